@@ -57,7 +57,7 @@ install_system_packages() {
     fi
     # One unreachable third-party source fails the update, yet need not stop the install.
     "${as_root[@]}" apt-get update -qq || true
-    "${as_root[@]}" apt-get install -qq --no-install-recommends "${missing[@]}" ||
+    "${as_root[@]}" apt-get install -qq --no-install-recommends "${missing[@]}" >/dev/null ||
         fail "the system packages could not be installed. $remedy"
 }
 
