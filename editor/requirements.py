@@ -100,7 +100,7 @@ def _quiet_qt() -> Iterator[None]:
     try:
         yield
     finally:
-        qInstallMessageHandler(previous)  # type: ignore[arg-type]
+        qInstallMessageHandler(previous)
 
 
 def _reachable_display() -> AbstractContextManager[None]:
