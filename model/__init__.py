@@ -1,0 +1,36 @@
+"""Motion without a window: splines, rotations, scenes, edits, analysis and files."""
+
+from . import edits
+from .analysis.continuity import Continuity, Smoothness, continuity
+from .analysis.problems import Problem, find_problems
+from .curves.handles import Handle
+from .curves.modes import Mode
+from .curves.spline import Spline
+from .errors import WeldlineError
+from .formats import load, save
+from .rotation import euler, quaternion
+from .rotation.spline import QuaternionSpline
+from .scene.objects import Rest, SceneObject, TrackId
+from .scene.scene import Scene
+
+__all__ = [
+    "Continuity",
+    "Handle",
+    "Mode",
+    "Problem",
+    "QuaternionSpline",
+    "Rest",
+    "Scene",
+    "SceneObject",
+    "Smoothness",
+    "Spline",
+    "TrackId",
+    "WeldlineError",
+    "continuity",
+    "edits",
+    "euler",
+    "find_problems",
+    "load",
+    "quaternion",
+    "save",
+]

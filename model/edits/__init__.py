@@ -1,0 +1,62 @@
+"""Every change that a user can make: a scene goes in, and a new scene comes out."""
+
+from .keys import (
+    close_loop,
+    delete_keys,
+    mark_intended,
+    open_loop,
+    set_acceleration,
+    set_key,
+    set_mode,
+    set_tcb,
+    set_times,
+    set_value,
+    set_velocity,
+    slide_keys,
+)
+from .path import extend_path, insert_weld, move_handle, move_welds, set_degree
+from .pose import (
+    add_turns,
+    flip_turn,
+    key_pose,
+    move_by,
+    reset_pose,
+    set_pivot,
+    set_turn,
+    stand_on_corner,
+    turn_by,
+    turn_to,
+)
+from .settings import set_duration, set_frame_rate
+
+__all__ = [
+    "add_turns",
+    "close_loop",
+    "delete_keys",
+    "extend_path",
+    "flip_turn",
+    "insert_weld",
+    "key_pose",
+    "mark_intended",
+    "move_by",
+    "move_handle",
+    "move_welds",
+    "open_loop",
+    "reset_pose",
+    "set_acceleration",
+    "set_degree",
+    "set_duration",
+    "set_frame_rate",
+    "set_key",
+    "set_mode",
+    "set_pivot",
+    "set_tcb",
+    "set_times",
+    "set_turn",
+    "set_value",
+    "set_velocity",
+    "slide_keys",
+    "stand_on_corner",
+    "turn_by",
+    "turn_to",
+]

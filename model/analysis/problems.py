@@ -1,0 +1,111 @@
+"""The list of every jolt in a scene."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from enum import Enum
+from math import degrees
+
+import numpy as np
+
+from ..arrays import Indices
+from ..curves.track import Track
+from ..scene.objects import Channel, TrackId
+from ..scene.scene import Scene
+from .continuity import Continuity, Smoothness, continuity
+
+CHECKED: tuple[Channel, ...] = ("position", "rotation")
+# More like problems than this in one track, as in a recording, are reported as one.
+MOST_LISTED = 100
+
+
+class Jolt(Enum):
+    """Worst first."""
+
+    OPEN_LOOP = "open loop"
+    GAP = "gap"
+    KINK = "kink"
+    VELOCITY = "velocity jump"
+    ACCELERATION = "acceleration jump"
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    """One jolt, or a run of like ones described by its worst."""
+
+    track: TrackId
+    jolt: Jolt
+    key: int
+    time: float
+    size: float  # in metres, radians and seconds
+    smoothness: Smoothness
+    keys: Indices  # all that this row stands for
+
+    @property
+    def kind(self) -> str:
+        angular = self.track.channel == "rotation"
+        if self.jolt == Jolt.OPEN_LOOP:
+            return "open rotation loop" if angular else self.jolt.value
+        return "angular " * angular + self.jolt.value
+
+    @property
+    def reading(self) -> tuple[float, str]:
+        """The size as a person reads it, and its unit."""
+        per = {Jolt.VELOCITY: "/s", Jolt.ACCELERATION: "/s²"}.get(self.jolt, "")
+        if self.track.channel == "rotation" or self.jolt == Jolt.KINK:
+            return degrees(self.size), "°" + per
+        return self.size, " m" + per
+
+    @property
+    def size_text(self) -> str:
+        size, unit = self.reading
+        return (f"{size:,.0f}" if 1000 <= size < 1e9 else f"{size:.3g}") + unit
+
+
+def find_problems(
+    scene: Scene, require: Smoothness = Smoothness.C2, names: Iterable[str] | None = None
+) -> list[Problem]:
+    """Every key that is less smooth than required and not marked as intended, worst first."""
+    objects = scene.objects if names is None else [scene[name] for name in names]
+    problems = [
+        problem
+        for each in objects
+        for channel in CHECKED
+        if (track := each.track(channel)) is not None
+        for problem in _track_problems(TrackId(each.name, channel), track, require)
+    ]
+    ranks = list(Jolt)
+    return sorted(problems, key=lambda p: (ranks.index(p.jolt), p.track.channel, -p.size, p.time))
+
+
+def failing_keys(track: Track, require: Smoothness) -> Indices:
+    failing = (continuity(track).classes < require) & ~track.intended
+    # The two ends of a loop are one weld, reported where the jolt is felt.
+    failing[0] &= not track.loop
+    return np.flatnonzero(failing)
+
+
+def _track_problems(which: TrackId, track: Track, require: Smoothness) -> Iterator[Problem]:
+    measured, failing = continuity(track), failing_keys(track, require)
+    classes = measured.classes[failing]
+    rough = (classes == Smoothness.C0) | (classes == Smoothness.G1)
+    for alike, sizes in (
+        (classes == Smoothness.GAP, measured.gaps),
+        (rough, measured.velocity_jumps),
+        (classes == Smoothness.C1, measured.acceleration_jumps),
+    ):
+        keys = failing[alike]
+        for run in [keys] if len(keys) > MOST_LISTED else keys[:, None]:
+            key = int(run[sizes[run].argmax()])
+            jolt, size = _describe(track, measured, key)
+            yield Problem(which, jolt, key, float(track.times[key]), size, measured[key], run)
+
+
+def _describe(track: Track, measured: Continuity, key: int) -> tuple[Jolt, float]:
+    if measured.gaps[key]:
+        at_seam = track.loop and key == len(track) - 1 and not track.closed
+        return Jolt.OPEN_LOOP if at_seam else Jolt.GAP, float(measured.gaps[key])
+    if measured.kinks[key]:
+        return Jolt.KINK, float(measured.kinks[key])
+    if measured.velocity_jumps[key]:
+        return Jolt.VELOCITY, float(measured.velocity_jumps[key])
+    return Jolt.ACCELERATION, float(measured.acceleration_jumps[key])

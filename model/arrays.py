@@ -1,0 +1,74 @@
+"""Array types, and vector helpers that work along the last axis."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, DTypeLike, NDArray
+
+from .errors import WeldlineError
+
+Array = NDArray[np.float64]
+Indices = NDArray[np.intp]
+Flags = NDArray[np.bool_]
+
+EPSILON = float(np.finfo(np.float64).eps)
+# Far beyond real use, and small enough that squares of derivatives cannot overflow.
+LARGEST = 1e30
+
+
+def read_only(values: ArrayLike, dtype: DTypeLike = np.float64) -> NDArray[Any]:
+    """An array that nobody can change. One that is read-only already is shared, not copied."""
+    array = np.asarray(values, dtype=dtype)
+    if array.flags.writeable:
+        array = array.copy()
+        array.flags.writeable = False
+    return array
+
+
+def numbers(values: ArrayLike, what: str) -> Array:
+    """The values as finite floats, or an error that calls them `what`."""
+    try:
+        array = np.asarray(values, dtype=np.float64)
+    except (TypeError, ValueError, OverflowError):
+        raise WeldlineError(f"{what} must be numbers, in rows of equal length") from None
+    usable = np.abs(array) <= LARGEST
+    if not usable.all():
+        place = np.argwhere(np.atleast_1d(~usable))[0]
+        where = f" at index {place[0]}" if array.ndim else ""
+        found = np.atleast_1d(array)[tuple(place)]
+        raise WeldlineError(f"{what} must be finite and within ±{LARGEST:g}: found {found}{where}")
+    return array
+
+
+def dot(a: Array, b: Array) -> Array:
+    return np.einsum("...i,...i->...", a, b)
+
+
+def lengths(vectors: Array) -> Array:
+    return np.sqrt(dot(vectors, vectors))
+
+
+def ratio(top: ArrayLike, bottom: ArrayLike, otherwise: float = 0.0) -> Array:
+    """top / bottom, or `otherwise` where the bottom is zero."""
+    result = np.full(np.broadcast(top, bottom).shape, otherwise)
+    return np.divide(top, bottom, out=result, where=np.not_equal(bottom, 0))
+
+
+def unit(vectors: Array) -> Array:
+    """Directions. A zero vector stays zero."""
+    return ratio(vectors, lengths(vectors)[..., None])
+
+
+def angle_between(a: Array, b: Array) -> Array:
+    """Accurate near 0 and pi, where the arc cosine is not, and in any dimension."""
+    a, b = unit(a), unit(b)
+    return 2 * np.arctan2(lengths(a - b), lengths(a + b))
+
+
+def is_set(vectors: Array) -> Flags:
+    """Optional vectors are NaN until they are set."""
+    return ~np.isnan(vectors[..., 0])
+
+
+def set_or(vectors: Array, default: ArrayLike) -> Array:
+    return np.where(np.isnan(vectors), default, vectors)

@@ -1,0 +1,59 @@
+"""One Bezier curve of any degree. Control points have the shape (..., degree + 1, dimensions)."""
+
+from functools import cache
+from math import comb
+
+import numpy as np
+
+from ..arrays import Array
+
+MAX_DEGREE = 256
+
+
+def casteljau(points: Array, fraction: float) -> list[Array]:
+    """Each level of repeated interpolation: the control points first, the curve's point last."""
+    levels = [points]
+    while len(points) > 1:
+        points = points[:-1] + fraction * (points[1:] - points[:-1])
+        levels.append(points)
+    return levels
+
+
+def split(points: Array, fraction: float) -> tuple[Array, Array]:
+    levels = casteljau(points, fraction)
+    return np.array([level[0] for level in levels]), np.array([level[-1] for level in levels[::-1]])
+
+
+def bernstein(degree: int, fractions: Array) -> Array:
+    """The weight of each control point, one row per point. Stable at any degree."""
+    weights = np.empty((degree + 1, len(fractions)))
+    weights[0] = 1.0
+    for index in range(degree):
+        np.multiply(weights[index], fractions, out=weights[index + 1])
+    remainders = power = 1.0 - fractions
+    for index in range(degree - 1, -1, -1):
+        weights[index] *= power
+        if index:
+            weights[index] *= float(comb(degree, index))
+            power = power * remainders
+    return weights
+
+
+def at_degree(points: Array, degree: int) -> Array:
+    """The same curve at a higher degree, or the nearest one at a lower degree."""
+    present = points.shape[-2] - 1
+    if degree == present:
+        return points
+    if degree > present:
+        return _elevation(present, degree) @ points
+    return np.linalg.pinv(_elevation(degree, present)) @ points
+
+
+@cache
+def _elevation(low: int, high: int) -> Array:
+    matrix = np.zeros((high + 1, low + 1))
+    for column in range(low + 1):
+        for extra in range(high - low + 1):
+            row = column + extra
+            matrix[row, column] = comb(low, column) * comb(high - low, extra) / comb(high, row)
+    return matrix

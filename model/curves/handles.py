@@ -1,0 +1,94 @@
+"""The control points between welds that a user can take hold of."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..arrays import Array, Flags, Indices, numbers
+from ..errors import WeldlineError
+from .choosing import taken_over, with_acceleration, with_velocity
+from .modes import Mode, among
+from .neighbours import per_side
+from .reshaping import shaped
+from .segments import by_segment
+from .spline import Spline
+from .track import IN, OUT
+
+
+class Handle(NamedTuple):
+    segment: int
+    place: int  # among the segment's control points: 1 is next to its start
+
+
+@dataclass(frozen=True)
+class Handles:
+    """Handles in order along the path."""
+
+    segments: Indices
+    places: Indices
+    welds: Indices  # the weld that each belongs to
+    positions: Array
+    arms: Array  # (lines, 2, dimensions): the parts of the control polygons that join them
+
+    def __getitem__(self, row: int) -> Handle:
+        return Handle(int(self.segments[row]), int(self.places[row]))
+
+    def __len__(self) -> int:
+        return len(self.segments)
+
+
+def handles_of(spline: Spline, segments: Indices) -> Handles:
+    shapes = spline.segments.select(segments)
+    degrees = shapes.degrees[:, None]
+    points = np.full((len(segments), degrees.max(initial=1) + 1, spline.rate_dimensions), np.nan)
+    for members, offsets in shapes.groups():
+        points[members, : offsets.shape[1]] = spline.values[segments[members], None] + offsets
+
+    places = np.arange(points.shape[1])
+    offered = np.minimum(by_segment(_offered(spline))[segments], shapes.counts)
+    leading = (places > 0) & (places <= offered[:, :1])
+    trailing = (places < degrees) & (places >= degrees - offered[:, 1:])
+    inner = (places > shapes.counts[:, :1]) & (places < degrees - shapes.counts[:, 1:])
+    rows, columns = np.nonzero(leading | trailing | inner)
+    belongs_to_end = trailing | (inner & (2 * places > degrees))
+
+    whole_polygon = inner.any(axis=1, keepdims=True) | ((degrees == 2) & offered.any(1)[:, None])
+    joined: Flags = leading[:, 1:] | trailing[:, :-1] | (whole_polygon & (places[1:] <= degrees))
+    arms = np.stack([points[:, :-1][joined], points[:, 1:][joined]], axis=1)
+    welds = segments[rows] + belongs_to_end[rows, columns]
+    return Handles(segments[rows], columns, welds, points[rows, columns], arms)
+
+
+def _offered(spline: Spline) -> Indices:
+    """How many handles each weld shows on each side."""
+    modes = spline.modes
+    counts = np.where(modes == Mode.C2, 2, ~among(modes, Mode.REST, Mode.LINEAR, Mode.STEP))
+    # Beside a straight segment only a corner, or an aligned weld's speed, is free.
+    led = per_side(spline.straight[:-1], spline.loop, False).any(axis=1)
+    counts[led & ~among(modes, Mode.CORNER, Mode.ALIGNED)] = 0
+    return np.stack([counts, counts], axis=1)
+
+
+def with_handle_at(spline: Spline, handle: Handle, position: ArrayLike) -> Spline:
+    """Move a handle. Its weld stays as smooth as its mode promised."""
+    segment, place = handle
+    position, points = numbers(position, "the handle"), spline.control_points(segment)
+    leading, trailing = spline.segments.counts[segment]
+    from_end = len(points) - 1 - place
+    if place < 1 or from_end < 1:
+        raise WeldlineError(f"segment {segment} has no handle {place}")
+    if place > leading and from_end > trailing:
+        points[place] = position
+        return shaped(spline, segment, points)
+
+    weld, side, rank = (segment, OUT, place) if place <= leading else (segment + 1, IN, from_end)
+    spline = taken_over(spline, weld)
+    degree, duration = spline.segments.degrees[segment], spline.durations[segment]
+    reach = position - spline.values[weld]
+    pace = degree / duration * (1 if side == OUT else -1)
+    if rank == 1:
+        return with_velocity(spline, weld, side, reach * pace)
+    bend = reach - 2 * spline.derivatives.rates[weld, side, 0] / pace
+    return with_acceleration(spline, weld, bend * degree * (degree - 1) / duration**2)

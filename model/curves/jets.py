@@ -1,0 +1,56 @@
+"""A jet is a value with its derivatives in time. Formulas on jets give exact rates."""
+
+from collections.abc import Callable, Sequence
+from math import comb
+
+import numpy as np
+
+from ..arrays import Array, dot
+
+Jet = list[Array]
+MAX_JET_ORDER = 3
+
+
+def constant(value: Array, order: int) -> Jet:
+    return [value] + [np.zeros_like(value)] * order
+
+
+def product(multiply: Callable[[Array, Array], Array], a: Jet, b: Jet) -> Jet:
+    """Leibniz's rule, for any product that is linear in both factors."""
+    jet = []
+    for order in range(len(a)):
+        total = multiply(a[0], b[order])
+        for part in range(1, order + 1):
+            term = multiply(a[part], b[order - part])
+            total = total + (term if part == order else comb(order, part) * term)
+        jet.append(total)
+    return jet
+
+
+def scaled(factors: Jet, vectors: Jet) -> Jet:
+    return product(np.multiply, [factor[..., None] for factor in factors], vectors)
+
+
+def added(a: Jet, b: Jet) -> Jet:
+    return [x + y for x, y in zip(a, b, strict=True)]
+
+
+def compose(outer: Sequence[Array], inner: Jet) -> Jet:
+    """The chain rule. `outer` holds a function and its derivatives, taken at `inner[0]`."""
+    jet = [outer[0]]
+    if len(inner) > 1:
+        jet.append(outer[1] * inner[1])
+    if len(inner) > 2:
+        jet.append(outer[2] * inner[1] ** 2 + outer[1] * inner[2])
+    if len(inner) > 3:
+        mixed = 3 * outer[2] * inner[1] * inner[2]
+        jet.append(outer[3] * inner[1] ** 2 * inner[1] + mixed + outer[1] * inner[3])
+    return jet
+
+
+def normalised(vectors: Jet) -> Jet:
+    squares = product(dot, vectors, vectors)
+    inverse_roots = [1 / np.sqrt(squares[0])]
+    for order in range(1, len(vectors)):
+        inverse_roots.append(inverse_roots[-1] * (0.5 - order) / squares[0])
+    return scaled(compose(inverse_roots, squares), vectors)

@@ -1,0 +1,99 @@
+"""Adding, moving and removing the keys of any track."""
+
+from dataclasses import replace
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..arrays import Array, Indices
+from ..errors import WeldlineError
+from .modes import USER_VELOCITY, Mode
+from .track import SHORTEST_INTERVAL, Track
+
+AnyTrack = TypeVar("AnyTrack", bound=Track)
+
+
+def with_new_key(track: AnyTrack, time: float, value: ArrayLike, mode: Mode) -> AnyTrack:
+    """The segment that the key cuts, or adds, has no shape of its own."""
+    place = int(track.times.searchsorted(time))
+    entries = {"times": time, "values": value, "modes": mode}
+    columns, rows = track.columns(), dict[str, Any]()
+    for name, array in track.rows().items():
+        entry = columns[name].blank if name in columns else entries[name]
+        rows[name] = np.insert(array, place, entry, axis=0)
+        if place and name in columns and columns[name].of_segment:
+            rows[name][place - 1] = entry
+    return replace(track, **rows)
+
+
+def mode_for_new_key(track: Track, time: float) -> Mode:
+    """Like its neighbours where they agree and need no handles, and otherwise smooth."""
+    place = int(track.times.searchsorted(time))
+    before, after = track.mode(max(place - 1, 0)), track.mode(min(place, len(track) - 1))
+    alike = before == after and before not in (*USER_VELOCITY, Mode.REST)
+    return before if alike or before == Mode.STEP else Mode.AUTO
+
+
+def time_within(track: Track, time: float) -> float:
+    """On a loop, the moment of the first lap that plays at this time."""
+    first, last = track.times[0], track.times[-1]
+    if not track.loop or first <= time <= last:
+        return time
+    return float(first + (time - first) % (last - first))
+
+
+def value_shown(track: Track, time: float) -> Array:
+    """The value to edit at a time: a key's own if there is one, even the last of an open loop."""
+    key = track.key_at(time)
+    return track(time) if key is None else track.values[key]
+
+
+def kept_keys(track: Track, removed: ArrayLike) -> Indices:
+    """The keys that remain, in order. A closed loop that loses its seam closes at its next key."""
+    kept = np.setdiff1d(np.arange(len(track)), np.asarray(removed, np.intp))
+    if track.loop and track.closed and not np.isin((0, len(track) - 1), kept).all():
+        kept = kept[(kept > 0) & (kept < len(track) - 1)]
+        return np.append(kept, kept[0]) if len(kept) > 1 else kept
+    return kept
+
+
+def without_keys(track: AnyTrack, removed: ArrayLike) -> AnyTrack | None:
+    kept = kept_keys(track, removed)
+    if not len(kept):
+        return None
+    times = track.times[kept]
+    if len(kept) > 1 and kept[0] == kept[-1]:
+        times[-1] += track.times[-1] - track.times[0]
+    return track.taken(kept, times, loop=track.loop and len(kept) > 1)
+
+
+def with_times(track: AnyTrack, keys: ArrayLike, times: ArrayLike) -> AnyTrack:
+    moved = track.times.copy()
+    moved[np.asarray(keys, np.intp)] = times
+    crossed = np.flatnonzero(np.diff(moved) < SHORTEST_INTERVAL)
+    if len(crossed):
+        blocking = crossed[0] + np.isin(crossed[0], keys)
+        raise WeldlineError(f"a key cannot reach or pass the one at {track.times[blocking]:g} s")
+    return replace(track, times=moved)
+
+
+def room_to_move(track: Track, keys: ArrayLike) -> tuple[float, float]:
+    """How far these keys can move together, back and forth, before they meet another."""
+    moving = np.isin(np.arange(len(track)), keys)
+    behind = track.durations[~moving[:-1] & moving[1:]]
+    ahead = track.durations[moving[:-1] & ~moving[1:]]
+    return float(behind.min(initial=np.inf)), float(ahead.min(initial=np.inf))
+
+
+def looped(track: AnyTrack, closing_time: float) -> AnyTrack:
+    """Join the end to the start, with one more segment unless they meet already."""
+    if len(track) < 2:
+        raise WeldlineError("a loop needs at least two keys")
+    if track.closed:
+        arriving = track.velocities[-1, 0]
+        if track.mode(0) == Mode.CORNER and not np.isnan(arriving).any():
+            track = track.updated([0], velocities=[arriving, track.velocities[0, 1]])
+        return replace(track, loop=True)
+    opened = replace(track, loop=False)
+    return replace(with_new_key(opened, closing_time, track.values[0], track.mode(0)), loop=True)

@@ -1,0 +1,82 @@
+"""The ways in which a key can choose its derivatives."""
+
+from enum import IntEnum
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..arrays import Flags
+from ..errors import WeldlineError
+
+Modes = NDArray[np.uint8]
+
+
+class Mode(IntEnum):
+    AUTO = 0
+    REST = 1
+    C2 = 2
+    C1 = 3
+    ALIGNED = 4
+    CORNER = 5
+    LINEAR = 6
+    STEP = 7
+    NATURAL = 8
+    MIN_JERK = 9
+    CATMULL_ROM = 10
+    SQUAD = 11
+    NORMALISED = 12
+
+    @property
+    def label(self) -> str:
+        """The name in files, scripts and menus."""
+        return self.name.lower().replace("_", "-")
+
+    @property
+    def summary(self) -> str:
+        return _SUMMARIES[self]
+
+
+_SUMMARIES = {
+    Mode.AUTO: "C2, chosen for you: smooth, local and free of overshoot",
+    Mode.REST: "C2: eases to a stop and away again",
+    Mode.C2: "C2, with your velocity",
+    Mode.C1: "C1, with your velocity: acceleration may jump",
+    Mode.ALIGNED: "G1: one direction, two speeds",
+    Mode.CORNER: "C0: two free handles",
+    Mode.LINEAR: "C0: no handles",
+    Mode.STEP: "Holds until the next key",
+    Mode.NATURAL: "C2: the cubic spline of least acceleration",
+    Mode.MIN_JERK: "C4: the quintic spline of least jerk",
+    Mode.CATMULL_ROM: "C1, with tension, continuity and bias",
+    Mode.SQUAD: "C1: Shoemake's spherical cubic",
+    Mode.NORMALISED: "Blends the four components, as glTF does",
+}
+
+_COMMON = (Mode.AUTO, Mode.REST, Mode.C2, Mode.C1)
+WELD_MODES = (
+    *_COMMON,
+    *(Mode.ALIGNED, Mode.CORNER, Mode.LINEAR, Mode.STEP),
+    *(Mode.NATURAL, Mode.MIN_JERK, Mode.CATMULL_ROM),
+)
+ROTATION_MODES = (*_COMMON, Mode.SQUAD, Mode.LINEAR, Mode.STEP, Mode.NORMALISED)
+
+# Modes that store a velocity, and those of them that use one for both sides.
+ONE_VELOCITY = (Mode.C1, Mode.C2)
+USER_VELOCITY = (*ONE_VELOCITY, Mode.ALIGNED, Mode.CORNER, Mode.NORMALISED)
+# Modes that promise a continuous acceleration.
+SMOOTHEST = (Mode.AUTO, Mode.REST, Mode.C2, Mode.NATURAL, Mode.MIN_JERK)
+
+
+def parse_mode(name: str | Mode, allowed: tuple[Mode, ...]) -> Mode:
+    wanted = name.label if isinstance(name, Mode) else str(name).strip().lower().replace("_", "-")
+    for mode in allowed:
+        if mode.label == wanted:
+            return mode
+    choices = ", ".join(mode.label for mode in allowed)
+    raise WeldlineError(f"there is no mode {wanted!r} here; choose from {choices}")
+
+
+def among(modes: Modes, *wanted: Mode) -> Flags:
+    table = np.zeros(256, bool)
+    table[list(wanted)] = True
+    return table[modes]

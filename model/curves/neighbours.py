@@ -1,0 +1,55 @@
+"""What each key sees on its two sides."""
+
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..arrays import Array, Flags
+from .track import IN, OUT, Track
+
+
+def per_side(per_segment: NDArray[Any], loop: bool, beyond: float | bool) -> NDArray[Any]:
+    """For each key, the entries of the segments before and after it."""
+    sides = np.empty((len(per_segment) + 1, 2, *per_segment.shape[1:]), per_segment.dtype)
+    sides[1:, IN], sides[:-1, OUT] = per_segment, per_segment
+    sides[0, IN], sides[-1, OUT] = (per_segment[-1], per_segment[0]) if loop else (beyond, beyond)
+    return sides
+
+
+@dataclass(frozen=True)
+class Neighbours:
+    """The chords beside each key. A step cuts a track: the key after it is a fresh start."""
+
+    present: Flags  # (keys, 2)
+    durations: Array  # (keys, 2)
+    slopes: Array  # (keys, 2, dimensions): mean velocities. A missing side repeats the other.
+    loop: bool
+
+    @classmethod
+    def of(cls, track: Track) -> Self:
+        present = per_side(~track.holds, track.loop, False)
+        slopes = np.where(track.holds[:, None], 0.0, track.chords / track.durations[:, None])
+        sides = per_side(slopes, track.loop, 0.0)
+        sides[~present] = sides[:, ::-1][~present]
+        return cls(present, per_side(track.durations, track.loop, 1.0), sides, track.loop)
+
+    @property
+    def interior(self) -> Flags:
+        return self.present[:, IN] & self.present[:, OUT]
+
+    def blend(self, before: Array | float = 1.0, after: Array | float = 1.0) -> Array:
+        """The velocity of the parabola through each key and its neighbours, with weighted sides."""
+        share = self.durations[:, OUT, None] / self.durations.sum(axis=1, keepdims=True)
+        return before * share * self.slopes[:, IN] + after * (1 - share) * self.slopes[:, OUT]
+
+    def with_relaxed_ends(self, velocities: Array) -> Array:
+        """Give each end of a run the velocity at which a cubic would not accelerate there."""
+        relaxed, count = velocities.copy(), len(velocities)
+        for side, step in ((OUT, 1), (IN, -1)):
+            ends = np.flatnonzero(self.present[:, side] & ~self.interior)
+            inward = (ends + step) % (count - 1 if self.loop else count)
+            velocity = 1.5 * self.slopes[ends, side] - 0.5 * velocities[inward, 1 - side]
+            relaxed[ends] = velocity[:, None]
+        return relaxed

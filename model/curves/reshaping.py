@@ -1,0 +1,117 @@
+"""Changing how a spline is built while its shape stays, as far as it can."""
+
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..arrays import Array, is_set
+from ..errors import WeldlineError
+from . import bezier
+from .choosing import frozen, velocities_at, with_mode
+from .keying import with_new_key
+from .modes import SMOOTHEST, USER_VELOCITY, Mode, among
+from .spline import Spline
+from .track import IN, OUT
+
+# Modes whose choice at a weld changes when a neighbour is added.
+_FOLLOWING = (Mode.AUTO, Mode.C2, Mode.C1, Mode.ALIGNED, Mode.CATMULL_ROM)
+
+
+def with_weld_at(spline: Spline, time: float) -> Spline:
+    """Insert a weld without changing the motion."""
+    if not spline.times[0] < time < spline.times[-1]:
+        raise WeldlineError("a weld can be inserted only between the first and the last")
+    if spline.key_at(time) is not None:
+        raise WeldlineError(f"there is a weld at {time:g} s already")
+    segment = spline.segment_at(time)
+    weld, mode = segment + 1, _mode_for_cut(spline, segment)
+    cut = with_new_key(spline, time, spline(time), mode)
+    if mode == Mode.C2:
+        cut = cut.updated([weld], velocities=spline(time, 1), accelerations=spline(time, 2))
+    if spline.straight[segment]:
+        cut = cut.updated([segment, weld], straight=True)
+
+    old = np.flatnonzero(among(spline.modes, *_FOLLOWING))
+    new = old + (old >= weld)
+    moved = (cut.derivatives.rates[new] != spline.derivatives.rates[old]).any(axis=(1, 2, 3))
+    cut = frozen(cut, new[moved], spline, old[moved])
+
+    fraction = (time - spline.times[segment]) / spline.durations[segment]
+    for half, points in enumerate(bezier.split(spline.control_points(segment), fraction)):
+        cut = shaped(cut, segment + half, points)
+    return cut
+
+
+def _mode_for_cut(spline: Spline, segment: int) -> Mode:
+    start, end = spline.mode(segment), spline.mode(segment + 1)
+    degree = spline.segments.degrees[segment]
+    if start == Mode.STEP:
+        return Mode.STEP
+    if degree == 1:
+        return Mode.LINEAR
+    # These two would have chosen this very curve with the new weld in place.
+    if start == end and (start, degree) in ((Mode.NATURAL, 3), (Mode.MIN_JERK, 5)):
+        return start
+    return Mode.C2
+
+
+def shaped(spline: Spline, segment: int, points: Array, degree: int | None = None) -> Spline:
+    """Make a segment follow these control points, with inner points where its ends do not reach."""
+    leading, trailing = spline.segments.counts[segment]
+    degree = max(len(points) - 1 if degree is None else degree, 1 + leading + trailing)
+    on_chord = np.linspace(spline.values[segment], spline.values[segment + 1], degree + 1)
+    inner = (bezier.at_degree(points, degree) - on_chord)[1 + leading : degree - trailing]
+    if not len(inner) and not is_set(spline.inner[segment]).any():
+        return spline
+    room = max(len(inner) - spline.inner.shape[1], 0)
+    table = np.pad(spline.inner, ((0, 0), (0, room), (0, 0)), constant_values=np.nan)
+    table[segment] = np.nan
+    table[segment, : len(inner)] = inner
+    return replace(spline, inner=table)
+
+
+def with_degree(spline: Spline, segment: int, degree: int) -> Spline:
+    """A higher degree keeps the motion. A lower one gives up what the welds can no longer ask."""
+    if degree not in range(1, bezier.MAX_DEGREE + 1):
+        raise WeldlineError(f"the degree must be a whole number from 1 to {bezier.MAX_DEGREE}")
+    if spline.holds[segment]:
+        raise WeldlineError("a step has no degree: give its weld another mode first")
+    if degree == 1:
+        return spline.updated([segment], straight=True, inner=np.nan)
+    changed = spline
+    if spline.straight[segment]:
+        ends = [segment, segment + 1]
+        smooth = [end for end in ends if spline.mode(end) in (*SMOOTHEST, *_FOLLOWING)]
+        changed = frozen(spline.updated([segment], straight=False), smooth, spline, smooth)
+    leading, trailing = changed.segments.counts[segment]
+    kept_leading = min(leading, max(degree // 2, degree - 1 - trailing))
+    kept_trailing = min(trailing, degree - 1 - kept_leading)
+    if kept_leading < leading:
+        changed = _asking_less(changed, spline, segment, OUT, kept_leading)
+    if kept_trailing < trailing:
+        changed = _asking_less(changed, spline, segment + 1, IN, kept_trailing)
+    for other in spline.segments_beside([segment, segment + 1]):
+        wanted = degree if other == segment else None
+        changed = shaped(changed, other, spline.control_points(other), wanted)
+    return changed
+
+
+def _asking_less(spline: Spline, source: Spline, weld: int, side: int, count: int) -> Spline:
+    velocities = velocities_at(source, [weld])[0]
+    if count == 0:
+        velocities[side] = np.nan
+    mode = Mode.C1 if count else Mode.CORNER
+    return spline.updated([weld], modes=mode, velocities=velocities, accelerations=np.nan)
+
+
+def with_weld_mode(spline: Spline, welds: ArrayLike, mode: Mode | str) -> Spline:
+    """Change modes. Segments of a raised degree keep it, unless the mode has no handles."""
+    changed = with_mode(spline, welds, mode)
+    beside = spline.segments_beside(np.flatnonzero(changed.modes != spline.modes))
+    raised = beside[is_set(spline.inner[beside]).any(axis=1)]
+    if len(raised) and not among(changed.modes[np.asarray(welds)], *USER_VELOCITY).all():
+        return changed.updated(raised, inner=np.nan)
+    for segment in raised:
+        changed = shaped(changed, segment, spline.control_points(segment))
+    return changed

@@ -1,0 +1,109 @@
+"""Each mode's rule for choosing derivatives. Paths and rotations share them."""
+
+from collections.abc import Callable
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from ..arrays import Array, Flags, is_set, lengths, set_or
+from .auto import auto_derivatives
+from .modes import SMOOTHEST, Mode, among
+from .neighbours import Neighbours, per_side
+from .track import IN, OUT, Derivatives, Track
+
+
+class Rules:
+    """The choices that a key can make from the keys near it. `solver` makes the rest."""
+
+    def __init__(self, track: Track, tcb: Array | None = None) -> None:
+        self.track = track
+        self.tcb = tcb
+        self.around = Neighbours.of(track)
+
+    def derivatives(self) -> Derivatives:
+        track = self.track
+        chosen = Derivatives(
+            np.zeros((len(track), 2), np.intp), np.zeros((len(track), 2, 2, track.rate_dimensions))
+        )
+        for code in np.flatnonzero(np.bincount(track.modes)).tolist():
+            mode, keys = Mode(code), track.modes == code
+            count, rule = _RULES[mode]
+            chosen.counts[keys] = count
+            if rule:
+                velocities = rule(self, keys)
+                chosen.counts[keys] *= is_set(velocities)
+                chosen.rates[keys, :, 0] = set_or(velocities, 0.0)
+            if mode in (Mode.AUTO, Mode.C2):
+                chosen.rates[keys, :, 1] = self._acceleration(keys)[:, None]
+        chosen.counts[~self.around.present] = 0
+        return chosen
+
+    def follow_straight(self, chosen: Derivatives, straight: Flags) -> Flags:
+        """Make segments straight, and smooth keys beside them follow. Returns those keys."""
+        modes, around = self.track.modes, self.around
+        beside = per_side(straight, around.loop, False) & around.present
+        free = among(modes, Mode.CORNER, Mode.LINEAR, Mode.STEP)
+        followers = beside.any(axis=1) & ~free
+        lines = np.where(beside[:, IN, None], around.slopes[:, IN], around.slopes[:, OUT])
+        velocities = np.repeat(lines[:, None], 2, axis=1)
+        aligned = followers & (modes == Mode.ALIGNED) & (lengths(lines) > 0)
+        own_speeds = lengths(chosen.rates[aligned, :, 0]) / lengths(velocities[aligned])
+        velocities[aligned] *= own_speeds[..., None]
+        chosen.rates[followers, :, 0], chosen.rates[followers, :, 1] = velocities[followers], 0.0
+        chosen.counts[followers & among(modes, *SMOOTHEST)] = 2
+        chosen.counts[beside | ~around.present] = 0
+        return followers
+
+    @cached_property
+    def _auto(self) -> tuple[Array, Array]:
+        return auto_derivatives(self.around)
+
+    def _automatic(self, keys: Flags) -> Array:
+        return self._auto[0][keys, None]
+
+    def _stored(self, keys: Flags) -> Array:
+        return self.track.velocities[keys]
+
+    def _stored_or_automatic(self, keys: Flags) -> Array:
+        stored = self._stored(keys)
+        return stored if is_set(stored).all() else set_or(stored, self._automatic(keys))
+
+    def _acceleration(self, keys: Flags) -> Array:
+        stored = self.track.accelerations[keys]
+        return stored if is_set(stored).all() else set_or(stored, self._auto[1][keys])
+
+    def _kochanek_bartels(self, keys: Flags) -> Array:
+        assert self.tcb is not None
+        tension, continuity, bias = self.tcb.T[..., None]
+        past, future = (1 - tension) * (1 + bias), (1 - tension) * (1 - bias)
+        arriving = self.around.blend(past * (1 - continuity), future * (1 + continuity))
+        leaving = self.around.blend(past * (1 + continuity), future * (1 - continuity))
+        sides = np.stack([arriving, leaving], axis=1)
+        ends = ~self.around.interior
+        sides[ends] = self.around.slopes[ends]
+        return self.around.with_relaxed_ends(sides)[keys]
+
+    def _across(self, keys: Flags) -> Array:
+        """The mean velocity from the key before to the key after."""
+        durations = self.around.durations[keys, :, None]
+        moves = self.around.slopes[keys] * durations
+        return moves.sum(axis=1, keepdims=True) / durations.sum(axis=1, keepdims=True)
+
+
+# How many derivatives each mode sets on a side, and where its velocity comes from.
+_RULES: dict[Mode, tuple[int, Callable[[Rules, Any], Array] | None]] = {
+    Mode.STEP: (0, None),
+    Mode.LINEAR: (0, None),
+    Mode.CORNER: (1, Rules._stored),
+    Mode.NORMALISED: (1, Rules._stored),
+    Mode.ALIGNED: (1, Rules._stored_or_automatic),
+    Mode.C1: (1, Rules._stored_or_automatic),
+    Mode.C2: (2, Rules._stored_or_automatic),
+    Mode.AUTO: (2, Rules._automatic),
+    Mode.REST: (2, None),
+    Mode.CATMULL_ROM: (1, Rules._kochanek_bartels),
+    Mode.SQUAD: (1, Rules._across),
+    Mode.NATURAL: (1, None),
+    Mode.MIN_JERK: (2, None),
+}

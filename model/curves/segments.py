@@ -1,0 +1,71 @@
+"""From derivatives at welds to the control points of the segments between them."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, fields
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+
+from ..arrays import Array, Indices, is_set
+from .bezier import at_degree
+from .track import IN, OUT, Derivatives
+
+
+@dataclass(frozen=True)
+class Segments:
+    """Each segment is the Bezier curve of lowest degree that meets its ends and inner points."""
+
+    durations: Array
+    chords: Array
+    counts: Indices  # (segments, 2): derivatives asked for at the start and at the end
+    rates: Array  # (segments, 2, 2, dimensions): by end, then velocity and acceleration
+    inner: Array  # (segments, most, dimensions): free control points, off the chord; NaN if unused
+
+    @classmethod
+    def between(cls, keys: Derivatives, durations: Array, chords: Array, inner: Array) -> Self:
+        return cls(durations, chords, by_segment(keys.counts), by_segment(keys.rates), inner)
+
+    @cached_property
+    def degrees(self) -> Indices:
+        return 1 + self.counts[:, 0] + self.counts[:, 1] + is_set(self.inner).sum(axis=1)
+
+    def select(self, segments: Indices) -> "Segments":
+        return Segments(*(getattr(self, each.name)[segments] for each in fields(self)))
+
+    def groups(self) -> Iterator[tuple[Any, Array]]:
+        """Segments that are built alike, with their control points as offsets from their starts."""
+        kinds = (self.degrees * 3 + self.counts[:, 0]) * 3 + self.counts[:, 1]
+        present = np.flatnonzero(np.bincount(kinds))
+        for kind in present.tolist():
+            members = np.flatnonzero(kinds == kind) if len(present) > 1 else slice(None)
+            yield members, self._offsets(members, kind // 9, kind // 3 % 3, kind % 3)
+
+    def offsets(self) -> Array:
+        """Control points of every segment, raised to one degree."""
+        degree = int(self.degrees.max(initial=1))
+        offsets = np.empty((len(self.chords), degree + 1, self.chords.shape[1]))
+        for members, points in self.groups():
+            offsets[members] = at_degree(points, degree)
+        return offsets
+
+    def _offsets(self, members: Any, degree: int, leading: int, trailing: int) -> Array:
+        chords, rates = self.chords[members], self.rates[members]
+        points = chords[:, None] * np.linspace(0, 1, degree + 1)[:, None]
+        points[:, 1 + leading : degree - trailing] += self.inner[
+            members, : degree - 1 - leading - trailing
+        ]
+        durations = self.durations[members, None]
+        for end, count, sign, run in ((0, leading, 1, points), (1, trailing, -1, points[:, ::-1])):
+            if count:
+                reach = rates[:, end, 0] * (sign * durations / degree)
+                run[:, 1] = run[:, 0] + reach
+            if count > 1:
+                bend = rates[:, end, 1] * (durations**2 / (degree * (degree - 1)))
+                run[:, 2] = run[:, 1] + reach + bend
+        return points
+
+
+def by_segment(by_side: Any) -> Any:
+    """Regroup entries for the two sides of each key into the two ends of each segment."""
+    return np.stack([by_side[:-1, OUT], by_side[1:, IN]], axis=1)

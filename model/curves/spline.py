@@ -1,0 +1,177 @@
+"""A spline as its author sees it: welds with modes, compiled to one playable curve."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..arrays import Array, Flags, angle_between, is_set, lengths, numbers
+from ..errors import WeldlineError
+from .bezier import MAX_DEGREE
+from .modes import WELD_MODES, Mode, Modes, among
+from .neighbours import Neighbours
+from .piecewise import Piecewise, Side
+from .rules import Rules
+from .segments import Segments
+from .solver import solve_welds
+from .track import IN, OUT, UNSET, Column, Derivatives, Track, key_values, rising_times
+
+# Handles that agree to this many parts are one velocity, or one direction.
+SAME_HANDLE = 1e-12
+MOST_INNER_POINTS = 10_000_000
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Spline(Track):
+    """Values of any dimension in time: positions, scales, colours."""
+
+    tcb: Array = field(default=UNSET, kw_only=True)  # tension, continuity, bias of catmull-rom
+    straight: Flags = field(default=UNSET, kw_only=True)
+    inner: Array = field(default=UNSET, kw_only=True)  # see `Segments`
+
+    MODES = WELD_MODES
+    MAX_ORDER = MAX_DEGREE
+
+    @classmethod
+    def through(
+        cls,
+        times: ArrayLike,
+        values: ArrayLike,
+        mode: str | Sequence[str] = "auto",
+        loop: bool = False,
+    ) -> Self:
+        """Pass through each value at its time, in one mode or in one mode per weld."""
+        times = rising_times(times)
+        spline = cls(times, numbers(values, "values"), cls.modes_from(mode, len(times)), loop=loop)
+        corners = np.flatnonzero(spline.modes == Mode.CORNER)
+        if not len(corners):
+            return spline
+        return spline.updated(corners, velocities=Neighbours.of(spline).slopes[corners])
+
+    @classmethod
+    def hermite(cls, times: ArrayLike, values: ArrayLike, velocities: ArrayLike) -> Self:
+        """Cubics with the given velocity, per second, at each weld."""
+        spline = cls.through(times, values, "c1")
+        rates = key_values(velocities, len(spline), "velocities")
+        if rates.shape != spline.values.shape:
+            raise WeldlineError("velocities must have as many components as the values")
+        return replace(spline, velocities=np.stack([rates, rates], axis=1))
+
+    @classmethod
+    def bezier(cls, points: ArrayLike, degree: int = 3, times: ArrayLike | None = None) -> Self:
+        """A chain of Bezier curves that share their end points: degree * n + 1 points in all."""
+        if degree not in range(1, MAX_DEGREE + 1):
+            raise WeldlineError(f"the degree must be a whole number from 1 to {MAX_DEGREE}")
+        degree, points = int(degree), np.atleast_1d(numbers(points, "points"))
+        count, spare = divmod(len(points) - 1, degree)
+        if spare or count < 1:
+            raise WeldlineError(f"degree {degree} needs {degree} * n + 1 points, not {len(points)}")
+        points = key_values(points, len(points), "points")
+        times = np.arange(count + 1.0) if times is None else rising_times(times)
+        if len(times) != count + 1:
+            raise WeldlineError(f"{count} segments need {count + 1} times, not {len(times)}")
+        line = cls.through(times, points[::degree], "linear")
+        if degree == 1:
+            return line
+        offsets = points[:-1].reshape(count, degree, -1) - line.values[:-1, None]
+        pace = degree / line.durations[:, None]
+        velocities = np.full(line.velocities.shape, np.nan)
+        velocities[:-1, OUT] = offsets[:, 1] * pace
+        if degree > 2:
+            velocities[1:, IN] = (line.chords - offsets[:, -1]) * pace
+            velocities[0, IN], velocities[-1, OUT] = velocities[0, OUT], velocities[-1, IN]
+        on_chord = line.chords[:, None] * (np.arange(degree) / degree)[:, None]
+        inner = (offsets - on_chord)[:, 2:-1]
+        inner = np.concatenate([inner, np.full_like(inner[:1], np.nan)])
+        modes = _modes_of_handles(velocities)
+        velocities[modes == Mode.C1, IN] = velocities[modes == Mode.C1, OUT]
+        return replace(line, modes=modes, velocities=velocities, inner=inner)
+
+    def columns(self) -> dict[str, Column]:
+        most_inner = 0 if self.inner is None else np.shape(self.inner)[1]
+        return {
+            **super().columns(),
+            "tcb": Column(0.0, (3,)),
+            "straight": Column(False, of_segment=True),
+            "inner": Column(np.nan, (most_inner, self.rate_dimensions), of_segment=True),
+        }
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        most_inner = int(is_set(self.inner).any(axis=0).sum())
+        self.check_size(len(self), most_inner)
+        self._store("inner", self.inner[:, :most_inner])
+
+    @staticmethod
+    def check_size(welds: int, most_inner: int) -> None:
+        """Every segment is played at the highest degree among them, which must stay affordable."""
+        if most_inner >= MAX_DEGREE:
+            raise WeldlineError(f"a segment's degree may be at most {MAX_DEGREE}")
+        if welds * most_inner > MOST_INNER_POINTS:
+            raise WeldlineError(f"{welds:,} welds are too many for a degree above {most_inner}")
+
+    @property
+    def rate_dimensions(self) -> int:
+        return self.values.shape[1]
+
+    @cached_property
+    def chords(self) -> Array:
+        return np.diff(self.values, axis=0)
+
+    def distance(self, a: Array, b: Array) -> Array:
+        return lengths(b - a)
+
+    def shifted(self, welds: ArrayLike, offset: ArrayLike) -> Self:
+        """Move welds. Their handles are stored relative to them, and follow."""
+        welds = np.asarray(welds, np.intp)
+        return self.updated(welds, values=self.values[welds] + numbers(offset, "the offset"))
+
+    @cached_property
+    def derivatives(self) -> Derivatives:
+        rules = Rules(self, self.tcb)
+        chosen = rules.derivatives()
+        solved = among(self.modes, Mode.NATURAL, Mode.MIN_JERK)
+        if self.straight.any():
+            solved &= ~rules.follow_straight(chosen, self.straight[:-1])
+        if solved.any():
+            natural = solved & (self.modes == Mode.NATURAL)
+            shapes = self._segments_with(chosen)
+            solve_welds(chosen, rules.around, natural, solved & ~natural, shapes, self._curved)
+        return chosen
+
+    @cached_property
+    def segments(self) -> Segments:
+        return self._segments_with(self.derivatives)
+
+    def control_points(self, segment: int) -> Array:
+        """One segment's Bezier points, at its own degree."""
+        _, offsets = next(self.segments.select(np.array([segment])).groups())
+        return self.values[segment] + offsets[0]
+
+    @cached_property
+    def curve(self) -> Piecewise:
+        starts = np.concatenate([self.values[:1], self.values])
+        return Piecewise(self.knots, starts, self.segments.offsets())
+
+    @property
+    def _curved(self) -> Flags:
+        return ~(self.holds | self.straight[:-1])
+
+    def _segments_with(self, chosen: Derivatives) -> Segments:
+        chords = np.where(self.holds[:, None], 0.0, self.chords)
+        inner = np.where(self._curved[:, None, None], self.inner[:-1], np.nan)
+        return Segments.between(chosen, self.durations, chords, inner)
+
+    def _sample(self, times: Array, order: int, side: Side) -> Array:
+        return self.curve.evaluate(*self.knots.locate(times, side, inner_ends=order > 0), order)
+
+
+def _modes_of_handles(velocities: Array) -> Modes:
+    """The smoothest mode that each pair of handles already satisfies."""
+    arriving, leaving = velocities[:, IN], velocities[:, OUT]
+    same = lengths(leaving - arriving) <= SAME_HANDLE * lengths(leaving)
+    parallel = angle_between(arriving, leaving) <= SAME_HANDLE
+    return np.select([same, parallel], [Mode.C1, Mode.ALIGNED], Mode.CORNER)

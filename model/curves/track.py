@@ -1,0 +1,247 @@
+"""What every animated property shares: keys at rising times, each with a mode."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, fields, replace
+from functools import cached_property, wraps
+from typing import Any, ClassVar, Self, TypeVar
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from ..arrays import Array, Flags, Indices, numbers, read_only
+from ..errors import WeldlineError
+from .modes import Mode, Modes, among, parse_mode
+from .piecewise import SIDES, Knots, Side, in_blocks
+
+Result = TypeVar("Result")
+
+IN, OUT = 0, 1  # The two sides of a key, as indices.
+SHORTEST_INTERVAL = 1e-12
+UNSET: Any = None  # An optional column that was not given; it is filled with its blank.
+
+
+@dataclass
+class Derivatives:
+    """What each key asks of the segments on its two sides."""
+
+    counts: Indices  # (keys, 2): 0 asks nothing, 1 a velocity, 2 an acceleration too
+    rates: Array  # (keys, 2, 2, dimensions): by side, then velocity and acceleration
+
+
+@dataclass(frozen=True)
+class Column:
+    """How an optional per-key array looks when nothing is set in it."""
+
+    blank: float | bool
+    shape: tuple[int, ...] = ()
+    of_segment: bool = False  # It describes the segment that leaves the key, not the key.
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Track(ABC):
+    """An immutable table of keys, one read-only array per column.
+
+    A loop repeats its first key last. The two are one key: they share all but time and value.
+    """
+
+    times: Array
+    values: Array
+    modes: Modes
+    loop: bool = field(default=False, kw_only=True)
+    velocities: Array = field(default=UNSET, kw_only=True)  # in and out; NaN until set
+    accelerations: Array = field(default=UNSET, kw_only=True)  # of c2 keys; NaN is automatic
+    intended: Flags = field(default=UNSET, kw_only=True)  # a jolt here is meant
+
+    MODES: ClassVar[tuple[Mode, ...]]
+    MAX_ORDER: ClassVar[int]
+
+    @property
+    @abstractmethod
+    def rate_dimensions(self) -> int:
+        """How many components a derivative has."""
+
+    @property
+    @abstractmethod
+    def chords(self) -> Array:
+        """The straight move, or the turn in the world, from each key to the next."""
+
+    @property
+    @abstractmethod
+    def derivatives(self) -> Derivatives:
+        """What the modes have chosen at each key."""
+
+    @abstractmethod
+    def distance(self, a: Array, b: Array) -> Array:
+        """How far apart two values are."""
+
+    @abstractmethod
+    def _sample(self, times: Array, order: int, side: Side) -> Array: ...
+
+    def columns(self) -> dict[str, Column]:
+        return {
+            "velocities": Column(np.nan, (2, self.rate_dimensions)),
+            "accelerations": Column(np.nan, (self.rate_dimensions,)),
+            "intended": Column(False),
+        }
+
+    def __post_init__(self) -> None:
+        self._store("times", read_only(rising_times(self.times)))
+        self._store("values", read_only(key_values(self.values, len(self))))
+        self._store("modes", read_only(self.modes, np.uint8))
+        if self.modes.shape != (len(self),) or not among(self.modes, *self.MODES).all():
+            raise WeldlineError("each key needs one mode that suits its track")
+        for name, column in self.columns().items():
+            given, shape = getattr(self, name), (len(self), *column.shape)
+            array = np.broadcast_to(column.blank, shape) if given is None else given
+            self._store(name, read_only(array, type(column.blank)))
+            if getattr(self, name).shape != shape:
+                raise WeldlineError(f"{name} must have the shape {shape}, not {np.shape(given)}")
+        self._store("loop", bool(self.loop))
+        if self.loop:
+            self._join_seam()
+
+    def _store(self, name: str, value: object) -> None:
+        object.__setattr__(self, name, value)
+
+    def _join_seam(self) -> None:
+        if len(self) < 2:
+            raise WeldlineError("a loop needs at least two keys, as it repeats its first key last")
+        for name in self._shared_at_seam():
+            array = getattr(self, name)
+            if array[0].tobytes() != array[-1].tobytes():
+                self._store(name, read_only(np.concatenate([array[:-1], array[:1]]), array.dtype))
+
+    def _shared_at_seam(self) -> list[str]:
+        return ["modes", *(name for name, kind in self.columns().items() if not kind.of_segment)]
+
+    @classmethod
+    def modes_from(cls, mode: str | Mode | Sequence[str | Mode], count: int) -> Modes:
+        """One mode for every key, or one each."""
+        if isinstance(mode, str | Mode):
+            return np.full(count, parse_mode(mode, cls.MODES), np.uint8)
+        if len(mode) != count:
+            raise WeldlineError(f"{len(mode)} modes were given for {count} keys")
+        known = {name: parse_mode(name, cls.MODES) for name in set(mode)}
+        return np.array([known[name] for name in mode], np.uint8)
+
+    def __call__(self, t: ArrayLike, order: int = 0, side: Side = "right") -> Array:
+        """The value at a time or times, or its derivative. "left" is the limit from before."""
+        if side not in SIDES:
+            raise WeldlineError(f'side must be "left" or "right", not {side!r}')
+        if order not in range(self.MAX_ORDER + 1):
+            raise WeldlineError(f"order must be a whole number from 0 to {self.MAX_ORDER}")
+        return in_blocks(lambda block: self._sample(block, int(order), side), numbers(t, "times"))
+
+    def __len__(self) -> int:
+        return len(self.times)
+
+    def __repr__(self) -> str:
+        span = f"{self.times[0]:g} to {self.times[-1]:g} s"
+        return f"<{type(self).__name__}: {len(self)} keys, {span}{', loop' * self.loop}>"
+
+    def __eq__(self, other: object) -> bool:
+        return self is other or (
+            type(other) is type(self)
+            and all(
+                np.array_equal(getattr(self, each.name), getattr(other, each.name), equal_nan=True)
+                for each in fields(self)
+            )
+        )
+
+    def __hash__(self) -> int:
+        return hash((len(self), self.times[-1], self.loop))
+
+    @cached_property
+    def knots(self) -> Knots:
+        return Knots(self.times, self.loop)
+
+    @cached_property
+    def durations(self) -> Array:
+        return np.diff(self.times)
+
+    @property
+    def holds(self) -> Flags:
+        """Which segments stand still until their end, and then jump."""
+        return self.modes[:-1] == Mode.STEP
+
+    @property
+    def closed(self) -> bool:
+        """Whether the track ends on the value that it starts with."""
+        return len(self) > 1 and bool(np.array_equal(self.values[0], self.values[-1]))
+
+    def mode(self, key: int) -> Mode:
+        return Mode(self.modes[key])
+
+    def segment_at(self, time: float) -> int:
+        """The segment that plays at a time, or the nearest one."""
+        pieces, _ = self.knots.locate(np.array([time]), "right", inner_ends=True)
+        return int(np.clip(pieces[0] - 1, 0, len(self) - 2))
+
+    def key_at(self, time: float, within: float = 1e-9) -> int | None:
+        nearest = int(np.argmin(np.abs(self.times - time)))
+        return nearest if abs(self.times[nearest] - time) <= within else None
+
+    def segments_beside(self, keys: ArrayLike) -> Indices:
+        beside = np.concatenate([np.atleast_1d(keys) - 1, np.atleast_1d(keys)]).astype(np.intp)
+        if self.loop:
+            beside %= len(self) - 1
+        return np.unique(beside[(beside >= 0) & (beside < len(self) - 1)])
+
+    def rows(self) -> dict[str, NDArray[Any]]:
+        return {name: getattr(self, name) for name in ("times", "values", "modes", *self.columns())}
+
+    def updated(self, keys: ArrayLike, **changes: ArrayLike) -> Self:
+        """New entries in some rows. A change to one end of a loop reaches the other."""
+        keys = np.asarray(keys, np.intp)
+        shared = self._shared_at_seam() + ["values"] * self.closed if self.loop else []
+        arrays = {}
+        for name, entries in changes.items():
+            array = arrays[name] = getattr(self, name).copy()
+            array[keys] = entries
+            if name in shared and np.isin(keys, (0, len(self) - 1)).any():
+                array[[0, -1]] = array[0 if (keys == 0).any() else -1]
+            array.flags.writeable = False
+        return replace(self, **arrays)
+
+    def taken(self, keys: Indices, times: Array, loop: bool) -> Self:
+        """These keys, in this order, at new times. Segments with a new end lose their shape."""
+        rows = {name: array[keys] for name, array in self.rows().items()}
+        rejoined = np.append(np.diff(keys) != 1, True)
+        for name, column in self.columns().items():
+            if column.of_segment:
+                rows[name][rejoined] = column.blank
+        return replace(self, **{**rows, "times": times}, loop=loop)
+
+
+def remembered(measure: Callable[[Track], Result]) -> Callable[[Track], Result]:
+    """Work something out once per track, and keep it for as long as the track lives."""
+
+    @wraps(measure)
+    def recall(track: Track) -> Result:
+        name = f"_{measure.__name__}"
+        if name not in vars(track):
+            vars(track)[name] = measure(track)
+        return vars(track)[name]
+
+    return recall
+
+
+def rising_times(given: ArrayLike) -> Array:
+    times = numbers(given, "times")
+    if times.ndim != 1 or not len(times):
+        raise WeldlineError("times must be a list of at least one number")
+    early = np.flatnonzero(np.diff(times) < SHORTEST_INTERVAL)
+    if len(early):
+        before, after = times[early[0]], times[early[0] + 1]
+        raise WeldlineError(f"times must rise, but {before:.12g} is followed by {after:.12g}")
+    return times
+
+
+def key_values(given: ArrayLike, count: int, what: str = "values") -> Array:
+    """A row per key. A flat list is one number per key."""
+    values = numbers(given, what)
+    values = values[:, None] if values.ndim == 1 else values
+    if values.ndim != 2 or len(values) != count or not values.shape[1]:
+        raise WeldlineError(f"{count} times need {count} rows of {what}, not {np.shape(given)}")
+    return values

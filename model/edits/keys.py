@@ -1,0 +1,124 @@
+"""Edits to the keys of any track."""
+
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..arrays import Array
+from ..curves import choosing, keying
+from ..curves.modes import Mode
+from ..curves.reshaping import with_weld_mode
+from ..curves.spline import Spline
+from ..curves.track import Track
+from ..rotation import winding
+from ..rotation.spline import QuaternionSpline
+from ..scene.frames import snapped
+from ..scene.objects import WIDTHS, TrackId, as_numbers
+from ..scene.scene import Scene
+
+
+def set_key(scene: Scene, which: TrackId, time: float, value: ArrayLike | None = None) -> Scene:
+    """Key a value, by default the present one. A key that is there keeps its mode and handles."""
+    holder = scene[which.name]
+    value = holder.value(which.channel, time) if value is None else value
+    value = as_numbers(value, WIDTHS[which.channel], f"the {which.channel}")
+    track = holder.track(which.channel)
+    if track is None:
+        kind = QuaternionSpline if which.channel == "rotation" else Spline
+        return scene.with_track(which, kind.through([time], [value]))
+    time = keying.time_within(track, time)
+    if (key := track.key_at(time)) is not None:
+        return set_value(scene, which, key, value)
+    return scene.with_track(which, _with_new_key(track, time, np.array(value)))
+
+
+def _with_new_key(track: Track, time: float, value: Array) -> Track:
+    mode = keying.mode_for_new_key(track, time)
+    if isinstance(track, QuaternionSpline):
+        return winding.with_new_key(track, time, value, mode)
+    return keying.with_new_key(track, time, value, mode)
+
+
+def set_value(scene: Scene, which: TrackId, key: int, value: ArrayLike) -> Scene:
+    return scene.with_track(which, scene.track(which).updated([key], values=value))
+
+
+def set_times(scene: Scene, which: TrackId, keys: ArrayLike, times: ArrayLike) -> Scene:
+    return scene.with_track(which, keying.with_times(scene.track(which), keys, times))
+
+
+def slide_keys(scene: Scene, which: TrackId, keys: ArrayLike, seconds: float) -> Scene:
+    """Move keys in time, stopping a frame short of their neighbours and at the scene's start."""
+    track = scene.track(which)
+    times = track.times[np.asarray(keys, np.intp)]
+    back, forth = (max(room - 1 / scene.fps, 0) for room in keying.room_to_move(track, keys))
+    back = min(back, times.min() - scene.start)
+    moved = times + np.clip(seconds, -back, forth)
+    # Sums of frame times drift by a rounding step, which would show in the saved file.
+    on_frames = np.round(moved * scene.fps) / scene.fps
+    return set_times(scene, which, keys, np.where(abs(moved - on_frames) < 1e-10, on_frames, moved))
+
+
+def delete_keys(scene: Scene, which: TrackId, keys: ArrayLike) -> Scene:
+    """When a track's last key goes, the object rests where it started."""
+    track = scene.track(which)
+    if isinstance(track, QuaternionSpline):
+        remaining: Track | None = winding.without_keys(track, keys)
+    else:
+        remaining = keying.without_keys(track, keys)
+    if remaining is None:
+        scene = scene.with_object(scene[which.name].with_rest(which.channel, track.values[0]))
+    return scene.with_track(which, remaining)
+
+
+def set_mode(scene: Scene, which: TrackId, keys: ArrayLike, mode: Mode | str) -> Scene:
+    track = scene.track(which)
+    if isinstance(track, Spline):
+        return scene.with_track(which, with_weld_mode(track, keys, mode))
+    return scene.with_track(which, choosing.with_mode(track, keys, mode))
+
+
+def set_velocity(scene: Scene, which: TrackId, key: int, side: int, velocity: ArrayLike) -> Scene:
+    return scene.with_track(which, choosing.with_velocity(scene.track(which), key, side, velocity))
+
+
+def set_acceleration(scene: Scene, which: TrackId, key: int, value: ArrayLike | None) -> Scene:
+    """None makes it automatic again."""
+    return scene.with_track(which, choosing.with_acceleration(scene.track(which), key, value))
+
+
+def set_tcb(scene: Scene, which: TrackId, keys: ArrayLike, tcb: ArrayLike) -> Scene:
+    """Make welds `catmull-rom`, with this tension, continuity and bias."""
+    track = set_mode(scene, which, keys, Mode.CATMULL_ROM).track(which)
+    tcb = as_numbers(tcb, 3, "tension, continuity and bias")
+    return scene.with_track(which, track.updated(keys, tcb=tcb))
+
+
+def mark_intended(scene: Scene, which: TrackId, keys: ArrayLike, intended: bool = True) -> Scene:
+    """A jolt at an intended key is not a problem, and repairs leave it."""
+    return scene.with_track(which, scene.track(which).updated(keys, intended=intended))
+
+
+def close_loop(scene: Scene, which: TrackId) -> Scene:
+    track = scene.track(which)
+    closing_time = time_to_reach(scene, track, track.values[0])
+    # Ending with the scene keeps this loop in step with the other tracks.
+    if scene.last_key_time - track.times[-1] >= (closing_time - track.times[-1]) / 2:
+        closing_time = scene.last_key_time
+    return scene.with_track(which, keying.looped(track, closing_time))
+
+
+def open_loop(scene: Scene, which: TrackId) -> Scene:
+    return scene.with_track(which, replace(scene.track(which), loop=False))
+
+
+def time_to_reach(scene: Scene, track: Track, value: Array) -> float:
+    """When a key added after the last one should fall, to keep the track's pace."""
+    covered = track.distance(track.values[:-1], track.values[1:]).sum()
+    interval = 1.0
+    if covered > 0:
+        usual = track.durations.mean()
+        at_pace = track.distance(track.values[-1], value) / covered * track.durations.sum()
+        interval = float(np.clip(at_pace, usual / 3, usual * 3))
+    return snapped(track.times[-1] + max(interval, 1 / scene.fps), scene.fps)

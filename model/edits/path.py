@@ -1,0 +1,54 @@
+"""Edits to the shape of an object's path. Positions are in its parent's space."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..arrays import numbers
+from ..curves import reshaping
+from ..curves.handles import Handle, with_handle_at
+from ..curves.spline import Spline
+from ..scene.objects import TrackId
+from ..scene.scene import Scene
+from .keys import set_key, set_times, time_to_reach
+
+
+def path_of(scene: Scene, name: str) -> Spline:
+    path = scene.track(TrackId(name, "position"))
+    assert isinstance(path, Spline)
+    return path
+
+
+def _with_path(scene: Scene, name: str, path: Spline) -> Scene:
+    return scene.with_track(TrackId(name, "position"), path)
+
+
+def move_welds(scene: Scene, name: str, welds: ArrayLike, offset: ArrayLike) -> Scene:
+    """Shift welds with their handles; automatic neighbours follow."""
+    return _with_path(scene, name, path_of(scene, name).shifted(welds, offset))
+
+
+def move_handle(scene: Scene, name: str, handle: Handle, position: ArrayLike) -> Scene:
+    return _with_path(scene, name, with_handle_at(path_of(scene, name), handle, position))
+
+
+def insert_weld(scene: Scene, name: str, time: float) -> Scene:
+    """Add a weld and leave the motion as it is."""
+    return _with_path(scene, name, reshaping.with_weld_at(path_of(scene, name), time))
+
+
+def set_degree(scene: Scene, name: str, segment: int, degree: int) -> Scene:
+    """Degree 1 makes the segment straight, and its smooth welds take their velocity from it."""
+    return _with_path(scene, name, reshaping.with_degree(path_of(scene, name), segment, degree))
+
+
+def extend_path(scene: Scene, name: str, position: ArrayLike) -> Scene:
+    """Add a weld after the last one. A loop grows just before it closes."""
+    which, position = TrackId(name, "position"), numbers(position, "the position")
+    if scene[name].position is None:
+        scene = set_key(scene, which, scene.start)
+    path = path_of(scene, name)
+    if not path.loop:
+        return set_key(scene, which, time_to_reach(scene, path, position), position)
+    later = time_to_reach(scene, path, position)
+    scene = set_times(scene, which, np.array([len(path) - 1]), later)
+    return set_key(scene, which, float(path.times[-1]), position)

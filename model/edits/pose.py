@@ -1,0 +1,105 @@
+"""Edits to an object's pose at a moment. Each one sets keys, so that no pose is lost."""
+
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..arrays import Array, lengths, numbers, unit
+from ..curves.keying import time_within
+from ..rotation import quaternion, winding
+from ..rotation.spline import QuaternionSpline
+from ..rotation.turns import WHOLE_TURN
+from ..scene.objects import TrackId, as_numbers
+from ..scene.scene import Scene
+from .keys import set_key
+
+
+def rotation_of(scene: Scene, name: str) -> QuaternionSpline:
+    rotation = scene.track(TrackId(name, "rotation"))
+    assert isinstance(rotation, QuaternionSpline)
+    return rotation
+
+
+def key_pose(scene: Scene, name: str, time: float) -> Scene:
+    return set_key(set_key(scene, TrackId(name, "position"), time), TrackId(name, "rotation"), time)
+
+
+def move_by(scene: Scene, name: str, time: float, offset: Array) -> Scene:
+    """Move by an offset in the world."""
+    local = scene.frame(scene[name].parent, time).offset_from_world(offset)
+    position = scene[name].value("position", time) + local
+    return set_key(scene, TrackId(name, "position"), time, position)
+
+
+def turn_to(
+    scene: Scene, name: str, time: float, rotation: ArrayLike, via: ArrayLike | None = None
+) -> Scene:
+    """Key a rotation. `via` is the turn that led there, in the parent's space, however long."""
+    which = TrackId(name, "rotation")
+    if via is None:
+        return set_key(scene, which, time, rotation)
+    scene = set_key(scene, which, time)
+    track = rotation_of(scene, name)
+    key = track.key_at(time_within(track, time))
+    assert key is not None
+    value, via = quaternion.normalise(rotation), numbers(via, "the turn")
+    return scene.with_track(which, winding.with_arrival(track, key, value, via))
+
+
+def turn_by(scene: Scene, name: str, time: float, turn: Array) -> Scene:
+    """Turn by a rotation vector in the world. More than half a turn is kept as it was wound."""
+    parent = scene.frame(scene[name].parent, time).rotation
+    local = quaternion.rotate(quaternion.conjugate(parent), turn)
+    rotation = quaternion.multiply(quaternion.from_turn(local), scene[name].value("rotation", time))
+    return turn_to(scene, name, time, rotation, local if lengths(turn) > np.pi else None)
+
+
+def reset_pose(scene: Scene, name: str, time: float) -> Scene:
+    """Upright and at its own size. Where it is stays, as that belongs to the path."""
+    holder, scale = scene[name], TrackId(name, "scale")
+    scene = turn_to(scene, name, time, quaternion.IDENTITY)
+    if holder.scale is None:
+        return scene.with_object(scene[name].with_rest("scale", np.ones(3)))
+    return set_key(scene, scale, time, np.ones(3))
+
+
+def stand_on_corner(scene: Scene, name: str, time: float) -> Scene:
+    """Turn a cube so that its long diagonal is vertical."""
+    parent = scene.frame(scene[name].parent, time)
+    diagonal = np.where(scene[name].value("scale", time) == 0, 1, scene[name].value("scale", time))
+    up = parent.offset_from_world(scene.up_vector)
+    return turn_to(scene, name, time, quaternion.aligning(diagonal, up))
+
+
+def set_pivot(scene: Scene, name: str, pivot: ArrayLike) -> Scene:
+    return scene.with_object(replace(scene[name], pivot=as_numbers(pivot, 3, "the pivot")))
+
+
+def set_turn(scene: Scene, name: str, segment: int, turn: ArrayLike) -> Scene:
+    """Make a rotation segment turn by this vector, in the object's own frame, however long."""
+    turned = winding.with_turn(rotation_of(scene, name), segment, turn)
+    return scene.with_track(TrackId(name, "rotation"), turned)
+
+
+def turn_axis(scene: Scene, name: str, segment: int) -> Array:
+    """The axis of a segment's turn in the object's frame. With no turn, the one that points up."""
+    track = rotation_of(scene, name)
+    if lengths(track.turns[segment]) > 1e-9:
+        return unit(track.turns[segment])
+    return quaternion.rotate(quaternion.conjugate(track.values[segment]), scene.up_vector)
+
+
+def add_turns(scene: Scene, name: str, segment: int, count: int) -> Scene:
+    """Wind whole turns into a segment, leaving its keys. Minus one goes the other way round."""
+    turn = rotation_of(scene, name).turns[segment]
+    return set_turn(
+        scene, name, segment, turn + turn_axis(scene, name, segment) * count * WHOLE_TURN
+    )
+
+
+def flip_turn(scene: Scene, name: str, segment: int) -> Scene:
+    """Go round the other way to the same key, with as many whole turns."""
+    laps = int((lengths(rotation_of(scene, name).turns[segment]) + 1e-9) // WHOLE_TURN)
+    exact = abs(lengths(rotation_of(scene, name).turns[segment]) - laps * WHOLE_TURN) < 1e-9
+    return add_turns(scene, name, segment, -2 * laps - (not exact))

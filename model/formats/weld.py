@@ -1,0 +1,186 @@
+"""The native file: versioned JSON with one key on each line."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import asdict
+from typing import Any
+
+import msgspec
+import numpy as np
+
+from ..arrays import Array, is_set, numbers
+from ..curves.modes import ONE_VELOCITY, USER_VELOCITY, Mode, Modes, among
+from ..curves.spline import Spline
+from ..curves.track import IN, OUT, Track
+from ..errors import WeldlineError, within
+from ..rotation.spline import QuaternionSpline
+from ..scene.objects import CHANNELS, WIDTHS, Channel, Rest, SceneObject
+from ..scene.scene import Scene
+from . import weld_schema as schema
+
+
+def read(data: bytes) -> Scene:
+    file = _decode(data)
+    settings: dict[str, Any] = {"up": file.up.lower() or None, "fps": file.fps, "end": file.end}
+    given = {name: value for name, value in settings.items() if value is not None}
+    return Scene(tuple(map(_read_object, file.objects)), time_origin=file.time_origin, **given)
+
+
+def _decode(data: bytes) -> schema.File:
+    try:
+        text = data.decode(json.detect_encoding(data))
+        header = msgspec.json.decode(text, type=schema.Header)
+        if header.format != schema.FORMAT:
+            raise WeldlineError(f'it is not a Weldline file: it lacks "format": "{schema.FORMAT}"')
+        if header.version is not None and header.version not in range(1, schema.VERSION + 1):
+            advice = "; it needs a newer Weldline" * (header.version > schema.VERSION)
+            raise WeldlineError(
+                f"its format version is {header.version}, not {schema.VERSION}{advice}"
+            )
+        return msgspec.json.decode(text, type=schema.File)
+    except UnicodeDecodeError:
+        raise WeldlineError("it is not text in UTF-8 or UTF-16") from None
+    except RecursionError:
+        raise WeldlineError("its JSON is nested too deeply") from None
+    except msgspec.DecodeError as error:
+        raise WeldlineError(str(error)) from None
+
+
+def _read_object(record: schema.Object) -> SceneObject:
+    tracks: dict[str, Any] = {}
+    with within(f"object {record.name!r}"):
+        rest = Rest(**msgspec.structs.asdict(record.rest)) if record.rest else Rest()
+        for channel in CHANNELS:
+            if curve := getattr(record, channel):
+                with within(channel):
+                    tracks[channel] = _read_track(channel, curve.keys, curve.loop)
+    return SceneObject(
+        record.name, **tracks, kind=record.kind, parent=record.parent, pivot=record.pivot, rest=rest
+    )
+
+
+def _read_track(channel: Channel, keys: Sequence[Any], loop: bool) -> Track:
+    if not keys:
+        raise WeldlineError("a track needs at least one key")
+    kind = QuaternionSpline if channel == "rotation" else Spline
+    width = min(WIDTHS[channel], 3)
+    modes = kind.modes_from([key.mode or "auto" for key in keys], len(keys))
+    shared = _column(keys, "velocity", width, modes, *USER_VELOCITY)
+    two_sided = set(USER_VELOCITY) - set(ONE_VELOCITY)
+    sides = [_column(keys, f"velocity_{side}", width, modes, *two_sided) for side in ("in", "out")]
+    columns: dict[str, Any] = {
+        "velocities": np.stack([np.where(np.isnan(side), shared, side) for side in sides], axis=1),
+        "accelerations": _column(keys, "acceleration", width, modes, Mode.C2),
+        "intended": [key.intended for key in keys],
+    }
+    if kind is Spline:
+        columns["tcb"] = np.nan_to_num(_column(keys, "tcb", 3, modes, Mode.CATMULL_ROM))
+        columns["straight"] = [key.straight for key in keys]
+        columns["inner"] = _inner_points(keys, width)
+    else:
+        columns["stretches"] = np.nan_to_num(_column(keys, "stretch", 2, modes, Mode.NORMALISED))
+        columns["windings"] = np.nan_to_num(_column(keys, "turn", 3, modes, *Mode))
+    values = _column(keys, "value", WIDTHS[channel], modes, *Mode)
+    return kind(np.array([key.time for key in keys]), values, modes, loop=loop, **columns)
+
+
+def _column(keys: Sequence[Any], field: str, width: int, modes: Modes, *used_by: Mode) -> Array:
+    """One field of every key, with NaN where it is absent."""
+    given = {
+        row: entry for row, key in enumerate(keys) if (entry := getattr(key, field)) is not None
+    }
+    rows = np.fromiter(given, np.intp)
+    for row in rows[~among(modes[rows], *used_by)][:1]:
+        raise WeldlineError(f"key {row}: mode {Mode(modes[row]).label!r} has no {field}")
+    for row in rows[np.fromiter(map(len, given.values()), np.intp) != width][:1]:
+        raise WeldlineError(f"key {row}: {field} needs {width} numbers, not {len(given[row])}")
+    column = np.full((len(keys), width), np.nan)
+    column[rows] = numbers(list(given.values()), field).reshape(-1, width)
+    return column
+
+
+def _inner_points(keys: Sequence[schema.Weld], width: int) -> Array:
+    given = {row: key.inner for row, key in enumerate(keys) if key.inner}
+    most = max(map(len, given.values()), default=0)
+    Spline.check_size(len(keys), most)
+    table = np.full((len(keys), most, width), np.nan)
+    for row, points in given.items():
+        if any(len(point) != width for point in points):
+            raise WeldlineError(f"key {row}: each inner point needs {width} numbers")
+        table[row, : len(points)] = numbers(points, f"key {row}: inner points")
+    return table
+
+
+def write(scene: Scene) -> bytes:
+    file = schema.File(
+        format="weldline",
+        version=schema.VERSION,
+        up=scene.up,
+        fps=float(scene.fps),
+        end=None if scene.end is None else float(scene.end),
+        time_origin=float(scene.time_origin),
+        objects=[_object_record(each) for each in scene],
+    )
+    return _laid_out(file, b"") + b"\n"
+
+
+def _object_record(each: SceneObject) -> schema.Object:
+    tracks: dict[str, Any] = {name: _track_record(track) for name, track in each.tracks.items()}
+    rest = None if each.rest == Rest() else schema.Resting(**asdict(each.rest))
+    return schema.Object(each.name, each.kind, each.parent, each.pivot, rest, **tracks)
+
+
+def _track_record(track: Track) -> schema.Curve | schema.RotationCurve:
+    arriving, leaving = track.velocities[:, IN], track.velocities[:, OUT]
+    shared = (arriving == leaving).all(axis=1)
+    labels = [mode.label for mode in Mode]
+    fields = [
+        track.times.tolist(),
+        track.values.tolist(),
+        [labels[mode] for mode in track.modes.tolist()],
+        _where(leaving, shared),
+        _where(arriving, is_set(arriving) & ~shared),
+        _where(leaving, is_set(leaving) & ~shared),
+        _where(track.accelerations, is_set(track.accelerations)),
+        track.intended.tolist(),
+    ]
+    if isinstance(track, QuaternionSpline):
+        fields += [_where(each, each.any(axis=1)) for each in (track.stretches, track.windings)]
+        return schema.RotationCurve(loop=track.loop, keys=list(map(schema.RotationKey, *fields)))
+    assert isinstance(track, Spline)
+    counts = is_set(track.inner).sum(axis=1)
+    padded = _where(track.inner, counts > 0)
+    inner = [
+        points and points[:count] for points, count in zip(padded, counts.tolist(), strict=True)
+    ]
+    fields += [_where(track.tcb, track.tcb.any(axis=1)), track.straight.tolist(), inner]
+    return schema.Curve(loop=track.loop, keys=list(map(schema.Weld, *fields)))
+
+
+def _where(column: Array, present: Any) -> list[Any]:
+    entries: list[Any] = [None] * len(column)
+    for row, entry in zip(np.flatnonzero(present).tolist(), column[present].tolist(), strict=True):
+        entries[row] = entry
+    return entries
+
+
+def _laid_out(node: Any, indent: bytes) -> bytes:
+    """JSON with each key and each vector on a line of its own, so that edits diff well."""
+    inner = indent + b"  "
+    if isinstance(node, msgspec.Struct):
+        fields = zip(msgspec.structs.fields(node), msgspec.structs.astuple(node), strict=True)
+        lines = [
+            b'"%s": %s' % (field.name.encode(), _laid_out(value, inner))
+            for field, value in fields
+            if value != field.default
+        ]
+        return b"{\n%s%s\n%s}" % (inner, (b",\n" + inner).join(lines), indent)
+    if not isinstance(node, list) or not node:
+        return msgspec.json.format(msgspec.json.encode(node), indent=0)
+    if isinstance(node[0], schema.Key):
+        # Keys hold no free text, so their punctuation can be spaced out all at once.
+        text = msgspec.json.Encoder().encode_lines(node).replace(b",", b", ").replace(b":", b": ")
+        lines = text.splitlines()
+    else:
+        lines = [_laid_out(item, inner) for item in node]
+    return b"[\n%s%s\n%s]" % (inner, (b",\n" + inner).join(lines), indent)

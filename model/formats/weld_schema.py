@@ -1,0 +1,87 @@
+"""The records of a `.weld` file. Fields at their default are left out when writing."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from ..scene.objects import Kind, Rest
+
+FORMAT = "weldline"
+VERSION = 1
+
+Vector = tuple[float, ...]
+_AT_REST = Rest()
+
+
+class Header(Struct):
+    """Read first and leniently, so that a newer file is refused for its version, not its fields."""
+
+    format: str | None = None
+    version: int | None = None
+
+
+class Record(Struct, forbid_unknown_fields=True, omit_defaults=True, gc=False):
+    pass
+
+
+class Key(Record):
+    time: float
+    value: Vector
+    mode: str = ""
+    velocity: Vector | None = None
+    velocity_in: Vector | None = None
+    velocity_out: Vector | None = None
+    acceleration: Vector | None = None
+    intended: bool = False
+
+
+class Weld(Key):
+    tcb: tuple[float, float, float] | None = None
+    straight: bool = False
+    inner: tuple[Vector, ...] | None = None
+
+
+class RotationKey(Key):
+    stretch: tuple[float, float] | None = None
+    turn: tuple[float, float, float] | None = None
+
+
+class Curve(Record, kw_only=True):
+    loop: bool = False
+    keys: list[Weld]
+
+
+class RotationCurve(Record, kw_only=True):
+    loop: bool = False
+    keys: list[RotationKey]
+
+
+class Resting(Record):
+    position: Vector = _AT_REST.position
+    rotation: Vector = _AT_REST.rotation
+    scale: Vector = _AT_REST.scale
+    colour: Vector = _AT_REST.colour
+    field_of_view: Vector = _AT_REST.field_of_view
+
+
+class Object(Record):
+    name: str
+    kind: Kind = "cube"
+    parent: str | None = None
+    pivot: Vector = (0.0, 0.0, 0.0)
+    rest: Resting | None = None
+    position: Curve | None = None
+    rotation: RotationCurve | None = None
+    scale: Curve | None = None
+    colour: Curve | None = None
+    field_of_view: Curve | None = None
+
+
+class File(Record, kw_only=True):
+    format: Literal["weldline"]
+    version: int
+    up: str = ""
+    fps: float | None = None
+    end: float | None = None
+    time_origin: float = 0.0
+    objects: list[Object]

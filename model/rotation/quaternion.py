@@ -1,0 +1,156 @@
+"""Quaternion algebra on arrays whose last axis is (w, x, y, z). Angles are in radians.
+
+Sums and multiples of quaternions are those of their arrays.
+"""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..arrays import Array, dot, lengths, numbers, ratio, unit
+from ..errors import WeldlineError
+
+IDENTITY = np.array([1.0, 0.0, 0.0, 0.0])
+IDENTITY.flags.writeable = False
+# Within this, a quaternion counts as unit length, and a turn as exactly half way round.
+ROUNDING = 1e-12
+
+
+def _floats(values: ArrayLike) -> Array:
+    return np.asarray(values, np.float64)
+
+
+def join(scalar: ArrayLike, vector: Array) -> Array:
+    # Component by component in memory, as the arithmetic reads it.
+    q = np.empty((*vector.shape[:-1], 4), order="F")
+    q[..., 0], q[..., 1:] = scalar, vector
+    return q
+
+
+def multiply(a: ArrayLike, b: ArrayLike) -> Array:
+    """The product ab, which turns by b first and then by a."""
+    a, b = _floats(a), _floats(b)
+    aw, ax, ay, az = a[..., 0], a[..., 1], a[..., 2], a[..., 3]
+    bw, bx, by, bz = b[..., 0], b[..., 1], b[..., 2], b[..., 3]
+    w = aw * bw - ax * bx - ay * by - az * bz
+    q = np.empty((*w.shape, 4), order="F")
+    q[..., 0] = w
+    q[..., 1] = aw * bx + ax * bw + ay * bz - az * by
+    q[..., 2] = aw * by + ay * bw + az * bx - ax * bz
+    q[..., 3] = aw * bz + az * bw + ax * by - ay * bx
+    return q
+
+
+def conjugate(q: ArrayLike) -> Array:
+    return _floats(q) * (1.0, -1.0, -1.0, -1.0)
+
+
+def norm(q: ArrayLike) -> Array:
+    return lengths(_floats(q))
+
+
+def inverse(q: ArrayLike) -> Array:
+    return conjugate(q) / _nonzero_norm(_floats(q))[..., None] ** 2
+
+
+def normalise(q: ArrayLike) -> Array:
+    """Unit quaternions. Those that are so already keep their exact numbers."""
+    q = numbers(q, "quaternions")
+    if q.shape[-1:] != (4,):
+        raise WeldlineError("a quaternion has four numbers: w, x, y, z")
+    sizes = _nonzero_norm(q)
+    drifted = np.abs(sizes - 1) > ROUNDING
+    return q / np.where(drifted, sizes, 1.0)[..., None] if drifted.any() else q
+
+
+def _nonzero_norm(q: Array) -> Array:
+    sizes = lengths(q)
+    if not sizes.all():
+        where = f" (index {np.argmin(sizes)})" if q.ndim > 1 else ""
+        raise WeldlineError(f"a zero quaternion{where} is not a rotation")
+    return sizes
+
+
+def rotate(q: ArrayLike, points: ArrayLike) -> Array:
+    """q p q^-1 for unit q, multiplied out."""
+    q, points = _floats(q), _floats(points)
+    twice = 2 * np.cross(q[..., 1:], points)
+    return points + q[..., :1] * twice + np.cross(q[..., 1:], twice)
+
+
+def relative(start: ArrayLike, end: ArrayLike) -> Array:
+    """The rotation that leads from `start` to `end`, in the frame of `start`."""
+    return multiply(conjugate(start), end)
+
+
+def short_way(q: ArrayLike) -> Array:
+    """Whichever of q and -q turns less. A half turn goes about its axis' larger component."""
+    q = _floats(q)
+    deciding = q[..., :1]
+    tied = np.abs(deciding) < ROUNDING
+    if tied.any():
+        larger = np.abs(q).round(9).argmax(axis=-1, keepdims=True)
+        deciding = np.where(tied, np.take_along_axis(q, larger, axis=-1), deciding)
+    return q * np.sign(deciding)
+
+
+def from_turn(turns: ArrayLike) -> Array:
+    """The exponential map. A turn is its axis times its angle, of any size."""
+    turns = _floats(turns)
+    # The floor makes sin(x) / x exact at zero without a branch.
+    angles = np.maximum(lengths(turns), 1e-100)
+    return join(np.cos(angles / 2), turns * (np.sin(angles / 2) / angles)[..., None])
+
+
+def to_turn(q: ArrayLike) -> Array:
+    """The logarithm, as the shortest turn that gives this orientation."""
+    q = short_way(q)
+    sines = lengths(q[..., 1:])
+    return q[..., 1:] * ratio(2 * np.arctan2(sines, q[..., 0]), sines)[..., None]
+
+
+def from_axis_angle(axis: ArrayLike, angle: ArrayLike) -> Array:
+    axis = _floats(axis)
+    if not lengths(axis).all():
+        raise WeldlineError("an axis of rotation cannot be zero")
+    return from_turn(unit(axis) * _floats(angle)[..., None])
+
+
+def to_axis_angle(q: ArrayLike) -> tuple[Array, Array]:
+    """A unit axis and an angle from 0 to pi. With no turn the axis is +X."""
+    turns = to_turn(q)
+    angles = lengths(turns)
+    return np.where(angles[..., None] > 0, unit(turns), (1.0, 0.0, 0.0)), angles
+
+
+def angle_between(a: ArrayLike, b: ArrayLike) -> Array:
+    return lengths(to_turn(relative(a, b)))
+
+
+def slerp(start: ArrayLike, end: ArrayLike, fraction: ArrayLike) -> Array:
+    return multiply(start, from_turn(to_turn(relative(start, end)) * _floats(fraction)[..., None]))
+
+
+def aligning(source: ArrayLike, target: ArrayLike) -> Array:
+    """The least turn that takes one direction to another."""
+    source, target = unit(_floats(source)), unit(_floats(target))
+    halfway = source + target
+    if lengths(halfway) < ROUNDING:
+        halfway = np.cross(source, np.eye(3)[np.abs(source).argmin()])
+    halfway = unit(halfway)
+    return join(dot(source, halfway), np.cross(source, halfway))
+
+
+def to_matrix(q: ArrayLike) -> Array:
+    """The matrix that acts on column vectors."""
+    return rotate(_floats(q)[..., None, :], np.eye(3)).swapaxes(-1, -2)
+
+
+def from_matrix(matrices: ArrayLike) -> Array:
+    """The nearest rotation, so a matrix that has drifted is no trouble (Bar-Itzhack's method)."""
+    m = _floats(matrices)
+    transposed, trace = m.swapaxes(-1, -2), np.trace(m, axis1=-2, axis2=-1)
+    form = np.empty((*m.shape[:-2], 4, 4))
+    form[..., 0, 0] = trace
+    form[..., 0, 1:] = form[..., 1:, 0] = (m - transposed)[..., (2, 0, 1), (1, 2, 0)]
+    form[..., 1:, 1:] = m + transposed - trace[..., None, None] * np.eye(3)
+    return short_way(np.linalg.eigh(form)[1][..., -1])

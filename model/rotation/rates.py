@@ -1,0 +1,88 @@
+"""Quaternion algebra on jets, and the angular rates that follow from it."""
+
+from math import factorial
+
+import numpy as np
+from numpy.polynomial.polynomial import polyder, polyval
+
+from ..arrays import Array, dot
+from ..curves import jets
+from ..curves.jets import MAX_JET_ORDER, Jet
+from . import quaternion
+
+# The closed forms below cancel badly for small turns, where these series take over.
+_SINE_SERIES = [(-1) ** k / (2 ** (2 * k + 1) * factorial(2 * k + 1)) for k in range(11)]
+_ARC_SERIES = 2 * np.cumprod([1.0, *(k / (2 * k + 1) for k in range(1, 19))])
+_SINE_DERIVATIVES = [polyder(_SINE_SERIES, order) for order in range(MAX_JET_ORDER + 1)]
+_ARC_DERIVATIVES = [polyder(_ARC_SERIES, order, scl=-1) for order in range(MAX_JET_ORDER + 1)]
+_SMALL_SQUARE, _NEAR_ONE = 4.0, 0.85
+
+
+def multiply(a: Jet, b: Jet) -> Jet:
+    return jets.product(quaternion.multiply, a, b)
+
+
+def conjugate(q: Jet) -> Jet:
+    return [quaternion.conjugate(part) for part in q]
+
+
+def rotate(q: Jet, points: Jet) -> Jet:
+    pure = [quaternion.join(0.0, part) for part in points]
+    return [part[..., 1:] for part in multiply(multiply(q, pure), conjugate(q))]
+
+
+def from_turn(turn: Jet) -> Jet:
+    """The exponential map, as a function of the squared angle s, which is smooth at zero."""
+    if len(turn) == 1:
+        return [quaternion.from_turn(turn[0])]
+    squares = jets.product(dot, turn, turn)
+    small = squares[0] < _SMALL_SQUARE
+    near, far = np.minimum(squares[0], _SMALL_SQUARE), np.maximum(squares[0], _SMALL_SQUARE)
+    # cos(angle / 2) and sin(angle / 2) / angle, with their derivatives in s.
+    cosines, sines = [np.cos(np.sqrt(squares[0]) / 2)], list[Array]()
+    for order in range(len(turn)):
+        if order:
+            closed = (cosines[order - 1] / 2 - (2 * order - 1) * sines[-1]) / (2 * far)
+        else:
+            closed = np.sin(np.sqrt(far) / 2) / np.sqrt(far)
+        sines.append(np.where(small, polyval(near, _SINE_DERIVATIVES[order]), closed))
+        cosines.append(-sines[-1] / 4)
+    vector = jets.scaled(jets.compose(sines, squares), turn)
+    return list(map(quaternion.join, jets.compose(cosines, squares), vector))
+
+
+def to_turn(q: Jet) -> Jet:
+    """The logarithm of unit quaternions as they are signed: up to, but not, a whole turn."""
+    w = q[0][..., 0]
+    near = w > _NEAR_ONE
+    sine_squares = np.where(near, 1.0, dot(q[0][..., 1:], q[0][..., 1:]))
+    # angle / sin(angle / 2), with its derivatives in w.
+    sines = np.sqrt(sine_squares)
+    closed = [2 * np.arctan2(sines, w) / sines]
+    for order in range(len(q) - 1):
+        earlier = order**2 * closed[-2] if order else -2.0
+        closed.append(((2 * order + 1) * w * closed[-1] + earlier) / sine_squares)
+    factors = [np.where(near, polyval(1 - w, _ARC_DERIVATIVES[k]), f) for k, f in enumerate(closed)]
+    scale = jets.compose(factors, [part[..., 0] for part in q])
+    return jets.scaled(scale, [part[..., 1:] for part in q])
+
+
+def steady(turns: Array, fractions: Array, paces: Array, order: int) -> Jet:
+    """A rotation that covers `turns` at `paces` of it per second, and has gone `fractions`."""
+    jet = [quaternion.from_turn(turns * fractions[..., None])]
+    half_rate = quaternion.join(0.0, turns * (paces[..., None] / 2))
+    for _ in range(order):
+        jet.append(quaternion.multiply(half_rate, jet[-1]))
+    return jet
+
+
+def angular_rates(q: Jet) -> Jet:
+    """Angular velocity and its derivatives, in the world: twice q' q^-1."""
+    return [2 * part[..., 1:] for part in multiply(q[1:], conjugate(q[:-1]))]
+
+
+def with_rates(q: Array, velocity: Array, acceleration: Array) -> Jet:
+    """The jet of an orientation that has these angular rates in the world."""
+    spin, push = quaternion.join(0.0, velocity / 2), quaternion.join(0.0, acceleration / 2)
+    first = quaternion.multiply(spin, q)
+    return [q, first, quaternion.multiply(push, q) + quaternion.multiply(spin, first)]

@@ -1,0 +1,159 @@
+"""Orientation in time, from keys with modes."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..arrays import Array, Flags, dot, lengths, numbers, read_only
+from ..curves.jets import MAX_JET_ORDER, Jet
+from ..curves.modes import ROTATION_MODES, Mode
+from ..curves.piecewise import Side
+from ..curves.rules import Rules
+from ..curves.segments import Segments, by_segment
+from ..curves.track import UNSET, Column, Derivatives, Track, rising_times
+from ..errors import WeldlineError
+from . import quaternion, rates
+from .arcs import Arcs, Ends, ExponentialArcs, NormalisedArcs, SquadArcs
+from .turns import settle, worth_storing
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class QuaternionSpline(Track):
+    """Order 0 is a unit quaternion (w, x, y, z); higher orders are angular rates in the world."""
+
+    # The way to the next key, in this key's frame. Zero is the shortest way.
+    windings: Array = field(default=UNSET, kw_only=True)
+    # For `normalised` keys, the part of each tangent that lies along the quaternion itself.
+    stretches: Array = field(default=UNSET, kw_only=True)
+
+    MODES = ROTATION_MODES
+    MAX_ORDER = MAX_JET_ORDER
+
+    @classmethod
+    def through(
+        cls,
+        times: ArrayLike,
+        quaternions: ArrayLike,
+        mode: str | Sequence[str] = "auto",
+        loop: bool = False,
+    ) -> Self:
+        """Pass through each orientation at its time, by the shortest way."""
+        times, keys = rising_times(times), numbers(quaternions, "quaternions")
+        return cls(times, keys, cls.modes_from(mode, len(times)), loop=loop)
+
+    @classmethod
+    def turning(
+        cls,
+        times: ArrayLike,
+        start: ArrayLike,
+        turns: ArrayLike,
+        mode: str | Sequence[str] = "auto",
+        loop: bool = False,
+    ) -> Self:
+        """Make one turn per segment: a rotation vector of any size, in the object's own frame."""
+        times, turns = rising_times(times), np.atleast_2d(numbers(turns, "turns"))
+        if turns.shape != (len(times) - 1, 3):
+            raise WeldlineError(f"{len(times)} times need {len(times) - 1} turns of three numbers")
+        keys = np.vstack([quaternion.normalise(start), quaternion.from_turn(turns)])
+        # A running product by doubling, which takes log n passes.
+        for reach in 2 ** np.arange((len(keys) - 1).bit_length()):
+            keys[reach:] = quaternion.multiply(keys[:-reach], keys[reach:])
+        windings = np.vstack([worth_storing(turns), np.zeros(3)])
+        return replace(cls.through(times, keys, mode, loop), windings=windings)
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self._store("values", read_only(quaternion.normalise(self.values)))
+
+    def columns(self) -> dict[str, Column]:
+        return {
+            **super().columns(),
+            "stretches": Column(0.0, (2,)),
+            "windings": Column(0.0, (3,), of_segment=True),
+        }
+
+    @property
+    def rate_dimensions(self) -> int:
+        return 3
+
+    def distance(self, a: Array, b: Array) -> Array:
+        return quaternion.angle_between(a, b)
+
+    @property
+    def closed(self) -> bool:
+        return len(self) > 1 and bool(self.distance(*self.values[[0, -1]]) < quaternion.ROUNDING)
+
+    @property
+    def turns(self) -> Array:
+        """Each segment's rotation vector, in the frame of its first key."""
+        return self._settled[0] + self._settled[1]
+
+    @cached_property
+    def chords(self) -> Array:
+        return quaternion.rotate(self.values[:-1], self.turns)
+
+    @cached_property
+    def derivatives(self) -> Derivatives:
+        return Rules(self).derivatives()
+
+    def jet(self, times: Array, order: int, side: Side = "right") -> Jet:
+        """The quaternion and its own derivatives, at a flat array of times."""
+        inner_ends = order > 0 and not self.holds[-1:].any()
+        pieces, fractions = self.knots.locate(times, side, inner_ends)
+        jet = [np.empty((len(times), 4), order="F") for _ in range(order + 1)]
+        for arcs, served in self._arcs:
+            mine = served.take(pieces)
+            if mine.all():
+                return arcs.jet(pieces, fractions, order)
+            for whole, part in zip(
+                jet, arcs.jet(pieces[mine], fractions[mine], order), strict=True
+            ):
+                whole[mine] = part
+        return jet
+
+    def _sample(self, times: Array, order: int, side: Side) -> Array:
+        jet = self.jet(times, order, side)
+        return rates.angular_rates(jet)[-1] if order else jet[0]
+
+    @cached_property
+    def _settled(self) -> tuple[Array, Array]:
+        return settle(quaternion.relative(self.values[:-1], self.values[1:]), self.windings[:-1])
+
+    @cached_property
+    def _ends(self) -> Ends:
+        turns, leftovers = self._settled
+        reached = quaternion.multiply(self.values[:-1], quaternion.from_turn(turns))
+        flips = np.where(dot(reached, self.values[1:]) < 0, -1.0, 1.0)
+        keys = self.values * np.cumprod(np.append(1.0, flips))[:, None]
+        holds = self.holds[:, None]
+        inner = np.empty((len(turns), 0, 3))
+        return Ends(
+            self.knots,
+            keys,
+            arrivals=np.where(holds, keys[:-1], keys[1:]),
+            turns=np.where(holds, 0.0, turns),
+            tilted=lengths(leftovers) > 0,
+            shapes=Segments.between(self.derivatives, self.durations, turns, inner),
+        )
+
+    @cached_property
+    def _arcs(self) -> list[tuple[Arcs, Flags]]:
+        """Each form of arc in use, with the pieces that it plays."""
+        special: list[tuple[Arcs, Flags]] = []
+        remaining = np.ones(len(self) + 1, bool)
+        for mode in (Mode.SQUAD, Mode.NORMALISED):
+            between = (self.modes[:-1] == mode) & (self.modes[1:] == mode)
+            if between.any():
+                arcs = (
+                    SquadArcs(self._ends)
+                    if mode == Mode.SQUAD
+                    else NormalisedArcs(self._ends, by_segment(self.stretches))
+                )
+                served = np.pad(between & arcs.usable & ~self._ends.tilted, 1)
+                special.append((arcs, served))
+                remaining &= ~served
+        return [(ExponentialArcs(self._ends), remaining), *special]

@@ -1,0 +1,32 @@
+"""Frames: frame n is at n / fps seconds."""
+
+from math import ceil, floor
+
+from ..errors import WeldlineError
+from .scene import check_rate
+
+MOST_FRAMES = 100_000_000
+# A time this close to a frame, in frames, is on it.
+_ON_FRAME = 1e-6
+
+
+def frames_between(start: float, stop: float, fps: float) -> range:
+    """Both ends count when they fall on a frame."""
+    check_rate(fps)
+    if (stop - start) * fps > MOST_FRAMES:
+        raise WeldlineError(f"{stop - start:g} s at {fps:g} fps is over {MOST_FRAMES:,} frames")
+    return range(ceil(start * fps - _ON_FRAME), frame_at(stop, fps) + 1)
+
+
+def frame_at(time: float, fps: float) -> int:
+    return floor(time * fps + _ON_FRAME)
+
+
+def snapped(time: float, fps: float) -> float:
+    return round(time * fps) / fps
+
+
+def stepped(time: float, fps: float, frames: int) -> float:
+    """From between two frames, the first step lands on the nearer of them in that direction."""
+    origin = frame_at(time, fps) if frames > 0 else ceil(time * fps - _ON_FRAME)
+    return (origin + frames) / fps

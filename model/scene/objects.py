@@ -1,0 +1,119 @@
+"""One thing in a scene, with the tracks that move it."""
+
+from dataclasses import dataclass, field, replace
+from typing import Literal, NamedTuple, Self, get_args
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..arrays import Array, numbers
+from ..curves import jets
+from ..curves.jets import Jet
+from ..curves.keying import value_shown
+from ..curves.piecewise import Side
+from ..curves.spline import Spline
+from ..curves.track import Track
+from ..errors import WeldlineError
+from ..rotation import quaternion
+from ..rotation.spline import QuaternionSpline
+
+Channel = Literal["position", "rotation", "scale", "colour", "field_of_view"]
+Kind = Literal["cube", "empty"]
+CHANNELS: tuple[Channel, ...] = get_args(Channel)
+WIDTHS: dict[Channel, int] = {
+    "position": 3,
+    "rotation": 4,
+    "scale": 3,
+    "colour": 3,
+    "field_of_view": 1,
+}
+Numbers = tuple[float, ...]
+
+
+class TrackId(NamedTuple):
+    name: str
+    channel: Channel
+
+
+def as_numbers(values: ArrayLike, count: int, what: str) -> Numbers:
+    array = np.atleast_1d(numbers(values, what))
+    if array.shape != (count,):
+        raise WeldlineError(f"{what} needs {count} numbers, not {array.size}")
+    return tuple(array.tolist())
+
+
+@dataclass(frozen=True)
+class Rest:
+    """The value of each channel that has no track."""
+
+    position: Numbers = (0.0, 0.0, 0.0)
+    rotation: Numbers = (1.0, 0.0, 0.0, 0.0)
+    scale: Numbers = (1.0, 1.0, 1.0)
+    colour: Numbers = (1.0, 1.0, 1.0)  # sRGB from 0 to 1; it tints the object
+    field_of_view: Numbers = (0.8,)  # vertical
+
+    def __post_init__(self) -> None:
+        for channel, width in WIDTHS.items():
+            value = as_numbers(getattr(self, channel), width, f"the resting {channel}")
+            object.__setattr__(self, channel, value)
+        object.__setattr__(self, "rotation", tuple(quaternion.normalise(self.rotation).tolist()))
+
+
+@dataclass(frozen=True)
+class SceneObject:
+    """Its transform is translation * rotation * scale, the last two about its pivot."""
+
+    name: str
+    position: Spline | None = None
+    rotation: QuaternionSpline | None = None
+    scale: Spline | None = None
+    colour: Spline | None = None
+    field_of_view: Spline | None = None
+    kind: Kind = field(default="cube", kw_only=True)
+    parent: str | None = field(default=None, kw_only=True)
+    pivot: Numbers = field(default=(0.0, 0.0, 0.0), kw_only=True)
+    rest: Rest = field(default=Rest(), kw_only=True)
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.name, str) or not self.name:
+            raise WeldlineError("an object needs a name")
+        if self.kind not in get_args(Kind):
+            raise WeldlineError(f"{self.name!r}: kind must be one of {', '.join(get_args(Kind))}")
+        object.__setattr__(self, "pivot", as_numbers(self.pivot, 3, f"the pivot of {self.name!r}"))
+        for channel, track in self.tracks.items():
+            wanted = QuaternionSpline if channel == "rotation" else Spline
+            if not isinstance(track, wanted) or track.values.shape[1] != WIDTHS[channel]:
+                needs = f"a {wanted.__name__} with {WIDTHS[channel]} numbers per key"
+                raise WeldlineError(f"the {channel} of {self.name!r} must be {needs}")
+
+    def track(self, channel: Channel) -> Track | None:
+        return getattr(self, channel)
+
+    @property
+    def tracks(self) -> dict[Channel, Track]:
+        return {each: track for each in CHANNELS if (track := self.track(each)) is not None}
+
+    @property
+    def animated(self) -> bool:
+        return any(len(track) > 1 for track in self.tracks.values())
+
+    def with_track(self, channel: Channel, track: Track | None) -> Self:
+        return replace(self, **{channel: track})  # type: ignore[arg-type]
+
+    def with_rest(self, channel: Channel, value: ArrayLike) -> Self:
+        return replace(self, rest=replace(self.rest, **{channel: value}))  # type: ignore[arg-type]
+
+    def value(self, channel: Channel, time: float) -> Array:
+        """A channel's value as its editor shows it."""
+        track = self.track(channel)
+        return np.array(getattr(self.rest, channel)) if track is None else value_shown(track, time)
+
+    def jet(self, channel: Channel, times: Array, order: int, side: Side) -> Jet:
+        track = self.track(channel)
+        if track is None:
+            return jets.constant(
+                np.full((len(times), WIDTHS[channel]), getattr(self.rest, channel)), order
+            )
+        if isinstance(track, QuaternionSpline):
+            return track.jet(times, order, side)
+        return [track(times, each, side) for each in range(order + 1)]

@@ -1,0 +1,149 @@
+"""Everything that the user has authored, as one immutable value."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Literal, Self, get_args
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..arrays import LARGEST, Array, numbers
+from ..curves.jets import MAX_JET_ORDER
+from ..curves.piecewise import Side, in_blocks
+from ..curves.track import Track
+from ..errors import WeldlineError
+from .motion import Frame, Lineage, Motion
+from .objects import SceneObject, TrackId
+
+UpAxis = Literal["+x", "-x", "+y", "-y", "+z", "-z"]
+SLOWEST_RATE, FASTEST_RATE = 0.001, 1_000_000.0
+DEEPEST_NESTING = 1000
+
+
+@dataclass(frozen=True)
+class Scene:
+    objects: tuple[SceneObject, ...] = ()
+    up: UpAxis = field(default="+y", kw_only=True)
+    fps: float = field(default=30.0, kw_only=True)
+    # When the scene ends, if not at its last key.
+    end: float | None = field(default=None, kw_only=True)
+    # The clock time, in seconds, that the scene counts as zero.
+    time_origin: float = field(default=0.0, kw_only=True)
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "objects", tuple(self.objects))
+        if self.up not in get_args(UpAxis):
+            raise WeldlineError(f"up must be one of {', '.join(get_args(UpAxis))}, not {self.up!r}")
+        check_rate(self.fps)
+        if self.end is not None and not 0 < self.end <= LARGEST:
+            raise WeldlineError(f"the duration must be more than zero, not {self.end:g}")
+        self._check_family()
+
+    def _check_family(self) -> None:
+        depths: dict[str | None, int] = {None: 0}
+        for index, each in enumerate(self.objects):
+            if self._places[each.name] != index:
+                raise WeldlineError(f"two objects are named {each.name!r}")
+            if each.parent is not None and each.parent not in self:
+                raise WeldlineError(f"the parent of {each.name!r}, {each.parent!r}, does not exist")
+        for each in self.objects:
+            chain: dict[str, None] = {}
+            name: str | None = each.name
+            while name is not None and name not in depths:
+                if name in chain:
+                    raise WeldlineError(f"{name!r} is its own ancestor")
+                chain[name], name = None, self[name].parent
+            depths.update(zip(reversed(chain), range(depths[name] + 1, 2**31), strict=False))
+        if max(depths.values()) > DEEPEST_NESTING:
+            raise WeldlineError(f"objects are nested more than {DEEPEST_NESTING} deep")
+
+    @cached_property
+    def _places(self) -> dict[str, int]:
+        return {each.name: index for index, each in enumerate(self.objects)}
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._places
+
+    def __iter__(self) -> Iterator[SceneObject]:
+        return iter(self.objects)
+
+    def __getitem__(self, name: str) -> SceneObject:
+        if name not in self:
+            names = ", ".join(repr(each.name) for each in self.objects[:10]) or "none"
+            more = ", …" * (len(self.objects) > 10)
+            raise WeldlineError(f"there is no object {name!r}; the scene has {names}{more}")
+        return self.objects[self._places[name]]
+
+    def with_object(self, changed: SceneObject) -> Self:
+        """Replace the object of that name, or add it."""
+        place = self._places.get(changed.name, len(self.objects))
+        return replace(self, objects=(*self.objects[:place], changed, *self.objects[place + 1 :]))
+
+    def track(self, which: TrackId) -> Track:
+        track = self[which.name].track(which.channel)
+        if track is None:
+            raise WeldlineError(f"{which.name!r} has no {which.channel} keys")
+        return track
+
+    def with_track(self, which: TrackId, track: Track | None) -> Self:
+        """A set duration grows when keys are put beyond it, so that none is out of sight."""
+        scene = self.with_object(self[which.name].with_track(which.channel, track))
+        outgrown = self.end is not None and scene.last_key_time > max(self.end, self.last_key_time)
+        return replace(scene, end=scene.last_key_time) if outgrown else scene
+
+    @property
+    def lead(self) -> SceneObject | None:
+        """The object that commands take when none is named: the first that is animated."""
+        return next((each for each in self if each.animated), next(iter(self), None))
+
+    @cached_property
+    def last_key_time(self) -> float:
+        return max([0.0, *(float(t.times[-1]) for each in self for t in each.tracks.values())])
+
+    @cached_property
+    def start(self) -> float:
+        """Zero, unless a key comes earlier."""
+        return min([0.0, *(float(t.times[0]) for each in self for t in each.tracks.values())])
+
+    @property
+    def stop(self) -> float:
+        return self.last_key_time if self.end is None else self.end
+
+    @property
+    def duration(self) -> float:
+        return self.stop - self.start
+
+    @property
+    def up_vector(self) -> Array:
+        return np.eye(3)["xyz".index(self.up[1])] * (1 if self.up[0] == "+" else -1)
+
+    def lineage(self, name: str | None) -> Lineage:
+        chain = []
+        while name is not None:
+            chain.append(self[name])
+            name = chain[-1].parent
+        return chain
+
+    def frame(self, name: str | None, time: float) -> Frame:
+        return Frame.of(self.lineage(name), time)
+
+    def motion(self, name: str, times: ArrayLike, order: int = 2, side: Side = "right") -> Motion:
+        """The world pose and its derivatives, with one row per time."""
+        if order not in range(MAX_JET_ORDER + 1):
+            raise WeldlineError(f"order must be a whole number from 0 to {MAX_JET_ORDER}")
+        return Motion(self.lineage(name), numbers(times, "times").reshape(-1), order, side)
+
+    def pose(self, name: str, t: ArrayLike, side: Side = "right") -> tuple[Array, Array]:
+        """The position and quaternion in the world, at a time or at an array of times."""
+        lineage, times = self.lineage(name), numbers(t, "times")
+        return (
+            in_blocks(lambda block: Motion(lineage, block, 0, side).linear[0], times),
+            in_blocks(lambda block: Motion(lineage, block, 0, side).angular[0], times),
+        )
+
+
+def check_rate(fps: float) -> None:
+    if not SLOWEST_RATE <= fps <= FASTEST_RATE:
+        limits = f"from {SLOWEST_RATE:g} to {FASTEST_RATE:,.0f}"
+        raise WeldlineError(f"the frame rate must be {limits} a second, not {fps:g}")
