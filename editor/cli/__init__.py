@@ -1,0 +1,67 @@
+"""The `weldline` command. Qt is imported only when a window is wanted."""
+
+import argparse
+import os
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from ...model import WeldlineError
+from . import check, info, sample
+from .command import Command, ShowVersion
+
+COMMANDS: tuple[Command, ...] = (info.COMMAND, sample.COMMAND, check.COMMAND)
+BAD_INPUT, INTERRUPTED = 2, 130
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    arguments = list(sys.argv[1:] if argv is None else argv)
+    try:
+        status = _run(arguments)
+        sys.stdout.flush()
+    except WeldlineError as error:
+        print(f"weldline: {error}", file=sys.stderr)
+        return BAD_INPUT
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    except OSError as error:
+        # Otherwise Python complains again when it flushes on its way out.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if isinstance(error, BrokenPipeError):
+            return 0
+        print(f"weldline: {error}", file=sys.stderr)
+        return BAD_INPUT
+    return status
+
+
+def _run(arguments: list[str]) -> int:
+    for command in COMMANDS:
+        if arguments[:1] == [command.name]:
+            return command.run(command.parser().parse_args(arguments[1:]))
+    parser = _editor_parser()
+    options, extra = parser.parse_known_args(arguments)
+    if extra and options.file and not options.file.suffix:
+        names = ", ".join(command.name for command in COMMANDS)
+        parser.error(f"there is no command {str(options.file)!r}; choose from {names}")
+    file = parser.parse_args(arguments).file
+
+    from ..requirements import create_application
+
+    application = create_application()
+    from ..application import run_editor
+
+    return run_editor(application, file)
+
+
+def _editor_parser() -> argparse.ArgumentParser:
+    listing = "\n".join(f"  {command.name:<9}{command.summary}" for command in COMMANDS)
+    parser = argparse.ArgumentParser(
+        prog="weldline",
+        usage="weldline [FILE]\n       weldline COMMAND FILE [options]",
+        description="Edit the motion of objects and cameras, and see every jolt in it.",
+        epilog=f"commands:\n{listing}\n\n`weldline COMMAND --help` says more about each.",
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    parser.add_argument("file", nargs="?", type=Path, metavar="FILE", help="open in the editor")
+    parser.add_argument("--version", action=ShowVersion, nargs=0, help="show the version and exit")
+    return parser

@@ -1,0 +1,71 @@
+"""`weldline check`: every jolt, with an exit status for build scripts."""
+
+import argparse
+from typing import Any
+
+from ...model import Problem, Scene, Smoothness, find_problems
+from ..typed import counted
+from .command import Command, add_objects_option, print_json, print_table, read_scene
+
+
+def add_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--require",
+        type=str.lower,
+        choices=("c0", "g1", "c1", "c2"),
+        default="c2",
+        help="the continuity that every weld must have (default: c2)",
+    )
+    parser.add_argument("--json", action="store_true", help="print JSON for programs to read")
+    add_objects_option(parser)
+
+
+def run(options: argparse.Namespace) -> int:
+    scene, require = read_scene(options), Smoothness[options.require.upper()]
+    problems = find_problems(scene, require, options.names)
+    if options.json:
+        records = [_record(scene, each) for each in problems]
+        print_json({"require": options.require, "problems": records})
+    elif problems:
+        print_problems(scene, problems)
+        total = sum(len(each.keys) for each in problems)
+        print(f"\n{counted(total, 'problem')}: the motion is not {require.label}.")
+    else:
+        print(f"No problems: the motion is {require.label}.")
+    return 1 if problems else 0
+
+
+def print_problems(scene: Scene, problems: list[Problem]) -> None:
+    rows = [["Time", "Object", "Problem", "Size", ""]]
+    for each in problems:
+        first, last = scene.track(each.track).times[each.keys[[0, -1]]]
+        run = f"the worst of {len(each.keys):,} from {first:g} to {last:g} s" * (first < last)
+        rows.append([f"{each.time:.3f} s", each.track.name, each.kind, each.size_text, run])
+    print_table(rows)
+
+
+def _record(scene: Scene, problem: Problem) -> dict[str, Any]:
+    size, unit = problem.reading
+    first, last = scene.track(problem.track).times[problem.keys[[0, -1]]].tolist()
+    return {
+        "time": problem.time,
+        "object": problem.track.name,
+        "track": problem.track.channel,
+        "key": problem.key,
+        "kind": problem.kind,
+        "class": problem.smoothness.label,
+        "size": size,
+        "unit": unit.strip().replace("°", "deg").replace("²", "^2"),
+        "count": len(problem.keys),
+        "from": first,
+        "to": last,
+    }
+
+
+COMMAND = Command(
+    "check",
+    "List every jolt, worst first. Exits with 1 if there is one.",
+    "move.weld --require c1",
+    add_options,
+    run,
+)

@@ -1,0 +1,28 @@
+"""Numbers as people type and read them."""
+
+from ..model import WeldlineError
+from ..model.arrays import LARGEST
+
+
+def parse_number(text: str, unit: str = "") -> float:
+    """Takes a decimal comma, a fraction such as 30000/1001, and the field's own unit."""
+    plain = text.strip().removesuffix(unit.strip()).replace(",", ".").replace("−", "-")
+    top, slash, bottom = plain.partition("/")
+    try:
+        value = float(top) / float(bottom) if slash else float(top)
+    except (ValueError, ZeroDivisionError):
+        raise WeldlineError(f"{text.strip()!r} is not a number") from None
+    if not abs(value) <= LARGEST:
+        raise WeldlineError(f"{text.strip()!r} is not a finite number within ±{LARGEST:g}")
+    return value
+
+
+def format_number(value: float, decimals: int = 3) -> str:
+    """Fixed decimals, so that columns line up, unless they would hide a small or huge value."""
+    if abs(value) >= 1e9 or 1e-9 < abs(value) < 0.5 * 10.0**-decimals:
+        return f"{value:.2g}"
+    return f"{value:z.{decimals}f}"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
