@@ -40,6 +40,33 @@ def numbers(values: ArrayLike, what: str) -> Array:
     return array
 
 
+def number(value: ArrayLike, what: str) -> float:
+    return float(vector(value, 1, what)[0])
+
+
+def vector(values: ArrayLike, count: int, what: str) -> Array:
+    array = np.atleast_1d(numbers(values, what))
+    if array.shape != (count,):
+        raise WeldlineError(f"{what} needs {count} number{'s' * (count > 1)}, not {array.size}")
+    return array
+
+
+def rows_of(values: ArrayLike, rows: int, width: int, what: str) -> Array:
+    """One vector for each row, or one that serves them all."""
+    array = numbers(values, what)
+    return array if array.shape == (rows, width) else vector(array, width, what)
+
+
+def indices(given: ArrayLike, count: int, what: str) -> Indices:
+    """Places among `count` things, as a flat array. Negative ones count from the end."""
+    array = np.asarray(given).reshape(-1)
+    if array.size and array.dtype.kind not in "iu":
+        raise WeldlineError(f"a {what} is named by a whole number, not {array.tolist()[0]!r}")
+    for outside in array[(array < -count) | (array >= count)][:1]:
+        raise WeldlineError(f"there is no {what} {outside} among {count}")
+    return array.astype(np.intp) % max(count, 1)
+
+
 def dot(a: Array, b: Array) -> Array:
     return np.einsum("...i,...i->...", a, b)
 

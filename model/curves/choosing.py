@@ -3,28 +3,47 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..arrays import Array, is_set, lengths, numbers, unit
+from ..arrays import Array, Flags, angle_between, indices, is_set, lengths, unit, vector
 from .keying import AnyTrack
 from .modes import ONE_VELOCITY, SMOOTHEST, USER_VELOCITY, Mode, among, parse_mode
-from .neighbours import Neighbours
+from .neighbours import Neighbours, per_side
 from .piecewise import SIDES
 from .track import IN, OUT, Track
+
+# Velocities that agree to this many parts differ by rounding alone.
+SAME_VELOCITY = 1e-9
 
 
 def velocities_at(track: Track, keys: ArrayLike) -> Array:
     """The true velocity on both sides of each key."""
-    times = track.times[np.asarray(keys, np.intp)]
-    return np.stack([track(times, 1, side) for side in SIDES], axis=1)
+    return _rates_at(track, keys, 1)
+
+
+def _rates_at(track: Track, keys: ArrayLike, order: int) -> Array:
+    times = track.times[track.key_indices(keys)]
+    return np.stack([track(times, order, side) for side in SIDES], axis=1)
+
+
+def moving_rates_at(track: Track, keys: ArrayLike, order: int = 1) -> Array:
+    """True rates on both sides of each key. A side that a step holds repeats the other."""
+    rates = _rates_at(track, keys, order)
+    held = per_side(track.holds, track.loop, False)[track.key_indices(keys)]
+    rates[held] = rates[:, ::-1][held]
+    return rates
+
+
+def _broken(track: Track, keys: ArrayLike) -> Flags:
+    """Where the velocity jumps. The chords give the scale, as it may be zero at the key."""
+    velocities = moving_rates_at(track, keys)
+    speeds = lengths(velocities) + lengths(Neighbours.of(track).slopes[track.key_indices(keys)])
+    return lengths(velocities[:, OUT] - velocities[:, IN]) > SAME_VELOCITY * speeds.max(axis=1)
 
 
 def with_mode(track: AnyTrack, keys: ArrayLike, mode: Mode | str) -> AnyTrack:
     """Modes with handles start from the motion as it is."""
-    mode, keys = parse_mode(mode, track.MODES), np.atleast_1d(np.asarray(keys, np.intp))
+    mode, keys = parse_mode(mode, track.MODES), track.key_indices(keys)
     keys = keys[track.modes[keys] != mode]
-    velocities = velocities_at(track, keys)
-    around = Neighbours.of(track)
-    cut = ~around.present[keys]
-    velocities[cut] = velocities[:, ::-1][cut]
+    velocities = moving_rates_at(track, keys)
     if mode in ONE_VELOCITY:
         velocities[:] = velocities.mean(axis=1, keepdims=True)
     elif mode == Mode.ALIGNED:
@@ -34,12 +53,8 @@ def with_mode(track: AnyTrack, keys: ArrayLike, mode: Mode | str) -> AnyTrack:
     elif mode == Mode.CORNER:
         # A key that had no handles of its own points them at its neighbours, and so is a corner.
         automatic = ~among(track.modes[keys], *USER_VELOCITY)
-        velocities[automatic] = around.slopes[keys[automatic]]
-    elif mode != Mode.NORMALISED:
-        velocities[:] = np.nan
-    blanks = {name: kind.blank for name, kind in track.columns().items() if not kind.of_segment}
-    del blanks["intended"]
-    return track.updated(keys, **{**blanks, "modes": mode, "velocities": velocities})
+        velocities[automatic] = Neighbours.of(track).slopes[keys[automatic]]
+    return track.updated(keys, modes=mode, velocities=velocities)
 
 
 def taken_over(track: AnyTrack, key: int) -> AnyTrack:
@@ -49,24 +64,21 @@ def taken_over(track: AnyTrack, key: int) -> AnyTrack:
         return track
     if mode in SMOOTHEST:
         return with_mode(track, [key], Mode.C2)
-    arriving, leaving = velocities_at(track, [key])[0]
-    broken = mode in (Mode.LINEAR, Mode.STEP) or lengths(leaving - arriving) > 1e-9 * lengths(
-        leaving
-    )
+    broken = mode in (Mode.LINEAR, Mode.STEP) or _broken(track, [key]).any()
     if broken and Mode.CORNER in track.MODES:
-        cornered = with_mode(track, [key], Mode.CORNER)
-        return cornered.updated([key], velocities=[arriving, leaving])
+        return track.updated([key], modes=Mode.CORNER, velocities=moving_rates_at(track, [key]))
     return with_mode(track, [key], Mode.C1)
 
 
 def with_velocity(track: AnyTrack, key: int, side: int, velocity: ArrayLike) -> AnyTrack:
     """Set one side's velocity. The other side follows as far as the mode demands."""
-    track, velocity = taken_over(track, key), numbers(velocity, "the velocity")
+    track, side = taken_over(track, key), int(indices(side, 2, "side")[0])
+    velocity = vector(velocity, track.rate_dimensions, "the velocity")
     mode, both = track.mode(key), track.velocities[key].copy()
     if mode in ONE_VELOCITY:
         both[:] = velocity
     elif mode == Mode.ALIGNED:
-        both = both if is_set(both).all() else velocities_at(track, [key])[0]
+        both = both if is_set(both).all() else moving_rates_at(track, [key])[0]
         if velocity.any():
             both[1 - side] = lengths(both[1 - side]) * unit(velocity)
     both[side] = velocity
@@ -75,22 +87,24 @@ def with_velocity(track: AnyTrack, key: int, side: int, velocity: ArrayLike) -> 
 
 def with_acceleration(track: AnyTrack, key: int, acceleration: ArrayLike | None) -> AnyTrack:
     """Make the key `c2` with this acceleration, or with an automatic one."""
-    entry = np.nan if acceleration is None else numbers(acceleration, "the acceleration")
+    width = track.rate_dimensions
+    entry = np.nan if acceleration is None else vector(acceleration, width, "the acceleration")
     return with_mode(track, [key], Mode.C2).updated([key], accelerations=entry)
 
 
 def frozen(track: AnyTrack, keys: ArrayLike, source: Track, source_keys: ArrayLike) -> AnyTrack:
     """Store at `keys` what was chosen automatically in `source`, so that it no longer follows."""
-    keys, source_keys = np.asarray(keys, np.intp), np.asarray(source_keys, np.intp)
-    counts, rates = source.derivatives.counts[source_keys], source.derivatives.rates[source_keys]
-    rates[counts == 0] = rates[:, ::-1][counts == 0]
-    velocities, modes = rates[:, :, 0], source.modes[source_keys]
-    one_velocity = (velocities[:, IN] == velocities[:, OUT]).all(axis=1)
-    handled = np.where(one_velocity, Mode.C1, Mode.CORNER)
-    handled = np.where(among(modes, *USER_VELOCITY), modes, handled)
-    modes = np.where(among(modes, *SMOOTHEST), Mode.C2, handled)
-    accelerations = source(source.times[source_keys], 2, "right")
-    arriving = source(source.times[source_keys], 2, "left")
-    accelerations[counts[:, OUT] == 0] = arriving[counts[:, OUT] == 0]
-    accelerations[modes != Mode.C2] = np.nan
+    source_keys = source.key_indices(source_keys)
+    modes, velocities = source.modes[source_keys], moving_rates_at(source, source_keys)
+    aligned = angle_between(velocities[:, IN], velocities[:, OUT]) <= SAME_VELOCITY
+    aligned |= ~velocities.any(axis=2).all(axis=1)
+    corners = modes == Mode.CORNER
+    velocities[corners[:, None] & ~is_set(source.velocities[source_keys])] = np.nan
+    corners |= _broken(source, source_keys)
+    modes = np.select(
+        [(modes == Mode.ALIGNED) & aligned, corners, among(modes, *SMOOTHEST)],
+        [Mode.ALIGNED, Mode.CORNER, Mode.C2],
+        Mode.C1,
+    )
+    accelerations = moving_rates_at(source, source_keys, 2)[:, OUT]
     return track.updated(keys, modes=modes, velocities=velocities, accelerations=accelerations)

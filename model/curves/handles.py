@@ -1,12 +1,13 @@
 """The control points between welds that a user can take hold of."""
 
-from dataclasses import dataclass
-from typing import NamedTuple
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..arrays import Array, Flags, Indices, numbers
+from ..arrays import Array, Flags, Indices, vector
 from ..errors import WeldlineError
 from .choosing import taken_over, with_acceleration, with_velocity
 from .modes import Mode, among
@@ -31,12 +32,19 @@ class Handles:
     welds: Indices  # the weld that each belongs to
     positions: Array
     arms: Array  # (lines, 2, dimensions): the parts of the control polygons that join them
+    arm_welds: Indices
 
     def __getitem__(self, row: int) -> Handle:
         return Handle(int(self.segments[row]), int(self.places[row]))
 
     def __len__(self) -> int:
         return len(self.segments)
+
+    def placed_by(self, place: Callable[[Array, Indices], Array]) -> Self:
+        """In another space. `place` takes points, and the weld that each belongs to."""
+        ends = place(self.arms.reshape(-1, self.arms.shape[-1]), self.arm_welds.repeat(2))
+        positions = place(self.positions, self.welds)
+        return replace(self, positions=positions, arms=ends.reshape(self.arms.shape))
 
 
 def handles_of(spline: Spline, segments: Indices) -> Handles:
@@ -58,7 +66,8 @@ def handles_of(spline: Spline, segments: Indices) -> Handles:
     joined: Flags = leading[:, 1:] | trailing[:, :-1] | (whole_polygon & (places[1:] <= degrees))
     arms = np.stack([points[:, :-1][joined], points[:, 1:][joined]], axis=1)
     welds = segments[rows] + belongs_to_end[rows, columns]
-    return Handles(segments[rows], columns, welds, points[rows, columns], arms)
+    arm_welds = (segments[:, None] + belongs_to_end[:, :-1])[joined]
+    return Handles(segments[rows], columns, welds, points[rows, columns], arms, arm_welds)
 
 
 def _offered(spline: Spline) -> Indices:
@@ -73,8 +82,9 @@ def _offered(spline: Spline) -> Indices:
 
 def with_handle_at(spline: Spline, handle: Handle, position: ArrayLike) -> Spline:
     """Move a handle. Its weld stays as smooth as its mode promised."""
-    segment, place = handle
-    position, points = numbers(position, "the handle"), spline.control_points(segment)
+    segment, place = spline.segment_index(handle[0]), handle[1]
+    position = vector(position, spline.rate_dimensions, "the handle")
+    points = spline.control_points(segment)
     leading, trailing = spline.segments.counts[segment]
     from_end = len(points) - 1 - place
     if place < 1 or from_end < 1:

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..arrays import Array, Indices
+from ..arrays import Array, Indices, vector
 from ..errors import WeldlineError
 from .modes import USER_VELOCITY, Mode
 from .track import SHORTEST_INTERVAL, Track
@@ -51,7 +51,7 @@ def value_shown(track: Track, time: float) -> Array:
 
 def kept_keys(track: Track, removed: ArrayLike) -> Indices:
     """The keys that remain, in order. A closed loop that loses its seam closes at its next key."""
-    kept = np.setdiff1d(np.arange(len(track)), np.asarray(removed, np.intp))
+    kept = np.setdiff1d(np.arange(len(track)), track.key_indices(removed))
     if track.loop and track.closed and not np.isin((0, len(track) - 1), kept).all():
         kept = kept[(kept > 0) & (kept < len(track) - 1)]
         return np.append(kept, kept[0]) if len(kept) > 1 else kept
@@ -69,8 +69,8 @@ def without_keys(track: AnyTrack, removed: ArrayLike) -> AnyTrack | None:
 
 
 def with_times(track: AnyTrack, keys: ArrayLike, times: ArrayLike) -> AnyTrack:
-    moved = track.times.copy()
-    moved[np.asarray(keys, np.intp)] = times
+    moved, keys = track.times.copy(), track.key_indices(keys)
+    moved[keys] = vector(times, len(keys), "the list of times")
     crossed = np.flatnonzero(np.diff(moved) < SHORTEST_INTERVAL)
     if len(crossed):
         blocking = crossed[0] + np.isin(crossed[0], keys)
@@ -80,7 +80,7 @@ def with_times(track: AnyTrack, keys: ArrayLike, times: ArrayLike) -> AnyTrack:
 
 def room_to_move(track: Track, keys: ArrayLike) -> tuple[float, float]:
     """How far these keys can move together, back and forth, before they meet another."""
-    moving = np.isin(np.arange(len(track)), keys)
+    moving = np.isin(np.arange(len(track)), track.key_indices(keys))
     behind = track.durations[~moving[:-1] & moving[1:]]
     ahead = track.durations[moving[:-1] & ~moving[1:]]
     return float(behind.min(initial=np.inf)), float(ahead.min(initial=np.inf))

@@ -5,12 +5,12 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..arrays import Array, is_set
+from ..arrays import Array, Indices, is_set, number
 from ..errors import WeldlineError
 from . import bezier
-from .choosing import frozen, velocities_at, with_mode
+from .choosing import frozen, moving_rates_at, with_mode
 from .keying import with_new_key
-from .modes import SMOOTHEST, USER_VELOCITY, Mode, among
+from .modes import USER_VELOCITY, Mode, among
 from .spline import Spline
 from .track import IN, OUT
 
@@ -20,7 +20,7 @@ _FOLLOWING = (Mode.AUTO, Mode.C2, Mode.C1, Mode.ALIGNED, Mode.CATMULL_ROM)
 
 def with_weld_at(spline: Spline, time: float) -> Spline:
     """Insert a weld without changing the motion."""
-    if not spline.times[0] < time < spline.times[-1]:
+    if not spline.times[0] < number(time, "the time") < spline.times[-1]:
         raise WeldlineError("a weld can be inserted only between the first and the last")
     if spline.key_at(time) is not None:
         raise WeldlineError(f"there is a weld at {time:g} s already")
@@ -75,15 +75,15 @@ def with_degree(spline: Spline, segment: int, degree: int) -> Spline:
     """A higher degree keeps the motion. A lower one gives up what the welds can no longer ask."""
     if degree not in range(1, bezier.MAX_DEGREE + 1):
         raise WeldlineError(f"the degree must be a whole number from 1 to {bezier.MAX_DEGREE}")
+    segment, degree = spline.segment_index(segment), int(degree)
     if spline.holds[segment]:
         raise WeldlineError("a step has no degree: give its weld another mode first")
     if degree == 1:
         return spline.updated([segment], straight=True, inner=np.nan)
-    changed = spline
-    if spline.straight[segment]:
-        ends = [segment, segment + 1]
-        smooth = [end for end in ends if spline.mode(end) in (*SMOOTHEST, *_FOLLOWING)]
-        changed = frozen(spline.updated([segment], straight=False), smooth, spline, smooth)
+    changed, pinned = spline, np.array([], np.intp)
+    if spline.straight[segment] or degree < spline.segments.degrees[segment]:
+        pinned = _led_by(spline, segment)
+        changed = frozen(spline.updated([segment], straight=False), pinned, spline, pinned)
     leading, trailing = changed.segments.counts[segment]
     kept_leading = min(leading, max(degree // 2, degree - 1 - trailing))
     kept_trailing = min(trailing, degree - 1 - kept_leading)
@@ -91,18 +91,29 @@ def with_degree(spline: Spline, segment: int, degree: int) -> Spline:
         changed = _asking_less(changed, spline, segment, OUT, kept_leading)
     if kept_trailing < trailing:
         changed = _asking_less(changed, spline, segment + 1, IN, kept_trailing)
-    for other in spline.segments_beside([segment, segment + 1]):
+    for other in spline.segments_beside([segment, segment + 1, *pinned]):
         wanted = degree if other == segment else None
         changed = shaped(changed, other, spline.control_points(other), wanted)
     return changed
 
 
+def _led_by(spline: Spline, segment: int) -> Indices:
+    """The welds whose derivatives would follow a change in how a segment is built."""
+    ends, beside = np.array([segment, segment + 1]), spline.segments_beside([segment, segment + 1])
+    if spline.straight[segment]:
+        led = ~among(spline.modes[ends], Mode.LINEAR, Mode.STEP)
+    else:
+        led = among(spline.modes[ends], Mode.NATURAL, Mode.MIN_JERK)
+    # A min-jerk weld also chooses whatever its neighbours leave open.
+    near = np.union1d(beside, beside + 1)
+    return np.union1d(ends[led], near[spline.modes[near] == Mode.MIN_JERK])
+
+
 def _asking_less(spline: Spline, source: Spline, weld: int, side: int, count: int) -> Spline:
-    velocities = velocities_at(source, [weld])[0]
+    velocities = moving_rates_at(source, [weld])[0]
     if count == 0:
         velocities[side] = np.nan
-    mode = Mode.C1 if count else Mode.CORNER
-    return spline.updated([weld], modes=mode, velocities=velocities, accelerations=np.nan)
+    return spline.updated([weld], modes=Mode.C1 if count else Mode.CORNER, velocities=velocities)
 
 
 def with_weld_mode(spline: Spline, welds: ArrayLike, mode: Mode | str) -> Spline:
@@ -110,7 +121,7 @@ def with_weld_mode(spline: Spline, welds: ArrayLike, mode: Mode | str) -> Spline
     changed = with_mode(spline, welds, mode)
     beside = spline.segments_beside(np.flatnonzero(changed.modes != spline.modes))
     raised = beside[is_set(spline.inner[beside]).any(axis=1)]
-    if len(raised) and not among(changed.modes[np.asarray(welds)], *USER_VELOCITY).all():
+    if len(raised) and not among(changed.modes[spline.key_indices(welds)], *USER_VELOCITY).all():
         return changed.updated(raised, inner=np.nan)
     for segment in raised:
         changed = shaped(changed, segment, spline.control_points(segment))

@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..arrays import Array, Flags, angle_between, is_set, lengths, numbers
+from ..arrays import Array, Flags, angle_between, is_set, lengths, numbers, rows_of
 from ..errors import WeldlineError
 from .bezier import MAX_DEGREE
 from .modes import WELD_MODES, Mode, Modes, among
@@ -87,14 +87,13 @@ class Spline(Track):
         inner = (offsets - on_chord)[:, 2:-1]
         inner = np.concatenate([inner, np.full_like(inner[:1], np.nan)])
         modes = _modes_of_handles(velocities)
-        velocities[modes == Mode.C1, IN] = velocities[modes == Mode.C1, OUT]
         return replace(line, modes=modes, velocities=velocities, inner=inner)
 
     def columns(self) -> dict[str, Column]:
-        most_inner = 0 if self.inner is None else np.shape(self.inner)[1]
+        most_inner = np.shape(self.inner)[1] if np.ndim(self.inner) > 1 else 0
         return {
             **super().columns(),
-            "tcb": Column(0.0, (3,)),
+            "tcb": Column(0.0, (3,), (Mode.CATMULL_ROM,)),
             "straight": Column(False, of_segment=True),
             "inner": Column(np.nan, (most_inner, self.rate_dimensions), of_segment=True),
         }
@@ -126,8 +125,9 @@ class Spline(Track):
 
     def shifted(self, welds: ArrayLike, offset: ArrayLike) -> Self:
         """Move welds. Their handles are stored relative to them, and follow."""
-        welds = np.asarray(welds, np.intp)
-        return self.updated(welds, values=self.values[welds] + numbers(offset, "the offset"))
+        welds = self.key_indices(welds)
+        offset = rows_of(offset, len(welds), self.rate_dimensions, "the offset")
+        return self.updated(welds, values=self.values[welds] + offset)
 
     @cached_property
     def derivatives(self) -> Derivatives:
@@ -148,7 +148,7 @@ class Spline(Track):
 
     def control_points(self, segment: int) -> Array:
         """One segment's Bezier points, at its own degree."""
-        _, offsets = next(self.segments.select(np.array([segment])).groups())
+        _, offsets = next(self.segments.select(np.array([self.segment_index(segment)])).groups())
         return self.values[segment] + offsets[0]
 
     @cached_property

@@ -1,7 +1,7 @@
 """What every animated property shares: keys at rising times, each with a mode."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Sequence, Sized
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property, wraps
 from typing import Any, ClassVar, Self, TypeVar
@@ -9,9 +9,9 @@ from typing import Any, ClassVar, Self, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ..arrays import Array, Flags, Indices, numbers, read_only
+from ..arrays import LARGEST, Array, Flags, Indices, indices, is_set, numbers, read_only
 from ..errors import WeldlineError
-from .modes import Mode, Modes, among, parse_mode
+from .modes import ONE_VELOCITY, USER_VELOCITY, Mode, Modes, among, parse_mode
 from .piecewise import SIDES, Knots, Side, in_blocks
 
 Result = TypeVar("Result")
@@ -35,6 +35,7 @@ class Column:
 
     blank: float | bool
     shape: tuple[int, ...] = ()
+    used_by: tuple[Mode, ...] = tuple(Mode)  # Keys in other modes keep it blank.
     of_segment: bool = False  # It describes the segment that leaves the key, not the key.
 
 
@@ -80,8 +81,8 @@ class Track(ABC):
 
     def columns(self) -> dict[str, Column]:
         return {
-            "velocities": Column(np.nan, (2, self.rate_dimensions)),
-            "accelerations": Column(np.nan, (self.rate_dimensions,)),
+            "velocities": Column(np.nan, (2, self.rate_dimensions), USER_VELOCITY),
+            "accelerations": Column(np.nan, (self.rate_dimensions,), (Mode.C2,)),
             "intended": Column(False),
         }
 
@@ -92,14 +93,38 @@ class Track(ABC):
         if self.modes.shape != (len(self),) or not among(self.modes, *self.MODES).all():
             raise WeldlineError("each key needs one mode that suits its track")
         for name, column in self.columns().items():
-            given, shape = getattr(self, name), (len(self), *column.shape)
-            array = np.broadcast_to(column.blank, shape) if given is None else given
-            self._store(name, read_only(array, type(column.blank)))
-            if getattr(self, name).shape != shape:
-                raise WeldlineError(f"{name} must have the shape {shape}, not {np.shape(given)}")
+            self._store(name, self._tidied(name, column))
+        self._share_velocities()
         self._store("loop", bool(self.loop))
         if self.loop:
             self._join_seam()
+
+    def _tidied(self, name: str, column: Column) -> NDArray[Any]:
+        """A track holds only what its modes use, so that every track can be saved."""
+        given, shape = getattr(self, name), (len(self), *column.shape)
+        if given is None:
+            return np.broadcast_to(column.blank, shape)
+        array = read_only(given, type(column.blank))
+        if array.shape != shape:
+            raise WeldlineError(f"{name} must have the shape {shape}, not {array.shape}")
+        blank = np.isnan(array) if np.isnan(column.blank) else array == column.blank
+        if blank.all():
+            return array
+        if not (blank | (np.abs(array) <= LARGEST)).all():
+            raise WeldlineError(f"{name} must be finite and within ±{LARGEST:g}")
+        unused = ~among(self.modes, *column.used_by)
+        if blank[unused].all():
+            return array
+        unused = unused.reshape(-1, *[1] * len(column.shape))
+        return read_only(np.where(unused, column.blank, array))
+
+    def _share_velocities(self) -> None:
+        keys = np.flatnonzero(among(self.modes, *ONE_VELOCITY))
+        arriving, leaving = self.velocities[keys, IN], self.velocities[keys, OUT]
+        if not np.array_equal(arriving, leaving, equal_nan=True):
+            velocities = self.velocities.copy()
+            velocities[keys] = np.where(is_set(leaving)[:, None], leaving, arriving)[:, None]
+            self._store("velocities", read_only(velocities))
 
     def _store(self, name: str, value: object) -> None:
         object.__setattr__(self, name, value)
@@ -118,7 +143,7 @@ class Track(ABC):
     @classmethod
     def modes_from(cls, mode: str | Mode | Sequence[str | Mode], count: int) -> Modes:
         """One mode for every key, or one each."""
-        if isinstance(mode, str | Mode):
+        if isinstance(mode, str | Mode) or not isinstance(mode, Sized):
             return np.full(count, parse_mode(mode, cls.MODES), np.uint8)
         if len(mode) != count:
             raise WeldlineError(f"{len(mode)} modes were given for {count} keys")
@@ -127,10 +152,7 @@ class Track(ABC):
 
     def __call__(self, t: ArrayLike, order: int = 0, side: Side = "right") -> Array:
         """The value at a time or times, or its derivative. "left" is the limit from before."""
-        if side not in SIDES:
-            raise WeldlineError(f'side must be "left" or "right", not {side!r}')
-        if order not in range(self.MAX_ORDER + 1):
-            raise WeldlineError(f"order must be a whole number from 0 to {self.MAX_ORDER}")
+        check_sampling(order, self.MAX_ORDER, side)
         return in_blocks(lambda block: self._sample(block, int(order), side), numbers(t, "times"))
 
     def __len__(self) -> int:
@@ -170,8 +192,17 @@ class Track(ABC):
         """Whether the track ends on the value that it starts with."""
         return len(self) > 1 and bool(np.array_equal(self.values[0], self.values[-1]))
 
+    def key_indices(self, keys: ArrayLike) -> Indices:
+        return indices(keys, len(self), "key")
+
+    def key_index(self, key: int) -> int:
+        return int(self.key_indices(key)[0])
+
+    def segment_index(self, segment: int) -> int:
+        return int(indices(segment, len(self) - 1, "segment")[0])
+
     def mode(self, key: int) -> Mode:
-        return Mode(self.modes[key])
+        return Mode(self.modes[self.key_index(key)])
 
     def segment_at(self, time: float) -> int:
         """The segment that plays at a time, or the nearest one."""
@@ -193,7 +224,7 @@ class Track(ABC):
 
     def updated(self, keys: ArrayLike, **changes: ArrayLike) -> Self:
         """New entries in some rows. A change to one end of a loop reaches the other."""
-        keys = np.asarray(keys, np.intp)
+        keys = self.key_indices(keys)
         shared = self._shared_at_seam() + ["values"] * self.closed if self.loop else []
         arrays = {}
         for name, entries in changes.items():
@@ -225,6 +256,13 @@ def remembered(measure: Callable[[Track], Result]) -> Callable[[Track], Result]:
         return vars(track)[name]
 
     return recall
+
+
+def check_sampling(order: int, highest: int, side: Side) -> None:
+    if side not in SIDES:
+        raise WeldlineError(f'side must be "left" or "right", not {side!r}')
+    if order not in range(highest + 1):
+        raise WeldlineError(f"order must be a whole number from 0 to {highest}")
 
 
 def rising_times(given: ArrayLike) -> Array:

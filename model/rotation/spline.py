@@ -72,7 +72,7 @@ class QuaternionSpline(Track):
     def columns(self) -> dict[str, Column]:
         return {
             **super().columns(),
-            "stretches": Column(0.0, (2,)),
+            "stretches": Column(0.0, (2,), (Mode.NORMALISED,)),
             "windings": Column(0.0, (3,), of_segment=True),
         }
 
@@ -102,8 +102,10 @@ class QuaternionSpline(Track):
 
     def jet(self, times: Array, order: int, side: Side = "right") -> Jet:
         """The quaternion and its own derivatives, at a flat array of times."""
-        inner_ends = order > 0 and not self.holds[-1:].any()
-        pieces, fractions = self.knots.locate(times, side, inner_ends)
+        pieces, fractions = self.knots.locate(times, side, inner_ends=order > 0)
+        if side == "right" and not self.loop and self.holds[-1:].any():
+            # A last step has jumped by its end, and is as still as the hold that follows it.
+            pieces[times == self.times[-1]] = len(self)
         jet = [np.empty((len(times), 4), order="F") for _ in range(order + 1)]
         for arcs, served in self._arcs:
             mine = served.take(pieces)

@@ -47,6 +47,12 @@ class Motion:
             q = rates.multiply(ancestor.jet("rotation", *self._sampling), q)
         return [q[0], *rates.angular_rates(q)]
 
+    def carried(self, points: Array) -> Array:
+        """Points of the first object's own space, one for each time, in the world."""
+        for holder in self.lineage:
+            points = self._placed(holder, jets.constant(points, self.order))[0]
+        return points
+
     @property
     def _sampling(self) -> tuple[Array, int, Side]:
         return self.times, self.order, self.side

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple, Self, get_args
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..arrays import Array, numbers
+from ..arrays import Array, number, vector
 from ..curves import jets
 from ..curves.jets import Jet
 from ..curves.keying import value_shown
@@ -36,10 +36,7 @@ class TrackId(NamedTuple):
 
 
 def as_numbers(values: ArrayLike, count: int, what: str) -> Numbers:
-    array = np.atleast_1d(numbers(values, what))
-    if array.shape != (count,):
-        raise WeldlineError(f"{what} needs {count} numbers, not {array.size}")
-    return tuple(array.tolist())
+    return tuple(vector(values, count, what).tolist())
 
 
 @dataclass(frozen=True)
@@ -87,6 +84,10 @@ class SceneObject:
                 raise WeldlineError(f"the {channel} of {self.name!r} must be {needs}")
 
     def track(self, channel: Channel) -> Track | None:
+        if channel not in CHANNELS:
+            raise WeldlineError(
+                f"there is no channel {channel!r}; choose from {', '.join(CHANNELS)}"
+            )
         return getattr(self, channel)
 
     @property
@@ -105,7 +106,7 @@ class SceneObject:
 
     def value(self, channel: Channel, time: float) -> Array:
         """A channel's value as its editor shows it."""
-        track = self.track(channel)
+        track, time = self.track(channel), number(time, "the time")
         return np.array(getattr(self.rest, channel)) if track is None else value_shown(track, time)
 
     def jet(self, channel: Channel, times: Array, order: int, side: Side) -> Jet:

@@ -8,10 +8,10 @@ from typing import Literal, Self, get_args
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..arrays import LARGEST, Array, numbers
+from ..arrays import Array, number, numbers
 from ..curves.jets import MAX_JET_ORDER
 from ..curves.piecewise import Side, in_blocks
-from ..curves.track import Track
+from ..curves.track import Track, check_sampling
 from ..errors import WeldlineError
 from .motion import Frame, Lineage, Motion
 from .objects import SceneObject, TrackId
@@ -35,8 +35,11 @@ class Scene:
         object.__setattr__(self, "objects", tuple(self.objects))
         if self.up not in get_args(UpAxis):
             raise WeldlineError(f"up must be one of {', '.join(get_args(UpAxis))}, not {self.up!r}")
+        if not all(isinstance(each, SceneObject) for each in self.objects):
+            raise WeldlineError("a scene's objects must each be a SceneObject")
         check_rate(self.fps)
-        if self.end is not None and not 0 < self.end <= LARGEST:
+        number(self.time_origin, "the time origin")
+        if self.end is not None and number(self.end, "the duration") <= 0:
             raise WeldlineError(f"the duration must be more than zero, not {self.end:g}")
         self._check_family()
 
@@ -130,12 +133,12 @@ class Scene:
 
     def motion(self, name: str, times: ArrayLike, order: int = 2, side: Side = "right") -> Motion:
         """The world pose and its derivatives, with one row per time."""
-        if order not in range(MAX_JET_ORDER + 1):
-            raise WeldlineError(f"order must be a whole number from 0 to {MAX_JET_ORDER}")
+        check_sampling(order, MAX_JET_ORDER, side)
         return Motion(self.lineage(name), numbers(times, "times").reshape(-1), order, side)
 
     def pose(self, name: str, t: ArrayLike, side: Side = "right") -> tuple[Array, Array]:
         """The position and quaternion in the world, at a time or at an array of times."""
+        check_sampling(0, MAX_JET_ORDER, side)
         lineage, times = self.lineage(name), numbers(t, "times")
         return (
             in_blocks(lambda block: Motion(lineage, block, 0, side).linear[0], times),
@@ -144,6 +147,6 @@ class Scene:
 
 
 def check_rate(fps: float) -> None:
-    if not SLOWEST_RATE <= fps <= FASTEST_RATE:
+    if not SLOWEST_RATE <= number(fps, "the frame rate") <= FASTEST_RATE:
         limits = f"from {SLOWEST_RATE:g} to {FASTEST_RATE:,.0f}"
         raise WeldlineError(f"the frame rate must be {limits} a second, not {fps:g}")

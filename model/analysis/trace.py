@@ -1,0 +1,117 @@
+"""An object's motion sampled for drawing, with every jump kept as a jump."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ..arrays import EPSILON, Array, Indices, lengths, ratio
+from ..scene.motion import Lineage, Motion
+from .continuity import TOLERANCE
+
+# Samples stop this share of an interval short of its ends, which gives the one-sided limits.
+_INSET = 1e-10
+_MOST_PER_INTERVAL = 96
+
+
+@dataclass(frozen=True)
+class Signal:
+    values: Array  # (samples, components)
+    breaks: Indices  # each sample that a jump follows
+
+    @cached_property
+    def sizes(self) -> Array:
+        return lengths(self.values)
+
+    @property
+    def jumps(self) -> Array:
+        return lengths(self.values[self.breaks + 1] - self.values[self.breaks])
+
+
+class Trace:
+    def __init__(
+        self, lineage: Lineage, start: float, stop: float, samples: int, order: int
+    ) -> None:
+        knots = _knots(lineage, start, stop, most=samples // 3)
+        if knots is None:
+            self.times, self._joins = np.linspace(start, stop, samples), np.empty(0, np.intp)
+        else:
+            self.times, self._joins = _spread(knots, samples)
+        self._briefest = min(
+            [
+                np.inf,
+                *(
+                    t.durations.min()
+                    for each in lineage
+                    for t in each.tracks.values()
+                    if len(t) > 1
+                ),
+            ]
+        )
+        self.motion = Motion(lineage, self.times, order, "right")
+
+    def linear(self, order: int) -> Signal:
+        return self._signal(self.motion.linear, order, np.abs(self.motion.linear[0]).max())
+
+    def angular(self, order: int) -> Signal:
+        return self._signal(self.motion.angular, order, np.pi)
+
+    def bending(self) -> Signal:
+        """The curvature vector, which points to the centre of the bend. Zero where it stands."""
+        velocity, acceleration = self.linear(1), self.linear(2)
+        speeds = np.where(velocity.sizes > 0.02 * velocity.sizes.max(), velocity.sizes, 0.0)
+        across = np.cross(np.cross(velocity.values, acceleration.values), velocity.values)
+        across[lengths(across) < 1e-9 * speeds**2 * acceleration.sizes] = 0.0
+        return self._broken(ratio(across, speeds[:, None] ** 4), 0.0)
+
+    def _signal(self, jet: list[Array], order: int, extent: float) -> Signal:
+        """What rounding alone could have made is set to zero, so that it is never magnified."""
+        noise = 16 * EPSILON * extent
+        for lower in range(order):
+            noise = (8 * noise + 1e-12 * bool(lower) * np.abs(jet[lower]).max()) / self._briefest
+        values = jet[order]
+        return self._broken(
+            np.where(np.abs(values) > noise, values, 0.0) if order else values, noise
+        )
+
+    def _broken(self, values: Array, noise: float) -> Signal:
+        steps = lengths(values[self._joins + 1] - values[self._joins])
+        floor = 2 * noise + TOLERANCE * np.ptp(values, axis=0).max()
+        return Signal(values, self._joins[steps > floor])
+
+
+def _knots(lineage: Lineage, start: float, stop: float, most: int) -> Array | None:
+    """Every key time in the span, through all laps of loops, unless there are too many to show."""
+    found = [np.array([start, stop])]
+    for track in (track for each in lineage for track in each.tracks.values()):
+        first, period = track.times[0], track.times[-1] - track.times[0]
+        laps = (
+            range(int((start - first) // period), int((stop - first) // period) + 1)
+            if track.loop
+            else range(1)
+        )
+        if laps.stop - laps.start > most:
+            return None
+        for lap in laps:
+            low, high = track.times.searchsorted(np.array([start, stop]) - lap * period)
+            found.append(track.times[low:high] + lap * period)
+        if sum(map(len, found)) > 4 * most:
+            return None
+    knots = np.unique(np.concatenate(found))
+    knots = knots[np.append(True, np.diff(knots) > 1e-12 * np.abs(knots).max())]
+    return knots if 1 < len(knots) <= most else None
+
+
+def _spread(knots: Array, samples: int) -> tuple[Array, Indices]:
+    """Times within each interval, and the last sample of each interval but the last."""
+    spans = np.diff(knots)
+    # Half of the samples go by length; the rest go evenly, so that brief intervals keep a shape.
+    shares = (spans / spans.sum() + 1 / len(spans)) / 2
+    counts = np.clip((shares * samples).astype(np.intp), 3, max(_MOST_PER_INTERVAL, samples // 4))
+    ends = np.cumsum(counts)
+    interval = np.repeat(np.arange(len(spans)), counts)
+    fractions = (np.arange(ends[-1]) - (ends - counts)[interval]) / (counts - 1)[interval]
+    inset = np.minimum(np.maximum(_INSET, 8 * EPSILON * np.abs(knots).max() / spans), 0.25)[
+        interval
+    ]
+    return knots[interval] + spans[interval] * np.clip(fractions, inset, 1 - inset), ends[:-1] - 1
