@@ -1,0 +1,69 @@
+"""What helps the eye find its way: the ground grid, the world's axes and the legends."""
+
+from functools import lru_cache
+
+import numpy as np
+
+from ..model.arrays import Array
+from .drawing import Item, Label, Lines, Markers, Space, polyline
+from .theme import THEME, Shape, along_ramp, rgba
+from .view import View
+
+_CELLS = 40  # to either side of the centre
+_MARGIN = 14.0
+
+
+def grid_step(view: View) -> float:
+    return float(10 ** np.floor(np.log10(view.distance / 3.5)))
+
+
+@lru_cache(maxsize=1)
+def grid(view: View) -> list[Item]:
+    """Lines on the ground that fade with distance, finer as the view comes closer."""
+    step, right, front = grid_step(view), view.ground[0], view.ground[2]
+    if view.orthographic and abs(view.pitch) < 1e-6:
+        # The ground is edge on, so the grid stands up to face the view.
+        right, front = max(right, front, key=lambda axis: abs(axis @ view.axes[0])), view.ground[1]
+    plane = np.array([right, front])
+    centre, reach = plane @ view.target, min(1.25 * view.distance, _CELLS * step)
+    ends, colours = [], []
+    for across, along in ((0, 1), (1, 0)):
+        numbers = np.arange((centre[across] - reach) // step, (centre[across] + reach) // step + 1)
+        run = (centre[along] + np.array([-reach, reach]))[:, None] * plane[along]
+        ends.append(numbers[:, None, None] * step * plane[across] + run)
+        colour = np.where(numbers[:, None] % 10, rgba(THEME.grid, 0.2), rgba(THEME.grid, 0.38))
+        colour[numbers == 0] = rgba(THEME.axes[np.abs(plane[along]).argmax()], 0.8)
+        colours.append(colour)
+    return [Lines(np.vstack(ends), np.vstack(colours), 1.0, Space.SOLID, reach, centre @ plane)]
+
+
+@lru_cache(maxsize=1)
+def compass(view: View) -> list[Item]:
+    """The world's axes as the view sees them, in the top right corner."""
+    centre = np.array([view.size[0] - 46.0, 46.0])
+    items: list[Item] = []
+    for axis in np.argsort(view.axes[2]):
+        tip, colour = centre + 28 * view.axes[:2, axis] * (1, -1), rgba(THEME.axes[axis])
+        items += [
+            Lines(np.array([[centre, tip]]), colour, 2.0, Space.SCREEN),
+            Markers(tip[None], colour, 17, Shape.CIRCLE, Space.SCREEN, outlined=False),
+            Label("XYZ"[axis], tip, rgba(THEME.field)),
+        ]
+    return items
+
+
+def ramp_legend(view: View, title: str, highest: str) -> list[Item]:
+    corner, width = np.array([_MARGIN, view.size[1] - _MARGIN]), 132.0
+    fractions = np.linspace(0, 1, 34)
+    bar: Array = corner + np.outer(fractions, (width, 0))
+    muted, above = rgba(THEME.muted), corner - (0, 6)
+    return [
+        Lines(polyline(bar), along_ramp(fractions[1:]), 4.0, Space.SCREEN),
+        Label(title, above, muted, (0, 1)),
+        Label(f"0 to {highest}", corner + np.array([width + 8, -1]), muted, (0, 0.5)),
+    ]
+
+
+def grid_legend(view: View) -> list[Item]:
+    corner = np.subtract(view.size, (_MARGIN, _MARGIN + 1))
+    return [Label(f"Grid {grid_step(view):g} m", corner, rgba(THEME.muted), (1, 0.5))]

@@ -1,0 +1,155 @@
+"""Draws a draw list with OpenGL 3.3 core, into whichever framebuffer is bound."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+from OpenGL import GL
+
+from ...model.arrays import Array
+from ..cube import FACE_NAMES, face_vertices
+from ..drawing import Cube, Item, Label, Lines, Markers, Space
+from ..theme import THEME, rgba
+from ..view import View
+from .objects import Buffer, Ink, Program, Texture
+
+# Turns text into ink, at a height in pixels, bold or not.
+Lettering = Callable[[str, int, bool], Ink]
+Batch = Lines | Markers
+
+LABEL_HEIGHT = 11
+FAINT = 0.3  # the opacity of what shows through an object
+_FACE_PIXELS = 128
+_MOST_LABELS = 256
+_LAYOUTS = {Lines: (3, 3, 4), Markers: (3, 4, 1)}
+
+
+class Renderer:
+    """Needs its context to be current whenever it is used."""
+
+    def __init__(self, lettering: Lettering) -> None:
+        self._lettering = lettering
+        self._programs = {name: Program(name) for name in ("lines", "markers", "cube", "label")}
+        self._cube, self._quad = Buffer((3, 3, 3), quads=False), Buffer((), quads=True)
+        self._cube.fill(face_vertices())
+        self._quad.fill(np.zeros((1, 1)))
+        self._face_names = Texture(np.hstack([self._face_name(name) for name in FACE_NAMES]))
+        self._programs["cube"].use(face_colours=[rgba(colour)[:3] for colour in THEME.faces])
+        self._uploaded: dict[Batch, tuple[Buffer, Array]] = {}
+        self._spare: dict[type, list[Buffer]] = {Lines: [], Markers: []}
+        self._labels: dict[tuple[str, int], Texture] = {}
+
+    def _face_name(self, name: str) -> Ink:
+        ink = self._lettering(name, _FACE_PIXELS * 3 // 8, True)[:_FACE_PIXELS, :_FACE_PIXELS]
+        room = _FACE_PIXELS - np.array(ink.shape)
+        return np.pad(ink, np.stack([room // 2, room - room // 2], axis=1))
+
+    def draw(self, items: Sequence[Item], view: View, pixel_ratio: float = 1.0) -> None:
+        self._view, self._ratio = view, pixel_ratio
+        self._screen = np.round(np.multiply(view.size, pixel_ratio))
+        self._recycle(items)
+        GL.glClearColor(*rgba(THEME.viewport))
+        GL.glDepthMask(True)
+        GL.glClear(GL.GL_COLOR_BUFFER_BIT | GL.GL_DEPTH_BUFFER_BIT)
+        GL.glEnable(GL.GL_BLEND)
+        GL.glBlendFuncSeparate(GL.GL_SRC_ALPHA, GL.GL_ONE_MINUS_SRC_ALPHA, GL.GL_ZERO, GL.GL_ONE)
+        GL.glEnable(GL.GL_DEPTH_TEST)
+        # Whatever is opaque goes first, as only it writes depth.
+        for item in sorted(items, key=lambda item: not _opaque(item)):
+            GL.glDepthMask(_opaque(item))
+            if isinstance(item, Cube):
+                self._draw_cube(item)
+            elif isinstance(item, Label):
+                self._draw_label(item)
+            elif len(_points(item)):
+                self._draw_batch(item)
+        if error := GL.glGetError():
+            raise RuntimeError(f"OpenGL reported error {error:#x}")
+
+    def _recycle(self, items: Sequence[Item]) -> None:
+        for batch in self._uploaded.keys() - {each for each in items if isinstance(each, Batch)}:
+            self._spare[type(batch)].append(self._uploaded.pop(batch)[0])
+        if len(self._labels) > _MOST_LABELS:
+            while self._labels:
+                self._labels.popitem()[1].delete()
+
+    def _draw_cube(self, cube: Cube) -> None:
+        self._programs["cube"].use(
+            to_clip=self._view.clip_matrix(cube.origin),
+            rotation=cube.rotation,
+            scale=cube.scale,
+            parent=cube.parent.matrix,
+            to_view=self._view.axes,
+            tint=cube.tint,
+            glow=cube.glow,
+        )
+        self._face_names.bind()
+        mirrored = np.linalg.det(cube.parent.matrix) * cube.scale.prod() < 0
+        GL.glFrontFace(GL.GL_CW if mirrored else GL.GL_CCW)
+        GL.glDepthFunc(GL.GL_LESS)
+        GL.glEnable(GL.GL_CULL_FACE)
+        self._cube.draw()
+        GL.glDisable(GL.GL_CULL_FACE)
+
+    def _draw_batch(self, batch: Batch) -> None:
+        buffer, origin = self._uploaded.get(batch) or self._upload(batch)
+        if isinstance(batch, Lines):
+            program = self._programs["lines"]
+            program.use(width=batch.width * self._ratio, inverse_fade=batch.fade and 1 / batch.fade)
+        else:
+            program, outline = self._programs["markers"], rgba(THEME.field, 0.85 * batch.outlined)
+            program.use(size=batch.size * self._ratio, pixel_ratio=self._ratio, outline=outline)
+        program.use(to_clip=self._clip_matrix(batch.space, origin), screen=self._screen, opacity=1)
+        # Lifted a little towards the eye, so that a line on a surface is not half buried in it.
+        program.use(lift=2e-6 if self._view.orthographic else 2e-5)
+        in_depth = batch.space in (Space.SOLID, Space.GHOSTED)
+        GL.glDepthFunc(GL.GL_LEQUAL if in_depth else GL.GL_ALWAYS)
+        buffer.draw()
+        if batch.space == Space.GHOSTED:
+            program.use(opacity=FAINT)
+            GL.glDepthFunc(GL.GL_GREATER)
+            buffer.draw()
+
+    def _clip_matrix(self, space: Space, origin: Array) -> Array:
+        if space != Space.SCREEN:
+            return self._view.clip_matrix(origin)
+        scales = np.array([2, -2]) / self._view.size
+        matrix = np.diag([*scales, 0.0, 1.0])
+        matrix[:2, 3] = origin[:2] * scales + (-1, 1)
+        return matrix
+
+    def _upload(self, batch: Batch) -> tuple[Buffer, Array]:
+        points, spare = _points(batch), self._spare[type(batch)]
+        rows = np.zeros((len(points), sum(_LAYOUTS[type(batch)])))
+        fades = isinstance(batch, Lines) and batch.fade
+        origin = batch.fade_centre if isinstance(batch, Lines) and fades else points[0, 0]
+        for end in range(points.shape[1]):
+            rows[:, 3 * end : 3 * end + points.shape[2]] = points[:, end] - origin
+        if isinstance(batch, Lines):
+            rows[:, 6:] = batch.colours
+        else:
+            rows[:, 3:7], rows[:, 7] = batch.colours, batch.shapes
+        buffer = spare.pop() if spare else Buffer(_LAYOUTS[type(batch)], quads=True)
+        buffer.fill(rows)
+        self._uploaded[batch] = buffer, origin
+        return buffer, origin
+
+    def _draw_label(self, label: Label) -> None:
+        key = label.text, round(LABEL_HEIGHT * self._ratio)
+        if key not in self._labels:
+            self._labels[key] = Texture(self._lettering(*key, False))
+        texture = self._labels[key]
+        corner = np.round(label.pixel * self._ratio - texture.size * label.anchor)
+        self._programs["label"].use(
+            box=[*corner, *texture.size], screen=self._screen, tint=label.colour
+        )
+        texture.bind()
+        GL.glDepthFunc(GL.GL_ALWAYS)
+        self._quad.draw()
+
+
+def _opaque(item: Item) -> bool:
+    return isinstance(item, Cube) and bool(item.tint[3] == 1)
+
+
+def _points(batch: Batch) -> Array:
+    return batch.ends if isinstance(batch, Lines) else batch.points[:, None]

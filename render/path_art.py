@@ -1,0 +1,115 @@
+"""How a path is drawn: the line, its welds and handles, and the overlays that explain it."""
+
+import numpy as np
+
+from ..model import continuity
+from ..model.arrays import Array, Indices, lengths, ratio
+from ..model.curves import bezier
+from ..model.curves.handles import Handles
+from ..model.curves.keying import time_within
+from .drawing import Item, Label, Lines, Markers, Space, polyline
+from .route import Route
+from .theme import THEME, Shape, along_ramp, rgba
+from .view import View
+
+WELD_SIZE, HANDLE_SIZE = 13.0, 8.0
+MOST_WELDS = 2000
+MOST_NUMBERED = 40
+_CLASS_COLOURS = np.array([rgba(colour) for colour in THEME.continuity])
+
+
+def line(route: Route, order: int) -> list[Item]:
+    """Coloured by the size of a derivative. A jump in position is a thin line of its own."""
+    sizes, gaps = route.trace.linear(order).sizes, route.trace.linear(0).breaks
+    joined = np.ones(len(sizes) - 1, bool)
+    joined[gaps] = False
+    colours = along_ramp(ratio(sizes[1:] + sizes[:-1], 2 * sizes.max()))[joined]
+    return [
+        Lines(polyline(route.points, joined), colours, 2.6),
+        Lines(polyline(route.points, ~joined), rgba(THEME.continuity[0], 0.5)),
+    ]
+
+
+def quiet_line(route: Route) -> list[Item]:
+    """The path of an object that is not being edited."""
+    return [Lines(polyline(route.points), rgba(THEME.muted, 0.6), 1.4)]
+
+
+def frame_dots(route: Route) -> list[Item]:
+    return [Markers(route.frame_dots, rgba(THEME.text), 3.4, Shape.CIRCLE, Space.SOLID)]
+
+
+def welds(route: Route, selected: Indices) -> list[Item]:
+    if route.path is None:
+        return []
+    classes = continuity(route.path).classes
+    shown = _thinned(np.arange(len(classes)))
+    size = WELD_SIZE if len(classes) <= 200 else WELD_SIZE / 2
+    return [
+        Markers(route.welds[shown], _CLASS_COLOURS[classes[shown]], size, classes[shown]),
+        Markers(route.welds[_thinned(selected)], rgba(THEME.accent), size + 11, Shape.RING),
+    ]
+
+
+def _thinned(keys: Indices) -> Indices:
+    return keys[:: 1 + len(keys) // MOST_WELDS]
+
+
+def weld_numbers(route: Route, view: View) -> list[Item]:
+    if route.path is None or not 1 < len(route.path) <= MOST_NUMBERED:
+        return []
+    pixels = view.project(route.welds[: len(route.path) - route.path.closed]) + np.array([12, -13])
+    return [Label(str(weld + 1), pixel, rgba(THEME.muted)) for weld, pixel in enumerate(pixels)]
+
+
+def handles(shown: Handles, selected: Indices) -> list[Item]:
+    bright, quiet = rgba(THEME.accent), rgba(THEME.handle, 0.85)
+    colours = np.where(np.isin(shown.welds, selected)[:, None], bright, quiet)
+    arms = np.where(np.isin(shown.arm_welds, selected)[:, None], bright, rgba(THEME.handle, 0.5))
+    return [
+        Lines(shown.arms, arms, 1.2),
+        Markers(shown.positions, colours, HANDLE_SIZE, Shape.RING),
+    ]
+
+
+def comb(route: Route) -> list[Item]:
+    """Teeth that point away from each bend, as long as it is tight. A step in them is a jolt."""
+    bending = route.trace.bending()
+    if not bending.sizes.any():
+        return []
+    usual = np.percentile(bending.sizes[bending.sizes > 0], 85)
+    longest = 0.14 * lengths(np.ptp(route.points, axis=0))
+    # Lengths level off, so that one hairpin does not dwarf the rest.
+    reach = ratio(longest * np.tanh(bending.sizes / (2 * usual)), bending.sizes)
+    tips = route.points - bending.values * reach[:, None]
+    joined = np.ones(len(tips) - 1, bool)
+    joined[bending.breaks] = False
+    teeth = np.union1d(
+        np.arange(0, len(tips), 1 + len(tips) // 220), [*bending.breaks, *bending.breaks + 1]
+    ).astype(np.intp)
+    return [
+        Lines(np.stack([route.points[teeth], tips[teeth]], axis=1), rgba(THEME.acceleration, 0.3)),
+        Lines(polyline(tips, joined), rgba(THEME.acceleration, 0.8), 1.2),
+    ]
+
+
+def construction(route: Route, time: float) -> list[Item]:
+    """De Casteljau's repeated interpolation, which ends at the object."""
+    path = route.path
+    if path is None or len(path) < 2:
+        return []
+    lap_time = time_within(path, time)
+    segment = path.segment_at(lap_time)
+    fraction = float(np.clip((lap_time - path.times[segment]) / path.durations[segment], 0, 1))
+    frame = route.scene.frame(route.holder.parent, time)
+    levels = bezier.casteljau(
+        frame.to_world(path.control_points(segment) + route.holder.pivot), fraction
+    )
+    counts = np.array([len(level) for level in levels])
+    colours: Array = along_ramp(np.linspace(0, 1, len(levels)))
+    colours[0] = rgba(THEME.handle)
+    lines = np.vstack([polyline(level) for level in levels])
+    return [
+        Lines(lines, np.repeat(colours, counts - 1, axis=0), 1.5, Space.ON_TOP),
+        Markers(np.vstack(levels), np.repeat(colours, counts, axis=0), 7, Shape.CIRCLE),
+    ]

@@ -1,0 +1,91 @@
+"""What lies under the pointer."""
+
+from dataclasses import dataclass
+from enum import Enum, auto
+
+import numpy as np
+
+from ..model import Handle
+from ..model.arrays import Array, Indices, dot, lengths, ratio
+from . import cube
+from .stage import Stage
+from .trackball import RIM_WIDTH
+from .view import View
+
+WELD_REACH, HANDLE_REACH, PATH_REACH = 10.0, 8.0, 6.0  # pixels
+
+
+class Part(Enum):
+    NOTHING = auto()
+    WELD = auto()
+    HANDLE = auto()
+    BALL = auto()  # the active object, or anywhere within its trackball
+    RIM = auto()
+    OBJECT = auto()  # any other object
+    PATH = auto()
+
+
+@dataclass(frozen=True)
+class Hit:
+    """`part` is what a drag takes. A click takes `weld` if there is one, a double click `time`."""
+
+    part: Part = Part.NOTHING
+    weld: int | None = None
+    handle: Handle | None = None
+    time: float | None = None
+    name: str | None = None
+
+
+def pick(stage: Stage, view: View, time: float, pixel: Array) -> Hit:
+    if stage.route is None:
+        return _other_object(stage, view, time, pixel) or Hit()
+    ball = stage.ball(view, time)
+    outside = ball.distance(pixel)
+    weld = _nearest(view, stage.welds_on_show, pixel, WELD_REACH)
+    if weld is not None:
+        # The object often sits on a weld, and could not be turned if the weld always won.
+        beneath = ball.distance(view.project(stage.route.welds[weld])) < -ball.ring / 2
+        return Hit(Part.BALL if beneath and not stage.is_selected(weld) else Part.WELD, weld)
+    handles = stage.handles
+    if handles and (row := _nearest(view, handles.positions, pixel, HANDLE_REACH)) is not None:
+        return Hit(Part.HANDLE, int(handles.welds[row]), handles[row])
+    on_path = _time_on_path(stage, view, pixel)
+    if other := _other_object(stage, view, time, pixel):
+        return other
+    if outside <= RIM_WIDTH:
+        return Hit(Part.RIM if outside > -RIM_WIDTH else Part.BALL, time=on_path)
+    return Hit() if on_path is None else Hit(Part.PATH, time=on_path)
+
+
+def welds_in_box(stage: Stage, view: View, corner: Array, opposite: Array) -> Indices:
+    pixels = view.project(stage.welds_on_show)
+    inside = (pixels >= np.minimum(corner, opposite)) & (pixels <= np.maximum(corner, opposite))
+    return np.flatnonzero(inside[:, 0] & inside[:, 1])
+
+
+def _nearest(view: View, points: Array, pixel: Array, reach: float) -> int | None:
+    distances = np.nan_to_num(lengths(view.project(points) - pixel), nan=np.inf)
+    return int(distances.argmin()) if len(points) and distances.min() <= reach else None
+
+
+def _other_object(stage: Stage, view: View, time: float, pixel: Array) -> Hit | None:
+    """The nearest object under the pointer, unless that is the active one."""
+    depths = {name: cube.depth_under(each, view, pixel) for name, each in stage.cubes(time).items()}
+    hit = {name: depth for name, depth in depths.items() if depth is not None}
+    name = min(hit, key=hit.__getitem__, default=None)
+    return None if name in (None, stage.active) else Hit(Part.OBJECT, name=name)
+
+
+def _time_on_path(stage: Stage, view: View, pixel: Array) -> float | None:
+    route = stage.route
+    if route is None or not route.moves or not stage.layers.path:
+        return None
+    pixels = view.project(route.points)
+    steps = np.diff(pixels, axis=0)
+    fractions = ratio(dot(pixel - pixels[:-1], steps), dot(steps, steps)).clip(0, 1)
+    distances = np.nan_to_num(lengths(pixels[:-1] + steps * fractions[:, None] - pixel), nan=np.inf)
+    distances[route.trace.linear(0).breaks] = np.inf
+    best = distances.argmin()
+    if distances[best] > PATH_REACH:
+        return None
+    return float(np.interp(fractions[best], (0, 1), route.trace.times[best : best + 2]))

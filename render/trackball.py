@@ -1,0 +1,80 @@
+"""The virtual trackball: a drag in the picture becomes a turn in the world."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..model import quaternion
+from ..model.arrays import Array, lengths, unit
+from ..model.rotation.turns import WHOLE_TURN
+from .view import View
+
+RIM_WIDTH = 7.0  # pixels to either side of the ring
+SMALLEST_RING = 34.0
+# Out to here the ball's surface follows the pointer exactly. A true sphere would then turn ever
+# faster towards its edge, so from here the tilt grows steadily until it reaches the rim.
+_SPHERICAL = 0.8
+_STEADY_SLOPE = 1 / np.sqrt(1 - _SPHERICAL**2)
+_RIM = _SPHERICAL + (np.pi / 2 - np.arcsin(_SPHERICAL)) / _STEADY_SLOPE
+
+
+@dataclass(frozen=True)
+class Ball:
+    centre: Array  # in pixels
+    ring: float  # the rim's radius in pixels
+    axes: Array  # rows: right, up and towards the eye, in the world
+
+    @classmethod
+    def around(cls, view: View, centre: Array, radius: float) -> "Ball":
+        towards = view.towards_eye(centre)
+        axes = quaternion.rotate(quaternion.aligning(view.axes[2], towards), view.axes)
+        ring = max(float(_RIM * radius / view.pixel_size(centre)), SMALLEST_RING)
+        return cls(view.project(centre), ring, axes)
+
+    def distance(self, pixel: Array) -> float:
+        """How many pixels outside the ring."""
+        return float(lengths(pixel - self.centre)) - self.ring
+
+    def bearing(self, pixel: Array) -> float:
+        right, down = pixel - self.centre
+        return float(np.arctan2(-down, right))
+
+    def point(self, pixel: Array) -> Array:
+        """The direction from the centre to the ball's surface under a pixel."""
+        across = (pixel - self.centre) * (1, -1) * (_RIM / self.ring)
+        reach = lengths(across)
+        tilt = np.arcsin(min(reach, _SPHERICAL)) + max(reach - _SPHERICAL, 0) * _STEADY_SLOPE
+        tilt = min(tilt, np.pi / 2)
+        return np.append(unit(across) * np.sin(tilt), np.cos(tilt)) @ self.axes
+
+
+class Trackball:
+    """One drag. The turn depends on the press and the pointer alone, apart from whole laps."""
+
+    def __init__(self, ball: Ball, press: Array) -> None:
+        self._ball, self._press = ball, press
+        self._rolling = ball.distance(press) > -RIM_WIDTH
+        self._roll = 0.0
+        self._laps = 0
+
+    def turn(self, pixel: Array) -> tuple[Array, Array]:
+        """The turn since the press, and the whole laps wound round the rim, as rotation vectors."""
+        ball = self._ball
+        roll = (ball.bearing(pixel) - ball.bearing(self._press) + np.pi) % WHOLE_TURN - np.pi
+        if self._rolling or ball.distance(pixel) > -RIM_WIDTH:
+            self._laps += round((self._roll - roll) / WHOLE_TURN)
+        self._roll = roll
+        if self._rolling:
+            turn = ball.axes[2] * roll
+        else:
+            turn = quaternion.to_turn(
+                quaternion.aligning(ball.point(self._press), ball.point(pixel))
+            )
+        return turn, ball.axes[2] * (self._laps * WHOLE_TURN)
+
+
+def constrained(turn: Array, axis: Array | None, step: float | None) -> Array:
+    """Keep only the part about an axis, and round the angle to a step."""
+    if axis is not None:
+        turn = axis * (turn @ axis)
+    return turn if step is None else unit(turn) * step * np.round(lengths(turn) / step)

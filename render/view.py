@@ -1,0 +1,124 @@
+"""Where the viewport looks from. Pixels count from the top left corner, as a mouse's do."""
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from ..model import quaternion
+from ..model.arrays import Array, lengths, unit
+
+HALF_HEIGHT = np.tan(np.radians(35) / 2)  # of the picture, at a depth of one
+RADIANS_PER_PIXEL = 0.008
+# Within this share of what was last framed, zooming travels on instead of creeping closer.
+_CLOSEST = 0.03
+
+
+@dataclass(frozen=True, eq=False)
+class View:
+    """A turntable camera about a target."""
+
+    target: Array = field(default_factory=lambda: np.zeros(3))
+    distance: float = 12.0
+    yaw: float = np.radians(32)
+    pitch: float = np.radians(24)
+    up: Array = field(default_factory=lambda: np.array([0.0, 1.0, 0.0]))
+    size: tuple[int, int] = (800, 600)
+    orthographic: bool = False
+    framed: float = 12.0  # the distance at the last framing
+
+    @cached_property
+    def ground(self) -> Array:
+        """Rows: the world's directions to the right, up and front."""
+        return quaternion.to_matrix(quaternion.aligning((0, 1, 0), self.up)).T.round()
+
+    @cached_property
+    def axes(self) -> Array:
+        """Rows: the picture's right and up, and the direction back towards the eye."""
+        turn = quaternion.from_turn([(0, self.yaw, 0), (-self.pitch, 0, 0)])
+        return quaternion.to_matrix(quaternion.multiply(*turn)).T @ self.ground
+
+    @property
+    def eye(self) -> Array:
+        return self.target + self.distance * self.axes[2]
+
+    @property
+    def near(self) -> float:
+        return -1000 * self.distance if self.orthographic else self.distance / 200
+
+    def depth(self, points: Array) -> Array:
+        return self.distance - (points - self.target) @ self.axes[2]
+
+    def pixel_size(self, points: Array) -> Array:
+        """How many metres one pixel covers at each point."""
+        depths = np.maximum(self.depth(points), self.near)
+        if self.orthographic:
+            depths = np.full_like(depths, self.distance)
+        return depths * (2 * HALF_HEIGHT / self.size[1])
+
+    def project(self, points: Array) -> Array:
+        """Pixels, or NaN for what is behind the eye."""
+        across = (points - self.target) @ self.axes[:2].T * (1, -1)
+        pixels = across / self.pixel_size(points)[..., None] + np.divide(self.size, 2)
+        return np.where((self.depth(points) > self.near)[..., None], pixels, np.nan)
+
+    def beside(self, point: Array, pixel: Array) -> Array:
+        """The point under a pixel that is as deep as `point`."""
+        across = (pixel - np.divide(self.size, 2)) * (1, -1) * self.pixel_size(point)
+        return self.eye - self.depth(point) * self.axes[2] + across @ self.axes[:2]
+
+    def towards_eye(self, point: Array) -> Array:
+        return self.axes[2] if self.orthographic else unit(self.eye - point)
+
+    def ray(self, pixel: Array) -> tuple[Array, Array]:
+        """A point under the pixel, and the direction away from the eye."""
+        point = self.beside(self.target, pixel)
+        return point, -self.towards_eye(point)
+
+    def clip_matrix(self, origin: Array) -> Array:
+        """From offsets from `origin` to clip space, so the GPU never sees a large coordinate."""
+        to_eye = np.eye(4)
+        to_eye[:3, :3], to_eye[:3, 3] = self.axes, self.axes @ (origin - self.eye)
+        tall = 1 / HALF_HEIGHT
+        lens = np.diag([tall * self.size[1] / self.size[0], tall, 0.0, 0.0])
+        if self.orthographic:
+            lens[2, 2], lens[3, 3] = self.distance / self.near, self.distance
+        else:
+            # No far plane: precision depends on the near one alone.
+            lens[2, 2:], lens[3, 2] = (-0.999999, -2 * self.near), -1.0
+        return lens @ to_eye / self.distance
+
+    def orbited(self, pixels: Array) -> Self:
+        yaw, pitch = (
+            self.yaw - pixels[0] * RADIANS_PER_PIXEL,
+            self.pitch + pixels[1] * RADIANS_PER_PIXEL,
+        )
+        return replace(self, yaw=yaw, pitch=float(np.clip(pitch, -np.pi / 2, np.pi / 2)))
+
+    def panned(self, grabbed: Array, pixel: Array) -> Self:
+        """Slide so that the grabbed point lies under the pixel."""
+        return replace(self, target=self.target + grabbed - self.beside(grabbed, pixel))
+
+    def zoomed(self, factor: float, pixel: Array) -> Self:
+        """Scale the distance by `factor`, with what is under the pixel staying there."""
+        anchor, direction = self.ray(pixel)
+        closest = self.framed * (1e-6 if self.orthographic else _CLOSEST)
+        distance = float(np.clip(self.distance * factor, closest, self.framed * 1e4))
+        target = anchor + (self.target - anchor) * (distance / self.distance)
+        if self.distance * factor < closest and not self.orthographic:
+            target = target + direction * closest * np.log(closest / (self.distance * factor))
+        return replace(self, target=target, distance=distance)
+
+    def framing(self, points: Array, margin: float = 1.12) -> Self:
+        """Fill the picture with these points, from the same direction."""
+        seen = (points - points[0]) @ self.axes.T
+        slopes = HALF_HEIGHT * np.array([self.size[0] / self.size[1], 1]) / margin
+        # Each pair of opposite picture edges is pushed in until it touches a point.
+        spread = seen[:, 2:] * slopes * (not self.orthographic)
+        middle_depth = (seen[:, 2].max() + seen[:, 2].min()) / 2
+        high, low = (seen[:, :2] + spread).max(axis=0), (seen[:, :2] - spread).min(axis=0)
+        distance = ((high - low) / (2 * slopes)).max() - middle_depth * (not self.orthographic)
+        target = points[0] + np.append((high + low) / 2, middle_depth) @ self.axes
+        distance = max(distance, 0.6 * lengths(points - target).max()) or self.distance
+        return replace(self, target=target, distance=float(distance), framed=float(distance))
