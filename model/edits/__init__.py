@@ -1,5 +1,6 @@
 """Every change that a user can make: a scene goes in, and a new scene comes out."""
 
+from .angles import euler_angles, set_axis_angle, set_euler
 from .keys import (
     close_loop,
     delete_keys,
@@ -14,7 +15,7 @@ from .keys import (
     set_velocity,
     slide_keys,
 )
-from .path import extend_path, insert_weld, move_handle, move_welds, set_degree
+from .path import extend_path, insert_weld, move_handle, move_welds, path_of, set_degree
 from .pose import (
     add_turns,
     flip_turn,
@@ -33,6 +34,7 @@ __all__ = [
     "add_turns",
     "close_loop",
     "delete_keys",
+    "euler_angles",
     "extend_path",
     "flip_turn",
     "insert_weld",
@@ -42,10 +44,13 @@ __all__ = [
     "move_handle",
     "move_welds",
     "open_loop",
+    "path_of",
     "reset_pose",
     "set_acceleration",
+    "set_axis_angle",
     "set_degree",
     "set_duration",
+    "set_euler",
     "set_frame_rate",
     "set_key",
     "set_mode",

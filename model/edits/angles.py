@@ -1,0 +1,42 @@
+"""An object's rotation as angles that a person types, which are taken as typed."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..arrays import Array, unit, vector
+from ..rotation import euler, quaternion, winding
+from ..scene.scene import Scene
+from .pose import turn_to
+
+
+def usual_order(scene: Scene) -> str:
+    """Heading outermost, so that a spin about the up axis changes one angle."""
+    return {"x": "xyz", "y": "yxz", "z": "zyx"}[scene.up[1]]
+
+
+def euler_angles(scene: Scene, name: str, time: float, order: str) -> Array:
+    """The angles about X, Y and Z, whatever the order, counting on through whole turns."""
+    holder = scene[name]
+    if holder.rotation is None or len(holder.rotation) < 2:
+        angles = euler.to_euler(holder.value("rotation", time), order)
+    else:
+        angles = winding.running_euler(holder.rotation, time, order)
+    return angles[np.argsort(list(order))]
+
+
+def set_euler(scene: Scene, name: str, time: float, angles: ArrayLike, order: str) -> Scene:
+    """Key angles about X, Y and Z. Adding 720 degrees to one of them spins twice."""
+    in_order = ["xyz".index(letter) for letter in order]
+    before = euler_angles(scene, name, time, order)[in_order]
+    after = vector(angles, 3, "the angles")[in_order]
+    via = euler.change_as_turn(before, after, order)
+    return turn_to(scene, name, time, euler.from_euler(after, order), via)
+
+
+def set_axis_angle(
+    scene: Scene, name: str, time: float, axis: ArrayLike, angle: float, angle_before: float
+) -> Scene:
+    """Key a rotation about an axis. The change of angle is wound into the segment before."""
+    direction = vector(axis, 3, "the axis")
+    rotation = quaternion.from_axis_angle(direction, angle)
+    return turn_to(scene, name, time, rotation, unit(direction) * (angle - angle_before))
