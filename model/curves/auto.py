@@ -1,39 +1,48 @@
-"""The `auto` rule: a velocity and an acceleration for each key, from the keys near it.
+"""The `auto` rule: a velocity and an acceleration for each key, from two keys on each side.
 
-They start as those of the parabola through the key and its neighbours. Only their lengths are
-then limited, never their components, so no axis is favoured.
+They start as those of the parabola through the key and its neighbours, and the velocity takes one
+step towards the natural cubic's. Only lengths are then limited, never components, so no axis is
+favoured. The limits are tight where keys lie on a line, and open as the keys leave it.
 """
 
 import numpy as np
 
-from ..arrays import Array, lengths, ratio, unit
-from .bezier import bernstein
-from .neighbours import Neighbours, per_side
+from ..arrays import Array, dot, lengths, ratio, unit
+from .neighbours import Neighbours
 from .track import IN, OUT
 
-# The largest multiples of the slower chord at which a quintic on a line does not turn back.
-SPEED_LIMIT = 1.8
-ACCELERATION_LIMIT = 4.0
-# How much longer than its chord a segment may be.
-DETOUR_LIMIT = 0.19
+# In multiples of the slower chord: on a line, where a quintic must not turn back, and off it.
+SPEED_LIMITS = (1.8, 7.0)
+ACCELERATION_LIMITS = (6.0, 24.0)
+# How much longer than its chords a track may be. Rotations promise a short route; a path has
+# more room, which it needs to round a hairpin gently.
+DETOUR_LIMIT, ROTATION_DETOUR_LIMIT = 0.6, 0.19
 
-_NODES, _WEIGHTS = np.polynomial.legendre.leggauss(7)
-_VELOCITY_BASIS = bernstein(4, (_NODES + 1) / 2)
+_NODES, _WEIGHTS = np.polynomial.legendre.leggauss(10)
+_U = (_NODES + 1) / 2
+# One end's part of a quintic's velocity: the weights of the chord, velocity and acceleration.
+_PART = np.array([15 * _U**2, 1 + 2 * _U - 15 * _U**2, _U - 2.5 * _U**2]) * (1 - _U) ** 2
 
 
-def auto_derivatives(around: Neighbours) -> tuple[Array, Array]:
-    speeds = lengths(around.slopes)
-    directions = unit(around.slopes)
+def auto_derivatives(around: Neighbours, detour: float = DETOUR_LIMIT) -> tuple[Array, Array]:
+    speeds, directions = lengths(around.slopes), unit(around.slopes)
     half_turn_cosine = lengths(directions[:, IN] + directions[:, OUT]) / 2
-    fastest = SPEED_LIMIT * speeds.min(axis=1) * np.minimum(1, 3 * half_turn_cosine)
-    velocities = _no_longer_than(around.blend(), fastest)
-    velocities = around.with_relaxed_ends(np.stack([velocities, velocities], axis=1))[:, OUT]
+    turn_sine = half_turn_cosine * lengths(directions[:, IN] - directions[:, OUT])
+    # A key at which the path turns right back is a stop.
+    fastest = np.interp(turn_sine, (0, 1), SPEED_LIMITS) * np.minimum(1, 8 * half_turn_cosine)
+    fastest *= speeds.min(axis=1)
+    hardest = np.interp(turn_sine, (0, 1), ACCELERATION_LIMITS)
+    hardest *= (speeds / around.durations).min(axis=1)
 
+    def limited(velocities: Array) -> Array:
+        velocities = _no_longer_than(velocities, fastest)
+        return around.with_relaxed_ends(np.stack([velocities, velocities], axis=1))[:, OUT]
+
+    parabolic = around.blend()
+    velocities = limited(parabolic + _refinement(around, parabolic, limited(parabolic), turn_sine))
     bend = 2 * (around.slopes[:, OUT] - around.slopes[:, IN]) / around.durations.sum(1)[:, None]
-    hardest = ACCELERATION_LIMIT * (speeds / around.durations).min(axis=1)
     accelerations = _no_longer_than(bend, hardest)
-
-    calm = _detour_scales(around, velocities, accelerations)[:, None]
+    calm = _detour_scales(around, velocities, accelerations, detour)[:, None]
     return velocities * calm, accelerations * calm
 
 
@@ -42,24 +51,52 @@ def _no_longer_than(vectors: Array, limits: Array) -> Array:
     return vectors * ratio(np.minimum(sizes, limits), sizes)[:, None]
 
 
-def _detour_scales(around: Neighbours, velocities: Array, accelerations: Array) -> Array:
-    """How far to shrink each key's derivatives so that no segment swings wide.
+def _refinement(around: Neighbours, parabolic: Array, guesses: Array, turn_sine: Array) -> Array:
+    """One Jacobi step of the natural cubic's equations. A parabola alone is too slow in bends."""
+    before, after = around.beside(guesses)
+    shares = around.durations / around.durations.sum(axis=1, keepdims=True)
+    step = (parabolic - shares[:, OUT, None] * before - shares[:, IN, None] * after) / 2
+    # A bend further on must not reach into a straight run, nor a change of pace into a steady one.
+    heading = unit(parabolic)
+    along = heading * dot(step, heading)[:, None]
+    step = along + _no_longer_than(step - along, turn_sine * lengths(parabolic))
+    change = lengths(around.slopes[:, OUT] - around.slopes[:, IN])
+    return _no_longer_than(step, change * shares.min(axis=1))
 
-    A segment's length is convex in the scales at its two ends, and is its chord's when both are
-    zero. So the worst of the other three corners bounds it for every smaller pair of scales.
+
+def _detour_scales(
+    around: Neighbours, velocities: Array, accelerations: Array, detour: float
+) -> Array:
+    """How far to shrink each key's derivatives so that the track does not swing wide.
+
+    A quintic's velocity is the sum of two parts, one for each end, so their lengths bound its own.
+    Each key answers for its two parts alone, which keeps the rule local.
     """
-    durations, slopes = around.durations[:-1, OUT, None], around.slopes[:-1, OUT]
-    leaving, arriving = velocities[:-1], velocities[1:]
-    second = leaving + accelerations[:-1] * durations / 4
-    fourth = arriving - accelerations[1:] * durations / 4
-    chord_speeds = lengths(slopes)
-    travelled = np.zeros((3, len(slopes)))
-    for basis, weight in zip(_VELOCITY_BASIS.T, _WEIGHTS / 2, strict=True):
-        along = 5 * basis[2] * slopes
-        from_start = (basis[0] - basis[2]) * leaving + (basis[1] - basis[2]) * second
-        from_end = (basis[4] - basis[2]) * arriving + (basis[3] - basis[2]) * fourth
-        for row, swing in enumerate((from_start, from_end, from_start + from_end)):
-            travelled[row] += weight * lengths(along + swing)
-    detours = ratio(travelled.max(axis=0), chord_speeds, 1.0) - 1
-    scales = DETOUR_LIMIT / np.maximum(detours * around.present[:-1, OUT], DETOUR_LIMIT)
-    return per_side(scales, around.loop, 1.0).min(axis=1)
+    durations = around.durations * around.present
+    moves = around.slopes * durations[..., None]
+    reaches = velocities[:, None] * durations[..., None]
+    bends = accelerations[:, None] * (durations**2 * (-1, 1))[..., None]
+    vectors = (moves, reaches, bends)
+    products = np.array([[dot(a, b) for b in vectors] for a in vectors])
+    direct = np.sqrt(products[0, 0]).sum(axis=1) / 2
+    # Each key hands its allowance to its neighbours: the tip of a hairpin needs more than its own.
+    allowed = direct + detour * np.mean(around.beside(direct), axis=0)
+
+    scales, full = np.ones(len(direct)), _part_lengths(products, np.ones(len(direct)))
+    wide = np.flatnonzero(full > allowed)
+    if len(wide):
+        # Length is convex in the scale, so each secant step stays on the safe side.
+        safe, reached = np.zeros(len(wide)), direct[wide]
+        for _ in range(3):
+            safe += (1 - safe) * ratio(allowed[wide] - reached, full[wide] - reached)
+            reached = np.minimum(_part_lengths(products[:, :, wide], safe), allowed[wide])
+        scales[wide] = safe
+    return scales
+
+
+def _part_lengths(products: Array, scales: Array) -> Array:
+    """From the dot products of a key's chord, velocity and acceleration on each of its sides."""
+    factors = np.stack([np.ones(len(scales)), scales, scales])[..., None]
+    scaled = products * factors * factors[:, None]
+    squares = np.tensordot(scaled, _PART * _PART[:, None], axes=((0, 1), (0, 1)))
+    return (np.sqrt(np.maximum(squares, 0)) @ _WEIGHTS).sum(axis=1) / 2

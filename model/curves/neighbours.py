@@ -39,6 +39,14 @@ class Neighbours:
     def interior(self) -> Flags:
         return self.present[:, IN] & self.present[:, OUT]
 
+    def beside(self, per_key: Array) -> tuple[Array, Array]:
+        """The entries of the keys before and after each key, or its own where there is none."""
+        before = per_side(per_key[:-1], self.loop, 0.0)[:, IN]
+        after = per_side(per_key[1:], self.loop, 0.0)[:, OUT]
+        for side, entries in ((IN, before), (OUT, after)):
+            entries[~self.present[:, side]] = per_key[~self.present[:, side]]
+        return before, after
+
     def blend(self, before: Array | float = 1.0, after: Array | float = 1.0) -> Array:
         """The velocity of the parabola through each key and its neighbours, with weighted sides."""
         share = self.durations[:, OUT, None] / self.durations.sum(axis=1, keepdims=True)

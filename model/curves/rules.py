@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ..arrays import Array, Flags, is_set, lengths, set_or
-from .auto import auto_derivatives
+from .auto import DETOUR_LIMIT, auto_derivatives
 from .modes import SMOOTHEST, Mode, among
 from .neighbours import Neighbours, per_side
 from .track import IN, OUT, Derivatives, Track
@@ -16,9 +16,12 @@ from .track import IN, OUT, Derivatives, Track
 class Rules:
     """The choices that a key can make from the keys near it. `solver` makes the rest."""
 
-    def __init__(self, track: Track, tcb: Array | None = None) -> None:
+    def __init__(
+        self, track: Track, tcb: Array | None = None, detour: float = DETOUR_LIMIT
+    ) -> None:
         self.track = track
         self.tcb = tcb
+        self.detour = detour
         self.around = Neighbours.of(track)
 
     def derivatives(self) -> Derivatives:
@@ -57,7 +60,7 @@ class Rules:
 
     @cached_property
     def _auto(self) -> tuple[Array, Array]:
-        return auto_derivatives(self.around)
+        return auto_derivatives(self.around, self.detour)
 
     def _automatic(self, keys: Flags) -> Array:
         return self._auto[0][keys, None]

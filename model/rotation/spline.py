@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..arrays import Array, Flags, dot, lengths, numbers, read_only
+from ..curves.auto import ROTATION_DETOUR_LIMIT
 from ..curves.jets import MAX_JET_ORDER, Jet
 from ..curves.modes import ROTATION_MODES, Mode
 from ..curves.piecewise import Side
@@ -98,7 +99,7 @@ class QuaternionSpline(Track):
 
     @cached_property
     def derivatives(self) -> Derivatives:
-        return Rules(self).derivatives()
+        return Rules(self, detour=ROTATION_DETOUR_LIMIT).derivatives()
 
     def jet(self, times: Array, order: int, side: Side = "right") -> Jet:
         """The quaternion and its own derivatives, at a flat array of times."""

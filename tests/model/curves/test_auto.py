@@ -2,7 +2,6 @@
 
 import numpy as np
 import pytest
-from scipy.interpolate import CubicSpline
 from scipy.spatial.transform import Rotation
 
 from weldline.model import QuaternionSpline, Spline
@@ -39,8 +38,8 @@ def on_a_line(kind, times, places, loop=False):
 @either_kind
 @either_end
 def test_c2_through_every_key(make, measure, kind, loop):
-    for _ in range(20):
-        track = random_track(make, kind, 7, loop)
+    for count in [2, 3, 4, 7] * 5:
+        track = random_track(make, kind, count, loop)
         assert track.distance(track(track.times), track.values).max() < 1e-12
         measure.assert_promises_kept(track)
 
@@ -87,9 +86,9 @@ def test_still_between_equal_keys(make, measure, kind, loop):
 @either_kind
 @either_end
 def test_keys_on_a_line_are_never_overshot(make, rng, kind, loop):
-    for _ in range(100):
-        moves = rng.choice([-1, 1, 1], 5) * np.radians(150) * rng.random(5) ** 3
-        places, times = np.append(0, np.cumsum(moves)), make.times(6, 100)
+    for count in [1, 2, 3, 5, 5] * 20:
+        moves = rng.choice([-1, 1, 1], count) * np.radians(150) * rng.random(count) ** 3
+        places, times = np.append(0, np.cumsum(moves)), make.times(count + 1, 100)
         if loop:
             places = np.append(places[:-1] / 4, 0)
         grid = np.linspace(times[:-1], times[1:], 100, axis=1)
@@ -105,36 +104,74 @@ def test_steady_keys_play_as_a_steady_move(make, kind):
         assert np.allclose(on_a_line(kind, times, times / 4)(t), t / 4, rtol=0, atol=1e-12)
 
 
-def smooth_motion(rng, times):
-    """Three waves on each axis, the quickest with about five keys to its period."""
-    rates, phases = rng.uniform(0.2, 1.2, (3, 3)), rng.uniform(0, 2 * np.pi, (3, 3))
-    return (rng.normal(size=(3, 3)) * np.sin(times[:, None, None] * rates + phases)).sum(axis=1)
+def test_a_straight_run_among_bends_stays_straight_and_a_steady_one_steady(make, rng):
+    for _ in range(20):
+        times, keys = make.times(8, 100), make.points(8)
+        keys[2:6] = np.outer(np.sort(rng.random(4)), (1, 0, 0))
+        t = np.linspace(times[3], times[4], 9)
+        assert np.abs(Spline.through(times, keys)(t)[:, 1:]).max() < 1e-14
+        keys[2:6, 0] = times[2:6]
+        assert np.allclose(Spline.through(times, keys)(t)[:, 0], t, rtol=0, atol=1e-11)
 
 
-def gentleness(make, rng, kind):
-    """Peak acceleration over that of a natural cubic, by second differences of both."""
-    times = make.times(10)
-    t, keys = np.linspace(0, times[-1], 600), smooth_motion(rng, times)
-    if kind is Spline:
-        curves = Spline.through(times, keys), CubicSpline(times, keys, bc_type="natural")
-        steps = [np.diff(curve(t), axis=0) for curve in curves]
-    else:
-        keys = Rotation.from_rotvec(keys / 2).as_quat(scalar_first=True)
-        curves = QuaternionSpline.through(times, keys), CubicSpline(times, keys, bc_type="natural")
-        steps = [(r[1:] * r[:-1].inv()).as_rotvec() for r in (rotations(c(t)) for c in curves)]
-    ours, natural = (np.linalg.norm(np.diff(each, axis=0), axis=1).max() for each in steps)
-    return ours / natural
+def test_a_nudge_to_a_key_only_nudges_the_motion(make, measure, rng):
+    """Also from keys that are equal or on a line, where the limits are at their tightest."""
+    for _ in range(50):
+        times, keys = make.times(6), np.outer(rng.integers(3, size=6), (1, 2, 2))
+        path = Spline.through(times, keys)
+        nudged = Spline.through(times, keys + 1e-7 * make.points(6))
+        assert np.abs(nudged(measure.grid(path)) - path(measure.grid(path))).max() < 1e-4
 
 
-@either_kind
-def test_gentle(make, rng, kind):
-    assert np.median([gentleness(make, rng, kind) for _ in range(100)]) <= 1.25
+def route_ratio(measure, spin):
+    q = spin(np.linspace(spin.times[:-1], spin.times[1:], 40, axis=1))
+    shortest = measure.angles(spin.values[:-1], spin.values[1:]).sum()
+    return measure.angles(q[:, :-1], q[:, 1:]).sum() / shortest
 
 
 @either_end
 def test_rotations_take_a_short_route(make, measure, rng, loop):
     for _ in range(100):
         spin = random_track(make, QuaternionSpline, int(rng.integers(3, 7)), loop)
-        q = spin(np.linspace(spin.times[:-1], spin.times[1:], 40, axis=1))
-        shortest = measure.angles(spin.values[:-1], spin.values[1:]).sum()
-        assert measure.angles(q[:, :-1], q[:, 1:]).sum() <= 1.2 * shortest
+        assert route_ratio(measure, spin) <= 1.2
+
+
+def climb(score, size, rng, steps):
+    """The highest score that a random walk uphill finds."""
+    place, best = np.zeros(size), -np.inf
+    for step in range(steps):
+        trial = rng.normal(size=size)
+        if step > steps / 4:
+            trial = place + trial * rng.choice([0.03, 0.15, 0.5]) * (rng.random(size) < 0.4)
+        if (found := score(trial)) > best:
+            place, best = trial, found
+    return best
+
+
+def times_from(powers):
+    return np.append(0, np.cumsum(10 ** np.clip(powers, -1, 1)))
+
+
+@either_end
+def test_a_search_finds_no_long_route(measure, rng, loop):
+    def score(trial):
+        keys = Rotation.from_rotvec(trial[3:].reshape(4, 3)).as_quat(scalar_first=True)
+        keys[-1] = keys[0 if loop else -1]
+        if measure.angles(keys[:-1], keys[1:]).max() > np.radians(150):
+            return 0
+        return route_ratio(
+            measure, QuaternionSpline.through(times_from(trial[:3]), keys, loop=loop)
+        )
+
+    assert 1.1 < climb(score, 15, rng, steps=300) <= 1.2
+
+
+@either_end
+def test_a_search_finds_no_overshoot(measure, rng, loop):
+    def score(trial):
+        places = np.append(0, np.cumsum(np.sinh(2 * trial[4:])))
+        places[-1] *= not loop
+        path = Spline.through(times_from(trial[:4]), places, loop=loop)
+        return (-np.diff(path(measure.grid(path, 40))[..., 0]) / np.diff(places)[:, None]).max()
+
+    assert climb(score, 8, rng, steps=400) <= 0

@@ -82,7 +82,14 @@ def test_a_moved_handle_lands_where_it_was_put_and_keeps_every_promise(
             row = rng.integers(len(handles))
             handle, target = handles[row], handles.positions[row] + rng.normal(size=3)
             moved = edits.move_handle(scene_of(path), "Cube", handle, target)["Cube"].position
-            assert np.allclose(moved.control_points(handle.segment)[handle.place], target)
+            weld, before = handles.welds[row], path.control_points(handle.segment)
+            # The degree may change with the weld's mode, so count from the handle's own weld.
+            place = handle.place - len(before) * (weld > handle.segment)
+            landed = moved.control_points(handle.segment)[place]
+            if path.mode(weld) == Mode.ALIGNED and path.straight[path.segments_beside(weld)].any():
+                # The straight segment sets the direction, and leaves only the length.
+                landed, target = np.linalg.norm([landed, target] - path.values[weld], axis=1)
+            assert np.allclose(landed, target)
             assert np.array_equal(moved.values, path.values)
             assert (measure.promises(moved) >= measure.promises(path)).all()
             measure.assert_promises_kept(moved)
