@@ -97,7 +97,7 @@ def frozen(track: AnyTrack, keys: ArrayLike, source: Track, source_keys: ArrayLi
     source_keys = source.key_indices(source_keys)
     modes, velocities = source.modes[source_keys], moving_rates_at(source, source_keys)
     aligned = angle_between(velocities[:, IN], velocities[:, OUT]) <= SAME_VELOCITY
-    aligned |= ~velocities.any(axis=2).all(axis=1)
+    aligned |= lengths(velocities).min(axis=1) == 0
     corners = modes == Mode.CORNER
     velocities[corners[:, None] & ~is_set(source.velocities[source_keys])] = np.nan
     corners |= _broken(source, source_keys)

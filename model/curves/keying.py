@@ -8,8 +8,9 @@ from numpy.typing import ArrayLike
 
 from ..arrays import Array, Indices, vector
 from ..errors import WeldlineError
+from .columns import SHORTEST_INTERVAL
 from .modes import USER_VELOCITY, Mode
-from .track import SHORTEST_INTERVAL, Track
+from .track import Track
 
 AnyTrack = TypeVar("AnyTrack", bound=Track)
 

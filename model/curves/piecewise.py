@@ -7,6 +7,7 @@ from typing import Literal
 import numpy as np
 
 from ..arrays import Array, Indices
+from ..errors import WeldlineError
 from .bezier import bernstein
 
 Side = Literal["left", "right"]
@@ -89,6 +90,13 @@ class Piecewise:
                 )
             self._tables[order] = table
         return self._tables[order]
+
+
+def check_sampling(order: int, highest: int, side: Side) -> None:
+    if side not in SIDES:
+        raise WeldlineError(f'side must be "left" or "right", not {side!r}')
+    if order not in range(highest + 1):
+        raise WeldlineError(f"order must be a whole number from 0 to {highest}")
 
 
 def in_blocks(function: Callable[[Array], Array], times: Array) -> Array:

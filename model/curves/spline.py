@@ -11,13 +11,14 @@ from numpy.typing import ArrayLike
 from ..arrays import Array, Flags, angle_between, is_set, lengths, numbers, rows_of
 from ..errors import WeldlineError
 from .bezier import MAX_DEGREE
+from .columns import UNSET, Column, key_values, rising_times
 from .modes import WELD_MODES, Mode, Modes, among
 from .neighbours import Neighbours
 from .piecewise import Piecewise, Side
 from .rules import Rules
 from .segments import Segments
 from .solver import solve_welds
-from .track import IN, OUT, UNSET, Column, Derivatives, Track, key_values, rising_times
+from .track import IN, OUT, Derivatives, Track
 
 # Handles that agree to this many parts are one velocity, or one direction.
 SAME_HANDLE = 1e-12

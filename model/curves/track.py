@@ -9,16 +9,15 @@ from typing import Any, ClassVar, Self, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ..arrays import LARGEST, Array, Flags, Indices, indices, is_set, numbers, read_only
+from ..arrays import Array, Flags, Indices, indices, is_set, numbers, read_only
 from ..errors import WeldlineError
+from .columns import UNSET, Column, key_values, rising_times
 from .modes import ONE_VELOCITY, USER_VELOCITY, Mode, Modes, among, parse_mode
-from .piecewise import SIDES, Knots, Side, in_blocks
+from .piecewise import Knots, Side, check_sampling, in_blocks
 
 Result = TypeVar("Result")
 
 IN, OUT = 0, 1  # The two sides of a key, as indices.
-SHORTEST_INTERVAL = 1e-12
-UNSET: Any = None  # An optional column that was not given; it is filled with its blank.
 
 
 @dataclass
@@ -27,16 +26,6 @@ class Derivatives:
 
     counts: Indices  # (keys, 2): 0 asks nothing, 1 a velocity, 2 an acceleration too
     rates: Array  # (keys, 2, 2, dimensions): by side, then velocity and acceleration
-
-
-@dataclass(frozen=True)
-class Column:
-    """How an optional per-key array looks when nothing is set in it."""
-
-    blank: float | bool
-    shape: tuple[int, ...] = ()
-    used_by: tuple[Mode, ...] = tuple(Mode)  # Keys in other modes keep it blank.
-    of_segment: bool = False  # It describes the segment that leaves the key, not the key.
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -93,30 +82,11 @@ class Track(ABC):
         if self.modes.shape != (len(self),) or not among(self.modes, *self.MODES).all():
             raise WeldlineError("each key needs one mode that suits its track")
         for name, column in self.columns().items():
-            self._store(name, self._tidied(name, column))
+            self._store(name, column.tidied(getattr(self, name), self.modes, name))
         self._share_velocities()
         self._store("loop", bool(self.loop))
         if self.loop:
             self._join_seam()
-
-    def _tidied(self, name: str, column: Column) -> NDArray[Any]:
-        """A track holds only what its modes use, so that every track can be saved."""
-        given, shape = getattr(self, name), (len(self), *column.shape)
-        if given is None:
-            return np.broadcast_to(column.blank, shape)
-        array = read_only(given, type(column.blank))
-        if array.shape != shape:
-            raise WeldlineError(f"{name} must have the shape {shape}, not {array.shape}")
-        blank = np.isnan(array) if np.isnan(column.blank) else array == column.blank
-        if blank.all():
-            return array
-        if not (blank | (np.abs(array) <= LARGEST)).all():
-            raise WeldlineError(f"{name} must be finite and within ±{LARGEST:g}")
-        unused = ~among(self.modes, *column.used_by)
-        if blank[unused].all():
-            return array
-        unused = unused.reshape(-1, *[1] * len(column.shape))
-        return read_only(np.where(unused, column.blank, array))
 
     def _share_velocities(self) -> None:
         keys = np.flatnonzero(among(self.modes, *ONE_VELOCITY))
@@ -256,30 +226,3 @@ def remembered(measure: Callable[[Track], Result]) -> Callable[[Track], Result]:
         return vars(track)[name]
 
     return recall
-
-
-def check_sampling(order: int, highest: int, side: Side) -> None:
-    if side not in SIDES:
-        raise WeldlineError(f'side must be "left" or "right", not {side!r}')
-    if order not in range(highest + 1):
-        raise WeldlineError(f"order must be a whole number from 0 to {highest}")
-
-
-def rising_times(given: ArrayLike) -> Array:
-    times = numbers(given, "times")
-    if times.ndim != 1 or not len(times):
-        raise WeldlineError("times must be a list of at least one number")
-    early = np.flatnonzero(np.diff(times) < SHORTEST_INTERVAL)
-    if len(early):
-        before, after = times[early[0]], times[early[0] + 1]
-        raise WeldlineError(f"times must rise, but {before:.12g} is followed by {after:.12g}")
-    return times
-
-
-def key_values(given: ArrayLike, count: int, what: str = "values") -> Array:
-    """A row per key. A flat list is one number per key."""
-    values = numbers(given, what)
-    values = values[:, None] if values.ndim == 1 else values
-    if values.ndim != 2 or len(values) != count or not values.shape[1]:
-        raise WeldlineError(f"{count} times need {count} rows of {what}, not {np.shape(given)}")
-    return values

@@ -10,12 +10,13 @@ from numpy.typing import ArrayLike
 
 from ..arrays import Array, Flags, dot, lengths, numbers, read_only
 from ..curves.auto import ROTATION_DETOUR_LIMIT
+from ..curves.columns import UNSET, Column, rising_times
 from ..curves.jets import MAX_JET_ORDER, Jet
 from ..curves.modes import ROTATION_MODES, Mode
 from ..curves.piecewise import Side
 from ..curves.rules import Rules
 from ..curves.segments import Segments, by_segment
-from ..curves.track import UNSET, Column, Derivatives, Track, rising_times
+from ..curves.track import Derivatives, Track
 from ..errors import WeldlineError
 from . import quaternion, rates
 from .arcs import Arcs, Ends, ExponentialArcs, NormalisedArcs, SquadArcs

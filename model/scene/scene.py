@@ -10,8 +10,8 @@ from numpy.typing import ArrayLike
 
 from ..arrays import Array, number, numbers
 from ..curves.jets import MAX_JET_ORDER
-from ..curves.piecewise import Side, in_blocks
-from ..curves.track import Track, check_sampling
+from ..curves.piecewise import Side, check_sampling, in_blocks
+from ..curves.track import Track
 from ..errors import WeldlineError
 from .motion import Frame, Lineage, Motion
 from .objects import SceneObject, TrackId

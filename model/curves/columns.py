@@ -1,0 +1,62 @@
+"""The columns of a table of keys, and what each may hold."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from ..arrays import LARGEST, Array, numbers, read_only
+from ..errors import WeldlineError
+from .modes import Mode, Modes, among
+
+SHORTEST_INTERVAL = 1e-12
+UNSET: Any = None  # An optional column that was not given; it is filled with its blank.
+
+
+@dataclass(frozen=True)
+class Column:
+    """How an optional per-key array looks when nothing is set in it."""
+
+    blank: float | bool
+    shape: tuple[int, ...] = ()
+    used_by: tuple[Mode, ...] = tuple(Mode)  # Keys in other modes keep it blank.
+    of_segment: bool = False  # It describes the segment that leaves the key, not the key.
+
+    def tidied(self, given: ArrayLike | None, modes: Modes, name: str) -> NDArray[Any]:
+        """A track holds only what its modes use, so that every track can be saved."""
+        shape = (len(modes), *self.shape)
+        if given is None:
+            return np.broadcast_to(self.blank, shape)
+        array = read_only(given, type(self.blank))
+        if array.shape != shape:
+            raise WeldlineError(f"{name} must have the shape {shape}, not {array.shape}")
+        blank = np.isnan(array) if np.isnan(self.blank) else array == self.blank
+        if blank.all():
+            return array
+        if not (blank | (np.abs(array) <= LARGEST)).all():
+            raise WeldlineError(f"{name} must be finite and within ±{LARGEST:g}")
+        unused = ~among(modes, *self.used_by)
+        if blank[unused].all():
+            return array
+        return read_only(np.where(unused.reshape(-1, *[1] * len(self.shape)), self.blank, array))
+
+
+def rising_times(given: ArrayLike) -> Array:
+    times = numbers(given, "times")
+    if times.ndim != 1 or not len(times):
+        raise WeldlineError("times must be a list of at least one number")
+    early = np.flatnonzero(np.diff(times) < SHORTEST_INTERVAL)
+    if len(early):
+        before, after = times[early[0]], times[early[0] + 1]
+        raise WeldlineError(f"times must rise, but {before:.12g} is followed by {after:.12g}")
+    return times
+
+
+def key_values(given: ArrayLike, count: int, what: str = "values") -> Array:
+    """A row per key. A flat list is one number per key."""
+    values = numbers(given, what)
+    values = values[:, None] if values.ndim == 1 else values
+    if values.ndim != 2 or len(values) != count or not values.shape[1]:
+        raise WeldlineError(f"{count} times need {count} rows of {what}, not {np.shape(given)}")
+    return values
