@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import Array, Flags, is_set, lengths, set_or
+from ..arrays import Array, Flags, is_set, lengths, set_or, unit
 from .auto import DETOUR_LIMIT, auto_derivatives
 from .modes import SMOOTHEST, Mode, among
 from .neighbours import Neighbours, per_side
@@ -72,6 +72,11 @@ class Rules:
         stored = self._stored(keys)
         return stored if is_set(stored).all() else set_or(stored, self._automatic(keys))
 
+    def _aligned(self, keys: Flags) -> Array:
+        """Velocities that were written by hand may not agree in direction."""
+        velocities = self._stored_or_automatic(keys)
+        return lengths(velocities)[..., None] * unit(velocities.sum(axis=1, keepdims=True))
+
     def _acceleration(self, keys: Flags) -> Array:
         stored = self.track.accelerations[keys]
         return stored if is_set(stored).all() else set_or(stored, self._auto[1][keys])
@@ -100,7 +105,7 @@ _RULES: dict[Mode, tuple[int, Callable[[Rules, Any], Array] | None]] = {
     Mode.LINEAR: (0, None),
     Mode.CORNER: (1, Rules._stored),
     Mode.NORMALISED: (1, Rules._stored),
-    Mode.ALIGNED: (1, Rules._stored_or_automatic),
+    Mode.ALIGNED: (1, Rules._aligned),
     Mode.C1: (1, Rules._stored_or_automatic),
     Mode.C2: (2, Rules._stored_or_automatic),
     Mode.AUTO: (2, Rules._automatic),

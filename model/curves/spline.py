@@ -149,7 +149,8 @@ class Spline(Track):
 
     def control_points(self, segment: int) -> Array:
         """One segment's Bezier points, at its own degree."""
-        _, offsets = next(self.segments.select(np.array([self.segment_index(segment)])).groups())
+        segment = self.segment_index(segment)
+        _, offsets = next(self.segments.select(np.array([segment])).groups())
         return self.values[segment] + offsets[0]
 
     @cached_property

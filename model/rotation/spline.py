@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..arrays import Array, Flags, dot, lengths, numbers, read_only
+from ..arrays import Array, Flags, dot, lengths, numbers, read_only, vector
 from ..curves.auto import ROTATION_DETOUR_LIMIT
 from ..curves.columns import UNSET, Column, rising_times
 from ..curves.jets import MAX_JET_ORDER, Jet
@@ -60,7 +60,8 @@ class QuaternionSpline(Track):
         times, turns = rising_times(times), np.atleast_2d(numbers(turns, "turns"))
         if turns.shape != (len(times) - 1, 3):
             raise WeldlineError(f"{len(times)} times need {len(times) - 1} turns of three numbers")
-        keys = np.vstack([quaternion.normalise(start), quaternion.from_turn(turns)])
+        start = quaternion.normalise(vector(start, 4, "the starting quaternion"))
+        keys = np.vstack([start, quaternion.from_turn(turns)])
         # A running product by doubling, which takes log n passes.
         for reach in 2 ** np.arange((len(keys) - 1).bit_length()):
             keys[reach:] = quaternion.multiply(keys[:-reach], keys[reach:])
@@ -93,6 +94,11 @@ class QuaternionSpline(Track):
     def turns(self) -> Array:
         """Each segment's rotation vector, in the frame of its first key."""
         return self._settled[0] + self._settled[1]
+
+    @property
+    def main_turns(self) -> Array:
+        """The turns, less the tilt that a nearly whole one needs to reach its key."""
+        return self._settled[0]
 
     @cached_property
     def chords(self) -> Array:

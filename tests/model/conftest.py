@@ -151,6 +151,12 @@ class Measure:
         assert np.allclose((arriving * leaving).sum(axis=1), speeds, rtol=1e-7, atol=1e-7)
 
     @staticmethod
+    def assert_close(found, expected, tolerance=1e-9):
+        """Absolutely for small numbers, and relative to the largest for large ones."""
+        error = np.abs(np.subtract(found, expected)).max()
+        assert error <= tolerance * max(1, np.abs(expected).max())
+
+    @staticmethod
     def grid(track, per_segment=16):
         """Times inside every segment, a row for each."""
         fractions = (np.arange(per_segment) + 0.5) / per_segment
