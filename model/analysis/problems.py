@@ -65,7 +65,7 @@ def find_problems(
     scene: Scene, require: Smoothness = Smoothness.C2, names: Iterable[str] | None = None
 ) -> list[Problem]:
     """Every key that is less smooth than required and not marked as intended, worst first."""
-    objects = scene.objects if names is None else [scene[name] for name in names]
+    objects = scene.objects if names is None else [scene[name] for name in dict.fromkeys(names)]
     problems = [
         problem
         for each in objects

@@ -5,7 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
-from ..arrays import EPSILON, Array, Indices, lengths, ratio
+from ..arrays import EPSILON, Array, Indices, dot, lengths, ratio, unit
+from ..curves.jets import Jet
 from ..scene.motion import Lineage, Motion
 from .continuity import TOLERANCE
 
@@ -37,47 +38,56 @@ class Trace:
             self.times, self._joins = np.linspace(start, stop, samples), np.empty(0, np.intp)
         else:
             self.times, self._joins = _spread(knots, samples)
-        self._briefest = min(
-            [
-                np.inf,
-                *(
-                    t.durations.min()
-                    for each in lineage
-                    for t in each.tracks.values()
-                    if len(t) > 1
-                ),
-            ]
-        )
+        tracks = [track for each in lineage for track in each.tracks.values()]
+        self._briefest = min((t.durations.min(initial=np.inf) for t in tracks), default=np.inf)
         self.motion = Motion(lineage, self.times, order, "right")
 
     def linear(self, order: int) -> Signal:
-        return self._signal(self.motion.linear, order, np.abs(self.motion.linear[0]).max())
+        return self._signal(self.motion.linear, order, self._extent)
 
     def angular(self, order: int) -> Signal:
         return self._signal(self.motion.angular, order, np.pi)
 
     def bending(self) -> Signal:
         """The curvature vector, which points to the centre of the bend. Zero where it stands."""
-        velocity, acceleration = self.linear(1), self.linear(2)
-        speeds = np.where(velocity.sizes > 0.02 * velocity.sizes.max(), velocity.sizes, 0.0)
-        across = np.cross(np.cross(velocity.values, acceleration.values), velocity.values)
-        across[lengths(across) < 1e-9 * speeds**2 * acceleration.sizes] = 0.0
-        return self._broken(ratio(across, speeds[:, None] ** 4), 0.0)
+        _, velocity, acceleration = self.motion.linear[:3]
+        blur, noise = (self._noise(self.motion.linear, order, self._extent) for order in (1, 2))
+        speeds = lengths(velocity)
+        speeds[speeds <= max(0.02 * speeds.max(), blur)] = 0.0
+        across = acceleration - unit(velocity) * dot(unit(velocity), acceleration)[:, None]
+        doubts = noise + lengths(acceleration) * (1e-9 + ratio(blur, speeds))
+        across[lengths(across) <= doubts] = 0.0
+        return self._broken(ratio(across, speeds[:, None] ** 2), ratio(doubts, speeds**2))
 
-    def _signal(self, jet: list[Array], order: int, extent: float) -> Signal:
-        """What rounding alone could have made is set to zero, so that it is never magnified."""
+    @property
+    def _extent(self) -> float:
+        return np.abs(self.motion.linear[0]).max()
+
+    def _noise(self, jet: Jet, order: int, extent: float) -> float:
+        """The most that rounding the keys' values and times can add to a derivative."""
         noise = 16 * EPSILON * extent
+        if order:
+            noise += EPSILON * np.abs(self.times).max() * np.abs(jet[1]).max()
         for lower in range(order):
             noise = (8 * noise + 1e-12 * bool(lower) * np.abs(jet[lower]).max()) / self._briefest
-        values = jet[order]
-        return self._broken(
-            np.where(np.abs(values) > noise, values, 0.0) if order else values, noise
-        )
+        return noise
 
-    def _broken(self, values: Array, noise: float) -> Signal:
-        steps = lengths(values[self._joins + 1] - values[self._joins])
-        floor = 2 * noise + TOLERANCE * np.ptp(values, axis=0).max()
-        return Signal(values, self._joins[steps > floor])
+    def _signal(self, jet: Jet, order: int, extent: float) -> Signal:
+        """What rounding alone could have made is levelled, so that a plot never magnifies it."""
+        values, noise = jet[order], self._noise(jet, order, extent)
+        if order:
+            values = np.where(np.ptp(values, axis=0) <= 2 * noise, values.mean(axis=0), values)
+            values = np.where(np.abs(values) > noise, values, 0.0)
+        return self._broken(values, noise)
+
+    def _broken(self, values: Array, noise: Array | float) -> Signal:
+        joins, steps, spans = self._joins, lengths(np.diff(values, axis=0)), np.diff(self.times)
+        # The two samples at a join are a moment apart, in which even a smooth signal moves on.
+        slopes = ratio(steps, spans)
+        drift = 4 * spans[joins] * np.maximum(slopes[joins - 1], slopes[joins + 1])
+        noises = np.broadcast_to(noise, len(values))
+        floor = drift + noises[joins] + noises[joins + 1] + TOLERANCE * np.ptp(values, axis=0).max()
+        return Signal(values, joins[steps[joins] > floor])
 
 
 def _knots(lineage: Lineage, start: float, stop: float, most: int) -> Array | None:
@@ -85,11 +95,9 @@ def _knots(lineage: Lineage, start: float, stop: float, most: int) -> Array | No
     found = [np.array([start, stop])]
     for track in (track for each in lineage for track in each.tracks.values()):
         first, period = track.times[0], track.times[-1] - track.times[0]
-        laps = (
-            range(int((start - first) // period), int((stop - first) // period) + 1)
-            if track.loop
-            else range(1)
-        )
+        laps = range(1)
+        if track.loop:
+            laps = range(int((start - first) // period), int((stop - first) // period) + 1)
         if laps.stop - laps.start > most:
             return None
         for lap in laps:
@@ -111,7 +119,5 @@ def _spread(knots: Array, samples: int) -> tuple[Array, Indices]:
     ends = np.cumsum(counts)
     interval = np.repeat(np.arange(len(spans)), counts)
     fractions = (np.arange(ends[-1]) - (ends - counts)[interval]) / (counts - 1)[interval]
-    inset = np.minimum(np.maximum(_INSET, 8 * EPSILON * np.abs(knots).max() / spans), 0.25)[
-        interval
-    ]
+    inset = np.clip(8 * EPSILON * np.abs(knots).max() / spans, _INSET, 0.25)[interval]
     return knots[interval] + spans[interval] * np.clip(fractions, inset, 1 - inset), ends[:-1] - 1
