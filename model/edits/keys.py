@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..arrays import Array
+from ..arrays import Array, number
 from ..curves import choosing, keying
 from ..curves.modes import Mode
 from ..curves.reshaping import with_weld_mode
@@ -20,10 +20,10 @@ from ..scene.scene import Scene
 
 def set_key(scene: Scene, which: TrackId, time: float, value: ArrayLike | None = None) -> Scene:
     """Key a value, by default the present one. A key that is there keeps its mode and handles."""
-    holder = scene[which.name]
+    holder, time = scene[which.name], number(time, "the time")
+    track = holder.track(which.channel)
     value = holder.value(which.channel, time) if value is None else value
     value = as_numbers(value, WIDTHS[which.channel], f"the {which.channel}")
-    track = holder.track(which.channel)
     if track is None:
         kind = QuaternionSpline if which.channel == "rotation" else Spline
         return scene.with_track(which, kind.through([time], [value]))
@@ -31,6 +31,14 @@ def set_key(scene: Scene, which: TrackId, time: float, value: ArrayLike | None =
     if (key := track.key_at(time)) is not None:
         return set_value(scene, which, key, value)
     return scene.with_track(which, _with_new_key(track, time, np.array(value)))
+
+
+def set_at(scene: Scene, which: TrackId, time: float, value: ArrayLike) -> Scene:
+    """Key a value. A size or colour that has no keys just changes, and stays unanimated."""
+    holder = scene[which.name]
+    if holder.track(which.channel) is None and which.channel not in ("position", "rotation"):
+        return scene.with_object(holder.with_rest(which.channel, value))
+    return set_key(scene, which, time, value)
 
 
 def _with_new_key(track: Track, time: float, value: Array) -> Track:
@@ -41,7 +49,11 @@ def _with_new_key(track: Track, time: float, value: Array) -> Track:
 
 
 def set_value(scene: Scene, which: TrackId, key: int, value: ArrayLike) -> Scene:
-    return scene.with_track(which, scene.track(which).updated([key], values=value))
+    track = scene.track(which)
+    value = as_numbers(value, WIDTHS[which.channel], f"the {which.channel}")
+    if isinstance(track, QuaternionSpline):
+        return scene.with_track(which, winding.with_value(track, key, value))
+    return scene.with_track(which, track.updated([key], values=value))
 
 
 def set_times(scene: Scene, which: TrackId, keys: ArrayLike, times: ArrayLike) -> Scene:
@@ -51,9 +63,9 @@ def set_times(scene: Scene, which: TrackId, keys: ArrayLike, times: ArrayLike) -
 def slide_keys(scene: Scene, which: TrackId, keys: ArrayLike, seconds: float) -> Scene:
     """Move keys in time, stopping a frame short of their neighbours and at the scene's start."""
     track = scene.track(which)
-    times = track.times[np.asarray(keys, np.intp)]
+    times = track.times[track.key_indices(keys)]
     back, forth = (max(room - 1 / scene.fps, 0) for room in keying.room_to_move(track, keys))
-    back = min(back, times.min() - scene.start)
+    back = min(back, times.min(initial=np.inf) - scene.start)
     moved = times + np.clip(seconds, -back, forth)
     # Sums of frame times drift by a rounding step, which would show in the saved file.
     on_frames = np.round(moved * scene.fps) / scene.fps

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..arrays import numbers
+from ..arrays import vector
 from ..curves import reshaping
 from ..curves.handles import Handle, with_handle_at
 from ..curves.spline import Spline
@@ -43,7 +43,7 @@ def set_degree(scene: Scene, name: str, segment: int, degree: int) -> Scene:
 
 def extend_path(scene: Scene, name: str, position: ArrayLike) -> Scene:
     """Add a weld after the last one. A loop grows just before it closes."""
-    which, position = TrackId(name, "position"), numbers(position, "the position")
+    which, position = TrackId(name, "position"), vector(position, 3, "the position")
     if scene[name].position is None:
         scene = set_key(scene, which, scene.start)
     path = path_of(scene, name)

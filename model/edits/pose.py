@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..arrays import Array, lengths, numbers, unit
+from ..arrays import Array, lengths, unit, vector
 from ..curves.keying import time_within
 from ..rotation import quaternion, winding
 from ..rotation.spline import QuaternionSpline
@@ -27,7 +27,7 @@ def key_pose(scene: Scene, name: str, time: float) -> Scene:
 
 def move_by(scene: Scene, name: str, time: float, offset: Array) -> Scene:
     """Move by an offset in the world."""
-    local = scene.frame(scene[name].parent, time).offset_from_world(offset)
+    local = scene.frame(scene[name].parent, time).offset_from_world(vector(offset, 3, "the offset"))
     position = scene[name].value("position", time) + local
     return set_key(scene, TrackId(name, "position"), time, position)
 
@@ -43,13 +43,13 @@ def turn_to(
     track = rotation_of(scene, name)
     key = track.key_at(time_within(track, time))
     assert key is not None
-    value, via = quaternion.normalise(rotation), numbers(via, "the turn")
+    value, via = quaternion.normalise(rotation), vector(via, 3, "the turn")
     return scene.with_track(which, winding.with_arrival(track, key, value, via))
 
 
 def turn_by(scene: Scene, name: str, time: float, turn: Array) -> Scene:
     """Turn by a rotation vector in the world. More than half a turn is kept as it was wound."""
-    parent = scene.frame(scene[name].parent, time).rotation
+    parent, turn = scene.frame(scene[name].parent, time).rotation, vector(turn, 3, "the turn")
     local = quaternion.rotate(quaternion.conjugate(parent), turn)
     rotation = quaternion.multiply(quaternion.from_turn(local), scene[name].value("rotation", time))
     return turn_to(scene, name, time, rotation, local if lengths(turn) > np.pi else None)
@@ -84,22 +84,26 @@ def set_turn(scene: Scene, name: str, segment: int, turn: ArrayLike) -> Scene:
 
 def turn_axis(scene: Scene, name: str, segment: int) -> Array:
     """The axis of a segment's turn in the object's frame. With no turn, the one that points up."""
+    turn, starts = _turn_of(scene, name, segment), rotation_of(scene, name).values[:-1]
+    if lengths(turn) > 1e-9:
+        return unit(turn)
+    return quaternion.rotate(quaternion.conjugate(starts[segment]), scene.up_vector)
+
+
+def _turn_of(scene: Scene, name: str, segment: int) -> Array:
     track = rotation_of(scene, name)
-    if lengths(track.turns[segment]) > 1e-9:
-        return unit(track.turns[segment])
-    return quaternion.rotate(quaternion.conjugate(track.values[segment]), scene.up_vector)
+    return track.turns[track.segment_index(segment)]
 
 
 def add_turns(scene: Scene, name: str, segment: int, count: int) -> Scene:
     """Wind whole turns into a segment, leaving its keys. Minus one goes the other way round."""
-    turn = rotation_of(scene, name).turns[segment]
-    return set_turn(
-        scene, name, segment, turn + turn_axis(scene, name, segment) * count * WHOLE_TURN
-    )
+    added = turn_axis(scene, name, segment) * count * WHOLE_TURN
+    return set_turn(scene, name, segment, _turn_of(scene, name, segment) + added)
 
 
 def flip_turn(scene: Scene, name: str, segment: int) -> Scene:
     """Go round the other way to the same key, with as many whole turns."""
-    laps = int((lengths(rotation_of(scene, name).turns[segment]) + 1e-9) // WHOLE_TURN)
-    exact = abs(lengths(rotation_of(scene, name).turns[segment]) - laps * WHOLE_TURN) < 1e-9
+    angle = lengths(_turn_of(scene, name, segment))
+    laps = int((angle + 1e-9) // WHOLE_TURN)
+    exact = abs(angle - laps * WHOLE_TURN) < 1e-9
     return add_turns(scene, name, segment, -2 * laps - (not exact))

@@ -5,13 +5,14 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..arrays import Array, lengths, numbers
+from ..arrays import Array, lengths, vector
 from ..curves import keying
 from ..curves.modes import Mode
 from . import euler, quaternion
 from .spline import QuaternionSpline
 from .turns import worth_storing
 
+_SAME_ORIENTATION = 1e-6
 _UNWINDING_STEP = np.radians(25)
 _MOST_UNWINDING_STEPS = 20_000
 
@@ -31,25 +32,45 @@ def with_new_key(
 
 
 def without_keys(spline: QuaternionSpline, removed: ArrayLike) -> QuaternionSpline | None:
-    """Wound segments that merge add up."""
+    """Segments that merge add up if one of them is wound, or if they turn about one axis."""
     kept, thinned = keying.kept_keys(spline, removed), keying.without_keys(spline, removed)
-    if thinned is None or not spline.windings.any():
+    if thinned is None or len(thinned) < 2:
         return thinned
-    travelled = np.cumsum(np.vstack([np.zeros(3), spline.chords]), axis=0)
-    wound = np.cumsum(np.append(0, spline.windings[:-1].any(axis=1)))
-    merged = np.flatnonzero((np.diff(kept) > 1) & (np.diff(wound[kept]) > 0))
-    return _wound(thinned, merged, np.diff(travelled[kept], axis=0)[merged])
+    # A loop that has lost its seam closes in its second lap.
+    kept[-1] += (len(spline) - 1) * (kept[-1] == kept[0])
+
+    def totals(per_segment: Array) -> Array:
+        laps = np.concatenate([0 * per_segment[:1], per_segment, per_segment])
+        return np.diff(np.cumsum(laps, axis=0)[kept], axis=0)
+
+    chords, wound = totals(spline.chords), totals(lengths(spline.windings[:-1])) > 0
+    reached = quaternion.multiply(quaternion.from_turn(chords), thinned.values[:-1])
+    one_axis = quaternion.angle_between(reached, thinned.values[1:]) < _SAME_ORIENTATION
+    merged = np.flatnonzero((np.diff(kept) > 1) & (wound | one_axis))
+    return _wound(thinned, merged, chords[merged])
+
+
+def with_value(spline: QuaternionSpline, key: int, value: ArrayLike) -> QuaternionSpline:
+    """Wound segments follow the key, so that many small turns of it add up as one large one."""
+    turned = spline.updated([key], values=value)
+    beside = spline.segments_beside([spline.key_index(key)])
+    wound = beside[spline.windings[beside].any(axis=1)]
+    if not len(wound) or turned == spline:
+        return turned
+    return turned.updated(wound, windings=worth_storing(turned.main_turns[wound]))
 
 
 def with_arrival(spline: QuaternionSpline, key: int, value: Array, via: Array) -> QuaternionSpline:
     """Turn a key to `value` by the world turn `via`, which adds to the segment that leads there."""
-    turned = spline.updated([key], values=value)
+    turned = with_value(spline, key, value)
+    if key == 0 and spline.loop and spline.closed:
+        key = len(spline) - 1
     return _wound(turned, [key - 1], spline.chords[key - 1] + via) if key else turned
 
 
 def with_turn(spline: QuaternionSpline, segment: int, turn: ArrayLike) -> QuaternionSpline:
     """Make a segment turn by exactly this, in its first key's frame. Its last key follows."""
-    turn = numbers(turn, "the turn")
+    segment, turn = spline.segment_index(segment), vector(turn, 3, "the turn")
     arrival = quaternion.multiply(spline.values[segment], quaternion.from_turn(turn))
     if quaternion.angle_between(arrival, spline.values[segment + 1]) > quaternion.ROUNDING:
         spline = spline.updated([segment + 1], values=arrival)
