@@ -26,7 +26,7 @@ def read_bytes(path: Path) -> bytes:
 def write_atomically(path: Path, data: bytes) -> None:
     """Write beside the file, then swap. A link still leads to it, and it keeps its permissions."""
     target = Path(os.path.realpath(path))
-    draft = target.with_name(f".{target.name[:100]}.{secrets.token_hex(4)}.tmp")
+    draft = target.with_name(f".{target.name[:40]}.{secrets.token_hex(4)}.tmp")
     try:
         if target.exists() and not target.is_file():
             raise WeldlineError("it is a folder or a device, not a file")

@@ -1,6 +1,7 @@
 """The native file: versioned JSON with one key on each line."""
 
 import json
+import re
 from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
@@ -29,21 +30,36 @@ def read(data: bytes) -> Scene:
 def _decode(data: bytes) -> schema.File:
     try:
         text = data.decode(json.detect_encoding(data))
-        header = msgspec.json.decode(text, type=schema.Header)
-        if header.format != schema.FORMAT:
-            raise WeldlineError(f'it is not a Weldline file: it lacks "format": "{schema.FORMAT}"')
-        if header.version is not None and header.version not in range(1, schema.VERSION + 1):
-            advice = "; it needs a newer Weldline" * (header.version > schema.VERSION)
-            raise WeldlineError(
-                f"its format version is {header.version}, not {schema.VERSION}{advice}"
-            )
+        _check_header(text)
         return msgspec.json.decode(text, type=schema.File)
     except UnicodeDecodeError:
         raise WeldlineError("it is not text in UTF-8 or UTF-16") from None
     except RecursionError:
         raise WeldlineError("its JSON is nested too deeply") from None
     except msgspec.DecodeError as error:
-        raise WeldlineError(str(error)) from None
+        raise WeldlineError(_explained(str(error), text)) from None
+
+
+def _check_header(text: str) -> None:
+    header = msgspec.json.decode(text, type=schema.Header | list[msgspec.Raw])
+    if not isinstance(header, schema.Header) or header.format != schema.FORMAT:
+        raise WeldlineError(f'it is not a Weldline file: it lacks "format": "{schema.FORMAT}"')
+    if isinstance(header.version, int) and header.version not in range(1, schema.VERSION + 1):
+        advice = "; it needs a newer Weldline" * (header.version > schema.VERSION)
+        raise WeldlineError(f"its format version is {header.version}, not {schema.VERSION}{advice}")
+
+
+def _explained(message: str, text: str) -> str:
+    """The decoder counts bytes, where a person needs a line and what stands there."""
+    if "truncated" in message:
+        return "its JSON is cut short"
+    if not (found := re.fullmatch(r"(.*) \(byte (\d+)\)", message)):
+        return message
+    lines = text.encode()[: int(found[2]) + 1].decode(errors="ignore").split("\n")
+    column, line = len(lines[-1]), text.split("\n")[len(lines) - 1]
+    return (
+        f"line {len(lines)}: {found[1]}, near {line[max(column - 20, 0) : column + 20].strip()!r}"
+    )
 
 
 def _read_object(record: schema.Object) -> SceneObject:

@@ -1,6 +1,6 @@
 """The records of a `.weld` file. Fields at their default are left out when writing."""
 
-from typing import Literal
+from typing import Any, Literal
 
 from msgspec import Struct
 
@@ -16,8 +16,8 @@ _AT_REST = Rest()
 class Header(Struct):
     """Read first and leniently, so that a newer file is refused for its version, not its fields."""
 
-    format: str | None = None
-    version: int | None = None
+    format: Any = None
+    version: Any = None
 
 
 class Record(Struct, forbid_unknown_fields=True, omit_defaults=True, gc=False):
