@@ -24,5 +24,10 @@ def format_number(value: float, decimals: int = 3) -> str:
     return f"{value:z.{decimals}f}"
 
 
+def rough_number(value: float) -> str:
+    """Three digits, with no exponent for everyday sizes."""
+    return f"{value:,.0f}" if 999.5 <= abs(value) < 1e9 else f"{value:z.3g}"
+
+
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'s' * (count != 1)}"

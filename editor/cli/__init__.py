@@ -1,6 +1,7 @@
 """The `weldline` command. Qt is imported only when a window is wanted."""
 
 import argparse
+import io
 import os
 import sys
 from collections.abc import Sequence
@@ -16,6 +17,10 @@ BAD_INPUT, INTERRUPTED = 2, 130
 
 def main(argv: Sequence[str] | None = None) -> int:
     arguments = list(sys.argv[1:] if argv is None else argv)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # Names and units may hold characters that the terminal's encoding lacks.
+        sys.stdout.reconfigure(errors="backslashreplace")
+    status = 0
     try:
         status = _run(arguments)
         sys.stdout.flush()
@@ -28,7 +33,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         # Otherwise Python complains again when it flushes on its way out.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         if isinstance(error, BrokenPipeError):
-            return 0
+            return status
         print(f"weldline: {error}", file=sys.stderr)
         return BAD_INPUT
     return status

@@ -1,6 +1,7 @@
 """`weldline check`: every jolt, with an exit status for build scripts."""
 
 import argparse
+from contextlib import suppress
 from typing import Any
 
 from ...model import Problem, Scene, Smoothness, find_problems
@@ -23,22 +24,28 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> int:
     scene, require = read_scene(options), Smoothness[options.require.upper()]
     problems = find_problems(scene, require, options.names)
-    if options.json:
+    # The verdict stands even if nobody reads the list to its end.
+    with suppress(BrokenPipeError):
+        _report(scene, problems, require, options.json)
+    return 1 if problems else 0
+
+
+def _report(scene: Scene, problems: list[Problem], require: Smoothness, as_json: bool) -> None:
+    if as_json:
         records = [_record(scene, each) for each in problems]
-        print_json({"require": options.require, "problems": records})
+        print_json({"require": require.name.lower(), "problems": records})
     elif problems:
         print_problems(scene, problems)
         total = sum(len(each.keys) for each in problems)
         print(f"\n{counted(total, 'problem')}: the motion is not {require.label}.")
     else:
         print(f"No problems: the motion is {require.label}.")
-    return 1 if problems else 0
 
 
 def print_problems(scene: Scene, problems: list[Problem]) -> None:
     rows = [["Time", "Object", "Problem", "Size", ""]]
     for each in problems:
-        first, last = scene.track(each.track).times[each.keys[[0, -1]]]
+        first, last = scene.track(each.track).times[each.keys[[0, -1]]].tolist()
         run = f"the worst of {len(each.keys):,} from {first:g} to {last:g} s" * (first < last)
         rows.append([f"{each.time:.3f} s", each.track.name, each.kind, each.size_text, run])
     print_table(rows)

@@ -1,12 +1,11 @@
 """What the commands share: their record, the options for reading a file, and number parsing."""
 
 import argparse
+import json
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-
-import msgspec
 
 from ...model import Scene, WeldlineError, load
 from ...model.formats import FORMATS
@@ -66,6 +65,9 @@ def add_objects_option(parser: argparse.ArgumentParser) -> None:
 
 
 def number(text: str) -> float:
+    if "," in text:
+        advice = "write decimals with a point, and put spaces between numbers"
+        raise argparse.ArgumentTypeError(f"{text!r} could be one number or several: {advice}")
     try:
         return parse_number(text)
     except WeldlineError as error:
@@ -73,7 +75,7 @@ def number(text: str) -> float:
 
 
 def print_json(data: object) -> None:
-    print(msgspec.json.format(msgspec.json.encode(data)).decode())
+    print(json.dumps(data, indent=2))
 
 
 def print_table(rows: list[list[str]]) -> None:

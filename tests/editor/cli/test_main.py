@@ -1,0 +1,100 @@
+"""What every command shares: usage, errors and the streams."""
+
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from weldline.editor import cli
+from weldline.editor.cli import command
+
+START = [sys.executable, "-c", "import sys, weldline.editor.cli as cli; sys.exit(cli.main())"]
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("info", "required: FILE"),
+        ("inf move.weld", "no command 'inf'; choose from info"),
+        ("--colour", "unrecognized arguments"),
+        ("info gone.weld", "Cannot open gone.weld: no such file"),
+        ("info .", "Cannot open ."),
+        ("info move.weld --from fbx", "'fbx' is not one of weld"),
+        ("check move.weld --require c3", "invalid choice"),
+        ("check move.weld --object Cone", "no object 'Cone'; the scene has 'Arm', 'Cube'"),
+        ("sample move.weld", "--fps --at is required"),
+        ("sample move.weld --fps 1 --at 1", "not allowed with"),
+        ("sample move.weld --fps 0", "frame rate must be"),
+        ("sample move.weld --at nan", "not a finite number"),
+        ("sample move.weld --at soon", "'soon' is not a number"),
+        ("sample move.weld --at 1,2", "'1,2' could be one number or several"),
+    ],
+)
+def test_bad_input_gives_status_2_and_only_a_message(weldline, line, cause):
+    status, out, err = weldline(line)
+    assert (status, out) == (2, "")
+    assert cause in err
+
+
+@pytest.mark.parametrize("each", cli.COMMANDS, ids=lambda each: each.name)
+def test_help_lists_each_command_and_gives_an_example(weldline, each):
+    assert each.summary in weldline("--help").out
+    status, out, _ = weldline(f"{each.name} --help")
+    assert status == 0
+    assert each.example in out
+
+
+def test_version(weldline):
+    status, out, _ = weldline("--version")
+    assert (status, out.split()[0]) == (0, "weldline")
+
+
+def test_the_format_can_be_named(weldline):
+    Path("move.weld").rename("move.json")
+    assert weldline("info move.json").status == 2
+    assert weldline("info move.json --from weld").status == 0
+
+
+def test_an_interrupt_ends_quietly(weldline, monkeypatch):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(command, "load", interrupt)
+    assert weldline("info move.weld") == (130, "", "")
+
+
+@pytest.mark.parametrize("unbuffered", ["", "1"])
+@pytest.mark.parametrize(
+    ("line", "status"), [("sample move.weld --fps 9999", 0), ("check move.weld", 1)]
+)
+def test_a_closed_pipe_is_quiet_and_keeps_the_verdict(scene, line, status, unbuffered):
+    reader, writer = os.pipe()
+    os.close(reader)
+    environment = {**os.environ, "PYTHONUNBUFFERED": unbuffered}
+    with os.fdopen(writer, "wb") as closed:
+        result = subprocess.run(
+            START + line.split(), stdout=closed, stderr=subprocess.PIPE, env=environment
+        )
+    assert (result.returncode, result.stderr) == (status, b"")
+
+
+def test_a_failed_write_gives_status_2(scene):
+    with Path("move.weld").open("rb") as unwritable:
+        result = subprocess.run(
+            [*START, "info", "move.weld"], stdout=unwritable, stderr=subprocess.PIPE
+        )
+    assert result.returncode == 2
+    assert len(result.stderr.splitlines()) == 1
+
+
+def test_output_survives_a_narrow_encoding(scene):
+    environment = {**os.environ, "PYTHONIOENCODING": "ascii"}
+    text, data = (
+        subprocess.run([*START, "check", "move.weld", *more], capture_output=True, env=environment)
+        for more in ([], ["--json"])
+    )
+    assert (text.stderr, b"2 problems" in text.stdout) == (b"", True)
+    assert json.loads(data.stdout)["problems"][0]["object"] == "Bäll"
