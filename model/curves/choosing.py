@@ -33,9 +33,11 @@ def moving_rates_at(track: Track, keys: ArrayLike, order: int = 1) -> Array:
 
 
 def _broken(track: Track, keys: ArrayLike) -> Flags:
-    """Where the velocity jumps. The chords give the scale, as it may be zero at the key."""
+    """Where the velocity jumps. The motion nearby gives the scale, as it may be zero there."""
+    keys, around = track.key_indices(keys), Neighbours.of(track)
     velocities = moving_rates_at(track, keys)
-    speeds = lengths(velocities) + lengths(Neighbours.of(track).slopes[track.key_indices(keys)])
+    gained = lengths(_rates_at(track, keys, 2)) * (around.durations * around.present)[keys]
+    speeds = lengths(velocities) + lengths(around.slopes[keys]) + gained
     return lengths(velocities[:, OUT] - velocities[:, IN]) > SAME_VELOCITY * speeds.max(axis=1)
 
 
@@ -97,7 +99,7 @@ def frozen(track: AnyTrack, keys: ArrayLike, source: Track, source_keys: ArrayLi
     source_keys = source.key_indices(source_keys)
     modes, velocities = source.modes[source_keys], moving_rates_at(source, source_keys)
     aligned = angle_between(velocities[:, IN], velocities[:, OUT]) <= SAME_VELOCITY
-    aligned |= lengths(velocities).min(axis=1) == 0
+    aligned |= lengths(velocities).min(axis=1) <= SAME_VELOCITY * lengths(velocities).max(axis=1)
     corners = modes == Mode.CORNER
     velocities[corners[:, None] & ~is_set(source.velocities[source_keys])] = np.nan
     corners |= _broken(source, source_keys)

@@ -36,6 +36,11 @@ def with_weld_at(spline: Spline, time: float) -> Spline:
     new = old + (old >= weld)
     moved = (cut.derivatives.rates[new] != spline.derivatives.rates[old]).any(axis=(1, 2, 3))
     cut = frozen(cut, new[moved], spline, old[moved])
+    if mode == Mode.C2:
+        # The min-jerk ends of a lone segment chose nothing, but would now have a weld to follow.
+        ends = np.array([segment, segment + 1])
+        idle = ends[(spline.modes[ends] == Mode.MIN_JERK) & (spline.segments.counts[segment] == 0)]
+        cut = frozen(cut, idle + (idle >= weld), spline, idle)
 
     fraction = (time - spline.times[segment]) / spline.durations[segment]
     for half, points in enumerate(bezier.split(spline.control_points(segment), fraction)):

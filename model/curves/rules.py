@@ -52,6 +52,7 @@ class Rules:
         velocities = np.repeat(lines[:, None], 2, axis=1)
         aligned = followers & (modes == Mode.ALIGNED) & (lengths(lines) > 0)
         own_speeds = lengths(chosen.rates[aligned, :, 0]) / lengths(velocities[aligned])
+        own_speeds[~is_set(self.track.velocities[aligned])] = 1.0
         velocities[aligned] *= own_speeds[..., None]
         chosen.rates[followers, :, 0], chosen.rates[followers, :, 1] = velocities[followers], 0.0
         chosen.counts[followers & among(modes, *SMOOTHEST)] = 2

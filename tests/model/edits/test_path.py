@@ -1,7 +1,17 @@
 import numpy as np
 import pytest
 
-from weldline.model import Handle, Mode, Scene, SceneObject, Spline, WeldlineError, edits
+from weldline.model import (
+    Handle,
+    Mode,
+    Scene,
+    SceneObject,
+    Smoothness,
+    Spline,
+    WeldlineError,
+    continuity,
+    edits,
+)
 from weldline.model.curves.handles import handles_of
 
 ROUNDS = 300
@@ -32,6 +42,23 @@ def test_inserting_welds_leaves_the_motion(make, measure, rng, scene_of):
         assert change(measure, path, cut).max() < 1e-9
         old = np.isin(cut.times, path.times)
         assert (measure.promises(cut)[old] >= measure.promises(path)).all()
+
+
+def test_inserting_a_weld_into_a_lone_raised_segment(make, measure, scene_of):
+    scene = edits.set_degree(
+        scene_of(Spline.through([0, 1], make.points(2), "min-jerk")), "Cube", 0, 3
+    )
+    path = scene["Cube"].position.updated([0], inner=make.points(2))
+    cut = edits.insert_weld(scene_of(path), "Cube", 0.3)["Cube"].position
+    assert change(measure, path, cut).max() < 1e-9
+
+
+def test_an_aligned_weld_at_a_turning_point_follows_its_straight_segment(make, measure, scene_of):
+    there_and_back = Spline.through([0, 1, 3], make.points(3, loop=True), "aligned", loop=True)
+    scene = edits.set_degree(scene_of(there_and_back), "Cube", 1, 1)
+    for path in (each["Cube"].position for each in (scene, edits.insert_weld(scene, "Cube", 2))):
+        assert path.mode(1) == Mode.ALIGNED
+        assert continuity(path).worst >= Smoothness.G1
 
 
 def test_inserting_a_weld_leaves_distant_welds_automatic(make, scene_of):
