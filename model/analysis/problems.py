@@ -58,7 +58,7 @@ class Problem:
     @property
     def size_text(self) -> str:
         size, unit = self.reading
-        return (f"{size:,.0f}" if 1000 <= size < 1e9 else f"{size:.3g}") + unit
+        return (f"{size:,.0f}" if 999.5 <= size < 1e9 else f"{size:.3g}") + unit
 
 
 def find_problems(

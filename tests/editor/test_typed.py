@@ -1,6 +1,6 @@
 import pytest
 
-from weldline.editor.typed import counted, format_number, parse_number
+from weldline.editor.typed import counted, format_number, parse_number, rough_number
 from weldline.model import WeldlineError
 
 
@@ -34,6 +34,15 @@ def test_what_is_no_number_is_quoted(text):
 )
 def test_numbers_as_people_read_them(value, text):
     assert format_number(value) == text
+
+
+def test_rough_numbers():
+    assert list(map(rough_number, (-0.0, 1.2345, 999.6, 54321.9))) == [
+        "0",
+        "1.23",
+        "1,000",
+        "54,322",
+    ]
 
 
 def test_counting():

@@ -45,8 +45,6 @@ MOTIONS = {
     "quick helix": helix(1.6, 0.3),
     "circle": helix(1.0, 0),
     "surging on a line": surging,
-}
-HAIRPINS = {
     "very quick waves in space": waves(3, 3, 1.8),
     "quick waves in a plane": waves(2, 3, 1.2),
     "quick Lissajous figure": waves(3, 1, 1.5),
@@ -84,9 +82,9 @@ def median(ratio, motion, count, make, rounds):
 
 
 @pytest.mark.parametrize("count", [3, 10, 30])
-@pytest.mark.parametrize("name", MOTIONS | HAIRPINS)
+@pytest.mark.parametrize("name", MOTIONS)
 def test_paths(make, name, count):
-    assert median(path_ratio, (MOTIONS | HAIRPINS)[name], count, make, rounds=31) <= PROMISED
+    assert median(path_ratio, MOTIONS[name], count, make, rounds=31) <= PROMISED
 
 
 @pytest.mark.parametrize("count", [3, 10])

@@ -31,6 +31,12 @@ def test_keying_adds_a_key_or_changes_the_one_that_is_there(scene):
     assert path([1, 2]).tolist() == [[7, 8, 9], scene.track(PATH)(2).tolist()]
 
 
+def test_a_size_without_keys_changes_without_being_animated(scene):
+    sized = edits.set_at(scene, TrackId("Cube", "scale"), 2, (1, 2, 3))["Cube"]
+    assert (sized.scale, sized.rest.scale) == (None, (1, 2, 3))
+    assert len(edits.set_at(scene, PATH, 2, (1, 2, 3)).track(PATH)) == 5
+
+
 def test_keying_a_later_lap_keys_the_first(scene):
     looped = edits.close_loop(scene, PATH)
     period = looped.track(PATH).times[-1]
