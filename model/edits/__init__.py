@@ -16,7 +16,7 @@ from .keys import (
     set_velocity,
     slide_keys,
 )
-from .path import extend_path, insert_weld, move_handle, move_welds, path_of, set_degree
+from .path import add_key, extend_path, insert_weld, move_handle, move_welds, path_of, set_degree
 from .pose import (
     add_turns,
     flip_turn,
@@ -32,6 +32,7 @@ from .pose import (
 from .settings import set_duration, set_frame_rate
 
 __all__ = [
+    "add_key",
     "add_turns",
     "close_loop",
     "delete_keys",

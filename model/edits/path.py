@@ -36,6 +36,14 @@ def insert_weld(scene: Scene, name: str, time: float) -> Scene:
     return _with_path(scene, name, reshaping.with_weld_at(path_of(scene, name), time))
 
 
+def add_key(scene: Scene, which: TrackId, time: float) -> Scene:
+    """Key the present value of any track. Within a path, that leaves the motion as it is."""
+    path = scene[which.name].position
+    if which.channel == "position" and path and path.times[0] < time < path.times[-1]:
+        return insert_weld(scene, which.name, time)
+    return set_key(scene, which, time)
+
+
 def set_degree(scene: Scene, name: str, segment: int, degree: int) -> Scene:
     """Degree 1 makes the segment straight, and its smooth welds take their velocity from it."""
     return _with_path(scene, name, reshaping.with_degree(path_of(scene, name), segment, degree))

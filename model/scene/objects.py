@@ -98,6 +98,12 @@ class SceneObject:
     def animated(self) -> bool:
         return any(len(track) > 1 for track in self.tracks.values())
 
+    def key_beyond(self, time: float, direction: int) -> float | None:
+        """The time of the nearest key on any track, after a time (1) or before it (-1)."""
+        times = np.concatenate([[], *(track.times for track in self.tracks.values())])
+        beyond = times[(times - time) * direction > 1e-9]
+        return float(beyond[np.abs(beyond - time).argmin()]) if len(beyond) else None
+
     def with_track(self, channel: Channel, track: Track | None) -> Self:
         return replace(self, **{channel: track})  # type: ignore[arg-type]
 
