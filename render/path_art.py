@@ -25,7 +25,7 @@ def line(route: Route, order: int) -> list[Item]:
     joined[gaps] = False
     colours = along_ramp(ratio(sizes[1:] + sizes[:-1], 2 * sizes.max()))[joined]
     return [
-        Lines(polyline(route.points, joined), colours, 2.6),
+        Lines(polyline(route.points, joined), colours, 2.0),
         Lines(polyline(route.points, ~joined), rgba(THEME.continuity[0], 0.5)),
     ]
 
@@ -35,8 +35,12 @@ def quiet_line(route: Route) -> list[Item]:
     return [Lines(polyline(route.points), rgba(THEME.muted, 0.6), 1.4)]
 
 
-def frame_dots(route: Route) -> list[Item]:
-    return [Markers(route.frame_dots, rgba(THEME.text), 3.4, Shape.CIRCLE, Space.SOLID)]
+def frame_dots(route: Route, order: int) -> list[Item]:
+    """Beads in the line's own colour, which they would hide if they had another."""
+    sizes = route.trace.linear(order).sizes
+    colours = along_ramp(np.interp(route.frame_times, route.trace.times, ratio(sizes, sizes.max())))
+    points = route.at(route.frame_times)
+    return [Markers(points, colours, 5.4, Shape.CIRCLE, Space.SOLID, outlined=False)]
 
 
 def welds(route: Route, selected: Indices) -> list[Item]:

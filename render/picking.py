@@ -57,6 +57,18 @@ def pick(stage: Stage, view: View, time: float, pixel: Array) -> Hit:
     return Hit() if on_path is None else Hit(Part.PATH, time=on_path)
 
 
+def point_under(stage: Stage, view: View, time: float, pixel: Array) -> Array:
+    """The point of the world that a pixel shows. Empty space is as deep as the view's target."""
+    hit, depths = pick(stage, view, time, pixel), _depths_under(stage, view, time, pixel)
+    if depths:
+        return view.beside(view.eye - min(depths.values()) * view.axes[2], pixel)
+    if stage.route is not None and hit.weld is not None:
+        return view.beside(stage.route.welds[hit.weld], pixel)
+    if stage.route is not None and hit.time is not None:
+        return view.beside(stage.route.at(np.array([hit.time]))[0], pixel)
+    return view.beside(view.target, pixel)
+
+
 def welds_in_box(stage: Stage, view: View, corner: Array, opposite: Array) -> Indices:
     pixels = view.project(stage.welds_on_show)
     inside = (pixels >= np.minimum(corner, opposite)) & (pixels <= np.maximum(corner, opposite))
@@ -68,11 +80,15 @@ def _nearest(view: View, points: Array, pixel: Array, reach: float) -> int | Non
     return int(distances.argmin()) if len(points) and distances.min() <= reach else None
 
 
+def _depths_under(stage: Stage, view: View, time: float, pixel: Array) -> dict[str, float]:
+    depths = {name: cube.depth_under(each, view, pixel) for name, each in stage.cubes(time).items()}
+    return {name: depth for name, depth in depths.items() if depth is not None}
+
+
 def _other_object(stage: Stage, view: View, time: float, pixel: Array) -> Hit | None:
     """The nearest object under the pointer, unless that is the active one."""
-    depths = {name: cube.depth_under(each, view, pixel) for name, each in stage.cubes(time).items()}
-    hit = {name: depth for name, depth in depths.items() if depth is not None}
-    name = min(hit, key=hit.__getitem__, default=None)
+    depths = _depths_under(stage, view, time, pixel)
+    name = min(depths, key=depths.__getitem__, default=None)
     return None if name in (None, stage.active) else Hit(Part.OBJECT, name=name)
 
 

@@ -53,8 +53,9 @@ def _beneath(stage: Stage) -> list[Item]:
     if layers.comb and route.moves:
         items += path_art.comb(route)
     if layers.path and route.moves:
-        items += path_art.line(route, order=2 if layers.colour_by_acceleration else 1)
-        items += path_art.frame_dots(route) if layers.frame_dots else []
+        order = 2 if layers.colour_by_acceleration else 1
+        items += path_art.line(route, order)
+        items += path_art.frame_dots(route, order) if layers.frame_dots else []
     return items
 
 

@@ -25,7 +25,7 @@ def dragged_to(
     else:
         origin, direction = view.ray(pixel)
         across = axis - direction * (axis @ direction)
-        reach = (origin - point) @ across / max(across @ across, _STEEP_ENOUGH**2)
+        reach = (origin - point) @ across / max(float(across @ across), _STEEP_ENOUGH**2)
         target, free = point + axis * reach, axis != 0
     if not snap:
         return target

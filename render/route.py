@@ -62,12 +62,12 @@ class Route:
         return Motion(self.lineage, times, 0, "right").linear[0]
 
     @cached_property
-    def frame_dots(self) -> Array:
-        """Nothing, if the dots would merge into the line."""
+    def frame_times(self) -> Array:
+        """None, if their dots would merge into the line."""
         start, stop = self.span
         if (stop - start) * self.scene.fps > MOST_DOTS:
-            return np.empty((0, 3))
-        return self.at(np.array(frames_between(start, stop, self.scene.fps)) / self.scene.fps)
+            return np.empty(0)
+        return np.array(frames_between(start, stop, self.scene.fps)) / self.scene.fps
 
     @cached_property
     def welds(self) -> Array:

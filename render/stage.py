@@ -107,7 +107,12 @@ class Stage:
 
     def everything(self, time: float) -> Array:
         """Points that span all objects, wherever they go."""
-        return np.vstack([np.zeros((0, 3)), *(self.extent(each.name, time) for each in self.scene)])
+        points = [self.extent(each.name, time) for each in self.scene] or [cube.CORNERS]
+        if any(each.animated for each in self.scene):
+            return np.vstack(points)
+        # Nothing moves yet, so leave room for a path.
+        centre = np.vstack(points).mean(axis=0)
+        return centre + 5 * (np.vstack(points) - centre)
 
     def extent(self, name: str, time: float) -> Array:
         corners = cube.own_frame(self.cubes(time)[name]).to_world(cube.CORNERS)

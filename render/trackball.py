@@ -42,7 +42,7 @@ class Ball:
     def point(self, pixel: Array) -> Array:
         """The direction from the centre to the ball's surface under a pixel."""
         across = (pixel - self.centre) * (1, -1) * (_RIM / self.ring)
-        reach = lengths(across)
+        reach = float(lengths(across))
         tilt = np.arcsin(min(reach, _SPHERICAL)) + max(reach - _SPHERICAL, 0) * _STEADY_SLOPE
         tilt = min(tilt, np.pi / 2)
         return np.append(unit(across) * np.sin(tilt), np.cos(tilt)) @ self.axes
@@ -72,9 +72,12 @@ class Trackball:
             )
         return turn, ball.axes[2] * (self._laps * WHOLE_TURN)
 
+    def about(self, axis: Array, turn: Array, laps: Array) -> tuple[Array, Array]:
+        """Locked to an axis. A roll keeps its whole angle, so the ring winds about any axis."""
+        wound = axis * np.copysign(1, self._ball.axes[2] @ axis)
+        locked = wound * self._roll if self._rolling else axis * (turn @ axis)
+        return locked, wound * (laps @ self._ball.axes[2])
 
-def constrained(turn: Array, axis: Array | None, step: float | None) -> Array:
-    """Keep only the part about an axis, and round the angle to a step."""
-    if axis is not None:
-        turn = axis * (turn @ axis)
-    return turn if step is None else unit(turn) * step * np.round(lengths(turn) / step)
+
+def rounded(turn: Array, step: float) -> Array:
+    return unit(turn) * step * np.round(lengths(turn) / step)

@@ -1,0 +1,44 @@
+"""Every command of the editor, and where each is offered."""
+
+from collections.abc import Iterator, Sequence
+
+from . import edit, file, help, motion, path, pose, view
+from .record import Action, Menu
+
+Entries = Sequence[Action | Menu | None]
+
+MENU_BAR = (
+    file.FILE,
+    edit.EDIT,
+    view.VIEW,
+    pose.OBJECT,
+    path.PATH,
+    motion.MOTION,
+    file.EXAMPLE_SCENES,
+    help.HELP,
+)
+TOOLS = (
+    *(edit.UNDO, edit.REDO, None),
+    *(path.INSERT, path.CLOSE_LOOP, edit.DELETE, None),
+    *(view.HANDLES, view.GHOSTS, view.ARROWS, view.CONSTRUCTION, view.COMB, None),
+    *(view.FRAME_SELECTION, view.FRAME_ALL),
+)
+PLAYBACK = (motion.START, motion.BACK, motion.PLAY, motion.FORTH, motion.END, motion.REPEAT)
+KEYING = (motion.PREVIOUS_KEY, pose.KEY_POSE, motion.NEXT_KEY)
+# By what was clicked.
+CONTEXT_MENUS: dict[str, Entries] = {
+    "key": (*edit.MODES, None, edit.INTENDED, edit.DELETE),
+    "path": (path.INSERT, path.DEGREE, path.CLOSE_LOOP),
+    "object": (*pose.POSES, None, view.FRAME_SELECTION),
+    "view": (view.FRAME_ALL, None, *view.DIRECTIONS),
+    "time": (pose.KEY_POSE, path.INSERT, None, motion.FIT_DURATION, view.FRAME_ALL),
+}
+
+
+def actions_in(entries: Entries) -> Iterator[Action]:
+    """Those that are always there, through all submenus."""
+    for entry in entries:
+        if isinstance(entry, Action):
+            yield entry
+        elif entry is not None and not callable(entry.entries):
+            yield from actions_in(entry.entries)

@@ -78,7 +78,7 @@ class Texture:
         GL.glPixelStorei(GL.GL_UNPACK_ALIGNMENT, 1)
         target, data = GL.GL_TEXTURE_2D, np.ascontiguousarray(ink)
         GL.glTexImage2D(
-            target, 0, GL.GL_R8, *self.size.tolist(), 0, GL.GL_RED, GL.GL_UNSIGNED_BYTE, data
+            target, 0, GL.GL_R8, ink.shape[1], ink.shape[0], 0, GL.GL_RED, GL.GL_UNSIGNED_BYTE, data
         )
         GL.glGenerateMipmap(target)
         GL.glTexParameteri(target, GL.GL_TEXTURE_MIN_FILTER, GL.GL_LINEAR_MIPMAP_LINEAR)

@@ -134,6 +134,8 @@ class Renderer:
         return buffer, origin
 
     def _draw_label(self, label: Label) -> None:
+        if not np.isfinite(label.pixel).all():
+            return
         key = label.text, round(LABEL_HEIGHT * self._ratio)
         if key not in self._labels:
             self._labels[key] = Texture(self._lettering(*key, False))

@@ -26,7 +26,7 @@ void main() {
     mat3 cofactors = mat3(cross(parent[1], parent[2]), cross(parent[2], parent[0]), cross(parent[0], parent[1]));
     vec3 facing = to_view * cofactors * turned(rotation, normal);
     facing *= (facing.z < 0.0 ? -1.0 : 1.0) / max(length(facing), 1e-30);
-    float light = 0.5 + 0.55 * max(dot(facing, normalize(vec3(-0.35, 0.65, 0.67))), 0.0);
+    float light = 0.62 + 0.42 * max(dot(facing, normalize(vec3(-0.35, 0.65, 0.67))), 0.0);
     face = face_place.z;
     colour = face_colours[int(face)] * light;
     place = face_place.xy;

@@ -1,0 +1,141 @@
+"""The Edit menu: undo, and whatever applies to the selected keys of any track."""
+
+from __future__ import annotations
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+from ...model import Mode, edits
+from ...model.curves.modes import ROTATION_MODES, WELD_MODES
+from ...model.curves.track import Track
+from ..selection import key_noun
+from .record import Action, Menu
+
+if TYPE_CHECKING:
+    from ..window import Window
+
+
+def _track(window: Window) -> Track | None:
+    return window.workspace.selection.track(window.workspace.scene)
+
+
+def has_keys(window: Window) -> bool:
+    return len(window.workspace.selection.keys) > 0
+
+
+def _step_text(verb: str, label: str | None) -> str:
+    return f"{verb} {label or ''}".strip()
+
+
+def _delete(window: Window) -> None:
+    selection = window.workspace.selection
+    label = f"Delete {key_noun(selection.channel)}" + "s" * (len(selection.keys) > 1)
+    window.workspace.apply(
+        label, partial(edits.delete_keys, which=selection.track_id, keys=selection.keys)
+    )
+    window.workspace.select(selection.channel)
+
+
+def _select_all(window: Window) -> None:
+    window.workspace.select(window.workspace.selection.channel, range(len(_track(window) or ())))
+
+
+def _set_mode(mode: Mode, window: Window) -> None:
+    selection = window.workspace.selection
+    edit = partial(edits.set_mode, which=selection.track_id, keys=selection.keys, mode=mode)
+    window.workspace.apply("Set mode", edit)
+
+
+def _all_in_mode(mode: Mode, window: Window) -> bool:
+    track, keys = _track(window), window.workspace.selection.keys
+    return bool(track and len(keys) and (track.modes[keys] == mode).all())
+
+
+def _offers(mode: Mode, window: Window) -> bool:
+    return mode in (
+        ROTATION_MODES if window.workspace.selection.channel == "rotation" else WELD_MODES
+    )
+
+
+def _intended(window: Window) -> bool:
+    track = _track(window)
+    return bool(track and track.intended[window.workspace.selection.keys].any())
+
+
+def _toggle_intended(window: Window) -> None:
+    selection, wanted = window.workspace.selection, not _intended(window)
+    edit = partial(
+        edits.mark_intended, which=selection.track_id, keys=selection.keys, intended=wanted
+    )
+    window.workspace.apply("Mark as intended" if wanted else "Mark as unintended", edit)
+
+
+MODES = [
+    Action(
+        f"mode.{mode.label}",
+        mode.label,
+        partial(_set_mode, mode),
+        tip=mode.summary,
+        enabled=has_keys,
+        checked=partial(_all_in_mode, mode),
+        shown=partial(_offers, mode),
+    )
+    for mode in Mode
+]
+MODE = Menu("&Mode", MODES)
+UNDO = Action(
+    "edit.undo",
+    "&Undo",
+    lambda w: w.workspace.undo(),
+    ["Ctrl+Z"],
+    "undo",
+    enabled=lambda w: w.workspace.document.history.undo_label,
+    live_text=lambda w: _step_text("&Undo", w.workspace.document.history.undo_label),
+)
+REDO = Action(
+    "edit.redo",
+    "&Redo",
+    lambda w: w.workspace.redo(),
+    ["Ctrl+Shift+Z", "Ctrl+Y"],
+    "redo",
+    enabled=lambda w: w.workspace.document.history.redo_label,
+    live_text=lambda w: _step_text("&Redo", w.workspace.document.history.redo_label),
+)
+DELETE = Action(
+    "edit.delete",
+    "&Delete",
+    _delete,
+    ["Del", "Backspace"],
+    "delete-outline",
+    "Delete the selected welds or keys",
+    has_keys,
+)
+INTENDED = Action(
+    "edit.intended",
+    "&Intended",
+    _toggle_intended,
+    tip="A jolt here is meant, and is not a problem",
+    enabled=has_keys,
+    checked=_intended,
+)
+SELECT_ALL = Action("edit.select_all", "Select &All", _select_all, ["Ctrl+A"], enabled=_track)
+EDIT = Menu(
+    "&Edit",
+    (
+        UNDO,
+        REDO,
+        None,
+        MODE,
+        INTENDED,
+        DELETE,
+        None,
+        SELECT_ALL,
+        Action(
+            "edit.select_none",
+            "Select &None",
+            lambda w: w.workspace.select(),
+            ["Ctrl+Shift+A"],
+            enabled=has_keys,
+        ),
+    ),
+)

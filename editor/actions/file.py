@@ -1,0 +1,62 @@
+"""The File and Examples menus."""
+
+from __future__ import annotations
+
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ..examples import EXAMPLES, blank, example
+from .record import Action, Menu
+
+if TYPE_CHECKING:
+    from ..window import Window
+
+
+def _open(path: Path, window: Window) -> None:
+    window.files.open(path)
+
+
+def _open_example(name: str, window: Window) -> None:
+    window.files.replace_with(partial(example, name))
+
+
+def _recent(window: Window) -> list[Action | None]:
+    paths = window.files.recent
+    # In a menu, a lone ampersand would mark a shortcut and vanish.
+    entries = [
+        Action("", f"{path.name}  ({path.parent})".replace("&", "&&"), partial(_open, path))
+        for path in paths
+    ]
+    clear = Action("", "Clear the List", lambda w: w.files.clear_recent(), enabled=lambda _: paths)
+    return [*entries, None, clear]
+
+
+FILE = Menu(
+    "&File",
+    (
+        Action(
+            "file.new", "&New", lambda w: w.files.replace_with(blank), ["Ctrl+N"], "file-outline"
+        ),
+        Action(
+            "file.open",
+            "&Open…",
+            lambda w: w.files.choose_and_open(),
+            ["Ctrl+O"],
+            "folder-open-outline",
+        ),
+        Menu("Open &Recent", _recent),
+        None,
+        Action("file.save", "&Save", lambda w: w.files.save(), ["Ctrl+S"], "content-save-outline"),
+        Action("file.save_as", "Save &As…", lambda w: w.files.save_as(), ["Ctrl+Shift+S"]),
+        None,
+        Action("file.quit", "&Quit", lambda w: w.close(), ["Ctrl+Q"]),
+    ),
+)
+EXAMPLE_SCENES = Menu(
+    "E&xamples",
+    [
+        Action(f"example.{name}", title, partial(_open_example, name))
+        for name, title in EXAMPLES.items()
+    ],
+)

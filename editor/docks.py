@@ -1,0 +1,72 @@
+"""Where the panels lie around the viewport."""
+
+from PySide6.QtCore import QByteArray, QSettings, Qt
+from PySide6.QtWidgets import QMainWindow
+
+from . import actions
+from .commands import Commands
+from .panels.inspector import Inspector
+from .panels.plots import Plots
+from .panels.problems import Problems
+from .panels.scene_list import SceneList
+from .panels.tables import Tables
+from .panels.timeline import Timeline
+from .panels.transport import Transport
+from .widgets.dock import Dock, TabbedDock
+from .workspace import Workspace
+
+Area = Qt.DockWidgetArea
+# Raise it when docks come or go, so that an older saved layout is ignored.
+LAYOUT_VERSION = 1
+
+
+class Docks:
+    def __init__(self, window: QMainWindow, workspace: Workspace, commands: Commands) -> None:
+        self._window = window
+        self.scene_list, self.problems = SceneList(workspace), Problems(workspace)
+        self.inspector, self.tables = Inspector(workspace), Tables(workspace)
+        self.timeline, self.plots = Timeline(workspace), Plots(workspace)
+        self.transport = Transport(
+            workspace, commands.tool_bar(actions.PLAYBACK), commands.tool_bar(actions.KEYING)
+        )
+        self.timeline.menu_wanted.connect(commands.pop_up)
+        self._columns = {
+            Area.LeftDockWidgetArea: (
+                TabbedDock("Scene", {"Scene": self.scene_list}),
+                TabbedDock("Problems", {"Problems": self.problems}),
+            ),
+            Area.RightDockWidgetArea: (self.inspector, self.tables),
+            Area.BottomDockWidgetArea: (
+                Dock("Timeline", self.timeline, self.transport),
+                Dock("Plots", self.plots),
+            ),
+        }
+        self.all: list[Dock] = [dock for pair in self._columns.values() for dock in pair]
+        window.setCorner(Qt.Corner.BottomRightCorner, Area.RightDockWidgetArea)
+        window.setDockNestingEnabled(True)
+        window.setAnimated(False)
+
+    def reset(self) -> None:
+        window, vertical = self._window, Qt.Orientation.Vertical
+        for area, pair in self._columns.items():
+            for dock in pair:
+                window.removeDockWidget(dock)
+            for dock in pair:
+                window.addDockWidget(area, dock, vertical)
+                dock.setFloating(False)
+                dock.show()
+        scene, problems, inspector, tables, timeline, plots = self.all
+        height = window.height()
+        window.resizeDocks([scene, inspector], [200, 380], Qt.Orientation.Horizontal)
+        window.resizeDocks([timeline, plots], [90, max(170, height // 4 - 10)], vertical)
+        window.resizeDocks([scene, problems], [100, 260], vertical)
+        window.resizeDocks([inspector, tables], [310, max(height - 370, 100)], vertical)
+
+    def restore(self) -> None:
+        self.reset()
+        saved = QSettings().value("layout")
+        if isinstance(saved, QByteArray):
+            self._window.restoreState(saved, LAYOUT_VERSION)
+
+    def remember(self) -> None:
+        QSettings().setValue("layout", self._window.saveState(LAYOUT_VERSION))

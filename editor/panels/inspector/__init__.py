@@ -1,0 +1,36 @@
+"""The inspector: a page each for a weld, the rotation and the object."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QScrollArea, QWidget
+
+from ...widgets.dock import TabbedDock
+from ...workspace import Workspace
+from .object_page import ObjectPage
+from .rotation_page import RotationPage
+from .weld_page import WeldPage
+
+_PAGE_FOR = {"position": 0, "rotation": 1}
+
+
+class Inspector(TabbedDock):
+    def __init__(self, workspace: Workspace) -> None:
+        pages = {"Weld": WeldPage, "Rotation": RotationPage, "Object": ObjectPage}
+        super().__init__(
+            "Inspector", {name: _scrolling(page(workspace)) for name, page in pages.items()}
+        )
+        self._workspace = workspace
+        workspace.selection_changed.connect(self._follow_selection)
+        self.tabs.setCurrentIndex(_PAGE_FOR["rotation"])
+
+    def _follow_selection(self) -> None:
+        selection = self._workspace.selection
+        if len(selection.keys):
+            self.tabs.setCurrentIndex(_PAGE_FOR.get(selection.channel, 2))
+
+
+def _scrolling(page: QWidget) -> QScrollArea:
+    area = QScrollArea(widgetResizable=True)
+    area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+    area.setWidget(page)
+    return area

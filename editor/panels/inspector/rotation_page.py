@@ -1,0 +1,152 @@
+"""The rotation at the playhead, in three forms, with the key that is there and its turn."""
+
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+
+from ....model import QuaternionSpline, Scene, edits, euler, quaternion
+from ....model.arrays import Array, lengths, unit
+from ....model.curves.keying import time_within
+from ....model.curves.modes import ROTATION_MODES
+from ....model.curves.track import OUT
+from ....model.edits.pose import turn_axis
+from ...selection import NO_KEYS
+from ...typed import counted
+from ...widgets.form import Choice, button, side_by_side
+from ...widgets.numbers import DEGREES, PLAIN, rate_of
+from ...widgets.text import label
+from ...workspace import Workspace
+from .page import KeyPage
+
+_SAME_ROTATION = 1e-9
+
+
+class RotationPage(KeyPage):
+    CHANNEL, UNIT = "rotation", DEGREES
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace, workspace.clock.moved)
+        # What was typed stays on show while it is true. Were it normalised at once, a quaternion
+        # or an axis could not be typed a number at a time.
+        self._typed_quaternion = quaternion.IDENTITY
+        self._typed_axis, self._typed_angle = workspace.scene.up_vector, 0.0
+        self._shown_axis, self._shown_angle, self._segment = self._typed_axis, 0.0, 0
+        add = self.form.add
+        self._quaternion = add(
+            "Quaternion", self.numbers("Quaternion", self._set_quaternion, PLAIN, "WXYZ")
+        )
+        self._axis = add("Axis", self.numbers("Axis", self._set_axis, PLAIN))
+        self._angle = self.numbers("Angle", self._set_angle, DEGREES, "")
+        self._order = Choice("Euler order", [order.upper() for order in euler.ORDERS])
+        self._order.setToolTip("The order of the Euler angles. The first is outermost.")
+        self._order.textActivated.connect(self._set_order)
+        order_caption = label("Euler order", "quiet")
+        order_caption.setIndent(12)
+        add("Angle", side_by_side(self._angle, order_caption, self._order, stretched=(0, 1, 2)))
+        self._euler = add("Euler", self.numbers("Euler angle", self._set_euler, DEGREES))
+        self._turn = self.numbers("Turn", self._set_turn, DEGREES, "")
+        self._turn.fields[0].setToolTip("How far it turns on the way from the key before")
+        winders = (
+            button(
+                "Flip", "Go round the other way", partial(self._wind, "Flip turn", edits.flip_turn)
+            ),
+            button(
+                "−360",
+                "Take away a whole turn",
+                partial(self._wind, "Unwind a turn", partial(edits.add_turns, count=-1)),
+            ),
+            button(
+                "+360",
+                "Add a whole turn",
+                partial(self._wind, "Add a turn", partial(edits.add_turns, count=1)),
+            ),
+        )
+        self._turn_row = add("Turn", side_by_side(self._turn, *winders))
+        self.add_mode_row(ROTATION_MODES)
+        row = self.numbers("Angular velocity", self._set_velocity, rate_of(DEGREES, 1))
+        self._velocity = add("Velocity", row)
+        self.add_jump_rows()
+
+    def refresh(self) -> None:
+        holder = self.workspace.active
+        self.advise("" if holder else "Select an object to turn it.")
+        if holder is None:
+            return
+        self._show_orientation(holder.value("rotation", self.time))
+        track, selected = holder.rotation, self.workspace.selection.keys_of("rotation")
+        playing = self.workspace.clock.playing
+        key = track.key_at(time_within(track, self.time)) if track and not playing else None
+        keys = selected if len(selected) > 1 else NO_KEYS if key is None else np.array([key])
+        self.show_keys(track, keys)
+        if len(keys) > 1:
+            self.heading.setText(counted(len(keys), "rotation key"))
+        else:
+            self.heading.setText(
+                "No key here: an edit sets one"
+                if key is None
+                else f"Key {key + 1} of {len(track or ()):,}"
+            )
+        moves = track is not None and len(track) > 1
+        if self.form.offer(self._velocity, moves and key is not None and len(keys) == 1) and track:
+            self._velocity.show_values(track(self.time, 1))
+        if self.form.offer(self._turn_row, moves) and track:
+            self._show_turn(track, key)
+
+    def _show_orientation(self, rotation: Array) -> None:
+        def still_true(typed: Array) -> bool:
+            return bool(quaternion.angle_between(unit(typed), rotation) < _SAME_ROTATION)
+
+        typed = self._typed_quaternion
+        self._quaternion.show_values(typed if still_true(typed) else rotation)
+        axis, angle = self._typed_axis, self._typed_angle
+        if not still_true(quaternion.from_axis_angle(axis, angle)):
+            turn = quaternion.to_turn(rotation)
+            angle = float(lengths(turn))
+            axis = unit(turn) if angle > _SAME_ROTATION else axis
+        if not self.workspace.previewing:
+            self._shown_axis, self._shown_angle = axis, angle
+        self._axis.show_values(axis)
+        self._angle.show_values(angle)
+        order = self.workspace.euler_order
+        self._order.setCurrentText(order.upper())
+        self._euler.show_values(
+            edits.euler_angles(self.workspace.scene, self.name, self.time, order)
+        )
+
+    def _show_turn(self, track: QuaternionSpline, key: int | None) -> None:
+        self._segment = track.segment_at(self.time) if key is None else max(key - 1, 0)
+        self._turn.show_values(lengths(track.turns[self._segment]))
+        self.form.caption(self._turn_row).setText(f"Turn {self._segment + 1}→{self._segment + 2}")
+
+    def _set_quaternion(self, scene: Scene, values: Array) -> Scene:
+        scene = edits.turn_to(scene, self.name, self.time, values)
+        self._typed_quaternion = values
+        return scene
+
+    def _set_axis(self, scene: Scene, values: Array) -> Scene:
+        return self._set_axis_angle(scene, values, self._shown_angle)
+
+    def _set_angle(self, scene: Scene, values: Array) -> Scene:
+        return self._set_axis_angle(scene, self._shown_axis, float(values[0]))
+
+    def _set_axis_angle(self, scene: Scene, axis: Array, angle: float) -> Scene:
+        scene = edits.set_axis_angle(scene, self.name, self.time, axis, angle, self._shown_angle)
+        self._typed_axis, self._typed_angle = axis, angle
+        return scene
+
+    def _set_euler(self, scene: Scene, values: Array) -> Scene:
+        return edits.set_euler(scene, self.name, self.time, values, self.workspace.euler_order)
+
+    def _set_order(self, order: str) -> None:
+        self.workspace.set_euler_order(order.lower())
+
+    def _set_turn(self, scene: Scene, values: Array) -> Scene:
+        turn = turn_axis(scene, self.name, self._segment) * values[0]
+        return edits.set_turn(scene, self.name, self._segment, turn)
+
+    def _wind(self, title: str, edit: Callable[[Scene, str, int], Scene]) -> None:
+        self.workspace.apply(title, lambda scene: edit(scene, self.name, self._segment))
+
+    def _set_velocity(self, scene: Scene, values: Array) -> Scene:
+        return edits.set_velocity(scene, self.which, self.key, OUT, values)

@@ -1,0 +1,136 @@
+"""The selected weld, as a position and a velocity or as handles."""
+
+from functools import partial
+
+import numpy as np
+
+from ....model import Handle, Mode, Scene, Spline, edits
+from ....model.arrays import Array, is_set
+from ....model.curves.choosing import velocities_at
+from ....model.curves.modes import ONE_VELOCITY, SMOOTHEST, WELD_MODES
+from ....model.curves.track import IN, OUT
+from ...typed import counted
+from ...widgets.form import Choice, check_box, side_by_side
+from ...widgets.numbers import METRES, PLAIN, SECONDS, Unit, rate_of
+from ...widgets.text import label
+from ...workspace import Workspace
+from .page import KeyPage
+
+_DEGREE_NAMES = {1: "straight", 2: "quadratic", 3: "cubic", 4: "quartic", 5: "quintic"}
+_ADVICE = (
+    "Click a weld to edit it here.\n\n"
+    "Ctrl+click on empty space adds one at the end, and a double click on the path inserts one."
+)
+_SIDES = {IN: "in", OUT: "out"}
+
+
+class WeldPage(KeyPage):
+    CHANNEL, UNIT = "position", METRES
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        add, velocity = self.form.add, rate_of(METRES, 1)
+        self._time = add("Time", self.numbers("Time", self._set_time, SECONDS, ""))
+        self.add_mode_row(WELD_MODES)
+        self._position = add("Position", self.numbers("Position", self._set_position, METRES))
+        tcb = ("tension", "continuity", "bias")
+        self._tcb = add("T, C, B", self.numbers("Shape", self._set_tcb, PLAIN, tcb))
+        self._form = add("Show as", Choice("Show as", ("Velocity", "Handles")))
+        self._form.activated.connect(self.mark_stale)
+        self._velocity = add(
+            "Velocity", self.numbers("Velocity", partial(self._set_velocity, OUT), velocity)
+        )
+        self._velocities, self._handles = {}, {}
+        for side, word in _SIDES.items():
+            row = self.numbers(f"Velocity {word}", partial(self._set_velocity, side), velocity)
+            self._velocities[side] = add(row.title, row)
+            row = self.numbers(f"Handle {word}", partial(self._set_handle, side), METRES)
+            self._handles[side] = add(row.title, row)
+        row = self.numbers("Acceleration", self._set_acceleration, rate_of(METRES, 2))
+        self._acceleration = add(row.title, row)
+        self._automatic = add("", check_box("Automatic acceleration", self._set_automatic))
+        self._degree = self.numbers("Degree", self._set_degree, Unit("", 0.05, 0), "")
+        self._degree_name = label(role="quiet")
+        self._degree_name.setIndent(4)
+        self._segment = add("Degree", side_by_side(self._degree, self._degree_name, stretched=()))
+        self._degree.setFixedWidth(56)
+        self.add_jump_rows()
+
+    def refresh(self) -> None:
+        holder, welds = self.workspace.active, self.workspace.selection.keys_of("position")
+        path = holder.position if holder else None
+        if path is None or not len(welds):
+            self.advise(_ADVICE)
+            return
+        self.advise("")
+        self.show_keys(path, welds)
+        one, weld, offer = len(welds) == 1, self.key, self.form.offer
+        self.heading.setText(
+            f"Weld {weld + 1} of {len(path):,}" if one else counted(len(welds), "weld")
+        )
+        if offer(self._time, one):
+            self._time.show_values(path.times[weld])
+        self._position.show_values(path.values[welds].mean(axis=0))
+        if offer(self._tcb, (path.modes[welds] == Mode.CATMULL_ROM).all()):
+            self._tcb.show_values(path.tcb[weld])
+        self._show_derivatives(path, offer(self._form, one and len(path) > 1))
+        if offer(self._segment, one and weld < len(path) - 1 and not path.holds[weld]):
+            degree = path.segments.degrees[weld]
+            self._degree.show_values(degree)
+            self._degree_name.setText(f"{_DEGREE_NAMES.get(degree, 'curve')} to weld {weld + 2}")
+
+    def _show_derivatives(self, path: Spline, wanted: bool) -> None:
+        weld, offer = self.key, self.form.offer
+        as_handles = wanted and self._form.currentText() == "Handles"
+        as_rates, mode = wanted and not as_handles, path.mode(weld)
+        shared, velocities = mode in (*ONE_VELOCITY, *SMOOTHEST), velocities_at(path, [weld])[0]
+        if offer(self._velocity, as_rates and shared):
+            self._velocity.show_values(velocities[IN if mode == Mode.STEP else OUT])
+        for side in _SIDES:
+            handle = _handle_beside(path, weld, side)
+            if offer(self._handles[side], as_handles and handle) and handle:
+                self._handles[side].show_values(path.control_points(handle.segment)[handle.place])
+            if offer(self._velocities[side], as_rates and not shared):
+                self._velocities[side].show_values(velocities[side])
+        if offer(self._acceleration, as_rates and mode in SMOOTHEST):
+            self._acceleration.show_values(path(path.times[weld], 2))
+        if offer(self._automatic, as_rates and mode == Mode.C2):
+            self._automatic.setChecked(not is_set(path.accelerations[weld]))
+
+    def _set_time(self, scene: Scene, values: Array) -> Scene:
+        return edits.set_times(scene, self.which, self.keys, values)
+
+    def _set_position(self, scene: Scene, values: Array) -> Scene:
+        if len(self.keys) == 1:
+            return edits.set_value(scene, self.which, self.key, values)
+        centre = scene.track(self.which).values[self.keys].mean(axis=0)
+        return edits.move_welds(scene, self.name, self.keys, values - centre)
+
+    def _set_tcb(self, scene: Scene, values: Array) -> Scene:
+        return edits.set_tcb(scene, self.which, self.keys, values)
+
+    def _set_velocity(self, side: int, scene: Scene, values: Array) -> Scene:
+        return edits.set_velocity(scene, self.which, self.key, side, values)
+
+    def _set_handle(self, side: int, scene: Scene, values: Array) -> Scene:
+        handle = _handle_beside(edits.path_of(scene, self.name), self.key, side)
+        return edits.move_handle(scene, self.name, handle, values) if handle else scene
+
+    def _set_acceleration(self, scene: Scene, values: Array | None) -> Scene:
+        return edits.set_acceleration(scene, self.which, self.key, values)
+
+    def _set_automatic(self, automatic: bool) -> None:
+        path = self.workspace.scene.track(self.which)
+        values = None if automatic else path(path.times[self.key], 2)
+        self.workspace.apply("Set acceleration", partial(self._set_acceleration, values=values))
+
+    def _set_degree(self, scene: Scene, values: Array) -> Scene:
+        return edits.set_degree(scene, self.name, self.key, int(np.round(values[0])))
+
+
+def _handle_beside(path: Spline, weld: int, side: int) -> Handle | None:
+    segment = weld - (side == IN)
+    segment = segment % (len(path) - 1) if path.loop else segment
+    if not 0 <= segment < len(path) - 1 or not path.segments.counts[segment, int(side == IN)]:
+        return None
+    return Handle(segment, int(path.segments.degrees[segment]) - 1 if side == IN else 1)

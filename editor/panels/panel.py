@@ -1,0 +1,37 @@
+"""What all panels share: they catch up with the workspace only when they can be seen."""
+
+from PySide6.QtCore import QTimer, SignalInstance
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QWidget
+
+from ..workspace import Workspace
+
+
+class Panel(QWidget):
+    # During a drag or playback, text need not change as often as the picture does.
+    BUSY_INTERVAL_MS = 100
+
+    def __init__(self, workspace: Workspace, *also_on: SignalInstance) -> None:
+        super().__init__()
+        self.workspace = workspace
+        self._timer = QTimer(self, singleShot=True)
+        self._timer.timeout.connect(self.refresh)
+        for signal in (
+            workspace.scene_changed,
+            workspace.selection_changed,
+            workspace.settled,
+            *also_on,
+        ):
+            signal.connect(self.mark_stale)
+
+    def refresh(self) -> None:
+        raise NotImplementedError
+
+    def mark_stale(self) -> None:
+        busy = self.workspace.previewing or self.workspace.clock.playing
+        if self.isVisible() and not (busy and self._timer.isActive()):
+            self._timer.start(self.BUSY_INTERVAL_MS * busy)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.refresh()
+        super().showEvent(event)

@@ -1,0 +1,102 @@
+"""What a plot draws besides its curves: the zero line, the keys, and each jump with its size."""
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QPen, QTransform
+
+from ....model.analysis.trace import Signal
+from ....model.arrays import Array, Indices
+from ....model.curves.track import Track
+from ....render.theme import THEME
+from ...style import small_font, tinted
+from ...typed import rough_number
+
+MOST_MARKED = 60
+_JUMP_COLOUR = THEME.continuity[2]
+
+
+class Marks(pg.GraphicsObject):  # type: ignore[misc]
+    def __init__(self) -> None:
+        super().__init__()
+        self.advice = ""
+        self.jumps: Array = np.empty(
+            (0, 4)
+        )  # time, magnitude before and after, size; largest first
+        self._keys = self._selected = self._ends = np.empty(0)
+
+    def show_breaks(self, times: Array, signal: Signal | None) -> None:
+        self.jumps = np.empty((0, 4))
+        if signal is not None:
+            at = signal.breaks
+            jumps = np.column_stack(
+                [times[at], signal.sizes[at], signal.sizes[at + 1], signal.jumps]
+            )
+            self.jumps = jumps[np.argsort(-signal.jumps)[:MOST_MARKED]]
+        self.update()
+
+    def show_keys(self, track: Track | None, selected: Indices) -> None:
+        self._keys = track.times if track else np.empty(0)
+        self._selected = self._keys[selected]
+        self._ends = self._keys[[0, -1]] if track and not track.loop else np.empty(0)
+        self.update()
+
+    def boundingRect(self) -> QRectF:
+        return self.viewRect() or QRectF()
+
+    def viewTransformChanged(self) -> None:
+        super().viewTransformChanged()
+        self.prepareGeometryChange()
+
+    def paint(self, painter: QPainter, *_: object) -> None:
+        # In pixels, so that dots and text are not stretched with the axes.
+        to_pixels, view = painter.transform(), self.boundingRect()
+        box = to_pixels.mapRect(view)
+        painter.setTransform(QTransform())
+        painter.setFont(small_font())
+        if self.advice:
+            painter.setPen(QColor(THEME.muted))
+            painter.drawText(box, Qt.AlignmentFlag.AlignCenter, self.advice)
+            return
+        zero = to_pixels.map(QPointF(0, 0)).y()
+        painter.setPen(tinted(THEME.grid, 0.3))
+        painter.drawLine(QLineF(box.left(), zero, box.right(), zero))
+        for times, colour in (
+            (self._keys, tinted(THEME.grid, 0.16)),
+            (self._selected, tinted(THEME.accent, 0.45)),
+        ):
+            first, end = times.searchsorted([view.left(), view.right()])
+            painter.setPen(colour)
+            for time in times[first:end] if end - first <= MOST_MARKED else ():
+                x = to_pixels.map(QPointF(time, 0)).x()
+                painter.drawLine(QLineF(x, box.top(), x, box.bottom()))
+        self._draw_jumps(painter, to_pixels, box)
+
+    def _draw_jumps(self, painter: QPainter, to_pixels: QTransform, box: QRectF) -> None:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        taken: list[QRectF] = []
+        for time, before, after, size in self.jumps.tolist():
+            # A track may start or end in motion: that is shown, but is not a problem.
+            colour = QColor(
+                THEME.muted if np.isclose(self._ends, time, 1e-9, 1e-7).any() else _JUMP_COLOUR
+            )
+            arriving, leaving = (to_pixels.map(QPointF(time, value)) for value in (before, after))
+            painter.setPen(QPen(colour, 1, Qt.PenStyle.DotLine))
+            painter.drawLine(QLineF(arriving.x(), box.top(), arriving.x(), box.bottom()))
+            painter.setPen(QPen(colour, 1.2))
+            for point, fill in ((leaving, colour), (arriving, QColor(THEME.plot))):
+                painter.setBrush(fill)
+                painter.drawEllipse(point, 2.6, 2.6)
+            text = f"jump {rough_number(size)}"
+            tag = QRectF(
+                arriving.x() + 4,
+                box.bottom() - 14,
+                painter.fontMetrics().horizontalAdvance(text) + 6,
+                14,
+            )
+            if tag.right() > box.right():
+                tag.moveRight(arriving.x() - 4)
+            if not any(tag.intersects(other) for other in taken):
+                taken.append(tag)
+                painter.fillRect(tag, tinted(THEME.plot, 0.85))
+                painter.drawText(tag, Qt.AlignmentFlag.AlignCenter, text)

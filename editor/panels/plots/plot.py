@@ -1,0 +1,112 @@
+"""One plot, with its title and readout."""
+
+import numpy as np
+from PySide6.QtCore import Signal as QtSignal
+from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
+
+from ....model.analysis.trace import Signal, Trace
+from ....model.arrays import Array
+from ....render.quantities import QUANTITIES, Quantity
+from ....render.theme import THEME
+from ...typed import rough_number
+from ...widgets.form import Choice
+from ...widgets.mouse import Mouse, Pointer
+from ...workspace import Workspace
+from ..time_axis import HINT, MAGNET, TimeAxis
+from .graph import Graph
+from .readout import Readout
+
+_ADVICE = {
+    "position": "Ctrl+click in the viewport to make a path",
+    "rotation": "Turn the cube at two different times",
+}
+
+
+class Plot(QWidget):
+    quantity_changed = QtSignal()
+
+    def __init__(self, workspace: Workspace, quantity: Quantity, with_time_labels: bool) -> None:
+        super().__init__()
+        self._workspace = workspace
+        self.graph, self.readout = Graph(with_time_labels), Readout()
+        self.times: Array = np.empty(0)
+        self.signal: Signal | None = None
+        self._pointed: float | None = None
+        self.choice = Choice("Plot", [f"{each.title} ({each.unit})" for each in QUANTITIES])
+        self.choice.setProperty("quiet", True)
+        self.choice.setCurrentIndex(QUANTITIES.index(quantity))
+        self.choice.currentIndexChanged.connect(self._choose)
+        self._choose()
+        self.axis = TimeAxis(self.graph.viewport(), workspace, self.graph.edges)
+        self._mouse = Mouse(self.graph.viewport(), self.axis.gesture, hovered=self._hovered)
+        workspace.clock.moved.connect(self._follow_playhead)
+
+        header, layout = QHBoxLayout(), QVBoxLayout(self)
+        header.addWidget(self.choice)
+        header.addWidget(self.readout, 1)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.setSpacing(0)
+        layout.addLayout(header)
+        layout.addWidget(self.graph, 1)
+
+    @property
+    def quantity(self) -> Quantity:
+        return QUANTITIES[self.choice.currentIndex()]
+
+    def _choose(self) -> None:
+        metrics = self.choice.fontMetrics()
+        self.choice.setFixedWidth(metrics.horizontalAdvance(self.choice.currentText()) + 30)
+        self.choice.view().setMinimumWidth(self.choice.sizeHint().width())
+        self.graph.setAccessibleName(f"{self.quantity.title} plot")
+        self.quantity_changed.emit()
+
+    def show_trace(self, trace: Trace | None) -> None:
+        workspace, quantity = self._workspace, self.quantity
+        track = workspace.active.track(quantity.channel) if workspace.active else None
+        self.times, self.signal = (
+            (trace.times, quantity.of(trace)) if trace else (np.empty(0), None)
+        )
+        still = self.signal is None or not self.signal.values.any()
+        self.graph.show_advice(_ADVICE[quantity.channel] if still and len(track or ()) < 2 else "")
+        self.graph.show_signal(
+            self.times, self.signal, quantity.has_components, workspace.clock.span
+        )
+        self.graph.marks.show_keys(track, workspace.selection.keys_of(quantity.channel))
+        self._follow_playhead()
+
+    def _hovered(self, pointer: Pointer | None) -> None:
+        self._pointed = self.axis.time_at(pointer.x) if pointer else None
+        self._workspace.hinted.emit(HINT if pointer else "")
+        self.graph.show_pointer(self._pointed)
+        self._read_out()
+
+    def _follow_playhead(self) -> None:
+        if self.isVisible():
+            self.graph.playhead.setValue(self._workspace.clock.time)
+            self._read_out()
+
+    def _read_out(self) -> None:
+        """The values under the pointer, or else at the playhead."""
+        signal, clock = self.signal, self._workspace.clock
+        time = clock.time if self._pointed is None or self._mouse.dragging else self._pointed
+        if signal is None or not self.times[0] - 1e-6 <= time <= self.times[-1] + 1e-6:
+            self.readout.show_parts([])
+            return
+        parts = [(f"{time:.2f} s", THEME.muted)] if time != clock.time else []
+        away = np.abs(self.times[signal.breaks] - time)
+        if not clock.playing and away.min(initial=np.inf) <= MAGNET * self.axis.seconds_per_pixel:
+            before, after = map(rough_number, signal.sizes[signal.breaks[away.argmin()] :][:2])
+            jump = rough_number(signal.jumps[away.argmin()])
+            self.readout.show_parts(
+                [(f"{before} → {after}, a jump of {jump}", THEME.continuity[2])]
+            )
+            return
+        values = [
+            np.interp(time, self.times, column) for column in (*signal.values.T, signal.sizes)
+        ]
+        decimals = int(np.clip(2 - np.floor(np.log10(signal.sizes.max() or 1)), 0, 9))
+        shown = zip(values, (*THEME.axes, THEME.text), strict=True)
+        parts += [(f"{value:z.{decimals}f}", colour) for value, colour in shown][
+            0 if self.quantity.has_components else 3 :
+        ]
+        self.readout.show_parts(parts)

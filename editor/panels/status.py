@@ -1,0 +1,67 @@
+"""The status line: what the mouse would do, what just happened, and how smooth the motion is."""
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QHBoxLayout, QSizePolicy
+
+from ...model import continuity
+from ...model.curves.arc_length import travelled
+from ..typed import rough_number
+from ..widgets.text import label, sentence
+from ..workspace import Workspace
+from .panel import Panel
+
+NOTICE_MS = 5000
+_AT_LEISURE = (
+    "Space plays  ·  Drag the cube to turn it  ·  Drag a weld or a handle to shape the path"
+)
+
+
+class Status(Panel):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self.message, self.summary = label(_AT_LEISURE, "quiet"), label()
+        self.message.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self._hint = ""
+        self._notice = QTimer(self, singleShot=True, interval=NOTICE_MS)
+        self._notice.timeout.connect(self._show_hint)
+        workspace.hinted.connect(self._hinted)
+        workspace.told.connect(self._tell)
+        workspace.refused.connect(self._refuse)
+        layout = QHBoxLayout(self)
+        layout.setContentsMargins(9, 0, 8, 2)
+        layout.addWidget(self.message, 1)
+        layout.addWidget(self.summary)
+
+    def refresh(self) -> None:
+        holder, parts = self.workspace.active, []
+        for title, track in (
+            (("path", holder.position), ("rotation", holder.rotation)) if holder else ()
+        ):
+            if track and len(track) > 1:
+                parts.append(f"{title} {continuity(track).worst.label}")
+        if holder and holder.position and len(holder.position) > 1:
+            parts.append(f"{rough_number(travelled(holder.position))} m")
+        self.summary.setText("  ·  ".join([*parts, f"{self.workspace.scene.duration:.2f} s"]))
+
+    def _hinted(self, hint: str) -> None:
+        self._hint = hint
+        if self.workspace.previewing or not self._notice.isActive():
+            self._show_hint()
+
+    def _show_hint(self) -> None:
+        self._notice.stop()
+        self._show(self._hint or _AT_LEISURE, "quiet")
+
+    def _tell(self, text: str) -> None:
+        self._notice.start()
+        self._show(text, "")
+
+    def _refuse(self, reason: str) -> None:
+        self._notice.start()
+        self._show(sentence(reason), "error")
+
+    def _show(self, text: str, role: str) -> None:
+        self.message.setText(text)
+        if role != self.message.property("role"):
+            self.message.setProperty("role", role)
+            self.style().polish(self.message)

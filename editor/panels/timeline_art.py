@@ -1,0 +1,115 @@
+"""How the timeline is drawn."""
+
+import numpy as np
+from PySide6.QtCore import QLineF, QPointF, QRectF, QSize, Qt
+from PySide6.QtGui import QColor, QPainter, QPen, QPixmap
+
+from ...model import Smoothness, continuity
+from ...model.arrays import Indices
+from ...model.curves.track import Track
+from ...model.scene.frames import frame_at
+from ...model.scene.objects import CHANNELS, Channel
+from ...render.placing import round_step
+from ...render.theme import THEME
+from ..selection import channel_title
+from ..style import small_font, tinted
+from ..widgets.marks import draw_mark
+from ..workspace import Workspace
+from .time_axis import TimeAxis
+
+GUTTER, RULER_HEIGHT, ROW_HEIGHT = 66, 20, 19
+_MARK_SIZE, _MARK_SPACING = 10.0, 3.0
+
+
+def rows_of(workspace: Workspace) -> list[Channel]:
+    keyed = workspace.active.tracks if workspace.active else {}
+    return [each for each in CHANNELS if each in ("position", "rotation") or each in keyed]
+
+
+class TimelineArt:
+    def __init__(self, workspace: Workspace, axis: TimeAxis) -> None:
+        self._workspace, self._axis = workspace, axis
+
+    def backdrop(self, size: QSize, pixel_ratio: float) -> QPixmap:
+        """All that stays still during playback."""
+        pixmap = QPixmap(size * pixel_ratio)
+        pixmap.setDevicePixelRatio(pixel_ratio)
+        pixmap.fill(QColor(THEME.panel))
+        holder, scene = self._workspace.active, self._workspace.scene
+        with QPainter(pixmap) as painter:
+            painter.setFont(small_font())
+            for row, channel in enumerate(rows_of(self._workspace)):
+                top = RULER_HEIGHT + row * ROW_HEIGHT
+                painter.setPen(QColor(THEME.muted))
+                painter.drawText(
+                    QRectF(11, top, GUTTER, ROW_HEIGHT - 1),
+                    Qt.AlignmentFlag.AlignVCenter,
+                    channel_title(channel),
+                )
+                end = float(np.clip(self._axis.x_at(scene.stop), GUTTER, size.width()))
+                painter.fillRect(
+                    QRectF(GUTTER, top, end - GUTTER, ROW_HEIGHT - 1), QColor(THEME.field)
+                )
+            painter.setClipRect(GUTTER, 0, size.width(), size.height())
+            self._draw_ruler(painter, size.height())
+            for row, channel in enumerate(rows_of(self._workspace)):
+                if holder and (track := holder.track(channel)):
+                    middle = RULER_HEIGHT + (row + 0.5) * ROW_HEIGHT - 0.5
+                    self._draw_keys(
+                        painter, track, self._workspace.selection.keys_of(channel), middle
+                    )
+        return pixmap
+
+    def _draw_ruler(self, painter: QPainter, height: int) -> None:
+        (start, stop), fps = self._workspace.clock.span, self._workspace.scene.fps
+        step = round_step(130 * self._axis.seconds_per_pixel)
+        fine = 1 / fps if fps * self._axis.seconds_per_pixel < 1 / 4 else step / 5
+        for spacing, top, bottom in ((fine, RULER_HEIGHT - 3, RULER_HEIGHT), (step, 4, height)):
+            times = np.arange(np.ceil(start / spacing), stop / spacing) * spacing
+            painter.setPen(QColor(THEME.border))
+            painter.drawLines([QLineF(x, top, x, bottom) for x in self._axis.x_at(times).round()])
+        painter.setPen(QColor(THEME.muted))
+        for time, x in zip(times, self._axis.x_at(times), strict=True):
+            painter.drawText(QPointF(x + 4, 13), f"{time:z.10g} s")
+
+    def _draw_keys(self, painter: QPainter, track: Track, selected: Indices, y: float) -> None:
+        left, right = np.clip(self._axis.x_at(track.times[[0, -1]]), 0, 1e5)
+        painter.fillRect(QRectF(left, y - 1, right - left, 2), QColor(THEME.border))
+        classes = continuity(track).classes
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        for x in self._on_show(track, selected):
+            painter.setPen(QPen(QColor(THEME.accent), 1.5))
+            painter.drawEllipse(QPointF(x, y), 7.5, 7.5)
+        # The roughest go last, so that they show through a crowd.
+        for smoothness in reversed(Smoothness):
+            for x in self._on_show(track, np.flatnonzero(classes == smoothness)):
+                draw_mark(painter, QPointF(x, y), smoothness, _MARK_SIZE)
+
+    def _on_show(self, track: Track, keys: Indices) -> list[float]:
+        """Where these keys lie, with no more of them than the row has room for."""
+        start, stop = self._workspace.clock.span
+        slots = np.arange(start, stop, _MARK_SPACING * self._axis.seconds_per_pixel)
+        times = track.times[keys]
+        firsts = np.unique(times.searchsorted(slots))
+        shown = times[firsts[firsts < len(times)]]
+        return self._axis.x_at(shown[shown <= stop]).tolist()
+
+    def draw_playhead(self, painter: QPainter, height: int) -> None:
+        time = self._workspace.clock.time
+        x = float(self._axis.x_at(time))
+        if not GUTTER <= x < 1e5:
+            return
+        text = str(frame_at(time, self._workspace.scene.fps))
+        painter.setFont(small_font())
+        width = max(painter.fontMetrics().horizontalAdvance(text) + 10, 24)
+        flag = QRectF(x - 0.75, 2, width, RULER_HEIGHT - 5)
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.fillRect(QRectF(x - 0.75, 4, 1.5, height), QColor(THEME.accent))
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(QColor(THEME.accent))
+        painter.drawRoundedRect(flag, 3, 3)
+        painter.setPen(QColor(THEME.field))
+        painter.drawText(flag, Qt.AlignmentFlag.AlignCenter, text)
+
+    def draw_box(self, painter: QPainter, box: QRectF) -> None:
+        painter.fillRect(box, tinted(THEME.accent, 0.25))

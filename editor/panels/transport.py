@@ -1,0 +1,63 @@
+"""The bar above the timeline: playback buttons, the time, the duration and the frame rate."""
+
+from PySide6.QtWidgets import QHBoxLayout, QToolBar, QWidget
+
+from ...model import edits
+from ...model.scene.frames import frame_at
+from ..widgets.number_field import NumberField
+from ..widgets.numbers import SECONDS, Numbers, Unit
+from ..widgets.text import label
+from ..workspace import Workspace
+from .panel import Panel
+
+
+class Transport(Panel):
+    BUSY_INTERVAL_MS = 50
+
+    def __init__(self, workspace: Workspace, playback: QToolBar, keying: QToolBar) -> None:
+        clock = workspace.clock
+        super().__init__(workspace, clock.moved)
+        self.time, self.frame = NumberField("Time", "s"), NumberField("Frame", "", 0.25, 0)
+        self.time.proposed.connect(clock.go_to)
+        self.frame.proposed.connect(lambda frame: clock.go_to(round(frame) / workspace.scene.fps))
+        for field in (self.time, self.frame):
+            field.accepted.connect(clock.keep_in_sight)
+        self.duration = Numbers(
+            workspace,
+            "Duration",
+            lambda scene, given: edits.set_duration(scene, float(given[0])),
+            SECONDS,
+        )
+        self.rate = Numbers(
+            workspace,
+            "Frame rate",
+            lambda scene, given: edits.set_frame_rate(scene, float(given[0])),
+            Unit("fps", 0.1),
+        )
+        self.rate.fields[0].trims_zeros = True
+
+        self._layout = QHBoxLayout(self)
+        self._layout.setContentsMargins(2, 1, 0, 1)
+        self._layout.setSpacing(5)
+        self._layout.addWidget(playback)
+        self._add("", self.time, 80)
+        self._add("Frame", self.frame, 58)
+        self._layout.addSpacing(6)
+        self._layout.addWidget(keying)
+        self._layout.addStretch()
+        self._add("Duration", self.duration, 80)
+        self._add("Rate", self.rate, 80)
+
+    def _add(self, caption: str, field: QWidget, width: int) -> None:
+        field.setFixedWidth(width)
+        field.setSizePolicy(self.sizePolicy())
+        self._layout.addSpacing(4)
+        self._layout.addWidget(label(caption, "quiet"))
+        self._layout.addWidget(field)
+
+    def refresh(self) -> None:
+        scene, time = self.workspace.scene, self.workspace.clock.time
+        self.time.show_value(time)
+        self.frame.show_value(frame_at(time, scene.fps))
+        self.duration.show_values(scene.duration)
+        self.rate.show_values(scene.fps)

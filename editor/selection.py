@@ -1,0 +1,50 @@
+"""What is selected: one object, and some keys of one of its tracks."""
+
+from dataclasses import dataclass, field, replace
+from typing import Self
+
+import numpy as np
+
+from ..model import Scene, TrackId
+from ..model.arrays import Indices
+from ..model.curves.track import Track
+from ..model.scene.objects import Channel
+
+NO_KEYS: Indices = np.empty(0, np.intp)
+
+
+@dataclass(frozen=True, eq=False)
+class Selection:
+    name: str | None = None
+    channel: Channel = "position"
+    keys: Indices = field(default_factory=lambda: NO_KEYS)  # rising
+
+    @property
+    def track_id(self) -> TrackId:
+        assert self.name is not None
+        return TrackId(self.name, self.channel)
+
+    def track(self, scene: Scene) -> Track | None:
+        return scene[self.name].track(self.channel) if self.name and self.name in scene else None
+
+    def keys_of(self, channel: Channel) -> Indices:
+        return self.keys if channel == self.channel else NO_KEYS
+
+    def carried(self, before: Scene, after: Scene) -> Self:
+        """The same things in a changed scene. Where keys came or went, their times find them."""
+        if self.name not in after:
+            return type(self)(after.lead.name if after.lead else None)
+        old, new = self.track(before), self.track(after)
+        if not len(self.keys) or (old and new and len(old) == len(new)):
+            return self
+        if old is None or new is None:
+            return replace(self, keys=NO_KEYS)
+        return replace(self, keys=np.flatnonzero(np.isin(new.times, old.times[self.keys])))
+
+
+def key_noun(channel: Channel) -> str:
+    return "weld" if channel == "position" else f"{channel_title(channel).lower()} key"
+
+
+def channel_title(channel: Channel) -> str:
+    return channel.replace("_", " ").capitalize()

@@ -1,0 +1,61 @@
+"""Dresses Qt's widgets in the theme."""
+
+from dataclasses import asdict
+from functools import cache
+from importlib.resources import files
+from string import Template
+
+from PySide6.QtGui import QColor, QFont, QIcon, QPalette
+from PySide6.QtWidgets import QApplication
+
+from ..render.theme import THEME
+
+RESOURCES = files(__package__.rpartition(".")[0] + ".resources")
+FONT_PIXELS = 12
+
+
+def apply_style(application: QApplication) -> None:
+    role, palette = QPalette.ColorRole, QPalette(QColor(THEME.raised), QColor(THEME.panel))
+    for roles, colour in (
+        ((role.WindowText, role.Text, role.ButtonText, role.HighlightedText), THEME.text),
+        ((role.Base,), THEME.field),
+        ((role.AlternateBase,), THEME.plot),
+        ((role.Highlight,), THEME.selection),
+        ((role.PlaceholderText,), THEME.muted),
+        ((role.Link, role.Accent), THEME.accent),
+    ):
+        for each in roles:
+            palette.setColor(each, QColor(colour))
+    for each in (role.WindowText, role.Text, role.ButtonText):
+        palette.setColor(QPalette.ColorGroup.Disabled, each, QColor(THEME.faint))
+    font = QFont(application.font())
+    font.setPixelSize(FONT_PIXELS)
+    # Digits of one width keep columns aligned and running numbers still.
+    font.setFeature(QFont.Tag("tnum"), 1)
+    sheet = Template((RESOURCES / "theme.qss").read_text("utf-8"))
+    application.setStyle("Fusion")
+    application.setPalette(palette)
+    application.setFont(font)
+    folder = str(RESOURCES).replace("\\", "/")
+    application.setStyleSheet(sheet.substitute(asdict(THEME), resources=folder))
+    application.setWindowIcon(QIcon(str(RESOURCES / "weldline.svg")))
+
+
+@cache
+def icon(name: str) -> QIcon:
+    """One of the Material Design icons."""
+    import qtawesome
+
+    return qtawesome.icon(f"mdi6.{name}", color=THEME.text, color_disabled=THEME.faint)
+
+
+def tinted(colour: str, opacity: float) -> QColor:
+    result = QColor(colour)
+    result.setAlphaF(opacity)
+    return result
+
+
+def small_font() -> QFont:
+    font = QFont(QApplication.font())
+    font.setPixelSize(FONT_PIXELS - 1)
+    return font

@@ -1,0 +1,170 @@
+"""What each button does in the viewport, depending on what is under the pointer."""
+
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+from PySide6.QtCore import QEvent, QObject, Qt, Signal
+from PySide6.QtGui import QNativeGestureEvent, QWheelEvent
+
+from ...model import continuity, edits
+from ...model.arrays import Array
+from ...model.curves.keying import time_within
+from ...model.scene.frames import snapped
+from ...render.picking import Hit, Part
+from ...render.placing import level_with
+from ..widgets.mouse import Button, Drag, Gesture, Mouse, Pointer
+from . import drags
+from .canvas import Canvas
+
+ZOOM_PER_NOTCH = 0.85
+_ON_OBJECT = (Part.BALL, Part.RIM, Part.OBJECT)
+_HINTS = {
+    Part.NOTHING: (
+        "Drag orbits  ·  Middle drag pans  ·  Wheel zooms  ·  "
+        "Ctrl+click extends the path  ·  Shift+drag selects"
+    ),
+    Part.WELD: "Drag moves it  ·  Click selects  ·  Shift+click adds  ·  Right click sets its mode",
+    Part.HANDLE: "Drag the handle to shape the path",
+    Part.BALL: "Drag turns it and sets a key  ·  Middle drag moves it  ·  Right drag zooms",
+    Part.RIM: "Drag round the ring to roll, and on for whole turns",
+    Part.OBJECT: "Click selects it  ·  Drag turns it  ·  Middle drag moves it",
+    Part.PATH: "Double click inserts a weld without changing the motion",
+}
+_CURSORS = {
+    Part.WELD: Qt.CursorShape.SizeAllCursor,
+    Part.HANDLE: Qt.CursorShape.SizeAllCursor,
+    Part.BALL: Qt.CursorShape.OpenHandCursor,
+    Part.RIM: Qt.CursorShape.OpenHandCursor,
+}
+
+
+class Controls(QObject):
+    menu_wanted = Signal(str)
+
+    def __init__(self, canvas: Canvas) -> None:
+        super().__init__(canvas)
+        self._canvas, self._workspace = canvas, canvas.workspace
+        self._mouse = Mouse(canvas, self._pressed, self._double_clicked, self._hovered)
+        canvas.installEventFilter(self)
+        canvas.setContextMenuPolicy(Qt.ContextMenuPolicy.PreventContextMenu)
+        self._workspace.settled.connect(self._forget_hover)
+
+    def _hit(self, pointer: Pointer) -> Hit:
+        return Hit() if pointer.alt else self._canvas.pick(pointer.pixel)
+
+    def _pressed(self, press: Pointer) -> Gesture:
+        hit = self._hit(press)
+        self._canvas.show_hover(hit)
+        clicks = {Button.LeftButton: self._click, Button.RightButton: self._right_click}
+        click = clicks.get(press.button) if not press.alt else None
+        return Gesture(self._drag(press, hit), click and partial(click, press, hit))
+
+    def _drag(self, press: Pointer, hit: Hit) -> Drag:
+        canvas = self._canvas
+        name = (hit.name or canvas.stage.active) if hit.part in _ON_OBJECT else None
+        if press.button == Button.RightButton and not press.shift:
+            return drags.zoom(canvas, press)
+        if press.button != Button.LeftButton:
+            if hit.weld is not None and canvas.on_ball(press.pixel):
+                name = canvas.stage.active
+            return drags.move_object(canvas, press, name) if name else drags.pan(canvas, press)
+        if name is not None:
+            return drags.turn_object(canvas, press, name)
+        if hit.weld is None:
+            return drags.select_box(canvas, press) if press.shift else drags.orbit(canvas, press)
+        if hit.handle is not None:
+            return drags.move_handle(canvas, press, hit.weld, hit.handle)
+        return drags.move_welds(canvas, press, hit.weld)
+
+    def _click(self, press: Pointer, hit: Hit) -> None:
+        workspace = self._workspace
+        if hit.weld is not None and press.shift:
+            workspace.toggle("position", hit.weld)
+        elif hit.weld is not None:
+            workspace.select("position", [hit.weld])
+        elif hit.name is not None:
+            workspace.select_object(hit.name)
+        elif press.ctrl and hit.part in (Part.NOTHING, Part.PATH):
+            self._extend(press.pixel)
+        elif not press.shift:
+            workspace.select()
+
+    def _right_click(self, press: Pointer, hit: Hit) -> None:
+        if hit.weld is None or not self._canvas.stage.is_selected(hit.weld):
+            self._click(replace(press, ctrl=False, shift=False), hit)
+        if hit.weld is not None:
+            self.menu_wanted.emit("key")
+        elif hit.part == Part.PATH and hit.time is not None:
+            # The path's commands work at the playhead.
+            self._workspace.clock.go_to(snapped(hit.time, self._workspace.scene.fps))
+            self.menu_wanted.emit("path")
+        else:
+            self.menu_wanted.emit("object" if hit.part in _ON_OBJECT else "view")
+
+    def _extend(self, pixel: Array) -> None:
+        stage, workspace = self._canvas.stage, self._workspace
+        if stage.route is None:
+            return
+        holder = stage.route.holder
+        last = stage.route.welds[-1] if holder.position else stage.pivot(self._canvas.time)
+        frame = workspace.scene.frame(holder.parent, workspace.scene.last_key_time)
+        place = frame.from_world(level_with(self._canvas.view, last, pixel)) - holder.pivot
+        if workspace.apply(
+            "Extend path", partial(edits.extend_path, name=holder.name, position=place)
+        ):
+            path = edits.path_of(workspace.scene, holder.name)
+            workspace.select("position", [len(path) - 1 - path.loop])
+
+    def _double_clicked(self, press: Pointer) -> bool:
+        hit, holder = self._hit(press), self._workspace.active
+        if (
+            press.button != Button.LeftButton
+            or hit.time is None
+            or not holder
+            or not holder.position
+        ):
+            return False
+        time = time_within(holder.position, hit.time)
+        on_frame = snapped(time, self._workspace.scene.fps)
+        time = on_frame if holder.position.key_at(on_frame) is None else time
+        if self._workspace.apply(
+            "Insert weld", partial(edits.insert_weld, name=holder.name, time=time)
+        ):
+            self._workspace.select_at("position", time)
+        return True
+
+    def _hovered(self, pointer: Pointer | None) -> None:
+        hit = self._hit(pointer) if pointer else Hit()
+        self._canvas.show_hover(hit)
+        self._canvas.setCursor(_CURSORS.get(hit.part, Qt.CursorShape.ArrowCursor))
+        self._workspace.hinted.emit(self._hint(hit) if pointer else "")
+
+    def _hint(self, hit: Hit) -> str:
+        holder = self._workspace.active
+        if hit.weld is None or hit.part == Part.HANDLE or not holder or not holder.position:
+            return _HINTS[hit.part]
+        if hit.part == Part.BALL:
+            return f"Drag turns it and sets a key  ·  Click selects weld {hit.weld + 1} beneath"
+        path = holder.position
+        facts = f"{path.mode(hit.weld).label}, {continuity(path)[hit.weld].label}"
+        return (
+            f"Weld {hit.weld + 1} at {path.times[hit.weld]:.2f} s ({facts})  ·  {_HINTS[hit.part]}"
+        )
+
+    def _forget_hover(self) -> None:
+        self._canvas.show_hover(Hit())
+
+    def eventFilter(self, _: QObject, event: QEvent) -> bool:
+        if isinstance(event, QWheelEvent):
+            factor = ZOOM_PER_NOTCH ** (np.sum(event.angleDelta().toTuple()) / 120)
+        elif (
+            isinstance(event, QNativeGestureEvent)
+            and event.gestureType() == Qt.NativeGestureType.ZoomNativeGesture
+        ):
+            factor = np.exp(-event.value())
+        else:
+            return False
+        if not self._mouse.dragging:
+            self._canvas.look(self._canvas.view.zoomed(factor, Pointer.of(event).pixel))
+        return True

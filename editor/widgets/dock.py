@@ -1,0 +1,61 @@
+"""A dock whose title bar does a second job, as a tab bar or a tool bar, to leave room for work."""
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QIcon
+from PySide6.QtWidgets import (
+    QDockWidget,
+    QFrame,
+    QHBoxLayout,
+    QStackedWidget,
+    QTabBar,
+    QToolButton,
+    QWidget,
+)
+
+from ..style import RESOURCES
+
+
+class Dock(QDockWidget):
+    def __init__(self, title: str, content: QWidget, header: QWidget | None = None) -> None:
+        """With no header, the title runs down the side."""
+        super().__init__(title)
+        self.setObjectName(title)
+        self.setWidget(content)
+        feature = QDockWidget.DockWidgetFeature
+        if header is None:
+            self.setFeatures(
+                feature.DockWidgetClosable
+                | feature.DockWidgetMovable
+                | feature.DockWidgetVerticalTitleBar
+            )
+            return
+        close = QToolButton()
+        close.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        close.setToolTip(f"Close {title}")
+        close.setIcon(QIcon(str(RESOURCES / "close.svg")))
+        close.setIconSize(QSize(11, 11))
+        close.setAccessibleName(close.toolTip())
+        close.clicked.connect(self.close)
+        bar = QFrame()
+        bar.setObjectName("header")
+        self.header = QHBoxLayout(bar)
+        self.header.setContentsMargins(2, 1, 4, 1)
+        self.header.addWidget(header, int(not isinstance(header, QTabBar)))
+        self.header.addStretch()
+        self.header.addWidget(close)
+        self.setTitleBarWidget(bar)
+
+
+class TabbedDock(Dock):
+    def __init__(self, title: str, pages: dict[str, QWidget]) -> None:
+        self.tabs, self._stack = QTabBar(drawBase=False, usesScrollButtons=False), QStackedWidget()
+        self.tabs.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.tabs.setAccessibleName(title)
+        self._stack.setObjectName("page")
+        for name, page in pages.items():
+            self.tabs.addTab(name)
+            self._stack.addWidget(page)
+        # A lone tab is only a title, by which the dock can be dragged.
+        self.tabs.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents, len(pages) == 1)
+        self.tabs.currentChanged.connect(self._stack.setCurrentIndex)
+        super().__init__(title, self._stack, self.tabs)

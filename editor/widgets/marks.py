@@ -1,0 +1,50 @@
+"""The mark of each continuity class, as the viewport's shader draws it, for Qt's painter."""
+
+from functools import cache
+
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QIcon, QPainter, QPainterPath, QPixmap, QPolygonF
+
+from ...model import Smoothness
+from ...render.theme import THEME, Shape, shape_of
+
+_ARM = ((0.0, 0.37), (0.63, 1.0), (1.0, 0.63))
+_OUTLINES = {
+    Shape.CROSS: [
+        (x, y)
+        for a, b in ((1, 0), (0, -1), (-1, 0), (0, 1))
+        for x, y in ((a * u - b * v, b * u + a * v) for u, v in _ARM)
+    ],
+    Shape.TRIANGLE: [(0, -1.1), (1.07, 0.75), (-1.07, 0.75)],
+    Shape.DIAMOND: [(0, -1.13), (1.13, 0), (0, 1.13), (-1.13, 0)],
+    Shape.SQUARE: [(-0.8, -0.8), (0.8, -0.8), (0.8, 0.8), (-0.8, 0.8)],
+}
+
+
+@cache
+def _outline(shape: Shape, radius: float) -> QPainterPath:
+    path = QPainterPath()
+    if shape in _OUTLINES:
+        path.addPolygon(QPolygonF([QPointF(x, y) * radius for x, y in _OUTLINES[shape]]))
+    else:
+        path.addEllipse(QRectF(-0.9 * radius, -0.9 * radius, 1.8 * radius, 1.8 * radius))
+    return path
+
+
+def draw_mark(painter: QPainter, centre: QPointF, smoothness: Smoothness, size: float = 9) -> None:
+    painter.save()
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    painter.translate(centre)
+    painter.fillPath(_outline(shape_of(smoothness), size / 2), QColor(THEME.continuity[smoothness]))
+    painter.restore()
+
+
+@cache
+def mark_icon(smoothness: Smoothness) -> QIcon:
+    pixmap = QPixmap(64, 64)
+    pixmap.fill(Qt.GlobalColor.transparent)
+    with QPainter(pixmap) as painter:
+        draw_mark(painter, QPointF(32, 32), smoothness, 42)
+    icon = QIcon(pixmap)
+    icon.addPixmap(pixmap, QIcon.Mode.Selected)
+    return icon

@@ -1,0 +1,140 @@
+"""A number that can be typed, or scrubbed by dragging."""
+
+from PySide6.QtCore import QRect, QRectF, QSize, Qt, Signal
+from PySide6.QtGui import QColor, QFocusEvent, QFontMetrics, QKeyEvent, QPainter, QPaintEvent
+from PySide6.QtWidgets import QLineEdit, QSizePolicy, QToolTip
+
+from ...model import WeldlineError
+from ...render.theme import THEME
+from ..style import small_font
+from ..typed import format_number, parse_number
+from .mouse import Button, Drag, Gesture, Key, Mouse, Pointer
+from .text import plain_tip
+
+
+class NumberField(QLineEdit):
+    """It only proposes values. What it shows is whatever `show_value` was last given."""
+
+    proposed = Signal(float)
+    accepted = Signal()
+    dropped = Signal()
+
+    def __init__(self, name: str, unit: str = "", step: float = 0.01, decimals: int = 3) -> None:
+        """`step` is the change for each pixel of a drag."""
+        super().__init__()
+        self.value = 0.0
+        self.stripe: str | None = None  # the colour of its axis
+        self.trims_zeros = False
+        self._unit, self._step, self._decimals = unit, step, decimals
+        self._refusal = ""
+        self._mouse = Mouse(self, self._pressed)
+        self.setAccessibleName(name)
+        self.setAlignment(Qt.AlignmentFlag.AlignRight)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        # A click must not give it the focus before it is known not to be a drag.
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.setCursor(Qt.CursorShape.SizeHorCursor)
+        self.setTextMargins(2, 0, self._unit_width() + 3 if unit else 2, 0)
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(48, super().minimumSizeHint().height())
+
+    def show_value(self, value: float) -> None:
+        self.value = float(value)
+        if self.isModified():
+            return
+        if self.hasFocus():
+            self.setText(f"{self.value:z.10g}" if abs(self.value) > 1e-12 else "0")
+            self.selectAll()
+        elif (text := self._short_text()) != self.text():
+            self.setText(text)
+            self.setCursorPosition(0)
+
+    def refuse(self, reason: str) -> None:
+        """Called, while a value is being proposed, if it cannot be used."""
+        self._refusal = reason
+
+    def _short_text(self) -> str:
+        if self.trims_zeros:
+            return f"{round(self.value, self._decimals):z.10g}"
+        return format_number(self.value, self._decimals)
+
+    def _pressed(self, press: Pointer) -> Gesture | None:
+        if self.hasFocus() or press.button != Button.LeftButton:
+            return None
+        return Gesture(self._scrub(press), self.setFocus)
+
+    def _scrub(self, press: Pointer) -> Drag:
+        start = self.value
+        try:
+            while pointer := (yield):
+                step = self._step / 10 if pointer.shift and self._decimals else self._step
+                value = start + round(pointer.x - press.x) * step
+                coarse = self._step * 10
+                self.proposed.emit(
+                    round(value / coarse) * coarse if pointer.ctrl else round(value, 12)
+                )
+        except GeneratorExit:
+            self.dropped.emit()
+            raise
+        self.accepted.emit()
+
+    def _submit(self) -> bool:
+        """Offer what was typed. If that is refused it stays, marked, to be corrected."""
+        if not self.isModified():
+            return True
+        self._refusal = ""
+        try:
+            self.proposed.emit(parse_number(self.text(), self._unit))
+        except WeldlineError as error:
+            self._refusal = str(error)
+        self._mark_refusal(self._refusal)
+        if not self._refusal:
+            self.setModified(False)
+            self.accepted.emit()
+        return not self._refusal
+
+    def _mark_refusal(self, reason: str) -> None:
+        self.setProperty("refusing", bool(reason))
+        self.style().polish(self)
+        below = self.mapToGlobal(self.rect().bottomLeft())
+        QToolTip.showText(below, plain_tip(reason) if reason else "", self)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Key.Key_Escape:
+            self.setModified(False)
+            self.clearFocus()
+        elif event.key() in (Key.Key_Return, Key.Key_Enter):
+            if self._submit():
+                self.clearFocus()
+        else:
+            super().keyPressEvent(event)
+
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        super().focusInEvent(event)
+        self.setCursor(Qt.CursorShape.IBeamCursor)
+        self.show_value(self.value)
+
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        super().focusOutEvent(event)
+        if event.reason() != Qt.FocusReason.PopupFocusReason:
+            self._submit()
+            self.setModified(False)
+            self._mark_refusal("")
+            self.setCursor(Qt.CursorShape.SizeHorCursor)
+            self.show_value(self.value)
+
+    def _unit_width(self) -> int:
+        return QFontMetrics(small_font()).horizontalAdvance(self._unit)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        with QPainter(self) as painter:
+            if self.stripe:
+                painter.fillRect(QRectF(2, 5, 2, self.height() - 10), QColor(self.stripe))
+            painter.setFont(small_font())
+            painter.setPen(QColor(THEME.muted))
+            place = QRect(0, 0, self.width() - 5, self.height())
+            painter.drawText(
+                place, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter, self._unit
+            )

@@ -1,0 +1,97 @@
+"""A row of number fields that edits the scene."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+from numpy.typing import ArrayLike
+from PySide6.QtWidgets import QHBoxLayout, QWidget
+
+from ...model import Scene, WeldlineError
+from ...model.arrays import Array
+from ...render.theme import THEME
+from ..typed import rough_number
+from ..workspace import Workspace
+from .number_field import NumberField
+
+_STRIPES = dict(zip("XYZRGB", THEME.axes * 2, strict=True))
+
+
+@dataclass(frozen=True)
+class Unit:
+    """How a kind of number is shown."""
+
+    symbol: str = ""
+    step: float = 0.01
+    decimals: int = 3
+    factor: float = 1.0  # from the model's units to the shown ones
+
+    def text(self, value: float) -> str:
+        """Three digits, with the symbol."""
+        gap = "" if self.symbol.startswith("°") else "\N{NO-BREAK SPACE}"
+        return f"{rough_number(value * self.factor)}{gap}{self.symbol}".strip()
+
+
+PLAIN, METRES, SECONDS = Unit(), Unit("m"), Unit("s")
+DEGREES = Unit("°", 0.5, 1, 180 / np.pi)
+
+
+def rate_of(unit: Unit, order: int) -> Unit:
+    symbol = unit.symbol + ("", "/s", "/s²", "/s³")[order]
+    return Unit(symbol, unit.step * 2 * order, max(unit.decimals - order, 1), unit.factor)
+
+
+class Numbers(QWidget):
+    def __init__(
+        self,
+        workspace: Workspace,
+        title: str,
+        edit: Callable[[Scene, Array], Scene],
+        unit: Unit = PLAIN,
+        parts: Sequence[str] = ("",),
+    ) -> None:
+        """`edit` gets all the values, of which those that were not touched are exact."""
+        super().__init__()
+        self.title, self._workspace, self._edit, self._unit = title, workspace, edit, unit
+        self._values = self._proposed = np.zeros(len(parts))
+        self.fields: list[NumberField] = []
+        layout = QHBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.setSpacing(3)
+        for index, part in enumerate(parts):
+            field = NumberField(f"{title} {part}".strip(), unit.symbol, unit.step, unit.decimals)
+            field.stripe = _STRIPES.get(part)
+            field.setToolTip(f"{field.accessibleName()}: click to type, or drag")
+            field.proposed.connect(partial(self._propose, index))
+            field.accepted.connect(self._accept)
+            field.dropped.connect(workspace.settle)
+            layout.addWidget(field)
+            self.fields.append(field)
+
+    def show_values(self, values: ArrayLike) -> None:
+        shown = np.atleast_1d(np.array(values, float))
+        if not self._workspace.previewing:
+            self._values = shown
+        for field, value in zip(self.fields, shown * self._unit.factor, strict=True):
+            field.show_value(value)
+
+    def _propose(self, index: int, value: float) -> None:
+        values = self._values.copy()
+        values[index] = value / self._unit.factor
+        self._workspace.clock.pause()
+        self._workspace.preview(partial(self._edited, self.fields[index], values))
+
+    def _edited(self, field: NumberField, values: Array, scene: Scene) -> Scene:
+        try:
+            scene = self._edit(scene, values)
+        except WeldlineError as error:
+            field.refuse(str(error))
+            raise
+        self._proposed = values
+        return scene
+
+    def _accept(self) -> None:
+        # The next field may be edited before the panel has caught up.
+        self._values = self._proposed if self._workspace.previewing else self._values
+        self._workspace.commit(f"Set {self.title.lower()}")

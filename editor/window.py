@@ -1,0 +1,83 @@
+"""The main window, which only puts the parts together."""
+
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QByteArray, QMimeData, QSettings, QSize, Qt, QTimer
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import QMainWindow
+
+from ..model.document import Document
+from . import actions
+from .commands import Commands
+from .docks import Docks
+from .files import Files
+from .panels.status import Status
+from .viewport.canvas import Canvas
+from .viewport.controls import Controls
+from .workspace import Workspace
+
+FIRST_SIZE = QSize(1600, 900)
+
+
+class Window(QMainWindow):
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        self.workspace: Workspace = Workspace(document, self)
+        self.files: Files = Files(self, self.workspace)
+        self.canvas: Canvas = Canvas(self.workspace)
+        self.commands = Commands(self)
+        self.docks = Docks(self, self.workspace, self.commands)
+        self.status = Status(self.workspace)
+        Controls(self.canvas).menu_wanted.connect(self.commands.pop_up)
+
+        self.setCentralWidget(self.canvas)
+        # The tools share the menus' row, which a system menu bar would hide.
+        self.menuBar().setNativeMenuBar(False)
+        self.commands.fill(self.menuBar(), actions.MENU_BAR)
+        self._tools = self.commands.tool_bar(actions.TOOLS)
+        self.menuBar().setCornerWidget(self._tools)
+        self.statusBar().addWidget(self.status, 1)
+        self.statusBar().setSizeGripEnabled(False)
+        self.setAcceptDrops(True)
+        self.workspace.settled.connect(self._show_title)
+        self._show_title()
+        self._restore_layout()
+        self.canvas.setFocus()
+
+    def _restore_layout(self) -> None:
+        saved, room = QSettings().value("geometry"), self.screen().availableSize()
+        if not (isinstance(saved, QByteArray) and self.restoreGeometry(saved)):
+            self.resize(FIRST_SIZE.boundedTo(room))
+            if self.size() != FIRST_SIZE:
+                self.setWindowState(Qt.WindowState.WindowMaximized)
+        self.docks.restore()
+
+    def _show_title(self) -> None:
+        document = self.workspace.document
+        # Qt puts the modified mark at [*], and reads two of them as that text itself.
+        self.setWindowTitle(f"{document.title.replace('[*]', '[*][*]')}[*] — Weldline")
+        self.setWindowModified(document.modified)
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        self.canvas.setFocus()  # This takes up a number that is still being typed.
+        if not self.files.may_drop_work():
+            event.ignore()
+            return
+        self.workspace.clock.pause()
+        QSettings().setValue("geometry", self.saveGeometry())
+        self.docks.remember()
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if _dropped_file(event.mimeData()):
+            event.acceptProposedAction()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        if path := _dropped_file(event.mimeData()):
+            event.acceptProposedAction()
+            # Later, or the program that it came from would wait while a question is asked.
+            QTimer.singleShot(0, self, partial(self.files.open, path))
+
+
+def _dropped_file(data: QMimeData) -> Path | None:
+    return next((Path(url.toLocalFile()) for url in data.urls() if url.isLocalFile()), None)

@@ -1,0 +1,133 @@
+"""What every panel shares: the open document, the edit under way, the selection and the clock."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+import numpy as np
+from numpy.typing import ArrayLike
+from PySide6.QtCore import QObject, Signal
+
+from ..model import Scene, SceneObject, TrackId, WeldlineError
+from ..model.document import Document
+from ..model.edits.angles import usual_order
+from ..model.scene.objects import Channel
+from .clock import Clock
+from .selection import NO_KEYS, Selection
+
+Edit = Callable[[Scene], Scene]
+
+
+class Workspace(QObject):
+    opened = Signal()
+    scene_changed = Signal()  # also for each step of a preview
+    settled = Signal()  # the history or the file has changed
+    selection_changed = Signal()
+    hinted = Signal(str)  # what the mouse would do
+    told = Signal(str)
+    refused = Signal(str)
+
+    def __init__(self, document: Document, parent: QObject | None = None) -> None:
+        super().__init__(parent)
+        self.scene = document.scene
+        self.clock = Clock(lambda: self.scene, self)
+        self.open(document)
+
+    def open(self, document: Document) -> None:
+        self.document, self.scene = document, document.scene
+        self.selection = Selection().carried(self.scene, self.scene)
+        self.euler_order = usual_order(self.scene)
+        self.clock.reset()
+        for signal in (self.scene_changed, self.selection_changed, self.settled, self.opened):
+            signal.emit()
+
+    @property
+    def active(self) -> SceneObject | None:
+        return None if self.selection.name is None else self.scene[self.selection.name]
+
+    @property
+    def previewing(self) -> bool:
+        return self.scene is not self.document.scene
+
+    def apply(self, label: str, edit: Edit) -> bool:
+        """Make an edit as one undo step, or say why it cannot be made."""
+        if done := self.preview(edit):
+            self.commit(label)
+        return done
+
+    def preview(self, edit: Edit) -> bool:
+        """Show an edit of the document's scene, in place of any earlier preview."""
+        try:
+            scene = edit(self.document.scene)
+        except WeldlineError as error:
+            self.refused.emit(str(error))
+            return False
+        self._show(scene)
+        return True
+
+    def commit(self, label: str) -> None:
+        self.document.history.commit(label, self.scene)
+        self.settle()
+
+    def settle(self) -> None:
+        """Drop any preview, and show the document as it is."""
+        self._show(self.document.scene)
+        self.clock.follow_scene()
+        self.settled.emit()
+
+    @contextmanager
+    def editing(self, label: str) -> Iterator[None]:
+        """Previews made inside become one undo step, unless the block is abandoned."""
+        try:
+            yield
+            self.document.history.commit(label, self.scene)
+        finally:
+            self.settle()
+
+    def set_euler_order(self, order: str) -> None:
+        self.euler_order = order
+        self.settled.emit()
+
+    def undo(self) -> None:
+        self.document.history.undo()
+        self.settle()
+
+    def redo(self) -> None:
+        self.document.history.redo()
+        self.settle()
+
+    def select(
+        self, channel: Channel = "position", keys: ArrayLike = NO_KEYS, *, adding: bool = False
+    ) -> None:
+        """Select keys of the active object."""
+        kept = self.selection.keys_of(channel) if adding else NO_KEYS
+        chosen = np.union1d(kept, np.asarray(keys, np.intp))
+        self._select(Selection(self.selection.name, channel, chosen))
+
+    def toggle(self, channel: Channel, key: int) -> None:
+        self.select(channel, np.setxor1d(self.selection.keys_of(channel), [key]))
+
+    def select_at(self, channel: Channel, time: float) -> None:
+        track = self.active.track(channel) if self.active else None
+        key = track.key_at(time) if track else None
+        self.select(channel, NO_KEYS if key is None else [key])
+
+    def select_object(self, name: str | None) -> None:
+        self._select(Selection(name))
+
+    def visit(self, which: TrackId, key: int) -> None:
+        """Select a key, and take the playhead to it."""
+        self.clock.go_to(float(self.scene.track(which).times[key]))
+        self._select(Selection(*which, np.array([key])))
+
+    def _select(self, selection: Selection) -> None:
+        self.selection = selection
+        self.selection_changed.emit()
+
+    def _show(self, scene: Scene) -> None:
+        if scene is self.scene:
+            return
+        before = self.selection
+        self.selection, self.scene = before.carried(self.scene, scene), scene
+        self.scene_changed.emit()
+        if self.selection is not before:
+            self.selection_changed.emit()
