@@ -1,8 +1,8 @@
 """The `auto` rule: a velocity and an acceleration for each key, from two keys on each side.
 
-They start as those of the parabola through the key and its neighbours, and the velocity takes one
-step towards the natural cubic's. Only lengths are then limited, never components, so no axis is
-favoured. The limits are tight where keys lie on a line, and open as the keys leave it.
+They are those of the quartic through the five keys, held near those of the parabola through three.
+Only lengths are limited, never components, so no axis is favoured. The limits are tight where keys
+lie on a line, and open as the keys leave it.
 """
 
 import numpy as np
@@ -34,14 +34,10 @@ def auto_derivatives(around: Neighbours, detour: float = DETOUR_LIMIT) -> tuple[
     hardest = np.interp(turn_sine, (0, 1), ACCELERATION_LIMITS)
     hardest *= (speeds / around.durations).min(axis=1)
 
-    def limited(velocities: Array) -> Array:
-        velocities = _no_longer_than(velocities, fastest)
-        return around.with_relaxed_ends(np.stack([velocities, velocities], axis=1))[:, OUT]
-
-    parabolic = around.blend()
-    velocities = limited(parabolic + _refinement(around, parabolic, limited(parabolic), turn_sine))
-    bend = 2 * (around.slopes[:, OUT] - around.slopes[:, IN]) / around.durations.sum(1)[:, None]
-    accelerations = _no_longer_than(bend, hardest)
+    velocities, accelerations = _estimates(around, turn_sine)
+    velocities = _no_longer_than(velocities, fastest)
+    velocities = around.with_relaxed_ends(np.stack([velocities, velocities], axis=1))[:, OUT]
+    accelerations = _no_longer_than(accelerations, hardest)
     calm = _detour_scales(around, velocities, accelerations, detour)[:, None]
     return velocities * calm, accelerations * calm
 
@@ -51,17 +47,39 @@ def _no_longer_than(vectors: Array, limits: Array) -> Array:
     return vectors * ratio(np.minimum(sizes, limits), sizes)[:, None]
 
 
-def _refinement(around: Neighbours, parabolic: Array, guesses: Array, turn_sine: Array) -> Array:
-    """One Jacobi step of the natural cubic's equations. A parabola alone is too slow in bends."""
-    before, after = around.beside(guesses)
-    shares = around.durations / around.durations.sum(axis=1, keepdims=True)
-    step = (parabolic - shares[:, OUT, None] * before - shares[:, IN, None] * after) / 2
-    # A bend further on must not reach into a straight run, nor a change of pace into a steady one.
-    heading = unit(parabolic)
-    along = heading * dot(step, heading)[:, None]
-    step = along + _no_longer_than(step - along, turn_sine * lengths(parabolic))
-    change = lengths(around.slopes[:, OUT] - around.slopes[:, IN])
-    return _no_longer_than(step, change * shares.min(axis=1))
+def _estimates(around: Neighbours, turn_sine: Array) -> tuple[Array, Array]:
+    spans, velocities = around.durations.sum(axis=1), around.blend()
+    bends = 2 * (around.slopes[:, OUT] - around.slopes[:, IN]) / spans[:, None]
+    faster, harder = _quartic_excess(around, bends)
+    # A bend further on must not reach into a straight run, nor a new pace into a steady one.
+    heading, push, swerve = unit(bends), lengths(bends), turn_sine * lengths(velocities)
+    return (
+        velocities + _held(faster, heading, push * around.durations.min(axis=1) / 2, swerve),
+        bends + _held(harder, heading, push, 4 * swerve / spans),
+    )
+
+
+def _quartic_excess(around: Neighbours, bends: Array) -> tuple[Array, Array]:
+    """What the quartic through five keys adds to the parabola's velocity and acceleration.
+
+    Past an end the keys are mirrored through it, so the end has no bend, as a natural cubic's.
+    """
+    near = np.where(around.present, around.durations, around.durations[:, ::-1])
+    earlier, later = around.beside(near)
+    back, forth = near[:, IN, None], near[:, OUT, None]
+    far_back, far_forth = back + earlier[:, IN, None], forth + later[:, OUT, None]
+    # Newton's divided differences, of the third order and the fourth.
+    before, after = around.beside(bends)
+    arriving = (bends - before) / (2 * (far_back + forth))
+    leaving = (after - bends) / (2 * (back + far_forth))
+    fourth = (leaving - arriving) / (far_back + far_forth)
+    third = arriving + fourth * far_back
+    return -back * forth * third, 2 * (back - forth) * third - 2 * back * forth * fourth
+
+
+def _held(excess: Array, heading: Array, most: Array, most_across: Array) -> Array:
+    along = heading * dot(excess, heading)[:, None]
+    return _no_longer_than(along + _no_longer_than(excess - along, most_across), most)
 
 
 def _detour_scales(

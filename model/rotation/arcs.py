@@ -5,7 +5,7 @@ from typing import Protocol
 
 import numpy as np
 
-from ..arrays import Array, Flags, Indices, dot, lengths, ratio
+from ..arrays import Array, Flags, Indices, dot, lengths, ratio, unit
 from ..curves import jets
 from ..curves.jets import Jet
 from ..curves.piecewise import Knots, Piecewise
@@ -42,37 +42,41 @@ class Ends:
 
 
 class ExponentialArcs:
-    """q = middle * exp(carrier * (u - 1/2)) * exp(polynomial(u)): slerp and all smooth modes.
+    """q = middle * exp(carrier(u)) * exp(polynomial(u)): slerp and all smooth modes.
 
     Measured from the middle, the arc is the same played backwards and the map distorts little. It
-    is singular at a whole turn, so a steady carrier takes over all that exceeds half a turn.
+    is singular at a whole turn, so a carrier about one axis takes all that exceeds half a turn.
+    The carrier eases to the keys' rates too, or the polynomial would have to undo whole turns.
     """
 
     def __init__(self, ends: Ends) -> None:
         sizes = lengths(ends.turns)
         shares = np.where(ends.tilted, 1.0, ratio(np.maximum(sizes - np.pi, 0), sizes))
-        carriers = ends.turns * shares[:, None]
         middles = quaternion.multiply(ends.keys[:-1], quaternion.from_turn(ends.turns / 2))
-        self._rates = ends.knots.rates
         self._middles = np.concatenate([ends.keys[:1], middles, ends.keys[-1:]]).T.copy()
-        self._carriers = np.pad(carriers, ((1, 1), (0, 0))) if shares.any() else None
-        pieces = np.arange(1, len(ends.keys))
-        logs = []
-        for end in (0, 1):
-            frame = self._frame(pieces, np.full(len(pieces), float(end)), order=2)
-            logs.append(rates.to_turn(_times(rates.conjugate(frame), ends.jet(end))))
-        self._curve = ends.curve(logs[0], logs[1], holds=np.zeros((2, 3)))
+        left = [_times([quaternion.conjugate(middles)], ends.jet(end)) for end in (0, 1)]
+        self._curves, holds = [], np.zeros((2, 3))
+        if shares.any():
+            carried = [_carried(ends, end, shares) for end in (0, 1)]
+            self._curves.append(ends.curve(carried[0], carried[1], holds))
+            spins = (rates.conjugate(rates.from_turn(each)) for each in carried)
+            left = list(map(rates.multiply, spins, left))
+        self._curves.append(ends.curve(rates.to_turn(left[0]), rates.to_turn(left[1]), holds))
 
     def jet(self, pieces: Indices, fractions: Array, order: int) -> Jet:
-        turn = [self._curve.evaluate(pieces, fractions, k) for k in range(order + 1)]
-        return _times(self._frame(pieces, fractions, order), rates.from_turn(turn))
+        q = [self._middles.take(pieces, axis=1).T]
+        for curve in self._curves:
+            turn = [curve.evaluate(pieces, fractions, k) for k in range(order + 1)]
+            q = _times(q, rates.from_turn(turn))
+        return q
 
-    def _frame(self, pieces: Indices, fractions: Array, order: int) -> Jet:
-        middle = [self._middles.take(pieces, axis=1).T]
-        if self._carriers is None:
-            return middle
-        spin = rates.steady(self._carriers[pieces], fractions - 0.5, self._rates[pieces], order)
-        return _times(middle, spin)
+
+def _carried(ends: Ends, end: int, shares: Array) -> Jet:
+    """The carrier at one end of each segment: its share of the turn, and of the rates about it."""
+    axes = unit(ends.turns)
+    in_world = quaternion.rotate(ends.arrivals if end else ends.keys[:-1], axes)
+    along = [axes * dot(ends.shapes.rates[:, end, k], in_world)[:, None] for k in (0, 1)]
+    return [part * shares[:, None] for part in (ends.turns * (end - 0.5), *along)]
 
 
 class SquadArcs:

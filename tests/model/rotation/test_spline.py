@@ -47,7 +47,7 @@ def test_rates_match_sampled_ones_in_any_modes(make, measure, side):
     for _ in range(40):
         spin = make.mixed_rotation(2)
         t = measure.grid(spin, 2).ravel()
-        sampled = measure.angular(spin, t, side * 0.04 * spin.durations.repeat(2))
+        sampled = measure.angular(spin, t, side * 0.055 * spin.durations.repeat(2))
         for order in (1, 2, 3):
             measure.assert_close(spin(t, order), sampled[order], 1e-10 * 100**order)
 
