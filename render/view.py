@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 
 from ..model import quaternion
-from ..model.arrays import Array, lengths, unit
+from ..model.arrays import Array, lengths, ratio, unit
 
 HALF_HEIGHT = np.tan(np.radians(35) / 2)  # of the picture, at a depth of one
 RADIANS_PER_PIXEL = 0.008
@@ -109,6 +109,18 @@ class View:
         if self.distance * factor < closest and not self.orthographic:
             target = target + direction * closest * np.log(closest / (self.distance * factor))
         return replace(self, target=target, distance=distance)
+
+    def facing(self, path: Array) -> Self:
+        """From whichever usual side shows a path least end on."""
+        steps = np.diff(path, axis=0)
+
+        def clarity(view: View) -> float:
+            across = lengths(steps @ view.axes[:2].T)
+            return float(np.quantile(ratio(across, lengths(steps), 1.0), 0.1))
+
+        sides = [replace(self, yaw=yaw) for yaw in np.radians([12, -12, -32, 58, -58])]
+        best = max(sides, key=clarity)
+        return best if clarity(best) > 1.25 * clarity(self) else self
 
     def framing(self, points: Array, margin: float = 1.12) -> Self:
         """Fill the picture with these points, from the same direction."""

@@ -73,7 +73,7 @@ def _toggle_intended(window: Window) -> None:
 MODES = [
     Action(
         f"mode.{mode.label}",
-        mode.label,
+        f"{mode.label}\t{mode.promise}",
         partial(_set_mode, mode),
         tip=mode.summary,
         enabled=has_keys,

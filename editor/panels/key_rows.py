@@ -76,7 +76,7 @@ class KeyRows:
             value = self._values(row)[column - FIRST_VALUE] * self.unit.factor
             return f"{value:z.10g}" if exact else format_number(value, self.unit.decimals)
         if handle:
-            return f"handle {'out' if handle.segment == key else 'in'}" * (column == MODE)
+            return self._name_of(handle, key) if column == MODE else ""
         if column == TIME:
             return (
                 f"{self.track.times[key]:z.10g}" if exact else format_number(self.track.times[key])
@@ -84,6 +84,15 @@ class KeyRows:
         if column == NUMBER:
             return str(key + 1)
         return self.track.mode(key).label if column == MODE else continuity(self.track)[key].label
+
+    def _name_of(self, handle: Handle, weld: int) -> str:
+        assert isinstance(self.track, Spline)
+        leaving = handle.segment == weld
+        rank = (
+            handle.place if leaving else self.track.segments.degrees[handle.segment] - handle.place
+        )
+        side = "out" if leaving else "in"
+        return f"handle {side}" if rank == 1 else f"{side} {rank}"
 
     def edited(self, scene: Scene, row: int, column: int, text: str) -> Scene:
         name, key = self.which.name, int(self.owners[row])

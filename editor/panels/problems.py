@@ -56,4 +56,5 @@ class Problems(Panel):
 
 
 def _text(problem: Problem) -> str:
-    return f"{sentence(problem.kind)}\n{problem.size_text} · {problem.time:.2f} s · {problem.track.name}"
+    facts = problem.size_text, f"{problem.time:.2f} s", problem.track.name
+    return f"{sentence(problem.kind)}\n{' · '.join(facts)}"

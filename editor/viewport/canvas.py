@@ -78,6 +78,8 @@ class Canvas(QOpenGLWidget):
     def _start_afresh(self) -> None:
         self._restage()
         self.view = View(up=self.workspace.scene.up_vector, size=self.view.size)
+        if self.stage.route and self.stage.route.moves:
+            self.view = self.view.facing(self.stage.route.points)
         self.frame_all()
 
     def _restage(self) -> None:

@@ -15,8 +15,9 @@ from .track import IN, OUT
 SPEED_LIMITS = (1.8, 7.0)
 ACCELERATION_LIMITS = (6.0, 24.0)
 # How much longer than its chords a track may be. Rotations promise a short route; a path has
-# more room, which it needs to round a hairpin gently.
-DETOUR_LIMIT, ROTATION_DETOUR_LIMIT = 0.6, 0.19
+# more room, which it needs to round a hairpin gently. The bound is loose: a search finds no
+# rotation that comes within 0.02 of it.
+DETOUR_LIMIT, ROTATION_DETOUR_LIMIT = 0.6, 0.21
 
 _NODES, _WEIGHTS = np.polynomial.legendre.leggauss(10)
 _U = (_NODES + 1) / 2
@@ -51,6 +52,9 @@ def _estimates(around: Neighbours, turn_sine: Array) -> tuple[Array, Array]:
     spans, velocities = around.durations.sum(axis=1), around.blend()
     bends = 2 * (around.slopes[:, OUT] - around.slopes[:, IN]) / spans[:, None]
     faster, harder = _quartic_excess(around, bends)
+    # A polynomial falls short on a circle with few keys, by about this much.
+    sparseness = np.minimum(1 - dot(*unit(around.slopes).swapaxes(0, 1)), 1)[:, None]
+    faster, harder = faster * (1 + 0.6 * sparseness), harder * (1 + 0.4 * sparseness)
     # A bend further on must not reach into a straight run, nor a new pace into a steady one.
     heading, push, swerve = unit(bends), lengths(bends), turn_sine * lengths(velocities)
     return (

@@ -35,6 +35,11 @@ class Mode(IntEnum):
     def summary(self) -> str:
         return _SUMMARIES[self]
 
+    @property
+    def promise(self) -> str:
+        """The class with which its summary starts, if it has one."""
+        return self.summary[:2] if self.summary[1].isdigit() else ""
+
 
 _SUMMARIES = {
     Mode.AUTO: "C2, chosen for you: smooth, local and free of overshoot",

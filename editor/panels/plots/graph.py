@@ -13,6 +13,7 @@ from ...style import small_font, tinted
 from .marks import Marks
 
 AXIS_WIDTH = 42
+_LABEL_SPACING = 22
 _CACHED = QGraphicsItem.CacheMode.DeviceCoordinateCache
 
 
@@ -28,6 +29,7 @@ class Graph(pg.PlotWidget):  # type: ignore[misc]
         for side in ("left", "bottom"):
             axis = self.getAxis(side)
             axis.setPen(None)
+            axis.setTickPen(tinted(THEME.plot, 0))
             axis.setTextPen(THEME.muted)
             axis.setStyle(
                 tickFont=small_font(), tickLength=0, maxTickLevel=0, hideOverlappingLabels=False
@@ -61,6 +63,8 @@ class Graph(pg.PlotWidget):  # type: ignore[misc]
 
     def show_advice(self, text: str) -> None:
         self.marks.advice = text
+        self.playhead.setVisible(not text)
+        self.getAxis("left").setStyle(showValues=not text)
 
     def show_signal(
         self, times: Array, signal: Signal | None, with_components: bool, span: tuple[float, float]
@@ -68,13 +72,14 @@ class Graph(pg.PlotWidget):  # type: ignore[misc]
         columns = (
             np.zeros((0, 4)) if signal is None else np.column_stack([signal.values, signal.sizes])
         )
+        times = times[: len(columns)]
         joined = np.ones(len(times), bool)
         joined[signal.breaks if signal else []] = False
         shown = [with_components] * 3 + [True]
         for curve, column, visible in zip(self.curves, columns.T, shown, strict=True):
-            curve.setVisible(visible and not self.marks.advice)
+            curve.setVisible(visible)
             curve.setData(times, column, connect=joined, skipFiniteCheck=True)
-        self.marks.show_breaks(times, signal)
+        self.marks.show_breaks(times, signal, with_components)
         self._set_ranges(span, columns[:, shown])
 
     def _set_ranges(self, span: tuple[float, float], values: Array) -> None:
@@ -82,11 +87,7 @@ class Graph(pg.PlotWidget):  # type: ignore[misc]
         low, high = values.min(initial=0), values.max(initial=0) or 1.0
         room = 0.14 * (high - low)
         self.setRange(xRange=span, yRange=(low - room, high + room), padding=0)
-        step = round_step(
-            max(high / 2, min(high, (high - low) / 2.2))
-            if self.height() < 130
-            else (high - low) / 4
-        )
+        step = round_step(min(high, 2.5 * (high - low) * _LABEL_SPACING / self.height()))
         levels = np.arange(np.ceil(low / step), high / step + 1e-9) * step
         self.getAxis("left").setTicks([[(level, _brief(level)) for level in levels]])
         step = round_step((span[1] - span[0]) / 4)

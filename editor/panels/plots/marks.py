@@ -13,6 +13,7 @@ from ...style import small_font, tinted
 from ...typed import rough_number
 
 MOST_MARKED = 60
+_ROOM_FOR_VALUES = 190
 _JUMP_COLOUR = THEME.continuity[2]
 
 
@@ -23,16 +24,18 @@ class Marks(pg.GraphicsObject):  # type: ignore[misc]
         self.jumps: Array = np.empty(
             (0, 4)
         )  # time, magnitude before and after, size; largest first
-        self._keys = self._selected = self._ends = np.empty(0)
+        self._keys = self._selected = self._ends = self._components = np.empty(0)
 
-    def show_breaks(self, times: Array, signal: Signal | None) -> None:
-        self.jumps = np.empty((0, 4))
+    def show_breaks(self, times: Array, signal: Signal | None, with_components: bool) -> None:
+        self.jumps, self._components = np.empty((0, 4)), np.empty((0, 3, 2))
         if signal is not None:
             at = signal.breaks
             jumps = np.column_stack(
                 [times[at], signal.sizes[at], signal.sizes[at + 1], signal.jumps]
             )
-            self.jumps = jumps[np.argsort(-signal.jumps)[:MOST_MARKED]]
+            largest = np.argsort(-signal.jumps)[:MOST_MARKED]
+            sides = np.stack([signal.values[at[largest]], signal.values[at[largest] + 1]], axis=2)
+            self.jumps, self._components = jumps[largest], sides[:, : 3 * with_components]
         self.update()
 
     def show_keys(self, track: Track | None, selected: Indices) -> None:
@@ -75,7 +78,9 @@ class Marks(pg.GraphicsObject):  # type: ignore[misc]
     def _draw_jumps(self, painter: QPainter, to_pixels: QTransform, box: QRectF) -> None:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         taken: list[QRectF] = []
-        for time, before, after, size in self.jumps.tolist():
+        for (time, before, after, size), components in zip(
+            self.jumps.tolist(), self._components, strict=True
+        ):
             # A track may start or end in motion: that is shown, but is not a problem.
             colour = QColor(
                 THEME.muted if np.isclose(self._ends, time, 1e-9, 1e-7).any() else _JUMP_COLOUR
@@ -83,11 +88,14 @@ class Marks(pg.GraphicsObject):  # type: ignore[misc]
             arriving, leaving = (to_pixels.map(QPointF(time, value)) for value in (before, after))
             painter.setPen(QPen(colour, 1, Qt.PenStyle.DotLine))
             painter.drawLine(QLineF(arriving.x(), box.top(), arriving.x(), box.bottom()))
-            painter.setPen(QPen(colour, 1.2))
-            for point, fill in ((leaving, colour), (arriving, QColor(THEME.plot))):
-                painter.setBrush(fill)
-                painter.drawEllipse(point, 2.6, 2.6)
+            for axis_colour, values in zip(THEME.axes, components, strict=False):
+                if np.ptp(values) > 0.02 * size:
+                    ends = (to_pixels.map(QPointF(time, value)) for value in values)
+                    _draw_ends(painter, QColor(axis_colour), *ends)
+            _draw_ends(painter, colour, arriving, leaving)
             text = f"jump {rough_number(size)}"
+            if len(self.jumps) * _ROOM_FOR_VALUES < box.width():
+                text = f"{rough_number(before)} → {rough_number(after)}, {text}"
             tag = QRectF(
                 arriving.x() + 4,
                 box.bottom() - 14,
@@ -100,3 +108,11 @@ class Marks(pg.GraphicsObject):  # type: ignore[misc]
                 taken.append(tag)
                 painter.fillRect(tag, tinted(THEME.plot, 0.85))
                 painter.drawText(tag, Qt.AlignmentFlag.AlignCenter, text)
+
+
+def _draw_ends(painter: QPainter, colour: QColor, arriving: QPointF, leaving: QPointF) -> None:
+    """Hollow for the value before the jump, and filled for the value from then on."""
+    painter.setPen(QPen(colour, 1.1))
+    for point, fill in ((leaving, colour), (arriving, QColor(THEME.plot))):
+        painter.setBrush(fill)
+        painter.drawEllipse(point, 2.3, 2.3)

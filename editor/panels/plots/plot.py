@@ -67,7 +67,9 @@ class Plot(QWidget):
             (trace.times, quantity.of(trace)) if trace else (np.empty(0), None)
         )
         still = self.signal is None or not self.signal.values.any()
-        self.graph.show_advice(_ADVICE[quantity.channel] if still and len(track or ()) < 2 else "")
+        unmade = still and len(track or ()) < 2
+        self.signal = None if unmade else self.signal
+        self.graph.show_advice(_ADVICE[quantity.channel] if unmade else "")
         self.graph.show_signal(
             self.times, self.signal, quantity.has_components, workspace.clock.span
         )
@@ -98,7 +100,7 @@ class Plot(QWidget):
             before, after = map(rough_number, signal.sizes[signal.breaks[away.argmin()] :][:2])
             jump = rough_number(signal.jumps[away.argmin()])
             self.readout.show_parts(
-                [(f"{before} → {after}, a jump of {jump}", THEME.continuity[2])]
+                [(f"magnitude {before} → {after}, jump {jump}", THEME.continuity[2])]
             )
             return
         values = [

@@ -47,9 +47,10 @@ def test_rates_match_sampled_ones_in_any_modes(make, measure, side):
     for _ in range(40):
         spin = make.mixed_rotation(2)
         t = measure.grid(spin, 2).ravel()
-        sampled = measure.angular(spin, t, side * 0.055 * spin.durations.repeat(2))
+        sampled = measure.angular(spin, t, side * 0.04 * spin.durations.repeat(2))
         for order in (1, 2, 3):
-            measure.assert_close(spin(t, order), sampled[order], 1e-10 * 100**order)
+            # The sampled jerk of a steady spin carries rounding noise of about 1e-4.
+            measure.assert_close(spin(t, order), sampled[order], (1e-8, 1e-6, 5e-4)[order - 1])
 
 
 @pytest.mark.parametrize("mode", QuaternionSpline.MODES)
