@@ -41,9 +41,12 @@ class Trace:
         tracks = [track for each in lineage for track in each.tracks.values()]
         self._briefest = min((t.durations.min(initial=np.inf) for t in tracks), default=np.inf)
         self.motion = Motion(lineage, self.times, order, "right")
+        self._linear: dict[int, Signal] = {}
 
     def linear(self, order: int) -> Signal:
-        return self._signal(self.motion.linear, order, self._extent)
+        if order not in self._linear:
+            self._linear[order] = self._signal(self.motion.linear, order, self._extent)
+        return self._linear[order]
 
     def angular(self, order: int) -> Signal:
         return self._signal(self.motion.angular, order, np.pi)

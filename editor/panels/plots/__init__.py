@@ -1,5 +1,6 @@
 """Four plots of the active object's motion, on the timeline's time axis."""
 
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QGridLayout
 
 from ....model import Scene
@@ -36,6 +37,9 @@ class Plots(Panel):
         trace = self._trace(self.workspace.scene)
         for plot in self.plots:
             plot.show_trace(trace)
+
+    def resizeEvent(self, _: QResizeEvent) -> None:
+        self.mark_stale()
 
     def _trace(self, scene: Scene) -> Trace | None:
         name, (start, stop) = self.workspace.selection.name, self.workspace.clock.span

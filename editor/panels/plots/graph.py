@@ -1,8 +1,10 @@
 """A signal's curves in pyqtgraph. A jump is a break in them, never a slope."""
 
+from typing import Any
+
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QSize, Qt
+from PySide6.QtCore import QRectF, QSize, Qt
 from PySide6.QtWidgets import QGraphicsItem
 
 from ....model.analysis.trace import Signal
@@ -15,6 +17,12 @@ from .marks import Marks
 AXIS_WIDTH = 42
 _LABEL_SPACING = 22
 _CACHED = QGraphicsItem.CacheMode.DeviceCoordinateCache
+
+
+class _Curve(pg.PlotCurveItem):  # type: ignore[misc]
+    def boundingRect(self) -> QRectF:
+        """The view's, which saves measuring the data each time that it changes."""
+        return self.viewRect() or QRectF()
 
 
 class Graph(pg.PlotWidget):  # type: ignore[misc]
@@ -40,14 +48,17 @@ class Graph(pg.PlotWidget):  # type: ignore[misc]
         self.showAxis("bottom", with_time_labels)
         # Wider pens take many times as long.
         colours = [*(tinted(colour, 0.85) for colour in THEME.axes), THEME.text]
-        self.curves = [pg.PlotCurveItem(pen=pg.mkPen(colour), antialias=True) for colour in colours]
+        self.curves = [_Curve(pen=pg.mkPen(colour), antialias=True) for colour in colours]
+        self._columns: Array = np.zeros((0, 5))  # time, x, y, z and magnitude
+        self._fitted: object = None
         self.marks = Marks()
         self.playhead = pg.InfiniteLine(pen=pg.mkPen(THEME.accent))
         self._pointer = pg.InfiniteLine(pen=pg.mkPen(THEME.faint))
         self._pointer.hide()
         for item in (*self.curves, self.marks, self._pointer, self.playhead):
             self.addItem(item, ignoreBounds=True)
-        for item in (*self.curves, self.marks):
+        cached: tuple[Any, ...] = (*self.curves, self.marks)
+        for item in cached:
             item.setCacheMode(_CACHED)
 
     def sizeHint(self) -> QSize:
@@ -62,38 +73,47 @@ class Graph(pg.PlotWidget):  # type: ignore[misc]
         self._pointer.setValue(time or 0.0)
 
     def show_advice(self, text: str) -> None:
+        if text == self.marks.advice:
+            return
         self.marks.advice = text
+        self.marks.update()
         self.playhead.setVisible(not text)
         self.getAxis("left").setStyle(showValues=not text)
 
-    def show_signal(
-        self, times: Array, signal: Signal | None, with_components: bool, span: tuple[float, float]
-    ) -> None:
+    def show_signal(self, times: Array, signal: Signal | None, with_components: bool) -> None:
         columns = (
-            np.zeros((0, 4)) if signal is None else np.column_stack([signal.values, signal.sizes])
+            np.column_stack([times, signal.values, signal.sizes]) if signal else np.zeros((0, 5))
         )
-        times = times[: len(columns)]
-        joined = np.ones(len(times), bool)
+        if not with_components:
+            columns[:, 1:4] = 0
+        if np.array_equal(columns, self._columns):
+            return
+        self._columns = columns
+        joined = np.ones(len(columns), bool)
         joined[signal.breaks if signal else []] = False
-        shown = [with_components] * 3 + [True]
-        for curve, column, visible in zip(self.curves, columns.T, shown, strict=True):
-            curve.setVisible(visible)
-            curve.setData(times, column, connect=joined, skipFiniteCheck=True)
+        for curve, column in zip(self.curves, columns.T[1:], strict=True):
+            curve.setVisible(with_components or curve is self.curves[-1])
+            curve.setData(columns[:, 0], column, connect=joined, skipFiniteCheck=True)
         self.marks.show_breaks(times, signal, with_components)
-        self._set_ranges(span, columns[:, shown])
 
-    def _set_ranges(self, span: tuple[float, float], values: Array) -> None:
+    def fit(self, span: tuple[float, float], steady: bool) -> None:
+        """While `steady`, as during a drag, the scale changes only when it must."""
         # Zero is always in view, so that a steady value looks steady.
+        values = self._columns[:, 1:]
         low, high = values.min(initial=0), values.max(initial=0) or 1.0
-        room = 0.14 * (high - low)
-        self.setRange(xRange=span, yRange=(low - room, high + room), padding=0)
+        room, (bottom, top) = 0.14 * (high - low), self.viewRange()[1]
+        if not (steady and bottom <= low and top / 2 < high <= top):
+            bottom, top = low - room, high + room
+        if (span, bottom, top, self.height()) == self._fitted:
+            return
+        self._fitted = span, bottom, top, self.height()
+        self.setRange(xRange=span, yRange=(bottom, top), padding=0)
         step = round_step(min(high, 2.5 * (high - low) * _LABEL_SPACING / self.height()))
         levels = np.arange(np.ceil(low / step), high / step + 1e-9) * step
         self.getAxis("left").setTicks([[(level, _brief(level)) for level in levels]])
-        step = round_step((span[1] - span[0]) / 4)
-        moments = (
-            np.arange(np.ceil(span[0] / step), (span[1] - 0.02 * (span[1] - span[0])) / step) * step
-        )
+        start, stop = span
+        step = round_step((stop - start) / 4)
+        moments = np.arange(np.ceil(start / step), (0.02 * start + 0.98 * stop) / step) * step
         self.getAxis("bottom").setTicks([[(time, f"{time:z.10g} s") for time in moments]])
 
 

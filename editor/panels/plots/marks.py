@@ -1,5 +1,7 @@
 """What a plot draws besides its curves: the zero line, the keys, and each jump with its size."""
 
+from typing import Any
+
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
@@ -24,7 +26,8 @@ class Marks(pg.GraphicsObject):  # type: ignore[misc]
         self.jumps: Array = np.empty(
             (0, 4)
         )  # time, magnitude before and after, size; largest first
-        self._keys = self._selected = self._ends = self._components = np.empty(0)
+        self._components: Any = ()
+        self._keys = self._selected = self._ends = np.empty(0)
 
     def show_breaks(self, times: Array, signal: Signal | None, with_components: bool) -> None:
         self.jumps, self._components = np.empty((0, 4)), np.empty((0, 3, 2))
@@ -39,8 +42,10 @@ class Marks(pg.GraphicsObject):  # type: ignore[misc]
         self.update()
 
     def show_keys(self, track: Track | None, selected: Indices) -> None:
-        self._keys = track.times if track else np.empty(0)
-        self._selected = self._keys[selected]
+        keys = track.times if track else np.empty(0)
+        if keys is self._keys and np.array_equal(keys[selected], self._selected):
+            return
+        self._keys, self._selected = keys, keys[selected]
         self._ends = self._keys[[0, -1]] if track and not track.loop else np.empty(0)
         self.update()
 

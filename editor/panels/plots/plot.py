@@ -70,9 +70,8 @@ class Plot(QWidget):
         unmade = still and len(track or ()) < 2
         self.signal = None if unmade else self.signal
         self.graph.show_advice(_ADVICE[quantity.channel] if unmade else "")
-        self.graph.show_signal(
-            self.times, self.signal, quantity.has_components, workspace.clock.span
-        )
+        self.graph.show_signal(self.times, self.signal, quantity.has_components)
+        self.graph.fit(workspace.clock.span, steady=workspace.previewing)
         self.graph.marks.show_keys(track, workspace.selection.keys_of(quantity.channel))
         self._follow_playhead()
 
