@@ -125,6 +125,12 @@ class KeyDelegate(QStyledItemDelegate):
         QTimer.singleShot(0, choice, choice.showPopup)
         return choice
 
+    def setEditorData(self, editor: QWidget, index: Index) -> None:
+        # Qt calls this again whenever the table changes, which would wipe what is being typed.
+        if not editor.property("filled"):
+            editor.setProperty("filled", True)
+            super().setEditorData(editor, index)
+
     def _chosen(self) -> None:
         choice = self.sender()
         assert isinstance(choice, QComboBox)

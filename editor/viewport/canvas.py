@@ -27,7 +27,7 @@ class Canvas(QOpenGLWidget):
         self.view, self.stage, self.hover = View(), Stage(workspace.scene), Hit()
         self.overlay: list[Item] = []  # what a drag adds to the picture
         self._renderer: Renderer | None = None
-        self._fault = ""
+        self.fault = ""
         # Otherwise a change to any label repaints the whole window.
         self.setAttribute(Qt.WidgetAttribute.WA_DontCreateNativeAncestors)
         self.setAttribute(Qt.WidgetAttribute.WA_NativeWindow)
@@ -108,7 +108,7 @@ class Canvas(QOpenGLWidget):
             self._renderer.draw(items, self.view, self.devicePixelRatioF())
         except Exception as error:
             # Qt would swallow it and leave the view blank.
-            if repr(error) != self._fault:
-                self._fault = repr(error)
+            if repr(error) != self.fault:
+                self.fault = repr(error)
                 logging.exception("The viewport cannot be drawn")
                 self.workspace.refused.emit(f"the viewport cannot be drawn: {error}")

@@ -26,7 +26,7 @@ class NumberField(QLineEdit):
         self.stripe: str | None = None  # the colour of its axis
         self.trims_zeros = False
         self._unit, self._step, self._decimals = unit, step, decimals
-        self._refusal = ""
+        self.refusal = ""
         self._mouse = Mouse(self, self._pressed)
         self.setAccessibleName(name)
         self.setAlignment(Qt.AlignmentFlag.AlignRight)
@@ -52,7 +52,7 @@ class NumberField(QLineEdit):
 
     def refuse(self, reason: str) -> None:
         """Called, while a value is being proposed, if it cannot be used."""
-        self._refusal = reason
+        self.refusal = reason
 
     def _short_text(self) -> str:
         if self.trims_zeros:
@@ -83,16 +83,16 @@ class NumberField(QLineEdit):
         """Offer what was typed. If that is refused it stays, marked, to be corrected."""
         if not self.isModified():
             return True
-        self._refusal = ""
+        self.refusal = ""
         try:
             self.proposed.emit(parse_number(self.text(), self._unit))
         except WeldlineError as error:
-            self._refusal = str(error)
-        self._mark_refusal(self._refusal)
-        if not self._refusal:
+            self.refusal = str(error)
+        self._mark_refusal(self.refusal)
+        if not self.refusal:
             self.setModified(False)
             self.accepted.emit()
-        return not self._refusal
+        return not self.refusal
 
     def _mark_refusal(self, reason: str) -> None:
         self.setProperty("refusing", bool(reason))

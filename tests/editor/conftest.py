@@ -1,0 +1,275 @@
+"""A real window, and a user who works it with mouse and key events alone."""
+
+import gc
+
+import numpy as np
+import pytest
+from PySide6.QtCore import QEvent, QPoint, QPointF, QSettings, Qt, QTimer
+from PySide6.QtGui import QImage, QKeySequence, QWheelEvent
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QLineEdit, QWidget
+
+from weldline.editor.examples import example
+from weldline.editor.requirements import create_application
+from weldline.editor.style import apply_style
+from weldline.editor.window import Window
+from weldline.model.document import Document
+
+BUTTONS = {"left": Qt.LeftButton, "middle": Qt.MiddleButton, "right": Qt.RightButton}
+HELD = {
+    "": Qt.NoModifier,
+    "ctrl": Qt.ControlModifier,
+    "shift": Qt.ShiftModifier,
+    "alt": Qt.AltModifier,
+}
+
+
+@pytest.fixture(scope="session")
+def qapp():
+    application = create_application()
+    apply_style(application)
+    return application
+
+
+def point(pixel):
+    return pixel if isinstance(pixel, QPoint) else QPoint(*np.round(pixel).astype(int).tolist())
+
+
+class User:
+    def __init__(self):
+        self.window = None
+
+    def start(self, document=None):
+        self.window = Window(document or example())
+        self.workspace, self.canvas = self.window.workspace, self.window.canvas
+        self.clock, self.docks = self.workspace.clock, self.window.docks
+        self.window.show()
+        self.activate()
+
+    def activate(self):
+        assert QTest.qWaitForWindowExposed(self.window)
+        self.window.activateWindow()
+        assert QTest.qWaitForWindowActive(self.window)
+        self.wait()
+
+    def finish(self):
+        self.window.hide()
+        self.window.deleteLater()
+        QApplication.sendPostedEvents(None, QEvent.DeferredDelete)
+
+    def until(self, holds):
+        for _ in range(500):
+            if holds():
+                return
+            QTest.qWait(10)
+        pytest.fail("It never happened")
+
+    def load(self, scene):
+        self.workspace.open(Document(scene))
+        self.wait()
+
+    def wait(self):
+        for _ in range(3):
+            QApplication.processEvents()
+
+    @property
+    def scene(self):
+        return self.workspace.scene
+
+    @property
+    def path(self):
+        return self.workspace.active.position
+
+    @property
+    def spin(self):
+        return self.workspace.active.rotation
+
+    @property
+    def selected(self):
+        return self.workspace.selection.keys.tolist()
+
+    @property
+    def status(self):
+        return self.window.status.message.text()
+
+    def weld(self, index):
+        return self.canvas.view.project(self.canvas.stage.route.welds[index]).round()
+
+    def handle(self, row):
+        return self.canvas.view.project(self.canvas.stage.handles.positions[row]).round()
+
+    def ball(self):
+        return self.canvas.stage.ball(self.canvas.view, self.clock.time)
+
+    def on_timeline(self, time, row=-1):
+        return np.array([self.docks.timeline.axis.x_at(time), 29 + 19 * row])
+
+    def go_to(self, time):
+        self.click(self.on_timeline(time), on=self.docks.timeline)
+
+    def send(self, act, pixel, button, held, on):
+        # Through the native window, as the system delivers it.
+        widget = on or self.canvas
+        host = widget if widget.windowHandle() else widget.window()
+        place = widget.mapTo(host, point(pixel))
+        if act is QTest.mouseMove and not held:
+            act(host.windowHandle(), place)
+        elif act is QTest.mouseMove:
+            QTest.mouseEvent(QTest.MouseMove, host.windowHandle(), Qt.NoButton, HELD[held], place)
+        else:
+            act(host.windowHandle(), BUTTONS[button], HELD[held], place)
+        self.wait()
+
+    def press(self, pixel, button="left", held="", on=None):
+        self.send(QTest.mousePress, pixel, button, held, on)
+
+    def move(self, pixel, held="", on=None):
+        self.send(QTest.mouseMove, pixel, None, held, on)
+
+    def release(self, pixel, button="left", held="", on=None):
+        self.send(QTest.mouseRelease, pixel, button, held, on)
+
+    def click(self, pixel, button="left", held="", on=None):
+        self.send(QTest.mouseClick, pixel, button, held, on)
+
+    def double_click(self, pixel, on=None):
+        self.send(QTest.mouseDClick, pixel, "left", "", on)
+
+    def drag(self, start, *stops, button="left", held="", on=None):
+        self.press(start, button, held, on)
+        for stop in stops:
+            self.move(stop, held, on)
+        self.release(stops[-1], button, held, on)
+
+    def wheel(self, pixel, notches, on=None):
+        widget, place = on or self.canvas, QPointF(point(pixel))
+        turn = QPoint(0, 120 * notches)
+        event = QWheelEvent(
+            place,
+            widget.mapToGlobal(place),
+            QPoint(),
+            turn,
+            Qt.NoButton,
+            Qt.NoModifier,
+            Qt.NoScrollPhase,
+            False,
+        )
+        QApplication.sendEvent(widget, event)
+        self.wait()
+
+    def keys(self, *sequences):
+        for text in sequences:
+            combination = QKeySequence(text)[0]
+            QTest.keyClick(
+                self.window.windowHandle(), combination.key(), combination.keyboardModifiers()
+            )
+            self.wait()
+
+    def write(self, text):
+        QTest.keyClicks(QApplication.focusWidget(), text)
+
+    def find(self, name, kind=QWidget):
+        """The one visible control with this name or text."""
+        (found,) = [
+            each
+            for each in self.window.findChildren(kind)
+            if each.isVisible()
+            and name in (each.accessibleName(), isinstance(each, QAbstractButton) and each.text())
+        ]
+        return found
+
+    def push(self, name):
+        button = self.find(name, QAbstractButton)
+        self.click((8, button.height() / 2), on=button)
+
+    def enter(self, name, text):
+        field = self.find(name, QLineEdit)
+        self.click(field.rect().center(), on=field)
+        self.write(text)
+        self.keys("Return")
+
+    def read(self, name):
+        return float(self.find(name, QLineEdit).text())
+
+    def choose(self, name, option):
+        choice = self.find(name, QComboBox) if isinstance(name, str) else name
+        choice.showPopup()
+        view = choice.view()
+        view.setCurrentIndex(choice.model().index(choice.findText(option), 0))
+        QTest.keyClick(view, Qt.Key_Return)
+        self.wait()
+
+    def open_tab(self, dock, title):
+        index = [dock.tabs.tabText(each) for each in range(dock.tabs.count())].index(title)
+        self.click(dock.tabs.tabRect(index).center(), on=dock.tabs)
+
+    def pick(self, *titles):
+        """Click through the open menu, or from the menu bar."""
+        menu = QApplication.activePopupWidget() or self.window.menuBar()
+        for title in titles:
+            (action,) = [
+                each
+                for each in menu.actions()
+                if each.isVisible()
+                and each.text().replace("&", "").split("\t")[0].startswith(title)
+            ]
+            QTest.mouseClick(menu, Qt.LeftButton, pos=menu.actionGeometry(action).center())
+            self.wait()
+            if menu := action.menu():
+                self.until(menu.isVisible)
+
+    def answer(self, *replies):
+        """Reply to the next dialogs with a button's text or a file name. Returns their words."""
+        said, replies = [], list(replies)
+
+        def reply():
+            dialog = QApplication.activeModalWidget()
+            if dialog is not None:
+                text = replies.pop(0)
+                said.append(dialog.text() if hasattr(dialog, "text") else dialog.windowTitle())
+                buttons = {
+                    each.text().replace("&", ""): each
+                    for each in dialog.findChildren(QAbstractButton)
+                }
+                if text in buttons:
+                    QTest.mouseClick(buttons[text], Qt.LeftButton)
+                else:
+                    field = dialog.findChild(QLineEdit, "fileNameEdit")
+                    field.setText(str(text))
+                    QTest.keyClick(field, Qt.Key_Return)
+            if replies:
+                QTimer.singleShot(10, self.window, reply)
+
+        QTimer.singleShot(0, self.window, reply)
+        return said
+
+    def pixels(self, widget=None):
+        image = widget.grab().toImage() if widget else self.canvas.grabFramebuffer()
+        image = image.convertToFormat(QImage.Format_RGBA8888)
+        rows = np.frombuffer(image.constBits(), np.uint8).reshape(image.height(), -1, 4)
+        return rows[..., :3].astype(int)
+
+    def shows(self, colour, pixel=None, reach=2, widget=None, tolerance=12):
+        """Whether a colour is drawn near a pixel, or anywhere."""
+        pixels = self.pixels(widget)
+        if pixel is not None:
+            x, y = np.round(pixel).astype(int)
+            pixels = pixels[max(y - reach, 0) : y + reach + 1, max(x - reach, 0) : x + reach + 1]
+        return bool(
+            (np.abs(pixels - list(bytes.fromhex(colour[1:]))).max(axis=2) <= tolerance).any()
+        )
+
+
+@pytest.fixture
+def user(qapp, qtbot, tmp_path):
+    QSettings.setDefaultFormat(QSettings.IniFormat)
+    QSettings.setPath(QSettings.IniFormat, QSettings.UserScope, str(tmp_path / "settings"))
+    QApplication.setAttribute(Qt.AA_DontUseNativeDialogs)
+    person = User()
+    person.start()
+    yield person
+    fault = person.canvas.fault
+    person.finish()
+    gc.collect()
+    assert not fault
+    assert not [each for each in QApplication.topLevelWidgets() if each.isVisible()]
