@@ -29,6 +29,7 @@ class Commands(QObject):
         workspace = window.workspace
         for signal in (
             workspace.settled,
+            workspace.proposed,
             workspace.selection_changed,
             workspace.clock.state_changed,
         ):
@@ -55,6 +56,10 @@ class Commands(QObject):
         bar = QToolBar(iconSize=QSize(19, 19))
         bar.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
         self.fill(bar, entries)
+        for entry in entries:
+            if isinstance(entry, Action) and entry.captioned:
+                tool = bar.widgetForAction(self[entry.id])
+                tool.setProperty("toolButtonStyle", Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         return bar
 
     def pop_up(self, kind: str) -> None:

@@ -1,7 +1,7 @@
 """Where the panels lie around the viewport."""
 
 from PySide6.QtCore import QByteArray, QSettings, Qt
-from PySide6.QtWidgets import QMainWindow
+from PySide6.QtWidgets import QMainWindow, QWidget
 
 from . import actions
 from .commands import Commands
@@ -60,7 +60,13 @@ class Docks:
         window.resizeDocks([scene, inspector], [200, 380], Qt.Orientation.Horizontal)
         window.resizeDocks([timeline, plots], [90, max(170, height // 4 - 10)], vertical)
         window.resizeDocks([scene, problems], [100, 260], vertical)
-        window.resizeDocks([inspector, tables], [310, max(height - 370, 100)], vertical)
+        window.resizeDocks([inspector, tables], [330, max(height - 390, 100)], vertical)
+
+    def reveal(self, panel: QWidget) -> None:
+        for dock in self.all:
+            if dock.isAncestorOf(panel):
+                dock.show()
+                dock.raise_()
 
     def restore(self) -> None:
         self.reset()

@@ -1,6 +1,10 @@
 """Numbers as people type and read them."""
 
-from ..model import WeldlineError
+from collections.abc import Iterable
+from math import degrees
+
+from ..model import Problem, WeldlineError
+from ..model.analysis.difference import Difference
 from ..model.arrays import LARGEST
 
 
@@ -31,3 +35,16 @@ def rough_number(value: float) -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def total_keys(problems: Iterable[Problem]) -> int:
+    return sum(len(each.keys) for each in problems)
+
+
+def difference_text(difference: Difference) -> str:
+    turns = difference.track.channel == "rotation"
+    what, factor, unit = ("rotation", degrees(1), "°") if turns else ("path", 1, " m")
+    largest, rms = (
+        rough_number(size * factor) + unit for size in (difference.largest, difference.rms)
+    )
+    return f"the {what} moves by at most {largest} ({rms} RMS)"

@@ -27,9 +27,11 @@ class Window(QMainWindow):
         self.files: Files = Files(self, self.workspace)
         self.canvas: Canvas = Canvas(self.workspace)
         self.commands = Commands(self)
-        self.docks = Docks(self, self.workspace, self.commands)
+        self.docks: Docks = Docks(self, self.workspace, self.commands)
         self.status = Status(self.workspace)
         Controls(self.canvas).menu_wanted.connect(self.commands.pop_up)
+
+        self.docks.problems.visited.connect(self.canvas.bring_into_view)
 
         self.setCentralWidget(self.canvas)
         # The tools share the menus' row, which a system menu bar would hide.

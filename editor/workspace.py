@@ -10,6 +10,7 @@ from PySide6.QtCore import QObject, Signal
 from ..model import Scene, SceneObject, TrackId, WeldlineError
 from ..model.document import Document
 from ..model.edits.angles import usual_order
+from ..model.history import Step
 from ..model.scene.objects import Channel
 from .clock import Clock
 from .selection import NO_KEYS, Selection
@@ -21,6 +22,7 @@ class Workspace(QObject):
     opened = Signal()
     scene_changed = Signal()  # also for each step of a preview
     settled = Signal()  # the history or the file has changed
+    proposed = Signal()  # a proposal has come, changed or gone
     selection_changed = Signal()
     hinted = Signal(str)  # what the mouse would do
     told = Signal(str)
@@ -29,10 +31,12 @@ class Workspace(QObject):
     def __init__(self, document: Document, parent: QObject | None = None) -> None:
         super().__init__(parent)
         self.scene = document.scene
+        self.proposal: Step | None = None
         self.clock = Clock(lambda: self.scene, self)
         self.open(document)
 
     def open(self, document: Document) -> None:
+        self.drop_proposal()
         self.document, self.scene = document, document.scene
         self.selection = Selection().carried(self.scene, self.scene)
         self.euler_order = usual_order(self.scene)
@@ -47,6 +51,26 @@ class Workspace(QObject):
     @property
     def previewing(self) -> bool:
         return self.scene is not self.document.scene
+
+    @property
+    def shown(self) -> Scene:
+        """What the viewport and the plots draw."""
+        return self.proposal.scene if self.proposal else self.scene
+
+    def propose(self, label: str, scene: Scene) -> None:
+        """Show a change beside the scene, until it is accepted or any other edit drops it."""
+        self.proposal = Step(label, scene)
+        self.proposed.emit()
+
+    def accept_proposal(self) -> None:
+        if step := self.proposal:
+            self.drop_proposal()
+            self.apply(step.label, lambda _: step.scene)
+
+    def drop_proposal(self) -> None:
+        if self.proposal:
+            self.proposal = None
+            self.proposed.emit()
 
     def apply(self, label: str, edit: Edit) -> bool:
         """Make an edit as one undo step, or say why it cannot be made."""
@@ -117,6 +141,7 @@ class Workspace(QObject):
     def visit(self, which: TrackId, key: int) -> None:
         """Select a key, and take the playhead to it."""
         self.clock.go_to(float(self.scene.track(which).times[key]))
+        self.clock.keep_in_sight()
         self._select(Selection(*which, np.array([key])))
 
     def _select(self, selection: Selection) -> None:
@@ -126,6 +151,7 @@ class Workspace(QObject):
     def _show(self, scene: Scene) -> None:
         if scene is self.scene:
             return
+        self.drop_proposal()
         before = self.selection
         self.selection, self.scene = before.carried(self.scene, scene), scene
         self.scene_changed.emit()

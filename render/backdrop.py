@@ -1,6 +1,6 @@
 """What helps the eye find its way: the ground grid, the world's axes and the legends."""
 
-from functools import lru_cache
+from functools import cache, lru_cache
 
 import numpy as np
 
@@ -62,6 +62,23 @@ def ramp_legend(view: View, title: str, highest: str) -> list[Item]:
         Label(title, above, muted, (0, 1)),
         Label(f"0 to {highest}", corner + np.array([width + 8, -1]), muted, (0, 0.5)),
     ]
+
+
+@cache
+def comparison_legend() -> list[Item]:
+    items: list[Item] = []
+    for row, (text, colour, dashes) in enumerate(
+        (
+            ("Before", THEME.former, [(0, 7), (11, 18), (22, 29)]),
+            ("After", THEME.ramp[3], [(0, 29)]),
+        )
+    ):
+        start = np.array([_MARGIN, _MARGIN + 4 + 17 * row])
+        items += [
+            Lines(start + np.array(dashes)[..., None] * (1, 0), rgba(colour), 2.0, Space.SCREEN),
+            Label(text, start + (35, 0), rgba(THEME.text), (0, 0.5)),
+        ]
+    return items
 
 
 def grid_legend(view: View) -> list[Item]:

@@ -40,6 +40,10 @@ def ghosts(stage: Stage, name: str) -> list[Item]:
     return [*cubes, Lines(edges, rgba(THEME.text, 0.22), 1.0, Space.SOLID)]
 
 
+def outline(placed: Cube) -> list[Item]:
+    return [Lines(cube.own_frame(placed).to_world(cube.EDGES), rgba(THEME.former, 0.8), 1.2)]
+
+
 def trackball_ring(ball: Ball, hot: bool, on_rim: bool) -> list[Item]:
     colour = rgba(THEME.accent, 1.0 if on_rim else 0.7) if hot else rgba(THEME.text, 0.25)
     return [Lines(circle(ball.centre, ball.ring), colour, 3.0 if on_rim else 1.3, Space.SCREEN)]

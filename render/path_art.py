@@ -20,9 +20,7 @@ _CLASS_COLOURS = np.array([rgba(colour) for colour in THEME.continuity])
 
 def line(route: Route, order: int) -> list[Item]:
     """Coloured by the size of a derivative. A jump in position is a thin line of its own."""
-    sizes, gaps = route.trace.linear(order).sizes, route.trace.linear(0).breaks
-    joined = np.ones(len(sizes) - 1, bool)
-    joined[gaps] = False
+    sizes, joined = route.trace.linear(order).sizes, route.trace.linear(0).joined[:-1]
     colours = along_ramp(ratio(sizes[1:] + sizes[:-1], 2 * sizes.max()))[joined]
     return [
         Lines(polyline(route.points, joined), colours, 2.0),
@@ -33,6 +31,12 @@ def line(route: Route, order: int) -> list[Item]:
 def quiet_line(route: Route) -> list[Item]:
     """The path of an object that is not being edited."""
     return [Lines(polyline(route.points), rgba(THEME.muted, 0.6), 1.4)]
+
+
+def former_line(route: Route) -> list[Item]:
+    """Dashed, as the plots draw what a proposal would replace."""
+    dashes = np.arange(len(route.points) - 1) % 8 < 5
+    return [Lines(polyline(route.points, dashes), rgba(THEME.former), 1.6)]
 
 
 def frame_dots(route: Route, order: int) -> list[Item]:
@@ -86,14 +90,12 @@ def comb(route: Route) -> list[Item]:
     # Lengths level off, so that one hairpin does not dwarf the rest.
     reach = ratio(longest * np.tanh(bending.sizes / (2 * usual)), bending.sizes)
     tips = route.points - bending.values * reach[:, None]
-    joined = np.ones(len(tips) - 1, bool)
-    joined[bending.breaks] = False
     teeth = np.union1d(
         np.arange(0, len(tips), 1 + len(tips) // 220), [*bending.breaks, *bending.breaks + 1]
     ).astype(np.intp)
     return [
         Lines(np.stack([route.points[teeth], tips[teeth]], axis=1), rgba(THEME.acceleration, 0.3)),
-        Lines(polyline(tips, joined), rgba(THEME.acceleration, 0.8), 1.2),
+        Lines(polyline(tips, bending.joined[:-1]), rgba(THEME.acceleration, 0.8), 1.2),
     ]
 
 

@@ -5,6 +5,7 @@ from functools import lru_cache
 import numpy as np
 
 from . import backdrop, object_art, path_art
+from .cube import cube_at
 from .drawing import Item, Markers
 from .picking import Hit, Part
 from .route import Route
@@ -25,6 +26,9 @@ def picture(stage: Stage, view: View, time: float, hover: Hit) -> list[Item]:
     if layers.grid:
         items += backdrop.grid(view) + backdrop.grid_legend(view)
     items += _beneath(stage)
+    if stage.former is not None and stage.active is not None:
+        items += object_art.outline(cube_at(stage.former, stage.active, time))
+        items += backdrop.comparison_legend()
     if route is not None:
         items += object_art.trackball_ring(stage.ball(view, time), turning, hover.part == Part.RIM)
         if any(route.holder.pivot):
@@ -48,6 +52,8 @@ def _beneath(stage: Stage) -> list[Item]:
             items += path_art.quiet_line(other)
     if route is None:
         return items
+    if stage.former is not None and route.moves:
+        items += path_art.former_line(Route(stage.former, route.holder.name))
     if layers.ghosts:
         items += object_art.ghosts(stage, route.holder.name)
     if layers.comb and route.moves:

@@ -40,6 +40,7 @@ class Stage:
     active: str | None = None
     selected: Indices = field(default_factory=lambda: np.empty(0, np.intp))
     layers: Layers = field(default_factory=Layers)
+    former: Scene | None = None  # to compare with, while `scene` is only proposed
     _routes: dict[str, Route] = field(default_factory=dict)
     _cubes: dict[float, dict[str, Cube]] = field(default_factory=dict)
 
@@ -71,7 +72,7 @@ class Stage:
 
     @cached_property
     def handles(self) -> Handles | None:
-        shown = self.layers.path and self.layers.handles
+        shown = self.layers.path and self.layers.handles and self.former is None
         return self.route.handles(self.selected) if self.route and shown else None
 
     def is_selected(self, weld: int) -> bool:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from . import edit, file, help, motion, path, pose, view
+from . import edit, file, help, motion, path, pose, repair, view
 from .record import Action, Menu
 
 Entries = Sequence[Action | Menu | None]
@@ -19,6 +19,7 @@ MENU_BAR = (
 )
 TOOLS = (
     *(edit.UNDO, edit.REDO, None),
+    *(repair.SMOOTH_ALL, None),
     *(path.INSERT, path.CLOSE_LOOP, edit.DELETE, None),
     *(view.HANDLES, view.GHOSTS, view.ARROWS, view.CONSTRUCTION, view.COMB, None),
     *(view.FRAME_SELECTION, view.FRAME_ALL),
@@ -27,7 +28,7 @@ PLAYBACK = (motion.START, motion.BACK, motion.PLAY, motion.FORTH, motion.END, mo
 KEYING = (motion.PREVIOUS_KEY, pose.KEY_POSE, motion.NEXT_KEY)
 # By what was clicked.
 CONTEXT_MENUS: dict[str, Entries] = {
-    "key": (*edit.MODES, None, edit.INTENDED, edit.DELETE),
+    "key": (*edit.MODES, None, repair.REPAIR, edit.INTENDED, edit.DELETE),
     "path": (path.INSERT, path.DEGREE, path.CLOSE_LOOP),
     "object": (*pose.POSES, None, view.FRAME_SELECTION),
     "view": (view.FRAME_ALL, None, *view.DIRECTIONS),

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from ...model import edits
 from .record import Action, Menu
+from .repair import REPAIRS
 
 if TYPE_CHECKING:
     from ..window import Window
@@ -82,5 +83,19 @@ FIT_DURATION = Action(
 )
 MOTION = Menu(
     "&Motion",
-    (PLAY, REPEAT, None, START, END, BACK, FORTH, PREVIOUS_KEY, NEXT_KEY, None, FIT_DURATION),
+    (
+        PLAY,
+        REPEAT,
+        None,
+        START,
+        END,
+        BACK,
+        FORTH,
+        PREVIOUS_KEY,
+        NEXT_KEY,
+        None,
+        FIT_DURATION,
+        None,
+        *REPAIRS,
+    ),
 )

@@ -23,6 +23,7 @@ class Action:
     enabled: Callable[[Window], object] = lambda _: True
     checked: Callable[[Window], object] | None = None
     shown: Callable[[Window], object] = lambda _: True
+    captioned: bool = False  # a tool bar shows its text too
     live_text: Callable[[Window], str] | None = None
     live_icon: Callable[[Window], str] | None = None
 

@@ -8,10 +8,10 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from ...model import WeldlineError
-from . import check, info, sample
+from . import check, info, sample, smooth
 from .command import Command, ShowVersion
 
-COMMANDS: tuple[Command, ...] = (info.COMMAND, sample.COMMAND, check.COMMAND)
+COMMANDS: tuple[Command, ...] = (info.COMMAND, sample.COMMAND, check.COMMAND, smooth.COMMAND)
 BAD_INPUT, INTERRUPTED = 2, 130
 
 

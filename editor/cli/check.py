@@ -5,7 +5,7 @@ from contextlib import suppress
 from typing import Any
 
 from ...model import Problem, Scene, Smoothness, find_problems
-from ..typed import counted
+from ..typed import counted, total_keys
 from .command import Command, add_objects_option, print_json, print_table, read_scene
 
 
@@ -36,8 +36,7 @@ def _report(scene: Scene, problems: list[Problem], require: Smoothness, as_json:
         print_json({"require": require.name.lower(), "problems": records})
     elif problems:
         print_problems(scene, problems)
-        total = sum(len(each.keys) for each in problems)
-        print(f"\n{counted(total, 'problem')}: the motion is not {require.label}.")
+        print(f"\n{counted(total_keys(problems), 'problem')}: the motion is not {require.label}.")
     else:
         print(f"No problems: the motion is {require.label}.")
 

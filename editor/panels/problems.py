@@ -1,60 +1,137 @@
-"""The list of every jolt in the scene."""
+"""The list of every jolt in the scene, and the way to their repair."""
 
-from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import QAbstractItemView, QListWidget, QListWidgetItem, QVBoxLayout
 
-from ...model import Problem, find_problems
+from ...model import Problem, Scene, edits, find_problems
+from ..selection import Selection
+from ..widgets.form import button, side_by_side
 from ..widgets.marks import mark_icon
-from ..widgets.text import label, sentence
+from ..widgets.text import label, plain_tip, sentence
 from ..workspace import Workspace
 from .panel import Panel
+from .repair_box import RepairBox
 
 MOST_ROWS = 500
 _ALL_CLEAR = "No jolts. Any jump in velocity or acceleration will be listed here."
 
 
 class Problems(Panel):
+    visited = Signal()
+
     def __init__(self, workspace: Workspace) -> None:
-        super().__init__(workspace)
+        super().__init__(workspace, workspace.proposed)
         self.problems: list[Problem] = []
-        self._texts: list[str] | None = None
+        self._listed: Scene | None = None
         self.list = QListWidget()
         self.list.setUniformItemSizes(True)
         self.list.setAccessibleName("Problems")
         self.list.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.list.setSelectionMode(QAbstractItemView.SelectionMode.ExtendedSelection)
-        self.list.itemClicked.connect(self._visit)
-        self.list.itemActivated.connect(self._visit)
-        self._all_clear = label(
-            _ALL_CLEAR,
-            "quiet",
-            wrap=True,
-        )
+        self.list.itemSelectionChanged.connect(self._rows_picked)
+        self.list.itemClicked.connect(self._rows_picked)
+        self._all_clear = label(_ALL_CLEAR, "quiet", wrap=True)
         self._all_clear.setAlignment(Qt.AlignmentFlag.AlignTop)
         self._all_clear.setContentsMargins(7, 4, 4, 0)
+        self._picked_for: Selection | None = None
+        self._picked_in: Scene | None = None
+
+        self._repair = button(
+            "Repair", "Preview a repair of the selected problems", self.repair_selected
+        )
+        self._intend = button(
+            "Intended",
+            "These jolts are meant: leave them, and stop listing them",
+            self._mark_intended,
+        )
+        self._repair_all = button(
+            "Smooth All", "Preview a repair of every problem", self.repair_all
+        )
+        self._repair_all.setProperty("primary", True)
+        self._for_selected = side_by_side(self._repair, self._intend, stretched=(0, 1))
+        self.repair_box = RepairBox(workspace)
         layout = QVBoxLayout(self)
         layout.setContentsMargins(4, 0, 4, 6)
-        layout.addWidget(self.list, 1)
-        layout.addWidget(self._all_clear, 1)
+        layout.setSpacing(3)
+        for widget in (self.list, self._all_clear):
+            layout.addWidget(widget, 1)
+        for control in (self._for_selected, self._repair_all, self.repair_box):
+            layout.addWidget(control)
 
     def refresh(self) -> None:
-        self.problems = find_problems(self.workspace.scene)[:MOST_ROWS]
-        texts = [_text(problem) for problem in self.problems]
         with QSignalBlocker(self.list):
-            if texts != self._texts:
-                self._texts = texts
-                self.list.clear()
-                for problem, text in zip(self.problems, texts, strict=True):
-                    QListWidgetItem(mark_icon(problem.smoothness), text, self.list)
-        self.list.setVisible(bool(texts))
-        self._all_clear.setVisible(not texts)
+            self._catch_up()
+            self._show_selection()
+        idle = bool(self.problems) and self.workspace.proposal is None
+        self.list.setVisible(bool(self.problems))
+        self._all_clear.setVisible(not self.problems)
+        self._for_selected.setVisible(idle)
+        self._for_selected.setEnabled(bool(self.list.selectedItems()))
+        self._repair_all.setVisible(idle)
 
-    def _visit(self, item: QListWidgetItem) -> None:
-        problem = self.problems[self.list.row(item)]
-        self.workspace.visit(problem.track, problem.key)
+    def repair_all(self) -> None:
+        self.repair_box.propose(find_problems(self.workspace.scene))
+
+    def repair_selected(self) -> None:
+        """The selected rows, or the selected keys if they are only part of a row."""
+        selection, chosen = self.workspace.selection, self._chosen() if self.isVisible() else []
+        if not chosen and len(selection.keys):
+            found = find_problems(self.workspace.scene, names=[selection.track_id.name])
+            chosen = [
+                part for each in found if (part := each.among(selection.track_id, selection.keys))
+            ]
+        self.repair_box.propose(chosen)
+
+    def _catch_up(self) -> None:
+        scene = self.workspace.scene
+        if scene is self._listed:
+            return
+        self._listed, self.problems = scene, find_problems(scene)[:MOST_ROWS]
+        while self.list.count() > len(self.problems):
+            self.list.takeItem(self.list.count() - 1)
+        for row, problem in enumerate(self.problems):
+            item, text = self.list.item(row) or QListWidgetItem(self.list), _text(problem)
+            item.setText(text)
+            item.setToolTip(plain_tip(text + _extent(scene, problem)))
+            item.setIcon(mark_icon(problem.smoothness))
+
+    def _show_selection(self) -> None:
+        """Rows follow the selected keys, unless they were picked here for those very keys."""
+        selection = self.workspace.selection
+        if selection is self._picked_for and self._listed is self._picked_in:
+            return
+        for row, problem in enumerate(self.problems):
+            own = problem.track == (selection.name, selection.channel) and len(problem.keys) == 1
+            self.list.item(row).setSelected(own and problem.key in selection.keys)
+
+    def _chosen(self) -> list[Problem]:
+        return [self.problems[self.list.row(item)] for item in self.list.selectedItems()]
+
+    def _rows_picked(self) -> None:
+        item = self.list.currentItem()
+        if item is not None and item.isSelected():
+            problem = self.problems[self.list.row(item)]
+            self.workspace.visit(problem.track, problem.key)
+            self.visited.emit()
+        self._picked_for, self._picked_in = self.workspace.selection, self._listed
+        self.mark_stale()
+
+    def _mark_intended(self) -> None:
+        def mark(scene: Scene) -> Scene:
+            for problem in self._chosen():
+                scene = edits.mark_intended(scene, problem.track, problem.keys)
+            return scene
+
+        self.workspace.apply("Mark as intended", mark)
 
 
 def _text(problem: Problem) -> str:
+    count = f"{len(problem.keys):,} × " * (len(problem.keys) > 1)
     facts = problem.size_text, f"{problem.time:.2f} s", problem.track.name
-    return f"{sentence(problem.kind)}\n{' · '.join(facts)}"
+    return f"{sentence(count + problem.kind)}\n{' · '.join(facts)}"
+
+
+def _extent(scene: Scene, problem: Problem) -> str:
+    first, last = scene.track(problem.track).times[problem.keys[[0, -1]]]
+    return f"\nThe worst of those from {first:g} to {last:g} s" if first < last else ""

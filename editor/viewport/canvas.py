@@ -3,6 +3,7 @@
 import logging
 from dataclasses import replace
 
+import numpy as np
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtOpenGLWidgets import QOpenGLWidget
@@ -37,6 +38,7 @@ class Canvas(QOpenGLWidget):
         workspace.opened.connect(self._start_afresh)
         workspace.scene_changed.connect(self._restage)
         workspace.selection_changed.connect(self._restage)
+        workspace.proposed.connect(self._restage)
         workspace.clock.moved.connect(self.update)
         self._start_afresh()
 
@@ -75,6 +77,12 @@ class Canvas(QOpenGLWidget):
     def frame_selection(self) -> None:
         self.look(self.view.framing(self.stage.selection_extent(self.time)))
 
+    def bring_into_view(self) -> None:
+        """Slide to the active object, if it is out of sight."""
+        point, size = self.stage.pivot(self.time), np.array(self.view.size)
+        if not (np.abs(self.view.project(point) / size - 0.5) < 0.45).all():
+            self.look(replace(self.view, target=point))
+
     def _start_afresh(self) -> None:
         self._restage()
         self.view = View(up=self.workspace.scene.up_vector, size=self.view.size)
@@ -85,7 +93,8 @@ class Canvas(QOpenGLWidget):
     def _restage(self) -> None:
         selection = self.workspace.selection
         self.stage = self.stage.changed(
-            scene=self.workspace.scene,
+            scene=self.workspace.shown,
+            former=self.workspace.scene if self.workspace.proposal else None,
             active=selection.name,
             selected=selection.keys_of("position"),
         )

@@ -1,6 +1,6 @@
 """A number that can be typed, or scrubbed by dragging."""
 
-from PySide6.QtCore import QRect, QRectF, QSize, Qt, Signal
+from PySide6.QtCore import QEvent, QRect, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QFocusEvent, QFontMetrics, QKeyEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QLineEdit, QSizePolicy, QToolTip
 
@@ -99,6 +99,11 @@ class NumberField(QLineEdit):
         self.style().polish(self)
         below = self.mapToGlobal(self.rect().bottomLeft())
         QToolTip.showText(below, plain_tip(reason) if reason else "", self)
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.ShortcutOverride and isinstance(event, QKeyEvent):
+            event.setAccepted(event.key() in (Key.Key_Return, Key.Key_Enter, Key.Key_Escape))
+        return super().event(event)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Key.Key_Escape:

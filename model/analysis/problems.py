@@ -1,9 +1,10 @@
 """The list of every jolt in a scene."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum
 from math import degrees
+from typing import Self
 
 import numpy as np
 
@@ -39,6 +40,11 @@ class Problem:
     size: float  # in metres, radians and seconds
     smoothness: Smoothness
     keys: Indices  # all that this row stands for
+
+    def among(self, track: TrackId, keys: Indices) -> Self | None:
+        """The part of this row that concerns some keys."""
+        shared = self.keys[np.isin(self.keys, keys)]
+        return replace(self, keys=shared) if track == self.track and len(shared) else None
 
     @property
     def kind(self) -> str:

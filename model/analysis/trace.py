@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ..arrays import EPSILON, Array, Indices, dot, lengths, ratio, unit
+from ..arrays import EPSILON, Array, Flags, Indices, dot, lengths, ratio, unit
 from ..curves.jets import Jet
 from ..scene.motion import Lineage, Motion
 from .continuity import TOLERANCE
@@ -23,6 +23,13 @@ class Signal:
     @cached_property
     def sizes(self) -> Array:
         return lengths(self.values)
+
+    @property
+    def joined(self) -> Flags:
+        """Which samples a line leads on from."""
+        joined = np.ones(len(self.values), bool)
+        joined[self.breaks] = False
+        return joined
 
     @property
     def jumps(self) -> Array:

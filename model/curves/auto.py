@@ -16,8 +16,8 @@ SPEED_LIMITS = (1.8, 7.0)
 ACCELERATION_LIMITS = (6.0, 24.0)
 # How much longer than its chords a track may be. Rotations promise a short route; a path has
 # more room, which it needs to round a hairpin gently. The bound is loose: a search finds no
-# rotation that comes within 0.02 of it.
-DETOUR_LIMIT, ROTATION_DETOUR_LIMIT = 0.6, 0.21
+# rotation that comes within 0.01 of it.
+DETOUR_LIMIT, ROTATION_DETOUR_LIMIT = 0.6, 0.2
 
 _NODES, _WEIGHTS = np.polynomial.legendre.leggauss(10)
 _U = (_NODES + 1) / 2
@@ -39,8 +39,8 @@ def auto_derivatives(around: Neighbours, detour: float = DETOUR_LIMIT) -> tuple[
     velocities = _no_longer_than(velocities, fastest)
     velocities = around.with_relaxed_ends(np.stack([velocities, velocities], axis=1))[:, OUT]
     accelerations = _no_longer_than(accelerations, hardest)
-    calm = _detour_scales(around, velocities, accelerations, detour)[:, None]
-    return velocities * calm, accelerations * calm
+    calm = _detour_scales(around, velocities, accelerations, turn_sine, detour)
+    return velocities * calm[:, :1], accelerations * calm[:, 1:]
 
 
 def _no_longer_than(vectors: Array, limits: Array) -> Array:
@@ -87,7 +87,7 @@ def _held(excess: Array, heading: Array, most: Array, most_across: Array) -> Arr
 
 
 def _detour_scales(
-    around: Neighbours, velocities: Array, accelerations: Array, detour: float
+    around: Neighbours, velocities: Array, accelerations: Array, turn_sine: Array, detour: float
 ) -> Array:
     """How far to shrink each key's derivatives so that the track does not swing wide.
 
@@ -104,21 +104,28 @@ def _detour_scales(
     # Each key hands its allowance to its neighbours: the tip of a hairpin needs more than its own.
     allowed = direct + detour * np.mean(around.beside(direct), axis=0)
 
-    scales, full = np.ones(len(direct)), _part_lengths(products, np.ones(len(direct)))
-    wide = np.flatnonzero(full > allowed)
+    scales = np.ones((len(direct), 2))
+    wide = np.flatnonzero(_part_lengths(products, scales) > allowed)
     if len(wide):
-        # Length is convex in the scale, so each secant step stays on the safe side.
-        safe, reached = np.zeros(len(wide)), direct[wide]
-        for _ in range(3):
-            safe += (1 - safe) * ratio(allowed[wide] - reached, full[wide] - reached)
-            reached = np.minimum(_part_lengths(products[:, :, wide], safe), allowed[wide])
-        scales[wide] = safe
+        # In a bend, slowing down is gentler than straightening, so the acceleration gives way last.
+        products, slowed = products[:, :, wide], np.outer(turn_sine[wide], (0, 1))
+        slowed = _towards(0 * slowed, slowed, products, (direct + allowed)[wide] / 2)
+        scales[wide] = _towards(slowed, scales[wide], products, allowed[wide])
+    return scales
+
+
+def _towards(scales: Array, goal: Array, products: Array, allowed: Array) -> Array:
+    """Length is convex in the scales, so each secant step stays within what is allowed."""
+    full = np.maximum(_part_lengths(products, goal), allowed)
+    for _ in range(3):
+        reached = np.minimum(_part_lengths(products, scales), allowed)
+        scales = scales + (goal - scales) * ratio(allowed - reached, full - reached, 1.0)[:, None]
     return scales
 
 
 def _part_lengths(products: Array, scales: Array) -> Array:
     """From the dot products of a key's chord, velocity and acceleration on each of its sides."""
-    factors = np.stack([np.ones(len(scales)), scales, scales])[..., None]
+    factors = np.vstack([np.ones(len(scales)), scales.T])[..., None]
     scaled = products * factors * factors[:, None]
     squares = np.tensordot(scaled, _PART * _PART[:, None], axes=((0, 1), (0, 1)))
     return (np.sqrt(np.maximum(squares, 0)) @ _WEIGHTS).sum(axis=1) / 2

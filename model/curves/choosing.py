@@ -56,6 +56,8 @@ def with_mode(track: AnyTrack, keys: ArrayLike, mode: Mode | str) -> AnyTrack:
         # A key that had no handles of its own points them at its neighbours, and so is a corner.
         automatic = ~among(track.modes[keys], *USER_VELOCITY)
         velocities[automatic] = Neighbours.of(track).slopes[keys[automatic]]
+    elif mode == Mode.STEP:
+        velocities[:] = np.nan
     return track.updated(keys, modes=mode, velocities=velocities)
 
 

@@ -68,6 +68,8 @@ ROTATION_MODES = (*_COMMON, Mode.SQUAD, Mode.LINEAR, Mode.STEP, Mode.NORMALISED)
 # Modes that store a velocity, and those of them that use one for both sides.
 ONE_VELOCITY = (Mode.C1, Mode.C2)
 USER_VELOCITY = (*ONE_VELOCITY, Mode.ALIGNED, Mode.CORNER, Mode.NORMALISED)
+# A step may store one too, at which it is reached with no acceleration. Repairs set it to zero.
+STORED_VELOCITY = (*USER_VELOCITY, Mode.STEP)
 # Modes that promise a continuous acceleration.
 SMOOTHEST = (Mode.AUTO, Mode.REST, Mode.C2, Mode.NATURAL, Mode.MIN_JERK)
 

@@ -63,10 +63,8 @@ def _mode_for_cut(spline: Spline, segment: int) -> Mode:
 
 def shaped(spline: Spline, segment: int, points: Array, degree: int | None = None) -> Spline:
     """Make a segment follow these control points, with inner points where its ends do not reach."""
-    leading, trailing = spline.segments.counts[segment]
-    degree = max(len(points) - 1 if degree is None else degree, 1 + leading + trailing)
-    on_chord = np.linspace(spline.values[segment], spline.values[segment + 1], degree + 1)
-    inner = (bezier.at_degree(points, degree) - on_chord)[1 + leading : degree - trailing]
+    offsets, counts = points - spline.values[segment], spline.segments.counts[segment]
+    inner = _inner_points(offsets, spline.chords[segment], counts, degree or len(points) - 1)
     if not len(inner) and not is_set(spline.inner[segment]).any():
         return spline
     room = max(len(inner) - spline.inner.shape[1], 0)
@@ -74,6 +72,30 @@ def shaped(spline: Spline, segment: int, points: Array, degree: int | None = Non
     table[segment] = np.nan
     table[segment, : len(inner)] = inner
     return replace(spline, inner=table)
+
+
+def with_inner_of(spline: Spline, source: Spline, segments: Indices) -> Spline:
+    """Keep the raised degree and the middle of these segments, now that their ends ask for more."""
+    raised = segments[is_set(source.inner[segments]).any(axis=1)]
+    if not len(raised):
+        return spline
+    table = source.inner.copy()
+    table[raised] = np.nan
+    for members, offsets in source.segments.select(raised).groups():
+        counts = spline.segments.counts[raised[members]]
+        for kind in np.unique(counts, axis=0):
+            alike = (counts == kind).all(axis=1)
+            rows = raised[members][alike]
+            inner = _inner_points(offsets[alike], spline.chords[rows], kind, offsets.shape[1] - 1)
+            table[rows, : inner.shape[1]] = inner[:, : table.shape[1]]
+    return replace(spline, inner=table)
+
+
+def _inner_points(offsets: Array, chords: Array, counts: Indices, degree: int) -> Array:
+    leading, trailing = counts
+    degree = max(degree, 1 + leading + trailing)
+    on_chord = chords[..., None, :] * np.linspace(0, 1, degree + 1)[:, None]
+    return (bezier.at_degree(offsets, degree) - on_chord)[..., 1 + leading : degree - trailing, :]
 
 
 def with_degree(spline: Spline, segment: int, degree: int) -> Spline:

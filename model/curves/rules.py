@@ -102,7 +102,7 @@ class Rules:
 
 # How many derivatives each mode sets on a side, and where its velocity comes from.
 _RULES: dict[Mode, tuple[int, Callable[[Rules, Any], Array] | None]] = {
-    Mode.STEP: (0, None),
+    Mode.STEP: (2, Rules._stored),
     Mode.LINEAR: (0, None),
     Mode.CORNER: (1, Rules._stored),
     Mode.NORMALISED: (1, Rules._stored),

@@ -33,6 +33,13 @@ class Segments:
     def select(self, segments: Indices) -> "Segments":
         return Segments(*(getattr(self, each.name)[segments] for each in fields(self)))
 
+    def responses(self) -> "Segments":
+        """Segments are linear in their four end rates. These have one component for each."""
+        count = len(self.durations)
+        rates = np.broadcast_to(np.eye(4).reshape(2, 2, 4), (count, 2, 2, 4))
+        inner = np.repeat(self.inner[..., :1] * 0, 4, axis=2)
+        return Segments(self.durations, np.zeros((count, 4)), self.counts, rates, inner)
+
     def groups(self) -> Iterator[tuple[Any, Array]]:
         """Segments that are built alike, with their control points as offsets from their starts."""
         kinds = (self.degrees * 3 + self.counts[:, 0]) * 3 + self.counts[:, 1]

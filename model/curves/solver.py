@@ -11,6 +11,7 @@ from math import perm
 import numpy as np
 
 from ..arrays import Array, Flags, Indices
+from .banded import numbered, solve_blocks
 from .neighbours import Neighbours, per_side
 from .segments import Segments, by_segment
 from .track import IN, OUT, Derivatives
@@ -29,7 +30,7 @@ def solve_welds(
 ) -> None:
     """Fill in `chosen`. `shapes` gives the chords and inner points; `curved` segments may bend."""
     orders = _equation_orders(chosen, around.loop, natural, min_jerk, curved)
-    unknowns = _numbered(orders > 0, natural, min_jerk, around.loop)
+    unknowns = numbered(orders > 0, np.stack([natural | min_jerk, min_jerk], axis=1), around.loop)
     if (unknowns < 0).all():
         return
     shapes = replace(shapes, counts=by_segment(chosen.counts), rates=by_segment(chosen.rates))
@@ -58,45 +59,11 @@ def _equation_orders(
     return orders
 
 
-def _numbered(unknown: Flags, natural: Flags, min_jerk: Flags, loop: bool) -> Indices:
-    """Number the unknowns so that neighbours are close, which makes the matrix banded."""
-    shared = np.stack([natural | min_jerk, min_jerk], axis=1) & unknown[:, IN] & unknown[:, OUT]
-    fresh = unknown.copy()
-    fresh[:, OUT] &= ~shared
-    keys = np.arange(len(unknown) - loop)
-    if loop:
-        # Going round both ways at once brings the two sides of the seam together.
-        keys = np.stack([keys, keys[::-1]], axis=1).ravel()[: len(keys)]
-    numbers = np.full(unknown.shape, -1, np.intp)
-    numbers[keys] = np.cumsum(fresh[keys]).reshape(-1, 2, 2) - 1
-    numbers[:, OUT] = np.where(shared, numbers[:, IN], numbers[:, OUT])
-    if loop:
-        numbers[-1] = numbers[0]
-    return np.where(unknown, numbers, -1)
-
-
 def _solve(shapes: Segments, unknowns: Indices, orders: Indices) -> Array:
-    from scipy.linalg import solve_banded  # Slow to import, and most scenes never need it.
-
-    count, size = len(unknowns), int(unknowns.max()) + 1
-    # End derivatives are linear in the four rates, so unit rates give the coefficients.
-    unit_rates = np.broadcast_to(np.eye(4).reshape(2, 2, 4), (count, 2, 2, 4))
-    no_inner = np.repeat(shapes.inner[..., :1] * 0, 4, axis=2)
-    probes = replace(shapes, chords=np.zeros((count, 4)), rates=unit_rates, inner=no_inner)
-    coefficients = _signed_end_derivatives(probes, orders).reshape(count, 4, 4)
+    count = len(unknowns)
+    coefficients = _signed_end_derivatives(shapes.responses(), orders).reshape(count, 4, 4)
     known = _signed_end_derivatives(shapes, orders).reshape(count, 4, -1)
-
-    numbers = unknowns.reshape(count, 4)
-    rows, columns = np.broadcast_arrays(numbers[:, :, None], numbers[:, None, :])
-    used = (rows >= 0) & (columns >= 0)
-    rows, columns, entries = rows[used], columns[used], coefficients[used]
-    # Rows of very different size would mislead the pivoting when key times are uneven.
-    scales = 1 / np.bincount(rows, np.abs(entries), size)
-    width = int(np.abs(rows - columns).max())
-    places = (width + rows - columns) * size + columns
-    bands = np.bincount(places, entries * scales[rows], (2 * width + 1) * size).reshape(-1, size)
-    totals = [np.bincount(numbers[numbers >= 0], part, size) for part in known[numbers >= 0].T]
-    return solve_banded((width, width), bands, -(np.array(totals) * scales).T)
+    return solve_blocks(unknowns.reshape(count, 4), coefficients, known)
 
 
 def _signed_end_derivatives(shapes: Segments, orders: Indices) -> Array:

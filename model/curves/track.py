@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 from ..arrays import Array, Flags, Indices, indices, is_set, numbers, read_only
 from ..errors import WeldlineError
 from .columns import UNSET, Column, key_values, rising_times
-from .modes import ONE_VELOCITY, USER_VELOCITY, Mode, Modes, among, parse_mode
+from .modes import ONE_VELOCITY, STORED_VELOCITY, Mode, Modes, among, parse_mode
 from .piecewise import Knots, Side, check_sampling, in_blocks
 
 Result = TypeVar("Result")
@@ -70,7 +70,7 @@ class Track(ABC):
 
     def columns(self) -> dict[str, Column]:
         return {
-            "velocities": Column(np.nan, (2, self.rate_dimensions), USER_VELOCITY),
+            "velocities": Column(np.nan, (2, self.rate_dimensions), STORED_VELOCITY),
             "accelerations": Column(np.nan, (self.rate_dimensions,), (Mode.C2,)),
             "intended": Column(False),
         }

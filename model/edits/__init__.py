@@ -29,6 +29,7 @@ from .pose import (
     turn_by,
     turn_to,
 )
+from .repair import repair
 from .settings import set_duration, set_frame_rate
 
 __all__ = [
@@ -47,6 +48,7 @@ __all__ = [
     "move_welds",
     "open_loop",
     "path_of",
+    "repair",
     "reset_pose",
     "set_acceleration",
     "set_at",

@@ -10,7 +10,7 @@ import msgspec
 import numpy as np
 
 from ..arrays import Array, is_set, numbers
-from ..curves.modes import ONE_VELOCITY, USER_VELOCITY, Mode, Modes, among
+from ..curves.modes import ONE_VELOCITY, STORED_VELOCITY, USER_VELOCITY, Mode, Modes, among
 from ..curves.spline import Spline
 from ..curves.track import IN, OUT, Track
 from ..errors import WeldlineError, within
@@ -81,7 +81,7 @@ def _read_track(channel: Channel, keys: Sequence[Any], loop: bool) -> Track:
     kind = QuaternionSpline if channel == "rotation" else Spline
     width = min(WIDTHS[channel], 3)
     modes = kind.modes_from([key.mode or "auto" for key in keys], len(keys))
-    shared = _column(keys, "velocity", width, modes, *USER_VELOCITY)
+    shared = _column(keys, "velocity", width, modes, *STORED_VELOCITY)
     two_sided = set(USER_VELOCITY) - set(ONE_VELOCITY)
     sides = [_column(keys, f"velocity_{side}", width, modes, *two_sided) for side in ("in", "out")]
     columns: dict[str, Any] = {

@@ -21,7 +21,7 @@ class Plots(Panel):
     BUSY_INTERVAL_MS = 0  # They follow a drag as closely as the viewport does.
 
     def __init__(self, workspace: Workspace) -> None:
-        super().__init__(workspace, workspace.clock.span_changed)
+        super().__init__(workspace, workspace.clock.span_changed, workspace.proposed)
         self.plots: list[Plot] = []
         grid = QGridLayout(self)
         grid.setContentsMargins(0, 0, 0, 0)
@@ -34,9 +34,11 @@ class Plots(Panel):
                 self.plots.append(plot)
 
     def refresh(self) -> None:
-        trace = self._trace(self.workspace.scene)
+        workspace = self.workspace
+        trace = self._trace(workspace.shown)
+        former = self._trace(workspace.scene) if workspace.proposal else None
         for plot in self.plots:
-            plot.show_trace(trace)
+            plot.show_trace(trace, former)
 
     def resizeEvent(self, _: QResizeEvent) -> None:
         self.mark_stale()

@@ -24,6 +24,11 @@ class _Curve(pg.PlotCurveItem):  # type: ignore[misc]
         """The view's, which saves measuring the data each time that it changes."""
         return self.viewRect() or QRectF()
 
+    def viewTransformChanged(self) -> None:
+        super().viewTransformChanged()
+        # The curve's own override skips this, which forgets the old `viewRect`.
+        pg.GraphicsObject.viewTransformChanged(self)
+
 
 class Graph(pg.PlotWidget):  # type: ignore[misc]
     def __init__(self, with_time_labels: bool) -> None:
@@ -51,13 +56,15 @@ class Graph(pg.PlotWidget):  # type: ignore[misc]
         self.curves = [_Curve(pen=pg.mkPen(colour), antialias=True) for colour in colours]
         self._columns: Array = np.zeros((0, 5))  # time, x, y, z and magnitude
         self._fitted: object = None
+        self.former = _Curve(pen=pg.mkPen(THEME.former, dash=(3, 2)), antialias=True)
+        self.former.hide()
         self.marks = Marks()
         self.playhead = pg.InfiniteLine(pen=pg.mkPen(THEME.accent))
         self._pointer = pg.InfiniteLine(pen=pg.mkPen(THEME.faint))
         self._pointer.hide()
-        for item in (*self.curves, self.marks, self._pointer, self.playhead):
+        for item in (self.former, *self.curves, self.marks, self._pointer, self.playhead):
             self.addItem(item, ignoreBounds=True)
-        cached: tuple[Any, ...] = (*self.curves, self.marks)
+        cached: tuple[Any, ...] = (self.former, *self.curves, self.marks)
         for item in cached:
             item.setCacheMode(_CACHED)
 
@@ -89,17 +96,24 @@ class Graph(pg.PlotWidget):  # type: ignore[misc]
         if np.array_equal(columns, self._columns):
             return
         self._columns = columns
-        joined = np.ones(len(columns), bool)
-        joined[signal.breaks if signal else []] = False
+        joined = signal.joined if signal else "all"
         for curve, column in zip(self.curves, columns.T[1:], strict=True):
             curve.setVisible(with_components or curve is self.curves[-1])
             curve.setData(columns[:, 0], column, connect=joined, skipFiniteCheck=True)
         self.marks.show_breaks(times, signal, with_components)
 
+    def show_former(self, times: Array, signal: Signal | None) -> None:
+        """The magnitude that a proposed change would replace."""
+        self.former.setVisible(signal is not None)
+        if signal is not None:
+            self.former.setData(times, signal.sizes, connect=signal.joined)
+
     def fit(self, span: tuple[float, float], steady: bool) -> None:
         """While `steady`, as during a drag, the scale changes only when it must."""
         # Zero is always in view, so that a steady value looks steady.
-        values = self._columns[:, 1:]
+        values = np.append(
+            self._columns[:, 1:], self.former.yData if self.former.isVisible() else []
+        )
         low, high = values.min(initial=0), values.max(initial=0) or 1.0
         room, (bottom, top) = 0.14 * (high - low), self.viewRange()[1]
         if not (steady and bottom <= low and top / 2 < high <= top):

@@ -60,7 +60,7 @@ class Plot(QWidget):
         self.graph.setAccessibleName(f"{self.quantity.title} plot")
         self.quantity_changed.emit()
 
-    def show_trace(self, trace: Trace | None) -> None:
+    def show_trace(self, trace: Trace | None, former: Trace | None) -> None:
         workspace, quantity = self._workspace, self.quantity
         track = workspace.active.track(quantity.channel) if workspace.active else None
         self.times, self.signal = (
@@ -71,6 +71,7 @@ class Plot(QWidget):
         self.signal = None if unmade else self.signal
         self.graph.show_advice(_ADVICE[quantity.channel] if unmade else "")
         self.graph.show_signal(self.times, self.signal, quantity.has_components)
+        self.graph.show_former(self.times, quantity.of(former) if former and not unmade else None)
         self.graph.fit(workspace.clock.span, steady=workspace.previewing)
         self.graph.marks.show_keys(track, workspace.selection.keys_of(quantity.channel))
         self._follow_playhead()

@@ -1,7 +1,9 @@
 import numpy as np
 import pytest
+from PySide6.QtCore import QPointF
 
 from weldline.model import Scene, SceneObject, Spline
+from weldline.render.theme import THEME
 
 
 def after(user, seconds):
@@ -90,3 +92,11 @@ def test_any_plot_can_show_jerk_or_curvature(user):
     assert plot.signal.sizes[300] == pytest.approx(
         np.linalg.norm(np.cross(v, a)) / np.linalg.norm(v) ** 3
     )
+
+
+def test_curves_are_drawn_to_their_ends_when_the_scales_grow(user):
+    path = Spline.hermite([0, 20], [(0, 0, 0), (2000, 0, 0)], [(0, 0, 0), (200, 0, 0)])
+    user.load(Scene((SceneObject("Cube", path),)))
+    graph = user.docks.plots.plots[0].graph
+    place = graph.mapFromScene(graph.getViewBox().mapViewToScene(QPointF(19, 190)))
+    assert user.shows(THEME.text, place.toTuple(), widget=graph, tolerance=70)

@@ -1,0 +1,57 @@
+"""Repairs, in the Motion menu."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from .edit import has_keys
+from .record import Action
+
+if TYPE_CHECKING:
+    from ..panels.problems import Problems
+    from ..window import Window
+
+
+def _problems(window: Window) -> Problems:
+    window.docks.reveal(window.docks.problems)
+    return window.docks.problems
+
+
+def _on_trial(window: Window) -> bool:
+    return window.workspace.proposal is not None
+
+
+SMOOTH_ALL = Action(
+    "repair.all",
+    "Smooth &All",
+    lambda w: _problems(w).repair_all(),
+    ["Shift+S"],
+    "auto-fix",
+    "Preview a repair of every jolt",
+    captioned=True,
+)
+REPAIR = Action(
+    "repair.selected",
+    "&Repair the Selection",
+    lambda w: _problems(w).repair_selected(),
+    ["S"],
+    enabled=has_keys,
+)
+REPAIRS = (
+    SMOOTH_ALL,
+    REPAIR,
+    Action(
+        "repair.apply",
+        "Apply the Repair",
+        lambda w: w.workspace.accept_proposal(),
+        ["Return", "Enter"],
+        enabled=_on_trial,
+    ),
+    Action(
+        "repair.cancel",
+        "Cancel the Repair",
+        lambda w: w.workspace.drop_proposal(),
+        ["Esc"],
+        enabled=_on_trial,
+    ),
+)

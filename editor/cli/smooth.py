@@ -1,0 +1,50 @@
+"""`weldline smooth`: repair every jolt that can be repaired."""
+
+import argparse
+import sys
+from contextlib import redirect_stdout
+from pathlib import Path
+
+from ...model import Smoothness, edits, find_problems, save
+from ...model.analysis.difference import differences
+from ..typed import counted, difference_text, total_keys
+from .check import print_problems
+from .command import Command, add_objects_option, read_scene
+
+
+def add_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("output", type=Path, metavar="OUT", help="the file to write")
+    parser.add_argument(
+        "--to",
+        type=str.lower,
+        choices=("g1", "c1", "c2"),
+        default="c2",
+        help="the continuity to reach (default: c2)",
+    )
+    add_objects_option(parser)
+
+
+def run(options: argparse.Namespace) -> int:
+    scene, wanted = read_scene(options), Smoothness[options.to.upper()]
+    found = find_problems(scene, wanted, options.names)
+    smooth = edits.repair(scene, wanted, found)
+    save(smooth, options.output)
+    left = find_problems(smooth, wanted, options.names)
+    mended = total_keys(found) - total_keys(left)
+    with redirect_stdout(sys.stderr):
+        print(f"Repaired {counted(mended, 'problem')} to {wanted.label}.")
+        for each in differences(scene, smooth):
+            print(f"{each.track.name!r}: {difference_text(each)}")
+        if left:
+            print(f"\nLeft {counted(total_keys(left), 'problem')}, as mending would move a key:")
+            print_problems(smooth, left)
+    return 0
+
+
+COMMAND = Command(
+    "smooth",
+    "Repair jolts, changing the motion as little as possible.",
+    "move.weld smooth.weld --to c1",
+    add_options,
+    run,
+)

@@ -1,0 +1,120 @@
+"""Closing jolts. Keys keep their times and poses, and the motion between them changes least."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from ..analysis.continuity import Smoothness, continuity
+from ..analysis.problems import Problem, find_problems
+from ..arrays import EPSILON, Array, Flags, Indices, dot, lengths, unit
+from ..curves.choosing import moving_rates_at
+from ..curves.least_change import least_change
+from ..curves.modes import Mode, among
+from ..curves.neighbours import per_side
+from ..curves.reshaping import with_inner_of
+from ..curves.segments import Segments, by_segment
+from ..curves.spline import Spline
+from ..curves.track import OUT, Track
+from ..scene.objects import TrackId
+from ..scene.scene import Scene
+
+# For each class: the mode that keeps it, and how many derivatives that takes.
+_MODE_FOR = np.array([Mode.CORNER, Mode.CORNER, Mode.ALIGNED, Mode.C1, Mode.C2], np.uint8)
+_COUNT_FOR = np.array([0, 0, 1, 1, 2])
+_MOST_ROUNDS = 8
+
+
+def repair(
+    scene: Scene, to: Smoothness = Smoothness.C2, problems: Iterable[Problem] | None = None
+) -> Scene:
+    """Mend these problems, or all. Gaps stay, as closing one would move a key."""
+    chosen: dict[TrackId, Flags] = {}
+    for problem in find_problems(scene, to) if problems is None else problems:
+        keys = chosen.setdefault(problem.track, np.zeros(len(scene.track(problem.track)), bool))
+        keys[problem.keys] = True
+    for which, keys in chosen.items():
+        scene = scene.with_track(which, _repaired(scene.track(which), keys, to))
+    return scene
+
+
+def _repaired(track: Track, chosen: Flags, to: Smoothness) -> Track:
+    before = continuity(track).classes
+    if track.loop:
+        chosen[[0, -1]] = chosen[0] | chosen[-1]
+    wanted = np.where(chosen & (before > Smoothness.GAP), np.maximum(before, to), before)
+    wanted[track.intended] = np.minimum(before, Smoothness.C0)[track.intended]
+    # One round nearly always does it. More are for a key that was smooth only by chance, and for
+    # one that turns right back, which has no direction to share.
+    for attempt in range(_MOST_ROUNDS):
+        failing = continuity(track).classes < wanted
+        if not failing.any():
+            break
+        aligning = isinstance(track, Spline) and not attempt
+        levels = wanted if aligning else np.maximum(wanted, Smoothness.C1)
+        track = _mended(track, failing, levels)
+    return track
+
+
+def _mended(track: Track, failing: Flags, levels: Indices) -> Track:
+    keys, changing = np.arange(len(track)), (failing[:-1] | failing[1:]) & ~track.holds
+    before = np.stack([moving_rates_at(track, keys, order) for order in (1, 2)], axis=2)
+    pinned, kept = _pinned(track, changing, failing)
+    levels = np.where(failing, levels, kept)
+    # A hold stays still, so the motion eases into it and out of it.
+    still = _still(track, before)
+    resting = failing & per_side(still, track.loop, False).any(axis=1)
+    modes = np.where(failing | pinned, _MODE_FOR[levels], track.modes)
+    modes[resting] = Mode.REST
+    modes[track.modes == Mode.STEP] = Mode.STEP
+
+    edited = np.flatnonzero(failing | pinned)
+    after = np.where(resting[:, None, None, None], 0.0, before)
+    draft = _with_rates(track.updated(edited, modes=modes[edited]), edited, after)
+    if isinstance(draft, Spline) and isinstance(track, Spline):
+        released = np.flatnonzero(changing & ~still)
+        draft = with_inner_of(draft.updated(released, straight=False), track, released)
+    free = (failing & ~resting)[:, None] & (np.arange(2) < _COUNT_FOR[levels][:, None])
+    after = least_change(_shapes(draft), before, after, free, track.loop)
+    aligned = free[:, 0] & (levels == Smoothness.G1)
+    after[aligned, :, 0] = _own_speeds(before[aligned, :, 0], after[aligned, :, 0])
+    return _with_rates(draft, edited, after)
+
+
+def _pinned(track: Track, changing: Flags, failing: Flags) -> tuple[Flags, Indices]:
+    """The neighbours that must store their derivatives to stay as they are, and their classes."""
+    measured, sides = continuity(track), per_side(changing, track.loop, False)
+    led = among(track.modes, Mode.NATURAL, Mode.MIN_JERK)
+    if isinstance(track, Spline):
+        beside_line = (per_side(track.straight[:-1], track.loop, False) & sides).any(axis=1)
+        led |= beside_line & ~among(track.modes, Mode.CORNER, Mode.LINEAR, Mode.STEP)
+    # An intended corner keeps its two velocities, and with them its angle.
+    meant = track.intended & (measured.classes > Smoothness.GAP)
+    needed = np.maximum(_COUNT_FOR[measured.classes], meant) * ~measured.ends
+    loose = (sides & (track.derivatives.counts < needed[:, None])).any(axis=1)
+    classes = np.where(led & (measured.classes == Smoothness.GAP), Smoothness.C2, measured.classes)
+    storable = among(_MODE_FOR[classes], *track.MODES)
+    return (loose | (led & sides.any(axis=1))) & storable & ~failing, classes
+
+
+def _still(track: Track, rates: Array) -> Flags:
+    """The segments that do not move."""
+    speeds, pushes = lengths(by_segment(rates)).sum(axis=1).T
+    reach = lengths(track.chords) + (speeds + pushes * track.durations) * track.durations
+    return track.holds | (reach <= 16 * EPSILON * lengths(track.values[:-1]))
+
+
+def _shapes(track: Track) -> Segments:
+    if isinstance(track, Spline):
+        return track.segments
+    inner = np.empty((len(track) - 1, 0, track.rate_dimensions))
+    return Segments.between(track.derivatives, track.durations, track.chords, inner)
+
+
+def _own_speeds(before: Array, shared: Array) -> Array:
+    """Along the shared direction, each side keeps what it can of its speed."""
+    speeds = np.maximum(dot(before, unit(shared)), lengths(shared) / 4)
+    return unit(shared) * speeds[..., None]
+
+
+def _with_rates(track: Track, keys: Indices, rates: Array) -> Track:
+    return track.updated(keys, velocities=rates[keys, :, 0], accelerations=rates[keys, OUT, 1])

@@ -1,0 +1,27 @@
+from pathlib import Path
+
+from weldline.model import Scene, SceneObject, Spline, load, save
+
+
+def test_its_output_passes_check_and_a_second_run_changes_nothing(weldline, scene):
+    result = weldline("smooth move.weld out.weld")
+    assert (result.status, result.out) == (0, "")
+    assert "Repaired 2 problems to C2" in result.err
+    assert weldline("check out.weld").status == 0
+    assert load("out.weld")["Cube"] == scene["Cube"]
+    weldline("smooth out.weld again.weld")
+    assert Path("again.weld").read_bytes() == Path("out.weld").read_bytes()
+
+
+def test_it_goes_only_as_far_as_asked(weldline, scene):
+    weldline("smooth move.weld out.weld --to c1")
+    assert weldline("check out.weld --require c1").status == 0
+    assert weldline("check out.weld").status == 1
+    weldline("smooth move.weld out.weld --object Cube")
+    assert load("out.weld") == scene
+
+
+def test_what_is_left_is_named(weldline):
+    path = Spline.through([0, 1, 2], [(0, 0, 0), (1, 0, 0), (3, 0, 0)], ["linear", "step", "auto"])
+    save(Scene((SceneObject("Door", path),)), "step.weld")
+    assert "2.000 s  Door    gap      2 m" in weldline("smooth step.weld step.weld").err
