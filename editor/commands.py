@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QMenu, QMenuBar, QSizePolicy, QToolBar
 from .actions import CONTEXT_MENUS, MENU_BAR, Entries, actions_in
 from .actions.record import Action, Menu
 from .style import icon
+from .widgets.text import finish_typing
 
 if TYPE_CHECKING:
     from .window import Window
@@ -99,6 +100,7 @@ class Commands(QObject):
         return action
 
     def _run(self, record: Action, *_: object) -> None:
+        finish_typing(self._window)
         record.run(self._window)
         self.refresh()
 

@@ -11,7 +11,7 @@ from .panels.problems import Problems
 from .panels.scene_list import SceneList
 from .panels.tables import Tables
 from .panels.timeline import Timeline
-from .panels.transport import Transport
+from .panels.transport import NARROWEST, Transport
 from .widgets.dock import Dock, TabbedDock
 from .workspace import Workspace
 
@@ -29,6 +29,8 @@ class Docks:
         self.transport = Transport(
             workspace, commands.tool_bar(actions.PLAYBACK), commands.tool_bar(actions.KEYING)
         )
+        # Qt leaves a title bar out of its dock's least width.
+        self.timeline.setMinimumWidth(NARROWEST + 32)
         self.timeline.menu_wanted.connect(commands.pop_up)
         self._columns = {
             Area.LeftDockWidgetArea: (
@@ -58,7 +60,7 @@ class Docks:
         scene, problems, inspector, tables, timeline, plots = self.all
         height = window.height()
         window.resizeDocks([scene, inspector], [200, 380], Qt.Orientation.Horizontal)
-        window.resizeDocks([timeline, plots], [90, max(170, height // 4 - 10)], vertical)
+        window.resizeDocks([timeline, plots], [90, max(186, height // 4 - 10)], vertical)
         window.resizeDocks([scene, problems], [100, 260], vertical)
         window.resizeDocks([inspector, tables], [330, max(height - 390, 100)], vertical)
 

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 from ..model import WeldlineError
 from ..model.document import Document
 from ..model.formats import FORMATS, NATIVE
-from .widgets.text import message_box
+from .widgets.text import finish_typing, message_box
 from .workspace import Workspace
 
 MOST_RECENT = 10
@@ -29,6 +29,7 @@ class Files:
 
     def replace_with(self, make: Callable[[], Document]) -> None:
         """The new document is read first, so that a bad file costs nothing, not even a question."""
+        finish_typing(self._window)
         try:
             document = make()
         except WeldlineError as error:
@@ -82,9 +83,6 @@ class Files:
         return answer == Answer.Discard or (answer == Answer.Save and self.save())
 
     def _save_to(self, path: Path) -> bool:
-        # A number that is still being typed belongs in the file.
-        if field := self._window.focusWidget():
-            field.clearFocus()
         try:
             self._workspace.document.save(path)
         except WeldlineError as error:

@@ -3,8 +3,8 @@
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QByteArray, QMimeData, QSettings, QSize, Qt, QTimer
-from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
+from PySide6.QtCore import QByteArray, QEvent, QMimeData, QObject, QSettings, QSize, Qt, QTimer
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QShowEvent
 from PySide6.QtWidgets import QMainWindow
 
 from ..model.document import Document
@@ -15,6 +15,7 @@ from .files import Files
 from .panels.status import Status
 from .viewport.canvas import Canvas
 from .viewport.controls import Controls
+from .widgets.text import finish_typing
 from .workspace import Workspace
 
 FIRST_SIZE = QSize(1600, 900)
@@ -42,6 +43,8 @@ class Window(QMainWindow):
         self.statusBar().addWidget(self.status, 1)
         self.statusBar().setSizeGripEnabled(False)
         self.setAcceptDrops(True)
+        # A click on a control that takes no focus still ends the typing of a number.
+        self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.workspace.settled.connect(self._show_title)
         self._show_title()
         self._restore_layout()
@@ -61,8 +64,17 @@ class Window(QMainWindow):
         self.setWindowTitle(f"{document.title.replace('[*]', '[*][*]')}[*] — Weldline")
         self.setWindowModified(document.modified)
 
+    def showEvent(self, _: QShowEvent) -> None:
+        self.windowHandle().installEventFilter(self)
+
+    def eventFilter(self, _: QObject, event: QEvent) -> bool:
+        # Beside a native OpenGL child, Qt does not repaint what a menu or a dialog has uncovered.
+        if event.type() == QEvent.Type.Expose:
+            self.update()
+        return False
+
     def closeEvent(self, event: QCloseEvent) -> None:
-        self.canvas.setFocus()  # This takes up a number that is still being typed.
+        finish_typing(self)
         if not self.files.may_drop_work():
             event.ignore()
             return

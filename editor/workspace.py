@@ -2,18 +2,20 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 
 import numpy as np
 from numpy.typing import ArrayLike
 from PySide6.QtCore import QObject, Signal
 
-from ..model import Scene, SceneObject, TrackId, WeldlineError
+from ..model import Scene, SceneObject, TrackId, WeldlineError, edits
+from ..model.curves.keying import time_within
 from ..model.document import Document
-from ..model.edits.angles import usual_order
 from ..model.history import Step
 from ..model.scene.objects import Channel
 from .clock import Clock
-from .selection import NO_KEYS, Selection
+from .rotation_forms import RotationForms
+from .selection import NO_KEYS, Selection, key_noun
 
 Edit = Callable[[Scene], Scene]
 
@@ -39,7 +41,7 @@ class Workspace(QObject):
         self.drop_proposal()
         self.document, self.scene = document, document.scene
         self.selection = Selection().carried(self.scene, self.scene)
-        self.euler_order = usual_order(self.scene)
+        self.rotations = RotationForms(self.scene)
         self.clock.reset()
         for signal in (self.scene_changed, self.selection_changed, self.settled, self.opened):
             signal.emit()
@@ -91,6 +93,7 @@ class Workspace(QObject):
     def commit(self, label: str) -> None:
         self.document.history.commit(label, self.scene)
         self.settle()
+        self.told.emit("")
 
     def settle(self) -> None:
         """Drop any preview, and show the document as it is."""
@@ -103,12 +106,12 @@ class Workspace(QObject):
         """Previews made inside become one undo step, unless the block is abandoned."""
         try:
             yield
-            self.document.history.commit(label, self.scene)
+            self.commit(label)
         finally:
             self.settle()
 
     def set_euler_order(self, order: str) -> None:
-        self.euler_order = order
+        self.rotations.order = order
         self.settled.emit()
 
     def undo(self) -> None:
@@ -129,6 +132,21 @@ class Workspace(QObject):
 
     def toggle(self, channel: Channel, key: int) -> None:
         self.select(channel, np.setxor1d(self.selection.keys_of(channel), [key]))
+
+    def add_key(self, which: TrackId, time: float) -> None:
+        """Key a track as it is at a time, and select that key."""
+        before = self.scene[which.name].track(which.channel)
+        time = time_within(before, time) if before else time
+        if not self.apply(
+            f"Add {key_noun(which.channel)}", partial(edits.add_key, which=which, time=time)
+        ):
+            return
+        self.select_at(which.channel, time)
+        others = np.delete(self.scene.track(which).modes, self.selection.keys)
+        if before and len(others) == len(before) and (others != before.modes).any():
+            self.told.emit(
+                "The motion is unchanged: the welds beside the new one now keep their handles"
+            )
 
     def select_at(self, channel: Channel, time: float) -> None:
         track = self.active.track(channel) if self.active else None

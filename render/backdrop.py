@@ -83,4 +83,5 @@ def comparison_legend() -> list[Item]:
 
 def grid_legend(view: View) -> list[Item]:
     corner = np.subtract(view.size, (_MARGIN, _MARGIN + 1))
-    return [Label(f"Grid {grid_step(view):g} m", corner, rgba(THEME.muted), (1, 0.5))]
+    lens = "Orthographic" if view.orthographic else "Perspective"
+    return [Label(f"{lens}  ·  Grid {grid_step(view):g} m", corner, rgba(THEME.muted), (1, 0.5))]

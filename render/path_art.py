@@ -67,7 +67,7 @@ def weld_numbers(route: Route, view: View) -> list[Item]:
     if route.path is None or not 1 < len(route.path) <= MOST_NUMBERED:
         return []
     pixels = view.project(route.welds[: len(route.path) - route.path.closed]) + np.array([12, -13])
-    return [Label(str(weld + 1), pixel, rgba(THEME.muted)) for weld, pixel in enumerate(pixels)]
+    return [Label(str(weld + 1), pixel, rgba(THEME.text, 0.8)) for weld, pixel in enumerate(pixels)]
 
 
 def handles(shown: Handles, selected: Indices) -> list[Item]:
@@ -116,6 +116,6 @@ def construction(route: Route, time: float) -> list[Item]:
     colours[0] = rgba(THEME.handle)
     lines = np.vstack([polyline(level) for level in levels])
     return [
-        Lines(lines, np.repeat(colours, counts - 1, axis=0), 1.5, Space.ON_TOP),
+        Lines(lines, np.repeat(colours, counts - 1, axis=0), 2.0, Space.ON_TOP),
         Markers(np.vstack(levels), np.repeat(colours, counts, axis=0), 7, Shape.CIRCLE),
     ]

@@ -1,5 +1,6 @@
 """Puts the whole picture together, back to front."""
 
+from dataclasses import replace
 from functools import lru_cache
 
 import numpy as np
@@ -22,6 +23,8 @@ def picture(stage: Stage, view: View, time: float, hover: Hit) -> list[Item]:
     items: list[Item] = []
     for name, placed in stage.cubes(time).items():
         hot = turning if name == stage.active else name == hover.name
+        if layers.construction and name == stage.active:
+            placed = replace(placed, tint=placed.tint * (1, 1, 1, 0.35))
         items += object_art.body(placed, stage.scene[name].kind, glow=0.12 * hot)
     if layers.grid:
         items += backdrop.grid(view) + backdrop.grid_legend(view)
@@ -61,7 +64,11 @@ def _beneath(stage: Stage) -> list[Item]:
     if layers.path and route.moves:
         order = 2 if layers.colour_by_acceleration else 1
         items += path_art.line(route, order)
-        items += path_art.frame_dots(route, order) if layers.frame_dots else []
+        items += (
+            path_art.frame_dots(route, order)
+            if layers.frame_dots and not layers.construction
+            else []
+        )
     return items
 
 

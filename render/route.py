@@ -4,7 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ..model import Rest, Scene, SceneObject
+from ..model import Scene
 from ..model.analysis.trace import Trace
 from ..model.arrays import Array, Indices
 from ..model.curves.handles import Handles, handles_of
@@ -26,10 +26,7 @@ class Route:
 
     @cached_property
     def lineage(self) -> Lineage:
-        lineage = self.scene.lineage(self.holder.name)
-        if any(self.holder.pivot):
-            return [SceneObject("pivot", rest=Rest(position=self.holder.pivot)), *lineage]
-        return lineage
+        return self.scene.pivot_lineage(self.holder.name)
 
     @cached_property
     def span(self) -> tuple[float, float]:

@@ -6,9 +6,8 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from ...model import Spline, TrackId, edits
-from ...model.curves.keying import time_within
 from ...model.scene.objects import Channel
-from .record import Action, Menu, at_playhead
+from .record import Action, Menu
 
 if TYPE_CHECKING:
     from ..window import Window
@@ -30,13 +29,9 @@ def _path(window: Window) -> Spline | None:
 
 
 def _insert(window: Window) -> None:
-    if at_playhead(
-        "Insert weld",
-        lambda scene, name, time: edits.insert_weld(
-            scene, name, time_within(edits.path_of(scene, name), time)
-        ),
-    )(window):
-        window.workspace.select_at("position", window.workspace.clock.time)
+    workspace = window.workspace
+    workspace.clock.pause()
+    workspace.add_key(TrackId(workspace.selection.track_id.name, "position"), workspace.clock.time)
 
 
 def _segment(window: Window, path: Spline) -> int:

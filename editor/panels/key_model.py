@@ -20,6 +20,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from ...model import WeldlineError
 from ...render.theme import THEME
 from ..widgets.form import mode_choice
 from ..widgets.marks import draw_mark
@@ -40,6 +41,7 @@ class KeyModel(QAbstractTableModel):
     def __init__(self, workspace: Workspace, parent: QWidget) -> None:
         super().__init__(parent)
         self.rows: KeyRows | None = None
+        self.refusal = ""  # why the last entry could not be used
         self._workspace = workspace
 
     def show_rows(self, rows: KeyRows | None) -> None:
@@ -84,9 +86,13 @@ class KeyModel(QAbstractTableModel):
             return False
         row, column = index.row(), index.column()
         title = {MODE: "mode", FIRST_VALUE - 1: "time"}.get(column, rows.which.channel)
-        return self._workspace.apply(
-            f"Set {title}", lambda scene: rows.edited(scene, row, column, value)
-        )
+        try:
+            scene = rows.edited(self._workspace.scene, row, column, value)
+        except WeldlineError as error:
+            self.refusal = str(error)
+            self._workspace.refused.emit(self.refusal)
+            return False
+        return self._workspace.apply(f"Set {title}", lambda _: scene)
 
 
 class KeyDelegate(QStyledItemDelegate):
@@ -107,9 +113,8 @@ class KeyDelegate(QStyledItemDelegate):
         if column == CLASS and smoothness is not None:
             draw_mark(painter, QPointF(box.left() + 4, box.center().y() + 1), smoothness)
             box.setLeft(box.left() + 13)
-        painter.setPen(
-            QColor(THEME.muted if smoothness is None or column == NUMBER else THEME.text)
-        )
+        quiet = THEME.faint if column == NUMBER else THEME.muted
+        painter.setPen(QColor(quiet if smoothness is None else THEME.text))
         text = option.fontMetrics.elidedText(
             rows.text(row, column), Qt.TextElideMode.ElideRight, box.width() + 8
         )

@@ -9,6 +9,7 @@ from ...model import Handle, Scene, Smoothness, Spline, TrackId, continuity, edi
 from ...model.arrays import Array, Indices
 from ...model.curves.handles import Handles, handles_of
 from ...model.curves.track import Track
+from ..rotation_forms import RotationForms
 from ..typed import format_number, parse_number
 from ..widgets.numbers import DEGREES, METRES, PLAIN, Unit
 
@@ -22,7 +23,7 @@ class KeyRows:
     which: TrackId
     track: Track
     with_handles: bool
-    euler_order: str
+    rotations: RotationForms
 
     def __len__(self) -> int:
         return len(self.track) + len(self._handles or ())
@@ -75,14 +76,14 @@ class KeyRows:
         if FIRST_VALUE <= column < MODE:
             value = self._values(row)[column - FIRST_VALUE] * self.unit.factor
             return f"{value:z.10g}" if exact else format_number(value, self.unit.decimals)
+        if column == NUMBER:
+            return str(key + 1)
         if handle:
             return self._name_of(handle, key) if column == MODE else ""
         if column == TIME:
             return (
                 f"{self.track.times[key]:z.10g}" if exact else format_number(self.track.times[key])
             )
-        if column == NUMBER:
-            return str(key + 1)
         return self.track.mode(key).label if column == MODE else continuity(self.track)[key].label
 
     def _name_of(self, handle: Handle, weld: int) -> str:
@@ -92,7 +93,7 @@ class KeyRows:
             handle.place if leaving else self.track.segments.degrees[handle.segment] - handle.place
         )
         side = "out" if leaving else "in"
-        return f"handle {side}" if rank == 1 else f"{side} {rank}"
+        return f"handle {side}" if rank == 1 else "inner point"
 
     def edited(self, scene: Scene, row: int, column: int, text: str) -> Scene:
         name, key = self.which.name, int(self.owners[row])
@@ -105,7 +106,7 @@ class KeyRows:
         if handle := self.handle(row):
             return edits.move_handle(scene, name, handle, values)
         if self.which.channel == "rotation":
-            return edits.set_euler(scene, name, self.track.times[key], values, self.euler_order)
+            return self.rotations.with_euler(scene, name, self.track.times[key], values)
         return edits.set_value(scene, self.which, key, values)
 
     @cached_property
@@ -118,9 +119,7 @@ class KeyRows:
             if self._handles and self.handle(row):
                 values = self._handles.positions[row - self.key_rows.searchsorted(row)]
             elif self.which.channel == "rotation":
-                values = edits.euler_angles(
-                    self.scene, self.which.name, self.track.times[key], self.euler_order
-                )
+                values = self.rotations.euler(self.scene, self.which.name, self.track.times[key])
             else:
                 values = self.track.values[key]
             self._known_values[row] = values

@@ -4,7 +4,8 @@ from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import QAbstractItemView, QListWidget, QListWidgetItem, QVBoxLayout
 
 from ...model import Problem, Scene, edits, find_problems
-from ..selection import Selection
+from ...model.analysis.problems import abrupt_ends
+from ..selection import Selection, key_noun
 from ..widgets.form import button, side_by_side
 from ..widgets.marks import mark_icon
 from ..widgets.text import label, plain_tip, sentence
@@ -13,7 +14,6 @@ from .panel import Panel
 from .repair_box import RepairBox
 
 MOST_ROWS = 500
-_ALL_CLEAR = "No jolts. Any jump in velocity or acceleration will be listed here."
 
 
 class Problems(Panel):
@@ -31,7 +31,7 @@ class Problems(Panel):
         self.list.setSelectionMode(QAbstractItemView.SelectionMode.ExtendedSelection)
         self.list.itemSelectionChanged.connect(self._rows_picked)
         self.list.itemClicked.connect(self._rows_picked)
-        self._all_clear = label(_ALL_CLEAR, "quiet", wrap=True)
+        self._all_clear = label(role="quiet", wrap=True)
         self._all_clear.setAlignment(Qt.AlignmentFlag.AlignTop)
         self._all_clear.setContentsMargins(7, 4, 4, 0)
         self._picked_for: Selection | None = None
@@ -66,6 +66,7 @@ class Problems(Panel):
         idle = bool(self.problems) and self.workspace.proposal is None
         self.list.setVisible(bool(self.problems))
         self._all_clear.setVisible(not self.problems)
+        self._all_clear.setText(_all_clear(self.workspace))
         self._for_selected.setVisible(idle)
         self._for_selected.setEnabled(bool(self.list.selectedItems()))
         self._repair_all.setVisible(idle)
@@ -124,6 +125,17 @@ class Problems(Panel):
             return scene
 
         self.workspace.apply("Mark as intended", mark)
+
+
+def _all_clear(workspace: Workspace) -> str:
+    name = workspace.selection.name
+    for channel, key in abrupt_ends(workspace.scene, name) if name else ():
+        return (
+            f"No jolts between keys.\n\nThe {'path' if channel == 'position' else channel} "
+            f"{'ends' if key else 'starts'} in motion. To ease it, give "
+            f"{key_noun(channel)} {key + 1} the mode rest."
+        )
+    return "No jolts. Any jump in velocity or acceleration at a key will be listed here."
 
 
 def _text(problem: Problem) -> str:

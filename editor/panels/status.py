@@ -53,6 +53,9 @@ class Status(Panel):
         self._show(self._hint or _AT_LEISURE, "quiet")
 
     def _tell(self, text: str) -> None:
+        if not text:
+            self._show_hint()
+            return
         self._notice.start()
         self._show(text, "")
 

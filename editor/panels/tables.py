@@ -4,6 +4,7 @@ import numpy as np
 from PySide6.QtCore import QEvent, QItemSelection, QItemSelectionModel, Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import (
+    QAbstractItemDelegate,
     QAbstractItemView,
     QHeaderView,
     QStackedWidget,
@@ -18,7 +19,7 @@ from ..selection import channel_title, key_noun
 from ..widgets.dock import TabbedDock
 from ..widgets.form import Choice, check_box
 from ..widgets.mouse import Key
-from ..widgets.text import label
+from ..widgets.text import label, mark_refusal
 from ..workspace import Workspace
 from .key_model import KeyDelegate, KeyModel
 from .key_rows import CLASS, COLUMNS, MODE, NUMBER, KeyRows
@@ -30,7 +31,7 @@ _ADVICE = {
     "position": "No path yet. Ctrl+click on empty space in the viewport to start one.",
     "rotation": "No rotation keys yet. Drag the cube to turn it, which sets a key at the playhead.",
 }
-_NAVIGATION = (Key.Key_Left, Key.Key_Right, Key.Key_Up, Key.Key_Down)
+_OWN_KEYS = (Key.Key_Backspace, Key.Key_Left, Key.Key_Right, Key.Key_Up, Key.Key_Down)
 
 
 class _View(QTableView):
@@ -39,11 +40,21 @@ class _View(QTableView):
         if (
             isinstance(event, QKeyEvent)
             and event.type() == QEvent.Type.ShortcutOverride
-            and (event.key() in _NAVIGATION or event.text().isdigit())
+            and (event.key() in _OWN_KEYS or event.text().isdigit())
         ):
             event.accept()
             return True
         return super().event(event)
+
+    def closeEditor(self, editor: QWidget, hint: QAbstractItemDelegate.EndEditHint) -> None:
+        """What was refused stays open, to be corrected, unless the user has left it."""
+        model = self.model()
+        assert isinstance(model, KeyModel)
+        reason, model.refusal = model.refusal, ""
+        if reason and editor.hasFocus():
+            mark_refusal(editor, reason)
+        else:
+            super().closeEditor(editor, hint)
 
 
 class KeyTable(Panel):
@@ -94,7 +105,7 @@ class KeyTable(Panel):
                 TrackId(holder.name, self.channel),
                 self.with_handles and self.channel == "position",
             )
-            rows = KeyRows(workspace.scene, which, track, handles, workspace.euler_order)
+            rows = KeyRows(workspace.scene, which, track, handles, workspace.rotations)
             self.model.show_rows(rows)
             for column, widest in (
                 (NUMBER, f"{len(track):02}"),

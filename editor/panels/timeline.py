@@ -144,9 +144,7 @@ class Timeline(QWidget):
         ):
             return False
         time = max(self.axis.resting_time(press.x), self._workspace.scene.start)
-        edit = partial(edits.add_key, which=which, time=time)
-        if self._workspace.apply(f"Add {key_noun(which.channel)}", edit):
-            self._workspace.select_at(which.channel, time)
+        self._workspace.add_key(which, time)
         return True
 
     def _hovered(self, pointer: Pointer | None) -> None:

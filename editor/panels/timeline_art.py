@@ -51,7 +51,7 @@ class TimelineArt:
                     QRectF(GUTTER, top, end - GUTTER, ROW_HEIGHT - 1), QColor(THEME.field)
                 )
             painter.setClipRect(GUTTER, 0, size.width(), size.height())
-            self._draw_ruler(painter, size.height())
+            self._draw_ruler(painter, size)
             for row, channel in enumerate(rows_of(self._workspace)):
                 if holder and (track := holder.track(channel)):
                     middle = RULER_HEIGHT + (row + 0.5) * ROW_HEIGHT - 0.5
@@ -60,17 +60,22 @@ class TimelineArt:
                     )
         return pixmap
 
-    def _draw_ruler(self, painter: QPainter, height: int) -> None:
+    def _draw_ruler(self, painter: QPainter, size: QSize) -> None:
         (start, stop), fps = self._workspace.clock.span, self._workspace.scene.fps
         step = round_step(130 * self._axis.seconds_per_pixel)
         fine = 1 / fps if fps * self._axis.seconds_per_pixel < 1 / 4 else step / 5
-        for spacing, top, bottom in ((fine, RULER_HEIGHT - 3, RULER_HEIGHT), (step, 4, height)):
+        for spacing, top, bottom in (
+            (fine, RULER_HEIGHT - 3, RULER_HEIGHT),
+            (step, 4, size.height()),
+        ):
             times = np.arange(np.ceil(start / spacing), stop / spacing) * spacing
             painter.setPen(QColor(THEME.border))
             painter.drawLines([QLineF(x, top, x, bottom) for x in self._axis.x_at(times).round()])
         painter.setPen(QColor(THEME.muted))
         for time, x in zip(times, self._axis.x_at(times), strict=True):
-            painter.drawText(QPointF(x + 4, 13), f"{time:z.10g} s")
+            text = f"{time:z.10g} s"
+            if x + 4 + painter.fontMetrics().horizontalAdvance(text) < size.width():
+                painter.drawText(QPointF(x + 4, 13), text)
 
     def _draw_keys(self, painter: QPainter, track: Track, selected: Indices, y: float) -> None:
         left, right = np.clip(self._axis.x_at(track.times[[0, -1]]), 0, 1e5)

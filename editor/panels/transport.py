@@ -1,6 +1,8 @@
 """The bar above the timeline: playback buttons, the time, the duration and the frame rate."""
 
-from PySide6.QtWidgets import QHBoxLayout, QToolBar, QWidget
+from PySide6.QtCore import QSize
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QHBoxLayout, QLabel, QToolBar, QWidget
 
 from ...model import edits
 from ...model.scene.frames import frame_at
@@ -9,6 +11,8 @@ from ..widgets.numbers import SECONDS, Numbers, Unit
 from ..widgets.text import label
 from ..workspace import Workspace
 from .panel import Panel
+
+NARROWEST, _ROOM_FOR_CAPTIONS = 590, 740
 
 
 class Transport(Panel):
@@ -36,6 +40,7 @@ class Transport(Panel):
         )
         self.rate.fields[0].trims_zeros = True
 
+        self._captions: list[QLabel] = []
         self._layout = QHBoxLayout(self)
         self._layout.setContentsMargins(2, 1, 0, 1)
         self._layout.setSpacing(5)
@@ -51,9 +56,17 @@ class Transport(Panel):
     def _add(self, caption: str, field: QWidget, width: int) -> None:
         field.setFixedWidth(width)
         field.setSizePolicy(self.sizePolicy())
-        self._layout.addSpacing(4)
-        self._layout.addWidget(label(caption, "quiet"))
+        self._captions.append(label(caption, "quiet"))
+        self._captions[-1].setIndent(4)
+        self._layout.addWidget(self._captions[-1])
         self._layout.addWidget(field)
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(NARROWEST, super().minimumSizeHint().height())
+
+    def resizeEvent(self, _: QResizeEvent) -> None:
+        for caption in self._captions:
+            caption.setVisible(self.width() > _ROOM_FOR_CAPTIONS)
 
     def refresh(self) -> None:
         scene, time = self.workspace.scene, self.workspace.clock.time

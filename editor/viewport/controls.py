@@ -7,7 +7,7 @@ import numpy as np
 from PySide6.QtCore import QEvent, QObject, Qt, Signal
 from PySide6.QtGui import QNativeGestureEvent, QWheelEvent
 
-from ...model import continuity, edits
+from ...model import TrackId, continuity, edits
 from ...model.arrays import Array
 from ...model.curves.keying import time_within
 from ...model.scene.frames import snapped
@@ -128,10 +128,7 @@ class Controls(QObject):
         time = time_within(holder.position, hit.time)
         on_frame = snapped(time, self._workspace.scene.fps)
         time = on_frame if holder.position.key_at(on_frame) is None else time
-        if self._workspace.apply(
-            "Insert weld", partial(edits.insert_weld, name=holder.name, time=time)
-        ):
-            self._workspace.select_at("position", time)
+        self._workspace.add_key(TrackId(holder.name, "position"), time)
         return True
 
     def _hovered(self, pointer: Pointer | None) -> None:

@@ -1,7 +1,7 @@
 """A dock whose title bar does a second job, as a tab bar or a tool bar, to leave room for work."""
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QIcon
+from PySide6.QtGui import QColor, QIcon, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QDockWidget,
     QFrame,
@@ -12,6 +12,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from ...render.theme import THEME
 from ..style import RESOURCES
 
 
@@ -21,12 +22,11 @@ class Dock(QDockWidget):
         super().__init__(title)
         self.setObjectName(title)
         self.setWidget(content)
-        feature = QDockWidget.DockWidgetFeature
+        self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
+        self.topLevelChanged.connect(lambda floating: self.setContentsMargins(*[int(floating)] * 4))
         if header is None:
             self.setFeatures(
-                feature.DockWidgetClosable
-                | feature.DockWidgetMovable
-                | feature.DockWidgetVerticalTitleBar
+                self.features() | QDockWidget.DockWidgetFeature.DockWidgetVerticalTitleBar
             )
             return
         close = QToolButton()
@@ -44,6 +44,13 @@ class Dock(QDockWidget):
         self.header.addStretch()
         self.header.addWidget(close)
         self.setTitleBarWidget(bar)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        if self.isFloating():
+            with QPainter(self) as painter:
+                painter.setPen(QColor(THEME.faint))
+                painter.drawRect(self.rect().adjusted(0, 0, -1, -1))
 
 
 class TabbedDock(Dock):

@@ -101,6 +101,8 @@ class Mouse(QObject):
         if not held & self._press.button:
             # Also reached by a move, when the release went to another window.
             self._release(pointer)
+        elif kind == QEvent.Type.MouseButtonPress and pointer.button == Button.RightButton:
+            self.cancel()
         elif kind == QEvent.Type.MouseMove:
             self._move(replace(pointer, lock=self._latest.lock))
         return True

@@ -2,14 +2,14 @@
 
 from PySide6.QtCore import QEvent, QRect, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QFocusEvent, QFontMetrics, QKeyEvent, QPainter, QPaintEvent
-from PySide6.QtWidgets import QLineEdit, QSizePolicy, QToolTip
+from PySide6.QtWidgets import QLineEdit, QSizePolicy
 
 from ...model import WeldlineError
 from ...render.theme import THEME
 from ..style import small_font
 from ..typed import format_number, parse_number
 from .mouse import Button, Drag, Gesture, Key, Mouse, Pointer
-from .text import plain_tip
+from .text import mark_refusal
 
 
 class NumberField(QLineEdit):
@@ -44,8 +44,9 @@ class NumberField(QLineEdit):
         if self.isModified():
             return
         if self.hasFocus():
-            self.setText(f"{self.value:z.10g}" if abs(self.value) > 1e-12 else "0")
-            self.selectAll()
+            self.setText(f"{self.value:z.9g}" if abs(self.value) > 1e-12 else "0")
+            # Backwards, so that the start of a long number stays in sight.
+            self.setSelection(len(self.text()), -len(self.text()))
         elif (text := self._short_text()) != self.text():
             self.setText(text)
             self.setCursorPosition(0)
@@ -88,17 +89,14 @@ class NumberField(QLineEdit):
             self.proposed.emit(parse_number(self.text(), self._unit))
         except WeldlineError as error:
             self.refusal = str(error)
-        self._mark_refusal(self.refusal)
+        mark_refusal(self, self.refusal)
         if not self.refusal:
             self.setModified(False)
             self.accepted.emit()
         return not self.refusal
 
-    def _mark_refusal(self, reason: str) -> None:
-        self.setProperty("refusing", bool(reason))
-        self.style().polish(self)
-        below = self.mapToGlobal(self.rect().bottomLeft())
-        QToolTip.showText(below, plain_tip(reason) if reason else "", self)
+    def focusNextPrevChild(self, forwards: bool) -> bool:
+        return not self._submit() or super().focusNextPrevChild(forwards)
 
     def event(self, event: QEvent) -> bool:
         if event.type() == QEvent.Type.ShortcutOverride and isinstance(event, QKeyEvent):
@@ -125,7 +123,7 @@ class NumberField(QLineEdit):
         if event.reason() != Qt.FocusReason.PopupFocusReason:
             self._submit()
             self.setModified(False)
-            self._mark_refusal("")
+            mark_refusal(self, "")
             self.setCursor(Qt.CursorShape.SizeHorCursor)
             self.show_value(self.value)
 

@@ -72,7 +72,7 @@ class Numbers(QWidget):
     def show_values(self, values: ArrayLike) -> None:
         shown = np.atleast_1d(np.array(values, float))
         if not self._workspace.previewing:
-            self._values = shown
+            self._values = self._proposed = shown
         for field, value in zip(self.fields, shown * self._unit.factor, strict=True):
             field.show_value(value)
 
@@ -93,5 +93,5 @@ class Numbers(QWidget):
 
     def _accept(self) -> None:
         # The next field may be edited before the panel has caught up.
-        self._values = self._proposed if self._workspace.previewing else self._values
+        self._values = self._proposed
         self._workspace.commit(f"Set {self.title.lower()}")

@@ -3,7 +3,7 @@
 from html import escape
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QLabel, QMessageBox, QWidget
+from PySide6.QtWidgets import QLabel, QLineEdit, QMessageBox, QToolTip, QWidget
 
 
 def label(text: str = "", role: str = "", wrap: bool = False) -> QLabel:
@@ -15,6 +15,20 @@ def label(text: str = "", role: str = "", wrap: bool = False) -> QLabel:
 
 def plain_tip(text: str) -> str:
     return f"<p style='white-space: pre'>{escape(sentence(text))}</p>"
+
+
+def mark_refusal(field: QWidget, reason: str) -> None:
+    """Say beside a field why its text cannot be used. No reason clears the mark."""
+    field.setProperty("refusing", bool(reason))
+    field.style().polish(field)
+    below = field.mapToGlobal(field.rect().bottomLeft())
+    QToolTip.showText(below, plain_tip(reason) if reason else "", field)
+
+
+def finish_typing(window: QWidget) -> None:
+    """Take up a number that is still being typed, before what it refers to can change."""
+    if isinstance(field := window.focusWidget(), QLineEdit):
+        field.clearFocus()
 
 
 def sentence(text: str) -> str:

@@ -83,6 +83,16 @@ def find_problems(
     return sorted(problems, key=lambda p: (ranks.index(p.jolt), p.track.channel, -p.size, p.time))
 
 
+def abrupt_ends(scene: Scene, name: str) -> Iterator[tuple[Channel, int]]:
+    """Keys at which a track starts or ends in motion while the scene plays on. Not problems."""
+    for channel in CHECKED:
+        track = scene[name].track(channel)
+        for key in (0, len(track) - 1) if track and not track.loop and len(track) > 1 else ():
+            assert track is not None
+            if scene.start < track.times[key] < scene.stop and track(track.times[key], 1).any():
+                yield channel, key
+
+
 def failing_keys(track: Track, require: Smoothness) -> Indices:
     failing = (continuity(track).classes < require) & ~track.intended
     # The two ends of a loop are one weld, reported where the jolt is felt.

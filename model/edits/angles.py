@@ -24,10 +24,15 @@ def euler_angles(scene: Scene, name: str, time: float, order: str) -> Array:
     return angles[np.argsort(list(order))]
 
 
-def set_euler(scene: Scene, name: str, time: float, angles: ArrayLike, order: str) -> Scene:
-    """Key angles about X, Y and Z. Adding 720 degrees to one of them spins twice."""
+def set_euler(
+    scene: Scene, name: str, time: float, angles: ArrayLike, order: str, shown: Array | None = None
+) -> Scene:
+    """Key angles about X, Y and Z. Adding 720 degrees to one of them spins twice.
+
+    `shown` are the angles that were changed, if not those of `euler_angles`.
+    """
     in_order = ["xyz".index(letter) for letter in order]
-    before = euler_angles(scene, name, time, order)[in_order]
+    before = (euler_angles(scene, name, time, order) if shown is None else shown)[in_order]
     after = vector(angles, 3, "the angles")[in_order]
     via = euler.change_as_turn(before, after, order)
     return turn_to(scene, name, time, euler.from_euler(after, order), via)

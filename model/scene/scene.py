@@ -14,7 +14,7 @@ from ..curves.piecewise import Side, check_sampling, in_blocks
 from ..curves.track import Track
 from ..errors import WeldlineError
 from .motion import Frame, Lineage, Motion
-from .objects import SceneObject, TrackId
+from .objects import Rest, SceneObject, TrackId
 
 UpAxis = Literal["+x", "-x", "+y", "-y", "+z", "-z"]
 SLOWEST_RATE, FASTEST_RATE = 0.001, 1_000_000.0
@@ -127,6 +127,13 @@ class Scene:
             chain.append(self[name])
             name = chain[-1].parent
         return chain
+
+    def pivot_lineage(self, name: str) -> Lineage:
+        """That of the object's pivot, which is the point that its welds steer."""
+        pivot, lineage = self[name].pivot, self.lineage(name)
+        return (
+            [SceneObject("pivot", rest=Rest(position=pivot)), *lineage] if any(pivot) else lineage
+        )
 
     def frame(self, name: str | None, time: float) -> Frame:
         return Frame.of(self.lineage(name), time)

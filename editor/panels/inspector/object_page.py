@@ -12,6 +12,7 @@ from ...selection import channel_title, key_noun
 from ...style import icon
 from ...widgets.form import button, side_by_side, tab_only
 from ...widgets.numbers import METRES, PLAIN, Unit
+from ...widgets.text import label
 from ...workspace import Workspace
 from .page import Page
 
@@ -22,6 +23,9 @@ _ROWS: dict[Channel, tuple[Unit, str]] = {
 }
 
 
+_UNKEYED = "Scale and colour hold for all time until their ◇ sets a first key."
+
+
 class ObjectPage(Page):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace, workspace.clock.moved)
@@ -30,13 +34,18 @@ class ObjectPage(Page):
             title = channel_title(channel)
             self._rows[channel] = self.numbers(title, partial(self._set, channel), unit, parts)
             keyer = self._keyers[channel] = tab_only(QToolButton())
+            keyer.setIcon(icon("rhombus-medium-outline"))
             keyer.setAccessibleName(f"Key {title.lower()}")
             keyer.clicked.connect(partial(self._toggle_key, channel))
             self.form.add(title, side_by_side(self._rows[channel], keyer))
         self._swatch = self.form.add(
             "", button("Choose Colour…", "It tints the object", self._choose_colour)
         )
-        self._pivot = self.form.add("Pivot", self.numbers("Pivot", self._set_pivot, METRES))
+        self._pivot = self.numbers("Pivot", self._set_pivot, METRES)
+        self.form.add("Pivot", self._pivot).setContentsMargins(
+            0, 0, keyer.sizeHint().width() + 3, 0
+        )
+        self._unkeyed = self.form.add("", label(_UNKEYED, "quiet", wrap=True))
 
     def refresh(self) -> None:
         holder = self.workspace.active
@@ -54,6 +63,7 @@ class ObjectPage(Page):
             self._keyers[channel].setToolTip(
                 f"{'Delete the' if keyed else 'Set a'} {key_noun(channel)} here"
             )
+        self.form.offer(self._unkeyed, holder.scale is None or holder.colour is None)
         swatch = QPixmap(14, 14)
         swatch.fill(self._colour())
         self._swatch.setIcon(QIcon(swatch))
@@ -69,6 +79,7 @@ class ObjectPage(Page):
         )
 
     def _set(self, channel: Channel, scene: Scene, values: Array) -> Scene:
+        values = values.clip(0, 1) if channel == "colour" else values
         return edits.set_at(scene, TrackId(self.name, channel), self.time, values)
 
     def _toggle_key(self, channel: Channel) -> None:

@@ -5,8 +5,8 @@ from functools import partial
 
 import numpy as np
 
-from ....model import QuaternionSpline, Scene, edits, euler, quaternion
-from ....model.arrays import Array, lengths, unit
+from ....model import QuaternionSpline, Scene, edits, euler
+from ....model.arrays import Array, lengths
 from ....model.curves.keying import time_within
 from ....model.curves.modes import ROTATION_MODES
 from ....model.curves.track import OUT
@@ -19,25 +19,21 @@ from ...widgets.text import label
 from ...workspace import Workspace
 from .page import KeyPage
 
-_SAME_ROTATION = 1e-9
-
 
 class RotationPage(KeyPage):
     CHANNEL, UNIT = "rotation", DEGREES
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace, workspace.clock.moved)
-        # What was typed stays on show while it is true. Were it normalised at once, a quaternion
-        # or an axis could not be typed a number at a time.
-        self._typed_quaternion = quaternion.IDENTITY
-        self._typed_axis, self._typed_angle = workspace.scene.up_vector, 0.0
-        self._shown_axis, self._shown_angle, self._segment = self._typed_axis, 0.0, 0
+        self._segment = 0
         add = self.form.add
         self._quaternion = add(
             "Quaternion", self.numbers("Quaternion", self._set_quaternion, PLAIN, "WXYZ")
         )
-        self._axis = add("Axis", self.numbers("Axis", self._set_axis, PLAIN))
-        self._angle = self.numbers("Angle", self._set_angle, DEGREES, "")
+        self._axis = add(
+            "Axis", self.numbers("Axis", partial(self._set_axis_angle, slice(3)), PLAIN)
+        )
+        self._angle = self.numbers("Angle", partial(self._set_axis_angle, slice(3, 4)), DEGREES, "")
         self._order = Choice("Euler order", [order.upper() for order in euler.ORDERS])
         self._order.setToolTip("The order of the Euler angles. The first is outermost.")
         self._order.textActivated.connect(self._set_order)
@@ -73,7 +69,6 @@ class RotationPage(KeyPage):
         self.advise("" if holder else "Select an object to turn it.")
         if holder is None:
             return
-        self._show_orientation(holder.value("rotation", self.time))
         track, selected = holder.rotation, self.workspace.selection.keys_of("rotation")
         playing = self.workspace.clock.playing
         key = track.key_at(time_within(track, self.time)) if track and not playing else None
@@ -87,32 +82,23 @@ class RotationPage(KeyPage):
                 if key is None
                 else f"Key {key + 1} of {len(track or ()):,}"
             )
+        self._show_orientation()
         moves = track is not None and len(track) > 1
         if self.form.offer(self._velocity, moves and key is not None and len(keys) == 1) and track:
             self._velocity.show_values(track(self.time, 1))
         if self.form.offer(self._turn_row, moves) and track:
             self._show_turn(track, key)
 
-    def _show_orientation(self, rotation: Array) -> None:
-        def still_true(typed: Array) -> bool:
-            return bool(quaternion.angle_between(unit(typed), rotation) < _SAME_ROTATION)
-
-        typed = self._typed_quaternion
-        self._quaternion.show_values(typed if still_true(typed) else rotation)
-        axis, angle = self._typed_axis, self._typed_angle
-        if not still_true(quaternion.from_axis_angle(axis, angle)):
-            turn = quaternion.to_turn(rotation)
-            angle = float(lengths(turn))
-            axis = unit(turn) if angle > _SAME_ROTATION else axis
-        if not self.workspace.previewing:
-            self._shown_axis, self._shown_angle = axis, angle
-        self._axis.show_values(axis)
-        self._angle.show_values(angle)
-        order = self.workspace.euler_order
-        self._order.setCurrentText(order.upper())
-        self._euler.show_values(
-            edits.euler_angles(self.workspace.scene, self.name, self.time, order)
-        )
+    def _show_orientation(self) -> None:
+        forms, where = self.workspace.rotations, (self.workspace.scene, self.name, self.time)
+        axis_angle = forms.axis_angle(*where)
+        self._quaternion.show_values(forms.quaternion(*where))
+        self._axis.show_values(axis_angle[:3])
+        self._angle.show_values(axis_angle[3])
+        self._order.setCurrentText(forms.order.upper())
+        self._euler.show_values(forms.euler(*where))
+        if not (axis_angle[:3].any() and forms.quaternion(*where).any()):
+            self.heading.setText("All zero is no rotation: type the rest")
 
     def _show_turn(self, track: QuaternionSpline, key: int | None) -> None:
         self._segment = track.segment_at(self.time) if key is None else max(key - 1, 0)
@@ -120,23 +106,15 @@ class RotationPage(KeyPage):
         self.form.caption(self._turn_row).setText(f"Turn {self._segment + 1}→{self._segment + 2}")
 
     def _set_quaternion(self, scene: Scene, values: Array) -> Scene:
-        scene = edits.turn_to(scene, self.name, self.time, values)
-        self._typed_quaternion = values
-        return scene
+        return self.workspace.rotations.with_quaternion(scene, self.name, self.time, values)
 
-    def _set_axis(self, scene: Scene, values: Array) -> Scene:
-        return self._set_axis_angle(scene, values, self._shown_angle)
-
-    def _set_angle(self, scene: Scene, values: Array) -> Scene:
-        return self._set_axis_angle(scene, self._shown_axis, float(values[0]))
-
-    def _set_axis_angle(self, scene: Scene, axis: Array, angle: float) -> Scene:
-        scene = edits.set_axis_angle(scene, self.name, self.time, axis, angle, self._shown_angle)
-        self._typed_axis, self._typed_angle = axis, angle
-        return scene
+    def _set_axis_angle(self, part: slice, scene: Scene, values: Array) -> Scene:
+        both = self.workspace.rotations.axis_angle(scene, self.name, self.time).copy()
+        both[part] = values
+        return self.workspace.rotations.with_axis_angle(scene, self.name, self.time, both)
 
     def _set_euler(self, scene: Scene, values: Array) -> Scene:
-        return edits.set_euler(scene, self.name, self.time, values, self.workspace.euler_order)
+        return self.workspace.rotations.with_euler(scene, self.name, self.time, values)
 
     def _set_order(self, order: str) -> None:
         self.workspace.set_euler_order(order.lower())

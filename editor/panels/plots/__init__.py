@@ -49,4 +49,4 @@ class Plots(Panel):
         if name is None or stop <= start:
             return None
         order = max(plot.quantity.order for plot in self.plots)
-        return Trace(scene.lineage(name), start, stop, _SAMPLES, order)
+        return Trace(scene.pivot_lineage(name), start, stop, _SAMPLES, order)

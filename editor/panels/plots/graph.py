@@ -22,12 +22,8 @@ _CACHED = QGraphicsItem.CacheMode.DeviceCoordinateCache
 class _Curve(pg.PlotCurveItem):  # type: ignore[misc]
     def boundingRect(self) -> QRectF:
         """The view's, which saves measuring the data each time that it changes."""
-        return self.viewRect() or QRectF()
-
-    def viewTransformChanged(self) -> None:
-        super().viewTransformChanged()
-        # The curve's own override skips this, which forgets the old `viewRect`.
-        pg.GraphicsObject.viewTransformChanged(self)
+        box = self.getViewBox()
+        return box.viewRect() if box else QRectF()
 
 
 class Graph(pg.PlotWidget):  # type: ignore[misc]

@@ -7,26 +7,29 @@ import pyqtgraph as pg
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen, QTransform
 
+from ....model import Smoothness, continuity
 from ....model.analysis.trace import Signal
 from ....model.arrays import Array, Indices
 from ....model.curves.track import Track
 from ....render.theme import THEME
 from ...style import small_font, tinted
 from ...typed import rough_number
+from ...widgets.marks import draw_mark
 
 MOST_MARKED = 60
 _ROOM_FOR_VALUES = 190
-_JUMP_COLOUR = THEME.continuity[2]
+JUMP_COLOUR = THEME.continuity[2]
 
 
 class Marks(pg.GraphicsObject):  # type: ignore[misc]
     def __init__(self) -> None:
         super().__init__()
-        self.advice = ""
+        self.advice = self.symbol = ""
         self.jumps: Array = np.empty(
             (0, 4)
         )  # time, magnitude before and after, size; largest first
         self._components: Any = ()
+        self._classes: Any = ()
         self._keys = self._selected = self._ends = np.empty(0)
 
     def show_breaks(self, times: Array, signal: Signal | None, with_components: bool) -> None:
@@ -43,9 +46,10 @@ class Marks(pg.GraphicsObject):  # type: ignore[misc]
 
     def show_keys(self, track: Track | None, selected: Indices) -> None:
         keys = track.times if track else np.empty(0)
-        if keys is self._keys and np.array_equal(keys[selected], self._selected):
+        classes = continuity(track).classes if track else ()
+        if classes is self._classes and np.array_equal(keys[selected], self._selected):
             return
-        self._keys, self._selected = keys, keys[selected]
+        self._keys, self._selected, self._classes = keys, keys[selected], classes
         self._ends = self._keys[[0, -1]] if track and not track.loop else np.empty(0)
         self.update()
 
@@ -71,48 +75,55 @@ class Marks(pg.GraphicsObject):  # type: ignore[misc]
         painter.drawLine(QLineF(box.left(), zero, box.right(), zero))
         for times, colour in (
             (self._keys, tinted(THEME.grid, 0.16)),
-            (self._selected, tinted(THEME.accent, 0.45)),
+            (self._selected, tinted(THEME.text, 0.4)),
         ):
             first, end = times.searchsorted([view.left(), view.right()])
             painter.setPen(colour)
             for time in times[first:end] if end - first <= MOST_MARKED else ():
                 x = to_pixels.map(QPointF(time, 0)).x()
                 painter.drawLine(QLineF(x, box.top(), x, box.bottom()))
+        first, end = self._keys.searchsorted([view.left(), view.right()])
+        for key in range(first, end) if end - first <= MOST_MARKED else ():
+            x = to_pixels.map(QPointF(self._keys[key], 0)).x()
+            draw_mark(painter, QPointF(x, box.top() + 3), Smoothness(self._classes[key]), 6)
         self._draw_jumps(painter, to_pixels, box)
 
     def _draw_jumps(self, painter: QPainter, to_pixels: QTransform, box: QRectF) -> None:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        # A track may start or end in motion: that is shown, but is not a problem.
+        at_end: Any = np.isclose(self.jumps[:, :1], self._ends, 1e-9, 1e-7).any(axis=1)
         taken: list[QRectF] = []
-        for (time, before, after, size), components in zip(
-            self.jumps.tolist(), self._components, strict=True
-        ):
-            # A track may start or end in motion: that is shown, but is not a problem.
-            colour = QColor(
-                THEME.muted if np.isclose(self._ends, time, 1e-9, 1e-7).any() else _JUMP_COLOUR
-            )
-            arriving, leaving = (to_pixels.map(QPointF(time, value)) for value in (before, after))
+        for row in np.argsort(at_end, kind="stable"):
+            time, before, after, size = self.jumps[row]
+            colour = QColor(THEME.muted if at_end[row] else JUMP_COLOUR)
+            x = to_pixels.map(QPointF(time, 0)).x()
             painter.setPen(QPen(colour, 1, Qt.PenStyle.DotLine))
-            painter.drawLine(QLineF(arriving.x(), box.top(), arriving.x(), box.bottom()))
-            for axis_colour, values in zip(THEME.axes, components, strict=False):
-                if np.ptp(values) > 0.02 * size:
-                    ends = (to_pixels.map(QPointF(time, value)) for value in values)
-                    _draw_ends(painter, QColor(axis_colour), *ends)
-            _draw_ends(painter, colour, arriving, leaving)
-            text = f"jump {rough_number(size)}"
-            if len(self.jumps) * _ROOM_FOR_VALUES < box.width():
-                text = f"{rough_number(before)} → {rough_number(after)}, {text}"
+            painter.drawLine(QLineF(x, box.top(), x, box.bottom()))
+            sides = [
+                (QColor(axis), values)
+                for axis, values in zip(THEME.axes, self._components[row], strict=False)
+                if np.ptp(values) > 0.02 * size
+            ]
+            for tint, values in (*sides, (colour, (before, after))):
+                _draw_ends(painter, tint, *(to_pixels.map(QPointF(time, each)) for each in values))
+            text = jump_text(self.symbol, before, after, size)
+            if len(self.jumps) * _ROOM_FOR_VALUES > box.width():
+                text = text.rpartition(", ")[2]
             tag = QRectF(
-                arriving.x() + 4,
-                box.bottom() - 14,
-                painter.fontMetrics().horizontalAdvance(text) + 6,
-                14,
+                x + 4, box.bottom() - 14, painter.fontMetrics().horizontalAdvance(text) + 6, 14
             )
             if tag.right() > box.right():
-                tag.moveRight(arriving.x() - 4)
+                tag.moveRight(x - 4)
             if not any(tag.intersects(other) for other in taken):
                 taken.append(tag)
                 painter.fillRect(tag, tinted(THEME.plot, 0.85))
                 painter.drawText(tag, Qt.AlignmentFlag.AlignCenter, text)
+
+
+def jump_text(symbol: str, before: float, after: float, size: float) -> str:
+    """The magnitudes can agree while the vector jumps, so each is named."""
+    sides = f"{rough_number(before)} → {rough_number(after)}"
+    return f"|{symbol}| {sides}, |Δ{symbol}| {rough_number(size)}"
 
 
 def _draw_ends(painter: QPainter, colour: QColor, arriving: QPointF, leaving: QPointF) -> None:

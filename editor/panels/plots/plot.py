@@ -8,12 +8,12 @@ from ....model.analysis.trace import Signal, Trace
 from ....model.arrays import Array
 from ....render.quantities import QUANTITIES, Quantity
 from ....render.theme import THEME
-from ...typed import rough_number
 from ...widgets.form import Choice
 from ...widgets.mouse import Mouse, Pointer
 from ...workspace import Workspace
 from ..time_axis import HINT, MAGNET, TimeAxis
 from .graph import Graph
+from .marks import JUMP_COLOUR, jump_text
 from .readout import Readout
 
 _ADVICE = {
@@ -58,6 +58,7 @@ class Plot(QWidget):
         self.choice.setFixedWidth(metrics.horizontalAdvance(self.choice.currentText()) + 30)
         self.choice.view().setMinimumWidth(self.choice.sizeHint().width())
         self.graph.setAccessibleName(f"{self.quantity.title} plot")
+        self.graph.marks.symbol = self.quantity.symbol
         self.quantity_changed.emit()
 
     def show_trace(self, trace: Trace | None, former: Trace | None) -> None:
@@ -97,11 +98,10 @@ class Plot(QWidget):
         parts = [(f"{time:.2f} s", THEME.muted)] if time != clock.time else []
         away = np.abs(self.times[signal.breaks] - time)
         if not clock.playing and away.min(initial=np.inf) <= MAGNET * self.axis.seconds_per_pixel:
-            before, after = map(rough_number, signal.sizes[signal.breaks[away.argmin()] :][:2])
-            jump = rough_number(signal.jumps[away.argmin()])
-            self.readout.show_parts(
-                [(f"magnitude {before} → {after}, jump {jump}", THEME.continuity[2])]
-            )
+            nearest = int(away.argmin())
+            before, after = signal.sizes[signal.breaks[nearest] :][:2]
+            text = jump_text(self.quantity.symbol, before, after, signal.jumps[nearest])
+            self.readout.show_parts([(text, JUMP_COLOUR)])
             return
         values = [
             np.interp(time, self.times, column) for column in (*signal.values.T, signal.sizes)

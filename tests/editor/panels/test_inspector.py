@@ -146,3 +146,31 @@ def test_scale_is_keyed_on_request_and_the_pivot_stays_put(user):
     user.enter("Pivot Y", "0.5")
     pivot = user.scene.frame("Cube", 2.0).to_world(np.array([0, 0.5, 0]))
     assert np.allclose(pivot, user.path(2.0) + (0, 0.5, 0))
+
+
+@pytest.mark.parametrize(
+    ("first", "numbers", "expected"),
+    [
+        ("Euler angle X", (120, 20, 30), Rotation.from_euler("YXZ", (20, 120, 30), degrees=True)),
+        ("Quaternion W", (0, 1, 0, 0), Rotation.from_rotvec((np.pi, 0, 0))),
+        ("Axis X", (0, 0, 1, 90), Rotation.from_rotvec((0, 0, np.pi / 2))),
+    ],
+)
+def test_a_row_typed_with_tabs_means_what_it_says(user, first, numbers, expected):
+    user.keys("Ctrl+N")
+    field = user.find(first)
+    user.click(field.rect().center(), on=field)
+    for number in numbers:
+        user.write(str(number))
+        user.keys("Tab")
+    assert (turned(user, 0).inv() * expected).magnitude() < 1e-9
+
+
+def test_a_half_typed_number_never_reaches_another_weld(weld):
+    others = np.delete(weld.path.values, 3, axis=0)
+    field = weld.find("Position X")
+    weld.click(field.rect().center(), on=field)
+    weld.write("7")
+    weld.push("Delete")
+    weld.click((60, 60))
+    assert np.array_equal(weld.path.values, others)

@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from PySide6.QtWidgets import QComboBox
+from PySide6.QtWidgets import QComboBox, QLineEdit
 
 from weldline.model import Mode, edits
 
@@ -53,6 +53,7 @@ def test_a_bad_entry_is_refused_with_its_cause(user, table, column, text, cause)
     edit(user, table, 3, column, text)
     assert user.scene is before
     assert cause in user.status
+    assert table.view.findChild(QLineEdit).property("refusing")
 
 
 def test_the_selection_is_shared_with_the_viewport(user, table):
