@@ -29,8 +29,10 @@ class Docks:
         self.transport = Transport(
             workspace, commands.tool_bar(actions.PLAYBACK), commands.tool_bar(actions.KEYING)
         )
-        # Qt leaves a title bar out of its dock's least width.
-        self.timeline.setMinimumWidth(NARROWEST + 32)
+        # Qt sizes the middle column by the viewport alone, and would let the bar overlap a dock.
+        self.scene_list.setMinimumWidth(150)
+        window.centralWidget().setMinimumWidth(NARROWEST + 30 - 150)
+        self.tables.setMinimumWidth(330)
         self.timeline.menu_wanted.connect(commands.pop_up)
         self._columns = {
             Area.LeftDockWidgetArea: (

@@ -27,6 +27,7 @@ class Window(QMainWindow):
         self.workspace: Workspace = Workspace(document, self)
         self.files: Files = Files(self, self.workspace)
         self.canvas: Canvas = Canvas(self.workspace)
+        self.setCentralWidget(self.canvas)
         self.commands = Commands(self)
         self.docks: Docks = Docks(self, self.workspace, self.commands)
         self.status = Status(self.workspace)
@@ -34,7 +35,6 @@ class Window(QMainWindow):
 
         self.docks.problems.visited.connect(self.canvas.bring_into_view)
 
-        self.setCentralWidget(self.canvas)
         # The tools share the menus' row, which a system menu bar would hide.
         self.menuBar().setNativeMenuBar(False)
         self.commands.fill(self.menuBar(), actions.MENU_BAR)

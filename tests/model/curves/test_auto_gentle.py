@@ -90,7 +90,7 @@ def test_paths(make, name, count):
 @pytest.mark.parametrize("count", [3, 10])
 @pytest.mark.parametrize("name", MOTIONS)
 def test_rotations(make, name, count):
-    assert median(rotation_ratio, MOTIONS[name], count, make, rounds=51) <= PROMISED
+    assert median(rotation_ratio, MOTIONS[name], count, make, rounds=121) <= PROMISED
 
 
 @pytest.mark.parametrize("count", [6, 20])
