@@ -1,10 +1,13 @@
 """Where the panels lie around the viewport."""
 
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
 from PySide6.QtCore import QByteArray, QSettings, Qt
-from PySide6.QtWidgets import QMainWindow, QWidget
+from PySide6.QtWidgets import QWidget
 
 from . import actions
-from .commands import Commands
 from .panels.inspector import Inspector
 from .panels.plots import Plots
 from .panels.problems import Problems
@@ -13,7 +16,9 @@ from .panels.tables import Tables
 from .panels.timeline import Timeline
 from .panels.transport import NARROWEST, Transport
 from .widgets.dock import Dock, TabbedDock
-from .workspace import Workspace
+
+if TYPE_CHECKING:
+    from .window import Window
 
 Area = Qt.DockWidgetArea
 # Raise it when docks come or go, so that an older saved layout is ignored.
@@ -21,8 +26,8 @@ LAYOUT_VERSION = 1
 
 
 class Docks:
-    def __init__(self, window: QMainWindow, workspace: Workspace, commands: Commands) -> None:
-        self._window = window
+    def __init__(self, window: Window) -> None:
+        self._window, workspace, commands = window, window.workspace, window.commands
         self.scene_list, self.problems = SceneList(workspace), Problems(workspace)
         self.inspector, self.tables = Inspector(workspace), Tables(workspace)
         self.timeline, self.plots = Timeline(workspace), Plots(workspace)
@@ -31,7 +36,7 @@ class Docks:
         )
         # Qt sizes the middle column by the viewport alone, and would let the bar overlap a dock.
         self.scene_list.setMinimumWidth(150)
-        window.centralWidget().setMinimumWidth(NARROWEST + 30 - 150)
+        window.canvas.setMinimumWidth(NARROWEST + 30 - 150)
         self.tables.setMinimumWidth(330)
         self.timeline.menu_wanted.connect(commands.pop_up)
         self._columns = {

@@ -2,7 +2,7 @@
 
 from ..model import Scene, SceneObject, Spline
 from ..model.document import Document
-from ..model.formats import NATIVE
+from ..model.formats import NATIVE, weld
 from .style import RESOURCES
 
 # Titles by file name. The first opens at the start.
@@ -13,8 +13,8 @@ EXAMPLES = {
 
 
 def example(name: str = next(iter(EXAMPLES))) -> Document:
-    data = (RESOURCES / "examples" / f"{name}{NATIVE.suffix}").read_bytes()
-    return Document(NATIVE.read(data), title=EXAMPLES[name])
+    data = (RESOURCES / "examples" / f"{name}{NATIVE.suffixes[0]}").read_bytes()
+    return Document(weld.decode(data), title=EXAMPLES[name])
 
 
 def blank() -> Document:

@@ -48,7 +48,7 @@ class Files:
         self.replace_with(lambda: Document.open(path))
 
     def choose_and_open(self) -> None:
-        patterns = " ".join(f"*{each.suffix}" for each in FORMATS)
+        patterns = " ".join(f"*{each.suffixes[0]}" for each in FORMATS)
         kinds = f"Motion files ({patterns});;All files (*)"
         name, _ = QFileDialog.getOpenFileName(self._window, "Open", str(self._folder()), kinds)
         if name:
@@ -60,15 +60,15 @@ class Files:
 
     def save_as(self) -> bool:
         document = self._workspace.document
-        suggested = document.path or self._folder() / f"{document.title}{NATIVE.suffix}"
-        kinds = f"{NATIVE.title} (*{NATIVE.suffix})"
+        suggested = document.path or self._folder() / f"{document.title}{NATIVE.suffixes[0]}"
+        kinds = f"{NATIVE.title} (*{NATIVE.suffixes[0]})"
         name, _ = QFileDialog.getSaveFileName(self._window, "Save As", str(suggested), kinds)
         if not name:
             return False
-        if name.lower().endswith(NATIVE.suffix):
+        if name.lower().endswith(NATIVE.suffixes[0]):
             return self._save_to(Path(name))
         # The dialog has checked another name than the one that will be written.
-        path = Path(name + NATIVE.suffix)
+        path = Path(name + NATIVE.suffixes[0])
         question = f"{path.name} already exists. Replace it?"
         if path.exists() and self._ask(question, Answer.Yes | Answer.No, Answer.No) != Answer.Yes:
             return False

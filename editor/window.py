@@ -28,8 +28,8 @@ class Window(QMainWindow):
         self.files: Files = Files(self, self.workspace)
         self.canvas: Canvas = Canvas(self.workspace)
         self.setCentralWidget(self.canvas)
-        self.commands = Commands(self)
-        self.docks: Docks = Docks(self, self.workspace, self.commands)
+        self.commands: Commands = Commands(self)
+        self.docks: Docks = Docks(self)
         self.status = Status(self.workspace)
         Controls(self.canvas).menu_wanted.connect(self.commands.pop_up)
 

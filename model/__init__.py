@@ -10,12 +10,16 @@ from .errors import WeldlineError
 from .formats import load, save
 from .rotation import euler, quaternion
 from .rotation.spline import QuaternionSpline
+from .scene.geometry import Asset
+from .scene.lens import Lens
 from .scene.objects import Rest, SceneObject, TrackId
 from .scene.scene import Scene
 
 __all__ = [
+    "Asset",
     "Continuity",
     "Handle",
+    "Lens",
     "Mode",
     "Problem",
     "QuaternionSpline",

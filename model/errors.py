@@ -14,4 +14,4 @@ def within(place: str) -> Iterator[None]:
     try:
         yield
     except WeldlineError as error:
-        raise WeldlineError(f"{place}: {error}") from error.__cause__
+        raise type(error)(f"{place}: {error}") from error.__cause__

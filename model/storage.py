@@ -46,5 +46,18 @@ def write_atomically(path: Path, data: bytes) -> None:
         raise WeldlineError(_cause(error)) from error
 
 
+def link_to(file: str, folder: Path) -> str:
+    """A file as a scene in `folder` names it: relative, so that the two can move together."""
+    try:
+        return Path(os.path.relpath(file, os.path.realpath(folder))).as_posix()
+    except ValueError:  # It is on another drive.
+        return Path(file).as_posix()
+
+
+def linked(link: str, folder: Path) -> str:
+    """The reverse of `link_to`. The file need not exist."""
+    return os.path.normpath(Path(os.path.realpath(folder), link))
+
+
 def _cause(error: OSError) -> str:
     return (error.strerror or str(error)).lower()

@@ -49,10 +49,9 @@ def turn_to(
 
 def turn_by(scene: Scene, name: str, time: float, turn: Array) -> Scene:
     """Turn by a rotation vector in the world. More than half a turn is kept as it was wound."""
-    parent, turn = scene.frame(scene[name].parent, time).rotation, vector(turn, 3, "the turn")
-    local = quaternion.rotate(quaternion.conjugate(parent), turn)
+    local = scene.frame(scene[name].parent, time).turn_from_world(vector(turn, 3, "the turn"))
     rotation = quaternion.multiply(quaternion.from_turn(local), scene[name].value("rotation", time))
-    return turn_to(scene, name, time, rotation, local if lengths(turn) > np.pi else None)
+    return turn_to(scene, name, time, rotation, local if lengths(local) > np.pi else None)
 
 
 def reset_pose(scene: Scene, name: str, time: float) -> Scene:

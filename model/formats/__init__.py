@@ -1,52 +1,72 @@
-"""Files to scenes and back. The table below lists every format."""
+"""Files to scenes and back."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
+from typing import Any
 
 from .. import storage
 from ..errors import WeldlineError, within
 from ..scene.scene import Scene
-from . import weld
+from .exchange import ReadOptions, Source, Survey, Target, WriteOptions
+from .table import FORMATS, NATIVE, Format, format_to_read, format_to_write
+
+__all__ = ["FORMATS", "NATIVE", "Format", "ReadOptions", "Survey", "WriteOptions"]
+FileName = str | PathLike[str]
 
 
 @dataclass(frozen=True)
-class Format:
-    name: str
-    title: str
-    suffix: str
-    read: Callable[[bytes], Scene]
-    write: Callable[[Scene], bytes]
+class Loaded:
+    scene: Scene
+    format: Format
+    notes: tuple[str, ...]
 
 
-NATIVE = Format("weld", "Weldline scene", ".weld", weld.read, weld.write)
-FORMATS = (NATIVE,)
+@dataclass(frozen=True)
+class Encoded:
+    """A file's bytes, not yet written, so that a cancelled export leaves nothing behind."""
+
+    path: Path
+    data: bytes
+    notes: tuple[str, ...]
+
+    def write(self) -> None:
+        with within(f"Cannot save {self.path}"):
+            storage.write_atomically(self.path, self.data)
 
 
-def load(path: str | PathLike[str], format: str | None = None) -> Scene:
-    """Read a scene. The suffix picks the format, unless one is named."""
-    path = Path(path)
+def load(path: FileName, format: str | None = None, **options: Any) -> Scene:
+    """Read a scene. The keywords are the fields of `ReadOptions`."""
+    return read(path, ReadOptions(format, **options)).scene
+
+
+def save(scene: Scene, path: FileName, format: str | None = None, **options: Any) -> None:
+    """Write a scene. The keywords are the fields of `WriteOptions`."""
+    encode(scene, path, WriteOptions(format, **options)).write()
+
+
+def read(path: FileName, options: ReadOptions) -> Loaded:
     with within(f"Cannot open {path}"):
-        data = storage.read_bytes(path)
-        chosen = _format_for(path, format)
-        if not data.strip():
-            raise WeldlineError("the file is empty")
-        return chosen.read(data)
+        source = _source(Path(path), options)
+        chosen = format_to_read(source)
+        return Loaded(chosen.read(source), chosen, tuple(source.notes))
 
 
-def save(scene: Scene, path: str | PathLike[str], format: str | None = None) -> None:
-    """Write a scene. If that fails, a file that was there is left as it was."""
-    path = Path(path)
+def survey(path: FileName, options: ReadOptions) -> tuple[Format, Survey]:
+    with within(f"Cannot open {path}"):
+        source = _source(Path(path), options)
+        chosen = format_to_read(source)
+        return chosen, chosen.survey(source)
+
+
+def encode(scene: Scene, path: FileName, options: WriteOptions) -> Encoded:
     with within(f"Cannot save {path}"):
-        storage.write_atomically(path, _format_for(path, format).write(scene))
+        target = Target(scene, Path(path).absolute(), options)
+        return Encoded(Path(path), format_to_write(target).write(target), tuple(target.notes))
 
 
-def _format_for(path: Path, name: str | None) -> Format:
-    for each in FORMATS:
-        if each.name == name.lower() if name else each.suffix == path.suffix.lower():
-            return each
-    if name:
-        raise WeldlineError(f"{name!r} is not one of {', '.join(each.name for each in FORMATS)}")
-    suffixes = ", ".join(each.suffix for each in FORMATS)
-    raise WeldlineError(f"its suffix is not one that Weldline knows ({suffixes})")
+def _source(path: Path, options: ReadOptions) -> Source:
+    data = storage.read_bytes(path)
+    if not data or data.isspace():
+        raise WeldlineError("the file is empty")
+    return Source(data, path.absolute(), options)

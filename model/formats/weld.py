@@ -4,27 +4,48 @@ import json
 import re
 from collections.abc import Sequence
 from dataclasses import asdict
+from pathlib import Path
 from typing import Any
 
 import msgspec
 import numpy as np
 
+from .. import storage
 from ..arrays import Array, is_set, numbers
 from ..curves.modes import ONE_VELOCITY, STORED_VELOCITY, USER_VELOCITY, Mode, Modes, among
 from ..curves.spline import Spline
 from ..curves.track import IN, OUT, Track
 from ..errors import WeldlineError, within
 from ..rotation.spline import QuaternionSpline
+from ..scene.geometry import Asset
+from ..scene.lens import Lens
 from ..scene.objects import CHANNELS, WIDTHS, Channel, Rest, SceneObject
 from ..scene.scene import Scene
 from . import weld_schema as schema
+from .exchange import Source, Target
+
+_PLAIN_FIELDS = ("name", "kind", "parent", "pivot", "hidden", "locked")
 
 
-def read(data: bytes) -> Scene:
+def read(source: Source) -> Scene:
+    return decode(source.data, source.path.parent)
+
+
+def write(target: Target) -> bytes:
+    scene, names = target.scene, target.options.names
+    return encode(scene if names is None else scene.only(names), target.path.parent)
+
+
+def decode(data: bytes, folder: Path = Path()) -> Scene:
+    """The files that it names are found from `folder`."""
     file = _decode(data)
     settings: dict[str, Any] = {"up": file.up.lower() or None, "fps": file.fps, "end": file.end}
     given = {name: value for name, value in settings.items() if value is not None}
-    return Scene(tuple(map(_read_object, file.objects)), time_origin=file.time_origin, **given)
+    return Scene(
+        tuple(_read_object(each, folder) for each in file.objects),
+        time_origin=file.time_origin,
+        **given,
+    )
 
 
 def _decode(data: bytes) -> schema.File:
@@ -62,7 +83,7 @@ def _explained(message: str, text: str) -> str:
     )
 
 
-def _read_object(record: schema.Object) -> SceneObject:
+def _read_object(record: schema.Object, folder: Path) -> SceneObject:
     tracks: dict[str, Any] = {}
     with within(f"object {record.name!r}"):
         rest = Rest(**msgspec.structs.asdict(record.rest)) if record.rest else Rest()
@@ -70,9 +91,10 @@ def _read_object(record: schema.Object) -> SceneObject:
             if curve := getattr(record, channel):
                 with within(channel):
                     tracks[channel] = _read_track(channel, curve.keys, curve.loop)
-    return SceneObject(
-        record.name, **tracks, kind=record.kind, parent=record.parent, pivot=record.pivot, rest=rest
-    )
+        lens = Lens(**msgspec.structs.asdict(record.lens)) if record.lens else Lens()
+    asset = Asset(storage.linked(record.file, folder), record.mesh) if record.file else None
+    plain = {name: getattr(record, name) for name in _PLAIN_FIELDS}
+    return SceneObject(**plain, **tracks, asset=asset, lens=lens, rest=rest)
 
 
 def _read_track(channel: Channel, keys: Sequence[Any], loop: bool) -> Track:
@@ -127,7 +149,7 @@ def _inner_points(keys: Sequence[schema.Weld], width: int) -> Array:
     return table
 
 
-def write(scene: Scene) -> bytes:
+def encode(scene: Scene, folder: Path = Path()) -> bytes:
     file = schema.File(
         format="weldline",
         version=schema.VERSION,
@@ -135,15 +157,19 @@ def write(scene: Scene) -> bytes:
         fps=float(scene.fps),
         end=None if scene.end is None else float(scene.end),
         time_origin=float(scene.time_origin),
-        objects=[_object_record(each) for each in scene],
+        objects=[_object_record(each, folder) for each in scene],
     )
     return _laid_out(file, b"") + b"\n"
 
 
-def _object_record(each: SceneObject) -> schema.Object:
+def _object_record(each: SceneObject, folder: Path) -> schema.Object:
     tracks: dict[str, Any] = {name: _track_record(track) for name, track in each.tracks.items()}
     rest = None if each.rest == Rest() else schema.Resting(**asdict(each.rest))
-    return schema.Object(each.name, each.kind, each.parent, each.pivot, rest, **tracks)
+    lens = None if each.lens == Lens() else schema.Camera(**asdict(each.lens))
+    fields = {name: getattr(each, name) for name in _PLAIN_FIELDS}
+    if each.asset:
+        fields |= {"file": storage.link_to(each.asset.path, folder), "mesh": each.asset.mesh}
+    return schema.Object(**fields, **tracks, lens=lens, rest=rest)
 
 
 def _track_record(track: Track) -> schema.Curve | schema.RotationCurve:

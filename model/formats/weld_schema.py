@@ -4,13 +4,14 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
+from ..scene.lens import Lens, Looks, Projection
 from ..scene.objects import Kind, Rest
 
 FORMAT = "weldline"
 VERSION = 1
 
 Vector = tuple[float, ...]
-_AT_REST = Rest()
+_AT_REST, _LENS = Rest(), Lens()
 
 
 class Header(Struct):
@@ -64,11 +65,25 @@ class Resting(Record):
     field_of_view: Vector = _AT_REST.field_of_view
 
 
+class Camera(Record):
+    width: float = _LENS.width
+    height: float = _LENS.height
+    looks: Looks = _LENS.looks
+    projection: Projection = _LENS.projection
+    near: float = _LENS.near
+    far: float | None = None
+
+
 class Object(Record):
     name: str
     kind: Kind = "cube"
     parent: str | None = None
     pivot: Vector = (0.0, 0.0, 0.0)
+    file: str | None = None
+    mesh: int | None = None
+    hidden: bool = False
+    locked: bool = False
+    lens: Camera | None = None
     rest: Resting | None = None
     position: Curve | None = None
     rotation: RotationCurve | None = None

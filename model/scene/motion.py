@@ -1,7 +1,7 @@
 """Where objects are in the world, and how fast that changes."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -42,9 +42,14 @@ class Motion:
     def angular(self) -> Jet:
         """The quaternion, then angular velocity, acceleration and jerk."""
         own, *ancestors = self.lineage
-        q = own.jet("rotation", *self._sampling)
+        q, signs = own.jet("rotation", *self._sampling), np.ones(3)
         for ancestor in ancestors:
+            mirror = _signs(ancestor.jet("scale", self.times, 0, self.side)[0])
+            if (mirror < 0).any():
+                q, signs = [_mirrored(part, mirror) for part in q], signs * mirror
             q = rates.multiply(ancestor.jet("rotation", *self._sampling), q)
+        if (signs < 0).any():
+            q = [quaternion.multiply(part, half_turn_in(signs)) for part in q]
         return [q[0], *rates.angular_rates(q)]
 
     def carried(self, points: Array) -> Array:
@@ -73,20 +78,24 @@ class Frame:
 
     matrix: Array  # 3 by 3
     origin: Array
+    # Without stretch and shear, the matrix is this rotation after a flip of the negative axes.
     rotation: Array
+    signs: Array = field(default_factory=lambda: np.ones(3))
 
     @classmethod
     def of(cls, lineage: Lineage, time: float) -> "Frame":
         """The own space of the first object, or the world if there is none."""
         matrix, origin, rotation = np.eye(3), np.zeros(3), quaternion.IDENTITY
+        signs = np.ones(3)
         for each in reversed(lineage):
-            q = each.value("rotation", time)
-            local = quaternion.to_matrix(q) * each.value("scale", time)
+            q, scale = each.value("rotation", time), each.value("scale", time)
+            local = quaternion.to_matrix(q) * scale
             origin = origin + matrix @ (
                 each.value("position", time) + each.pivot - local @ each.pivot
             )
-            matrix, rotation = matrix @ local, quaternion.multiply(rotation, q)
-        return cls(matrix, origin, rotation)
+            matrix, rotation = matrix @ local, quaternion.multiply(rotation, _mirrored(q, signs))
+            signs = signs * _signs(scale)
+        return cls(matrix, origin, rotation, signs)
 
     def to_world(self, points: Array) -> Array:
         return points @ self.matrix.T + self.origin
@@ -97,3 +106,34 @@ class Frame:
     def offset_from_world(self, offsets: Array) -> Array:
         # A scale of zero has no inverse.
         return offsets @ np.linalg.pinv(self.matrix).T
+
+    def turn_from_world(self, turns: Array) -> Array:
+        return quaternion.rotate(quaternion.conjugate(self.rotation), turns) * _axial(self.signs)
+
+    def rotation_to_world(self, q: Array) -> Array:
+        """The pose's rotation, as `Motion` gives it, of something turned by `q` in this space."""
+        turned = quaternion.multiply(self.rotation, _mirrored(q, self.signs))
+        return quaternion.multiply(turned, half_turn_in(self.signs))
+
+    def rotation_from_world(self, q: Array) -> Array:
+        unflipped = quaternion.multiply(q, quaternion.conjugate(half_turn_in(self.signs)))
+        return _mirrored(quaternion.relative(self.rotation, unflipped), self.signs)
+
+
+def half_turn_in(signs: Array) -> Array:
+    """The rotation in a flip of some axes. A mirroring is put down to X, as three.js does."""
+    y, z = signs[..., 1] < 0, signs[..., 2] < 0
+    return np.stack([~y & ~z, y & z, ~y & z, y & ~z], axis=-1).astype(float)
+
+
+def _signs(scales: Array) -> Array:
+    return np.where(scales < 0, -1.0, 1.0)
+
+
+def _axial(signs: Array) -> Array:
+    """What a flip of some axes does to an axis of rotation."""
+    return signs * signs.prod(axis=-1, keepdims=True)
+
+
+def _mirrored(q: Array, signs: Array) -> Array:
+    return quaternion.join(q[..., 0], q[..., 1:] * _axial(signs))

@@ -16,9 +16,11 @@ from ..curves.track import Track
 from ..errors import WeldlineError
 from ..rotation import quaternion
 from ..rotation.spline import QuaternionSpline
+from .geometry import Asset
+from .lens import Lens
 
 Channel = Literal["position", "rotation", "scale", "colour", "field_of_view"]
-Kind = Literal["cube", "empty"]
+Kind = Literal["cube", "empty", "mesh", "point_cloud", "camera"]
 CHANNELS: tuple[Channel, ...] = get_args(Channel)
 WIDTHS: dict[Channel, int] = {
     "position": 3,
@@ -70,12 +72,18 @@ class SceneObject:
     parent: str | None = field(default=None, kw_only=True)
     pivot: Numbers = field(default=(0.0, 0.0, 0.0), kw_only=True)
     rest: Rest = field(default=Rest(), kw_only=True)
+    asset: Asset | None = field(default=None, kw_only=True)  # its mesh or points
+    lens: Lens = field(default=Lens(), kw_only=True)  # if it is a camera
+    hidden: bool = field(default=False, kw_only=True)
+    locked: bool = field(default=False, kw_only=True)  # the editor leaves it alone
 
     def __post_init__(self) -> None:
         if not isinstance(self.name, str) or not self.name:
             raise WeldlineError("an object needs a name")
         if self.kind not in get_args(Kind):
             raise WeldlineError(f"{self.name!r}: kind must be one of {', '.join(get_args(Kind))}")
+        if self.kind in ("mesh", "point_cloud") and self.asset is None:
+            raise WeldlineError(f"{self.name!r}: a {self.kind} needs a file")
         object.__setattr__(self, "pivot", as_numbers(self.pivot, 3, f"the pivot of {self.name!r}"))
         for channel, track in self.tracks.items():
             wanted = QuaternionSpline if channel == "rotation" else Spline

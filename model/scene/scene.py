@@ -1,6 +1,6 @@
 """Everything that the user has authored, as one immutable value."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal, Self, get_args
@@ -82,6 +82,11 @@ class Scene:
         """Replace the object of that name, or add it."""
         place = self._places.get(changed.name, len(self.objects))
         return replace(self, objects=(*self.objects[:place], changed, *self.objects[place + 1 :]))
+
+    def only(self, names: Iterable[str]) -> Self:
+        """These objects, with the parents that carry them."""
+        kept = {each.name for name in names for each in self.lineage(name)}
+        return replace(self, objects=tuple(each for each in self if each.name in kept))
 
     def track(self, which: TrackId) -> Track:
         track = self[which.name].track(which.channel)

@@ -42,7 +42,7 @@ def test_commands(weldline):
 
 def test_the_example_file_is_as_weldline_writes_it():
     example = blocks("file-format", "json")[0].encode()
-    assert weld.write(weld.read(example)) == example
+    assert weld.encode(weld.decode(example)) == example
 
 
 def test_every_field_of_the_file_is_described():

@@ -67,7 +67,7 @@ def test_random_edits(make, measure, rng):
                 scene = edit(scene, *arguments)
             except WeldlineError as error:
                 assert pytest.RaisesExc(match=REFUSALS).matches(error), error
-            assert weld.read(weld.write(scene)) == scene, edit.__name__
+            assert weld.decode(weld.encode(scene)) == scene, edit.__name__
         for track in scene["Cube"].tracks.values():
             measure.assert_promises_kept(track)
         for problem in find_problems(scene):

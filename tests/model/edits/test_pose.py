@@ -35,7 +35,7 @@ def spinning(scene_of):
 
 def swept(scene):
     """Degrees about +Y in each segment, added up from samples of the scene as saved."""
-    spin = weld.read(weld.write(scene))["Cube"].rotation
+    spin = weld.decode(weld.encode(scene))["Cube"].rotation
     q = spin(np.linspace(spin.times[:-1], spin.times[1:] - 1e-12, 200))
     angles = np.unwrap(2 * np.arctan2(q[..., 2], q[..., 0]), axis=0)
     return np.degrees(angles[-1] - angles[0])

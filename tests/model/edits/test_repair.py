@@ -67,7 +67,7 @@ def test_any_scene_is_mended_apart_from_its_gaps(make, to):
             assert np.array_equal(new.times, old.times) and np.array_equal(new.values, old.values)
             before, after = continuity(old).classes, continuity(new).classes
             assert (after >= before)[~old.intended].all()
-        saved = weld.read(weld.write(smooth))
+        saved = weld.decode(weld.encode(smooth))
         assert saved == smooth
         assert {each.smoothness for each in find_problems(saved, to)} <= {Smoothness.GAP}
         assert edits.repair(saved, to) == saved

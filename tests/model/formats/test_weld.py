@@ -42,23 +42,23 @@ def test_the_version_1_file_uses_every_field_and_mode():
 
 
 def test_saving_what_was_read_gives_the_same_text():
-    assert weld.write(load(VERSION_1)).decode() == TEXT
+    assert weld.encode(load(VERSION_1)).decode() == TEXT
 
 
 def test_random_scenes_come_back_exactly(make, tmp_path):
     for _ in range(50):
         scene = make.scene(fewest=1)
-        assert weld.read(weld.write(scene)) == scene
+        assert weld.decode(weld.encode(scene)) == scene
     awkward = Spline.through([-1e9, 0.1 + 0.2], [(5e-324, -1e30, 1 / 3)] * 2)
     scene = Scene((SceneObject('a "b", c:\\\n動', awkward),), fps=30000 / 1001)
     save(scene, tmp_path / "LOUD.WELD")
     assert load(str(tmp_path / "LOUD.WELD")) == scene
-    assert weld.read(weld.write(Scene())) == Scene()
+    assert weld.decode(weld.encode(Scene())) == Scene()
 
 
 def test_moving_a_weld_changes_one_line():
     moved = edits.move_welds(load(VERSION_1), "Cube", [6], (1, 0, 0))
-    lines = zip(weld.write(moved).decode().splitlines(), TEXT.splitlines(), strict=True)
+    lines = zip(weld.encode(moved).decode().splitlines(), TEXT.splitlines(), strict=True)
     assert sum(new != old for new, old in lines) == 1
 
 
@@ -74,7 +74,7 @@ def test_moving_a_weld_changes_one_line():
     ids=["byte order mark", "UTF-16", "CRLF", "reordered", "whole numbers"],
 )
 def test_other_spellings_read_alike(data):
-    assert weld.read(data) == load(VERSION_1)
+    assert weld.decode(data) == load(VERSION_1)
 
 
 def changed(old, new):
@@ -83,7 +83,7 @@ def changed(old, new):
 
 
 def test_an_aligned_weld_keeps_its_promise_whatever_the_file_says(measure):
-    scene = weld.read(changed('out": [2.0, 0.0, 0.0]', 'out": [0.0, 2.0, 0.0]'))
+    scene = weld.decode(changed('out": [2.0, 0.0, 0.0]', 'out": [0.0, 2.0, 0.0]'))
     measure.assert_promises_kept(scene["Cube"].position)
 
 
@@ -141,7 +141,7 @@ def test_a_damaged_file_is_refused_or_plays(rng):
         node, key = everywhere[rng.integers(len(everywhere))]
         node[key] = strays[rng.integers(len(strays))]
         try:
-            scene = weld.read(json.dumps(tree).encode())
+            scene = weld.decode(json.dumps(tree).encode())
         except WeldlineError:
             continue
         motion = scene.motion(scene.lead.name, np.linspace(0, 12, 25), order=3)

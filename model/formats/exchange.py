@@ -1,0 +1,65 @@
+"""What a format's reader and writer are given, and what they can say besides their result."""
+
+from dataclasses import dataclass, field
+from math import radians
+from pathlib import Path
+
+from ..errors import WeldlineError
+from ..scene.scene import Scene, UpAxis
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """None leaves a choice to the file."""
+
+    format: str | None = None
+    clip: int | None = None  # counted from 0
+    input_fps: float | None = None  # for files with no times
+    up: UpAxis | None = None
+    columns: tuple[str, ...] | None = None  # the role of each column of a table; "" ignores it
+    length_unit: str | None = None
+    angle_unit: str | None = None
+    time_unit: str | None = None
+    euler_order: str | None = None
+
+
+@dataclass(frozen=True)
+class WriteOptions:
+    format: str | None = None
+    names: tuple[str, ...] | None = None  # by default all objects, or the lead for a single track
+    fps: float | None = None
+    derivatives: bool = False
+    tolerance: float = 1e-4
+    angle_tolerance: float = radians(0.01)
+
+
+@dataclass(frozen=True)
+class Source:
+    data: bytes
+    path: Path  # absolute
+    options: ReadOptions = ReadOptions()
+    notes: list[str] = field(default_factory=list)  # sentences on what was mended or left out
+
+
+@dataclass(frozen=True)
+class Target:
+    scene: Scene
+    path: Path  # absolute
+    options: WriteOptions = WriteOptions()
+    notes: list[str] = field(default_factory=list)  # sentences on what was written, how exactly
+
+
+@dataclass(frozen=True)
+class Survey:
+    """What a reader made of a file, for a person to check before it is read."""
+
+    options: ReadOptions  # as given, with whatever the file settles filled in
+    offered: tuple[str, ...] = ()  # the names of the options that apply to this file
+    clips: tuple[str, ...] = ()
+    headers: tuple[str, ...] = ()  # one for each column of a table, even if blank
+    rows: tuple[tuple[str, ...], ...] = ()  # its first few
+    question: str = ""  # what must be answered before it can be read
+
+
+class AmbiguousError(WeldlineError):
+    """The file can be read in more than one way. The message names the option that settles it."""

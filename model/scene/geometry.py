@@ -1,0 +1,51 @@
+"""Meshes and point clouds. A scene only refers to them, by the file that they come from."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..arrays import Array
+
+MOST_VERTICES = 30_000_000
+_BOUNDS_SAMPLES = 50_000
+
+
+@dataclass(frozen=True)
+class Asset:
+    path: str  # absolute; a saved scene holds it relative to itself
+    mesh: int | None = None  # which of a glTF file's meshes
+
+
+@dataclass(frozen=True, eq=False)
+class Part:
+    """Triangles of one material, or points."""
+
+    positions: Array
+    triangles: NDArray[np.uint32] | None = None  # (triangles, 3); None for points
+    normals: NDArray[np.float32] | None = None
+    colours: NDArray[np.uint8] | None = None  # sRGB and alpha, for each vertex
+    uvs: NDArray[np.float32] | None = None  # from the texture's top left corner, as in glTF
+    texture: NDArray[np.uint8] | None = None  # (rows, columns, 4) in sRGB, top row first
+    base_colour: tuple[float, ...] = (1.0, 1.0, 1.0, 1.0)  # sRGB and alpha; multiplies the rest
+
+
+@dataclass(frozen=True, eq=False)
+class Geometry:
+    parts: tuple[Part, ...]
+
+    @property
+    def is_cloud(self) -> bool:
+        return all(part.triangles is None for part in self.parts)
+
+    @cached_property
+    def bounds(self) -> Array:
+        """The low and the high corner. A cloud's leave out its strays, which can lie far off."""
+        corners = [
+            np.percentile(part.positions[:: 1 + len(part.positions) // _BOUNDS_SAMPLES], (2, 98), 0)
+            if part.triangles is None
+            else (part.positions.min(axis=0), part.positions.max(axis=0))
+            for part in self.parts
+        ]
+        return np.array([np.min(corners, axis=(0, 1)), np.max(corners, axis=(0, 1))])

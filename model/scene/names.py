@@ -1,0 +1,20 @@
+"""Names that no other object has."""
+
+import re
+from collections.abc import Iterable
+
+
+def unique_names(wanted: Iterable[str], taken: Iterable[str] = ()) -> list[str]:
+    """Each name as it is, or numbered if it is in use: Cube, Cube.001, Cube.002."""
+    wanted, used = list(wanted), set(taken)
+    reserved, counts, names = used | set(wanted), dict[str, int](), []
+    for name in wanted:
+        stem = re.sub(r"\.\d{3,}$", "", name)
+        if name in used:
+            while name in reserved:
+                counts[stem] = counts.get(stem, 0) + 1
+                name = f"{stem}.{counts[stem]:03}"
+        used.add(name)
+        reserved.add(name)
+        names.append(name)
+    return names
