@@ -1,0 +1,164 @@
+"""A glTF or GLB file taken apart: its JSON, its buffers, and the arrays in them."""
+
+import base64
+import codecs
+import struct
+from pathlib import Path
+from typing import Any
+from urllib.parse import unquote
+
+import msgspec
+import numpy as np
+from numpy.typing import NDArray
+
+from ... import storage
+from ...arrays import Array, numbers
+from ...errors import WeldlineError, within
+from .schema import Accessor, Root, SparseValues, entry
+from .surfaces import beside, check_size
+
+MAGIC, JSON_CHUNK, BINARY_CHUNK = b"glTF", b"JSON", b"BIN\0"
+COMPONENTS = {5120: "i1", 5121: "u1", 5122: "<i2", 5123: "<u2", 5125: "<u4", 5126: "<f4"}
+SHAPES = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4}
+# Accessors can share bytes or have none, so a small file can ask for any amount of memory.
+MOST_NUMBERS = 500_000_000
+
+
+class CompressedError(WeldlineError):
+    """The bytes are there only in meshopt's packing."""
+
+
+class Document:
+    def __init__(self, data: bytes, path: Path) -> None:
+        self.path = path
+        text, self._binary = _chunks(data) if data.startswith(MAGIC) else (data, None)
+        self.root = _parsed(text)
+        self._buffers: dict[int, memoryview] = {}
+        self._files: dict[Path, bytes] = {}
+        self._numbers = 0
+
+    def linked(self, uri: str, picture: bool = False) -> bytes:
+        if uri.startswith("data:"):
+            try:
+                return base64.b64decode(uri.partition(",")[2])
+            except ValueError:
+                raise WeldlineError("its data URI is not valid base64") from None
+        path = beside(self.path, unquote(uri))
+        # Any bytes pass for a buffer, so a private file could otherwise leave in an export.
+        near = path.is_relative_to(self.path.parent.resolve())
+        if not (picture or near or path.suffix.lower() == ".bin"):
+            raise WeldlineError(f"{uri[:80]!r} is outside the file's folder and not a .bin file")
+        if path not in self._files:
+            self._files[path] = storage.read_bytes(path)
+        return self._files[path]
+
+    def view(self, index: int) -> memoryview:
+        view = entry(self.root.buffer_views, index, "buffer view")
+        packed = any("meshopt" in name for name in view.extensions)
+        if packed and entry(self.root.buffers, view.buffer, "buffer").uri is None:
+            raise CompressedError("it is compressed with meshopt, which Weldline cannot unpack")
+        buffer, end = self._buffer(view.buffer), view.byte_offset + view.byte_length
+        if end > len(buffer):
+            raise WeldlineError(
+                f"buffer view {index} ends at byte {end:,}, but its buffer has {len(buffer):,}"
+            )
+        return buffer[view.byte_offset : end]
+
+    def accessor(self, index: int) -> Accessor:
+        return entry(self.root.accessors, index, "accessor")
+
+    def floats(self, index: int, *widths: int) -> Array:
+        """An accessor's rows as finite numbers, with normalised integers scaled."""
+        rows = self.rows(index, *widths)
+        with within(f"accessor {index}"), np.errstate(invalid="ignore"):
+            return numbers(fractions(rows) if self.accessor(index).normalized else rows, "values")
+
+    def rows(self, index: int, *widths: int) -> NDArray[Any]:
+        """An accessor's rows in the type that they are stored in."""
+        accessor = self.accessor(index)
+        with within(f"accessor {index}"):
+            width = SHAPES.get(accessor.type, 0)
+            if width not in widths:
+                wanted = " or ".join(name for name in SHAPES if SHAPES[name] in widths)
+                raise WeldlineError(f"its type is {accessor.type[:20]!r}, where {wanted} is needed")
+            self._numbers += accessor.count * width
+            check_size(self._numbers, MOST_NUMBERS, "numbers")
+            kind, shape = accessor.component_type, (accessor.count, width)
+            if accessor.buffer_view is None:
+                rows = np.zeros(shape, COMPONENTS[kind])
+            else:
+                place = SparseValues(accessor.buffer_view, accessor.byte_offset)
+                rows = self._stored(place, kind, shape)
+            if sparse := accessor.sparse:
+                at = self._stored(sparse.indices, sparse.indices.component_type, (sparse.count, 1))
+                if at.max() >= accessor.count:
+                    raise WeldlineError(f"sparse index {at.max()} is past its {len(rows)} rows")
+                rows = rows.copy()
+                rows[at[:, 0]] = self._stored(sparse.values, kind, (sparse.count, width))
+            return rows
+
+    def _stored(self, place: SparseValues, kind: int, shape: tuple[int, int]) -> NDArray[Any]:
+        data, dtype = self.view(place.buffer_view), np.dtype(COMPONENTS[kind])
+        row = shape[1] * dtype.itemsize
+        stride = self.root.buffer_views[place.buffer_view].byte_stride or row
+        end = place.byte_offset + stride * (shape[0] - 1) + row
+        if end > len(data):
+            raise WeldlineError(
+                f"{shape[0]:,} rows need {end:,} bytes,"
+                f" but buffer view {place.buffer_view} has {len(data):,}"
+            )
+        return np.ndarray(shape, dtype, data, place.byte_offset, (stride, dtype.itemsize))
+
+    def _buffer(self, index: int) -> memoryview:
+        if index not in self._buffers:
+            buffer = entry(self.root.buffers, index, "buffer")
+            with within(f"buffer {index}"):
+                data = self._binary if buffer.uri is None else self.linked(buffer.uri)
+                if data is None:
+                    raise WeldlineError("it has no URI, and the file has no binary chunk")
+                if len(data) < buffer.byte_length:
+                    raise WeldlineError(
+                        f"it is cut short, at {len(data):,} of {buffer.byte_length:,} bytes"
+                    )
+            self._buffers[index] = memoryview(data)
+        return self._buffers[index]
+
+
+def fractions(rows: NDArray[Any]) -> NDArray[Any]:
+    """Normalised integers as what they stand for."""
+    return rows if rows.dtype.kind == "f" else np.maximum(rows / np.iinfo(rows.dtype).max, -1.0)
+
+
+def _chunks(data: bytes) -> tuple[bytes, memoryview | None]:
+    if len(data) < 20:
+        raise WeldlineError("the GLB header is cut short")
+    version, length = struct.unpack_from("<II", data, 4)
+    if version != 2:
+        raise WeldlineError(f"it is GLB version {version}; Weldline reads version 2")
+    if length > len(data):
+        raise WeldlineError(f"it is cut short, at {len(data):,} of {length:,} bytes")
+    chunks, start = dict[bytes, memoryview](), 12
+    # Only the first two chunks have a meaning.
+    for _ in range(2):
+        if start + 8 <= length:
+            size, kind = struct.unpack_from("<I4s", data, start)
+            if start + 8 + size > length:
+                raise WeldlineError(f"the chunk at byte {start:,} runs past the end of the file")
+            chunks[kind] = memoryview(data)[start + 8 : start + 8 + size]
+            start += 8 + size
+    if JSON_CHUNK not in chunks:
+        raise WeldlineError("the GLB has no JSON chunk")
+    return bytes(chunks[JSON_CHUNK]).rstrip(b"\0"), chunks.get(BINARY_CHUNK)
+
+
+def _parsed(text: bytes) -> Root:
+    try:
+        # Not strict, as some programs write a whole number as 3.0.
+        root = msgspec.json.decode(text.removeprefix(codecs.BOM_UTF8), type=Root, strict=False)
+    except (msgspec.DecodeError, UnicodeDecodeError) as error:
+        raise WeldlineError(f"it is not valid glTF 2: {error}") from None
+    except RecursionError:
+        raise WeldlineError("its JSON is nested too deeply") from None
+    if root.asset.version.partition(".")[0] != "2":
+        raise WeldlineError(f"it is glTF {root.asset.version[:20]}; Weldline reads version 2")
+    return root
