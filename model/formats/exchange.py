@@ -21,6 +21,7 @@ class ReadOptions:
     angle_unit: str | None = None
     time_unit: str | None = None
     euler_order: str | None = None
+    decimal: str | None = None  # "point" or "comma"
 
 
 @dataclass(frozen=True)

@@ -47,6 +47,7 @@ FORMATS = (
     NATIVE,
     Format("glb", "glTF binary", (".glb",), "gltf.glb", write_options=_FITTED),
     Format("gltf", "glTF", (".gltf",), "gltf", write_options=_FITTED),
+    Format("csv", "CSV table", (".csv",), "tables.csv", writable=False),
     Format("obj", "OBJ mesh", (".obj",), "meshes", writable=False),
     Format("stl", "STL mesh", (".stl",), "meshes", writable=False),
     Format("ply", "PLY mesh or point cloud", (".ply",), "meshes", writable=False),

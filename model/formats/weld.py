@@ -44,6 +44,7 @@ def decode(data: bytes, folder: Path = Path()) -> Scene:
     return Scene(
         tuple(_read_object(each, folder) for each in file.objects),
         time_origin=file.time_origin,
+        time_origin_remainder=file.time_origin_remainder,
         **given,
     )
 
@@ -157,6 +158,7 @@ def encode(scene: Scene, folder: Path = Path()) -> bytes:
         fps=float(scene.fps),
         end=None if scene.end is None else float(scene.end),
         time_origin=float(scene.time_origin),
+        time_origin_remainder=float(scene.time_origin_remainder),
         objects=[_object_record(each, folder) for each in scene],
     )
     return _laid_out(file, b"") + b"\n"

@@ -99,4 +99,5 @@ class File(Record, kw_only=True):
     fps: float | None = None
     end: float | None = None
     time_origin: float = 0.0
+    time_origin_remainder: float = 0.0
     objects: list[Object]

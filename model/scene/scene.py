@@ -1,6 +1,6 @@
 """Everything that the user has authored, as one immutable value."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal, Self, get_args
@@ -30,6 +30,8 @@ class Scene:
     end: float | None = field(default=None, kw_only=True)
     # The clock time, in seconds, that the scene counts as zero.
     time_origin: float = field(default=0.0, kw_only=True)
+    # To add to its shortest decimal digits, as one float cannot hold a stamp in nanoseconds.
+    time_origin_remainder: float = field(default=0.0, kw_only=True)
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "objects", tuple(self.objects))
@@ -39,6 +41,7 @@ class Scene:
             raise WeldlineError("a scene's objects must each be a SceneObject")
         check_rate(self.fps)
         number(self.time_origin, "the time origin")
+        number(self.time_origin_remainder, "the time origin's remainder")
         if self.end is not None and number(self.end, "the duration") <= 0:
             raise WeldlineError(f"the duration must be more than zero, not {self.end:g}")
         self._check_family()
@@ -132,6 +135,27 @@ class Scene:
             chain.append(self[name])
             name = chain[-1].parent
         return chain
+
+    def children(self, name: str | None) -> list[SceneObject]:
+        """Those of None have no parent."""
+        return self._children.get(name, [])
+
+    @cached_property
+    def _children(self) -> dict[str | None, list[SceneObject]]:
+        children: dict[str | None, list[SceneObject]] = {}
+        for each in self:
+            children.setdefault(each.parent, []).append(each)
+        return children
+
+    def family(
+        self, name: str | None, unless: Callable[[SceneObject], bool] = lambda _: False
+    ) -> Iterator[SceneObject]:
+        """An object and all beneath it, or the whole scene, each before its children."""
+        waiting = self.children(None)[::-1] if name is None else [self[name]]
+        while waiting:
+            if not unless(each := waiting.pop()):
+                yield each
+                waiting += self.children(each.name)[::-1]
 
     def pivot_lineage(self, name: str) -> Lineage:
         """That of the object's pivot, which is the point that its welds steer."""

@@ -1,0 +1,169 @@
+"""From rows of poses to an object's tracks, mending what recordings get wrong."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from decimal import Decimal
+from typing import Any, Self
+
+import numpy as np
+
+from ...arrays import Array, Flags, Indices, dot, lengths
+from ...curves.columns import SHORTEST_INTERVAL
+from ...curves.spline import Spline
+from ...errors import WeldlineError
+from ...rotation import quaternion
+from ...rotation.spline import QuaternionSpline
+from ...scene.objects import SceneObject
+from ...scene.scene import FASTEST_RATE, SLOWEST_RATE, Scene
+from .cells import Place
+from .text import counted
+
+USUAL_FPS = 30.0
+_GAP = 5  # usual intervals
+
+
+@dataclass(frozen=True)
+class Poses:
+    rows: Indices  # where each came from
+    times: Array
+    positions: Array | None
+    rotations: Array | None
+
+    def taken(self, which: Indices | Flags) -> Self:
+        parts = {name: None if part is None else part[which] for name, part in vars(self).items()}
+        return replace(self, **parts)  # type: ignore[arg-type]
+
+    def differ(self) -> Flags:
+        """Whether each pose is unlike the one before."""
+        parts = [part for part in (self.positions, self.rotations) if part is not None]
+        return np.diff(np.hstack(parts), axis=0).any(axis=1)
+
+    def as_object(self, name: str, recording: bool, **more: Any) -> SceneObject:
+        mode, tracks = "linear" if recording else "auto", dict[str, Any]()
+        if self.positions is not None:
+            tracks["position"] = Spline.through(self.times, self.positions, mode)
+        if self.rotations is not None:
+            tracks["rotation"] = QuaternionSpline.through(self.times, self.rotations, mode)
+        return SceneObject(name, **tracks, **more)
+
+
+def is_dense(times: Array, timed: bool = True) -> bool:
+    """Whether these are samples of a motion, not keys of one."""
+    if len(times) > 200 or not timed:
+        return len(times) >= 25
+    return len(times) >= 10 and usual_step(times) <= 0.2 + 1e-9
+
+
+def usual_step(times: Array) -> float:
+    return float(np.median(np.diff(times))) if len(times) > 1 else 1 / USUAL_FPS
+
+
+def rate_of(times: Array) -> float:
+    """The frame rate of a recording, without its clock's jitter or rounding."""
+    steps, usual = np.diff(times), usual_step(times)
+    regular = steps[np.abs(steps - usual) <= usual / 2]
+    rate = 1 / (regular.mean() if len(regular) else usual)
+    steady = len(regular) and np.ptp(regular) < 1e-4 * usual
+    whole = abs(rate - round(rate)) < rate * (1e-5 if steady else 5e-3)
+    rate = round(rate) if whole else float(f"{rate:.{12 if steady else 4}g}")
+    return float(np.clip(rate, SLOWEST_RATE, FASTEST_RATE))
+
+
+def with_origin(scene: Scene, origin: Decimal) -> Scene:
+    remainder = float(origin - Decimal(repr(float(origin))))
+    return replace(scene, time_origin=float(origin), time_origin_remainder=remainder)
+
+
+def origin_of(scene: Scene) -> Decimal:
+    return sum(
+        (Decimal(repr(float(part))) for part in (scene.time_origin, scene.time_origin_remainder)),
+        Decimal(),
+    )
+
+
+def in_order(poses: Poses, place: Place, note: Callable[[str], None]) -> Poses:
+    """One pose for each time, oldest first."""
+    steps = np.diff(poses.times)
+    if (steps >= SHORTEST_INTERVAL).all():
+        return poses
+    if (steps < 0).sum() > (steps > 0).sum():
+        poses = poses.taken(np.arange(len(poses.times))[::-1])
+        note("The newest row comes first, so the rows were read from the bottom up.")
+    back = np.flatnonzero(np.diff(poses.times) < 0) + 1
+    order = np.argsort(poses.times, kind="stable")
+    ordered, moved = poses.taken(order), np.diff(order) != 1
+    repeated = np.diff(ordered.times) < SHORTEST_INTERVAL
+    clashing = repeated & ordered.differ()
+    # Sorting a clock that starts again would shuffle two motions together.
+    if len(back) and ((clashing & moved).any() or moved.sum() > 10 * len(back)):
+        cause = "the time goes back over times that other rows have, so the rows cannot be ordered"
+        raise WeldlineError(f"{place(int(poses.rows[back[0]]))}: {cause}")
+    if clashing.any() and (repeated.all() or clashing.sum() > len(order) / 2):
+        cause = "most rows share their time with another pose, so they cannot be ordered"
+        raise WeldlineError(f"{place(int(ordered.rows[clashing.argmax() + 1]))}: {cause}")
+    if len(back):
+        note(
+            f"Sorted the rows by time, which first goes back at {place(int(poses.rows[back[0]]))}."
+        )
+    if repeated.any():
+        first = place(int(ordered.rows[repeated.argmax() + 1]))
+        note(f"Left out {counted(int(repeated.sum()), 'row')} with a repeated stamp, from {first}.")
+    return ordered.taken(np.append(True, ~repeated))
+
+
+def remark_on(poses: Poses, note: Callable[[str], None]) -> None:
+    """What a recording does that its user may not expect."""
+    steps = np.diff(poses.times)
+    if gaps := int((steps > _GAP * usual_step(poses.times)).sum()):
+        longest = f"{steps.max():.4g} s from {poses.times[steps.argmax()]:.6g} s"
+        note(
+            f"Bridged {counted(gaps, 'gap')} in time with straight lines; the longest is {longest}."
+        )
+    q = poses.rotations
+    if q is not None and (flips := int((dot(q[:-1], q[1:]) < 0).sum())):
+        note(f"Smoothed over {counted(flips, 'sign flip')} of the quaternion; no rotation changed.")
+
+
+def checked_quaternions(q: Array, place: Place, notes: list[str]) -> Array:
+    sizes = lengths(q)
+    for row in np.flatnonzero(sizes < 1e-9)[:1].tolist():
+        raise WeldlineError(f"{place(row)}: a zero quaternion is not a rotation")
+    if (off := np.abs(sizes - 1) > 0.02).any():
+        row = int(off.argmax())
+        notes.append(
+            f"Normalised {counted(int(off.sum()), 'quaternion')} far from unit length, "
+            f"from {place(row)} ({sizes[row]:.4g})."
+        )
+    return q
+
+
+def rotations_of(matrices: Array, place: Place) -> Array:
+    """Of 3 by 3 matrices, which may be rounded or evenly scaled."""
+    squares = matrices @ matrices.swapaxes(1, 2)
+    scales = np.trace(squares, axis1=1, axis2=2) / 3
+    drift = np.abs(squares - scales[:, None, None] * np.eye(3)).max(axis=(1, 2))
+    handed = dot(np.cross(matrices[:, 0], matrices[:, 1]), matrices[:, 2]) > 0
+    for row in np.flatnonzero(~handed | (drift > 0.05 * scales))[:1].tolist():
+        raise WeldlineError(f"{place(row)}: the matrix is not a rotation")
+    return continuous(quaternion.from_matrix(matrices / np.sqrt(scales)[:, None, None]))
+
+
+def continuous(q: Array) -> Array:
+    return q * np.cumprod(np.append(1.0, np.where(dot(q[:-1], q[1:]) < 0, -1.0, 1.0)))[:, None]
+
+
+def present_rows(values: Array, place: Callable[[int, int], str], notes: list[str]) -> Indices:
+    """Those with a whole pose. A tracker that loses sight leaves all of it out, never a part."""
+    missing = np.isnan(values)
+    dropouts = missing.all(axis=1)
+    for row, column in np.argwhere(missing & ~dropouts[:, None])[:1].tolist():
+        cause = "the value is empty or NaN, but the rest of the pose is there"
+        raise WeldlineError(f"{place(row, column)}: {cause}")
+    if dropouts.all():
+        raise WeldlineError("every pose is empty or NaN")
+    if dropouts.any():
+        first = place(int(dropouts.argmax()), 0).partition(",")[0]
+        notes.append(
+            f"Left out {counted(int(dropouts.sum()), 'dropout')} with no pose, from {first}."
+        )
+    return np.flatnonzero(~dropouts)

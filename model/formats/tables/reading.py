@@ -1,0 +1,200 @@
+"""A table of poses as a scene, or as a survey of how it would be read."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from decimal import Decimal
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from ...arrays import Array, Indices
+from ...errors import WeldlineError
+from ...rotation.euler import from_euler
+from ...scene.objects import SceneObject
+from ...scene.scene import Scene
+from ..exchange import Source, Survey
+from . import cells, poses
+from .grid import Grid
+from .headings import heading
+from .poses import Poses
+from .roles import EULER, POSITION, QUATERNION, TIME_UNITS
+from .sheet import UNITS, Dialect, Sheet, input_fps
+from .text import OPENING, QuestionError, decoded, opening, shown
+
+MOST_OBJECTS = 10_000
+_STAMPED = 1e5  # seconds; a table that starts later than this shows a clock, not a timeline
+
+
+def read_table(source: Source, dialect: Dialect) -> Scene:
+    sheet = _sheet(decoded(source.data), source, dialect)
+    _note_columns(sheet)
+    whole, origin = _poses(sheet)
+    timed = "t" in sheet.columns
+    objects, rates = list[SceneObject](), list[float]()
+    camera: dict[str, Any] = {"kind": "camera", "lens": dialect.lens} if dialect.lens else {}
+    groups = _groups(sheet, whole.rows) if "id" in sheet.columns else {}
+    for name, rows in (
+        groups or {source.path.stem or "Object": np.arange(len(whole.rows))}
+    ).items():
+        own = whole.taken(rows)
+        if groups and not timed and "frame" not in sheet.columns:
+            own = replace(own, times=np.arange(len(rows)) / input_fps(source.options))
+        note = partial(_note, sheet.notes, f"{shown(name)}: " * (len(groups) > 1))
+        # Finding a line means reading the file again, which is too slow for each of many objects.
+        quiet = len(sheet.notes) > 10
+        place = (lambda row: f"row {row + 1}") if quiet else sheet.grid.place
+        own = poses.in_order(own, place, note)
+        recording = bool(dialect.columns or origin) or poses.is_dense(own.times, timed)
+        if recording:
+            poses.remark_on(own, note)
+            rates.append(poses.rate_of(own.times))
+        objects.append(own.as_object(name, recording, **camera))
+    source.notes.extend(sheet.notes[:20])
+    source.notes.extend(
+        [f"There are {len(sheet.notes) - 20:,} more such notes."] * (len(sheet.notes) > 20)
+    )
+    fps = max(rates, default=poses.USUAL_FPS) if timed else input_fps(source.options)
+    return poses.with_origin(Scene(tuple(objects), up=sheet.up, fps=fps), origin)
+
+
+def _sheet(text: str, source: Source, dialect: Dialect) -> Sheet:
+    grid = Grid.of(text)
+    if {"x^0", "x^1"} <= {name.lower() for name in grid.headers}:
+        raise WeldlineError(
+            "it is a Crazyflie trajectory, whose rows are the coefficients of polynomial pieces "
+            "and not poses. Open its waypoints, or a table sampled from it"
+        )
+    return Sheet(grid, source.options, dialect)
+
+
+def _note(notes: list[str], prefix: str, sentence: str) -> None:
+    notes.append(prefix + sentence)
+
+
+def _note_columns(sheet: Sheet) -> None:
+    """Say what was made of names that are not plain."""
+    roles, grid = sheet.columns, sheet.grid
+    if sheet.options.columns is not None or sheet.dialect.columns:
+        return
+    loose, unused = [], []
+    for place, (role, name) in enumerate(zip(roles, grid.headers, strict=True)):
+        meaning = heading(name)
+        if role and name and (meaning.doubt or (role == "qw" and "0" in name)):
+            loose.append(f"{grid.label(place)} as {role}")
+        elif not role and meaning.role in ("", "w") and cells.is_number(grid.first_rows[0][place]):
+            unused.append(grid.label(place))
+    if loose:
+        sheet.notes.append(f"Read {', '.join(loose)}.")
+    if unused:
+        more = ", …" * (len(unused) > 8)
+        sheet.notes.append(f"Left out the numbers in column {', '.join(unused[:8])}{more}.")
+
+
+def _poses(sheet: Sheet) -> tuple[Poses, Decimal]:
+    grid, columns, values = sheet.grid, sheet.columns, dict(sheet.values)
+    for option in ("length_unit", "angle_unit"):
+        for role, unit in sheet.units(option).items():
+            # Dividing by a thousand is exact where multiplying by a thousandth is not.
+            factor = UNITS[option][1][unit]
+            whole = (1 / factor).is_integer()
+            values[role] = values[role] / (1 / factor) if whole else values[role] * factor
+    roles = [role for role in (*POSITION, *QUATERNION, *EULER) if role in columns]
+    rows = poses.present_rows(
+        np.column_stack([values[role] for role in roles]),
+        lambda row, column: grid.place(row, columns.index(roles[column])),
+        sheet.notes,
+    )
+
+    def gathered(group: Any) -> Array:
+        zeros = np.zeros(len(rows))
+        return np.column_stack([values[role][rows] if role in values else zeros for role in group])
+
+    rotations = None
+    if "qw" in roles:
+        place: Callable[[int], str] = lambda row: grid.place(int(rows[row]))  # noqa: E731
+        rotations = poses.checked_quaternions(gathered(QUATERNION), place, sheet.notes)
+    elif set(roles) & set(EULER):
+        order = sheet.euler_order
+        rotations = from_euler(gathered(["r" + axis for axis in order]), order)
+        # Angles that wrap flip the sign, which is no fault of the file.
+        rotations = poses.continuous(rotations)
+        if sheet.options.euler_order is None and len(set(roles) & set(EULER)) > 1:
+            sheet.notes.append(
+                "Read the Euler angles as Rz Ry Rx: about the fixed X, then Y, then Z."
+            )
+    times, origin = _times(sheet, rows)
+    return Poses(rows, times, gathered(POSITION) if "x" in roles else None, rotations), origin
+
+
+def _times(sheet: Sheet, rows: Indices) -> tuple[Array, Decimal]:
+    role = next((role for role in ("t", "frame") if role in sheet.columns), None)
+    if role != "t" and sheet.options.input_fps is None:
+        sheet.notes.append(f"The table has no times, so it plays at {poses.USUAL_FPS:g} fps.")
+    if role is None:
+        return rows / input_fps(sheet.options), Decimal()
+    values = np.full(len(sheet.values[role]), np.nan)
+    values[rows] = sheet.values[role][rows]
+    for row in rows[np.isnan(values[rows])][:1].tolist():
+        place = sheet.grid.place(row, sheet.columns.index(role))
+        raise WeldlineError(f"{place}: the time is empty or NaN")
+    if role == "frame":
+        return values[rows] / input_fps(sheet.options), Decimal()
+    factor, first = TIME_UNITS[sheet.units("time_unit")["t"]], values[rows].min()
+    stamped = sheet.dialect.columns or first * factor >= (60 if sheet.clocked else _STAMPED)
+    if not (stamped and first):
+        return values[rows] * factor if factor >= 1 else values[rows] / round(1 / factor), Decimal()
+    times, origin = cells.counted_from_first(sheet.plain("t"), values, factor)
+    return times[rows], origin
+
+
+def _groups(sheet: Sheet, rows: Indices) -> dict[str, Indices]:
+    """The poses of each object, in order of first appearance."""
+    ids = np.array(sheet.texts["id"].split(cells.JOINT), object)[rows].tolist()
+    names = {cell: cells.name_in(cell) for cell in dict.fromkeys(ids)}
+    numbers = {name: number for number, name in enumerate(dict.fromkeys(names.values()))}
+    if len(numbers) > MOST_OBJECTS:
+        raise WeldlineError(f"it has more than the limit of {MOST_OBJECTS:,} objects")
+    codes = np.fromiter(map(numbers.__getitem__, map(names.__getitem__, ids)), np.intp)
+    if "" in numbers:
+        row = int(rows[(codes == numbers[""]).argmax()])
+        raise WeldlineError(f"{sheet.grid.place(row, sheet.columns.index('id'))}: the id is empty")
+    parts = np.split(np.argsort(codes, kind="stable"), np.cumsum(np.bincount(codes))[:-1])
+    return dict(zip(numbers, parts, strict=True))
+
+
+def survey_table(source: Source, dialect: Dialect) -> Survey:
+    """From the opening rows alone, unless the rest may answer what they leave open."""
+    found = _survey(_sheet(opening(source.data), source, dialect))
+    if found.question and found.options.columns and len(source.data) > OPENING:
+        return _survey(_sheet(decoded(source.data), source, dialect))
+    return found
+
+
+def _survey(sheet: Sheet) -> Survey:
+    questions: list[str] = []
+
+    def settled(answer: Callable[[], Any]) -> Any:
+        try:
+            return answer()
+        except QuestionError as error:
+            questions.append(error.question)
+        except WeldlineError:  # Other columns or units may mend it; if not, reading says why.
+            pass
+        return None
+
+    columns = settled(lambda: sheet.columns)
+    roles = set(columns or sheet.proposed)
+    filled: dict[str, Any] = {"up": sheet.up, "columns": columns or sheet.options.columns}
+    if columns and (settled(lambda: sheet.decimal) != "point" or sheet.options.decimal):
+        filled["decimal"] = settled(lambda: sheet.decimal)
+    for option, (covered, _) in UNITS.items():
+        if roles & set(covered):
+            units = set((settled(partial(sheet.units, option)) or {}).values())
+            filled[option] = units.pop() if len(units) == 1 else getattr(sheet.options, option)
+    if roles & set(EULER):
+        filled["euler_order"] = sheet.euler_order
+    if "t" not in roles:
+        filled["input_fps"] = input_fps(sheet.options)
+    grid, options = sheet.grid, replace(sheet.options, **filled)
+    return Survey(options, tuple(filled), (), grid.headers, grid.first_rows, "".join(questions[:1]))
