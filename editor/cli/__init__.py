@@ -8,10 +8,17 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from ...model import WeldlineError
-from . import check, info, sample, smooth
+from . import check, convert, info, sample, smooth
 from .command import Command, ShowVersion
+from .reading import add_reading_options, read_options
 
-COMMANDS: tuple[Command, ...] = (info.COMMAND, sample.COMMAND, check.COMMAND, smooth.COMMAND)
+COMMANDS: tuple[Command, ...] = (
+    info.COMMAND,
+    sample.COMMAND,
+    check.COMMAND,
+    smooth.COMMAND,
+    convert.COMMAND,
+)
 BAD_INPUT, INTERRUPTED = 2, 130
 
 
@@ -48,25 +55,26 @@ def _run(arguments: list[str]) -> int:
     if extra and options.file and not options.file.suffix:
         names = ", ".join(command.name for command in COMMANDS)
         parser.error(f"there is no command {str(options.file)!r}; choose from {names}")
-    file = parser.parse_args(arguments).file
+    options = parser.parse_args(arguments)
 
     from ..requirements import create_application
 
     application = create_application()
     from ..application import run_editor
 
-    return run_editor(application, file)
+    return run_editor(application, options.file, read_options(options))
 
 
 def _editor_parser() -> argparse.ArgumentParser:
     listing = "\n".join(f"  {command.name:<9}{command.summary}" for command in COMMANDS)
     parser = argparse.ArgumentParser(
         prog="weldline",
-        usage="weldline [FILE]\n       weldline COMMAND FILE [options]",
+        usage="weldline [FILE] [reading options]\n       weldline COMMAND FILE [options]",
         description="Edit the motion of objects and cameras, and see every jolt in it.",
         epilog=f"commands:\n{listing}\n\n`weldline COMMAND --help` says more about each.",
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     parser.add_argument("file", nargs="?", type=Path, metavar="FILE", help="open in the editor")
     parser.add_argument("--version", action=ShowVersion, nargs=0, help="show the version and exit")
+    add_reading_options(parser)
     return parser

@@ -6,7 +6,8 @@ from typing import Any
 
 from ...model import Problem, Scene, Smoothness, find_problems
 from ..typed import counted, total_keys
-from .command import Command, add_objects_option, print_json, print_table, read_scene
+from .command import Command, add_objects_option, print_json, print_table
+from .reading import read_scene
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:

@@ -1,15 +1,17 @@
-"""What the commands share: their record, the options for reading a file, and number parsing."""
+"""What the commands share: their record, common options and printing."""
 
 import argparse
 import json
-import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from ...model import Scene, WeldlineError, load
-from ...model.formats import FORMATS
-from ..typed import parse_number
+from ...model import Scene
+from ...model.errors import within
+from ...model.formats import Format, WriteOptions
+from ...model.formats.exchange import Target
+from ...model.formats.table import format_to_write
+from .reading import add_reading_options
 
 
 @dataclass(frozen=True)
@@ -27,15 +29,9 @@ class Command:
             epilog=f"example:\n  weldline {self.name} {self.example}",
             formatter_class=argparse.RawDescriptionHelpFormatter,
         )
-        # Before Python 3.13, argparse takes a number such as -1e-3 for an option.
-        parser._negative_number_matcher = re.compile(r"-[.,]?\d")
         parser.add_argument("file", type=Path, metavar="FILE", help="the file to read")
         self.add_options(parser)
-        names = ", ".join(each.name for each in FORMATS)
-        reading = parser.add_argument_group("reading")
-        reading.add_argument(
-            "--from", dest="source_format", metavar="FORMAT", help=f"ignore the suffix: {names}"
-        )
+        add_reading_options(parser)
         return parser
 
 
@@ -50,28 +46,20 @@ class ShowVersion(argparse.Action):
         parser.exit()
 
 
-def read_scene(options: argparse.Namespace) -> Scene:
-    return load(options.file, options.source_format)
+def output_format(path: Path, name: str | None = None) -> Format:
+    """Asked before any work is done, so that a wrong suffix costs no time."""
+    with within(f"Cannot save {path}"):
+        return format_to_write(Target(Scene(), path, WriteOptions(name)))
 
 
-def add_objects_option(parser: argparse.ArgumentParser) -> None:
+def add_objects_option(parser: argparse.ArgumentParser, default: str = "all") -> None:
     parser.add_argument(
         "--object",
         action="append",
         dest="names",
         metavar="NAME",
-        help="only this object; may be repeated (default: all)",
+        help=f"only this object; may be repeated (default: {default})",
     )
-
-
-def number(text: str) -> float:
-    if "," in text:
-        advice = "write decimals with a point, and put spaces between numbers"
-        raise argparse.ArgumentTypeError(f"{text!r} could be one number or several: {advice}")
-    try:
-        return parse_number(text)
-    except WeldlineError as error:
-        raise argparse.ArgumentTypeError(str(error)) from None
 
 
 def print_json(data: object) -> None:

@@ -6,7 +6,8 @@ from typing import Any
 from ...model import SceneObject, continuity
 from ...model.curves.arc_length import travelled
 from ...model.scene.objects import CHANNELS
-from .command import Command, add_objects_option, print_json, print_table, read_scene
+from .command import Command, add_objects_option, print_json, print_table
+from .reading import read_scene
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:

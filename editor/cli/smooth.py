@@ -5,11 +5,13 @@ import sys
 from contextlib import redirect_stdout
 from pathlib import Path
 
-from ...model import Smoothness, edits, find_problems, save
+from ...model import Smoothness, WeldlineError, edits, find_problems, load
 from ...model.analysis.difference import differences
+from ...model.formats import NATIVE, WriteOptions, encode
 from ..typed import counted, difference_text, total_keys
 from .check import print_problems
-from .command import Command, add_objects_option, read_scene
+from .command import Command, add_objects_option, output_format
+from .reading import print_notes, read_scene
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
@@ -25,10 +27,17 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
+    chosen = output_format(options.output)
+    if "fps" in chosen.write_options:
+        raise WeldlineError(
+            f"Cannot save {options.output}: {chosen.name} holds only samples, which are read back "
+            "with a kink at each. Smooth to a .weld file, then convert that"
+        )
     scene, wanted = read_scene(options), Smoothness[options.to.upper()]
     found = find_problems(scene, wanted, options.names)
     smooth = edits.repair(scene, wanted, found)
-    save(smooth, options.output)
+    encoded = encode(smooth, options.output, WriteOptions())
+    encoded.write()
     left = find_problems(smooth, wanted, options.names)
     mended = total_keys(found) - total_keys(left)
     with redirect_stdout(sys.stderr):
@@ -38,6 +47,12 @@ def run(options: argparse.Namespace) -> int:
         if left:
             print(f"\nLeft {counted(total_keys(left), 'problem')}, as mending would move a key:")
             print_problems(smooth, left)
+    print_notes(encoded.notes)
+    if chosen is not NATIVE and chosen.readable and not left:
+        kept = load(options.output)
+        if lost := total_keys(find_problems(kept, wanted, options.names)):
+            fault = f"The keys of {chosen.name} cannot stay {wanted.label}"
+            print_notes([f"{fault}: check will list {counted(lost, 'problem')}. A .weld file can."])
     return 0
 
 

@@ -41,13 +41,25 @@ class Format:
         return import_module(f".{self.module}", __package__)
 
 
+def _sampled(name: str, title: str, suffix: str, module: str) -> Format:
+    return Format(name, title, (suffix, f".{name}"), module, True, True, ("fps",), one_object=True)
+
+
 NATIVE = Format("weld", "Weldline scene", (".weld",), "weld")
 _FITTED = ("tolerance", "angle_tolerance")
+_TABLE = ("fps", "derivatives")
 FORMATS = (
     NATIVE,
     Format("glb", "glTF binary", (".glb",), "gltf.glb", write_options=_FITTED),
     Format("gltf", "glTF", (".gltf",), "gltf", write_options=_FITTED),
-    Format("csv", "CSV table", (".csv",), "tables.csv", writable=False),
+    Format("csv", "CSV table", (".csv",), "tables.csv", True, True, _TABLE, one_object=True),
+    Format("tsv", "TSV table", (".tsv", ".tab"), "tables.tsv", True, True, _TABLE, one_object=True),
+    _sampled("tum", "TUM trajectory", ".txt", "tables.tum"),
+    _sampled("kitti", "KITTI poses", ".txt", "tables.kitti"),
+    _sampled("euroc", "EuRoC ground truth", ".csv", "tables.euroc"),
+    _sampled("nerfstudio", "nerfstudio camera path", ".json", "nerfstudio"),
+    Format("colmap", "COLMAP images", (".txt", ".colmap"), "colmap", writable=False),
+    Format("transforms", "NeRF transforms", (".json", ".transforms"), "transforms", writable=False),
     Format("obj", "OBJ mesh", (".obj",), "meshes", writable=False),
     Format("stl", "STL mesh", (".stl",), "meshes", writable=False),
     Format("ply", "PLY mesh or point cloud", (".ply",), "meshes", writable=False),
@@ -56,22 +68,38 @@ FORMATS = (
 
 
 def format_to_read(source: Source) -> Format:
-    return _chosen(
-        [each for each in FORMATS if each.readable], source.options.format, source.path.suffix
-    )
+    """The one that is named, else the only one with that suffix, else by the file's content."""
+    readable = [each for each in FORMATS if each.readable]
+    suffix = source.path.suffix.lower()
+    if name := source.options.format:
+        return _named(readable, name)
+    if len(fitting := [each for each in FORMATS if suffix in each.suffixes]) == 1:
+        if not fitting[0].readable:
+            raise WeldlineError(f"Weldline writes {fitting[0].name} files, but does not read them")
+        return fitting[0]
+    from .recognition import recognised
+
+    return _named(readable, recognised(source))
 
 
 def format_to_write(target: Target) -> Format:
-    return _chosen(
-        [each for each in FORMATS if each.writable], target.options.format, target.path.suffix
-    )
-
-
-def _chosen(formats: list[Format], name: str | None, suffix: str) -> Format:
-    for each in formats:
-        if each.name == name.lower() if name else suffix.lower() in each.suffixes:
+    writable = [each for each in FORMATS if each.writable]
+    suffix = target.path.suffix.lower()
+    if name := target.options.format:
+        return _named(writable, name)
+    fitting = [each for each in writable if suffix in each.suffixes]
+    for each in fitting:
+        if len(fitting) == 1 or suffix == f".{each.name}":
             return each
-    if name:
-        raise WeldlineError(f"{name!r} is not one of {', '.join(each.name for each in formats)}")
-    suffixes = ", ".join(each.suffixes[0] for each in formats)
-    raise WeldlineError(f"its suffix is not one that Weldline knows ({suffixes})")
+    suffixes = ", ".join(f".{each.name}" for each in writable)
+    fault = "does not pick a format that Weldline writes"
+    if fitting:
+        fault = f"could mean {' or '.join(each.name for each in fitting)}"
+    raise WeldlineError(f"its suffix {fault}; name the format, or use one of {suffixes}")
+
+
+def _named(formats: list[Format], name: str) -> Format:
+    for each in formats:
+        if each.name == name.lower():
+            return each
+    raise WeldlineError(f"{name!r} is not one of {', '.join(each.name for each in formats)}")

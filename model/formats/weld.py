@@ -59,7 +59,7 @@ def _decode(data: bytes) -> schema.File:
     except RecursionError:
         raise WeldlineError("its JSON is nested too deeply") from None
     except msgspec.DecodeError as error:
-        raise WeldlineError(_explained(str(error), text)) from None
+        raise WeldlineError(explained(str(error), text)) from None
 
 
 def _check_header(text: str) -> None:
@@ -71,7 +71,7 @@ def _check_header(text: str) -> None:
         raise WeldlineError(f"its format version is {header.version}, not {schema.VERSION}{advice}")
 
 
-def _explained(message: str, text: str) -> str:
+def explained(message: str, text: str) -> str:
     """The decoder counts bytes, where a person needs a line and what stands there."""
     if "truncated" in message:
         return "its JSON is cut short"

@@ -1,9 +1,15 @@
 """CSV: a table of poses whose columns are found by name."""
 
+import numpy as np
+
+from ...curves.piecewise import BLOCK
 from ...scene.scene import Scene
-from ..exchange import Source, Survey
+from ..exchange import ReadOptions, Source, Survey, Target
+from . import rows
+from .cells import name_cell
 from .reading import read_table, survey_table
 from .sheet import Dialect
+from .writing import Take, check_count, chosen, report, take_of
 
 
 def read(source: Source) -> Scene:
@@ -12,3 +18,25 @@ def read(source: Source) -> Scene:
 
 def survey(source: Source) -> Survey:
     return survey_table(source, Dialect())
+
+
+def write(target: Target, separator: str = ",") -> bytes:
+    """Several objects follow one another, with their names in a last column."""
+    takes = [take_of(target, each) for each in chosen(target)]
+    check_count(sum(len(take.times) for take in takes))
+    derivatives, named = target.options.derivatives, len(takes) > 1
+    parts = [(separator.join(rows.header(derivatives) + ["object"] * named) + "\n").encode()]
+    for take in takes:
+        text = _lines(take, derivatives, separator)
+        ending = f"{separator}{name_cell(take.name)}\n".encode(errors="replace")
+        parts.append(text.replace(b"\n", ending) if named else text)
+    data = b"".join(parts)
+    columns = (*rows.header(False), *[""] * 12 * derivatives, *["id"] * named)
+    report(target, takes, data, read, ReadOptions(columns=columns, time_unit="s"))
+    return data
+
+
+def _lines(take: Take, derivatives: bool, separator: str) -> bytes:
+    blocks = np.split(take.times, range(BLOCK, len(take.times), BLOCK))
+    table = np.vstack([rows.sampled(take.scene, take.name, each, derivatives) for each in blocks])
+    return rows.lines(table, separator, take.stamps())

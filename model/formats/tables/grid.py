@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import accumulate, chain, islice
+from statistics import mode
 
 from ...errors import WeldlineError
 from .cells import JOINT, is_number
@@ -19,6 +20,7 @@ _SEARCHED_LINES, _SHOWN_ROWS, _BLOCK = 300, 8, 512
 # A spreadsheet's #N/A or #DIV/0! is a bad cell, not a comment.
 _COMMENT = re.compile(r'^[ \t]*"?(?:#(?!N/A|[A-Z/0]+[!?])|%|//)+', re.MULTILINE)
 _COMMENT_LINE = re.compile(_COMMENT.pattern + ".*", re.MULTILINE)
+_COMMENT_LEAD = re.compile(_COMMENT.pattern + r"(?:[\w ]{1,40}: )?")  # as in "# columns: t x y z"
 Row = list[str]
 
 
@@ -37,7 +39,7 @@ class Grid:
         comments = [bool(_COMMENT.match(line)) for line in lines]
         plain = [line for line, comment in zip(lines, comments, strict=True) if not comment]
         separator = _separator(plain)
-        rows = [_cells(_COMMENT.sub("", line), separator) for line in lines]
+        rows = [_cells(_COMMENT_LEAD.sub("", line), separator) for line in lines]
         header, start = _header_and_start(rows, comments)
         body = text[sum(map(len, lines[:start])) + start :]
         if any(mark in body for mark in "#%/"):
@@ -151,10 +153,10 @@ def _header_and_start(rows: list[Row], comments: list[bool]) -> tuple[int | None
     if not any(counts):
         raise WeldlineError("it has no rows of numbers")
     full = [line for line, count in enumerate(counts) if count >= min(max(counts), 3)]
-    width = len(rows[full[-1]])
+    width = mode(len(rows[line]) for line in full)
     scores = [
         len({heading(cell).role for cell in row[:200]} - {"", "other"})
-        * (not count and (len(row) >= width or not comment))
+        * (not count and (len(row) == width or not comment))
         for row, count, comment in zip(rows[: full[-1]], counts, comments, strict=False)
     ]
     if max(scores, default=0) >= 2:
@@ -170,7 +172,7 @@ def _names(rows: list[Row], header: int, start: int) -> Row:
     names = rows[header]
     above = next((row for row in reversed(rows[:header]) if row), [])
     if len(set(filter(None, names))) < len(list(filter(None, names))):
-        groups = accumulate(above + [""] * len(names), lambda last, group: group or last)
+        groups: Iterator[str] = accumulate(above + [""] * len(names), lambda old, new: new or old)
         names = [
             f"{group} {name}".strip() if names.count(name) > 1 or len(name) == 1 else name
             for group, name in zip(groups, names, strict=False)

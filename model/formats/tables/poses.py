@@ -36,7 +36,7 @@ class Poses:
     def differ(self) -> Flags:
         """Whether each pose is unlike the one before."""
         parts = [part for part in (self.positions, self.rotations) if part is not None]
-        return np.diff(np.hstack(parts), axis=0).any(axis=1)
+        return np.asarray(np.diff(np.hstack(parts), axis=0).any(axis=1))
 
     def as_object(self, name: str, recording: bool, **more: Any) -> SceneObject:
         mode, tracks = "linear" if recording else "auto", dict[str, Any]()
@@ -155,7 +155,7 @@ def continuous(q: Array) -> Array:
 def present_rows(values: Array, place: Callable[[int, int], str], notes: list[str]) -> Indices:
     """Those with a whole pose. A tracker that loses sight leaves all of it out, never a part."""
     missing = np.isnan(values)
-    dropouts = missing.all(axis=1)
+    dropouts = np.asarray(missing.all(axis=1))
     for row, column in np.argwhere(missing & ~dropouts[:, None])[:1].tolist():
         cause = "the value is empty or NaN, but the rest of the pose is there"
         raise WeldlineError(f"{place(row, column)}: {cause}")

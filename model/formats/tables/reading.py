@@ -11,7 +11,7 @@ import numpy as np
 from ...arrays import Array, Indices
 from ...errors import WeldlineError
 from ...rotation.euler import from_euler
-from ...scene.objects import SceneObject
+from ...scene.objects import Rest, SceneObject
 from ...scene.scene import Scene
 from ..exchange import Source, Survey
 from . import cells, poses
@@ -32,7 +32,10 @@ def read_table(source: Source, dialect: Dialect) -> Scene:
     whole, origin = _poses(sheet)
     timed = "t" in sheet.columns
     objects, rates = list[SceneObject](), list[float]()
-    camera: dict[str, Any] = {"kind": "camera", "lens": dialect.lens} if dialect.lens else {}
+    camera: dict[str, Any] = {}
+    if dialect.lens:
+        rest = Rest(field_of_view=(dialect.field_of_view,))
+        camera = {"kind": "camera", "lens": dialect.lens, "rest": rest}
     groups = _groups(sheet, whole.rows) if "id" in sheet.columns else {}
     for name, rows in (
         groups or {source.path.stem or "Object": np.arange(len(whole.rows))}

@@ -44,6 +44,7 @@ class Dialect:
     time_unit: str = ""
     up: UpAxis | None = None
     lens: Lens | None = None  # if it records a camera
+    field_of_view: float = 0.8
     further_columns: bool = False
 
 

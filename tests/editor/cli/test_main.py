@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from weldline.editor import cli
-from weldline.editor.cli import command
+from weldline.editor.cli import reading
 
 START = [sys.executable, "-c", "import sys, weldline.editor.cli as cli; sys.exit(cli.main())"]
 
@@ -53,16 +53,16 @@ def test_version(weldline):
 
 
 def test_the_format_can_be_named(weldline):
-    Path("move.weld").rename("move.json")
-    assert weldline("info move.json").status == 2
-    assert weldline("info move.json --from weld").status == 0
+    Path("move.weld").rename("move.kitti")
+    assert weldline("info move.kitti").status == 2
+    assert weldline("info move.kitti --from weld").status == 0
 
 
 def test_an_interrupt_ends_quietly(weldline, monkeypatch):
     def interrupt(*_):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(command, "load", interrupt)
+    monkeypatch.setattr(reading, "read", interrupt)
     assert weldline("info move.weld") == (130, "", "")
 
 

@@ -1,0 +1,69 @@
+"""`weldline convert`: from any format to any other."""
+
+import argparse
+from dataclasses import replace
+from math import radians
+from pathlib import Path
+
+from ...model.formats import FORMATS, NATIVE, WriteOptions, encode
+from .command import Command, add_objects_option, output_format
+from .reading import number, print_notes, read_scene
+
+
+def add_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    names = ", ".join(each.name for each in FORMATS if each.writable)
+    add("output", type=Path, metavar="OUT", help="the file to write")
+    add("--to", metavar="FORMAT", help=f"the format, if not the suffix's: {names}")
+    add(
+        "--fps",
+        type=number,
+        metavar="N",
+        help="the rate of the samples (default: a recording's own stamps, else the scene's rate)",
+    )
+    add_objects_option(parser, "all, or the first animated object where a format holds one")
+    add("--derivatives", action="store_true", default=None, help="add rates to a CSV or TSV table")
+    add(
+        "--tolerance",
+        type=_positive,
+        metavar="METRES",
+        help="how far glTF or GLSL may stray (default: 0.0001)",
+    )
+    add(
+        "--angle-tolerance",
+        type=lambda text: radians(_positive(text)),
+        metavar="DEGREES",
+        help="how far its rotations may stray (default: 0.01)",
+    )
+
+
+def _positive(text: str) -> float:
+    if (value := number(text)) <= 0:
+        raise argparse.ArgumentTypeError("a tolerance must be more than zero")
+    return value
+
+
+def run(options: argparse.Namespace) -> int:
+    chosen, scene = output_format(options.output, options.to), read_scene(options)
+    given = {
+        name: value
+        for name in ("fps", "derivatives", "tolerance", "angle_tolerance")
+        if (value := getattr(options, name)) is not None
+    }
+    if chosen is NATIVE and "fps" in given:
+        scene = replace(scene, fps=given.pop("fps"))
+    print_notes(
+        f"--{name.replace('_', '-')} has no effect on {chosen.name}."
+        for name in given
+        if name not in chosen.write_options
+    )
+    names = tuple(options.names) if options.names else None
+    encoded = encode(scene, options.output, WriteOptions(chosen.name, names, **given))
+    encoded.write()
+    print_notes(encoded.notes)
+    return 0
+
+
+COMMAND = Command(
+    "convert", "Write a file in another format.", "move.weld move.glb", add_options, run
+)

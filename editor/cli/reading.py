@@ -1,0 +1,81 @@
+"""The options for reading a file, which every command and the editor take."""
+
+import argparse
+import re
+import sys
+from collections.abc import Iterable
+from dataclasses import fields
+from typing import get_args
+
+from ...model import Scene, WeldlineError
+from ...model.formats import FORMATS, ReadOptions, read
+from ...model.formats.tables import roles
+from ...model.rotation.euler import ORDERS
+from ...model.scene.scene import UpAxis
+from ..typed import parse_number
+
+
+def add_reading_options(parser: argparse.ArgumentParser) -> None:
+    """Each is stored under the name of its field in `ReadOptions`."""
+    # Argparse would take -y, and before Python 3.13 a number such as -1e-3, for an option.
+    parser._negative_number_matcher = re.compile(r"-[.,]?\d|-[xyzXYZ]$")
+    add = parser.add_argument_group("reading").add_argument
+    names = ", ".join(each.name for each in FORMATS if each.readable)
+    add("--from", dest="format", metavar="FORMAT", help=f"the file's format: {names}")
+    add("--clip", type=int, metavar="N", help="which animation of a glTF file, counted from 0")
+    add(
+        "--input-fps",
+        type=number,
+        metavar="N",
+        help="the rate of a file with no times (default: 30, or 10 for KITTI)",
+    )
+    add("--up", type=_axis, choices=get_args(UpAxis), help="which way is up in the file")
+    add(
+        "--columns",
+        type=_columns,
+        metavar="LIST",
+        help=f"what each column holds, with commas between: {', '.join(roles.ROLES[1:])}, "
+        "or _ to skip it",
+    )
+    for option, choices, meaning in (
+        ("--length-unit", roles.LENGTH_UNITS, "of a table's positions"),
+        ("--angle-unit", roles.ANGLE_UNITS, "of a table's Euler angles"),
+        ("--time-unit", roles.TIME_UNITS, "of a table's times"),
+        ("--euler-order", ORDERS, "the default, zyx, is the product Rz Ry Rx"),
+        ("--decimal", roles.DECIMAL_MARKS, "a table's decimal mark"),
+    ):
+        add(option, type=str.lower, choices=tuple(choices), help=meaning)
+
+
+def read_options(options: argparse.Namespace) -> ReadOptions:
+    return ReadOptions(**{each.name: getattr(options, each.name) for each in fields(ReadOptions)})
+
+
+def read_scene(options: argparse.Namespace) -> Scene:
+    loaded = read(options.file, read_options(options))
+    print_notes(loaded.notes)
+    return loaded.scene
+
+
+def print_notes(notes: Iterable[str]) -> None:
+    """They quote files, so characters that a terminal would obey are spelled out."""
+    for note in notes:
+        print(note if note.isprintable() else repr(note), file=sys.stderr)
+
+
+def number(text: str) -> float:
+    if "," in text:
+        advice = "write decimals with a point, and put spaces between numbers"
+        raise argparse.ArgumentTypeError(f"{text!r} could be one number or several: {advice}")
+    try:
+        return parse_number(text)
+    except WeldlineError as error:
+        raise argparse.ArgumentTypeError(str(error)) from None
+
+
+def _axis(text: str) -> str:
+    return text.lower().rjust(2, "+")
+
+
+def _columns(text: str) -> tuple[str, ...]:
+    return tuple(word.strip(" _-").lower() for word in text.split(","))

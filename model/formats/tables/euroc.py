@@ -1,0 +1,48 @@
+"""EuRoC ground truth: a stamp in nanoseconds, a position, and a quaternion with w first."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ...curves.piecewise import in_blocks
+from ...scene.scene import Scene
+from ..exchange import ReadOptions, Source, Survey, Target
+from . import rows
+from .reading import read_table, survey_table
+from .sheet import Dialect
+from .writing import only_one, report, take_of
+
+EUROC = Dialect(
+    columns=("t", "x", "y", "z", "qw", "qx", "qy", "qz"),
+    time_unit="ns",
+    up="+z",
+    further_columns=True,
+)
+_GROUPS = (
+    ("p_RS_R", "xyz", "m"),
+    ("q_RS", "wxyz", ""),
+    ("v_RS_R", "xyz", "m s^-1"),
+    ("b_w_RS_S", "xyz", "rad s^-1"),
+    ("b_a_RS_S", "xyz", "m s^-2"),
+)
+_NAMES = [f"{group}_{axis} [{unit}]" for group, axes, unit in _GROUPS for axis in axes]
+
+
+def read(source: Source) -> Scene:
+    return read_table(source, EUROC)
+
+
+def survey(source: Source) -> Survey:
+    return survey_table(source, EUROC)
+
+
+def write(target: Target) -> bytes:
+    """All 17 columns, as some readers need them. The sensor's biases are zero."""
+    take = replace(take_of(target, only_one(target)), up="+z")
+    velocities = in_blocks(lambda t: take.scene.motion(take.name, t, 1).linear[1], take.times)
+    biases = np.zeros((len(take.times), 6))
+    table = np.column_stack([take.times, *take.poses, take.turned(velocities), biases])
+    header = ", ".join(["#timestamp [ns]", *_NAMES]) + "\n"
+    data = header.encode() + rows.lines(table, ",", take.nanoseconds())
+    report(target, [take], data, read, ReadOptions())
+    return data

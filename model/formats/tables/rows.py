@@ -1,0 +1,47 @@
+"""Poses as rows of text, with every digit. `weldline sample` and the writers share this."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import msgspec
+import numpy as np
+
+from ...arrays import Array
+from ...curves.piecewise import BLOCK
+from ...scene.frames import frames_between
+from ...scene.scene import Scene
+
+_POSE = "t x y z qw qx qy qz"
+_DERIVATIVES = "vx vy vz ax ay az wx wy wz alphax alphay alphaz"
+_ENCODER = msgspec.json.Encoder(decimal_format="number")
+
+
+def header(derivatives: bool) -> list[str]:
+    return _POSE.split() + _DERIVATIVES.split() * derivatives
+
+
+def frame_times(scene: Scene, fps: float) -> Iterator[Array]:
+    """In blocks, from the scene's start to its end."""
+    frames = frames_between(scene.start, scene.stop, fps)
+    return (np.array(frames[first : first + BLOCK]) / fps for first in range(0, len(frames), BLOCK))
+
+
+def sampled(scene: Scene, name: str, times: Array, derivatives: bool) -> Array:
+    """The columns of `header`, in the world."""
+    motion = scene.motion(name, times, order=2 * derivatives)
+    linear, angular = motion.linear, motion.angular
+    return np.column_stack([times, linear[0], angular[0], *linear[1:], *angular[1:]])
+
+
+def lines(table: Array, separator: str = ",", stamps: Sequence[Any] | None = None) -> bytes:
+    """Integers or decimals in `stamps` take the place of the first column."""
+    parts = []
+    for first in range(0, len(table), BLOCK):
+        block = table[first : first + BLOCK] + 0.0  # No negative zeros.
+        if stamps is not None:
+            block = block.astype(object)
+            block[:, 0] = stamps[first : first + BLOCK]
+        # A JSON encoder writes the shortest exact digits many times faster than Python does.
+        text = _ENCODER.encode_lines(block.tolist())
+        parts.append(text.translate(bytes.maketrans(b",", separator.encode()), b"[]"))
+    return b"".join(parts)

@@ -1,0 +1,41 @@
+"""TUM RGB-D trajectories: a stamp in seconds, a position, and a quaternion with w last."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ...scene.lens import Lens
+from ...scene.scene import Scene
+from ..exchange import ReadOptions, Source, Survey, Target
+from . import rows
+from .reading import read_table, survey_table
+from .sheet import Dialect
+from .writing import only_one, remark_on_up, report, take_of
+
+# The benchmark's camera has 640 by 480 pixels and a focal length of 525.
+TUM = Dialect(
+    columns=("t", "x", "y", "z", "qx", "qy", "qz", "qw"),
+    time_unit="s",
+    up="+z",
+    lens=Lens(640, 480, looks="+z"),
+    field_of_view=2 * np.arctan(240 / 525),
+)
+
+
+def read(source: Source) -> Scene:
+    return read_table(source, TUM)
+
+
+def survey(source: Source) -> Survey:
+    return survey_table(source, TUM)
+
+
+def write(target: Target) -> bytes:
+    take = replace(take_of(target, only_one(target)), looks="+z")
+    positions, rotations = take.poses
+    table = np.column_stack([take.times, positions, rotations[:, [1, 2, 3, 0]]])
+    # evo splits on single spaces, and takes one at the end of a line for a ninth column.
+    data = b"# timestamp tx ty tz qx qy qz qw\n" + rows.lines(table, " ", take.stamps())
+    remark_on_up(target, "+z")
+    report(target, [take], data, read, ReadOptions(time_unit="s"))
+    return data
