@@ -19,6 +19,7 @@ from .gltf.surfaces import TooLargeError
 from .plain_meshes import read_plain_mesh
 
 MOST_CACHED_FILES, MOST_CACHED_BYTES = 256, 2**30
+Stamp = tuple[Path, int, int]  # a file, its size, and when it was changed
 
 
 @dataclass
@@ -30,8 +31,8 @@ class Contents:
     size: int = 0
 
 
-_cache: dict[tuple[Path, int, int], Contents] = {}  # the most recently used comes last
-_lock = threading.Lock()
+_cache: dict[Stamp, Contents] = {}  # the most recently used comes last
+_caching, _parsing = threading.Lock(), threading.Lock()
 
 
 def load_geometry(asset: Asset) -> Geometry:
@@ -67,15 +68,28 @@ def contents(path: Path, data: bytes | None = None) -> Contents:
     if not stat.S_ISREG(status.st_mode):
         raise WeldlineError("it is a folder or a device, not a file")
     key = (path, status.st_size, status.st_mtime_ns)
-    # Held while parsing, so that two threads never parse one file twice.
-    with _lock:
-        found = _cache.pop(key, None) or _parsed(path, data or storage.read_bytes(path))
-        _cache[key] = found
-        while len(_cache) > 1 and (
-            len(_cache) > MOST_CACHED_FILES
-            or sum(each.size for each in _cache.values()) > MOST_CACHED_BYTES
+    if found := _recalled(key):
+        return found
+    # One file at a time, so that two threads never parse the same. Hits do not wait for this.
+    with _parsing:
+        return _recalled(key) or _kept(key, _parsed(path, data or storage.read_bytes(path)))
+
+
+def _recalled(key: Stamp) -> Contents | None:
+    with _caching:
+        if found := _cache.pop(key, None):
+            _cache[key] = found
+    return found
+
+
+def _kept(key: Stamp, found: Contents) -> Contents:
+    with _caching:
+        while _cache and (
+            len(_cache) >= MOST_CACHED_FILES
+            or found.size + sum(each.size for each in _cache.values()) > MOST_CACHED_BYTES
         ):
             del _cache[next(iter(_cache))]
+        _cache[key] = found
     return found
 
 

@@ -53,9 +53,12 @@ def _check_counts(kind: str, data: bytes) -> None:
     else:
         faces = int.from_bytes(data[80:84], "little")
         if len(data) != 84 + 50 * faces:
+            if b"endsolid" not in data[-1000:].lower():
+                raise WeldlineError(
+                    "it is cut short or is not STL: it neither ends with endsolid"
+                    " nor has the length that its header gives"
+                )
             faces = data.count(b"endfacet") or data.count(b"ENDFACET")
-            if not faces:
-                raise WeldlineError("it is cut short or is not STL: no whole facets were found")
         vertices = 3 * faces
     check_size(vertices, MOST_VERTICES, "vertices")
     check_size(faces, MOST_TRIANGLES, "faces")

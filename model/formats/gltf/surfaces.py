@@ -82,6 +82,12 @@ def to_linear(srgb: ArrayLike) -> Array:
     return result
 
 
+def linear_slope(srgb: Array) -> Array:
+    """The derivative of `to_linear`, which carries a colour's rate of change across."""
+    curved = 2.4 / 1.055 * ((srgb.clip(0, 1) + 0.055) / 1.055) ** 1.4
+    return np.where(srgb <= 0.04045, 1 / 12.92, curved)
+
+
 def as_bytes(colours: NDArray[Any]) -> Pixels:
     """Four bytes a row, from three or four fractions."""
     result = np.full((len(colours), 4), 255, np.uint8)

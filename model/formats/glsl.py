@@ -1,0 +1,198 @@
+"""One object's world pose as a GLSL function, for GLSL 330 and GLSL ES 300.
+
+Each track of the object and of its parents is a table of keys of its own, so every loop wraps at
+its own period. There is no trigonometry, since GLSL promises little about its accuracy.
+"""
+
+import re
+from math import degrees
+from textwrap import indent
+
+import numpy as np
+
+from ..arrays import Array
+from ..errors import WeldlineError, within
+from ..scene.objects import Channel, SceneObject
+from .exchange import Target
+from .gltf.allowances import allowances, extent
+from .gltf.fitting import fitted
+from .gltf.keys import Keys
+from .gltf.reel import Reel
+from .gltf.rounding import single
+
+MOST_ROWS = 16_384  # of all tables together; a cubic key takes three and any other key one
+
+_HEADER = """\
+// The motion of "{label}", written by Weldline. For GLSL 330 and GLSL ES 300.
+//
+//   void {name}_pose(float time, out vec3 position, out vec4 rotation)
+//   vec3 {name}_rotate(vec4 rotation, vec3 point)
+//
+// Time is in seconds; the scene runs from {start:g} to {stop:g}. Loops wrap and other tracks hold.
+// The pose is in the world, in metres with {up} up. The quaternion is (x, y, z, w).
+
+precision highp float;
+precision highp int;
+
+vec3 {name}_rotate(vec4 q, vec3 p) {{
+    return p + 2.0 * cross(q.xyz, cross(q.xyz, p) + q.w * p);
+}}
+
+vec4 {name}_multiply(vec4 a, vec4 b) {{
+    return vec4(a.w * b.xyz + b.w * a.xyz + cross(a.xyz, b.xyz), a.w * b.w - dot(a.xyz, b.xyz));
+}}
+"""
+_TRACK = """\
+const float {name}_times[{count}] = float[{count}](
+{times}
+);
+const {kind} {name}_rows[{size}] = {kind}[{size}](
+{rows}
+);
+{kind} {name}(float time) {{
+{wrap}    int low = 0, high = {last};
+    for (int i = 0; i < {halvings}; i++) {{
+        int middle = (low + high) / 2;
+        if (time >= {name}_times[middle] || middle == low) low = middle; else high = middle;
+    }}
+    float start = {name}_times[low], end = {name}_times[high];
+    float u = clamp((time - start) / (end - start), 0.0, 1.0);
+{blend}
+}}
+"""
+_POSE = "void {name}_pose(float time, out vec3 position, out vec4 rotation) {{\n{body}\n}}\n"
+_BLENDS = {
+    "STEP": "return {name}_rows[time >= end ? high : low];",
+    "LINEAR": "{kind} a = {name}_rows[low], b = {name}_rows[high];\nreturn a + (b - a) * u;",
+    "CUBICSPLINE": """\
+{kind} a = {name}_rows[3 * low + 1], b = {name}_rows[3 * high + 1];
+{kind} bend = (1.0 - u) * {name}_rows[3 * low + 2] - u * {name}_rows[3 * high];
+return a + ((b - a) * (u * u * (3.0 - 2.0 * u)) + bend * ((end - start) * u * (1.0 - u)));""",
+}
+# As `Motion` does it: a parent's negative scale mirrors the turns below it, and is put down to X.
+_MIRROR = """\
+flip = mix(vec3(1.0), vec3(-1.0), lessThan(scale, vec3(0.0)));
+rotation.xyz *= flip * (flip.x * flip.y * flip.z);
+flips *= flip;"""
+_UNMIRROR = """\
+float y = float(flips.y < 0.0), z = float(flips.z < 0.0);
+vec4 half_turn = vec4(y * z, (1.0 - y) * z, y * (1.0 - z), (1.0 - y) * (1.0 - z));
+rotation = {name}_multiply(rotation, half_turn);"""
+
+
+def write(target: Target) -> bytes:
+    scene, names = target.scene, target.options.names
+    if names is not None and len(names) != 1:
+        raise WeldlineError(f"a GLSL function holds one object's motion, not {len(names)}")
+    if (lead := scene[names[0]] if names else scene.lead) is None:
+        raise WeldlineError("the scene has no objects")
+    shader = _Shader(target, lead)
+    header = _HEADER.format(
+        # Only plain characters: a backslash or a line end would carry on outside the comment.
+        label=re.sub(r"[^A-Za-z0-9 .,_+()-]", "?", lead.name[:60]),
+        name=shader.name,
+        start=scene.start,
+        stop=scene.stop,
+        up=scene.up.upper(),
+    )
+    body = indent("\n".join(shader.steps), "    ")
+    pose = _POSE.format(name=shader.name, body=body)
+    target.notes.append(f"Wrote {shader.name}_pose, with {shader.key_count:,} keys.")
+    _note_rounding(target, lead)
+    return "\n".join([header, *shader.tables, pose]).encode()
+
+
+class _Shader:
+    def __init__(self, target: Target, lead: SceneObject) -> None:
+        # The prefix keeps clear of reserved names, and GLSL reserves two underscores in a row.
+        self.name = name = "_".join(["weld", *re.findall(r"[A-Za-z0-9]+", lead.name[:60])])
+        self._allowances = allowances(target.scene.only([lead.name]), target.options)
+        self.tables: list[str] = []
+        self.key_count = self._rows = 0
+        lineage = target.scene.lineage(lead.name)
+        mirrored = any(each.scale or min(each.rest.scale) < 0 for each in lineage[1:])
+        self.steps = ["position = vec3(0.0);", "vec4 turn;", "vec3 scale;"]
+        self.steps += ["vec3 flip, flips = vec3(1.0);"] * mirrored
+        for depth, each in enumerate(lineage):
+            self.steps.append(f"turn = normalize({self._value(each, 'rotation', depth)});")
+            place, pivot = self._value(each, "position", depth), _vector(np.array(each.pivot))
+            if depth or any(each.pivot):
+                arm = f"(position - {pivot})" if any(each.pivot) else "position"
+                swung = f"{name}_rotate(turn, scale * {arm})" + f" + {pivot}" * any(each.pivot)
+                self.steps.append(f"scale = {self._value(each, 'scale', depth)};")
+                place = f"{swung} + {place}"
+            self.steps.append(f"position = {place};")
+            self.steps += [_MIRROR] * (mirrored and depth > 0)
+            self.steps.append(
+                f"rotation = {f'{name}_multiply(turn, rotation)' if depth else 'turn'};"
+            )
+        self.steps += [_UNMIRROR.format(name=name)] * mirrored
+
+    def _value(self, holder: SceneObject, channel: Channel, depth: int) -> str:
+        """An expression for a channel at `time`."""
+        track = holder.track(channel)
+        if track is None or len(track) < 2:
+            return _vector(holder.value(channel, 0.0))
+        first, last = track.times[[0, -1]]
+        with within(f"the {channel} of {holder.name!r}"):
+            reel = Reel(track, first, last)
+            keys = fitted(reel, self._allowances[holder.name][channel], blend_above=-np.inf)
+        if len(keys) < 2:
+            return _vector(keys.values[0])
+        self.key_count, self._rows = self.key_count + len(keys), self._rows + len(keys.rows)
+        if self._rows > MOST_ROWS:
+            raise WeldlineError(
+                f"its tables would have more than the limit of {MOST_ROWS:,} rows;"
+                " use fewer keys or wider tolerances"
+            )
+        period = _number(last - first)
+        wrap = f"    time -= {period} * floor((time - ({_number(first)})) / {period});\n"
+        name = f"{self.name}_{channel}{depth}"
+        self.tables.append(_table(name, keys, wrap * track.loop))
+        return f"{name}(time)"
+
+
+def _table(name: str, keys: Keys, wrap: str) -> str:
+    kind = f"vec{keys.values.shape[1]}"
+    return _TRACK.format(
+        name=name,
+        kind=kind,
+        count=len(keys),
+        last=len(keys) - 1,
+        size=len(keys.rows),
+        halvings=(len(keys) - 2).bit_length(),
+        times=_listed([_number(each) for each in keys.times], 6),
+        rows=_listed([_vector(each) for each in keys.rows], 1),
+        wrap=wrap,
+        blend=indent(_BLENDS[keys.interpolation].format(name=name, kind=kind), "    "),
+    )
+
+
+def _listed(items: list[str], per_line: int) -> str:
+    lines = (", ".join(items[i : i + per_line]) for i in range(0, len(items), per_line))
+    return indent(",\n".join(lines), "    ")
+
+
+def _vector(values: Array) -> str:
+    """Quaternions get their w last, where GLSL's own names have it."""
+    values = np.roll(values, -1) if len(values) == 4 else values
+    return f"vec{len(values)}({', '.join(map(_number, single(values)))})"
+
+
+def _number(value: float) -> str:
+    return str(np.float32(value) + 0)
+
+
+def _note_rounding(target: Target, lead: SceneObject) -> None:
+    """The time goes in and the pose comes out as float32, however close the keys are."""
+    scene, step = target.scene, float(np.finfo(np.float32).eps)
+    motion = scene.motion(lead.name, np.linspace(scene.start, scene.stop, 4001), order=1)
+    instant = step / 2 * max(-scene.start, scene.stop)
+    furthest = max(np.abs(each).max() for each in (motion.linear[0], extent(lead, "position")))
+    distance = step * furthest + instant * np.linalg.norm(motion.linear[1], axis=1).max()
+    angle = 4 * step + instant * np.linalg.norm(motion.angular[1], axis=1).max()
+    if distance > target.options.tolerance or angle > target.options.angle_tolerance:
+        target.notes.append(
+            "GLSL's float32 times and values cannot hold the tolerances here."
+            f" Their rounding alone is about {distance * 1000:.2g} mm and {degrees(angle):.2g}°."
+        )

@@ -1,0 +1,83 @@
+"""A glTF file being put together: lists of JSON entries over one buffer."""
+
+import base64
+import struct
+from collections import defaultdict
+from typing import Any
+
+import msgspec
+import numpy as np
+from numpy.typing import NDArray
+
+from ... import storage
+from ...errors import WeldlineError
+from .cube import GENERATOR
+from .document import BINARY_CHUNK, COMPONENTS, JSON_CHUNK, MAGIC, SHAPES
+
+Json = dict[str, Any]
+VERTICES, INDICES = 34962, 34963
+
+_COMPONENT_TYPES = {np.dtype(kind): code for code, kind in COMPONENTS.items()}
+_TYPES = {width: name for name, width in SHAPES.items()}
+
+
+class Builder:
+    def __init__(self) -> None:
+        self.lists = defaultdict[str, list[Any]](list)
+        self._buffer = bytearray()
+
+    def add(self, kind: str, item: Json) -> int:
+        self.lists[kind].append(item)
+        return len(self.lists[kind]) - 1
+
+    def uses(self, extension: str) -> None:
+        if extension not in self.lists["extensionsUsed"]:
+            self.lists["extensionsUsed"].append(extension)
+
+    def view(self, data: bytes, target: int | None = None) -> int:
+        view = {"buffer": 0, "byteOffset": len(self._buffer), "byteLength": len(data)}
+        self._buffer += data + bytes(-len(data) % 4)
+        _check_length(len(self._buffer))
+        return self.add("bufferViews", view | ({"target": target} if target else {}))
+
+    def accessor(self, rows: NDArray[Any], target: int | None = None, bounded: bool = False) -> int:
+        """Floats become float32. Integers among the vertices are fractions of their range."""
+        rows = rows.reshape(len(rows), -1)
+        rows = rows.astype("<f4") if rows.dtype.kind == "f" else rows
+        accessor: Json = {
+            "bufferView": self.view(rows.tobytes(), target),
+            "componentType": _COMPONENT_TYPES[rows.dtype],
+            "count": len(rows),
+            "type": _TYPES[rows.shape[1]],
+        }
+        if bounded:
+            accessor |= {"min": rows.min(axis=0).tolist(), "max": rows.max(axis=0).tolist()}
+        if target == VERTICES and rows.dtype.kind != "f":
+            accessor["normalized"] = True
+        return self.add("accessors", accessor)
+
+    def packed(self, binary: bool) -> bytes:
+        root: Json = {"asset": {"version": "2.0", "generator": GENERATOR}, "scene": 0}
+        # glTF allows no empty list.
+        root |= {kind: items for kind, items in self.lists.items() if items}
+        if self._buffer:
+            root["buffers"] = [buffer := dict[str, Any](byteLength=len(self._buffer))]
+            if not binary:
+                encoded = base64.b64encode(self._buffer).decode()
+                buffer["uri"] = f"data:application/octet-stream;base64,{encoded}"
+        text = msgspec.json.encode(root)
+        if binary:
+            chunks = {JSON_CHUNK: text + b" " * (-len(text) % 4), BINARY_CHUNK: bytes(self._buffer)}
+            body = b"".join(
+                struct.pack("<I4s", len(data), kind) + data for kind, data in chunks.items() if data
+            )
+            data = struct.pack("<4sII", MAGIC, 2, 12 + len(body)) + body
+        else:
+            data = msgspec.json.format(text, indent=1) + b"\n"
+        _check_length(len(data))
+        return data
+
+
+def _check_length(length: int) -> None:
+    if length > storage.LARGEST_FILE:
+        raise WeldlineError(f"it would be over the limit of {storage.LARGEST_FILE // 2**30} GiB")

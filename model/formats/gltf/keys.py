@@ -1,0 +1,118 @@
+"""Keys as glTF has them, how a player joins them, and the tracks that they stand for."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ...arrays import Array, Flags, dot, lengths, ratio, unit
+from ...curves.columns import rising_times
+from ...curves.modes import Mode
+from ...curves.spline import Spline
+from ...curves.track import IN, OUT
+from ...rotation import quaternion
+from ...rotation.spline import QuaternionSpline
+from ...rotation.turns import worth_storing
+from .schema import Interpolation
+
+MOST_KEYS = 5_000_000
+# Above this dot product three.js blends two quaternions and normalises, in place of a slerp.
+THREE_BLENDS_ABOVE = 0.9995
+# Tangents that agree to a few roundings of float32 were one tangent before they were written.
+_SAME_TANGENT = 4 * float(np.finfo(np.float32).eps)
+
+
+@dataclass(frozen=True)
+class Keys:
+    """Quaternions are (w, x, y, z) here. Their order changes only at the file itself."""
+
+    interpolation: Interpolation
+    times: Array
+    values: Array
+    tangents: Array  # (keys, 2, width): in and out, per second. Only cubics use them.
+
+    def __len__(self) -> int:
+        return len(self.times)
+
+    @property
+    def rows(self) -> Array:
+        """As a sampler stores them: a cubic's value lies between its two tangents."""
+        if self.interpolation != "CUBICSPLINE":
+            return self.values
+        rows = np.stack([self.tangents[:, IN], self.values, self.tangents[:, OUT]], axis=1)
+        return rows.reshape(3 * len(self), -1)
+
+    def play(self, times: Array, blend_above: float = -np.inf) -> Array:
+        """Between two keys or more. Quaternions need a `blend_above`, and are not normalised."""
+        first = (self.times.searchsorted(times, "right") - 1).clip(0, len(self) - 2)
+        durations = (self.times[first + 1] - self.times[first])[:, None]
+        u = ((times - self.times[first])[:, None] / durations).clip(0, 1)
+        start, end = self.values.take(first, axis=0), self.values.take(first + 1, axis=0)
+        if self.interpolation == "STEP":
+            return np.where(u < 1, start, end)
+        if self.interpolation == "CUBICSPLINE":
+            leaving, arriving = self.tangents[first, OUT], self.tangents[first + 1, IN]
+            bend = durations * u * (1 - u) * ((1 - u) * leaving - u * arriving)
+            return start + (end - start) * (u * u * (3 - 2 * u)) + bend
+        played = start + (end - start) * u
+        if blend_above > 0:
+            wide = dot(start, end) < blend_above
+            played[wide] = quaternion.slerp(start[wide], end[wide], u[wide, 0])
+        return played
+
+
+def rotation_error(a: Array, b: Array) -> Array:
+    """The angle between rotations, from the chord, which is quick and exact for small ones."""
+    a, b = unit(a), unit(b)
+    return 4 * np.arcsin(np.minimum(lengths(a - b), lengths(a + b)) / 2)
+
+
+def as_spline(keys: Keys) -> Spline:
+    if keys.interpolation != "CUBICSPLINE":
+        return Spline.through(keys.times, keys.values, keys.interpolation.lower())
+    velocities, smooth = _joined(keys.tangents, lengths(keys.tangents))
+    modes = np.where(smooth, Mode.C1, Mode.CORNER).astype(np.uint8)
+    return Spline(keys.times, keys.values, modes, velocities=velocities)
+
+
+def as_rotation(keys: Keys) -> QuaternionSpline:
+    times, q = rising_times(keys.times), quaternion.normalise(keys.values)
+    if keys.interpolation == "STEP":
+        return QuaternionSpline.through(times, q, "step")
+    if keys.interpolation == "LINEAR":
+        spin = QuaternionSpline.through(times, q, "linear")
+        return replace(spin, windings=_windings(q, shortest=True))
+    tangents = keys.tangents / lengths(keys.values)[:, None, None]
+    local = quaternion.multiply(tangents, quaternion.conjugate(q)[:, None])
+    velocities, _ = _joined(2 * local[..., 1:], 2 * lengths(tangents))
+    return QuaternionSpline(
+        times,
+        q,
+        np.full(len(q), Mode.NORMALISED, np.uint8),
+        velocities=velocities,
+        stretches=local[..., 0],
+        windings=_windings(q, shortest=False),
+    )
+
+
+def _joined(velocities: Array, sizes: Array) -> tuple[Array, Flags]:
+    """Both sides made equal where they nearly are, and at the ends, where one side is unused."""
+    velocities = velocities.copy()
+    velocities[0, IN], velocities[-1, OUT] = velocities[0, OUT], velocities[-1, IN]
+    arriving, leaving = velocities[:, IN], velocities[:, OUT]
+    same = lengths(leaving - arriving) <= _SAME_TANGENT * np.maximum(sizes[:, IN], sizes[:, OUT])
+    np.copyto(arriving, leaving, where=same[:, None])
+    return velocities, same
+
+
+def _windings(q: Array, shortest: bool) -> Array:
+    """The turns of half way round or more, whose direction the keys' signs decide."""
+    windings, dots = np.zeros((len(q), 3)), dot(q[:-1], q[1:])
+    wide = np.flatnonzero((np.abs(dots) if shortest else dots) < 1e-9)
+    steps = quaternion.relative(q[wide], q[wide + 1])
+    if shortest:
+        steps *= np.where(dots[wide] < 0, -1.0, 1.0)[:, None]
+    sines = lengths(steps[:, 1:])
+    turns = steps[:, 1:] * ratio(2 * np.arctan2(sines, steps[:, 0]), sines)[:, None]
+    # A wish that is a little off settles on the exact turn. An exact one is at rounding's mercy.
+    windings[wide] = worth_storing(turns) * (1 + 1e-9)
+    return windings

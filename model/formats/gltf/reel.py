@@ -1,0 +1,118 @@
+"""A track laid out on a clip's time: loops unrolled, the ends cut, and the values converted."""
+
+from collections.abc import Callable
+from functools import cached_property
+
+import numpy as np
+
+from ...arrays import Array, Flags, Indices, dot, lengths
+from ...curves.modes import Mode
+from ...curves.piecewise import Side, in_blocks
+from ...curves.segments import by_segment
+from ...curves.spline import Spline
+from ...curves.track import Track
+from ...rotation.spline import QuaternionSpline
+from .keys import MOST_KEYS, rotation_error
+from .schema import Interpolation
+from .surfaces import check_size
+
+# A value and any derivatives of it, as the track has them, to the same as the file wants them.
+Conversion = Callable[[list[Array]], list[Array]]
+
+
+class Reel:
+    """A row of spans, each playing one of the track's segments, or the hold after its last key.
+
+    Times are found by their span and never wrapped, so a seam is exact on every lap.
+    """
+
+    def __init__(
+        self,
+        track: Track,
+        start: float,
+        stop: float,
+        shift: float = 0.0,
+        convert: Conversion = list,
+        to_the_end: bool = False,
+    ) -> None:
+        """Clip time is scene time plus `shift`. `to_the_end` runs on to `stop` with a hold."""
+        self.track, self._convert = track, convert
+        self.turning = isinstance(track, QuaternionSpline)
+        times, segments, offsets = track.times, np.arange(len(track)), np.zeros(len(track))
+        if track.loop:
+            period = times[-1] - times[0]
+            first, last = (int(np.floor((each - times[0]) / period)) for each in (start, stop))
+            check_size((last - first) * (len(track) - 1), MOST_KEYS, "keys of an unrolled loop")
+            segments = np.tile(segments[:-1], last - first + 1)
+            offsets = np.repeat(np.arange(first, last + 1.0) * period, len(track) - 1)
+        begins = times[segments] + offsets
+        latest = stop + 4 * np.spacing(abs(stop)) * track.loop
+        kept = (begins <= latest) & (np.append(begins[1:], np.inf) > start)
+        kept[0] |= not kept.any()
+        self.segments, self._offsets = segments[kept], offsets[kept] + shift
+        self._begins = begins[kept] + shift
+        end = stop if track.loop or to_the_end else min(stop, times[-1])
+        self.knots = np.union1d(begins[kept].clip(start, stop), end) + shift
+
+    def at(self, times: Array, order: int = 0, side: Side = "right") -> list[Array]:
+        """Values, and with order 1 their own derivatives too, quaternions included."""
+        track, spans = self.track, self._spans(times, side)
+        segments = self.segments[spans]
+        low, high = track.times[segments], np.append(track.times[1:], np.inf)[segments]
+        local = times - self._offsets[spans]
+        if side == "right":
+            local = np.where(times == self._begins[spans], low, local)
+            local = local.clip(low, np.nextafter(high, -np.inf))
+        else:
+            local = np.where(times == np.append(self._begins[1:], np.inf)[spans], high, local)
+            local = local.clip(np.nextafter(low, np.inf), high)
+        if isinstance(track, QuaternionSpline):
+            both = in_blocks(lambda block: np.hstack(track.jet(block, order, side)), local)
+            jet = np.hsplit(both, order + 1)
+        else:
+            jet = [track(local, each, side) for each in range(order + 1)]
+        for rate in jet[1:]:
+            rate[segments == len(track) - 1] = 0
+        return self._convert(jet)
+
+    def apart(self, a: Array, b: Array) -> Array:
+        return rotation_error(a, b) if self.turning else lengths(a - b)
+
+    def sides(self, times: Array) -> tuple[Array, Array, Array]:
+        """The values before and after some times, and the tangents on both sides."""
+        (before, arriving), (after, leaving) = self.at(times, 1, "left"), self.at(times, 1)
+        if self.turning:
+            arriving = arriving * np.where(dot(before, after) < 0, -1.0, 1.0)[:, None]
+        return before, after, np.stack([arriving, leaving], axis=1)
+
+    def segments_at(self, times: Array) -> Indices:
+        return self.segments[self._spans(times, "right")]
+
+    @cached_property
+    def interpolation(self) -> Interpolation:
+        track = self.track
+        if track.holds.all():
+            return "STEP"
+        if isinstance(track, Spline):
+            straight = track.segments.degrees == 1
+        else:
+            straight = ~by_segment(track.derivatives.counts).any(axis=1) & ~self.blended[:-1]
+        return "LINEAR" if (straight | track.holds).all() else "CUBICSPLINE"
+
+    @cached_property
+    def native(self) -> bool:
+        """Whether glTF has the track's own kind of curve, so that its keys are worth keeping."""
+        track = self.track
+        if self.interpolation != "CUBICSPLINE":
+            return True
+        cubic = track.segments.degrees <= 3 if isinstance(track, Spline) else self.blended[:-1]
+        return bool((cubic | track.holds).all())
+
+    @cached_property
+    def blended(self) -> Flags:
+        """Which segments are glTF's own normalised blend. The final hold has an entry too."""
+        normalised = self.track.modes == Mode.NORMALISED
+        return np.append(normalised[:-1] & normalised[1:], False)
+
+    def _spans(self, times: Array, side: Side) -> Indices:
+        return np.maximum(self._begins.searchsorted(times, side) - 1, 0)

@@ -1,0 +1,73 @@
+"""Reading an export back, to say how closely it follows the scene."""
+
+from math import ceil, degrees
+
+import numpy as np
+
+from ...arrays import Array, lengths
+from ...curves.modes import Mode
+from ...rotation import quaternion
+from ...scene.motion import Lineage
+from ...scene.scene import Scene
+from ..exchange import Source, Target
+from .keys import rotation_error
+from .reader import read
+from .reel import Reel
+from .rounding import inside, within_blur
+
+# The check of a very large scene is thinned to about this many tracks, and samples of tracks.
+_MOST_LINKS, _MOST_SAMPLES = 6000, 3_000_000
+_FLAT = 1e-3
+
+
+def report(target: Target, scene: Scene, data: bytes, upright: Array, key_count: int) -> None:
+    start, stop = target.scene.start, target.scene.stop
+    copy = read(Source(data, target.path))
+    pairs = [(each.name, twin.name) for each, twin in zip(scene, copy, strict=False)]
+    links = sum(len(scene.lineage(name)) for name, _ in pairs)
+    stride = max(ceil(links / _MOST_LINKS), 1)
+    distance = angle = 0.0
+    for name, twin in pairs[::-stride]:
+        lineage = scene.lineage(name)
+        times = _probes(copy.lineage(twin), stop - start, _MOST_SAMPLES * stride // links)
+        # The slack is for the rounding of a time that is shifted, or wrapped by a loop.
+        jumps, slack = _jumps(lineage, start, stop), 1e-12 * max(stop - start, 1)
+        times = times[~(within_blur(times, jumps) | within_blur(times - slack, jumps))]
+        wanted, found = scene.pose(name, times + start), copy.pose(twin, times)
+        apart = lengths(quaternion.rotate(upright, wanted[0]) - found[0])
+        turned = rotation_error(quaternion.multiply(upright, wanted[1]), found[1])
+        for parent in lineage[1:]:
+            # As a parent's scale passes zero, its children flip at once.
+            if parent.scale is not None:
+                turned[np.abs(parent.scale(times + start)).min(axis=1) < _FLAT] = 0
+        distance, angle = max(distance, apart.max(initial=0)), max(angle, turned.max(initial=0))
+    if start < 0:
+        target.notes.append(f"Every time is {-start:g} s later, as a clip starts at 0.")
+    worst = f"{distance * 1000:.2g} mm and {degrees(angle):.2g}°"
+    part = f" (for one object in {stride})" * (stride > 1)
+    target.notes.append(f"Wrote {key_count:,} keys. Read back, the worst error is {worst}{part}.")
+    if distance > target.options.tolerance or angle > target.options.angle_tolerance:
+        target.notes.append(
+            f"glTF's float32 times and values cannot hold the tolerances here. They hold {worst}."
+        )
+
+
+def _probes(lineage: Lineage, duration: float, most: int) -> Array:
+    """At and between the file's keys. They are not those at which the keys were fitted."""
+    keys = np.unique(
+        np.concatenate(
+            [(0.0, duration), *(track.times for each in lineage for track in each.tracks.values())]
+        )
+    )
+    times = np.append(keys, inside(keys, int(np.clip(most // len(keys) - 1, 1, 13))))
+    return times[times <= duration][:: ceil(len(times) / max(most, 1))]
+
+
+def _jumps(lineage: Lineage, start: float, stop: float) -> Array:
+    found = [np.empty(0)]
+    for track in (track for each in lineage for track in each.tracks.values()):
+        if len(track) > 1 and ((track.modes == Mode.STEP).any() or track.loop):
+            reel = Reel(track, start, stop, -start)
+            before, after, _ = reel.sides(reel.knots)
+            found.append(reel.knots[reel.apart(before, after) > 1e-9])
+    return np.unique(np.concatenate(found))

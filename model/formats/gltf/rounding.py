@@ -1,0 +1,70 @@
+"""Times and values that float32 can hold, and ways to cut intervals at them."""
+
+import numpy as np
+
+from ...arrays import Array, Flags, Indices
+from ...errors import WeldlineError
+from .keys import MOST_KEYS
+from .surfaces import check_size
+
+SHORTEST = 1e-9  # seconds between keys
+
+
+def single(values: Array) -> Array:
+    with np.errstate(over="ignore"):
+        rounded = values.astype(np.float32)
+    if not np.isfinite(rounded).all():
+        raise WeldlineError("it moves too fast for float32 to hold")
+    return rounded.astype(np.float64)
+
+
+def centre_if_far(points: Array, allowance: float) -> Array:
+    """An origin to measure points from, if they lie too far from zero for float32. Else zero."""
+    low, high = points.min(axis=0), points.max(axis=0)
+    centre, furthest = np.round((low + high) / 2), np.abs(points).max()
+    coarse = furthest * np.finfo(np.float32).eps > allowance / 2
+    return centre if coarse and np.abs(points - centre).max() < 0.75 * furthest else 0 * centre
+
+
+def blurs(jumps: Array) -> tuple[Array, Array]:
+    """The two float32 times between which each jump is made. It is complete at its own time."""
+    after = _rounded_down(jumps)
+    return _rounded_down(after - SHORTEST * np.maximum(np.abs(after), 1)), after
+
+
+def within_blur(times: Array, jumps: Array) -> Flags:
+    """Which times fall in the instant before a jump, where float32 cannot say which side it is."""
+    following = jumps.searchsorted(times, "right")
+    return times > np.append(blurs(jumps)[0], np.inf)[following]
+
+
+def divided(times: Array, counts: Array) -> Array:
+    """Each interval in equal parts, as far as float32 has times for them."""
+    return uncrowded(np.union1d(times, single(cuts(times, counts))), times)
+
+
+def cuts(marks: Array, counts: Array) -> Array:
+    check_size(int(counts.sum()), MOST_KEYS, "keys")
+    inner: Indices = np.maximum(counts - 1, 0).astype(np.intp)
+    owners = np.repeat(np.arange(len(inner)), inner)
+    ranks = np.arange(len(owners)) - (np.cumsum(inner) - inner)[owners] + 1
+    return marks[owners] + np.diff(marks)[owners] * ranks / counts[owners]
+
+
+def uncrowded(times: Array, kept: Array) -> Array:
+    """Near zero float32 has times that lie closer together than a track's keys may."""
+    crowded = np.diff(times) < SHORTEST
+    if not crowded.any():
+        return times
+    return np.union1d(times[~(np.append(crowded, False) | np.append(False, crowded))], kept)
+
+
+def inside(times: Array, count: int) -> Array:
+    fractions = np.arange(1, count + 1) / (count + 1)
+    return (times[:-1, None] + np.diff(times)[:, None] * fractions).ravel()
+
+
+def _rounded_down(times: Array) -> Array:
+    nearest = times.astype(np.float32)
+    lower = np.nextafter(nearest, np.float32(-np.inf))
+    return np.where(nearest > times, lower, nearest).astype(np.float64)

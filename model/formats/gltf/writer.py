@@ -1,0 +1,181 @@
+"""A scene as glTF nodes. The node with an object's name always has that object's pose.
+
+What a node cannot hold goes to one more beside it: a pivot or a far origin above it, and a turned
+lens or a far mesh below it.
+"""
+
+from pathlib import Path
+
+import numpy as np
+
+from ...arrays import Array
+from ...errors import WeldlineError
+from ...rotation import quaternion
+from ...scene.geometry import Geometry
+from ...scene.names import unique_names
+from ...scene.objects import SceneObject
+from ...scene.scene import Scene
+from ..exchange import Target
+from ..meshes import load_geometry
+from .allowances import extent
+from .builder import Builder, Json
+from .clip_writer import POSE, ClipWriter
+from .cube import CUBE_NAME, unit_cube
+from .mesh_writer import MeshWriter
+from .reel import Conversion
+from .report import report
+from .rounding import centre_if_far
+from .surfaces import linear_slope, to_linear
+
+# glTF's field of view lies strictly between none and half a turn, and its near plane is not zero.
+_NARROWEST, _WIDEST, _NEAREST = 1e-6, np.pi - 1e-6, 1e-6
+_ORTHOGRAPHIC_DEPTH = 10_000.0
+
+
+def export(target: Target, binary: bool) -> bytes:
+    names = target.options.names
+    scene = target.scene if names is None else target.scene.only(names)
+    writer = _Writer(target, scene)
+    data = writer.builder.packed(binary)
+    report(target, scene, data, writer.upright, writer.clip.key_count)
+    return data
+
+
+class _Writer:
+    def __init__(self, target: Target, scene: Scene) -> None:
+        self.builder, self._target = Builder(), target
+        whole = target.scene
+        self.clip = ClipWriter(self.builder, scene, target.options, whole.start, whole.stop)
+        self._meshes = MeshWriter(self.builder, target.options.tolerance)
+        # Upside down, the half turn is about X, as it is the quarter turn from Z.
+        upside_down = scene.up == "-y"
+        turn = quaternion.aligning(scene.up_vector, (0, 1, 0))
+        self.upright: Array = np.array([0.0, 1, 0, 0]) if upside_down else turn
+        self._nodes = self.builder.lists["nodes"]
+        self._nodes += [{"name": _text(each.name)} for each in scene]
+        places, roots = {each.name: index for index, each in enumerate(scene)}, list[int]()
+        for index, each in enumerate(scene):
+            siblings = roots if each.parent is None else self._children(places[each.parent])
+            siblings.append(self._pose(each, index))
+            if target.options.names is None or each.name in target.options.names:
+                self._show(each, index)
+        unique = unique_names(node["name"] for node in self._nodes)
+        for node, name in zip(self._nodes, unique, strict=True):
+            node["name"] = name
+        self.builder.add("scenes", {"nodes": roots} if roots else {})
+        self.clip.finish(_text(target.path.stem))
+
+    def _children(self, node: int) -> list[int]:
+        return self._nodes[node].setdefault("children", [])
+
+    def _extra(self, beside: SceneObject, role: str, **fields: object) -> int:
+        return self.builder.add("nodes", {"name": _text(f"{beside.name} {role}"), **fields})
+
+    def _pose(self, holder: SceneObject, named: int) -> int:
+        """Place and animate an object. Returns the node that its parent holds."""
+        turn = self.upright if holder.parent is None else quaternion.IDENTITY
+        axes, pivot = quaternion.to_matrix(turn).round(), np.array(holder.pivot)
+        origin, moved = np.zeros(3), named
+        if holder.position is not None and len(holder.position) > 1:
+            places = (extent(holder, "position") + pivot) @ axes.T
+            origin = centre_if_far(places, self.clip.allowances[holder.name]["position"])
+        if pivot.any():
+            self._nodes[named]["translation"] = (-pivot).tolist()
+            moved = self._extra(holder, "pivot", children=[named])
+        conversions: tuple[Conversion, ...] = (
+            lambda jet: [(jet[0] + pivot) @ axes.T - origin, *(v @ axes.T for v in jet[1:])],
+            lambda jet: [quaternion.multiply(turn, part) for part in jet],
+            list,
+        )
+        position, rotation, scale = (
+            self.clip.at_start(holder, channel, convert)
+            for channel, convert in zip(POSE, conversions, strict=True)
+        )
+        for name, value, default in (
+            ("translation", position, 0),
+            ("rotation", np.roll(rotation, -1).clip(-1, 1), (0, 0, 0, 1)),
+            ("scale", scale, 1),
+        ):
+            if (value != default).any():
+                self._nodes[moved][name] = value.tolist()
+        for channel, convert in zip(POSE, conversions, strict=True):
+            self.clip.add(channel, moved, self.clip.keys(holder, channel, convert))
+        if not origin.any():
+            return moved
+        self._target.notes.append(
+            f"{holder.name!r} is far out, so it moves within a parent that stands there."
+            " A player that works in float32 must reset that parent to play it steadily."
+        )
+        return self._extra(holder, "origin", translation=origin.tolist(), children=[moved])
+
+    def _show(self, holder: SceneObject, node: int) -> None:
+        if holder.kind == "camera":
+            self._camera(holder, node)
+        elif geometry := self._geometry(holder):
+            name = Path(holder.asset.path).stem if holder.asset else ""
+            tint = self.clip.keys(holder, "colour", _in_linear_light)
+            written = self._meshes.mesh(
+                geometry,
+                CUBE_NAME if holder.kind == "cube" else _text(f"{name} mesh"),
+                self.clip.at_start(holder, "colour", list),
+                shared=tint is None,
+            )
+            for material, colour in written.materials.items():
+                self.clip.add_tint(material, colour, tint)
+            if written.origin.any():
+                self._children(node).append(
+                    node := self._extra(holder, "mesh", translation=written.origin.tolist())
+                )
+            self._nodes[node]["mesh"] = written.mesh
+
+    def _geometry(self, holder: SceneObject) -> Geometry | None:
+        if holder.kind == "empty":
+            return None
+        if holder.hidden:
+            self._target.notes.append(f"{holder.name!r} is hidden, so it has no mesh.")
+            return None
+        if holder.kind == "cube" or holder.asset is None:
+            return unit_cube()
+        try:
+            return load_geometry(holder.asset)
+        except WeldlineError as error:
+            self._target.notes.append(f"{holder.name!r} has no mesh. {error}.")
+            return None
+
+    def _camera(self, holder: SceneObject, node: int) -> None:
+        lens, near = holder.lens, max(holder.lens.near, _NEAREST)
+        depth: Json = {"znear": near} | ({"zfar": lens.far} if (lens.far or 0) > near else {})
+        if lens.projection == "orthographic":
+            size = {"xmag": lens.width / 2, "ymag": lens.height / 2}
+            box = size | {"zfar": max(_ORTHOGRAPHIC_DEPTH, 2 * near)} | depth
+            camera = self.builder.add("cameras", {"type": "orthographic", "orthographic": box})
+        else:
+            if lens.projection != "perspective":
+                self._target.notes.append(
+                    f"{holder.name!r} is a perspective camera, as glTF has no {lens.projection}."
+                )
+            opening = self.clip.at_start(holder, "field_of_view", _within_view).item()
+            view = {"yfov": opening, "aspectRatio": lens.aspect} | depth
+            camera = self.builder.add("cameras", {"type": "perspective", "perspective": view})
+            self.clip.add(
+                "field_of_view", camera, self.clip.keys(holder, "field_of_view", _within_view)
+            )
+        if lens.looks != "-z":
+            turn = np.roll(lens.to_graphics, -1).tolist()
+            self._children(node).append(node := self._extra(holder, "lens", rotation=turn))
+        self._nodes[node]["camera"] = camera
+
+
+def _within_view(jet: list[Array]) -> list[Array]:
+    value = jet[0].clip(_NARROWEST, _WIDEST)
+    return [value, *(rate * (value == jet[0]) for rate in jet[1:])]
+
+
+def _in_linear_light(jet: list[Array]) -> list[Array]:
+    slope = linear_slope(jet[0]) * (jet[0] == jet[0].clip(0, 1))
+    return [to_linear(jet[0]), *(rate * slope for rate in jet[1:])]
+
+
+def _text(name: str) -> str:
+    """A name taken from a file's may hold bytes that are not text."""
+    return name.encode(errors="replace").decode()
