@@ -7,17 +7,20 @@ from pathlib import Path
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication
 
+from ..model import Scene
+from ..model.document import Document
+from ..model.formats import ReadOptions
 from .examples import example
 from .style import apply_style
 from .window import Window
 
 
-def run_editor(application: QApplication, file: Path | None) -> int:
+def run_editor(application: QApplication, file: Path | None, options: ReadOptions) -> int:
     # Python's own handler would not run until Qt next called into it.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     apply_style(application)
-    window = Window(example())
+    window = Window(example() if file is None else Document(Scene()))
     window.show()
     if file is not None:
-        QTimer.singleShot(0, window, partial(window.files.open, file))
+        QTimer.singleShot(0, window, partial(window.documents.open, file, options))
     return application.exec()

@@ -53,8 +53,8 @@ class Commands(QObject):
             else:
                 menu.addAction(self._menu(entry, QMenu(entry.title, menu)).menuAction())
 
-    def tool_bar(self, entries: Entries) -> QToolBar:
-        bar = QToolBar(iconSize=QSize(19, 19))
+    def tool_bar(self, entries: Entries, size: int = 19) -> QToolBar:
+        bar = QToolBar(iconSize=QSize(size, size))
         bar.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
         self.fill(bar, entries)
         for entry in entries:

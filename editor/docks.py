@@ -39,9 +39,12 @@ class Docks:
         window.canvas.setMinimumWidth(NARROWEST + 30 - 150)
         self.tables.setMinimumWidth(330)
         self.timeline.menu_wanted.connect(commands.pop_up)
+        self.scene_list.menu_wanted.connect(commands.pop_up)
+        scene = TabbedDock("Scene", {"Scene": self.scene_list})
+        scene.header.insertWidget(2, commands.tool_bar(actions.SCENE_TOOLS, 15))
         self._columns = {
             Area.LeftDockWidgetArea: (
-                TabbedDock("Scene", {"Scene": self.scene_list}),
+                scene,
                 TabbedDock("Problems", {"Problems": self.problems}),
             ),
             Area.RightDockWidgetArea: (self.inspector, self.tables),
@@ -66,9 +69,9 @@ class Docks:
                 dock.show()
         scene, problems, inspector, tables, timeline, plots = self.all
         height = window.height()
-        window.resizeDocks([scene, inspector], [200, 380], Qt.Orientation.Horizontal)
+        window.resizeDocks([scene, inspector], [210, 380], Qt.Orientation.Horizontal)
         window.resizeDocks([timeline, plots], [90, max(186, height // 4 - 10)], vertical)
-        window.resizeDocks([scene, problems], [100, 260], vertical)
+        window.resizeDocks([scene, problems], [170, 250], vertical)
         window.resizeDocks([inspector, tables], [330, max(height - 390, 100)], vertical)
 
     def reveal(self, panel: QWidget) -> None:

@@ -18,6 +18,7 @@ class Selection:
     name: str | None = None
     channel: Channel = "position"
     keys: Indices = field(default_factory=lambda: NO_KEYS)  # rising
+    whole: bool = False  # the object itself was picked, so Delete means all of it
 
     @property
     def track_id(self) -> TrackId:

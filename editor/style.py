@@ -42,11 +42,11 @@ def apply_style(application: QApplication) -> None:
 
 
 @cache
-def icon(name: str) -> QIcon:
+def icon(name: str, colour: str = THEME.text) -> QIcon:
     """One of the Material Design icons."""
     import qtawesome
 
-    return qtawesome.icon(f"mdi6.{name}", color=THEME.text, color_disabled=THEME.faint)
+    return qtawesome.icon(f"mdi6.{name}", color=colour, color_disabled=THEME.faint)
 
 
 def tinted(colour: str, opacity: float) -> QColor:

@@ -44,6 +44,8 @@ def total_keys(problems: Iterable[Problem]) -> int:
 def difference_text(difference: Difference) -> str:
     turns = difference.track.channel == "rotation"
     what, factor, unit = ("rotation", degrees(1), "°") if turns else ("path", 1, " m")
+    if difference.track.channel == "scale":
+        what, unit = "scale", ""
     largest, rms = (
         rough_number(size * factor) + unit for size in (difference.largest, difference.rms)
     )

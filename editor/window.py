@@ -1,20 +1,21 @@
 """The main window, which only puts the parts together."""
 
-from functools import partial
-from pathlib import Path
-
-from PySide6.QtCore import QByteArray, QEvent, QMimeData, QObject, QSettings, QSize, Qt, QTimer
-from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QShowEvent
+from PySide6.QtCore import QByteArray, QEvent, QObject, QSettings, QSize, Qt
+from PySide6.QtGui import QCloseEvent, QShowEvent
 from PySide6.QtWidgets import QMainWindow
 
 from ..model.document import Document
 from . import actions
 from .commands import Commands
 from .docks import Docks
-from .files import Files
+from .files.documents import Documents
+from .files.drops import Drops
+from .files.transfers import Transfers
+from .panels.notes import Notes
 from .panels.status import Status
 from .viewport.canvas import Canvas
 from .viewport.controls import Controls
+from .widgets.form import stacked
 from .widgets.text import finish_typing
 from .workspace import Workspace
 
@@ -25,9 +26,11 @@ class Window(QMainWindow):
     def __init__(self, document: Document) -> None:
         super().__init__()
         self.workspace: Workspace = Workspace(document, self)
-        self.files: Files = Files(self, self.workspace)
+        self.documents: Documents = Documents(self, self.workspace)
+        self.transfers: Transfers = Transfers(self, self.workspace, self.documents)
+        self.notes = Notes(self.workspace)
         self.canvas: Canvas = Canvas(self.workspace)
-        self.setCentralWidget(self.canvas)
+        self.setCentralWidget(stacked(self.notes, self.canvas))
         self.commands: Commands = Commands(self)
         self.docks: Docks = Docks(self)
         self.status = Status(self.workspace)
@@ -42,7 +45,7 @@ class Window(QMainWindow):
         self.menuBar().setCornerWidget(self._tools)
         self.statusBar().addWidget(self.status, 1)
         self.statusBar().setSizeGripEnabled(False)
-        self.setAcceptDrops(True)
+        Drops(self)
         # A click on a control that takes no focus still ends the typing of a number.
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.workspace.settled.connect(self._show_title)
@@ -75,23 +78,9 @@ class Window(QMainWindow):
 
     def closeEvent(self, event: QCloseEvent) -> None:
         finish_typing(self)
-        if not self.files.may_drop_work():
+        if not self.documents.may_drop_work():
             event.ignore()
             return
         self.workspace.clock.pause()
         QSettings().setValue("geometry", self.saveGeometry())
         self.docks.remember()
-
-    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
-        if _dropped_file(event.mimeData()):
-            event.acceptProposedAction()
-
-    def dropEvent(self, event: QDropEvent) -> None:
-        if path := _dropped_file(event.mimeData()):
-            event.acceptProposedAction()
-            # Later, or the program that it came from would wait while a question is asked.
-            QTimer.singleShot(0, self, partial(self.files.open, path))
-
-
-def _dropped_file(data: QMimeData) -> Path | None:
-    return next((Path(url.toLocalFile()) for url in data.urls() if url.isLocalFile()), None)

@@ -3,21 +3,26 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
+from typing import Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
 from PySide6.QtCore import QObject, Signal
 
-from ..model import Scene, SceneObject, TrackId, WeldlineError, edits
+from ..model import Asset, Scene, SceneObject, TrackId, WeldlineError, edits
 from ..model.curves.keying import time_within
 from ..model.document import Document
+from ..model.edits.objects import check_locks
 from ..model.history import Step
+from ..model.scene.geometry import Geometry
 from ..model.scene.objects import Channel
 from .clock import Clock
 from .rotation_forms import RotationForms
 from .selection import NO_KEYS, Selection, key_noun
 
 Edit = Callable[[Scene], Scene]
+Flag = Literal["hidden", "locked"]
+Geometries = dict[Asset, Geometry]
 
 
 class Workspace(QObject):
@@ -29,6 +34,8 @@ class Workspace(QObject):
     hinted = Signal(str)  # what the mouse would do
     told = Signal(str)
     refused = Signal(str)
+    noted = Signal(str, list)  # a title, and sentences that should stay on show
+    imported = Signal(list)  # the new objects' names
 
     def __init__(self, document: Document, parent: QObject | None = None) -> None:
         super().__init__(parent)
@@ -37,7 +44,8 @@ class Workspace(QObject):
         self.clock = Clock(lambda: self.scene, self)
         self.open(document)
 
-    def open(self, document: Document) -> None:
+    def open(self, document: Document, geometries: Geometries | None = None) -> None:
+        self.geometries = geometries or {}
         self.drop_proposal()
         self.document, self.scene = document, document.scene
         self.selection = Selection().carried(self.scene, self.scene)
@@ -49,6 +57,13 @@ class Workspace(QObject):
     @property
     def active(self) -> SceneObject | None:
         return None if self.selection.name is None else self.scene[self.selection.name]
+
+    def add_geometries(self, geometries: Geometries) -> None:
+        self.geometries = {**self.geometries, **geometries}
+        self.scene_changed.emit()
+
+    def has_lost(self, holder: SceneObject) -> bool:
+        return holder.asset is not None and holder.asset not in self.geometries
 
     @property
     def previewing(self) -> bool:
@@ -84,6 +99,7 @@ class Workspace(QObject):
         """Show an edit of the document's scene, in place of any earlier preview."""
         try:
             scene = edit(self.document.scene)
+            check_locks(self.document.scene, scene)
         except WeldlineError as error:
             self.refused.emit(str(error))
             return False
@@ -109,6 +125,14 @@ class Workspace(QObject):
             self.commit(label)
         finally:
             self.settle()
+
+    def switch(self, name: str, flag: Flag) -> None:
+        was = getattr(self.scene[name], flag)
+        edit, words = {
+            "hidden": (edits.set_hidden, ("Hide", "Show")),
+            "locked": (edits.set_locked, ("Lock", "Unlock")),
+        }[flag]
+        self.apply(words[was], lambda scene: edit(scene, name, not was))
 
     def set_euler_order(self, order: str) -> None:
         self.rotations.order = order
@@ -154,7 +178,7 @@ class Workspace(QObject):
         self.select(channel, NO_KEYS if key is None else [key])
 
     def select_object(self, name: str | None) -> None:
-        self._select(Selection(name))
+        self._select(Selection(name, whole=True))
 
     def visit(self, which: TrackId, key: int) -> None:
         """Select a key, and take the playhead to it."""

@@ -1,13 +1,11 @@
-"""The unit cube's geometry, and where an object's cube stands."""
+"""The unit cube's geometry."""
 
 from itertools import combinations, product
 
 import numpy as np
 
-from ..model import Scene, quaternion
-from ..model.arrays import Array, lengths, ratio
+from ..model.arrays import Array, ratio
 from ..model.scene.motion import Frame
-from .drawing import Cube
 from .view import View
 
 FACE_NAMES = ("+X", "−X", "+Y", "−Y", "+Z", "−Z")
@@ -27,34 +25,13 @@ def face_vertices() -> Array:
     return np.array(rows)
 
 
-def cube_at(scene: Scene, name: str, time: float, opacity: float = 1.0) -> Cube:
-    holder = scene[name]
-    parent = scene.frame(holder.parent, time)
-    position, rotation, scale, colour = (
-        holder.value(channel, time) for channel in ("position", "rotation", "scale", "colour")
-    )
-    swing = quaternion.rotate(rotation, scale * holder.pivot) if any(holder.pivot) else 0.0
-    origin = parent.to_world(position + holder.pivot - swing)
-    return Cube(parent, origin, rotation, scale, np.append(colour.clip(0, 1), opacity))
-
-
-def own_frame(cube: Cube) -> Frame:
-    matrix = cube.parent.matrix @ (quaternion.to_matrix(cube.rotation) * cube.scale)
-    return Frame(matrix, cube.origin, quaternion.multiply(cube.parent.rotation, cube.rotation))
-
-
-def reach(cube: Cube, centre: Array) -> float:
-    """The radius of the ball about `centre` that holds the cube."""
-    return float(lengths(own_frame(cube).to_world(CORNERS) - centre).max())
-
-
-def depth_under(cube: Cube, view: View, pixel: Array) -> float | None:
-    """How deep the cube's surface lies under a pixel, if it is there."""
-    frame, (origin, direction) = own_frame(cube), view.ray(pixel)
-    start, heading = frame.from_world(origin), frame.offset_from_world(direction)
-    if (np.abs(start[heading == 0]) > 0.5).any() or not np.linalg.det(frame.matrix):
+def depth_under(box: Frame, view: View, pixel: Array) -> float | None:
+    """How deep a pixel's ray enters the unit cube of a space, unless that is all behind the eye."""
+    origin, direction = view.ray(pixel)
+    start, heading = box.from_world(origin), box.offset_from_world(direction)
+    if (np.abs(start[heading == 0]) > 0.5).any() or not np.linalg.det(box.matrix):
         return None
     middle, half = ratio(-start, heading), np.abs(ratio(0.5, heading, np.inf))
-    enters, leaves = (middle - half).max(), (middle + half).min()
-    depth = float(view.depth(origin + direction * enters))
-    return depth if enters <= leaves and depth > view.near else None
+    reaches = np.array([(middle - half).max(), (middle + half).min()])
+    enters, leaves = view.depth(origin + np.outer(reaches, direction))
+    return float(enters) if reaches[0] <= reaches[1] and leaves > view.near else None

@@ -9,7 +9,9 @@ from enum import Enum, auto
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ..model import quaternion
 from ..model.arrays import Array, Flags
+from ..model.scene.geometry import Geometry
 from ..model.scene.motion import Frame
 
 
@@ -41,14 +43,26 @@ class Markers:
 
 
 @dataclass(frozen=True, eq=False)
-class Cube:
-    """A unit cube. Its own rotation reaches the vertex shader as a quaternion."""
+class Placement:
+    """An object's own rotation reaches the vertex shader as a quaternion."""
 
     parent: Frame
     origin: Array  # in the world
     rotation: Array
     scale: Array
-    tint: Array  # with opacity
+    tint: Array
+
+    def to_world(self, point: Array) -> Array:
+        return self.origin + self.parent.matrix @ quaternion.rotate(
+            self.rotation, self.scale * point
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Solid:
+    placement: Placement
+    geometry: Geometry | None = None  # or else a unit cube
+    opacity: float = 1.0
     glow: float = 0.0
 
 
@@ -60,7 +74,7 @@ class Label:
     anchor: tuple[float, float] = (0.5, 0.5)  # the share of the text left of and above the pixel
 
 
-Item = Lines | Markers | Cube | Label
+Item = Lines | Markers | Solid | Label
 
 
 def polyline(points: Array, joined: Flags | None = None) -> Array:

@@ -30,7 +30,7 @@ def line(route: Route, order: int) -> list[Item]:
 
 def quiet_line(route: Route) -> list[Item]:
     """The path of an object that is not being edited."""
-    return [Lines(polyline(route.points), rgba(THEME.muted, 0.6), 1.4)]
+    return [Lines(polyline(route.sketch), rgba(THEME.muted, 0.6), 1.4)]
 
 
 def former_line(route: Route) -> list[Item]:

@@ -7,7 +7,6 @@ import numpy as np
 
 from ..model import Handle
 from ..model.arrays import Array, Indices, dot, lengths, ratio
-from . import cube
 from .stage import Stage
 from .trackball import RIM_WIDTH
 from .view import View
@@ -37,7 +36,7 @@ class Hit:
 
 
 def pick(stage: Stage, view: View, time: float, pixel: Array) -> Hit:
-    if stage.route is None:
+    if stage.route is None or not stage.editable:
         return _other_object(stage, view, time, pixel) or Hit()
     ball = stage.ball(view, time)
     outside = ball.distance(pixel)
@@ -50,11 +49,13 @@ def pick(stage: Stage, view: View, time: float, pixel: Array) -> Hit:
     if handles and (row := _nearest(view, handles.positions, pixel, HANDLE_REACH)) is not None:
         return Hit(Part.HANDLE, int(handles.welds[row]), handles[row])
     on_path = _time_on_path(stage, view, pixel)
-    if other := _other_object(stage, view, time, pixel):
-        return other
     if outside <= RIM_WIDTH:
-        return Hit(Part.RIM if outside > -RIM_WIDTH else Part.BALL, time=on_path)
-    return Hit() if on_path is None else Hit(Part.PATH, time=on_path)
+        # A drag turns the active object, but a click can still reach one that is inside its ring.
+        other = _other_object(stage, view, time, pixel) or Hit()
+        return Hit(Part.RIM if outside > -RIM_WIDTH else Part.BALL, time=on_path, name=other.name)
+    if on_path is not None:
+        return Hit(Part.PATH, time=on_path)
+    return _other_object(stage, view, time, pixel) or Hit()
 
 
 def point_under(stage: Stage, view: View, time: float, pixel: Array) -> Array:
@@ -81,14 +82,15 @@ def _nearest(view: View, points: Array, pixel: Array, reach: float) -> int | Non
 
 
 def _depths_under(stage: Stage, view: View, time: float, pixel: Array) -> dict[str, float]:
-    depths = {name: cube.depth_under(each, view, pixel) for name, each in stage.cubes(time).items()}
+    depths = {name: each.depth_under(view, pixel) for name, each in stage.bodies(time).items()}
     return {name: depth for name, depth in depths.items() if depth is not None}
 
 
 def _other_object(stage: Stage, view: View, time: float, pixel: Array) -> Hit | None:
     """The nearest object under the pointer, unless that is the active one."""
     depths = _depths_under(stage, view, time, pixel)
-    name = min(depths, key=depths.__getitem__, default=None)
+    free = (name for name in depths if not stage.scene[name].locked)
+    name = min(free, key=depths.__getitem__, default=None)
     return None if name in (None, stage.active) else Hit(Part.OBJECT, name=name)
 
 

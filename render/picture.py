@@ -1,12 +1,10 @@
 """Puts the whole picture together, back to front."""
 
-from dataclasses import replace
 from functools import lru_cache
 
 import numpy as np
 
 from . import backdrop, object_art, path_art
-from .cube import cube_at
 from .drawing import Item, Markers
 from .picking import Hit, Part
 from .route import Route
@@ -21,21 +19,23 @@ def picture(stage: Stage, view: View, time: float, hover: Hit) -> list[Item]:
     layers, route = stage.layers, stage.route
     turning = hover.part in (Part.BALL, Part.RIM)
     items: list[Item] = []
-    for name, placed in stage.cubes(time).items():
-        hot = turning if name == stage.active else name == hover.name
-        if layers.construction and name == stage.active:
-            placed = replace(placed, tint=placed.tint * (1, 1, 1, 0.35))
-        items += object_art.body(placed, stage.scene[name].kind, glow=0.12 * hot)
+    for name, body in stage.bodies(time).items():
+        active = name == stage.active
+        glow = 0.12 * (turning if active else name == hover.name)
+        opacity = 0.35 if layers.construction and active else 1.0
+        items += object_art.body(body, glow, active, opacity) + object_art.lost_label(body, view)
     if layers.grid:
         items += backdrop.grid(view) + backdrop.grid_legend(view)
     items += _beneath(stage)
-    if stage.former is not None and stage.active is not None:
-        items += object_art.outline(cube_at(stage.former, stage.active, time))
+    if stage.former is not None and route is not None:
+        items += object_art.outline(stage.body(route.holder.name, time, stage.former))
         items += backdrop.comparison_legend()
     if route is not None:
-        items += object_art.trackball_ring(stage.ball(view, time), turning, hover.part == Part.RIM)
+        if stage.editable:
+            ball = stage.ball(view, time)
+            items += object_art.trackball_ring(ball, turning, hover.part == Part.RIM)
         if any(route.holder.pivot):
-            items += object_art.pivot_mark(stage.cubes(time)[route.holder.name], stage.pivot(time))
+            items += object_art.pivot_mark(stage.bodies(time)[route.holder.name])
         if layers.arrows and route.moves:
             items += object_art.arrows(route, view, time)
         if layers.construction:
@@ -50,8 +50,8 @@ def _beneath(stage: Stage) -> list[Item]:
     layers, route = stage.layers, stage.route
     items: list[Item] = []
     if layers.path:
-        others = (stage.route_of(each.name) for each in stage.scene if each.name != stage.active)
-        for other in [other for other in others if other.moves][:MOST_QUIET_PATHS]:
+        others = (stage.route_of(name) for name in stage.shown if name != stage.active)
+        for other in [other for other in others if other.steered][:MOST_QUIET_PATHS]:
             items += path_art.quiet_line(other)
     if route is None:
         return items

@@ -37,8 +37,21 @@ class Route:
 
     @cached_property
     def moves(self) -> bool:
-        steered = self.path is not None and len(self.path) > 1
-        return steered or any(each.animated for each in self._ancestors)
+        return self.steered or any(each.animated for each in self._ancestors)
+
+    @property
+    def steered(self) -> bool:
+        return self.path is not None and len(self.path) > 1
+
+    @cached_property
+    def sketch(self) -> Array:
+        """Enough points to frame the path by, or to draw it quietly."""
+        count = np.clip(8 * len(self.path or ()), 120, 2000)
+        times = np.linspace(*self.span, count)
+        if self.path is not None and len(self.path) < count:
+            times = np.union1d(times, self.path.times)
+        # Just short of the end, where a loop that does not close is back at its start.
+        return self.at(np.minimum(times, np.nextafter(times[-1], -np.inf)))
 
     @property
     def _ancestors(self) -> Lineage:

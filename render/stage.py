@@ -1,22 +1,24 @@
 """A scene as one viewport shows it: what is active, what is selected, and which layers are on."""
 
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 
-from ..model import Scene
-from ..model.arrays import Array, Indices
+from ..model import Asset, Scene
+from ..model.arrays import Array, Indices, lengths
 from ..model.curves.handles import Handles
+from ..model.scene.geometry import Geometry
+from ..model.scene.motion import Frame
 from . import cube
-from .drawing import Cube
+from .bodies import Body
 from .route import Route
 from .trackball import Ball
 from .view import View
 
-# An object with no body of its own is handled as if it were a cube of this size.
-EMPTY_SIZE = 0.4
+_GLYPH_SHARE = 0.09  # of the scene's size
 
 
 @dataclass(frozen=True)
@@ -41,8 +43,10 @@ class Stage:
     selected: Indices = field(default_factory=lambda: np.empty(0, np.intp))
     layers: Layers = field(default_factory=Layers)
     former: Scene | None = None  # to compare with, while `scene` is only proposed
+    geometries: Mapping[Asset, Geometry] = field(default_factory=dict)  # those that could be read
+    glyph_size: float = 1.0
     _routes: dict[str, Route] = field(default_factory=dict)
-    _cubes: dict[float, dict[str, Cube]] = field(default_factory=dict)
+    _bodies: dict[float, dict[str, Body]] = field(default_factory=dict)
 
     def changed(self, **changes: Any) -> Self:
         """Routes are kept for objects whose motion is the same."""
@@ -55,16 +59,31 @@ class Stage:
             and list(map(id, scene.lineage(name))) == list(map(id, self.scene.lineage(name)))
             and route.span == Route(scene, name).span
         }
-        return replace(self, **changes, _routes=routes, _cubes={})
+        return replace(self, **changes, _routes=routes, _bodies={})
+
+    def with_glyphs_to_suit(self, time: float, names: list[str] | None) -> Self:
+        """Cameras and empties are sized to the scene, be it a desk or a city."""
+        points = replace(self, glyph_size=0.0, _bodies={}).extent(names or self.shown, time)
+        size = _GLYPH_SHARE * lengths(np.ptp(points, axis=0))
+        return self.changed(glyph_size=float(size) if size > 1e-9 * np.abs(points).max() else 1.0)
+
+    @cached_property
+    def shown(self) -> list[str]:
+        """Parents come before their children, and hide them too."""
+        return [each.name for each in self.scene.family(None, unless=lambda each: each.hidden)]
 
     def route_of(self, name: str) -> Route:
         if name not in self._routes:
             self._routes[name] = Route(self.scene, name)
         return self._routes[name]
 
-    @property
+    @cached_property
     def route(self) -> Route | None:
-        return None if self.active is None else self.route_of(self.active)
+        return self.route_of(self.active) if self.active in self.shown and self.active else None
+
+    @property
+    def editable(self) -> bool:
+        return self.route is not None and not self.route.holder.locked
 
     @property
     def welds_on_show(self) -> Array:
@@ -72,7 +91,7 @@ class Stage:
 
     @cached_property
     def handles(self) -> Handles | None:
-        shown = self.layers.path and self.layers.handles and self.former is None
+        shown = self.layers.path and self.layers.handles and self.former is None and self.editable
         return self.route.handles(self.selected) if self.route and shown else None
 
     def is_selected(self, weld: int) -> bool:
@@ -81,52 +100,71 @@ class Stage:
         twins = (0, len(path) - 1) if path and at_seam else weld
         return bool(np.isin(twins, self.selected).any())
 
-    def cubes(self, time: float) -> dict[str, Cube]:
-        if time not in self._cubes:
-            self._cubes.clear()
-            self._cubes[time] = {each.name: self.cube_of(each.name, time) for each in self.scene}
-        return self._cubes[time]
+    def bodies(self, time: float) -> dict[str, Body]:
+        if time not in self._bodies:
+            self._bodies.clear()
+            bodies = self._bodies[time] = {}
+            for holder in (self.scene[name] for name in self.shown):
+                parent = bodies[holder.parent].frame if holder.parent else Frame.of((), time)
+                bodies[holder.name] = self.body(holder.name, time, parent=parent)
+        return self._bodies[time]
 
-    def cube_of(self, name: str, time: float, opacity: float = 1.0) -> Cube:
-        placed = cube.cube_at(self.scene, name, time, opacity)
-        if self.scene[name].kind == "cube":
-            return placed
-        return replace(placed, scale=placed.scale * EMPTY_SIZE)
+    def body(
+        self, name: str, time: float, scene: Scene | None = None, parent: Frame | None = None
+    ) -> Body:
+        scene = scene or self.scene
+        holder = scene[name]
+        geometry = self.geometries.get(holder.asset) if holder.asset else None
+        return Body(
+            holder, time, parent or scene.frame(holder.parent, time), geometry, self.glyph_size
+        )
 
     def pivot(self, time: float) -> Array:
         """The point that the active object turns about."""
         assert self.active is not None
-        holder = self.scene[self.active]
-        return self.cubes(time)[self.active].parent.to_world(
-            holder.value("position", time) + holder.pivot
-        )
+        return (self.bodies(time).get(self.active) or self.body(self.active, time)).pivot
 
     def ball(self, view: View, time: float) -> Ball:
         assert self.active is not None
-        pivot = self.pivot(time)
-        return Ball.around(view, pivot, cube.reach(self.cubes(time)[self.active], pivot))
+        body = self.bodies(time)[self.active]
+        # Round a large set, the ring would leave nowhere to take hold of the view.
+        widest = min(view.size) * (0.45 if body.holder.kind == "cube" else 0.16)
+        return Ball.around(
+            view, body.pivot, float(lengths(body.corners - body.pivot).max()), widest
+        )
 
-    def everything(self, time: float) -> Array:
-        """Points that span all objects, wherever they go."""
-        points = [self.extent(each.name, time) for each in self.scene] or [cube.CORNERS]
-        if any(each.animated for each in self.scene):
-            return np.vstack(points)
+    def extent(self, names: Iterable[str], time: float) -> Array:
+        """Points that span some objects, wherever they go."""
+        bodies, points = self.bodies(time), list[Array]()
+        present = [bodies[name] for name in names if name in bodies]
+        # An empty that only carries others may stand far from them, as at the origin of a map.
+        for body in [each for each in present if not self._only_carries(each)] or present:
+            points.append(body.corners)
+            if (route := self.route_of(body.holder.name)).moves:
+                points.extend(route.sketch + (body.corners - body.pivot)[:, None])
+        return np.vstack(points) if points else cube.CORNERS
+
+    def _only_carries(self, body: Body) -> bool:
+        return body.holder.kind == "empty" and bool(self.scene.children(body.holder.name))
+
+    def everything(self, time: float, names: Iterable[str] | None = None) -> Array:
+        names = self.shown if names is None else list(names)
+        points, objects = self.extent(names, time), [self.scene[name] for name in names]
+        if len(objects) > 1 or any(each.animated or each.asset for each in objects):
+            return points
         # Nothing moves yet, so leave room for a path.
-        centre = np.vstack(points).mean(axis=0)
-        return centre + 5 * (np.vstack(points) - centre)
-
-    def extent(self, name: str, time: float) -> Array:
-        corners = cube.own_frame(self.cubes(time)[name]).to_world(cube.CORNERS)
-        route = self.route_of(name)
-        if not route.moves:
-            return corners
-        body = (corners - corners.mean(axis=0))[:, None]
-        return np.vstack([corners, *(route.points[:: 1 + len(route.points) // 1000] + body)])
+        return points.mean(axis=0) + 5 * (points - points.mean(axis=0))
 
     def selection_extent(self, time: float) -> Array:
         """The selected welds with room for the object on them, or else the active object."""
         if self.route is None or self.active is None:
             return self.everything(time)
-        corners = cube.own_frame(self.cubes(time)[self.active]).to_world(cube.CORNERS)
-        centres = self.route.welds[self.selected] if len(self.selected) else corners.mean(0)[None]
-        return np.vstack(list(centres + 2.5 * (corners - corners.mean(axis=0))[:, None]))
+        bodies = self.bodies(time)
+        if len(self.selected):
+            room = 2.5 * (bodies[self.active].corners - bodies[self.active].pivot)
+            welds = self.route.welds[self.selected[:: 1 + len(self.selected) // 2000]]
+            return np.vstack(list(welds + room[:, None]))
+        family = (bodies.get(each.name) for each in self.scene.family(self.active))
+        points = np.vstack([each.corners for each in family if each])
+        zoom = 1.2 if bodies[self.active].geometry or len(points) > len(cube.CORNERS) else 2.5
+        return points.mean(axis=0) + zoom * (points - points.mean(axis=0))

@@ -38,6 +38,7 @@ class Theme:
     plot: str = "#1d1f23"
     handle: str = "#c5cad6"
     former: str = "#ff9d6e"  # what a proposed change would replace
+    camera: str = "#f5d98a"
     velocity: str = "#ffffff"
     acceleration: str = "#ff8ad8"
     axes: tuple[str, str, str] = ("#f2626b", "#84cc52", "#5c9dff")

@@ -25,10 +25,10 @@ class Ball:
     axes: Array  # rows: right, up and towards the eye, in the world
 
     @classmethod
-    def around(cls, view: View, centre: Array, radius: float) -> "Ball":
+    def around(cls, view: View, centre: Array, radius: float, widest: float = np.inf) -> "Ball":
         towards = view.towards_eye(centre)
         axes = quaternion.rotate(quaternion.aligning(view.axes[2], towards), view.axes)
-        ring = max(float(_RIM * radius / view.pixel_size(centre)), SMALLEST_RING)
+        ring = max(min(float(_RIM * radius / view.pixel_size(centre)), widest), SMALLEST_RING)
         return cls(view.project(centre), ring, axes)
 
     def distance(self, pixel: Array) -> float:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from . import edit, file, help, motion, path, pose, repair, view
+from . import edit, file, help, motion, objects, path, repair, view
 from .record import Action, Menu
 
 Entries = Sequence[Action | Menu | None]
@@ -11,7 +11,7 @@ MENU_BAR = (
     file.FILE,
     edit.EDIT,
     view.VIEW,
-    pose.OBJECT,
+    objects.OBJECT,
     path.PATH,
     motion.MOTION,
     file.EXAMPLE_SCENES,
@@ -24,15 +24,18 @@ TOOLS = (
     *(view.HANDLES, view.GHOSTS, view.ARROWS, view.CONSTRUCTION, view.COMB, None),
     *(view.FRAME_SELECTION, view.FRAME_ALL),
 )
+SCENE_TOOLS = (objects.ADD,)
 PLAYBACK = (motion.START, motion.BACK, motion.PLAY, motion.FORTH, motion.END, motion.REPEAT)
-KEYING = (motion.PREVIOUS_KEY, pose.KEY_POSE, motion.NEXT_KEY)
+KEYING = (motion.PREVIOUS_KEY, objects.KEY_POSE, motion.NEXT_KEY)
 # By what was clicked.
 CONTEXT_MENUS: dict[str, Entries] = {
     "key": (*edit.MODES, None, repair.REPAIR, edit.INTENDED, edit.DELETE),
     "path": (path.INSERT, path.DEGREE, path.CLOSE_LOOP),
-    "object": (*pose.POSES, None, view.FRAME_SELECTION),
-    "view": (view.FRAME_ALL, None, *view.DIRECTIONS),
-    "time": (pose.KEY_POSE, path.INSERT, None, motion.FIT_DURATION, view.FRAME_ALL),
+    "object": (*objects.POSES, None, *objects.LISTING, None, view.FRAME_SELECTION),
+    "listed": (*objects.LISTING, None, view.FRAME_SELECTION),
+    "add": objects.ADDITIONS,
+    "view": (Menu("Add", objects.ADDITIONS), None, view.FRAME_ALL, None, *view.DIRECTIONS),
+    "time": (objects.KEY_POSE, path.INSERT, None, motion.FIT_DURATION, view.FRAME_ALL),
 }
 
 

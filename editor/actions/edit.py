@@ -9,6 +9,7 @@ from ...model import Mode, edits
 from ...model.curves.modes import ROTATION_MODES, WELD_MODES
 from ...model.curves.track import Track
 from ..selection import key_noun
+from .objects import delete_object
 from .record import Action, Menu
 
 if TYPE_CHECKING:
@@ -29,6 +30,9 @@ def _step_text(verb: str, label: str | None) -> str:
 
 def _delete(window: Window) -> None:
     selection = window.workspace.selection
+    if selection.whole:
+        delete_object(window)
+        return
     label = f"Delete {key_noun(selection.channel)}" + "s" * (len(selection.keys) > 1)
     window.workspace.apply(
         label, partial(edits.delete_keys, which=selection.track_id, keys=selection.keys)
@@ -107,8 +111,8 @@ DELETE = Action(
     _delete,
     ["Del", "Backspace"],
     "delete-outline",
-    "Delete the selected welds or keys",
-    has_keys,
+    "Delete the selected welds, keys or object",
+    lambda w: has_keys(w) or w.workspace.selection.whole,
 )
 INTENDED = Action(
     "edit.intended",

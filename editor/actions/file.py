@@ -14,21 +14,23 @@ if TYPE_CHECKING:
 
 
 def _open(path: Path, window: Window) -> None:
-    window.files.open(path)
+    window.documents.open(path)
 
 
 def _open_example(name: str, window: Window) -> None:
-    window.files.replace_with(partial(example, name))
+    window.documents.replace_with(example(name))
 
 
 def _recent(window: Window) -> list[Action | None]:
-    paths = window.files.recent
+    paths = window.documents.recent
     # In a menu, a lone ampersand would mark a shortcut and vanish.
     entries = [
         Action("", f"{path.name}  ({path.parent})".replace("&", "&&"), partial(_open, path))
         for path in paths
     ]
-    clear = Action("", "Clear the List", lambda w: w.files.clear_recent(), enabled=lambda _: paths)
+    clear = Action(
+        "", "Clear the List", lambda w: w.documents.clear_recent(), enabled=lambda _: paths
+    )
     return [*entries, None, clear]
 
 
@@ -36,19 +38,41 @@ FILE = Menu(
     "&File",
     (
         Action(
-            "file.new", "&New", lambda w: w.files.replace_with(blank), ["Ctrl+N"], "file-outline"
+            "file.new",
+            "&New",
+            lambda w: w.documents.replace_with(blank()),
+            ["Ctrl+N"],
+            "file-outline",
         ),
         Action(
             "file.open",
             "&Open…",
-            lambda w: w.files.choose_and_open(),
+            lambda w: w.documents.choose_and_open(),
             ["Ctrl+O"],
             "folder-open-outline",
         ),
         Menu("Open &Recent", _recent),
         None,
-        Action("file.save", "&Save", lambda w: w.files.save(), ["Ctrl+S"], "content-save-outline"),
-        Action("file.save_as", "Save &As…", lambda w: w.files.save_as(), ["Ctrl+Shift+S"]),
+        Action(
+            "file.save", "&Save", lambda w: w.documents.save(), ["Ctrl+S"], "content-save-outline"
+        ),
+        Action("file.save_as", "Save &As…", lambda w: w.documents.save_as(), ["Ctrl+Shift+S"]),
+        None,
+        Action(
+            "file.import",
+            "&Import…",
+            lambda w: w.transfers.choose_and_import(),
+            ["Ctrl+I"],
+            "import",
+        ),
+        Action(
+            "file.export",
+            "&Export…",
+            lambda w: w.transfers.export(),
+            ["Ctrl+E"],
+            "export",
+            enabled=lambda w: w.workspace.scene.objects,
+        ),
         None,
         Action("file.quit", "&Quit", lambda w: w.close(), ["Ctrl+Q"]),
     ),

@@ -49,10 +49,14 @@ class KeyRows:
 
     @property
     def unit(self) -> Unit:
-        return {"position": METRES, "rotation": DEGREES}.get(self.which.channel, PLAIN)
+        return {"position": METRES, "rotation": DEGREES, "field_of_view": DEGREES}.get(
+            self.which.channel, PLAIN
+        )
 
     def title(self, column: int) -> str:
-        letters = "RGB" if self.which.channel == "colour" else "XYZ"
+        letters = {"colour": "RGB", "field_of_view": ("Vertical", "", "")}.get(
+            self.which.channel, "XYZ"
+        )
         values = [
             f"{letter} ({self.unit.symbol})" if self.unit.symbol else letter for letter in letters
         ]
@@ -74,7 +78,7 @@ class KeyRows:
     def text(self, row: int, column: int, exact: bool = False) -> str:
         key, handle = int(self.owners[row]), self.handle(row)
         if FIRST_VALUE <= column < MODE:
-            value = self._values(row)[column - FIRST_VALUE] * self.unit.factor
+            value = self._values(row).take(column - FIRST_VALUE, mode="clip") * self.unit.factor
             return f"{value:z.10g}" if exact else format_number(value, self.unit.decimals)
         if column == NUMBER:
             return str(key + 1)

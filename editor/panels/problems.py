@@ -72,7 +72,11 @@ class Problems(Panel):
         self._repair_all.setVisible(idle)
 
     def repair_all(self) -> None:
-        self.repair_box.propose(find_problems(self.workspace.scene))
+        scene = self.workspace.scene
+        found = find_problems(scene)
+        self.repair_box.propose(
+            [each for each in found if not scene[each.track.name].locked] or found
+        )
 
     def repair_selected(self) -> None:
         """The selected rows, or the selected keys if they are only part of a row."""

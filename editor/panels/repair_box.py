@@ -1,11 +1,14 @@
 """A repair on trial: how far it would move the motion, and the buttons that settle it."""
 
+from functools import partial
+
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
-from ...model import Problem, Scene, Smoothness, continuity, edits
+from ...model import Problem, Scene, Smoothness, continuity, edits, find_problems
 from ...model.analysis.difference import differences
 from ..typed import counted, difference_text, total_keys
 from ..widgets.form import Choice, button, side_by_side
+from ..widgets.job import run_job
 from ..widgets.text import label, sentence
 from ..workspace import Workspace
 
@@ -14,6 +17,12 @@ _GOALS = {
     "C1: velocity": Smoothness.C1,
     "G1: direction": Smoothness.G1,
 }
+
+
+def _repaired(scene: Scene, goal: Smoothness, problems: list[Problem]) -> Scene:
+    repaired = edits.repair(scene, goal, problems)
+    find_problems(repaired)  # This compiles the tracks, off the window's thread.
+    return repaired
 
 
 class RepairBox(QWidget):
@@ -52,7 +61,9 @@ class RepairBox(QWidget):
 
     def _try(self) -> None:
         scene, goal = self._workspace.scene, _GOALS[self._goal.currentText()]
-        repaired = edits.repair(scene, goal, self._problems)
+        repaired = run_job(self, "Repairing…", partial(_repaired, scene, goal, self._problems))
+        if repaired is None:
+            return
         before, after = (self._failing(each, goal) for each in (scene, repaired))
         worst = {
             each.track.channel: each

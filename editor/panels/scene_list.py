@@ -1,50 +1,176 @@
-"""The scene's objects, as a tree."""
+"""The scene's objects, as a tree in which they are picked, named, hidden, locked and parented."""
 
-from PySide6.QtCore import QSignalBlocker
-from PySide6.QtWidgets import QTreeWidget, QTreeWidgetItem, QVBoxLayout
+from functools import partial
 
-from ...model.scene.objects import Kind
+from PySide6.QtCore import QPoint, QSignalBlocker, Qt, Signal
+from PySide6.QtGui import QColor, QDropEvent, QMouseEvent
+from PySide6.QtWidgets import (
+    QAbstractItemView,
+    QHeaderView,
+    QTreeWidget,
+    QTreeWidgetItem,
+    QVBoxLayout,
+)
+
+from ...model import SceneObject, edits
+from ...render.theme import THEME
 from ..style import icon
-from ..widgets.form import tab_only
+from ..widgets.text import label, plain_tip
 from ..workspace import Workspace
 from .panel import Panel
 
-_ICONS = {"cube": "cube-outline", "empty": "axis-arrow"}
+KIND_ICONS = {
+    "cube": "cube-outline",
+    "empty": "axis-arrow",
+    "mesh": "pyramid",
+    "point_cloud": "blur",
+    "camera": "video-outline",
+}
+NAME, EYE, LOCK = range(3)
+_OWN_NAME = Qt.ItemDataRole.UserRole
+
+
+class _Tree(QTreeWidget):
+    """It only reports what the user does. The scene decides what it shows."""
+
+    dropped = Signal(str, object)
+    switched = Signal(str, int)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        place = event.position().toPoint()
+        item, column = self.itemAt(place), self.columnAt(place.x())
+        if item and column != NAME and event.button() == Qt.MouseButton.LeftButton:
+            self.switched.emit(item.data(NAME, _OWN_NAME), column)
+        else:
+            super().mousePressEvent(event)
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        if self.columnAt(event.position().toPoint().x()) == NAME:
+            super().mouseDoubleClickEvent(event)
+        else:
+            self.mousePressEvent(event)
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        target = self.itemAt(event.position().toPoint())
+        if (
+            target
+            and self.dropIndicatorPosition() != QAbstractItemView.DropIndicatorPosition.OnItem
+        ):
+            target = target.parent()
+        event.setDropAction(Qt.DropAction.IgnoreAction)
+        if item := self.currentItem():
+            self.dropped.emit(item.data(NAME, _OWN_NAME), target and target.data(NAME, _OWN_NAME))
 
 
 class SceneList(Panel):
+    menu_wanted = Signal(str)
+
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
-        self.tree = tab_only(QTreeWidget())
-        self.tree.setHeaderHidden(True)
-        self.tree.setIndentation(12)
-        self.tree.setUniformRowHeights(True)
-        self.tree.setAccessibleName("Scene")
-        self.tree.currentItemChanged.connect(self._picked)
-        self._listed: list[tuple[str, Kind, str | None]] = []
-        self._items: dict[str | None, QTreeWidgetItem] = {}
+        self.tree = tree = _Tree(columnCount=3)
+        self.items: dict[str | None, QTreeWidgetItem] = {}
+        self._listed: list[object] = []
+        tree.setHeaderHidden(True)
+        tree.setIndentation(10)
+        tree.setUniformRowHeights(True)
+        tree.setExpandsOnDoubleClick(False)
+        tree.setAccessibleName("Scene")
+        tree.setDragDropMode(QAbstractItemView.DragDropMode.InternalMove)
+        tree.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+        header = tree.header()
+        header.setStretchLastSection(False)
+        header.setMinimumSectionSize(20)
+        header.setDefaultSectionSize(22)
+        header.setSectionResizeMode(NAME, QHeaderView.ResizeMode.Stretch)
+        tree.currentItemChanged.connect(self._picked)
+        tree.itemPressed.connect(self._picked)
+        tree.itemChanged.connect(self._renamed)
+        tree.switched.connect(self._switch)
+        tree.dropped.connect(self._set_parent)
+        tree.customContextMenuRequested.connect(self._pop_up)
+        self._advice = label(
+            "Add an object with +, or drop a file on the window.", "quiet", wrap=True
+        )
+        self._advice.setContentsMargins(7, 4, 4, 0)
         layout = QVBoxLayout(self)
         layout.setContentsMargins(4, 0, 4, 0)
-        layout.addWidget(self.tree)
+        layout.addWidget(self._advice)
+        layout.addWidget(tree)
 
     def refresh(self) -> None:
-        listing = [(each.name, each.kind, each.parent) for each in self.workspace.scene]
+        workspace = self.workspace
+        listing: list[object] = [
+            (each.name, each.kind, each.parent, each.hidden, each.locked, workspace.has_lost(each))
+            for each in workspace.scene
+        ]
+        self._advice.setVisible(not listing)
         with QSignalBlocker(self.tree):
             if listing != self._listed:
                 self._listed = listing
                 self._rebuild()
-            if item := self._items.get(self.workspace.selection.name):
+            if item := self.items.get(workspace.selection.name):
                 self.tree.setCurrentItem(item)
 
+    def start_renaming(self) -> None:
+        self.refresh()
+        self.tree.editItem(self.items[self.workspace.selection.name])
+
     def _rebuild(self) -> None:
+        scene, bar = self.workspace.scene, self.tree.verticalScrollBar()
+        folded = {
+            name for name, item in self.items.items() if item.childCount() and not item.isExpanded()
+        }
+        scrolled = bar.value()
         self.tree.clear()
-        self._items = {name: QTreeWidgetItem([name]) for name, _, _ in self._listed}
-        for name, kind, parent in self._listed:
-            self._items[name].setIcon(0, icon(_ICONS[kind]))
-            self._items.get(parent, self.tree.invisibleRootItem()).addChild(self._items[name])
-        self.tree.setRootIsDecorated(any(parent for _, _, parent in self._listed))
+        self.items = {}
+        for each in scene.family(None):
+            item = self.items[each.name] = self._item(each)
+            self.items.get(each.parent, self.tree.invisibleRootItem()).addChild(item)
+        self.tree.setRootIsDecorated(any(each.parent for each in scene))
         self.tree.expandAll()
+        for name in folded & self.items.keys():
+            self.items[name].setExpanded(False)
+        bar.setValue(scrolled)
+
+    def _item(self, holder: SceneObject) -> QTreeWidgetItem:
+        item, lost = QTreeWidgetItem([holder.name]), self.workspace.has_lost(holder)
+        item.setData(NAME, _OWN_NAME, holder.name)
+        item.setFlags(item.flags() | Qt.ItemFlag.ItemIsEditable)
+        item.setIcon(
+            NAME, icon("alert-outline", THEME.error) if lost else icon(KIND_ICONS[holder.kind])
+        )
+        item.setToolTip(NAME, plain_tip(holder.name + "\nIts file is missing" * lost, as_is=True))
+        if holder.hidden:
+            item.setForeground(NAME, QColor(THEME.muted))
+        item.setIcon(
+            EYE, icon("eye-off-outline") if holder.hidden else icon("eye-outline", THEME.faint)
+        )
+        item.setIcon(
+            LOCK, icon("lock") if holder.locked else icon("lock-open-variant-outline", THEME.faint)
+        )
+        item.setToolTip(EYE, "Show" if holder.hidden else "Hide")
+        item.setToolTip(LOCK, "Unlock" if holder.locked else "Lock")
+        return item
 
     def _picked(self, item: QTreeWidgetItem | None) -> None:
-        if item is not None:
-            self.workspace.select_object(item.text(0))
+        if item is not None and item.data(NAME, _OWN_NAME) in self.workspace.scene:
+            self.workspace.select_object(item.data(NAME, _OWN_NAME))
+
+    def _renamed(self, item: QTreeWidgetItem) -> None:
+        name, new_name = item.data(NAME, _OWN_NAME), item.text(NAME).strip()
+        with QSignalBlocker(self.tree):
+            item.setText(NAME, name)
+        if self.workspace.apply("Rename", partial(edits.rename, name=name, new_name=new_name)):
+            self.workspace.select_object(new_name)
+
+    def _switch(self, name: str, column: int) -> None:
+        self.workspace.switch(name, "hidden" if column == EYE else "locked")
+
+    def _set_parent(self, name: str, parent: str | None) -> None:
+        time = self.workspace.clock.time
+        self.workspace.apply(
+            "Set parent", partial(edits.set_parent, name=name, parent=parent, time=time)
+        )
+
+    def _pop_up(self, place: QPoint) -> None:
+        self.menu_wanted.emit("listed" if self.tree.itemAt(place) else "add")

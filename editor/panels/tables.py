@@ -22,11 +22,11 @@ from ..widgets.mouse import Key
 from ..widgets.text import label, mark_refusal
 from ..workspace import Workspace
 from .key_model import KeyDelegate, KeyModel
-from .key_rows import CLASS, COLUMNS, MODE, NUMBER, KeyRows
+from .key_rows import CLASS, COLUMNS, FIRST_VALUE, MODE, NUMBER, KeyRows
 from .panel import Panel
 
 ROW_HEIGHT = 21
-_KEYED: tuple[Channel, ...] = ("rotation", "scale", "colour")
+_KEYED: tuple[Channel, ...] = ("rotation", "scale", "colour", "field_of_view")
 _ADVICE = {
     "position": "No path yet. Ctrl+click on empty space in the viewport to start one.",
     "rotation": "No rotation keys yet. Drag the cube to turn it, which sets a key at the playhead.",
@@ -113,6 +113,8 @@ class KeyTable(Panel):
                 (CLASS, "Class"),
             ):
                 self.view.setColumnWidth(column, self.fontMetrics().horizontalAdvance(widest) + 10)
+            for column in range(FIRST_VALUE, MODE):
+                self.view.setColumnHidden(column, column - FIRST_VALUE >= track.values.shape[1])
             self._show_selection(rows)
         self._syncing = False
 

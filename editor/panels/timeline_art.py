@@ -44,7 +44,7 @@ class TimelineArt:
                 painter.drawText(
                     QRectF(11, top, GUTTER, ROW_HEIGHT - 1),
                     Qt.AlignmentFlag.AlignVCenter,
-                    channel_title(channel),
+                    "Lens" if channel == "field_of_view" else channel_title(channel),
                 )
                 end = float(np.clip(self._axis.x_at(scene.stop), GUTTER, size.width()))
                 painter.fillRect(

@@ -38,6 +38,7 @@ class Canvas(QOpenGLWidget):
         workspace.opened.connect(self._start_afresh)
         workspace.scene_changed.connect(self._restage)
         workspace.selection_changed.connect(self._restage)
+        workspace.imported.connect(self.frame_all)
         workspace.proposed.connect(self._restage)
         workspace.clock.moved.connect(self.update)
         self._start_afresh()
@@ -50,10 +51,7 @@ class Canvas(QOpenGLWidget):
         return pick(self.stage, self.view, self.time, pixel)
 
     def on_ball(self, pixel: Array) -> bool:
-        return (
-            self.stage.active is not None
-            and self.stage.ball(self.view, self.time).distance(pixel) < 0
-        )
+        return self.stage.editable and self.stage.ball(self.view, self.time).distance(pixel) < 0
 
     def look(self, view: View) -> None:
         self.view, self._as_framed = view, False
@@ -70,9 +68,10 @@ class Canvas(QOpenGLWidget):
         self.view_changed.emit()
         self.update()
 
-    def frame_all(self) -> None:
-        self.look(self.view.framing(self.stage.everything(self.time)))
-        self._as_framed = True
+    def frame_all(self, names: list[str] | None = None) -> None:
+        self.stage = self.stage.with_glyphs_to_suit(self.time, names)
+        self.look(self.view.framing(self.stage.everything(self.time, names)))
+        self._as_framed = names is None
 
     def frame_selection(self) -> None:
         self.look(self.view.framing(self.stage.selection_extent(self.time)))
@@ -95,6 +94,7 @@ class Canvas(QOpenGLWidget):
         self.stage = self.stage.changed(
             scene=self.workspace.shown,
             former=self.workspace.scene if self.workspace.proposal else None,
+            geometries=self.workspace.geometries,
             active=selection.name,
             selected=selection.keys_of("position"),
         )

@@ -28,7 +28,7 @@ _HINTS = {
     Part.HANDLE: "Drag the handle to shape the path",
     Part.BALL: "Drag turns it and sets a key  ·  Middle drag moves it  ·  Right drag zooms",
     Part.RIM: "Drag round the ring to roll, and on for whole turns",
-    Part.OBJECT: "Click selects it  ·  Drag turns it  ·  Middle drag moves it",
+    Part.OBJECT: "Click selects it",
     Part.PATH: "Double click inserts a weld without changing the motion",
 }
 _CURSORS = {
@@ -62,7 +62,10 @@ class Controls(QObject):
 
     def _drag(self, press: Pointer, hit: Hit) -> Drag:
         canvas = self._canvas
-        name = (hit.name or canvas.stage.active) if hit.part in _ON_OBJECT else None
+        name = canvas.stage.active if hit.part in (Part.BALL, Part.RIM) else None
+        if hit.part == Part.OBJECT and hit.name and not canvas.stage.scene[hit.name].asset:
+            # A mesh may be the whole set, and dragging across it must not turn it.
+            name = hit.name
         if press.button == Button.RightButton and not press.shift:
             return drags.zoom(canvas, press)
         if press.button != Button.LeftButton:
@@ -83,10 +86,12 @@ class Controls(QObject):
             workspace.toggle("position", hit.weld)
         elif hit.weld is not None:
             workspace.select("position", [hit.weld])
+        elif press.ctrl and hit.part not in (Part.BALL, Part.RIM):
+            self._extend(press.pixel)
         elif hit.name is not None:
             workspace.select_object(hit.name)
-        elif press.ctrl and hit.part in (Part.NOTHING, Part.PATH):
-            self._extend(press.pixel)
+        elif hit.part in _ON_OBJECT:
+            workspace.select_object(workspace.selection.name)
         elif not press.shift:
             workspace.select()
 

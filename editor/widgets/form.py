@@ -12,6 +12,7 @@ from PySide6.QtWidgets import (
     QHBoxLayout,
     QLabel,
     QPushButton,
+    QVBoxLayout,
     QWidget,
 )
 
@@ -54,6 +55,8 @@ class Choice(QComboBox):
         self.addItems(list(options))
         self.setAccessibleName(name)
         self.setMaxVisibleItems(16)
+        # A long name among the choices must not widen the panel.
+        self.setMinimumWidth(56)
         tab_only(self)
 
     def wheelEvent(self, event: QWheelEvent) -> None:
@@ -96,3 +99,13 @@ def side_by_side(*widgets: QWidget, stretched: Sequence[int] = (0,)) -> QWidget:
     for index, widget in enumerate(widgets):
         layout.addWidget(widget, int(index in stretched))
     return row
+
+
+def stacked(strip: QWidget, rest: QWidget) -> QWidget:
+    column = QWidget()
+    layout = QVBoxLayout(column)
+    layout.setContentsMargins(0, 0, 0, 0)
+    layout.setSpacing(0)
+    layout.addWidget(strip)
+    layout.addWidget(rest, 1)
+    return column

@@ -1,9 +1,13 @@
 """Showing text as text. Qt would otherwise take a name with angle brackets for markup."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from html import escape
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLabel, QLineEdit, QMessageBox, QToolTip, QWidget
+
+from ...model import WeldlineError
 
 
 def label(text: str = "", role: str = "", wrap: bool = False) -> QLabel:
@@ -13,8 +17,8 @@ def label(text: str = "", role: str = "", wrap: bool = False) -> QLabel:
     return widget
 
 
-def plain_tip(text: str) -> str:
-    return f"<p style='white-space: pre'>{escape(sentence(text))}</p>"
+def plain_tip(text: str, as_is: bool = False) -> str:
+    return f"<p style='white-space: pre'>{escape(text if as_is else sentence(text))}</p>"
 
 
 def mark_refusal(field: QWidget, reason: str) -> None:
@@ -40,3 +44,12 @@ def message_box(parent: QWidget, icon: QMessageBox.Icon, text: str) -> QMessageB
     box.setTextFormat(Qt.TextFormat.PlainText)
     box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     return box
+
+
+@contextmanager
+def reporting(window: QWidget) -> Iterator[None]:
+    """Show a failure to read or write in a dialog, and go on."""
+    try:
+        yield
+    except WeldlineError as error:
+        message_box(window, QMessageBox.Icon.Warning, str(error)).exec()

@@ -10,9 +10,10 @@ import numpy as np
 
 from ..arrays import Indices
 from ..curves.track import Track
-from ..scene.objects import Channel, TrackId
+from ..scene.objects import Channel, SceneObject, TrackId
 from ..scene.scene import Scene
 from .continuity import Continuity, Smoothness, continuity
+from .world import in_world
 
 CHECKED: tuple[Channel, ...] = ("position", "rotation")
 # More like problems than this in one track, as in a recording, are reported as one.
@@ -48,10 +49,12 @@ class Problem:
 
     @property
     def kind(self) -> str:
-        angular = self.track.channel == "rotation"
+        channel = self.track.channel
         if self.jolt == Jolt.OPEN_LOOP:
-            return "open rotation loop" if angular else self.jolt.value
-        return "angular " * angular + self.jolt.value
+            return self.jolt.value if channel == "position" else f"open {channel} loop"
+        return {"position": "", "rotation": "angular "}.get(
+            channel, f"{channel} "
+        ) + self.jolt.value
 
     @property
     def reading(self) -> tuple[float, str]:
@@ -59,7 +62,7 @@ class Problem:
         per = {Jolt.VELOCITY: "/s", Jolt.ACCELERATION: "/s²"}.get(self.jolt, "")
         if self.track.channel == "rotation" or self.jolt == Jolt.KINK:
             return degrees(self.size), "°" + per
-        return self.size, " m" + per
+        return self.size, (" m" if self.track.channel == "position" else "") + per
 
     @property
     def size_text(self) -> str:
@@ -70,17 +73,31 @@ class Problem:
 def find_problems(
     scene: Scene, require: Smoothness = Smoothness.C2, names: Iterable[str] | None = None
 ) -> list[Problem]:
-    """Every key that is less smooth than required and not marked as intended, worst first."""
-    objects = scene.objects if names is None else [scene[name] for name in dict.fromkeys(names)]
+    """Every key that is less smooth than required and not marked as intended, worst first.
+
+    Named objects bring their parents' problems, which they feel too.
+    """
     problems = [
         problem
-        for each in objects
-        for channel in CHECKED
-        if (track := each.track(channel)) is not None
-        for problem in _track_problems(TrackId(each.name, channel), track, require)
+        for each in (scene if names is None else scene.only(names))
+        for channel in _checked(scene, each)
+        if each.track(channel) is not None
+        for problem in _track_problems(scene, TrackId(each.name, channel), require)
     ]
     ranks = list(Jolt)
     return sorted(problems, key=lambda p: (ranks.index(p.jolt), p.track.channel, -p.size, p.time))
+
+
+def _checked(scene: Scene, holder: SceneObject) -> tuple[Channel, ...]:
+    """A change of scale is a motion for whatever the object carries."""
+    return (*CHECKED, "scale") if scene.children(holder.name) else CHECKED
+
+
+def needed_of(scene: Scene, which: TrackId, require: Smoothness) -> Smoothness:
+    """A parent's own velocity makes a kink out of a mere change of speed."""
+    carried = any(each.animated for each in scene.lineage(which.name)[1:])
+    matters = carried or which.channel == "scale"
+    return Smoothness.C1 if require == Smoothness.G1 and matters else require
 
 
 def abrupt_ends(scene: Scene, name: str) -> Iterator[tuple[Channel, int]]:
@@ -100,8 +117,11 @@ def failing_keys(track: Track, require: Smoothness) -> Indices:
     return np.flatnonzero(failing)
 
 
-def _track_problems(which: TrackId, track: Track, require: Smoothness) -> Iterator[Problem]:
-    measured, failing = continuity(track), failing_keys(track, require)
+def _track_problems(scene: Scene, which: TrackId, require: Smoothness) -> Iterator[Problem]:
+    track = scene.track(which)
+    measured, failing = continuity(track), failing_keys(track, needed_of(scene, which, require))
+    if len(failing) and scene[which.name].parent and which.channel != "scale":
+        measured = in_world(scene, which, failing)
     classes = measured.classes[failing]
     rough = (classes == Smoothness.C0) | (classes == Smoothness.G1)
     for alike, sizes in (
@@ -113,6 +133,8 @@ def _track_problems(which: TrackId, track: Track, require: Smoothness) -> Iterat
         for run in [keys] if len(keys) > MOST_LISTED else keys[:, None]:
             key = int(run[sizes[run].argmax()])
             jolt, size = _describe(track, measured, key)
+            jolt = Jolt.VELOCITY if jolt == Jolt.KINK and which.channel == "scale" else jolt
+            size = float(sizes[key]) if jolt == Jolt.VELOCITY else size
             yield Problem(which, jolt, key, float(track.times[key]), size, measured[key], run)
 
 

@@ -16,6 +16,18 @@ from .keys import (
     set_velocity,
     slide_keys,
 )
+from .objects import (
+    add_objects,
+    add_scene,
+    delete_object,
+    duplicate,
+    relink,
+    rename,
+    set_hidden,
+    set_lens,
+    set_locked,
+)
+from .parenting import set_parent
 from .path import add_key, extend_path, insert_weld, move_handle, move_welds, path_of, set_degree
 from .pose import (
     add_turns,
@@ -34,9 +46,13 @@ from .settings import set_duration, set_frame_rate
 
 __all__ = [
     "add_key",
+    "add_objects",
+    "add_scene",
     "add_turns",
     "close_loop",
     "delete_keys",
+    "delete_object",
+    "duplicate",
     "euler_angles",
     "extend_path",
     "flip_turn",
@@ -48,6 +64,8 @@ __all__ = [
     "move_welds",
     "open_loop",
     "path_of",
+    "relink",
+    "rename",
     "repair",
     "reset_pose",
     "set_acceleration",
@@ -57,8 +75,12 @@ __all__ = [
     "set_duration",
     "set_euler",
     "set_frame_rate",
+    "set_hidden",
     "set_key",
+    "set_lens",
+    "set_locked",
     "set_mode",
+    "set_parent",
     "set_pivot",
     "set_tcb",
     "set_times",

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from ..analysis.continuity import Smoothness, continuity
-from ..analysis.problems import Problem, find_problems
+from ..analysis.problems import Problem, find_problems, needed_of
 from ..arrays import EPSILON, Array, Flags, Indices, dot, lengths, unit
 from ..curves.choosing import moving_rates_at
 from ..curves.least_change import least_change
@@ -33,7 +33,9 @@ def repair(
         keys = chosen.setdefault(problem.track, np.zeros(len(scene.track(problem.track)), bool))
         keys[problem.keys] = True
     for which, keys in chosen.items():
-        scene = scene.with_track(which, _repaired(scene.track(which), keys, to))
+        scene = scene.with_track(
+            which, _repaired(scene.track(which), keys, needed_of(scene, which, to))
+        )
     return scene
 
 

@@ -5,7 +5,7 @@ from typing import Protocol
 
 import numpy as np
 
-from ..arrays import Array, Flags, Indices, dot, lengths, ratio, unit
+from ..arrays import Array, Flags, Indices, dot, lengths, unit
 from ..curves import jets
 from ..curves.jets import Jet
 from ..curves.piecewise import Knots, Piecewise
@@ -45,13 +45,13 @@ class ExponentialArcs:
     """q = middle * exp(carrier(u)) * exp(polynomial(u)): slerp and all smooth modes.
 
     Measured from the middle, the arc is the same played backwards and the map distorts little. It
-    is singular at a whole turn, so a carrier about one axis takes all that exceeds half a turn.
+    is singular at a whole turn, so a carrier about one axis takes over beyond half a turn.
     The carrier eases to the keys' rates too, or the polynomial would have to undo whole turns.
     """
 
     def __init__(self, ends: Ends) -> None:
         sizes = lengths(ends.turns)
-        shares = np.where(ends.tilted, 1.0, ratio(np.maximum(sizes - np.pi, 0), sizes))
+        shares = np.where(ends.tilted, 1.0, np.clip(3 * (sizes / np.pi - 1), 0, 1))
         middles = quaternion.multiply(ends.keys[:-1], quaternion.from_turn(ends.turns / 2))
         self._middles = np.concatenate([ends.keys[:1], middles, ends.keys[-1:]]).T.copy()
         left = [_times([quaternion.conjugate(middles)], ends.jet(end)) for end in (0, 1)]

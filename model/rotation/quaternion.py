@@ -140,6 +140,13 @@ def aligning(source: ArrayLike, target: ArrayLike) -> Array:
     return join(dot(source, halfway), np.cross(source, halfway))
 
 
+def looking(direction: ArrayLike, up: ArrayLike) -> Array:
+    """The rotation that points -Z along a direction, with +Y as near to `up` as it can be."""
+    back = -unit(_floats(direction))
+    right = unit(np.cross(_floats(up), back))
+    return from_matrix(np.stack([right, np.cross(back, right), back], axis=-1))
+
+
 def to_matrix(q: ArrayLike) -> Array:
     """The matrix that acts on column vectors."""
     return rotate(_floats(q)[..., None, :], np.eye(3)).swapaxes(-1, -2)

@@ -22,6 +22,8 @@ from . import quaternion, rates
 from .arcs import Arcs, Ends, ExponentialArcs, NormalisedArcs, SquadArcs
 from .turns import settle, worth_storing
 
+_ROUNDING_TILT = 1e-9
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class QuaternionSpline(Track):
@@ -146,7 +148,7 @@ class QuaternionSpline(Track):
             keys,
             arrivals=np.where(holds, keys[:-1], keys[1:]),
             turns=np.where(holds, 0.0, turns),
-            tilted=lengths(leftovers) > 0,
+            tilted=lengths(leftovers) > _ROUNDING_TILT,
             shapes=Segments.between(self.derivatives, self.durations, turns, inner),
         )
 

@@ -85,17 +85,17 @@ class Frame:
     @classmethod
     def of(cls, lineage: Lineage, time: float) -> "Frame":
         """The own space of the first object, or the world if there is none."""
-        matrix, origin, rotation = np.eye(3), np.zeros(3), quaternion.IDENTITY
-        signs = np.ones(3)
+        frame = cls(np.eye(3), np.zeros(3), quaternion.IDENTITY)
         for each in reversed(lineage):
-            q, scale = each.value("rotation", time), each.value("scale", time)
-            local = quaternion.to_matrix(q) * scale
-            origin = origin + matrix @ (
-                each.value("position", time) + each.pivot - local @ each.pivot
-            )
-            matrix, rotation = matrix @ local, quaternion.multiply(rotation, _mirrored(q, signs))
-            signs = signs * _signs(scale)
-        return cls(matrix, origin, rotation, signs)
+            frame = frame.of_child(each, time)
+        return frame
+
+    def of_child(self, child: SceneObject, time: float) -> "Frame":
+        q, scale = child.value("rotation", time), child.value("scale", time)
+        local = quaternion.to_matrix(q) * scale
+        origin = self.to_world(child.value("position", time) + child.pivot - local @ child.pivot)
+        rotation = quaternion.multiply(self.rotation, _mirrored(q, self.signs))
+        return Frame(self.matrix @ local, origin, rotation, self.signs * _signs(scale))
 
     def to_world(self, points: Array) -> Array:
         return points @ self.matrix.T + self.origin
@@ -106,6 +106,9 @@ class Frame:
     def offset_from_world(self, offsets: Array) -> Array:
         # A scale of zero has no inverse.
         return offsets @ np.linalg.pinv(self.matrix).T
+
+    def turn_to_world(self, turns: Array) -> Array:
+        return quaternion.rotate(self.rotation, turns * _axial(self.signs))
 
     def turn_from_world(self, turns: Array) -> Array:
         return quaternion.rotate(quaternion.conjugate(self.rotation), turns) * _axial(self.signs)

@@ -18,11 +18,14 @@ Ink = NDArray[np.uint8]  # how much of each pixel is covered, top row first
 class Program:
     def __init__(self, name: str) -> None:
         folder = files(__package__.rsplit(".", 2)[0] + ".resources") / "shaders"
-        stages = (("vert", GL.GL_VERTEX_SHADER), ("frag", GL.GL_FRAGMENT_SHADER))
-        compiled = [
-            shaders.compileShader((folder / f"{name}.{suffix}").read_text("utf-8"), stage)
-            for suffix, stage in stages
-        ]
+        vertex, fragment, shared = (
+            (folder / file).read_text("utf-8")
+            for file in (f"{name}.vert", f"{name}.frag", "placed.glsl")
+        )
+        compiled = (
+            shaders.compileShader(vertex.replace("\n", f"\n{shared}", 1), GL.GL_VERTEX_SHADER),
+            shaders.compileShader(fragment, GL.GL_FRAGMENT_SHADER),
+        )
         self._id = shaders.compileProgram(*compiled, validate=False)
         self._places: dict[str, int] = {}
 
@@ -71,19 +74,24 @@ class Buffer:
 
 
 class Texture:
-    def __init__(self, ink: Ink) -> None:
-        self.size: Any = np.array(ink.shape[::-1])
+    def __init__(self, pixels: Ink) -> None:
+        """Ink, which stops at its edges, or a picture of four channels, which repeats."""
+        height, width = pixels.shape[:2]
+        self.size: Any = np.array([width, height])
         self._id = GL.glGenTextures(1)
         self.bind()
         GL.glPixelStorei(GL.GL_UNPACK_ALIGNMENT, 1)
-        target, data = GL.GL_TEXTURE_2D, np.ascontiguousarray(ink)
-        GL.glTexImage2D(
-            target, 0, GL.GL_R8, ink.shape[1], ink.shape[0], 0, GL.GL_RED, GL.GL_UNSIGNED_BYTE, data
+        target, data = GL.GL_TEXTURE_2D, np.ascontiguousarray(pixels)
+        stored, given, wrap = (
+            (GL.GL_R8, GL.GL_RED, GL.GL_CLAMP_TO_EDGE)
+            if pixels.ndim == 2
+            else (GL.GL_RGBA8, GL.GL_RGBA, GL.GL_REPEAT)
         )
+        GL.glTexImage2D(target, 0, stored, width, height, 0, given, GL.GL_UNSIGNED_BYTE, data)
         GL.glGenerateMipmap(target)
         GL.glTexParameteri(target, GL.GL_TEXTURE_MIN_FILTER, GL.GL_LINEAR_MIPMAP_LINEAR)
         for direction in (GL.GL_TEXTURE_WRAP_S, GL.GL_TEXTURE_WRAP_T):
-            GL.glTexParameteri(target, direction, GL.GL_CLAMP_TO_EDGE)
+            GL.glTexParameteri(target, direction, wrap)
 
     def bind(self) -> None:
         GL.glBindTexture(GL.GL_TEXTURE_2D, self._id)

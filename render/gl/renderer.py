@@ -7,9 +7,10 @@ from OpenGL import GL
 
 from ...model.arrays import Array
 from ..cube import FACE_NAMES, face_vertices
-from ..drawing import Cube, Item, Label, Lines, Markers, Space
+from ..drawing import Item, Label, Lines, Markers, Solid, Space
 from ..theme import THEME, rgba
 from ..view import View
+from .meshes import Meshes
 from .objects import Buffer, Ink, Program, Texture
 
 # Turns text into ink, at a height in pixels, bold or not.
@@ -28,7 +29,10 @@ class Renderer:
 
     def __init__(self, lettering: Lettering) -> None:
         self._lettering = lettering
-        self._programs = {name: Program(name) for name in ("lines", "markers", "cube", "label")}
+        self._programs = {
+            name: Program(name) for name in ("lines", "markers", "cube", "mesh", "label")
+        }
+        self._meshes = Meshes()
         self._cube, self._quad = Buffer((3, 3, 3), quads=False), Buffer((), quads=True)
         self._cube.fill(face_vertices())
         self._quad.fill(np.zeros((1, 1)))
@@ -53,11 +57,12 @@ class Renderer:
         GL.glEnable(GL.GL_BLEND)
         GL.glBlendFuncSeparate(GL.GL_SRC_ALPHA, GL.GL_ONE_MINUS_SRC_ALPHA, GL.GL_ZERO, GL.GL_ONE)
         GL.glEnable(GL.GL_DEPTH_TEST)
+        GL.glEnable(GL.GL_PROGRAM_POINT_SIZE)
         # Whatever is opaque goes first, as only it writes depth.
         for item in sorted(items, key=lambda item: not _opaque(item)):
             GL.glDepthMask(_opaque(item))
-            if isinstance(item, Cube):
-                self._draw_cube(item)
+            if isinstance(item, Solid):
+                self._draw_solid(item)
             elif isinstance(item, Label):
                 self._draw_label(item)
             elif len(_points(item)):
@@ -68,24 +73,32 @@ class Renderer:
     def _recycle(self, items: Sequence[Item]) -> None:
         for batch in self._uploaded.keys() - {each for each in items if isinstance(each, Batch)}:
             self._spare[type(batch)].append(self._uploaded.pop(batch)[0])
+        shown = (each.geometry for each in items if isinstance(each, Solid))
+        self._meshes.keep_only(part for geometry in shown if geometry for part in geometry.parts)
         if len(self._labels) > _MOST_LABELS:
             while self._labels:
                 self._labels.popitem()[1].delete()
 
-    def _draw_cube(self, cube: Cube) -> None:
-        self._programs["cube"].use(
-            to_clip=self._view.clip_matrix(cube.origin),
-            rotation=cube.rotation,
-            scale=cube.scale,
-            parent=cube.parent.matrix,
-            to_view=self._view.axes,
-            tint=cube.tint,
-            glow=cube.glow,
-        )
-        self._face_names.bind()
-        mirrored = np.linalg.det(cube.parent.matrix) * cube.scale.prod() < 0
-        GL.glFrontFace(GL.GL_CW if mirrored else GL.GL_CCW)
+    def _draw_solid(self, solid: Solid) -> None:
+        placed, program = solid.placement, self._programs["mesh" if solid.geometry else "cube"]
+        program.use(rotation=placed.rotation, scale=placed.scale, parent=placed.parent.matrix)
+        program.use(to_view=self._view.axes, glow=solid.glow)
+        tint = np.append(placed.tint, solid.opacity)
         GL.glDepthFunc(GL.GL_LESS)
+        if solid.geometry is None:
+            program.use(to_clip=self._view.clip_matrix(placed.origin), tint=tint)
+            self._draw_cube(mirrored=np.linalg.det(placed.parent.matrix) * placed.scale.prod() < 0)
+        for part in solid.geometry.parts if solid.geometry else ():
+            buffer = self._meshes.bound(part)
+            to_clip = self._view.clip_matrix(placed.to_world(buffer.origin))
+            program.use(to_clip=to_clip, tint=tint * (*part.base_colour[:3], 1))
+            size = np.clip(900 / np.sqrt(len(part.positions)), 1, 3) * self._ratio
+            program.use(lit=part.triangles is not None, point_size=size)
+            buffer.draw()
+
+    def _draw_cube(self, mirrored: bool) -> None:
+        self._face_names.bind()
+        GL.glFrontFace(GL.GL_CW if mirrored else GL.GL_CCW)
         GL.glEnable(GL.GL_CULL_FACE)
         self._cube.draw()
         GL.glDisable(GL.GL_CULL_FACE)
@@ -150,7 +163,7 @@ class Renderer:
 
 
 def _opaque(item: Item) -> bool:
-    return isinstance(item, Cube) and bool(item.tint[3] == 1)
+    return isinstance(item, Solid) and item.opacity == 1
 
 
 def _points(batch: Batch) -> Array:

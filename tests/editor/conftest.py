@@ -4,10 +4,17 @@ import gc
 
 import numpy as np
 import pytest
-from PySide6.QtCore import QEvent, QPoint, QPointF, QSettings, Qt, QTimer
-from PySide6.QtGui import QImage, QKeySequence, QWheelEvent
+from PySide6.QtCore import QEvent, QMimeData, QPoint, QPointF, QSettings, Qt, QTimer, QUrl
+from PySide6.QtGui import QDragEnterEvent, QDropEvent, QImage, QKeySequence, QWheelEvent
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QLineEdit, QWidget
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QApplication,
+    QComboBox,
+    QLineEdit,
+    QProgressDialog,
+    QWidget,
+)
 
 from weldline.editor.examples import example
 from weldline.editor.requirements import create_application
@@ -157,6 +164,15 @@ class User:
         QApplication.sendEvent(widget, event)
         self.wait()
 
+    def drop(self, path, held=""):
+        data = QMimeData()
+        data.setUrls([QUrl.fromLocalFile(path)])
+        how = QPointF(500, 300), Qt.CopyAction, data, Qt.LeftButton, HELD[held]
+        for event in (QDragEnterEvent(*how), QDropEvent(*how)):
+            QApplication.sendEvent(self.window, event)
+        self.wait()
+        self.activate()
+
     def keys(self, *sequences):
         for text in sequences:
             combination = QKeySequence(text)[0]
@@ -224,7 +240,8 @@ class User:
 
         def reply():
             dialog = QApplication.activeModalWidget()
-            if dialog is not None:
+            working = isinstance(dialog, QProgressDialog) and dialog.labelText() != "Working"
+            if dialog is not None and not working:
                 text = replies.pop(0)
                 said.append(dialog.text() if hasattr(dialog, "text") else dialog.windowTitle())
                 buttons = {

@@ -1,7 +1,4 @@
 import pytest
-from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
-from PySide6.QtGui import QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QApplication
 
 from weldline.editor.examples import EXAMPLES, example
 from weldline.model import load, save
@@ -17,15 +14,6 @@ def edited(user):
 def other(tmp_path):
     save(example("ten-point-spline").scene, tmp_path / "other.weld")
     return tmp_path / "other.weld"
-
-
-def drop(user, path):
-    data = QMimeData()
-    data.setUrls([QUrl.fromLocalFile(path)])
-    how = Qt.CopyAction, data, Qt.LeftButton, Qt.NoModifier
-    for event in (QDragEnterEvent(QPointF(500, 300), *how), QDropEvent(QPointF(500, 300), *how)):
-        QApplication.sendEvent(user.window, event)
-    user.wait()
 
 
 @pytest.mark.parametrize("name", EXAMPLES)
@@ -58,7 +46,7 @@ def test_a_cancelled_save_keeps_unsaved_work(user, edited):
 
 def test_work_is_saved_before_a_dropped_file_opens(user, edited, other, tmp_path):
     user.answer("Save", tmp_path / "take 1.5")
-    drop(user, other)
+    user.drop(other)
     assert load(tmp_path / "take 1.5.weld") == edited
     assert user.scene == load(other)
 
@@ -81,7 +69,7 @@ def test_an_added_suffix_never_overwrites_silently(user, edited, other):
 
 
 def test_a_failed_save_leaves_the_work_unsaved(user, other):
-    drop(user, other)
+    user.drop(other)
     user.drag(user.weld(1), user.weld(1) + 20)
     other.unlink()
     other.mkdir()
@@ -92,7 +80,7 @@ def test_a_failed_save_leaves_the_work_unsaved(user, other):
 
 
 def test_a_number_still_being_typed_is_saved(user, other):
-    drop(user, other)
+    user.drop(other)
     user.click(user.weld(1))
     field = user.find("Position Y")
     user.click(field.rect().center(), on=field)

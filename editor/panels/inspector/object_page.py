@@ -1,18 +1,20 @@
 """The active object at the playhead: where it is, its size, its colour and its pivot."""
 
 from functools import partial
+from pathlib import Path
 
+import numpy as np
 from PySide6.QtGui import QColor, QIcon, QPixmap
-from PySide6.QtWidgets import QColorDialog, QToolButton
+from PySide6.QtWidgets import QColorDialog, QSizePolicy, QToolButton
 
-from ....model import Scene, TrackId, edits
+from ....model import Scene, SceneObject, TrackId, edits
 from ....model.arrays import Array
 from ....model.scene.objects import Channel
 from ...selection import channel_title, key_noun
 from ...style import icon
-from ...widgets.form import button, side_by_side, tab_only
-from ...widgets.numbers import METRES, PLAIN, Unit
-from ...widgets.text import label
+from ...widgets.form import Choice, button, side_by_side, tab_only
+from ...widgets.numbers import DEGREES, METRES, PLAIN, Unit
+from ...widgets.text import label, plain_tip
 from ...workspace import Workspace
 from .page import Page
 
@@ -20,16 +22,21 @@ _ROWS: dict[Channel, tuple[Unit, str]] = {
     "position": (METRES, "XYZ"),
     "scale": (PLAIN, "XYZ"),
     "colour": (Unit(step=0.005), "RGB"),
+    "field_of_view": (DEGREES, ""),
 }
 
 
-_UNKEYED = "Scale and colour hold for all time until their ◇ sets a first key."
+_RANGES = {"colour": (0.0, 1.0), "field_of_view": tuple(np.radians((0.1, 179)))}
+_UNKEYED = "A ◇ sets a key. Until its first one, a value holds for all time."
 
 
 class ObjectPage(Page):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace, workspace.clock.moved)
-        self._rows, self._keyers = {}, {}
+        self._rows, self._keyers, self._lines = {}, {}, {}
+        self._parent = self.form.add("Parent", Choice("Parent"))
+        self._parent.activated.connect(self._set_parent)
+        self._parents: list[str | None] = []
         for channel, (unit, parts) in _ROWS.items():
             title = channel_title(channel)
             self._rows[channel] = self.numbers(title, partial(self._set, channel), unit, parts)
@@ -37,7 +44,14 @@ class ObjectPage(Page):
             keyer.setIcon(icon("rhombus-medium-outline"))
             keyer.setAccessibleName(f"Key {title.lower()}")
             keyer.clicked.connect(partial(self._toggle_key, channel))
-            self.form.add(title, side_by_side(self._rows[channel], keyer))
+            self._lines[channel] = self.form.add(title, side_by_side(self._rows[channel], keyer))
+        self._picture = self.numbers(
+            "Picture", self._set_picture, Unit(step=2, decimals=0), ("width", "height")
+        )
+        for field in self.form.add("Picture", self._picture).fields:
+            field.trims_zeros = True
+        self._file = self.form.add("File", label())
+        self._file.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self._swatch = self.form.add(
             "", button("Choose Colour…", "It tints the object", self._choose_colour)
         )
@@ -45,7 +59,7 @@ class ObjectPage(Page):
         self.form.add("Pivot", self._pivot).setContentsMargins(
             0, 0, keyer.sizeHint().width() + 3, 0
         )
-        self._unkeyed = self.form.add("", label(_UNKEYED, "quiet", wrap=True))
+        self.form.add("", label(_UNKEYED, "quiet", wrap=True))
 
     def refresh(self) -> None:
         holder = self.workspace.active
@@ -63,11 +77,45 @@ class ObjectPage(Page):
             self._keyers[channel].setToolTip(
                 f"{'Delete the' if keyed else 'Set a'} {key_noun(channel)} here"
             )
-        self.form.offer(self._unkeyed, holder.scale is None or holder.colour is None)
+        self._show_parent(holder)
+        camera, painted = holder.kind == "camera", holder.kind == "cube" or holder.asset
+        self.form.offer(
+            self._lines["field_of_view"], camera and holder.lens.projection != "orthographic"
+        )
+        if self.form.offer(self._picture, camera):
+            self._picture.show_values((holder.lens.width, holder.lens.height))
+        for control in (self._lines["colour"], self._swatch):
+            self.form.offer(control, painted)
+        if self.form.offer(self._file, holder.asset) and holder.asset:
+            lost = " (missing)" * self.workspace.has_lost(holder)
+            self._file.setText(Path(holder.asset.path).name + lost)
+            self._file.setToolTip(plain_tip(holder.asset.path, as_is=True))
         swatch = QPixmap(14, 14)
         swatch.fill(self._colour())
         self._swatch.setIcon(QIcon(swatch))
         self._pivot.show_values(holder.pivot)
+
+    def _show_parent(self, holder: SceneObject) -> None:
+        scene = self.workspace.scene
+        own = {each.name for each in scene.family(holder.name)}
+        parents = [None, *(each.name for each in scene if each.name not in own)]
+        if parents != self._parents:
+            self._parents = parents
+            self._parent.clear()
+            self._parent.addItems([name or "None" for name in parents])
+        self._parent.setCurrentIndex(parents.index(holder.parent))
+        self.form.offer(self._parent, len(parents) > 1)
+
+    def _set_parent(self, index: int) -> None:
+        self.workspace.clock.pause()
+        edit = partial(
+            edits.set_parent, name=self.name, parent=self._parents[index], time=self.time
+        )
+        self.workspace.apply("Set parent", edit)
+        self.mark_stale()
+
+    def _set_picture(self, scene: Scene, values: Array) -> Scene:
+        return edits.set_lens(scene, self.name, width=values[0], height=values[1])
 
     def _key_here(self, channel: Channel) -> int | None:
         track = self.workspace.scene[self.name].track(channel)
@@ -79,7 +127,7 @@ class ObjectPage(Page):
         )
 
     def _set(self, channel: Channel, scene: Scene, values: Array) -> Scene:
-        values = values.clip(0, 1) if channel == "colour" else values
+        values = values.clip(*_RANGES.get(channel, (-np.inf, np.inf)))
         return edits.set_at(scene, TrackId(self.name, channel), self.time, values)
 
     def _toggle_key(self, channel: Channel) -> None:

@@ -17,6 +17,7 @@ from ...typed import rough_number
 from ...widgets.marks import draw_mark
 
 MOST_MARKED = 60
+MOST_JUMPS = 12  # The others still break the curves.
 _ROOM_FOR_VALUES = 190
 JUMP_COLOUR = THEME.continuity[2]
 
@@ -39,7 +40,7 @@ class Marks(pg.GraphicsObject):  # type: ignore[misc]
             jumps = np.column_stack(
                 [times[at], signal.sizes[at], signal.sizes[at + 1], signal.jumps]
             )
-            largest = np.argsort(-signal.jumps)[:MOST_MARKED]
+            largest = np.argsort(-signal.jumps)[:MOST_JUMPS]
             sides = np.stack([signal.values[at[largest]], signal.values[at[largest] + 1]], axis=2)
             self.jumps, self._components = jumps[largest], sides[:, : 3 * with_components]
         self.update()

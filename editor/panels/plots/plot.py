@@ -18,7 +18,7 @@ from .readout import Readout
 
 _ADVICE = {
     "position": "Ctrl+click in the viewport to make a path",
-    "rotation": "Turn the cube at two different times",
+    "rotation": "Turn it at two different times",
 }
 
 

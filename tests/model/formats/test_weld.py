@@ -42,7 +42,7 @@ def test_the_version_1_file_uses_every_field_and_mode():
 
 
 def test_saving_what_was_read_gives_the_same_text():
-    assert weld.encode(load(VERSION_1)).decode() == TEXT
+    assert weld.encode(load(VERSION_1), VERSION_1.parent).decode() == TEXT
 
 
 def test_random_scenes_come_back_exactly(make, tmp_path):
@@ -58,7 +58,7 @@ def test_random_scenes_come_back_exactly(make, tmp_path):
 
 def test_moving_a_weld_changes_one_line():
     moved = edits.move_welds(load(VERSION_1), "Cube", [6], (1, 0, 0))
-    lines = zip(weld.encode(moved).decode().splitlines(), TEXT.splitlines(), strict=True)
+    lines = zip(weld.encode(moved, VERSION_1.parent).decode().splitlines(), TEXT.splitlines(), strict=True)
     assert sum(new != old for new, old in lines) == 1
 
 
@@ -74,7 +74,7 @@ def test_moving_a_weld_changes_one_line():
     ids=["byte order mark", "UTF-16", "CRLF", "reordered", "whole numbers"],
 )
 def test_other_spellings_read_alike(data):
-    assert weld.decode(data) == load(VERSION_1)
+    assert weld.decode(data, VERSION_1.parent) == load(VERSION_1)
 
 
 def changed(old, new):

@@ -22,26 +22,28 @@ def family(make):
 
 
 def transform(scene, name, time):
+    """The matrix, and the orthogonal part that its parents' turns and mirrors leave it with."""
     if name is None:
-        return np.eye(4), Rotation.identity()
+        return np.eye(4), np.eye(3), np.eye(3)
     each, local = scene[name], np.eye(4)
-    turned = Rotation.from_quat(each.value("rotation", time).copy(), scalar_first=True)
-    local[:3, :3] = turned.as_matrix() @ np.diag(each.value("scale", time))
+    turned = Rotation.from_quat(each.value("rotation", time).copy(), scalar_first=True).as_matrix()
+    local[:3, :3] = turned @ np.diag(each.value("scale", time))
     local[:3, 3] = each.value("position", time) + each.pivot - local[:3, :3] @ each.pivot
-    above, rotation = transform(scene, each.parent, time)
-    return above @ local, rotation * turned
+    above, _, axes = transform(scene, each.parent, time)
+    return above @ local, axes @ turned, axes @ turned * np.sign(each.value("scale", time))
 
 
 @pytest.mark.parametrize("name", ["A", "Still", "B", "C"])
 def test_poses_and_frames_are_products_of_matrices(family, measure, name):
     point = np.array([0.3, -2, 1])
     for time in (-1, 0.4, 1, 3.7, 9):
-        matrix, rotation = transform(family, name, time)
+        matrix, axes, _ = transform(family, name, time)
         (position, q), frame = family.pose(name, time), family.frame(name, time)
         measure.assert_close(position, matrix[:3, 3])
-        assert (
-            measure.angles([q, frame.rotation], rotation.as_quat(scalar_first=True)).max() < 1e-12
-        )
+        expected = Rotation.from_matrix(axes * (np.linalg.det(axes), 1, 1))
+        parent = family.frame(family[name].parent, time)
+        found = [q, parent.rotation_to_world(family[name].value("rotation", time))]
+        assert measure.angles(found, expected.as_quat(scalar_first=True)).max() < 1e-12
         placed = (matrix @ (*point, 1))[:3]
         measure.assert_close(frame.to_world(point), placed)
         measure.assert_close(frame.from_world(placed), point)

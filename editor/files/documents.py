@@ -1,0 +1,111 @@
+"""Opening and saving, with the questions that keep work from being lost."""
+
+from pathlib import Path
+
+from PySide6.QtCore import QSettings
+from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
+
+from ...model.document import Document
+from ...model.formats import NATIVE, Format, ReadOptions
+from ..widgets.text import finish_typing, message_box, reporting
+from ..workspace import Geometries, Workspace
+from .reading import choose_file, read_file
+
+MOST_RECENT = 10
+Answer = QMessageBox.StandardButton
+
+
+class Documents:
+    def __init__(self, window: QWidget, workspace: Workspace) -> None:
+        self._window, self._workspace = window, workspace
+        self.folder = self.recent[0].parent if self.recent else Path.cwd()  # where dialogs start
+
+    @property
+    def recent(self) -> list[Path]:
+        return [Path(each) for each in QSettings().value("recent", [], list)]  # type: ignore[attr-defined]
+
+    def clear_recent(self) -> None:
+        QSettings().remove("recent")
+
+    def replace_with(self, document: Document, geometries: Geometries | None = None) -> bool:
+        present = self._workspace.document
+        was_modified = present.modified
+        if not self.may_drop_work():
+            return False
+        # If the work was just saved over the file being opened, what was read is out of date.
+        if not (was_modified and not present.modified and document.path == present.path):
+            self._workspace.open(document, geometries)
+        return True
+
+    def open(self, path: Path, options: ReadOptions | None = None, review: bool = False) -> bool:
+        """The file is read first, so that a bad one costs nothing, not even a question."""
+        finish_typing(self._window)
+        with reporting(self._window):
+            arrival = read_file(self._window, path, options or ReadOptions(), review)
+            if arrival is None:
+                return False
+            # Another program's file holds less than a scene can, so Save never writes over it.
+            own = arrival.native and path.suffix.lower() in NATIVE.suffixes
+            document = Document(arrival.scene, path.absolute() if own else None, path.name)
+            if self.replace_with(document, arrival.geometries):
+                self._remember(path.absolute())
+                self._workspace.noted.emit(path.name, list(arrival.notes))
+                return True
+        return False
+
+    def choose_and_open(self) -> None:
+        if path := choose_file(self._window, "Open", self.folder):
+            self.open(path, review=True)
+
+    def save(self) -> bool:
+        path = self._workspace.document.path
+        return self._save_to(path) if path else self.save_as()
+
+    def save_as(self) -> bool:
+        path = self.choose_target("Save As", NATIVE)
+        return path is not None and self._save_to(path)
+
+    def choose_target(self, title: str, kind: Format) -> Path | None:
+        suffix = kind.suffixes[0]
+        suggested = self.folder / f"{Path(self._workspace.document.title).stem}{suffix}"
+        patterns = " ".join(f"*{each}" for each in kind.suffixes)
+        name, _ = QFileDialog.getSaveFileName(
+            self._window, title, str(suggested), f"{kind.title} ({patterns})"
+        )
+        if not name or name.lower().endswith(kind.suffixes):
+            return Path(name) if name else None
+        # The dialog has checked another name than the one that will be written.
+        path = Path(name + suffix)
+        question = f"{path.name} already exists. Replace it?"
+        refused = (
+            path.exists() and self._ask(question, Answer.Yes | Answer.No, Answer.No) != Answer.Yes
+        )
+        return None if refused else path
+
+    def may_drop_work(self) -> bool:
+        document = self._workspace.document
+        if not document.modified:
+            return True
+        question = f"Save the changes to {document.title}?"
+        answer = self._ask(question, Answer.Save | Answer.Discard | Answer.Cancel, Answer.Save)
+        return answer == Answer.Discard or (answer == Answer.Save and self.save())
+
+    def _save_to(self, path: Path) -> bool:
+        with reporting(self._window):
+            self._workspace.document.save(path)
+            self._remember(path.absolute())
+            self._workspace.settle()
+            self._workspace.told.emit(f"Saved {path}")
+            return True
+        return False
+
+    def _remember(self, path: Path) -> None:
+        self.folder = path.parent
+        paths = list(dict.fromkeys([path, *self.recent]))[:MOST_RECENT]
+        QSettings().setValue("recent", [str(each) for each in paths])
+
+    def _ask(self, question: str, answers: Answer, default: Answer) -> int:
+        box = message_box(self._window, QMessageBox.Icon.Question, question)
+        box.setStandardButtons(answers)
+        box.setDefaultButton(default)
+        return box.exec()

@@ -1,0 +1,68 @@
+"""Asks what to export, in which format and how exactly."""
+
+from typing import Any
+
+from PySide6.QtCore import QSettings
+from PySide6.QtWidgets import QCheckBox, QWidget
+
+from ...model import Scene
+from ...model.formats import FORMATS, NATIVE, Format, WriteOptions
+from ..widgets.form import Choice
+from ..widgets.form_dialog import FormDialog
+from ..widgets.numbers import DEGREES
+
+_WRITABLE = [each for each in FORMATS if each.writable and each is not NATIVE]
+_MILLIMETRES = 1000.0
+
+
+class ExportDialog(FormDialog):
+    def __init__(self, parent: QWidget, scene: Scene, active: str | None) -> None:
+        super().__init__(parent, "Export", "Export…")
+        self._scene, self._active, usual = scene, active, WriteOptions()
+        self._format = self.form.add("Format", Choice("Format", [each.title for each in _WRITABLE]))
+        self._format.setCurrentText(str(QSettings().value("export format")))
+        self._objects = self.form.add("Objects", Choice("Objects"))
+        self._derivatives = QCheckBox("Add velocities and accelerations")
+        self._fps = self.number("Frame rate", "fps", scene.fps, 0.1)
+        self._distance = self.number("Within", "mm", usual.tolerance * _MILLIMETRES, 0.002)
+        self._angle = self.number("And within", "°", usual.angle_tolerance * DEGREES.factor, 0.001)
+        self.form.add("", self._derivatives)
+        self._format.currentIndexChanged.connect(self._follow_format)
+        self._follow_format()
+
+    @property
+    def format(self) -> Format:
+        return _WRITABLE[self._format.currentIndex()]
+
+    def accept(self) -> None:
+        name = self._objects.currentData()
+        given: dict[str, Any] = {
+            # Left as it is, the rate is the format's to choose: a recording keeps its own times.
+            "fps": None if self._fps.value == self._scene.fps else self._fps.value,
+            "derivatives": self._derivatives.isChecked(),
+            "tolerance": self._distance.value / _MILLIMETRES,
+            "angle_tolerance": self._angle.value / DEGREES.factor,
+        }
+        wanted = {
+            option: value for option, value in given.items() if option in self.format.write_options
+        }
+        self.options = WriteOptions(self.format.name, name and (name,), **wanted)
+        QSettings().setValue("export format", self.format.title)
+        super().accept()
+
+    def _follow_format(self) -> None:
+        rows = {
+            "fps": self._fps,
+            "derivatives": self._derivatives,
+            "tolerance": self._distance,
+            "angle_tolerance": self._angle,
+        }
+        for option, control in rows.items():
+            self.form.offer(control, option in self.format.write_options)
+        self._objects.clear()
+        if not self.format.one_object:
+            self._objects.addItem("All")
+        for each in self._scene:
+            self._objects.addItem(each.name, each.name)
+        if self.format.one_object:
+            self._objects.setCurrentIndex(self._objects.findData(self._active))

@@ -1,0 +1,126 @@
+"""Shows how a file would be read, and lets the user correct its columns, units and up axis."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any, get_args
+
+from PySide6.QtWidgets import QGridLayout, QScrollArea, QWidget
+
+from ...model import WeldlineError, euler, formats
+from ...model.formats import Format, ReadOptions, Survey
+from ...model.formats.tables.roles import (
+    ANGLE_UNITS,
+    DECIMAL_MARKS,
+    LENGTH_UNITS,
+    ROLES,
+    TIME_UNITS,
+)
+from ...model.scene.scene import UpAxis
+from ..widgets.form import Choice
+from ..widgets.form_dialog import FormDialog
+from ..widgets.job import run_job
+from ..widgets.text import label, sentence
+
+_CHOICES: dict[str, tuple[str, Sequence[str]]] = {
+    "decimal": ("Decimal mark", list(DECIMAL_MARKS)),
+    "time_unit": ("Times in", list(TIME_UNITS)),
+    "length_unit": ("Lengths in", list(LENGTH_UNITS)),
+    "angle_unit": ("Angles in", list(ANGLE_UNITS)),
+    "euler_order": ("Euler order", euler.ORDERS),
+    "up": ("Up axis", get_args(UpAxis)),
+}
+_SHOWN_ROWS, _MOST_COLUMNS, _LONGEST_CELL = 4, 200, 14
+
+
+class ImportDialog(FormDialog):
+    def __init__(
+        self, parent: QWidget, path: Path, options: ReadOptions, kind: Format, survey: Survey
+    ) -> None:
+        super().__init__(parent, f"Read {path.name} as {kind.title}", "Read")
+        self.options, self._path = options, path
+        self._columns: list[Choice] = []
+        if survey.headers:
+            self.column.insertWidget(0, self._table(survey))
+        self._choices = {"clip": Choice("Clip", survey.clips)}
+        self.form.add("Clip", self._choices["clip"]).activated.connect(
+            partial(self._change, "clip")
+        )
+        for option, (caption, words) in _CHOICES.items():
+            choice = self._choices[option] = self.form.add(caption, Choice(caption, words))
+            choice.setPlaceholderText("Choose…")
+            choice.textActivated.connect(partial(self._change, option))
+        self._fps = self.number("Frame rate", "fps", survey.options.input_fps or 30, 0.1)
+        self._fps.accepted.connect(lambda: self._change("input_fps", self._fps.value))
+        self._question = label(role="error", wrap=True)
+        self.column.insertWidget(self.column.count() - 1, self._question)
+        self._show(survey)
+
+    def _table(self, survey: Survey) -> QWidget:
+        sheet = QWidget()
+        grid = QGridLayout(sheet)
+        grid.setContentsMargins(0, 0, 0, 10)
+        for column, header in enumerate(survey.headers[:_MOST_COLUMNS]):
+            choice = Choice(f"Column {column + 1}", [role or "ignore" for role in ROLES])
+            choice.setPlaceholderText("?")
+            choice.setEnabled("columns" in survey.offered)
+            choice.activated.connect(self._change_columns)
+            self._columns.append(choice)
+            grid.addWidget(choice, 0, column)
+            cells = [
+                header,
+                *(row[column] if column < len(row) else "" for row in survey.rows[:_SHOWN_ROWS]),
+            ]
+            for row, cell in enumerate(cells):
+                text = label(
+                    cell[:_LONGEST_CELL] + "…" * (len(cell) > _LONGEST_CELL),
+                    "quiet" if row else "heading",
+                )
+                text.setIndent(7)
+                text.setVisible(bool(row) or any(survey.headers))
+                grid.addWidget(text, row + 1, column)
+        area = QScrollArea(widgetResizable=True)
+        area.setWidget(sheet)
+        area.setMinimumWidth(min(sheet.sizeHint().width(), 860))
+        area.setFixedHeight(sheet.sizeHint().height() + 8)
+        return area
+
+    def _change_columns(self) -> None:
+        roles = [
+            ROLES[choice.currentIndex()] if choice.currentIndex() >= 0 else ""
+            for choice in self._columns
+        ]
+        self._change("columns", (*roles, *[""] * (self._width - len(roles))))
+
+    def _change(self, option: str, value: Any) -> None:
+        self.options = replace(self.options, **{option: value})
+        try:
+            surveyed = run_job(
+                self, "Looking again…", partial(formats.survey, self._path, self.options)
+            )
+        except WeldlineError as error:
+            self._ask(str(error).rpartition(f"{self._path}: ")[2])
+        else:
+            if surveyed:
+                self._show(surveyed[1])
+
+    def _show(self, survey: Survey) -> None:
+        settled, self._width = survey.options, len(survey.headers)
+        for choice, role in zip(
+            self._columns, settled.columns or [None] * self._width, strict=False
+        ):
+            choice.setCurrentIndex(-1 if role is None else ROLES.index(role))
+        for option, choice in self._choices.items():
+            value = getattr(settled, option)
+            if self.form.offer(choice, option in survey.offered):
+                choice.setCurrentIndex(
+                    value or 0 if option == "clip" else choice.findText(value or "")
+                )
+        self.form.offer(self._fps, "input_fps" in survey.offered)
+        self._ask(survey.question)
+
+    def _ask(self, question: str) -> None:
+        self._question.setText(sentence(question))
+        self._question.setVisible(bool(question))
+        self.proceed.setEnabled(not question)

@@ -1,0 +1,94 @@
+"""Reads a file with all that it links to, asking the user whatever the file leaves open."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtWidgets import QFileDialog, QWidget
+
+from ...model import Asset, Scene, WeldlineError, find_problems, formats
+from ...model.formats import FORMATS, Loaded, ReadOptions
+from ...model.formats.exchange import AmbiguousError
+from ...model.scene.geometry import Geometry
+from ...model.scene.scene import UpAxis
+from ..widgets.job import run_job
+from .import_dialog import ImportDialog
+
+
+@dataclass(frozen=True)
+class Arrival:
+    scene: Scene
+    native: bool
+    geometries: dict[Asset, Geometry]
+    notes: tuple[str, ...]
+
+
+def choose_file(window: QWidget, title: str, folder: Path) -> Path | None:
+    readable = [each for each in FORMATS if each.readable]
+    everything = dict.fromkeys(suffix for each in readable for suffix in each.suffixes)
+    kinds = [
+        ("Scenes, motions and meshes", everything),
+        *((each.title, each.suffixes) for each in readable),
+    ]
+    filters = [
+        f"{title} ({' '.join(f'*{suffix}' for suffix in suffixes)})" for title, suffixes in kinds
+    ]
+    name, _ = QFileDialog.getOpenFileName(
+        window, title, str(folder), ";;".join([*filters, "All files (*)"])
+    )
+    return Path(name) if name else None
+
+
+def read_file(
+    window: QWidget, path: Path, options: ReadOptions, review: bool, up: UpAxis | None = None
+) -> Arrival | None:
+    """None if the user cancels. Without `review`, only a file that is ambiguous gets a dialog."""
+    if up is not None:
+        # A mesh or a table does not say which way is up, and most likely agrees with its scene.
+        surveyed = run_job(
+            window, f"Looking at {path.name}…", partial(formats.survey, path, options)
+        )
+        if surveyed is None:
+            return None
+        options = options if surveyed[0].has_up_axis else replace(options, up=up)
+    if not review:
+        try:
+            return run_job(window, f"Reading {path.name}…", partial(_arrive, path, options))
+        except AmbiguousError:
+            pass
+    surveyed = run_job(window, f"Looking at {path.name}…", partial(formats.survey, path, options))
+    if surveyed is None:
+        return None
+    kind, survey = surveyed
+    if survey.question or set(survey.offered) - {"clip"} or len(survey.clips) > 1:
+        dialog = ImportDialog(window, path, options, kind, survey)
+        if not dialog.exec():
+            return None
+        options = dialog.options
+    return run_job(window, f"Reading {path.name}…", partial(_arrive, path, options))
+
+
+def read_geometries(assets: Iterable[Asset]) -> tuple[dict[Asset, Geometry], list[str]]:
+    """Those that can be read, and why the others cannot."""
+    from ...model.formats.meshes import load_geometry  # Most scenes have no mesh.
+
+    geometries, faults = {}, dict[str, None]()
+    for asset in assets:
+        try:
+            geometries[asset] = load_geometry(asset)
+        except WeldlineError as error:
+            faults[str(error)] = None
+    return geometries, list(faults)
+
+
+def _arrive(path: Path, options: ReadOptions) -> Arrival:
+    loaded: Loaded = formats.read(path, options)
+    assets = dict.fromkeys(each.asset for each in loaded.scene if each.asset)
+    geometries, faults = read_geometries(assets) if assets else ({}, [])
+    faults = [f"{each}. A red box stands in, until Object > Relink finds it." for each in faults]
+    # This compiles every track, which the window would otherwise stall to do.
+    find_problems(loaded.scene)
+    return Arrival(
+        loaded.scene, loaded.format is formats.NATIVE, geometries, (*loaded.notes, *faults)
+    )

@@ -1,0 +1,83 @@
+"""Import, export and relinking: what goes between the open scene and other programs' files."""
+
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtWidgets import QWidget
+
+from ...model import Asset, WeldlineError, edits, formats
+from ...model.formats import ReadOptions
+from ..widgets.job import run_job
+from ..widgets.text import finish_typing, reporting
+from ..workspace import Workspace
+from .documents import Documents
+from .export_dialog import ExportDialog
+from .reading import choose_file, read_file, read_geometries
+
+
+class Transfers:
+    def __init__(self, window: QWidget, workspace: Workspace, documents: Documents) -> None:
+        self._window, self._workspace, self._documents = window, workspace, documents
+
+    def choose_and_import(self) -> None:
+        if path := choose_file(self._window, "Import", self._documents.folder):
+            self.import_file(path, review=True)
+
+    def import_file(self, path: Path, review: bool = False) -> None:
+        workspace = self._workspace
+        finish_typing(self._window)
+        with reporting(self._window):
+            arrival = read_file(self._window, path, ReadOptions(), review, workspace.scene.up)
+            if arrival is None:
+                return
+            if not arrival.scene.objects:
+                raise WeldlineError(f"{path.name} has no objects to import")
+            self._documents.folder, count = path.parent, len(workspace.scene.objects)
+            workspace.add_geometries(arrival.geometries)
+            if workspace.apply(
+                "Import", partial(edits.add_scene, other=arrival.scene, title=path.stem)
+            ):
+                added = workspace.scene.objects[count:]
+                shown = [each for each in added if each.animated or each.kind != "empty"]
+                lead = next((each for each in shown if each.animated), (shown or added)[0])
+                workspace.select_object(lead.name)
+                workspace.imported.emit([each.name for each in added])
+                workspace.noted.emit(path.name, list(arrival.notes))
+
+    def export(self) -> None:
+        workspace = self._workspace
+        dialog = ExportDialog(self._window, workspace.scene, workspace.selection.name)
+        if not dialog.exec() or not (
+            path := self._documents.choose_target("Export", dialog.format)
+        ):
+            return
+        with reporting(self._window):
+            encode = partial(formats.encode, workspace.scene, path, dialog.options)
+            if encoded := run_job(self._window, f"Exporting {path.name}…", encode):
+                encoded.write()
+                workspace.noted.emit(f"Exported {path.name}", list(encoded.notes) or ["Done."])
+
+    def relink(self) -> None:
+        """Find the active object's file again, or swap it for another."""
+        workspace, holder = self._workspace, self._workspace.active
+        assert holder is not None and holder.asset is not None
+        lost = holder.asset.path
+        path = choose_file(self._window, f"Find {Path(lost).name}", self._documents.folder)
+        if path is None:
+            return
+        found = str(path.resolve())
+        assets = {
+            Asset(found, each.asset.mesh)
+            for each in workspace.scene
+            if each.asset and each.asset.path == lost
+        }
+        with reporting(self._window):
+            if result := run_job(
+                self._window, f"Reading {path.name}…", partial(read_geometries, assets)
+            ):
+                geometries, faults = result
+                if faults:
+                    raise WeldlineError(faults[0])
+                workspace.add_geometries(geometries)
+                workspace.apply("Relink", partial(edits.relink, old_path=lost, new_path=found))
+                workspace.noted.emit("", [])

@@ -1,0 +1,37 @@
+"""A strip above the viewport for what an import or an export has to say. It stays until closed."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFrame, QHBoxLayout
+
+from ..widgets.form import button
+from ..widgets.text import label, plain_tip
+from ..workspace import Workspace
+
+_MOST_LINES = 4
+
+
+class Notes(QFrame):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self.setObjectName("notes")
+        self.text = label(wrap=True)
+        self.text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        layout = QHBoxLayout(self)
+        layout.setContentsMargins(10, 5, 6, 5)
+        layout.addWidget(self.text, 1)
+        layout.addWidget(
+            button("Close", "Close this note", self.hide), 0, Qt.AlignmentFlag.AlignTop
+        )
+        workspace.noted.connect(self._show)
+        workspace.opened.connect(self.hide)
+        self.hide()
+
+    def _show(self, title: str, notes: list[str]) -> None:
+        more = len(notes) - _MOST_LINES
+        self.text.setText(
+            f"{title}: "
+            + "\n".join(notes[:_MOST_LINES])
+            + f"\nPoint here for {more} more." * (more > 0)
+        )
+        self.setToolTip(plain_tip("\n".join(notes[:50])) if more > 0 else "")
+        self.setVisible(bool(notes))

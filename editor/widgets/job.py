@@ -1,0 +1,46 @@
+"""Long work, off the window's thread."""
+
+from collections.abc import Callable
+from concurrent.futures import Future, wait
+from threading import Thread
+from typing import TypeVar
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtWidgets import QProgressDialog, QWidget
+
+from .text import label
+
+Result = TypeVar("Result")
+# Work that is over by now needs no dialog, and would only make one flash.
+_AT_ONCE = 0.1
+_POLL_MS = 25
+
+
+def run_job(window: QWidget, text: str, work: Callable[[], Result]) -> Result | None:
+    """The result, or None if the user cancels. The work must change nothing by itself."""
+    future: Future[Result] = Future()
+
+    def run() -> None:
+        try:
+            future.set_result(work())
+        except BaseException as error:
+            future.set_exception(error)
+
+    # A daemon, so that cancelled work cannot keep the program from quitting.
+    Thread(target=run, daemon=True).start()
+    if not wait([future], _AT_ONCE).done and not _waited_for(future, window, text):
+        return None
+    return future.result()
+
+
+def _waited_for(future: Future[Result], window: QWidget, text: str) -> bool:
+    dialog = QProgressDialog("", "Cancel", 0, 0, window)
+    dialog.setLabel(label(text))
+    dialog.setWindowTitle("Weldline")
+    dialog.setMinimumWidth(340)
+    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    timer = QTimer(dialog, interval=_POLL_MS)
+    timer.timeout.connect(lambda: dialog.accept() if future.done() else None)
+    timer.start()
+    dialog.canceled.connect(dialog.reject)
+    return bool(dialog.exec())

@@ -1,0 +1,99 @@
+"""Edits to the list of objects."""
+
+from dataclasses import replace
+from typing import Any
+
+from ..errors import WeldlineError
+from ..rotation import quaternion
+from ..scene.geometry import Asset
+from ..scene.names import unique_names
+from ..scene.objects import Rest, SceneObject
+from ..scene.scene import Scene
+
+
+def add_objects(scene: Scene, *added: SceneObject) -> Scene:
+    """Put objects last. Names that are taken are numbered, and their children follow."""
+    old = [each.name for each in added]
+    names = dict(zip(old, unique_names(old, (each.name for each in scene)), strict=True))
+    return replace(scene, objects=(*scene, *(_renamed(each, names) for each in added)))
+
+
+def add_scene(scene: Scene, other: Scene, title: str = "Import") -> Scene:
+    """Import. Numbers stay as they are: another up axis gets a turned parent, named by `title`."""
+    added = other.objects
+    if other.up != scene.up and added:
+        (name,) = unique_names([f"{title} ({other.up.upper()} up)"], (each.name for each in added))
+        turn = quaternion.aligning(other.up_vector, scene.up_vector)
+        root = SceneObject(name, kind="empty", rest=Rest(rotation=tuple(turn)))
+        added = (root, *(replace(each, parent=each.parent or name) for each in added))
+    merged = add_objects(scene, *added)
+    # The first motion in a scene brings its clock with it.
+    timed = scene if any(each.animated for each in scene) or not other.duration else other
+    stop = max(timed.stop, other.stop)
+    end = None if stop == merged.last_key_time or stop <= 0 else stop
+    return replace(
+        merged, end=end, fps=timed.fps, time_origin=scene.time_origin or timed.time_origin
+    )
+
+
+def rename(scene: Scene, name: str, new_name: str) -> Scene:
+    if new_name != scene[name].name and new_name in scene:
+        raise WeldlineError(f"there is an object named {new_name!r} already")
+    return replace(scene, objects=tuple(_renamed(each, {name: new_name}) for each in scene))
+
+
+def duplicate(scene: Scene, name: str) -> Scene:
+    """Copy an object with its children."""
+    return add_objects(scene, *(replace(each, locked=False) for each in scene.family(name)))
+
+
+def delete_object(scene: Scene, name: str) -> Scene:
+    """Its children go with it."""
+    gone = {each.name for each in scene.family(name)}
+    return replace(scene, objects=tuple(each for each in scene if each.name not in gone))
+
+
+def set_hidden(scene: Scene, name: str, hidden: bool) -> Scene:
+    return scene.with_object(replace(scene[name], hidden=hidden))
+
+
+def set_locked(scene: Scene, name: str, locked: bool) -> Scene:
+    return scene.with_object(replace(scene[name], locked=locked))
+
+
+def set_lens(scene: Scene, name: str, **changes: Any) -> Scene:
+    return scene.with_object(replace(scene[name], lens=replace(scene[name].lens, **changes)))
+
+
+def relink(scene: Scene, old_path: str, new_path: str) -> Scene:
+    """Every object that used one file takes its mesh from another."""
+
+    def linked(each: SceneObject) -> SceneObject:
+        if each.asset is None or each.asset.path != old_path:
+            return each
+        return replace(each, asset=Asset(new_path, each.asset.mesh))
+
+    return replace(scene, objects=tuple(map(linked, scene)))
+
+
+def check_locks(before: Scene, after: Scene) -> None:
+    """Refuse an edit that deletes or renames a locked object, or changes how it moves."""
+    for old in (each for each in before if each.locked):
+        if old.name not in after or _motion(old) != _motion(after[old.name]):
+            raise WeldlineError(f"{old.name!r} is locked: open its lock in the scene list")
+
+
+def _motion(each: SceneObject) -> object:
+    return each.tracks, each.rest, each.pivot
+
+
+def _renamed(each: SceneObject, names: dict[str, str]) -> SceneObject:
+    name, parent = (
+        names.get(each.name, each.name),
+        each.parent and names.get(each.parent, each.parent),
+    )
+    return (
+        each
+        if (name, parent) == (each.name, each.parent)
+        else replace(each, name=name, parent=parent)
+    )

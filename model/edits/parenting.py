@@ -1,0 +1,81 @@
+"""Giving an object another parent, by restating its tracks in that parent's space."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ..arrays import Array
+from ..curves.choosing import frozen
+from ..curves.modes import Mode, among
+from ..curves.spline import Spline
+from ..errors import WeldlineError
+from ..rotation import quaternion
+from ..rotation.spline import QuaternionSpline
+from ..scene.motion import Frame
+from ..scene.objects import Channel, SceneObject
+from ..scene.scene import Scene
+
+
+def set_parent(scene: Scene, name: str, parent: str | None, time: float = 0.0) -> Scene:
+    """The pose at `time` stays, and so does the whole motion if neither parent moves.
+
+    An object cannot shear, so under an unevenly scaled parent its size is only the nearest.
+    """
+    holder = scene[name]
+    if parent == holder.parent:
+        return scene
+    if any(each.name == name for each in scene.lineage(parent)):
+        raise WeldlineError(f"{name!r} cannot be a child of itself, or of its own child")
+    old, new = scene.frame(holder.parent, time), scene.frame(parent, time)
+    if np.linalg.matrix_rank(new.matrix) < 3:
+        raise WeldlineError(f"{parent!r} has a scale of zero now, so nothing fits inside it")
+    matrix = new.offset_from_world(old.matrix.T).T
+    moved = _turned(replace(holder, parent=parent), old, new)
+    before, after = (quaternion.to_matrix(each.value("rotation", time)) for each in (holder, moved))
+    stretch = np.diag(after.T @ matrix @ before).round(14)
+    moved = _mapped(moved, "scale", np.diag(stretch), np.zeros(3))
+    # The origin lies off the path by an arm that depends on the pivot.
+    arm_before, arm_after = (
+        holder.pivot - turn @ (each.value("scale", time) * holder.pivot)
+        for each, turn in ((holder, before), (moved, after))
+    )
+    offset = new.from_world(old.to_world(arm_before)) - arm_after
+    return scene.with_object(_mapped(moved, "position", matrix, offset))
+
+
+def _mapped(holder: SceneObject, channel: Channel, matrix: Array, offset: Array) -> SceneObject:
+    track = holder.track(channel)
+    if not isinstance(track, Spline):
+        return holder.with_rest(channel, matrix @ getattr(holder.rest, channel) + offset)
+    stretches = np.linalg.svd(matrix, compute_uv=False)
+    if np.ptp(stretches) > 1e-9 * stretches.max():
+        # The automatic rule measures lengths, and would choose otherwise in a stretched space.
+        following = np.flatnonzero(among(track.modes, Mode.AUTO, Mode.C2, Mode.C1, Mode.ALIGNED))
+        track = frozen(track, following, track, following)
+    vectors = {
+        name: getattr(track, name) @ matrix.T for name in ("velocities", "accelerations", "inner")
+    }
+    return holder.with_track(
+        channel, replace(track, values=track.values @ matrix.T + offset, **vectors)
+    )
+
+
+def _turned(holder: SceneObject, old: Frame, new: Frame) -> SceneObject:
+    def restated(q: Array) -> Array:
+        return new.rotation_from_world(old.rotation_to_world(q))
+
+    def axes(turns: Array) -> Array:
+        return new.turn_from_world(old.turn_to_world(turns))
+
+    track: QuaternionSpline | None = holder.rotation
+    if track is None:
+        return holder.with_rest("rotation", restated(np.array(holder.rest.rotation)))
+    values, windings = restated(track.values), axes(quaternion.rotate(track.values, track.windings))
+    track = replace(
+        track,
+        values=values,
+        velocities=axes(track.velocities),
+        accelerations=axes(track.accelerations),
+        windings=quaternion.rotate(quaternion.conjugate(values), windings),
+    )
+    return holder.with_track("rotation", track)

@@ -1,0 +1,111 @@
+"""Where an object's body stands at a moment, and what of it lies under the pointer."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ..model import SceneObject, quaternion
+from ..model.arrays import Array, dot, lengths, ratio
+from ..model.scene.geometry import Geometry, Part
+from ..model.scene.motion import Frame
+from . import cube
+from .drawing import Placement
+from .view import View
+
+POINT_REACH = 5.0  # pixels
+# Larger meshes and clouds are picked by a sample of their vertices, to keep hovering quick.
+_MOST_TESTED = 20_000
+_EMPTY_SHARE = 0.3
+
+
+@dataclass(frozen=True, eq=False)
+class Body:
+    holder: SceneObject
+    time: float
+    parent: Frame
+    geometry: Geometry | None
+    glyph_size: float  # in the world, for things with no size of their own
+
+    @cached_property
+    def frame(self) -> Frame:
+        return self.parent.of_child(self.holder, self.time)
+
+    @cached_property
+    def placement(self) -> Placement:
+        rotation, scale, colour = (
+            self.holder.value(each, self.time) for each in ("rotation", "scale", "colour")
+        )
+        return Placement(self.parent, self.frame.origin, rotation, scale, colour.clip(0, 1))
+
+    @cached_property
+    def pivot(self) -> Array:
+        return self.frame.to_world(np.array(self.holder.pivot))
+
+    @property
+    def is_glyph(self) -> bool:
+        """It is drawn as a sign, whose size is neither its own nor changed by its scale."""
+        return self.geometry is None and self.holder.kind != "cube"
+
+    @cached_property
+    def box(self) -> Frame:
+        """The space in which it just fills a unit cube."""
+        if self.is_glyph:
+            size = self.glyph_size * (_EMPTY_SHARE if self.holder.kind == "empty" else 1)
+            low, high = np.array([[-0.5] * 3, [0.5] * 3]) * size
+            if self.holder.kind == "camera":
+                low, high = self.frustum.min(axis=0), self.frustum.max(axis=0)
+            space = self.upright
+        else:
+            (low, high), space = (
+                self.geometry.bounds if self.geometry else cube.CORNERS[[0, -1]],
+                self.frame,
+            )
+        sizes = np.maximum(high - low, 1e-6 * (high - low).max())
+        return Frame(space.matrix * sizes, space.to_world((low + high) / 2), space.rotation)
+
+    @cached_property
+    def upright(self) -> Frame:
+        """Its own space without its scale. A camera's looks along -Z, whatever its convention."""
+        q = self.parent.rotation_to_world(self.holder.value("rotation", self.time))
+        if self.holder.kind == "camera":
+            q = quaternion.multiply(q, self.holder.lens.to_graphics)
+        return Frame(quaternion.to_matrix(q), self.frame.origin, q)
+
+    @cached_property
+    def frustum(self) -> Array:
+        """In `upright`: the four near corners, then the four far ones."""
+        lens, field = self.holder.lens, self.holder.value("field_of_view", self.time)[0]
+        around = np.array([(-1, 1), (1, 1), (1, -1), (-1, -1)]) * (lens.aspect, 1)
+        parallel = lens.projection == "orthographic"
+        slope = 0.4 if parallel else np.tan(np.clip(field, 0.01, 2.9) / 2)
+        far = np.column_stack([around * slope, -np.ones(4)])
+        far *= self.glyph_size * 1.3 / lengths(far[0])
+        return np.vstack([far * (parallel, parallel, 0), far])
+
+    @property
+    def corners(self) -> Array:
+        return self.box.to_world(cube.CORNERS)
+
+    def depth_under(self, view: View, pixel: Array) -> float | None:
+        """How deep its surface lies under a pixel, if it is there."""
+        depth = cube.depth_under(self.box, view, pixel)
+        if depth is None or self.geometry is None:
+            return depth if depth is not None and depth > view.near else None
+        depths = np.concatenate([self._depths(part, view, pixel) for part in self.geometry.parts])
+        depths = depths[depths > view.near]
+        return float(depths.min()) if len(depths) else None
+
+    def _depths(self, part: Part, view: View, pixel: Array) -> Array:
+        if part.triangles is None or len(part.triangles) > _MOST_TESTED:
+            points = self.frame.to_world(part.positions[:: 1 + len(part.positions) // _MOST_TESTED])
+            return view.depth(points[lengths(view.project(points) - pixel) < POINT_REACH])
+        # Möller and Trumbore's test, in the object's own space.
+        origin, direction = view.ray(pixel)
+        start, heading = self.frame.from_world(origin), self.frame.offset_from_world(direction)
+        a, b, c = part.positions[part.triangles.T]
+        across, arm = np.cross(heading, c - a), start - a
+        scale, turned = ratio(1, dot(b - a, across), np.nan), np.cross(arm, b - a)
+        u, v = dot(arm, across) * scale, turned @ heading * scale
+        reaches = (dot(c - a, turned) * scale)[(u >= 0) & (v >= 0) & (u + v <= 1)]
+        return view.depth(origin + np.outer(reaches, direction))

@@ -1,0 +1,79 @@
+"""Meshes and point clouds on the GPU, each uploaded once and kept while it is drawn."""
+
+import ctypes
+from collections.abc import Iterable
+
+import numpy as np
+from OpenGL import GL
+
+from ...model.scene.geometry import Part
+from .objects import Texture
+
+
+class MeshBuffer:
+    def __init__(self, part: Part) -> None:
+        # Offsets from a point of the mesh stay exact in 32 bits, even in map coordinates.
+        self.origin = part.positions[0]
+        self._part, self._array = part, GL.glGenVertexArrays(1)
+        self._buffers: list[int] = []
+        GL.glBindVertexArray(self._array)
+        columns = (part.positions - self.origin, part.normals, part.colours, part.uvs)
+        for place, column in enumerate(columns):
+            if column is not None:
+                in_bytes = column.dtype == np.uint8
+                self._upload(GL.GL_ARRAY_BUFFER, column if in_bytes else column.astype(np.float32))
+                kind = GL.GL_UNSIGNED_BYTE if in_bytes else GL.GL_FLOAT
+                GL.glEnableVertexAttribArray(place)
+                GL.glVertexAttribPointer(
+                    place, column.shape[1], kind, in_bytes, 0, ctypes.c_void_p()
+                )
+        if part.triangles is not None:
+            self._upload(GL.GL_ELEMENT_ARRAY_BUFFER, part.triangles.astype(np.uint32))
+
+    def _upload(self, target: int, rows: np.ndarray) -> None:
+        self._buffers.append(GL.glGenBuffers(1))
+        GL.glBindBuffer(target, self._buffers[-1])
+        GL.glBufferData(target, rows.nbytes, np.ascontiguousarray(rows), GL.GL_STATIC_DRAW)
+
+    def draw(self) -> None:
+        GL.glBindVertexArray(self._array)
+        # What a part does not have: no normal, which means flat faces, and white.
+        GL.glVertexAttrib3f(1, 0, 0, 0)
+        GL.glVertexAttrib4f(2, 1, 1, 1, 1)
+        if self._part.triangles is None:
+            GL.glDrawArrays(GL.GL_POINTS, 0, len(self._part.positions))
+        else:
+            GL.glDrawElements(GL.GL_TRIANGLES, self._part.triangles.size, GL.GL_UNSIGNED_INT, None)
+
+    def delete(self) -> None:
+        GL.glDeleteBuffers(len(self._buffers), self._buffers)
+        GL.glDeleteVertexArrays(1, [self._array])
+
+
+class Meshes:
+    def __init__(self) -> None:
+        self._buffers: dict[Part, MeshBuffer] = {}
+        self._textures: dict[
+            int, Texture
+        ] = {}  # by the identity of their pixels, which parts share
+        self._white = Texture(np.full((1, 1, 4), 255, np.uint8))
+
+    def keep_only(self, parts: Iterable[Part]) -> None:
+        kept = set(parts)
+        for part in self._buffers.keys() - kept:
+            self._buffers.pop(part).delete()
+        for key in self._textures.keys() - {id(part.texture) for part in self._buffers}:
+            self._textures.pop(key).delete()
+
+    def bound(self, part: Part) -> MeshBuffer:
+        """Its buffer, with its texture made current."""
+        if part not in self._buffers:
+            self._buffers[part] = MeshBuffer(part)
+        if part.texture is None or part.uvs is None:
+            self._white.bind()
+        else:
+            if id(part.texture) not in self._textures:
+                skip = -(-max(part.texture.shape) // int(GL.glGetIntegerv(GL.GL_MAX_TEXTURE_SIZE)))
+                self._textures[id(part.texture)] = Texture(part.texture[::skip, ::skip])
+            self._textures[id(part.texture)].bind()
+        return self._buffers[part]

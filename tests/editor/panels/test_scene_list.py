@@ -1,0 +1,73 @@
+import numpy as np
+import pytest
+
+from weldline.editor.panels.scene_list import EYE, LOCK, NAME
+from weldline.model import Lens, Scene, SceneObject
+from weldline.render.theme import THEME
+
+
+def click_in_list(user, name, column=NAME):
+    panel = user.docks.scene_list
+    index = panel.tree.indexFromItem(panel.items[name], column)
+    user.click(panel.tree.visualRect(index).center(), on=panel.tree.viewport())
+
+
+def test_add_rename_duplicate_and_delete(user):
+    user.keys("Shift+A")
+    user.pick("Camera")
+    user.activate()
+    user.keys("F2")
+    user.write("<b>A & B</b>")
+    user.keys("Return", "Shift+D")
+    assert [each.name for each in user.scene] == ["Cube", "<b>A & B</b>", "<b>A & B</b>.001"]
+    click_in_list(user, "Cube")
+    user.keys("Del")
+    assert [each.kind for each in user.scene] == ["camera", "camera"]
+
+
+def test_a_hidden_object_is_not_drawn(user):
+    assert user.shows(THEME.continuity[-1])
+    click_in_list(user, "Cube", EYE)
+    assert not user.shows(THEME.continuity[-1])
+
+
+def test_a_locked_object_cannot_be_changed(user):
+    click_in_list(user, "Cube", LOCK)
+    locked = user.scene
+    user.drag(user.weld(3), user.weld(3) + 20)
+    user.go_to(1.0)
+    user.keys("I")
+    assert user.scene is locked
+    assert "locked" in user.status
+
+
+def test_parenting_makes_no_jump_and_the_child_then_rides_along(user):
+    user.pick("Object", "Add", "Empty")
+    user.go_to(2.0)
+    before = user.scene.pose("Empty", 2.0)
+    user.open_tab(user.docks.inspector, "Object")
+    user.choose("Parent", "Cube")
+    assert all(map(np.allclose, before, user.scene.pose("Empty", 2.0)))
+    plot = user.docks.plots.plots[0]
+    assert np.allclose(plot.signal.values, user.scene.motion("Empty", plot.times).linear[1])
+    assert plot.signal.sizes.max() > 1
+
+
+@pytest.mark.parametrize(("looks", "ahead"), [("-z", -1), ("+z", 1)])
+def test_a_frustum_opens_the_way_that_its_camera_looks(user, looks, ahead):
+    user.load(Scene((SceneObject("Camera", kind="camera", lens=Lens(looks=looks)),)))
+    user.keys("7")
+    _, columns = np.nonzero((np.abs(user.pixels() - (245, 217, 138)).max(axis=2) < 25).T)
+    # Seen from above, +Z is down the picture.
+    assert np.sign(columns.mean() - user.canvas.view.project(np.zeros(3))[1]) == ahead
+
+
+def test_the_field_of_view_is_animated_and_widens_the_frustum(user):
+    user.load(Scene((SceneObject("Camera", kind="camera"),), end=4))
+    user.open_tab(user.docks.inspector, "Object")
+    user.push("Key field of view")
+    narrow = user.pixels()
+    user.go_to(2.0)
+    user.enter("Field of view", "90")
+    assert np.allclose(user.scene["Camera"].field_of_view([0, 2]), [[0.8], [np.pi / 2]])
+    assert (user.pixels() != narrow).any()
