@@ -70,10 +70,12 @@ def _images(text: str) -> list[Image]:
     for number, line in enumerate(text.split("\n"), 1):
         words = line.split(maxsplit=10)
         if not words or words[0].startswith("#"):
+            points_due = False
             continue
-        # Points come in threes, so never ten numbers, and the third is a whole one.
+        # Points come in threes, so never ten numbers. Ids are whole, and a point's comes third.
         named = len(words) == 10 or (len(words) > 10 and not is_number(words[9]))
-        if points_due and not named and len(words) in (3, 6, 9, 11) and "." not in words[2]:
+        points = not named and len(words) in (3, 6, 9, 11) and "." not in words[2]
+        if points and (points_due or "." in words[0]):
             points_due = False
             continue
         if not named:

@@ -25,6 +25,10 @@ class Format:
     write_options: tuple[str, ...] = ()  # the fields of `WriteOptions` that apply
     one_object: bool = False  # it holds a single object's motion
 
+    @property
+    def has_up_axis(self) -> bool:
+        return self.name not in ("csv", "tsv", "obj", "stl", "ply")
+
     def read(self, source: Source) -> Scene:
         return self._code.read(source)
 

@@ -27,7 +27,7 @@ _NUMBER = re.compile(
 _EITHER = r"(?<![^\0])\s*[-+\u2212]?[1-9]\d{{0,2}}[{}]\d{{3}}\s*(?![^\0])"
 _CLOCK = re.compile(r"(?:(\d{1,6}):)?(\d{1,6}):(\d\d(?:[.,]\d+)?)")
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
-_FORMULA = "=+-@'"
+_FORMULA = tuple("=+-@'")
 
 
 def is_number(cell: str) -> bool:
@@ -128,10 +128,10 @@ def counted_from_first(column: str, values: Array, factor: float) -> tuple[Array
 
 def name_cell(name: str) -> str:
     """An apostrophe in front keeps a spreadsheet from taking a name for a formula."""
-    quoted = "'" * (name[0] in _FORMULA or name[0].isspace()) + name
-    return '"' + quoted.replace('"', '""') + '"'
+    guarded = "'" * name.startswith(_FORMULA) + name
+    return '"' + guarded.replace('"', '""') + '"'
 
 
 def name_in(cell: str) -> str:
-    guarded = len(cell) > 1 and cell[0] == "'" and (cell[1] in _FORMULA or cell[1].isspace())
-    return cell[1:] if guarded else cell.strip()
+    name = cell.strip()
+    return name[1:] if name.startswith("'") and name[1:].startswith(_FORMULA) else name

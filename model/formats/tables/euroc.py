@@ -8,8 +8,9 @@ from ...curves.piecewise import in_blocks
 from ...scene.scene import Scene
 from ..exchange import ReadOptions, Source, Survey, Target
 from . import rows
-from .reading import read_table, survey_table
+from .reading import read_table
 from .sheet import Dialect
+from .surveying import survey_table
 from .writing import only_one, report, take_of
 
 EUROC = Dialect(

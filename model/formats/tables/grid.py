@@ -40,7 +40,7 @@ class Grid:
         plain = [line for line, comment in zip(lines, comments, strict=True) if not comment]
         separator = _separator(plain)
         rows = [_cells(_COMMENT_LEAD.sub("", line), separator) for line in lines]
-        header, start = _header_and_start(rows, comments)
+        header, start = _header_and_start(rows, comments, separator)
         body = text[sum(map(len, lines[:start])) + start :]
         if any(mark in body for mark in "#%/"):
             body = _COMMENT_LINE.sub("", body)
@@ -50,7 +50,7 @@ class Grid:
             if row and not skip
         ]
         names = [] if header is None else _names(rows, header, start)
-        width = len(names) or max(map(len, first[:1]))
+        width = len(names) or mode(map(len, first))
         if width > MOST_COLUMNS:
             raise WeldlineError(f"it has more than the limit of {MOST_COLUMNS:,} columns")
         headers, *shown = (tuple((row + [""] * width)[:width]) for row in [names, *first])
@@ -62,6 +62,8 @@ class Grid:
         numeric = [place for place, cell in enumerate(self.first_rows[0]) if is_number(cell)]
         fewest, most = max([*wanted, *numeric]) + 1, len(self.headers)
         parts: list[list[str]] = [[] for _ in wanted]
+        if self.body.count("\n") > MOST_ROWS:
+            raise WeldlineError(f"it has more than the limit of {MOST_ROWS:,} rows")
         rows, done = filter(any, _rows(self.body, self.separator)), 0
         try:
             while block := list(islice(rows, _BLOCK)):
@@ -71,8 +73,7 @@ class Grid:
                 cells = list(zip(*block, strict=False))
                 for part, place in zip(parts, wanted, strict=True):
                     part.append(JOINT.join(cells[place]))
-                if (done := done + len(block)) > MOST_ROWS:
-                    raise WeldlineError(f"it has more than the limit of {MOST_ROWS:,} rows")
+                done += len(block)
         except csv.Error:
             raise WeldlineError("a quotation mark is never closed, or a cell is huge") from None
         return [JOINT.join(part) for part in parts]
@@ -147,22 +148,30 @@ def _separator(lines: list[str]) -> str:
     raise WeldlineError("it has no rows of numbers")
 
 
-def _header_and_start(rows: list[Row], comments: list[bool]) -> tuple[int | None, int]:
+def _header_and_start(
+    rows: list[Row], comments: list[bool], separator: str
+) -> tuple[int | None, int]:
     """The header is the row that names the most roles. Titles above it may hold numbers too."""
     counts = [0 if skip else _numbers_in(row) for row, skip in zip(rows, comments, strict=True)]
     if not any(counts):
         raise WeldlineError("it has no rows of numbers")
     full = [line for line, count in enumerate(counts) if count >= min(max(counts), 3)]
     width = mode(len(rows[line]) for line in full)
+    # Split at spaces, any sentence in a comment could pass for a header.
+    widths = range(width, width + 1 if separator == SPACES else MOST_COLUMNS)
     scores = [
         len({heading(cell).role for cell in row[:200]} - {"", "other"})
-        * (not count and (len(row) == width or not comment))
+        * (not count and (len(row) in widths or not comment))
         for row, count, comment in zip(rows[: full[-1]], counts, comments, strict=False)
     ]
     if max(scores, default=0) >= 2:
         header = scores.index(max(scores))
         return header, next(line for line in range(header + 1, len(rows)) if counts[line])
-    start = next(line for line, count in enumerate(counts) if count >= min(max(counts), 2))
+    start = next(
+        line
+        for line, (row, count) in enumerate(zip(rows, counts, strict=True))
+        if count >= min(max(counts), 2) and (len(row) == width or 2 * count > len(row))
+    )
     above = [line for line in range(start) if len(rows[line]) == len(rows[start])]
     return next((line for line in reversed(above) if not comments[line]), None), start
 

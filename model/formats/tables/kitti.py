@@ -19,7 +19,7 @@ from ..exchange import ReadOptions, Source, Survey, Target
 from . import cells, poses, rows
 from .grid import Grid
 from .poses import Poses
-from .sheet import input_fps
+from .sheet import given_decimal, input_fps
 from .text import counted, decoded
 from .writing import only_one, remark_on_up, report, take_of
 
@@ -30,7 +30,7 @@ _LENS, _REST = Lens(1241, 376, looks="+z"), Rest(field_of_view=(2 * np.arctan(18
 
 def read(source: Source) -> Scene:
     grid = Grid.of(decoded(source.data))
-    values = np.column_stack(_numbers(grid, WIDTH)[1])
+    values = np.column_stack(_numbers(grid, WIDTH, source.options)[1])
     kept = poses.present_rows(values, grid.place, source.notes)
     matrices = values[kept].reshape(-1, 3, 4)
     rotations = poses.rotations_of(matrices[..., :3], lambda row: grid.place(int(kept[row])))
@@ -47,12 +47,12 @@ def read(source: Source) -> Scene:
     return poses.with_origin(Scene((camera,), up=source.options.up or "-y", fps=fps), origin)
 
 
-def _numbers(grid: Grid, width: int) -> tuple[list[str], list[Array]]:
+def _numbers(grid: Grid, width: int, options: ReadOptions) -> tuple[list[str], list[Array]]:
     if len(grid.headers) != width:
         found = counted(len(grid.headers), "value")
         raise WeldlineError(f"{grid.place(0)} has {found}, not {width}")
     texts = grid.columns(range(width))
-    decimal = cells.decimal_mark(texts, grid.separator)
+    decimal = given_decimal(options) or cells.decimal_mark(texts, grid.separator)
     texts = [cells.plain(text, decimal) for text in texts]
     return texts, [
         cells.numbers_in(text, partial(grid.place, column=column))
@@ -73,7 +73,7 @@ def _given_times(source: Source, count: int) -> tuple[Array, Decimal] | None:
         return None
     with within(file.name):
         grid = Grid.of(decoded(storage.read_bytes(file)))
-        (text,), (values,) = _numbers(grid, 1)
+        (text,), (values,) = _numbers(grid, 1, source.options)
         for row in np.flatnonzero(np.isnan(values))[:1].tolist():
             raise WeldlineError(f"{grid.place(row)}: the time is NaN")
     if len(values) != count:

@@ -1,6 +1,7 @@
 """A table of poses as a scene, or as a survey of how it would be read."""
 
-from collections.abc import Callable
+import unicodedata
+from collections.abc import Sequence
 from dataclasses import replace
 from decimal import Decimal
 from functools import partial
@@ -13,21 +14,21 @@ from ...errors import WeldlineError
 from ...rotation.euler import from_euler
 from ...scene.objects import Rest, SceneObject
 from ...scene.scene import Scene
-from ..exchange import Source, Survey
+from ..exchange import Source
 from . import cells, poses
-from .grid import Grid
 from .headings import heading
 from .poses import Poses
 from .roles import EULER, POSITION, QUATERNION, TIME_UNITS
 from .sheet import UNITS, Dialect, Sheet, input_fps
-from .text import OPENING, QuestionError, decoded, opening, shown
+from .text import decoded, shown
 
 MOST_OBJECTS = 10_000
+_MOST_NOTES = 10
 _STAMPED = 1e5  # seconds; a table that starts later than this shows a clock, not a timeline
 
 
 def read_table(source: Source, dialect: Dialect) -> Scene:
-    sheet = _sheet(decoded(source.data), source, dialect)
+    sheet = Sheet.of(decoded(source.data), source.options, dialect)
     _note_columns(sheet)
     whole, origin = _poses(sheet)
     timed = "t" in sheet.columns
@@ -45,7 +46,7 @@ def read_table(source: Source, dialect: Dialect) -> Scene:
             own = replace(own, times=np.arange(len(rows)) / input_fps(source.options))
         note = partial(_note, sheet.notes, f"{shown(name)}: " * (len(groups) > 1))
         # Finding a line means reading the file again, which is too slow for each of many objects.
-        quiet = len(sheet.notes) > 10
+        quiet = len(sheet.notes) > _MOST_NOTES
         place = (lambda row: f"row {row + 1}") if quiet else sheet.grid.place
         own = poses.in_order(own, place, note)
         recording = bool(dialect.columns or origin) or poses.is_dense(own.times, timed)
@@ -53,22 +54,11 @@ def read_table(source: Source, dialect: Dialect) -> Scene:
             poses.remark_on(own, note)
             rates.append(poses.rate_of(own.times))
         objects.append(own.as_object(name, recording, **camera))
-    source.notes.extend(sheet.notes[:20])
-    source.notes.extend(
-        [f"There are {len(sheet.notes) - 20:,} more such notes."] * (len(sheet.notes) > 20)
-    )
+    source.notes.extend(sheet.notes[:_MOST_NOTES])
+    if len(sheet.notes) > _MOST_NOTES:
+        source.notes.append(f"There are {len(sheet.notes) - _MOST_NOTES:,} more such notes.")
     fps = max(rates, default=poses.USUAL_FPS) if timed else input_fps(source.options)
     return poses.with_origin(Scene(tuple(objects), up=sheet.up, fps=fps), origin)
-
-
-def _sheet(text: str, source: Source, dialect: Dialect) -> Sheet:
-    grid = Grid.of(text)
-    if {"x^0", "x^1"} <= {name.lower() for name in grid.headers}:
-        raise WeldlineError(
-            "it is a Crazyflie trajectory, whose rows are the coefficients of polynomial pieces "
-            "and not poses. Open its waypoints, or a table sampled from it"
-        )
-    return Sheet(grid, source.options, dialect)
 
 
 def _note(notes: list[str], prefix: str, sentence: str) -> None:
@@ -109,14 +99,15 @@ def _poses(sheet: Sheet) -> tuple[Poses, Decimal]:
         sheet.notes,
     )
 
-    def gathered(group: Any) -> Array:
+    def gathered(group: Sequence[str]) -> Array:
         zeros = np.zeros(len(rows))
         return np.column_stack([values[role][rows] if role in values else zeros for role in group])
 
     rotations = None
     if "qw" in roles:
-        place: Callable[[int], str] = lambda row: grid.place(int(rows[row]))  # noqa: E731
-        rotations = poses.checked_quaternions(gathered(QUATERNION), place, sheet.notes)
+        rotations = poses.checked_quaternions(
+            gathered(QUATERNION), lambda row: grid.place(int(rows[row])), sheet.notes
+        )
     elif set(roles) & set(EULER):
         order = sheet.euler_order
         rotations = from_euler(gathered(["r" + axis for axis in order]), order)
@@ -127,7 +118,10 @@ def _poses(sheet: Sheet) -> tuple[Poses, Decimal]:
                 "Read the Euler angles as Rz Ry Rx: about the fixed X, then Y, then Z."
             )
     times, origin = _times(sheet, rows)
-    return Poses(rows, times, gathered(POSITION) if "x" in roles else None, rotations), origin
+    absent = [axis for axis in POSITION if axis not in roles]
+    if 0 < len(absent) < 3:
+        sheet.notes.append(f"No column is {' or '.join(absent)}, so that is zero throughout.")
+    return Poses(rows, times, gathered(POSITION) if len(absent) < 3 else None, rotations), origin
 
 
 def _times(sheet: Sheet, rows: Indices) -> tuple[Array, Decimal]:
@@ -162,42 +156,10 @@ def _groups(sheet: Sheet, rows: Indices) -> dict[str, Indices]:
     if "" in numbers:
         row = int(rows[(codes == numbers[""]).argmax()])
         raise WeldlineError(f"{sheet.grid.place(row, sheet.columns.index('id'))}: the id is empty")
+    spellings: dict[str, str] = {}
+    for name in numbers:
+        bare = unicodedata.normalize("NFKC", name).casefold().strip(".")
+        if (first := spellings.setdefault(bare, name)) != name:
+            sheet.notes.append(f"{shown(first)} and {shown(name)} look alike, but are two objects.")
     parts = np.split(np.argsort(codes, kind="stable"), np.cumsum(np.bincount(codes))[:-1])
     return dict(zip(numbers, parts, strict=True))
-
-
-def survey_table(source: Source, dialect: Dialect) -> Survey:
-    """From the opening rows alone, unless the rest may answer what they leave open."""
-    found = _survey(_sheet(opening(source.data), source, dialect))
-    if found.question and found.options.columns and len(source.data) > OPENING:
-        return _survey(_sheet(decoded(source.data), source, dialect))
-    return found
-
-
-def _survey(sheet: Sheet) -> Survey:
-    questions: list[str] = []
-
-    def settled(answer: Callable[[], Any]) -> Any:
-        try:
-            return answer()
-        except QuestionError as error:
-            questions.append(error.question)
-        except WeldlineError:  # Other columns or units may mend it; if not, reading says why.
-            pass
-        return None
-
-    columns = settled(lambda: sheet.columns)
-    roles = set(columns or sheet.proposed)
-    filled: dict[str, Any] = {"up": sheet.up, "columns": columns or sheet.options.columns}
-    if columns and (settled(lambda: sheet.decimal) != "point" or sheet.options.decimal):
-        filled["decimal"] = settled(lambda: sheet.decimal)
-    for option, (covered, _) in UNITS.items():
-        if roles & set(covered):
-            units = set((settled(partial(sheet.units, option)) or {}).values())
-            filled[option] = units.pop() if len(units) == 1 else getattr(sheet.options, option)
-    if roles & set(EULER):
-        filled["euler_order"] = sheet.euler_order
-    if "t" not in roles:
-        filled["input_fps"] = input_fps(sheet.options)
-    grid, options = sheet.grid, replace(sheet.options, **filled)
-    return Survey(options, tuple(filled), (), grid.headers, grid.first_rows, "".join(questions[:1]))

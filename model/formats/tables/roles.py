@@ -24,8 +24,8 @@ DECIMAL_MARKS = {"point": ".", "comma": ","}
 USUAL_EULER_ORDER = "zyx"
 
 
-def fault_in(roles: tuple[str, ...]) -> str:
-    """Why these columns do not make a pose, if they do not."""
+def fault_in(roles: tuple[str, ...], chosen: bool = False) -> str:
+    """Why these columns do not make a pose, if they do not. A user may choose a flat path."""
     given = set(roles)
     for role in ROLES[1:]:
         if roles.count(role) > 1:
@@ -34,7 +34,7 @@ def fault_in(roles: tuple[str, ...]) -> str:
         return "A rotation is either a quaternion or Euler angles, not both."
     if given >= {"t", "frame"}:
         return "Times come either from t or from frame, not both."
-    for group in (POSITION, QUATERNION):
+    for group in (QUATERNION,) if chosen else (POSITION, QUATERNION):
         if given & set(group) and (missing := [role for role in group if role not in given]):
             return f"No column is known to be {' or '.join(missing)}."
     if not given & {*POSITION, *QUATERNION, *EULER}:

@@ -57,11 +57,21 @@ class Sheet:
     dialect: Dialect
     notes: list[str] = field(default_factory=list)
 
+    @classmethod
+    def of(cls, text: str, options: ReadOptions, dialect: Dialect) -> "Sheet":
+        grid = Grid.of(text)
+        if {"x^0", "x^1"} <= {name.lower() for name in grid.headers}:
+            raise WeldlineError(
+                "it is a Crazyflie trajectory, whose rows are the coefficients of polynomial "
+                "pieces and not poses. Open its waypoints, or a table sampled from it"
+            )
+        return cls(grid, options, dialect)
+
     @cached_property
     def columns(self) -> tuple[str, ...]:
         """A role for each column."""
         roles = self.proposed
-        if fault := fault_in(roles):
+        if fault := fault_in(roles, chosen=self.options.columns is not None):
             if not any(self.grid.headers) and self.options.columns is None:
                 fault = f"The table has {counted(len(roles), 'column')} and no header."
             example = "t,x,y,z,qx,qy,qz,qw" if len(roles) == 8 else "t,x,y,z"
@@ -98,8 +108,10 @@ class Sheet:
         clock = (self.texts.get("t") or self.texts.get("frame") or "").split(cells.JOINT)
         if "" in ids:
             return False
-        if len(set(clock)) < len(clock) or len(set(ids)) == 1:
-            return len(set(zip(ids, clock, strict=False))) > len(set(clock)) or len(set(ids)) == 1
+        # Objects share times. A repeated stamp here and there is not enough.
+        shared = len(set(zip(ids, clock, strict=False))) - len(set(clock))
+        if shared >= len(set(ids)) - 1:
+            return True
         label = self.grid.headers[self.proposed.index("id")].strip().lower() == "name"
         return 2 * len(set(ids)) <= len(ids) and not label
 
@@ -110,8 +122,8 @@ class Sheet:
 
     @cached_property
     def decimal(self) -> str:
-        if self.options.decimal is not None:
-            return _chosen(self.options.decimal, DECIMAL_MARKS, "decimal mark")
+        if given := given_decimal(self.options):
+            return given
         numeric = [
             self.texts[role]
             for role in self.columns
@@ -189,6 +201,10 @@ def input_fps(options: ReadOptions, usual: float = USUAL_FPS) -> float:
     fps = usual if options.input_fps is None else options.input_fps
     check_rate(fps)
     return float(fps)
+
+
+def given_decimal(options: ReadOptions) -> str | None:
+    return options.decimal and _chosen(options.decimal, DECIMAL_MARKS, "decimal mark")
 
 
 def _chosen(word: str, known: Mapping[str, object], what: str) -> str:

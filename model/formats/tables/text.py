@@ -14,8 +14,9 @@ _TWO_ASCII = re.compile(rb"[\0-\x7f]{2}")
 
 def decoded(data: bytes) -> str:
     """Every line ends in a plain newline."""
-    # Tables of numbers look like noise to the detector, so nothing is refused for that.
-    match = from_bytes(data, cp_isolation=_ENCODINGS, threshold=100, language_threshold=2).best()
+    # Numbers look like noise to the detector's scores, so the first encoding that fits is taken.
+    fits = from_bytes(data, cp_isolation=_ENCODINGS, threshold=100, language_threshold=2)
+    match = min(fits, key=lambda each: _ENCODINGS.index(each.encoding), default=None)
     if match is None or "\0" in (text := str(match)):
         raise WeldlineError("it is not text in UTF-8, UTF-16 or Windows-1252")
     return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")

@@ -8,8 +8,9 @@ from ...scene.lens import Lens
 from ...scene.scene import Scene
 from ..exchange import ReadOptions, Source, Survey, Target
 from . import rows
-from .reading import read_table, survey_table
+from .reading import read_table
 from .sheet import Dialect
+from .surveying import survey_table
 from .writing import only_one, remark_on_up, report, take_of
 
 # The benchmark's camera has 640 by 480 pixels and a focal length of 525.

@@ -5,6 +5,7 @@ import numpy as np
 from ...arrays import Array
 from .text import ask
 
+SURELY_DEGREES = 8 * np.pi
 # Unix time from 1973 to 2286 has ten digits or nearly, and three more in each finer unit.
 _UNIX = {"ms": (1e11, 1e13), "us": (1e14, 1e16), "ns": (1e17, 1e19)}
 
@@ -32,7 +33,7 @@ def angle_unit_of(angles: Array) -> str:
         return "deg"
     # Radians pass a whole turn only on an axis that spins, and not in round numbers.
     beyond = int((reach > 2 * np.pi + 0.02).sum())
-    if beyond > 1 or (beyond and (reach.max() > 8 * np.pi or not (angles % 0.5).any())):
+    if beyond > 1 or (beyond and (reach.max() > SURELY_DEGREES or not (angles % 0.5).any())):
         return "deg"
     steps = np.abs(np.diff(angles, axis=0))
     wraps = np.abs(steps - 2 * np.pi) < 0.3

@@ -125,9 +125,8 @@ def _own_stamps(scene: Scene, own: SceneObject) -> Array | None:
     times = tracks[0].times
     linear = all((track.modes == Mode.LINEAR).all() for track in tracks)
     # Keys as close as the frames are a recording still, once it has been smoothed.
-    recorded = usual_step(times) * scene.fps < 1.5 or (
-        linear and (bool(scene.time_origin) or is_dense(times))
-    )
+    signs = usual_step(times) * scene.fps < 1.5, bool(scene.time_origin) or is_dense(times)
+    recorded = any(signs) if linear else all(signs)
     return times[times <= max(scene.stop, times[0])] if recorded else None
 
 
