@@ -110,7 +110,7 @@ class Sheet:
             return False
         # Objects share times. A repeated stamp here and there is not enough.
         shared = len(set(zip(ids, clock, strict=False))) - len(set(clock))
-        if shared >= len(set(ids)) - 1:
+        if shared >= len(set(ids)) - 1 or 4 * shared > len(ids):
             return True
         label = self.grid.headers[self.proposed.index("id")].strip().lower() == "name"
         return 2 * len(set(ids)) <= len(ids) and not label

@@ -25,3 +25,10 @@ def test_what_is_left_is_named(weldline):
     path = Spline.through([0, 1, 2], [(0, 0, 0), (1, 0, 0), (3, 0, 0)], ["linear", "step", "auto"])
     save(Scene((SceneObject("Door", path),)), "step.weld")
     assert "2.000 s  Door    gap      2 m" in weldline("smooth step.weld step.weld").err
+
+
+def test_a_format_that_cannot_keep_the_class_is_explained(weldline):
+    assert "cannot stay C2" in weldline("smooth move.weld out.glb").err
+    assert weldline("check out.glb").status == 1
+    assert "cannot stay" not in weldline("smooth move.weld out.glb --to c1").err
+    assert weldline("check out.glb --require c1").status == 0

@@ -98,7 +98,7 @@ BAD_FILES = {
     "nested too deeply": b'{"a": ' + b"[" * 100_000,
     "version is 2.*newer Weldline": changed('"version": 1', '"version": 2, "timing": []'),
     "missing required field `version`": changed('"version": 1,', ""),
-    "line 26: .*NaN": changed("[0.0, 0.0, 0.0]", "[0.0, NaN, 0.0]"),
+    "line 27: .*NaN": changed("[0.0, 0.0, 0.0]", "[0.0, NaN, 0.0]"),
     "line 5: .*29,97": changed("29.97", "29,97"),
     "out of range.*fps": changed("29.97", "1e999"),
     "'Cube': position: value must be finite": changed("[0.0, 0.0, 0.0]", "[0.0, 1e300, 0.0]"),
