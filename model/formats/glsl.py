@@ -5,7 +5,6 @@ its own period. There is no trigonometry, since GLSL promises little about its a
 """
 
 import re
-from math import degrees
 from textwrap import indent
 
 import numpy as np
@@ -18,7 +17,7 @@ from .gltf.allowances import allowances, extent
 from .gltf.fitting import fitted
 from .gltf.keys import Keys
 from .gltf.reel import Reel
-from .gltf.rounding import single
+from .gltf.rounding import in_words, single
 
 MOST_ROWS = 16_384  # of all tables together; a cubic key takes three and any other key one
 
@@ -194,5 +193,5 @@ def _note_rounding(target: Target, lead: SceneObject) -> None:
     if distance > target.options.tolerance or angle > target.options.angle_tolerance:
         target.notes.append(
             "GLSL's float32 times and values cannot hold the tolerances here."
-            f" Their rounding alone is about {distance * 1000:.2g} mm and {degrees(angle):.2g}°."
+            f" Their rounding alone is about {in_words(distance, angle)}."
         )

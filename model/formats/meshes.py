@@ -5,12 +5,11 @@ import stat
 import threading
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
 
 from .. import storage
 from ..errors import WeldlineError, within
 from ..scene.geometry import Asset, Geometry
-from ..scene.objects import SceneObject
+from ..scene.objects import Kind, SceneObject
 from ..scene.scene import Scene
 from .exchange import Source, Survey
 from .gltf.document import MAGIC, Document
@@ -47,12 +46,13 @@ def load_geometry(asset: Asset) -> Geometry:
 
 
 def read(source: Source) -> Scene:
-    found = contents(source.path, source.data)
+    path = Path(storage.linked(source.path.name, source.path.parent))
+    found = contents(path, source.data)
     if not found.meshes or isinstance(geometry := found.meshes[0], str):
         raise WeldlineError("it has no faces or points")
     source.notes.extend(found.notes)
-    kind: Any = "point_cloud" if geometry.is_cloud else "mesh"
-    shown = SceneObject(source.path.stem, kind=kind, asset=Asset(str(source.path)))
+    kind: Kind = "point_cloud" if geometry.is_cloud else "mesh"
+    shown = SceneObject(path.stem, kind=kind, asset=Asset(str(path)))
     return Scene((shown,), up=source.options.up or "+y")
 
 

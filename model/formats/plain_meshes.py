@@ -1,5 +1,6 @@
 """OBJ, STL and PLY as parts. trimesh parses them; the files that they name are opened here."""
 
+import logging
 import re
 from io import BytesIO
 from pathlib import Path
@@ -25,6 +26,9 @@ from .gltf.surfaces import (
 Fields = dict[str, Any]
 # Options such as "-s 1 1 1" come before a texture's name, which may hold spaces.
 _TEXTURE_OPTIONS = re.compile(r"^(-\w+( +(-?[\d.]+|on|off)(?= ))+ +)*")
+
+# With no handler, Python prints the tracebacks that trimesh logs for faults that it gets past.
+logging.getLogger("trimesh").addHandler(logging.NullHandler())
 
 
 def read_plain_mesh(kind: str, data: bytes, path: Path, notes: list[str]) -> Geometry:
@@ -149,6 +153,8 @@ def _part(
 
     faces, uvs = fields.get("faces"), getattr(fields.get("visual"), "uv", None)
     faces = None if faces is None or not len(faces) else triangulate_quads(faces).reshape(-1, 3)
+    if faces is not None and not len(faces):
+        raise WeldlineError("its faces have fewer than three corners")
     colours = _colours(fields.get("vertex_colors"))
     uvs = None if uvs is None else np.asarray(uvs)[:, :2] * (1, -1) + (0, 1)
     normals = None if faces is None else fields.get("vertex_normals")

@@ -30,7 +30,7 @@ class CompressedError(WeldlineError):
 
 class Document:
     def __init__(self, data: bytes, path: Path) -> None:
-        self.path = path
+        self.path = Path(storage.linked(path.name, path.parent))
         text, self._binary = _chunks(data) if data.startswith(MAGIC) else (data, None)
         self.root = _parsed(text)
         self._buffers: dict[int, memoryview] = {}
@@ -45,7 +45,7 @@ class Document:
                 raise WeldlineError("its data URI is not valid base64") from None
         path = beside(self.path, unquote(uri))
         # Any bytes pass for a buffer, so a private file could otherwise leave in an export.
-        near = path.is_relative_to(self.path.parent.resolve())
+        near = path.is_relative_to(self.path.parent)
         if not (picture or near or path.suffix.lower() == ".bin"):
             raise WeldlineError(f"{uri[:80]!r} is outside the file's folder and not a .bin file")
         if path not in self._files:

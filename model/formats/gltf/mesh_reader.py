@@ -41,6 +41,7 @@ def check_meshes(document: Document) -> None:
                 vertices += document.accessor(each.attributes["POSITION"]).count
                 if each.indices is not None:
                     count = document.accessor(each.indices).count
+                    vertices += count * (each.mode == POINTS)
                     corners += count * (3 if each.mode in (STRIP, FAN) else 1)
     check_size(vertices, MOST_VERTICES, "vertices")
     check_size(corners // 3, MOST_TRIANGLES, "triangles")

@@ -20,7 +20,7 @@ from .clips import Tracks, clip_names, read_clip
 from .cube import CUBE_NAME, GENERATOR
 from .document import CompressedError, Document
 from .mesh_reader import POINTS, check_meshes, drawn
-from .schema import Camera, Node, Root, entry
+from .schema import Camera, Node, entry
 from .surfaces import beside, check_size, to_srgb
 
 MOST_NODES = 100_000
@@ -163,7 +163,7 @@ def _mesh_kind(document: Document, index: int, left_out: Counter[str]) -> str:
 
 
 def _left_out(document: Document, notes: list[str]) -> Counter[str]:
-    root: Root = document.root
+    root = document.root
     for index, image in enumerate(root.images):
         if image.uri is not None and not image.uri.startswith("data:"):
             try:

@@ -1,6 +1,6 @@
 """Reading an export back, to say how closely it follows the scene."""
 
-from math import ceil, degrees
+from math import ceil
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from ..exchange import Source, Target
 from .keys import rotation_error
 from .reader import read
 from .reel import Reel
-from .rounding import inside, within_blur
+from .rounding import in_words, inside, within_blur
 
 # The check of a very large scene is thinned to about this many tracks, and samples of tracks.
 _MOST_LINKS, _MOST_SAMPLES = 6000, 3_000_000
@@ -43,7 +43,7 @@ def report(target: Target, scene: Scene, data: bytes, upright: Array, key_count:
         distance, angle = max(distance, apart.max(initial=0)), max(angle, turned.max(initial=0))
     if start < 0:
         target.notes.append(f"Every time is {-start:g} s later, as a clip starts at 0.")
-    worst = f"{distance * 1000:.2g} mm and {degrees(angle):.2g}°"
+    worst = in_words(distance, angle)
     part = f" (for one object in {stride})" * (stride > 1)
     target.notes.append(f"Wrote {key_count:,} keys. Read back, the worst error is {worst}{part}.")
     if distance > target.options.tolerance or angle > target.options.angle_tolerance:

@@ -71,6 +71,10 @@ class _Writer:
     def _extra(self, beside: SceneObject, role: str, **fields: object) -> int:
         return self.builder.add("nodes", {"name": _text(f"{beside.name} {role}"), **fields})
 
+    def _below(self, node: int, holder: SceneObject, role: str, **fields: object) -> int:
+        self._children(node).append(child := self._extra(holder, role, **fields))
+        return child
+
     def _pose(self, holder: SceneObject, named: int) -> int:
         """Place and animate an object. Returns the node that its parent holds."""
         turn = self.upright if holder.parent is None else quaternion.IDENTITY
@@ -123,9 +127,7 @@ class _Writer:
             for material, colour in written.materials.items():
                 self.clip.add_tint(material, colour, tint)
             if written.origin.any():
-                self._children(node).append(
-                    node := self._extra(holder, "mesh", translation=written.origin.tolist())
-                )
+                node = self._below(node, holder, "mesh", translation=written.origin.tolist())
             self._nodes[node]["mesh"] = written.mesh
 
     def _geometry(self, holder: SceneObject) -> Geometry | None:
@@ -161,8 +163,9 @@ class _Writer:
                 "field_of_view", camera, self.clip.keys(holder, "field_of_view", _within_view)
             )
         if lens.looks != "-z":
-            turn = np.roll(lens.to_graphics, -1).tolist()
-            self._children(node).append(node := self._extra(holder, "lens", rotation=turn))
+            node = self._below(
+                node, holder, "lens", rotation=np.roll(lens.to_graphics, -1).tolist()
+            )
         self._nodes[node]["camera"] = camera
 
 

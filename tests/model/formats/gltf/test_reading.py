@@ -219,5 +219,6 @@ def test_every_clip_of_every_sample_plays_as_in_three(shared, judges, errors, rn
         for each, node in zip(scene, played["nodes"], strict=True):
             found = errors(scene, each.name, played["times"], node["position"], node["quaternion"])
             # three.js plays keys that are not of unit length as they are, which bends its matrices.
-            rough = job[0].parent.name in ("Animation_SamplerType", "AnimatedTriangle")
-            assert (found < (1e-4, 0.5 if rough else 0.001)).all(), (job[:3], each.name)
+            rough = {"Animation_SamplerType_01": 0.3, "AnimatedTriangle": 0.02}
+            angle = rough.get(job[0].stem.removesuffix("_embedded"), 0.001)
+            assert (found < (1e-4, angle)).all(), (job[:3], each.name)

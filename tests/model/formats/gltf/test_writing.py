@@ -76,6 +76,10 @@ def test_awkward_scenes_stay_within_the_tolerances(awkward, export, worst):
 
 def test_the_validator_and_three_agree(awkward, family, export, judges, shared, errors, rng):
     scenes = [*awkward.values(), *(family() for _ in range(6))]
+    moving = awkward["hour"]["Cube"]
+    for scale in ((-2, 2, 2), (1, -1, 1), (1, -1, -1), (-1, -1, -1)):
+        mirror = replace(moving, name="Mirror", rest=Rest(scale=scale))
+        scenes.append(Scene((replace(moving, parent="Mirror"), mirror)))
     samples = ("obj/fuze.obj", "ply/sceaux_binary.ply", "gltf/Fox/Fox.gltf")
     scenes += [load(shared / "samples" / each) for each in samples]
     paths = [export(each, f"{i}.{('glb', 'gltf')[i % 2]}").path for i, each in enumerate(scenes)]
@@ -89,7 +93,8 @@ def test_the_validator_and_three_agree(awkward, family, export, judges, shared, 
             {node["name"]: node for node in played["nodes"]},
             np.add(played["times"], scene.start),
         )
-        for each in scene:
+        # three.js counts an object's own mirroring in its rotation, and a pose here does not.
+        for each in (each for each in scene if each.name != "Mirror"):
             found = errors(
                 scene, each.name, t, nodes[each.name]["position"], nodes[each.name]["quaternion"]
             )
