@@ -19,7 +19,9 @@ from .gltf.keys import Keys
 from .gltf.reel import Reel
 from .gltf.rounding import in_words, single
 
-MOST_ROWS = 16_384  # of all tables together; a cubic key takes three and any other key one
+# Drivers keep constant tables in 64 KiB. Past that Mesa's compiler, for one, runs for minutes.
+MOST_NUMBERS = 16_000
+_DENSE = 200  # keys in a track, from which it is worth thinning
 
 _HEADER = """\
 // The motion of "{label}", written by Weldline. For GLSL 330 and GLSL ES 300.
@@ -107,7 +109,7 @@ class _Shader:
         self.name = name = "_".join(["weld", *re.findall(r"[A-Za-z0-9]+", lead.name[:60])])
         self._allowances = allowances(target.scene.only([lead.name]), target.options)
         self.tables: list[str] = []
-        self.key_count = self._rows = 0
+        self.key_count = self._numbers = 0
         lineage = target.scene.lineage(lead.name)
         mirrored = any(each.scale or min(each.rest.scale) < 0 for each in lineage[1:])
         self.steps = ["position = vec3(0.0);", "vec4 turn;", "vec3 scale;"]
@@ -134,15 +136,16 @@ class _Shader:
             return _vector(holder.value(channel, 0.0))
         first, last = track.times[[0, -1]]
         with within(f"the {channel} of {holder.name!r}"):
-            reel = Reel(track, first, last)
-            keys = fitted(reel, self._allowances[holder.name][channel], blend_above=-np.inf)
+            reel, allowance = Reel(track, first, last), self._allowances[holder.name][channel]
+            keys = fitted(reel, allowance, -np.inf, thin=reel.native and len(track) > _DENSE)
         if len(keys) < 2:
             return _vector(keys.values[0])
-        self.key_count, self._rows = self.key_count + len(keys), self._rows + len(keys.rows)
-        if self._rows > MOST_ROWS:
+        self.key_count += len(keys)
+        self._numbers += len(keys) + keys.rows.size
+        if self._numbers > MOST_NUMBERS:
             raise WeldlineError(
-                f"its tables would have more than the limit of {MOST_ROWS:,} rows;"
-                " use fewer keys or wider tolerances"
+                f"its tables would have more than the limit of {MOST_NUMBERS:,} numbers;"
+                " widen the tolerance and the angle tolerance"
             )
         period = _number(last - first)
         wrap = f"    time -= {period} * floor((time - ({_number(first)})) / {period});\n"
@@ -192,6 +195,6 @@ def _note_rounding(target: Target, lead: SceneObject) -> None:
     angle = 4 * step + instant * np.linalg.norm(motion.angular[1], axis=1).max()
     if distance > target.options.tolerance or angle > target.options.angle_tolerance:
         target.notes.append(
-            "GLSL's float32 times and values cannot hold the tolerances here."
-            f" Their rounding alone is about {in_words(distance, angle)}."
+            "GLSL's float32 times and values cannot hold the tolerances everywhere."
+            f" Their rounding alone can reach about {in_words(distance, angle)}."
         )

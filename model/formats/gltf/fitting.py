@@ -24,14 +24,19 @@ _LEAST_DOT = 1e-3
 _WIDEST_TURN = 2 * np.arccos(2 * _LEAST_DOT)
 
 
-def fitted(reel: Reel, allowance: float, blend_above: float = THREE_BLENDS_ABOVE) -> Keys:
-    """Where float32 is coarser than the allowance, the keys are as close as it can hold."""
-    fit = _Fit(reel, allowance, blend_above)
+def fitted(
+    reel: Reel, allowance: float, blend_above: float = THREE_BLENDS_ABOVE, thin: bool = False
+) -> Keys:
+    """Where float32 is coarser than the allowance, the keys are as close as it can hold.
+
+    With `thin`, even corners and the keys of glTF's own curves may go, as in a dense recording.
+    """
+    fit = _Fit(reel, allowance, blend_above, thin)
     times = fit.seeds
     if len(times) < 2 or reel.interpolation == "STEP":
         return fit.keys(times)
     keys, demands = fit.tried(times)
-    if not reel.native:
+    if thin or not reel.native:
         latest = demands
         for _ in range(_SPREADING_ROUNDS):
             spread = fit.spread(times, latest)
@@ -46,7 +51,7 @@ def fitted(reel: Reel, allowance: float, blend_above: float = THREE_BLENDS_ABOVE
 
 
 class _Fit:
-    def __init__(self, reel: Reel, allowance: float, blend_above: float) -> None:
+    def __init__(self, reel: Reel, allowance: float, blend_above: float, thin: bool) -> None:
         self.reel, self.allowance = reel, allowance
         self.blend_above = blend_above if reel.turning else -np.inf
         knots = reel.knots
@@ -69,11 +74,11 @@ class _Fit:
         speeds = lengths(tangents)
         corners = lengths(tangents[:, OUT] - tangents[:, IN]) > 1e-6 * speeds.max(axis=1) + 1e-12
         still = (reel.apart(after[:-1], before[1:]) < 1e-14) & (speeds[:-1, OUT] < 1e-14)
-        kept = corners | jumps | np.append(still, True) | np.append(True, still)
+        kept = (corners & (not thin)) | jumps | np.append(still, True) | np.append(True, still)
         self.breaks = np.intersect1d(self.seeds, np.append(stored[kept], leaps))
         self.breaks = np.union1d(self.breaks, self.seeds[[0, -1]])
         # A long interval must not step over any of the track's own segments unseen.
-        self.probes = np.append(knots, inside(self.seeds, 0 if reel.native else 3))
+        self.probes = np.append(knots, inside(self.seeds, 0 if reel.native and not thin else 3))
         self.probes = self.probes[~within_blur(self.probes, self.jumps)]
         self.truth = reel.at(self.probes)[0]
 
@@ -118,7 +123,8 @@ class _Fit:
 
         steps = lengths(np.spacing(np.abs(keys.values).astype(np.float32)).astype(np.float64))
         floors = np.maximum(steps[:-1], steps[1:]) * (2 if reel.turning else 0.75)
-        demands = (errors / np.maximum(floors, self.allowance)) ** 0.25
+        power = 4 if keys.interpolation == "CUBICSPLINE" else 2
+        demands = (errors / np.maximum(floors, self.allowance)) ** (1 / power)
         if reel.turning:
             wide = dot(keys.values[:-1], keys.values[1:]) < _LEAST_DOT
             demands[wide] = np.maximum(demands[wide], 1.5)

@@ -11,7 +11,7 @@ from PySide6.QtGui import QOffscreenSurface, QOpenGLContext, QSurfaceFormat
 
 from weldline.model import QuaternionSpline, Scene, SceneObject, Spline, WeldlineError
 from weldline.model.formats import WriteOptions, encode
-from weldline.model.formats.glsl import MOST_ROWS
+from weldline.model.formats.glsl import MOST_NUMBERS
 from weldline.model.scene.objects import Rest
 
 MAIN = """
@@ -103,8 +103,16 @@ def test_a_name_stays_text(context, name):
         assert run(glsl(scene), [0.0], version)[0].tolist() == [[1, 2, 3]]
 
 
+def test_a_recording_too_dense_for_the_tables_is_thinned(context, errors, rng):
+    t = np.arange(5000) / 500
+    points = np.sin(t[:, None] * (1, 2, 3)) + rng.normal(size=(5000, 3)) * 1e-5
+    scene = Scene((SceneObject("Cube", Spline.through(t, points, "linear")),))
+    t = t.astype(np.float32)
+    assert errors(scene, "Cube", t, *run(glsl(scene), t))[0] < 1e-4
+
+
 def test_limits_are_stated(rng):
-    count = MOST_ROWS + 1
+    count = MOST_NUMBERS // 4 + 1
     path = Spline.through(np.arange(count), rng.normal(size=(count, 3)), "step")
     with pytest.raises(WeldlineError, match="limit of"):
         glsl(Scene((SceneObject("Cube", path),)))
