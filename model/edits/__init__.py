@@ -1,6 +1,7 @@
 """Every change that a user can make: a scene goes in, and a new scene comes out."""
 
 from .angles import euler_angles, set_axis_angle, set_euler
+from .fit import fit
 from .keys import (
     close_loop,
     delete_keys,
@@ -55,6 +56,7 @@ __all__ = [
     "duplicate",
     "euler_angles",
     "extend_path",
+    "fit",
     "flip_turn",
     "insert_weld",
     "key_pose",
