@@ -18,8 +18,8 @@ from .quintics import Quintics
 # More points than this in a segment hardly change its best shape.
 _MOST_POINTS = 48
 _MOST_CORRECTIONS = 3
-# Points between samples only decide what the samples leave open, but must outweigh rounding.
-_GUIDE_WEIGHT, _LEAST_WEIGHT = 0.1, 1e-10
+# Points between samples decide what the samples leave open, so they must outweigh rounding.
+_LEAST_WEIGHT = 1e-10
 # On a curve, a peak above this share of the tolerance is looked at closely.
 _SUSPECT = 0.5
 
@@ -58,8 +58,7 @@ class Draft:
 
     def _solved(self, state: Array, free: Flags, loop: bool) -> tuple[Array, Array]:
         original, points, shapes = self._original, self._points, self._shapes
-        weights = (points.allowed.min() / points.allowed) ** 2
-        weights = np.where(weights < 1, np.maximum(_GUIDE_WEIGHT * weights, _LEAST_WEIGHT), 1.0)
+        weights = np.maximum((points.allowed.min() / points.allowed) ** 2, _LEAST_WEIGHT)
         quintics = Quintics(self._times, points.owners, points.times, weights)
         wanted = original.unrolled(points.times, points.values) - shapes.route[points.owners]
         chords = np.diff(shapes.route, axis=0)

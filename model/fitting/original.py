@@ -56,17 +56,22 @@ class Original:
         """Samples are matched at the times `also` too, on the lines between them."""
         self.track, self.sampled = track, is_sampled(track)
         self.turning = isinstance(track, QuaternionSpline)
-        rounding = 64 * EPSILON * float(lengths(track.values).max())
-        self.tolerance = max(tolerance * (1 - 1e-9) - rounding / 16, rounding)
         # Stamps are where keys may go, and sites are where the fit is measured.
         if self.sampled:
             self.stamps = _with_others(track.times, also)
             steps = np.diff(self.stamps)
             usual = np.partition(steps, len(steps) // 4)[len(steps) // 4]
-            self._sites = subdivided(self.stamps, np.where(steps > _GAP * usual, _GAP_PARTS, 1))
+            watched = steps > _GAP * usual
+            # Nothing beyond the two ends steadies their rates, which noise would whip about.
+            watched[[0, -1]] = True
+            self._sites = subdivided(self.stamps, np.where(watched, _GAP_PARTS, 1))
         else:
             self.stamps, self._sites = track.times, curve_times(track)
-        self._site_values, self._site_allowed = self.at(self._sites), self.allowed(self._sites)
+        self._site_values = self.at(self._sites)
+        # No number of keys could bring a fit closer than the values' own rounding.
+        rounding = 64 * EPSILON * float(lengths(self._site_values).max())
+        self.tolerance = max(tolerance * (1 - 1e-9) - rounding / 16, rounding)
+        self._site_allowed = self.allowed(self._sites)
 
     def at(self, times: Array) -> Array:
         """A key's own numbers where there is one, which the end of a loop would not give."""

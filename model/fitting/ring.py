@@ -14,7 +14,7 @@ def solve_ring(own: Array, links: Array, totals: Array) -> Array:
     """
     count, size = own.shape[:2]
     if count == 1:
-        return np.linalg.solve(own + links + links.mT, totals)
+        return np.asarray(np.linalg.solve(own + links + links.mT, totals), np.float64)
     # Each odd unknown is written in terms of its even neighbours, which leaves half the ring.
     pairs = count // 2
     after = np.arange(1, pairs + 1) % (count - pairs)

@@ -9,6 +9,7 @@ from dataclasses import replace
 import numpy as np
 
 from ..arrays import EPSILON, Array, Flags, Indices
+from ..curves.columns import SHORTEST_INTERVAL
 from .draft import Draft
 from .keys import Grip, Keys, ends_of, ranks
 from .original import Original
@@ -65,7 +66,7 @@ def _middles(original: Original, keys: Keys) -> tuple[Array, Flags]:
     halfway, has_stamp = (starts + ends) / 2, first <= last
     inside = np.clip(halfway, stamps[np.minimum(first, last)], stamps[last])
     middles = np.where(has_stamp, original.snapped(inside, ends - starts), halfway)
-    roomy = ends - starts > np.maximum(1e-9, 1e3 * EPSILON * np.abs(ends))
+    roomy = ends - starts > np.maximum(16 * SHORTEST_INTERVAL, 64 * EPSILON * np.abs(ends))
     return middles, has_stamp | (roomy & (not original.sampled))
 
 
@@ -109,7 +110,7 @@ def _mended(original: Original, draft: Draft, progress: Progress) -> tuple[Keys,
         middles, divisible = _middles(original, keys)
         failing, turn = errors > 1, turn + 1
         least = np.minimum(keys.grips[:-1], keys.grips[1:])
-        stuck = failing & ~divisible & (least < Grip.RESTING)
+        stuck = failing & ~divisible & (least < Grip.RESTING) & original.sampled
         failing &= divisible
         if not (failing.any() or stuck.any()):
             return keys, errors

@@ -53,7 +53,11 @@ def tolerances(
             own, lever = angle / turning[name], levers[name] * sizes[name]
             return float(np.clip(local / lever, own / MOST_TIGHTENING, own)) if lever else own
         if channel == "scale":
-            return local / float(np.clip(levers[name], _OWN_SIZE, _OWN_SIZE * MOST_TIGHTENING))
+            own = local / float(np.clip(levers[name], _OWN_SIZE, _OWN_SIZE * MOST_TIGHTENING))
+            # A scale that strayed across zero would mirror the object, and turn its children over.
+            factors = np.abs(scene.track(TrackId(name, channel)).values)
+            least = factors.min(where=factors > 0, initial=np.inf)
+            return float(np.clip(least / 2, own / MOST_TIGHTENING, own))
         return {"position": local, "colour": COLOUR_TOLERANCE, "field_of_view": angle}[channel]
 
     return {which: tolerance(*which) for which in fitted}
