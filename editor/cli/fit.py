@@ -1,0 +1,88 @@
+"""`weldline fit`: few smooth keys from many samples."""
+
+import argparse
+import sys
+from contextlib import redirect_stdout
+from math import degrees, radians
+from pathlib import Path
+
+from ...model import WeldlineError, edits
+from ...model.edits.fit import ANGLE_TOLERANCE, TOLERANCE
+from ...model.fitting.outcome import Outcome, outcomes
+from ...model.formats import NATIVE, WriteOptions, encode
+from ..typed import rough_number
+from .command import Command, add_objects_option, output_format, print_table
+from .reading import number, print_notes, read_scene
+
+HEADINGS = ["Track", "Keys before", "Keys after", "Worst error"]
+
+
+def cells(outcome: Outcome) -> list[str]:
+    if outcome.channel == "position":
+        error = f"{rough_number(outcome.error * 1000)} mm"
+    elif outcome.channel in ("rotation", "field_of_view"):
+        error = f"{rough_number(degrees(outcome.error))}°"
+    else:
+        error = rough_number(outcome.error)
+    track = outcome.channel.replace("_", " ").capitalize()
+    return [track, f"{outcome.keys_before:,}", f"{outcome.keys_after:,}", error]
+
+
+def add_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("output", type=Path, metavar="OUT", help="the file to write")
+    parser.add_argument(
+        "--tolerance",
+        type=number,
+        default=TOLERANCE,
+        metavar="METRES",
+        help="how far the fit may be from any sample (default: %(default)g)",
+    )
+    parser.add_argument(
+        "--angle-tolerance",
+        type=number,
+        default=degrees(ANGLE_TOLERANCE),
+        metavar="DEGREES",
+        help="the same for rotations (default: %(default)g)",
+    )
+    add_objects_option(parser)
+
+
+def run(options: argparse.Namespace) -> int:
+    chosen = output_format(options.output)
+    if "fps" in chosen.write_options:
+        raise WeldlineError(
+            f"Cannot save {options.output}: {chosen.name} holds only samples, so the keys would "
+            "be lost. Fit to a .weld file, then convert that"
+        )
+    if min(options.tolerance, options.angle_tolerance) <= 0:
+        raise WeldlineError("a tolerance must be more than zero")
+    scene, angle = read_scene(options), radians(options.angle_tolerance)
+    fitted = edits.fit(scene, options.names, options.tolerance, angle, _show_progress)
+    encoded = encode(fitted, options.output, WriteOptions())
+    encoded.write()
+    with redirect_stdout(sys.stderr):
+        if found := outcomes(scene, fitted, options.names):
+            print_table([HEADINGS, *map(cells, found)])
+        else:
+            print("There are no keys to fit.")
+    if chosen is not NATIVE:
+        print_notes(
+            [f"These figures are the fit's; {chosen.name} adds keys and errors of its own."]
+        )
+    print_notes(encoded.notes)
+    return 0
+
+
+def _show_progress(done: float) -> None:
+    if sys.stderr.isatty():
+        text = f"Fitting… {done:.0%}" if done < 1 else ""
+        print(f"{text:<14}", end="\r", file=sys.stderr, flush=True)
+
+
+COMMAND = Command(
+    "fit",
+    "Turn a recording or a baked animation into few smooth keys.",
+    "flight.csv flight.weld --tolerance 0.005",
+    add_options,
+    run,
+)
