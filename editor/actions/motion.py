@@ -6,6 +6,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from ...model import edits
+from .fit import FIT_KEYS
 from .record import Action, Menu
 from .repair import REPAIRS
 
@@ -96,6 +97,7 @@ MOTION = Menu(
         None,
         FIT_DURATION,
         None,
+        FIT_KEYS,
         *REPAIRS,
     ),
 )
