@@ -39,6 +39,7 @@ class Docks:
         window.canvas.setMinimumWidth(NARROWEST + 30 - 150)
         self.tables.setMinimumWidth(330)
         self.timeline.menu_wanted.connect(commands.pop_up)
+        workspace.repair_wanted.connect(commands["repair.all"].trigger)
         self.scene_list.menu_wanted.connect(commands.pop_up)
         scene = TabbedDock("Scene", {"Scene": self.scene_list})
         scene.header.insertWidget(2, commands.tool_bar(actions.SCENE_TOOLS, 15))

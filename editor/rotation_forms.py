@@ -16,6 +16,11 @@ from ..model.edits.angles import usual_order
 _NO_TURN = 1e-9
 
 
+def _keyed(scene: Scene, name: str, time: float) -> Array:
+    """Without its aim, at a time of the scene."""
+    return scene[name].value("rotation", scene.played(name).key_time(time))
+
+
 class RotationForms:
     def __init__(self, scene: Scene) -> None:
         self.order = usual_order(scene)
@@ -23,13 +28,13 @@ class RotationForms:
 
     def quaternion(self, scene: Scene, name: str, time: float) -> Array:
         typed = self._recall("quaternion", scene, name, time)
-        return scene[name].value("rotation", time) if typed is None else typed
+        return _keyed(scene, name, time) if typed is None else typed
 
     def axis_angle(self, scene: Scene, name: str, time: float) -> Array:
         """Four numbers: the axis, then the angle."""
         if (typed := self._recall("axis", scene, name, time)) is not None:
             return typed
-        turn = quaternion.to_turn(scene[name].value("rotation", time))
+        turn = quaternion.to_turn(_keyed(scene, name, time))
         return np.append(unit(turn) if lengths(turn) > _NO_TURN else scene.up_vector, lengths(turn))
 
     def euler(self, scene: Scene, name: str, time: float) -> Array:
@@ -38,8 +43,8 @@ class RotationForms:
 
     def with_quaternion(self, scene: Scene, name: str, time: float, values: Array) -> Scene:
         """All zeros are no rotation, but may lie on the way to one, so they change nothing."""
-        edited = edits.set_key(
-            scene, TrackId(name, "rotation"), time, values if values.any() else None
+        edited = edits.turn_to(
+            scene, name, time, values if values.any() else _keyed(scene, name, time)
         )
         return self._remember("quaternion", scene, edited, name, time, values)
 
@@ -48,7 +53,7 @@ class RotationForms:
             before = self.axis_angle(scene, name, time)[3]
             edited = edits.set_axis_angle(scene, name, time, values[:3], values[3], before)
         else:
-            edited = edits.set_key(scene, TrackId(name, "rotation"), time)
+            edited = edits.turn_to(scene, name, time, _keyed(scene, name, time))
         return self._remember("axis", scene, edited, name, time, values)
 
     def with_euler(self, scene: Scene, name: str, time: float, values: Array) -> Scene:

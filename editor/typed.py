@@ -3,9 +3,12 @@
 from collections.abc import Iterable
 from math import degrees
 
-from ..model import Problem, WeldlineError
+from ..model import Problem, Scene, WeldlineError
 from ..model.analysis.difference import Difference
 from ..model.arrays import LARGEST
+from ..model.scene.played import warp_of
+
+UNMENDABLE = "a step, an open loop, the timing or an aim"
 
 
 def parse_number(text: str, unit: str = "") -> float:
@@ -38,7 +41,7 @@ def counted(count: int, noun: str) -> str:
 
 
 def total_keys(problems: Iterable[Problem]) -> int:
-    return sum(len(each.keys) for each in problems)
+    return sum(each.count for each in problems)
 
 
 def difference_text(difference: Difference) -> str:
@@ -50,3 +53,18 @@ def difference_text(difference: Difference) -> str:
         rough_number(size * factor) + unit for size in (difference.largest, difference.rms)
     )
     return f"the {what} moves by at most {largest} ({rms} RMS)"
+
+
+def span_text(problem: Problem) -> str:
+    first, last = problem.span
+    worst = f"the worst of {problem.count:,} " * (problem.count > 1)
+    return f"{worst}from {first:.6g} to {last:.6g} s" if first < last else ""
+
+
+def stops_text(scene: Scene, name: str) -> str:
+    """What makes a motion under limits stop on its way."""
+    warp = warp_of(scene.played(name))
+    if warp is None or not len(warp.corners):
+        return ""
+    stops = counted(len(warp.corners), "stop")
+    return f"It makes {stops} at corners or jumps of curvature, which a repair to C2 would avoid."

@@ -8,8 +8,10 @@ from typing import Literal
 import numpy as np
 from numpy.typing import ArrayLike
 from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import QWidget
 
-from ..model import Asset, Scene, SceneObject, TrackId, WeldlineError, edits
+from ..model import Asset, Scene, SceneObject, TrackId, WeldlineError, edits, find_problems
+from ..model.arrays import Array
 from ..model.curves.keying import time_within
 from ..model.document import Document
 from ..model.edits.objects import check_locks
@@ -19,6 +21,7 @@ from ..model.scene.objects import Channel
 from .clock import Clock
 from .rotation_forms import RotationForms
 from .selection import NO_KEYS, Selection, key_noun
+from .widgets.job import run_job
 
 Edit = Callable[[Scene], Scene]
 Flag = Literal["hidden", "locked"]
@@ -35,6 +38,7 @@ class Workspace(QObject):
     told = Signal(str)
     refused = Signal(str)
     noted = Signal(str, list)  # a title, and sentences that should stay on show
+    repair_wanted = Signal()
     imported = Signal(list)  # the new objects' names
 
     def __init__(self, document: Document, parent: QObject | None = None) -> None:
@@ -56,7 +60,18 @@ class Workspace(QObject):
 
     @property
     def active(self) -> SceneObject | None:
-        return None if self.selection.name is None else self.scene[self.selection.name]
+        """As it plays: the times that it takes are the scene's."""
+        return None if self.selection.name is None else self.scene.played(self.selection.name)
+
+    @property
+    def key_time(self) -> float:
+        """Where the playhead is among the active object's keys."""
+        return self.active.key_time(self.clock.time) if self.active else self.clock.time
+
+    def times_of(self, channel: Channel) -> Array:
+        """When the keys of one of the active object's tracks play."""
+        track = self.active.track(channel) if self.active else None
+        return self.active.scene_times(track.times) if self.active and track else np.empty(0)
 
     def add_geometries(self, geometries: Geometries) -> None:
         self.geometries = {**self.geometries, **geometries}
@@ -94,6 +109,18 @@ class Workspace(QObject):
         if done := self.preview(edit):
             self.commit(label)
         return done
+
+    def apply_slowly(self, window: QWidget, label: str, edit: Edit) -> bool:
+        """Like `apply`, for an edit that may take long enough to need cancelling."""
+
+        def work(scene: Scene) -> Scene:
+            find_problems(edited := edit(scene))  # This compiles it, off the window's thread.
+            return edited
+
+        before = self.document.scene
+        return self.apply(
+            label, lambda _: run_job(window, f"{label}…", partial(work, before)) or before
+        )
 
     def preview(self, edit: Edit) -> bool:
         """Show an edit of the document's scene, in place of any earlier preview."""
@@ -158,7 +185,8 @@ class Workspace(QObject):
         self.select(channel, np.setxor1d(self.selection.keys_of(channel), [key]))
 
     def add_key(self, which: TrackId, time: float) -> None:
-        """Key a track as it is at a time, and select that key."""
+        """Key a track as it is at a time of the scene, and select that key."""
+        time = self.scene.played(which.name).key_time(time)
         before = self.scene[which.name].track(which.channel)
         time = time_within(before, time) if before else time
         if not self.apply(
@@ -172,7 +200,12 @@ class Workspace(QObject):
                 "The motion is unchanged: the welds beside the new one now keep their handles"
             )
 
+    def key_near(self, channel: Channel, time: float, reach: float) -> int | None:
+        apart = np.abs(self.times_of(channel) - time)
+        return int(apart.argmin()) if apart.min(initial=np.inf) <= reach else None
+
     def select_at(self, channel: Channel, time: float) -> None:
+        """Select the key at one of the keys' own times."""
         track = self.active.track(channel) if self.active else None
         key = track.key_at(time) if track else None
         self.select(channel, NO_KEYS if key is None else [key])
@@ -180,11 +213,16 @@ class Workspace(QObject):
     def select_object(self, name: str | None) -> None:
         self._select(Selection(name, whole=True))
 
-    def visit(self, which: TrackId, key: int) -> None:
-        """Select a key, and take the playhead to it."""
-        self.clock.go_to(float(self.scene.track(which).times[key]))
+    def visit(self, which: TrackId, key: int | None, time: float | None = None) -> None:
+        """Select a key, and take the playhead to it or to another time."""
+        if time is None:
+            assert key is not None
+            time = float(
+                self.scene.played(which.name).scene_times(self.scene.track(which).times[[key]])[0]
+            )
+        self.clock.go_to(time)
         self.clock.keep_in_sight()
-        self._select(Selection(*which, np.array([key])))
+        self._select(Selection(*which, NO_KEYS if key is None else np.array([key])))
 
     def _select(self, selection: Selection) -> None:
         self.selection = selection

@@ -9,18 +9,23 @@ from .curves.spline import Spline
 from .errors import WeldlineError
 from .formats import load, save
 from .rotation import euler, quaternion
+from .rotation.aiming import Aim
 from .rotation.spline import QuaternionSpline
 from .scene.geometry import Asset
 from .scene.lens import Lens
 from .scene.objects import Rest, SceneObject, TrackId
 from .scene.scene import Scene
+from .timing.settings import Limits, Pause, Timing
 
 __all__ = [
+    "Aim",
     "Asset",
     "Continuity",
     "Handle",
     "Lens",
+    "Limits",
     "Mode",
+    "Pause",
     "Problem",
     "QuaternionSpline",
     "Rest",
@@ -28,6 +33,7 @@ __all__ = [
     "SceneObject",
     "Smoothness",
     "Spline",
+    "Timing",
     "TrackId",
     "WeldlineError",
     "continuity",

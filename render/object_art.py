@@ -64,11 +64,11 @@ def lost_label(shown: Body, view: View) -> list[Item]:
 
 def ghosts(stage: Stage, name: str) -> list[Item]:
     """The object as it stands at each key of its rotation, or else of its path."""
-    holder = stage.scene[name]
+    holder = stage.scene.played(name)
     track = holder.rotation if holder.rotation and len(holder.rotation) > 1 else holder.position
     if track is None or len(track) < 2 or holder.kind == "empty" or len(track) > MOST_GHOSTS:
         return []
-    bodies = [stage.body(name, time) for time in track.times.tolist()]
+    bodies = [stage.body(name, time) for time in holder.scene_times(track.times).tolist()]
     geometry = bodies[0].geometry
     light = (
         not geometry
@@ -93,6 +93,12 @@ def trackball_ring(ball: Ball, hot: bool, on_rim: bool) -> list[Item]:
     return [Lines(circle(ball.centre, ball.ring), colour, 3.0 if on_rim else 1.3, Space.SCREEN)]
 
 
+def sight_line(shown: Body, goal: Array) -> list[Item]:
+    colour = rgba(THEME.camera, 0.6)
+    dashes = np.linspace(shown.pivot, goal, 42).reshape(-1, 2, 3)
+    return [Lines(dashes, colour), Markers(goal[None], rgba(THEME.camera), 10, Shape.CROSS)]
+
+
 def pivot_mark(shown: Body) -> list[Item]:
     colour = rgba(THEME.accent)
     return [
@@ -109,7 +115,7 @@ def arrows(route: Route, view: View, time: float) -> list[Item]:
     longest = 0.2 * lengths(np.ptp(route.points, axis=0))
     items: list[Item] = []
     for order, letter, colour in ((1, "v", THEME.velocity), (2, "a", THEME.acceleration)):
-        peak = route.trace.linear(order).sizes.max()
+        peak = max(route.trace.linear(order).peak, float(lengths(rates[order - 1])))
         tip = origin + rates[order - 1] * ratio(longest, peak)
         tail_pixel, tip_pixel = view.project(np.array([origin, tip]))
         if not lengths(tip_pixel - tail_pixel) > 8:

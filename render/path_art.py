@@ -21,7 +21,7 @@ _CLASS_COLOURS = np.array([rgba(colour) for colour in THEME.continuity])
 def line(route: Route, order: int) -> list[Item]:
     """Coloured by the size of a derivative. A jump in position is a thin line of its own."""
     sizes, joined = route.trace.linear(order).sizes, route.trace.linear(0).joined[:-1]
-    colours = along_ramp(ratio(sizes[1:] + sizes[:-1], 2 * sizes.max()))[joined]
+    colours = along_ramp(ratio(sizes[1:] + sizes[:-1], 2 * route.trace.linear(order).peak))[joined]
     return [
         Lines(polyline(route.points, joined), colours, 2.0),
         Lines(polyline(route.points, ~joined), rgba(THEME.continuity[0], 0.5)),
@@ -42,7 +42,11 @@ def former_line(route: Route) -> list[Item]:
 def frame_dots(route: Route, order: int) -> list[Item]:
     """Beads in the line's own colour, which they would hide if they had another."""
     sizes = route.trace.linear(order).sizes
-    colours = along_ramp(np.interp(route.frame_times, route.trace.times, ratio(sizes, sizes.max())))
+    colours = along_ramp(
+        np.interp(
+            route.frame_times, route.trace.times, ratio(sizes, route.trace.linear(order).peak)
+        )
+    )
     points = route.at(route.frame_times)
     return [Markers(points, colours, 5.4, Shape.CIRCLE, Space.SOLID, outlined=False)]
 
@@ -104,7 +108,7 @@ def construction(route: Route, time: float) -> list[Item]:
     path = route.path
     if path is None or len(path) < 2:
         return []
-    lap_time = time_within(path, time)
+    lap_time = time_within(path, route.holder.key_time(time))
     segment = path.segment_at(lap_time)
     fraction = float(np.clip((lap_time - path.times[segment]) / path.durations[segment], 0, 1))
     frame = route.scene.frame(route.holder.parent, time)

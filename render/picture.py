@@ -34,6 +34,9 @@ def picture(stage: Stage, view: View, time: float, hover: Hit) -> list[Item]:
         if stage.editable:
             ball = stage.ball(view, time)
             items += object_art.trackball_ring(ball, turning, hover.part == Part.RIM)
+        if (aim := route.holder.aim) and not aim.follows_path:
+            goal = stage.body(aim.target, time).frame.origin if aim.target else np.array(aim.point)
+            items += object_art.sight_line(stage.bodies(time)[route.holder.name], goal)
         if any(route.holder.pivot):
             items += object_art.pivot_mark(stage.bodies(time)[route.holder.name])
         if layers.arrows and route.moves:
@@ -87,7 +90,7 @@ def _captions(stage: Stage, view: View) -> list[Item]:
     order, title, unit = (
         (2, "Acceleration", "m/s²") if stage.layers.colour_by_acceleration else (1, "Speed", "m/s")
     )
-    peak = route.trace.linear(order).sizes.max()
+    peak = route.trace.linear(order).peak
     return path_art.weld_numbers(route, view) + backdrop.ramp_legend(
         view, title, f"{peak:.3g} {unit}"
     )

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..model import Limits
 from ..model.analysis.trace import Signal, Trace
 from ..model.scene.objects import Channel
 
@@ -20,6 +21,12 @@ class Quantity:
     @property
     def has_components(self) -> bool:
         return not self.is_curvature
+
+    def limit_of(self, limits: Limits) -> float | None:
+        for limit in () if self.is_curvature else limits.given:
+            if (limit.turning, limit.order) == (self.channel == "rotation", self.order):
+                return float(np.degrees(limit.most)) if limit.turning else limit.most
+        return None
 
     def of(self, trace: Trace) -> Signal:
         """In the unit that is shown."""

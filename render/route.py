@@ -10,6 +10,7 @@ from ..model.arrays import Array, Indices
 from ..model.curves.handles import Handles, handles_of
 from ..model.scene.frames import frames_between
 from ..model.scene.motion import Frame, Lineage, Motion
+from ..model.scene.played import warp_of
 
 PATH_SAMPLES = 900
 MOST_DOTS = 1500
@@ -21,7 +22,7 @@ class Route:
     """The path is that of the pivot, which is the point that the welds steer."""
 
     def __init__(self, scene: Scene, name: str) -> None:
-        self.scene, self.holder = scene, scene[name]
+        self.scene, self.holder = scene, scene.played(name)
         self.path = self.holder.position
 
     @cached_property
@@ -32,7 +33,8 @@ class Route:
     def span(self) -> tuple[float, float]:
         """One lap of a path that nothing else carries, and otherwise the whole scene."""
         if self.path is not None and not any(each.animated for each in self._ancestors):
-            return float(self.path.times[0]), float(self.path.times[-1])
+            own = float(self.path.times[0]), float(self.path.times[-1])
+            return self.holder.span if warp_of(self.holder) else own
         return self.scene.start, self.scene.last_key_time
 
     @cached_property
@@ -49,7 +51,7 @@ class Route:
         count = np.clip(8 * len(self.path or ()), 120, 2000)
         times = np.linspace(*self.span, count)
         if self.path is not None and len(self.path) < count:
-            times = np.union1d(times, self.path.times)
+            times = np.union1d(times, self.weld_times)
         # Just short of the end, where a loop that does not close is back at its start.
         return self.at(np.minimum(times, np.nextafter(times[-1], -np.inf)))
 
@@ -85,16 +87,19 @@ class Route:
             return np.empty((0, 3))
         return self.placed(self.path.values, np.arange(len(self.path)))
 
+    @cached_property
+    def weld_times(self) -> Array:
+        return self.holder.scene_times(self.path.times) if self.path else np.empty(0)
+
     def placed(self, points: Array, welds: Indices) -> Array:
         """Points of the path's own space in the world, each at the time of its weld."""
         assert self.path is not None
-        return Motion(self._ancestors, self.path.times[welds], 0, "right").carried(
+        return Motion(self._ancestors, self.weld_times[welds], 0, "right").carried(
             points + self.holder.pivot
         )
 
     def frame_of(self, weld: int) -> Frame:
-        assert self.path is not None
-        return self.scene.frame(self.holder.parent, float(self.path.times[weld]))
+        return self.scene.frame(self.holder.parent, float(self.weld_times[weld]))
 
     def handles(self, selected: Indices) -> Handles | None:
         """The handles on show, in the world."""

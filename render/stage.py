@@ -113,7 +113,7 @@ class Stage:
         self, name: str, time: float, scene: Scene | None = None, parent: Frame | None = None
     ) -> Body:
         scene = scene or self.scene
-        holder = scene[name]
+        holder = scene.played(name)
         geometry = self.geometries.get(holder.asset) if holder.asset else None
         return Body(
             holder, time, parent or scene.frame(holder.parent, time), geometry, self.glyph_size

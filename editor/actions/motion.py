@@ -9,6 +9,7 @@ from ...model import edits
 from .fit import FIT_KEYS
 from .record import Action, Menu
 from .repair import REPAIRS
+from .timing import LAYERS
 
 if TYPE_CHECKING:
     from ..window import Window
@@ -98,6 +99,8 @@ MOTION = Menu(
         FIT_DURATION,
         None,
         FIT_KEYS,
+        *LAYERS,
+        None,
         *REPAIRS,
     ),
 )

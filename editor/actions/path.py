@@ -40,7 +40,7 @@ def _segment(window: Window, path: Spline) -> int:
     return (
         min(int(welds[0]), len(path) - 2)
         if len(welds)
-        else path.segment_at(window.workspace.clock.time)
+        else path.segment_at(window.workspace.key_time)
     )
 
 

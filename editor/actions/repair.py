@@ -42,14 +42,14 @@ REPAIRS = (
     REPAIR,
     Action(
         "repair.apply",
-        "Apply the Repair",
+        "Apply the Preview",
         lambda w: w.workspace.accept_proposal(),
         ["Return", "Enter"],
         enabled=_on_trial,
     ),
     Action(
         "repair.cancel",
-        "Cancel the Repair",
+        "Cancel the Preview",
         lambda w: w.workspace.drop_proposal(),
         ["Esc"],
         enabled=_on_trial,

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from ...model import WeldlineError
-from . import check, convert, info, sample, smooth
+from . import check, convert, fit, info, retime, sample, smooth
 from .command import Command, ShowVersion
 from .reading import add_reading_options, read_options
 
@@ -17,6 +17,8 @@ COMMANDS: tuple[Command, ...] = (
     sample.COMMAND,
     check.COMMAND,
     smooth.COMMAND,
+    retime.COMMAND,
+    fit.COMMAND,
     convert.COMMAND,
 )
 BAD_INPUT, INTERRUPTED = 2, 130

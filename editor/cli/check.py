@@ -2,11 +2,13 @@
 
 import argparse
 from contextlib import suppress
+from math import isfinite
 from typing import Any
 
-from ...model import Problem, Scene, Smoothness, find_problems
-from ..typed import counted, total_keys
+from ...model import Limits, Problem, Smoothness, find_problems
+from ..typed import counted, span_text, total_keys
 from .command import Command, add_objects_option, print_json, print_table
+from .limits import add_limit_options, given_limits
 from .reading import read_scene
 
 
@@ -20,40 +22,44 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--json", action="store_true", help="print JSON for programs to read")
     add_objects_option(parser)
+    add_limit_options(parser)
 
 
 def run(options: argparse.Namespace) -> int:
     scene, require = read_scene(options), Smoothness[options.require.upper()]
-    problems = find_problems(scene, require, options.names)
+    problems = find_problems(scene, require, options.names, Limits(**given_limits(options)))
     # The verdict stands even if nobody reads the list to its end.
     with suppress(BrokenPipeError):
-        _report(scene, problems, require, options.json)
+        _report(problems, require, options.json)
     return 1 if problems else 0
 
 
-def _report(scene: Scene, problems: list[Problem], require: Smoothness, as_json: bool) -> None:
+def _report(problems: list[Problem], require: Smoothness, as_json: bool) -> None:
     if as_json:
-        records = [_record(scene, each) for each in problems]
+        records = [_record(each) for each in problems]
         print_json({"require": require.name.lower(), "problems": records})
     elif problems:
-        print_problems(scene, problems)
-        print(f"\n{counted(total_keys(problems), 'problem')}: the motion is not {require.label}.")
+        print_problems(problems)
+        goal = (
+            require.label if any(each.limit is None for each in problems) else "within its limits"
+        )
+        print(f"\n{counted(total_keys(problems), 'problem')}: the motion is not {goal}.")
     else:
         print(f"No problems: the motion is {require.label}.")
 
 
-def print_problems(scene: Scene, problems: list[Problem]) -> None:
+def print_problems(problems: list[Problem]) -> None:
     rows = [["Time", "Object", "Problem", "Size", ""]]
     for each in problems:
-        first, last = scene.track(each.track).times[each.keys[[0, -1]]].tolist()
-        run = f"the worst of {len(each.keys):,} from {first:g} to {last:g} s" * (first < last)
-        rows.append([f"{each.time:.3f} s", each.track.name, each.kind, each.size_text, run])
+        rows.append(
+            [f"{each.time:.3f} s", each.track.name, each.kind, each.size_text, span_text(each)]
+        )
     print_table(rows)
 
 
-def _record(scene: Scene, problem: Problem) -> dict[str, Any]:
+def _record(problem: Problem) -> dict[str, Any]:
     size, unit = problem.reading
-    first, last = scene.track(problem.track).times[problem.keys[[0, -1]]].tolist()
+    first, last = problem.span
     return {
         "time": problem.time,
         "object": problem.track.name,
@@ -61,9 +67,9 @@ def _record(scene: Scene, problem: Problem) -> dict[str, Any]:
         "key": problem.key,
         "kind": problem.kind,
         "class": problem.smoothness.label,
-        "size": size,
+        "size": size if isfinite(size) else None,
         "unit": unit.strip().replace("°", "deg").replace("²", "^2"),
-        "count": len(problem.keys),
+        "count": problem.count,
         "from": first,
         "to": last,
     }

@@ -7,8 +7,9 @@ from pathlib import Path
 
 from ...model import Smoothness, WeldlineError, edits, find_problems, load
 from ...model.analysis.difference import differences
+from ...model.analysis.problems import repairable
 from ...model.formats import NATIVE, WriteOptions, encode
-from ..typed import counted, difference_text, total_keys
+from ..typed import UNMENDABLE, counted, difference_text, total_keys
 from .check import print_problems
 from .command import Command, add_objects_option, output_format
 from .reading import print_notes, read_scene
@@ -34,19 +35,19 @@ def run(options: argparse.Namespace) -> int:
             "with a kink at each. Smooth to a .weld file, then convert that"
         )
     scene, wanted = read_scene(options), Smoothness[options.to.upper()]
-    found = find_problems(scene, wanted, options.names)
+    found = repairable(scene, wanted, options.names)
     smooth = edits.repair(scene, wanted, found)
     encoded = encode(smooth, options.output, WriteOptions())
     encoded.write()
-    left = find_problems(smooth, wanted, options.names)
+    left = repairable(smooth, wanted, options.names)
     mended = total_keys(found) - total_keys(left)
     with redirect_stdout(sys.stderr):
         print(f"Repaired {counted(mended, 'problem')} to {wanted.label}.")
         for each in differences(scene, smooth):
             print(f"{each.track.name!r}: {difference_text(each)}")
         if left:
-            print(f"\nLeft {counted(total_keys(left), 'problem')}, as mending would move a key:")
-            print_problems(smooth, left)
+            print(f"\nLeft {counted(total_keys(left), 'problem')} from {UNMENDABLE}:")
+            print_problems(left)
     print_notes(encoded.notes)
     if chosen is not NATIVE and chosen.readable and not left:
         kept = load(options.output)

@@ -90,6 +90,9 @@ class KeyRows:
             )
         return self.track.mode(key).label if column == MODE else continuity(self.track)[key].label
 
+    def _plays_at(self, key: int) -> float:
+        return float(self.scene.played(self.which.name).scene_times(self.track.times[[key]])[0])
+
     def _name_of(self, handle: Handle, weld: int) -> str:
         assert isinstance(self.track, Spline)
         leaving = handle.segment == weld
@@ -110,7 +113,7 @@ class KeyRows:
         if handle := self.handle(row):
             return edits.move_handle(scene, name, handle, values)
         if self.which.channel == "rotation":
-            return self.rotations.with_euler(scene, name, self.track.times[key], values)
+            return self.rotations.with_euler(scene, name, self._plays_at(key), values)
         return edits.set_value(scene, self.which, key, values)
 
     @cached_property
@@ -123,7 +126,7 @@ class KeyRows:
             if self._handles and self.handle(row):
                 values = self._handles.positions[row - self.key_rows.searchsorted(row)]
             elif self.which.channel == "rotation":
-                values = self.rotations.euler(self.scene, self.which.name, self.track.times[key])
+                values = self.rotations.euler(self.scene, self.which.name, self._plays_at(key))
             else:
                 values = self.track.values[key]
             self._known_values[row] = values

@@ -4,8 +4,9 @@ from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import QAbstractItemView, QListWidget, QListWidgetItem, QVBoxLayout
 
 from ...model import Problem, Scene, edits, find_problems
-from ...model.analysis.problems import abrupt_ends
+from ...model.analysis.problems import abrupt_ends, repairable
 from ..selection import Selection, key_noun
+from ..typed import span_text
 from ..widgets.form import button, side_by_side
 from ..widgets.marks import mark_icon
 from ..widgets.text import label, plain_tip, sentence
@@ -68,12 +69,13 @@ class Problems(Panel):
         self._all_clear.setVisible(not self.problems)
         self._all_clear.setText(_all_clear(self.workspace))
         self._for_selected.setVisible(idle)
-        self._for_selected.setEnabled(bool(self.list.selectedItems()))
+        self._for_selected.setEnabled(any(len(each.keys) for each in self._chosen()))
         self._repair_all.setVisible(idle)
+        self._repair_all.setEnabled(any(len(each.keys) for each in self.problems))
 
     def repair_all(self) -> None:
         scene = self.workspace.scene
-        found = find_problems(scene)
+        found = repairable(scene)
         self.repair_box.propose(
             [each for each in found if not scene[each.track.name].locked] or found
         )
@@ -82,7 +84,7 @@ class Problems(Panel):
         """The selected rows, or the selected keys if they are only part of a row."""
         selection, chosen = self.workspace.selection, self._chosen() if self.isVisible() else []
         if not chosen and len(selection.keys):
-            found = find_problems(self.workspace.scene, names=[selection.track_id.name])
+            found = repairable(self.workspace.scene, names=[selection.track_id.name])
             chosen = [
                 part for each in found if (part := each.among(selection.track_id, selection.keys))
             ]
@@ -98,7 +100,7 @@ class Problems(Panel):
         for row, problem in enumerate(self.problems):
             item, text = self.list.item(row) or QListWidgetItem(self.list), _text(problem)
             item.setText(text)
-            item.setToolTip(plain_tip(text + _extent(scene, problem)))
+            item.setToolTip(plain_tip(f"{text}\n{sentence(span_text(problem))}".strip()))
             item.setIcon(mark_icon(problem.smoothness))
 
     def _show_selection(self) -> None:
@@ -107,7 +109,7 @@ class Problems(Panel):
         if selection is self._picked_for and self._listed is self._picked_in:
             return
         for row, problem in enumerate(self.problems):
-            own = problem.track == (selection.name, selection.channel) and len(problem.keys) == 1
+            own = problem.track == (selection.name, selection.channel) and problem.count == 1
             self.list.item(row).setSelected(own and problem.key in selection.keys)
 
     def _chosen(self) -> list[Problem]:
@@ -117,14 +119,14 @@ class Problems(Panel):
         item = self.list.currentItem()
         if item is not None and item.isSelected():
             problem = self.problems[self.list.row(item)]
-            self.workspace.visit(problem.track, problem.key)
+            self.workspace.visit(problem.track, problem.key, problem.time)
             self.visited.emit()
         self._picked_for, self._picked_in = self.workspace.selection, self._listed
         self.mark_stale()
 
     def _mark_intended(self) -> None:
         def mark(scene: Scene) -> Scene:
-            for problem in self._chosen():
+            for problem in (each for each in self._chosen() if len(each.keys)):
                 scene = edits.mark_intended(scene, problem.track, problem.keys)
             return scene
 
@@ -143,11 +145,6 @@ def _all_clear(workspace: Workspace) -> str:
 
 
 def _text(problem: Problem) -> str:
-    count = f"{len(problem.keys):,} × " * (len(problem.keys) > 1)
+    count = f"{problem.count:,} × " * (problem.count > 1)
     facts = problem.size_text, f"{problem.time:.2f} s", problem.track.name
     return f"{sentence(count + problem.kind)}\n{' · '.join(facts)}"
-
-
-def _extent(scene: Scene, problem: Problem) -> str:
-    first, last = scene.track(problem.track).times[problem.keys[[0, -1]]]
-    return f"\nThe worst of those from {first:g} to {last:g} s" if first < last else ""

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from ...model import Problem, Scene, Smoothness, continuity, edits, find_problems
 from ...model.analysis.difference import differences
-from ..typed import counted, difference_text, total_keys
+from ..typed import UNMENDABLE, difference_text, total_keys
 from ..widgets.form import Choice, button, side_by_side
 from ..widgets.job import run_job
 from ..widgets.text import label, sentence
@@ -70,10 +70,12 @@ class RepairBox(QWidget):
             for each in sorted(differences(scene, repaired), key=lambda each: each.largest)
         }
         lines = [f"{sentence(difference_text(each))}." for each in worst.values()]
-        if after:
-            lines.append(
-                f"{counted(after, 'gap')} left: mending a step or an open loop would move a key."
-            )
+        if (
+            left := total_keys(self._problems)
+            - sum(len(each.keys) for each in self._problems)
+            + after
+        ):
+            lines.append(f"{left:,} from {UNMENDABLE} will stay.")
         self._heading.setText(f"Repair {before - after:,} of {total_keys(self._problems):,} to")
         self.outcome.setText("\n".join(lines) or f"All are {goal.label} already.")
         self._apply.setEnabled(before > after)
@@ -83,7 +85,9 @@ class RepairBox(QWidget):
         return sum(
             int((continuity(scene.track(each.track)).classes[each.keys] < goal).sum())
             for each in self._problems
+            if len(each.keys)
         )
 
     def _follow(self) -> None:
-        self.setVisible(self._workspace.proposal is not None)
+        proposal = self._workspace.proposal
+        self.setVisible(proposal is not None and proposal.label == "Repair")

@@ -42,9 +42,9 @@ class TimeAxis(QObject):
         time, holder = self.time_at(x), self._workspace.active
         frame = snapped(time, self._workspace.scene.fps)
         reach = max(MAGNET * self.seconds_per_pixel, abs(frame - time))
-        for track in holder.tracks.values() if holder else ():
-            if (key := track.key_at(time, reach)) is not None:
-                return float(track.times[key])
+        for channel in holder.tracks if holder else ():
+            if (key := self._workspace.key_near(channel, time, reach)) is not None:
+                return float(self._workspace.times_of(channel)[key])
         return frame
 
     def gesture(self, press: Pointer) -> Gesture | None:

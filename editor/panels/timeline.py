@@ -65,8 +65,8 @@ class Timeline(QWidget):
         holder = self._workspace.active
         if holder is None or not 0 <= row < len(rows):
             return None, None
-        track, reach = holder.track(rows[row]), KEY_REACH * self.axis.seconds_per_pixel
-        key = track.key_at(self.axis.time_at(pointer.x), reach) if track else None
+        reach = KEY_REACH * self.axis.seconds_per_pixel
+        key = self._workspace.key_near(rows[row], self.axis.time_at(pointer.x), reach)
         return TrackId(holder.name, rows[row]), key
 
     def _pressed(self, press: Pointer) -> Gesture | None:
@@ -104,15 +104,20 @@ class Timeline(QWidget):
         workspace = self._workspace
         if key not in workspace.selection.keys_of(which.channel):
             workspace.select(which.channel, [key], adding=press.shift)
-        keys, start = workspace.selection.keys, float(workspace.scene.track(which).times[key])
+        holder, keys = workspace.scene.played(which.name), workspace.selection.keys
+        own, start = (
+            float(workspace.scene.track(which).times[key]),
+            workspace.times_of(which.channel)[key],
+        )
         with workspace.editing(f"Move {key_noun(which.channel)} in time"):
             while pointer := (yield):
                 time = start + (pointer.x - press.x) * self.axis.seconds_per_pixel
-                seconds = (time if pointer.ctrl else snapped(time, workspace.scene.fps)) - start
+                time = time if pointer.ctrl else snapped(time, workspace.scene.fps)
+                seconds = holder.key_time(time) - own
                 workspace.preview(
                     partial(edits.slide_keys, which=which, keys=keys, seconds=seconds)
                 )
-                reached = workspace.scene.track(which).times[key]
+                reached = workspace.times_of(which.channel)[key]
                 workspace.hinted.emit(
                     f"{reached:.3f} s  ·  Ctrl moves between frames  ·  Esc cancels"
                 )
@@ -128,11 +133,10 @@ class Timeline(QWidget):
         finally:
             self._box = None
             self.update()
-        if track := self._workspace.scene[which.name].track(which.channel):
-            first, end = track.times.searchsorted(
-                [self.axis.time_at(left), self.axis.time_at(right)]
-            )
-            self._workspace.select(which.channel, np.arange(first, end), adding=True)
+        places = self.axis.x_at(self._workspace.times_of(which.channel))
+        self._workspace.select(
+            which.channel, np.flatnonzero((places >= left) & (places <= right)), adding=True
+        )
 
     def _double_clicked(self, press: Pointer) -> bool:
         which, key = self._under(press)

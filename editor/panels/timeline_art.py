@@ -5,7 +5,7 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QPainter, QPen, QPixmap
 
 from ...model import Smoothness, continuity
-from ...model.arrays import Indices
+from ...model.arrays import Array
 from ...model.curves.track import Track
 from ...model.scene.frames import frame_at
 from ...model.scene.objects import CHANNELS, Channel
@@ -55,9 +55,7 @@ class TimelineArt:
             for row, channel in enumerate(rows_of(self._workspace)):
                 if holder and (track := holder.track(channel)):
                     middle = RULER_HEIGHT + (row + 0.5) * ROW_HEIGHT - 0.5
-                    self._draw_keys(
-                        painter, track, self._workspace.selection.keys_of(channel), middle
-                    )
+                    self._draw_keys(painter, track, channel, middle)
         return pixmap
 
     def _draw_ruler(self, painter: QPainter, size: QSize) -> None:
@@ -77,24 +75,28 @@ class TimelineArt:
             if x + 4 + painter.fontMetrics().horizontalAdvance(text) < size.width():
                 painter.drawText(QPointF(x + 4, 13), text)
 
-    def _draw_keys(self, painter: QPainter, track: Track, selected: Indices, y: float) -> None:
-        left, right = np.clip(self._axis.x_at(track.times[[0, -1]]), 0, 1e5)
+    def _draw_keys(self, painter: QPainter, track: Track, channel: Channel, y: float) -> None:
+        times, selected = (
+            self._workspace.times_of(channel),
+            self._workspace.selection.keys_of(channel),
+        )
+        left, right = np.clip(self._axis.x_at(np.sort(times[[0, -1]])), 0, 1e5)
         painter.fillRect(QRectF(left, y - 1, right - left, 2), QColor(THEME.border))
         classes = continuity(track).classes
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        for x in self._on_show(track, selected):
+        for x in self._on_show(times[selected]):
             painter.setPen(QPen(QColor(THEME.accent), 1.5))
             painter.drawEllipse(QPointF(x, y), 7.5, 7.5)
         # The roughest go last, so that they show through a crowd.
         for smoothness in reversed(Smoothness):
-            for x in self._on_show(track, np.flatnonzero(classes == smoothness)):
+            for x in self._on_show(times[classes == smoothness]):
                 draw_mark(painter, QPointF(x, y), smoothness, _MARK_SIZE)
 
-    def _on_show(self, track: Track, keys: Indices) -> list[float]:
+    def _on_show(self, times: Array) -> list[float]:
         """Where these keys lie, with no more of them than the row has room for."""
         start, stop = self._workspace.clock.span
         slots = np.arange(start, stop, _MARK_SPACING * self._axis.seconds_per_pixel)
-        times = track.times[keys]
+        times = np.sort(times)
         firsts = np.unique(times.searchsorted(slots))
         shown = times[firsts[firsts < len(times)]]
         return self._axis.x_at(shown[shown <= stop]).tolist()

@@ -9,7 +9,6 @@ from PySide6.QtGui import QNativeGestureEvent, QWheelEvent
 
 from ...model import TrackId, continuity, edits
 from ...model.arrays import Array
-from ...model.curves.keying import time_within
 from ...model.scene.frames import snapped
 from ...render.picking import Hit, Part
 from ...render.placing import level_with
@@ -130,9 +129,10 @@ class Controls(QObject):
             or not holder.position
         ):
             return False
-        time = time_within(holder.position, hit.time)
-        on_frame = snapped(time, self._workspace.scene.fps)
-        time = on_frame if holder.position.key_at(on_frame) is None else time
+        on_frame = snapped(hit.time, self._workspace.scene.fps)
+        time = (
+            on_frame if self._workspace.key_near("position", on_frame, 1e-9) is None else hit.time
+        )
         self._workspace.add_key(TrackId(holder.name, "position"), time)
         return True
 
@@ -149,10 +149,9 @@ class Controls(QObject):
         if hit.part == Part.BALL:
             return f"Drag turns it and sets a key  ·  Click selects weld {hit.weld + 1} beneath"
         path = holder.position
+        time = holder.scene_times(path.times[[hit.weld]])[0]
         facts = f"{path.mode(hit.weld).label}, {continuity(path)[hit.weld].label}"
-        return (
-            f"Weld {hit.weld + 1} at {path.times[hit.weld]:.2f} s ({facts})  ·  {_HINTS[hit.part]}"
-        )
+        return f"Weld {hit.weld + 1} at {time:.2f} s ({facts})  ·  {_HINTS[hit.part]}"
 
     def _forget_hover(self) -> None:
         self._canvas.show_hover(Hit())

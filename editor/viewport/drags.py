@@ -101,7 +101,7 @@ def turn_object(canvas: Canvas, press: Pointer, name: str) -> Drag:
             canvas.overlay = guides.axis(canvas.view, pivot, pointer.lock)
             workspace.hinted.emit(f"Turn {np.degrees(lengths(turn + laps)):.1f}°  ·  {_KEYS}")
             workspace.preview(partial(_turned, name=name, time=time, turns=(laps, turn)))
-    workspace.select_at("rotation", time)
+    workspace.select_at("rotation", workspace.key_time)
     if len(workspace.scene[name].rotation or ()) == 1:
         workspace.told.emit("One key holds for all time: move the playhead, and turn it again")
 

@@ -51,6 +51,12 @@ class NumberField(QLineEdit):
             self.setText(text)
             self.setCursorPosition(0)
 
+    def show_blank(self, blank: bool, word: str) -> None:
+        """For a number that need not be set. Call it after `show_value`."""
+        self.setPlaceholderText(word)
+        if blank and not self.isModified():
+            self.setText("")
+
     def refuse(self, reason: str) -> None:
         """Called, while a value is being proposed, if it cannot be used."""
         self.refusal = reason

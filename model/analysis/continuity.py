@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from enum import IntEnum
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -39,12 +40,27 @@ class Continuity:
     acceleration_jumps: Array
     ends: Flags  # the two ends of an open track, where there is nothing to join
 
+    @classmethod
+    def of(
+        cls,
+        gaps: Array,
+        kinks: Array,
+        turned: Flags,
+        velocity: Array,
+        acceleration: Array,
+        ends: Flags,
+    ) -> Self:
+        """`turned` is where the direction of travel is not kept."""
+        failures = [gaps > 0, turned, velocity > 0, acceleration > 0]
+        classes = np.select(failures, list(Smoothness)[:4], Smoothness.C2).astype(np.uint8)
+        return cls(classes, gaps, kinks, velocity, acceleration, ends)
+
     def __getitem__(self, key: int) -> Smoothness:
         return Smoothness(self.classes[key])
 
     @property
     def worst(self) -> Smoothness:
-        return Smoothness(self.classes.min())
+        return Smoothness(self.classes.min(initial=Smoothness.C2))
 
 
 @remembered
@@ -66,9 +82,7 @@ def continuity(track: Track) -> Continuity:
     kinks[jolted] = np.where(both_move & (angles > blur), angles, 0.0)
     turned[jolted] = (kinks[jolted] > 0) | ~both_move
 
-    failures = [gaps > 0, turned, velocity > 0, acceleration > 0]
-    classes = np.select(failures, list(Smoothness)[:4], Smoothness.C2).astype(np.uint8)
-    return Continuity(classes, gaps, kinks, velocity, acceleration, ends)
+    return Continuity.of(gaps, kinks, turned, velocity, acceleration, ends)
 
 
 def _gaps(track: Track) -> Array:

@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from ..arrays import EPSILON, Array, Flags, Indices, dot, lengths, ratio, unit
+from ..curves.grids import knots_between
 from ..curves.jets import Jet
 from ..scene.motion import Lineage, Motion
 from .continuity import TOLERANCE
@@ -13,6 +14,12 @@ from .continuity import TOLERANCE
 # Samples stop this share of an interval short of its ends, which gives the one-sided limits.
 _INSET = 1e-10
 _MOST_PER_INTERVAL = 96
+
+
+def usual_peak(sizes: Array) -> float:
+    """The highest, unless a lone sample dwarfs all else, as where a curvature is infinite."""
+    highest = np.sort(sizes)[-8:] if len(sizes) > 8 else np.append(sizes, 0.0).max(keepdims=True)
+    return float(highest[-1] if highest[-1] < 30 * highest[0] or not highest[0] else 2 * highest[0])
 
 
 @dataclass(frozen=True)
@@ -23,6 +30,10 @@ class Signal:
     @cached_property
     def sizes(self) -> Array:
         return lengths(self.values)
+
+    @cached_property
+    def peak(self) -> float:
+        return usual_peak(self.sizes)
 
     @property
     def joined(self) -> Flags:
@@ -40,7 +51,8 @@ class Trace:
     def __init__(
         self, lineage: Lineage, start: float, stop: float, samples: int, order: int
     ) -> None:
-        knots = _knots(lineage, start, stop, most=samples // 3)
+        timelines = [line for each in lineage for line in each.timelines]
+        knots = knots_between(timelines, start, stop, most=samples // 3)
         if knots is None:
             self.times, self._joins = np.linspace(start, stop, samples), np.empty(0, np.intp)
         else:
@@ -96,28 +108,13 @@ class Trace:
         slopes = ratio(steps, spans)
         drift = 4 * spans[joins] * np.maximum(slopes[joins - 1], slopes[joins + 1])
         noises = np.broadcast_to(noise, len(values))
-        floor = drift + noises[joins] + noises[joins + 1] + TOLERANCE * np.ptp(values, axis=0).max()
+        floor = (
+            drift
+            + noises[joins]
+            + noises[joins + 1]
+            + TOLERANCE * min(np.ptp(values, axis=0).max(), 2 * usual_peak(lengths(values)))
+        )
         return Signal(values, joins[steps[joins] > floor])
-
-
-def _knots(lineage: Lineage, start: float, stop: float, most: int) -> Array | None:
-    """Every key time in the span, through all laps of loops, unless there are too many to show."""
-    found = [np.array([start, stop])]
-    for track in (track for each in lineage for track in each.tracks.values()):
-        first, period = track.times[0], track.times[-1] - track.times[0]
-        laps = range(1)
-        if track.loop:
-            laps = range(int((start - first) // period), int((stop - first) // period) + 1)
-        if laps.stop - laps.start > most:
-            return None
-        for lap in laps:
-            low, high = track.times.searchsorted(np.array([start, stop]) - lap * period)
-            found.append(track.times[low:high] + lap * period)
-        if sum(map(len, found)) > 4 * most:
-            return None
-    knots = np.unique(np.concatenate(found))
-    knots = knots[np.append(True, np.diff(knots) > 1e-12 * np.abs(knots).max())]
-    return knots if 1 < len(knots) <= most else None
 
 
 def _spread(knots: Array, samples: int) -> tuple[Array, Indices]:

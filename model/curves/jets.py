@@ -48,6 +48,24 @@ def compose(outer: Sequence[Array], inner: Jet) -> Jet:
     return jet
 
 
+def through(vectors: Jet, inner: Jet) -> Jet:
+    """The chain rule for a jet of vectors that was taken at `inner[0]`."""
+    return compose(vectors, [part[:, None] for part in inner])
+
+
+def inverted(values: Array, slopes: Jet, rates: Jet) -> Jet:
+    """The jet of `values`, given the `rates` of a function of them that has these `slopes`."""
+    jet = [values]
+    for order, rate in enumerate(rates, start=1):
+        others = compose([values, *slopes], [*jet, np.zeros_like(rate)])[order]
+        jet.append((rate - others) / slopes[0])
+    return jet
+
+
+def length(vectors: Jet) -> Jet:
+    return product(dot, vectors, normalised(vectors))
+
+
 def normalised(vectors: Jet) -> Jet:
     squares = product(dot, vectors, vectors)
     inverse_roots = [1 / np.sqrt(squares[0])]

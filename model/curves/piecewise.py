@@ -33,12 +33,12 @@ class Knots:
     def locate(self, times: Array, side: Side, inner_ends: bool) -> tuple[Indices, Array]:
         """Pieces, and fractions of them. With `inner_ends` the two end knots are not yet holds."""
         if self.loop:
-            times = self._wrapped(times, side)
+            times = self.wrapped(times, side)
         edges = self._widened[side] if inner_ends or self.loop else self.times
         pieces = edges.searchsorted(times, side)
         return pieces, (times - self.starts.take(pieces)) * self.rates.take(pieces)
 
-    def _wrapped(self, times: Array, side: Side) -> Array:
+    def wrapped(self, times: Array, side: Side) -> Array:
         first, last = self.times[0], self.times[-1]
         laps = (times - first) / (last - first)
         whole = np.floor(laps) if side == "right" else np.ceil(laps) - 1

@@ -1,6 +1,7 @@
 """Every change that a user can make: a scene goes in, and a new scene comes out."""
 
 from .angles import euler_angles, set_axis_angle, set_euler
+from .baking import bake
 from .fit import fit
 from .keys import (
     close_loop,
@@ -16,6 +17,17 @@ from .keys import (
     set_value,
     set_velocity,
     slide_keys,
+)
+from .layers import (
+    add_pause,
+    clear_rotation,
+    clear_timing,
+    point_to_look_at,
+    scale_time,
+    set_aim,
+    set_limits,
+    set_pause,
+    set_timing,
 )
 from .objects import (
     add_objects,
@@ -44,15 +56,22 @@ from .pose import (
 )
 from .repair import repair
 from .settings import set_duration, set_frame_rate
+from .speed_graph import add_speed_point, delete_speed_point, move_speed_point, speed_points
 
 __all__ = [
     "add_key",
     "add_objects",
+    "add_pause",
     "add_scene",
+    "add_speed_point",
     "add_turns",
+    "bake",
+    "clear_rotation",
+    "clear_timing",
     "close_loop",
     "delete_keys",
     "delete_object",
+    "delete_speed_point",
     "duplicate",
     "euler_angles",
     "extend_path",
@@ -63,14 +82,18 @@ __all__ = [
     "mark_intended",
     "move_by",
     "move_handle",
+    "move_speed_point",
     "move_welds",
     "open_loop",
     "path_of",
+    "point_to_look_at",
     "relink",
     "rename",
     "repair",
     "reset_pose",
+    "scale_time",
     "set_acceleration",
+    "set_aim",
     "set_at",
     "set_axis_angle",
     "set_degree",
@@ -80,16 +103,20 @@ __all__ = [
     "set_hidden",
     "set_key",
     "set_lens",
+    "set_limits",
     "set_locked",
     "set_mode",
     "set_parent",
+    "set_pause",
     "set_pivot",
     "set_tcb",
     "set_times",
+    "set_timing",
     "set_turn",
     "set_value",
     "set_velocity",
     "slide_keys",
+    "speed_points",
     "stand_on_corner",
     "turn_by",
     "turn_to",

@@ -16,7 +16,7 @@ def usual_order(scene: Scene) -> str:
 
 def euler_angles(scene: Scene, name: str, time: float, order: str) -> Array:
     """The angles about X, Y and Z, whatever the order, counting on through whole turns."""
-    holder = scene[name]
+    holder, time = scene[name], scene.played(name).key_time(time)
     if holder.rotation is None or len(holder.rotation) < 2:
         angles = euler.to_euler(holder.value("rotation", time), order)
     else:

@@ -5,6 +5,7 @@ from typing import Any
 
 from ..errors import WeldlineError
 from ..rotation import quaternion
+from ..scene.dependencies import needs_of
 from ..scene.geometry import Asset
 from ..scene.names import unique_names
 from ..scene.objects import Rest, SceneObject
@@ -31,8 +32,13 @@ def add_scene(scene: Scene, other: Scene, title: str = "Import") -> Scene:
     timed = scene if any(each.animated for each in scene) or not other.duration else other
     stop = max(timed.stop, other.stop)
     end = None if stop == merged.last_key_time or stop <= 0 else stop
+    stamped = scene if scene.time_origin else timed
     return replace(
-        merged, end=end, fps=timed.fps, time_origin=scene.time_origin or timed.time_origin
+        merged,
+        end=end,
+        fps=timed.fps,
+        time_origin=stamped.time_origin,
+        time_origin_remainder=stamped.time_origin_remainder,
     )
 
 
@@ -48,9 +54,16 @@ def duplicate(scene: Scene, name: str) -> Scene:
 
 
 def delete_object(scene: Scene, name: str) -> Scene:
-    """Its children go with it."""
+    """Its children go with it. Whatever looked at them looks at where they started."""
     gone = {each.name for each in scene.family(name)}
-    return replace(scene, objects=tuple(each for each in scene if each.name not in gone))
+
+    def left(each: SceneObject) -> SceneObject:
+        if each.aim is None or each.aim.target not in gone or each.aim.target is None:
+            return each
+        point = tuple(scene.pose(each.aim.target, scene.start)[0])
+        return replace(each, aim=replace(each.aim, target=None, point=point))
+
+    return replace(scene, objects=tuple(left(each) for each in scene if each.name not in gone))
 
 
 def set_hidden(scene: Scene, name: str, hidden: bool) -> Scene:
@@ -84,16 +97,20 @@ def check_locks(before: Scene, after: Scene) -> None:
 
 
 def _motion(each: SceneObject) -> object:
-    return each.tracks, each.rest, each.pivot
+    return (
+        each.tracks,
+        each.rest,
+        each.pivot,
+        each.timing,
+        each.limits,
+        each.aim and replace(each.aim, target=None),
+    )
 
 
 def _renamed(each: SceneObject, names: dict[str, str]) -> SceneObject:
-    name, parent = (
-        names.get(each.name, each.name),
-        each.parent and names.get(each.parent, each.parent),
-    )
-    return (
-        each
-        if (name, parent) == (each.name, each.parent)
-        else replace(each, name=name, parent=parent)
-    )
+    if not any(name in names for name in (each.name, *needs_of(each))):
+        return each
+    parent, aim = each.parent and names.get(each.parent, each.parent), each.aim
+    if aim and aim.target:
+        aim = replace(aim, target=names.get(aim.target, aim.target))
+    return replace(each, name=names.get(each.name, each.name), parent=parent, aim=aim)

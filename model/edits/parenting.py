@@ -24,14 +24,20 @@ def set_parent(scene: Scene, name: str, parent: str | None, time: float = 0.0) -
     holder = scene[name]
     if parent == holder.parent:
         return scene
-    if any(each.name == name for each in scene.lineage(parent)):
+    if any(each.name == name for each in scene.ancestry(parent)):
         raise WeldlineError(f"{name!r} cannot be a child of itself, or of its own child")
     old, new = scene.frame(holder.parent, time), scene.frame(parent, time)
     if np.linalg.matrix_rank(new.matrix) < 3:
         raise WeldlineError(f"{parent!r} has a scale of zero now, so nothing fits inside it")
     matrix = new.offset_from_world(old.matrix.T).T
-    moved = _turned(replace(holder, parent=parent), old, new)
-    before, after = (quaternion.to_matrix(each.value("rotation", time)) for each in (holder, moved))
+    time = scene.played(name).key_time(time)
+    # An aim is set in the world, and keyed rotation adds to it, whatever the parent.
+    moved = replace(holder, parent=parent)
+    turned = _turned(moved, old, new)
+    moved = turned if holder.aim is None else moved
+    before, after = (
+        quaternion.to_matrix(each.value("rotation", time)) for each in (holder, turned)
+    )
     stretch = np.diag(after.T @ matrix @ before).round(14)
     moved = _mapped(moved, "scale", np.diag(stretch), np.zeros(3))
     # The origin lies off the path by an arm that depends on the pivot.

@@ -1,4 +1,7 @@
-"""Edits to an object's pose at a moment. Each one sets keys, so that no pose is lost."""
+"""Edits to an object's pose at a moment. Each one sets keys, so that no pose is lost.
+
+Their times are the scene's, which a timing layer maps to those of the keys.
+"""
 
 from dataclasses import replace
 
@@ -22,12 +25,14 @@ def rotation_of(scene: Scene, name: str) -> QuaternionSpline:
 
 
 def key_pose(scene: Scene, name: str, time: float) -> Scene:
+    time = scene.played(name).key_time(time)
     return set_key(set_key(scene, TrackId(name, "position"), time), TrackId(name, "rotation"), time)
 
 
 def move_by(scene: Scene, name: str, time: float, offset: Array) -> Scene:
     """Move by an offset in the world."""
     local = scene.frame(scene[name].parent, time).offset_from_world(vector(offset, 3, "the offset"))
+    time = scene.played(name).key_time(time)
     position = scene[name].value("position", time) + local
     return set_key(scene, TrackId(name, "position"), time, position)
 
@@ -36,7 +41,7 @@ def turn_to(
     scene: Scene, name: str, time: float, rotation: ArrayLike, via: ArrayLike | None = None
 ) -> Scene:
     """Key a rotation. `via` is the turn that led there, in the parent's space, however long."""
-    which = TrackId(name, "rotation")
+    which, time = TrackId(name, "rotation"), scene.played(name).key_time(time)
     if via is None:
         return set_key(scene, which, time, rotation)
     scene = set_key(scene, which, time)
@@ -50,7 +55,9 @@ def turn_to(
 def turn_by(scene: Scene, name: str, time: float, turn: Array) -> Scene:
     """Turn by a rotation vector in the world. More than half a turn is kept as it was wound."""
     local = scene.frame(scene[name].parent, time).turn_from_world(vector(turn, 3, "the turn"))
-    rotation = quaternion.multiply(quaternion.from_turn(local), scene[name].value("rotation", time))
+    local = quaternion.rotate(quaternion.conjugate(scene.played(name).aim_at(time)), local)
+    keyed = scene[name].value("rotation", scene.played(name).key_time(time))
+    rotation = quaternion.multiply(quaternion.from_turn(local), keyed)
     return turn_to(scene, name, time, rotation, local if lengths(local) > np.pi else None)
 
 
@@ -60,14 +67,17 @@ def reset_pose(scene: Scene, name: str, time: float) -> Scene:
     scene = turn_to(scene, name, time, quaternion.IDENTITY)
     if holder.scale is None:
         return scene.with_object(scene[name].with_rest("scale", np.ones(3)))
-    return set_key(scene, scale, time, np.ones(3))
+    return set_key(scene, scale, scene.played(name).key_time(time), np.ones(3))
 
 
 def stand_on_corner(scene: Scene, name: str, time: float) -> Scene:
     """Turn a cube so that its long diagonal is vertical."""
     parent = scene.frame(scene[name].parent, time)
-    diagonal = np.where(scene[name].value("scale", time) == 0, 1, scene[name].value("scale", time))
-    up = parent.offset_from_world(scene.up_vector)
+    holder = scene.played(name)
+    diagonal = np.where(holder.value("scale", time) == 0, 1, holder.value("scale", time))
+    up = quaternion.rotate(
+        quaternion.conjugate(holder.aim_at(time)), parent.offset_from_world(scene.up_vector)
+    )
     return turn_to(scene, name, time, quaternion.aligning(diagonal, up))
 
 

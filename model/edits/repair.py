@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from ..analysis.continuity import Smoothness, continuity
-from ..analysis.problems import Problem, find_problems, needed_of
+from ..analysis.problems import Problem, needed_of, repairable
 from ..arrays import EPSILON, Array, Flags, Indices, dot, lengths, unit
 from ..curves.choosing import moving_rates_at
 from ..curves.least_change import least_change
@@ -29,7 +29,8 @@ def repair(
 ) -> Scene:
     """Mend these problems, or all. Gaps stay, as closing one would move a key."""
     chosen: dict[TrackId, Flags] = {}
-    for problem in find_problems(scene, to) if problems is None else problems:
+    found = repairable(scene, to) if problems is None else problems
+    for problem in (each for each in found if len(each.keys)):
         keys = chosen.setdefault(problem.track, np.zeros(len(scene.track(problem.track)), bool))
         keys[problem.keys] = True
     for which, keys in chosen.items():

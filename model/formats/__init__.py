@@ -1,11 +1,12 @@
 """Files to scenes and back."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
 from .. import storage
+from ..edits.baking import bake_all
 from ..errors import WeldlineError, within
 from ..scene.scene import Scene
 from .exchange import ReadOptions, Source, Survey, Target, WriteOptions
@@ -62,7 +63,20 @@ def survey(path: FileName, options: ReadOptions) -> tuple[Format, Survey]:
 def encode(scene: Scene, path: FileName, options: WriteOptions) -> Encoded:
     with within(f"Cannot save {path}"):
         target = Target(scene, Path(path).absolute(), options)
-        return Encoded(Path(path), format_to_write(target).write(target), tuple(target.notes))
+        for each in scene:
+            if each.asset and Path(each.asset.path).resolve() == target.path.resolve():
+                raise WeldlineError(f"{each.name!r} takes its mesh from that file; choose another")
+        chosen = format_to_write(target)
+        if "tolerance" in chosen.write_options:
+            target = _with_plain_tracks(target)
+        return Encoded(Path(path), chosen.write(target), tuple(target.notes))
+
+
+def _with_plain_tracks(target: Target) -> Target:
+    """For a format of keys, timing and aims are baked, well within its tolerances."""
+    options = target.options
+    scene = bake_all(target.scene, options.tolerance / 100, options.angle_tolerance / 100)
+    return replace(target, scene=scene)
 
 
 def _source(path: Path, options: ReadOptions) -> Source:

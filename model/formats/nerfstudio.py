@@ -141,6 +141,6 @@ def _views(take: Take, times: Array) -> list[tuple[list[float], float]]:
     positions, rotations = take.at(times)
     matrices = np.tile(np.eye(4), (len(times), 1, 1))
     matrices[:, :3, :3], matrices[:, :3, 3] = quaternion.to_matrix(rotations), positions
-    views = take.scene[take.name].jet("field_of_view", times, 0, "right")[0][:, 0]
+    views = take.scene.played(take.name).jet("field_of_view", times, 0, "right")[0][:, 0]
     rows = (matrices + 0.0).reshape(-1, 16).tolist()
     return list(zip(rows, np.degrees(views).round(11).tolist(), strict=True))

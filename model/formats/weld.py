@@ -16,15 +16,24 @@ from ..curves.modes import ONE_VELOCITY, STORED_VELOCITY, USER_VELOCITY, Mode, M
 from ..curves.spline import Spline
 from ..curves.track import IN, OUT, Track
 from ..errors import WeldlineError, within
+from ..rotation.aiming import Aim
 from ..rotation.spline import QuaternionSpline
 from ..scene.geometry import Asset
 from ..scene.lens import Lens
 from ..scene.objects import CHANNELS, WIDTHS, Channel, Rest, SceneObject
 from ..scene.scene import Scene
+from ..timing.settings import Limits, Timing
 from . import weld_schema as schema
 from .exchange import Source, Target
 
 _PLAIN_FIELDS = ("name", "kind", "parent", "pivot", "hidden", "locked")
+_GROUPS: dict[str, tuple[type, type]] = {
+    "rest": (Rest, schema.Resting),
+    "lens": (Lens, schema.Camera),
+    "timing": (Timing, schema.Timing),
+    "limits": (Limits, schema.Limits),
+    "aim": (Aim, schema.Aim),
+}
 
 
 def read(source: Source) -> Scene:
@@ -87,15 +96,16 @@ def explained(message: str, text: str) -> str:
 def _read_object(record: schema.Object, folder: Path) -> SceneObject:
     tracks: dict[str, Any] = {}
     with within(f"object {record.name!r}"):
-        rest = Rest(**msgspec.structs.asdict(record.rest)) if record.rest else Rest()
         for channel in CHANNELS:
             if curve := getattr(record, channel):
                 with within(channel):
                     tracks[channel] = _read_track(channel, curve.keys, curve.loop)
-        lens = Lens(**msgspec.structs.asdict(record.lens)) if record.lens else Lens()
+        for name, (kind, _) in _GROUPS.items():
+            if (group := getattr(record, name)) is not None:
+                tracks[name] = kind(**msgspec.structs.asdict(group))
     asset = Asset(storage.linked(record.file, folder), record.mesh) if record.file else None
     plain = {name: getattr(record, name) for name in _PLAIN_FIELDS}
-    return SceneObject(**plain, **tracks, asset=asset, lens=lens, rest=rest)
+    return SceneObject(**plain, **tracks, asset=asset)
 
 
 def _read_track(channel: Channel, keys: Sequence[Any], loop: bool) -> Track:
@@ -166,12 +176,13 @@ def encode(scene: Scene, folder: Path = Path()) -> bytes:
 
 def _object_record(each: SceneObject, folder: Path) -> schema.Object:
     tracks: dict[str, Any] = {name: _track_record(track) for name, track in each.tracks.items()}
-    rest = None if each.rest == Rest() else schema.Resting(**asdict(each.rest))
-    lens = None if each.lens == Lens() else schema.Camera(**asdict(each.lens))
     fields = {name: getattr(each, name) for name in _PLAIN_FIELDS}
+    for name, (_, record) in _GROUPS.items():
+        if (group := getattr(each, name)) != getattr(SceneObject, name):
+            fields[name] = record(**asdict(group))
     if each.asset:
         fields |= {"file": storage.link_to(each.asset.path, folder), "mesh": each.asset.mesh}
-    return schema.Object(**fields, **tracks, lens=lens, rest=rest)
+    return schema.Object(**fields, **tracks)
 
 
 def _track_record(track: Track) -> schema.Curve | schema.RotationCurve:
@@ -218,6 +229,8 @@ def _laid_out(node: Any, indent: bytes) -> bytes:
             for field, value in fields
             if value != field.default
         ]
+        if not lines:
+            return b"{}"
         return b"{\n%s%s\n%s}" % (inner, (b",\n" + inner).join(lines), indent)
     if not isinstance(node, list) or not node:
         return msgspec.json.format(msgspec.json.encode(node), indent=0)

@@ -4,8 +4,10 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
+from ..rotation.aiming import Twist
 from ..scene.lens import Lens, Looks, Projection
 from ..scene.objects import Kind, Rest
+from ..timing.settings import Pace
 
 FORMAT = "weldline"
 VERSION = 1
@@ -74,6 +76,33 @@ class Camera(Record):
     far: float | None = None
 
 
+class Timing(Record):
+    pace: Pace = "keys"
+    duration: float | None = None
+    ease_in: float = 0.0
+    ease_out: float = 0.0
+    reverse: bool = False
+    pauses: tuple[tuple[float, float], ...] = ()
+    speeds: tuple[tuple[float, float], ...] = ()
+    start: float | None = None
+    enabled: bool = True
+
+
+class Limits(Record):
+    speed: float | None = None
+    acceleration: float | None = None
+    jerk: float | None = None
+    turn_rate: float | None = None
+    turn_acceleration: float | None = None
+
+
+class Aim(Record):
+    target: str | None = None
+    point: Vector | None = None
+    twist: Twist = "level"
+    banking: float = 0.0
+
+
 class Object(Record):
     name: str
     kind: Kind = "cube"
@@ -85,6 +114,9 @@ class Object(Record):
     locked: bool = False
     lens: Camera | None = None
     rest: Resting | None = None
+    timing: Timing | None = None
+    limits: Limits | None = None
+    aim: Aim | None = None
     position: Curve | None = None
     rotation: RotationCurve | None = None
     scale: Curve | None = None

@@ -31,6 +31,12 @@ def rotate(q: Jet, points: Jet) -> Jet:
     return [part[..., 1:] for part in multiply(multiply(q, pure), conjugate(q))]
 
 
+def aligning(source: Jet, target: Jet) -> Jet:
+    """The least turn from one unit vector to another, which must not be its opposite."""
+    cosines, axes = jets.product(dot, source, target), jets.product(np.cross, source, target)
+    return jets.normalised(list(map(quaternion.join, [cosines[0] + 1, *cosines[1:]], axes)))
+
+
 def from_turn(turn: Jet) -> Jet:
     """The exponential map, as a function of the squared angle s, which is smooth at zero."""
     if len(turn) == 1:

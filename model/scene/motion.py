@@ -41,6 +41,11 @@ class Motion:
     @cached_property
     def angular(self) -> Jet:
         """The quaternion, then angular velocity, acceleration and jerk."""
+        return [self.rotation[0], *rates.angular_rates(self.rotation)]
+
+    @cached_property
+    def rotation(self) -> Jet:
+        """The quaternion and its own derivatives."""
         own, *ancestors = self.lineage
         q, signs = own.jet("rotation", *self._sampling), np.ones(3)
         for ancestor in ancestors:
@@ -50,23 +55,34 @@ class Motion:
             q = rates.multiply(ancestor.jet("rotation", *self._sampling), q)
         if (signs < 0).any():
             q = [quaternion.multiply(part, half_turn_in(signs)) for part in q]
-        return [q[0], *rates.angular_rates(q)]
+        return q
 
     def carried(self, points: Array) -> Array:
         """Points of the first object's own space, one for each time, in the world."""
+        return self.placed(jets.constant(points, self.order))[0]
+
+    def placed(self, point: Jet) -> Jet:
         for holder in self.lineage:
-            points = self._placed(holder, jets.constant(points, self.order))[0]
-        return points
+            point = self._placed(holder, point)
+        return point
+
+    def turned(self, vector: Jet) -> Jet:
+        """Like `placed`, for a direction."""
+        for holder in self.lineage:
+            vector = self._turned(holder, vector)
+        return vector
 
     @property
     def _sampling(self) -> tuple[Array, int, Side]:
         return self.times, self.order, self.side
 
+    def _turned(self, holder: SceneObject, vector: Jet) -> Jet:
+        vector = jets.product(np.multiply, holder.jet("scale", *self._sampling), vector)
+        return rates.rotate(holder.jet("rotation", *self._sampling), vector)
+
     def _placed(self, holder: SceneObject, point: Jet) -> Jet:
         """A point of an object's own space, in its parent's."""
-        arm = [point[0] - holder.pivot, *point[1:]]
-        arm = jets.product(np.multiply, holder.jet("scale", *self._sampling), arm)
-        arm = rates.rotate(holder.jet("rotation", *self._sampling), arm)
+        arm = self._turned(holder, [point[0] - holder.pivot, *point[1:]])
         return jets.added(
             holder.jet("position", *self._sampling), [arm[0] + holder.pivot, *arm[1:]]
         )

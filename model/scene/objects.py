@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 
 from ..arrays import Array, number, vector
 from ..curves import jets
+from ..curves.grids import Timeline
 from ..curves.jets import Jet
 from ..curves.keying import value_shown
 from ..curves.piecewise import Side
@@ -15,7 +16,9 @@ from ..curves.spline import Spline
 from ..curves.track import Track
 from ..errors import WeldlineError
 from ..rotation import quaternion
+from ..rotation.aiming import Aim
 from ..rotation.spline import QuaternionSpline
+from ..timing.settings import Limits, Timing
 from .geometry import Asset
 from .lens import Lens
 
@@ -74,6 +77,9 @@ class SceneObject:
     rest: Rest = field(default=Rest(), kw_only=True)
     asset: Asset | None = field(default=None, kw_only=True)  # its mesh or points
     lens: Lens = field(default=Lens(), kw_only=True)  # if it is a camera
+    timing: Timing | None = field(default=None, kw_only=True)
+    limits: Limits = field(default=Limits(), kw_only=True)
+    aim: Aim | None = field(default=None, kw_only=True)  # its rotation track adds to this
     hidden: bool = field(default=False, kw_only=True)
     locked: bool = field(default=False, kw_only=True)  # the editor leaves it alone
 
@@ -106,9 +112,36 @@ class SceneObject:
     def animated(self) -> bool:
         return any(len(track) > 1 for track in self.tracks.values())
 
+    @property
+    def timelines(self) -> list[Timeline]:
+        """The times at which its rates may jump."""
+        return [(track.times, track.loop) for track in self.tracks.values() if len(track) > 1]
+
+    @property
+    def span(self) -> tuple[float, float]:
+        """From when it first moves to when it last does, or to the end of a first lap."""
+        ends = [float(times[end]) for times, _ in self.timelines for end in (0, -1)] or [0.0]
+        return min(ends), max(ends)
+
+    # A `Played` object overrides these four, and `value` and `jet`. Without layers they do nothing.
+    def key_time(self, time: float) -> float:
+        """The time of its keys that plays at a time of the scene."""
+        return time
+
+    def key_jet(self, times: Array, order: int, side: Side) -> tuple[Array, Jet, Side]:
+        return times, [times, *jets.constant(np.ones(len(times)), order)][: order + 1], side
+
+    def scene_times(self, key_times: Array) -> Array:
+        return key_times
+
+    def aim_at(self, time: float) -> Array:
+        return quaternion.IDENTITY
+
     def key_beyond(self, time: float, direction: int) -> float | None:
         """The time of the nearest key on any track, after a time (1) or before it (-1)."""
-        times = np.concatenate([[], *(track.times for track in self.tracks.values())])
+        times = self.scene_times(
+            np.concatenate([[], *(track.times for track in self.tracks.values())])
+        )
         beyond = times[(times - time) * direction > 1e-9]
         return float(beyond[np.abs(beyond - time).argmin()]) if len(beyond) else None
 

@@ -13,12 +13,14 @@ from ..curves.jets import MAX_JET_ORDER
 from ..curves.piecewise import Side, check_sampling, in_blocks
 from ..curves.track import Track
 from ..errors import WeldlineError
+from . import binding
+from .dependencies import check_dependencies, needs_of
 from .motion import Frame, Lineage, Motion
 from .objects import Rest, SceneObject, TrackId
+from .played import Played
 
 UpAxis = Literal["+x", "-x", "+y", "-y", "+z", "-z"]
 SLOWEST_RATE, FASTEST_RATE = 0.001, 1_000_000.0
-DEEPEST_NESTING = 1000
 
 
 @dataclass(frozen=True)
@@ -47,22 +49,10 @@ class Scene:
         self._check_family()
 
     def _check_family(self) -> None:
-        depths: dict[str | None, int] = {None: 0}
         for index, each in enumerate(self.objects):
             if self._places[each.name] != index:
                 raise WeldlineError(f"two objects are named {each.name!r}")
-            if each.parent is not None and each.parent not in self:
-                raise WeldlineError(f"the parent of {each.name!r}, {each.parent!r}, does not exist")
-        for each in self.objects:
-            chain: dict[str, None] = {}
-            name: str | None = each.name
-            while name is not None and name not in depths:
-                if name in chain:
-                    raise WeldlineError(f"{name!r} is its own ancestor")
-                chain[name], name = None, self[name].parent
-            depths.update(zip(reversed(chain), range(depths[name] + 1, 2**31), strict=False))
-        if max(depths.values()) > DEEPEST_NESTING:
-            raise WeldlineError(f"objects are nested more than {DEEPEST_NESTING} deep")
+        check_dependencies(self.objects)
 
     @cached_property
     def _places(self) -> dict[str, int]:
@@ -87,8 +77,12 @@ class Scene:
         return replace(self, objects=(*self.objects[:place], changed, *self.objects[place + 1 :]))
 
     def only(self, names: Iterable[str]) -> Self:
-        """These objects, with the parents that carry them."""
-        kept = {each.name for name in names for each in self.lineage(name)}
+        """These objects, with the parents that carry them and the targets that they look at."""
+        kept, waiting = set[str](), list(names)
+        while waiting:
+            if (name := waiting.pop()) not in kept:
+                kept.add(name)
+                waiting += needs_of(self[name])
         return replace(self, objects=tuple(each for each in self if each.name in kept))
 
     def track(self, which: TrackId) -> Track:
@@ -98,10 +92,12 @@ class Scene:
         return track
 
     def with_track(self, which: TrackId, track: Track | None) -> Self:
+        return self.with_object(self[which.name].with_track(which.channel, track)).grown_from(self)
+
+    def grown_from(self, before: "Scene") -> Self:
         """A set duration grows when keys are put beyond it, so that none is out of sight."""
-        scene = self.with_object(self[which.name].with_track(which.channel, track))
-        outgrown = self.end is not None and scene.last_key_time > max(self.end, self.last_key_time)
-        return replace(scene, end=scene.last_key_time) if outgrown else scene
+        outgrown = self.end is not None and self.last_key_time > max(self.end, before.last_key_time)
+        return replace(self, end=self.last_key_time) if outgrown else self
 
     @property
     def lead(self) -> SceneObject | None:
@@ -110,12 +106,24 @@ class Scene:
 
     @cached_property
     def last_key_time(self) -> float:
-        return max([0.0, *(float(t.times[-1]) for each in self for t in each.tracks.values())])
+        """When the last of the timed motions ends."""
+        ends = [0.0]
+        for each in (binding.timed(self, each) for each in self):
+            lines = (
+                each.timelines
+                if isinstance(each, Played)
+                else [(t.times, False) for t in each.tracks.values()]
+            )
+            ends += [float(times[-1]) for times, _ in lines]
+        return max(ends)
 
     @cached_property
     def start(self) -> float:
         """Zero, unless a key comes earlier."""
-        return min([0.0, *(float(t.times[0]) for each in self for t in each.tracks.values())])
+        starts = [each.timing.start_of(0.0) for each in self if each.timing and each.timing.enabled]
+        return min(
+            [0.0, *starts, *(float(t.times[0]) for each in self for t in each.tracks.values())]
+        )
 
     @property
     def stop(self) -> float:
@@ -129,12 +137,27 @@ class Scene:
     def up_vector(self) -> Array:
         return np.eye(3)["xyz".index(self.up[1])] * (1 if self.up[0] == "+" else -1)
 
-    def lineage(self, name: str | None) -> Lineage:
+    def ancestry(self, name: str | None) -> Lineage:
+        """An object, its parent and so on, as they were authored."""
         chain = []
         while name is not None:
             chain.append(self[name])
             name = chain[-1].parent
         return chain
+
+    def lineage(self, name: str | None) -> Lineage:
+        """The same, as they play."""
+        return [self.played(each.name) for each in self.ancestry(name)[::-1]][::-1]
+
+    def played(self, name: str) -> SceneObject:
+        """An object with its timing and its aim applied, for sampling and not for editing."""
+        if name not in self._played:
+            self._played[name] = binding.played(self, self[name])
+        return self._played[name]
+
+    @cached_property
+    def _played(self) -> dict[str, SceneObject]:
+        return {}
 
     def children(self, name: str | None) -> list[SceneObject]:
         """Those of None have no parent."""

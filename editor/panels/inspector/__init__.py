@@ -1,12 +1,15 @@
-"""The inspector: a page each for a weld, the rotation and the object."""
+"""The inspector: a page for each side of the active object."""
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QScrollArea, QWidget
 
 from ...widgets.dock import TabbedDock
 from ...workspace import Workspace
+from .aim_page import AimPage
+from .limits_page import LimitsPage
 from .object_page import ObjectPage
 from .rotation_page import RotationPage
+from .timing_page import TimingPage
 from .weld_page import WeldPage
 
 _PAGE_FOR = {"position": 0, "rotation": 1}
@@ -14,13 +17,23 @@ _PAGE_FOR = {"position": 0, "rotation": 1}
 
 class Inspector(TabbedDock):
     def __init__(self, workspace: Workspace) -> None:
-        pages = {"Weld": WeldPage, "Rotation": RotationPage, "Object": ObjectPage}
-        super().__init__(
-            "Inspector", {name: _scrolling(page(workspace)) for name, page in pages.items()}
-        )
+        kinds = {
+            "Weld": WeldPage,
+            "Rotation": RotationPage,
+            "Object": ObjectPage,
+            "Timing": TimingPage,
+            "Limits": LimitsPage,
+            "Aim": AimPage,
+        }
+        self.pages = {name: kind(workspace) for name, kind in kinds.items()}
+        super().__init__("Inspector", {name: _scrolling(page) for name, page in self.pages.items()})
         self._workspace = workspace
         workspace.selection_changed.connect(self._follow_selection)
         self.tabs.setCurrentIndex(_PAGE_FOR["rotation"])
+
+    def show_page(self, name: str) -> None:
+        self.show()
+        self.tabs.setCurrentIndex(list(self.pages).index(name))
 
     def _follow_selection(self) -> None:
         selection = self._workspace.selection

@@ -119,22 +119,22 @@ class ObjectPage(Page):
 
     def _key_here(self, channel: Channel) -> int | None:
         track = self.workspace.scene[self.name].track(channel)
-        return track.key_at(self.time) if track else None
+        return track.key_at(self.key_time) if track else None
 
     def _colour(self) -> QColor:
         return QColor.fromRgbF(
-            *self.workspace.scene[self.name].value("colour", self.time).clip(0, 1)
+            *self.workspace.scene[self.name].value("colour", self.key_time).clip(0, 1)
         )
 
     def _set(self, channel: Channel, scene: Scene, values: Array) -> Scene:
         values = values.clip(*_RANGES.get(channel, (-np.inf, np.inf)))
-        return edits.set_at(scene, TrackId(self.name, channel), self.time, values)
+        return edits.set_at(scene, TrackId(self.name, channel), self.key_time, values)
 
     def _toggle_key(self, channel: Channel) -> None:
         self.workspace.clock.pause()
         which, key = TrackId(self.name, channel), self._key_here(channel)
         if key is None:
-            self.workspace.apply("Set key", partial(edits.set_key, which=which, time=self.time))
+            self.workspace.apply("Set key", partial(edits.set_key, which=which, time=self.key_time))
         else:
             self.workspace.apply("Delete key", partial(edits.delete_keys, which=which, keys=[key]))
 
@@ -145,7 +145,7 @@ class ObjectPage(Page):
             values = [round(part, 4) for part in (colour.redF(), colour.greenF(), colour.blueF())]
             which = TrackId(self.name, "colour")
             self.workspace.apply(
-                "Set colour", partial(edits.set_at, which=which, time=self.time, value=values)
+                "Set colour", partial(edits.set_at, which=which, time=self.key_time, value=values)
             )
 
     def _set_pivot(self, scene: Scene, values: Array) -> Scene:

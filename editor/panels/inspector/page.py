@@ -44,6 +44,10 @@ class Page(Panel):
     def time(self) -> float:
         return self.workspace.clock.time
 
+    @property
+    def key_time(self) -> float:
+        return self.workspace.key_time
+
     def numbers(
         self,
         title: str,

@@ -71,7 +71,7 @@ class RotationPage(KeyPage):
             return
         track, selected = holder.rotation, self.workspace.selection.keys_of("rotation")
         playing = self.workspace.clock.playing
-        key = track.key_at(time_within(track, self.time)) if track and not playing else None
+        key = track.key_at(time_within(track, self.key_time)) if track and not playing else None
         keys = selected if len(selected) > 1 else NO_KEYS if key is None else np.array([key])
         self.show_keys(track, keys)
         if len(keys) > 1:
@@ -85,7 +85,7 @@ class RotationPage(KeyPage):
         self._show_orientation()
         moves = track is not None and len(track) > 1
         if self.form.offer(self._velocity, moves and key is not None and len(keys) == 1) and track:
-            self._velocity.show_values(track(self.time, 1))
+            self._velocity.show_values(track(self.key_time, 1))
         if self.form.offer(self._turn_row, moves) and track:
             self._show_turn(track, key)
 
@@ -101,7 +101,7 @@ class RotationPage(KeyPage):
             self.heading.setText("All zero is no rotation: type the rest")
 
     def _show_turn(self, track: QuaternionSpline, key: int | None) -> None:
-        self._segment = track.segment_at(self.time) if key is None else max(key - 1, 0)
+        self._segment = track.segment_at(self.key_time) if key is None else max(key - 1, 0)
         self._turn.show_values(lengths(track.turns[self._segment]))
         self.form.caption(self._turn_row).setText(f"Turn {self._segment + 1}→{self._segment + 2}")
 

@@ -9,6 +9,7 @@ from ....model.arrays import Array, is_set
 from ....model.curves.choosing import velocities_at
 from ....model.curves.modes import ONE_VELOCITY, SMOOTHEST, WELD_MODES
 from ....model.curves.track import IN, OUT
+from ....model.scene.played import warp_of
 from ...typed import counted
 from ...widgets.form import Choice, check_box, side_by_side
 from ...widgets.numbers import METRES, PLAIN, SECONDS, Unit, rate_of
@@ -70,6 +71,8 @@ class WeldPage(KeyPage):
         )
         if offer(self._time, one):
             self._time.show_values(path.times[weld])
+            timed = holder is not None and warp_of(holder) is not None
+            self.form.caption(self._time).setText("Keyed time" if timed else "Time")
         self._position.show_values(path.values[welds].mean(axis=0))
         if offer(self._tcb, (path.modes[welds] == Mode.CATMULL_ROM).all()):
             self._tcb.show_values(path.tcb[weld])

@@ -7,7 +7,7 @@ import pyqtgraph as pg
 from PySide6.QtCore import QRectF, QSize, Qt
 from PySide6.QtWidgets import QGraphicsItem
 
-from ....model.analysis.trace import Signal
+from ....model.analysis.trace import Signal, usual_peak
 from ....model.arrays import Array
 from ....render.placing import round_step
 from ....render.theme import THEME
@@ -58,7 +58,16 @@ class Graph(pg.PlotWidget):  # type: ignore[misc]
         self.playhead = pg.InfiniteLine(pen=pg.mkPen(THEME.accent))
         self._pointer = pg.InfiniteLine(pen=pg.mkPen(THEME.faint))
         self._pointer.hide()
-        for item in (self.former, *self.curves, self.marks, self._pointer, self.playhead):
+        self.limit = pg.InfiniteLine(angle=0, pen=pg.mkPen(THEME.error, dash=(5, 4)))
+        self.limit.hide()
+        for item in (
+            self.former,
+            *self.curves,
+            self.marks,
+            self.limit,
+            self._pointer,
+            self.playhead,
+        ):
             self.addItem(item, ignoreBounds=True)
         cached: tuple[Any, ...] = (self.former, *self.curves, self.marks)
         for item in cached:
@@ -104,13 +113,22 @@ class Graph(pg.PlotWidget):  # type: ignore[misc]
         if signal is not None:
             self.former.setData(times, signal.sizes, connect=signal.joined)
 
+    def show_limit(self, most: float | None) -> None:
+        self.limit.setVisible(most is not None)
+        self.limit.setValue(most or 0.0)
+
     def fit(self, span: tuple[float, float], steady: bool) -> None:
         """While `steady`, as during a drag, the scale changes only when it must."""
         # Zero is always in view, so that a steady value looks steady.
         values = np.append(
             self._columns[:, 1:], self.former.yData if self.former.isVisible() else []
         )
-        low, high = values.min(initial=0), values.max(initial=0) or 1.0
+        reach = usual_peak(np.abs(self._columns[:, 4]))
+        low, high = values.min(initial=0), values.max(initial=0)
+        if reach < self._columns[:, 4].max(initial=0):
+            low, high = max(low, -reach), reach
+        # A limit far above the curve would flatten it, and matters little.
+        high = (max(high, self.limit.value()) if self.limit.value() < 4 * high else high) or 1.0
         room, (bottom, top) = 0.14 * (high - low), self.viewRange()[1]
         if not (steady and bottom <= low and top / 2 < high <= top):
             bottom, top = low - room, high + room

@@ -45,14 +45,15 @@ class Marks(pg.GraphicsObject):  # type: ignore[misc]
             self.jumps, self._components = jumps[largest], sides[:, : 3 * with_components]
         self.update()
 
-    def show_keys(self, track: Track | None, selected: Indices) -> None:
-        keys = track.times if track else np.empty(0)
-        classes = continuity(track).classes if track else ()
-        if classes is self._classes and np.array_equal(keys[selected], self._selected):
-            return
-        self._keys, self._selected, self._classes = keys, keys[selected], classes
-        self._ends = self._keys[[0, -1]] if track and not track.loop else np.empty(0)
-        self.update()
+    def show_keys(self, track: Track | None, times: Array, selected: Indices) -> None:
+        classes = continuity(track).classes if track else np.empty(0)
+        known = (self._keys, self._selected, self._classes)
+        order = slice(None, None, -1 if len(times) and times[0] > times[-1] else 1)
+        shown = times[order], np.sort(times[selected]), classes[order]
+        if not all(map(np.array_equal, shown, known)):
+            self._keys, self._selected, self._classes = shown
+            self._ends = times[[0, -1]] if track and not track.loop else np.empty(0)
+            self.update()
 
     def boundingRect(self) -> QRectF:
         return self.viewRect() or QRectF()

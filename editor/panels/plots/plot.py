@@ -1,20 +1,23 @@
 """One plot, with its title and readout."""
 
 import numpy as np
+from PySide6.QtCore import Qt
 from PySide6.QtCore import Signal as QtSignal
 from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
 
 from ....model.analysis.trace import Signal, Trace
 from ....model.arrays import Array
-from ....render.quantities import QUANTITIES, Quantity
+from ....render.quantities import QUANTITIES, VELOCITY, Quantity
 from ....render.theme import THEME
 from ...widgets.form import Choice
 from ...widgets.mouse import Mouse, Pointer
 from ...workspace import Workspace
 from ..time_axis import HINT, MAGNET, TimeAxis
+from . import speed_graph
 from .graph import Graph
 from .marks import JUMP_COLOUR, jump_text
 from .readout import Readout
+from .speed_graph import SpeedGraph
 
 _ADVICE = {
     "position": "Ctrl+click in the viewport to make a path",
@@ -38,7 +41,13 @@ class Plot(QWidget):
         self.choice.currentIndexChanged.connect(self._choose)
         self._choose()
         self.axis = TimeAxis(self.graph.viewport(), workspace, self.graph.edges)
-        self._mouse = Mouse(self.graph.viewport(), self.axis.gesture, hovered=self._hovered)
+        self.speed_graph = SpeedGraph(workspace, self.graph)
+        self._mouse = Mouse(
+            self.graph.viewport(),
+            lambda press: self.speed_graph.gesture(press) or self.axis.gesture(press),
+            self.speed_graph.double_clicked,
+            self._hovered,
+        )
         workspace.clock.moved.connect(self._follow_playhead)
 
         header, layout = QHBoxLayout(), QVBoxLayout(self)
@@ -72,14 +81,29 @@ class Plot(QWidget):
         self.signal = None if unmade else self.signal
         self.graph.show_advice(_ADVICE[quantity.channel] if unmade else "")
         self.graph.show_signal(self.times, self.signal, quantity.has_components)
-        self.graph.show_former(self.times, quantity.of(former) if former and not unmade else None)
+        compared = former if former and not unmade else None
+        self.graph.show_former(
+            compared.times if compared else self.times, quantity.of(compared) if compared else None
+        )
+        self.graph.show_limit(
+            quantity.limit_of(workspace.active.limits) if workspace.active and not unmade else None
+        )
         self.graph.fit(workspace.clock.span, steady=workspace.previewing)
-        self.graph.marks.show_keys(track, workspace.selection.keys_of(quantity.channel))
+        keys = workspace.times_of(quantity.channel), workspace.selection.keys_of(quantity.channel)
+        self.graph.marks.show_keys(track, *keys)
+        self.speed_graph.show(quantity is VELOCITY)
         self._follow_playhead()
 
     def _hovered(self, pointer: Pointer | None) -> None:
         self._pointed = self.axis.time_at(pointer.x) if pointer else None
-        self._workspace.hinted.emit(HINT if pointer else "")
+        on_point = pointer is not None and self.speed_graph.under(pointer) is not None
+        shaping = "  ·  Double click adds a point to the speed graph" * (self.quantity is VELOCITY)
+        self._workspace.hinted.emit(
+            speed_graph.HINT if on_point else (HINT + shaping) * bool(pointer)
+        )
+        self.graph.viewport().setCursor(
+            Qt.CursorShape.SizeAllCursor if on_point else Qt.CursorShape.ArrowCursor
+        )
         self.graph.show_pointer(self._pointed)
         self._read_out()
 
@@ -106,7 +130,7 @@ class Plot(QWidget):
         values = [
             np.interp(time, self.times, column) for column in (*signal.values.T, signal.sizes)
         ]
-        decimals = int(np.clip(2 - np.floor(np.log10(signal.sizes.max() or 1)), 0, 9))
+        decimals = int(np.clip(2 - np.floor(np.log10(signal.peak or 1)), 0, 9))
         shown = zip(values, (*THEME.axes, THEME.text), strict=True)
         parts += [(f"{value:z.{decimals}f}", colour) for value, colour in shown][
             0 if self.quantity.has_components else 3 :

@@ -118,7 +118,8 @@ def check_count(frames: int, most: int = MOST_ROWS) -> None:
 def _own_stamps(scene: Scene, own: SceneObject) -> Array | None:
     """The key times of a recording, which frames would only blur."""
     tracks = [track for track in (own.position, own.rotation) if track and len(track) > 1]
-    if not tracks or any(each.animated for each in scene.lineage(own.parent)):
+    layered = scene.played(own.name) is not scene[own.name]
+    if not tracks or layered or any(each.animated for each in scene.lineage(own.parent)):
         return None
     if any(track.loop or not np.array_equal(track.times, tracks[0].times) for track in tracks):
         return None

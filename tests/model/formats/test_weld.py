@@ -58,7 +58,9 @@ def test_random_scenes_come_back_exactly(make, tmp_path):
 
 def test_moving_a_weld_changes_one_line():
     moved = edits.move_welds(load(VERSION_1), "Cube", [6], (1, 0, 0))
-    lines = zip(weld.encode(moved, VERSION_1.parent).decode().splitlines(), TEXT.splitlines(), strict=True)
+    lines = zip(
+        weld.encode(moved, VERSION_1.parent).decode().splitlines(), TEXT.splitlines(), strict=True
+    )
     assert sum(new != old for new, old in lines) == 1
 
 

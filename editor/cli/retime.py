@@ -1,0 +1,124 @@
+"""`weldline retime`: change when a motion is where, and leave its path alone."""
+
+import argparse
+import sys
+from contextlib import redirect_stdout
+from pathlib import Path
+from typing import Any
+
+from ...model import Scene, WeldlineError, edits, find_problems
+from ...model.formats import WriteOptions, encode
+from ..typed import rough_number, stops_text
+from .check import print_problems
+from .command import Command, add_objects_option, output_format
+from .limits import add_limit_options, given_limits
+from .reading import number, print_notes, read_scene
+
+
+def add_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("output", type=Path, metavar="OUT", help="the file to write")
+    add("--constant-speed", action="store_true", help="move at one speed")
+    add("--duration", type=number, metavar="S", help="last this many seconds")
+    add("--scale", type=number, metavar="N", help="last this many times as long")
+    add(
+        "--ease",
+        type=number,
+        metavar="S",
+        help="start from rest and come to rest, each over this time",
+    )
+    add("--reverse", action="store_true", help="play backwards")
+    add(
+        "--pause",
+        type=number,
+        nargs=2,
+        action="append",
+        default=[],
+        metavar=("T", "S"),
+        help="stop for S seconds where it is at time T; may be repeated",
+    )
+    add_objects_option(parser, "all that move")
+    add_limit_options(parser)
+
+
+def run(options: argparse.Namespace) -> int:
+    limits = given_limits(options)
+    _check_choices(options, bool(limits))
+    output_format(options.output)
+    scene = read_scene(options)
+    names = options.names or [each.name for each in scene if each.animated]
+    if not names:
+        raise WeldlineError(f"nothing moves in {options.file}")
+    for name in names:
+        scene = _retimed(scene, name, options, limits)
+    if options.duration is not None or options.scale is not None:
+        lasting = max(scene.played(name).span[1] for name in names) - scene.start
+        factor = options.scale if options.duration is None else options.duration / lasting
+        for name in names:
+            scene = edits.scale_time(scene, name, factor)
+    scene = scene if options.names else edits.set_duration(scene, None)
+    encoded = encode(scene, options.output, WriteOptions())
+    encoded.write()
+    _report(scene, names)
+    print_notes(encoded.notes)
+    return 0
+
+
+def _check_choices(options: argparse.Namespace, limited: bool) -> None:
+    stretches = [each for each in (options.duration, options.scale) if each is not None]
+    if len(stretches) > 1 or (limited and (options.constant_speed or options.ease is not None)):
+        raise WeldlineError(
+            "choose either --duration or --scale, and either limits or --constant-speed and --ease"
+        )
+    if not (
+        limited
+        or stretches
+        or options.constant_speed
+        or options.reverse
+        or options.pause
+        or options.ease
+    ):
+        raise WeldlineError(
+            "say how to retime: --constant-speed, --duration S, or a limit such as --max-speed"
+        )
+
+
+def _retimed(
+    scene: Scene, name: str, options: argparse.Namespace, limits: dict[str, float]
+) -> Scene:
+    # The latest first, as a pause delays all that follows it.
+    for time, length in sorted(options.pause, reverse=True):
+        scene = edits.add_pause(scene, name, time, length)
+    changes: dict[str, Any] = {}
+    if limits:
+        scene = edits.set_limits(scene, name, **limits)
+        changes |= {"pace": "limits", "duration": None}
+    if options.constant_speed:
+        changes |= {"pace": "constant", "speeds": ()}
+    if options.ease is not None:
+        changes |= {"ease_in": options.ease, "ease_out": options.ease}
+    if options.reverse:
+        timing = scene[name].timing
+        changes["reverse"] = not (timing and timing.enabled and timing.reverse)
+    return edits.set_timing(scene, name, **changes)
+
+
+def _report(scene: Scene, names: list[str]) -> None:
+    with redirect_stdout(sys.stderr):
+        for name in names:
+            start, stop = scene.played(name).span
+            print(
+                f"{name!r} takes {rough_number(stop - start)} s. {stops_text(scene, name)}".strip()
+            )
+        if unmet := [each for each in find_problems(scene, names=names) if each.limit]:
+            print("\nNot met, because of a gap, a parent, a target or a set duration:")
+            print_problems(unmet)
+
+
+COMMAND = Command(
+    "retime",
+    "Change the timing of a motion, and leave its path alone.",
+    "move.weld safe.weld --max-speed 2 --max-acceleration 1",
+    add_options,
+    run,
+)

@@ -1,0 +1,103 @@
+"""What the active object looks at."""
+
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from ....model import Aim, Scene, edits
+from ....model.arrays import Array
+from ....model.rotation.aiming import Twist
+from ...widgets.form import Choice, button
+from ...widgets.numbers import METRES, Unit
+from ...widgets.text import label
+from ...workspace import Workspace
+from .page import Page
+
+_FIXED = ("Nothing: as keyed", "Along its path", "At a point")
+_TWISTS: dict[str, Twist] = {"Level": "level", "Least twist": "least"}
+_ON_TOP = "Its rotation keys add to the aim, and may turn it away."
+
+
+class AimPage(Page):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        add = self.form.add
+        self._targets: list[str] | None = None
+        self._kind = add("Looks", Choice("Looks"))
+        self._kind.activated.connect(self._choose)
+        self._point = add("Point", self.numbers("Point", self._set_point, METRES))
+        self._twist = add("Horizon", Choice("Horizon", list(_TWISTS)))
+        self._twist.textActivated.connect(
+            lambda text: workspace.apply("Set horizon", partial(self._with, twist=_TWISTS[text]))
+        )
+        self._banking = add(
+            "Banking", self.numbers("Banking", self._set_banking, Unit("%", 1, 0, 100), "")
+        )
+        self._banking.fields[0].setToolTip("100% leans into a bend as far as a bicycle would")
+        self._on_top = add("", label(_ON_TOP, "quiet", wrap=True))
+        self._clear = add(
+            "",
+            button("Delete the Rotation Keys", "Leave the aim alone to turn it", self._clear_keys),
+        )
+        self._bake = add(
+            "",
+            button(
+                "Bake to Keys", "Replace the aim, and any timing, by plain keys", self._bake_now
+            ),
+        )
+
+    def refresh(self) -> None:
+        holder, offer = self.workspace.active, self.form.offer
+        self.advise("" if holder else "Select an object to aim it.")
+        if holder is None:
+            return
+        self.heading.setText(f"Aim of {holder.name}")
+        self.show_class(None)
+        own = {each.name for each in self.workspace.scene.family(holder.name)}
+        targets, aim = (
+            [each.name for each in self.workspace.scene if each.name not in own],
+            holder.aim,
+        )
+        if targets != self._targets:
+            self._targets = targets
+            self._kind.clear()
+            self._kind.addItems([*_FIXED, *(f"At {name}" for name in targets)])
+        fixed = 0 if aim is None else 1 if aim.follows_path else 2
+        self._kind.setCurrentIndex(
+            len(_FIXED) + targets.index(aim.target) if aim and aim.target else fixed
+        )
+        if offer(self._point, aim and aim.point) and aim and aim.point:
+            self._point.show_values(aim.point)
+        for control in (self._twist, self._banking, self._bake):
+            offer(control, aim)
+        for part in (self._on_top, self._clear):
+            offer(part, aim and holder.rotation)
+        if aim:
+            self._twist.setCurrentIndex(list(_TWISTS.values()).index(aim.twist))
+            self._banking.show_values(aim.banking)
+
+    def _choose(self, index: int) -> None:
+        scene = self.workspace.scene
+        aim: Aim | None = replace(scene[self.name].aim or Aim(), target=None, point=None)
+        if aim and index >= len(_FIXED):
+            aim = replace(aim, target=(self._targets or [])[index - len(_FIXED)])
+        elif aim and index == 2:
+            aim = replace(aim, point=edits.point_to_look_at(scene, self.name, self.time))
+        edit = partial(edits.set_aim, name=self.name, aim=aim if index else None, time=self.time)
+        self.workspace.apply("Set aim", edit)
+        self.mark_stale()
+
+    def _with(self, scene: Scene, **changes: Any) -> Scene:
+        return edits.set_aim(scene, self.name, replace(scene[self.name].aim or Aim(), **changes))
+
+    def _set_point(self, scene: Scene, values: Array) -> Scene:
+        return self._with(scene, point=tuple(values))
+
+    def _set_banking(self, scene: Scene, values: Array) -> Scene:
+        return self._with(scene, banking=values[0])
+
+    def _clear_keys(self) -> None:
+        self.workspace.apply("Delete rotation keys", partial(edits.clear_rotation, name=self.name))
+
+    def _bake_now(self) -> None:
+        self.workspace.apply_slowly(self, "Bake", partial(edits.bake, name=self.name))

@@ -1,0 +1,73 @@
+"""The active object's limits."""
+
+from functools import partial
+
+from ....model import Scene, edits
+from ....model.analysis.excesses import peak_of
+from ....model.arrays import Array
+from ....model.timing.settings import LIMITED
+from ...typed import stops_text
+from ...widgets.form import button, check_box, side_by_side
+from ...widgets.numbers import DEGREES, METRES, rate_of
+from ...widgets.text import sentence
+from ...workspace import Workspace
+from .page import Page
+
+
+class LimitsPage(Page):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self._rows = {}
+        for name, (turning, order) in LIMITED.items():
+            title = sentence(name.replace("_", " "))
+            switch = check_box(title, partial(self._switch, name))
+            switch.setFixedWidth(150)
+            unit = rate_of(DEGREES if turning else METRES, order)
+            most = self.numbers(f"{title} limit", partial(self._set, name), unit, "")
+            self.form.addRow(side_by_side(switch, most, stretched=(1,)))
+            self._rows[name] = switch, most
+        self._retime = button(
+            "Retime to Limits",
+            "The fastest motion along the same path, from rest to rest",
+            self._retime_now,
+        )
+        self._retime.setProperty("primary", True)
+        self.form.addRow(self._retime)
+
+    def refresh(self) -> None:
+        holder = self.workspace.active
+        self.advise("" if holder else "Select an object to limit how it may move.")
+        if holder is None:
+            return
+        self.heading.setText(f"Limits of {holder.name}")
+        self.show_class(None)
+        for name, (switch, most) in self._rows.items():
+            limit = getattr(holder.limits, name)
+            switch.setChecked(limit is not None)
+            most.show_values(limit or 0.0)
+            most.fields[0].show_blank(limit is None, "none")
+        timed = (
+            holder.timing is not None and holder.timing.enabled and holder.timing.pace == "limits"
+        )
+        self._retime.setText("Timed by These Limits" if timed else "Retime to Limits")
+        self._retime.setEnabled(bool(holder.limits.given) and holder.animated and not timed)
+
+    def _switch(self, name: str, on: bool) -> None:
+        """It starts a little under what the motion reaches now, so that it has an effect."""
+        most = (
+            (float(f"{0.8 * peak_of(self.workspace.scene, self.name, name):.2g}") or 1.0)
+            if on
+            else None
+        )
+        self.workspace.apply(
+            "Set limit", lambda scene: edits.set_limits(scene, self.name, **{name: most})
+        )
+        self.mark_stale()
+
+    def _set(self, name: str, scene: Scene, values: Array) -> Scene:
+        return edits.set_limits(scene, self.name, **{name: values[0]})
+
+    def _retime_now(self) -> None:
+        edit = partial(edits.set_timing, name=self.name, pace="limits", duration=None)
+        if self.workspace.apply_slowly(self, "Retime to limits", edit):
+            self.workspace.told.emit(stops_text(self.workspace.scene, self.name))

@@ -1,0 +1,131 @@
+"""The active object's timing layer."""
+
+from functools import partial
+from typing import Any
+
+import numpy as np
+from PySide6.QtWidgets import QWidget
+
+from ....model import Scene, Timing, edits
+from ....model.arrays import Array
+from ....model.timing.settings import Pace
+from ...typed import stops_text
+from ...widgets.form import Choice, button, check_box, side_by_side
+from ...widgets.numbers import SECONDS, Numbers, Unit
+from ...widgets.text import label
+from ...workspace import Workspace
+from .page import Page
+
+_PACES: dict[str, Pace] = {
+    "As keyed": "keys",
+    "Constant speed, or the speed graph": "constant",
+    "Fastest within its limits": "limits",
+}
+_GRAPH = "Drag the points on the velocity plot to shape the speed. A double click adds one."
+_PAUSE = 1.0
+
+
+class TimingPage(Page):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        add = self.form.add
+        self._pace = add("Pace", Choice("Pace", list(_PACES)))
+        self._pace.textActivated.connect(
+            lambda text: self._change("Set pace", pace=_PACES[text], duration=None)
+        )
+        self._duration = self.numbers("Timed duration", self._set_duration, SECONDS, "")
+        self._own = button(
+            "Auto",
+            "Let the keys or the limits decide",
+            partial(self._change, "Set duration", duration=None),
+        )
+        scalings = (
+            button("÷2", "Play it twice as fast", partial(self._scale, 0.5)),
+            button("×2", "Play it twice as slowly", partial(self._scale, 2)),
+        )
+        add("Duration", side_by_side(self._duration, *scalings, self._own))
+        self._eases = add(
+            "Ease in, out", self.numbers("Ease", self._set_eases, Unit("s", 0.01, 2), ("in", "out"))
+        )
+        self._reverse = check_box("Reverse", lambda on: self._change("Reverse", reverse=on))
+        self._enabled = check_box("Timing on", lambda on: self._change("Switch timing", enabled=on))
+        pause = button("Add Pause", "Stop for a second where it is now", self._add_pause)
+        add("", side_by_side(self._enabled, self._reverse, pause, stretched=(0, 1)))
+        self._pauses: list[tuple[QWidget, Numbers]] = []
+        self._note = add("", label(role="quiet", wrap=True))
+        self._repair = add(
+            "",
+            button(
+                "Repair to Avoid the Stops", "Preview a repair to C2", workspace.repair_wanted.emit
+            ),
+        )
+
+    def refresh(self) -> None:
+        holder = self.workspace.active
+        moves = holder is not None and self.workspace.scene[holder.name].animated
+        self.advise(
+            ""
+            if moves
+            else "Give an object a path or a turn first. Then its timing can change here."
+        )
+        if holder is None or not moves:
+            return
+        timing, (start, stop), offer = holder.timing or Timing(), holder.span, self.form.offer
+        self.heading.setText(f"Timing of {holder.name}")
+        self.show_class(None)
+        self._pace.setCurrentIndex(list(_PACES.values()).index(timing.pace))
+        self._duration.show_values(stop - start)
+        self._own.setEnabled(timing.duration is not None)
+        if offer(self._eases, timing.pace != "limits"):
+            self._eases.show_values((timing.ease_in, timing.ease_out))
+        self._reverse.setChecked(timing.reverse)
+        self._enabled.setChecked(timing.enabled and holder.timing is not None)
+        self._enabled.setEnabled(holder.timing is not None)
+        while len(self._pauses) < len(timing.pauses):
+            self._add_pause_row(len(self._pauses))
+        for index, (row, length) in enumerate(self._pauses):
+            if offer(row, index < len(timing.pauses)):
+                length.show_values(timing.pauses[index].length)
+                at = holder.scene_times(np.array([timing.pauses[index].at]))[0]
+                self.form.caption(row).setText(f"Pause {at:.1f} s")
+        stops = stops_text(self.workspace.scene, holder.name)
+        self._note.setText(stops or _GRAPH)
+        offer(
+            self._note, stops or (timing.enabled and timing.pace == "constant" and holder.position)
+        )
+        offer(self._repair, stops)
+
+    def _add_pause_row(self, index: int) -> None:
+        length = self.numbers(f"Pause {index + 1}", partial(self._set_pause, index), SECONDS, "")
+        remove = button("Remove", "Take this pause out", partial(self._remove_pause, index))
+        self._pauses.append((self.form.add("Pause", side_by_side(length, remove)), length))
+
+    def _change(self, title: str, **changes: Any) -> None:
+        self.workspace.apply(title, partial(edits.set_timing, name=self.name, **changes))
+        self.mark_stale()
+
+    def _scale(self, factor: float) -> None:
+        self.workspace.apply(
+            "Scale duration", partial(edits.scale_time, name=self.name, factor=factor)
+        )
+
+    def _set_duration(self, scene: Scene, values: Array) -> Scene:
+        return edits.set_timing(scene, self.name, duration=values[0])
+
+    def _set_eases(self, scene: Scene, values: Array) -> Scene:
+        ease_in, ease_out = values.clip(0)
+        return edits.set_timing(scene, self.name, ease_in=ease_in, ease_out=ease_out)
+
+    def _add_pause(self) -> None:
+        self.workspace.clock.pause()
+        self.workspace.apply(
+            "Add pause", partial(edits.add_pause, name=self.name, time=self.time, length=_PAUSE)
+        )
+
+    def _set_pause(self, index: int, scene: Scene, values: Array) -> Scene:
+        return edits.set_pause(scene, self.name, index, float(values[0]))
+
+    def _remove_pause(self, index: int) -> None:
+        self.workspace.apply(
+            "Remove pause", partial(edits.set_pause, name=self.name, index=index, length=None)
+        )

@@ -1,0 +1,86 @@
+"""The speed graph: points on the velocity plot that are dragged to shape the speed."""
+
+from functools import partial
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QPointF
+
+from ....model import edits
+from ....model.arrays import Array, lengths
+from ....render.theme import THEME
+from ...typed import rough_number
+from ...widgets.mouse import Button, Drag, Gesture, Pointer
+from ...workspace import Workspace
+from .graph import Graph
+
+REACH = 8.0
+HINT = (
+    "Drag to set the speed here  ·  Right click removes it  ·  Double click elsewhere adds a point"
+)
+
+
+class SpeedGraph:
+    def __init__(self, workspace: Workspace, graph: Graph) -> None:
+        self._workspace, self._graph = workspace, graph
+        self.points: Array = np.empty((0, 2))
+        self._offered = False
+        self._dots = pg.ScatterPlotItem(size=9, pen=pg.mkPen(THEME.field), brush=THEME.accent)
+        graph.addItem(self._dots, ignoreBounds=True)
+
+    def show(self, wanted: bool) -> None:
+        workspace, holder = self._workspace, self._workspace.active
+        self._offered = wanted and holder is not None and len(holder.position or ()) > 1
+        points = (
+            edits.speed_points(workspace.scene, holder.name)
+            if self._offered and holder
+            else np.empty((0, 2))
+        )
+        if not np.array_equal(points, self.points):
+            self.points = points
+            self._dots.setData(pos=points)
+
+    def pixels(self) -> Array:
+        box = self._graph.getViewBox()
+        places = (
+            self._graph.mapFromScene(box.mapViewToScene(QPointF(*point))) for point in self.points
+        )
+        return np.array([place.toTuple() for place in places]).reshape(-1, 2)
+
+    def under(self, pointer: Pointer) -> int | None:
+        distances = lengths(self.pixels() - pointer.pixel)
+        return int(distances.argmin()) if distances.min(initial=np.inf) <= REACH else None
+
+    def gesture(self, press: Pointer) -> Gesture | None:
+        if (index := self.under(press)) is None or press.button == Button.MiddleButton:
+            return None
+        name = self._workspace.selection.track_id.name
+        if press.button == Button.LeftButton:
+            return Gesture(self._drag(press, name, index))
+        edit = partial(edits.delete_speed_point, name=name, index=index)
+        return Gesture(click=partial(self._workspace.apply, "Remove speed point", edit))
+
+    def double_clicked(self, press: Pointer) -> bool:
+        if not self._offered or press.button != Button.LeftButton or self.under(press) is not None:
+            return False
+        name, time = self._workspace.selection.track_id.name, self._workspace.clock.time
+        self._workspace.apply(
+            "Add speed point", partial(edits.add_speed_point, name=name, time=time)
+        )
+        return True
+
+    def _drag(self, press: Pointer, name: str, index: int) -> Drag:
+        # By the scale at the press: the plot's own changes as the curve outgrows it.
+        start, scale = (
+            self.points[index],
+            np.array(self._graph.getViewBox().viewPixelSize()) * (1, -1),
+        )
+        with self._workspace.editing("Shape the speed"):
+            while pointer := (yield):
+                time, speed = start + (pointer.pixel - press.pixel) * scale
+                self._workspace.preview(
+                    partial(edits.move_speed_point, name=name, index=index, time=time, speed=speed)
+                )
+                self._workspace.hinted.emit(
+                    f"{rough_number(self.points[index, 1])} m/s  ·  Esc cancels"
+                )

@@ -1,0 +1,84 @@
+"""Times at which to sample a curve, and the peaks that lie between samples."""
+
+from collections.abc import Callable, Iterable
+
+import numpy as np
+
+from ..arrays import Array, Flags
+
+# The times of some keys, and whether they repeat.
+Timeline = tuple[Array, bool]
+_PEAK_ROUNDS, _PEAK_PROBES = 5, 9
+
+
+def knots_between(
+    timelines: Iterable[Timeline], start: float, stop: float, most: int
+) -> Array | None:
+    """Both ends and every key between, through all laps of loops, unless there are too many."""
+    found = [np.array([start, stop])]
+    for times, loop in timelines:
+        first, period = times[0], times[-1] - times[0]
+        laps = (
+            range(int((start - first) // period), int((stop - first) // period) + 1)
+            if loop
+            else range(1)
+        )
+        if laps.stop - laps.start > most:
+            return None
+        for lap in laps:
+            low, high = times.searchsorted(np.array([start, stop]) - lap * period)
+            found.append(times[low:high] + lap * period)
+        if sum(map(len, found)) > 4 * most:
+            return None
+    knots = distinct(np.concatenate(found).clip(start, stop))
+    return knots if 1 < len(knots) <= most else None
+
+
+def distinct(times: Array) -> Array:
+    """Sorted, with those that differ by rounding alone taken as one. The ends stay exact."""
+    times = np.unique(times)
+    kept = times[np.append(True, np.diff(times) > 1e-12 * np.abs(times).max())]
+    kept[-1] = times[-1]
+    return kept
+
+
+def subdivided(knots: Array, parts: int) -> Array:
+    steps = np.diff(knots)[:, None] * (np.arange(parts) / parts)
+    return np.append((knots[:-1, None] + steps).ravel(), knots[-1])
+
+
+def refined(grid: Array, too_coarse: Callable[[Array, Array], Flags], rounds: int) -> Array:
+    """Halve cells for as long as a test of their starts and ends asks for it."""
+    starts, ends, found = grid[:-1], grid[1:], [grid]
+    for _ in range(rounds):
+        split = too_coarse(starts, ends) & (ends - starts > 1e-11 * np.abs(ends))
+        if not split.any():
+            break
+        found.append(middles := (starts[split] + ends[split]) / 2)
+        starts, ends = np.append(starts[split], middles), np.append(middles, ends[split])
+    return np.unique(np.concatenate(found))
+
+
+def with_peaks(
+    size_at: Callable[[Array], Array], times: Array, sizes: Array, floors: Array | float
+) -> tuple[Array, Array]:
+    """The samples, with each local maximum above its floor moved to the true peak beside it."""
+    padded = np.pad(sizes, 1)
+    before, after = padded[:-2], padded[2:]
+    # On a plateau there is nothing more to find.
+    rounded = np.minimum(before, after) < sizes * (1 - 1e-9)
+    tops = np.flatnonzero((sizes >= before) & (sizes >= after) & (sizes > floors) & rounded)
+    low, high = times[np.maximum(tops - 1, 0)], times[np.minimum(tops + 1, len(times) - 1)]
+    times, sizes, rows = times.copy(), sizes.copy(), np.arange(len(tops))
+    for _ in range(_PEAK_ROUNDS if len(tops) else 0):
+        probes = np.linspace(low, high, _PEAK_PROBES, axis=1)
+        found = size_at(probes[:, 1:-1].ravel()).reshape(len(tops), -1)
+        best = found.argmax(axis=1)
+        higher = found[rows, best] > sizes[tops]
+        times[tops[higher]], sizes[tops[higher]] = (
+            probes[rows, best + 1][higher],
+            found[rows, best][higher],
+        )
+        step = (high - low) / (_PEAK_PROBES - 1)
+        low, high = np.maximum(times[tops] - step, low), np.minimum(times[tops] + step, high)
+    return times, sizes

@@ -1,0 +1,98 @@
+"""Curves of one component that never fall, such as distance in time, and their inverses."""
+
+from typing import Self
+
+import numpy as np
+
+from ..arrays import EPSILON, Array, Indices, ratio
+from .jets import Jet
+from .piecewise import Knots, Piecewise, Side
+from .segments import Segments
+
+# Values this close to a knot's, as a share of the whole rise, are taken to be at it.
+_AT_KNOT = 1e-13
+_MOST_STEPS = 80
+
+
+class Rising:
+    def __init__(self, times: Array, levels: Array, offsets: Array) -> None:
+        """`levels` are its values at `times`; `offsets` are each piece's points from its start."""
+        self.times, self.levels, self.offsets = times, levels, offsets
+        self._knots = Knots(times, loop=False)
+        starts = np.concatenate([levels[:1], levels])[:, None]
+        self._curve = Piecewise(self._knots, starts, offsets[..., None])
+
+    @classmethod
+    def hermite(cls, times: Array, levels: Array, rates: Array) -> Self:
+        """Quintics. `rates` are by piece, then end, then first and second derivative."""
+        count = len(rates)
+        shapes = Segments(
+            np.diff(times),
+            np.diff(levels)[:, None],
+            np.full((count, 2), 2),
+            rates[..., None],
+            np.empty((count, 0, 1)),
+        )
+        return cls(times, levels, shapes.offsets()[..., 0])
+
+    @classmethod
+    def integral(cls, times: Array, slopes: Array) -> Self:
+        """From zero. `slopes` are the control points of its derivative in each piece."""
+        offsets = (
+            np.pad(slopes.cumsum(axis=1), ((0, 0), (1, 0)))
+            * (np.diff(times) / slopes.shape[1])[:, None]
+        )
+        return cls(times, np.append(0, offsets[:, -1].cumsum()), offsets)
+
+    def jet(self, times: Array, order: int = 0, side: Side = "right") -> Jet:
+        pieces, fractions = self._knots.locate(times, side, inner_ends=True)
+        return [self._curve.evaluate(pieces, fractions, k)[:, 0] for k in range(order + 1)]
+
+    def __call__(self, times: Array) -> Array:
+        return self.jet(times)[0]
+
+    def inwards(self, times: Array, values: Array, side: Side) -> Array:
+        """1 where a value is that of its piece's start, -1 where of its end, and otherwise 0."""
+        ends = self._knots.locate(times, side, inner_ends=True)[0].clip(1, len(self.times) - 1)
+        near = 2 * self._blur(values)
+        return 1.0 * (values - self.levels[ends - 1] <= near) - (self.levels[ends] - values <= near)
+
+    def _blur(self, values: Array) -> Array:
+        return _AT_KNOT * (self.levels[-1] - self.levels[0]) + 4 * EPSILON * np.abs(values)
+
+    def inverse(self, values: Array, side: Side = "left") -> Array:
+        """When it reaches each value. Where it is level, "left" is the first moment."""
+        values = np.clip(values, self.levels[0], self.levels[-1])
+        blur = self._blur(values)
+        first = self.levels.searchsorted(values - blur, "left")
+        end = self.levels.searchsorted(values + blur, "right")
+        times = self.times[first if side == "left" else end - 1]
+        between = np.flatnonzero(first == end)
+        pieces = first[between]
+        spans = self.times[pieces] - self.times[pieces - 1]
+        times[between] = self.times[pieces - 1] + spans * self._fractions(
+            pieces, values[between], spans
+        )
+        return times
+
+    def _fractions(self, pieces: Indices, values: Array, spans: Array) -> Array:
+        """Newton's method, which falls back on halving when it would leave its bracket."""
+        rises = self.offsets[pieces - 1, -1]
+        fractions = np.clip(ratio(values - self.levels[pieces - 1], rises), 0, 1)
+        low, high, rows = np.zeros(len(pieces)), np.ones(len(pieces)), np.arange(len(pieces))
+        for _ in range(_MOST_STEPS):
+            now = fractions[rows]
+            error = self._curve.evaluate(pieces[rows], now)[:, 0] - values[rows]
+            open_ = np.abs(error) > 4 * EPSILON * (np.abs(values[rows]) + rises[rows])
+            rows, now, error = rows[open_], now[open_], error[open_]
+            if not len(rows):
+                break
+            low[rows], high[rows] = (
+                np.where(error < 0, now, low[rows]),
+                np.where(error > 0, now, high[rows]),
+            )
+            slopes = self._curve.evaluate(pieces[rows], now, 1)[:, 0] * spans[rows]
+            stepped = now - ratio(error, slopes, np.inf)
+            inside = (stepped > low[rows]) & (stepped < high[rows])
+            fractions[rows] = np.where(inside, stepped, (low[rows] + high[rows]) / 2)
+        return fractions

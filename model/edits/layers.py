@@ -1,0 +1,108 @@
+"""Edits to what lies over an object's tracks: its timing, its limits and its aim."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from ..errors import WeldlineError
+from ..rotation import quaternion
+from ..rotation.aiming import Aim
+from ..scene.objects import SceneObject
+from ..scene.played import warp_of
+from ..scene.scene import Scene
+from ..timing.settings import Pause, Timing
+
+
+def set_timing(scene: Scene, name: str, **changes: Any) -> Scene:
+    """Change some fields of `Timing`. Any change but switching it off switches it on."""
+    holder = scene[name]
+    if not holder.animated:
+        raise WeldlineError(f"{name!r} has no motion to time")
+    timing = replace(holder.timing or Timing(), **{"enabled": True, **changes})
+    if timing.pace == "limits" and timing.enabled and not holder.limits.given:
+        raise WeldlineError("set at least one limit first")
+    return _refitted(scene, replace(holder, timing=timing))
+
+
+def clear_timing(scene: Scene, name: str) -> Scene:
+    return _refitted(scene, replace(scene[name], timing=None))
+
+
+def scale_time(scene: Scene, name: str, factor: float) -> Scene:
+    """Play it `factor` times as slowly, measured from the scene's start."""
+    start, stop = scene.played(name).span
+    timing = scene[name].timing if warp_of(scene.played(name)) else None
+    timing = timing or Timing()
+    stretched = {
+        "start": scene.start + (start - scene.start) * factor
+        if start != scene.start
+        else timing.start,
+        "duration": (stop - start) * factor,
+        "ease_in": timing.ease_in * factor,
+        "ease_out": timing.ease_out * factor,
+        "pauses": [(at, length * factor) for at, length in timing.pauses],
+    }
+    return set_timing(scene.with_object(replace(scene[name], timing=timing)), name, **stretched)
+
+
+def add_pause(scene: Scene, name: str, time: float, length: float) -> Scene:
+    """Stop where the object is at a time of the scene. A set duration grows by as much."""
+    timing = scene[name].timing or Timing()
+    pauses = (*timing.pauses, Pause(scene.played(name).key_time(time), length))
+    return set_timing(
+        scene, name, pauses=pauses, duration=timing.duration and timing.duration + length
+    )
+
+
+def set_pause(scene: Scene, name: str, index: int, length: float | None) -> Scene:
+    """None takes it out."""
+    timing = scene[name].timing or Timing()
+    pauses = list(timing.pauses)
+    at, before = pauses.pop(index)
+    duration = timing.duration and timing.duration + (length or 0) - before
+    return set_timing(
+        scene, name, pauses=pauses + [(at, length)] * (length is not None), duration=duration
+    )
+
+
+def set_limits(scene: Scene, name: str, **changes: float | None) -> Scene:
+    holder = scene[name]
+    return _refitted(scene, replace(holder, limits=replace(holder.limits, **changes)))
+
+
+def set_aim(scene: Scene, name: str, aim: Aim | None, time: float = 0.0) -> Scene:
+    """An unkeyed rotation would turn it off its aim, so it goes. It comes back as the last pose."""
+    holder = scene[name]
+    if holder.rotation is None and (aim is None) != (holder.aim is None):
+        pose = quaternion.IDENTITY if aim else scene.played(name).value("rotation", time)
+        holder = holder.with_rest("rotation", pose)
+    return scene.with_object(replace(holder, aim=aim))
+
+
+def point_to_look_at(scene: Scene, name: str, time: float) -> tuple[float, ...]:
+    """A first choice: below the middle of its path, or else somewhere ahead of it."""
+    holder, (position, q) = scene.played(name), scene.pose(name, time)
+    places = scene.pose(name, np.linspace(*holder.span, 64))[0]
+    point = places.mean(axis=0) - scene.up_vector * np.ptp(places, axis=0).max() / 4
+    if not np.ptp(places, axis=0).any():
+        point = position + quaternion.rotate(
+            quaternion.multiply(q, holder.lens.to_graphics), (0, 0, -5)
+        )
+    return tuple(point.round(3).tolist())
+
+
+def clear_rotation(scene: Scene, name: str) -> Scene:
+    holder = scene[name].with_rest("rotation", quaternion.IDENTITY)
+    return scene.with_object(holder.with_track("rotation", None))
+
+
+def _refitted(scene: Scene, holder: SceneObject) -> Scene:
+    """If only this object moves, the scene lasts as long as it now does."""
+    changed = scene.with_object(holder)
+    alone = sum(each.animated for each in scene) == 1
+    return (
+        replace(changed, end=None)
+        if alone and changed.last_key_time != scene.last_key_time
+        else changed.grown_from(scene)
+    )

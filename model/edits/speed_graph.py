@@ -1,0 +1,83 @@
+"""Edits to the points of an object's speed graph."""
+
+import numpy as np
+
+from ..arrays import Array
+from ..errors import WeldlineError
+from ..scene.played import warp_of
+from ..scene.scene import Scene
+from ..timing.settings import FASTEST_SHARE, SLOWEST_SHARE, SpeedPoint, Timing
+from ..timing.speed_graph import distance_graph
+from .layers import set_timing
+
+_CLOSEST_POINTS = 0.01
+_LEVEL = (SpeedPoint(0.0, 1.0), SpeedPoint(1.0, 1.0))
+
+
+def speed_points(scene: Scene, name: str) -> Array:
+    """The time and the speed of each point of the speed graph, if one is in use."""
+    timing, warp = scene[name].timing, warp_of(scene.played(name))
+    if timing is None or warp is None or warp.shares is None or timing.pace != "constant":
+        return np.empty((0, 2))
+    places, speeds = np.array(timing.speeds or _LEVEL).T
+    cruise = warp.shares.jet(warp.shares.times, 1)[1].max()
+    course = warp.course
+    length = np.diff(course.distances(course.knots))[~course.still].sum()
+    mean = distance_graph(timing.speeds or _LEVEL).levels[-1]
+    times = np.where(places > 0, warp.shares.inverse(places), warp.shares.inverse(places, "right"))
+    return np.column_stack([warp.forwards(times), speeds / mean * cruise * length])
+
+
+def add_speed_point(scene: Scene, name: str, time: float) -> Scene:
+    """On the graph as it is. The pace becomes constant first, if it is not."""
+    scene = set_timing(scene, name, pace="constant")
+    points, place = _points(scene, name), _progress(scene, name, time)
+    if min(abs(each.progress - place) for each in points) < _CLOSEST_POINTS:
+        raise WeldlineError("there is a point of the speed graph there already")
+    speed = float(distance_graph(points).jet(np.array([place]), 1)[1][0])
+    return set_timing(scene, name, speeds=sorted([*points, SpeedPoint(place, speed)]))
+
+
+def move_speed_point(scene: Scene, name: str, index: int, time: float, speed: float) -> Scene:
+    """Give a point this speed. The duration stays, so the other points give way together."""
+    points, place = list(_points(scene, name)), _points(scene, name)[index].progress
+    if 0 < index < len(points) - 1:
+        room = (
+            points[index - 1].progress + _CLOSEST_POINTS,
+            points[index + 1].progress - _CLOSEST_POINTS,
+        )
+        place = float(np.clip(_progress(scene, name, time), *room))
+    unit = (
+        speed_points(scene, name)[index, 1]
+        / points[index].speed
+        * distance_graph(tuple(points)).levels[-1]
+    )
+    others = np.mean([each.speed for k, each in enumerate(points) if k != index])
+    low, high = SLOWEST_SHARE * others, FASTEST_SHARE * others
+    for _ in range(24):
+        points[index] = SpeedPoint(place, float(np.sqrt(low * high)))
+        reached = unit * points[index].speed / distance_graph(tuple(points)).levels[-1]
+        low, high = (points[index].speed, high) if reached < speed else (low, points[index].speed)
+    return set_timing(scene, name, speeds=points)
+
+
+def delete_speed_point(scene: Scene, name: str, index: int) -> Scene:
+    """An end stays, and takes the speed of its neighbour."""
+    points = list(_points(scene, name))
+    if 0 < index < len(points) - 1:
+        del points[index]
+    else:
+        points[index] = points[index]._replace(speed=points[1 if index == 0 else -2].speed)
+    return set_timing(
+        scene, name, speeds=() if len({each.speed for each in points}) == 1 else points
+    )
+
+
+def _points(scene: Scene, name: str) -> tuple[SpeedPoint, ...]:
+    return (scene[name].timing or Timing()).speeds or _LEVEL
+
+
+def _progress(scene: Scene, name: str, time: float) -> float:
+    warp = warp_of(scene.played(name))
+    assert warp is not None and warp.shares is not None
+    return float(warp.shares(warp.forwards(np.array([time])))[0])

@@ -1,0 +1,158 @@
+"""Orientations that point -Z along a line of sight, with a level horizon or the least twist.
+
+In each cell of a grid the orientation is a fixed frame, swung onto the line of sight by the least
+turn, then twisted about it. Away from the vertical, a level horizon fixes that twist exactly.
+"""
+
+from dataclasses import dataclass
+from typing import Literal, get_args
+
+import numpy as np
+
+from ..arrays import Array, Flags, dot, number, vector
+from ..curves import jets
+from ..curves.jets import Jet
+from ..curves.piecewise import Knots, Piecewise, Side
+from ..curves.segments import Segments
+from ..errors import WeldlineError
+from . import quaternion, rates
+from .sight import Sight
+
+Twist = Literal["level", "least"]
+# Near the vertical a level horizon spins ever faster. A pass within the first angle of it rolls
+# smoothly instead, all the while that it is within the second.
+_TOO_STEEP, _STEEP = np.cos(np.radians([12, 35]))
+_NODES, _WEIGHTS = np.polynomial.legendre.leggauss(4)
+_AHEAD, _RIGHT, _BACK = np.array([(0.0, 0.0, -1.0), (1.0, 0.0, 0.0), (0.0, 0.0, 1.0)])
+
+
+@dataclass(frozen=True)
+class Aim:
+    """Look at an object, or else at a point of the world, or else along the path."""
+
+    target: str | None = None
+    point: tuple[float, ...] | None = None
+    twist: Twist = "level"
+    banking: float = 0.0  # 1 leans into a bend as far as a bicycle would
+
+    def __post_init__(self) -> None:
+        if self.target is not None and self.point is not None:
+            raise WeldlineError("an aim has a target or a point, not both")
+        if self.point is not None:
+            object.__setattr__(self, "point", tuple(vector(self.point, 3, "the point").tolist()))
+        if self.twist not in get_args(Twist):
+            raise WeldlineError(f"twist must be one of {', '.join(get_args(Twist))}")
+        object.__setattr__(self, "banking", number(self.banking, "the banking"))
+
+    @property
+    def follows_path(self) -> bool:
+        return self.target is None and self.point is None
+
+
+class Aiming:
+    def __init__(self, sight: Sight, up: Array, twist: Twist, loop: bool) -> None:
+        self._sight, self._up, self.grid = sight, up, sight.grid
+        ahead = sight.jet(self.grid, 0, "right")[0]
+        upright = np.abs(ahead @ up)[:, None] > 1 - 1e-9
+        frames = quaternion.looking(ahead, np.where(upright, np.roll(up, 1), up))
+        if twist == "least":
+            self._frames, self._level = frames[:-1], np.zeros(len(frames) - 1, bool)
+            self._twists = self._least_twists(frames, loop)
+        else:
+            self._bridge_poles(frames, np.abs(ahead @ up))
+        self._knots = Knots(self.grid, loop=False)
+        # q and -q are one rotation, but a signal should not flip between them.
+        self._signs = np.ones(len(self._frames))
+        arriving, leaving = (self.jet(self.grid[1:-1], 0, side)[0] for side in ("left", "right"))
+        self._signs = np.cumprod(np.append(1.0, np.where(dot(arriving, leaving) < 0, -1.0, 1.0)))
+
+    def jet(self, times: Array, order: int, side: Side) -> Jet:
+        """Times must lie within the grid."""
+        cells = np.clip(self.grid.searchsorted(times, side) - 1, 0, len(self._frames) - 1)
+        ahead = self._sight.jet(times, order, side)
+        q = _swung(self._frames[cells], ahead)
+        level = self._level[cells]
+        if not level.all():
+            located = self._twists.knots.locate(times, side, inner_ends=True)
+            angles = [
+                self._twists.evaluate(*located, k) * _BACK * ~level[:, None]
+                for k in range(order + 1)
+            ]
+            q = rates.multiply(q, rates.from_turn(angles))
+        if level.any():
+            levelled = self._levelled([part[level] for part in q], [part[level] for part in ahead])
+            for whole, part in zip(q, levelled, strict=True):
+                whole[level] = part
+        return [part * self._signs[cells, None] for part in q]
+
+    def _levelled(self, q: Jet, ahead: Jet) -> Jet:
+        right = jets.normalised([np.cross(part, self._up) for part in ahead])
+        own_right = rates.rotate(
+            q, jets.constant(np.broadcast_to(_RIGHT, right[0].shape), len(q) - 1)
+        )
+        return rates.multiply(rates.aligning(own_right, right), q)
+
+    def _bridge_poles(self, frames: Array, heights: Array) -> None:
+        steep: Flags = np.maximum(heights[:-1], heights[1:]) > _STEEP
+        passes = np.flatnonzero(np.diff(steep, prepend=False, append=False)).reshape(-1, 2)
+        passes = passes[[heights[first : last + 1].max() > _TOO_STEEP for first, last in passes]]
+        self._frames, self._level = frames[:-1].copy(), np.ones(len(steep), bool)
+        times = np.union1d(self.grid[passes.ravel()], self.grid[[0, -1]])
+        ends = np.zeros((len(times) - 1, 2, 3))  # by piece and end: the twist and its two rates
+        for first, last in passes:
+            known = [node for node in (first, last) if heights[node] <= _STEEP]
+            frame = frames[known[0] if known else first]
+            self._frames[first:last], self._level[first:last] = frame, False
+            piece = int(times.searchsorted(self.grid[first]))
+            for end, (node, side) in enumerate(((first, "right"), (last, "left"))):
+                if node in known:
+                    ends[piece, end] = self._level_twist(frame, frames[node], node, side)  # type: ignore[arg-type]
+        self._twists = _quintics(times, ends)
+
+    def _level_twist(self, frame: Array, level: Array, node: int, side: Side) -> Array:
+        """The twist, with its rates, that makes a swung frame level at a node."""
+        ahead = self._sight.jet(self.grid[[node]], 2, side)
+        wanted = self._levelled(_swung(level[None], ahead), ahead)
+        twist = rates.multiply(rates.conjugate(_swung(frame[None], ahead)), wanted)
+        sign = -1.0 if twist[0][0, 0] < 0 else 1.0
+        return np.array([part[0, 2] for part in rates.to_turn([sign * part for part in twist])])
+
+    def _least_twists(self, frames: Array, loop: bool) -> Piecewise:
+        """Each cell's twist undoes what its swing turns about the line of sight."""
+        starts, spans = self.grid[:-1], np.diff(self.grid)
+
+        def undoing(times: Array, order: int, side: Side) -> Jet:
+            ahead = self._sight.jet(times, order + 1, side)
+            return jets.product(dot, rates.angular_rates(_swung(frames[:-1], ahead)), ahead[:-1])
+
+        inside = [undoing(starts + spans * (node + 1) / 2, 0, "right")[0] for node in _NODES]
+        gains = _WEIGHTS @ np.array(inside) * spans / 2
+        arrivals = _swung(frames[:-1], self._sight.jet(self.grid[1:], 0, "left"))[0]
+        handed_on = quaternion.to_turn(quaternion.relative(frames[1:], arrivals))[:, 2]
+        angles = np.append(0, (gains + handed_on).cumsum())
+        # A closed path seldom comes back untwisted. What is left is spread over the lap.
+        drift = -((angles[-1] + np.pi) % (2 * np.pi) - np.pi) / spans.sum() * loop
+        ends = np.empty((len(spans), 2, 3))
+        ends[:, :, 0] = np.column_stack([angles[:-1], angles[:-1] + gains])
+        ends[:, 0, 1:], ends[:, 1, 1:] = (
+            np.transpose(undoing(starts, 1, "right")),
+            np.transpose(undoing(self.grid[1:], 1, "left")),
+        )
+        ends[:, :, 0] += drift * (np.column_stack([starts, self.grid[1:]]) - starts[0])
+        ends[:, :, 1] += drift
+        return _quintics(self.grid, ends)
+
+
+def _swung(frames: Array, ahead: Jet) -> Jet:
+    own = jets.constant(
+        np.broadcast_to(quaternion.rotate(frames, _AHEAD), ahead[0].shape), len(ahead) - 1
+    )
+    return [quaternion.multiply(part, frames) for part in rates.aligning(own, ahead)]
+
+
+def _quintics(times: Array, ends: Array) -> Piecewise:
+    count = len(ends)
+    chords, counts = ends[:, 1, :1] - ends[:, 0, :1], np.full((count, 2), 2)
+    shapes = Segments(np.diff(times), chords, counts, ends[:, :, 1:, None], np.empty((count, 0, 1)))
+    starts = np.concatenate([ends[:1, 0, :1], ends[:, 0, :1], ends[-1:, 1, :1]])
+    return Piecewise(Knots(times, loop=False), starts, shapes.offsets())

@@ -1,0 +1,91 @@
+"""Compiles an object's timing layer from its tracks, measured as its parents scale them."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ..arrays import EPSILON, Array, Flags, lengths
+from ..curves import jets
+from ..curves.arc_length import travelled
+from ..curves.grids import knots_between
+from ..curves.jets import Jet
+from ..curves.piecewise import Side
+from ..curves.track import Track
+from ..rotation import rates
+from ..timing.course import Course
+from ..timing.fastest import fastest
+from ..timing.steady import steady
+from ..timing.warp import Warp
+from .objects import SceneObject
+
+_MOST_KNOTS = 20_000_000
+# Under limits, turning counts as distance too, so that a turn on the spot takes time. All the
+# turning together counts for this share of the path's length.
+_TURN_SHARE = 0.1
+
+
+def compile_warp(
+    holder: SceneObject, matrix: Array, aimed: SceneObject | None = None
+) -> Warp | None:
+    """`matrix` takes its parent's space to the world. `aimed` is itself with its aim, untimed."""
+    timing = holder.timing
+    if timing is None or not timing.enabled or not holder.animated:
+        return None
+    start, stop = holder.span
+    knots = knots_between(holder.timelines, start, stop, _MOST_KNOTS)
+    knots = np.array([start, stop]) if knots is None else knots
+    main = next(track for track in holder.tracks.values() if len(track) > 1)
+    loop = main.loop and (main.times[0], main.times[-1]) == (start, stop)
+    limited = timing.pace == "limits" and bool(holder.limits.given)
+    course = (
+        _course(holder, matrix, knots, limited)
+        if limited or timing.pace == "constant"
+        else Course(None, knots)
+    )
+    if not limited or course.velocities is None:
+        paced = steady(course, timing)
+        return Warp(course, paced.progress, paced.shares.times, timing.reverse, loop, paced.shares)
+
+    def world_rates(turning: bool, inner: Jet, side: Side) -> Jet:
+        source, order = (aimed or holder) if turning else holder, len(inner) - 1
+        jet = jets.through(
+            source.jet("rotation" if turning else "position", inner[0], order, side), inner
+        )
+        return rates.angular_rates(jet) if turning else [part @ matrix.T for part in jet[1:]]
+
+    def in_hold(times: Array) -> Flags:
+        return (lengths(holder.jet("position", times, 1, "right")[1]) == 0) & _moves(
+            holder.position
+        )
+
+    holding = in_hold((course.knots[:-1] + course.knots[1:]) / 2)
+    steps = [track.times[1:][track.holds] for track in (holder.position, holder.rotation) if track]
+    stops = np.concatenate([course.knots[1:-1][holding[:-1] != holding[1:]], *steps])
+    warp = fastest(course, timing, holder.limits.given, world_rates, stops, in_hold)
+    return replace(warp, loop=loop)
+
+
+def _moves(track: Track | None) -> bool:
+    return track is not None and travelled(track) > 0
+
+
+def _course(holder: SceneObject, matrix: Array, knots: Array, with_turning: bool) -> Course:
+    """By the path's length, or by the angle turned if there is no path."""
+    path, spin = holder.position, holder.rotation
+    parts, rounding = [], 0.0
+    if path is not None and _moves(path):
+        parts.append((path, matrix))
+        rounding = 16 * EPSILON * np.abs(path.values).max() * np.abs(matrix).max()
+    if spin is not None and travelled(spin) > 1e-12 and (with_turning or not parts):
+        length = travelled(path) * np.linalg.norm(matrix, 2) if path and parts else 0.0
+        weight = _TURN_SHARE * length / travelled(spin) or 1.0
+        parts.append((spin, np.eye(3) * weight))  # type: ignore[arg-type]
+        rounding += 1e-13 * weight
+
+    def velocities(times: Array, order: int, side: Side) -> Jet:
+        return [
+            np.hstack([track(times, k + 1, side) @ scale.T for track, scale in parts])
+            for k in range(order + 1)
+        ]
+
+    return Course(velocities if parts and matrix.any() else None, knots, rounding)
