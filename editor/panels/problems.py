@@ -5,7 +5,9 @@ from PySide6.QtWidgets import QAbstractItemView, QListWidget, QListWidgetItem, Q
 
 from ...model import Problem, Scene, edits, find_problems
 from ...model.analysis.problems import abrupt_ends, repairable
+from ...render.theme import THEME
 from ..selection import Selection, key_noun
+from ..style import icon
 from ..typed import span_text
 from ..widgets.form import button, side_by_side
 from ..widgets.marks import mark_icon
@@ -101,7 +103,8 @@ class Problems(Panel):
             item, text = self.list.item(row) or QListWidgetItem(self.list), _text(problem)
             item.setText(text)
             item.setToolTip(plain_tip(f"{text}\n{sentence(span_text(problem))}".strip()))
-            item.setIcon(mark_icon(problem.smoothness))
+            over = icon("speedometer", THEME.error)
+            item.setIcon(over if problem.limit else mark_icon(problem.smoothness))
 
     def _show_selection(self) -> None:
         """Rows follow the selected keys, unless they were picked here for those very keys."""

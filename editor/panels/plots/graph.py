@@ -117,7 +117,7 @@ class Graph(pg.PlotWidget):  # type: ignore[misc]
         self.limit.setVisible(most is not None)
         self.limit.setValue(most or 0.0)
 
-    def fit(self, span: tuple[float, float], steady: bool) -> None:
+    def fit(self, span: tuple[float, float], steady: bool, headroom: float = 1.0) -> None:
         """While `steady`, as during a drag, the scale changes only when it must."""
         # Zero is always in view, so that a steady value looks steady.
         values = np.append(
@@ -129,8 +129,9 @@ class Graph(pg.PlotWidget):  # type: ignore[misc]
             low, high = max(low, -reach), reach
         # A limit far above the curve would flatten it, and matters little.
         high = (max(high, self.limit.value()) if self.limit.value() < 4 * high else high) or 1.0
+        high *= headroom
         room, (bottom, top) = 0.14 * (high - low), self.viewRange()[1]
-        if not (steady and bottom <= low and top / 2 < high <= top):
+        if not (steady and bottom <= low and top / 3 < high / headroom <= top):
             bottom, top = low - room, high + room
         if (span, bottom, top, self.height()) == self._fitted:
             return

@@ -88,10 +88,12 @@ class Plot(QWidget):
         self.graph.show_limit(
             quantity.limit_of(workspace.active.limits) if workspace.active and not unmade else None
         )
-        self.graph.fit(workspace.clock.span, steady=workspace.previewing)
+        self.speed_graph.show(quantity is VELOCITY)
+        # Its points need room to be dragged up into.
+        headroom = 1.4 if len(self.speed_graph.points) else 1.0
+        self.graph.fit(workspace.clock.span, workspace.previewing, headroom)
         keys = workspace.times_of(quantity.channel), workspace.selection.keys_of(quantity.channel)
         self.graph.marks.show_keys(track, *keys)
-        self.speed_graph.show(quantity is VELOCITY)
         self._follow_playhead()
 
     def _hovered(self, pointer: Pointer | None) -> None:

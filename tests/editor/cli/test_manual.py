@@ -22,7 +22,7 @@ def blocks(name, language):
     return found
 
 
-@pytest.mark.parametrize("name", ["scripting", "modes"])
+@pytest.mark.parametrize("name", ["scripting", "modes", "timing"])
 def test_python_examples(name, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     examples = doctest.DocTestParser().get_doctest(
