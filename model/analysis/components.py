@@ -1,0 +1,121 @@
+"""A track as one curve for each component. Those of a rotation are running Euler angles."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from ..arrays import Array, Flags, Indices, lengths
+from ..curves.choosing import velocities_at
+from ..curves.grids import knots_between
+from ..curves.modes import Mode, among
+from ..curves.neighbours import per_side
+from ..curves.spline import Spline
+from ..curves.track import Track
+from ..rotation import euler
+from ..rotation.spline import QuaternionSpline
+from ..scene.objects import Channel, SceneObject
+
+_UNWINDING_STEP = np.radians(25)
+_MOST_UNWINDING_STEPS = 20_000
+# A share of a segment: far enough from a key to be on one side of it, whatever the timing.
+_INSET = 1e-9
+_STANDSTILL = 1e-3
+
+
+def components_at(track: Track, times: Array, order: str) -> Array:
+    """At the keys' own times. Angles are about X, Y and Z, whatever their order."""
+    first, last = track.times[[0, -1]]
+    if track.loop:
+        outside = (times < first) | (times > last)
+        times = np.where(outside, first + (times - first) % (last - first), times)
+    values = np.where((times == last)[:, None], track.values[-1], track(times))
+    if not isinstance(track, QuaternionSpline):
+        return values
+    # Whole turns are counted along a run of orientations that is dense enough to miss none.
+    steps = np.cumsum(np.append(0, 1 + lengths(track.turns) // _UNWINDING_STEP))
+    count = int(min(steps[-1], _MOST_UNWINDING_STEPS))
+    run = np.interp(np.linspace(0, steps[-1], count, endpoint=False), steps, track.times)
+    ranks = np.argsort(np.append(run, times), kind="stable")
+    angles = euler.unwound(np.vstack([track(run), values])[ranks], order)
+    return in_xyz(angles[np.argsort(ranks)[count:]], order)
+
+
+def in_xyz(angles: Array, order: str) -> Array:
+    return angles[..., np.argsort(list(order))]
+
+
+def in_order(angles: Array, order: str) -> Array:
+    return angles[..., ["xyz".index(letter) for letter in order]]
+
+
+def euler_axes(angles: Array, order: str) -> Array:
+    """The matrix that takes the rates of the angles about X, Y and Z to an angular velocity."""
+    at = in_order(angles, order)
+    return np.column_stack(
+        [euler.change_as_turn(at - step, at, order) for step in in_order(np.eye(3), order)]
+    )
+
+
+def curves_of(
+    holder: SceneObject, channel: Channel, span: tuple[float, float], samples: int, order: str
+) -> tuple[Array, Array]:
+    """Times of the scene and the values that play then, with both sides of each key."""
+    track, times = holder.track(channel), np.linspace(*span, samples)
+    if track is None:
+        rest = np.array(getattr(holder.rest, channel))
+        rest = in_xyz(euler.to_euler(rest, order), order) if channel == "rotation" else rest
+        return np.array(span), np.array([rest, rest])
+    knots = knots_between(holder.timelines, *span, most=samples)
+    if knots is not None:
+        times = np.union1d(times, np.append(knots, knots[1:] - 1e-7 * np.diff(knots)))
+    return times, components_at(track, holder.key_jet(times, 0, "right")[0], order)
+
+
+def free_sides(track: Track) -> Flags:
+    """The sides of each key whose velocity can be set: not those held, straight or absent."""
+    if len(track) < 2:
+        return np.zeros((1, 2), bool)
+    free = per_side(~track.holds, False, False) & (track.modes != Mode.STEP)[:, None]
+    if isinstance(track, Spline):
+        straight = per_side(track.straight[:-1], track.loop, False)
+        led = straight.any(axis=1) & ~among(track.modes, Mode.CORNER, Mode.LINEAR)
+        free &= ~straight & ~led[:, None]
+    return free
+
+
+@dataclass(frozen=True)
+class Sides:
+    """The free sides of some keys, one row each, as they play."""
+
+    keys: Indices
+    sides: Indices
+    times: Array
+    reaches: Array  # the seconds from there to the key on that side, with their sign
+    paces: Array  # seconds of the keys for each second of the scene
+
+    @classmethod
+    def of(cls, holder: SceneObject, track: Track, keys: Indices) -> Self:
+        rows, sides = np.nonzero(free_sides(track)[keys])
+        keys = keys[rows]
+        if not len(keys):
+            return cls(keys, sides, np.empty(0), np.empty(0), np.empty(0))
+        times = holder.scene_times(track.times[keys])
+        reaches = holder.scene_times(track.times[keys + 2 * sides - 1]) - times
+        paces = holder.key_jet(times + _INSET * reaches, 1, "right")[1][1]
+        # Where the timing stands still, no rate of the keys would show.
+        kept = np.isfinite(paces) & (np.abs(paces) > _STANDSTILL) & (reaches != 0)
+        return cls(keys[kept], sides[kept], times[kept], reaches[kept], paces[kept])
+
+    @property
+    def inside(self) -> Array:
+        """Times at which to sample each side."""
+        return self.times + _INSET * self.reaches
+
+    def slopes(self, track: Track, order: str) -> Array:
+        """How fast each component changes, for each second of the scene."""
+        rates = velocities_at(track, self.keys)[np.arange(len(self.keys)), self.sides]
+        if isinstance(track, QuaternionSpline):
+            for row, angles in enumerate(components_at(track, track.times[self.keys], order)):
+                rates[row] = np.linalg.pinv(euler_axes(angles, order), 1e-6) @ rates[row]
+        return rates * self.paces[:, None]

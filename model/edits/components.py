@@ -1,0 +1,76 @@
+"""Edits to one component of a track, as a graph of its values shows it."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..analysis.components import components_at, euler_axes, in_order
+from ..arrays import Indices, number
+from ..curves.choosing import velocities_at
+from ..rotation import euler, quaternion
+from ..rotation.spline import QuaternionSpline
+from ..rotation.turns import worth_storing
+from ..scene.objects import Channel, TrackId
+from ..scene.scene import Scene
+from .keys import set_velocity
+
+_BOUNDS: dict[Channel, tuple[float, float]] = {
+    "colour": (0.0, 1.0),
+    "field_of_view": (np.radians(1), np.radians(179)),
+}
+
+
+def shift_component(
+    scene: Scene, which: TrackId, keys: ArrayLike, component: int, amount: float, order: str = "xyz"
+) -> Scene:
+    """Add to one component of some keys. `order` is that of a rotation's Euler angles."""
+    track = scene.track(which)
+    keys = track.key_indices(keys)
+    if not number(amount, "the change"):
+        return scene
+    if isinstance(track, QuaternionSpline):
+        return scene.with_track(which, _turned(track, keys, component, amount, order))
+    values = track.values[keys].copy()
+    bounds = _BOUNDS.get(which.channel, (-np.inf, np.inf))
+    values[:, component] = np.clip(values[:, component] + amount, *bounds)
+    return scene.with_track(which, track.updated(keys, values=values))
+
+
+def _turned(
+    track: QuaternionSpline, keys: Indices, component: int, angle: float, order: str
+) -> QuaternionSpline:
+    """The segments on both sides wind or unwind, so that the other keys keep their angles."""
+    ends = [0, len(track) - 1]
+    if track.loop and track.closed and np.isin(keys, ends).any():
+        keys = np.union1d(keys, ends)
+    angles = components_at(track, track.times[keys], order)
+    angles[:, component] += angle
+    angles, place = in_order(angles, order), order.index("xyz"[component])
+    outer = euler.from_euler(angles * (np.arange(3) < place), order)
+    turns = np.zeros((len(track), 3))
+    turns[keys] = quaternion.rotate(outer, np.eye(3)[component]) * angle
+    turned = track.updated(keys, values=euler.from_euler(angles, order))
+    beside = track.segments_beside(keys)
+    # Where both ends turn alike, the segment turns with them.
+    carried = np.isin(beside, keys) & np.isin(beside + 1, keys) & (place == 0)
+    beside = beside[~carried]
+    wishes = (track.chords + np.diff(turns, axis=0))[beside]
+    own = quaternion.rotate(quaternion.conjugate(turned.values[beside]), wishes)
+    return turned.updated(beside, windings=worth_storing(own))
+
+
+def tilt_component(
+    scene: Scene,
+    which: TrackId,
+    key: int,
+    side: int,
+    component: int,
+    change: float,
+    order: str = "xyz",
+) -> Scene:
+    """Add to the slope of one component at a key. The other side follows as its mode demands."""
+    track = scene.track(which)
+    axes = np.eye(track.rate_dimensions)
+    if isinstance(track, QuaternionSpline):
+        axes = euler_axes(components_at(track, track.times[[key]], order)[0], order)
+    velocity = velocities_at(track, [key])[0, side] + axes[:, component] * change
+    return set_velocity(scene, which, key, side, velocity)

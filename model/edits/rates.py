@@ -1,0 +1,100 @@
+"""Setting a key's velocity or acceleration as the plots show it: in the world, as it plays."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..analysis.components import Sides
+from ..analysis.continuity import Smoothness, continuity
+from ..arrays import Array, lengths, unit, vector
+from ..curves.choosing import moving_rates_at
+from ..curves.modes import Mode
+from ..errors import WeldlineError
+from ..rotation import quaternion
+from ..scene.motion import Motion
+from ..scene.objects import TrackId
+from ..scene.scene import Scene
+from .keys import set_acceleration, set_mode, set_velocity
+
+
+def is_paced(scene: Scene, which: TrackId) -> bool:
+    """Whether the timing chooses this track's rates, and would undo a change to them."""
+    holder = scene[which.name]
+    if not holder.timing or not holder.timing.enabled or holder.timing.pace == "keys":
+        return False
+    leads = which.channel == "position" or len(holder.position or ()) < 2
+    return leads or holder.timing.pace == "limits"
+
+
+def world_rates(scene: Scene, which: TrackId, sides: Sides, order: int) -> Array:
+    motion = Motion(scene.pivot_lineage(which.name), sides.inside, order, "right")
+    return (motion.angular if which.channel == "rotation" else motion.linear)[order]
+
+
+def set_world_rate(
+    scene: Scene, which: TrackId, key: int, side: int, order: int, rate: ArrayLike
+) -> Scene:
+    """Order 1 is the velocity and 2 the acceleration. The key stays at least as smooth."""
+    rate = vector(rate, 3, "the rate")
+    if is_paced(scene, which):
+        raise WeldlineError("the timing sets the pace here: choose As keyed to set a key's own")
+    scene = _held_smooth(scene, which, key, side, order)
+    sides, row = _side_of(scene, which, key, side)
+    # The rate in the world is the key's own, turned and scaled, plus what the parents add.
+    change, time = rate - world_rates(scene, which, sides, order)[row], float(sides.times[row])
+    parent = scene.frame(scene[which.name].parent, time)
+    if which.channel == "rotation":
+        aim = scene.played(which.name).aim_at(time)
+        change = quaternion.rotate(quaternion.conjugate(aim), parent.turn_from_world(change))
+    else:
+        change = parent.offset_from_world(change)
+    own = moving_rates_at(scene.track(which), [key], order)[0, side]
+    own = own + change / sides.paces[row] ** order
+    if order == 1:
+        return set_velocity(scene, which, key, side, own)
+    return set_acceleration(scene, which, key, own)
+
+
+def change_world_rate(
+    scene: Scene,
+    which: TrackId,
+    key: int,
+    side: int,
+    order: int,
+    component: int | None,
+    amount: float,
+) -> Scene:
+    """Add to one component, or with None to the magnitude. From rest, that is along the move."""
+    sides, row = _side_of(scene, which, key, side)
+    rate = world_rates(scene, which, sides, order)[row].copy()
+    if component is not None:
+        rate[component] += amount
+        return set_world_rate(scene, which, key, side, order, rate)
+    parent = scene.frame(scene[which.name].parent, float(sides.times[row]))
+    chord = scene.track(which).chords[key + side - 1] * np.sign(sides.paces[row])
+    chord = parent.turn_to_world(chord) if which.channel == "rotation" else parent.matrix @ chord
+    at_rest = lengths(rate) <= 1e-6 * lengths(chord) / abs(sides.reaches[row]) ** order
+    heading = next(each for each in (rate * ~at_rest, chord, np.eye(3)[0]) if each.any())
+    rate = unit(heading) * max(float(lengths(rate)) + amount, 0.0)
+    return set_world_rate(scene, which, key, side, order, rate)
+
+
+def _side_of(scene: Scene, which: TrackId, key: int, side: int) -> tuple[Sides, int]:
+    track = scene.track(which)
+    sides = Sides.of(scene.played(which.name), track, track.key_indices([key]))
+    if side not in sides.sides:
+        raise WeldlineError("a hold, a straight segment or a standstill sets the rates there")
+    return sides, sides.sides.tolist().index(side)
+
+
+def _held_smooth(scene: Scene, which: TrackId, key: int, side: int, order: int) -> Scene:
+    """Give the key a mode that promises the class which it has now, by chance or by rule."""
+    track = scene.track(which)
+    mode, measured = track.mode(key), continuity(track).classes[key]
+    # An open end has one side, and so no class to lose.
+    joins = track.loop or 0 < track.key_index(key) < len(track) - 1
+    if mode in (Mode.AUTO, Mode.C2):
+        return scene
+    if order == 2 or (joins and measured == Smoothness.C2):
+        return set_acceleration(scene, which, key, moving_rates_at(track, [key], 2)[0, side])
+    kept = {Smoothness.C1: Mode.C1, Smoothness.G1: Mode.ALIGNED}.get(measured)
+    return set_mode(scene, which, [key], kept) if joins and kept in track.MODES and kept else scene
