@@ -1,6 +1,7 @@
 """The playhead, playback, and the stretch of time that the timeline and plots show."""
 
 from collections.abc import Callable
+from math import inf
 from time import perf_counter
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
@@ -12,11 +13,13 @@ TICK_MS = 16
 # Room after the end, as a share of the scene, in which to put the next key.
 _SPARE = 0.06
 _SHORTEST_SPAN = 1e-4
+SPEEDS = (0.1, 0.25, 0.5, 1.0, 2.0, 4.0)
+_SLOWEST, _FASTEST = 0.01, 100.0
 
 
 class Clock(QObject):
     moved = Signal()
-    state_changed = Signal()  # playing or looping
+    state_changed = Signal()  # playing, or how it plays
     span_changed = Signal()
 
     def __init__(self, scene: Callable[[], Scene], parent: QObject) -> None:
@@ -25,6 +28,10 @@ class Clock(QObject):
         self.time = 0.0
         self.span = (0.0, 1.0)
         self.looping = True
+        self.bouncing = False
+        self.speed = 1.0
+        self._range: tuple[float, float] | None = None
+        self._backwards = False
         self._scene = scene
         self._zoomed = False
         self._last_tick = 0.0
@@ -35,14 +42,50 @@ class Clock(QObject):
     def playing(self) -> bool:
         return self._timer.isActive()
 
+    @property
+    def range(self) -> tuple[float, float]:
+        """What plays: the whole scene, unless a part that is still within it was chosen."""
+        scene = self._scene()
+        start, stop = self._range or (scene.start, scene.stop)
+        start, stop = max(start, scene.start), min(stop, scene.stop)
+        return (start, stop) if start < stop else (scene.start, scene.stop)
+
+    @property
+    def has_range(self) -> bool:
+        return self.range != (self._scene().start, self._scene().stop)
+
+    def set_range(self, start: float = -inf, stop: float = inf) -> None:
+        """An end that is left at the scene's follows it as it grows."""
+        scene = self._scene()
+        self._range = (start if start > scene.start else -inf, stop if stop < scene.stop else inf)
+        self.state_changed.emit()
+
+    def move_range_end(self, end: int, time: float) -> None:
+        """0 is the start and 1 the stop. They stay a frame apart."""
+        (start, stop), frame = self.range, 1 / self._scene().fps
+        if end:
+            self.set_range(start, max(time, start + frame))
+        else:
+            self.set_range(min(time, stop - frame), stop)
+
+    def set_speed(self, speed: float) -> None:
+        self.speed = min(max(speed, _SLOWEST), _FASTEST)
+        self.state_changed.emit()
+
+    def set_bouncing(self, bouncing: bool) -> None:
+        self.bouncing, self._backwards = bouncing, False
+        self.state_changed.emit()
+
     def reset(self) -> None:
+        self.set_range()
         self.go_to(self._scene().start)
         self.show_all()
 
     def play(self) -> None:
-        scene = self._scene()
-        if scene.duration > 0:
-            self._move(self.time if self.time < scene.stop else scene.start)
+        start, stop = self.range
+        if start < stop:
+            self._backwards = False
+            self._move(self.time if start <= self.time < stop else start)
             self._last_tick = self.now()
             self._timer.start()
         self.state_changed.emit()
@@ -50,7 +93,7 @@ class Clock(QObject):
     def pause(self) -> None:
         """Stop on a frame, so that a key set now lies on one."""
         if self.playing:
-            self.go_to(min(frames.snapped(self.time, self._scene().fps), self._scene().stop))
+            self.go_to(min(frames.snapped(self.time, self._scene().fps), self.range[1]))
 
     def set_looping(self, looping: bool) -> None:
         self.looping = looping
@@ -69,14 +112,18 @@ class Clock(QObject):
 
     def _tick(self) -> None:
         # Time comes from the wall clock, so dropped frames do not slow the motion.
-        scene, now = self._scene(), self.now()
-        time, self._last_tick = self.time + now - self._last_tick, now
-        if time < scene.stop:
-            self._move(time)
-        elif self.looping and scene.duration > 0:
-            self._move(scene.start + (time - scene.start) % scene.duration)
-        else:
-            self.go_to(scene.stop)
+        (start, stop), now = self.range, self.now()
+        length, gone = stop - start, max(self.time - start, 0.0)
+        # A lap of ping-pong is there and back.
+        lap = length * (1 + self.bouncing)
+        gone = (lap - gone if self._backwards else gone) + (now - self._last_tick) * self.speed
+        self._last_tick = now
+        if gone >= lap and not (self.looping and length > 0):
+            self.go_to(start if self.bouncing else stop)
+            return
+        gone %= lap
+        self._backwards = gone > length
+        self._move(start + (lap - gone if self._backwards else gone))
 
     def _move(self, time: float) -> None:
         self.time = time
@@ -96,6 +143,12 @@ class Clock(QObject):
     def show_all(self) -> None:
         self._zoomed = False
         self._show(*self._whole())
+
+    def frame(self, start: float, stop: float) -> None:
+        """Show a stretch of time, with a margin."""
+        margin = max((stop - start) * _SPARE, _SHORTEST_SPAN)
+        self._zoomed = True
+        self._show(start - margin, stop + margin)
 
     def zoom(self, factor: float, about: float) -> None:
         start, stop = self.span

@@ -19,6 +19,8 @@ class Selection:
     channel: Channel = "position"
     keys: Indices = field(default_factory=lambda: NO_KEYS)  # rising
     whole: bool = False  # the object itself was picked, so Delete means all of it
+    # Keys of its other tracks, which the timeline moves with these.
+    others: dict[Channel, Indices] = field(default_factory=dict, kw_only=True)
 
     @property
     def track_id(self) -> TrackId:
@@ -28,6 +30,11 @@ class Selection:
     def track(self, scene: Scene) -> Track | None:
         return scene[self.name].track(self.channel) if self.name and self.name in scene else None
 
+    @property
+    def group(self) -> dict[Channel, Indices]:
+        """The selected keys of every track that has some."""
+        return {self.channel: self.keys, **self.others} if len(self.keys) else {}
+
     def keys_of(self, channel: Channel) -> Indices:
         return self.keys if channel == self.channel else NO_KEYS
 
@@ -35,6 +42,11 @@ class Selection:
         """The same things in a changed scene. Where keys came or went, their times find them."""
         if self.name not in after:
             return type(self)(after.lead.name if after.lead else None)
+        if self.name and any(
+            len(before[self.name].track(each) or ()) != len(after[self.name].track(each) or ())
+            for each in self.others
+        ):
+            return replace(self, others={}).carried(before, after)
         old, new = self.track(before), self.track(after)
         if not len(self.keys) or (old and new and len(old) == len(new)):
             return self

@@ -9,6 +9,7 @@ from ...model import edits
 from .fit import FIT_KEYS
 from .record import Action, Menu
 from .repair import REPAIRS
+from .timeline import KEYS, PING_PONG, PLAY_RANGE, SPEED
 from .timing import LAYERS
 
 if TYPE_CHECKING:
@@ -49,14 +50,14 @@ PLAY = Action(
 START = Action(
     "motion.start",
     "Go to the &Start",
-    lambda w: _go_to(w, w.workspace.scene.start),
+    lambda w: _go_to(w, w.workspace.clock.range[0]),
     ["Shift+Left"],
     "skip-previous",
 )
 END = Action(
     "motion.end",
     "Go to the &End",
-    lambda w: _go_to(w, w.workspace.scene.stop),
+    lambda w: _go_to(w, w.workspace.clock.range[1]),
     ["Shift+Right"],
     "skip-next",
 )
@@ -74,7 +75,8 @@ REPEAT = Action(
     "motion.repeat",
     "&Loop Playback",
     lambda w: w.workspace.clock.set_looping(not w.workspace.clock.looping),
-    icon="repeat",
+    ["L"],
+    "repeat",
     checked=lambda w: w.workspace.clock.looping,
 )
 FIT_DURATION = Action(
@@ -88,6 +90,9 @@ MOTION = Menu(
     (
         PLAY,
         REPEAT,
+        PING_PONG,
+        SPEED,
+        PLAY_RANGE,
         None,
         START,
         END,
@@ -96,6 +101,7 @@ MOTION = Menu(
         PREVIOUS_KEY,
         NEXT_KEY,
         None,
+        KEYS,
         FIT_DURATION,
         None,
         FIT_KEYS,

@@ -3,21 +3,23 @@
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import QRectF, Qt, Signal
+from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QPainter, QPaintEvent, QPixmap, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
-from ...model import TrackId, edits
-from ...model.scene.frames import snapped
+from ...model import TrackId
 from ...model.scene.objects import Channel
 from ..selection import key_noun
 from ..widgets.mouse import Button, Drag, Gesture, Mouse, Pointer
 from ..widgets.text import sentence
 from ..workspace import Workspace
+from . import key_drags
 from .time_axis import HINT, TimeAxis
 from .timeline_art import GUTTER, ROW_HEIGHT, RULER_HEIGHT, TimelineArt, rows_of
 
+Cursor = Qt.CursorShape
 KEY_REACH = 7.0
+_ON_ROW = "Drag selects a box  ·  Shift+drag adds to the selection  ·  Click goes there"
 _ON_KEY = "Drag moves it in time  ·  Click goes to it  ·  Right click sets its mode"
 
 
@@ -39,6 +41,7 @@ class Timeline(QWidget):
         clock = workspace.clock
         for signal in (workspace.scene_changed, workspace.selection_changed, clock.span_changed):
             signal.connect(self._redraw)
+        clock.state_changed.connect(self._redraw)
         clock.moved.connect(self.update)
         self._redraw()
 
@@ -56,6 +59,7 @@ class Timeline(QWidget):
         with QPainter(self) as painter:
             painter.drawPixmap(0, 0, self._backdrop)
             self._art.draw_playhead(painter, self.height())
+            self._art.draw_range_grips(painter)
             if self._box:
                 self._art.draw_box(painter, self._box)
 
@@ -65,78 +69,80 @@ class Timeline(QWidget):
         holder = self._workspace.active
         if holder is None or not 0 <= row < len(rows):
             return None, None
+        if pointer.x < GUTTER:
+            return TrackId(holder.name, rows[row]), None
         reach = KEY_REACH * self.axis.seconds_per_pixel
         key = self._workspace.key_near(rows[row], self.axis.time_at(pointer.x), reach)
         return TrackId(holder.name, rows[row]), key
 
+    def _grip_under(self, pointer: Pointer, grips: list[QRectF]) -> int | None:
+        place = QPointF(*pointer.pixel)
+        held = [grip.adjusted(-2, -1, 2, 1).contains(place) for grip in grips]
+        return held.index(True) if any(held) and pointer.x >= GUTTER else None
+
     def _pressed(self, press: Pointer) -> Gesture | None:
-        which, key = self._under(press)
-        if which is None or press.button == Button.MiddleButton:
-            return self.axis.gesture(press)
+        workspace, (which, key) = self._workspace, self._under(press)
+        end = self._grip_under(press, self._art.range_grips())
+        if end is not None and press.button == Button.LeftButton:
+            go = partial(workspace.clock.go_to, self.axis.resting_time(press.x))
+            return Gesture(self._move_range_end(press, end), go)
         if press.button == Button.RightButton:
-            return Gesture(click=partial(self._right_click, press, which.channel, key))
+            return Gesture(click=partial(self._right_click, press, which, key))
+        if which is None or press.button != Button.LeftButton:
+            return self.axis.gesture(press)
         if key is not None:
-            return Gesture(self._slide(press, which, key), partial(self._click, press, which, key))
-        if press.shift:
-            return Gesture(self._select_box(press, which))
-        if press.x < GUTTER:
-            track = self._workspace.scene[which.name].track(which.channel)
             return Gesture(
-                click=partial(self._workspace.select, which.channel, range(len(track or ())))
+                key_drags.slide(workspace, self.axis, press, which.channel, key),
+                partial(key_drags.click_key, workspace, press, which, key),
             )
-        self._workspace.select(which.channel)
-        return self.axis.gesture(press)
+        click = partial(self._click_row, press, which.channel)
+        if (end := self._grip_under(press, self._art.group_grips())) is not None:
+            return Gesture(key_drags.stretch(workspace, self.axis, press, end), click)
+        return Gesture(self._select_box(press), click)
 
-    def _click(self, press: Pointer, which: TrackId, key: int) -> None:
-        if press.shift:
-            self._workspace.toggle(which.channel, key)
-        else:
-            self._workspace.visit(which, key)
+    def _click_row(self, press: Pointer, channel: Channel) -> None:
+        workspace = self._workspace
+        if press.x < GUTTER:
+            keys = np.arange(len(workspace.times_of(channel)))
+            key_drags.add_to_selection(workspace, {channel: keys}, press.shift)
+        elif not press.shift:
+            workspace.select(channel)
+            workspace.clock.go_to(self.axis.resting_time(press.x))
+            workspace.clock.keep_in_sight()
 
-    def _right_click(self, press: Pointer, channel: Channel, key: int | None) -> None:
-        if key is None:
+    def _right_click(self, press: Pointer, which: TrackId | None, key: int | None) -> None:
+        if which is None or key is None:
             self._workspace.clock.go_to(self.axis.resting_time(press.x))
-        elif key not in self._workspace.selection.keys_of(channel):
-            self._workspace.select(channel, [key])
+        elif key not in self._workspace.selection.keys_of(which.channel):
+            self._workspace.select(which.channel, [key])
         self.menu_wanted.emit("time" if key is None else "key")
 
-    def _slide(self, press: Pointer, which: TrackId, key: int) -> Drag:
-        workspace = self._workspace
-        if key not in workspace.selection.keys_of(which.channel):
-            workspace.select(which.channel, [key], adding=press.shift)
-        holder, keys = workspace.scene.played(which.name), workspace.selection.keys
-        own, start = (
-            float(workspace.scene.track(which).times[key]),
-            workspace.times_of(which.channel)[key],
-        )
-        with workspace.editing(f"Move {key_noun(which.channel)} in time"):
-            while pointer := (yield):
-                time = start + (pointer.x - press.x) * self.axis.seconds_per_pixel
-                time = time if pointer.ctrl else snapped(time, workspace.scene.fps)
-                seconds = holder.key_time(time) - own
-                workspace.preview(
-                    partial(edits.slide_keys, which=which, keys=keys, seconds=seconds)
-                )
-                reached = workspace.times_of(which.channel)[key]
-                workspace.hinted.emit(
-                    f"{reached:.3f} s  ·  Ctrl moves between frames  ·  Esc cancels"
-                )
-
-    def _select_box(self, press: Pointer, which: TrackId) -> Drag:
-        top = RULER_HEIGHT + ROW_HEIGHT * rows_of(self._workspace).index(which.channel)
-        left = right = press.x
+    def _move_range_end(self, press: Pointer, end: int) -> Drag:
+        workspace, clock = self._workspace, self._workspace.clock
+        before = clock.range
+        offset = float(self.axis.x_at(before[end])) - press.x
         try:
             while pointer := (yield):
-                left, right = sorted((press.x, pointer.x))
-                self._box = QRectF(left, top, right - left, ROW_HEIGHT - 1)
-                self.update()
-        finally:
-            self._box = None
-            self.update()
-        places = self.axis.x_at(self._workspace.times_of(which.channel))
-        self._workspace.select(
-            which.channel, np.flatnonzero((places >= left) & (places <= right)), adding=True
-        )
+                clock.move_range_end(end, self.axis.resting_time(pointer.x + offset))
+                start, stop = clock.range
+                workspace.hinted.emit(f"Plays from {start:.3f} s to {stop:.3f} s  ·  Esc cancels")
+        except GeneratorExit:
+            clock.set_range(*before)
+            raise
+
+    def _show_box(self, box: QRectF | None) -> None:
+        self._box = box
+        self.update()
+
+    def _select_box(self, press: Pointer) -> Drag:
+        box, found = (yield from key_drags.sweep(press, self._show_box)), {}
+        for row, channel in enumerate(rows_of(self._workspace)):
+            # A row counts as soon as the box touches its marks.
+            middle = RULER_HEIGHT + (row + 0.5) * ROW_HEIGHT
+            if box.top() - KEY_REACH <= middle <= box.bottom() + KEY_REACH:
+                places = self.axis.x_at(self._workspace.times_of(channel))
+                found[channel] = np.flatnonzero((places >= box.left()) & (places <= box.right()))
+        key_drags.add_to_selection(self._workspace, found, press.shift)
 
     def _double_clicked(self, press: Pointer) -> bool:
         which, key = self._under(press)
@@ -152,13 +158,21 @@ class Timeline(QWidget):
         return True
 
     def _hovered(self, pointer: Pointer | None) -> None:
-        which, key = self._under(pointer) if pointer else (None, None)
-        self.setCursor(Qt.CursorShape.ArrowCursor if key is None else Qt.CursorShape.SizeHorCursor)
+        hint, cursor = self._offer(pointer) if pointer else ("", Cursor.ArrowCursor)
+        self.setCursor(cursor)
+        self._workspace.hinted.emit(hint)
+
+    def _offer(self, pointer: Pointer) -> tuple[str, Cursor]:
+        which, key = self._under(pointer)
+        if (end := self._grip_under(pointer, self._art.range_grips())) is not None:
+            return f"Drag sets where playback {('starts', 'stops')[end]}", Cursor.SplitHCursor
         if which is None:
-            self._workspace.hinted.emit(HINT if pointer else "")
-            return
+            return HINT, Cursor.ArrowCursor
         noun = key_noun(which.channel)
-        on_row = f"Double click adds a {noun}  ·  Drag scrubs  ·  Shift+drag selects"
-        self._workspace.hinted.emit(
-            on_row if key is None else f"{sentence(noun)} {key + 1}  ·  {_ON_KEY}"
-        )
+        if key is not None:
+            return f"{sentence(noun)} {key + 1}  ·  {_ON_KEY}", Cursor.SizeHorCursor
+        if self._grip_under(pointer, self._art.group_grips()) is not None:
+            return "Drag scales the selected keys in time", Cursor.SplitHCursor
+        if pointer.x < GUTTER:
+            return f"Click selects every {noun}  ·  Shift+click adds them", Cursor.ArrowCursor
+        return f"Double click adds a {noun}  ·  {_ON_ROW}", Cursor.ArrowCursor

@@ -11,10 +11,11 @@ from ...model.scene.frames import frame_at
 from ...model.scene.objects import CHANNELS, Channel
 from ...render.placing import round_step
 from ...render.theme import THEME
-from ..selection import channel_title
+from ..selection import NO_KEYS, channel_title
 from ..style import small_font, tinted
 from ..widgets.marks import draw_mark
 from ..workspace import Workspace
+from .key_drags import selected_span
 from .time_axis import TimeAxis
 
 GUTTER, RULER_HEIGHT, ROW_HEIGHT = 66, 20, 19
@@ -51,12 +52,54 @@ class TimelineArt:
                     QRectF(GUTTER, top, end - GUTTER, ROW_HEIGHT - 1), QColor(THEME.field)
                 )
             painter.setClipRect(GUTTER, 0, size.width(), size.height())
+            self._draw_range(painter, size)
             self._draw_ruler(painter, size)
+            self._draw_group(painter)
             for row, channel in enumerate(rows_of(self._workspace)):
                 if holder and (track := holder.track(channel)):
                     middle = RULER_HEIGHT + (row + 0.5) * ROW_HEIGHT - 0.5
                     self._draw_keys(painter, track, channel, middle)
         return pixmap
+
+    def _places(self, times: tuple[float, float]) -> list[float]:
+        return np.clip(self._axis.x_at(np.array(times)), -1e4, 1e5).tolist()
+
+    def range_grips(self) -> list[QRectF]:
+        """They lie outside the range, to leave a playhead at either end free."""
+        if self._workspace.scene.duration <= 0:
+            return []
+        left, right = self._places(self._workspace.clock.range)
+        return [QRectF(x, RULER_HEIGHT - 11, 5, 10) for x in (left - 8, right + 3)]
+
+    def group_grips(self) -> list[QRectF]:
+        """The ends by which the selected keys are scaled, if they span some time."""
+        span, group = selected_span(self._workspace), self._workspace.selection.group
+        if span is None or span[0] == span[1]:
+            return []
+        rows = [row for row, each in enumerate(rows_of(self._workspace)) if each in group]
+        top, height = RULER_HEIGHT + rows[0] * ROW_HEIGHT, (rows[-1] - rows[0] + 1) * ROW_HEIGHT
+        left, right = self._places(span)
+        # At the very start there is just room between the row's name and the key.
+        before = max(left - 14, GUTTER) if left >= GUTTER + 9 else left - 14
+        return [QRectF(x, top + 1, 4, height - 3) for x in (before, right + 10)]
+
+    def _draw_range(self, painter: QPainter, size: QSize) -> None:
+        if not self._workspace.clock.has_range:
+            return
+        left, right = self._places(self._workspace.clock.range)
+        painter.fillRect(QRectF(left, 2, right - left, RULER_HEIGHT - 3), QColor(THEME.selection))
+        for x, width in ((0, left), (right, size.width())):
+            outside = QRectF(x, RULER_HEIGHT, max(width, 0), size.height())
+            painter.fillRect(outside, tinted(THEME.panel, 0.7))
+
+    def draw_range_grips(self, painter: QPainter) -> None:
+        colour = THEME.text if self._workspace.clock.has_range else THEME.faint
+        _draw_grips(painter, self.range_grips(), colour)
+
+    def _draw_group(self, painter: QPainter) -> None:
+        if grips := self.group_grips():
+            painter.fillRect(grips[0].united(grips[1]), tinted(THEME.accent, 0.14))
+            _draw_grips(painter, grips, THEME.accent)
 
     def _draw_ruler(self, painter: QPainter, size: QSize) -> None:
         (start, stop), fps = self._workspace.clock.span, self._workspace.scene.fps
@@ -78,7 +121,7 @@ class TimelineArt:
     def _draw_keys(self, painter: QPainter, track: Track, channel: Channel, y: float) -> None:
         times, selected = (
             self._workspace.times_of(channel),
-            self._workspace.selection.keys_of(channel),
+            self._workspace.selection.group.get(channel, NO_KEYS),
         )
         left, right = np.clip(self._axis.x_at(np.sort(times[[0, -1]])), 0, 1e5)
         painter.fillRect(QRectF(left, y - 1, right - left, 2), QColor(THEME.border))
@@ -119,4 +162,16 @@ class TimelineArt:
         painter.drawText(flag, Qt.AlignmentFlag.AlignCenter, text)
 
     def draw_box(self, painter: QPainter, box: QRectF) -> None:
-        painter.fillRect(box, tinted(THEME.accent, 0.25))
+        painter.setPen(QColor(THEME.accent))
+        painter.setBrush(tinted(THEME.accent, 0.18))
+        painter.drawRect(box)
+
+
+def _draw_grips(painter: QPainter, grips: list[QRectF], colour: str) -> None:
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(QColor(colour))
+    for grip in grips:
+        if grip.left() >= GUTTER:
+            painter.drawRoundedRect(grip, 2, 2)
+    painter.setBrush(Qt.BrushStyle.NoBrush)
