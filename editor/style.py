@@ -5,16 +5,23 @@ from functools import cache
 from importlib.resources import files
 from string import Template
 
+from PySide6.QtCore import QSettings
 from PySide6.QtGui import QColor, QFont, QIcon, QPalette
 from PySide6.QtWidgets import QApplication
 
-from ..render.theme import THEME
+from ..render.theme import DARK, LIGHT, THEME, until_theme_changes, use_theme
 
 RESOURCES = files(__package__.rpartition(".")[0] + ".resources")
 FONT_PIXELS = 12
 
 
+def is_light() -> bool:
+    return QSettings().value("theme") == "light"
+
+
 def apply_style(application: QApplication) -> None:
+    """In the theme that was last chosen."""
+    use_theme(LIGHT if is_light() else DARK)
     role, palette = QPalette.ColorRole, QPalette(QColor(THEME.raised), QColor(THEME.panel))
     for roles, colour in (
         ((role.WindowText, role.Text, role.ButtonText, role.HighlightedText), THEME.text),
@@ -41,12 +48,13 @@ def apply_style(application: QApplication) -> None:
     application.setWindowIcon(QIcon(str(RESOURCES / "weldline.svg")))
 
 
+@until_theme_changes
 @cache
-def icon(name: str, colour: str = THEME.text) -> QIcon:
+def icon(name: str, colour: str = "") -> QIcon:
     """One of the Material Design icons."""
     import qtawesome
 
-    return qtawesome.icon(f"mdi6.{name}", color=colour, color_disabled=THEME.faint)
+    return qtawesome.icon(f"mdi6.{name}", color=colour or THEME.text, color_disabled=THEME.faint)
 
 
 def tinted(colour: str, opacity: float) -> QColor:

@@ -20,6 +20,7 @@ from .widgets.text import finish_typing
 from .workspace import Workspace
 
 FIRST_SIZE = QSize(1600, 900)
+_open_windows: set["Window"] = set()
 
 
 class Window(QMainWindow):
@@ -31,10 +32,12 @@ class Window(QMainWindow):
         self.notes = Notes(self.workspace)
         self.canvas: Canvas = Canvas(self.workspace)
         self.setCentralWidget(stacked(self.notes, self.canvas))
+        self.controls: Controls = Controls(self.canvas)
         self.commands: Commands = Commands(self)
         self.docks: Docks = Docks(self)
         self.status = Status(self.workspace)
-        Controls(self.canvas).menu_wanted.connect(self.commands.pop_up)
+        self.controls.menu_wanted.connect(self.commands.pop_up)
+        self.canvas.staged.connect(self.commands.refresh)
 
         self.docks.problems.visited.connect(self.canvas.bring_into_view)
 
@@ -52,6 +55,12 @@ class Window(QMainWindow):
         self._show_title()
         self._restore_layout()
         self.canvas.setFocus()
+
+    def keep_open(self) -> None:
+        """Show it, and hold on to it until it is closed."""
+        _open_windows.add(self)
+        self.destroyed.connect(lambda: _open_windows.discard(self))
+        self.show()
 
     def _restore_layout(self) -> None:
         saved, room = QSettings().value("geometry"), self.screen().availableSize()

@@ -6,17 +6,19 @@ import numpy as np
 
 from ..model.arrays import Array
 from .drawing import Item, Label, Lines, Markers, Space, polyline
-from .theme import THEME, Shape, along_ramp, rgba
+from .theme import THEME, Shape, along_ramp, rgba, until_theme_changes
 from .view import View
 
 _CELLS = 40  # to either side of the centre
 _MARGIN = 14.0
+COMPASS_WAYS = np.vstack([np.eye(3), -np.eye(3)])
 
 
 def grid_step(view: View) -> float:
     return float(10 ** np.floor(np.log10(view.distance / 3.5)))
 
 
+@until_theme_changes
 @lru_cache(maxsize=1)
 def grid(view: View) -> list[Item]:
     """Lines on the ground that fade with distance, finer as the view comes closer."""
@@ -37,19 +39,34 @@ def grid(view: View) -> list[Item]:
     return [Lines(np.vstack(ends), np.vstack(colours), 1.0, Space.SOLID, reach, centre @ plane)]
 
 
+@until_theme_changes
 @lru_cache(maxsize=1)
-def compass(view: View) -> list[Item]:
-    """The world's axes as the view sees them, in the top right corner."""
-    centre = np.array([view.size[0] - 46.0, 46.0])
-    items: list[Item] = []
-    for axis in np.argsort(view.axes[2]):
-        tip, colour = centre + 28 * view.axes[:2, axis] * (1, -1), rgba(THEME.axes[axis])
-        items += [
-            Lines(np.array([[centre, tip]]), colour, 2.0, Space.SCREEN),
-            Markers(tip[None], colour, 17, Shape.CIRCLE, Space.SCREEN, outlined=False),
-            Label("XYZ"[axis], tip, rgba(THEME.field)),
-        ]
+def compass(view: View, hot: int | None = None) -> list[Item]:
+    """The world's axes as the view sees them, in the top right corner. A click looks along one."""
+    centre, items = compass_tips(view).mean(axis=0), list[Item]()
+    for way in np.argsort(COMPASS_WAYS @ view.axes[2]):
+        tip, positive = compass_tips(view)[way], way < 3
+        colour = rgba(
+            THEME.velocity if way == hot else THEME.axes[way % 3],
+            1 if positive or way == hot else 0.45,
+        )
+        items += [Lines(np.array([[centre, tip]]), colour, 2.0, Space.SCREEN)] * int(positive)
+        items.append(
+            Markers(
+                tip[None],
+                colour,
+                17 if positive else 12,
+                Shape.CIRCLE,
+                Space.SCREEN,
+                outlined=False,
+            )
+        )
+        items += [Label("XYZ"[way % 3], tip, rgba(THEME.field))] * int(positive)
     return items
+
+
+def compass_tips(view: View) -> Array:
+    return (view.size[0] - 46.0, 46.0) + 28 * COMPASS_WAYS @ view.axes[:2].T * (1, -1)
 
 
 def ramp_legend(view: View, title: str, highest: str) -> list[Item]:
@@ -64,6 +81,7 @@ def ramp_legend(view: View, title: str, highest: str) -> list[Item]:
     ]
 
 
+@until_theme_changes
 @cache
 def comparison_legend() -> list[Item]:
     items: list[Item] = []
@@ -79,6 +97,10 @@ def comparison_legend() -> list[Item]:
             Label(text, start + (35, 0), rgba(THEME.text), (0, 0.5)),
         ]
     return items
+
+
+def caption(view: View, text: str) -> list[Item]:
+    return [Label(text, np.array([view.size[0] / 2, 11]), rgba(THEME.camera))] if text else []
 
 
 def grid_legend(view: View) -> list[Item]:

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..model import SceneObject, quaternion
 from ..model.arrays import Array, dot, lengths, ratio
-from ..model.scene.geometry import Geometry, Part
+from ..model.scene.geometry import MOST_VERTICES, Geometry, Part
 from ..model.scene.motion import Frame
 from . import cube
 from .drawing import Placement
@@ -92,14 +92,22 @@ class Body:
         depth = cube.depth_under(self.box, view, pixel)
         if depth is None or self.geometry is None:
             return depth if depth is not None and depth > view.near else None
-        depths = np.concatenate([self._depths(part, view, pixel) for part in self.geometry.parts])
-        depths = depths[depths > view.near]
-        return float(depths.min()) if len(depths) else None
+        point = self.point_under(view, pixel, _MOST_TESTED)
+        return None if point is None else float(view.depth(point))
 
-    def _depths(self, part: Part, view: View, pixel: Array) -> Array:
-        if part.triangles is None or len(part.triangles) > _MOST_TESTED:
-            points = self.frame.to_world(part.positions[:: 1 + len(part.positions) // _MOST_TESTED])
-            return view.depth(points[lengths(view.project(points) - pixel) < POINT_REACH])
+    def point_under(self, view: View, pixel: Array, most: int = MOST_VERTICES) -> Array | None:
+        """The nearest point of its mesh or cloud under a pixel."""
+        parts = self.geometry.parts if self.geometry else ()
+        points = np.vstack(
+            [np.empty((0, 3)), *(self._points(part, view, pixel, most) for part in parts)]
+        )
+        points = points[view.depth(points) > view.near]
+        return points[view.depth(points).argmin()] if len(points) else None
+
+    def _points(self, part: Part, view: View, pixel: Array, most: int) -> Array:
+        if part.triangles is None or len(part.triangles) > most:
+            points = self.frame.to_world(part.positions[:: 1 + len(part.positions) // most])
+            return points[lengths(view.project(points) - pixel) < POINT_REACH]
         # Möller and Trumbore's test, in the object's own space.
         origin, direction = view.ray(pixel)
         start, heading = self.frame.from_world(origin), self.frame.offset_from_world(direction)
@@ -108,4 +116,4 @@ class Body:
         scale, turned = ratio(1, dot(b - a, across), np.nan), np.cross(arm, b - a)
         u, v = dot(arm, across) * scale, turned @ heading * scale
         reaches = (dot(c - a, turned) * scale)[(u >= 0) & (v >= 0) & (u + v <= 1)]
-        return view.depth(origin + np.outer(reaches, direction))
+        return origin + np.outer(reaches, direction)

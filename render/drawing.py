@@ -13,6 +13,7 @@ from ..model import quaternion
 from ..model.arrays import Array, Flags
 from ..model.scene.geometry import Geometry
 from ..model.scene.motion import Frame
+from .view import View
 
 
 class Space(Enum):
@@ -75,6 +76,15 @@ class Label:
 
 
 Item = Lines | Markers | Solid | Label
+
+
+@dataclass(frozen=True)
+class Inset:
+    """A small picture over a corner of the large one."""
+
+    items: list[Item]
+    view: View
+    corner: Array
 
 
 def polyline(points: Array, joined: Flags | None = None) -> Array:

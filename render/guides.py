@@ -14,11 +14,15 @@ def box(corner: Array, opposite: Array) -> list[Item]:
     return [Lines(polyline(outline), rgba(THEME.accent), 1.0, Space.SCREEN)]
 
 
-def axis(view: View, through: Array, lock: int | None) -> list[Item]:
+def axis(view: View, through: Array, lock: int | None, axes: Array | None = None) -> list[Item]:
     if lock is None:
         return []
-    ends = through + np.outer((-5, 5), np.eye(3)[lock]) * view.distance
+    ends = through + np.outer((-5, 5), (np.eye(3) if axes is None else axes)[lock]) * view.distance
     return [Lines(ends[None], rgba(THEME.axes[lock]), 1.5)]
+
+
+def stroke(points: Array) -> list[Item]:
+    return [Lines(polyline(points), rgba(THEME.accent), 2.5, Space.ON_TOP)]
 
 
 def plumb(view: View, point: Array) -> list[Item]:

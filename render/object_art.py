@@ -9,15 +9,15 @@ from ..model.scene.motion import Motion
 from . import cube
 from .bodies import Body
 from .drawing import Item, Label, Lines, Markers, Solid, Space, circle, polyline
+from .gizmo import arrow_head
 from .route import Route
 from .stage import Stage
-from .theme import THEME, Shape, rgba
+from .theme import DARK, THEME, Shape, rgba, rgbas
 from .trackball import Ball
 from .view import View
 
 MOST_GHOSTS = 60
 _MOST_GHOST_VERTICES = 200_000
-_AXIS_COLOURS = np.array([rgba(colour) for colour in THEME.axes])
 
 
 def body(shown: Body, glow: float, active: bool, opacity: float = 1.0) -> list[Item]:
@@ -26,15 +26,19 @@ def body(shown: Body, glow: float, active: bool, opacity: float = 1.0) -> list[I
         items.append(Solid(shown.placement, shown.geometry, opacity, glow))
     if holder.kind == "empty" and shown.is_glyph:
         arms = np.stack([np.eye(3) * -0.3, np.eye(3)], axis=1)
-        colours = _AXIS_COLOURS * (1, 1, 1, 1 if active or glow else 0.6)
+        colours = rgbas(THEME.axes) * (1, 1, 1, 1 if active or glow else 0.6)
         return [Lines(shown.box.to_world(arms), colours, 1.6 + active + 8 * glow)]
     if holder.kind == "cube":
         # Lines over the edges smooth them at a fraction of the cost of multisampling.
-        return [*items, Lines(wire(shown), rgba(THEME.field), 1.5, Space.SOLID)]
+        return [*items, Lines(wire(shown), rgba(DARK.field), 1.5, Space.SOLID)]
     if holder.kind == "camera":
         colour = rgba(THEME.camera if active or glow else THEME.muted)
         return [*items, Lines(wire(shown), colour, 1.8 + 6 * glow)]
     return items or [Lines(wire(shown), rgba(THEME.error), 1.6 + 6 * glow)]
+
+
+def surface(shown: Body) -> list[Item]:
+    return body(shown, 0.0, active=False)[: 1 + (shown.holder.kind == "cube")]
 
 
 def wire(shown: Body) -> Array:
@@ -121,10 +125,9 @@ def arrows(route: Route, view: View, time: float) -> list[Item]:
         if not lengths(tip_pixel - tail_pixel) > 8:
             continue
         along = unit(tip_pixel - tail_pixel)
-        barbs = tip_pixel - 9 * along + np.outer((4, -4), (-along[1], along[0]))
         items += [
             Lines(np.array([[origin, tip]]), rgba(colour), 2.0),
-            Lines(np.array([[barb, tip_pixel] for barb in barbs]), rgba(colour), 2.0, Space.SCREEN),
+            Lines(arrow_head(tail_pixel, tip_pixel), rgba(colour), 2.0, Space.SCREEN),
             Label(letter, tip_pixel + 10 * along, rgba(colour)),
         ]
     return items

@@ -9,13 +9,12 @@ from ..model.curves.handles import Handles
 from ..model.curves.keying import time_within
 from .drawing import Item, Label, Lines, Markers, Space, polyline
 from .route import Route
-from .theme import THEME, Shape, along_ramp, rgba
+from .theme import THEME, Shape, along_ramp, rgba, rgbas
 from .view import View
 
 WELD_SIZE, HANDLE_SIZE = 13.0, 8.0
 MOST_WELDS = 2000
 MOST_NUMBERED = 40
-_CLASS_COLOURS = np.array([rgba(colour) for colour in THEME.continuity])
 
 
 def line(route: Route, order: int) -> list[Item]:
@@ -58,7 +57,7 @@ def welds(route: Route, selected: Indices) -> list[Item]:
     shown = _thinned(np.arange(len(classes)))
     size = WELD_SIZE if len(classes) <= 200 else WELD_SIZE / 2
     return [
-        Markers(route.welds[shown], _CLASS_COLOURS[classes[shown]], size, classes[shown]),
+        Markers(route.welds[shown], rgbas(THEME.continuity)[classes[shown]], size, classes[shown]),
         Markers(route.welds[_thinned(selected)], rgba(THEME.accent), size + 11, Shape.RING),
     ]
 

@@ -7,6 +7,9 @@ import numpy as np
 
 from ..model import Handle
 from ..model.arrays import Array, Indices, dot, lengths, ratio
+from .backdrop import COMPASS_WAYS, compass_tips
+from .gizmo import Grip
+from .lookout import inset_box
 from .stage import Stage
 from .trackball import RIM_WIDTH
 from .view import View
@@ -22,6 +25,9 @@ class Part(Enum):
     RIM = auto()
     OBJECT = auto()  # any other object
     PATH = auto()
+    GIZMO = auto()
+    COMPASS = auto()
+    INSET = auto()  # the small view through the camera
 
 
 @dataclass(frozen=True)
@@ -33,21 +39,32 @@ class Hit:
     handle: Handle | None = None
     time: float | None = None
     name: str | None = None
+    grip: Grip | None = None
+    way: int | None = None  # of the compass
 
 
 def pick(stage: Stage, view: View, time: float, pixel: Array) -> Hit:
-    if stage.route is None or not stage.editable:
+    if corner := _in_a_corner(stage, view, pixel):
+        return corner
+    if stage.route is None or not stage.editable or view.through == stage.active:
         return _other_object(stage, view, time, pixel) or Hit()
-    ball = stage.ball(view, time)
-    outside = ball.distance(pixel)
+    ball = stage.ball(view, time) if stage.has_ball(view) else None
+    outside = ball.distance(pixel) if ball else np.inf
     weld = _nearest(view, stage.welds_on_show, pixel, WELD_REACH)
+    gizmo = stage.gizmo(view, time)
+    grip = gizmo.grip_at(pixel) if gizmo else None
     if weld is not None:
-        # The object often sits on a weld, and could not be turned if the weld always won.
-        beneath = ball.distance(view.project(stage.route.welds[weld])) < -ball.ring / 2
-        return Hit(Part.BALL if beneath and not stage.is_selected(weld) else Part.WELD, weld)
+        # The object often sits on a weld, and could not be turned or moved if the weld always won.
+        place, free = view.project(stage.route.welds[weld]), not stage.is_selected(weld)
+        if free and grip == Grip() and not len(stage.selected):
+            return Hit(Part.GIZMO, weld, grip=grip)
+        beneath = ball is not None and ball.distance(place) < -ball.ring / 2
+        return Hit(Part.BALL if beneath and free else Part.WELD, weld)
     handles = stage.handles
     if handles and (row := _nearest(view, handles.positions, pixel, HANDLE_REACH)) is not None:
         return Hit(Part.HANDLE, int(handles.welds[row]), handles[row])
+    if grip is not None:
+        return Hit(Part.GIZMO, grip=grip)
     on_path = _time_on_path(stage, view, pixel)
     if outside <= RIM_WIDTH:
         # A drag turns the active object, but a click can still reach one that is inside its ring.
@@ -70,6 +87,24 @@ def point_under(stage: Stage, view: View, time: float, pixel: Array) -> Array:
     return view.beside(view.target, pixel)
 
 
+def surface_under(stage: Stage, view: View, time: float, pixel: Array) -> Array | None:
+    """The point of a mesh or a cloud under a pixel, apart from the active object's own."""
+    found = (
+        each.point_under(view, pixel)
+        for name, each in stage.bodies(time).items()
+        if name != stage.active
+    )
+    return min((point for point in found if point is not None), key=view.depth, default=None)
+
+
+def _in_a_corner(stage: Stage, view: View, pixel: Array) -> Hit | None:
+    near = np.flatnonzero(lengths(compass_tips(view) - pixel) <= WELD_REACH)
+    if len(near):
+        return Hit(Part.COMPASS, way=int(near[(COMPASS_WAYS[near] @ view.axes[2]).argmax()]))
+    box = inset_box(stage, view)
+    return Hit(Part.INSET) if box and ((box[0] <= pixel) & (pixel <= sum(box))).all() else None
+
+
 def welds_in_box(stage: Stage, view: View, corner: Array, opposite: Array) -> Indices:
     pixels = view.project(stage.welds_on_show)
     inside = (pixels >= np.minimum(corner, opposite)) & (pixels <= np.maximum(corner, opposite))
@@ -82,7 +117,8 @@ def _nearest(view: View, points: Array, pixel: Array, reach: float) -> int | Non
 
 
 def _depths_under(stage: Stage, view: View, time: float, pixel: Array) -> dict[str, float]:
-    depths = {name: each.depth_under(view, pixel) for name, each in stage.bodies(time).items()}
+    bodies = stage.bodies(time).items()
+    depths = {name: each.depth_under(view, pixel) for name, each in bodies if name != view.through}
     return {name: depth for name, depth in depths.items() if depth is not None}
 
 

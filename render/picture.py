@@ -4,50 +4,75 @@ from functools import lru_cache
 
 import numpy as np
 
+from ..model.arrays import lengths
 from . import backdrop, object_art, path_art
 from .drawing import Item, Markers
+from .gizmo import Tool
 from .picking import Hit, Part
 from .route import Route
 from .stage import Stage
-from .theme import THEME, Shape, rgba
+from .theme import THEME, Shape, rgba, until_theme_changes
 from .view import View
 
 MOST_QUIET_PATHS = 24
 
 
-def picture(stage: Stage, view: View, time: float, hover: Hit) -> list[Item]:
-    layers, route = stage.layers, stage.route
-    turning = hover.part in (Part.BALL, Part.RIM)
+def picture(stage: Stage, view: View, time: float, hover: Hit, bare: bool = False) -> list[Item]:
+    """A bare one has only what a camera would see."""
+    if bare:
+        bodies = (each for name, each in stage.bodies(time).items() if name != view.through)
+        return [item for each in bodies if not each.is_glyph for item in object_art.surface(each)]
+    items = _bodies(stage, view, time, hover)
+    if stage.layers.grid:
+        items += backdrop.grid(view) + backdrop.grid_legend(view) * (view.through is None)
+    if stage.route is not None and view.through != stage.active:
+        items += _beneath(stage) + _about_active(stage, stage.route, view, time, hover)
+    elif stage.route is None:
+        items += _beneath(stage)
+    return items + backdrop.compass(view, hover.way)
+
+
+def _bodies(stage: Stage, view: View, time: float, hover: Hit) -> list[Item]:
     items: list[Item] = []
     for name, body in stage.bodies(time).items():
-        active = name == stage.active
-        glow = 0.12 * (turning if active else name == hover.name)
-        opacity = 0.35 if layers.construction and active else 1.0
-        items += object_art.body(body, glow, active, opacity) + object_art.lost_label(body, view)
-    if layers.grid:
-        items += backdrop.grid(view) + backdrop.grid_legend(view)
-    items += _beneath(stage)
-    if stage.former is not None and route is not None:
+        # A camera that was just keyed from the view would fill it with lines.
+        at_eye = body.is_glyph and lengths(body.frame.origin - view.eye) < stage.glyph_size / 2
+        if name != view.through and not at_eye:
+            active = name == stage.active
+            glow = 0.12 * (hover.part in (Part.BALL, Part.RIM) if active else name == hover.name)
+            opacity = 0.35 if stage.layers.construction and active else 1.0
+            items += object_art.body(body, glow, active, opacity) + object_art.lost_label(
+                body, view
+            )
+    return items
+
+
+def _about_active(stage: Stage, route: Route, view: View, time: float, hover: Hit) -> list[Item]:
+    layers, body, items = stage.layers, stage.bodies(time)[route.holder.name], list[Item]()
+    if stage.former is not None and route.holder.name in stage.former:
         items += object_art.outline(stage.body(route.holder.name, time, stage.former))
         items += backdrop.comparison_legend()
-    if route is not None:
-        if stage.editable:
-            ball = stage.ball(view, time)
-            items += object_art.trackball_ring(ball, turning, hover.part == Part.RIM)
-        if (aim := route.holder.aim) and not aim.follows_path:
-            goal = stage.body(aim.target, time).frame.origin if aim.target else np.array(aim.point)
-            items += object_art.sight_line(stage.bodies(time)[route.holder.name], goal)
-        if any(route.holder.pivot):
-            items += object_art.pivot_mark(stage.bodies(time)[route.holder.name])
-        if layers.arrows and route.moves:
-            items += object_art.arrows(route, view, time)
-        if layers.construction:
-            items += path_art.construction(route, time)
-        if layers.path:
-            items += _grips(stage) + _hover_mark(stage, route, hover) + _captions(stage, view)
-    return items + backdrop.compass(view)
+    if stage.has_ball(view) and stage.tool == Tool.TRACKBALL:
+        turning = hover.part in (Part.BALL, Part.RIM)
+        items += object_art.trackball_ring(stage.ball(view, time), turning, hover.part == Part.RIM)
+    if (aim := route.holder.aim) and not aim.follows_path:
+        goal = stage.body(aim.target, time).frame.origin if aim.target else np.array(aim.point)
+        items += object_art.sight_line(body, goal)
+    if any(route.holder.pivot):
+        items += object_art.pivot_mark(body)
+    gizmo = stage.gizmo(view, time)
+    if layers.arrows and route.moves and gizmo is None:
+        items += object_art.arrows(route, view, time)
+    if layers.construction:
+        items += path_art.construction(route, time)
+    if gizmo:
+        items += gizmo.items(hover.grip)
+    if layers.path:
+        items += _grips(stage) + _hover_mark(stage, route, hover) + _captions(stage, view)
+    return items
 
 
+@until_theme_changes
 @lru_cache(maxsize=1)
 def _beneath(stage: Stage) -> list[Item]:
     layers, route = stage.layers, stage.route
@@ -75,6 +100,7 @@ def _beneath(stage: Stage) -> list[Item]:
     return items
 
 
+@until_theme_changes
 @lru_cache(maxsize=1)
 def _grips(stage: Stage) -> list[Item]:
     assert stage.route is not None
@@ -82,6 +108,7 @@ def _grips(stage: Stage) -> list[Item]:
     return handles + path_art.welds(stage.route, stage.selected)
 
 
+@until_theme_changes
 @lru_cache(maxsize=1)
 def _captions(stage: Stage, view: View) -> list[Item]:
     route = stage.route

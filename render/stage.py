@@ -7,13 +7,14 @@ from typing import Any, Self
 
 import numpy as np
 
-from ..model import Asset, Scene
+from ..model import Asset, Scene, quaternion
 from ..model.arrays import Array, Indices, lengths
 from ..model.curves.handles import Handles
 from ..model.scene.geometry import Geometry
 from ..model.scene.motion import Frame
 from . import cube
 from .bodies import Body
+from .gizmo import Gizmo, Tool
 from .route import Route
 from .trackball import Ball
 from .view import View
@@ -32,6 +33,7 @@ class Layers:
     construction: bool = False
     comb: bool = False
     colour_by_acceleration: bool = False
+    camera_view: bool = True
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,6 +47,8 @@ class Stage:
     former: Scene | None = None  # to compare with, while `scene` is only proposed
     geometries: Mapping[Asset, Geometry] = field(default_factory=dict)  # those that could be read
     glyph_size: float = 1.0
+    tool: Tool = Tool.TRACKBALL
+    local_axes: bool = False
     _routes: dict[str, Route] = field(default_factory=dict)
     _bodies: dict[float, dict[str, Body]] = field(default_factory=dict)
 
@@ -132,6 +136,23 @@ class Stage:
         return Ball.around(
             view, body.pivot, float(lengths(body.corners - body.pivot).max()), widest
         )
+
+    def has_ball(self, view: View) -> bool:
+        turning = self.tool == Tool.TRACKBALL or (
+            self.tool == Tool.ROTATE and not len(self.selected)
+        )
+        return self.editable and turning and view.through != self.active
+
+    def gizmo(self, view: View, time: float) -> Gizmo | None:
+        """On the selected welds, or else on the active object."""
+        if self.route is None or not self.editable or self.tool in (Tool.TRACKBALL, Tool.DRAW):
+            return None
+        body, on_welds = self.bodies(time)[self.route.holder.name], len(self.selected) > 0
+        centre = self.route.welds[self.selected].mean(axis=0) if on_welds else body.pivot
+        # An object can only be scaled along its own axes.
+        own = self.local_axes or (self.tool == Tool.SCALE and not on_welds)
+        axes = quaternion.to_matrix(body.frame.rotation).T if own else np.eye(3)
+        return Gizmo(self.tool, centre, axes, view) if view.depth(centre) > view.near else None
 
     def extent(self, names: Iterable[str], time: float) -> Array:
         """Points that span some objects, wherever they go."""

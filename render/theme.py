@@ -2,11 +2,14 @@
 
 from dataclasses import dataclass
 from enum import IntEnum
+from typing import Any, TypeVar
 
 import numpy as np
 
 from ..model import Smoothness
 from ..model.arrays import Array
+
+Cached = TypeVar("Cached")
 
 
 class Shape(IntEnum):
@@ -20,7 +23,7 @@ class Shape(IntEnum):
     RING = 5
 
 
-@dataclass(frozen=True)
+@dataclass
 class Theme:
     window: str = "#1b1c20"
     panel: str = "#24262b"
@@ -44,13 +47,52 @@ class Theme:
     axes: tuple[str, str, str] = ("#f2626b", "#84cc52", "#5c9dff")
     # From a gap to C2.
     continuity: tuple[str, ...] = ("#ff5470", "#ff8a4c", "#ffb84d", "#f2e35e", "#4fdcb0")
-    # Slow to fast. It gets lighter all the way, so it reads without colour vision.
+    # Slow to fast. Its lightness changes one way, so it reads without colour vision.
     ramp: tuple[str, ...] = ("#6a5cf0", "#3f9be0", "#35c9b8", "#a6e06a", "#fff08a")
     # +X, -X, +Y, -Y, +Z, -Z
     faces: tuple[str, ...] = ("#e8606a", "#6fd0d6", "#83c956", "#c986de", "#5c97f2", "#ecc65c")
 
 
+DARK = Theme()
+LIGHT = Theme(
+    window="#d9dbe0",
+    panel="#f1f2f4",
+    field="#ffffff",
+    raised="#dfe2e7",
+    border="#c5c9d1",
+    text="#1f2329",
+    muted="#5b616d",
+    faint="#9aa0ab",
+    accent="#1d6fe0",
+    selection="#c5dcfb",
+    error="#cf2e2e",
+    viewport="#e4e7ec",
+    grid="#4a5160",
+    plot="#fcfcfd",
+    handle="#4a5160",
+    former="#d9651c",
+    camera="#9a6a00",
+    velocity="#15181d",
+    acceleration="#c2288f",
+    axes=("#d5313d", "#3f9415", "#2268d8"),
+    continuity=("#d81b44", "#e05e14", "#cf8400", "#a89600", "#0b9e73"),
+    ramp=("#e0a100", "#58a82a", "#0f9c94", "#2668d0", "#4a22a8"),
+)
+# The one in use. It is changed in place, so read it when drawing and never at import.
 THEME = Theme()
+_caches: list[Any] = []
+
+
+def use_theme(theme: Theme) -> None:
+    vars(THEME).update(vars(theme))
+    for each in _caches:
+        each.cache_clear()
+
+
+def until_theme_changes(cached: Cached) -> Cached:
+    """For a cached function whose results hold colours."""
+    _caches.append(cached)
+    return cached
 
 
 def shape_of(smoothness: Smoothness) -> Shape:
@@ -62,7 +104,11 @@ def rgba(colour: str, alpha: float = 1.0) -> Array:
     return np.array([*(byte / 255 for byte in bytes.fromhex(colour[1:])), alpha])
 
 
+def rgbas(colours: tuple[str, ...]) -> Array:
+    return np.array([rgba(colour) for colour in colours])
+
+
 def along_ramp(fractions: Array) -> Array:
-    stops = np.array([rgba(colour) for colour in THEME.ramp])
+    stops = rgbas(THEME.ramp)
     places = np.linspace(0, 1, len(stops))
     return np.stack([np.interp(fractions, places, channel) for channel in stops.T], axis=-1)

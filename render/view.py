@@ -6,10 +6,9 @@ from typing import Self
 
 import numpy as np
 
-from ..model import quaternion
+from ..model import euler, quaternion
 from ..model.arrays import Array, lengths, ratio, unit
 
-HALF_HEIGHT = np.tan(np.radians(35) / 2)  # of the picture, at a depth of one
 RADIANS_PER_PIXEL = 0.008
 # Within this share of what was last framed, zooming travels on instead of creeping closer.
 _CLOSEST = 0.03
@@ -27,6 +26,9 @@ class View:
     size: tuple[int, int] = (800, 600)
     orthographic: bool = False
     framed: float = 12.0  # the distance at the last framing
+    roll: float = 0.0
+    half_height: float = np.tan(np.radians(35) / 2)  # of the picture, at a depth of one
+    through: str | None = None  # the camera that it is the view of
 
     @cached_property
     def ground(self) -> Array:
@@ -36,8 +38,12 @@ class View:
     @cached_property
     def axes(self) -> Array:
         """Rows: the picture's right and up, and the direction back towards the eye."""
-        turn = quaternion.from_turn([(0, self.yaw, 0), (-self.pitch, 0, 0)])
-        return quaternion.to_matrix(quaternion.multiply(*turn)).T @ self.ground
+        turn = euler.from_euler((self.yaw, -self.pitch, self.roll), "yxz")
+        return quaternion.to_matrix(turn).T @ self.ground
+
+    @property
+    def rotation(self) -> Array:
+        return quaternion.from_matrix(self.axes.T)
 
     @property
     def eye(self) -> Array:
@@ -55,7 +61,7 @@ class View:
         depths = np.maximum(self.depth(points), self.near)
         if self.orthographic:
             depths = np.full_like(depths, self.distance)
-        return depths * (2 * HALF_HEIGHT / self.size[1])
+        return depths * (2 * self.half_height / self.size[1])
 
     def project(self, points: Array) -> Array:
         """Pixels, or NaN for what is behind the eye."""
@@ -80,7 +86,7 @@ class View:
         """From offsets from `origin` to clip space, so the GPU never sees a large coordinate."""
         to_eye = np.eye(4)
         to_eye[:3, :3], to_eye[:3, 3] = self.axes, self.axes @ (origin - self.eye)
-        tall = 1 / HALF_HEIGHT
+        tall = 1 / self.half_height
         lens = np.diag([tall * self.size[1] / self.size[0], tall, 0.0, 0.0])
         if self.orthographic:
             lens[2, 2], lens[3, 3] = self.distance / self.near, self.distance
@@ -95,6 +101,24 @@ class View:
             self.pitch + pixels[1] * RADIANS_PER_PIXEL,
         )
         return replace(self, yaw=yaw, pitch=float(np.clip(pitch, -np.pi / 2, np.pi / 2)))
+
+    def turned(self, pixels: Array) -> Self:
+        """Look around from where the eye is."""
+        turned = self.orbited(pixels * self.half_height)
+        return replace(turned, target=self.eye - self.distance * turned.axes[2])
+
+    def flown(self, way: Array) -> Self:
+        """Move to the right, up in the world, and ahead."""
+        return replace(self, target=self.target + way @ (self.axes[0], self.up, -self.axes[2]))
+
+    def seen_from(self, direction: Array) -> Self:
+        right, up, front = self.ground @ direction
+        return replace(
+            self,
+            yaw=float(np.arctan2(right + 0.0, front + 0.0)),
+            pitch=float(np.arcsin(up)),
+            roll=0.0,
+        )
 
     def panned(self, grabbed: Array, pixel: Array) -> Self:
         """Slide so that the grabbed point lies under the pixel."""
@@ -125,7 +149,7 @@ class View:
     def framing(self, points: Array, margin: float = 1.12) -> Self:
         """Fill the picture with these points, from the same direction."""
         seen = (points - points[0]) @ self.axes.T
-        slopes = HALF_HEIGHT * np.array([self.size[0] / self.size[1], 1]) / margin
+        slopes = self.half_height * np.array([self.size[0] / self.size[1], 1]) / margin
         # Each pair of opposite picture edges is pushed in until it touches a point.
         spread = seen[:, 2:] * slopes * (not self.orthographic)
         middle_depth = (seen[:, 2].max() + seen[:, 2].min()) / 2

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from . import edit, file, help, motion, objects, path, repair, view
+from . import edit, file, help, motion, objects, path, repair, timeline, tools, view
 from .record import Action, Menu
 
 Entries = Sequence[Action | Menu | None]
@@ -19,23 +19,26 @@ MENU_BAR = (
 )
 TOOLS = (
     *(edit.UNDO, edit.REDO, None),
+    *(*tools.TOOLS, tools.LOCAL_AXES, None),
     *(repair.SMOOTH_ALL, None),
     *(path.INSERT, path.CLOSE_LOOP, edit.DELETE, None),
-    *(view.HANDLES, view.GHOSTS, view.ARROWS, view.CONSTRUCTION, view.COMB, None),
-    *(view.FRAME_SELECTION, view.FRAME_ALL),
+    *(tools.KEY_CAMERA, tools.LOOK_THROUGH, tools.FLY, None),
+    *(view.CONSTRUCTION, view.COMB, view.FRAME_ALL),
 )
 SCENE_TOOLS = (objects.ADD,)
 PLAYBACK = (motion.START, motion.BACK, motion.PLAY, motion.FORTH, motion.END, motion.REPEAT)
+MANNER = (timeline.PING_PONG, timeline.PUSH)
 KEYING = (motion.PREVIOUS_KEY, objects.KEY_POSE, motion.NEXT_KEY)
 # By what was clicked.
 CONTEXT_MENUS: dict[str, Entries] = {
-    "key": (*edit.MODES, None, repair.REPAIR, edit.INTENDED, edit.DELETE),
+    "key": (*edit.MODES, None, repair.REPAIR, edit.INTENDED, None, *edit.COPYING, edit.DELETE),
+    "mirror": edit.MIRRORS,
     "path": (path.INSERT, path.DEGREE, path.CLOSE_LOOP),
     "object": (*objects.POSES, None, *objects.LISTING, None, view.FRAME_SELECTION),
     "listed": (*objects.LISTING, None, view.FRAME_SELECTION),
     "add": objects.ADDITIONS,
     "view": (Menu("Add", objects.ADDITIONS), None, view.FRAME_ALL, None, *view.DIRECTIONS),
-    "time": (objects.KEY_POSE, path.INSERT, None, motion.FIT_DURATION, view.FRAME_ALL),
+    "time": (objects.KEY_POSE, path.INSERT, edit.PASTE, None, motion.FIT_DURATION, view.FRAME_ALL),
 }
 
 

@@ -10,6 +10,7 @@ from ...model.scene.objects import Kind
 from ..panels.scene_list import KIND_ICONS
 from ..workspace import Flag
 from .record import Action, Menu, at_playhead, has_object
+from .tools import TOOL
 
 if TYPE_CHECKING:
     from ..window import Window
@@ -27,7 +28,7 @@ def _add(kind: Kind, window: Window) -> None:
         workspace.select_object(workspace.scene.objects[-1].name)
 
 
-def _duplicate(window: Window) -> None:
+def duplicate_object(window: Window) -> None:
     workspace, count = window.workspace, len(window.workspace.scene.objects)
     if workspace.apply(
         "Duplicate", partial(edits.duplicate, name=workspace.selection.track_id.name)
@@ -111,7 +112,7 @@ LISTING = (
     Action(
         "object.duplicate",
         "D&uplicate",
-        _duplicate,
+        duplicate_object,
         ["Shift+D"],
         "content-duplicate",
         enabled=has_object,
@@ -137,4 +138,6 @@ LISTING = (
     ),
     Action("object.delete", "&Delete Object", delete_object, ["Shift+Del"], enabled=has_object),
 )
-OBJECT = Menu("&Object", (Menu("&Add", (*ADDITIONS, None, ADD)), None, *POSES, None, *LISTING))
+OBJECT = Menu(
+    "&Object", (Menu("&Add", (*ADDITIONS, None, ADD)), TOOL, None, *POSES, None, *LISTING)
+)

@@ -10,7 +10,10 @@ from typing import TYPE_CHECKING
 from PySide6.QtWidgets import QDockWidget
 
 from ...render.view import View
+from ..style import is_light
+from ..themes import switch_theme
 from .record import Action, Menu
+from .tools import CAMERA
 
 if TYPE_CHECKING:
     from ..window import Window
@@ -22,10 +25,12 @@ def _frame_all(window: Window) -> None:
 
 
 def _look_from(yaw: float, pitch: float, window: Window) -> None:
+    window.canvas.look_through(None)
     window.canvas.look(replace(window.canvas.view, yaw=yaw, pitch=pitch))
 
 
 def _toggle_projection(window: Window) -> None:
+    window.canvas.look_through(None)
     view = window.canvas.view
     window.canvas.look(replace(view, orthographic=not view.orthographic))
 
@@ -37,7 +42,9 @@ def _layer(
         return getattr(window.canvas.stage.layers, name)
 
     def toggle(window: Window) -> None:
-        window.canvas.show_layers(replace(window.canvas.stage.layers, **{name: not shown(window)}))
+        window.canvas.restage(
+            layers=replace(window.canvas.stage.layers, **{name: not shown(window)})
+        )
 
     return Action(f"show.{name}", text, toggle, keys, icon, tip, checked=shown)
 
@@ -93,6 +100,7 @@ VIEW = Menu(
         FRAME_ALL,
         None,
         *DIRECTIONS,
+        CAMERA,
         None,
         _layer("grid", "&Grid"),
         _layer("path", "Path"),
@@ -102,8 +110,10 @@ VIEW = Menu(
         ARROWS,
         CONSTRUCTION,
         COMB,
+        _layer("camera_view", "Small Camera Vie&w"),
         _layer("colour_by_acceleration", "Co&lour by Acceleration"),
         None,
         Menu("&Panels", _panels),
+        Action("view.light", "Light Theme", switch_theme, checked=lambda _: is_light()),
     ),
 )

@@ -2,6 +2,7 @@
 
 import logging
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 from PySide6.QtCore import Qt, Signal
@@ -9,18 +10,19 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtOpenGLWidgets import QOpenGLWidget
 
 from ...model.arrays import Array
-from ...render.drawing import Item
+from ...render import backdrop, lookout
+from ...render.drawing import Inset, Item
 from ...render.gl.renderer import Renderer
-from ...render.picking import Hit, pick
+from ...render.picking import Hit, Part, pick
 from ...render.picture import picture
-from ...render.stage import Layers, Stage
+from ...render.stage import Stage
 from ...render.view import View
 from ..workspace import Workspace
 from .lettering import lettering
 
 
 class Canvas(QOpenGLWidget):
-    view_changed = Signal()
+    staged = Signal()  # the tool, a layer or the camera in use has changed
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
@@ -28,7 +30,7 @@ class Canvas(QOpenGLWidget):
         self.view, self.stage, self.hover = View(), Stage(workspace.scene), Hit()
         self.overlay: list[Item] = []  # what a drag adds to the picture
         self._renderer: Renderer | None = None
-        self.fault = ""
+        self._own_view, self._caption, self.fault = self.view, "", ""
         # Otherwise a change to any label repaints the whole window.
         self.setAttribute(Qt.WidgetAttribute.WA_DontCreateNativeAncestors)
         self.setAttribute(Qt.WidgetAttribute.WA_NativeWindow)
@@ -40,7 +42,7 @@ class Canvas(QOpenGLWidget):
         workspace.selection_changed.connect(self._restage)
         workspace.imported.connect(self.frame_all)
         workspace.proposed.connect(self._restage)
-        workspace.clock.moved.connect(self.update)
+        workspace.clock.moved.connect(self._follow_camera)
         self._start_afresh()
 
     @property
@@ -51,11 +53,13 @@ class Canvas(QOpenGLWidget):
         return pick(self.stage, self.view, self.time, pixel)
 
     def on_ball(self, pixel: Array) -> bool:
-        return self.stage.editable and self.stage.ball(self.view, self.time).distance(pixel) < 0
+        return (
+            self.stage.has_ball(self.view)
+            and self.stage.ball(self.view, self.time).distance(pixel) < 0
+        )
 
     def look(self, view: View) -> None:
         self.view, self._as_framed = view, False
-        self.view_changed.emit()
         self.update()
 
     def show_hover(self, hover: Hit) -> None:
@@ -63,17 +67,32 @@ class Canvas(QOpenGLWidget):
             self.hover = hover
             self.update()
 
-    def show_layers(self, layers: Layers) -> None:
-        self.stage = self.stage.changed(layers=layers)
-        self.view_changed.emit()
+    def look_through(self, name: str | None) -> None:
+        """The view can be moved off the camera, until the playhead or the scene next changes."""
+        if not self.view.through:
+            self._own_view = self.view
+        self.look(replace(self._own_view, size=self.view.size, through=name))
+        self.staged.emit()
+        self._follow_camera()
+
+    def show_caption(self, caption: str) -> None:
+        self._caption = caption
+        self.staged.emit()
+        self.update()
+
+    def restage(self, **changes: Any) -> None:
+        self.stage = self.stage.changed(**changes)
+        self.staged.emit()
         self.update()
 
     def frame_all(self, names: list[str] | None = None) -> None:
+        self.look_through(None)
         self.stage = self.stage.with_glyphs_to_suit(self.time, names)
         self.look(self.view.framing(self.stage.everything(self.time, names)))
         self._as_framed = names is None
 
     def frame_selection(self) -> None:
+        self.look_through(None)
         self.look(self.view.framing(self.stage.selection_extent(self.time)))
 
     def bring_into_view(self) -> None:
@@ -98,6 +117,15 @@ class Canvas(QOpenGLWidget):
             active=selection.name,
             selected=selection.keys_of("position"),
         )
+        self._follow_camera()
+
+    def _follow_camera(self) -> None:
+        if name := self.view.through:
+            if name in self.stage.shown:
+                body = self.stage.bodies(self.time)[name]
+                self.view = lookout.framed_view(body, self.view.size, self.view.up)
+            else:
+                self.look_through(None)
         self.update()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -105,7 +133,26 @@ class Canvas(QOpenGLWidget):
         # The window settles on its size in steps, and the first framing should fit the last.
         if self._as_framed and self.workspace.document.history.undo_label is None:
             self.frame_all()
+        self._follow_camera()
         super().resizeEvent(event)
+
+    def _camera_parts(self) -> tuple[list[Item], Inset | None]:
+        stage, view = self.stage, self.view
+        looking = f"Through {view.through}" if view.through else ""
+        caption = backdrop.caption(view, "  ·  ".join(filter(None, (looking[:60], self._caption))))
+        if view.through:
+            return lookout.frame_and_thirds(
+                view, stage.scene[view.through].lens.aspect
+            ) + caption, None
+        name, box = lookout.camera_of(stage), lookout.inset_box(stage, view)
+        if name is None or box is None:
+            return caption, None
+        width, height = box[1].astype(int).tolist()
+        small = lookout.view_through(stage.bodies(self.time)[name], (width, height), view.up)
+        items = picture(stage, small, self.time, Hit(), bare=True)
+        ground = backdrop.grid(view) if stage.layers.grid else []
+        frame = lookout.inset_frame(name, *box, hot=self.hover.part == Part.INSET)
+        return frame + caption, Inset(items + ground, small, box[0])
 
     def initializeGL(self) -> None:
         self._renderer = None
@@ -114,7 +161,8 @@ class Canvas(QOpenGLWidget):
         try:
             self._renderer = self._renderer or Renderer(lettering)
             items = picture(self.stage, self.view, self.time, self.hover) + self.overlay
-            self._renderer.draw(items, self.view, self.devicePixelRatioF())
+            around, inset = self._camera_parts()
+            self._renderer.draw(items + around, self.view, self.devicePixelRatioF(), inset)
         except Exception as error:
             # Qt would swallow it and leave the view blank.
             if repr(error) != self.fault:

@@ -10,11 +10,15 @@ from PySide6.QtGui import QNativeGestureEvent, QWheelEvent
 from ...model import TrackId, continuity, edits
 from ...model.arrays import Array
 from ...model.scene.frames import snapped
-from ...render.picking import Hit, Part
+from ...render.backdrop import COMPASS_WAYS
+from ...render.gizmo import Tool
+from ...render.lookout import camera_of
+from ...render.picking import Hit, Part, surface_under
 from ...render.placing import level_with
 from ..widgets.mouse import Button, Drag, Gesture, Mouse, Pointer
-from . import drags
+from . import drags, flight, tool_drags
 from .canvas import Canvas
+from .flight import Flight
 
 ZOOM_PER_NOTCH = 0.85
 _ON_OBJECT = (Part.BALL, Part.RIM, Part.OBJECT)
@@ -29,12 +33,17 @@ _HINTS = {
     Part.RIM: "Drag round the ring to roll, and on for whole turns",
     Part.OBJECT: "Click selects it",
     Part.PATH: "Double click inserts a weld without changing the motion",
+    Part.GIZMO: "Drag it  ·  Then type a value, lock an axis with X, Y or Z, or snap with Ctrl",
+    Part.COMPASS: "Click to look along this axis",
+    Part.INSET: "Click to look through the camera",
 }
 _CURSORS = {
     Part.WELD: Qt.CursorShape.SizeAllCursor,
     Part.HANDLE: Qt.CursorShape.SizeAllCursor,
     Part.BALL: Qt.CursorShape.OpenHandCursor,
     Part.RIM: Qt.CursorShape.OpenHandCursor,
+    Part.COMPASS: Qt.CursorShape.PointingHandCursor,
+    Part.INSET: Qt.CursorShape.PointingHandCursor,
 }
 
 
@@ -46,11 +55,12 @@ class Controls(QObject):
         self._canvas, self._workspace = canvas, canvas.workspace
         self._mouse = Mouse(canvas, self._pressed, self._double_clicked, self._hovered)
         canvas.installEventFilter(self)
+        self.flight = Flight(canvas)
         canvas.setContextMenuPolicy(Qt.ContextMenuPolicy.PreventContextMenu)
         self._workspace.settled.connect(self._forget_hover)
 
     def _hit(self, pointer: Pointer) -> Hit:
-        return Hit() if pointer.alt else self._canvas.pick(pointer.pixel)
+        return Hit() if pointer.alt or self.flight.active else self._canvas.pick(pointer.pixel)
 
     def _pressed(self, press: Pointer) -> Gesture:
         hit = self._hit(press)
@@ -61,6 +71,13 @@ class Controls(QObject):
 
     def _drag(self, press: Pointer, hit: Hit) -> Drag:
         canvas = self._canvas
+        if self.flight.active and press.button != Button.MiddleButton:
+            return self.flight.look_around(press)
+        if press.button == Button.LeftButton and not press.alt:
+            if canvas.stage.tool == Tool.DRAW and canvas.stage.editable:
+                return tool_drags.draw_path(canvas, press)
+            if hit.grip is not None:
+                return tool_drags.use_gizmo(canvas, press, hit.grip)
         name = canvas.stage.active if hit.part in (Part.BALL, Part.RIM) else None
         if hit.part == Part.OBJECT and hit.name and not canvas.stage.scene[hit.name].asset:
             # A mesh may be the whole set, and dragging across it must not turn it.
@@ -81,17 +98,21 @@ class Controls(QObject):
 
     def _click(self, press: Pointer, hit: Hit) -> None:
         workspace = self._workspace
-        if hit.weld is not None and press.shift:
+        if hit.way is not None:
+            self._look_along(COMPASS_WAYS[hit.way])
+        elif hit.part == Part.INSET:
+            self._canvas.look_through(camera_of(self._canvas.stage))
+        elif hit.weld is not None and press.shift:
             workspace.toggle("position", hit.weld)
         elif hit.weld is not None:
             workspace.select("position", [hit.weld])
         elif press.ctrl and hit.part not in (Part.BALL, Part.RIM):
-            self._extend(press.pixel)
+            self._place(press)
         elif hit.name is not None:
             workspace.select_object(hit.name)
         elif hit.part in _ON_OBJECT:
             workspace.select_object(workspace.selection.name)
-        elif not press.shift:
+        elif not press.shift and hit.part != Part.GIZMO:
             workspace.select()
 
     def _right_click(self, press: Pointer, hit: Hit) -> None:
@@ -106,14 +127,37 @@ class Controls(QObject):
         else:
             self.menu_wanted.emit("object" if hit.part in _ON_OBJECT else "view")
 
-    def _extend(self, pixel: Array) -> None:
-        stage, workspace = self._canvas.stage, self._workspace
+    def _look_along(self, way: Array) -> None:
+        """From that side, or from the other if it is seen from there already."""
+        self._canvas.look_through(None)
+        view = self._canvas.view
+        self._canvas.look(view.seen_from(-way if way @ view.axes[2] > 1 - 1e-9 else way))
+
+    def _place(self, press: Pointer) -> None:
+        """A new last weld, or with Shift the selected one. It lands on a mesh if one is there."""
+        stage, workspace, view = self._canvas.stage, self._workspace, self._canvas.view
         if stage.route is None:
             return
-        holder = stage.route.holder
+        holder, surface = (
+            stage.route.holder,
+            surface_under(stage, view, self._canvas.time, press.pixel),
+        )
+        if press.shift and len(stage.selected):
+            weld = int(stage.selected[0])
+            start = stage.route.welds[weld]
+            goal = level_with(view, start, press.pixel) if surface is None else surface
+            offset = stage.route.frame_of(weld).offset_from_world(goal - start)
+            workspace.apply(
+                "Place weld",
+                partial(edits.move_welds, name=holder.name, welds=stage.selected, offset=offset),
+            )
+            return
         last = stage.route.welds[-1] if holder.position else stage.pivot(self._canvas.time)
         frame = workspace.scene.frame(holder.parent, workspace.scene.last_key_time)
-        place = frame.from_world(level_with(self._canvas.view, last, pixel)) - holder.pivot
+        place = (
+            frame.from_world(level_with(view, last, press.pixel) if surface is None else surface)
+            - holder.pivot
+        )
         if workspace.apply(
             "Extend path", partial(edits.extend_path, name=holder.name, position=place)
         ):
@@ -144,7 +188,18 @@ class Controls(QObject):
 
     def _hint(self, hit: Hit) -> str:
         holder = self._workspace.active
-        if hit.weld is None or hit.part == Part.HANDLE or not holder or not holder.position:
+        if self.flight.active:
+            return flight.HINT
+        if self._canvas.stage.tool == Tool.DRAW:
+            return "Drag to draw a new path for the object  ·  Q goes back to the trackball"
+        if self._canvas.view.through and hit.part == Part.NOTHING:
+            return "Move the view, then K keys the camera  ·  Shift+F flies  ·  0 leaves it"
+        if (
+            hit.weld is None
+            or hit.part in (Part.HANDLE, Part.GIZMO)
+            or not holder
+            or not holder.position
+        ):
             return _HINTS[hit.part]
         if hit.part == Part.BALL:
             return f"Drag turns it and sets a key  ·  Click selects weld {hit.weld + 1} beneath"

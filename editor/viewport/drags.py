@@ -9,6 +9,7 @@ import numpy as np
 from ...model import Handle, Scene, edits
 from ...model.arrays import Array, lengths
 from ...render import guides
+from ...render.gizmo import SNAP_ANGLE
 from ...render.picking import point_under, welds_in_box
 from ...render.placing import dragged_to
 from ...render.trackball import Trackball, rounded
@@ -16,7 +17,6 @@ from ..typed import format_number
 from ..widgets.mouse import Drag, Pointer
 from .canvas import Canvas
 
-SNAP_ANGLE = np.radians(15)
 ZOOM_PER_PIXEL = 0.006
 _KEYS = "X, Y or Z locks an axis  ·  Ctrl snaps  ·  Esc cancels"
 
@@ -45,7 +45,7 @@ def zoom(canvas: Canvas, press: Pointer) -> Drag:
 
 def select_box(canvas: Canvas, press: Pointer) -> Drag:
     corner = press.pixel
-    with _guided(canvas):
+    with guided(canvas):
         while pointer := (yield):
             corner, canvas.overlay = pointer.pixel, guides.box(press.pixel, pointer.pixel)
             canvas.update()
@@ -60,7 +60,7 @@ def move_welds(canvas: Canvas, press: Pointer, weld: int) -> Drag:
         workspace.select("position", [weld], adding=press.shift)
     name, welds = route.holder.name, workspace.selection.keys
     start, frame = route.welds[weld], route.frame_of(weld)
-    with _guided(canvas), workspace.editing("Move weld" + "s" * (len(welds) > 1)):
+    with guided(canvas), workspace.editing("Move weld" + "s" * (len(welds) > 1)):
         while pointer := (yield):
             offset = frame.offset_from_world(_follow(canvas, start, press, pointer) - start)
             workspace.preview(partial(edits.move_welds, name=name, welds=welds, offset=offset))
@@ -73,7 +73,7 @@ def move_handle(canvas: Canvas, press: Pointer, weld: int, handle: Handle) -> Dr
     name, frame = route.holder.name, route.frame_of(weld)
     local = route.path.control_points(handle.segment)[handle.place]
     start = route.placed(local[None], np.array([weld]))[0]
-    with _guided(canvas), workspace.editing("Move handle"):
+    with guided(canvas), workspace.editing("Move handle"):
         while pointer := (yield):
             place = local + frame.offset_from_world(_follow(canvas, start, press, pointer) - start)
             workspace.preview(partial(edits.move_handle, name=name, handle=handle, position=place))
@@ -82,7 +82,7 @@ def move_handle(canvas: Canvas, press: Pointer, weld: int, handle: Handle) -> Dr
 def move_object(canvas: Canvas, press: Pointer, name: str) -> Drag:
     workspace, time = canvas.workspace, _take_hold(canvas, name)
     start = canvas.stage.pivot(time)
-    with _guided(canvas), workspace.editing("Move"):
+    with guided(canvas), workspace.editing("Move"):
         while pointer := (yield):
             offset = _follow(canvas, start, press, pointer) - start
             workspace.preview(partial(edits.move_by, name=name, time=time, offset=offset))
@@ -92,12 +92,15 @@ def turn_object(canvas: Canvas, press: Pointer, name: str) -> Drag:
     workspace, time = canvas.workspace, _take_hold(canvas, name)
     pivot = canvas.stage.pivot(time)
     trackball = Trackball(canvas.stage.ball(canvas.view, time), press.pixel)
-    with _guided(canvas), workspace.editing("Turn"):
+    with guided(canvas), workspace.editing("Turn"):
         while pointer := (yield):
             turn, laps = trackball.turn(pointer.pixel)
             if pointer.axis is not None:
                 turn, laps = trackball.about(pointer.axis, turn, laps)
             turn = rounded(turn, SNAP_ANGLE) if pointer.ctrl else turn
+            if pointer.value is not None:
+                axis = canvas.view.axes[2] if pointer.axis is None else pointer.axis
+                turn, laps = axis * np.radians(pointer.value), np.zeros(3)
             canvas.overlay = guides.axis(canvas.view, pivot, pointer.lock)
             workspace.hinted.emit(f"Turn {np.degrees(lengths(turn + laps)):.1f}°  ·  {_KEYS}")
             workspace.preview(partial(_turned, name=name, time=time, turns=(laps, turn)))
@@ -124,6 +127,8 @@ def _follow(canvas: Canvas, start: Array, press: Pointer, pointer: Pointer) -> A
     """Where the pointer has taken a point, shown with guides and in the status line."""
     moved = pointer.pixel - press.pixel
     place = dragged_to(canvas.view, start, moved, pointer.axis, snap=pointer.ctrl)
+    if pointer.axis is not None and pointer.value is not None:
+        place = start + pointer.axis * pointer.value
     canvas.overlay = guides.axis(canvas.view, start, pointer.lock) + guides.plumb(
         canvas.view, place
     )
@@ -132,7 +137,7 @@ def _follow(canvas: Canvas, start: Array, press: Pointer, pointer: Pointer) -> A
 
 
 @contextmanager
-def _guided(canvas: Canvas) -> Iterator[None]:
+def guided(canvas: Canvas) -> Iterator[None]:
     try:
         yield
     finally:

@@ -6,7 +6,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QIcon, QPainter, QPainterPath, QPixmap, QPolygonF
 
 from ...model import Smoothness
-from ...render.theme import THEME, Shape, shape_of
+from ...render.theme import THEME, Shape, shape_of, until_theme_changes
 
 _ARM = ((0.0, 0.37), (0.63, 1.0), (1.0, 0.63))
 _OUTLINES = {
@@ -39,6 +39,7 @@ def draw_mark(painter: QPainter, centre: QPointF, smoothness: Smoothness, size: 
     painter.restore()
 
 
+@until_theme_changes
 @cache
 def mark_icon(smoothness: Smoothness) -> QIcon:
     pixmap = QPixmap(64, 64)

@@ -13,12 +13,15 @@ from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QSinglePointEvent
 from PySide6.QtWidgets import QApplication, QWidget
 
+from ...model import WeldlineError
 from ...model.arrays import Array, lengths
+from ..typed import parse_number
 
 Button = Qt.MouseButton
 Key = Qt.Key
 Modifier = Qt.KeyboardModifier
 SLOP = 3.0  # pixels that a click may move
+_NUMERALS = frozenset("0123456789.,-/")
 _AXIS_KEYS = {Key.Key_X: 0, Key.Key_Y: 1, Key.Key_Z: 2}
 _MODIFIER_KEYS = {Key.Key_Control: "ctrl", Key.Key_Shift: "shift"}
 
@@ -31,6 +34,7 @@ class Pointer:
     shift: bool
     alt: bool
     lock: int | None = None  # the axis that X, Y or Z has locked
+    typed: str = ""  # an amount that is being typed during the drag
 
     @classmethod
     def of(cls, event: QSinglePointEvent) -> "Pointer":
@@ -42,6 +46,13 @@ class Pointer:
     @property
     def x(self) -> float:
         return float(self.pixel[0])
+
+    @property
+    def value(self) -> float | None:
+        try:
+            return parse_number(self.typed)
+        except WeldlineError:
+            return None
 
     @property
     def axis(self) -> Array | None:
@@ -104,7 +115,7 @@ class Mouse(QObject):
         elif kind == QEvent.Type.MouseButtonPress and pointer.button == Button.RightButton:
             self.cancel()
         elif kind == QEvent.Type.MouseMove:
-            self._move(replace(pointer, lock=self._latest.lock))
+            self._move(replace(pointer, lock=self._latest.lock, typed=self._latest.typed))
         return True
 
     def _begin(self, press: Pointer) -> bool:
@@ -116,10 +127,11 @@ class Mouse(QObject):
         self._typist.installEventFilter(self)
         return True
 
-    def _move(self, pointer: Pointer) -> None:
+    def _move(self, pointer: Pointer, at_once: bool = False) -> None:
         self._latest = pointer
         drag = self._gesture.drag if self._gesture else None
-        if drag is None or not (self.dragging or lengths(pointer.pixel - self._press.pixel) > SLOP):
+        moved = at_once or lengths(pointer.pixel - self._press.pixel) > SLOP
+        if drag is None or not (self.dragging or moved):
             return
         with suppress(StopIteration):
             if not self.dragging:
@@ -137,6 +149,12 @@ class Mouse(QObject):
         elif down and key in _AXIS_KEYS:
             lock = None if self._latest.lock == _AXIS_KEYS[key] else _AXIS_KEYS[key]
             self._move(replace(self._latest, lock=lock))
+        elif down and (key == Key.Key_Backspace or event.text() in _NUMERALS):
+            typed = self._latest.typed
+            typed = typed[:-1] if key == Key.Key_Backspace else typed + event.text()
+            self._move(replace(self._latest, typed=typed), at_once=True)
+        elif down and key in (Key.Key_Return, Key.Key_Enter) and self.dragging:
+            self._release(self._latest)
         elif down and key == Key.Key_Escape:
             self.cancel()
         return True

@@ -15,8 +15,6 @@ from ..typed import rough_number
 from ..workspace import Workspace
 from .number_field import NumberField
 
-_STRIPES = dict(zip("XYZRGB", THEME.axes * 2, strict=True))
-
 
 @dataclass(frozen=True)
 class Unit:
@@ -61,7 +59,7 @@ class Numbers(QWidget):
         layout.setSpacing(3)
         for index, part in enumerate(parts):
             field = NumberField(f"{title} {part}".strip(), unit.symbol, unit.step, unit.decimals)
-            field.stripe = _STRIPES.get(part)
+            field.stripe = dict(zip("XYZRGB", THEME.axes * 2, strict=True)).get(part)
             field.setToolTip(f"{field.accessibleName()}: click to type, or drag")
             field.proposed.connect(partial(self._propose, index))
             field.accepted.connect(self._accept)

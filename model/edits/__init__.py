@@ -2,7 +2,10 @@
 
 from .angles import euler_angles, set_axis_angle, set_euler
 from .baking import bake
+from .components import shift_component, tilt_component
+from .copying import copy_keys, copy_object, duplicate_keys, paste_keys, paste_objects
 from .fit import fit
+from .groups import delete_group, scale_group, shift_group
 from .keys import (
     close_loop,
     delete_keys,
@@ -29,6 +32,7 @@ from .layers import (
     set_pause,
     set_timing,
 )
+from .mirroring import mirror
 from .objects import (
     add_objects,
     add_scene,
@@ -54,9 +58,11 @@ from .pose import (
     turn_by,
     turn_to,
 )
+from .rates import change_world_rate, set_world_rate
 from .repair import repair
 from .settings import set_duration, set_frame_rate
 from .speed_graph import add_speed_point, delete_speed_point, move_speed_point, speed_points
+from .staging import draw_path, key_view, scale_by, transform_welds
 
 __all__ = [
     "add_key",
@@ -66,31 +72,43 @@ __all__ = [
     "add_speed_point",
     "add_turns",
     "bake",
+    "change_world_rate",
     "clear_rotation",
     "clear_timing",
     "close_loop",
+    "copy_keys",
+    "copy_object",
+    "delete_group",
     "delete_keys",
     "delete_object",
     "delete_speed_point",
+    "draw_path",
     "duplicate",
+    "duplicate_keys",
     "euler_angles",
     "extend_path",
     "fit",
     "flip_turn",
     "insert_weld",
     "key_pose",
+    "key_view",
     "mark_intended",
+    "mirror",
     "move_by",
     "move_handle",
     "move_speed_point",
     "move_welds",
     "open_loop",
+    "paste_keys",
+    "paste_objects",
     "path_of",
     "point_to_look_at",
     "relink",
     "rename",
     "repair",
     "reset_pose",
+    "scale_by",
+    "scale_group",
     "scale_time",
     "set_acceleration",
     "set_aim",
@@ -115,9 +133,14 @@ __all__ = [
     "set_turn",
     "set_value",
     "set_velocity",
+    "set_world_rate",
+    "shift_component",
+    "shift_group",
     "slide_keys",
     "speed_points",
     "stand_on_corner",
+    "tilt_component",
+    "transform_welds",
     "turn_by",
     "turn_to",
 ]

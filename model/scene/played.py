@@ -41,6 +41,10 @@ class Played(SceneObject):
         return self.warp.span if self.warp else self.authored.span
 
     def key_time(self, time: float) -> float:
+        warp = self.warp
+        if warp and not (warp.loop or warp.reverse) and time > warp.span[1]:
+            # So that a key can be set after the last one.
+            return float(warp.course.knots[-1]) + time - warp.span[1]
         # The end of a loop is its last key, and not its first again.
         side: Side = "left" if self.warp and time == self.warp.span[1] else "right"
         return float(self.key_jet(np.array([time]), 0, side)[0][0])

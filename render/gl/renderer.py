@@ -7,7 +7,7 @@ from OpenGL import GL
 
 from ...model.arrays import Array
 from ..cube import FACE_NAMES, face_vertices
-from ..drawing import Item, Label, Lines, Markers, Solid, Space
+from ..drawing import Inset, Item, Label, Lines, Markers, Solid, Space
 from ..theme import THEME, rgba
 from ..view import View
 from .meshes import Meshes
@@ -47,10 +47,29 @@ class Renderer:
         room = _FACE_PIXELS - np.array(ink.shape)
         return np.pad(ink, np.stack([room // 2, room - room // 2], axis=1))
 
-    def draw(self, items: Sequence[Item], view: View, pixel_ratio: float = 1.0) -> None:
-        self._view, self._ratio = view, pixel_ratio
-        self._screen = np.round(np.multiply(view.size, pixel_ratio))
-        self._recycle(items)
+    def draw(
+        self,
+        items: Sequence[Item],
+        view: View,
+        pixel_ratio: float = 1.0,
+        inset: Inset | None = None,
+    ) -> None:
+        self._ratio = pixel_ratio
+        self._recycle([*items, *(inset.items if inset else ())])
+        self._draw_all(items, view)
+        if inset:
+            left, top = inset.corner
+            box = np.multiply(
+                (left, view.size[1] - top - inset.view.size[1], *inset.view.size), pixel_ratio
+            )
+            for limit in (GL.glViewport, GL.glScissor):
+                limit(*box.round().astype(int).tolist())
+            GL.glEnable(GL.GL_SCISSOR_TEST)
+            self._draw_all(inset.items, inset.view)
+            GL.glDisable(GL.GL_SCISSOR_TEST)
+
+    def _draw_all(self, items: Sequence[Item], view: View) -> None:
+        self._view, self._screen = view, np.round(np.multiply(view.size, self._ratio))
         GL.glClearColor(*rgba(THEME.viewport))
         GL.glDepthMask(True)
         GL.glClear(GL.GL_COLOR_BUFFER_BIT | GL.GL_DEPTH_BUFFER_BIT)

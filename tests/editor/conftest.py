@@ -47,7 +47,10 @@ class User:
         self.window = None
 
     def start(self, document=None):
-        self.window = Window(document or example())
+        self.adopt(Window(document or example()))
+
+    def adopt(self, window):
+        self.window = window
         self.workspace, self.canvas = self.window.workspace, self.window.canvas
         self.clock, self.docks = self.workspace.clock, self.window.docks
         self.window.show()

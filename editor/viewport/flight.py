@@ -1,0 +1,84 @@
+"""Flying the view with the keyboard, while the mouse looks around."""
+
+from time import perf_counter
+
+import numpy as np
+from PySide6.QtCore import QEvent, QObject, QTimer
+from PySide6.QtGui import QKeyEvent
+
+from ..clock import TICK_MS
+from ..widgets.mouse import Drag, Key, Modifier, Pointer
+from .canvas import Canvas
+
+HINT = (
+    "W A S D fly  ·  Q and E sink and rise  ·  Drag looks around  ·  Shift is faster  ·  "
+    "K keys the camera  ·  Esc lands"
+)
+# To the right, up in the world, and ahead.
+_DIRECTIONS = {
+    Key.Key_D: (1, 0, 0),
+    Key.Key_A: (-1, 0, 0),
+    Key.Key_E: (0, 1, 0),
+    Key.Key_Q: (0, -1, 0),
+    Key.Key_W: (0, 0, 1),
+    Key.Key_S: (0, 0, -1),
+}
+_PACE, _HURRY = 3.5, 3.0  # glyph sizes a second, so that it suits the scene
+_LONGEST_STEP = 0.1
+
+
+class Flight(QObject):
+    def __init__(self, canvas: Canvas) -> None:
+        super().__init__(canvas)
+        self.active = False
+        self._canvas, self._held, self._hurried, self._last = canvas, set[Key](), False, 0.0
+        self._timer = QTimer(self, interval=TICK_MS)
+        self._timer.timeout.connect(self._advance)
+        canvas.installEventFilter(self)
+
+    def switch(self, active: bool) -> None:
+        self.active = active
+        self._held.clear()
+        self._canvas.setFocus()
+        self._canvas.show_caption("Flying" * active)
+        self._canvas.workspace.hinted.emit(HINT * active)
+
+    def look_around(self, press: Pointer) -> Drag:
+        last = press.pixel
+        while pointer := (yield):
+            self._canvas.look(self._canvas.view.turned(pointer.pixel - last))
+            last = pointer.pixel
+
+    def eventFilter(self, _: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.FocusOut:
+            self._held.clear()
+        if not (self.active and isinstance(event, QKeyEvent)):
+            return False
+        self._hurried = bool(event.modifiers() & Modifier.ShiftModifier)
+        key, commanding = event.key(), event.modifiers() & Modifier.ControlModifier
+        if commanding or key not in (*_DIRECTIONS, Key.Key_Escape):
+            self._held -= {key} if event.type() == QEvent.Type.KeyRelease else set()
+            return False
+        event.accept()
+        if event.type() == QEvent.Type.ShortcutOverride or event.isAutoRepeat():
+            return True
+        if key == Key.Key_Escape:
+            self.switch(False)
+        elif event.type() == QEvent.Type.KeyRelease:
+            self._held.discard(Key(key))
+        else:
+            self._held.add(Key(key))
+            if not self._timer.isActive():
+                self._last = perf_counter()
+                self._timer.start()
+        return True
+
+    def _advance(self) -> None:
+        if not self._held:
+            self._timer.stop()
+            return
+        now, canvas = perf_counter(), self._canvas
+        seconds, self._last = min(now - self._last, _LONGEST_STEP), now
+        pace = canvas.stage.glyph_size * _PACE * (_HURRY if self._hurried else 1)
+        way = np.sum([_DIRECTIONS[key] for key in self._held], axis=0)
+        canvas.look(canvas.view.flown(way * pace * seconds))

@@ -1,0 +1,87 @@
+"""Edits made by eye, in the world: gizmos, a drawn path, and a camera keyed from a view."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ..arrays import Array, Indices, lengths
+from ..curves.spline import Spline
+from ..errors import WeldlineError
+from ..rotation import quaternion
+from ..scene.frames import snapped
+from ..scene.objects import TrackId
+from ..scene.scene import Scene
+from .fit import fit
+from .keys import set_at, set_key
+from .path import path_of
+from .pose import turn_to
+
+_STROKE_SAMPLES = 400
+_USUAL_DURATION = 5.0
+
+
+def transform_welds(
+    scene: Scene,
+    name: str,
+    welds: Indices,
+    time: float,
+    matrix: Array,
+    centre: Array,
+    offset: Array,
+) -> Scene:
+    """Map welds with their handles about a centre, then shift them; all in the world at `time`."""
+    holder, path = scene[name], path_of(scene, name)
+    frame = scene.frame(holder.parent, time)
+    placed = frame.to_world(path.values[welds] + holder.pivot)
+    moves = (placed - centre) @ (matrix - np.eye(3)).T + offset
+    local = frame.offset_from_world((matrix @ frame.matrix).T)
+    turned = {name: getattr(path, name)[welds] @ local for name in ("velocities", "accelerations")}
+    path = path.updated(welds, values=path.values[welds] + frame.offset_from_world(moves), **turned)
+    within = np.intersect1d(welds, welds - 1)
+    return scene.with_track(
+        TrackId(name, "position"), path.updated(within, inner=path.inner[within] @ local)
+    )
+
+
+def scale_by(scene: Scene, name: str, time: float, factors: Array) -> Scene:
+    """Along its own axes."""
+    holder = scene.played(name)
+    return set_at(
+        scene, TrackId(name, "scale"), holder.key_time(time), holder.value("scale", time) * factors
+    )
+
+
+def key_view(scene: Scene, name: str, time: float, eye: Array, rotation: Array) -> Scene:
+    """Key a camera to stand at `eye`, turned as a camera that looks along -Z would be."""
+    holder, frame = scene.played(name), scene.frame(scene[name].parent, time)
+    if holder.aim is None:
+        own = frame.rotation_from_world(quaternion.multiply(rotation, holder.lens.to_graphics))
+        scene = turn_to(scene, name, time, own)
+    holder = scene.played(name)
+    arm = quaternion.rotate(
+        holder.value("rotation", time), holder.value("scale", time) * holder.pivot
+    )
+    return set_key(
+        scene,
+        TrackId(name, "position"),
+        holder.key_time(time),
+        frame.from_world(eye) - holder.pivot + arm,
+    )
+
+
+def draw_path(scene: Scene, name: str, stroke: Array, tolerance: float) -> Scene:
+    """Replace the path by few smooth welds near a stroke in the world, passed at an even pace."""
+    along = np.append(0, lengths(np.diff(stroke, axis=0)).cumsum())
+    if along[-1] <= 4 * tolerance:
+        raise WeldlineError("draw a longer stroke")
+    evenly = np.linspace(0, along[-1], _STROKE_SAMPLES)
+    points = np.column_stack([np.interp(evenly, along, column) for column in stroke.T])
+    points = scene.frame(scene[name].parent, scene.start).from_world(points) - scene[name].pivot
+    duration = max(snapped(scene.duration, scene.fps), 0.0) or _USUAL_DURATION
+    samples = Spline.through(scene.start + evenly / along[-1] * duration, points, "linear")
+    # Alone, so that its other tracks are not fitted too.
+    bare = replace(
+        scene[name], rotation=None, scale=None, colour=None, field_of_view=None, position=samples
+    )
+    fitted = fit(scene.with_object(bare), [name], tolerance)
+    return scene.with_track(TrackId(name, "position"), fitted[name].position)

@@ -1,0 +1,100 @@
+"""Looking through a camera: the view that it has, and the frame drawn round that view."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ..model import euler, quaternion
+from ..model.arrays import Array
+from .bodies import Body
+from .drawing import Item, Label, Lines, Space, polyline
+from .stage import Stage
+from .theme import THEME, rgba
+from .view import View
+
+_FILL = 0.9  # of the viewport, by the camera's frame
+_INSET_SHARE, _INSET_MARGIN = 0.26, np.array([12, 30])
+
+
+def view_through(body: Body, size: tuple[int, int], up: Array | None = None) -> View:
+    """The picture's height is the camera's field of view."""
+    lens, frame = body.holder.lens, body.upright
+    level = View() if up is None else View(up=up)
+    yaw, dip, roll = euler.to_euler(quaternion.from_matrix(level.ground @ frame.matrix), "yxz")
+    # The scene's size gives the distance to orbit about, and with it the near plane.
+    distance = 3 * body.glyph_size
+    field = np.clip(body.holder.value("field_of_view", body.time)[0], 1e-3, 3.1)
+    parallel = lens.projection == "orthographic"
+    return replace(
+        level,
+        target=frame.origin - distance * frame.matrix[:, 2],
+        distance=distance,
+        framed=distance,
+        yaw=yaw,
+        pitch=-dip,
+        roll=roll,
+        size=size,
+        orthographic=parallel,
+        half_height=lens.height / 2 / distance if parallel else np.tan(field / 2),
+        through=body.holder.name,
+    )
+
+
+def frame_size(aspect: float, size: tuple[int, int]) -> Array:
+    return _FILL * min(size[1], size[0] / aspect) * np.array([aspect, 1])
+
+
+def framed_view(body: Body, size: tuple[int, int], up: Array) -> View:
+    """With a margin round the camera's own picture."""
+    view = view_through(body, size, up)
+    share = frame_size(body.holder.lens.aspect, size)[1] / size[1]
+    return replace(view, half_height=view.half_height / share)
+
+
+def frame_and_thirds(view: View, aspect: float) -> list[Item]:
+    size, whole = frame_size(aspect, view.size), np.array(view.size)
+    low = ((whole - size) / 2).round()
+    high = whole - low
+    (left, top), (right, bottom), shade = low, high, rgba(THEME.window, 0.72)
+    items: list[Item] = []
+    # Each margin is shaded by one line as wide as it.
+    for across, ends in ((top, [(0, 0), (whole[0], 0)]), (left, [(0, top), (0, bottom)])):
+        inward = np.array([across == left and ends[0][1] > 0, ends[0][1] == 0]) * across / 2
+        pair = np.array([np.add(ends, inward), whole - np.add(ends, inward)])
+        items.append(Lines(pair, shade, across, Space.SCREEN))
+    xs, ys = np.linspace(low, high, 4)[1:3].T
+    thirds = [*([(x, top), (x, bottom)] for x in xs), *([(left, y), (right, y)] for y in ys)]
+    return [
+        *items,
+        Lines(np.array(thirds), rgba(THEME.text, 0.28), 1.0, Space.SCREEN),
+        Lines(_outline(low, high), rgba(THEME.camera), 1.4, Space.SCREEN),
+    ]
+
+
+def camera_of(stage: Stage) -> str | None:
+    """The active object if it is a camera, or else the first one."""
+    cameras = [name for name in stage.shown if stage.scene[name].kind == "camera"]
+    return stage.active if stage.active in cameras else next(iter(cameras), None)
+
+
+def inset_box(stage: Stage, view: View) -> tuple[Array, Array] | None:
+    """The corner and the size of the small live view, if one is on show."""
+    name = camera_of(stage)
+    if name is None or view.through or not stage.layers.camera_view:
+        return None
+    room = np.multiply(view.size, (_INSET_SHARE, 1.5 * _INSET_SHARE))
+    aspect = stage.scene[name].lens.aspect
+    size = np.maximum((min(room[1], room[0] / aspect) * np.array([aspect, 1])).round(), 1)
+    return view.size - size - _INSET_MARGIN, size
+
+
+def inset_frame(name: str, corner: Array, size: Array, hot: bool) -> list[Item]:
+    colour = rgba(THEME.camera if hot else THEME.muted)
+    return [
+        Lines(_outline(corner - 1, corner + size + 1), colour, 1.4, Space.SCREEN),
+        Label(name[:30], corner - (0, 3), colour, (0, 1)),
+    ]
+
+
+def _outline(low: Array, high: Array) -> Array:
+    return polyline(np.array([low, (high[0], low[1]), high, (low[0], high[1]), low]))
