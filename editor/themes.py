@@ -20,7 +20,9 @@ def switch_theme(window: Window) -> None:
     QSettings().setValue("theme", "dark" if is_light() else "light")
     apply_style(application)
     others = [each for each in application.topLevelWidgets() if isinstance(each, type(window))]
-    for old in sorted((each for each in others if each.isVisible()), key=lambda each: each is window):
+    for old in sorted(
+        (each for each in others if each.isVisible()), key=lambda each: each is window
+    ):
         _succeed(old)
 
 

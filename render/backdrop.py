@@ -19,7 +19,7 @@ def grid_step(view: View) -> float:
 
 
 @until_theme_changes
-@lru_cache(maxsize=1)
+@lru_cache(maxsize=2)
 def grid(view: View) -> list[Item]:
     """Lines on the ground that fade with distance, finer as the view comes closer."""
     step, right, front = grid_step(view), view.ground[0], view.ground[2]

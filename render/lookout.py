@@ -21,15 +21,15 @@ def view_through(body: Body, size: tuple[int, int], up: Array | None = None) -> 
     lens, frame = body.holder.lens, body.upright
     level = View() if up is None else View(up=up)
     yaw, dip, roll = euler.to_euler(quaternion.from_matrix(level.ground @ frame.matrix), "yxz")
-    # The scene's size gives the distance to orbit about, and with it the near plane.
-    distance = 3 * body.glyph_size
+    # It orbits about the ground that it looks at, and the grid is laid out round that point.
+    distance = max(abs(frame.origin @ level.up) / max(-np.sin(dip), 0.3), 6 * body.glyph_size)
     field = np.clip(body.holder.value("field_of_view", body.time)[0], 1e-3, 3.1)
     parallel = lens.projection == "orthographic"
     return replace(
         level,
         target=frame.origin - distance * frame.matrix[:, 2],
         distance=distance,
-        framed=distance,
+        framed=body.glyph_size,
         yaw=yaw,
         pitch=-dip,
         roll=roll,

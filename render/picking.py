@@ -99,7 +99,7 @@ def surface_under(stage: Stage, view: View, time: float, pixel: Array) -> Array 
 
 def _in_a_corner(stage: Stage, view: View, pixel: Array) -> Hit | None:
     near = np.flatnonzero(lengths(compass_tips(view) - pixel) <= WELD_REACH)
-    if len(near):
+    if len(near) and not view.through:
         return Hit(Part.COMPASS, way=int(near[(COMPASS_WAYS[near] @ view.axes[2]).argmax()]))
     box = inset_box(stage, view)
     return Hit(Part.INSET) if box and ((box[0] <= pixel) & (pixel <= sum(box))).all() else None

@@ -29,7 +29,7 @@ def picture(stage: Stage, view: View, time: float, hover: Hit, bare: bool = Fals
         items += _beneath(stage) + _about_active(stage, stage.route, view, time, hover)
     elif stage.route is None:
         items += _beneath(stage)
-    return items + backdrop.compass(view, hover.way)
+    return items if view.through else items + backdrop.compass(view, hover.way)
 
 
 def _bodies(stage: Stage, view: View, time: float, hover: Hit) -> list[Item]:

@@ -51,7 +51,10 @@ class View:
 
     @property
     def near(self) -> float:
-        return -1000 * self.distance if self.orthographic else self.distance / 200
+        if self.orthographic:
+            return -1000 * self.distance
+        # A camera may pass close to things, however far away the ground is.
+        return (self.framed if self.through else self.distance) / 200
 
     def depth(self, points: Array) -> Array:
         return self.distance - (points - self.target) @ self.axes[2]

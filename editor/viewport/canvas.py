@@ -150,7 +150,7 @@ class Canvas(QOpenGLWidget):
         width, height = box[1].astype(int).tolist()
         small = lookout.view_through(stage.bodies(self.time)[name], (width, height), view.up)
         items = picture(stage, small, self.time, Hit(), bare=True)
-        ground = backdrop.grid(view) if stage.layers.grid else []
+        ground = backdrop.grid(small) if stage.layers.grid else []
         frame = lookout.inset_frame(name, *box, hot=self.hover.part == Part.INSET)
         return frame + caption, Inset(items + ground, small, box[0])
 

@@ -7,7 +7,7 @@ import numpy as np
 from PySide6.QtCore import QEvent, QObject, Qt, Signal
 from PySide6.QtGui import QNativeGestureEvent, QWheelEvent
 
-from ...model import TrackId, continuity, edits
+from ...model import TrackId, edits
 from ...model.arrays import Array
 from ...model.scene.frames import snapped
 from ...render.backdrop import COMPASS_WAYS
@@ -16,35 +16,12 @@ from ...render.lookout import camera_of
 from ...render.picking import Hit, Part, surface_under
 from ...render.placing import level_with
 from ..widgets.mouse import Button, Drag, Gesture, Mouse, Pointer
-from . import drags, flight, tool_drags
+from . import drags, flight, hints, tool_drags
 from .canvas import Canvas
 from .flight import Flight
 
 ZOOM_PER_NOTCH = 0.85
 _ON_OBJECT = (Part.BALL, Part.RIM, Part.OBJECT)
-_HINTS = {
-    Part.NOTHING: (
-        "Drag orbits  ·  Middle drag pans  ·  Wheel zooms  ·  "
-        "Ctrl+click extends the path  ·  Shift+drag selects"
-    ),
-    Part.WELD: "Drag moves it  ·  Click selects  ·  Shift+click adds  ·  Right click sets its mode",
-    Part.HANDLE: "Drag the handle to shape the path",
-    Part.BALL: "Drag turns it and sets a key  ·  Middle drag moves it  ·  Right drag zooms",
-    Part.RIM: "Drag round the ring to roll, and on for whole turns",
-    Part.OBJECT: "Click selects it",
-    Part.PATH: "Double click inserts a weld without changing the motion",
-    Part.GIZMO: "Drag it  ·  Then type a value, lock an axis with X, Y or Z, or snap with Ctrl",
-    Part.COMPASS: "Click to look along this axis",
-    Part.INSET: "Click to look through the camera",
-}
-_CURSORS = {
-    Part.WELD: Qt.CursorShape.SizeAllCursor,
-    Part.HANDLE: Qt.CursorShape.SizeAllCursor,
-    Part.BALL: Qt.CursorShape.OpenHandCursor,
-    Part.RIM: Qt.CursorShape.OpenHandCursor,
-    Part.COMPASS: Qt.CursorShape.PointingHandCursor,
-    Part.INSET: Qt.CursorShape.PointingHandCursor,
-}
 
 
 class Controls(QObject):
@@ -129,7 +106,6 @@ class Controls(QObject):
 
     def _look_along(self, way: Array) -> None:
         """From that side, or from the other if it is seen from there already."""
-        self._canvas.look_through(None)
         view = self._canvas.view
         self._canvas.look(view.seen_from(-way if way @ view.axes[2] > 1 - 1e-9 else way))
 
@@ -183,30 +159,9 @@ class Controls(QObject):
     def _hovered(self, pointer: Pointer | None) -> None:
         hit = self._hit(pointer) if pointer else Hit()
         self._canvas.show_hover(hit)
-        self._canvas.setCursor(_CURSORS.get(hit.part, Qt.CursorShape.ArrowCursor))
-        self._workspace.hinted.emit(self._hint(hit) if pointer else "")
-
-    def _hint(self, hit: Hit) -> str:
-        holder = self._workspace.active
-        if self.flight.active:
-            return flight.HINT
-        if self._canvas.stage.tool == Tool.DRAW:
-            return "Drag to draw a new path for the object  ·  Q goes back to the trackball"
-        if self._canvas.view.through and hit.part == Part.NOTHING:
-            return "Move the view, then K keys the camera  ·  Shift+F flies  ·  0 leaves it"
-        if (
-            hit.weld is None
-            or hit.part in (Part.HANDLE, Part.GIZMO)
-            or not holder
-            or not holder.position
-        ):
-            return _HINTS[hit.part]
-        if hit.part == Part.BALL:
-            return f"Drag turns it and sets a key  ·  Click selects weld {hit.weld + 1} beneath"
-        path = holder.position
-        time = holder.scene_times(path.times[[hit.weld]])[0]
-        facts = f"{path.mode(hit.weld).label}, {continuity(path)[hit.weld].label}"
-        return f"Weld {hit.weld + 1} at {time:.2f} s ({facts})  ·  {_HINTS[hit.part]}"
+        self._canvas.setCursor(hints.cursor(hit))
+        hint = flight.HINT if self.flight.active else hints.hint(self._canvas, hit)
+        self._workspace.hinted.emit(hint if pointer else "")
 
     def _forget_hover(self) -> None:
         self._canvas.show_hover(Hit())

@@ -1,0 +1,52 @@
+"""Says what the mouse would do in the viewport, by the cursor and in words."""
+
+from PySide6.QtCore import Qt
+
+from ...model import continuity
+from ...render.gizmo import Tool
+from ...render.picking import Hit, Part
+from .canvas import Canvas
+
+_HINTS = {
+    Part.NOTHING: (
+        "Drag orbits  ·  Middle drag pans  ·  Wheel zooms  ·  "
+        "Ctrl+click extends the path  ·  Shift+drag selects"
+    ),
+    Part.WELD: "Drag moves it  ·  Click selects  ·  Shift+click adds  ·  Right click sets its mode",
+    Part.HANDLE: "Drag the handle to shape the path",
+    Part.BALL: "Drag turns it and sets a key  ·  Middle drag moves it  ·  Right drag zooms",
+    Part.RIM: "Drag round the ring to roll, and on for whole turns",
+    Part.OBJECT: "Click selects it",
+    Part.PATH: "Double click inserts a weld without changing the motion",
+    Part.GIZMO: "Drag it  ·  Then type a value, lock an axis with X, Y or Z, or snap with Ctrl",
+    Part.COMPASS: "Click to look along this axis",
+    Part.INSET: "Click to look through the camera",
+}
+_CURSORS = {
+    Part.WELD: Qt.CursorShape.SizeAllCursor,
+    Part.HANDLE: Qt.CursorShape.SizeAllCursor,
+    Part.BALL: Qt.CursorShape.OpenHandCursor,
+    Part.RIM: Qt.CursorShape.OpenHandCursor,
+    Part.COMPASS: Qt.CursorShape.PointingHandCursor,
+    Part.INSET: Qt.CursorShape.PointingHandCursor,
+}
+
+
+def cursor(hit: Hit) -> Qt.CursorShape:
+    return _CURSORS.get(hit.part, Qt.CursorShape.ArrowCursor)
+
+
+def hint(canvas: Canvas, hit: Hit) -> str:
+    if canvas.stage.tool == Tool.DRAW:
+        return "Drag to draw a new path for the object  ·  Q goes back to the trackball"
+    if canvas.view.through and hit.part == Part.NOTHING:
+        return "Move the view, then K keys the camera  ·  Shift+F flies  ·  0 leaves it"
+    holder = canvas.workspace.active
+    path = holder and holder.position
+    if hit.weld is None or hit.part in (Part.HANDLE, Part.GIZMO) or not holder or not path:
+        return _HINTS[hit.part]
+    if hit.part == Part.BALL:
+        return f"Drag turns it and sets a key  ·  Click selects weld {hit.weld + 1} beneath"
+    time = holder.scene_times(path.times[[hit.weld]])[0]
+    facts = f"{path.mode(hit.weld).label}, {continuity(path)[hit.weld].label}"
+    return f"Weld {hit.weld + 1} at {time:.2f} s ({facts})  ·  {_HINTS[hit.part]}"
