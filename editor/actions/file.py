@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..examples import EXAMPLES, blank, example
+from .output import EXPORT_PLOTS, RENDER
 from .record import Action, Menu
 
 if TYPE_CHECKING:
@@ -19,6 +20,12 @@ def _open(path: Path, window: Window) -> None:
 
 def _open_example(name: str, window: Window) -> None:
     window.documents.replace_with(example(name))
+
+
+def _new_window(window: Window) -> None:
+    from ..windows import open_window  # A window is built from these menus.
+
+    open_window(window)
 
 
 def _recent(window: Window) -> list[Action | None]:
@@ -44,6 +51,7 @@ FILE = Menu(
             ["Ctrl+N"],
             "file-outline",
         ),
+        Action("file.new_window", "New &Window", _new_window, ["Ctrl+Shift+N"]),
         Action(
             "file.open",
             "&Open…",
@@ -73,6 +81,8 @@ FILE = Menu(
             "export",
             enabled=lambda w: w.workspace.scene.objects,
         ),
+        RENDER,
+        EXPORT_PLOTS,
         None,
         Action("file.quit", "&Quit", lambda w: w.close(), ["Ctrl+Q"]),
     ),

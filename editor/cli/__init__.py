@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from ...model import WeldlineError
-from . import check, convert, fit, info, retime, sample, smooth
+from . import check, convert, fit, info, plot, render, retime, sample, smooth
 from .command import Command, ShowVersion
 from .reading import add_reading_options, read_options
 
@@ -20,6 +20,8 @@ COMMANDS: tuple[Command, ...] = (
     retime.COMMAND,
     fit.COMMAND,
     convert.COMMAND,
+    render.COMMAND,
+    plot.COMMAND,
 )
 BAD_INPUT, INTERRUPTED = 2, 130
 

@@ -1,0 +1,101 @@
+"""File > Render and File > Export Plots. What they need is imported when they are first used."""
+
+from __future__ import annotations
+
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtWidgets import QMessageBox
+
+from ...model.formats import Format
+from ..typed import counted
+from ..widgets.text import finish_typing, message_box, reporting
+from .record import Action
+
+if TYPE_CHECKING:
+    from ..window import Window
+
+
+def _render(window: Window) -> None:
+    from ...render.shot import Shot
+    from ..output.dialogs import RenderDialog
+    from ..output.progress import FrameProgress
+    from ..output.surface import drawing_context
+
+    workspace, canvas = window.workspace, window.canvas
+    finish_typing(window)
+    workspace.clock.pause()
+    shot = Shot(
+        workspace.scene,
+        overlays=canvas.stage.layers,
+        geometries=workspace.geometries,
+        subject=workspace.selection.name,
+    )
+    dialog = RenderDialog(window, shot, canvas.view, workspace.clock.time)
+    if not dialog.agreed():
+        return
+    film = dialog.film
+    path = _choose(window, "Render", film.medium.title, film.medium.suffix)
+    if path is None or not _may_replace(window, [f for f in film.files(path) if f != path]):
+        return
+    with reporting(window):
+        progress = FrameProgress(window, f"Rendering {path.name}…", len(film.times))
+        notes = progress.run(partial(film.write, path, drawing_context()))
+        if notes is None:
+            workspace.told.emit("The render was cancelled, and nothing was written")
+            return
+        done = "{} of {}×{}".format(counted(len(film.times), "frame"), *film.shot.size)
+        workspace.noted.emit(f"Rendered {path.name}", [f"{done}, in {path.parent}.", *notes])
+
+
+def _export_plots(window: Window) -> None:
+    from ..output.dialogs import PlotsDialog
+    from ..output.report import write_report
+
+    workspace = window.workspace
+    finish_typing(window)
+    dialog = PlotsDialog(window, workspace.scene, workspace.selection.name)
+    if dialog.agreed() and (path := _choose(window, "Export Plots", dialog.kind, dialog.suffix)):
+        with reporting(window):
+            source = workspace.document.title
+            write_report(path, workspace.scene, dialog.names, source, dialog.chosen_size)
+            workspace.noted.emit(f"Exported {path.name}", [f"The plots are in {path.parent}."])
+
+
+def _choose(window: Window, title: str, kind: str, suffix: str) -> Path | None:
+    return window.documents.choose_target(title, Format(suffix[1:], kind, (suffix,), module=""))
+
+
+def _may_replace(window: Window, frames: list[Path]) -> bool:
+    """The file dialog has asked only about the name without a number."""
+    old = [each for each in frames if each.exists()]
+    if not old:
+        return True
+    question = f"This would replace {counted(len(old), 'frame')}, from {old[0].name} on. Go on?"
+    box, answer = (
+        message_box(window, QMessageBox.Icon.Question, question),
+        QMessageBox.StandardButton,
+    )
+    box.setStandardButtons(answer.Yes | answer.No)
+    box.setDefaultButton(answer.No)
+    return box.exec() == answer.Yes
+
+
+RENDER = Action(
+    "file.render",
+    "Ren&der…",
+    _render,
+    ["F12"],
+    "movie-open-outline",
+    tip="Make a picture, a GIF or a video",
+    enabled=lambda w: w.workspace.scene.objects,
+)
+EXPORT_PLOTS = Action(
+    "file.export_plots",
+    "Export &Plots…",
+    _export_plots,
+    icon="chart-line",
+    tip="Save the four plots as PNG or SVG",
+    enabled=lambda w: w.workspace.scene.objects and w.workspace.scene.duration > 0,
+)

@@ -1,0 +1,45 @@
+"""`weldline plot`: the four plots as PNG or SVG, with no display."""
+
+import argparse
+from pathlib import Path
+
+from .command import Command, add_objects_option
+from .reading import print_notes, read_scene
+from .render import pixel_size
+
+
+def add_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("output", type=Path, metavar="OUT", help="a .png or .svg file")
+    add_objects_option(parser, "all that move")
+    parser.add_argument(
+        "--size",
+        type=pixel_size,
+        metavar="WxH",
+        help="up to 8192 pixels a side (default: 1600x1000 for each object)",
+    )
+
+
+def run(options: argparse.Namespace) -> int:
+    from ..output.surface import start_qt
+
+    scene = read_scene(options)
+    print_notes(start_qt())
+
+    from ..output.report import MOST_OBJECTS, moving_objects, write_report
+
+    names = list(dict.fromkeys(options.names or ())) or moving_objects(scene)
+    if len(names) > MOST_OBJECTS and not options.names:
+        shown = f"Only the first {MOST_OBJECTS} of {len(names)} moving objects are plotted"
+        print_notes([f"{shown}. Choose others with --object."])
+        names = names[:MOST_OBJECTS]
+    write_report(options.output, scene, names, options.file.name, options.size)
+    return 0
+
+
+COMMAND = Command(
+    "plot",
+    "Draw velocity and acceleration, linear and angular, as PNG or SVG.",
+    "move.weld move.svg",
+    add_options,
+    run,
+)

@@ -1,0 +1,143 @@
+"""One plot of a report. A jump is a break in its curves, with both values and its size."""
+
+import numpy as np
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QPolygonF
+
+from ...model import Scene
+from ...model.analysis.trace import Trace
+from ...model.arrays import Array
+from ...render.placing import round_step
+from ...render.quantities import Quantity
+from ...render.theme import LIGHT
+from ..typed import counted, rough_number
+from .sheet import PAPER, Sheet, pen
+
+MOST_JUMPS = 24  # The others still break the curves.
+_TAG_SIZE, _TAG_HEIGHT, _TAG_ROWS = 9, 12, 3
+_RULE = "#e6e8ec"
+
+
+class Chart:
+    def __init__(self, scene: Scene, name: str, quantity: Quantity, trace: Trace) -> None:
+        self.quantity, self.times, self.signal = quantity, trace.times, quantity.of(trace)
+        self.limit = quantity.limit_of(scene[name].limits)
+        self._span = scene.start, scene.stop
+        # Zero is always in view, so that a steady value looks steady.
+        low, high = max(self.signal.values.min(initial=0), -self.signal.peak), self.signal.peak
+        # A limit far above the curve would flatten it. The heading still gives it.
+        if self.limit is not None and (self.limit < 4 * high or not high):
+            high = max(high, self.limit)
+        low, high = (low, high) if high else (-1.0, 1.0)
+        self._range = low - 0.06 * (high - low), high + 0.06 * (high - low)
+
+    def draw(self, sheet: Sheet, room: QRectF) -> None:
+        self._sheet, self._box = sheet, room.adjusted(44, 22, 0, -34)
+        tags = self._tags()
+        # The sizes of jumps get a strip of their own, where they hide no curve.
+        strip = max((tag.bottom() - self._box.top() for tag, _ in tags), default=0)
+        self._area = self._box.adjusted(0, strip, 0, 0)
+        self._draw_heading(room)
+        self._draw_axes()
+        sheet.painter.save()
+        sheet.painter.setClipRect(self._box)
+        self._draw_curves()
+        sheet.painter.restore()
+        self._draw_jumps()
+        for tag, text in tags:
+            sheet.painter.fillRect(tag, QColor(PAPER))
+            sheet.write(text, tag.center(), anchor=0.5, size=_TAG_SIZE)
+
+    def _x(self, times: Array | float) -> Array:
+        start, stop = self._span
+        return self._box.left() + (np.asarray(times) - start) / (stop - start) * self._box.width()
+
+    def _y(self, values: Array | float) -> Array:
+        low, high = self._range
+        shares = np.clip((np.asarray(values) - low) / (high - low), -10, 10)
+        return self._area.bottom() - shares * self._area.height()
+
+    def _across(self, value: float) -> QLineF:
+        y = float(self._y(value))
+        return QLineF(self._box.left(), y, self._box.right(), y)
+
+    def _upright(self, time: float) -> QLineF:
+        x = float(self._x(time))
+        return QLineF(x, self._box.top(), x, self._box.bottom())
+
+    def _draw_heading(self, room: QRectF) -> None:
+        quantity, y = self.quantity, room.top() + 10
+        facts = [f"peak {rough_number(self.signal.sizes.max())}"]
+        facts += [] if self.limit is None else [f"limit {rough_number(self.limit)}"]
+        facts += [counted(count, "jump")] if (count := len(self.signal.breaks)) else []
+        title = f"{quantity.title} ({quantity.unit})"
+        self._sheet.write(title, QPointF(self._box.left(), y), size=12, bold=True)
+        self._sheet.write(" · ".join(facts), QPointF(room.right(), y), LIGHT.muted, 1, size=10)
+
+    def _draw_axes(self) -> None:
+        sheet, box = self._sheet, self._box
+        for time in _ticks(*self._span, box.width() / 100):
+            rule = self._upright(time)
+            sheet.line(rule, pen(_RULE, 0.8))
+            text = f"{time:z.10g}".replace("-", "−")
+            sheet.write(text, rule.p2() + QPointF(0, 11), LIGHT.muted, 0.5, 10)
+        for value in _ticks(*self._range, self._area.height() / 48):
+            rule = self._across(value)
+            sheet.line(rule, pen(_RULE if value else LIGHT.faint, 0.8))
+            text = f"{value / 1000:g}k" if 1e4 <= abs(value) < 1e6 else f"{value:z.4g}"
+            sheet.write(text.replace("-", "−"), rule.p1() - QPointF(6, 0), LIGHT.muted, 1, 10)
+        sheet.write("Time (s)", QPointF(box.center().x(), box.bottom() + 25), LIGHT.muted, 0.5, 10)
+        sheet.painter.setPen(pen(LIGHT.faint, 0.8))
+        sheet.painter.drawRect(box)
+
+    def _draw_curves(self) -> None:
+        signal, painter, xs = self.signal, self._sheet.painter, self._x(self.times)
+        # The magnitude is wider and beneath, so a component that equals it can still be seen.
+        strokes = [pen(LIGHT.text, 1.9), *(pen(colour, 1.1) for colour in LIGHT.axes)]
+        curves = list(zip((signal.sizes, *signal.values.T), strokes, strict=True))
+        for values, stroke in curves if signal.sizes.any() else curves[:1]:
+            painter.setPen(stroke)
+            for run in np.split(np.column_stack([xs, self._y(values)]), signal.breaks + 1):
+                painter.drawPolyline(QPolygonF([QPointF(x, y) for x, y in run.tolist()]))
+        if self.limit is not None:
+            self._sheet.line(self._across(self.limit), pen(LIGHT.error, 1.2, Qt.PenStyle.DashLine))
+
+    def _largest_jumps(self) -> list[tuple[int, float]]:
+        """The sample before each, and its size."""
+        order = np.argsort(-self.signal.jumps, kind="stable")[:MOST_JUMPS]
+        return list(zip(self.signal.breaks[order], self.signal.jumps[order], strict=True))
+
+    def _draw_jumps(self) -> None:
+        signal, sheet = self.signal, self._sheet
+        for at, size in self._largest_jumps():
+            rule = self._upright(self.times[at])
+            sheet.line(rule, pen(LIGHT.continuity[2], 1, Qt.PenStyle.DotLine))
+            parts = zip(LIGHT.axes, signal.values[at : at + 2].T, strict=True)
+            jumping = [(colour, sides) for colour, sides in parts if np.ptp(sides) > 0.02 * size]
+            for colour, sides in (*jumping, (LIGHT.text, signal.sizes[at : at + 2])):
+                for y, filled in zip(self._y(sides[::-1]).tolist(), (True, False), strict=True):
+                    if self._box.top() <= y <= self._box.bottom():
+                        sheet.dot(QPointF(rule.x1(), y), colour, filled)
+
+    def _tags(self) -> list[tuple[QRectF, str]]:
+        """Where each jump's size is written. In a crowd, the largest get the room."""
+        box, tags = self._box, list[tuple[QRectF, str]]()
+        for at, size in self._largest_jumps():
+            text = f"jump {rough_number(size)}"
+            width = self._sheet.width_of(text, _TAG_SIZE) + 4
+            left = float(
+                np.clip(
+                    self._x(self.times[at]) - width / 2, box.left() + 1, box.right() - width - 1
+                )
+            )
+            for row in range(_TAG_ROWS):
+                tag = QRectF(left, box.top() + 2 + row * _TAG_HEIGHT, width, _TAG_HEIGHT)
+                if not any(tag.intersects(other) for other, _ in tags):
+                    tags.append((tag, text))
+                    break
+        return tags
+
+
+def _ticks(low: float, high: float, least: float) -> list[float]:
+    step = round_step((high - low) / max(least, 2))
+    return (np.arange(np.ceil(low / step - 1e-9), high / step + 1e-9) * step).tolist()

@@ -1,0 +1,162 @@
+"""Asks what to render, or which plots to export."""
+
+from dataclasses import replace
+
+from PySide6.QtCore import QSettings
+from PySide6.QtWidgets import QCheckBox, QWidget
+
+from ...model import Scene, WeldlineError
+from ...render.shot import LONGEST_SIDE, Shot, Size, cameras, has_scenery, usual_size
+from ...render.view import View
+from ..typed import counted, rough_number
+from ..widgets.form import Choice, side_by_side
+from ..widgets.form_dialog import FormDialog
+from ..widgets.number_field import NumberField
+from ..widgets.text import label, sentence
+from . import report
+from .film import Film
+from .targets import Medium
+from .video import can_write_video
+
+
+class _SizedDialog(FormDialog):
+    def agreed(self) -> bool:
+        """Unlike `exec`, it gives the answer even if Qt deletes the dialog before returning."""
+        answers: list[int] = []
+        self.finished.connect(lambda answer: answers.append(answer))
+        self.exec()
+        return any(answers)
+
+    def add_size(self) -> None:
+        self._sides = [self._side(name) for name in ("Width", "Height")]
+        self._size_chosen = False
+        row = side_by_side(self._sides[0], label("×", "quiet"), self._sides[1], stretched=(0, 2))
+        self.form.add("Size", row)
+
+    def _side(self, name: str) -> NumberField:
+        field = NumberField(name, "px", 2, decimals=0)
+
+        def take(proposed: float) -> None:
+            if 1 <= proposed <= LONGEST_SIDE:
+                field.show_value(round(proposed))
+                self._size_chosen = True
+            else:
+                field.refuse(f"it must be from 1 to {LONGEST_SIDE}")
+
+        field.proposed.connect(take)
+        return field
+
+    def suggest_size(self, size: Size) -> None:
+        """Unless the user has given one."""
+        if not self._size_chosen:
+            for field, side in zip(self._sides, size, strict=True):
+                field.show_value(side)
+
+    @property
+    def pixel_size(self) -> Size:
+        return int(self._sides[0].value), int(self._sides[1].value)
+
+
+class RenderDialog(_SizedDialog):
+    def __init__(self, parent: QWidget, shot: Shot, viewport: View, playhead: float) -> None:
+        super().__init__(parent, "Render", "Render…")
+        self._shot, self._playhead, scene = shot, playhead, shot.scene
+        self._viewpoints: list[str | View | None] = [*cameras(scene), None, viewport]
+        views = [
+            *(f"Through {name}" for name in cameras(scene)),
+            "Whole motion",
+            "As in the viewport",
+        ]
+        self._medium = self.form.add("Format", Choice("Format", [each.title for each in Medium]))
+        self._view = self.form.add("View", Choice("View", views))
+        self.add_size()
+        self._fps = self.number("Frame rate", "fps", scene.fps, 0.1)
+        self._overlays = self.form.add("", QCheckBox("Overlays: grid, paths and labels"))
+        self._summary = self.form.add("", label("", "quiet", wrap=True))
+        self._summary.setAccessibleName("Summary")
+
+        usual = Medium.MP4 if can_write_video() else Medium.GIF
+        title = str(QSettings().value("render format", usual.title))
+        self._medium.setCurrentText(title if scene.duration > 0 else Medium.PICTURE.title)
+        if not has_scenery(scene):
+            self._view.setCurrentIndex(self._viewpoints.index(None))
+        elif shot.subject in cameras(scene):
+            self._view.setCurrentIndex(self._viewpoints.index(shot.subject))
+        self._medium.currentIndexChanged.connect(self._describe)
+        self._view.currentIndexChanged.connect(self._follow_view)
+        for field in (*self._sides, self._fps):
+            field.accepted.connect(self._describe)
+        self._follow_view()
+
+    @property
+    def medium(self) -> Medium:
+        return list(Medium)[self._medium.currentIndex()]
+
+    def accept(self) -> None:
+        self._describe()
+        if self.proceed.isEnabled():
+            QSettings().setValue("render format", self.medium.title)
+            super().accept()
+
+    def _follow_view(self) -> None:
+        viewpoint = self._viewpoints[self._view.currentIndex()]
+        camera = viewpoint if isinstance(viewpoint, str) else None
+        self.suggest_size(usual_size(self._shot.scene, camera))
+        # A camera shows the result of a move, and the other views explain it.
+        self._overlays.setChecked(camera is None)
+        self._describe()
+
+    def _describe(self) -> None:
+        shot = replace(
+            self._shot,
+            size=self.pixel_size,
+            viewpoint=self._viewpoints[self._view.currentIndex()],
+            overlays=self._shot.overlays if self._overlays.isChecked() else None,
+        )
+        self.film = Film(shot, self.medium, self._fps.value, self._playhead)
+        self.form.offer(self._fps, self.medium is not Medium.PICTURE)
+        try:
+            self.film.check()
+            text, possible = " ".join([_extent(self.film), *self.film.notes]), True
+        except WeldlineError as error:
+            text, possible = sentence(str(error)), False
+        self._summary.setText(text)
+        self.proceed.setEnabled(possible)
+
+
+def _extent(film: Film) -> str:
+    if film.medium is Medium.PICTURE:
+        return f"One frame, at the playhead: {film.moment:.2f} s."
+    length = f"{counted(len(film.times), 'frame')}, {rough_number(film.shot.scene.duration)} s"
+    return f"{length}, as a seamless loop." if film.shot.closes else f"{length}."
+
+
+class PlotsDialog(_SizedDialog):
+    _FORMATS = (("PNG picture", ".png"), ("SVG drawing", ".svg"))
+
+    def __init__(self, parent: QWidget, scene: Scene, active: str | None) -> None:
+        super().__init__(parent, "Export Plots", "Export…")
+        self._format = self.form.add("Format", Choice("Format", list(dict(self._FORMATS))))
+        self._format.setCurrentText(str(QSettings().value("plots format")))
+        self._objects = self.form.add("Object", Choice("Object", [each.name for each in scene]))
+        self._groups, moving = [[each.name] for each in scene], report.moving_objects(scene)
+        if 1 < len(moving) <= report.MOST_OBJECTS:
+            self._objects.addItem("All that move")
+            self._groups.append(moving)
+        carried = active and any(each.name in moving for each in scene.ancestry(active))
+        self._objects.setCurrentIndex(
+            self._groups.index([active if active and carried else moving[0]])
+        )
+        self.add_size()
+        self._objects.currentIndexChanged.connect(self._follow_objects)
+        self._follow_objects()
+
+    def _follow_objects(self) -> None:
+        self.names = self._groups[self._objects.currentIndex()]
+        self.suggest_size(report.usual_size(len(self.names)))
+
+    def accept(self) -> None:
+        self.kind, self.suffix = self._FORMATS[self._format.currentIndex()]
+        self.chosen_size = self.pixel_size
+        QSettings().setValue("plots format", self.kind)
+        super().accept()

@@ -1,0 +1,110 @@
+"""Draws a shot with the viewport's renderer, and writes its frames to files."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+from ...model import WeldlineError
+from ...model.arrays import Array
+from ...model.errors import within
+from ...model.scene.scene import check_rate
+from ...render.gl.offscreen import Framebuffer, Pixels
+from ...render.gl.renderer import Renderer
+from ...render.shot import Shot
+from ..viewport.lettering import lettering
+from . import video
+from .gif import write_gif
+from .surface import Context
+from .targets import Medium, Target, drafts_of
+
+# Browsers slow a GIF down to a tenth of a second a frame if it asks for less than a fiftieth.
+FASTEST_GIF = 50.0
+_PALETTE_FRAMES = 10
+# Up to this side, a single picture can afford 16 samples a pixel instead of 4.
+_FINEST_SIDE = 2048
+
+
+@dataclass(frozen=True)
+class Film:
+    shot: Shot
+    medium: Medium
+    fps: float
+    moment: float  # that of a single picture
+
+    def check(self) -> None:
+        if self.medium is Medium.MP4 and not video.can_write_video():
+            raise WeldlineError(video.MISSING)
+        if self.medium is not Medium.PICTURE and self.shot.scene.duration <= 0:
+            raise WeldlineError("nothing in the scene moves, so it makes only a PNG picture")
+
+    @property
+    def rate(self) -> float:
+        check_rate(self.fps)
+        return min(self.fps, FASTEST_GIF) if self.medium is Medium.GIF else self.fps
+
+    @cached_property
+    def times(self) -> Array:
+        if self.medium is Medium.PICTURE:
+            return np.array([self.moment])
+        return self.shot.frame_times(self.rate)
+
+    @property
+    def notes(self) -> list[str]:
+        """What the user might not expect."""
+        if self.rate < self.fps:
+            return [f"A GIF plays at most {FASTEST_GIF:g} frames a second, so it has that rate."]
+        if self.medium is Medium.MP4 and video.is_odd(self.shot.size):
+            return ["An odd size needs 4:4:4 colour, which some players refuse."]
+        return []
+
+    def files(self, path: Path) -> list[Path]:
+        return Target(path, self.medium).files(len(self.times))
+
+    def write(
+        self, path: Path, context: Context, advance: Callable[[], object] = lambda: None
+    ) -> list[str]:
+        """`advance` is called after each frame, and may raise to cancel. Returns notes."""
+        files, in_sequence = self.files(path), self.medium is Medium.SEQUENCE
+        with within(f"Cannot render {path}"):
+            self.check()
+            with drafts_of(files, make_folder=in_sequence) as drafts, context:
+                self._encode(drafts, self._drawer(), advance)
+        following = Target(path, self.medium).files(len(files) + 1)[-1]
+        if in_sequence and following.exists():
+            return [f"{following.name} and any later frames are left from an earlier render."]
+        return self.notes
+
+    def _drawer(self) -> Callable[[float], Pixels]:
+        shot = self.shot
+        finest = self.medium is Medium.PICTURE and max(shot.size) <= _FINEST_SIDE
+        renderer, buffer = Renderer(lettering), Framebuffer(shot.size, 2 if finest else 1)
+
+        def draw(time: float) -> Pixels:
+            buffer.bind()
+            renderer.draw(*shot.at(time), shot.pixel_ratio * buffer.oversampling)
+            return buffer.read()
+
+        return draw
+
+    def _encode(
+        self, drafts: list[Path], draw: Callable[[float], Pixels], advance: Callable[[], object]
+    ) -> None:
+        times = self.times.tolist()
+
+        def frames() -> Iterator[Pixels]:
+            for time in times:
+                yield draw(time)
+                advance()
+
+        if self.medium is Medium.MP4:
+            video.write_video(drafts[0], frames(), self.rate, self.shot.size)
+        elif self.medium is Medium.GIF:
+            samples = map(draw, times[:: 1 + len(times) // _PALETTE_FRAMES])
+            write_gif(drafts[0], frames(), self.rate, samples)
+        else:
+            for pixels, draft in zip(frames(), drafts, strict=True):
+                Image.fromarray(pixels).save(draft, "PNG", compress_level=3)

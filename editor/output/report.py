@@ -1,0 +1,135 @@
+"""The four plots of each object on one light page, as PNG or SVG."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from PySide6.QtCore import QBuffer, QLineF, QPointF, QRect, QRectF, QSize, Qt
+from PySide6.QtGui import QColor, QImage, QPainter
+from PySide6.QtSvg import QSvgGenerator
+
+from ...model import Scene, WeldlineError
+from ...model.analysis.trace import Trace
+from ...model.curves.grids import knots_between
+from ...model.errors import within
+from ...model.storage import write_atomically
+from ...render import quantities
+from ...render.shot import LONGEST_SIDE, Size, check_size
+from ...render.theme import LIGHT
+from ..typed import rough_number
+from .chart import Chart
+from .sheet import PAPER, Sheet, pen
+
+MOST_OBJECTS = 8
+USUAL_SIZE = (1600, 1000)  # for each object
+_LAYOUT = (
+    (quantities.VELOCITY, quantities.ANGULAR_VELOCITY),
+    (quantities.ACCELERATION, quantities.ANGULAR_ACCELERATION),
+)
+# Each object is laid out in at least this much room, which is then scaled to the picture.
+_ROOM = (960, 600)
+_MARGIN, _HEADING, _GAP = 22, 50, 22
+_MOST_KEYS = 800  # A trace needs three samples for each, or else it samples evenly.
+
+
+def moving_objects(scene: Scene) -> list[str]:
+    """Those with motion of their own. If there are none, the first object stands for them."""
+    names = [
+        each.name
+        for each in scene
+        if each.aim or len(each.position or ()) > 1 or len(each.rotation or ()) > 1
+    ]
+    return names or [each.name for each in scene.objects[:1]]
+
+
+def usual_size(count: int) -> Size:
+    return USUAL_SIZE[0], min(USUAL_SIZE[1] * count, LONGEST_SIDE)
+
+
+def write_report(
+    path: Path, scene: Scene, names: Sequence[str], source: str, size: Size | None = None
+) -> None:
+    """`source` names the file that the scene came from."""
+    with within(f"Cannot save {path}"):
+        if path.suffix.lower() not in (".png", ".svg"):
+            raise WeldlineError("the name must end in .png or .svg")
+        if not names or scene.duration <= 0:
+            raise WeldlineError("nothing in the scene moves, so there is nothing to plot")
+        check_size(size := size or usual_size(len(names)))
+        buffer = QBuffer()
+        if path.suffix.lower() == ".svg":
+            # SVG Tiny, the default, cannot clip a curve to its plot.
+            svg = QSvgGenerator(QSvgGenerator.SvgVersion.Svg11)
+            svg.setOutputDevice(buffer)
+            svg.setSize(QSize(*size))
+            svg.setViewBox(QRect(0, 0, *size))
+            svg.setResolution(96)
+            svg.setTitle(_printable(source))
+            svg.setDescription("Velocity and acceleration, linear and angular, against time")
+            with QPainter(svg) as painter:
+                _draw_page(painter, size, scene, names, source)
+        else:
+            image = QImage(*size, QImage.Format.Format_RGB32)
+            with QPainter(image) as painter:
+                _draw_page(painter, size, scene, names, source)
+            image.save(buffer, "PNG")  # type: ignore[call-overload]
+        write_atomically(path, bytes(buffer.data().data()))
+
+
+def _draw_page(
+    painter: QPainter, size: Size, scene: Scene, names: Sequence[str], source: str
+) -> None:
+    painter.fillRect(QRect(0, 0, *size), QColor(PAPER))
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    scale = min(size[0] / _ROOM[0], size[1] / len(names) / _ROOM[1])
+    painter.scale(scale, scale)
+    width, height = size[0] / scale, size[1] / scale / len(names)
+    for row, name in enumerate(names):
+        room = QRectF(0, row * height, width, height)
+        room.adjust(_MARGIN, _MARGIN - 6, -_MARGIN, -_MARGIN + 10)
+        _draw_object(Sheet(painter), room, scene, name, source)
+
+
+def _draw_object(sheet: Sheet, room: QRectF, scene: Scene, name: str, source: str) -> None:
+    lineage = scene.pivot_lineage(name)
+    trace = Trace(lineage, scene.start, scene.stop, 3 * _MOST_KEYS, 2)
+    width, height = (room.width() - _GAP) / 2, (room.height() - _HEADING) / 2
+    charts = []
+    for row, pair in enumerate(_LAYOUT):
+        for column, quantity in enumerate(pair):
+            chart = Chart(scene, name, quantity, trace)
+            corner = room.topLeft() + QPointF(column * (width + _GAP), _HEADING + row * height)
+            chart.draw(sheet, QRectF(corner.x(), corner.y(), width, height - 6))
+            charts.append(chart)
+    free = _draw_legend(sheet, room, charts) - room.left() - _GAP
+    sheet.write(_printable(name), room.topLeft() + QPointF(0, 9), size=17, bold=True, most=free)
+    about = f"{_printable(source)}  ·  {rough_number(scene.duration)} s  ·  world frame"
+    timelines = [line for each in lineage for line in each.timelines]
+    if knots_between(timelines, scene.start, scene.stop, most=_MOST_KEYS) is None:
+        about += f"  ·  over {_MOST_KEYS} keys, so jumps at keys are not marked"
+    sheet.write(about, room.topLeft() + QPointF(0, 29), LIGHT.muted, most=room.width())
+
+
+def _draw_legend(sheet: Sheet, room: QRectF, charts: list[Chart]) -> float:
+    """From the right edge inwards. Returns how far it got."""
+    entries = [(axis, pen(colour, 1.6)) for axis, colour in zip("XYZ", LIGHT.axes, strict=True)]
+    entries.append(("Magnitude", pen(LIGHT.text, 1.8)))
+    if any(each.limit is not None for each in charts):
+        entries.append(("Limit", pen(LIGHT.error, 1.2, Qt.PenStyle.DashLine)))
+    x, y = room.right(), room.top() + 10
+    if any(len(each.signal.breaks) for each in charts):
+        for text, filled in (("After", True), ("Before a jump", False)):
+            x -= sheet.width_of(text)
+            sheet.write(text, QPointF(x, y))
+            sheet.dot(QPointF(x - 8, y), LIGHT.text, filled)
+            x -= 26
+    for text, stroke in reversed(entries):
+        x -= sheet.width_of(text)
+        sheet.write(text, QPointF(x, y))
+        sheet.line(QLineF(x - 24, y, x - 6, y), stroke)
+        x -= 38
+    return x
+
+
+def _printable(text: str) -> str:
+    """Names come from files, and XML cannot hold control characters."""
+    return "".join(each if each.isprintable() else " " for each in text)

@@ -1,0 +1,48 @@
+"""MP4 files of H.264, through PyAV."""
+
+from collections.abc import Iterable
+from fractions import Fraction
+from importlib.util import find_spec
+from pathlib import Path
+
+from ...model import WeldlineError
+from ...render.gl.offscreen import Pixels
+from ...render.shot import Size
+
+MISSING = (
+    'MP4 needs the video extra. Run `pip install ".[video]"` in Weldline\'s folder, '
+    "or `pip install av`."
+)
+_BT709, _LIMITED_RANGE = 1, 1
+
+
+def can_write_video() -> bool:
+    return find_spec("av") is not None
+
+
+def is_odd(size: Size) -> bool:
+    return bool(size[0] % 2 or size[1] % 2)
+
+
+def write_video(path: Path, frames: Iterable[Pixels], fps: float, size: Size) -> None:
+    import av
+
+    # The usual layout shares colour between pairs of pixels, so it cannot have an odd side.
+    layout = "yuv444p" if is_odd(size) else "yuv420p"
+    rate = Fraction(fps).limit_denominator(1001)
+    try:
+        with av.open(str(path), "w", "mp4", options={"movflags": "+faststart"}) as container:
+            stream = container.add_stream("h264", rate, {"crf": "17", "preset": "faster"})
+            stream.width, stream.height, stream.pix_fmt = *size, layout
+            # Left unsaid, players guess the colour space from the size.
+            codec = stream.codec_context
+            codec.colorspace = codec.color_primaries = codec.color_trc = _BT709
+            codec.color_range = _LIMITED_RANGE
+            for pixels in frames:
+                frame = av.VideoFrame.from_ndarray(pixels, "rgb24").reformat(
+                    format=layout, dst_colorspace="ITU709", dst_color_range=_LIMITED_RANGE
+                )
+                container.mux(stream.encode(frame))
+            container.mux(stream.encode(None))
+    except av.FFmpegError as error:
+        raise WeldlineError(f"the video cannot be written: {error.strerror}") from error

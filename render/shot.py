@@ -1,0 +1,154 @@
+"""What a rendered picture or film shows: from where, with what on top, and at which times."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import cast
+
+import numpy as np
+
+from ..model import Asset, Scene, WeldlineError
+from ..model.arrays import Array
+from ..model.scene.geometry import Geometry
+from ..model.scene.scene import check_rate
+from .drawing import Item
+from .lookout import view_through
+from .picking import Hit
+from .picture import picture
+from .stage import Layers, Stage
+from .view import View
+
+Size = tuple[int, int]
+USUAL_SIZE = (1280, 720)
+LONGEST_SIDE = 8192
+MOST_FRAMES = 1_000_000
+# Beyond this many pixels on the shorter side, lines and text grow with the picture.
+_NATURAL_SIDE = 720
+_FRAMING_MOMENTS = 16
+
+
+class _Exhibit(Stage):
+    """Nobody can take hold of a picture, so it has no handles and no trackball."""
+
+    @property
+    def editable(self) -> bool:
+        return False
+
+
+@dataclass(frozen=True, eq=False)
+class Shot:
+    scene: Scene
+    size: Size = USUAL_SIZE
+    viewpoint: str | View | None = None  # a camera's name, a fixed view, or else the overview
+    overlays: Layers | None = field(default_factory=Layers)
+    geometries: Mapping[Asset, Geometry] = field(default_factory=dict)
+    subject: str | None = None  # whose path the overlays explain, if not the first that moves
+
+    def __post_init__(self) -> None:
+        check_size(self.size)
+        if isinstance(self.viewpoint, str) and self.viewpoint not in cameras(self.scene):
+            names = ", ".join(map(repr, cameras(self.scene)[:10])) or "none"
+            raise WeldlineError(f"there is no camera {self.viewpoint!r}; the scene has {names}")
+
+    @property
+    def pixel_ratio(self) -> float:
+        return max(1.0, min(self.size) / _NATURAL_SIDE)
+
+    def at(self, time: float) -> tuple[list[Item], View]:
+        if isinstance(self.viewpoint, str):
+            camera = self._stage.body(self.viewpoint, time)
+            view = view_through(camera, self._view_size, self.scene.up_vector)
+        else:
+            view = self._fixed_view
+        return picture(self._stage, view, time, Hit(), bare=self.overlays is None), view
+
+    def frame_times(self, fps: float) -> Array:
+        """From the start to the end, unless the end would show the start again."""
+        check_rate(fps)
+        start, duration = self.scene.start, self.scene.duration
+        if duration * fps > MOST_FRAMES:
+            many = f"{duration:g} s at {fps:g} fps is more than {MOST_FRAMES:,} frames"
+            raise WeldlineError(f"{many}; lower the rate")
+        if self.closes:
+            # A whole number of equal steps, so that the one across the seam is like the rest.
+            count = max(round(duration * fps), 1)
+            return start + np.arange(count) * duration / count
+        return start + np.arange(int(duration * fps + 1e-3) + 1) / fps
+
+    @cached_property
+    def closes(self) -> bool:
+        """Whether everything ends as it began."""
+        stage = self._stage
+        names = [*stage.shown, *([self.viewpoint] if isinstance(self.viewpoint, str) else [])]
+
+        def look(name: str, time: float) -> Array:
+            body = stage.body(name, time)
+            lens = body.holder.value("field_of_view", time)
+            return np.concatenate(
+                [body.corners.ravel() / stage.glyph_size, body.placement.tint, lens]
+            )
+
+        # The tolerance allows for keys that have been through 32-bit floats.
+        return all(
+            np.abs(look(name, self.scene.start) - look(name, self.scene.stop)).max() < 1e-4
+            for name in names
+        )
+
+    @property
+    def _view_size(self) -> Size:
+        # Not rounded, or the picture would be stretched by up to a pixel.
+        return cast(Size, tuple(side / self.pixel_ratio for side in self.size))
+
+    @cached_property
+    def _stage(self) -> Stage:
+        moving = (each.name for each in self.scene if each.animated and not each.hidden)
+        subjects = (each for each in (self.subject, *moving) if each and each != self.viewpoint)
+        stage = _Exhibit(
+            self.scene,
+            next(subjects, None),
+            layers=self.overlays or Layers(),
+            geometries=self.geometries,
+        )
+        stage = stage.with_glyphs_to_suit(self.scene.start, None)
+        if isinstance(self.viewpoint, str) and not self.scene.children(self.viewpoint):
+            # Its own path would run through the lens and across every frame.
+            unseen = replace(self.scene[self.viewpoint], hidden=True)
+            return stage.changed(scene=self.scene.with_object(unseen))
+        return stage
+
+    @cached_property
+    def _fixed_view(self) -> View:
+        if isinstance(self.viewpoint, View):
+            return replace(self.viewpoint, size=self._view_size)
+        stage, view = self._stage, View(up=self.scene.up_vector, size=self._view_size)
+        if stage.route and stage.route.moves:
+            view = view.facing(stage.route.points)
+        # Objects turn and grow on their way, so no one moment gives the room that they need.
+        moments = np.linspace(self.scene.start, self.scene.stop, _FRAMING_MOMENTS).tolist()
+        return view.framing(np.vstack([stage.extent(stage.shown, time) for time in moments]))
+
+
+def cameras(scene: Scene) -> list[str]:
+    return [each.name for each in scene if each.kind == "camera"]
+
+
+def has_scenery(scene: Scene) -> bool:
+    """Whether a camera has anything to see. A recording often holds the camera alone."""
+    return any(each.kind not in ("camera", "empty") and not each.hidden for each in scene)
+
+
+def usual_size(scene: Scene, camera: str | None) -> Size:
+    """In the shape of the camera's frame, and even, as video players like it."""
+    if camera is None or camera not in scene:
+        return USUAL_SIZE
+    aspect = scene[camera].lens.aspect
+    width, height = (
+        max(2 * round(max(USUAL_SIZE) * min(share, 1) / 2), 2) for share in (aspect, 1 / aspect)
+    )
+    return width, height
+
+
+def check_size(size: Size) -> None:
+    if not 1 <= min(size) <= max(size) <= LONGEST_SIDE:
+        limits = f"from 1 to {LONGEST_SIDE} pixels"
+        raise WeldlineError(f"each side must be {limits}, not {size[0]}x{size[1]}")
