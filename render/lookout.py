@@ -22,7 +22,8 @@ def view_through(body: Body, size: tuple[int, int], up: Array | None = None) -> 
     level = View() if up is None else View(up=up)
     yaw, dip, roll = euler.to_euler(quaternion.from_matrix(level.ground @ frame.matrix), "yxz")
     # It orbits about the ground that it looks at, and the grid is laid out round that point.
-    distance = max(abs(frame.origin @ level.up) / max(-np.sin(dip), 0.3), 6 * body.glyph_size)
+    height = float(abs(frame.origin @ level.up))
+    distance = max(height / max(-float(np.sin(dip)), 0.3), 6 * body.glyph_size)
     field = np.clip(body.holder.value("field_of_view", body.time)[0], 1e-3, 3.1)
     parallel = lens.projection == "orthographic"
     return replace(
