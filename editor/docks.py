@@ -5,11 +5,14 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QByteArray, QSettings, Qt
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from . import actions
+from .panels.history_list import HistoryList
 from .panels.inspector import Inspector
 from .panels.plots import Plots
+from .panels.plots.dock import PlotsDock
+from .panels.plots.graph_editor import GraphEditor
 from .panels.problems import Problems
 from .panels.scene_list import SceneList
 from .panels.tables import Tables
@@ -31,17 +34,23 @@ class Docks:
         self.scene_list, self.problems = SceneList(workspace), Problems(workspace)
         self.inspector, self.tables = Inspector(workspace), Tables(workspace)
         self.timeline, self.plots = Timeline(workspace), Plots(workspace)
+        self.graph_editor = GraphEditor(workspace, self.timeline)
         self.transport = Transport(
-            workspace, commands.tool_bar(actions.PLAYBACK), commands.tool_bar(actions.KEYING)
+            workspace,
+            commands.tool_bar(actions.PLAYBACK),
+            commands.tool_bar(actions.KEYING),
+            commands.tool_bar(actions.MANNER),
         )
         # Qt sizes the middle column by the viewport alone, and would let the bar overlap a dock.
         self.scene_list.setMinimumWidth(150)
         window.canvas.setMinimumWidth(NARROWEST + 30 - 150)
         self.tables.setMinimumWidth(330)
         self.timeline.menu_wanted.connect(commands.pop_up)
+        self.graph_editor.view.menu_wanted.connect(commands.pop_up)
         workspace.repair_wanted.connect(commands["repair.all"].trigger)
         self.scene_list.menu_wanted.connect(commands.pop_up)
-        scene = TabbedDock("Scene", {"Scene": self.scene_list})
+        self.history = HistoryList(workspace)
+        scene = TabbedDock("Scene", {"Scene": self.scene_list, "History": self.history})
         scene.header.insertWidget(2, commands.tool_bar(actions.SCENE_TOOLS, 15))
         self._columns = {
             Area.LeftDockWidgetArea: (
@@ -51,7 +60,7 @@ class Docks:
             Area.RightDockWidgetArea: (self.inspector, self.tables),
             Area.BottomDockWidgetArea: (
                 Dock("Timeline", self.timeline, self.transport),
-                Dock("Plots", self.plots),
+                PlotsDock(self.plots, self.graph_editor),
             ),
         }
         self.all: list[Dock] = [dock for pair in self._columns.values() for dock in pair]
@@ -80,6 +89,9 @@ class Docks:
             if dock.isAncestorOf(panel):
                 dock.show()
                 dock.raise_()
+                pages = panel.parentWidget()
+                if isinstance(dock, TabbedDock) and isinstance(pages, QStackedWidget):
+                    dock.tabs.setCurrentIndex(pages.indexOf(panel))
 
     def restore(self) -> None:
         self.reset()

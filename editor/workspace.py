@@ -11,13 +11,13 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
 from ..model import Asset, Scene, SceneObject, TrackId, WeldlineError, edits, find_problems
-from ..model.arrays import Array
+from ..model.arrays import Array, Indices
 from ..model.curves.keying import time_within
 from ..model.document import Document
 from ..model.edits.objects import check_locks
 from ..model.history import Step
 from ..model.scene.geometry import Geometry
-from ..model.scene.objects import Channel
+from ..model.scene.objects import CHANNELS, Channel
 from .clock import Clock
 from .rotation_forms import RotationForms
 from .selection import NO_KEYS, Selection, key_noun
@@ -45,7 +45,8 @@ class Workspace(QObject):
         super().__init__(parent)
         self.scene = document.scene
         self.proposal: Step | None = None
-        self.clock = Clock(lambda: self.scene, self)
+        self.pushing = False  # keys that move in time take the later ones along
+        self.clock = Clock(lambda: self.shown, self)
         self.open(document)
 
     def open(self, document: Document, geometries: Geometries | None = None) -> None:
@@ -92,6 +93,9 @@ class Workspace(QObject):
     def propose(self, label: str, scene: Scene) -> None:
         """Show a change beside the scene, until it is accepted or any other edit drops it."""
         self.proposal = Step(label, scene)
+        if self.selection.outruns(scene):
+            self._select(self.selection)
+        self.clock.follow_scene()
         self.proposed.emit()
 
     def accept_proposal(self) -> None:
@@ -102,6 +106,7 @@ class Workspace(QObject):
     def drop_proposal(self) -> None:
         if self.proposal:
             self.proposal = None
+            self.clock.follow_scene()
             self.proposed.emit()
 
     def apply(self, label: str, edit: Edit) -> bool:
@@ -181,6 +186,13 @@ class Workspace(QObject):
         chosen = np.union1d(kept, np.asarray(keys, np.intp))
         self._select(Selection(self.selection.name, channel, chosen))
 
+    def select_group(self, group: dict[Channel, Indices]) -> None:
+        """Select keys of several tracks. The panels that show one track take the first."""
+        others = {each: group[each] for each in CHANNELS if len(group.get(each, ()))}
+        channel = next(iter(others), self.selection.channel)
+        keys = others.pop(channel, NO_KEYS)
+        self._select(Selection(self.selection.name, channel, keys, others=others))
+
     def toggle(self, channel: Channel, key: int) -> None:
         self.select(channel, np.setxor1d(self.selection.keys_of(channel), [key]))
 
@@ -225,6 +237,9 @@ class Workspace(QObject):
         self._select(Selection(*which, NO_KEYS if key is None else np.array([key])))
 
     def _select(self, selection: Selection) -> None:
+        # The views draw a proposal, which may have fewer keys than the scene.
+        if self.proposal and selection.outruns(self.proposal.scene):
+            selection = Selection(selection.name, selection.channel)
         self.selection = selection
         self.selection_changed.emit()
 

@@ -38,7 +38,13 @@ CONTEXT_MENUS: dict[str, Entries] = {
     "listed": (*objects.LISTING, None, view.FRAME_SELECTION),
     "add": objects.ADDITIONS,
     "view": (Menu("Add", objects.ADDITIONS), None, view.FRAME_ALL, None, *view.DIRECTIONS),
-    "time": (objects.KEY_POSE, path.INSERT, edit.PASTE, None, motion.FIT_DURATION, view.FRAME_ALL),
+    "time": (
+        *(objects.KEY_POSE, path.INSERT, edit.PASTE, None),
+        *timeline.RANGE,
+        None,
+        motion.FIT_DURATION,
+        view.FRAME_ALL,
+    ),
 }
 
 

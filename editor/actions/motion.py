@@ -9,7 +9,7 @@ from ...model import edits
 from .fit import FIT_KEYS
 from .record import Action, Menu
 from .repair import REPAIRS
-from .timeline import KEYS, PING_PONG, PLAY_RANGE, SPEED
+from .timeline import GRAPH_EDITOR, KEYS, PING_PONG, PLAY_RANGE, SPEED
 from .timing import LAYERS
 
 if TYPE_CHECKING:
@@ -101,6 +101,7 @@ MOTION = Menu(
         PREVIOUS_KEY,
         NEXT_KEY,
         None,
+        GRAPH_EDITOR,
         KEYS,
         FIT_DURATION,
         None,

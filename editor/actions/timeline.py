@@ -109,6 +109,26 @@ def _ask_scale(window: Window) -> None:
     length.setFocus()
 
 
+def _switch_graph(window: Window) -> None:
+    docks = window.docks
+    docks.reveal(docks.plots if docks.graph_editor.isVisible() else docks.graph_editor)
+    if docks.graph_editor.isVisible():
+        docks.graph_editor.view.setFocus()
+
+
+def _frame_keys(window: Window) -> None:
+    if span := selected_span(window.workspace):
+        window.workspace.clock.frame(*span)
+
+
+GRAPH_EDITOR = Action(
+    "motion.graph_editor",
+    "Grap&h Editor",
+    _switch_graph,
+    ["G"],
+    tip="Edit the values of a track as curves, in place of the plots",
+    checked=lambda w: hasattr(w, "docks") and w.docks.graph_editor.isVisible(),
+)
 PING_PONG = Action(
     "motion.ping_pong",
     "Ping-P&ong",
@@ -139,7 +159,7 @@ RANGE = (
     Action("range.start", "&Start the Range Here", partial(_end_range_here, 0), ["["]),
     Action("range.stop", "&End the Range Here", partial(_end_range_here, 1), ["]"]),
     Action(
-        "range.keys", "Range of the Selected &Keys", _play_selection, ["P"], enabled=_spans_time
+        "range.keys", "Range of the Se&lected Keys", _play_selection, ["P"], enabled=_spans_time
     ),
     Action(
         "range.clear",
@@ -155,7 +175,7 @@ PUSH = Action(
     "&Push Later Keys",
     _toggle_pushing,
     ["Shift+P"],
-    "arrow-expand-right",
+    "transfer-right",
     "Keys that move in time push all later ones along",
     checked=lambda w: w.workspace.pushing,
 )
@@ -182,6 +202,9 @@ KEYS = Menu(
         Action("keys.scale", "&Scale in Time…", _ask_scale, ["Alt+S"], enabled=_spans_time),
         PUSH,
         None,
+        Action(
+            "keys.frame", "&Zoom to the Selected Keys", _frame_keys, ["Alt+Z"], enabled=_spans_time
+        ),
         Action(
             "keys.before",
             "Select Keys &up to the Playhead",

@@ -77,12 +77,14 @@ class TimeGrip:
         self._workspace, self._axis, self._press, self._time = workspace, axis, press, time
 
     def seconds(self, pointer: Pointer) -> float:
-        """How far it has been taken, in the keys' own time."""
+        """How far it has been taken, in the keys' own time. A typed amount is in frames."""
         pixels = pointer.x - self._press.x
-        if abs(pixels) <= SLOP and not pointer.ctrl:
+        if abs(pixels) <= SLOP and not pointer.ctrl and pointer.value is None:
             return 0.0
         time = self._time + pixels * self._axis.seconds_per_pixel
         time = time if pointer.ctrl else snapped(time, self._workspace.scene.fps)
+        if pointer.value is not None:
+            time = self._time + pointer.value / self._workspace.scene.fps
         return time_for_key(self.holder, time) - time_for_key(self.holder, self._time)
 
     def shift(self, pointer: Pointer) -> Edit:
@@ -103,7 +105,9 @@ def slide(workspace: Workspace, axis: TimeAxis, press: Pointer, channel: Channel
             if workspace.preview(grip.shift(pointer)):
                 reached = time_text(workspace, workspace.times_of(channel)[key])
                 pushed = "  ·  Later keys are pushed along" * workspace.pushing
-                workspace.hinted.emit(f"{reached}{pushed}  ·  {DRAG_HINT}")
+                workspace.hinted.emit(
+                    f"{reached}{pushed}  ·  Type a number of frames  ·  {DRAG_HINT}"
+                )
 
 
 def stretch(workspace: Workspace, axis: TimeAxis, press: Pointer, end: int) -> Drag:
@@ -121,7 +125,7 @@ def stretch(workspace: Workspace, axis: TimeAxis, press: Pointer, end: int) -> D
                 name=grip.holder.name,
                 group=grip.group,
                 about=about,
-                factor=1 + grip.seconds(pointer) / (held - about),
+                factor=pointer.value or 1 + grip.seconds(pointer) / (held - about),
                 pushing=workspace.pushing and held == last,
                 on_frames=not pointer.ctrl,
             )
@@ -129,5 +133,5 @@ def stretch(workspace: Workspace, axis: TimeAxis, press: Pointer, end: int) -> D
                 start, stop = group_span(workspace.scene[grip.holder.name], grip.group)
                 workspace.hinted.emit(
                     f"{(stop - start) / (last - first):.0%}, {stop - start:.3f} s"
-                    f"  ·  Shift scales about the playhead  ·  {DRAG_HINT}"
+                    f"  ·  Shift scales about the playhead  ·  Type a factor  ·  {DRAG_HINT}"
                 )

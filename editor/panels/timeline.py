@@ -29,7 +29,7 @@ class Timeline(QWidget):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._workspace = workspace
-        self.axis = TimeAxis(self, workspace, lambda: (GUTTER + 10.0, self.width() - 10.0))
+        self.axis = TimeAxis(self, workspace, self.edges)
         self._art = TimelineArt(workspace, self.axis)
         self._backdrop: QPixmap | None = None
         self._box: QRectF | None = None
@@ -44,6 +44,9 @@ class Timeline(QWidget):
         clock.state_changed.connect(self._redraw)
         clock.moved.connect(self.update)
         self._redraw()
+
+    def edges(self) -> tuple[float, float]:
+        return GUTTER + 10.0, self.width() - 10.0
 
     def _redraw(self) -> None:
         self._backdrop = None
@@ -77,7 +80,7 @@ class Timeline(QWidget):
 
     def _grip_under(self, pointer: Pointer, grips: list[QRectF]) -> int | None:
         place = QPointF(*pointer.pixel)
-        held = [grip.adjusted(-2, -1, 2, 1).contains(place) for grip in grips]
+        held = [grip.adjusted(-1.5, -3, 1.5, 0).contains(place) for grip in grips]
         return held.index(True) if any(held) and pointer.x >= GUTTER else None
 
     def _pressed(self, press: Pointer) -> Gesture | None:

@@ -69,7 +69,7 @@ class TimelineArt:
         if self._workspace.scene.duration <= 0:
             return []
         left, right = self._places(self._workspace.clock.range)
-        return [QRectF(x, RULER_HEIGHT - 11, 5, 10) for x in (left - 8, right + 3)]
+        return [QRectF(x, RULER_HEIGHT - 6, 8, 6) for x in (left - 9, right + 1)]
 
     def group_grips(self) -> list[QRectF]:
         """The ends by which the selected keys are scaled, if they span some time."""

@@ -19,7 +19,10 @@ from ...widgets.marks import draw_mark
 MOST_MARKED = 60
 MOST_JUMPS = 12  # The others still break the curves.
 _ROOM_FOR_VALUES = 190
-JUMP_COLOUR = THEME.continuity[2]
+
+
+def jump_colour() -> str:
+    return THEME.continuity[Smoothness.G1]
 
 
 class Marks(pg.GraphicsObject):  # type: ignore[misc]
@@ -97,7 +100,7 @@ class Marks(pg.GraphicsObject):  # type: ignore[misc]
         taken: list[QRectF] = []
         for row in np.argsort(at_end, kind="stable"):
             time, before, after, size = self.jumps[row]
-            colour = QColor(THEME.muted if at_end[row] else JUMP_COLOUR)
+            colour = QColor(THEME.muted if at_end[row] else jump_colour())
             x = to_pixels.map(QPointF(time, 0)).x()
             painter.setPen(QPen(colour, 1, Qt.PenStyle.DotLine))
             painter.drawLine(QLineF(x, box.top(), x, box.bottom()))

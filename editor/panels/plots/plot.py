@@ -15,7 +15,8 @@ from ...workspace import Workspace
 from ..time_axis import HINT, MAGNET, TimeAxis
 from . import speed_graph
 from .graph import Graph
-from .marks import JUMP_COLOUR, jump_text
+from .marks import jump_colour, jump_text
+from .rate_points import RatePoints
 from .readout import Readout
 from .speed_graph import SpeedGraph
 
@@ -42,10 +43,17 @@ class Plot(QWidget):
         self._choose()
         self.axis = TimeAxis(self.graph.viewport(), workspace, self.graph.edges)
         self.speed_graph = SpeedGraph(workspace, self.graph)
+        self.rate_points = RatePoints(workspace, self.graph)
         self._mouse = Mouse(
             self.graph.viewport(),
-            lambda press: self.speed_graph.gesture(press) or self.axis.gesture(press),
-            self.speed_graph.double_clicked,
+            lambda press: (
+                self.speed_graph.gesture(press)
+                or self.rate_points.gesture(press)
+                or self.axis.gesture(press)
+            ),
+            lambda press: (
+                not self.rate_points.under(press) and self.speed_graph.double_clicked(press)
+            ),
             self._hovered,
         )
         workspace.clock.moved.connect(self._follow_playhead)
@@ -89,6 +97,7 @@ class Plot(QWidget):
             quantity.limit_of(workspace.active.limits) if workspace.active and not unmade else None
         )
         self.speed_graph.show(quantity is VELOCITY)
+        self.rate_points.show(quantity, self.signal is not None)
         # Its points need room to be dragged up into.
         headroom = 1.4 if len(self.speed_graph.points) else 1.0
         self.graph.fit(workspace.clock.span, workspace.previewing, headroom)
@@ -100,12 +109,13 @@ class Plot(QWidget):
         self._pointed = self.axis.time_at(pointer.x) if pointer else None
         on_point = pointer is not None and self.speed_graph.under(pointer) is not None
         shaping = "  ·  Double click adds a point to the speed graph" * (self.quantity is VELOCITY)
-        self._workspace.hinted.emit(
-            speed_graph.HINT if on_point else (HINT + shaping) * bool(pointer)
-        )
-        self.graph.viewport().setCursor(
-            Qt.CursorShape.SizeAllCursor if on_point else Qt.CursorShape.ArrowCursor
-        )
+        hint, cursor = (HINT + shaping) * bool(pointer), Qt.CursorShape.ArrowCursor
+        if on_point:
+            hint, cursor = speed_graph.HINT, Qt.CursorShape.SizeAllCursor
+        elif pointer and (rate := self.rate_points.under(pointer)):
+            hint, cursor = self.rate_points.hint(rate), Qt.CursorShape.SizeVerCursor
+        self._workspace.hinted.emit(hint)
+        self.graph.viewport().setCursor(cursor)
         self.graph.show_pointer(self._pointed)
         self._read_out()
 
@@ -127,7 +137,7 @@ class Plot(QWidget):
             nearest = int(away.argmin())
             before, after = signal.sizes[signal.breaks[nearest] :][:2]
             text = jump_text(self.quantity.symbol, before, after, signal.jumps[nearest])
-            self.readout.show_parts([(text, JUMP_COLOUR)])
+            self.readout.show_parts([(text, jump_colour())])
             return
         values = [
             np.interp(time, self.times, column) for column in (*signal.values.T, signal.sizes)
