@@ -30,6 +30,16 @@ class History:
     def redo_label(self) -> str | None:
         return self._steps[self._place + 1].label if self._place + 1 < len(self._steps) else None
 
+    @property
+    def labels(self) -> list[str]:
+        """Of every edit that is kept, oldest first, whether it is done or undone."""
+        return [step.label for step in self._steps[1:]]
+
+    @property
+    def place(self) -> int:
+        """How many of those edits are done."""
+        return self._place
+
     def commit(self, label: str, scene: Scene) -> None:
         """An edit that changes nothing is not a step."""
         if scene != self.scene:
@@ -37,7 +47,10 @@ class History:
             self._place = len(self._steps) - 1
 
     def undo(self) -> None:
-        self._place = max(self._place - 1, 0)
+        self.go_to(self._place - 1)
 
     def redo(self) -> None:
-        self._place = min(self._place + 1, len(self._steps) - 1)
+        self.go_to(self._place + 1)
+
+    def go_to(self, place: int) -> None:
+        self._place = min(max(place, 0), len(self._steps) - 1)

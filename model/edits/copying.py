@@ -1,0 +1,134 @@
+"""Copies of keys and of objects. A copy is a small scene, so it can travel as .weld text."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..arrays import Array, number
+from ..curves.track import Track
+from ..errors import WeldlineError
+from ..scene.objects import Channel, Rest, SceneObject, TrackId
+from ..scene.scene import Scene
+from .keys import delete_keys, set_key
+from .objects import add_scene, delete_object
+from .parenting import set_parent
+
+# The only object in a copy of keys has this name.
+KEYS = "(copied keys)"
+# This starts the name of a mark that stands for a target which was not copied.
+STAND_IN = "(stand-in) "
+
+
+def copy_keys(scene: Scene, which: TrackId, keys: ArrayLike) -> Scene:
+    track = scene.track(which)
+    left_out = np.setdiff1d(np.arange(len(track)), track.key_indices(keys))
+    if len(left_out) == len(track):
+        raise WeldlineError("there are no keys to copy")
+    track = replace(track, loop=False) if len(left_out) else track
+    holder = SceneObject(KEYS, kind="empty").with_track(which.channel, track)
+    copy = Scene((holder,), up=scene.up, fps=scene.fps)
+    # Deleting the others adds up the turns of the segments that merge.
+    return delete_keys(copy, TrackId(KEYS, which.channel), left_out) if len(left_out) else copy
+
+
+def keys_in(copy: Scene) -> tuple[Channel, Track] | None:
+    """What a copy of keys holds. Any other scene is a copy of objects."""
+    tracks = copy[KEYS].tracks if KEYS in copy and len(copy.objects) == 1 else {}
+    return next(iter(tracks.items())) if len(tracks) == 1 else None
+
+
+def paste_keys(scene: Scene, name: str, copy: Scene, time: float) -> Scene:
+    """The first key lands on `time`, among the object's keys. Those in the way are replaced."""
+    if (found := keys_in(copy)) is None:
+        raise WeldlineError("this is a copy of objects, not of keys")
+    channel, source = found
+    if channel == "field_of_view" and scene[name].kind != "camera":
+        raise WeldlineError(f"these are a camera's field of view keys, and {name!r} is no camera")
+    which, track = TrackId(name, channel), scene[name].track(channel)
+    times = _landing(source, number(time, "the time"), scene.fps)
+    if track is None or (times[0] <= track.times[0] and track.times[-1] <= times[-1]):
+        return scene.with_track(which, replace(source, times=times))
+    within = track.times[0] <= times[0] and times[-1] <= track.times[-1] + 1e-9
+    # Keying both ends first shares out the whole turns of the segments that they cut.
+    keyed = scene.with_track(which, replace(track, loop=track.loop and within))
+    for end in (0, -1):
+        keyed = set_key(keyed, which, times[end], source.values[end])
+    track = keyed.track(which)
+    first, last = (int(np.abs(track.times - times[end]).argmin()) for end in (0, -1))
+    return scene.with_track(which, _spliced(track, first, last, source, times))
+
+
+def duplicate_keys(scene: Scene, which: TrackId, keys: ArrayLike) -> tuple[Scene, Array]:
+    """Repeat keys after the last of them, and push later keys along. Gives the copies' times too.
+
+    Keys that end where they began repeat with no pause.
+    """
+    track, source = scene.track(which), copy_keys(scene, which, keys)[KEYS].tracks[which.channel]
+    last = int(track.key_indices(keys).max())
+    gap = track.durations[min(last, len(track) - 2)] if len(track) > 1 else 1.0
+    times = _landing(source, track.times[last] + (0 if source.closed else gap), scene.fps)
+    order = np.insert(np.arange(len(track)), last, last)
+    spread = np.concatenate([track.times[: last + 1], track.times[last:]])
+    spread[last + 1 :] += times[-1] - track.times[last]
+    doubled = track.taken(order, spread, track.loop)
+    repeated = _spliced(doubled, last + (not source.closed), last + 1, source, times)
+    return scene.with_track(which, repeated), times
+
+
+def _landing(source: Track, time: float, fps: float) -> Array:
+    """Sums of frame times drift by a rounding step, which would miss the keys that are there."""
+    times = source.times - source.times[0] + time
+    on_frames = np.round(times * fps) / fps
+    return np.where(np.abs(times - on_frames) < 1e-10, on_frames, times)
+
+
+def _spliced(track: Track, first: int, last: int, source: Track, times: Array) -> Track:
+    """Put other keys in place of those from `first` to `last`, whose onward segment stays."""
+    old, new = track.rows(), {**source.rows(), "times": times}
+    if "inner" in old:
+        most = max(rows["inner"].shape[1] for rows in (old, new))
+        for rows in (old, new):
+            room = ((0, 0), (0, most - rows["inner"].shape[1]), (0, 0))
+            rows["inner"] = np.pad(rows["inner"], room, constant_values=np.nan)
+    of_segment = {name for name, column in track.columns().items() if column.of_segment}
+    joined: dict[str, Any] = {}
+    for name, column in old.items():
+        joined[name] = np.concatenate([column[:first], new[name], column[last + 1 :]])
+        if name in of_segment:
+            joined[name][first + len(source) - 1] = column[last]
+        elif track.loop and first and last == len(track) - 1 and name not in ("times", "values"):
+            # A loop's two ends are one key, and the first would overrule the last.
+            joined[name][0] = joined[name][-1]
+    return replace(track, **joined)
+
+
+def copy_object(scene: Scene, name: str, time: float = 0.0) -> Scene:
+    """With its children and without its parent, but where that had put it at `time`."""
+    family = list(set_parent(scene, name, None, time).family(name))
+    names, marks, copies = {each.name for each in family}, dict[str, SceneObject](), []
+    for each in family:
+        aim = each.aim
+        if aim and aim.target and aim.target not in names:
+            mark, place = STAND_IN + aim.target, Rest(tuple(scene.pose(aim.target, time)[0]))
+            marks[mark] = SceneObject(mark, kind="empty", rest=place)
+            aim = replace(aim, target=mark)
+        copies.append(replace(each, aim=aim, locked=False))
+    return Scene((*copies, *marks.values()), up=scene.up, fps=scene.fps)
+
+
+def paste_objects(scene: Scene, copy: Scene) -> Scene:
+    """An aim finds its target again by name, and otherwise looks at where that was."""
+    if not copy.objects:
+        raise WeldlineError("the copy has no objects")
+    merged = add_scene(scene, copy, "Pasted")
+    for mark in [each.name for each in copy if each.name.startswith(STAND_IN)]:
+        if mark in scene:
+            continue
+        if (target := mark.removeprefix(STAND_IN)) in scene:
+            for each in merged:
+                if each.aim and each.aim.target == mark:
+                    merged = merged.with_object(replace(each, aim=replace(each.aim, target=target)))
+        merged = delete_object(merged, mark)
+    return merged

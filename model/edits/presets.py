@@ -1,0 +1,253 @@
+"""Ready-made motions. Places are in the world, and each motion runs from 0 to `duration`.
+
+Curved paths have a continuous jerk too, since an object that looks along one would otherwise
+turn with a jolt at each weld.
+"""
+
+from dataclasses import replace
+from math import ceil
+from typing import Literal, get_args
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..arrays import Array, lengths, number, unit, vector
+from ..curves.jets import Jet
+from ..curves.spline import Spline
+from ..errors import WeldlineError
+from ..rotation import quaternion
+from ..rotation.aiming import Aim
+from ..rotation.spline import QuaternionSpline
+from ..rotation.turns import WHOLE_TURN
+from ..scene.objects import SceneObject
+from ..scene.scene import Scene
+from .preset_placing import ground_axes, looking_at, positive, steered, with_motion
+
+Look = Literal["unchanged", "centre", "path"]
+MOST_TURNS = 1000
+_WELDS_PER_TURN = 4
+# The share by which a dolly zoom's subject may change in size.
+_SIZE_TOLERANCE = 1e-4
+
+
+def line(
+    scene: Scene,
+    name: str,
+    start: ArrayLike,
+    end: ArrayLike,
+    duration: float,
+    *,
+    eased: bool = True,
+    look: Look = "unchanged",
+) -> Scene:
+    ends = np.array([vector(start, 3, "the start"), vector(end, 3, "the end")])
+    times = [0, positive(duration, "the duration")]
+    path = Spline.through(times, ends, "rest" if eased else "linear")
+    return _travelling(scene, name, path, look, ends.mean(axis=0))
+
+
+def orbit(
+    scene: Scene,
+    name: str,
+    centre: ArrayLike,
+    radius: float,
+    duration: float,
+    *,
+    height: float = 0.0,
+    angle: float = 0.0,
+    clockwise: bool = False,
+    look: Look = "unchanged",
+) -> Scene:
+    """A level circle, `height` above its centre, that starts `angle` round from the first axis."""
+    centre = vector(centre, 3, "the centre")
+    path = _coil(scene, centre, radius, duration, height, angle, -1 if clockwise else 1, 0.0)
+    return _travelling(scene, name, _closed(path), look, centre)
+
+
+def helix(
+    scene: Scene,
+    name: str,
+    centre: ArrayLike,
+    radius: float,
+    rise: float,
+    turns: float,
+    duration: float,
+    *,
+    height: float = 0.0,
+    angle: float = 0.0,
+    clockwise: bool = False,
+    look: Look = "unchanged",
+) -> Scene:
+    """An orbit that climbs by `rise` over all its turns."""
+    if not 0.001 <= number(turns, "the number of turns") <= MOST_TURNS:
+        raise WeldlineError(f"a helix needs from 0.001 to {MOST_TURNS} turns, not {turns:g}")
+    centre, turns = vector(centre, 3, "the centre"), -turns if clockwise else turns
+    path = _coil(scene, centre, radius, duration, height, angle, turns, number(rise, "the rise"))
+    return _travelling(scene, name, path, look, centre)
+
+
+def figure_of_eight(
+    scene: Scene,
+    name: str,
+    centre: ArrayLike,
+    length: float,
+    width: float,
+    duration: float,
+    *,
+    gap: float = 0.0,
+    height: float = 0.0,
+    angle: float = 0.0,
+    look: Look = "unchanged",
+) -> Scene:
+    """Gerono's lemniscate, whose two passes cross `gap` apart in height."""
+    centre, duration = vector(centre, 3, "the centre"), positive(duration, "the duration")
+    along, across, up = ground_axes(scene, angle)
+    # With ten welds none lies on the crossing, where two would hide each other.
+    times, rate = np.linspace(0, duration, 11), WHOLE_TURN / duration
+    slow = _wave(times, rate, along * positive(length, "the length"), up * number(gap, "the gap"))
+    fast = _wave(times, 2 * rate, np.zeros(3), across * positive(width, "the width"))
+    places = centre + up * number(height, "the height") + (slow[0] + fast[0]) / 2
+    path = _closed(Spline.through(times, places, "min-jerk"))
+    return _travelling(scene, name, path, look, centre)
+
+
+def turntable(
+    scene: Scene,
+    name: str,
+    duration: float,
+    *,
+    middle: ArrayLike | None = None,
+    time: float = 0.0,
+    clockwise: bool = False,
+    keep_path: bool = False,
+) -> Scene:
+    """One steady, looping turn about the up axis, which starts from the pose at `time`.
+
+    `middle`, a point of the object's own space, becomes its pivot.
+    """
+    holder, played = scene[name], scene.played(name)
+    pivot = vector(holder.pivot if middle is None else middle, 3, "the middle")
+    q, moved = played.value("rotation", time), pivot - holder.pivot
+    shift = quaternion.rotate(q, played.value("scale", time) * moved) - moved
+    axis = scene.frame(holder.parent, time).turn_from_world(scene.up_vector)
+    turn = quaternion.rotate(quaternion.conjugate(q), axis) * (-1 if clockwise else 1) * WHOLE_TURN
+    times = [0, positive(duration, "the duration")]
+    spin = replace(QuaternionSpline.turning(times, q, [turn], "linear", loop=True), values=[q, q])
+    path = holder.position if keep_path else None
+    holder = replace(
+        holder.with_rest("position", played.value("position", time) + shift),
+        position=path and path.shifted(np.arange(len(path)), shift),
+        pivot=tuple(pivot),
+        aim=None,
+    )
+    return with_motion(scene, holder, duration, rotation=spin)
+
+
+def dolly_zoom(
+    scene: Scene,
+    name: str,
+    subject: ArrayLike,
+    start: ArrayLike,
+    distance: float,
+    field_of_view: float,
+    duration: float,
+    *,
+    eased: bool = True,
+) -> Scene:
+    """Go straight from `start` to `distance` from the subject, and zoom so that it keeps its size.
+
+    `field_of_view` is the vertical one at the start.
+    """
+    check_zooms(scene[name])
+    subject, start = vector(subject, 3, "the subject"), vector(start, 3, "the start")
+    first = positive(float(lengths(start - subject)), "the camera's distance from the subject")
+    if not 1e-3 < number(field_of_view, "the field of view") < np.radians(179):
+        raise WeldlineError("the field of view must be between 0.1° and 179°")
+    times = [0, positive(duration, "the duration")]
+    mode = "rest" if eased else "linear"
+    reach = Spline.through(times, [first, positive(distance, "the distance")], mode)
+    path = Spline.through(times, subject + reach.values * unit(start - subject), mode)
+    zoom = _zoom(reach, first * np.tan(field_of_view / 2))
+    scene = looking_at(scene, name, subject)
+    position = steered(scene, name, path)
+    return with_motion(scene, scene[name], duration, position=position, field_of_view=zoom)
+
+
+def check_zooms(holder: SceneObject) -> None:
+    if holder.kind != "camera" or holder.lens.projection != "perspective":
+        raise WeldlineError(f"a dolly zoom needs a perspective camera, and {holder.name!r} is none")
+
+
+def _zoom(reach: Spline, half_height: float) -> Spline:
+    """The field of view 2 atan(h / d). Segments are halved until the subject's size holds."""
+    times = reach.times
+    for _ in range(24):
+        d, rate, bend = (reach(times, order) for order in range(3))
+        square = d**2 + half_height**2
+        slope = -2 * half_height / square
+        angles = 2 * np.arctan(half_height / d)
+        zoom = _through(times, [angles, slope * rate, slope * (bend - 2 * d * rate**2 / square)])
+        probes = times[:-1, None] + np.diff(times)[:, None] * (0.25, 0.5, 0.75)
+        sizes = np.tan(zoom(probes) / 2) * reach(probes) / half_height
+        poor = np.abs(sizes - 1).max(axis=(1, 2)) > _SIZE_TOLERANCE
+        if not poor.any():
+            break
+        times = np.union1d(times, probes[poor, 1])
+    return zoom
+
+
+def _coil(
+    scene: Scene,
+    centre: Array,
+    radius: float,
+    duration: float,
+    height: float,
+    angle: float,
+    turns: float,
+    rise: float,
+) -> Spline:
+    radius, duration = positive(radius, "the radius"), positive(duration, "the duration")
+    outward, onward, up = ground_axes(scene, angle)
+    times = np.linspace(0, duration, ceil(abs(turns) * _WELDS_PER_TURN) + 1)
+    jet = _wave(times, turns * WHOLE_TURN / duration, outward * radius, onward * radius)
+    jet[0] += centre + np.outer(number(height, "the height") + rise * times / duration, up)
+    faster, tighter = _rounding(abs(turns) * WHOLE_TURN / (len(times) - 1))
+    return _through(times, [jet[0], jet[1] * faster + up * rise / duration, jet[2] * tighter])
+
+
+def _rounding(arc: float) -> Array:
+    """Factors, close to 1, for a circle's velocity and acceleration at the ends of a quintic arc.
+
+    They make the outward jerk at a weld zero, and so the same on both sides, and put the arc's
+    middle on the circle.
+    """
+    half = arc / 2
+    effects = [[24 * np.sin(arc), 9 - 3 * np.cos(arc)], [10 * np.sin(half), -np.cos(half)]]
+    wanted = [120 * np.sin(half) ** 2, 64 * np.sin(half / 2) ** 2]
+    return np.linalg.solve(effects, wanted) / (arc, arc**2)
+
+
+def _wave(times: Array, rate: float, cosine: Array, sine: Array) -> Jet:
+    """The sum of a cosine and a sine along two vectors, with its velocity and acceleration."""
+    # Rounded, so that a weld on an axis reads 0 and not 6e-17.
+    c, s = (wave(rate * times)[:, None].round(14) for wave in (np.cos, np.sin))
+    place = c * cosine + s * sine
+    return [place, rate * (c * sine - s * cosine), -(rate**2) * place]
+
+
+def _through(times: Array, jet: Jet) -> Spline:
+    keys = Spline.through(times, jet[0], "c2")
+    return replace(keys, velocities=np.stack([jet[1], jet[1]], axis=1), accelerations=jet[2])
+
+
+def _closed(path: Spline) -> Spline:
+    return replace(path, values=np.vstack([path.values[:-1], path.values[0]]), loop=True)
+
+
+def _travelling(scene: Scene, name: str, path: Spline, look: Look, centre: Array) -> Scene:
+    if look not in get_args(Look):
+        raise WeldlineError(f"look must be one of {', '.join(get_args(Look))}")
+    if look != "unchanged":
+        scene = looking_at(scene, name, centre if look == "centre" else Aim())
+    position = steered(scene, name, path)
+    return with_motion(scene, scene[name], float(path.times[-1]), position=position)
