@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -52,6 +53,17 @@ class Commands(QObject):
                 menu.addAction(self[entry.id] if entry.id else self._action(entry, menu))
             else:
                 menu.addAction(self._menu(entry, QMenu(entry.title, menu)).menuAction())
+
+    def listed(
+        self, owner: QObject, entries: Entries = MENU_BAR, path: tuple[str, ...] = ()
+    ) -> Iterator[tuple[tuple[str, ...], QAction]]:
+        """Every command under its menus' titles. Those of changing menus belong to `owner`."""
+        for entry in entries:
+            if isinstance(entry, Action):
+                yield path, self[entry.id] if entry.id else self._action(entry, owner)
+            elif entry is not None:
+                inner = entry.entries(self._window) if callable(entry.entries) else entry.entries
+                yield from self.listed(owner, inner, (*path, entry.title))
 
     def tool_bar(self, entries: Entries, size: int = 19) -> QToolBar:
         bar = QToolBar(iconSize=QSize(size, size))

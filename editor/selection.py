@@ -38,6 +38,10 @@ class Selection:
     def keys_of(self, channel: Channel) -> Indices:
         return self.keys if channel == self.channel else NO_KEYS
 
+    def outruns(self, scene: Scene) -> bool:
+        """Whether it has keys that a scene lacks."""
+        return bool(len(self.keys)) and int(self.keys[-1]) >= len(self.track(scene) or ())
+
     def carried(self, before: Scene, after: Scene) -> Self:
         """The same things in a changed scene. Where keys came or went, their times find them."""
         if self.name not in after:

@@ -1,4 +1,4 @@
-"""The Edit menu: undo, and whatever applies to the selected keys of any track."""
+"""The Edit menu: undo, the clipboard, and whatever applies to the selected keys of any track."""
 
 from __future__ import annotations
 
@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING
 from ...model import Mode, edits
 from ...model.curves.modes import ROTATION_MODES, WELD_MODES
 from ...model.curves.track import Track
+from .. import clipboard
 from ..selection import key_noun
-from .objects import delete_object
-from .record import Action, Menu
+from .objects import delete_object, duplicate_object
+from .record import Action, Menu, has_object
 
 if TYPE_CHECKING:
     from ..window import Window
@@ -34,10 +35,40 @@ def _delete(window: Window) -> None:
         delete_object(window)
         return
     label = f"Delete {key_noun(selection.channel)}" + "s" * (len(selection.keys) > 1)
-    window.workspace.apply(
-        label, partial(edits.delete_keys, which=selection.track_id, keys=selection.keys)
-    )
+    edit = partial(edits.delete_group, name=selection.track_id.name, group=selection.group)
+    window.workspace.apply("Delete keys" if selection.others else label, edit)
     window.workspace.select(selection.channel)
+
+
+def _has_selection(window: Window) -> bool:
+    return has_keys(window) or (window.workspace.selection.whole and has_object(window))
+
+
+def _duplicate(window: Window) -> None:
+    if has_keys(window):
+        clipboard.duplicate_keys(window.workspace)
+    else:
+        duplicate_object(window)
+
+
+def _mirror(axis: int, at: float | None, window: Window) -> None:
+    workspace = window.workspace
+    name, welds = workspace.selection.track_id.name, workspace.selection.keys_of("position")
+    chosen, time = welds if len(welds) else None, workspace.clock.time
+    edit = partial(edits.mirror, name=name, axis=axis, welds=chosen, at=at, time=time)
+    before = workspace.scene
+    done = workspace.apply(f"Mirror {'welds' if len(welds) else 'motion'} in {'XYZ'[axis]}", edit)
+    if done and workspace.scene == before:
+        workspace.told.emit("That is its own mirror image: try another axis, or Across the Origin")
+
+
+def _mirrors(name: str, at: float | None, tip: str) -> list[Action]:
+    return [
+        Action(
+            f"{name}.{letter}", f"In &{letter}", partial(_mirror, axis, at), (), "", tip, has_object
+        )
+        for axis, letter in enumerate("XYZ")
+    ]
 
 
 def _select_all(window: Window) -> None:
@@ -112,7 +143,7 @@ DELETE = Action(
     ["Del", "Backspace"],
     "delete-outline",
     "Delete the selected welds, keys or object",
-    lambda w: has_keys(w) or w.workspace.selection.whole,
+    _has_selection,
 )
 INTENDED = Action(
     "edit.intended",
@@ -122,12 +153,71 @@ INTENDED = Action(
     enabled=has_keys,
     checked=_intended,
 )
+PASTE = Action(
+    "edit.paste",
+    "&Paste",
+    lambda w: clipboard.paste(w, w.workspace),
+    ["Ctrl+V"],
+    "content-paste",
+    "Paste keys at the playhead, or objects",
+)
+COPYING = (
+    Action(
+        "edit.cut",
+        "Cu&t",
+        lambda w: clipboard.cut(w.workspace),
+        ["Ctrl+X"],
+        "content-cut",
+        enabled=_has_selection,
+    ),
+    Action(
+        "edit.copy",
+        "&Copy",
+        lambda w: clipboard.copy(w.workspace),
+        ["Ctrl+C"],
+        "content-copy",
+        "Copy the selected keys, or else the object",
+        has_object,
+    ),
+    PASTE,
+    Action(
+        "edit.duplicate",
+        "Dup&licate",
+        _duplicate,
+        ["Ctrl+D"],
+        "content-duplicate",
+        "Repeat the selected keys, or else add a copy of the object",
+        has_object,
+    ),
+)
+MIRRORS = (
+    *_mirrors("mirror", None, "Flip the selected welds, or the whole motion, about their middle"),
+    Menu(
+        "Across the &Origin",
+        _mirrors("mirror.origin", 0.0, "Flip the selected welds, or the whole motion"),
+    ),
+)
+MIRROR = Action(
+    "edit.mirror",
+    "Mirror in an &Axis…",
+    lambda w: w.commands.pop_up("mirror"),
+    ["Ctrl+M"],
+    "flip-horizontal",
+    "Then press X, Y or Z",
+    has_object,
+)
 SELECT_ALL = Action("edit.select_all", "Select &All", _select_all, ["Ctrl+A"], enabled=_track)
 EDIT = Menu(
     "&Edit",
     (
         UNDO,
         REDO,
+        Action(
+            "edit.history", "&History", lambda w: w.docks.reveal(w.docks.history), icon="history"
+        ),
+        None,
+        *COPYING,
+        Menu("Mirr&or", (*MIRRORS, None, MIRROR)),
         None,
         MODE,
         INTENDED,

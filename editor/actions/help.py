@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QMessageBox
 
+from ..command_search import CommandSearch
 from ..widgets.text import message_box
 from .record import Action, Menu
 
@@ -28,6 +29,13 @@ def _show_controls(window: Window) -> None:
 HELP = Menu(
     "&Help",
     (
+        Action(
+            "help.search",
+            "&Find a Command…",
+            lambda w: CommandSearch(w, w.commands.listed).show(),
+            ["Ctrl+K"],
+            "magnify",
+        ),
         Action("help.controls", "&Mouse and Keys", _show_controls, ["F1"], "keyboard-outline"),
         Action(
             "help.about",

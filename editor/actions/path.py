@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from ...model import Spline, TrackId, edits
 from ...model.scene.objects import Channel
+from .presets import PRESET_MENU
 from .record import Action, Menu
 
 if TYPE_CHECKING:
@@ -105,4 +106,7 @@ DEGREE = Menu(
     ],
 )
 CLOSE_LOOP = _loop("position", "Close the &Loop", "vector-circle", ("L",))
-PATH = Menu("&Path", (INSERT, DEGREE, None, CLOSE_LOOP, _loop("rotation", "Loop the &Rotation")))
+PATH = Menu(
+    "&Path",
+    (PRESET_MENU, None, INSERT, DEGREE, None, CLOSE_LOOP, _loop("rotation", "Loop the &Rotation")),
+)

@@ -1,0 +1,70 @@
+import numpy as np
+import pytest
+from PySide6.QtCore import QEvent
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
+
+from weldline.editor.window import Window
+from weldline.model import Asset, Scene, SceneObject, Spline
+
+POINTS = [(0, 0, 0), (2, 1, 0), (4, 0, 2), (7, 2, 1)]
+
+
+@pytest.fixture
+def moving(user):
+    user.load(Scene((SceneObject("Cube", Spline.through(range(4), POINTS, "corner")),)))
+    return user
+
+
+def test_a_weld_is_cut_and_pasted_at_the_playhead_with_its_handles(moving):
+    user, before = moving, moving.path
+    user.click(user.weld(2))
+    user.keys("Ctrl+X")
+    assert len(user.path) == 3 and '"weldline"' in QApplication.clipboard().text()
+    user.keys("Shift+Right", "Left", "Ctrl+V")
+    assert user.selected == [2] and user.path.times[2] == user.clock.time
+    assert np.array_equal(user.path.velocities, before.velocities)
+    assert user.workspace.document.history.labels == ["Cut 1 weld", "Paste 1 weld"]
+
+
+def test_ctrl_d_repeats_keys_or_else_the_object(moving):
+    moving.keys("Ctrl+A", "Ctrl+D")
+    assert moving.selected == [4, 5, 6, 7] and moving.scene.duration == 7
+    moving.keys("Ctrl+Shift+A", "Ctrl+D")
+    assert moving.workspace.active.name == "Cube.001"
+
+
+def test_ctrl_m_and_a_letter_mirror_the_motion(moving):
+    moving.keys("Ctrl+M")
+    QTest.keyClick(QApplication.activePopupWidget(), "x")
+    assert moving.path.values[:, 0].tolist() == [7, 5, 3, 0]
+
+
+def test_junk_on_the_clipboard_is_named_and_changes_nothing(moving):
+    before = moving.scene
+    moving.keys("Ctrl+C")
+    whole = QApplication.clipboard().text()
+    for text, words in [("", "no keys"), ("<b>hi</b>", "no keys"), (whole[:200], "cut short")]:
+        QApplication.clipboard().setText(text)
+        moving.keys("Ctrl+V")
+        assert words in moving.status and moving.scene is before
+
+
+def test_a_mesh_goes_to_a_new_window_with_its_geometry(user, tmp_path, monkeypatch):
+    (tmp_path / "flag.obj").write_text("v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n")
+    asset, first = Asset(str(tmp_path / "flag.obj")), user.window
+    flag = SceneObject("Flag", Spline.through(range(4), POINTS), kind="mesh", asset=asset)
+    user.load(Scene((flag,)))
+    user.keys("Ctrl+C", "Ctrl+Shift+N")
+    windows = [each for each in QApplication.topLevelWidgets() if isinstance(each, Window)]
+    (user.window,) = [each for each in windows if each is not first]
+    second = user.window.workspace
+    monkeypatch.chdir(tmp_path)
+    user.activate()
+    user.keys("Ctrl+V")
+    assert second.scene["Flag"] == flag and asset in second.geometries
+    assert not first.workspace.document.modified
+    user.keys("Ctrl+Z", "Ctrl+Q")
+    QApplication.sendPostedEvents(None, QEvent.DeferredDelete)
+    user.window = first
+    assert [each for each in QApplication.topLevelWidgets() if isinstance(each, Window)] == [first]
