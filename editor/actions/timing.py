@@ -106,7 +106,7 @@ TIMING = Menu(
     ),
 )
 AIM = Menu(
-    "Ai&m",
+    "&Aim",
     (
         Action(
             "aim.follow", "&Follow the Path", _toggle_follow, enabled=has_object, checked=_follows

@@ -93,7 +93,7 @@ LOCAL_AXES = Action(
     "Gizmos use the object's own axes",
     checked=lambda w: w.canvas.stage.local_axes,
 )
-TOOL = Menu("Too&l", (*TOOLS, None, LOCAL_AXES))
+TOOL = Menu("T&ool", (*TOOLS, None, LOCAL_AXES))
 LOOK_THROUGH = Action(
     "camera.look",
     "&Look Through It",

@@ -76,6 +76,7 @@ class KeyTable(Panel):
         view.setModel(self.model)
         view.setItemDelegate(KeyDelegate(self.model))
         view.setAccessibleName("Control points" if self.channel == "position" else "Keys")
+        view.setTabKeyNavigation(False)  # or Tab could never leave it
         view.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
         view.setEditTriggers(view.editTriggers() | QAbstractItemView.EditTrigger.SelectedClicked)
         view.verticalHeader().hide()
