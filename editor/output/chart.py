@@ -13,7 +13,7 @@ from ...render.theme import LIGHT
 from ..typed import counted, rough_number
 from .sheet import PAPER, Sheet, pen
 
-MOST_JUMPS = 24  # The others still break the curves.
+MOST_JUMPS = 12  # The others still break the curves.
 _TAG_SIZE, _TAG_HEIGHT, _TAG_ROWS = 9, 12, 3
 _RULE = "#e6e8ec"
 
