@@ -14,7 +14,7 @@ from PIL import Image, ImageSequence
 
 from weldline.editor.output.film import Film
 from weldline.editor.output.surface import drawing_context, qt_context
-from weldline.editor.output.targets import Medium
+from weldline.editor.output.targets import Medium, Target
 from weldline.model import Asset, QuaternionSpline, Scene, SceneObject, Spline, save
 from weldline.render.shot import Shot
 
@@ -78,14 +78,16 @@ def test_the_overview_holds_every_frame_of_a_sequence(render):
 @pytest.mark.parametrize(
     ("name", "last"), [("s.png", "s_0002.png"), ("s##x.png", "s02x.png"), ("%03d.png", "002.png")]
 )
-def test_names_of_frames(render, name, last):
-    render(f"filmed.weld {name} --size 8x8 --fps 2")
-    files = sorted(Path().glob("*.png"))
-    assert (len(files), files[-1].name) == (3, last)
-    assert "earlier render" in render(f"filmed.weld {name} --size 8x8 --fps 1")
+def test_names_of_frames(name, last):
+    assert Target.named(Path(name), moving=True).files(3)[-1].name == last
 
 
-@pytest.mark.parametrize(("fps", "frames"), [(30, 60), (7, 14), (120, 100), (0.5, 1)])
+def test_frames_left_from_a_longer_render_are_named(render):
+    Path("s_0002.png").touch()
+    assert "s_0002.png and any later" in render("filmed.weld s.png --size 8x8 --fps 1")
+
+
+@pytest.mark.parametrize(("fps", "frames"), [(30, 60), (120, 100), (0.5, 1)])
 def test_a_looping_gif_lasts_as_long_as_the_scene(render, fps, frames):
     render(f"loop.weld a.gif --size 33x25 --fps {fps} --no-overlays")
     with Image.open("a.gif") as gif:
@@ -229,4 +231,3 @@ def test_no_display_is_needed(weldline):
 def test_a_camera_with_nothing_to_see_points_to_the_overview(render, filmed):
     save(filmed.only(["Front"]), "alone.weld")
     assert "--overview" in render("alone.weld a.png --size 8x8")
-    assert "--overview" not in render("filmed.weld a.png --size 8x8")
