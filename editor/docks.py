@@ -34,7 +34,7 @@ class Docks:
         self.scene_list, self.problems = SceneList(workspace), Problems(workspace)
         self.inspector, self.tables = Inspector(workspace), Tables(workspace)
         self.timeline, self.plots = Timeline(workspace), Plots(workspace)
-        self.graph_editor = GraphEditor(workspace, self.timeline)
+        self.graph_editor: GraphEditor = GraphEditor(workspace, self.timeline)
         self.transport = Transport(
             workspace,
             commands.tool_bar(actions.PLAYBACK),
@@ -49,7 +49,7 @@ class Docks:
         self.graph_editor.view.menu_wanted.connect(commands.pop_up)
         workspace.repair_wanted.connect(commands["repair.all"].trigger)
         self.scene_list.menu_wanted.connect(commands.pop_up)
-        self.history = HistoryList(workspace)
+        self.history: HistoryList = HistoryList(workspace)
         scene = TabbedDock("Scene", {"Scene": self.scene_list, "History": self.history})
         scene.header.insertWidget(2, commands.tool_bar(actions.SCENE_TOOLS, 15))
         self._columns = {

@@ -186,10 +186,10 @@ class Workspace(QObject):
         chosen = np.union1d(kept, np.asarray(keys, np.intp))
         self._select(Selection(self.selection.name, channel, chosen))
 
-    def select_group(self, group: dict[Channel, Indices]) -> None:
-        """Select keys of several tracks. The panels that show one track take the first."""
+    def select_group(self, group: dict[Channel, Indices], lead: Channel = "position") -> None:
+        """Select keys of several tracks. Panels that show just one take `lead`, or the first."""
         others = {each: group[each] for each in CHANNELS if len(group.get(each, ()))}
-        channel = next(iter(others), self.selection.channel)
+        channel = lead if lead in others else next(iter(others), self.selection.channel)
         keys = others.pop(channel, NO_KEYS)
         self._select(Selection(self.selection.name, channel, keys, others=others))
 

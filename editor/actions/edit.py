@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from ...model import Mode, edits
 from ...model.curves.modes import ROTATION_MODES, WELD_MODES
 from ...model.curves.track import Track
+from ...model.scene.objects import Channel
 from .. import clipboard
 from ..selection import key_noun
 from .objects import delete_object, duplicate_object
@@ -19,6 +20,10 @@ if TYPE_CHECKING:
 
 def _track(window: Window) -> Track | None:
     return window.workspace.selection.track(window.workspace.scene)
+
+
+def _tracks(window: Window) -> dict[Channel, Track]:
+    return window.workspace.active.tracks if window.workspace.active else {}
 
 
 def has_keys(window: Window) -> bool:
@@ -72,12 +77,16 @@ def _mirrors(name: str, at: float | None, tip: str) -> list[Action]:
 
 
 def _select_all(window: Window) -> None:
-    window.workspace.select(window.workspace.selection.channel, range(len(_track(window) or ())))
+    """Of the selected track, or else of the first that has keys."""
+    workspace, tracks = window.workspace, _tracks(window)
+    channel = workspace.selection.channel if _track(window) else next(iter(tracks))
+    workspace.select(channel, range(len(tracks[channel])))
 
 
 def _set_mode(mode: Mode, window: Window) -> None:
     selection = window.workspace.selection
-    edit = partial(edits.set_mode, which=selection.track_id, keys=selection.keys, mode=mode)
+    name, group = selection.track_id.name, selection.group
+    edit = partial(edits.set_group_mode, name=name, group=group, mode=mode)
     window.workspace.apply("Set mode", edit)
 
 
@@ -190,7 +199,7 @@ COPYING = (
         has_object,
     ),
 )
-MIRRORS = (
+MIRRORS: tuple[Action | Menu, ...] = (
     *_mirrors("mirror", None, "Flip the selected welds, or the whole motion, about their middle"),
     Menu(
         "Across the &Origin",
@@ -206,7 +215,7 @@ MIRROR = Action(
     "Then press X, Y or Z",
     has_object,
 )
-SELECT_ALL = Action("edit.select_all", "Select &All", _select_all, ["Ctrl+A"], enabled=_track)
+SELECT_ALL = Action("edit.select_all", "Select &All", _select_all, ["Ctrl+A"], enabled=_tracks)
 EDIT = Menu(
     "&Edit",
     (

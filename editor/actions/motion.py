@@ -75,7 +75,7 @@ REPEAT = Action(
     "motion.repeat",
     "&Loop Playback",
     lambda w: w.workspace.clock.set_looping(not w.workspace.clock.looping),
-    ["L"],
+    ["Alt+L"],
     "repeat",
     checked=lambda w: w.workspace.clock.looping,
 )

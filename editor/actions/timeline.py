@@ -123,10 +123,11 @@ def _frame_keys(window: Window) -> None:
 
 GRAPH_EDITOR = Action(
     "motion.graph_editor",
-    "Grap&h Editor",
+    "Graph E&ditor",
     _switch_graph,
     ["G"],
     tip="Edit the values of a track as curves, in place of the plots",
+    # Commands are made before the docks are.
     checked=lambda w: hasattr(w, "docks") and w.docks.graph_editor.isVisible(),
 )
 PING_PONG = Action(

@@ -41,6 +41,12 @@ def take_hold(workspace: Workspace, channel: Channel, key: int, adding: bool = F
         add_to_selection(workspace, {channel: np.array([key])}, adding)
 
 
+def point_out(workspace: Workspace, channel: Channel, key: int) -> None:
+    """For a key's menu, which then offers the modes of its track."""
+    take_hold(workspace, channel, key)
+    workspace.select_group(workspace.selection.group, channel)
+
+
 def click_key(workspace: Workspace, press: Pointer, which: TrackId, key: int) -> None:
     if not press.shift:
         workspace.visit(which, key)

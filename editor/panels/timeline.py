@@ -116,8 +116,8 @@ class Timeline(QWidget):
     def _right_click(self, press: Pointer, which: TrackId | None, key: int | None) -> None:
         if which is None or key is None:
             self._workspace.clock.go_to(self.axis.resting_time(press.x))
-        elif key not in self._workspace.selection.keys_of(which.channel):
-            self._workspace.select(which.channel, [key])
+        else:
+            key_drags.point_out(self._workspace, which.channel, key)
         self.menu_wanted.emit("time" if key is None else "key")
 
     def _move_range_end(self, press: Pointer, end: int) -> Drag:

@@ -5,7 +5,7 @@ from .baking import bake
 from .components import shift_component, tilt_component
 from .copying import copy_keys, copy_object, duplicate_keys, paste_keys, paste_objects
 from .fit import fit
-from .groups import delete_group, scale_group, shift_group
+from .groups import delete_group, scale_group, set_group_mode, shift_group
 from .keys import (
     close_loop,
     delete_keys,
@@ -118,6 +118,7 @@ __all__ = [
     "set_duration",
     "set_euler",
     "set_frame_rate",
+    "set_group_mode",
     "set_hidden",
     "set_key",
     "set_lens",

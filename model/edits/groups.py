@@ -6,12 +6,13 @@ from dataclasses import replace
 import numpy as np
 
 from ..arrays import Array, Flags, Indices, number
+from ..curves.modes import Mode
 from ..curves.track import Track
 from ..errors import WeldlineError
 from ..rotation.spline import QuaternionSpline
 from ..scene.objects import Channel, SceneObject, TrackId
 from ..scene.scene import Scene
-from .keys import delete_keys
+from .keys import delete_keys, set_mode
 
 Group = Mapping[Channel, Indices]
 _SAME_TIME = 1e-9
@@ -71,6 +72,14 @@ def scale_group(
 def delete_group(scene: Scene, name: str, group: Group) -> Scene:
     for channel, keys in group.items():
         scene = delete_keys(scene, TrackId(name, channel), keys)
+    return scene
+
+
+def set_group_mode(scene: Scene, name: str, group: Group, mode: Mode) -> Scene:
+    """Tracks that have no such mode are left as they are."""
+    for channel, keys in group.items():
+        if mode in scene[name].tracks[channel].MODES:
+            scene = set_mode(scene, TrackId(name, channel), keys, mode)
     return scene
 
 

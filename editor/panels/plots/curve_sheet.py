@@ -166,8 +166,8 @@ class Sheet:
             return NO_KEYS
         values = components_at(self.track, self.track.times, self._workspace.rotations.order)
         places = self.pixels(self._workspace.times_of(self.channel), values * self.unit.factor)
-        inside = ((places >= low) & (places <= high)).all(axis=2)
-        return np.flatnonzero(inside[:, self.shown].any(axis=1))
+        inside = ((places >= low) & (places <= high))[:, self.shown]
+        return np.flatnonzero(inside.all(axis=2).any(axis=1))
 
     def text(self, component: int, value: float) -> str:
         return (

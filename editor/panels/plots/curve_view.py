@@ -150,8 +150,8 @@ class CurveView(QWidget):
     def _right_click(self, press: Pointer, spot: Spot | None) -> None:
         if spot is None:
             self._workspace.clock.go_to(self.axis.resting_time(press.x))
-        elif spot.key not in self._workspace.selection.keys_of(self.sheet.channel):
-            self._workspace.select(self.sheet.channel, [spot.key])
+        else:
+            key_drags.point_out(self._workspace, self.sheet.channel, spot.key)
         self.menu_wanted.emit("key" if spot else "time")
 
     def _double_clicked(self, press: Pointer) -> bool:

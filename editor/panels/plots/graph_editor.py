@@ -28,7 +28,7 @@ class GraphEditor(Panel):
         self.view, self.readout, self.choice = (
             CurveView(workspace, timeline),
             Readout(),
-            Choice("Track"),
+            Choice("Graphed track"),
         )
         self.sheet = self.view.sheet
         self._offered: list[Channel] = []
