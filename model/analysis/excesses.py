@@ -6,12 +6,13 @@ from functools import partial
 import numpy as np
 
 from ..arrays import Array, lengths
-from ..curves.grids import distinct, knots_between, subdivided, with_peaks
+from ..curves.grids import distinct, knots_between, subdivided
 from ..curves.piecewise import in_blocks
 from ..scene.motion import Lineage, Motion
 from ..scene.objects import Channel, TrackId
 from ..scene.played import Played
 from ..scene.scene import Scene
+from ..timing.peaks import both_sides, peaks_over
 from ..timing.settings import LIMITED, Limit
 from .continuity import Smoothness
 from .joints import MOST_JOINTS, joints_of
@@ -31,9 +32,8 @@ def excesses(scene: Scene, name: str, limits: list[Limit]) -> Iterator[Problem]:
         which = TrackId(name, "rotation" if limit.turning else "position")
         yield from _unbounded(scene, which, limit)
         size_at = partial(_sizes, scene.pivot_lineage(name), limit)
-        yield from _stretches(
-            which, limit, *with_peaks(size_at, times, size_at(times), 0.8 * limit.most)
-        )
+        peaks = peaks_over(size_at, times, size_at(times), limit.most * (1 + ALLOWANCE))
+        yield from _stretches(which, limit, *peaks)
 
 
 def peak_of(scene: Scene, name: str, limit: str) -> float:
@@ -56,9 +56,9 @@ def _samples(scene: Scene, name: str) -> Array | None:
     grids = [subdivided(events, int(np.clip(_SAMPLE_BUDGET // len(events), 4, 24)))]
     for each in (each for each in lineage if isinstance(each, Played)):
         grids += [each.warp.grid] if each.warp else []
-        grids += [subdivided(each.aimer.aiming.grid, 3)] if each.aimer else []
+        grids += [subdivided(each.aimer.grid, 3)] if each.aimer else []
     # A rate may be at its highest just before it jumps.
-    return distinct(np.concatenate([*grids, events[1:] - 1e-9 * np.diff(events)]))
+    return both_sides(distinct(np.concatenate(grids)), events)
 
 
 def _sizes(lineage: Lineage, limit: Limit, times: Array) -> Array:

@@ -31,6 +31,8 @@ class Aimer:
     up: Array
     span: tuple[float, float]  # it holds outside this, unless it loops
     loop: bool
+    # The same aim in the time of the keys, if a timing by limits was planned with that.
+    planned: "Aimer | None" = None
 
     @property
     def timelines(self) -> list[Timeline]:
@@ -44,7 +46,7 @@ class Aimer:
         if self.loop:
             times = Knots(np.array(self.span), loop=True).wrapped(times, side)
         within = times.clip(*self.span)
-        q = self.aiming.jet(within, order, side)
+        q = self._unbanked(within, order, side)
         if self._banking is not None:
             leans = [self._banking(within, k, side) * (0, 0, 1) for k in range(order + 1)]
             q = rates.multiply(q, rates.from_turn(leans))
@@ -61,7 +63,24 @@ class Aimer:
         return [frame.rotation_from_world(quaternion.multiply(there, part)) for part in relative]
 
     @cached_property
-    def aiming(self) -> Aiming:
+    def grid(self) -> Array:
+        """Times that lie close together wherever it turns."""
+        if self.planned is None:
+            return self._aiming.grid
+        return np.unique(self.holder.scene_times(self.planned.grid))
+
+    def _unbanked(self, times: Array, order: int, side: Side) -> Jet:
+        if self.planned is None:
+            return self._aiming.jet(times, order, side)
+        aiming, span = self.planned._aiming, self.planned.span
+        exact, inner, own_side = self.holder.key_jet(times, order, side)
+        q = aiming.jet(exact.clip(*span), 0, own_side)
+        if order:
+            q += jets.through(aiming.jet(inner[0].clip(*span), order, own_side), inner)[1:]
+        return q
+
+    @cached_property
+    def _aiming(self) -> Aiming:
         aim = self.holder.aim
         assert aim is not None
         lines = [
@@ -129,7 +148,7 @@ class Aimer:
         count = int(np.clip((stop - start) / _BANK_LAG * 2, 16, _MOST_BANK_KEYS))
         times = np.linspace(start, stop, count + 1)
         middles = (times[:-1] + times[1:]) / 2
-        rights = quaternion.rotate(self.aiming.jet(middles, 0, "right")[0], (1, 0, 0))
+        rights = quaternion.rotate(self._unbanked(middles, 0, "right")[0], (1, 0, 0))
         leans = -np.arctan2(dot(self._place(middles, 2, "right")[2], rights), GRAVITY)
         weights = np.exp(-((np.arange(-5.5, 6) / 2) ** 2) / 2)
         padded = np.pad(leans, 6, "wrap") if self.loop else np.pad(leans, 6, "edge")

@@ -6,10 +6,8 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import TYPE_CHECKING, TypeVar
 
-import numpy as np
-
-from ..arrays import Array
 from ..curves.grids import Timeline
+from ..timing.settings import Timing
 from .aimer import Aimer
 from .motion import Frame
 from .objects import Rest, SceneObject
@@ -28,12 +26,13 @@ def timed(scene: Scene, holder: SceneObject) -> SceneObject:
         return holder
     frame = Frame.of(scene.ancestry(holder.parent), 0.0)
 
+    aimed = _aimed_alone(scene, holder)
+
     def make() -> SceneObject:
-        warp = compile_warp(holder, frame.matrix, _aimed_alone(holder, frame, scene.up_vector))
+        warp = compile_warp(holder, frame.matrix, aimed)
         return holder if warp is None else Played.of(holder, warp)
 
-    surroundings = scene.up, frame.matrix.tobytes(), holder.aim and frame.origin.tobytes()
-    return _remembered(holder, "timed", surroundings, (), make)
+    return _remembered(holder, "timed", frame.matrix.tobytes(), (aimed,), make)
 
 
 def played(scene: Scene, holder: SceneObject) -> SceneObject:
@@ -43,16 +42,23 @@ def played(scene: Scene, holder: SceneObject) -> SceneObject:
     ancestors, target = scene.lineage(holder.parent), scene.lineage(holder.aim.target)
     others = [line for each in (*ancestors, *target) for line in each.timelines]
     lines = own.timelines + others
-    periods = {(times[0], times[-1]) for times, loop in own.timelines if loop}
-    path_loops = holder.position is not None and holder.position.loop
-    wraps = not others and path_loops and len(periods) == 1
-    span = next(iter(periods)) if wraps else _span(lines, scene)
+    lap = None if others else _lap(own)
+    span = lap or _span(lines, scene)
 
     def make() -> SceneObject:
-        aimer = Aimer(own, ancestors, target, scene.up_vector, span, wraps)
+        # The limits hold only for the very blends that they were planned with.
+        alone = None if others or own is holder else _aimed_alone(scene, holder)
+        planned = alone.aimer if alone else None
+        aimer = Aimer(own, ancestors, target, scene.up_vector, span, bool(lap), planned)
         return Played.of(holder, warp_of(own), aimer)
 
     return _remembered(holder, "played", (scene.up, span), (own, *ancestors, *target), make)
+
+
+def _lap(holder: SceneObject) -> tuple[float, float] | None:
+    """The period of a looping path, if its other loops share it."""
+    periods = {(times[0], times[-1]) for times, loop in holder.timelines if loop}
+    return periods.pop() if holder.position and holder.position.loop and len(periods) == 1 else None
 
 
 def _span(lines: list[Timeline], scene: Scene) -> tuple[float, float]:
@@ -62,16 +68,31 @@ def _span(lines: list[Timeline], scene: Scene) -> tuple[float, float]:
     return min(ends), max(ends)
 
 
-def _aimed_alone(holder: SceneObject, parent: Frame, up: Array) -> SceneObject | None:
-    """Its aim as part of its path, for limits to allow for, unless it looks at an object."""
-    if holder.aim is None or holder.aim.target is not None or not holder.animated:
+def _aimed_alone(scene: Scene, holder: SceneObject) -> Played | None:
+    """Its aim in the time of its keys, for limits to allow for, with all else as at time zero."""
+    aim, timing = holder.aim, holder.timing
+    if not (aim and timing and timing.pace == "limits" and holder.limits.given and holder.animated):
         return None
-    plain = replace(holder, timing=None, aim=replace(holder.aim, banking=0.0))
-    scale = np.linalg.norm(parent.matrix, axis=0) * parent.signs
-    stand = SceneObject(
-        "parent", rest=Rest(tuple(parent.origin), tuple(parent.rotation), tuple(scale))
-    )
-    return Played.of(plain, None, Aimer(plain, [stand], [], up, plain.span, False))
+    if aim.target is not None:
+        targets = scene.ancestry(aim.target)
+        if any(each.animated or each.aim for each in targets):
+            return None
+        aim = replace(aim, target=None, point=tuple(Frame.of(targets, 0.0).origin))
+    parent = Frame.of(scene.ancestry(holder.parent), 0.0)
+    plain = replace(holder, timing=Timing(reverse=timing.reverse), aim=replace(aim, banking=0.0))
+
+    def make() -> Played:
+        stands = [_stilled(each) for each in scene.ancestry(holder.parent)]
+        wraps = _lap(plain) == plain.span
+        return Played.of(plain, None, Aimer(plain, stands, [], scene.up_vector, plain.span, wraps))
+
+    surroundings = scene.up, aim.point, parent.matrix.tobytes(), parent.origin.tobytes()
+    return _remembered(holder, "aimed", surroundings, (), make)
+
+
+def _stilled(holder: SceneObject) -> SceneObject:
+    pose = (tuple(holder.value(each, 0.0)) for each in ("position", "rotation", "scale"))
+    return SceneObject(holder.name, pivot=holder.pivot, rest=Rest(*pose))
 
 
 def _remembered(

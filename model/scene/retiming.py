@@ -7,16 +7,19 @@ import numpy as np
 from ..arrays import EPSILON, Array, Flags, lengths
 from ..curves import jets
 from ..curves.arc_length import travelled
-from ..curves.grids import knots_between
+from ..curves.grids import knots_between, subdivided
 from ..curves.jets import Jet
 from ..curves.piecewise import Side
 from ..curves.track import Track
 from ..rotation import rates
+from ..rotation.spline import QuaternionSpline
 from ..timing.course import Course
 from ..timing.fastest import fastest
+from ..timing.gauge import Gauge
 from ..timing.steady import steady
 from ..timing.warp import Warp
 from .objects import SceneObject
+from .played import Played
 
 _MOST_KNOTS = 20_000_000
 # Under limits, turning counts as distance too, so that a turn on the spot takes time. All the
@@ -24,9 +27,7 @@ _MOST_KNOTS = 20_000_000
 _TURN_SHARE = 0.1
 
 
-def compile_warp(
-    holder: SceneObject, matrix: Array, aimed: SceneObject | None = None
-) -> Warp | None:
+def compile_warp(holder: SceneObject, matrix: Array, aimed: Played | None = None) -> Warp | None:
     """`matrix` takes its parent's space to the world. `aimed` is itself with its aim, untimed."""
     timing = holder.timing
     if timing is None or not timing.enabled or not holder.animated:
@@ -61,12 +62,25 @@ def compile_warp(
     holding = in_hold((course.knots[:-1] + course.knots[1:]) / 2)
     steps = [track.times[1:][track.holds] for track in (holder.position, holder.rotation) if track]
     stops = np.concatenate([course.knots[1:-1][holding[:-1] != holding[1:]], *steps])
-    warp = fastest(course, timing, holder.limits.given, world_rates, stops, in_hold)
+    gauge = Gauge(course, holder.limits.given, world_rates, _aim_grid(holder, aimed))
+    warp = fastest(gauge, timing, stops, in_hold)
     return replace(warp, loop=loop)
+
+
+def _aim_grid(holder: SceneObject, aimed: Played | None) -> Array:
+    if aimed and aimed.aimer and any(each.turning for each in holder.limits.given):
+        return subdivided(aimed.aimer.grid, 4)
+    return np.empty(0)
 
 
 def _moves(track: Track | None) -> bool:
     return track is not None and travelled(track) > 0
+
+
+def _rates(track: Track, times: Array, order: int, side: Side) -> Jet:
+    if isinstance(track, QuaternionSpline):
+        return rates.angular_rates(track.jet(times, order, side))
+    return [track(times, k + 1, side) for k in range(order)]
 
 
 def _course(holder: SceneObject, matrix: Array, knots: Array, with_turning: bool) -> Course:
@@ -83,9 +97,10 @@ def _course(holder: SceneObject, matrix: Array, knots: Array, with_turning: bool
         rounding += 1e-13 * weight
 
     def velocities(times: Array, order: int, side: Side) -> Jet:
-        return [
-            np.hstack([track(times, k + 1, side) @ scale.T for track, scale in parts])
-            for k in range(order + 1)
+        found = [
+            [part @ scale.T for part in _rates(track, times, order + 1, side)]
+            for track, scale in parts
         ]
+        return [np.hstack(alike) for alike in zip(*found, strict=True)]
 
     return Course(velocities if parts and matrix.any() else None, knots, rounding)

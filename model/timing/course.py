@@ -28,6 +28,7 @@ _PROBES = 16
 _CLEARANCE = 1e-3
 _STANDING = 1e-8
 _FINEST_TURN = np.radians(3)
+_FINEST_GAIN = 1.15
 
 
 class Course:
@@ -81,7 +82,10 @@ class Course:
 
     @cached_property
     def grid(self) -> Array:
-        """Key times that lie close together wherever the course turns."""
+        """Key times that lie close together wherever the course turns, or its keys change pace.
+
+        Where the keys go slowly, a slight turn is a tight one, and shows in their pace alone.
+        """
         velocities = self.velocities
         if velocities is None:
             return subdivided(self.knots, _PROBES)
@@ -91,9 +95,9 @@ class Course:
             first, last = (
                 velocities(self.clear_of_standstills(t, side), 0, side)[0] for t, side in sides
             )
-            return (angle_between(first, last) > _FINEST_TURN) & ~self.still[
-                self.intervals(starts, "right")
-            ]
+            slower, faster = np.sort([lengths(first), lengths(last)], axis=0)
+            changes = (angle_between(first, last) > _FINEST_TURN) | (faster > _FINEST_GAIN * slower)
+            return changes & ~self.still[self.intervals(starts, "right")]
 
         return refined(subdivided(self.knots, _PROBES), turns_much, 24)
 

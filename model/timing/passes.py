@@ -21,23 +21,25 @@ def fastest_squares(
     forms = np.array([[dot(a, a), dot(a, b), dot(b, b)] for a, b in pushes]).reshape(
         -1, 3, len(caps)
     )
-    forms = forms.transpose(2, 0, 1)
     ahead = _swept(steps, squares, forms, hardest)
-    return _swept(steps[::-1], ahead[::-1], forms[::-1] * (1, -1, 1), hardest[::-1])[::-1]
+    return _swept(steps[::-1], ahead[::-1], forms[..., ::-1] * [[1], [-1], [1]], hardest[::-1])[
+        ::-1
+    ]
 
 
 def _swept(steps: Array, caps: Array, forms: Array, hardest: Array) -> Array:
-    squares, rows = caps.tolist(), forms.tolist()
+    squares, columns = caps.tolist(), forms.tolist()
     for node, (step, push) in enumerate(zip((2 * steps).tolist(), hardest.tolist(), strict=True)):
         here = squares[node]
         if squares[node + 1] <= here:
             continue
-        for along, mixed, bend in rows[node]:
+        for alongs, mixeds, bends in columns:
+            along, mixed, bend = alongs[node], mixeds[node], bends[node]
             if along > 1e-200:
                 room = (mixed * here) ** 2 - along * (bend * here * here - 1)
                 push = min(push, (sqrt(max(room, 0.0)) - mixed * here) / along)
-        # The limit must hold at the far node too, where the rate has grown by this very push.
-        for along, mixed, bend in rows[node + 1]:
+            # The limit must hold at the far node too, where the rate has grown by this very push.
+            along, mixed, bend = alongs[node + 1], mixeds[node + 1], bends[node + 1]
             first = along + step * (2 * mixed + step * bend)
             if first > 1e-200:
                 half = (mixed + step * bend) * here
