@@ -11,6 +11,8 @@ from ..model import Scene
 from ..model.document import Document
 from ..model.formats import ReadOptions
 from .examples import example
+from .safety.faults import Faults
+from .safety.start import resume
 from .style import apply_style
 from .window import Window
 
@@ -19,8 +21,8 @@ def run_editor(application: QApplication, file: Path | None, options: ReadOption
     # Python's own handler would not run until Qt next called into it.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     apply_style(application)
+    Faults(application).install()
     window = Window(example() if file is None else Document(Scene()))
-    window.show()
-    if file is not None:
-        QTimer.singleShot(0, window, partial(window.documents.open, file, options))
+    window.keep_open()
+    QTimer.singleShot(0, window, partial(resume, window, file, options))
     return application.exec()

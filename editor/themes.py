@@ -39,5 +39,7 @@ def _succeed(old: Window) -> None:
     new.canvas.look(old.canvas.view)
     new.keep_open()
     was.clock.pause()
+    new.recovery.keep_now()
+    old.recovery.close()
     old.hide()
     old.deleteLater()

@@ -1,18 +1,21 @@
 """The main window, which only puts the parts together."""
 
-from PySide6.QtCore import QByteArray, QEvent, QObject, QSettings, QSize, Qt
+from PySide6.QtCore import QByteArray, QEvent, QObject, QPoint, QSettings, QSize, Qt
 from PySide6.QtGui import QCloseEvent, QShowEvent
-from PySide6.QtWidgets import QMainWindow
+from PySide6.QtWidgets import QApplication, QMainWindow
 
 from ..model.document import Document
 from . import actions
 from .commands import Commands
 from .docks import Docks
+from .examples import blank
 from .files.documents import Documents
 from .files.drops import Drops
 from .files.transfers import Transfers
 from .panels.notes import Notes
 from .panels.status import Status
+from .safety.disk_watch import DiskWatch
+from .safety.recovery import Recovery
 from .viewport.canvas import Canvas
 from .viewport.controls import Controls
 from .widgets.form import stacked
@@ -20,7 +23,9 @@ from .widgets.text import finish_typing
 from .workspace import Workspace
 
 FIRST_SIZE = QSize(1600, 900)
-_open_windows: set["Window"] = set()
+_STAGGER = QPoint(32, 32)
+# They have no parent, so that each can outlive the one that opened it; this keeps them alive.
+_kept: set["Window"] = set()
 
 
 class Window(QMainWindow):
@@ -29,6 +34,8 @@ class Window(QMainWindow):
         self.workspace: Workspace = Workspace(document, self)
         self.documents: Documents = Documents(self, self.workspace)
         self.transfers: Transfers = Transfers(self, self.workspace, self.documents)
+        self.recovery: Recovery = Recovery(self.workspace)
+        self.disk_watch: DiskWatch = DiskWatch(self, self.workspace)
         self.notes = Notes(self.workspace)
         self.canvas: Canvas = Canvas(self.workspace)
         self.setCentralWidget(stacked(self.notes, self.canvas))
@@ -58,9 +65,18 @@ class Window(QMainWindow):
 
     def keep_open(self) -> None:
         """Show it, and hold on to it until it is closed."""
-        _open_windows.add(self)
-        self.destroyed.connect(lambda: _open_windows.discard(self))
+        _kept.add(self)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.destroyed.connect(lambda: _kept.discard(self))
         self.show()
+
+    def another(self) -> "Window":
+        """A further window, with a document of its own."""
+        window = Window(blank())
+        if not window.isMaximized():
+            window.move(self.pos() + _STAGGER)
+        window.keep_open()
+        return window
 
     def _restore_layout(self) -> None:
         saved, room = QSettings().value("geometry"), self.screen().availableSize()
@@ -83,6 +99,8 @@ class Window(QMainWindow):
         # Beside a native OpenGL child, Qt does not repaint what a menu or a dialog has uncovered.
         if event.type() == QEvent.Type.Expose:
             self.update()
+        elif event.type() == QEvent.Type.FocusIn:
+            self.disk_watch.look_soon()  # A network drive tells of no changes by itself.
         return False
 
     def closeEvent(self, event: QCloseEvent) -> None:
@@ -93,3 +111,9 @@ class Window(QMainWindow):
         self.workspace.clock.pause()
         QSettings().setValue("geometry", self.saveGeometry())
         self.docks.remember()
+        self.recovery.close()
+
+
+def open_windows() -> list[Window]:
+    widgets = QApplication.topLevelWidgets()
+    return [each for each in widgets if isinstance(each, Window) and each.isVisible()]

@@ -1,13 +1,20 @@
 """Reading files, and writing them so that a failure leaves the old one whole."""
 
 import os
-import secrets
 import shutil
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from zlib import crc32
 
 from .errors import WeldlineError
 
 LARGEST_FILE = 2**30
+Stamp = tuple[int, ...]
+
+
+class OvertakenError(WeldlineError):
+    """Another save of the same file finished first, and cleared this draft as a leftover."""
 
 
 def read_bytes(path: Path) -> bytes:
@@ -23,27 +30,84 @@ def read_bytes(path: Path) -> bytes:
     return data
 
 
-def write_atomically(path: Path, data: bytes) -> None:
-    """Write beside the file, then swap. A link still leads to it, and it keeps its permissions."""
-    target = Path(os.path.realpath(path))
-    draft = target.with_name(f".{target.name[:40]}.{secrets.token_hex(4)}.tmp")
+def stamp_of(path: Path) -> Stamp:
+    """It changes whenever the file does. A file that is not there has an empty one."""
     try:
-        if target.exists() and not target.is_file():
-            raise WeldlineError("it is a folder or a device, not a file")
-        if target.exists() and not os.access(target, os.W_OK):
-            raise WeldlineError("the file is read-only")
-        try:
-            with draft.open("xb") as file:
-                if target.exists():
-                    shutil.copymode(target, draft)
-                file.write(data)
-                file.flush()
-                os.fsync(file.fileno())
-            draft.replace(target)
-        finally:
-            draft.unlink(missing_ok=True)
+        facts = path.stat()
+    except OSError:
+        return ()
+    return facts.st_mtime_ns, facts.st_size, facts.st_ino
+
+
+def write_atomically(path: Path, data: bytes, like: Path | None = None) -> None:
+    """`like` is a file whose permissions it should have, in place of its own."""
+    while True:
+        with suppress(OvertakenError):
+            with drafts_of([path], like=like) as (draft,):
+                draft.write_bytes(data)
+            return
+
+
+@contextmanager
+def drafts_of(
+    files: Sequence[Path], make_folder: bool = False, like: Path | None = None
+) -> Iterator[list[Path]]:
+    """Paths to write to, which take the place of these files of one folder if all goes well.
+
+    A link still leads to its file, and a file keeps its permissions.
+    """
+    files = [Path(os.path.realpath(files[0]))] if len(files) == 1 else files
+    folder = files[0].parent
+    # On the same drive as the files, so that swapping is only renaming.
+    beside = folder.parent if make_folder and not folder.exists() else folder
+    prefix = f".weldline-{crc32(os.fsencode(files[0].name)):08x}-"
+    scratch, begun = beside / f"{prefix}{os.urandom(4).hex()}.tmp", False
+    drafts = [scratch / each.name for each in files]
+    try:
+        scratch.mkdir()
+        begun = True
+        for file, draft in zip(files, drafts, strict=True):
+            _prepare(file, draft, like or file)
+        yield drafts
+        for draft in drafts:
+            with draft.open("r+b") as written:
+                os.fsync(written.fileno())
+        folder.mkdir(exist_ok=True)
+        for file, draft in zip(files, drafts, strict=True):
+            draft.replace(file)
     except OSError as error:
+        if begun and isinstance(error, FileNotFoundError) and beside.exists():
+            raise OvertakenError("another program wrote the same file meanwhile") from error
         raise WeldlineError(_cause(error)) from error
+    finally:
+        shutil.rmtree(scratch, ignore_errors=True)
+    # The files are in place by now, and not every system can flush or list a folder.
+    with suppress(OSError):
+        _flush_folder(folder)
+    with suppress(OSError):
+        for leftover in beside.glob(f"{prefix}*.tmp"):
+            shutil.rmtree(leftover, ignore_errors=True)
+
+
+def _prepare(file: Path, draft: Path, like: Path) -> None:
+    if file.exists() and not file.is_file():
+        raise WeldlineError(f"{file.name} is a folder or a device, not a file")
+    if file.exists() and not os.access(file, os.W_OK):
+        raise WeldlineError(f"{file.name} is read-only")
+    if like.exists():
+        draft.touch()
+        with suppress(OSError, AttributeError):  # Not everyone may, and Windows has no owners.
+            os.chown(draft, like.stat().st_uid, like.stat().st_gid)
+        shutil.copymode(like, draft)
+
+
+def _flush_folder(folder: Path) -> None:
+    """Otherwise a power cut could undo the renaming."""
+    handle = os.open(folder, os.O_RDONLY)
+    try:
+        os.fsync(handle)
+    finally:
+        os.close(handle)
 
 
 def link_to(file: str, folder: Path) -> str:

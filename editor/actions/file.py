@@ -6,6 +6,8 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from PySide6.QtWidgets import QApplication
+
 from ..examples import EXAMPLES, blank, example
 from .output import EXPORT_PLOTS, RENDER
 from .record import Action, Menu
@@ -20,12 +22,6 @@ def _open(path: Path, window: Window) -> None:
 
 def _open_example(name: str, window: Window) -> None:
     window.documents.replace_with(example(name))
-
-
-def _new_window(window: Window) -> None:
-    from ..windows import open_window  # A window is built from these menus.
-
-    open_window(window)
 
 
 def _recent(window: Window) -> list[Action | None]:
@@ -51,7 +47,7 @@ FILE = Menu(
             ["Ctrl+N"],
             "file-outline",
         ),
-        Action("file.new_window", "New &Window", _new_window, ["Ctrl+Shift+N"]),
+        Action("file.new_window", "New &Window", lambda w: w.another(), ["Ctrl+Shift+N"]),
         Action(
             "file.open",
             "&Open…",
@@ -65,6 +61,13 @@ FILE = Menu(
             "file.save", "&Save", lambda w: w.documents.save(), ["Ctrl+S"], "content-save-outline"
         ),
         Action("file.save_as", "Save &As…", lambda w: w.documents.save_as(), ["Ctrl+Shift+S"]),
+        Action(
+            "file.revert",
+            "Re&vert",
+            lambda w: w.disk_watch.revert(),
+            tip="Load the file again, as a step that can be undone",
+            enabled=lambda w: w.workspace.document.path and w.workspace.document.modified,
+        ),
         None,
         Action(
             "file.import",
@@ -84,7 +87,8 @@ FILE = Menu(
         RENDER,
         EXPORT_PLOTS,
         None,
-        Action("file.quit", "&Quit", lambda w: w.close(), ["Ctrl+Q"]),
+        Action("file.close", "&Close Window", lambda w: w.close(), ["Ctrl+W"]),
+        Action("file.quit", "&Quit", lambda _: QApplication.closeAllWindows(), ["Ctrl+Q"]),
     ),
 )
 EXAMPLE_SCENES = Menu(

@@ -33,7 +33,7 @@ def _render(window: Window) -> None:
         subject=workspace.selection.name,
     )
     dialog = RenderDialog(window, shot, canvas.view, workspace.clock.time)
-    if not dialog.agreed():
+    if not dialog.exec():
         return
     film = dialog.film
     path = _choose(window, "Render", film.medium.title, film.medium.suffix)
@@ -56,7 +56,7 @@ def _export_plots(window: Window) -> None:
     workspace = window.workspace
     finish_typing(window)
     dialog = PlotsDialog(window, workspace.scene, workspace.selection.name)
-    if dialog.agreed() and (path := _choose(window, "Export Plots", dialog.kind, dialog.suffix)):
+    if dialog.exec() and (path := _choose(window, "Export Plots", dialog.kind, dialog.suffix)):
         with reporting(window):
             source = workspace.document.title
             write_report(path, workspace.scene, dialog.names, source, dialog.chosen_size)

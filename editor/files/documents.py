@@ -1,13 +1,17 @@
 """Opening and saving, with the questions that keep work from being lost."""
 
+import os
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QSettings
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
-from ...model.document import Document
+from ...model import WeldlineError
+from ...model.document import ChangedOnDiskError, Document, backup_of
 from ...model.formats import NATIVE, Format, ReadOptions
-from ..widgets.text import finish_typing, message_box, reporting
+from ..widgets.job import finish_job, run_job
+from ..widgets.text import ask, finish_typing, message_box, reporting
 from ..workspace import Geometries, Workspace
 from .reading import choose_file, read_file
 
@@ -22,7 +26,10 @@ class Documents:
 
     @property
     def recent(self) -> list[Path]:
-        return [Path(each) for each in QSettings().value("recent", [], list)]  # type: ignore[attr-defined]
+        kept = QSettings().value("recent")
+        # A list of one comes back as its one entry, and a damaged file may hold anything.
+        names = kept if isinstance(kept, list) else [kept]
+        return [Path(each) for each in names if isinstance(each, str) and each and "\0" not in each]
 
     def clear_recent(self) -> None:
         QSettings().remove("recent")
@@ -35,23 +42,44 @@ class Documents:
         # If the work was just saved over the file being opened, what was read is out of date.
         if not (was_modified and not present.modified and document.path == present.path):
             self._workspace.open(document, geometries)
+            self._remember_last()
         return True
 
     def open(self, path: Path, options: ReadOptions | None = None, review: bool = False) -> bool:
         """The file is read first, so that a bad one costs nothing, not even a question."""
         finish_typing(self._window)
         with reporting(self._window):
-            arrival = read_file(self._window, path, options or ReadOptions(), review)
+            try:
+                arrival = read_file(self._window, path, options or ReadOptions(), review)
+            except WeldlineError as error:
+                if not backup_of(path).is_file():
+                    raise
+                question = (
+                    f"{error}\n\nOpen the backup of its previous version? The file stays as it is."
+                )
+                wanted = ask(self._window, question, "Open the Backup", "Cancel") != "Cancel"
+                return wanted and self.open(backup_of(path), ReadOptions(NATIVE.name))
             if arrival is None:
                 return False
             # Another program's file holds less than a scene can, so Save never writes over it.
             own = arrival.native and path.suffix.lower() in NATIVE.suffixes
-            document = Document(arrival.scene, path.absolute() if own else None, path.name)
+            document = Document(
+                arrival.scene, path.absolute() if own else None, path.name, arrival.stamp
+            )
             if self.replace_with(document, arrival.geometries):
                 self._remember(path.absolute())
                 self._workspace.noted.emit(path.name, list(arrival.notes))
                 return True
         return False
+
+    def reopen_last(self) -> None:
+        """It is forgotten until it has opened, so that it cannot stop start after start."""
+        settings = QSettings()
+        last = settings.value("last file")
+        settings.remove("last file")
+        settings.sync()
+        if isinstance(last, str) and os.path.isfile(last):  # noqa: PTH113, as it never raises
+            self.open(Path(last))
 
     def choose_and_open(self) -> None:
         if path := choose_file(self._window, "Open", self.folder):
@@ -67,7 +95,10 @@ class Documents:
 
     def choose_target(self, title: str, kind: Format) -> Path | None:
         suffix = kind.suffixes[0]
-        suggested = self.folder / f"{Path(self._workspace.document.title).stem}{suffix}"
+        suggested = (
+            self.folder
+            / f"{Path(self._workspace.document.title.removesuffix('.bak')).stem}{suffix}"
+        )
         patterns = " ".join(f"*{each}" for each in kind.suffixes)
         name, _ = QFileDialog.getSaveFileName(
             self._window, title, str(suggested), f"{kind.title} ({patterns})"
@@ -91,10 +122,22 @@ class Documents:
         return answer == Answer.Discard or (answer == Answer.Save and self.save())
 
     def _save_to(self, path: Path) -> bool:
-        with reporting(self._window):
-            self._workspace.document.save(path)
+        window, document, text = self._window, self._workspace.document, f"Saving {path.name}…"
+        with reporting(window):
+            encoded = run_job(window, text, partial(document.encoded, path))
+            if encoded is None:
+                return False
+            try:
+                notes = finish_job(window, text, partial(document.write, encoded))
+            except ChangedOnDiskError as error:
+                question = f"{error}. If you overwrite it, that version becomes the backup."
+                answer = ask(window, question, "Save As…", "Cancel", risky="Overwrite")
+                if answer != "Overwrite":
+                    return answer != "Cancel" and self.save_as()
+                notes = finish_job(window, text, partial(document.write, encoded, overwrite=True))
             self._remember(path.absolute())
             self._workspace.settle()
+            self._workspace.noted.emit(path.name, notes)
             self._workspace.told.emit(f"Saved {path}")
             return True
         return False
@@ -103,6 +146,10 @@ class Documents:
         self.folder = path.parent
         paths = list(dict.fromkeys([path, *self.recent]))[:MOST_RECENT]
         QSettings().setValue("recent", [str(each) for each in paths])
+        self._remember_last()
+
+    def _remember_last(self) -> None:
+        QSettings().setValue("last file", str(self._workspace.document.path or ""))
 
     def _ask(self, question: str, answers: Answer, default: Answer) -> int:
         box = message_box(self._window, QMessageBox.Icon.Question, question)

@@ -8,10 +8,11 @@ from pathlib import Path
 from PySide6.QtWidgets import QFileDialog, QWidget
 
 from ...model import Asset, Scene, WeldlineError, find_problems, formats
-from ...model.formats import FORMATS, Loaded, ReadOptions
+from ...model.formats import FORMATS, ReadOptions
 from ...model.formats.exchange import AmbiguousError
 from ...model.scene.geometry import Geometry
 from ...model.scene.scene import UpAxis
+from ...model.storage import Stamp, stamp_of
 from ..widgets.job import run_job
 from .import_dialog import ImportDialog
 
@@ -22,6 +23,7 @@ class Arrival:
     native: bool
     geometries: dict[Asset, Geometry]
     notes: tuple[str, ...]
+    stamp: Stamp = ()  # of the file, just before it was read
 
 
 def choose_file(window: QWidget, title: str, folder: Path) -> Path | None:
@@ -54,7 +56,7 @@ def read_file(
         options = options if surveyed[0].has_up_axis else replace(options, up=up)
     if not review:
         try:
-            return run_job(window, f"Reading {path.name}…", partial(_arrive, path, options))
+            return run_job(window, f"Reading {path.name}…", partial(arrive, path, options))
         except AmbiguousError:
             pass
     surveyed = run_job(window, f"Looking at {path.name}…", partial(formats.survey, path, options))
@@ -66,7 +68,7 @@ def read_file(
         if not dialog.exec():
             return None
         options = dialog.options
-    return run_job(window, f"Reading {path.name}…", partial(_arrive, path, options))
+    return run_job(window, f"Reading {path.name}…", partial(arrive, path, options))
 
 
 def read_geometries(assets: Iterable[Asset]) -> tuple[dict[Asset, Geometry], list[str]]:
@@ -82,13 +84,17 @@ def read_geometries(assets: Iterable[Asset]) -> tuple[dict[Asset, Geometry], lis
     return geometries, list(faults)
 
 
-def _arrive(path: Path, options: ReadOptions) -> Arrival:
-    loaded: Loaded = formats.read(path, options)
-    assets = dict.fromkeys(each.asset for each in loaded.scene if each.asset)
+def arrive(path: Path, options: ReadOptions) -> Arrival:
+    stamp, loaded = stamp_of(path), formats.read(path, options)
+    arrival = prepared(loaded.scene)
+    native, notes = loaded.format is formats.NATIVE, (*loaded.notes, *arrival.notes)
+    return replace(arrival, native=native, notes=notes, stamp=stamp)
+
+
+def prepared(scene: Scene) -> Arrival:
+    assets = dict.fromkeys(each.asset for each in scene if each.asset)
     geometries, faults = read_geometries(assets) if assets else ({}, [])
     faults = [f"{each}. A red box stands in, until Object > Relink finds it." for each in faults]
     # This compiles every track, which the window would otherwise stall to do.
-    find_problems(loaded.scene)
-    return Arrival(
-        loaded.scene, loaded.format is formats.NATIVE, geometries, (*loaded.notes, *faults)
-    )
+    find_problems(scene)
+    return Arrival(scene, True, geometries, tuple(faults))

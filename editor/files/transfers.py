@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QWidget
 
 from ...model import Asset, WeldlineError, edits, formats
 from ...model.formats import ReadOptions
-from ..widgets.job import run_job
+from ..widgets.job import finish_job, run_job
 from ..widgets.text import finish_typing, reporting
 from ..workspace import Workspace
 from .documents import Documents
@@ -54,7 +54,7 @@ class Transfers:
         with reporting(self._window):
             encode = partial(formats.encode, workspace.scene, path, dialog.options)
             if encoded := run_job(self._window, f"Exporting {path.name}…", encode):
-                encoded.write()
+                finish_job(self._window, f"Writing {path.name}…", encoded.write)
                 workspace.noted.emit(f"Exported {path.name}", list(encoded.notes) or ["Done."])
 
     def relink(self) -> None:

@@ -20,13 +20,6 @@ from .video import can_write_video
 
 
 class _SizedDialog(FormDialog):
-    def agreed(self) -> bool:
-        """Unlike `exec`, it gives the answer even if Qt deletes the dialog before returning."""
-        answers: list[int] = []
-        self.finished.connect(lambda answer: answers.append(answer))
-        self.exec()
-        return any(answers)
-
     def add_size(self) -> None:
         self._sides = [self._side(name) for name in ("Width", "Height")]
         self._size_chosen = False

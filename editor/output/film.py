@@ -12,6 +12,7 @@ from ...model import WeldlineError
 from ...model.arrays import Array
 from ...model.errors import within
 from ...model.scene.scene import check_rate
+from ...model.storage import drafts_of
 from ...render.gl.offscreen import Framebuffer, Pixels
 from ...render.gl.renderer import Renderer
 from ...render.shot import Shot
@@ -19,7 +20,7 @@ from ..viewport.lettering import lettering
 from . import video
 from .gif import write_gif
 from .surface import Context
-from .targets import Medium, Target, drafts_of
+from .targets import Medium, Target
 
 # Browsers slow a GIF down to a tenth of a second a frame if it asks for less than a fiftieth.
 FASTEST_GIF = 50.0

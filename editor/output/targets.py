@@ -1,14 +1,9 @@
-"""Where a render goes. Its files appear only once all of them are whole."""
+"""Where a render goes."""
 
-import os
 import re
-import shutil
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 from dataclasses import dataclass
 from enum import Enum
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Self
 
 from ...model import WeldlineError
@@ -56,30 +51,3 @@ class Target:
             self.path.with_name(f"{before}{frame:0{digits}}{after}{self.path.suffix}")
             for frame in range(frames)
         ]
-
-
-@contextmanager
-def drafts_of(files: Sequence[Path], make_folder: bool = False) -> Iterator[list[Path]]:
-    """Paths to write to, which take the place of these files of one folder if all goes well."""
-    if len(files) == 1:
-        files = [Path(os.path.realpath(files[0]))]  # A link should still lead to it.
-    folder = files[0].parent
-    try:
-        old = {each for each in files if each.exists()}
-        for each in old:
-            if not each.is_file():
-                raise WeldlineError(f"{each.name} is a folder or a device, not a file")
-            if not os.access(each, os.W_OK):
-                raise WeldlineError(f"{each.name} is read-only")
-        # On the same drive as the files, so that swapping is only renaming.
-        beside = folder.parent if make_folder and not folder.exists() else folder
-        with TemporaryDirectory(prefix=".weldline-", dir=beside) as scratch:
-            drafts = [Path(scratch, each.name) for each in files]
-            yield drafts
-            folder.mkdir(exist_ok=True)
-            for draft, file in zip(drafts, files, strict=True):
-                if file in old and file.exists():
-                    shutil.copymode(file, draft)
-                draft.replace(file)
-    except OSError as error:
-        raise WeldlineError((error.strerror or str(error)).lower()) from error

@@ -1,6 +1,5 @@
 """The OpenGL widget: it shows the workspace from a view, and knows nothing of the mouse."""
 
-import logging
 from dataclasses import replace
 from typing import Any
 
@@ -30,7 +29,7 @@ class Canvas(QOpenGLWidget):
         self.view, self.stage, self.hover = View(), Stage(workspace.scene), Hit()
         self.overlay: list[Item] = []  # what a drag adds to the picture
         self._renderer: Renderer | None = None
-        self._own_view, self._caption, self.fault = self.view, "", ""
+        self._own_view, self._caption = self.view, ""
         # Otherwise a change to any label repaints the whole window.
         self.setAttribute(Qt.WidgetAttribute.WA_DontCreateNativeAncestors)
         self.setAttribute(Qt.WidgetAttribute.WA_NativeWindow)
@@ -158,14 +157,7 @@ class Canvas(QOpenGLWidget):
         self._renderer = None
 
     def paintGL(self) -> None:
-        try:
-            self._renderer = self._renderer or Renderer(lettering)
-            items = picture(self.stage, self.view, self.time, self.hover) + self.overlay
-            around, inset = self._camera_parts()
-            self._renderer.draw(items + around, self.view, self.devicePixelRatioF(), inset)
-        except Exception as error:
-            # Qt would swallow it and leave the view blank.
-            if repr(error) != self.fault:
-                self.fault = repr(error)
-                logging.exception("The viewport cannot be drawn")
-                self.workspace.refused.emit(f"the viewport cannot be drawn: {error}")
+        self._renderer = self._renderer or Renderer(lettering)
+        items = picture(self.stage, self.view, self.time, self.hover) + self.overlay
+        around, inset = self._camera_parts()
+        self._renderer.draw(items + around, self.view, self.devicePixelRatioF(), inset)

@@ -28,6 +28,13 @@ class FormDialog(QDialog):
         self.column.addWidget(rows)
         self.column.addWidget(buttons)
 
+    def exec(self) -> int:
+        # Deleted while it still runs, it would answer as if it had been cancelled.
+        self.finished.disconnect(self.deleteLater)
+        answer = super().exec()
+        self.deleteLater()
+        return answer
+
     def number(self, caption: str, unit: str, value: float, step: float) -> NumberField:
         """A row for a number above zero."""
         field = self.form.add(caption, NumberField(caption, unit, step, decimals=6))

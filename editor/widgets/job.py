@@ -18,6 +18,21 @@ _POLL_MS = 25
 
 def run_job(window: QWidget, text: str, work: Callable[[], Result]) -> Result | None:
     """The result, or None if the user cancels. The work must change nothing by itself."""
+    future = _started(work)
+    if not wait([future], _AT_ONCE).done and not _waited_for(future, window, text, "Cancel"):
+        return None
+    return future.result()
+
+
+def finish_job(window: QWidget, text: str, work: Callable[[], Result]) -> Result:
+    """For work that must not be left half done, such as writing a file."""
+    future = _started(work)
+    while not wait([future], _AT_ONCE).done:
+        _waited_for(future, window, text, "")
+    return future.result()
+
+
+def _started(work: Callable[[], Result]) -> Future[Result]:
     future: Future[Result] = Future()
 
     def run() -> None:
@@ -28,13 +43,13 @@ def run_job(window: QWidget, text: str, work: Callable[[], Result]) -> Result | 
 
     # A daemon, so that cancelled work cannot keep the program from quitting.
     Thread(target=run, daemon=True).start()
-    if not wait([future], _AT_ONCE).done and not _waited_for(future, window, text):
-        return None
-    return future.result()
+    return future
 
 
-def _waited_for(future: Future[Result], window: QWidget, text: str) -> bool:
-    dialog = QProgressDialog("", "Cancel", 0, 0, window)
+def _waited_for(future: Future[Result], window: QWidget, text: str, cancel: str) -> bool:
+    dialog = QProgressDialog("", cancel, 0, 0, window)
+    if not cancel:
+        dialog.setCancelButton(None)
     dialog.setLabel(label(text))
     dialog.setWindowTitle("Weldline")
     dialog.setMinimumWidth(340)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from html import escape
 
 from PySide6.QtCore import Qt
@@ -44,6 +45,20 @@ def message_box(parent: QWidget, icon: QMessageBox.Icon, text: str) -> QMessageB
     box.setTextFormat(Qt.TextFormat.PlainText)
     box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     return box
+
+
+def ask(parent: QWidget, question: str, usual: str, refusal: str, risky: str = "") -> str:
+    """The answer that is chosen. Enter gives the usual one, and Esc the refusal."""
+    box, role = message_box(parent, QMessageBox.Icon.Question, question), QMessageBox.ButtonRole
+    chosen = [refusal]
+    roles = {usual: role.AcceptRole, risky: role.DestructiveRole, refusal: role.RejectRole}
+    for text in filter(None, roles):
+        button = box.addButton(text, roles[text])
+        button.clicked.connect(partial(chosen.append, text))
+        if text == usual:
+            box.setDefaultButton(button)
+    box.exec()
+    return chosen[-1]
 
 
 @contextmanager

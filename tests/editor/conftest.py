@@ -4,7 +4,17 @@ import gc
 
 import numpy as np
 import pytest
-from PySide6.QtCore import QEvent, QMimeData, QPoint, QPointF, QSettings, Qt, QTimer, QUrl
+from PySide6.QtCore import (
+    QEvent,
+    QMimeData,
+    QPoint,
+    QPointF,
+    QSettings,
+    QStandardPaths,
+    Qt,
+    QTimer,
+    QUrl,
+)
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QImage, QKeySequence, QWheelEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import (
@@ -63,6 +73,7 @@ class User:
         self.wait()
 
     def finish(self):
+        self.window.recovery.close()
         self.window.hide()
         self.window.deleteLater()
         QApplication.sendPostedEvents(None, QEvent.DeferredDelete)
@@ -281,15 +292,14 @@ class User:
 
 
 @pytest.fixture
-def user(qapp, qtbot, tmp_path):
+def user(qapp, qtbot, tmp_path, monkeypatch):
+    monkeypatch.setattr(QStandardPaths, "writableLocation", lambda _: str(tmp_path / "data"))
     QSettings.setDefaultFormat(QSettings.IniFormat)
     QSettings.setPath(QSettings.IniFormat, QSettings.UserScope, str(tmp_path / "settings"))
     QApplication.setAttribute(Qt.AA_DontUseNativeDialogs)
     person = User()
     person.start()
     yield person
-    fault = person.canvas.fault
     person.finish()
     gc.collect()
-    assert not fault
     assert not [each for each in QApplication.topLevelWidgets() if each.isVisible()]

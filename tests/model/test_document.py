@@ -1,8 +1,11 @@
+from pathlib import Path
+
 import pytest
 
-from weldline.model import Scene, WeldlineError, edits, load
-from weldline.model.document import Document
+from weldline.model import Scene, WeldlineError, edits, load, save
+from weldline.model.document import Document, backup_of
 from weldline.model.history import MOST_STEPS, History
+from weldline.model.snapshot import Snapshot
 
 
 def test_undo_and_redo_walk_the_steps_and_stop_at_the_ends():
@@ -63,3 +66,36 @@ def test_a_failed_save_leaves_the_document_unsaved(tmp_path):
     with pytest.raises(WeldlineError, match=r"Cannot save .*move\.weld: no such file"):
         document.save(tmp_path / "missing" / "move.weld")
     assert (document.path, document.modified) == (None, True)
+
+
+def test_the_previous_version_is_kept_as_privately_as_the_file(tmp_path):
+    document, file = Document(Scene(fps=1)), tmp_path / "move.weld"
+    document.save(file)
+    file.chmod(0o600)
+    document.history.commit("Rate", Scene(fps=2))
+    for _ in range(2):
+        document.save(file)
+    assert (load(file).fps, load(backup_of(file)).fps) == (2, 1)
+    assert backup_of(file).stat().st_mode == file.stat().st_mode
+
+
+def test_a_backup_that_cannot_be_written_does_not_stop_the_save(tmp_path):
+    document, file = Document(Scene(fps=2)), tmp_path / "move.weld"
+    save(Scene(), file)
+    backup_of(file).mkdir()
+    assert "could not be kept" in document.save(file)[0]
+    assert load(file).fps == 2
+
+
+@pytest.mark.parametrize("long", [0, 4, 50])
+def test_a_snapshot_holds_the_whole_scene(make, tmp_path, monkeypatch, long):
+    monkeypatch.setattr("weldline.model.snapshot._LONG_TRACK", long)
+    for _ in range(10):
+        snapshot = Snapshot(make.scene(fewest=1), "Ünï", tmp_path / "a.weld", (1, 2, 3))
+        snapshot.write(tmp_path / "work")
+        assert Snapshot.read(tmp_path / "work") == snapshot
+
+
+def test_a_recovery_file_of_an_earlier_release_still_opens():
+    folder = Path(__file__).parent / "formats"
+    assert Snapshot.read(folder / "version-1.recovery").scene == load(folder / "version-1.weld")

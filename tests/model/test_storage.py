@@ -1,6 +1,8 @@
 import errno
 import os
+import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -61,3 +63,26 @@ def test_an_oversized_file_is_refused(file, monkeypatch):
     monkeypatch.setattr(storage, "LARGEST_FILE", 2)
     with pytest.raises(WeldlineError, match="larger than"):
         storage.read_bytes(file)
+
+
+KILLED = """
+import os, sys, pathlib
+from weldline.model import storage
+os.fsync = lambda _: os._exit(9)
+storage.write_atomically(pathlib.Path(sys.argv[1]), b"half")
+"""
+
+
+def test_the_next_save_clears_what_a_killed_one_left(file):
+    assert subprocess.run([sys.executable, "-c", KILLED, file]).returncode == 9
+    assert file.read_bytes() == b"old" and len(list(file.parent.iterdir())) == 2
+    storage.write_atomically(file, b"new")
+    assert list(file.parent.iterdir()) == [file]
+
+
+def test_saves_that_race_all_succeed(file):
+    versions = [bytes([number]) * 50_000 for number in range(60)]
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(lambda data: storage.write_atomically(file, data), versions))
+    assert file.read_bytes() in versions
+    assert list(file.parent.iterdir()) == [file]

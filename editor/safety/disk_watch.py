@@ -1,0 +1,97 @@
+"""Notices when another program changes the open file."""
+
+from functools import partial
+
+from PySide6.QtCore import QFileSystemWatcher, QObject, QTimer
+from PySide6.QtWidgets import QApplication, QWidget
+
+from ...model import WeldlineError
+from ...model.formats import NATIVE, ReadOptions
+from ...model.storage import Stamp, stamp_of
+from ..files.reading import Arrival, arrive
+from ..widgets.job import run_job
+from ..widgets.text import reporting
+from ..workspace import Workspace
+
+_SETTLE_MS = 250  # A program may write in several goes.
+
+
+class DiskWatch(QObject):
+    def __init__(self, window: QWidget, workspace: Workspace) -> None:
+        super().__init__(window)
+        self._window, self._workspace = window, workspace
+        self._seen: Stamp | None = None  # the change that the user was last told of
+        self._watcher = QFileSystemWatcher(self)
+        self._timer = QTimer(self, singleShot=True, interval=_SETTLE_MS)
+        self._timer.timeout.connect(self._look)
+        self._watcher.fileChanged.connect(self.look_soon)
+        self._watcher.directoryChanged.connect(self.look_soon)
+        workspace.settled.connect(self._watch)
+        self._watch()
+
+    def look_soon(self) -> None:
+        if self._workspace.document.path and not self._timer.isActive():
+            self._timer.start()
+
+    def revert(self) -> None:
+        with reporting(self._window):
+            if arrival := self._read():
+                self._take(arrival)
+
+    def _watch(self) -> None:
+        """A swap ends the watch on a file, and only its folder hears of the new one."""
+        path = self._workspace.document.path
+        wanted = (
+            {str(each) for each in (path, path.resolve().parent) if each.exists()}
+            if path
+            else set()
+        )
+        watched = {*self._watcher.files(), *self._watcher.directories()}
+        for each in watched - wanted:
+            self._watcher.removePath(each)
+        for each in wanted - watched:
+            self._watcher.addPath(each)
+
+    def _look(self) -> None:
+        workspace, document = self._workspace, self._workspace.document
+        if workspace.previewing or workspace.proposal or QApplication.activeModalWidget():
+            self.look_soon()
+            return
+        self._watch()
+        if document.path is None or (stamp := stamp_of(document.path)) == self._seen:
+            return
+        if stamp == document.stamp and not document.stranded:
+            return
+        self._seen = stamp
+        try:
+            arrival = self._read()
+        except WeldlineError as error:
+            self._strand(f"It changed on disk, and what is shown here is kept. {error}")
+            return
+        if arrival and arrival.scene == document.saved:
+            document.agree(document.saved, arrival.stamp)
+            workspace.noted.emit("", [])
+            workspace.settle()
+        elif arrival and not document.edited:
+            self._take(arrival)
+        else:
+            self._strand("It changed on disk. Your edits are kept; File > Revert loads the file.")
+
+    def _read(self) -> Arrival | None:
+        path = self._workspace.document.path
+        assert path is not None
+        work = partial(arrive, path, ReadOptions(NATIVE.name))
+        return run_job(self._window, f"Reading {path.name}…", work)
+
+    def _take(self, arrival: Arrival) -> None:
+        workspace = self._workspace
+        workspace.document.reload(arrival.scene, arrival.stamp)
+        workspace.add_geometries(arrival.geometries)
+        workspace.settle()
+        workspace.noted.emit(workspace.document.title, list(arrival.notes))
+        workspace.told.emit(f"Reloaded {workspace.document.title}. Undo brings back what was here")
+
+    def _strand(self, note: str) -> None:
+        self._workspace.document.stranded = True
+        self._workspace.settle()
+        self._workspace.noted.emit(self._workspace.document.title, [note])

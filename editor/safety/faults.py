@@ -1,0 +1,74 @@
+"""The answer to a fault in Weldline itself: keep the work, write a log, and say so once."""
+
+import logging
+import sys
+import threading
+from contextlib import suppress
+from logging.handlers import RotatingFileHandler
+from traceback import extract_tb
+from types import TracebackType
+
+from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtWidgets import QApplication, QMessageBox
+
+from ..widgets.text import message_box
+from ..window import open_windows
+from .recovery import data_folder
+
+_LOG_BYTES = 2**20
+
+
+class Faults(QObject):
+    _happened = Signal(str)
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self.log_file = data_folder() / "faults.log"
+        self._known: set[object] = set()
+        self._telling = False
+        # Queued, as it may have happened on another thread, or in the middle of a paint.
+        self._happened.connect(self._answer, Qt.ConnectionType.QueuedConnection)
+
+    def install(self) -> None:
+        sys.excepthook = self._caught
+        threading.excepthook = lambda raised: self._caught(*raised[:3])
+
+    def _caught(
+        self, kind: type[BaseException], error: BaseException | None, trace: TracebackType | None
+    ) -> None:
+        """A fault that comes again from the same line, as with every frame, is not news."""
+        origin = kind, *((frame.filename, frame.lineno) for frame in extract_tb(trace)[-1:])
+        if error is None or origin in self._known:
+            return
+        self._known.add(origin)
+        sys.__excepthook__(kind, error, trace)
+        with suppress(OSError):
+            self._log(error)
+        self._happened.emit(f"{kind.__name__}: {error}"[:300])
+
+    def _log(self, error: BaseException) -> None:
+        self.log_file.parent.mkdir(parents=True, exist_ok=True)
+        handler = RotatingFileHandler(self.log_file, "a", _LOG_BYTES, 1, "utf-8")
+        handler.setFormatter(logging.Formatter("%(asctime)s %(message)s"))
+        log = logging.Logger("weldline")
+        log.addHandler(handler)
+        log.error("Python %s on %s", sys.version, sys.platform, exc_info=error)
+        handler.close()
+
+    def _answer(self, fault: str) -> None:
+        windows = open_windows()
+        at_risk = [each for each in windows if not each.recovery.keep_now()]
+        if windows and not self._telling:
+            self._telling = True
+            work = "Your scene is as it was, and any unsaved work is kept for recovery."
+            box = message_box(
+                QApplication.activeModalWidget() or windows[0],
+                QMessageBox.Icon.Warning,
+                f"Something went wrong in Weldline. {'Save your work now.' if at_risk else work}\n\n"
+                f"{fault}\n\nThe details are in {self.log_file}",
+            )
+            box.destroyed.connect(lambda: setattr(self, "_telling", False))
+            box.open()
+        for each in windows:
+            each.workspace.clock.pause()
+            each.workspace.settle()

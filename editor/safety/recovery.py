@@ -1,0 +1,135 @@
+"""Keeps a window's unsaved work on disk, where the next start can find it after a crash."""
+
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from pathlib import Path
+from shutil import rmtree
+from typing import Self
+from uuid import uuid4
+
+from PySide6.QtCore import QLockFile, QObject, QStandardPaths, QTimer, Signal
+
+from ...model import WeldlineError
+from ...model.snapshot import Snapshot
+from ..workspace import Workspace
+
+DELAY_MS = 1000
+# One thread, so that writes and removals happen in the order in which they were asked for.
+_writer = ThreadPoolExecutor(1, "recovery")
+
+
+def data_folder() -> Path:
+    place = QStandardPaths.StandardLocation.GenericDataLocation
+    return Path(QStandardPaths.writableLocation(place), "weldline")
+
+
+class Slot:
+    """A folder for one window's work. The lock beside it is held while that window lives."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder, self.file = folder, folder / "work.recovery"
+        self._lock = QLockFile(f"{folder}.lock")
+        # Any lock then counts as stale unless the system says that it is held, which a damaged
+        # lock file or a reused process id cannot fake.
+        self._lock.setStaleLockTime(1)
+
+    @classmethod
+    def abandoned(cls) -> list[Self]:
+        """Those whose editor has died, newest first. Each is now held by this one."""
+        found = []
+        with suppress(OSError):
+            folders = (each for each in (data_folder() / "recovery").iterdir() if each.is_dir())
+            for slot in filter(cls.take, map(cls, folders)):
+                if slot.file.is_file():
+                    found.append(slot)
+                else:
+                    slot.clear()
+        return sorted(found, key=lambda slot: slot.written, reverse=True)
+
+    @property
+    def written(self) -> float:
+        return self.file.stat().st_mtime
+
+    def take(self) -> bool:
+        return self._lock.isLocked() or self._lock.tryLock(0)
+
+    def write(self, snapshot: Snapshot) -> None:
+        try:
+            self.folder.parent.mkdir(0o700, parents=True, exist_ok=True)
+            if not self.take():
+                raise WeldlineError(f"cannot write in {self.folder.parent}")
+            self.folder.mkdir(exist_ok=True)
+        except OSError as error:
+            raise WeldlineError(str(error)) from error
+        snapshot.write(self.file)
+
+    def release(self) -> None:
+        self._lock.unlock()
+
+    def clear(self) -> None:
+        rmtree(self.folder, ignore_errors=True)
+        self.release()
+
+
+class Recovery(QObject):
+    failed = Signal(str)
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self._workspace = workspace
+        self._slot = Slot(data_folder() / "recovery" / uuid4().hex)
+        self._kept: Snapshot | None = None
+        self._fault = ""
+        self._timer = QTimer(self, singleShot=True, interval=DELAY_MS)
+        self._timer.timeout.connect(self._keep)
+        self.failed.connect(self._tell)
+        workspace.settled.connect(self._follow)
+
+    def keep_now(self) -> bool:
+        """Whether all unsaved work is on disk."""
+        self._keep()
+        return _writer.submit(lambda: not self._fault).result()
+
+    def holds(self, slot: Slot) -> bool:
+        return slot is self._slot
+
+    def take_over(self, slot: Slot) -> None:
+        """The open document came from this slot, which now serves in place of its own."""
+        _writer.submit(self._slot.clear)
+        self._slot, self._kept = slot, Snapshot.of(self._workspace.document)
+
+    def close(self) -> None:
+        """The work is saved, or given up."""
+        self._timer.stop()
+        self._kept = None
+        _writer.submit(self._slot.clear).result()
+
+    def _follow(self) -> None:
+        if not self._workspace.document.modified:
+            self._keep()
+        elif not self._timer.isActive():
+            # It is not restarted, or steady work would put it off for ever.
+            self._timer.start()
+
+    def _keep(self) -> None:
+        document, kept = self._workspace.document, self._kept
+        if not document.modified:
+            self._kept = None
+            _writer.submit(self._slot.clear)
+        elif kept is None or kept.scene is not document.scene or self._fault:
+            self._kept = Snapshot.of(document)
+            _writer.submit(self._write, self._slot, self._kept)
+
+    def _write(self, slot: Slot, snapshot: Snapshot) -> None:
+        if snapshot is not self._kept:
+            return  # A later one is waiting.
+        try:
+            slot.write(snapshot)
+            self._fault = ""
+        except Exception as error:
+            if not self._fault:
+                self.failed.emit(str(error))
+            self._fault = repr(error)
+
+    def _tell(self, cause: str) -> None:
+        self._workspace.noted.emit("Unsaved work cannot be kept for recovery", [cause])

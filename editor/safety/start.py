@@ -1,0 +1,76 @@
+"""What a start brings back: the last file, and any work that a crash cut short."""
+
+from contextlib import suppress
+from datetime import datetime
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtWidgets import QMessageBox
+
+from ...model import WeldlineError
+from ...model.formats import ReadOptions
+from ...model.snapshot import Snapshot
+from ..files.reading import Arrival, prepared
+from ..widgets.job import run_job
+from ..widgets.text import ask, message_box
+from ..window import Window
+from .recovery import Slot, data_folder
+
+
+def resume(window: Window, file: Path | None, options: ReadOptions) -> None:
+    slots = Slot.abandoned()
+    recovered: list[Window] = []
+    for slot in slots:
+        if not _offer(window, slot, recovered):
+            break
+    for slot in slots:
+        if not any(each.recovery.holds(slot) for each in recovered):
+            slot.release()
+    if file is None:
+        if not recovered:
+            window.documents.reopen_last()
+    elif not any(_is_open(each, file) for each in recovered):
+        (window.another() if recovered else window).documents.open(file, options)
+
+
+def _is_open(window: Window, file: Path) -> bool:
+    path = window.workspace.document.path
+    return path is not None and path.resolve() == file.resolve()
+
+
+def _offer(window: Window, slot: Slot, recovered: list[Window]) -> bool:
+    """False if the user puts this and the rest off."""
+    try:
+        found = run_job(window, "Looking at unsaved work…", partial(_read, slot))
+    except WeldlineError:
+        kept = data_folder() / f"damaged-{slot.folder.name[:8]}.recovery"
+        with suppress(OSError):
+            slot.file.replace(kept)
+            slot.clear()
+        said = f"A recovery file is damaged, and its work cannot be brought back. It is now {kept}"
+        message_box(window, QMessageBox.Icon.Warning, said).exec()
+        return True
+    if found is None:
+        return False
+    snapshot, arrival = found
+    answer = ask(
+        window,
+        f"Weldline stopped before the changes to {snapshot.title} were saved.\n\n"
+        f"They were kept on {datetime.fromtimestamp(slot.written):%d %B at %H:%M}.",
+        "Recover",
+        "Later",
+        risky="Discard",
+    )
+    if answer == "Discard":
+        slot.clear()
+    if answer == "Recover":
+        recovered.append(home := window.another() if recovered else window)
+        home.workspace.open(snapshot.document(), arrival.geometries)
+        home.workspace.noted.emit(snapshot.title, list(arrival.notes))
+        home.recovery.take_over(slot)
+    return answer != "Later"
+
+
+def _read(slot: Slot) -> tuple[Snapshot, Arrival]:
+    snapshot = Snapshot.read(slot.file)
+    return snapshot, prepared(snapshot.scene)

@@ -1,0 +1,76 @@
+import sys
+import threading
+
+import pytest
+from PySide6.QtCore import QEvent, QEventLoop, QPointF, Qt, QTimer
+from PySide6.QtGui import QMouseEvent
+from PySide6.QtWidgets import QApplication, QMessageBox
+
+from weldline.editor.safety.faults import Faults
+from weldline.editor.safety.recovery import data_folder
+from weldline.editor.viewport import canvas
+from weldline.model import edits
+from weldline.model.snapshot import Snapshot
+
+pytestmark = pytest.mark.qt_no_exception_capture
+
+
+def fail(*_, **__):
+    raise ZeroDivisionError("<b>on purpose</b>")
+
+
+def run_event_loop():
+    """Outside one, PySide hands a fault in a paint or an event to the test, not to the hook."""
+    loop = QEventLoop()
+    QTimer.singleShot(30, loop.quit)
+    loop.exec()
+
+
+def in_an_action(user, patch):
+    patch.setattr(user.workspace.document.history, "undo", fail)
+    user.keys("Ctrl+Z")
+
+
+def in_a_drag(user, patch):
+    user.press(user.weld(2))
+    user.move(goal := user.weld(2) + 20)
+    patch.setattr(edits, "move_welds", fail)
+    place = QPointF(*(goal + 5))
+    move = QMouseEvent(QEvent.MouseMove, place, place, Qt.NoButton, Qt.LeftButton, Qt.NoModifier)
+    QApplication.postEvent(user.canvas, move)
+    run_event_loop()
+    user.release(goal + 5)
+
+
+def in_each_paint(user, patch):
+    patch.setattr(canvas, "picture", fail)
+    for _ in range(3):
+        user.canvas.update()
+        run_event_loop()
+
+
+def in_a_worker(user, patch):
+    (thread := threading.Thread(target=fail)).start()
+    thread.join()
+
+
+@pytest.mark.parametrize("provoke", [in_an_action, in_a_drag, in_each_paint, in_a_worker])
+def test_a_fault_keeps_the_scene_and_is_told_once(user, monkeypatch, provoke):
+    for module in (sys, threading):
+        monkeypatch.setattr(module, "excepthook", module.excepthook)
+    faults = Faults(user.window)
+    faults.install()
+    user.drag(user.weld(1), user.weld(1) + 20)
+    scene = user.scene
+    provoke(user, monkeypatch)
+    run_event_loop()
+    (box,) = user.window.findChildren(QMessageBox)
+    assert "<b>on purpose</b>" in box.text()
+    box.close()
+    user.canvas.update()
+    run_event_loop()
+    assert not QApplication.activeModalWidget()
+    (kept,) = data_folder().glob("recovery/*/work.recovery")
+    assert user.scene is scene and Snapshot.read(kept).scene == scene
+    monkeypatch.undo()
+    assert faults.log_file.read_text().count("Traceback") == 1
