@@ -123,7 +123,7 @@ def _frame_keys(window: Window) -> None:
 
 GRAPH_EDITOR = Action(
     "motion.graph_editor",
-    "Graph E&ditor",
+    "Grap&h Editor",
     _switch_graph,
     ["G"],
     tip="Edit the values of a track as curves, in place of the plots",
@@ -181,7 +181,7 @@ PUSH = Action(
     checked=lambda w: w.workspace.pushing,
 )
 KEYS = Menu(
-    "Keys in Ti&me",
+    "Ad&just Keys in Time",
     (
         Action(
             "keys.earlier", "A Frame &Earlier", partial(_nudge, -1), ["Alt+Left"], enabled=_has_keys

@@ -9,6 +9,7 @@ from PySide6.QtCore import QPointF, QRectF
 from ...model import Scene, TrackId, edits
 from ...model.arrays import Indices
 from ...model.edits.groups import group_span, time_for_key
+from ...model.edits.rates import is_paced
 from ...model.scene.frames import frame_at, snapped
 from ...model.scene.objects import Channel
 from ..selection import NO_KEYS, key_noun
@@ -106,13 +107,15 @@ def slide(workspace: Workspace, axis: TimeAxis, press: Pointer, channel: Channel
     take_hold(workspace, channel, key, press.shift)
     grip = TimeGrip(workspace, axis, press, float(workspace.times_of(channel)[key]))
     noun = "keys" if len(grip.group) > 1 else key_noun(channel)
+    note = "  ·  Later keys are pushed along" * workspace.pushing
+    if is_paced(workspace.scene, TrackId(grip.holder.name, channel)):
+        note = "  ·  The timing sets when this plays"
     with workspace.editing(f"Move {noun} in time"):
         while pointer := (yield):
             if workspace.preview(grip.shift(pointer)):
                 reached = time_text(workspace, workspace.times_of(channel)[key])
-                pushed = "  ·  Later keys are pushed along" * workspace.pushing
                 workspace.hinted.emit(
-                    f"{reached}{pushed}  ·  Type a number of frames  ·  {DRAG_HINT}"
+                    f"{reached}{note}  ·  Type a number of frames  ·  {DRAG_HINT}"
                 )
 
 

@@ -167,7 +167,7 @@ class Sheet:
         values = components_at(self.track, self.track.times, self._workspace.rotations.order)
         places = self.pixels(self._workspace.times_of(self.channel), values * self.unit.factor)
         inside = ((places >= low) & (places <= high))[:, self.shown]
-        return np.flatnonzero(inside.all(axis=2).any(axis=1))
+        return np.unique(np.nonzero(inside[..., 0] & inside[..., 1])[0])
 
     def text(self, component: int, value: float) -> str:
         return (
