@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from . import edit, file, help, motion, objects, path, repair, timeline, tools, view
+from .presets import PRESET_MENU
 from .record import Action, Menu
 
 Entries = Sequence[Action | Menu | None]
@@ -34,8 +35,11 @@ CONTEXT_MENUS: dict[str, Entries] = {
     "key": (*edit.MODES, None, repair.REPAIR, edit.INTENDED, None, *edit.COPYING, edit.DELETE),
     "mirror": edit.MIRRORS,
     "path": (path.INSERT, path.DEGREE, path.CLOSE_LOOP),
-    "object": (*objects.POSES, None, *objects.LISTING, None, view.FRAME_SELECTION),
-    "listed": (*objects.LISTING, None, view.FRAME_SELECTION),
+    "object": (
+        *(*objects.POSES, PRESET_MENU, None),
+        *(*objects.LISTING, None, view.FRAME_SELECTION),
+    ),
+    "listed": (PRESET_MENU, None, *objects.LISTING, None, view.FRAME_SELECTION),
     "add": objects.ADDITIONS,
     "view": (Menu("Add", objects.ADDITIONS), None, view.FRAME_ALL, None, *view.DIRECTIONS),
     "time": (

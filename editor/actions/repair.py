@@ -23,7 +23,7 @@ def _on_trial(window: Window) -> bool:
 
 SMOOTH_ALL = Action(
     "repair.all",
-    "Smoot&h All",
+    "S&mooth All",
     lambda w: _problems(w).repair_all(),
     ["Shift+S"],
     "auto-fix",

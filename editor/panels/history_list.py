@@ -14,7 +14,8 @@ from .panel import Panel
 class HistoryList(Panel):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
-        self.list = tab_only(QListWidget(uniformItemSizes=True))
+        self.list = tab_only(QListWidget())
+        self.list.setUniformItemSizes(True)
         self.list.setAccessibleName("Undo steps")
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.list.currentRowChanged.connect(self._go_to)

@@ -67,7 +67,7 @@ def looking_at(scene: Scene, name: str, goal: Array | Aim) -> Scene:
 def with_motion(scene: Scene, holder: SceneObject, duration: float, **tracks: Any) -> Scene:
     """Set some tracks. The others stretch to the same duration, and the timing layer goes."""
     times = np.concatenate([[0.0], *(each.times for each in scene[holder.name].tracks.values())])
-    kept = {
+    kept: dict[str, Any] = {
         channel: _stretched(track, times.min(), duration / (np.ptp(times) or duration))
         for channel, track in holder.tracks.items()
         if channel not in tracks

@@ -132,7 +132,8 @@ def turntable(
     axis = scene.frame(holder.parent, time).turn_from_world(scene.up_vector)
     turn = quaternion.rotate(quaternion.conjugate(q), axis) * (-1 if clockwise else 1) * WHOLE_TURN
     times = [0, positive(duration, "the duration")]
-    spin = replace(QuaternionSpline.turning(times, q, [turn], "linear", loop=True), values=[q, q])
+    spin = QuaternionSpline.turning(times, q, [turn], "linear", loop=True)
+    spin = replace(spin, values=np.array([q, q]))
     path = holder.position if keep_path else None
     holder = replace(
         holder.with_rest("position", played.value("position", time) + shift),

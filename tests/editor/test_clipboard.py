@@ -5,7 +5,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from weldline.editor.window import Window
-from weldline.model import Asset, Scene, SceneObject, Spline
+from weldline.model import Asset, QuaternionSpline, Scene, SceneObject, Spline
 
 POINTS = [(0, 0, 0), (2, 1, 0), (4, 0, 2), (7, 2, 1)]
 
@@ -32,6 +32,15 @@ def test_ctrl_d_repeats_keys_or_else_the_object(moving):
     assert moving.selected == [4, 5, 6, 7] and moving.scene.duration == 7
     moving.keys("Ctrl+Shift+A", "Ctrl+D")
     assert moving.workspace.active.name == "Cube.001"
+
+
+def test_a_whole_turn_is_copied_to_an_object_with_no_keys(user):
+    spin = QuaternionSpline.turning([0, 2], (1, 0, 0, 0), [(0, 2 * np.pi, 0)])
+    user.load(Scene((SceneObject("Top", rotation=spin),)))
+    user.keys("Ctrl+A", "Ctrl+C")
+    user.pick("Object", "Add", "Cube")
+    user.keys("Ctrl+V")
+    assert user.scene["Cube"].rotation == spin
 
 
 def test_ctrl_m_and_a_letter_mirror_the_motion(moving):
@@ -64,7 +73,7 @@ def test_a_mesh_goes_to_a_new_window_with_its_geometry(user, tmp_path, monkeypat
     user.keys("Ctrl+V")
     assert second.scene["Flag"] == flag and asset in second.geometries
     assert not first.workspace.document.modified
-    user.keys("Ctrl+Z", "Ctrl+Q")
+    user.keys("Ctrl+Z", "Ctrl+W")
     QApplication.sendPostedEvents(None, QEvent.DeferredDelete)
     user.window = first
     assert [each for each in QApplication.topLevelWidgets() if isinstance(each, Window)] == [first]

@@ -42,9 +42,10 @@ def towards(points, goal):
 def test_an_orbit_is_round_level_and_loops_c2_under_any_parent(up, scale):
     scene = presets.orbit(carried(up, scale), "It", CENTRE, 1, 4, angle=0.7, look="path")
     arms, path = scene.pose("It", T)[0] - CENTRE, scene["It"].position
-    assert np.abs(np.linalg.norm(arms, axis=1) - 1).max() < 4e-4
+    assert np.abs(np.linalg.norm(arms, axis=1) - 1).max() < 1e-5
     assert np.abs(arms @ scene.up_vector).max() < 1e-12
     assert np.cross(arms[0], arms[50]) @ scene.up_vector > 0
+    assert np.allclose(np.linalg.norm(scene.motion("It", T).linear[1], axis=1), np.pi / 2, 0.0013)
     assert len(path) == 5 and path.loop and path.closed
     for order in range(3):
         assert np.allclose(path(path.times, order, "left"), path(path.times, order, "right"))
@@ -92,7 +93,7 @@ def test_a_figure_of_eight_loops_c2_and_its_passes_miss_each_other():
     scene = presets.figure_of_eight(carried("+z"), "It", CENTRE, 2, 1, 4, gap=0.2, look="path")
     a = T * np.pi / 2
     true = CENTRE + np.column_stack([np.cos(a), np.sin(2 * a) / 2, np.sin(a) / 10])
-    assert np.abs(scene.pose("It", T)[0] - true).max() < 1e-3
+    assert np.abs(scene.pose("It", T)[0] - true).max() < 4e-4
     assert scene["It"].position.closed and not find_problems(scene)
 
 
@@ -125,7 +126,7 @@ def test_a_dolly_zoom_keeps_the_subject_the_same_size(eased, distance):
     places, zoom = scene.pose("It", T)[0], scene["It"].field_of_view
     reach = np.linalg.norm(places - CENTRE, axis=1)
     assert np.allclose(reach[[0, -1]], (4, distance))
-    assert np.abs(reach * np.tan(zoom(T)[:, 0] / 2) / (4 * np.tan(0.4)) - 1).max() < 1.1e-4
+    assert np.abs(reach * np.tan(zoom(T)[:, 0] / 2) / (4 * np.tan(0.4)) - 1).max() < 1e-4
     assert np.allclose(sight(scene), (0, 0, -1))
     assert len(zoom) <= 16 and not find_problems(scene)
 
