@@ -37,7 +37,7 @@ def find_problems(
             which = TrackId(each.name, channel)
             if joints := joints_of(scene, which):
                 problems += _jolts(which, joints, needed_of(scene, which, require))
-        asked = limits.given if limits and (names is None or each.name in names) else []
+        asked = limits.given if limits and _answers_for_itself(scene, each, names) else []
         applying = {limit.name: limit for limit in (*each.limits.given, *asked)}
         problems += excesses(scene, each.name, list(applying.values()))
     ranks = list(Jolt)
@@ -58,6 +58,15 @@ def repairable(
                 each for each in hidden if len(each.keys) and each.smoothness > Smoothness.GAP
             ]
     return problems
+
+
+def _answers_for_itself(scene: Scene, holder: SceneObject, names: list[str] | None) -> bool:
+    """Unless it is named, a child that sits still on its parent would only repeat its excesses."""
+    if names is not None:
+        return holder.name in names
+    if holder.parent is None or holder.tracks or holder.aim:
+        return True
+    return any(np.add(holder.rest.position, holder.pivot) - scene[holder.parent].pivot)
 
 
 def _checked(scene: Scene, holder: SceneObject) -> tuple[Channel, ...]:

@@ -54,15 +54,29 @@ def _baked(holder: SceneObject, tolerance: float, angle_tolerance: float) -> Sce
     }
     if holder.aimer:
         sources["rotation"] = holder.aimer
+    allowances = _allowances(holder, tolerance, angle_tolerance)
     for channel, source in sources.items():
         events = knots_between(holder.timelines, *source.span, _MOST_KEYS)
         if events is None:
             raise WeldlineError(f"{holder.name!r} would need over {_MOST_KEYS:,} keys")
         kind = QuaternionSpline if channel == "rotation" else Spline
-        allowed = tolerance if channel == "position" else angle_tolerance
+        allowed = allowances.get(channel, angle_tolerance)
         track = _keyed(kind, partial(_sampled, holder, channel), events, allowed, source.loop)
         plain = plain.with_track(channel, track)
     return plain
+
+
+def _allowances(holder: SceneObject, distance: float, angle: float) -> dict[Channel, float]:
+    """About a pivot, errors of rotation and of scale move the object too."""
+    if not (arm := float(lengths(np.array(holder.pivot)))):
+        return {"position": distance}
+    size = np.abs(holder.scale.values if holder.scale else holder.rest.scale).max()
+    share = distance / (2 + (holder.scale is not None))
+    return {
+        "position": share,
+        "rotation": min(angle, share / (arm * max(size, 1.0))),
+        "scale": min(angle, share / arm),
+    }
 
 
 def _sampled(holder: SceneObject, channel: Channel, times: Array, side: Side) -> Jet:

@@ -1,6 +1,8 @@
 """Edits to what lies over an object's tracks: its timing, its limits and its aim."""
 
+from collections.abc import Sequence
 from dataclasses import replace
+from math import isclose
 from typing import Any
 
 import numpy as np
@@ -12,6 +14,8 @@ from ..scene.objects import SceneObject
 from ..scene.played import warp_of
 from ..scene.scene import Scene
 from ..timing.settings import Pause, Timing
+
+_ROUNDING = 1e-10
 
 
 def set_timing(scene: Scene, name: str, **changes: Any) -> Scene:
@@ -29,21 +33,52 @@ def clear_timing(scene: Scene, name: str) -> Scene:
     return _refitted(scene, replace(scene[name], timing=None))
 
 
-def scale_time(scene: Scene, name: str, factor: float) -> Scene:
-    """Play it `factor` times as slowly, measured from the scene's start."""
+def scale_time(scene: Scene, name: str, factor: float, origin: float | None = None) -> Scene:
+    """Play it `factor` times as slowly, measured from `origin` or else the scene's start."""
     start, stop = scene.played(name).span
+    origin = scene.start if origin is None else origin
     timing = scene[name].timing if warp_of(scene.played(name)) else None
     timing = timing or Timing()
     stretched = {
-        "start": scene.start + (start - scene.start) * factor
-        if start != scene.start
-        else timing.start,
+        "start": origin + (start - origin) * factor if start != origin else timing.start,
         "duration": (stop - start) * factor,
         "ease_in": timing.ease_in * factor,
         "ease_out": timing.ease_out * factor,
         "pauses": [(at, length * factor) for at, length in timing.pauses],
+        "stretch_holds": timing.stretch_holds or timing.duration is None,
     }
     return set_timing(scene.with_object(replace(scene[name], timing=timing)), name, **stretched)
+
+
+def span_of(scene: Scene, names: Sequence[str]) -> tuple[float, float]:
+    """From when the first of some objects starts to move to when the last of them ends."""
+    starts, stops = zip(*(scene.played(name).span for name in names), strict=True)
+    return min(starts), max(stops)
+
+
+def set_length(scene: Scene, names: Sequence[str], seconds: float) -> Scene:
+    """One object keeps its holds and pauses. Several stretch evenly, so as to stay in step."""
+    if len(names) == 1:
+        return set_timing(scene, names[0], duration=seconds, stretch_holds=False)
+    start, stop = span_of(scene, names)
+    for name in names:
+        scene = scale_time(scene, name, seconds / (stop - start), start)
+    return scene
+
+
+def reverse_together(scene: Scene, names: Sequence[str]) -> Scene:
+    """Play objects backwards as one: that which ended first now starts last."""
+    first, last = span_of(scene, names)
+    for name in names:
+        holder, start = scene[name], first + (last - scene.played(name).span[1])
+        timing = holder.timing if holder.timing and holder.timing.enabled else Timing()
+        scene = set_timing(
+            scene.with_object(replace(holder, timing=timing)),
+            name,
+            reverse=not timing.reverse,
+            start=None if abs(start - holder.span[0]) <= _ROUNDING * (last - first) else start,
+        )
+    return scene
 
 
 def add_pause(scene: Scene, name: str, time: float, length: float) -> Scene:
@@ -97,12 +132,16 @@ def clear_rotation(scene: Scene, name: str) -> Scene:
     return scene.with_object(holder.with_track("rotation", None))
 
 
+def with_fitting_end(before: Scene, after: Scene) -> Scene:
+    """A set duration stays if the motion ends when it did, or loops. Otherwise it goes."""
+    same = isclose(after.last_key_time, before.last_key_time, rel_tol=_ROUNDING)
+    loops = any(loop for each in after for _, loop in each.timelines)
+    kept = replace(after, end=before.end)
+    return kept if same else kept.grown_from(before) if loops else replace(after, end=None)
+
+
 def _refitted(scene: Scene, holder: SceneObject) -> Scene:
     """If only this object moves, the scene lasts as long as it now does."""
     changed = scene.with_object(holder)
     alone = sum(each.animated for each in scene) == 1
-    return (
-        replace(changed, end=None)
-        if alone and changed.last_key_time != scene.last_key_time
-        else changed.grown_from(scene)
-    )
+    return with_fitting_end(scene, changed) if alone else changed.grown_from(scene)

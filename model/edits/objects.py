@@ -26,7 +26,7 @@ def add_scene(scene: Scene, other: Scene, title: str = "Import") -> Scene:
         (name,) = unique_names([f"{title} ({other.up.upper()} up)"], (each.name for each in added))
         turn = quaternion.aligning(other.up_vector, scene.up_vector)
         root = SceneObject(name, kind="empty", rest=Rest(rotation=tuple(turn)))
-        added = (root, *(replace(each, parent=each.parent or name) for each in added))
+        added = (root, *(_under(root, each) for each in added))
     merged = add_objects(scene, *added)
     # The first motion in a scene brings its clock with it.
     timed = scene if any(each.animated for each in scene) or not other.duration else other
@@ -40,6 +40,14 @@ def add_scene(scene: Scene, other: Scene, title: str = "Import") -> Scene:
         time_origin=stamped.time_origin,
         time_origin_remainder=stamped.time_origin_remainder,
     )
+
+
+def _under(root: SceneObject, each: SceneObject) -> SceneObject:
+    """A point to look at is one of the world, which no parent turns."""
+    aim = each.aim
+    if aim and aim.point:
+        aim = replace(aim, point=tuple(quaternion.rotate(root.rest.rotation, aim.point)))
+    return replace(each, parent=each.parent or root.name, aim=aim)
 
 
 def rename(scene: Scene, name: str, new_name: str) -> Scene:

@@ -31,10 +31,10 @@ def set_parent(scene: Scene, name: str, parent: str | None, time: float = 0.0) -
         raise WeldlineError(f"{parent!r} has a scale of zero now, so nothing fits inside it")
     matrix = new.offset_from_world(old.matrix.T).T
     time = scene.played(name).key_time(time)
-    # An aim is set in the world, and keyed rotation adds to it, whatever the parent.
     moved = replace(holder, parent=parent)
     turned = _turned(moved, old, new)
-    moved = turned if holder.aim is None else moved
+    # An aim is set in the world, so the keys that add to it feel only a parent's mirroring.
+    moved = turned if holder.aim is None else _turned(moved, _mirroring(old), _mirroring(new))
     before, after = (
         quaternion.to_matrix(each.value("rotation", time)) for each in (holder, turned)
     )
@@ -47,6 +47,12 @@ def set_parent(scene: Scene, name: str, parent: str | None, time: float = 0.0) -
     )
     offset = new.from_world(old.to_world(arm_before)) - arm_after
     return scene.with_object(_mapped(moved, "position", matrix, offset))
+
+
+def _mirroring(frame: Frame) -> Frame:
+    """An odd number of flips, which a pose puts down to X."""
+    signs = np.array([frame.signs.prod(), 1.0, 1.0])
+    return Frame(np.diag(signs), np.zeros(3), quaternion.IDENTITY, signs)
 
 
 def _mapped(holder: SceneObject, channel: Channel, matrix: Array, offset: Array) -> SceneObject:

@@ -25,7 +25,7 @@ def speed_points(scene: Scene, name: str) -> Array:
     length = np.diff(course.distances(course.knots))[~course.still].sum()
     mean = distance_graph(timing.speeds or _LEVEL).levels[-1]
     times = np.where(places > 0, warp.shares.inverse(places), warp.shares.inverse(places, "right"))
-    return np.column_stack([warp.forwards(times), speeds / mean * cruise * length])
+    return np.column_stack([warp.in_scene(times), speeds / mean * cruise * length])
 
 
 def add_speed_point(scene: Scene, name: str, time: float) -> Scene:

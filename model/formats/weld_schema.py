@@ -86,6 +86,7 @@ class Timing(Record):
     speeds: tuple[tuple[float, float], ...] = ()
     start: float | None = None
     enabled: bool = True
+    stretch_holds: bool = False
 
 
 class Limits(Record):

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ..arrays import EPSILON, Array, dot, lengths
+from ..arrays import EPSILON, Array, Flags, dot, lengths
 from ..curves import jets
 from ..curves.grids import Timeline, knots_between
 from ..curves.jets import Jet
@@ -15,6 +15,7 @@ from ..rotation import quaternion, rates
 from ..rotation.aiming import Aiming
 from ..rotation.sight import Sight
 from ..timing.course import Course
+from ..timing.warp import Warp
 from .motion import Frame, Lineage, Motion
 from .objects import Rest, SceneObject
 
@@ -32,7 +33,7 @@ class Aimer:
     span: tuple[float, float]  # it holds outside this, unless it loops
     loop: bool
     # The same aim in the time of the keys, if a timing by limits was planned with that.
-    planned: "Aimer | None" = None
+    planned: "tuple[Aimer, Warp] | None" = None
 
     @property
     def timelines(self) -> list[Timeline]:
@@ -67,13 +68,15 @@ class Aimer:
         """Times that lie close together wherever it turns."""
         if self.planned is None:
             return self._aiming.grid
-        return np.unique(self.holder.scene_times(self.planned.grid))
+        keyed, warp = self.planned
+        return np.unique(warp.times_of(keyed.grid + warp.key_origin))
 
     def _unbanked(self, times: Array, order: int, side: Side) -> Jet:
         if self.planned is None:
             return self._aiming.jet(times, order, side)
-        aiming, span = self.planned._aiming, self.planned.span
-        exact, inner, own_side = self.holder.key_jet(times, order, side)
+        keyed, warp = self.planned
+        aiming, span = keyed._aiming, keyed.span
+        exact, inner, own_side = warp.key_times(times, order, side)
         q = aiming.jet(exact.clip(*span), 0, own_side)
         if order:
             q += jets.through(aiming.jet(inner[0].clip(*span), order, own_side), inner)[1:]
@@ -89,7 +92,7 @@ class Aimer:
         if aim.follows_path and self._course is not None:
             lines.append((np.sort(self.holder.scene_times(self._course.knots)), False))
         events = knots_between(lines, *self.span, _MOST_EVENTS)
-        events = np.linspace(*self.span, 10_000) if events is None else events
+        events = np.linspace(*self.span, 1000) if events is None else events
         raw = self._along_path if aim.follows_path else self._towards_target
         idle = quaternion.rotate(quaternion.aligning((0, 1, 0), self.up), (0, 0, -1))
         return Aiming(Sight(raw, events, self.up, idle), self.up, aim.twist, self.loop)
@@ -113,14 +116,8 @@ class Aimer:
         _, inner, own_side = self.holder.key_jet(times, order, side)
         lap = path.knots.wrapped(inner[0], own_side) if path.loop else inner[0]
         on_path = lap.clip(path.times[0], path.times[-1])
-        velocity = course.velocities(
-            course.clear_of_standstills(on_path, own_side), order, own_side
-        )
-        moving = ~course.still[course.intervals(on_path, own_side)] & velocity[0].any(axis=1)
-        velocity[0][~moving] = 1.0
-        heading = jets.through(
-            jets.normalised(velocity), [inner[0], *(part * (on_path == lap) for part in inner[1:])]
-        )
+        ahead, moving = _headings(course, on_path, order, own_side)
+        heading = jets.through(ahead, [inner[0], *(part * (on_path == lap) for part in inner[1:])])
         timing = self.holder.timing
         sign = moving[:, None] * (-1.0 if timing and timing.enabled and timing.reverse else 1.0)
         return Motion(self.ancestors, times, order, side).turned([part * sign for part in heading])
@@ -154,3 +151,25 @@ class Aimer:
         padded = np.pad(leans, 6, "wrap") if self.loop else np.pad(leans, 6, "edge")
         leans = np.convolve(padded, weights / weights.sum(), "valid") * self.holder.aim.banking
         return Spline.through(times, leans, loop=self.loop)
+
+
+def _headings(course: Course, times: Array, order: int, side: Side) -> tuple[Jet, Flags]:
+    """The direction of travel at some key times, and whether there is one."""
+
+    def at(clear: Array, order: int) -> tuple[Jet, Flags]:
+        assert course.velocities is not None
+        velocity = course.velocities(clear, order, side)
+        moving = ~course.still[course.intervals(clear, side)] & velocity[0].any(axis=1)
+        velocity[0][~moving] = 1.0
+        return jets.normalised(velocity), moving
+
+    clear = course.clear_of_standstills(times, side)
+    ahead, moving = at(clear, order)
+    # Beside a standstill it is carried on by its rates. Holding it there would make a jolt.
+    if len(near := np.flatnonzero(np.abs(times - clear) > 1e-12 * np.abs(times).max(initial=0))):
+        (value, rate, bend), _ = at(clear[near], 2)
+        way = (times - clear)[near, None]
+        carried = [value + way * (rate + way * bend / 2), rate + way * bend, bend, 0 * bend]
+        for whole, part in zip(ahead, jets.normalised(carried[: order + 1]), strict=True):
+            whole[near] = part
+    return ahead, moving

@@ -11,8 +11,8 @@ from ..timing.settings import Timing
 from .aimer import Aimer
 from .motion import Frame
 from .objects import Rest, SceneObject
-from .played import Played, warp_of
-from .retiming import compile_warp
+from .played import Played, counted_from, warp_of
+from .retiming import compile_warp, origin_of
 
 if TYPE_CHECKING:
     from .scene import Scene
@@ -47,10 +47,10 @@ def played(scene: Scene, holder: SceneObject) -> SceneObject:
 
     def make() -> SceneObject:
         # The limits hold only for the very blends that they were planned with.
-        alone = None if others or own is holder else _aimed_alone(scene, holder)
-        planned = alone.aimer if alone else None
+        warp, alone = warp_of(own), None if others else _aimed_alone(scene, holder)
+        planned = (alone.aimer, warp) if warp and alone and alone.aimer else None
         aimer = Aimer(own, ancestors, target, scene.up_vector, span, bool(lap), planned)
-        return Played.of(holder, warp_of(own), aimer)
+        return Played.of(holder, warp, aimer)
 
     return _remembered(holder, "played", (scene.up, span), (own, *ancestors, *target), make)
 
@@ -79,9 +79,10 @@ def _aimed_alone(scene: Scene, holder: SceneObject) -> Played | None:
             return None
         aim = replace(aim, target=None, point=tuple(Frame.of(targets, 0.0).origin))
     parent = Frame.of(scene.ancestry(holder.parent), 0.0)
-    plain = replace(holder, timing=Timing(reverse=timing.reverse), aim=replace(aim, banking=0.0))
+    untimed = replace(holder, timing=Timing(reverse=timing.reverse), aim=replace(aim, banking=0.0))
 
     def make() -> Played:
+        plain = counted_from(untimed, origin_of(holder))
         stands = [_stilled(each) for each in scene.ancestry(holder.parent)]
         wraps = _lap(plain) == plain.span
         return Played.of(plain, None, Aimer(plain, stands, [], scene.up_vector, plain.span, wraps))

@@ -1,6 +1,7 @@
 """An object as it plays: its tracks through its timing layer, and its aim beneath its rotation."""
 
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -32,6 +33,11 @@ class Played(SceneObject):
     def authored(self) -> SceneObject:
         return SceneObject(**{each.name: getattr(self, each.name) for each in fields(SceneObject)})
 
+    @cached_property
+    def _keyed(self) -> SceneObject:
+        """Its tracks, in the key times that its warp gives."""
+        return counted_from(self.authored, self.warp.key_origin if self.warp else 0.0)
+
     @property
     def animated(self) -> bool:
         return True
@@ -44,7 +50,7 @@ class Played(SceneObject):
         warp = self.warp
         if warp and not (warp.loop or warp.reverse) and time > warp.span[1]:
             # So that a key can be set after the last one.
-            return float(warp.course.knots[-1]) + time - warp.span[1]
+            return float(warp.course.knots[-1]) + warp.key_origin + (time - warp.span[1])
         # The end of a loop is its last key, and not its first again.
         side: Side = "left" if self.warp and time == self.warp.span[1] else "right"
         return float(self.key_jet(np.array([time]), 0, side)[0][0])
@@ -52,7 +58,8 @@ class Played(SceneObject):
     def key_jet(self, times: Array, order: int, side: Side) -> tuple[Array, Jet, Side]:
         if self.warp is None:
             return super().key_jet(times, order, side)
-        return self.warp.key_times(times, order, side)
+        exact, (inner, *paces), side = self.warp.key_times(times, order, side)
+        return exact + self.warp.key_origin, [inner + self.warp.key_origin, *paces], side
 
     def scene_times(self, key_times: Array) -> Array:
         return key_times if self.warp is None else self.warp.times_of(key_times)
@@ -78,12 +85,19 @@ class Played(SceneObject):
             keyed = super().jet(channel, times, order, side)
         else:
             exact, inner, own_side = self.warp.key_times(times, order, side)
-            keyed = jets.through(super().jet(channel, inner[0], order, own_side), inner)
+            keyed = jets.through(self._keyed.jet(channel, inner[0], order, own_side), inner)
             if order:
-                keyed[0] = super().jet(channel, exact, 0, own_side)[0]
+                keyed[0] = self._keyed.jet(channel, exact, 0, own_side)[0]
         if channel == "rotation" and self.aimer:
             return rates.multiply(self.aimer.jet(times, order, side), keyed)
         return keyed
+
+
+def counted_from(holder: SceneObject, origin: float) -> SceneObject:
+    """With all its keys earlier by `origin`."""
+    for channel, track in holder.tracks.items() if origin else ():
+        holder = holder.with_track(channel, replace(track, times=track.times - origin))
+    return holder
 
 
 def warp_of(holder: SceneObject) -> Warp | None:

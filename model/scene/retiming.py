@@ -16,22 +16,43 @@ from ..rotation.spline import QuaternionSpline
 from ..timing.course import Course
 from ..timing.fastest import fastest
 from ..timing.gauge import Gauge
+from ..timing.settings import Pause, Timing
+from ..timing.standstills import without_standstills
 from ..timing.steady import steady
 from ..timing.warp import Warp
 from .objects import SceneObject
-from .played import Played
+from .played import Played, counted_from
 
 _MOST_KNOTS = 20_000_000
 # Under limits, turning counts as distance too, so that a turn on the spot takes time. All the
 # turning together counts for this share of the path's length.
 _TURN_SHARE = 0.1
+_FAR = 100  # times the length of the motion
+
+
+def origin_of(holder: SceneObject) -> float:
+    """What to count its key times from: zero, unless they are far from it, as clock times are."""
+    start, stop = holder.span
+    return start if abs(start) > _FAR * (stop - start) else 0.0
 
 
 def compile_warp(holder: SceneObject, matrix: Array, aimed: Played | None = None) -> Warp | None:
-    """`matrix` takes its parent's space to the world. `aimed` is itself with its aim, untimed."""
+    """`matrix` takes its parent's space to the world.
+
+    `aimed` is itself with its aim, untimed, and with its keys counted from their origin.
+    """
     timing = holder.timing
     if timing is None or not timing.enabled or not holder.animated:
         return None
+    if not (origin := origin_of(holder)):
+        return _compiled(holder, timing, matrix, aimed)
+    pauses = tuple(Pause(at - origin, length) for at, length in timing.pauses)
+    near = replace(timing, start=None, pauses=pauses)
+    warp = _compiled(counted_from(holder, origin), near, matrix, aimed)
+    return replace(warp, key_origin=origin, time_origin=timing.start_of(origin))
+
+
+def _compiled(holder: SceneObject, timing: Timing, matrix: Array, aimed: Played | None) -> Warp:
     start, stop = holder.span
     knots = knots_between(holder.timelines, start, stop, _MOST_KNOTS)
     knots = np.array([start, stop]) if knots is None else knots
@@ -44,7 +65,7 @@ def compile_warp(holder: SceneObject, matrix: Array, aimed: Played | None = None
         else Course(None, knots)
     )
     if not limited or course.velocities is None:
-        paced = steady(course, timing)
+        paced = steady(course, timing, _kept_holds(holder, timing, course))
         return Warp(course, paced.progress, paced.shares.times, timing.reverse, loop, paced.shares)
 
     def world_rates(turning: bool, inner: Jet, side: Side) -> Jet:
@@ -62,9 +83,23 @@ def compile_warp(holder: SceneObject, matrix: Array, aimed: Played | None = None
     holding = in_hold((course.knots[:-1] + course.knots[1:]) / 2)
     steps = [track.times[1:][track.holds] for track in (holder.position, holder.rotation) if track]
     stops = np.concatenate([course.knots[1:-1][holding[:-1] != holding[1:]], *steps])
-    gauge = Gauge(course, holder.limits.given, world_rates, _aim_grid(holder, aimed))
+    if len(aim_grid := _aim_grid(holder, aimed)) and course.standing.any():
+        stops, course = np.append(stops, course.standstills), without_standstills(course)
+    gauge = Gauge(course, holder.limits.given, world_rates, aim_grid)
     warp = fastest(gauge, timing, stops, in_hold)
     return replace(warp, loop=loop)
+
+
+def _kept_holds(holder: SceneObject, timing: Timing, course: Course) -> Flags | None:
+    """For a course measured by time: the intervals in which no track changes, if they fit."""
+    if course.velocities is not None or timing.duration is None or timing.stretch_holds:
+        return None
+    spans = np.diff(course.knots)
+    times = (course.knots[:-1] + spans * np.array([[0.3], [0.6]])).ravel()
+    changing = [track(times, 1).any(axis=1).reshape(2, -1) for track in holder.tracks.values()]
+    held = ~np.any(changing, axis=(0, 1))
+    idle = spans[held].sum() + sum(each.length for each in timing.pauses)
+    return held if not held.all() and idle < timing.duration else None
 
 
 def _aim_grid(holder: SceneObject, aimed: Played | None) -> Array:

@@ -34,7 +34,7 @@ _FINEST_GAIN = 1.15
 class Course:
     def __init__(self, velocities: Velocities | None, knots: Array, rounding: float = 0.0) -> None:
         """With no velocities, all of it is measured by time. `rounding` is a move that is none."""
-        self.velocities, self.knots = velocities, knots
+        self.velocities, self.knots, self.rounding = velocities, knots, rounding
         self._inset = 8 * EPSILON * np.abs(knots).max()
         self.still: Flags = np.ones(len(knots) - 1, bool)
         self.standing: Flags = np.zeros((len(knots) - 1, 2), bool)  # at each interval's two ends
@@ -48,6 +48,11 @@ class Course:
         at_ends = [lengths(velocities(times, 0, side)[0]) for times, side in self.interval_ends()]
         self.standing = (np.array(at_ends) <= _STANDING * fastest).T & ~self.still[:, None]
         self.distances = self._measured()
+
+    @property
+    def standstills(self) -> Array:
+        """The knots that a move reaches or leaves at no speed."""
+        return np.union1d(self.knots[:-1][self.standing[:, 0]], self.knots[1:][self.standing[:, 1]])
 
     def interval_ends(self) -> tuple[tuple[Array, Side], tuple[Array, Side]]:
         """Just inside each interval, clear of any doubt about which side of a key is meant."""

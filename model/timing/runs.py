@@ -18,16 +18,20 @@ class Runs:
     waits: Array  # the pause at each bound
 
     @classmethod
-    def of(cls, course: Course, timing: Timing, stops: Array | None = None) -> "Runs":
-        knots, measured = course.knots, course.velocities is not None
-        edges = knots[1:-1][course.still[:-1] != course.still[1:]]
+    def of(
+        cls, course: Course, timing: Timing, stops: Array | None = None, holds: Flags | None = None
+    ) -> "Runs":
+        """`holds` are by interval, for a course that is measured by time and so knows of none."""
+        holds = course.still & (course.velocities is not None) if holds is None else holds
+        knots = course.knots
+        edges = knots[1:-1][holds[:-1] != holds[1:]]
         paused, lengths = np.reshape(timing.pauses, (-1, 2)).T
         paused = paused.clip(knots[0], knots[-1])
         bounds = distinct(
             np.concatenate([knots[[0, -1]], edges, paused, [] if stops is None else stops])
         )
         nearest = np.interp(paused, bounds, np.arange(len(bounds))).round().astype(np.intp)
-        held = course.still[course.intervals((bounds[:-1] + bounds[1:]) / 2, "right")] & measured
+        held = holds[course.intervals((bounds[:-1] + bounds[1:]) / 2, "right")]
         return cls(
             bounds,
             course.distances(bounds),

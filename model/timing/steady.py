@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Array, ratio
+from ..arrays import Array, Flags, ratio
 from ..curves import jets
 from ..curves.grids import distinct, subdivided
 from ..curves.rising import Rising
@@ -37,8 +37,8 @@ class Steady:
     shares: Rising  # how much of the moving time has passed, as the speed graph counts it
 
 
-def steady(course: Course, timing: Timing) -> Steady:
-    runs = Runs.of(course, timing)
+def steady(course: Course, timing: Timing, holds: Flags | None = None) -> Steady:
+    runs = Runs.of(course, timing, holds=holds)
     moves = np.diff(runs.levels) * ~runs.held
     graph = distance_graph(timing.speeds) if timing.speeds and timing.pace == "constant" else None
     covered = ratio(np.append(0, moves.cumsum()), moves.sum())

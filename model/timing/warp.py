@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ..arrays import Array
+from ..arrays import EPSILON, Array
 from ..curves.grids import distinct, subdivided
 from ..curves.jets import Jet
 from ..curves.piecewise import Knots, Side
@@ -24,16 +24,23 @@ class Warp:
     loop: bool = False
     shares: Rising | None = None  # of the moving time, if a speed graph can apply
     corners: Array = field(default_factory=lambda: np.empty(0))  # key times at which it must stop
+    # Far from zero, times are too coarse to plan with. All of the above then count from these.
+    key_origin: float = 0.0
+    time_origin: float = 0.0
 
     @property
     def span(self) -> tuple[float, float]:
-        return float(self.progress.times[0]), float(self.progress.times[-1])
+        start, stop = (self.progress.times[[0, -1]] + self.time_origin).tolist()
+        return start, stop
 
     def key_times(self, times: Array, order: int, side: Side) -> tuple[Array, Jet, Side]:
-        """The key time to take values at, the jet to take rates at, and the side for both."""
+        """The key time to take values at, the jet to take rates at, and the side for both.
+
+        Both count from `key_origin`.
+        """
         if self.loop:
             times = Knots(np.array(self.span), loop=True).wrapped(times, side)
-        times, side = (self.forwards(times), _OTHER[side]) if self.reverse else (times, side)
+        times, side = self.forwards(times), _OTHER[side] if self.reverse else side
         exact, jet = self.course.key_times(self.progress, self._on_knots(times), order, side)
         return (
             exact,
@@ -43,32 +50,46 @@ class Warp:
 
     def times_of(self, key_times: Array) -> Array:
         """When each key time is reached."""
-        arrivals = self.progress.inverse(
-            self.course.distances(key_times), "right" if self.reverse else "left"
-        )
-        return self.forwards(arrivals)
+        return self._arrivals(key_times - self.key_origin)
 
     def forwards(self, times: Array) -> Array:
-        """From the scene's time to that of `progress`, or back."""
-        return sum(self.span) - times if self.reverse else times
+        """From the scene's time to that of `progress`."""
+        return self._mirrored(times - self.time_origin)
+
+    def in_scene(self, times: Array) -> Array:
+        """From the time of `progress` to the scene's."""
+        return self._mirrored(times) + self.time_origin
 
     @cached_property
     def events(self) -> Array:
         """Every time at which a rate may jump."""
         return distinct(
-            np.append(self.times_of(self.course.knots), self.forwards(self.turning_points))
+            np.append(self._arrivals(self.course.knots), self.in_scene(self.turning_points))
         )
 
     @cached_property
     def grid(self) -> Array:
         """Times close enough together for no peak to hide between them."""
-        steps = self.forwards(subdivided(self.progress.times, 3))
-        return distinct(np.append(steps, self.times_of(self.course.grid)))
+        steps = self.in_scene(subdivided(self.progress.times, 3))
+        return distinct(np.append(steps, self._arrivals(self.course.grid)))
+
+    def _mirrored(self, times: Array) -> Array:
+        return self.progress.times[[0, -1]].sum() - times if self.reverse else times
+
+    def _arrivals(self, own_times: Array) -> Array:
+        side: Side = "right" if self.reverse else "left"
+        return self.in_scene(self.progress.inverse(self.course.distances(own_times), side))
+
+    @cached_property
+    def _knots(self) -> Array:
+        passed = self.progress.inverse(self.course.distances(self.course.knots))
+        return distinct(np.append(self.turning_points, passed))
 
     def _on_knots(self, times: Array) -> Array:
-        """Reversing rounds, and must not put a knot's time on its wrong side."""
-        if not self.reverse:
+        """Reversing and an origin round, and must not put a knot's time on its wrong side."""
+        if not (self.reverse or self.time_origin):
             return times
-        knots = self.turning_points
+        knots = self._knots
         nearest = knots[np.interp(times, knots, np.arange(len(knots))).round().astype(np.intp)]
-        return np.where(np.abs(times - nearest) <= 1e-14 * np.abs(knots).max(), nearest, times)
+        blur = 1e-14 * np.abs(knots).max() + EPSILON * abs(self.time_origin)
+        return np.where(np.abs(times - nearest) <= blur, nearest, times)

@@ -19,6 +19,8 @@ from .surfaces import check_size
 
 POSE: tuple[Channel, ...] = ("position", "rotation", "scale")
 _ZOOM = ("field_of_view", "camera")
+# Cubics that only just hold a tolerance can accelerate far harder than the curve that they follow.
+_UNDER_A_LIMIT = 0.01
 
 
 class ClipWriter:
@@ -48,7 +50,10 @@ class ClipWriter:
         longest = (holder.name, channel) == self._longest
         with within(f"the {channel.replace('_', ' ')} of {holder.name!r}"):
             reel = Reel(track, self.start, self.stop, -self.start, convert, longest)
-            return fitted(reel, self.allowances[holder.name][channel])
+            limits = holder.limits
+            limit = {"position": limits.acceleration, "rotation": limits.turn_acceleration}
+            closer = _UNDER_A_LIMIT if limit.get(channel) else 1.0
+            return fitted(reel, closer * self.allowances[holder.name][channel])
 
     def at_start(self, holder: SceneObject, channel: Channel, convert: Conversion) -> Array:
         return convert(holder.jet(channel, np.array([self.start]), 0, "right"))[0][0]

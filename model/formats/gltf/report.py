@@ -1,14 +1,16 @@
 """Reading an export back, to say how closely it follows the scene."""
 
-from math import ceil
+from math import ceil, isinf
 
 import numpy as np
 
+from ...analysis.excesses import excesses
 from ...arrays import Array, lengths
 from ...curves.modes import Mode
 from ...rotation import quaternion
 from ...scene.motion import Lineage
 from ...scene.scene import Scene
+from ...timing.settings import Limit
 from ..exchange import Source, Target
 from .keys import rotation_error
 from .reader import read
@@ -18,6 +20,7 @@ from .rounding import in_words, inside, within_blur
 # The check of a very large scene is thinned to about this many tracks, and samples of tracks.
 _MOST_LINKS, _MOST_SAMPLES = 6000, 3_000_000
 _FLAT = 1e-3
+_NEGLIGIBLE = 1e-3  # as a share of a limit
 
 
 def report(target: Target, scene: Scene, data: bytes, upright: Array, key_count: int) -> None:
@@ -50,6 +53,19 @@ def report(target: Target, scene: Scene, data: bytes, upright: Array, key_count:
         target.notes.append(
             f"glTF's float32 times and values cannot hold the tolerances here. They hold {worst}."
         )
+    for name, twin in pairs:
+        for limit in scene[name].limits.given:
+            own, peak = _peak(scene, name, limit), _peak(copy, twin, limit)
+            if peak > own * (1 + _NEGLIGIBLE):
+                by = "without bound" if isinf(peak) else f"by up to {peak / limit.most - 1:.1%}"
+                target.notes.append(
+                    f"As glTF's cubic keys, {name!r} passes its limit on {limit.title} {by}."
+                )
+
+
+def _peak(scene: Scene, name: str, limit: Limit) -> float:
+    """The limit itself, if it is kept."""
+    return max((each.size for each in excesses(scene, name, [limit])), default=limit.most)
 
 
 def _probes(lineage: Lineage, duration: float, most: int) -> Array:

@@ -3,16 +3,21 @@ from itertools import pairwise
 
 import numpy as np
 import pytest
+from scipy.spatial.transform import Rotation
 
 from weldline.model import (
+    Aim,
     Limits,
     QuaternionSpline,
+    SceneObject,
     Smoothness,
     Spline,
     Timing,
     edits,
     find_problems,
+    load,
 )
+from weldline.model.formats import WriteOptions, encode
 
 FASTEST = Timing("limits")
 
@@ -135,3 +140,101 @@ def test_a_turn_on_the_spot_is_timed_by_its_own_limits(one):
     spin = QuaternionSpline.turning([0, 1], (1, 0, 0, 0), [(0, 4 * np.pi, 0)])
     scene = one(None, spin, timing=FASTEST, limits=Limits(turn_rate=2, turn_acceleration=1))
     assert 1 <= scene.stop / (4 * np.pi / 2 + 2) < 1.15
+
+
+def sampled_share(scene, count=20_001):
+    """The worst share of a limit, by differences of sampled poses."""
+    times, step = np.linspace(*scene.played("Cube").span, count, retstep=True)
+    places, q = scene.pose("Cube", times)
+    turned = Rotation.from_quat(q, scalar_first=True)
+    moves = {False: np.diff(places, axis=0), True: (turned[1:] * turned[:-1].inv()).as_rotvec()}
+    return max(
+        sizes(np.diff(moves[x.turning], x.order - 1, axis=0)).max() / step**x.order / x.most
+        for x in scene["Cube"].limits.given
+    )
+
+
+WINDING = np.random.default_rng(3).normal(size=(6, 3)) * 2
+HELD = Spline.through(range(6), WINDING[[0, 1, 2, 2, 4, 5]])
+CORNER = Spline.through(range(3), [(0, 0, 0), (1, 0, 0), (1, 0, 1)], "linear")
+UNEVEN = [
+    Spline.through(
+        [0, 0.23, 0.27, 26.63, 28.58, 36.01],
+        [(2, 3, 3), (-3, 1, 2), (-2, 0, 3), (1, -2, -1), (1, -2, 1), (1, 1, 2)],
+    ),
+    Spline.through(
+        [0, 0.14, 27.71, 28.24, 49], [(3, 0, -2), (-3, -1, -2), (3, 0, -2), (0, 0, 2), (-1, 2, 3)]
+    ),
+    Spline.through([0, 0.001, 1, 1.01, 100, 101], WINDING),
+]
+
+
+@pytest.mark.parametrize("path", [*UNEVEN, HELD])
+@pytest.mark.parametrize("limits", [Limits(2, 1), Limits(None, 1), Limits(2, 1, 2)])
+def test_unevenly_timed_keys_keep_the_limits_and_pass_the_check(one, path, limits):
+    scene = one(path, timing=FASTEST, limits=limits)
+    assert sampled_share(scene) <= 1.001
+    assert not find_problems(scene)
+    assert scene.stop < 45
+
+
+def test_a_hairpin_is_nearly_as_fast_as_a_stop(one):
+    path = Spline.through(range(3), [(0, 0, 0), (1, 0, 0), (0, 1e-3, 0)], "natural")
+    assert one(path, timing=FASTEST, limits=Limits(2, 1)).stop < 1.1 * 4
+
+
+@pytest.mark.parametrize(
+    ("path", "aim"),
+    [
+        (CORNER, Aim()),
+        (Spline.through([0, 4.3, 4.7], WINDING[:3], ["rest", "auto", "rest"]), Aim()),
+        (Spline.through(range(3), WINDING[:3], "rest"), Aim()),
+        (Spline.through(range(4), WINDING[:4], ["rest", "auto", "auto", "rest"]), Aim()),
+        (Spline.through(range(3), CORNER.values[[0, 1, 0]], "natural"), Aim()),
+        (HELD, Aim(twist="least")),
+        (HELD, Aim(point=(0, 0, 0))),
+        (Spline.through(range(4), CORNER.values[[0, 1, 1, 2]], "linear"), Aim()),
+        (Spline.through(range(2), [(-1, 1, 0), (1, 1, 0)], "linear"), Aim(point=(0, 0, 0))),
+    ],
+)
+@pytest.mark.parametrize("reverse", [False, True])
+def test_turn_limits_hold_through_the_blends_of_an_aim(one, path, aim, reverse):
+    timing = replace(FASTEST, reverse=reverse)
+    scene = one(path, aim=aim, timing=timing, limits=Limits(1, 1, None, 0.7, 1))
+    assert sampled_share(scene, 5001) <= 1.001
+    assert not [each for each in find_problems(scene) if each.limit]
+
+
+def test_rounding_does_not_change_the_plan(one, make):
+    for points in (make.points(6) for _ in range(5)):
+        paths = (Spline.through(range(6), points + 1e-9 * k * np.eye(6, 3)) for k in (0, 1))
+        first, second = (one(path, timing=FASTEST, limits=Limits(2, 1)).stop for path in paths)
+        assert first == pytest.approx(second, abs=1e-4)
+
+
+@pytest.mark.parametrize("timing", [FASTEST, Timing("constant", 7, 1, 1, reverse=True)])
+def test_keys_at_clock_times_play_as_they_would_at_zero(one, timing):
+    near, far = (
+        one(Spline.through(start + np.arange(6), WINDING), timing=timing, limits=Limits(2, 1))
+        for start in (0, 1.7e9)
+    )
+    times = np.arange(0, near.stop, 1 / 64)
+    assert np.allclose(far.pose("Cube", 1.7e9 + times)[0], near.pose("Cube", times)[0], atol=1e-9)
+    assert {each.kind for each in find_problems(far)} == {each.kind for each in find_problems(near)}
+
+
+def test_an_export_stays_near_the_limit_and_says_by_how_much_it_passes_it(one, tmp_path):
+    scene = one(Spline.through(range(6), WINDING / 5), timing=FASTEST, limits=Limits(0.3, 0.5))
+    encoded = encode(scene, tmp_path / "move.glb", WriteOptions())
+    encoded.write()
+    share = sampled_share(edits.set_limits(load(tmp_path / "move.glb"), "Cube", acceleration=0.5))
+    (note,) = (each for each in encoded.notes if "limit on acceleration" in each)
+    assert share - 0.001 <= 1 + float(note.split()[-1].rstrip("%.")) / 100 < 1.1
+
+
+def test_a_child_that_only_rides_on_its_parent_does_not_repeat_its_excesses(one):
+    scene = edits.add_objects(one(CORNER), SceneObject("Lens", parent="Cube"))
+    assert {each.track.name for each in find_problems(scene, limits=Limits(0.5))} == {"Cube"}
+    assert "Lens" in {
+        x.track.name for x in find_problems(scene, names=["Lens"], limits=Limits(0.5))
+    }

@@ -1,0 +1,38 @@
+"""A measure of distance that keeps growing where the path stands still for a moment.
+
+An aim turns with the time of the keys, and near a standstill that goes as a root of the distance.
+Starting from there by distance would whip it round, however gentle the start.
+"""
+
+from math import perm
+
+import numpy as np
+
+from ..arrays import Array
+from ..curves.jets import Jet
+from ..curves.piecewise import Side
+from .course import Course
+
+_POWER = 4  # so that the addition fades out smoothly by the interval's other end
+_SHARE = 0.5  # of the interval's mean speed
+
+
+def without_standstills(course: Course) -> Course:
+    own, spans = course.velocities, np.diff(course.knots)
+    assert own is not None
+    speeds = _SHARE * np.diff(course.distances(course.knots)) / spans
+    weights = course.standing * speeds[:, None]
+
+    def velocities(times: Array, order: int, side: Side) -> Jet:
+        within = course.intervals(times, side)
+        u, (first, last) = (times - course.knots[within]) / spans[within], weights[within].T
+        added = (
+            (first * (-1) ** k * (1 - u) ** (_POWER - k) + last * u ** (_POWER - k))
+            * (perm(_POWER, k) / spans[within] ** k)
+            for k in range(order + 1)
+        )
+        return [
+            np.column_stack(parts) for parts in zip(own(times, order, side), added, strict=True)
+        ]
+
+    return Course(velocities, course.knots, course.rounding)
