@@ -5,6 +5,7 @@ from math import degrees
 
 from ..model import Problem, Scene, WeldlineError
 from ..model.analysis.difference import Difference
+from ..model.analysis.problem import MOST_LISTED
 from ..model.arrays import LARGEST
 from ..model.scene.played import warp_of
 
@@ -67,4 +68,11 @@ def stops_text(scene: Scene, name: str) -> str:
     if warp is None or not len(warp.corners):
         return ""
     stops = counted(len(warp.corners), "stop")
-    return f"It makes {stops} at corners or jumps of curvature, which a repair to C2 would avoid."
+    cure = "a fit to few smooth keys" if stops_at_every_sample(scene, name) else "a repair to C2"
+    return f"It makes {stops} at corners or jumps of curvature, which {cure} would avoid."
+
+
+def stops_at_every_sample(scene: Scene, name: str) -> bool:
+    """As a recording does. A repair would keep its noise, and be hardly quicker."""
+    warp = warp_of(scene.played(name))
+    return warp is not None and len(warp.corners) > max(MOST_LISTED, len(warp.course.knots) / 2)

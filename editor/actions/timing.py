@@ -28,7 +28,9 @@ def _show(page: str, window: Window) -> None:
 
 def _change(window: Window, title: str, **changes: Any) -> None:
     name = window.workspace.selection.track_id.name
-    if window.workspace.apply(title, partial(edits.set_timing, name=name, **changes)):
+    if window.workspace.apply_slowly(
+        window, title, partial(edits.set_timing, name=name, **changes)
+    ):
         _show("Timing", window)
 
 

@@ -7,12 +7,14 @@ from pathlib import Path
 from typing import Any
 
 from ...model import Scene, WeldlineError, edits, find_problems
+from ...model.edits.layers import reverse_together, set_length, span_of, with_fitting_end
 from ...model.formats import WriteOptions, encode
 from ..typed import rough_number, stops_text
 from .check import print_problems
 from .command import Command, add_objects_option, output_format
 from .limits import add_limit_options, given_limits
-from .reading import number, print_notes, read_scene
+from .reading import number, read_scene
+from .terminal import print_notes
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
@@ -45,18 +47,22 @@ def run(options: argparse.Namespace) -> int:
     limits = given_limits(options)
     _check_choices(options, bool(limits))
     output_format(options.output)
-    scene = read_scene(options)
-    names = options.names or [each.name for each in scene if each.animated]
+    before = scene = read_scene(options)
+    names = list(dict.fromkeys(options.names or [each.name for each in scene if each.animated]))
     if not names:
         raise WeldlineError(f"nothing moves in {options.file}")
+    _check_pauses(scene, names, [time for time, _ in options.pause])
     for name in names:
         scene = _retimed(scene, name, options, limits)
-    if options.duration is not None or options.scale is not None:
-        lasting = max(scene.played(name).span[1] for name in names) - scene.start
-        factor = options.scale if options.duration is None else options.duration / lasting
+    if options.reverse:
+        scene = reverse_together(scene, names)
+    if options.duration is not None:
+        scene = set_length(scene, names, options.duration)
+    if options.scale is not None:
+        start, _ = span_of(scene, names)
         for name in names:
-            scene = edits.scale_time(scene, name, factor)
-    scene = scene if options.names else edits.set_duration(scene, None)
+            scene = edits.scale_time(scene, name, options.scale, start)
+    scene = scene if options.names else with_fitting_end(before, scene)
     encoded = encode(scene, options.output, WriteOptions())
     encoded.write()
     _report(scene, names)
@@ -83,12 +89,27 @@ def _check_choices(options: argparse.Namespace, limited: bool) -> None:
         )
 
 
+def _check_pauses(scene: Scene, names: list[str], times: list[float]) -> None:
+    start, stop = span_of(scene, names)[0], max(_end_of(scene, name) for name in names)
+    for time in (each for each in times if not start <= each <= stop):
+        raise WeldlineError(
+            f"there is no motion to pause at {time:g} s: it runs from {start:g} to {stop:g} s"
+        )
+
+
+def _end_of(scene: Scene, name: str) -> float:
+    holder = scene.played(name)
+    loops = any(loop for _, loop in holder.timelines)
+    return max(holder.span[1], scene.stop) if loops else holder.span[1]
+
+
 def _retimed(
     scene: Scene, name: str, options: argparse.Namespace, limits: dict[str, float]
 ) -> Scene:
     # The latest first, as a pause delays all that follows it.
     for time, length in sorted(options.pause, reverse=True):
-        scene = edits.add_pause(scene, name, time, length)
+        if time <= _end_of(scene, name):
+            scene = edits.add_pause(scene, name, time, length)
     changes: dict[str, Any] = {}
     if limits:
         scene = edits.set_limits(scene, name, **limits)
@@ -96,10 +117,13 @@ def _retimed(
     if options.constant_speed:
         changes |= {"pace": "constant", "speeds": ()}
     if options.ease is not None:
-        changes |= {"ease_in": options.ease, "ease_out": options.ease}
-    if options.reverse:
         timing = scene[name].timing
-        changes["reverse"] = not (timing and timing.enabled and timing.reverse)
+        if timing and timing.pace == "limits" and not options.constant_speed:
+            raise WeldlineError(
+                f"{name!r} is timed by its limits, which leave no ease to set; "
+                "add --constant-speed to time it that way instead"
+            )
+        changes |= {"ease_in": options.ease, "ease_out": options.ease}
     return edits.set_timing(scene, name, **changes)
 
 

@@ -57,8 +57,8 @@ class Problems(Panel):
         layout = QVBoxLayout(self)
         layout.setContentsMargins(4, 0, 4, 6)
         layout.setSpacing(3)
-        for widget in (self.list, self._all_clear):
-            layout.addWidget(widget, 1)
+        layout.addWidget(self.list, 100)
+        layout.addWidget(self._all_clear, 1)
         for control in (self._for_selected, self._repair_all, self.repair_box):
             layout.addWidget(control)
 
@@ -68,8 +68,9 @@ class Problems(Panel):
             self._show_selection()
         idle = bool(self.problems) and self.workspace.proposal is None
         self.list.setVisible(bool(self.problems))
-        self._all_clear.setVisible(not self.problems)
-        self._all_clear.setText(_all_clear(self.workspace))
+        advice = _advice(self.workspace.scene, self.problems)
+        self._all_clear.setVisible(not self.problems or bool(advice))
+        self._all_clear.setText(advice or _all_clear(self.workspace))
         self._for_selected.setVisible(idle)
         self._for_selected.setEnabled(any(len(each.keys) for each in self._chosen()))
         self._repair_all.setVisible(idle)
@@ -134,6 +135,19 @@ class Problems(Panel):
             return scene
 
         self.workspace.apply("Mark as intended", mark)
+
+
+def _advice(scene: Scene, problems: list[Problem]) -> str:
+    for each in problems:
+        aim = scene[each.track.name].aim if each.track.name in scene else None
+        if (
+            aim
+            and aim.follows_path
+            and each.kind == "angular acceleration jump"
+            and not len(each.keys)
+        ):
+            return "An aim along a path is less smooth than the path. The mode min-jerk mends that."
+    return ""
 
 
 def _all_clear(workspace: Workspace) -> str:

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QWidget
 from ....model import Scene, Timing, edits
 from ....model.arrays import Array
 from ....model.timing.settings import Pace
-from ...typed import stops_text
+from ...typed import stops_at_every_sample, stops_text
 from ...widgets.form import Choice, button, check_box, side_by_side
 from ...widgets.numbers import SECONDS, Numbers, Unit
 from ...widgets.text import label
@@ -93,7 +93,7 @@ class TimingPage(Page):
         offer(
             self._note, stops or (timing.enabled and timing.pace == "constant" and holder.position)
         )
-        offer(self._repair, stops)
+        offer(self._repair, stops and not stops_at_every_sample(self.workspace.scene, holder.name))
 
     def _add_pause_row(self, index: int) -> None:
         length = self.numbers(f"Pause {index + 1}", partial(self._set_pause, index), SECONDS, "")
@@ -101,7 +101,9 @@ class TimingPage(Page):
         self._pauses.append((self.form.add("Pause", side_by_side(length, remove)), length))
 
     def _change(self, title: str, **changes: Any) -> None:
-        self.workspace.apply(title, partial(edits.set_timing, name=self.name, **changes))
+        self.workspace.apply_slowly(
+            self, title, partial(edits.set_timing, name=self.name, **changes)
+        )
         self.mark_stale()
 
     def _scale(self, factor: float) -> None:

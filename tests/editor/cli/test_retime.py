@@ -3,7 +3,7 @@ import json
 import numpy as np
 import pytest
 
-from weldline.model import load
+from weldline.model import Scene, SceneObject, Spline, load, save
 
 
 def test_limits_that_failed_a_check_pass_it_after_a_retime(weldline):
@@ -50,3 +50,58 @@ def test_a_limit_that_cannot_be_met_is_named(weldline):
 )
 def test_bad_usage(weldline, options):
     assert weldline(f"retime move.weld out.weld {options}").status == 2
+
+
+def line(name, times, places, **more):
+    path = Spline.through(times, np.outer(places, (1, 0, 0)), "linear", **more)
+    return SceneObject(name, path)
+
+
+def retimed(weldline, scene, options):
+    save(scene, "in.weld")
+    assert weldline(f"retime in.weld out.weld {options}").status == 0
+    return load("out.weld")
+
+
+def xs(scene, name, times):
+    return scene.pose(name, times)[0][:, 0]
+
+
+def test_a_duration_is_that_of_the_motion_and_a_hold_keeps_its_length(weldline):
+    scene = Scene((line("A", [2, 3, 4, 5], [0, 1, 1, 2]),))
+    slow = retimed(weldline, scene, "--duration 9")
+    assert np.allclose(xs(slow, "A", [2, 4, 6, 7, 9, 11]), [0, 0.5, 1, 1, 1.5, 2])
+    for options in ("--scale 0.25", "--duration 0.75"):
+        quick = retimed(weldline, scene, options)
+        assert np.allclose(xs(quick, "A", [2.125, 2.25, 2.5, 2.625]), [0.5, 1, 1, 1.5])
+
+
+@pytest.mark.parametrize(
+    ("options", "source"), [("--reverse", lambda t: 6 - t), ("--duration 8", lambda t: (t + 1) / 2)]
+)
+def test_several_objects_stay_in_step(weldline, options, source):
+    scene = Scene((line("A", [1, 2, 3, 5], [0, 1, 1, 2]), line("B", [2, 3], [0, 1])))
+    changed, times = retimed(weldline, scene, options), np.linspace(1, 9, 33)
+    for name in "AB":
+        assert np.allclose(xs(changed, name, times), xs(scene, name, source(times)))
+
+
+@pytest.mark.parametrize(("loop", "options"), [(False, "--constant-speed"), (True, "--pause 1 1")])
+def test_a_set_duration_of_the_scene_stays(weldline, loop, options):
+    scene = Scene((line("A", [0, 1, 5], [0, 1, 0], loop=loop),), end=15)
+    assert retimed(weldline, scene, options).stop == 15
+
+
+def test_an_option_that_could_have_no_effect_is_refused(weldline):
+    assert "no motion to pause" in weldline("retime move.weld out.weld --pause 99 1").err
+    weldline("retime move.weld out.weld --max-speed 1")
+    assert "timed by its limits" in weldline("retime out.weld eased.weld --ease 1").err
+
+
+def test_a_recording_is_advised_a_fit(weldline):
+    rng = np.random.default_rng(0)
+    save(
+        Scene((SceneObject("A", Spline.through(range(200), rng.random((200, 3)), "linear")),)),
+        "in.weld",
+    )
+    assert "a fit" in weldline("retime in.weld out.weld --max-speed 1").err
