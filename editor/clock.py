@@ -76,6 +76,11 @@ class Clock(QObject):
         self.bouncing, self._backwards = bouncing, False
         self.state_changed.emit()
 
+    def take_after(self, other: "Clock") -> None:
+        self.looping, self.bouncing, self.speed = other.looping, other.bouncing, other.speed
+        self.set_range(*other.range)
+        self.go_to(other.time)
+
     def reset(self) -> None:
         self.set_range()
         self.go_to(self._scene().start)

@@ -30,8 +30,9 @@ def _succeed(old: Window) -> None:
     was, new = old.workspace, type(old)(old.workspace.document)
     new.workspace.open(was.document, was.geometries)
     new.workspace.select_object(was.selection.name)
-    new.workspace.select(was.selection.channel, was.selection.keys)
-    new.workspace.clock.go_to(was.clock.time)
+    new.workspace.select_group(was.selection.group)
+    new.workspace.pushing = was.pushing
+    new.workspace.clock.take_after(was.clock)
     new.restoreGeometry(old.saveGeometry())
     new.restoreState(old.saveState())
     stage = old.canvas.stage

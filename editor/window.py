@@ -20,6 +20,7 @@ from .viewport.canvas import Canvas
 from .viewport.controls import Controls
 from .widgets.form import stacked
 from .widgets.text import finish_typing
+from .widgets.tool_corner import ToolCorner
 from .workspace import Workspace
 
 FIRST_SIZE = QSize(1600, 900)
@@ -51,8 +52,7 @@ class Window(QMainWindow):
         # The tools share the menus' row, which a system menu bar would hide.
         self.menuBar().setNativeMenuBar(False)
         self.commands.fill(self.menuBar(), actions.MENU_BAR)
-        self._tools = self.commands.tool_bar(actions.TOOLS)
-        self.menuBar().setCornerWidget(self._tools)
+        self._tools = ToolCorner(self.menuBar(), self.commands.tool_bar(actions.TOOLS))
         self.statusBar().addWidget(self.status, 1)
         self.statusBar().setSizeGripEnabled(False)
         Drops(self)

@@ -60,11 +60,12 @@ class Faults(QObject):
         at_risk = [each for each in windows if not each.recovery.keep_now()]
         if windows and not self._telling:
             self._telling = True
-            work = "Your scene is as it was, and any unsaved work is kept for recovery."
+            kept = "Your scene is as it was, and any unsaved work is kept for recovery."
+            work = "Save your work now." if at_risk else kept
             box = message_box(
                 QApplication.activeModalWidget() or windows[0],
                 QMessageBox.Icon.Warning,
-                f"Something went wrong in Weldline. {'Save your work now.' if at_risk else work}\n\n"
+                f"Something went wrong in Weldline. {work}\n\n"
                 f"{fault}\n\nThe details are in {self.log_file}",
             )
             box.destroyed.connect(lambda: setattr(self, "_telling", False))

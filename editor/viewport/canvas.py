@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QResizeEvent
+from PySide6.QtGui import QHideEvent, QResizeEvent
 from PySide6.QtOpenGLWidgets import QOpenGLWidget
 
 from ...model.arrays import Array
@@ -152,6 +152,12 @@ class Canvas(QOpenGLWidget):
         ground = backdrop.grid(small) if stage.layers.grid else []
         frame = lookout.inset_frame(name, *box, hot=self.hover.part == Part.INSET)
         return frame + caption, Inset(items + ground, small, box[0])
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        if self._renderer and not event.spontaneous():
+            self.makeCurrent()
+            self._renderer.delete()
+            self._renderer = None
 
     def initializeGL(self) -> None:
         self._renderer = None

@@ -53,10 +53,12 @@ class MeshBuffer:
 class Meshes:
     def __init__(self) -> None:
         self._buffers: dict[Part, MeshBuffer] = {}
-        self._textures: dict[
-            int, Texture
-        ] = {}  # by the identity of their pixels, which parts share
+        self._textures: dict[int, Texture] = {}  # by the identity of pixels, which parts share
         self._white = Texture(np.full((1, 1, 4), 255, np.uint8))
+
+    def delete(self) -> None:
+        self.keep_only(())
+        self._white.delete()
 
     def keep_only(self, parts: Iterable[Part]) -> None:
         kept = set(parts)

@@ -45,6 +45,9 @@ class Program:
             else:
                 getattr(GL, f"glUniform{value.shape[1]}fv")(place, len(value), value)
 
+    def delete(self) -> None:
+        GL.glDeleteProgram(self._id)
+
 
 class Buffer:
     """Rows of attributes: one row per vertex, or one per instance of a quad."""
@@ -71,6 +74,9 @@ class Buffer:
             GL.glDrawArraysInstanced(GL.GL_TRIANGLE_STRIP, 0, 4, self._count)
         else:
             GL.glDrawArrays(GL.GL_TRIANGLES, 0, self._count)
+
+    def delete(self) -> None:
+        GL.glDeleteBuffers(1, [self._id])
 
 
 class Texture:

@@ -1,6 +1,7 @@
 """Draws a draw list with OpenGL 3.3 core, into whichever framebuffer is bound."""
 
 from collections.abc import Callable, Sequence
+from itertools import chain
 
 import numpy as np
 from OpenGL import GL
@@ -41,6 +42,13 @@ class Renderer:
         self._uploaded: dict[Batch, tuple[Buffer, Array]] = {}
         self._spare: dict[type, list[Buffer]] = {Lines: [], Markers: []}
         self._labels: dict[tuple[str, int], Texture] = {}
+
+    def delete(self) -> None:
+        """Windows share their objects, so these would outlive the context that made them."""
+        self._recycle(())
+        pools = self._programs.values(), self._labels.values(), *self._spare.values()
+        for each in (self._meshes, self._cube, self._quad, self._face_names, *chain(*pools)):
+            each.delete()  # type: ignore[attr-defined]
 
     def _face_name(self, name: str) -> Ink:
         ink = self._lettering(name, _FACE_PIXELS * 3 // 8, True)[:_FACE_PIXELS, :_FACE_PIXELS]

@@ -198,11 +198,11 @@ class User:
     def write(self, text):
         QTest.keyClicks(QApplication.focusWidget(), text)
 
-    def find(self, name, kind=QWidget):
+    def find(self, name, kind=QWidget, within=None):
         """The one visible control with this name or text."""
         (found,) = [
             each
-            for each in self.window.findChildren(kind)
+            for each in (within or self.window).findChildren(kind)
             if each.isVisible()
             and name in (each.accessibleName(), isinstance(each, QAbstractButton) and each.text())
         ]
@@ -273,6 +273,33 @@ class User:
 
         QTimer.singleShot(0, self.window, reply)
         return said
+
+    def through_dialog(self, entry, choices, fields, *replies):
+        """Fills the dialog in, then gives `replies` as `self.answer` does. Returns its summary."""
+        summary = []
+
+        def fill(dialog):
+            controls = {each.accessibleName(): each for each in dialog.findChildren(QWidget)}
+            for name, option in choices.items():
+                self.choose(controls[name], option)
+            for name, text in fields.items():
+                controls[name].selectAll()
+                QTest.keyClicks(controls[name], text)
+                QTest.keyClick(controls[name], Qt.Key_Return)
+            if "Summary" in controls:
+                summary.append(controls["Summary"].text())
+            self.answer(*replies)
+
+        def when_open():
+            if dialog := QApplication.activeModalWidget():
+                fill(dialog)
+            else:
+                QTimer.singleShot(10, self.window, when_open)
+
+        QTimer.singleShot(0, self.window, when_open)
+        self.pick("File", entry)
+        self.activate()
+        return "".join(summary)
 
     def pixels(self, widget=None):
         image = widget.grab().toImage() if widget else self.canvas.grabFramebuffer()

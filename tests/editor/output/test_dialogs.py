@@ -7,41 +7,13 @@ import pytest
 from PIL import Image
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QProgressDialog, QWidget
-
-
-def through_dialog(user, entry, choices, fields, *replies):
-    """Fills the dialog in, then gives `replies` as `user.answer` does. Returns its summary."""
-    summary = []
-
-    def fill(dialog):
-        controls = {each.accessibleName(): each for each in dialog.findChildren(QWidget)}
-        for name, option in choices.items():
-            user.choose(controls[name], option)
-        for name, text in fields.items():
-            controls[name].selectAll()
-            QTest.keyClicks(controls[name], text)
-            QTest.keyClick(controls[name], Qt.Key_Return)
-        if "Summary" in controls:
-            summary.append(controls["Summary"].text())
-        user.answer(*replies)
-
-    def when_open():
-        if dialog := QApplication.activeModalWidget():
-            fill(dialog)
-        else:
-            QTimer.singleShot(10, user.window, when_open)
-
-    QTimer.singleShot(0, user.window, when_open)
-    user.pick("File", entry)
-    user.activate()
-    return "".join(summary)
+from PySide6.QtWidgets import QApplication, QProgressDialog
 
 
 def test_a_video_through_the_camera(user, filmed, tmp_path):
     user.load(filmed)
     fields = {"Width": "96", "Height": "54", "Frame rate": "10"}
-    summary = through_dialog(user, "Render", {}, fields, "Render…", tmp_path / "move")
+    summary = user.through_dialog("Render", {}, fields, "Render…", tmp_path / "move")
     assert summary == "11 frames, 1 s."
     with av.open(tmp_path / "move.mp4") as video:
         frames = [each.to_ndarray(format="rgb24") for each in video.decode(video=0)]
@@ -55,7 +27,7 @@ def test_a_picture_is_taken_at_the_playhead(user, filmed, tmp_path):
     user.load(filmed)
     user.keys(*["Right"] * 15)
     choices, fields = {"Format": "PNG picture"}, {"Width": "101", "Height": "51"}
-    through_dialog(user, "Render", choices, fields, "Render…", tmp_path / "still.png")
+    user.through_dialog("Render", choices, fields, "Render…", tmp_path / "still.png")
     with Image.open(tmp_path / "still.png") as image:
         assert image.size == (101, 51)
         assert image.getpixel((50, 25)) != image.getpixel((0, 0))
@@ -73,7 +45,7 @@ def test_cancelling_leaves_the_old_file(user, loop, tmp_path):
 
     QTimer(user.window, interval=10, timeout=cancel).start()
     fields = {"Width": "64", "Height": "64", "Frame rate": "10000"}
-    through_dialog(user, "Render", {}, fields, "Render…", folder / "a", "Yes")
+    user.through_dialog("Render", {}, fields, "Render…", folder / "a", "Yes")
     assert [each.read_bytes() for each in folder.iterdir()] == [b"old"]
     assert "cancelled" in user.status
 
@@ -84,17 +56,17 @@ def test_old_frames_are_replaced_only_when_allowed(user, loop, tmp_path, reply, 
     (tmp_path / "a_0001.png").write_bytes(b"old")
     choices = {"Format": "PNG sequence", "View": "As in the viewport"}
     fields = {"Width": "32", "Height": "32", "Frame rate": "2"}
-    summary = through_dialog(user, "Render", choices, fields, "Render…", tmp_path / "a", reply)
+    summary = user.through_dialog("Render", choices, fields, "Render…", tmp_path / "a", reply)
     assert summary == "4 frames, 2 s, as a seamless loop."
     assert len(list(tmp_path.glob("a_*.png"))) == count
 
 
 def test_without_the_extra_the_dialog_says_how_to_get_it(user, monkeypatch):
     monkeypatch.setitem(sys.modules, "av", None)
-    assert "pip install" in through_dialog(user, "Render", {"Format": "MP4 video"}, {}, "Cancel")
+    assert "pip install" in user.through_dialog("Render", {"Format": "MP4 video"}, {}, "Cancel")
 
 
 def test_exporting_plots(user, loop, tmp_path):
     user.load(loop)
-    through_dialog(user, "Export Plots", {"Format": "SVG drawing"}, {}, "Export…", tmp_path / "p")
+    user.through_dialog("Export Plots", {"Format": "SVG drawing"}, {}, "Export…", tmp_path / "p")
     assert ">Cube</text>" in (tmp_path / "p.svg").read_text("utf-8")

@@ -1,11 +1,16 @@
 """Whatever a user does in whatever order, the scene stays sound and survives saving."""
 
+import os
+from contextlib import suppress
+from functools import partial
+
 import numpy as np
 import pytest
 
-from weldline.model import TrackId, WeldlineError, edits, find_problems
+from weldline.model import Aim, TrackId, WeldlineError, edits, find_problems
 from weldline.model.curves.handles import handles_of
 from weldline.model.formats import weld
+from weldline.model.history import History
 
 REFUSALS = "already|only between|a step has no|cannot reach|at least two|has no .* keys"
 
@@ -72,3 +77,55 @@ def test_random_edits(make, measure, rng):
             measure.assert_promises_kept(track)
         for problem in find_problems(scene):
             assert problem.smoothness >= measure.promises(scene.track(problem.track))[problem.key]
+
+
+def scene_choices(scene, rng):
+    """Edits of objects and their layers, with awkward arguments among the sound ones."""
+    name, other = rng.choice([each.name for each in scene], 2).tolist()
+    time, vector = round(rng.uniform(-0.5, 7), 1), rng.choice([0, 0, -1, 0.5, 2], 3)
+    yield edits.duplicate, name
+    yield edits.rename, name, rng.choice([other, "", "<b>"]).item()
+    yield edits.set_parent, name, (other, None)[rng.integers(2)], time
+    yield edits.set_aim, name, (Aim(), Aim(other), Aim(point=vector), None)[rng.integers(4)], time
+    yield edits.scale_by, name, time, vector
+    yield edits.move_by, name, time, vector
+    yield edits.turn_by, name, time, vector
+    yield edits.mirror, name, int(rng.integers(3))
+    yield edits.add_pause, name, time, 0.5
+    yield edits.scale_time, name, vector[0]
+    yield partial(edits.set_limits, speed=vector[0]), name
+    yield partial(edits.set_timing, pace=rng.choice(["keys", "constant", "limits"]).item()), name
+    yield partial(edits.set_timing, reverse=True, ease_in=abs(vector[1])), name
+    yield edits.paste_objects, edits.copy_object(scene, name)
+    yield (edits.repair,)
+    if len(scene.objects) > 1:
+        yield edits.delete_object, name
+    for channel, track in scene[name].tracks.items():
+        which, keys = TrackId(name, channel), np.unique(rng.integers(len(track), size=2))
+        yield edits.delete_keys, which, np.arange(len(track))
+        yield edits.set_times, which, keys[:1], track.times[keys[-1:]]
+        yield edits.shift_group, name, {channel: keys}, time - 3
+        yield edits.scale_group, name, {channel: keys}, time, abs(vector[0])
+        yield edits.duplicate_keys, which, keys
+
+
+@pytest.mark.filterwarnings("error")
+def test_random_edits_of_whole_scenes_undo_to_the_start(make, rng):
+    for _ in range(int(os.environ.get("EDIT_SEQUENCES", 12))):
+        history = History(make.scene(fewest=1))
+        saved = [weld.encode(history.scene)]
+        for _ in range(15):
+            options = list(scene_choices(history.scene, rng))
+            edit, *arguments = options[rng.integers(len(options))]
+            with suppress(WeldlineError):
+                result = edit(history.scene, *arguments)  # Some say what they added, too.
+                history.commit("Edit", result[0] if isinstance(result, tuple) else result)
+            scene = history.scene
+            saved[history.place :] = [weld.encode(scene)]
+            assert weld.decode(saved[-1]) == scene, edit
+            for each in scene:
+                motion = scene.motion(each.name, np.linspace(scene.start, scene.stop, 9))
+                assert np.isfinite(np.hstack([*motion.linear, *motion.angular])).all(), edit
+        for before in saved[-2::-1]:
+            history.undo()
+            assert weld.encode(history.scene) == before

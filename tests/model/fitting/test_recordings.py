@@ -1,6 +1,3 @@
-import os
-from pathlib import Path
-
 import numpy as np
 import pytest
 from scipy.interpolate import make_splprep
@@ -61,11 +58,8 @@ def test_fewer_welds_than_a_smoothing_spline_has_knots(noise, wandering, fitted)
     assert len(fitted(t, path, turns)["Move"].position) < smoothing_knots(t, path, MM)
 
 
-def test_the_tum_recording(fitted):
-    if "WELDLINE_SHARED" not in os.environ:
-        pytest.skip("WELDLINE_SHARED does not name the folder of public samples")
-    folder = Path(os.environ["WELDLINE_SHARED"], "samples", "tum")
-    rows = np.loadtxt(folder / "freiburg1_xyz-groundtruth.txt")
+def test_the_tum_recording(fitted, samples):
+    rows = np.loadtxt(samples / "tum" / "freiburg1_xyz-groundtruth.txt")
     t, path = rows[:, 0] - rows[0, 0], rows[:, 1:4]
     scene = fitted(t, path, Rotation.from_quat(rows[:, 4:]), 0.005)
     assert len(scene["Move"].position) <= smoothing_knots(t, path, 0.005)

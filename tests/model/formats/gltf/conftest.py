@@ -2,12 +2,10 @@
 
 import base64
 import json
-import os
 import shutil
 import struct
 import subprocess
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -176,13 +174,6 @@ class Judges:
     def play(self, jobs):
         """three.js's poses for each job, which is a path, any options, and then times."""
         return self._run("three_sample.mjs", jobs)
-
-
-@pytest.fixture(scope="session")
-def shared():
-    if "WELDLINE_SHARED" not in os.environ:
-        pytest.skip("WELDLINE_SHARED does not name a folder of samples and judges")
-    return Path(os.environ["WELDLINE_SHARED"])
 
 
 @pytest.fixture(scope="session")

@@ -1,6 +1,3 @@
-import os
-from pathlib import Path
-
 import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
@@ -57,10 +54,3 @@ def apart():
     return lambda q, turns: (
         (Rotation.from_quat(q, scalar_first=True).inv() * turns).magnitude().max()
     )
-
-
-@pytest.fixture
-def samples():
-    if "WELDLINE_SHARED" not in os.environ:
-        pytest.skip("WELDLINE_SHARED does not name the folder of public samples")
-    return Path(os.environ["WELDLINE_SHARED"], "samples")

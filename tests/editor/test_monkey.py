@@ -1,0 +1,180 @@
+"""Random mouse and key events. MONKEY_ACTIONS and MONKEY_SEED set a longer or another run."""
+
+import gc
+import os
+import random
+from collections import deque
+
+import numpy as np
+from OpenGL import GL
+from PySide6.QtCore import QEvent, QObject, QPoint, Qt, QTimer
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QAbstractScrollArea,
+    QApplication,
+    QComboBox,
+    QDialog,
+    QDialogButtonBox,
+    QFileDialog,
+    QLineEdit,
+    QMenu,
+    QProgressDialog,
+    QTabBar,
+    QWidget,
+)
+
+from weldline.editor.examples import example
+from weldline.model.formats import weld
+
+ACTIONS, SEED = int(os.environ.get("MONKEY_ACTIONS", 150)), int(os.environ.get("MONKEY_SEED", 1))
+TYPED = ("0", "1", "-1", "2,5", "0.001", "1e-9", "1e6", "-1e9", "abc", "", "nan", "720", "1/3", "3")
+# These end the run, or replace the window that it holds.
+SPARED = ("file.quit", "file.close", "file.new_window", "view.light", "file.render")
+
+
+class Monkey:
+    def __init__(self, user):
+        self.user, self.random = user, random.Random(SEED)
+        self.choose = self.random.choice
+        actions = [
+            each for each in user.window.actions() if not each.objectName().startswith(SPARED)
+        ]
+        self.keys = [each.shortcut().toString() for each in actions if each.shortcuts()]
+        self.unkeyed = [each for each in actions if not each.shortcuts()]
+        self.trail = deque(maxlen=8)
+        self.timer = QTimer(user.window, interval=30)
+        self.timer.timeout.connect(self.leave_dialog)
+        self.timer.start()
+
+    def act(self):
+        deeds = (self.viewport, self.panel, self.shortcut, self.command, self.field, self.control)
+        (deed,) = self.random.choices(deeds, (6, 4, 4, 3, 3, 3))
+        self.trail.append((deed.__name__, deed()))
+        if menu := QApplication.activePopupWidget():
+            if isinstance(menu, QMenu) and self.random.random() < 0.5:
+                QTest.mouseClick(menu, Qt.LeftButton, pos=QPoint(*self.somewhere(menu)))
+            while menu := QApplication.activePopupWidget():
+                menu.close()
+        while self.leave_dialog():
+            QTest.qWait(5)
+        if not self.user.window.isActiveWindow():
+            self.user.activate()
+        QApplication.sendPostedEvents(None, QEvent.DeferredDelete)
+
+    def leave_dialog(self):
+        dialogs = [each for each in self.user.window.findChildren(QDialog) if each.isVisible()]
+        for dialog in dialogs[-1:]:
+            box = dialog.findChild(QDialogButtonBox)
+            if isinstance(dialog, QProgressDialog) and self.random.random() < 0.9:
+                continue
+            if box and box.buttons() and not isinstance(dialog, QFileDialog):
+                # Later, as a click may open another dialog that this timer has to answer.
+                QTimer.singleShot(0, dialog, self.choose(box.buttons()).click)
+            else:
+                dialog.reject()
+        return bool(dialogs)
+
+    def visible(self, kind):
+        found = self.user.window.findChildren(kind)
+        return [each for each in found if each.isVisible() and each.isEnabled()]
+
+    def somewhere(self, widget):
+        return [self.random.randrange(max(side, 1)) for side in widget.size().toTuple()]
+
+    def gesture(self, widget, pixel):
+        user, luck = self.user, self.random.random()
+        button = self.choose(["left"] * 5 + ["middle", "right"])
+        held = self.choose([""] * 5 + ["shift", "ctrl", "alt"])
+        if luck < 0.1:
+            return user.double_click(pixel, on=widget)
+        if luck < 0.2:
+            return user.wheel(pixel, self.choose((-3, 3)), on=widget)
+        user.press(pixel, button, held, widget)
+        for _ in range(self.choose((0, 2, 3))):
+            pixel = np.add(pixel, [self.random.randint(-70, 70) for _ in "xy"])
+            user.move(pixel, held, widget)
+            if self.random.random() < 0.15:
+                user.keys(self.choose(("X", "Y", "0", "2", "Esc", "Del", "Ctrl+Z")))
+        return user.release(pixel, button, held, widget)
+
+    def viewport(self):
+        canvas = self.user.canvas
+        for _ in range(self.choose((1, 40, 40))):
+            pixel = np.array(self.somewhere(canvas), float)
+            if (part := canvas.pick(pixel).part.name) != "NOTHING":
+                break
+        self.gesture(canvas, pixel)
+        return part
+
+    def panel(self):
+        areas = [each.viewport() for each in self.visible(QAbstractScrollArea)]
+        docks = self.user.docks
+        others = [each for each in (docks.timeline, docks.graph_editor.view) if each.isVisible()]
+        widget = self.choose(areas + others * 3 or [self.user.canvas])
+        self.gesture(widget, self.somewhere(widget))
+        return type(widget.parent()).__name__
+
+    def shortcut(self):
+        self.user.keys(keys := self.choose([*self.keys, "Tab", "Esc", "Return"]))
+        return keys
+
+    def command(self):
+        action = self.choose(self.unkeyed)
+        if action.isVisible():
+            action.trigger()
+        return action.objectName()
+
+    def field(self):
+        for field in self.random.sample(fields := self.visible(QLineEdit), min(len(fields), 1)):
+            name, text = field.accessibleName(), self.choose(TYPED)
+            self.user.click(field.rect().center(), on=field)
+            if QApplication.focusWidget():
+                self.user.write(text)
+            self.user.keys(self.choose(("Return", "Return", "Tab", "Esc")))
+            return name, text
+        return None
+
+    def control(self):
+        # The tool bars' commands are tried by other ways, which spare some.
+        buttons = [each for each in self.visible(QAbstractButton) if not each.actions()]
+        widget = self.choose([*buttons, *self.visible(QComboBox), *self.visible(QTabBar) * 5, None])
+        if isinstance(widget, QComboBox) and widget.count():
+            self.user.choose(widget, widget.itemText(self.random.randrange(widget.count())))
+        elif widget is not None:
+            self.user.click(self.somewhere(widget), on=widget)
+        return type(widget).__name__
+
+
+def census(user):
+    """Qt's and OpenGL's objects, with the same scene on show in the same way."""
+    user.docks.reset()
+    user.workspace.open(example())
+    user.pixels()
+    QApplication.sendPostedEvents(None, QEvent.DeferredDelete)
+    gc.collect()
+    user.canvas.makeCurrent()
+    alive = [
+        sum(bool(test(name)) for name in range(1, 5000)) for test in (GL.glIsBuffer, GL.glIsTexture)
+    ]
+    return np.array([len(user.window.findChildren(kind)) for kind in (QWidget, QObject)] + alive)
+
+
+def test_no_input_breaks_the_window_or_makes_it_grow(user, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkey, counts = Monkey(user), [census(user)]
+    for count in range(1, ACTIONS + 1):
+        try:
+            monkey.act()
+            assert not user.workspace.previewing
+        except BaseException as error:
+            error.add_note(f"Action {count}, after {list(monkey.trail)}")
+            raise
+        if count % 25 == 0:
+            assert weld.decode(weld.encode(user.scene)) == user.scene
+        if count % 250 == 0 or count == ACTIONS:
+            counts.append(census(user))
+    monkey.timer.stop()
+    print("widgets, objects, buffers, textures:", *counts, sep="\n")
+    # Pages and pools fill as they are first used, and the cache of labels holds 256.
+    assert (counts[-1] <= counts[0] + (60, 200, 120, 300)).all()
