@@ -168,6 +168,8 @@ class FitDialog(FormDialog):
             super().accept()
 
     def done(self, result: int) -> None:
+        if self.isHidden():
+            return  # A second click can arrive before it is deleted.
         # Otherwise a half-typed number would ask for a fit as the dialog loses the focus.
         finish_typing(self)
         self._timer.stop()

@@ -61,6 +61,8 @@ class PresetDialog(FormDialog):
             workspace.clock.play()
 
     def done(self, result: int) -> None:
+        if self.isHidden():
+            return  # A second click can arrive before it is deleted.
         # Otherwise a half-typed number would be proposed as the dialog loses the focus.
         finish_typing(self)
         workspace, offering, self._offered = self._workspace, self._offered is not None, None
