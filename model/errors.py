@@ -15,3 +15,5 @@ def within(place: str) -> Iterator[None]:
         yield
     except WeldlineError as error:
         raise type(error)(f"{place}: {error}") from error.__cause__
+    except MemoryError as error:
+        raise WeldlineError(f"{place}: there is not enough memory") from error

@@ -5,38 +5,35 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import TypeVar
 
-import msgspec
 import numpy as np
 
 from ..arrays import LARGEST, Array
+from ..capacity import MOST_CAMERA_FRAMES, check_size
 from ..curves.spline import Spline
 from ..errors import WeldlineError
 from ..scene.lens import Lens
 from ..scene.objects import SceneObject
 from ..scene.scene import Scene, UpAxis
 from .exchange import Source, Survey
+from .json_text import check_field_count, parsed
 from .tables.cells import Place
 from .tables.poses import USUAL_FPS, Poses, continuous, is_dense, rotations_of
 from .tables.sheet import input_fps
 from .tables.text import decoded
-from .weld import explained
 
 Record = TypeVar("Record")
 Matrix = list[float | list[float]]  # by rows, flat or nested
 
 
 def from_json(data: bytes, kind: type[Record]) -> Record:
-    text = decoded(data)
-    try:
-        return msgspec.json.decode(text, type=kind, strict=False)
-    except RecursionError:
-        raise WeldlineError("its JSON is nested too deeply") from None
-    except msgspec.DecodeError as error:
-        raise WeldlineError(explained(str(error), text)) from None
+    for field in ("camera_to_world", "transform_matrix"):
+        check_field_count(data, field, MOST_CAMERA_FRAMES, "frames")
+    return parsed(decoded(data).encode(), kind, strict=False)
 
 
 def poses_of(matrices: Sequence[Matrix], place: Place) -> tuple[Array, Array]:
     """Positions and quaternions. The last row of a matrix may be left out."""
+    check_size(len(matrices), MOST_CAMERA_FRAMES, "frames")
     table = np.tile(np.eye(4).ravel(), (len(matrices), 1))
     for row, matrix in enumerate(matrices):
         flat = [n for part in matrix for n in (part if isinstance(part, list) else [part])]

@@ -8,6 +8,7 @@ import numpy as np
 
 from .. import storage
 from ..arrays import LARGEST, Array, read_only
+from ..capacity import MOST_CAMERA_FRAMES, check_size
 from ..errors import WeldlineError, within
 from ..rotation import quaternion
 from ..scene.lens import Lens
@@ -32,6 +33,9 @@ class Image:
 
 
 def read(source: Source) -> Scene:
+    # Each image has two lines, which are quick to count.
+    lines = source.data.count(b"\n") - source.data.count(b"#")
+    check_size(lines // 2, MOST_CAMERA_FRAMES, "images")
     images = _images(decoded(source.data))
 
     def place(row: int) -> str:
@@ -83,6 +87,7 @@ def _images(text: str) -> list[Image]:
             raise WeldlineError(f"line {number} has {found}, where an image has {_FIELDS}")
         pose = _numbers(words[1:8], number)
         images.append(Image(number, pose, words[8], " ".join(words[9:]).strip()))
+        check_size(len(images), MOST_CAMERA_FRAMES, "images")
         points_due = True
     if not images:
         raise WeldlineError("it lists no images")

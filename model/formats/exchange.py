@@ -1,8 +1,13 @@
 """What a format's reader and writer are given, and what they can say besides their result."""
 
-from dataclasses import dataclass, field
+import os
+from dataclasses import dataclass, field, fields
 from math import radians
 from pathlib import Path
+from typing import Any, TypeVar
+
+import msgspec
+import numpy as np
 
 from ..errors import WeldlineError
 from ..scene.scene import Scene, UpAxis
@@ -34,12 +39,35 @@ class WriteOptions:
     angle_tolerance: float = radians(0.01)
 
 
+Options = TypeVar("Options", ReadOptions, WriteOptions)
+
+
+def options_from(kind: type[Options], /, **keywords: Any) -> Options:
+    """A script's keywords, checked by name and by type."""
+    known = [each.name for each in fields(kind)]
+    for name in keywords.keys() - known:
+        raise WeldlineError(f"there is no option {name!r}; choose from {', '.join(known)}")
+    plain = {
+        name: value.tolist() if isinstance(value, np.generic | np.ndarray) else value
+        for name, value in keywords.items()
+    }
+    try:
+        return msgspec.convert(plain, kind)
+    except (msgspec.ValidationError, UnicodeError) as error:
+        raise WeldlineError(f"an option is wrong: {error}") from None
+
+
 @dataclass(frozen=True)
 class Source:
     data: bytes
     path: Path  # absolute
     options: ReadOptions = ReadOptions()
     notes: list[str] = field(default_factory=list)  # sentences on what was mended or left out
+
+    @property
+    def object_name(self) -> str:
+        """For an object that has none. A file's name may hold bytes that are not text."""
+        return os.fsencode(self.path.stem).decode(errors="replace") or "Object"
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from .. import storage
+from ..capacity import TooLargeError
 from ..errors import WeldlineError, within
 from ..scene.geometry import Asset, Geometry
 from ..scene.objects import Kind, SceneObject
@@ -14,7 +15,6 @@ from ..scene.scene import Scene
 from .exchange import Source, Survey
 from .gltf.document import MAGIC, Document
 from .gltf.mesh_reader import MeshReader
-from .gltf.surfaces import TooLargeError
 from .plain_meshes import read_plain_mesh
 
 MOST_CACHED_FILES, MOST_CACHED_BYTES = 256, 2**30
@@ -52,7 +52,7 @@ def read(source: Source) -> Scene:
         raise WeldlineError("it has no faces or points")
     source.notes.extend(found.notes)
     kind: Kind = "point_cloud" if geometry.is_cloud else "mesh"
-    shown = SceneObject(path.stem, kind=kind, asset=Asset(str(path)))
+    shown = SceneObject(source.object_name, kind=kind, asset=Asset(str(path)))
     return Scene((shown,), up=source.options.up or "+y")
 
 

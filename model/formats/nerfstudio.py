@@ -11,6 +11,7 @@ import msgspec
 import numpy as np
 
 from ..arrays import Array
+from ..capacity import MOST_CAMERA_FRAMES
 from ..errors import WeldlineError
 from ..rotation import quaternion
 from ..scene.frames import frames_between
@@ -23,7 +24,6 @@ from .tables.poses import Poses
 from .tables.sheet import input_fps
 from .tables.writing import Take, check_count, only_one, report
 
-MOST_FRAMES = 1_000_000
 _WIDE = ("fisheye", "equirectangular", "omnidirectional", "vr180")
 _KEYS_A_SECOND, _FEWEST_KEYS, _MOST_KEYS = 2, 9, 100
 Positive = Annotated[float, msgspec.Meta(gt=0, le=1e12)]
@@ -88,7 +88,7 @@ def write(target: Target) -> bytes:
     fps = scene.fps if target.options.fps is None else target.options.fps
     frames_between(scene.start, scene.stop, fps)
     count = max(round(scene.duration * fps), 1)
-    check_count(count, MOST_FRAMES)
+    check_count(count, MOST_CAMERA_FRAMES)
     # Frame i of N lies at i / N of the length, so the very last pose is not among them.
     take = Take(scene, own.name, scene.start + np.arange(count) / fps, fps, "+z", "-z")
     seconds = scene.duration if abs(scene.duration * fps - count) < 1e-9 else count / fps

@@ -9,18 +9,11 @@ from typing import Any
 import numpy as np
 
 from .. import storage
+from ..capacity import TooLargeError
 from ..errors import WeldlineError
-from ..scene.geometry import MOST_VERTICES, Geometry, Part
-from .gltf.surfaces import (
-    MOST_TRIANGLES,
-    Pictures,
-    Pixels,
-    TooLargeError,
-    as_bytes,
-    beside,
-    check_size,
-    checked,
-)
+from ..scene.geometry import Geometry, Part
+from .gltf.surfaces import Pictures, Pixels, as_bytes, beside, checked
+from .mesh_faults import check_before_parsing, check_lines
 
 # What trimesh's loaders give for one mesh: the arguments of its own constructor.
 Fields = dict[str, Any]
@@ -32,40 +25,21 @@ logging.getLogger("trimesh").addHandler(logging.NullHandler())
 
 
 def read_plain_mesh(kind: str, data: bytes, path: Path, notes: list[str]) -> Geometry:
-    _check_counts(kind, data)
+    check_before_parsing(kind, data)
     try:
         with np.errstate(all="ignore"):
             parts = {"obj": _obj, "stl": _stl, "ply": _ply}[kind](data, _Neighbours(path, notes))
-    except WeldlineError:
+    except (TooLargeError, MemoryError):
         raise
     except Exception as error:  # trimesh lets through whatever its parsing runs into.
+        check_lines(kind, data)
+        if isinstance(error, WeldlineError):
+            raise
         cause = f"{type(error).__name__}: {error}"[:200]
         raise WeldlineError(f"it is cut short or is not valid {kind.upper()} ({cause})") from None
     if not parts:
         raise WeldlineError("it has no faces or points")
     return Geometry(tuple(parts))
-
-
-def _check_counts(kind: str, data: bytes) -> None:
-    """From the header or a quick count, since the parser would first try to hold it all."""
-    if kind == "obj":
-        vertices, faces = data.count(b"\nv "), data.count(b"\nf ")
-    elif kind == "ply":
-        header = data[: 2**16].partition(b"end_header")[0]
-        counts = {k: int(n) for k, n in re.findall(rb"element\s+(\w+)\s+(\d{1,30})", header)}
-        vertices, faces = counts.get(b"vertex", 0), counts.get(b"face", 0)
-    else:
-        faces = int.from_bytes(data[80:84], "little")
-        if len(data) != 84 + 50 * faces:
-            if b"endsolid" not in data[-1000:].lower():
-                raise WeldlineError(
-                    "it is cut short or is not STL: it neither ends with endsolid"
-                    " nor has the length that its header gives"
-                )
-            faces = data.count(b"endfacet") or data.count(b"ENDFACET")
-        vertices = 3 * faces
-    check_size(vertices, MOST_VERTICES, "vertices")
-    check_size(faces, MOST_TRIANGLES, "faces")
 
 
 class _Neighbours:

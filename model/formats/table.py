@@ -8,6 +8,8 @@ from ..errors import WeldlineError
 from ..scene.scene import Scene
 from .exchange import Source, Survey, Target
 
+_BINARY = ("glb", "gltf", "stl", "ply")
+
 
 @dataclass(frozen=True)
 class Format:
@@ -30,6 +32,9 @@ class Format:
         return self.name not in ("csv", "tsv", "obj", "stl", "ply")
 
     def read(self, source: Source) -> Scene:
+        # No encoding has these, and a failed download can be a gigabyte of them.
+        if self.name not in _BINARY and bytes(8) in source.data[:4096]:
+            raise WeldlineError("it is not text, but has zeros or binary data")
         return self._code.read(source)
 
     def write(self, target: Target) -> bytes:

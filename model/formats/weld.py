@@ -1,7 +1,5 @@
 """The native file: versioned JSON with one key on each line."""
 
-import json
-import re
 from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
@@ -12,6 +10,7 @@ import numpy as np
 
 from .. import storage
 from ..arrays import Array, is_set, numbers
+from ..capacity import MOST_KEYS, MOST_OBJECTS
 from ..curves.modes import ONE_VELOCITY, STORED_VELOCITY, USER_VELOCITY, Mode, Modes, among
 from ..curves.spline import Spline
 from ..curves.track import IN, OUT, Track
@@ -25,6 +24,7 @@ from ..scene.scene import Scene
 from ..timing.settings import Limits, Timing
 from . import weld_schema as schema
 from .exchange import Source, Target
+from .json_text import as_utf8, check_field_count, check_no_repeats, parsed
 
 _PLAIN_FIELDS = ("name", "kind", "parent", "pivot", "hidden", "locked")
 _GROUPS: dict[str, tuple[type, type]] = {
@@ -59,38 +59,21 @@ def decode(data: bytes, folder: Path = Path()) -> Scene:
 
 
 def _decode(data: bytes) -> schema.File:
-    try:
-        text = data.decode(json.detect_encoding(data))
-        _check_header(text)
-        return msgspec.json.decode(text, type=schema.File)
-    except UnicodeDecodeError:
-        raise WeldlineError("it is not text in UTF-8 or UTF-16") from None
-    except RecursionError:
-        raise WeldlineError("its JSON is nested too deeply") from None
-    except msgspec.DecodeError as error:
-        raise WeldlineError(explained(str(error), text)) from None
+    check_field_count(data, "name", MOST_OBJECTS, "objects")
+    check_field_count(data, "value", MOST_KEYS, "keys")
+    text = as_utf8(data)
+    _check_header(parsed(text, schema.Header | list[msgspec.Raw]))
+    file: schema.File = parsed(text, schema.File)
+    check_no_repeats(text, file)
+    return file
 
 
-def _check_header(text: str) -> None:
-    header = msgspec.json.decode(text, type=schema.Header | list[msgspec.Raw])
+def _check_header(header: object) -> None:
     if not isinstance(header, schema.Header) or header.format != schema.FORMAT:
         raise WeldlineError(f'it is not a Weldline file: it lacks "format": "{schema.FORMAT}"')
     if isinstance(header.version, int) and header.version not in range(1, schema.VERSION + 1):
         advice = "; it needs a newer Weldline" * (header.version > schema.VERSION)
         raise WeldlineError(f"its format version is {header.version}, not {schema.VERSION}{advice}")
-
-
-def explained(message: str, text: str) -> str:
-    """The decoder counts bytes, where a person needs a line and what stands there."""
-    if "truncated" in message:
-        return "its JSON is cut short"
-    if not (found := re.fullmatch(r"(.*) \(byte (\d+)\)", message)):
-        return message
-    lines = text.encode()[: int(found[2]) + 1].decode(errors="ignore").split("\n")
-    column, line = len(lines[-1]), text.split("\n")[len(lines) - 1]
-    return (
-        f"line {len(lines)}: {found[1]}, near {line[max(column - 20, 0) : column + 20].strip()!r}"
-    )
 
 
 def _read_object(record: schema.Object, folder: Path) -> SceneObject:
@@ -103,7 +86,9 @@ def _read_object(record: schema.Object, folder: Path) -> SceneObject:
         for name, (kind, _) in _GROUPS.items():
             if (group := getattr(record, name)) is not None:
                 tracks[name] = kind(**msgspec.structs.asdict(group))
-    asset = Asset(storage.linked(record.file, folder), record.mesh) if record.file else None
+        if record.mesh is not None and not record.file:
+            raise WeldlineError('"mesh" is an index into a "file", but it has none')
+        asset = Asset(storage.linked(record.file, folder), record.mesh) if record.file else None
     plain = {name: getattr(record, name) for name in _PLAIN_FIELDS}
     return SceneObject(**plain, **tracks, asset=asset)
 

@@ -1,8 +1,9 @@
 """The records of a `.weld` file. Fields at their default are left out when writing."""
 
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
-from msgspec import Struct
+import msgspec
+from msgspec import Meta, Struct
 
 from ..rotation.aiming import Twist
 from ..scene.lens import Lens, Looks, Projection
@@ -110,7 +111,7 @@ class Object(Record):
     parent: str | None = None
     pivot: Vector = (0.0, 0.0, 0.0)
     file: str | None = None
-    mesh: int | None = None
+    mesh: Annotated[int, Meta(ge=0)] | None = None
     hidden: bool = False
     locked: bool = False
     lens: Camera | None = None
@@ -127,10 +128,16 @@ class Object(Record):
 
 class File(Record, kw_only=True):
     format: Literal["weldline"]
-    version: int
+    version: Annotated[int, Meta(ge=1, le=VERSION)]
     up: str = ""
     fps: float | None = None
     end: float | None = None
     time_origin: float = 0.0
     time_origin_remainder: float = 0.0
     objects: list[Object]
+
+
+def json_schema() -> bytes:
+    """For other programs and for text editors. `scripts/make_docs.py` writes it to docs/."""
+    about = {"$schema": "https://json-schema.org/draft/2020-12/schema", "title": "Weldline scene"}
+    return msgspec.json.format(msgspec.json.encode(about | msgspec.json.schema(File))) + b"\n"

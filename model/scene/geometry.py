@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..arrays import Array
+from ..errors import WeldlineError
 
 MOST_VERTICES = 30_000_000
 _BOUNDS_SAMPLES = 50_000
@@ -16,6 +17,10 @@ _BOUNDS_SAMPLES = 50_000
 class Asset:
     path: str  # absolute; a saved scene holds it relative to itself
     mesh: int | None = None  # which of a glTF file's meshes
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.path, str) or "\0" in self.path:
+            raise WeldlineError(f"a mesh's file cannot be named {self.path!r}")
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,6 +1,8 @@
 """One thing in a scene, with the tracks that move it."""
 
 from dataclasses import dataclass, field, replace
+from functools import cached_property
+from types import UnionType
 from typing import Literal, NamedTuple, Self, get_args
 
 import numpy as np
@@ -11,7 +13,7 @@ from ..curves import jets
 from ..curves.grids import Timeline
 from ..curves.jets import Jet
 from ..curves.keying import value_shown
-from ..curves.piecewise import Side
+from ..curves.knots import Side
 from ..curves.spline import Spline
 from ..curves.track import Track
 from ..errors import WeldlineError
@@ -61,6 +63,17 @@ class Rest:
         object.__setattr__(self, "rotation", tuple(quaternion.normalise(self.rotation).tolist()))
 
 
+_FIELD_TYPES: dict[str, type | UnionType] = {
+    "parent": str | None,
+    "rest": Rest,
+    "asset": Asset | None,
+    "lens": Lens,
+    "timing": Timing | None,
+    "limits": Limits,
+    "aim": Aim | None,
+}
+
+
 @dataclass(frozen=True)
 class SceneObject:
     """Its transform is translation * rotation * scale, the last two about its pivot."""
@@ -86,8 +99,12 @@ class SceneObject:
     def __post_init__(self) -> None:
         if not isinstance(self.name, str) or not self.name:
             raise WeldlineError("an object needs a name")
-        if self.kind not in get_args(Kind):
+        if str(self.kind) not in get_args(Kind):
             raise WeldlineError(f"{self.name!r}: kind must be one of {', '.join(get_args(Kind))}")
+        for name, kind in _FIELD_TYPES.items():
+            if not isinstance(value := getattr(self, name), kind):
+                found = type(value).__name__
+                raise WeldlineError(f"the {name} of {self.name!r} cannot be of type {found}")
         if self.kind in ("mesh", "point_cloud") and self.asset is None:
             raise WeldlineError(f"{self.name!r}: a {self.kind} needs a file")
         object.__setattr__(self, "pivot", as_numbers(self.pivot, 3, f"the pivot of {self.name!r}"))
@@ -107,6 +124,10 @@ class SceneObject:
     @property
     def tracks(self) -> dict[Channel, Track]:
         return {each: track for each in CHANNELS if (track := self.track(each)) is not None}
+
+    @cached_property
+    def key_count(self) -> int:
+        return sum(map(len, self.tracks.values()))
 
     @property
     def animated(self) -> bool:
@@ -146,6 +167,7 @@ class SceneObject:
         return float(beyond[np.abs(beyond - time).argmin()]) if len(beyond) else None
 
     def with_track(self, channel: Channel, track: Track | None) -> Self:
+        track = track.following(self.track(channel)) if isinstance(track, Track) else track
         return replace(self, **{channel: track})  # type: ignore[arg-type]
 
     def with_rest(self, channel: Channel, value: ArrayLike) -> Self:

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from ...arrays import Array
+from ...capacity import MOST_KEYS, check_size
 from ...errors import within
 from ...scene.objects import Channel, SceneObject
 from ...scene.scene import Scene
@@ -13,9 +14,8 @@ from .allowances import allowances
 from .builder import Builder, Json
 from .clips import POINTERS
 from .fitting import fitted
-from .keys import MOST_KEYS, Keys
+from .keys import Keys
 from .reel import Conversion, Reel
-from .surfaces import check_size
 
 POSE: tuple[Channel, ...] = ("position", "rotation", "scale")
 _ZOOM = ("field_of_view", "camera")

@@ -1,27 +1,29 @@
 """A glTF or GLB file taken apart: its JSON, its buffers, and the arrays in them."""
 
 import base64
-import codecs
 import struct
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 
-import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
 from ... import storage
 from ...arrays import Array, numbers
+from ...capacity import check_size
 from ...errors import WeldlineError, within
+from ..json_text import as_utf8, parsed
 from .schema import Accessor, Root, SparseValues, entry
-from .surfaces import beside, check_size
+from .surfaces import beside
 
 MAGIC, JSON_CHUNK, BINARY_CHUNK = b"glTF", b"JSON", b"BIN\0"
 COMPONENTS = {5120: "i1", 5121: "u1", 5122: "<i2", 5123: "<u2", 5125: "<u4", 5126: "<f4"}
 SHAPES = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4}
 # Accessors can share bytes or have none, so a small file can ask for any amount of memory.
 MOST_NUMBERS = 500_000_000
+MOST_RECORDS = 3_000_000
+_BUFFER_SUFFIXES = (".bin", ".glbin", ".glbuf")
 
 
 class CompressedError(WeldlineError):
@@ -45,9 +47,10 @@ class Document:
                 raise WeldlineError("its data URI is not valid base64") from None
         path = beside(self.path, unquote(uri))
         # Any bytes pass for a buffer, so a private file could otherwise leave in an export.
-        near = path.is_relative_to(self.path.parent)
-        if not (picture or near or path.suffix.lower() == ".bin"):
-            raise WeldlineError(f"{uri[:80]!r} is outside the file's folder and not a .bin file")
+        if not picture and not path.is_relative_to(self.path.parent):
+            raise WeldlineError(f"{uri[:80]!r} is outside the file's folder")
+        if not picture and path.suffix.lower() not in _BUFFER_SUFFIXES:
+            raise WeldlineError(f"{uri[:80]!r} is not a .bin file")
         if path not in self._files:
             self._files[path] = storage.read_bytes(path)
         return self._files[path]
@@ -152,13 +155,10 @@ def _chunks(data: bytes) -> tuple[bytes, memoryview | None]:
 
 
 def _parsed(text: bytes) -> Root:
-    try:
+    check_size(text.count(b"{"), MOST_RECORDS, "JSON records")
+    with within("it is not valid glTF 2"):
         # Not strict, as some programs write a whole number as 3.0.
-        root = msgspec.json.decode(text.removeprefix(codecs.BOM_UTF8), type=Root, strict=False)
-    except (msgspec.DecodeError, UnicodeDecodeError) as error:
-        raise WeldlineError(f"it is not valid glTF 2: {error}") from None
-    except RecursionError:
-        raise WeldlineError("its JSON is nested too deeply") from None
+        root: Root = parsed(as_utf8(text), Root, strict=False)
     if root.asset.version.partition(".")[0] != "2":
         raise WeldlineError(f"it is glTF {root.asset.version[:20]}; Weldline reads version 2")
     return root

@@ -14,7 +14,6 @@ from ...rotation.spline import QuaternionSpline
 from ...rotation.turns import worth_storing
 from .schema import Interpolation
 
-MOST_KEYS = 5_000_000
 # Above this dot product three.js blends two quaternions and normalises, in place of a slerp.
 THREE_BLENDS_ABOVE = 0.9995
 # Tangents that agree to a few roundings of float32 were one tangent before they were written.

@@ -3,9 +3,10 @@
 import numpy as np
 
 from ...arrays import Array, dot, lengths, ratio, unit
-from ...curves.piecewise import SIDES
+from ...capacity import MOST_KEYS
+from ...curves.knots import SIDES
 from ...rotation import quaternion
-from .keys import MOST_KEYS, Keys, as_spline, rotation_error
+from .keys import Keys, as_spline, rotation_error
 
 _ACCURACY = 1e-5  # radians
 _PROBES = np.arange(1, 8) / 8

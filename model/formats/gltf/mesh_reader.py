@@ -6,20 +6,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...arrays import Array, numbers
+from ...capacity import TooLargeError, check_size
 from ...errors import WeldlineError, within
 from ...scene.geometry import MOST_VERTICES, Geometry, Part
 from .document import Document, fractions
 from .schema import Draco, Material, Mesh, Primitive, TextureTransform, entry
-from .surfaces import (
-    MOST_TRIANGLES,
-    Pictures,
-    Pixels,
-    TooLargeError,
-    as_bytes,
-    check_size,
-    checked,
-    to_srgb,
-)
+from .surfaces import MOST_TRIANGLES, Pictures, Pixels, as_bytes, checked, to_srgb
 
 POINTS, TRIANGLES, STRIP, FAN = 0, 4, 5, 6
 

@@ -8,6 +8,7 @@ from urllib.parse import unquote
 import numpy as np
 
 from ...arrays import Array, lengths, numbers
+from ...capacity import MOST_OBJECTS, check_size
 from ...errors import WeldlineError, within
 from ...rotation import quaternion
 from ...scene.geometry import Asset
@@ -21,9 +22,8 @@ from .cube import CUBE_NAME, GENERATOR
 from .document import CompressedError, Document
 from .mesh_reader import POINTS, check_meshes, drawn
 from .schema import Camera, Node, entry
-from .surfaces import beside, check_size, to_srgb
+from .surfaces import beside, to_srgb
 
-MOST_NODES = 100_000
 _UNDERSTOOD = (
     *("KHR_animation_pointer", "KHR_draco_mesh_compression", "KHR_mesh_quantization"),
     *("KHR_node_visibility", "KHR_texture_transform", "EXT_texture_webp"),
@@ -42,7 +42,7 @@ def survey(source: Source) -> Survey:
 def read(source: Source) -> Scene:
     document = Document(source.data, source.path)
     root = document.root
-    check_size(len(root.nodes), MOST_NODES, "nodes")
+    check_size(len(root.nodes), MOST_OBJECTS, "nodes")
     check_meshes(document)
     names = unique_names(node.name or f"node{index}" for index, node in enumerate(root.nodes))
     parents = _parents(root.nodes)

@@ -6,15 +6,16 @@ from functools import cached_property
 import numpy as np
 
 from ...arrays import Array, Flags, Indices, dot, lengths
+from ...capacity import MOST_KEYS, check_size
+from ...curves.knots import Side
 from ...curves.modes import Mode
-from ...curves.piecewise import Side, in_blocks
+from ...curves.piecewise import in_blocks
 from ...curves.segments import by_segment
 from ...curves.spline import Spline
 from ...curves.track import Track
 from ...rotation.spline import QuaternionSpline
-from .keys import MOST_KEYS, rotation_error
+from .keys import rotation_error
 from .schema import Interpolation
-from .surfaces import check_size
 
 # A value and any derivatives of it, as the track has them, to the same as the file wants them.
 Conversion = Callable[[list[Array]], list[Array]]

@@ -3,9 +3,8 @@
 import numpy as np
 
 from ...arrays import Array, Flags, Indices
+from ...capacity import MOST_KEYS, check_size
 from ...errors import WeldlineError
-from .keys import MOST_KEYS
-from .surfaces import check_size
 
 SHORTEST = 1e-9  # seconds between keys
 

@@ -24,7 +24,7 @@ def entry(items: Sequence[Item], index: int, what: str) -> Item:
     return items[index]
 
 
-class Entry(Struct, rename="camel", frozen=True):
+class Entry(Struct, rename="camel", frozen=True, gc=False):
     """Fields that are not listed are skipped, as glTF asks of a reader."""
 
 

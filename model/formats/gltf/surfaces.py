@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ...arrays import Array, numbers
+from ...capacity import TooLargeError, check_size
 from ...errors import WeldlineError
 from ...scene.geometry import MOST_VERTICES, Part
 
@@ -22,15 +23,6 @@ MOST_PIXELS = 8192**2
 MOST_PIXELS_IN_A_FILE = 6 * MOST_PIXELS
 # Some of Pillow's other formats start an outside program.
 _PICTURE_FORMATS = ("PNG", "JPEG", "WEBP", "BMP", "TGA", "TIFF", "GIF", "PPM")
-
-
-class TooLargeError(WeldlineError):
-    """Past a limit. Unlike a missing picture, it stops the whole file."""
-
-
-def check_size(count: int, most: int, what: str) -> None:
-    if count > most:
-        raise TooLargeError(f"{count:,} {what} are more than the limit of {most:,}")
 
 
 def beside(owner: Path, link: str) -> Path:
@@ -105,8 +97,9 @@ def checked(part: Part) -> Part:
         if (rows := getattr(part, name)) is not None and len(rows) != len(positions):
             raise WeldlineError(f"there are {len(rows)} {name} for {len(positions)} vertices")
     if triangles is not None:
-        for outside in triangles[(triangles < 0) | (triangles >= len(positions))][:1]:
-            raise WeldlineError(f"a face uses vertex {outside}, but there are {len(positions)}")
+        for face, corner in np.argwhere((triangles < 0) | (triangles >= len(positions)))[:1]:
+            used = f"face {face} uses vertex {triangles[face, corner]}"
+            raise WeldlineError(f"{used}, but there are {len(positions)}")
         triangles = np.ascontiguousarray(triangles, np.uint32)
     textured = part.texture is not None and part.uvs is not None
     return replace(

@@ -7,12 +7,13 @@ from dataclasses import dataclass
 from itertools import accumulate, chain, islice
 from statistics import mode
 
+from ...capacity import MOST_ROWS, check_size
 from ...errors import WeldlineError
 from .cells import JOINT, is_number
 from .headings import heading, is_unit
-from .text import counted
+from .text import counted, decoded, opening
 
-MOST_ROWS, MOST_COLUMNS = 5_000_000, 10_000
+MOST_COLUMNS = 10_000
 SPACES = " "
 # In order of trust, as a comma or a space can also stand inside a number.
 _SEPARATORS = ("\t", ";", "|", ",", SPACES)
@@ -22,6 +23,17 @@ _COMMENT = re.compile(r'^[ \t]*"?(?:#(?!N/A|[A-Z/0]+[!?])|%|//)+', re.MULTILINE)
 _COMMENT_LINE = re.compile(_COMMENT.pattern + ".*", re.MULTILINE)
 _COMMENT_LEAD = re.compile(_COMMENT.pattern + r"(?:[\w ]{1,40}: )?")  # as in "# columns: t x y z"
 Row = list[str]
+_LARGE_FILE = 2**23
+
+
+def table_text(data: bytes) -> str:
+    """A large file is first looked over, so that a refusal need not wait for all to be decoded."""
+    if len(data) > _LARGE_FILE:
+        Grid.of(opening(data))
+        lines = data.count(b"\n") or data.count(b"\r")
+        if lines > MOST_ROWS + _SEARCHED_LINES:
+            check_size(lines, MOST_ROWS, "rows")
+    return decoded(data)
 
 
 @dataclass(frozen=True)
@@ -62,8 +74,7 @@ class Grid:
         numeric = [place for place, cell in enumerate(self.first_rows[0]) if is_number(cell)]
         fewest, most = max([*wanted, *numeric]) + 1, len(self.headers)
         parts: list[list[str]] = [[] for _ in wanted]
-        if self.body.count("\n") > MOST_ROWS:
-            raise WeldlineError(f"it has more than the limit of {MOST_ROWS:,} rows")
+        check_size(self.body.count("\n"), MOST_ROWS, "rows")
         rows, done = filter(any, _rows(self.body, self.separator)), 0
         try:
             while block := list(islice(rows, _BLOCK)):

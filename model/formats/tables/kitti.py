@@ -17,10 +17,10 @@ from ...scene.objects import Rest
 from ...scene.scene import Scene
 from ..exchange import ReadOptions, Source, Survey, Target
 from . import cells, poses, rows
-from .grid import Grid
+from .grid import Grid, table_text
 from .poses import Poses
 from .sheet import given_decimal, input_fps
-from .text import counted, decoded
+from .text import counted
 from .writing import only_one, remark_on_up, report, take_of
 
 WIDTH, USUAL_FPS = 12, 10.0
@@ -29,7 +29,7 @@ _LENS, _REST = Lens(1241, 376, looks="+z"), Rest(field_of_view=(2 * np.arctan(18
 
 
 def read(source: Source) -> Scene:
-    grid = Grid.of(decoded(source.data))
+    grid = Grid.of(table_text(source.data))
     values = np.column_stack(_numbers(grid, WIDTH, source.options)[1])
     kept = poses.present_rows(values, grid.place, source.notes)
     matrices = values[kept].reshape(-1, 3, 4)
@@ -42,7 +42,7 @@ def read(source: Source) -> Scene:
     path = Poses(kept, times[kept], matrices[..., 3], rotations)
     path = poses.in_order(path, grid.place, source.notes.append)
     poses.remark_on(path, source.notes.append)
-    camera = path.as_object(source.path.stem, True, kind="camera", lens=_LENS, rest=_REST)
+    camera = path.as_object(source.object_name, True, kind="camera", lens=_LENS, rest=_REST)
     fps = fps if given is None else poses.rate_of(path.times)
     return poses.with_origin(Scene((camera,), up=source.options.up or "-y", fps=fps), origin)
 
@@ -72,7 +72,7 @@ def _given_times(source: Source, count: int) -> tuple[Array, Decimal] | None:
     if (file := _times_file(source)) is None:
         return None
     with within(file.name):
-        grid = Grid.of(decoded(storage.read_bytes(file)))
+        grid = Grid.of(table_text(storage.read_bytes(file)))
         (text,), (values,) = _numbers(grid, 1, source.options)
         for row in np.flatnonzero(np.isnan(values))[:1].tolist():
             raise WeldlineError(f"{grid.place(row)}: the time is NaN")

@@ -10,25 +10,26 @@ from typing import Any
 import numpy as np
 
 from ...arrays import Array, Indices
+from ...capacity import MOST_OBJECTS, check_size
 from ...errors import WeldlineError
 from ...rotation.euler import from_euler
 from ...scene.objects import Rest, SceneObject
 from ...scene.scene import Scene
 from ..exchange import Source
 from . import cells, poses
+from .grid import table_text
 from .headings import heading
 from .poses import Poses
 from .roles import EULER, POSITION, QUATERNION, TIME_UNITS
 from .sheet import UNITS, Dialect, Sheet, input_fps
-from .text import decoded, shown
+from .text import shown
 
-MOST_OBJECTS = 10_000
 _MOST_NOTES = 10
 _STAMPED = 1e5  # seconds; a table that starts later than this shows a clock, not a timeline
 
 
 def read_table(source: Source, dialect: Dialect) -> Scene:
-    sheet = Sheet.of(decoded(source.data), source.options, dialect)
+    sheet = Sheet.of(table_text(source.data), source.options, dialect)
     _note_columns(sheet)
     whole, origin = _poses(sheet)
     timed = "t" in sheet.columns
@@ -38,9 +39,7 @@ def read_table(source: Source, dialect: Dialect) -> Scene:
         rest = Rest(field_of_view=(dialect.field_of_view,))
         camera = {"kind": "camera", "lens": dialect.lens, "rest": rest}
     groups = _groups(sheet, whole.rows) if "id" in sheet.columns else {}
-    for name, rows in (
-        groups or {source.path.stem or "Object": np.arange(len(whole.rows))}
-    ).items():
+    for name, rows in (groups or {source.object_name: np.arange(len(whole.rows))}).items():
         own = whole.taken(rows)
         if groups and not timed and "frame" not in sheet.columns:
             own = replace(own, times=np.arange(len(rows)) / input_fps(source.options))
@@ -150,8 +149,7 @@ def _groups(sheet: Sheet, rows: Indices) -> dict[str, Indices]:
     ids = np.array(sheet.texts["id"].split(cells.JOINT), object)[rows].tolist()
     names = {cell: cells.name_in(cell) for cell in dict.fromkeys(ids)}
     numbers = {name: number for number, name in enumerate(dict.fromkeys(names.values()))}
-    if len(numbers) > MOST_OBJECTS:
-        raise WeldlineError(f"it has more than the limit of {MOST_OBJECTS:,} objects")
+    check_size(len(numbers), MOST_OBJECTS, "objects")
     codes = np.fromiter(map(numbers.__getitem__, map(names.__getitem__, ids)), np.intp)
     if "" in numbers:
         row = int(rows[(codes == numbers[""]).argmax()])

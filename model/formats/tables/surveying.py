@@ -9,10 +9,11 @@ import numpy as np
 
 from ...errors import WeldlineError
 from ..exchange import Source, Survey
+from .grid import table_text
 from .headings import heading
 from .roles import EULER, fault_in
 from .sheet import UNITS, Dialect, Sheet, input_fps
-from .text import OPENING, QuestionError, decoded, opening
+from .text import OPENING, QuestionError, opening
 from .units import SURELY_DEGREES
 
 
@@ -24,7 +25,7 @@ def survey_table(source: Source, dialect: Dialect) -> Survey:
         sheet.proposed, chosen=bool(source.options.columns)
     )
     if long and (found.question or (found.options.angle_unit and _angles_in_doubt(sheet))):
-        return _survey(Sheet.of(decoded(source.data), source.options, dialect))
+        return _survey(Sheet.of(table_text(source.data), source.options, dialect))
     return found
 
 

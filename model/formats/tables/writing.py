@@ -9,6 +9,7 @@ from math import degrees
 import numpy as np
 
 from ...arrays import Array, lengths
+from ...capacity import MOST_ROWS
 from ...curves.modes import Mode
 from ...errors import WeldlineError
 from ...rotation import quaternion
@@ -17,7 +18,6 @@ from ...scene.lens import Looks
 from ...scene.objects import SceneObject
 from ...scene.scene import Scene, UpAxis
 from ..exchange import ReadOptions, Source, Target
-from .grid import MOST_ROWS
 from .poses import is_dense, origin_of, usual_step
 from .text import counted
 

@@ -126,7 +126,7 @@ def test_ply_faces_carry_their_own_colours(file):
         ("a.stl", BINARY_STL[:-9], "cut short"),
         ("a.stl", f"solid a\n{FACET}\nfacet normal", "cut short"),
         ("a.obj", "v 0 0 0\nv 1 nan 0\nv 0 1 0\nf 1 2 3", "finite"),
-        ("a.obj", "v 0 0 0\nf 1 2 3", "not valid OBJ"),
+        ("a.obj", "v 0 0 0\nf 1 2 3", "line 2: a face uses vertex 2"),
         ("a.obj", "v 0 0 0\nv 1 0 0\nf 1 2", "fewer than three corners"),
         ("a.obj", "hello", "no faces or points"),
     ],

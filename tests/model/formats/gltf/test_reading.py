@@ -175,18 +175,19 @@ def test_bad_structure_is_explained(draft, change, cause):
 
 def test_buffers_come_only_from_relative_paths_and_not_from_private_files(draft, tmp_path):
     draft.animate("translation", [0, 1], SLIDE)
-    (tmp_path / "inner").mkdir()
-    draft.path = tmp_path / "inner" / "scene.gltf"
-    for name in ("my keys.bin", "private"):
-        (tmp_path / name).write_bytes(draft.buffer)
+    (inner := tmp_path / "inner").mkdir()
+    draft.path = inner / "scene.gltf"
+    for file in (inner / "my keys.bin", inner / ".private", outside := tmp_path / "other.bin"):
+        file.write_bytes(draft.buffer)
+    (inner / "link.bin").symlink_to(outside)
 
     def through(uri):
         draft.root["buffers"] = [{"byteLength": 32, "uri": uri}]
         return draft.read().scene
 
-    assert through("../my%20keys.bin").duration == 1
-    for uri in (str(tmp_path / "my keys.bin"), (tmp_path / "my keys.bin").as_uri(), "../private"):
-        with pytest.raises(WeldlineError, match=r"not a path relative|outside the file's folder"):
+    assert through("my%20keys.bin").duration == 1
+    for uri in (str(outside), outside.as_uri(), "../other.bin", "link.bin", ".private"):
+        with pytest.raises(WeldlineError, match=r"not a path relative|outside the|not a \.bin"):
             through(uri)
 
 

@@ -1,0 +1,69 @@
+"""JSON as typed records, with faults told by line."""
+
+import json
+import re
+from typing import Any
+
+import msgspec
+
+from ..capacity import check_size
+from ..errors import WeldlineError
+
+_DEEP = re.compile(rb"(?:[\[{][^\[\]{}]*+){50}")
+
+
+def as_utf8(data: bytes) -> bytes:
+    encoding = json.detect_encoding(data)
+    if encoding == "utf-8" and data.isascii():
+        return data
+    try:
+        return data.decode(encoding).encode()
+    except UnicodeError:
+        raise WeldlineError("it is not text in UTF-8 or UTF-16") from None
+
+
+def check_field_count(data: bytes, field: str, most: int, what: str) -> None:
+    """A quick refusal, before parsing has taken its time and memory."""
+    quoted = f'"{field}"'.encode()
+    check_size(data.count(quoted + b":") or data.count(quoted + b" :"), most, what)
+
+
+def parsed(text: bytes, kind: Any, strict: bool = True) -> Any:
+    try:
+        return msgspec.json.decode(text, type=kind, strict=strict)
+    except RecursionError:
+        place = f"line {_line(text, found.end())}: " if (found := _DEEP.search(text)) else ""
+        raise WeldlineError(f"{place}its JSON is nested too deeply") from None
+    except msgspec.DecodeError as error:
+        raise WeldlineError(_explained(str(error), text)) from None
+
+
+def check_no_repeats(text: bytes, records: object) -> None:
+    """Of a field that is given twice, the parser keeps the last and says nothing."""
+    # Each field has a colon, which spares the slow search for the files that Weldline writes.
+    if text.count(b":") != msgspec.json.encode(records).count(b":") or b"\\u003" in text:
+        json.loads(text, object_pairs_hook=_check_fields, parse_int=str)
+
+
+def _check_fields(fields: list[tuple[str, Any]]) -> None:
+    if len(last := dict(fields)) < len(fields):
+        names = [name for name, _ in fields]
+        repeated = next(name for name in last if names.count(name) > 1)
+        marks = [f' where "{name}" is {last[name]!r}' for name in ("name", "time") if name in last]
+        raise WeldlineError(f'the field "{repeated}" is given twice{"".join(marks)}')
+
+
+def _explained(message: str, text: bytes) -> str:
+    """The decoder counts bytes, where a person needs a line and what stands there."""
+    if message == "Input data was truncated":
+        return f"line {_line(text, len(text) - 1)}: its JSON is cut short"
+    if not (found := re.fullmatch(r"(JSON is malformed.*) \(byte (\d+)\)", message)):
+        return message
+    at = int(found[2])
+    before, after = text[max(at - 20, 0) : at], text[at : at + 20]
+    near = before.rpartition(b"\n")[2] + after.partition(b"\n")[0]
+    return f"line {_line(text, at)}: {found[1]}, near {near.decode(errors='ignore').strip()!r}"
+
+
+def _line(text: bytes, at: int) -> int:
+    return text.count(b"\n", 0, at) + 1
