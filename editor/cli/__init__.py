@@ -1,84 +1,73 @@
-"""The `weldline` command. Qt is imported only when a window is wanted."""
+"""The `weldline` command: how it starts and how it ends. This file loads nothing slow."""
 
-import argparse
 import io
 import os
+import signal
 import sys
 from collections.abc import Sequence
-from pathlib import Path
+from types import FrameType
 
-from ...model import WeldlineError
-from . import check, convert, fit, info, plot, render, retime, sample, smooth
-from .command import Command, ShowVersion
-from .reading import add_reading_options, read_options
+from .terminal import discard, print_notes
 
-COMMANDS: tuple[Command, ...] = (
-    info.COMMAND,
-    sample.COMMAND,
-    check.COMMAND,
-    smooth.COMMAND,
-    retime.COMMAND,
-    fit.COMMAND,
-    convert.COMMAND,
-    render.COMMAND,
-    plot.COMMAND,
-)
 BAD_INPUT, INTERRUPTED = 2, 130
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    arguments = list(sys.argv[1:] if argv is None else argv)
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        # Names and units may hold characters that the terminal's encoding lacks.
-        sys.stdout.reconfigure(errors="backslashreplace")
-    status = 0
+    if usual := signal.getsignal(signal.SIGINT) is signal.default_int_handler:
+        signal.signal(signal.SIGINT, _interrupt)
     try:
-        status = _run(arguments)
-        sys.stdout.flush()
-    except WeldlineError as error:
-        print(f"weldline: {error}", file=sys.stderr)
-        return BAD_INPUT
+        _prepare_streams()
+        return _status(list(sys.argv[1:] if argv is None else argv))
     except KeyboardInterrupt:
         return INTERRUPTED
-    except OSError as error:
-        # Otherwise Python complains again when it flushes on its way out.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        if isinstance(error, BrokenPipeError):
-            return status
-        print(f"weldline: {error}", file=sys.stderr)
+    finally:
+        if usual:
+            signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+def _status(arguments: list[str]) -> int:
+    from ...model import WeldlineError
+    from .dispatch import run
+
+    status = 0
+    try:
+        try:
+            status = run(arguments)
+        finally:
+            sys.stdout.flush()
+    except BrokenPipeError:
+        discard(sys.stdout)
+        discard(sys.stderr)
+    except (WeldlineError, MemoryError, OSError) as error:
+        if isinstance(error, OSError):
+            discard(sys.stdout)
+        cause = "there is not enough memory" if isinstance(error, MemoryError) else error
+        print_notes([f"weldline: {cause}"])
         return BAD_INPUT
     return status
 
 
-def _run(arguments: list[str]) -> int:
-    for command in COMMANDS:
-        if arguments[:1] == [command.name]:
-            return command.run(command.parser().parse_args(arguments[1:]))
-    parser = _editor_parser()
-    options, extra = parser.parse_known_args(arguments)
-    if extra and options.file and not options.file.suffix:
-        names = ", ".join(command.name for command in COMMANDS)
-        parser.error(f"there is no command {str(options.file)!r}; choose from {names}")
-    options = parser.parse_args(arguments)
-
-    from ..requirements import create_application
-
-    application = create_application()
-    from ..application import run_editor
-
-    return run_editor(application, options.file, read_options(options))
+def _prepare_streams() -> None:
+    for name in ("stdout", "stderr"):
+        if getattr(sys, name) is None:  # It was closed before the start.
+            setattr(sys, name, open(os.devnull, "w"))  # noqa: PTH123, SIM115
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # Names and units may hold characters that the terminal's encoding lacks.
+        sys.stdout.reconfigure(errors="backslashreplace")
 
 
-def _editor_parser() -> argparse.ArgumentParser:
-    listing = "\n".join(f"  {command.name:<9}{command.summary}" for command in COMMANDS)
-    parser = argparse.ArgumentParser(
-        prog="weldline",
-        usage="weldline [FILE] [reading options]\n       weldline COMMAND FILE [options]",
-        description="Edit the motion of objects and cameras, and see every jolt in it.",
-        epilog=f"commands:\n{listing}\n\n`weldline COMMAND --help` says more about each.",
-        formatter_class=argparse.RawDescriptionHelpFormatter,
-    )
-    parser.add_argument("file", nargs="?", type=Path, metavar="FILE", help="open in the editor")
-    parser.add_argument("--version", action=ShowVersion, nargs=0, help="show the version and exit")
-    add_reading_options(parser)
-    return parser
+def _interrupt(_: int, frame: FrameType | None) -> None:
+    """Ctrl+C waits for an import to end, as Qt's would turn it into a crash report."""
+    importing = None
+    while frame:
+        if "importlib._bootstrap" in frame.f_code.co_filename:
+            importing = frame
+        frame = frame.f_back
+    if importing is None:
+        raise KeyboardInterrupt
+
+    def watch(frame: FrameType, event: str, _: object) -> None:
+        if frame is importing and event == "return":
+            raise KeyboardInterrupt
+
+    sys.setprofile(watch)

@@ -12,6 +12,7 @@ from ...model.formats import Format, WriteOptions
 from ...model.formats.exchange import Target
 from ...model.formats.table import format_to_write
 from .reading import add_reading_options
+from .terminal import printable
 
 
 @dataclass(frozen=True)
@@ -67,8 +68,7 @@ def print_json(data: object) -> None:
 
 
 def print_table(rows: list[list[str]]) -> None:
-    """Names come from files, so characters that a terminal would obey are spelled out."""
-    rows = [[cell if cell.isprintable() else repr(cell) for cell in row] for row in rows]
+    rows = [[printable(cell) for cell in row] for row in rows]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     for row in rows:
         print("  ".join(map(str.ljust, row, widths)).rstrip())

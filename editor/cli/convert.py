@@ -7,7 +7,8 @@ from pathlib import Path
 
 from ...model.formats import FORMATS, NATIVE, WriteOptions, encode
 from .command import Command, add_objects_option, output_format
-from .reading import number, print_notes, read_scene
+from .reading import number, read_scene
+from .terminal import print_notes
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:

@@ -12,7 +12,8 @@ from ...model.fitting.outcome import Outcome, outcomes
 from ...model.formats import NATIVE, WriteOptions, encode
 from ..typed import rough_number
 from .command import Command, add_objects_option, output_format, print_table
-from .reading import number, print_notes, read_scene
+from .reading import number, read_scene
+from .terminal import print_notes
 
 HEADINGS = ["Track", "Keys before", "Keys after", "Worst error"]
 

@@ -4,8 +4,9 @@ import argparse
 from pathlib import Path
 
 from .command import Command, add_objects_option
-from .reading import print_notes, read_scene
+from .reading import read_scene
 from .render import pixel_size
+from .terminal import print_notes
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:

@@ -2,8 +2,6 @@
 
 import argparse
 import re
-import sys
-from collections.abc import Iterable
 from dataclasses import fields
 from typing import get_args
 
@@ -13,6 +11,7 @@ from ...model.formats.tables import roles
 from ...model.rotation.euler import ORDERS
 from ...model.scene.scene import UpAxis
 from ..typed import parse_number
+from .terminal import print_notes
 
 
 def add_reading_options(parser: argparse.ArgumentParser) -> None:
@@ -55,12 +54,6 @@ def read_scene(options: argparse.Namespace) -> Scene:
     loaded = read(options.file, read_options(options))
     print_notes(loaded.notes)
     return loaded.scene
-
-
-def print_notes(notes: Iterable[str]) -> None:
-    """They quote files, so characters that a terminal would obey are spelled out."""
-    for note in notes:
-        print(note if note.isprintable() else repr(note), file=sys.stderr)
 
 
 def number(text: str) -> float:

@@ -9,7 +9,8 @@ from ...model import WeldlineError
 from ...model.errors import within
 from ..typed import counted
 from .command import Command
-from .reading import number, print_notes, read_scene
+from .reading import number, read_scene
+from .terminal import print_notes
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:

@@ -6,6 +6,7 @@ import sys
 import numpy as np
 
 from ...model import WeldlineError
+from ...model.errors import within
 from ...model.formats.tables import rows
 from .command import Command
 from .reading import number, read_scene
@@ -27,14 +28,15 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> int:
     scene = read_scene(options)
-    chosen = scene.lead if options.object is None else scene[options.object]
-    if chosen is None:
-        raise WeldlineError(f"{options.file} has no objects to sample")
-    blocks = [np.array(options.at)] if options.at else rows.frame_times(scene, options.fps)
-    print(",".join(rows.header(options.derivatives)))
-    for times in blocks:
-        table = rows.sampled(scene, chosen.name, times, options.derivatives)
-        sys.stdout.write(rows.lines(table).decode())
+    with within(f"Cannot sample {options.file}"):
+        chosen = scene.lead if options.object is None else scene[options.object]
+        if chosen is None:
+            raise WeldlineError("it has no objects")
+        blocks = [np.array(options.at)] if options.at else rows.frame_times(scene, options.fps)
+        print(",".join(rows.header(options.derivatives)))
+        for times in blocks:
+            table = rows.sampled(scene, chosen.name, times, options.derivatives)
+            sys.stdout.write(rows.lines(table).decode())
     return 0
 
 

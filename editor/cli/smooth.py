@@ -12,7 +12,8 @@ from ...model.formats import NATIVE, WriteOptions, encode
 from ..typed import UNMENDABLE, counted, difference_text, total_keys
 from .check import print_problems
 from .command import Command, add_objects_option, output_format
-from .reading import print_notes, read_scene
+from .reading import read_scene
+from .terminal import print_notes
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:

@@ -8,8 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from weldline.editor import cli
-from weldline.editor.cli import reading
+from weldline.editor.cli import dispatch, reading
 
 START = [sys.executable, "-c", "import sys, weldline.editor.cli as cli; sys.exit(cli.main())"]
 
@@ -39,7 +38,7 @@ def test_bad_input_gives_status_2_and_only_a_message(weldline, line, cause):
     assert cause in err
 
 
-@pytest.mark.parametrize("each", cli.COMMANDS, ids=lambda each: each.name)
+@pytest.mark.parametrize("each", dispatch.COMMANDS, ids=lambda each: each.name)
 def test_help_lists_each_command_and_gives_an_example(weldline, each):
     assert each.summary in weldline("--help").out
     status, out, _ = weldline(f"{each.name} --help")

@@ -1,0 +1,54 @@
+"""Which command to run. Qt is imported only when a window is wanted."""
+
+import argparse
+from pathlib import Path
+
+from . import check, convert, fit, info, plot, render, retime, sample, smooth
+from .command import Command, ShowVersion
+from .reading import add_reading_options, read_options
+
+COMMANDS: tuple[Command, ...] = (
+    info.COMMAND,
+    sample.COMMAND,
+    check.COMMAND,
+    smooth.COMMAND,
+    retime.COMMAND,
+    fit.COMMAND,
+    convert.COMMAND,
+    render.COMMAND,
+    plot.COMMAND,
+)
+
+
+def run(arguments: list[str]) -> int:
+    for command in COMMANDS:
+        if arguments[:1] == [command.name]:
+            return command.run(command.parser().parse_args(arguments[1:]))
+    parser = _editor_parser()
+    options, extra = parser.parse_known_args(arguments)
+    if extra and options.file and not options.file.suffix:
+        names = ", ".join(command.name for command in COMMANDS)
+        parser.error(f"there is no command {str(options.file)!r}; choose from {names}")
+    options = parser.parse_args(arguments)
+
+    from ..requirements import create_application
+
+    application = create_application()
+    from ..application import run_editor
+
+    return run_editor(application, options.file, read_options(options))
+
+
+def _editor_parser() -> argparse.ArgumentParser:
+    listing = "\n".join(f"  {command.name:<9}{command.summary}" for command in COMMANDS)
+    parser = argparse.ArgumentParser(
+        prog="weldline",
+        usage="weldline [FILE] [reading options]\n       weldline COMMAND FILE [options]",
+        description="Edit the motion of objects and cameras, and see every jolt in it.",
+        epilog=f"commands:\n{listing}\n\n`weldline COMMAND --help` says more about each.",
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    parser.add_argument("file", nargs="?", type=Path, metavar="FILE", help="open in the editor")
+    parser.add_argument("--version", action=ShowVersion, nargs=0, help="show the version and exit")
+    add_reading_options(parser)
+    return parser
