@@ -1,9 +1,12 @@
-"""Make the manual's generated parts: the screenshot and the page of controls.
+"""Make the manual's generated parts: the screenshot, the page of controls and the JSON Schema.
 
 Run it on a screen of at least 1600x900, such as:
 xvfb-run -s "-screen 0 1920x1080x24" .venv/bin/python scripts/make_docs.py
+
+With --text-only it leaves out the screenshot, and needs no screen.
 """
 
+import sys
 import tempfile
 from functools import partial
 from pathlib import Path
@@ -17,6 +20,7 @@ from weldline.editor.requirements import create_application
 from weldline.editor.style import apply_style
 from weldline.editor.window import Window
 from weldline.model import TrackId, edits
+from weldline.model.formats.weld_schema import json_schema
 
 DOCS = Path(__file__).resolve().parents[1] / "docs"
 
@@ -38,6 +42,9 @@ def take_screenshot() -> None:
 
 if __name__ == "__main__":
     (DOCS / "controls.md").write_text(controls_markdown(), encoding="utf-8")
+    (DOCS / "weld.schema.json").write_bytes(json_schema())
+    if "--text-only" in sys.argv:
+        sys.exit()
     with tempfile.TemporaryDirectory() as settings:
         # A saved layout would change the picture.
         QSettings.setDefaultFormat(QSettings.Format.IniFormat)
