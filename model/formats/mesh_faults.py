@@ -10,6 +10,9 @@ from ..scene.geometry import MOST_VERTICES
 from .gltf.surfaces import MOST_TRIANGLES
 
 _CORNER_ZERO = re.compile(rb"\nf(?=[ \t])[^\n#]*?[ \t]0(?![^\s/])")
+_ENDS_WITH_FACES = re.compile(
+    rb"(?s)\Aply\s+format ascii.*element face \d+\s+property list(?!.*element)"
+)
 
 
 def check_before_parsing(kind: str, data: bytes) -> None:
@@ -27,6 +30,8 @@ def check_before_parsing(kind: str, data: bytes) -> None:
         vertices = 3 * faces
     check_size(vertices, MOST_VERTICES, "vertices")
     check_size(faces, MOST_TRIANGLES, "faces")
+    if kind == "ply" and faces and _ENDS_WITH_FACES.search(header):
+        _check_last_face(data)
     # OBJ counts from 1, and trimesh would take a 0 for a 1.
     if kind == "obj" and _CORNER_ZERO.search(data):
         check_lines(kind, data)
@@ -34,6 +39,14 @@ def check_before_parsing(kind: str, data: bytes) -> None:
 
 def _obj_vertices(data: bytes) -> int:
     return data.startswith(b"v ") + data.count(b"\nv ")
+
+
+def _check_last_face(data: bytes) -> None:
+    """trimesh takes whatever corners a row has, or drops it, and a cut falls on the last."""
+    count, *corners = data[-(2**16) :].rstrip().rpartition(b"\n")[2].split() or [b""]
+    if count.isdigit() and float(count) > len(corners):
+        needed = f"{float(count):,.0f} corners, but has {len(corners)}"
+        raise WeldlineError(f"it is cut short: its last face needs {needed}")
 
 
 def _stl_faces(data: bytes) -> int:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
-from decimal import Decimal
+from decimal import Decimal, InvalidOperation
 
 import msgspec
 import numpy as np
@@ -119,11 +119,18 @@ def _seconds(cell: str) -> str:
 def counted_from_first(column: str, values: Array, factor: float) -> tuple[Array, Decimal]:
     """Seconds since the earliest stamp, and that stamp. A float cannot hold all of its digits."""
     known = ~np.isnan(values)
-    stamps = np.fromiter(map(Decimal, np.array(column.split(JOINT), object)[known]), object)
+    stamps = np.fromiter(map(_exact, np.array(column.split(JOINT), object)[known]), object)
     unit, first = Decimal(repr(factor)), stamps.min()
     seconds = np.full(len(values), np.nan)
     seconds[known] = ((stamps - first) * unit).astype(float)
     return seconds, first * unit
+
+
+def _exact(cell: str) -> Decimal:
+    try:
+        return Decimal(cell)
+    except InvalidOperation:  # Its exponent has too many digits, and as a float it is zero.
+        return Decimal()
 
 
 def name_cell(name: str) -> str:

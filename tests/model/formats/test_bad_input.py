@@ -133,6 +133,7 @@ def cases():
     for corner in (4, 0, -4, BILLIONS):
         yield "obj", corner, changed("obj", "2 3", f"2 {corner}"), f"line 4: .*vertex {corner}"
     yield "ply", "index", changed("ply", "1 2\n", "1 3\n"), "face 0 uses vertex 3, but there are 3"
+    yield "ply", "corners", changed("ply", "3 0 1", f"{BILLIONS} 0 1"), "last face needs 4,000,0"
     for element in ("vertex 3", "face 1"):
         many = changed("ply", element, f"{element[:-1]}{BILLIONS}")
         yield "ply", f"billions {element}", many, "4,000,000,000 .* limit"
@@ -154,6 +155,11 @@ def test_a_bad_file_is_refused_in_words(tmp_path, capsys, name, content, message
     assert printed.err.startswith(f"weldline: Cannot open {file}: ")
     assert printed.err.removesuffix("\n").isprintable()
     assert (printed.out, output.read_text(), len([*tmp_path.iterdir()])) == ("", "old", 2)
+
+
+def test_a_stamp_may_have_any_exponent(tmp_path):
+    (file := tmp_path / "a.tum").write_text(f"-1 0 0 0 0 0 0 1\n0e{'9' * 20} 0 0 0 0 0 0 1\n")
+    assert load(file).duration == 1
 
 
 def test_the_files_are_sound_before_they_are_damaged(tmp_path):
