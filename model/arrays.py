@@ -31,9 +31,8 @@ def numbers(values: ArrayLike, what: str) -> Array:
         array = np.asarray(values, dtype=np.float64)
     except (TypeError, ValueError, OverflowError):
         raise WeldlineError(f"{what} must be numbers, in rows of equal length") from None
-    usable = np.abs(array) <= LARGEST
-    if not usable.all():
-        place = np.argwhere(np.atleast_1d(~usable))[0]
+    if not -LARGEST <= array.min(initial=0) <= array.max(initial=0) <= LARGEST:
+        place = np.argwhere(np.atleast_1d(~(np.abs(array) <= LARGEST)))[0]
         where = f" at index {place[0]}" if array.ndim else ""
         found = np.atleast_1d(array)[tuple(place)]
         raise WeldlineError(f"{what} must be finite and within ±{LARGEST:g}: found {found}{where}")
@@ -68,7 +67,16 @@ def indices(given: ArrayLike, count: int, what: str) -> Indices:
 
 
 def dot(a: Array, b: Array) -> Array:
-    return np.einsum("...i,...i->...", a, b)
+    return a.dot(b) if a.ndim == 1 == b.ndim else np.einsum("...i,...i->...", a, b)
+
+
+def cross(a: Array, b: Array) -> Array:
+    """Several times as quick as numpy's own on a few vectors, and it keeps columns together."""
+    ax, ay, az, bx, by, bz = a[..., 0], a[..., 1], a[..., 2], b[..., 0], b[..., 1], b[..., 2]
+    x = ay * bz - az * by
+    product = np.empty((*x.shape, 3), order="F")
+    product[..., 0], product[..., 1], product[..., 2] = x, az * bx - ax * bz, ax * by - ay * bx
+    return product
 
 
 def lengths(vectors: Array) -> Array:
@@ -77,7 +85,9 @@ def lengths(vectors: Array) -> Array:
 
 def ratio(top: ArrayLike, bottom: ArrayLike, otherwise: float = 0.0) -> Array:
     """top / bottom, or `otherwise` where the bottom is zero."""
-    result = np.full(np.broadcast(top, bottom).shape, otherwise)
+    if np.all(bottom):
+        return np.asarray(np.divide(top, bottom))
+    result = np.full(np.broadcast(top, bottom).shape, otherwise, order="F")
     return np.divide(top, bottom, out=result, where=np.not_equal(bottom, 0))
 
 

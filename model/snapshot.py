@@ -60,12 +60,7 @@ class Snapshot:
         for each in self.scene:
             for channel, track in each.tracks.items():
                 if len(track) > _LONG_TRACK:
-                    # A column with nothing in it is one blank, repeated by its strides.
-                    used = {
-                        name: rows
-                        for name, rows in track.rows().items()
-                        if any(rows.strides) or name not in track.columns()
-                    }
+                    used = track.filled_rows()
                     tracks.append(_LongTrack(each.name, channel, track.loop, list(used)))
                     columns += used.values()
                     each = each.with_track(channel, None)

@@ -47,7 +47,7 @@ def _segment(window: Window, path: Spline) -> int:
 
 def _has_degree(degree: int, window: Window) -> bool:
     path = _path(window)
-    return path is not None and path.segments.degrees[_segment(window, path)] == degree
+    return path is not None and path.shapes(_segment(window, path)).degrees[0] == degree
 
 
 def _set_degree(degree: int, window: Window) -> None:

@@ -97,7 +97,7 @@ class KeyRows:
         assert isinstance(self.track, Spline)
         leaving = handle.segment == weld
         rank = (
-            handle.place if leaving else self.track.segments.degrees[handle.segment] - handle.place
+            handle.place if leaving else self.track.shapes(handle.segment).degrees[0] - handle.place
         )
         side = "out" if leaving else "in"
         return f"handle {side}" if rank == 1 else "inner point"

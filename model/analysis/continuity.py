@@ -8,10 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..arrays import EPSILON, Array, Flags, angle_between, lengths, ratio
+from ..curves.knots import SIDES
 from ..curves.neighbours import per_side
-from ..curves.piecewise import SIDES
 from ..curves.spline import Spline
-from ..curves.track import IN, OUT, Track, remembered
+from ..curves.track import IN, OUT, Track, local
 
 # A jump counts when it exceeds this share of the motion around it.
 TOLERANCE = 1e-6
@@ -63,7 +63,7 @@ class Continuity:
         return Smoothness(self.classes.min(initial=Smoothness.C2))
 
 
-@remembered
+@local("key")
 def continuity(track: Track) -> Continuity:
     ends = np.zeros(len(track), bool)
     ends[[0, -1]] = not track.loop

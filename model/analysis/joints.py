@@ -7,7 +7,7 @@ import numpy as np
 from ..arrays import Array, Flags, Indices, angle_between, lengths
 from ..curves.grids import knots_between, subdivided
 from ..curves.jets import Jet
-from ..curves.piecewise import SIDES, Side
+from ..curves.knots import SIDES, Side
 from ..curves.track import Track
 from ..rotation import quaternion
 from ..scene.motion import Motion

@@ -23,6 +23,9 @@ _NODES, _WEIGHTS = np.polynomial.legendre.leggauss(10)
 _U = (_NODES + 1) / 2
 # One end's part of a quintic's velocity: the weights of the chord, velocity and acceleration.
 _PART = np.array([15 * _U**2, 1 + 2 * _U - 15 * _U**2, _U - 2.5 * _U**2]) * (1 - _U) ** 2
+_FIRST, _SECOND = np.triu_indices(3)
+_SQUARED_PART = (_PART[_FIRST] * _PART[_SECOND]).T * np.where(_FIRST == _SECOND, 1, 2)
+_BLOCK = 2048
 
 
 def auto_derivatives(around: Neighbours, detour: float = DETOUR_LIMIT) -> tuple[Array, Array]:
@@ -99,18 +102,19 @@ def _detour_scales(
     reaches = velocities[:, None] * durations[..., None]
     bends = accelerations[:, None] * (durations**2 * (-1, 1))[..., None]
     vectors = (moves, reaches, bends)
-    products = np.array([[dot(a, b) for b in vectors] for a in vectors])
-    direct = np.sqrt(products[0, 0]).sum(axis=1) / 2
+    pairs = zip(_FIRST, _SECOND, strict=True)
+    products = np.stack([dot(vectors[a], vectors[b]).T for a, b in pairs], axis=1)
+    direct = np.sqrt(products[:, 0]).sum(axis=0) / 2
     # Each key hands its allowance to its neighbours: the tip of a hairpin needs more than its own.
     allowed = direct + detour * np.mean(around.beside(direct), axis=0)
 
-    scales = np.ones((len(direct), 2))
+    scales = np.ones((len(direct), 2), order="F")
     wide = np.flatnonzero(_part_lengths(products, scales) > allowed)
     if len(wide):
         # In a bend, slowing down is gentler than straightening, so the acceleration gives way last.
-        products, slowed = products[:, :, wide], np.outer(turn_sine[wide], (0, 1))
+        products, slowed = products.take(wide, axis=2), np.outer((0, 1), turn_sine[wide]).T
         slowed = _towards(0 * slowed, slowed, products, (direct + allowed)[wide] / 2)
-        scales[wide] = _towards(slowed, scales[wide], products, allowed[wide])
+        scales[wide] = _towards(slowed, np.ones_like(slowed), products, allowed[wide])
     return scales
 
 
@@ -125,7 +129,10 @@ def _towards(scales: Array, goal: Array, products: Array, allowed: Array) -> Arr
 
 def _part_lengths(products: Array, scales: Array) -> Array:
     """From the dot products of a key's chord, velocity and acceleration on each of its sides."""
-    factors = np.vstack([np.ones(len(scales)), scales.T])[..., None]
-    scaled = products * factors * factors[:, None]
-    squares = np.tensordot(scaled, _PART * _PART[:, None], axes=((0, 1), (0, 1)))
-    return (np.sqrt(np.maximum(squares, 0)) @ _WEIGHTS).sum(axis=1) / 2
+    totals, factors = np.empty(len(scales)), np.vstack([np.ones(len(scales)), scales.T])
+    for start in range(0, len(scales), _BLOCK):
+        block = slice(start, start + _BLOCK)
+        scaled = products[..., block] * (factors[_FIRST, block] * factors[_SECOND, block])
+        squares = _SQUARED_PART @ scaled
+        totals[block] = (_WEIGHTS @ np.sqrt(np.abs(squares, squares), squares)).sum(axis=0)
+    return totals / 2

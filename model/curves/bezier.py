@@ -26,6 +26,11 @@ def split(points: Array, fraction: float) -> tuple[Array, Array]:
 
 def bernstein(degree: int, fractions: Array) -> Array:
     """The weight of each control point, one row per point. Stable at any degree."""
+    if not fractions.ndim:
+        u = float(fractions)
+        return np.array(
+            [comb(degree, k) * u**k * (1 - u) ** (degree - k) for k in range(degree + 1)]
+        )
     weights = np.empty((degree + 1, len(fractions)))
     weights[0] = 1.0
     for index in range(degree):

@@ -4,11 +4,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..arrays import Array, Flags, angle_between, indices, is_set, lengths, unit, vector
-from .keying import AnyTrack
+from .knots import SIDES
 from .modes import ONE_VELOCITY, SMOOTHEST, USER_VELOCITY, Mode, among, parse_mode
 from .neighbours import Neighbours, per_side
-from .piecewise import SIDES
-from .track import IN, OUT, Track
+from .track import IN, OUT, AnyTrack, Track
 
 # Velocities that agree to this many parts differ by rounding alone.
 SAME_VELOCITY = 1e-9

@@ -26,20 +26,28 @@ class Column:
     def tidied(self, given: ArrayLike | None, modes: Modes, name: str) -> NDArray[Any]:
         """A track holds only what its modes use, so that every track can be saved."""
         shape = (len(modes), *self.shape)
+        empty = np.broadcast_to(self.blank, shape)
         if given is None:
-            return np.broadcast_to(self.blank, shape)
+            return empty
         array = read_only(given, type(self.blank))
         if array.shape != shape:
             raise WeldlineError(f"{name} must have the shape {shape}, not {array.shape}")
+        sample = array[:1] if is_blank(array) else array
+        if (np.isnan(sample) if np.isnan(self.blank) else sample == self.blank).all():
+            return empty
+        array = read_only(array.copy() if is_blank(array) else array, array.dtype)
         blank = np.isnan(array) if np.isnan(self.blank) else array == self.blank
-        if blank.all():
-            return array
         if not (blank | (np.abs(array) <= LARGEST)).all():
             raise WeldlineError(f"{name} must be finite and within ±{LARGEST:g}")
         unused = ~among(modes, *self.used_by)
         if blank[unused].all():
             return array
         return read_only(np.where(unused.reshape(-1, *[1] * len(self.shape)), self.blank, array))
+
+
+def is_blank(column: NDArray[Any]) -> bool:
+    """A column with nothing set in it is one blank, repeated by its strides at no cost."""
+    return not any(column.strides) or not column.size
 
 
 def rising_times(given: ArrayLike) -> Array:

@@ -48,7 +48,7 @@ class Handles:
 
 
 def handles_of(spline: Spline, segments: Indices) -> Handles:
-    shapes = spline.segments.select(segments)
+    shapes = spline.shapes(segments)
     degrees = shapes.degrees[:, None]
     points = np.full((len(segments), degrees.max(initial=1) + 1, spline.rate_dimensions), np.nan)
     for members, offsets in shapes.groups():

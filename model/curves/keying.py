@@ -1,7 +1,7 @@
 """Adding, moving and removing the keys of any track."""
 
 from dataclasses import replace
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,9 +10,7 @@ from ..arrays import Array, Indices, vector
 from ..errors import WeldlineError
 from .columns import SHORTEST_INTERVAL
 from .modes import USER_VELOCITY, Mode
-from .track import Track
-
-AnyTrack = TypeVar("AnyTrack", bound=Track)
+from .track import AnyTrack, Track
 
 
 def with_new_key(track: AnyTrack, time: float, value: ArrayLike, mode: Mode) -> AnyTrack:
@@ -20,12 +18,12 @@ def with_new_key(track: AnyTrack, time: float, value: ArrayLike, mode: Mode) -> 
     place = int(track.times.searchsorted(time))
     entries = {"times": time, "values": value, "modes": mode}
     columns, rows = track.columns(), dict[str, Any]()
-    for name, array in track.rows().items():
+    for name, array in track.filled_rows().items():
         entry = columns[name].blank if name in columns else entries[name]
         rows[name] = np.insert(array, place, entry, axis=0)
         if place and name in columns and columns[name].of_segment:
             rows[name][place - 1] = entry
-    return replace(track, **rows)
+    return track.with_rows(rows, track.loop)
 
 
 def mode_for_new_key(track: Track, time: float) -> Mode:
@@ -52,7 +50,7 @@ def value_shown(track: Track, time: float) -> Array:
 
 def kept_keys(track: Track, removed: ArrayLike) -> Indices:
     """The keys that remain, in order. A closed loop that loses its seam closes at its next key."""
-    kept = np.setdiff1d(np.arange(len(track)), track.key_indices(removed))
+    kept = np.delete(np.arange(len(track)), track.key_indices(removed))
     if track.loop and track.closed and not np.isin((0, len(track) - 1), kept).all():
         kept = kept[(kept > 0) & (kept < len(track) - 1)]
         return np.append(kept, kept[0]) if len(kept) > 1 else kept
@@ -76,7 +74,7 @@ def with_times(track: AnyTrack, keys: ArrayLike, times: ArrayLike) -> AnyTrack:
     if len(crossed):
         blocking = crossed[0] + np.isin(crossed[0], keys)
         raise WeldlineError(f"a key cannot reach or pass the one at {track.times[blocking]:g} s")
-    return replace(track, times=moved)
+    return replace(track, times=moved).following(track)
 
 
 def room_to_move(track: Track, keys: ArrayLike) -> tuple[float, float]:

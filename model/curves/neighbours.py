@@ -12,7 +12,7 @@ from .track import IN, OUT, Track
 
 def per_side(per_segment: NDArray[Any], loop: bool, beyond: float | bool) -> NDArray[Any]:
     """For each key, the entries of the segments before and after it."""
-    sides = np.empty((len(per_segment) + 1, 2, *per_segment.shape[1:]), per_segment.dtype)
+    sides = np.empty((len(per_segment) + 1, 2, *per_segment.shape[1:]), per_segment.dtype, "F")
     sides[1:, IN], sides[:-1, OUT] = per_segment, per_segment
     sides[0, IN], sides[-1, OUT] = (per_segment[-1], per_segment[0]) if loop else (beyond, beyond)
     return sides
@@ -54,7 +54,7 @@ class Neighbours:
 
     def with_relaxed_ends(self, velocities: Array) -> Array:
         """Give each end of a run the velocity at which a cubic would not accelerate there."""
-        relaxed, count = velocities.copy(), len(velocities)
+        relaxed, count = velocities.copy("F"), len(velocities)
         for side, step in ((OUT, 1), (IN, -1)):
             ends = np.flatnonzero(self.present[:, side] & ~self.interior)
             inward = (ends + step) % (count - 1 if self.loop else count)

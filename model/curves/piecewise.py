@@ -1,55 +1,19 @@
 """The one playable curve: Bezier pieces in time, of any degree and dimension."""
 
 from collections.abc import Callable
-from functools import cached_property
-from typing import Literal
+from itertools import pairwise
 
 import numpy as np
 
 from ..arrays import Array, Indices
 from ..errors import WeldlineError
 from .bezier import bernstein
-
-Side = Literal["left", "right"]
-SIDES: tuple[Side, Side] = ("left", "right")
+from .knots import SIDES, Knots, Side
 
 # Samples are taken a block at a time, so that the temporaries stay in the processor's cache.
 BLOCK = 8192
-
-
-class Knots:
-    """Finds the piece that plays at a time.
-
-    Piece 0 holds before the first knot, piece i runs from knot i - 1 to knot i, and the last piece
-    holds after the last knot. So one search gives the piece, with no case for the ends.
-    """
-
-    def __init__(self, times: Array, loop: bool) -> None:
-        self.times = times
-        self.loop = loop
-        self.starts = np.concatenate([times[:1], times])
-        self.rates = np.concatenate([[0.0], 1 / np.diff(times), [0.0]])
-
-    def locate(self, times: Array, side: Side, inner_ends: bool) -> tuple[Indices, Array]:
-        """Pieces, and fractions of them. With `inner_ends` the two end knots are not yet holds."""
-        if self.loop:
-            times = self.wrapped(times, side)
-        edges = self._widened[side] if inner_ends or self.loop else self.times
-        pieces = edges.searchsorted(times, side)
-        return pieces, (times - self.starts.take(pieces)) * self.rates.take(pieces)
-
-    def wrapped(self, times: Array, side: Side) -> Array:
-        first, last = self.times[0], self.times[-1]
-        laps = (times - first) / (last - first)
-        whole = np.floor(laps) if side == "right" else np.ceil(laps) - 1
-        return np.clip(times - whole * (last - first), first, last)
-
-    @cached_property
-    def _widened(self) -> dict[Side, Array]:
-        left, right = self.times.copy(), self.times.copy()
-        left[0] = np.nextafter(left[0], -np.inf)
-        right[-1] = np.nextafter(right[-1], np.inf)
-        return {"left": left, "right": right}
+# So many samples in a row of one piece are quicker as a matrix product than gathered one by one.
+_LONG_RUN = 300
 
 
 class Piecewise:
@@ -62,49 +26,73 @@ class Piecewise:
     def __init__(self, knots: Knots, starts: Array, offsets: Array) -> None:
         """`starts` has a row per piece; `offsets` has control points per segment."""
         self.knots = knots
-        self._starts = starts
         # One row per component and control point, so that sampling reads contiguous memory.
-        self._offsets = np.zeros((*offsets.shape[:0:-1], len(starts)))
-        self._offsets[..., 1:-1] = offsets.T
-        self._tables: dict[int, Array] = {}
+        table = np.zeros((*offsets.shape[:0:-1], len(starts)))
+        # The first offset is always zero, so its row can carry the start.
+        table[..., 1:-1], table[:, 0] = offsets.T, starts.T
+        self._tables = {0: table}
 
     def evaluate(self, pieces: Indices, fractions: Array, order: int = 0) -> Array:
+        """A row for each piece and fraction, or one vector if they are single numbers."""
         table = self._table(order)
         weights = bernstein(table.shape[1] - 1, fractions)
         if order == 0:
             weights[0] = 1.0
-        return np.einsum("dkn,kn->dn", table.take(pieces, axis=2), weights).T
+        if not pieces.ndim:
+            return table[..., pieces].dot(weights)
+        if (bounds := _long_runs(pieces)) is None:
+            return np.einsum("dkn,kn->dn", table.take(pieces, axis=2), weights).T
+        values = np.empty((len(table), len(pieces)))
+        for start, end in pairwise(bounds):
+            np.matmul(table[..., pieces[start]], weights[:, start:end], values[:, start:end])
+        return values.T
 
     def _table(self, order: int) -> Array:
         """A derivative of a Bezier curve is another, whose points are differences of the first."""
         if order not in self._tables:
-            table = self._offsets
-            if order == 0:
-                # The first offset is always zero, so its row can carry the start.
-                table = table.copy()
-                table[:, 0] = self._starts.T
-            for _ in range(order):
-                degree = table.shape[1] - 1
-                table = (
-                    np.diff(table, axis=1) * (degree * self.knots.rates) if degree else 0 * table
-                )
-            self._tables[order] = table
+            lower = self._table(order - 1)
+            degree = lower.shape[1] - 1
+            steps = np.diff(lower, axis=1) if degree else lower
+            if order == 1:
+                steps[:, 0] = lower[:, 1]
+            self._tables[order] = steps * (degree * self.knots.rates)
         return self._tables[order]
 
 
+def _long_runs(pieces: Indices) -> list[int] | None:
+    """The bounds of each run of one piece, if the runs are long."""
+    most = len(pieces) // _LONG_RUN
+    if not most or np.count_nonzero(changes := pieces[1:] != pieces[:-1]) >= most:
+        return None
+    return [0, *(changes.nonzero()[0] + 1).tolist(), len(pieces)]
+
+
 def check_sampling(order: int, highest: int, side: Side) -> None:
-    if side not in SIDES:
+    if str(side) not in SIDES:
         raise WeldlineError(f'side must be "left" or "right", not {side!r}')
-    if order not in range(highest + 1):
+    if isinstance(order, np.ndarray) or order not in range(highest + 1):
         raise WeldlineError(f"order must be a whole number from 0 to {highest}")
 
 
 def in_blocks(function: Callable[[Array], Array], times: Array) -> Array:
     """Call a function of a flat array of times, and give its rows the shape of `times`."""
     flat = times.reshape(-1)
-    first = function(flat[:BLOCK])
-    rows = np.empty((len(flat), first.shape[1]))
-    rows[:BLOCK] = first
-    for start in range(BLOCK, len(flat), BLOCK):
-        rows[start : start + BLOCK] = function(flat[start : start + BLOCK])
-    return rows.reshape(*times.shape, first.shape[1])
+    block = function(flat[:BLOCK])
+    rows = np.empty((len(flat), block.shape[1]))
+    for start in range(0, len(flat), BLOCK):
+        block = function(flat[start : start + BLOCK]) if start else block
+        # By columns, which is how the block lies in memory.
+        for column, entries in enumerate(block.T):
+            rows[start : start + BLOCK, column] = entries
+    return rows.reshape(*times.shape, block.shape[1])
+
+
+def in_rough_order(function: Callable[[Array], Array], times: Array) -> Array:
+    """Like `in_blocks`, for a curve too long for the cache: scattered times are grouped first."""
+    flat = times.reshape(-1)
+    if len(flat) <= BLOCK or (np.diff(flat[:64]) >= 0).all():
+        return in_blocks(function, times)
+    order = ((flat - flat.min()) / np.ptp(flat) * 255).astype(np.uint8).argsort(kind="stable")
+    places = np.empty_like(order)
+    places[order] = np.arange(len(order))
+    return in_blocks(function, flat.take(order)).take(places.reshape(times.shape), axis=0)

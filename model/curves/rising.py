@@ -6,7 +6,8 @@ import numpy as np
 
 from ..arrays import EPSILON, Array, Indices, ratio
 from .jets import Jet
-from .piecewise import Knots, Piecewise, Side
+from .knots import Knots, Side
+from .piecewise import Piecewise
 from .segments import Segments
 
 # Values this close to a knot's, as a share of the whole rise, are taken to be at it.

@@ -12,6 +12,8 @@ from .modes import SMOOTHEST, Mode, among
 from .neighbours import Neighbours, per_side
 from .track import IN, OUT, Derivatives, Track
 
+ALL: Any = slice(None)  # As flags that are all set, but it copies nothing.
+
 
 class Rules:
     """The choices that a key can make from the keys near it. `solver` makes the rest."""
@@ -27,10 +29,12 @@ class Rules:
     def derivatives(self) -> Derivatives:
         track = self.track
         chosen = Derivatives(
-            np.zeros((len(track), 2), np.intp), np.zeros((len(track), 2, 2, track.rate_dimensions))
+            np.zeros((len(track), 2), np.intp),
+            np.zeros((len(track), 2, 2, track.rate_dimensions), order="F"),
         )
         for code in np.flatnonzero(np.bincount(track.modes)).tolist():
             mode, keys = Mode(code), track.modes == code
+            keys = ALL if keys.all() else keys
             count, rule = _RULES[mode]
             chosen.counts[keys] = count
             if rule:

@@ -51,14 +51,14 @@ class Segments:
     def offsets(self) -> Array:
         """Control points of every segment, raised to one degree."""
         degree = int(self.degrees.max(initial=1))
-        offsets = np.empty((len(self.chords), degree + 1, self.chords.shape[1]))
+        offsets = np.empty((len(self.chords), degree + 1, self.chords.shape[1]), order="F")
         for members, points in self.groups():
             offsets[members] = at_degree(points, degree)
         return offsets
 
     def _offsets(self, members: Any, degree: int, leading: int, trailing: int) -> Array:
         chords, rates = self.chords[members], self.rates[members]
-        points = chords[:, None] * np.linspace(0, 1, degree + 1)[:, None]
+        points = np.multiply(chords[:, None], np.arange(degree + 1)[:, None] / degree, order="F")
         points[:, 1 + leading : degree - trailing] += self.inner[
             members, : degree - 1 - leading - trailing
         ]
@@ -75,4 +75,6 @@ class Segments:
 
 def by_segment(by_side: Any) -> Any:
     """Regroup entries for the two sides of each key into the two ends of each segment."""
-    return np.stack([by_side[:-1, OUT], by_side[1:, IN]], axis=1)
+    ends = np.empty_like(by_side[1:])
+    ends[:, 0], ends[:, 1] = by_side[:-1, OUT], by_side[1:, IN]
+    return ends

@@ -12,13 +12,14 @@ from ..arrays import Array, Flags, angle_between, is_set, lengths, numbers, rows
 from ..errors import WeldlineError
 from .bezier import MAX_DEGREE
 from .columns import UNSET, Column, key_values, rising_times
+from .knots import Side
 from .modes import WELD_MODES, Mode, Modes, among
 from .neighbours import Neighbours
-from .piecewise import Piecewise, Side
+from .piecewise import Piecewise
 from .rules import Rules
 from .segments import Segments
 from .solver import solve_welds
-from .track import IN, OUT, Derivatives, Track
+from .track import IN, OUT, Derivatives, Track, local
 
 # Handles that agree to this many parts are one velocity, or one direction.
 SAME_HANDLE = 1e-12
@@ -64,7 +65,7 @@ class Spline(Track):
     @classmethod
     def bezier(cls, points: ArrayLike, degree: int = 3, times: ArrayLike | None = None) -> Self:
         """A chain of Bezier curves that share their end points: degree * n + 1 points in all."""
-        if degree not in range(1, MAX_DEGREE + 1):
+        if isinstance(degree, np.ndarray) or degree not in range(1, MAX_DEGREE + 1):
             raise WeldlineError(f"the degree must be a whole number from 1 to {MAX_DEGREE}")
         degree, points = int(degree), np.atleast_1d(numbers(points, "points"))
         count, spare = divmod(len(points) - 1, degree)
@@ -130,7 +131,8 @@ class Spline(Track):
         offset = rows_of(offset, len(welds), self.rate_dimensions, "the offset")
         return self.updated(welds, values=self.values[welds] + offset)
 
-    @cached_property
+    @property
+    @local("key")
     def derivatives(self) -> Derivatives:
         rules = Rules(self, self.tcb)
         chosen = rules.derivatives()
@@ -147,10 +149,17 @@ class Spline(Track):
     def segments(self) -> Segments:
         return self._segments_with(self.derivatives)
 
+    def shapes(self, segments: ArrayLike) -> Segments:
+        """Some of `segments`. After a local edit, that does not cost all the others."""
+        chosen = np.atleast_1d(np.asarray(segments, np.intp))
+        if self.patch:
+            return self.patch.pieced(lambda spline: spline.segments, chosen)
+        return self.segments.select(chosen)
+
     def control_points(self, segment: int) -> Array:
         """One segment's Bezier points, at its own degree."""
         segment = self.segment_index(segment)
-        _, offsets = next(self.segments.select(np.array([segment])).groups())
+        _, offsets = next(self.shapes(segment).groups())
         return self.values[segment] + offsets[0]
 
     @cached_property
@@ -168,7 +177,13 @@ class Spline(Track):
         return Segments.between(chosen, self.durations, chords, inner)
 
     def _sample(self, times: Array, order: int, side: Side) -> Array:
-        return self.curve.evaluate(*self.knots.locate(times, side, inner_ends=order > 0), order)
+        pieces, fractions = self.knots.locate(times, side, inner_ends=order > 0)
+        if self.patch is None:
+            return self.curve.evaluate(pieces, fractions, order)
+        values = np.empty((*times.shape, self.rate_dimensions), order="F")
+        for source, mine, own in self.patch.sources(pieces):
+            values[mine] = source.curve.evaluate(own, fractions[mine], order)
+        return values
 
 
 def _modes_of_handles(velocities: Array) -> Modes:

@@ -4,19 +4,23 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence, Sized
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property, wraps
-from typing import Any, ClassVar, Self, TypeVar
+from typing import Any, ClassVar, Literal, Self, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ..arrays import Array, Flags, Indices, indices, is_set, numbers, read_only
+from ..arrays import LARGEST, Array, Flags, Indices, indices, is_set, numbers, read_only
 from ..errors import WeldlineError
-from .columns import UNSET, Column, key_values, rising_times
+from .columns import UNSET, Column, is_blank, key_values, rising_times
+from .knots import Knots, Side
 from .modes import ONE_VELOCITY, STORED_VELOCITY, Mode, Modes, among, parse_mode
-from .piecewise import Knots, Side, check_sampling, in_blocks
+from .patch import FEWEST_KEYS, Patch
+from .piecewise import BLOCK, check_sampling, in_blocks, in_rough_order
 
 Result = TypeVar("Result")
+AnyTrack = TypeVar("AnyTrack", bound="Track")
 
+_SMALL_PATCH = 1500  # keys
 IN, OUT = 0, 1  # The two sides of a key, as indices.
 
 
@@ -66,7 +70,8 @@ class Track(ABC):
         """How far apart two values are."""
 
     @abstractmethod
-    def _sample(self, times: Array, order: int, side: Side) -> Array: ...
+    def _sample(self, times: Array, order: int, side: Side) -> Array:
+        """A row for each of a flat array of times, or one vector for a single time."""
 
     def columns(self) -> dict[str, Column]:
         return {
@@ -84,6 +89,8 @@ class Track(ABC):
         for name, column in self.columns().items():
             self._store(name, column.tidied(getattr(self, name), self.modes, name))
         self._share_velocities()
+        if isinstance(self.loop, Sized):
+            raise WeldlineError("loop must be True or False")
         self._store("loop", bool(self.loop))
         if self.loop:
             self._join_seam()
@@ -117,13 +124,19 @@ class Track(ABC):
             return np.full(count, parse_mode(mode, cls.MODES), np.uint8)
         if len(mode) != count:
             raise WeldlineError(f"{len(mode)} modes were given for {count} keys")
-        known = {name: parse_mode(name, cls.MODES) for name in set(mode)}
+        try:
+            known = {name: parse_mode(name, cls.MODES) for name in set(mode)}
+        except TypeError:
+            raise WeldlineError("each mode must be given by its name") from None
         return np.array([known[name] for name in mode], np.uint8)
 
     def __call__(self, t: ArrayLike, order: int = 0, side: Side = "right") -> Array:
         """The value at a time or times, or its derivative. "left" is the limit from before."""
         check_sampling(order, self.MAX_ORDER, side)
-        return in_blocks(lambda block: self._sample(block, int(order), side), numbers(t, "times"))
+        if isinstance(t, float | int) and abs(t) <= LARGEST:
+            return self._sample(np.float64(t), int(order), side)
+        sampled = in_rough_order if len(self) > BLOCK else in_blocks
+        return sampled(lambda block: self._sample(block, int(order), side), numbers(t, "times"))
 
     def __len__(self) -> int:
         return len(self.times)
@@ -144,8 +157,34 @@ class Track(ABC):
     def __hash__(self) -> int:
         return hash((len(self), self.times[-1], self.loop))
 
+    def following(self, earlier: "Track | None") -> Self:
+        """Let it borrow what an earlier version has compiled. It plays the same either way."""
+        if len(self) < FEWEST_KEYS or type(earlier) is not type(self) or earlier is self:
+            return self
+        known = vars(earlier)
+        if (patch := known.get("patch")) and len(patch.excerpt) > _SMALL_PATCH:
+            # Edits have piled up, so it is compiled afresh, once, for those that follow.
+            known["patch"] = None
+        for base in earlier.bases or [earlier] * ("patch" in known):
+            if base is not self and "patch" not in vars(self):
+                self._store("_base", base)
+        return self
+
+    @property
+    def bases(self) -> list["Track"]:
+        """The track that it borrows from, if there is one."""
+        base = patch.base if (patch := vars(self).get("patch")) else vars(self).get("_base")
+        return [base] if base else []
+
+    @cached_property
+    def patch(self) -> Patch | None:
+        base = vars(self).pop("_base", None)
+        return Patch.between(base, self) if base and base.loop == self.loop else None
+
     @cached_property
     def knots(self) -> Knots:
+        if self.patch and self.patch.base.times is self.times:
+            return self.patch.base.knots
         return Knots(self.times, self.loop)
 
     @cached_property
@@ -180,7 +219,9 @@ class Track(ABC):
         return int(np.clip(pieces[0] - 1, 0, len(self) - 2))
 
     def key_at(self, time: float, within: float = 1e-9) -> int | None:
-        nearest = int(np.argmin(np.abs(self.times - time)))
+        after = min(int(self.times.searchsorted(time)), len(self) - 1)
+        nearest = after - (after > 0 and time - self.times[after - 1] <= self.times[after] - time)
+        nearest = int(nearest)
         return nearest if abs(self.times[nearest] - time) <= within else None
 
     def segments_beside(self, keys: ArrayLike) -> Indices:
@@ -191,6 +232,16 @@ class Track(ABC):
 
     def rows(self) -> dict[str, NDArray[Any]]:
         return {name: getattr(self, name) for name in ("times", "values", "modes", *self.columns())}
+
+    def filled_rows(self) -> dict[str, NDArray[Any]]:
+        optional = self.columns()
+        return {
+            n: rows for n, rows in self.rows().items() if not (n in optional and is_blank(rows))
+        }
+
+    def with_rows(self, rows: dict[str, Any], loop: bool) -> Self:
+        """Columns that are left out are blank."""
+        return type(self)(**rows, loop=loop).following(self)
 
     def updated(self, keys: ArrayLike, **changes: ArrayLike) -> Self:
         """New entries in some rows. A change to one end of a loop reaches the other."""
@@ -203,26 +254,44 @@ class Track(ABC):
             if name in shared and np.isin(keys, (0, len(self) - 1)).any():
                 array[[0, -1]] = array[0 if (keys == 0).any() else -1]
             array.flags.writeable = False
-        return replace(self, **arrays)
+        return replace(self, **arrays).following(self)
 
     def taken(self, keys: Indices, times: Array, loop: bool) -> Self:
         """These keys, in this order, at new times. Segments with a new end lose their shape."""
-        rows = {name: array[keys] for name, array in self.rows().items()}
+        rows = {name: array[keys] for name, array in self.filled_rows().items()}
         rejoined = np.append(np.diff(keys) != 1, True)
         for name, column in self.columns().items():
-            if column.of_segment:
+            if column.of_segment and name in rows:
                 rows[name][rejoined] = column.blank
-        return replace(self, **{**rows, "times": times}, loop=loop)
+        return self.with_rows({**rows, "times": times}, loop)
 
 
-def remembered(measure: Callable[[Track], Result]) -> Callable[[Track], Result]:
+def remembered(measure: Callable[[AnyTrack], Result]) -> Callable[[AnyTrack], Result]:
     """Work something out once per track, and keep it for as long as the track lives."""
 
     @wraps(measure)
-    def recall(track: Track) -> Result:
+    def recall(track: AnyTrack) -> Result:
         name = f"_{measure.__name__}"
-        if name not in vars(track):
-            vars(track)[name] = measure(track)
-        return vars(track)[name]
+        if (result := vars(track).get(name)) is None:
+            result = vars(track)[name] = measure(track)
+        return result
 
     return recall
+
+
+def local(
+    by: Literal["key", "segment"],
+) -> Callable[[Callable[[AnyTrack], Result]], Callable[[AnyTrack], Result]]:
+    """Like `remembered`, for rows that depend on nearby keys alone: an edit redoes only those."""
+
+    def decorate(measure: Callable[[AnyTrack], Result]) -> Callable[[AnyTrack], Result]:
+        @remembered
+        @wraps(measure)
+        def rows(track: AnyTrack) -> Result:
+            if track.patch is None:
+                return measure(track)
+            return track.patch.pieced(rows, slice(None if by == "key" else -1))
+
+        return rows
+
+    return decorate

@@ -11,8 +11,8 @@ import numpy as np
 from ..arrays import Array, Flags, lengths
 from ..curves.grids import knots_between, refined
 from ..curves.jets import Jet
+from ..curves.knots import SIDES, Side
 from ..curves.modes import Mode
-from ..curves.piecewise import SIDES, Side
 from ..curves.spline import Spline
 from ..curves.track import Track
 from ..errors import WeldlineError

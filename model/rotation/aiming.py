@@ -12,7 +12,8 @@ import numpy as np
 from ..arrays import Array, Flags, dot, number, vector
 from ..curves import jets
 from ..curves.jets import Jet
-from ..curves.piecewise import Knots, Piecewise, Side
+from ..curves.knots import Knots, Side
+from ..curves.piecewise import Piecewise
 from ..curves.segments import Segments
 from ..errors import WeldlineError
 from . import quaternion, rates

@@ -8,7 +8,8 @@ import numpy as np
 from ..arrays import Array, Flags, Indices, dot, lengths, unit
 from ..curves import jets
 from ..curves.jets import Jet
-from ..curves.piecewise import Knots, Piecewise
+from ..curves.knots import Knots
+from ..curves.piecewise import Piecewise
 from ..curves.segments import Segments
 from . import quaternion, rates
 
@@ -34,7 +35,7 @@ class Ends:
 
     def curve(self, start: Jet, end: Jet, holds: Array) -> Piecewise:
         """The polynomial that joins two jets in each segment, with values to hold at the ends."""
-        both = np.stack([np.stack(jet[1:], axis=1) for jet in (start, end)], axis=1)
+        both = np.array([[start[1].T, end[1].T], [start[2].T, end[2].T]]).transpose(3, 1, 0, 2)
         inner = np.empty((len(both), 0, both.shape[-1]))
         shapes = replace(self.shapes, chords=end[0] - start[0], rates=both, inner=inner)
         starts = np.concatenate([holds[:1], start[0], holds[-1:]])
@@ -55,20 +56,28 @@ class ExponentialArcs:
         middles = quaternion.multiply(ends.keys[:-1], quaternion.from_turn(ends.turns / 2))
         self._middles = np.concatenate([ends.keys[:1], middles, ends.keys[-1:]]).T.copy()
         left = [_times([quaternion.conjugate(middles)], ends.jet(end)) for end in (0, 1)]
-        self._curves, holds = [], np.zeros((2, 3))
+        turns = []
         if shares.any():
             carried = [_carried(ends, end, shares) for end in (0, 1)]
-            self._curves.append(ends.curve(carried[0], carried[1], holds))
+            turns.append(carried)
             spins = (rates.conjugate(rates.from_turn(each)) for each in carried)
             left = list(map(rates.multiply, spins, left))
-        self._curves.append(ends.curve(rates.to_turn(left[0]), rates.to_turn(left[1]), holds))
+        turns.append(list(map(rates.to_turn, left)))
+        # middle * exp(turn) = cos * middle + sin * (middle * turn), so with the middle multiplied
+        # into the first curve, playing it needs no product of quaternions.
+        turns[0] = [_times([middles], [quaternion.join(0.0, v) for v in end]) for end in turns[0]]
+        self._curves = [ends.curve(a, b, np.zeros((2, a[0].shape[1]))) for a, b in turns]
 
     def jet(self, pieces: Indices, fractions: Array, order: int) -> Jet:
-        q = [self._middles.take(pieces, axis=1).T]
-        for curve in self._curves:
-            turn = [curve.evaluate(pieces, fractions, k) for k in range(order + 1)]
-            q = _times(q, rates.from_turn(turn))
-        return q
+        first, *others = [
+            [curve.evaluate(pieces, fractions, k) for k in range(order + 1)]
+            for curve in self._curves
+        ]
+        cosines, sines = rates.half_angle(jets.product(dot, first, first))
+        q, middles = jets.scaled(sines, first), self._middles.take(pieces, axis=1).T
+        for part, cosine in zip(q, cosines, strict=True):
+            part += cosine[..., None] * middles
+        return rates.multiply(q, rates.from_turn(others[0])) if others else q
 
 
 def _carried(ends: Ends, end: int, shares: Array) -> Jet:

@@ -6,7 +6,7 @@ Sums and multiples of quaternions are those of their arrays.
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..arrays import Array, dot, lengths, numbers, ratio, unit
+from ..arrays import Array, cross, dot, lengths, numbers, ratio, unit
 from ..errors import WeldlineError
 
 IDENTITY = np.array([1.0, 0.0, 0.0, 0.0])
@@ -64,7 +64,8 @@ def normalise(q: ArrayLike) -> Array:
 
 def _nonzero_norm(q: Array) -> Array:
     sizes = lengths(q)
-    if not sizes.all():
+    # The square of a smaller one has too few digits to be normalised by.
+    if (sizes < 1e-150).any():
         where = f" (index {np.argmin(sizes)})" if q.ndim > 1 else ""
         raise WeldlineError(f"a zero quaternion{where} is not a rotation")
     return sizes
@@ -73,8 +74,8 @@ def _nonzero_norm(q: Array) -> Array:
 def rotate(q: ArrayLike, points: ArrayLike) -> Array:
     """q p q^-1 for unit q, multiplied out."""
     q, points = _floats(q), _floats(points)
-    twice = 2 * np.cross(q[..., 1:], points)
-    return points + q[..., :1] * twice + np.cross(q[..., 1:], twice)
+    twice = 2 * cross(q[..., 1:], points)
+    return points + q[..., :1] * twice + cross(q[..., 1:], twice)
 
 
 def relative(start: ArrayLike, end: ArrayLike) -> Array:
@@ -96,9 +97,17 @@ def short_way(q: ArrayLike) -> Array:
 def from_turn(turns: ArrayLike) -> Array:
     """The exponential map. A turn is its axis times its angle, of any size."""
     turns = _floats(turns)
-    # The floor makes sin(x) / x exact at zero without a branch.
-    angles = np.maximum(lengths(turns), 1e-100)
-    return join(np.cos(angles / 2), turns * (np.sin(angles / 2) / angles)[..., None])
+    cosines, sines = half_angle(dot(turns, turns))
+    return join(cosines, turns * sines[..., None])
+
+
+def half_angle(squares: Array) -> tuple[Array, Array]:
+    """cos(a / 2) and sin(a / 2) / a, given a squared. One tangent is quicker than those two."""
+    # The tiny term makes the ratio exact at zero without a branch.
+    quarters = np.sqrt(squares * 0.0625 + 1e-200)
+    tangents = np.tan(quarters)
+    shares = 2 / (1 + tangents * tangents)
+    return shares - 1, shares * tangents / (4 * quarters)
 
 
 def to_turn(q: ArrayLike) -> Array:

@@ -1,6 +1,7 @@
 """Quaternion algebra on jets, and the angular rates that follow from it."""
 
 from math import factorial
+from typing import Any
 
 import numpy as np
 from numpy.polynomial.polynomial import polyder, polyval
@@ -38,23 +39,22 @@ def aligning(source: Jet, target: Jet) -> Jet:
 
 
 def from_turn(turn: Jet) -> Jet:
-    """The exponential map, as a function of the squared angle s, which is smooth at zero."""
-    if len(turn) == 1:
-        return [quaternion.from_turn(turn[0])]
-    squares = jets.product(dot, turn, turn)
-    small = squares[0] < _SMALL_SQUARE
-    near, far = np.minimum(squares[0], _SMALL_SQUARE), np.maximum(squares[0], _SMALL_SQUARE)
-    # cos(angle / 2) and sin(angle / 2) / angle, with their derivatives in s.
-    cosines, sines = [np.cos(np.sqrt(squares[0]) / 2)], list[Array]()
-    for order in range(len(turn)):
-        if order:
-            closed = (cosines[order - 1] / 2 - (2 * order - 1) * sines[-1]) / (2 * far)
-        else:
-            closed = np.sin(np.sqrt(far) / 2) / np.sqrt(far)
-        sines.append(np.where(small, polyval(near, _SINE_DERIVATIVES[order]), closed))
+    """The exponential map."""
+    cosines, sines = half_angle(jets.product(dot, turn, turn))
+    return list(map(quaternion.join, cosines, jets.scaled(sines, turn)))
+
+
+def half_angle(squares: Jet) -> tuple[Jet, Jet]:
+    """cos(a / 2) and sin(a / 2) / a, from the squared angle, in which they are smooth at zero."""
+    cosines, sines = ([each] for each in quaternion.half_angle(squares[0]))
+    for order in range(1, len(squares)):
         cosines.append(-sines[-1] / 4)
-    vector = jets.scaled(jets.compose(sines, squares), turn)
-    return list(map(quaternion.join, jets.compose(cosines, squares), vector))
+        sine: Any = polyval(np.minimum(squares[0], _SMALL_SQUARE), _SINE_DERIVATIVES[order])
+        if (large := squares[0] > _SMALL_SQUARE).any():
+            closed = cosines[order - 1] / 2 - (2 * order - 1) * sines[-1]
+            sine = np.where(large, closed / (2 * np.maximum(squares[0], _SMALL_SQUARE)), sine)
+        sines.append(sine)
+    return jets.compose(cosines, squares), jets.compose(sines, squares)
 
 
 def to_turn(q: Jet) -> Jet:

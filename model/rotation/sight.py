@@ -13,7 +13,7 @@ from ..arrays import Array, Flags, angle_between, dot, lengths, unit
 from ..curves import jets
 from ..curves.grids import refined, subdivided
 from ..curves.jets import Jet
-from ..curves.piecewise import Side
+from ..curves.knots import Side
 from ..curves.spline import Spline
 
 # Vectors of any length with their rates, at some times. Zero is no direction.

@@ -8,15 +8,15 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..arrays import Array, Flags, dot, lengths, numbers, read_only, vector
+from ..arrays import Array, Flags, Indices, dot, lengths, numbers, read_only, vector
 from ..curves.auto import ROTATION_DETOUR_LIMIT
 from ..curves.columns import UNSET, Column, rising_times
 from ..curves.jets import MAX_JET_ORDER, Jet
+from ..curves.knots import Side
 from ..curves.modes import ROTATION_MODES, Mode
-from ..curves.piecewise import Side
 from ..curves.rules import Rules
 from ..curves.segments import Segments, by_segment
-from ..curves.track import Derivatives, Track
+from ..curves.track import Derivatives, Track, local
 from ..errors import WeldlineError
 from . import quaternion, rates
 from .arcs import Arcs, Ends, ExponentialArcs, NormalisedArcs, SquadArcs
@@ -102,45 +102,73 @@ class QuaternionSpline(Track):
         """The turns, less the tilt that a nearly whole one needs to reach its key."""
         return self._settled[0]
 
-    @cached_property
+    @property
+    @local("segment")
     def chords(self) -> Array:
         return quaternion.rotate(self.values[:-1], self.turns)
 
-    @cached_property
+    @property
+    @local("key")
     def derivatives(self) -> Derivatives:
         return Rules(self, detour=ROTATION_DETOUR_LIMIT).derivatives()
 
     def jet(self, times: Array, order: int, side: Side = "right") -> Jet:
         """The quaternion and its own derivatives, at a flat array of times."""
         pieces, fractions = self.knots.locate(times, side, inner_ends=order > 0)
-        if side == "right" and not self.loop and self.holds[-1:].any():
+        if order and side == "right" and not self.loop and Mode.STEP in self.modes[-2:-1]:
             # A last step has jumped by its end, and is as still as the hold that follows it.
-            pieces[times == self.times[-1]] = len(self)
-        jet = [np.empty((len(times), 4), order="F") for _ in range(order + 1)]
+            pieces += times == self.times[-1]
+        if self.patch is None:
+            return self._jet_within(pieces, fractions, order)
+        jet = [np.empty((*times.shape, 4), order="F") for _ in range(order + 1)]
+        for source, mine, own in self.patch.sources(pieces):
+            # An edit may change which of q and -q follows on, for all the keys after it.
+            signs = (
+                self._signs[np.maximum(pieces[mine] - 1, 0)] * source._signs[np.maximum(own - 1, 0)]
+            )
+            for whole, part in zip(
+                jet, source._jet_within(own, fractions[mine], order), strict=True
+            ):
+                whole[mine] = part * signs[..., None]
+        return jet
+
+    def _jet_within(self, pieces: Indices, fractions: Array, order: int) -> Jet:
+        if len(self._arcs) == 1:
+            return self._arcs[0][0].jet(pieces, fractions, order)
+        jet = [np.empty((*pieces.shape, 4), order="F") for _ in range(order + 1)]
         for arcs, served in self._arcs:
             mine = served.take(pieces)
             if mine.all():
                 return arcs.jet(pieces, fractions, order)
-            for whole, part in zip(
-                jet, arcs.jet(pieces[mine], fractions[mine], order), strict=True
-            ):
-                whole[mine] = part
+            if mine.any():
+                parts = arcs.jet(pieces[mine], fractions[mine], order)
+                for whole, part in zip(jet, parts, strict=True):
+                    whole[mine] = part
         return jet
 
     def _sample(self, times: Array, order: int, side: Side) -> Array:
         jet = self.jet(times, order, side)
         return rates.angular_rates(jet)[-1] if order else jet[0]
 
-    @cached_property
+    @property
+    @local("segment")
     def _settled(self) -> tuple[Array, Array]:
         return settle(quaternion.relative(self.values[:-1], self.values[1:]), self.windings[:-1])
 
+    @property
+    @local("segment")
+    def _flips(self) -> Flags:
+        """Where a segment arrives at minus its last key."""
+        reached = quaternion.multiply(self.values[:-1], quaternion.from_turn(self.main_turns))
+        return dot(reached, self.values[1:]) < 0
+
     @cached_property
+    def _signs(self) -> Array:
+        return 1.0 - 2.0 * np.logical_xor.accumulate(np.append(False, self._flips))
+
     def _ends(self) -> Ends:
         turns, leftovers = self._settled
-        reached = quaternion.multiply(self.values[:-1], quaternion.from_turn(turns))
-        flips = np.where(dot(reached, self.values[1:]) < 0, -1.0, 1.0)
-        keys = self.values * np.cumprod(np.append(1.0, flips))[:, None]
+        keys = np.multiply(self.values, self._signs[:, None], order="F")
         holds = self.holds[:, None]
         inner = np.empty((len(turns), 0, 3))
         return Ends(
@@ -156,16 +184,16 @@ class QuaternionSpline(Track):
     def _arcs(self) -> list[tuple[Arcs, Flags]]:
         """Each form of arc in use, with the pieces that it plays."""
         special: list[tuple[Arcs, Flags]] = []
-        remaining = np.ones(len(self) + 1, bool)
+        ends, remaining = self._ends(), np.ones(len(self) + 1, bool)
         for mode in (Mode.SQUAD, Mode.NORMALISED):
             between = (self.modes[:-1] == mode) & (self.modes[1:] == mode)
             if between.any():
                 arcs = (
-                    SquadArcs(self._ends)
+                    SquadArcs(ends)
                     if mode == Mode.SQUAD
-                    else NormalisedArcs(self._ends, by_segment(self.stretches))
+                    else NormalisedArcs(ends, by_segment(self.stretches))
                 )
-                served = np.pad(between & arcs.usable & ~self._ends.tilted, 1)
+                served = np.pad(between & arcs.usable & ~ends.tilted, 1)
                 special.append((arcs, served))
                 remaining &= ~served
-        return [(ExponentialArcs(self._ends), remaining), *special]
+        return [(ExponentialArcs(ends), remaining), *special]

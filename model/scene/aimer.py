@@ -9,7 +9,7 @@ from ..arrays import EPSILON, Array, Flags, dot, lengths
 from ..curves import jets
 from ..curves.grids import Timeline, knots_between
 from ..curves.jets import Jet
-from ..curves.piecewise import Knots, Side
+from ..curves.knots import Knots, Side
 from ..curves.spline import Spline
 from ..rotation import quaternion, rates
 from ..rotation.aiming import Aiming

@@ -9,7 +9,7 @@ import numpy as np
 from ..arrays import Array
 from ..curves import jets
 from ..curves.jets import Jet
-from ..curves.piecewise import Side
+from ..curves.knots import Side
 from ..rotation import quaternion, rates
 from .objects import SceneObject
 

@@ -10,7 +10,7 @@ from ..arrays import Array
 from ..curves import jets
 from ..curves.grids import Timeline
 from ..curves.jets import Jet
-from ..curves.piecewise import Side
+from ..curves.knots import Side
 from ..rotation import quaternion, rates
 from ..timing.warp import Warp
 from .aimer import Aimer

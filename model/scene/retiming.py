@@ -9,7 +9,7 @@ from ..curves import jets
 from ..curves.arc_length import travelled
 from ..curves.grids import knots_between, subdivided
 from ..curves.jets import Jet
-from ..curves.piecewise import Side
+from ..curves.knots import Side
 from ..curves.track import Track
 from ..rotation import rates
 from ..rotation.spline import QuaternionSpline

@@ -9,8 +9,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..arrays import Array, number, numbers
+from ..capacity import MOST_KEYS, MOST_OBJECTS, check_size
 from ..curves.jets import MAX_JET_ORDER
-from ..curves.piecewise import Side, check_sampling, in_blocks
+from ..curves.knots import Side
+from ..curves.piecewise import check_sampling, in_blocks
 from ..curves.track import Track
 from ..errors import WeldlineError
 from . import binding
@@ -36,15 +38,21 @@ class Scene:
     time_origin_remainder: float = field(default=0.0, kw_only=True)
 
     def __post_init__(self) -> None:
+        if not isinstance(self.objects, Iterable):
+            raise WeldlineError("a scene's objects must be given as a tuple or a list")
         object.__setattr__(self, "objects", tuple(self.objects))
-        if self.up not in get_args(UpAxis):
+        for name in ("fps", "time_origin", "time_origin_remainder", "end"):
+            if name != "end" or self.end is not None:
+                what = f"a scene's {name.replace('_', ' ')}"
+                object.__setattr__(self, name, number(getattr(self, name), what))
+        if str(self.up) not in get_args(UpAxis):
             raise WeldlineError(f"up must be one of {', '.join(get_args(UpAxis))}, not {self.up!r}")
         if not all(isinstance(each, SceneObject) for each in self.objects):
             raise WeldlineError("a scene's objects must each be a SceneObject")
         check_rate(self.fps)
-        number(self.time_origin, "the time origin")
-        number(self.time_origin_remainder, "the time origin's remainder")
-        if self.end is not None and number(self.end, "the duration") <= 0:
+        check_size(len(self.objects), MOST_OBJECTS, "objects")
+        check_size(sum(each.key_count for each in self.objects), MOST_KEYS, "keys")
+        if self.end is not None and self.end <= 0:
             raise WeldlineError(f"the duration must be more than zero, not {self.end:g}")
         self._check_family()
 
@@ -59,7 +67,7 @@ class Scene:
         return {each.name: index for index, each in enumerate(self.objects)}
 
     def __contains__(self, name: object) -> bool:
-        return name in self._places
+        return isinstance(name, str) and name in self._places
 
     def __iter__(self) -> Iterator[SceneObject]:
         return iter(self.objects)
@@ -193,10 +201,16 @@ class Scene:
     def motion(self, name: str, times: ArrayLike, order: int = 2, side: Side = "right") -> Motion:
         """The world pose and its derivatives, with one row per time."""
         check_sampling(order, MAX_JET_ORDER, side)
-        return Motion(self.lineage(name), numbers(times, "times").reshape(-1), order, side)
+        return Motion(
+            self.lineage(self[name].name), numbers(times, "times").reshape(-1), order, side
+        )
 
     def pose(self, name: str, t: ArrayLike, side: Side = "right") -> tuple[Array, Array]:
         """The position and quaternion in the world, at a time or at an array of times."""
+        holder = self.played(self[name].name)
+        alone = not (holder.parent or any(holder.pivot) or isinstance(holder, Played))
+        if alone and holder.position and holder.rotation:
+            return holder.position(t, 0, side), holder.rotation(t, 0, side)
         check_sampling(0, MAX_JET_ORDER, side)
         lineage, times = self.lineage(name), numbers(t, "times")
         return (
@@ -206,6 +220,6 @@ class Scene:
 
 
 def check_rate(fps: float) -> None:
-    if not SLOWEST_RATE <= number(fps, "the frame rate") <= FASTEST_RATE:
+    if not SLOWEST_RATE <= (fps := number(fps, "the frame rate")) <= FASTEST_RATE:
         limits = f"from {SLOWEST_RATE:g} to {FASTEST_RATE:,.0f}"
         raise WeldlineError(f"the frame rate must be {limits} a second, not {fps:g}")

@@ -13,7 +13,7 @@ from ..curves import jets
 from ..curves.bezier import bernstein
 from ..curves.grids import distinct, refined, subdivided
 from ..curves.jets import Jet
-from ..curves.piecewise import Side
+from ..curves.knots import Side
 from ..curves.rising import Rising
 
 # The velocity and its derivatives, at some key times.

@@ -9,7 +9,8 @@ import numpy as np
 from ..arrays import Array, Flags, Indices, lengths
 from ..curves.grids import distinct, subdivided
 from ..curves.jets import Jet
-from ..curves.piecewise import Side, in_blocks
+from ..curves.knots import Side
+from ..curves.piecewise import in_blocks
 from ..curves.rising import Rising
 from .course import Course
 from .peaks import both_sides, peaks_over

@@ -10,7 +10,7 @@ import numpy as np
 
 from ..arrays import Array
 from ..curves.jets import Jet
-from ..curves.piecewise import Side
+from ..curves.knots import Side
 from .course import Course
 
 _POWER = 4  # so that the addition fades out smoothly by the interval's other end

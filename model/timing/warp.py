@@ -8,7 +8,7 @@ import numpy as np
 from ..arrays import EPSILON, Array
 from ..curves.grids import distinct, subdivided
 from ..curves.jets import Jet
-from ..curves.piecewise import Knots, Side
+from ..curves.knots import Knots, Side
 from ..curves.rising import Rising
 from .course import Course
 

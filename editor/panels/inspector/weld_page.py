@@ -78,7 +78,7 @@ class WeldPage(KeyPage):
             self._tcb.show_values(path.tcb[weld])
         self._show_derivatives(path, offer(self._form, one and len(path) > 1))
         if offer(self._segment, one and weld < len(path) - 1 and not path.holds[weld]):
-            degree = path.segments.degrees[weld]
+            degree = path.shapes(weld).degrees[0]
             self._degree.show_values(degree)
             self._degree_name.setText(f"{_DEGREE_NAMES.get(degree, 'curve')} to weld {weld + 2}")
 
@@ -134,6 +134,6 @@ class WeldPage(KeyPage):
 def _handle_beside(path: Spline, weld: int, side: int) -> Handle | None:
     segment = weld - (side == IN)
     segment = segment % (len(path) - 1) if path.loop else segment
-    if not 0 <= segment < len(path) - 1 or not path.segments.counts[segment, int(side == IN)]:
+    if not 0 <= segment < len(path) - 1 or not path.shapes(segment).counts[0, int(side == IN)]:
         return None
-    return Handle(segment, int(path.segments.degrees[segment]) - 1 if side == IN else 1)
+    return Handle(segment, int(path.shapes(segment).degrees[0]) - 1 if side == IN else 1)

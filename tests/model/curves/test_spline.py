@@ -154,7 +154,7 @@ def test_results_take_the_shape_of_the_times(ten_points):
         (1, 3),
         (2, 5, 3),
     ]
-    assert np.array_equal(spline(many)[::1000], spline(many[::1000]))
+    assert np.allclose(spline(many)[::1000], spline(many[::1000]), 1e-14, 1e-14)
 
 
 def test_a_spline_is_a_value(make):

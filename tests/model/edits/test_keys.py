@@ -28,7 +28,7 @@ def scene(make, scene_of):
 def test_keying_adds_a_key_or_changes_the_one_that_is_there(scene):
     path = edits.set_key(edits.set_key(scene, PATH, 2), PATH, 1, (7, 8, 9)).track(PATH)
     assert path.times.tolist() == [0, 1, 2, 3, 4]
-    assert path([1, 2]).tolist() == [[7, 8, 9], scene.track(PATH)(2).tolist()]
+    assert np.allclose(path([1, 2]), [[7, 8, 9], scene.track(PATH)(2)], 0, 1e-14)
 
 
 def test_a_size_without_keys_changes_without_being_animated(scene):

@@ -1,0 +1,61 @@
+"""Finds the piece of a curve that plays at a time."""
+
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+
+from ..arrays import Array, Indices
+
+Side = Literal["left", "right"]
+SIDES: tuple[Side, Side] = ("left", "right")
+
+_MANY_TIMES = 4096
+_FEWEST_CELLS = 4096
+
+
+class Knots:
+    """Piece 0 holds before the first knot, piece i runs from knot i - 1 to knot i, and the last
+    piece holds after the last knot. So one search gives the piece, with no case for the ends.
+    """
+
+    def __init__(self, times: Array, loop: bool) -> None:
+        self.times = times
+        self.loop = loop
+        self.starts = np.concatenate([times[:1], times])
+        self.rates = np.concatenate([[0.0], 1 / np.diff(times), [0.0]])
+
+    def locate(self, times: Array, side: Side, inner_ends: bool) -> tuple[Indices, Array]:
+        """Pieces, and fractions of them. With `inner_ends` the two end knots are not yet holds."""
+        if self.loop:
+            times = self.wrapped(times, side)
+        many = times.size >= _MANY_TIMES and len(self.times) > 1
+        pieces = self._look_up(times, side) if many else self.times.searchsorted(times, side)
+        if inner_ends or self.loop:
+            pieces += times == self.times[0] if side == "left" else -1 * (times == self.times[-1])
+        return pieces, (times - self.starts[pieces]) * self.rates[pieces]
+
+    def wrapped(self, times: Array, side: Side) -> Array:
+        first, last = self.times[0], self.times[-1]
+        laps = (times - first) / (last - first)
+        whole = np.floor(laps) if side == "right" else np.ceil(laps) - 1
+        return np.clip(times - whole * (last - first), first, last)
+
+    def _look_up(self, times: Array, side: Side) -> Indices:
+        """An even grid gives the first piece of each cell. Only crowded cells need a search."""
+        firsts, ends = self._grid
+        passed = np.greater if side == "left" else np.greater_equal
+        pieces = firsts.take(self._cells(times))
+        pieces += passed(times, ends.take(pieces))
+        if (late := passed(times, ends.take(pieces))).any():
+            pieces[late] = self.times.searchsorted(times[late], side)
+        return pieces
+
+    def _cells(self, times: Array) -> Indices:
+        count, first = max(2 * len(self.times), _FEWEST_CELLS), self.times[0]
+        return ((times - first) * (count / (self.times[-1] - first))).clip(0, count).astype(np.intp)
+
+    @cached_property
+    def _grid(self) -> tuple[Indices, Array]:
+        knots_within = np.bincount(self._cells(self.times))
+        return np.append(0, knots_within.cumsum()), np.append(self.times, np.inf)

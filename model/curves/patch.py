@@ -1,0 +1,104 @@
+"""Plays a long track from the compiled form of an earlier version, except where they differ.
+
+The rules are local, so the keys round each change, cut out and put side by side, make a short
+track that plays the same there.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, fields, is_dataclass, replace
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import numpy as np
+
+from ..arrays import Flags, Indices
+from .columns import is_blank
+from .modes import Mode, among
+
+if TYPE_CHECKING:
+    from .track import Track
+
+Rows = TypeVar("Rows")
+
+FEWEST_KEYS = 2000  # A shorter track compiles about as quickly as a patch does.
+REACH = 4  # No local rule looks further from a key, or from either end of a segment.
+_LARGEST_SHARE = 0.25
+
+
+@dataclass(frozen=True)
+class Patch:
+    base: Track
+    excerpt: Track
+    fresh: Flags  # by key: it, and the segment that leaves it, come from the excerpt
+    rows: Indices  # by key: its row in the excerpt, or else in the base
+
+    @classmethod
+    def between(cls, base: Track, track: Track) -> Patch | None:
+        """None if too much has changed, or a change reaches a mode that is solved as a whole."""
+        rows = np.arange(len(track))
+        if len(base) != len(track) or not np.array_equal(base.times, track.times):
+            rows = base.times.searchsorted(track.times).clip(max=len(base) - 1)
+        changed = _changed_keys(base, track, rows)
+        if changed is None or len(changed) > _LARGEST_SHARE * len(track):
+            return None
+        fresh = _near(changed, REACH + 1, len(track))
+        cut = np.flatnonzero(_near(changed, 2 * REACH + 2, len(track)))
+        modes = np.append(track.modes[cut], base.modes[rows[cut]])
+        if (
+            len(cut) > _LARGEST_SHARE * len(track)
+            or among(modes, Mode.NATURAL, Mode.MIN_JERK).any()
+        ):
+            return None
+        rows[cut[fresh[cut]]] = np.flatnonzero(fresh[cut])
+        return cls(base, track.taken(cut, track.times[cut], track.loop), fresh, rows)
+
+    def sources(self, pieces: Indices) -> Iterator[tuple[Any, Any, Indices]]:
+        """Each track that plays some of these pieces, which ones, and its numbers for them."""
+        keys = np.maximum(pieces - 1, 0)
+        fresh, own = self.fresh[keys], self.rows[keys] + (pieces > 0)
+        for track, mine in ((self.base, ~fresh), (self.excerpt, fresh)):
+            if mine.all():
+                yield track, ..., own
+            elif mine.any():
+                yield track, mine, own[mine]
+
+    def pieced(self, measure: Callable[[Any], Rows], keys: Indices | slice) -> Rows:
+        """Some rows of a local measure: an array, or a record of them, by key or by segment."""
+        fresh, rows = np.flatnonzero(self.fresh[keys]), self.rows[keys]
+
+        def join(old: Any, new: Any) -> Any:
+            if is_dataclass(old):
+                names = [each.name for each in fields(old)]
+                return replace(old, **{n: join(getattr(old, n), getattr(new, n)) for n in names})  # type: ignore[type-var]
+            if isinstance(old, tuple):
+                return tuple(map(join, old, new))
+            # `take` would first copy the whole of a table that lies column by column.
+            whole = old[rows.clip(max=len(old) - 1)]
+            # The excerpt may need fewer inner points than the whole does.
+            whole[fresh] = np.nan if old.shape[1:] != new.shape[1:] else 0
+            whole[(fresh, *map(slice, new.shape[1:]))] = new[rows[fresh]]
+            return whole
+
+        return join(measure(self.base), measure(self.excerpt))
+
+
+def _changed_keys(base: Track, track: Track, rows: Indices) -> Indices | None:
+    """The two ends always count, so that the excerpt holds or loops as the track does."""
+    before, aligned = base.rows(), len(base) == len(track) and (np.diff(rows) == 1).all()
+    changed = [np.array([0, len(track) - 1]), np.flatnonzero(np.diff(rows) != 1)]
+    for name, new in track.rows().items():
+        old = before[name]
+        if old.shape[1:] != new.shape[1:]:
+            return None
+        if not (new is old or (is_blank(new) and is_blank(old))):
+            old = old if aligned else old[rows]
+            differs = (new != old) & ((new == new) | (old == old))
+            changed.append(np.flatnonzero(differs) // (new.size // len(new)))
+    return np.unique(np.concatenate(changed))
+
+
+def _near(keys: Indices, reach: int, count: int) -> Flags:
+    near = np.zeros(count, bool)
+    near[(keys[:, None] + np.arange(-reach, reach + 1)).clip(0, count - 1)] = True
+    return near

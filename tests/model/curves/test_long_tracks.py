@@ -1,0 +1,120 @@
+"""The quick ways of playing long tracks and many times give what the plain ways do."""
+
+from dataclasses import astuple, replace
+
+import numpy as np
+import pytest
+
+from weldline.model import (
+    Mode,
+    QuaternionSpline,
+    Scene,
+    SceneObject,
+    Spline,
+    TrackId,
+    WeldlineError,
+    continuity,
+    edits,
+    history,
+)
+from weldline.model.curves.arc_length import travelled
+from weldline.model.curves.knots import Knots
+
+COUNT = 2500
+
+
+def long_scene(make, rng, loop):
+    times, tracks = make.times(COUNT, 10), []
+    for kind, values in (
+        (Spline, make.points(COUNT)),
+        (QuaternionSpline, rng.normal(size=(COUNT, 4))),
+    ):
+        local = [mode for mode in kind.MODES if mode not in (Mode.NATURAL, Mode.MIN_JERK)]
+        modes = np.repeat(rng.choice(local + [Mode.AUTO] * 9, COUNT // 5), 5)
+        values[-1] = values[0 if loop else -1]
+        tracks.append(kind(times, values, modes, loop=loop))
+    return Scene([SceneObject("Cube", *tracks)])
+
+
+def edited(scene, rng):
+    which = TrackId("Cube", ("position", "rotation")[rng.integers(2)])
+    track, vector = scene.track(which), rng.normal(size=3)
+    key = int(rng.choice([0, 1, 6, len(track) - 2, *rng.integers(len(track) - 1, size=6)]))
+    between = track.times[key : key + 2].mean()
+    edit, *arguments = [
+        (edits.set_value, which, key, rng.normal(size=track.values.shape[1])),
+        (edits.delete_keys, which, [key, key + 1]),
+        (edits.set_key, which, between),
+        (edits.set_times, which, [key], [between]),
+        (edits.set_mode, which, [key], track.MODES[rng.integers(len(track.MODES))]),
+        (edits.add_turns, "Cube", key, 1),
+        (edits.turn_by, "Cube", between, 3 * vector),
+        (edits.set_degree, "Cube", key, int(rng.choice([1, 7]))),
+    ][rng.integers(8)]
+    try:
+        return edit(scene, *arguments)
+    except WeldlineError:
+        return scene
+
+
+def assert_plays_as_if_new(track):
+    new = replace(track)
+    assert new.patch is None
+    times = np.concatenate([track.times, track.times + 0.03, [-5.0]])
+    for order, side in ((0, "right"), (1, "left"), (2, "right")):
+        wanted = new(times, order, side)
+        assert np.allclose(track(times, order, side), wanted, 1e-9, 1e-9)
+        for row in (0, 900, COUNT - 9):
+            assert np.allclose(track(times[row], order, side), wanted[row], 1e-9, 1e-9)
+    for ours, theirs in zip(astuple(continuity(track)), astuple(continuity(new)), strict=True):
+        assert np.allclose(ours, theirs, 1e-7, 1e-7)
+    assert travelled(track) == pytest.approx(travelled(new), rel=1e-3)
+    if isinstance(track, Spline):
+        every = np.arange(len(track) - 1)
+        assert np.allclose(track.shapes(every).offsets(), new.segments.offsets())
+
+
+@pytest.mark.parametrize("loop", [False, True])
+def test_an_edited_track_plays_as_one_compiled_afresh(make, rng, loop):
+    steps, patched = history.History(long_scene(make, rng, loop)), 0
+    steps.scene.pose("Cube", 0.0)
+    for count in range(36):
+        if count % 6 == 5:
+            steps.go_to(steps.place - 3)
+        else:
+            steps.commit("Edit", edited(steps.scene, rng))
+        for track in steps.scene["Cube"].tracks.values():
+            patched += track.patch is not None
+            assert_plays_as_if_new(track)
+    assert patched > 30
+
+
+def test_old_steps_keep_their_keys_alone_and_within_a_budget(make, monkeypatch):
+    path = Spline.through(np.arange(COUNT), make.points(COUNT))
+    monkeypatch.setattr(history, "MOST_BYTES", 10.9 * path.values.nbytes)
+    steps, paths = history.History(Scene([SceneObject("Cube", path)])), []
+    for weld in range(20):
+        steps.commit("Move", edits.move_welds(steps.scene, "Cube", [weld], (1, 0, 0)))
+        paths.append(steps.scene["Cube"].position)
+        continuity(paths[-1])
+    assert len(steps.labels) == 9
+    assert ["_continuity" in vars(each) for each in paths[-4:]] == [False, False, True, True]
+
+
+@pytest.mark.parametrize("side", ["left", "right"])
+def test_the_grid_finds_the_pieces_that_a_search_does(make, rng, side):
+    knots = make.times(700, 1e5) - 40
+    times = np.concatenate(
+        [np.tile(knots, 3), rng.uniform(-50, knots[-1] + 9, 4000), [-1e30, 1e30]]
+    )
+    pieces, _ = Knots(knots, False).locate(times, side, inner_ends=False)
+    assert np.array_equal(pieces, knots.searchsorted(times, side))
+
+
+@pytest.mark.parametrize("count", [5, 9000])
+def test_times_give_the_same_in_any_order_and_one_by_one(make, rng, count):
+    path = Spline.through(make.times(count), make.points(count))
+    times, order = np.linspace(-1, path.times[-1] + 1, 20_000), rng.permutation(20_000)
+    wanted = path(times, 1)
+    assert np.allclose(path(times[order].reshape(2, -1), 1), wanted[order].reshape(2, -1, 3))
+    assert np.allclose([path(each, 1) for each in times[::999]], wanted[::999])
