@@ -1,20 +1,58 @@
 """The scenes that come with Weldline."""
 
+from typing import NamedTuple
+
 from ..model import Scene, SceneObject, Spline
 from ..model.document import Document
 from ..model.formats import NATIVE, weld
 from .style import RESOURCES
 
-# Titles by file name. The first opens at the start.
+
+class Example(NamedTuple):
+    title: str
+    lesson: str
+
+
+# By file name. The first opens at the first start.
 EXAMPLES = {
-    "first-flight": "First Flight",
-    "ten-point-spline": "Ten-Point Spline",
+    "first-flight": Example(
+        "First Flight", "Space plays. Drag a weld, or turn the cube, and the plots follow."
+    ),
+    "ten-point-spline": Example(
+        "Ten-Point Spline",
+        "Its three cubics share a velocity at each weld, but the acceleration jumps. "
+        "Smooth All repairs that.",
+    ),
+    "continuity-classes": Example(
+        "Continuity Classes",
+        "Four cubes pass the same three welds. Play them, then select each and compare its plots.",
+    ),
+    "slerp-and-smooth": Example(
+        "Slerp and Smooth Rotation",
+        "Both cubes have the same keys. Slerp changes its turn at each with a jolt; "
+        "select Smooth to compare.",
+    ),
+    "camera-move": Example(
+        "Camera Move",
+        "The camera moves at a constant speed with eased ends, and aims at the subject. "
+        "Press 0 to look through it.",
+    ),
+    "multi-turn-loop": Example(
+        "Multi-Turn Loop",
+        "Its rotation keys are all alike: the segments between them hold two spins and a "
+        "somersault. The loop has no seam.",
+    ),
+    "under-limits": Example(
+        "Move Under Limits",
+        "It flies as fast as 5 m/s and 4 m/s² allow, and slows for the bends. "
+        "Drag a weld and it is timed again.",
+    ),
 }
 
 
 def example(name: str = next(iter(EXAMPLES))) -> Document:
     data = (RESOURCES / "examples" / f"{name}{NATIVE.suffixes[0]}").read_bytes()
-    return Document(weld.decode(data), title=EXAMPLES[name])
+    return Document(weld.decode(data), title=EXAMPLES[name].title)
 
 
 def blank() -> Document:

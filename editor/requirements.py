@@ -60,6 +60,7 @@ def create_application() -> QApplication:
 
     QApplication.setApplicationName("Weldline")
     QApplication.setOrganizationName("Weldline")
+    QApplication.setDesktopFileName("weldline")
     # The viewport is a native window; its neighbours repaint faster if they are not.
     QApplication.setAttribute(Qt.ApplicationAttribute.AA_DontCreateNativeWidgetSiblings)
     with _quiet_qt():

@@ -21,7 +21,8 @@ def _open(path: Path, window: Window) -> None:
 
 
 def _open_example(name: str, window: Window) -> None:
-    window.documents.replace_with(example(name))
+    if window.documents.replace_with(example(name)):
+        window.workspace.noted.emit(EXAMPLES[name].title, [EXAMPLES[name].lesson])
 
 
 def _recent(window: Window) -> list[Action | None]:
@@ -94,7 +95,7 @@ FILE = Menu(
 EXAMPLE_SCENES = Menu(
     "E&xamples",
     [
-        Action(f"example.{name}", title, partial(_open_example, name))
-        for name, title in EXAMPLES.items()
+        Action(f"example.{name}", each.title, partial(_open_example, name))
+        for name, each in EXAMPLES.items()
     ],
 )

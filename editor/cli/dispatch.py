@@ -1,6 +1,10 @@
 """Which command to run. Qt is imported only when a window is wanted."""
 
 import argparse
+import gc
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from . import check, convert, fit, info, plot, render, retime, sample, smooth
@@ -30,13 +34,29 @@ def run(arguments: list[str]) -> int:
         names = ", ".join(command.name for command in COMMANDS)
         parser.error(f"there is no command {str(options.file)!r}; choose from {names}")
     options = parser.parse_args(arguments)
+    if options.add_to_desktop:
+        from ..desktop_entry import install_desktop_entry
 
-    from ..requirements import create_application
+        print("Wrote", *install_desktop_entry(), sep="\n  ", file=sys.stderr)
+        return 0
+    with _kept_for_good():
+        from ..requirements import create_application
 
-    application = create_application()
-    from ..application import run_editor
+        application = create_application()
+        from ..application import run_editor
 
     return run_editor(application, options.file, read_options(options))
+
+
+@contextmanager
+def _kept_for_good() -> Iterator[None]:
+    """Modules hold no garbage, and searching them for it would slow the start and stall frames."""
+    gc.disable()
+    try:
+        yield
+        gc.freeze()
+    finally:
+        gc.enable()
 
 
 def _editor_parser() -> argparse.ArgumentParser:
@@ -45,10 +65,16 @@ def _editor_parser() -> argparse.ArgumentParser:
         prog="weldline",
         usage="weldline [FILE] [reading options]\n       weldline COMMAND FILE [options]",
         description="Edit the motion of objects and cameras, and see every jolt in it.",
-        epilog=f"commands:\n{listing}\n\n`weldline COMMAND --help` says more about each.",
+        epilog=f"commands:\n{listing}\n\n`weldline COMMAND --help` says more about each."
+        "\n\nexample:\n  weldline move.weld",
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     parser.add_argument("file", nargs="?", type=Path, metavar="FILE", help="open in the editor")
     parser.add_argument("--version", action=ShowVersion, nargs=0, help="show the version and exit")
+    parser.add_argument(
+        "--add-to-desktop",
+        action="store_true",
+        help="on Linux, add a menu entry that opens .weld files, and exit",
+    )
     add_reading_options(parser)
     return parser

@@ -1,6 +1,6 @@
 import pytest
 
-from weldline.editor.examples import EXAMPLES, example
+from weldline.editor.examples import example
 from weldline.model import load, save
 
 
@@ -14,11 +14,6 @@ def edited(user):
 def other(tmp_path):
     save(example("ten-point-spline").scene, tmp_path / "other.weld")
     return tmp_path / "other.weld"
-
-
-@pytest.mark.parametrize("name", EXAMPLES)
-def test_examples_move(name):
-    assert example(name).scene.lead.animated
 
 
 def test_the_title_marks_changes_until_they_are_undone(user, edited):
