@@ -16,7 +16,7 @@ from .view import View
 POINT_REACH = 5.0  # pixels
 # Larger meshes and clouds are picked by a sample of their vertices, to keep hovering quick.
 _MOST_TESTED = 20_000
-_EMPTY_SHARE = 0.3
+EMPTY_SHARE, GLYPH_REACH = 0.3, 1.3  # of the glyph size
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,7 +36,7 @@ class Body:
         rotation, scale, colour = (
             self.holder.value(each, self.time) for each in ("rotation", "scale", "colour")
         )
-        return Placement(self.parent, self.frame.origin, rotation, scale, colour.clip(0, 1))
+        return Placement(self.parent.matrix, self.frame.origin, rotation, scale, colour.clip(0, 1))
 
     @cached_property
     def pivot(self) -> Array:
@@ -51,7 +51,7 @@ class Body:
     def box(self) -> Frame:
         """The space in which it just fills a unit cube."""
         if self.is_glyph:
-            size = self.glyph_size * (_EMPTY_SHARE if self.holder.kind == "empty" else 1)
+            size = self.glyph_size * (EMPTY_SHARE if self.holder.kind == "empty" else 1)
             low, high = np.array([[-0.5] * 3, [0.5] * 3]) * size
             if self.holder.kind == "camera":
                 low, high = self.frustum.min(axis=0), self.frustum.max(axis=0)
@@ -80,7 +80,7 @@ class Body:
         parallel = lens.projection == "orthographic"
         slope = 0.4 if parallel else np.tan(np.clip(field, 0.01, 2.9) / 2)
         far = np.column_stack([around * slope, -np.ones(4)])
-        far *= self.glyph_size * 1.3 / lengths(far[0])
+        far *= self.glyph_size * GLYPH_REACH / lengths(far[0])
         return np.vstack([far * (parallel, parallel, 0), far])
 
     @property

@@ -1,8 +1,10 @@
 """Draw lists: what to draw, with no word of how.
 
-A batch is never changed, so the renderer uploads it once and keeps it while it is in use.
+A batch is never changed, so the renderer uploads it once and keeps it while it is in use. What is
+`still` is likely to stay through playback, and is drawn before whatever moves.
 """
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from enum import Enum, auto
 
@@ -10,9 +12,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..model import quaternion
-from ..model.arrays import Array, Flags
+from ..model.arrays import Array, Flags, Indices
 from ..model.scene.geometry import Geometry
-from ..model.scene.motion import Frame
 from .view import View
 
 
@@ -31,6 +32,7 @@ class Lines:
     space: Space = Space.GHOSTED
     fade: float = 0.0  # if set, lines vanish at this distance from `fade_centre`
     fade_centre: Array = field(default_factory=lambda: np.zeros(3))
+    still: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,30 +43,51 @@ class Markers:
     shapes: ArrayLike
     space: Space = Space.ON_TOP
     outlined: bool = True
+    still: bool = False
 
 
 @dataclass(frozen=True, eq=False)
 class Placement:
-    """An object's own rotation reaches the vertex shader as a quaternion."""
+    """Of one object, or of one in each row. Its rotation reaches the shader as a quaternion."""
 
-    parent: Frame
+    parent: Array  # the matrix of its parent's space
     origin: Array  # in the world
     rotation: Array
     scale: Array
     tint: Array
 
-    def to_world(self, point: Array) -> Array:
-        return self.origin + self.parent.matrix @ quaternion.rotate(
-            self.rotation, self.scale * point
-        )
+    @classmethod
+    def stacked(cls, placements: Iterable["Placement"]) -> "Placement":
+        return cls(*map(np.array, zip(*(vars(each).values() for each in placements), strict=True)))
+
+    def __getitem__(self, rows: int | Indices | Flags) -> "Placement":
+        return Placement(*(column[rows] for column in vars(self).values()))
+
+    @property
+    def axes(self) -> Array:
+        """Columns: its own axes in the world, before its own scale."""
+        return self.parent @ quaternion.to_matrix(self.rotation)
+
+    @property
+    def matrix(self) -> Array:
+        return self.axes * self.scale[..., None, :]
 
 
 @dataclass(frozen=True, eq=False)
 class Solid:
     placement: Placement
-    geometry: Geometry | None = None  # or else a unit cube
+    geometry: Geometry
     opacity: float = 1.0
     glow: float = 0.0
+    still: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Cubes:
+    placement: Placement  # a row for each
+    opacity: float = 1.0
+    glow: ArrayLike = 0.0
+    still: bool = False
 
 
 @dataclass(frozen=True)
@@ -75,7 +98,7 @@ class Label:
     anchor: tuple[float, float] = (0.5, 0.5)  # the share of the text left of and above the pixel
 
 
-Item = Lines | Markers | Solid | Label
+Item = Lines | Markers | Solid | Cubes | Label
 
 
 @dataclass(frozen=True)

@@ -74,7 +74,7 @@ def frame_and_thirds(view: View, aspect: float) -> list[Item]:
 
 def camera_of(stage: Stage) -> str | None:
     """The active object if it is a camera, or else the first one."""
-    cameras = [name for name in stage.shown if stage.scene[name].kind == "camera"]
+    cameras = [stage.shown[row] for row in np.flatnonzero(stage.cast.kinds == "camera")]
     return stage.active if stage.active in cameras else next(iter(cameras), None)
 
 

@@ -4,11 +4,12 @@ from pathlib import PurePath
 
 import numpy as np
 
-from ..model.arrays import Array, lengths, ratio, unit
+from ..model.arrays import Array, Flags, Indices, lengths, ratio, unit
 from ..model.scene.motion import Motion
 from . import cube
-from .bodies import Body
-from .drawing import Item, Label, Lines, Markers, Solid, Space, circle, polyline
+from .bodies import EMPTY_SHARE, Body
+from .crowd import Crowd
+from .drawing import Cubes, Item, Label, Lines, Markers, Placement, Solid, Space, circle, polyline
 from .gizmo import arrow_head
 from .route import Route
 from .stage import Stage
@@ -18,27 +19,61 @@ from .view import View
 
 MOST_GHOSTS = 60
 _MOST_GHOST_VERTICES = 200_000
+_MOST_EDGED = 300
 
 
-def body(shown: Body, glow: float, active: bool, opacity: float = 1.0) -> list[Item]:
-    holder, items = shown.holder, list[Item]()
-    if not shown.is_glyph:
-        items.append(Solid(shown.placement, shown.geometry, opacity, glow))
-    if holder.kind == "empty" and shown.is_glyph:
-        arms = np.stack([np.eye(3) * -0.3, np.eye(3)], axis=1)
-        colours = rgbas(THEME.axes) * (1, 1, 1, 1 if active or glow else 0.6)
-        return [Lines(shown.box.to_world(arms), colours, 1.6 + active + 8 * glow)]
-    if holder.kind == "cube":
+def bodies(crowd: Crowd, shown: Flags, active: int, glows: Array, opacity: float) -> list[Item]:
+    """`active` is a row, or -1. Only its body takes the opacity."""
+    cast, items = crowd.cast, list[Item]()
+    own = np.arange(len(crowd)) == active
+    groups = (
+        ((shown & cast.still & ~own, 1.0, True), (shown & ~cast.still & ~own, 1.0, False))
+        if len(crowd) > own.sum()
+        else ()
+    )
+    for rows, alpha, still in (*groups, (shown & own, opacity, False)):
+        if (cubes := rows & cast.cubes).any():
+            items.append(Cubes(crowd.placements[cubes], alpha, glows[cubes], still))
+        items += [
+            Solid(crowd.placements[row], geometry, alpha, glows[row], still)
+            for row in np.flatnonzero(rows & cast.meshes).tolist()
+            if (geometry := cast.geometries[row])
+        ]
+    if 0 < np.count_nonzero(cubes := shown & cast.cubes) <= _MOST_EDGED:
         # Lines over the edges smooth them at a fraction of the cost of multisampling.
-        return [*items, Lines(wire(shown), rgba(DARK.field), 1.5, Space.SOLID)]
-    if holder.kind == "camera":
-        colour = rgba(THEME.camera if active or glow else THEME.muted)
-        return [*items, Lines(wire(shown), colour, 1.8 + 6 * glow)]
-    return items or [Lines(wire(shown), rgba(THEME.error), 1.6 + 6 * glow)]
+        edges = _edges(crowd.placements[cubes])
+        items.append(Lines(edges, rgba(DARK.field), 1.5, Space.SOLID))
+    return items
 
 
-def surface(shown: Body) -> list[Item]:
-    return body(shown, 0.0, active=False)[: 1 + (shown.holder.kind == "cube")]
+def _edges(cubes: Placement) -> Array:
+    arms = cube.EDGES.reshape(-1, 3) @ cubes.matrix.transpose(0, 2, 1)
+    return (cubes.origin[:, None] + arms).reshape(-1, 2, 3)
+
+
+def signs(crowd: Crowd, shown: Flags, active: int, glows: Array, view: View) -> list[Item]:
+    """What stands for objects that have no surface."""
+    cast, items = crowd.cast, list[Item]()
+    marked, empties = (np.arange(len(crowd)) == active) | (glows > 0), shown & cast.empties
+    if (empties & ~marked).any():
+        items.append(_axes(crowd, empties & ~marked, 0.6, 1.6))
+    for row in np.flatnonzero(empties & marked).tolist():
+        items.append(_axes(crowd, np.array([row]), 1, 1.6 + (row == active) + 8 * glows[row]))
+    others = ~(cast.cubes | cast.empties | cast.meshes) | (cast.kinds == "camera")
+    for row in np.flatnonzero(shown & others).tolist():
+        body, colour, width = crowd[cast.names[row]], THEME.error, 1.6
+        if body.holder.kind == "camera":
+            colour, width = THEME.camera if marked[row] else THEME.muted, 1.8
+        items += [Lines(wire(body), rgba(colour), width + 6 * glows[row]), *lost_label(body, view)]
+    return items
+
+
+def _axes(crowd: Crowd, rows: Flags | Indices, opacity: float, width: float) -> Lines:
+    placed = crowd.placements[rows]
+    arms = unit(placed.axes.transpose(0, 2, 1)) * (crowd.glyph_size * EMPTY_SHARE)
+    ends = placed.origin[:, None, None] + arms[:, :, None] * np.array([[-0.3], [1]])
+    colours = np.tile(rgbas(THEME.axes) * (1, 1, 1, opacity), (len(arms), 1))
+    return Lines(ends.reshape(-1, 2, 3), colours, width)
 
 
 def wire(shown: Body) -> Array:
@@ -78,14 +113,15 @@ def ghosts(stage: Stage, name: str) -> list[Item]:
         not geometry
         or sum(len(part.positions) for part in geometry.parts) * len(bodies) < _MOST_GHOST_VERTICES
     )
-    items: list[Item] = [
-        Solid(each.placement, geometry, 0.16) for each in bodies if light and not each.is_glyph
-    ]
-    if not (geometry and light):
-        items.append(
-            Lines(np.vstack(list(map(wire, bodies))), rgba(THEME.text, 0.22), 1.0, Space.SOLID)
-        )
-    return items
+    items: list[Item] = []
+    if holder.kind == "cube" and not geometry:
+        cubes = Placement.stacked(each.placement for each in bodies)
+        items, edges = [Cubes(cubes, 0.16)], _edges(cubes)
+    elif geometry and light:
+        return [Solid(each.placement, geometry, 0.16) for each in bodies]
+    else:
+        edges = np.vstack(list(map(wire, bodies)))
+    return [*items, Lines(edges, rgba(THEME.text, 0.22), 1.0, Space.SOLID)]
 
 
 def outline(shown: Body) -> list[Item]:
@@ -116,7 +152,7 @@ def arrows(route: Route, view: View, time: float) -> list[Item]:
     origin, *rates = (
         part[0] for part in Motion(route.lineage, np.array([time]), 2, "right").linear
     )
-    longest = 0.2 * lengths(np.ptp(route.points, axis=0))
+    longest = 0.2 * route.settled.size
     items: list[Item] = []
     for order, letter, colour in ((1, "v", THEME.velocity), (2, "a", THEME.acceleration)):
         peak = max(route.trace.linear(order).peak, float(lengths(rates[order - 1])))

@@ -1,35 +1,55 @@
 """How a path is drawn: the line, its welds and handles, and the overlays that explain it."""
 
+from collections.abc import Sequence
+from dataclasses import replace
+
 import numpy as np
 
 from ..model import continuity
-from ..model.arrays import Array, Indices, lengths, ratio
+from ..model.analysis.trace import Trace
+from ..model.arrays import Array, Indices, ratio
 from ..model.curves import bezier
 from ..model.curves.handles import Handles
 from ..model.curves.keying import time_within
 from .drawing import Item, Label, Lines, Markers, Space, polyline
+from .overview import Overview
 from .route import Route
 from .theme import THEME, Shape, along_ramp, rgba, rgbas
 from .view import View
 
 WELD_SIZE, HANDLE_SIZE = 13.0, 8.0
-MOST_WELDS = 2000
 MOST_NUMBERED = 40
 
 
-def line(route: Route, order: int) -> list[Item]:
+def line(trace: Trace, order: int, peak: float, width: float = 2.0) -> list[Item]:
     """Coloured by the size of a derivative. A jump in position is a thin line of its own."""
-    sizes, joined = route.trace.linear(order).sizes, route.trace.linear(0).joined[:-1]
-    colours = along_ramp(ratio(sizes[1:] + sizes[:-1], 2 * route.trace.linear(order).peak))[joined]
+    points, joined = trace.motion.linear[0], trace.linear(0).joined[:-1]
+    colours = _colours(trace.linear(order).sizes, peak)[joined]
     return [
-        Lines(polyline(route.points, joined), colours, 2.0),
-        Lines(polyline(route.points, ~joined), rgba(THEME.continuity[0], 0.5)),
+        Lines(polyline(points, joined), colours, width),
+        Lines(polyline(points, ~joined), rgba(THEME.continuity[0], 0.5)),
     ]
 
 
-def quiet_line(route: Route) -> list[Item]:
-    """The path of an object that is not being edited."""
-    return [Lines(polyline(route.sketch), rgba(THEME.muted, 0.6), 1.4)]
+def _colours(sizes: Array, peak: float) -> Array:
+    return along_ramp(ratio(sizes[1:] + sizes[:-1], 2 * peak))
+
+
+def long_line(route: Route, overview: Overview, order: int) -> list[Item]:
+    """Fainter the more it crosses itself, so that the stretches in full stand out."""
+    colours = _colours(overview.sizes(order), route.scale(order))[overview.joined]
+    colours[:, 3] = min(max(0.06 / (overview.layers + 0.06), 0.14), 0.8)
+    width = 1.0 if overview.layers > 0.03 else 1.6
+    return [
+        Lines(polyline(overview.points, overview.joined), colours, width, still=True),
+        replace(weld_marks(route, overview.welds), still=True),
+    ]
+
+
+def quiet_lines(routes: Sequence[Route]) -> list[Item]:
+    """The paths of objects that are not being edited."""
+    ends = np.vstack([np.empty((0, 2, 3)), *(polyline(route.sketch) for route in routes)])
+    return [Lines(ends, rgba(THEME.muted, 0.6), 1.4)]
 
 
 def former_line(route: Route) -> list[Item]:
@@ -50,20 +70,17 @@ def frame_dots(route: Route, order: int) -> list[Item]:
     return [Markers(points, colours, 5.4, Shape.CIRCLE, Space.SOLID, outlined=False)]
 
 
-def welds(route: Route, selected: Indices) -> list[Item]:
-    if route.path is None:
-        return []
-    classes = continuity(route.path).classes
-    shown = _thinned(np.arange(len(classes)))
-    size = WELD_SIZE if len(classes) <= 200 else WELD_SIZE / 2
-    return [
-        Markers(route.welds[shown], rgbas(THEME.continuity)[classes[shown]], size, classes[shown]),
-        Markers(route.welds[_thinned(selected)], rgba(THEME.accent), size + 11, Shape.RING),
-    ]
+def _weld_size(route: Route) -> float:
+    return WELD_SIZE if len(route.welds) <= 200 else WELD_SIZE / 2
 
 
-def _thinned(keys: Indices) -> Indices:
-    return keys[:: 1 + len(keys) // MOST_WELDS]
+def weld_marks(route: Route, shown: Indices) -> Markers:
+    classes = continuity(route.path).classes[shown] if route.path else shown
+    return Markers(route.welds[shown], rgbas(THEME.continuity)[classes], _weld_size(route), classes)
+
+
+def selection_rings(route: Route, shown: Indices) -> Markers:
+    return Markers(route.welds[shown], rgba(THEME.accent), _weld_size(route) + 11, Shape.RING)
 
 
 def weld_numbers(route: Route, view: View) -> list[Item]:
@@ -89,7 +106,7 @@ def comb(route: Route) -> list[Item]:
     if not bending.sizes.any():
         return []
     usual = np.percentile(bending.sizes[bending.sizes > 0], 85)
-    longest = 0.14 * lengths(np.ptp(route.points, axis=0))
+    longest = 0.14 * route.settled.size
     # Lengths level off, so that one hairpin does not dwarf the rest.
     reach = ratio(longest * np.tanh(bending.sizes / (2 * usual)), bending.sizes)
     tips = route.points - bending.values * reach[:, None]

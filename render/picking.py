@@ -6,10 +6,12 @@ from enum import Enum, auto
 import numpy as np
 
 from ..model import Handle
-from ..model.arrays import Array, Indices, dot, lengths, ratio
+from ..model.arrays import Array, Flags, Indices, dot, lengths, ratio
 from .backdrop import COMPASS_WAYS, compass_tips
 from .gizmo import Grip
 from .lookout import inset_box
+from .overview import overview_of, ringed
+from .route import Route
 from .stage import Stage
 from .trackball import RIM_WIDTH
 from .view import View
@@ -50,7 +52,7 @@ def pick(stage: Stage, view: View, time: float, pixel: Array) -> Hit:
         return _other_object(stage, view, time, pixel) or Hit()
     ball = stage.ball(view, time) if stage.has_ball(view) else None
     outside = ball.distance(pixel) if ball else np.inf
-    weld = _nearest(view, stage.welds_on_show, pixel, WELD_REACH)
+    weld = _weld_under(stage, stage.route, view, time, pixel)
     gizmo = stage.gizmo(view, time)
     grip = gizmo.grip_at(pixel) if gizmo else None
     if weld is not None:
@@ -65,7 +67,7 @@ def pick(stage: Stage, view: View, time: float, pixel: Array) -> Hit:
         return Hit(Part.HANDLE, int(handles.welds[row]), handles[row])
     if grip is not None:
         return Hit(Part.GIZMO, grip=grip)
-    on_path = _time_on_path(stage, view, pixel)
+    on_path = _time_on_path(stage, view, time, pixel)
     if outside <= RIM_WIDTH:
         # A drag turns the active object, but a click can still reach one that is inside its ring.
         other = _other_object(stage, view, time, pixel) or Hit()
@@ -89,10 +91,11 @@ def point_under(stage: Stage, view: View, time: float, pixel: Array) -> Array:
 
 def surface_under(stage: Stage, view: View, time: float, pixel: Array) -> Array | None:
     """The point of a mesh or a cloud under a pixel, apart from the active object's own."""
+    crowd = stage.bodies(time)
     found = (
-        each.point_under(view, pixel)
-        for name, each in stage.bodies(time).items()
-        if name != stage.active
+        crowd[name].point_under(view, pixel)
+        for name, geometry in zip(crowd, crowd.cast.geometries, strict=True)
+        if geometry and name != stage.active
     )
     return min((point for point in found if point is not None), key=view.depth, default=None)
 
@@ -103,6 +106,25 @@ def _in_a_corner(stage: Stage, view: View, pixel: Array) -> Hit | None:
         return Hit(Part.COMPASS, way=int(near[(COMPASS_WAYS[near] @ view.axes[2]).argmax()]))
     box = inset_box(stage, view)
     return Hit(Part.INSET) if box and ((box[0] <= pixel) & (pixel <= sum(box))).all() else None
+
+
+def welds_drawn(stage: Stage, view: View, time: float) -> Indices:
+    route = stage.route
+    if route is None or not route.long or not stage.layers.path:
+        return np.arange(len(stage.welds_on_show))
+    in_full = (each.keys for each in route.stretches(time, stage.selected))
+    spread = overview_of(route.settled, view).welds
+    rings = ringed(route, stage.selected, view)
+    return np.concatenate([rings, *in_full, spread[spread < len(route.welds)]])
+
+
+def _weld_under(stage: Stage, route: Route, view: View, time: float, pixel: Array) -> int | None:
+    """Where a long path's welds lie on top of each other, a selected one wins."""
+    first = ringed(route, stage.selected, view)[: None if route.long and stage.layers.path else 0]
+    for welds, reach in ((first, WELD_REACH / 2), (welds_drawn(stage, view, time), WELD_REACH)):
+        if (row := _nearest(view, route.welds[welds], pixel, reach)) is not None:
+            return int(welds[row])
+    return None
 
 
 def welds_in_box(stage: Stage, view: View, corner: Array, opposite: Array) -> Indices:
@@ -117,8 +139,9 @@ def _nearest(view: View, points: Array, pixel: Array, reach: float) -> int | Non
 
 
 def _depths_under(stage: Stage, view: View, time: float, pixel: Array) -> dict[str, float]:
-    bodies = stage.bodies(time).items()
-    depths = {name: each.depth_under(view, pixel) for name, each in bodies if name != view.through}
+    crowd = stage.bodies(time)
+    near = (name for name in crowd.near(view, pixel) if name != view.through)
+    depths = {name: crowd[name].depth_under(view, pixel) for name in near}
     return {name: depth for name, depth in depths.items() if depth is not None}
 
 
@@ -130,16 +153,29 @@ def _other_object(stage: Stage, view: View, time: float, pixel: Array) -> Hit | 
     return None if name in (None, stage.active) else Hit(Part.OBJECT, name=name)
 
 
-def _time_on_path(stage: Stage, view: View, pixel: Array) -> float | None:
+def _time_on_path(stage: Stage, view: View, time: float, pixel: Array) -> float | None:
     route = stage.route
     if route is None or not route.moves or not stage.layers.path:
         return None
-    pixels = view.project(route.points)
+    parts = route.stretches(time, stage.selected) if route.long else [route]
+    lines = [
+        (trace.times, trace.motion.linear[0], trace.linear(0).joined[:-1])
+        for trace in (each.trace for each in parts)
+    ]
+    if route.long:
+        overview = overview_of(route.settled, view)
+        lines.append((overview.times, overview.points, overview.joined))
+    found = (_time_on(*line, view, pixel) for line in lines if len(line[0]))
+    return next((each for each in found if each is not None), None)
+
+
+def _time_on(times: Array, points: Array, joined: Flags, view: View, pixel: Array) -> float | None:
+    pixels = view.project(points)
     steps = np.diff(pixels, axis=0)
     fractions = ratio(dot(pixel - pixels[:-1], steps), dot(steps, steps)).clip(0, 1)
     distances = np.nan_to_num(lengths(pixels[:-1] + steps * fractions[:, None] - pixel), nan=np.inf)
-    distances[route.trace.linear(0).breaks] = np.inf
+    distances[~joined] = np.inf
     best = distances.argmin()
     if distances[best] > PATH_REACH:
         return None
-    return float(np.interp(fractions[best], (0, 1), route.trace.times[best : best + 2]))
+    return float(np.interp(fractions[best], (0, 1), times[best : best + 2]))

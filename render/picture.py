@@ -1,15 +1,18 @@
 """Puts the whole picture together, back to front."""
 
 from functools import lru_cache
+from itertools import islice
 
 import numpy as np
 
-from ..model.arrays import lengths
+from ..model.arrays import Flags, lengths
 from . import backdrop, object_art, path_art
+from .crowd import Crowd
 from .drawing import Item, Markers
 from .gizmo import Tool
+from .overview import overview_of, ringed
 from .picking import Hit, Part
-from .route import Route
+from .route import Route, Stretch
 from .stage import Stage
 from .theme import THEME, Shape, rgba, until_theme_changes
 from .view import View
@@ -20,8 +23,8 @@ MOST_QUIET_PATHS = 24
 def picture(stage: Stage, view: View, time: float, hover: Hit, bare: bool = False) -> list[Item]:
     """A bare one has only what a camera would see."""
     if bare:
-        bodies = (each for name, each in stage.bodies(time).items() if name != view.through)
-        return [item for each in bodies if not each.is_glyph for item in object_art.surface(each)]
+        crowd = stage.bodies(time)
+        return object_art.bodies(crowd, _in_front(crowd, view), -1, np.zeros(len(crowd)), 1.0)
     items = _bodies(stage, view, time, hover)
     if stage.layers.grid:
         items += backdrop.grid(view) + backdrop.grid_legend(view) * (view.through is None)
@@ -32,23 +35,28 @@ def picture(stage: Stage, view: View, time: float, hover: Hit, bare: bool = Fals
     return items if view.through else items + backdrop.compass(view, hover.way)
 
 
+def _in_front(crowd: Crowd, view: View) -> Flags:
+    """A camera that was just keyed from the view would fill it with lines."""
+    glyphs = ~(crowd.cast.cubes | crowd.cast.meshes)
+    at_eye = glyphs & (lengths(crowd.placements.origin - view.eye) < crowd.glyph_size / 2)
+    return ~at_eye & (np.arange(len(crowd)) != crowd.cast.rows.get(view.through or ""))
+
+
 def _bodies(stage: Stage, view: View, time: float, hover: Hit) -> list[Item]:
-    items: list[Item] = []
-    for name, body in stage.bodies(time).items():
-        # A camera that was just keyed from the view would fill it with lines.
-        at_eye = body.is_glyph and lengths(body.frame.origin - view.eye) < stage.glyph_size / 2
-        if name != view.through and not at_eye:
-            active = name == stage.active
-            glow = 0.12 * (hover.part in (Part.BALL, Part.RIM) if active else name == hover.name)
-            opacity = 0.35 if stage.layers.construction and active else 1.0
-            items += object_art.body(body, glow, active, opacity) + object_art.lost_label(
-                body, view
-            )
-    return items
+    crowd = stage.bodies(time)
+    shown, active = _in_front(crowd, view), crowd.cast.rows.get(stage.active or "", -1)
+    hovered = crowd.cast.rows.get(hover.name or "", -1)
+    lit = [hovered, active if hover.part in (Part.BALL, Part.RIM) else -1]
+    glows = np.where(np.isin(np.arange(len(crowd)), lit), 0.12, 0.0)
+    items = object_art.bodies(crowd, shown, active, glows, 0.35 if stage.layers.construction else 1)
+    return items + object_art.signs(crowd, shown, active, glows, view)
 
 
 def _about_active(stage: Stage, route: Route, view: View, time: float, hover: Hit) -> list[Item]:
     layers, body, items = stage.layers, stage.bodies(time)[route.holder.name], list[Item]()
+    if layers.path and route.long:
+        items += _long_line(route.settled, view, _order(stage))
+        items += _in_full(route, tuple(route.stretches(time, stage.selected)), _order(stage))
     if stage.former is not None and route.holder.name in stage.former:
         items += object_art.outline(stage.body(route.holder.name, time, stage.former))
         items += backdrop.comparison_legend()
@@ -68,7 +76,12 @@ def _about_active(stage: Stage, route: Route, view: View, time: float, hover: Hi
     if gizmo:
         items += gizmo.items(hover.grip)
     if layers.path:
-        items += _grips(stage) + _hover_mark(stage, route, hover) + _captions(stage, view)
+        items += (
+            _grips(stage)
+            + _rings(stage, view)
+            + _hover_mark(stage, route, hover)
+            + _captions(stage, view)
+        )
     return items
 
 
@@ -78,9 +91,9 @@ def _beneath(stage: Stage) -> list[Item]:
     layers, route = stage.layers, stage.route
     items: list[Item] = []
     if layers.path:
-        others = (stage.route_of(name) for name in stage.shown if name != stage.active)
-        for other in [other for other in others if other.steered][:MOST_QUIET_PATHS]:
-            items += path_art.quiet_line(other)
+        others = (each for each in stage.cast.holders if each.name != stage.active)
+        steered = (stage.route_of(each.name) for each in others if len(each.position or ()) > 1)
+        items += _quiet_lines(tuple(islice(steered, MOST_QUIET_PATHS)))
     if route is None:
         return items
     if stage.former is not None and route.moves:
@@ -89,9 +102,9 @@ def _beneath(stage: Stage) -> list[Item]:
         items += object_art.ghosts(stage, route.holder.name)
     if layers.comb and route.moves:
         items += path_art.comb(route)
-    if layers.path and route.moves:
-        order = 2 if layers.colour_by_acceleration else 1
-        items += path_art.line(route, order)
+    if layers.path and route.moves and not route.long:
+        order = _order(stage)
+        items += path_art.line(route.trace, order, route.scale(order))
         items += (
             path_art.frame_dots(route, order)
             if layers.frame_dots and not layers.construction
@@ -100,12 +113,42 @@ def _beneath(stage: Stage) -> list[Item]:
     return items
 
 
+def _order(stage: Stage) -> int:
+    return 2 if stage.layers.colour_by_acceleration else 1
+
+
+_quiet_lines = until_theme_changes(lru_cache(maxsize=1)(path_art.quiet_lines))
+
+
+@until_theme_changes
+@lru_cache(maxsize=1)
+def _long_line(route: Route, view: View, order: int) -> list[Item]:
+    return path_art.long_line(route, overview_of(route, view), order)
+
+
+@until_theme_changes
+@lru_cache(maxsize=1)
+def _in_full(route: Route, stretches: tuple[Stretch, ...], order: int) -> list[Item]:
+    peak, keys = route.scale(order), np.concatenate([each.keys for each in stretches])
+    lines = [item for each in stretches for item in path_art.line(each.trace, order, peak, 2.4)]
+    return [*lines, path_art.weld_marks(route, keys)]
+
+
+@until_theme_changes
+@lru_cache(maxsize=1)
+def _rings(stage: Stage, view: View) -> list[Item]:
+    assert stage.route is not None
+    return [path_art.selection_rings(stage.route, ringed(stage.route, stage.selected, view))]
+
+
 @until_theme_changes
 @lru_cache(maxsize=1)
 def _grips(stage: Stage) -> list[Item]:
     assert stage.route is not None
     handles = path_art.handles(stage.handles, stage.selected) if stage.handles else []
-    return handles + path_art.welds(stage.route, stage.selected)
+    if stage.route.long:
+        return handles
+    return [*handles, path_art.weld_marks(stage.route, np.arange(len(stage.route.welds)))]
 
 
 @until_theme_changes
@@ -117,9 +160,10 @@ def _captions(stage: Stage, view: View) -> list[Item]:
     order, title, unit = (
         (2, "Acceleration", "m/s²") if stage.layers.colour_by_acceleration else (1, "Speed", "m/s")
     )
-    peak = route.trace.linear(order).peak
+    top = route.scale(order)
+    more = " and over" * (top < route.trace.linear(order).peak)
     return path_art.weld_numbers(route, view) + backdrop.ramp_legend(
-        view, title, f"{peak:.3g} {unit}"
+        view, title, f"{top:.3g} {unit}{more}"
     )
 
 

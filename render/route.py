@@ -5,25 +5,43 @@ from functools import cached_property
 import numpy as np
 
 from ..model import Scene
-from ..model.analysis.trace import Trace
-from ..model.arrays import Array, Indices
+from ..model.analysis.extremes import key_times
+from ..model.analysis.recent import recent
+from ..model.analysis.trace import Signal, Trace
+from ..model.arrays import Array, Indices, lengths
 from ..model.curves.handles import Handles, handles_of
+from ..model.curves.keying import time_within
 from ..model.scene.frames import frames_between
 from ..model.scene.motion import Frame, Lineage, Motion
 from ..model.scene.played import warp_of
 
-PATH_SAMPLES = 900
+PATH_SAMPLES, MOST_SAMPLES = 900, 12_000
+# A longer path is drawn in full only in stretches: round the playhead, and round the selection.
+MOST_WELDS_IN_FULL, STRETCH = 400, 16
 MOST_DOTS = 1500
 # Longer paths show handles beside the selected welds only.
 MOST_SEGMENTS_WITH_HANDLES = 48
 
 
+@recent(2)
+def _usual(signal: Signal) -> float:
+    return float(np.quantile(signal.sizes, 0.98))
+
+
 class Route:
     """The path is that of the pivot, which is the point that the welds steer."""
 
-    def __init__(self, scene: Scene, name: str) -> None:
+    def __init__(self, scene: Scene, name: str, before: "Route | None" = None) -> None:
+        """`before` differs only in a stretch, and still serves for the rest of a long path."""
         self.scene, self.holder = scene, scene.played(name)
         self.path = self.holder.position
+        self.long = len(self.path or ()) > MOST_WELDS_IN_FULL
+        self.before = before.settled if before and before.long and self.long else None
+        self._stretches: dict[tuple[int, int], Stretch] = {}
+
+    @property
+    def settled(self) -> "Route":
+        return self.before or self
 
     @cached_property
     def lineage(self) -> Lineage:
@@ -61,10 +79,34 @@ class Route:
 
     @cached_property
     def trace(self) -> Trace:
-        keys = len(self.path) if self.path else 0
-        return Trace(
-            self.lineage, *self.span, int(np.clip(12 * keys, PATH_SAMPLES, 12_000)), order=2
-        )
+        if self.before:
+            return self.before.trace
+        samples = min(max(12 * len(self.path or ()), PATH_SAMPLES), MOST_SAMPLES)
+        return Trace(self.lineage, *self.span, samples, 2, "position")
+
+    @cached_property
+    def size(self) -> float:
+        return float(lengths(np.ptp(self.points, axis=0)))
+
+    def scale(self, order: int) -> float:
+        """What the end of the colour ramp means. One spike must not dull all of a long path."""
+        signal = self.trace.linear(order)
+        if not self.long:
+            return signal.peak
+        return min(signal.peak, 1.5 * _usual(signal) or signal.peak)
+
+    def stretches(self, time: float, selected: Indices) -> list["Stretch"]:
+        """They move in steps, so that each lasts for many frames."""
+        assert self.path is not None
+        key = int(self.path.times.searchsorted(time_within(self.path, self.holder.key_time(time))))
+        keys = [key, *selected[[0, -1]].tolist()] if len(selected) else [key]
+        spans: list[tuple[int, int]] = []
+        for step in sorted(key // STRETCH for key in keys):
+            first, end = max((step - 2) * STRETCH, 0), min((step + 3) * STRETCH, len(self.path))
+            spans.append((spans.pop()[0] if spans and first < spans[-1][1] else first, end))
+        known = self._stretches
+        self._stretches = {each: known.get(each) or Stretch(self, *each) for each in spans}
+        return list(self._stretches.values())
 
     @property
     def points(self) -> Array:
@@ -85,11 +127,13 @@ class Route:
     def welds(self) -> Array:
         if self.path is None:
             return np.empty((0, 3))
+        if self.holder.parent is None and not any(self.holder.pivot):
+            return self.path.values
         return self.placed(self.path.values, np.arange(len(self.path)))
 
     @cached_property
     def weld_times(self) -> Array:
-        return self.holder.scene_times(self.path.times) if self.path else np.empty(0)
+        return key_times(self.holder, "position")
 
     def placed(self, points: Array, welds: Indices) -> Array:
         """Points of the path's own space in the world, each at the time of its weld."""
@@ -105,7 +149,19 @@ class Route:
         """The handles on show, in the world."""
         if self.path is None or len(self.path) < 2:
             return None
-        segments = np.arange(len(self.path) - 1)
-        if len(segments) > MOST_SEGMENTS_WITH_HANDLES:
-            segments = self.path.segments_beside(selected[:MOST_SEGMENTS_WITH_HANDLES])
+        if len(self.path) - 1 > MOST_SEGMENTS_WITH_HANDLES:
+            if not 0 < len(selected) <= MOST_SEGMENTS_WITH_HANDLES:
+                return None
+            segments = self.path.segments_beside(selected)
+        else:
+            segments = np.arange(len(self.path) - 1)
         return handles_of(self.path, segments).placed_by(self.placed)
+
+
+class Stretch:
+    """Some welds in a row of a long path, and the line through them."""
+
+    def __init__(self, route: Route, first: int, end: int) -> None:
+        self.keys = np.arange(first, end)
+        start, stop = sorted(route.weld_times[[first, end - 1]].tolist())
+        self.trace = Trace(route.lineage, start, stop, 6 * len(self.keys), 2, "position")

@@ -11,15 +11,16 @@ from ..model import Asset, Scene, quaternion
 from ..model.arrays import Array, Indices, lengths
 from ..model.curves.handles import Handles
 from ..model.scene.geometry import Geometry
-from ..model.scene.motion import Frame
 from . import cube
 from .bodies import Body
+from .crowd import Cast, Crowd
 from .gizmo import Gizmo, Tool
-from .route import Route
+from .route import STRETCH, Route
 from .trackball import Ball
 from .view import View
 
 _GLYPH_SHARE = 0.09  # of the scene's size
+_MOST_FRAMED_EXACTLY = 40
 
 
 @dataclass(frozen=True)
@@ -50,24 +51,34 @@ class Stage:
     tool: Tool = Tool.TRACKBALL
     local_axes: bool = False
     _routes: dict[str, Route] = field(default_factory=dict)
-    _bodies: dict[float, dict[str, Body]] = field(default_factory=dict)
 
-    def changed(self, **changes: Any) -> Self:
-        """Routes are kept for objects whose motion is the same."""
-        scene = changes.get("scene", self.scene)
-        routes = {
-            name: route
-            for name, route in self._routes.items()
-            if name in scene
-            and scene.fps == self.scene.fps
-            and list(map(id, scene.lineage(name))) == list(map(id, self.scene.lineage(name)))
-            and route.span == Route(scene, name).span
-        }
-        return replace(self, **changes, _routes=routes, _bodies={})
+    def changed(self, in_passing: bool = False, **changes: Any) -> Self:
+        """Routes are kept for objects whose motion is the same.
+
+        `in_passing` is for a step of a drag, which changes a path only near the playhead and the
+        selection.
+        """
+        scene, routes = changes.get("scene", self.scene), dict[str, Route]()
+        lasting = scene.fps == self.scene.fps
+        spanning = (scene.start, scene.last_key_time) == (
+            self.scene.start,
+            self.scene.last_key_time,
+        )
+        for name, route in self._routes.items():
+            if name not in scene or not lasting or (route.before and not in_passing):
+                continue
+            same = list(map(id, scene.lineage(name))) == list(map(id, self.scene.lineage(name)))
+            if same and (spanning or route.span == Route(scene, name).span):
+                routes[name] = route
+        active, selected = self.active, changes.get("selected", self.selected)
+        if in_passing and self.route and active and active in scene and active not in routes:
+            local = not len(selected) or selected[-1] - selected[0] < 2 * STRETCH
+            routes[active] = Route(scene, active, self.route if local else None)
+        return replace(self, **changes, _routes=routes)
 
     def with_glyphs_to_suit(self, time: float, names: list[str] | None) -> Self:
         """Cameras and empties are sized to the scene, be it a desk or a city."""
-        points = replace(self, glyph_size=0.0, _bodies={}).extent(names or self.shown, time)
+        points = replace(self, glyph_size=0.0).extent(names or self.shown, time)
         size = _GLYPH_SHARE * lengths(np.ptp(points, axis=0))
         return self.changed(glyph_size=float(size) if size > 1e-9 * np.abs(points).max() else 1.0)
 
@@ -104,24 +115,25 @@ class Stage:
         twins = (0, len(path) - 1) if path and at_seam else weld
         return bool(np.isin(twins, self.selected).any())
 
-    def bodies(self, time: float) -> dict[str, Body]:
-        if time not in self._bodies:
-            self._bodies.clear()
-            bodies = self._bodies[time] = {}
-            for holder in (self.scene[name] for name in self.shown):
-                parent = bodies[holder.parent].frame if holder.parent else Frame.of((), time)
-                bodies[holder.name] = self.body(holder.name, time, parent=parent)
-        return self._bodies[time]
+    @cached_property
+    def cast(self) -> Cast:
+        return Cast(self.scene, self.shown, self.geometries)
 
-    def body(
-        self, name: str, time: float, scene: Scene | None = None, parent: Frame | None = None
-    ) -> Body:
+    @cached_property
+    def _latest(self) -> dict[float, Crowd]:
+        return {}
+
+    def bodies(self, time: float) -> Crowd:
+        if time not in self._latest:
+            self._latest.clear()
+            self._latest[time] = Crowd(self.cast, time, self.glyph_size)
+        return self._latest[time]
+
+    def body(self, name: str, time: float, scene: Scene | None = None) -> Body:
         scene = scene or self.scene
         holder = scene.played(name)
         geometry = self.geometries.get(holder.asset) if holder.asset else None
-        return Body(
-            holder, time, parent or scene.frame(holder.parent, time), geometry, self.glyph_size
-        )
+        return Body(holder, time, scene.frame(holder.parent, time), geometry, self.glyph_size)
 
     def pivot(self, time: float) -> Array:
         """The point that the active object turns about."""
@@ -157,16 +169,26 @@ class Stage:
     def extent(self, names: Iterable[str], time: float) -> Array:
         """Points that span some objects, wherever they go."""
         bodies, points = self.bodies(time), list[Array]()
-        present = [bodies[name] for name in names if name in bodies]
+        present = [name for name in names if name in bodies.cast.rows]
         # An empty that only carries others may stand far from them, as at the origin of a map.
-        for body in [each for each in present if not self._only_carries(each)] or present:
+        present = [name for name in present if not self._only_carries(name)] or present
+        if len(present) > _MOST_FRAMED_EXACTLY:
+            return self._rough_extent(present, bodies)
+        for body in (bodies[name] for name in present):
             points.append(body.corners)
             if (route := self.route_of(body.holder.name)).moves:
                 points.extend(route.sketch + (body.corners - body.pivot)[:, None])
         return np.vstack(points) if points else cube.CORNERS
 
-    def _only_carries(self, body: Body) -> bool:
-        return body.holder.kind == "empty" and bool(self.scene.children(body.holder.name))
+    def _rough_extent(self, names: list[str], crowd: Crowd) -> Array:
+        """Where they are now, and the welds of those that nothing carries."""
+        rows, holders = [crowd.cast.rows[name] for name in names], map(self.scene.played, names)
+        balls = crowd.placements.origin[rows] + crowd.radii[rows, None] * cube.CORNERS[:, None]
+        paths = (each.position for each in holders if each.position and not each.parent)
+        return np.vstack([*balls, *(path.values[:: 1 + len(path) // 64] for path in paths)])
+
+    def _only_carries(self, name: str) -> bool:
+        return self.scene[name].kind == "empty" and bool(self.scene.children(name))
 
     def everything(self, time: float, names: Iterable[str] | None = None) -> Array:
         names = self.shown if names is None else list(names)

@@ -4,20 +4,22 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QHideEvent, QResizeEvent
 from PySide6.QtOpenGLWidgets import QOpenGLWidget
 
 from ...model.arrays import Array
 from ...render import backdrop, lookout
 from ...render.drawing import Inset, Item
-from ...render.gl.renderer import Renderer
+from ...render.gl.live import LiveRenderer
 from ...render.picking import Hit, Part, pick
 from ...render.picture import picture
 from ...render.stage import Stage
 from ...render.view import View
 from ..workspace import Workspace
 from .lettering import lettering
+
+_PAUSE_MS = 150
 
 
 class Canvas(QOpenGLWidget):
@@ -28,8 +30,11 @@ class Canvas(QOpenGLWidget):
         self.workspace = workspace
         self.view, self.stage, self.hover = View(), Stage(workspace.scene), Hit()
         self.overlay: list[Item] = []  # what a drag adds to the picture
-        self._renderer: Renderer | None = None
+        self._renderer: LiveRenderer | None = None
         self._own_view, self._caption = self.view, ""
+        self._go_on = QTimer(self, singleShot=True)
+        self._go_on.timeout.connect(self.update)
+        self.frameSwapped.connect(self._finish_picture)
         # Otherwise a change to any label repaints the whole window.
         self.setAttribute(Qt.WidgetAttribute.WA_DontCreateNativeAncestors)
         self.setAttribute(Qt.WidgetAttribute.WA_NativeWindow)
@@ -39,6 +44,7 @@ class Canvas(QOpenGLWidget):
         workspace.opened.connect(self._start_afresh)
         workspace.scene_changed.connect(self._restage)
         workspace.selection_changed.connect(self._restage)
+        workspace.settled.connect(self._catch_up)
         workspace.imported.connect(self.frame_all)
         workspace.proposed.connect(self._restage)
         workspace.clock.moved.connect(self._follow_camera)
@@ -107,9 +113,14 @@ class Canvas(QOpenGLWidget):
             self.view = self.view.facing(self.stage.route.points)
         self.frame_all()
 
+    def _catch_up(self) -> None:
+        if self.stage.route and self.stage.route.before:
+            self._restage()
+
     def _restage(self) -> None:
         selection = self.workspace.selection
         self.stage = self.stage.changed(
+            self.workspace.previewing,
             scene=self.workspace.shown,
             former=self.workspace.scene if self.workspace.proposal else None,
             geometries=self.workspace.geometries,
@@ -163,7 +174,13 @@ class Canvas(QOpenGLWidget):
         self._renderer = None
 
     def paintGL(self) -> None:
-        self._renderer = self._renderer or Renderer(lettering)
+        self._renderer = self._renderer or LiveRenderer(lettering)
         items = picture(self.stage, self.view, self.time, self.hover) + self.overlay
         around, inset = self._camera_parts()
         self._renderer.draw(items + around, self.view, self.devicePixelRatioF(), inset)
+
+    def _finish_picture(self) -> None:
+        """After a pause, in which an orbit or playback would have gone on."""
+        self._go_on.stop()
+        if self._renderer and self._renderer.unfinished:
+            self._go_on.start(0 if self._renderer.parts_done else _PAUSE_MS)

@@ -15,6 +15,7 @@ from ..curves.track import Track
 from ..rotation import euler
 from ..rotation.spline import QuaternionSpline
 from ..scene.objects import Channel, SceneObject
+from .extremes import telling_times
 
 _UNWINDING_STEP = np.radians(25)
 _MOST_UNWINDING_STEPS = 20_000
@@ -69,6 +70,8 @@ def curves_of(
     knots = knots_between(holder.timelines, *span, most=samples)
     if knots is not None:
         times = np.union1d(times, np.append(knots, knots[1:] - 1e-7 * np.diff(knots)))
+    else:
+        times = np.union1d(times, telling_times(holder, channel, span, 0))
     return times, components_at(track, holder.key_jet(times, 0, "right")[0], order)
 
 

@@ -8,12 +8,16 @@ import numpy as np
 from ..arrays import EPSILON, Array, Flags, Indices, dot, lengths, ratio, unit
 from ..curves.grids import knots_between
 from ..curves.jets import Jet
+from ..curves.track import Track, remembered
 from ..scene.motion import Lineage, Motion
+from ..scene.objects import Channel
 from .continuity import TOLERANCE
+from .extremes import telling_times
 
 # Samples stop this share of an interval short of its ends, which gives the one-sided limits.
 _INSET = 1e-10
 _MOST_PER_INTERVAL = 96
+_KEYS_IN_CLOSE_UP = 24
 
 
 def usual_peak(sizes: Array) -> float:
@@ -49,18 +53,38 @@ class Signal:
 
 class Trace:
     def __init__(
-        self, lineage: Lineage, start: float, stop: float, samples: int, order: int
+        self,
+        lineage: Lineage,
+        start: float,
+        stop: float,
+        samples: int,
+        order: int,
+        channel: Channel | None = None,
     ) -> None:
-        timelines = [line for each in lineage for line in each.timelines]
-        knots = knots_between(timelines, start, stop, most=samples // 3)
+        """With a `channel`, only that one's peaks are sought among a crowd of keys."""
+        self._timelines = [line for each in lineage for line in each.timelines]
+        knots = knots_between(self._timelines, start, stop, most=samples // 3)
+        self.crowded = knots is None and bool(self._timelines) and start < stop
+        self._close_up: tuple[float, Trace] | None = None
         if knots is None:
-            self.times, self._joins = np.linspace(start, stop, samples), np.empty(0, np.intp)
+            self.times = _telling(lineage, (start, stop), samples, order, channel)
+            self._joins: Indices = np.empty(0, np.intp)
         else:
             self.times, self._joins = _spread(knots, samples)
         tracks = [track for each in lineage for track in each.tracks.values()]
-        self._briefest = min((t.durations.min(initial=np.inf) for t in tracks), default=np.inf)
+        self._briefest = min(map(_briefest, tracks), default=np.inf)
         self.motion = Motion(lineage, self.times, order, "right")
         self._linear: dict[int, Signal] = {}
+
+    def close_up(self, time: float) -> "Trace":
+        """A few dozen keys round a time, for reading a value that a crowded trace passes over."""
+        pace = min((times[-1] - times[0]) / len(times) for times, _ in self._timelines)
+        width = _KEYS_IN_CLOSE_UP * pace
+        start = time // width * width
+        if self._close_up is None or self._close_up[0] != start:
+            lineage, order = self.motion.lineage, self.motion.order
+            self._close_up = start, Trace(lineage, start, start + width, 400, order)
+        return self._close_up[1]
 
     def linear(self, order: int) -> Signal:
         if order not in self._linear:
@@ -115,6 +139,23 @@ class Trace:
             + TOLERANCE * min(np.ptp(values, axis=0).max(), 2 * usual_peak(lengths(values)))
         )
         return Signal(values, joins[steps[joins] > floor])
+
+
+@remembered
+def _briefest(track: Track) -> float:
+    return float(track.durations.min(initial=np.inf))
+
+
+def _telling(
+    lineage: Lineage, span: tuple[float, float], samples: int, order: int, channel: Channel | None
+) -> Array:
+    """Even times, and those at which a peak would slip between them."""
+    found = [np.linspace(*span, samples)]
+    for holder in lineage:
+        for each in (channel,) if channel else ("position", "rotation"):
+            if len(holder.track(each) or ()) > samples // 3:
+                found += [telling_times(holder, each, span, k + 1) for k in range(order)]
+    return np.unique(np.concatenate(found))
 
 
 def _spread(knots: Array, samples: int) -> tuple[Array, Indices]:

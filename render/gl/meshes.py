@@ -2,6 +2,7 @@
 
 import ctypes
 from collections.abc import Iterable
+from typing import NamedTuple
 
 import numpy as np
 from OpenGL import GL
@@ -10,12 +11,20 @@ from ...model.scene.geometry import Part
 from .objects import Texture
 
 
+class Share(NamedTuple):
+    """One of some equal parts of a cloud, or with no number a sample as large, from all over it."""
+
+    number: int | None = 0
+    parts: int = 1
+
+
 class MeshBuffer:
     def __init__(self, part: Part) -> None:
         # Offsets from a point of the mesh stay exact in 32 bits, even in map coordinates.
         self.origin = part.positions[0]
         self._part, self._array = part, GL.glGenVertexArrays(1)
         self._buffers: list[int] = []
+        self._samples: dict[int, int] = {}  # buffers of indices, by their length
         GL.glBindVertexArray(self._array)
         columns = (part.positions - self.origin, part.normals, part.colours, part.uvs)
         for place, column in enumerate(columns):
@@ -35,15 +44,28 @@ class MeshBuffer:
         GL.glBindBuffer(target, self._buffers[-1])
         GL.glBufferData(target, rows.nbytes, np.ascontiguousarray(rows), GL.GL_STATIC_DRAW)
 
-    def draw(self) -> None:
+    def draw(self, share: Share) -> None:
         GL.glBindVertexArray(self._array)
         # What a part does not have: no normal, which means flat faces, and white.
         GL.glVertexAttrib3f(1, 0, 0, 0)
         GL.glVertexAttrib4f(2, 1, 1, 1, 1)
-        if self._part.triangles is None:
-            GL.glDrawArrays(GL.GL_POINTS, 0, len(self._part.positions))
-        else:
+        total, (number, parts) = len(self._part.positions), share
+        if self._part.triangles is not None:
             GL.glDrawElements(GL.GL_TRIANGLES, self._part.triangles.size, GL.GL_UNSIGNED_INT, None)
+        elif number is None and total >= parts > 1:
+            self._bind_sample(total // parts, parts)
+            GL.glDrawElements(GL.GL_POINTS, total // parts, GL.GL_UNSIGNED_INT, None)
+        else:
+            first, end = (total * ((number or 0) + end) // parts for end in (0, 1))
+            GL.glDrawArrays(GL.GL_POINTS, first, end - first)
+
+    def _bind_sample(self, count: int, stride: int) -> None:
+        if count not in self._samples:
+            # An even stride would show the rows of a scan as stripes.
+            rows = np.arange(count) * stride + np.random.default_rng(0).integers(stride, size=count)
+            self._upload(GL.GL_ELEMENT_ARRAY_BUFFER, rows.astype(np.uint32))
+            self._samples[count] = self._buffers[-1]
+        GL.glBindBuffer(GL.GL_ELEMENT_ARRAY_BUFFER, self._samples[count])
 
     def delete(self) -> None:
         GL.glDeleteBuffers(len(self._buffers), self._buffers)

@@ -22,8 +22,9 @@ class Program:
             (folder / file).read_text("utf-8")
             for file in (f"{name}.vert", f"{name}.frag", "placed.glsl")
         )
+        vertex = vertex.replace('#include "placed.glsl"', shared)
         compiled = (
-            shaders.compileShader(vertex.replace("\n", f"\n{shared}", 1), GL.GL_VERTEX_SHADER),
+            shaders.compileShader(vertex, GL.GL_VERTEX_SHADER),
             shaders.compileShader(fragment, GL.GL_FRAGMENT_SHADER),
         )
         self._id = shaders.compileProgram(*compiled, validate=False)
@@ -50,33 +51,48 @@ class Program:
 
 
 class Buffer:
-    """Rows of attributes: one row per vertex, or one per instance of a quad."""
+    """Rows of attributes, one row for each instance of a shape."""
 
-    def __init__(self, widths: Sequence[int], quads: bool) -> None:
-        self._quads, self._count = quads, 0
-        self._array, self._id = GL.glGenVertexArrays(1), GL.glGenBuffers(1)
+    def __init__(self, widths: Sequence[int], shape: Array | None = None) -> None:
+        """A shape has vertices for triangles, in attributes of three. With none it is a quad."""
+        self._corners, self._count = 0 if shape is None else len(shape), 0
+        self._array, self._ids = GL.glGenVertexArrays(1), list[int]()
         GL.glBindVertexArray(self._array)
-        GL.glBindBuffer(GL.GL_ARRAY_BUFFER, self._id)
-        for place, width in enumerate(widths):
-            start = ctypes.c_void_p(4 * sum(widths[:place]))
+        shared = 0 if shape is None else shape.shape[1] // 3
+        if shape is not None:
+            self._add([3] * shared, 0, by_instance=False)
+            self.fill(shape)
+        self._add(widths, shared, by_instance=True)
+
+    def _add(self, widths: Sequence[int], first: int, by_instance: bool) -> None:
+        self._ids.append(GL.glGenBuffers(1))
+        GL.glBindBuffer(GL.GL_ARRAY_BUFFER, self._ids[-1])
+        for index, width in enumerate(widths):
+            place, start = first + index, ctypes.c_void_p(4 * sum(widths[:index]))
             GL.glEnableVertexAttribArray(place)
             GL.glVertexAttribPointer(place, width, GL.GL_FLOAT, False, 4 * sum(widths), start)
-            GL.glVertexAttribDivisor(place, int(quads))
+            GL.glVertexAttribDivisor(place, int(by_instance))
 
     def fill(self, rows: Array) -> None:
         data, self._count = np.ascontiguousarray(rows, np.float32), len(rows)
-        GL.glBindBuffer(GL.GL_ARRAY_BUFFER, self._id)
+        GL.glBindBuffer(GL.GL_ARRAY_BUFFER, self._ids[-1])
         GL.glBufferData(GL.GL_ARRAY_BUFFER, data.nbytes, data, GL.GL_DYNAMIC_DRAW)
 
     def draw(self) -> None:
         GL.glBindVertexArray(self._array)
-        if self._quads:
-            GL.glDrawArraysInstanced(GL.GL_TRIANGLE_STRIP, 0, 4, self._count)
-        else:
-            GL.glDrawArrays(GL.GL_TRIANGLES, 0, self._count)
+        kind = GL.GL_TRIANGLES if self._corners else GL.GL_TRIANGLE_STRIP
+        GL.glDrawArraysInstanced(kind, 0, self._corners or 4, self._count)
 
     def delete(self) -> None:
-        GL.glDeleteBuffers(1, [self._id])
+        GL.glDeleteBuffers(len(self._ids), self._ids)
+
+
+def _halvings(ink: Ink) -> list[Ink]:
+    height, width = ink.shape
+    if height % 2 or width % 2 or not ink.size:
+        return [ink]
+    half = ink.reshape(height // 2, 2, width // 2, 2).mean(axis=(1, 3))
+    return [ink, *_halvings(half.round().astype(np.uint8))]
 
 
 class Texture:
@@ -93,8 +109,15 @@ class Texture:
             if pixels.ndim == 2
             else (GL.GL_RGBA8, GL.GL_RGBA, GL.GL_REPEAT)
         )
-        GL.glTexImage2D(target, 0, stored, width, height, 0, given, GL.GL_UNSIGNED_BYTE, data)
-        GL.glGenerateMipmap(target)
+        # A software renderer compiles shaders to make mipmaps, which would delay the first frame.
+        levels = _halvings(data) if pixels.ndim == 2 else [data]
+        for level, each in enumerate(levels):
+            shape = each.shape[1::-1]
+            GL.glTexImage2D(target, level, stored, *shape, 0, given, GL.GL_UNSIGNED_BYTE, each)
+        if pixels.ndim == 2:
+            GL.glTexParameteri(target, GL.GL_TEXTURE_MAX_LEVEL, len(levels) - 1)
+        else:
+            GL.glGenerateMipmap(target)
         GL.glTexParameteri(target, GL.GL_TEXTURE_MIN_FILTER, GL.GL_LINEAR_MIPMAP_LINEAR)
         for direction in (GL.GL_TEXTURE_WRAP_S, GL.GL_TEXTURE_WRAP_T):
             GL.glTexParameteri(target, direction, wrap)

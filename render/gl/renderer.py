@@ -8,10 +8,10 @@ from OpenGL import GL
 
 from ...model.arrays import Array
 from ..cube import FACE_NAMES, face_vertices
-from ..drawing import Inset, Item, Label, Lines, Markers, Solid, Space
+from ..drawing import Cubes, Inset, Item, Label, Lines, Markers, Solid, Space
 from ..theme import THEME, rgba
 from ..view import View
-from .meshes import Meshes
+from .meshes import Meshes, Share
 from .objects import Buffer, Ink, Program, Texture
 
 # Turns text into ink, at a height in pixels, bold or not.
@@ -31,11 +31,10 @@ class Renderer:
     def __init__(self, lettering: Lettering) -> None:
         self._lettering = lettering
         self._programs = {
-            name: Program(name) for name in ("lines", "markers", "cube", "mesh", "label")
+            name: Program(name) for name in ("lines", "markers", "cube", "mesh", "points", "label")
         }
         self._meshes = Meshes()
-        self._cube, self._quad = Buffer((3, 3, 3), quads=False), Buffer((), quads=True)
-        self._cube.fill(face_vertices())
+        self._cube, self._quad = Buffer((3, 4, 3, 4, 3, 3, 3), face_vertices()), Buffer(())
         self._quad.fill(np.zeros((1, 1)))
         self._face_names = Texture(np.hstack([self._face_name(name) for name in FACE_NAMES]))
         self._programs["cube"].use(face_colours=[rgba(colour)[:3] for colour in THEME.faces])
@@ -64,73 +63,104 @@ class Renderer:
     ) -> None:
         self._ratio = pixel_ratio
         self._recycle([*items, *(inset.items if inset else ())])
-        self._draw_all(items, view)
+        self._look(view)
+        self._draw_main(items)
         if inset:
-            left, top = inset.corner
-            box = np.multiply(
-                (left, view.size[1] - top - inset.view.size[1], *inset.view.size), pixel_ratio
-            )
-            for limit in (GL.glViewport, GL.glScissor):
-                limit(*box.round().astype(int).tolist())
-            GL.glEnable(GL.GL_SCISSOR_TEST)
-            self._draw_all(inset.items, inset.view)
-            GL.glDisable(GL.GL_SCISSOR_TEST)
+            self._draw_inset(inset)
+        if error := GL.glGetError():
+            raise RuntimeError(f"OpenGL reported error {error:#x}")
 
-    def _draw_all(self, items: Sequence[Item], view: View) -> None:
+    def _draw_main(self, items: Sequence[Item]) -> None:
+        self._clear()
+        still = [each for each in items if getattr(each, "still", False)]
+        self._draw_items(still)
+        self._draw_items([each for each in items if not getattr(each, "still", False)])
+
+    def _draw_inset(self, inset: Inset, share: Share | None = None) -> None:
+        (left, top), size = inset.corner, inset.view.size
+        box = np.multiply((left, self._view.size[1] - top - size[1], *size), self._ratio)
+        for limit in (GL.glViewport, GL.glScissor):
+            limit(*box.round().astype(int).tolist())
+        GL.glEnable(GL.GL_SCISSOR_TEST)
+        self._look(inset.view)
+        self._clear()
+        self._draw_items(inset.items, share)
+        GL.glDisable(GL.GL_SCISSOR_TEST)
+
+    def _look(self, view: View) -> None:
         self._view, self._screen = view, np.round(np.multiply(view.size, self._ratio))
-        GL.glClearColor(*rgba(THEME.viewport))
-        GL.glDepthMask(True)
-        GL.glClear(GL.GL_COLOR_BUFFER_BIT | GL.GL_DEPTH_BUFFER_BIT)
         GL.glEnable(GL.GL_BLEND)
         GL.glBlendFuncSeparate(GL.GL_SRC_ALPHA, GL.GL_ONE_MINUS_SRC_ALPHA, GL.GL_ZERO, GL.GL_ONE)
         GL.glEnable(GL.GL_DEPTH_TEST)
         GL.glEnable(GL.GL_PROGRAM_POINT_SIZE)
+
+    def _clear(self) -> None:
+        GL.glClearColor(*rgba(THEME.viewport))
+        GL.glDepthMask(True)
+        GL.glClear(GL.GL_COLOR_BUFFER_BIT | GL.GL_DEPTH_BUFFER_BIT)
+
+    def _draw_items(self, items: Sequence[Item], share: Share | None = None) -> None:
+        covered = any(map(is_opaque, items))
         # Whatever is opaque goes first, as only it writes depth.
-        for item in sorted(items, key=lambda item: not _opaque(item)):
-            GL.glDepthMask(_opaque(item))
+        for item in sorted(items, key=lambda item: not is_opaque(item)):
+            GL.glDepthMask(is_opaque(item))
             if isinstance(item, Solid):
-                self._draw_solid(item)
+                self._draw_solid(item, share or Share())
+            elif isinstance(item, Cubes):
+                self._draw_cubes(item)
             elif isinstance(item, Label):
                 self._draw_label(item)
             elif len(_points(item)):
-                self._draw_batch(item)
-        if error := GL.glGetError():
-            raise RuntimeError(f"OpenGL reported error {error:#x}")
+                self._draw_batch(item, may_be_hidden=covered or not item.still)
 
     def _recycle(self, items: Sequence[Item]) -> None:
         for batch in self._uploaded.keys() - {each for each in items if isinstance(each, Batch)}:
             self._spare[type(batch)].append(self._uploaded.pop(batch)[0])
         shown = (each.geometry for each in items if isinstance(each, Solid))
-        self._meshes.keep_only(part for geometry in shown if geometry for part in geometry.parts)
+        self._meshes.keep_only(part for geometry in shown for part in geometry.parts)
         if len(self._labels) > _MOST_LABELS:
             while self._labels:
                 self._labels.popitem()[1].delete()
 
-    def _draw_solid(self, solid: Solid) -> None:
-        placed, program = solid.placement, self._programs["mesh" if solid.geometry else "cube"]
-        program.use(rotation=placed.rotation, scale=placed.scale, parent=placed.parent.matrix)
-        program.use(to_view=self._view.axes, glow=solid.glow)
-        tint = np.append(placed.tint, solid.opacity)
+    def _draw_solid(self, solid: Solid, share: Share) -> None:
+        placed, tint = solid.placement, np.append(solid.placement.tint, solid.opacity)
         GL.glDepthFunc(GL.GL_LESS)
-        if solid.geometry is None:
-            program.use(to_clip=self._view.clip_matrix(placed.origin), tint=tint)
-            self._draw_cube(mirrored=np.linalg.det(placed.parent.matrix) * placed.scale.prod() < 0)
-        for part in solid.geometry.parts if solid.geometry else ():
+        for part in solid.geometry.parts:
             buffer = self._meshes.bound(part)
-            to_clip = self._view.clip_matrix(placed.to_world(buffer.origin))
-            program.use(to_clip=to_clip, tint=tint * (*part.base_colour[:3], 1))
-            size = np.clip(900 / np.sqrt(len(part.positions)), 1, 3) * self._ratio
-            program.use(lit=part.triangles is not None, point_size=size)
-            buffer.draw()
+            program = self._programs["points" if part.triangles is None else "mesh"]
+            shown = len(part.positions) / (share.parts if share.number is None else 1)
+            program.use(
+                rotation=placed.rotation,
+                scale=placed.scale,
+                parent=placed.parent,
+                to_view=self._view.axes,
+                to_clip=self._view.clip_matrix(placed.origin + placed.matrix @ buffer.origin),
+                tint=tint * (*part.base_colour[:3], 1),
+                glow=solid.glow,
+                point_size=min(max(900 / shown**0.5, 1), 3) * self._ratio,
+            )
+            buffer.draw(share)
 
-    def _draw_cube(self, mirrored: bool) -> None:
+    def _draw_cubes(self, cubes: Cubes) -> None:
+        placed, view = cubes.placement, self._view
+        glows, parents = np.broadcast_to(cubes.glow, len(placed.origin)), placed.parent
+        columns = placed.origin - view.target, placed.rotation, placed.scale, placed.tint, glows
+        rows = np.column_stack([*columns, parents.transpose(0, 2, 1).reshape(-1, 9)])
+        self._programs["cube"].use(
+            to_clip=view.clip_matrix(view.target), to_view=view.axes, opacity=cubes.opacity
+        )
         self._face_names.bind()
-        GL.glFrontFace(GL.GL_CW if mirrored else GL.GL_CCW)
+        GL.glDepthFunc(GL.GL_LESS)
         GL.glEnable(GL.GL_CULL_FACE)
-        self._cube.draw()
+        mirrored = np.linalg.det(parents) * placed.scale.prod(axis=1) < 0
+        for winding, alike in ((GL.GL_CCW, ~mirrored), (GL.GL_CW, mirrored)):
+            if alike.any():
+                GL.glFrontFace(winding)
+                self._cube.fill(rows[alike])
+                self._cube.draw()
         GL.glDisable(GL.GL_CULL_FACE)
 
-    def _draw_batch(self, batch: Batch) -> None:
+    def _draw_batch(self, batch: Batch, may_be_hidden: bool) -> None:
         buffer, origin = self._uploaded.get(batch) or self._upload(batch)
         if isinstance(batch, Lines):
             program = self._programs["lines"]
@@ -144,7 +174,7 @@ class Renderer:
         in_depth = batch.space in (Space.SOLID, Space.GHOSTED)
         GL.glDepthFunc(GL.GL_LEQUAL if in_depth else GL.GL_ALWAYS)
         buffer.draw()
-        if batch.space == Space.GHOSTED:
+        if batch.space == Space.GHOSTED and may_be_hidden:
             program.use(opacity=FAINT)
             GL.glDepthFunc(GL.GL_GREATER)
             buffer.draw()
@@ -168,7 +198,7 @@ class Renderer:
             rows[:, 6:] = batch.colours
         else:
             rows[:, 3:7], rows[:, 7] = batch.colours, batch.shapes
-        buffer = spare.pop() if spare else Buffer(_LAYOUTS[type(batch)], quads=True)
+        buffer = spare.pop() if spare else Buffer(_LAYOUTS[type(batch)])
         buffer.fill(rows)
         self._uploaded[batch] = buffer, origin
         return buffer, origin
@@ -189,8 +219,8 @@ class Renderer:
         self._quad.draw()
 
 
-def _opaque(item: Item) -> bool:
-    return isinstance(item, Solid) and item.opacity == 1
+def is_opaque(item: Item) -> bool:
+    return isinstance(item, Solid | Cubes) and item.opacity == 1
 
 
 def _points(batch: Batch) -> Array:

@@ -1,11 +1,11 @@
 #version 330 core
 flat in vec3 colour;
 flat in float face;
+flat in float glow;
 in vec2 place;
 
 uniform sampler2D names;  // the six faces' names, side by side
-uniform vec4 tint;
-uniform float glow;
+uniform float opacity;
 
 out vec4 pixel;
 
@@ -13,6 +13,6 @@ void main() {
     vec2 within = vec2(0.5 + 0.5 * place.x, 0.5 - 0.5 * place.y);
     float ink = texture(names, vec2((face + within.x) / 6.0, within.y)).r;
     float bevel = smoothstep(0.86, 0.94, max(abs(place.x), abs(place.y)));
-    vec3 paint = colour * tint.rgb * (1.0 - 0.72 * ink) * (1.0 - 0.14 * bevel);
-    pixel = vec4(paint + glow, tint.a);
+    vec3 paint = colour * (1.0 - 0.72 * ink) * (1.0 - 0.14 * bevel);
+    pixel = vec4(paint + glow, opacity);
 }

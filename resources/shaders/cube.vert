@@ -2,6 +2,13 @@
 layout(location = 0) in vec3 corner;
 layout(location = 1) in vec3 normal;
 layout(location = 2) in vec3 face_place;  // x and y from -1 to 1, then the face's number
+// These are the same for all of one cube.
+layout(location = 3) in vec3 origin;
+layout(location = 4) in vec4 rotation;
+layout(location = 5) in vec3 scale;
+layout(location = 6) in vec4 finish;  // the tint, then the glow
+layout(location = 7) in mat3 parent;
+#include "placed.glsl"
 
 uniform mat4 to_clip;
 uniform mat3 to_view;
@@ -9,14 +16,16 @@ uniform vec3 face_colours[6];
 
 flat out vec3 colour;
 flat out float face;
+flat out float glow;
 out vec2 place;
 
 void main() {
-    gl_Position = to_clip * vec4(placed(corner), 1.0);
+    gl_Position = to_clip * vec4(origin + placed(corner), 1.0);
     vec3 facing = to_view * placed_normal(normal);
     facing *= facing.z < 0.0 ? -1.0 : 1.0;
     float light = 0.62 + 0.42 * max(dot(facing, normalize(vec3(-0.35, 0.65, 0.67))), 0.0);
     face = face_place.z;
-    colour = face_colours[int(face)] * light;
+    colour = face_colours[int(face)] * light * finish.rgb;
+    glow = finish.a;
     place = face_place.xy;
 }

@@ -7,7 +7,6 @@ in vec2 place;
 uniform sampler2D picture;
 uniform vec4 tint;
 uniform float glow;
-uniform float lit;  // 0 for points, which have no surface
 
 out vec4 pixel;
 
@@ -18,5 +17,5 @@ void main() {
     normal *= (dot(normal, flat_normal) < 0.0 ? -1.0 : 1.0) / max(length(normal), 1e-30);
     float light = 0.42 + 0.58 * max(dot(normal, normalize(vec3(-0.35, 0.65, 0.67))), 0.0);
     vec3 colour = paint.rgb * texture(picture, place).rgb * tint.rgb;
-    pixel = vec4(colour * (lit > 0.0 ? light : 1.0) + glow, tint.a);
+    pixel = vec4(colour * light + glow, tint.a);
 }

@@ -6,7 +6,10 @@ layout(location = 3) in vec2 uv;
 
 uniform mat4 to_clip;
 uniform mat3 to_view;
-uniform float point_size;
+uniform vec4 rotation;
+uniform vec3 scale;
+uniform mat3 parent;
+#include "placed.glsl"
 
 out vec3 seen;
 out vec3 facing;
@@ -15,7 +18,6 @@ out vec2 place;
 
 void main() {
     gl_Position = to_clip * vec4(placed(point), 1.0);
-    gl_PointSize = point_size;
     seen = to_view * placed(point);
     facing = to_view * placed_normal(normal);
     paint = colour;

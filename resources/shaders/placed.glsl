@@ -1,7 +1,4 @@
-// How an object stands. The renderer puts this after the first line of each vertex shader.
-uniform vec4 rotation;  // w, x, y, z
-uniform vec3 scale;
-uniform mat3 parent;
+// How an object stands, by a `rotation` (w, x, y, z), a `scale` and a `parent` declared before.
 
 // q v q^-1, multiplied out.
 vec3 turned(vec4 q, vec3 v) {

@@ -3,6 +3,7 @@ import pytest
 from pytest import approx
 
 from weldline.model import QuaternionSpline, SceneObject, Spline, continuity
+from weldline.model.analysis.extremes import STRETCHES
 from weldline.model.analysis.trace import Trace
 
 
@@ -79,7 +80,9 @@ def test_every_lap_of_a_loop_and_every_parent_breaks_the_trace():
 
 def test_the_number_of_samples_stays_near_what_was_asked(make):
     for count in (2, 150, 50_000):
-        assert len(traced(Spline.through(range(count), make.points(count))).times) <= 900
+        trace = traced(Spline.through(range(count), make.points(count)))
+        # In a crowd, each of three rates adds the two extremes of four curves in each stretch.
+        assert len(trace.times) <= 900 + trace.crowded * 24 * STRETCHES
     brief = Spline.through([0, 1e-6, 2e-6], make.points(3, loop=True), loop=True)
     assert len(Trace([SceneObject("A", brief)], 0, 1e6, 600, order=1).times) == 600
 

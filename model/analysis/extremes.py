@@ -1,0 +1,119 @@
+"""Where there are more keys than pixels: the few samples that still show every peak."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from ..arrays import Array, Indices
+from ..curves.track import Track
+from ..rotation import quaternion
+from ..rotation.spline import QuaternionSpline
+from ..scene.objects import Channel, SceneObject
+from ..scene.played import warp_of
+from ..timing.warp import Warp
+from .recent import recent
+
+STRETCHES = 128
+# Keys are sifted in blocks, so that zooming and local edits need not look at them all again.
+_BLOCK, _RUN = 8192, 32
+_AROUND_A_PEAK = np.array([-0.75, -0.5, -0.25, -1e-6, 0.25, 0.5, 0.75])
+
+
+def key_times(holder: SceneObject, channel: Channel) -> Array:
+    """When the keys of a track play."""
+    track, warp = holder.track(channel), warp_of(holder)
+    if track is None:
+        return np.empty(0)
+    return track.times if warp is None else _warped(warp, track.times)
+
+
+@recent(4)
+def _warped(warp: Warp, times: Array) -> Array:
+    return warp.times_of(times)
+
+
+def extreme_rows(rows: Array, run: int) -> Indices:
+    """Of each run of entries, where each row is lowest and highest: by row, run and those two."""
+    count = rows.shape[1]
+    padded = np.pad(rows, ((0, 0), (0, -count % run)), "edge").reshape(len(rows), -1, run)
+    found = np.stack([padded.argmin(axis=2), padded.argmax(axis=2)], axis=-1)
+    return np.minimum(found + np.arange(0, count, run)[:, None], count - 1)
+
+
+def envelope(times: Array, values: Array) -> Indices:
+    """The samples along the bottom of a crowded curve, then back along its top."""
+    shares = (times - times[0]) / (times[-1] - times[0])
+    stretches = np.minimum(shares * STRETCHES, STRETCHES - 1).astype(np.intp)
+    ranked, starts = np.lexsort((values, stretches)), np.flatnonzero(np.diff(stretches, prepend=-1))
+    lows, highs = ranked[starts], ranked[np.append(starts[1:], len(times)) - 1]
+    return np.concatenate([[0], lows, [len(times) - 1], highs[::-1], [0]])
+
+
+def telling_times(
+    holder: SceneObject, channel: Channel, span: tuple[float, float], order: int
+) -> Array:
+    """Times near which a derivative is at its extremes, in each stretch of a span.
+
+    Differences of the keys only choose them. What is drawn there is still sampled exactly.
+    """
+    track = holder.track(channel)
+    if track is None or len(track) <= order + 1:
+        return np.empty(0)
+    times = key_times(holder, channel)
+    first, end = np.sort([np.count_nonzero(times < span[0]), np.count_nonzero(times <= span[1])])
+    if times[0] > times[-1]:
+        first, end = len(times) - end, len(times) - first
+    found = _telling_places(track, max(int(first) - 1, 0), min(int(end) + 1, len(times)), order)
+    keys = np.minimum(found.astype(np.intp), len(times) - 2)
+    moments = times[keys] + (found - keys) * (times[keys + 1] - times[keys])
+    return moments[(moments > span[0]) & (moments < span[1])]
+
+
+@recent(8)
+def _telling_places(track: Track, first: int, end: int, order: int) -> Array:
+    """Counted in keys, with fractions between them."""
+    if end - first <= order + 1:
+        return np.empty(0)
+    if end - first < _RUN * STRETCHES * 4:
+        rows = _differences(track, first, end, order)
+        places = np.broadcast_to(np.arange(first, end - order), rows.shape)
+    else:
+        rows, places = map(np.hstack, zip(*_sifted(track, first, end, order), strict=True))
+    chosen = extreme_rows(rows, -(-rows.shape[1] // STRETCHES))
+    found = np.take_along_axis(places, chosen.reshape(len(rows), -1), axis=1) + order / 2
+    # Round the highest of all, the true peak may lie anywhere between the keys.
+    top = places[-1, rows[-1].argmax()] + order / 2 + _AROUND_A_PEAK
+    return np.unique(np.append(found, top).clip(0, len(track) - 1))
+
+
+_blocks: dict[tuple[type, int, int], tuple[Array, Array, tuple[Array, Indices]]] = {}
+
+
+def _sifted(track: Track, first: int, end: int, order: int) -> Iterator[tuple[Array, Indices]]:
+    for start in range(first // _BLOCK * _BLOCK, min(end, len(track) - order), _BLOCK):
+        part, name = slice(start, start + _BLOCK + order), (type(track), start, order)
+        times, values, known = track.times[part], track.values[part], _blocks.get(name)
+        if not (known and np.array_equal(known[1], values) and np.array_equal(known[0], times)):
+            rows = _differences(track, part.start, part.stop, order)
+            chosen = extreme_rows(rows, _RUN).reshape(len(rows), -1)
+            known = times, values, (np.take_along_axis(rows, chosen, axis=1), chosen + start)
+        _blocks[name] = times, values, known[2]
+        wanted = slice(max(first - start, 0) // _RUN * 2, -(-(end - start) // _RUN) * 2)
+        yield known[2][0][:, wanted], known[2][1][:, wanted]
+
+
+def _differences(track: Track, first: int, end: int, order: int) -> Array:
+    """Divided differences with a row for each component, and a last row for their size."""
+    times, values = track.times[first:end], track.values[first:end]
+    turning = isinstance(track, QuaternionSpline) and order > 0
+    rows = np.ascontiguousarray((_turns(values) if turning else values).T)
+    for level in range(1, order + 1):
+        steps = rows if turning and level == 1 else np.diff(rows)
+        rows = steps / (times[level:] - times[:-level])
+    return np.vstack([rows, np.einsum("ij,ij->j", rows, rows)])
+
+
+def _turns(keys: Array) -> Array:
+    """Near enough in proportion to the turn in the world from each key to the next."""
+    steps = quaternion.multiply(keys[1:], quaternion.conjugate(keys[:-1]))
+    return steps[:, 1:] * np.copysign(1, steps[:, :1])

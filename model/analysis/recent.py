@@ -1,0 +1,48 @@
+"""Remembers the latest results of a function whose arguments are too large to compare."""
+
+from collections.abc import Callable
+from functools import lru_cache, update_wrapper
+from typing import Any, Generic, ParamSpec, TypeVar
+
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
+
+
+class _Same:
+    """Equal only to the very same thing, which it keeps alive so that no other gets its id."""
+
+    def __init__(self, thing: object) -> None:
+        self.thing = thing
+
+    def __hash__(self) -> int:
+        return id(self.thing)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, _Same) and other.thing is self.thing
+
+
+def _key(given: object) -> object:
+    if isinstance(given, tuple):
+        return tuple(map(_key, given))
+    return given if isinstance(given, str | float | int) else _Same(given)
+
+
+def _given(key: object) -> Any:
+    if isinstance(key, tuple):
+        return tuple(map(_given, key))
+    return key.thing if isinstance(key, _Same) else key
+
+
+class Recent(Generic[Arguments, Result]):
+    def __init__(self, function: Callable[Arguments, Result], count: int) -> None:
+        self._cached = lru_cache(count)(lambda key: function(*_given(key)))  # type: ignore[call-arg]
+        self.cache_clear = self._cached.cache_clear
+        update_wrapper(self, function)
+
+    def __call__(self, *arguments: Arguments.args, **_: Arguments.kwargs) -> Result:
+        return self._cached(_key(arguments))
+
+
+def recent(count: int) -> Callable[[Callable[Arguments, Result]], Recent[Arguments, Result]]:
+    """Numbers, strings and tuples match by value and all else by identity. No keywords."""
+    return lambda function: Recent(function, count)

@@ -1,0 +1,111 @@
+"""Draws for a window, where no frame may take long."""
+
+from collections.abc import Sequence
+from math import ceil
+
+import numpy as np
+from OpenGL import GL
+
+from ..drawing import Cubes, Inset, Item, Label, Solid
+from ..theme import THEME
+from ..view import View
+from .kept import Kept
+from .meshes import Share
+from .renderer import Lettering, Renderer, is_opaque
+
+_SOFTWARE = (b"llvmpipe", b"softpipe", b"SwiftShader", b"Software", b"Basic Render")
+_POINTS_A_FRAME = {True: 50_000, False: 4_000_000}  # by whether it draws in software
+_HEAVY = 20_000  # vertices that are worth a copy of the whole picture
+
+
+class LiveRenderer(Renderer):
+    """What is heavy and still is drawn once, and then copied.
+
+    A cloud that is too large for one frame is shown by a sample of its points, while the whole of
+    it is drawn out of sight, a part in each frame.
+    """
+
+    def __init__(self, lettering: Lettering) -> None:
+        super().__init__(lettering)
+        driver = GL.glGetString(GL.GL_RENDERER) or b""
+        self._budget = _POINTS_A_FRAME[any(name in driver for name in _SOFTWARE)]
+        self._kept: Kept | None = None
+        self._subject: object = None
+        self.parts_done = 0
+        self.unfinished = False  # another frame would bring more of a cloud
+
+    def delete(self) -> None:
+        super().delete()
+        if self._kept:
+            self._kept.delete()
+
+    def _draw_main(self, items: Sequence[Item]) -> None:
+        parts = ceil(sum(map(_points_in, items)) / self._budget)
+        kept = [_is_still(each) or (parts > 1 and _points_in(each) > 0) for each in items]
+        still = [each for each, keep in zip(items, kept, strict=True) if keep]
+        self.unfinished = False
+        if parts <= 1 and not any(map(_is_heavy, still)):
+            super()._draw_main(items)
+            return
+        self._draw_still(still, max(parts, 1))
+        self._draw_items([each for each, keep in zip(items, kept, strict=True) if not keep])
+
+    def _draw_inset(self, inset: Inset, share: Share | None = None) -> None:
+        points = sum(map(_points_in, inset.items))
+        super()._draw_inset(inset, Share(None, ceil(3 * points / self._budget) or 1))
+
+    def _draw_still(self, items: list[Item], parts: int) -> None:
+        width, height = self._screen.astype(int).tolist()
+        subject = _look(self._view), THEME.viewport, width, height, list(map(_identity, items))
+        if subject != self._subject:
+            # It may well change again at once, and then a copy would be wasted.
+            self._subject, self.parts_done = subject, 0
+        elif self.parts_done < parts:
+            if self._kept is None or self._kept.size != (width, height):
+                if self._kept:
+                    self._kept.delete()
+                self._kept = Kept((width, height))
+            with self._kept.bound():
+                self._add_part(items, parts)
+        if self._kept and self.parts_done == parts:
+            self._kept.show(with_depth=any(map(is_opaque, items)))
+        else:
+            self._clear()
+            self._draw_items(items, Share(None, parts))
+            self.unfinished = parts > 1
+
+    def _add_part(self, items: list[Item], parts: int) -> None:
+        if not self.parts_done:
+            self._clear()
+        first, last = self.parts_done == 0, self.parts_done == parts - 1
+        due = [each for each in items if _points_in(each) or (first if is_opaque(each) else last)]
+        self._draw_items(due, Share(self.parts_done, parts))
+        self.parts_done += 1
+
+
+def _points_in(item: Item) -> int:
+    if not (isinstance(item, Solid) and item.geometry.is_cloud):
+        return 0
+    return sum(len(part.positions) for part in item.geometry.parts)
+
+
+def _is_still(item: Item) -> bool:
+    return not isinstance(item, Label) and item.still
+
+
+def _is_heavy(item: Item) -> bool:
+    if isinstance(item, Solid):
+        return sum(len(part.positions) for part in item.geometry.parts) > _HEAVY
+    return not isinstance(item, Cubes)
+
+
+def _look(view: View) -> bytes:
+    return view.clip_matrix(np.zeros(3)).tobytes()
+
+
+def _identity(item: Item) -> object:
+    """Lines and markers are reused while they stay the same, but bodies are made anew."""
+    if not isinstance(item, Solid | Cubes):
+        return item
+    numbers = (*vars(item.placement).values(), item.opacity, item.glow)
+    return getattr(item, "geometry", None), [np.asarray(each).tobytes() for each in numbers]

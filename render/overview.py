@@ -1,0 +1,98 @@
+"""As much of a long path as one view can show."""
+
+from functools import cached_property
+
+import numpy as np
+
+from ..model import Smoothness, continuity
+from ..model.analysis.recent import recent
+from ..model.arrays import Array, Flags, Indices, lengths
+from ..model.scene.motion import Motion
+from .route import MOST_SAMPLES, Route
+from .view import View
+
+MOST_WELDS = 400
+_WELD_SPACING = 14  # pixels
+_MOST_PROJECTED = 20_000
+
+
+class Overview:
+    """Coarse while much of the path is in sight, and exact once the view has come close."""
+
+    def __init__(self, route: Route, view: View) -> None:
+        self._route, self._view = route, view
+        stride = 1 + len(route.welds) // _MOST_PROJECTED
+        self._stride, self._posts = stride, np.arange(0, len(route.welds) + stride - 1, stride)
+        self._posts[-1] = len(route.welds) - 1
+        pixels = view.project(route.welds[self._posts])
+        starts, ends = pixels[:-1], pixels[1:]
+        # The path between two posts is taken to stray no further than they are apart.
+        reach = np.nan_to_num(lengths(ends - starts), nan=np.inf)[:, None] + _WELD_SPACING
+        off = np.abs(np.where(np.isnan(starts), ends, starts) - np.divide(view.size, 2))
+        self._seen = (off <= np.divide(view.size, 2) + reach).all(axis=1)
+        self._close = np.count_nonzero(self._seen) * stride <= MOST_SAMPLES // 2
+        self.times, self.points, self.joined, self._rates = self._sampled()
+
+    @cached_property
+    def _segments(self) -> Indices:
+        """Those that may be in sight."""
+        segments = (self._posts[:-1][self._seen, None] + np.arange(self._stride)).ravel()
+        return segments[segments < len(self._route.welds) - 1]
+
+    def _sampled(self) -> tuple[Array, Array, Flags, list[Array]]:
+        route = self._route
+        if not self._close:
+            trace = route.trace
+            return trace.times, route.points, trace.linear(0).joined[:-1], trace.motion.linear
+        count = min(MOST_SAMPLES // max(len(self._segments), 1), 12) + 1
+        starts, ends = (route.weld_times[self._segments + end, None] for end in (0, 1))
+        # Just inside each segment, so that a jump at a weld stays a gap.
+        times = (starts + (ends - starts) * np.linspace(1e-6, 1 - 1e-6, count)).ravel()
+        jet = Motion(route.lineage, times, 2, "right").linear
+        return times, jet[0], np.arange(1, len(times)) % count > 0, jet
+
+    def sizes(self, order: int) -> Array:
+        return lengths(self._rates[order])
+
+    @cached_property
+    def layers(self) -> float:
+        """How many times the line would cover the picture."""
+        pixels = self._view.project(self.points).clip(0, self._view.size)
+        drawn = np.nansum(lengths(np.diff(pixels, axis=0))[self.joined])
+        return float(drawn / np.prod(self._view.size))
+
+    @cached_property
+    def welds(self) -> Indices:
+        """One to a spot, the roughest. If that is still a crowd, only those that are rough."""
+        assert self._route.path is not None
+        classes = continuity(self._route.path).classes
+        rough = np.flatnonzero(classes < Smoothness.C2)
+        rough = rough[np.argsort(classes[rough], kind="stable")][:_MOST_PROJECTED]
+        usual = np.append(self._segments, len(classes) - 1) if self._close else self._posts
+        shown = spaced(self._route.welds, np.append(rough, usual), self._view, _WELD_SPACING)
+        if len(shown) > MOST_WELDS:
+            shown = shown[classes[shown] < Smoothness.C2]
+        if len(shown) > MOST_WELDS:
+            shown = shown[classes[shown] < classes[shown].max()][:MOST_WELDS]
+        return shown
+
+
+def ringed(route: Route, selected: Indices, view: View) -> Indices:
+    """The selected welds, or of a great many as many as there is room to ring, with both ends."""
+    if len(selected) <= MOST_WELDS:
+        return selected
+    some = np.append(selected[[0, -1]], selected[:: 1 + len(selected) // _MOST_PROJECTED])
+    return spaced(route.welds, some, view, 2 * _WELD_SPACING)
+
+
+def spaced(points: Array, chosen: Indices, view: View, spacing: float) -> Indices:
+    """Of some points, the first that falls in each cell of the picture."""
+    x, y = view.project(points[chosen]).T
+    inside = (x >= 0) & (x < view.size[0]) & (y >= 0) & (y < view.size[1])
+    cells = (x[inside] // spacing * view.size[1] + y[inside] // spacing).astype(np.intp)
+    return chosen[inside][np.unique(cells, return_index=True)[1]]
+
+
+@recent(1)
+def overview_of(route: Route, view: View) -> Overview:
+    return Overview(route, view)
