@@ -4,6 +4,7 @@ from dataclasses import dataclass, field, replace
 from typing import Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ..model import Scene, TrackId
 from ..model.arrays import Indices
@@ -56,7 +57,17 @@ class Selection:
             return self
         if old is None or new is None:
             return replace(self, keys=NO_KEYS)
-        return replace(self, keys=np.flatnonzero(np.isin(new.times, old.times[self.keys])))
+        times = old.times[self.keys]
+        found = new.times.searchsorted(times).clip(max=len(new) - 1)
+        return replace(self, keys=found[new.times[found] == times])
+
+
+def united(*groups: ArrayLike) -> Indices:
+    """Like `union1d`, which would sort or hash them all."""
+    keys = np.concatenate([np.asarray(each, np.intp) for each in groups])
+    chosen = np.zeros(keys.max(initial=-1) + 1, bool)
+    chosen[keys] = True
+    return np.flatnonzero(chosen)
 
 
 def key_noun(channel: Channel) -> str:

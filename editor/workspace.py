@@ -10,7 +10,8 @@ from numpy.typing import ArrayLike
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
-from ..model import Asset, Scene, SceneObject, TrackId, WeldlineError, edits, find_problems
+from ..model import Asset, Scene, SceneObject, TrackId, WeldlineError, edits
+from ..model.analysis.extremes import key_times
 from ..model.arrays import Array, Indices
 from ..model.curves.keying import time_within
 from ..model.document import Document
@@ -19,9 +20,11 @@ from ..model.history import Step
 from ..model.scene.geometry import Geometry
 from ..model.scene.objects import CHANNELS, Channel
 from .clock import Clock
+from .effort import is_heavy, made_ready
+from .previews import Previews
 from .rotation_forms import RotationForms
-from .selection import NO_KEYS, Selection, key_noun
-from .widgets.job import run_job
+from .selection import NO_KEYS, Selection, key_noun, united
+from .widgets.job import finish_job, run_job
 
 Edit = Callable[[Scene], Scene]
 Flag = Literal["hidden", "locked"]
@@ -41,8 +44,11 @@ class Workspace(QObject):
     repair_wanted = Signal()
     imported = Signal(list)  # the new objects' names
 
-    def __init__(self, document: Document, parent: QObject | None = None) -> None:
-        super().__init__(parent)
+    def __init__(self, document: Document, window: QWidget) -> None:
+        super().__init__(window)
+        self._window, self._previews = window, Previews(self)
+        self._previews.ready.connect(self._show)
+        self._previews.refused.connect(self.refused)
         self.scene = document.scene
         self.proposal: Step | None = None
         self.pushing = False  # keys that move in time take the later ones along
@@ -51,6 +57,7 @@ class Workspace(QObject):
 
     def open(self, document: Document, geometries: Geometries | None = None) -> None:
         self.geometries = geometries or {}
+        self._previews.drop()
         self.drop_proposal()
         self.document, self.scene = document, document.scene
         self.selection = Selection().carried(self.scene, self.scene)
@@ -71,8 +78,7 @@ class Workspace(QObject):
 
     def times_of(self, channel: Channel) -> Array:
         """When the keys of one of the active object's tracks play."""
-        track = self.active.track(channel) if self.active else None
-        return self.active.scene_times(track.times) if self.active and track else np.empty(0)
+        return key_times(self.active, channel) if self.active else np.empty(0)
 
     def add_geometries(self, geometries: Geometries) -> None:
         self.geometries = {**self.geometries, **geometries}
@@ -89,6 +95,11 @@ class Workspace(QObject):
     def shown(self) -> Scene:
         """What the viewport and the plots draw."""
         return self.proposal.scene if self.proposal else self.scene
+
+    @property
+    def judged(self) -> Scene:
+        """What the problems and the verdicts are about. A draft's would mean nothing."""
+        return self.document.scene if self.scene is self._previews.draft else self.scene
 
     def propose(self, label: str, scene: Scene) -> None:
         """Show a change beside the scene, until it is accepted or any other edit drops it."""
@@ -111,21 +122,27 @@ class Workspace(QObject):
 
     def apply(self, label: str, edit: Edit) -> bool:
         """Make an edit as one undo step, or say why it cannot be made."""
-        if done := self.preview(edit):
-            self.commit(label)
-        return done
+        if is_heavy(self.document.scene):
+            return self.apply_slowly(label, edit)
+        return self.preview(edit) and self.commit(label)
 
-    def apply_slowly(self, window: QWidget, label: str, edit: Edit) -> bool:
-        """Like `apply`, for an edit that may take long enough to need cancelling."""
-
-        def work(scene: Scene) -> Scene:
-            find_problems(edited := edit(scene))  # This compiles it, off the window's thread.
-            return edited
-
+    def apply_slowly(self, label: str, edit: Edit) -> bool:
+        """Like `apply`, on another thread, so that it can be cancelled."""
         before = self.document.scene
-        return self.apply(
-            label, lambda _: run_job(window, f"{label}…", partial(work, before)) or before
-        )
+
+        def work() -> Scene:
+            check_locks(before, edited := edit(before))
+            return before if edited == before else made_ready(edited)
+
+        self._previews.stop()
+        try:
+            scene = run_job(self._window, f"{label}…", work)
+        except WeldlineError as error:
+            self.settle()
+            self.refused.emit(str(error))
+            return False
+        self._keep(label, scene or before)
+        return scene is not None
 
     def preview(self, edit: Edit) -> bool:
         """Show an edit of the document's scene, in place of any earlier preview."""
@@ -135,16 +152,27 @@ class Workspace(QObject):
         except WeldlineError as error:
             self.refused.emit(str(error))
             return False
-        self._show(scene)
+        self._previews.offer(self.document.scene, scene)
         return True
 
-    def commit(self, label: str) -> None:
-        self.document.history.commit(label, self.scene)
+    def commit(self, label: str) -> bool:
+        scene = self._previews.latest or self.scene
+        if is_heavy(scene):
+            return self.apply_slowly(label, lambda _: scene)
+        self._keep(label, scene)
+        return True
+
+    def _keep(self, label: str, scene: Scene) -> None:
+        self.document.history.commit(label, scene)
         self.settle()
         self.told.emit("")
 
     def settle(self) -> None:
         """Drop any preview, and show the document as it is."""
+        self._previews.stop()
+        if (scene := self.document.scene) is not self.scene and is_heavy(scene):
+            finish_job(self._window, "Working…", partial(made_ready, scene))
+        self._previews.drop()
         self._show(self.document.scene)
         self.clock.follow_scene()
         self.settled.emit()
@@ -183,7 +211,7 @@ class Workspace(QObject):
     ) -> None:
         """Select keys of the active object."""
         kept = self.selection.keys_of(channel) if adding else NO_KEYS
-        chosen = np.union1d(kept, np.asarray(keys, np.intp))
+        chosen = united(kept, keys)
         self._select(Selection(self.selection.name, channel, chosen))
 
     def select_group(self, group: dict[Channel, Indices], lead: Channel = "position") -> None:

@@ -5,6 +5,8 @@ from __future__ import annotations
 from functools import partial
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from ...model import Mode, edits
 from ...model.curves.modes import ROTATION_MODES, WELD_MODES
 from ...model.curves.track import Track
@@ -80,7 +82,7 @@ def _select_all(window: Window) -> None:
     """Of the selected track, or else of the first that has keys."""
     workspace, tracks = window.workspace, _tracks(window)
     channel = workspace.selection.channel if _track(window) else next(iter(tracks))
-    workspace.select(channel, range(len(tracks[channel])))
+    workspace.select(channel, np.arange(len(tracks[channel])))
 
 
 def _set_mode(mode: Mode, window: Window) -> None:

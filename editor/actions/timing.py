@@ -28,9 +28,7 @@ def _show(page: str, window: Window) -> None:
 
 def _change(window: Window, title: str, **changes: Any) -> None:
     name = window.workspace.selection.track_id.name
-    if window.workspace.apply_slowly(
-        window, title, partial(edits.set_timing, name=name, **changes)
-    ):
+    if window.workspace.apply_slowly(title, partial(edits.set_timing, name=name, **changes)):
         _show("Timing", window)
 
 
@@ -63,7 +61,7 @@ def _toggle_follow(window: Window) -> None:
 
 def _bake(window: Window) -> None:
     edit = partial(edits.bake, name=window.workspace.selection.track_id.name)
-    window.workspace.apply_slowly(window, "Bake", edit)
+    window.workspace.apply_slowly("Bake", edit)
 
 
 def _is_layered(window: Window) -> bool:

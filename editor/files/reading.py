@@ -7,12 +7,13 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QFileDialog, QWidget
 
-from ...model import Asset, Scene, WeldlineError, find_problems, formats
+from ...model import Asset, Scene, WeldlineError, formats
 from ...model.formats import FORMATS, ReadOptions
 from ...model.formats.exchange import AmbiguousError
 from ...model.scene.geometry import Geometry
 from ...model.scene.scene import UpAxis
 from ...model.storage import Stamp, stamp_of
+from ..effort import made_ready
 from ..widgets.job import run_job
 from .import_dialog import ImportDialog
 
@@ -95,6 +96,5 @@ def prepared(scene: Scene) -> Arrival:
     assets = dict.fromkeys(each.asset for each in scene if each.asset)
     geometries, faults = read_geometries(assets) if assets else ({}, [])
     faults = [f"{each}. A red box stands in, until Object > Relink finds it." for each in faults]
-    # This compiles every track, which the window would otherwise stall to do.
-    find_problems(scene)
+    made_ready(scene)
     return Arrival(scene, True, geometries, tuple(faults))

@@ -10,12 +10,13 @@ from time import monotonic
 from PySide6.QtCore import QSignalBlocker, Qt, QTimer, Signal
 from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QLabel, QSlider, QWidget
 
-from ...model import Scene, WeldlineError, edits, find_problems
+from ...model import Scene, WeldlineError, edits
 from ...model.edits.fit import ANGLE_TOLERANCE, TOLERANCE
 from ...model.fitting.outcome import Outcome, outcomes
 from ...model.fitting.search import Progress
 from ...model.scene.objects import CHANNELS
 from ..cli.fit import HEADINGS, cells
+from ..effort import made_ready
 from ..widgets.form import Choice
 from ..widgets.form_dialog import FormDialog
 from ..widgets.number_field import NumberField
@@ -37,7 +38,7 @@ def _fitted(
     scene: Scene, names: list[str], distance: float, angle: float, progress: Progress
 ) -> Result:
     fitted = edits.fit(scene, names, distance, angle, progress)
-    find_problems(fitted)  # This compiles the tracks, off the window's thread.
+    made_ready(fitted)
     return fitted, outcomes(scene, fitted, names)
 
 

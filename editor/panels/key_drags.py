@@ -12,7 +12,7 @@ from ...model.edits.groups import group_span, time_for_key
 from ...model.edits.rates import is_paced
 from ...model.scene.frames import frame_at, snapped
 from ...model.scene.objects import Channel
-from ..selection import NO_KEYS, key_noun
+from ..selection import NO_KEYS, key_noun, united
 from ..widgets.mouse import SLOP, Drag, Pointer
 from ..workspace import Edit, Workspace
 from .time_axis import TimeAxis
@@ -32,7 +32,7 @@ def selected_span(workspace: Workspace) -> tuple[float, float] | None:
 def add_to_selection(workspace: Workspace, found: dict[Channel, Indices], adding: bool) -> None:
     group = workspace.selection.group if adding else {}
     for channel, keys in found.items():
-        group[channel] = np.union1d(group.get(channel, NO_KEYS), keys)
+        group[channel] = united(group.get(channel, NO_KEYS), keys)
     workspace.select_group(group)
 
 

@@ -1,5 +1,6 @@
 """Presents the rows of a track to Qt's table view, and draws and edits its cells."""
 
+from functools import cache
 from typing import Any
 
 from PySide6.QtCore import (
@@ -22,6 +23,7 @@ from PySide6.QtWidgets import (
 
 from ...model import WeldlineError
 from ...render.theme import THEME
+from ..selection import NO_KEYS
 from ..widgets.form import mode_choice
 from ..widgets.marks import draw_mark
 from ..workspace import Workspace
@@ -31,8 +33,11 @@ Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
 Align = Qt.AlignmentFlag
 _ROOT = QModelIndex()
+_FIXED = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
+_EDITABLE = _FIXED | Qt.ItemFlag.ItemIsEditable
 
 
+@cache
 def _alignment(column: int) -> Align:
     return (Align.AlignRight if column < MODE else Align.AlignLeft) | Align.AlignVCenter
 
@@ -41,6 +46,7 @@ class KeyModel(QAbstractTableModel):
     def __init__(self, workspace: Workspace, parent: QWidget) -> None:
         super().__init__(parent)
         self.rows: KeyRows | None = None
+        self.also_selected = NO_KEYS  # beyond those that the view knows of
         self.refusal = ""  # why the last entry could not be used
         self._workspace = workspace
 
@@ -71,9 +77,8 @@ class KeyModel(QAbstractTableModel):
         return self.rows.title(section) if role == Role.DisplayRole else None
 
     def flags(self, index: Index) -> Qt.ItemFlag:
-        flags = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
         editable = self.rows and index.isValid() and self.rows.editable(index.row(), index.column())
-        return flags | Qt.ItemFlag.ItemIsEditable if editable else flags
+        return _EDITABLE if editable else _FIXED
 
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
         if self.rows and role in (Role.DisplayRole, Role.EditRole):
@@ -105,7 +110,11 @@ class KeyDelegate(QStyledItemDelegate):
         rows, row, column = self._model.rows, index.row(), index.column()
         assert rows is not None
         smoothness, box = rows.smoothness(row), option.rect.adjusted(5, 0, -5, 0)
-        if option.state & QStyle.StateFlag.State_Selected:
+        more = self._model.also_selected
+        also = (
+            len(more) and more.take(more.searchsorted(key := rows.owner(row)), mode="clip") == key
+        )
+        if also or option.state & QStyle.StateFlag.State_Selected:
             painter.fillRect(option.rect, QColor(THEME.selection))
         if option.state & QStyle.StateFlag.State_HasFocus:
             painter.setPen(QColor(THEME.accent))

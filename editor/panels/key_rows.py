@@ -6,8 +6,9 @@ from functools import cached_property
 import numpy as np
 
 from ...model import Handle, Scene, Smoothness, Spline, TrackId, continuity, edits
+from ...model.analysis.extremes import key_times
 from ...model.arrays import Array, Indices
-from ...model.curves.handles import Handles, handles_of
+from ...model.curves.handles import handle_counts, handles_of
 from ...model.curves.track import Track
 from ..rotation_forms import RotationForms
 from ..typed import format_number, parse_number
@@ -15,6 +16,14 @@ from ..widgets.numbers import DEGREES, METRES, PLAIN, Unit
 
 NUMBER, TIME, FIRST_VALUE, MODE, CLASS = 0, 1, 2, 5, 6
 COLUMNS = 7
+_PAGE = 16  # keys
+
+
+@dataclass
+class _Row:
+    key: int
+    handle: Handle | None = None
+    values: Array | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,26 +35,38 @@ class KeyRows:
     rotations: RotationForms
 
     def __len__(self) -> int:
-        return len(self.track) + len(self._handles or ())
-
-    @cached_property
-    def _handles(self) -> Handles | None:
-        if self.with_handles and isinstance(self.track, Spline) and len(self.track) > 1:
-            return handles_of(self.track, np.arange(len(self.track) - 1))
-        return None
+        return int(self.key_rows[-1]) + 1
 
     @cached_property
     def key_rows(self) -> Indices:
-        keys = np.arange(len(self.track))
-        return keys + self._handles.segments.searchsorted(keys) if self._handles else keys
+        if self.with_handles and isinstance(self.track, Spline) and len(self.track) > 1:
+            return np.append(0, np.cumsum(handle_counts(self.track) + 1, dtype=np.intp))
+        return np.arange(len(self.track))
+
+    def owner(self, row: int) -> int:
+        """The key that a row belongs to."""
+        key = int(self.key_rows.searchsorted(row))
+        return key if self.key_rows[key] == row else self._row(row).key
 
     @cached_property
-    def owners(self) -> Indices:
-        """The key that each row belongs to."""
-        keys = np.arange(len(self.track))
-        if not self._handles:
-            return keys
-        return np.insert(self._handles.welds, self._handles.segments.searchsorted(keys), keys)
+    def _known(self) -> dict[int, _Row]:
+        return {}
+
+    def _row(self, row: int) -> _Row:
+        """Rows are worked out a page at a time, as they come into sight."""
+        if row not in self._known:
+            first = (int(self.key_rows.searchsorted(row, "right")) - 1) // _PAGE * _PAGE
+            keys = np.arange(first, min(first + _PAGE, len(self.track)))
+            for key, at in zip(keys.tolist(), self.key_rows[keys].tolist(), strict=True):
+                self._known[at] = _Row(key)
+            segments = keys[keys < len(self.track) - 1]
+            if len(self) > len(self.track) and isinstance(self.track, Spline) and len(segments):
+                handles = handles_of(self.track, segments)
+                rows = self.key_rows[first] + handles.segments - first + 1 + np.arange(len(handles))
+                for index, at in enumerate(rows.tolist()):
+                    weld, position = int(handles.welds[index]), handles.positions[index]
+                    self._known[at] = _Row(weld, handles[index], position)
+        return self._known[row]
 
     @property
     def unit(self) -> Unit:
@@ -63,12 +84,10 @@ class KeyRows:
         return ("#", "t (s)", *values, "Mode", "Class")[column]
 
     def handle(self, row: int) -> Handle | None:
-        if self._handles is None or self.key_rows[self.owners[row]] == row:
-            return None
-        return self._handles[row - int(self.key_rows.searchsorted(row))]
+        return self._row(row).handle
 
     def smoothness(self, row: int) -> Smoothness | None:
-        return None if self.handle(row) else continuity(self.track)[self.owners[row]]
+        return None if self.handle(row) else continuity(self.track)[self._row(row).key]
 
     def editable(self, row: int, column: int) -> bool:
         if self.handle(row):
@@ -76,7 +95,7 @@ class KeyRows:
         return TIME <= column <= MODE
 
     def text(self, row: int, column: int, exact: bool = False) -> str:
-        key, handle = int(self.owners[row]), self.handle(row)
+        key, handle = self._row(row).key, self.handle(row)
         if FIRST_VALUE <= column < MODE:
             value = self._values(row).take(column - FIRST_VALUE, mode="clip") * self.unit.factor
             return f"{value:z.10g}" if exact else format_number(value, self.unit.decimals)
@@ -91,7 +110,7 @@ class KeyRows:
         return self.track.mode(key).label if column == MODE else continuity(self.track)[key].label
 
     def _plays_at(self, key: int) -> float:
-        return float(self.scene.played(self.which.name).scene_times(self.track.times[[key]])[0])
+        return float(key_times(self.scene.played(self.which.name), self.which.channel)[key])
 
     def _name_of(self, handle: Handle, weld: int) -> str:
         assert isinstance(self.track, Spline)
@@ -103,7 +122,7 @@ class KeyRows:
         return f"handle {side}" if rank == 1 else "inner point"
 
     def edited(self, scene: Scene, row: int, column: int, text: str) -> Scene:
-        name, key = self.which.name, int(self.owners[row])
+        name, key = self.which.name, self.owner(row)
         if column == MODE:
             return edits.set_mode(scene, self.which, [key], text)
         if column == TIME:
@@ -116,18 +135,9 @@ class KeyRows:
             return self.rotations.with_euler(scene, name, self._plays_at(key), values)
         return edits.set_value(scene, self.which, key, values)
 
-    @cached_property
-    def _known_values(self) -> dict[int, Array]:
-        return {}
-
     def _values(self, row: int) -> Array:
-        if row not in self._known_values:
-            key = self.owners[row]
-            if self._handles and self.handle(row):
-                values = self._handles.positions[row - self.key_rows.searchsorted(row)]
-            elif self.which.channel == "rotation":
-                values = self.rotations.euler(self.scene, self.which.name, self._plays_at(key))
-            else:
-                values = self.track.values[key]
-            self._known_values[row] = values
-        return self._known_values[row]
+        entry = self._row(row)
+        if entry.values is None and self.which.channel == "rotation":
+            time = self._plays_at(entry.key)
+            entry.values = self.rotations.euler(self.scene, self.which.name, time)
+        return self.track.values[entry.key] if entry.values is None else entry.values

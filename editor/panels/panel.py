@@ -9,7 +9,7 @@ from ..workspace import Workspace
 
 class Panel(QWidget):
     # During a drag or playback, text need not change as often as the picture does.
-    BUSY_INTERVAL_MS = 100
+    busy_interval_ms = 100
 
     def __init__(self, workspace: Workspace, *also_on: SignalInstance) -> None:
         super().__init__()
@@ -30,7 +30,7 @@ class Panel(QWidget):
     def mark_stale(self) -> None:
         busy = self.workspace.previewing or self.workspace.clock.playing
         if self.isVisible() and not (busy and self._timer.isActive()):
-            self._timer.start(self.BUSY_INTERVAL_MS * busy)
+            self._timer.start(self.busy_interval_ms * busy)
 
     def showEvent(self, event: QShowEvent) -> None:
         self.refresh()

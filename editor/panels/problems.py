@@ -3,9 +3,10 @@
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import QAbstractItemView, QListWidget, QListWidgetItem, QVBoxLayout
 
-from ...model import Problem, Scene, edits, find_problems
+from ...model import Problem, Scene, edits
 from ...model.analysis.problems import abrupt_ends, repairable
 from ...render.theme import THEME
+from ..effort import problems_in
 from ..selection import Selection, key_noun
 from ..style import icon
 from ..typed import span_text
@@ -77,27 +78,26 @@ class Problems(Panel):
         self._repair_all.setEnabled(any(len(each.keys) for each in self.problems))
 
     def repair_all(self) -> None:
-        scene = self.workspace.scene
-        found = repairable(scene)
-        self.repair_box.propose(
-            [each for each in found if not scene[each.track.name].locked] or found
-        )
+        self.repair_box.propose(_unlocked)
 
     def repair_selected(self) -> None:
         """The selected rows, or the selected keys if they are only part of a row."""
         selection, chosen = self.workspace.selection, self._chosen() if self.isVisible() else []
-        if not chosen and len(selection.keys):
-            found = repairable(self.workspace.scene, names=[selection.track_id.name])
-            chosen = [
-                part for each in found if (part := each.among(selection.track_id, selection.keys))
-            ]
-        self.repair_box.propose(chosen)
+
+        def find(scene: Scene) -> list[Problem]:
+            if chosen or not len(selection.keys):
+                return chosen
+            which, keys = selection.track_id, selection.keys
+            found = repairable(scene, names=[which.name])
+            return [part for each in found if (part := each.among(which, keys))]
+
+        self.repair_box.propose(find)
 
     def _catch_up(self) -> None:
-        scene = self.workspace.scene
+        scene = self.workspace.judged
         if scene is self._listed:
             return
-        self._listed, self.problems = scene, find_problems(scene)[:MOST_ROWS]
+        self._listed, self.problems = scene, problems_in(scene)[:MOST_ROWS]
         while self.list.count() > len(self.problems):
             self.list.takeItem(self.list.count() - 1)
         for row, problem in enumerate(self.problems):
@@ -129,12 +129,19 @@ class Problems(Panel):
         self.mark_stale()
 
     def _mark_intended(self) -> None:
+        chosen = [each for each in self._chosen() if len(each.keys)]
+
         def mark(scene: Scene) -> Scene:
-            for problem in (each for each in self._chosen() if len(each.keys)):
+            for problem in chosen:
                 scene = edits.mark_intended(scene, problem.track, problem.keys)
             return scene
 
         self.workspace.apply("Mark as intended", mark)
+
+
+def _unlocked(scene: Scene) -> list[Problem]:
+    found = repairable(scene)
+    return [each for each in found if not scene[each.track.name].locked] or found
 
 
 def _advice(scene: Scene, problems: list[Problem]) -> str:

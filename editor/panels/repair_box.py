@@ -1,11 +1,13 @@
 """A repair on trial: how far it would move the motion, and the buttons that settle it."""
 
+from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
-from ...model import Problem, Scene, Smoothness, continuity, edits, find_problems
-from ...model.analysis.difference import differences
+from ...model import Problem, Scene, Smoothness, continuity, edits
+from ...model.analysis.difference import Difference, differences
+from ..effort import made_ready
 from ..typed import UNMENDABLE, difference_text, total_keys
 from ..widgets.form import Choice, button, side_by_side
 from ..widgets.job import run_job
@@ -19,10 +21,11 @@ _GOALS = {
 }
 
 
-def _repaired(scene: Scene, goal: Smoothness, problems: list[Problem]) -> Scene:
-    repaired = edits.repair(scene, goal, problems)
-    find_problems(repaired)  # This compiles the tracks, off the window's thread.
-    return repaired
+def _repaired(
+    scene: Scene, goal: Smoothness, problems: list[Problem]
+) -> tuple[Scene, list[Difference]]:
+    repaired = made_ready(edits.repair(scene, goal, problems))
+    return repaired, sorted(differences(scene, repaired), key=lambda each: each.largest)
 
 
 class RepairBox(QWidget):
@@ -52,23 +55,22 @@ class RepairBox(QWidget):
         workspace.proposed.connect(self._follow)
         self.hide()
 
-    def propose(self, problems: list[Problem]) -> None:
-        self._problems = problems
+    def propose(self, find: Callable[[Scene], list[Problem]]) -> None:
+        problems = run_job(self, "Looking for jolts…", partial(find, self._workspace.scene))
         if problems:
+            self._problems = problems
             self._try()
-        else:
+        elif problems is not None:
             self._workspace.told.emit("There is no jolt to repair")
 
     def _try(self) -> None:
         scene, goal = self._workspace.scene, _GOALS[self._goal.currentText()]
-        repaired = run_job(self, "Repairing…", partial(_repaired, scene, goal, self._problems))
-        if repaired is None:
+        result = run_job(self, "Repairing…", partial(_repaired, scene, goal, self._problems))
+        if result is None:
             return
+        repaired, changes = result
         before, after = (self._failing(each, goal) for each in (scene, repaired))
-        worst = {
-            each.track.channel: each
-            for each in sorted(differences(scene, repaired), key=lambda each: each.largest)
-        }
+        worst = {each.track.channel: each for each in changes}
         lines = [f"{sentence(difference_text(each))}." for each in worst.values()]
         if (
             left := total_keys(self._problems)

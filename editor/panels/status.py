@@ -3,17 +3,16 @@
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QHBoxLayout, QSizePolicy
 
-from ...model import TrackId
-from ...model.analysis.joints import joints_of
 from ...model.curves.arc_length import travelled
 from ...model.scene.objects import Channel
+from ..effort import verdicts_on
 from ..typed import rough_number
 from ..widgets.text import label, sentence
 from ..workspace import Workspace
 from .panel import Panel
 
 NOTICE_MS = 5000
-_CHANNELS: dict[str, Channel] = {"path": "position", "rotation": "rotation"}
+_TITLES: dict[Channel, str] = {"position": "path", "rotation": "rotation"}
 _AT_LEISURE = (
     "Space plays  ·  Drag the cube to turn it  ·  Drag a weld or a handle to shape the path"
 )
@@ -36,20 +35,12 @@ class Status(Panel):
         layout.addWidget(self.summary)
 
     def refresh(self) -> None:
-        holder, parts = self.workspace.active, []
-        for title, channel in _CHANNELS.items() if holder else ():
-            joints = (
-                joints_of(self.workspace.scene, TrackId(holder.name, channel)) if holder else None
-            )
-            if (
-                joints
-                and holder
-                and (len(holder.track(channel) or ()) > 1 or (holder.aim and channel == "rotation"))
-            ):
-                parts.append(f"{title} {joints.measured.worst.label}")
-        if holder and holder.position and len(holder.position) > 1:
-            parts.append(f"{rough_number(travelled(holder.position))} m")
-        self.summary.setText("  ·  ".join([*parts, f"{self.workspace.scene.duration:.2f} s"]))
+        scene, name = self.workspace.judged, self.workspace.selection.name
+        name = name if name in scene else None
+        parts = [f"{_TITLES[channel]} {worst.label}" for channel, worst in verdicts_on(scene, name)]
+        if name and (path := scene[name].position) and len(path) > 1:
+            parts.append(f"{rough_number(travelled(path))} m")
+        self.summary.setText("  ·  ".join([*parts, f"{scene.duration:.2f} s"]))
 
     def _hinted(self, hint: str) -> None:
         self._hint = hint

@@ -6,6 +6,7 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import (
     QAbstractItemDelegate,
     QAbstractItemView,
+    QApplication,
     QHeaderView,
     QStackedWidget,
     QTableView,
@@ -15,7 +16,7 @@ from PySide6.QtWidgets import (
 
 from ...model import TrackId
 from ...model.scene.objects import Channel
-from ..selection import channel_title, key_noun
+from ..selection import NO_KEYS, channel_title, key_noun, united
 from ..widgets.dock import TabbedDock
 from ..widgets.form import Choice, check_box
 from ..widgets.mouse import Key
@@ -26,6 +27,7 @@ from .key_rows import CLASS, COLUMNS, FIRST_VALUE, MODE, NUMBER, KeyRows
 from .panel import Panel
 
 ROW_HEIGHT = 21
+_MOST_RUNS = 50
 _KEYED: tuple[Channel, ...] = ("rotation", "scale", "colour", "field_of_view")
 _ADVICE = {
     "position": "No path yet. Ctrl+click on empty space in the viewport to start one.",
@@ -120,19 +122,21 @@ class KeyTable(Panel):
         self._syncing = False
 
     def _selected_keys(self, rows: KeyRows) -> np.ndarray:
-        spans = [
-            rows.owners[span.top() : span.bottom() + 1]
-            for span in self.view.selectionModel().selection().toList()
-        ]
-        return np.unique(np.concatenate([rows.owners[:0], *spans]))
+        spans = self.view.selectionModel().selection().toList()
+        ends = ((rows.owner(span.top()), rows.owner(span.bottom())) for span in spans)
+        return united(NO_KEYS, *(np.arange(first, last + 1) for first, last in ends))
 
     def _show_selection(self, rows: KeyRows) -> None:
         keys = self.workspace.selection.keys_of(self.channel)
+        # Qt looks through every range of its selection for each cell, so it gets only so many.
+        ends = np.flatnonzero(np.diff(keys, append=-1) != 1)[:_MOST_RUNS]
+        self.model.also_selected = keys[ends[-1] + 1 :] if len(ends) else NO_KEYS
+        keys = keys[: len(keys) - len(self.model.also_selected)]
         if np.array_equal(keys, self._selected_keys(rows)):
             return
         selection, index = QItemSelection(), self.model.index
-        for run in np.split(keys, np.flatnonzero(np.diff(keys) > 1) + 1) if len(keys) else ():
-            first, last = rows.key_rows[run[[0, -1]]].tolist()
+        for start, end in zip(np.append(0, ends + 1), ends, strict=False):
+            first, last = rows.key_rows[keys[[start, end]]].tolist()
             selection.select(index(first, 0), index(last, COLUMNS - 1))
         self.view.selectionModel().select(
             selection, QItemSelectionModel.SelectionFlag.ClearAndSelect
@@ -145,6 +149,8 @@ class KeyTable(Panel):
         if rows is None or self._syncing:
             return
         keys = self._selected_keys(rows)
+        if QApplication.keyboardModifiers() & Qt.KeyboardModifier.ControlModifier:
+            keys = united(keys, self.model.also_selected)
         if len(keys) == 1 and self.channel != "position":
             # The inspector shows these channels at the playhead.
             self.workspace.visit(rows.which, int(keys[0]))

@@ -1,6 +1,7 @@
 """How the timeline is drawn."""
 
 import numpy as np
+from numpy.typing import NDArray
 from PySide6.QtCore import QLineF, QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QPainter, QPen, QPixmap
 
@@ -19,7 +20,7 @@ from .key_drags import selected_span
 from .time_axis import TimeAxis
 
 GUTTER, RULER_HEIGHT, ROW_HEIGHT = 66, 20, 19
-_MARK_SIZE, _MARK_SPACING = 10.0, 3.0
+_MARK_SIZE, _BAR_HEIGHT, _SLOT = 10.0, 6.0, 3.0
 
 
 def rows_of(workspace: Workspace) -> list[Channel]:
@@ -127,22 +128,31 @@ class TimelineArt:
         painter.fillRect(QRectF(left, y - 1, right - left, 2), QColor(THEME.border))
         classes = continuity(track).classes
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        for x in self._on_show(times[selected]):
-            painter.setPen(QPen(QColor(THEME.accent), 1.5))
-            painter.drawEllipse(QPointF(x, y), 7.5, 7.5)
+        painter.setPen(QPen(QColor(THEME.accent), 1.5))
+        for first, last, _ in self._runs(times[selected], classes[selected] * 0):
+            painter.drawRoundedRect(QRectF(first - 7.5, y - 7.5, last - first + 15, 15), 7.5, 7.5)
         # The roughest go last, so that they show through a crowd.
-        for smoothness in reversed(Smoothness):
-            for x in self._on_show(times[classes == smoothness]):
-                draw_mark(painter, QPointF(x, y), smoothness, _MARK_SIZE)
+        for first, last, worst in sorted(self._runs(times, classes), key=lambda run: -run[2]):
+            if last > first:
+                bar = QRectF(first, y - _BAR_HEIGHT / 2, last - first, _BAR_HEIGHT)
+                painter.fillRect(bar, QColor(THEME.continuity[worst]))
+            for x in {first, last}:
+                draw_mark(painter, QPointF(x, y), Smoothness(worst), _MARK_SIZE)
 
-    def _on_show(self, times: Array) -> list[float]:
-        """Where these keys lie, with no more of them than the row has room for."""
-        start, stop = self._workspace.clock.span
-        slots = np.arange(start, stop, _MARK_SPACING * self._axis.seconds_per_pixel)
-        times = np.sort(times)
-        firsts = np.unique(times.searchsorted(slots))
-        shown = times[firsts[firsts < len(times)]]
-        return self._axis.x_at(shown[shown <= stop]).tolist()
+    def _runs(self, times: Array, classes: NDArray[np.uint8]) -> list[tuple[float, float, int]]:
+        """Keys too close to tell apart: where each run starts and ends, and its worst class."""
+        if len(times) and times[0] > times[-1]:
+            times, classes = times[::-1], classes[::-1]
+        (start, stop), slot = self._workspace.clock.span, self._axis.seconds_per_pixel * _SLOT
+        edges = np.unique(times.searchsorted(np.arange(start, stop + slot, slot)))
+        if len(edges) < 2:
+            return []
+        worst = np.minimum.reduceat(classes[: edges[-1]], edges[:-1])
+        firsts, lasts = self._axis.x_at(times[edges[:-1]]), self._axis.x_at(times[edges[1:] - 1])
+        parted = (firsts[1:] - lasts[:-1] > 1.5 * _SLOT) | (worst[1:] != worst[:-1])
+        begins, ends = np.append(True, parted), np.append(parted, True)
+        columns = firsts[begins], lasts[ends], worst[begins]
+        return list(zip(*(each.tolist() for each in columns), strict=True))
 
     def draw_playhead(self, painter: QPainter, height: int) -> None:
         time = self._workspace.clock.time

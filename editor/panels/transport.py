@@ -16,7 +16,7 @@ NARROWEST, _ROOM_FOR_EXTRAS, _ROOM_FOR_CAPTIONS = 590, 730, 890
 
 
 class Transport(Panel):
-    BUSY_INTERVAL_MS = 50
+    busy_interval_ms = 50
 
     def __init__(
         self, workspace: Workspace, playback: QToolBar, keying: QToolBar, manner: QToolBar

@@ -3,36 +3,46 @@
 from collections.abc import Callable
 from concurrent.futures import Future, wait
 from threading import Thread
+from time import monotonic
 from typing import TypeVar
 
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import QCoreApplication, QEventLoop, Qt, QTimer
 from PySide6.QtWidgets import QProgressDialog, QWidget
 
 from .text import label
 
 Result = TypeVar("Result")
-# Work that is over by now needs no dialog, and would only make one flash.
-_AT_ONCE = 0.1
-_POLL_MS = 25
+# Work that is over within the second of these needs no dialog, and would only make one flash.
+_AT_ONCE, _SOON = 0.02, 0.4
+POLL_MS = 5
 
 
 def run_job(window: QWidget, text: str, work: Callable[[], Result]) -> Result | None:
     """The result, or None if the user cancels. The work must change nothing by itself."""
-    future = _started(work)
-    if not wait([future], _AT_ONCE).done and not _waited_for(future, window, text, "Cancel"):
+    future = started(work)
+    if not _done_soon(future) and not _waited_for(future, window, text, "Cancel"):
         return None
     return future.result()
 
 
 def finish_job(window: QWidget, text: str, work: Callable[[], Result]) -> Result:
     """For work that must not be left half done, such as writing a file."""
-    future = _started(work)
-    while not wait([future], _AT_ONCE).done:
+    future = started(work)
+    while not _done_soon(future):
         _waited_for(future, window, text, "")
     return future.result()
 
 
-def _started(work: Callable[[], Result]) -> Future[Result]:
+def _done_soon(future: Future[Result]) -> bool:
+    """The window goes on painting meanwhile, and keeps its input for afterwards."""
+    deadline, patience = monotonic() + _SOON, _AT_ONCE
+    while not wait([future], patience).done and monotonic() < deadline:
+        QCoreApplication.processEvents(QEventLoop.ProcessEventsFlag.ExcludeUserInputEvents)
+        patience = POLL_MS / 1000
+    return future.done()
+
+
+def started(work: Callable[[], Result]) -> Future[Result]:
     future: Future[Result] = Future()
 
     def run() -> None:
@@ -54,7 +64,7 @@ def _waited_for(future: Future[Result], window: QWidget, text: str, cancel: str)
     dialog.setWindowTitle("Weldline")
     dialog.setMinimumWidth(340)
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-    timer = QTimer(dialog, interval=_POLL_MS)
+    timer = QTimer(dialog, interval=POLL_MS)
     timer.timeout.connect(lambda: dialog.accept() if future.done() else None)
     timer.start()
     dialog.canceled.connect(dialog.reject)

@@ -5,17 +5,15 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple, Self
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from ..arrays import Array, Flags, Indices, vector
 from ..errors import WeldlineError
 from .choosing import taken_over, with_acceleration, with_velocity
 from .modes import Mode, among
-from .neighbours import per_side
 from .reshaping import shaped
-from .segments import by_segment
 from .spline import Spline
-from .track import IN, OUT
+from .track import IN, OUT, local
 
 
 class Handle(NamedTuple):
@@ -55,14 +53,16 @@ def handles_of(spline: Spline, segments: Indices) -> Handles:
         points[members, : offsets.shape[1]] = spline.values[segments[members], None] + offsets
 
     places = np.arange(points.shape[1])
-    offered = np.minimum(by_segment(_offered(spline))[segments], shapes.counts)
+    offered: Indices = np.minimum(_offered(spline, segments), shapes.counts)
     leading = (places > 0) & (places <= offered[:, :1])
     trailing = (places < degrees) & (places >= degrees - offered[:, 1:])
     inner = (places > shapes.counts[:, :1]) & (places < degrees - shapes.counts[:, 1:])
     rows, columns = np.nonzero(leading | trailing | inner)
     belongs_to_end = trailing | (inner & (2 * places > degrees))
 
-    whole_polygon = inner.any(axis=1, keepdims=True) | ((degrees == 2) & offered.any(1)[:, None])
+    whole_polygon: Flags = inner.any(axis=1, keepdims=True) | (
+        (degrees == 2) & (offered > 0).any(axis=1, keepdims=True)
+    )
     joined: Flags = leading[:, 1:] | trailing[:, :-1] | (whole_polygon & (places[1:] <= degrees))
     arms = np.stack([points[:, :-1][joined], points[:, 1:][joined]], axis=1)
     welds = segments[rows] + belongs_to_end[rows, columns]
@@ -70,14 +70,25 @@ def handles_of(spline: Spline, segments: Indices) -> Handles:
     return Handles(segments[rows], columns, welds, points[rows, columns], arms, arm_welds)
 
 
-def _offered(spline: Spline) -> Indices:
-    """How many handles each weld shows on each side."""
-    modes = spline.modes
+@local("segment")
+def handle_counts(spline: Spline) -> NDArray[np.int16]:
+    """How many handles `handles_of` gives for each segment."""
+    shapes = spline.segments
+    hidden = (shapes.counts - _offered(spline, np.arange(len(spline) - 1))).clip(0)
+    return (shapes.degrees - 1 - hidden[:, 0] - hidden[:, 1]).astype(np.int16)
+
+
+def _offered(spline: Spline, segments: Indices) -> Indices:
+    """How many handles the weld at each end of some segments shows."""
+    welds, count = np.add.outer(segments, (0, 1)), len(spline) - 1
+    modes = spline.modes[welds]
     counts = np.where(modes == Mode.C2, 2, ~among(modes, Mode.REST, Mode.LINEAR, Mode.STEP))
     # Beside a straight segment only a corner, or an aligned weld's speed, is free.
-    led = per_side(spline.straight[:-1], spline.loop, False).any(axis=1)
+    beyond = np.add.outer(segments, (-1, 1))
+    present = spline.loop | ((beyond >= 0) & (beyond < count))
+    led = spline.straight[segments, None] | (spline.straight[beyond % count] & present)
     counts[led & ~among(modes, Mode.CORNER, Mode.ALIGNED)] = 0
-    return np.stack([counts, counts], axis=1)
+    return counts
 
 
 def with_handle_at(spline: Spline, handle: Handle, position: ArrayLike) -> Spline:
@@ -85,7 +96,7 @@ def with_handle_at(spline: Spline, handle: Handle, position: ArrayLike) -> Splin
     segment, place = spline.segment_index(handle[0]), handle[1]
     position = vector(position, spline.rate_dimensions, "the handle")
     points = spline.control_points(segment)
-    leading, trailing = spline.segments.counts[segment]
+    leading, trailing = spline.shapes(segment).counts[0]
     from_end = len(points) - 1 - place
     if place < 1 or from_end < 1:
         raise WeldlineError(f"segment {segment} has no handle {place}")
@@ -95,7 +106,7 @@ def with_handle_at(spline: Spline, handle: Handle, position: ArrayLike) -> Splin
 
     weld, side, rank = (segment, OUT, place) if place <= leading else (segment + 1, IN, from_end)
     spline = taken_over(spline, weld)
-    degree, duration = spline.segments.degrees[segment], spline.durations[segment]
+    degree, duration = spline.shapes(segment).degrees[0], spline.durations[segment]
     reach = position - spline.values[weld]
     pace = degree / duration * (1 if side == OUT else -1)
     if rank == 1:

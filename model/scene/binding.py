@@ -55,6 +55,18 @@ def played(scene: Scene, holder: SceneObject) -> SceneObject:
     return _remembered(holder, "played", (scene.up, span), (own, *ancestors, *target), make)
 
 
+def drafted(scene: Scene, before: Scene, names: Iterable[str]) -> Scene:
+    """A copy in which some objects still play with the timing and aim that they had before."""
+    draft, layered = replace(scene), {}
+    for name in names:
+        if isinstance(old := before.played(name), Played):
+            same = scene[name] is before[name]
+            layered[name] = old if same else Played.of(scene[name], old.warp, old.aimer)
+    if layered:
+        vars(draft).update(_played=layered, last_key_time=before.last_key_time)
+    return draft
+
+
 def _lap(holder: SceneObject) -> tuple[float, float] | None:
     """The period of a looping path, if its other loops share it."""
     periods = {(times[0], times[-1]) for times, loop in holder.timelines if loop}

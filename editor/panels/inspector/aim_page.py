@@ -100,4 +100,4 @@ class AimPage(Page):
         self.workspace.apply("Delete rotation keys", partial(edits.clear_rotation, name=self.name))
 
     def _bake_now(self) -> None:
-        self.workspace.apply_slowly(self, "Bake", partial(edits.bake, name=self.name))
+        self.workspace.apply_slowly("Bake", partial(edits.bake, name=self.name))

@@ -54,14 +54,13 @@ class LimitsPage(Page):
 
     def _switch(self, name: str, on: bool) -> None:
         """It starts a little under what the motion reaches now, so that it has an effect."""
-        most = (
-            (float(f"{0.8 * peak_of(self.workspace.scene, self.name, name):.2g}") or 1.0)
-            if on
-            else None
-        )
-        self.workspace.apply(
-            "Set limit", lambda scene: edits.set_limits(scene, self.name, **{name: most})
-        )
+        holder = self.name
+
+        def switch(scene: Scene) -> Scene:
+            most = (float(f"{0.8 * peak_of(scene, holder, name):.2g}") or 1.0) if on else None
+            return edits.set_limits(scene, holder, **{name: most})
+
+        self.workspace.apply_slowly("Set limit", switch)
         self.mark_stale()
 
     def _set(self, name: str, scene: Scene, values: Array) -> Scene:
@@ -69,5 +68,5 @@ class LimitsPage(Page):
 
     def _retime_now(self) -> None:
         edit = partial(edits.set_timing, name=self.name, pace="limits", duration=None)
-        if self.workspace.apply_slowly(self, "Retime to limits", edit):
+        if self.workspace.apply_slowly("Retime to limits", edit):
             self.workspace.told.emit(stops_text(self.workspace.scene, self.name))

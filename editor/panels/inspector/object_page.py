@@ -27,6 +27,7 @@ _ROWS: dict[Channel, tuple[Unit, str]] = {
 
 
 _RANGES = {"colour": (0.0, 1.0), "field_of_view": tuple(np.radians((0.1, 179)))}
+_KEYER_WIDTH = 24
 _UNKEYED = "A ◇ sets a key. Until its first one, a value holds for all time."
 
 
@@ -42,6 +43,7 @@ class ObjectPage(Page):
             self._rows[channel] = self.numbers(title, partial(self._set, channel), unit, parts)
             keyer = self._keyers[channel] = tab_only(QToolButton())
             keyer.setIcon(icon("rhombus-medium-outline"))
+            keyer.setFixedWidth(_KEYER_WIDTH)
             keyer.setAccessibleName(f"Key {title.lower()}")
             keyer.clicked.connect(partial(self._toggle_key, channel))
             self._lines[channel] = self.form.add(title, side_by_side(self._rows[channel], keyer))
@@ -56,9 +58,7 @@ class ObjectPage(Page):
             "", button("Choose Colour…", "It tints the object", self._choose_colour)
         )
         self._pivot = self.numbers("Pivot", self._set_pivot, METRES)
-        self.form.add("Pivot", self._pivot).setContentsMargins(
-            0, 0, keyer.sizeHint().width() + 3, 0
-        )
+        self.form.add("Pivot", self._pivot).setContentsMargins(0, 0, _KEYER_WIDTH + 3, 0)
         self.form.add("", label(_UNKEYED, "quiet", wrap=True))
 
     def refresh(self) -> None:

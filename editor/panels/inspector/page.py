@@ -100,7 +100,7 @@ class KeyPage(Page):
         worst = Smoothness(continuity(track).classes[keys].min()) if track and len(keys) else None
         self.show_class(worst)
         if self.form.offer(self._mode, len(keys)) and track:
-            modes = np.unique(track.modes[keys])
+            modes = np.flatnonzero(np.bincount(track.modes[keys])).tolist()
             self._mode.setCurrentIndex(track.MODES.index(modes[0]) if len(modes) == 1 else -1)
             self._mode.setToolTip(Mode(modes[0]).summary if len(modes) == 1 else "")
         rough = worst is not None and worst < Smoothness.C2

@@ -134,6 +134,8 @@ class WeldPage(KeyPage):
 def _handle_beside(path: Spline, weld: int, side: int) -> Handle | None:
     segment = weld - (side == IN)
     segment = segment % (len(path) - 1) if path.loop else segment
-    if not 0 <= segment < len(path) - 1 or not path.shapes(segment).counts[0, int(side == IN)]:
+    if not 0 <= segment < len(path) - 1:
         return None
-    return Handle(segment, int(path.shapes(segment).degrees[0]) - 1 if side == IN else 1)
+    shape = path.shapes(segment)
+    place = int(shape.degrees[0]) - 1 if side == IN else 1
+    return Handle(segment, place) if shape.counts[0, int(side == IN)] else None

@@ -5,6 +5,7 @@ from PySide6.QtWidgets import QGridLayout
 
 from ....model import Scene
 from ....model.analysis.trace import Trace
+from ....model.scene.objects import Channel
 from ....render import quantities
 from ...workspace import Workspace
 from ..panel import Panel
@@ -18,11 +19,10 @@ _SAMPLES = 720
 
 
 class Plots(Panel):
-    BUSY_INTERVAL_MS = 0  # They follow a drag as closely as the viewport does.
-
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace, workspace.clock.span_changed, workspace.proposed)
         self.plots: list[Plot] = []
+        self._traces: dict[Channel, tuple[object, Trace]] = {}
         grid = QGridLayout(self)
         grid.setContentsMargins(0, 0, 0, 0)
         grid.setSpacing(2)
@@ -35,18 +35,35 @@ class Plots(Panel):
 
     def refresh(self) -> None:
         workspace = self.workspace
-        trace = self._trace(workspace.shown)
-        former = self._trace(workspace.scene) if workspace.proposal else None
+        traces = {
+            channel: (
+                self._trace(workspace.shown, channel),
+                self._trace(workspace.scene, channel) if workspace.proposal else None,
+            )
+            for channel in {plot.quantity.channel for plot in self.plots}
+        }
         for plot in self.plots:
-            plot.show_trace(trace, former)
+            plot.show_trace(*traces[plot.quantity.channel])
+        # They follow a drag as closely as the viewport does, unless they show a crowd of keys.
+        crowded = any(trace and trace.crowded for trace, _ in traces.values())
+        self.busy_interval_ms = Panel.busy_interval_ms * crowded
 
     def resizeEvent(self, _: QResizeEvent) -> None:
         self.mark_stale()
 
-    def _trace(self, scene: Scene) -> Trace | None:
+    def _trace(self, scene: Scene, channel: Channel) -> Trace | None:
         name, (start, stop) = self.workspace.selection.name, self.workspace.clock.span
         stop = min(stop, max(scene.stop, scene.last_key_time))
         if name is None or stop <= start:
             return None
-        order = max(plot.quantity.order for plot in self.plots)
-        return Trace(scene.pivot_lineage(name), start, stop, _SAMPLES, order)
+        order = max(each.order for plot in self.plots if (each := plot.quantity).channel == channel)
+        lineage, known = scene.pivot_lineage(name), self._traces.get(channel)
+        # An edit of the path leaves the turning as it was, and the other way round.
+        own, *ancestors = lineage
+        layers = getattr(own, "warp", None), getattr(own, "aimer", None)
+        sources = own.track(channel), own.rest, *layers, *ancestors
+        subject = start, stop, order, *map(id, sources)
+        if known is None or known[0] != subject:
+            known = subject, Trace(lineage, start, stop, _SAMPLES, order, channel)
+            self._traces[channel] = known
+        return known[1]

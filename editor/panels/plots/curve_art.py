@@ -1,10 +1,10 @@
 """How the graph editor is drawn."""
 
 import numpy as np
-import pyqtgraph as pg
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 
+from ....model.analysis.extremes import envelope
 from ....model.arrays import Array
 from ....render.placing import round_step
 from ....render.theme import THEME
@@ -12,6 +12,8 @@ from ...selection import key_noun
 from ...style import small_font, tinted
 from ...workspace import Workspace
 from .curve_sheet import Sheet, Spot
+from .library import pg
+from .marks import fill_band
 
 Align = Qt.AlignmentFlag
 _LEVEL_SPACING = 50
@@ -34,7 +36,11 @@ def draw_sheet(painter: QPainter, workspace: Workspace, sheet: Sheet, box: QRect
     style = Qt.PenStyle.SolidLine if sheet.track else Qt.PenStyle.DashLine
     for component in sheet.shown if len(places) else ():
         painter.setPen(QPen(QColor(sheet.colour(component)), 1, style))
-        painter.drawPath(pg.arrayToQPath(*places[:, component].T))
+        rows = envelope(sheet.times, sheet.values[:, component]) if sheet.crowded else slice(None)
+        line = pg.arrayToQPath(*places[rows, component].T)
+        if sheet.crowded:
+            fill_band(painter, line, painter.pen().color())
+        painter.drawPath(line)
     _draw_handles(painter, sheet)
     _draw_keys(painter, sheet)
     if advice := _advice(workspace, sheet):

@@ -158,6 +158,10 @@ class Sheet:
         return Spot(int(self.sides.keys[row - len(self.keys)]), shown[column], row - len(self.keys))
 
     def values_at(self, time: float) -> Array:
+        holder, order = self._workspace.active, self._workspace.rotations.order
+        if self.crowded and holder and (track := holder.track(self.channel)):
+            own = np.array([holder.key_time(time)])
+            return components_at(track, own, order)[0] * self.unit.factor
         return np.array([np.interp(time, self.times, column) for column in self.values.T])
 
     def keys_within(self, low: Array, high: Array) -> Indices:

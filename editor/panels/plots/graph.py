@@ -3,16 +3,18 @@
 from typing import Any
 
 import numpy as np
-import pyqtgraph as pg
 from PySide6.QtCore import QRectF, QSize, Qt
+from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QGraphicsItem
 
+from ....model.analysis.extremes import envelope
 from ....model.analysis.trace import Signal, usual_peak
-from ....model.arrays import Array
+from ....model.arrays import Array, Flags
 from ....render.placing import round_step
 from ....render.theme import THEME
 from ...style import small_font, tinted
-from .marks import Marks
+from .library import pg
+from .marks import Marks, fill_band
 
 AXIS_WIDTH = 42
 _LABEL_SPACING = 22
@@ -20,6 +22,20 @@ _CACHED = QGraphicsItem.CacheMode.DeviceCoordinateCache
 
 
 class _Curve(pg.PlotCurveItem):  # type: ignore[misc]
+    _band = False
+
+    def show_values(self, times: Array, values: Array, joined: Flags, crowded: bool) -> None:
+        """A crowd of keys is a band from the lowest values to the highest."""
+        self._band = crowded and len(times) > 0
+        rows = envelope(times, values) if self._band else slice(None)
+        connect = "all" if self._band or not len(times) else joined
+        self.setData(times[rows], values[rows], connect=connect, skipFiniteCheck=True)
+
+    def paint(self, painter: QPainter, *rest: object) -> None:
+        if self._band:
+            fill_band(painter, self.getPath(), self.opts["pen"].color())
+        super().paint(painter, *rest)
+
     def boundingRect(self) -> QRectF:
         """The view's, which saves measuring the data each time that it changes."""
         box = self.getViewBox()
@@ -92,7 +108,9 @@ class Graph(pg.PlotWidget):  # type: ignore[misc]
         self.playhead.setVisible(not text)
         self.getAxis("left").setStyle(showValues=not text)
 
-    def show_signal(self, times: Array, signal: Signal | None, with_components: bool) -> None:
+    def show_signal(
+        self, times: Array, signal: Signal | None, with_components: bool, crowded: bool
+    ) -> None:
         columns = (
             np.column_stack([times, signal.values, signal.sizes]) if signal else np.zeros((0, 5))
         )
@@ -101,17 +119,17 @@ class Graph(pg.PlotWidget):  # type: ignore[misc]
         if np.array_equal(columns, self._columns):
             return
         self._columns = columns
-        joined = signal.joined if signal else "all"
+        joined = signal.joined if signal else np.empty(0, bool)
         for curve, column in zip(self.curves, columns.T[1:], strict=True):
             curve.setVisible(with_components or curve is self.curves[-1])
-            curve.setData(columns[:, 0], column, connect=joined, skipFiniteCheck=True)
+            curve.show_values(columns[:, 0], column, joined, crowded)
         self.marks.show_breaks(times, signal, with_components)
 
-    def show_former(self, times: Array, signal: Signal | None) -> None:
+    def show_former(self, times: Array, signal: Signal | None, crowded: bool) -> None:
         """The magnitude that a proposed change would replace."""
         self.former.setVisible(signal is not None)
         if signal is not None:
-            self.former.setData(times, signal.sizes, connect=signal.joined)
+            self.former.show_values(times, signal.sizes, signal.joined, crowded)
 
     def show_limit(self, most: float | None) -> None:
         self.limit.setVisible(most is not None)

@@ -2,6 +2,7 @@
 
 from functools import partial
 
+import numpy as np
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QApplication, QHBoxLayout, QToolButton, QVBoxLayout
@@ -20,8 +21,6 @@ from .readout import Readout
 
 
 class GraphEditor(Panel):
-    BUSY_INTERVAL_MS = 0
-
     def __init__(self, workspace: Workspace, timeline: Timeline) -> None:
         clock = workspace.clock
         super().__init__(workspace, clock.span_changed, clock.state_changed)
@@ -123,6 +122,7 @@ class GraphEditor(Panel):
         for component, toggle in enumerate(self.toggles):
             toggle.setChecked(component in sheet.shown)
         self.view.refresh()
+        self.busy_interval_ms = Panel.busy_interval_ms * sheet.crowded
         self._read_out()
 
     def _label_toggles(self) -> None:
@@ -143,12 +143,8 @@ class GraphEditor(Panel):
         if not self.isVisible():
             return
         in_sight = len(sheet.times) and sheet.times[0] <= time <= sheet.times[-1]
-        self.readout.show_parts(
-            [
-                (sheet.text(each, sheet.values_at(time)[each]), sheet.colour(each))
-                for each in (sheet.shown if in_sight else ())
-            ]
-        )
+        shown, values = (sheet.shown, sheet.values_at(time)) if in_sight else ([], np.empty(0))
+        self.readout.show_parts([(sheet.text(k, values[k]), sheet.colour(k)) for k in shown])
 
     def resizeEvent(self, _: QResizeEvent) -> None:
         self.mark_stale()

@@ -3,9 +3,8 @@
 from typing import Any
 
 import numpy as np
-import pyqtgraph as pg
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QPainter, QPen, QTransform
+from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen, QTransform
 
 from ....model import Smoothness, continuity
 from ....model.analysis.trace import Signal
@@ -15,6 +14,7 @@ from ....render.theme import THEME
 from ...style import small_font, tinted
 from ...typed import rough_number
 from ...widgets.marks import draw_mark
+from .library import pg
 
 MOST_MARKED = 60
 MOST_JUMPS = 12  # The others still break the curves.
@@ -23,6 +23,12 @@ _ROOM_FOR_VALUES = 190
 
 def jump_colour() -> str:
     return THEME.continuity[Smoothness.G1]
+
+
+def fill_band(painter: QPainter, outline: QPainterPath, colour: QColor) -> None:
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+    painter.fillPath(outline, tinted(colour.name(), 0.13))
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
 
 
 class Marks(pg.GraphicsObject):  # type: ignore[misc]
@@ -52,7 +58,7 @@ class Marks(pg.GraphicsObject):  # type: ignore[misc]
         classes = continuity(track).classes if track else np.empty(0)
         known = (self._keys, self._selected, self._classes)
         order = slice(None, None, -1 if len(times) and times[0] > times[-1] else 1)
-        shown = times[order], np.sort(times[selected]), classes[order]
+        shown = times[order], times[selected][order], classes[order]
         if not all(map(np.array_equal, shown, known)):
             self._keys, self._selected, self._classes = shown
             self._ends = times[[0, -1]] if track and not track.loop else np.empty(0)

@@ -5,6 +5,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtCore import Signal as QtSignal
 from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
 
+from ....model.analysis.recent import recent
 from ....model.analysis.trace import Signal, Trace
 from ....model.arrays import Array
 from ....render.quantities import QUANTITIES, VELOCITY, Quantity
@@ -26,6 +27,11 @@ _ADVICE = {
 }
 
 
+@recent(8)
+def _plotted(quantity: Quantity, trace: Trace) -> tuple[Array, Signal]:
+    return trace.times, quantity.of(trace)
+
+
 class Plot(QWidget):
     quantity_changed = QtSignal()
 
@@ -35,6 +41,7 @@ class Plot(QWidget):
         self.graph, self.readout = Graph(with_time_labels), Readout()
         self.times: Array = np.empty(0)
         self.signal: Signal | None = None
+        self._trace: Trace | None = None
         self._pointed: float | None = None
         self.choice = Choice("Plot", [f"{each.title} ({each.unit})" for each in QUANTITIES])
         self.choice.setProperty("quiet", True)
@@ -81,17 +88,19 @@ class Plot(QWidget):
     def show_trace(self, trace: Trace | None, former: Trace | None) -> None:
         workspace, quantity = self._workspace, self.quantity
         track = workspace.active.track(quantity.channel) if workspace.active else None
-        self.times, self.signal = (
-            (trace.times, quantity.of(trace)) if trace else (np.empty(0), None)
-        )
+        self._trace = trace
+        self.times, self.signal = _plotted(quantity, trace) if trace else (np.empty(0), None)
         still = self.signal is None or not self.signal.values.any()
         unmade = still and len(track or ()) < 2
         self.signal = None if unmade else self.signal
+        crowded = bool(trace and trace.crowded)
         self.graph.show_advice(_ADVICE[quantity.channel] if unmade else "")
-        self.graph.show_signal(self.times, self.signal, quantity.has_components)
+        self.graph.show_signal(self.times, self.signal, quantity.has_components, crowded)
         compared = former if former and not unmade else None
         self.graph.show_former(
-            compared.times if compared else self.times, quantity.of(compared) if compared else None
+            compared.times if compared else self.times,
+            quantity.of(compared) if compared else None,
+            bool(compared and compared.crowded),
         )
         self.graph.show_limit(
             quantity.limit_of(workspace.active.limits) if workspace.active and not unmade else None
@@ -139,9 +148,10 @@ class Plot(QWidget):
             text = jump_text(self.quantity.symbol, before, after, signal.jumps[nearest])
             self.readout.show_parts([(text, jump_colour())])
             return
-        values = [
-            np.interp(time, self.times, column) for column in (*signal.values.T, signal.sizes)
-        ]
+        times, near = self.times, signal
+        if self._trace and self._trace.crowded:
+            times, near = _plotted(self.quantity, self._trace.close_up(time))
+        values = [np.interp(time, times, column) for column in (*near.values.T, near.sizes)]
         decimals = int(np.clip(2 - np.floor(np.log10(signal.peak or 1)), 0, 9))
         shown = zip(values, (*THEME.axes, THEME.text), strict=True)
         parts += [(f"{value:z.{decimals}f}", colour) for value, colour in shown][

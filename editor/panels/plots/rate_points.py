@@ -4,7 +4,6 @@ from functools import partial
 from typing import NamedTuple
 
 import numpy as np
-import pyqtgraph as pg
 from PySide6.QtCore import QPointF
 
 from ....model import TrackId, edits
@@ -20,6 +19,7 @@ from ...widgets.text import sentence
 from ...workspace import Workspace
 from ..key_drags import click_key
 from .graph import Graph
+from .library import pg
 from .marks import MOST_MARKED
 
 REACH = 6.0

@@ -3,7 +3,6 @@
 from functools import partial
 
 import numpy as np
-import pyqtgraph as pg
 from PySide6.QtCore import QPointF
 
 from ....model import edits
@@ -13,6 +12,7 @@ from ...typed import rough_number
 from ...widgets.mouse import Button, Drag, Gesture, Pointer
 from ...workspace import Workspace
 from .graph import Graph
+from .library import pg
 
 REACH = 8.0
 HINT = (

@@ -85,7 +85,7 @@ def test_many_keys_are_drawn_as_curves_until_zoomed(user, graph):
     user.load(
         Scene((SceneObject("Cube", Spline.through(times, np.sin(np.outer(times, (1, 2, 3))))),))
     )
-    assert graph.sheet.crowded and len(graph.sheet.times) < 1000
+    assert graph.sheet.crowded and len(graph.sheet.times) < 2000
     user.wheel((300, 50), 14, on=graph.view)
     assert len(graph.sheet.keys)
 

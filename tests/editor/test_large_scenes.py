@@ -1,0 +1,180 @@
+"""What keeps the window quick on large scenes must not change what it shows or does."""
+
+import threading
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from PySide6.QtTest import QTest
+
+from weldline.editor.panels.key_rows import KeyRows
+from weldline.editor.widgets import job
+from weldline.model import (
+    Asset,
+    Mode,
+    QuaternionSpline,
+    Rest,
+    Scene,
+    SceneObject,
+    Smoothness,
+    Spline,
+    TrackId,
+    edits,
+    quaternion,
+)
+from weldline.model.curves.handles import handles_of
+from weldline.model.document import Document
+from weldline.model.scene.geometry import Geometry, Part
+from weldline.render.gl import live
+from weldline.render.picking import welds_drawn
+from weldline.render.stage import Stage
+from weldline.render.theme import THEME
+
+PATH = TrackId("Cube", "position")
+
+
+def helix(keys):
+    times = np.arange(keys) / 30
+    angles = np.linspace(0, 12, keys)
+    path = np.column_stack([8 * np.cos(angles), angles / 2, 8 * np.sin(angles)])
+    return Scene((SceneObject("Cube", Spline.through(times, path)),))
+
+
+def frames_in(user, milliseconds):
+    frames = []
+    connection = user.canvas.frameSwapped.connect(lambda: frames.append(1))
+    QTest.qWait(milliseconds)
+    user.canvas.disconnect(connection)
+    return len(frames)
+
+
+def test_a_long_path_shows_its_one_kink_and_the_selected_weld(user):
+    user.load(edits.set_mode(helix(30_000), PATH, [17_777], "step"))
+    gap = THEME.continuity[Smoothness.GAP]
+    assert user.shows(gap, user.weld(17_778), tolerance=40)
+    assert user.shows(gap, user.on_timeline(17_778 / 30, 0), 4, user.docks.timeline, 40)
+    user.workspace.select("position", [9001])
+    assert user.shows(THEME.accent, user.weld(9001) + np.array([8, 0]), tolerance=30)
+
+
+def test_every_weld_of_a_long_path_can_be_taken_from_close_by(user):
+    user.load(helix(30_000))
+    view, place = user.canvas.view, user.path.values[20_003]
+    assert len(welds_drawn(user.canvas.stage, view, 0.0)) < 600
+    user.canvas.look(replace(view, target=place, distance=0.08))
+    user.click(user.weld(20_003))
+    assert user.selected == [20_003]
+
+
+def test_a_drag_on_a_long_path_leaves_the_same_picture_as_opening_the_result(user):
+    user.load(helix(12_000))
+    user.workspace.select("position", [5000])
+    user.drag(user.weld(5000), user.weld(5000) + 40)
+    user.until(lambda: not user.workspace.previewing)
+    user.move((5, 5))
+    stage, dragged = user.canvas.stage, user.pixels()
+    user.canvas.stage = replace(stage, _routes={})
+    assert np.abs(user.pixels() - dragged).max() <= 1
+    assert np.flatnonzero((user.path.values != helix(12_000).lead.position.values).any(1)) == [5000]
+
+
+def test_a_slow_timing_waits_for_the_release(user):
+    scene = edits.set_timing(helix(300), "Cube", pace="constant", duration=None)
+    user.load(scene)
+    start, times = user.weld(150), user.workspace.times_of("position")
+    user.press(start)
+    user.move(start + 60)
+    assert user.weld(150) == pytest.approx(start + 60, abs=1)
+    assert user.workspace.times_of("position") == pytest.approx(times)
+    user.release(start + 60)
+    fresh = Scene((replace(user.scene["Cube"]),))
+    assert user.workspace.times_of("position") != pytest.approx(times)
+    assert user.scene.pose("Cube", 4.0)[0] == pytest.approx(fresh.pose("Cube", 4.0)[0])
+
+
+@pytest.mark.parametrize("ending", ["release", "Esc"])
+def test_steps_that_recompile_everything_come_late_and_the_last_one_counts(user, ending):
+    user.load(scene := helix(12_000))
+    user.keys("Ctrl+A")
+    start = user.weld(11_999)
+    user.press(start)
+    user.move(start + 20)
+    user.until(lambda: user.workspace.previewing)
+    user.move(start + 50)
+    if ending == "Esc":
+        user.keys("Esc")
+    user.release(start + 50)
+    QTest.qWait(200)
+    assert not user.workspace.previewing and (user.scene is scene) == (ending == "Esc")
+    assert user.weld(11_999) == pytest.approx(start + 50 * (ending != "Esc"), abs=1)
+
+
+def test_a_long_edit_can_be_cancelled(user, monkeypatch):
+    user.load(scene := helix(12_000))
+    freed = threading.Event()
+    monkeypatch.setattr(job, "_SOON", 0.0)
+    user.answer("Cancel")
+    monkeypatch.setattr(job.QProgressDialog, "labelText", lambda _: "Working")
+    done = user.workspace.apply("Wait", lambda _: freed.wait(10) and Scene())
+    freed.set()
+    assert not done and user.scene is scene and user.workspace.document.history.undo_label is None
+
+
+def test_a_cloud_fills_in_and_then_nothing_is_painted(user, monkeypatch):
+    asset, points = Asset("/cloud.ply"), np.random.default_rng(0).uniform(-3, 3, (200_000, 3))
+    scene = Scene((*user.scene.objects, SceneObject("Cloud", kind="point_cloud", asset=asset)))
+    user.workspace.open(Document(scene), {asset: Geometry((Part(points),))})
+    renderer = user.canvas._renderer
+    renderer._budget = 50_000
+    user.wait()
+    user.until(lambda: not renderer.unfinished)
+    user.wait()
+    assert frames_in(user, 400) == 0
+    kept = user.pixels()
+    monkeypatch.setattr(live.LiveRenderer, "_draw_main", live.Renderer._draw_main)
+    assert np.abs(user.pixels() - kept).max() <= 1
+
+
+def test_a_scattered_selection_is_whole_in_the_table(user):
+    user.load(helix(2000))
+    user.workspace.select("position", np.arange(0, 2000, 2))
+    user.wait()
+    view = user.docks.tables.welds.view
+    view.scrollToBottom()
+    user.wait()
+    assert user.shows(THEME.selection, widget=view, tolerance=0) and len(user.selected) == 1000
+
+
+@pytest.mark.parametrize("loop", [False, True])
+def test_the_rows_of_a_table_are_the_welds_and_all_their_handles(loop):
+    random = np.random.default_rng(1)
+    modes = [Mode(each) for each in random.choice(Spline.MODES, 90)]
+    scene = Scene(
+        (SceneObject("Cube", Spline.through(range(90), random.random((90, 3)), modes, loop)),)
+    )
+    for segment, degree in ((0, 1), (7, 6), (30, 1), (31, 2)):
+        scene = edits.set_degree(
+            edits.set_mode(scene, PATH, [segment], "auto"), "Cube", segment, degree
+        )
+    path = scene.track(PATH)
+    rows, handles = KeyRows(scene, PATH, path, True, None), handles_of(path, np.arange(89))
+    listed = [(rows.handle(row), rows.owner(row)) for row in range(len(rows))]
+    assert [each for each in listed if each[0]] == [
+        (handles[row], handles.welds[row]) for row in range(len(handles))
+    ]
+    assert [weld for handle, weld in listed if not handle] == list(range(90))
+
+
+def test_a_crowd_stands_where_each_of_its_objects_does():
+    random, objects = np.random.default_rng(2), []
+    for index in range(12):
+        spin = QuaternionSpline.through([0, 1], quaternion.from_turn(random.normal(size=(2, 3))))
+        rest = Rest(tuple(random.normal(size=3)), scale=tuple(random.uniform(-2, 2, 3)))
+        parent, pivot = str(index // 2) if index > 1 else None, tuple(random.normal(size=3))
+        objects.append(SceneObject(str(index), None, spin, parent=parent, rest=rest, pivot=pivot))
+    crowd = Stage(scene := Scene(tuple(objects))).bodies(0.4)
+    for row, name in enumerate(crowd):
+        placed, frame = crowd.placements[row], scene.frame(name, 0.4)
+        assert placed.origin == pytest.approx(frame.origin)
+        assert placed.matrix == pytest.approx(frame.matrix)
+        assert np.linalg.norm(crowd[name].corners - frame.origin, axis=1).max() <= crowd.radii[row]
