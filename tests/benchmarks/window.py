@@ -1,0 +1,237 @@
+"""Measure the real window at 1600x900, and print one Markdown table.
+
+Run it as `python tests/benchmarks/window.py [PART ...]`. With no display it uses `xvfb-run`.
+"""
+
+import argparse
+import os
+import sys
+import tempfile
+from collections.abc import Callable, Iterator
+from functools import partial
+from statistics import median
+
+import window_scenes as scenes
+from PySide6.QtWidgets import QWidget
+from window_driver import Driver, drain, empty_frame
+
+from weldline.editor.actions import MENU_BAR, actions_in
+from weldline.editor.examples import example
+from weldline.editor.requirements import create_application
+from weldline.editor.style import apply_style
+
+Row = tuple[str, str, str, bool]  # the work, what was measured, the target, and whether it is met
+KEYS = 100_000
+HOLD = 0.1
+SLOWEST_FRAME = 1 / 15
+# These open a dialog or a menu and wait for an answer, or leave the scene.
+_ASKING = ("file.", "example.", "help.", "preset.", "add.file", "object.add", "object.re")
+_ASKING += ("edit.mirror", "keys.scale", "motion.fit_keys", "view.light", "camera.fly")
+
+
+def within(work: str, seconds: float, most: float) -> Row:
+    return work, f"{1000 * seconds:.1f} ms", f"{1000 * most:.0f} ms", seconds <= most
+
+
+def _frames(driver: Driver) -> dict[str, float]:
+    return {
+        "Playback frame": driver.play(),
+        "Frame of dragging the trackball": driver.drag(driver.ball(), "Turn"),
+        "Frame of dragging a weld": driver.drag(driver.weld(), "Move weld"),
+    }
+
+
+def frames(driver: Driver) -> Iterator[Row]:
+    driver.open(example().scene)
+    small = _frames(driver)
+    for (work, seconds), most in zip(small.items(), (0.020, 0.033, 0.033), strict=True):
+        yield within(f"{work}, opening example", seconds, most)
+    driver.open(scenes.long_track(KEYS))
+    for work, seconds in _frames(driver).items():
+        times = seconds / small[work]
+        measured = f"{1000 * seconds:.1f} ms, {times:.2f} times"
+        yield f"{work}, {KEYS:,} keys", measured, "1.5 times", times <= 1.5
+
+
+def _nudge_weld(driver: Driver) -> None:
+    with driver.holding(driver.weld()) as move:
+        move(0)
+    driver.activate()
+
+
+def history(driver: Driver) -> Iterator[Row]:
+    import resource
+
+    driver.open(scenes.long_track(KEYS))
+    for step in range(100):
+        driver.took(partial(driver.workspace.clock.go_to, 30.0 * step))
+        driver.workspace.select()
+        _nudge_weld(driver)
+    assert len(driver.workspace.document.history.labels) == 100
+    for _ in range(100):
+        driver.took(lambda: driver.keys("Ctrl+Z"))
+    unit = 1 if sys.platform == "darwin" else 1024
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit / 1e6
+    work = f"100 undo steps of local edits, {KEYS:,} keys: peak of the process"
+    yield work, f"{peak:.0f} MB", "1 GB", peak <= 1000
+
+
+def _responses(driver: Driver, title: str) -> Iterator[Row]:
+    docks = driver.window.docks
+
+    def timed(work: str, act: Callable[[], object], back: Callable[[], object]) -> Row:
+        pairs = [(driver.took(act), driver.took(back)) for _ in range(5)]
+        return within(f"{work}, {title}", max(map(median, zip(*pairs, strict=True))), HOLD)
+
+    def by_keys(work: str, keys: str, back: str) -> Row:
+        return timed(work, lambda: driver.keys(keys), lambda: driver.keys(back))
+
+    def by_wheel(work: str, widget: QWidget, notches: int = 1) -> Row:
+        before = widget.grab().toImage()
+        driver.took(lambda: driver.wheel(widget, notches))
+        assert widget.grab().toImage() != before, f"{work}: nothing changed"
+        return timed(
+            work, lambda: driver.wheel(widget, notches), lambda: driver.wheel(widget, -notches)
+        )
+
+    _nudge_weld(driver)
+    yield by_keys("Undo or redo", "Ctrl+Z", "Ctrl+Y")
+    yield by_keys("Select all or none", "Ctrl+A", "Ctrl+Shift+A")
+    yield by_wheel("Scroll the control points", docks.tables.welds.view.viewport(), -10)
+    driver.took(lambda: docks.reveal(docks.tables.keys))
+    yield by_wheel("Scroll the rotation keys", docks.tables.keys.view.viewport(), -10)
+    driver.took(lambda: docks.reveal(docks.tables.welds))
+    yield by_wheel("Zoom the viewport", driver.canvas)
+    yield by_wheel("Zoom the timeline and plots", docks.timeline)
+    driver.took(lambda: docks.reveal(docks.graph_editor))
+    driver.took(lambda: driver.workspace.select("rotation", [0]))
+    yield by_wheel("Zoom the graph editor", docks.graph_editor.view)
+    driver.took(lambda: docks.reveal(docks.plots))
+
+
+def responses(driver: Driver) -> Iterator[Row]:
+    yield within(f"Show a file of {KEYS:,} keys", driver.open(scenes.long_track(KEYS)), HOLD)
+    yield from _responses(driver, f"{KEYS:,} keys")
+
+
+def _slowest(driver: Driver, title: str) -> Iterator[Row]:
+    for work, seconds in (
+        ("Slowest frame of playback or a drag", max(_frames(driver).values())),
+        ("Orbit frame", driver.orbit()),
+    ):
+        yield within(f"{work}, {title}", seconds, HOLD)
+    driver.workspace.select()
+    rows = _responses(driver, title)
+    work, *rest = max(rows, key=lambda row: float(row[1].split()[0]))
+    yield (f"Slowest response: {work.lower()}", *rest)
+
+
+def recording(driver: Driver) -> Iterator[Row]:
+    driver.open(scenes.long_track(KEYS, "linear", noise=0.002))
+    yield from _slowest(driver, f"{KEYS:,} kinks")
+
+
+def million(driver: Driver) -> Iterator[Row]:
+    driver.open(scenes.long_track(10 * KEYS))
+    yield from _slowest(driver, f"{10 * KEYS:,} keys")
+
+
+def timed_drag(driver: Driver) -> Iterator[Row]:
+    driver.open(scenes.limited(3000))
+    work = "Frame of dragging a weld, 3,000 keys timed to limits"
+    yield within(work, driver.drag(driver.weld(), "Move weld"), HOLD)
+    yield within("Its release holds the window", driver.held(lambda: _nudge_weld(driver)), HOLD)
+
+
+def _moving(driver: Driver, title: str, most: float = SLOWEST_FRAME) -> Iterator[Row]:
+    yield within(f"Orbit frame, {title}", driver.orbit(), most)
+    yield within(f"Playback frame, {title}", driver.play(), most)
+
+
+def objects(driver: Driver) -> Iterator[Row]:
+    for count, most in ((200, SLOWEST_FRAME), (1000, HOLD)):
+        driver.open(scenes.crowd(count))
+        yield from _moving(driver, f"{count:,} animated objects", most)
+
+
+def cloud(driver: Driver) -> Iterator[Row]:
+    driver.open(*scenes.cloud(1_000_000))
+    yield from _moving(driver, "a moving cloud of 1,000,000 points")
+
+
+def commands(driver: Driver) -> Iterator[Row]:
+    workspace, scene, holds = driver.workspace, scenes.long_track(KEYS), {}
+    stage, view = driver.canvas.stage, driver.canvas.view
+    driver.open(scene)
+    for name in (each.id for each in actions_in(MENU_BAR) if not each.id.startswith(_ASKING)):
+        workspace.clock.go_to(scene.stop / 2 + 0.01)
+        workspace.select("position", range(KEYS // 4, KEYS // 2))
+        drain()
+        action = driver.window.commands[name]
+        if action.isEnabled() and action.isVisible():
+            holds[name] = driver.held(action.trigger)
+            workspace.drop_proposal()
+            workspace.document.history.go_to(0)
+            workspace.settle()
+            workspace.select_object("Cube")
+            driver.canvas.restage(layers=stage.layers, tool=stage.tool)
+            driver.canvas.look(view) if driver.canvas.view.through else None
+    driver.window.docks.reveal(driver.window.docks.plots)
+    driver.activate()
+    over = sorted((name for name in holds if holds[name] > HOLD), key=holds.__getitem__)
+    work = f"Longest hold by any of {len(holds)} menu commands, {KEYS:,} keys"
+    listed = ", ".join(f"{name} {1000 * holds[name]:.0f}" for name in over[::-1])
+    yield within(work + f" (over: {listed})" * bool(over), max(holds.values()), HOLD)
+
+
+def idle(driver: Driver) -> Iterator[Row]:
+    driver.open(*scenes.cloud(1_000_000))
+    _nudge_weld(driver)
+    paints, share = driver.idle(3.0)
+    measured = f"{paints} redraws, {share:.1%} of a core"
+    yield "Idle", measured, "none", paints == 0 and share < 0.005
+
+
+# The history comes before the larger scenes, which would raise the peak of memory.
+_ORDER = (
+    frames,
+    history,
+    responses,
+    objects,
+    cloud,
+    idle,
+    timed_drag,
+    recording,
+    commands,
+    million,
+)
+PARTS = {each.__name__: each for each in _ORDER}
+
+
+def measure(parts: list[str]) -> None:
+    apply_style(create_application())
+    print("| Work | Measured | Target | |\n|---|---|---|---|")
+    print(f"| Frame of an empty OpenGL window | {1000 * empty_frame():.1f} ms | | |", flush=True)
+    driver = Driver()
+    for name in parts:
+        for *cells, met in PARTS[name](driver):
+            print(f"| {' | '.join(cells)} | {'met' if met else 'missed'} |", flush=True)
+    driver.window.recovery.close()
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", metavar="PART", help=", ".join(PARTS))
+    parts = parser.parse_args().parts or list(PARTS)
+    if unknown := set(parts) - set(PARTS):
+        parser.error(f"there is no part {unknown.pop()!r}")
+    if sys.platform == "linux" and not {"DISPLAY", "WAYLAND_DISPLAY"} & set(os.environ):
+        screen = "-screen 0 1920x1080x24"
+        os.execvp("xvfb-run", ["xvfb-run", "-a", "-s", screen, sys.executable, *sys.argv])
+    with tempfile.TemporaryDirectory() as folder:
+        os.environ.update(XDG_CONFIG_HOME=folder, XDG_DATA_HOME=folder)
+        measure(parts)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,46 @@
+"""The seeded scenes that the window is measured with."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from weldline.editor.examples import example
+from weldline.model import Asset, QuaternionSpline, Scene, SceneObject, Spline, edits, quaternion
+from weldline.model.scene.geometry import Geometry, Part
+
+
+def long_track(keys: int, mode: str = "auto", noise: float = 0.0) -> Scene:
+    """A key a frame, on a path that crosses itself all over the picture."""
+    t = np.arange(keys) / 30
+    path = np.c_[5 * np.sin(0.31 * t) + np.sin(1.1 * t), 2 + np.sin(0.5 * t), 4 * np.cos(0.23 * t)]
+    path += np.random.default_rng(0).normal(0, noise, path.shape)
+    spin = QuaternionSpline.through(t, quaternion.from_turn(path / 3), mode)
+    return Scene((SceneObject("Cube", Spline.through(t, path, mode), spin),))
+
+
+def limited(keys: int) -> Scene:
+    scene = edits.set_limits(long_track(keys), "Cube", speed=2.0, acceleration=3.0)
+    return edits.set_timing(scene, "Cube", pace="limits")
+
+
+def crowd(count: int) -> Scene:
+    random, times, objects = np.random.default_rng(0), np.linspace(0, 10, 6), []
+    for index in range(count):
+        home = random.uniform(-1, 1, 3) * (1, 0.3, 1) * count**0.5
+        path = Spline.through(times, home + random.normal(0, 1.5, (6, 3)))
+        spin = QuaternionSpline.through(times, quaternion.from_turn(random.normal(0, 1, (6, 3))))
+        objects.append(SceneObject(f"Cube {index + 1}", path, spin))
+    return Scene(tuple(objects))
+
+
+def cloud(points: int) -> tuple[Scene, dict[Asset, Geometry]]:
+    """The opening example over a landscape that moves too, so that no picture can be reused."""
+    random, asset = np.random.default_rng(0), Asset("/landscape.ply")
+    x, z = random.uniform(-8, 8, (2, points))
+    y = 0.6 * np.sin(x) * np.cos(0.7 * z) - 0.7
+    colours = np.c_[150 + 70 * y, 190 + 40 * y, 130 + 12 * x, np.full(points, 255)].astype(np.uint8)
+    scene = example().scene
+    drift = Spline.through([0, scene.stop], [(0, 0, 0), (1, 0, 0)])
+    land = SceneObject("Landscape", drift, kind="point_cloud", asset=asset)
+    geometry = Geometry((Part(np.c_[x, y, z], colours=colours),))
+    return replace(scene, objects=(*scene.objects, land)), {asset: geometry}
