@@ -5,6 +5,7 @@ import itertools
 import numpy as np
 from inputs import NAME, random_keys, scene_of
 from measuring import Runner, Settings, call, race
+from peers import bpy, bpy_python
 from tables import RIVALRY, print_heading, print_rivalry
 
 from weldline.model import Scene, edits, find_problems
@@ -16,12 +17,22 @@ MOVES = 5
 
 
 def run(settings: Settings) -> None:
+    python = bpy_python()
     print_heading("Editing", *RIVALRY)
-    for keys in (100, 10_000, 100_000):
-        work = f"Move one key of {keys:,} and refresh the path, plots and problems"
-        if settings.wants(work):
-            (ours,) = race([_mover(scene_of(*random_keys(keys)), settings)], settings.rounds)
-            print_rivalry(work, ours, "Blender", None, 5 if keys == 10_000 else None)
+    for count in (100, 10_000, 100_000):
+        work = f"Move one key of {count:,} and refresh the path, plots and problems"
+        if not settings.wants(work):
+            continue
+        keys = random_keys(count)
+        runners = [_mover(scene_of(*keys), settings)]
+        with bpy(python, settings) as blender:
+            if blender:
+                np.save(path := settings.folder / "keys.npy", np.column_stack(keys))
+                blender.ask("animate", str(path))
+                runners.append(blender.runner("move_key"))
+            ours, *theirs = race(runners, settings.rounds)
+        peer, target = "bpy: key and motion path", 5 if count == 10_000 else None
+        print_rivalry(work, ours, peer, *theirs or [None], target)
 
 
 def _mover(scene: Scene, settings: Settings) -> Runner:

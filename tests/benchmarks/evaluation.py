@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 from inputs import NAME, random_keys, scene_of
 from measuring import Settings, call, race
-from peers import NUMPY_QUATERNION, SCIPY
+from peers import NUMPY_QUATERNION, SCIPY, has_numpy_quaternion
 from scipy.interpolate import CubicSpline
 from scipy.spatial.transform import Rotation, RotationSpline
 from tables import RIVALRY, print_heading, print_rivalry
@@ -31,7 +31,7 @@ class Row:
 
 
 def run(settings: Settings) -> None:
-    has_quaternion = NUMPY_QUATERNION.found()
+    has_quaternion = has_numpy_quaternion()
     print_heading("Evaluation", *RIVALRY)
     for row in _rows():
         if settings.wants(row.work) and (row.peer == SCIPY or has_quaternion):
@@ -55,7 +55,7 @@ def _rows() -> Iterator[Row]:
         yield Row(work, partial(_build, keys), 4 if keys == 100_000 else None)
     for mode in ("linear", "squad"):
         work = f"Build `{mode}` rotation of 1,000 keys and sample 1,000,000 times"
-        yield Row(work, partial(_classic, mode, 1_000), None, NUMPY_QUATERNION.name)
+        yield Row(work, partial(_classic, mode, 1_000), None, NUMPY_QUATERNION)
 
 
 def _times(key_times: Array, count: int = SAMPLES, shuffled: bool = False) -> Array:

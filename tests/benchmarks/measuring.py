@@ -1,10 +1,13 @@
 """Times and peak memory of rival ways to do one job."""
 
+import os
 import statistics
+import subprocess
 import time
 import tracemalloc
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 
 @dataclass(frozen=True)
@@ -12,10 +15,15 @@ class Settings:
     quick: bool = False
     cpu: bool = False
     only: str = ""
+    folder: Path = Path()  # for the files that the rows read and write
 
     @property
     def rounds(self) -> int:
         return 3 if self.quick else 7
+
+    @property
+    def clock_name(self) -> str:
+        return "cpu" if self.cpu else "wall"
 
     def clock(self) -> float:
         return time.process_time() if self.cpu else time.perf_counter()
@@ -60,3 +68,20 @@ def call(work: Callable[[], object], settings: Settings, repeats: int = 1) -> Ru
         return Cost(seconds, peak)
 
     return run
+
+
+@dataclass
+class Process:
+    """A runner of a whole command, from its start to its end."""
+
+    command: list[object]
+    settings: Settings
+    output: str = ""  # of its last run
+
+    def __call__(self) -> Cost:
+        start, words = self._clock(), list(map(str, self.command))
+        self.output = subprocess.run(words, capture_output=True, text=True, check=True).stdout
+        return Cost(self._clock() - start)
+
+    def _clock(self) -> float:
+        return sum(os.times()[2:4]) if self.settings.cpu else time.perf_counter()
