@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from ..arrays import Array, lengths
-from ..curves.grids import distinct, knots_between, subdivided
+from ..curves.grids import SAMPLE_BUDGET, distinct, knots_between, probe_count, subdivided
 from ..curves.piecewise import in_blocks
 from ..scene.motion import Lineage, Motion
 from ..scene.objects import Channel, TrackId
@@ -20,7 +20,6 @@ from .problem import MOST_LISTED, Jolt, Problem
 
 # A peak within this share of its limit is at it.
 ALLOWANCE = 1e-4
-_SAMPLE_BUDGET = 400_000
 # The class that a motion needs, for its derivative of each order to be finite.
 _BOUNDED_BY = {1: Smoothness.C0, 2: Smoothness.C1, 3: Smoothness.C2}
 
@@ -52,8 +51,8 @@ def _samples(scene: Scene, name: str) -> Array | None:
     stop = max(scene.stop, scene.last_key_time)
     events = knots_between(lines, scene.start, stop, MOST_JOINTS) if lines else None
     if events is None:
-        return np.linspace(scene.start, stop, _SAMPLE_BUDGET) if lines else None
-    grids = [subdivided(events, int(np.clip(_SAMPLE_BUDGET // len(events), 4, 24)))]
+        return np.linspace(scene.start, stop, SAMPLE_BUDGET) if lines else None
+    grids = [subdivided(events, probe_count(events, 24))]
     for each in (each for each in lineage if isinstance(each, Played)):
         grids += [each.warp.grid] if each.warp else []
         grids += [subdivided(each.aimer.grid, 3)] if each.aimer else []

@@ -5,9 +5,11 @@ from collections.abc import Callable, Iterable
 import numpy as np
 
 from ..arrays import Array, Flags
+from .piecewise import BLOCK
 
 # The times of some keys, and whether they repeat.
 Timeline = tuple[Array, bool]
+SAMPLE_BUDGET = 400_000
 _PEAK_ROUNDS, _PEAK_PROBES = 5, 9
 
 
@@ -47,11 +49,18 @@ def subdivided(knots: Array, parts: int) -> Array:
     return np.append((knots[:-1, None] + steps).ravel(), knots[-1])
 
 
+def probe_count(knots: Array, most: int) -> int:
+    """How many parts to look at an interval in: as few as four, if there are very many."""
+    return min(max(SAMPLE_BUDGET // len(knots), 4), most)
+
+
 def refined(grid: Array, too_coarse: Callable[[Array, Array], Flags], rounds: int) -> Array:
     """Halve cells for as long as a test of their starts and ends asks for it."""
     starts, ends, found = grid[:-1], grid[1:], [grid]
     for _ in range(rounds):
-        split = too_coarse(starts, ends) & (ends - starts > 1e-11 * np.abs(ends))
+        blocks = (slice(first, first + BLOCK) for first in range(0, len(starts), BLOCK))
+        split = np.concatenate([too_coarse(starts[each], ends[each]) for each in blocks])
+        split &= ends - starts > 1e-11 * np.abs(ends)
         if not split.any():
             break
         found.append(middles := (starts[split] + ends[split]) / 2)

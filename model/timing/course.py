@@ -11,7 +11,7 @@ import numpy as np
 from ..arrays import EPSILON, Array, Flags, Indices, angle_between, dot, lengths
 from ..curves import jets
 from ..curves.bezier import bernstein
-from ..curves.grids import distinct, refined, subdivided
+from ..curves.grids import distinct, probe_count, refined, subdivided
 from ..curves.jets import Jet
 from ..curves.knots import Side
 from ..curves.rising import Rising
@@ -23,7 +23,7 @@ _NODES = (np.polynomial.legendre.leggauss(8)[0] + 1) / 2
 _TO_POINTS = np.linalg.inv(bernstein(len(_NODES) - 1, _NODES))
 _CHECKS = np.array([0.003, 0.5, 0.997])
 _ACCURACY = 1e-8
-_PROBES = 16
+_MOST_PROBES = 16
 # A standstill has no direction. Rates are taken this share of an interval away from it.
 _CLEARANCE = 1e-3
 _STANDING = 1e-8
@@ -35,6 +35,7 @@ class Course:
     def __init__(self, velocities: Velocities | None, knots: Array, rounding: float = 0.0) -> None:
         """With no velocities, all of it is measured by time. `rounding` is a move that is none."""
         self.velocities, self.knots, self.rounding = velocities, knots, rounding
+        self._probes = probe_count(knots, _MOST_PROBES)
         self._inset = 8 * EPSILON * np.abs(knots).max()
         self.still: Flags = np.ones(len(knots) - 1, bool)
         self.standing: Flags = np.zeros((len(knots) - 1, 2), bool)  # at each interval's two ends
@@ -93,7 +94,7 @@ class Course:
         """
         velocities = self.velocities
         if velocities is None:
-            return subdivided(self.knots, _PROBES)
+            return subdivided(self.knots, self._probes)
 
         def turns_much(starts: Array, ends: Array) -> Flags:
             sides: tuple[tuple[Array, Side], ...] = ((starts, "right"), (ends, "left"))
@@ -104,7 +105,7 @@ class Course:
             changes = (angle_between(first, last) > _FINEST_TURN) | (faster > _FINEST_GAIN * slower)
             return changes & ~self.still[self.intervals(starts, "right")]
 
-        return refined(subdivided(self.knots, _PROBES), turns_much, 24)
+        return refined(subdivided(self.knots, self._probes), turns_much, 24)
 
     def _speed_jet(self, times: Array, order: int, side: Side) -> Jet:
         still = self.still[self.intervals(times, side)]
@@ -126,7 +127,7 @@ class Course:
         """Where it stops between keys and goes back the way it came."""
         assert self.velocities is not None
         times = self.knots[:-1, None] + np.diff(self.knots)[:, None] * np.linspace(
-            1e-4, 1 - 1e-4, _PROBES
+            1e-4, 1 - 1e-4, self._probes
         )
         rates = self.velocities(times.ravel(), 0, "right")[0].reshape(*times.shape, -1)
         rows, columns = np.nonzero(dot(rates[:, :-1], rates[:, 1:]) < 0)

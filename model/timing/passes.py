@@ -4,7 +4,8 @@ from math import sqrt
 
 import numpy as np
 
-from ..arrays import Array, dot, ratio
+from ..arrays import Array, dot, lengths, ratio
+from ..curves.piecewise import BLOCK
 
 
 def fastest_squares(
@@ -17,33 +18,61 @@ def fastest_squares(
     """
     squares = caps.copy()
     for _, bend in pushes:
-        squares = np.minimum(squares, ratio(1, np.sqrt(dot(bend, bend)), np.inf))
+        squares = np.minimum(squares, ratio(1, lengths(bend), np.inf))
     forms = np.array([[dot(a, a), dot(a, b), dot(b, b)] for a, b in pushes]).reshape(
         -1, 3, len(caps)
     )
-    ahead = _swept(steps, squares, forms, hardest)
-    return _swept(steps[::-1], ahead[::-1], forms[..., ::-1] * [[1], [-1], [1]], hardest[::-1])[
-        ::-1
-    ]
+    _sweep(steps, squares, forms, hardest)
+    forms[:, 1] *= -1
+    _sweep(steps[::-1], squares[::-1], forms[..., ::-1], hardest[::-1])
+    return squares
 
 
-def _swept(steps: Array, caps: Array, forms: Array, hardest: Array) -> Array:
-    squares, columns = caps.tolist(), forms.tolist()
-    for node, (step, push) in enumerate(zip((2 * steps).tolist(), hardest.tolist(), strict=True)):
-        here = squares[node]
-        if squares[node + 1] <= here:
+def _sweep(steps: Array, squares: Array, forms: Array, hardest: Array) -> None:
+    """Lowers each square to what can be reached from the one before it."""
+    for first in range(0, len(steps), BLOCK):
+        cells, nodes = slice(first, first + BLOCK), slice(first, first + BLOCK + 1)
+        gains = _gains(2 * steps[cells], forms[..., nodes])
+        _walk(squares[nodes], gains, 2 * steps[cells] * hardest[cells])
+
+
+def _gains(steps: Array, forms: Array) -> Array:
+    """By bound, then (p, q, r), then step: from b, a step gains at most sqrt(p b² + q) + r b."""
+    near, (along, mixed, bend) = forms[..., :-1], forms[..., 1:].swapaxes(0, 1)
+    # The limit must hold at the far node too, where the rate has grown by this very push.
+    far = np.stack([along + steps * (2 * mixed + steps * bend), mixed + steps * bend, bend], axis=1)
+    along, mixed, bend = np.concatenate([near, far]).swapaxes(0, 1)
+    binding = along > 1e-200
+    reach = ratio(steps, along * binding)
+    p, q = (mixed * reach) ** 2 - bend * reach * steps, np.where(binding, reach * steps, np.inf)
+    return np.stack([p, q, -mixed * reach], axis=1)
+
+
+def _walk(squares: Array, gains: Array, most: Array) -> None:
+    """Each step hangs on the last, so only those that fall short of a cap are taken one by one."""
+    before, (p, q, r) = squares[:-1], gains.swapaxes(0, 1)
+    at_caps = (np.sqrt(np.maximum(p * before * before + q, 0)) + r * before).min(0, initial=np.inf)
+    short = np.flatnonzero(before + np.minimum(at_caps, most).clip(0) < squares[1:])
+    if not len(short):
+        return
+    # Views give Python's floats without a list of all that are never read.
+    bounds = [[np.ascontiguousarray(each).data for each in bound] for bound in gains]
+    levels, mosts, node, end = squares.tolist(), most.tolist(), 0, len(most)
+    for start in short.tolist():
+        if start < node:
             continue
-        for alongs, mixeds, bends in columns:
-            along, mixed, bend = alongs[node], mixeds[node], bends[node]
-            if along > 1e-200:
-                room = (mixed * here) ** 2 - along * (bend * here * here - 1)
-                push = min(push, (sqrt(max(room, 0.0)) - mixed * here) / along)
-            # The limit must hold at the far node too, where the rate has grown by this very push.
-            along, mixed, bend = alongs[node + 1], mixeds[node + 1], bends[node + 1]
-            first = along + step * (2 * mixed + step * bend)
-            if first > 1e-200:
-                half = (mixed + step * bend) * here
-                room = half * half - first * (bend * here * here - 1)
-                push = min(push, (sqrt(max(room, 0.0)) - half) / first)
-        squares[node + 1] = min(squares[node + 1], here + step * max(push, 0.0))
-    return np.array(squares)
+        node, here = start, levels[start]
+        while node < end:
+            gain = mosts[node]
+            for ps, qs, rs in bounds:
+                room = ps[node] * here * here + qs[node]
+                allowed = (sqrt(room) if room > 0 else 0.0) + rs[node] * here
+                if allowed < gain:
+                    gain = allowed
+            node += 1
+            if gain > 0:
+                here += gain
+            if here >= levels[node]:
+                break
+            levels[node] = here
+    squares[:] = levels

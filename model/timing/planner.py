@@ -10,6 +10,7 @@ from ..arrays import Array, Indices, lengths, ratio
 from ..curves.grids import distinct, subdivided
 from .gauge import Gauge
 from .passes import fastest_squares
+from .ranges import highest_over
 from .runs import Runs
 from .settings import Limit
 from .softening import Softened, softened, step_times
@@ -139,25 +140,20 @@ class Planner:
 
     def _level_dips(self, squares: Array, ramps: Array) -> Array:
         """Softening would fill a brief dip in the rate, so each is made to last a whole ramp."""
-        caps = np.full(len(squares), np.inf)
-        for dip in self._dips(squares):
-            reach = 0.9 * np.sqrt(squares[dip]) * ramps[self._owners[dip]]
-            low, high = self._distances.searchsorted(
-                self._distances[dip] + np.array([-reach, reach])
-            )
-            caps[low:high] = np.minimum(caps[low:high], squares[dip])
-        return caps
+        dips, distances = self._dips(squares), self._distances
+        reaches = 0.9 * np.sqrt(squares[dips]) * ramps[self._owners[dips]]
+        lows, highs = (distances.searchsorted(distances[dips] + s * reaches) for s in (-1, 1))
+        return -highest_over(len(squares), lows, highs, -squares[dips])
 
     def _spread(self, places: Array, excesses: Array, rates: Array, ramps: Array) -> Array:
         """Each excess, on all the nodes that softening mixes into its place."""
         slowing = np.ones(len(rates))
         nodes = np.interp(places, self._distances, np.arange(len(rates)))
         np.maximum.at(slowing, np.ceil(nodes - 1e-3).astype(np.intp), excesses)
-        reaches, spread = 0.6 * rates * np.append(ramps[self._owners], 0), slowing.copy()
+        over = np.flatnonzero(slowing > 1.002)
+        reaches = 0.6 * rates[over] * np.append(ramps[self._owners], 0)[over]
         lows, highs = (
-            self._distances.searchsorted(self._distances + sign * reaches) for sign in (-1, 1)
+            self._distances.searchsorted(self._distances[over] + sign * reaches) for sign in (-1, 1)
         )
-        for node in np.flatnonzero(slowing > 1.002):
-            nearby = spread[max(lows[node] - 1, 0) : highs[node] + 1]
-            np.maximum(nearby, slowing[node], out=nearby)
-        return spread
+        lows, highs = np.maximum(lows - 1, 0), np.minimum(highs + 1, len(rates))
+        return np.maximum(slowing, highest_over(len(rates), lows, highs, slowing[over]))
