@@ -20,9 +20,12 @@ class OvertakenError(WeldlineError):
 def read_bytes(path: Path) -> bytes:
     try:
         with path.open("rb") as file:
-            too_large = os.fstat(file.fileno()).st_size > LARGEST_FILE
-            # A pipe or a device has no size to ask for.
-            data = b"" if too_large else file.read(LARGEST_FILE + 1)
+            size = os.fstat(file.fileno()).st_size
+            too_large = size > LARGEST_FILE
+            # Reading reserves all that it is asked for, and a pipe or a device has no size.
+            data = b"" if too_large else file.read(size + 1)
+            if len(data) > size:
+                data += file.read(LARGEST_FILE - size)
     except OSError as error:
         raise WeldlineError(_cause(error)) from error
     if too_large or len(data) > LARGEST_FILE:

@@ -1,9 +1,11 @@
 """The native file: versioned JSON with one key on each line."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict
+from itertools import chain, repeat
+from operator import attrgetter, is_not
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import msgspec
 import numpy as np
@@ -12,6 +14,7 @@ from .. import storage
 from ..arrays import Array, is_set, numbers
 from ..capacity import MOST_KEYS, MOST_OBJECTS
 from ..curves.modes import ONE_VELOCITY, STORED_VELOCITY, USER_VELOCITY, Mode, Modes, among
+from ..curves.piecewise import BLOCK
 from ..curves.spline import Spline
 from ..curves.track import IN, OUT, Track
 from ..errors import WeldlineError, within
@@ -62,8 +65,12 @@ def _decode(data: bytes) -> schema.File:
     check_field_count(data, "name", MOST_OBJECTS, "objects")
     check_field_count(data, "value", MOST_KEYS, "keys")
     text = as_utf8(data)
-    _check_header(parsed(text, schema.Header | list[msgspec.Raw]))
-    file: schema.File = parsed(text, schema.File)
+    try:
+        file: schema.File = parsed(text, schema.File)
+    except WeldlineError:
+        # The wrong kind of file, or a newer one, is a better reason than its first odd field.
+        _check_header(parsed(text, schema.Header | list[msgspec.Raw]))
+        raise
     check_no_repeats(text, file)
     return file
 
@@ -120,16 +127,18 @@ def _read_track(channel: Channel, keys: Sequence[Any], loop: bool) -> Track:
 
 def _column(keys: Sequence[Any], field: str, width: int, modes: Modes, *used_by: Mode) -> Array:
     """One field of every key, with NaN where it is absent."""
-    given = {
-        row: entry for row, key in enumerate(keys) if (entry := getattr(key, field)) is not None
-    }
-    rows = np.fromiter(given, np.intp)
+    entries = list(map(attrgetter(field), keys))
+    given = [entry for entry in entries if entry is not None]
+    if not given:
+        return np.broadcast_to(np.nan, (len(keys), width))
+    rows = np.flatnonzero(np.fromiter(map(is_not, entries, repeat(None)), bool, len(keys)))
     for row in rows[~among(modes[rows], *used_by)][:1]:
         raise WeldlineError(f"key {row}: mode {Mode(modes[row]).label!r} has no {field}")
-    for row in rows[np.fromiter(map(len, given.values()), np.intp) != width][:1]:
-        raise WeldlineError(f"key {row}: {field} needs {width} numbers, not {len(given[row])}")
+    for row in rows[np.fromiter(map(len, given), np.intp, len(given)) != width][:1]:
+        raise WeldlineError(f"key {row}: {field} needs {width} numbers, not {len(entries[row])}")
+    flat = np.fromiter(chain.from_iterable(given), float, width * len(given))
     column = np.full((len(keys), width), np.nan)
-    column[rows] = numbers(list(given.values()), field).reshape(-1, width)
+    column[rows] = numbers(flat.reshape(-1, width), field)
     return column
 
 
@@ -156,7 +165,7 @@ def encode(scene: Scene, folder: Path = Path()) -> bytes:
         time_origin_remainder=float(scene.time_origin_remainder),
         objects=[_object_record(each, folder) for each in scene],
     )
-    return _laid_out(file, b"") + b"\n"
+    return b"".join([*_laid_out(file, b""), b"\n"])
 
 
 def _object_record(each: SceneObject, folder: Path) -> schema.Object:
@@ -171,58 +180,75 @@ def _object_record(each: SceneObject, folder: Path) -> schema.Object:
 
 
 def _track_record(track: Track) -> schema.Curve | schema.RotationCurve:
-    arriving, leaving = track.velocities[:, IN], track.velocities[:, OUT]
-    shared = (arriving == leaving).all(axis=1)
+    """The track stands in for its keys, which become records a block at a time."""
+    kind = schema.RotationCurve if isinstance(track, QuaternionSpline) else schema.Curve
+    return kind(loop=track.loop, keys=cast(Any, track))
+
+
+def _key_records(track: Track, rows: slice) -> list[schema.Key]:
+    arriving, leaving = track.velocities[rows, IN], track.velocities[rows, OUT]
+    shared, accelerations = (arriving == leaving).all(axis=1), track.accelerations[rows]
     labels = [mode.label for mode in Mode]
     fields = [
-        track.times.tolist(),
-        track.values.tolist(),
-        [labels[mode] for mode in track.modes.tolist()],
+        track.times[rows].tolist(),
+        track.values[rows].tolist(),
+        [labels[mode] for mode in track.modes[rows].tolist()],
         _where(leaving, shared),
         _where(arriving, is_set(arriving) & ~shared),
         _where(leaving, is_set(leaving) & ~shared),
-        _where(track.accelerations, is_set(track.accelerations)),
-        track.intended.tolist(),
+        _where(accelerations, is_set(accelerations)),
+        track.intended[rows].tolist(),
     ]
     if isinstance(track, QuaternionSpline):
-        fields += [_where(each, each.any(axis=1)) for each in (track.stretches, track.windings)]
-        return schema.RotationCurve(loop=track.loop, keys=list(map(schema.RotationKey, *fields)))
+        own = track.stretches[rows], track.windings[rows]
+        return list(map(schema.RotationKey, *fields, *(_where(x, x.any(axis=1)) for x in own)))
     assert isinstance(track, Spline)
-    counts = is_set(track.inner).sum(axis=1)
-    padded = _where(track.inner, counts > 0)
+    counts, tcb = is_set(track.inner[rows]).sum(axis=1), track.tcb[rows]
+    padded = _where(track.inner[rows], counts > 0)
     inner = [
         points and points[:count] for points, count in zip(padded, counts.tolist(), strict=True)
     ]
-    fields += [_where(track.tcb, track.tcb.any(axis=1)), track.straight.tolist(), inner]
-    return schema.Curve(loop=track.loop, keys=list(map(schema.Weld, *fields)))
+    fields += [_where(tcb, tcb.any(axis=1)), track.straight[rows].tolist(), inner]
+    return list(map(schema.Weld, *fields))
 
 
 def _where(column: Array, present: Any) -> list[Any]:
+    if present.all():
+        return column.tolist()
     entries: list[Any] = [None] * len(column)
     for row, entry in zip(np.flatnonzero(present).tolist(), column[present].tolist(), strict=True):
         entries[row] = entry
     return entries
 
 
-def _laid_out(node: Any, indent: bytes) -> bytes:
+def _laid_out(node: Any, indent: bytes) -> Iterator[bytes]:
     """JSON with each key and each vector on a line of its own, so that edits diff well."""
     inner = indent + b"  "
+    entries: list[Iterable[bytes]]
     if isinstance(node, msgspec.Struct):
         fields = zip(msgspec.structs.fields(node), msgspec.structs.astuple(node), strict=True)
-        lines = [
-            b'"%s": %s' % (field.name.encode(), _laid_out(value, inner))
+        entries = [
+            chain([b'"%s": ' % field.name.encode()], _laid_out(value, inner))
             for field, value in fields
             if value != field.default
         ]
-        if not lines:
-            return b"{}"
-        return b"{\n%s%s\n%s}" % (inner, (b",\n" + inner).join(lines), indent)
-    if not isinstance(node, list) or not node:
-        return msgspec.json.format(msgspec.json.encode(node), indent=0)
-    if isinstance(node[0], schema.Key):
-        # Keys hold no free text, so their punctuation can be spaced out all at once.
-        text = msgspec.json.Encoder().encode_lines(node).replace(b",", b", ").replace(b":", b": ")
-        lines = text.splitlines()
+    elif isinstance(node, Track):
+        blocks = (slice(first, first + BLOCK) for first in range(0, len(node), BLOCK))
+        entries = [[_key_lines(_key_records(node, rows), inner)] for rows in blocks]
+    elif isinstance(node, list):
+        entries = [_laid_out(item, inner) for item in node]
     else:
-        lines = [_laid_out(item, inner) for item in node]
-    return b"[\n%s%s\n%s]" % (inner, (b",\n" + inner).join(lines), indent)
+        yield msgspec.json.format(msgspec.json.encode(node), indent=0)
+        return
+    opening, closing = (b"{", b"}") if isinstance(node, msgspec.Struct) else (b"[", b"]")
+    yield opening
+    for place, entry in enumerate(entries):
+        yield (b",\n" if place else b"\n") + inner
+        yield from entry
+    yield (b"\n" + indent) * bool(entries) + closing
+
+
+def _key_lines(keys: list[schema.Key], indent: bytes) -> bytes:
+    # Keys hold no free text, so their punctuation can be spaced out all at once.
+    text = msgspec.json.Encoder().encode_lines(keys).replace(b",", b", ").replace(b":", b": ")
+    return text[:-1].replace(b"\n", b",\n" + indent)
