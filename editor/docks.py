@@ -64,6 +64,8 @@ class Docks:
             ),
         }
         self.all: list[Dock] = [dock for pair in self._columns.values() for dock in pair]
+        for dock in self.all:
+            dock.setParent(window)
         window.setCorner(Qt.Corner.BottomRightCorner, Area.RightDockWidgetArea)
         window.setDockNestingEnabled(True)
         window.setAnimated(False)

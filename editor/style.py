@@ -1,15 +1,19 @@
 """Dresses Qt's widgets in the theme."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import asdict
 from functools import cache
 from importlib.resources import files
 from string import Template
+from typing import cast
 
 from PySide6.QtCore import QSettings
 from PySide6.QtGui import QColor, QFont, QIcon, QPalette
 from PySide6.QtWidgets import QApplication
 
 from ..render.theme import DARK, LIGHT, THEME, until_theme_changes, use_theme
+from .glyphs import Glyph
 
 RESOURCES = files(__package__.rpartition(".")[0] + ".resources")
 FONT_PIXELS = 12
@@ -48,13 +52,23 @@ def apply_style(application: QApplication) -> None:
     application.setWindowIcon(QIcon(str(RESOURCES / "weldline.svg")))
 
 
+@contextmanager
+def without_sheet() -> Iterator[None]:
+    """For building many widgets: Qt styles each afresh whenever an ancestor gets a parent."""
+    application = cast(QApplication, QApplication.instance())
+    sheet = application.styleSheet()
+    application.setStyleSheet("")
+    try:
+        yield
+    finally:
+        application.setStyleSheet(sheet)
+
+
 @until_theme_changes
 @cache
 def icon(name: str, colour: str = "") -> QIcon:
     """One of the Material Design icons."""
-    import qtawesome
-
-    return qtawesome.icon(f"mdi6.{name}", color=colour or THEME.text, color_disabled=THEME.faint)
+    return QIcon(Glyph(name, colour or THEME.text, THEME.faint))
 
 
 def tinted(colour: str, opacity: float) -> QColor:

@@ -1,5 +1,7 @@
 """The main window, which only puts the parts together."""
 
+from contextlib import nullcontext
+
 from PySide6.QtCore import QByteArray, QEvent, QObject, QPoint, QSettings, QSize, Qt
 from PySide6.QtGui import QCloseEvent, QShowEvent
 from PySide6.QtWidgets import QApplication, QMainWindow
@@ -16,6 +18,7 @@ from .panels.notes import Notes
 from .panels.status import Status
 from .safety.disk_watch import DiskWatch
 from .safety.recovery import Recovery
+from .style import without_sheet
 from .viewport.canvas import Canvas
 from .viewport.controls import Controls
 from .widgets.form import stacked
@@ -42,7 +45,8 @@ class Window(QMainWindow):
         self.setCentralWidget(stacked(self.notes, self.canvas))
         self.controls: Controls = Controls(self.canvas)
         self.commands: Commands = Commands(self)
-        self.docks: Docks = Docks(self)
+        with nullcontext() if open_windows() else without_sheet():
+            self.docks: Docks = Docks(self)
         self.status = Status(self.workspace)
         self.controls.menu_wanted.connect(self.commands.pop_up)
         self.canvas.staged.connect(self.commands.refresh)

@@ -26,6 +26,8 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _status(arguments: list[str]) -> int:
+    # The matrices here are too thin to share out, and idle threads spin as numpy loads.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     from ...model import WeldlineError
     from .dispatch import run
 
