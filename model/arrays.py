@@ -1,5 +1,7 @@
 """Array types, and vector helpers that work along the last axis."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -37,6 +39,16 @@ def numbers(values: ArrayLike, what: str) -> Array:
         found = np.atleast_1d(array)[tuple(place)]
         raise WeldlineError(f"{what} must be finite and within ±{LARGEST:g}: found {found}{where}")
     return array
+
+
+@contextmanager
+def within_range(what: str) -> Iterator[None]:
+    """For long chains of rates, which can overflow although each number in them is allowed."""
+    try:
+        with np.errstate(over="raise", divide="raise", invalid="raise"):
+            yield
+    except FloatingPointError:
+        raise WeldlineError(f"{what} has numbers too far apart in size to work with") from None
 
 
 def number(value: ArrayLike, what: str) -> float:

@@ -6,11 +6,13 @@ from dataclasses import fields
 from typing import get_args
 
 from ...model import Scene, WeldlineError
+from ...model.errors import within
 from ...model.formats import FORMATS, ReadOptions, read
 from ...model.formats.tables import roles
 from ...model.rotation.euler import ORDERS
 from ...model.scene.scene import UpAxis
 from ..typed import parse_number
+from .progress import working
 from .terminal import print_notes
 
 
@@ -51,7 +53,10 @@ def read_options(options: argparse.Namespace) -> ReadOptions:
 
 
 def read_scene(options: argparse.Namespace) -> Scene:
-    loaded = read(options.file, read_options(options))
+    with working("Reading"):
+        loaded = read(options.file, read_options(options))
+        with within(f"Cannot play {options.file}"):
+            _ = loaded.scene.duration  # Timing is worked out on first use, and may be refused.
     print_notes(loaded.notes)
     return loaded.scene
 

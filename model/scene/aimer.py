@@ -5,12 +5,13 @@ from functools import cached_property
 
 import numpy as np
 
-from ..arrays import EPSILON, Array, Flags, dot, lengths
+from ..arrays import EPSILON, Array, Flags, dot, lengths, within_range
 from ..curves import jets
 from ..curves.grids import Timeline, knots_between
 from ..curves.jets import Jet
 from ..curves.knots import Knots, Side
 from ..curves.spline import Spline
+from ..errors import WeldlineError
 from ..rotation import quaternion, rates
 from ..rotation.aiming import Aiming
 from ..rotation.sight import Sight
@@ -22,6 +23,7 @@ from .objects import Rest, SceneObject
 GRAVITY = 9.80665
 _BANK_LAG = 0.12  # seconds over which the lean is averaged, so that it is smooth
 _MOST_EVENTS, _MOST_BANK_KEYS = 4_000_000, 200_000
+_MOST_LAPPED_KEYS = 100_000  # A few keys in a loop can stand for any amount of work.
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,6 +46,10 @@ class Aimer:
 
     def jet(self, times: Array, order: int, side: Side) -> Jet:
         """In the parent's space."""
+        with within_range(f"the aim of {self.holder.name!r}"):
+            return self._jet(times, order, side)
+
+    def _jet(self, times: Array, order: int, side: Side) -> Jet:
         if self.loop:
             times = Knots(np.array(self.span), loop=True).wrapped(times, side)
         within = times.clip(*self.span)
@@ -91,11 +97,18 @@ class Aimer:
         ]
         if aim.follows_path and self._course is not None:
             lines.append((np.sort(self.holder.scene_times(self._course.knots)), False))
-        events = knots_between(lines, *self.span, _MOST_EVENTS)
-        events = np.linspace(*self.span, 1000) if events is None else events
+        most = sum(len(times) for times, _ in lines) + _MOST_LAPPED_KEYS
+        events = knots_between(lines, *self.span, min(most, _MOST_EVENTS))
+        if events is None and most < _MOST_EVENTS and any(loop for _, loop in lines):
+            raise WeldlineError(
+                f"the aim of {self.holder.name!r} follows loops through more than the limit of "
+                f"{_MOST_LAPPED_KEYS:,} keys; shorten the scene"
+            )
+        events = np.linspace(*self.span, 10_000) if events is None else events
         raw = self._along_path if aim.follows_path else self._towards_target
         idle = quaternion.rotate(quaternion.aligning((0, 1, 0), self.up), (0, 0, -1))
-        return Aiming(Sight(raw, events, self.up, idle), self.up, aim.twist, self.loop)
+        with within_range(f"the aim of {self.holder.name!r}"):
+            return Aiming(Sight(raw, events, self.up, idle), self.up, aim.twist, self.loop)
 
     @cached_property
     def _course(self) -> Course | None:
@@ -127,7 +140,7 @@ class Aimer:
         goal = self.target or [SceneObject("point", rest=Rest(self.holder.aim.point or (0, 0, 0)))]
         there, here = Motion(goal, times, order, side).linear, self._place(times, order, side)
         apart = [a - b for a, b in zip(there, here, strict=True)]
-        apart[0][lengths(apart[0]) <= 1e-12 * (lengths(there[0]) + lengths(here[0]))] = 0.0
+        apart[0][lengths(apart[0]) <= 1e-12 * (lengths(there[0]) + lengths(here[0]) + 1e-18)] = 0.0
         return apart
 
     def _place(self, times: Array, order: int, side: Side) -> Jet:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import TYPE_CHECKING, TypeVar
 
+from ..arrays import within_range
 from ..curves.grids import Timeline
 from ..timing.settings import Timing
 from .aimer import Aimer
@@ -29,7 +30,8 @@ def timed(scene: Scene, holder: SceneObject) -> SceneObject:
     aimed = _aimed_alone(scene, holder)
 
     def make() -> SceneObject:
-        warp = compile_warp(holder, frame.matrix, aimed)
+        with within_range(f"the timing of {holder.name!r}"):
+            warp = compile_warp(holder, frame.matrix, aimed)
         return holder if warp is None else Played.of(holder, warp)
 
     return _remembered(holder, "timed", frame.matrix.tobytes(), (aimed,), make)

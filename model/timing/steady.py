@@ -73,7 +73,7 @@ def _eases_and_rate(runs: Runs, timing: Timing, shares: Array) -> tuple[Array, f
     for _ in range(200):
         # An ease covers half the distance that cruising would, and two cannot overlap.
         eases = asked + PAUSE_EASE * paused
-        eases *= np.minimum(ratio(2 * shares * cruise, eases.sum(axis=1), 1.0), 1)[:, None]
+        eases *= np.minimum(2 * shares * cruise / (eases.sum(axis=1) + 1e-100), 1)[:, None]
         # Slowing for a pause lengthens the motion, unless its duration is set.
         taken = cruise + (eases if timing.duration else eases * ~paused)[moving].sum() / 2
         if abs(taken - available) <= 1e-14 * available:
