@@ -104,7 +104,8 @@ def _keyed(kind: type[Track], sample: Sampler, events: Array, allowed: float, lo
 def _through(kind: type[Track], sample: Sampler, times: Array, allowed: float, loop: bool) -> Track:
     """C2 keys, but for a corner where the velocity jumps and a step just before each gap."""
     before, after = (sample(times, side) for side in SIDES)
-    for left, right in zip(before, after, strict=True):
+    # An open track's ends take the inner rates, but its last value may still be a step away.
+    for left, right in zip(before[1:], after[1:], strict=True):
         right[-1], left[0] = (right[-1], left[0]) if loop else (left[-1], right[0])
     shape = kind(times, after[0], np.zeros(len(times), np.uint8))
     sharp = lengths(after[1] - before[1]) > 1e-5 * np.quantile(
