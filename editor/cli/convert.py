@@ -5,8 +5,8 @@ from dataclasses import replace
 from math import radians
 from pathlib import Path
 
-from ...model.formats import FORMATS, NATIVE, WriteOptions, encode
-from .command import Command, add_objects_option, output_format
+from ...model.formats import FORMATS, NATIVE, WriteOptions
+from .command import Command, add_objects_option, output_format, write_scene
 from .reading import number, read_scene
 from .terminal import print_notes
 
@@ -36,6 +36,12 @@ def add_options(parser: argparse.ArgumentParser) -> None:
         metavar="DEGREES",
         help="how far its rotations may stray (default: 0.01)",
     )
+    add(
+        "--for-blender",
+        action="store_true",
+        default=None,
+        help="write glTF with many linear keys, as Blender does not play its cubic ones right",
+    )
 
 
 def _positive(text: str) -> float:
@@ -48,7 +54,7 @@ def run(options: argparse.Namespace) -> int:
     chosen, scene = output_format(options.output, options.to), read_scene(options)
     given = {
         name: value
-        for name in ("fps", "derivatives", "tolerance", "angle_tolerance")
+        for name in ("fps", "derivatives", "tolerance", "angle_tolerance", "for_blender")
         if (value := getattr(options, name)) is not None
     }
     if chosen is NATIVE and "fps" in given:
@@ -59,9 +65,8 @@ def run(options: argparse.Namespace) -> int:
         if name not in chosen.write_options
     )
     names = tuple(options.names) if options.names else None
-    encoded = encode(scene, options.output, WriteOptions(chosen.name, names, **given))
-    encoded.write()
-    print_notes(encoded.notes)
+    notes = write_scene(scene, options.output, WriteOptions(chosen.name, names, **given))
+    print_notes(notes)
     return 0
 
 

@@ -24,9 +24,15 @@ class ExportDialog(FormDialog):
         self._objects = self.form.add("Objects", Choice("Objects"))
         self._derivatives = QCheckBox("Add velocities and accelerations")
         self._fps = self.number("Frame rate", "fps", scene.fps, 0.1)
-        self._distance = self.number("Within", "mm", usual.tolerance * _MILLIMETRES, 0.002)
-        self._angle = self.number("And within", "°", usual.angle_tolerance * DEGREES.factor, 0.001)
+        self._distance = self.number(
+            "Largest distance", "mm", usual.tolerance * _MILLIMETRES, 0.002
+        )
+        self._angle = self.number(
+            "Largest angle", "°", usual.angle_tolerance * DEGREES.factor, 0.001
+        )
         self.form.add("", self._derivatives)
+        self._for_blender = self.form.add("", QCheckBox("Keys for Blender"))
+        self._for_blender.setToolTip("Many linear keys, as Blender does not play cubic ones right")
         self._format.currentIndexChanged.connect(self._follow_format)
         self._follow_format()
 
@@ -42,6 +48,7 @@ class ExportDialog(FormDialog):
             "derivatives": self._derivatives.isChecked(),
             "tolerance": self._distance.value / _MILLIMETRES,
             "angle_tolerance": self._angle.value / DEGREES.factor,
+            "for_blender": self._for_blender.isChecked(),
         }
         wanted = {
             option: value for option, value in given.items() if option in self.format.write_options
@@ -56,6 +63,7 @@ class ExportDialog(FormDialog):
             "derivatives": self._derivatives,
             "tolerance": self._distance,
             "angle_tolerance": self._angle,
+            "for_blender": self._for_blender,
         }
         for option, control in rows.items():
             self.form.offer(control, option in self.format.write_options)

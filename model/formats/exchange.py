@@ -37,6 +37,7 @@ class WriteOptions:
     derivatives: bool = False
     tolerance: float = 1e-4
     angle_tolerance: float = radians(0.01)
+    for_blender: bool = False  # linear glTF keys, as Blender's importer drops a cubic's tangents
 
 
 Options = TypeVar("Options", ReadOptions, WriteOptions)

@@ -16,6 +16,7 @@ from .exchange import Target
 from .gltf.allowances import allowances, extent
 from .gltf.fitting import fitted
 from .gltf.keys import Keys
+from .gltf.players import Players
 from .gltf.reel import Reel
 from .gltf.rounding import in_words, single
 
@@ -137,7 +138,7 @@ class _Shader:
         first, last = track.times[[0, -1]]
         with within(f"the {channel} of {holder.name!r}"):
             reel, allowance = Reel(track, first, last), self._allowances[holder.name][channel]
-            keys = fitted(reel, allowance, -np.inf, thin=reel.native and len(track) > _DENSE)
+            keys = fitted(reel, allowance, Players(), thin=reel.native and len(track) > _DENSE)
         if len(keys) < 2:
             return _vector(keys.values[0])
         self.key_count += len(keys)

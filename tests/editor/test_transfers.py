@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from PIL import Image
 from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QApplication, QComboBox, QDialog
+from PySide6.QtWidgets import QApplication, QCheckBox, QComboBox, QDialog
 
 from weldline.editor.widgets.job import run_job
 from weldline.model import load
@@ -127,8 +127,11 @@ def test_saving_an_opened_table_never_writes_over_it(user, tmp_path):
     assert load(tmp_path / "path.weld") == user.scene
 
 
-def test_an_export_plays_the_same_and_says_how_closely(user, tmp_path):
+@pytest.mark.parametrize("for_blender", [False, True])
+def test_an_export_plays_the_same_and_says_how_closely(user, tmp_path, for_blender):
     def reply(dialog):
+        (box,) = (each for each in dialog.findChildren(QCheckBox) if each.isVisible())
+        box.setChecked(for_blender)
         user.answer(tmp_path / "flight")
         dialog.proceed.click()
 
@@ -138,6 +141,7 @@ def test_an_export_plays_the_same_and_says_how_closely(user, tmp_path):
     exported = load(tmp_path / "flight.glb").pose("Cube", t)[0]
     assert np.abs(exported - user.scene.pose("Cube", t)[0]).max() < 1e-4
     assert "keys" in user.window.notes.text.text()
+    assert (b"CUBICSPLINE" in (tmp_path / "flight.glb").read_bytes()) != for_blender
 
 
 def test_long_work_leaves_the_window_alive_and_can_be_cancelled(user):

@@ -15,6 +15,7 @@ from .builder import Builder, Json
 from .clips import POINTERS
 from .fitting import fitted
 from .keys import Keys
+from .players import players_of
 from .reel import Conversion, Reel
 
 POSE: tuple[Channel, ...] = ("position", "rotation", "scale")
@@ -29,7 +30,7 @@ class ClipWriter:
     ) -> None:
         self._builder, self.start, self.stop = builder, start, stop
         self.allowances = allowances(scene, options)
-        self.key_count = 0
+        self.key_count, self._for_blender = 0, options.for_blender
         self._channels: list[Json] = []
         self._samplers: list[Json] = []
         self._inputs: dict[bytes, int] = {}
@@ -47,13 +48,14 @@ class ClipWriter:
         track = holder.track(channel)
         if track is None or len(track) < 2:
             return None
-        longest = (holder.name, channel) == self._longest
+        longest, cubics = (holder.name, channel) == self._longest, not self._for_blender
         with within(f"the {channel.replace('_', ' ')} of {holder.name!r}"):
-            reel = Reel(track, self.start, self.stop, -self.start, convert, longest)
+            reel = Reel(track, self.start, self.stop, -self.start, convert, longest, cubics)
             limits = holder.limits
             limit = {"position": limits.acceleration, "rotation": limits.turn_acceleration}
-            closer = _UNDER_A_LIMIT if limit.get(channel) else 1.0
-            return fitted(reel, closer * self.allowances[holder.name][channel])
+            closer = _UNDER_A_LIMIT if cubics and limit.get(channel) else 1.0
+            allowance = closer * self.allowances[holder.name][channel]
+            return fitted(reel, allowance, players_of(channel, self._for_blender))
 
     def at_start(self, holder: SceneObject, channel: Channel, convert: Conversion) -> Array:
         return convert(holder.jet(channel, np.array([self.start]), 0, "right"))[0][0]
@@ -87,6 +89,11 @@ class ClipWriter:
             values = np.pad(tint.values, ((0, 0), (0, 1)), constant_values=1) * colour
             tangents = np.pad(tint.tangents, ((0, 0), (0, 0), (0, 1))) * colour
             self.add("colour", material, replace(tint, values=values, tangents=tangents))
+
+    @property
+    def suits_blender(self) -> bool:
+        """Even its lines go astray, in a turn, a zoom or before a jump."""
+        return self._for_blender or all(each["interpolation"] == "STEP" for each in self._samplers)
 
     def finish(self, name: str) -> None:
         if self._channels:

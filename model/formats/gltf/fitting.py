@@ -1,18 +1,19 @@
 """Few float32 keys that play within an allowance of a track.
 
 Every key has the track's own value and velocities, so only the times are chosen. A cubic's error
-grows with the fourth power of its length. That tells how many keys each stretch needs, and a few
-rounds of spreading them to equal error come close to the fewest. What then still fails is split.
-Errors are always measured on the rounded keys, as a player would join them.
+grows with the fourth power of its length, and a line's with the square. That tells how many keys
+each stretch needs, and a few rounds of spreading them to equal error come close to the fewest. What
+then still fails is split. Errors are always measured on the rounded keys, as players join them.
 """
 
 import numpy as np
 
-from ...arrays import Array, dot, lengths
+from ...arrays import Array, Flags, dot, lengths
 from ...curves.piecewise import BLOCK
 from ...curves.track import IN, OUT
 from ...rotation.spline import QuaternionSpline
-from .keys import THREE_BLENDS_ABOVE, Keys
+from .keys import Keys
+from .players import Players
 from .reel import Reel
 from .rounding import SHORTEST, blurs, cuts, divided, inside, single, uncrowded, within_blur
 
@@ -24,14 +25,12 @@ _LEAST_DOT = 1e-3
 _WIDEST_TURN = 2 * np.arccos(2 * _LEAST_DOT)
 
 
-def fitted(
-    reel: Reel, allowance: float, blend_above: float = THREE_BLENDS_ABOVE, thin: bool = False
-) -> Keys:
+def fitted(reel: Reel, allowance: float, players: Players, thin: bool = False) -> Keys:
     """Where float32 is coarser than the allowance, the keys are as close as it can hold.
 
     With `thin`, even corners and the keys of glTF's own curves may go, as in a dense recording.
     """
-    fit = _Fit(reel, allowance, blend_above, thin)
+    fit = _Fit(reel, allowance, players, thin)
     times = fit.seeds
     if len(times) < 2 or reel.interpolation == "STEP":
         return fit.keys(times)
@@ -45,20 +44,20 @@ def fitted(
             times, (candidate, latest) = spread, fit.tried(spread)
             if _pieces(latest).sum() < _pieces(demands).sum():
                 keys, demands = candidate, latest
-    while len(times := divided(keys.times, _pieces(demands))) > len(keys):
+    while len(times := divided(keys.times, _pieces(demands), players.gap)) > len(keys):
         keys, demands = fit.tried(times)
     return keys
 
 
 class _Fit:
-    def __init__(self, reel: Reel, allowance: float, blend_above: float, thin: bool) -> None:
+    def __init__(self, reel: Reel, allowance: float, players: Players, thin: bool) -> None:
         self.reel, self.allowance = reel, allowance
-        self.blend_above = blend_above if reel.turning else -np.inf
+        self.joins, self.gap = players.joins, players.gap
         knots = reel.knots
         before, after, tangents = reel.sides(knots)
         jumps = np.append(False, reel.apart(before, after)[1:] > allowance / 100)
         self.jumps = knots[jumps]
-        self.leaps, landings = blurs(self.jumps)
+        self.leaps, landings = blurs(self.jumps, self.gap)
         # Each knot's time in the file. Of those that round to one time, a jump or the last counts.
         stored = single(knots)
         stored[jumps] = landings
@@ -70,6 +69,8 @@ class _Fit:
         self.seeds = np.union1d(self.stored, leaps)
         if reel.turning and reel.interpolation != "STEP":
             self.seeds = self._in_half_turns(self.seeds)
+        bounds = np.concatenate([self.stored[[0, -1]], self.stored[self.landed], leaps])
+        self.seeds = uncrowded(self.seeds, np.unique(bounds), self.gap)
         # Keys stay where the velocity jumps, and around a pause, which should be quite still.
         speeds = lengths(tangents)
         corners = lengths(tangents[:, OUT] - tangents[:, IN]) > 1e-6 * speeds.max(axis=1) + 1e-12
@@ -79,7 +80,7 @@ class _Fit:
         self.breaks = np.union1d(self.breaks, self.seeds[[0, -1]])
         # A long interval must not step over any of the track's own segments unseen.
         self.probes = np.append(knots, inside(self.seeds, 0 if reel.native and not thin else 3))
-        self.probes = self.probes[~within_blur(self.probes, self.jumps)]
+        self.probes = self.probes[~self._blurred(self.probes)]
         self.truth = reel.at(self.probes)[0]
 
     def keys(self, times: Array) -> Keys:
@@ -89,7 +90,7 @@ class _Fit:
         landed, exact = on_knot & self.landed[place], np.where(on_knot, self.exact[place], times)
         _, values, tangents = reel.sides(exact)
         # A key keeps its own value, unless the track moves on noticeably while its time rounds.
-        moved = np.flatnonzero((exact != times) & ~landed & ~within_blur(times, self.jumps))
+        moved = np.flatnonzero((exact != times) & ~landed & ~self._blurred(times))
         there = reel.at(times[moved])[0]
         far = reel.apart(there, values[moved]) > self.allowance / 8
         if reel.turning:
@@ -114,12 +115,11 @@ class _Fit:
         errors = np.zeros(len(times) - 1)
         for first in range(0, len(errors), BLOCK):
             probes = inside(times[first : first + BLOCK + 1], _PROBES[keys.interpolation])
-            apart = reel.apart(keys.play(probes, self.blend_above), reel.at(probes)[0])
-            apart[within_blur(probes, self.jumps)] = 0
+            apart = self._errors(keys, probes, reel.at(probes)[0])
+            apart[self._blurred(probes)] = 0
             errors[first : first + BLOCK] = apart.reshape(-1, _PROBES[keys.interpolation]).max(1)
         owners = (times.searchsorted(self.probes, "right") - 1).clip(0, len(errors) - 1)
-        played = keys.play(self.probes, self.blend_above)
-        np.maximum.at(errors, owners, reel.apart(played, self.truth))
+        np.maximum.at(errors, owners, self._errors(keys, self.probes, self.truth))
 
         steps = lengths(np.spacing(np.abs(keys.values).astype(np.float32)).astype(np.float64))
         floors = np.maximum(steps[:-1], steps[1:]) * (2 if reel.turning else 0.75)
@@ -136,14 +136,20 @@ class _Fit:
         marks = np.interp(self.breaks, times, total)
         counts = np.ceil(np.diff(marks) * _SPARE)
         inner = single(np.interp(cuts(marks, counts), total, times))
-        return uncrowded(np.union1d(self.breaks, inner), self.breaks)
+        return uncrowded(np.union1d(self.breaks, inner), self.breaks, self.gap)
+
+    def _errors(self, keys: Keys, times: Array, truth: Array) -> Array:
+        return np.max([self.reel.apart(join(keys, times), truth) for join in self.joins], axis=0)
+
+    def _blurred(self, times: Array) -> Flags:
+        return within_blur(times, self.jumps, self.gap)
 
     def _in_half_turns(self, times: Array) -> Array:
         """So that no whole turn can hide between two keys."""
         track = self.reel.track
         paces = np.append(lengths(track.chords) * ~track.holds / track.durations, 0)
         turns = paces[self.reel.segments_at((times[:-1] + times[1:]) / 2)] * np.diff(times)
-        return divided(times, np.ceil(turns / _WIDEST_TURN))
+        return divided(times, np.ceil(turns / _WIDEST_TURN), self.gap)
 
 
 def _pieces(demands: Array) -> Array:

@@ -14,8 +14,6 @@ from ...rotation.spline import QuaternionSpline
 from ...rotation.turns import worth_storing
 from .schema import Interpolation
 
-# Above this dot product three.js blends two quaternions and normalises, in place of a slerp.
-THREE_BLENDS_ABOVE = 0.9995
 # Tangents that agree to a few roundings of float32 were one tangent before they were written.
 _SAME_TANGENT = 4 * float(np.finfo(np.float32).eps)
 
@@ -41,7 +39,7 @@ class Keys:
         return rows.reshape(3 * len(self), -1)
 
     def play(self, times: Array, blend_above: float = -np.inf) -> Array:
-        """Between two keys or more. Quaternions need a `blend_above`, and are not normalised."""
+        """Between two keys or more. Quaternions slerp below `blend_above`, and are not unit."""
         first = (self.times.searchsorted(times, "right") - 1).clip(0, len(self) - 2)
         durations = (self.times[first + 1] - self.times[first])[:, None]
         u = ((times - self.times[first])[:, None] / durations).clip(0, 1)

@@ -35,9 +35,13 @@ class Reel:
         shift: float = 0.0,
         convert: Conversion = list,
         to_the_end: bool = False,
+        cubics: bool = True,
     ) -> None:
-        """Clip time is scene time plus `shift`. `to_the_end` runs on to `stop` with a hold."""
-        self.track, self._convert = track, convert
+        """Clip time is scene time plus `shift`. `to_the_end` runs on to `stop` with a hold.
+
+        Without `cubics`, lines stand in for every curve.
+        """
+        self.track, self._convert, self._cubics = track, convert, cubics
         self.turning = isinstance(track, QuaternionSpline)
         times, segments, offsets = track.times, np.arange(len(track)), np.zeros(len(track))
         if track.loop:
@@ -94,6 +98,8 @@ class Reel:
         track = self.track
         if track.holds.all():
             return "STEP"
+        if not self._cubics:
+            return "LINEAR"
         if isinstance(track, Spline):
             straight = track.segments.degrees == 1
         else:
@@ -105,7 +111,7 @@ class Reel:
         """Whether glTF has the track's own kind of curve, so that its keys are worth keeping."""
         track = self.track
         if self.interpolation != "CUBICSPLINE":
-            return True
+            return self._cubics
         cubic = track.segments.degrees <= 3 if isinstance(track, Spline) else self.blended[:-1]
         return bool((cubic | track.holds).all())
 

@@ -13,6 +13,7 @@ from ...scene.scene import Scene
 from ...timing.settings import Limit
 from ..exchange import Source, Target
 from .keys import rotation_error
+from .players import least_gap
 from .reader import read
 from .reel import Reel
 from .rounding import in_words, inside, within_blur
@@ -29,13 +30,14 @@ def report(target: Target, scene: Scene, data: bytes, upright: Array, key_count:
     pairs = [(each.name, twin.name) for each, twin in zip(scene, copy, strict=False)]
     links = sum(len(scene.lineage(name)) for name, _ in pairs)
     stride = max(ceil(links / _MOST_LINKS), 1)
-    distance = angle = 0.0
+    for_blender = target.options.for_blender
+    distance, angle, gap = 0.0, 0.0, least_gap(for_blender)
     for name, twin in pairs[::-stride]:
         lineage = scene.lineage(name)
         times = _probes(copy.lineage(twin), stop - start, _MOST_SAMPLES * stride // links)
         # The slack is for the rounding of a time that is shifted, or wrapped by a loop.
         jumps, slack = _jumps(lineage, start, stop), 1e-12 * max(stop - start, 1)
-        times = times[~(within_blur(times, jumps) | within_blur(times - slack, jumps))]
+        times = times[~(within_blur(times, jumps, gap) | within_blur(times - slack, jumps, gap))]
         wanted, found = scene.pose(name, times + start), copy.pose(twin, times)
         apart = lengths(quaternion.rotate(upright, wanted[0]) - found[0])
         turned = rotation_error(quaternion.multiply(upright, wanted[1]), found[1])
@@ -50,16 +52,18 @@ def report(target: Target, scene: Scene, data: bytes, upright: Array, key_count:
     part = f" (for one object in {stride})" * (stride > 1)
     target.notes.append(f"Wrote {key_count:,} keys. Read back, the worst error is {worst}{part}.")
     if distance > target.options.tolerance or angle > target.options.angle_tolerance:
-        target.notes.append(
-            f"glTF's float32 times and values cannot hold the tolerances here. They hold {worst}."
-        )
+        means = "glTF's float32 times and values"
+        if for_blender:
+            means = f"Float32 keys {gap * 1000:g} ms apart, the closest that Blender keeps,"
+        target.notes.append(f"{means} cannot hold the tolerances here. They hold {worst}.")
+    shape = "linear" if for_blender else "cubic"
     for name, twin in pairs:
         for limit in scene[name].limits.given:
             own, peak = _peak(scene, name, limit), _peak(copy, twin, limit)
             if peak > own * (1 + _NEGLIGIBLE):
                 by = "without bound" if isinf(peak) else f"by up to {peak / limit.most - 1:.1%}"
                 target.notes.append(
-                    f"As glTF's cubic keys, {name!r} passes its limit on {limit.title} {by}."
+                    f"As glTF's {shape} keys, {name!r} passes its limit on {limit.title} {by}."
                 )
 
 

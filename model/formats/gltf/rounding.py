@@ -1,5 +1,7 @@
 """Times and values that float32 can hold, and ways to cut intervals at them."""
 
+from itertools import accumulate
+
 import numpy as np
 
 from ...arrays import Array, Flags, Indices
@@ -31,21 +33,21 @@ def in_words(distance: float, angle: float) -> str:
     return f"{millimetres:g} mm and {degrees:g}°"
 
 
-def blurs(jumps: Array) -> tuple[Array, Array]:
+def blurs(jumps: Array, gap: float) -> tuple[Array, Array]:
     """The two float32 times between which each jump is made. It is complete at its own time."""
     after = _rounded_down(jumps)
-    return _rounded_down(after - SHORTEST * np.maximum(np.abs(after), 1)), after
+    return _rounded_down(after - np.maximum(SHORTEST * np.abs(after), gap)), after
 
 
-def within_blur(times: Array, jumps: Array) -> Flags:
-    """Which times fall in the instant before a jump, where float32 cannot say which side it is."""
+def within_blur(times: Array, jumps: Array, gap: float) -> Flags:
+    """Which times fall in the instant before a jump, where the keys cannot say which side it is."""
     following = jumps.searchsorted(times, "right")
-    return times > np.append(blurs(jumps)[0], np.inf)[following]
+    return times > np.append(blurs(jumps, gap)[0], np.inf)[following]
 
 
-def divided(times: Array, counts: Array) -> Array:
+def divided(times: Array, counts: Array, gap: float) -> Array:
     """Each interval in equal parts, as far as float32 has times for them."""
-    return uncrowded(np.union1d(times, single(cuts(times, counts))), times)
+    return uncrowded(np.union1d(times, single(cuts(times, counts))), times, gap)
 
 
 def cuts(marks: Array, counts: Array) -> Array:
@@ -56,12 +58,16 @@ def cuts(marks: Array, counts: Array) -> Array:
     return marks[owners] + np.diff(marks)[owners] * ranks / counts[owners]
 
 
-def uncrowded(times: Array, kept: Array) -> Array:
-    """Near zero float32 has times that lie closer together than a track's keys may."""
-    crowded = np.diff(times) < SHORTEST
-    if not crowded.any():
+def uncrowded(times: Array, kept: Array, gap: float) -> Array:
+    """Those that must be kept, and as many of the others as leave a gap between each two."""
+    if (np.diff(times) >= gap).all():
         return times
-    return np.union1d(times[~(np.append(crowded, False) | np.append(False, crowded))], kept)
+    fences = np.concatenate([[-np.inf], kept, [np.inf]])
+    after = fences.searchsorted(times)
+    room = np.minimum(times - fences[after - 1], fences[after] - times)
+    clear: list[float] = times[room >= gap].tolist()
+    spaced = accumulate(clear, lambda last, time: time if time - last >= gap else last)
+    return np.union1d(list(spaced), kept)
 
 
 def inside(times: Array, count: int) -> Array:

@@ -38,6 +38,10 @@ def export(target: Target, binary: bool) -> bytes:
     writer = _Writer(target, scene)
     data = writer.builder.packed(binary)
     report(target, scene, data, writer.upright, writer.clip.key_count)
+    if not writer.clip.suits_blender:
+        target.notes.append(
+            "To play it as closely in Blender, use Keys for Blender (--for-blender)."
+        )
     return data
 
 

@@ -1,0 +1,47 @@
+"""How the programs that play a file join its keys."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ...arrays import Array
+from ...scene.objects import Channel
+from .keys import Keys
+from .rounding import SHORTEST
+
+Join = Callable[[Keys, Array], Array]
+
+# Above this dot product three.js blends two quaternions and normalises, in place of a slerp.
+_THREE_BLENDS_ABOVE = 0.9995
+# Blender merges keys within a hundredth of a frame. This keeps them apart above 20 fps.
+_BLENDER_GAP = 0.0005
+
+
+@dataclass(frozen=True)
+class Players:
+    """Keys must hold their allowance however they are joined, and lie `gap` seconds apart."""
+
+    joins: tuple[Join, ...] = (Keys.play,)
+    gap: float = SHORTEST
+
+
+def players_of(channel: Channel, for_blender: bool) -> Players:
+    """Blender joins each number on its own, even a quaternion's, and zooms by focal length."""
+    joins: tuple[Join, ...] = (_as_three_turns if channel == "rotation" else Keys.play,)
+    if for_blender and channel in ("rotation", "field_of_view"):
+        joins += (Keys.play if channel == "rotation" else _by_focal_length,)
+    return Players(joins, least_gap(for_blender))
+
+
+def least_gap(for_blender: bool) -> float:
+    return _BLENDER_GAP if for_blender else SHORTEST
+
+
+def _as_three_turns(keys: Keys, times: Array) -> Array:
+    return keys.play(times, _THREE_BLENDS_ABOVE)
+
+
+def _by_focal_length(keys: Keys, times: Array) -> Array:
+    lenses = replace(keys, values=1 / np.tan(keys.values / 2))
+    return 2 * np.arctan2(1, lenses.play(times))
