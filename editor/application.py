@@ -11,6 +11,7 @@ from ..model import Scene
 from ..model.document import Document
 from ..model.formats import ReadOptions
 from .examples import example
+from .safety.collector import collect_between_events
 from .safety.faults import Faults
 from .safety.start import resume
 from .style import apply_style
@@ -22,6 +23,7 @@ def run_editor(application: QApplication, file: Path | None, options: ReadOption
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     apply_style(application)
     Faults(application).install()
+    collect_between_events()
     window = Window(example() if file is None else Document(Scene()))
     window.keep_open()
     QTimer.singleShot(0, window, partial(resume, window, file, options))

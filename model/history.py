@@ -13,7 +13,7 @@ MOST_BYTES = 600 * 2**20
 _KEPT_READY = 1  # steps to either side that keep what was worked out from them
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Step:
     label: str  # the edit that led to this scene
     scene: Scene
@@ -31,8 +31,12 @@ class History:
         self._place = 0
 
     @property
+    def step(self) -> Step:
+        return self._steps[self._place]
+
+    @property
     def scene(self) -> Scene:
-        return self._steps[self._place].scene
+        return self.step.scene
 
     @property
     def undo_label(self) -> str | None:

@@ -7,6 +7,7 @@ columns follow raw, as turning them into text would take seconds and stall the w
 import os
 from dataclasses import dataclass, replace
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any, BinaryIO, Self
 
 import msgspec
@@ -72,8 +73,10 @@ class Snapshot:
             weld.encode(replace(self.scene, objects=tuple(objects)), file.parent),
         )
         with storage.drafts_of([file]) as (draft,), draft.open("wb") as stream:
+            # Given a real file, numpy writes to it directly, and may not notice a full disk.
+            checked = SimpleNamespace(write=stream.write)
             for array in (*(np.frombuffer(text, np.uint8) for text in texts), *columns):
-                npy.write_array(stream, array, allow_pickle=False)
+                npy.write_array(checked, array, allow_pickle=False)
 
     @classmethod
     def read(cls, file: Path) -> Self:

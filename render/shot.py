@@ -43,6 +43,7 @@ class Shot:
     overlays: Layers | None = field(default_factory=Layers)
     geometries: Mapping[Asset, Geometry] = field(default_factory=dict)
     subject: str | None = None  # whose path the overlays explain, if not the first that moves
+    part: tuple[float, float] | None = None  # the stretch of time to show, if not all
 
     def __post_init__(self) -> None:
         check_size(self.size)
@@ -62,10 +63,14 @@ class Shot:
             view = self._fixed_view
         return picture(self._stage, view, time, Hit(), bare=self.overlays is None), view
 
+    @property
+    def duration(self) -> float:
+        return self.part[1] - self.part[0] if self.part else self.scene.duration
+
     def frame_times(self, fps: float) -> Array:
         """From the start to the end, unless the end would show the start again."""
         check_rate(fps)
-        start, duration = self.scene.start, self.scene.duration
+        start, duration = self.part[0] if self.part else self.scene.start, self.duration
         if duration * fps > MOST_FRAMES:
             many = f"{duration:g} s at {fps:g} fps is more than {MOST_FRAMES:,} frames"
             raise WeldlineError(f"{many}; lower the rate")
@@ -78,6 +83,8 @@ class Shot:
     @cached_property
     def closes(self) -> bool:
         """Whether everything ends as it began."""
+        if self.part:
+            return False
         stage = self._stage
         names = [*stage.shown, *([self.viewpoint] if isinstance(self.viewpoint, str) else [])]
 

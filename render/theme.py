@@ -76,7 +76,7 @@ LIGHT = Theme(
     acceleration="#c2288f",
     axes=("#d5313d", "#3f9415", "#2268d8"),
     continuity=("#d81b44", "#e05e14", "#cf8400", "#a89600", "#0b9e73"),
-    ramp=("#e0a100", "#58a82a", "#0f9c94", "#2668d0", "#4a22a8"),
+    ramp=("#4a22a8", "#2668d0", "#0f9c94", "#58a82a", "#d99400"),
 )
 # The one in use. It is changed in place, so read it when drawing and never at import.
 THEME = Theme()

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, get_args
 
-from ...model import Rest, SceneObject, edits, quaternion
+from ...model import Rest, Scene, SceneObject, edits, quaternion
 from ...model.scene.objects import Kind
+from ...model.scene.scene import UpAxis
 from ..panels.scene_list import KIND_ICONS
 from ..workspace import Flag
 from .record import Action, Menu, at_playhead, has_object
@@ -86,8 +87,21 @@ KEY_POSE = Action(
     "Key the position and rotation at the playhead",
     has_object,
 )
+UPRIGHT = Menu(
+    "&Stand Upright",
+    [
+        Action(
+            f"object.upright.{up}",
+            f"With Its {up.upper()} Up",
+            at_playhead("Stand upright", partial(edits.stand_upright, axis=Scene(up=up).up_vector)),
+            enabled=has_object,
+        )
+        for up in get_args(UpAxis)
+    ],
+)
 POSES = (
     KEY_POSE,
+    UPRIGHT,
     Action(
         "object.reset",
         "&Reset the Pose",

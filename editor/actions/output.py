@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -22,6 +23,7 @@ def _render(window: Window) -> None:
     from ..output.dialogs import RenderDialog
     from ..output.progress import FrameProgress
     from ..output.surface import drawing_context
+    from ..output.targets import Target
 
     workspace, canvas = window.workspace, window.canvas
     finish_typing(window)
@@ -31,12 +33,17 @@ def _render(window: Window) -> None:
         overlays=canvas.stage.layers,
         geometries=workspace.geometries,
         subject=workspace.selection.name,
+        part=workspace.clock.range if workspace.clock.has_range else None,
     )
     dialog = RenderDialog(window, shot, canvas.view, workspace.clock.time)
     if not dialog.exec():
         return
     film = dialog.film
-    path = _choose(window, "Render", film.medium.title, film.medium.suffix)
+    path = _choose(
+        window, "Render", film.medium.title, film.medium.suffix, (".png", ".gif", ".mp4")
+    )
+    if path and path.suffix.lower() != film.medium.suffix:
+        film = replace(film, medium=Target.named(path, moving=False).medium)
     if path is None or not _may_replace(window, [f for f in film.files(path) if f != path]):
         return
     with reporting(window):
@@ -56,15 +63,21 @@ def _export_plots(window: Window) -> None:
     workspace = window.workspace
     finish_typing(window)
     dialog = PlotsDialog(window, workspace.scene, workspace.selection.name)
-    if dialog.exec() and (path := _choose(window, "Export Plots", dialog.kind, dialog.suffix)):
+    if dialog.exec() and (
+        path := _choose(window, "Export Plots", dialog.kind, dialog.suffix, (".png", ".svg"))
+    ):
         with reporting(window):
             source = workspace.document.title
             write_report(path, workspace.scene, dialog.names, source, dialog.chosen_size)
             workspace.noted.emit(f"Exported {path.name}", [f"The plots are in {path.parent}."])
 
 
-def _choose(window: Window, title: str, kind: str, suffix: str) -> Path | None:
-    return window.documents.choose_target(title, Format(suffix[1:], kind, (suffix,), module=""))
+def _choose(
+    window: Window, title: str, kind: str, suffix: str, others: tuple[str, ...]
+) -> Path | None:
+    """A name typed with another of these suffixes asks for that kind of file."""
+    suffixes = tuple(dict.fromkeys((suffix, *others)))
+    return window.documents.choose_target(title, Format(suffix[1:], kind, suffixes, module=""))
 
 
 def _may_replace(window: Window, frames: list[Path]) -> bool:

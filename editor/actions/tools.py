@@ -58,11 +58,15 @@ def _key_camera(window: Window) -> None:
             scene = edits.add_objects(scene, SceneObject("Camera", kind="camera", rest=rest))
         return edits.key_view(scene, name or scene.objects[-1].name, time, view.eye, view.rotation)
 
+    key_time = workspace.scene.played(name).key_time(time) if name else time
     if not workspace.apply("Key the camera", key):
         return
-    workspace.select_object(name or workspace.scene.objects[-1].name)
+    workspace.select_object(keyed := name or workspace.scene.objects[-1].name)
     workspace.select()
     times = workspace.times_of("position")
+    # Under a timing layer, the new key may play at another time than it was set at.
+    time = float(workspace.scene.played(keyed).scene_times(np.array([key_time]))[0])
+    workspace.clock.go_to(time)
     if time >= times.max() - 1e-9:
         workspace.clock.go_to(time + NEXT_VIEW_AFTER)
         workspace.clock.keep_in_sight()

@@ -90,7 +90,9 @@ def run(options: argparse.Namespace) -> int:
     usual = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         # A quick render needs no bar.
-        with tqdm(total=count, unit="frame", delay=0.5, mininterval=0.5, leave=False) as bar:
+        with tqdm(
+            total=count, unit="frame", delay=0.5, mininterval=0.5, leave=False, disable=None
+        ) as bar:
             notes = film.write(target.path, drawing_context(), bar.update)
     finally:
         signal.signal(signal.SIGTERM, usual)

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QWidget
 
 from ...model import Asset, WeldlineError, edits, formats
 from ...model.formats import ReadOptions
+from ..examples import blank
 from ..widgets.job import finish_job, run_job
 from ..widgets.text import finish_typing, reporting
 from ..workspace import Workspace
@@ -32,17 +33,21 @@ class Transfers:
                 return
             if not arrival.scene.objects:
                 raise WeldlineError(f"{path.name} has no objects to import")
-            self._documents.folder, count = path.parent, len(workspace.scene.objects)
+            base, notes = workspace.scene, list(arrival.notes)
+            if base == blank().scene:
+                base = edits.set_hidden(base, base.objects[0].name, True)
+                notes.append("The unused cube is hidden, so that it covers nothing.")
+            self._documents.folder, count = path.parent, len(base.objects)
             workspace.add_geometries(arrival.geometries)
-            if workspace.apply(
-                "Import", partial(edits.add_scene, other=arrival.scene, title=path.stem)
-            ):
+            if workspace.apply("Import", lambda _: edits.add_scene(base, arrival.scene, path.stem)):
                 added = workspace.scene.objects[count:]
                 shown = [each for each in added if each.animated or each.kind != "empty"]
                 lead = next((each for each in shown if each.animated), (shown or added)[0])
                 workspace.select_object(lead.name)
                 workspace.imported.emit([each.name for each in added])
-                workspace.noted.emit(path.name, list(arrival.notes))
+                if lead.asset and not arrival.has_up_axis:
+                    notes.append("If it lies the wrong way, choose Object > Stand Upright.")
+                workspace.noted.emit(path.name, notes)
 
     def export(self) -> None:
         workspace = self._workspace

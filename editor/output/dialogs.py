@@ -120,7 +120,8 @@ class RenderDialog(_SizedDialog):
 def _extent(film: Film) -> str:
     if film.medium is Medium.PICTURE:
         return f"One frame, at the playhead: {film.moment:.2f} s."
-    length = f"{counted(len(film.times), 'frame')}, {rough_number(film.shot.scene.duration)} s"
+    length = f"{counted(len(film.times), 'frame')}, {rough_number(film.shot.duration)} s"
+    length += ": the play range" * bool(film.shot.part)
     return f"{length}, as a seamless loop." if film.shot.closes else f"{length}."
 
 

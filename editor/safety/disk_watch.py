@@ -66,7 +66,8 @@ class DiskWatch(QObject):
         try:
             arrival = self._read()
         except WeldlineError as error:
-            self._strand(f"It changed on disk, and what is shown here is kept. {error}")
+            fate = f"It changed on disk. {error}." if stamp else "It is gone from the disk."
+            self._strand(f"{fate} What you see here is kept, until you save it or close it.")
             return
         if arrival and arrival.scene == document.saved:
             document.agree(document.saved, arrival.stamp)

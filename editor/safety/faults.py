@@ -1,5 +1,6 @@
 """The answer to a fault in Weldline itself: keep the work, write a log, and say so once."""
 
+import faulthandler
 import logging
 import sys
 import threading
@@ -32,6 +33,10 @@ class Faults(QObject):
     def install(self) -> None:
         sys.excepthook = self._caught
         threading.excepthook = lambda raised: self._caught(*raised[:3])
+        with suppress(OSError):
+            # A crash beneath Python can be neither caught nor told of, but it can leave a trace.
+            self.log_file.parent.mkdir(parents=True, exist_ok=True)
+            faulthandler.enable(self.log_file.open("a"))
 
     def _caught(
         self, kind: type[BaseException], error: BaseException | None, trace: TracebackType | None

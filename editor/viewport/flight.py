@@ -23,6 +23,7 @@ _DIRECTIONS = {
     Key.Key_W: (0, 0, 1),
     Key.Key_S: (0, 0, -1),
 }
+_LANDING = Key.Key_Escape, Key.Key_Return, Key.Key_Enter
 _PACE, _HURRY = 3.5, 3.0  # glyph sizes a second, so that it suits the scene
 _LONGEST_STEP = 0.1
 
@@ -42,6 +43,7 @@ class Flight(QObject):
         self._canvas.setFocus()
         self._canvas.show_caption("Flying" * active)
         self._canvas.workspace.hinted.emit(HINT * active)
+        self._canvas.workspace.told.emit("")
 
     def look_around(self, press: Pointer) -> Drag:
         last = press.pixel
@@ -56,13 +58,13 @@ class Flight(QObject):
             return False
         self._hurried = bool(event.modifiers() & Modifier.ShiftModifier)
         key, commanding = event.key(), event.modifiers() & Modifier.ControlModifier
-        if commanding or key not in (*_DIRECTIONS, Key.Key_Escape):
+        if commanding or key not in (*_DIRECTIONS, *_LANDING):
             self._held -= {key} if event.type() == QEvent.Type.KeyRelease else set()
             return False
         event.accept()
         if event.type() == QEvent.Type.ShortcutOverride or event.isAutoRepeat():
             return True
-        if key == Key.Key_Escape:
+        if key in _LANDING:
             self.switch(False)
         elif event.type() == QEvent.Type.KeyRelease:
             self._held.discard(Key(key))

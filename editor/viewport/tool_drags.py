@@ -32,7 +32,9 @@ def use_gizmo(canvas: Canvas, press: Pointer, grip: Grip) -> Drag:
                 change = gizmo.offset(
                     held, pointer.pixel - press.pixel, pointer.ctrl, pointer.value
                 )
-                amount = f"{format_number(float(lengths(change)))} m"
+                along = held.axis is not None and not held.plane
+                moved = change @ gizmo.axes[held.axis] if along else lengths(change)
+                amount = f"{format_number(float(moved))} m"
             elif gizmo.tool == Tool.ROTATE:
                 change = gizmo.turn(held, swept, pointer.ctrl, pointer.value)
                 amount = f"{np.degrees(lengths(change)):.1f}°"

@@ -18,7 +18,6 @@ class FormDialog(QDialog):
         rows.setMinimumWidth(width)
         self.form = Form(rows)
         self.proceed = buttons.addButton(action, QDialogButtonBox.ButtonRole.AcceptRole)
-        self.proceed.setDefault(True)
         buttons.accepted.connect(self._proceed)
         buttons.rejected.connect(self.reject)
         self.column = QVBoxLayout(self)
@@ -27,6 +26,8 @@ class FormDialog(QDialog):
         self.column.setSizeConstraint(QLayout.SizeConstraint.SetFixedSize)
         self.column.addWidget(rows)
         self.column.addWidget(buttons)
+        # Any earlier, and Cancel would stay the default once the focus had passed over it.
+        self.proceed.setDefault(True)
 
     def exec(self) -> int:
         # Deleted while it still runs, it would answer as if it had been cancelled.

@@ -114,6 +114,7 @@ class NumberField(QLineEdit):
             self.setModified(False)
             self.clearFocus()
         elif event.key() in (Key.Key_Return, Key.Key_Enter):
+            event.setAccepted(self.isModified())  # With nothing typed, it is meant for the dialog.
             if self._submit():
                 self.clearFocus()
         else:

@@ -62,7 +62,7 @@ from .rates import change_world_rate, set_world_rate
 from .repair import repair
 from .settings import set_duration, set_frame_rate
 from .speed_graph import add_speed_point, delete_speed_point, move_speed_point, speed_points
-from .staging import draw_path, key_view, scale_by, transform_welds
+from .staging import draw_path, key_view, scale_by, stand_upright, transform_welds
 
 __all__ = [
     "add_key",
@@ -140,6 +140,7 @@ __all__ = [
     "slide_keys",
     "speed_points",
     "stand_on_corner",
+    "stand_upright",
     "tilt_component",
     "transform_welds",
     "turn_by",

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..arrays import Array, number
+from ..curves.keying import with_times
 from ..curves.track import Track
 from ..errors import WeldlineError
 from ..scene.objects import Channel, Rest, SceneObject, TrackId
@@ -74,6 +75,11 @@ def duplicate_keys(scene: Scene, which: TrackId, keys: ArrayLike) -> tuple[Scene
     spread[last + 1 :] += times[-1] - track.times[last]
     doubled = track.taken(order, spread, track.loop)
     repeated = _spliced(doubled, last + (not source.closed), last + 1, source, times)
+    # The other tracks keep in step with the path.
+    for channel, other in scene[which.name].tracks.items() if which.channel == "position" else ():
+        later = np.flatnonzero(other.times > track.times[last])
+        pushed = with_times(other, later, other.times[later] + (times[-1] - track.times[last]))
+        scene = scene.with_track(TrackId(which.name, channel), pushed) if len(later) else scene
     return scene.with_track(which, repeated), times
 
 

@@ -45,6 +45,8 @@ def transform_welds(
 
 def scale_by(scene: Scene, name: str, time: float, factors: Array) -> Scene:
     """Along its own axes."""
+    if not np.all(factors):
+        raise WeldlineError("a scale of zero could not be scaled back; hide the object instead")
     holder = scene.played(name)
     return set_at(
         scene, TrackId(name, "scale"), holder.key_time(time), holder.value("scale", time) * factors
@@ -85,3 +87,12 @@ def draw_path(scene: Scene, name: str, stroke: Array, tolerance: float) -> Scene
     )
     fitted = fit(scene.with_object(bare), [name], tolerance)
     return scene.with_track(TrackId(name, "position"), fitted[name].position)
+
+
+def stand_upright(scene: Scene, name: str, time: float, axis: Array) -> Scene:
+    """Turn it so that one of its own axes points up. If it has no rotation keys, it gets none."""
+    upright = quaternion.aligning(axis, scene.up_vector)
+    own = scene.frame(scene[name].parent, time).rotation_from_world(upright)
+    if scene[name].rotation is None:
+        return scene.with_object(scene[name].with_rest("rotation", own))
+    return turn_to(scene, name, time, own)

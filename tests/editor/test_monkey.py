@@ -8,6 +8,7 @@ from collections import deque
 import numpy as np
 from OpenGL import GL
 from PySide6.QtCore import QEvent, QObject, QPoint, Qt, QTimer
+from PySide6.QtGui import QDrag
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import (
     QAbstractButton,
@@ -45,6 +46,8 @@ class Monkey:
         self.trail = deque(maxlen=8)
         self.timer = QTimer(user.window, interval=30)
         self.timer.timeout.connect(self.leave_dialog)
+        # A drag between widgets waits for a release from the system, which never comes.
+        self.timer.timeout.connect(QDrag.cancel)
         self.timer.start()
 
     def act(self):

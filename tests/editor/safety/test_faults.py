@@ -27,7 +27,7 @@ def run_event_loop():
 
 
 def in_an_action(user, patch):
-    patch.setattr(user.workspace.document.history, "undo", fail)
+    patch.setattr(user.workspace.document.history, "go_to", fail)
     user.keys("Ctrl+Z")
 
 
@@ -58,6 +58,7 @@ def in_a_worker(user, patch):
 def test_a_fault_keeps_the_scene_and_is_told_once(user, monkeypatch, provoke):
     for module in (sys, threading):
         monkeypatch.setattr(module, "excepthook", module.excepthook)
+    monkeypatch.setattr("faulthandler.enable", lambda file: file.close())
     faults = Faults(user.window)
     faults.install()
     user.drag(user.weld(1), user.weld(1) + 20)

@@ -94,6 +94,7 @@ def test_a_weld_lands_on_the_mesh_that_is_clicked(cube, tmp_path):
     cube.drop(tmp_path / "ramp.obj")
     cube.keys("Ctrl+L", "7")
     cube.workspace.select_object("Cube")
+    cube.keys("H")
     cube.click(cube.canvas.view.project(np.array([1.5, 1.5, -2])), held="ctrl")
     x, y, z = cube.path.values[-1]
     assert y == pytest.approx(2.5 + z / 2) and x == pytest.approx(1.5, abs=0.05)
