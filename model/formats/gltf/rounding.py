@@ -1,7 +1,5 @@
 """Times and values that float32 can hold, and ways to cut intervals at them."""
 
-from itertools import accumulate
-
 import numpy as np
 
 from ...arrays import Array, Flags, Indices
@@ -65,9 +63,11 @@ def uncrowded(times: Array, kept: Array, gap: float) -> Array:
     fences = np.concatenate([[-np.inf], kept, [np.inf]])
     after = fences.searchsorted(times)
     room = np.minimum(times - fences[after - 1], fences[after] - times)
-    clear: list[float] = times[room >= gap].tolist()
-    spaced = accumulate(clear, lambda last, time: time if time - last >= gap else last)
-    return np.union1d(list(spaced), kept)
+    spaced = [-np.inf]
+    for time in times[room >= gap].tolist():
+        if time - spaced[-1] >= gap:
+            spaced.append(time)
+    return np.union1d(spaced[1:], kept)
 
 
 def inside(times: Array, count: int) -> Array:

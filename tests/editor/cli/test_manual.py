@@ -1,9 +1,9 @@
 """The manual's examples run and print what it shows, and its links lead somewhere."""
 
 import doctest
+import gc
 import re
 import shlex
-from contextlib import nullcontext
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
@@ -50,7 +50,7 @@ def run(weldline, files, qapp, monkeypatch):
         assert file is None or read(file, options)
         return 0
 
-    monkeypatch.setattr(dispatch, "_kept_for_good", nullcontext)
+    monkeypatch.setattr(gc, "freeze", lambda: None)
     monkeypatch.setattr(requirements, "create_application", lambda: qapp)
     monkeypatch.setattr(application, "run_editor", opened)
 
