@@ -9,6 +9,7 @@ from ...model import Limits, Problem, Smoothness, find_problems
 from ..typed import counted, span_text, total_keys
 from .command import Command, add_objects_option, print_json, print_table
 from .limits import add_limit_options, given_limits
+from .progress import working
 from .reading import read_scene
 
 
@@ -27,7 +28,8 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> int:
     scene, require = read_scene(options), Smoothness[options.require.upper()]
-    problems = find_problems(scene, require, options.names, Limits(**given_limits(options)))
+    with working("Checking"):
+        problems = find_problems(scene, require, options.names, Limits(**given_limits(options)))
     # The verdict stands even if nobody reads the list to its end.
     with suppress(BrokenPipeError):
         _report(problems, require, options.json)

@@ -8,9 +8,10 @@ from pathlib import Path
 
 from ...model import Scene
 from ...model.errors import within
-from ...model.formats import Format, WriteOptions
+from ...model.formats import Format, WriteOptions, encode
 from ...model.formats.exchange import Target
 from ...model.formats.table import format_to_write
+from .progress import working
 from .reading import add_reading_options
 from .terminal import printable
 
@@ -51,6 +52,14 @@ def output_format(path: Path, name: str | None = None) -> Format:
     """Asked before any work is done, so that a wrong suffix costs no time."""
     with within(f"Cannot save {path}"):
         return format_to_write(Target(Scene(), path, WriteOptions(name)))
+
+
+def write_scene(scene: Scene, path: Path, options: WriteOptions | None = None) -> tuple[str, ...]:
+    """Gives the notes on what was written."""
+    with working("Writing"):
+        encoded = encode(scene, path, options or WriteOptions())
+        encoded.write()
+    return encoded.notes
 
 
 def add_objects_option(parser: argparse.ArgumentParser, default: str = "all") -> None:

@@ -5,8 +5,8 @@ from dataclasses import replace
 from math import radians
 from pathlib import Path
 
-from ...model.formats import FORMATS, NATIVE, WriteOptions, encode
-from .command import Command, add_objects_option, output_format
+from ...model.formats import FORMATS, NATIVE, WriteOptions
+from .command import Command, add_objects_option, output_format, write_scene
 from .reading import number, read_scene
 from .terminal import print_notes
 
@@ -65,9 +65,8 @@ def run(options: argparse.Namespace) -> int:
         if name not in chosen.write_options
     )
     names = tuple(options.names) if options.names else None
-    encoded = encode(scene, options.output, WriteOptions(chosen.name, names, **given))
-    encoded.write()
-    print_notes(encoded.notes)
+    notes = write_scene(scene, options.output, WriteOptions(chosen.name, names, **given))
+    print_notes(notes)
     return 0
 
 

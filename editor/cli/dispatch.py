@@ -3,10 +3,9 @@
 import argparse
 import gc
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
+from ...model.collector import uncollected
 from . import check, convert, fit, info, plot, render, retime, sample, smooth
 from .command import Command, ShowVersion
 from .reading import add_reading_options, read_options
@@ -39,24 +38,14 @@ def run(arguments: list[str]) -> int:
 
         print("Wrote", *install_desktop_entry(), sep="\n  ", file=sys.stderr)
         return 0
-    with _kept_for_good():
+    with uncollected():
         from ..requirements import create_application
 
         application = create_application()
         from ..application import run_editor
 
+        gc.freeze()  # Modules hold no garbage, and searching them for it would stall frames.
     return run_editor(application, options.file, read_options(options))
-
-
-@contextmanager
-def _kept_for_good() -> Iterator[None]:
-    """Modules hold no garbage, and searching them for it would slow the start and stall frames."""
-    gc.disable()
-    try:
-        yield
-        gc.freeze()
-    finally:
-        gc.enable()
 
 
 def _editor_parser() -> argparse.ArgumentParser:

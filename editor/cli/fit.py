@@ -9,9 +9,10 @@ from pathlib import Path
 from ...model import WeldlineError, edits
 from ...model.edits.fit import ANGLE_TOLERANCE, TOLERANCE
 from ...model.fitting.outcome import Outcome, outcomes
-from ...model.formats import NATIVE, WriteOptions, encode
+from ...model.formats import NATIVE
 from ..typed import rough_number
-from .command import Command, add_objects_option, output_format, print_table
+from .command import Command, add_objects_option, output_format, print_table, write_scene
+from .progress import working
 from .reading import number, read_scene
 from .terminal import print_notes
 
@@ -58,9 +59,9 @@ def run(options: argparse.Namespace) -> int:
     if min(options.tolerance, options.angle_tolerance) <= 0:
         raise WeldlineError("a tolerance must be more than zero")
     scene, angle = read_scene(options), radians(options.angle_tolerance)
-    fitted = edits.fit(scene, options.names, options.tolerance, angle, _show_progress)
-    encoded = encode(fitted, options.output, WriteOptions())
-    encoded.write()
+    with working("Fitting") as advance:
+        fitted = edits.fit(scene, options.names, options.tolerance, angle, advance)
+    notes = write_scene(fitted, options.output)
     with redirect_stdout(sys.stderr):
         if found := outcomes(scene, fitted, options.names):
             print_table([HEADINGS, *map(cells, found)])
@@ -70,14 +71,8 @@ def run(options: argparse.Namespace) -> int:
         print_notes(
             [f"These figures are the fit's; {chosen.name} adds keys and errors of its own."]
         )
-    print_notes(encoded.notes)
+    print_notes(notes)
     return 0
-
-
-def _show_progress(done: float) -> None:
-    if sys.stderr.isatty():
-        text = f"Fitting… {done:.0%}" if done < 1 else ""
-        print(f"{text:<14}", end="\r", file=sys.stderr, flush=True)
 
 
 COMMAND = Command(

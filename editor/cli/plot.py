@@ -4,6 +4,7 @@ import argparse
 from pathlib import Path
 
 from .command import Command, add_objects_option
+from .progress import working
 from .reading import read_scene
 from .render import pixel_size
 from .terminal import print_notes
@@ -33,7 +34,8 @@ def run(options: argparse.Namespace) -> int:
         shown = f"Only the first {MOST_OBJECTS} of {len(names)} moving objects are plotted"
         print_notes([f"{shown}. Choose others with --object."])
         names = names[:MOST_OBJECTS]
-    write_report(options.output, scene, names, options.file.name, options.size)
+    with working("Plotting"):
+        write_report(options.output, scene, names, options.file.name, options.size)
     return 0
 
 

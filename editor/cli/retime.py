@@ -8,11 +8,11 @@ from typing import Any
 
 from ...model import Scene, WeldlineError, edits, find_problems
 from ...model.edits.layers import reverse_together, set_length, span_of, with_fitting_end
-from ...model.formats import WriteOptions, encode
 from ..typed import rough_number, stops_text
 from .check import print_problems
-from .command import Command, add_objects_option, output_format
+from .command import Command, add_objects_option, output_format, write_scene
 from .limits import add_limit_options, given_limits
+from .progress import working
 from .reading import number, read_scene
 from .terminal import print_notes
 
@@ -52,21 +52,21 @@ def run(options: argparse.Namespace) -> int:
     if not names:
         raise WeldlineError(f"nothing moves in {options.file}")
     _check_pauses(scene, names, [time for time, _ in options.pause])
-    for name in names:
-        scene = _retimed(scene, name, options, limits)
-    if options.reverse:
-        scene = reverse_together(scene, names)
-    if options.duration is not None:
-        scene = set_length(scene, names, options.duration)
-    if options.scale is not None:
-        start, _ = span_of(scene, names)
+    with working("Retiming"):
         for name in names:
-            scene = edits.scale_time(scene, name, options.scale, start)
-    scene = scene if options.names else with_fitting_end(before, scene)
-    encoded = encode(scene, options.output, WriteOptions())
-    encoded.write()
+            scene = _retimed(scene, name, options, limits)
+        if options.reverse:
+            scene = reverse_together(scene, names)
+        if options.duration is not None:
+            scene = set_length(scene, names, options.duration)
+        if options.scale is not None:
+            start, _ = span_of(scene, names)
+            for name in names:
+                scene = edits.scale_time(scene, name, options.scale, start)
+        scene = scene if options.names else with_fitting_end(before, scene)
+    notes = write_scene(scene, options.output)
     _report(scene, names)
-    print_notes(encoded.notes)
+    print_notes(notes)
     return 0
 
 
@@ -128,13 +128,15 @@ def _retimed(
 
 
 def _report(scene: Scene, names: list[str]) -> None:
+    with working("Checking"):
+        unmet = [each for each in find_problems(scene, names=names) if each.limit]
     with redirect_stdout(sys.stderr):
         for name in names:
             start, stop = scene.played(name).span
             print(
                 f"{name!r} takes {rough_number(stop - start)} s. {stops_text(scene, name)}".strip()
             )
-        if unmet := [each for each in find_problems(scene, names=names) if each.limit]:
+        if unmet:
             print("\nNot met, because of a gap, a parent, a target or a set duration:")
             print_problems(unmet)
 

@@ -9,6 +9,7 @@ from ...model import WeldlineError
 from ...model.errors import within
 from ...model.formats.tables import rows
 from .command import Command
+from .progress import working
 from .reading import number, read_scene
 
 
@@ -34,9 +35,12 @@ def run(options: argparse.Namespace) -> int:
             raise WeldlineError("it has no objects")
         blocks = [np.array(options.at)] if options.at else rows.frame_times(scene, options.fps)
         print(",".join(rows.header(options.derivatives)))
-        for times in blocks:
-            table = rows.sampled(scene, chosen.name, times, options.derivatives)
-            sys.stdout.write(rows.lines(table).decode())
+        # Rows that reach the terminal are progress enough.
+        with working("Sampling", hidden=sys.stdout.isatty()) as advance:
+            for times in blocks:
+                table = rows.sampled(scene, chosen.name, times, options.derivatives)
+                sys.stdout.write(rows.lines(table).decode())
+                advance(0 if options.at else (times[-1] - scene.start) / (scene.duration or 1))
     return 0
 
 

@@ -8,10 +8,11 @@ from pathlib import Path
 from ...model import Smoothness, WeldlineError, edits, find_problems, load
 from ...model.analysis.difference import differences
 from ...model.analysis.problems import repairable
-from ...model.formats import NATIVE, WriteOptions, encode
+from ...model.formats import NATIVE
 from ..typed import UNMENDABLE, counted, difference_text, total_keys
 from .check import print_problems
-from .command import Command, add_objects_option, output_format
+from .command import Command, add_objects_option, output_format, write_scene
+from .progress import working
 from .reading import read_scene
 from .terminal import print_notes
 
@@ -36,20 +37,20 @@ def run(options: argparse.Namespace) -> int:
             "with a kink at each. Smooth to a .weld file, then convert that"
         )
     scene, wanted = read_scene(options), Smoothness[options.to.upper()]
-    found = repairable(scene, wanted, options.names)
-    smooth = edits.repair(scene, wanted, found)
-    encoded = encode(smooth, options.output, WriteOptions())
-    encoded.write()
-    left = repairable(smooth, wanted, options.names)
+    with working("Repairing"):
+        found = repairable(scene, wanted, options.names)
+        smooth = edits.repair(scene, wanted, found)
+        left, changes = repairable(smooth, wanted, options.names), list(differences(scene, smooth))
+    notes = write_scene(smooth, options.output)
     mended = total_keys(found) - total_keys(left)
     with redirect_stdout(sys.stderr):
         print(f"Repaired {counted(mended, 'problem')} to {wanted.label}.")
-        for each in differences(scene, smooth):
+        for each in changes:
             print(f"{each.track.name!r}: {difference_text(each)}")
         if left:
             print(f"\nLeft {counted(total_keys(left), 'problem')} from {UNMENDABLE}:")
             print_problems(left)
-    print_notes(encoded.notes)
+    print_notes(notes)
     if chosen is not NATIVE and chosen.readable and not left:
         kept = load(options.output)
         if lost := total_keys(find_problems(kept, wanted, options.names)):
