@@ -21,6 +21,7 @@ from .tables.poses import USUAL_FPS, Poses, continuous, is_dense, rotations_of
 from .tables.sheet import input_fps
 from .tables.text import decoded
 
+_DIGITS = re.compile("[0-9]+")
 Record = TypeVar("Record")
 Matrix = list[float | list[float]]  # by rows, flat or nested
 
@@ -35,17 +36,25 @@ def poses_of(matrices: Sequence[Matrix], place: Place) -> tuple[Array, Array]:
     """Positions and quaternions. The last row of a matrix may be left out."""
     check_size(len(matrices), MOST_CAMERA_FRAMES, "frames")
     table = np.tile(np.eye(4).ravel(), (len(matrices), 1))
-    for row, matrix in enumerate(matrices):
-        flat = [n for part in matrix for n in (part if isinstance(part, list) else [part])]
-        if len(flat) not in (12, 16):
-            raise WeldlineError(f"{place(row)}: the matrix has {len(flat)} numbers, not 16")
-        table[row, : len(flat)] = flat
+    try:
+        whole = np.array(matrices, float).reshape(len(matrices), -1)
+        blocks = [(0, whole)]
+    except ValueError:  # They are not all written alike.
+        blocks = [(row, np.array([_flat(each)])) for row, each in enumerate(matrices)]
+    for row, block in blocks:
+        if (size := block.shape[1]) not in (12, 16):
+            raise WeldlineError(f"{place(row)}: the matrix has {size} numbers, not 16")
+        table[row : row + len(block), :size] = block
     for row in np.flatnonzero(~(np.abs(table) <= LARGEST).all(axis=1))[:1].tolist():
         raise WeldlineError(f"{place(row)}: the matrix holds a number that is not finite")
     for row in np.flatnonzero(np.abs(table[:, 12:15]).max(axis=1) > 1e-4)[:1].tolist():
         raise WeldlineError(f"{place(row)}: the matrix is not by rows, as it must end in 0 0 0 1")
     table = table.reshape(-1, 4, 4)
     return table[:, :3, 3], rotations_of(table[:, :3, :3], place)
+
+
+def _flat(matrix: Matrix) -> list[float]:
+    return [n for part in matrix for n in (part if isinstance(part, list) else [part])]
 
 
 def camera_through(
@@ -93,10 +102,11 @@ def survey_images(source: Source, up: UpAxis) -> Survey:
     return Survey(filled, ("up", "input_fps"))
 
 
-def _natural(name: str) -> list[tuple[int, str]]:
-    """So that r_2 comes before r_10."""
-    parts = re.split(r"([0-9]+)", name.casefold())
-    return [
-        (len(part.lstrip("0")), part.lstrip("0")) if place % 2 else (0, part)
-        for place, part in enumerate(parts)
-    ]
+def _natural(name: str) -> str:
+    """So that r_2 comes before r_10: each number is led by its length."""
+
+    def sortable(found: re.Match[str]) -> str:
+        digits = found[0].lstrip("0")
+        return f"\0{len(digits):010}{digits}"
+
+    return _DIGITS.sub(sortable, name.casefold())

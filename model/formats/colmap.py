@@ -1,8 +1,8 @@
 """COLMAP's images.txt, with the cameras.txt beside it. Its poses take the world to the camera."""
 
 import os
-from dataclasses import dataclass
 from math import atan
+from typing import NamedTuple
 
 import numpy as np
 
@@ -24,8 +24,7 @@ _AXES: tuple[UpAxis, ...] = ("+x", "+y", "+z", "-x", "-y", "-z")
 _TOP_OF_PICTURE = read_only((0, -1, 0))
 
 
-@dataclass(frozen=True)
-class Image:
+class Image(NamedTuple):
     line: int
     pose: list[float]
     camera: str

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from importlib import import_module
 from typing import Any
 
+from ..collector import uncollected
 from ..errors import WeldlineError
 from ..scene.scene import Scene
 from .exchange import Source, Survey, Target
@@ -35,10 +36,12 @@ class Format:
         # No encoding has these, and a failed download can be a gigabyte of them.
         if self.name not in _BINARY and bytes(8) in source.data[:4096]:
             raise WeldlineError("it is not text, but has zeros or binary data")
-        return self._code.read(source)
+        with uncollected():
+            return self._code.read(source)
 
     def write(self, target: Target) -> bytes:
-        return self._code.write(target)
+        with uncollected():
+            return self._code.write(target)
 
     def survey(self, source: Source) -> Survey:
         return (

@@ -1,7 +1,8 @@
 """transforms.json, as nerfstudio, instant-ngp and the synthetic Blender scenes write it."""
 
 from math import atan, nan, tan
-from typing import Annotated
+from operator import attrgetter
+from typing import Annotated, Any
 
 import msgspec
 import numpy as np
@@ -31,6 +32,9 @@ class Intrinsics(msgspec.Struct, kw_only=True):
     camera_model: str | None = None
 
 
+_INTRINSICS = attrgetter(*Intrinsics.__struct_fields__)
+
+
 class Frame(Intrinsics):
     transform_matrix: Matrix
     file_path: str = ""
@@ -45,8 +49,10 @@ def read(source: Source) -> Scene:
     if not file.frames:
         raise WeldlineError("it has no frames")
     poses = poses_of([frame.transform_matrix for frame in file.frames], _place)
-    cameras = [_merged(file, frame) for frame in file.frames]
-    views, first = np.array([_vertical_view(each) for each in cameras]), cameras[0]
+    # Most files have one camera for all their frames.
+    cameras = list(map(_INTRINSICS, file.frames))
+    view_of = {each: _vertical_view(_merged(file, each)) for each in set(cameras)}
+    views, first = np.array([view_of[each] for each in cameras]), _merged(file, cameras[0])
     if unknown := bool(np.isnan(views).any()):
         source.notes.append("Not every frame has a field of view, so the camera has the usual one.")
     elif not (first.w and first.h):
@@ -69,10 +75,10 @@ def _place(row: int) -> str:
     return f"frames[{row}]"
 
 
-def _merged(file: File, frame: Frame) -> Intrinsics:
+def _merged(file: File, own: tuple[Any, ...]) -> Intrinsics:
     """What stands at the top wins, as it does in nerfstudio."""
-    names = Intrinsics.__struct_fields__
-    return Intrinsics(**{name: getattr(file, name) or getattr(frame, name) for name in names})
+    fields = zip(Intrinsics.__struct_fields__, own, strict=True)
+    return Intrinsics(**{name: getattr(file, name) or value for name, value in fields})
 
 
 def _vertical_view(camera: Intrinsics) -> float:
