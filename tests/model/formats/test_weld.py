@@ -8,6 +8,7 @@ import pytest
 from pytest import approx
 
 from weldline.model import Mode, Scene, SceneObject, Spline, WeldlineError, edits, load, save
+from weldline.model.curves.piecewise import BLOCK
 from weldline.model.formats import weld, weld_schema
 
 # Never write this file again: it stands for those that people have saved.
@@ -162,3 +163,12 @@ def test_the_suffix_picks_the_format_unless_one_is_named(tmp_path):
         load(tmp_path / "move.txt", "fbx")
     with pytest.raises(WeldlineError, match=r"gone\.weld: no such file"):
         load(tmp_path / "gone.weld")
+
+
+def test_a_long_track_has_one_key_on_each_line_throughout():
+    count = BLOCK + 5
+    path = Spline.through(np.arange(count), np.random.default_rng(0).normal(size=(count, 3)))
+    scene = Scene([SceneObject("Cube", path)])
+    data = weld.encode(scene)
+    assert weld.decode(data) == scene
+    assert sum(line.startswith(b'          {"time": ') for line in data.splitlines()) == count
