@@ -10,8 +10,9 @@ from numpy.typing import NDArray
 from ..arrays import EPSILON, Array, Flags, angle_between, lengths, ratio
 from ..curves.knots import SIDES
 from ..curves.neighbours import per_side
+from ..curves.remembering import local
 from ..curves.spline import Spline
-from ..curves.track import IN, OUT, Track, local
+from ..curves.track import IN, OUT, Track
 
 # A jump counts when it exceeds this share of the motion around it.
 TOLERANCE = 1e-6

@@ -8,7 +8,8 @@ import numpy as np
 from ..arrays import EPSILON, Array, Flags, Indices, dot, lengths, ratio, unit
 from ..curves.grids import knots_between
 from ..curves.jets import Jet
-from ..curves.track import Track, remembered
+from ..curves.remembering import remembered
+from ..curves.track import Track
 from ..scene.motion import Lineage, Motion
 from ..scene.objects import Channel
 from .continuity import TOLERANCE
@@ -22,7 +23,8 @@ _KEYS_IN_CLOSE_UP = 24
 
 def usual_peak(sizes: Array) -> float:
     """The highest, unless a lone sample dwarfs all else, as where a curvature is infinite."""
-    highest = np.sort(sizes)[-8:] if len(sizes) > 8 else np.append(sizes, 0.0).max(keepdims=True)
+    some = np.partition(sizes, -8)[-8:] if len(sizes) > 8 else [sizes.max(initial=0.0)]
+    highest = np.sort(some)
     return float(highest[-1] if highest[-1] < 30 * highest[0] or not highest[0] else 2 * highest[0])
 
 
@@ -105,7 +107,7 @@ class Trace:
         across[lengths(across) <= doubts] = 0.0
         return self._broken(ratio(across, speeds[:, None] ** 2), ratio(doubts, speeds**2))
 
-    @property
+    @cached_property
     def _extent(self) -> float:
         return np.abs(self.motion.linear[0]).max()
 
@@ -127,6 +129,8 @@ class Trace:
         return self._broken(values, noise)
 
     def _broken(self, values: Array, noise: Array | float) -> Signal:
+        if not len(self._joins):
+            return Signal(values, self._joins)
         joins, steps, spans = self._joins, lengths(np.diff(values, axis=0)), np.diff(self.times)
         # The two samples at a join are a moment apart, in which even a smooth signal moves on.
         slopes = ratio(steps, spans)

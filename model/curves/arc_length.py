@@ -3,7 +3,8 @@
 import numpy as np
 
 from ..arrays import Array, lengths
-from .track import Track, local, remembered
+from .remembering import local, remembered
+from .track import Track
 
 _NODES, _WEIGHTS = np.polynomial.legendre.leggauss(4)
 _SAMPLE_BUDGET = 4096

@@ -11,9 +11,10 @@ from ..arrays import Array, Flags, Indices, vector
 from ..errors import WeldlineError
 from .choosing import taken_over, with_acceleration, with_velocity
 from .modes import Mode, among
+from .remembering import local
 from .reshaping import shaped
 from .spline import Spline
-from .track import IN, OUT, local
+from .track import IN, OUT
 
 
 class Handle(NamedTuple):

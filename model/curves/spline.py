@@ -16,10 +16,11 @@ from .knots import Side
 from .modes import WELD_MODES, Mode, Modes, among
 from .neighbours import Neighbours
 from .piecewise import Piecewise
+from .remembering import local
 from .rules import Rules
 from .segments import Segments
 from .solver import solve_welds
-from .track import IN, OUT, Derivatives, Track, local
+from .track import IN, OUT, Derivatives, Track
 
 # Handles that agree to this many parts are one velocity, or one direction.
 SAME_HANDLE = 1e-12

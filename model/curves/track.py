@@ -1,10 +1,10 @@
 """What every animated property shares: keys at rising times, each with a mode."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence, Sized
+from collections.abc import Sequence, Sized
 from dataclasses import dataclass, field, fields, replace
-from functools import cached_property, wraps
-from typing import Any, ClassVar, Literal, Self, TypeVar
+from functools import cached_property
+from typing import Any, ClassVar, Self, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -17,7 +17,6 @@ from .modes import ONE_VELOCITY, STORED_VELOCITY, Mode, Modes, among, parse_mode
 from .patch import FEWEST_KEYS, Patch
 from .piecewise import BLOCK, check_sampling, in_blocks, in_rough_order
 
-Result = TypeVar("Result")
 AnyTrack = TypeVar("AnyTrack", bound="Track")
 
 _SMALL_PATCH = 1500  # keys
@@ -264,34 +263,3 @@ class Track(ABC):
             if column.of_segment and name in rows:
                 rows[name][rejoined] = column.blank
         return self.with_rows({**rows, "times": times}, loop)
-
-
-def remembered(measure: Callable[[AnyTrack], Result]) -> Callable[[AnyTrack], Result]:
-    """Work something out once per track, and keep it for as long as the track lives."""
-
-    @wraps(measure)
-    def recall(track: AnyTrack) -> Result:
-        name = f"_{measure.__name__}"
-        if (result := vars(track).get(name)) is None:
-            result = vars(track)[name] = measure(track)
-        return result
-
-    return recall
-
-
-def local(
-    by: Literal["key", "segment"],
-) -> Callable[[Callable[[AnyTrack], Result]], Callable[[AnyTrack], Result]]:
-    """Like `remembered`, for rows that depend on nearby keys alone: an edit redoes only those."""
-
-    def decorate(measure: Callable[[AnyTrack], Result]) -> Callable[[AnyTrack], Result]:
-        @remembered
-        @wraps(measure)
-        def rows(track: AnyTrack) -> Result:
-            if track.patch is None:
-                return measure(track)
-            return track.patch.pieced(rows, slice(None if by == "key" else -1))
-
-        return rows
-
-    return decorate

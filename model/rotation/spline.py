@@ -14,9 +14,10 @@ from ..curves.columns import UNSET, Column, rising_times
 from ..curves.jets import MAX_JET_ORDER, Jet
 from ..curves.knots import Side
 from ..curves.modes import ROTATION_MODES, Mode
+from ..curves.remembering import local
 from ..curves.rules import Rules
 from ..curves.segments import Segments, by_segment
-from ..curves.track import Derivatives, Track, local
+from ..curves.track import Derivatives, Track
 from ..errors import WeldlineError
 from . import quaternion, rates
 from .arcs import Arcs, Ends, ExponentialArcs, NormalisedArcs, SquadArcs
