@@ -21,9 +21,13 @@ def is_slow_to_plan(holder: SceneObject) -> bool:
     return bool(layered) and holder.key_count > _MANY_LAYERED_KEYS
 
 
+def is_crowded(scene: Scene) -> bool:
+    return len(scene.objects) > _MANY_OBJECTS
+
+
 def is_heavy(scene: Scene) -> bool:
     return (
-        len(scene.objects) > _MANY_OBJECTS
+        is_crowded(scene)
         or sum(each.key_count for each in scene) > _MANY_KEYS
         or any(map(is_slow_to_plan, scene))
     )

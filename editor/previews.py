@@ -1,6 +1,8 @@
 """Keeps a drag quick, however much work each of its steps would be."""
 
+from collections.abc import Callable
 from concurrent.futures import Future
+from dataclasses import replace
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
@@ -8,6 +10,14 @@ from ..model import Scene, WeldlineError
 from ..model.scene.binding import drafted
 from .effort import is_slow_to_plan, made_ready, recompiles
 from .widgets.job import POLL_MS, started
+
+
+def tried(edit: Callable[[Scene], Scene], before: Scene) -> Scene:
+    """A set duration does not grow yet, if a slow timing would have to be planned to find out."""
+    if before.end is None or not any(map(is_slow_to_plan, before)):
+        return edit(before)
+    edited = edit(endless := replace(before, end=None))
+    return before if edited is endless else replace(edited, end=edited.end or before.end)
 
 
 class Previews(QObject):

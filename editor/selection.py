@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from ..model import Scene, TrackId
 from ..model.arrays import Indices
 from ..model.curves.track import Track
+from ..model.recent import recent
 from ..model.scene.objects import Channel
 
 NO_KEYS: Indices = np.empty(0, np.intp)
@@ -39,6 +40,11 @@ class Selection:
     def keys_of(self, channel: Channel) -> Indices:
         return self.keys if channel == self.channel else NO_KEYS
 
+    def modes(self, scene: Scene) -> list[int]:
+        """Those that the selected keys have among them."""
+        track = self.track(scene)
+        return _modes_at(track, self.keys) if track else []
+
     def outruns(self, scene: Scene) -> bool:
         """Whether it has keys that a scene lacks."""
         return bool(len(self.keys)) and int(self.keys[-1]) >= len(self.track(scene) or ())
@@ -60,6 +66,11 @@ class Selection:
         times = old.times[self.keys]
         found = new.times.searchsorted(times).clip(max=len(new) - 1)
         return replace(self, keys=found[new.times[found] == times])
+
+
+@recent(1)
+def _modes_at(track: Track, keys: Indices) -> list[int]:
+    return np.flatnonzero(np.bincount(track.modes[keys])).tolist()
 
 
 def united(*groups: ArrayLike) -> Indices:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from typing import Literal
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -20,8 +21,8 @@ from ..model.history import Step
 from ..model.scene.geometry import Geometry
 from ..model.scene.objects import CHANNELS, Channel
 from .clock import Clock
-from .effort import is_heavy, made_ready
-from .previews import Previews
+from .effort import is_crowded, is_heavy, made_ready
+from .previews import Previews, tried
 from .rotation_forms import RotationForms
 from .selection import NO_KEYS, Selection, key_noun, united
 from .widgets.job import finish_job, run_job
@@ -51,6 +52,7 @@ class Workspace(QObject):
         self._previews.refused.connect(self.refused)
         self.scene = document.scene
         self.proposal: Step | None = None
+        self._selections = WeakKeyDictionary[Step, Selection]()
         self.pushing = False  # keys that move in time take the later ones along
         self.clock = Clock(lambda: self.shown, self)
         self.open(document)
@@ -98,8 +100,9 @@ class Workspace(QObject):
 
     @property
     def judged(self) -> Scene:
-        """What the problems and the verdicts are about. A draft's would mean nothing."""
-        return self.document.scene if self.scene is self._previews.draft else self.scene
+        """What the problems are about: not a draft, nor each step of a drag in a crowd."""
+        passing = self.scene is self._previews.draft or is_crowded(self.scene)
+        return self.document.scene if passing else self.scene
 
     def propose(self, label: str, scene: Scene) -> None:
         """Show a change beside the scene, until it is accepted or any other edit drops it."""
@@ -147,7 +150,7 @@ class Workspace(QObject):
     def preview(self, edit: Edit) -> bool:
         """Show an edit of the document's scene, in place of any earlier preview."""
         try:
-            scene = edit(self.document.scene)
+            scene = tried(edit, self.document.scene)
             check_locks(self.document.scene, scene)
         except WeldlineError as error:
             self.refused.emit(str(error))
@@ -158,7 +161,7 @@ class Workspace(QObject):
     def commit(self, label: str) -> bool:
         scene = self._previews.latest or self.scene
         if is_heavy(scene):
-            return self.apply_slowly(label, lambda _: scene)
+            return self.apply_slowly(label, scene.grown_from)
         self._keep(label, scene)
         return True
 
@@ -174,6 +177,7 @@ class Workspace(QObject):
             finish_job(self._window, "Working…", partial(made_ready, scene))
         self._previews.drop()
         self._show(self.document.scene)
+        self._note_selection()
         self.clock.follow_scene()
         self.settled.emit()
 
@@ -199,12 +203,17 @@ class Workspace(QObject):
         self.settled.emit()
 
     def undo(self) -> None:
-        self.document.history.undo()
-        self.settle()
+        self.go_to_step(self.document.history.place - 1)
 
     def redo(self) -> None:
-        self.document.history.redo()
+        self.go_to_step(self.document.history.place + 1)
+
+    def go_to_step(self, place: int) -> None:
+        """What was selected at that step is selected again."""
+        self.document.history.go_to(place)
+        selection = self._selections.get(self.document.history.step)
         self.settle()
+        self._select(selection or self.selection)
 
     def select(
         self, channel: Channel = "position", keys: ArrayLike = NO_KEYS, *, adding: bool = False
@@ -269,7 +278,12 @@ class Workspace(QObject):
         if self.proposal and selection.outruns(self.proposal.scene):
             selection = Selection(selection.name, selection.channel)
         self.selection = selection
+        self._note_selection()
         self.selection_changed.emit()
+
+    def _note_selection(self) -> None:
+        if not self.previewing:
+            self._selections[self.document.history.step] = self.selection
 
     def _show(self, scene: Scene) -> None:
         if scene is self.scene:

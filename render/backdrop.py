@@ -61,7 +61,7 @@ def compass(view: View, hot: int | None = None) -> list[Item]:
                 outlined=False,
             )
         )
-        items += [Label("XYZ"[way % 3], tip, rgba(THEME.field))] * int(positive)
+        items += [Label("XYZ"[way % 3], tip, rgba(THEME.field), halo=False)] * int(positive)
     return items
 
 

@@ -8,6 +8,7 @@ import numpy as np
 from ..model import SceneObject, quaternion
 from ..model.arrays import Array, dot, lengths, ratio
 from ..model.scene.geometry import MOST_VERTICES, Geometry, Part
+from ..model.scene.lens import Lens
 from ..model.scene.motion import Frame
 from . import cube
 from .drawing import Placement
@@ -17,6 +18,16 @@ POINT_REACH = 5.0  # pixels
 # Larger meshes and clouds are picked by a sample of their vertices, to keep hovering quick.
 _MOST_TESTED = 20_000
 EMPTY_SHARE, GLYPH_REACH = 0.3, 1.3  # of the glyph size
+
+
+def frustum_of(lens: Lens, field: float, glyph_size: float) -> Array:
+    """Looking along -Z: the four near corners, then the four far ones."""
+    around = np.array([(-1, 1), (1, 1), (1, -1), (-1, -1)]) * (lens.aspect, 1)
+    parallel = lens.projection == "orthographic"
+    slope = 0.4 if parallel else np.tan(np.clip(field, 0.01, 2.9) / 2)
+    far = np.column_stack([around * slope, -np.ones(4)])
+    far *= glyph_size * GLYPH_REACH / lengths(far[0])
+    return np.vstack([far * (parallel, parallel, 0), far])
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,14 +85,9 @@ class Body:
 
     @cached_property
     def frustum(self) -> Array:
-        """In `upright`: the four near corners, then the four far ones."""
-        lens, field = self.holder.lens, self.holder.value("field_of_view", self.time)[0]
-        around = np.array([(-1, 1), (1, 1), (1, -1), (-1, -1)]) * (lens.aspect, 1)
-        parallel = lens.projection == "orthographic"
-        slope = 0.4 if parallel else np.tan(np.clip(field, 0.01, 2.9) / 2)
-        far = np.column_stack([around * slope, -np.ones(4)])
-        far *= self.glyph_size * GLYPH_REACH / lengths(far[0])
-        return np.vstack([far * (parallel, parallel, 0), far])
+        """In `upright`."""
+        field = self.holder.value("field_of_view", self.time)[0]
+        return frustum_of(self.holder.lens, field, self.glyph_size)
 
     @property
     def corners(self) -> Array:

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ..model import Asset, Scene, quaternion
+from ..model import Asset, Scene, SceneObject, quaternion
 from ..model.arrays import Array, Flags, Indices, lengths
 from ..model.scene.geometry import Geometry
 from ..model.scene.objects import WIDTHS, Channel
@@ -13,6 +13,8 @@ from .bodies import GLYPH_REACH, Body
 from .drawing import Placement
 from .view import View
 
+# The latest value of each row's channels, which lasts through an edit of another object.
+Sampled = dict[tuple[int, Channel], tuple[SceneObject, float, Array]]
 _POSING: tuple[Channel, ...] = ("position", "rotation", "scale", "colour")
 
 
@@ -53,7 +55,8 @@ class Cast:
 class Crowd(Mapping[str, Body]):
     """A body is made only when it is asked for."""
 
-    def __init__(self, cast: Cast, time: float, glyph_size: float) -> None:
+    def __init__(self, cast: Cast, time: float, glyph_size: float, sampled: Sampled) -> None:
+        self._sampled = sampled
         self.cast, self.time, self.glyph_size = cast, time, glyph_size
         self._bodies: dict[str, Body] = {}
 
@@ -77,7 +80,12 @@ class Crowd(Mapping[str, Body]):
         cast = self.cast
         values = {channel: rest.copy() for channel, rest in cast.rests.items()}
         for row, channel in cast.keyed:
-            values[channel][row] = cast.holders[row].value(channel, self.time)
+            holder = cast.holders[row]
+            known = self._sampled.get((row, channel))
+            if known is None or known[0] is not holder or known[1] != self.time:
+                known = holder, self.time, holder.value(channel, self.time)
+                self._sampled[row, channel] = known
+            values[channel][row] = known[2]
         own = quaternion.to_matrix(values["rotation"]) * values["scale"][:, None]
         origins = values["position"] + cast.pivots - _times(own, cast.pivots)
         parents = np.tile(np.eye(3), (len(self), 1, 1))

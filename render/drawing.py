@@ -96,6 +96,7 @@ class Label:
     pixel: Array
     colour: Array
     anchor: tuple[float, float] = (0.5, 0.5)  # the share of the text left of and above the pixel
+    halo: bool = True  # of the background's colour, to read over a busy scene
 
 
 Item = Lines | Markers | Solid | Cubes | Label

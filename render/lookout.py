@@ -99,3 +99,15 @@ def inset_frame(name: str, corner: Array, size: Array, hot: bool) -> list[Item]:
 
 def _outline(low: Array, high: Array) -> Array:
     return polyline(np.array([low, (high[0], low[1]), high, (low[0], high[1]), low]))
+
+
+def caption(stage: Stage, view: View, time: float) -> str:
+    if not view.through:
+        return ""
+    own = framed_view(stage.bodies(time)[view.through], view.size, view.up)
+    moved = not (np.allclose(own.axes, view.axes) and np.allclose(own.eye, view.eye, 1e-12))
+    return (
+        f"Moved off {view.through[:50]}: K keys it here"
+        if moved
+        else f"Through {view.through[:50]}"
+    )

@@ -1,13 +1,16 @@
 """How objects are drawn: their bodies, their ghosts at keys, and arrows for their rates."""
 
+from functools import lru_cache
 from pathlib import PurePath
 
 import numpy as np
 
+from ..model import quaternion
 from ..model.arrays import Array, Flags, Indices, lengths, ratio, unit
+from ..model.scene.lens import Lens
 from ..model.scene.motion import Motion
 from . import cube
-from .bodies import EMPTY_SHARE, Body
+from .bodies import EMPTY_SHARE, Body, frustum_of
 from .crowd import Crowd
 from .drawing import Cubes, Item, Label, Lines, Markers, Placement, Solid, Space, circle, polyline
 from .gizmo import arrow_head
@@ -59,13 +62,36 @@ def signs(crowd: Crowd, shown: Flags, active: int, glows: Array, view: View) -> 
         items.append(_axes(crowd, empties & ~marked, 0.6, 1.6))
     for row in np.flatnonzero(empties & marked).tolist():
         items.append(_axes(crowd, np.array([row]), 1, 1.6 + (row == active) + 8 * glows[row]))
-    others = ~(cast.cubes | cast.empties | cast.meshes) | (cast.kinds == "camera")
-    for row in np.flatnonzero(shown & others).tolist():
-        body, colour, width = crowd[cast.names[row]], THEME.error, 1.6
-        if body.holder.kind == "camera":
-            colour, width = THEME.camera if marked[row] else THEME.muted, 1.8
+    cameras = shown & (cast.kinds == "camera")
+    if (quiet := cameras & ~marked).any():
+        items.append(Lines(_frusta(crowd, np.flatnonzero(quiet)), rgba(THEME.muted), 1.8))
+    lost = shown & ~(cast.cubes | cast.empties | cast.meshes | cameras)
+    for row in np.flatnonzero(lost | (cameras & marked)).tolist():
+        body = crowd[cast.names[row]]
+        colour, width = (THEME.error, 1.6) if lost[row] else (THEME.camera, 1.8)
         items += [Lines(wire(body), rgba(colour), width + 6 * glows[row]), *lost_label(body, view)]
     return items
+
+
+def _frusta(crowd: Crowd, rows: Indices) -> Array:
+    placed, holders = crowd.placements[rows], (crowd.cast.holders[row] for row in rows.tolist())
+    fields = ((each.lens, each.value("field_of_view", crowd.time)[0]) for each in holders)
+    wires = np.array([_own_wire(lens, field, crowd.glyph_size) for lens, field in fields])
+    arms = wires @ unit(placed.axes.transpose(0, 2, 1))
+    return (placed.origin[:, None] + arms).reshape(-1, 2, 3)
+
+
+@lru_cache(maxsize=1024)
+def _own_wire(lens: Lens, field: float, glyph_size: float) -> Array:
+    ends = _camera_wire(frustum_of(lens, field, glyph_size)).reshape(-1, 3)
+    return quaternion.rotate(lens.to_graphics, ends)
+
+
+def _camera_wire(frustum: Array) -> Array:
+    near, far = frustum[:4], frustum[4:]
+    peak = np.array([far[0] * (0.5, 1, 1), far[0] * (0, 1.5, 1), far[1] * (0.5, 1, 1)])
+    rims = [polyline(np.vstack([each, each[:1]])) for each in (near, far)]
+    return np.vstack([np.stack([near, far], axis=1), *rims, polyline(peak)])
 
 
 def _axes(crowd: Crowd, rows: Flags | Indices, opacity: float, width: float) -> Lines:
@@ -79,12 +105,7 @@ def _axes(crowd: Crowd, rows: Flags | Indices, opacity: float, width: float) -> 
 def wire(shown: Body) -> Array:
     """A camera's frustum with a peak on top, or a box, crossed if it stands in for a lost file."""
     if shown.holder.kind == "camera":
-        near, far = shown.frustum[:4], shown.frustum[4:]
-        peak = np.array([far[0] * (0.5, 1, 1), far[0] * (0, 1.5, 1), far[1] * (0.5, 1, 1)])
-        rims = [polyline(np.vstack([each, each[:1]])) for each in (near, far)]
-        return shown.upright.to_world(
-            np.vstack([np.stack([near, far], axis=1), *rims, polyline(peak)])
-        )
+        return shown.upright.to_world(_camera_wire(shown.frustum))
     if shown.is_glyph and shown.holder.asset:
         diagonals = np.stack([cube.CORNERS[:4], -cube.CORNERS[:4]], axis=1)
         return shown.box.to_world(np.vstack([cube.EDGES, diagonals]))

@@ -5,8 +5,8 @@ from functools import cached_property
 import numpy as np
 
 from ..model import Smoothness, continuity
-from ..model.analysis.recent import recent
 from ..model.arrays import Array, Flags, Indices, lengths
+from ..model.recent import recent
 from ..model.scene.motion import Motion
 from .route import MOST_SAMPLES, Route
 from .view import View

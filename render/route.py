@@ -6,11 +6,11 @@ import numpy as np
 
 from ..model import Scene
 from ..model.analysis.extremes import key_times
-from ..model.analysis.recent import recent
 from ..model.analysis.trace import Signal, Trace
 from ..model.arrays import Array, Indices, lengths
 from ..model.curves.handles import Handles, handles_of
 from ..model.curves.keying import time_within
+from ..model.recent import recent
 from ..model.scene.frames import frames_between
 from ..model.scene.motion import Frame, Lineage, Motion
 from ..model.scene.played import warp_of

@@ -13,7 +13,7 @@ from ..model.curves.handles import Handles
 from ..model.scene.geometry import Geometry
 from . import cube
 from .bodies import Body
-from .crowd import Cast, Crowd
+from .crowd import Cast, Crowd, Sampled
 from .gizmo import Gizmo, Tool
 from .route import STRETCH, Route
 from .trackball import Ball
@@ -51,6 +51,7 @@ class Stage:
     tool: Tool = Tool.TRACKBALL
     local_axes: bool = False
     _routes: dict[str, Route] = field(default_factory=dict)
+    _sampled: Sampled = field(default_factory=dict)
 
     def changed(self, in_passing: bool = False, **changes: Any) -> Self:
         """Routes are kept for objects whose motion is the same.
@@ -126,7 +127,7 @@ class Stage:
     def bodies(self, time: float) -> Crowd:
         if time not in self._latest:
             self._latest.clear()
-            self._latest[time] = Crowd(self.cast, time, self.glyph_size)
+            self._latest[time] = Crowd(self.cast, time, self.glyph_size, self._sampled)
         return self._latest[time]
 
     def body(self, name: str, time: float, scene: Scene | None = None) -> Body:

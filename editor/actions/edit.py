@@ -69,10 +69,16 @@ def _mirror(axis: int, at: float | None, window: Window) -> None:
         workspace.told.emit("That is its own mirror image: try another axis, or Across the Origin")
 
 
-def _mirrors(name: str, at: float | None, tip: str) -> list[Action]:
+def _mirrors(name: str, text: str, at: float | None, tip: str) -> list[Action]:
     return [
         Action(
-            f"{name}.{letter}", f"In &{letter}", partial(_mirror, axis, at), (), "", tip, has_object
+            f"{name}.{letter}",
+            f"{text} &{letter}",
+            partial(_mirror, axis, at),
+            (),
+            "",
+            tip,
+            has_object,
         )
         for axis, letter in enumerate("XYZ")
     ]
@@ -93,8 +99,7 @@ def _set_mode(mode: Mode, window: Window) -> None:
 
 
 def _all_in_mode(mode: Mode, window: Window) -> bool:
-    track, keys = _track(window), window.workspace.selection.keys
-    return bool(track and len(keys) and (track.modes[keys] == mode).all())
+    return window.workspace.selection.modes(window.workspace.scene) == [mode]
 
 
 def _offers(mode: Mode, window: Window) -> bool:
@@ -202,10 +207,17 @@ COPYING = (
     ),
 )
 MIRRORS: tuple[Action | Menu, ...] = (
-    *_mirrors("mirror", None, "Flip the selected welds, or the whole motion, about their middle"),
+    *_mirrors(
+        "mirror", "In", None, "Flip the selected welds, or the whole motion, about their middle"
+    ),
     Menu(
         "Across the &Origin",
-        _mirrors("mirror.origin", 0.0, "Flip the selected welds, or the whole motion"),
+        _mirrors(
+            "mirror.origin",
+            "Across the Origin in",
+            0.0,
+            "Flip the selected welds, or the whole motion",
+        ),
     ),
 )
 MIRROR = Action(

@@ -14,6 +14,7 @@ from ...model import Scene, WeldlineError, edits
 from ...model.edits.fit import ANGLE_TOLERANCE, TOLERANCE
 from ...model.fitting.outcome import Outcome, outcomes
 from ...model.fitting.search import Progress
+from ...model.recent import recent
 from ...model.scene.objects import CHANNELS
 from ..cli.fit import HEADINGS, cells
 from ..effort import made_ready
@@ -30,6 +31,7 @@ _GRACE = 0.3
 _NOTCHES = 20  # of a slider, for each factor of ten
 
 
+@recent(1)
 def fittable(scene: Scene) -> list[str]:
     return [each.name for each in scene if each.animated and not each.locked]
 

@@ -53,5 +53,4 @@ class HistoryList(Panel):
     def _go_to(self, row: int) -> None:
         if row >= 0:
             finish_typing(self.window())
-            self.workspace.document.history.go_to(row)
-            self.workspace.settle()
+            self.workspace.go_to_step(row)

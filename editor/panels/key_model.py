@@ -123,7 +123,8 @@ class KeyDelegate(QStyledItemDelegate):
             draw_mark(painter, QPointF(box.left() + 4, box.center().y() + 1), smoothness)
             box.setLeft(box.left() + 13)
         quiet = THEME.faint if column == NUMBER else THEME.muted
-        painter.setPen(QColor(quiet if smoothness is None else THEME.text))
+        plain = smoothness is not None or also or option.state & QStyle.StateFlag.State_Selected
+        painter.setPen(QColor(THEME.text if plain else quiet))
         text = option.fontMetrics.elidedText(
             rows.text(row, column), Qt.TextElideMode.ElideRight, box.width() + 8
         )

@@ -10,6 +10,7 @@ from ...model.analysis.extremes import key_times
 from ...model.arrays import Array, Indices
 from ...model.curves.handles import handle_counts, handles_of
 from ...model.curves.track import Track
+from ...model.scene.played import warp_of
 from ..rotation_forms import RotationForms
 from ..typed import format_number, parse_number
 from ..widgets.numbers import DEGREES, METRES, PLAIN, Unit
@@ -81,7 +82,9 @@ class KeyRows:
         values = [
             f"{letter} ({self.unit.symbol})" if self.unit.symbol else letter for letter in letters
         ]
-        return ("#", "t (s)", *values, "Mode", "Class")[column]
+        # Under a timing layer the keys keep their own times, and play at others.
+        time = "Keyed" if warp_of(self.scene.played(self.which.name)) else "t (s)"
+        return ("#", time, *values, "Mode", "Class")[column]
 
     def handle(self, row: int) -> Handle | None:
         return self._row(row).handle

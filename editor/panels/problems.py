@@ -145,6 +145,8 @@ def _unlocked(scene: Scene) -> list[Problem]:
 
 
 def _advice(scene: Scene, problems: list[Problem]) -> str:
+    if any(each.count > 1 and each.limit is None for each in problems):
+        return "If this is a recording, Motion > Fit Keys turns it into a few smooth keys."
     for each in problems:
         aim = scene[each.track.name].aim if each.track.name in scene else None
         if (

@@ -14,7 +14,7 @@ from .panel import Panel
 NOTICE_MS = 5000
 _TITLES: dict[Channel, str] = {"position": "path", "rotation": "rotation"}
 _AT_LEISURE = (
-    "Space plays  ·  Drag the cube to turn it  ·  Drag a weld or a handle to shape the path"
+    "Space plays  ·  Drag an object to turn it  ·  Drag a weld or a handle to shape the path"
 )
 
 

@@ -148,8 +148,8 @@ class Canvas(QOpenGLWidget):
 
     def _camera_parts(self) -> tuple[list[Item], Inset | None]:
         stage, view = self.stage, self.view
-        looking = f"Through {view.through}" if view.through else ""
-        caption = backdrop.caption(view, "  ·  ".join(filter(None, (looking[:60], self._caption))))
+        looking = lookout.caption(stage, view, self.time)
+        caption = backdrop.caption(view, "  ·  ".join(filter(None, (looking, self._caption))))
         if view.through:
             return lookout.frame_and_thirds(
                 view, stage.scene[view.through].lens.aspect

@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from ..arrays import Array, Flags, Indices, lengths
+from ..arrays import Array, Flags, Indices
 from ..curves.choosing import velocities_at
 from ..curves.grids import knots_between
 from ..curves.modes import Mode, among
@@ -14,11 +14,10 @@ from ..curves.spline import Spline
 from ..curves.track import Track
 from ..rotation import euler
 from ..rotation.spline import QuaternionSpline
+from ..rotation.winding import counted_on
 from ..scene.objects import Channel, SceneObject
 from .extremes import telling_times
 
-_UNWINDING_STEP = np.radians(25)
-_MOST_UNWINDING_STEPS = 20_000
 # A share of a segment: far enough from a key to be on one side of it, whatever the timing.
 _INSET = 1e-9
 _STANDSTILL = 1e-3
@@ -33,13 +32,7 @@ def components_at(track: Track, times: Array, order: str) -> Array:
     values = np.where((times == last)[:, None], track.values[-1], track(times))
     if not isinstance(track, QuaternionSpline):
         return values
-    # Whole turns are counted along a run of orientations that is dense enough to miss none.
-    steps = np.cumsum(np.append(0, 1 + lengths(track.turns) // _UNWINDING_STEP))
-    count = int(min(steps[-1], _MOST_UNWINDING_STEPS))
-    run = np.interp(np.linspace(0, steps[-1], count, endpoint=False), steps, track.times)
-    ranks = np.argsort(np.append(run, times), kind="stable")
-    angles = euler.unwound(np.vstack([track(run), values])[ranks], order)
-    return in_xyz(angles[np.argsort(ranks)[count:]], order)
+    return in_xyz(counted_on(track, times, values, order), order)
 
 
 def in_xyz(angles: Array, order: str) -> Array:

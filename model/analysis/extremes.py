@@ -6,14 +6,16 @@ import numpy as np
 
 from ..arrays import Array, Indices
 from ..curves.track import Track
+from ..recent import recent
 from ..rotation import quaternion
 from ..rotation.spline import QuaternionSpline
 from ..scene.objects import Channel, SceneObject
 from ..scene.played import warp_of
 from ..timing.warp import Warp
-from .recent import recent
 
-STRETCHES = 128
+# Each band of an envelope spans two stretches, so it holds at least one of them whole.
+STRETCHES, _BANDS = 192, 96
+_MOST_SWINGS = 48  # from the bottom to the top, for a curve that can still be followed
 # Keys are sifted in blocks, so that zooming and local edits need not look at them all again.
 _BLOCK, _RUN = 8192, 32
 _AROUND_A_PEAK = np.array([-0.75, -0.5, -0.25, -1e-6, 0.25, 0.5, 0.75])
@@ -40,10 +42,12 @@ def extreme_rows(rows: Array, run: int) -> Indices:
     return np.minimum(found + np.arange(0, count, run)[:, None], count - 1)
 
 
-def envelope(times: Array, values: Array) -> Indices:
-    """The samples along the bottom of a crowded curve, then back along its top."""
+def envelope(times: Array, values: Array) -> Indices | None:
+    """The samples along the bottom of a curve and back along its top, if it is too busy to read."""
+    if np.abs(np.diff(values)).sum() <= _MOST_SWINGS * np.ptp(values):
+        return None
     shares = (times - times[0]) / (times[-1] - times[0])
-    stretches = np.minimum(shares * STRETCHES, STRETCHES - 1).astype(np.intp)
+    stretches = np.minimum(shares * _BANDS, _BANDS - 1).astype(np.intp)
     ranked, starts = np.lexsort((values, stretches)), np.flatnonzero(np.diff(stretches, prepend=-1))
     lows, highs = ranked[starts], ranked[np.append(starts[1:], len(times)) - 1]
     return np.concatenate([[0], lows, [len(times) - 1], highs[::-1], [0]])
@@ -74,7 +78,7 @@ def _telling_places(track: Track, first: int, end: int, order: int) -> Array:
     """Counted in keys, with fractions between them."""
     if end - first <= order + 1:
         return np.empty(0)
-    if end - first < _RUN * STRETCHES * 4:
+    if end - first < _RUN * STRETCHES * 2:
         rows = _differences(track, first, end, order)
         places = np.broadcast_to(np.arange(first, end - order), rows.shape)
     else:
@@ -86,20 +90,26 @@ def _telling_places(track: Track, first: int, end: int, order: int) -> Array:
     return np.unique(np.append(found, top).clip(0, len(track) - 1))
 
 
-_blocks: dict[tuple[type, int, int], tuple[Array, Array, tuple[Array, Indices]]] = {}
+# The latest of each block: the columns that it was cut from, and its extremes with their places.
+_blocks: dict[tuple[type, int, int], tuple[Array, Array, Array, Indices]] = {}
 
 
 def _sifted(track: Track, first: int, end: int, order: int) -> Iterator[tuple[Array, Indices]]:
+    columns = track.times, track.values
     for start in range(first // _BLOCK * _BLOCK, min(end, len(track) - order), _BLOCK):
         part, name = slice(start, start + _BLOCK + order), (type(track), start, order)
-        times, values, known = track.times[part], track.values[part], _blocks.get(name)
-        if not (known and np.array_equal(known[1], values) and np.array_equal(known[0], times)):
+        if (known := _blocks.get(name)) and all(
+            old is new or np.array_equal(old[part], new[part])
+            for old, new in zip(known[:2], columns, strict=True)
+        ):
+            found, places = known[2:]
+        else:
             rows = _differences(track, part.start, part.stop, order)
             chosen = extreme_rows(rows, _RUN).reshape(len(rows), -1)
-            known = times, values, (np.take_along_axis(rows, chosen, axis=1), chosen + start)
-        _blocks[name] = times, values, known[2]
+            found, places = np.take_along_axis(rows, chosen, axis=1), chosen + start
+        _blocks[name] = *columns, found, places
         wanted = slice(max(first - start, 0) // _RUN * 2, -(-(end - start) // _RUN) * 2)
-        yield known[2][0][:, wanted], known[2][1][:, wanted]
+        yield found[:, wanted], places[:, wanted]
 
 
 def _differences(track: Track, first: int, end: int, order: int) -> Array:

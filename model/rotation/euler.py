@@ -43,7 +43,8 @@ def nearest_euler(q: ArrayLike, near: Array, order: str) -> Array:
     """Of all the angles that give this orientation, those closest to `near`."""
     angles = to_euler(q, order)
     steps = _wrapped(np.stack([angles, _twin(angles)]) - near)
-    return near + steps[np.abs(steps).sum(axis=1).argmin()]
+    own, twin = np.abs(steps).sum(axis=-1, keepdims=True)
+    return near + np.where(twin < own, steps[1], steps[0])
 
 
 def unwound(q: Array, order: str) -> Array:

@@ -1,13 +1,12 @@
 """Keeping whole turns, and the long way round, through edits of a rotation's keys."""
 
-from functools import lru_cache
-
 import numpy as np
 from numpy.typing import ArrayLike
 
 from ..arrays import Array, lengths, vector
 from ..curves import keying
 from ..curves.modes import Mode
+from ..recent import recent
 from . import euler, quaternion
 from .spline import QuaternionSpline
 from .turns import worth_storing
@@ -85,13 +84,18 @@ def _wound(spline: QuaternionSpline, segments: ArrayLike, in_world: Array) -> Qu
 
 def running_euler(spline: QuaternionSpline, time: float, order: str) -> Array:
     """Euler angles that count on from the first key, so that two spins read 720 degrees."""
-    times, angles = _unwound(spline, order)
     time = keying.time_within(spline, time)
-    near = angles[max(int(times.searchsorted(time, "right")) - 1, 0)]
-    return euler.nearest_euler(keying.value_shown(spline, time), near, order)
+    return counted_on(spline, time, keying.value_shown(spline, time), order)
 
 
-@lru_cache(maxsize=2)
+def counted_on(spline: QuaternionSpline, times: Array | float, values: Array, order: str) -> Array:
+    """The running angles of the values that it has at some times of its first lap."""
+    run, angles = _unwound(spline, order)
+    near = angles[np.maximum(run.searchsorted(times, "right") - 1, 0)]
+    return euler.nearest_euler(values, near, order)
+
+
+@recent(2)
 def _unwound(spline: QuaternionSpline, order: str) -> tuple[Array, Array]:
     steps = np.cumsum(np.append(0, 1 + lengths(spline.turns) // _UNWINDING_STEP))
     count = int(min(steps[-1], _MOST_UNWINDING_STEPS))

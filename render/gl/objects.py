@@ -98,8 +98,7 @@ def _halvings(ink: Ink) -> list[Ink]:
 class Texture:
     def __init__(self, pixels: Ink) -> None:
         """Ink, which stops at its edges, or a picture of four channels, which repeats."""
-        height, width = pixels.shape[:2]
-        self.size: Any = np.array([width, height])
+        self.size: Any = np.array(pixels.shape[1::-1])
         self._id = GL.glGenTextures(1)
         self.bind()
         GL.glPixelStorei(GL.GL_UNPACK_ALIGNMENT, 1)
@@ -112,8 +111,10 @@ class Texture:
         # A software renderer compiles shaders to make mipmaps, which would delay the first frame.
         levels = _halvings(data) if pixels.ndim == 2 else [data]
         for level, each in enumerate(levels):
-            shape = each.shape[1::-1]
-            GL.glTexImage2D(target, level, stored, *shape, 0, given, GL.GL_UNSIGNED_BYTE, each)
+            height, width = each.shape[:2]
+            GL.glTexImage2D(
+                target, level, stored, width, height, 0, given, GL.GL_UNSIGNED_BYTE, each
+            )
         if pixels.ndim == 2:
             GL.glTexParameteri(target, GL.GL_TEXTURE_MAX_LEVEL, len(levels) - 1)
         else:

@@ -214,6 +214,7 @@ class Renderer:
         self._programs["label"].use(
             box=[*corner, *texture.size], screen=self._screen, tint=label.colour
         )
+        self._programs["label"].use(halo=rgba(THEME.viewport, 0.85 * label.halo))
         texture.bind()
         GL.glDepthFunc(GL.GL_ALWAYS)
         self._quad.draw()

@@ -152,6 +152,9 @@ def objects(driver: Driver) -> Iterator[Row]:
     for count, most in ((200, SLOWEST_FRAME), (1000, HOLD)):
         driver.open(scenes.crowd(count))
         yield from _moving(driver, f"{count:,} animated objects", most)
+        driver.canvas.frame_selection()
+        work = f"Frame of dragging the trackball, {count:,} animated objects"
+        yield within(work, driver.drag(driver.ball(), "Turn"), HOLD)
 
 
 def cloud(driver: Driver) -> Iterator[Row]:

@@ -78,15 +78,17 @@ def test_a_drag_on_a_long_path_leaves_the_same_picture_as_opening_the_result(use
     assert np.flatnonzero((user.path.values != helix(12_000).lead.position.values).any(1)) == [5000]
 
 
-def test_a_slow_timing_waits_for_the_release(user):
+@pytest.mark.parametrize("end", [None, 20.0])
+def test_a_slow_timing_waits_for_the_release(user, end):
     scene = edits.set_timing(helix(300), "Cube", pace="constant", duration=None)
-    user.load(scene)
+    user.load(replace(scene, end=end))
     start, times = user.weld(150), user.workspace.times_of("position")
     user.press(start)
     user.move(start + 60)
     assert user.weld(150) == pytest.approx(start + 60, abs=1)
     assert user.workspace.times_of("position") == pytest.approx(times)
     user.release(start + 60)
+    assert user.scene.end == end
     fresh = Scene((replace(user.scene["Cube"]),))
     assert user.workspace.times_of("position") != pytest.approx(times)
     assert user.scene.pose("Cube", 4.0)[0] == pytest.approx(fresh.pose("Cube", 4.0)[0])

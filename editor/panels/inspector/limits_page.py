@@ -9,7 +9,7 @@ from ....model.timing.settings import LIMITED
 from ...typed import stops_text
 from ...widgets.form import button, check_box, side_by_side
 from ...widgets.numbers import DEGREES, METRES, rate_of
-from ...widgets.text import sentence
+from ...widgets.text import label, sentence
 from ...workspace import Workspace
 from .page import Page
 
@@ -33,6 +33,10 @@ class LimitsPage(Page):
         )
         self._retime.setProperty("primary", True)
         self.form.addRow(self._retime)
+        self._harsh = label(
+            "With no limit on acceleration, it takes every bend at full speed.", "quiet", wrap=True
+        )
+        self.form.addRow(self._harsh)
 
     def refresh(self) -> None:
         holder = self.workspace.active
@@ -49,6 +53,8 @@ class LimitsPage(Page):
         timed = (
             holder.timing is not None and holder.timing.enabled and holder.timing.pace == "limits"
         )
+        harsh = holder.limits.speed and not (holder.limits.acceleration or holder.limits.jerk)
+        self._harsh.setVisible(bool(harsh))
         self._retime.setText("Timed by These Limits" if timed else "Retime to Limits")
         self._retime.setEnabled(bool(holder.limits.given) and holder.animated and not timed)
 

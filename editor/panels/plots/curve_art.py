@@ -36,16 +36,18 @@ def draw_sheet(painter: QPainter, workspace: Workspace, sheet: Sheet, box: QRect
     style = Qt.PenStyle.SolidLine if sheet.track else Qt.PenStyle.DashLine
     for component in sheet.shown if len(places) else ():
         painter.setPen(QPen(QColor(sheet.colour(component)), 1, style))
-        rows = envelope(sheet.times, sheet.values[:, component]) if sheet.crowded else slice(None)
-        line = pg.arrayToQPath(*places[rows, component].T)
-        if sheet.crowded:
+        outline = envelope(sheet.times, sheet.values[:, component]) if sheet.crowded else None
+        line = pg.arrayToQPath(*places[slice(None) if outline is None else outline, component].T)
+        if outline is not None:
             fill_band(painter, line, painter.pen().color())
         painter.drawPath(line)
     _draw_handles(painter, sheet)
     _draw_keys(painter, sheet)
     if advice := _advice(workspace, sheet):
+        tag = painter.boundingRect(box.adjusted(0, 8, 0, 0), Align.AlignHCenter, advice)
+        painter.fillRect(tag.adjusted(-6, -2, 6, 2), tinted(THEME.plot, 0.85))
         painter.setPen(QColor(THEME.muted))
-        painter.drawText(box.adjusted(0, 8, 0, 0), Align.AlignHCenter, advice)
+        painter.drawText(tag, advice)
 
 
 def _advice(workspace: Workspace, sheet: Sheet) -> str:

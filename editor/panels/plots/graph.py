@@ -25,9 +25,9 @@ class _Curve(pg.PlotCurveItem):  # type: ignore[misc]
     _band = False
 
     def show_values(self, times: Array, values: Array, joined: Flags, crowded: bool) -> None:
-        """A crowd of keys is a band from the lowest values to the highest."""
-        self._band = crowded and len(times) > 0
-        rows = envelope(times, values) if self._band else slice(None)
+        """A busy crowd of keys is a band from the lowest values to the highest."""
+        outline = envelope(times, values) if crowded and len(times) else None
+        self._band, rows = outline is not None, slice(None) if outline is None else outline
         connect = "all" if self._band or not len(times) else joined
         self.setData(times[rows], values[rows], connect=connect, skipFiniteCheck=True)
 

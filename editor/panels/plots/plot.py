@@ -5,9 +5,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtCore import Signal as QtSignal
 from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
 
-from ....model.analysis.recent import recent
 from ....model.analysis.trace import Signal, Trace
 from ....model.arrays import Array
+from ....model.recent import recent
 from ....render.quantities import QUANTITIES, VELOCITY, Quantity
 from ....render.theme import THEME
 from ...widgets.form import Choice
