@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 import numpy as np
 
 from ..arrays import Array, Flags
-from .piecewise import BLOCK
+from .piecewise import blocks
 
 # The times of some keys, and whether they repeat.
 Timeline = tuple[Array, bool]
@@ -58,8 +58,7 @@ def refined(grid: Array, too_coarse: Callable[[Array, Array], Flags], rounds: in
     """Halve cells for as long as a test of their starts and ends asks for it."""
     starts, ends, found = grid[:-1], grid[1:], [grid]
     for _ in range(rounds):
-        blocks = (slice(first, first + BLOCK) for first in range(0, len(starts), BLOCK))
-        split = np.concatenate([too_coarse(starts[each], ends[each]) for each in blocks])
+        split = np.concatenate([too_coarse(starts[b], ends[b]) for b in blocks(len(starts))])
         split &= ends - starts > 1e-11 * np.abs(ends)
         if not split.any():
             break

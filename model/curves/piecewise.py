@@ -1,6 +1,6 @@
 """The one playable curve: Bezier pieces in time, of any degree and dimension."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from itertools import pairwise
 
 import numpy as np
@@ -72,6 +72,10 @@ def check_sampling(order: int, highest: int, side: Side) -> None:
         raise WeldlineError(f'side must be "left" or "right", not {side!r}')
     if isinstance(order, np.ndarray) or order not in range(highest + 1):
         raise WeldlineError(f"order must be a whole number from 0 to {highest}")
+
+
+def blocks(count: int) -> Iterator[slice]:
+    return (slice(first, first + BLOCK) for first in range(0, count, BLOCK))
 
 
 def in_blocks(function: Callable[[Array], Array], times: Array) -> Array:

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Iterable
 from typing import Any
 
 import msgspec
@@ -38,10 +39,14 @@ def parsed(text: bytes, kind: Any, strict: bool = True) -> Any:
         raise WeldlineError(_explained(str(error), text)) from None
 
 
-def check_no_repeats(text: bytes, records: object) -> None:
-    """Of a field that is given twice, the parser keeps the last and says nothing."""
+def check_no_repeats(text: bytes, parts: Iterable[object]) -> None:
+    """Of a field that is given twice, the parser keeps the last and says nothing.
+
+    `parts` hold, between them, all that was parsed from the text.
+    """
+    colons = sum(msgspec.json.encode(each).count(b":") for each in parts)
     # Each field has a colon, which spares the slow search for the files that Weldline writes.
-    if text.count(b":") != msgspec.json.encode(records).count(b":") or b"\\u003" in text:
+    if text.count(b":") != colons or b"\\u003" in text:
         json.loads(text, object_pairs_hook=_check_fields, parse_int=str)
 
 

@@ -9,12 +9,13 @@ from typing import Any, cast
 
 import msgspec
 import numpy as np
+from msgspec.structs import replace
 
 from .. import storage
 from ..arrays import Array, is_set, numbers
 from ..capacity import MOST_KEYS, MOST_OBJECTS
 from ..curves.modes import ONE_VELOCITY, STORED_VELOCITY, USER_VELOCITY, Mode, Modes, among
-from ..curves.piecewise import BLOCK
+from ..curves.piecewise import BLOCK, blocks
 from ..curves.spline import Spline
 from ..curves.track import IN, OUT, Track
 from ..errors import WeldlineError, within
@@ -71,8 +72,21 @@ def _decode(data: bytes) -> schema.File:
         # The wrong kind of file, or a newer one, is a better reason than its first odd field.
         _check_header(parsed(text, schema.Header | list[msgspec.Raw]))
         raise
-    check_no_repeats(text, file)
+    check_no_repeats(text, _parts(file))
     return file
+
+
+def _parts(file: schema.File) -> Iterator[object]:
+    """Long tracks come a block at a time, as all at once they would take the file's size again."""
+    objects = []
+    for record in file.objects:
+        curves = {channel: getattr(record, channel) for channel in CHANNELS}
+        for channel, curve in curves.items():
+            if curve and len(curve.keys) > BLOCK:
+                yield from (curve.keys[rows] for rows in blocks(len(curve.keys)))
+                record = replace(record, **{channel: replace(curve, keys=[])})
+        objects.append(record)
+    yield replace(file, objects=objects)
 
 
 def _check_header(header: object) -> None:
@@ -233,8 +247,7 @@ def _laid_out(node: Any, indent: bytes) -> Iterator[bytes]:
             if value != field.default
         ]
     elif isinstance(node, Track):
-        blocks = (slice(first, first + BLOCK) for first in range(0, len(node), BLOCK))
-        entries = [[_key_lines(_key_records(node, rows), inner)] for rows in blocks]
+        entries = [[_key_lines(_key_records(node, rows), inner)] for rows in blocks(len(node))]
     elif isinstance(node, list):
         entries = [_laid_out(item, inner) for item in node]
     else:

@@ -5,7 +5,7 @@ from math import sqrt
 import numpy as np
 
 from ..arrays import Array, dot, lengths, ratio
-from ..curves.piecewise import BLOCK
+from ..curves.piecewise import blocks
 
 
 def fastest_squares(
@@ -30,8 +30,8 @@ def fastest_squares(
 
 def _sweep(steps: Array, squares: Array, forms: Array, hardest: Array) -> None:
     """Lowers each square to what can be reached from the one before it."""
-    for first in range(0, len(steps), BLOCK):
-        cells, nodes = slice(first, first + BLOCK), slice(first, first + BLOCK + 1)
+    for cells in blocks(len(steps)):
+        nodes = slice(cells.start, cells.stop + 1)
         gains = _gains(2 * steps[cells], forms[..., nodes])
         _walk(squares[nodes], gains, 2 * steps[cells] * hardest[cells])
 

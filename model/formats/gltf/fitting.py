@@ -9,7 +9,7 @@ then still fails is split. Errors are always measured on the rounded keys, as pl
 import numpy as np
 
 from ...arrays import Array, Flags, dot, lengths
-from ...curves.piecewise import BLOCK
+from ...curves.piecewise import BLOCK, blocks, in_blocks
 from ...curves.track import IN, OUT
 from ...rotation.spline import QuaternionSpline
 from .keys import Keys
@@ -81,7 +81,7 @@ class _Fit:
         # A long interval must not step over any of the track's own segments unseen.
         self.probes = np.append(knots, inside(self.seeds, 0 if reel.native and not thin else 3))
         self.probes = self.probes[~self._blurred(self.probes)]
-        self.truth = reel.at(self.probes)[0]
+        self.truth = np.asfortranarray(in_blocks(lambda times: reel.at(times)[0], self.probes))
 
     def keys(self, times: Array) -> Keys:
         reel = self.reel
@@ -107,7 +107,9 @@ class _Fit:
             values, tangents = values * signs[:, None], tangents * signs[:, None, None]
         tangents[np.append(True, landed[1:]), IN] = tangents[np.append(landed[1:], True), OUT] = 0
         interpolation = reel.interpolation if len(times) > 1 else "STEP"
-        return Keys(interpolation, times, single(values), single(tangents))
+        # By rows, or each `take` in playing them would first copy them all.
+        values, tangents = (np.ascontiguousarray(single(each)) for each in (values, tangents))
+        return Keys(interpolation, times, values, tangents)
 
     def tried(self, times: Array) -> tuple[Keys, Array]:
         """Keys at these times, and how many intervals each of theirs would have to become."""
@@ -118,8 +120,10 @@ class _Fit:
             apart = self._errors(keys, probes, reel.at(probes)[0])
             apart[self._blurred(probes)] = 0
             errors[first : first + BLOCK] = apart.reshape(-1, _PROBES[keys.interpolation]).max(1)
-        owners = (times.searchsorted(self.probes, "right") - 1).clip(0, len(errors) - 1)
-        np.maximum.at(errors, owners, self._errors(keys, self.probes, self.truth))
+        for rows in blocks(len(self.probes)):
+            probes = self.probes[rows]
+            owners = (times.searchsorted(probes, "right") - 1).clip(0, len(errors) - 1)
+            np.maximum.at(errors, owners, self._errors(keys, probes, self.truth[rows]))
 
         steps = lengths(np.spacing(np.abs(keys.values).astype(np.float32)).astype(np.float64))
         floors = np.maximum(steps[:-1], steps[1:]) * (2 if reel.turning else 0.75)

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ...arrays import Array, Flags, dot, lengths, ratio, unit
+from ...arrays import Array, Flags, Indices, dot, lengths, ratio, unit
 from ...curves.columns import rising_times
 from ...curves.modes import Mode
 from ...curves.spline import Spline
@@ -41,13 +41,15 @@ class Keys:
     def play(self, times: Array, blend_above: float = -np.inf) -> Array:
         """Between two keys or more. Quaternions slerp below `blend_above`, and are not unit."""
         first = (self.times.searchsorted(times, "right") - 1).clip(0, len(self) - 2)
-        durations = (self.times[first + 1] - self.times[first])[:, None]
-        u = ((times - self.times[first])[:, None] / durations).clip(0, 1)
-        start, end = self.values.take(first, axis=0), self.values.take(first + 1, axis=0)
+        begins = self.times.take(first)
+        durations = (self.times.take(first + 1) - begins)[:, None]
+        u = ((times - begins)[:, None] / durations).clip(0, 1)
+        start, end = _rows(self.values, first), _rows(self.values, first + 1)
         if self.interpolation == "STEP":
             return np.where(u < 1, start, end)
         if self.interpolation == "CUBICSPLINE":
-            leaving, arriving = self.tangents[first, OUT], self.tangents[first + 1, IN]
+            sides = self.tangents.reshape(2 * len(self), -1)
+            leaving, arriving = _rows(sides, 2 * first + OUT), _rows(sides, 2 * first + 2 + IN)
             bend = durations * u * (1 - u) * ((1 - u) * leaving - u * arriving)
             return start + (end - start) * (u * u * (3 - 2 * u)) + bend
         played = start + (end - start) * u
@@ -55,6 +57,11 @@ class Keys:
             wide = dot(start, end) < blend_above
             played[wide] = quaternion.slerp(start[wide], end[wide], u[wide, 0])
         return played
+
+
+def _rows(table: Array, rows: Indices) -> Array:
+    """By columns, in which arithmetic on short rows is several times as quick."""
+    return np.asfortranarray(table.take(rows, axis=0))
 
 
 def rotation_error(a: Array, b: Array) -> Array:

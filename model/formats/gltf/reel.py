@@ -56,6 +56,7 @@ class Reel:
         kept[0] |= not kept.any()
         self.segments, self._offsets = segments[kept], offsets[kept] + shift
         self._begins = begins[kept] + shift
+        self._ends, self._segment_ends = (np.append(x[1:], np.inf) for x in (self._begins, times))
         end = stop if track.loop or to_the_end else min(stop, times[-1])
         self.knots = np.union1d(begins[kept].clip(start, stop), end) + shift
 
@@ -63,13 +64,13 @@ class Reel:
         """Values, and with order 1 their own derivatives too, quaternions included."""
         track, spans = self.track, self._spans(times, side)
         segments = self.segments[spans]
-        low, high = track.times[segments], np.append(track.times[1:], np.inf)[segments]
+        low, high = track.times[segments], self._segment_ends[segments]
         local = times - self._offsets[spans]
         if side == "right":
             local = np.where(times == self._begins[spans], low, local)
             local = local.clip(low, np.nextafter(high, -np.inf))
         else:
-            local = np.where(times == np.append(self._begins[1:], np.inf)[spans], high, local)
+            local = np.where(times == self._ends[spans], high, local)
             local = local.clip(np.nextafter(low, np.inf), high)
         if isinstance(track, QuaternionSpline):
             both = in_blocks(lambda block: np.hstack(track.jet(block, order, side)), local)

@@ -7,6 +7,7 @@ import numpy as np
 from ...analysis.excesses import excesses
 from ...arrays import Array, lengths
 from ...curves.modes import Mode
+from ...curves.piecewise import blocks
 from ...rotation import quaternion
 from ...scene.motion import Lineage
 from ...scene.scene import Scene
@@ -33,19 +34,14 @@ def report(target: Target, scene: Scene, data: bytes, upright: Array, key_count:
     for_blender = target.options.for_blender
     distance, angle, gap = 0.0, 0.0, least_gap(for_blender)
     for name, twin in pairs[::-stride]:
-        lineage = scene.lineage(name)
         times = _probes(copy.lineage(twin), stop - start, _MOST_SAMPLES * stride // links)
         # The slack is for the rounding of a time that is shifted, or wrapped by a loop.
-        jumps, slack = _jumps(lineage, start, stop), 1e-12 * max(stop - start, 1)
+        jumps, slack = _jumps(scene.lineage(name), start, stop), 1e-12 * max(stop - start, 1)
         times = times[~(within_blur(times, jumps, gap) | within_blur(times - slack, jumps, gap))]
-        wanted, found = scene.pose(name, times + start), copy.pose(twin, times)
-        apart = lengths(quaternion.rotate(upright, wanted[0]) - found[0])
-        turned = rotation_error(quaternion.multiply(upright, wanted[1]), found[1])
-        for parent in lineage[1:]:
-            # As a parent's scale passes zero, its children flip at once.
-            if parent.scale is not None:
-                turned[np.abs(parent.scale(times + start)).min(axis=1) < _FLAT] = 0
-        distance, angle = max(distance, apart.max(initial=0)), max(angle, turned.max(initial=0))
+        for rows in blocks(len(times)):
+            moments, found = times[rows] + start, copy.pose(twin, times[rows])
+            apart, turned = _apart(scene, name, moments, upright, found)
+            distance, angle = max(distance, apart), max(angle, turned)
     if start < 0:
         target.notes.append(f"Every time is {-start:g} s later, as a clip starts at 0.")
     worst = in_words(distance, angle)
@@ -65,6 +61,19 @@ def report(target: Target, scene: Scene, data: bytes, upright: Array, key_count:
                 target.notes.append(
                     f"As glTF's {shape} keys, {name!r} passes its limit on {limit.title} {by}."
                 )
+
+
+def _apart(
+    scene: Scene, name: str, times: Array, upright: Array, found: tuple[Array, Array]
+) -> tuple[float, float]:
+    wanted = scene.pose(name, times)
+    apart = lengths(quaternion.rotate(upright, wanted[0]) - found[0])
+    turned = rotation_error(quaternion.multiply(upright, wanted[1]), found[1])
+    for parent in scene.lineage(name)[1:]:
+        # As a parent's scale passes zero, its children flip at once.
+        if parent.scale is not None:
+            turned[np.abs(parent.scale(times)).min(axis=1) < _FLAT] = 0
+    return apart.max(), turned.max()
 
 
 def _peak(scene: Scene, name: str, limit: Limit) -> float:

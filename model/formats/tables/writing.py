@@ -1,16 +1,19 @@
 """What every format of samples does on export: choose the times, turn the axes, read it back."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import cached_property
 from math import degrees
+from typing import Any
 
 import numpy as np
 
 from ...arrays import Array, lengths
 from ...capacity import MOST_ROWS
 from ...curves.modes import Mode
+from ...curves.patch import REACH
+from ...curves.piecewise import blocks
 from ...errors import WeldlineError
 from ...rotation import quaternion
 from ...scene.frames import frames_between
@@ -154,24 +157,39 @@ def report(
                 "some keys are too close in time for this format; give a frame rate"
             )
         rate = "its own stamps" if take.fps is None else f"{take.fps:g} fps"
+        errors = np.max([_errors(take, own, rows) for rows in blocks(len(keys))], axis=0)
         sentence = (
             f"Wrote {counted(len(keys), 'frame')} of {take.name!r} at {rate}. "
-            f"Read back, the worst error is {_apart(take.poses, back.pose(own.name, keys))}"
+            f"Read back, the worst error is {_in_words(*errors[0])}"
         )
         if len(keys) > 1:
-            between = take.at(_halfway(take.times)), back.pose(own.name, _halfway(keys))
-            sentence += f" on the frames, and {_apart(*between)} halfway between them"
+            sentence += f" on the frames, and {_in_words(*errors[1])} halfway between them"
         target.notes.append(sentence + ".")
+
+
+def _errors(take: Take, own: SceneObject, rows: slice) -> list[tuple[float, float]]:
+    """The worst distance and angle on some frames, and halfway to the next ones."""
+    assert own.position is not None
+    # Compiling all of a long copy at once would take a kilobyte for each frame.
+    near = np.arange(max(rows.start - REACH, 0), min(rows.stop + REACH + 1, len(take.times)))
+    tracks: dict[str, Any] = {
+        name: track.taken(near, track.times[near], loop=False) for name, track in own.tracks.items()
+    }
+    part, cut = Scene((replace(own, **tracks),)), slice(rows.start, rows.stop + 1)
+    frames, errors = (take.times[cut], own.position.times[cut]), []
+    for wanted, stored in (frames, map(_halfway, frames)):
+        a, b = take.at(wanted), part.pose(own.name, stored)
+        distances, angles = lengths(a[0] - b[0]), quaternion.angle_between(a[1], b[1])
+        errors.append((distances.max(initial=0), angles.max(initial=0)))
+    return errors
 
 
 def _halfway(times: Array) -> Array:
     return (times[:-1] + times[1:]) / 2
 
 
-def _apart(a: tuple[Array, Array], b: tuple[Array, Array]) -> str:
-    millimetres = 1000 * lengths(a[0] - b[0]).max()
-    angle = degrees(quaternion.angle_between(a[1], b[1]).max())
-    return f"{round(millimetres, 9):.3g} mm and {round(angle, 9):.3g}°"
+def _in_words(distance: float, angle: float) -> str:
+    return f"{round(1000 * distance, 9):.3g} mm and {round(degrees(angle), 9):.3g}°"
 
 
 def remark_on_up(target: Target, usual: UpAxis) -> None:

@@ -172,3 +172,5 @@ def test_a_long_track_has_one_key_on_each_line_throughout():
     data = weld.encode(scene)
     assert weld.decode(data) == scene
     assert sum(line.startswith(b'          {"time": ') for line in data.splitlines()) == count
+    with pytest.raises(WeldlineError, match='"time" is given twice'):
+        weld.decode(data.replace(b'{"time": %d.0' % BLOCK, b'{"time": 1, "time": %d' % BLOCK))

@@ -3,6 +3,7 @@ import pytest
 
 from weldline.model import Scene, SceneObject, Spline, edits
 from weldline.model.curves import grids
+from weldline.model.curves.piecewise import BLOCK
 from weldline.model.timing import passes
 from weldline.model.timing.ranges import highest_over
 
@@ -17,7 +18,7 @@ def test_the_highest_over_ranges_is_that_of_a_plain_loop():
 
 
 def test_a_push_carries_on_from_block_to_block():
-    count = 3 * passes.BLOCK
+    count = 3 * BLOCK
     places = np.arange(count) / 1000
     caps = np.pad(np.full(count - 2, 10.0), 1)
     push = np.tile([0.5, 0, 0], (count, 1)), np.zeros((count, 3))
