@@ -75,6 +75,8 @@ class Grid:
         fewest, most = max([*wanted, *numeric]) + 1, len(self.headers)
         parts: list[list[str]] = [[] for _ in wanted]
         check_size(self.body.count("\n"), MOST_ROWS, "rows")
+        if (even := self._even_columns(wanted)) is not None:
+            return even
         rows, done = filter(any, _rows(self.body, self.separator)), 0
         try:
             while block := list(islice(rows, _BLOCK)):
@@ -87,6 +89,23 @@ class Grid:
                 done += len(block)
         except csv.Error:
             raise WeldlineError("a quotation mark is never closed, or a cell is huge") from None
+        return [JOINT.join(part) for part in parts]
+
+    def _even_columns(self, wanted: Sequence[int]) -> list[str] | None:
+        """Twice as quick, if every row is full and no cell is quoted or padded."""
+        width, between = len(self.headers) + 1, self.separator
+        parts: list[list[str]] = [[] for _ in wanted]
+        for block in _blocks(self.body):
+            if any(mark in block for mark in ('"', *{SPACES} - {between})):
+                return None
+            # Each row is followed by a cell that no text holds, which shows where it ends.
+            marked = f"{block}\n".replace("\n", between + JOINT + between)
+            cells = marked.split() if between == SPACES else marked.split(between)[:-1]
+            ends = cells[width - 1 :: width]
+            if ends != [JOINT] * (block.count("\n") + 1) or "" in cells or len(cells) % width:
+                return None
+            for part, place in zip(parts, wanted, strict=True):
+                part.append(JOINT.join(cells[place::width]))
         return [JOINT.join(part) for part in parts]
 
     def place(self, row: int, column: int | None = None) -> str:
@@ -114,15 +133,16 @@ class Grid:
                 raise WeldlineError(f"{self.place(index)} has {found}, where the table has {most}")
 
 
-def _lines(text: str) -> Iterator[str]:
-    def blocks() -> Iterator[list[str]]:
-        start = 0
-        while start < len(text):
-            end = text.find("\n", start + 2**16) + 1 or len(text)
-            yield text[start:end].removesuffix("\n").split("\n")
-            start = end
+def _blocks(text: str) -> Iterator[str]:
+    start = 0
+    while start < len(text):
+        end = text.find("\n", start + 2**16) + 1 or len(text)
+        yield text[start:end].removesuffix("\n")
+        start = end
 
-    return chain.from_iterable(blocks())
+
+def _lines(text: str) -> Iterator[str]:
+    return chain.from_iterable(block.split("\n") for block in _blocks(text))
 
 
 def _split(lines: Iterator[str], separator: str) -> Iterator[Row]:

@@ -2,8 +2,6 @@
 
 import re
 
-from charset_normalizer import from_bytes
-
 from ...errors import WeldlineError
 from ..exchange import AmbiguousError
 
@@ -14,12 +12,19 @@ _TWO_ASCII = re.compile(rb"[\0-\x7f]{2}")
 
 def decoded(data: bytes) -> str:
     """Every line ends in a plain newline."""
+    text = data.decode() if data.isascii() and b"\0" not in data else _detected(data)
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+
+
+def _detected(data: bytes) -> str:
+    from charset_normalizer import from_bytes  # Most files never need it.
+
     # Numbers look like noise to the detector's scores, so the first encoding that fits is taken.
     fits = from_bytes(data, cp_isolation=_ENCODINGS, threshold=100, language_threshold=2)
     match = min(fits, key=lambda each: _ENCODINGS.index(each.encoding), default=None)
     if match is None or "\0" in (text := str(match)):
         raise WeldlineError("it is not text in UTF-8, UTF-16 or Windows-1252")
-    return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    return text.removeprefix("\ufeff")
 
 
 def opening(data: bytes) -> str:
