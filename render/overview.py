@@ -14,6 +14,9 @@ from .view import View
 MOST_WELDS = 400
 _WELD_SPACING = 14  # pixels
 _MOST_PROJECTED = 20_000
+_LONGEST_CHORD, _PIECES = 0.05, 100  # the first as a share of the path's size
+# Times, points, which of those a line leads on from, and the points with their derivatives.
+_Line = tuple[Array, Array, Flags, list[Array]]
 
 
 class Overview:
@@ -39,17 +42,12 @@ class Overview:
         segments = (self._posts[:-1][self._seen, None] + np.arange(self._stride)).ravel()
         return segments[segments < len(self._route.welds) - 1]
 
-    def _sampled(self) -> tuple[Array, Array, Flags, list[Array]]:
+    def _sampled(self) -> _Line:
         route = self._route
-        if not self._close:
-            trace = route.trace
-            return trace.times, route.points, trace.linear(0).joined[:-1], trace.motion.linear
-        count = min(MOST_SAMPLES // max(len(self._segments), 1), 12) + 1
-        starts, ends = (route.weld_times[self._segments + end, None] for end in (0, 1))
-        # Just inside each segment, so that a jump at a weld stays a gap.
-        times = (starts + (ends - starts) * np.linspace(1e-6, 1 - 1e-6, count)).ravel()
-        jet = Motion(route.lineage, times, 2, "right").linear
-        return times, jet[0], np.arange(1, len(times)) % count > 0, jet
+        if self._close:
+            count = min(MOST_SAMPLES // max(len(self._segments), 1), 12) + 1
+            return _runs(route, self._segments, 1, count)
+        return _from_afar(route)
 
     def sizes(self, order: int) -> Array:
         return lengths(self._rates[order])
@@ -75,6 +73,29 @@ class Overview:
         if len(shown) > MOST_WELDS:
             shown = shown[classes[shown] < classes[shown].max()][:MOST_WELDS]
         return shown
+
+
+def _runs(route: Route, firsts: Indices, keys: int, count: int) -> _Line:
+    """A count of samples along each run of some keys."""
+    starts, ends = (route.weld_times[firsts + end, None] for end in (0, keys))
+    # Just inside each, so that a jump at a weld stays a gap.
+    times = (starts + (ends - starts) * np.linspace(1e-6, 1 - 1e-6, count)).ravel()
+    jet = Motion(route.lineage, times, 2, "right").linear
+    return times, jet[0], np.arange(1, len(times)) % count > 0, jet
+
+
+@recent(1)
+def _from_afar(route: Route) -> _Line:
+    """If it winds so much that the samples would cut across it, true pieces from all along it."""
+    trace = route.trace
+    coarseness = lengths(np.diff(route.points, axis=0)).mean() / (route.size or 1) / _LONGEST_CHORD
+    if coarseness <= 1:
+        return trace.times, route.points, trace.linear(0).joined[:-1], trace.motion.linear
+    count = MOST_SAMPLES // _PIECES
+    keys = max(int(len(route.welds) / _PIECES / (4 * coarseness)), 1)
+    return _runs(
+        route, np.linspace(0, len(route.welds) - keys - 1, _PIECES, dtype=np.intp), keys, count
+    )
 
 
 def ringed(route: Route, selected: Indices, view: View) -> Indices:

@@ -181,10 +181,9 @@ def commands(driver: Driver) -> Iterator[Row]:
             driver.canvas.look(view) if driver.canvas.view.through else None
     driver.window.docks.reveal(driver.window.docks.plots)
     driver.activate()
-    over = sorted((name for name in holds if holds[name] > HOLD), key=holds.__getitem__)
-    work = f"Longest hold by any of {len(holds)} menu commands, {KEYS:,} keys"
-    listed = ", ".join(f"{name} {1000 * holds[name]:.0f}" for name in over[::-1])
-    yield within(work + f" (over: {listed})" * bool(over), max(holds.values()), HOLD)
+    worst, over = max(holds, key=holds.__getitem__), sum(each > HOLD for each in holds.values())
+    work = f"Longest hold by {len(holds)} menu commands, {KEYS:,} keys: {worst} ({over} are over)"
+    yield within(work, holds[worst], HOLD)
 
 
 def idle(driver: Driver) -> Iterator[Row]:

@@ -12,7 +12,9 @@ from weldline.model.scene.geometry import Geometry, Part
 def long_track(keys: int, mode: str = "auto", noise: float = 0.0) -> Scene:
     """A key a frame, on a path that crosses itself all over the picture."""
     t = np.arange(keys) / 30
-    path = np.c_[5 * np.sin(0.31 * t) + np.sin(1.1 * t), 2 + np.sin(0.5 * t), 4 * np.cos(0.23 * t)]
+    path = np.c_[
+        5 * np.sin(0.3137 * t) + np.sin(1.1 * t), 2 + np.sin(0.5 * t), 4 * np.cos(0.2291 * t)
+    ]
     path += np.random.default_rng(0).normal(0, noise, path.shape)
     spin = QuaternionSpline.through(t, quaternion.from_turn(path / 3), mode)
     return Scene((SceneObject("Cube", Spline.through(t, path, mode), spin),))

@@ -80,7 +80,7 @@ class RotationPage(KeyPage):
             self.heading.setText(
                 "No key here: an edit sets one"
                 if key is None
-                else f"Key {key + 1} of {len(track or ()):,}"
+                else f"Key {key + 1:,} of {len(track or ()):,}"
             )
         self._show_orientation()
         moves = track is not None and len(track) > 1
@@ -103,7 +103,8 @@ class RotationPage(KeyPage):
     def _show_turn(self, track: QuaternionSpline, key: int | None) -> None:
         self._segment = track.segment_at(self.key_time) if key is None else max(key - 1, 0)
         self._turn.show_values(lengths(track.turns[self._segment]))
-        self.form.caption(self._turn_row).setText(f"Turn {self._segment + 1}→{self._segment + 2}")
+        keys = f" {self._segment + 1}→{self._segment + 2}"  # Longer numbers would not fit.
+        self.form.caption(self._turn_row).setText("Turn" + keys * (self._segment < 98))
 
     def _set_quaternion(self, scene: Scene, values: Array) -> Scene:
         return self.workspace.rotations.with_quaternion(scene, self.name, self.time, values)

@@ -67,7 +67,7 @@ class WeldPage(KeyPage):
         self.show_keys(path, welds)
         one, weld, offer = len(welds) == 1, self.key, self.form.offer
         self.heading.setText(
-            f"Weld {weld + 1} of {len(path):,}" if one else counted(len(welds), "weld")
+            f"Weld {weld + 1:,} of {len(path):,}" if one else counted(len(welds), "weld")
         )
         if offer(self._time, one):
             self._time.show_values(path.times[weld])
