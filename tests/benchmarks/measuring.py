@@ -19,7 +19,7 @@ class Settings:
 
     @property
     def rounds(self) -> int:
-        return 3 if self.quick else 7
+        return 3 if self.quick else 5
 
     @property
     def clock_name(self) -> str:
@@ -36,6 +36,7 @@ class Settings:
 class Cost:
     seconds: float
     peak: int | None = None  # bytes
+    kernel: float | None = None  # the seconds of it that the system took
 
 
 # Does the job once, and says what that cost.

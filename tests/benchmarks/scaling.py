@@ -11,7 +11,7 @@ from measuring import Cost, Settings
 from scaling_jobs import TABLES, Job
 from tables import cost, duration, figure, print_heading, print_row, verdict
 
-LONGEST_SECONDS = 120
+LONGEST_SECONDS = 180
 _REFUSED = "refused: over the format's limit"
 
 
@@ -19,7 +19,8 @@ def run(settings: Settings) -> None:
     sizes = (10, 10_000, 100_000 if settings.quick else 1_000_000)
     for title, jobs in TABLES.items():
         if wanted := [job for job in jobs if settings.wants(f"{title} {job.title}")]:
-            print_heading(title, "Work", *(f"{n:,} keys" for n in sizes), "Growth", "n log n", "")
+            columns = [f"{keys:,} keys" for keys in sizes]
+            print_heading(title, "Work", *columns, "In the kernel", "Growth", "n log n", "Result")
         for job in wanted:
             print_row(job.title, *_cells(job, sizes, settings))
 
@@ -30,10 +31,11 @@ def _cells(job: Job, sizes: tuple[int, ...], settings: Settings) -> list[str]:
     cells = [duration(each.seconds) for each in costs[:2]]
     if fault:
         result = "" if fault == _REFUSED else verdict(False)
-        return [*cells, fault, *[""] * (4 - len(cells)), result]
+        return [*cells, fault, *[""] * (5 - len(cells)), result]
     growth, allowed = costs[2].seconds / costs[1].seconds, large * log(large, middle) / middle
     largest = cost(costs[2]) + f" at {large:,}" * (large < sizes[2])
-    return [*cells, largest, figure(growth), figure(allowed), verdict(growth <= allowed)]
+    kernel = f"{min((costs[2].kernel or 0) / costs[2].seconds, 1):.0%}"
+    return [*cells, largest, kernel, figure(growth), figure(allowed), verdict(growth <= allowed)]
 
 
 def _measure(job: Job, sizes: tuple[int, ...], settings: Settings) -> tuple[list[Cost], str]:

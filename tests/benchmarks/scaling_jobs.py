@@ -6,14 +6,14 @@ import statistics
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import redirect_stdout
-from dataclasses import dataclass, replace
+from dataclasses import astuple, dataclass, replace
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 from input_files import SAMPLERS, flight, input_file, write
 from inputs import NAME, smooth_move
-from measuring import Settings
+from measuring import Cost, Settings
 from probe import peak_memory
 
 from weldline.editor.cli import main as weldline
@@ -110,15 +110,16 @@ def _command(mode: str, line: str, folder: Path, keys: int) -> Work:
 TABLES = {"Formats": list(_formats()), "Modes": list(_modes()), "Commands": list(_commands())}
 
 
-def _seconds(job: Job, keys: int, settings: Settings) -> float:
+def _cost(job: Job, keys: int, settings: Settings) -> Cost:
     """Quick jobs are repeated, each time from a new scene, as a scene keeps what it works out."""
-    times: list[float] = []
-    while len(times) < settings.rounds and sum(times) < _ENOUGH_SECONDS:
+    runs: list[tuple[float, float]] = []
+    while len(runs) < settings.rounds and sum(seconds for seconds, _ in runs) < _ENOUGH_SECONDS:
         work = job.prepare(settings.folder, keys)
-        start = settings.clock()
+        kernel, start = os.times().system, settings.clock()
         work()
-        times.append(settings.clock() - start)
-    return statistics.median(times)
+        runs.append((settings.clock() - start, os.times().system - kernel))
+    seconds, kernel = statistics.median_low(runs)
+    return Cost(seconds, peak_memory(), kernel)
 
 
 def main(title: str, clock: str, *sizes: str) -> None:
@@ -127,7 +128,7 @@ def main(title: str, clock: str, *sizes: str) -> None:
     settings = Settings(cpu=clock == "cpu", folder=Path.cwd())
     job.prepare(settings.folder, 100)()  # This loads whatever is imported on first use.
     for keys in map(int, sizes):
-        print(json.dumps([_seconds(job, keys, settings), peak_memory()]), flush=True)
+        print(json.dumps(astuple(_cost(job, keys, settings))), flush=True)
 
 
 if __name__ == "__main__":
