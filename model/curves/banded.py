@@ -1,8 +1,10 @@
 """Linear systems in the derivatives at keys, to which each segment adds a small block."""
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from ..arrays import Array, Flags, Indices
+from .piecewise import blocks
 from .track import IN, OUT
 
 
@@ -34,13 +36,17 @@ def solve_blocks(numbers: Indices, coefficients: Array, known: Array) -> Array:
     from scipy.linalg import solve_banded  # Slow to import, and most scenes never need it.
 
     size = int(numbers.max()) + 1
-    rows, columns = np.broadcast_arrays(numbers[:, :, None], numbers[:, None, :])
-    used = (rows >= 0) & (columns >= 0)
-    rows, columns, entries = rows[used], columns[used], coefficients[used]
+    lowest = np.where(numbers < 0, size, numbers).min(axis=1)
+    width = int((numbers.max(axis=1) - lowest).max())
+    bands, sums = np.zeros((2 * width + 1, size)), np.zeros(size)
+    for each in blocks(len(numbers)):
+        rows, columns = np.broadcast_arrays(numbers[each, :, None], numbers[each, None, :])
+        used = (rows >= 0) & (columns >= 0)
+        rows, columns, entries = rows[used], columns[used], coefficients[each][used]
+        np.add.at(bands.reshape(-1), (width + rows - columns) * size + columns, entries)
+        np.add.at(sums, rows, np.abs(entries))
     # Rows of very different size would mislead the pivoting when key times are uneven.
-    scales = 1 / np.bincount(rows, np.abs(entries), size)
-    width = int(np.abs(rows - columns).max())
-    places = (width + rows - columns) * size + columns
-    bands = np.bincount(places, entries * scales[rows], (2 * width + 1) * size).reshape(-1, size)
+    scales = 1 / sums
+    bands *= sliding_window_view(np.pad(scales, width), size)
     totals = [np.bincount(numbers[numbers >= 0], part, size) for part in known[numbers >= 0].T]
     return solve_banded((width, width), bands, -(np.array(totals) * scales).T)

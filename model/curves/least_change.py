@@ -10,6 +10,7 @@ import numpy as np
 from ..arrays import Array, Flags, Indices
 from .banded import numbered, solve_blocks
 from .bezier import bernstein
+from .piecewise import blocks
 from .segments import Segments, by_segment
 
 
@@ -27,7 +28,7 @@ def least_change(shapes: Segments, before: Array, after: Array, free: Flags, loo
     # Solving for a correction to the mean of the two sides keeps rounding small.
     start = np.where(unknown[..., None], before.mean(axis=1, keepdims=True), after)
     changes = by_segment(start - before)[touched].reshape(len(touched), 4, -1)
-    overlaps = _overlaps(shapes.select(touched))
+    overlaps = np.concatenate([_overlaps(shapes.select(touched[b])) for b in blocks(len(touched))])
     start[unknown] += solve_blocks(slots[touched], overlaps, overlaps @ changes)[numbers[unknown]]
     return start
 
