@@ -24,6 +24,7 @@ class Arrival:
     native: bool
     geometries: dict[Asset, Geometry]
     notes: tuple[str, ...]
+    has_up_axis: bool = True
     stamp: Stamp = ()  # of the file, just before it was read
 
 
@@ -89,7 +90,9 @@ def arrive(path: Path, options: ReadOptions) -> Arrival:
     stamp, loaded = stamp_of(path), formats.read(path, options)
     arrival = prepared(loaded.scene)
     native, notes = loaded.format is formats.NATIVE, (*loaded.notes, *arrival.notes)
-    return replace(arrival, native=native, notes=notes, stamp=stamp)
+    return replace(
+        arrival, native=native, notes=notes, stamp=stamp, has_up_axis=loaded.format.has_up_axis
+    )
 
 
 def prepared(scene: Scene) -> Arrival:

@@ -12,7 +12,7 @@ from ..widgets.text import label
 from ..workspace import Workspace
 from .panel import Panel
 
-NARROWEST, _ROOM_FOR_EXTRAS, _ROOM_FOR_CAPTIONS = 560, 730, 890
+NARROWEST, _ROOM_FOR_EXTRAS, _ROOM_FOR_CAPTIONS = 590, 730, 890
 
 
 class Transport(Panel):

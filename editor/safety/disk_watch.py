@@ -3,13 +3,13 @@
 from functools import partial
 
 from PySide6.QtCore import QFileSystemWatcher, QObject, QTimer
-from PySide6.QtWidgets import QApplication, QWidget
+from PySide6.QtWidgets import QWidget
 
 from ...model import WeldlineError
 from ...model.formats import NATIVE, ReadOptions
 from ...model.storage import Stamp, stamp_of
 from ..files.reading import Arrival, arrive
-from ..widgets.job import run_job
+from ..widgets.job import is_busy, run_job
 from ..widgets.text import reporting
 from ..workspace import Workspace
 
@@ -54,7 +54,7 @@ class DiskWatch(QObject):
 
     def _look(self) -> None:
         workspace, document = self._workspace, self._workspace.document
-        if workspace.previewing or workspace.proposal or QApplication.activeModalWidget():
+        if workspace.previewing or workspace.proposal or is_busy():
             self.look_soon()
             return
         self._watch()

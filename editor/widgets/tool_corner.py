@@ -1,7 +1,9 @@
 """The tools, at the far end of the menu bar."""
 
 from PySide6.QtCore import QSize
-from PySide6.QtWidgets import QHBoxLayout, QMenuBar, QToolBar, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QMenuBar, QToolBar, QToolButton, QWidget
+
+from ..style import icon
 
 
 class ToolCorner(QWidget):
@@ -14,6 +16,8 @@ class ToolCorner(QWidget):
         layout.setContentsMargins(0, 0, 0, 0)
         layout.addWidget(tools)
         tools.setSizePolicy(self.sizePolicy())
+        if more := tools.findChild(QToolButton, "qt_toolbar_ext_button"):
+            more.setIcon(icon("chevron-double-right"))
         menus.setCornerWidget(self)
 
     def sizeHint(self) -> QSize:

@@ -6,6 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from ..arrays import Array, Indices
+from ..cancelling import stop_if_cancelled
 from ..errors import WeldlineError
 from .bezier import bernstein
 from .knots import SIDES, Knots, Side
@@ -40,6 +41,7 @@ class Piecewise:
             weights[0] = 1.0
         if not pieces.ndim:
             return table[..., pieces].dot(weights)
+        stop_if_cancelled()
         if (bounds := _long_runs(pieces)) is None:
             return np.einsum("dkn,kn->dn", table.take(pieces, axis=2), weights).T
         values = np.empty((len(table), len(pieces)))

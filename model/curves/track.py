@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ..arrays import LARGEST, Array, Flags, Indices, indices, is_set, numbers, read_only
+from ..cancelling import stop_if_cancelled
 from ..errors import WeldlineError
 from .columns import UNSET, Column, is_blank, key_values, rising_times
 from .knots import Knots, Side
@@ -80,6 +81,7 @@ class Track(ABC):
         }
 
     def __post_init__(self) -> None:
+        stop_if_cancelled()
         self._store("times", read_only(rising_times(self.times)))
         self._store("values", read_only(key_values(self.values, len(self))))
         self._store("modes", read_only(self.modes, np.uint8))

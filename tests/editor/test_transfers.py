@@ -151,3 +151,18 @@ def test_long_work_leaves_the_window_alive_and_can_be_cancelled(user):
     QTimer.singleShot(0, release.set)
     assert run_job(user.window, "Working", lambda: release.wait(30)) is True
     assert not [each for each in user.window.findChildren(QDialog) if each.isVisible()]
+
+
+def test_cancelled_work_stops(user):
+    path, stopped = user.path, threading.Event()
+
+    def endless():
+        try:
+            while True:
+                path(np.linspace(0, 5, 5000))
+        finally:
+            stopped.set()
+
+    user.answer("Cancel")
+    assert run_job(user.window, "Working", endless) is None
+    assert stopped.wait(30)
