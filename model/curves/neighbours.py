@@ -6,7 +6,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from ..arrays import Array, Flags
+from ..arrays import Array, Flags, Indices
 from .track import IN, OUT, Track
 
 
@@ -34,6 +34,13 @@ class Neighbours:
         sides = per_side(slopes, track.loop, 0.0)
         sides[~present] = sides[:, ::-1][~present]
         return cls(present, per_side(track.durations, track.loop, 1.0), sides, track.loop)
+
+    def at(self, keys: Indices) -> Self:
+        """Some keys in a row. Near its two ends, what lies beside a key is not to be trusted."""
+        tables: Any = self.present, self.durations, self.slopes
+        present, durations, slopes = (each.T.take(keys, axis=-1).T for each in tables)
+        present[0, IN] = present[-1, OUT] = False
+        return type(self)(present, durations, slopes, False)
 
     @property
     def interior(self) -> Flags:

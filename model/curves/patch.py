@@ -86,7 +86,8 @@ class Patch:
 def _changed_keys(base: Track, track: Track, rows: Indices) -> Indices | None:
     """The two ends always count, so that the excerpt holds or loops as the track does."""
     before, aligned = base.rows(), len(base) == len(track) and (np.diff(rows) == 1).all()
-    changed = [np.array([0, len(track) - 1]), np.flatnonzero(np.diff(rows) != 1)]
+    changed = np.append(np.diff(rows) != 1, True)
+    changed[0] = True
     for name, new in track.rows().items():
         old = before[name]
         if old.shape[1:] != new.shape[1:]:
@@ -94,8 +95,8 @@ def _changed_keys(base: Track, track: Track, rows: Indices) -> Indices | None:
         if not (new is old or (is_blank(new) and is_blank(old))):
             old = old if aligned else old[rows]
             differs = (new != old) & ((new == new) | (old == old))
-            changed.append(np.flatnonzero(differs) // (new.size // len(new)))
-    return np.unique(np.concatenate(changed))
+            changed[np.flatnonzero(differs) // (new.size // len(new))] = True
+    return np.flatnonzero(changed)
 
 
 def _near(keys: Indices, reach: int, count: int) -> Flags:

@@ -10,8 +10,10 @@ from ..arrays import Array, Flags, is_set, lengths, set_or, unit
 from .auto import DETOUR_LIMIT, auto_derivatives
 from .modes import SMOOTHEST, Mode, among
 from .neighbours import Neighbours, per_side
+from .patch import REACH
 from .track import IN, OUT, Derivatives, Track
 
+_STRETCH = 16_384
 ALL: Any = slice(None)  # As flags that are all set, but it copies nothing.
 
 
@@ -65,7 +67,17 @@ class Rules:
 
     @cached_property
     def _auto(self) -> tuple[Array, Array]:
-        return auto_derivatives(self.around, self.detour)
+        around, count = self.around, len(self.track)
+        if count <= _STRETCH:
+            return auto_derivatives(around, self.detour)
+        # In overlapping stretches, as the rule's temporaries are many times the size of the keys.
+        chosen = np.empty((2, self.track.rate_dimensions, count))
+        for start in range(0, count, _STRETCH):
+            keys = np.arange(start - REACH, min(start + _STRETCH, count) + REACH)
+            near = around.at(keys % (count - 1) if around.loop else keys.clip(0, count - 1))
+            for whole, part in zip(chosen, auto_derivatives(near, self.detour), strict=True):
+                whole[:, start : start + _STRETCH] = part[REACH:-REACH].T
+        return chosen[0].T, chosen[1].T
 
     def _automatic(self, keys: Flags) -> Array:
         return self._auto[0][keys, None]

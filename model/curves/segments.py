@@ -6,10 +6,12 @@ from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
+from numpy.lib.stride_tricks import as_strided
 
 from ..arrays import Array, Indices, is_set
 from .bezier import at_degree
-from .track import IN, OUT, Derivatives
+from .piecewise import blocks
+from .track import OUT, Derivatives
 
 
 @dataclass(frozen=True)
@@ -30,7 +32,7 @@ class Segments:
     def degrees(self) -> Indices:
         return 1 + self.counts[:, 0] + self.counts[:, 1] + is_set(self.inner).sum(axis=1)
 
-    def select(self, segments: Indices) -> "Segments":
+    def select(self, segments: Indices | slice) -> "Segments":
         return Segments(*(getattr(self, each.name)[segments] for each in fields(self)))
 
     def responses(self) -> "Segments":
@@ -52,8 +54,9 @@ class Segments:
         """Control points of every segment, raised to one degree."""
         degree = int(self.degrees.max(initial=1))
         offsets = np.empty((len(self.chords), degree + 1, self.chords.shape[1]), order="F")
-        for members, points in self.groups():
-            offsets[members] = at_degree(points, degree)
+        for block in blocks(len(offsets)):
+            for members, points in self.select(block).groups():
+                offsets[block][members] = at_degree(points, degree)
         return offsets
 
     def _offsets(self, members: Any, degree: int, leading: int, trailing: int) -> Array:
@@ -75,6 +78,7 @@ class Segments:
 
 def by_segment(by_side: Any) -> Any:
     """Regroup entries for the two sides of each key into the two ends of each segment."""
-    ends = np.empty_like(by_side[1:])
-    ends[:, 0], ends[:, 1] = by_side[:-1, OUT], by_side[1:, IN]
-    return ends
+    # A view: from one key's way out, the next key's way in is one row on and one side back.
+    row, side, *rest = by_side.strides
+    shape = (len(by_side) - 1, *by_side.shape[1:])
+    return as_strided(by_side[:, OUT], shape, (row, row - side, *rest), writeable=False)

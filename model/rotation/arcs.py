@@ -9,7 +9,7 @@ from ..arrays import Array, Flags, Indices, dot, lengths, unit
 from ..curves import jets
 from ..curves.jets import Jet
 from ..curves.knots import Knots
-from ..curves.piecewise import Piecewise
+from ..curves.piecewise import Piecewise, blocks
 from ..curves.segments import Segments
 from . import quaternion, rates
 
@@ -28,6 +28,11 @@ class Ends:
     turns: Array  # in the frame of the segment's first key
     tilted: Flags  # the turn does not quite reach the next key
     shapes: Segments  # counts, and angular rates in the world
+
+    def part(self, segments: slice) -> "Ends":
+        rows = self.arrivals[segments], self.turns[segments], self.tilted[segments]
+        keys = self.keys[segments.start : segments.stop + 1]
+        return Ends(self.knots, keys, *rows, self.shapes.select(segments))
 
     def jet(self, end: int) -> Jet:
         q = self.arrivals if end else self.keys[:-1]
@@ -55,18 +60,19 @@ class ExponentialArcs:
         shares = np.where(ends.tilted, 1.0, np.clip(3 * (sizes / np.pi - 1), 0, 1))
         middles = quaternion.multiply(ends.keys[:-1], quaternion.from_turn(ends.turns / 2))
         self._middles = np.concatenate([ends.keys[:1], middles, ends.keys[-1:]]).T.copy()
-        left = [_times([quaternion.conjugate(middles)], ends.jet(end)) for end in (0, 1)]
-        turns = []
-        if shares.any():
-            carried = [_carried(ends, end, shares) for end in (0, 1)]
-            turns.append(carried)
-            spins = (rates.conjugate(rates.from_turn(each)) for each in carried)
-            left = list(map(rates.multiply, spins, left))
-        turns.append(list(map(rates.to_turn, left)))
-        # middle * exp(turn) = cos * middle + sin * (middle * turn), so with the middle multiplied
-        # into the first curve, playing it needs no product of quaternions.
-        turns[0] = [_times([middles], [quaternion.join(0.0, v) for v in end]) for end in turns[0]]
-        self._curves = [ends.curve(a, b, np.zeros((2, a[0].shape[1]))) for a, b in turns]
+        # By curve, then by end and derivative. In blocks, as the temporaries are many.
+        widths = (4, 3) if shares.any() else (4,)
+        joined = [np.empty((2, 3, width, len(middles))) for width in widths]
+        for block in blocks(len(middles)):
+            own = _turns(
+                ends.part(block), middles[block], shares[block] if len(widths) > 1 else None
+            )
+            for whole, part in zip(joined, own, strict=True):
+                whole[..., block] = np.array(part).swapaxes(2, 3)
+        self._curves = [
+            ends.curve([*start.mT], [*end.mT], np.zeros((2, start.shape[1])))
+            for start, end in joined
+        ]
 
     def jet(self, pieces: Indices, fractions: Array, order: int) -> Jet:
         first, *others = [
@@ -78,6 +84,20 @@ class ExponentialArcs:
         for part, cosine in zip(q, cosines, strict=True):
             part += cosine[..., None] * middles
         return rates.multiply(q, rates.from_turn(others[0])) if others else q
+
+
+def _turns(ends: Ends, middles: Array, shares: Array | None) -> list[list[Jet]]:
+    """The jets at both ends of the carrier, if there is one, and of the polynomial."""
+    left, turns = [_times([quaternion.conjugate(middles)], ends.jet(end)) for end in (0, 1)], []
+    if shares is not None:
+        turns.append(carried := [_carried(ends, end, shares) for end in (0, 1)])
+        spins = (rates.conjugate(rates.from_turn(each)) for each in carried)
+        left = list(map(rates.multiply, spins, left))
+    turns.append(list(map(rates.to_turn, left)))
+    # middle * exp(turn) = cos * middle + sin * (middle * turn), so with the middle multiplied into
+    # the first curve, playing it needs no product of quaternions.
+    turns[0] = [_times([middles], [quaternion.join(0.0, v) for v in end]) for end in turns[0]]
+    return turns
 
 
 def _carried(ends: Ends, end: int, shares: Array) -> Jet:

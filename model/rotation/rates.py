@@ -84,7 +84,15 @@ def steady(turns: Array, fractions: Array, paces: Array, order: int) -> Jet:
 
 def angular_rates(q: Jet) -> Jet:
     """Angular velocity and its derivatives, in the world: twice q' q^-1."""
-    return [2 * part[..., 1:] for part in multiply(q[1:], conjugate(q[:-1]))]
+    return [angular_rate(q, order) for order in range(1, len(q))]
+
+
+def angular_rate(q: Jet, order: int) -> Array:
+    """Of the terms that Leibniz's rule gives, q' q'* is real and q' q''* cancels one q'' q'*."""
+    product = quaternion.multiply(q[order], quaternion.conjugate(q[0]))
+    if order == 3:
+        product += quaternion.multiply(q[2], quaternion.conjugate(q[1]))
+    return 2 * product[..., 1:]
 
 
 def with_rates(q: Array, velocity: Array, acceleration: Array) -> Jet:

@@ -149,7 +149,7 @@ class QuaternionSpline(Track):
 
     def _sample(self, times: Array, order: int, side: Side) -> Array:
         jet = self.jet(times, order, side)
-        return rates.angular_rates(jet)[-1] if order else jet[0]
+        return rates.angular_rate(jet, order) if order else jet[0]
 
     @property
     @local("segment")

@@ -118,3 +118,14 @@ def test_times_give_the_same_in_any_order_and_one_by_one(make, rng, count):
     wanted = path(times, 1)
     assert np.allclose(path(times[order].reshape(2, -1), 1), wanted[order].reshape(2, -1, 3))
     assert np.allclose([path(each, 1) for each in times[::999]], wanted[::999])
+
+
+@pytest.mark.parametrize("loop", [False, True])
+def test_compiling_in_stretches_changes_nothing(make, rng, monkeypatch, loop):
+    for track in long_scene(make, rng, loop)["Cube"].tracks.values():
+        times = track.times + 0.03
+        with monkeypatch.context() as patch:
+            patch.setattr("weldline.model.curves.rules._STRETCH", 50)
+            patch.setattr("weldline.model.curves.piecewise.BLOCK", 70)
+            stretched = replace(track)(times, 1)
+        assert np.allclose(stretched, track(times, 1), 1e-11, 1e-11)
