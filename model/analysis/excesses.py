@@ -6,8 +6,8 @@ from functools import partial
 import numpy as np
 
 from ..arrays import Array, lengths
+from ..curves.blocks import in_blocks
 from ..curves.grids import SAMPLE_BUDGET, distinct, knots_between, probe_count, subdivided
-from ..curves.piecewise import in_blocks
 from ..scene.motion import Lineage, Motion
 from ..scene.objects import Channel, TrackId
 from ..scene.played import Played

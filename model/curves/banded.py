@@ -4,7 +4,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from ..arrays import Array, Flags, Indices
-from .piecewise import blocks
+from .blocks import blocks
 from .track import IN, OUT
 
 

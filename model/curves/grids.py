@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 import numpy as np
 
 from ..arrays import Array, Flags
-from .piecewise import blocks
+from .blocks import blocks
 
 # The times of some keys, and whether they repeat.
 Timeline = tuple[Array, bool]

@@ -33,7 +33,7 @@ class Knots:
         pieces = self._look_up(times, side) if many else self.times.searchsorted(times, side)
         if inner_ends or self.loop:
             pieces += times == self.times[0] if side == "left" else -1 * (times == self.times[-1])
-        return pieces, (times - self.starts[pieces]) * self.rates[pieces]
+        return pieces, (times - self.starts.take(pieces)) * self.rates.take(pieces)
 
     def wrapped(self, times: Array, side: Side) -> Array:
         first, last = self.times[0], self.times[-1]
@@ -43,19 +43,22 @@ class Knots:
 
     def _look_up(self, times: Array, side: Side) -> Indices:
         """An even grid gives the first piece of each cell. Only crowded cells need a search."""
-        firsts, ends = self._grid
+        firsts, ends, crowded = self._grid
         passed = np.greater if side == "left" else np.greater_equal
         pieces = firsts.take(self._cells(times))
         pieces += passed(times, ends.take(pieces))
-        if (late := passed(times, ends.take(pieces))).any():
+        if crowded and (late := passed(times, ends.take(pieces))).any():
             pieces[late] = self.times.searchsorted(times[late], side)
         return pieces
 
     def _cells(self, times: Array) -> Indices:
         count, first = max(2 * len(self.times), _FEWEST_CELLS), self.times[0]
-        return ((times - first) * (count / (self.times[-1] - first))).clip(0, count).astype(np.intp)
+        places = times - first
+        places *= count / (self.times[-1] - first)
+        return places.clip(0, count, places).astype(np.intp)
 
     @cached_property
-    def _grid(self) -> tuple[Indices, Array]:
+    def _grid(self) -> tuple[Indices, Array, bool]:
         knots_within = np.bincount(self._cells(self.times))
-        return np.append(0, knots_within.cumsum()), np.append(self.times, np.inf)
+        firsts = np.append(0, knots_within.cumsum())
+        return firsts, np.append(self.times, np.inf), bool(knots_within.max() > 1)

@@ -10,7 +10,7 @@ import numpy as np
 from ..arrays import Array, Flags, Indices
 from .banded import numbered, solve_blocks
 from .bezier import bernstein
-from .piecewise import blocks
+from .blocks import blocks
 from .segments import Segments, by_segment
 
 

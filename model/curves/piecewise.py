@@ -1,6 +1,5 @@
 """The one playable curve: Bezier pieces in time, of any degree and dimension."""
 
-from collections.abc import Callable, Iterator
 from itertools import pairwise
 
 import numpy as np
@@ -11,8 +10,6 @@ from ..errors import WeldlineError
 from .bezier import bernstein
 from .knots import SIDES, Knots, Side
 
-# Samples are taken a block at a time, so that the temporaries stay in the processor's cache.
-BLOCK = 8192
 # So many samples in a row of one piece are quicker as a matrix product than gathered one by one.
 _LONG_RUN = 300
 
@@ -74,31 +71,3 @@ def check_sampling(order: int, highest: int, side: Side) -> None:
         raise WeldlineError(f'side must be "left" or "right", not {side!r}')
     if isinstance(order, np.ndarray) or order not in range(highest + 1):
         raise WeldlineError(f"order must be a whole number from 0 to {highest}")
-
-
-def blocks(count: int) -> Iterator[slice]:
-    return (slice(first, first + BLOCK) for first in range(0, count, BLOCK))
-
-
-def in_blocks(function: Callable[[Array], Array], times: Array) -> Array:
-    """Call a function of a flat array of times, and give its rows the shape of `times`."""
-    flat = times.reshape(-1)
-    block = function(flat[:BLOCK])
-    rows = np.empty((len(flat), block.shape[1]))
-    for start in range(0, len(flat), BLOCK):
-        block = function(flat[start : start + BLOCK]) if start else block
-        # By columns, which is how the block lies in memory.
-        for column, entries in enumerate(block.T):
-            rows[start : start + BLOCK, column] = entries
-    return rows.reshape(*times.shape, block.shape[1])
-
-
-def in_rough_order(function: Callable[[Array], Array], times: Array) -> Array:
-    """Like `in_blocks`, for a curve too long for the cache: scattered times are grouped first."""
-    flat = times.reshape(-1)
-    if len(flat) <= BLOCK or (np.diff(flat[:64]) >= 0).all():
-        return in_blocks(function, times)
-    order = ((flat - flat.min()) / np.ptp(flat) * 255).astype(np.uint8).argsort(kind="stable")
-    places = np.empty_like(order)
-    places[order] = np.arange(len(order))
-    return in_blocks(function, flat.take(order)).take(places.reshape(times.shape), axis=0)

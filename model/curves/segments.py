@@ -10,7 +10,7 @@ from numpy.lib.stride_tricks import as_strided
 
 from ..arrays import Array, Indices, is_set
 from .bezier import at_degree
-from .piecewise import blocks
+from .blocks import blocks
 from .track import OUT, Derivatives
 
 

@@ -12,11 +12,12 @@ from numpy.typing import ArrayLike, NDArray
 from ..arrays import LARGEST, Array, Flags, Indices, indices, is_set, numbers, read_only
 from ..cancelling import stop_if_cancelled
 from ..errors import WeldlineError
+from .blocks import BLOCK, in_blocks, in_rough_order
 from .columns import UNSET, Column, is_blank, key_values, rising_times
 from .knots import Knots, Side
 from .modes import ONE_VELOCITY, STORED_VELOCITY, Mode, Modes, among, parse_mode
 from .patch import FEWEST_KEYS, Patch
-from .piecewise import BLOCK, check_sampling, in_blocks, in_rough_order
+from .piecewise import check_sampling
 
 AnyTrack = TypeVar("AnyTrack", bound="Track")
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Array, lengths
-from ..curves.piecewise import in_blocks
+from ..curves.blocks import in_blocks
 from ..curves.track import Track
 from ..rotation import quaternion
 from ..scene.motion import Lineage, Motion

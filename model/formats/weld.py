@@ -14,8 +14,8 @@ from msgspec.structs import replace
 from .. import storage
 from ..arrays import Array, is_set, numbers
 from ..capacity import MOST_KEYS, MOST_OBJECTS
+from ..curves.blocks import BLOCK, blocks
 from ..curves.modes import ONE_VELOCITY, STORED_VELOCITY, USER_VELOCITY, Mode, Modes, among
-from ..curves.piecewise import BLOCK, blocks
 from ..curves.spline import Spline
 from ..curves.track import IN, OUT, Track
 from ..errors import WeldlineError, within

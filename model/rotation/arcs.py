@@ -7,9 +7,10 @@ import numpy as np
 
 from ..arrays import Array, Flags, Indices, dot, lengths, unit
 from ..curves import jets
+from ..curves.blocks import blocks
 from ..curves.jets import Jet
 from ..curves.knots import Knots
-from ..curves.piecewise import Piecewise, blocks
+from ..curves.piecewise import Piecewise
 from ..curves.segments import Segments
 from . import quaternion, rates
 

@@ -10,9 +10,10 @@ from numpy.typing import ArrayLike
 
 from ..arrays import Array, number, numbers
 from ..capacity import MOST_KEYS, MOST_OBJECTS, check_size
+from ..curves.blocks import in_blocks
 from ..curves.jets import MAX_JET_ORDER
 from ..curves.knots import Side
-from ..curves.piecewise import check_sampling, in_blocks
+from ..curves.piecewise import check_sampling
 from ..curves.track import Track
 from ..errors import WeldlineError
 from . import binding

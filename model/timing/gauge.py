@@ -7,10 +7,10 @@ from functools import cached_property, partial
 import numpy as np
 
 from ..arrays import Array, Flags, Indices, lengths
+from ..curves.blocks import in_blocks
 from ..curves.grids import distinct, subdivided
 from ..curves.jets import Jet
 from ..curves.knots import Side
-from ..curves.piecewise import in_blocks
 from ..curves.rising import Rising
 from .course import Course
 from .peaks import both_sides, peaks_over

@@ -5,7 +5,7 @@ from math import sqrt
 import numpy as np
 
 from ..arrays import Array, dot, lengths, ratio
-from ..curves.piecewise import blocks
+from ..curves.blocks import blocks
 
 
 def fastest_squares(

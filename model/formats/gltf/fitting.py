@@ -9,7 +9,7 @@ then still fails is split. Errors are always measured on the rounded keys, as pl
 import numpy as np
 
 from ...arrays import Array, Flags, dot, lengths
-from ...curves.piecewise import BLOCK, blocks, in_blocks
+from ...curves.blocks import BLOCK, blocks, in_blocks
 from ...curves.track import IN, OUT
 from ...rotation.spline import QuaternionSpline
 from .keys import Keys

@@ -7,9 +7,9 @@ import numpy as np
 
 from ...arrays import Array, Flags, Indices, dot, lengths
 from ...capacity import MOST_KEYS, check_size
+from ...curves.blocks import in_blocks
 from ...curves.knots import Side
 from ...curves.modes import Mode
-from ...curves.piecewise import in_blocks
 from ...curves.segments import by_segment
 from ...curves.spline import Spline
 from ...curves.track import Track

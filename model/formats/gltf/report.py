@@ -6,8 +6,8 @@ import numpy as np
 
 from ...analysis.excesses import excesses
 from ...arrays import Array, lengths
+from ...curves.blocks import blocks
 from ...curves.modes import Mode
-from ...curves.piecewise import blocks
 from ...rotation import quaternion
 from ...scene.motion import Lineage
 from ...scene.scene import Scene

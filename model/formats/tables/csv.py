@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ...curves.piecewise import BLOCK
+from ...curves.blocks import BLOCK
 from ...scene.names import unique_names
 from ...scene.scene import Scene
 from ..exchange import ReadOptions, Source, Survey, Target

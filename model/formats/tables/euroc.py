@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...curves.piecewise import in_blocks
+from ...curves.blocks import in_blocks
 from ...scene.scene import Scene
 from ..exchange import ReadOptions, Source, Survey, Target
 from . import rows

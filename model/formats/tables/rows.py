@@ -7,7 +7,7 @@ import msgspec
 import numpy as np
 
 from ...arrays import Array
-from ...curves.piecewise import BLOCK
+from ...curves.blocks import BLOCK
 from ...scene.frames import frames_between
 from ...scene.scene import Scene
 

@@ -11,9 +11,9 @@ import numpy as np
 
 from ...arrays import Array, lengths
 from ...capacity import MOST_ROWS
+from ...curves.blocks import blocks
 from ...curves.modes import Mode
 from ...curves.patch import REACH
-from ...curves.piecewise import blocks
 from ...errors import WeldlineError
 from ...rotation import quaternion
 from ...scene.frames import frames_between

@@ -102,8 +102,9 @@ def test_old_steps_keep_their_keys_alone_and_within_a_budget(make, monkeypatch):
 
 
 @pytest.mark.parametrize("side", ["left", "right"])
-def test_the_grid_finds_the_pieces_that_a_search_does(make, rng, side):
-    knots = make.times(700, 1e5) - 40
+@pytest.mark.parametrize("unevenness", [2, 1e5])
+def test_the_grid_finds_the_pieces_that_a_search_does(make, rng, side, unevenness):
+    knots = make.times(700, unevenness) - 40
     times = np.concatenate(
         [np.tile(knots, 3), rng.uniform(-50, knots[-1] + 9, 4000), [-1e30, 1e30]]
     )
@@ -114,7 +115,7 @@ def test_the_grid_finds_the_pieces_that_a_search_does(make, rng, side):
 @pytest.mark.parametrize("count", [5, 9000])
 def test_times_give_the_same_in_any_order_and_one_by_one(make, rng, count):
     path = Spline.through(make.times(count), make.points(count))
-    times, order = np.linspace(-1, path.times[-1] + 1, 20_000), rng.permutation(20_000)
+    times, order = np.linspace(-1, path.times[-1] + 1, 140_000), rng.permutation(140_000)
     wanted = path(times, 1)
     assert np.allclose(path(times[order].reshape(2, -1), 1), wanted[order].reshape(2, -1, 3))
     assert np.allclose([path(each, 1) for each in times[::999]], wanted[::999])
@@ -126,6 +127,6 @@ def test_compiling_in_stretches_changes_nothing(make, rng, monkeypatch, loop):
         times = track.times + 0.03
         with monkeypatch.context() as patch:
             patch.setattr("weldline.model.curves.rules._STRETCH", 50)
-            patch.setattr("weldline.model.curves.piecewise.BLOCK", 70)
+            patch.setattr("weldline.model.curves.blocks.BLOCK", 70)
             stretched = replace(track)(times, 1)
         assert np.allclose(stretched, track(times, 1), 1e-11, 1e-11)

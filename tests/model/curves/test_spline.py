@@ -10,7 +10,7 @@ from scipy.interpolate import BPoly, CubicHermiteSpline, CubicSpline, make_inter
 from weldline.model import Mode, Spline, WeldlineError
 from weldline.model.curves import bezier
 from weldline.model.curves.arc_length import travelled
-from weldline.model.curves.piecewise import BLOCK
+from weldline.model.curves.blocks import BLOCK
 
 
 def assert_agree(spline, reference, measure, orders=range(4)):

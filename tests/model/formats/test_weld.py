@@ -8,7 +8,7 @@ import pytest
 from pytest import approx
 
 from weldline.model import Mode, Scene, SceneObject, Spline, WeldlineError, edits, load, save
-from weldline.model.curves.piecewise import BLOCK
+from weldline.model.curves.blocks import BLOCK
 from weldline.model.formats import weld, weld_schema
 
 # Never write this file again: it stands for those that people have saved.

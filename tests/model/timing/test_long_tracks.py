@@ -3,7 +3,7 @@ import pytest
 
 from weldline.model import Scene, SceneObject, Spline, edits
 from weldline.model.curves import grids
-from weldline.model.curves.piecewise import BLOCK
+from weldline.model.curves.blocks import BLOCK
 from weldline.model.timing import passes
 from weldline.model.timing.ranges import highest_over
 
