@@ -11,10 +11,10 @@ from ..model import Scene
 from ..model.document import Document
 from ..model.formats import ReadOptions
 from .examples import example
+from .look.style import apply_style
 from .safety.collector import collect_between_events
 from .safety.faults import Faults
 from .safety.start import resume
-from .style import apply_style
 from .window import Window
 
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from ..model import Scene, SceneObject, Spline
 from ..model.document import Document
 from ..model.formats import NATIVE, weld
-from .style import RESOURCES
+from .look.style import RESOURCES
 
 
 class Example(NamedTuple):

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..model import Smoothness, continuity
 from ..model.arrays import Array, Flags, Indices, lengths
-from ..model.recent import recent
+from ..model.runtime.caching import recent
 from ..model.scene.motion import Motion
 from .route import MOST_SAMPLES, Route
 from .view import View

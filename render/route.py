@@ -10,7 +10,7 @@ from ..model.analysis.trace import Signal, Trace
 from ..model.arrays import Array, Indices, lengths
 from ..model.curves.handles import Handles, handles_of
 from ..model.curves.keying import time_within
-from ..model.recent import recent
+from ..model.runtime.caching import recent
 from ..model.scene.frames import frames_between
 from ..model.scene.motion import Frame, Lineage, Motion
 from ..model.scene.played import warp_of

@@ -13,7 +13,7 @@ from PIL import Image
 from weldline.model import Aim, QuaternionSpline, Scene, SceneObject, Spline, Timing
 from weldline.model.formats import WriteOptions, encode
 
-EVERY_FIELD = Path(__file__).resolve().parents[1] / "tests/model/formats/version-1.weld"
+EVERY_FIELD = Path(__file__).resolve().parents[1] / "tests/model/formats/weld/version-1.weld"
 _TABLES = (
     "Flight 7\nTime (ms);X (mm);Y (mm);Z (mm);roll (deg);pitch (deg);yaw (deg)\n"
     "0;1.234,5;0;0;0;0;0\n40;1.240,5;2,5;1;5;0;90\n80;1.250,0;5;2;10;5;170\n",

@@ -16,13 +16,13 @@ from PIL import Image, ImageQt
 from PySide6.QtCore import QSettings
 from PySide6.QtTest import QTest
 
-from weldline.editor.controls_sheet import controls_markdown
+from weldline.editor.dialogs.controls_sheet import controls_markdown
 from weldline.editor.examples import example
+from weldline.editor.look.style import apply_style
 from weldline.editor.requirements import create_application
-from weldline.editor.style import apply_style
 from weldline.editor.window import Window
 from weldline.model import TrackId, edits
-from weldline.model.formats.weld_schema import json_schema
+from weldline.model.formats.weld.schema import json_schema
 
 DOCS = Path(__file__).resolve().parents[1] / "docs"
 

@@ -11,8 +11,8 @@ from ...model import Mode, edits
 from ...model.curves.modes import ROTATION_MODES, WELD_MODES
 from ...model.curves.track import Track
 from ...model.scene.objects import Channel
-from .. import clipboard
-from ..selection import key_noun
+from ..state.selection import key_noun
+from . import clipboard
 from .objects import delete_object, duplicate_object
 from .record import Action, Menu, has_object
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QPoint
 
-from ..panels.fit_dialog import FitDialog, fittable
+from ..dialogs.fit import FitDialog, fittable
 from .record import Action
 
 if TYPE_CHECKING:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QMessageBox
 
-from ..command_search import CommandSearch
+from ..dialogs.command_search import CommandSearch
 from ..widgets.text import message_box
 from .record import Action, Menu
 
@@ -21,7 +21,7 @@ ABOUT = (
 
 
 def _show_controls(window: Window) -> None:
-    from ..controls_sheet import ControlsSheet  # It lists the menus, this one among them.
+    from ..dialogs.controls_sheet import ControlsSheet  # It lists the menus, this one among them.
 
     ControlsSheet(window).show()
 

@@ -9,7 +9,7 @@ from ...model import Rest, Scene, SceneObject, edits, quaternion
 from ...model.scene.objects import Kind
 from ...model.scene.scene import UpAxis
 from ..panels.scene_list import KIND_ICONS
-from ..workspace import Flag
+from ..state.workspace import Flag
 from .record import Action, Menu, at_playhead, has_object
 from .tools import TOOL
 

@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING
 from PySide6.QtWidgets import QMessageBox
 
 from ...model.formats import Format
-from ..typed import counted
 from ..widgets.text import finish_typing, message_box, reporting
+from ..wording import counted
 from .record import Action
 
 if TYPE_CHECKING:

@@ -9,8 +9,8 @@ from PySide6.QtCore import QPoint
 
 from ...model import WeldlineError
 from ...model.edits import presets
-from ..panels.preset_dialog import PresetDialog
-from ..panels.preset_forms import PRESETS, Preset
+from ..dialogs.preset import PresetDialog
+from ..dialogs.preset_forms import PRESETS, Preset
 from .record import Action, Menu, has_object
 
 if TYPE_CHECKING:

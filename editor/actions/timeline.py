@@ -10,8 +10,8 @@ import numpy as np
 from ...model import edits
 from ...model.edits.groups import group_span, time_for_key
 from ...model.scene.objects import CHANNELS
-from ..clock import SPEEDS
-from ..panels.key_drags import selected_span
+from ..panels.timeline.key_drags import selected_span
+from ..state.clock import SPEEDS
 from ..widgets.form_dialog import FormDialog
 from .record import Action, Menu, has_object
 

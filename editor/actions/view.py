@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING
 from PySide6.QtWidgets import QDockWidget
 
 from ...render.view import View
-from ..style import is_light
-from ..themes import switch_theme
+from ..look.style import is_light
+from ..window.themes import switch_theme
 from .record import Action, Menu
 from .tools import CAMERA
 

@@ -6,7 +6,7 @@ from math import isfinite
 from typing import Any
 
 from ...model import Limits, Problem, Smoothness, find_problems
-from ..typed import counted, span_text, total_keys
+from ..wording import counted, span_text, total_keys
 from .command import Command, add_objects_option, print_json, print_table
 from .limits import add_limit_options, given_limits
 from .progress import working

@@ -9,8 +9,8 @@ from pathlib import Path
 from ...model import Scene
 from ...model.errors import within
 from ...model.formats import Format, WriteOptions, encode
+from ...model.formats.catalogue import format_to_write
 from ...model.formats.exchange import Target
-from ...model.formats.table import format_to_write
 from .progress import working
 from .reading import add_reading_options
 from .terminal import printable

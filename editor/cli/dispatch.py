@@ -5,7 +5,7 @@ import gc
 import sys
 from pathlib import Path
 
-from ...model.collector import uncollected
+from ...model.runtime.collector import uncollected
 from . import check, convert, fit, info, plot, render, retime, sample, smooth
 from .command import Command, ShowVersion
 from .reading import add_reading_options, read_options

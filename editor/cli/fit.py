@@ -10,7 +10,7 @@ from ...model import WeldlineError, edits
 from ...model.edits.fit import ANGLE_TOLERANCE, TOLERANCE
 from ...model.fitting.outcome import Outcome, outcomes
 from ...model.formats import NATIVE
-from ..typed import rough_number
+from ..wording import rough_number
 from .command import Command, add_objects_option, output_format, print_table, write_scene
 from .progress import working
 from .reading import number, read_scene

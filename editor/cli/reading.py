@@ -11,7 +11,7 @@ from ...model.formats import FORMATS, ReadOptions, read
 from ...model.formats.tables import roles
 from ...model.rotation.euler import ORDERS
 from ...model.scene.scene import UpAxis
-from ..typed import parse_number
+from ..wording import parse_number
 from .progress import working
 from .terminal import print_notes
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ...model import WeldlineError
 from ...model.errors import within
-from ..typed import counted
+from ..wording import counted
 from .command import Command
 from .reading import number, read_scene
 from .terminal import print_notes

@@ -8,7 +8,7 @@ from typing import Any
 
 from ...model import Scene, WeldlineError, edits, find_problems
 from ...model.edits.layers import reverse_together, set_length, span_of, with_fitting_end
-from ..typed import rough_number, stops_text
+from ..wording import rough_number, stops_text
 from .check import print_problems
 from .command import Command, add_objects_option, output_format, write_scene
 from .limits import add_limit_options, given_limits

@@ -9,7 +9,7 @@ from ...model import Smoothness, WeldlineError, edits, find_problems, load
 from ...model.analysis.difference import differences
 from ...model.analysis.problems import repairable
 from ...model.formats import NATIVE
-from ..typed import UNMENDABLE, counted, difference_text, total_keys
+from ..wording import UNMENDABLE, counted, difference_text, total_keys
 from .check import print_problems
 from .command import Command, add_objects_option, output_format, write_scene
 from .progress import working

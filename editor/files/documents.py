@@ -10,9 +10,9 @@ from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 from ...model import WeldlineError
 from ...model.document import ChangedOnDiskError, Document, backup_of
 from ...model.formats import NATIVE, Format, ReadOptions
+from ..state.workspace import Geometries, Workspace
 from ..widgets.job import finish_job, run_job
 from ..widgets.text import ask, finish_typing, message_box, reporting
-from ..workspace import Geometries, Workspace
 from .reading import choose_file, read_file
 
 MOST_RECENT = 10

@@ -13,7 +13,7 @@ from ...model.formats.exchange import AmbiguousError
 from ...model.scene.geometry import Geometry
 from ...model.scene.scene import UpAxis
 from ...model.storage import Stamp, stamp_of
-from ..effort import made_ready
+from ..state.effort import made_ready
 from ..widgets.job import run_job
 from .import_dialog import ImportDialog
 
@@ -75,7 +75,7 @@ def read_file(
 
 def read_geometries(assets: Iterable[Asset]) -> tuple[dict[Asset, Geometry], list[str]]:
     """Those that can be read, and why the others cannot."""
-    from ...model.formats.meshes import load_geometry  # Most scenes have no mesh.
+    from ...model.formats.meshes.assets import load_geometry  # Most scenes have no mesh.
 
     geometries, faults = {}, dict[str, None]()
     for asset in assets:

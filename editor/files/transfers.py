@@ -8,9 +8,9 @@ from PySide6.QtWidgets import QWidget
 from ...model import Asset, WeldlineError, edits, formats
 from ...model.formats import ReadOptions
 from ..examples import blank
+from ..state.workspace import Workspace
 from ..widgets.job import finish_job, run_job
 from ..widgets.text import finish_typing, reporting
-from ..workspace import Workspace
 from .documents import Documents
 from .export_dialog import ExportDialog
 from .reading import choose_file, read_file, read_geometries

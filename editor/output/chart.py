@@ -10,7 +10,7 @@ from ...model.arrays import Array
 from ...render.placing import round_step
 from ...render.quantities import Quantity
 from ...render.theme import LIGHT
-from ..typed import counted, rough_number
+from ..wording import counted, rough_number
 from .sheet import PAPER, Sheet, pen
 
 MOST_JUMPS = 12  # The others still break the curves.

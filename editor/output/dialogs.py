@@ -8,11 +8,11 @@ from PySide6.QtWidgets import QCheckBox, QWidget
 from ...model import Scene, WeldlineError
 from ...render.shot import LONGEST_SIDE, Shot, Size, cameras, has_scenery, usual_size
 from ...render.view import View
-from ..typed import counted, rough_number
 from ..widgets.form import Choice, side_by_side
 from ..widgets.form_dialog import FormDialog
 from ..widgets.number_field import NumberField
 from ..widgets.text import label, sentence
+from ..wording import counted, rough_number
 from . import report
 from .film import Film
 from .targets import Medium

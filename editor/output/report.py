@@ -15,7 +15,7 @@ from ...model.storage import write_atomically
 from ...render import quantities
 from ...render.shot import LONGEST_SIDE, Size, check_size
 from ...render.theme import LIGHT
-from ..typed import rough_number
+from ..wording import rough_number
 from .chart import Chart
 from .sheet import PAPER, Sheet, pen
 

@@ -5,9 +5,9 @@ from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QListWidget, QVBoxLayout
 
 from ...render.theme import THEME
+from ..state.workspace import Workspace
 from ..widgets.form import tab_only
 from ..widgets.text import finish_typing, label
-from ..workspace import Workspace
 from .panel import Panel
 
 

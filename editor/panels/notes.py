@@ -3,9 +3,9 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QHBoxLayout
 
+from ..state.workspace import Workspace
 from ..widgets.form import button
 from ..widgets.text import label, plain_tip
-from ..workspace import Workspace
 
 _MOST_LINES = 4
 

@@ -4,7 +4,7 @@ from PySide6.QtCore import QTimer, SignalInstance
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
-from ..workspace import Workspace
+from ..state.workspace import Workspace
 
 
 class Panel(QWidget):

@@ -14,9 +14,9 @@ from PySide6.QtWidgets import (
 
 from ...model import SceneObject, edits
 from ...render.theme import THEME
-from ..style import icon
+from ..look.style import icon
+from ..state.workspace import Workspace
 from ..widgets.text import label, plain_tip
-from ..workspace import Workspace
 from .panel import Panel
 
 KIND_ICONS = {

@@ -5,10 +5,10 @@ from PySide6.QtWidgets import QHBoxLayout, QSizePolicy
 
 from ...model.curves.arc_length import travelled
 from ...model.scene.objects import Channel
-from ..effort import verdicts_on
-from ..typed import rough_number
+from ..state.effort import verdicts_on
+from ..state.workspace import Workspace
 from ..widgets.text import label, sentence
-from ..workspace import Workspace
+from ..wording import rough_number
 from .panel import Panel
 
 NOTICE_MS = 5000

@@ -9,9 +9,9 @@ from ...model import WeldlineError
 from ...model.formats import NATIVE, ReadOptions
 from ...model.storage import Stamp, stamp_of
 from ..files.reading import Arrival, arrive
+from ..state.workspace import Workspace
 from ..widgets.job import is_busy, run_job
 from ..widgets.text import reporting
-from ..workspace import Workspace
 
 _SETTLE_MS = 250  # A program may write in several goes.
 

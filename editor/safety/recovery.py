@@ -10,8 +10,8 @@ from uuid import uuid4
 from PySide6.QtCore import QLockFile, QObject, QStandardPaths, QTimer, Signal
 
 from ...model import WeldlineError
-from ...model.snapshot import Snapshot
-from ..workspace import Workspace
+from ...model.document.snapshot import Snapshot
+from ..state.workspace import Workspace
 
 DELAY_MS = 1000
 # One thread, so that writes and removals happen in the order in which they were asked for.

@@ -8,8 +8,8 @@ from pathlib import Path
 from PySide6.QtWidgets import QMessageBox
 
 from ...model import WeldlineError
+from ...model.document.snapshot import Snapshot
 from ...model.formats import ReadOptions
-from ...model.snapshot import Snapshot
 from ..files.reading import Arrival, prepared
 from ..widgets.job import run_job
 from ..widgets.text import ask, message_box

@@ -16,7 +16,7 @@ from ...render.picking import Hit, Part, pick
 from ...render.picture import picture
 from ...render.stage import Stage
 from ...render.view import View
-from ..workspace import Workspace
+from ..state.workspace import Workspace
 from .lettering import lettering
 
 _PAUSE_MS = 150

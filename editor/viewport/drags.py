@@ -13,8 +13,8 @@ from ...render.gizmo import SNAP_ANGLE
 from ...render.picking import point_under, welds_in_box
 from ...render.placing import dragged_to
 from ...render.trackball import Trackball, rounded
-from ..typed import format_number
 from ..widgets.mouse import Drag, Pointer
+from ..wording import format_number
 from .canvas import Canvas
 
 ZOOM_PER_PIXEL = 0.006

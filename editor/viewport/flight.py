@@ -6,7 +6,7 @@ import numpy as np
 from PySide6.QtCore import QEvent, QObject, QTimer
 from PySide6.QtGui import QKeyEvent
 
-from ..clock import TICK_MS
+from ..state.clock import TICK_MS
 from ..widgets.mouse import Drag, Key, Modifier, Pointer
 from .canvas import Canvas
 

@@ -9,8 +9,8 @@ from ...model.arrays import Array, lengths
 from ...render import guides
 from ...render.gizmo import Gizmo, Grip, Tool
 from ...render.placing import level_with
-from ..typed import format_number
 from ..widgets.mouse import Drag, Pointer
+from ..wording import format_number
 from .canvas import Canvas
 from .drags import guided
 

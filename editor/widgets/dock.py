@@ -13,7 +13,7 @@ from PySide6.QtWidgets import (
 )
 
 from ...render.theme import THEME
-from ..style import RESOURCES
+from ..look.style import RESOURCES
 
 
 class Dock(QDockWidget):

@@ -9,7 +9,7 @@ from typing import TypeVar
 from PySide6.QtCore import QCoreApplication, QEventLoop, Qt, QTimer
 from PySide6.QtWidgets import QApplication, QProgressDialog, QWidget
 
-from ...model.cancelling import cancellation
+from ...model.runtime.cancelling import cancellation
 from .text import label
 
 Result = TypeVar("Result")

@@ -15,7 +15,7 @@ from PySide6.QtWidgets import QApplication, QWidget
 
 from ...model import WeldlineError
 from ...model.arrays import Array, lengths
-from ..typed import parse_number
+from ..wording import parse_number
 
 Button = Qt.MouseButton
 Key = Qt.Key

@@ -6,8 +6,8 @@ from PySide6.QtWidgets import QLineEdit, QSizePolicy
 
 from ...model import WeldlineError
 from ...render.theme import THEME
-from ..style import small_font
-from ..typed import format_number, parse_number
+from ..look.style import small_font
+from ..wording import format_number, parse_number
 from .mouse import Button, Drag, Gesture, Key, Mouse, Pointer
 from .text import mark_refusal
 

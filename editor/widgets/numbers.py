@@ -11,8 +11,8 @@ from PySide6.QtWidgets import QHBoxLayout, QWidget
 from ...model import Scene, WeldlineError
 from ...model.arrays import Array
 from ...render.theme import THEME
-from ..typed import rough_number
-from ..workspace import Workspace
+from ..state.workspace import Workspace
+from ..wording import rough_number
 from .number_field import NumberField
 
 

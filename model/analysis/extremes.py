@@ -6,9 +6,9 @@ import numpy as np
 
 from ..arrays import Array, Indices
 from ..curves.track import Track
-from ..recent import recent
 from ..rotation import quaternion
 from ..rotation.spline import QuaternionSpline
+from ..runtime.caching import recent
 from ..scene.objects import Channel, SceneObject
 from ..scene.played import warp_of
 from ..timing.warp import Warp

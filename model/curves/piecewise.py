@@ -5,8 +5,8 @@ from itertools import pairwise
 import numpy as np
 
 from ..arrays import Array, Indices
-from ..cancelling import stop_if_cancelled
 from ..errors import WeldlineError
+from ..runtime.cancelling import stop_if_cancelled
 from .bezier import bernstein
 from .knots import SIDES, Knots, Side
 

@@ -10,8 +10,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ..arrays import LARGEST, Array, Flags, Indices, indices, is_set, numbers, read_only
-from ..cancelling import stop_if_cancelled
 from ..errors import WeldlineError
+from ..runtime.cancelling import stop_if_cancelled
 from .blocks import BLOCK, in_blocks, in_rough_order
 from .columns import UNSET, Column, is_blank, key_values, rising_times
 from .knots import Knots, Side

@@ -6,12 +6,12 @@ from pathlib import Path
 from typing import Any
 
 from .. import storage
-from ..capacity import check_size
 from ..edits.baking import bake_all
 from ..errors import WeldlineError, within
+from ..scene.capacity import check_size
 from ..scene.scene import Scene
+from .catalogue import FORMATS, NATIVE, Format, format_to_read, format_to_write
 from .exchange import ReadOptions, Source, Survey, Target, WriteOptions, options_from
-from .table import FORMATS, NATIVE, Format, format_to_read, format_to_write
 
 __all__ = ["FORMATS", "NATIVE", "Format", "ReadOptions", "Survey", "WriteOptions"]
 FileName = str | os.PathLike[str]

@@ -7,8 +7,8 @@ from typing import Any
 
 import msgspec
 
-from ..capacity import check_size
 from ..errors import WeldlineError
+from ..scene.capacity import check_size
 
 _DEEP = re.compile(rb"(?:[\[{][^\[\]{}]*+){50}")
 

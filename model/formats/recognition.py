@@ -5,14 +5,14 @@ import re
 import msgspec
 
 from ..errors import WeldlineError
-from .cameras import from_json
+from .cameras.common import from_json
 from .exchange import Source
 from .tables.euroc import EUROC
 from .tables.grid import SPACES, Grid
 from .tables.headings import heading, roles_named
 from .tables.kitti import WIDTH
-from .tables.text import opening
 from .tables.tum import TUM
+from .text import opening
 
 _JSON_KEYS = {
     "camera_path": "nerfstudio",

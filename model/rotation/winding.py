@@ -6,7 +6,7 @@ from numpy.typing import ArrayLike
 from ..arrays import Array, lengths, vector
 from ..curves import keying
 from ..curves.modes import Mode
-from ..recent import recent
+from ..runtime.caching import recent
 from . import euler, quaternion
 from .spline import QuaternionSpline
 from .turns import worth_storing

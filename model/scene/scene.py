@@ -9,7 +9,6 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..arrays import Array, number, numbers
-from ..capacity import MOST_KEYS, MOST_OBJECTS, check_size
 from ..curves.blocks import in_blocks
 from ..curves.jets import MAX_JET_ORDER
 from ..curves.knots import Side
@@ -17,6 +16,7 @@ from ..curves.piecewise import check_sampling
 from ..curves.track import Track
 from ..errors import WeldlineError
 from . import binding
+from .capacity import MOST_KEYS, MOST_OBJECTS, check_size
 from .dependencies import check_dependencies, needs_of
 from .motion import Frame, Lineage, Motion
 from .objects import Rest, SceneObject, TrackId

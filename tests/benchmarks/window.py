@@ -17,8 +17,8 @@ from window_driver import Driver, drain, empty_frame
 
 from weldline.editor.actions import MENU_BAR, actions_in
 from weldline.editor.examples import example
+from weldline.editor.look.style import apply_style
 from weldline.editor.requirements import create_application
-from weldline.editor.style import apply_style
 
 Row = tuple[str, str, str, bool]  # the work, what was measured, the target, and whether it is met
 KEYS = 100_000

@@ -12,9 +12,9 @@ from PySide6.QtOpenGLWidgets import QOpenGLWidget
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QWidget
 
-from weldline.editor import clock
-from weldline.editor.effort import made_ready
 from weldline.editor.examples import example
+from weldline.editor.state import clock
+from weldline.editor.state.effort import made_ready
 from weldline.editor.window import FIRST_SIZE, Window
 from weldline.model import Scene
 from weldline.model.arrays import Array

@@ -1,11 +1,13 @@
 """A real window, and a user who works it with mouse and key events alone."""
 
 import gc
+from time import monotonic
 
 import numpy as np
 import pytest
 from PySide6.QtCore import (
     QEvent,
+    QEventLoop,
     QMimeData,
     QPoint,
     QPointF,
@@ -27,8 +29,8 @@ from PySide6.QtWidgets import (
 )
 
 from weldline.editor.examples import example
+from weldline.editor.look.style import apply_style
 from weldline.editor.requirements import create_application
-from weldline.editor.style import apply_style
 from weldline.editor.window import Window
 from weldline.model.document import Document
 
@@ -79,11 +81,18 @@ class User:
         QApplication.sendPostedEvents(None, QEvent.DeferredDelete)
 
     def until(self, holds):
-        for _ in range(500):
-            if holds():
-                return
-            QTest.qWait(10)
-        pytest.fail("It never happened")
+        deadline = monotonic() + 60
+        while not holds():
+            if monotonic() > deadline:
+                pytest.fail("It never happened")
+            self.idle(10)
+
+    def idle(self, milliseconds):
+        """QTest.qWait would keep Python's lock, and so starve the editor's other threads."""
+        loop = QEventLoop()
+        QTimer.singleShot(milliseconds, loop.quit)
+        loop.exec()
+        QApplication.sendPostedEvents(None, QEvent.DeferredDelete)
 
     def load(self, scene):
         self.workspace.open(Document(scene))

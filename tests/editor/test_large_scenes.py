@@ -5,9 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from PySide6.QtTest import QTest
 
-from weldline.editor.panels.key_rows import KeyRows
+from weldline.editor.panels.tables.key_rows import KeyRows
 from weldline.editor.widgets import job
 from weldline.model import (
     Asset,
@@ -43,7 +42,7 @@ def helix(keys):
 def frames_in(user, milliseconds):
     frames = []
     connection = user.canvas.frameSwapped.connect(lambda: frames.append(1))
-    QTest.qWait(milliseconds)
+    user.idle(milliseconds)
     user.canvas.disconnect(connection)
     return len(frames)
 
@@ -106,7 +105,7 @@ def test_steps_that_recompile_everything_come_late_and_the_last_one_counts(user,
     if ending == "Esc":
         user.keys("Esc")
     user.release(start + 50)
-    QTest.qWait(200)
+    user.idle(200)
     assert not user.workspace.previewing and (user.scene is scene) == (ending == "Esc")
     assert user.weld(11_999) == pytest.approx(start + 50 * (ending != "Esc"), abs=1)
 

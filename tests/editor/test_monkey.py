@@ -60,7 +60,7 @@ class Monkey:
             while menu := QApplication.activePopupWidget():
                 menu.close()
         while self.leave_dialog():
-            QTest.qWait(5)
+            self.user.idle(5)
         if not self.user.window.isActiveWindow():
             self.user.activate()
         QApplication.sendPostedEvents(None, QEvent.DeferredDelete)

@@ -1,6 +1,6 @@
 import pytest
 
-from weldline.editor.typed import counted, format_number, parse_number, rough_number
+from weldline.editor.wording import counted, format_number, parse_number, rough_number
 from weldline.model import WeldlineError
 
 

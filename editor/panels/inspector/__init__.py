@@ -3,8 +3,8 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QScrollArea, QWidget
 
+from ...state.workspace import Workspace
 from ...widgets.dock import TabbedDock
-from ...workspace import Workspace
 from .aim_page import AimPage
 from .limits_page import LimitsPage
 from .object_page import ObjectPage

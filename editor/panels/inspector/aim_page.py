@@ -7,10 +7,10 @@ from typing import Any
 from ....model import Aim, Scene, edits
 from ....model.arrays import Array
 from ....model.rotation.aiming import Twist
+from ...state.workspace import Workspace
 from ...widgets.form import Choice, button
 from ...widgets.numbers import METRES, Unit
 from ...widgets.text import label
-from ...workspace import Workspace
 from .page import Page
 
 _FIXED = ("Nothing: as keyed", "Along its path", "At a point")

@@ -6,11 +6,11 @@ from ....model import Scene, edits
 from ....model.analysis.excesses import peak_of
 from ....model.arrays import Array
 from ....model.timing.settings import LIMITED
-from ...typed import stops_text
+from ...state.workspace import Workspace
 from ...widgets.form import button, check_box, side_by_side
 from ...widgets.numbers import DEGREES, METRES, rate_of
 from ...widgets.text import label, sentence
-from ...workspace import Workspace
+from ...wording import stops_text
 from .page import Page
 
 

@@ -11,12 +11,12 @@ from ....model import Mode, Scene, Smoothness, TrackId, continuity, edits
 from ....model.arrays import Array, Indices
 from ....model.curves.track import Track
 from ....model.scene.objects import Channel
-from ...selection import NO_KEYS
+from ...state.selection import NO_KEYS
+from ...state.workspace import Workspace
 from ...widgets.form import Form, check_box, mode_choice, side_by_side
 from ...widgets.marks import mark_icon
 from ...widgets.numbers import DEGREES, Numbers, Unit, rate_of
 from ...widgets.text import label
-from ...workspace import Workspace
 from ..panel import Panel
 
 

@@ -11,12 +11,12 @@ from ....model.curves.keying import time_within
 from ....model.curves.modes import ROTATION_MODES
 from ....model.curves.track import OUT
 from ....model.edits.pose import turn_axis
-from ...selection import NO_KEYS
-from ...typed import counted
+from ...state.selection import NO_KEYS
+from ...state.workspace import Workspace
 from ...widgets.form import Choice, button, side_by_side
 from ...widgets.numbers import DEGREES, PLAIN, rate_of
 from ...widgets.text import label
-from ...workspace import Workspace
+from ...wording import counted
 from .page import KeyPage
 
 

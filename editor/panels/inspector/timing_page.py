@@ -9,11 +9,11 @@ from PySide6.QtWidgets import QWidget
 from ....model import Scene, Timing, edits
 from ....model.arrays import Array
 from ....model.timing.settings import Pace
-from ...typed import stops_at_every_sample, stops_text
+from ...state.workspace import Workspace
 from ...widgets.form import Choice, button, check_box, side_by_side
 from ...widgets.numbers import SECONDS, Numbers, Unit
 from ...widgets.text import label
-from ...workspace import Workspace
+from ...wording import stops_at_every_sample, stops_text
 from .page import Page
 
 _PACES: dict[str, Pace] = {

@@ -10,11 +10,11 @@ from ....model.curves.choosing import velocities_at
 from ....model.curves.modes import ONE_VELOCITY, SMOOTHEST, WELD_MODES
 from ....model.curves.track import IN, OUT
 from ....model.scene.played import warp_of
-from ...typed import counted
+from ...state.workspace import Workspace
 from ...widgets.form import Choice, check_box, side_by_side
 from ...widgets.numbers import METRES, PLAIN, SECONDS, Unit, rate_of
 from ...widgets.text import label
-from ...workspace import Workspace
+from ...wording import counted
 from .page import KeyPage
 
 _DEGREE_NAMES = {1: "straight", 2: "quadratic", 3: "cubic", 4: "quartic", 5: "quintic"}

@@ -7,7 +7,7 @@ from ....model import Scene
 from ....model.analysis.trace import Trace
 from ....model.scene.objects import Channel
 from ....render import quantities
-from ...workspace import Workspace
+from ...state.workspace import Workspace
 from ..panel import Panel
 from .plot import Plot
 

@@ -11,9 +11,9 @@ from ....model.analysis.trace import Signal
 from ....model.arrays import Array, Indices
 from ....model.curves.track import Track
 from ....render.theme import THEME
-from ...style import small_font, tinted
-from ...typed import rough_number
+from ...look.style import small_font, tinted
 from ...widgets.marks import draw_mark
+from ...wording import rough_number
 from .library import pg
 
 MOST_MARKED = 60

@@ -7,13 +7,13 @@ from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
 
 from ....model.analysis.trace import Signal, Trace
 from ....model.arrays import Array
-from ....model.recent import recent
+from ....model.runtime.caching import recent
 from ....render.quantities import QUANTITIES, VELOCITY, Quantity
 from ....render.theme import THEME
+from ...state.workspace import Workspace
 from ...widgets.form import Choice
 from ...widgets.mouse import Mouse, Pointer
-from ...workspace import Workspace
-from ..time_axis import HINT, MAGNET, TimeAxis
+from ..timeline.time_axis import HINT, MAGNET, TimeAxis
 from . import speed_graph
 from .graph import Graph
 from .marks import jump_colour, jump_text

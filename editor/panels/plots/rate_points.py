@@ -12,12 +12,12 @@ from ....model.arrays import Array, lengths
 from ....model.edits.rates import is_paced, world_rates
 from ....render.quantities import Quantity
 from ....render.theme import THEME
-from ...selection import key_noun
-from ...typed import rough_number
+from ...state.selection import key_noun
+from ...state.workspace import Workspace
 from ...widgets.mouse import Button, Drag, Gesture, Pointer
 from ...widgets.text import sentence
-from ...workspace import Workspace
-from ..key_drags import click_key
+from ...wording import rough_number
+from ..timeline.key_drags import click_key
 from .graph import Graph
 from .library import pg
 from .marks import MOST_MARKED

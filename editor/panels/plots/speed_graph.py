@@ -8,9 +8,9 @@ from PySide6.QtCore import QPointF
 from ....model import edits
 from ....model.arrays import Array, lengths
 from ....render.theme import THEME
-from ...typed import rough_number
+from ...state.workspace import Workspace
 from ...widgets.mouse import Button, Drag, Gesture, Pointer
-from ...workspace import Workspace
+from ...wording import rough_number
 from .graph import Graph
 from .library import pg
 

@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from ...arrays import Array
-from ...capacity import MOST_KEYS, check_size
 from ...errors import within
+from ...scene.capacity import MOST_KEYS, check_size
 from ...scene.objects import Channel, SceneObject
 from ...scene.scene import Scene
 from ..exchange import WriteOptions

@@ -6,17 +6,17 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...capacity import MOST_KEYS, check_size
 from ...curves.columns import rising_times
 from ...curves.track import Track
 from ...errors import WeldlineError, within
+from ...scene.capacity import MOST_KEYS, check_size
 from ...scene.objects import Channel
+from ..meshes.surfaces import linear_slope, to_srgb
 from . import schema
 from .document import CompressedError, Document
 from .keys import Keys, as_rotation, as_spline
 from .mending import on_the_sphere
 from .schema import entry
-from .surfaces import linear_slope, to_srgb
 
 # What a track drives: a channel, and the number of its node, camera or material.
 Tracks = dict[tuple[Channel, int], Track]

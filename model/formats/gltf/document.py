@@ -11,11 +11,11 @@ from numpy.typing import NDArray
 
 from ... import storage
 from ...arrays import Array, numbers
-from ...capacity import check_size
 from ...errors import WeldlineError, within
+from ...scene.capacity import check_size
 from ..json_text import as_utf8, parsed
+from ..meshes.surfaces import beside
 from .schema import Accessor, Root, SparseValues, entry
-from .surfaces import beside
 
 MAGIC, JSON_CHUNK, BINARY_CHUNK = b"glTF", b"JSON", b"BIN\0"
 COMPONENTS = {5120: "i1", 5121: "u1", 5122: "<i2", 5123: "<u2", 5125: "<u4", 5126: "<f4"}

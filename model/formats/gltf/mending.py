@@ -3,9 +3,9 @@
 import numpy as np
 
 from ...arrays import Array, dot, lengths, ratio, unit
-from ...capacity import MOST_KEYS
 from ...curves.knots import SIDES
 from ...rotation import quaternion
+from ...scene.capacity import MOST_KEYS
 from .keys import Keys, as_spline, rotation_error
 
 _ACCURACY = 1e-5  # radians

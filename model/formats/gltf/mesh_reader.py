@@ -6,12 +6,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...arrays import Array, numbers
-from ...capacity import TooLargeError, check_size
 from ...errors import WeldlineError, within
+from ...scene.capacity import TooLargeError, check_size
 from ...scene.geometry import MOST_VERTICES, Geometry, Part
+from ..meshes.surfaces import MOST_TRIANGLES, Pictures, Pixels, as_bytes, checked, to_srgb
 from .document import Document, fractions
 from .schema import Draco, Material, Mesh, Primitive, TextureTransform, entry
-from .surfaces import MOST_TRIANGLES, Pictures, Pixels, as_bytes, checked, to_srgb
 
 POINTS, TRIANGLES, STRIP, FAN = 0, 4, 5, 6
 

@@ -8,21 +8,21 @@ from urllib.parse import unquote
 import numpy as np
 
 from ...arrays import Array, lengths, numbers
-from ...capacity import MOST_OBJECTS, check_size
 from ...errors import WeldlineError, within
 from ...rotation import quaternion
+from ...scene.capacity import MOST_OBJECTS, check_size
 from ...scene.geometry import Asset
 from ...scene.lens import Lens
 from ...scene.names import unique_names
 from ...scene.objects import Channel, Rest, SceneObject
 from ...scene.scene import Scene
 from ..exchange import Source, Survey
+from ..meshes.surfaces import beside, to_srgb
 from .clips import Tracks, clip_names, read_clip
 from .cube import CUBE_NAME, GENERATOR
 from .document import CompressedError, Document
 from .mesh_reader import POINTS, check_meshes, drawn
 from .schema import Camera, Node, entry
-from .surfaces import beside, to_srgb
 
 _UNDERSTOOD = (
     *("KHR_animation_pointer", "KHR_draco_mesh_compression", "KHR_mesh_quantization"),

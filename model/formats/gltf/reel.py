@@ -6,7 +6,6 @@ from functools import cached_property
 import numpy as np
 
 from ...arrays import Array, Flags, Indices, dot, lengths
-from ...capacity import MOST_KEYS, check_size
 from ...curves.blocks import in_blocks
 from ...curves.knots import Side
 from ...curves.modes import Mode
@@ -14,6 +13,7 @@ from ...curves.segments import by_segment
 from ...curves.spline import Spline
 from ...curves.track import Track
 from ...rotation.spline import QuaternionSpline
+from ...scene.capacity import MOST_KEYS, check_size
 from .keys import rotation_error
 from .schema import Interpolation
 

@@ -3,8 +3,8 @@
 import numpy as np
 
 from ...arrays import Array, Flags, Indices
-from ...capacity import MOST_KEYS, check_size
 from ...errors import WeldlineError
+from ...scene.capacity import MOST_KEYS, check_size
 
 SHORTEST = 1e-9  # seconds between keys
 

@@ -16,7 +16,8 @@ from ...scene.names import unique_names
 from ...scene.objects import SceneObject
 from ...scene.scene import Scene
 from ..exchange import Target
-from ..meshes import load_geometry
+from ..meshes.assets import load_geometry
+from ..meshes.surfaces import linear_slope, to_linear
 from .allowances import extent
 from .builder import Builder, Json
 from .clip_writer import POSE, ClipWriter
@@ -25,7 +26,6 @@ from .mesh_writer import MeshWriter
 from .reel import Conversion
 from .report import report
 from .rounding import centre_if_far
-from .surfaces import linear_slope, to_linear
 
 # glTF's field of view lies strictly between none and half a turn, and its near plane is not zero.
 _NARROWEST, _WIDEST, _NEAREST = 1e-6, np.pi - 1e-6, 1e-6

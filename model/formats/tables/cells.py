@@ -11,8 +11,8 @@ import numpy as np
 
 from ...arrays import LARGEST, Array
 from ...errors import WeldlineError
+from ..text import ask, shown
 from .roles import DECIMAL_MARKS
-from .text import ask, shown
 
 JOINT = "\0"
 Place = Callable[[int], str]  # says where a row is in the file

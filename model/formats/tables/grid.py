@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from itertools import accumulate, chain, islice
 from statistics import mode
 
-from ...capacity import MOST_ROWS, check_size
 from ...errors import WeldlineError
+from ...scene.capacity import MOST_ROWS, check_size
+from ..text import counted, decoded, opening
 from .cells import JOINT, is_number
 from .headings import heading, is_unit
-from .text import counted, decoded, opening
 
 MOST_COLUMNS = 10_000
 SPACES = " "

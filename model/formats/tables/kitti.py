@@ -16,11 +16,11 @@ from ...scene.lens import Lens
 from ...scene.objects import Rest
 from ...scene.scene import Scene
 from ..exchange import ReadOptions, Source, Survey, Target
+from ..text import counted
 from . import cells, poses, rows
 from .grid import Grid, table_text
 from .poses import Poses
 from .sheet import given_decimal, input_fps
-from .text import counted
 from .writing import only_one, remark_on_up, report, take_of
 
 WIDTH, USUAL_FPS = 12, 10.0

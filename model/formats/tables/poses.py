@@ -15,8 +15,8 @@ from ...rotation import quaternion
 from ...rotation.spline import QuaternionSpline
 from ...scene.objects import SceneObject
 from ...scene.scene import FASTEST_RATE, SLOWEST_RATE, Scene
+from ..text import counted
 from .cells import Place
-from .text import counted
 
 USUAL_FPS = 30.0
 _GAP = 5  # usual intervals

@@ -10,19 +10,19 @@ from typing import Any
 import numpy as np
 
 from ...arrays import Array, Indices
-from ...capacity import MOST_OBJECTS, check_size
 from ...errors import WeldlineError
 from ...rotation.euler import from_euler
+from ...scene.capacity import MOST_OBJECTS, check_size
 from ...scene.objects import Rest, SceneObject
 from ...scene.scene import Scene
 from ..exchange import Source
+from ..text import shown
 from . import cells, poses
 from .grid import table_text
 from .headings import heading
 from .poses import Poses
 from .roles import EULER, POSITION, QUATERNION, TIME_UNITS
 from .sheet import UNITS, Dialect, Sheet, input_fps
-from .text import shown
 
 _MOST_NOTES = 10
 _STAMPED = 1e5  # seconds; a table that starts later than this shows a clock, not a timeline

@@ -12,6 +12,7 @@ from ...rotation.euler import ORDERS
 from ...scene.lens import Lens
 from ...scene.scene import UpAxis, check_rate
 from ..exchange import ReadOptions
+from ..text import ask, counted, shown
 from . import cells, units
 from .grid import Grid
 from .headings import heading, roles_named
@@ -27,7 +28,6 @@ from .roles import (
     USUAL_EULER_ORDER,
     fault_in,
 )
-from .text import ask, counted, shown
 
 UNITS: dict[str, tuple[tuple[str, ...], Mapping[str, float]]] = {
     "length_unit": (POSITION, LENGTH_UNITS),

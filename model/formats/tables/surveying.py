@@ -9,11 +9,11 @@ import numpy as np
 
 from ...errors import WeldlineError
 from ..exchange import Source, Survey
+from ..text import OPENING, QuestionError, opening
 from .grid import table_text
 from .headings import heading
 from .roles import EULER, fault_in
 from .sheet import UNITS, Dialect, Sheet, input_fps
-from .text import OPENING, QuestionError, opening
 from .units import SURELY_DEGREES
 
 

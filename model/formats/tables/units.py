@@ -3,7 +3,7 @@
 import numpy as np
 
 from ...arrays import Array
-from .text import ask
+from ..text import ask
 
 SURELY_DEGREES = 8 * np.pi
 # Unix time from 1973 to 2286 has ten digits or nearly, and three more in each finer unit.

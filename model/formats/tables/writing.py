@@ -10,19 +10,19 @@ from typing import Any
 import numpy as np
 
 from ...arrays import Array, lengths
-from ...capacity import MOST_ROWS
 from ...curves.blocks import blocks
 from ...curves.modes import Mode
 from ...curves.patch import REACH
 from ...errors import WeldlineError
 from ...rotation import quaternion
+from ...scene.capacity import MOST_ROWS
 from ...scene.frames import frames_between
 from ...scene.lens import Looks
 from ...scene.objects import SceneObject
 from ...scene.scene import Scene, UpAxis
 from ..exchange import ReadOptions, Source, Target
+from ..text import counted
 from .poses import is_dense, origin_of, usual_step
-from .text import counted
 
 _HALF_TURN_ABOUT_X = (0.0, 1.0, 0.0, 0.0)
 

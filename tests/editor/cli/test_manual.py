@@ -12,7 +12,7 @@ import pytest
 from weldline.editor import application, requirements
 from weldline.editor.cli import dispatch
 from weldline.model import QuaternionSpline, Spline, edits, load, save
-from weldline.model.formats import read, weld, weld_schema
+from weldline.model.formats import read, weld
 
 PAGES = ["README", *sorted(each.stem for each in (Path(__file__).parents[3] / "docs").glob("*.md"))]
 COMMANDS = {each.name: each for each in dispatch.COMMANDS}
@@ -129,7 +129,7 @@ def test_the_example_file_is_as_weldline_writes_it(page):
 
 
 def test_every_field_of_the_file_is_described(page):
-    records = [each for each in vars(weld_schema).values() if hasattr(each, "__struct_fields__")]
+    records = [each for each in vars(weld.schema).values() if hasattr(each, "__struct_fields__")]
     for name in {name for each in records for name in each.__struct_fields__}:
         assert re.search(f'`"?{name}[`"]', page("file-format").text), name
 

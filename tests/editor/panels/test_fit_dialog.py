@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QDialogButtonBox, QLabel, QLineEdit, QSlider
 
-from weldline.editor.panels.fit_dialog import FitDialog
+from weldline.editor.dialogs.fit import FitDialog
 from weldline.model import Scene, SceneObject, Spline, edits
 
 T = np.arange(600) / 30

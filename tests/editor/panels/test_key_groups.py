@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from PySide6.QtWidgets import QApplication, QLineEdit, QToolButton
 
-from weldline.editor.panels.transport import NARROWEST
+from weldline.editor.panels.timeline.transport import NARROWEST
 from weldline.model import Mode, edits
 
 

@@ -5,9 +5,9 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QLineEdit
 
-from weldline.editor.panels.preset_dialog import PresetDialog
+from weldline.editor.dialogs.preset import PresetDialog
 from weldline.model import Rest, Scene, SceneObject, load, quaternion
-from weldline.model.formats.meshes import load_geometry
+from weldline.model.formats.meshes.assets import load_geometry
 
 CARD = """mtllib card.mtl
 usemtl paint

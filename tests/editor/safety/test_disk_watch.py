@@ -1,5 +1,4 @@
 import pytest
-from PySide6.QtTest import QTest
 
 from weldline.editor.examples import example
 from weldline.editor.safety import disk_watch
@@ -41,7 +40,7 @@ def test_a_change_waits_for_a_drag_to_end(user, file):
     user.press(user.weld(1))
     user.move(goal := user.weld(1) + 20)
     save(THEIRS, file)
-    QTest.qWait(80)
+    user.idle(80)
     user.release(goal)
     user.until(user.window.notes.isVisible)
     assert user.scene not in (FIRST, THEIRS)

@@ -10,7 +10,7 @@ from weldline.editor.safety.faults import Faults
 from weldline.editor.safety.recovery import data_folder
 from weldline.editor.viewport import canvas
 from weldline.model import edits
-from weldline.model.snapshot import Snapshot
+from weldline.model.document.snapshot import Snapshot
 
 pytestmark = pytest.mark.qt_no_exception_capture
 

@@ -13,8 +13,8 @@ from weldline.editor.safety.recovery import Slot, data_folder
 from weldline.editor.safety.start import resume
 from weldline.editor.window import open_windows
 from weldline.model import load, save
+from weldline.model.document.snapshot import Snapshot
 from weldline.model.formats import ReadOptions
-from weldline.model.snapshot import Snapshot
 
 
 @pytest.fixture(autouse=True)

@@ -15,10 +15,10 @@ from weldline.model import (
     WeldlineError,
     continuity,
     edits,
-    history,
 )
 from weldline.model.curves.arc_length import travelled
 from weldline.model.curves.knots import Knots
+from weldline.model.document import history
 
 COUNT = 2500
 

@@ -9,8 +9,8 @@ import pytest
 
 from weldline.model import Aim, TrackId, WeldlineError, edits, find_problems
 from weldline.model.curves.handles import handles_of
+from weldline.model.document.history import History
 from weldline.model.formats import weld
-from weldline.model.history import History
 
 REFUSALS = "already|only between|a step has no|cannot reach|at least two|has no .* keys"
 

@@ -4,11 +4,12 @@ from pathlib import Path
 
 import pytest
 
-from weldline.model import Scene, SceneObject, Spline, WeldlineError, capacity, load, save, storage
+from weldline.model import Scene, SceneObject, Spline, WeldlineError, load, save, storage
 from weldline.model.formats import glsl
-from weldline.model.formats.gltf import document, surfaces
+from weldline.model.formats.gltf import document
+from weldline.model.formats.meshes import surfaces
 from weldline.model.formats.tables import grid
-from weldline.model.scene import frames, geometry, scene
+from weldline.model.scene import capacity, frames, geometry, scene
 
 PATH = Spline.through([0, 1, 2], [(0, 0, 0), (1, 0, 0), (1, 1, 0)], "linear")
 SCENE = Scene((SceneObject("A", PATH), SceneObject("B", PATH)))

@@ -8,8 +8,9 @@ import pytest
 from PIL import Image
 
 from weldline.model import WeldlineError, load
-from weldline.model.formats import ReadOptions, meshes, read, survey
-from weldline.model.formats.meshes import load_geometry
+from weldline.model.formats import ReadOptions, read, survey
+from weldline.model.formats.meshes import assets
+from weldline.model.formats.meshes.assets import load_geometry
 from weldline.model.scene.geometry import Asset
 
 SQUARE = [(0, 0, 0), (1, 0, 0), (0, 1, 0), (1, 1, 0)]
@@ -143,7 +144,7 @@ def test_a_file_is_parsed_once_until_it_changes_and_the_cache_is_bounded(file, m
     file("a.obj", "v 0 0 0\nv 1 1 1\n")
     second = load_geometry(asset)
     assert [len(each.parts[0].positions) for each in (first, second)] == [1, 2]
-    monkeypatch.setattr(meshes, "MOST_CACHED_FILES", 1)
+    monkeypatch.setattr(assets, "MOST_CACHED_FILES", 1)
     load(file("b.stl", BINARY_STL))
     assert load_geometry(asset) is not second
     with pytest.raises(WeldlineError, match=r"a\.obj\.gone: the file is missing"):
@@ -214,4 +215,4 @@ def test_every_sample_mesh_loads_with_no_note(shared):
     assert paths
     for path in paths:
         assert all(load_geometry(each.asset).parts for each in load(path) if each.asset)
-        assert meshes.contents(path).notes == []
+        assert assets.contents(path).notes == []

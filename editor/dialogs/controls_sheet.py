@@ -1,0 +1,51 @@
+"""The sheet of mouse controls and shortcuts. The manual's page is the same text."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QColor, QTextDocument, QTextLength, QTextTable
+from PySide6.QtWidgets import QDialog, QTextBrowser, QVBoxLayout, QWidget
+
+from ...render.theme import THEME
+from ..actions import MENU_BAR, actions_in
+from ..look.style import RESOURCES
+
+
+def controls_markdown() -> str:
+    rows = [
+        f"| {' or '.join(action.keys)} | {menu.title} > {action.text} |".replace("&", "")
+        for menu in MENU_BAR
+        for action in actions_in([menu])
+        if action.keys
+    ]
+    table = "\n".join(["| Key | Command |", "|---|---|", *rows])
+    return f"{(RESOURCES / 'mouse.md').read_text('utf-8')}\n## Keys\n\n{table}\n"
+
+
+class ControlsSheet(QDialog):
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Mouse and Keys")
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.resize(680, 640)
+        text = QTextBrowser()
+        text.setFrameShape(QTextBrowser.Shape.NoFrame)
+        text.document().setDocumentMargin(16)
+        text.setMarkdown(controls_markdown())
+        _lay_out_tables(text.document())
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.addWidget(text)
+
+
+def _lay_out_tables(document: QTextDocument) -> None:
+    for table in document.rootFrame().childFrames():
+        assert isinstance(table, QTextTable)
+        look, others = table.format(), table.columns() - 1
+        shares = [36.0, *[64 / others] * others]
+        look.setColumnWidthConstraints(
+            [QTextLength(QTextLength.Type.PercentageLength, each) for each in shares]
+        )
+        look.setBorderBrush(QColor(THEME.raised))
+        look.setCellPadding(5)
+        look.setTopMargin(8)
+        look.setBottomMargin(14)
+        table.setFormat(look)

@@ -1,0 +1,245 @@
+"""A fit on trial: its tolerances, and the keys and errors that they give."""
+
+from collections.abc import Callable
+from concurrent.futures import CancelledError, Future
+from functools import partial
+from math import degrees, log10, radians
+from threading import Thread
+from time import monotonic
+
+from PySide6.QtCore import QSignalBlocker, Qt, QTimer, Signal
+from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QLabel, QSlider, QWidget
+
+from ...model import Scene, WeldlineError, edits
+from ...model.edits.fit import ANGLE_TOLERANCE, TOLERANCE
+from ...model.fitting.outcome import Outcome, outcomes
+from ...model.fitting.search import Progress
+from ...model.runtime.caching import recent
+from ...model.scene.objects import CHANNELS
+from ..cli.fit import HEADINGS, cells
+from ..state.effort import made_ready
+from ..state.workspace import Workspace
+from ..widgets.form import Choice
+from ..widgets.form_dialog import FormDialog
+from ..widgets.number_field import NumberField
+from ..widgets.text import finish_typing, label, sentence
+
+Result = tuple[Scene, list[Outcome]]
+_POLL_MS = 20
+# Work that is out of date may still finish within this time, so that figures follow a drag.
+_GRACE = 0.3
+_NOTCHES = 20  # of a slider, for each factor of ten
+
+
+@recent(1)
+def fittable(scene: Scene) -> list[str]:
+    return [each.name for each in scene if each.animated and not each.locked]
+
+
+def _fitted(
+    scene: Scene, names: list[str], distance: float, angle: float, progress: Progress
+) -> Result:
+    fitted = edits.fit(scene, names, distance, angle, progress)
+    made_ready(fitted)
+    return fitted, outcomes(scene, fitted, names)
+
+
+class _Attempt:
+    """One fit on a thread of its own, which touches no widget."""
+
+    def __init__(self, work: Callable[[Progress], Result]) -> None:
+        self.future: Future[Result] = Future()
+        self.done, self.stale, self._started = 0.0, False, monotonic()
+        # A daemon, so that abandoned work cannot keep the program from quitting.
+        Thread(target=self._run, args=(work,), daemon=True).start()
+
+    @property
+    def slow(self) -> bool:
+        return monotonic() - self._started > _GRACE
+
+    def _run(self, work: Callable[[Progress], Result]) -> None:
+        try:
+            self.future.set_result(work(self._advance))
+        except CancelledError:
+            self.future.cancel()
+        except BaseException as error:
+            self.future.set_exception(error)
+
+    def _advance(self, done: float) -> None:
+        self.done = done
+        if self.stale and self.slow:
+            raise CancelledError
+
+
+class _Tolerance(QWidget):
+    """A logarithmic slider, and a field that may go beyond its ends."""
+
+    changed = Signal()
+
+    def __init__(self, name: str, unit: str, value: float, powers: tuple[int, int]) -> None:
+        super().__init__()
+        self._slider = QSlider(Qt.Orientation.Horizontal)
+        self._slider.setAccessibleName(name)
+        self._slider.setRange(powers[0] * _NOTCHES, powers[1] * _NOTCHES)
+        self._slider.setPageStep(_NOTCHES // 2)
+        self.field = NumberField(name, unit, value / 50, decimals=9)
+        self.field.trims_zeros = True
+        row = QHBoxLayout(self)
+        row.setContentsMargins(0, 0, 0, 0)
+        row.setSpacing(10)
+        row.addWidget(self._slider, 2)
+        row.addWidget(self.field, 1)
+        self._take(value)
+        self.setFocusProxy(self._slider)
+        self._slider.valueChanged.connect(self._slide)
+        self.field.proposed.connect(self._take)
+
+    def _slide(self, notch: int) -> None:
+        self.field.show_value(float(f"{10 ** (notch / _NOTCHES):.2g}"))
+        self.changed.emit()
+
+    def _take(self, value: float) -> None:
+        if value <= 0:
+            self.field.refuse("it must be more than zero")
+            return
+        self.field.show_value(value)
+        with QSignalBlocker(self._slider):
+            self._slider.setValue(round(log10(value) * _NOTCHES))
+        self.changed.emit()
+
+
+class _Figures(QWidget):
+    """A row for each channel."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        grid = QGridLayout(self)
+        grid.setContentsMargins(0, 6, 0, 0)
+        grid.setVerticalSpacing(5)
+        self._rows: list[list[QLabel]] = []
+        for row in range(len(CHANNELS) + 1):
+            self._rows.append([label(text, "" if row else "quiet") for text in HEADINGS])
+            for column, cell in enumerate(self._rows[-1]):
+                side = Qt.AlignmentFlag.AlignRight if column else Qt.AlignmentFlag.AlignLeft
+                grid.addWidget(cell, row, column, side)
+                grid.setColumnStretch(column, 1)
+        self.show_outcomes([])
+
+    def show_outcomes(self, found: list[Outcome]) -> None:
+        for index, row in enumerate(self._rows[1:]):
+            texts = cells(found[index]) if index < len(found) else [""] * len(row)
+            for cell, heading, text in zip(row, HEADINGS, texts, strict=True):
+                cell.setText(text)
+                cell.setAccessibleName(f"{texts[0]}: {heading.lower()}")
+                cell.setVisible(bool(text))
+
+
+class FitDialog(FormDialog):
+    def __init__(self, parent: QWidget, workspace: Workspace) -> None:
+        super().__init__(parent, "Fit Keys", "Apply", width=330)
+        self._workspace, self._scene = workspace, workspace.scene
+        self._attempt: _Attempt | None = None
+        self._offered: Scene | None = None
+        self._applying = False
+
+        names = fittable(self._scene)
+        self._objects = self.form.add("Objects", Choice("Objects", ["All", *names]))
+        self.form.offer(self._objects, len(names) > 1)
+        self._distance = _Tolerance("Distance", "mm", TOLERANCE * 1000, (-2, 3))
+        self._angle = _Tolerance("Angle", "°", degrees(ANGLE_TOLERANCE), (-3, 1))
+        self._figures, self._status = _Figures(), label(role="quiet")
+        self._status.setAccessibleName("Status")
+        self.form.add("Distance", self._distance)
+        self.form.add("Angle", self._angle)
+        self.column.insertWidget(1, self._figures)
+        self.column.insertWidget(2, self._status)
+        self._distance.setFocus()
+
+        self._timer = QTimer(self, interval=_POLL_MS)
+        self._timer.timeout.connect(self._collect)
+        for signal in (self._distance.changed, self._angle.changed, self._objects.activated):
+            signal.connect(self._request)
+        workspace.drop_proposal()
+        for signal in (workspace.proposed, workspace.scene_changed):
+            signal.connect(self._follow)
+        self._request()
+
+    def accept(self) -> None:
+        """What is applied is the fit for the numbers on show, so it may have to be waited for."""
+        self._applying = self._attempt is not None
+        if not self._applying:
+            super().accept()
+
+    def done(self, result: int) -> None:
+        if self.isHidden():
+            return  # A second click can arrive before it is deleted.
+        # Otherwise a half-typed number would ask for a fit as the dialog loses the focus.
+        finish_typing(self)
+        self._timer.stop()
+        if self._attempt:
+            self._attempt.stale = True
+        offering, self._offered = self._offered is not None, None
+        for signal in (self._workspace.proposed, self._workspace.scene_changed):
+            signal.disconnect(self._follow)
+        super().done(result)
+        if offering and result:
+            self._workspace.accept_proposal()
+        elif offering:
+            self._workspace.drop_proposal()
+
+    def _follow(self) -> None:
+        """Another edit, or another proposal, ends the trial."""
+        proposal = self._workspace.proposal
+        ours = (proposal.scene if proposal else None) is self._offered
+        if not ours:
+            self._offered = None
+        if not ours or self._workspace.scene is not self._scene:
+            self.reject()
+
+    def _request(self, *_: object) -> None:
+        self.proceed.setEnabled(True)
+        if self._attempt:
+            self._attempt.stale = True
+            return
+        chosen = self._objects.currentIndex()
+        names = [self._objects.currentText()] if chosen else fittable(self._scene)
+        limits = self._distance.field.value / 1000, radians(self._angle.field.value)
+        self._attempt = _Attempt(partial(_fitted, self._scene, names, *limits))
+        self._timer.start()
+
+    def _collect(self) -> None:
+        attempt = self._attempt
+        assert attempt is not None
+        if not attempt.future.done():
+            if attempt.slow or not self._status.text():
+                self._status.setText(f"Fitting… {attempt.done:.0%}")
+            return
+        self._attempt = None
+        self._timer.stop()
+        if not attempt.future.cancelled():
+            self._show(attempt)
+        if attempt.stale:
+            self._request()
+        elif self._applying:
+            self._applying = False
+            self.proceed.click()
+
+    def _show(self, attempt: _Attempt) -> None:
+        try:
+            fitted, found = attempt.future.result()
+            status = "The viewport and the plots show the fit."
+            if fitted is self._scene:
+                status = "These keys are already few and smooth."
+        except WeldlineError as error:
+            fitted, found, status = self._scene, [], sentence(str(error))
+        self._figures.show_outcomes(found)
+        # Redrawing the views would hold up the slider, so they wait for the latest numbers.
+        self._status.setText("Fitting…" if attempt.stale else status)
+        if attempt.stale:
+            return
+        self._offered = None if fitted is self._scene else fitted
+        self.proceed.setEnabled(self._offered is not None)
+        if self._offered is None:
+            self._workspace.drop_proposal()
+        else:
+            self._workspace.propose("Fit keys", fitted)

@@ -1,0 +1,1 @@
+"""The style sheet, the palette and the icons."""

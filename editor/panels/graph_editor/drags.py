@@ -1,0 +1,98 @@
+"""The edits that the mouse makes in the graph editor."""
+
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from ....model import Scene, edits
+from ....model.curves.keying import time_within
+from ...state.selection import key_noun
+from ...state.workspace import Edit, Workspace
+from ...widgets.mouse import Drag, Pointer
+from ...wording import rough_number
+from ..timeline.key_drags import DRAG_HINT, TimeGrip, take_hold, time_text
+from .sheet import REACH, Sheet, Spot
+
+_TIME, _VALUE = 0, 1
+_MOVING = f"X, Y or Shift keeps to time or value  ·  Type an amount  ·  {DRAG_HINT}"
+
+
+def move_keys(workspace: Workspace, sheet: Sheet, press: Pointer, spot: Spot) -> Drag:
+    """The selected keys go along in time, and in value on the curve that is held."""
+    take_hold(workspace, sheet.channel, spot.key, press.shift)
+    which, keys, scale = sheet.which, sheet.selected, sheet.value_per_pixel
+    grip = TimeGrip(
+        workspace, sheet.axis, press, float(workspace.times_of(which.channel)[spot.key])
+    )
+    start = float(sheet.key_values[sheet.keys.searchsorted(spot.key), spot.component])
+
+    def moved(shift: Edit, amount: float, scene: Scene) -> Scene:
+        order, amount = workspace.rotations.order, amount / sheet.unit.factor
+        return shift(edits.shift_component(scene, which, keys, spot.component, amount, order))
+
+    with workspace.editing(f"Move {key_noun(which.channel)}" + "s" * (len(keys) > 1)):
+        while pointer := (yield):
+            offset, lock = pointer.pixel - press.pixel, pointer.lock
+            if lock is None and (pointer.shift or pointer.typed):
+                lock = _VALUE if pointer.typed else int(np.abs(offset).argmax())
+            amount = -offset[1] * scale if pointer.value is None else pointer.value
+            amount = 0.0 if lock == _TIME else float(amount)
+            shift = grip.shift(replace(press, ctrl=False) if lock == _VALUE else pointer)
+            if workspace.preview(partial(moved, shift, amount)):
+                sheet.update()
+                shown = sheet.key_values[sheet.keys == spot.key, spot.component]
+                value = sheet.text(spot.component, shown[0] if len(shown) else start + amount)
+                time = time_text(workspace, workspace.times_of(which.channel)[spot.key])
+                workspace.hinted.emit(f"{value} at {time}  ·  {_MOVING}")
+
+
+def tilt_handle(workspace: Workspace, sheet: Sheet, press: Pointer, spot: Spot) -> Drag:
+    """The handle points at the pointer. Its length is not a part of the curve."""
+    row, component, sides = spot.handle, spot.component, sheet.sides
+    assert row is not None
+    root, tip = (each[row, component] for each in sheet.arms())
+    before, forwards = sheet.slopes[row, component], np.sign(sides.reaches[row])
+    scale = -sheet.value_per_pixel / sheet.axis.seconds_per_pixel
+    with workspace.editing("Move handle"):
+        while pointer := (yield):
+            across, down = tip + pointer.pixel - press.pixel - root
+            slope = 0.0 if pointer.ctrl else scale * down / (forwards * max(across * forwards, 1))
+            slope = slope if pointer.value is None else pointer.value
+            edit = partial(
+                edits.tilt_component,
+                which=sheet.which,
+                key=spot.key,
+                side=int(sides.sides[row]),
+                component=component,
+                change=(slope - before) / sheet.unit.factor / sides.paces[row],
+                order=workspace.rotations.order,
+            )
+            if workspace.preview(edit):
+                workspace.hinted.emit(
+                    f"{sheet.names[component]} slope {rough_number(slope)} {sheet.unit.symbol}/s"
+                    "  ·  Ctrl flattens it  ·  Type a slope  ·  Esc cancels"
+                )
+
+
+def add_key(workspace: Workspace, sheet: Sheet, press: Pointer) -> None:
+    """On a curve that keeps its value. Elsewhere the nearest curve comes to the pointer."""
+    if workspace.active is None or not sheet.shown:
+        return
+    time = max(sheet.axis.resting_time(press.x), workspace.scene.start)
+    which, own = sheet.which, workspace.active.key_time(time)
+    own = time_within(sheet.track, own) if sheet.track else own
+    gaps = sheet.value_at(press.pixel[1]) - sheet.values_at(time)
+    component = min(sheet.shown, key=lambda each: abs(gaps[each]))
+    gap = gaps[component] * (abs(gaps[component]) > REACH * sheet.value_per_pixel)
+
+    def edit(scene: Scene) -> Scene:
+        if sheet.track is None or sheet.track.key_at(own) is None:
+            # Keeping the old shape would pin the neighbours' handles for nothing.
+            scene = (edits.set_key if gap else edits.add_key)(scene, which, own)
+        key, order = scene.track(which).key_at(own), workspace.rotations.order
+        assert key is not None
+        return edits.shift_component(scene, which, [key], component, gap / sheet.unit.factor, order)
+
+    if workspace.apply(f"Add {key_noun(which.channel)}", edit):
+        workspace.select_at(which.channel, own)

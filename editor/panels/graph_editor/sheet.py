@@ -1,0 +1,181 @@
+"""What the graph editor shows of one track, and where on the screen each part of it lies."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from ....model import TrackId
+from ....model.analysis.components import Sides, components_at, curves_of
+from ....model.arrays import Array, Indices, lengths
+from ....model.curves.modes import Mode
+from ....model.curves.track import Track
+from ....model.scene.objects import Channel
+from ....render.theme import THEME
+from ...state.selection import NO_KEYS
+from ...state.workspace import Workspace
+from ...widgets.numbers import DEGREES, METRES, PLAIN, Unit
+from ..timeline.time_axis import TimeAxis
+
+REACH = 8.0
+_SAMPLES, _MOST_KEYS, _MOST_HANDLED = 700, 400, 40
+# A handle reaches a third of the way to the next key, where a cubic's control point lies.
+_HANDLE_SHARE = 1 / 3
+PARTS: dict[Channel, tuple[tuple[str, ...], Unit]] = {
+    "position": (tuple("XYZ"), METRES),
+    "rotation": (tuple("XYZ"), DEGREES),
+    "scale": (tuple("XYZ"), PLAIN),
+    "colour": (tuple("RGB"), PLAIN),
+    "field_of_view": (("Angle",), DEGREES),
+}
+
+
+class Spot(NamedTuple):
+    """A key's point on one curve, or one of its handles."""
+
+    key: int
+    component: int
+    handle: int | None = None  # its row among the sheet's sides
+
+
+class Sheet:
+    """Values are in the unit that is shown, and times are the scene's."""
+
+    def __init__(
+        self, workspace: Workspace, axis: TimeAxis, edges: Callable[[], tuple[float, float]]
+    ) -> None:
+        """`edges` gives the pixels of the highest and the lowest value."""
+        self._workspace, self.axis, self._edges = workspace, axis, edges
+        self.channel: Channel = "position"
+        self.hidden: dict[Channel, set[int]] = {each: set() for each in PARTS}
+        self.levels = (-1.0, 1.0)
+        self.update()
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return PARTS[self.channel][0]
+
+    @property
+    def unit(self) -> Unit:
+        return PARTS[self.channel][1]
+
+    @property
+    def shown(self) -> list[int]:
+        return [each for each in range(len(self.names)) if each not in self.hidden[self.channel]]
+
+    @property
+    def which(self) -> TrackId:
+        return TrackId(self._workspace.selection.track_id.name, self.channel)
+
+    @property
+    def selected(self) -> Indices:
+        return self._workspace.selection.group.get(self.channel, NO_KEYS)
+
+    def colour(self, component: int) -> str:
+        return THEME.axes[component] if len(self.names) > 1 else THEME.camera
+
+    def update(self) -> None:
+        workspace, holder = self._workspace, self._workspace.active
+        order, factor, span = workspace.rotations.order, self.unit.factor, workspace.clock.span
+        self.track: Track | None = holder.track(self.channel) if holder else None
+        self.times = self.key_times = np.empty(0)
+        self.values = self.key_values = self.slopes = np.empty((0, len(self.names)))
+        self.keys, self.crowded = NO_KEYS, False
+        self.sides = Sides(NO_KEYS, NO_KEYS, self.times, self.times, self.times)
+        if holder is None:
+            return
+        self.times, values = curves_of(holder, self.channel, span, _SAMPLES, order)
+        self.values = values * factor
+        if (track := self.track) is None:
+            return
+        times, margin = workspace.times_of(self.channel), REACH * self.axis.seconds_per_pixel
+        keys = np.flatnonzero((times >= span[0] - margin) & (times <= span[1] + margin))
+        self.crowded = len(keys) > _MOST_KEYS
+        if self.crowded or not len(keys):
+            return
+        self.keys, self.key_times = keys, times[keys]
+        self.key_values = components_at(track, track.times[keys], order) * factor
+        handled = np.intersect1d(keys, self.selected)
+        handled = handled[track.modes[handled] != Mode.LINEAR]
+        if 0 < len(handled) <= _MOST_HANDLED:
+            self.sides = Sides.of(holder, track, handled)
+            self.slopes = self.sides.slopes(track, order) * factor
+
+    def fit(self) -> None:
+        """Make room for the curves on show. A steady one is drawn flat, and not magnified."""
+        values = self.values[:, self.shown]
+        low, high = (float(values.min()), float(values.max())) if values.size else (0.0, 0.0)
+        flat = high - low <= 1e-9 * max(abs(low), abs(high), 1e-3)
+        room = 50 * self.unit.step if flat else 0.12 * (high - low)
+        self.levels = low - room, high + room
+
+    def zoom(self, factor: float, y: float) -> None:
+        about, (low, high) = self.value_at(y), self.levels
+        if 1e-9 * max(abs(about), 1e-3) < (high - low) * factor < 1e15:
+            self.levels = about + (low - about) * factor, about + (high - about) * factor
+
+    @property
+    def value_per_pixel(self) -> float:
+        top, bottom = self._edges()
+        return (self.levels[1] - self.levels[0]) / max(bottom - top, 1)
+
+    def value_at(self, y: float) -> float:
+        return self.levels[1] - (y - self._edges()[0]) * self.value_per_pixel
+
+    def y_at(self, values: Array | float) -> Array:
+        return self._edges()[0] + (self.levels[1] - np.asarray(values)) / self.value_per_pixel
+
+    def pixels(self, times: Array, values: Array) -> Array:
+        """By row, then component, then x and y."""
+        return np.stack(np.broadcast_arrays(self.axis.x_at(times)[:, None], self.y_at(values)), -1)
+
+    def key_pixels(self) -> Array:
+        return self.pixels(self.key_times, self.key_values)
+
+    def arms(self) -> tuple[Array, Array]:
+        """The pixels of each handle's key and of its tip. A steep one is cut to stay in reach."""
+        values = self.key_values[self.keys.searchsorted(self.sides.keys)]
+        reaches = self.sides.reaches * _HANDLE_SHARE
+        roots = self.pixels(self.sides.times, values)
+        arms = (
+            self.pixels(self.sides.times + reaches, values + self.slopes * reaches[:, None]) - roots
+        )
+        sizes, (top, bottom) = lengths(arms), self._edges()
+        arms *= (np.clip(sizes, 2 * REACH, 120) / sizes)[..., None]
+        room = np.where(arms[..., 1] < 0, roots[..., 1] - top, bottom - roots[..., 1]) + 2
+        cut = np.maximum(room, 2.0) / np.maximum(np.abs(arms[..., 1]), 1e-9)
+        return roots, roots + arms * np.clip(cut, 2 * REACH / lengths(arms), 1)[..., None]
+
+    def under(self, pixel: Array) -> Spot | None:
+        """The nearest key or handle. Of curves that overlap, the one that is drawn last."""
+        shown = self.shown[::-1]
+        apart = lengths(np.concatenate([self.key_pixels(), self.arms()[1]])[:, shown] - pixel)
+        if apart.min(initial=np.inf) > REACH:
+            return None
+        row, column = divmod(int(apart.argmin()), len(shown))
+        if row < len(self.keys):
+            return Spot(int(self.keys[row]), shown[column])
+        return Spot(int(self.sides.keys[row - len(self.keys)]), shown[column], row - len(self.keys))
+
+    def values_at(self, time: float) -> Array:
+        holder, order = self._workspace.active, self._workspace.rotations.order
+        if self.crowded and holder and (track := holder.track(self.channel)):
+            own = np.array([holder.key_time(time)])
+            return components_at(track, own, order)[0] * self.unit.factor
+        return np.array([np.interp(time, self.times, column) for column in self.values.T])
+
+    def keys_within(self, low: Array, high: Array) -> Indices:
+        """Those with a point between two corners, even where there are too many to draw."""
+        if self.track is None:
+            return NO_KEYS
+        values = components_at(self.track, self.track.times, self._workspace.rotations.order)
+        places = self.pixels(self._workspace.times_of(self.channel), values * self.unit.factor)
+        inside = ((places >= low) & (places <= high))[:, self.shown]
+        return np.unique(np.nonzero(inside[..., 0] & inside[..., 1])[0])
+
+    def text(self, component: int, value: float) -> str:
+        return (
+            f"{self.names[component]} {value:z.{self.unit.decimals}f} {self.unit.symbol}".replace(
+                " °", "°"
+            ).strip()
+        )

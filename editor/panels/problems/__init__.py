@@ -1,0 +1,176 @@
+"""The list of every jolt in the scene, and the way to their repair."""
+
+from PySide6.QtCore import QSignalBlocker, Qt, Signal
+from PySide6.QtWidgets import QAbstractItemView, QListWidget, QListWidgetItem, QVBoxLayout
+
+from ....model import Problem, Scene, edits
+from ....model.analysis.problems import abrupt_ends, repairable
+from ....render.theme import THEME
+from ...look.style import icon
+from ...state.effort import problems_in
+from ...state.selection import Selection, key_noun
+from ...state.workspace import Workspace
+from ...widgets.form import button, side_by_side
+from ...widgets.marks import mark_icon
+from ...widgets.text import label, plain_tip, sentence
+from ...wording import span_text
+from ..panel import Panel
+from .repair_box import RepairBox
+
+MOST_ROWS = 500
+
+
+class Problems(Panel):
+    visited = Signal()
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace, workspace.proposed)
+        self.problems: list[Problem] = []
+        self._listed: Scene | None = None
+        self.list = QListWidget()
+        self.list.setUniformItemSizes(True)
+        self.list.setAccessibleName("Problems")
+        self.list.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.list.setSelectionMode(QAbstractItemView.SelectionMode.ExtendedSelection)
+        self.list.itemSelectionChanged.connect(self._rows_picked)
+        self.list.itemClicked.connect(self._rows_picked)
+        self._all_clear = label(role="quiet", wrap=True)
+        self._all_clear.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self._all_clear.setContentsMargins(7, 4, 4, 0)
+        self._picked_for: Selection | None = None
+        self._picked_in: Scene | None = None
+
+        self._repair = button(
+            "Repair", "Preview a repair of the selected problems", self.repair_selected
+        )
+        self._intend = button(
+            "Intended",
+            "These jolts are meant: leave them, and stop listing them",
+            self._mark_intended,
+        )
+        self._repair_all = button(
+            "Smooth All", "Preview a repair of every problem", self.repair_all
+        )
+        self._repair_all.setProperty("primary", True)
+        self._for_selected = side_by_side(self._repair, self._intend, stretched=(0, 1))
+        self.repair_box = RepairBox(workspace)
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(4, 0, 4, 6)
+        layout.setSpacing(3)
+        layout.addWidget(self.list, 100)
+        layout.addWidget(self._all_clear, 1)
+        for control in (self._for_selected, self._repair_all, self.repair_box):
+            layout.addWidget(control)
+
+    def refresh(self) -> None:
+        with QSignalBlocker(self.list):
+            self._catch_up()
+            self._show_selection()
+        idle = bool(self.problems) and self.workspace.proposal is None
+        self.list.setVisible(bool(self.problems))
+        advice = _advice(self.workspace.scene, self.problems)
+        self._all_clear.setVisible(not self.problems or bool(advice))
+        self._all_clear.setText(advice or _all_clear(self.workspace))
+        self._for_selected.setVisible(idle)
+        self._for_selected.setEnabled(any(len(each.keys) for each in self._chosen()))
+        self._repair_all.setVisible(idle)
+        self._repair_all.setEnabled(any(len(each.keys) for each in self.problems))
+
+    def repair_all(self) -> None:
+        self.repair_box.propose(_unlocked)
+
+    def repair_selected(self) -> None:
+        """The selected rows, or the selected keys if they are only part of a row."""
+        selection, chosen = self.workspace.selection, self._chosen() if self.isVisible() else []
+
+        def find(scene: Scene) -> list[Problem]:
+            if chosen or not len(selection.keys):
+                return chosen
+            which, keys = selection.track_id, selection.keys
+            found = repairable(scene, names=[which.name])
+            return [part for each in found if (part := each.among(which, keys))]
+
+        self.repair_box.propose(find)
+
+    def _catch_up(self) -> None:
+        scene = self.workspace.judged
+        if scene is self._listed:
+            return
+        self._listed, self.problems = scene, problems_in(scene)[:MOST_ROWS]
+        while self.list.count() > len(self.problems):
+            self.list.takeItem(self.list.count() - 1)
+        for row, problem in enumerate(self.problems):
+            item, text = self.list.item(row) or QListWidgetItem(self.list), _text(problem)
+            item.setText(text)
+            item.setToolTip(plain_tip(f"{text}\n{sentence(span_text(problem))}".strip()))
+            over = icon("speedometer", THEME.error)
+            item.setIcon(over if problem.limit else mark_icon(problem.smoothness))
+
+    def _show_selection(self) -> None:
+        """Rows follow the selected keys, unless they were picked here for those very keys."""
+        selection = self.workspace.selection
+        if selection is self._picked_for and self._listed is self._picked_in:
+            return
+        for row, problem in enumerate(self.problems):
+            own = problem.track == (selection.name, selection.channel) and problem.count == 1
+            self.list.item(row).setSelected(own and problem.key in selection.keys)
+
+    def _chosen(self) -> list[Problem]:
+        return [self.problems[self.list.row(item)] for item in self.list.selectedItems()]
+
+    def _rows_picked(self) -> None:
+        item = self.list.currentItem()
+        if item is not None and item.isSelected():
+            problem = self.problems[self.list.row(item)]
+            self.workspace.visit(problem.track, problem.key, problem.time)
+            self.visited.emit()
+        self._picked_for, self._picked_in = self.workspace.selection, self._listed
+        self.mark_stale()
+
+    def _mark_intended(self) -> None:
+        chosen = [each for each in self._chosen() if len(each.keys)]
+
+        def mark(scene: Scene) -> Scene:
+            for problem in chosen:
+                scene = edits.mark_intended(scene, problem.track, problem.keys)
+            return scene
+
+        self.workspace.apply("Mark as intended", mark)
+
+
+def _unlocked(scene: Scene) -> list[Problem]:
+    found = repairable(scene)
+    return [each for each in found if not scene[each.track.name].locked] or found
+
+
+def _advice(scene: Scene, problems: list[Problem]) -> str:
+    if any(each.count > 1 and each.limit is None for each in problems):
+        return "If this is a recording, Motion > Fit Keys turns it into a few smooth keys."
+    for each in problems:
+        aim = scene[each.track.name].aim if each.track.name in scene else None
+        if (
+            aim
+            and aim.follows_path
+            and each.kind == "angular acceleration jump"
+            and not len(each.keys)
+        ):
+            return "An aim along a path is less smooth than the path. The mode min-jerk mends that."
+    return ""
+
+
+def _all_clear(workspace: Workspace) -> str:
+    name = workspace.selection.name
+    for channel, key in abrupt_ends(workspace.scene, name) if name else ():
+        return (
+            f"No jolts between keys.\n\nThe {'path' if channel == 'position' else channel} "
+            f"{'ends' if key else 'starts'} in motion. To ease it, give "
+            f"{key_noun(channel)} {key + 1} the mode rest."
+        )
+    return "No jolts. Any jump in velocity or acceleration at a key will be listed here."
+
+
+def _text(problem: Problem) -> str:
+    count = f"{problem.count:,} × " * (problem.count > 1)
+    facts = problem.size_text, f"{problem.time:.2f} s", problem.track.name
+    return f"{sentence(count + problem.kind)}\n{' · '.join(facts)}"

@@ -1,0 +1,95 @@
+"""A repair on trial: how far it would move the motion, and the buttons that settle it."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtWidgets import QVBoxLayout, QWidget
+
+from ....model import Problem, Scene, Smoothness, continuity, edits
+from ....model.analysis.difference import Difference, differences
+from ...state.effort import made_ready
+from ...state.workspace import Workspace
+from ...widgets.form import Choice, button, side_by_side
+from ...widgets.job import run_job
+from ...widgets.text import label, sentence
+from ...wording import UNMENDABLE, difference_text, total_keys
+
+_GOALS = {
+    "C2: acceleration": Smoothness.C2,
+    "C1: velocity": Smoothness.C1,
+    "G1: direction": Smoothness.G1,
+}
+
+
+def _repaired(
+    scene: Scene, goal: Smoothness, problems: list[Problem]
+) -> tuple[Scene, list[Difference]]:
+    repaired = made_ready(edits.repair(scene, goal, problems))
+    return repaired, sorted(differences(scene, repaired), key=lambda each: each.largest)
+
+
+class RepairBox(QWidget):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self._workspace = workspace
+        self._problems: list[Problem] = []
+        self._heading, self.outcome = (
+            label(role="heading", wrap=True),
+            label(role="quiet", wrap=True),
+        )
+        self._goal = Choice("Repair to", list(_GOALS))
+        self._goal.activated.connect(self._try)
+        self._apply = button("Apply", "Keep the repair  (Enter)", workspace.accept_proposal)
+        self._apply.setProperty("primary", True)
+        cancel = button("Cancel", "Leave the motion as it was  (Esc)", workspace.drop_proposal)
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(5, 4, 5, 0)
+        layout.setSpacing(5)
+        for widget in (
+            self._heading,
+            self._goal,
+            self.outcome,
+            side_by_side(self._apply, cancel, stretched=(0, 1)),
+        ):
+            layout.addWidget(widget)
+        workspace.proposed.connect(self._follow)
+        self.hide()
+
+    def propose(self, find: Callable[[Scene], list[Problem]]) -> None:
+        problems = run_job(self, "Looking for jolts…", partial(find, self._workspace.scene))
+        if problems:
+            self._problems = problems
+            self._try()
+        elif problems is not None:
+            self._workspace.told.emit("There is no jolt to repair")
+
+    def _try(self) -> None:
+        scene, goal = self._workspace.scene, _GOALS[self._goal.currentText()]
+        result = run_job(self, "Repairing…", partial(_repaired, scene, goal, self._problems))
+        if result is None:
+            return
+        repaired, changes = result
+        before, after = (self._failing(each, goal) for each in (scene, repaired))
+        worst = {each.track.channel: each for each in changes}
+        lines = [f"{sentence(difference_text(each))}." for each in worst.values()]
+        if (
+            left := total_keys(self._problems)
+            - sum(len(each.keys) for each in self._problems)
+            + after
+        ):
+            lines.append(f"{left:,} from {UNMENDABLE} will stay.")
+        self._heading.setText(f"Repair {before - after:,} of {total_keys(self._problems):,} to")
+        self.outcome.setText("\n".join(lines) or f"All are {goal.label} already.")
+        self._apply.setEnabled(before > after)
+        self._workspace.propose("Repair", repaired)
+
+    def _failing(self, scene: Scene, goal: Smoothness) -> int:
+        return sum(
+            int((continuity(scene.track(each.track)).classes[each.keys] < goal).sum())
+            for each in self._problems
+            if len(each.keys)
+        )
+
+    def _follow(self) -> None:
+        proposal = self._workspace.proposal
+        self.setVisible(proposal is not None and proposal.label == "Repair")

@@ -1,0 +1,153 @@
+"""Presents the rows of a track to Qt's table view, and draws and edits its cells."""
+
+from functools import cache
+from typing import Any
+
+from PySide6.QtCore import (
+    QAbstractTableModel,
+    QModelIndex,
+    QPersistentModelIndex,
+    QPointF,
+    Qt,
+    QTimer,
+)
+from PySide6.QtGui import QColor, QPainter
+from PySide6.QtWidgets import (
+    QComboBox,
+    QLineEdit,
+    QStyle,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+    QWidget,
+)
+
+from ....model import WeldlineError
+from ....render.theme import THEME
+from ...state.selection import NO_KEYS
+from ...state.workspace import Workspace
+from ...widgets.form import mode_choice
+from ...widgets.marks import draw_mark
+from .key_rows import CLASS, COLUMNS, FIRST_VALUE, MODE, NUMBER, KeyRows
+
+Index = QModelIndex | QPersistentModelIndex
+Role = Qt.ItemDataRole
+Align = Qt.AlignmentFlag
+_ROOT = QModelIndex()
+_FIXED = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
+_EDITABLE = _FIXED | Qt.ItemFlag.ItemIsEditable
+
+
+@cache
+def _alignment(column: int) -> Align:
+    return (Align.AlignRight if column < MODE else Align.AlignLeft) | Align.AlignVCenter
+
+
+class KeyModel(QAbstractTableModel):
+    def __init__(self, workspace: Workspace, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.rows: KeyRows | None = None
+        self.also_selected = NO_KEYS  # beyond those that the view knows of
+        self.refusal = ""  # why the last entry could not be used
+        self._workspace = workspace
+
+    def show_rows(self, rows: KeyRows | None) -> None:
+        if rows and self.rows and len(rows) == len(self.rows) and rows.which == self.rows.which:
+            self.rows = rows
+            self.dataChanged.emit(self.index(0, 0), self.index(len(rows) - 1, COLUMNS - 1))
+        else:
+            self.beginResetModel()
+            self.rows = rows
+            self.endResetModel()
+
+    def rowCount(self, parent: Index = _ROOT) -> int:
+        return 0 if parent.isValid() else len(self.rows or ())
+
+    def columnCount(self, parent: Index = _ROOT) -> int:
+        return COLUMNS
+
+    def headerData(
+        self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole
+    ) -> Any:
+        if orientation != Qt.Orientation.Horizontal or self.rows is None:
+            return None
+        if role == Role.ForegroundRole and FIRST_VALUE <= section < MODE:
+            return QColor(THEME.axes[section - FIRST_VALUE])
+        if role == Role.TextAlignmentRole:
+            return _alignment(section)
+        return self.rows.title(section) if role == Role.DisplayRole else None
+
+    def flags(self, index: Index) -> Qt.ItemFlag:
+        editable = self.rows and index.isValid() and self.rows.editable(index.row(), index.column())
+        return _EDITABLE if editable else _FIXED
+
+    def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
+        if self.rows and role in (Role.DisplayRole, Role.EditRole):
+            return self.rows.text(index.row(), index.column(), exact=role == Role.EditRole)
+        return None
+
+    def setData(self, index: Index, value: Any, role: int = Role.EditRole) -> bool:
+        rows = self.rows
+        if rows is None or value == self.data(index, Role.EditRole):
+            return False
+        row, column = index.row(), index.column()
+        title = {MODE: "mode", FIRST_VALUE - 1: "time"}.get(column, rows.which.channel)
+        try:
+            scene = rows.edited(self._workspace.scene, row, column, value)
+        except WeldlineError as error:
+            self.refusal = str(error)
+            self._workspace.refused.emit(self.refusal)
+            return False
+        return self._workspace.apply(f"Set {title}", lambda _: scene)
+
+
+class KeyDelegate(QStyledItemDelegate):
+    def __init__(self, model: KeyModel) -> None:
+        super().__init__(model)
+        self._model = model
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        # Qt's own painting would ask the model for eight roles a cell.
+        rows, row, column = self._model.rows, index.row(), index.column()
+        assert rows is not None
+        smoothness, box = rows.smoothness(row), option.rect.adjusted(5, 0, -5, 0)
+        more = self._model.also_selected
+        also = (
+            len(more) and more.take(more.searchsorted(key := rows.owner(row)), mode="clip") == key
+        )
+        if also or option.state & QStyle.StateFlag.State_Selected:
+            painter.fillRect(option.rect, QColor(THEME.selection))
+        if option.state & QStyle.StateFlag.State_HasFocus:
+            painter.setPen(QColor(THEME.accent))
+            painter.drawRect(option.rect.adjusted(0, 0, -1, -1))
+        if column == CLASS and smoothness is not None:
+            draw_mark(painter, QPointF(box.left() + 4, box.center().y() + 1), smoothness)
+            box.setLeft(box.left() + 13)
+        quiet = THEME.faint if column == NUMBER else THEME.muted
+        plain = smoothness is not None or also or option.state & QStyle.StateFlag.State_Selected
+        painter.setPen(QColor(THEME.text if plain else quiet))
+        text = option.fontMetrics.elidedText(
+            rows.text(row, column), Qt.TextElideMode.ElideRight, box.width() + 8
+        )
+        painter.drawText(box, _alignment(column) | Qt.TextFlag.TextDontClip, text)
+
+    def createEditor(self, parent: QWidget, option: QStyleOptionViewItem, index: Index) -> QWidget:
+        if index.column() != MODE or self._model.rows is None:
+            return QLineEdit(parent, alignment=Align.AlignRight)
+        choice = mode_choice(self._model.rows.track.MODES)
+        choice.setParent(parent)
+        choice.view().setMinimumWidth(110)
+        choice.activated.connect(self._chosen)
+        QTimer.singleShot(0, choice, choice.showPopup)
+        return choice
+
+    def setEditorData(self, editor: QWidget, index: Index) -> None:
+        # Qt calls this again whenever the table changes, which would wipe what is being typed.
+        if not editor.property("filled"):
+            editor.setProperty("filled", True)
+            super().setEditorData(editor, index)
+
+    def _chosen(self) -> None:
+        choice = self.sender()
+        assert isinstance(choice, QComboBox)
+        self.commitData.emit(choice)
+        self.closeEditor.emit(choice)

@@ -1,0 +1,146 @@
+"""A track as the rows of a table: its keys, and between welds their handles."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ....model import Handle, Scene, Smoothness, Spline, TrackId, continuity, edits
+from ....model.analysis.extremes import key_times
+from ....model.arrays import Array, Indices
+from ....model.curves.handles import handle_counts, handles_of
+from ....model.curves.track import Track
+from ....model.scene.played import warp_of
+from ...state.rotation_forms import RotationForms
+from ...widgets.numbers import DEGREES, METRES, PLAIN, Unit
+from ...wording import format_number, parse_number
+
+NUMBER, TIME, FIRST_VALUE, MODE, CLASS = 0, 1, 2, 5, 6
+COLUMNS = 7
+_PAGE = 16  # keys
+
+
+@dataclass
+class _Row:
+    key: int
+    handle: Handle | None = None
+    values: Array | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class KeyRows:
+    scene: Scene
+    which: TrackId
+    track: Track
+    with_handles: bool
+    rotations: RotationForms
+
+    def __len__(self) -> int:
+        return int(self.key_rows[-1]) + 1
+
+    @cached_property
+    def key_rows(self) -> Indices:
+        if self.with_handles and isinstance(self.track, Spline) and len(self.track) > 1:
+            return np.append(0, np.cumsum(handle_counts(self.track) + 1, dtype=np.intp))
+        return np.arange(len(self.track))
+
+    def owner(self, row: int) -> int:
+        """The key that a row belongs to."""
+        key = int(self.key_rows.searchsorted(row))
+        return key if self.key_rows[key] == row else self._row(row).key
+
+    @cached_property
+    def _known(self) -> dict[int, _Row]:
+        return {}
+
+    def _row(self, row: int) -> _Row:
+        """Rows are worked out a page at a time, as they come into sight."""
+        if row not in self._known:
+            first = (int(self.key_rows.searchsorted(row, "right")) - 1) // _PAGE * _PAGE
+            keys = np.arange(first, min(first + _PAGE, len(self.track)))
+            for key, at in zip(keys.tolist(), self.key_rows[keys].tolist(), strict=True):
+                self._known[at] = _Row(key)
+            segments = keys[keys < len(self.track) - 1]
+            if len(self) > len(self.track) and isinstance(self.track, Spline) and len(segments):
+                handles = handles_of(self.track, segments)
+                rows = self.key_rows[first] + handles.segments - first + 1 + np.arange(len(handles))
+                for index, at in enumerate(rows.tolist()):
+                    weld, position = int(handles.welds[index]), handles.positions[index]
+                    self._known[at] = _Row(weld, handles[index], position)
+        return self._known[row]
+
+    @property
+    def unit(self) -> Unit:
+        return {"position": METRES, "rotation": DEGREES, "field_of_view": DEGREES}.get(
+            self.which.channel, PLAIN
+        )
+
+    def title(self, column: int) -> str:
+        letters = {"colour": "RGB", "field_of_view": ("Vertical", "", "")}.get(
+            self.which.channel, "XYZ"
+        )
+        values = [
+            f"{letter} ({self.unit.symbol})" if self.unit.symbol else letter for letter in letters
+        ]
+        # Under a timing layer the keys keep their own times, and play at others.
+        time = "Keyed" if warp_of(self.scene.played(self.which.name)) else "t (s)"
+        return ("#", time, *values, "Mode", "Class")[column]
+
+    def handle(self, row: int) -> Handle | None:
+        return self._row(row).handle
+
+    def smoothness(self, row: int) -> Smoothness | None:
+        return None if self.handle(row) else continuity(self.track)[self._row(row).key]
+
+    def editable(self, row: int, column: int) -> bool:
+        if self.handle(row):
+            return FIRST_VALUE <= column < MODE
+        return TIME <= column <= MODE
+
+    def text(self, row: int, column: int, exact: bool = False) -> str:
+        key, handle = self._row(row).key, self.handle(row)
+        if FIRST_VALUE <= column < MODE:
+            value = self._values(row).take(column - FIRST_VALUE, mode="clip") * self.unit.factor
+            return f"{value:z.10g}" if exact else format_number(value, self.unit.decimals)
+        if column == NUMBER:
+            return str(key + 1)
+        if handle:
+            return self._name_of(handle, key) if column == MODE else ""
+        if column == TIME:
+            return (
+                f"{self.track.times[key]:z.10g}" if exact else format_number(self.track.times[key])
+            )
+        return self.track.mode(key).label if column == MODE else continuity(self.track)[key].label
+
+    def _plays_at(self, key: int) -> float:
+        return float(key_times(self.scene.played(self.which.name), self.which.channel)[key])
+
+    def _name_of(self, handle: Handle, weld: int) -> str:
+        assert isinstance(self.track, Spline)
+        leaving = handle.segment == weld
+        rank = (
+            handle.place if leaving else self.track.shapes(handle.segment).degrees[0] - handle.place
+        )
+        side = "out" if leaving else "in"
+        return f"handle {side}" if rank == 1 else "inner point"
+
+    def edited(self, scene: Scene, row: int, column: int, text: str) -> Scene:
+        name, key = self.which.name, self.owner(row)
+        if column == MODE:
+            return edits.set_mode(scene, self.which, [key], text)
+        if column == TIME:
+            return edits.set_times(scene, self.which, [key], [parse_number(text, "s")])
+        values = self._values(row).copy()
+        values[column - FIRST_VALUE] = parse_number(text, self.unit.symbol) / self.unit.factor
+        if handle := self.handle(row):
+            return edits.move_handle(scene, name, handle, values)
+        if self.which.channel == "rotation":
+            return self.rotations.with_euler(scene, name, self._plays_at(key), values)
+        return edits.set_value(scene, self.which, key, values)
+
+    def _values(self, row: int) -> Array:
+        entry = self._row(row)
+        if entry.values is None and self.which.channel == "rotation":
+            time = self._plays_at(entry.key)
+            entry.values = self.rotations.euler(self.scene, self.which.name, time)
+        return self.track.values[entry.key] if entry.values is None else entry.values

@@ -1,0 +1,146 @@
+"""What the timeline and the graph editor both do with the selected keys."""
+
+from collections.abc import Callable, Generator
+from functools import partial
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF
+
+from ....model import Scene, TrackId, edits
+from ....model.arrays import Indices
+from ....model.edits.groups import group_span, time_for_key
+from ....model.edits.rates import is_paced
+from ....model.scene.frames import frame_at, snapped
+from ....model.scene.objects import Channel
+from ...state.selection import NO_KEYS, key_noun, united
+from ...state.workspace import Edit, Workspace
+from ...widgets.mouse import SLOP, Drag, Pointer
+from .time_axis import TimeAxis
+
+DRAG_HINT = "Ctrl moves between frames  ·  Esc cancels"
+
+
+def selected_span(workspace: Workspace) -> tuple[float, float] | None:
+    """When the first and the last of the selected keys play."""
+    holder, group = workspace.active, workspace.selection.group
+    if holder is None or not group:
+        return None
+    first, last = sorted(holder.scene_times(np.array(group_span(holder, group))).tolist())
+    return first, last
+
+
+def add_to_selection(workspace: Workspace, found: dict[Channel, Indices], adding: bool) -> None:
+    group = workspace.selection.group if adding else {}
+    for channel, keys in found.items():
+        group[channel] = united(group.get(channel, NO_KEYS), keys)
+    workspace.select_group(group)
+
+
+def take_hold(workspace: Workspace, channel: Channel, key: int, adding: bool = False) -> None:
+    """A key that is selected brings the others along."""
+    if key not in workspace.selection.group.get(channel, NO_KEYS):
+        add_to_selection(workspace, {channel: np.array([key])}, adding)
+
+
+def point_out(workspace: Workspace, channel: Channel, key: int) -> None:
+    """For a key's menu, which then offers the modes of its track."""
+    take_hold(workspace, channel, key)
+    workspace.select_group(workspace.selection.group, channel)
+
+
+def click_key(workspace: Workspace, press: Pointer, which: TrackId, key: int) -> None:
+    if not press.shift:
+        workspace.visit(which, key)
+        return
+    group = workspace.selection.group
+    group[which.channel] = np.setxor1d(group.get(which.channel, NO_KEYS), [key])
+    workspace.select_group(group)
+
+
+def time_text(workspace: Workspace, time: float) -> str:
+    return f"{time:.3f} s, frame {frame_at(time, workspace.scene.fps)}"
+
+
+def sweep(
+    press: Pointer, show: Callable[[QRectF | None], None]
+) -> Generator[None, Pointer | None, QRectF]:
+    """Drag out a box, and return it."""
+    box = QRectF()
+    try:
+        while pointer := (yield):
+            box = QRectF(QPointF(*press.pixel), QPointF(*pointer.pixel)).normalized()
+            show(box)
+    finally:
+        show(None)
+    return box
+
+
+class TimeGrip:
+    """A moment among the selected keys, held by the pointer. All is as it was at the press."""
+
+    def __init__(self, workspace: Workspace, axis: TimeAxis, press: Pointer, time: float) -> None:
+        assert workspace.active is not None
+        self.holder, self.group = workspace.active, workspace.selection.group
+        self._workspace, self._axis, self._press, self._time = workspace, axis, press, time
+
+    def seconds(self, pointer: Pointer) -> float:
+        """How far it has been taken, in the keys' own time. A typed amount is in frames."""
+        pixels = pointer.x - self._press.x
+        if abs(pixels) <= SLOP and not pointer.ctrl and pointer.value is None:
+            return 0.0
+        time = self._time + pixels * self._axis.seconds_per_pixel
+        time = time if pointer.ctrl else snapped(time, self._workspace.scene.fps)
+        if pointer.value is not None:
+            time = self._time + pointer.value / self._workspace.scene.fps
+        return time_for_key(self.holder, time) - time_for_key(self.holder, self._time)
+
+    def shift(self, pointer: Pointer) -> Edit:
+        seconds, pushing = self.seconds(pointer), self._workspace.pushing
+
+        def edit(scene: Scene) -> Scene:
+            return edits.shift_group(scene, self.holder.name, self.group, seconds, pushing)
+
+        return edit
+
+
+def slide(workspace: Workspace, axis: TimeAxis, press: Pointer, channel: Channel, key: int) -> Drag:
+    take_hold(workspace, channel, key, press.shift)
+    grip = TimeGrip(workspace, axis, press, float(workspace.times_of(channel)[key]))
+    noun = "keys" if len(grip.group) > 1 else key_noun(channel)
+    note = "  ·  Later keys are pushed along" * workspace.pushing
+    if is_paced(workspace.scene, TrackId(grip.holder.name, channel)):
+        note = "  ·  The timing sets when this plays"
+    with workspace.editing(f"Move {noun} in time"):
+        while pointer := (yield):
+            if workspace.preview(grip.shift(pointer)):
+                reached = time_text(workspace, workspace.times_of(channel)[key])
+                workspace.hinted.emit(
+                    f"{reached}{note}  ·  Type a number of frames  ·  {DRAG_HINT}"
+                )
+
+
+def stretch(workspace: Workspace, axis: TimeAxis, press: Pointer, end: int) -> Drag:
+    """Scale the selection by its first (0) or last (1) end."""
+    span = selected_span(workspace)
+    assert span is not None
+    grip, playhead = TimeGrip(workspace, axis, press, span[end]), workspace.key_time
+    first, last = group_span(grip.holder, grip.group)
+    held, fixed = sorted((first, last), key=lambda t: abs(t - time_for_key(grip.holder, span[end])))
+    with workspace.editing("Scale keys in time"):
+        while pointer := (yield):
+            about = playhead if pointer.shift and playhead != held else fixed
+            edit = partial(
+                edits.scale_group,
+                name=grip.holder.name,
+                group=grip.group,
+                about=about,
+                factor=pointer.value or 1 + grip.seconds(pointer) / (held - about),
+                pushing=workspace.pushing and held == last,
+                on_frames=not pointer.ctrl,
+            )
+            if workspace.preview(edit):
+                start, stop = group_span(workspace.scene[grip.holder.name], grip.group)
+                workspace.hinted.emit(
+                    f"{(stop - start) / (last - first):.0%}, {stop - start:.3f} s"
+                    f"  ·  Shift scales about the playhead  ·  Type a factor  ·  {DRAG_HINT}"
+                )

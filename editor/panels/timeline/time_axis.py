@@ -1,0 +1,74 @@
+"""The time axis that the timeline and the plots share: scrubbing, panning and zooming along it."""
+
+from collections.abc import Callable
+
+import numpy as np
+from PySide6.QtCore import QEvent, QObject
+from PySide6.QtGui import QWheelEvent
+from PySide6.QtWidgets import QWidget
+
+from ....model.arrays import Array
+from ....model.scene.frames import snapped
+from ...state.workspace import Workspace
+from ...widgets.mouse import Button, Drag, Gesture, Pointer
+
+MAGNET = 4.0  # pixels within which the playhead takes a key's exact time
+ZOOM_PER_NOTCH = 0.8
+HINT = "Drag scrubs  ·  Wheel zooms  ·  Middle drag pans"
+
+
+class TimeAxis(QObject):
+    def __init__(
+        self, widget: QWidget, workspace: Workspace, edges: Callable[[], tuple[float, float]]
+    ) -> None:
+        """`edges` gives the pixels at which the clock's span starts and stops."""
+        super().__init__(widget)
+        self._workspace, self._clock, self._edges = workspace, workspace.clock, edges
+        widget.installEventFilter(self)
+
+    @property
+    def seconds_per_pixel(self) -> float:
+        (start, stop), (left, right) = self._clock.span, self._edges()
+        return (stop - start) / max(right - left, 1)
+
+    def time_at(self, x: float) -> float:
+        return self._clock.span[0] + (x - self._edges()[0]) * self.seconds_per_pixel
+
+    def x_at(self, times: Array | float) -> Array:
+        return self._edges()[0] + (np.asarray(times) - self._clock.span[0]) / self.seconds_per_pixel
+
+    def resting_time(self, x: float) -> float:
+        """The frame under a pixel, or a key that lies there between frames."""
+        time, holder = self.time_at(x), self._workspace.active
+        frame = snapped(time, self._workspace.scene.fps)
+        reach = max(MAGNET * self.seconds_per_pixel, abs(frame - time))
+        for channel in holder.tracks if holder else ():
+            if (key := self._workspace.key_near(channel, time, reach)) is not None:
+                return float(self._workspace.times_of(channel)[key])
+        return frame
+
+    def gesture(self, press: Pointer) -> Gesture | None:
+        if press.button == Button.MiddleButton:
+            return Gesture(self._pan(press))
+        if press.button != Button.LeftButton:
+            return None
+        self._clock.go_to(self.resting_time(press.x))
+        return Gesture(self._scrub(), self._clock.keep_in_sight)
+
+    def _scrub(self) -> Drag:
+        while pointer := (yield):
+            self._clock.go_to(self.resting_time(pointer.x))
+        self._clock.keep_in_sight()
+
+    def _pan(self, press: Pointer) -> Drag:
+        grabbed = self.time_at(press.x)
+        while pointer := (yield):
+            self._clock.pan(grabbed - self.time_at(pointer.x))
+
+    def eventFilter(self, _: QObject, event: QEvent) -> bool:
+        if not isinstance(event, QWheelEvent):
+            return False
+        notches = event.angleDelta()
+        self._clock.zoom(ZOOM_PER_NOTCH ** (notches.y() / 120), self.time_at(event.position().x()))
+        self._clock.pan(-notches.x() / 2 * self.seconds_per_pixel)
+        return True

@@ -1,0 +1,1 @@
+"""What the parts of a window share. Nothing here draws."""

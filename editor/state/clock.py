@@ -1,0 +1,179 @@
+"""The playhead, playback, and the stretch of time that the timeline and plots show."""
+
+from collections.abc import Callable
+from math import inf
+from time import perf_counter
+
+from PySide6.QtCore import QObject, Qt, QTimer, Signal
+
+from ...model import Scene
+from ...model.scene import frames
+
+TICK_MS = 16
+# Room after the end, as a share of the scene, in which to put the next key.
+_SPARE = 0.06
+_SHORTEST_SPAN = 1e-4
+SPEEDS = (0.1, 0.25, 0.5, 1.0, 2.0, 4.0)
+_SLOWEST, _FASTEST = 0.01, 100.0
+
+
+class Clock(QObject):
+    moved = Signal()
+    state_changed = Signal()  # playing, or how it plays
+    span_changed = Signal()
+
+    def __init__(self, scene: Callable[[], Scene], parent: QObject) -> None:
+        super().__init__(parent)
+        self.now = perf_counter
+        self.time = 0.0
+        self.span = (0.0, 1.0)
+        self.looping = True
+        self.bouncing = False
+        self.speed = 1.0
+        self._range: tuple[float, float] | None = None
+        self._backwards = False
+        self._scene = scene
+        self._zoomed = False
+        self._last_tick = 0.0
+        self._timer = QTimer(self, interval=TICK_MS, timerType=Qt.TimerType.PreciseTimer)
+        self._timer.timeout.connect(self._tick)
+
+    @property
+    def playing(self) -> bool:
+        return self._timer.isActive()
+
+    @property
+    def range(self) -> tuple[float, float]:
+        """What plays: the whole scene, unless a part that is still within it was chosen."""
+        scene = self._scene()
+        start, stop = self._range or (scene.start, scene.stop)
+        start, stop = max(start, scene.start), min(stop, scene.stop)
+        return (start, stop) if start < stop else (scene.start, scene.stop)
+
+    @property
+    def has_range(self) -> bool:
+        return self.range != (self._scene().start, self._scene().stop)
+
+    def set_range(self, start: float = -inf, stop: float = inf) -> None:
+        """An end that is left at the scene's follows it as it grows."""
+        scene = self._scene()
+        self._range = (start if start > scene.start else -inf, stop if stop < scene.stop else inf)
+        self.state_changed.emit()
+
+    def move_range_end(self, end: int, time: float) -> None:
+        """0 is the start and 1 the stop. They stay a frame apart."""
+        (start, stop), frame = self.range, 1 / self._scene().fps
+        if end:
+            self.set_range(start, max(time, start + frame))
+        else:
+            self.set_range(min(time, stop - frame), stop)
+
+    def set_speed(self, speed: float) -> None:
+        self.speed = min(max(speed, _SLOWEST), _FASTEST)
+        self.state_changed.emit()
+
+    def set_bouncing(self, bouncing: bool) -> None:
+        self.bouncing, self._backwards = bouncing, False
+        self.state_changed.emit()
+
+    def take_after(self, other: "Clock") -> None:
+        self.looping, self.bouncing, self.speed = other.looping, other.bouncing, other.speed
+        self.set_range(*other.range)
+        self.go_to(other.time)
+
+    def reset(self) -> None:
+        self.set_range()
+        self.go_to(self._scene().start)
+        self.show_all()
+
+    def play(self) -> None:
+        start, stop = self.range
+        if start < stop:
+            self._backwards = False
+            self._move(self.time if start <= self.time < stop else start)
+            self._last_tick = self.now()
+            self._timer.start()
+        self.state_changed.emit()
+
+    def pause(self) -> None:
+        """Stop on a frame, so that a key set now lies on one."""
+        if self.playing:
+            self.go_to(min(frames.snapped(self.time, self._scene().fps), self.range[1]))
+
+    def set_looping(self, looping: bool) -> None:
+        self.looping = looping
+        self.state_changed.emit()
+
+    def go_to(self, time: float) -> None:
+        """Stop at a time, which may lie past the end."""
+        if self.playing:
+            self._timer.stop()
+            self.state_changed.emit()
+        self._move(max(time, self._scene().start))
+
+    def step(self, count: int) -> None:
+        self.go_to(frames.stepped(self.time, self._scene().fps, count))
+        self.keep_in_sight()
+
+    def _tick(self) -> None:
+        # Time comes from the wall clock, so dropped frames do not slow the motion.
+        (start, stop), now = self.range, self.now()
+        length, gone = stop - start, max(self.time - start, 0.0)
+        # A lap of ping-pong is there and back.
+        lap = length * (1 + self.bouncing)
+        gone = (lap - gone if self._backwards else gone) + (now - self._last_tick) * self.speed
+        self._last_tick = now
+        if gone >= lap and not (self.looping and length > 0):
+            self.go_to(start if self.bouncing else stop)
+            return
+        gone %= lap
+        self._backwards = gone > length
+        self._move(start + (lap - gone if self._backwards else gone))
+
+    def _move(self, time: float) -> None:
+        self.time = time
+        self.moved.emit()
+
+    def follow_scene(self) -> None:
+        if not self._zoomed:
+            self.show_all()
+
+    def keep_in_sight(self) -> None:
+        start, stop = self.span
+        if not self._zoomed:
+            self.show_all()
+        elif not start <= self.time <= stop:
+            self.pan(self.time - (start + stop) / 2)
+
+    def show_all(self) -> None:
+        self._zoomed = False
+        self._show(*self._whole())
+
+    def frame(self, start: float, stop: float) -> None:
+        """Show a stretch of time, with a margin."""
+        margin = max((stop - start) * _SPARE, _SHORTEST_SPAN)
+        self._zoomed = True
+        self._show(start - margin, stop + margin)
+
+    def zoom(self, factor: float, about: float) -> None:
+        start, stop = self.span
+        factor = max(factor, _SHORTEST_SPAN / (stop - start))
+        self._zoomed = True
+        self._show(about + (start - about) * factor, about + (stop - about) * factor)
+
+    def pan(self, seconds: float) -> None:
+        self._zoomed = True
+        self._show(self.span[0] + seconds, self.span[1] + seconds)
+
+    def _whole(self) -> tuple[float, float]:
+        scene = self._scene()
+        length = max(scene.stop, scene.last_key_time, self.time) - scene.start
+        return scene.start, scene.start + (length * (1 + _SPARE) or 5.0)
+
+    def _show(self, start: float, stop: float) -> None:
+        first, last = self._whole()
+        length = min(stop - start, 4 * (last - first))
+        start = min(max(start, first), last)
+        if (start, start + length) != self.span:
+            self.span = start, start + length
+            self.span_changed.emit()

@@ -1,0 +1,81 @@
+"""Which scenes are too much work for the window's thread, and that work, to do on another."""
+
+from ...model import Problem, Scene, SceneObject, Smoothness, Spline, TrackId, edits, find_problems
+from ...model.analysis.extremes import telling_times
+from ...model.analysis.joints import joints_of
+from ...model.analysis.problems import CHECKED
+from ...model.curves.arc_length import travelled
+from ...model.curves.handles import handle_counts
+from ...model.edits.angles import usual_order
+from ...model.scene.objects import Channel
+
+_MANY_KEYS, _MANY_LAYERED_KEYS, _MANY_OBJECTS = 10_000, 100, 100
+
+
+def is_slow_to_plan(holder: SceneObject) -> bool:
+    """Any change to it means timing it, aiming it or checking its limits afresh, at length."""
+    timing = holder.timing if holder.timing and holder.timing.enabled else None
+    if timing and timing.pace == "limits":
+        return True
+    layered = timing or holder.aim or holder.limits.given
+    return bool(layered) and holder.key_count > _MANY_LAYERED_KEYS
+
+
+def is_crowded(scene: Scene) -> bool:
+    return len(scene.objects) > _MANY_OBJECTS
+
+
+def is_heavy(scene: Scene) -> bool:
+    return (
+        is_crowded(scene)
+        or sum(each.key_count for each in scene) > _MANY_KEYS
+        or any(map(is_slow_to_plan, scene))
+    )
+
+
+def recompiles(before: Scene, after: Scene) -> bool:
+    """Whether a long track has changed in more than a few places."""
+    return any(
+        len(track) > _MANY_KEYS
+        and not (each.name in before and before[each.name].track(channel) is track)
+        and track.patch is None
+        for each in after
+        if each.key_count > _MANY_KEYS
+        for channel, track in each.tracks.items()
+    )
+
+
+def problems_in(scene: Scene) -> list[Problem]:
+    if (problems := vars(scene).get("_problems")) is None:
+        problems = vars(scene)["_problems"] = find_problems(scene)
+    return problems
+
+
+def verdicts_on(scene: Scene, name: str | None) -> list[tuple[Channel, Smoothness]]:
+    """The worst class of each channel that moves, as it plays."""
+    known = vars(scene).setdefault("_verdicts", {None: []})
+    if name is not None and name not in known:
+        holder = scene[name]
+        known[name] = [
+            (channel, joints.measured.worst)
+            for channel in CHECKED
+            if len(holder.track(channel) or ()) > 1 or (holder.aim and channel == "rotation")
+            if (joints := joints_of(scene, TrackId(name, channel)))
+        ]
+    return known[name]
+
+
+def made_ready(scene: Scene) -> Scene:
+    """With all that the panels will ask of it worked out, and cached where they will look."""
+    problems_in(scene)
+    for name in (each.name for each in scene if each.key_count > _MANY_LAYERED_KEYS):
+        holder = scene.played(name)
+        verdicts_on(scene, name)
+        for channel, track in holder.tracks.items():
+            if channel in CHECKED:
+                for order in (1, 2):
+                    telling_times(holder, channel, holder.span, order)
+            if channel == "position" and isinstance(track, Spline) and len(track) > 1:
+                travelled(track), handle_counts(track)
+        edits.euler_angles(scene, name, scene.start, usual_order(scene))
+    return scene

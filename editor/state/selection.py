@@ -1,0 +1,89 @@
+"""What is selected: one object, and some keys of one of its tracks."""
+
+from dataclasses import dataclass, field, replace
+from typing import Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ...model import Scene, TrackId
+from ...model.arrays import Indices
+from ...model.curves.track import Track
+from ...model.runtime.caching import recent
+from ...model.scene.objects import Channel
+
+NO_KEYS: Indices = np.empty(0, np.intp)
+
+
+@dataclass(frozen=True, eq=False)
+class Selection:
+    name: str | None = None
+    channel: Channel = "position"
+    keys: Indices = field(default_factory=lambda: NO_KEYS)  # rising
+    whole: bool = False  # the object itself was picked, so Delete means all of it
+    # Keys of its other tracks, which the timeline moves with these.
+    others: dict[Channel, Indices] = field(default_factory=dict, kw_only=True)
+
+    @property
+    def track_id(self) -> TrackId:
+        assert self.name is not None
+        return TrackId(self.name, self.channel)
+
+    def track(self, scene: Scene) -> Track | None:
+        return scene[self.name].track(self.channel) if self.name and self.name in scene else None
+
+    @property
+    def group(self) -> dict[Channel, Indices]:
+        """The selected keys of every track that has some."""
+        return {self.channel: self.keys, **self.others} if len(self.keys) else {}
+
+    def keys_of(self, channel: Channel) -> Indices:
+        return self.keys if channel == self.channel else NO_KEYS
+
+    def modes(self, scene: Scene) -> list[int]:
+        """Those that the selected keys have among them."""
+        track = self.track(scene)
+        return _modes_at(track, self.keys) if track else []
+
+    def outruns(self, scene: Scene) -> bool:
+        """Whether it has keys that a scene lacks."""
+        return bool(len(self.keys)) and int(self.keys[-1]) >= len(self.track(scene) or ())
+
+    def carried(self, before: Scene, after: Scene) -> Self:
+        """The same things in a changed scene. Where keys came or went, their times find them."""
+        if self.name not in after:
+            return type(self)(after.lead.name if after.lead else None)
+        if self.name and any(
+            len(before[self.name].track(each) or ()) != len(after[self.name].track(each) or ())
+            for each in self.others
+        ):
+            return replace(self, others={}).carried(before, after)
+        old, new = self.track(before), self.track(after)
+        if not len(self.keys) or (old and new and len(old) == len(new)):
+            return self
+        if old is None or new is None:
+            return replace(self, keys=NO_KEYS)
+        times = old.times[self.keys]
+        found = new.times.searchsorted(times).clip(max=len(new) - 1)
+        return replace(self, keys=found[new.times[found] == times])
+
+
+@recent(1)
+def _modes_at(track: Track, keys: Indices) -> list[int]:
+    return np.flatnonzero(np.bincount(track.modes[keys])).tolist()
+
+
+def united(*groups: ArrayLike) -> Indices:
+    """Like `union1d`, which would sort or hash them all."""
+    keys = np.concatenate([np.asarray(each, np.intp) for each in groups])
+    chosen = np.zeros(keys.max(initial=-1) + 1, bool)
+    chosen[keys] = True
+    return np.flatnonzero(chosen)
+
+
+def key_noun(channel: Channel) -> str:
+    return "weld" if channel == "position" else f"{channel_title(channel).lower()} key"
+
+
+def channel_title(channel: Channel) -> str:
+    return channel.replace("_", " ").capitalize()

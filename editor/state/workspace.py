@@ -1,0 +1,296 @@
+"""What every panel shares: the open document, the edit under way, the selection and the clock."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from typing import Literal
+from weakref import WeakKeyDictionary
+
+import numpy as np
+from numpy.typing import ArrayLike
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import QWidget
+
+from ...model import Asset, Scene, SceneObject, TrackId, WeldlineError, edits
+from ...model.analysis.extremes import key_times
+from ...model.arrays import Array, Indices
+from ...model.curves.keying import time_within
+from ...model.document import Document
+from ...model.document.history import Step
+from ...model.edits.objects import check_locks
+from ...model.scene.geometry import Geometry
+from ...model.scene.objects import CHANNELS, Channel
+from ..widgets.job import finish_job, run_job
+from .clock import Clock
+from .effort import is_crowded, is_heavy, made_ready
+from .previews import Previews, tried
+from .rotation_forms import RotationForms
+from .selection import NO_KEYS, Selection, key_noun, united
+
+Edit = Callable[[Scene], Scene]
+Flag = Literal["hidden", "locked"]
+Geometries = dict[Asset, Geometry]
+
+
+class Workspace(QObject):
+    opened = Signal()
+    scene_changed = Signal()  # also for each step of a preview
+    settled = Signal()  # the history or the file has changed
+    proposed = Signal()  # a proposal has come, changed or gone
+    selection_changed = Signal()
+    hinted = Signal(str)  # what the mouse would do
+    told = Signal(str)
+    refused = Signal(str)
+    noted = Signal(str, list)  # a title, and sentences that should stay on show
+    repair_wanted = Signal()
+    imported = Signal(list)  # the new objects' names
+
+    def __init__(self, document: Document, window: QWidget) -> None:
+        super().__init__(window)
+        self._window, self._previews = window, Previews(self)
+        self._previews.ready.connect(self._show)
+        self._previews.refused.connect(self.refused)
+        self.scene = document.scene
+        self.proposal: Step | None = None
+        self._selections = WeakKeyDictionary[Step, Selection]()
+        self.pushing = False  # keys that move in time take the later ones along
+        self.clock = Clock(lambda: self.shown, self)
+        self.open(document)
+
+    def open(self, document: Document, geometries: Geometries | None = None) -> None:
+        self.geometries = geometries or {}
+        self._previews.drop()
+        self.drop_proposal()
+        self.document, self.scene = document, document.scene
+        self.selection = Selection().carried(self.scene, self.scene)
+        self.rotations = RotationForms(self.scene)
+        self.clock.reset()
+        for signal in (self.scene_changed, self.selection_changed, self.settled, self.opened):
+            signal.emit()
+
+    @property
+    def active(self) -> SceneObject | None:
+        """As it plays: the times that it takes are the scene's."""
+        return None if self.selection.name is None else self.scene.played(self.selection.name)
+
+    @property
+    def key_time(self) -> float:
+        """Where the playhead is among the active object's keys."""
+        return self.active.key_time(self.clock.time) if self.active else self.clock.time
+
+    def times_of(self, channel: Channel) -> Array:
+        """When the keys of one of the active object's tracks play."""
+        return key_times(self.active, channel) if self.active else np.empty(0)
+
+    def add_geometries(self, geometries: Geometries) -> None:
+        self.geometries = {**self.geometries, **geometries}
+        self.scene_changed.emit()
+
+    def has_lost(self, holder: SceneObject) -> bool:
+        return holder.asset is not None and holder.asset not in self.geometries
+
+    @property
+    def previewing(self) -> bool:
+        return self.scene is not self.document.scene
+
+    @property
+    def shown(self) -> Scene:
+        """What the viewport and the plots draw."""
+        return self.proposal.scene if self.proposal else self.scene
+
+    @property
+    def judged(self) -> Scene:
+        """What the problems are about: not a draft, nor each step of a drag in a crowd."""
+        passing = self.scene is self._previews.draft or is_crowded(self.scene)
+        return self.document.scene if passing else self.scene
+
+    def propose(self, label: str, scene: Scene) -> None:
+        """Show a change beside the scene, until it is accepted or any other edit drops it."""
+        self.proposal = Step(label, scene)
+        if self.selection.outruns(scene):
+            self._select(self.selection)
+        self.clock.follow_scene()
+        self.proposed.emit()
+
+    def accept_proposal(self) -> None:
+        if step := self.proposal:
+            self.drop_proposal()
+            self.apply(step.label, lambda _: step.scene)
+
+    def drop_proposal(self) -> None:
+        if self.proposal:
+            self.proposal = None
+            self.clock.follow_scene()
+            self.proposed.emit()
+
+    def apply(self, label: str, edit: Edit) -> bool:
+        """Make an edit as one undo step, or say why it cannot be made."""
+        if is_heavy(self.document.scene):
+            return self.apply_slowly(label, edit)
+        return self.preview(edit) and self.commit(label)
+
+    def apply_slowly(self, label: str, edit: Edit) -> bool:
+        """Like `apply`, on another thread, so that it can be cancelled."""
+        before = self.document.scene
+
+        def work() -> Scene:
+            check_locks(before, edited := edit(before))
+            return before if edited == before else made_ready(edited)
+
+        self._previews.stop()
+        try:
+            scene = run_job(self._window, f"{label}…", work)
+        except WeldlineError as error:
+            self.settle()
+            self.refused.emit(str(error))
+            return False
+        self._keep(label, scene or before)
+        return scene is not None
+
+    def preview(self, edit: Edit) -> bool:
+        """Show an edit of the document's scene, in place of any earlier preview."""
+        try:
+            scene = tried(edit, self.document.scene)
+            check_locks(self.document.scene, scene)
+        except WeldlineError as error:
+            self.refused.emit(str(error))
+            return False
+        self._previews.offer(self.document.scene, scene)
+        return True
+
+    def commit(self, label: str) -> bool:
+        scene = self._previews.latest or self.scene
+        if is_heavy(scene):
+            return self.apply_slowly(label, scene.grown_from)
+        self._keep(label, scene)
+        return True
+
+    def _keep(self, label: str, scene: Scene) -> None:
+        self.document.history.commit(label, scene)
+        self.settle()
+        self.told.emit("")
+
+    def settle(self) -> None:
+        """Drop any preview, and show the document as it is."""
+        self._previews.stop()
+        if (scene := self.document.scene) is not self.scene and is_heavy(scene):
+            finish_job(self._window, "Working…", partial(made_ready, scene))
+        self._previews.drop()
+        self._show(self.document.scene)
+        self._note_selection()
+        self.clock.follow_scene()
+        self.settled.emit()
+
+    @contextmanager
+    def editing(self, label: str) -> Iterator[None]:
+        """Previews made inside become one undo step, unless the block is abandoned."""
+        try:
+            yield
+            self.commit(label)
+        finally:
+            self.settle()
+
+    def switch(self, name: str, flag: Flag) -> None:
+        was = getattr(self.scene[name], flag)
+        edit, words = {
+            "hidden": (edits.set_hidden, ("Hide", "Show")),
+            "locked": (edits.set_locked, ("Lock", "Unlock")),
+        }[flag]
+        self.apply(words[was], lambda scene: edit(scene, name, not was))
+
+    def set_euler_order(self, order: str) -> None:
+        self.rotations.order = order
+        self.settled.emit()
+
+    def undo(self) -> None:
+        self.go_to_step(self.document.history.place - 1)
+
+    def redo(self) -> None:
+        self.go_to_step(self.document.history.place + 1)
+
+    def go_to_step(self, place: int) -> None:
+        """What was selected at that step is selected again."""
+        self.document.history.go_to(place)
+        selection = self._selections.get(self.document.history.step)
+        self.settle()
+        self._select(selection or self.selection)
+
+    def select(
+        self, channel: Channel = "position", keys: ArrayLike = NO_KEYS, *, adding: bool = False
+    ) -> None:
+        """Select keys of the active object."""
+        kept = self.selection.keys_of(channel) if adding else NO_KEYS
+        chosen = united(kept, keys)
+        self._select(Selection(self.selection.name, channel, chosen))
+
+    def select_group(self, group: dict[Channel, Indices], lead: Channel = "position") -> None:
+        """Select keys of several tracks. Panels that show just one take `lead`, or the first."""
+        others = {each: group[each] for each in CHANNELS if len(group.get(each, ()))}
+        channel = lead if lead in others else next(iter(others), self.selection.channel)
+        keys = others.pop(channel, NO_KEYS)
+        self._select(Selection(self.selection.name, channel, keys, others=others))
+
+    def toggle(self, channel: Channel, key: int) -> None:
+        self.select(channel, np.setxor1d(self.selection.keys_of(channel), [key]))
+
+    def add_key(self, which: TrackId, time: float) -> None:
+        """Key a track as it is at a time of the scene, and select that key."""
+        time = self.scene.played(which.name).key_time(time)
+        before = self.scene[which.name].track(which.channel)
+        time = time_within(before, time) if before else time
+        if not self.apply(
+            f"Add {key_noun(which.channel)}", partial(edits.add_key, which=which, time=time)
+        ):
+            return
+        self.select_at(which.channel, time)
+        others = np.delete(self.scene.track(which).modes, self.selection.keys)
+        if before and len(others) == len(before) and (others != before.modes).any():
+            self.told.emit(
+                "The motion is unchanged: the welds beside the new one now keep their handles"
+            )
+
+    def key_near(self, channel: Channel, time: float, reach: float) -> int | None:
+        apart = np.abs(self.times_of(channel) - time)
+        return int(apart.argmin()) if apart.min(initial=np.inf) <= reach else None
+
+    def select_at(self, channel: Channel, time: float) -> None:
+        """Select the key at one of the keys' own times."""
+        track = self.active.track(channel) if self.active else None
+        key = track.key_at(time) if track else None
+        self.select(channel, NO_KEYS if key is None else [key])
+
+    def select_object(self, name: str | None) -> None:
+        self._select(Selection(name, whole=True))
+
+    def visit(self, which: TrackId, key: int | None, time: float | None = None) -> None:
+        """Select a key, and take the playhead to it or to another time."""
+        if time is None:
+            assert key is not None
+            time = float(
+                self.scene.played(which.name).scene_times(self.scene.track(which).times[[key]])[0]
+            )
+        self.clock.go_to(time)
+        self.clock.keep_in_sight()
+        self._select(Selection(*which, NO_KEYS if key is None else np.array([key])))
+
+    def _select(self, selection: Selection) -> None:
+        # The views draw a proposal, which may have fewer keys than the scene.
+        if self.proposal and selection.outruns(self.proposal.scene):
+            selection = Selection(selection.name, selection.channel)
+        self.selection = selection
+        self._note_selection()
+        self.selection_changed.emit()
+
+    def _note_selection(self) -> None:
+        if not self.previewing:
+            self._selections[self.document.history.step] = self.selection
+
+    def _show(self, scene: Scene) -> None:
+        if scene is self.scene:
+            return
+        self.drop_proposal()
+        before = self.selection
+        self.selection, self.scene = before.carried(self.scene, scene), scene
+        self.scene_changed.emit()
+        if self.selection is not before:
+            self.selection_changed.emit()

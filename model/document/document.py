@@ -1,0 +1,86 @@
+"""The open file."""
+
+from pathlib import Path
+from typing import Self
+
+from .. import storage
+from ..errors import WeldlineError
+from ..formats import NATIVE, Encoded, WriteOptions, encode, load
+from ..scene.scene import Scene
+from ..storage import Stamp
+from .history import History
+
+
+class ChangedOnDiskError(WeldlineError):
+    """Saving would overwrite what another program wrote."""
+
+
+class Document:
+    def __init__(
+        self, scene: Scene, path: Path | None = None, title: str = "Untitled", stamp: Stamp = ()
+    ) -> None:
+        """`stamp` is that of the file just before it was read."""
+        self.history = History(scene)
+        self.path, self.stamp = path, stamp
+        self._title = title
+        self.saved: Scene | None = scene  # as it was last read or written, if it ever was
+        self.stranded = False  # its file is gone, or holds something else
+
+    @classmethod
+    def open(cls, path: Path) -> Self:
+        stamp = storage.stamp_of(path)
+        return cls(load(path), path.absolute(), stamp=stamp)
+
+    @property
+    def scene(self) -> Scene:
+        return self.history.scene
+
+    @property
+    def title(self) -> str:
+        return self.path.name if self.path else self._title
+
+    @property
+    def edited(self) -> bool:
+        """Undoing back to what was saved counts as unedited."""
+        return self.scene is not self.saved
+
+    @property
+    def modified(self) -> bool:
+        """Whether closing it would lose anything."""
+        return self.edited or self.stranded
+
+    def agree(self, scene: Scene | None, stamp: Stamp) -> None:
+        """Its file holds this scene now."""
+        self.saved, self.stamp, self.stranded = scene, stamp, False
+
+    def reload(self, scene: Scene, stamp: Stamp) -> None:
+        """As a step that can be undone."""
+        self.history.commit("Reload", scene)
+        self.agree(self.scene, stamp)
+
+    def encoded(self, path: Path) -> Encoded:
+        return encode(self.scene, path, WriteOptions(NATIVE.name))
+
+    def save(self, path: Path) -> list[str]:
+        return self.write(self.encoded(path))
+
+    def write(self, encoded: Encoded, overwrite: bool = False) -> list[str]:
+        """Save what `encoded` made of the scene, and keep what it replaces. Returns notes."""
+        path = encoded.path.absolute()
+        own = self.path is not None and path.resolve() == self.path.resolve()
+        if own and not overwrite and path.is_file() and storage.stamp_of(path) != self.stamp:
+            raise ChangedOnDiskError(f"{path.name} was changed by another program")
+        previous = storage.read_bytes(path) if path.is_file() else None
+        encoded.write()
+        self.path = path
+        self.agree(self.scene, storage.stamp_of(path))
+        try:
+            if previous and previous != encoded.data:
+                storage.write_atomically(backup_of(path), previous, like=path)
+        except WeldlineError as error:
+            return [f"It is saved, but the version before it could not be kept: {error}."]
+        return []
+
+
+def backup_of(path: Path) -> Path:
+    return path.with_name(f"{path.name}.bak")

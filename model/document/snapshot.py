@@ -1,0 +1,103 @@
+"""Unsaved work as it is kept for recovery: a run of numpy arrays in one file.
+
+The first is a header, and the second the scene as a `.weld` file without its long tracks. Their
+columns follow raw, as turning them into text would take seconds and stall the window.
+"""
+
+import os
+from dataclasses import dataclass, replace
+from pathlib import Path
+from types import SimpleNamespace
+from typing import Any, BinaryIO, Self
+
+import msgspec
+import numpy as np
+from numpy.lib import format as npy
+
+from .. import storage
+from ..curves.spline import Spline
+from ..errors import WeldlineError
+from ..formats import weld
+from ..rotation.spline import QuaternionSpline
+from ..scene.objects import Channel
+from ..scene.scene import Scene
+from .document import Document
+
+_LONG_TRACK = 50
+
+
+class _LongTrack(msgspec.Struct):
+    name: str
+    channel: Channel
+    loop: bool
+    columns: list[str]
+
+
+class _Header(msgspec.Struct):
+    title: str
+    path: bytes | None
+    stamp: storage.Stamp
+    tracks: list[_LongTrack]
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    scene: Scene
+    title: str
+    path: Path | None
+    stamp: storage.Stamp
+
+    @classmethod
+    def of(cls, document: Document) -> Self:
+        return cls(document.scene, document.title, document.path, document.stamp)
+
+    def document(self) -> Document:
+        document = Document(self.scene, self.path, self.title)
+        document.agree(None, self.stamp)
+        return document
+
+    def write(self, file: Path) -> None:
+        objects, tracks, columns = [], [], list[Any]()
+        for each in self.scene:
+            for channel, track in each.tracks.items():
+                if len(track) > _LONG_TRACK:
+                    used = track.filled_rows()
+                    tracks.append(_LongTrack(each.name, channel, track.loop, list(used)))
+                    columns += used.values()
+                    each = each.with_track(channel, None)
+            objects.append(each)
+        title = self.title.encode(errors="replace").decode()
+        header = _Header(title, bytes(self.path) if self.path else None, self.stamp, tracks)
+        texts = (
+            msgspec.json.encode(header),
+            weld.encode(replace(self.scene, objects=tuple(objects)), file.parent),
+        )
+        with storage.drafts_of([file]) as (draft,), draft.open("wb") as stream:
+            # Given a real file, numpy writes to it directly, and may not notice a full disk.
+            checked = SimpleNamespace(write=stream.write)
+            for array in (*(np.frombuffer(text, np.uint8) for text in texts), *columns):
+                npy.write_array(checked, array, allow_pickle=False)
+
+    @classmethod
+    def read(cls, file: Path) -> Self:
+        try:
+            with file.open("rb") as stream:
+                return cls._from(stream, file.parent)
+        except Exception as error:
+            # numpy answers a damaged header with errors of many kinds.
+            raise WeldlineError(f"Cannot recover {file}: it is damaged") from error
+
+    @classmethod
+    def _from(cls, stream: BinaryIO, folder: Path) -> Self:
+        header = msgspec.json.decode(npy.read_array(stream).tobytes(), type=_Header)
+        scene = weld.decode(npy.read_array(stream).tobytes(), folder)
+        objects = {each.name: each for each in scene}
+        for long in header.tracks:
+            columns: dict[str, Any] = {name: npy.read_array(stream) for name in long.columns}
+            kind = QuaternionSpline if long.channel == "rotation" else Spline
+            track = kind(**columns, loop=long.loop)
+            objects[long.name] = objects[long.name].with_track(long.channel, track)
+        path = Path(os.fsdecode(header.path)) if header.path else None
+        return cls(
+            replace(scene, objects=tuple(objects.values())), header.title, path, header.stamp
+        )

@@ -1,0 +1,130 @@
+"""COLMAP's images.txt, with the cameras.txt beside it. Its poses take the world to the camera."""
+
+import os
+from math import atan
+from typing import NamedTuple
+
+import numpy as np
+
+from ... import storage
+from ...arrays import LARGEST, Array, read_only
+from ...errors import WeldlineError, within
+from ...rotation import quaternion
+from ...scene.capacity import MOST_CAMERA_FRAMES, check_size
+from ...scene.lens import Lens
+from ...scene.scene import Scene, UpAxis
+from ..exchange import Source, Survey
+from ..tables.cells import is_number
+from ..tables.poses import checked_quaternions
+from ..text import counted, decoded, shown
+from .common import survey_images, through_images
+
+_FIELDS = "IMAGE_ID QW QX QY QZ TX TY TZ CAMERA_ID NAME"
+_AXES: tuple[UpAxis, ...] = ("+x", "+y", "+z", "-x", "-y", "-z")
+_TOP_OF_PICTURE = read_only((0, -1, 0))
+
+
+class Image(NamedTuple):
+    line: int
+    pose: list[float]
+    camera: str
+    name: str
+
+
+def read(source: Source) -> Scene:
+    # Each image has two lines, which are quick to count.
+    lines = source.data.count(b"\n") - source.data.count(b"#")
+    check_size(lines // 2, MOST_CAMERA_FRAMES, "images")
+    images = _images(decoded(source.data))
+
+    def place(row: int) -> str:
+        return f"line {images[row].line}"
+
+    table = np.array([image.pose for image in images])
+    to_camera = quaternion.normalise(checked_quaternions(table[:, :4], place, source.notes))
+    rotations = quaternion.conjugate(to_camera)
+    poses = -quaternion.rotate(rotations, table[:, 4:]), rotations
+    cameras, lens, views = _cameras(source), Lens(looks="+z"), None
+    if all(image.camera in cameras for image in images):
+        lens = cameras[images[0].camera][0]
+        views = np.array([cameras[image.camera][1] for image in images])
+    else:
+        source.notes.append(
+            "No cameras.txt lists these cameras, so the field of view is not known."
+        )
+    names = [image.name for image in images]
+    return through_images(source, names, poses, views, lens, _up(rotations), place)
+
+
+def survey(source: Source) -> Survey:
+    return survey_images(source, read(source).up)
+
+
+def _up(rotations: Array) -> UpAxis:
+    """The world's axes are arbitrary, but people mostly hold a camera upright."""
+    top = quaternion.rotate(rotations, _TOP_OF_PICTURE).mean(axis=0)
+    return _AXES[int(np.append(top, -top).argmax())]
+
+
+def _images(text: str) -> list[Image]:
+    """A line of points follows each image. It may be empty, and some scripts leave it out."""
+    images: list[Image] = []
+    points_due = False
+    for number, line in enumerate(text.split("\n"), 1):
+        words = line.split(maxsplit=10)
+        if not words or words[0].startswith("#"):
+            points_due = False
+            continue
+        # Points come in threes, so never ten numbers. Ids are whole, and a point's comes third.
+        named = len(words) == 10 or (len(words) > 10 and not is_number(words[9]))
+        points = not named and len(words) in (3, 6, 9, 11) and "." not in words[2]
+        if points and (points_due or "." in words[0]):
+            points_due = False
+            continue
+        if not named:
+            found = counted(len(line.split()), "value")
+            raise WeldlineError(f"line {number} has {found}, where an image has {_FIELDS}")
+        pose = _numbers(words[1:8], number)
+        images.append(Image(number, pose, words[8], " ".join(words[9:]).strip()))
+        check_size(len(images), MOST_CAMERA_FRAMES, "images")
+        points_due = True
+    if not images:
+        raise WeldlineError("it lists no images")
+    return images
+
+
+def _numbers(words: list[str], line: int) -> list[float]:
+    values = []
+    for word in words:
+        try:
+            values.append(float(word))
+        except ValueError:
+            raise WeldlineError(f"line {line}: {shown(word)} is not a number") from None
+        if not abs(values[-1]) <= LARGEST:
+            raise WeldlineError(f"line {line}: {shown(word)} is not a finite number")
+    return values
+
+
+def _cameras(source: Source) -> dict[str, tuple[Lens, float]]:
+    """The lens and the vertical field of view, by id."""
+    file, cameras = source.path.with_name("cameras.txt"), dict[str, tuple[Lens, float]]()
+    if not os.path.isfile(file):  # noqa: PTH113 (it never raises)
+        return cameras
+    with within(file.name):
+        for number, line in enumerate(decoded(storage.read_bytes(file)).split("\n"), 1):
+            if (words := line.split()) and not words[0].startswith("#"):
+                cameras[words[0]] = _camera(words, number)
+    return cameras
+
+
+def _camera(words: list[str], line: int) -> tuple[Lens, float]:
+    if len(words) < 7:
+        raise WeldlineError(f"line {line} needs an id, a model, a size and the model's parameters")
+    model, (width, height, first, second) = words[1].upper(), _numbers(words[2:6], line)
+    # These models have one focal length. The others begin with fx and fy.
+    focal = first if model.startswith(("SIMPLE_", "RADIAL")) else second
+    if min(width, height, focal) <= 0:
+        raise WeldlineError(f"line {line}: the size and the focal length must be more than zero")
+    if "FISHEYE" in model:
+        return Lens(width, height, "+z", "fisheye"), height / focal
+    return Lens(width, height, "+z"), 2 * atan(height / (2 * focal))

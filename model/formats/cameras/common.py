@@ -1,0 +1,112 @@
+"""What the formats that hold one camera share."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import TypeVar
+
+import numpy as np
+
+from ...arrays import LARGEST, Array
+from ...curves.spline import Spline
+from ...errors import WeldlineError
+from ...scene.capacity import MOST_CAMERA_FRAMES, check_size
+from ...scene.lens import Lens
+from ...scene.objects import SceneObject
+from ...scene.scene import Scene, UpAxis
+from ..exchange import Source, Survey
+from ..json_text import check_field_count, parsed
+from ..tables.cells import Place
+from ..tables.poses import USUAL_FPS, Poses, continuous, is_dense, rotations_of
+from ..tables.sheet import input_fps
+from ..text import decoded
+
+_DIGITS = re.compile("[0-9]+")
+Record = TypeVar("Record")
+Matrix = list[float | list[float]]  # by rows, flat or nested
+
+
+def from_json(data: bytes, kind: type[Record]) -> Record:
+    for field in ("camera_to_world", "transform_matrix"):
+        check_field_count(data, field, MOST_CAMERA_FRAMES, "frames")
+    return parsed(decoded(data).encode(), kind, strict=False)
+
+
+def poses_of(matrices: Sequence[Matrix], place: Place) -> tuple[Array, Array]:
+    """Positions and quaternions. The last row of a matrix may be left out."""
+    check_size(len(matrices), MOST_CAMERA_FRAMES, "frames")
+    table = np.tile(np.eye(4).ravel(), (len(matrices), 1))
+    try:
+        whole = np.array(matrices, float).reshape(len(matrices), -1)
+        blocks = [(0, whole)]
+    except ValueError:  # They are not all written alike.
+        blocks = [(row, np.array([_flat(each)])) for row, each in enumerate(matrices)]
+    for row, block in blocks:
+        if (size := block.shape[1]) not in (12, 16):
+            raise WeldlineError(f"{place(row)}: the matrix has {size} numbers, not 16")
+        table[row : row + len(block), :size] = block
+    for row in np.flatnonzero(~(np.abs(table) <= LARGEST).all(axis=1))[:1].tolist():
+        raise WeldlineError(f"{place(row)}: the matrix holds a number that is not finite")
+    for row in np.flatnonzero(np.abs(table[:, 12:15]).max(axis=1) > 1e-4)[:1].tolist():
+        raise WeldlineError(f"{place(row)}: the matrix is not by rows, as it must end in 0 0 0 1")
+    table = table.reshape(-1, 4, 4)
+    return table[:, :3, 3], rotations_of(table[:, :3, :3], place)
+
+
+def _flat(matrix: Matrix) -> list[float]:
+    return [n for part in matrix for n in (part if isinstance(part, list) else [part])]
+
+
+def camera_through(
+    path: Poses, views: Array | None, lens: Lens, recording: bool, place: Place
+) -> SceneObject:
+    """The vertical fields of view become a track only if they change."""
+    camera = path.as_object("Camera", recording, kind="camera", lens=lens)
+    if views is None:
+        return camera
+    widest = np.pi if lens.projection == "perspective" else 2 * np.pi + 1e-9
+    for row in np.flatnonzero(~((views > 0) & (views < widest)))[:1].tolist():
+        found = f"{np.degrees(views[row]):g}°"
+        raise WeldlineError(f"{place(int(path.rows[row]))}: a field of view cannot be {found}")
+    camera = camera.with_rest("field_of_view", views[:1])
+    if np.ptp(views) < 1e-9:
+        return camera
+    zoom = Spline.through(path.times, views, "linear" if recording else "auto")
+    return camera.with_track("field_of_view", zoom)
+
+
+def through_images(
+    source: Source,
+    names: Sequence[str],
+    poses: tuple[Array, Array],
+    views: Array | None,
+    lens: Lens,
+    up: UpAxis,
+    place: Place,
+) -> Scene:
+    """One image a frame, in the order of their names."""
+    order = np.array(sorted(range(len(names)), key=lambda row: _natural(names[row])))
+    fps = input_fps(source.options)
+    if source.options.input_fps is None:
+        source.notes.append(f"The images have no times, so they play by name at {USUAL_FPS:g} fps.")
+    times = np.arange(len(order)) / fps
+    path = Poses(order, times, poses[0][order], continuous(poses[1][order]))
+    views = None if views is None else views[order]
+    camera = camera_through(path, views, lens, is_dense(times, timed=False), place)
+    return Scene((camera,), up=source.options.up or up, fps=fps)
+
+
+def survey_images(source: Source, up: UpAxis) -> Survey:
+    options = source.options
+    filled = replace(options, up=options.up or up, input_fps=input_fps(options))
+    return Survey(filled, ("up", "input_fps"))
+
+
+def _natural(name: str) -> str:
+    """So that r_2 comes before r_10: each number is led by its length."""
+
+    def sortable(found: re.Match[str]) -> str:
+        digits = found[0].lstrip("0")
+        return f"\0{len(digits):010}{digits}"
+
+    return _DIGITS.sub(sortable, name.casefold())

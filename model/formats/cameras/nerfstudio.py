@@ -1,0 +1,146 @@
+"""nerfstudio's camera_path.json.
+
+Its frames are the truth. The two viewers store their keys differently and join them with splines
+of their own, so keys are never read, and are written only for the current viewer to load.
+"""
+
+from dataclasses import replace
+from typing import Annotated, Any, cast
+
+import msgspec
+import numpy as np
+
+from ...arrays import Array
+from ...errors import WeldlineError
+from ...rotation import quaternion
+from ...scene.capacity import MOST_CAMERA_FRAMES
+from ...scene.frames import frames_between
+from ...scene.lens import Lens, Projection
+from ...scene.objects import SceneObject
+from ...scene.scene import Scene, check_rate
+from ..exchange import ReadOptions, Source, Survey, Target
+from ..tables.poses import Poses
+from ..tables.sheet import input_fps
+from ..tables.writing import Take, check_count, only_one, report
+from .common import Matrix, camera_through, from_json, poses_of
+
+_WIDE = ("fisheye", "equirectangular", "omnidirectional", "vr180")
+_KEYS_A_SECOND, _FEWEST_KEYS, _MOST_KEYS = 2, 9, 100
+Positive = Annotated[float, msgspec.Meta(gt=0, le=1e12)]
+
+
+class Frame(msgspec.Struct):
+    camera_to_world: Matrix
+    fov: float | None = None  # vertical, in degrees
+    render_time: float | None = None
+
+
+class File(msgspec.Struct):
+    camera_path: list[Frame]
+    seconds: Positive | None = None
+    fps: float | None = None
+    render_width: Positive = 1920
+    render_height: Positive = 1080
+    camera_type: str | None = None
+    crop: dict[str, Any] | None = None
+
+
+def read(source: Source) -> Scene:
+    file = from_json(source.data, File)
+    frames, kind = file.camera_path, (file.camera_type or "").strip().lower()
+    if not frames:
+        raise WeldlineError("its camera_path has no frames")
+    # ns-render too goes by the length, whatever the file's fps says.
+    fps = len(frames) / file.seconds if file.seconds else input_fps(source.options, file.fps or 30)
+    check_rate(fps)
+    fps = float(round(fps)) if abs(fps - round(fps)) < 1e-9 else fps
+    lens = Lens(file.render_width, file.render_height)
+    if kind in _WIDE:
+        lens = replace(lens, projection=cast(Projection, kind))
+    elif kind not in ("", "perspective"):
+        source.notes.append(
+            f"Read the camera type {kind[:40]!r} as perspective, as ns-render does."
+        )
+    numbers = np.arange(len(frames))
+    path = Poses(numbers, numbers / fps, *poses_of([f.camera_to_world for f in frames], _place))
+    views = np.radians(np.array([frame.fov for frame in frames], float))
+    unused = lens.projection in _WIDE[1:] and not (views > 0).all()
+    camera = camera_through(path, None if unused else views, lens, True, _place)
+    if file.crop:
+        source.notes.append("Left out the crop box.")
+    if all(frame.render_time is not None for frame in frames):
+        source.notes.append("Left out each frame's render_time.")
+    # The last frame is shown for its share of the length too.
+    end = file.seconds or len(frames) / fps
+    return Scene((camera,), up=source.options.up or "+z", fps=fps, end=end)
+
+
+def _place(row: int) -> str:
+    return f"camera_path[{row}]"
+
+
+def survey(source: Source) -> Survey:
+    return Survey(replace(source.options, up=source.options.up or "+z"), ("up",))
+
+
+def write(target: Target) -> bytes:
+    own, scene = _camera(target), target.scene
+    fps = scene.fps if target.options.fps is None else target.options.fps
+    frames_between(scene.start, scene.stop, fps)
+    count = max(round(scene.duration * fps), 1)
+    check_count(count, MOST_CAMERA_FRAMES)
+    # Frame i of N lies at i / N of the length, so the very last pose is not among them.
+    take = Take(scene, own.name, scene.start + np.arange(count) / fps, fps, "+z", "-z")
+    seconds = scene.duration if abs(scene.duration * fps - count) < 1e-9 else count / fps
+    lens = own.lens if own.lens.projection != "orthographic" else Lens()
+    if lens is not own.lens:
+        target.notes.append("nerfstudio has no orthographic camera, so this one has perspective.")
+    width, height = (max(round(size), 1) for size in (lens.width, lens.height))
+    file = {
+        "camera_type": lens.projection,
+        "render_width": width,
+        "render_height": height,
+        "fps": float(fps),
+        "seconds": float(seconds),
+        "is_cycle": False,
+        "smoothness_value": 0.0,
+        **_keys(take, seconds, width / height),
+        "camera_path": [
+            {"camera_to_world": matrix, "fov": view, "aspect": width / height}
+            for matrix, view in _views(take, take.times)
+        ],
+    }
+    data = msgspec.json.format(msgspec.json.encode(file), indent=1) + b"\n"
+    report(target, [take], data, read, ReadOptions())
+    return data
+
+
+def _camera(target: Target) -> SceneObject:
+    """A camera that moves, or rides on something that does, comes before the lead object."""
+    scene = target.scene
+    cameras = [each for each in scene if each.kind == "camera"]
+    moving = [own for own in cameras if any(each.animated for each in scene.lineage(own.name))]
+    return moving[0] if moving and not target.options.names else only_one(target)
+
+
+def _keys(take: Take, seconds: float, aspect: float) -> dict[str, Any]:
+    """Evenly spaced, so the viewer's own timing holds. With no default_fov, each keeps its own."""
+    count = int(np.clip(seconds * _KEYS_A_SECOND + 1, _FEWEST_KEYS, _MOST_KEYS))
+    times = take.scene.start + np.linspace(0, seconds, count)
+    transition = {"override_transition_enabled": False, "override_transition_sec": None}
+    return {
+        "default_transition_sec": seconds / (count - 1),
+        "keyframes": [
+            {"matrix": matrix, "fov": view, "aspect": aspect, **transition}
+            for matrix, view in _views(take, times)
+        ],
+    }
+
+
+def _views(take: Take, times: Array) -> list[tuple[list[float], float]]:
+    positions, rotations = take.at(times)
+    matrices = np.tile(np.eye(4), (len(times), 1, 1))
+    matrices[:, :3, :3], matrices[:, :3, 3] = quaternion.to_matrix(rotations), positions
+    views = take.scene.played(take.name).jet("field_of_view", times, 0, "right")[0][:, 0]
+    rows = (matrices + 0.0).reshape(-1, 16).tolist()
+    return list(zip(rows, np.degrees(views).round(11).tolist(), strict=True))

@@ -1,0 +1,11 @@
+"""glTF 2.0 as one JSON file."""
+
+from ..exchange import Target
+from .reader import read, survey
+from .writer import export
+
+__all__ = ["read", "survey", "write"]
+
+
+def write(target: Target) -> bytes:
+    return export(target, binary=False)

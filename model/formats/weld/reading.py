@@ -1,0 +1,150 @@
+"""From the text of a `.weld` file to a scene."""
+
+from collections.abc import Iterator, Sequence
+from itertools import chain, repeat
+from operator import attrgetter, is_not
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import numpy as np
+from msgspec.structs import replace
+
+from ... import storage
+from ...arrays import Array, numbers
+from ...curves.blocks import BLOCK, blocks
+from ...curves.modes import ONE_VELOCITY, STORED_VELOCITY, USER_VELOCITY, Mode, Modes, among
+from ...curves.spline import Spline
+from ...curves.track import Track
+from ...errors import WeldlineError, within
+from ...rotation.spline import QuaternionSpline
+from ...scene.capacity import MOST_KEYS, MOST_OBJECTS
+from ...scene.geometry import Asset
+from ...scene.objects import CHANNELS, WIDTHS, Channel, SceneObject
+from ...scene.scene import Scene
+from ..exchange import Source
+from ..json_text import as_utf8, check_field_count, check_no_repeats, parsed
+from . import schema
+
+
+def read(source: Source) -> Scene:
+    return decode(source.data, source.path.parent)
+
+
+def decode(data: bytes, folder: Path = Path()) -> Scene:
+    """The files that it names are found from `folder`."""
+    file = _decode(data)
+    settings: dict[str, Any] = {"up": file.up.lower() or None, "fps": file.fps, "end": file.end}
+    given = {name: value for name, value in settings.items() if value is not None}
+    return Scene(
+        tuple(_read_object(each, folder) for each in file.objects),
+        time_origin=file.time_origin,
+        time_origin_remainder=file.time_origin_remainder,
+        **given,
+    )
+
+
+def _decode(data: bytes) -> schema.File:
+    check_field_count(data, "name", MOST_OBJECTS, "objects")
+    check_field_count(data, "value", MOST_KEYS, "keys")
+    text = as_utf8(data)
+    try:
+        file: schema.File = parsed(text, schema.File)
+    except WeldlineError:
+        # The wrong kind of file, or a newer one, is a better reason than its first odd field.
+        _check_header(parsed(text, schema.Header | list[msgspec.Raw]))
+        raise
+    check_no_repeats(text, _parts(file))
+    return file
+
+
+def _parts(file: schema.File) -> Iterator[object]:
+    """Long tracks come a block at a time, as all at once they would take the file's size again."""
+    objects = []
+    for record in file.objects:
+        curves = {channel: getattr(record, channel) for channel in CHANNELS}
+        for channel, curve in curves.items():
+            if curve and len(curve.keys) > BLOCK:
+                yield from (curve.keys[rows] for rows in blocks(len(curve.keys)))
+                record = replace(record, **{channel: replace(curve, keys=[])})
+        objects.append(record)
+    yield replace(file, objects=objects)
+
+
+def _check_header(header: object) -> None:
+    if not isinstance(header, schema.Header) or header.format != schema.FORMAT:
+        raise WeldlineError(f'it is not a Weldline file: it lacks "format": "{schema.FORMAT}"')
+    if isinstance(header.version, int) and header.version not in range(1, schema.VERSION + 1):
+        advice = "; it needs a newer Weldline" * (header.version > schema.VERSION)
+        raise WeldlineError(f"its format version is {header.version}, not {schema.VERSION}{advice}")
+
+
+def _read_object(record: schema.Object, folder: Path) -> SceneObject:
+    tracks: dict[str, Any] = {}
+    with within(f"object {record.name!r}"):
+        for channel in CHANNELS:
+            if curve := getattr(record, channel):
+                with within(channel):
+                    tracks[channel] = _read_track(channel, curve.keys, curve.loop)
+        for name, (kind, _) in schema.GROUPS.items():
+            if (group := getattr(record, name)) is not None:
+                tracks[name] = kind(**msgspec.structs.asdict(group))
+        if record.mesh is not None and not record.file:
+            raise WeldlineError('"mesh" is an index into a "file", but it has none')
+        asset = Asset(storage.linked(record.file, folder), record.mesh) if record.file else None
+    plain = {name: getattr(record, name) for name in schema.PLAIN_FIELDS}
+    return SceneObject(**plain, **tracks, asset=asset)
+
+
+def _read_track(channel: Channel, keys: Sequence[Any], loop: bool) -> Track:
+    if not keys:
+        raise WeldlineError("a track needs at least one key")
+    kind = QuaternionSpline if channel == "rotation" else Spline
+    width = min(WIDTHS[channel], 3)
+    modes = kind.modes_from([key.mode or "auto" for key in keys], len(keys))
+    shared = _column(keys, "velocity", width, modes, *STORED_VELOCITY)
+    two_sided = set(USER_VELOCITY) - set(ONE_VELOCITY)
+    sides = [_column(keys, f"velocity_{side}", width, modes, *two_sided) for side in ("in", "out")]
+    columns: dict[str, Any] = {
+        "velocities": np.stack([np.where(np.isnan(side), shared, side) for side in sides], axis=1),
+        "accelerations": _column(keys, "acceleration", width, modes, Mode.C2),
+        "intended": [key.intended for key in keys],
+    }
+    if kind is Spline:
+        columns["tcb"] = np.nan_to_num(_column(keys, "tcb", 3, modes, Mode.CATMULL_ROM))
+        columns["straight"] = [key.straight for key in keys]
+        columns["inner"] = _inner_points(keys, width)
+    else:
+        columns["stretches"] = np.nan_to_num(_column(keys, "stretch", 2, modes, Mode.NORMALISED))
+        columns["windings"] = np.nan_to_num(_column(keys, "turn", 3, modes, *Mode))
+    values = _column(keys, "value", WIDTHS[channel], modes, *Mode)
+    return kind(np.array([key.time for key in keys]), values, modes, loop=loop, **columns)
+
+
+def _column(keys: Sequence[Any], field: str, width: int, modes: Modes, *used_by: Mode) -> Array:
+    """One field of every key, with NaN where it is absent."""
+    entries = list(map(attrgetter(field), keys))
+    given = [entry for entry in entries if entry is not None]
+    if not given:
+        return np.broadcast_to(np.nan, (len(keys), width))
+    rows = np.flatnonzero(np.fromiter(map(is_not, entries, repeat(None)), bool, len(keys)))
+    for row in rows[~among(modes[rows], *used_by)][:1]:
+        raise WeldlineError(f"key {row}: mode {Mode(modes[row]).label!r} has no {field}")
+    for row in rows[np.fromiter(map(len, given), np.intp, len(given)) != width][:1]:
+        raise WeldlineError(f"key {row}: {field} needs {width} numbers, not {len(entries[row])}")
+    flat = np.fromiter(chain.from_iterable(given), float, width * len(given))
+    column = np.full((len(keys), width), np.nan)
+    column[rows] = numbers(flat.reshape(-1, width), field)
+    return column
+
+
+def _inner_points(keys: Sequence[schema.Weld], width: int) -> Array:
+    given = {row: key.inner for row, key in enumerate(keys) if key.inner}
+    most = max(map(len, given.values()), default=0)
+    Spline.check_size(len(keys), most)
+    table = np.full((len(keys), most, width), np.nan)
+    for row, points in given.items():
+        if any(len(point) != width for point in points):
+            raise WeldlineError(f"key {row}: each inner point needs {width} numbers")
+        table[row, : len(points)] = numbers(points, f"key {row}: inner points")
+    return table

@@ -1,0 +1,154 @@
+"""The records of a `.weld` file. Fields at their default are left out when writing."""
+
+from typing import Annotated, Any, Literal
+
+import msgspec
+from msgspec import Meta, Struct
+
+from ...rotation import aiming
+from ...scene.lens import Lens, Looks, Projection
+from ...scene.objects import Kind, Rest
+from ...timing import settings
+
+FORMAT = "weldline"
+VERSION = 1
+
+Vector = tuple[float, ...]
+_AT_REST, _LENS = Rest(), Lens()
+
+
+class Header(Struct):
+    """Read first and leniently, so that a newer file is refused for its version, not its fields."""
+
+    format: Any = None
+    version: Any = None
+
+
+class Record(Struct, forbid_unknown_fields=True, omit_defaults=True, gc=False):
+    pass
+
+
+class Key(Record):
+    time: float
+    value: Vector
+    mode: str = ""
+    velocity: Vector | None = None
+    velocity_in: Vector | None = None
+    velocity_out: Vector | None = None
+    acceleration: Vector | None = None
+    intended: bool = False
+
+
+class Weld(Key):
+    tcb: tuple[float, float, float] | None = None
+    straight: bool = False
+    inner: tuple[Vector, ...] | None = None
+
+
+class RotationKey(Key):
+    stretch: tuple[float, float] | None = None
+    turn: tuple[float, float, float] | None = None
+
+
+class Curve(Record, kw_only=True):
+    loop: bool = False
+    keys: list[Weld]
+
+
+class RotationCurve(Record, kw_only=True):
+    loop: bool = False
+    keys: list[RotationKey]
+
+
+class Resting(Record):
+    position: Vector = _AT_REST.position
+    rotation: Vector = _AT_REST.rotation
+    scale: Vector = _AT_REST.scale
+    colour: Vector = _AT_REST.colour
+    field_of_view: Vector = _AT_REST.field_of_view
+
+
+class Camera(Record):
+    width: float = _LENS.width
+    height: float = _LENS.height
+    looks: Looks = _LENS.looks
+    projection: Projection = _LENS.projection
+    near: float = _LENS.near
+    far: float | None = None
+
+
+class Timing(Record):
+    pace: settings.Pace = "keys"
+    duration: float | None = None
+    ease_in: float = 0.0
+    ease_out: float = 0.0
+    reverse: bool = False
+    pauses: tuple[tuple[float, float], ...] = ()
+    speeds: tuple[tuple[float, float], ...] = ()
+    start: float | None = None
+    enabled: bool = True
+    stretch_holds: bool = False
+
+
+class Limits(Record):
+    speed: float | None = None
+    acceleration: float | None = None
+    jerk: float | None = None
+    turn_rate: float | None = None
+    turn_acceleration: float | None = None
+
+
+class Aim(Record):
+    target: str | None = None
+    point: Vector | None = None
+    twist: aiming.Twist = "level"
+    banking: float = 0.0
+
+
+class Object(Record):
+    name: str
+    kind: Kind = "cube"
+    parent: str | None = None
+    pivot: Vector = (0.0, 0.0, 0.0)
+    file: str | None = None
+    mesh: Annotated[int, Meta(ge=0)] | None = None
+    hidden: bool = False
+    locked: bool = False
+    lens: Camera | None = None
+    rest: Resting | None = None
+    timing: Timing | None = None
+    limits: Limits | None = None
+    aim: Aim | None = None
+    position: Curve | None = None
+    rotation: RotationCurve | None = None
+    scale: Curve | None = None
+    colour: Curve | None = None
+    field_of_view: Curve | None = None
+
+
+class File(Record, kw_only=True):
+    format: Literal["weldline"]
+    version: Annotated[int, Meta(ge=1, le=VERSION)]
+    up: str = ""
+    fps: float | None = None
+    end: float | None = None
+    time_origin: float = 0.0
+    time_origin_remainder: float = 0.0
+    objects: list[Object]
+
+
+# The fields of an object that are copied as they are, and those that have a record of their own.
+PLAIN_FIELDS = ("name", "kind", "parent", "pivot", "hidden", "locked")
+GROUPS: dict[str, tuple[type, type]] = {
+    "rest": (Rest, Resting),
+    "lens": (Lens, Camera),
+    "timing": (settings.Timing, Timing),
+    "limits": (settings.Limits, Limits),
+    "aim": (aiming.Aim, Aim),
+}
+
+
+def json_schema() -> bytes:
+    """For other programs and for text editors. `scripts/make_docs.py` writes it to docs/."""
+    about = {"$schema": "https://json-schema.org/draft/2020-12/schema", "title": "Weldline scene"}
+    return msgspec.json.format(msgspec.json.encode(about | msgspec.json.schema(File))) + b"\n"

@@ -1,0 +1,126 @@
+"""From a scene to the text of a `.weld` file."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import asdict
+from itertools import chain
+from pathlib import Path
+from typing import Any, cast
+
+import msgspec
+import numpy as np
+
+from ... import storage
+from ...arrays import Array, is_set
+from ...curves.blocks import blocks
+from ...curves.modes import Mode
+from ...curves.spline import Spline
+from ...curves.track import IN, OUT, Track
+from ...rotation.spline import QuaternionSpline
+from ...scene.objects import SceneObject
+from ...scene.scene import Scene
+from ..exchange import Target
+from . import schema
+
+
+def write(target: Target) -> bytes:
+    scene, names = target.scene, target.options.names
+    return encode(scene if names is None else scene.only(names), target.path.parent)
+
+
+def encode(scene: Scene, folder: Path = Path()) -> bytes:
+    file = schema.File(
+        format="weldline",
+        version=schema.VERSION,
+        up=scene.up,
+        fps=float(scene.fps),
+        end=None if scene.end is None else float(scene.end),
+        time_origin=float(scene.time_origin),
+        time_origin_remainder=float(scene.time_origin_remainder),
+        objects=[_object_record(each, folder) for each in scene],
+    )
+    return b"".join([*_laid_out(file, b""), b"\n"])
+
+
+def _object_record(each: SceneObject, folder: Path) -> schema.Object:
+    tracks: dict[str, Any] = {name: _track_record(track) for name, track in each.tracks.items()}
+    fields = {name: getattr(each, name) for name in schema.PLAIN_FIELDS}
+    for name, (_, record) in schema.GROUPS.items():
+        if (group := getattr(each, name)) != getattr(SceneObject, name):
+            fields[name] = record(**asdict(group))
+    if each.asset:
+        fields |= {"file": storage.link_to(each.asset.path, folder), "mesh": each.asset.mesh}
+    return schema.Object(**fields, **tracks)
+
+
+def _track_record(track: Track) -> schema.Curve | schema.RotationCurve:
+    """The track stands in for its keys, which become records a block at a time."""
+    kind = schema.RotationCurve if isinstance(track, QuaternionSpline) else schema.Curve
+    return kind(loop=track.loop, keys=cast(Any, track))
+
+
+def _key_records(track: Track, rows: slice) -> list[schema.Key]:
+    arriving, leaving = track.velocities[rows, IN], track.velocities[rows, OUT]
+    shared, accelerations = (arriving == leaving).all(axis=1), track.accelerations[rows]
+    labels = [mode.label for mode in Mode]
+    fields = [
+        track.times[rows].tolist(),
+        track.values[rows].tolist(),
+        [labels[mode] for mode in track.modes[rows].tolist()],
+        _where(leaving, shared),
+        _where(arriving, is_set(arriving) & ~shared),
+        _where(leaving, is_set(leaving) & ~shared),
+        _where(accelerations, is_set(accelerations)),
+        track.intended[rows].tolist(),
+    ]
+    if isinstance(track, QuaternionSpline):
+        own = track.stretches[rows], track.windings[rows]
+        return list(map(schema.RotationKey, *fields, *(_where(x, x.any(axis=1)) for x in own)))
+    assert isinstance(track, Spline)
+    counts, tcb = is_set(track.inner[rows]).sum(axis=1), track.tcb[rows]
+    padded = _where(track.inner[rows], counts > 0)
+    inner = [
+        points and points[:count] for points, count in zip(padded, counts.tolist(), strict=True)
+    ]
+    fields += [_where(tcb, tcb.any(axis=1)), track.straight[rows].tolist(), inner]
+    return list(map(schema.Weld, *fields))
+
+
+def _where(column: Array, present: Any) -> list[Any]:
+    if present.all():
+        return column.tolist()
+    entries: list[Any] = [None] * len(column)
+    for row, entry in zip(np.flatnonzero(present).tolist(), column[present].tolist(), strict=True):
+        entries[row] = entry
+    return entries
+
+
+def _laid_out(node: Any, indent: bytes) -> Iterator[bytes]:
+    """JSON with each key and each vector on a line of its own, so that edits diff well."""
+    inner = indent + b"  "
+    entries: list[Iterable[bytes]]
+    if isinstance(node, msgspec.Struct):
+        fields = zip(msgspec.structs.fields(node), msgspec.structs.astuple(node), strict=True)
+        entries = [
+            chain([b'"%s": ' % field.name.encode()], _laid_out(value, inner))
+            for field, value in fields
+            if value != field.default
+        ]
+    elif isinstance(node, Track):
+        entries = [[_key_lines(_key_records(node, rows), inner)] for rows in blocks(len(node))]
+    elif isinstance(node, list):
+        entries = [_laid_out(item, inner) for item in node]
+    else:
+        yield msgspec.json.format(msgspec.json.encode(node), indent=0)
+        return
+    opening, closing = (b"{", b"}") if isinstance(node, msgspec.Struct) else (b"[", b"]")
+    yield opening
+    for place, entry in enumerate(entries):
+        yield (b",\n" if place else b"\n") + inner
+        yield from entry
+    yield (b"\n" + indent) * bool(entries) + closing
+
+
+def _key_lines(keys: list[schema.Key], indent: bytes) -> bytes:
+    # Keys hold no free text, so their punctuation can be spaced out all at once.
+    text = msgspec.json.Encoder().encode_lines(keys).replace(b",", b", ").replace(b":", b": ")
+    return text[:-1].replace(b"\n", b",\n" + indent)

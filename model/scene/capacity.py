@@ -1,0 +1,17 @@
+"""How much a scene or a file may hold, whatever its format. docs/limits.md lists these."""
+
+from ..errors import WeldlineError
+
+MOST_OBJECTS = 100_000
+MOST_KEYS = 10_000_000  # in all tracks together
+MOST_ROWS = MOST_KEYS // 2  # A row of a table holds a position and a rotation.
+MOST_CAMERA_FRAMES = 1_000_000
+
+
+class TooLargeError(WeldlineError):
+    """Past a limit. Unlike a missing picture, it stops the whole file."""
+
+
+def check_size(count: int, most: int, what: str) -> None:
+    if count > most:
+        raise TooLargeError(f"{count:,} {what} are more than the limit of {most:,}")
