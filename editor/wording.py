@@ -1,4 +1,4 @@
-"""Numbers as people type and read them."""
+"""Numbers as people type and read them, and the words that the window and the commands share."""
 
 from collections.abc import Iterable
 from math import degrees
@@ -7,9 +7,12 @@ from ..model import Problem, Scene, WeldlineError
 from ..model.analysis.difference import Difference
 from ..model.analysis.problem import MOST_LISTED
 from ..model.arrays import LARGEST
+from ..model.fitting.outcome import Outcome
+from ..model.scene.objects import Channel
 from ..model.scene.played import warp_of
 
 UNMENDABLE = "a step, an open loop, the timing or an aim"
+FIT_HEADINGS = ["Track", "Keys before", "Keys after", "Worst error"]
 
 
 def parse_number(text: str, unit: str = "") -> float:
@@ -39,6 +42,10 @@ def rough_number(value: float) -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def channel_title(channel: Channel) -> str:
+    return channel.replace("_", " ").capitalize()
 
 
 def total_keys(problems: Iterable[Problem]) -> int:
@@ -76,3 +83,14 @@ def stops_at_every_sample(scene: Scene, name: str) -> bool:
     """As a recording does. A repair would keep its noise, and be hardly quicker."""
     warp = warp_of(scene.played(name))
     return warp is not None and len(warp.corners) > max(MOST_LISTED, len(warp.course.knots) / 2)
+
+
+def fit_cells(outcome: Outcome) -> list[str]:
+    if outcome.channel == "position":
+        error = f"{rough_number(outcome.error * 1000)} mm"
+    elif outcome.channel in ("rotation", "field_of_view"):
+        error = f"{rough_number(degrees(outcome.error))}°"
+    else:
+        error = rough_number(outcome.error)
+    track = channel_title(outcome.channel)
+    return [track, f"{outcome.keys_before:,}", f"{outcome.keys_after:,}", error]

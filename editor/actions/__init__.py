@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from . import edit, file, help, motion, objects, path, repair, timeline, tools, view
+from . import edit, file, help, mirror, modes, motion, objects, path, repair, timeline, tools, view
 from .presets import PRESET_MENU
 from .record import Action, Menu
 
@@ -32,8 +32,8 @@ MANNER = (timeline.PING_PONG, timeline.PUSH)
 KEYING = (motion.PREVIOUS_KEY, objects.KEY_POSE, motion.NEXT_KEY)
 # By what was clicked.
 CONTEXT_MENUS: dict[str, Entries] = {
-    "key": (*edit.MODES, None, repair.REPAIR, edit.INTENDED, None, *edit.COPYING, edit.DELETE),
-    "mirror": edit.MIRRORS,
+    "key": (*modes.MODES, None, repair.REPAIR, modes.INTENDED, None, *edit.COPYING, edit.DELETE),
+    "mirror": mirror.MIRRORS,
     "path": (path.INSERT, path.DEGREE, path.CLOSE_LOOP),
     "object": (
         *(*objects.POSES, PRESET_MENU, None),

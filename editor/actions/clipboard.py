@@ -13,6 +13,7 @@ from ...model.edits.copying import keys_in
 from ...model.formats import weld
 from ...model.scene.objects import Channel
 from ..files.reading import read_geometries
+from ..state.keying import select_at
 from ..state.selection import key_noun
 from ..state.workspace import Workspace
 from ..widgets.job import run_job
@@ -102,7 +103,7 @@ def _paste_keys(workspace: Workspace, copied: Scene) -> None:
 
 
 def _select_from(workspace: Workspace, channel: Channel, time: float, count: int) -> None:
-    workspace.select_at(channel, time)
+    select_at(workspace, channel, time)
     workspace.select(channel, (workspace.selection.keys[:, None] + np.arange(count)).ravel())
 
 

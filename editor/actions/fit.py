@@ -4,8 +4,6 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QPoint
-
 from ..dialogs.fit import FitDialog, fittable
 from .record import Action
 
@@ -16,12 +14,9 @@ if TYPE_CHECKING:
 def _open(window: Window) -> None:
     dialog = next((each for each in window.findChildren(FitDialog) if each.isVisible()), None)
     if dialog is None:
-        dialog = FitDialog(window, window.workspace)
-        # In the middle of the window it would cover the path that it previews.
-        left = window.width() - dialog.sizeHint().width() - 8
-        dialog.move(window.mapToGlobal(QPoint(left, 2 * window.menuBar().height())))
-    dialog.show()
-    dialog.activateWindow()
+        FitDialog(window, window.workspace).show_aside()
+    else:
+        dialog.activateWindow()
 
 
 FIT_KEYS = Action(

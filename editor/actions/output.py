@@ -7,10 +7,8 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtWidgets import QMessageBox
-
 from ...model.formats import Format
-from ..widgets.text import finish_typing, message_box, reporting
+from ..widgets.text import finish_typing, may_replace, reporting
 from ..wording import counted
 from .record import Action
 
@@ -44,7 +42,7 @@ def _render(window: Window) -> None:
     )
     if path and path.suffix.lower() != film.medium.suffix:
         film = replace(film, medium=Target.named(path, moving=False).medium)
-    if path is None or not _may_replace(window, [f for f in film.files(path) if f != path]):
+    if path is None or not _may_write(window, [f for f in film.files(path) if f != path]):
         return
     with reporting(window):
         progress = FrameProgress(window, f"Rendering {path.name}…", len(film.times))
@@ -80,19 +78,12 @@ def _choose(
     return window.documents.choose_target(title, Format(suffix[1:], kind, suffixes, module=""))
 
 
-def _may_replace(window: Window, frames: list[Path]) -> bool:
+def _may_write(window: Window, frames: list[Path]) -> bool:
     """The file dialog has asked only about the name without a number."""
     old = [each for each in frames if each.exists()]
-    if not old:
-        return True
-    question = f"This would replace {counted(len(old), 'frame')}, from {old[0].name} on. Go on?"
-    box, answer = (
-        message_box(window, QMessageBox.Icon.Question, question),
-        QMessageBox.StandardButton,
+    return not old or may_replace(
+        window, f"This would replace {counted(len(old), 'frame')}, from {old[0].name} on."
     )
-    box.setStandardButtons(answer.Yes | answer.No)
-    box.setDefaultButton(answer.No)
-    return box.exec() == answer.Yes
 
 
 RENDER = Action(

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from ...model import Spline, TrackId, edits
 from ...model.scene.objects import Channel
+from ..state.keying import add_key
 from .presets import PRESET_MENU
 from .record import Action, Menu
 
@@ -32,7 +33,7 @@ def _path(window: Window) -> Spline | None:
 def _insert(window: Window) -> None:
     workspace = window.workspace
     workspace.clock.pause()
-    workspace.add_key(TrackId(workspace.selection.track_id.name, "position"), workspace.clock.time)
+    add_key(workspace, TrackId(workspace.selection.track_id.name, "position"), workspace.clock.time)
 
 
 def _segment(window: Window, path: Spline) -> int:

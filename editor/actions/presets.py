@@ -5,8 +5,6 @@ from __future__ import annotations
 from functools import partial
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QPoint
-
 from ...model import WeldlineError
 from ...model.edits import presets
 from ..dialogs.preset import PresetDialog
@@ -29,13 +27,9 @@ def _open(preset: Preset, window: Window) -> None:
         if other.isVisible():
             other.reject()
     dialog = PresetDialog(window, workspace, preset)
-    # In the middle of the window it would cover the path that it previews.
-    left = window.width() - dialog.sizeHint().width() - 8
-    dialog.move(window.mapToGlobal(QPoint(left, 2 * window.menuBar().height())))
     if workspace.proposal and preset.edit is not presets.turntable:
         window.canvas.frame_all()
-    dialog.show()
-    dialog.activateWindow()
+    dialog.show_aside()
 
 
 PRESET_MENU = Menu(

@@ -50,3 +50,7 @@ def at_playhead(label: str, edit: Callable[[Scene, str, float], Scene]) -> Calla
         return workspace.apply(label, lambda scene: edit(scene, name, time))
 
     return run
+
+
+def has_keys(window: Window) -> bool:
+    return len(window.workspace.selection.keys) > 0

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from .edit import has_keys
-from .record import Action
+from .record import Action, has_keys
 
 if TYPE_CHECKING:
     from ..panels.problems import Problems

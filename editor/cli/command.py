@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from ...model import Scene
+from ...model import Scene, WeldlineError
 from ...model.errors import within
 from ...model.formats import Format, WriteOptions, encode
 from ...model.formats.catalogue import format_to_write
@@ -52,6 +52,17 @@ def output_format(path: Path, name: str | None = None) -> Format:
     """Asked before any work is done, so that a wrong suffix costs no time."""
     with within(f"Cannot save {path}"):
         return format_to_write(Target(Scene(), path, WriteOptions(name)))
+
+
+def keyed_format(path: Path, verb: str, loss: str) -> Format:
+    """For a command whose work a table of samples would undo."""
+    chosen = output_format(path)
+    if "fps" in chosen.write_options:
+        raise WeldlineError(
+            f"Cannot save {path}: {chosen.name} holds only samples, {loss}. "
+            f"{verb} to a .weld file, then convert that"
+        )
+    return chosen
 
 
 def write_scene(scene: Scene, path: Path, options: WriteOptions | None = None) -> tuple[str, ...]:

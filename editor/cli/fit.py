@@ -8,26 +8,13 @@ from pathlib import Path
 
 from ...model import WeldlineError, edits
 from ...model.edits.fit import ANGLE_TOLERANCE, TOLERANCE
-from ...model.fitting.outcome import Outcome, outcomes
+from ...model.fitting.outcome import outcomes
 from ...model.formats import NATIVE
-from ..wording import rough_number
-from .command import Command, add_objects_option, output_format, print_table, write_scene
+from ..wording import FIT_HEADINGS, fit_cells
+from .command import Command, add_objects_option, keyed_format, print_table, write_scene
 from .progress import working
 from .reading import number, read_scene
 from .terminal import print_notes
-
-HEADINGS = ["Track", "Keys before", "Keys after", "Worst error"]
-
-
-def cells(outcome: Outcome) -> list[str]:
-    if outcome.channel == "position":
-        error = f"{rough_number(outcome.error * 1000)} mm"
-    elif outcome.channel in ("rotation", "field_of_view"):
-        error = f"{rough_number(degrees(outcome.error))}°"
-    else:
-        error = rough_number(outcome.error)
-    track = outcome.channel.replace("_", " ").capitalize()
-    return [track, f"{outcome.keys_before:,}", f"{outcome.keys_after:,}", error]
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
@@ -50,12 +37,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    chosen = output_format(options.output)
-    if "fps" in chosen.write_options:
-        raise WeldlineError(
-            f"Cannot save {options.output}: {chosen.name} holds only samples, so the keys would "
-            "be lost. Fit to a .weld file, then convert that"
-        )
+    chosen = keyed_format(options.output, "Fit", "so the keys would be lost")
     if min(options.tolerance, options.angle_tolerance) <= 0:
         raise WeldlineError("a tolerance must be more than zero")
     scene, angle = read_scene(options), radians(options.angle_tolerance)
@@ -64,7 +46,7 @@ def run(options: argparse.Namespace) -> int:
     notes = write_scene(fitted, options.output)
     with redirect_stdout(sys.stderr):
         if found := outcomes(scene, fitted, options.names):
-            print_table([HEADINGS, *map(cells, found)])
+            print_table([FIT_HEADINGS, *map(fit_cells, found)])
         else:
             print("There are no keys to fit.")
     if chosen is not NATIVE:

@@ -5,13 +5,13 @@ import sys
 from contextlib import redirect_stdout
 from pathlib import Path
 
-from ...model import Smoothness, WeldlineError, edits, find_problems, load
+from ...model import Smoothness, edits, find_problems, load
 from ...model.analysis.difference import differences
 from ...model.analysis.problems import repairable
 from ...model.formats import NATIVE
 from ..wording import UNMENDABLE, counted, difference_text, total_keys
 from .check import print_problems
-from .command import Command, add_objects_option, output_format, write_scene
+from .command import Command, add_objects_option, keyed_format, write_scene
 from .progress import working
 from .reading import read_scene
 from .terminal import print_notes
@@ -30,12 +30,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    chosen = output_format(options.output)
-    if "fps" in chosen.write_options:
-        raise WeldlineError(
-            f"Cannot save {options.output}: {chosen.name} holds only samples, which are read back "
-            "with a kink at each. Smooth to a .weld file, then convert that"
-        )
+    chosen = keyed_format(options.output, "Smooth", "which are read back with a kink at each")
     scene, wanted = read_scene(options), Smoothness[options.to.upper()]
     with working("Repairing"):
         found = repairable(scene, wanted, options.names)

@@ -8,7 +8,7 @@ from threading import Thread
 from time import monotonic
 
 from PySide6.QtCore import QSignalBlocker, Qt, QTimer, Signal
-from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QLabel, QSlider, QWidget
+from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QLabel, QMainWindow, QSlider, QWidget
 
 from ...model import Scene, WeldlineError, edits
 from ...model.edits.fit import ANGLE_TOLERANCE, TOLERANCE
@@ -16,13 +16,13 @@ from ...model.fitting.outcome import Outcome, outcomes
 from ...model.fitting.search import Progress
 from ...model.runtime.caching import recent
 from ...model.scene.objects import CHANNELS
-from ..cli.fit import HEADINGS, cells
 from ..state.effort import made_ready
 from ..state.workspace import Workspace
 from ..widgets.form import Choice
-from ..widgets.form_dialog import FormDialog
 from ..widgets.number_field import NumberField
-from ..widgets.text import finish_typing, label, sentence
+from ..widgets.text import label, sentence
+from ..wording import FIT_HEADINGS, fit_cells
+from .trial import TrialDialog
 
 Result = tuple[Scene, list[Outcome]]
 _POLL_MS = 20
@@ -118,7 +118,7 @@ class _Figures(QWidget):
         grid.setVerticalSpacing(5)
         self._rows: list[list[QLabel]] = []
         for row in range(len(CHANNELS) + 1):
-            self._rows.append([label(text, "" if row else "quiet") for text in HEADINGS])
+            self._rows.append([label(text, "" if row else "quiet") for text in FIT_HEADINGS])
             for column, cell in enumerate(self._rows[-1]):
                 side = Qt.AlignmentFlag.AlignRight if column else Qt.AlignmentFlag.AlignLeft
                 grid.addWidget(cell, row, column, side)
@@ -127,22 +127,20 @@ class _Figures(QWidget):
 
     def show_outcomes(self, found: list[Outcome]) -> None:
         for index, row in enumerate(self._rows[1:]):
-            texts = cells(found[index]) if index < len(found) else [""] * len(row)
-            for cell, heading, text in zip(row, HEADINGS, texts, strict=True):
+            texts = fit_cells(found[index]) if index < len(found) else [""] * len(row)
+            for cell, heading, text in zip(row, FIT_HEADINGS, texts, strict=True):
                 cell.setText(text)
                 cell.setAccessibleName(f"{texts[0]}: {heading.lower()}")
                 cell.setVisible(bool(text))
 
 
-class FitDialog(FormDialog):
-    def __init__(self, parent: QWidget, workspace: Workspace) -> None:
-        super().__init__(parent, "Fit Keys", "Apply", width=330)
-        self._workspace, self._scene = workspace, workspace.scene
+class FitDialog(TrialDialog):
+    def __init__(self, window: QMainWindow, workspace: Workspace) -> None:
+        super().__init__(window, workspace, "Fit Keys", width=330)
         self._attempt: _Attempt | None = None
-        self._offered: Scene | None = None
         self._applying = False
 
-        names = fittable(self._scene)
+        names = fittable(self.scene)
         self._objects = self.form.add("Objects", Choice("Objects", ["All", *names]))
         self.form.offer(self._objects, len(names) > 1)
         self._distance = _Tolerance("Distance", "mm", TOLERANCE * 1000, (-2, 3))
@@ -159,9 +157,6 @@ class FitDialog(FormDialog):
         self._timer.timeout.connect(self._collect)
         for signal in (self._distance.changed, self._angle.changed, self._objects.activated):
             signal.connect(self._request)
-        workspace.drop_proposal()
-        for signal in (workspace.proposed, workspace.scene_changed):
-            signal.connect(self._follow)
         self._request()
 
     def accept(self) -> None:
@@ -170,31 +165,11 @@ class FitDialog(FormDialog):
         if not self._applying:
             super().accept()
 
-    def done(self, result: int) -> None:
-        if self.isHidden():
-            return  # A second click can arrive before it is deleted.
-        # Otherwise a half-typed number would ask for a fit as the dialog loses the focus.
-        finish_typing(self)
+    def conclude(self, accepted: bool) -> None:
         self._timer.stop()
         if self._attempt:
             self._attempt.stale = True
-        offering, self._offered = self._offered is not None, None
-        for signal in (self._workspace.proposed, self._workspace.scene_changed):
-            signal.disconnect(self._follow)
-        super().done(result)
-        if offering and result:
-            self._workspace.accept_proposal()
-        elif offering:
-            self._workspace.drop_proposal()
-
-    def _follow(self) -> None:
-        """Another edit, or another proposal, ends the trial."""
-        proposal = self._workspace.proposal
-        ours = (proposal.scene if proposal else None) is self._offered
-        if not ours:
-            self._offered = None
-        if not ours or self._workspace.scene is not self._scene:
-            self.reject()
+        super().conclude(accepted)
 
     def _request(self, *_: object) -> None:
         self.proceed.setEnabled(True)
@@ -202,9 +177,9 @@ class FitDialog(FormDialog):
             self._attempt.stale = True
             return
         chosen = self._objects.currentIndex()
-        names = [self._objects.currentText()] if chosen else fittable(self._scene)
+        names = [self._objects.currentText()] if chosen else fittable(self.scene)
         limits = self._distance.field.value / 1000, radians(self._angle.field.value)
-        self._attempt = _Attempt(partial(_fitted, self._scene, names, *limits))
+        self._attempt = _Attempt(partial(_fitted, self.scene, names, *limits))
         self._timer.start()
 
     def _collect(self) -> None:
@@ -228,18 +203,12 @@ class FitDialog(FormDialog):
         try:
             fitted, found = attempt.future.result()
             status = "The viewport and the plots show the fit."
-            if fitted is self._scene:
+            if fitted is self.scene:
                 status = "These keys are already few and smooth."
         except WeldlineError as error:
-            fitted, found, status = self._scene, [], sentence(str(error))
+            fitted, found, status = self.scene, [], sentence(str(error))
         self._figures.show_outcomes(found)
         # Redrawing the views would hold up the slider, so they wait for the latest numbers.
         self._status.setText("Fitting…" if attempt.stale else status)
-        if attempt.stale:
-            return
-        self._offered = None if fitted is self._scene else fitted
-        self.proceed.setEnabled(self._offered is not None)
-        if self._offered is None:
-            self._workspace.drop_proposal()
-        else:
-            self._workspace.propose("Fit keys", fitted)
+        if not attempt.stale:
+            self.offer("Fit keys", None if fitted is self.scene else fitted)

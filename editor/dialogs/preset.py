@@ -4,30 +4,28 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from PySide6.QtWidgets import QCheckBox, QDialogButtonBox, QWidget
+from PySide6.QtWidgets import QCheckBox, QDialogButtonBox, QMainWindow, QWidget
 
-from ...model import Scene, WeldlineError
+from ...model import WeldlineError
 from ...model.edits.objects import check_locks
 from ...model.edits.preset_sizes import Sizes
 from ...render.theme import THEME
 from ..state.workspace import Workspace
 from ..widgets.form import Choice, button, side_by_side
-from ..widgets.form_dialog import FormDialog
 from ..widgets.number_field import NumberField
 from ..widgets.numbers import DEGREES, SECONDS, Unit
-from ..widgets.text import finish_typing, label, sentence
+from ..widgets.text import label, sentence
 from .preset_forms import LOOKS, ROWS, Preset, Row
+from .trial import TrialDialog
 
 
-class PresetDialog(FormDialog):
-    def __init__(self, parent: QWidget, workspace: Workspace, preset: Preset) -> None:
+class PresetDialog(TrialDialog):
+    def __init__(self, window: QMainWindow, workspace: Workspace, preset: Preset) -> None:
         name = workspace.selection.track_id.name
-        super().__init__(parent, f"{preset.name}: {name}", "Apply", width=320)
-        self._workspace, self._scene, self._preset = workspace, workspace.scene, preset
-        self._name, self._time = name, workspace.clock.time
-        self._offered: Scene | None = None
-        sizes = Sizes.of(self._scene, name, self._time, workspace.geometries)
-        self._arguments = preset.arguments(sizes, self._scene[name], self._time)
+        super().__init__(window, workspace, f"{preset.name}: {name}", width=320)
+        self._preset, self._name, self._time = preset, name, workspace.clock.time
+        sizes = Sizes.of(self.scene, name, self._time, workspace.geometries)
+        self._arguments = preset.arguments(sizes, self.scene[name], self._time)
         self._arguments["duration"] = sizes.duration
         self._units = {
             "length": Unit("m", float(f"{sizes.radius / 100:.0e}"), 4),
@@ -51,30 +49,16 @@ class PresetDialog(FormDialog):
         buttons.addButton(self._play, QDialogButtonBox.ButtonRole.ResetRole)
         self.proceed.setFocus()
 
-        workspace.drop_proposal()
         workspace.clock.go_to(0.0)
-        for signal in (workspace.proposed, workspace.scene_changed):
-            signal.connect(self._follow)
         workspace.clock.state_changed.connect(self._show_playing)
         self.proceed.setEnabled(not self._try())
-        if preset.plays and self._offered:
+        if preset.plays and self.offered:
             workspace.clock.play()
 
-    def done(self, result: int) -> None:
-        if self.isHidden():
-            return  # A second click can arrive before it is deleted.
-        # Otherwise a half-typed number would be proposed as the dialog loses the focus.
-        finish_typing(self)
-        workspace, offering, self._offered = self._workspace, self._offered is not None, None
-        for signal in (workspace.proposed, workspace.scene_changed):
-            signal.disconnect(self._follow)
-        super().done(result)
-        if offering and result:
-            workspace.accept_proposal()
-        elif offering:
-            workspace.drop_proposal()
-        if offering:
-            workspace.clock.go_to(0.0 if result else self._time)
+    def conclude(self, accepted: bool) -> None:
+        super().conclude(accepted)
+        if self.offered is not None:
+            self.workspace.clock.go_to(0.0 if accepted else self._time)
 
     def _control(self, key: str, row: Row) -> QWidget:
         value = self._arguments[key]
@@ -132,29 +116,19 @@ class PresetDialog(FormDialog):
         """Preview these changes, or say why not and keep the last numbers that worked."""
         arguments = {**self._arguments, **changes}
         try:
-            scene = self._preset.edit(self._scene, self._name, **arguments)
-            check_locks(self._scene, scene)
+            scene = self._preset.edit(self.scene, self._name, **arguments)
+            check_locks(self.scene, scene)
         except WeldlineError as error:
             self.status.setText(sentence(f"{error}."))
             return str(error)
-        self._arguments, self._offered = arguments, scene
-        self.proceed.setEnabled(True)
+        self._arguments = arguments
         self.status.setText(f"{self._preset.tip}.")
-        self._workspace.propose(self._preset.name.capitalize(), scene)
+        self.offer(self._preset.name.capitalize(), scene)
         return ""
 
-    def _follow(self) -> None:
-        """Another edit, or another proposal, ends the trial."""
-        proposal = self._workspace.proposal
-        ours = (proposal.scene if proposal else None) is self._offered
-        if not ours:
-            self._offered = None
-        if not ours or self._workspace.scene is not self._scene:
-            self.reject()
-
     def _play_or_pause(self) -> None:
-        clock = self._workspace.clock
+        clock = self.workspace.clock
         (clock.pause if clock.playing else clock.play)()
 
     def _show_playing(self) -> None:
-        self._play.setText("Pause" if self._workspace.clock.playing else "Play")
+        self._play.setText("Pause" if self.workspace.clock.playing else "Play")

@@ -5,18 +5,17 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QSettings
-from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
+from PySide6.QtWidgets import QFileDialog, QWidget
 
 from ...model import WeldlineError
 from ...model.document import ChangedOnDiskError, Document, backup_of
 from ...model.formats import NATIVE, Format, ReadOptions
 from ..state.workspace import Geometries, Workspace
 from ..widgets.job import finish_job, run_job
-from ..widgets.text import ask, finish_typing, message_box, reporting
+from ..widgets.text import ask, finish_typing, may_replace, reporting
 from .reading import choose_file, read_file
 
 MOST_RECENT = 10
-Answer = QMessageBox.StandardButton
 
 
 class Documents:
@@ -108,18 +107,15 @@ class Documents:
         # The dialog has checked another name than the one that will be written.
         path = Path(name + suffix)
         question = f"{path.name} already exists. Replace it?"
-        refused = (
-            path.exists() and self._ask(question, Answer.Yes | Answer.No, Answer.No) != Answer.Yes
-        )
-        return None if refused else path
+        return None if path.exists() and not may_replace(self._window, question) else path
 
     def may_drop_work(self) -> bool:
         document = self._workspace.document
         if not document.modified:
             return True
         question = f"Save the changes to {document.title}?"
-        answer = self._ask(question, Answer.Save | Answer.Discard | Answer.Cancel, Answer.Save)
-        return answer == Answer.Discard or (answer == Answer.Save and self.save())
+        answer = ask(self._window, question, "Save", "Cancel", risky="Discard")
+        return answer == "Discard" or (answer == "Save" and self.save())
 
     def _save_to(self, path: Path) -> bool:
         window, document, text = self._window, self._workspace.document, f"Saving {path.name}…"
@@ -150,9 +146,3 @@ class Documents:
 
     def _remember_last(self) -> None:
         QSettings().setValue("last file", str(self._workspace.document.path or ""))
-
-    def _ask(self, question: str, answers: Answer, default: Answer) -> int:
-        box = message_box(self._window, QMessageBox.Icon.Question, question)
-        box.setStandardButtons(answers)
-        box.setDefaultButton(default)
-        return box.exec()

@@ -7,8 +7,10 @@ from ...model.analysis.problems import CHECKED
 from ...model.curves.arc_length import travelled
 from ...model.curves.handles import handle_counts
 from ...model.edits.angles import usual_order
+from ...model.runtime.caching import remembered
 from ...model.scene.objects import Channel
 
+Verdicts = list[tuple[Channel, Smoothness]]
 _MANY_KEYS, _MANY_LAYERED_KEYS, _MANY_OBJECTS = 10_000, 100, 100
 
 
@@ -45,15 +47,19 @@ def recompiles(before: Scene, after: Scene) -> bool:
     )
 
 
+@remembered
 def problems_in(scene: Scene) -> list[Problem]:
-    if (problems := vars(scene).get("_problems")) is None:
-        problems = vars(scene)["_problems"] = find_problems(scene)
-    return problems
+    return find_problems(scene)
 
 
-def verdicts_on(scene: Scene, name: str | None) -> list[tuple[Channel, Smoothness]]:
+@remembered
+def _known_verdicts(_: Scene) -> dict[str | None, Verdicts]:
+    return {None: []}
+
+
+def verdicts_on(scene: Scene, name: str | None) -> Verdicts:
     """The worst class of each channel that moves, as it plays."""
-    known = vars(scene).setdefault("_verdicts", {None: []})
+    known = _known_verdicts(scene)
     if name is not None and name not in known:
         holder = scene[name]
         known[name] = [

@@ -9,7 +9,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from ...model import Scene, TrackId, edits, quaternion
-from ...model.arrays import Array, lengths, unit
+from ...model.arrays import Array
 from ...model.curves.track import Track
 from ...model.edits.angles import usual_order
 
@@ -34,8 +34,8 @@ class RotationForms:
         """Four numbers: the axis, then the angle."""
         if (typed := self._recall("axis", scene, name, time)) is not None:
             return typed
-        turn = quaternion.to_turn(_keyed(scene, name, time))
-        return np.append(unit(turn) if lengths(turn) > _NO_TURN else scene.up_vector, lengths(turn))
+        axis, angle = quaternion.to_axis_angle(_keyed(scene, name, time))
+        return np.append(axis if angle > _NO_TURN else scene.up_vector, angle)
 
     def euler(self, scene: Scene, name: str, time: float) -> Array:
         typed = self._recall(self.order, scene, name, time)

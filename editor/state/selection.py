@@ -11,6 +11,7 @@ from ...model.arrays import Indices
 from ...model.curves.track import Track
 from ...model.runtime.caching import recent
 from ...model.scene.objects import Channel
+from ..wording import channel_title
 
 NO_KEYS: Indices = np.empty(0, np.intp)
 
@@ -83,7 +84,3 @@ def united(*groups: ArrayLike) -> Indices:
 
 def key_noun(channel: Channel) -> str:
     return "weld" if channel == "position" else f"{channel_title(channel).lower()} key"
-
-
-def channel_title(channel: Channel) -> str:
-    return channel.replace("_", " ").capitalize()

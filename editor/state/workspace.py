@@ -11,10 +11,9 @@ from numpy.typing import ArrayLike
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
-from ...model import Asset, Scene, SceneObject, TrackId, WeldlineError, edits
+from ...model import Asset, Scene, SceneObject, WeldlineError, edits
 from ...model.analysis.extremes import key_times
 from ...model.arrays import Array, Indices
-from ...model.curves.keying import time_within
 from ...model.document import Document
 from ...model.document.history import Step
 from ...model.edits.objects import check_locks
@@ -25,7 +24,7 @@ from .clock import Clock
 from .effort import is_crowded, is_heavy, made_ready
 from .previews import Previews, tried
 from .rotation_forms import RotationForms
-from .selection import NO_KEYS, Selection, key_noun, united
+from .selection import NO_KEYS, Selection, united
 
 Edit = Callable[[Scene], Scene]
 Flag = Literal["hidden", "locked"]
@@ -108,7 +107,7 @@ class Workspace(QObject):
         """Show a change beside the scene, until it is accepted or any other edit drops it."""
         self.proposal = Step(label, scene)
         if self.selection.outruns(scene):
-            self._select(self.selection)
+            self.set_selection(self.selection)
         self.clock.follow_scene()
         self.proposed.emit()
 
@@ -213,7 +212,7 @@ class Workspace(QObject):
         self.document.history.go_to(place)
         selection = self._selections.get(self.document.history.step)
         self.settle()
-        self._select(selection or self.selection)
+        self.set_selection(selection or self.selection)
 
     def select(
         self, channel: Channel = "position", keys: ArrayLike = NO_KEYS, *, adding: bool = False
@@ -221,59 +220,22 @@ class Workspace(QObject):
         """Select keys of the active object."""
         kept = self.selection.keys_of(channel) if adding else NO_KEYS
         chosen = united(kept, keys)
-        self._select(Selection(self.selection.name, channel, chosen))
+        self.set_selection(Selection(self.selection.name, channel, chosen))
 
     def select_group(self, group: dict[Channel, Indices], lead: Channel = "position") -> None:
         """Select keys of several tracks. Panels that show just one take `lead`, or the first."""
         others = {each: group[each] for each in CHANNELS if len(group.get(each, ()))}
         channel = lead if lead in others else next(iter(others), self.selection.channel)
         keys = others.pop(channel, NO_KEYS)
-        self._select(Selection(self.selection.name, channel, keys, others=others))
+        self.set_selection(Selection(self.selection.name, channel, keys, others=others))
 
     def toggle(self, channel: Channel, key: int) -> None:
         self.select(channel, np.setxor1d(self.selection.keys_of(channel), [key]))
 
-    def add_key(self, which: TrackId, time: float) -> None:
-        """Key a track as it is at a time of the scene, and select that key."""
-        time = self.scene.played(which.name).key_time(time)
-        before = self.scene[which.name].track(which.channel)
-        time = time_within(before, time) if before else time
-        if not self.apply(
-            f"Add {key_noun(which.channel)}", partial(edits.add_key, which=which, time=time)
-        ):
-            return
-        self.select_at(which.channel, time)
-        others = np.delete(self.scene.track(which).modes, self.selection.keys)
-        if before and len(others) == len(before) and (others != before.modes).any():
-            self.told.emit(
-                "The motion is unchanged: the welds beside the new one now keep their handles"
-            )
-
-    def key_near(self, channel: Channel, time: float, reach: float) -> int | None:
-        apart = np.abs(self.times_of(channel) - time)
-        return int(apart.argmin()) if apart.min(initial=np.inf) <= reach else None
-
-    def select_at(self, channel: Channel, time: float) -> None:
-        """Select the key at one of the keys' own times."""
-        track = self.active.track(channel) if self.active else None
-        key = track.key_at(time) if track else None
-        self.select(channel, NO_KEYS if key is None else [key])
-
     def select_object(self, name: str | None) -> None:
-        self._select(Selection(name, whole=True))
+        self.set_selection(Selection(name, whole=True))
 
-    def visit(self, which: TrackId, key: int | None, time: float | None = None) -> None:
-        """Select a key, and take the playhead to it or to another time."""
-        if time is None:
-            assert key is not None
-            time = float(
-                self.scene.played(which.name).scene_times(self.scene.track(which).times[[key]])[0]
-            )
-        self.clock.go_to(time)
-        self.clock.keep_in_sight()
-        self._select(Selection(*which, NO_KEYS if key is None else np.array([key])))
-
-    def _select(self, selection: Selection) -> None:
+    def set_selection(self, selection: Selection) -> None:
         # The views draw a proposal, which may have fewer keys than the scene.
         if self.proposal and selection.outruns(self.proposal.scene):
             selection = Selection(selection.name, selection.channel)

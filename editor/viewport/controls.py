@@ -15,6 +15,7 @@ from ...render.gizmo import Tool
 from ...render.lookout import camera_of
 from ...render.picking import Hit, Part, surface_under
 from ...render.placing import level_with
+from ..state.keying import add_key, key_near
 from ..widgets.mouse import Button, Drag, Gesture, Mouse, Pointer
 from . import drags, flight, hints, tool_drags
 from .canvas import Canvas
@@ -151,9 +152,9 @@ class Controls(QObject):
             return False
         on_frame = snapped(hit.time, self._workspace.scene.fps)
         time = (
-            on_frame if self._workspace.key_near("position", on_frame, 1e-9) is None else hit.time
+            on_frame if key_near(self._workspace, "position", on_frame, 1e-9) is None else hit.time
         )
-        self._workspace.add_key(TrackId(holder.name, "position"), time)
+        add_key(self._workspace, TrackId(holder.name, "position"), time)
         return True
 
     def _hovered(self, pointer: Pointer | None) -> None:

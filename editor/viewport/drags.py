@@ -13,6 +13,7 @@ from ...render.gizmo import SNAP_ANGLE
 from ...render.picking import point_under, welds_in_box
 from ...render.placing import dragged_to
 from ...render.trackball import Trackball, rounded
+from ..state.keying import select_at
 from ..widgets.mouse import Drag, Pointer
 from ..wording import format_number
 from .canvas import Canvas
@@ -104,7 +105,7 @@ def turn_object(canvas: Canvas, press: Pointer, name: str) -> Drag:
             canvas.overlay = guides.axis(canvas.view, pivot, pointer.lock)
             workspace.hinted.emit(f"Turn {np.degrees(lengths(turn + laps)):.1f}°  ·  {_KEYS}")
             workspace.preview(partial(_turned, name=name, time=time, turns=(laps, turn)))
-    workspace.select_at("rotation", workspace.key_time)
+    select_at(workspace, "rotation", workspace.key_time)
     if len(workspace.scene[name].rotation or ()) == 1:
         workspace.told.emit("One key holds for all time: move the playhead, and turn it again")
 

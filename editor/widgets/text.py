@@ -61,6 +61,10 @@ def ask(parent: QWidget, question: str, usual: str, refusal: str, risky: str = "
     return chosen[-1]
 
 
+def may_replace(parent: QWidget, question: str) -> bool:
+    return ask(parent, question, "Cancel", "Cancel", risky="Replace") == "Replace"
+
+
 @contextmanager
 def reporting(window: QWidget) -> Iterator[None]:
     """Show a failure to read or write in a dialog, and go on."""

@@ -8,8 +8,8 @@ import numpy as np
 from ..arrays import EPSILON, Array, Flags, Indices, dot, lengths, ratio, unit
 from ..curves.grids import knots_between
 from ..curves.jets import Jet
-from ..curves.remembering import remembered
 from ..curves.track import Track
+from ..runtime.caching import remembered
 from ..scene.motion import Lineage, Motion
 from ..scene.objects import Channel
 from .continuity import TOLERANCE

@@ -3,7 +3,8 @@
 import numpy as np
 
 from ..arrays import Array, lengths
-from .remembering import local, remembered
+from ..runtime.caching import remembered
+from .remembering import local
 from .track import Track
 
 _NODES, _WEIGHTS = np.polynomial.legendre.leggauss(4)

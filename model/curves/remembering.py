@@ -1,25 +1,13 @@
-"""Keeps what is worked out from a track on that track, which never changes."""
+"""Keeps what is worked out from a track, and reuses it away from an edit."""
 
 from collections.abc import Callable
 from functools import wraps
 from typing import Literal, TypeVar
 
+from ..runtime.caching import remembered
 from .track import AnyTrack
 
 Result = TypeVar("Result")
-
-
-def remembered(measure: Callable[[AnyTrack], Result]) -> Callable[[AnyTrack], Result]:
-    """Work something out once per track, and keep it for as long as the track lives."""
-
-    @wraps(measure)
-    def recall(track: AnyTrack) -> Result:
-        name = f"_{measure.__name__}"
-        if (result := vars(track).get(name)) is None:
-            result = vars(track)[name] = measure(track)
-        return result
-
-    return recall
 
 
 def local(

@@ -1,6 +1,6 @@
 """Every format, and how a file's is recognised."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib import import_module
 from typing import Any
 
@@ -8,8 +8,6 @@ from ..errors import WeldlineError
 from ..runtime.collector import uncollected
 from ..scene.scene import Scene
 from .exchange import Source, Survey, Target
-
-_BINARY = ("glb", "gltf", "stl", "ply")
 
 
 @dataclass(frozen=True)
@@ -27,14 +25,12 @@ class Format:
     writable: bool = True
     write_options: tuple[str, ...] = ()  # the fields of `WriteOptions` that apply
     one_object: bool = False  # it holds a single object's motion
-
-    @property
-    def has_up_axis(self) -> bool:
-        return self.name not in ("csv", "tsv", "obj", "stl", "ply")
+    has_up_axis: bool = True  # its files or its conventions say which way is up
+    binary: bool = False  # it may hold more than text
 
     def read(self, source: Source) -> Scene:
         # No encoding has these, and a failed download can be a gigabyte of them.
-        if self.name not in _BINARY and bytes(8) in source.data[:4096]:
+        if not self.binary and bytes(8) in source.data[:4096]:
             raise WeldlineError("it is not text, but has zeros or binary data")
         with uncollected():
             return self._code.read(source)
@@ -54,19 +50,31 @@ class Format:
 
 
 def _sampled(name: str, title: str, suffix: str, module: str) -> Format:
-    return Format(name, title, (suffix, f".{name}"), module, True, True, ("fps",), one_object=True)
+    return Format(
+        name, title, (suffix, f".{name}"), module, write_options=("fps",), one_object=True
+    )
+
+
+def _table(name: str, title: str, *suffixes: str) -> Format:
+    sampled = _sampled(name, title, suffixes[0], f"tables.{name}")
+    options = ("fps", "derivatives")
+    return replace(sampled, suffixes=suffixes, write_options=options, has_up_axis=False)
+
+
+def _mesh(name: str, title: str, *, binary: bool) -> Format:
+    kind = Format(name, title, (f".{name}",), "meshes.assets", writable=False)
+    return replace(kind, has_up_axis=False, binary=binary)
 
 
 NATIVE = Format("weld", "Weldline scene", (".weld",), "weld")
 _FITTED = ("tolerance", "angle_tolerance")
 _GLTF = (*_FITTED, "for_blender")
-_TABLE = ("fps", "derivatives")
 FORMATS = (
     NATIVE,
-    Format("glb", "glTF binary", (".glb",), "gltf.glb", write_options=_GLTF),
-    Format("gltf", "glTF", (".gltf",), "gltf.gltf", write_options=_GLTF),
-    Format("csv", "CSV table", (".csv",), "tables.csv", True, True, _TABLE, one_object=True),
-    Format("tsv", "TSV table", (".tsv", ".tab"), "tables.tsv", True, True, _TABLE, one_object=True),
+    Format("glb", "glTF binary", (".glb",), "gltf.glb", write_options=_GLTF, binary=True),
+    Format("gltf", "glTF", (".gltf",), "gltf.gltf", write_options=_GLTF, binary=True),
+    _table("csv", "CSV table", ".csv"),
+    _table("tsv", "TSV table", ".tsv", ".tab"),
     _sampled("tum", "TUM trajectory", ".txt", "tables.tum"),
     _sampled("kitti", "KITTI poses", ".txt", "tables.kitti"),
     _sampled("euroc", "EuRoC ground truth", ".csv", "tables.euroc"),
@@ -79,10 +87,18 @@ FORMATS = (
         "cameras.transforms",
         writable=False,
     ),
-    Format("obj", "OBJ mesh", (".obj",), "meshes.assets", writable=False),
-    Format("stl", "STL mesh", (".stl",), "meshes.assets", writable=False),
-    Format("ply", "PLY mesh or point cloud", (".ply",), "meshes.assets", writable=False),
-    Format("glsl", "GLSL function", (".glsl",), "glsl", False, True, _FITTED, one_object=True),
+    _mesh("obj", "OBJ mesh", binary=False),
+    _mesh("stl", "STL mesh", binary=True),
+    _mesh("ply", "PLY mesh or point cloud", binary=True),
+    Format(
+        "glsl",
+        "GLSL function",
+        (".glsl",),
+        "glsl",
+        readable=False,
+        write_options=_FITTED,
+        one_object=True,
+    ),
 )
 
 

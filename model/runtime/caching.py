@@ -1,10 +1,11 @@
-"""Remembers the latest results of a function whose arguments are too large to compare."""
+"""Remembers the results of functions whose arguments are too large to compare."""
 
 from collections.abc import Callable
-from functools import lru_cache, update_wrapper
+from functools import lru_cache, update_wrapper, wraps
 from typing import Any, Generic, ParamSpec, TypeVar
 
 Arguments = ParamSpec("Arguments")
+Holder = TypeVar("Holder")
 Result = TypeVar("Result")
 
 
@@ -46,3 +47,16 @@ class Recent(Generic[Arguments, Result]):
 def recent(count: int) -> Callable[[Callable[Arguments, Result]], Recent[Arguments, Result]]:
     """Numbers, strings and tuples match by value and all else by identity. No keywords."""
     return lambda function: Recent(function, count)
+
+
+def remembered(measure: Callable[[Holder], Result]) -> Callable[[Holder], Result]:
+    """Work something out once for an immutable value, and keep it on that value."""
+
+    @wraps(measure)
+    def recall(holder: Holder) -> Result:
+        name = f"_{measure.__name__}"
+        if (result := vars(holder).get(name)) is None:
+            result = vars(holder)[name] = measure(holder)
+        return result
+
+    return recall

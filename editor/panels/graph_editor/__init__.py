@@ -10,9 +10,9 @@ from PySide6.QtWidgets import QApplication, QHBoxLayout, QToolButton, QVBoxLayou
 from ....model.scene.objects import CHANNELS, Channel
 from ....render.theme import THEME
 from ...look.style import icon
-from ...state.selection import channel_title
 from ...state.workspace import Workspace
 from ...widgets.form import Choice, tab_only
+from ...wording import channel_title
 from ..panel import Panel
 from ..plots.readout import Readout
 from ..timeline import Timeline

@@ -7,6 +7,7 @@ import numpy as np
 
 from ....model import Scene, edits
 from ....model.curves.keying import time_within
+from ...state.keying import select_at
 from ...state.selection import key_noun
 from ...state.workspace import Edit, Workspace
 from ...widgets.mouse import Drag, Pointer
@@ -95,4 +96,4 @@ def add_key(workspace: Workspace, sheet: Sheet, press: Pointer) -> None:
         return edits.shift_component(scene, which, [key], component, gap / sheet.unit.factor, order)
 
     if workspace.apply(f"Add {key_noun(which.channel)}", edit):
-        workspace.select_at(which.channel, own)
+        select_at(workspace, which.channel, own)

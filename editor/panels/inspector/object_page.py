@@ -11,11 +11,12 @@ from ....model import Scene, SceneObject, TrackId, edits
 from ....model.arrays import Array
 from ....model.scene.objects import Channel
 from ...look.style import icon
-from ...state.selection import channel_title, key_noun
+from ...state.selection import key_noun
 from ...state.workspace import Workspace
 from ...widgets.form import Choice, button, side_by_side, tab_only
 from ...widgets.numbers import DEGREES, METRES, PLAIN, Unit
 from ...widgets.text import label, plain_tip
+from ...wording import channel_title
 from .page import Page
 
 _ROWS: dict[Channel, tuple[Unit, str]] = {

@@ -8,6 +8,7 @@ from ....model.analysis.problems import abrupt_ends, repairable
 from ....render.theme import THEME
 from ...look.style import icon
 from ...state.effort import problems_in
+from ...state.keying import visit
 from ...state.selection import Selection, key_noun
 from ...state.workspace import Workspace
 from ...widgets.form import button, side_by_side
@@ -123,7 +124,7 @@ class Problems(Panel):
         item = self.list.currentItem()
         if item is not None and item.isSelected():
             problem = self.problems[self.list.row(item)]
-            self.workspace.visit(problem.track, problem.key, problem.time)
+            visit(self.workspace, problem.track, problem.key, problem.time)
             self.visited.emit()
         self._picked_for, self._picked_in = self.workspace.selection, self._listed
         self.mark_stale()

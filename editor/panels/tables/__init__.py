@@ -16,12 +16,14 @@ from PySide6.QtWidgets import (
 
 from ....model import TrackId
 from ....model.scene.objects import Channel
-from ...state.selection import NO_KEYS, channel_title, key_noun, united
+from ...state.keying import visit
+from ...state.selection import NO_KEYS, key_noun, united
 from ...state.workspace import Workspace
 from ...widgets.dock import TabbedDock
 from ...widgets.form import Choice, check_box
 from ...widgets.mouse import Key
 from ...widgets.text import label, mark_refusal
+from ...wording import channel_title
 from ..panel import Panel
 from .key_model import KeyDelegate, KeyModel
 from .key_rows import CLASS, COLUMNS, FIRST_VALUE, MODE, NUMBER, KeyRows
@@ -153,7 +155,7 @@ class KeyTable(Panel):
             keys = united(keys, self.model.also_selected)
         if len(keys) == 1 and self.channel != "position":
             # The inspector shows these channels at the playhead.
-            self.workspace.visit(rows.which, int(keys[0]))
+            visit(self.workspace, rows.which, int(keys[0]))
         else:
             self.workspace.select(self.channel, keys)
 

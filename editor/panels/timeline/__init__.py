@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QWidget
 
 from ....model import TrackId
 from ....model.scene.objects import Channel
+from ...state.keying import add_key, key_near
 from ...state.selection import key_noun
 from ...state.workspace import Workspace
 from ...widgets.mouse import Button, Drag, Gesture, Mouse, Pointer
@@ -75,7 +76,7 @@ class Timeline(QWidget):
         if pointer.x < GUTTER:
             return TrackId(holder.name, rows[row]), None
         reach = KEY_REACH * self.axis.seconds_per_pixel
-        key = self._workspace.key_near(rows[row], self.axis.time_at(pointer.x), reach)
+        key = key_near(self._workspace, rows[row], self.axis.time_at(pointer.x), reach)
         return TrackId(holder.name, rows[row]), key
 
     def _grip_under(self, pointer: Pointer, grips: list[QRectF]) -> int | None:
@@ -157,7 +158,7 @@ class Timeline(QWidget):
         ):
             return False
         time = max(self.axis.resting_time(press.x), self._workspace.scene.start)
-        self._workspace.add_key(which, time)
+        add_key(self._workspace, which, time)
         return True
 
     def _hovered(self, pointer: Pointer | None) -> None:

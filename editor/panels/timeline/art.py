@@ -13,9 +13,10 @@ from ....model.scene.objects import CHANNELS, Channel
 from ....render.placing import round_step
 from ....render.theme import THEME
 from ...look.style import small_font, tinted
-from ...state.selection import NO_KEYS, channel_title
+from ...state.selection import NO_KEYS
 from ...state.workspace import Workspace
 from ...widgets.marks import draw_mark
+from ...wording import channel_title
 from .key_drags import selected_span
 from .time_axis import TimeAxis
 

@@ -12,6 +12,7 @@ from ....model.edits.groups import group_span, time_for_key
 from ....model.edits.rates import is_paced
 from ....model.scene.frames import frame_at, snapped
 from ....model.scene.objects import Channel
+from ...state.keying import visit
 from ...state.selection import NO_KEYS, key_noun, united
 from ...state.workspace import Edit, Workspace
 from ...widgets.mouse import SLOP, Drag, Pointer
@@ -50,7 +51,7 @@ def point_out(workspace: Workspace, channel: Channel, key: int) -> None:
 
 def click_key(workspace: Workspace, press: Pointer, which: TrackId, key: int) -> None:
     if not press.shift:
-        workspace.visit(which, key)
+        visit(workspace, which, key)
         return
     group = workspace.selection.group
     group[which.channel] = np.setxor1d(group.get(which.channel, NO_KEYS), [key])

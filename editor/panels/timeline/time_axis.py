@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QWidget
 
 from ....model.arrays import Array
 from ....model.scene.frames import snapped
+from ...state.keying import key_near
 from ...state.workspace import Workspace
 from ...widgets.mouse import Button, Drag, Gesture, Pointer
 
@@ -43,7 +44,7 @@ class TimeAxis(QObject):
         frame = snapped(time, self._workspace.scene.fps)
         reach = max(MAGNET * self.seconds_per_pixel, abs(frame - time))
         for channel in holder.tracks if holder else ():
-            if (key := self._workspace.key_near(channel, time, reach)) is not None:
+            if (key := key_near(self._workspace, channel, time, reach)) is not None:
                 return float(self._workspace.times_of(channel)[key])
         return frame
 

@@ -45,12 +45,12 @@ def test_cancelling_leaves_the_old_file(user, loop, tmp_path):
 
     QTimer(user.window, interval=10, timeout=cancel).start()
     fields = {"Width": "64", "Height": "64", "Frame rate": "10000"}
-    user.through_dialog("Render", {}, fields, "Render…", folder / "a", "Yes")
+    user.through_dialog("Render", {}, fields, "Render…", folder / "a", "Replace")
     assert [each.read_bytes() for each in folder.iterdir()] == [b"old"]
     assert "cancelled" in user.status
 
 
-@pytest.mark.parametrize(("reply", "count"), [("No", 1), ("Yes", 4)])
+@pytest.mark.parametrize(("reply", "count"), [("Cancel", 1), ("Replace", 4)])
 def test_old_frames_are_replaced_only_when_allowed(user, loop, tmp_path, reply, count):
     user.load(loop)
     (tmp_path / "a_0001.png").write_bytes(b"old")
@@ -70,3 +70,11 @@ def test_exporting_plots(user, loop, tmp_path):
     user.load(loop)
     user.through_dialog("Export Plots", {"Format": "SVG drawing"}, {}, "Export…", tmp_path / "p")
     assert ">Cube</text>" in (tmp_path / "p.svg").read_text("utf-8")
+
+
+def test_a_render_covers_the_play_range_in_the_format_that_is_typed(user, tmp_path):
+    user.clock.set_range(1, 2)
+    fields = {"Width": "32", "Height": "18", "Frame rate": "4"}
+    summary = user.through_dialog("Render", {}, fields, "Render…", tmp_path / "part.gif")
+    assert summary == "5 frames, 1 s: the play range."
+    assert (tmp_path / "part.gif").read_bytes().startswith(b"GIF")

@@ -161,3 +161,16 @@ def test_the_theme_changes_and_the_work_stays(user):
         user.adopt(next(each for each in QApplication.topLevelWidgets() if each.isVisible()))
         assert user.shows(theme.viewport, tolerance=1) and user.shows(theme.continuity[-1])
         assert user.scene is scene and user.window.isWindowModified()
+
+
+def test_a_view_keyed_at_constant_speed_stays_on_show(user):
+    for _ in range(3):
+        user.keys("K")
+        user.drag((60, 60), (120, 70))
+    user.pick("Motion", "Timing", "Constant Speed")
+    user.go_to(1.0)
+    user.keys("0")
+    user.drag((300, 200), (300, 260), held="alt")
+    eye = user.canvas.view.eye
+    user.keys("K")
+    assert np.allclose(user.canvas.view.eye, eye) and user.clock.time != 1

@@ -131,3 +131,19 @@ def test_selected_welds_that_the_preview_lacks_do_no_harm(user):
     user.activate()
     user.keys("Ctrl+A", "F")
     assert user.pixels().any()
+
+
+def test_enter_in_a_form_goes_on_wherever_the_focus_has_been(user):
+    before = user.scene
+    user.pick("Path", "Presets", "Helix")
+    user.until(lambda: QApplication.activeWindow() not in (None, user.window))
+    dialog = QApplication.activeWindow()
+    for _ in range(20):
+        QTest.keyClick(QApplication.focusWidget(), Qt.Key_Tab)
+    field = user.find("Rise", QLineEdit, dialog)
+    user.click(field.rect().center(), on=field)
+    user.write("3")
+    for _ in range(2):
+        assert user.scene is before
+        QTest.keyClick(dialog.windowHandle(), Qt.Key_Return)
+    assert np.ptp(user.path.values[:, 1]) == pytest.approx(3)

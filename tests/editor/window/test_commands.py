@@ -21,7 +21,7 @@ def test_every_tool_has_an_icon_and_is_in_a_menu_too():
 
 
 def test_the_manual_lists_the_controls_that_there_are():
-    page = Path(__file__).parents[2] / "docs" / "controls.md"
+    page = Path(__file__).parents[3] / "docs" / "controls.md"
     assert page.read_text(encoding="utf-8") == controls_markdown(), "run scripts/make_docs.py"
 
 

@@ -57,7 +57,7 @@ def test_a_bad_file_is_named_and_costs_nothing(user, edited, other):
 
 def test_an_added_suffix_never_overwrites_silently(user, edited, other):
     before = other.read_bytes()
-    said = user.answer(other.with_suffix(""), "No")
+    said = user.answer(other.with_suffix(""), "Cancel")
     user.keys("Ctrl+S")
     assert "other.weld already exists" in said[1]
     assert other.read_bytes() == before

@@ -77,3 +77,12 @@ def test_a_mesh_goes_to_a_new_window_with_its_geometry(user, tmp_path, monkeypat
     QApplication.sendPostedEvents(None, QEvent.DeferredDelete)
     user.window = first
     assert [each for each in QApplication.topLevelWidgets() if isinstance(each, Window)] == [first]
+
+
+def test_a_duplicate_keeps_the_rotation_in_step_and_undo_restores_the_selection(user):
+    for weld in (2, 3, 4):
+        user.click(user.weld(weld), held="shift")
+    user.keys("Ctrl+D")
+    assert user.path.times[-1] == pytest.approx(user.spin.times[-1]) and len(user.path) == 10
+    user.keys("Ctrl+Z")
+    assert user.selected == [2, 3, 4]

@@ -166,3 +166,13 @@ def test_cancelled_work_stops(user):
     user.answer("Cancel")
     assert run_job(user.window, "Working", endless) is None
     assert stopped.wait(30)
+
+
+def test_an_import_hides_the_cube_of_a_new_scene_and_can_be_stood_upright(user, tmp_path):
+    (tmp_path / "spire.obj").write_text("v 0 0 0\nv 1 0 0\nv 0 0 3\nf 1 2 3\n")
+    user.keys("Ctrl+N")
+    user.drop(tmp_path / "spire.obj")
+    assert [each.hidden for each in user.scene] == [True, False]
+    assert "Stand Upright" in user.window.notes.text.text()
+    user.pick("Object", "Stand Upright", "With Its +Z")
+    assert np.allclose(user.scene.frame("spire", 0).to_world(np.array([0, 0, 3])), (0, 3, 0))
