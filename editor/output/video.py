@@ -33,9 +33,9 @@ def write_video(path: Path, frames: Iterable[Pixels], fps: float, size: Size) ->
     try:
         with av.open(str(path), "w", "mp4", options={"movflags": "+faststart"}) as container:
             stream = container.add_stream("h264", rate, {"crf": "17", "preset": "faster"})
-            stream.width, stream.height, stream.pix_fmt = *size, layout
-            # Left unsaid, players guess the colour space from the size.
             codec = stream.codec_context
+            codec.width, codec.height, codec.pix_fmt = *size, layout
+            # Left unsaid, players guess the colour space from the size.
             codec.colorspace = codec.color_primaries = codec.color_trc = _BT709
             codec.color_range = _LIMITED_RANGE
             for pixels in frames:

@@ -98,7 +98,7 @@ BAD_FILES = {
     "not a Weldline file": b'{"asset": {"version": "2.0"}}',
     "it is not a Weldline file": b"[1, 2, 3]",
     "is not a Weldline file": b'{"version": "1.4", "format": 7}',
-    "nested too deeply": b'{"a": ' + b"[" * 100_000,
+    "nested too deeply": b'{"a": ' + b"[" * 1_000_000,
     "version is 2.*newer Weldline": changed('"version": 1', '"version": 2, "timing": []'),
     "missing required field `version`": changed('"version": 1,', ""),
     "line 27: .*NaN": changed("[0.0, 0.0, 0.0]", "[0.0, NaN, 0.0]"),
