@@ -14,6 +14,7 @@ from .examples import example
 from .look.style import apply_style
 from .safety.collector import collect_between_events
 from .safety.faults import Faults
+from .safety.raising import with_whole_exceptions
 from .safety.start import resume
 from .window import Window
 
@@ -27,4 +28,4 @@ def run_editor(application: QApplication, file: Path | None, options: ReadOption
     window = Window(example() if file is None else Document(Scene()))
     window.keep_open()
     QTimer.singleShot(0, window, partial(resume, window, file, options))
-    return application.exec()
+    return with_whole_exceptions(application.exec)

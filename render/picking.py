@@ -48,6 +48,8 @@ class Hit:
 def pick(stage: Stage, view: View, time: float, pixel: Array) -> Hit:
     if corner := _in_a_corner(stage, view, pixel):
         return corner
+    if _shows_other_welds(stage):
+        return Hit()
     if stage.route is None or not stage.editable or view.through == stage.active:
         return _other_object(stage, view, time, pixel) or Hit()
     ball = stage.ball(view, time) if stage.has_ball(view) else None
@@ -98,6 +100,14 @@ def surface_under(stage: Stage, view: View, time: float, pixel: Array) -> Array 
         if geometry and name != stage.active
     )
     return min((point for point in found if point is not None), key=view.depth, default=None)
+
+
+def _shows_other_welds(stage: Stage) -> bool:
+    """A proposal's welds cannot be taken, unless they are the scene's too."""
+    if stage.former is None or stage.active is None:
+        return False
+    old, new = (scene[stage.active].position for scene in (stage.former, stage.scene))
+    return not np.array_equal(old.times if old else (), new.times if new else ())
 
 
 def _in_a_corner(stage: Stage, view: View, pixel: Array) -> Hit | None:

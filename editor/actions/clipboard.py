@@ -1,40 +1,40 @@
 """Copy, cut, paste and duplicate. The system clipboard carries .weld text between windows."""
 
+from collections.abc import Mapping, Sized
 from functools import partial
 from pathlib import Path
 
-import numpy as np
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QWidget
 
 from ...model import Scene, WeldlineError, edits
 from ...model.arrays import Array
-from ...model.edits.copying import keys_in
+from ...model.edits.copying import keys_in, landing_times
 from ...model.formats import weld
 from ...model.scene.objects import Channel
 from ..files.reading import read_geometries
-from ..state.keying import select_at
 from ..state.selection import key_noun
 from ..state.workspace import Workspace
 from ..widgets.job import run_job
+from ..wording import counted
 
 # Links to meshes start here, as the window that pastes may belong to another process.
 _ROOT = Path(Path.home().anchor)
 
 
-def _counted(channel: Channel, count: int) -> str:
-    return f"{count} {key_noun(channel)}" + "s" * (count != 1)
+def _counted(tracks: Mapping[Channel, Sized]) -> str:
+    noun = key_noun(*tracks) if len(tracks) == 1 else "key"
+    return counted(sum(map(len, tracks.values())), noun)
 
 
 def copy(workspace: Workspace) -> bool:
     """The selected keys, or else the active object."""
-    selection, scene = workspace.selection, workspace.scene
-    which, what = selection.track_id, _counted(selection.channel, len(selection.keys))
+    scene, name = workspace.scene, workspace.selection.track_id.name
     try:
-        if len(selection.keys):
-            copied = edits.copy_keys(scene, which, selection.keys)
+        if group := workspace.selection.group:
+            copied, what = edits.copy_keys(scene, name, group), _counted(group)
         else:
-            copied, what = edits.copy_object(scene, which.name, workspace.clock.time), which.name
+            copied, what = edits.copy_object(scene, name, workspace.clock.time), name
     except WeldlineError as error:
         workspace.refused.emit(str(error))
         return False
@@ -44,17 +44,15 @@ def copy(workspace: Workspace) -> bool:
 
 
 def cut(workspace: Workspace) -> None:
-    selection = workspace.selection
-    which, keys = selection.track_id, selection.keys
+    (name, channel), group = workspace.selection.track_id, workspace.selection.group
     if not copy(workspace):
         return
-    if not len(keys):
-        workspace.apply("Cut object", partial(edits.delete_object, name=which.name))
+    if not group:
+        workspace.apply("Cut object", partial(edits.delete_object, name=name))
     elif workspace.apply(
-        f"Cut {_counted(which.channel, len(keys))}",
-        partial(edits.delete_keys, which=which, keys=keys),
+        f"Cut {_counted(group)}", partial(edits.delete_group, name=name, group=group)
     ):
-        workspace.select(which.channel)
+        workspace.select(channel)
 
 
 def paste(window: QWidget, workspace: Workspace) -> None:
@@ -69,16 +67,16 @@ def paste(window: QWidget, workspace: Workspace) -> None:
 
 
 def duplicate_keys(workspace: Workspace) -> None:
-    which, keys = workspace.selection.track_id, workspace.selection.keys
-    landed: list[Array] = []
+    name, group = workspace.selection.track_id.name, workspace.selection.group
+    landed: dict[Channel, Array] = {}
 
     def edit(scene: Scene) -> Scene:
-        scene, times = edits.duplicate_keys(scene, which, keys)
-        landed.append(times)
+        scene, times = edits.duplicate_keys(scene, name, group)
+        landed.update(times)
         return scene
 
-    if workspace.apply(f"Duplicate {_counted(which.channel, len(keys))}", edit):
-        _select_from(workspace, which.channel, float(landed[0][0]), len(keys))
+    if workspace.apply(f"Duplicate {_counted(group)}", edit):
+        _select_landed(workspace, name, landed)
 
 
 def _on_clipboard() -> Scene:
@@ -92,19 +90,19 @@ def _on_clipboard() -> Scene:
 
 
 def _paste_keys(workspace: Workspace, copied: Scene) -> None:
-    found, name = keys_in(copied), workspace.selection.name
-    if found is None or name is None:
+    if (name := workspace.selection.name) is None:
         raise WeldlineError("select an object to paste these keys on")
     workspace.clock.pause()
-    (channel, source), time = found, workspace.key_time
+    time = workspace.key_time
     edit = partial(edits.paste_keys, name=name, copy=copied, time=time)
-    if workspace.apply(f"Paste {_counted(channel, len(source))}", edit):
-        _select_from(workspace, channel, time, len(source))
+    if workspace.apply(f"Paste {_counted(keys_in(copied))}", edit):
+        _select_landed(workspace, name, landing_times(copied, time, workspace.scene.fps))
 
 
-def _select_from(workspace: Workspace, channel: Channel, time: float, count: int) -> None:
-    select_at(workspace, channel, time)
-    workspace.select(channel, (workspace.selection.keys[:, None] + np.arange(count)).ravel())
+def _select_landed(workspace: Workspace, name: str, landed: dict[Channel, Array]) -> None:
+    tracks = workspace.scene[name].tracks
+    group = {each: tracks[each].times.searchsorted(times) for each, times in landed.items()}
+    workspace.select_group(group, workspace.selection.channel)
 
 
 def _paste_objects(window: QWidget, workspace: Workspace, copied: Scene) -> None:

@@ -14,6 +14,7 @@ from PySide6.QtWidgets import QApplication, QMessageBox
 
 from ..widgets.text import message_box
 from ..window import open_windows
+from .raising import without_false_context
 from .recovery import data_folder
 
 _LOG_BYTES = 2**20
@@ -46,7 +47,7 @@ class Faults(QObject):
         if error is None or origin in self._known:
             return
         self._known.add(origin)
-        sys.__excepthook__(kind, error, trace)
+        sys.__excepthook__(kind, without_false_context(error), trace)
         with suppress(OSError):
             self._log(error)
         self._happened.emit(f"{kind.__name__}: {error}"[:300])

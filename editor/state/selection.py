@@ -48,7 +48,8 @@ class Selection:
 
     def outruns(self, scene: Scene) -> bool:
         """Whether it has keys that a scene lacks."""
-        return bool(len(self.keys)) and int(self.keys[-1]) >= len(self.track(scene) or ())
+        tracks = scene[self.name].tracks if self.name and self.name in scene else {}
+        return any(keys[-1] >= len(tracks.get(each, ())) for each, keys in self.group.items())
 
     def carried(self, before: Scene, after: Scene) -> Self:
         """The same things in a changed scene. Where keys came or went, their times find them."""

@@ -236,8 +236,8 @@ class Workspace(QObject):
         self.set_selection(Selection(name, whole=True))
 
     def set_selection(self, selection: Selection) -> None:
-        # The views draw a proposal, which may have fewer keys than the scene.
-        if self.proposal and selection.outruns(self.proposal.scene):
+        # The views draw a proposal and the tables list the scene, so the keys must be in both.
+        if selection.outruns(self.scene) or selection.outruns(self.shown):
             selection = Selection(selection.name, selection.channel)
         self.selection = selection
         self._note_selection()

@@ -4,7 +4,6 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from ..arrays import Array, number
 from ..curves.keying import with_times
@@ -12,6 +11,7 @@ from ..curves.track import Track
 from ..errors import WeldlineError
 from ..scene.objects import Channel, Rest, SceneObject, TrackId
 from ..scene.scene import Scene
+from .groups import Group
 from .keys import delete_keys, set_key
 from .objects import add_scene, delete_object
 from .parenting import set_parent
@@ -22,33 +22,51 @@ KEYS = "(copied keys)"
 STAND_IN = "(stand-in) "
 
 
-def copy_keys(scene: Scene, which: TrackId, keys: ArrayLike) -> Scene:
-    track = scene.track(which)
-    left_out = np.setdiff1d(np.arange(len(track)), track.key_indices(keys))
-    if len(left_out) == len(track):
+def copy_keys(scene: Scene, name: str, group: Group) -> Scene:
+    copy = Scene((SceneObject(KEYS, kind="empty"),), up=scene.up, fps=scene.fps)
+    for channel, keys in group.items():
+        track, which = scene.track(TrackId(name, channel)), TrackId(KEYS, channel)
+        left_out = np.setdiff1d(np.arange(len(track)), track.key_indices(keys))
+        if len(left_out):
+            # Deleting the others adds up the turns of the segments that merge.
+            copy = delete_keys(copy.with_track(which, replace(track, loop=False)), which, left_out)
+        else:
+            copy = copy.with_track(which, track)
+    if not keys_in(copy):
         raise WeldlineError("there are no keys to copy")
-    track = replace(track, loop=False) if len(left_out) else track
-    holder = SceneObject(KEYS, kind="empty").with_track(which.channel, track)
-    copy = Scene((holder,), up=scene.up, fps=scene.fps)
-    # Deleting the others adds up the turns of the segments that merge.
-    return delete_keys(copy, TrackId(KEYS, which.channel), left_out) if len(left_out) else copy
+    return copy
 
 
-def keys_in(copy: Scene) -> tuple[Channel, Track] | None:
+def keys_in(copy: Scene) -> dict[Channel, Track]:
     """What a copy of keys holds. Any other scene is a copy of objects."""
-    tracks = copy[KEYS].tracks if KEYS in copy and len(copy.objects) == 1 else {}
-    return next(iter(tracks.items())) if len(tracks) == 1 else None
+    return copy[KEYS].tracks if KEYS in copy and len(copy.objects) == 1 else {}
+
+
+def landing_times(copy: Scene, time: float, fps: float) -> dict[Channel, Array]:
+    """Where each track's keys go, if the earliest of all goes to `time`."""
+    tracks, landed = keys_in(copy), dict[Channel, Array]()
+    first = min(track.times[0] for track in tracks.values())
+    for channel, track in tracks.items():
+        times = track.times - first + time
+        # Sums of frame times drift by a rounding step, which would miss the keys that are there.
+        on_frames = np.round(times * fps) / fps
+        landed[channel] = np.where(np.abs(times - on_frames) < 1e-10, on_frames, times)
+    return landed
 
 
 def paste_keys(scene: Scene, name: str, copy: Scene, time: float) -> Scene:
     """The first key lands on `time`, among the object's keys. Those in the way are replaced."""
-    if (found := keys_in(copy)) is None:
+    if not (sources := keys_in(copy)):
         raise WeldlineError("this is a copy of objects, not of keys")
-    channel, source = found
-    if channel == "field_of_view" and scene[name].kind != "camera":
+    if "field_of_view" in sources and scene[name].kind != "camera":
         raise WeldlineError(f"these are a camera's field of view keys, and {name!r} is no camera")
-    which, track = TrackId(name, channel), scene[name].track(channel)
-    times = _landing(source, number(time, "the time"), scene.fps)
+    for channel, times in landing_times(copy, number(time, "the time"), scene.fps).items():
+        scene = _pasted(scene, TrackId(name, channel), sources[channel], times)
+    return scene
+
+
+def _pasted(scene: Scene, which: TrackId, source: Track, times: Array) -> Scene:
+    track = scene[which.name].track(which.channel)
     if track is None or (times[0] <= track.times[0] and track.times[-1] <= times[-1]):
         return scene.with_track(which, replace(source, times=times))
     within = track.times[0] <= times[0] and times[-1] <= track.times[-1] + 1e-9
@@ -61,33 +79,38 @@ def paste_keys(scene: Scene, name: str, copy: Scene, time: float) -> Scene:
     return scene.with_track(which, _spliced(track, first, last, source, times))
 
 
-def duplicate_keys(scene: Scene, which: TrackId, keys: ArrayLike) -> tuple[Scene, Array]:
+def duplicate_keys(scene: Scene, name: str, group: Group) -> tuple[Scene, dict[Channel, Array]]:
     """Repeat keys after the last of them, and push later keys along. Gives the copies' times too.
 
     Keys that end where they began repeat with no pause.
     """
-    track, source = scene.track(which), copy_keys(scene, which, keys)[KEYS].tracks[which.channel]
-    last = int(track.key_indices(keys).max())
-    gap = track.durations[min(last, len(track) - 2)] if len(track) > 1 else 1.0
-    times = _landing(source, track.times[last] + (0 if source.closed else gap), scene.fps)
+    copy, tracks = copy_keys(scene, name, group), scene[name].tracks
+    sources = keys_in(copy)
+    lead = max(sources, key=lambda channel: sources[channel].times[-1])
+    end, intervals = sources[lead].times[-1], tracks[lead].durations
+    onward = min(int(tracks[lead].times.searchsorted(end)), len(intervals) - 1)
+    gap = intervals[onward] if len(intervals) else 1.0
+    joined = all(source.closed for source in sources.values())
+    landed = landing_times(copy, end + (0 if joined else gap), scene.fps)
+    shift = landed[lead][-1] - end
+    for channel, track in tracks.items():
+        if channel in sources:
+            track = _repeated(track, sources[channel], landed[channel])
+        elif "position" in sources and len(later := np.flatnonzero(track.times > end)):
+            # The other tracks keep in step with the path.
+            track = with_times(track, later, track.times[later] + shift)
+        scene = scene.with_track(TrackId(name, channel), track)
+    return scene, landed
+
+
+def _repeated(track: Track, source: Track, times: Array) -> Track:
+    last = int(track.times.searchsorted(source.times[-1]))
     order = np.insert(np.arange(len(track)), last, last)
-    spread = np.concatenate([track.times[: last + 1], track.times[last:]])
+    spread = track.times[order]
     spread[last + 1 :] += times[-1] - track.times[last]
+    shares_a_key = times[0] - track.times[last] < 1e-9
     doubled = track.taken(order, spread, track.loop)
-    repeated = _spliced(doubled, last + (not source.closed), last + 1, source, times)
-    # The other tracks keep in step with the path.
-    for channel, other in scene[which.name].tracks.items() if which.channel == "position" else ():
-        later = np.flatnonzero(other.times > track.times[last])
-        pushed = with_times(other, later, other.times[later] + (times[-1] - track.times[last]))
-        scene = scene.with_track(TrackId(which.name, channel), pushed) if len(later) else scene
-    return scene.with_track(which, repeated), times
-
-
-def _landing(source: Track, time: float, fps: float) -> Array:
-    """Sums of frame times drift by a rounding step, which would miss the keys that are there."""
-    times = source.times - source.times[0] + time
-    on_frames = np.round(times * fps) / fps
-    return np.where(np.abs(times - on_frames) < 1e-10, on_frames, times)
+    return _spliced(doubled, last + (not shares_a_key), last + 1, source, times)
 
 
 def _spliced(track: Track, first: int, last: int, source: Track, times: Array) -> Track:

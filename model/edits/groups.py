@@ -14,7 +14,7 @@ from ..scene.objects import Channel, SceneObject, TrackId
 from ..scene.scene import Scene
 from .keys import delete_keys, set_mode
 
-Group = Mapping[Channel, Indices]
+Group = Mapping[Channel, Indices]  # some keys of each of an object's tracks
 _SAME_TIME = 1e-9
 _MOST_SQUEEZE = 50
 

@@ -1,6 +1,7 @@
 """A real window, and a user who works it with mouse and key events alone."""
 
 import gc
+from functools import partial
 from time import monotonic
 
 import numpy as np
@@ -31,6 +32,7 @@ from PySide6.QtWidgets import (
 from weldline.editor.examples import example
 from weldline.editor.look.style import apply_style
 from weldline.editor.requirements import create_application
+from weldline.editor.safety.raising import with_whole_exceptions
 from weldline.editor.window import Window
 from weldline.model.document import Document
 
@@ -52,6 +54,16 @@ def qapp():
 
 def point(pixel):
     return pixel if isinstance(pixel, QPoint) else QPoint(*np.round(pixel).astype(int).tolist())
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_pyfunc_call(pyfuncitem):
+    """As the editor runs, so that a fault fails one test and does not crash them all."""
+    pyfuncitem.obj = partial(run_whole, pyfuncitem.obj)
+
+
+def run_whole(test, **fixtures):
+    with_whole_exceptions(partial(test, **fixtures))
 
 
 class User:

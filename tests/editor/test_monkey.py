@@ -67,6 +67,8 @@ class Monkey:
 
     def leave_dialog(self):
         dialogs = [each for each in self.user.window.findChildren(QDialog) if each.isVisible()]
+        # A fit or a preset stays on trial for a while, as the window is worked behind it.
+        dialogs = [each for each in dialogs if each.isModal() or self.random.random() < 0.05]
         for dialog in dialogs[-1:]:
             box = dialog.findChild(QDialogButtonBox)
             if isinstance(dialog, QProgressDialog) and self.random.random() < 0.9:
@@ -152,6 +154,8 @@ class Monkey:
 def census(user):
     """Qt's and OpenGL's objects, with the same scene on show in the same way."""
     user.docks.reset()
+    for dialog in user.window.findChildren(QDialog):
+        dialog.reject()
     user.workspace.open(example())
     user.pixels()
     QApplication.sendPostedEvents(None, QEvent.DeferredDelete)

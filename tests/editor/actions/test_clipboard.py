@@ -86,3 +86,14 @@ def test_a_duplicate_keeps_the_rotation_in_step_and_undo_restores_the_selection(
     assert user.path.times[-1] == pytest.approx(user.spin.times[-1]) and len(user.path) == 10
     user.keys("Ctrl+Z")
     assert user.selected == [2, 3, 4]
+
+
+def test_keys_of_two_rows_are_cut_and_pasted_together(user):
+    before = user.workspace.active
+    user.click((20, 29), on=user.docks.timeline)
+    user.click((20, 48), held="shift", on=user.docks.timeline)
+    user.keys("Ctrl+X")
+    assert not user.workspace.active.animated
+    user.keys("Ctrl+V")
+    assert (user.path, user.spin) == (before.position, before.rotation)
+    assert list(user.workspace.selection.group) == ["position", "rotation"]

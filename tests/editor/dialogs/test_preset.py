@@ -147,3 +147,12 @@ def test_enter_in_a_form_goes_on_wherever_the_focus_has_been(user):
         assert user.scene is before
         QTest.keyClick(dialog.windowHandle(), Qt.Key_Return)
     assert np.ptp(user.path.values[:, 1]) == pytest.approx(3)
+
+
+def test_a_weld_that_only_the_preview_has_is_not_selected(user):
+    user.keys("Ctrl+N")
+    dialog = open_preset(user, "Orbit")
+    user.clock.pause()
+    user.click(user.weld(2))
+    assert user.selected == [] and dialog.isVisible()
+    dialog.reject()

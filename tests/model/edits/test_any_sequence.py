@@ -106,7 +106,7 @@ def scene_choices(scene, rng):
         yield edits.set_times, which, keys[:1], track.times[keys[-1:]]
         yield edits.shift_group, name, {channel: keys}, time - 3
         yield edits.scale_group, name, {channel: keys}, time, abs(vector[0])
-        yield edits.duplicate_keys, which, keys
+        yield edits.duplicate_keys, which.name, {which.channel: keys}
 
 
 @pytest.mark.filterwarnings("error")
