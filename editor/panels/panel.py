@@ -1,10 +1,12 @@
 """What all panels share: they catch up with the workspace only when they can be seen."""
 
-from PySide6.QtCore import QTimer, SignalInstance
+from PySide6.QtCore import QEvent, QObject, QTimer, SignalInstance
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from ..state.workspace import Workspace
+
+_PRESSES = QEvent.Type.MouseButtonPress, QEvent.Type.MouseButtonDblClick, QEvent.Type.KeyPress
 
 
 class Panel(QWidget):
@@ -34,4 +36,13 @@ class Panel(QWidget):
 
     def showEvent(self, event: QShowEvent) -> None:
         self.refresh()
+        if handle := self.window().windowHandle():
+            handle.installEventFilter(self)
         super().showEvent(event)
+
+    def eventFilter(self, _: QObject, event: QEvent) -> bool:
+        """A press must act on the scene as it is, so it cannot wait for the timer."""
+        if event.type() in _PRESSES and self._timer.isActive():
+            self._timer.stop()
+            self.refresh()
+        return False

@@ -118,3 +118,10 @@ def test_under_constant_speed_the_speed_graph_has_the_velocity_plot(user):
     velocity, turning, *_ = user.docks.plots.plots
     assert len(velocity.speed_graph.points) and not velocity.rate_points.points
     assert turning.rate_points.points
+
+
+def test_a_click_that_comes_before_the_panel_has_caught_up_meets_the_new_scene(user, graph):
+    user.load(Scene())
+    user.window.commands["add.cube"].trigger()
+    user.double_click((200, 40), on=graph.view)
+    assert len(user.path) == 1

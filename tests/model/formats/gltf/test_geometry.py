@@ -5,9 +5,10 @@ from concurrent.futures import ThreadPoolExecutor
 import DracoPy
 import numpy as np
 import pytest
+import trimesh
 from PIL import Image
 
-from weldline.model import WeldlineError, load
+from weldline.model import Scene, SceneObject, WeldlineError, load, save
 from weldline.model.formats import ReadOptions, read, survey
 from weldline.model.formats.meshes import assets
 from weldline.model.formats.meshes.assets import load_geometry
@@ -216,3 +217,9 @@ def test_every_sample_mesh_loads_with_no_note(shared):
     for path in paths:
         assert all(load_geometry(each.asset).parts for each in load(path) if each.asset)
         assert assets.contents(path).notes == []
+
+
+def test_the_exported_cube_is_closed_and_faces_outward(tmp_path):
+    save(Scene((SceneObject("Cube"),)), file := tmp_path / "cube.glb")
+    mesh = trimesh.load_mesh(file)
+    assert mesh.volume == pytest.approx(1) and mesh.area == pytest.approx(6)
