@@ -92,6 +92,13 @@ def test_a_hold_keeps_its_length(one, along_x):
     assert scene.pose("Cube", [1, 2, 3, 4, 7])[0][:, 0] == pytest.approx([0.5, 1, 1, 1, 2.5])
 
 
+def test_a_turn_within_a_hold_plays_as_it_was_keyed(one, along_x, yaw, measure):
+    path = Spline.through([0, 1, 3, 4], along_x(0, 1, 1, 4))
+    spin, t = QuaternionSpline.through([1, 3], yaw([0, 90])), np.linspace(0, 2, 9)
+    scene = one(path, spin, timing=Timing("constant", duration=10))
+    assert measure.angles(scene.pose("Cube", 2 + t)[1], spin(1 + t)).max() < 1e-7
+
+
 def test_eases_start_and_end_at_rest_and_are_c2(one, make):
     scene = one(Spline.through(range(5), make.points(5)), timing=Timing("constant", None, 1, 0.5))
     assert np.allclose(scene.motion("Cube", [0, 4]).linear[1:], 0)
