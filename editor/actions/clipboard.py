@@ -27,25 +27,27 @@ def _counted(tracks: Mapping[Channel, Sized]) -> str:
     return counted(sum(map(len, tracks.values())), noun)
 
 
-def copy(workspace: Workspace) -> bool:
+def copy(window: QWidget, workspace: Workspace) -> bool:
     """The selected keys, or else the active object."""
     scene, name = workspace.scene, workspace.selection.track_id.name
+    if group := workspace.selection.group:
+        copied, what = partial(edits.copy_keys, scene, name, group), _counted(group)
+    else:
+        copied, what = partial(edits.copy_object, scene, name, workspace.clock.time), name
     try:
-        if group := workspace.selection.group:
-            copied, what = edits.copy_keys(scene, name, group), _counted(group)
-        else:
-            copied, what = edits.copy_object(scene, name, workspace.clock.time), name
+        text = run_job(window, "Copying…", lambda: weld.encode(copied(), _ROOT).decode())
     except WeldlineError as error:
         workspace.refused.emit(str(error))
         return False
-    QGuiApplication.clipboard().setText(weld.encode(copied, _ROOT).decode())
-    workspace.told.emit(f"Copied {what}")
-    return True
+    if text is not None:
+        QGuiApplication.clipboard().setText(text)
+        workspace.told.emit(f"Copied {what}")
+    return text is not None
 
 
-def cut(workspace: Workspace) -> None:
+def cut(window: QWidget, workspace: Workspace) -> None:
     (name, channel), group = workspace.selection.track_id, workspace.selection.group
-    if not copy(workspace):
+    if not copy(window, workspace):
         return
     if not group:
         workspace.apply("Cut object", partial(edits.delete_object, name=name))
@@ -57,7 +59,9 @@ def cut(workspace: Workspace) -> None:
 
 def paste(window: QWidget, workspace: Workspace) -> None:
     try:
-        copied = _on_clipboard()
+        copied = run_job(window, "Pasting…", partial(_read, QGuiApplication.clipboard().text()))
+        if copied is None:
+            return
         if keys_in(copied):
             _paste_keys(workspace, copied)
         else:
@@ -79,8 +83,7 @@ def duplicate_keys(workspace: Workspace) -> None:
         _select_landed(workspace, name, landed)
 
 
-def _on_clipboard() -> Scene:
-    text = QGuiApplication.clipboard().text()
+def _read(text: str) -> Scene:
     if f'"{weld.schema.FORMAT}"' not in text:
         raise WeldlineError("the clipboard holds no keys or objects: copy some first")
     try:

@@ -99,7 +99,7 @@ COPYING = (
     Action(
         "edit.cut",
         "Cu&t",
-        lambda w: clipboard.cut(w.workspace),
+        lambda w: clipboard.cut(w, w.workspace),
         ["Ctrl+X"],
         "content-cut",
         enabled=_has_selection,
@@ -107,7 +107,7 @@ COPYING = (
     Action(
         "edit.copy",
         "&Copy",
-        lambda w: clipboard.copy(w.workspace),
+        lambda w: clipboard.copy(w, w.workspace),
         ["Ctrl+C"],
         "content-copy",
         "Copy the selected keys, or else the object",

@@ -114,6 +114,11 @@ class User:
         for _ in range(3):
             QApplication.processEvents()
 
+    def regain_focus(self):
+        """No window manager does this after a progress dialog, which a slow machine may show."""
+        if not (QApplication.activeWindow() or QApplication.activeModalWidget()):
+            self.activate()
+
     @property
     def scene(self):
         return self.workspace.scene
@@ -150,6 +155,7 @@ class User:
         self.click(self.on_timeline(time), on=self.docks.timeline)
 
     def send(self, act, pixel, button, held, on):
+        self.regain_focus()
         # Through the native window, as the system delivers it.
         widget = on or self.canvas
         host = widget if widget.windowHandle() else widget.window()
@@ -210,6 +216,7 @@ class User:
 
     def keys(self, *sequences):
         for text in sequences:
+            self.regain_focus()
             combination = QKeySequence(text)[0]
             QTest.keyClick(
                 self.window.windowHandle(), combination.key(), combination.keyboardModifiers()
