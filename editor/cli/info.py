@@ -6,6 +6,7 @@ from typing import Any
 from ...model import SceneObject, continuity
 from ...model.curves.arc_length import travelled
 from ...model.scene.objects import CHANNELS
+from ..wording import counted
 from .command import Command, add_objects_option, print_json, print_table
 from .reading import read_scene
 
@@ -36,7 +37,7 @@ def _record(each: SceneObject) -> dict[str, Any]:
 
 def _row(each: SceneObject) -> list[str]:
     tracks = [
-        f"{len(track):,} keys, {continuity(track).worst.label}{', loop' * track.loop}"
+        f"{counted(len(track), 'key')}, {continuity(track).worst.label}{', loop' * track.loop}"
         if track
         else "-"
         for track in (each.position, each.rotation)

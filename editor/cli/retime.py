@@ -3,10 +3,11 @@
 import argparse
 import sys
 from contextlib import redirect_stdout
+from math import isclose
 from pathlib import Path
 from typing import Any
 
-from ...model import Scene, WeldlineError, edits, find_problems
+from ...model import Limits, Scene, WeldlineError, edits, find_problems
 from ...model.edits.layers import reverse_together, set_length, span_of, with_fitting_end
 from ..wording import rough_number, stops_text
 from .check import print_problems
@@ -15,6 +16,9 @@ from .limits import add_limit_options, given_limits
 from .progress import working
 from .reading import number, read_scene
 from .terminal import print_notes
+
+_UNMET = "Not met, because of a gap, a parent, a target or a set duration"
+_OVER_SAVED = "Over the limits that are saved in the file"
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
@@ -59,13 +63,15 @@ def run(options: argparse.Namespace) -> int:
             scene = reverse_together(scene, names)
         if options.duration is not None:
             scene = set_length(scene, names, options.duration)
+            _check_length(scene, names, options.duration)
         if options.scale is not None:
             start, _ = span_of(scene, names)
             for name in names:
                 scene = edits.scale_time(scene, name, options.scale, start)
         scene = scene if options.names else with_fitting_end(before, scene)
     notes = write_scene(scene, options.output)
-    _report(scene, names)
+    # An object with no keys of its own can be carried or aimed past the limits too.
+    _report(scene, names, options.names if limits else names, Limits(**limits))
     print_notes(notes)
     return 0
 
@@ -82,7 +88,7 @@ def _check_choices(options: argparse.Namespace, limited: bool) -> None:
         or options.constant_speed
         or options.reverse
         or options.pause
-        or options.ease
+        or options.ease is not None
     ):
         raise WeldlineError(
             "say how to retime: --constant-speed, --duration S, or a limit such as --max-speed"
@@ -97,6 +103,15 @@ def _check_pauses(scene: Scene, names: list[str], times: list[float]) -> None:
         )
 
 
+def _check_length(scene: Scene, names: list[str], seconds: float) -> None:
+    start, stop = span_of(scene, names)
+    if stop - start > seconds and not isclose(stop, start + seconds, abs_tol=1e-6 * seconds):
+        raise WeldlineError(
+            f"holds and pauses keep their lengths, which leaves no time to move in {seconds:g} s; "
+            "give a longer --duration, or use --scale to shorten them too"
+        )
+
+
 def _end_of(scene: Scene, name: str) -> float:
     holder = scene.played(name)
     loops = any(loop for _, loop in holder.timelines)
@@ -106,6 +121,9 @@ def _end_of(scene: Scene, name: str) -> float:
 def _retimed(
     scene: Scene, name: str, options: argparse.Namespace, limits: dict[str, float]
 ) -> Scene:
+    if (timing := scene[name].timing) and not timing.enabled:
+        # What is retimed is the motion as it plays, not settings that were switched off.
+        scene = edits.clear_timing(scene, name)
     # The latest first, as a pause delays all that follows it.
     for time, length in sorted(options.pause, reverse=True):
         if time <= _end_of(scene, name):
@@ -127,9 +145,9 @@ def _retimed(
     return edits.set_timing(scene, name, **changes)
 
 
-def _report(scene: Scene, names: list[str]) -> None:
+def _report(scene: Scene, names: list[str], checked: list[str] | None, limits: Limits) -> None:
     with working("Checking"):
-        unmet = [each for each in find_problems(scene, names=names) if each.limit]
+        unmet = [each for each in find_problems(scene, names=checked, limits=limits) if each.limit]
     with redirect_stdout(sys.stderr):
         for name in names:
             start, stop = scene.played(name).span
@@ -137,7 +155,7 @@ def _report(scene: Scene, names: list[str]) -> None:
                 f"{name!r} takes {rough_number(stop - start)} s. {stops_text(scene, name)}".strip()
             )
         if unmet:
-            print("\nNot met, because of a gap, a parent, a target or a set duration:")
+            print(f"\n{_UNMET if limits.given else _OVER_SAVED}:")
             print_problems(unmet)
 
 

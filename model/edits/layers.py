@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from ..arrays import number
 from ..errors import WeldlineError
 from ..rotation import quaternion
 from ..rotation.aiming import Aim
@@ -35,6 +36,8 @@ def clear_timing(scene: Scene, name: str) -> Scene:
 
 def scale_time(scene: Scene, name: str, factor: float, origin: float | None = None) -> Scene:
     """Play it `factor` times as slowly, measured from `origin` or else the scene's start."""
+    if number(factor, "the scale") <= 0:
+        raise WeldlineError(f"the scale must be more than zero, not {factor:g}")
     start, stop = scene.played(name).span
     origin = scene.start if origin is None else origin
     timing = scene[name].timing if warp_of(scene.played(name)) else None
@@ -76,6 +79,8 @@ def reverse_together(scene: Scene, names: Sequence[str]) -> Scene:
             scene.with_object(replace(holder, timing=timing)),
             name,
             reverse=not timing.reverse,
+            ease_in=timing.ease_out,
+            ease_out=timing.ease_in,
             start=None if abs(start - holder.span[0]) <= _ROUNDING * (last - first) else start,
         )
     return scene

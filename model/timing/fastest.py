@@ -38,9 +38,10 @@ def fastest(gauge: Gauge, timing: Timing, stops: Array, holds: Callable[[Array],
     wanted = lasting.min(axis=0)
     holding = holds((runs.bounds[:-1] + runs.bounds[1:]) / 2) | planner.unlimited
     wanted = np.where(holding, np.maximum(wanted * ~planner.unlimited, runs.own_durations), wanted)
-    if timing.duration and not holding.all():
-        left = timing.duration - wanted[holding].sum() - runs.waits.sum()
-        wanted[~holding] *= max(left, timing.duration / 100) / wanted[~holding].sum()
+    kept = holding & (not timing.stretch_holds)
+    if timing.duration and not kept.all():
+        left = timing.duration - wanted[kept].sum() - runs.waits.sum()
+        wanted[~kept] *= max(left, timing.duration / 100) / wanted[~kept].sum()
     progress, begins = soft.played(
         runs, wanted / soft.run_durations(count), timing.start_of(course.knots[0])
     )

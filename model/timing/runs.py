@@ -1,6 +1,6 @@
 """Cuts a course into runs: stretches that are played in one go, between holds, pauses and stops."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -16,6 +16,7 @@ class Runs:
     levels: Array  # the distance at each bound
     held: Flags  # nothing moves in it, so it keeps its length
     waits: Array  # the pause at each bound
+    hold_stretch: float = 1.0  # how many times its own length a hold lasts
 
     @classmethod
     def of(
@@ -45,7 +46,12 @@ class Runs:
 
     @property
     def idle_time(self) -> float:
-        return float(self.own_durations[self.held].sum() + self.waits.sum())
+        return float(self.own_durations[self.held].sum() * self.hold_stretch + self.waits.sum())
+
+    def stretched_to(self, duration: float) -> "Runs":
+        """With holds that take their share of a set duration."""
+        left = max(duration - self.waits.sum(), duration / 100)
+        return replace(self, hold_stretch=left / self.own_durations.sum())
 
     def time_to_move(self, duration: float) -> float:
         """What a set duration leaves. If holds and pauses fill it, the motion gets a sliver."""

@@ -34,7 +34,7 @@ class Timing:
     speeds: tuple[SpeedPoint, ...] = ()
     start: float | None = None  # when it begins, if not with its first key
     enabled: bool = True
-    stretch_holds: bool = False  # at the keys' pace, a set duration stretches holds too
+    stretch_holds: bool = False  # a set duration stretches holds too
 
     def start_of(self, first_key: float) -> float:
         return first_key if self.start is None else self.start

@@ -39,6 +39,8 @@ class Steady:
 
 def steady(course: Course, timing: Timing, holds: Flags | None = None) -> Steady:
     runs = Runs.of(course, timing, holds=holds)
+    if timing.duration and timing.stretch_holds:
+        runs = runs.stretched_to(timing.duration)
     moves = np.diff(runs.levels) * ~runs.held
     graph = distance_graph(timing.speeds) if timing.speeds and timing.pace == "constant" else None
     covered = ratio(np.append(0, moves.cumsum()), moves.sum())
@@ -89,7 +91,7 @@ def _pieces(runs: Runs, shares: Array, eases: Array, rate: float) -> Iterator[_P
             yield _Piece(runs.waits[run], start, 0, 0, idled)
         if runs.held[run]:
             idled += runs.own_durations[run]
-            yield _Piece(runs.own_durations[run], end, 0, 0, idled)
+            yield _Piece(runs.own_durations[run] * runs.hold_stretch, end, 0, 0, idled)
             continue
         ease_in, ease_out = eases[run]
         cruising = (end - start) / rate - (ease_in + ease_out) / 2

@@ -1,9 +1,10 @@
 import json
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
-from weldline.model import Scene, SceneObject, Spline, load, save
+from weldline.model import Aim, Limits, Scene, SceneObject, Spline, Timing, load, save
 
 
 def test_limits_that_failed_a_check_pass_it_after_a_retime(weldline):
@@ -46,7 +47,14 @@ def test_a_limit_that_cannot_be_met_is_named(weldline):
 
 
 @pytest.mark.parametrize(
-    "options", ["", "--max-speed 0", "--duration -1", "--max-speed 1 --constant-speed"]
+    "options",
+    [
+        "",
+        "--max-speed 0",
+        "--duration -1",
+        "--max-speed 1 --constant-speed",
+        "--pause 1 5 --duration 3 --object Cube",
+    ],
 )
 def test_bad_usage(weldline, options):
     assert weldline(f"retime move.weld out.weld {options}").status == 2
@@ -105,3 +113,30 @@ def test_a_recording_is_advised_a_fit(weldline):
         "in.weld",
     )
     assert "a fit" in weldline("retime in.weld out.weld --max-speed 1").err
+
+
+@pytest.mark.parametrize(
+    "timing",
+    [
+        Timing("constant", ease_in=0.3),
+        Timing("limits"),
+        Timing("constant", duration=9, enabled=False),
+    ],
+)
+def test_a_timed_motion_is_scaled_and_reversed_as_it_plays(weldline, timing):
+    held = line("A", [0, 1, 3, 4], [0, 1, 1, 4])
+    scene = Scene((replace(held, timing=timing, limits=Limits(2, 3)),))
+    times = np.linspace(0, scene.stop, 21)
+    for options, later in (("--scale 0.25", times / 4), ("--reverse", times[::-1])):
+        assert np.allclose(xs(retimed(weldline, scene, options), "A", later), xs(scene, "A", times))
+
+
+def test_an_ease_of_zero_takes_it_out(weldline):
+    scene = Scene((replace(line("A", [0, 4], [0, 4]), timing=Timing(ease_in=2)),))
+    assert xs(retimed(weldline, scene, "--ease 0"), "A", [1]) == pytest.approx(1)
+
+
+def test_a_limit_that_an_unkeyed_camera_breaks_is_named(weldline):
+    camera = SceneObject("Camera", parent="Rig", aim=Aim(point=(0, 0, 1)))
+    save(Scene((line("Rig", [0, 1], [-2, 2]), camera)), "in.weld")
+    assert "Camera  turn rate over" in weldline("retime in.weld out.weld --max-turn-rate 9").err
