@@ -26,6 +26,8 @@ _NUMBER = re.compile(
 # Such as 1,234, which is either a little over one or over a thousand.
 _EITHER = r"(?<![^\0])\s*[-+\u2212]?[1-9]\d{{0,2}}[{}]\d{{3}}\s*(?![^\0])"
 _CLOCK = re.compile(r"(?:(\d{1,6}):)?(\d{1,6}):(\d\d(?:[.,]\d+)?)")
+_LAST_HOUR = re.compile(r"(?<![^\0])\s*23:\d\d:")
+_DAY = 86_400
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _FORMULA = tuple("=+-@'")
 
@@ -102,7 +104,21 @@ def is_clock(column: str) -> bool:
 
 def clock_seconds(column: str) -> str:
     """ISO dates and h:mm:ss as seconds. Any other cell is left for `numbers_in` to refuse."""
-    return JOINT.join(map(_seconds, column.split(JOINT)))
+    seconds = list(map(_seconds, column.split(JOINT)))
+    return JOINT.join(_past_midnight(seconds) if _LAST_HOUR.search(column) else seconds)
+
+
+def _past_midnight(seconds: list[str]) -> list[str]:
+    """A time of day that leaps nearly a day against the run of the rows has passed midnight."""
+    values = np.fromiter(map(_number, seconds), float)
+    rows = np.flatnonzero(np.abs(values) < _DAY)
+    steps = np.diff(values[rows])
+    leaps = np.abs(steps) > _DAY - 3600
+    onward = int(np.sign(steps[~leaps].sum()))
+    days = np.append(0, leaps & (steps * onward < 0)).cumsum() * onward
+    for row, day in zip(rows.tolist(), (days - days.min()).tolist(), strict=False):
+        seconds[row] = str(_exact(seconds[row]) + _DAY * day)
+    return seconds
 
 
 def _seconds(cell: str) -> str:

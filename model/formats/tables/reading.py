@@ -1,7 +1,7 @@
 """A table of poses as a scene, or as a survey of how it would be read."""
 
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from decimal import Decimal
 from functools import partial
@@ -21,7 +21,7 @@ from . import cells, poses
 from .grid import table_text
 from .headings import heading
 from .poses import Poses
-from .roles import EULER, POSITION, QUATERNION, TIME_UNITS
+from .roles import ANGLE_UNITS, EULER, POSITION, QUATERNION, TIME_UNITS
 from .sheet import UNITS, Dialect, Sheet, input_fps
 
 _MOST_NOTES = 10
@@ -52,6 +52,8 @@ def read_table(source: Source, dialect: Dialect) -> Scene:
         if recording:
             poses.remark_on(own, note)
             rates.append(poses.rate_of(own.times))
+        else:
+            _note_long_turns(sheet, own.rows, note)
         objects.append(own.as_object(name, recording, **camera))
     source.notes.extend(sheet.notes[:_MOST_NOTES])
     if len(sheet.notes) > _MOST_NOTES:
@@ -62,6 +64,18 @@ def read_table(source: Source, dialect: Dialect) -> Scene:
 
 def _note(notes: list[str], prefix: str, sentence: str) -> None:
     notes.append(prefix + sentence)
+
+
+def _note_long_turns(sheet: Sheet, rows: Indices, note: Callable[[str], None]) -> None:
+    """Keys at 0 and 360 degrees may mean a turn, or an angle that wraps."""
+    for role, unit in sheet.units("angle_unit").items():
+        steps = np.abs(np.diff(sheet.values[role][rows])) * ANGLE_UNITS[unit]
+        for step in np.flatnonzero(steps > np.pi + 1e-3)[:1].tolist():
+            column = sheet.grid.label(sheet.columns.index(role))
+            note(
+                f"Column {column} changes by {np.degrees(steps[step]):.4g}° between two rows, "
+                "which plays the short way round. To keep such a turn, add rows within it."
+            )
 
 
 def _note_columns(sheet: Sheet) -> None:

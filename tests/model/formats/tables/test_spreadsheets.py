@@ -124,3 +124,21 @@ def test_a_bad_row_is_named_with_its_cause(opened, rows, cause):
 def test_a_file_that_holds_no_poses_says_so(opened, content, cause):
     with pytest.raises(WeldlineError, match=cause):
         opened(content)
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_time_of_day_goes_on_past_midnight(opened, order):
+    rows = ["23:59:58.5,0,0,0", "23:59:59,1,0,0", "00:00:01,2,0,0"][::order]
+    path = opened("\n".join([HEADER, *rows])).scene.lead.position
+    assert path.times.tolist() == [0, 0.5, 2.5]
+    assert path.values[:, 0].tolist() == [0, 1, 2]
+
+
+def test_a_turn_that_two_rows_cannot_hold_is_reported(opened):
+    assert "'yaw (deg)' changes by 360°" in opened("t,yaw (deg)\n0,0\n4,360").notes[0]
+    assert not opened("t,yaw (deg)\n0,0\n2,120\n4,240\n6,360").notes
+
+
+def test_a_workbook_is_told_from_a_table(opened):
+    with pytest.raises(WeldlineError, match="save the table as CSV"):
+        opened(b"PK\3\4\24\0xl/workbook.xml", "move.xlsx")
