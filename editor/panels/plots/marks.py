@@ -1,5 +1,6 @@
 """What a plot draws besides its curves: the zero line, the keys, and each jump with its size."""
 
+from math import isclose
 from typing import Any
 
 import numpy as np
@@ -13,16 +14,12 @@ from ....model.curves.track import Track
 from ....render.theme import THEME
 from ...look.style import small_font, tinted
 from ...widgets.marks import draw_mark
-from ...wording import rough_number
+from .jump_tags import jump_texts, laid_out
 from .library import pg
 
 MOST_MARKED = 60
 MOST_JUMPS = 12  # The others still break the curves.
-_ROOM_FOR_VALUES = 190
-
-
-def jump_colour() -> str:
-    return THEME.continuity[Smoothness.G1]
+_TAG_HEIGHT = 14
 
 
 def fill_band(painter: QPainter, outline: QPainterPath, colour: QColor) -> None:
@@ -99,15 +96,21 @@ class Marks(pg.GraphicsObject):  # type: ignore[misc]
             draw_mark(painter, QPointF(x, box.top() + 3), Smoothness(self._classes[key]), 6)
         self._draw_jumps(painter, to_pixels, box)
 
+    def colour_at(self, time: float) -> str:
+        """Of the jump there."""
+        return THEME.muted if self._at_end(time) else THEME.continuity[Smoothness.G1]
+
+    def _at_end(self, time: float) -> bool:
+        """A track may start or end in motion: that is shown, but is not a problem."""
+        return any(isclose(time, end, rel_tol=1e-9, abs_tol=1e-7) for end in self._ends)
+
     def _draw_jumps(self, painter: QPainter, to_pixels: QTransform, box: QRectF) -> None:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        # A track may start or end in motion: that is shown, but is not a problem.
-        at_end: Any = np.isclose(self.jumps[:, :1], self._ends, 1e-9, 1e-7).any(axis=1)
-        taken: list[QRectF] = []
-        for row in np.argsort(at_end, kind="stable"):
+        rows = sorted(range(len(self.jumps)), key=lambda row: self._at_end(self.jumps[row, 0]))
+        lines = [to_pixels.map(QPointF(time, 0)).x() for time in self.jumps[rows, 0]]
+        colours = [QColor(self.colour_at(time)) for time in self.jumps[rows, 0]]
+        for row, x, colour in zip(rows, lines, colours, strict=True):
             time, before, after, size = self.jumps[row]
-            colour = QColor(THEME.muted if at_end[row] else jump_colour())
-            x = to_pixels.map(QPointF(time, 0)).x()
             painter.setPen(QPen(colour, 1, Qt.PenStyle.DotLine))
             painter.drawLine(QLineF(x, box.top(), x, box.bottom()))
             sides = [
@@ -117,24 +120,14 @@ class Marks(pg.GraphicsObject):  # type: ignore[misc]
             ]
             for tint, values in (*sides, (colour, (before, after))):
                 _draw_ends(painter, tint, *(to_pixels.map(QPointF(time, each)) for each in values))
-            text = jump_text(self.symbol, before, after, size)
-            if len(self.jumps) * _ROOM_FOR_VALUES > box.width():
-                text = text.rpartition(", ")[2]
-            tag = QRectF(
-                x + 4, box.bottom() - 14, painter.fontMetrics().horizontalAdvance(text) + 6, 14
-            )
-            if tag.right() > box.right():
-                tag.moveRight(x - 4)
-            if not any(tag.intersects(other) for other in taken):
-                taken.append(tag)
-                painter.fillRect(tag, tinted(THEME.plot, 0.85))
-                painter.drawText(tag, Qt.AlignmentFlag.AlignCenter, text)
-
-
-def jump_text(symbol: str, before: float, after: float, size: float) -> str:
-    """The magnitudes can agree while the vector jumps, so each is named."""
-    sides = f"{rough_number(before)} → {rough_number(after)}"
-    return f"|{symbol}| {sides}, |Δ{symbol}| {rough_number(size)}"
+        # Last, so that no line is drawn through them.
+        texts = [jump_texts(self.symbol, *jump[1:]) for jump in self.jumps[rows]]
+        width_of = painter.fontMetrics().horizontalAdvance
+        for tag in laid_out(lines, texts, width_of, (box.left(), box.right())):
+            place = QRectF(tag.left, box.bottom() - _TAG_HEIGHT, tag.right - tag.left, _TAG_HEIGHT)
+            painter.fillRect(place, tinted(THEME.plot, 0.85))
+            painter.setPen(colours[tag.jump])
+            painter.drawText(place, Qt.AlignmentFlag.AlignCenter, tag.text)
 
 
 def _draw_ends(painter: QPainter, colour: QColor, arriving: QPointF, leaving: QPointF) -> None:

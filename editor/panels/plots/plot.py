@@ -16,7 +16,7 @@ from ...widgets.mouse import Mouse, Pointer
 from ..timeline.time_axis import HINT, MAGNET, TimeAxis
 from . import speed_graph
 from .graph import Graph
-from .marks import jump_colour, jump_text
+from .jump_tags import jump_texts
 from .rate_points import RatePoints
 from .readout import Readout
 from .speed_graph import SpeedGraph
@@ -145,8 +145,9 @@ class Plot(QWidget):
         if not clock.playing and away.min(initial=np.inf) <= MAGNET * self.axis.seconds_per_pixel:
             nearest = int(away.argmin())
             before, after = signal.sizes[signal.breaks[nearest] :][:2]
-            text = jump_text(self.quantity.symbol, before, after, signal.jumps[nearest])
-            self.readout.show_parts([(text, jump_colour())])
+            text = jump_texts(self.quantity.symbol, before, after, signal.jumps[nearest])[0]
+            colour = self.graph.marks.colour_at(self.times[signal.breaks[nearest]])
+            self.readout.show_parts([(text, colour)])
             return
         times, near = self.times, signal
         if self._trace and self._trace.crowded:

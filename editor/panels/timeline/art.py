@@ -32,6 +32,7 @@ def rows_of(workspace: Workspace) -> list[Channel]:
 class TimelineArt:
     def __init__(self, workspace: Workspace, axis: TimeAxis) -> None:
         self._workspace, self._axis = workspace, axis
+        self._labels: list[tuple[QRectF, str]] = []  # of the ruler
 
     def backdrop(self, size: QSize, pixel_ratio: float) -> QPixmap:
         """All that stays still during playback."""
@@ -114,11 +115,19 @@ class TimelineArt:
             times = np.arange(np.ceil(start / spacing), stop / spacing) * spacing
             painter.setPen(QColor(THEME.border))
             painter.drawLines([QLineF(x, top, x, bottom) for x in self._axis.x_at(times).round()])
-        painter.setPen(QColor(THEME.muted))
+        self._labels = []
         for time, x in zip(times, self._axis.x_at(times), strict=True):
             text = f"{time:z.10g} s"
-            if x + 4 + painter.fontMetrics().horizontalAdvance(text) < size.width():
-                painter.drawText(QPointF(x + 4, 13), text)
+            box = QRectF(x + 4, 0, painter.fontMetrics().horizontalAdvance(text), RULER_HEIGHT)
+            if box.right() < size.width():
+                self._labels.append((box, text))
+
+    def _draw_labels(self, painter: QPainter, flag: QRectF) -> None:
+        """Not one that the flag touches: what was left of it would read as part of the flag."""
+        painter.setPen(QColor(THEME.muted))
+        for box, text in self._labels:
+            if not box.intersects(flag):
+                painter.drawText(QPointF(box.left(), 13), text)
 
     def _draw_keys(self, painter: QPainter, track: Track, channel: Channel, y: float) -> None:
         times, selected = (
@@ -156,14 +165,17 @@ class TimelineArt:
         return list(zip(*(each.tolist() for each in columns), strict=True))
 
     def draw_playhead(self, painter: QPainter, height: int) -> None:
+        """With the ruler's labels, which make way for it."""
         time = self._workspace.clock.time
         x = float(self._axis.x_at(time))
-        if not GUTTER <= x < 1e5:
-            return
         text = str(frame_at(time, self._workspace.scene.fps))
         painter.setFont(small_font())
         width = max(painter.fontMetrics().horizontalAdvance(text) + 10, 24)
         flag = QRectF(x - 0.75, 2, width, RULER_HEIGHT - 5)
+        in_sight = GUTTER <= x < 1e5
+        self._draw_labels(painter, flag if in_sight else QRectF())
+        if not in_sight:
+            return
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.fillRect(QRectF(x - 0.75, 4, 1.5, height), QColor(THEME.accent))
         painter.setPen(Qt.PenStyle.NoPen)

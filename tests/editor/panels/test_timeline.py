@@ -47,6 +47,20 @@ def test_the_playhead_is_shared_with_the_plots(user):
     assert np.allclose(shown[:3], user.path(5.6, 1), atol=0.1)
 
 
+def test_the_playhead_leaves_no_part_of_a_label_beside_it(user):
+    timeline = user.docks.timeline
+    label = user.on_timeline(2.0) + (14, 0)
+    assert user.shows(THEME.muted, label, 5, timeline, tolerance=40)
+    user.go_to(2.0 - 17 * timeline.axis.seconds_per_pixel)
+    assert not user.shows(THEME.muted, label + (4, 0), 5, timeline, tolerance=40)
+
+
+def test_an_end_in_motion_is_read_out_in_grey(user):
+    user.load(Scene((SceneObject("Cube", Spline.through([0, 2], [(0, 0, 0), (4, 0, 0)])),), end=4))
+    user.go_to(2)
+    assert user.docks.plots.plots[0].readout.parts == [("|v| 2 → 0, |Δv| 2", THEME.muted)]
+
+
 def test_keys_are_added_dragged_and_deleted(user):
     timeline, before = user.docks.timeline, user.spin.times.tolist()
     user.double_click(user.on_timeline(1.0, row=1), on=timeline)
