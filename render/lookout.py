@@ -14,6 +14,7 @@ from .view import View
 
 _FILL = 0.9  # of the viewport, by the camera's frame
 _INSET_SHARE, _INSET_MARGIN = 0.26, np.array([12, 30])
+_INSET_CLEARANCE = 16  # pixels, for its name and for the mark of a weld
 
 
 def view_through(body: Body, size: tuple[int, int], up: Array | None = None) -> View:
@@ -87,6 +88,14 @@ def inset_box(stage: Stage, view: View) -> tuple[Array, Array] | None:
     aspect = stage.scene[name].lens.aspect
     size = np.maximum((min(room[1], room[0] / aspect) * np.array([aspect, 1])).round(), 1)
     return view.size - size - _INSET_MARGIN, size
+
+
+def framing_beside_inset(stage: Stage, view: View, points: Array) -> View:
+    """The points fill the picture, or the part left of the small view if that would hide any."""
+    whole, box = view.framing(points), inset_box(stage, view)
+    if box is None or not (whole.project(points) > box[0] - _INSET_CLEARANCE).all(axis=1).any():
+        return whole
+    return view.framing(points, spare=min(1 - box[0][0] / view.size[0], 0.5))
 
 
 def inset_frame(name: str, corner: Array, size: Array, hot: bool) -> list[Item]:

@@ -149,15 +149,19 @@ class View:
         best = max(sides, key=clarity)
         return best if clarity(best) > 1.25 * clarity(self) else self
 
-    def framing(self, points: Array, margin: float = 1.12) -> Self:
-        """Fill the picture with these points, from the same direction."""
+    def framing(self, points: Array, margin: float = 1.12, spare: float = 0.0) -> Self:
+        """Fill the picture with these points, but for `spare` of its width at the right."""
         seen = (points - points[0]) @ self.axes.T
-        slopes = self.half_height * np.array([self.size[0] / self.size[1], 1]) / margin
+        whole = self.half_height * np.array([self.size[0] / self.size[1], 1])
+        slopes, lean = whole * (1 - spare, 1) / margin, whole * (spare, 0)
         # Each pair of opposite picture edges is pushed in until it touches a point.
-        spread = seen[:, 2:] * slopes * (not self.orthographic)
+        depths = seen[:, 2:] * (not self.orthographic)
+        across, spread = seen[:, :2] - depths * lean, depths * slopes
         middle_depth = (seen[:, 2].max() + seen[:, 2].min()) / 2
-        high, low = (seen[:, :2] + spread).max(axis=0), (seen[:, :2] - spread).min(axis=0)
+        high, low = (across + spread).max(axis=0), (across - spread).min(axis=0)
         distance = ((high - low) / (2 * slopes)).max() - middle_depth * (not self.orthographic)
-        target = points[0] + np.append((high + low) / 2, middle_depth) @ self.axes
+        middle = (high + low) / 2 + lean * middle_depth * (not self.orthographic)
+        target = points[0] + np.append(middle, middle_depth) @ self.axes
         distance = max(distance, 0.6 * lengths(points - target).max()) or self.distance
+        target = target + distance * lean @ self.axes[:2]
         return replace(self, target=target, distance=float(distance), framed=float(distance))

@@ -93,12 +93,15 @@ class Canvas(QOpenGLWidget):
     def frame_all(self, names: list[str] | None = None) -> None:
         self.look_through(None)
         self.stage = self.stage.with_glyphs_to_suit(self.time, names)
-        self.look(self.view.framing(self.stage.everything(self.time, names)))
+        self._frame(self.stage.everything(self.time, names))
         self._as_framed = names is None
 
     def frame_selection(self) -> None:
         self.look_through(None)
-        self.look(self.view.framing(self.stage.selection_extent(self.time)))
+        self._frame(self.stage.selection_extent(self.time))
+
+    def _frame(self, points: Array) -> None:
+        self.look(lookout.framing_beside_inset(self.stage, self.view, points))
 
     def bring_into_view(self) -> None:
         """Slide to the active object, if it is out of sight."""

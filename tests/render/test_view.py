@@ -57,6 +57,12 @@ def test_framing_fills_the_picture(view, rng):
     assert np.ptp(shares, axis=0).max() > 0.8
 
 
+def test_framing_can_spare_the_right_of_the_picture(view, rng):
+    points = rng.normal(size=(30, 3)) + 9 * rng.normal(size=(30, 1)) * view.axes[0]
+    across = view.framing(points, spare=0.3).project(points)[:, 0] / view.size[0]
+    assert np.allclose([across.min(), across.max()], 0.35 + np.array([-0.35, 0.35]) / 1.12)
+
+
 def test_a_locked_drag_stays_on_its_axis_and_follows_the_pointer(view, rng):
     point, axis = rng.normal(size=3), np.eye(3)[np.abs(view.axes[0]).argmax()]
     moved = view.project(point + 2 * axis) - view.project(point)
