@@ -26,6 +26,11 @@ class Notes(QFrame):
         workspace.opened.connect(self.hide)
         self.hide()
 
+    def take_after(self, other: "Notes") -> None:
+        self.text.setText(other.text.text())
+        self.setToolTip(other.toolTip())
+        self.setHidden(other.isHidden())
+
     def _show(self, title: str, notes: list[str]) -> None:
         more = len(notes) - _MOST_LINES
         self.text.setText(

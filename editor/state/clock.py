@@ -80,6 +80,8 @@ class Clock(QObject):
         self.looping, self.bouncing, self.speed = other.looping, other.bouncing, other.speed
         self.set_range(*other.range)
         self.go_to(other.time)
+        self._zoomed = other._zoomed
+        self._show(*other.span)
 
     def reset(self) -> None:
         self.set_range()

@@ -95,6 +95,15 @@ class Docks:
                 if isinstance(dock, TabbedDock) and isinstance(pages, QStackedWidget):
                     dock.tabs.setCurrentIndex(pages.indexOf(panel))
 
+    def take_after(self, other: Docks) -> None:
+        """Show what another window's panels show."""
+        for ours, theirs in zip(self.all, other.all, strict=True):
+            if isinstance(ours, TabbedDock) and isinstance(theirs, TabbedDock):
+                ours.tabs.setCurrentIndex(theirs.tabs.currentIndex())
+        for plot, model in zip(self.plots.plots, other.plots.plots, strict=True):
+            plot.choice.setCurrentIndex(model.choice.currentIndex())
+        self.tables.take_after(other.tables)
+
     def restore(self) -> None:
         self.reset()
         saved = QSettings().value("layout")

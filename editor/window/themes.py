@@ -35,6 +35,9 @@ def _succeed(old: Window) -> None:
     new.workspace.clock.take_after(was.clock)
     new.restoreGeometry(old.saveGeometry())
     new.restoreState(old.saveState())
+    new.docks.take_after(old.docks)
+    new.notes.take_after(old.notes)
+    new.documents.folder = old.documents.folder
     stage = old.canvas.stage
     new.canvas.restage(layers=stage.layers, tool=stage.tool, local_axes=stage.local_axes)
     new.canvas.look(old.canvas.view)

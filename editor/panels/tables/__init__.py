@@ -144,7 +144,10 @@ class KeyTable(Panel):
             selection, QItemSelectionModel.SelectionFlag.ClearAndSelect
         )
         if len(keys):
-            self.view.scrollTo(index(int(rows.key_rows[keys[0]]), 0))
+            # Until its next layout, the view cannot scroll to rows that have just been added.
+            self.view.updateGeometries()
+            for row in rows.key_rows[keys[[-1, 0]]].tolist():
+                self.view.scrollTo(index(row, 0))
 
     def _rows_selected(self) -> None:
         rows = self.model.rows
@@ -166,17 +169,22 @@ class Tables(TabbedDock):
         pages: dict[str, QWidget] = {"Control points": self.welds, "Keys": self.keys}
         super().__init__("Control Points and Keys", pages)
         self._workspace = workspace
-        handles = check_box("Handles", self._show_handles)
-        handles.setChecked(True)
+        self._handles = check_box("Handles", self._show_handles)
+        self._handles.setChecked(True)
         self._channel = Choice("Track", [channel_title(channel) for channel in _KEYED])
         self._channel.setProperty("quiet", True)
         self._channel.currentIndexChanged.connect(self._show_channel)
         options = QStackedWidget()
-        options.addWidget(handles)
+        options.addWidget(self._handles)
         options.addWidget(self._channel)
         self.header.insertWidget(2, options)
         self.tabs.currentChanged.connect(options.setCurrentIndex)
         workspace.selection_changed.connect(self._follow_selection)
+
+    def take_after(self, other: "Tables") -> None:
+        if self._handles.isChecked() != other._handles.isChecked():
+            self._handles.click()
+        self._channel.setCurrentIndex(other._channel.currentIndex())
 
     def _show_handles(self, shown: bool) -> None:
         self.welds.with_handles = shown

@@ -27,7 +27,7 @@ from ...state.selection import NO_KEYS
 from ...state.workspace import Workspace
 from ...widgets.form import mode_choice
 from ...widgets.marks import draw_mark
-from .key_rows import CLASS, COLUMNS, FIRST_VALUE, MODE, NUMBER, KeyRows
+from .key_rows import CLASS, COLUMNS, FIRST_VALUE, MODE, KeyRows
 
 Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
@@ -122,9 +122,8 @@ class KeyDelegate(QStyledItemDelegate):
         if column == CLASS and smoothness is not None:
             draw_mark(painter, QPointF(box.left() + 4, box.center().y() + 1), smoothness)
             box.setLeft(box.left() + 13)
-        quiet = THEME.faint if column == NUMBER else THEME.muted
         plain = smoothness is not None or also or option.state & QStyle.StateFlag.State_Selected
-        painter.setPen(QColor(THEME.text if plain else quiet))
+        painter.setPen(QColor(THEME.text if plain else THEME.muted))
         text = option.fontMetrics.elidedText(
             rows.text(row, column), Qt.TextElideMode.ElideRight, box.width() + 8
         )

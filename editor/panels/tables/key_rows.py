@@ -102,10 +102,10 @@ class KeyRows:
         if FIRST_VALUE <= column < MODE:
             value = self._values(row).take(column - FIRST_VALUE, mode="clip") * self.unit.factor
             return f"{value:z.10g}" if exact else format_number(value, self.unit.decimals)
-        if column == NUMBER:
-            return str(key + 1)
         if handle:
             return self._name_of(handle, key) if column == MODE else ""
+        if column == NUMBER:
+            return str(key + 1)
         if column == TIME:
             return (
                 f"{self.track.times[key]:z.10g}" if exact else format_number(self.track.times[key])

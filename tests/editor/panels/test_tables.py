@@ -31,6 +31,7 @@ def test_the_ten_points_are_listed_in_order(table):
     rows = [row_text(table, row) for row in range(table.model.rowCount())]
     assert [float(row[X]) for row in rows] == [0, 1, 2, 3, 4, 5, 6, 7, 9, 10]
     assert rows[3] == ["2", "1.000", "3.000", "0.000", "0.000", "c1", "C1"]
+    assert [row[0] for row in rows if row[0]] == ["1", "2", "3", "4"]
 
 
 def test_welds_and_handles_are_edited_in_place(user, table):
@@ -61,6 +62,16 @@ def test_the_selection_is_shared_with_the_viewport(user, table):
     assert user.selected == [2]
     user.click(user.weld(1))
     assert [index.row() for index in table.view.selectionModel().selectedRows()] == [3]
+
+
+def test_new_keys_are_scrolled_into_sight(user):
+    table = user.docks.tables.welds
+    user.click(user.weld(5))
+    user.click(user.weld(6), held="shift")
+    user.keys(*["Ctrl+D"] * 4)
+    assert table.view.verticalScrollBar().value() > 0
+    for row in table.model.rows.key_rows[user.selected].tolist():
+        assert table.view.viewport().rect().contains(cell(table, row, X))
 
 
 def test_rotation_keys_are_edited_as_angles(user):

@@ -10,6 +10,7 @@ from scipy.spatial.transform import Rotation
 from weldline.model import Smoothness, continuity, find_problems
 from weldline.render.backdrop import compass_tips
 from weldline.render.gizmo import Grip
+from weldline.render.lookout import inset_box
 from weldline.render.theme import DARK, LIGHT, THEME
 
 
@@ -137,6 +138,14 @@ def test_the_small_view_follows_the_camera_while_its_path_is_edited(user):
     assert user.canvas.view.through == "Camera"
 
 
+def test_framing_leaves_no_weld_under_the_small_view(user):
+    user.pick("Examples", "Camera Move")
+    for view in ("9", "7", "5"):
+        user.keys(view, "Home")
+        corner, _ = inset_box(user.canvas.stage, user.canvas.view)
+        assert not any((user.weld(each) > corner).all() for each in range(len(user.path)))
+
+
 def test_flying_moves_ahead_and_a_drag_looks_around_on_the_spot(user):
     user.keys("Shift+F")
     start, window = user.canvas.view, user.window.windowHandle()
@@ -156,11 +165,21 @@ def test_flying_moves_ahead_and_a_drag_looks_around_on_the_spot(user):
 def test_the_theme_changes_and_the_work_stays(user):
     user.drag(user.weld(3), user.weld(3) + 20)
     scene = user.scene
+    user.open_tab(user.docks.inspector, "Limits")
+    user.choose(user.docks.plots.plots[1].choice, "Jerk (m/s³)")
+    user.push("Handles")
+    user.wheel(user.on_timeline(4.0), 5, on=user.docks.timeline)
+    user.workspace.noted.emit("A file", ["A note"])
+    span = user.clock.span
     for theme in (LIGHT, DARK):
         user.pick("View", "Light Theme")
         user.adopt(next(each for each in QApplication.topLevelWidgets() if each.isVisible()))
         assert user.shows(theme.viewport, tolerance=1) and user.shows(theme.continuity[-1])
         assert user.scene is scene and user.window.isWindowModified()
+        assert user.docks.inspector.pages["Limits"].isVisible() and user.window.notes.isVisible()
+        assert user.docks.plots.plots[1].quantity.title == "Jerk"
+        assert user.docks.tables.welds.model.rowCount() == len(user.path)
+        assert user.clock.span == pytest.approx(span)
 
 
 def test_a_view_keyed_at_constant_speed_stays_on_show(user):
