@@ -96,10 +96,13 @@ def _paste_keys(workspace: Workspace, copied: Scene) -> None:
     if (name := workspace.selection.name) is None:
         raise WeldlineError("select an object to paste these keys on")
     workspace.clock.pause()
-    time = workspace.key_time
+    time, before = workspace.key_time, workspace.scene[name].tracks
     edit = partial(edits.paste_keys, name=name, copy=copied, time=time)
     if workspace.apply(f"Paste {_counted(keys_in(copied))}", edit):
         _select_landed(workspace, name, landing_times(copied, time, workspace.scene.fps))
+        after = workspace.scene[name].tracks
+        if any(track.loop and not after[channel].loop for channel, track in before.items()):
+            workspace.told.emit("The pasted keys reach past an end of the loop, so it is now open")
 
 
 def _select_landed(workspace: Workspace, name: str, landed: dict[Channel, Array]) -> None:

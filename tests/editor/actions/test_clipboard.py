@@ -97,3 +97,12 @@ def test_keys_of_two_rows_are_cut_and_pasted_together(user):
     user.keys("Ctrl+V")
     assert (user.path, user.spin) == (before.position, before.rotation)
     assert list(user.workspace.selection.group) == ["position", "rotation"]
+
+
+def test_a_paste_that_opens_a_loop_says_so(user):
+    user.pick("Examples", "Multi-Turn")
+    user.click(user.weld(1))
+    user.keys("Ctrl+C")
+    user.go_to(6.2)
+    user.keys("Ctrl+V")
+    assert not user.path.loop and "now open" in user.status
