@@ -160,6 +160,12 @@ class _Writer:
                 self._target.notes.append(
                     f"{holder.name!r} is a perspective camera, as glTF has no {lens.projection}."
                 )
+            zoom = holder.field_of_view
+            if (widest := np.max(zoom.values if zoom else holder.rest.field_of_view)) > np.pi:
+                self._target.notes.append(
+                    f"{holder.name!r} has a field of view of {widest:g} radians, "
+                    "which is cut to under half a turn."
+                )
             opening = self.clip.at_start(holder, "field_of_view", _within_view).item()
             view = {"yfov": opening, "aspectRatio": lens.aspect} | depth
             camera = self.builder.add("cameras", {"type": "perspective", "perspective": view})

@@ -97,7 +97,13 @@ def write(target: Target) -> bytes:
     matrices = np.concatenate([quaternion.to_matrix(rotations), positions[..., None]], axis=2)
     data = rows.lines(matrices.reshape(-1, WIDTH), " ")
     remark_on_up(target, "-y")
-    if (fps := take.fps or poses.rate_of(take.times)) != USUAL_FPS:
+    fps = take.fps or poses.rate_of(take.times)
+    if (np.abs(np.diff(take.times) * fps - 1) > 0.5).any():
+        target.notes.append(
+            f"The file holds no times, and its rows are unevenly spaced, most at {fps:g} fps. "
+            "Give a frame rate for even ones."
+        )
+    elif fps != USUAL_FPS:
         target.notes.append(f"The file holds no times: its rate is {fps:g} fps, not the usual 10.")
     report(target, [take], data, read, ReadOptions(input_fps=fps))
     return data

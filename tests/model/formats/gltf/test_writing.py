@@ -6,6 +6,7 @@ import pytest
 from scipy.spatial.transform import Rotation
 
 from weldline.model import QuaternionSpline, Scene, SceneObject, Spline, WeldlineError, load
+from weldline.model.formats import WriteOptions, encode
 from weldline.model.scene.geometry import Asset
 from weldline.model.scene.lens import Lens
 from weldline.model.scene.objects import Rest
@@ -241,3 +242,8 @@ def test_an_added_node_never_takes_an_objects_name(export):
     played = export(scene)
     assert len({node["name"] for node in played.nodes}) == 3
     assert played.nodes[played.index("Cube pivot")]["translation"] == [0, 5, 0]
+
+
+def test_a_field_of_view_in_degrees_is_reported():
+    scene = cube(kind="camera", rest=Rest(field_of_view=(50,)))
+    assert "50 radians" in encode(scene, "wide.glb", WriteOptions()).notes[0]

@@ -118,3 +118,10 @@ def test_too_little_and_too_much(flight, format):
         written(Scene(), format)
     with pytest.raises(WeldlineError, match="over the limit"):
         written(replace(flight, end=1000), format, fps=10_000)
+
+
+def test_kitti_says_that_it_cannot_hold_a_gap(opened):
+    rows = [f"{frame / 10},{frame},0,0" for frame in (*range(10), *range(30, 40))]
+    scene = opened("\n".join(["t,x,y,z", *rows])).scene
+    assert "unevenly spaced" in str(written(scene, "kitti").notes)
+    assert "unevenly spaced" not in str(written(scene, "kitti", fps=10).notes)
