@@ -72,7 +72,9 @@ def indices(given: ArrayLike, count: int, what: str) -> Indices:
     """Places among `count` things, as a flat array. Negative ones count from the end."""
     array = np.asarray(given).reshape(-1)
     if array.size and array.dtype.kind not in "iu":
-        raise WeldlineError(f"a {what} is named by a whole number, not {array.tolist()[0]!r}")
+        raise WeldlineError(
+            f"the {what} must be named by a whole number, not {array.tolist()[0]!r}"
+        )
     for outside in array[(array < -count) | (array >= count)][:1]:
         raise WeldlineError(f"there is no {what} {outside} among {count}")
     return array.astype(np.intp) % max(count, 1)

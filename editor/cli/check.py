@@ -27,7 +27,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    scene, require = read_scene(options), Smoothness[options.require.upper()]
+    scene, require = read_scene(options), Smoothness.of(options.require)
     with working("Checking"):
         problems = find_problems(scene, require, options.names, Limits(**given_limits(options)))
     # The verdict stands even if nobody reads the list to its end.

@@ -31,7 +31,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> int:
     chosen = keyed_format(options.output, "Smooth", "which are read back with a kink at each")
-    scene, wanted = read_scene(options), Smoothness[options.to.upper()]
+    scene, wanted = read_scene(options), Smoothness.of(options.to)
     with working("Repairing"):
         found = repairable(scene, wanted, options.names)
         smooth = edits.repair(scene, wanted, found)

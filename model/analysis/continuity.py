@@ -13,6 +13,7 @@ from ..curves.neighbours import per_side
 from ..curves.remembering import local
 from ..curves.spline import Spline
 from ..curves.track import IN, OUT, Track
+from ..errors import WeldlineError
 
 # A jump counts when it exceeds this share of the motion around it.
 TOLERANCE = 1e-6
@@ -24,6 +25,13 @@ class Smoothness(IntEnum):
     G1 = 2
     C1 = 3
     C2 = 4
+
+    @classmethod
+    def of(cls, given: "Smoothness | str") -> "Smoothness":
+        """A class, or its name as the command line spells it."""
+        if (found := cls.__members__.get(str(given).upper(), given)) not in list(cls):
+            raise WeldlineError(f"the class must be c0, g1, c1 or c2, not {given!r}")
+        return cls(found)
 
     @property
     def label(self) -> str:

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from ..arrays import Indices
+from ..scene.names import listed
 from ..scene.objects import Channel, SceneObject, TrackId
 from ..scene.played import warp_of
 from ..scene.scene import Scene
@@ -21,7 +22,7 @@ CHECKED: tuple[Channel, ...] = ("position", "rotation")
 
 def find_problems(
     scene: Scene,
-    require: Smoothness = Smoothness.C2,
+    require: Smoothness | str = Smoothness.C2,
     names: Iterable[str] | None = None,
     limits: Limits | None = None,
 ) -> list[Problem]:
@@ -31,7 +32,7 @@ def find_problems(
     replace like ones of the named objects, or of all, without changing how they are timed.
     """
     problems: list[Problem] = []
-    names = None if names is None else list(names)
+    require, names = Smoothness.of(require), listed(names)
     for each in scene if names is None else scene.only(names):
         for channel in _checked(scene, each):
             which = TrackId(each.name, channel)
@@ -48,7 +49,7 @@ def repairable(
     scene: Scene, to: Smoothness = Smoothness.C2, names: Iterable[str] | None = None
 ) -> list[Problem]:
     """Every jolt, with those that a motion timed by its limits hides by stopping at them."""
-    names = None if names is None else list(names)
+    names = listed(names)
     problems = [each for each in find_problems(scene, to, names) if each.limit is None]
     for name in [each.name for each in scene] if names is None else names:
         if (warp := warp_of(scene.played(name))) and len(warp.corners):

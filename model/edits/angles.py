@@ -21,7 +21,7 @@ def euler_angles(scene: Scene, name: str, time: float, order: str) -> Array:
         angles = euler.to_euler(holder.value("rotation", time), order)
     else:
         angles = winding.running_euler(holder.rotation, time, order)
-    return angles[np.argsort(list(order))]
+    return angles[np.argsort(euler.axes(order))]
 
 
 def set_euler(
@@ -31,7 +31,7 @@ def set_euler(
 
     `shown` are the angles that were changed, if not those of `euler_angles`.
     """
-    in_order = ["xyz".index(letter) for letter in order]
+    in_order = euler.axes(order)
     before = (euler_angles(scene, name, time, order) if shown is None else shown)[in_order]
     after = vector(angles, 3, "the angles")[in_order]
     via = euler.change_as_turn(before, after, order)

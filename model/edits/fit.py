@@ -8,6 +8,7 @@ from ..errors import WeldlineError
 from ..fitting.search import Progress
 from ..fitting.shares import carried_times, tolerances
 from ..fitting.tracks import fit_track
+from ..scene.names import listed
 from ..scene.objects import TrackId
 from ..scene.scene import Scene
 
@@ -30,11 +31,7 @@ def fit(
         _positive(tolerance, "the tolerance"),
         _positive(angle_tolerance, "the angle tolerance"),
     )
-    chosen = (
-        scene
-        if names is None
-        else [scene[n] for n in ([names] if isinstance(names, str) else names)]
-    )
+    chosen = scene if (names := listed(names)) is None else [scene[name] for name in names]
     tracks = {
         TrackId(each.name, channel): track
         for each in chosen

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import number
+from ..arrays import indices, number
 from ..errors import WeldlineError
 from ..rotation import quaternion
 from ..rotation.aiming import Aim
@@ -99,7 +99,7 @@ def set_pause(scene: Scene, name: str, index: int, length: float | None) -> Scen
     """None takes it out."""
     timing = scene[name].timing or Timing()
     pauses = list(timing.pauses)
-    at, before = pauses.pop(index)
+    at, before = pauses.pop(indices(index, len(pauses), "pause")[0])
     duration = timing.duration and timing.duration + (length or 0) - before
     return set_timing(
         scene, name, pauses=pauses + [(at, length)] * (length is not None), duration=duration

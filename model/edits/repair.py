@@ -25,10 +25,11 @@ _MOST_ROUNDS = 8
 
 
 def repair(
-    scene: Scene, to: Smoothness = Smoothness.C2, problems: Iterable[Problem] | None = None
+    scene: Scene, to: Smoothness | str = Smoothness.C2, problems: Iterable[Problem] | None = None
 ) -> Scene:
     """Mend these problems, or all. Gaps stay, as closing one would move a key."""
     chosen: dict[TrackId, Flags] = {}
+    to = Smoothness.of(to)
     found = repairable(scene, to) if problems is None else problems
     for problem in (each for each in found if len(each.keys)):
         keys = chosen.setdefault(problem.track, np.zeros(len(scene.track(problem.track)), bool))

@@ -14,14 +14,14 @@ ORDERS = tuple("".join(letters) for letters in permutations("xyz"))
 
 def from_euler(angles: ArrayLike, order: str = "xyz") -> Array:
     angles, q = np.asarray(angles, np.float64), quaternion.IDENTITY
-    for place, axis in enumerate(_axes(order)):
+    for place, axis in enumerate(axes(order)):
         q = quaternion.multiply(q, quaternion.from_axis_angle(np.eye(3)[axis], angles[..., place]))
     return q
 
 
 def to_euler(q: ArrayLike, order: str = "xyz") -> Array:
     """The middle angle lies within a quarter turn. In gimbal lock the last one is zero."""
-    q, (i, j, k) = np.asarray(q, np.float64), _axes(order)
+    q, (i, j, k) = np.asarray(q, np.float64), axes(order)
     handedness = 1 if (j - i) % 3 == 1 else -1
     w, a, b, c = q[..., 0], q[..., 1 + i], q[..., 1 + j], q[..., 1 + k] * handedness
     # Half the sum and half the difference of the outer angles each have a plane of their own.
@@ -33,7 +33,7 @@ def to_euler(q: ArrayLike, order: str = "xyz") -> Array:
     return np.stack([first, middle, last], axis=-1)
 
 
-def _axes(order: str) -> list[int]:
+def axes(order: str) -> list[int]:
     if order.lower() not in ORDERS:
         raise WeldlineError(f"the order of Euler angles must be one of {', '.join(ORDERS)}")
     return ["xyz".index(letter) for letter in order.lower()]
@@ -60,7 +60,7 @@ def unwound(q: Array, order: str) -> Array:
 def change_as_turn(before: Array, after: Array, order: str) -> Array:
     """The change of angles as a rotation vector in the world, whole turns included."""
     turn = np.zeros(3)
-    for place, axis in enumerate(_axes(order)):
+    for place, axis in enumerate(axes(order)):
         outer = from_euler(after * (np.arange(3) < place), order)
         turn += quaternion.rotate(outer, np.eye(3)[axis]) * (after[place] - before[place])
     return turn

@@ -1,6 +1,7 @@
 """Remembers the results of functions whose arguments are too large to compare."""
 
 from collections.abc import Callable
+from dataclasses import fields
 from functools import lru_cache, update_wrapper, wraps
 from typing import Any, Generic, ParamSpec, TypeVar
 
@@ -60,3 +61,8 @@ def remembered(measure: Callable[[Holder], Result]) -> Callable[[Holder], Result
         return result
 
     return recall
+
+
+def own_fields(holder: Any) -> dict[str, Any]:
+    """A dataclass's state for pickling, without what it remembers, which may hold functions."""
+    return {each.name: getattr(holder, each.name) for each in fields(holder)}

@@ -18,3 +18,8 @@ def unique_names(wanted: Iterable[str], taken: Iterable[str] = ()) -> list[str]:
         reserved.add(name)
         names.append(name)
     return names
+
+
+def listed(names: Iterable[str] | None) -> list[str] | None:
+    """One name stands for itself, and not for its letters. None stands for all."""
+    return None if names is None else [names] if isinstance(names, str) else list(names)

@@ -20,6 +20,7 @@ from ..errors import WeldlineError
 from ..rotation import quaternion
 from ..rotation.aiming import Aim
 from ..rotation.spline import QuaternionSpline
+from ..runtime.caching import own_fields
 from ..timing.settings import Limits, Timing
 from .geometry import Asset
 from .lens import Lens
@@ -113,6 +114,8 @@ class SceneObject:
             if not isinstance(track, wanted) or track.values.shape[1] != WIDTHS[channel]:
                 needs = f"a {wanted.__name__} with {WIDTHS[channel]} numbers per key"
                 raise WeldlineError(f"the {channel} of {self.name!r} must be {needs}")
+
+    __getstate__ = own_fields
 
     def track(self, channel: Channel) -> Track | None:
         if channel not in CHANNELS:

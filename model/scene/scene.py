@@ -15,6 +15,7 @@ from ..curves.knots import Side
 from ..curves.piecewise import check_sampling
 from ..curves.track import Track
 from ..errors import WeldlineError
+from ..runtime.caching import own_fields
 from . import binding
 from .capacity import MOST_KEYS, MOST_OBJECTS, check_size
 from .dependencies import check_dependencies, needs_of
@@ -57,6 +58,8 @@ class Scene:
             raise WeldlineError(f"the duration must be more than zero, not {self.end:g}")
         self._check_family()
 
+    __getstate__ = own_fields
+
     def _check_family(self) -> None:
         for index, each in enumerate(self.objects):
             if self._places[each.name] != index:
@@ -95,6 +98,8 @@ class Scene:
         return replace(self, objects=tuple(each for each in self if each.name in kept))
 
     def track(self, which: TrackId) -> Track:
+        if not isinstance(which, TrackId):
+            raise WeldlineError(f"a track is named by TrackId(name, channel), not by {which!r}")
         track = self[which.name].track(which.channel)
         if track is None:
             raise WeldlineError(f"{which.name!r} has no {which.channel} keys")

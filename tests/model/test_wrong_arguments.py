@@ -10,6 +10,8 @@ from weldline.model import (
     SceneObject,
     Spline,
     WeldlineError,
+    edits,
+    find_problems,
     load,
     save,
     storage,
@@ -82,3 +84,25 @@ def test_a_lack_of_memory_is_told_with_the_name_of_the_file(monkeypatch):
     monkeypatch.setattr(storage, "read_bytes", exhaust)
     with pytest.raises(WeldlineError, match=r"a\.weld: there is not enough memory"):
         load("a.weld")
+
+
+def test_a_class_and_one_name_may_be_plain_strings():
+    corner = Spline.through([0, 1, 2], [*POINTS, (1, 1, 0)], "linear")
+    scene = Scene((SceneObject("Cube", corner),))
+    assert [len(find_problems(scene, each, "Cube")) for each in ("c0", "C1")] == [0, 1]
+    assert not find_problems(edits.repair(scene, "c1"), "c1")
+
+
+@pytest.mark.parametrize(
+    ("edit", "arguments"),
+    [
+        (edits.repair, ["c3"]),
+        (edits.set_mode, ["A", [0], "auto"]),
+        (edits.set_pause, ["A", 0, 1]),
+        (edits.set_euler, ["A", 0, (0, 0, 0), "abc"]),
+        (edits.scale_time, ["A", -1]),
+    ],
+)
+def test_an_edit_refuses_what_names_nothing(edit, arguments):
+    with pytest.raises(WeldlineError):
+        edit(SCENE, *arguments)

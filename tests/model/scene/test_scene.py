@@ -1,3 +1,5 @@
+import pickle
+
 import numpy as np
 import pytest
 
@@ -65,3 +67,11 @@ def test_frames_survive_rounding(fps):
 def test_bad_input_is_named(attempt, cause):
     with pytest.raises(WeldlineError, match=cause):
         attempt()
+
+
+def test_a_scene_that_has_played_can_be_pickled():
+    scene = edits.set_timing(Scene((moving("A", 0, 1, 4),)), "A", pace="constant", duration=2)
+    position = scene.pose("A", 1)[0]
+    copy = pickle.loads(pickle.dumps(scene))
+    assert copy == scene
+    assert np.array_equal(copy.pose("A", 1)[0], position)
