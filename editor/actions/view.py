@@ -11,8 +11,8 @@ from PySide6.QtWidgets import QDockWidget
 
 from ...render.view import View
 from ..look.style import is_light
-from ..window.themes import switch_theme
 from .record import Action, Menu
+from .themes import switch_theme
 from .tools import CAMERA
 
 if TYPE_CHECKING:

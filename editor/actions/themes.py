@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QApplication
 from ..look.style import apply_style, is_light
 
 if TYPE_CHECKING:
-    from . import Window
+    from ..window import Window
 
 
 def switch_theme(window: Window) -> None:
