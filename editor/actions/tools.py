@@ -100,7 +100,7 @@ LOCAL_AXES = Action(
 TOOL = Menu("T&ool", (*TOOLS, None, LOCAL_AXES))
 LOOK_THROUGH = Action(
     "camera.look",
-    "&Look Through It",
+    "&Look Through the Camera",
     _look_through,
     ["0"],
     "video-outline",
@@ -109,7 +109,7 @@ LOOK_THROUGH = Action(
 )
 KEY_CAMERA = Action(
     "camera.key",
-    "&Key It from the View",
+    "&Key the Camera from the View",
     _key_camera,
     ["K"],
     "video-plus-outline",

@@ -24,11 +24,9 @@ class ExportDialog(FormDialog):
         self._objects = self.form.add("Objects", Choice("Objects"))
         self._derivatives = QCheckBox("Add velocities and accelerations")
         self._fps = self.number("Frame rate", "fps", scene.fps, 0.1)
-        self._distance = self.number(
-            "Largest distance", "mm", usual.tolerance * _MILLIMETRES, 0.002
-        )
+        self._distance = self.number("Position within", "mm", usual.tolerance * _MILLIMETRES, 0.002)
         self._angle = self.number(
-            "Largest angle", "°", usual.angle_tolerance * DEGREES.factor, 0.001
+            "Rotation within", "°", usual.angle_tolerance * DEGREES.factor, 0.001
         )
         self.form.add("", self._derivatives)
         self._for_blender = self.form.add("", QCheckBox("Keys for Blender"))

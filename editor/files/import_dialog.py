@@ -38,11 +38,12 @@ class ImportDialog(FormDialog):
     def __init__(
         self, parent: QWidget, path: Path, options: ReadOptions, kind: Format, survey: Survey
     ) -> None:
-        super().__init__(parent, f"Read {path.name} as {kind.title}", "Read")
+        super().__init__(parent, f"Read {path.name}", "Read")
         self.options, self._path = options, path
         self._columns: list[Choice] = []
         if survey.headers:
             self.column.insertWidget(0, self._table(survey))
+        self.form.add("Format", label(kind.title))
         self._choices = {"clip": Choice("Clip", survey.clips)}
         self.form.add("Clip", self._choices["clip"]).activated.connect(
             partial(self._change, "clip")

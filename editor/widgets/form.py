@@ -33,7 +33,7 @@ class Form(QFormLayout):
 
     def add(self, caption: str, control: Control) -> Control:
         title = label(caption, "quiet")
-        title.setFixedWidth(CAPTION_WIDTH)
+        title.setMinimumWidth(CAPTION_WIDTH)
         title.setMinimumHeight(22)
         self.addRow(title, control)
         return control

@@ -53,7 +53,7 @@ class NumberField(QLineEdit):
 
     def show_blank(self, blank: bool, word: str) -> None:
         """For a number that need not be set. Call it after `show_value`."""
-        self.setPlaceholderText(word)
+        self.setPlaceholderText(f"{word}\N{NO-BREAK SPACE}")  # or it runs into the unit
         if blank and not self.isModified():
             self.setText("")
 

@@ -6,8 +6,9 @@ import numpy as np
 import pytest
 from PIL import Image
 from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QApplication, QCheckBox, QComboBox, QDialog
+from PySide6.QtWidgets import QApplication, QCheckBox, QComboBox, QDialog, QLabel
 
+from weldline.editor.files.export_dialog import ExportDialog
 from weldline.editor.widgets.job import run_job
 from weldline.model import load
 from weldline.render.theme import THEME
@@ -176,3 +177,14 @@ def test_an_import_hides_the_cube_of_a_new_scene_and_can_be_stood_upright(user, 
     assert "Stand Upright" in user.window.notes.text.text()
     user.pick("Object", "Stand Upright", "With Its +Z")
     assert np.allclose(user.scene.frame("spire", 0).to_world(np.array([0, 0, 3])), (0, 3, 0))
+
+
+def test_no_caption_of_the_export_dialog_is_cut_short(user):
+    dialog = ExportDialog(user.window, user.scene, "Cube")
+    dialog.show()
+    user.choose(user.find("Format", within=dialog), "glTF binary")
+    captions = [each for each in dialog.findChildren(QLabel) if each.isVisible()]
+    assert all(
+        each.width() >= each.fontMetrics().horizontalAdvance(each.text()) for each in captions
+    )
+    dialog.reject()
