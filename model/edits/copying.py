@@ -87,9 +87,8 @@ def duplicate_keys(scene: Scene, name: str, group: Group) -> tuple[Scene, dict[C
     copy, tracks = copy_keys(scene, name, group), scene[name].tracks
     sources = keys_in(copy)
     lead = max(sources, key=lambda channel: sources[channel].times[-1])
-    end, intervals = sources[lead].times[-1], tracks[lead].durations
-    onward = min(int(tracks[lead].times.searchsorted(end)), len(intervals) - 1)
-    gap = intervals[onward] if len(intervals) else 1.0
+    end = sources[lead].times[-1]
+    gap = min(_interval_after(tracks[each], source.times[-1]) for each, source in sources.items())
     joined = all(source.closed for source in sources.values())
     landed = landing_times(copy, end + (0 if joined else gap), scene.fps)
     shift = landed[lead][-1] - end
@@ -101,6 +100,11 @@ def duplicate_keys(scene: Scene, name: str, group: Group) -> tuple[Scene, dict[C
             track = with_times(track, later, track.times[later] + shift)
         scene = scene.with_track(TrackId(name, channel), track)
     return scene, landed
+
+
+def _interval_after(track: Track, time: float) -> float:
+    key = min(int(track.times.searchsorted(time)), len(track) - 2)
+    return track.durations[key] if len(track) > 1 else 1.0
 
 
 def _repeated(track: Track, source: Track, times: Array) -> Track:

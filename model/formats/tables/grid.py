@@ -22,6 +22,7 @@ _SEARCHED_LINES, _SHOWN_ROWS, _BLOCK = 300, 8, 512
 _COMMENT = re.compile(r'^[ \t]*"?(?:#(?!N/A|[A-Z/0]+[!?])|%|//)+', re.MULTILINE)
 _COMMENT_LINE = re.compile(_COMMENT.pattern + ".*", re.MULTILINE)
 _COMMENT_LEAD = re.compile(_COMMENT.pattern + r"(?:[\w ]{1,40}: )?")  # as in "# columns: t x y z"
+_MARKED_NAME = re.compile(r'^"?#[^\s#].*', re.MULTILINE)
 Row = list[str]
 _LARGE_FILE = 2**23
 
@@ -67,6 +68,8 @@ class Grid:
             raise WeldlineError(f"it has more than the limit of {MOST_COLUMNS:,} columns")
         headers, *shown = (tuple((row + [""] * width)[:width]) for row in [names, *first])
         commented = header is not None and comments[header]
+        if names and heading(names[0]).role == "id":
+            _check_no_name_is_a_comment(text, separator, width)
         return cls(body, start + 1, separator, headers, commented, tuple(shown[:_SHOWN_ROWS]))
 
     def columns(self, wanted: Sequence[int]) -> list[str]:
@@ -167,6 +170,17 @@ def _cells(line: str, separator: str) -> Row:
 
 def _numbers_in(row: Row) -> int:
     return sum(map(is_number, row[:100]))
+
+
+def _check_no_name_is_a_comment(text: str, separator: str, width: int) -> None:
+    for found in _MARKED_NAME.finditer(text):
+        cells = _cells(found[0], separator)
+        if len(cells) == width and any(map(is_number, cells[1:])):
+            line = text.count("\n", 0, found.start()) + 1
+            raise WeldlineError(
+                f"line {line}: {cells[0][:40]!r} could be a name or the start of a comment. "
+                "Take the # out of a name, or put a space after it in a comment"
+            )
 
 
 def _separator(lines: list[str]) -> str:

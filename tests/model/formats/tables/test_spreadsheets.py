@@ -5,7 +5,7 @@ import re
 import pytest
 from pytest import approx
 
-from weldline.model import WeldlineError
+from weldline.model import WeldlineError, load
 from weldline.model.formats.exchange import AmbiguousError
 
 CLEAN = "t,x,y,z\n0,1234.5,-2.25,3\n0.5,4,5.125,6\n2,7,8,-9.5\n"
@@ -142,3 +142,12 @@ def test_a_turn_that_two_rows_cannot_hold_is_reported(opened):
 def test_a_workbook_is_told_from_a_table(opened):
     with pytest.raises(WeldlineError, match="save the table as CSV"):
         opened(b"PK\3\4\24\0xl/workbook.xml", "move.xlsx")
+
+
+def test_a_name_that_looks_like_a_comment_is_not_dropped(tmp_path):
+    rows = "name,t,x,y,z\nb,0,0,0,0\n{0}1,0,0,0,0\nb,1,2,0,0\n#remark\n"
+    (file := tmp_path / "drones.csv").write_text(rows.format("#"))
+    with pytest.raises(WeldlineError, match="line 3: '#1' could be a name"):
+        load(file)
+    file.write_text(rows.format("# "))
+    assert [each.name for each in load(file)] == ["b"]
