@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from math import degrees
 
 from ..model import Problem, Scene, WeldlineError
-from ..model.analysis.difference import Difference
 from ..model.analysis.problem import MOST_LISTED
+from ..model.analysis.wording import rough_number as rough_number
 from ..model.arrays import LARGEST
 from ..model.fitting.outcome import Outcome
 from ..model.scene.objects import Channel
@@ -35,11 +35,6 @@ def format_number(value: float, decimals: int = 3) -> str:
     return f"{value:z.{decimals}f}"
 
 
-def rough_number(value: float) -> str:
-    """Three digits, with no exponent for everyday sizes."""
-    return f"{value:,.0f}" if 999.5 <= abs(value) < 1e9 else f"{value:z.3g}"
-
-
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'s' * (count != 1)}"
 
@@ -50,17 +45,6 @@ def channel_title(channel: Channel) -> str:
 
 def total_keys(problems: Iterable[Problem]) -> int:
     return sum(each.count for each in problems)
-
-
-def difference_text(difference: Difference) -> str:
-    turns = difference.track.channel == "rotation"
-    what, factor, unit = ("rotation", degrees(1), "°") if turns else ("path", 1, " m")
-    if difference.track.channel == "scale":
-        what, unit = "scale", ""
-    largest, rms = (
-        rough_number(size * factor) + unit for size in (difference.largest, difference.rms)
-    )
-    return f"the {what} moves by at most {largest} ({rms} RMS)"
 
 
 def span_text(problem: Problem) -> str:

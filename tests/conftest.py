@@ -2,7 +2,10 @@ import os
 import re
 from pathlib import Path
 
+import numpy as np
 import pytest
+
+from weldline.model import Aim, QuaternionSpline, Rest, Scene, SceneObject, Spline, Timing
 
 ROOT = Path(__file__).parents[1]
 FENCED = re.compile(r"^( *)```(\w*)\n(.*?)^\1```", re.DOTALL | re.MULTILINE)
@@ -38,3 +41,102 @@ class Page:
 @pytest.fixture(scope="session")
 def page():
     return Page
+
+
+class RandomScenes:
+    """Seeded scenes that combine moving and scaled parents, pivots, aims, loops and timing."""
+
+    def __init__(self, seed):
+        self.rng = np.random.default_rng(seed)
+
+    def chance(self, share):
+        return bool(self.rng.random() < share)
+
+    def track(self, kind, values, modes, loop):
+        times = np.append(0, np.cumsum(self.rng.uniform(0.5, 1.5, len(values) - 1)))
+        values[-1] = values[0 if loop else -1]
+        return kind.through(times, values, list(self.rng.choice(modes, len(values))), loop)
+
+    def spline(self, low, high, width, modes, loop=False):
+        values = self.rng.uniform(low, high, (self.rng.integers(4, 7), width))
+        return self.track(Spline, values, modes, loop)
+
+    def rotation(self, modes, loop):
+        walk = np.cumsum(self.rng.normal(0, 0.25, (self.rng.integers(4, 6), 4)), axis=0)
+        walk[:, 0] += 1.5
+        keys = walk / np.linalg.norm(walk, axis=1, keepdims=True)
+        return self.track(QuaternionSpline, keys, modes, loop)
+
+    def timing(self):
+        pace = str(self.rng.choice(["keys", "constant"]))
+        duration = self.rng.uniform(3, 7) if self.chance(0.6) else None
+        ease = 0.5 * self.chance(0.5)
+        return Timing(pace, duration, ease, ease, reverse=self.chance(0.25))
+
+    def object(self, name, earlier, jolts):
+        modes, loop = ["auto", "auto", "linear"] if jolts else ["auto"], self.chance(0.3)
+        parent, target = (str(self.rng.choice(earlier)) if earlier else None for _ in range(2))
+        aim = Aim(target=target) if target and self.chance(0.6) else Aim()
+        camera = self.chance(0.3)
+        return SceneObject(
+            name,
+            self.spline(-2, 2, 3, modes, loop),
+            self.rotation(modes, loop) if self.chance(0.7) else None,
+            self.spline(0.7, 1.6, 3, ["auto"]) if self.chance(0.25) else None,
+            self.spline(0.2, 0.8, 3, ["auto"]) if self.chance(0.15) else None,
+            self.spline(0.5, 1.1, 1, modes) if camera else None,
+            kind="camera" if camera else "cube",
+            parent=parent if self.chance(0.6) else None,
+            pivot=tuple(self.rng.uniform(-1, 1, 3) * self.chance(0.4)),
+            rest=Rest(scale=(self.rng.choice([1, 1, 0.5, 3]),) * 3),
+            timing=self.timing() if self.chance(0.35) else None,
+            aim=aim if self.chance(0.35) else None,
+        )
+
+    def scene(self, count, jolts):
+        names = list("ABCDEFGH"[:count])
+        return Scene(tuple(self.object(name, names[:k], jolts) for k, name in enumerate(names)))
+
+
+@pytest.fixture(scope="session")
+def random_scene():
+    """`random_scene(seed)` has objects A, B and C. With `jolts`, some of their keys are corners."""
+    return lambda seed, count=3, jolts=True: RandomScenes(seed).scene(count, jolts)
+
+
+@pytest.fixture(scope="session")
+def sampled_difference():
+    """The largest and the RMS difference of a channel, by plain dense sampling of two scenes."""
+    from scipy.spatial.transform import Rotation
+
+    def axes(scene, name, times):
+        matrices = np.eye(3)
+        for each in scene.lineage(name):
+            q, scale = (each.jet(c, times, 0, "right")[0] for c in ("rotation", "scale"))
+            matrices = (
+                Rotation.from_quat(q, scalar_first=True).as_matrix() * scale[:, None] @ matrices
+            )
+        return np.linalg.norm(matrices, axis=1)
+
+    def values(scene, name, channel, times):
+        if channel == "position":
+            return scene.pose(name, times)[0]
+        if channel == "rotation":
+            return scene.pose(name, times)[1]
+        if channel == "scale":
+            return axes(scene, name, times)
+        return scene.played(name).jet(channel, times, 0, "right")[0]
+
+    def measure(before, after, name, channel, times=None):
+        if times is None:
+            span = min(before.start, after.start), max(before.stop, after.stop)
+            times = np.linspace(*span, 4001)
+        old, new = (values(scene, name, channel, times) for scene in (before, after))
+        if channel == "rotation":
+            chords = np.minimum(*(np.linalg.norm(old + s * new, axis=1) for s in (1, -1)))
+            apart = 4 * np.arcsin(chords / 2)
+        else:
+            apart = np.linalg.norm(new - old, 2 if channel == "position" else np.inf, axis=1)
+        return apart.max(), np.sqrt(np.mean(apart**2))
+
+    return measure

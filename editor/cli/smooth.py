@@ -8,8 +8,9 @@ from pathlib import Path
 from ...model import Smoothness, edits, find_problems, load
 from ...model.analysis.difference import differences
 from ...model.analysis.problems import repairable
+from ...model.analysis.wording import difference_text
 from ...model.formats import NATIVE
-from ..wording import UNMENDABLE, counted, difference_text, total_keys
+from ..wording import UNMENDABLE, counted, total_keys
 from .check import print_problems
 from .command import Command, add_objects_option, keyed_format, write_scene
 from .progress import working
@@ -41,7 +42,7 @@ def run(options: argparse.Namespace) -> int:
     with redirect_stdout(sys.stderr):
         print(f"Repaired {counted(mended, 'problem')} to {wanted.label}.")
         for each in changes:
-            print(f"{each.track.name!r}: {difference_text(each)}")
+            print(f"{each.name!r}: {difference_text(each)}")
         if left:
             print(f"\nLeft {counted(total_keys(left), 'problem')} from {UNMENDABLE}:")
             print_problems(left)

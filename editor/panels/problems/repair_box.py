@@ -6,13 +6,14 @@ from functools import partial
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from ....model import Problem, Scene, Smoothness, continuity, edits
-from ....model.analysis.difference import Difference, differences
+from ....model.analysis.difference import Difference, differences, worst_by_channel
+from ....model.analysis.wording import difference_text
 from ...state.effort import made_ready
 from ...state.workspace import Workspace
 from ...widgets.form import Choice, button, side_by_side
 from ...widgets.job import run_job
 from ...widgets.text import label, sentence
-from ...wording import UNMENDABLE, difference_text, total_keys
+from ...wording import UNMENDABLE, total_keys
 
 _GOALS = {
     "C2: acceleration": Smoothness.C2,
@@ -25,7 +26,7 @@ def _repaired(
     scene: Scene, goal: Smoothness, problems: list[Problem]
 ) -> tuple[Scene, list[Difference]]:
     repaired = made_ready(edits.repair(scene, goal, problems))
-    return repaired, sorted(differences(scene, repaired), key=lambda each: each.largest)
+    return repaired, list(worst_by_channel(differences(scene, repaired)).values())
 
 
 class RepairBox(QWidget):
@@ -70,8 +71,7 @@ class RepairBox(QWidget):
             return
         repaired, changes = result
         before, after = (self._failing(each, goal) for each in (scene, repaired))
-        worst = {each.track.channel: each for each in changes}
-        lines = [f"{sentence(difference_text(each))}." for each in worst.values()]
+        lines = [f"{sentence(difference_text(each))}." for each in changes]
         if (
             left := total_keys(self._problems)
             - sum(len(each.keys) for each in self._problems)

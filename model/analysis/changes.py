@@ -1,0 +1,52 @@
+"""Which channels an edit can have changed in the world, worked out without sampling."""
+
+from graphlib import TopologicalSorter
+
+import numpy as np
+
+from ..scene.dependencies import needs_of
+from ..scene.objects import CHANNELS, Channel, SceneObject
+from ..scene.scene import Scene
+
+POSING: frozenset[Channel] = frozenset({"position", "rotation", "scale"})
+
+
+def changed_channels(before: Scene, after: Scene) -> dict[str, set[Channel]]:
+    """For each object in both scenes, the channels that may play differently. The rest cannot."""
+    changed: dict[str, set[Channel]] = {}
+    # An aim depends on which way is up, and among loops on how long the scene lasts.
+    setting = (before.up, before.start, before.stop) != (after.up, after.start, after.stop)
+    stretched = dict[str | None, bool]()  # whether an object or an ancestor is scaled unevenly
+    for name in TopologicalSorter({each.name: needs_of(each) for each in before}).static_order():
+        old = before[name]
+        stretched[name] = stretched.get(old.parent, False) or _scaled_unevenly(old)
+        if name not in after:
+            continue
+        new = after[name]
+        own = set() if old is new else {each for each in CHANNELS if _edited(old, new, each)}
+        moved = any(changed.get(need, POSING) & POSING for need in needs_of(old))
+        if (old.timing or new.timing) and (moved or setting or old != new):
+            own |= old.tracks.keys()
+        if (old.aim or new.aim) and (moved or setting or old != new):
+            own.add("rotation")
+        if old.pivot != new.pivot or (any(old.pivot) and own & POSING):
+            own.add("position")
+        inherited = set() if old.parent is None else changed.get(old.parent, POSING) & POSING
+        if old.parent != new.parent or "scale" in inherited:
+            own |= POSING  # A negative scale turns the children over.
+        elif inherited:
+            own |= {"position", *inherited}
+        if "rotation" in own and stretched.get(old.parent):
+            own.add("scale")
+        changed[name] = own
+    return changed
+
+
+def _edited(old: SceneObject, new: SceneObject, channel: Channel) -> bool:
+    track = old.track(channel)
+    at_rest = track is None and getattr(old.rest, channel) != getattr(new.rest, channel)
+    return at_rest or track != new.track(channel)
+
+
+def _scaled_unevenly(obj: SceneObject) -> bool:
+    return obj.scale is not None or bool(np.ptp(obj.rest.scale))

@@ -1,0 +1,79 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from weldline.model import Aim, Rest, Scene, SceneObject, Spline, TrackId, edits
+from weldline.model.analysis.difference import differences, worst_by_channel
+from weldline.model.analysis.wording import difference_text
+from weldline.model.scene.objects import CHANNELS
+
+
+def line(*points, mode="linear", times=None):
+    return Spline.through(times or range(len(points)), points, mode)
+
+
+def nudged(scene, seed):
+    """With one key of one track moved a little."""
+    rng = np.random.default_rng(seed)
+    obj = scene.objects[rng.integers(2)]
+    channel = rng.choice([each for each in obj.tracks if each != "rotation"])
+    track = obj.track(channel)
+    return scene.with_track(
+        TrackId(obj.name, channel), track.updated([1], values=track.values[1] + 0.05)
+    )
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_figures_agree_with_dense_sampling(random_scene, sampled_difference, seed):
+    before = random_scene(seed)
+    after = nudged(before, seed) if seed % 2 else edits.repair(before)
+    found = {(each.name, each.channel): each for each in differences(before, after)}
+    assert found
+    for name in "ABC":
+        for channel in CHANNELS:
+            largest, rms = sampled_difference(before, after, name, channel)
+            if (said := found.get((name, channel))) is None:
+                assert largest < 1e-9
+                continue
+            assert said.largest >= 0.995 * largest
+            assert said.rms == pytest.approx(rms, rel=0.05, abs=1e-9)
+            there = sampled_difference(before, after, name, channel, np.array([said.time]))[0]
+            assert there == pytest.approx(said.largest, rel=1e-3, abs=1e-9)
+
+
+def test_a_scaled_parent_magnifies_and_an_aimer_follows():
+    parent = SceneObject("Parent", rest=Rest(scale=(100, 100, 100)))
+    child = SceneObject("Child", line((0, 0, 0), (0, 0, 0), (0, 0, 0)), parent="Parent")
+    camera = SceneObject("Camera", rest=Rest(position=(0, 0, 10)), aim=Aim(target="Child"))
+    before = Scene((parent, child, camera))
+    after = before.with_object(replace(child, position=line((0, 0, 0), (0.1, 0, 0), (0, 0, 0))))
+    worst = worst_by_channel(differences(before, after))
+    assert [each.name for each in worst.values()] == ["Child", "Camera"]
+    assert worst["rotation"].largest == pytest.approx(np.radians(45))
+    assert (
+        difference_text(worst["position"]) == "the path moves by at most 10 m (5.77 m RMS), at 1 s"
+    )
+    (at_times,) = differences(before, after, ["Child"], times=[0, 0.5])
+    assert (at_times.largest, at_times.time) == pytest.approx((5, 0.5))
+
+
+def test_a_brief_whip_of_an_aim_is_found(sampled_difference):
+    def passing(miss):
+        path = line((-50, 0, miss), (61, 0, miss), times=(0, 100))
+        return Scene((SceneObject("Camera", path, aim=Aim(point=(0, 0, 0))),))
+
+    scenes, passing_by = (passing(0.1), passing(0.4)), np.linspace(44, 46, 4001)
+    largest, _ = sampled_difference(*scenes, "Camera", "rotation", passing_by)
+    worst = worst_by_channel(differences(*scenes))["rotation"]
+    assert worst.largest == pytest.approx(largest, rel=0.005)
+    assert largest > 0.1
+
+
+def test_jumps_within_the_slack_are_simultaneous():
+    def jumping(time):
+        path = line((0, 0, 0), (1, 0, 0), (2, 0, 0), mode="step", times=(0, time, 2))
+        return Scene((SceneObject("Cube", path),))
+
+    assert differences(jumping(1), jumping(1 + 1e-7))[0].largest == 1
+    assert not differences(jumping(1), jumping(1 + 1e-7), time_slack=1e-6)
