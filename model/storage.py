@@ -113,6 +113,11 @@ def _flush_folder(folder: Path) -> None:
         os.close(handle)
 
 
+def real_folder(file: Path) -> Path:
+    """The folder that a file really lies in, at the end of any symbolic links."""
+    return Path(os.path.realpath(file)).parent
+
+
 def link_to(file: str, folder: Path) -> str:
     """A file as a scene in `folder` names it: relative, so that the two can move together."""
     try:

@@ -1,11 +1,12 @@
 """Import, export and relinking: what goes between the open scene and other programs' files."""
 
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
 
-from ...model import Asset, WeldlineError, edits, formats
+from ...model import WeldlineError, edits, formats
 from ...model.formats import ReadOptions
 from ..examples import blank
 from ..state.workspace import Workspace
@@ -72,7 +73,7 @@ class Transfers:
             return
         found = str(path.resolve())
         assets = {
-            Asset(found, each.asset.mesh)
+            replace(each.asset, path=found)
             for each in workspace.scene
             if each.asset and each.asset.path == lost
         }

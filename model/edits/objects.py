@@ -6,7 +6,6 @@ from typing import Any
 from ..errors import WeldlineError
 from ..rotation import quaternion
 from ..scene.dependencies import needs_of
-from ..scene.geometry import Asset
 from ..scene.names import unique_names
 from ..scene.objects import Rest, SceneObject
 from ..scene.scene import Scene
@@ -37,6 +36,7 @@ def add_scene(scene: Scene, other: Scene, title: str = "Import") -> Scene:
         merged,
         end=end,
         fps=timed.fps,
+        clip_name=scene.clip_name or timed.clip_name,
         time_origin=stamped.time_origin,
         time_origin_remainder=stamped.time_origin_remainder,
     )
@@ -92,7 +92,7 @@ def relink(scene: Scene, old_path: str, new_path: str) -> Scene:
     def linked(each: SceneObject) -> SceneObject:
         if each.asset is None or each.asset.path != old_path:
             return each
-        return replace(each, asset=Asset(new_path, each.asset.mesh))
+        return replace(each, asset=replace(each.asset, path=new_path))
 
     return replace(scene, objects=tuple(map(linked, scene)))
 

@@ -15,8 +15,11 @@ _BOUNDS_SAMPLES = 50_000
 
 @dataclass(frozen=True)
 class Asset:
+    """A link to a mesh or a point cloud in another file."""
+
     path: str  # absolute; a saved scene holds it relative to itself
-    mesh: int | None = None  # which of a glTF file's meshes
+    mesh: int | None = None  # which of a glTF file's meshes, if it has no `mesh_name`
+    mesh_name: str | None = None  # finds that mesh wherever it stands in the file
 
     def __post_init__(self) -> None:
         if not isinstance(self.path, str) or "\0" in self.path:

@@ -38,6 +38,8 @@ class Scene:
     time_origin: float = field(default=0.0, kw_only=True)
     # To add to its shortest decimal digits, as one float cannot hold a stamp in nanoseconds.
     time_origin_remainder: float = field(default=0.0, kw_only=True)
+    # What the animation is called in formats that name it, such as glTF.
+    clip_name: str = field(default="", kw_only=True)
 
     def __post_init__(self) -> None:
         if not isinstance(self.objects, Iterable):
@@ -51,6 +53,8 @@ class Scene:
             raise WeldlineError(f"up must be one of {', '.join(get_args(UpAxis))}, not {self.up!r}")
         if not all(isinstance(each, SceneObject) for each in self.objects):
             raise WeldlineError("a scene's objects must each be a SceneObject")
+        if not isinstance(self.clip_name, str):
+            raise WeldlineError(f"a scene's clip name must be text, not {self.clip_name!r}")
         check_rate(self.fps)
         check_size(len(self.objects), MOST_OBJECTS, "objects")
         check_size(sum(each.key_count for each in self.objects), MOST_KEYS, "keys")

@@ -64,7 +64,7 @@ def camera_through(
     camera = path.as_object("Camera", recording, kind="camera", lens=lens)
     if views is None:
         return camera
-    widest = np.pi if lens.projection == "perspective" else 2 * np.pi + 1e-9
+    widest = np.pi if lens.projection == "perspective" else LARGEST
     for row in np.flatnonzero(~((views > 0) & (views < widest)))[:1].tolist():
         found = f"{np.degrees(views[row]):g}°"
         raise WeldlineError(f"{place(int(path.rows[row]))}: a field of view cannot be {found}")

@@ -2,6 +2,9 @@
 
 Its frames are the truth. The two viewers store their keys differently and join them with splines
 of their own, so keys are never read, and are written only for the current viewer to load.
+
+ns-render turns `fov` into a focal length by the pinhole formula, f = h / (2 tan(fov / 2)), for a
+fisheye too. A fisheye's true field of view is h / f, which is 2 tan(fov / 2).
 """
 
 from dataclasses import replace
@@ -64,6 +67,8 @@ def read(source: Source) -> Scene:
     numbers = np.arange(len(frames))
     path = Poses(numbers, numbers / fps, *poses_of([f.camera_to_world for f in frames], _place))
     views = np.radians(np.array([frame.fov for frame in frames], float))
+    if lens.projection == "fisheye":
+        views = 2 * np.tan(views / 2)
     unused = lens.projection in _WIDE[1:] and not (views > 0).all()
     camera = camera_through(path, None if unused else views, lens, True, _place)
     if file.crop:
@@ -142,5 +147,7 @@ def _views(take: Take, times: Array) -> list[tuple[list[float], float]]:
     matrices = np.tile(np.eye(4), (len(times), 1, 1))
     matrices[:, :3, :3], matrices[:, :3, 3] = quaternion.to_matrix(rotations), positions
     views = take.scene.played(take.name).jet("field_of_view", times, 0, "right")[0][:, 0]
+    if take.scene[take.name].lens.projection == "fisheye":
+        views = 2 * np.arctan(views / 2)
     rows = (matrices + 0.0).reshape(-1, 16).tolist()
     return list(zip(rows, np.degrees(views).round(11).tolist(), strict=True))

@@ -67,7 +67,7 @@ class _Writer:
         for node, name in zip(self._nodes, unique, strict=True):
             node["name"] = name
         self.builder.add("scenes", {"nodes": roots} if roots else {})
-        self.clip.finish(_text(target.path.stem))
+        self.clip.finish(_text(scene.clip_name or target.path.stem))
 
     def _children(self, node: int) -> list[int]:
         return self._nodes[node].setdefault("children", [])

@@ -28,7 +28,8 @@ from . import schema
 
 
 def read(source: Source) -> Scene:
-    return decode(source.data, source.path.parent)
+    """The scene in a file. Its links start from the real file, not from a symbolic link to it."""
+    return decode(source.data, storage.real_folder(source.path))
 
 
 def decode(data: bytes, folder: Path = Path()) -> Scene:
@@ -40,6 +41,7 @@ def decode(data: bytes, folder: Path = Path()) -> Scene:
         tuple(_read_object(each, folder) for each in file.objects),
         time_origin=file.time_origin,
         time_origin_remainder=file.time_origin_remainder,
+        clip_name=file.clip_name,
         **given,
     )
 
@@ -89,9 +91,11 @@ def _read_object(record: schema.Object, folder: Path) -> SceneObject:
         for name, (kind, _) in schema.GROUPS.items():
             if (group := getattr(record, name)) is not None:
                 tracks[name] = kind(**msgspec.structs.asdict(group))
-        if record.mesh is not None and not record.file:
-            raise WeldlineError('"mesh" is an index into a "file", but it has none')
-        asset = Asset(storage.linked(record.file, folder), record.mesh) if record.file else None
+        asset = None
+        if record.file:
+            asset = Asset(storage.linked(record.file, folder), record.mesh, record.mesh_name)
+        elif record.mesh is not None or record.mesh_name is not None:
+            raise WeldlineError('"mesh" and "mesh_name" pick from a "file", but it has none')
     plain = {name: getattr(record, name) for name in schema.PLAIN_FIELDS}
     return SceneObject(**plain, **tracks, asset=asset)
 

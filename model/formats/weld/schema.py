@@ -11,7 +11,7 @@ from ...scene.objects import Kind, Rest
 from ...timing import settings
 
 FORMAT = "weldline"
-VERSION = 1
+VERSION = 2
 
 Vector = tuple[float, ...]
 _AT_REST, _LENS = Rest(), Lens()
@@ -112,6 +112,7 @@ class Object(Record):
     pivot: Vector = (0.0, 0.0, 0.0)
     file: str | None = None
     mesh: Annotated[int, Meta(ge=0)] | None = None
+    mesh_name: str | None = None
     hidden: bool = False
     locked: bool = False
     lens: Camera | None = None
@@ -134,6 +135,7 @@ class File(Record, kw_only=True):
     end: float | None = None
     time_origin: float = 0.0
     time_origin_remainder: float = 0.0
+    clip_name: str = ""
     objects: list[Object]
 
 

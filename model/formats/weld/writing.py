@@ -23,8 +23,9 @@ from . import schema
 
 
 def write(target: Target) -> bytes:
+    """The bytes of a file. Its links start from the real file, not from a symbolic link to it."""
     scene, names = target.scene, target.options.names
-    return encode(scene if names is None else scene.only(names), target.path.parent)
+    return encode(scene if names is None else scene.only(names), storage.real_folder(target.path))
 
 
 def encode(scene: Scene, folder: Path = Path()) -> bytes:
@@ -36,6 +37,7 @@ def encode(scene: Scene, folder: Path = Path()) -> bytes:
         end=None if scene.end is None else float(scene.end),
         time_origin=float(scene.time_origin),
         time_origin_remainder=float(scene.time_origin_remainder),
+        clip_name=scene.clip_name,
         objects=[_object_record(each, folder) for each in scene],
     )
     return b"".join([*_laid_out(file, b""), b"\n"])
@@ -47,8 +49,9 @@ def _object_record(each: SceneObject, folder: Path) -> schema.Object:
     for name, (_, record) in schema.GROUPS.items():
         if (group := getattr(each, name)) != getattr(SceneObject, name):
             fields[name] = record(**asdict(group))
-    if each.asset:
-        fields |= {"file": storage.link_to(each.asset.path, folder), "mesh": each.asset.mesh}
+    if asset := each.asset:
+        file = storage.link_to(asset.path, folder)
+        fields |= {"file": file, "mesh": asset.mesh, "mesh_name": asset.mesh_name}
     return schema.Object(**fields, **tracks)
 
 

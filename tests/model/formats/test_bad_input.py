@@ -114,8 +114,8 @@ def cases():
     yield "weld", "unknown", weld(**{"\x1b[2J": 1}), r"unknown field.*objects\[0\]"
     twice = weld().replace('"time": 1', '"value": [0, 1, 0, 0], "time": 1')
     yield "weld", "twice", twice, '"value" is given twice where "time" is'
-    newer = weld(new=1).replace('"version": 1', '"version": 2')
-    yield "weld", "newer", newer, "version is 2.*needs a newer Weldline"
+    newer = weld(new=1).replace('"version": 1', '"version": 3')
+    yield "weld", "newer", newer, "version is 3.*needs a newer Weldline"
 
     for name in ("gltf", "glb"):
         track = "clip 0: channel 0, /nodes/0/rotation: "

@@ -28,6 +28,6 @@ def test_saved_scenes_fit_it(make):
         VALIDATOR.validate(json.loads(weld.encode(make.scene(fewest=1))))
 
 
-@pytest.mark.parametrize("change", [{"version": 2}, {"colour": "red"}, {"objects": [{}]}])
+@pytest.mark.parametrize("change", [{"version": 3}, {"colour": "red"}, {"objects": [{}]}])
 def test_it_refuses_what_the_reader_does(change):
     assert not VALIDATOR.is_valid(json.loads(FILES[0].read_bytes()) | change)

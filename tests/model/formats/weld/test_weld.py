@@ -13,7 +13,9 @@ from weldline.model.formats import weld
 
 # Never write this file again: it stands for those that people have saved.
 VERSION_1 = Path(__file__).with_name("version-1.weld")
-TEXT = VERSION_1.read_text(encoding="utf-8")
+# This one grows with version 2, and has every field.
+VERSION_2 = VERSION_1.with_name("version-2.weld")
+TEXT = VERSION_2.read_text(encoding="utf-8")
 
 
 def test_a_version_1_file_means_what_it_says(measure):
@@ -36,14 +38,30 @@ def test_a_version_1_file_means_what_it_says(measure):
     assert scene["Cube"].value("colour", 1) == approx([0.75, 0, 0.25])
 
 
-def test_the_version_1_file_uses_every_field_and_mode():
+def test_the_version_2_file_uses_every_field_and_mode():
     records = [each for each in vars(weld.schema).values() if hasattr(each, "__struct_fields__")]
     names = {name for each in records for name in each.__struct_fields__}
     assert names | {mode.label for mode in Mode} <= set(re.findall(r'"([\w-]+)"', TEXT))
 
 
 def test_saving_what_was_read_gives_the_same_text():
-    assert weld.encode(load(VERSION_1), VERSION_1.parent).decode() == TEXT
+    assert weld.encode(load(VERSION_2), VERSION_2.parent).decode() == TEXT
+
+
+def test_saving_a_version_1_file_changes_only_its_version():
+    saved = json.loads(weld.encode(load(VERSION_1), VERSION_1.parent))
+    assert saved == json.loads(VERSION_1.read_bytes()) | {"version": 2}
+
+
+def test_links_start_from_the_real_file_behind_a_symbolic_link(tmp_path):
+    (real := tmp_path / "deep" / "project").mkdir(parents=True)
+    (real / "a.obj").write_text("v 0 0 0")
+    save(scene := load(real / "a.obj"), real / "a.weld")
+    (link := tmp_path / "link.weld").symlink_to(real / "a.weld")
+    assert load(link) == scene
+    save(scene, link)
+    assert link.is_symlink()
+    assert json.loads(link.read_bytes())["objects"][0]["file"] == "a.obj"
 
 
 def test_random_scenes_come_back_exactly(make, tmp_path):
@@ -58,7 +76,7 @@ def test_random_scenes_come_back_exactly(make, tmp_path):
 
 
 def test_moving_a_weld_changes_one_line():
-    moved = edits.move_welds(load(VERSION_1), "Cube", [6], (1, 0, 0))
+    moved = edits.move_welds(load(VERSION_2), "Cube", [6], (1, 0, 0))
     lines = zip(
         weld.encode(moved, VERSION_1.parent).decode().splitlines(), TEXT.splitlines(), strict=True
     )
@@ -77,7 +95,7 @@ def test_moving_a_weld_changes_one_line():
     ids=["byte order mark", "UTF-16", "CRLF", "reordered", "whole numbers"],
 )
 def test_other_spellings_read_alike(data):
-    assert weld.decode(data, VERSION_1.parent) == load(VERSION_1)
+    assert weld.decode(data, VERSION_1.parent) == load(VERSION_2)
 
 
 def changed(old, new):
@@ -99,9 +117,9 @@ BAD_FILES = {
     "it is not a Weldline file": b"[1, 2, 3]",
     "is not a Weldline file": b'{"version": "1.4", "format": 7}',
     "nested too deeply": b'{"a": ' + b"[" * 1_000_000,
-    "version is 2.*newer Weldline": changed('"version": 1', '"version": 2, "timing": []'),
-    "missing required field `version`": changed('"version": 1,', ""),
-    "line 27: .*NaN": changed("[0.0, 0.0, 0.0]", "[0.0, NaN, 0.0]"),
+    "version is 3.*newer Weldline": changed('"version": 2', '"version": 3, "timing": []'),
+    "missing required field `version`": changed('"version": 2,', ""),
+    "line 28: .*NaN": changed("[0.0, 0.0, 0.0]", "[0.0, NaN, 0.0]"),
     "line 5: .*29,97": changed("29.97", "29,97"),
     "out of range.*fps": changed("29.97", "1e999"),
     "'Cube': position: value must be finite": changed("[0.0, 0.0, 0.0]", "[0.0, 1e300, 0.0]"),
