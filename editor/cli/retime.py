@@ -114,7 +114,7 @@ def _check_length(scene: Scene, names: list[str], seconds: float) -> None:
 
 def _end_of(scene: Scene, name: str) -> float:
     holder = scene.played(name)
-    loops = any(loop for _, loop in holder.timelines)
+    loops = any(track.loop for track in holder.tracks.values())
     return max(holder.span[1], scene.stop) if loops else holder.span[1]
 
 

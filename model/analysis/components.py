@@ -65,7 +65,7 @@ def curves_of(
         times = np.union1d(times, np.append(knots, knots[1:] - 1e-7 * np.diff(knots)))
     else:
         times = np.union1d(times, telling_times(holder, channel, span, 0))
-    return times, components_at(track, holder.key_jet(times, 0, "right")[0], order)
+    return times, components_at(track, holder.key_jet(times, 0, "right", channel)[0], order)
 
 
 def free_sides(track: Track) -> Flags:

@@ -88,13 +88,12 @@ def _resized(own: Continuity, keys: Indices, before: Jet, after: Jet) -> Continu
 
 def _layered(scene: Scene, which: TrackId, holder: Played, track: Track | None) -> Joints | None:
     aimer = holder.aimer if which.channel == "rotation" else None
-    source = aimer or holder.warp
-    assert source is not None
-    lines = holder.timelines if aimer else [(source.events, False)]  # type: ignore[union-attr]
-    events = knots_between(lines, *source.span, MOST_JOINTS)
+    span, loop = holder.extent(which.channel)
+    lines = holder.timelines if aimer else replace(holder, aimer=None).timelines
+    events = knots_between(lines, *span, MOST_JOINTS)
     if events is None:
         return None
-    times = events[1:] if source.loop else events[1:-1]
+    times = events[1:] if loop else events[1:-1]
     measured = _measured(scene, which, events, times)
     keys, passed, mendable = (
         np.full(len(times), -1),
@@ -118,7 +117,7 @@ def _layered(scene: Scene, which: TrackId, holder: Played, track: Track | None) 
     for each, own in [*others, (holder, track)]:
         if own and not own.loop:
             passed[_at(times, each.scene_times(own.times[[0, -1]]))[0]] = True
-    return Joints(times, measured, keys, passed, mendable, len(times) - 1 if source.loop else None)
+    return Joints(times, measured, keys, passed, mendable, len(times) - 1 if loop else None)
 
 
 def _at(times: Array, wanted: Array) -> tuple[Indices, Indices]:

@@ -18,11 +18,9 @@ from ..curves.track import Track
 from ..errors import WeldlineError
 from ..rotation import rates
 from ..rotation.spline import QuaternionSpline
-from ..scene.aimer import Aimer
 from ..scene.objects import Channel, SceneObject
 from ..scene.played import Played
 from ..scene.scene import Scene
-from ..timing.warp import Warp
 
 # The value, its velocity and its acceleration.
 Sampler = Callable[[Array, Side], Jet]
@@ -47,21 +45,18 @@ def _baked(holder: SceneObject, tolerance: float, angle_tolerance: float) -> Sce
     if not isinstance(holder, Played):
         return holder
     plain = replace(holder.authored, aim=None, timing=None if holder.warp else holder.timing)
-    sources: dict[Channel, Warp | Aimer] = {
-        channel: holder.warp
-        for channel, track in holder.tracks.items()
-        if holder.warp and len(track) > 1
-    }
+    channels = {name for name, track in holder.tracks.items() if holder.warp and len(track) > 1}
     if holder.aimer:
-        sources["rotation"] = holder.aimer
+        channels.add("rotation")
     allowances = _allowances(holder, tolerance, angle_tolerance)
-    for channel, source in sources.items():
-        events = knots_between(holder.timelines, *source.span, _MOST_KEYS)
+    for channel in channels:
+        span, loop = holder.extent(channel)
+        events = knots_between(holder.timelines, *span, _MOST_KEYS)
         if events is None:
             raise WeldlineError(f"{holder.name!r} would need over {_MOST_KEYS:,} keys")
         kind = QuaternionSpline if channel == "rotation" else Spline
         allowed = allowances.get(channel, angle_tolerance)
-        track = _keyed(kind, partial(_sampled, holder, channel), events, allowed, source.loop)
+        track = _keyed(kind, partial(_sampled, holder, channel), events, allowed, loop)
         plain = plain.with_track(channel, track)
     return plain
 

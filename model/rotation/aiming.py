@@ -9,7 +9,7 @@ from typing import Literal, get_args
 
 import numpy as np
 
-from ..arrays import Array, Flags, dot, number, vector
+from ..arrays import Array, Flags, angle_between, dot, number, unit, vector
 from ..curves import jets
 from ..curves.jets import Jet
 from ..curves.knots import Knots, Side
@@ -17,7 +17,7 @@ from ..curves.piecewise import Piecewise
 from ..curves.segments import Segments
 from ..errors import WeldlineError
 from . import quaternion, rates
-from .sight import Sight
+from .sight import SMALLEST_JUMP, Directions, Sight
 
 Twist = Literal["level", "least"]
 # Near the vertical a level horizon spins ever faster. A pass within the first angle of it rolls
@@ -51,8 +51,18 @@ class Aim:
 
 
 class Aiming:
-    def __init__(self, sight: Sight, up: Array, twist: Twist, loop: bool) -> None:
+    """The orientation that looks along some directions, from the first of `events` to the last."""
+
+    def __init__(self, raw: Directions, events: Array, up: Array, twist: Twist, loop: bool) -> None:
+        start, stop = events[[0, -1]]
+        if loop and _needs_blend_at_seam(raw, start, stop, up):
+            # With a lap on each side, the seam is a corner like any other.
+            raw, period = _repeated(raw, start, stop), stop - start
+            events = np.concatenate([events[:-1] - period, events, events[1:] + period])
+        sight = Sight(raw, events, up)
         self._sight, self._up, self.grid = sight, up, sight.grid
+        if twist == "least":
+            self.grid = self.grid[(self.grid >= start) & (self.grid <= stop)]
         ahead = sight.jet(self.grid, 0, "right")[0]
         upright = np.abs(ahead @ up)[:, None] > 1 - 1e-9
         frames = quaternion.looking(ahead, np.where(upright, np.roll(up, 1), up))
@@ -142,6 +152,20 @@ class Aiming:
         ends[:, :, 0] += drift * (np.column_stack([starts, self.grid[1:]]) - starts[0])
         ends[:, :, 1] += drift
         return _quintics(self.grid, ends)
+
+
+def _needs_blend_at_seam(raw: Directions, start: float, stop: float, up: Array) -> bool:
+    """Whether a loop closes at a corner, with no direction, or in a pass near the vertical."""
+    leaving, arriving = raw(np.array([start]), 0, "right")[0], raw(np.array([stop]), 0, "left")[0]
+    if not (leaving.any() and arriving.any()):
+        return True
+    steep = abs(unit(leaving)[0] @ up) > _STEEP
+    return bool(steep or angle_between(leaving, arriving)[0] > SMALLEST_JUMP)
+
+
+def _repeated(raw: Directions, start: float, stop: float) -> Directions:
+    lap = Knots(np.array([start, stop]), loop=True)
+    return lambda times, order, side: raw(lap.wrapped(times, side), order, side)
 
 
 def _swung(frames: Array, ahead: Jet) -> Jet:

@@ -9,33 +9,39 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..arrays import Array, Flags, angle_between, dot, lengths, unit
+from ..arrays import EPSILON, Array, Flags, angle_between, dot, lengths, unit
 from ..curves import jets
 from ..curves.grids import refined, subdivided
 from ..curves.jets import Jet
 from ..curves.knots import Side
 from ..curves.spline import Spline
+from . import quaternion
 
 # Vectors of any length with their rates, at some times. Zero is no direction.
 Directions = Callable[[Array, int, Side], Jet]
 
 WIDEST_CELL = np.radians(8)
+SMALLEST_JUMP = 1e-7  # radians; anything less is rounding
 _PARTS, _BRIDGE_PARTS = 16, 2
 _ROUNDS = 9
 
 
 class Sight:
-    def __init__(self, raw: Directions, events: Array, up: Array, idle: Array) -> None:
-        """`idle` is the direction to take if there is never any other."""
+    """Unit directions through time, with a grid that is fine wherever they turn."""
+
+    def __init__(self, raw: Directions, events: Array, up: Array) -> None:
         self._raw = raw
         coarse = subdivided(events, _PARTS)
         grid = refined(coarse, self._sweeps(raw), _ROUNDS)
-        firsts, lasts = raw(grid[:-1], 0, "right")[0], raw(grid[1:], 0, "left")[0]
+        # In a later lap of a loop, rounding could put the time of a corner on its wrong side.
+        inset = 8 * EPSILON * np.abs(grid).max()
+        firsts, lasts = raw(grid[:-1] + inset, 0, "right")[0], raw(grid[1:] - inset, 0, "left")[0]
         blind = ~(firsts.any(axis=1) & lasts.any(axis=1))
         lost = blind | (angle_between(firsts, lasts) > 2 * WIDEST_CELL)
-        lost[1:] |= angle_between(lasts[:-1], firsts[1:]) > 1e-7
+        lost[1:] |= angle_between(lasts[:-1], firsts[1:]) > SMALLEST_JUMP
         self._bridges: Spline | None = None
         if blind.all():
+            idle = quaternion.rotate(quaternion.aligning((0, 1, 0), up), (0, 0, -1))
             self._bridges, self._bridged = (
                 Spline.through(events[[0, -1]], [idle, idle]),
                 np.ones(1, bool),

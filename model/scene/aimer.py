@@ -14,7 +14,6 @@ from ..curves.spline import Spline
 from ..errors import WeldlineError
 from ..rotation import quaternion, rates
 from ..rotation.aiming import Aiming
-from ..rotation.sight import Sight
 from ..timing.course import Course
 from ..timing.warp import Warp
 from .motion import Frame, Lineage, Motion
@@ -50,9 +49,8 @@ class Aimer:
             return self._jet(times, order, side)
 
     def _jet(self, times: Array, order: int, side: Side) -> Jet:
-        if self.loop:
-            times = Knots(np.array(self.span), loop=True).wrapped(times, side)
-        within = times.clip(*self.span)
+        within = self._within(times, side)
+        times = within if self.loop else times
         q = self._unbanked(within, order, side)
         if self._banking is not None:
             leans = [self._banking(within, k, side) * (0, 0, 1) for k in range(order + 1)]
@@ -73,7 +71,8 @@ class Aimer:
     def grid(self) -> Array:
         """Times that lie close together wherever it turns."""
         if self.planned is None:
-            return self._aiming.grid
+            grid = self._aiming.grid
+            return grid[(grid >= self.span[0]) & (grid <= self.span[1])]
         keyed, warp = self.planned
         return np.unique(warp.times_of(keyed.grid + warp.key_origin))
 
@@ -81,12 +80,17 @@ class Aimer:
         if self.planned is None:
             return self._aiming.jet(times, order, side)
         keyed, warp = self.planned
-        aiming, span = keyed._aiming, keyed.span
-        exact, inner, own_side = warp.key_times(times, order, side)
-        q = aiming.jet(exact.clip(*span), 0, own_side)
+        clock = getattr(self.holder, "clocks", {}).get("position", warp)
+        exact, inner, own_side = clock.key_times(times, order, side)
+        q = keyed._aiming.jet(keyed._within(exact, own_side), 0, own_side)
         if order:
-            q += jets.through(aiming.jet(inner[0].clip(*span), order, own_side), inner)[1:]
+            keyed_jet = keyed._aiming.jet(keyed._within(inner[0], own_side), order, own_side)
+            q += jets.through(keyed_jet, inner)[1:]
         return q
+
+    def _within(self, times: Array, side: Side) -> Array:
+        lap = Knots(np.array(self.span), loop=True)
+        return lap.wrapped(times, side) if self.loop else times.clip(*self.span)
 
     @cached_property
     def _aiming(self) -> Aiming:
@@ -106,9 +110,8 @@ class Aimer:
             )
         events = np.linspace(*self.span, 10_000) if events is None else events
         raw = self._along_path if aim.follows_path else self._towards_target
-        idle = quaternion.rotate(quaternion.aligning((0, 1, 0), self.up), (0, 0, -1))
         with within_range(f"the aim of {self.holder.name!r}"):
-            return Aiming(Sight(raw, events, self.up, idle), self.up, aim.twist, self.loop)
+            return Aiming(raw, events, self.up, aim.twist, self.loop)
 
     @cached_property
     def _course(self) -> Course | None:
@@ -126,7 +129,7 @@ class Aimer:
         path, course = self.holder.position, self._course
         if path is None or course is None or course.velocities is None:
             return jets.constant(np.zeros((len(times), 3)), order)
-        _, inner, own_side = self.holder.key_jet(times, order, side)
+        _, inner, own_side = self.holder.key_jet(times, order, side, "position")
         lap = path.knots.wrapped(inner[0], own_side) if path.loop else inner[0]
         on_path = lap.clip(path.times[0], path.times[-1])
         ahead, moving = _headings(course, on_path, order, own_side)

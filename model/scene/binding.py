@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING, TypeVar
 
 from ..arrays import within_range
@@ -13,7 +14,7 @@ from .aimer import Aimer
 from .motion import Frame
 from .objects import Rest, SceneObject
 from .played import Played, counted_from, warp_of
-from .retiming import compile_warp, origin_of
+from .retiming import origin_of, with_timing
 
 if TYPE_CHECKING:
     from .scene import Scene
@@ -31,14 +32,17 @@ def timed(scene: Scene, holder: SceneObject) -> SceneObject:
 
     def make() -> SceneObject:
         with within_range(f"the timing of {holder.name!r}"):
-            warp = compile_warp(holder, frame.matrix, aimed)
-        return holder if warp is None else Played.of(holder, warp)
+            return with_timing(holder, frame.matrix, aimed)
 
     return _remembered(holder, "timed", frame.matrix.tobytes(), (aimed,), make)
 
 
 def played(scene: Scene, holder: SceneObject) -> SceneObject:
     own = timed(scene, holder)
+    if (isinstance(own, Played) and own.clocks) or (holder.aim and holder.rotation and _lap(own)):
+        horizon = scene.start, max(scene.stop, scene.last_key_time)
+        bounded = partial(Played.of, own, horizon=horizon)
+        own = _remembered(holder, "bounded", horizon, (own,), bounded)
     if holder.aim is None:
         return own
     ancestors, target = scene.lineage(holder.parent), scene.lineage(holder.aim.target)
@@ -52,7 +56,7 @@ def played(scene: Scene, holder: SceneObject) -> SceneObject:
         warp, alone = warp_of(own), None if others else _aimed_alone(scene, holder)
         planned = (alone.aimer, warp) if warp and alone and alone.aimer else None
         aimer = Aimer(own, ancestors, target, scene.up_vector, span, bool(lap), planned)
-        return Played.of(holder, warp, aimer)
+        return Played.of(own, aimer=aimer)
 
     return _remembered(holder, "played", (scene.up, span), (own, *ancestors, *target), make)
 
@@ -63,7 +67,7 @@ def drafted(scene: Scene, before: Scene, names: Iterable[str]) -> Scene:
     for name in names:
         if isinstance(old := before.played(name), Played):
             same = scene[name] is before[name]
-            layered[name] = old if same else Played.of(scene[name], old.warp, old.aimer)
+            layered[name] = old if same else Played.of(scene[name], old)
     if layered:
         vars(draft).update(_played=layered, last_key_time=before.last_key_time)
     return draft
@@ -71,8 +75,8 @@ def drafted(scene: Scene, before: Scene, names: Iterable[str]) -> Scene:
 
 def _lap(holder: SceneObject) -> tuple[float, float] | None:
     """The period of a looping path, if its other loops share it."""
-    periods = {(times[0], times[-1]) for times, loop in holder.timelines if loop}
-    return periods.pop() if holder.position and holder.position.loop and len(periods) == 1 else None
+    periods = {(each.times[0], each.times[-1]) for each in holder.tracks.values() if each.loop}
+    return holder.lap("position") if len(periods) == 1 else None
 
 
 def _span(lines: list[Timeline], scene: Scene) -> tuple[float, float]:
@@ -98,8 +102,9 @@ def _aimed_alone(scene: Scene, holder: SceneObject) -> Played | None:
     def make() -> Played:
         plain = counted_from(untimed, origin_of(holder))
         stands = [_stilled(each) for each in scene.ancestry(holder.parent)]
-        wraps = _lap(plain) == plain.span
-        return Played.of(plain, None, Aimer(plain, stands, [], scene.up_vector, plain.span, wraps))
+        lap = plain.lap("position")
+        aimer = Aimer(plain, stands, [], scene.up_vector, lap or plain.span, bool(lap))
+        return Played.of(plain, aimer=aimer)
 
     surroundings = scene.up, aim.point, parent.matrix.tobytes(), parent.origin.tobytes()
     return _remembered(holder, "aimed", surroundings, (), make)

@@ -147,12 +147,20 @@ class SceneObject:
         ends = [float(times[end]) for times, _ in self.timelines for end in (0, -1)] or [0.0]
         return min(ends), max(ends)
 
-    # A `Played` object overrides these four, and `value` and `jet`. Without layers they do nothing.
+    # A `Played` object overrides these five, and `value` and `jet`. Without layers they do nothing.
     def key_time(self, time: float) -> float:
         """The time of its keys that plays at a time of the scene."""
         return time
 
-    def key_jet(self, times: Array, order: int, side: Side) -> tuple[Array, Jet, Side]:
+    def lap(self, channel: Channel) -> tuple[float, float] | None:
+        """The stretch of the scene that a channel's track repeats for ever, if there is one."""
+        track = self.track(channel)
+        return (float(track.times[0]), float(track.times[-1])) if track and track.loop else None
+
+    def key_jet(
+        self, times: Array, order: int, side: Side, channel: Channel | None = None
+    ) -> tuple[Array, Jet, Side]:
+        """The key times that play then, the jet to take rates at, and the side for both."""
         return times, [times, *jets.constant(np.ones(len(times)), order)][: order + 1], side
 
     def scene_times(self, key_times: Array) -> Array:

@@ -1,8 +1,9 @@
 """An object as it plays: its tracks through its timing layer, and its aim beneath its rotation."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -12,9 +13,12 @@ from ..curves.grids import Timeline
 from ..curves.jets import Jet
 from ..curves.knots import Side
 from ..rotation import quaternion, rates
+from ..timing.clock import Clock, fits
 from ..timing.warp import Warp
 from .aimer import Aimer
 from .objects import Channel, SceneObject
+
+_AUTHORED = len(fields(SceneObject))
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,11 +27,19 @@ class Played(SceneObject):
 
     warp: Warp | None = field(default=None, kw_only=True)
     aimer: Aimer | None = field(default=None, kw_only=True)
+    # For the tracks that cannot simply follow the warp, and how far their timelines must reach.
+    clocks: Mapping[Channel, Clock] = field(default_factory=dict, kw_only=True)
+    horizon: tuple[float, float] | None = field(default=None, kw_only=True)
 
     @classmethod
-    def of(cls, holder: SceneObject, warp: Warp | None, aimer: Aimer | None = None) -> Self:
-        authored = {each.name: getattr(holder, each.name) for each in fields(SceneObject)}
-        return cls(**authored, warp=warp, aimer=aimer)
+    def of(cls, holder: SceneObject, layers: SceneObject | None = None, **changes: Any) -> Self:
+        """An object's tracks, under the layers of another or else its own, with some changed."""
+        source = layers or holder
+        return cls(
+            **{each.name: getattr(holder, each.name) for each in fields(SceneObject)},
+            **{each.name: getattr(source, each.name) for each in fields(source)[_AUTHORED:]}
+            | changes,
+        )
 
     @property
     def authored(self) -> SceneObject:
@@ -55,22 +67,48 @@ class Played(SceneObject):
         side: Side = "left" if self.warp and time == self.warp.span[1] else "right"
         return float(self.key_jet(np.array([time]), 0, side)[0][0])
 
-    def key_jet(self, times: Array, order: int, side: Side) -> tuple[Array, Jet, Side]:
+    def key_jet(
+        self, times: Array, order: int, side: Side, channel: Channel | None = None
+    ) -> tuple[Array, Jet, Side]:
         if self.warp is None:
             return super().key_jet(times, order, side)
-        exact, (inner, *paces), side = self.warp.key_times(times, order, side)
+        clock = self.clocks.get(channel, self.warp) if channel else self.warp
+        exact, (inner, *paces), side = clock.key_times(times, order, side)
         return exact + self.warp.key_origin, [inner + self.warp.key_origin, *paces], side
 
     def scene_times(self, key_times: Array) -> Array:
         return key_times if self.warp is None else self.warp.times_of(key_times)
 
-    @property
+    def lap(self, channel: Channel) -> tuple[float, float] | None:
+        if self.warp is None:
+            return super().lap(channel)
+        if channel in self.clocks:
+            return self.clocks[channel].lap
+        return self.warp.span if self.warp.loop and super().lap(channel) else None
+
+    def extent(self, channel: Channel) -> tuple[tuple[float, float], bool]:
+        """A stretch of the scene that shows all that a channel does, and whether it repeats."""
+        track, lap = self.track(channel), self.lap(channel)
+        if channel == "rotation" and (aimer := self.aimer):
+            in_step = track is None or len(track) < 2 or (lap and fits(lap, aimer.span))
+            if in_step or not aimer.loop:
+                return aimer.span, aimer.loop
+        elif lap or not (track and track.loop):
+            return lap or self.span, bool(lap)
+        return self.horizon or self.span, False
+
+    @cached_property
     def timelines(self) -> list[Timeline]:
         own = super().timelines if self.warp is None else [(self.warp.events, self.warp.loop)]
+        if self.horizon:
+            own += [line for each in self.clocks.values() for line in each.timelines(self.horizon)]
         return own + self.aimer.timelines if self.aimer else own
 
     def value(self, channel: Channel, time: float) -> Array:
-        keyed = super().value(channel, self.key_time(time))
+        key_time = self.key_time(time)
+        if self.warp and channel in self.clocks and time != self.warp.span[1]:
+            key_time = self.key_jet(np.array([time]), 0, "right", channel)[0][0]
+        keyed = super().value(channel, key_time)
         return quaternion.multiply(self.aim_at(time), keyed) if channel == "rotation" else keyed
 
     def aim_at(self, time: float) -> Array:
@@ -84,7 +122,8 @@ class Played(SceneObject):
         if self.warp is None or self.track(channel) is None:
             keyed = super().jet(channel, times, order, side)
         else:
-            exact, inner, own_side = self.warp.key_times(times, order, side)
+            clock = self.clocks.get(channel, self.warp)
+            exact, inner, own_side = clock.key_times(times, order, side)
             keyed = jets.through(self._keyed.jet(channel, inner[0], order, own_side), inner)
             if order:
                 keyed[0] = self._keyed.jet(channel, exact, 0, own_side)[0]

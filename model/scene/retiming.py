@@ -1,141 +1,143 @@
-"""Compiles an object's timing layer from its tracks, measured as its parents scale them."""
+"""Compiles an object's timing layer: its warp, and a clock for each track that needs its own."""
 
+from collections.abc import Callable
 from dataclasses import replace
+from fractions import Fraction
+from math import lcm
 
 import numpy as np
 
-from ..arrays import EPSILON, Array, Flags, lengths
-from ..curves import jets
-from ..curves.arc_length import travelled
-from ..curves.grids import knots_between, subdivided
-from ..curves.jets import Jet
-from ..curves.knots import Side
+from ..arrays import Array, Flags
+from ..curves.rising import Rising
 from ..curves.track import Track
-from ..rotation import rates
-from ..rotation.spline import QuaternionSpline
+from ..timing.blends import Blends
+from ..timing.clock import Clock, fits
 from ..timing.course import Course
-from ..timing.fastest import fastest
-from ..timing.gauge import Gauge
+from ..timing.handovers import end_blends, hold_blends, running_on
 from ..timing.settings import Pause, Timing
-from ..timing.standstills import without_standstills
 from ..timing.steady import steady
 from ..timing.warp import Warp
-from .objects import SceneObject
+from .objects import Channel, SceneObject
+from .pacing import Pacer
 from .played import Played, counted_from
 
-_MOST_KNOTS = 20_000_000
-# Under limits, turning counts as distance too, so that a turn on the spot takes time. All the
-# turning together counts for this share of the path's length.
-_TURN_SHARE = 0.1
 _FAR = 100  # times the length of the motion
+# Loops that limits bear on are planned together, over at most this many laps of the longest.
+_MOST_JOINT_LAPS = 32
+
+# A looping warp along a course, at the pace of an object's own warp.
+Continuation = Callable[[Course], Warp]
 
 
-def origin_of(holder: SceneObject) -> float:
+def origin_of(obj: SceneObject) -> float:
     """What to count its key times from: zero, unless they are far from it, as clock times are."""
-    start, stop = holder.span
+    start, stop = obj.span
     return start if abs(start) > _FAR * (stop - start) else 0.0
 
 
-def compile_warp(holder: SceneObject, matrix: Array, aimed: Played | None = None) -> Warp | None:
-    """`matrix` takes its parent's space to the world.
+def with_timing(obj: SceneObject, matrix: Array, aimed: Played | None = None) -> SceneObject:
+    """An object as its timing layer plays it. `matrix` takes its parent's space to the world.
 
     `aimed` is itself with its aim, untimed, and with its keys counted from their origin.
     """
-    timing = holder.timing
-    if timing is None or not timing.enabled or not holder.animated:
-        return None
-    if not (origin := origin_of(holder)):
-        return _compiled(holder, timing, matrix, aimed)
-    pauses = tuple(Pause(at - origin, length) for at, length in timing.pauses)
-    near = replace(timing, start=None, pauses=pauses)
-    warp = _compiled(counted_from(holder, origin), near, matrix, aimed)
-    return replace(warp, key_origin=origin, time_origin=timing.start_of(origin))
+    timing = obj.timing
+    if timing is None or not timing.enabled or not obj.animated:
+        return obj
+    time_origin = 0.0
+    if origin := origin_of(obj):
+        time_origin = timing.start_of(origin)
+        pauses = tuple(Pause(at - origin, length) for at, length in timing.pauses)
+        timing = replace(timing, start=None, pauses=pauses)
+    pacer = Pacer(counted_from(obj, origin), timing, matrix, aimed)
+    warp, continued = _paced(pacer)
+    warp = replace(warp, loop=_loops(pacer), key_origin=origin, time_origin=time_origin)
+    return Played.of(obj, warp=warp, clocks=_clocks(pacer, warp, continued))
 
 
-def _compiled(holder: SceneObject, timing: Timing, matrix: Array, aimed: Played | None) -> Warp:
-    start, stop = holder.span
-    knots = knots_between(holder.timelines, start, stop, _MOST_KNOTS)
-    knots = np.array([start, stop]) if knots is None else knots
-    main = next(track for track in holder.tracks.values() if len(track) > 1)
-    loop = main.loop and (main.times[0], main.times[-1]) == (start, stop)
-    limited = timing.pace == "limits" and bool(holder.limits.given)
-    course = (
-        _course(holder, matrix, knots, limited)
-        if limited or timing.pace == "constant"
-        else Course(None, knots)
-    )
-    if not limited or course.velocities is None:
-        paced = steady(course, timing, _kept_holds(holder, timing, course))
-        return Warp(course, paced.progress, paced.shares.times, timing.reverse, loop, paced.shares)
+def _paced(pacer: Pacer) -> tuple[Warp, Continuation]:
+    timing, course = pacer.timing, pacer.course(*pacer.obj.span)
+    if not pacer.limited or course.velocities is None:
+        paced = steady(course, timing, _kept_holds(pacer.obj, timing, course))
+        warp = Warp(course, paced.progress, paced.shares.times, timing.reverse, shares=paced.shares)
+        return warp, lambda lap: _along(lap, paced.continued(lap))
+    plan = pacer.fastest(course, timing)
 
-    def world_rates(turning: bool, inner: Jet, side: Side) -> Jet:
-        source, order = (aimed or holder) if turning else holder, len(inner) - 1
-        jet = jets.through(
-            source.jet("rotation" if turning else "position", inner[0], order, side), inner
-        )
-        return rates.angular_rates(jet) if turning else [part @ matrix.T for part in jet[1:]]
+    def continued(lap: Course) -> Warp:
+        if lap.velocities is not None:
+            again = Timing("limits", stretch_holds=timing.stretch_holds)
+            return pacer.fastest(lap, again, plan.stretch)
+        moving = np.ptp(plan.span) - sum(each.length for each in timing.pauses)
+        rate = np.ptp(course.knots) / moving
+        return _along(lap, Rising.integral((lap.knots - lap.knots[0]) / rate, np.array([[rate]])))
 
-    def in_hold(times: Array) -> Flags:
-        return (lengths(holder.jet("position", times, 1, "right")[1]) == 0) & _moves(
-            holder.position
-        )
-
-    holding = in_hold((course.knots[:-1] + course.knots[1:]) / 2)
-    steps = [track.times[1:][track.holds] for track in (holder.position, holder.rotation) if track]
-    stops = np.concatenate([course.knots[1:-1][holding[:-1] != holding[1:]], *steps])
-    if len(aim_grid := _aim_grid(holder, aimed)) and course.standing.any():
-        stops, course = np.append(stops, course.standstills), without_standstills(course)
-    gauge = Gauge(course, holder.limits.given, world_rates, aim_grid)
-    warp = fastest(gauge, timing, stops, in_hold)
-    return replace(warp, loop=loop)
+    return plan, continued
 
 
-def _kept_holds(holder: SceneObject, timing: Timing, course: Course) -> Flags | None:
+def _along(course: Course, progress: Rising) -> Warp:
+    return Warp(course, progress, progress.times)
+
+
+def _loops(pacer: Pacer) -> bool:
+    """Whether its first track is a loop that spans it, and what sets its pace repeats too."""
+    tracks, span = pacer.obj.tracks, np.array(pacer.obj.span)
+    first = next(track for track in tracks.values() if len(track) > 1)
+    leading = [first, *(tracks[name] for name in pacer.measured)]
+    spanned = np.array_equal(first.times[[0, -1]], span)
+    return spanned and all(each.loop and fits(each.times, span) for each in leading)
+
+
+def _kept_holds(obj: SceneObject, timing: Timing, course: Course) -> Flags | None:
     """For a course measured by time: the intervals in which no track changes, if they fit."""
     if course.velocities is not None or timing.duration is None or timing.stretch_holds:
         return None
-    spans = np.diff(course.knots)
-    times = (course.knots[:-1] + spans * np.array([[0.3], [0.6]])).ravel()
-    changing = [track(times, 1).any(axis=1).reshape(2, -1) for track in holder.tracks.values()]
-    held = ~np.any(changing, axis=(0, 1))
-    idle = spans[held].sum() + sum(each.length for each in timing.pauses)
+    held = ~np.any([_changing(track, course) for track in obj.tracks.values()], axis=0)
+    idle = np.diff(course.knots)[held].sum() + sum(each.length for each in timing.pauses)
     return held if not held.all() and idle < timing.duration else None
 
 
-def _aim_grid(holder: SceneObject, aimed: Played | None) -> Array:
-    if aimed and aimed.aimer and any(each.turning for each in holder.limits.given):
-        return subdivided(aimed.aimer.grid, 4)
-    return np.empty(0)
+def _changing(track: Track, course: Course) -> Flags:
+    times = course.knots[:-1] + np.diff(course.knots) * np.array([[0.3], [0.6]])
+    return np.abs(track(times, 1)).max(axis=(0, 2)) > 0
 
 
-def _moves(track: Track | None) -> bool:
-    return track is not None and travelled(track) > 0
+def _clocks(pacer: Pacer, warp: Warp, continued: Continuation) -> dict[Channel, Clock]:
+    tracks = {name: track for name, track in pacer.obj.tracks.items() if len(track) > 1}
+    runs_on = not warp.loop and any(track.loop for track in tracks.values())
+    laps = running_on(warp, _laps_beyond(pacer, warp, continued)) if runs_on else []
+    clocks = {}
+    for channel, track in tracks.items():
+        measured = channel in pacer.measured
+        beyond = tuple(_clock(lap, track, measured) for lap in laps if track.loop)
+        clock = _clock(warp, track, measured, beyond)
+        follows = not warp.loop or (track.loop and fits(track.times, warp.course.knots))
+        if beyond or clock.blends or not follows:
+            clocks[channel] = replace(clock, loop_keys=track.times if track.loop else None)
+    return clocks
 
 
-def _rates(track: Track, times: Array, order: int, side: Side) -> Jet:
-    if isinstance(track, QuaternionSpline):
-        return rates.angular_rates(track.jet(times, order, side))
-    return [track(times, k + 1, side) for k in range(order)]
+def _clock(warp: Warp, track: Track, measured: bool, beyond: tuple[Clock, ...] = ()) -> Clock:
+    course, blends = warp.course, end_blends(warp, beyond, measured)
+    if not measured and course.velocities is not None and course.still.any():
+        # A loop of another length meets a hold at another place in each lap.
+        drifts = warp.loop and track.loop and not fits(track.times, course.knots)
+        blends += hold_blends(warp, _changing(track, course) | drifts)
+    return Clock(warp, Blends(blends) if blends else None, beyond)
 
 
-def _course(holder: SceneObject, matrix: Array, knots: Array, with_turning: bool) -> Course:
-    """By the path's length, or by the angle turned if there is no path."""
-    path, spin = holder.position, holder.rotation
-    parts, rounding = [], 0.0
-    if path is not None and _moves(path):
-        parts.append((path, matrix))
-        rounding = 16 * EPSILON * np.abs(path.values).max() * np.abs(matrix).max()
-    if spin is not None and travelled(spin) > 1e-12 and (with_turning or not parts):
-        length = travelled(path) * np.linalg.norm(matrix, 2) if path and parts else 0.0
-        weight = _TURN_SHARE * length / travelled(spin) or 1.0
-        parts.append((spin, np.eye(3) * weight))  # type: ignore[arg-type]
-        rounding += 1e-13 * weight
+def _laps_beyond(pacer: Pacer, warp: Warp, continued: Continuation) -> list[Warp]:
+    """Looping warps for the keys that play before a warp, and for those that play after it."""
+    tracks, (first, last) = pacer.obj.tracks, pacer.obj.span
+    periods = [float(np.ptp(tracks[name].times)) for name in pacer.measured if tracks[name].loop]
+    period = _joint_period(periods) if periods else last - first
+    laps = []
+    for span in (first - period, first), (last, last + period):
+        lap = continued(pacer.course(*span) if periods else Course(None, np.array(span)))
+        laps.append(replace(lap, reverse=warp.reverse, loop=True, key_origin=warp.key_origin))
+    return laps[::-1] if warp.reverse else laps
 
-    def velocities(times: Array, order: int, side: Side) -> Jet:
-        found = [
-            [part @ scale.T for part in _rates(track, times, order + 1, side)]
-            for track, scale in parts
-        ]
-        return [np.hstack(alike) for alike in zip(*found, strict=True)]
 
-    return Course(velocities if parts and matrix.any() else None, knots, rounding)
+def _joint_period(periods: list[float]) -> float:
+    """The time after which loops of these lengths are all back at the start, or most nearly."""
+    longest = max(periods)
+    counts = (Fraction(longest / each).limit_denominator(_MOST_JOINT_LAPS) for each in periods)
+    return longest * min(lcm(*(each.denominator for each in counts)), _MOST_JOINT_LAPS)

@@ -19,8 +19,13 @@ from .softening import Softened
 from .warp import Warp
 
 
-def fastest(gauge: Gauge, timing: Timing, stops: Array, holds: Callable[[Array], Flags]) -> Warp:
-    """`stops` and `holds` are of key times: more places to stop, and which lie in a hold."""
+def fastest(
+    gauge: Gauge, timing: Timing, stops: Array, holds: Callable[[Array], Flags], stretch: float
+) -> Warp:
+    """The plan, made `stretch` times as long unless the timing sets a duration.
+
+    `stops` and `holds` are of key times: more places to stop, and which lie in a hold.
+    """
     course, limits = gauge.course, gauge.limits
     standstills, corners = _breaks(course)
     runs = Runs.of(course, timing, np.concatenate([stops, standstills, corners]))
@@ -41,11 +46,15 @@ def fastest(gauge: Gauge, timing: Timing, stops: Array, holds: Callable[[Array],
     kept = holding & (not timing.stretch_holds)
     if timing.duration and not kept.all():
         left = timing.duration - wanted[kept].sum() - runs.waits.sum()
-        wanted[~kept] *= max(left, timing.duration / 100) / wanted[~kept].sum()
+        stretch = max(left, timing.duration / 100) / wanted[~kept].sum()
+    wanted[~kept] *= stretch
     progress, begins = soft.played(
         runs, wanted / soft.run_durations(count), timing.start_of(course.knots[0])
     )
-    return Warp(course, progress, begins, timing.reverse, corners=np.setdiff1d(corners, stops))
+    corners = np.setdiff1d(corners, stops)
+    return Warp(
+        course, progress, begins, timing.reverse, corners=corners, planned=True, stretch=stretch
+    )
 
 
 def _mixed(plans: list[Softened], best: Indices) -> Softened:

@@ -46,12 +46,12 @@ class Gauge:
         return self._limited(self.course.jet_at(times, steady[:order], "right"))
 
     def turns_in(self, runs: Runs) -> Flags:
-        """The holds through which a limited aim turns."""
-        if True not in self._orders or not runs.held.any():
+        """The holds through which an aim turns, or swings the object, against a limit."""
+        if not len(self.aim_grid) or not runs.held.any():
             return np.zeros(len(runs.held), bool)
         times = subdivided(runs.bounds, 8)[:-1].reshape(-1, 8)[:, 1:]
-        turn_rates = lengths(self.shapes(times.ravel())[True][0]).reshape(times.shape)
-        return runs.held & (turn_rates.max(axis=1) * runs.own_durations > 1e-9)
+        rates = sum(lengths(shape[0]) for shape in self.shapes(times.ravel()).values())
+        return runs.held & (np.reshape(rates, times.shape).max(axis=1) * runs.own_durations > 1e-9)
 
     def excesses(self, soft: Softened, runs: Runs, nodes: Array) -> tuple[Array, Array, Array]:
         """At many distances, by how much time would have to stretch. Then the worst in each run."""

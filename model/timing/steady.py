@@ -33,8 +33,22 @@ class _Piece(NamedTuple):
 
 @dataclass(frozen=True)
 class Steady:
+    """A course played at one rate."""
+
     progress: Rising
     shares: Rising  # how much of the moving time has passed, as the speed graph counts it
+    speed: float  # the distance in a second, between the eases
+    key_rate: float  # the mean key time in such a second
+    hold_stretch: float
+
+    def continued(self, course: Course) -> Rising:
+        """The progress along another course at the same speed, from time zero and with no eases."""
+        distances = np.diff(course.distances(course.knots))
+        if course.velocities is None:
+            rates = np.full(len(distances), self.key_rate)
+        else:
+            rates = np.where(course.still, 1 / self.hold_stretch, self.speed)
+        return Rising.integral(np.append(0, (distances / rates).cumsum()), rates[:, None])
 
 
 def steady(course: Course, timing: Timing, holds: Flags | None = None) -> Steady:
@@ -45,13 +59,16 @@ def steady(course: Course, timing: Timing, holds: Flags | None = None) -> Steady
     graph = distance_graph(timing.speeds) if timing.speeds and timing.pace == "constant" else None
     covered = ratio(np.append(0, moves.cumsum()), moves.sum())
     shares = covered if graph is None else graph.inverse(covered * graph.levels[-1])
-    pieces = np.array(list(_pieces(runs, shares, *_eases_and_rate(runs, timing, np.diff(shares)))))
+    eases, rate = _eases_and_rate(runs, timing, np.diff(shares))
+    pieces = np.array(list(_pieces(runs, shares, eases, rate)))
     times = timing.start_of(course.knots[0]) + np.append(0, pieces[:, 0].cumsum())
     # Sums of eases round, and a scene of 2 s should not end at 1.9999999999999998.
     times[-1] = round(times[-1], 11 - int(np.log10(np.abs(times).max())))
     rates = np.stack([pieces[:, 2:4], np.zeros((len(pieces), 2))], axis=2)
     passed = Rising.hermite(times, np.append(0, pieces[:, 1]), rates)
-    return Steady(_distances(passed, graph, moves.sum(), np.append(0, pieces[:, 4])), passed)
+    progress = _distances(passed, graph, moves.sum(), np.append(0, pieces[:, 4]))
+    key_rate = rate * runs.own_durations[~runs.held].sum() or 1 / runs.hold_stretch
+    return Steady(progress, passed, rate * moves.sum() or 1.0, key_rate, runs.hold_stretch)
 
 
 def _eases_and_rate(runs: Runs, timing: Timing, shares: Array) -> tuple[Array, float]:

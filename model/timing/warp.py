@@ -8,7 +8,7 @@ import numpy as np
 from ..arrays import EPSILON, Array
 from ..curves.grids import distinct, subdivided
 from ..curves.jets import Jet
-from ..curves.knots import Knots, Side
+from ..curves.knots import Side
 from ..curves.rising import Rising
 from .course import Course
 
@@ -27,6 +27,15 @@ class Warp:
     # Far from zero, times are too coarse to plan with. All of the above then count from these.
     key_origin: float = 0.0
     time_origin: float = 0.0
+    planned: bool = False  # under limits, from rest to rest
+    stretch: float = 1.0  # how many times as long a set duration makes such a plan
+
+    @cached_property
+    def uniform(self) -> bool:
+        """Whether the keys pass at one rate throughout."""
+        offsets = self.progress.offsets
+        straight = np.abs(np.diff(offsets, 2)).max(initial=0) <= 1e-9 * offsets.max()
+        return self.course.velocities is None and len(offsets) == 1 and bool(straight)
 
     @property
     def span(self) -> tuple[float, float]:
@@ -39,7 +48,7 @@ class Warp:
         Both count from `key_origin`.
         """
         if self.loop:
-            times = Knots(np.array(self.span), loop=True).wrapped(times, side)
+            times = self.laps(times, side)[1]
         times, side = self.forwards(times), _OTHER[side] if self.reverse else side
         exact, jet = self.course.key_times(self.progress, self._on_knots(times), order, side)
         return (
@@ -47,6 +56,16 @@ class Warp:
             [part * (-1) ** k if self.reverse else part for k, part in enumerate(jet)],
             side,
         )
+
+    def laps(self, times: Array, side: Side) -> tuple[Array, Array]:
+        """How many whole laps lie before each time, and the same moment in the first lap."""
+        start, stop = self.span
+        if not self.loop:
+            return np.zeros(len(times)), times
+        # Rounding must not put the time of a seam in the lap on its other side.
+        blur = 8 * EPSILON * (np.abs(times) + max(abs(start), abs(stop)))
+        laps = np.floor((times - start + (blur if side == "right" else -blur)) / (stop - start))
+        return laps, np.clip(times - laps * (stop - start), start, stop)
 
     def times_of(self, key_times: Array) -> Array:
         """When each key time is reached."""

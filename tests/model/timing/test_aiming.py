@@ -211,3 +211,53 @@ def test_a_bake_and_an_export_play_as_the_layers_did(make, measure, rng, tmp_pat
         for copy, degrees in ((baked, 0.05), (load(tmp_path / "timed.glb"), 0.01)):
             assert np.abs(copy.pose("Cube", t)[0] - position).max() < 1e-4
             assert np.degrees(measure.angles(copy.pose("Cube", t)[1], q).max()) < degrees
+
+
+SEAMS = {
+    "corner": ([(0, 0, 0), (4, 0, 0), (4, 0, 4), (0, 0, 0)], "linear"),
+    "slight corner": ([(0, 0, 0), (4, 0, 0.2), (0, 0, 4), (-4, 0, 0.2), (0, 0, 0)], "linear"),
+    "hold": ([(0, 0, 0), (0, 0, 0), (4, 0, 0), (4, 1, 4), (0, 0, 0)], "linear"),
+    "vertical": ([(2, 0, 0), (0, 2, 0), (-2, 0, 0), (0, -2, 0), (2, 0, 0)], "min-jerk"),
+}
+
+
+@pytest.mark.parametrize("seam", SEAMS)
+@pytest.mark.parametrize("twist", ["level", "least"])
+@pytest.mark.parametrize(
+    "timing",
+    [None, Timing("constant", 3.3, reverse=True), Timing("limits")],
+    ids=["keyed", "constant", "limits"],
+)
+def test_the_seam_of_a_loop_is_blended(one, measure, seam, twist, timing):
+    points, mode = SEAMS[seam]
+    path = Spline.through(0.7 * np.arange(len(points)), points, mode, loop=True)
+    scene = one(path, aim=Aim(twist=twist), timing=timing, limits=Limits(9, turn_rate=40))
+    seams = scene.stop * np.arange(1, 4)
+    before, after = (scene.motion("Cube", seams + step).angular for step in (-1e-9, 1e-9))
+    assert measure.angles(before[0], after[0]).max() < 1e-6
+    assert np.allclose(before[1], after[1], atol=1e-5)
+    assert "angular gap" not in [each.kind for each in find_problems(scene)]
+
+
+@pytest.mark.parametrize("seam", ["corner", "slight corner"])
+@pytest.mark.parametrize("parent", [None, "Still", "Moving"])
+def test_a_seam_turns_as_the_same_corner_does_within_a_loop(measure, yaw, seam, parent):
+    points = np.array(SEAMS[seam][0])
+    times, poses = 0.7 * np.arange(len(points)), []
+    parents = (
+        SceneObject("Still", rest=Rest(rotation=yaw([30])[0], scale=(1, 2, 3))),
+        SceneObject("Moving", Spline.through([0, 20], [(0, 0, 0), (9, 0, 0)])),
+    )
+    for shift in (0, 1):
+        rolled = np.roll(points[:-1], shift, axis=0)
+        path = Spline.through(times, [*rolled, rolled[0]], "linear", loop=True)
+        scene = Scene((*parents, SceneObject("Cube", path, aim=Aim(), parent=parent)))
+        poses.append(scene.pose("Cube", np.linspace(1, 18, 2000) + 0.7 * shift)[1])
+    assert measure.angles(*poses).max() < 1e-6
+
+
+def test_a_seam_that_passes_through_the_target_is_blended(measure):
+    path = Spline.through(range(4), SEAMS["corner"][0], loop=True)
+    scene = Scene((SceneObject("Post"), SceneObject("Cube", path, aim=Aim("Post"))))
+    q = scene.pose("Cube", np.linspace(2.5, 3.5, 2001))[1]
+    assert measure.angles(q[:-1], q[1:]).max() < 0.03

@@ -9,6 +9,8 @@ from weldline.model import (
     Aim,
     Limits,
     QuaternionSpline,
+    Rest,
+    Scene,
     SceneObject,
     Smoothness,
     Spline,
@@ -238,3 +240,29 @@ def test_a_child_that_only_rides_on_its_parent_does_not_repeat_its_excesses(one)
     assert "Lens" in {
         x.track.name for x in find_problems(scene, names=["Lens"], limits=Limits(0.5))
     }
+
+
+@pytest.mark.parametrize("swing", ["turn", "scale", "aim", "aim at a point", "all"])
+@pytest.mark.parametrize("limits", [Limits(1), Limits(2, 1), Limits(2, 3, 5)])
+def test_limits_hold_for_the_origin_as_it_swings_round_a_pivot(make, yaw, swing, limits):
+    path = Spline.through(range(5), make.points(4)[[0, 1, 1, 2, 3]] / 4)
+    turn = QuaternionSpline.through([0, 1.5, 4], yaw([0, 170, 300]))
+    scale = Spline.through([0, 2.5, 4], [(1, 1, 1), (3, 1, 2), (0.5, 1, 1)])
+    layers = {
+        "turn": {"rotation": turn},
+        "scale": {"scale": scale},
+        "aim": {"aim": Aim()},
+        "aim at a point": {"aim": Aim(point=(0, 2, 0))},
+        "all": {"rotation": turn, "scale": scale, "aim": Aim()},
+    }[swing]
+    door = SceneObject("Door", path, pivot=(2, 0, 1), parent="Wall", limits=limits, **layers)
+    scene = Scene((SceneObject("Wall", rest=Rest(scale=(1, 2, 3))), door))
+    scene = edits.set_timing(scene, "Door", pace="limits")
+    times, step = np.linspace(0, scene.stop, 20_001, retstep=True)
+    places = scene.pose("Door", times)[0]
+    shares = [
+        np.linalg.norm(np.diff(places, each.order, axis=0), axis=1).max()
+        / (step**each.order * each.most)
+        for each in limits.given
+    ]
+    assert 0.9 < max(shares) < 1.001

@@ -1,0 +1,155 @@
+"""Sets the pace of a stretch of an object's keys, measured as its parents scale its motion."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ..arrays import EPSILON, Array, Flags, lengths
+from ..curves import jets
+from ..curves.arc_length import travelled
+from ..curves.grids import knots_between, subdivided
+from ..curves.jets import Jet
+from ..curves.knots import SIDES, Side
+from ..curves.track import Track
+from ..rotation import rates
+from ..rotation.spline import QuaternionSpline
+from ..timing.course import Course
+from ..timing.fastest import fastest
+from ..timing.gauge import Gauge
+from ..timing.settings import Timing
+from ..timing.standstills import without_standstills
+from ..timing.warp import Warp
+from .motion import Motion
+from .objects import Channel, SceneObject
+from .played import Played
+
+_MOST_KNOTS = 20_000_000
+# Under limits, turning counts as distance too, so that a turn on the spot takes time. All the
+# turning together counts for this share of the path's length.
+_TURN_SHARE = 0.1
+
+
+@dataclass(frozen=True)
+class Pacer:
+    """Measures an object's motion by distance, and plans it within its limits."""
+
+    obj: SceneObject
+    timing: Timing
+    matrix: Array  # from its parent's space to the world
+    aimed: Played | None  # itself with its aim and no timing, if limits can allow for that
+
+    @property
+    def limited(self) -> bool:
+        """Whether its limits set its pace."""
+        return self.timing.pace == "limits" and bool(self.obj.limits.given)
+
+    @property
+    def measured(self) -> list[Channel]:
+        """The channels on which its pace depends."""
+        moving = [name for name in self._weights if name != "rotation" or self._turning_counts]
+        return moving if self.matrix.any() else []
+
+    def course(self, start: float, stop: float) -> Course:
+        """The motion between two key times, by distance unless it keeps the pace of its keys."""
+        knots = knots_between(self.obj.timelines, start, stop, _MOST_KNOTS)
+        knots = np.array([start, stop]) if knots is None else knots
+        parts = [(self.obj.tracks[name], weight) for name, weight in self._weights.items()]
+        if not parts or not self.matrix.any():
+            return Course(None, knots)
+
+        def velocities(times: Array, order: int, side: Side) -> Jet:
+            found = [
+                [part @ weight.T for part in _rates(track, times, order + 1, side)]
+                for track, weight in parts
+            ]
+            return [np.hstack(alike) for alike in zip(*found, strict=True)]
+
+        return Course(velocities, knots, sum(_rounding(*part) for part in parts))
+
+    def fastest(self, course: Course, timing: Timing, stretch: float = 1.0) -> Warp:
+        """The quickest way along a course within the limits, slowed by `stretch`."""
+        holding = self._in_hold((course.knots[:-1] + course.knots[1:]) / 2)
+        stops = np.append(course.knots[1:-1][holding[:-1] != holding[1:]], self._jolts(course))
+        if len(aim_grid := self._aim_grid(course)) and course.standing.any():
+            stops, course = np.append(stops, course.standstills), without_standstills(course)
+        gauge = Gauge(course, self.obj.limits.given, self._world_rates, aim_grid)
+        return fastest(gauge, timing, stops, self._in_hold, stretch)
+
+    @property
+    def _swings(self) -> bool:
+        """Whether turning and scaling move its origin against a limit."""
+        limits = self.obj.limits.given
+        return self.limited and any(self.obj.pivot) and any(not each.turning for each in limits)
+
+    @property
+    def _turning_counts(self) -> bool:
+        turning = any(each.turning for each in self.obj.limits.given)
+        return self._swings or turning or not self.limited
+
+    @cached_property
+    def _weights(self) -> dict[Channel, Array]:
+        """For each channel that counts as distance, the matrix that makes metres of its rate."""
+        obj, weights = self.obj, dict[Channel, Array]()
+        if not self.limited and self.timing.pace != "constant":
+            return weights
+        size, length = np.linalg.norm(self.matrix, 2), 0.0
+        if obj.position and (length := travelled(obj.position) * size):
+            weights["position"] = self.matrix
+        if obj.rotation and travelled(obj.rotation) > 1e-12 and (self.limited or not weights):
+            scale = np.abs(obj.scale.values if obj.scale else obj.rest.scale).max(axis=None)
+            arm = self._swings * size * scale * np.linalg.norm(obj.pivot)
+            weight = max(_TURN_SHARE * length / travelled(obj.rotation), arm) or 1.0
+            weights["rotation"] = np.eye(3) * weight
+        if self._swings and obj.scale and np.ptp(obj.scale.values * obj.pivot, axis=0).any():
+            weights["scale"] = size * np.diag(obj.pivot)
+        return weights
+
+    def _world_rates(self, turning: bool, inner: Jet, side: Side) -> Jet:
+        motion = Motion([self.aimed or self.obj], inner[0], len(inner) - 1, side)
+        if turning:
+            return rates.angular_rates(jets.through(motion.rotation, inner))
+        return [part @ self.matrix.T for part in jets.through(motion.linear, inner)[1:]]
+
+    def _in_hold(self, times: Array) -> Flags:
+        still = lengths(self.obj.jet("position", times, 1, "right")[1]) == 0
+        return still & ("position" in self._weights)
+
+    def _jolts(self, course: Course) -> Array:
+        """Key times to stop at that the course cannot see: steps, and jolts of an aim's swing."""
+        channels: list[Channel] = ["position", "rotation"]
+        tracks = map(self.obj.track, [*channels, "scale"] if self._swings else channels)
+        inner, middles = course.knots[1:], (course.knots[:-1] + course.knots[1:]) / 2
+        stops = np.zeros(len(inner), bool)
+        for track in (each for each in tracks if each and each.holds.any()):
+            # A step comes at the end of its segment, which is where the next one begins.
+            pieces, fractions = track.knots.locate(middles, "right", inner_ends=False)
+            leaves = np.append((np.diff(pieces) != 0) | (np.diff(fractions) < 0), True)
+            stops |= np.pad(track.holds, 1)[pieces] & leaves
+        if self._swings and self.aimed and self.obj.limits.jerk:
+            # An aim along a path is one class less smooth than the path is.
+            before, after = (Motion([self.aimed], inner, 2, side).linear[2] for side in SIDES)
+            stops |= lengths(after - before) > 1e-7 * lengths(after + before)
+        return inner[stops]
+
+    def _aim_grid(self, course: Course) -> Array:
+        aimer = self.aimed.aimer if self.aimed else None
+        if aimer is None or not (self._swings or any(x.turning for x in self.obj.limits.given)):
+            return np.empty(0)
+        start, stop = course.knots[[0, -1]]
+        grid = knots_between([(aimer.grid, aimer.loop)], start, stop, _MOST_KNOTS)
+        return subdivided(course.knots if grid is None else grid, 4)
+
+
+def _rates(track: Track, times: Array, order: int, side: Side) -> Jet:
+    if isinstance(track, QuaternionSpline):
+        return rates.angular_rates(track.jet(times, order, side))
+    return [track(times, k + 1, side) for k in range(order)]
+
+
+def _rounding(track: Track, weight: Array) -> float:
+    """The size of a move that is only the rounding of a track's values."""
+    noise = (
+        1e-13 if isinstance(track, QuaternionSpline) else 16 * EPSILON * np.abs(track.values).max()
+    )
+    return float(noise * np.abs(weight).max())
