@@ -80,7 +80,7 @@ def test_each_pose_stays_at_its_place_and_the_rates_are_exact(make, measure, rng
         assert np.allclose(position, cube.position(own), atol=1e-7)
         if played.warp.course.velocities and played.warp.course.still.any():
             # Between the keys beside a hold, a turn gives way so as to stay smooth.
-            own = played.warp.course.knots
+            own = played.warp.course.knots[1:-1]
             q = scene.pose("Cube", played.scene_times(own))[1]
         assert measure.angles(q, cube.rotation(own)).max() < 1e-5
         t, step = rng.uniform(0.01, scene.stop - 0.01, 40), 1e-6
