@@ -100,7 +100,10 @@ class Played(SceneObject):
     @cached_property
     def timelines(self) -> list[Timeline]:
         own = super().timelines if self.warp is None else [(self.warp.events, self.warp.loop)]
-        if self.horizon:
+        if self.horizon and self.warp and self.warp.uniform:
+            # The same times as without timing, as the width of an aim's blends depends on them.
+            own = [(np.sort(self.scene_times(times)), loop) for times, loop in super().timelines]
+        elif self.horizon:
             own += [line for each in self.clocks.values() for line in each.timelines(self.horizon)]
         return own + self.aimer.timelines if self.aimer else own
 

@@ -63,7 +63,10 @@ def steady(course: Course, timing: Timing, holds: Flags | None = None) -> Steady
     pieces = np.array(list(_pieces(runs, shares, eases, rate)))
     times = timing.start_of(course.knots[0]) + np.append(0, pieces[:, 0].cumsum())
     # Sums of eases round, and a scene of 2 s should not end at 1.9999999999999998.
-    times[-1] = round(times[-1], 11 - int(np.log10(np.abs(times).max())))
+    stop = round(times[-1], 11 - int(np.log10(np.abs(times).max())))
+    # A single piece must keep its exact rate, as loops run on at that rate for many laps.
+    if len(pieces) > 1 or abs(stop - times[-1]) <= 4 * np.spacing(abs(stop)):
+        times[-1] = stop
     rates = np.stack([pieces[:, 2:4], np.zeros((len(pieces), 2))], axis=2)
     passed = Rising.hermite(times, np.append(0, pieces[:, 1]), rates)
     progress = _distances(passed, graph, moves.sum(), np.append(0, pieces[:, 4]))

@@ -78,11 +78,10 @@ def test_each_pose_stays_at_its_place_and_the_rates_are_exact(make, measure, rng
         own = rng.uniform(0, played.authored.span[1], 20)
         position, q = scene.pose("Cube", played.scene_times(own))
         assert np.allclose(position, cube.position(own), atol=1e-7)
-        if played.warp.course.velocities and played.warp.course.still.any():
-            # Between the keys beside a hold, a turn gives way so as to stay smooth.
-            own = played.warp.course.knots[1:-1]
-            q = scene.pose("Cube", played.scene_times(own))[1]
-        assert measure.angles(q, cube.rotation(own)).max() < 1e-5
+        # Just before and after a hold, a turn gives way so as to stay smooth.
+        blends = played.clocks["rotation"].blends if "rotation" in played.clocks else None
+        exact = ~blends.cover(played.scene_times(own), "right") if blends else slice(None)
+        assert measure.angles(q, cube.rotation(own))[exact].max() < 1e-5
         t, step = rng.uniform(0.01, scene.stop - 0.01, 40), 1e-6
         at, ahead, behind = (scene.motion("Cube", t + each, 3) for each in (0, step, -step))
         for order in (1, 2, 3):
