@@ -1,6 +1,5 @@
 """Runs the editor."""
 
-import signal
 from functools import partial
 from pathlib import Path
 
@@ -15,13 +14,14 @@ from .look.style import apply_style
 from .safety.collector import collect_between_events
 from .safety.faults import Faults
 from .safety.raising import with_whole_exceptions
+from .safety.shutdown import keep_work_at_shutdown
 from .safety.start import resume
 from .window import Window
 
 
 def run_editor(application: QApplication, file: Path | None, options: ReadOptions) -> int:
-    # Python's own handler would not run until Qt next called into it.
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    """Show the window, and return the exit status when the last one closes."""
+    keep_work_at_shutdown(application)
     apply_style(application)
     Faults(application).install()
     collect_between_events()

@@ -6,7 +6,7 @@ from .analysis.problems import Problem, find_problems
 from .curves.handles import Handle
 from .curves.modes import Mode
 from .curves.spline import Spline
-from .errors import WeldlineError
+from .errors import WeldlineError, WeldlineWarning
 from .formats import load, save
 from .rotation import euler, quaternion
 from .rotation.aiming import Aim
@@ -36,6 +36,7 @@ __all__ = [
     "Timing",
     "TrackId",
     "WeldlineError",
+    "WeldlineWarning",
     "continuity",
     "edits",
     "euler",

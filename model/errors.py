@@ -1,11 +1,16 @@
-"""The one kind of error that Weldline raises for bad input."""
+"""The one kind of error that Weldline raises for bad input, and its one kind of warning."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from copy import copy
 
 
 class WeldlineError(ValueError):
     """Bad input or a failed read or write. The message names the cause, and is fit to show."""
+
+
+class WeldlineWarning(UserWarning):
+    """What `load` or `save` guessed, mended or left out. Commands print these as notes."""
 
 
 @contextmanager
@@ -14,6 +19,8 @@ def within(place: str) -> Iterator[None]:
     try:
         yield
     except WeldlineError as error:
-        raise type(error)(f"{place}: {error}") from error.__cause__
+        placed = copy(error)
+        placed.args = (f"{place}: {error}",)
+        raise placed from error.__cause__
     except MemoryError as error:
         raise WeldlineError(f"{place}: there is not enough memory") from error

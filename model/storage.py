@@ -4,6 +4,7 @@ import os
 import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from pathlib import Path
 from zlib import crc32
 
@@ -11,13 +12,36 @@ from .errors import WeldlineError
 
 LARGEST_FILE = 2**30
 Stamp = tuple[int, ...]
+_files_read = ContextVar[set[Path] | None]("files read", default=None)
 
 
-class OvertakenError(WeldlineError):
+class ConcurrentSaveError(WeldlineError):
     """Another save of the same file finished first, and cleared this draft as a leftover."""
 
 
+class BackupError(WeldlineError):
+    """The previous version could not be kept, so the file was left as it is."""
+
+
+def real_path(path: str | Path) -> Path:
+    """The absolute path with no symbolic links. Unlike `Path.resolve`, it accepts a link loop."""
+    return Path(os.path.realpath(path))
+
+
+@contextmanager
+def recording_reads() -> Iterator[set[Path]]:
+    """Collect the real paths that `read_bytes` opens. An inner recording keeps its own."""
+    token = _files_read.set(files := set[Path]())
+    try:
+        yield files
+    finally:
+        _files_read.reset(token)
+
+
 def read_bytes(path: Path) -> bytes:
+    """The whole file, if it is within the limit on size."""
+    if (files := _files_read.get()) is not None:
+        files.add(real_path(path))
     try:
         with path.open("rb") as file:
             size = os.fstat(file.fileno()).st_size
@@ -37,18 +61,44 @@ def stamp_of(path: Path) -> Stamp:
     """It changes whenever the file does. A file that is not there has an empty one."""
     try:
         facts = path.stat()
-    except OSError:
+    except (OSError, ValueError):
         return ()
     return facts.st_mtime_ns, facts.st_size, facts.st_ino
 
 
-def write_atomically(path: Path, data: bytes, like: Path | None = None) -> None:
-    """`like` is a file whose permissions it should have, in place of its own."""
+def write_atomically(
+    path: Path, data: bytes, like: Path | None = None, backup: bool = False
+) -> None:
+    """Write a file whole, or leave the old one as it is.
+
+    `like` is a file whose permissions it should have, in place of its own. With `backup`, the old
+    file is first copied to `backup_of(path)`.
+    """
     while True:
-        with suppress(OvertakenError):
+        with suppress(ConcurrentSaveError):
             with drafts_of([path], like=like) as (draft,):
                 draft.write_bytes(data)
+                if backup and path.is_file():
+                    _keep_backup(path, data)
             return
+
+
+def backup_of(path: Path) -> Path:
+    """Where a file's previous version is kept: beside the real file, so that its links hold."""
+    return Path(f"{real_path(path)}.bak")
+
+
+def _keep_backup(path: Path, replacement: bytes) -> None:
+    backup = backup_of(path)
+    try:
+        previous = read_bytes(path)
+        # Saving again with no change must not push out the version before.
+        if previous and not (previous == replacement and backup.exists()):
+            if backup.is_symlink():  # The user never named it, so it must not lead elsewhere.
+                backup.unlink()
+            write_atomically(backup, previous, like=path)
+    except (WeldlineError, OSError) as error:
+        raise BackupError(f"the version before it could not be kept: {error}") from error
 
 
 @contextmanager
@@ -59,7 +109,7 @@ def drafts_of(
 
     A link still leads to its file, and a file keeps its permissions.
     """
-    files = [Path(os.path.realpath(files[0]))] if len(files) == 1 else files
+    files = [real_path(files[0])] if len(files) == 1 else files
     folder = files[0].parent
     # On the same drive as the files, so that swapping is only renaming.
     beside = folder.parent if make_folder and not folder.exists() else folder
@@ -80,7 +130,7 @@ def drafts_of(
             draft.replace(file)
     except OSError as error:
         if begun and isinstance(error, FileNotFoundError) and beside.exists():
-            raise OvertakenError("another program wrote the same file meanwhile") from error
+            raise ConcurrentSaveError("another program wrote the same file meanwhile") from error
         raise WeldlineError(_cause(error)) from error
     finally:
         shutil.rmtree(scratch, ignore_errors=True)

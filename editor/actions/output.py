@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ...model.formats import Format
+from ..files.permission import run_permitted
 from ..widgets.text import finish_typing, may_replace, reporting
 from ..wording import counted
 from .record import Action
@@ -42,11 +43,17 @@ def _render(window: Window) -> None:
     )
     if path and path.suffix.lower() != film.medium.suffix:
         film = replace(film, medium=Target.named(path, moving=False).medium)
-    if path is None or not _may_write(window, [f for f in film.files(path) if f != path]):
+    if path is None:
         return
     with reporting(window):
+        inputs = workspace.document.inputs
+        files = run_permitted(
+            window, inputs, "Checking…", partial(film.checked_files, path, inputs)
+        )
+        if not files or not _may_write(window, [each for each in files if each != path]):
+            return
         progress = FrameProgress(window, f"Rendering {path.name}…", len(film.times))
-        notes = progress.run(partial(film.write, path, drawing_context()))
+        notes = progress.run(partial(film.write, path, inputs, drawing_context()))
         if notes is None:
             workspace.told.emit("The render was cancelled, and nothing was written")
             return
@@ -65,8 +72,8 @@ def _export_plots(window: Window) -> None:
         path := _choose(window, "Export Plots", dialog.kind, dialog.suffix, (".png", ".svg"))
     ):
         with reporting(window):
-            source = workspace.document.title
-            write_report(path, workspace.scene, dialog.names, source, dialog.chosen_size)
+            source, inputs = workspace.document.title, workspace.document.inputs
+            write_report(path, inputs, workspace.scene, dialog.names, source, dialog.chosen_size)
             workspace.noted.emit(f"Exported {path.name}", [f"The plots are in {path.parent}."])
 
 

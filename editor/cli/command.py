@@ -30,6 +30,7 @@ class Command:
             description=self.summary,
             epilog=f"example:\n  weldline {self.name} {self.example}",
             formatter_class=argparse.RawDescriptionHelpFormatter,
+            allow_abbrev=False,
         )
         parser.add_argument("file", type=Path, metavar="FILE", help="the file to read")
         self.add_options(parser)
@@ -65,10 +66,12 @@ def keyed_format(path: Path, verb: str, loss: str) -> Format:
     return chosen
 
 
-def write_scene(scene: Scene, path: Path, options: WriteOptions | None = None) -> tuple[str, ...]:
-    """Gives the notes on what was written."""
+def write_scene(
+    scene: Scene, options: argparse.Namespace, how: WriteOptions | None = None
+) -> tuple[str, ...]:
+    """Write the command's OUT, and return the notes on what was written."""
     with working("Writing"):
-        encoded = encode(scene, path, options or WriteOptions())
+        encoded = encode(scene, options.output, how or WriteOptions(), options.inputs)
         encoded.write()
     return encoded.notes
 

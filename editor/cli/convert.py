@@ -65,7 +65,7 @@ def run(options: argparse.Namespace) -> int:
         if name not in chosen.write_options
     )
     names = tuple(options.names) if options.names else None
-    notes = write_scene(scene, options.output, WriteOptions(chosen.name, names, **given))
+    notes = write_scene(scene, options, WriteOptions(chosen.name, names, **given))
     print_notes(notes)
     return 0
 

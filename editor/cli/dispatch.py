@@ -57,6 +57,7 @@ def _editor_parser() -> argparse.ArgumentParser:
         epilog=f"commands:\n{listing}\n\n`weldline COMMAND --help` says more about each."
         "\n\nexample:\n  weldline move.weld",
         formatter_class=argparse.RawDescriptionHelpFormatter,
+        allow_abbrev=False,
     )
     parser.add_argument("file", nargs="?", type=Path, metavar="FILE", help="open in the editor")
     parser.add_argument("--version", action=ShowVersion, nargs=0, help="show the version and exit")

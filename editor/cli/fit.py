@@ -43,7 +43,7 @@ def run(options: argparse.Namespace) -> int:
     scene, angle = read_scene(options), radians(options.angle_tolerance)
     with working("Fitting") as advance:
         fitted = edits.fit(scene, options.names, options.tolerance, angle, advance)
-    notes = write_scene(fitted, options.output)
+    notes = write_scene(fitted, options)
     with redirect_stdout(sys.stderr):
         if found := outcomes(scene, fitted, options.names):
             print_table([FIT_HEADINGS, *map(fit_cells, found)])

@@ -35,7 +35,7 @@ def run(options: argparse.Namespace) -> int:
         print_notes([f"{shown}. Choose others with --object."])
         names = names[:MOST_OBJECTS]
     with working("Plotting"):
-        write_report(options.output, scene, names, options.file.name, options.size)
+        write_report(options.output, options.inputs, scene, names, options.file.name, options.size)
     return 0
 
 

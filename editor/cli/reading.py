@@ -1,13 +1,14 @@
 """The options for reading a file, which every command and the editor take."""
 
 import argparse
+import os
 import re
-from dataclasses import fields
+from dataclasses import fields, replace
 from typing import get_args
 
 from ...model import Scene, WeldlineError
 from ...model.errors import within
-from ...model.formats import FORMATS, ReadOptions, read
+from ...model.formats import FORMATS, Inputs, ReadOptions, read
 from ...model.formats.tables import roles
 from ...model.rotation.euler import ORDERS
 from ...model.scene.scene import UpAxis
@@ -46,17 +47,31 @@ def add_reading_options(parser: argparse.ArgumentParser) -> None:
         ("--decimal", roles.DECIMAL_MARKS, "a table's decimal mark"),
     ):
         add(option, type=str.lower, choices=tuple(choices), help=meaning)
+    add(
+        "--allow",
+        type=_folder,
+        action="append",
+        default=[],
+        metavar="FOLDER",
+        help="let meshes and textures from this folder, which is outside the file's own, be "
+        "embedded or drawn; may be repeated",
+    )
 
 
 def read_options(options: argparse.Namespace) -> ReadOptions:
-    return ReadOptions(**{each.name: getattr(options, each.name) for each in fields(ReadOptions)})
+    """The reading options among a command's arguments."""
+    given = {each.name: getattr(options, each.name) for each in fields(ReadOptions)}
+    return replace(ReadOptions(**given), allow=tuple(options.allow))
 
 
 def read_scene(options: argparse.Namespace) -> Scene:
+    """Read the command's FILE, print its notes, and record it as `options.inputs`."""
     with working("Reading"):
         loaded = read(options.file, read_options(options))
         with within(f"Cannot play {options.file}"):
             _ = loaded.scene.duration  # Timing is worked out on first use, and may be refused.
+    options.inputs = Inputs()
+    options.inputs.add(loaded.input, options.allow)
     print_notes(loaded.notes)
     return loaded.scene
 
@@ -69,6 +84,12 @@ def number(text: str) -> float:
         return parse_number(text)
     except WeldlineError as error:
         raise argparse.ArgumentTypeError(str(error)) from None
+
+
+def _folder(text: str) -> str:
+    if not os.path.exists(text):  # noqa: PTH110 (Path takes "" for the working folder)
+        raise argparse.ArgumentTypeError(f"there is no folder {text!r}")
+    return text
 
 
 def _axis(text: str) -> str:

@@ -93,7 +93,7 @@ def run(options: argparse.Namespace) -> int:
         with tqdm(
             total=count, unit="frame", delay=0.5, mininterval=0.5, leave=False, disable=None
         ) as bar:
-            notes = film.write(target.path, drawing_context(), bar.update)
+            notes = film.write(target.path, options.inputs, drawing_context(), bar.update)
     finally:
         signal.signal(signal.SIGTERM, usual)
     files = film.files(target.path)

@@ -69,7 +69,7 @@ def run(options: argparse.Namespace) -> int:
             for name in names:
                 scene = edits.scale_time(scene, name, options.scale, start)
         scene = scene if options.names else with_fitting_end(before, scene)
-    notes = write_scene(scene, options.output)
+    notes = write_scene(scene, options)
     # An object with no keys of its own can be carried or aimed past the limits too.
     _report(scene, names, options.names if limits else names, Limits(**limits))
     print_notes(notes)

@@ -5,11 +5,11 @@ import sys
 from contextlib import redirect_stdout
 from pathlib import Path
 
-from ...model import Smoothness, edits, find_problems, load
+from ...model import Smoothness, edits, find_problems
 from ...model.analysis.difference import differences
 from ...model.analysis.problems import repairable
 from ...model.analysis.wording import difference_text
-from ...model.formats import NATIVE
+from ...model.formats import NATIVE, ReadOptions, read
 from ..wording import UNMENDABLE, counted, total_keys
 from .check import print_problems
 from .command import Command, add_objects_option, keyed_format, write_scene
@@ -37,7 +37,7 @@ def run(options: argparse.Namespace) -> int:
         found = repairable(scene, wanted, options.names)
         smooth = edits.repair(scene, wanted, found)
         left, changes = repairable(smooth, wanted, options.names), list(differences(scene, smooth))
-    notes = write_scene(smooth, options.output)
+    notes = write_scene(smooth, options)
     mended = total_keys(found) - total_keys(left)
     with redirect_stdout(sys.stderr):
         print(f"Repaired {counted(mended, 'problem')} to {wanted.label}.")
@@ -48,7 +48,7 @@ def run(options: argparse.Namespace) -> int:
             print_problems(left)
     print_notes(notes)
     if chosen is not NATIVE and chosen.readable and not left:
-        kept = load(options.output)
+        kept = read(options.output, ReadOptions()).scene
         if lost := total_keys(find_problems(kept, wanted, options.names)):
             fault = f"The keys of {chosen.name} cannot stay {wanted.label}"
             print_notes([f"{fault}: check will list {counted(lost, 'problem')}. A .weld file can."])

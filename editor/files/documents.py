@@ -2,6 +2,7 @@
 
 import os
 from functools import partial
+from itertools import chain, count
 from pathlib import Path
 
 from PySide6.QtCore import QSettings
@@ -11,8 +12,9 @@ from ...model import WeldlineError
 from ...model.document import ChangedOnDiskError, Document, backup_of
 from ...model.formats import NATIVE, Format, ReadOptions
 from ..state.workspace import Geometries, Workspace
-from ..widgets.job import finish_job, run_job
+from ..widgets.job import finish_job
 from ..widgets.text import ask, finish_typing, may_replace, reporting
+from .permission import run_permitted
 from .reading import choose_file, read_file
 
 MOST_RECENT = 10
@@ -65,6 +67,7 @@ class Documents:
             document = Document(
                 arrival.scene, path.absolute() if own else None, path.name, arrival.stamp
             )
+            arrival.add_to(document.inputs)
             if self.replace_with(document, arrival.geometries):
                 self._remember(path.absolute())
                 self._workspace.noted.emit(path.name, list(arrival.notes))
@@ -93,10 +96,15 @@ class Documents:
         return path is not None and self._save_to(path)
 
     def choose_target(self, title: str, kind: Format) -> Path | None:
-        suffix = kind.suffixes[0]
-        suggested = (
-            self.folder
-            / f"{Path(self._workspace.document.title.removesuffix('.bak')).stem}{suffix}"
+        """Ask for a file to write. The suggested name is never one that would be refused."""
+        document, suffix = self._workspace.document, kind.suffixes[0]
+        stem = Path(document.title.removesuffix(".bak")).stem
+        names = chain([stem], (f"{stem}-{number}" for number in count(2)))
+        suggested = next(
+            path
+            for path in (self.folder / f"{name}{suffix}" for name in names)
+            if (kind is NATIVE and path == document.path)
+            or not document.inputs.protects(document.scene, path)
         )
         patterns = " ".join(f"*{each}" for each in kind.suffixes)
         name, _ = QFileDialog.getSaveFileName(
@@ -120,7 +128,7 @@ class Documents:
     def _save_to(self, path: Path) -> bool:
         window, document, text = self._window, self._workspace.document, f"Saving {path.name}…"
         with reporting(window):
-            encoded = run_job(window, text, partial(document.encoded, path))
+            encoded = run_permitted(window, document.inputs, text, partial(document.encoded, path))
             if encoded is None:
                 return False
             try:

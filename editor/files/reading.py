@@ -10,12 +10,14 @@ from PySide6.QtWidgets import QFileDialog, QWidget
 from ...model import Asset, Scene, WeldlineError, formats
 from ...model.formats import FORMATS, ReadOptions
 from ...model.formats.exchange import AmbiguousError
+from ...model.formats.inputs import Input, Inputs, OutsideFolderError, assets_of, listed
 from ...model.scene.geometry import Geometry
 from ...model.scene.scene import UpAxis
 from ...model.storage import Stamp, stamp_of
 from ..state.effort import made_ready
 from ..widgets.job import run_job
 from .import_dialog import ImportDialog
+from .permission import may_use
 
 
 @dataclass(frozen=True)
@@ -26,6 +28,13 @@ class Arrival:
     notes: tuple[str, ...]
     has_up_axis: bool = True
     stamp: Stamp = ()  # of the file, just before it was read
+    input: Input | None = None
+    allow: tuple[str, ...] = ()
+
+    def add_to(self, inputs: Inputs) -> None:
+        """Record its file among a document's inputs."""
+        if self.input:
+            inputs.add(self.input, self.allow)
 
 
 def choose_file(window: QWidget, title: str, folder: Path) -> Path | None:
@@ -58,7 +67,7 @@ def read_file(
         options = options if surveyed[0].has_up_axis else replace(options, up=up)
     if not review:
         try:
-            return run_job(window, f"Reading {path.name}…", partial(arrive, path, options))
+            return _read(window, path, options)
         except AmbiguousError:
             pass
     surveyed = run_job(window, f"Looking at {path.name}…", partial(formats.survey, path, options))
@@ -69,8 +78,17 @@ def read_file(
         dialog = ImportDialog(window, path, options, kind, survey)
         if not dialog.exec():
             return None
-        options = dialog.options
-    return run_job(window, f"Reading {path.name}…", partial(arrive, path, options))
+        options = replace(dialog.options, allow=options.allow)
+    return _read(window, path, options)
+
+
+def _read(window: QWidget, path: Path, options: ReadOptions) -> Arrival | None:
+    """A glTF file whose buffers lie outside its folder is read only if the user agrees."""
+    try:
+        return run_job(window, f"Reading {path.name}…", partial(arrive, path, options))
+    except OutsideFolderError as error:
+        options = replace(options, allow=(*options.allow, *map(str, error.files)))
+        return _read(window, path, options) if may_use(window, error) else None
 
 
 def read_geometries(assets: Iterable[Asset]) -> tuple[dict[Asset, Geometry], list[str]]:
@@ -87,11 +105,21 @@ def read_geometries(assets: Iterable[Asset]) -> tuple[dict[Asset, Geometry], lis
 
 
 def arrive(path: Path, options: ReadOptions) -> Arrival:
+    """Read a file and its meshes, with a note on any that lie outside its folder."""
     stamp, loaded = stamp_of(path), formats.read(path, options)
-    arrival = prepared(loaded.scene)
-    native, notes = loaded.format is formats.NATIVE, (*loaded.notes, *arrival.notes)
+    arrival, inputs = prepared(loaded.scene), Inputs()
+    notes = [*loaded.notes, *arrival.notes]
+    inputs.add(loaded.input, options.allow)
+    if outside := inputs.outside_files(assets_of(loaded.scene)):
+        notes.append(f"It links files outside its folder: {listed(outside)}. Exports ask first.")
     return replace(
-        arrival, native=native, notes=notes, stamp=stamp, has_up_axis=loaded.format.has_up_axis
+        arrival,
+        native=loaded.format is formats.NATIVE,
+        notes=tuple(notes),
+        stamp=stamp,
+        has_up_axis=loaded.format.has_up_axis,
+        input=loaded.input,
+        allow=options.allow,
     )
 
 

@@ -8,12 +8,14 @@ from PySide6.QtWidgets import QWidget
 
 from ...model import WeldlineError, edits, formats
 from ...model.formats import ReadOptions
+from ...model.formats.inputs import Input
 from ..examples import blank
 from ..state.workspace import Workspace
 from ..widgets.job import finish_job, run_job
 from ..widgets.text import finish_typing, reporting
 from .documents import Documents
 from .export_dialog import ExportDialog
+from .permission import run_permitted
 from .reading import choose_file, read_file, read_geometries
 
 
@@ -39,6 +41,7 @@ class Transfers:
                 base = edits.set_hidden(base, base.objects[0].name, True)
                 notes.append("The unused cube is hidden, so that it covers nothing.")
             self._documents.folder, count = path.parent, len(base.objects)
+            arrival.add_to(workspace.document.inputs)
             workspace.add_geometries(arrival.geometries)
             if workspace.apply("Import", lambda _: edits.add_scene(base, arrival.scene, path.stem)):
                 added = workspace.scene.objects[count:]
@@ -58,8 +61,9 @@ class Transfers:
         ):
             return
         with reporting(self._window):
-            encode = partial(formats.encode, workspace.scene, path, dialog.options)
-            if encoded := run_job(self._window, f"Exporting {path.name}…", encode):
+            inputs = workspace.document.inputs
+            encode = partial(formats.encode, workspace.scene, path, dialog.options, inputs)
+            if encoded := run_permitted(self._window, inputs, f"Exporting {path.name}…", encode):
                 finish_job(self._window, f"Writing {path.name}…", encoded.write)
                 workspace.noted.emit(f"Exported {path.name}", list(encoded.notes) or ["Done."])
 
@@ -84,6 +88,7 @@ class Transfers:
                 geometries, faults = result
                 if faults:
                     raise WeldlineError(faults[0])
+                workspace.document.inputs.add(Input(Path(found), "", meshes=frozenset({found})))
                 workspace.add_geometries(geometries)
                 workspace.apply("Relink", partial(edits.relink, old_path=lost, new_path=found))
                 workspace.noted.emit("", [])

@@ -11,6 +11,7 @@ from PIL import Image
 from ...model import WeldlineError
 from ...model.arrays import Array
 from ...model.errors import within
+from ...model.formats.inputs import Inputs, assets_of
 from ...model.scene.scene import check_rate
 from ...model.storage import drafts_of
 from ...render.gl.offscreen import Framebuffer, Pixels
@@ -65,15 +66,30 @@ class Film:
     def files(self, path: Path) -> list[Path]:
         return Target(path, self.medium).files(len(self.times))
 
-    def write(
-        self, path: Path, context: Context, advance: Callable[[], object] = lambda: None
-    ) -> list[str]:
-        """`advance` is called after each frame, and may raise to cancel. Returns notes."""
-        files, in_sequence = self.files(path), self.medium is Medium.SEQUENCE
+    def checked_files(self, path: Path, inputs: Inputs) -> list[Path]:
+        """The files to write. Refuses to replace an input, or to draw outside meshes."""
+        scene, files = self.shot.scene, self.files(path)
         with within(f"Cannot render {path}"):
             self.check()
-            with drafts_of(files, make_folder=in_sequence) as drafts, context:
-                self._encode(drafts, self._drawer(), advance)
+            inputs.check_overwrite(scene, files)
+            inputs.check_embedding(assets_of(scene.family(None, lambda each: each.hidden)))
+        return files
+
+    def write(
+        self,
+        path: Path,
+        inputs: Inputs,
+        context: Context,
+        advance: Callable[[], object] = lambda: None,
+    ) -> list[str]:
+        """`advance` is called after each frame, and may raise to cancel. Returns notes."""
+        files, in_sequence = self.checked_files(path, inputs), self.medium is Medium.SEQUENCE
+        with (
+            within(f"Cannot render {path}"),
+            drafts_of(files, make_folder=in_sequence) as drafts,
+            context,
+        ):
+            self._encode(drafts, self._drawer(), advance)
         following = Target(path, self.medium).files(len(files) + 1)[-1]
         if in_sequence and following.exists():
             return [f"{following.name} and any later frames are left from an earlier render."]

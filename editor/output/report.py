@@ -11,6 +11,7 @@ from ...model import Scene, WeldlineError
 from ...model.analysis.trace import Trace
 from ...model.curves.grids import knots_between
 from ...model.errors import within
+from ...model.formats import Inputs
 from ...model.storage import write_atomically
 from ...render import quantities
 from ...render.shot import LONGEST_SIDE, Size, check_size
@@ -46,14 +47,20 @@ def usual_size(count: int) -> Size:
 
 
 def write_report(
-    path: Path, scene: Scene, names: Sequence[str], source: str, size: Size | None = None
+    path: Path,
+    inputs: Inputs,
+    scene: Scene,
+    names: Sequence[str],
+    source: str,
+    size: Size | None = None,
 ) -> None:
-    """`source` names the file that the scene came from."""
+    """Write the plots as PNG or SVG. `source` names the file that the scene came from."""
     with within(f"Cannot save {path}"):
         if path.suffix.lower() not in (".png", ".svg"):
             raise WeldlineError("the name must end in .png or .svg")
         if not names or scene.duration <= 0:
             raise WeldlineError("nothing in the scene moves, so there is nothing to plot")
+        inputs.check_overwrite(scene, [path])
         check_size(size := size or usual_size(len(names)))
         buffer = QBuffer()
         if path.suffix.lower() == ".svg":

@@ -87,6 +87,7 @@ class DiskWatch(QObject):
     def _take(self, arrival: Arrival) -> None:
         workspace = self._workspace
         workspace.document.reload(arrival.scene, arrival.stamp)
+        arrival.add_to(workspace.document.inputs)
         workspace.add_geometries(arrival.geometries)
         workspace.settle()
         workspace.noted.emit(workspace.document.title, list(arrival.notes))

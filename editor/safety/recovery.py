@@ -13,7 +13,8 @@ from ...model import WeldlineError
 from ...model.document.snapshot import Snapshot
 from ..state.workspace import Workspace
 
-DELAY_MS = 1000
+# Short, since a logout may close the display without warning, and Qt then exits at once.
+DELAY_MS = 150
 # One thread, so that writes and removals happen in the order in which they were asked for.
 _writer = ThreadPoolExecutor(1, "recovery")
 

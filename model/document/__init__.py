@@ -1,5 +1,6 @@
 """The open file, its undo history, and what is kept of it for recovery."""
 
-from .document import ChangedOnDiskError, Document, backup_of
+from ..storage import backup_of
+from .document import ChangedOnDiskError, Document
 
 __all__ = ["ChangedOnDiskError", "Document", "backup_of"]

@@ -1,13 +1,15 @@
 """The open file."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Self
 
 from .. import storage
 from ..errors import WeldlineError
-from ..formats import NATIVE, Encoded, WriteOptions, encode, load
+from ..formats import NATIVE, Encoded, Inputs, ReadOptions, WriteOptions, encode, read
+from ..formats.inputs import Input, mesh_files
 from ..scene.scene import Scene
-from ..storage import Stamp
+from ..storage import BackupError, Stamp, backup_of
 from .history import History
 
 
@@ -16,6 +18,8 @@ class ChangedOnDiskError(WeldlineError):
 
 
 class Document:
+    """A scene with its undo history, its file and the files that it came from."""
+
     def __init__(
         self, scene: Scene, path: Path | None = None, title: str = "Untitled", stamp: Stamp = ()
     ) -> None:
@@ -25,11 +29,15 @@ class Document:
         self._title = title
         self.saved: Scene | None = scene  # as it was last read or written, if it ever was
         self.stranded = False  # its file is gone, or holds something else
+        self.inputs = Inputs()
+        if path:
+            self._adopt(path)
 
     @classmethod
     def open(cls, path: Path) -> Self:
+        """Read a `.weld` file."""
         stamp = storage.stamp_of(path)
-        return cls(load(path), path.absolute(), stamp=stamp)
+        return cls(read(path, ReadOptions(NATIVE.name)).scene, path.absolute(), stamp=stamp)
 
     @property
     def scene(self) -> Scene:
@@ -59,7 +67,7 @@ class Document:
         self.agree(self.scene, stamp)
 
     def encoded(self, path: Path) -> Encoded:
-        return encode(self.scene, path, WriteOptions(NATIVE.name))
+        return encode(self.scene, path, WriteOptions(NATIVE.name), self.inputs)
 
     def save(self, path: Path) -> list[str]:
         return self.write(self.encoded(path))
@@ -70,17 +78,21 @@ class Document:
         own = self.path is not None and path.resolve() == self.path.resolve()
         if own and not overwrite and path.is_file() and storage.stamp_of(path) != self.stamp:
             raise ChangedOnDiskError(f"{path.name} was changed by another program")
-        previous = storage.read_bytes(path) if path.is_file() else None
-        encoded.write()
+        notes = []
+        try:
+            # A backup that was opened in place of a damaged file is the last good version.
+            replace(encoded, backup=not self.inputs.protects(self.scene, backup_of(path))).write()
+        except BackupError as error:
+            replace(encoded, backup=False).write()
+            notes.append(
+                f"It is saved, but the version before it could not be kept: {error.__cause__}."
+            )
+        if not own:
+            self._adopt(path)
         self.path = path
         self.agree(self.scene, storage.stamp_of(path))
-        try:
-            if previous and previous != encoded.data:
-                storage.write_atomically(backup_of(path), previous, like=path)
-        except WeldlineError as error:
-            return [f"It is saved, but the version before it could not be kept: {error}."]
-        return []
+        return notes
 
-
-def backup_of(path: Path) -> Path:
-    return path.with_name(f"{path.name}.bak")
+    def _adopt(self, path: Path) -> None:
+        """A document's own file is one of its inputs."""
+        self.inputs.add(Input(path, NATIVE.name, meshes=mesh_files(self.scene)))

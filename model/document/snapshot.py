@@ -18,6 +18,7 @@ from .. import storage
 from ..curves.spline import Spline
 from ..errors import WeldlineError
 from ..formats import weld
+from ..formats.inputs import Input
 from ..rotation.spline import QuaternionSpline
 from ..scene.objects import Channel
 from ..scene.scene import Scene
@@ -38,6 +39,7 @@ class _Header(msgspec.Struct):
     path: bytes | None
     stamp: storage.Stamp
     tracks: list[_LongTrack]
+    inputs: list[tuple[bytes, str, frozenset[str]]] = []  # path, format and meshes
 
 
 @dataclass(frozen=True)
@@ -46,14 +48,20 @@ class Snapshot:
     title: str
     path: Path | None
     stamp: storage.Stamp
+    inputs: frozenset[Input] = frozenset()  # still protected once the work is recovered
 
     @classmethod
     def of(cls, document: Document) -> Self:
-        return cls(document.scene, document.title, document.path, document.stamp)
+        inputs = frozenset(document.inputs.files)
+        return cls(document.scene, document.title, document.path, document.stamp, inputs)
 
     def document(self) -> Document:
-        document = Document(self.scene, self.path, self.title)
+        # With its inputs on record, meshes that were imported do not pass for the file's own.
+        document = Document(self.scene, None if self.inputs else self.path, self.title)
+        document.path = self.path
         document.agree(None, self.stamp)
+        for each in self.inputs:
+            document.inputs.add(each)
         return document
 
     def write(self, file: Path) -> None:
@@ -67,7 +75,8 @@ class Snapshot:
                     each = each.with_track(channel, None)
             objects.append(each)
         title = self.title.encode(errors="replace").decode()
-        header = _Header(title, bytes(self.path) if self.path else None, self.stamp, tracks)
+        inputs = [(bytes(each.path), each.format_name, each.meshes) for each in self.inputs]
+        header = _Header(title, bytes(self.path) if self.path else None, self.stamp, tracks, inputs)
         texts = (
             msgspec.json.encode(header),
             weld.encode(replace(self.scene, objects=tuple(objects)), file.parent),
@@ -98,6 +107,9 @@ class Snapshot:
             track = kind(**columns, loop=long.loop)
             objects[long.name] = objects[long.name].with_track(long.channel, track)
         path = Path(os.fsdecode(header.path)) if header.path else None
-        return cls(
-            replace(scene, objects=tuple(objects.values())), header.title, path, header.stamp
+        inputs = frozenset(
+            Input(Path(os.fsdecode(file)), name, meshes=meshes)
+            for file, name, meshes in header.inputs
         )
+        scene = replace(scene, objects=tuple(objects.values()))
+        return cls(scene, header.title, path, header.stamp, inputs)

@@ -1,27 +1,43 @@
 """Files to scenes and back."""
 
 import os
+import warnings
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from .. import storage
 from ..edits.baking import bake_all
-from ..errors import WeldlineError, within
+from ..errors import WeldlineError, WeldlineWarning, within
 from ..scene.capacity import check_size
 from ..scene.scene import Scene
 from .catalogue import FORMATS, NATIVE, Format, format_to_read, format_to_write
-from .exchange import ReadOptions, Source, Survey, Target, WriteOptions, options_from
+from .exchange import ReadOptions, Routine, Source, Survey, Target, WriteOptions, options_from
+from .inputs import (
+    Input,
+    Inputs,
+    ScriptInputs,
+    assets_of,
+    beyond,
+    mesh_files,
+    places_for,
+    refuse_outside,
+)
 
-__all__ = ["FORMATS", "NATIVE", "Format", "ReadOptions", "Survey", "WriteOptions"]
+__all__ = ["FORMATS", "NATIVE", "Format", "Inputs", "ReadOptions", "Survey", "WriteOptions"]
 FileName = str | os.PathLike[str]
+_script_inputs = ScriptInputs()
 
 
 @dataclass(frozen=True)
 class Loaded:
+    """A scene as it was read, with the notes on what was guessed, mended or left out."""
+
     scene: Scene
     format: Format
     notes: tuple[str, ...]
+    input: Input
 
 
 @dataclass(frozen=True)
@@ -31,33 +47,62 @@ class Encoded:
     path: Path
     data: bytes
     notes: tuple[str, ...]
+    backup: bool = False  # whether to keep the file that it replaces
 
     def write(self) -> None:
+        """Put the bytes in the file's place, or leave the file as it is."""
         with within(f"Cannot save {self.path}"):
-            storage.write_atomically(self.path, self.data)
+            storage.write_atomically(self.path, self.data, backup=self.backup)
 
 
 def load(path: FileName, format: str | None = None, **options: Any) -> Scene:
-    """Read a scene. The keywords are the fields of `ReadOptions`."""
+    """Read a scene. The keywords are the fields of `ReadOptions`.
+
+    Whatever is guessed, mended or left out is given as a `WeldlineWarning`.
+    """
     with within(f"Cannot open {_as_path(path)}"):
         checked = options_from(ReadOptions, format=format, **options)
-    return read(path, checked).scene
+    loaded = read(path, checked)
+    _script_inputs.add_loaded(loaded.input, loaded.scene, checked.allow)
+    _warn(path, loaded.notes)
+    return loaded.scene
 
 
 def save(scene: Scene, path: FileName, format: str | None = None, **options: Any) -> None:
-    """Write a scene. The keywords are the fields of `WriteOptions`."""
+    """Write a scene. The keywords are the fields of `WriteOptions`.
+
+    It refuses to replace a file that `load` has read, or one that such a file links, except that
+    a `.weld` file keeps a backup. Meshes and textures from outside the loaded file's folder need
+    `allow=`. Whatever the format changes or leaves out is given as a `WeldlineWarning`.
+    """
     with within(f"Cannot save {_as_path(path)}"):
         if not isinstance(scene, Scene):
             raise WeldlineError(f"only a Scene can be saved, not a {type(scene).__name__}")
         checked = options_from(WriteOptions, format=format, **options)
-    encode(scene, path, checked).write()
+    encoded = encode(scene, path, checked, _script_inputs)
+    encoded.write()
+    _script_inputs.written.add(storage.stamp_of(encoded.path))
+    _warn(path, encoded.notes)
+
+
+def _warn(path: FileName, notes: Iterable[str]) -> None:
+    for note in notes:
+        if not isinstance(note, Routine):
+            warnings.warn(f"{path}: {note}", WeldlineWarning, stacklevel=3)
 
 
 def read(path: FileName, options: ReadOptions) -> Loaded:
+    """Read a scene, and return its notes in place of warning of them."""
     with within(f"Cannot open {path}"):
-        source = _source(_as_path(path), options)
-        chosen = format_to_read(source)
-        return Loaded(chosen.read(source), chosen, tuple(source.notes))
+        with storage.recording_reads() as files:
+            source = _source(_as_path(path), options)
+            chosen = format_to_read(source)
+            scene = chosen.read(source)
+        if chosen.holds_meshes:
+            # Its buffers hold its motion too, so they would reach every kind of output.
+            refuse_outside(beyond(sorted(files), places_for(source.path, options.allow)))
+        origin = Input(source.path, chosen.name, frozenset(files), mesh_files(scene))
+        return Loaded(scene, chosen, tuple(source.notes), origin)
 
 
 def survey(path: FileName, options: ReadOptions) -> tuple[Format, Survey]:
@@ -67,13 +112,21 @@ def survey(path: FileName, options: ReadOptions) -> tuple[Format, Survey]:
         return chosen, chosen.survey(source)
 
 
-def encode(scene: Scene, path: FileName, options: WriteOptions) -> Encoded:
+def encode(
+    scene: Scene, path: FileName, options: WriteOptions, inputs: Inputs = _script_inputs
+) -> Encoded:
+    """A scene as a file's bytes, if the rule for writing permits that file."""
     with within(f"Cannot save {path}"):
         target = Target(scene, _as_path(path).absolute(), options)
-        for each in scene:
-            if each.asset and os.path.realpath(each.asset.path) == os.path.realpath(path):
-                raise WeldlineError(f"{each.name!r} takes its mesh from that file; choose another")
         chosen = format_to_write(target)
+        backup = inputs.check_overwrite(scene, [target.path], native=chosen is NATIVE)
+        if chosen is NATIVE:
+            written = scene if options.names is None else scene.only(options.names)
+            inputs.check_linking(assets_of(written), target.path, options.allow)
+        elif chosen.holds_meshes:
+            # The parents of the chosen objects are written without their meshes.
+            named = scene if options.names is None else map(scene.__getitem__, options.names)
+            inputs.check_embedding(assets_of(named, shown_only=True), options.allow)
         if "tolerance" in chosen.write_options:
             target = _with_plain_tracks(target)
         try:
@@ -82,7 +135,7 @@ def encode(scene: Scene, path: FileName, options: WriteOptions) -> Encoded:
             raise WeldlineError(f"the name {error.object[:200]!r} is not valid Unicode") from None
         # A larger file could never be opened again.
         check_size(len(data), storage.LARGEST_FILE, "bytes")
-        return Encoded(Path(path), data, tuple(target.notes))
+        return Encoded(Path(path), data, tuple(target.notes), backup)
 
 
 def _with_plain_tracks(target: Target) -> Target:

@@ -27,6 +27,7 @@ class Format:
     one_object: bool = False  # it holds a single object's motion
     has_up_axis: bool = True  # its files or its conventions say which way is up
     binary: bool = False  # it may hold more than text
+    holds_meshes: bool = False  # writing it embeds the scene's meshes and textures
 
     def read(self, source: Source) -> Scene:
         # No encoding has these, and a failed download can be a gigabyte of them.
@@ -66,13 +67,18 @@ def _mesh(name: str, title: str, *, binary: bool) -> Format:
     return replace(kind, has_up_axis=False, binary=binary)
 
 
+def _gltf(name: str, title: str) -> Format:
+    kind = Format(name, title, (f".{name}",), f"gltf.{name}", write_options=_GLTF)
+    return replace(kind, binary=True, holds_meshes=True)
+
+
 NATIVE = Format("weld", "Weldline scene", (".weld",), "weld")
 _FITTED = ("tolerance", "angle_tolerance")
 _GLTF = (*_FITTED, "for_blender")
 FORMATS = (
     NATIVE,
-    Format("glb", "glTF binary", (".glb",), "gltf.glb", write_options=_GLTF, binary=True),
-    Format("gltf", "glTF", (".gltf",), "gltf.gltf", write_options=_GLTF, binary=True),
+    _gltf("glb", "glTF binary"),
+    _gltf("gltf", "glTF"),
     _table("csv", "CSV table", ".csv"),
     _table("tsv", "TSV table", ".tsv", ".tab"),
     _sampled("tum", "TUM trajectory", ".txt", "tables.tum"),

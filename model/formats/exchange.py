@@ -27,6 +27,7 @@ class ReadOptions:
     time_unit: str | None = None
     euler_order: str | None = None
     decimal: str | None = None  # "point" or "comma"
+    allow: tuple[str, ...] = ()  # folders, besides its own, whose meshes and textures it may use
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,7 @@ class WriteOptions:
     tolerance: float = 1e-4
     angle_tolerance: float = radians(0.01)
     for_blender: bool = False  # linear glTF keys, as Blender's importer drops a cubic's tangents
+    allow: tuple[str, ...] = ()  # further folders whose meshes and textures may be embedded
 
 
 Options = TypeVar("Options", ReadOptions, WriteOptions)
@@ -52,10 +54,27 @@ def options_from(kind: type[Options], /, **keywords: Any) -> Options:
         name: value.tolist() if isinstance(value, np.generic | np.ndarray) else value
         for name, value in keywords.items()
     }
+    if "allow" in plain:
+        plain["allow"] = _folder_names(plain["allow"])
     try:
         return msgspec.convert(plain, kind)
     except (msgspec.ValidationError, UnicodeError) as error:
         raise WeldlineError(f"an option is wrong: {error}") from None
+
+
+def _folder_names(given: object) -> list[str]:
+    """One folder or several, each as text or as a path."""
+    folders: Any = (
+        given if isinstance(given, list | tuple | set) else [] if given is None else [given]
+    )
+    for each in folders:
+        if not (isinstance(each, str | os.PathLike) and os.path.exists(each)):  # noqa: PTH110
+            raise WeldlineError(f"there is no folder {each!r} to allow")
+    return [os.fspath(each) for each in folders]
+
+
+class Routine(str):
+    """A note that only reports success or gives a tip, so that scripts are not warned of it."""
 
 
 @dataclass(frozen=True)

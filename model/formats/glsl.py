@@ -12,7 +12,7 @@ import numpy as np
 from ..arrays import Array
 from ..errors import WeldlineError, within
 from ..scene.objects import Channel, SceneObject
-from .exchange import Target
+from .exchange import Routine, Target
 from .gltf.allowances import allowances, extent
 from .gltf.fitting import fitted
 from .gltf.keys import Keys
@@ -99,7 +99,7 @@ def write(target: Target) -> bytes:
     )
     body = indent("\n".join(shader.steps), "    ")
     pose = _POSE.format(name=shader.name, body=body)
-    target.notes.append(f"Wrote {shader.name}_pose, with {shader.key_count:,} keys.")
+    target.notes.append(Routine(f"Wrote {shader.name}_pose, with {shader.key_count:,} keys."))
     _note_rounding(target, lead)
     return "\n".join([header, *shader.tables, pose]).encode()
 

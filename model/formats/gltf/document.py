@@ -47,8 +47,6 @@ class Document:
                 raise WeldlineError("its data URI is not valid base64") from None
         path = beside(self.path, unquote(uri))
         # Any bytes pass for a buffer, so a private file could otherwise leave in an export.
-        if not picture and not path.is_relative_to(self.path.parent):
-            raise WeldlineError(f"{uri[:80]!r} is outside the file's folder")
         if not picture and path.suffix.lower() not in _BUFFER_SUFFIXES:
             raise WeldlineError(f"{uri[:80]!r} is not a .bin file")
         if path not in self._files:

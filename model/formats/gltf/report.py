@@ -12,7 +12,7 @@ from ...rotation import quaternion
 from ...scene.motion import Lineage
 from ...scene.scene import Scene
 from ...timing.settings import Limit
-from ..exchange import Source, Target
+from ..exchange import Routine, Source, Target
 from .keys import rotation_error
 from .players import least_gap
 from .reader import read
@@ -46,7 +46,9 @@ def report(target: Target, scene: Scene, data: bytes, upright: Array, key_count:
         target.notes.append(f"Every time is {-start:g} s later, as a clip starts at 0.")
     worst = in_words(distance, angle)
     part = f" (for one object in {stride})" * (stride > 1)
-    target.notes.append(f"Wrote {key_count:,} keys. Read back, the worst error is {worst}{part}.")
+    target.notes.append(
+        Routine(f"Wrote {key_count:,} keys. Read back, the worst error is {worst}{part}.")
+    )
     if distance > target.options.tolerance or angle > target.options.angle_tolerance:
         means = "glTF's float32 times and values"
         if for_blender:

@@ -15,7 +15,7 @@ from ...scene.geometry import Geometry
 from ...scene.names import unique_names
 from ...scene.objects import SceneObject
 from ...scene.scene import Scene
-from ..exchange import Target
+from ..exchange import Routine, Target
 from ..meshes.assets import load_geometry
 from ..meshes.surfaces import linear_slope, to_linear
 from .allowances import extent
@@ -40,7 +40,7 @@ def export(target: Target, binary: bool) -> bytes:
     report(target, scene, data, writer.upright, writer.clip.key_count)
     if not writer.clip.suits_blender:
         target.notes.append(
-            "To play it as closely in Blender, use Keys for Blender (--for-blender)."
+            Routine("To play it as closely in Blender, use Keys for Blender (--for-blender).")
         )
     return data
 

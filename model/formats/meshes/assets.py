@@ -28,6 +28,7 @@ class Contents:
     meshes: list[Geometry | str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     size: int = 0
+    files: frozenset[Path] = frozenset()  # the real paths of all that it was read from
 
 
 _cache: dict[Stamp, Contents] = {}  # the most recently used comes last
@@ -72,7 +73,11 @@ def contents(path: Path, data: bytes | None = None) -> Contents:
         return found
     # One file at a time, so that two threads never parse the same. Hits do not wait for this.
     with _parsing:
-        return _recalled(key) or _kept(key, _parsed(path, data or storage.read_bytes(path)))
+        if found := _recalled(key):
+            return found
+        with storage.recording_reads() as files:
+            found = _parsed(path, data or storage.read_bytes(path))
+        return _kept(key, replace(found, files=frozenset({storage.real_path(path), *files})))
 
 
 def _recalled(key: Stamp) -> Contents | None:

@@ -20,7 +20,7 @@ from ...scene.frames import frames_between
 from ...scene.lens import Looks
 from ...scene.objects import SceneObject
 from ...scene.scene import Scene, UpAxis
-from ..exchange import ReadOptions, Source, Target
+from ..exchange import ReadOptions, Routine, Source, Target
 from ..text import counted
 from .poses import is_dense, origin_of, usual_step
 
@@ -164,7 +164,7 @@ def report(
         )
         if len(keys) > 1:
             sentence += f" on the frames, and {_in_words(*errors[1])} halfway between them"
-        target.notes.append(sentence + ".")
+        target.notes.append(Routine(sentence + "."))
 
 
 def _errors(take: Take, own: SceneObject, rows: slice) -> list[tuple[float, float]]:

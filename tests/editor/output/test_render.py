@@ -16,6 +16,7 @@ from weldline.editor.output.film import Film
 from weldline.editor.output.surface import drawing_context, qt_context
 from weldline.editor.output.targets import Medium, Target
 from weldline.model import Asset, QuaternionSpline, Scene, SceneObject, Spline, save
+from weldline.model.formats import Inputs
 from weldline.render.shot import Shot
 
 
@@ -205,14 +206,14 @@ def test_an_interrupted_render_changes_no_file(weldline, loop, medium):
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        film.write(path, drawing_context(), advance)
+        film.write(path, Inputs(), drawing_context(), advance)
     assert listing() == before
 
 
 def test_qts_context_draws_the_same(weldline, loop):
     film = Film(Shot(loop, (80, 60)), Medium.PICTURE, 30, 0.3)
-    film.write(Path("usual.png"), drawing_context())
-    film.write(Path("qt.png"), qt_context())
+    film.write(Path("usual.png"), Inputs(), drawing_context())
+    film.write(Path("qt.png"), Inputs(), qt_context())
     assert np.abs(pixels("usual.png") - pixels("qt.png")).mean() < 1
 
 

@@ -78,7 +78,7 @@ def test_a_link_brings_no_other_file_into_an_export(folder, link):
             scenes.append(load(folder / name))
     assert len(scenes) == len(files), "only the buffer stops its file"
     for scene in scenes:
-        save(scene, folder / "out.glb")
+        save(scene, folder / "out.glb", allow=folder.parent)
         assert SECRET[:12] not in (folder / "out.glb").read_bytes()
 
 

@@ -1,0 +1,222 @@
+"""The one rule for writing, which commands, dialogs and scripts all ask before they write.
+
+1. No output replaces an input, or a file that an input links. The exception is a `.weld` file
+   written over itself, which keeps a backup.
+2. No linked file from outside its input's folder reaches an output, unless it is allowed.
+
+Files are compared by their real paths and by their identity on the disk, never by their spelling.
+What was read from where is recorded here, since a scene holds only what was authored.
+"""
+
+import shlex
+import weakref
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from ..errors import WeldlineError
+from ..scene.geometry import Asset
+from ..scene.objects import SceneObject
+from ..scene.scene import Scene
+from ..storage import Stamp, backup_of, real_path, stamp_of
+from .catalogue import NATIVE
+from .links import linked_files
+
+Places = frozenset[Path]  # real paths of folders, each with all below it, or of single files
+_MOST_NAMED = 5
+
+
+class OutsideFolderError(WeldlineError):
+    """Linked files from outside the input's folder would reach the output."""
+
+    def __init__(self, message: str, files: Iterable[Path] = ()) -> None:
+        super().__init__(message)
+        self.files = tuple(files)
+
+
+class Input(NamedTuple):
+    """A file that was opened or imported."""
+
+    path: Path  # absolute
+    format_name: str
+    files_read: frozenset[Path] = frozenset()  # the real paths that reading it opened
+    meshes: frozenset[str] = frozenset()  # the files that its objects take their meshes from
+
+    def is_at(self, existing: Path) -> bool:
+        """Whether a path leads to this very file."""
+        return stamp_of(self.path) == stamp_of(existing)
+
+
+class Inputs:
+    """The files behind one command, one document or one script."""
+
+    def __init__(self) -> None:
+        self.files = set[Input]()
+        self._allowed = set[Path]()
+        # For each mesh file, where it and its own links may lie.
+        self._mesh_places: dict[str, Places] = {}
+        # By real path and by stamp. Links are listed on demand, as most outputs replace nothing.
+        self._protected: dict[Path | Stamp, Input] = {}
+        self._unlisted = set[Input]()
+
+    def add(self, file: Input, allow: Iterable[str] = ()) -> None:
+        """Protect a file, and let its meshes use what lies in its folder or in those allowed."""
+        self.files.add(file)
+        self._unlisted.add(file)
+        places = places_for(file.path, allow)
+        for mesh in file.meshes:
+            self._mesh_places[mesh] = places | self._mesh_places.get(mesh, frozenset())
+
+    def allow(self, paths: Iterable[str | Path]) -> None:
+        """Let any object use these files, or those in these folders."""
+        self._allowed.update(map(real_path, paths))
+
+    def check_overwrite(self, scene: Scene, outputs: Sequence[Path], native: bool = False) -> bool:
+        """Refuse outputs that would destroy an input or one of its links.
+
+        With `native`, the output is a `.weld` file. The result says if it then needs a backup.
+        """
+        if not (existing := [each for each in outputs if stamp_of(each)]):
+            return False
+        used = {key for file in _with_links(mesh_files(scene)) for key in _keys(file)}
+        needs_backup = False
+        for output in existing:
+            source, subject = self._owner(output), output.name if len(outputs) > 1 else "it"
+            if source is None or not source.is_at(output):
+                if source or not used.isdisjoint(_keys(output)):
+                    user = source.path.name if source else "the scene"
+                    raise _taken(f"{subject} is a file that {user} links")
+            elif not (native and source.format_name == NATIVE.name):
+                raise _taken(f"{subject} is the input {source.path.name}")
+            elif backup_of(output) in used:
+                raise _taken("its backup would replace a file that the scene links")
+            else:
+                needs_backup = True
+        return needs_backup
+
+    def protects(self, scene: Scene, output: Path) -> bool:
+        """Whether `output` is an input or one of its links."""
+        with suppress(WeldlineError):
+            return self.check_overwrite(scene, [output])
+        return True
+
+    def outside_files(self, assets: Iterable[Asset], allow: Iterable[str] = ()) -> list[Path]:
+        """The files behind these meshes that are neither in their input's folder nor allowed."""
+        outside, allowed = set[Path](), self._allowed | set(map(real_path, allow))
+        for mesh, places in {(each.path, self._places_of(each)) for each in assets}:
+            from .meshes.assets import contents  # Most scenes have no mesh.
+
+            with suppress(WeldlineError):  # Nothing is taken from a mesh that cannot be read.
+                outside.update(beyond(contents(Path(mesh)).files, places | allowed))
+        return sorted(outside)
+
+    def check_embedding(self, assets: Iterable[Asset], allow: Iterable[str] = ()) -> None:
+        """Refuse to embed or draw these meshes if they use outside files."""
+        refuse_outside(self.outside_files(assets, allow))
+
+    def check_linking(self, assets: Iterable[Asset], output: Path, allow: Iterable[str]) -> None:
+        """Refuse a `.weld` file whose folder holds outside files, as it would then embed them."""
+        folder, allowed = real_path(output).parent, self._allowed | set(map(real_path, allow))
+        outside = set[Path]()
+        for mesh, places in {(each.path, self._places_of(each)) for each in assets}:
+            if beyond([folder], places | allowed):
+                outside.update(beyond(_with_links([mesh]), places | allowed))
+        refuse_outside(sorted(each for each in outside if folder in each.parents))
+
+    def _places_of(self, asset: Asset) -> Places:
+        return self._mesh_places.get(asset.path, frozenset())
+
+    def _owner(self, output: Path) -> Input | None:
+        """The input that is this file, or that links it."""
+        for source in list(self._unlisted):
+            linked = linked_files(source.path, source.format_name) | _with_links(source.meshes)
+            for file in {source.path, *source.files_read, *linked}:
+                self._protected.update(dict.fromkeys(_keys(file), source))
+            self._unlisted.discard(source)
+        return next(filter(None, map(self._protected.get, _keys(output))), None)
+
+
+class ScriptInputs(Inputs):
+    """The files that a script has loaded, for any number of unrelated scenes.
+
+    Each `Asset` keeps the folder of the load that made it, so that loading one file never widens
+    what another may use. One that is made in code is its own input.
+    """
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.written = set[Stamp]()  # A script may replace its own outputs, even once loaded.
+        self._asset_places: dict[int, Places] = {}
+
+    def add_loaded(self, file: Input, scene: Scene, allow: Iterable[str]) -> None:
+        """Like `add`, for the scene that was just read from the file."""
+        self.add(file)
+        places = places_for(file.path, allow)
+        for asset in assets_of(scene):
+            self._mesh_places[asset.path] = self._asset_places[id(asset)] = places
+            weakref.finalize(asset, self._asset_places.pop, id(asset), None)
+
+    def _places_of(self, asset: Asset) -> Places:
+        # A copy of an asset goes by the last load that named its file.
+        known = self._asset_places.get(id(asset)) or super()._places_of(asset)
+        return known or places_for(Path(asset.path))
+
+    def _owner(self, output: Path) -> Input | None:
+        source = super()._owner(output)
+        if source and stamp_of(output) in self.written:
+            return source if source.format_name == NATIVE.name and source.is_at(output) else None
+        return source
+
+
+def assets_of(objects: Iterable[SceneObject], shown_only: bool = False) -> list[Asset]:
+    """The objects' links to meshes. With `shown_only`, hidden objects are left out."""
+    return [each.asset for each in objects if each.asset and not (shown_only and each.hidden)]
+
+
+def mesh_files(scene: Scene) -> frozenset[str]:
+    """The files that the scene's objects take their meshes from."""
+    return frozenset(each.path for each in assets_of(scene))
+
+
+def places_for(file: Path, allow: Iterable[str] = ()) -> Places:
+    """An input's own folder, which is that of the real file, and those that are allowed."""
+    return frozenset({real_path(file).parent, *map(real_path, allow)})
+
+
+def beyond(files: Iterable[Path], places: Places) -> list[Path]:
+    """Those of these real paths that lie in none of the places."""
+    return [each for each in files if places.isdisjoint((each, *each.parents))]
+
+
+def refuse_outside(files: list[Path]) -> None:
+    """Raise `OutsideFolderError` if there are any, naming them and the option that allows them."""
+    if files:
+        folders = list(dict.fromkeys(each.parent for each in files))[:_MOST_NAMED]
+        options = " ".join(f"--allow {shlex.quote(str(each))}" for each in folders)
+        raise OutsideFolderError(
+            f"it would use {listed(files)}, from outside the input's folder."
+            f" If that is meant, add {options} (allow= in a script)",
+            files,
+        )
+
+
+def listed(files: Sequence[Path], separator: str = ", ", most: int = _MOST_NAMED) -> str:
+    """The first few paths, and how many more there are."""
+    more = len(files) - most
+    return separator.join([*map(str, files[:most]), *[f"and {more:,} more"] * (more > 0)])
+
+
+def _taken(reason: str) -> WeldlineError:
+    return WeldlineError(f"{reason}; choose another name")
+
+
+def _keys(file: Path) -> list[Path | Stamp]:
+    """The real path still matches a file that has changed, and the stamp matches a hard link."""
+    return [real_path(file), stamp] if (stamp := stamp_of(file)) else []
+
+
+def _with_links(meshes: Iterable[str]) -> set[Path]:
+    """The real paths of these mesh files, and of those that they name."""
+    files = map(Path, meshes)
+    return {each for file in files for each in (real_path(file), *linked_files(file))}

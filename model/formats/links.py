@@ -1,0 +1,123 @@
+"""The files that a file names, including those that Weldline has no use for, such as normal maps.
+
+The lists are generous: they hold every path that a name could stand for, if a file is there.
+"""
+
+import mmap
+import os
+import re
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+from urllib.parse import unquote
+
+from .. import storage
+from ..errors import WeldlineError
+from .json_text import as_utf8, parsed
+from .text import decoded
+
+_COLMAP_PARTS = ("cameras", "images", "points3D", "rigs", "frames")
+_GLB_JSON_START = 20
+_LONGEST_PLY_HEADER = 2**16
+# Bounds the search for a name with spaces on a line of an OBJ or MTL file.
+_MOST_WORDS = 24
+
+
+def linked_files(file: Path, format_name: str = "") -> set[Path]:
+    """The real paths of the existing files that `file` names. With no format it is a mesh."""
+    lister = _LISTERS.get(format_name or "obj")
+    found = set[Path]()
+    # Through a symbolic link, programs differ on which folder the names start from.
+    for spelling in {storage.real_path(file.parent) / file.name, storage.real_path(file)}:
+        with suppress(WeldlineError, OSError, ValueError):  # A damaged file names nothing more.
+            if lister and spelling.is_file():
+                found.update(map(storage.real_path, lister(spelling)))
+    return found
+
+
+def _existing(folder: Path, names: Iterable[str]) -> Iterator[Path]:
+    paths = (folder / name.replace("\\", "/") for name in set(names))
+    return filter(os.path.isfile, paths)
+
+
+def _mesh_links(file: Path) -> Iterator[Path]:
+    """The file is mapped into memory, so that the bulk of a large mesh is never read."""
+    with (
+        file.open("rb") as stream,
+        mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ) as data,
+    ):
+        if data[:4] == b"glTF":
+            end = _GLB_JSON_START + int.from_bytes(data[12:16], "little")
+            yield from _gltf_links(file, data[_GLB_JSON_START:end].rstrip(b"\0"))
+        elif file.suffix.lower() == ".gltf" or data[:256].lstrip().startswith(b"{"):
+            yield from _gltf_links(file, data[:])
+        elif data[:3] == b"ply":
+            lines = re.findall(rb"(?i)comment texturefile .+", data[:_LONGEST_PLY_HEADER])
+            yield from _existing(file.parent, _names_on(b"\n".join(lines)))
+        else:
+            lines = re.findall(rb"mtllib[ \t].+", data)
+            for library in _existing(file.parent, _names_on(b"\n".join(lines))):
+                yield library
+                names = list(_names_on(storage.read_bytes(library)))
+                for folder in {file.parent, library.parent, storage.real_path(library).parent}:
+                    yield from _existing(folder, names)
+
+
+def _names_on(lines: bytes) -> Iterator[str]:
+    """Each run of words after a line's keyword, as a name may hold spaces and follow options."""
+    texts = {os.fsdecode(lines)}
+    with suppress(WeldlineError):
+        texts.add(decoded(lines))
+    for line in {line for text in texts for line in text.splitlines()}:
+        words = list(re.finditer(r"\S+", line))[1:][-_MOST_WORDS:]
+        for index, first in enumerate(words):
+            yield from (line[first.start() : last.end()].strip('"') for last in words[index:])
+
+
+def _gltf_links(file: Path, text: bytes) -> Iterator[Path]:
+    root = parsed(as_utf8(text), dict[str, Any])
+    uris = _strings([*_records(root, "buffers"), *_records(root, "images")], "uri")
+    names = [uri for uri in uris if not uri.startswith("data:")]
+    return _existing(file.parent, [*names, *map(unquote, names)])
+
+
+def _transforms_links(file: Path) -> Iterator[Path]:
+    """Images, masks, depths and the point cloud. Synthetic scenes leave out the `.png`."""
+    root = parsed(as_utf8(storage.read_bytes(file)), dict[str, Any])
+    names = _strings([root, *_records(root, "frames")], "_path")
+    return _existing(file.parent, [*names, *(f"{name}.png" for name in names)])
+
+
+def _records(root: dict[str, Any], field: str) -> list[dict[str, Any]]:
+    entries = root[field] if isinstance(root.get(field), list) else []
+    return [each for each in entries if isinstance(each, dict)]
+
+
+def _strings(records: list[dict[str, Any]], key_ending: str) -> list[str]:
+    fields = (field for record in records for field in record.items())
+    return [value for key, value in fields if key.endswith(key_ending) and isinstance(value, str)]
+
+
+def _colmap_links(file: Path) -> Iterator[Path]:
+    """The model's other parts, and its images. A model usually lies in `PROJECT/sparse/0`."""
+    parts = [f"{part}{suffix}" for part in _COLMAP_PARTS for suffix in (".txt", ".bin")]
+    yield from _existing(file.parent, parts)
+    rows = (line.split(maxsplit=9) for line in decoded(storage.read_bytes(file)).splitlines())
+    # The rest of a line of points passes for a name too, unless it is too long for a path.
+    names = [row[9].strip() for row in rows if len(row) == 10 and len(row[9]) < 4096]
+    for project in file.parents[:3]:
+        for folder in (project, *project.glob("images*/")):
+            yield from _existing(folder, names)
+
+
+def _kitti_links(file: Path) -> Iterator[Path]:
+    return _existing(file.parent, ["times.txt", f"../sequences/{file.stem}/times.txt"])
+
+
+_LISTERS: dict[str, Callable[[Path], Iterator[Path]]] = {
+    **dict.fromkeys(("gltf", "glb", "obj", "ply"), _mesh_links),
+    "transforms": _transforms_links,
+    "colmap": _colmap_links,
+    "kitti": _kitti_links,
+}
