@@ -165,7 +165,7 @@ def _flush_folder(folder: Path) -> None:
 
 def real_folder(file: Path) -> Path:
     """The folder that a file really lies in, at the end of any symbolic links."""
-    return Path(os.path.realpath(file)).parent
+    return real_path(file).parent
 
 
 def link_to(file: str, folder: Path) -> str:

@@ -19,7 +19,7 @@ from ..errors import WeldlineError
 from ..scene.geometry import Asset
 from ..scene.objects import SceneObject
 from ..scene.scene import Scene
-from ..storage import Stamp, backup_of, real_path, stamp_of
+from ..storage import Stamp, backup_of, real_folder, real_path, stamp_of
 from .catalogue import NATIVE
 from .links import linked_files
 
@@ -117,7 +117,7 @@ class Inputs:
 
     def check_linking(self, assets: Iterable[Asset], output: Path, allow: Iterable[str]) -> None:
         """Refuse a `.weld` file whose folder holds outside files, as it would then embed them."""
-        folder, allowed = real_path(output).parent, self._allowed | set(map(real_path, allow))
+        folder, allowed = real_folder(output), self._allowed | set(map(real_path, allow))
         outside = set[Path]()
         for mesh, places in {(each.path, self._places_of(each)) for each in assets}:
             if beyond([folder], places | allowed):
@@ -181,7 +181,7 @@ def mesh_files(scene: Scene) -> frozenset[str]:
 
 def places_for(file: Path, allow: Iterable[str] = ()) -> Places:
     """An input's own folder, which is that of the real file, and those that are allowed."""
-    return frozenset({real_path(file).parent, *map(real_path, allow)})
+    return frozenset({real_folder(file), *map(real_path, allow)})
 
 
 def beyond(files: Iterable[Path], places: Places) -> list[Path]:

@@ -42,7 +42,7 @@ def every_file():
 
 
 @pytest.fixture(autouse=True)
-def files(scene):
+def files(scene, qapp):
     """Inputs of each kind in `in`, and private files in `other`."""
     frames = [{"file_path": f"images/{name}", "transform_matrix": POSE} for name in "ab"]
     texts = {
