@@ -57,11 +57,18 @@ class Film:
     @property
     def notes(self) -> list[str]:
         """What the user might not expect."""
+        notes, camera = [], self.shot.viewpoint
         if self.rate < self.fps:
-            return [f"A GIF plays at most {FASTEST_GIF:g} frames a second, so it has that rate."]
+            notes.append(
+                f"A GIF plays at most {FASTEST_GIF:g} frames a second, so it has that rate."
+            )
         if self.medium is Medium.MP4 and video.is_odd(self.shot.size):
-            return ["An odd size needs 4:4:4 colour, which some players refuse."]
-        return []
+            notes.append("An odd size needs 4:4:4 colour, which some players refuse.")
+        if isinstance(camera, str):
+            projection = self.shot.scene[camera].lens.projection
+            if projection not in ("perspective", "orthographic"):
+                notes.append(f"The {projection} lens of {camera!r} is drawn in perspective.")
+        return notes
 
     def files(self, path: Path) -> list[Path]:
         return Target(path, self.medium).files(len(self.times))
@@ -92,7 +99,8 @@ class Film:
             self._encode(drafts, self._drawer(), advance)
         following = Target(path, self.medium).files(len(files) + 1)[-1]
         if in_sequence and following.exists():
-            return [f"{following.name} and any later frames are left from an earlier render."]
+            left = f"{following.name} and any later frames are left from an earlier render."
+            return [*self.notes, left]
         return self.notes
 
     def _drawer(self) -> Callable[[float], Pixels]:

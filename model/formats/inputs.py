@@ -20,11 +20,12 @@ from ..scene.geometry import Asset
 from ..scene.objects import SceneObject
 from ..scene.scene import Scene
 from ..storage import Stamp, backup_of, real_folder, real_path, stamp_of
-from .catalogue import NATIVE
-from .links import linked_files
+from .catalogue import FORMATS, NATIVE
+from .links import linked_files, photographs
 
 Places = frozenset[Path]  # real paths of folders, each with all below it, or of single files
 _MOST_NAMED = 5
+_MOTION_SUFFIXES = {suffix for each in FORMATS if each.writable for suffix in each.suffixes}
 
 
 class OutsideFolderError(WeldlineError):
@@ -58,12 +59,13 @@ class Inputs:
         self._mesh_places: dict[str, Places] = {}
         # By real path and by stamp. Links are listed on demand, as most outputs replace nothing.
         self._protected: dict[Path | Stamp, Input] = {}
-        self._unlisted = set[Input]()
+        self._links_unlisted, self._photographs_unlisted = set[Input](), set[Input]()
 
     def add(self, file: Input, allow: Iterable[str] = ()) -> None:
         """Protect a file, and let its meshes use what lies in its folder or in those allowed."""
         self.files.add(file)
-        self._unlisted.add(file)
+        self._links_unlisted.add(file)
+        self._photographs_unlisted.add(file)
         places = places_for(file.path, allow)
         for mesh in file.meshes:
             self._mesh_places[mesh] = places | self._mesh_places.get(mesh, frozenset())
@@ -129,12 +131,18 @@ class Inputs:
 
     def _owner(self, output: Path) -> Input | None:
         """The input that is this file, or that links it."""
-        for source in list(self._unlisted):
+        for source in list(self._links_unlisted):
             linked = linked_files(source.path, source.format_name) | _with_links(source.meshes)
-            for file in {source.path, *source.files_read, *linked}:
-                self._protected.update(dict.fromkeys(_keys(file), source))
-            self._unlisted.discard(source)
+            self._protect(source, {source.path, *source.files_read, *linked})
+            self._links_unlisted.discard(source)
+        if real_path(output).suffix.lower() not in _MOTION_SUFFIXES:
+            for source in list(self._photographs_unlisted):
+                self._protect(source, photographs(source.path, source.format_name))
+                self._photographs_unlisted.discard(source)
         return next(filter(None, map(self._protected.get, _keys(output))), None)
+
+    def _protect(self, source: Input, files: set[Path]) -> None:
+        self._protected.update((key, source) for file in files for key in _keys(file))
 
 
 class ScriptInputs(Inputs):

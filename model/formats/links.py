@@ -17,6 +17,7 @@ from ..errors import WeldlineError
 from .json_text import as_utf8, parsed
 from .text import decoded
 
+Lister = Callable[[Path], Iterator[Path]]
 _COLMAP_PARTS = ("cameras", "images", "points3D", "rigs", "frames")
 _GLB_JSON_START = 20
 _LONGEST_PLY_HEADER = 2**16
@@ -26,7 +27,15 @@ _MOST_WORDS = 24
 
 def linked_files(file: Path, format_name: str = "") -> set[Path]:
     """The real paths of the existing files that `file` names. With no format it is a mesh."""
-    lister = _LISTERS.get(format_name or "obj")
+    return _listed(file, _LINK_LISTERS.get(format_name or "obj"))
+
+
+def photographs(file: Path, format_name: str) -> set[Path]:
+    """The same for a camera reconstruction's images. There are many, so they are listed apart."""
+    return _listed(file, _PHOTOGRAPH_LISTERS.get(format_name))
+
+
+def _listed(file: Path, lister: Lister | None) -> set[Path]:
     found = set[Path]()
     # Through a symbolic link, programs differ on which folder the names start from.
     for spelling in {storage.real_path(file.parent) / file.name, storage.real_path(file)}:
@@ -82,7 +91,7 @@ def _gltf_links(file: Path, text: bytes) -> Iterator[Path]:
     return _existing(file.parent, [*names, *map(unquote, names)])
 
 
-def _transforms_links(file: Path) -> Iterator[Path]:
+def _transforms_images(file: Path) -> Iterator[Path]:
     """Images, masks, depths and the point cloud. Synthetic scenes leave out the `.png`."""
     root = parsed(as_utf8(storage.read_bytes(file)), dict[str, Any])
     names = _strings([root, *_records(root, "frames")], "_path")
@@ -100,9 +109,12 @@ def _strings(records: list[dict[str, Any]], key_ending: str) -> list[str]:
 
 
 def _colmap_links(file: Path) -> Iterator[Path]:
-    """The model's other parts, and its images. A model usually lies in `PROJECT/sparse/0`."""
     parts = [f"{part}{suffix}" for part in _COLMAP_PARTS for suffix in (".txt", ".bin")]
-    yield from _existing(file.parent, parts)
+    return _existing(file.parent, parts)
+
+
+def _colmap_images(file: Path) -> Iterator[Path]:
+    """A model does not say where its images are, but usually lies in `PROJECT/sparse/0`."""
     rows = (line.split(maxsplit=9) for line in decoded(storage.read_bytes(file)).splitlines())
     # The rest of a line of points passes for a name too, unless it is too long for a path.
     names = [row[9].strip() for row in rows if len(row) == 10 and len(row[9]) < 4096]
@@ -115,9 +127,12 @@ def _kitti_links(file: Path) -> Iterator[Path]:
     return _existing(file.parent, ["times.txt", f"../sequences/{file.stem}/times.txt"])
 
 
-_LISTERS: dict[str, Callable[[Path], Iterator[Path]]] = {
+_LINK_LISTERS: dict[str, Lister] = {
     **dict.fromkeys(("gltf", "glb", "obj", "ply"), _mesh_links),
-    "transforms": _transforms_links,
     "colmap": _colmap_links,
     "kitti": _kitti_links,
+}
+_PHOTOGRAPH_LISTERS: dict[str, Lister] = {
+    "transforms": _transforms_images,
+    "colmap": _colmap_images,
 }
