@@ -1,18 +1,18 @@
 """Numbers as people type and read them, and the words that the window and the commands share."""
 
 from collections.abc import Iterable
-from math import degrees
 
 from ..model import Problem, Scene, WeldlineError
 from ..model.analysis.problem import MOST_LISTED
+from ..model.analysis.wording import amount_text
 from ..model.analysis.wording import rough_number as rough_number
 from ..model.arrays import LARGEST
-from ..model.fitting.outcome import Outcome
+from ..model.fitting.report import FitReport
 from ..model.scene.objects import Channel
 from ..model.scene.played import warp_of
 
 UNMENDABLE = "a step, an open loop, the timing or an aim"
-FIT_HEADINGS = ["Track", "Keys before", "Keys after", "Worst error"]
+FIT_HEADINGS = ["Track", "Keys before", "Keys after", "Error at samples", "Error as it plays"]
 
 
 def parse_number(text: str, unit: str = "") -> float:
@@ -69,12 +69,30 @@ def stops_at_every_sample(scene: Scene, name: str) -> bool:
     return warp is not None and len(warp.corners) > max(MOST_LISTED, len(warp.course.knots) / 2)
 
 
-def fit_cells(outcome: Outcome) -> list[str]:
-    if outcome.channel == "position":
-        error = f"{rough_number(outcome.error * 1000)} mm"
-    elif outcome.channel in ("rotation", "field_of_view"):
-        error = f"{rough_number(degrees(outcome.error))}°"
-    else:
-        error = rough_number(outcome.error)
-    track = channel_title(outcome.channel)
-    return [track, f"{outcome.keys_before:,}", f"{outcome.keys_after:,}", error]
+def fit_table(report: FitReport) -> list[list[str]]:
+    """The headings, and a row for each channel. Only a recording has an error at its samples."""
+    table = [FIT_HEADINGS]
+    for row in report.channels:
+        errors = (row.error_at_samples, row.error)
+        counts = f"{row.keys_before:,}", f"{row.keys_after:,}"
+        amounts = ("-" if each is None else amount_text(row.channel, each) for each in errors)
+        table.append([channel_title(row.channel), *counts, *amounts])
+    recorded = any(row.error_at_samples is not None for row in report.channels)
+    return table if recorded else [row[:3] + row[4:] for row in table]
+
+
+def fit_notes(report: FitReport) -> list[str]:
+    """Why a fit left jolts, or moved a recording by more than its path changed."""
+    notes = []
+    if tracks := [f"the {c.replace('_', ' ')} of {name!r}" for name, c in report.left_alone]:
+        notes.append(
+            f"Left {_first_of(tracks)} alone: a fit would change a timing or an aim by more than "
+            "the tolerance. Bake the timing and aim first, or repair the jolts instead."
+        )
+    if names := [repr(name) for name in report.replanned]:
+        notes.append(f"The timing or aim of {_first_of(names)} follows the fit, not the samples.")
+    return notes
+
+
+def _first_of(things: list[str]) -> str:
+    return things[0] + f" and {len(things) - 1:,} more" * (len(things) > 1)

@@ -2,6 +2,7 @@
 
 from . import edits
 from .analysis.continuity import Continuity, Smoothness, continuity
+from .analysis.difference import Difference, differences
 from .analysis.problems import Problem, find_problems
 from .curves.handles import Handle
 from .curves.modes import Mode
@@ -21,6 +22,7 @@ __all__ = [
     "Aim",
     "Asset",
     "Continuity",
+    "Difference",
     "Handle",
     "Lens",
     "Limits",
@@ -38,6 +40,7 @@ __all__ = [
     "WeldlineError",
     "WeldlineWarning",
     "continuity",
+    "differences",
     "edits",
     "euler",
     "find_problems",

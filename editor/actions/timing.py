@@ -6,6 +6,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from ...model import Aim, Timing, edits
+from ..state.baking import bake
 from .record import Action, Menu, at_playhead, has_object
 
 if TYPE_CHECKING:
@@ -60,8 +61,7 @@ def _toggle_follow(window: Window) -> None:
 
 
 def _bake(window: Window) -> None:
-    edit = partial(edits.bake, name=window.workspace.selection.track_id.name)
-    window.workspace.apply_slowly("Bake", edit)
+    bake(window.workspace, window.workspace.selection.track_id.name)
 
 
 def _is_layered(window: Window) -> bool:

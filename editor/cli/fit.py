@@ -8,9 +8,9 @@ from pathlib import Path
 
 from ...model import WeldlineError, edits
 from ...model.edits.fit import ANGLE_TOLERANCE, TOLERANCE
-from ...model.fitting.outcome import outcomes
+from ...model.fitting.report import fit_report
 from ...model.formats import NATIVE
-from ..wording import FIT_HEADINGS, fit_cells
+from ..wording import fit_notes, fit_table
 from .command import Command, add_objects_option, keyed_format, print_table, write_scene
 from .progress import working
 from .reading import number, read_scene
@@ -24,7 +24,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
         type=number,
         default=TOLERANCE,
         metavar="METRES",
-        help="how far the fit may be from any sample (default: %(default)g)",
+        help="how far the fit may be from the motion, or its samples (default: %(default)g)",
     )
     parser.add_argument(
         "--angle-tolerance",
@@ -43,12 +43,15 @@ def run(options: argparse.Namespace) -> int:
     scene, angle = read_scene(options), radians(options.angle_tolerance)
     with working("Fitting") as advance:
         fitted = edits.fit(scene, options.names, options.tolerance, angle, advance)
+    with working("Measuring"):
+        report = fit_report(scene, fitted, options.names)
     notes = write_scene(fitted, options)
     with redirect_stdout(sys.stderr):
-        if found := outcomes(scene, fitted, options.names):
-            print_table([FIT_HEADINGS, *map(fit_cells, found)])
+        if report.channels:
+            print_table(fit_table(report))
         else:
             print("There are no keys to fit.")
+    print_notes(fit_notes(report))
     if chosen is not NATIVE:
         print_notes(
             [f"These figures are the fit's; {chosen.name} adds keys and errors of its own."]

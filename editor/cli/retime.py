@@ -7,7 +7,9 @@ from math import isclose
 from pathlib import Path
 from typing import Any
 
-from ...model import Limits, Scene, WeldlineError, edits, find_problems
+from ...model import Limits, Scene, WeldlineError, differences, edits, find_problems
+from ...model.analysis.difference import path_difference
+from ...model.analysis.wording import amount_text, summary_text
 from ...model.edits.layers import reverse_together, set_length, span_of, with_fitting_end
 from ..wording import rough_number, stops_text
 from .check import print_problems
@@ -17,6 +19,7 @@ from .progress import working
 from .reading import number, read_scene
 from .terminal import print_notes
 
+_SAME_PATH = 1e-6  # metres; timing solves equations, so it is a little less exact than keys
 _UNMET = "Not met, because of a gap, a parent, a target or a set duration"
 _OVER_SAVED = "Over the limits that are saved in the file"
 
@@ -71,7 +74,7 @@ def run(options: argparse.Namespace) -> int:
         scene = scene if options.names else with_fitting_end(before, scene)
     notes = write_scene(scene, options)
     # An object with no keys of its own can be carried or aimed past the limits too.
-    _report(scene, names, options.names if limits else names, Limits(**limits))
+    _report(before, scene, names, options.names if limits else names, Limits(**limits))
     print_notes(notes)
     return 0
 
@@ -145,18 +148,36 @@ def _retimed(
     return edits.set_timing(scene, name, **changes)
 
 
-def _report(scene: Scene, names: list[str], checked: list[str] | None, limits: Limits) -> None:
+def _report(
+    before: Scene, scene: Scene, names: list[str], checked: list[str] | None, limits: Limits
+) -> None:
     with working("Checking"):
         unmet = [each for each in find_problems(scene, names=checked, limits=limits) if each.limit]
+        changes = [_change_text(before, scene, name) for name in names]
+        others = {each.name for each in scene}.difference(names)
+        followers = differences(before, scene, others)
     with redirect_stdout(sys.stderr):
-        for name in names:
+        for name, change in zip(names, changes, strict=True):
             start, stop = scene.played(name).span
             print(
                 f"{name!r} takes {rough_number(stop - start)} s. {stops_text(scene, name)}".strip()
             )
+            print(f"  {change}")
+        if carried := summary_text(followers):
+            print(f"Other objects are carried or aimed along, and differ by {carried}.")
         if unmet:
             print(f"\n{_UNMET if limits.given else _OVER_SAVED}:")
             print_problems(unmet)
+
+
+def _change_text(before: Scene, after: Scene, name: str) -> str:
+    if not (change := summary_text(differences(before, after, [name]))):
+        return "It plays as it did."
+    path = "Its path is kept"
+    if (moved := path_difference(before, after, name)) > _SAME_PATH:
+        amount = amount_text("position", moved)
+        path = f"Its path in the world moves by at most {amount}, through its parents or its pivot"
+    return f"{path}. At equal times it differs by {change}."
 
 
 COMMAND = Command(

@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QLabel, QMainWindow, QSl
 
 from ...model import Scene, WeldlineError, edits
 from ...model.edits.fit import ANGLE_TOLERANCE, TOLERANCE
-from ...model.fitting.outcome import Outcome, outcomes
+from ...model.fitting.report import FitReport, fit_report
 from ...model.fitting.search import Progress
 from ...model.runtime.caching import recent
 from ...model.scene.objects import CHANNELS
@@ -21,10 +21,11 @@ from ..state.workspace import Workspace
 from ..widgets.form import Choice
 from ..widgets.number_field import NumberField
 from ..widgets.text import label, sentence
-from ..wording import FIT_HEADINGS, fit_cells
+from ..wording import FIT_HEADINGS, fit_notes, fit_table
 from .trial import TrialDialog
 
-Result = tuple[Scene, list[Outcome]]
+Result = tuple[Scene, FitReport]
+_NO_FIT = FitReport([], [], [])
 _POLL_MS = 20
 # Work that is out of date may still finish within this time, so that figures follow a drag.
 _GRACE = 0.3
@@ -41,7 +42,7 @@ def _fitted(
 ) -> Result:
     fitted = edits.fit(scene, names, distance, angle, progress)
     made_ready(fitted)
-    return fitted, outcomes(scene, fitted, names)
+    return fitted, fit_report(scene, fitted, names)
 
 
 class _Attempt:
@@ -123,20 +124,23 @@ class _Figures(QWidget):
                 side = Qt.AlignmentFlag.AlignRight if column else Qt.AlignmentFlag.AlignLeft
                 grid.addWidget(cell, row, column, side)
                 grid.setColumnStretch(column, 1)
-        self.show_outcomes([])
+        self.show_report(_NO_FIT)
 
-    def show_outcomes(self, found: list[Outcome]) -> None:
-        for index, row in enumerate(self._rows[1:]):
-            texts = fit_cells(found[index]) if index < len(found) else [""] * len(row)
-            for cell, heading, text in zip(row, FIT_HEADINGS, texts, strict=True):
+    def show_report(self, report: FitReport) -> None:
+        """Fill the table, and hide the rows and columns that it does not need."""
+        table = fit_table(report)
+        for index, row in enumerate(self._rows):
+            texts = table[index] if index < len(table) else []
+            for column, cell in enumerate(row):
+                text = texts[column] if column < len(texts) else ""
                 cell.setText(text)
-                cell.setAccessibleName(f"{texts[0]}: {heading.lower()}")
+                cell.setAccessibleName(text and f"{texts[0]}: {table[0][column].lower()}")
                 cell.setVisible(bool(text))
 
 
 class FitDialog(TrialDialog):
     def __init__(self, window: QMainWindow, workspace: Workspace) -> None:
-        super().__init__(window, workspace, "Fit Keys", width=330)
+        super().__init__(window, workspace, "Fit Keys", width=440)
         self._attempt: _Attempt | None = None
         self._applying = False
 
@@ -145,7 +149,7 @@ class FitDialog(TrialDialog):
         self.form.offer(self._objects, len(names) > 1)
         self._distance = _Tolerance("Distance", "mm", TOLERANCE * 1000, (-2, 3))
         self._angle = _Tolerance("Angle", "°", degrees(ANGLE_TOLERANCE), (-3, 1))
-        self._figures, self._status = _Figures(), label(role="quiet")
+        self._figures, self._status = _Figures(), label(role="quiet", wrap=True)
         self._status.setAccessibleName("Status")
         self.form.add("Distance", self._distance)
         self.form.add("Angle", self._angle)
@@ -201,13 +205,14 @@ class FitDialog(TrialDialog):
 
     def _show(self, attempt: _Attempt) -> None:
         try:
-            fitted, found = attempt.future.result()
+            fitted, report = attempt.future.result()
             status = "The viewport and the plots show the fit."
             if fitted is self.scene:
                 status = "These keys are already few and smooth."
+            status = " ".join(fit_notes(report)) or status
         except WeldlineError as error:
-            fitted, found, status = self.scene, [], sentence(str(error))
-        self._figures.show_outcomes(found)
+            fitted, report, status = self.scene, _NO_FIT, sentence(str(error))
+        self._figures.show_report(report)
         # Redrawing the views would hold up the slider, so they wait for the latest numbers.
         self._status.setText("Fitting…" if attempt.stale else status)
         if not attempt.stale:

@@ -16,6 +16,7 @@ def changed_channels(before: Scene, after: Scene) -> dict[str, set[Channel]]:
     changed: dict[str, set[Channel]] = {}
     # An aim depends on which way is up, and among loops on how long the scene lasts.
     setting = (before.up, before.start, before.stop) != (after.up, after.start, after.stop)
+    untouched = set[str]()
     stretched = dict[str | None, bool]()  # whether an object or an ancestor is scaled unevenly
     for name in TopologicalSorter({each.name: needs_of(each) for each in before}).static_order():
         old = before[name]
@@ -24,10 +25,13 @@ def changed_channels(before: Scene, after: Scene) -> dict[str, set[Channel]]:
             continue
         new = after[name]
         own = set() if old is new else {each for each in CHANNELS if _edited(old, new, each)}
-        moved = any(changed.get(need, POSING) & POSING for need in needs_of(old))
-        if (old.timing or new.timing) and (moved or setting or old != new):
+        # Any key of a parent or a target has a say in where an aim blends its corners.
+        if (old is new or old == new) and untouched.issuperset(needs_of(old)):
+            untouched.add(name)
+        replanned = setting or name not in untouched
+        if (old.timing or new.timing) and replanned:
             own |= old.tracks.keys()
-        if (old.aim or new.aim) and (moved or setting or old != new):
+        if (old.aim or new.aim) and replanned:
             own.add("rotation")
         if old.pivot != new.pivot or (any(old.pivot) and own & POSING):
             own.add("position")

@@ -39,7 +39,9 @@ _MOST_LAPPED_KEYS = 100_000
 _ROUNDING = 1e-12
 
 # For some times: each channel's difference, and the object's quaternions in both scenes if posed.
-_Comparison = Callable[[Array], tuple[Array, list[Array]]]
+_Samples = tuple[Array, list[Array]]
+_Comparison = Callable[[Array], _Samples]
+TimeMap = Callable[[Array], Array]
 
 
 @dataclass(frozen=True)
@@ -66,29 +68,46 @@ def differences(
     times: ArrayLike | Mapping[TrackId, Array] | None = None,
     span: tuple[float, float] | None = None,
     time_slack: float = 0.0,
+    retimed: TimeMap = lambda times: times,
 ) -> list[Difference]:
     """Every channel that plays differently, of the named objects or of all that both scenes have.
 
     The scenes are compared over `span`, or for as long as either lasts. With `times`, they are
     compared at those times alone: one array for everything, or one for each channel to compare.
     Jumps that come within `time_slack` seconds of each other count as simultaneous, which is for
-    files that round their times.
+    files that round their times. `retimed` gives the times at which to look at `after`, so that a
+    path can be compared apart from its timing.
     """
     start, stop = span or (min(before.start, after.start), max(before.stop, after.stop))
     changed, found = changed_channels(before, after), list[Difference]()
     for name in [each.name for each in before] if names is None else dict.fromkeys(names):
         wanted = [each for each in CHANNELS if each in channels and each in changed.get(name, ())]
+        compare = partial(_compared, before, after, retimed, name)
         if isinstance(times, Mapping):
             for which in (TrackId(name, each) for each in wanted if (name, each) in times):
-                found += _at_times(before, after, name, [which.channel], times[which])
+                found += _at_times(compare, name, [which.channel], times[which])
         elif wanted and (times is not None or stop <= start):
             moments = numbers(start if times is None else times, "times").reshape(-1)
-            found += _at_times(before, after, name, wanted, moments)
+            found += _at_times(compare, name, wanted, moments)
         elif wanted:
             knots = _knots(_timelines(before, name) + _timelines(after, name), start, stop)
-            figures = _over_time(partial(_compared, before, after, name, wanted), knots, time_slack)
+            figures = _over_time(partial(compare, wanted), knots, time_slack)
             found += [Difference(name, c, *row) for c, row in zip(wanted, figures, strict=True)]
     return [each for each in found if each.largest > _ROUNDING]
+
+
+def path_difference(before: Scene, after: Scene, name: str) -> float:
+    """How far a new timing moves an object's path in the world, at equal times of its keys."""
+    old, new = before.played(name), after.played(name)
+    if not (any(old.pivot) or any(each.animated for each in before.lineage(name)[1:])):
+        return 0.0  # Timing leaves the keys alone, and nothing else has a say.
+
+    def retimed(times: Array) -> Array:
+        return new.scene_times(old.key_jet(times, 0, "right")[0])
+
+    span = old.span
+    found = differences(before, after, [name], channels=["position"], span=span, retimed=retimed)
+    return found[0].largest if found else 0.0
 
 
 def worst_by_channel(found: Iterable[Difference]) -> dict[Channel, Difference]:
@@ -98,18 +117,24 @@ def worst_by_channel(found: Iterable[Difference]) -> dict[Channel, Difference]:
 
 
 def _compared(
-    before: Scene, after: Scene, name: str, channels: Sequence[Channel], times: Array
-) -> tuple[Array, list[Array]]:
+    before: Scene,
+    after: Scene,
+    retimed: TimeMap,
+    name: str,
+    channels: Sequence[Channel],
+    times: Array,
+) -> _Samples:
     stop_if_cancelled()
+    both = (before, times), (after, retimed(times))
     posed = "position" in channels or "rotation" in channels
-    poses = [scene.pose(name, times) for scene in (before, after) if posed]
+    poses = [scene.pose(name, moments) for scene, moments in both if posed]
 
     def apart(channel: Channel) -> Array:
         if channel == "position":
             return lengths(poses[0][0] - poses[1][0])
         if channel == "rotation":
             return quaternion.angle_between(poses[0][1], poses[1][1])
-        old, new = (_values(scene, name, channel, times) for scene in (before, after))
+        old, new = (_values(scene, name, channel, moments) for scene, moments in both)
         return np.abs(new - old).max(axis=1)
 
     return np.array([apart(each) for each in channels]), [q for _, q in poses]
@@ -126,11 +151,14 @@ def _values(scene: Scene, name: str, channel: Channel, times: Array) -> Array:
 
 
 def _at_times(
-    before: Scene, after: Scene, name: str, channels: Sequence[Channel], times: Array
+    compare: Callable[[Sequence[Channel], Array], _Samples],
+    name: str,
+    channels: Sequence[Channel],
+    times: Array,
 ) -> list[Difference]:
     if not len(times):
         return []
-    sizes = in_blocks(lambda block: _compared(before, after, name, channels, block)[0].T, times).T
+    sizes = in_blocks(lambda block: compare(channels, block)[0].T, times).T
     return [
         Difference(name, channel, float(row.max()), float(times[row.argmax()]), float(rms))
         for channel, row, rms in zip(channels, sizes, np.sqrt((sizes**2).mean(axis=1)), strict=True)

@@ -1,9 +1,10 @@
 """Measured figures in words, for reports and for the notes of exports."""
 
+from collections.abc import Iterable
 from math import degrees
 
 from ..scene.objects import Channel
-from .difference import Difference
+from .difference import Difference, worst_by_channel
 
 _CHANGES: dict[Channel, str] = {"position": "the path moves", "rotation": "the rotation moves"}
 
@@ -29,3 +30,10 @@ def difference_text(difference: Difference) -> str:
     change = _CHANGES.get(channel, f"the {channel.replace('_', ' ')} changes")
     largest, rms = (amount_text(channel, size) for size in (difference.largest, difference.rms))
     return f"{change} by at most {largest} ({rms} RMS), at {round(difference.time, 3):z.12g} s"
+
+
+def summary_text(found: Iterable[Difference]) -> str:
+    """Such as "at most 2 m in position and 90° in rotation", or nothing for no differences."""
+    worst = worst_by_channel(found).items()
+    parts = [f"{amount_text(c, each.largest)} in {c.replace('_', ' ')}" for c, each in worst]
+    return f"at most {' and '.join(parts)}" if parts else ""

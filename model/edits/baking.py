@@ -1,123 +1,152 @@
-"""Turns timing and aiming into plain keys, as many as a tolerance needs."""
+"""Turns timing and aiming into plain keys, as many as a tolerance and the limits need."""
 
-from collections.abc import Callable
+from collections.abc import Collection
 from dataclasses import replace
 from functools import partial
 from math import radians
-from typing import Any
 
 import numpy as np
 
-from ..arrays import Array, Flags, lengths
-from ..curves.grids import knots_between, refined
+from ..analysis.excesses import ALLOWANCE, excesses
+from ..arrays import Array, lengths
+from ..curves.grids import knots_between
 from ..curves.jets import Jet
-from ..curves.knots import SIDES, Side
-from ..curves.modes import Mode
+from ..curves.knots import Side
 from ..curves.spline import Spline
 from ..curves.track import Track
 from ..errors import WeldlineError
+from ..fitting.error_budget import Tolerance, track_tolerances
+from ..fitting.hermite import MOST_KEYS, SHORTEST_SEGMENT, Hermite
+from ..fitting.refinement import refine, sources
 from ..rotation import rates
 from ..rotation.spline import QuaternionSpline
-from ..scene.objects import Channel, SceneObject
-from ..scene.played import Played
+from ..scene.objects import CHANNELS, Channel, SceneObject, TrackId
+from ..scene.played import Played, warp_of
 from ..scene.scene import Scene
+from ..timing.settings import Limit
 
-# The value, its velocity and its acceleration.
-Sampler = Callable[[Array, Side], Jet]
-_PROBES = np.array([0.15, 0.35, 0.5, 0.65, 0.85])
-_MOST_ROUNDS, _MOST_KEYS = 30, 4_000_000
+# Each round halves the segments that are over a limit. A rate often peaks just beside a key.
+_LIMIT_ROUNDS, _LIMIT_PROBES = 24, np.linspace(0.001, 0.999, 7)
 
 
 def bake(
     scene: Scene, name: str, tolerance: float = 1e-4, angle_tolerance: float = radians(0.05)
 ) -> Scene:
-    """An aim becomes rotation keys. With a timing layer, every track gets new keys."""
-    end, baked = scene.end, _baked(scene.played(name), tolerance, angle_tolerance)
-    return replace(scene.with_object(baked), end=end)
+    """Replace an object's timing and aim by keys, which keep every limit that the motion kept.
+
+    The tolerances are metres and radians, and hold for everything in the world. Another object's
+    timing or aim is baked too if it would play differently beside the new keys.
+    """
+    total, names = Tolerance(tolerance, angle_tolerance, angle_tolerance), {name}
+    while True:
+        allowed = _budget(scene, names, total)
+        baked, overruns = refine(scene, partial(_baked, scene), allowed, total)
+        moved = scene.only(each.name for each in overruns)
+        more = {each.name for each in moved if _layered_channels(scene.played(each.name))} - names
+        if not more:
+            return baked
+        names |= more
 
 
 def bake_all(scene: Scene, tolerance: float, angle_tolerance: float) -> Scene:
-    objects = tuple(_baked(scene.played(each.name), tolerance, angle_tolerance) for each in scene)
-    return scene if objects == scene.objects else replace(scene, objects=objects)
+    """Bake every object, for a writer that goes on to measure its own result."""
+    total = Tolerance(tolerance, angle_tolerance, angle_tolerance)
+    return _baked(scene, _budget(scene, [each.name for each in scene], total))
 
 
-def _baked(holder: SceneObject, tolerance: float, angle_tolerance: float) -> SceneObject:
-    if not isinstance(holder, Played):
-        return holder
-    plain = replace(holder.authored, aim=None, timing=None if holder.warp else holder.timing)
-    channels = {name for name, track in holder.tracks.items() if holder.warp and len(track) > 1}
-    if holder.aimer:
-        channels.add("rotation")
-    allowances = _allowances(holder, tolerance, angle_tolerance)
-    for channel in channels:
-        span, loop = holder.extent(channel)
-        events = knots_between(holder.timelines, *span, _MOST_KEYS)
-        if events is None:
-            raise WeldlineError(f"{holder.name!r} would need over {_MOST_KEYS:,} keys")
+def _budget(scene: Scene, names: Collection[str], total: Tolerance) -> dict[TrackId, float]:
+    layered = [TrackId(name, c) for name in names for c in _layered_channels(scene.played(name))]
+    return track_tolerances(scene, layered, total) if layered else {}
+
+
+def _baked(scene: Scene, budget: dict[TrackId, float]) -> Scene:
+    """The scene with these channels as keys, each within its own tolerance."""
+    played = {name: obj for name, _ in budget if isinstance(obj := scene.played(name), Played)}
+    if not played:
+        return scene
+    makers, tracks = dict[TrackId, Hermite](), dict[TrackId, Track]()
+    for which, allowed in budget.items():
+        obj, channel = played[which.name], which.channel
+        span, loop = obj.extent(channel)
+        if (events := knots_between(obj.timelines, *span, MOST_KEYS)) is None:
+            raise WeldlineError(f"{obj.name!r} would need over {MOST_KEYS:,} keys")
         kind = QuaternionSpline if channel == "rotation" else Spline
-        allowed = allowances.get(channel, angle_tolerance)
-        track = _keyed(kind, partial(_sampled, holder, channel), events, allowed, loop)
-        plain = plain.with_track(channel, track)
-    return plain
+        makers[which] = Hermite(kind, partial(_sampled, obj, channel), allowed, loop)
+        tracks[which] = makers[which].track(events)
+
+    def with_keys(obj: SceneObject) -> SceneObject:
+        if obj.name not in played:
+            return obj
+        plain = replace(obj, aim=None, timing=None if played[obj.name].warp else obj.timing)
+        for which in (TrackId(obj.name, c) for c in CHANNELS if (obj.name, c) in tracks):
+            plain = plain.with_track(which.channel, tracks[which])
+        return plain
+
+    kept = _kept_limits(scene, list(budget))
+    for _ in range(_LIMIT_ROUNDS):
+        baked = replace(scene, objects=tuple(map(with_keys, scene)))
+        over = {(name, limit): _times_over(baked, name, limit) for name, limit in kept}
+        if not (over := {broken: times for broken, times in over.items() if len(times)}):
+            return baked
+        for which, maker in makers.items():
+            asked = [times for broken, times in over.items() if which in kept[broken]]
+            if asked and len(tracks[which]) < MOST_KEYS:
+                more = _split(tracks[which], played[which.name], np.concatenate(asked))
+                tracks[which] = replace(maker, exact_jumps=True).track(more)
+    name, limit = next(iter(over))
+    raise WeldlineError(f"keys cannot keep {name!r} within its limit on {limit.title}")
 
 
-def _allowances(holder: SceneObject, distance: float, angle: float) -> dict[Channel, float]:
-    """About a pivot, errors of rotation and of scale move the object too."""
-    if not (arm := float(lengths(np.array(holder.pivot)))):
-        return {"position": distance}
-    size = np.abs(holder.scale.values if holder.scale else holder.rest.scale).max()
-    share = distance / (2 + (holder.scale is not None))
-    return {
-        "position": share,
-        "rotation": min(angle, share / (arm * max(size, 1.0))),
-        "scale": min(angle, share / arm),
-    }
+def _layered_channels(obj: SceneObject) -> list[Channel]:
+    if not isinstance(obj, Played):
+        return []
+    timed = [channel for channel, track in obj.tracks.items() if obj.warp and len(track) > 1]
+    return list(dict.fromkeys([*timed, "rotation"])) if obj.aimer else timed
 
 
-def _sampled(holder: SceneObject, channel: Channel, times: Array, side: Side) -> Jet:
-    jet = holder.jet(channel, times, 2, side)
+def _sampled(obj: SceneObject, channel: Channel, times: Array, side: Side) -> Jet:
+    jet = obj.jet(channel, times, 2, side)
     return [jet[0], *rates.angular_rates(jet)] if channel == "rotation" else jet
 
 
-def _keyed(kind: type[Track], sample: Sampler, events: Array, allowed: float, loop: bool) -> Track:
-    def whirls(starts: Array, ends: Array) -> Flags:
-        speeds = lengths(sample((starts + ends) / 2, "right")[1])
-        return speeds * (ends - starts) > 1.5
-
-    times = refined(events, whirls, _MOST_ROUNDS) if kind is QuaternionSpline else events
-    for _ in range(_MOST_ROUNDS):
-        track = _through(kind, sample, times, allowed, loop)
-        probes = (times[:-1, None] + np.diff(times)[:, None] * _PROBES).ravel()
-        errors = track.distance(track(probes), sample(probes, "right")[0]).reshape(-1, len(_PROBES))
-        off = (errors.max(axis=1) > 0.9 * allowed) & (np.diff(times) > 1e-6)
-        if not off.any() or len(times) > _MOST_KEYS:
-            break
-        times = np.union1d(times, (times[:-1] + times[1:])[off] / 2)
-    return track
+def _kept_limits(scene: Scene, baked: list[TrackId]) -> dict[tuple[str, Limit], list[TrackId]]:
+    """The limits that objects keep before the bake, each with the baked tracks that bear on it."""
+    kept = {}
+    for each in scene:
+        for limit in each.limits.given:
+            found = sources(scene, TrackId(each.name, "position"), baked)
+            if limit.turning:
+                found = [which for which in found if which.channel == "rotation"]
+            elif not any(each.pivot):
+                found = [w for w in found if w.name != each.name or w.channel == "position"]
+            if found and not any(excesses(scene, each.name, [limit])):
+                kept[each.name, limit] = found
+    return kept
 
 
-def _through(kind: type[Track], sample: Sampler, times: Array, allowed: float, loop: bool) -> Track:
-    """C2 keys, but for a corner where the velocity jumps and a step just before each gap."""
-    before, after = (sample(times, side) for side in SIDES)
-    # An open track's ends take the inner rates, but its last value may still be a step away.
-    for left, right in zip(before[1:], after[1:], strict=True):
-        right[-1], left[0] = (right[-1], left[0]) if loop else (left[-1], right[0])
-    shape = kind(times, after[0], np.zeros(len(times), np.uint8))
-    sharp = lengths(after[1] - before[1]) > 1e-5 * np.quantile(
-        lengths(after[1]) + lengths(before[1]), 0.9
-    )
-    gaps = 1 + np.flatnonzero(shape.distance(before[0][1:], after[0][1:]) > allowed / 10)
-    two_sided = Mode.NORMALISED if kind is QuaternionSpline else Mode.CORNER
-    columns = (
-        times,
-        after[0],
-        np.where(sharp, two_sided, Mode.C2),
-        np.stack([before[1], after[1]], axis=1),
-        (before[2] + after[2]) / 2,
-    )
-    early = times[gaps] - np.minimum(1e-7, np.diff(times)[gaps - 1] / 4)
-    steps: tuple[Any, ...] = (early, before[0][gaps], Mode.STEP, before[1][gaps, None], 0.0)
-    times, values, modes, velocities, accelerations = (
-        np.insert(column, gaps, step, axis=0) for column, step in zip(columns, steps, strict=True)
-    )
-    return kind(times, values, modes, loop=loop, velocities=velocities, accelerations=accelerations)
+def _times_over(scene: Scene, name: str, limit: Limit) -> Array:
+    """Times at which a limit is broken: all that probes find, or else the worst true peaks."""
+    lines = [line for each in scene.lineage(name) for line in each.timelines]
+    knots = knots_between(lines, scene.start, max(scene.stop, scene.last_key_time), MOST_KEYS)
+    if knots is not None:
+        probes = (knots[:-1] + np.outer(_LIMIT_PROBES, np.diff(knots))).ravel()
+        motion = scene.motion(name, probes, limit.order)
+        sizes = lengths((motion.angular if limit.turning else motion.linear)[limit.order])
+        if len(found := probes[sizes > limit.most * (1 + ALLOWANCE / 2)]):
+            return found
+    return np.array([each.time for each in excesses(scene, name, [limit])])
+
+
+def _split(track: Track, obj: SceneObject, times: Array) -> Array:
+    """The track's times, with one more in each segment that plays at any of some times."""
+    times = track.knots.wrapped(times, "right") if track.loop else times
+    keys = track.times[np.append(~track.holds, True)]  # The steps before gaps are made anew.
+    segments = np.unique(keys.searchsorted(times, "right").clip(1, len(keys) - 1))
+    starts, ends = keys[segments - 1], keys[segments]
+    cuts = (starts + ends) / 2
+    if warp := warp_of(obj):
+        # A plan's jerk jumps between its pieces, and no polynomial follows a jump without ringing.
+        joints = np.sort(warp.in_scene(warp.progress.times))
+        nearest = joints[np.interp(cuts, joints, np.arange(len(joints))).round().astype(np.intp)]
+        cuts = np.where(np.abs(nearest - cuts) < 0.499 * (ends - starts), nearest, cuts)
+    return np.union1d(keys, cuts[ends - starts > SHORTEST_SEGMENT])

@@ -1,18 +1,25 @@
 """Turning recordings and baked animations into few smooth keys."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from functools import cache, partial
 from math import radians
 
-from ..arrays import number
-from ..errors import WeldlineError
+from ..curves.track import Track
+from ..fitting.error_budget import Tolerance, carried_times, track_tolerances
+from ..fitting.original import is_recording
+from ..fitting.refinement import refine
+from ..fitting.samples import follows_path, sample_times
 from ..fitting.search import Progress
-from ..fitting.shares import carried_times, tolerances
 from ..fitting.tracks import fit_track
 from ..scene.names import listed
 from ..scene.objects import TrackId
 from ..scene.scene import Scene
 
 TOLERANCE, ANGLE_TOLERANCE = 0.001, radians(0.1)
+
+# Gives the fit of a track within a tolerance of its own.
+_Fitter = Callable[[TrackId, float], Track]
 
 
 def fit(
@@ -24,13 +31,11 @@ def fit(
 ) -> Scene:
     """Replace the tracks of these objects, or of all, by few C2 keys that stay near them.
 
-    The tolerances are metres and radians in the world. `progress` is called often with the share
-    that is done, and may raise to stop the work.
+    The tolerances are metres and radians in the world. A recording is held to them at its samples.
+    Keyed motion is held to them at all times as it plays, and a track that cannot be is left alone.
+    `progress` is called often with the share that is done, and may raise to stop the work.
     """
-    limits = (
-        _positive(tolerance, "the tolerance"),
-        _positive(angle_tolerance, "the angle tolerance"),
-    )
+    total = Tolerance(tolerance, angle_tolerance)
     chosen = scene if (names := listed(names)) is None else [scene[name] for name in names]
     tracks = {
         TrackId(each.name, channel): track
@@ -38,22 +43,72 @@ def fit(
         for channel, track in each.tracks.items()
         if len(track) > 1
     }
-    total, done, fitted = sum(map(len, tracks.values())), 0, scene
-    for which, allowed in tolerances(scene, tracks, *limits).items():
-        track = tracks[which]
+    done, key_count = dict.fromkeys(tracks, 0.0), sum(map(len, tracks.values()))
+    keys_done = 0.0
 
-        def report(share: float, start: int = done, size: int = len(track)) -> None:
-            progress((start + share * size) / total)
+    def report(which: TrackId, share: float) -> None:
+        nonlocal keys_done
+        # A track that is fitted again takes the progress no further, and never back.
+        keys_done += max(share - done[which], 0) * len(tracks[which])
+        done[which] = max(share, done[which])
+        progress(min(keys_done / key_count, 1.0))
 
-        thinned = fit_track(track, allowed, carried_times(scene, which), report)
-        if thinned is not track:
-            fitted = fitted.with_track(which, thinned)
-        done += len(track)
+    @cache
+    def fitted(which: TrackId, allowed: float) -> Track:
+        also = carried_times(scene, which)
+        track = fit_track(tracks[which], allowed, also, partial(report, which))
+        report(which, 1.0)
+        return track
+
+    keyed = track_tolerances(scene, tracks, total)
+    recorded = {which: keyed.pop(which) for which, track in tracks.items() if is_recording(track)}
+    result = _fit_keyed(_fit_recorded(scene, fitted, recorded, total), fitted, keyed, total)
     progress(1.0)
-    return fitted
+    return result
 
 
-def _positive(value: float, what: str) -> float:
-    if number(value, what) <= 0:
-        raise WeldlineError(f"{what} must be more than zero, not {value:g}")
-    return float(value)
+def _with_fits(scene: Scene, fitted: _Fitter, allowed: dict[TrackId, float]) -> Scene:
+    objects = {each.name: each for each in scene}
+    for which, own in allowed.items():
+        if (track := fitted(which, own)) is not scene.track(which):
+            objects[which.name] = objects[which.name].with_track(which.channel, track)
+    unchanged = all(objects[each.name] is each for each in scene)
+    return scene if unchanged else replace(scene, objects=tuple(objects.values()))
+
+
+def _fit_recorded(
+    scene: Scene, fitted: _Fitter, allowed: dict[TrackId, float], total: Tolerance
+) -> Scene:
+    """Fit recordings, more closely where an aim at something near would magnify the error."""
+    approximate = partial(_with_fits, scene, fitted)
+    aimed = [each.name for each in scene if allowed and each.aim]
+    names = {each.name for name in aimed for each in scene.family(name)}
+    names = {name for name in names if not any(map(follows_path, scene.only([name])))}
+    if times := sample_times(scene, allowed, names):
+        result, overruns = refine(scene, approximate, allowed, total, times)
+        if not overruns:
+            return result
+    return approximate(allowed)
+
+
+def _fit_keyed(
+    scene: Scene, fitted: _Fitter, allowed: dict[TrackId, float], total: Tolerance
+) -> Scene:
+    """Fit those of some tracks that can be fitted without moving anything too far as it plays."""
+    approximate = partial(_with_fits, scene, fitted)
+
+    @cache
+    def fails_alone(which: TrackId) -> bool:
+        return bool(refine(scene, approximate, {which: allowed[which]}, total)[1])
+
+    while allowed:
+        result, overruns = refine(scene, approximate, allowed, total)
+        if not overruns:
+            return result
+        left = set[TrackId]()
+        for moved in overruns:
+            needed = scene.only([moved.name])
+            suspects = [which for which in allowed if which.name in needed] or list(allowed)
+            left.update(list(filter(fails_alone, suspects)) or suspects)
+        allowed = {which: own for which, own in allowed.items() if which not in left}
+    return scene

@@ -21,12 +21,24 @@ _GAP, _GAP_PARTS = 4, 12
 # What the search for peaks between the points of a curve can miss.
 _MARGIN = 0.995
 _SAME_TIME = 1e-9
+# Empirical: lines through more keys than this are a recording. So are a few at a frame rate.
+_MOST_SET_BY_HAND = 24
+_FEWEST_FRAMES, _LONGEST_FRAME = 6, 0.11
 
 
-def is_sampled(track: Track) -> bool:
-    """Whether it only joins its keys with lines, and so says nothing of the motion between them."""
+def is_polyline(track: Track) -> bool:
+    """Whether a track only joins its keys with lines or steps."""
     shaped = isinstance(track, Spline) and track.inner.size
     return not (shaped or track.derivatives.counts.any())
+
+
+def is_recording(track: Track) -> bool:
+    """Whether a track's keys are samples, which say nothing of the motion between them.
+
+    A few keys that are joined by lines were set by hand, and there the lines are meant.
+    """
+    rapid = len(track) >= _FEWEST_FRAMES and np.median(track.durations) < _LONGEST_FRAME
+    return bool(rapid or len(track) > _MOST_SET_BY_HAND) and is_polyline(track)
 
 
 def subdivided(times: Array, parts: Indices) -> Array:
@@ -54,7 +66,7 @@ class Points:
 class Original:
     def __init__(self, track: Track, tolerance: float, also: Array) -> None:
         """Samples are matched at the times `also` too, on the lines between them."""
-        self.track, self.sampled = track, is_sampled(track)
+        self.track, self.sampled = track, is_recording(track)
         self.turning = isinstance(track, QuaternionSpline)
         # Stamps are where keys may go, and sites are where the fit is measured.
         if self.sampled:

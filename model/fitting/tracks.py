@@ -17,15 +17,15 @@ from .search import Progress, search
 
 def fit_track(track: Track, tolerance: float, also: Array, progress: Progress) -> Track:
     """The track itself, if a fit would make it neither shorter nor smoother."""
-    if len(track) < 3 and _is_smooth(track):
+    if len(track) < 3 and is_smooth(track):
         return track
     original = Original(track, tolerance, also)
     keys = search(original, fixed_keys(track, tolerance, original.sampled), progress)
-    return track if len(keys) >= len(track) and _is_smooth(track) else _finished(original, keys)
+    return track if len(keys) >= len(track) and is_smooth(track) else _finished(original, keys)
 
 
-def _is_smooth(track: Track) -> bool:
-    """Apart from its gaps, which a fit keeps, and the jolts that are meant."""
+def is_smooth(track: Track) -> bool:
+    """Whether a track is C2, apart from its gaps, which a fit keeps, and jolts that are meant."""
     classes = continuity(track).classes
     return bool(((classes == Smoothness.C2) | (classes == Smoothness.GAP) | track.intended).all())
 

@@ -7,6 +7,7 @@ from typing import Any
 from ....model import Aim, Scene, edits
 from ....model.arrays import Array
 from ....model.rotation.aiming import Twist
+from ...state.baking import bake
 from ...state.workspace import Workspace
 from ...widgets.form import Choice, button
 from ...widgets.numbers import METRES, Unit
@@ -100,4 +101,4 @@ class AimPage(Page):
         self.workspace.apply("Delete rotation keys", partial(edits.clear_rotation, name=self.name))
 
     def _bake_now(self) -> None:
-        self.workspace.apply_slowly("Bake", partial(edits.bake, name=self.name))
+        bake(self.workspace, self.name)

@@ -4,7 +4,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from weldline.model import load
+from weldline.model import Scene, SceneObject, Spline, load, save
 
 T = np.arange(600) / 30
 PATH = np.c_[np.sin(T), np.cos(T / 2), T / 10]
@@ -50,3 +50,14 @@ def test_refusals_write_nothing(rest, reason, weldline):
     assert result.status == 2
     assert reason in result.err
     assert not list(Path().glob("out.*"))
+
+
+def test_keyed_corners_are_rounded_within_the_tolerance(weldline):
+    path = Spline.through([0, 1, 2], [(0, 0, 0), (2, 0, 0), (2, 2, 0)], "linear")
+    save(Scene((SceneObject("Cube", path),)), "corner.weld")
+    report = weldline("fit corner.weld out.weld").err
+    times = np.linspace(0, 2, 20_001)
+    apart = np.linalg.norm(load("out.weld").lead.position(times) - path(times), axis=1).max()
+    assert apart <= 0.001
+    assert float(re.search(r"(\S+) mm", report)[1]) == pytest.approx(1000 * apart, rel=0.01)
+    assert "samples" not in report

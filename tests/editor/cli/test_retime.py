@@ -140,3 +140,19 @@ def test_a_limit_that_an_unkeyed_camera_breaks_is_named(weldline):
     camera = SceneObject("Camera", parent="Rig", aim=Aim(point=(0, 0, 1)))
     save(Scene((line("Rig", [0, 1], [-2, 2]), camera)), "in.weld")
     assert "Camera  turn rate over" in weldline("retime in.weld out.weld --max-turn-rate 9").err
+
+
+def test_it_says_how_the_motion_differs_and_whether_the_path_is_kept(weldline):
+    cart = SceneObject("Cart", Spline.through([0, 2], [(0, 0, 0), (4, 0, 0)], "linear"))
+    lift = SceneObject(
+        "Lift", Spline.through([0, 2], [(0, 0, 0), (0, 3, 0)], "linear"), parent="Cart"
+    )
+    save(Scene((cart, lift)), "lift.weld")
+    together = weldline("retime lift.weld out.weld --scale 2").err
+    assert "Its path is kept. At equal times it differs by at most 2.5 m in position." in together
+    assert "moves by" not in together
+    alone = weldline("retime lift.weld out.weld --scale 2 --object Lift").err
+    assert "Its path in the world moves by at most 2 m" in alone
+    carrying = weldline("retime lift.weld out.weld --scale 2 --object Cart").err
+    assert "carried or aimed along, and differ by at most 2 m" in carrying
+    assert "It plays as it did." in weldline("retime lift.weld out.weld --scale 1").err

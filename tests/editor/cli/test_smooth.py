@@ -1,6 +1,6 @@
 from pathlib import Path
 
-from weldline.model import Scene, SceneObject, Spline, load, save
+from weldline.model import Rest, Scene, SceneObject, Spline, load, save
 
 
 def test_its_output_passes_check_and_a_second_run_changes_nothing(weldline, scene):
@@ -32,3 +32,12 @@ def test_a_format_that_cannot_keep_the_class_is_explained(weldline):
     assert weldline("check out.glb").status == 1
     assert "cannot stay" not in weldline("smooth move.weld out.glb --to c1").err
     assert weldline("check out.glb --require c1").status == 0
+
+
+def test_the_change_is_that_in_the_world(weldline, sampled_difference):
+    path = Spline.through([0, 1, 2], [(0, 0, 0), (1, 0, 0), (1, 1, 0)], "linear")
+    parent = SceneObject("Rig", rest=Rest(scale=(100, 100, 100)))
+    save(before := Scene((parent, SceneObject("Cube", path, parent="Rig"))), "scaled.weld")
+    report = weldline("smooth scaled.weld out.weld").err
+    largest, rms = sampled_difference(before, load("out.weld"), "Cube", "position")
+    assert f"'Cube': the path moves by at most {largest:.3g} m ({rms:.3g} m RMS)" in report

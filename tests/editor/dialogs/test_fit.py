@@ -58,7 +58,7 @@ def test_the_slider_previews_and_apply_is_one_undo_step(user):
     path = wanted["Drone"].position
     assert len(path) < len(first["Drone"].position)
     assert user.find("Position: keys after", QLabel).text() == str(len(path))
-    error = float(user.find("Position: worst error", QLabel).text().removesuffix(" mm"))
+    error = float(user.find("Position: error at samples", QLabel).text().removesuffix(" mm"))
     assert error == pytest.approx(1000 * np.linalg.norm(path(T) - PATH, axis=1).max(), rel=0.01)
     assert user.scene is SCENE
 

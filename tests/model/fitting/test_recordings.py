@@ -26,7 +26,7 @@ def fitted(recorded, strays):
         assert np.less_equal(strays(scene, times, path, turns), (distance, angle)).all()
         assert not find_problems(scene)
         for track in scene["Move"].tracks.values():
-            assert len(track) <= len(times)
+            assert len(track) <= len(times) or len(times) < 5  # So few are keyed motion.
             assert np.array_equal(track.times[[0, -1]], times[[0, -1]])
         return scene
 

@@ -1,16 +1,19 @@
-"""Sharing tolerances in the world among the tracks whose errors add up there."""
+"""The error budget: a tolerance in the world, shared among the tracks whose errors add up."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Array, lengths
+from ..analysis.changes import POSING
+from ..analysis.difference import Difference
+from ..arrays import Array, lengths, number
 from ..curves.spline import Spline
+from ..errors import WeldlineError
 from ..scene.objects import Channel, SceneObject, TrackId
 from ..scene.scene import Scene
-from .original import curve_times, is_sampled
+from .original import curve_times, is_polyline
 
-POSING: tuple[Channel, ...] = ("position", "rotation", "scale")
 # Half a step of eight bits.
 COLOUR_TOLERANCE = 0.5 / 255
 # A lever tightens an angle by at most this factor: a child may be a continent from its parent.
@@ -19,8 +22,32 @@ MOST_TIGHTENING = 1000
 _OWN_SIZE = 1.0
 
 
-def tolerances(
-    scene: Scene, fitted: Collection[TrackId], distance: float, angle: float
+@dataclass(frozen=True)
+class Tolerance:
+    """How far an approximation may be from the motion in the world, in metres and radians."""
+
+    distance: float
+    angle: float
+    colour: float = COLOUR_TOLERANCE
+
+    def __post_init__(self) -> None:
+        for value, what in ((self.distance, "the tolerance"), (self.angle, "the angle tolerance")):
+            if number(value, what) <= 0:
+                raise WeldlineError(f"{what} must be more than zero, not {value:g}")
+
+    def of(self, channel: Channel) -> float:
+        """The tolerance in a channel's own unit."""
+        others = {"position": self.distance, "scale": self.distance / _OWN_SIZE}
+        return {**others, "colour": self.colour}.get(channel, self.angle)
+
+    def overruns(self, found: Iterable[Difference]) -> dict[TrackId, float]:
+        """The differences that are too large, as multiples of what is allowed."""
+        shares = {TrackId(d.name, d.channel): d.largest / self.of(d.channel) for d in found}
+        return {which: share for which, share in shares.items() if share > 1}
+
+
+def track_tolerances(
+    scene: Scene, fitted: Collection[TrackId], total: Tolerance
 ) -> dict[TrackId, float]:
     """Each track's own tolerance. Those that move one object take equal parts of its error."""
     order = list(scene.family(None))
@@ -31,7 +58,9 @@ def tolerances(
     moving, turning = dict[str, int](), dict[str, int]()
     for each in order:
         zoom, moves, turns = above[each.parent]
-        shifts, spins, grows = ((each.name, c) in fitted for c in POSING)
+        shifts, spins, grows = (
+            (each.name, channel) in fitted for channel in ("position", "rotation", "scale")
+        )
         moving[each.name] = moves + shifts + (spins + grows) * any(each.pivot)
         turning[each.name] = turns + spins
         zoom = min(zoom * sizes[each.name], 1e100)
@@ -48,9 +77,9 @@ def tolerances(
             turning[parent] = max(turning[parent], turning[each.name])
 
     def tolerance(name: str, channel: Channel) -> float:
-        local = distance / max(moving[name], 1) / (above[scene[name].parent][0] or 1.0)
+        local = total.distance / max(moving[name], 1) / (above[scene[name].parent][0] or 1.0)
         if channel == "rotation":
-            own, lever = angle / turning[name], levers[name] * sizes[name]
+            own, lever = total.angle / turning[name], levers[name] * sizes[name]
             return float(np.clip(local / lever, own / MOST_TIGHTENING, own)) if lever else own
         if channel == "scale":
             own = local / float(np.clip(levers[name], _OWN_SIZE, _OWN_SIZE * MOST_TIGHTENING))
@@ -58,7 +87,7 @@ def tolerances(
             factors = np.abs(scene.track(TrackId(name, channel)).values)
             least = factors.min(where=factors > 0, initial=np.inf)
             return float(np.clip(least / 2, own / MOST_TIGHTENING, own))
-        return {"position": local, "colour": COLOUR_TOLERANCE, "field_of_view": angle}[channel]
+        return local if channel == "position" else total.of(channel)
 
     return {which: tolerance(*which) for which in fitted}
 
@@ -72,9 +101,9 @@ def carried_times(scene: Scene, which: TrackId) -> Array:
     return np.concatenate([[], *(track.times for track in tracks if track is not None)])
 
 
-def _largest(holder: SceneObject, channel: Channel, norm: float, offset: Array | int = 0) -> float:
-    track = holder.track(channel)
-    values = np.array([getattr(holder.rest, channel)]) if track is None else track.values
-    if isinstance(track, Spline) and not is_sampled(track):
+def _largest(obj: SceneObject, channel: Channel, norm: float, offset: Array | int = 0) -> float:
+    track = obj.track(channel)
+    values = np.array([getattr(obj.rest, channel)]) if track is None else track.values
+    if isinstance(track, Spline) and not is_polyline(track):
         values = track(curve_times(track))
     return float(np.linalg.norm(values + offset, norm, axis=1).max())

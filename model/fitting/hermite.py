@@ -1,0 +1,94 @@
+"""Keys for a motion that can be sampled exactly, by quintic Hermite interpolation.
+
+Each key takes the motion's value, velocity and acceleration, so a segment depends on its two ends
+alone. Segments are halved until each is within the tolerance.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ..arrays import Array, Flags, lengths
+from ..curves.grids import refined
+from ..curves.jets import Jet
+from ..curves.knots import SIDES, Side
+from ..curves.modes import Mode
+from ..curves.track import Track
+from ..rotation.spline import QuaternionSpline
+
+MOST_KEYS = 4_000_000
+SHORTEST_SEGMENT = 1e-6  # seconds
+_MOST_ROUNDS = 30
+# Where a segment is compared with the motion, and the share of the tolerance that it may use there.
+# The rest is for a peak between two probes.
+_PROBES, _MARGIN = np.array([0.15, 0.35, 0.5, 0.65, 0.85]), 0.9
+# Radians. A segment that turned much further could be taken the short way round.
+_WIDEST_TURN = 1.5
+
+
+@dataclass(frozen=True)
+class Hermite:
+    """Makes tracks that follow a motion. `sample` gives its value, velocity and acceleration."""
+
+    kind: type[Track]
+    sample: Callable[[Array, Side], Jet]
+    tolerance: float
+    loop: bool
+    # A jump of acceleration is smoothed over unless this is set, but then overshoots on both sides.
+    exact_jumps: bool = False
+
+    def track(self, times: Array) -> Track:
+        """Keys at these times, which include every jump of a rate, and as many more as it takes."""
+        if self.kind is QuaternionSpline:
+            times = refined(times, self._turns_far, _MOST_ROUNDS)
+        unchecked = np.ones(len(times) - 1, bool)
+        for _ in range(_MOST_ROUNDS):
+            track, starts, spans = self._through(times), times[:-1], np.diff(times)
+            probes = (starts[unchecked] + np.outer(_PROBES, spans[unchecked])).ravel()
+            errors = track.distance(track(probes), self.sample(probes, "right")[0])
+            off = unchecked & (spans > SHORTEST_SEGMENT)
+            off[unchecked] &= (
+                errors.reshape(len(_PROBES), -1).max(axis=0) > _MARGIN * self.tolerance
+            )
+            if not off.any() or len(times) > MOST_KEYS:
+                break
+            times = np.insert(times, np.flatnonzero(off) + 1, (starts + spans / 2)[off])
+            unchecked = off.repeat(1 + off)
+        return track
+
+    def _turns_far(self, starts: Array, ends: Array) -> Flags:
+        speeds = lengths(self.sample((starts + ends) / 2, "right")[1])
+        return speeds * (ends - starts) > _WIDEST_TURN
+
+    def _through(self, times: Array) -> Track:
+        """C2 keys, but for a corner where the velocity jumps and a step just before each gap."""
+        kind, loop = self.kind, self.loop
+        before, after = (self.sample(times, side) for side in SIDES)
+        # An open track's ends take the inner rates, but its last value may still be a step away.
+        for left, right in zip(before[1:], after[1:], strict=True):
+            right[-1], left[0] = (right[-1], left[0]) if loop else (left[-1], right[0])
+        shape = kind(times, after[0], np.zeros(len(times), np.uint8))
+        usual_speed = np.quantile(lengths(after[1]) + lengths(before[1]), 0.9)
+        sharp = lengths(after[1] - before[1]) > 1e-5 * usual_speed
+        gaps = 1 + np.flatnonzero(shape.distance(before[0][1:], after[0][1:]) > self.tolerance / 10)
+        usual_acceleration = np.quantile(lengths(after[2]) + lengths(before[2]), 0.9)
+        jumps = self.exact_jumps & (lengths(after[2] - before[2]) > 1e-4 * usual_acceleration)
+        two_sided = Mode.NORMALISED if kind is QuaternionSpline else Mode.CORNER
+        columns = (
+            times,
+            after[0],
+            np.select([sharp, jumps], [two_sided, Mode.C1], Mode.C2),
+            np.stack([before[1], after[1]], axis=1),
+            (before[2] + after[2]) / 2,
+        )
+        early = times[gaps] - np.minimum(SHORTEST_SEGMENT / 10, np.diff(times)[gaps - 1] / 4)
+        steps: tuple[Any, ...] = (early, before[0][gaps], Mode.STEP, before[1][gaps, None], 0.0)
+        times, values, modes, velocities, accelerations = (
+            np.insert(column, gaps, step, axis=0)
+            for column, step in zip(columns, steps, strict=True)
+        )
+        return kind(
+            times, values, modes, loop=loop, velocities=velocities, accelerations=accelerations
+        )
