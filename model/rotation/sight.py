@@ -34,7 +34,7 @@ class Sight:
         coarse = subdivided(events, _PARTS)
         grid = refined(coarse, self._sweeps(raw), _ROUNDS)
         # In a later lap of a loop, rounding could put the time of a corner on its wrong side.
-        inset = 8 * EPSILON * np.abs(grid).max()
+        inset = self._inset = 8 * EPSILON * np.abs(grid).max()
         firsts, lasts = raw(grid[:-1] + inset, 0, "right")[0], raw(grid[1:] - inset, 0, "left")[0]
         blind = ~(firsts.any(axis=1) & lasts.any(axis=1))
         lost = blind | (angle_between(firsts, lasts) > 2 * WIDEST_CELL)
@@ -98,7 +98,8 @@ class Sight:
 
     def _outside(self, times: Array) -> Jet:
         """The direction's jet from whichever side has one."""
-        left, right = self._raw(times, 2, "left"), self._raw(times, 2, "right")
+        left = self._raw((times - self._inset).clip(times[0]), 2, "left")
+        right = self._raw((times + self._inset).clip(None, times[-1]), 2, "right")
         jet = [
             np.where(right[0].any(axis=1, keepdims=True), b, a)
             for a, b in zip(left, right, strict=True)

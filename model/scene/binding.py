@@ -13,7 +13,7 @@ from ..timing.settings import Timing
 from .aimer import Aimer
 from .motion import Frame
 from .objects import Rest, SceneObject
-from .played import Played, counted_from, warp_of
+from .played import Played, common_lap, counted_from, warp_of
 from .retiming import origin_of, with_timing
 
 if TYPE_CHECKING:
@@ -49,6 +49,9 @@ def played(scene: Scene, holder: SceneObject) -> SceneObject:
     others = [line for each in (*ancestors, *target) for line in each.timelines]
     lines = own.timelines + others
     lap = None if others else _lap(own)
+    if not lap and holder.aim.twist == "level" and not holder.aim.banking:
+        # Such an aim keeps nothing of its past, so it repeats when all that it depends on does.
+        lap = common_lap([own, *ancestors, *target])
     span = lap or _span(lines, scene)
 
     def make() -> SceneObject:

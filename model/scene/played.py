@@ -1,6 +1,6 @@
 """An object as it plays: its tracks through its timing layer, and its aim beneath its rotation."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from typing import Any, Self
@@ -133,6 +133,17 @@ class Played(SceneObject):
         if channel == "rotation" and self.aimer:
             return rates.multiply(self.aimer.jet(times, order, side), keyed)
         return keyed
+
+
+def common_lap(objects: Iterable[SceneObject]) -> tuple[float, float] | None:
+    """The longest lap among some objects as they play, if all their motion repeats with it."""
+    laps = []
+    for obj in objects:
+        laps += [obj.lap(channel) for channel, track in obj.tracks.items() if len(track) > 1]
+        if isinstance(obj, Played) and obj.aimer:
+            laps.append(obj.aimer.span if obj.aimer.loop else None)
+    longest = max(filter(None, laps), key=np.ptp, default=None)
+    return longest if longest and all(lap and fits(lap, longest) for lap in laps) else None
 
 
 def counted_from(holder: SceneObject, origin: float) -> SceneObject:

@@ -117,11 +117,11 @@ def _clocks(pacer: Pacer, warp: Warp, continued: Continuation) -> dict[Channel, 
 
 def _clock(warp: Warp, track: Track, measured: bool, beyond: tuple[Clock, ...] = ()) -> Clock:
     course, blends = warp.course, end_blends(warp, beyond, measured)
+    # A loop of another length is at another place in each lap.
+    drifts = warp.loop and track.loop and not fits(track.times, course.knots)
     if not measured and course.velocities is not None and course.still.any():
-        # A loop of another length meets a hold at another place in each lap.
-        drifts = warp.loop and track.loop and not fits(track.times, course.knots)
         blends += hold_blends(warp, _changing(track, course) | drifts)
-    return Clock(warp, Blends(blends) if blends else None, beyond)
+    return Clock(warp, Blends(blends) if blends else None, beyond, in_step=measured and not drifts)
 
 
 def _laps_beyond(pacer: Pacer, warp: Warp, continued: Continuation) -> list[Warp]:

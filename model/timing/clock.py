@@ -31,6 +31,7 @@ class Clock:
     # The looping clocks that take over before and after a warp that does not loop.
     beyond: tuple["Clock", ...] = ()
     loop_keys: Array | None = None  # the key times of its track, if that loops
+    in_step: bool = False  # its track sets the pace, and is the same in each lap of the warp
 
     def key_times(self, times: Array, order: int, side: Side) -> tuple[Array, Jet, Side]:
         """As `Warp.key_times`, but never wrapped into one lap."""
@@ -46,12 +47,14 @@ class Clock:
         if self.blends and (rows := self.blends.cover(within, side)).any():
             jet = self.blends.jet(within[rows], order, side)
             parts[:, rows] = [jet[0], *jet]
-        parts[:2] += laps * self._keys_per_lap
+        # Near a standstill, rates must be taken at the very key times that they were planned for.
+        counted = slice(1 if order and self.in_step else 2)
+        parts[counted] += laps * self._keys_per_lap
         if self.loop_keys is not None:
             # Counting laps rounds, and must not put a key's own time on its wrong side.
             blur = 64 * EPSILON * (np.abs(parts[0]) + abs(self._keys_per_lap))
             blur += EPSILON * np.abs(times * self._keys_per_lap) / (stop - start)
-            parts[:2] += blur if own_side == "right" else -blur
+            parts[counted] += blur if own_side == "right" else -blur
         return parts[0], list(parts[1:]), own_side
 
     def times_of(self, keys: Array) -> Array:

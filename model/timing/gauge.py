@@ -63,7 +63,9 @@ class Gauge:
         times = distinct(np.append(subdivided(progress.times, 2), progress.inverse(nodes)))
         jumps = progress.inverse(self.course.distances(self.course.knots))
         if self._orders.get(False) == 3:
-            jumps = np.append(jumps, progress.times)
+            # An aim swings the object, and its jerk may jump at any node of its grid.
+            turns = progress.inverse(self.course.distances(self.aim_grid))
+            jumps = np.concatenate([jumps, progress.times, turns])
         times = both_sides(times, jumps)
         excess = partial(self._excess, progress)
         sizes = excess(times)

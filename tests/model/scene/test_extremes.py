@@ -3,7 +3,16 @@
 import numpy as np
 import pytest
 
-from weldline.model import Aim, Scene, SceneObject, Spline, Timing, WeldlineError, find_problems
+from weldline.model import (
+    Aim,
+    Scene,
+    SceneObject,
+    Spline,
+    Timing,
+    WeldlineError,
+    edits,
+    find_problems,
+)
 
 POINTS = [(0, 0, 0), (1, 2, 0), (3, 0, 1)]
 
@@ -26,7 +35,10 @@ def test_a_timing_that_overflows_is_refused():
         find_problems(scene)
 
 
-def test_an_aim_through_countless_laps_is_refused():
+def test_an_aim_through_countless_laps_repeats_or_is_refused():
     scene = watched(Spline.through([0, 1, 2, 3], [*POINTS, POINTS[0]], loop=True), end=1e6)
+    first, last = scene.pose("Camera", [0.5, 999_999.5])[1]
+    assert abs(first @ last) == pytest.approx(1)
+    scene = edits.set_aim(scene, "Camera", Aim("Cube", twist="least"))
     with pytest.raises(WeldlineError, match=r"aim of 'Camera' follows loops.*limit"):
         scene.pose("Camera", 0)
