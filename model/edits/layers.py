@@ -40,15 +40,18 @@ def scale_time(scene: Scene, name: str, factor: float, origin: float | None = No
         raise WeldlineError(f"the scale must be more than zero, not {factor:g}")
     start, stop = scene.played(name).span
     origin = scene.start if origin is None else origin
-    timing = scene[name].timing if warp_of(scene.played(name)) else None
-    timing = timing or Timing()
+    warp = warp_of(scene.played(name))
+    timing = (scene[name].timing if warp else None) or Timing()
+    measured = warp is not None and warp.course.velocities is not None
     stretched = {
         "start": origin + (start - origin) * factor if start != origin else timing.start,
         "duration": (stop - start) * factor,
         "ease_in": timing.ease_in * factor,
         "ease_out": timing.ease_out * factor,
         "pauses": [(at, length * factor) for at, length in timing.pauses],
-        "stretch_holds": timing.stretch_holds or timing.duration is None,
+        "stretch": timing.stretch * factor,
+        # At the pace of its keys, a hold is no different from a move until a duration is set.
+        "stretch_holds": timing.stretch_holds or (timing.duration is None and not measured),
     }
     return set_timing(scene.with_object(replace(scene[name], timing=timing)), name, **stretched)
 

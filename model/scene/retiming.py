@@ -91,7 +91,8 @@ def _kept_holds(obj: SceneObject, timing: Timing, course: Course) -> Flags | Non
     if course.velocities is not None or timing.duration is None or timing.stretch_holds:
         return None
     held = ~np.any([_changing(track, course) for track in obj.tracks.values()], axis=0)
-    idle = np.diff(course.knots)[held].sum() + sum(each.length for each in timing.pauses)
+    idle = np.diff(course.knots)[held].sum() * timing.stretch
+    idle += sum(each.length for each in timing.pauses)
     return held if not held.all() and idle < timing.duration else None
 
 
@@ -102,21 +103,24 @@ def _changing(track: Track, course: Course) -> Flags:
 
 def _clocks(pacer: Pacer, warp: Warp, continued: Continuation) -> dict[Channel, Clock]:
     tracks = {name: track for name, track in pacer.obj.tracks.items() if len(track) > 1}
+    ramp = pacer.timing.pause_ease
     runs_on = not warp.loop and any(track.loop for track in tracks.values())
-    laps = running_on(warp, _laps_beyond(pacer, warp, continued)) if runs_on else []
+    laps = running_on(warp, _laps_beyond(pacer, warp, continued), ramp) if runs_on else []
     clocks = {}
     for channel, track in tracks.items():
         measured = channel in pacer.measured
-        beyond = tuple(_clock(lap, track, measured) for lap in laps if track.loop)
-        clock = _clock(warp, track, measured, beyond)
+        beyond = tuple(_clock(lap, track, measured, ramp) for lap in laps if track.loop)
+        clock = _clock(warp, track, measured, ramp, beyond)
         follows = not warp.loop or (track.loop and fits(track.times, warp.course.knots))
         if beyond or clock.blends or not follows:
             clocks[channel] = replace(clock, loop_keys=track.times if track.loop else None)
     return clocks
 
 
-def _clock(warp: Warp, track: Track, measured: bool, beyond: tuple[Clock, ...] = ()) -> Clock:
-    course, blends = warp.course, end_blends(warp, beyond, measured)
+def _clock(
+    warp: Warp, track: Track, measured: bool, ramp: float, beyond: tuple[Clock, ...] = ()
+) -> Clock:
+    course, blends = warp.course, end_blends(warp, beyond, measured, ramp)
     # A loop of another length is at another place in each lap.
     drifts = warp.loop and track.loop and not fits(track.times, course.knots)
     if not measured and course.velocities is not None and course.still.any():

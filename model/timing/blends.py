@@ -14,10 +14,10 @@ _RAMP_SHARE = 0.45
 
 
 class Blend(NamedTuple):
-    """Two times of the scene, and the key time with its first two derivatives at each."""
+    """Some stretches of the scene, and the key time that a clock must read at their ends."""
 
-    span: Array
-    ends: Array
+    spans: Array  # rows of start and stop
+    ends: Array  # by row and end: the key time and its first two derivatives
 
 
 class Blends:
@@ -28,8 +28,9 @@ class Blends:
     """
 
     def __init__(self, blends: list[Blend]) -> None:
-        ordered = sorted(blends, key=lambda each: each.span[0])
-        spans, ends = (np.array(column) for column in zip(*ordered, strict=True))
+        spans, ends = (np.concatenate(column) for column in zip(*blends, strict=True))
+        in_order = spans[:, 0].argsort()
+        spans, ends = spans[in_order], ends[in_order]
         self._sign = np.sign(np.sum(ends[:, 1, 0] - ends[:, 0, 0]))
         values, rates, accelerations = np.moveaxis(ends * self._sign, 2, 0)
         lasting, rise = np.diff(spans), np.diff(values)
@@ -43,15 +44,17 @@ class Blends:
         steady = left / (lasting[:, 0] - ramps.sum(axis=1) / 2)
 
         times = np.column_stack([spans[:, 0], spans + ramps * (1, -1), spans[:, 1]])
-        # A fourth piece lies unused between each blend and the next.
+        # A fourth piece lies unused between each blend and the next, unless the two touch.
         slopes = np.tile(steady[:, None, None], (1, 4, 4))
         slopes[:, 0, 0], slopes[:, 2, 3] = rates.T
         slopes[:, 0, 1], slopes[:, 2, 2] = handles.T
-        whole = Rising.integral(times.ravel(), slopes.reshape(-1, 4)[:-1])
-        levels = whole.levels.reshape(-1, 4)
-        levels = levels - levels[:, :1] + values[:, :1]
-        self.times = times.ravel()
-        self._spans, self._curve = spans.ravel(), Rising(self.times, levels.ravel(), whole.offsets)
+        rises = np.diff(times) * slopes[:, :3].mean(axis=2)
+        levels = values[:, :1] + np.pad(rises.cumsum(axis=1), ((0, 0), (1, 0)))
+        kept = np.diff(times.ravel(), append=np.inf) > 0
+        self.times = times.ravel()[kept]
+        offsets = Rising.integral(self.times, slopes.reshape(-1, 4)[kept][:-1]).offsets
+        self._curve = Rising(self.times, levels.ravel()[kept], offsets)
+        self._spans, self._values = spans.ravel(), values.ravel()
 
     def cover(self, times: Array, side: Side) -> Flags:
         """Which of the times lie in a blend."""
@@ -64,5 +67,5 @@ class Blends:
     def times_of(self, values: Array, elsewhere: Array) -> Array:
         """When each value is reached within a blend, or else its entry in `elsewhere`."""
         values = self._sign * values
-        inside = self._curve.levels.searchsorted(values) % 4 > 0
+        inside = self._values.searchsorted(values) % 2 == 1
         return np.where(inside, self._curve.inverse(values), elsewhere)

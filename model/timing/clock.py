@@ -106,10 +106,10 @@ class Clock:
             return [*lines, (np.array([0.0, (span[1] - span[0]) / most]), True)]
         return [*lines, (distinct(np.concatenate(listed).clip(*span)), self.lap is not None)]
 
-    def reading(self, time: float, side: Side) -> Array:
-        """The key time at a moment, with its first two derivatives."""
-        exact, jet, _ = self.key_times(np.array([time]), 2, side)
-        return np.concatenate([exact, *jet[1:]])
+    def readings(self, times: Array, side: Side) -> Array:
+        """A row for each time: the key time, with its first two derivatives."""
+        exact, jet, _ = self.key_times(times, 2, side)
+        return np.column_stack([exact, *jet[1:]])
 
     @property
     def _keys_per_lap(self) -> float:

@@ -44,6 +44,7 @@ def fastest(
     holding = holds((runs.bounds[:-1] + runs.bounds[1:]) / 2) | planner.unlimited
     wanted = np.where(holding, np.maximum(wanted * ~planner.unlimited, runs.own_durations), wanted)
     kept = holding & (not timing.stretch_holds)
+    wanted[kept] *= timing.stretch
     if timing.duration and not kept.all():
         left = timing.duration - wanted[kept].sum() - runs.waits.sum()
         stretch = max(left, timing.duration / 100) / wanted[~kept].sum()

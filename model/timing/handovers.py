@@ -4,77 +4,88 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..arrays import Array, Flags
+from ..arrays import Array, Flags, ratio
 from ..curves.grids import distinct
-from ..curves.knots import SIDES, Side
+from ..curves.knots import SIDES
 from .blends import Blend
 from .clock import Clock
-from .steady import PAUSE_EASE
 from .warp import Warp
 
 # The share of the time between two keys that a blend takes. Two of them must not meet.
 _BLEND_SHARE = 0.45
+# Where two of these meet, the lower one gives way.
 _MOVING, _HELD, _PAUSED = range(3)
 
 
 def hold_blends(warp: Warp, changing: Flags) -> list[Blend]:
-    """Blends into and out of the holds among the course's intervals that are marked as `changing`.
+    """Blends for a track that goes on through a hold, wherever the warp's rate jumps.
 
-    A hold plays as it was keyed, so the move beside it gives way. A hold gives way to a pause.
+    `changing` marks the intervals of the course in which the track changes. A hold plays as it was
+    keyed, so the move beside it gives way. Two moves meet at the harmonic mean of their rates.
     """
-    if warp.course.velocities is None or not (changing & warp.course.still).any():
+    if not (changing & warp.course.still).any():
         return []
-    bounds = _cell_bounds(warp)
-    keys, (_, rates), key_side = warp.key_times((bounds[:-1] + bounds[1:]) / 2, 1, "right")
-    intervals = warp.course.intervals(keys, key_side)
+    clock, bounds = Clock(warp), _cell_bounds(warp)
+    leaving, arriving = clock.readings(bounds[:-1], "right"), clock.readings(bounds[1:], "left")
+    keys, (_, rates), side = warp.key_times((bounds[:-1] + bounds[1:]) / 2, 1, "right")
+    intervals = warp.course.intervals(keys, side)
     states = np.where(rates == 0, _PAUSED, np.where(warp.course.still[intervals], _HELD, _MOVING))
-    wanted = (states == _HELD) & changing[intervals]
-    clock, blends = Clock(warp), []
-    side: Side
-    edges = (states != np.roll(states, 1)) & (wanted | np.roll(wanted, 1))
-    edges[0] &= warp.loop
-    for cell in np.flatnonzero(edges):
-        if states[cell] < states[cell - 1]:
-            edge, far, side = bounds[cell], bounds[cell + 1], "left"
-        else:
-            before = (cell - 1) % len(states)
-            edge, far, side = bounds[before + 1], bounds[before], "right"
-        blends.append(_giving_way(warp, edge, far, clock.reading(edge, side)))
+    means = (arriving[:, 0] - leaving[:, 0]) / np.diff(bounds)
+
+    after = np.arange(0 if warp.loop else 1, len(states))
+    jumps = ~np.isclose(arriving[after - 1, 1:], leaving[after, 1:], 1e-6, 1e-9).all(axis=1)
+    if warp.planned:
+        # A plan under limits comes to rest between two moves by itself.
+        jumps &= states[after - 1] != states[after]
+    after = after[jumps]
+    before = (after - 1) % len(states)
+    shared = np.where((states[before] > states[after])[:, None], arriving[before], leaving[after])
+    both = states[before] == states[after]
+    shared[both, 1] = ratio(2 * means[before] * means[after], means[before] + means[after])[both]
+    shared[both, 2] = 0.0
+
+    blends = []
+    for cells, others, end in (before, after, 1), (after, before, 0):
+        yields = (states[cells] <= states[others]) & (states[cells] != _PAUSED)
+        cells, readings = cells[yields], shared[yields]
+        readings[:, 0] = (arriving if end else leaving)[cells, 0]
+        if len(cells):
+            blends.append(_giving_way(warp, bounds[cells + end], bounds[cells + 1 - end], readings))
     return blends
 
 
-def running_on(warp: Warp, laps: list[Warp]) -> list[Warp]:
-    """Places looping warps just before and just after a warp, with time to reach their rate."""
+def running_on(warp: Warp, laps: list[Warp], ramp: float) -> list[Warp]:
+    """Places looping warps just before and after a warp, with time to ramp to their rate."""
     placed = []
     for end, lap in enumerate(laps):
-        edge, inside, ramp = warp.span[end], *_end_of(warp, end)
-        lap = replace(lap, time_origin=lap.time_origin + edge - lap.span[1 - end])
+        lap = replace(lap, time_origin=lap.time_origin + warp.span[end] - lap.span[1 - end])
         if _needs_ramp(warp, end, Clock(lap)):
             # A smooth change of rate covers as much as a sudden one halfway through it.
-            mean = np.ptp(lap.course.knots) / np.ptp(lap.span)
-            lap = replace(lap, time_origin=lap.time_origin + ramp / 2 * (1 - abs(inside[1]) / mean))
+            share = abs(_inside(warp, end)[0, 1]) * np.ptp(lap.span) / np.ptp(lap.course.knots)
+            delay = (ramp if end else -ramp) / 2 * (1 - share)
+            lap = replace(lap, time_origin=lap.time_origin + delay)
         placed.append(lap)
     return placed
 
 
-def end_blends(warp: Warp, beyond: tuple[Clock, ...], measured: bool) -> list[Blend]:
+def end_blends(warp: Warp, beyond: tuple[Clock, ...], measured: bool, ramp: float) -> list[Blend]:
     """Blends between a warp and the clocks beyond it. A `measured` track sets the warp's pace."""
     blends = []
     for end, clock in enumerate(beyond):
-        edge, (inside, ramp) = warp.span[end], _end_of(warp, end)
+        edge = np.array([warp.span[end]])
         if _stands_still(warp, end) and not measured:
             # The keys pass infinitely fast at a standstill, so that is no rate to start from.
-            far = _cell_bounds(warp)[-2 if end else 1]
-            blends.append(_giving_way(warp, edge, far, clock.reading(edge, SIDES[end])))
+            far = _cell_bounds(warp)[[-2 if end else 1]]
+            blends.append(_giving_way(warp, edge, far, clock.readings(edge, SIDES[end])))
         elif _needs_ramp(warp, end, clock):
-            outside = clock.reading(edge + ramp, "right")
-            blends.append(_in_order([edge, edge + ramp], [inside, outside]))
+            far = edge + (ramp if end else -ramp)
+            blends.append(_between(edge, far, _inside(warp, end), clock.readings(far, "right")))
     return blends
 
 
-def _end_of(warp: Warp, end: int) -> tuple[Array, float]:
-    """The reading at a warp's start (0) or stop (1), and the signed length of a ramp beyond it."""
-    return Clock(warp).reading(warp.span[end], SIDES[1 - end]), PAUSE_EASE * (1 if end else -1)
+def _inside(warp: Warp, end: int) -> Array:
+    """The reading just inside a warp's start (0) or stop (1)."""
+    return Clock(warp).readings(np.array([warp.span[end]]), SIDES[1 - end])
 
 
 def _stands_still(warp: Warp, end: int) -> bool:
@@ -82,9 +93,9 @@ def _stands_still(warp: Warp, end: int) -> bool:
 
 
 def _needs_ramp(warp: Warp, end: int, clock: Clock) -> bool:
-    inside, outside = _end_of(warp, end)[0], clock.reading(warp.span[end], SIDES[end])
+    outside = clock.readings(np.array([warp.span[end]]), SIDES[end])
     # A lap that is planned under limits starts from rest by itself.
-    smooth = clock.warp.planned or np.allclose(inside, outside, 1e-9, 1e-9)
+    smooth = clock.warp.planned or np.allclose(_inside(warp, end), outside, 1e-9, 1e-9)
     return not (smooth or _stands_still(warp, end))
 
 
@@ -97,12 +108,15 @@ def _cell_bounds(warp: Warp) -> Array:
     return distinct(np.concatenate([warp.span, keys, pauses]))
 
 
-def _giving_way(warp: Warp, edge: float, far: float, reading: Array) -> Blend:
-    """Leaves the warp on the way from `far`, so as to reach `edge` with a given reading."""
-    inner = edge + _BLEND_SHARE * (far - edge)
-    return _in_order([edge, inner], [reading, Clock(warp).reading(inner, "right")])
+def _giving_way(warp: Warp, edges: Array, far: Array, readings: Array) -> Blend:
+    """Leaves the warp on the way from each `far`, so as to reach its edge with a given reading."""
+    inner = edges + _BLEND_SHARE * (far - edges)
+    return _between(edges, inner, readings, Clock(warp).readings(inner, "right"))
 
 
-def _in_order(times: list[float], readings: list[Array]) -> Blend:
-    order = np.argsort(times)
-    return Blend(np.array(times)[order], np.array(readings)[order])
+def _between(times: Array, others: Array, readings: Array, other_readings: Array) -> Blend:
+    step = 1 if times[0] < others[0] else -1
+    return Blend(
+        np.stack([times, others][::step], axis=1),
+        np.stack([readings, other_readings][::step], axis=1),
+    )

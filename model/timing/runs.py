@@ -38,6 +38,7 @@ class Runs:
             course.distances(bounds),
             held,
             np.bincount(nearest, lengths, len(bounds)).astype(float),
+            timing.stretch,
         )
 
     @property

@@ -11,6 +11,7 @@ from ..errors import WeldlineError
 # As the keys are timed; at a constant speed, or by the speed graph; or as fast as the limits allow.
 Pace = Literal["keys", "constant", "limits"]
 SLOWEST_SHARE, FASTEST_SHARE = 0.01, 100.0
+_PAUSE_EASE = 0.5  # seconds
 
 
 class Pause(NamedTuple):
@@ -35,6 +36,13 @@ class Timing:
     start: float | None = None  # when it begins, if not with its first key
     enabled: bool = True
     stretch_holds: bool = False  # a set duration stretches holds too
+    # How far a set duration has been scaled. Kept holds and the slowing for a pause scale with it.
+    stretch: float = 1.0
+
+    @property
+    def pause_ease(self) -> float:
+        """The seconds that it takes to slow into a pause, and to leave it."""
+        return _PAUSE_EASE * self.stretch
 
     def start_of(self, first_key: float) -> float:
         return first_key if self.start is None else self.start
@@ -44,6 +52,8 @@ class Timing:
             raise WeldlineError(f"the pace must be one of {', '.join(get_args(Pace))}")
         if self.duration is not None:
             object.__setattr__(self, "duration", _positive(self.duration, "the duration"))
+        stretch = 1.0 if self.duration is None else _positive(self.stretch, "the stretch")
+        object.__setattr__(self, "stretch", stretch)
         for name in ("ease_in", "ease_out", *["start"] * (self.start is not None)):
             object.__setattr__(self, name, number(getattr(self, name), name.replace("_", " ")))
         if min(self.ease_in, self.ease_out) < 0:

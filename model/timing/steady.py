@@ -19,7 +19,6 @@ from .runs import Runs
 from .settings import Timing
 from .speed_graph import distance_graph
 
-PAUSE_EASE = 0.5  # seconds, to slow into a pause and to leave it
 _GRAPH_PARTS = 6
 
 
@@ -94,7 +93,7 @@ def _eases_and_rate(runs: Runs, timing: Timing, shares: Array) -> tuple[Array, f
     cruise = available = runs.time_to_move(timing.duration) if timing.duration else own
     for _ in range(200):
         # An ease covers half the distance that cruising would, and two cannot overlap.
-        eases = asked + PAUSE_EASE * paused
+        eases = asked + timing.pause_ease * paused
         eases *= np.minimum(2 * shares * cruise / (eases.sum(axis=1) + 1e-100), 1)[:, None]
         # Slowing for a pause lengthens the motion, unless its duration is set.
         taken = cruise + (eases if timing.duration else eases * ~paused)[moving].sum() / 2

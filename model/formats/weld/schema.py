@@ -88,6 +88,7 @@ class Timing(Record):
     start: float | None = None
     enabled: bool = True
     stretch_holds: bool = False
+    stretch: float = 1.0
 
 
 class Limits(Record):

@@ -122,3 +122,25 @@ def test_what_changes_through_a_hold_is_c2(one, along_x, yaw, mode, loop, timing
     rates = scene.motion("Cube", np.linspace(0, scene.stop, 4001)[1:-1]).angular[1][:, 1]
     assert (rates * (-1 if timing.reverse else 1) >= 0).all()
     assert not [each for each in find_problems(scene) if is_jump(each, "rotation")]
+
+
+@pytest.mark.parametrize("mode", ["rest", "linear"])
+def test_a_turn_through_a_hold_is_c2_at_the_other_welds_too(one, along_x, yaw, mode):
+    path = Spline.through(range(6), along_x(0, 1, 1, 4, 9, 10), mode)
+    turn = QuaternionSpline.through([0, 5], yaw([0, 170]))
+    scene = one(path, turn, timing=Timing("constant"))
+    times, step = np.linspace(0.05, 4.95, 49_001, retstep=True)
+    _, rates, accelerations = scene.motion("Cube", times).angular
+    assert np.abs(np.diff(rates, axis=0)).max() < 1.01 * step * np.abs(accelerations).max()
+    assert np.abs(np.diff(accelerations, axis=0)).max() < 0.05 * np.abs(accelerations).max()
+
+
+@pytest.mark.parametrize("pace", ["keys", "constant", "limits"])
+@pytest.mark.parametrize("duration", [None, 9])
+@pytest.mark.parametrize("factor", [1, 0.4, 3])
+def test_scaling_stretches_a_timed_motion_evenly(one, along_x, measure, pace, duration, factor):
+    path = Spline.through([0, 1, 3, 4], along_x(0, 1, 1, 4))
+    timing = Timing(pace, duration, 0.2, 0.3, pauses=[(3.5, 1)])
+    scene = one(path, timing=timing, limits=Limits(2, 3))
+    scaled = edits.scale_time(edits.scale_time(scene, "Cube", 2 * factor), "Cube", 0.5)
+    assert_alike(measure, scaled.pose("Cube", TIMES * factor), scene.pose("Cube", TIMES))
