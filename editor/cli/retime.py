@@ -20,7 +20,7 @@ from .reading import number, read_scene
 from .terminal import print_notes
 
 _SAME_PATH = 1e-6  # metres; timing solves equations, so it is a little less exact than keys
-_UNMET = "Not met, because of a gap, a parent, a target or a set duration"
+_UNMET = "Not met, because of a gap, a parent, a target, banking or a set duration"
 _OVER_SAVED = "Over the limits that are saved in the file"
 
 
