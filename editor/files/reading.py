@@ -104,6 +104,11 @@ def read_geometries(assets: Iterable[Asset]) -> tuple[dict[Asset, Geometry], lis
     return geometries, list(faults)
 
 
+def missing_notes(faults: Iterable[str]) -> tuple[str, ...]:
+    """What the window says of meshes that cannot be read."""
+    return tuple(f"{each}. A red box stands in, until Object > Relink finds it." for each in faults)
+
+
 def arrive(path: Path, options: ReadOptions) -> Arrival:
     """Read a file and its meshes, with a note on any that lie outside its folder."""
     stamp, loaded = stamp_of(path), formats.read(path, options)
@@ -126,6 +131,5 @@ def arrive(path: Path, options: ReadOptions) -> Arrival:
 def prepared(scene: Scene) -> Arrival:
     assets = dict.fromkeys(each.asset for each in scene if each.asset)
     geometries, faults = read_geometries(assets) if assets else ({}, [])
-    faults = [f"{each}. A red box stands in, until Object > Relink finds it." for each in faults]
     made_ready(scene)
-    return Arrival(scene, True, geometries, tuple(faults))
+    return Arrival(scene, True, geometries, missing_notes(faults))

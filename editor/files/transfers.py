@@ -1,22 +1,21 @@
 """Import, export and relinking: what goes between the open scene and other programs' files."""
 
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
 
-from ...model import WeldlineError, edits, formats
+from ...model import Asset, WeldlineError, edits, formats
 from ...model.formats import ReadOptions
 from ...model.formats.inputs import Input
 from ..examples import blank
-from ..state.workspace import Workspace
+from ..state.workspace import Geometries, Workspace
 from ..widgets.job import finish_job, run_job
 from ..widgets.text import finish_typing, reporting
 from .documents import Documents
 from .export_dialog import ExportDialog
 from .permission import run_permitted
-from .reading import choose_file, read_file, read_geometries
+from .reading import choose_file, read_file
 
 
 class Transfers:
@@ -75,20 +74,19 @@ class Transfers:
         path = choose_file(self._window, f"Find {Path(lost).name}", self._documents.folder)
         if path is None:
             return
-        found = str(path.resolve())
-        assets = {
-            replace(each.asset, path=found)
-            for each in workspace.scene
-            if each.asset and each.asset.path == lost
-        }
+        assets = {each.asset for each in workspace.scene if each.asset and each.asset.path == lost}
         with reporting(self._window):
-            if result := run_job(
-                self._window, f"Reading {path.name}…", partial(read_geometries, assets)
-            ):
-                geometries, faults = result
-                if faults:
-                    raise WeldlineError(faults[0])
+            work = partial(_read_relinked, assets, found := str(path.resolve()))
+            if result := run_job(self._window, f"Reading {path.name}…", work):
+                changes, geometries = result
                 workspace.document.inputs.add(Input(Path(found), "", meshes=frozenset({found})))
                 workspace.add_geometries(geometries)
-                workspace.apply("Relink", partial(edits.relink, old_path=lost, new_path=found))
+                workspace.apply("Relink", partial(edits.replace_assets, changes=changes))
                 workspace.noted.emit("", [])
+
+
+def _read_relinked(assets: set[Asset], path: str) -> tuple[dict[Asset, Asset], Geometries]:
+    from ...model.formats.meshes.assets import load_geometry, relinked  # Slow to import.
+
+    changes = {each: relinked(each, path) for each in assets}
+    return changes, {each: load_geometry(each) for each in changes.values()}

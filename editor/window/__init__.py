@@ -16,6 +16,7 @@ from ..look.style import without_sheet
 from ..panels.notes import Notes
 from ..panels.status import Status
 from ..safety.disk_watch import DiskWatch
+from ..safety.mesh_watch import MeshWatch
 from ..safety.recovery import Recovery
 from ..state.workspace import Workspace
 from ..viewport.canvas import Canvas
@@ -40,6 +41,7 @@ class Window(QMainWindow):
         self.transfers: Transfers = Transfers(self, self.workspace, self.documents)
         self.recovery: Recovery = Recovery(self.workspace)
         self.disk_watch: DiskWatch = DiskWatch(self, self.workspace)
+        MeshWatch(self, self.workspace)
         self.notes = Notes(self.workspace)
         self.canvas: Canvas = Canvas(self.workspace)
         self.setCentralWidget(stacked(self.notes, self.canvas))

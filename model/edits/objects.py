@@ -1,11 +1,13 @@
 """Edits to the list of objects."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
 from ..errors import WeldlineError
 from ..rotation import quaternion
 from ..scene.dependencies import needs_of
+from ..scene.geometry import Asset
 from ..scene.names import unique_names
 from ..scene.objects import Rest, SceneObject
 from ..scene.scene import Scene
@@ -88,13 +90,17 @@ def set_lens(scene: Scene, name: str, **changes: Any) -> Scene:
 
 def relink(scene: Scene, old_path: str, new_path: str) -> Scene:
     """Every object that used one file takes its mesh from another."""
+    used = {each.asset for each in scene if each.asset and each.asset.path == old_path}
+    return replace_assets(scene, {each: replace(each, path=new_path) for each in used})
 
-    def linked(each: SceneObject) -> SceneObject:
-        if each.asset is None or each.asset.path != old_path:
-            return each
-        return replace(each, asset=replace(each.asset, path=new_path))
 
-    return replace(scene, objects=tuple(map(linked, scene)))
+def replace_assets(scene: Scene, changes: Mapping[Asset, Asset]) -> Scene:
+    """Every object that shows one of these meshes shows its replacement."""
+    changed = (
+        replace(each, asset=changes.get(each.asset, each.asset)) if each.asset else each
+        for each in scene
+    )
+    return replace(scene, objects=tuple(changed))
 
 
 def check_locks(before: Scene, after: Scene) -> None:

@@ -8,6 +8,7 @@ from ..errors import WeldlineError
 from ..runtime.collector import uncollected
 from ..scene.scene import Scene
 from .exchange import Source, Survey, Target
+from .signatures import mesh_format, refuse_known_binary
 
 
 @dataclass(frozen=True)
@@ -109,11 +110,16 @@ FORMATS = (
 
 
 def format_to_read(source: Source) -> Format:
-    """The one that is named, else the only one with that suffix, else by the file's content."""
+    """The one that is named, else by the file's signature, its suffix or its content."""
     readable = [each for each in FORMATS if each.readable]
     suffix = source.path.suffix.lower()
-    if name := source.options.format:
-        return _named(readable, name)
+    refuse_known_binary(source.data)
+    proven = mesh_format(source.data)
+    if name := source.options.format or proven:
+        chosen = _named(readable, name)
+        if proven and not chosen.binary:
+            raise WeldlineError(f"its format is {proven}, not {chosen.name}")
+        return chosen
     if len(fitting := [each for each in FORMATS if suffix in each.suffixes]) == 1:
         if not fitting[0].readable:
             raise WeldlineError(f"Weldline writes {fitting[0].name} files, but does not read them")

@@ -21,12 +21,17 @@ _JSON_KEYS = {
     "objects": "weld",
     "format": "weld",
 }
+# These files have no signature.
+_COLMAP_BINARY = re.compile(r"(images|cameras|points3D|rigs|frames)\.bin")
 _COLMAP_IMAGE = re.compile(r"^\d+(?: [-+.\deE]+){7} \d+ \S*[^-+.\deE\s]", re.MULTILINE)
 
 
 def recognised(source: Source) -> str:
-    if source.data.startswith(b"glTF"):
-        return "glb"
+    if _COLMAP_BINARY.fullmatch(source.path.name):
+        advice = "convert it with colmap model_converter --output_type TXT"
+        raise WeldlineError(f"it is part of a binary COLMAP model; {advice}")
+    if source.path.suffix.lower() == ".splat":
+        raise WeldlineError("it is a file of Gaussian splats; export it as PLY")
     text = opening(source.data)
     if text.lstrip().startswith("{") or source.path.suffix.lower() == ".json":
         keys = from_json(source.data, dict[str, msgspec.Raw])

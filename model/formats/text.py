@@ -4,10 +4,10 @@ import re
 
 from ..errors import WeldlineError
 from .exchange import AmbiguousError
+from .signatures import refuse_known_binary
 
 OPENING = 2**17
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
-_WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # .xlsx and .ods, then .xls
 _TWO_ASCII = re.compile(rb"[\0-\x7f]{2}")
 
 
@@ -18,8 +18,7 @@ def decoded(data: bytes) -> str:
 
 
 def _detected(data: bytes) -> str:
-    if data.startswith(_WORKBOOKS):
-        raise WeldlineError("it is a workbook or an archive, not text; save the table as CSV")
+    refuse_known_binary(data)
     from charset_normalizer import from_bytes  # Most files never need it.
 
     # Numbers look like noise to the detector's scores, so the first encoding that fits is taken.

@@ -31,10 +31,12 @@ class Part:
     """Triangles of one material, or points."""
 
     positions: Array
-    triangles: NDArray[np.uint32] | None = None  # (triangles, 3); None for points
+    triangles: NDArray[np.integer] | None = (
+        None  # (triangles, 3), as uint32 once checked; None for points
+    )
     normals: NDArray[np.float32] | None = None
     colours: NDArray[np.uint8] | None = None  # sRGB and alpha, for each vertex
-    uvs: NDArray[np.float32] | None = None  # from the texture's top left corner, as in glTF
+    uvs: NDArray[np.floating] | None = None  # from the texture's top left corner, as in glTF
     texture: NDArray[np.uint8] | None = None  # (rows, columns, 4) in sRGB, top row first
     base_colour: tuple[float, ...] = (1.0, 1.0, 1.0, 1.0)  # sRGB and alpha; multiplies the rest
 

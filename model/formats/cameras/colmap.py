@@ -1,7 +1,6 @@
 """COLMAP's images.txt, with the cameras.txt beside it. Its poses take the world to the camera."""
 
 import os
-from math import atan
 from typing import NamedTuple
 
 import numpy as np
@@ -17,7 +16,8 @@ from ..exchange import Source, Survey
 from ..tables.cells import is_number
 from ..tables.poses import checked_quaternions
 from ..text import counted, decoded, shown
-from .common import survey_images, through_images
+from .camera_models import CAMERA_MODELS, vertical_view
+from .common import shared_lens, survey_images, through_images
 
 _FIELDS = "IMAGE_ID QW QX QY QZ TX TY TZ CAMERA_ID NAME"
 _AXES: tuple[UpAxis, ...] = ("+x", "+y", "+z", "-x", "-y", "-z")
@@ -46,8 +46,10 @@ def read(source: Source) -> Scene:
     poses = -quaternion.rotate(rotations, table[:, 4:]), rotations
     cameras, lens, views = _cameras(source), Lens(looks="+z"), None
     if all(image.camera in cameras for image in images):
-        lens = cameras[images[0].camera][0]
-        views = np.array([cameras[image.camera][1] for image in images])
+        used = {image.camera: cameras[image.camera] for image in images}
+        lens = shared_lens([lens for lens, _ in used.values()], source.notes)
+        view_of = {key: vertical_view(lens.projection, height) for key, (_, height) in used.items()}
+        views = np.array([view_of[image.camera] for image in images])
     else:
         source.notes.append(
             "No cameras.txt lists these cameras, so the field of view is not known."
@@ -106,7 +108,7 @@ def _numbers(words: list[str], line: int) -> list[float]:
 
 
 def _cameras(source: Source) -> dict[str, tuple[Lens, float]]:
-    """The lens and the vertical field of view, by id."""
+    """By id, each lens and its picture's height in focal lengths."""
     file, cameras = source.path.with_name("cameras.txt"), dict[str, tuple[Lens, float]]()
     if not os.path.isfile(file):  # noqa: PTH113 (it never raises)
         return cameras
@@ -118,13 +120,17 @@ def _cameras(source: Source) -> dict[str, tuple[Lens, float]]:
 
 
 def _camera(words: list[str], line: int) -> tuple[Lens, float]:
-    if len(words) < 7:
+    if len(words) < 6:
         raise WeldlineError(f"line {line} needs an id, a model, a size and the model's parameters")
-    model, (width, height, first, second) = words[1].upper(), _numbers(words[2:6], line)
-    # These models have one focal length. The others begin with fx and fy.
-    focal = first if model.startswith(("SIMPLE_", "RADIAL")) else second
+    if (model := CAMERA_MODELS.get(name := words[1].upper())) is None:
+        raise WeldlineError(f"line {line}: {shown(words[1])} is not one of COLMAP's camera models")
+    width, height, *parameters = _numbers(words[2:], line)
+    # A panorama has no focal length, and its parameters repeat its size.
+    projection, focal = model.projection, parameters[model.focal_lengths - 1]
     if min(width, height, focal) <= 0:
         raise WeldlineError(f"line {line}: the size and the focal length must be more than zero")
-    if "FISHEYE" in model:
-        return Lens(width, height, "+z", "fisheye"), height / focal
-    return Lens(width, height, "+z"), 2 * atan(height / (2 * focal))
+    # The unified model is a pinhole where alpha times beta is 0, and to the third order an
+    # equidistant fisheye where it is 2/3. The nearer of the two is taken.
+    if name == "EUCM" and len(parameters) == 6 and parameters[4] * parameters[5] > 1 / 3:
+        projection = "fisheye"
+    return Lens(width, height, "+z", projection), height / focal

@@ -75,6 +75,17 @@ def camera_through(
     return camera.with_track("field_of_view", zoom)
 
 
+def shared_lens(lenses: Sequence[Lens], notes: list[str]) -> Lens:
+    """The one lens of the camera that passes through the images of several: the first."""
+    first = lenses[0]
+    if any((each.projection, each.aspect) != (first.projection, first.aspect) for each in lenses):
+        notes.append(
+            "The images differ in shape or projection. The camera has those of the first:"
+            f" {first.projection}, {first.width:g} by {first.height:g}."
+        )
+    return first
+
+
 def through_images(
     source: Source,
     names: Sequence[str],
@@ -91,7 +102,8 @@ def through_images(
         source.notes.append(f"The images have no times, so they play by name at {USUAL_FPS:g} fps.")
     times = np.arange(len(order)) / fps
     path = Poses(order, times, poses[0][order], continuous(poses[1][order]))
-    views = None if views is None else views[order]
+    # A panorama sees all round, whatever focal length its file gives.
+    views = None if views is None or lens.projection == "equirectangular" else views[order]
     camera = camera_through(path, views, lens, is_dense(times, timed=False), place)
     return Scene((camera,), up=source.options.up or up, fps=fps)
 

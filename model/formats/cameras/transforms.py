@@ -1,7 +1,9 @@
 """transforms.json, as nerfstudio, instant-ngp and the synthetic Blender scenes write it."""
 
-from math import atan, nan, tan
+from contextlib import suppress
+from math import nan, tan
 from operator import attrgetter
+from pathlib import Path
 from typing import Annotated, Any
 
 import msgspec
@@ -11,15 +13,13 @@ from ...errors import WeldlineError
 from ...scene.lens import Lens, Projection
 from ...scene.scene import Scene
 from ..exchange import Source, Survey
-from .common import Matrix, from_json, poses_of, survey_images, through_images
+from ..meshes.surfaces import beside, picture_size
+from .camera_models import CAMERA_MODELS, vertical_view
+from .common import Matrix, from_json, poses_of, shared_lens, survey_images, through_images
 
 Size = Annotated[float, msgspec.Meta(ge=0, le=1e12)]
 Angle = Annotated[float, msgspec.Meta(ge=0, lt=7)]
 _BLENDER_SIZE = 800
-_PROJECTIONS: dict[str, Projection] = {
-    "OPENCV_FISHEYE": "fisheye",
-    "EQUIRECTANGULAR": "equirectangular",
-}
 
 
 class Intrinsics(msgspec.Struct, kw_only=True):
@@ -30,6 +30,12 @@ class Intrinsics(msgspec.Struct, kw_only=True):
     camera_angle_x: Angle | None = None
     camera_angle_y: Angle | None = None
     camera_model: str | None = None
+    cx: float | None = None
+    cy: float | None = None
+    # instant-ngp has these in place of a model's name.
+    is_fisheye: bool = False
+    equirectangular: bool = False
+    latlong: bool = False
 
 
 _INTRINSICS = attrgetter(*Intrinsics.__struct_fields__)
@@ -45,24 +51,30 @@ class File(Intrinsics):
 
 
 def read(source: Source) -> Scene:
+    """A camera through the frames, one image at a time."""
     file = from_json(source.data, File)
     if not file.frames:
         raise WeldlineError("it has no frames")
     poses = poses_of([frame.transform_matrix for frame in file.frames], _place)
     # Most files have one camera for all their frames.
-    cameras = list(map(_INTRINSICS, file.frames))
-    view_of = {each: _vertical_view(_merged(file, each)) for each in set(cameras)}
-    views, first = np.array([view_of[each] for each in cameras]), _merged(file, cameras[0])
-    if unknown := bool(np.isnan(views).any()):
-        source.notes.append("Not every frame has a field of view, so the camera has the usual one.")
-    elif not (first.w and first.h):
+    stated = list(map(_INTRINSICS, file.frames))
+    cameras = {each: _merged(file, each) for each in dict.fromkeys(stated)}
+    first = cameras[stated[0]]
+    if not (size := _size(first) or _picture_size(source.path, file.frames[0].file_path)):
         source.notes.append("The file gives no image size, so the images are taken to be square.")
-    model = (first.camera_model or "").upper()
-    lens = Lens(
-        first.w or first.h or _BLENDER_SIZE,
-        first.h or first.w or _BLENDER_SIZE,
-        projection=_PROJECTIONS.get(model, "perspective"),
-    )
+        size = (first.w or first.h or _BLENDER_SIZE,) * 2
+    lenses = {
+        key: Lens(*(_size(each) or size), projection=_projection(each))
+        for key, each in cameras.items()
+    }
+    lens = shared_lens(list(lenses.values()), source.notes)
+    view_of = {
+        key: vertical_view(lens.projection, _height_in_focal_lengths(each, lenses[key]))
+        for key, each in cameras.items()
+    }
+    views = np.array([view_of[each] for each in stated])
+    if (unknown := np.isnan(views).any()) and lens.projection != "equirectangular":
+        source.notes.append("Not every frame has a field of view, so the camera has the usual one.")
     names = [frame.file_path for frame in file.frames]
     return through_images(source, names, poses, None if unknown else views, lens, "+z", _place)
 
@@ -81,13 +93,41 @@ def _merged(file: File, own: tuple[Any, ...]) -> Intrinsics:
     return Intrinsics(**{name: getattr(file, name) or value for name, value in fields})
 
 
-def _vertical_view(camera: Intrinsics) -> float:
-    focal = camera.fl_y or camera.fl_x
-    if focal and camera.h:
-        return 2 * atan(camera.h / (2 * focal))
+def _projection(camera: Intrinsics) -> Projection:
+    if model := CAMERA_MODELS.get((camera.camera_model or "").upper()):
+        return model.projection
+    if camera.equirectangular or camera.latlong:
+        return "equirectangular"
+    return "fisheye" if camera.is_fisheye else "perspective"
+
+
+def _size(camera: Intrinsics) -> tuple[float, float] | None:
+    """The size as it is stated, or as it follows from the angles or the principal point."""
+    if camera.w and camera.h:
+        return camera.w, camera.h
+    if camera.camera_angle_x and camera.camera_angle_y:
+        across, down = (
+            2 * tan(each / 2) for each in (camera.camera_angle_x, camera.camera_angle_y)
+        )
+        focal = camera.w / across if camera.w else (camera.h or _BLENDER_SIZE) / down
+        return across * (camera.fl_x or focal), down * (camera.fl_y or camera.fl_x or focal)
+    if camera.cx and camera.cy:
+        return camera.w or 2 * camera.cx, camera.h or 2 * camera.cy
+    return None
+
+
+def _picture_size(file: Path, name: str) -> tuple[float, float] | None:
+    """From the picture's own header. The synthetic scenes leave the .png off its name."""
+    for link in (name, f"{name}.png"):
+        with suppress(WeldlineError):
+            return picture_size(beside(file, link))
+    return None
+
+
+def _height_in_focal_lengths(camera: Intrinsics, lens: Lens) -> float:
+    """Angles in the file come from the pinhole formula, whatever the camera's model."""
+    if focal := camera.fl_y or camera.fl_x:
+        return lens.height / focal
     if camera.camera_angle_y:
-        return camera.camera_angle_y
-    if camera.camera_angle_x:
-        shape = camera.h / camera.w if camera.w and camera.h else 1
-        return 2 * atan(tan(camera.camera_angle_x / 2) * shape)
-    return nan
+        return 2 * tan(camera.camera_angle_y / 2)
+    return 2 * tan((camera.camera_angle_x or nan) / 2) / lens.aspect

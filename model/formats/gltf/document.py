@@ -19,7 +19,7 @@ from .schema import Accessor, Root, SparseValues, entry
 
 MAGIC, JSON_CHUNK, BINARY_CHUNK = b"glTF", b"JSON", b"BIN\0"
 COMPONENTS = {5120: "i1", 5121: "u1", 5122: "<i2", 5123: "<u2", 5125: "<u4", 5126: "<f4"}
-SHAPES = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4}
+SHAPES = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4, "MAT4": 16}
 # Accessors can share bytes or have none, so a small file can ask for any amount of memory.
 MOST_NUMBERS = 500_000_000
 MOST_RECORDS = 3_000_000

@@ -11,7 +11,10 @@ from ...scene.capacity import TooLargeError, check_size
 from ...scene.geometry import MOST_VERTICES, Geometry, Part
 from ..meshes.surfaces import MOST_TRIANGLES, Pictures, Pixels, as_bytes, checked, to_srgb
 from .document import Document, fractions
+from .hierarchy import Hierarchy
+from .mesh_table import MeshTable, MeshUse
 from .schema import Draco, Material, Mesh, Primitive, TextureTransform, entry
+from .skins import joint_matrices, posed
 
 POINTS, TRIANGLES, STRIP, FAN = 0, 4, 5, 6
 
@@ -24,12 +27,12 @@ def drawn(mesh: Mesh) -> list[Primitive]:
     ]
 
 
-def check_meshes(document: Document) -> None:
+def check_meshes(document: Document, table: MeshTable) -> None:
     """Refuse too much geometry from the counts alone, before any of it is unpacked."""
     vertices = corners = 0
-    for index, mesh in enumerate(document.root.meshes):
+    for index, _ in table.uses:
         with within(f"mesh {index}"):
-            for each in drawn(mesh):
+            for each in drawn(document.root.meshes[index]):
                 vertices += document.accessor(each.attributes["POSITION"]).count
                 if each.indices is not None:
                     count = document.accessor(each.indices).count
@@ -43,21 +46,25 @@ class MeshReader:
     """Meshes of one file share their pictures."""
 
     def __init__(self, document: Document, notes: list[str]) -> None:
-        check_meshes(document)
+        self.table, self._hierarchy = MeshTable(document.root), Hierarchy(document.root)
+        check_meshes(document, self.table)
         self._document, self._root, self._notes = document, document.root, notes
         self._pictures = Pictures()
         self._textures: dict[tuple[int, bool], Pixels | None] = {}
 
-    def geometry(self, index: int) -> Geometry:
-        mesh = entry(self._root.meshes, index, "mesh")
-        with within(f"mesh {index}"):
-            parts = [self._part(each) for each in drawn(mesh)]
+    def geometry(self, use: MeshUse) -> Geometry:
+        """One of the table's meshes, in the space of the nodes that show it."""
+        with within(f"mesh {use.mesh}"):
+            joints = None
+            if use.skinned_node is not None:
+                joints = joint_matrices(self._document, self._hierarchy, use.skinned_node)
+            parts = [self._part(each, joints) for each in drawn(self._root.meshes[use.mesh])]
             parts = [part for part in parts if part.triangles is None or len(part.triangles)]
             if not parts:
                 raise WeldlineError("it has no triangles or points")
         return Geometry(tuple(parts))
 
-    def _part(self, primitive: Primitive) -> Part:
+    def _part(self, primitive: Primitive, joints: Array | None) -> Part:
         material = Material()
         if primitive.material is not None:
             material = entry(self._root.materials, primitive.material, "material")
@@ -70,7 +77,13 @@ class MeshReader:
                 f"TEXCOORD_{use.tex_coord if placing.tex_coord is None else placing.tex_coord}"
             )
             wanted[uv_name] = (2,)
+        if joints is not None:
+            skinning = ("JOINTS_", "WEIGHTS_")
+            wanted |= {name: (4,) for name in primitive.attributes if name.startswith(skinning)}
         found, order = self._vertices(primitive, wanted)
+        if joints is not None:
+            with np.errstate(all="ignore"):
+                found = posed(found, joints)
         if primitive.mode == POINTS and order is not None:
             if order.max() >= min(map(len, found.values())):
                 raise WeldlineError(f"point {order.max()} is past the last vertex")

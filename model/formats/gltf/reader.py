@@ -5,11 +5,7 @@ from dataclasses import replace
 from typing import Any
 from urllib.parse import unquote
 
-import numpy as np
-
-from ...arrays import Array, lengths, numbers
 from ...errors import WeldlineError, within
-from ...rotation import quaternion
 from ...scene.capacity import MOST_OBJECTS, check_size
 from ...scene.geometry import Asset
 from ...scene.lens import Lens
@@ -21,13 +17,17 @@ from ..meshes.surfaces import beside, to_srgb
 from .clips import Tracks, clip_names, read_clip
 from .cube import CUBE_NAME, GENERATOR
 from .document import CompressedError, Document
+from .hierarchy import Hierarchy, decompose, resting_pose
 from .mesh_reader import POINTS, check_meshes, drawn
-from .schema import Camera, Node, entry
+from .mesh_table import MeshTable
+from .schema import Camera, Node, Root, entry
+from .skins import carrier
 
 _UNDERSTOOD = (
     *("KHR_animation_pointer", "KHR_draco_mesh_compression", "KHR_mesh_quantization"),
     *("KHR_node_visibility", "KHR_texture_transform", "EXT_texture_webp"),
 )
+_POSE: tuple[Channel, ...] = ("position", "rotation", "scale")
 # Arguments of `SceneObject` or of `Rest`.
 Fields = dict[str, Any]
 
@@ -40,66 +40,63 @@ def survey(source: Source) -> Survey:
 
 
 def read(source: Source) -> Scene:
+    """The default scene, moved by one clip."""
     document = Document(source.data, source.path)
     root = document.root
     check_size(len(root.nodes), MOST_OBJECTS, "nodes")
-    check_meshes(document)
-    names = unique_names(node.name or f"node{index}" for index, node in enumerate(root.nodes))
-    parents = _parents(root.nodes)
+    hierarchy, table = Hierarchy(root), MeshTable(root)
+    check_meshes(document, table)
+    shown = hierarchy.default_scene()
+    wanted = (root.nodes[index].name or f"node{index}" for index in shown)
+    names = dict[int | None, str](zip(shown, unique_names(wanted), strict=True))
     tracks = read_clip(document, source.options.clip, source.notes)
     left_out = _left_out(document, source.notes)
+    left_out["nodes that are not in the default scene"] = len(root.nodes) - len(shown)
     kinds = [_mesh_kind(document, index, left_out) for index in range(len(root.meshes))]
-    hidden, objects = _hidden(root.nodes), []
-    for index, node in enumerate(root.nodes):
+    # In glTF a hidden node hides its children too.
+    invisible = (index for index in shown if not root.nodes[index].extensions.visibility.visible)
+    hidden, objects = hierarchy.with_descendants(invisible), dict[int, SceneObject]()
+    for index in shown:
+        node = root.nodes[index]
         with within(f"node {index}"):
             fields, rest = _content(document, node, kinds, tracks)
-            channels: tuple[Channel, ...] = ("position", "rotation", "scale")
-            fields |= {channel: tracks.get((channel, index)) for channel in channels}
-            fields["parent"] = names[parents[index]] if index in parents else None
-            fields["rest"] = Rest(**_placing(node), **rest)
-            objects.append(SceneObject(names[index], hidden=index in hidden, **fields))
-    tinted = {id(each.colour) for each in objects}
+            if fields.get("kind") in ("mesh", "point_cloud"):
+                place = table.of_node[index]
+                fields["asset"] = Asset(str(document.path), place, table.name(place))
+            fields |= {channel: tracks.get((channel, index)) for channel in _POSE}
+            fields["parent"] = names.get(hierarchy.parents.get(index))
+            fields["rest"] = Rest(**resting_pose(node), **rest)
+            objects[index] = SceneObject(names[index], hidden=index in hidden, **fields)
+    tinted = {id(each.colour) for each in objects.values()}
     left_out["animated colours of materials"] = sum(
         channel == "colour" and id(track) not in tinted for (channel, _), track in tracks.items()
     )
     source.notes.extend(f"Left out: {what} ({n})." for what, n in left_out.items() if n)
-    return Scene(tuple(objects), up=source.options.up or "+y")
+    clip = root.animations[source.options.clip or 0].name if root.animations else ""
+    placed = _with_skins_on_skeletons(root, hierarchy, objects, names)
+    return Scene(placed, up=source.options.up or "+y", clip_name=clip)
 
 
-def _parents(nodes: list[Node]) -> dict[int, int]:
-    parents: dict[int, int] = {}
-    for index, node in enumerate(nodes):
-        for child in node.children:
-            with within(f"node {index}"):
-                entry(nodes, child, "child node")
-            if parents.setdefault(child, index) != index:
-                raise WeldlineError(f"node {child} is a child of both {parents[child]} and {index}")
-    return parents
-
-
-def _hidden(nodes: list[Node]) -> set[int]:
-    """In glTF a hidden node hides its children too."""
-    waiting = [i for i, node in enumerate(nodes) if not node.extensions.visibility.visible]
-    hidden = set[int]()
-    while waiting:
-        if (index := waiting.pop()) not in hidden:
-            hidden.add(index)
-            waiting += nodes[index].children
-    return hidden
-
-
-def _placing(node: Node) -> Fields:
-    if node.matrix is None:
-        x, y, z, w = node.rotation
-        return {"position": node.translation, "rotation": (w, x, y, z), "scale": node.scale}
-    matrix: Array = numbers(node.matrix, "its matrix").reshape(4, 4).T
-    axes, position = matrix[:3, :3], matrix[:3, 3]
-    # As in three.js, a mirroring is put down to X, and a flat matrix keeps only its position.
-    handedness = np.sign(np.linalg.det(axes))
-    scale = lengths(axes.T) * (handedness, 1, 1)
-    if not scale.all():
-        return {"position": position}
-    return {"position": position, "rotation": quaternion.from_matrix(axes / scale), "scale": scale}
+def _with_skins_on_skeletons(
+    root: Root, hierarchy: Hierarchy, objects: dict[int, SceneObject], names: dict[int | None, str]
+) -> tuple[SceneObject, ...]:
+    """A skinned mesh whose node moves otherwise than its skeleton gets an object of its own."""
+    animated = {index for index, each in objects.items() if each.tracks.keys() & _POSE}
+    nodes, meshes = dict(objects), list[SceneObject]()
+    for index, each in objects.items():
+        if root.nodes[index].skin is None or each.asset is None:
+            continue
+        with within(f"node {index}"):
+            if (parent := carrier(root, hierarchy, index, animated)) == index:
+                continue
+            parent = parent if parent in names else None
+            rest = Rest(**decompose(hierarchy.relative_matrix(index, parent)))
+        nodes[index] = replace(each, kind="empty", asset=None)
+        still: Fields = dict.fromkeys(_POSE)
+        meshes.append(replace(each, parent=names.get(parent), rest=rest, **still))
+    unique = unique_names((f"{each.name} mesh" for each in meshes), names.values())
+    renamed = (replace(each, name=name) for each, name in zip(meshes, unique, strict=True))
+    return (*nodes.values(), *renamed)
 
 
 def _content(
@@ -107,15 +104,13 @@ def _content(
 ) -> tuple[Fields, Fields]:
     """What a node shows, for its object and for that object's `Rest`."""
     root = document.root
-    kind = "empty" if node.mesh is None else entry(kinds, node.mesh, "mesh")
+    kind = "empty" if node.mesh is None else kinds[node.mesh]
     if node.camera is not None:
         lens, rest = _lens(entry(root.cameras, node.camera, "camera"))
         zoom = tracks.get(("field_of_view", node.camera))
         return {"kind": "camera", "lens": lens, "field_of_view": zoom}, rest
-    if node.mesh is None or kind == "empty":
+    if node.mesh is None or kind != "cube":
         return {"kind": kind}, {}
-    if kind != "cube":
-        return {"kind": kind, "asset": Asset(str(document.path), node.mesh)}, {}
     material = root.meshes[node.mesh].primitives[0].material or 0
     tint = entry(root.materials, material, "material").pbr_metallic_roughness.base_color_factor
     return {"colour": tracks.get(("colour", material))}, {"colour": to_srgb(tint[:3]).round(12)}

@@ -64,6 +64,8 @@ class Accessor(Entry, frozen=True):
     byte_offset: Index = 0
     normalized: bool = False
     sparse: Sparse | None = None
+    min: list[float | None] = []
+    max: list[float | None] = []
 
 
 class Image(Entry, frozen=True):
@@ -165,7 +167,17 @@ class Node(Entry, frozen=True):
     matrix: Annotated[list[float], Meta(min_length=16, max_length=16)] | None = None
     mesh: Index | None = None
     camera: Index | None = None
+    skin: Index | None = None
     extensions: NodeExtensions = NodeExtensions()
+
+
+class Skin(Entry, frozen=True):
+    joints: Annotated[list[Index], Meta(min_length=1)]
+    inverse_bind_matrices: Index | None = None
+
+
+class NodeScene(Entry, frozen=True):
+    nodes: list[Index] = []
 
 
 class Pointer(Entry, frozen=True):
@@ -217,5 +229,7 @@ class Root(Entry, frozen=True):
     meshes: list[Mesh] = []
     cameras: list[Camera] = []
     nodes: list[Node] = []
-    skins: list[Entry] = []
+    scene: Index = 0
+    scenes: list[NodeScene] = []
+    skins: list[Skin] = []
     animations: list[Animation] = []

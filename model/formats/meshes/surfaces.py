@@ -12,9 +12,10 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ...arrays import Array, numbers
-from ...errors import WeldlineError
+from ...errors import WeldlineError, within
 from ...scene.capacity import TooLargeError, check_size
 from ...scene.geometry import MOST_VERTICES, Part
+from ..signatures import refuse_known_binary
 
 Pixels = NDArray[np.uint8]
 
@@ -56,7 +57,23 @@ class Pictures:
         except TooLargeError:
             raise
         except (OSError, ValueError, SyntaxError):
+            with within("it cannot be decoded"):
+                refuse_known_binary(bytes(data))
             raise WeldlineError("it is damaged, or not a picture") from None
+
+
+def picture_size(path: Path) -> tuple[int, int]:
+    """A picture's width and height, from its header."""
+    from PIL import Image
+
+    try:
+        with (
+            warnings.catch_warnings(action="ignore"),
+            Image.open(path, formats=_PICTURE_FORMATS) as picture,
+        ):
+            return picture.size
+    except (OSError, ValueError, SyntaxError, Image.DecompressionBombError):
+        raise WeldlineError("it is damaged, or not a picture") from None
 
 
 def to_srgb(linear: ArrayLike) -> Array:
@@ -85,6 +102,13 @@ def as_bytes(colours: NDArray[Any]) -> Pixels:
     result = np.full((len(colours), 4), 255, np.uint8)
     result[:, : colours.shape[1]] = np.round(np.nan_to_num(colours).clip(0, 1) * 255)
     return result
+
+
+def colour_bytes(rows: Array, whole: bool = False) -> Pixels:
+    """Colours on an unstated scale, of 1, 255 or 65,535. `whole` numbers rule out the first."""
+    highest = np.nan_to_num(rows).max()
+    # The margins are for fractions that overshoot, as blended ones do.
+    return as_bytes(rows / (65535 if highest > 256 else 255 if whole or highest > 2 else 1))
 
 
 def checked(part: Part) -> Part:

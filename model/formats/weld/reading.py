@@ -25,6 +25,7 @@ from ...scene.scene import Scene
 from ..exchange import Source
 from ..json_text import as_utf8, check_field_count, check_no_repeats, parsed
 from . import schema
+from .upgrading import with_mesh_names
 
 
 def read(source: Source) -> Scene:
@@ -37,13 +38,14 @@ def decode(data: bytes, folder: Path = Path()) -> Scene:
     file = _decode(data)
     settings: dict[str, Any] = {"up": file.up.lower() or None, "fps": file.fps, "end": file.end}
     given = {name: value for name, value in settings.items() if value is not None}
-    return Scene(
+    scene = Scene(
         tuple(_read_object(each, folder) for each in file.objects),
         time_origin=file.time_origin,
         time_origin_remainder=file.time_origin_remainder,
         clip_name=file.clip_name,
         **given,
     )
+    return with_mesh_names(scene) if file.version == 1 else scene
 
 
 def _decode(data: bytes) -> schema.File:

@@ -74,7 +74,7 @@ def cases():
     texts |= {name: camera(name) for name in cameras}
     for name in (*texts, "glb", *TEXTS):
         yield name, "empty", b"", "the file is empty"
-        yield name, "a picture", PICTURE, "not text|not (valid )?(STL|PLY)|no faces"
+        yield name, "a picture", PICTURE, "it is a PNG picture"
     for name, text in texts.items():
         yield name, "cut short", text[:-5], "line 1: its JSON is cut short"
         yield name, "a table", TEXTS["csv"], "line 1: JSON is malformed.*t,x,y,z"
@@ -133,7 +133,7 @@ def cases():
     for corner in (4, 0, -4, BILLIONS):
         yield "obj", corner, changed("obj", "2 3", f"2 {corner}"), f"line 4: .*vertex {corner}"
     yield "ply", "index", changed("ply", "1 2\n", "1 3\n"), "face 0 uses vertex 3, but there are 3"
-    yield "ply", "corners", changed("ply", "3 0 1", f"{BILLIONS} 0 1"), "last face needs 4,000,0"
+    yield "ply", "corners", changed("ply", "3 0 1", f"{BILLIONS} 0 1"), "cut short, within.* face"
     for element in ("vertex 3", "face 1"):
         many = changed("ply", element, f"{element[:-1]}{BILLIONS}")
         yield "ply", f"billions {element}", many, "4,000,000,000 .* limit"

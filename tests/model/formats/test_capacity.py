@@ -7,7 +7,7 @@ import pytest
 from weldline.model import Scene, SceneObject, Spline, WeldlineError, load, save, storage
 from weldline.model.formats import glsl
 from weldline.model.formats.gltf import document
-from weldline.model.formats.meshes import faults, surfaces
+from weldline.model.formats.meshes import stl, surfaces
 from weldline.model.formats.tables import grid
 from weldline.model.scene import capacity, frames, geometry, scene
 
@@ -42,7 +42,7 @@ def test_a_file_is_counted_before_it_is_parsed(tmp_path, name, start, item, coun
 
 
 def test_each_triangle_of_an_stl_counts_as_three_vertices(tmp_path, monkeypatch):
-    monkeypatch.setattr(faults, "MOST_VERTICES", 11)
+    monkeypatch.setattr(stl, "MOST_VERTICES", 11)
     (file := tmp_path / "large.stl").write_bytes(bytes(80) + b"\4\0\0\0" + bytes(200))
     with pytest.raises(WeldlineError, match="12 vertices"):
         load(file)

@@ -213,6 +213,7 @@ def test_billions_of_gltf_vertices_are_refused(draft):
 def test_every_sample_mesh_loads_with_no_note(shared):
     suffixes = (".gltf", ".glb", ".obj", ".stl", ".ply")
     paths = [each for each in (shared / "samples").rglob("*") if each.suffix in suffixes]
+    paths = [each for each in paths if ".compressed" not in each.name]  # Those are splats.
     assert paths
     for path in paths:
         assert all(load_geometry(each.asset).parts for each in load(path) if each.asset)

@@ -211,6 +211,8 @@ def test_a_binary_file_cut_anywhere_is_refused(export, make):
 def test_every_clip_of_every_sample_plays_as_in_three(shared, judges, errors, rng):
     jobs, scenes = [], []
     for path in sorted((shared / "samples" / "gltf").rglob("*.gl*")):
+        if path.parent.name == "InterpolationMeshopt":  # Its channels are left out, with a note.
+            continue
         for clip in range(len(survey(path, ReadOptions())[1].clips)) or [None]:
             scenes.append(scene := load(path, clip=clip))
             times = rng.uniform(0, scene.stop + 0.2, 40).tolist()

@@ -111,7 +111,7 @@ def test_an_aligned_weld_keeps_its_promise_whatever_the_file_says(measure):
 BAD_FILES = {
     "the file is empty": b" \n",
     "cut short": TEXT[:900].encode(),
-    "not text": b"\x89PNG\r\n\x1a\n\xff",
+    "not text": b"\x89\r\n\x1a\n\xff",
     "line 1: .*t,x,y,z": b"t,x,y,z\n0,0,0,0\n",
     "not a Weldline file": b'{"asset": {"version": "2.0"}}',
     "it is not a Weldline file": b"[1, 2, 3]",

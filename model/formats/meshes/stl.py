@@ -1,0 +1,49 @@
+"""STL, as text or binary: triangles that each have three vertices of their own."""
+
+from pathlib import Path
+
+import numpy as np
+
+from ...arrays import Array
+from ...errors import WeldlineError
+from ...scene.capacity import check_size
+from ...scene.geometry import MOST_VERTICES, Part
+from ..signatures import STL_FACET, STL_HEADER, mesh_format
+from .statements import Statements, plain_lines
+from .surfaces import checked
+
+_FACET = np.dtype([("normal", "<f4", 3), ("corners", "<f4", (3, 3)), ("spare", "<u2")])
+
+
+def read_parts(data: bytes, _path: Path, _notes: list[str]) -> list[Part]:
+    """The one part of an STL file, however many solids it holds."""
+    is_text = mesh_format(data) != "stl" and b"\0" not in plain_lines(data[:1000] + b"  ")
+    positions = _from_text(data) if is_text else _from_binary(data)
+    triangles = np.arange(len(positions), dtype=np.uint32).reshape(-1, 3)
+    return [checked(Part(positions, triangles))] if len(positions) else []
+
+
+def _from_binary(data: bytes) -> Array:
+    """Some programs pad the file, and those that stream it leave the count at zero."""
+    stated = int.from_bytes(data[STL_HEADER - 4 : STL_HEADER], "little")
+    room = (len(data) - STL_HEADER) // STL_FACET
+    if (count := stated or max(room, 0)) > room:
+        fault = f"its header gives {count:,} triangles, but it has {len(data):,} bytes"
+        raise WeldlineError(f"it is cut short or is not STL: {fault}")
+    check_size(3 * count, MOST_VERTICES, "vertices")
+    return np.frombuffer(data, _FACET, count, STL_HEADER)["corners"].astype(float).reshape(-1, 3)
+
+
+def _from_text(data: bytes) -> Array:
+    check_size(3 * data.count(b"endfacet"), MOST_VERTICES, "vertices")
+    file = Statements(plain_lines(data).lower())
+    vertices, ends = file.rows(b"vertex"), file.lines(b"endsolid")
+    if not len(ends) or ends[-1] < vertices.lines.max(initial=0):
+        raise WeldlineError("it is cut short or is not STL: it does not end with endsolid")
+    facets = file.lines(b"facet")
+    sizes = np.diff(np.searchsorted(vertices.lines, facets), append=len(vertices.lines))
+    for facet in np.flatnonzero(sizes != 3)[:1]:
+        raise WeldlineError(f"line {facets[facet]}: a facet has {sizes[facet]} vertices, not three")
+    if len(vertices.lines) != 3 * len(facets):
+        raise vertices.fault(0, "a vertex comes before the first facet")
+    return vertices.vertices()

@@ -1,0 +1,99 @@
+"""Files that are known by their first bytes, so that a refusal can say what a file is."""
+
+import re
+
+from ..errors import WeldlineError
+
+_SAVE_AS_CSV = "save the table as CSV"
+_EXPORT_POSES = "export its poses as CSV or TUM"
+_EXPORT_GLTF = "export it as glTF"
+_UNPACK = "unpack it first"
+
+# A pattern for the first bytes, what the file then is, and what to do about it.
+_SIGNATURES = (
+    (rb"RIFF....WAVE|RF64....WAVE", "a WAV sound file", ""),
+    (rb"ID3[\x02-\x04]\0|\xff[\xfa\xfb\xf2\xf3]", "an MP3 sound file", ""),
+    (rb"fLaC[\0\x80]", "a FLAC sound file", ""),
+    (rb"OggS\0", "an Ogg sound or video file", ""),
+    (rb"FORM....AIF[FC]", "an AIFF sound file", ""),
+    (rb"....ftypM4A", "an M4A sound file", ""),
+    (rb"....ftyp(hei[cx]|mif1|avif)", "a HEIF or AVIF picture", ""),
+    (rb"\0...ftyp", "an MP4 or QuickTime video", ""),
+    (rb"RIFF....AVI ", "an AVI video", ""),
+    (rb"\x1a\x45\xdf\xa3", "a Matroska or WebM video", ""),
+    (rb"\x89PNG", "a PNG picture", ""),
+    (rb"\xff\xd8\xff", "a JPEG picture", ""),
+    (rb"RIFF....WEBP", "a WebP picture", ""),
+    (rb"GIF8[79]a", "a GIF picture", ""),
+    (rb"II\*\0|MM\0\*", "a TIFF picture", ""),
+    (rb"BM....\0{4}..\0\0[\x0c\x28\x6c\x7c]\0\0\0", "a BMP picture", ""),
+    (rb"v/1\x01", "an OpenEXR picture", ""),
+    (rb"\xabKTX ", "a KTX texture", ""),
+    (rb"DDS \x7c\0", "a DDS texture", ""),
+    (rb"%PDF-", "a PDF document", ""),
+    (rb"#ROSBAG V", "a ROS bag", _EXPORT_POSES),
+    (rb"\x89MCAP", "an MCAP recording, as in a ROS 2 bag", _EXPORT_POSES),
+    (rb"SQLite format 3\0", "an SQLite database, such as a ROS 2 bag or COLMAP's features", ""),
+    (rb"ULog\x01\x125", "a PX4 ULog", "convert it with ulog2csv"),
+    (rb"\xa3\x95\x80", "an ArduPilot log", _EXPORT_POSES),
+    (rb"[\x01-\x10]\x50.{0,8}\0", "a C3D motion capture", _EXPORT_POSES),
+    (rb"HIERARCHY\s+ROOT", "a BVH motion capture", _EXPORT_GLTF),
+    (rb"\x89HDF", "an HDF5 file", _SAVE_AS_CSV),
+    (rb"MATLAB \d\.\d MAT", "a MATLAB file", _SAVE_AS_CSV),
+    (rb"\x93NUMPY", "a NumPy array", _SAVE_AS_CSV),
+    (rb"PAR1\x15", "a Parquet table", _SAVE_AS_CSV),
+    (rb"\x80[\x04\5]\x95", "a Python pickle", ""),
+    (rb"Kaydara FBX Binary|; FBX \d", "an FBX file", _EXPORT_GLTF),
+    (rb"BLENDER[-_\d]", "a Blender file", _EXPORT_GLTF),
+    (rb"PXR-USDC|#usda \d", "a USD file", _EXPORT_GLTF),
+    (rb"Ogawa[\0\xff]", "an Alembic file", _EXPORT_GLTF),
+    (rb"DRACO[\x01\x02]", "a bare Draco mesh", _EXPORT_GLTF),
+    (rb"LASF.{0,20}\0", "a LAS or LAZ point cloud", "export it as PLY"),
+    (rb"ASTM-E57", "an E57 point cloud", "export it as PLY"),
+    (rb"# \.PCD", "a PCD point cloud", "export it as PLY"),
+    (rb"NGSP[\x01-\x04]\0", "an SPZ file of Gaussian splats", "export it as PLY"),
+    (rb"(\xef\xbb\xbf)?<(\?xml.{0,400})?\bgpx\b", "a GPX track", ""),
+    (rb"PK\x03\x04.{26}[^\0]{1,200}\.usd", "a USDZ file", _EXPORT_GLTF),
+    (rb"PK\x03\x04.{26}\w+\.npy", "an archive of NumPy arrays", _SAVE_AS_CSV),
+    (
+        rb"PK\x03\x04.{26}(\w+\.webp|meta\.json)",
+        "a SOG file of Gaussian splats",
+        "export it as PLY",
+    ),
+    (
+        rb"PK\x03\x04.*(\[Content_Types\]|xl/|docProps/|opendocument)",
+        "a workbook or another office document",
+        _SAVE_AS_CSV,
+    ),
+    (rb"\xd0\xcf\x11\xe0", "a workbook or another office document", _SAVE_AS_CSV),
+    (rb"PK\x03\x04", "a ZIP archive", _UNPACK),
+    (rb"\x1f\x8b\x08", "compressed with gzip", _UNPACK),
+    (
+        rb"BZh\d1AY|\xfd7zXZ|\x28\xb5\x2f\xfd|7z\xbc\xaf|Rar!\x1a|.{257}ustar[\0 ]",
+        "an archive",
+        _UNPACK,
+    ),
+    (rb"\x7fELF|MZ\x90\0", "a program", ""),
+)
+_ANY_SIGNATURE = re.compile(
+    b"|".join(b"(?P<row%d>%b)" % (row, each[0]) for row, each in enumerate(_SIGNATURES)), re.DOTALL
+)
+_OPENING = 1024
+STL_HEADER, STL_FACET = 84, 50  # in bytes; the header ends with the number of facets
+
+
+def refuse_known_binary(data: bytes) -> None:
+    """Raise an error that says what the file is, if it is of a kind that Weldline cannot use."""
+    if (found := _ANY_SIGNATURE.match(data, 0, _OPENING)) and not mesh_format(data):
+        _, what, advice = _SIGNATURES[int(str(found.lastgroup).removeprefix("row"))]
+        raise WeldlineError(f"it is {what}" + f"; {advice}" * bool(advice))
+
+
+def mesh_format(data: bytes) -> str | None:
+    """The name of the format, if the content proves it to be GLB, PLY or STL."""
+    # A binary STL's header is free text, so only its length tells.
+    facets = int.from_bytes(data[STL_HEADER - 4 : STL_HEADER], "little")
+    if facets and len(data) == STL_HEADER + STL_FACET * facets:
+        return "stl"
+    found = re.match(rb"(?P<glb>glTF.\0)|(?P<ply>ply\s+(format|comment) )", data)
+    return found.lastgroup if found else None
