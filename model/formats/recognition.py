@@ -21,17 +21,21 @@ _JSON_KEYS = {
     "objects": "weld",
     "format": "weld",
 }
-# These files have no signature.
-_COLMAP_BINARY = re.compile(r"(images|cameras|points3D|rigs|frames)\.bin")
+# Binary files that have no signature.
+_KNOWN_BY_NAME = {
+    r"(images|cameras|points3d|rigs|frames)\.bin": (
+        "part of a binary COLMAP model; convert it with colmap model_converter --output_type TXT"
+    ),
+    r".*\.k?splat": "a file of Gaussian splats; export it as PLY",
+    r".*\.bin": "raw binary data; if it is the buffer of a glTF model, open the .gltf file",
+}
 _COLMAP_IMAGE = re.compile(r"^\d+(?: [-+.\deE]+){7} \d+ \S*[^-+.\deE\s]", re.MULTILINE)
 
 
 def recognised(source: Source) -> str:
-    if _COLMAP_BINARY.fullmatch(source.path.name):
-        advice = "convert it with colmap model_converter --output_type TXT"
-        raise WeldlineError(f"it is part of a binary COLMAP model; {advice}")
-    if source.path.suffix.lower() == ".splat":
-        raise WeldlineError("it is a file of Gaussian splats; export it as PLY")
+    for pattern, what in _KNOWN_BY_NAME.items():
+        if re.fullmatch(pattern, source.path.name.lower()) and b"\0" in source.data[:4096]:
+            raise WeldlineError(f"it is {what}")
     text = opening(source.data)
     if text.lstrip().startswith("{") or source.path.suffix.lower() == ".json":
         keys = from_json(source.data, dict[str, msgspec.Raw])

@@ -67,7 +67,7 @@ _SIGNATURES = (
     ),
     (rb"\xd0\xcf\x11\xe0", "a workbook or another office document", _SAVE_AS_CSV),
     (rb"PK\x03\x04", "a ZIP archive", _UNPACK),
-    (rb"\x1f\x8b\x08", "compressed with gzip", _UNPACK),
+    (rb"\x1f\x8b\x08", "compressed with gzip, as .gz archives and SPZ splats are", ""),
     (
         rb"BZh\d1AY|\xfd7zXZ|\x28\xb5\x2f\xfd|7z\xbc\xaf|Rar!\x1a|.{257}ustar[\0 ]",
         "an archive",

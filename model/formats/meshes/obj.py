@@ -79,7 +79,7 @@ def _corners(faces: Rows, targets: tuple[Rows, Rows, Rows]) -> Integers:
     sizes = np.diff(starts, append=len(numbers))
     rows = np.repeat(np.arange(len(faces.lines)), faces.word_counts)
     corners = np.full((3, len(starts)), -1)
-    for place, target in enumerate(targets):
+    for place, target in enumerate(targets[: sizes.max(initial=0)]):
         given = sizes > place
         written = numbers[starts[given] + place]
         index = written - 1

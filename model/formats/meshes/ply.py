@@ -43,11 +43,12 @@ def read_parts(data: bytes, path: Path, notes: list[str]) -> list[Part]:
     if (polygons := _polygons(found)) is None:
         return [_cloud(part, notes)]
     corners, sizes = polygons
-    for corner in np.flatnonzero(~((corners >= 0) & (corners < len(positions))))[:1]:
+    if len(corners) and not 0 <= corners.min() <= corners.max() < len(positions):
+        corner = np.argmin((corners >= 0) & (corners < len(positions)))
         face = np.searchsorted(np.cumsum(sizes), corner, "right")
         used = f"face {face} uses vertex {corners[corner]:.0f}"
         raise WeldlineError(f"{used}, but there are {len(positions)}")
-    corners = corners.astype(np.intp)
+    corners = corners.astype(np.uint32)
     triangles, owners = triangulate(numbers(positions, "vertices"), corners, sizes)
     check_size(len(triangles), MOST_TRIANGLES, "triangles")
     part = replace(part, normals=_table(vertices, *_NORMALS), uvs=_table(vertices, *_UVS))
@@ -60,7 +61,7 @@ def read_parts(data: bytes, path: Path, notes: list[str]) -> list[Part]:
     elif by_face is not None and not names:
         part = replace(_with_vertices(part, corners), colours=by_face.repeat(sizes, axis=0))
     else:
-        triangles = corners[triangles]
+        triangles = corners.reshape(-1, 3) if (sizes == 3).all() else corners[triangles]
     part = replace(part, triangles=triangles)
     if not names or part.uvs is None:
         return [checked(part)]
@@ -121,7 +122,7 @@ def _cloud(part: Part, notes: list[str]) -> Part:
     return checked(part)
 
 
-def _with_vertices(part: Part, chosen: Integers) -> Part:
+def _with_vertices(part: Part, chosen: NDArray[np.integer]) -> Part:
     rows = {name: getattr(part, name) for name in ("positions", "normals", "colours", "uvs")}
     return replace(part, **{name: each[chosen] for name, each in rows.items() if each is not None})
 

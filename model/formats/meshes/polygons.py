@@ -6,22 +6,25 @@ they need not be flat.
 """
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ...arrays import Array
 from ...errors import WeldlineError
 from .statements import Integers
 
 
-def triangulate(positions: Array, corners: Integers, sizes: Integers) -> tuple[Integers, Integers]:
+def triangulate(
+    positions: Array, corners: NDArray[np.integer], sizes: Integers
+) -> tuple[Integers, Integers]:
     """Triangles as indices into `corners`, and the polygon that each comes from, in rising order.
 
     `corners` has the vertices of all polygons, one after the other, and `sizes` how many each has.
     """
-    counts = np.maximum(sizes - 2, 0)
-    if not counts.any():
+    if sizes.max(initial=0) < 3:
         raise WeldlineError("its faces have fewer than three corners")
     if (sizes == 3).all():
         return np.arange(len(corners)).reshape(-1, 3), np.arange(len(sizes))
+    counts = np.maximum(sizes - 2, 0)
     first_corners, first_triangles = np.cumsum(sizes) - sizes, np.cumsum(counts) - counts
     triangles = np.empty((counts.sum(), 3), np.intp)
     for size in np.unique(sizes[sizes > 2]).tolist():

@@ -106,6 +106,9 @@ class Rows:
         return table
 
 
+_NO_ROWS = Rows(b"", np.empty(0, np.intp))
+
+
 class Statements:
     """The lines of a file. A backslash at the end of one continues it on the next."""
 
@@ -116,21 +119,25 @@ class Statements:
         self._text = re.sub(rb"\n +", b"\n", text)
         self._bytes = np.frombuffer(self._text, np.uint8)
         self._newlines = np.flatnonzero(self._bytes == _NEWLINE)
-        self._initials = self._bytes[self._newlines[:-1] + 1]
+        self._initials = self._bytes[self._newlines[:-1] + 1].tobytes()
 
     def lines(self, keyword: bytes) -> Integers:
         """The numbers of the lines that begin with a keyword."""
-        found = np.flatnonzero(self._initials == keyword[0])
+        if keyword[0] not in self._initials:
+            return _NO_ROWS.lines
+        found = np.flatnonzero(np.frombuffer(self._initials, np.uint8) == keyword[0])
         for place, letter in enumerate(keyword[1:], 2):
             found = found[self._bytes[self._newlines[found] + place] == letter]
         return found[self._bytes[self._newlines[found] + len(keyword) + 1] <= _SPACE] + 1
 
     def rows(self, keyword: bytes, comments: bool = True) -> Rows:
         """The lines with a keyword. Without `comments`, a # is part of a row, as it is in names."""
-        lines = self.lines(keyword)
+        if not len(lines := self.lines(keyword)):
+            return _NO_ROWS
         # Neighbouring lines are copied as one piece.
-        starts = self._newlines[lines[np.diff(lines, prepend=-1) > 1] - 1].tolist()
-        ends = self._newlines[lines[np.diff(lines, append=-1) != 1]].tolist()
+        gaps = np.flatnonzero(lines[1:] > lines[:-1] + 1)
+        starts = [self._newlines[lines[0] - 1], *self._newlines[lines[gaps + 1] - 1].tolist()]
+        ends = [*self._newlines[lines[gaps]].tolist(), self._newlines[lines[-1]]]
         text = b"".join([self._text[start:end] for start, end in zip(starts, ends, strict=True)])
         text = text.replace(b"\n" + keyword, b"\n" + b" " * len(keyword))
         return Rows(re.sub(rb"#.*", b"", text) if comments and b"#" in text else text, lines)

@@ -121,7 +121,8 @@ def checked(part: Part) -> Part:
         if (rows := getattr(part, name)) is not None and len(rows) != len(positions):
             raise WeldlineError(f"there are {len(rows)} {name} for {len(positions)} vertices")
     if triangles is not None:
-        for face, corner in np.argwhere((triangles < 0) | (triangles >= len(positions)))[:1]:
+        if not 0 <= triangles.min(initial=0) <= triangles.max(initial=0) < len(positions):
+            face, corner = np.argwhere((triangles < 0) | (triangles >= len(positions)))[0]
             used = f"face {face} uses vertex {triangles[face, corner]}"
             raise WeldlineError(f"{used}, but there are {len(positions)}")
         triangles = np.ascontiguousarray(triangles, np.uint32)
