@@ -97,17 +97,27 @@ def differences(
 
 
 def path_difference(before: Scene, after: Scene, name: str) -> float:
-    """How far a new timing moves an object's path in the world, at equal times of its keys."""
+    """An upper bound on how far a new timing moves an object's path in the world.
+
+    Places are paired by the times of the keys, or by an even stretch of time if that is closer.
+    """
     old, new = before.played(name), after.played(name)
     if not (any(old.pivot) or any(each.animated for each in before.lineage(name)[1:])):
         return 0.0  # Timing leaves the keys alone, and nothing else has a say.
 
-    def retimed(times: Array) -> Array:
-        return new.scene_times(old.key_jet(times, 0, "right")[0])
+    def apart(retimed: TimeMap) -> float:
+        # The very end is left out, since a loop starts again there.
+        span = old.span[0], old.span[1] - 1e-6 * np.ptp(old.span)
+        found = differences(
+            before, after, [name], channels=["position"], span=span, retimed=retimed
+        )
+        return found[0].largest if found else 0.0
 
-    span = old.span
-    found = differences(before, after, [name], channels=["position"], span=span, retimed=retimed)
-    return found[0].largest if found else 0.0
+    return min(
+        apart(lambda times: new.scene_times(old.key_jet(times, 0, "right")[0])),
+        apart(lambda times: np.interp(times, old.span, new.span)),
+        apart(lambda times: np.interp(times, old.span, new.span[::-1])),
+    )
 
 
 def worst_by_channel(found: Iterable[Difference]) -> dict[Channel, Difference]:

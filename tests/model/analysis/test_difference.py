@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from weldline.model import Aim, Rest, Scene, SceneObject, Spline, TrackId, edits
-from weldline.model.analysis.difference import differences, worst_by_channel
+from weldline.model.analysis.difference import differences, path_difference, worst_by_channel
 from weldline.model.analysis.wording import difference_text
 from weldline.model.scene.objects import CHANNELS
 
@@ -77,3 +77,11 @@ def test_jumps_within_the_slack_are_simultaneous():
 
     assert differences(jumping(1), jumping(1 + 1e-7))[0].largest == 1
     assert not differences(jumping(1), jumping(1 + 1e-7), time_slack=1e-6)
+
+
+@pytest.mark.parametrize("seed", [10, 22, 36])
+def test_an_even_stretch_of_everything_keeps_each_path(random_scene, seed):
+    slow = scene = random_scene(seed)
+    for name in "ABC":
+        slow = edits.scale_time(slow, name, 2, 0)
+    assert max(path_difference(scene, slow, name) for name in "ABC") < 1e-6
