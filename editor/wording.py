@@ -1,9 +1,10 @@
 """Numbers as people type and read them, and the words that the window and the commands share."""
 
+from collections import Counter
 from collections.abc import Iterable
 
 from ..model import Problem, Scene, WeldlineError
-from ..model.analysis.problem import MOST_LISTED
+from ..model.analysis.problem import MOST_LISTED, Jolt
 from ..model.analysis.wording import amount_text
 from ..model.analysis.wording import rough_number as rough_number
 from ..model.arrays import LARGEST
@@ -45,6 +46,14 @@ def channel_title(channel: Channel) -> str:
 
 def total_keys(problems: Iterable[Problem]) -> int:
     return sum(each.count for each in problems)
+
+
+def problems_text(problems: Iterable[Problem]) -> str:
+    """How many there are, as in "2 problems and 1 spike"."""
+    counts = Counter[str]()
+    for each in problems:
+        counts["spike" if each.jolt == Jolt.SPIKE else "problem"] += each.count
+    return " and ".join(counted(count, noun) for noun, count in sorted(counts.items()))
 
 
 def span_text(problem: Problem) -> str:

@@ -5,9 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..model import continuity
+from ..model import Problem, continuity
+from ..model.analysis.problem import Jolt
 from ..model.analysis.trace import Trace
-from ..model.arrays import Array, Indices, ratio
+from ..model.arrays import Array, Indices, lengths, ratio
 from ..model.curves import bezier
 from ..model.curves.handles import Handles
 from ..model.curves.keying import time_within
@@ -19,6 +20,7 @@ from .view import View
 
 WELD_SIZE, HANDLE_SIZE = 13.0, 8.0
 MOST_NUMBERED = 40
+_MOST_NAMED = 12
 
 
 def line(trace: Trace, order: int, peak: float, width: float = 2.0) -> list[Item]:
@@ -88,6 +90,26 @@ def weld_numbers(route: Route, view: View) -> list[Item]:
         return []
     pixels = view.project(route.welds[: len(route.path) - route.path.closed]) + np.array([12, -13])
     return [Label(str(weld + 1), pixel, rgba(THEME.text, 0.8)) for weld, pixel in enumerate(pixels)]
+
+
+def problem_marks(route: Route, problems: Sequence[Problem], view: View) -> list[Item]:
+    """A ring and a name where a spike, a dead start or a dead stop happens: no weld shows those."""
+    shown = [each for each in problems if each.standstill or each.jolt == Jolt.SPIKE][:_MOST_NAMED]
+    if not shown:
+        return []
+    points = route.at(np.array([each.time for each in shown]))
+    colours = rgbas(
+        tuple(
+            THEME.continuity[each.smoothness] if each.standstill else THEME.acceleration
+            for each in shown
+        )
+    )
+    items: list[Item] = [Markers(points, colours, WELD_SIZE + 6, Shape.RING)]
+    placed = view.project(points)
+    for row, each in enumerate(shown):
+        beneath = 1 + np.count_nonzero(lengths(placed[:row] - placed[row]) < 40)
+        items.append(Label(each.title, placed[row] + (0, 4 + 15 * beneath), colours[row]))
+    return items
 
 
 def handles(shown: Handles, selected: Indices) -> list[Item]:

@@ -81,6 +81,7 @@ def _about_active(stage: Stage, route: Route, view: View, time: float, hover: Hi
             + _rings(stage, view)
             + _hover_mark(stage, route, hover)
             + _captions(stage, view)
+            + _problem_marks(stage, view)
         )
     return items
 
@@ -165,6 +166,13 @@ def _captions(stage: Stage, view: View) -> list[Item]:
     return path_art.weld_numbers(route, view) + backdrop.ramp_legend(
         view, title, f"{top:.3g} {unit}{more}"
     )
+
+
+@until_theme_changes
+@lru_cache(maxsize=1)
+def _problem_marks(stage: Stage, view: View) -> list[Item]:
+    assert stage.route is not None
+    return path_art.problem_marks(stage.route, stage.problems, view)
 
 
 def _hover_mark(stage: Stage, route: Route, hover: Hit) -> list[Item]:

@@ -1,13 +1,13 @@
 """A scene as one viewport shows it: what is active, what is selected, and which layers are on."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 
-from ..model import Asset, Scene, quaternion
+from ..model import Asset, Problem, Scene, quaternion
 from ..model.arrays import Array, Indices, lengths
 from ..model.curves.handles import Handles
 from ..model.scene.geometry import Geometry
@@ -50,6 +50,7 @@ class Stage:
     glyph_size: float = 1.0
     tool: Tool = Tool.TRACKBALL
     local_axes: bool = False
+    problems: Sequence[Problem] = ()  # of the active object
     _routes: dict[str, Route] = field(default_factory=dict)
     _sampled: Sampled = field(default_factory=dict)
 

@@ -6,7 +6,8 @@ from math import isfinite
 from typing import Any
 
 from ...model import Limits, Problem, Smoothness, find_problems
-from ..wording import counted, span_text, total_keys
+from ...model.analysis.problem import Jolt
+from ..wording import problems_text, span_text
 from .command import Command, add_objects_option, print_json, print_table
 from .limits import add_limit_options, given_limits
 from .progress import working
@@ -21,6 +22,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
         default="c2",
         help="the continuity that every weld must have (default: c2)",
     )
+    parser.add_argument("--strict", action="store_true", help="fail on spikes too")
     parser.add_argument("--json", action="store_true", help="print JSON for programs to read")
     add_objects_option(parser)
     add_limit_options(parser)
@@ -33,7 +35,7 @@ def run(options: argparse.Namespace) -> int:
     # The verdict stands even if nobody reads the list to its end.
     with suppress(BrokenPipeError):
         _report(problems, require, options.json)
-    return 1 if problems else 0
+    return int(any(options.strict or each.jolt != Jolt.SPIKE for each in problems))
 
 
 def _report(problems: list[Problem], require: Smoothness, as_json: bool) -> None:
@@ -42,19 +44,25 @@ def _report(problems: list[Problem], require: Smoothness, as_json: bool) -> None
         print_json({"require": require.name.lower(), "problems": records})
     elif problems:
         print_problems(problems)
-        goal = (
-            require.label if any(each.limit is None for each in problems) else "within its limits"
-        )
-        print(f"\n{counted(total_keys(problems), 'problem')}: the motion is not {goal}.")
+        print(f"\n{problems_text(problems)}: {_verdict(problems, require)}.")
     else:
         print(f"No problems: the motion is {require.label}.")
 
 
+def _verdict(problems: list[Problem], require: Smoothness) -> str:
+    if any(each.limit is None and each.jolt != Jolt.SPIKE for each in problems):
+        return f"the motion is not {require.label}"
+    if any(each.limit for each in problems):
+        return "the motion is not within its limits"
+    return "a brief acceleration may be meant, so it fails only with --strict"
+
+
 def print_problems(problems: list[Problem]) -> None:
+    """Print a table with a row for each."""
     rows = [["Time", "Object", "Problem", "Size", ""]]
     for each in problems:
         rows.append(
-            [f"{each.time:.3f} s", each.track.name, each.kind, each.size_text, span_text(each)]
+            [f"{each.time:.3f} s", each.track.name, each.title, each.size_text, span_text(each)]
         )
     print_table(rows)
 
@@ -79,7 +87,7 @@ def _record(problem: Problem) -> dict[str, Any]:
 
 COMMAND = Command(
     "check",
-    "List every jolt, worst first. Exits with 1 if there is one.",
+    "List jolts and spikes, worst first. Exits with 1 if there is a jolt.",
     "move.weld --require c1",
     add_options,
     run,

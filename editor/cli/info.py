@@ -3,7 +3,10 @@
 import argparse
 from typing import Any
 
-from ...model import SceneObject, continuity
+from ...model import Scene, SceneObject, TrackId
+from ...model.analysis.joints import joints_of
+from ...model.analysis.problems import CHECKED
+from ...model.analysis.spikes import spikes
 from ...model.curves.arc_length import travelled
 from ...model.scene.objects import CHANNELS
 from ..wording import counted
@@ -25,7 +28,10 @@ def run(options: argparse.Namespace) -> int:
         return 0
     print(f"{scene.duration:g} s at {scene.fps:g} fps, {scene.up.upper()} up\n")
     print_table(
-        [["Object", "Kind", "Parent", "Position", "Rotation", "Length"], *map(_row, objects)]
+        [
+            ["Object", "Kind", "Parent", "Position", "Rotation", "Length"],
+            *(_row(scene, each) for each in objects),
+        ]
     )
     return 0
 
@@ -35,13 +41,18 @@ def _record(each: SceneObject) -> dict[str, Any]:
     return {"name": each.name, "kind": each.kind, "parent": each.parent, **counts}
 
 
-def _row(each: SceneObject) -> list[str]:
-    tracks = [
-        f"{counted(len(track), 'key')}, {continuity(track).worst.label}{', loop' * track.loop}"
-        if track
-        else "-"
-        for track in (each.position, each.rotation)
-    ]
+def _track_text(scene: Scene, which: TrackId) -> str:
+    """Its keys, and how smoothly it plays."""
+    track, joints = scene[which.name].track(which.channel), joints_of(scene, which)
+    facts = [counted(len(track), "key")] if track else []
+    if joints:
+        count = len(spikes(scene, which))
+        facts.append(joints.worst.label + f" with {counted(count, 'spike')}" * bool(count))
+    return ", ".join(facts + ["loop"] * bool(track and track.loop)) or "-"
+
+
+def _row(scene: Scene, each: SceneObject) -> list[str]:
+    tracks = [_track_text(scene, TrackId(each.name, channel)) for channel in CHECKED]
     length = f"{travelled(each.position):.4g} m" if each.position else "-"
     return [each.name, each.kind, each.parent or "-", *tracks, length]
 

@@ -5,9 +5,9 @@ import sys
 from contextlib import redirect_stdout
 from pathlib import Path
 
-from ...model import Smoothness, edits, find_problems
+from ...model import Smoothness, edits
 from ...model.analysis.difference import differences
-from ...model.analysis.problems import repairable
+from ...model.analysis.problems import count_repaired, repairable
 from ...model.analysis.wording import difference_text
 from ...model.formats import NATIVE, ReadOptions, read
 from ..wording import UNMENDABLE, counted, total_keys
@@ -38,7 +38,7 @@ def run(options: argparse.Namespace) -> int:
         smooth = edits.repair(scene, wanted, found)
         left, changes = repairable(smooth, wanted, options.names), list(differences(scene, smooth))
     notes = write_scene(smooth, options)
-    mended = total_keys(found) - total_keys(left)
+    mended = count_repaired(found, left)
     with redirect_stdout(sys.stderr):
         print(f"Repaired {counted(mended, 'problem')} to {wanted.label}.")
         for each in changes:
@@ -49,7 +49,7 @@ def run(options: argparse.Namespace) -> int:
     print_notes(notes)
     if chosen is not NATIVE and chosen.readable and not left:
         kept = read(options.output, ReadOptions()).scene
-        if lost := total_keys(find_problems(kept, wanted, options.names)):
+        if lost := total_keys(repairable(kept, wanted, options.names)):
             fault = f"The keys of {chosen.name} cannot stay {wanted.label}"
             print_notes([f"{fault}: check will list {counted(lost, 'problem')}. A .weld file can."])
     return 0

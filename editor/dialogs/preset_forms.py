@@ -72,7 +72,7 @@ def _orbit(sizes: Sizes, holder: SceneObject, _: float) -> dict[str, Any]:
 
 
 def _helix(sizes: Sizes, holder: SceneObject, time: float) -> dict[str, Any]:
-    return {**_orbit(sizes, holder, time), "rise": sizes.radius, "turns": 2.0}
+    return {**_orbit(sizes, holder, time), "rise": sizes.radius, "turns": 2.0, "eased": True}
 
 
 def _eight(sizes: Sizes, holder: SceneObject, _: float) -> dict[str, Any]:

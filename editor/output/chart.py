@@ -4,7 +4,8 @@ import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPolygonF
 
-from ...model import Scene
+from ...model import Scene, TrackId
+from ...model.analysis.spikes import spikes
 from ...model.analysis.trace import Trace
 from ...model.arrays import Array
 from ...render.placing import round_step
@@ -23,6 +24,7 @@ class Chart:
         self.quantity, self.times, self.signal = quantity, trace.times, quantity.of(trace)
         self.limit = quantity.limit_of(scene[name].limits)
         self._span = scene.start, scene.stop
+        self.spikes = spikes(scene, TrackId(name, quantity.channel))
         # Zero is always in view, so that a steady value looks steady.
         low, high = max(self.signal.values.min(initial=0), -self.signal.peak), self.signal.peak
         # A limit far above the curve would flatten it. The heading still gives it.
@@ -41,6 +43,7 @@ class Chart:
         self._draw_axes()
         sheet.painter.save()
         sheet.painter.setClipRect(self._box)
+        self._draw_spikes()
         self._draw_curves()
         sheet.painter.restore()
         self._draw_jumps()
@@ -70,6 +73,7 @@ class Chart:
         facts = [f"peak {rough_number(self.signal.sizes.max())}"]
         facts += [] if self.limit is None else [f"limit {rough_number(self.limit)}"]
         facts += [counted(count, "jump")] if (count := len(self.signal.breaks)) else []
+        facts += [counted(len(self.spikes), "spike")] if self.spikes else []
         title = f"{quantity.title} ({quantity.unit})"
         self._sheet.write(title, QPointF(self._box.left(), y), size=12, bold=True)
         self._sheet.write(" · ".join(facts), QPointF(room.right(), y), LIGHT.muted, 1, size=10)
@@ -89,6 +93,15 @@ class Chart:
         sheet.write("Time (s)", QPointF(box.center().x(), box.bottom() + 25), LIGHT.muted, 0.5, 10)
         sheet.painter.setPen(pen(LIGHT.faint, 0.8))
         sheet.painter.drawRect(box)
+
+    def _draw_spikes(self) -> None:
+        colour = QColor(LIGHT.acceleration)
+        colour.setAlphaF(0.2)
+        for spike in self.spikes:
+            first, last = map(self._upright, spike.span)
+            self._sheet.painter.fillRect(
+                QRectF(first.p1(), last.p2()).adjusted(-1, 0, 1, 0), colour
+            )
 
     def _draw_curves(self) -> None:
         signal, painter, xs = self.signal, self._sheet.painter, self._x(self.times)

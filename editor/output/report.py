@@ -97,7 +97,7 @@ def _draw_page(
 
 
 def _draw_object(sheet: Sheet, room: QRectF, scene: Scene, name: str, source: str) -> None:
-    lineage = scene.pivot_lineage(name)
+    lineage = scene.lineage(name)
     trace = Trace(lineage, scene.start, scene.stop, 3 * _MOST_KEYS, 2)
     width, height = (room.width() - _GAP) / 2, (room.height() - _HEADING) / 2
     charts = []

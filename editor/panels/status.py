@@ -3,12 +3,14 @@
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QHBoxLayout, QSizePolicy
 
+from ...model import Scene, Smoothness
+from ...model.analysis.sources import needed_by
 from ...model.curves.arc_length import travelled
 from ...model.scene.objects import Channel
-from ..state.effort import verdicts_on
+from ..state.effort import problems_in, verdicts_on
 from ..state.workspace import Workspace
 from ..widgets.text import label, sentence
-from ..wording import rough_number
+from ..wording import problems_text, rough_number
 from .panel import Panel
 
 NOTICE_MS = 5000
@@ -16,6 +18,20 @@ _TITLES: dict[Channel, str] = {"position": "path", "rotation": "rotation"}
 _AT_LEISURE = (
     "Space plays  ·  Drag an object to turn it  ·  Drag a weld or a handle to shape the path"
 )
+
+
+def _verdicts(scene: Scene, name: str | None) -> list[str]:
+    """The class of each channel of an object. Beside a listed problem, C2 never stands alone."""
+    problems, verdicts = problems_in(scene), verdicts_on(scene, name)
+    shown = [each for each in verdicts if not problems or each[1] < Smoothness.C2]
+    parts = [f"{_TITLES[channel]} {worst.label}" for channel, worst in shown]
+    if not problems:
+        return parts
+    smooth = " and ".join(_TITLES[channel] for channel, worst in verdicts if worst == Smoothness.C2)
+    felt = needed_by(scene, name) if name else []
+    if smooth and not any(each.track.name in felt for each in problems):
+        return [*parts, f"{smooth} C2, but {problems_text(problems)} elsewhere"]
+    return [*parts, problems_text(problems)]
 
 
 class Status(Panel):
@@ -37,7 +53,7 @@ class Status(Panel):
     def refresh(self) -> None:
         scene, name = self.workspace.judged, self.workspace.selection.name
         name = name if name in scene else None
-        parts = [f"{_TITLES[channel]} {worst.label}" for channel, worst in verdicts_on(scene, name)]
+        parts = _verdicts(scene, name)
         if name and (path := scene[name].position) and len(path) > 1:
             parts.append(f"{rough_number(travelled(path))} m")
         self.summary.setText("  ·  ".join([*parts, f"{scene.duration:.2f} s"]))

@@ -49,6 +49,7 @@ def recompiles(before: Scene, after: Scene) -> bool:
 
 @remembered
 def problems_in(scene: Scene) -> list[Problem]:
+    """Every problem of a scene, found once for all the panels."""
     return find_problems(scene)
 
 
@@ -63,7 +64,7 @@ def verdicts_on(scene: Scene, name: str | None) -> Verdicts:
     if name is not None and name not in known:
         holder = scene[name]
         known[name] = [
-            (channel, joints.measured.worst)
+            (channel, joints.worst)
             for channel in CHECKED
             if len(holder.track(channel) or ()) > 1 or (holder.aim and channel == "rotation")
             if (joints := joints_of(scene, TrackId(name, channel)))

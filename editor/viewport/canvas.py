@@ -16,6 +16,7 @@ from ...render.picking import Hit, Part, pick
 from ...render.picture import picture
 from ...render.stage import Stage
 from ...render.view import View
+from ..state.verdicts import marked_problems
 from ..state.workspace import Workspace
 from .lettering import lettering
 
@@ -129,6 +130,7 @@ class Canvas(QOpenGLWidget):
             geometries=self.workspace.geometries,
             active=selection.name,
             selected=selection.keys_of("position"),
+            problems=marked_problems(self.workspace),
         )
         self._follow_camera()
 

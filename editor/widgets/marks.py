@@ -8,6 +8,7 @@ from PySide6.QtGui import QColor, QIcon, QPainter, QPainterPath, QPixmap, QPolyg
 from ...model import Smoothness
 from ...render.theme import THEME, Shape, shape_of, until_theme_changes
 
+_NARROWEST_BAND = 6.0  # pixels
 _ARM = ((0.0, 0.37), (0.63, 1.0), (1.0, 0.63))
 _OUTLINES = {
     Shape.CROSS: [
@@ -37,6 +38,16 @@ def draw_mark(painter: QPainter, centre: QPointF, smoothness: Smoothness, size: 
     painter.translate(centre)
     painter.fillPath(_outline(shape_of(smoothness), size / 2), QColor(THEME.continuity[smoothness]))
     painter.restore()
+
+
+def draw_spike(painter: QPainter, band: QRectF, caption: str = "") -> None:
+    """Shade the stretch of a time axis that a spike covers, widely enough to see."""
+    spare = max(_NARROWEST_BAND - band.width(), 0) / 2
+    band, colour = band.adjusted(-spare, 0, spare, 0), QColor(THEME.acceleration)
+    painter.setPen(colour)
+    painter.drawText(band.topRight() + QPointF(4, 11), caption)
+    colour.setAlphaF(0.3)
+    painter.fillRect(band, colour)
 
 
 @until_theme_changes

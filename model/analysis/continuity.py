@@ -1,25 +1,30 @@
 """How smooth a track really is at each key, whatever its modes promise."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import IntEnum
 from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..arrays import EPSILON, Array, Flags, angle_between, lengths, ratio
-from ..curves.knots import SIDES
+from ..arrays import EPSILON, Array, Flags, Indices, angle_between, lengths, ratio
+from ..curves.blocks import in_blocks
+from ..curves.knots import SIDES, Side
 from ..curves.neighbours import per_side
 from ..curves.remembering import local
 from ..curves.spline import Spline
 from ..curves.track import IN, OUT, Track
 from ..errors import WeldlineError
+from ..rotation.rates import angular_rates
+from ..rotation.spline import QuaternionSpline
 
 # A jump counts when it exceeds this share of the motion around it.
 TOLERANCE = 1e-6
 
 
 class Smoothness(IntEnum):
+    """The continuity classes, from the roughest to the smoothest."""
+
     GAP = 0
     C0 = 1
     G1 = 2
@@ -48,21 +53,44 @@ class Continuity:
     velocity_jumps: Array
     acceleration_jumps: Array
     ends: Flags  # the two ends of an open track, where there is nothing to join
+    speeds: Array  # (keys, 2): before and after. Beyond an end it is zero.
+    accelerations: Array  # likewise
 
     @classmethod
     def of(
         cls,
-        gaps: Array,
+        jumps: list[Array],
         kinks: Array,
         turned: Flags,
-        velocity: Array,
-        acceleration: Array,
+        speeds: Array,
+        accelerations: Array,
         ends: Flags,
     ) -> Self:
-        """`turned` is where the direction of travel is not kept."""
+        """Classify the jumps of orders 0 to 2. `turned` is where the direction is not kept."""
+        gaps, velocity, acceleration = jumps
         failures = [gaps > 0, turned, velocity > 0, acceleration > 0]
         classes = np.select(failures, list(Smoothness)[:4], Smoothness.C2).astype(np.uint8)
-        return cls(classes, gaps, kinks, velocity, acceleration, ends)
+        return cls(classes, gaps, kinks, velocity, acceleration, ends, speeds, accelerations)
+
+    def still_at(self, keys: Indices | int) -> Flags:
+        """Whether the motion is at a standstill, before and after some keys."""
+        return (self.speeds[keys] == 0) & (self.accelerations[keys] == 0)
+
+    def with_standstill_beyond(self, ends: Indices) -> Self:
+        """Judge some ends as joints with the standstill that lies beyond them."""
+        speeds, accelerations = self.speeds[ends].sum(axis=1), self.accelerations[ends].sum(axis=1)
+        if not (speeds.any() or accelerations.any()):
+            return self
+        classes = self.classes.copy()
+        velocity, acceleration = self.velocity_jumps.copy(), self.acceleration_jumps.copy()
+        velocity[ends], acceleration[ends] = speeds, accelerations
+        reached = np.select(
+            [speeds > 0, accelerations > 0], [Smoothness.C0, Smoothness.C1], Smoothness.C2
+        )
+        classes[ends] = np.minimum(classes[ends], reached)
+        return replace(
+            self, classes=classes, velocity_jumps=velocity, acceleration_jumps=acceleration
+        )
 
     def __getitem__(self, key: int) -> Smoothness:
         return Smoothness(self.classes[key])
@@ -74,24 +102,37 @@ class Continuity:
 
 @local("key")
 def continuity(track: Track) -> Continuity:
+    """Measure a track at each of its keys, in its own space and time."""
     ends = np.zeros(len(track), bool)
     ends[[0, -1]] = not track.loop
-    rates = [np.stack([track(track.times, k, side) for side in SIDES], axis=1) for k in (1, 2)]
-    floors = _noise_floors(track, rates)
-    jumps = [_gaps(track), *(lengths(rate[:, OUT] - rate[:, IN]) for rate in rates)]
-    gaps, velocity, acceleration = (
-        np.where(jump > floor, jump, 0.0) for jump, floor in zip(jumps, floors, strict=False)
-    )
+    jumps, sizes = [_gaps(track)], []
+    for before, after in zip(*(_rates(track, side) for side in SIDES), strict=True):
+        jumps.append(lengths(after - before))
+        sizes.append(np.column_stack([lengths(before), lengths(after)]))
+    floors = _noise_floors(track, sizes)
+    for jump, floor in zip(jumps, floors, strict=False):
+        jump[jump <= floor] = 0.0
+    for size, floor in zip(sizes, floors[1:], strict=False):
+        size[size <= floor[:, None]] = 0.0
+        size[[0, -1], [IN, OUT]] *= track.loop
 
-    jolted = np.flatnonzero(velocity)
-    headings, blur = _headings(track, jolted, [floor[jolted] for floor in floors])
-    angles = angle_between(headings[:, IN], headings[:, OUT])
-    both_move = lengths(headings).min(axis=1) > 0
     kinks, turned = np.zeros(len(track)), np.zeros(len(track), bool)
-    kinks[jolted] = np.where(both_move & (angles > blur), angles, 0.0)
-    turned[jolted] = (kinks[jolted] > 0) | ~both_move
+    if len(jolted := np.flatnonzero(jumps[1])):
+        headings, blur = _headings(track, jolted, [floor[jolted] for floor in floors])
+        angles = angle_between(headings[:, IN], headings[:, OUT])
+        both_move = lengths(headings).min(axis=1) > 0
+        kinks[jolted] = np.where(both_move & (angles > blur), angles, 0.0)
+        turned[jolted] = (kinks[jolted] > 0) | ~both_move
+    return Continuity.of(jumps, kinks, turned, sizes[0], sizes[1], ends)
 
-    return Continuity.of(gaps, kinks, turned, velocity, acceleration, ends)
+
+def _rates(track: Track, side: Side) -> list[Array]:
+    """The velocity and acceleration on one side of every key."""
+    if not isinstance(track, QuaternionSpline):
+        return [track(track.times, order, side) for order in (1, 2)]
+    # One jet serves both, which is nearly twice as quick.
+    both = in_blocks(lambda times: np.hstack(angular_rates(track.jet(times, 2, side))), track.times)
+    return [both[:, :3], both[:, 3:]]
 
 
 def _gaps(track: Track) -> Array:
@@ -101,7 +142,7 @@ def _gaps(track: Track) -> Array:
     return gaps
 
 
-def _noise_floors(track: Track, rates: list[Array]) -> list[Array]:
+def _noise_floors(track: Track, rate_sizes: list[Array]) -> list[Array]:
     """For orders 0 to 3, the smallest jump that means anything at each key.
 
     Both parts scale with the scene: a share of the local motion, and what rounding the keys'
@@ -111,9 +152,9 @@ def _noise_floors(track: Track, rates: list[Array]) -> list[Array]:
         return [np.zeros(1)] * 4
     durations = per_side(track.durations, track.loop, np.inf)
     moves = per_side(lengths(track.chords) * ~track.holds, track.loop, 0.0)
-    speeds = np.maximum(lengths(rates[0]), moves / durations)
-    pushes = np.maximum(lengths(rates[1]), speeds / durations)
-    local = [moves, speeds, pushes, pushes / durations]
+    speeds = np.maximum(rate_sizes[0], moves / durations)
+    accelerations = np.maximum(rate_sizes[1], speeds / durations)
+    local = [moves, speeds, accelerations, accelerations / durations]
 
     if isinstance(track, Spline):
         sizes, degrees = lengths(track.values), per_side(track.segments.degrees, track.loop, 1)
@@ -135,6 +176,8 @@ def _headings(track: Track, keys: NDArray[np.intp], floors: list[Array]) -> tupl
     for index, side in enumerate(SIDES):
         unknown = np.arange(len(keys))
         for order in (1, 2, 3):
+            if not len(unknown):
+                break
             rate = track(track.times[keys[unknown]], order, side)
             sizes, floor = lengths(rate), floors[order][unknown]
             found = sizes > floor

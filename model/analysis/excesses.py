@@ -8,15 +8,17 @@ import numpy as np
 from ..arrays import Array, lengths
 from ..curves.blocks import in_blocks
 from ..curves.grids import SAMPLE_BUDGET, distinct, knots_between, probe_count, subdivided
-from ..scene.motion import Lineage, Motion
-from ..scene.objects import Channel, TrackId
-from ..scene.played import Played
+from ..curves.jets import Jet
+from ..curves.knots import Side
+from ..scene.objects import TrackId
+from ..scene.played import Played, warp_of
 from ..scene.scene import Scene
 from ..timing.peaks import both_sides, peaks_over
 from ..timing.settings import LIMITED, Limit
-from .continuity import Smoothness
-from .joints import MOST_JOINTS, joints_of
+from .continuity import TOLERANCE, Smoothness
+from .joints import MOST_JOINTS, joints_of, jumps_in_world
 from .problem import MOST_LISTED, Jolt, Problem
+from .sources import carriers, lap_of, own_jet, sources, world_jet
 
 # A peak within this share of its limit is at it.
 ALLOWANCE = 1e-4
@@ -25,47 +27,48 @@ _BOUNDED_BY = {1: Smoothness.C0, 2: Smoothness.C1, 3: Smoothness.C2}
 
 
 def excesses(scene: Scene, name: str, limits: list[Limit]) -> Iterator[Problem]:
+    """The stretches in which an object's origin or its rotation is over a limit."""
     if not limits or (times := _samples(scene, name)) is None:
         return
     for limit in limits:
-        which = TrackId(name, "rotation" if limit.turning else "position")
+        which = _limited(name, limit)
         yield from _unbounded(scene, which, limit)
-        size_at = partial(_sizes, scene.pivot_lineage(name), limit)
+        size_at = partial(_sizes, scene, which, limit.order)
         peaks = peaks_over(size_at, times, size_at(times), limit.most * (1 + ALLOWANCE))
         yield from _stretches(which, limit, *peaks)
 
 
 def peak_of(scene: Scene, name: str, limit: str) -> float:
     """About the most that a limited quantity reaches, for choosing a limit by."""
-    times, measure = _samples(scene, name), Limit(limit, *LIMITED[limit], 1.0)
-    return (
-        0.0
-        if times is None
-        else float(np.quantile(_sizes(scene.pivot_lineage(name), measure, times), 0.98))
-    )
+    if (times := _samples(scene, name)) is None:
+        return 0.0
+    measure = Limit(limit, *LIMITED[limit], 1.0)
+    return float(np.quantile(_sizes(scene, _limited(name, measure), measure.order, times), 0.98))
+
+
+def _limited(name: str, limit: Limit) -> TrackId:
+    return TrackId(name, "rotation" if limit.turning else "position")
 
 
 def _samples(scene: Scene, name: str) -> Array | None:
-    lineage = scene.lineage(name)
+    lineage, start, stop = scene.lineage(name), scene.start, scene.stop
     lines = [line for each in lineage for line in each.timelines]
-    stop = max(scene.stop, scene.last_key_time)
-    events = knots_between(lines, scene.start, stop, MOST_JOINTS) if lines else None
-    if events is None:
-        return np.linspace(scene.start, stop, SAMPLE_BUDGET) if lines else None
+    if not lines or stop <= start:
+        return None
+    if (events := knots_between(lines, start, stop, MOST_JOINTS)) is None:
+        return np.linspace(start, stop, SAMPLE_BUDGET)
     grids = [subdivided(events, probe_count(events, 24))]
     for each in (each for each in lineage if isinstance(each, Played)):
         grids += [each.warp.grid] if each.warp else []
         grids += [subdivided(each.aimer.grid, 3)] if each.aimer else []
-    # A rate may be at its highest just before it jumps.
-    return both_sides(distinct(np.concatenate(grids)), events)
+    # A rate may be at its highest just before it jumps. What follows the last moment never plays.
+    return both_sides(distinct(np.concatenate(grids).clip(start, stop)), events)[:-1]
 
 
-def _sizes(lineage: Lineage, limit: Limit, times: Array) -> Array:
-    def rates(block: Array) -> Array:
-        motion = Motion(lineage, block, limit.order, "right")
-        return (motion.angular if limit.turning else motion.linear)[limit.order]
-
-    return lengths(in_blocks(rates, times))
+def _sizes(scene: Scene, which: TrackId, order: int, times: Array) -> Array:
+    return lengths(
+        in_blocks(lambda block: world_jet(scene, which, block, "right", order)[order], times)
+    )
 
 
 def _stretches(which: TrackId, limit: Limit, times: Array, sizes: Array) -> Iterator[Problem]:
@@ -88,17 +91,16 @@ def _stretches(which: TrackId, limit: Limit, times: Array, sizes: Array) -> Iter
 
 
 def _unbounded(scene: Scene, which: TrackId, limit: Limit) -> Iterator[Problem]:
-    """A jump is an infinite rate of the next order, even if it is intended."""
-    found = [np.empty(0)]
-    for each in scene.ancestry(which.name):
-        own = limit.turning or each.name == which.name
-        channels: tuple[Channel, ...] = (
-            (which.channel,) if own else ("position", "rotation", "scale")
-        )
-        for joints in filter(
-            None, (joints_of(scene, TrackId(each.name, channel)) for channel in channels)
-        ):
-            found.append(joints.times[joints.measured.classes < _BOUNDED_BY[limit.order]])
+    """A jump is an infinite rate of the next order. Only at a start or an end can it be meant."""
+    found = [np.array(list(_ends_in_motion(scene, which, limit.order)))]
+    for carrier in carriers(scene, which):
+        if joints := joints_of(scene, carrier):
+            rows = joints.failing(_BOUNDED_BY[limit.order])
+            moments = joints.times[rows[~(joints.intended & joints.measured.ends)[rows]]]
+            # A turn does not move a point on its axis, and a parent's turn does not move an aim.
+            if carrier != which and len(moments):
+                moments = moments[jumps_in_world(scene, which, moments, limit.order)]
+            found.append(moments)
     if len(times := np.unique(np.concatenate(found)).tolist()):
         yield Problem(
             which,
@@ -110,3 +112,33 @@ def _unbounded(scene: Scene, which: TrackId, limit: Limit) -> Iterator[Problem]:
             len(times),
             limit=limit,
         )
+
+
+def _ends_in_motion(scene: Scene, which: TrackId, order: int) -> Iterator[float]:
+    """The scene's first and last moment, if a rate below `order` must jump from or to rest there.
+
+    Motion that comes only of loops, or of tracks whose end is marked as intended, is excused.
+    """
+    if order == 1:
+        return
+    behind = [each for carrier in carriers(scene, which) for each in sources(scene, carrier)]
+    edges: tuple[tuple[float, Side], ...] = ((scene.start, "right"), (scene.stop, "left"))
+    for last, (time, side) in enumerate(edges):
+        times = np.append(time, np.linspace(scene.start, scene.stop, 64))
+        if _moves_at_first(world_jet(scene, which, times, side), order):
+            moving = [
+                each for each in behind if _moves_at_first(own_jet(scene, each, times, side), order)
+            ]
+            if not all(_is_excused(scene, each, bool(last)) for each in moving or behind):
+                yield time
+
+
+def _moves_at_first(jet: Jet, order: int) -> bool:
+    """Whether a rate below `order` is more than rounding at the first sample, beside the others."""
+    return any(sizes[0] > TOLERANCE * sizes.max() for sizes in map(lengths, jet[1:order]))
+
+
+def _is_excused(scene: Scene, which: TrackId, last: bool) -> bool:
+    track, warp = scene.track(which), warp_of(scene.played(which.name))
+    key = -1 if last != bool(warp and warp.reverse) else 0
+    return track.loop or lap_of(scene, which) is not None or bool(track.intended[key])

@@ -8,6 +8,7 @@ from typing import Self
 import numpy as np
 
 from ..arrays import Indices
+from ..curves.knots import Side
 from ..scene.objects import TrackId
 from ..timing.settings import Limit
 from .continuity import Smoothness
@@ -18,19 +19,28 @@ _PER = ("", "/s", "/s²", "/s³")
 
 
 class Jolt(Enum):
-    """Worst first."""
+    """The kinds of problem, worst first."""
 
     OPEN_LOOP = "open loop"
     GAP = "gap"
+    DEAD_STOP = "dead stop"
+    DEAD_START = "dead start"
     KINK = "kink"
     VELOCITY = "velocity jump"
     EXCESS = "over its limit"
     ACCELERATION = "acceleration jump"
+    SPIKE = "spike"
+
+
+_DEAD = (Jolt.DEAD_STOP, Jolt.DEAD_START)
+# Which derivative each kind's size is of, where it is not of the value itself.
+_ORDERS = {**dict.fromkeys((*_DEAD, Jolt.VELOCITY), 1), Jolt.ACCELERATION: 2, Jolt.SPIKE: 2}
+_PREFIXES = {"position": "", "rotation": "angular ", "field_of_view": "zoom "}
 
 
 @dataclass(frozen=True, eq=False)
 class Problem:
-    """One jolt or excess, or a run of like ones described by its worst."""
+    """One jolt, spike or excess, or a run of like ones described by its worst."""
 
     track: TrackId
     jolt: Jolt
@@ -43,41 +53,51 @@ class Problem:
     # Those whose repair would mend it. None would, if it comes of timing, an aim or a limit.
     keys: Indices = field(default_factory=lambda: np.empty(0, np.intp))
     limit: Limit | None = None
+    # The keys to mark if it is intended. For an aim, they may be another track's.
+    cause: tuple[TrackId, Indices] | None = None
+    standstill: Side | None = None  # the side on which the channel stands still, if it does
 
     def among(self, track: TrackId, keys: Indices) -> Self | None:
         """The part of this row that concerns some keys."""
+        if track != self.track:
+            return None
+        if self.count == 1 and self.mendable and self.key in keys:
+            return self
         shared = self.keys[np.isin(self.keys, keys)]
-        return (
-            replace(self, keys=shared, count=len(shared))
-            if track == self.track and len(shared)
-            else None
-        )
+        return replace(self, keys=shared, count=len(shared)) if len(shared) else None
 
     @property
-    def kind(self) -> str:
+    def mendable(self) -> bool:
+        """Whether a repair has anything to work on: a rough key, or a start or stop to ease."""
+        return bool(len(self.keys) or self.standstill)
+
+    @property
+    def title(self) -> str:
+        """Its name for people, which tells the channel too, as in "angular dead stop"."""
         channel = self.track.channel
         if self.limit:
             return f"{self.limit.title} over limit"
+        prefix = _PREFIXES.get(channel, f"{channel} ")
         if self.jolt == Jolt.OPEN_LOOP:
-            return self.jolt.value if channel == "position" else f"open {channel} loop"
-        return {"position": "", "rotation": "angular "}.get(
-            channel, f"{channel} "
-        ) + self.jolt.value
+            return f"open {'rotation ' if channel == 'rotation' else prefix}loop"
+        return prefix + self.jolt.value
+
+    @property
+    def kind(self) -> str:
+        """Its name for programs. Dead starts, dead stops and spikes have one for all channels."""
+        return self.jolt.value if self.jolt in (*_DEAD, Jolt.SPIKE) else self.title
 
     @property
     def reading(self) -> tuple[float, str]:
         """The size as a person reads it, and its unit."""
-        order = (
-            self.limit.order
-            if self.limit
-            else {Jolt.VELOCITY: 1, Jolt.ACCELERATION: 2}.get(self.jolt, 0)
-        )
-        if self.track.channel == "rotation" or self.jolt == Jolt.KINK:
+        order = self.limit.order if self.limit else _ORDERS.get(self.jolt, 0)
+        if self.track.channel in ("rotation", "field_of_view") or self.jolt == Jolt.KINK:
             return degrees(self.size), "°" + _PER[order]
         return self.size, (" m" if self.track.channel == "position" else "") + _PER[order]
 
     @property
     def size_text(self) -> str:
+        """The size to three digits, with its unit."""
         size, unit = self.reading
         if isinf(size):
             return "unbounded"

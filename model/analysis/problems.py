@@ -1,11 +1,13 @@
-"""The list of every jolt in a scene, and of every excess over a limit."""
+"""The list of every jolt and spike in a scene, and of every excess over a limit."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 import numpy as np
 
 from ..arrays import Indices
+from ..curves.knots import SIDES
 from ..scene.names import listed
 from ..scene.objects import Channel, SceneObject, TrackId
 from ..scene.played import warp_of
@@ -15,8 +17,9 @@ from .continuity import Smoothness
 from .excesses import excesses
 from .joints import Joints, joints_of
 from .problem import MOST_LISTED, Jolt, Problem
+from .spikes import spikes
 
-__all__ = ["Jolt", "Problem", "abrupt_ends", "find_problems", "needed_of", "repairable"]
+__all__ = ["Jolt", "Problem", "count_repaired", "find_problems", "needed_of", "repairable"]
 CHECKED: tuple[Channel, ...] = ("position", "rotation")
 
 
@@ -26,23 +29,21 @@ def find_problems(
     names: Iterable[str] | None = None,
     limits: Limits | None = None,
 ) -> list[Problem]:
-    """Whatever is less smooth than required and not intended, or is over a limit, worst first.
+    """What plays less smoothly than required, spikes or is over a limit, worst first.
 
     Named objects bring the problems of their parents and targets, which they feel too. `limits`
     replace like ones of the named objects, or of all, without changing how they are timed.
     """
     problems: list[Problem] = []
     require, names = Smoothness.of(require), listed(names)
-    for each in scene if names is None else scene.only(names):
-        for channel in _checked(scene, each):
-            which = TrackId(each.name, channel)
-            if joints := joints_of(scene, which):
-                problems += _jolts(which, joints, needed_of(scene, which, require))
-        asked = limits.given if limits and _answers_for_itself(scene, each, names) else []
-        applying = {limit.name: limit for limit in (*each.limits.given, *asked)}
-        problems += excesses(scene, each.name, list(applying.values()))
-    ranks = list(Jolt)
-    return sorted(problems, key=lambda p: (ranks.index(p.jolt), p.track.channel, -p.size, p.time))
+    for obj in scene if names is None else scene.only(names):
+        asked = limits if limits and _answers_for_itself(scene, obj, names) else Limits()
+        applying = {limit.name: limit for limit in (*obj.limits.given, *asked.given)}
+        problems += _jolts_of(scene, obj, require)
+        problems += excesses(scene, obj.name, list(applying.values()))
+        for channel in CHECKED:
+            problems += spikes(scene, TrackId(obj.name, channel), asked)
+    return _worst_first(problems)
 
 
 def repairable(
@@ -50,15 +51,37 @@ def repairable(
 ) -> list[Problem]:
     """Every jolt, with those that a motion timed by its limits hides by stopping at them."""
     names = listed(names)
-    problems = [each for each in find_problems(scene, to, names) if each.limit is None]
+    objects = scene if names is None else scene.only(names)
+    problems = _worst_first(each for obj in objects for each in _jolts_of(scene, obj, to))
     for name in [each.name for each in scene] if names is None else names:
         if (warp := warp_of(scene.played(name))) and len(warp.corners):
-            plain = scene.with_object(replace(scene[name], timing=None, aim=None))
-            hidden = (each for each in find_problems(plain, to, [name]) if each.track.name == name)
+            plain = replace(scene[name], timing=None, aim=None)
+            keyed = replace(scene.with_object(plain), end=None)
             problems += [
-                each for each in hidden if len(each.keys) and each.smoothness > Smoothness.GAP
+                replace(each, standstill=None)
+                for each in _jolts_of(keyed, plain, to)
+                if len(each.keys) and each.smoothness > Smoothness.GAP and not _at_end(keyed, each)
             ]
     return problems
+
+
+def count_repaired(before: Iterable[Problem], after: Iterable[Problem]) -> int:
+    """How many problems have gone. New ones on another track do not count against that."""
+    counts = Counter[TrackId]()
+    for sign, problems in ((1, before), (-1, after)):
+        for each in problems:
+            counts[each.track] += sign * each.count
+    return (+counts).total()
+
+
+def _worst_first(problems: Iterable[Problem]) -> list[Problem]:
+    ranks = list(Jolt)
+    return sorted(problems, key=lambda p: (ranks.index(p.jolt), p.track.channel, -p.size, p.time))
+
+
+def _at_end(scene: Scene, problem: Problem) -> bool:
+    track = scene.track(problem.track)
+    return not track.loop and problem.key in (0, len(track) - 1)
 
 
 def _answers_for_itself(scene: Scene, holder: SceneObject, names: list[str] | None) -> bool:
@@ -67,67 +90,73 @@ def _answers_for_itself(scene: Scene, holder: SceneObject, names: list[str] | No
         return holder.name in names
     if holder.parent is None or holder.tracks or holder.aim:
         return True
-    return any(np.add(holder.rest.position, holder.pivot) - scene[holder.parent].pivot)
+    return any(holder.rest.position) or any(holder.pivot)
 
 
-def _checked(scene: Scene, holder: SceneObject) -> tuple[Channel, ...]:
-    """A change of scale is a motion for whatever the object carries."""
-    return (*CHECKED, "scale") if scene.children(holder.name) else CHECKED
+def _jolts_of(scene: Scene, obj: SceneObject, require: Smoothness) -> Iterator[Problem]:
+    """A scale that moves no other object, nor its own origin, need only start and end at rest."""
+    zoom: tuple[Channel, ...] = ("field_of_view",) if obj.kind == "camera" else ()
+    for channel in (*CHECKED, "scale", *zoom):
+        which = TrackId(obj.name, channel)
+        if joints := joints_of(scene, which):
+            rows = joints.failing(needed_of(scene, which, require))
+            rows = rows[~joints.intended[rows]]
+            if channel == "scale" and not (scene.children(obj.name) or any(obj.pivot)):
+                rows = rows[joints.measured.ends[rows] & (joints.measured.gaps[rows] == 0)]
+            yield from _jolts(which, joints, rows) if len(rows) else ()
 
 
 def needed_of(scene: Scene, which: TrackId, require: Smoothness) -> Smoothness:
-    """A parent's own velocity makes a kink out of a mere change of speed."""
+    """The class that a track needs, for the world to see `require`.
+
+    A parent's own velocity makes a kink out of a mere change of speed.
+    """
     if require != Smoothness.G1:
         return require
     carried = any(each.animated for each in scene.lineage(which.name)[1:])
-    return Smoothness.C1 if carried or which.channel == "scale" else require
+    return Smoothness.C1 if carried or which.channel not in CHECKED else require
 
 
-def abrupt_ends(scene: Scene, name: str) -> Iterator[tuple[Channel, int]]:
-    """Keys at which a track starts or ends in motion while the scene plays on. Not problems."""
-    for channel in CHECKED if scene.played(name) is scene[name] else ():
-        track = scene[name].track(channel)
-        for key in (0, len(track) - 1) if track and not track.loop and len(track) > 1 else ():
-            assert track is not None
-            if scene.start < track.times[key] < scene.stop and track(track.times[key], 1).any():
-                yield channel, key
-
-
-def _jolts(which: TrackId, joints: Joints, require: Smoothness) -> Iterator[Problem]:
+def _jolts(which: TrackId, joints: Joints, failing: Indices) -> Iterator[Problem]:
     measured = joints.measured
-    failing = np.flatnonzero((measured.classes < require) & ~joints.passed)
-    classes = measured.classes[failing]
+    classes, ends = measured.classes[failing], measured.ends[failing]
     rough = (classes == Smoothness.C0) | (classes == Smoothness.G1)
     for alike, sizes in (
         (classes == Smoothness.GAP, measured.gaps),
         (rough, measured.velocity_jumps),
         (classes == Smoothness.C1, measured.acceleration_jumps),
     ):
-        rows = failing[alike]
-        for run in [rows] if len(rows) > MOST_LISTED else rows[:, None]:
-            yield _problem(which, joints, run, int(run[sizes[run].argmax()]))
+        for rows in failing[alike & ends], failing[alike & ~ends]:
+            for run in [rows] if len(rows) > MOST_LISTED else rows[:, None]:
+                yield _problem(which, joints, run, int(run[sizes[run].argmax()]))
 
 
 def _problem(which: TrackId, joints: Joints, run: Indices, worst: int) -> Problem:
     measured = joints.measured
+    # Of a row that stands for many jolts, one standstill says nothing.
+    still = measured.still_at(worst) & (len(run) == 1 and measured[worst] > Smoothness.GAP)
     kinds = (
         (Jolt.OPEN_LOOP if worst == joints.open_seam else Jolt.GAP, measured.gaps[worst]),
-        (Jolt.KINK, measured.kinks[worst] * (which.channel != "scale")),
+        (Jolt.DEAD_START, measured.velocity_jumps[worst] * still[0]),
+        (Jolt.DEAD_STOP, measured.velocity_jumps[worst] * still[1]),
+        (Jolt.KINK, measured.kinks[worst] * (which.channel in CHECKED)),
         (Jolt.VELOCITY, measured.velocity_jumps[worst]),
     )
     jolt, size = next(
         (kind for kind in kinds if kind[1]), (Jolt.ACCELERATION, measured.acceleration_jumps[worst])
     )
-    first, time, last = joints.times[[run[0], worst, run[-1]]].tolist()
-    key, keys = int(joints.keys[worst]), np.sort(joints.keys[run][joints.mendable[run]])
+    causes = {track: keys[run] for track, keys in joints.keys.items() if keys[worst] >= 0}
+    own = joints.keys[which][run] if which in joints.keys else np.full(len(run), -1)
     return Problem(
         which,
         jolt,
-        time,
+        float(joints.times[worst]),
         float(size),
         measured[worst],
-        (first, last),
+        (float(joints.times[run].min()), float(joints.times[run].max())),
         len(run),
-        key if key >= 0 else None,
-        keys,
+        int(joints.keys[which][worst]) if which in causes else None,
+        np.sort(own[joints.mendable[run] & (own >= 0)]),
+        cause=next(((track, keys[keys >= 0]) for track, keys in causes.items()), None),
+        standstill=SIDES[int(still.argmax())] if still.any() else None,
     )

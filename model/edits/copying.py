@@ -7,6 +7,7 @@ import numpy as np
 
 from ..arrays import Array, number
 from ..curves.keying import with_times
+from ..curves.resting import with_resting_ends
 from ..curves.track import Track
 from ..errors import WeldlineError
 from ..scene.objects import Channel, Rest, SceneObject, TrackId
@@ -74,9 +75,10 @@ def _pasted(scene: Scene, which: TrackId, source: Track, times: Array) -> Scene:
     keyed = scene.with_track(which, replace(track, loop=track.loop and within))
     for end in (0, -1):
         keyed = set_key(keyed, which, times[end], source.values[end])
-    track = keyed.track(which)
-    first, last = (int(np.abs(track.times - times[end]).argmin()) for end in (0, -1))
-    return scene.with_track(which, _spliced(track, first, last, source, times))
+    cut = keyed.track(which)
+    first, last = (int(np.abs(cut.times - times[end]).argmin()) for end in (0, -1))
+    spliced = _spliced(cut, first, last, source, times)
+    return scene.with_track(which, with_resting_ends(spliced, track))
 
 
 def duplicate_keys(scene: Scene, name: str, group: Group) -> tuple[Scene, dict[Channel, Array]]:

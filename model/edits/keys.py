@@ -9,6 +9,7 @@ from ..arrays import Array, number
 from ..curves import choosing, keying
 from ..curves.modes import Mode
 from ..curves.reshaping import with_weld_mode
+from ..curves.resting import with_passing_seam, with_resting_ends, with_resting_seam
 from ..curves.spline import Spline
 from ..curves.track import Track
 from ..rotation import winding
@@ -44,8 +45,10 @@ def set_at(scene: Scene, which: TrackId, time: float, value: ArrayLike) -> Scene
 def _with_new_key(track: Track, time: float, value: Array) -> Track:
     mode = keying.mode_for_new_key(track, time)
     if isinstance(track, QuaternionSpline):
-        return winding.with_new_key(track, time, value, mode)
-    return keying.with_new_key(track, time, value, mode)
+        keyed: Track = winding.with_new_key(track, time, value, mode)
+    else:
+        keyed = keying.with_new_key(track, time, value, mode)
+    return with_resting_ends(keyed, track, always=True)
 
 
 def set_value(scene: Scene, which: TrackId, key: int, value: ArrayLike) -> Scene:
@@ -81,7 +84,7 @@ def delete_keys(scene: Scene, which: TrackId, keys: ArrayLike) -> Scene:
         remaining = keying.without_keys(track, keys)
     if remaining is None:
         scene = scene.with_object(scene[which.name].with_rest(which.channel, track.values[0]))
-    return scene.with_track(which, remaining)
+    return scene.with_track(which, remaining and with_resting_ends(remaining, track))
 
 
 def set_mode(scene: Scene, which: TrackId, keys: ArrayLike, mode: Mode | str) -> Scene:
@@ -113,16 +116,23 @@ def mark_intended(scene: Scene, which: TrackId, keys: ArrayLike, intended: bool 
 
 
 def close_loop(scene: Scene, which: TrackId) -> Scene:
+    """Join a track's end to its start, and pass through both without stopping."""
     track = scene.track(which)
     closing_time = time_to_reach(scene, track, track.values[0])
     # Ending with the scene keeps this loop in step with the other tracks.
     if scene.last_key_time - track.times[-1] >= (closing_time - track.times[-1]) / 2:
         closing_time = scene.last_key_time
-    return scene.with_track(which, keying.looped(track, closing_time))
+    return scene.with_track(which, with_passing_seam(keying.looped(track, closing_time), track))
 
 
 def open_loop(scene: Scene, which: TrackId) -> Scene:
-    return scene.with_track(which, replace(scene.track(which), loop=False))
+    """Stop a track from repeating. If its seam was automatic, it starts and ends at rest."""
+    track = scene.track(which)
+    return (
+        scene.with_track(which, with_resting_seam(replace(track, loop=False)))
+        if track.loop
+        else scene
+    )
 
 
 def time_to_reach(scene: Scene, track: Track, value: Array) -> float:

@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike
 
 from ..arrays import Array, lengths, number, unit, vector
 from ..curves.jets import Jet
+from ..curves.knots import SIDES
 from ..curves.spline import Spline
 from ..errors import WeldlineError
 from ..rotation import quaternion
@@ -21,6 +22,7 @@ from ..rotation.spline import QuaternionSpline
 from ..rotation.turns import WHOLE_TURN
 from ..scene.objects import SceneObject
 from ..scene.scene import Scene
+from .easing_ends import with_timing_eases
 from .preset_placing import ground_axes, looking_at, positive, steered, with_motion
 
 Look = Literal["unchanged", "centre", "path"]
@@ -76,14 +78,16 @@ def helix(
     height: float = 0.0,
     angle: float = 0.0,
     clockwise: bool = False,
+    eased: bool = True,
     look: Look = "unchanged",
 ) -> Scene:
-    """An orbit that climbs by `rise` over all its turns."""
+    """An orbit that climbs by `rise` over all its turns. Its timing eases it, to keep its shape."""
     if not 0.001 <= number(turns, "the number of turns") <= MOST_TURNS:
         raise WeldlineError(f"a helix needs from 0.001 to {MOST_TURNS} turns, not {turns:g}")
     centre, turns = vector(centre, 3, "the centre"), -turns if clockwise else turns
     path = _coil(scene, centre, radius, duration, height, angle, turns, number(rise, "the rise"))
-    return _travelling(scene, name, path, look, centre)
+    scene = _travelling(scene, name, path, look, centre)
+    return with_timing_eases(scene, name, set(SIDES)) if eased else scene
 
 
 def figure_of_eight(

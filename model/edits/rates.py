@@ -5,12 +5,12 @@ from numpy.typing import ArrayLike
 
 from ..analysis.components import Sides
 from ..analysis.continuity import Smoothness, continuity
+from ..analysis.sources import world_jet
 from ..arrays import Array, lengths, unit, vector
 from ..curves.choosing import moving_rates_at
 from ..curves.modes import Mode
 from ..errors import WeldlineError
 from ..rotation import quaternion
-from ..scene.motion import Motion
 from ..scene.objects import TrackId
 from ..scene.scene import Scene
 from .keys import set_acceleration, set_mode, set_velocity
@@ -26,8 +26,8 @@ def is_paced(scene: Scene, which: TrackId) -> bool:
 
 
 def world_rates(scene: Scene, which: TrackId, sides: Sides, order: int) -> Array:
-    motion = Motion(scene.pivot_lineage(which.name), sides.inside, order, "right")
-    return (motion.angular if which.channel == "rotation" else motion.linear)[order]
+    """The velocity (order 1) or acceleration (2) beside some keys, as the plots show it."""
+    return world_jet(scene, which, sides.inside, "right", order)[order]
 
 
 def set_world_rate(

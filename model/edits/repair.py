@@ -3,11 +3,14 @@
 from collections.abc import Iterable
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..analysis.continuity import Smoothness, continuity
-from ..analysis.problems import Problem, needed_of, repairable
+from ..analysis.problems import Problem, count_repaired, needed_of, repairable
+from ..analysis.sources import is_aimed
 from ..arrays import EPSILON, Array, Flags, Indices, dot, lengths, unit
 from ..curves.choosing import moving_rates_at
+from ..curves.knots import Side
 from ..curves.least_change import least_change
 from ..curves.modes import Mode, among
 from ..curves.neighbours import per_side
@@ -16,7 +19,9 @@ from ..curves.segments import Segments, by_segment
 from ..curves.spline import Spline
 from ..curves.track import OUT, Track
 from ..scene.objects import TrackId
+from ..scene.played import warp_of
 from ..scene.scene import Scene
+from .easing_ends import needs_timing_ease, with_straight_end, with_timing_eases
 
 # For each class: the mode that keeps it, and how many derivatives that takes.
 _MODE_FOR = np.array([Mode.CORNER, Mode.CORNER, Mode.ALIGNED, Mode.C1, Mode.C2], np.uint8)
@@ -28,21 +33,70 @@ def repair(
     scene: Scene, to: Smoothness | str = Smoothness.C2, problems: Iterable[Problem] | None = None
 ) -> Scene:
     """Mend these problems, or all. Gaps stay, as closing one would move a key."""
-    chosen: dict[TrackId, Flags] = {}
     to = Smoothness.of(to)
-    found = repairable(scene, to) if problems is None else problems
-    for problem in (each for each in found if len(each.keys)):
+    found = repairable(scene, to) if problems is None else _with_causes(scene, to, list(problems))
+    scene, keyed = _timing_eased(scene, to, found)
+    chosen: dict[TrackId, Flags] = {}
+    for problem in (each for each in keyed if len(each.keys)):
         keys = chosen.setdefault(problem.track, np.zeros(len(scene.track(problem.track)), bool))
         keys[problem.keys] = True
     for which, keys in chosen.items():
-        scene = scene.with_track(
-            which, _repaired(scene.track(which), keys, needed_of(scene, which, to))
-        )
+        track = _repaired(scene.track(which), keys, needed_of(scene, which, to))
+        changed = scene.with_track(which, track)
+        timed = warp_of(scene.played(which.name))
+        scene = _if_better(scene, changed, which.name, to) if timed else changed
+    for name in dict.fromkeys(each.track.name for each in found if each.standstill):
+        for last in False, True:
+            scene = _if_better(scene, with_straight_end(scene, name, last), name, to)
     return scene
 
 
+def _timing_eased(
+    scene: Scene, to: Smoothness, problems: list[Problem]
+) -> tuple[Scene, list[Problem]]:
+    """The scene with the eases that its constant speeds need, and the problems that are left."""
+    sides: dict[str, set[Side]] = {}
+    eased = set[tuple[str, float]]()
+    for each in problems:
+        if each.standstill and needs_timing_ease(scene, each):
+            sides.setdefault(each.track.name, set()).add(each.standstill)
+            eased.add((each.track.name, each.time))
+    for name, wanted in sides.items():
+        changed = with_timing_eases(scene, name, wanted)
+        reverse = bool((timing := changed[name].timing) and timing.reverse)
+        for side in wanted:
+            changed = with_straight_end(changed, name, (side == "right") != reverse)
+        scene = _if_better(scene, changed, name, to)
+    # The object's other tracks come to rest with the one that sets its pace.
+    return scene, [
+        each for each in problems if not (each.standstill and (each.track.name, each.time) in eased)
+    ]
+
+
+def _with_causes(scene: Scene, to: Smoothness, problems: list[Problem]) -> list[Problem]:
+    """An aim starts or stops dead because something else does, so that is eased too."""
+    aimed = [each for each in problems if each.standstill and is_aimed(scene, each.track)]
+    times = np.array([each.time for each in aimed])
+    behind = repairable(scene, to, [each.track.name for each in aimed]) if aimed else []
+    return problems + [each for each in behind if np.isclose(each.time, times, 1e-12).any()]
+
+
+def _if_better(scene: Scene, changed: Scene, name: str, to: Smoothness) -> Scene:
+    """The changed scene if it mends a problem: under a timing or an aim, a change may not."""
+    if changed is scene:
+        return scene
+    before, after = (repairable(each, to, [name]) for each in (scene, changed))
+    return changed if count_repaired(before, after) else scene
+
+
+def _classes(track: Track, chosen: Flags) -> NDArray[np.uint8]:
+    """Each key's class, where a chosen end must also join the standstill beyond it."""
+    measured = continuity(track)
+    return measured.with_standstill_beyond(np.flatnonzero(chosen & measured.ends)).classes
+
+
 def _repaired(track: Track, chosen: Flags, to: Smoothness) -> Track:
-    before = continuity(track).classes
+    before = _classes(track, chosen)
     if track.loop:
         chosen[[0, -1]] = chosen[0] | chosen[-1]
     wanted = np.where(chosen & (before > Smoothness.GAP), np.maximum(before, to), before)
@@ -50,7 +104,7 @@ def _repaired(track: Track, chosen: Flags, to: Smoothness) -> Track:
     # One round nearly always does it. More are for a key that was smooth only by chance, and for
     # one that turns right back, which has no direction to share.
     for attempt in range(_MOST_ROUNDS):
-        failing = continuity(track).classes < wanted
+        failing = _classes(track, chosen) < wanted
         if not failing.any():
             break
         aligning = isinstance(track, Spline) and not attempt
@@ -64,9 +118,9 @@ def _mended(track: Track, failing: Flags, levels: Indices) -> Track:
     before = np.stack([moving_rates_at(track, keys, order) for order in (1, 2)], axis=2)
     pinned, kept = _pinned(track, changing, failing)
     levels = np.where(failing, levels, kept)
-    # A hold stays still, so the motion eases into it and out of it.
+    # A hold stays still, so the motion eases into it and out of it. So it does at an end.
     still = _still(track, before)
-    resting = failing & per_side(still, track.loop, False).any(axis=1)
+    resting = failing & per_side(still, track.loop, True).any(axis=1)
     modes = np.where(failing | pinned, _MODE_FOR[levels], track.modes)
     modes[resting] = Mode.REST
     modes[track.modes == Mode.STEP] = Mode.STEP
@@ -93,7 +147,9 @@ def _pinned(track: Track, changing: Flags, failing: Flags) -> tuple[Flags, Indic
         led |= beside_line & ~among(track.modes, Mode.CORNER, Mode.LINEAR, Mode.STEP)
     # An intended corner keeps its two velocities, and with them its angle.
     meant = track.intended & (measured.classes > Smoothness.GAP)
-    needed = np.maximum(_COUNT_FOR[measured.classes], meant) * ~measured.ends
+    # An end is free to follow, unless the other end comes to rest: it would then set off faster.
+    free = measured.ends & (len(track) > 2)
+    needed = np.maximum(_COUNT_FOR[measured.classes], meant) * ~free
     loose = (sides & (track.derivatives.counts < needed[:, None])).any(axis=1)
     classes = np.where(led & (measured.classes == Smoothness.GAP), Smoothness.C2, measured.classes)
     storable = among(_MODE_FOR[classes], *track.MODES)

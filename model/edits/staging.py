@@ -18,6 +18,7 @@ from .pose import turn_to
 
 _STROKE_SAMPLES = 400
 _USUAL_DURATION = 5.0
+_EASE_SHARE = 0.2  # of a drawn path's duration, at each end. Between them the pace is even.
 
 
 def transform_welds(
@@ -72,21 +73,29 @@ def key_view(scene: Scene, name: str, time: float, eye: Array, rotation: Array) 
 
 
 def draw_path(scene: Scene, name: str, stroke: Array, tolerance: float) -> Scene:
-    """Replace the path by few smooth welds near a stroke in the world, passed at an even pace."""
+    """Replace the path by few smooth welds near a stroke in the world, from rest to rest."""
     along = np.append(0, lengths(np.diff(stroke, axis=0)).cumsum())
     if along[-1] <= 4 * tolerance:
         raise WeldlineError("draw a longer stroke")
-    evenly = np.linspace(0, along[-1], _STROKE_SAMPLES)
-    points = np.column_stack([np.interp(evenly, along, column) for column in stroke.T])
+    shares = np.linspace(0, 1, _STROKE_SAMPLES)
+    ramp = (np.minimum(shares, 1 - shares) / _EASE_SHARE).clip(max=1)
+    speeds = ramp**2 * (3 - 2 * ramp)
+    covered = np.append(0, (speeds[1:] + speeds[:-1]).cumsum())
+    reached = np.pad(covered / covered[-1] * along[-1], 1, "edge")
+    points = np.column_stack([np.interp(reached, along, column) for column in stroke.T])
     points = scene.frame(scene[name].parent, scene.start).from_world(points) - scene[name].pivot
     duration = max(snapped(scene.duration, scene.fps), 0.0) or _USUAL_DURATION
-    samples = Spline.through(scene.start + evenly / along[-1] * duration, points, "linear")
+    # A hold beyond each end makes the fit start and end at rest. Both are dropped afterwards.
+    times = scene.start + np.concatenate([[-1], shares, [2]]) * duration
+    samples = Spline.through(times, points, "linear")
     # Alone, so that its other tracks are not fitted too.
     bare = replace(
         scene[name], rotation=None, scale=None, colour=None, field_of_view=None, position=samples
     )
-    fitted = fit(scene.with_object(bare), [name], tolerance)
-    return scene.with_track(TrackId(name, "position"), fitted[name].position)
+    fitted = path_of(fit(scene.with_object(bare), [name], tolerance), name)
+    inner = np.arange(1, len(fitted) - 1)
+    path = fitted.taken(inner, fitted.times[inner], loop=False)
+    return scene.with_track(TrackId(name, "position"), path)
 
 
 def stand_upright(scene: Scene, name: str, time: float, axis: Array) -> Scene:

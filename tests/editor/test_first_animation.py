@@ -65,7 +65,15 @@ def test_an_animation_from_nothing(user):
         assert np.allclose(user.weld(-1), place, atol=1)
     assert len(user.path) == 4
     assert np.allclose(user.path.values[:, 1], 0)
+    user.drag(user.weld(1), user.weld(1) + (20, 10))
+    for time in (0.0, 2.0):
+        user.go_to(time)
+        grip = user.ball().centre + (0, -12)
+        user.drag(grip, grip + (25, 8))
+    assert len(user.spin) == 2 and user.path.times[-1] < user.scene.stop
+    assert not user.docks.problems.problems
     user.keys("L")
+    assert not user.docks.problems.problems
     assert user.path.loop
     assert continuity(user.path).worst == Smoothness.C2
     assert "path C2" in user.window.status.summary.text()

@@ -57,13 +57,16 @@ class Plots(Panel):
         if name is None or stop <= start:
             return None
         order = max(each.order for plot in self.plots if (each := plot.quantity).channel == channel)
-        lineage, known = scene.pivot_lineage(name), self._traces.get(channel)
+        lineage, known = scene.lineage(name), self._traces.get(channel)
         # An edit of the path leaves the turning as it was, and the other way round.
         own, *ancestors = lineage
         layers = getattr(own, "warp", None), getattr(own, "aimer", None)
-        sources = own.track(channel), own.rest, *layers, *ancestors
+        sources = own if any(own.pivot) else own.track(channel), own.rest, *layers, *ancestors
         subject = start, stop, order, *map(id, sources)
         if known is None or known[0] != subject:
-            known = subject, Trace(lineage, start, stop, _SAMPLES, order, channel)
+            known = (
+                subject,
+                Trace(lineage, start, stop, _SAMPLES, order, None if any(own.pivot) else channel),
+            )
             self._traces[channel] = known
         return known[1]

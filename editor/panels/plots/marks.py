@@ -1,19 +1,18 @@
 """What a plot draws besides its curves: the zero line, the keys, and each jump with its size."""
 
-from math import isclose
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen, QTransform
 
-from ....model import Smoothness, continuity
+from ....model import Smoothness
 from ....model.analysis.trace import Signal
 from ....model.arrays import Array, Indices
-from ....model.curves.track import Track
 from ....render.theme import THEME
 from ...look.style import small_font, tinted
-from ...widgets.marks import draw_mark
+from ...widgets.marks import draw_mark, draw_spike
 from .jump_tags import jump_texts, laid_out
 from .library import pg
 
@@ -37,7 +36,8 @@ class Marks(pg.GraphicsObject):  # type: ignore[misc]
         )  # time, magnitude before and after, size; largest first
         self._components: Any = ()
         self._classes: Any = ()
-        self._keys = self._selected = self._ends = np.empty(0)
+        self._keys = self._selected = np.empty(0)
+        self.spikes: list[tuple[float, float]] = []
 
     def show_breaks(self, times: Array, signal: Signal | None, with_components: bool) -> None:
         self.jumps, self._components = np.empty((0, 4)), np.empty((0, 3, 2))
@@ -51,14 +51,19 @@ class Marks(pg.GraphicsObject):  # type: ignore[misc]
             self.jumps, self._components = jumps[largest], sides[:, : 3 * with_components]
         self.update()
 
-    def show_keys(self, track: Track | None, times: Array, selected: Indices) -> None:
-        classes = continuity(track).classes if track else np.empty(0)
+    def show_spikes(self, spans: list[tuple[float, float]]) -> None:
+        """Shade these stretches of time."""
+        if spans != self.spikes:
+            self.spikes = spans
+            self.update()
+
+    def show_keys(self, classes: NDArray[np.uint8], times: Array, selected: Indices) -> None:
+        """Mark each key with its continuity class."""
         known = (self._keys, self._selected, self._classes)
         order = slice(None, None, -1 if len(times) and times[0] > times[-1] else 1)
-        shown = times[order], times[selected][order], classes[order]
+        shown: tuple[Any, ...] = times[order], times[selected][order], classes[order]
         if not all(map(np.array_equal, shown, known)):
             self._keys, self._selected, self._classes = shown
-            self._ends = times[[0, -1]] if track and not track.loop else np.empty(0)
             self.update()
 
     def boundingRect(self) -> QRectF:
@@ -78,6 +83,9 @@ class Marks(pg.GraphicsObject):  # type: ignore[misc]
             painter.setPen(QColor(THEME.muted))
             painter.drawText(box, Qt.AlignmentFlag.AlignCenter, self.advice)
             return
+        for span in self.spikes:
+            left, right = (to_pixels.map(QPointF(time, 0)).x() for time in span)
+            draw_spike(painter, QRectF(left, box.top(), right - left, box.height()), "spike")
         zero = to_pixels.map(QPointF(0, 0)).y()
         painter.setPen(tinted(THEME.grid, 0.3))
         painter.drawLine(QLineF(box.left(), zero, box.right(), zero))
@@ -96,20 +104,11 @@ class Marks(pg.GraphicsObject):  # type: ignore[misc]
             draw_mark(painter, QPointF(x, box.top() + 3), Smoothness(self._classes[key]), 6)
         self._draw_jumps(painter, to_pixels, box)
 
-    def colour_at(self, time: float) -> str:
-        """Of the jump there."""
-        return THEME.muted if self._at_end(time) else THEME.continuity[Smoothness.G1]
-
-    def _at_end(self, time: float) -> bool:
-        """A track may start or end in motion: that is shown, but is not a problem."""
-        return any(isclose(time, end, rel_tol=1e-9, abs_tol=1e-7) for end in self._ends)
-
     def _draw_jumps(self, painter: QPainter, to_pixels: QTransform, box: QRectF) -> None:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        rows = sorted(range(len(self.jumps)), key=lambda row: self._at_end(self.jumps[row, 0]))
-        lines = [to_pixels.map(QPointF(time, 0)).x() for time in self.jumps[rows, 0]]
-        colours = [QColor(self.colour_at(time)) for time in self.jumps[rows, 0]]
-        for row, x, colour in zip(rows, lines, colours, strict=True):
+        lines = [to_pixels.map(QPointF(time, 0)).x() for time in self.jumps[:, 0]]
+        colour = QColor(THEME.continuity[Smoothness.G1])
+        for row, x in enumerate(lines):
             time, before, after, size = self.jumps[row]
             painter.setPen(QPen(colour, 1, Qt.PenStyle.DotLine))
             painter.drawLine(QLineF(x, box.top(), x, box.bottom()))
@@ -121,12 +120,12 @@ class Marks(pg.GraphicsObject):  # type: ignore[misc]
             for tint, values in (*sides, (colour, (before, after))):
                 _draw_ends(painter, tint, *(to_pixels.map(QPointF(time, each)) for each in values))
         # Last, so that no line is drawn through them.
-        texts = [jump_texts(self.symbol, *jump[1:]) for jump in self.jumps[rows]]
+        texts = [jump_texts(self.symbol, *jump[1:]) for jump in self.jumps]
         width_of = painter.fontMetrics().horizontalAdvance
         for tag in laid_out(lines, texts, width_of, (box.left(), box.right())):
             place = QRectF(tag.left, box.bottom() - _TAG_HEIGHT, tag.right - tag.left, _TAG_HEIGHT)
             painter.fillRect(place, tinted(THEME.plot, 0.85))
-            painter.setPen(colours[tag.jump])
+            painter.setPen(colour)
             painter.drawText(place, Qt.AlignmentFlag.AlignCenter, tag.text)
 
 

@@ -5,11 +5,13 @@ from PySide6.QtCore import Qt
 from PySide6.QtCore import Signal as QtSignal
 from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
 
+from ....model import Smoothness
 from ....model.analysis.trace import Signal, Trace
 from ....model.arrays import Array
 from ....model.runtime.caching import recent
 from ....render.quantities import QUANTITIES, VELOCITY, Quantity
 from ....render.theme import THEME
+from ...state.verdicts import key_classes, marked_problems, spike_spans
 from ...state.workspace import Workspace
 from ...widgets.form import Choice
 from ...widgets.mouse import Mouse, Pointer
@@ -111,7 +113,9 @@ class Plot(QWidget):
         headroom = 1.4 if len(self.speed_graph.points) else 1.0
         self.graph.fit(workspace.clock.span, workspace.previewing, headroom)
         keys = workspace.times_of(quantity.channel), workspace.selection.keys_of(quantity.channel)
-        self.graph.marks.show_keys(track, *keys)
+        problems = marked_problems(workspace, quantity.channel)
+        self.graph.marks.show_keys(key_classes(track, problems), *keys)
+        self.graph.marks.show_spikes(spike_spans(problems))
         self._follow_playhead()
 
     def _hovered(self, pointer: Pointer | None) -> None:
@@ -146,8 +150,7 @@ class Plot(QWidget):
             nearest = int(away.argmin())
             before, after = signal.sizes[signal.breaks[nearest] :][:2]
             text = jump_texts(self.quantity.symbol, before, after, signal.jumps[nearest])[0]
-            colour = self.graph.marks.colour_at(self.times[signal.breaks[nearest]])
-            self.readout.show_parts([(text, colour)])
+            self.readout.show_parts([(text, THEME.continuity[Smoothness.G1])])
             return
         times, near = self.times, signal
         if self._trace and self._trace.crowded:

@@ -1,15 +1,16 @@
 """The list of every jolt in the scene, and the way to their repair."""
 
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
+from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QAbstractItemView, QListWidget, QListWidgetItem, QVBoxLayout
 
 from ....model import Problem, Scene, edits
-from ....model.analysis.problems import abrupt_ends, repairable
+from ....model.analysis.problems import Jolt, repairable
 from ....render.theme import THEME
 from ...look.style import icon
 from ...state.effort import problems_in
 from ...state.keying import visit
-from ...state.selection import Selection, key_noun
+from ...state.selection import Selection
 from ...state.workspace import Workspace
 from ...widgets.form import button, side_by_side
 from ...widgets.marks import mark_icon
@@ -19,6 +20,7 @@ from ..panel import Panel
 from .repair_box import RepairBox
 
 MOST_ROWS = 500
+_ALL_CLEAR = "No jolts. Any jump, dead stop or spike of acceleration will be listed here."
 
 
 class Problems(Panel):
@@ -72,11 +74,12 @@ class Problems(Panel):
         self.list.setVisible(bool(self.problems))
         advice = _advice(self.workspace.scene, self.problems)
         self._all_clear.setVisible(not self.problems or bool(advice))
-        self._all_clear.setText(advice or _all_clear(self.workspace))
+        self._all_clear.setText(advice or _ALL_CLEAR)
         self._for_selected.setVisible(idle)
-        self._for_selected.setEnabled(any(len(each.keys) for each in self._chosen()))
+        self._repair.setEnabled(any(each.mendable for each in self._chosen()))
+        self._intend.setEnabled(any(each.cause for each in self._chosen()))
         self._repair_all.setVisible(idle)
-        self._repair_all.setEnabled(any(len(each.keys) for each in self.problems))
+        self._repair_all.setEnabled(any(each.mendable for each in self.problems))
 
     def repair_all(self) -> None:
         self.repair_box.propose(_unlocked)
@@ -87,7 +90,7 @@ class Problems(Panel):
 
         def find(scene: Scene) -> list[Problem]:
             if chosen or not len(selection.keys):
-                return chosen
+                return [each for each in chosen if each.jolt != Jolt.SPIKE]
             which, keys = selection.track_id, selection.keys
             found = repairable(scene, names=[which.name])
             return [part for each in found if (part := each.among(which, keys))]
@@ -105,8 +108,7 @@ class Problems(Panel):
             item, text = self.list.item(row) or QListWidgetItem(self.list), _text(problem)
             item.setText(text)
             item.setToolTip(plain_tip(f"{text}\n{sentence(span_text(problem))}".strip()))
-            over = icon("speedometer", THEME.error)
-            item.setIcon(over if problem.limit else mark_icon(problem.smoothness))
+            item.setIcon(_icon(problem))
 
     def _show_selection(self) -> None:
         """Rows follow the selected keys, unless they were picked here for those very keys."""
@@ -130,11 +132,11 @@ class Problems(Panel):
         self.mark_stale()
 
     def _mark_intended(self) -> None:
-        chosen = [each for each in self._chosen() if len(each.keys)]
+        causes = [each.cause for each in self._chosen() if each.cause]
 
         def mark(scene: Scene) -> Scene:
-            for problem in chosen:
-                scene = edits.mark_intended(scene, problem.track, problem.keys)
+            for which, keys in causes:
+                scene = edits.mark_intended(scene, which, keys)
             return scene
 
         self.workspace.apply("Mark as intended", mark)
@@ -154,24 +156,21 @@ def _advice(scene: Scene, problems: list[Problem]) -> str:
             aim
             and aim.follows_path
             and each.kind == "angular acceleration jump"
-            and not len(each.keys)
+            and not each.mendable
         ):
             return "An aim along a path is less smooth than the path. The mode min-jerk mends that."
+    if any(each.jolt == Jolt.SPIKE for each in problems):
+        return "A spike often comes of a key too soon after its neighbour. Give it more time."
     return ""
 
 
-def _all_clear(workspace: Workspace) -> str:
-    name = workspace.selection.name
-    for channel, key in abrupt_ends(workspace.scene, name) if name else ():
-        return (
-            f"No jolts between keys.\n\nThe {'path' if channel == 'position' else channel} "
-            f"{'ends' if key else 'starts'} in motion. To ease it, give "
-            f"{key_noun(channel)} {key + 1} the mode rest."
-        )
-    return "No jolts. Any jump in velocity or acceleration at a key will be listed here."
+def _icon(problem: Problem) -> QIcon:
+    if problem.jolt == Jolt.SPIKE:
+        return icon("flash", THEME.acceleration)
+    return icon("speedometer", THEME.error) if problem.limit else mark_icon(problem.smoothness)
 
 
 def _text(problem: Problem) -> str:
     count = f"{problem.count:,} × " * (problem.count > 1)
     facts = problem.size_text, f"{problem.time:.2f} s", problem.track.name
-    return f"{sentence(count + problem.kind)}\n{' · '.join(facts)}"
+    return f"{sentence(count + problem.title)}\n{' · '.join(facts)}"

@@ -5,8 +5,9 @@ from functools import partial
 
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
-from ....model import Problem, Scene, Smoothness, continuity, edits
+from ....model import Problem, Scene, Smoothness, edits
 from ....model.analysis.difference import Difference, differences, worst_by_channel
+from ....model.analysis.problems import count_repaired, repairable
 from ....model.analysis.wording import difference_text
 from ...state.effort import made_ready
 from ...state.workspace import Workspace
@@ -24,9 +25,12 @@ _GOALS = {
 
 def _repaired(
     scene: Scene, goal: Smoothness, problems: list[Problem]
-) -> tuple[Scene, list[Difference]]:
+) -> tuple[Scene, list[Difference], int]:
+    """The repaired scene, how far it moves, and how many problems have gone."""
     repaired = made_ready(edits.repair(scene, goal, problems))
-    return repaired, list(worst_by_channel(differences(scene, repaired)).values())
+    names = {each.track.name for each in problems}
+    count = count_repaired(*(repairable(each, goal, names) for each in (scene, repaired)))
+    return repaired, list(worst_by_channel(differences(scene, repaired)).values()), count
 
 
 class RepairBox(QWidget):
@@ -69,26 +73,17 @@ class RepairBox(QWidget):
         result = run_job(self, "Repairing…", partial(_repaired, scene, goal, self._problems))
         if result is None:
             return
-        repaired, changes = result
-        before, after = (self._failing(each, goal) for each in (scene, repaired))
+        repaired, changes, count = result
+        # Mending one problem can mend those that it causes too.
+        total = max(total_keys(self._problems), count)
+        failing = total_keys(each for each in self._problems if each.smoothness < goal)
         lines = [f"{sentence(difference_text(each))}." for each in changes]
-        if (
-            left := total_keys(self._problems)
-            - sum(len(each.keys) for each in self._problems)
-            + after
-        ):
-            lines.append(f"{left:,} from {UNMENDABLE} will stay.")
-        self._heading.setText(f"Repair {before - after:,} of {total_keys(self._problems):,} to")
+        if failing > count:
+            lines.append(f"{failing - count:,} from {UNMENDABLE} will stay.")
+        self._heading.setText(f"Repair {count:,} of {total:,} to")
         self.outcome.setText("\n".join(lines) or f"All are {goal.label} already.")
-        self._apply.setEnabled(before > after)
+        self._apply.setEnabled(count > 0)
         self._workspace.propose("Repair", repaired)
-
-    def _failing(self, scene: Scene, goal: Smoothness) -> int:
-        return sum(
-            int((continuity(scene.track(each.track)).classes[each.keys] < goal).sum())
-            for each in self._problems
-            if len(each.keys)
-        )
 
     def _follow(self) -> None:
         proposal = self._workspace.proposal

@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 from PySide6.QtCore import QLineF, QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QPainter, QPen, QPixmap
 
-from ....model import Smoothness, continuity
+from ....model import Smoothness
 from ....model.arrays import Array
 from ....model.curves.track import Track
 from ....model.scene.frames import frame_at
@@ -14,8 +14,9 @@ from ....render.placing import round_step
 from ....render.theme import THEME
 from ...look.style import small_font, tinted
 from ...state.selection import NO_KEYS
+from ...state.verdicts import key_classes, marked_problems, spike_spans
 from ...state.workspace import Workspace
-from ...widgets.marks import draw_mark
+from ...widgets.marks import draw_mark, draw_spike
 from ...wording import channel_title
 from .key_drags import selected_span
 from .time_axis import TimeAxis
@@ -59,8 +60,12 @@ class TimelineArt:
             self._draw_ruler(painter, size)
             self._draw_group(painter)
             for row, channel in enumerate(rows_of(self._workspace)):
+                top = RULER_HEIGHT + row * ROW_HEIGHT
+                for span in spike_spans(marked_problems(self._workspace, channel)):
+                    left, right = self._places(span)
+                    draw_spike(painter, QRectF(left, top, right - left, ROW_HEIGHT - 1))
                 if holder and (track := holder.track(channel)):
-                    middle = RULER_HEIGHT + (row + 0.5) * ROW_HEIGHT - 0.5
+                    middle = top + ROW_HEIGHT / 2 - 0.5
                     self._draw_keys(painter, track, channel, middle)
         return pixmap
 
@@ -136,7 +141,7 @@ class TimelineArt:
         )
         left, right = np.clip(self._axis.x_at(np.sort(times[[0, -1]])), 0, 1e5)
         painter.fillRect(QRectF(left, y - 1, right - left, 2), QColor(THEME.border))
-        classes = continuity(track).classes
+        classes = key_classes(track, marked_problems(self._workspace, channel))
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.setPen(QPen(QColor(THEME.accent), 1.5))
         for first, last, _ in self._runs(times[selected], classes[selected] * 0):

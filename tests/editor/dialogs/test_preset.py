@@ -138,7 +138,7 @@ def test_enter_in_a_form_goes_on_wherever_the_focus_has_been(user):
     user.pick("Path", "Presets", "Helix")
     user.until(lambda: QApplication.activeWindow() not in (None, user.window))
     dialog = QApplication.activeWindow()
-    for _ in range(20):
+    for _ in range(21):
         QTest.keyClick(QApplication.focusWidget(), Qt.Key_Tab)
     field = user.find("Rise", QLineEdit, dialog)
     user.click(field.rect().center(), on=field)

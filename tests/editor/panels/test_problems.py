@@ -1,7 +1,16 @@
 import numpy as np
 import pytest
 
-from weldline.model import Scene, SceneObject, Smoothness, Spline, continuity
+from weldline.model import (
+    Scene,
+    SceneObject,
+    Smoothness,
+    Spline,
+    Timing,
+    TrackId,
+    continuity,
+    edits,
+)
 from weldline.render.theme import THEME
 
 
@@ -41,7 +50,7 @@ def test_a_repair_is_previewed_and_is_one_undo_step(user, problems):
     rough, plot = user.scene, user.docks.plots.plots[2]
     user.keys("Shift+S")
     assert user.scene is rough
-    assert "0.104 m" in problems.repair_box.outcome.text()
+    assert "104 mm" in problems.repair_box.outcome.text()
     assert user.shows(THEME.former)
     assert user.shows(THEME.former, widget=plot.graph, tolerance=40)
     assert not len(plot.signal.breaks)
@@ -91,3 +100,39 @@ def test_a_recording_is_one_row_and_part_of_it_can_be_repaired(user):
     user.click(user.on_timeline(10.5, 0), on=user.docks.timeline)
     user.keys("S", "Return")
     assert len(user.docks.problems.problems[0].keys) == 2997
+
+
+@pytest.mark.parametrize("timing", [None, Timing("constant")])
+def test_a_dead_stop_is_marked_and_the_button_eases_it(user, timing):
+    dash = Spline.through([0, 1], [(0, 0, 0), (5, 0, 0)], "linear")
+    user.load(Scene((SceneObject("Cube", dash, timing=timing),), end=3))
+    problems, summary = user.docks.problems, user.window.status.summary
+    assert rows(problems) == ["Dead stop\n5 m/s · 1.00 s · Cube"]
+    assert summary.text().startswith("path C0  ·  1 problem")
+    assert user.shows(THEME.continuity[Smoothness.C0], widget=user.docks.timeline)
+    click_row(user, problems, 0)
+    user.push("Repair")
+    user.push("Apply")
+    assert not rows(problems) and summary.text().startswith("path C2  ·  5 m")
+
+
+def test_a_spike_shows_everywhere_until_it_is_marked_as_intended(user):
+    orbit = edits.presets.orbit(Scene((SceneObject("Cube"),)), "Cube", (0, 0, 0), 3, 5)
+    user.load(edits.set_key(orbit, TrackId("Cube", "position"), 1.5, (0, 3, -3)))
+    problems, summary = user.docks.problems, user.window.status.summary
+    assert rows(problems) == ["Spike\n209 m/s² · 1.31 s · Cube"]
+    assert summary.text().startswith("1 spike") and "C2" not in summary.text()
+    assert [bool(plot.graph.marks.spikes) for plot in user.docks.plots.plots] == [True, False] * 2
+    band = user.on_timeline(1.375, 0) - (0, 6)
+    marked = user.pixels(user.docks.timeline)[int(band[1]), int(band[0])].tolist()
+    click_row(user, problems, 0)
+    user.push("Intended")
+    user.go_to(4)
+    assert not rows(problems) and summary.text().startswith("path C2")
+    assert user.pixels(user.docks.timeline)[int(band[1]), int(band[0])].tolist() != marked
+
+
+def test_the_plots_show_the_origin_as_it_swings_round_a_pivot(user):
+    still = Scene((SceneObject("Cube"),))
+    user.load(edits.presets.turntable(still, "Cube", 1, middle=(2, 0, 0)))
+    assert user.docks.plots.plots[0].signal.sizes == pytest.approx(4 * np.pi)

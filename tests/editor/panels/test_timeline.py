@@ -55,10 +55,10 @@ def test_the_playhead_leaves_no_part_of_a_label_beside_it(user):
     assert not user.shows(THEME.muted, label + (4, 0), 5, timeline, tolerance=40)
 
 
-def test_an_end_in_motion_is_read_out_in_grey(user):
+def test_a_dead_stop_is_read_out_as_a_jump(user):
     user.load(Scene((SceneObject("Cube", Spline.through([0, 2], [(0, 0, 0), (4, 0, 0)])),), end=4))
     user.go_to(2)
-    assert user.docks.plots.plots[0].readout.parts == [("|v| 2 → 0, |Δv| 2", THEME.muted)]
+    assert user.docks.plots.plots[0].readout.parts == [("|v| 2 → 0, |Δv| 2", THEME.continuity[2])]
 
 
 def test_keys_are_added_dragged_and_deleted(user):

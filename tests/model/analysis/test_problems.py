@@ -18,8 +18,10 @@ from weldline.model import (
 def rough(ten_points, yaw):
     corners = [(0, 0, 0), (1, 0, 0), (4, 0, 0), (4, 2, 0), (4, 2, 5)]
     path = Spline.through(range(5), corners, ["linear"] * 3 + ["step"] * 2)
-    spin = QuaternionSpline.through(range(3), yaw([0, 10, 40]), "linear")
-    return Scene((SceneObject("Ten", Spline.bezier(ten_points)), SceneObject("Box", path, spin)))
+    spin = QuaternionSpline.through([0, 1, 4], yaw([0, 10, 100]), "linear")
+    ten = Spline.bezier(ten_points)
+    ten = ten.updated([3], intended=True)
+    return Scene((SceneObject("Ten", ten), SceneObject("Box", path, spin)))
 
 
 def rows(problems):
@@ -29,9 +31,9 @@ def rows(problems):
 def test_problems_come_worst_first_in_real_units(rough):
     assert rows(find_problems(rough)) == [
         ("Box", 4, "gap", approx(5), " m"),
+        ("Box", 3, "dead stop", approx(2), " m/s"),
         ("Box", 2, "kink", approx(90), "°"),
         ("Box", 1, "velocity jump", approx(2), " m/s"),
-        ("Box", 3, "velocity jump", approx(2), " m/s"),
         ("Box", 1, "angular velocity jump", approx(20), "°/s"),
         ("Ten", 2, "acceleration jump", approx(np.linalg.norm((6, 30, 6))), " m/s²"),
         ("Ten", 1, "acceleration jump", approx(np.linalg.norm((0, 24, 6))), " m/s²"),
@@ -81,5 +83,8 @@ def test_the_list_does_not_depend_on_units_or_origins(rough, placed):
     for each in rough:
         for channel, track in each.tracks.items():
             moved = moved.with_track(TrackId(each.name, channel), placed(track))
-    before, after = ({(p.track, p.key, p.kind) for p in find_problems(s)} for s in (rough, moved))
+    # Keys that start later than the scene does start dead.
+    before, after = (
+        {(p.track, p.key, p.kind) for p in find_problems(s) if p.key} for s in (rough, moved)
+    )
     assert after == before

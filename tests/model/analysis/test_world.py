@@ -43,7 +43,7 @@ def test_a_child_is_told_of_the_jolts_that_its_parents_give_it():
     hand = SceneObject("Hand", parent="Arm", rest=Rest((2, 0, 0)))
     scene = Scene((arm, hand, SceneObject("Other", FASTER)))
     kinds = [kind for _, kind, _ in listed(scene, Smoothness.C2, ["Hand"])]
-    assert kinds == ["angular velocity jump", "scale velocity jump"]
+    assert kinds == ["dead start", "angular velocity jump"]
     smooth = edits.repair(scene)
     sides = [smooth.motion("Hand", 1, 2, side).linear for side in ("left", "right")]
     assert np.allclose(*sides)

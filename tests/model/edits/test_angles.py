@@ -5,6 +5,8 @@ from scipy.spatial.transform import Rotation
 
 from weldline.model import edits, euler
 
+EASED_PEAK = 15 / 8  # times the mean rate, halfway through a quintic from rest to rest
+
 
 @pytest.fixture
 def keyed(scene_of):
@@ -26,10 +28,10 @@ def test_typed_angles_give_their_orientation_and_read_back(keyed, measure, rng, 
 def test_a_typed_turn_is_taken_as_typed(keyed, order, axis, degrees):
     turn = axis * np.radians(degrees)
     scene = edits.set_euler(keyed, "Cube", 2, turn, order)
-    assert scene["Cube"].rotation(1, 1) == approx(turn / 2, abs=1e-9)
+    assert scene["Cube"].rotation(1, 1) == approx(EASED_PEAK * turn / 2, abs=1e-9)
     assert edits.euler_angles(scene, "Cube", 2, order) == approx(turn, abs=1e-9)
 
 
 def test_a_typed_angle_about_an_axis_is_taken_as_typed(keyed):
     scene = edits.set_axis_angle(keyed, "Cube", 2, (0, 3, 4), 10, angle_before=0)
-    assert scene["Cube"].rotation(1, 1) == approx([0, 3, 4])
+    assert scene["Cube"].rotation(1, 1) == approx(EASED_PEAK * np.array([0, 3, 4]))

@@ -76,7 +76,9 @@ def test_random_edits(make, measure, rng):
         for track in scene["Cube"].tracks.values():
             measure.assert_promises_kept(track)
         for problem in find_problems(scene):
-            assert problem.smoothness >= measure.promises(scene.track(problem.track))[problem.key]
+            track = scene.track(problem.track)
+            if track.loop or 0 < problem.key < len(track) - 1:
+                assert problem.smoothness >= measure.promises(track)[problem.key]
 
 
 def scene_choices(scene, rng):

@@ -82,7 +82,7 @@ def test_a_line_leads_the_pivot_from_start_to_end(eased):
 
 
 def test_a_helix_climbs_steadily_through_a_part_turn():
-    scene = presets.helix(carried("+z"), "It", CENTRE, 1, 3, 2.3, 4, look="path")
+    scene = presets.helix(carried("+z"), "It", CENTRE, 1, 3, 2.3, 4, eased=False, look="path")
     angles = T / 4 * 2.3 * 2 * np.pi
     true = CENTRE + np.column_stack([np.cos(angles), np.sin(angles), T * 0.75])
     assert np.abs(scene.pose("It", T)[0] - true).max() < 4e-4

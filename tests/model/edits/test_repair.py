@@ -14,6 +14,7 @@ from weldline.model import (
     find_problems,
 )
 from weldline.model.analysis.difference import differences
+from weldline.model.analysis.problems import repairable
 from weldline.model.formats import weld
 
 PATH = TrackId("Cube", "position")
@@ -69,7 +70,7 @@ def test_any_scene_is_mended_apart_from_its_gaps(make, to):
             assert (after >= before)[~old.intended].all()
         saved = weld.decode(weld.encode(smooth))
         assert saved == smooth
-        assert {each.smoothness for each in find_problems(saved, to)} <= {Smoothness.GAP}
+        assert {each.smoothness for each in repairable(saved, to)} <= {Smoothness.GAP}
         assert edits.repair(saved, to) == saved
 
 

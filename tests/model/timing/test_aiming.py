@@ -159,7 +159,7 @@ def test_following_a_c2_path_shows_its_jumps_of_angular_acceleration(one, make):
         Spline.through(range(5), make.points(5) * (1, 0, 1) + np.outer(range(5), (3, 0, 0))),
         aim=FOLLOW,
     )
-    assert {(each.kind, each.time) for each in find_problems(scene)} == {
+    assert {(each.kind, each.time) for each in find_problems(scene) if each.kind != "spike"} == {
         ("angular acceleration jump", time) for time in (1, 2, 3)
     }
 
