@@ -1,6 +1,8 @@
 """`weldline info`: what a file holds."""
 
 import argparse
+from datetime import UTC, datetime
+from decimal import Decimal
 from typing import Any
 
 from ...model import Scene, SceneObject, TrackId
@@ -8,6 +10,7 @@ from ...model.analysis.joints import joints_of
 from ...model.analysis.problems import CHECKED
 from ...model.analysis.spikes import spikes
 from ...model.curves.arc_length import travelled
+from ...model.scene.clock import UNIX_TIMES, origin_of
 from ...model.scene.objects import CHANNELS
 from ..wording import counted
 from .command import Command, add_objects_option, print_json, print_table
@@ -15,18 +18,24 @@ from .reading import read_scene
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
+    """Add the options that say what to print."""
     parser.add_argument("--json", action="store_true", help="print JSON for programs to read")
     add_objects_option(parser)
 
 
 def run(options: argparse.Namespace) -> int:
+    """Print the scene's length, rate, up axis and clock, and a row for each object."""
     scene = read_scene(options)
     objects = [scene[name] for name in options.names] if options.names else scene.objects
     if options.json:
         timing = {"duration": scene.duration, "start": scene.start, "fps": scene.fps}
+        timing["time_origin"] = scene.time_origin
         print_json({**timing, "up": scene.up, "objects": [_record(each) for each in objects]})
         return 0
-    print(f"{scene.duration:g} s at {scene.fps:g} fps, {scene.up.upper()} up\n")
+    print(f"{scene.duration:g} s at {scene.fps:g} fps, {scene.up.upper()} up")
+    if origin := origin_of(scene):
+        print(f"Time 0 is {origin.normalize():f} s on the recording's clock{_date_of(origin)}")
+    print()
     print_table(
         [
             ["Object", "Kind", "Parent", "Position", "Rotation", "Length"],
@@ -34,6 +43,13 @@ def run(options: argparse.Namespace) -> int:
         ]
     )
     return 0
+
+
+def _date_of(origin: Decimal) -> str:
+    """Stamps from 2001 to 2100 are surely Unix time. Others count from some device's start."""
+    if not UNIX_TIMES[0] < origin < UNIX_TIMES[1]:
+        return ""
+    return f", which is {datetime.fromtimestamp(int(origin), UTC):%Y-%m-%d %H:%M:%S} UTC"
 
 
 def _record(each: SceneObject) -> dict[str, Any]:

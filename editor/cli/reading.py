@@ -10,7 +10,6 @@ from ...model import Scene, WeldlineError
 from ...model.errors import within
 from ...model.formats import FORMATS, Inputs, ReadOptions, read
 from ...model.formats.tables import roles
-from ...model.rotation.euler import ORDERS
 from ...model.scene.scene import UpAxis
 from ..wording import parse_number
 from .progress import working
@@ -43,7 +42,12 @@ def add_reading_options(parser: argparse.ArgumentParser) -> None:
         ("--length-unit", roles.LENGTH_UNITS, "of a table's positions"),
         ("--angle-unit", roles.ANGLE_UNITS, "of a table's Euler angles"),
         ("--time-unit", roles.TIME_UNITS, "of a table's times"),
-        ("--euler-order", ORDERS, "the default, zyx, is the product Rz Ry Rx"),
+        (
+            "--euler-order",
+            roles.ANGLE_ORDERS,
+            "zyx, the default, is Rz Ry Rx; vector is axis times angle",
+        ),
+        ("--date-order", roles.DATE_ORDERS, "of the day, month and year in a table's dates"),
         ("--decimal", roles.DECIMAL_MARKS, "a table's decimal mark"),
     ):
         add(option, type=str.lower, choices=tuple(choices), help=meaning)

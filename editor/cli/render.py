@@ -7,6 +7,7 @@ from pathlib import Path
 
 from ...model import WeldlineError
 from ...model.errors import within
+from ...model.scene.clock import scene_time
 from ..wording import counted
 from .command import Command
 from .reading import number, read_scene
@@ -36,7 +37,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
         help="the frame rate (default: the scene's); it makes a .png a sequence",
     )
     where = parser.add_mutually_exclusive_group().add_argument
-    where("--camera", metavar="NAME", help="look through this camera (default: the first)")
+    where("--camera", metavar="NAME", help="look through this camera (default: the first shown)")
     where("--overview", action="store_true", help="frame the whole motion, through no camera")
     add("--no-overlays", action="store_true", help="only the objects: no grid, paths or labels")
     add("--object", metavar="NAME", help="whose path is marked (default: the first animated)")
@@ -69,7 +70,7 @@ def run(options: argparse.Namespace) -> int:
 
     camera = options.camera
     if camera is None and not options.overview:
-        camera = next(iter(cameras(scene)), None)
+        camera = next((each.name for each in scene.shown if each.kind == "camera"), None)
     if camera in cameras(scene) and not has_scenery(scene):
         print_notes(["The scene has nothing for the camera to see. --overview shows its path."])
     assets = dict.fromkeys(each.asset for each in scene if each.asset)
@@ -84,7 +85,12 @@ def run(options: argparse.Namespace) -> int:
         None if options.object is None else scene[options.object].name,
     )
     fps = scene.fps if options.fps is None else options.fps
-    film = Film(shot, target.medium, fps, scene.start if options.at is None else options.at)
+    film = Film(
+        shot,
+        target.medium,
+        fps,
+        scene.start if options.at is None else scene_time(scene, options.at),
+    )
     count = len(film.times)
     # Being told to stop should clear the drafts away, as Ctrl+C does.
     usual = signal.signal(signal.SIGTERM, signal.default_int_handler)

@@ -5,43 +5,69 @@ import sys
 
 import numpy as np
 
-from ...model import WeldlineError
+from ...model import Scene, WeldlineError
 from ...model.errors import within
 from ...model.formats.tables import rows
-from .command import Command
+from ...model.formats.tables.cells import name_cells
+from ...model.scene.clock import scene_time
+from .command import Command, add_objects_option
 from .progress import working
 from .reading import number, read_scene
+from .terminal import print_notes
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
+    """Add the options that say when to sample, and what."""
     when = parser.add_mutually_exclusive_group(required=True)
     when.add_argument("--fps", type=number, metavar="N", help="every frame, at this rate")
     when.add_argument(
-        "--at", type=number, nargs="+", action="extend", metavar="T", help="these times, in seconds"
+        "--at",
+        type=number,
+        nargs="+",
+        action="extend",
+        metavar="T",
+        help="these times: seconds into the scene, or stamps on a recording's clock",
     )
     parser.add_argument(
         "--derivatives",
         action="store_true",
         help="add velocity and acceleration, linear and angular",
     )
-    parser.add_argument("--object", metavar="NAME", help="default: the first animated object")
+    add_objects_option(parser, "the first animated object that is not hidden")
 
 
 def run(options: argparse.Namespace) -> int:
+    """Print the rows of each object in turn. With several, a last column holds their names."""
     scene = read_scene(options)
     with within(f"Cannot sample {options.file}"):
-        chosen = scene.lead if options.object is None else scene[options.object]
-        if chosen is None:
-            raise WeldlineError("it has no objects")
-        blocks = [np.array(options.at)] if options.at else rows.frame_times(scene, options.fps)
-        print(",".join(rows.header(options.derivatives)))
+        names = _names(scene, options.names)
+        several = len(names) > 1
+        endings = [f",{cell}\n" for cell in name_cells(names)] if several else ["\n"]
+        asked = [np.array([scene_time(scene, time) for time in options.at or ()])]
+        schedules = [asked if options.at else rows.frame_times(scene, options.fps) for _ in names]
+        print(",".join(rows.header(options.derivatives) + ["object"] * several))
         # Rows that reach the terminal are progress enough.
         with working("Sampling", hidden=sys.stdout.isatty()) as advance:
-            for times in blocks:
-                table = rows.sampled(scene, chosen.name, times, options.derivatives)
-                sys.stdout.write(rows.lines(table).decode())
-                advance(0 if options.at else (times[-1] - scene.start) / (scene.duration or 1))
+            for done, (name, blocks) in enumerate(zip(names, schedules, strict=True)):
+                for times in blocks:
+                    table = rows.sampled(scene, name, times, options.derivatives)
+                    table[:, 0] = options.at or times
+                    sys.stdout.write(rows.lines(table).decode().replace("\n", endings[done]))
+                    share = 0 if options.at else (times[-1] - scene.start) / (scene.duration or 1)
+                    advance((done + share) / len(names))
     return 0
+
+
+def _names(scene: Scene, given: list[str] | None) -> list[str]:
+    if given:
+        return [scene[name].name for name in dict.fromkeys(given)]
+    if scene.lead is None:
+        raise WeldlineError(
+            "every object is hidden; name one" if scene.objects else "it has no objects"
+        )
+    if len(scene.objects) > 1:
+        print_notes([f"Sampled {scene.lead.name!r}. Choose other objects with --object."])
+    return [scene.lead.name]
 
 
 COMMAND = Command(

@@ -6,12 +6,14 @@ from functools import partial
 from pathlib import Path
 from typing import Any, get_args
 
-from PySide6.QtWidgets import QGridLayout, QScrollArea, QWidget
+from PySide6.QtWidgets import QGridLayout, QPushButton, QScrollArea, QWidget
 
-from ...model import WeldlineError, euler, formats
+from ...model import WeldlineError, formats
 from ...model.formats import Format, ReadOptions, Survey
 from ...model.formats.tables.roles import (
+    ANGLE_ORDERS,
     ANGLE_UNITS,
+    DATE_ORDERS,
     DECIMAL_MARKS,
     LENGTH_UNITS,
     ROLES,
@@ -26,15 +28,18 @@ from ..widgets.text import label, sentence
 _CHOICES: dict[str, tuple[str, Sequence[str]]] = {
     "decimal": ("Decimal mark", list(DECIMAL_MARKS)),
     "time_unit": ("Times in", list(TIME_UNITS)),
+    "date_order": ("Date order", DATE_ORDERS),
     "length_unit": ("Lengths in", list(LENGTH_UNITS)),
     "angle_unit": ("Angles in", list(ANGLE_UNITS)),
-    "euler_order": ("Euler order", euler.ORDERS),
+    "euler_order": ("Euler order", ANGLE_ORDERS),
     "up": ("Up axis", get_args(UpAxis)),
 }
-_SHOWN_ROWS, _MOST_COLUMNS, _LONGEST_CELL = 4, 200, 14
+_SHOWN_ROWS, _MOST_COLUMNS, _LONGEST_CELL, _LONGEST_NAME = 4, 200, 14, 24
 
 
 class ImportDialog(FormDialog):
+    """The first rows of a file and how they would be read. `options` holds the user's answers."""
+
     def __init__(
         self, parent: QWidget, path: Path, options: ReadOptions, kind: Format, survey: Survey
     ) -> None:
@@ -56,6 +61,9 @@ class ImportDialog(FormDialog):
         self._fps.accepted.connect(lambda: self._change("input_fps", self._fps.value))
         self._question = label(role="error", wrap=True)
         self.column.insertWidget(self.column.count() - 1, self._question)
+        self._confirm = QPushButton("Use These Columns", autoDefault=False)
+        self._confirm.clicked.connect(self._change_columns)
+        self.column.insertWidget(self.column.count() - 1, self._confirm)
         self._show(survey)
 
     def _table(self, survey: Survey) -> QWidget:
@@ -75,7 +83,7 @@ class ImportDialog(FormDialog):
             ]
             for row, cell in enumerate(cells):
                 text = label(
-                    cell[:_LONGEST_CELL] + "…" * (len(cell) > _LONGEST_CELL),
+                    _shortened(cell) if row else _shortened_name(cell),
                     "quiet" if row else "heading",
                 )
                 text.setIndent(7)
@@ -92,7 +100,7 @@ class ImportDialog(FormDialog):
             ROLES[choice.currentIndex()] if choice.currentIndex() >= 0 else ""
             for choice in self._columns
         ]
-        self._change("columns", (*roles, *[""] * (self._width - len(roles))))
+        self._change("columns", (*roles, *self._roles[len(roles) :]))
 
     def _change(self, option: str, value: Any) -> None:
         self.options = replace(self.options, **{option: value})
@@ -107,11 +115,12 @@ class ImportDialog(FormDialog):
                 self._show(surveyed[1])
 
     def _show(self, survey: Survey) -> None:
-        settled, self._width = survey.options, len(survey.headers)
-        for choice, role in zip(
-            self._columns, settled.columns or [None] * self._width, strict=False
-        ):
-            choice.setCurrentIndex(-1 if role is None else ROLES.index(role))
+        settled = survey.options
+        self._roles = settled.columns or survey.suggested_columns
+        for column, choice in enumerate(self._columns):
+            role = self._roles[column] if column < len(self._roles) else ""
+            choice.setCurrentIndex(ROLES.index(role) if self._roles else -1)
+        self._confirm.setVisible(bool(self._roles) and not settled.columns)
         for option, choice in self._choices.items():
             value = getattr(settled, option)
             if self.form.offer(choice, option in survey.offered):
@@ -119,9 +128,20 @@ class ImportDialog(FormDialog):
                     value or 0 if option == "clip" else choice.findText(value or "")
                 )
         self.form.offer(self._fps, "input_fps" in survey.offered)
+        if settled.input_fps:
+            self._fps.show_value(settled.input_fps)
         self._ask(survey.question)
 
     def _ask(self, question: str) -> None:
         self._question.setText(sentence(question))
         self._question.setVisible(bool(question))
         self.proceed.setEnabled(not question)
+
+
+def _shortened(cell: str) -> str:
+    return cell[:_LONGEST_CELL] + "…" * (len(cell) > _LONGEST_CELL)
+
+
+def _shortened_name(name: str) -> str:
+    """Long names such as field.pose.position.x differ at their ends."""
+    return "…" * (len(name) > _LONGEST_NAME) + name[-_LONGEST_NAME:]

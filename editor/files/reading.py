@@ -58,13 +58,14 @@ def read_file(
 ) -> Arrival | None:
     """None if the user cancels. Without `review`, only a file that is ambiguous gets a dialog."""
     if up is not None:
-        # A mesh or a table does not say which way is up, and most likely agrees with its scene.
+        # A mesh or a table that does not say which way is up most likely agrees with its scene.
         surveyed = run_job(
             window, f"Looking at {path.name}…", partial(formats.survey, path, options)
         )
         if surveyed is None:
             return None
-        options = options if surveyed[0].has_up_axis else replace(options, up=up)
+        if not (surveyed[0].has_up_axis or surveyed[1].states_up):
+            options = replace(options, up=up)
     if not review:
         try:
             return _read(window, path, options)

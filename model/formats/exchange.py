@@ -27,6 +27,7 @@ class ReadOptions:
     time_unit: str | None = None
     euler_order: str | None = None
     decimal: str | None = None  # "point" or "comma"
+    date_order: str | None = None  # "dmy", "mdy" or "ymd"
     allow: tuple[str, ...] = ()  # folders, besides its own, whose meshes and textures it may use
 
 
@@ -108,6 +109,8 @@ class Survey:
     headers: tuple[str, ...] = ()  # one for each column of a table, even if blank
     rows: tuple[tuple[str, ...], ...] = ()  # its first few
     question: str = ""  # what must be answered before it can be read
+    suggested_columns: tuple[str, ...] = ()  # the likeliest answer, if it is about the columns
+    states_up: bool = False  # this file says which way is up, although its format need not
 
 
 class AmbiguousError(WeldlineError):

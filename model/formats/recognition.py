@@ -7,11 +7,7 @@ import msgspec
 from ..errors import WeldlineError
 from .cameras.common import from_json
 from .exchange import Source
-from .tables.euroc import EUROC
-from .tables.grid import SPACES, Grid
-from .tables.headings import heading, roles_named
-from .tables.kitti import WIDTH
-from .tables.tum import TUM
+from .tables.recognition import table_format
 from .text import opening
 
 _JSON_KEYS = {
@@ -47,44 +43,8 @@ def recognised(source: Source) -> str:
         raise WeldlineError("this part of a COLMAP model has no images; open its images.txt")
     if "IMAGE_ID, QW" in text or _COLMAP_IMAGE.match(_first_row(text)):
         return "colmap"
-    return _table(Grid.of(text), source)
+    return table_format(source)
 
 
 def _first_row(text: str) -> str:
     return next((line for line in text.split("\n") if line and line[0] != "#"), "")
-
-
-def _table(grid: Grid, source: Source) -> str:
-    named, width = any(grid.headers), len(grid.headers)
-    # Tabs in a .csv come from a spreadsheet, which does not vouch for the order of its columns.
-    tabbed = grid.separator == "\t" and source.path.suffix.lower() != ".csv"
-    if grid.separator == SPACES or (tabbed and (grid.commented or not named)):
-        if width == len(TUM.columns) and _agrees(grid, TUM.columns):
-            return "tum"
-        if width == WIDTH and not source.options.columns and not _names_a_pose(grid):
-            return "kitti"
-    if width >= len(EUROC.columns) and _agrees(grid, EUROC.columns):
-        stamp = re.fullmatch(r"\d{18,19}", grid.first_rows[0][0])
-        if "_rs_" in grid.headers[1].lower() and (
-            stamp or heading(grid.headers[0]).unit in ("", "ns")
-        ):
-            return "euroc"
-        if stamp and (grid.commented if named else width == 17) and _names_a_pose(grid) == named:
-            return "euroc"
-    return "tsv" if grid.separator == "\t" else "csv"
-
-
-def _agrees(grid: Grid, columns: tuple[str, ...]) -> bool:
-    """Whether the header, if there is one, says nothing against this order."""
-    roles = roles_named(grid.headers)
-    if any(grid.headers) and not grid.commented:
-        return roles[: len(columns)] == columns
-    return all(
-        role == fixed or not (role or heading(name).role)
-        for name, role, fixed in zip(grid.headers, roles, columns, strict=False)
-    )
-
-
-def _names_a_pose(grid: Grid) -> bool:
-    roles = roles_named(grid.headers)
-    return "t" in roles or "qx" in roles or (any(grid.headers) and not grid.commented)

@@ -12,21 +12,18 @@ _TWO_ASCII = re.compile(rb"[\0-\x7f]{2}")
 
 
 def decoded(data: bytes) -> str:
-    """Every line ends in a plain newline."""
-    text = data.decode() if data.isascii() and b"\0" not in data else _detected(data)
-    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+    """Text in UTF-8, UTF-16 or Windows-1252, with a plain newline at the end of each line."""
+    from charset_normalizer import from_bytes  # Scenes and models never need it.
 
-
-def _detected(data: bytes) -> str:
-    refuse_known_binary(data)
-    from charset_normalizer import from_bytes  # Most files never need it.
-
-    # Numbers look like noise to the detector's scores, so the first encoding that fits is taken.
-    fits = from_bytes(data, cp_isolation=_ENCODINGS, threshold=100, language_threshold=2)
-    match = min(fits, key=lambda each: _ENCODINGS.index(each.encoding), default=None)
+    # Numbers look like noise to the detector's scores. Scoring a single character leaves it to
+    # take the first encoding that fits all the bytes.
+    match = from_bytes(
+        data, 1, 1, threshold=100, cp_isolation=_ENCODINGS, preemptive_behaviour=False
+    ).best()
     if match is None or "\0" in (text := str(match)):
+        refuse_known_binary(data)
         raise WeldlineError("it is not text in UTF-8, UTF-16 or Windows-1252")
-    return text.removeprefix("\ufeff")
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
 def opening(data: bytes) -> str:
@@ -39,18 +36,25 @@ def opening(data: bytes) -> str:
 
 
 def shown(cell: str) -> str:
+    """A cell or a name for a message: quoted, and shortened if it is long."""
     return repr(cell if len(cell) <= 40 else cell[:40] + "…")
 
 
 def counted(count: int, thing: str) -> str:
+    """Such as "1 row" or "1,200 rows"."""
     return f"{count:,} {thing}{'s' * (count != 1)}"
 
 
 class QuestionError(AmbiguousError):
-    question = ""  # the message without the option, for a dialog
+    """A question about a file, in parts that a dialog can use."""
+
+    question = ""  # the message without the advice
+    option = ""  # the field of `ReadOptions` that answers it
+    suggested_columns: tuple[str, ...] = ()
 
 
 def ask(question: str, option: str, example: str) -> QuestionError:
+    """A question that ends with the option to give, and its likeliest value first."""
     error = QuestionError(f"{question} Say so with --{option.replace('_', '-')} {example}")
-    error.question = question
+    error.question, error.option = question, option
     return error

@@ -118,9 +118,19 @@ class Scene:
         return replace(self, end=self.last_key_time) if outgrown else self
 
     @property
+    def shown(self) -> list[SceneObject]:
+        """The objects that are neither hidden nor beneath a hidden one, in the scene's order."""
+        names = {each.name for each in self.family(None, unless=lambda each: each.hidden)}
+        return [each for each in self if each.name in names]
+
+    @property
     def lead(self) -> SceneObject | None:
-        """The object that commands take when none is named: the first that is animated."""
-        return next((each for each in self if each.animated), next(iter(self), None))
+        """The object that commands take when none is named: the first shown one that is animated.
+
+        A hidden object is the lead only if it is the scene's one object.
+        """
+        candidates = self.shown if len(self.objects) > 1 else self.objects
+        return next((each for each in candidates if each.animated), next(iter(candidates), None))
 
     @cached_property
     def last_key_time(self) -> float:

@@ -17,8 +17,7 @@ from ...scene.scene import Scene, UpAxis
 from ..exchange import Source, Survey
 from ..json_text import check_field_count, parsed
 from ..tables.cells import Place
-from ..tables.poses import USUAL_FPS, Poses, continuous, is_dense, rotations_of
-from ..tables.sheet import input_fps
+from ..tables.poses import USUAL_FPS, Poses, continuous, input_fps, is_dense, rotations_of
 from ..text import decoded
 
 _DIGITS = re.compile("[0-9]+")

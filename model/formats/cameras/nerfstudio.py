@@ -22,8 +22,7 @@ from ...scene.lens import Lens, Projection
 from ...scene.objects import SceneObject
 from ...scene.scene import Scene, check_rate
 from ..exchange import ReadOptions, Source, Survey, Target
-from ..tables.poses import Poses
-from ..tables.sheet import input_fps
+from ..tables.poses import Poses, input_fps
 from ..tables.writing import Take, check_count, only_one, report
 from .common import Matrix, camera_through, from_json, poses_of
 

@@ -1,9 +1,7 @@
 """Cells as numbers. A column is one string, its cells joined by a character that text lacks."""
 
 import re
-from collections.abc import Callable, Sequence
-from contextlib import suppress
-from datetime import UTC, datetime, timedelta
+from collections.abc import Callable, Iterable, Sequence
 from decimal import Decimal, InvalidOperation
 
 import msgspec
@@ -11,6 +9,7 @@ import numpy as np
 
 from ...arrays import LARGEST, Array
 from ...errors import WeldlineError
+from ...scene.names import unique_names
 from ..text import ask, shown
 from .roles import DECIMAL_MARKS
 
@@ -25,19 +24,16 @@ _NUMBER = re.compile(
 )
 # Such as 1,234, which is either a little over one or over a thousand.
 _EITHER = r"(?<![^\0])\s*[-+\u2212]?[1-9]\d{{0,2}}[{}]\d{{3}}\s*(?![^\0])"
-_CLOCK = re.compile(r"(?:(\d{1,6}):)?(\d{1,6}):(\d\d(?:[.,]\d+)?)")
-_LAST_HOUR = re.compile(r"(?<![^\0])\s*23:\d\d:")
-_DAY = 86_400
-_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _FORMULA = tuple("=+-@'")
 
 
 def is_number(cell: str) -> bool:
+    """Whether a cell is a number, with either decimal mark and any marks between thousands."""
     return len(cell) < 400 and bool(_NUMBER.fullmatch(cell))
 
 
 def decimal_mark(columns: Sequence[str], separator: str) -> str:
-    """One mark serves the whole table, so any cell that can be read only one way settles it."""
+    """Point or comma. One serves the whole table, so any unambiguous cell settles it."""
     if not any("," in column for column in columns):
         return "point"
     proven = {
@@ -65,7 +61,7 @@ def _proves(column: str, mark: str) -> bool:
 
 
 def plain(column: str, decimal: str) -> str:
-    """With decimal points, and nothing between thousands."""
+    """A column with decimal points, and nothing between thousands."""
     mark = DECIMAL_MARKS[decimal]
     between = ("," if mark == "." else ".") + _SPACES
     column = column.replace("\u2212", "-")
@@ -76,11 +72,11 @@ def plain(column: str, decimal: str) -> str:
 
 
 def numbers_in(column: str, place: Place) -> Array:
-    """Of a `plain` column. Missing cells are NaN."""
+    """The values of a `plain` column. Missing cells are NaN."""
     try:
         # Most columns are a JSON list but for the commas, and that parser is by far the fastest.
         listed = msgspec.json.decode(f"[{column.replace(JOINT, ',')}]", type=list[float])
-        values = np.array(listed or [np.nan])
+        values = np.fromiter(listed or [np.nan], float, len(listed) or 1)
     except msgspec.DecodeError:
         values = np.fromiter(map(_number, column.split(JOINT)), float)
     for row in np.flatnonzero(np.abs(values) > LARGEST)[:1].tolist():
@@ -98,63 +94,26 @@ def _number(cell: str) -> float:
         return np.nan if cell.strip().lower() in MISSING else np.inf
 
 
-def is_clock(column: str) -> bool:
-    return ":" in column[:100].partition(JOINT)[0]
-
-
-def clock_seconds(column: str) -> str:
-    """ISO dates and h:mm:ss as seconds. Any other cell is left for `numbers_in` to refuse."""
-    seconds = list(map(_seconds, column.split(JOINT)))
-    return JOINT.join(_past_midnight(seconds) if _LAST_HOUR.search(column) else seconds)
-
-
-def _past_midnight(seconds: list[str]) -> list[str]:
-    """A time of day that leaps nearly a day against the run of the rows has passed midnight."""
-    values = np.fromiter(map(_number, seconds), float)
-    rows = np.flatnonzero(np.abs(values) < _DAY)
-    steps = np.diff(values[rows])
-    leaps = np.abs(steps) > _DAY - 3600
-    onward = int(np.sign(steps[~leaps].sum()))
-    days = np.append(0, leaps & (steps * onward < 0)).cumsum() * onward
-    for row, day in zip(rows.tolist(), (days - days.min()).tolist(), strict=False):
-        seconds[row] = str(_exact(seconds[row]) + _DAY * day)
-    return seconds
-
-
-def _seconds(cell: str) -> str:
-    if found := _CLOCK.fullmatch(cell.strip()):
-        minutes = int(found[1] or 0) * 60 + int(found[2])
-        return str(minutes * 60 + Decimal(found[3].replace(",", ".")))
-    with suppress(ValueError):
-        moment = datetime.fromisoformat(cell.strip())
-        since = moment.replace(tzinfo=moment.tzinfo or UTC) - _EPOCH
-        return str(Decimal(since // timedelta(microseconds=1)).scaleb(-6))
-    return cell.replace(",", ";")
-
-
-def counted_from_first(column: str, values: Array, factor: float) -> tuple[Array, Decimal]:
-    """Seconds since the earliest stamp, and that stamp. A float cannot hold all of its digits."""
-    known = ~np.isnan(values)
-    stamps = np.fromiter(map(_exact, np.array(column.split(JOINT), object)[known]), object)
-    unit, first = Decimal(repr(factor)), stamps.min()
-    seconds = np.full(len(values), np.nan)
-    seconds[known] = ((stamps - first) * unit).astype(float)
-    return seconds, first * unit
-
-
-def _exact(cell: str) -> Decimal:
+def exact(cell: str) -> Decimal:
+    """A number that `numbers_in` has accepted, with the digits that a float would lose."""
     try:
         return Decimal(cell)
     except InvalidOperation:  # Its exponent has too many digits, and as a float it is zero.
         return Decimal()
 
 
-def name_cell(name: str) -> str:
-    """An apostrophe in front keeps a spreadsheet from taking a name for a formula."""
-    guarded = "'" * name.startswith(_FORMULA) + name
-    return '"' + guarded.replace('"', '""') + '"'
+def name_cells(names: Iterable[str]) -> list[str]:
+    """Distinct quoted cells, each on one line.
+
+    An apostrophe in front keeps a spreadsheet from taking a name for a formula.
+    """
+    lines = ("".join(each if each.isprintable() else " " for each in name) for name in names)
+    distinct = unique_names(line.strip() or "Object" for line in lines)
+    guarded = ("'" * name.startswith(_FORMULA) + name for name in distinct)
+    return ['"' + name.replace('"', '""') + '"' for name in guarded]
 
 
 def name_in(cell: str) -> str:
+    """The name that `name_cells` wrote, or that a person typed."""
     name = cell.strip()
     return name[1:] if name.startswith("'") and name[1:].startswith(_FORMULA) else name

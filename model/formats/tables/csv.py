@@ -3,23 +3,23 @@
 import numpy as np
 
 from ...curves.blocks import BLOCK
-from ...scene.names import unique_names
 from ...scene.scene import Scene
 from ..exchange import ReadOptions, Source, Survey, Target
 from . import rows
-from .cells import name_cell
+from .cells import name_cells
 from .reading import read_table
-from .sheet import Dialect
 from .surveying import survey_table
 from .writing import Take, check_count, chosen, report, take_of
 
 
 def read(source: Source) -> Scene:
-    return read_table(source, Dialect())
+    """Read a plain table, or the export of a program that has a dialect."""
+    return read_table(source)
 
 
 def survey(source: Source) -> Survey:
-    return survey_table(source, Dialect())
+    """How the table would be read."""
+    return survey_table(source)
 
 
 def write(target: Target, separator: str = ",") -> bytes:
@@ -28,18 +28,14 @@ def write(target: Target, separator: str = ",") -> bytes:
     check_count(sum(len(take.times) for take in takes))
     derivatives, named = target.options.derivatives, len(takes) > 1
     parts = [(separator.join(rows.header(derivatives) + ["object"] * named) + "\n").encode()]
-    for take, name in zip(takes, unique_names(_one_line(t.name) for t in takes), strict=True):
+    for take, name in zip(takes, name_cells(take.name for take in takes), strict=True):
         text = _lines(take, derivatives, separator)
-        ending = f"{separator}{name_cell(name)}\n".encode()
+        ending = f"{separator}{name}\n".encode()
         parts.append(text.replace(b"\n", ending) if named else text)
     data = b"".join(parts)
     columns = (*rows.header(False), *[""] * 12 * derivatives, *["id"] * named)
     report(target, takes, data, read, ReadOptions(columns=columns, time_unit="s"))
     return data
-
-
-def _one_line(name: str) -> str:
-    return "".join(each if each.isprintable() else " " for each in name).strip() or "Object"
 
 
 def _lines(take: Take, derivatives: bool, separator: str) -> bytes:

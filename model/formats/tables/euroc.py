@@ -8,16 +8,15 @@ from ...curves.blocks import in_blocks
 from ...scene.scene import Scene
 from ..exchange import ReadOptions, Source, Survey, Target
 from . import rows
+from .dialects import Dialect
 from .reading import read_table
-from .sheet import Dialect
 from .surveying import survey_table
 from .writing import only_one, report, take_of
 
 EUROC = Dialect(
-    columns=("t", "x", "y", "z", "qw", "qx", "qy", "qz"),
-    time_unit="ns",
-    up="+z",
-    further_columns=True,
+    defaults=ReadOptions(
+        columns=("t", "x", "y", "z", "qw", "qx", "qy", "qz"), time_unit="ns", up="+z"
+    )
 )
 _GROUPS = (
     ("p_RS_R", "xyz", "m"),
@@ -30,10 +29,12 @@ _NAMES = [f"{group}_{axis} [{unit}]" for group, axes, unit in _GROUPS for axis i
 
 
 def read(source: Source) -> Scene:
+    """Read a trajectory."""
     return read_table(source, EUROC)
 
 
 def survey(source: Source) -> Survey:
+    """How the trajectory would be read."""
     return survey_table(source, EUROC)
 
 

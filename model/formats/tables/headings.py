@@ -2,11 +2,11 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
 from dataclasses import dataclass
+from enum import IntEnum
 from functools import lru_cache
 
-from .roles import EULER, POSITION, QUATERNION
+from .roles import QUATERNION
 
 
 def _words(text: str) -> frozenset[str]:
@@ -17,28 +17,30 @@ _SPELLINGS = {
     "m": "meter meters metre metres",
     "cm": "centimeter centimeters centimetre centimetres",
     "mm": "millimeter millimeters millimetre millimetres",
-    "um": "μm micron microns",
+    "um": "μm micron microns micrometers micrometres",
     "km": "kilometers kilometres",
     "in": "inch inches",
     "ft": "foot feet",
     "deg": "degs degree degrees",
     "rad": "rads radian radians",
     "s": "sec secs second seconds",
-    "ms": "msec millis millisecond milliseconds",
-    "us": "μs usec micros microsecond microseconds",
-    "ns": "nsec nanos nanosecond nanoseconds",
+    "ms": "msec msecs millis millisecond milliseconds",
+    "us": "μs usec usecs micros microsecond microseconds",
+    "ns": "nsec nsecs nanos nanosec nanosecs nanosecond nanoseconds",
     "min": "minutes",
     "h": "hours",
+    "d": "days",
 }
-_UNITS = {word: unit for unit, words in _SPELLINGS.items() for word in (unit, *words.split())}
+UNIT_WORDS = {word: unit for unit, words in _SPELLINGS.items() for word in (unit, *words.split())}
 _AXES = _words("x y z w")
 _PLACE = _words("p t pos position loc location trans translate translation coord center centre")
 _QUATERNION = _words("q quat quaternion")
-_TURN = _words("r o rot rotate rotation ori orient orientation euler angle att attitude")
+_TURN = _words("r o rot rotate rotation ori orient orientation euler angle att attitude rotvec")
 _TIME = _words("t time times timestamp timestamps stamp ts elapsed datetime epoch zeit temps")
+_DATE = _words("date datum day")
 _FRAME = _words("frame frames frameno framenumber")
 _ID = _words("id name object obj body drone robot agent vehicle track")
-_FILLER = _words("pose field world global local in of no number index idx unix utc rs")
+_FILLER = _words("pose field world global local in of no number index idx unix utc rs ned enu")
 # Columns that go with a pose but are no part of it.
 _OTHER = _words(
     "v a b vel velocity speed acc accel acceleration jerk rate dot linear angular twist alpha "
@@ -46,43 +48,66 @@ _OTHER = _words(
     "exposure shutter step"
 )
 _AIRCRAFT = {"roll": "rx", "pitch": "ry", "yaw": "rz", "heading": "rz"}
+# Words that a name may have in brackets, besides its unit.
+_NOT_UNITS = {*_AXES, *_AIRCRAFT, *"0123-", "", "up", "down", "north", "east", "ned", "enu", "utc"}
 _STEMS = "|".join(sorted(_PLACE | _QUATERNION | _TURN | _OTHER | {"w"}))
 _GLUED = re.compile(rf"({_STEMS})([xyzw])|([xyzw])({_STEMS})")
 _BRACKETS = re.compile(r"[(\[{]([^()\[\]{}]*)[)\]}]")
 
 
+class Match(IntEnum):
+    """How well a name fits its role. Among rivals for a role, the lowest wins."""
+
+    EXACT = 0  # x
+    KNOWN = 1  # pos_x
+    QUALIFIED = 2  # target_pos_x
+    LOOSE = 3  # target_x
+
+
 @dataclass(frozen=True)
 class Heading:
+    """What a column's name says of it."""
+
     # Besides the roles: "rw", the "w" of an unnamed group, and "other" for rates and the like.
     role: str = ""
     unit: str = ""  # as the options spell it, or as it stands if it is unknown
-    doubt: int = 0  # among rivals for a role, the least doubtful wins
-    bare: bool = False  # only the letter of an axis
-    aircraft: bool = False  # roll, pitch or yaw
+    match: Match = Match.EXACT
+    words: tuple[str, ...] = ()  # in lower case, without the unit
+
+    @property
+    def stem(self) -> frozenset[str]:
+        """What the columns of one vector have in common, such as "pos" in pos_x and pos_y."""
+        return frozenset(self.words).difference(_AXES, _AIRCRAFT, "0123")
+
+    @property
+    def aircraft(self) -> bool:
+        """Whether it is roll, pitch or yaw."""
+        return self.role in _AIRCRAFT.values() and not _AIRCRAFT.keys().isdisjoint(self.words)
 
 
 @lru_cache(maxsize=4096)
 def heading(name: str) -> Heading:
+    """Parse a column's name, such as "Pos X (mm)"."""
     name = unicodedata.normalize("NFKC", name[:200].replace("º", "°")).replace("°", " deg ")
     unit = ""
     for inside in map(str.strip, _BRACKETS.findall(name)):
-        if "/" in inside:
-            return Heading("other")
-        if inside.lower() not in {*_AXES, *_AIRCRAFT, *"0123-", ""}:
-            unit = _UNITS.get(inside.lower(), inside)
+        if inside.lower() not in _NOT_UNITS:
+            unit = UNIT_WORDS.get(inside.lower(), inside)
             name = re.sub(rf"[(\[{{]\s*{re.escape(inside)}\s*[)\]}}]", " ", name)
     words = re.findall(r"[^\W\d_]+|\d+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
-    if re.search(r"/ ?s", name.lower()) and not _TIME & set(words):
+    if ("/" in unit or re.search(r"/ ?s", name.lower())) and not (_TIME | _DATE) & set(words):
         return Heading("other")
-    if words and words[-1] in _UNITS and words != ["h"] and not unit:
-        unit = _UNITS[words.pop()]
+    if words and words[-1] in UNIT_WORDS.keys() - {"d"} and words != ["h"] and not unit:
+        unit = UNIT_WORDS[words.pop()]
         if not words and unit in ("s", "ms", "us", "ns"):
-            return Heading("t", unit, doubt=1)
+            return Heading("t", unit, Match.QUALIFIED)
+    exact = "".join(words)
     words = [part for word in words for part in _unglued(word)]
     role, known = _role(words)
-    doubt = 0 if set(words) <= known | _FILLER else 1 + (known <= _AXES)
-    bare = len(words) == 1 and words[0] in _AXES
-    return Heading(role, unit, doubt, bare, aircraft=bool(known & _AIRCRAFT.keys()))
+    match = Match.LOOSE if known <= _AXES else Match.QUALIFIED
+    if set(words) <= known | _FILLER:
+        match = Match.EXACT if exact in (role, "time", "roll", "pitch", "yaw") else Match.KNOWN
+    return Heading(role, unit, match, tuple(words))
 
 
 def _unglued(word: str) -> list[str]:
@@ -96,7 +121,7 @@ def _role(words: list[str]) -> tuple[str, frozenset[str]]:
     # One letter is a rate only in front, as in v_x. Further on it names a frame of reference.
     if {word for word in words if len(word) > 1 or word == words[0]} & _OTHER:
         return "other", _OTHER
-    if words[:1] == ["w"] and len(axes) > 1:
+    if (words[:1] == ["w"] and len(axes) > 1) or (words[:1] == ["up"] and axes):
         return "other", _AXES
     for word in words:
         if word in _AIRCRAFT:
@@ -111,37 +136,16 @@ def _role(words: list[str]) -> tuple[str, frozenset[str]]:
             return "r" + axis, known
         return axis, known if present & _PLACE else _AXES
     if present & _TIME - {"t"} or present - _FILLER == {"t"}:
-        return "t", _TIME
+        return "t", _TIME | _DATE
+    if present & _DATE and present <= _DATE | _FILLER:
+        return "date", _DATE
+    if present - {"id"} == {"parent", "frame"}:
+        return "parent", frozenset(present)
     if present & _FRAME and present <= _FRAME | _FILLER | {"id"}:
         return "frame", _FRAME | {"id"}
     return ("id", _ID) if present & _ID and present <= _ID | {"rigid"} else ("", frozenset())
 
 
-def roles_named(names: Sequence[str]) -> tuple[str, ...]:
-    """Equal rivals for a place in the pose all keep their role, so that the user is asked."""
-    headings = [heading(name) for name in names]
-    roles = [each.role for each in headings]
-    if "rw" in roles:
-        roles = [
-            "q" + role[1] if role in (*EULER, "rw") and not each.aircraft else role
-            for role, each in zip(roles, headings, strict=True)
-        ]
-    elif "w" in roles and "qw" not in roles:
-        # Beside tx, ty and tz, a plain x, y, z and w are the quaternion.
-        placed = any(each.role in POSITION and not each.bare for each in headings)
-        roles = [
-            "q" + role if each.bare and (placed or (role == "w" and "qx" in roles)) else role
-            for role, each in zip(roles, headings, strict=True)
-        ]
-    spare = {"other", "w", *(EULER if "qx" in roles else ()), *["frame"] * ("t" in roles)}
-    least: dict[str, int] = {}
-    for role, each in zip(roles, headings, strict=True):
-        least[role] = min(least.get(role, each.doubt), each.doubt)
-    return tuple(
-        "" if role in spare or each.doubt > least[role] else role
-        for role, each in zip(roles, headings, strict=True)
-    )
-
-
 def is_unit(cell: str) -> bool:
-    return cell.strip(" ()[]").lower() in {*_UNITS, "°"}
+    """Whether a cell holds only a unit, as in a row of units below the names."""
+    return cell.strip(" ()[]").lower() in {*UNIT_WORDS, "°"}

@@ -3,61 +3,67 @@
 import os
 from dataclasses import replace
 from decimal import Decimal
-from functools import partial
 from pathlib import Path
 
 import numpy as np
 
 from ... import storage
 from ...arrays import Array
-from ...errors import WeldlineError, within
+from ...errors import within
 from ...rotation import quaternion
+from ...scene.clock import with_origin
 from ...scene.lens import Lens
 from ...scene.objects import Rest
 from ...scene.scene import Scene
 from ..exchange import ReadOptions, Source, Survey, Target
 from ..text import counted
-from . import cells, poses, rows
-from .grid import Grid, table_text
+from . import poses, rows
+from .clock import Clock
+from .dialects import Dialect
+from .grid import Grid
 from .poses import Poses
-from .sheet import given_decimal, input_fps
+from .reader import TableReader
+from .roles import LENGTH_UNITS
+from .sections import opening_grid, whole_grid
+from .surveying import Surveyor
 from .writing import only_one, remark_on_up, report, take_of
 
 WIDTH, USUAL_FPS = 12, 10.0
 # The left camera of the first sequences, whose focal length is 719 pixels.
 _LENS, _REST = Lens(1241, 376, looks="+z"), Rest(field_of_view=(2 * np.arctan(188 / 719),))
+# Each number of the matrix counts as a column of the axis whose row it is in.
+_MATRIX = Dialect(
+    defaults=ReadOptions(columns=tuple("xxxxyyyyzzzz"), up="-y"), further_columns=False
+)
+_TIMES = Dialect(defaults=ReadOptions(columns=("t",), time_unit="s"), further_columns=False)
 
 
 def read(source: Source) -> Scene:
-    grid = Grid.of(table_text(source.data))
-    values = np.column_stack(_numbers(grid, WIDTH, source.options)[1])
+    """Read the poses, with the times of times.txt if there is one."""
+    reader = _reader(whole_grid(source.data, source.notes), source)
+    grid, values = reader.grid, np.column_stack([reader.numbers(n) for n in range(WIDTH)])
     kept = poses.present_rows(values, grid.place, source.notes)
     matrices = values[kept].reshape(-1, 3, 4)
     rotations = poses.rotations_of(matrices[..., :3], lambda row: grid.place(int(kept[row])))
-    given = _given_times(source, len(values))
-    fps = input_fps(source.options, USUAL_FPS)
-    if given is None and source.options.input_fps is None:
+    positions = poses.scaled(matrices[..., 3], LENGTH_UNITS[_length_unit(reader)])
+    given, fps = _given_times(source, len(values)), reader.rate or USUAL_FPS
+    if given is None and reader.rate is None:
         source.notes.append(f"The file has no times, so it plays at {fps:g} fps.")
     times, origin = given or (np.arange(len(values)) / fps, Decimal())
-    path = Poses(kept, times[kept], matrices[..., 3], rotations)
+    path = Poses(kept, times[kept], positions, rotations)
     path = poses.in_order(path, grid.place, source.notes.append)
     poses.remark_on(path, source.notes.append)
     camera = path.as_object(source.object_name, True, kind="camera", lens=_LENS, rest=_REST)
     fps = fps if given is None else poses.rate_of(path.times)
-    return poses.with_origin(Scene((camera,), up=source.options.up or "-y", fps=fps), origin)
+    return with_origin(Scene((camera,), up=reader.up, fps=fps), origin)
 
 
-def _numbers(grid: Grid, width: int, options: ReadOptions) -> tuple[list[str], list[Array]]:
-    if len(grid.headers) != width:
-        found = counted(len(grid.headers), "value")
-        raise WeldlineError(f"{grid.place(0)} has {found}, not {width}")
-    texts = grid.columns(range(width))
-    decimal = given_decimal(options) or cells.decimal_mark(texts, grid.separator)
-    texts = [cells.plain(text, decimal) for text in texts]
-    return texts, [
-        cells.numbers_in(text, partial(grid.place, column=column))
-        for column, text in enumerate(texts)
-    ]
+def _reader(grid: Grid, source: Source) -> TableReader:
+    return TableReader(grid, replace(source.options, columns=None), _MATRIX)
+
+
+def _length_unit(reader: TableReader) -> str:
+    return str(reader.setting("length_unit", LENGTH_UNITS) or "m")
 
 
 def _times_file(source: Source) -> Path | None:
@@ -72,23 +78,27 @@ def _given_times(source: Source, count: int) -> tuple[Array, Decimal] | None:
     if (file := _times_file(source)) is None:
         return None
     with within(file.name):
-        grid = Grid.of(table_text(storage.read_bytes(file)))
-        (text,), (values,) = _numbers(grid, 1, source.options)
-        for row in np.flatnonzero(np.isnan(values))[:1].tolist():
-            raise WeldlineError(f"{grid.place(row)}: the time is NaN")
-    if len(values) != count:
-        sizes = f"{counted(len(values), 'time')} for {counted(count, 'pose')}"
+        options = ReadOptions(decimal=source.options.decimal)
+        reader = TableReader(whole_grid(storage.read_bytes(file), []), options, _TIMES)
+        times, origin = Clock(reader, {"t": 0}).times(np.arange(len(reader.numbers(0))))
+    if len(times) != count:
+        sizes = f"{counted(len(times), 'time')} for {counted(count, 'pose')}"
         source.notes.append(f"Left out {file.name}, which has {sizes}.")
         return None
     source.notes.append(f"Took the times from {file.name}.")
-    return cells.counted_from_first(text, values, 1.0)
+    return times, origin
 
 
 def survey(source: Source) -> Survey:
-    options = replace(source.options, up=source.options.up or "-y")
-    if _times_file(source):
-        return Survey(options, ("up",))
-    return Survey(replace(options, input_fps=input_fps(options, USUAL_FPS)), ("up", "input_fps"))
+    """How the poses would be read."""
+    reader = _reader(opening_grid(source.data), source)
+    surveyor = Surveyor(reader)
+    surveyor.settle("up", lambda: reader.up)
+    surveyor.settle("length_unit", lambda: _length_unit(reader))
+    surveyor.settle_decimal()
+    if not _times_file(source):
+        surveyor.settle("input_fps", lambda: reader.rate or USUAL_FPS)
+    return replace(surveyor.result(), headers=(), rows=())
 
 
 def write(target: Target) -> bytes:

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from decimal import Decimal
 from typing import Any, Self
 
 import numpy as np
@@ -14,7 +13,8 @@ from ...errors import WeldlineError
 from ...rotation import quaternion
 from ...rotation.spline import QuaternionSpline
 from ...scene.objects import SceneObject
-from ...scene.scene import FASTEST_RATE, SLOWEST_RATE, Scene
+from ...scene.scene import FASTEST_RATE, SLOWEST_RATE, check_rate
+from ..exchange import ReadOptions
 from ..text import counted
 from .cells import Place
 
@@ -24,12 +24,15 @@ _GAP = 5  # usual intervals
 
 @dataclass(frozen=True)
 class Poses:
+    """One object's poses, as rows of a file."""
+
     rows: Indices  # where each came from
     times: Array
     positions: Array | None
     rotations: Array | None
 
     def taken(self, which: Indices | Flags) -> Self:
+        """Only these poses."""
         parts = {name: None if part is None else part[which] for name, part in vars(self).items()}
         return replace(self, **parts)  # type: ignore[arg-type]
 
@@ -39,6 +42,7 @@ class Poses:
         return np.asarray(np.diff(np.hstack(parts), axis=0).any(axis=1))
 
     def as_object(self, name: str, recording: bool, **more: Any) -> SceneObject:
+        """An object through the poses: in straight lines if they are a recording."""
         mode, tracks = "linear" if recording else "auto", dict[str, Any]()
         if self.positions is not None:
             tracks["position"] = Spline.through(self.times, self.positions, mode)
@@ -55,6 +59,7 @@ def is_dense(times: Array, timed: bool = True) -> bool:
 
 
 def usual_step(times: Array) -> float:
+    """The median interval between times."""
     return float(np.median(np.diff(times))) if len(times) > 1 else 1 / USUAL_FPS
 
 
@@ -69,16 +74,17 @@ def rate_of(times: Array) -> float:
     return float(np.clip(rate, SLOWEST_RATE, FASTEST_RATE))
 
 
-def with_origin(scene: Scene, origin: Decimal) -> Scene:
-    remainder = float(origin - Decimal(repr(float(origin))))
-    return replace(scene, time_origin=float(origin), time_origin_remainder=remainder)
+def input_fps(options: ReadOptions, usual: float = USUAL_FPS) -> float:
+    """The rate that the user gave for a file with no times, or else the usual one."""
+    fps = usual if options.input_fps is None else options.input_fps
+    check_rate(fps)
+    return float(fps)
 
 
-def origin_of(scene: Scene) -> Decimal:
-    return sum(
-        (Decimal(repr(float(part))) for part in (scene.time_origin, scene.time_origin_remainder)),
-        Decimal(),
-    )
+def scaled(values: Array, factor: float) -> Array:
+    """Values in another unit. Dividing by 1,000 is exact where multiplying by 0.001 is not."""
+    inverse = round(1 / factor)
+    return values / inverse if inverse and 1 / inverse == factor else values * factor
 
 
 def in_order(poses: Poses, place: Place, note: Callable[[str], None]) -> Poses:
@@ -112,7 +118,7 @@ def in_order(poses: Poses, place: Place, note: Callable[[str], None]) -> Poses:
 
 
 def remark_on(poses: Poses, note: Callable[[str], None]) -> None:
-    """What a recording does that its user may not expect."""
+    """Note the gaps and sign flips of a recording, which its user may not expect."""
     steps = np.diff(poses.times)
     if gaps := int((steps > _GAP * usual_step(poses.times)).sum()):
         longest = f"{steps.max():.4g} s from {poses.times[steps.argmax()]:.6g} s"
@@ -125,6 +131,7 @@ def remark_on(poses: Poses, note: Callable[[str], None]) -> None:
 
 
 def checked_quaternions(q: Array, place: Place, notes: list[str]) -> Array:
+    """Refuse a zero quaternion, and note those far from unit length."""
     sizes = lengths(q)
     for row in np.flatnonzero(sizes < 1e-9)[:1].tolist():
         raise WeldlineError(f"{place(row)}: a zero quaternion is not a rotation")
@@ -138,7 +145,7 @@ def checked_quaternions(q: Array, place: Place, notes: list[str]) -> Array:
 
 
 def rotations_of(matrices: Array, place: Place) -> Array:
-    """Of 3 by 3 matrices, which may be rounded or evenly scaled."""
+    """The quaternions of 3 by 3 matrices, which may be rounded or evenly scaled."""
     squares = matrices @ matrices.swapaxes(1, 2)
     scales = np.trace(squares, axis1=1, axis2=2) / 3
     drift = np.abs(squares - scales[:, None, None] * np.eye(3)).max(axis=(1, 2))
@@ -149,11 +156,12 @@ def rotations_of(matrices: Array, place: Place) -> Array:
 
 
 def continuous(q: Array) -> Array:
+    """The same rotations, each with the sign that is nearer to the one before."""
     return q * np.cumprod(np.append(1.0, np.where(dot(q[:-1], q[1:]) < 0, -1.0, 1.0)))[:, None]
 
 
 def present_rows(values: Array, place: Callable[[int, int], str], notes: list[str]) -> Indices:
-    """Those with a whole pose. A tracker that loses sight leaves all of it out, never a part."""
+    """The rows with a pose. A tracker that loses sight leaves all of it out, never a part."""
     missing = np.isnan(values)
     dropouts = np.asarray(missing.all(axis=1))
     for row, column in np.argwhere(missing & ~dropouts[:, None])[:1].tolist():

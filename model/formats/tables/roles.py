@@ -2,10 +2,16 @@
 
 from math import pi
 
+from ...rotation.euler import ORDERS
+
 POSITION = ("x", "y", "z")
 QUATERNION = ("qw", "qx", "qy", "qz")
-EULER = ("rx", "ry", "rz")
-ROLES = ("", "t", "frame", *POSITION, *QUATERNION, *EULER, "id")
+ANGLES = ("rx", "ry", "rz")
+POSE = (*POSITION, *QUATERNION, *ANGLES)
+# "date" and "nanosec" are added to "t". An empty role leaves a column out.
+CLOCK = ("t", "frame", "date", "nanosec")
+LABELS = ("id", "parent")
+ROLES = ("", "t", "frame", *POSE, "id", "parent", "date", "nanosec")
 
 # Each gives metres, radians or seconds.
 LENGTH_UNITS = {
@@ -18,25 +24,16 @@ LENGTH_UNITS = {
     "ft": 0.3048,
 }
 ANGLE_UNITS = {"deg": pi / 180, "rad": 1.0}
-TIME_UNITS = {"s": 1.0, "ms": 1e-3, "us": 1e-6, "ns": 1e-9, "min": 60.0, "h": 3600.0}
+TIME_UNITS = {"s": 1.0, "ms": 1e-3, "us": 1e-6, "ns": 1e-9, "min": 60.0, "h": 3600.0, "d": 86400.0}
+# For each option, the roles that it covers and the units that it knows.
+UNITS = {
+    "length_unit": (POSITION, LENGTH_UNITS),
+    "angle_unit": (ANGLES, ANGLE_UNITS),
+    "time_unit": (("t",), TIME_UNITS),
+}
 DECIMAL_MARKS = {"point": ".", "comma": ","}
+DATE_ORDERS = ("dmy", "mdy", "ymd")
+# Three angles are Euler angles in some order, or a rotation vector: the axis times the angle.
+ANGLE_ORDERS = (*ORDERS, "vector")
 # Rz Ry Rx: yaw, pitch and roll, and also what Blender and Maya call XYZ.
 USUAL_EULER_ORDER = "zyx"
-
-
-def fault_in(roles: tuple[str, ...], chosen: bool = False) -> str:
-    """Why these columns do not make a pose, if they do not. A user may choose a flat path."""
-    given = set(roles)
-    for role in ROLES[1:]:
-        if roles.count(role) > 1:
-            return f"More than one column could be {role}."
-    if given & set(QUATERNION) and given & set(EULER):
-        return "A rotation is either a quaternion or Euler angles, not both."
-    if given >= {"t", "frame"}:
-        return "Times come either from t or from frame, not both."
-    for group in (QUATERNION,) if chosen else (POSITION, QUATERNION):
-        if given & set(group) and (missing := [role for role in group if role not in given]):
-            return f"No column is known to be {' or '.join(missing)}."
-    if not given & {*POSITION, *QUATERNION, *EULER}:
-        return "No column is known to be a position or a rotation."
-    return ""

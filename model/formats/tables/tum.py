@@ -8,26 +8,29 @@ from ...scene.lens import Lens
 from ...scene.scene import Scene
 from ..exchange import ReadOptions, Source, Survey, Target
 from . import rows
+from .dialects import Dialect
 from .reading import read_table
-from .sheet import Dialect
 from .surveying import survey_table
 from .writing import only_one, remark_on_up, report, take_of
 
 # The benchmark's camera has 640 by 480 pixels and a focal length of 525.
 TUM = Dialect(
-    columns=("t", "x", "y", "z", "qx", "qy", "qz", "qw"),
-    time_unit="s",
-    up="+z",
+    defaults=ReadOptions(
+        columns=("t", "x", "y", "z", "qx", "qy", "qz", "qw"), time_unit="s", up="+z"
+    ),
+    further_columns=False,
     lens=Lens(640, 480, looks="+z"),
     field_of_view=2 * np.arctan(240 / 525),
 )
 
 
 def read(source: Source) -> Scene:
+    """Read a trajectory."""
     return read_table(source, TUM)
 
 
 def survey(source: Source) -> Survey:
+    """How the trajectory would be read."""
     return survey_table(source, TUM)
 
 

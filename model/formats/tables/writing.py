@@ -16,13 +16,14 @@ from ...curves.patch import REACH
 from ...errors import WeldlineError
 from ...rotation import quaternion
 from ...scene.capacity import MOST_ROWS
+from ...scene.clock import origin_of
 from ...scene.frames import frames_between
 from ...scene.lens import Looks
 from ...scene.objects import SceneObject
 from ...scene.scene import Scene, UpAxis
 from ..exchange import ReadOptions, Routine, Source, Target
 from ..text import counted
-from .poses import is_dense, origin_of, usual_step
+from .poses import is_dense, usual_step
 
 _HALF_TURN_ABOUT_X = (0.0, 1.0, 0.0, 0.0)
 

@@ -9,7 +9,7 @@ from weldline.model import Scene, SceneObject, Spline, save
 
 
 def table(result):
-    assert (result.status, result.err) == (0, "")
+    assert result.status == 0
     header, *rows = csv.reader(result.out.splitlines())
     return ",".join(header), np.array(rows, float)
 

@@ -51,7 +51,7 @@ def test_the_editor_takes_every_reading_option(weldline, monkeypatch):
     }
     for name, stub in stubs.items():
         monkeypatch.setitem(sys.modules, f"weldline.editor.{name}", stub)
-    assert cli.main(["log", *EVERY_OPTION.split(), "--allow", "."]) == 0
+    assert cli.main(["log", *EVERY_OPTION.split(), "--allow", ".", "--date-order", "dmy"]) == 0
     ((_, file, options),) = calls
     assert file == Path("log")
     assert all(getattr(options, each.name) for each in fields(ReadOptions))

@@ -10,7 +10,7 @@ from scipy.spatial.transform import Rotation
 from weldline.model import Mode, WeldlineError
 from weldline.model.formats import ReadOptions, survey
 from weldline.model.formats.exchange import AmbiguousError
-from weldline.model.formats.tables.headings import roles_named
+from weldline.model.formats.tables.naming import roles_named
 from weldline.model.formats.text import OPENING
 
 ROS = "field.pose.position.x,field.pose.position.y,field.pose.position.z"

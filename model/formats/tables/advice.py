@@ -1,0 +1,112 @@
+"""The likeliest roles for a table whose columns are in doubt, to offer with the question."""
+
+from contextlib import suppress
+
+import numpy as np
+
+from ...arrays import Array
+from ..text import QuestionError, ask
+from .columns import Columns, Roles
+from .dates import moment_in
+from .headings import heading
+from .roles import ANGLES, POSITION, QUATERNION
+
+# Degrees on the globe are no lengths.
+_GEOGRAPHIC = {"lat", "latitude", "lon", "lng", "long", "longitude"}
+
+
+def columns_question(
+    question: str, roles: Roles, other: Roles = (), when: str = ""
+) -> QuestionError:
+    """Ask about the columns and suggest `roles`, or else `other` in the case of `when`."""
+    example = _listed(roles) or "and a role for each, as in t,x,y,z"
+    if other:
+        example += f" or, {when}, --columns {_listed(other)}"
+    error = ask(question, "columns", example)
+    error.suggested_columns = roles if any(roles) else ()
+    return error
+
+
+def fault_question(fault: str, columns: Columns, proposed: Roles) -> QuestionError:
+    """Ask what the columns hold, suggesting what their names and first values make likeliest."""
+    question = f"{fault} What does each column hold?"
+    roles = _without_rivals(columns, proposed)
+    values = _first_values(columns)
+    guessed = [] if set(roles) >= set(QUATERNION) else _quaternion_columns(roles, values)
+    if guessed:
+        # A recording mostly starts near no rotation, where w is the largest part.
+        w_first = np.abs(values[:, guessed[0]]).sum() > np.abs(values[:, guessed[-1]]).sum()
+        roles = [role * (role not in (*QUATERNION, *ANGLES)) for role in roles]
+        orders = (QUATERNION, (*QUATERNION[1:], "qw"))[:: 1 if w_first else -1]
+        roles[guessed[0] : guessed[-1] + 1] = orders[0]
+    elif not set(roles) >= set(QUATERNION):
+        roles = [role * (role not in QUATERNION) for role in roles]
+    _add_time_and_position(roles, columns, values)
+    if columns.fault_in(tuple(roles), chosen=True):
+        return columns_question(question, ())
+    if not guessed:
+        return columns_question(question, tuple(roles))
+    other = (*roles[: guessed[0]], *orders[1], *roles[guessed[-1] + 1 :])
+    return columns_question(
+        question, tuple(roles), other, f"if w comes {'last' if w_first else 'first'}"
+    )
+
+
+def _listed(roles: Roles) -> str:
+    return ",".join(role or "_" for role in roles).rstrip(",_")
+
+
+def _without_rivals(columns: Columns, proposed: Roles) -> list[str]:
+    """The first position wins, and for each other role the column whose name is most like it."""
+    stems = [heading(name).stem for name in columns.names]
+    position = next((stems[n] for n, role in enumerate(proposed) if role in POSITION), frozenset())
+    winners: dict[tuple[str, str], int] = {}
+    for place in sorted(range(len(proposed)), key=lambda n: -len(stems[n] & position)):
+        winners.setdefault((columns.owners[place], proposed[place]), place)
+    kept = set(winners.values())
+    return [role * (place in kept) for place, role in enumerate(proposed)]
+
+
+def _first_values(columns: Columns) -> Array:
+    values = np.full((len(columns.grid.first_rows), len(columns.names)), np.nan)
+    for row, cells in enumerate(columns.grid.first_rows):
+        for column, cell in enumerate(cells):
+            with suppress(ValueError):
+                values[row, column] = float(cell.replace(",", "."))
+    return np.where(np.abs(values) < 1e100, values, np.nan)
+
+
+def _quaternion_columns(roles: list[str], values: Array) -> list[int]:
+    """Four neighbours of unit length. Those after a time and a position are the likeliest."""
+    for first in sorted(range(len(roles) - 3), key=lambda n: (n < 3, n == 3)):
+        free = set(roles[first : first + 4]) <= {"", *QUATERNION}
+        if free and (np.abs((values[:, first : first + 4] ** 2).sum(axis=1) - 1) < 0.01).all():
+            return list(range(first, first + 4))
+    return []
+
+
+def _add_time_and_position(roles: list[str], columns: Columns, values: Array) -> None:
+    """From the numbers that are left: one column that rises, and then the next three."""
+    headings = [heading(name) for name in columns.names]
+    if any(_GEOGRAPHIC & each.stem for each in headings):
+        return
+    free = [
+        n
+        for n, role in enumerate(roles)
+        if not (role or headings[n].role or np.isnan(values[0, n]))
+    ]
+    missing = [axis for axis in POSITION if axis not in roles]
+    if not {"t", "frame"} & set(roles):
+        rising = [n for n in free if len(free) > len(missing) and (np.diff(values[:, n]) > 0).all()]
+        # A column of row numbers comes first, but a column of times is the better clock.
+        rising.sort(key=lambda n: (n > free[1], bool((np.diff(values[:, n]) == 1).all())))
+        if len(rising) > 1 and len(free) == len(missing) + 1:
+            rising = [n for n in (free[0], free[-1]) if n in rising]
+        clocks = [n for n, cell in enumerate(columns.grid.first_rows[0]) if moment_in(cell)]
+        for column in (clocks + rising)[:1]:
+            roles[column] = "t"
+            later = [n for n in free if n > column]
+            free = later if len(later) >= len(missing) else [n for n in free if n != column]
+    if len(missing) < 3 or len(free) >= 2:
+        for column, axis in zip(free, missing, strict=False):
+            roles[column] = axis
