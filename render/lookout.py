@@ -6,6 +6,7 @@ import numpy as np
 
 from ..model import euler, quaternion
 from ..model.arrays import Array
+from ..model.scene.objects import FIELD_OF_VIEW_RANGE
 from .bodies import Body
 from .drawing import Item, Label, Lines, Space, polyline
 from .stage import Stage
@@ -15,6 +16,8 @@ from .view import View
 _FILL = 0.9  # of the viewport, by the camera's frame
 _INSET_SHARE, _INSET_MARGIN = 0.26, np.array([12, 30])
 _INSET_CLEARANCE = 16  # pixels, for its name and for the mark of a weld
+_CAPTION_HEIGHT = 20  # pixels
+_MOST_AVOIDED = 2000  # welds; more than these are too close together to take one by one
 
 
 def view_through(body: Body, size: tuple[int, int], up: Array | None = None) -> View:
@@ -25,7 +28,7 @@ def view_through(body: Body, size: tuple[int, int], up: Array | None = None) -> 
     # It orbits about the ground that it looks at, and the grid is laid out round that point.
     height = float(abs(frame.origin @ level.up))
     distance = max(height / max(-float(np.sin(dip)), 0.3), 6 * body.glyph_size)
-    field = np.clip(body.holder.value("field_of_view", body.time)[0], 1e-3, 3.1)
+    field = np.clip(body.holder.value("field_of_view", body.time)[0], *FIELD_OF_VIEW_RANGE)
     parallel = lens.projection == "orthographic"
     return replace(
         level,
@@ -74,13 +77,12 @@ def frame_and_thirds(view: View, aspect: float) -> list[Item]:
 
 
 def camera_of(stage: Stage) -> str | None:
-    """The active object if it is a camera, or else the first one."""
+    """The camera that was last looked through or selected, or else the first one."""
     cameras = [stage.shown[row] for row in np.flatnonzero(stage.cast.kinds == "camera")]
-    return stage.active if stage.active in cameras else next(iter(cameras), None)
+    return next((name for name in (stage.camera, stage.active, *cameras) if name in cameras), None)
 
 
-def inset_box(stage: Stage, view: View) -> tuple[Array, Array] | None:
-    """The corner and the size of the small live view, if one is on show."""
+def _usual_inset_box(stage: Stage, view: View) -> tuple[Array, Array] | None:
     name = camera_of(stage)
     if name is None or view.through or not stage.layers.camera_view:
         return None
@@ -90,9 +92,27 @@ def inset_box(stage: Stage, view: View) -> tuple[Array, Array] | None:
     return view.size - size - _INSET_MARGIN, size
 
 
+def inset_box(stage: Stage, view: View) -> tuple[Array, Array] | None:
+    """The corner and the size of the small live view, if one is on show.
+
+    It keeps to the bottom right, unless another corner would hide fewer welds and handles.
+    """
+    if (box := _usual_inset_box(stage, view)) is None:
+        return None
+    (right, bottom), size = box
+    left, top = _INSET_MARGIN[0], _INSET_MARGIN[1] + _CAPTION_HEIGHT
+    corners = np.array([(right, bottom), (left, bottom), (left, top)])
+    welds = stage.welds_on_show
+    handles = stage.handles.positions if stage.handles else welds[:0]
+    pixels = view.project(np.vstack([welds[:: 1 + len(welds) // _MOST_AVOIDED], handles]))
+    offsets = np.abs(pixels - (corners + size / 2)[:, None])
+    hidden = (offsets < size / 2 + _INSET_CLEARANCE / 2).all(axis=2).sum(axis=1)
+    return corners[hidden.argmin()], size
+
+
 def framing_beside_inset(stage: Stage, view: View, points: Array) -> View:
     """The points fill the picture, or the part left of the small view if that would hide any."""
-    whole, box = view.framing(points), inset_box(stage, view)
+    whole, box = view.framing(points), _usual_inset_box(stage, view)
     if box is None or not (whole.project(points) > box[0] - _INSET_CLEARANCE).all(axis=1).any():
         return whole
     return view.framing(points, spare=min(1 - box[0][0] / view.size[0], 0.5))

@@ -17,6 +17,7 @@ from .trackball import RIM_WIDTH
 from .view import View
 
 WELD_REACH, HANDLE_REACH, PATH_REACH = 10.0, 8.0, 6.0  # pixels
+_ZOOM_REACH = 40.0  # pixels; a wheel is aimed less carefully than a click
 
 
 class Part(Enum):
@@ -89,6 +90,15 @@ def point_under(stage: Stage, view: View, time: float, pixel: Array) -> Array:
     if stage.route is not None and hit.time is not None:
         return view.beside(stage.route.at(np.array([hit.time]))[0], pixel)
     return view.beside(view.target, pixel)
+
+
+def zoom_goal(stage: Stage, view: View, time: float, pixel: Array) -> Array:
+    """What a zoom heads for: a weld under the pointer, a surface, or else a weld that is near."""
+    welds = stage.welds_on_show[welds_drawn(stage, view, time)]
+    row = _nearest(view, welds, pixel, WELD_REACH)
+    if row is None and not _depths_under(stage, view, time, pixel):
+        row = _nearest(view, welds, pixel, _ZOOM_REACH)
+    return point_under(stage, view, time, pixel) if row is None else welds[row]
 
 
 def surface_under(stage: Stage, view: View, time: float, pixel: Array) -> Array | None:

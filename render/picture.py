@@ -6,6 +6,7 @@ from itertools import islice
 import numpy as np
 
 from ..model.arrays import Flags, lengths
+from ..model.edits.centres import aim_point
 from . import backdrop, object_art, path_art
 from .crowd import Crowd
 from .drawing import Item, Markers
@@ -64,7 +65,7 @@ def _about_active(stage: Stage, route: Route, view: View, time: float, hover: Hi
         turning = hover.part in (Part.BALL, Part.RIM)
         items += object_art.trackball_ring(stage.ball(view, time), turning, hover.part == Part.RIM)
     if (aim := route.holder.aim) and not aim.follows_path:
-        goal = stage.body(aim.target, time).frame.origin if aim.target else np.array(aim.point)
+        goal = aim_point(stage.scene, aim, time)
         items += object_art.sight_line(body, goal)
     if any(route.holder.pivot):
         items += object_art.pivot_mark(body)

@@ -10,6 +10,7 @@ import numpy as np
 from ..model import Asset, Problem, Scene, quaternion
 from ..model.arrays import Array, Indices, lengths
 from ..model.curves.handles import Handles
+from ..model.edits.centres import weld_centre
 from ..model.scene.geometry import Geometry
 from . import cube
 from .bodies import Body
@@ -51,6 +52,7 @@ class Stage:
     tool: Tool = Tool.TRACKBALL
     local_axes: bool = False
     problems: Sequence[Problem] = ()  # of the active object
+    camera: str | None = None  # the one that was last looked through or selected
     _routes: dict[str, Route] = field(default_factory=dict)
     _sampled: Sampled = field(default_factory=dict)
 
@@ -162,7 +164,9 @@ class Stage:
         if self.route is None or not self.editable or self.tool in (Tool.TRACKBALL, Tool.DRAW):
             return None
         body, on_welds = self.bodies(time)[self.route.holder.name], len(self.selected) > 0
-        centre = self.route.welds[self.selected].mean(axis=0) if on_welds else body.pivot
+        centre = body.pivot
+        if on_welds:
+            centre = weld_centre(self.route.welds, self.selected, self.scene.up_vector)
         # An object can only be scaled along its own axes.
         own = self.local_axes or (self.tool == Tool.SCALE and not on_welds)
         axes = quaternion.to_matrix(body.frame.rotation).T if own else np.eye(3)

@@ -127,6 +127,14 @@ class View:
         """Slide so that the grabbed point lies under the pixel."""
         return replace(self, target=self.target + grabbed - self.beside(grabbed, pixel))
 
+    def focused(self, point: Array) -> Self:
+        """The same picture, with the target as deep as a point, so that zooming heads for it."""
+        depth = float(self.depth(point))
+        if self.orthographic or depth <= self.near:
+            return self
+        distance = max(depth, self.framed * _CLOSEST)
+        return replace(self, target=self.eye - distance * self.axes[2], distance=distance)
+
     def zoomed(self, factor: float, pixel: Array) -> Self:
         """Scale the distance by `factor`, with what is under the pixel staying there."""
         anchor, direction = self.ray(pixel)

@@ -4,12 +4,14 @@ from collections.abc import Mapping, Sized
 from functools import partial
 from pathlib import Path
 
+import numpy as np
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QWidget
 
 from ...model import Scene, WeldlineError, edits
 from ...model.arrays import Array
 from ...model.edits.copying import keys_in, landing_times
+from ...model.edits.laps import ready_to_key
 from ...model.formats import weld
 from ...model.scene.objects import Channel
 from ..files.reading import read_geometries
@@ -96,13 +98,17 @@ def _paste_keys(workspace: Workspace, copied: Scene) -> None:
     if (name := workspace.selection.name) is None:
         raise WeldlineError("select an object to paste these keys on")
     workspace.clock.pause()
-    time, before = workspace.key_time, workspace.scene[name].tracks
-    edit = partial(edits.paste_keys, name=name, copy=copied, time=time)
-    if workspace.apply(f"Paste {_counted(keys_in(copied))}", edit):
-        _select_landed(workspace, name, landing_times(copied, time, workspace.scene.fps))
-        after = workspace.scene[name].tracks
-        if any(track.loop and not after[channel].loop for channel, track in before.items()):
-            workspace.told.emit("The pasted keys reach past an end of the loop, so it is now open")
+    tracks, time, landed = keys_in(copied), workspace.clock.time, dict[Channel, Array]()
+    length = np.ptp([track.times[[0, -1]] for track in tracks.values()])
+
+    def edit(scene: Scene) -> Scene:
+        scene, _ = ready_to_key(scene, name, time + length, *tracks)
+        scene, key_time = ready_to_key(scene, name, time, *tracks)
+        landed.update(landing_times(copied, key_time, scene.fps))
+        return edits.paste_keys(scene, name, copied, key_time)
+
+    if workspace.apply(f"Paste {_counted(tracks)}", edit):
+        _select_landed(workspace, name, landed)
 
 
 def _select_landed(workspace: Workspace, name: str, landed: dict[Channel, Array]) -> None:

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ...model.formats import Format
+from ...render.lookout import camera_of
 from ..files.permission import run_permitted
 from ..widgets.text import finish_typing, may_replace, reporting
 from ..wording import counted
@@ -34,7 +35,7 @@ def _render(window: Window) -> None:
         subject=workspace.selection.name,
         part=workspace.clock.range if workspace.clock.has_range else None,
     )
-    dialog = RenderDialog(window, shot, canvas.view, workspace.clock.time)
+    dialog = RenderDialog(window, shot, canvas.view, workspace.clock.time, camera_of(canvas.stage))
     if not dialog.exec():
         return
     film = dialog.film

@@ -40,6 +40,8 @@ def _succeed(old: Window) -> None:
     new.documents.folder = old.documents.folder
     stage = old.canvas.stage
     new.canvas.restage(layers=stage.layers, tool=stage.tool, local_axes=stage.local_axes)
+    new.canvas.restage(camera=stage.camera)
+    new.workspace.rotations = was.rotations
     new.canvas.look(old.canvas.view)
     new.keep_open()
     was.clock.pause()

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from ...model import Aim, Timing, edits
 from ..state.baking import bake
+from ..state.keying import aim_active
 from .record import Action, Menu, at_playhead, has_object
 
 if TYPE_CHECKING:
@@ -53,10 +54,8 @@ def _follows(window: Window) -> bool:
 
 
 def _toggle_follow(window: Window) -> None:
-    aim = None if _follows(window) else Aim()
-    if at_playhead("Set aim", lambda scene, name, time: edits.set_aim(scene, name, aim, time))(
-        window
-    ):
+    window.workspace.clock.pause()
+    if aim_active(window.workspace, None if _follows(window) else Aim()):
         _show("Aim", window)
 
 

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ...model import Rest, Scene, SceneObject, edits
+from ...model.edits.laps import plays_a_repeat
 from ...render.gizmo import Tool
 from ...render.lookout import camera_of
 from .record import Action, Menu, has_object
@@ -58,7 +59,9 @@ def _key_camera(window: Window) -> None:
             scene = edits.add_objects(scene, SceneObject("Camera", kind="camera", rest=rest))
         return edits.key_view(scene, name or scene.objects[-1].name, time, view.eye, view.rotation)
 
-    key_time = workspace.scene.played(name).key_time(time) if name else time
+    key_time = time
+    if name and not plays_a_repeat(workspace.scene, name, time, "position", "rotation"):
+        key_time = workspace.scene.played(name).key_time(time)
     if not workspace.apply("Key the camera", key):
         return
     workspace.select_object(keyed := name or workspace.scene.objects[-1].name)

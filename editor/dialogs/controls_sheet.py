@@ -1,12 +1,13 @@
 """The sheet of mouse controls and shortcuts. The manual's page is the same text."""
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QColor, QTextDocument, QTextLength, QTextTable
 from PySide6.QtWidgets import QDialog, QTextBrowser, QVBoxLayout, QWidget
 
 from ...render.theme import THEME
 from ..actions import MENU_BAR, actions_in
 from ..look.style import RESOURCES
+from ..widgets.screen import room_for
 
 
 def controls_markdown() -> str:
@@ -25,7 +26,7 @@ class ControlsSheet(QDialog):
         super().__init__(parent)
         self.setWindowTitle("Mouse and Keys")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.resize(680, 640)
+        self.resize(QSize(680, 640).boundedTo(room_for(self).size()))
         text = QTextBrowser()
         text.setFrameShape(QTextBrowser.Shape.NoFrame)
         text.document().setDocumentMargin(16)

@@ -6,12 +6,12 @@ from PySide6.QtGui import QColor, QPolygonF
 
 from ...model import Scene, TrackId
 from ...model.analysis.spikes import spikes
-from ...model.analysis.trace import Trace
 from ...model.arrays import Array
 from ...render.placing import round_step
 from ...render.quantities import Quantity
 from ...render.theme import LIGHT
 from ..wording import counted, rough_number
+from .plot_samples import Plotted
 from .sheet import PAPER, Sheet, pen
 
 MOST_JUMPS = 12  # The others still break the curves.
@@ -20,8 +20,8 @@ _RULE = "#e6e8ec"
 
 
 class Chart:
-    def __init__(self, scene: Scene, name: str, quantity: Quantity, trace: Trace) -> None:
-        self.quantity, self.times, self.signal = quantity, trace.times, quantity.of(trace)
+    def __init__(self, scene: Scene, name: str, quantity: Quantity, plotted: Plotted) -> None:
+        self.quantity, (self.times, self.signal, self._jump_count) = quantity, plotted
         self.limit = quantity.limit_of(scene[name].limits)
         self._span = scene.start, scene.stop
         self.spikes = spikes(scene, TrackId(name, quantity.channel))
@@ -72,8 +72,8 @@ class Chart:
         quantity, y = self.quantity, room.top() + 10
         facts = [f"peak {rough_number(self.signal.sizes.max())}"]
         facts += [] if self.limit is None else [f"limit {rough_number(self.limit)}"]
-        facts += [counted(count, "jump")] if (count := len(self.signal.breaks)) else []
         facts += [counted(len(self.spikes), "spike")] if self.spikes else []
+        facts += [counted(self._jump_count, "jump")] if self._jump_count else []
         title = f"{quantity.title} ({quantity.unit})"
         self._sheet.write(title, QPointF(self._box.left(), y), size=12, bold=True)
         self._sheet.write(" · ".join(facts), QPointF(room.right(), y), LIGHT.muted, 1, size=10)

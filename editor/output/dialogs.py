@@ -51,7 +51,9 @@ class _SizedDialog(FormDialog):
 
 
 class RenderDialog(_SizedDialog):
-    def __init__(self, parent: QWidget, shot: Shot, viewport: View, playhead: float) -> None:
+    def __init__(
+        self, parent: QWidget, shot: Shot, viewport: View, playhead: float, camera: str | None
+    ) -> None:
         super().__init__(parent, "Render", "Render…")
         self._shot, self._playhead, scene = shot, playhead, shot.scene
         self._viewpoints: list[str | View | None] = [*cameras(scene), None, viewport]
@@ -71,10 +73,10 @@ class RenderDialog(_SizedDialog):
         usual = Medium.MP4 if can_write_video() else Medium.GIF
         title = str(QSettings().value("render format", usual.title))
         self._medium.setCurrentText(title if scene.duration > 0 else Medium.PICTURE.title)
-        if not has_scenery(scene):
+        if not (has_scenery(scene) or viewport.through):
             self._view.setCurrentIndex(self._viewpoints.index(None))
-        elif shot.subject in cameras(scene):
-            self._view.setCurrentIndex(self._viewpoints.index(shot.subject))
+        elif camera:
+            self._view.setCurrentIndex(self._viewpoints.index(camera))
         self._medium.currentIndexChanged.connect(self._describe)
         self._view.currentIndexChanged.connect(self._follow_view)
         for field in (*self._sides, self._fps):

@@ -8,8 +8,6 @@ from PySide6.QtGui import QColor, QImage, QPainter
 from PySide6.QtSvg import QSvgGenerator
 
 from ...model import Scene, WeldlineError
-from ...model.analysis.trace import Trace
-from ...model.curves.grids import knots_between
 from ...model.errors import within
 from ...model.formats import Inputs
 from ...model.storage import write_atomically
@@ -18,6 +16,7 @@ from ...render.shot import LONGEST_SIDE, Size, check_size
 from ...render.theme import LIGHT
 from ..wording import rough_number
 from .chart import Chart
+from .plot_samples import plot_samples
 from .sheet import PAPER, Sheet, pen
 
 MOST_OBJECTS = 8
@@ -29,7 +28,6 @@ _LAYOUT = (
 # Each object is laid out in at least this much room, which is then scaled to the picture.
 _ROOM = (960, 600)
 _MARGIN, _HEADING, _GAP = 22, 50, 22
-_MOST_KEYS = 800  # A trace needs three samples for each, or else it samples evenly.
 
 
 def moving_objects(scene: Scene) -> list[str]:
@@ -98,21 +96,19 @@ def _draw_page(
 
 def _draw_object(sheet: Sheet, room: QRectF, scene: Scene, name: str, source: str) -> None:
     lineage = scene.lineage(name)
-    trace = Trace(lineage, scene.start, scene.stop, 3 * _MOST_KEYS, 2)
+    shown = [quantity for pair in _LAYOUT for quantity in pair]
+    plotted = dict(zip(shown, plot_samples(lineage, scene.start, scene.stop, shown), strict=True))
     width, height = (room.width() - _GAP) / 2, (room.height() - _HEADING) / 2
     charts = []
     for row, pair in enumerate(_LAYOUT):
         for column, quantity in enumerate(pair):
-            chart = Chart(scene, name, quantity, trace)
+            chart = Chart(scene, name, quantity, plotted[quantity])
             corner = room.topLeft() + QPointF(column * (width + _GAP), _HEADING + row * height)
             chart.draw(sheet, QRectF(corner.x(), corner.y(), width, height - 6))
             charts.append(chart)
     free = _draw_legend(sheet, room, charts) - room.left() - _GAP
     sheet.write(_printable(name), room.topLeft() + QPointF(0, 9), size=17, bold=True, most=free)
     about = f"{_printable(source)}  ·  {rough_number(scene.duration)} s  ·  world frame"
-    timelines = [line for each in lineage for line in each.timelines]
-    if knots_between(timelines, scene.start, scene.stop, most=_MOST_KEYS) is None:
-        about += f"  ·  over {_MOST_KEYS} keys, so jumps at keys are not marked"
     sheet.write(about, room.topLeft() + QPointF(0, 29), LIGHT.muted, most=room.width())
 
 

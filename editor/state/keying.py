@@ -1,11 +1,9 @@
 """Adding, finding and going to the active object's keys, as several panels do."""
 
-from functools import partial
-
 import numpy as np
 
-from ...model import TrackId, edits
-from ...model.curves.keying import time_within
+from ...model import Aim, Scene, TrackId, edits
+from ...model.edits.laps import plays_a_repeat, ready_to_key
 from ...model.scene.objects import Channel
 from .selection import NO_KEYS, Selection, key_noun
 from .workspace import Workspace
@@ -13,18 +11,31 @@ from .workspace import Workspace
 
 def add_key(workspace: Workspace, which: TrackId, time: float) -> None:
     """Key a track as it is at a time of the scene, and select that key."""
-    time = workspace.scene.played(which.name).key_time(time)
     before = workspace.scene[which.name].track(which.channel)
-    time = time_within(before, time) if before else time
-    edit = partial(edits.add_key, which=which, time=time)
+
+    def edit(scene: Scene) -> Scene:
+        scene, key_time = ready_to_key(scene, which.name, time, which.channel)
+        return edits.add_key(scene, which, key_time)
+
+    repeat = plays_a_repeat(workspace.scene, which.name, time, which.channel)
+    key_time = time if repeat else workspace.scene.played(which.name).key_time(time)
     if not workspace.apply(f"Add {key_noun(which.channel)}", edit):
         return
-    select_at(workspace, which.channel, time)
+    select_at(workspace, which.channel, key_time)
     others = np.delete(workspace.scene.track(which).modes, workspace.selection.keys)
     if before and len(others) == len(before) and (others != before.modes).any():
         workspace.told.emit(
             "The motion is unchanged: the welds beside the new one now keep their handles"
         )
+
+
+def key_at_playhead(workspace: Workspace, channel: Channel) -> int | None:
+    """The active object's key that an edit would change. A later lap of a loop has none yet."""
+    name, time = workspace.selection.track_id.name, workspace.clock.time
+    track = workspace.scene[name].track(channel)
+    if track is None or plays_a_repeat(workspace.scene, name, time, channel):
+        return None
+    return track.key_at(workspace.key_time)
 
 
 def key_near(workspace: Workspace, channel: Channel, time: float, reach: float) -> int | None:
@@ -48,3 +59,19 @@ def visit(workspace: Workspace, which: TrackId, key: int | None, time: float | N
     workspace.clock.go_to(time)
     workspace.clock.keep_in_sight()
     workspace.set_selection(Selection(*which, NO_KEYS if key is None else np.array([key])))
+
+
+def aim_active(workspace: Workspace, aim: Aim | None) -> bool:
+    """Give the active object a new aim, with no turn on top of it, or take its aim away."""
+    name, time = workspace.selection.track_id.name, workspace.clock.time
+    keyed = workspace.scene[name].rotation
+
+    def edit(scene: Scene) -> Scene:
+        if aim is None:
+            return edits.set_aim(scene, name, None, time)
+        return edits.look_at(scene, name, aim, time, workspace.geometries)
+
+    done = workspace.apply("Set aim", edit)
+    if done and aim and keyed:
+        workspace.told.emit("The aim has taken the place of the rotation keys")
+    return done

@@ -14,7 +14,9 @@ from .effort import is_slow_to_plan, made_ready, recompiles
 
 def tried(edit: Callable[[Scene], Scene], before: Scene) -> Scene:
     """A set duration does not grow yet, if a slow timing would have to be planned to find out."""
-    if before.end is None or not any(map(is_slow_to_plan, before)):
+    # How far the laps of a loop are turned into keys depends on the duration.
+    loops = any(track.loop for obj in before for track in obj.tracks.values())
+    if before.end is None or loops or not any(map(is_slow_to_plan, before)):
         return edit(before)
     edited = edit(endless := replace(before, end=None))
     return before if edited is endless else replace(edited, end=edited.end or before.end)

@@ -1,19 +1,24 @@
 """A rotation as a quaternion, an axis and angle, or Euler angles, each of which can be typed.
 
 Each form has many spellings of one rotation. What was typed is shown for as long as the track is
-the one that it made: tidied at once, a row could not be typed a number at a time.
+the one that it made: tidied at once, a row could not be typed a number at a time. The inspector,
+the tables and the graph all read their Euler angles here.
 """
 
+from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from ...model import Scene, TrackId, edits, quaternion
-from ...model.arrays import Array
+from ...model.analysis.components import components_at
+from ...model.arrays import Array, Indices
+from ...model.curves.keying import time_within
 from ...model.curves.track import Track
 from ...model.edits.angles import usual_order
+from ...model.edits.laps import ready_to_key
 
-_NO_TURN = 1e-9
+_NO_TURN = _SAME_TIME = 1e-9
 
 
 def _keyed(scene: Scene, name: str, time: float) -> Array:
@@ -21,10 +26,29 @@ def _keyed(scene: Scene, name: str, time: float) -> Array:
     return scene[name].value("rotation", scene.played(name).key_time(time))
 
 
+class _Spelling(NamedTuple):
+    """From the Euler angles that count on along a track to others of the same orientations."""
+
+    signs: Array  # the middle angle of an orientation's second set runs the other way
+    offsets: Array  # multiples of half a turn
+
+    @classmethod
+    def between(cls, counted: Array, typed: Array, order: str) -> "_Spelling":
+        """In gimbal lock the outer angles trade freely, and the offsets can be any angles."""
+        signs, middle = np.ones(3), "xyz".index(order[1])
+        if np.cos(typed[middle]) * np.cos(counted[middle]) < -_NO_TURN:
+            signs[middle] = -1
+        return cls(signs, typed - signs * counted)
+
+
 class RotationForms:
+    """Reads and edits rotations in the forms that a person types."""
+
     def __init__(self, scene: Scene) -> None:
         self.order = usual_order(scene)
         self._typed: WeakKeyDictionary[Track, dict[tuple[str, float], Array]] = WeakKeyDictionary()
+        # For each Euler order, the keys whose angles were typed. Later ones count on from them.
+        self._spellings = WeakKeyDictionary[Track, dict[str, dict[int, _Spelling]]]()
 
     def quaternion(self, scene: Scene, name: str, time: float) -> Array:
         typed = self._recall("quaternion", scene, name, time)
@@ -38,8 +62,55 @@ class RotationForms:
         return np.append(axis if angle > _NO_TURN else scene.up_vector, angle)
 
     def euler(self, scene: Scene, name: str, time: float) -> Array:
-        typed = self._recall(self.order, scene, name, time)
-        return edits.euler_angles(scene, name, time, self.order) if typed is None else typed
+        """The angles about X, Y and Z at a time of the scene."""
+        if (track := scene[name].rotation) is None:
+            return edits.euler_angles(scene, name, time, self.order)
+        return self.components(track, np.array([scene.played(name).key_time(time)]))[0]
+
+    def components(self, track: Track, key_times: Array) -> Array:
+        """The values of any track at some of its own times. A rotation's are Euler angles."""
+        return self.as_typed(track, key_times, components_at(track, key_times, self.order))
+
+    def as_typed(self, track: Track, key_times: Array, counted: Array) -> Array:
+        """Respell the components at some times, so that each typed key reads as it was typed."""
+        shown = counted.copy()
+        if spellings := self._spellings_of(track):
+            within = np.array([time_within(track, time) for time in key_times.tolist()])
+            keys = np.maximum(track.times.searchsorted(within + _SAME_TIME, "right") - 1, 0)
+            for key, (signs, offsets) in sorted(spellings.items()):
+                exact = np.allclose(np.sin(offsets), 0, atol=1e-6)
+                rows = keys >= key if exact else np.abs(within - track.times[key]) < _SAME_TIME
+                shown[rows] = signs * counted[rows] + offsets
+        return shown
+
+    def signs(self, track: Track, keys: Indices) -> Array:
+        """-1 for each component of some keys that `as_typed` turns round, or else 1."""
+        signs = np.ones((len(keys), track.rate_dimensions))
+        for key, spelling in sorted(self._spellings_of(track).items()):
+            signs[keys >= key] = spelling.signs
+        return signs
+
+    def shifted(
+        self, scene: Scene, which: TrackId, keys: Indices, component: int, amount: float
+    ) -> Scene:
+        """Add to one component of some keys, as it is shown."""
+        edited, signs = scene, self.signs(scene.track(which), keys)[:, component]
+        for sign in np.unique(signs):
+            alike = keys[signs == sign]
+            edited = edits.shift_component(
+                edited, which, alike, component, sign * amount, self.order
+            )
+        return self.carried(scene, edited, which.name)
+
+    def carried(self, before: Scene, after: Scene, name: str) -> Scene:
+        """Keep the typed angles of an object through an edit that adds and removes no keys."""
+        old, new = before[name].rotation, after[name].rotation
+        if old and new and old in self._spellings:
+            self._spellings[new] = self._spellings[old]
+        return after
+
+    def _spellings_of(self, track: Track) -> dict[int, _Spelling]:
+        return self._spellings.get(track, {}).get(self.order, {})
 
     def with_quaternion(self, scene: Scene, name: str, time: float, values: Array) -> Scene:
         """All zeros are no rotation, but may lie on the way to one, so they change nothing."""
@@ -57,9 +128,19 @@ class RotationForms:
         return self._remember("axis", scene, edited, name, time, values)
 
     def with_euler(self, scene: Scene, name: str, time: float, values: Array) -> Scene:
-        before = self.euler(scene, name, time)
+        """Key angles about X, Y and Z, which then read as they were typed."""
+        before, old = self.euler(scene, name, time), scene[name].rotation
         edited = edits.set_euler(scene, name, time, values, self.order, before)
-        return self._remember(self.order, scene, edited, name, time, values)
+        # An equal scene would be thrown away, and what was typed with it.
+        edited = scene if edited == scene else edited
+        track = edited.track(TrackId(name, "rotation"))
+        key = int(np.abs(track.times - ready_to_key(scene, name, time, "rotation")[1]).argmin())
+        counted = components_at(track, track.times[[key]], self.order)[0]
+        earlier = self._spellings_of(old) if old else {}
+        spellings = {each: spelling for each, spelling in earlier.items() if each < key}
+        spellings[key] = _Spelling.between(counted, values, self.order)
+        self._spellings[track] = {self.order: spellings}
+        return edited
 
     def _recall(self, form: str, scene: Scene, name: str, time: float) -> Array | None:
         track = scene[name].rotation

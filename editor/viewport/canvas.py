@@ -12,7 +12,7 @@ from ...model.arrays import Array
 from ...render import backdrop, lookout
 from ...render.drawing import Inset, Item
 from ...render.gl.live import LiveRenderer
-from ...render.picking import Hit, Part, pick
+from ...render.picking import Hit, Part, pick, zoom_goal
 from ...render.picture import picture
 from ...render.stage import Stage
 from ...render.view import View
@@ -41,7 +41,7 @@ class Canvas(QOpenGLWidget):
         self.setAttribute(Qt.WidgetAttribute.WA_NativeWindow)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setAccessibleName("Viewport")
-        self.setMinimumSize(240, 160)
+        self.setMinimumSize(240, 80)
         workspace.opened.connect(self._start_afresh)
         workspace.scene_changed.connect(self._restage)
         workspace.selection_changed.connect(self._restage)
@@ -57,6 +57,10 @@ class Canvas(QOpenGLWidget):
 
     def pick(self, pixel: Array) -> Hit:
         return pick(self.stage, self.view, self.time, pixel)
+
+    def view_for_zoom(self, pixel: Array) -> View:
+        """The same picture, with its target as deep as what a zoom there is heading for."""
+        return self.view.focused(zoom_goal(self.stage, self.view, self.time, pixel))
 
     def on_ball(self, pixel: Array) -> bool:
         return (
@@ -78,7 +82,7 @@ class Canvas(QOpenGLWidget):
         if not self.view.through:
             self._own_view = self.view
         self.look(replace(self._own_view, size=self.view.size, through=name))
-        self.staged.emit()
+        self.restage(camera=name or self.stage.camera)
         self._follow_camera()
 
     def show_caption(self, caption: str) -> None:
@@ -111,6 +115,7 @@ class Canvas(QOpenGLWidget):
             self.look(replace(self.view, target=point))
 
     def _start_afresh(self) -> None:
+        self.stage = self.stage.changed(camera=None)
         self._restage()
         self.view = View(up=self.workspace.scene.up_vector, size=self.view.size)
         if self.stage.route and self.stage.route.moves:
@@ -122,13 +127,16 @@ class Canvas(QOpenGLWidget):
             self._restage()
 
     def _restage(self) -> None:
-        selection = self.workspace.selection
+        selection, scene = self.workspace.selection, self.workspace.scene
+        picked = selection.name if selection.name != self.stage.active else None
+        is_camera = picked and not self.view.through and scene[picked].kind == "camera"
         self.stage = self.stage.changed(
             self.workspace.previewing,
             scene=self.workspace.shown,
             former=self.workspace.scene if self.workspace.proposal else None,
             geometries=self.workspace.geometries,
             active=selection.name,
+            camera=picked if is_camera else self.stage.camera,
             selected=selection.keys_of("position"),
             problems=marked_problems(self.workspace),
         )

@@ -178,5 +178,6 @@ class Controls(QObject):
         else:
             return False
         if not self._mouse.dragging:
-            self._canvas.look(self._canvas.view.zoomed(factor, Pointer.of(event).pixel))
+            pixel = Pointer.of(event).pixel
+            self._canvas.look(self._canvas.view_for_zoom(pixel).zoomed(factor, pixel))
         return True

@@ -37,7 +37,7 @@ def pan(canvas: Canvas, press: Pointer) -> Drag:
 
 
 def zoom(canvas: Canvas, press: Pointer) -> Drag:
-    view = canvas.view
+    view = canvas.view_for_zoom(press.pixel)
     with _looking(canvas):
         while pointer := (yield):
             right, down = pointer.pixel - press.pixel

@@ -7,6 +7,7 @@ from PySide6.QtCore import QEvent, QObject, QTimer
 from PySide6.QtGui import QKeyEvent
 
 from ..state.clock import TICK_MS
+from ..widgets.keyboard import key_by_place, latin_key
 from ..widgets.mouse import Drag, Key, Modifier, Pointer
 from .canvas import Canvas
 
@@ -57,7 +58,9 @@ class Flight(QObject):
         if not (self.active and isinstance(event, QKeyEvent)):
             return False
         self._hurried = bool(event.modifiers() & Modifier.ShiftModifier)
-        key, commanding = event.key(), event.modifiers() & Modifier.ControlModifier
+        key, commanding = latin_key(event), event.modifiers() & Modifier.ControlModifier
+        if not Key.Key_A <= key <= Key.Key_Z and key_by_place(event) in _DIRECTIONS:
+            key = key_by_place(event)  # Greek and Hebrew have punctuation on Q and W.
         if commanding or key not in (*_DIRECTIONS, *_LANDING):
             self._held -= {key} if event.type() == QEvent.Type.KeyRelease else set()
             return False
@@ -67,9 +70,9 @@ class Flight(QObject):
         if key in _LANDING:
             self.switch(False)
         elif event.type() == QEvent.Type.KeyRelease:
-            self._held.discard(Key(key))
+            self._held.discard(key)
         else:
-            self._held.add(Key(key))
+            self._held.add(key)
             if not self._timer.isActive():
                 self._last = perf_counter()
                 self._timer.start()

@@ -1,11 +1,15 @@
 """A dialog of captioned rows, with a button that goes on and one that cancels."""
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QLayout, QVBoxLayout, QWidget
 
 from .form import Form
 from .number_field import NumberField
+from .screen import ScrollsIfTall, fit_to_screen
 from .text import finish_typing
+
+_GAP, _MARGIN = 10, 14  # pixels
 
 
 class FormDialog(QDialog):
@@ -20,14 +24,26 @@ class FormDialog(QDialog):
         self.proceed = buttons.addButton(action, QDialogButtonBox.ButtonRole.AcceptRole)
         buttons.accepted.connect(self._proceed)
         buttons.rejected.connect(self.reject)
-        self.column = QVBoxLayout(self)
-        self.column.setContentsMargins(16, 14, 16, 14)
-        self.column.setSpacing(10)
-        self.column.setSizeConstraint(QLayout.SizeConstraint.SetFixedSize)
+        contents = QWidget()
+        self.column = QVBoxLayout(contents)  # the form, and what a dialog adds round it
+        self.column.setContentsMargins(0, 0, 0, 0)
+        self.column.setSpacing(_GAP)
         self.column.addWidget(rows)
-        self.column.addWidget(buttons)
+        self.column.addStretch()
+        whole = QVBoxLayout(self)
+        whole.setContentsMargins(16, _MARGIN, 16, _MARGIN)
+        whole.setSpacing(_GAP)
+        whole.setSizeConstraint(QLayout.SizeConstraint.SetFixedSize)
+        whole.addWidget(ScrollsIfTall(contents, buttons.sizeHint().height() + _GAP + 2 * _MARGIN))
+        whole.addWidget(buttons)
         # Any earlier, and Cancel would stay the default once the focus had passed over it.
         self.proceed.setDefault(True)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        # It grows downwards as rows appear, which could push its buttons off the screen.
+        super().resizeEvent(event)
+        if self.isVisible() or self.testAttribute(Qt.WidgetAttribute.WA_Moved):
+            fit_to_screen(self)
 
     def exec(self) -> int:
         # Deleted while it still runs, it would answer as if it had been cancelled.

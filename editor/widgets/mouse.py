@@ -16,6 +16,7 @@ from PySide6.QtWidgets import QApplication, QWidget
 from ...model import WeldlineError
 from ...model.arrays import Array, lengths
 from ..wording import parse_number
+from .keyboard import latin_key
 
 Button = Qt.MouseButton
 Key = Qt.Key
@@ -141,7 +142,7 @@ class Mouse(QObject):
 
     def _on_key(self, event: QKeyEvent) -> bool:
         event.accept()
-        down, key = event.type() == QEvent.Type.KeyPress, Key(event.key())
+        down, key = event.type() == QEvent.Type.KeyPress, latin_key(event)
         if event.type() == QEvent.Type.ShortcutOverride or event.isAutoRepeat():
             return True
         if key in _MODIFIER_KEYS:

@@ -22,6 +22,8 @@ from ..state.workspace import Workspace
 from ..viewport.canvas import Canvas
 from ..viewport.controls import Controls
 from ..widgets.form import stacked
+from ..widgets.keyboard import LatinShortcuts
+from ..widgets.screen import fit_to_screen, room_for
 from ..widgets.text import finish_typing
 from .commands import Commands
 from .docks import Docks
@@ -62,6 +64,7 @@ class Window(QMainWindow):
         self.statusBar().addWidget(self.status, 1)
         self.statusBar().setSizeGripEnabled(False)
         Drops(self)
+        LatinShortcuts(self)
         # A click on a control that takes no focus still ends the typing of a number.
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.workspace.settled.connect(self._show_title)
@@ -81,15 +84,18 @@ class Window(QMainWindow):
         window = Window(blank())
         if not window.isMaximized():
             window.move(self.pos() + _STAGGER)
+            fit_to_screen(window)
         window.keep_open()
         return window
 
     def _restore_layout(self) -> None:
-        saved, room = QSettings().value("geometry"), self.screen().availableSize()
+        saved = QSettings().value("geometry")
         if not (isinstance(saved, QByteArray) and self.restoreGeometry(saved)):
-            self.resize(FIRST_SIZE.boundedTo(room))
-            if self.size() != FIRST_SIZE:
-                self.setWindowState(Qt.WindowState.WindowMaximized)
+            self.resize(FIRST_SIZE)
+        wanted, room = self.size(), room_for(self).size()
+        if wanted.boundedTo(room) != wanted:
+            fit_to_screen(self)
+            self.setWindowState(Qt.WindowState.WindowMaximized)
         self.docks.restore()
 
     def _show_title(self) -> None:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QByteArray, QSettings, Qt
+from PySide6.QtCore import QByteArray, QSettings, QSize, Qt
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from .. import actions
@@ -19,6 +19,7 @@ from ..panels.tables import Tables
 from ..panels.timeline import Timeline
 from ..panels.timeline.transport import NARROWEST, Transport
 from ..widgets.dock import Dock, TabbedDock
+from ..widgets.screen import fit_to_screen
 
 if TYPE_CHECKING:
     from . import Window
@@ -26,6 +27,8 @@ if TYPE_CHECKING:
 Area = Qt.DockWidgetArea
 # Raise it when docks come or go, so that an older saved layout is ignored.
 LAYOUT_VERSION = 1
+_USUAL_SIZE = QSize(1600, 860)  # taken for a layout that was saved without its window's size
+_NARROW = 1100  # pixels; a narrower window has narrower side panels
 
 
 class Docks:
@@ -80,8 +83,8 @@ class Docks:
                 dock.setFloating(False)
                 dock.show()
         scene, problems, inspector, tables, timeline, plots = self.all
-        height = window.height()
-        window.resizeDocks([scene, inspector], [210, 380], Qt.Orientation.Horizontal)
+        height, widths = window.height(), [210, 380] if window.width() > _NARROW else [190, 340]
+        window.resizeDocks([scene, inspector], widths, Qt.Orientation.Horizontal)
         window.resizeDocks([timeline, plots], [90, max(186, height // 4 - 10)], vertical)
         window.resizeDocks([scene, problems], [170, 250], vertical)
         window.resizeDocks([inspector, tables], [330, max(height - 390, 100)], vertical)
@@ -105,10 +108,20 @@ class Docks:
         self.tables.take_after(other.tables)
 
     def restore(self) -> None:
+        """Bring back the remembered layout, unless it was made for a larger screen."""
         self.reset()
-        saved = QSettings().value("layout")
-        if isinstance(saved, QByteArray):
+        settings, screen = QSettings(), self._window.screen().availableGeometry().size()
+        saved, size = settings.value("layout"), settings.value("layout size", _USUAL_SIZE)
+        if (
+            isinstance(saved, QByteArray)
+            and isinstance(size, QSize)
+            and size.boundedTo(screen) == size
+        ):
             self._window.restoreState(saved, LAYOUT_VERSION)
+        for dock in self.all:
+            if dock.isFloating():
+                fit_to_screen(dock)
 
     def remember(self) -> None:
         QSettings().setValue("layout", self._window.saveState(LAYOUT_VERSION))
+        QSettings().setValue("layout size", self._window.size())

@@ -2,6 +2,7 @@
 
 from .angles import euler_angles, set_axis_angle, set_euler
 from .baking import bake
+from .centres import look_at
 from .components import shift_component, tilt_component
 from .copying import copy_keys, copy_object, duplicate_keys, paste_keys, paste_objects
 from .fit import fit
@@ -9,10 +10,12 @@ from .groups import delete_group, scale_group, set_group_mode, shift_group
 from .keys import (
     close_loop,
     delete_keys,
+    key_channel,
     mark_intended,
     open_loop,
     set_acceleration,
     set_at,
+    set_channel,
     set_key,
     set_mode,
     set_tcb,
@@ -91,8 +94,10 @@ __all__ = [
     "fit",
     "flip_turn",
     "insert_weld",
+    "key_channel",
     "key_pose",
     "key_view",
+    "look_at",
     "mark_intended",
     "mirror",
     "move_by",
@@ -116,6 +121,7 @@ __all__ = [
     "set_aim",
     "set_at",
     "set_axis_angle",
+    "set_channel",
     "set_degree",
     "set_duration",
     "set_euler",

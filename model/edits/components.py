@@ -9,14 +9,9 @@ from ..curves.choosing import velocities_at
 from ..rotation import euler, quaternion
 from ..rotation.spline import QuaternionSpline
 from ..rotation.turns import worth_storing
-from ..scene.objects import Channel, TrackId
+from ..scene.objects import TrackId
 from ..scene.scene import Scene
 from .keys import set_velocity
-
-_BOUNDS: dict[Channel, tuple[float, float]] = {
-    "colour": (0.0, 1.0),
-    "field_of_view": (np.radians(1), np.radians(179)),
-}
 
 
 def shift_component(
@@ -30,8 +25,7 @@ def shift_component(
     if isinstance(track, QuaternionSpline):
         return scene.with_track(which, _turned(track, keys, component, amount, order))
     values = track.values[keys].copy()
-    bounds = _BOUNDS.get(which.channel, (-np.inf, np.inf))
-    values[:, component] = np.clip(values[:, component] + amount, *bounds)
+    values[:, component] = scene[which.name].clamped(which.channel, values[:, component] + amount)
     return scene.with_track(which, track.updated(keys, values=values))
 
 

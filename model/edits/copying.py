@@ -12,8 +12,10 @@ from ..curves.track import Track
 from ..errors import WeldlineError
 from ..scene.objects import Channel, Rest, SceneObject, TrackId
 from ..scene.scene import Scene
+from .centres import aim_point
 from .groups import Group
 from .keys import delete_keys, set_key
+from .laps import repeats_at, unroll
 from .objects import add_scene, delete_object
 from .parenting import set_parent
 
@@ -68,6 +70,9 @@ def paste_keys(scene: Scene, name: str, copy: Scene, time: float) -> Scene:
 
 def _pasted(scene: Scene, which: TrackId, source: Track, times: Array) -> Scene:
     track = scene[which.name].track(which.channel)
+    if repeats_at(track, times[0]) or repeats_at(track, times[-1]):
+        scene = unroll(scene, which, times[0], times[-1])
+        track = scene.track(which)
     if track is None or (times[0] <= track.times[0] and track.times[-1] <= times[-1]):
         return scene.with_track(which, replace(source, times=times))
     within = track.times[0] <= times[0] and times[-1] <= track.times[-1] + 1e-9
@@ -146,7 +151,7 @@ def copy_object(scene: Scene, name: str, time: float = 0.0) -> Scene:
     for each in family:
         aim = each.aim
         if aim and aim.target and aim.target not in names:
-            mark, place = STAND_IN + aim.target, Rest(tuple(scene.pose(aim.target, time)[0]))
+            mark, place = STAND_IN + aim.target, Rest(tuple(aim_point(scene, aim, time)))
             marks[mark] = SceneObject(mark, kind="empty", rest=place)
             aim = replace(aim, target=mark)
         copies.append(replace(each, aim=aim, locked=False))

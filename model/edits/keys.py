@@ -17,10 +17,18 @@ from ..rotation.spline import QuaternionSpline
 from ..scene.frames import snapped
 from ..scene.objects import WIDTHS, TrackId, as_numbers
 from ..scene.scene import Scene
+from .laps import ready_to_key, repeats_at, unroll
+
+# Values this close, relative to their size, are one pose that has been through some arithmetic.
+_SAME_POSE = 1e-9
 
 
 def set_key(scene: Scene, which: TrackId, time: float, value: ArrayLike | None = None) -> Scene:
-    """Key a value, by default the present one. A key that is there keeps its mode and handles."""
+    """Key a value, by default the present one, at a time of the keys.
+
+    A key that is there keeps its mode and handles. Outside the first lap of a loop the laps become
+    keys, and only the one at that time changes.
+    """
     holder, time = scene[which.name], number(time, "the time")
     track = holder.track(which.channel)
     value = holder.value(which.channel, time) if value is None else value
@@ -28,10 +36,50 @@ def set_key(scene: Scene, which: TrackId, time: float, value: ArrayLike | None =
     if track is None:
         kind = QuaternionSpline if which.channel == "rotation" else Spline
         return scene.with_track(which, kind.through([time], [value]))
-    time = keying.time_within(track, time)
+    if repeats_at(track, time):
+        scene = unroll(scene, which, time)
+        track = scene.track(which)
+        key = int(np.abs(track.times - time).argmin())
+        if _same_pose(track, key, np.array(value)):
+            return scene
+        if key == len(track) - 1 and track.mode(key) == Mode.C2:
+            # The loop's velocity means nothing at a new end.
+            scene = set_mode(scene, which, [key], Mode.REST)
     if (key := track.key_at(time)) is not None:
         return set_value(scene, which, key, value)
-    return scene.with_track(which, _with_new_key(track, time, np.array(value)))
+    keyed = _with_new_key(track, time, np.array(value))
+    if not track.times[0] < time < track.times[-1]:
+        keyed = _holding(keyed, 0 if time < track.times[0] else len(track) - 1)
+    return scene.with_track(which, keyed)
+
+
+def _same_pose(track: Track, key: int, value: Array) -> bool:
+    size = max(np.abs(value).max(), 1.0)
+    return bool(track.distance(track.values[key], value) <= _SAME_POSE * size)
+
+
+def _holding(track: Track, segment: int) -> Track:
+    """A segment that joins two keys of one pose stands still, whatever their modes would do."""
+    ends = [segment, segment + 1]
+    if not _same_pose(track, segment, track.values[segment + 1]):
+        return track
+    times = track.times[segment] + track.durations[segment] * np.array([0.25, 0.5])
+    if all(_same_pose(track, segment, value) for value in track(times)):
+        return track
+    return choosing.with_mode(track, ends, Mode.REST)
+
+
+def key_channel(scene: Scene, which: TrackId, time: float, value: ArrayLike | None = None) -> Scene:
+    """Like `set_key`, at a time of the scene."""
+    scene, time = ready_to_key(scene, which.name, time, which.channel)
+    return set_key(scene, which, time, value)
+
+
+def set_channel(scene: Scene, which: TrackId, time: float, value: ArrayLike) -> Scene:
+    """Like `set_at`, at a time of the scene."""
+    if scene[which.name].track(which.channel) or which.channel in ("position", "rotation"):
+        return key_channel(scene, which, time, value)
+    return set_at(scene, which, time, value)
 
 
 def set_at(scene: Scene, which: TrackId, time: float, value: ArrayLike) -> Scene:

@@ -116,6 +116,8 @@ def set_limits(scene: Scene, name: str, **changes: float | None) -> Scene:
 
 def set_aim(scene: Scene, name: str, aim: Aim | None, time: float = 0.0) -> Scene:
     """An unkeyed rotation would turn it off its aim, so it goes. It comes back as the last pose."""
+    if aim and scene[name].kind == "camera" and not scene[name].aim:
+        scene = clear_rotation(scene, name)  # These keys were whole views, and not turns to add.
     holder = scene[name]
     if holder.rotation is None and (aim is None) != (holder.aim is None):
         pose = quaternion.IDENTITY if aim else scene.played(name).value("rotation", time)
@@ -126,7 +128,7 @@ def set_aim(scene: Scene, name: str, aim: Aim | None, time: float = 0.0) -> Scen
 def point_to_look_at(scene: Scene, name: str, time: float) -> tuple[float, ...]:
     """A first choice: below the middle of its path, or else somewhere ahead of it."""
     holder, (position, q) = scene.played(name), scene.pose(name, time)
-    places = scene.pose(name, np.linspace(*holder.span, 64))[0]
+    places = scene.pose(name, np.linspace(*holder.span, 129)[1::2])[0]  # a loop's ends once
     point = places.mean(axis=0) - scene.up_vector * np.ptp(places, axis=0).max() / 4
     if not np.ptp(places, axis=0).any():
         point = position + quaternion.rotate(

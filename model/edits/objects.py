@@ -11,6 +11,7 @@ from ..scene.geometry import Asset
 from ..scene.names import unique_names
 from ..scene.objects import Rest, SceneObject
 from ..scene.scene import Scene
+from .centres import aim_point
 
 
 def add_objects(scene: Scene, *added: SceneObject) -> Scene:
@@ -70,7 +71,7 @@ def delete_object(scene: Scene, name: str) -> Scene:
     def left(each: SceneObject) -> SceneObject:
         if each.aim is None or each.aim.target not in gone or each.aim.target is None:
             return each
-        point = tuple(scene.pose(each.aim.target, scene.start)[0])
+        point = tuple(aim_point(scene, each.aim, scene.start))
         return replace(each, aim=replace(each.aim, target=None, point=point))
 
     return replace(scene, objects=tuple(left(each) for each in scene if each.name not in gone))

@@ -9,13 +9,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..arrays import Array, lengths, unit, vector
-from ..curves.keying import time_within
 from ..rotation import quaternion, winding
 from ..rotation.spline import QuaternionSpline
 from ..rotation.turns import WHOLE_TURN
 from ..scene.objects import TrackId, as_numbers
 from ..scene.scene import Scene
-from .keys import set_key
+from .keys import key_channel, set_channel, set_key
+from .laps import ready_to_key
 
 
 def rotation_of(scene: Scene, name: str) -> QuaternionSpline:
@@ -25,28 +25,29 @@ def rotation_of(scene: Scene, name: str) -> QuaternionSpline:
 
 
 def key_pose(scene: Scene, name: str, time: float) -> Scene:
-    time = scene.played(name).key_time(time)
+    """Key the position and the rotation as they are."""
+    scene, time = ready_to_key(scene, name, time, "position", "rotation")
     return set_key(set_key(scene, TrackId(name, "position"), time), TrackId(name, "rotation"), time)
 
 
 def move_by(scene: Scene, name: str, time: float, offset: Array) -> Scene:
     """Move by an offset in the world."""
     local = scene.frame(scene[name].parent, time).offset_from_world(vector(offset, 3, "the offset"))
-    time = scene.played(name).key_time(time)
-    position = scene[name].value("position", time) + local
-    return set_key(scene, TrackId(name, "position"), time, position)
+    position = scene.played(name).value("position", time) + local
+    return key_channel(scene, TrackId(name, "position"), time, position)
 
 
 def turn_to(
     scene: Scene, name: str, time: float, rotation: ArrayLike, via: ArrayLike | None = None
 ) -> Scene:
     """Key a rotation. `via` is the turn that led there, in the parent's space, however long."""
-    which, time = TrackId(name, "rotation"), scene.played(name).key_time(time)
+    which = TrackId(name, "rotation")
+    scene, time = ready_to_key(scene, name, time, "rotation")
     if via is None:
         return set_key(scene, which, time, rotation)
     scene = set_key(scene, which, time)
     track = rotation_of(scene, name)
-    key = track.key_at(time_within(track, time))
+    key = track.key_at(time)
     assert key is not None
     value, via = quaternion.normalise(rotation), vector(via, 3, "the turn")
     return scene.with_track(which, winding.with_arrival(track, key, value, via))
@@ -63,11 +64,8 @@ def turn_by(scene: Scene, name: str, time: float, turn: Array) -> Scene:
 
 def reset_pose(scene: Scene, name: str, time: float) -> Scene:
     """Upright and at its own size. Where it is stays, as that belongs to the path."""
-    holder, scale = scene[name], TrackId(name, "scale")
     scene = turn_to(scene, name, time, quaternion.IDENTITY)
-    if holder.scale is None:
-        return scene.with_object(scene[name].with_rest("scale", np.ones(3)))
-    return set_key(scene, scale, scene.played(name).key_time(time), np.ones(3))
+    return set_channel(scene, TrackId(name, "scale"), time, np.ones(3))
 
 
 def stand_on_corner(scene: Scene, name: str, time: float) -> Scene:

@@ -20,7 +20,7 @@ from ..rotation import quaternion
 from ..rotation.aiming import Aim
 from ..rotation.spline import QuaternionSpline
 from ..rotation.turns import WHOLE_TURN
-from ..scene.objects import SceneObject
+from ..scene.objects import FIELD_OF_VIEW_RANGE, SceneObject
 from ..scene.scene import Scene
 from .easing_ends import with_timing_eases
 from .preset_placing import ground_axes, looking_at, positive, steered, with_motion
@@ -166,13 +166,18 @@ def dolly_zoom(
     check_zooms(scene[name])
     subject, start = vector(subject, 3, "the subject"), vector(start, 3, "the start")
     first = positive(float(lengths(start - subject)), "the camera's distance from the subject")
-    if not 1e-3 < number(field_of_view, "the field of view") < np.radians(179):
-        raise WeldlineError("the field of view must be between 0.1° and 179°")
+    narrowest, widest = FIELD_OF_VIEW_RANGE
+    if not narrowest <= number(field_of_view, "the field of view") <= widest:
+        limits = f"from {np.degrees(narrowest):g}° to {np.degrees(widest):g}°"
+        raise WeldlineError(f"the field of view must be {limits}")
     times = [0, positive(duration, "the duration")]
     mode = "rest" if eased else "linear"
     reach = Spline.through(times, [first, positive(distance, "the distance")], mode)
     path = Spline.through(times, subject + reach.values * unit(start - subject), mode)
     zoom = _zoom(reach, first * np.tan(field_of_view / 2))
+    if not narrowest - 1e-12 <= zoom.values[-1, 0] <= widest + 1e-12:
+        needed = f"{np.degrees(zoom.values[-1, 0]):.4g}°"
+        raise WeldlineError(f"that distance needs a field of view of {needed}, which no lens has")
     scene = looking_at(scene, name, subject)
     position = steered(scene, name, path)
     return with_motion(scene, scene[name], duration, position=position, field_of_view=zoom)

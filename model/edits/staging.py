@@ -9,13 +9,15 @@ from ..curves.spline import Spline
 from ..errors import WeldlineError
 from ..rotation import quaternion
 from ..scene.frames import snapped
-from ..scene.objects import TrackId
+from ..scene.objects import Channel, SceneObject, TrackId
 from ..scene.scene import Scene
 from .fit import fit
-from .keys import set_at, set_key
+from .keys import key_channel, set_channel, set_key
+from .laps import ready_to_key
 from .path import path_of
 from .pose import turn_to
 
+_ROUNDING = 1e-9
 _STROKE_SAMPLES = 400
 _USUAL_DURATION = 5.0
 _EASE_SHARE = 0.2  # of a drawn path's duration, at each end. Between them the pace is even.
@@ -48,14 +50,14 @@ def scale_by(scene: Scene, name: str, time: float, factors: Array) -> Scene:
     """Along its own axes."""
     if not np.all(factors):
         raise WeldlineError("a scale of zero could not be scaled back; hide the object instead")
-    holder = scene.played(name)
-    return set_at(
-        scene, TrackId(name, "scale"), holder.key_time(time), holder.value("scale", time) * factors
-    )
+    scale = scene.played(name).value("scale", time) * factors
+    return set_channel(scene, TrackId(name, "scale"), time, scale)
 
 
 def key_view(scene: Scene, name: str, time: float, eye: Array, rotation: Array) -> Scene:
     """Key a camera to stand at `eye`, turned as a camera that looks along -Z would be."""
+    scene, key_time = ready_to_key(scene, name, time, "position", "rotation")
+    before = scene[name]
     holder, frame = scene.played(name), scene.frame(scene[name].parent, time)
     if holder.aim is None:
         own = frame.rotation_from_world(quaternion.multiply(rotation, holder.lens.to_graphics))
@@ -64,12 +66,28 @@ def key_view(scene: Scene, name: str, time: float, eye: Array, rotation: Array) 
     arm = quaternion.rotate(
         holder.value("rotation", time), holder.value("scale", time) * holder.pivot
     )
-    return set_key(
-        scene,
-        TrackId(name, "position"),
-        holder.key_time(time),
-        frame.from_world(eye) - holder.pivot + arm,
-    )
+    position = frame.from_world(eye) - holder.pivot + arm
+    scene = key_channel(scene, TrackId(name, "position"), time, position)
+    scene = _held_around(scene, before, "position", "rotation", key_time)
+    return _held_around(scene, before, "rotation", "position", key_time)
+
+
+def _held_around(
+    scene: Scene, before: SceneObject, still: Channel, moving: Channel, time: float
+) -> Scene:
+    """A channel that stood still while the other moved keeps its value at the neighbouring keys.
+
+    Otherwise its new key would change the whole of the move.
+    """
+    track, value = scene[before.name].track(still), before.value(still, time)
+    if track is None or len(before.track(still) or ()) > 1 or len(before.track(moving) or ()) < 2:
+        return scene
+    if before.aim or track.distance(track(time), value) < _ROUNDING:
+        return scene
+    times = scene.track(TrackId(before.name, moving)).times
+    for neighbour in (*times[times < time - _ROUNDING][-1:], *times[times > time + _ROUNDING][:1]):
+        scene = set_key(scene, TrackId(before.name, still), neighbour, value)
+    return scene
 
 
 def draw_path(scene: Scene, name: str, stroke: Array, tolerance: float) -> Scene:

@@ -35,12 +35,15 @@ class Aim:
     point: tuple[float, ...] | None = None
     twist: Twist = "level"
     banking: float = 0.0  # 1 leans into a bend as far as a bicycle would
+    offset: tuple[float, ...] = (0.0, 0.0, 0.0)  # the point looked at, in the target's own space
 
     def __post_init__(self) -> None:
         if self.target is not None and self.point is not None:
             raise WeldlineError("an aim has a target or a point, not both")
         if self.point is not None:
             object.__setattr__(self, "point", tuple(vector(self.point, 3, "the point").tolist()))
+        offset = vector(self.offset, 3, "the offset").tolist() if self.target else [0.0] * 3
+        object.__setattr__(self, "offset", tuple(offset))
         if self.twist not in get_args(Twist):
             raise WeldlineError(f"twist must be one of {', '.join(get_args(Twist))}")
         object.__setattr__(self, "banking", number(self.banking, "the banking"))

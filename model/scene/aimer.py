@@ -140,7 +140,9 @@ class Aimer:
 
     def _towards_target(self, times: Array, order: int, side: Side) -> Jet:
         assert self.holder.aim is not None
-        goal = self.target or [SceneObject("point", rest=Rest(self.holder.aim.point or (0, 0, 0)))]
+        point = self.holder.aim.point or self.holder.aim.offset
+        goal = [SceneObject("point", rest=Rest(point))] * (any(point) or not self.target)
+        goal += self.target
         there, here = Motion(goal, times, order, side).linear, self._place(times, order, side)
         apart = [a - b for a, b in zip(there, here, strict=True)]
         apart[0][lengths(apart[0]) <= 1e-12 * (lengths(there[0]) + lengths(here[0]) + 1e-18)] = 0.0

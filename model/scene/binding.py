@@ -7,6 +7,8 @@ from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, TypeVar
 
+import numpy as np
+
 from ..arrays import within_range
 from ..curves.grids import Timeline
 from ..timing.settings import Timing
@@ -98,7 +100,9 @@ def _aimed_alone(scene: Scene, holder: SceneObject) -> Played | None:
         targets = scene.ancestry(aim.target)
         if any(each.animated or each.aim for each in targets):
             return None
-        aim = replace(aim, target=None, point=tuple(Frame.of(targets, 0.0).origin))
+        aim = replace(
+            aim, target=None, point=tuple(Frame.of(targets, 0.0).to_world(np.array(aim.offset)))
+        )
     parent = Frame.of(scene.ancestry(holder.parent), 0.0)
     untimed = replace(holder, timing=Timing(reverse=timing.reverse), aim=replace(aim, banking=0.0))
 

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from math import radians
 from types import UnionType
 from typing import Literal, NamedTuple, Self, get_args
 
@@ -36,6 +37,8 @@ WIDTHS: dict[Channel, int] = {
     "field_of_view": 1,
 }
 Numbers = tuple[float, ...]
+# A flat picture can show any angle short of a half turn, and a round one up to a whole turn.
+FIELD_OF_VIEW_RANGE = radians(0.1), radians(179)
 
 
 class TrackId(NamedTuple):
@@ -180,6 +183,14 @@ class SceneObject:
     def with_track(self, channel: Channel, track: Track | None) -> Self:
         track = track.following(self.track(channel)) if isinstance(track, Track) else track
         return replace(self, **{channel: track})  # type: ignore[arg-type]
+
+    def clamped(self, channel: Channel, values: Array) -> Array:
+        """The nearest values that an editor may give a channel."""
+        if channel == "field_of_view":
+            narrowest, widest = FIELD_OF_VIEW_RANGE
+            flat = self.lens.projection == "perspective"
+            return values.clip(narrowest, widest if flat else radians(360))
+        return values.clip(0.0, 1.0) if channel == "colour" else values
 
     def with_rest(self, channel: Channel, value: ArrayLike) -> Self:
         return replace(self, rest=replace(self.rest, **{channel: value}))  # type: ignore[arg-type]

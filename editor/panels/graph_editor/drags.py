@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from ....model import Scene, edits
-from ....model.curves.keying import time_within
+from ....model.edits.laps import plays_a_repeat, ready_to_key
 from ...state.keying import select_at
 from ...state.selection import key_noun
 from ...state.workspace import Edit, Workspace
@@ -29,8 +29,9 @@ def move_keys(workspace: Workspace, sheet: Sheet, press: Pointer, spot: Spot) ->
     start = float(sheet.key_values[sheet.keys.searchsorted(spot.key), spot.component])
 
     def moved(shift: Edit, amount: float, scene: Scene) -> Scene:
-        order, amount = workspace.rotations.order, amount / sheet.unit.factor
-        return shift(edits.shift_component(scene, which, keys, spot.component, amount, order))
+        forms, amount = workspace.rotations, amount / sheet.unit.factor
+        shifted = forms.shifted(scene, which, keys, spot.component, amount)
+        return forms.carried(shifted, shift(shifted), which.name)
 
     with workspace.editing(f"Move {key_noun(which.channel)}" + "s" * (len(keys) > 1)):
         while pointer := (yield):
@@ -66,7 +67,10 @@ def tilt_handle(workspace: Workspace, sheet: Sheet, press: Pointer, spot: Spot) 
                 key=spot.key,
                 side=int(sides.sides[row]),
                 component=component,
-                change=(slope - before) / sheet.unit.factor / sides.paces[row],
+                change=(slope - before)
+                * sheet.signs(sides.keys[[row]])[0, component]
+                / sheet.unit.factor
+                / sides.paces[row],
                 order=workspace.rotations.order,
             )
             if workspace.preview(edit):
@@ -82,18 +86,22 @@ def add_key(workspace: Workspace, sheet: Sheet, press: Pointer) -> None:
         return
     time = max(sheet.axis.resting_time(press.x), workspace.scene.start)
     which, own = sheet.which, workspace.active.key_time(time)
-    own = time_within(sheet.track, own) if sheet.track else own
+    own = time if plays_a_repeat(workspace.scene, which.name, time, which.channel) else own
     gaps = sheet.value_at(press.pixel[1]) - sheet.values_at(time)
     component = min(sheet.shown, key=lambda each: abs(gaps[each]))
     gap = gaps[component] * (abs(gaps[component]) > REACH * sheet.value_per_pixel)
 
     def edit(scene: Scene) -> Scene:
-        if sheet.track is None or sheet.track.key_at(own) is None:
+        scene, _ = ready_to_key(scene, which.name, time, which.channel)
+        track = scene[which.name].track(which.channel)
+        if track is None or track.key_at(own) is None:
             # Keeping the old shape would pin the neighbours' handles for nothing.
             scene = (edits.set_key if gap else edits.add_key)(scene, which, own)
-        key, order = scene.track(which).key_at(own), workspace.rotations.order
+        key = scene.track(which).key_at(own)
         assert key is not None
-        return edits.shift_component(scene, which, [key], component, gap / sheet.unit.factor, order)
+        return workspace.rotations.shifted(
+            scene, which, np.array([key]), component, gap / sheet.unit.factor
+        )
 
     if workspace.apply(f"Add {key_noun(which.channel)}", edit):
         select_at(workspace, which.channel, own)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ....model import TrackId
-from ....model.analysis.components import Sides, components_at, curves_of
+from ....model.analysis.components import Sides, curves_of
 from ....model.arrays import Array, Indices, lengths
 from ....model.curves.modes import Mode
 from ....model.curves.track import Track
@@ -88,18 +88,28 @@ class Sheet:
         self.values = values * factor
         if (track := self.track) is None:
             return
+        own_times = holder.key_jet(self.times, 0, "right", self.channel)[0]
+        self.values = workspace.rotations.as_typed(track, own_times, values) * factor
         times, margin = workspace.times_of(self.channel), REACH * self.axis.seconds_per_pixel
         keys = np.flatnonzero((times >= span[0] - margin) & (times <= span[1] + margin))
         self.crowded = len(keys) > _MOST_KEYS
         if self.crowded or not len(keys):
             return
         self.keys, self.key_times = keys, times[keys]
-        self.key_values = components_at(track, track.times[keys], order) * factor
+        self.key_values = self._components(track, track.times[keys])
         handled = np.intersect1d(keys, self.selected)
         handled = handled[track.modes[handled] != Mode.LINEAR]
         if 0 < len(handled) <= _MOST_HANDLED:
             self.sides = Sides.of(holder, track, handled)
-            self.slopes = self.sides.slopes(track, order) * factor
+            self.slopes = self.sides.slopes(track, order) * factor * self.signs(self.sides.keys)
+
+    def _components(self, track: Track, key_times: Array) -> Array:
+        return self._workspace.rotations.components(track, key_times) * self.unit.factor
+
+    def signs(self, keys: Indices) -> Array:
+        """-1 for each component of these keys that is shown running the other way, or else 1."""
+        assert self.track is not None
+        return self._workspace.rotations.signs(self.track, keys)
 
     def fit(self) -> None:
         """Make room for the curves on show. A steady one is drawn flat, and not magnified."""
@@ -158,18 +168,18 @@ class Sheet:
         return Spot(int(self.sides.keys[row - len(self.keys)]), shown[column], row - len(self.keys))
 
     def values_at(self, time: float) -> Array:
-        holder, order = self._workspace.active, self._workspace.rotations.order
+        holder = self._workspace.active
         if self.crowded and holder and (track := holder.track(self.channel)):
             own = np.array([holder.key_time(time)])
-            return components_at(track, own, order)[0] * self.unit.factor
+            return self._components(track, own)[0]
         return np.array([np.interp(time, self.times, column) for column in self.values.T])
 
     def keys_within(self, low: Array, high: Array) -> Indices:
         """Those with a point between two corners, even where there are too many to draw."""
         if self.track is None:
             return NO_KEYS
-        values = components_at(self.track, self.track.times, self._workspace.rotations.order)
-        places = self.pixels(self._workspace.times_of(self.channel), values * self.unit.factor)
+        values = self._components(self.track, self.track.times)
+        places = self.pixels(self._workspace.times_of(self.channel), values)
         inside = ((places >= low) & (places <= high))[:, self.shown]
         return np.unique(np.nonzero(inside[..., 0] & inside[..., 1])[0])
 

@@ -11,6 +11,7 @@ from ....render.theme import THEME
 from ...look.style import tinted
 from ...state.selection import key_noun
 from ...state.workspace import Workspace
+from ...widgets.keyboard import latin_key
 from ...widgets.mouse import Button, Drag, Gesture, Key, Modifier, Mouse, Pointer
 from ...widgets.text import sentence
 from ..timeline import Timeline, key_drags
@@ -218,7 +219,7 @@ class CurveView(QWidget):
         if not isinstance(event, QKeyEvent) or not self.underMouse() or self._mouse.dragging:
             return False
         frame = {Key.Key_F: self.frame_selection, Key.Key_Home: self.frame_all}.get(
-            Key(event.key())
+            latin_key(event)
         )
         if frame is None or event.modifiers() != Modifier.NoModifier:
             return False

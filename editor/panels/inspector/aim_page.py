@@ -8,6 +8,7 @@ from ....model import Aim, Scene, edits
 from ....model.arrays import Array
 from ....model.rotation.aiming import Twist
 from ...state.baking import bake
+from ...state.keying import aim_active
 from ...state.workspace import Workspace
 from ...widgets.form import Choice, button
 from ...widgets.numbers import METRES, Unit
@@ -84,8 +85,7 @@ class AimPage(Page):
             aim = replace(aim, target=(self._targets or [])[index - len(_FIXED)])
         elif aim and index == 2:
             aim = replace(aim, point=edits.point_to_look_at(scene, self.name, self.time))
-        edit = partial(edits.set_aim, name=self.name, aim=aim if index else None, time=self.time)
-        self.workspace.apply("Set aim", edit)
+        aim_active(self.workspace, aim if index else None)
         self.mark_stale()
 
     def _with(self, scene: Scene, **changes: Any) -> Scene:

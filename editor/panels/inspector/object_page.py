@@ -3,7 +3,6 @@
 from functools import partial
 from pathlib import Path
 
-import numpy as np
 from PySide6.QtGui import QColor, QIcon, QPixmap
 from PySide6.QtWidgets import QColorDialog, QSizePolicy, QToolButton
 
@@ -11,6 +10,7 @@ from ....model import Scene, SceneObject, TrackId, edits
 from ....model.arrays import Array
 from ....model.scene.objects import Channel
 from ...look.style import icon
+from ...state.keying import key_at_playhead
 from ...state.selection import key_noun
 from ...state.workspace import Workspace
 from ...widgets.form import Choice, button, side_by_side, tab_only
@@ -26,8 +26,6 @@ _ROWS: dict[Channel, tuple[Unit, str]] = {
     "field_of_view": (DEGREES, ""),
 }
 
-
-_RANGES = {"colour": (0.0, 1.0), "field_of_view": tuple(np.radians((0.1, 179)))}
 _KEYER_WIDTH = 24
 _UNKEYED = "A ◇ sets a key. Until its first one, a value holds for all time."
 
@@ -71,7 +69,7 @@ class ObjectPage(Page):
         self.show_class(None)
         for channel, row in self._rows.items():
             row.show_values(holder.value(channel, self.time))
-            keyed = self._key_here(channel) is not None
+            keyed = key_at_playhead(self.workspace, channel) is not None
             self._keyers[channel].setIcon(
                 icon("rhombus-medium" if keyed else "rhombus-medium-outline")
             )
@@ -118,24 +116,20 @@ class ObjectPage(Page):
     def _set_picture(self, scene: Scene, values: Array) -> Scene:
         return edits.set_lens(scene, self.name, width=values[0], height=values[1])
 
-    def _key_here(self, channel: Channel) -> int | None:
-        track = self.workspace.scene[self.name].track(channel)
-        return track.key_at(self.key_time) if track else None
-
     def _colour(self) -> QColor:
         return QColor.fromRgbF(
             *self.workspace.scene[self.name].value("colour", self.key_time).clip(0, 1)
         )
 
     def _set(self, channel: Channel, scene: Scene, values: Array) -> Scene:
-        values = values.clip(*_RANGES.get(channel, (-np.inf, np.inf)))
-        return edits.set_at(scene, TrackId(self.name, channel), self.key_time, values)
+        values = scene[self.name].clamped(channel, values)
+        return edits.set_channel(scene, TrackId(self.name, channel), self.time, values)
 
     def _toggle_key(self, channel: Channel) -> None:
         self.workspace.clock.pause()
-        which, key = TrackId(self.name, channel), self._key_here(channel)
+        which, key = TrackId(self.name, channel), key_at_playhead(self.workspace, channel)
         if key is None:
-            self.workspace.apply("Set key", partial(edits.set_key, which=which, time=self.key_time))
+            self.workspace.apply("Set key", partial(edits.key_channel, which=which, time=self.time))
         else:
             self.workspace.apply("Delete key", partial(edits.delete_keys, which=which, keys=[key]))
 
@@ -146,7 +140,7 @@ class ObjectPage(Page):
             values = [round(part, 4) for part in (colour.redF(), colour.greenF(), colour.blueF())]
             which = TrackId(self.name, "colour")
             self.workspace.apply(
-                "Set colour", partial(edits.set_at, which=which, time=self.key_time, value=values)
+                "Set colour", partial(edits.set_channel, which=which, time=self.time, value=values)
             )
 
     def _set_pivot(self, scene: Scene, values: Array) -> Scene:

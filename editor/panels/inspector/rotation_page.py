@@ -7,10 +7,10 @@ import numpy as np
 
 from ....model import QuaternionSpline, Scene, edits, euler
 from ....model.arrays import Array, lengths
-from ....model.curves.keying import time_within
 from ....model.curves.modes import ROTATION_MODES
 from ....model.curves.track import OUT
 from ....model.edits.pose import turn_axis
+from ...state.keying import key_at_playhead
 from ...state.selection import NO_KEYS
 from ...state.workspace import Workspace
 from ...widgets.form import Choice, button, side_by_side
@@ -71,7 +71,7 @@ class RotationPage(KeyPage):
             return
         track, selected = holder.rotation, self.workspace.selection.keys_of("rotation")
         playing = self.workspace.clock.playing
-        key = track.key_at(time_within(track, self.key_time)) if track and not playing else None
+        key = None if playing else key_at_playhead(self.workspace, "rotation")
         keys = selected if len(selected) > 1 else NO_KEYS if key is None else np.array([key])
         self.show_keys(track, keys)
         if len(keys) > 1:

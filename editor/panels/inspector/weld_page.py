@@ -9,6 +9,7 @@ from ....model.arrays import Array, is_set
 from ....model.curves.choosing import velocities_at
 from ....model.curves.modes import ONE_VELOCITY, SMOOTHEST, WELD_MODES
 from ....model.curves.track import IN, OUT
+from ....model.edits.centres import weld_centre
 from ....model.scene.played import warp_of
 from ...state.workspace import Workspace
 from ...widgets.form import Choice, check_box, side_by_side
@@ -73,7 +74,7 @@ class WeldPage(KeyPage):
             self._time.show_values(path.times[weld])
             timed = holder is not None and warp_of(holder) is not None
             self.form.caption(self._time).setText("Keyed time" if timed else "Time")
-        self._position.show_values(path.values[welds].mean(axis=0))
+        self._position.show_values(weld_centre(path.values, welds, self.workspace.scene.up_vector))
         if offer(self._tcb, (path.modes[welds] == Mode.CATMULL_ROM).all()):
             self._tcb.show_values(path.tcb[weld])
         self._show_derivatives(path, offer(self._form, one and len(path) > 1))
@@ -106,7 +107,7 @@ class WeldPage(KeyPage):
     def _set_position(self, scene: Scene, values: Array) -> Scene:
         if len(self.keys) == 1:
             return edits.set_value(scene, self.which, self.key, values)
-        centre = scene.track(self.which).values[self.keys].mean(axis=0)
+        centre = weld_centre(scene.track(self.which).values, self.keys, scene.up_vector)
         return edits.move_welds(scene, self.name, self.keys, values - centre)
 
     def _set_tcb(self, scene: Scene, values: Array) -> Scene:

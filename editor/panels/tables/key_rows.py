@@ -136,7 +136,9 @@ class KeyRows:
             return edits.move_handle(scene, name, handle, values)
         if self.which.channel == "rotation":
             return self.rotations.with_euler(scene, name, self._plays_at(key), values)
-        return edits.set_value(scene, self.which, key, values)
+        return edits.set_value(
+            scene, self.which, key, scene[name].clamped(self.which.channel, values)
+        )
 
     def _values(self, row: int) -> Array:
         entry = self._row(row)

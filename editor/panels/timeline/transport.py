@@ -12,7 +12,8 @@ from ...widgets.numbers import SECONDS, Numbers, Unit
 from ...widgets.text import label
 from ..panel import Panel
 
-NARROWEST, _ROOM_FOR_EXTRAS, _ROOM_FOR_CAPTIONS = 590, 730, 890
+# Widths in pixels. The narrowest leaves room for the inspector on a screen 960 wide.
+NARROWEST, _ROOM_FOR_FRAME, _ROOM_FOR_EXTRAS, _ROOM_FOR_CAPTIONS = 520, 590, 730, 890
 
 
 class Transport(Panel):
@@ -83,6 +84,7 @@ class Transport(Panel):
         return QSize(NARROWEST, super().minimumSizeHint().height())
 
     def resizeEvent(self, _: QResizeEvent) -> None:
+        self.frame.setVisible(self.width() >= _ROOM_FOR_FRAME)
         for extra in self._extras:
             extra.setVisible(self.width() > _ROOM_FOR_EXTRAS)
         for caption in self._captions:

@@ -104,6 +104,7 @@ class Aim(Record):
     point: Vector | None = None
     twist: aiming.Twist = "level"
     banking: float = 0.0
+    offset: Vector = (0.0, 0.0, 0.0)
 
 
 class Object(Record):

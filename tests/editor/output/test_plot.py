@@ -7,7 +7,9 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from weldline.editor.output.plot_samples import plot_samples
 from weldline.model import Limits, Scene, SceneObject, Spline, save
+from weldline.render import quantities
 from weldline.render.theme import LIGHT
 
 NAME = "<b>Bäll</b>&co"
@@ -74,8 +76,23 @@ def test_refusals(weldline, line, complaint):
     assert complaint in said
 
 
-def test_the_page_says_when_jumps_are_too_many_to_mark(weldline):
+def test_the_page_counts_every_jump_of_a_recording(weldline):
     points = np.random.default_rng(0).random((900, 3))
     save(Scene((SceneObject("Log", Spline.through(np.arange(900), points, "linear")),)), "l.weld")
     weldline("plot l.weld a.svg")
-    assert any("jumps at keys are not marked" in each for each in texts("a.svg"))
+    assert any("898 jumps" in each for each in texts("a.svg"))
+
+
+@pytest.mark.parametrize("count", [900, 45_000])
+def test_jumps_are_found_among_any_number_of_keys(count):
+    times, modes = np.arange(count) / 10, ["auto"] * count
+    corners = [count // 2, min(20_000, count - 50)]
+    for key in corners:
+        modes[key] = "corner"
+    path = Spline.through(times, np.column_stack([np.sin(times), np.cos(times), times]), modes)
+    path = path.updated(corners, velocities=[(0, 0, 1), (0, 0, 4)])
+    (plotted,) = plot_samples([SceneObject("A", path)], 0.0, times[-1], [quantities.VELOCITY])
+    assert plotted.jump_count == 2
+    assert plotted.signal.jumps == pytest.approx([3, 3], rel=1e-4)
+    assert plotted.times[plotted.signal.breaks] == pytest.approx(np.sort(times[corners]))
+    assert len(plotted.times) < 12_000

@@ -37,14 +37,6 @@ def test_a_size_without_keys_changes_without_being_animated(scene):
     assert len(edits.set_at(scene, PATH, 2, (1, 2, 3)).track(PATH)) == 5
 
 
-def test_keying_a_later_lap_keys_the_first(scene):
-    looped = edits.close_loop(scene, PATH)
-    period = looped.track(PATH).times[-1]
-    keyed = edits.set_key(looped, PATH, 2 * period + 2, (7, 8, 9)).track(PATH)
-    assert keyed(2) == approx([7, 8, 9])
-    assert keyed.times[-1] == period
-
-
 @pytest.mark.parametrize("which", [PATH, ROTATION])
 def test_a_closed_loop_is_smooth_and_stays_closed_when_a_key_goes(scene, which):
     looped = edits.close_loop(scene, which)

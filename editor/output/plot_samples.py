@@ -1,0 +1,67 @@
+"""Samples of a quantity for an exported plot, with its jumps, however many keys there are."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from ...model.analysis.trace import Signal, Trace
+from ...model.arrays import Array
+from ...model.curves.grids import knots_between
+from ...model.scene.capacity import MOST_KEYS
+from ...model.scene.motion import Lineage
+from ...render.quantities import Quantity
+
+_SAMPLES = 2400  # about two for each pixel across the usual page's plot, and more
+_KEYS_AT_ONCE = 20_000  # which bounds the memory in use
+_BREAKS_KEPT = 200  # of each batch of keys; in a crowd, the smaller ones cannot be told apart
+
+
+class Plotted(NamedTuple):
+    """A signal that is ready to draw. `jump_count` includes jumps that were thinned away."""
+
+    times: Array
+    signal: Signal
+    jump_count: int
+
+
+def plot_samples(
+    lineage: Lineage, start: float, stop: float, quantities: Sequence[Quantity]
+) -> list[Plotted]:
+    """Sample each quantity on both sides of every key, and keep what a page can show."""
+    timelines = [line for obj in lineage for line in obj.timelines]
+    knots = knots_between(timelines, start, stop, most=MOST_KEYS)
+    knots = np.array([start, stop]) if knots is None else knots
+    batches: list[list[Plotted]] = [[] for _ in quantities]
+    for first in range(0, len(knots) - 1, _KEYS_AT_ONCE):
+        # Each batch starts one key early, so that a jump at its first key lies inside it.
+        batch = knots[max(first - 1, 0) : first + _KEYS_AT_ONCE + 1]
+        trace = Trace(lineage, batch[0], batch[-1], max(_SAMPLES, 3 * len(batch) + 3), 2)
+        columns = int(_SAMPLES / 2 * (batch[-1] - batch[0]) / (stop - start)) + 1
+        for parts, quantity in zip(batches, quantities, strict=True):
+            parts.append(_thinned(trace.times, quantity.of(trace), columns))
+    return [_joined(parts) for parts in batches]
+
+
+def _thinned(times: Array, signal: Signal, columns: int) -> Plotted:
+    """Each curve's lowest and highest sample in each column, and both sides of large jumps."""
+    if len(times) <= 4 * columns:
+        return Plotted(times, signal, len(signal.breaks))
+    curves, run = np.column_stack([signal.values, signal.sizes]), -(-len(times) // columns)
+    runs = np.pad(curves, ((0, -len(times) % run), (0, 0)), "edge").reshape(-1, run, 4)
+    extremes = np.hstack([runs.argmin(axis=1), runs.argmax(axis=1)])
+    extremes += run * np.arange(len(runs))[:, None]
+    breaks = np.sort(signal.breaks[np.argsort(-signal.jumps, kind="stable")[:_BREAKS_KEPT]])
+    kept = np.unique(np.concatenate([[0, len(times) - 1], extremes.ravel(), breaks, breaks + 1]))
+    thinned = Signal(signal.values[kept], kept.searchsorted(breaks))
+    return Plotted(times[kept], thinned, len(signal.breaks))
+
+
+def _joined(parts: list[Plotted]) -> Plotted:
+    starts = np.cumsum([0, *(len(part.times) for part in parts[:-1])])
+    breaks = [part.signal.breaks + start for part, start in zip(parts, starts, strict=True)]
+    return Plotted(
+        np.concatenate([part.times for part in parts]),
+        Signal(np.vstack([part.signal.values for part in parts]), np.concatenate(breaks)),
+        sum(part.jump_count for part in parts),
+    )

@@ -1,0 +1,130 @@
+"""Keying a loop outside its first lap: the laps become keys, so that only one of them changes."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from math import ceil, floor
+
+import numpy as np
+
+from ..curves import keying
+from ..curves.choosing import frozen
+from ..curves.modes import Mode, among
+from ..curves.reshaping import with_weld_at
+from ..curves.spline import Spline
+from ..curves.track import Track
+from ..rotation import winding
+from ..rotation.spline import QuaternionSpline
+from ..runtime.caching import recent
+from ..scene.capacity import MOST_KEYS, check_size
+from ..scene.objects import Channel, TrackId
+from ..scene.played import warp_of
+from ..scene.scene import Scene
+from .baking import bake
+
+_SAME_TIME = 1e-9  # seconds
+# A loop that does not end where it began jumps back. Between two keys, that takes this long.
+_JUMP_TIME = 1e-6
+# Modes that choose a key's derivatives from the keys up to `_REACH` away, or from all of them.
+_LOCAL, _GLOBAL = (Mode.AUTO, Mode.C2, Mode.CATMULL_ROM), (Mode.NATURAL, Mode.MIN_JERK)
+_REACH = 3
+
+
+def repeats_at(track: Track | None, time: float) -> bool:
+    """Whether a time of the keys lies outside the first lap of a loop."""
+    if track is None or not track.loop:
+        return False
+    return not track.times[0] - _SAME_TIME <= time <= track.times[-1] + _SAME_TIME
+
+
+def plays_a_repeat(scene: Scene, name: str, time: float, *channels: Channel) -> bool:
+    """Whether, at a time of the scene, the timing or one of these tracks is past its first lap."""
+    obj = scene.played(name)
+    if (warp := warp_of(obj)) and warp.loop:
+        first, last = warp.span
+        if not first - _SAME_TIME <= time <= last + _SAME_TIME:
+            return True
+    key_time, times = obj.key_time(time), np.array([time])
+    # A loop of another length than the timed motion runs on a clock of its own.
+    own_times = ((each, obj.key_jet(times, 0, "right", each)[0][0]) for each in channels)
+    return any(
+        repeats_at(obj.track(channel), key_time) or repeats_at(obj.track(channel), own_time)
+        for channel, own_time in own_times
+    )
+
+
+def ready_to_key(scene: Scene, name: str, time: float, *channels: Channel) -> tuple[Scene, float]:
+    """A scene in which these tracks can be keyed at a time of the scene, and the key's own time.
+
+    A timing layer plays the same keys on every lap and moves them all when one changes, so it is
+    baked if the time lies in a repeat.
+    """
+    if warp_of(scene.played(name)) and plays_a_repeat(scene, name, time, *channels):
+        scene = _with_timing_baked(scene, name)
+    return scene, scene.played(name).key_time(time)
+
+
+@recent(1)  # Each step of a drag starts from the same scene.
+def _with_timing_baked(scene: Scene, name: str) -> Scene:
+    obj = scene[name]
+    plain = bake(scene, name)[name]
+    if obj.aim:
+        # The aim stays live. Only the keys that add to it are baked.
+        plain = replace(plain, aim=obj.aim, rotation=obj.rotation, rest=obj.rest)
+        if len(obj.rotation or ()) > 1:
+            unaimed = bake(scene.with_object(replace(obj, aim=None)), name)
+            plain = replace(plain, rotation=unaimed[name].rotation)
+    return scene.with_object(plain)
+
+
+def unroll(scene: Scene, which: TrackId, *times: float) -> Scene:
+    """Turn the laps of a loop into keys for the whole scene, with a key at each of `times`.
+
+    The motion stays as it is. A time at or after the scene's end becomes the end of an open track.
+    """
+    track = scene.track(which)
+    start, stop = min(scene.start, *times), max(scene.stop, *times)
+    early = min(times) < track.times[0]
+    laps = _repeated(track, start if early else track.times[0], stop, times)
+    for time in (*times, start) if early else times:
+        laps = _with_key_on_curve(laps, time)
+    last = stop if max(times) >= stop - _SAME_TIME else np.inf
+    kept = np.flatnonzero((laps.times >= start - _SAME_TIME) & (laps.times <= last + _SAME_TIME))
+    if early or np.isfinite(last):
+        laps = laps.taken(kept, laps.times[kept], loop=False)
+    unrolled = scene.with_object(scene[which.name].with_track(which.channel, laps))
+    # The last lap may run on past the end, which is no reason for the scene to grow.
+    return unrolled if unrolled.stop == stop else replace(unrolled, end=stop)
+
+
+def _repeated(track: Track, start: float, stop: float, changing: Sequence[float]) -> Track:
+    """Whole laps from `start` to `stop`, whose keys will not follow a change at some times."""
+    period, per_lap = track.times[-1] - track.times[0], len(track) - track.closed
+    first = floor((start - track.times[0] + _SAME_TIME) / period)
+    count = max(ceil((stop - track.times[0] - _SAME_TIME) / period), 1) - first
+    check_size(count * per_lap, MOST_KEYS, "keys")
+    laps, sources = np.divmod(np.arange(count * per_lap + track.closed), per_lap)
+    times = track.times[sources] + (first + laps) * period
+    times[:-1][sources[:-1] == len(track) - 1] -= _JUMP_TIME
+    rows = {name: column[sources] for name, column in track.filled_rows().items()}
+    repeated = track.with_rows({**rows, "times": times}, loop=True)
+
+    keys = np.arange(len(times))
+    # The ends count too: they are neighbours across the seam, or the track is cut open there.
+    places = times.searchsorted([*changing, start, stop, times[-1]])
+    near = (np.abs(keys - places[:, None]) <= _REACH + 1).any(axis=0) | (not track.closed)
+    following = among(repeated.modes, *_GLOBAL) | (among(repeated.modes, *_LOCAL) & near)
+    return frozen(repeated, keys[following], track, sources[following])
+
+
+def _with_key_on_curve(track: Track, time: float) -> Track:
+    if track.key_at(time) is not None:
+        return track
+    if isinstance(track, Spline):
+        return with_weld_at(track, time)
+    assert isinstance(track, QuaternionSpline)
+    mode = keying.mode_for_new_key(track, time)
+    if mode in (Mode.LINEAR, Mode.STEP):
+        return winding.with_new_key(track, time, track(time), mode)
+    cut = winding.with_new_key(track, time, track(time), Mode.C2)
+    key = cut.times.searchsorted(time)
+    return cut.updated([key], velocities=track(time, 1), accelerations=track(time, 2))
