@@ -107,8 +107,12 @@ def _paste_keys(workspace: Workspace, copied: Scene) -> None:
         landed.update(landing_times(copied, key_time, scene.fps))
         return edits.paste_keys(scene, name, copied, key_time)
 
+    before = workspace.scene[name].tracks
     if workspace.apply(f"Paste {_counted(tracks)}", edit):
         _select_landed(workspace, name, landed)
+        after = workspace.scene[name].tracks
+        if any(track.loop and not after[channel].loop for channel, track in before.items()):
+            workspace.told.emit("The pasted keys reach past an end of the loop, so it is now open")
 
 
 def _select_landed(workspace: Workspace, name: str, landed: dict[Channel, Array]) -> None:

@@ -16,6 +16,7 @@ from ...model.analysis.extremes import key_times
 from ...model.arrays import Array, Indices
 from ...model.document import Document
 from ...model.document.history import Step
+from ...model.edits.laps import plays_a_repeat
 from ...model.edits.objects import check_locks
 from ...model.scene.geometry import Geometry
 from ...model.scene.objects import CHANNELS, Channel
@@ -165,9 +166,10 @@ class Workspace(QObject):
         return True
 
     def _keep(self, label: str, scene: Scene) -> None:
+        notice = _lap_notice(self.document.scene, scene, self.selection.name, self.clock.time)
         self.document.history.commit(label, scene)
         self.settle()
-        self.told.emit("")
+        self.told.emit(notice)
 
     def settle(self) -> None:
         """Drop any preview, and show the document as it is."""
@@ -256,3 +258,16 @@ class Workspace(QObject):
         self.scene_changed.emit()
         if self.selection is not before:
             self.selection_changed.emit()
+
+
+def _lap_notice(before: Scene, after: Scene, name: str | None, time: float) -> str:
+    """What to say about an edit that has set a key in a later lap of a loop."""
+    if name is None or name not in before or name not in after:
+        return ""
+    old, new = before[name], after[name]
+    keyed = [each for each, track in new.tracks.items() if track.key_at(time) is not None]
+    changed = [each for each in keyed if new.track(each) is not old.track(each)]
+    if not changed or not plays_a_repeat(before, name, time, *changed):
+        return ""
+    baked = ", and the timing is baked" * bool(old.timing and not new.timing)
+    return f"Only this lap has changed: the laps of the loop are now keys{baked}"

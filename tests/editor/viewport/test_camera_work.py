@@ -52,6 +52,7 @@ def test_every_way_of_keying_a_later_lap_keys_that_lap(user, way, timed):
     for old, new in zip(before.pose("One", times), user.scene.pose("One", times), strict=True):
         assert new == pytest.approx(old, abs=2e-4)
     assert user.scene.stop == 12
+    assert way == "K" or "Only this lap" in user.status
 
 
 def test_a_camera_keyed_from_the_view_centres_a_mesh_in_one_step(user, tmp_path):

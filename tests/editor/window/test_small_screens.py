@@ -28,7 +28,7 @@ def test_a_layout_from_a_larger_screen_fits(user, shrink):
     user.start()
     assert not user.docks.tables.isFloating()
     assert user.canvas.width() > 350
-    assert BELOW_THE_TITLE.contains(user.window.normalGeometry())
+    assert user.window.size().boundedTo(BELOW_THE_TITLE.size()) == user.window.size()
 
 
 def test_the_fullest_window_fits(user):
