@@ -23,8 +23,8 @@ import numpy as np
 from fuzz_damage import damaged
 from fuzz_seeds import neighbours, seeds
 
-from weldline.model import Scene, WeldlineError, find_problems, load
-from weldline.model.formats import FORMATS, ReadOptions, survey, weld
+from weldline.model import Scene, WeldlineError, find_problems
+from weldline.model.formats import FORMATS, ReadOptions, read, survey, weld
 from weldline.model.formats.meshes.assets import load_geometry
 
 SLOWEST = 2.0  # seconds of processor time for one input
@@ -75,7 +75,7 @@ def exercise(path: Path, name: str, random: Random, played: set[int]) -> bool:
         with suppress(WeldlineError):
             survey(path, ReadOptions(named))
     try:
-        scene = load(path, named)
+        scene = read(path, ReadOptions(named)).scene
     except WeldlineError as error:
         assert str(path) in str(error), "the message does not name the file"
         assert not isinstance(error.__cause__, MemoryError), "no limit came before the memory's"

@@ -18,7 +18,15 @@ from ..meshes.surfaces import beside
 from .schema import Accessor, Root, SparseValues, entry
 
 MAGIC, JSON_CHUNK, BINARY_CHUNK = b"glTF", b"JSON", b"BIN\0"
-COMPONENTS = {5120: "i1", 5121: "u1", 5122: "<i2", 5123: "<u2", 5125: "<u4", 5126: "<f4"}
+COMPONENTS = {
+    5120: "i1",
+    5121: "u1",
+    5122: "<i2",
+    5123: "<u2",
+    5124: "<i4",
+    5125: "<u4",
+    5126: "<f4",
+}
 SHAPES = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4, "MAT4": 16}
 # Accessors can share bytes or have none, so a small file can ask for any amount of memory.
 MOST_NUMBERS = 500_000_000
@@ -92,6 +100,8 @@ class Document:
                 rows = self._stored(place, kind, shape)
             if sparse := accessor.sparse:
                 at = self._stored(sparse.indices, sparse.indices.component_type, (sparse.count, 1))
+                if at.dtype.kind != "u":
+                    raise WeldlineError("its sparse indices must be unsigned")
                 if at.max() >= accessor.count:
                     raise WeldlineError(f"sparse index {at.max()} is past its {len(rows)} rows")
                 rows = rows.copy()

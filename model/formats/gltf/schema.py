@@ -1,7 +1,7 @@
 """The parts of glTF's JSON that Weldline reads. msgspec names the field that does not fit."""
 
 from collections.abc import Sequence
-from typing import Annotated, Literal, TypeVar
+from typing import Annotated, Any, Literal, TypeVar
 
 from msgspec import Meta, Struct, field
 
@@ -13,8 +13,8 @@ Count = Annotated[int, Meta(ge=1)]
 Triple = tuple[float, float, float]
 Quadruple = tuple[float, float, float, float]
 Interpolation = Literal["STEP", "LINEAR", "CUBICSPLINE"]
-IndexType = Literal[5121, 5123, 5125]
-ComponentType = Literal[5120, 5121, 5122, 5123, 5125, 5126]
+# Not literals, which msgspec would refuse when they are written as 5126.0.
+ComponentType = Annotated[int, Meta(ge=5120, le=5126)]
 WHITE = (1.0, 1.0, 1.0, 1.0)
 
 
@@ -47,7 +47,7 @@ class SparseValues(Entry, frozen=True):
 
 
 class SparseIndices(SparseValues, frozen=True, kw_only=True):
-    component_type: IndexType
+    component_type: ComponentType
 
 
 class Sparse(Entry, frozen=True):
@@ -64,8 +64,8 @@ class Accessor(Entry, frozen=True):
     byte_offset: Index = 0
     normalized: bool = False
     sparse: Sparse | None = None
-    min: list[float | None] = []
-    max: list[float | None] = []
+    min: Any = None  # The bounds only help to tell nameless meshes apart.
+    max: Any = None
 
 
 class Image(Entry, frozen=True):

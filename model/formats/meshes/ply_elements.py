@@ -72,6 +72,8 @@ class PlyFile:
             case ["format", name, *_]:
                 self._order = _BYTE_ORDERS[name]
             case ["element", name, count] if count.isdigit():
+                if name in ("vertex", "face") and any(name == each.name for each in self.elements):
+                    raise ValueError
                 self.elements.append(Element(name, int(count)))
             case ["property", "list", count_type, kind, name]:
                 self._add(name, Property(_TYPES[kind], _TYPES[count_type]))

@@ -29,6 +29,12 @@ def test_only_the_default_scene_is_read(draft, default, names):
     assert f"not in the default scene ({4 - len(names)})" in loaded.notes[0]
 
 
+def test_whole_numbers_may_be_written_with_a_point(draft):
+    draft.mesh(TRIANGLE)
+    draft.root["accessors"][0] |= {"componentType": 5126.0, "count": 3.0}
+    assert world_vertices(draft.read().scene) == approx(TRIANGLE)
+
+
 def skinned(draft, nodes, weights, inverse_binds):
     """Node 0 shows a triangle, and the last nodes are its joints."""
     count = len(inverse_binds)
