@@ -6,6 +6,7 @@ import numpy as np
 
 from ...arrays import Array
 from ..text import QuestionError, ask
+from .cells import plain
 from .columns import Columns, Roles
 from .dates import moment_in
 from .headings import heading
@@ -13,13 +14,14 @@ from .roles import ANGLES, POSITION, QUATERNION
 
 # Degrees on the globe are no lengths.
 _GEOGRAPHIC = {"lat", "latitude", "lon", "lng", "long", "longitude"}
+_HEIGHTS = {"alt", "altitude", "h", "height", "elevation", "depth", "up"}
 
 
 def columns_question(
     question: str, roles: Roles, other: Roles = (), when: str = ""
 ) -> QuestionError:
     """Ask about the columns and suggest `roles`, or else `other` in the case of `when`."""
-    example = _listed(roles) or "and a role for each, as in t,x,y,z"
+    example = _listed(roles) or "LIST, which gives a role to each"
     if other:
         example += f" or, {when}, --columns {_listed(other)}"
     error = ask(question, "columns", example)
@@ -72,7 +74,7 @@ def _first_values(columns: Columns) -> Array:
     for row, cells in enumerate(columns.grid.first_rows):
         for column, cell in enumerate(cells):
             with suppress(ValueError):
-                values[row, column] = float(cell.replace(",", "."))
+                values[row, column] = float(plain(cell, "comma" if "," in cell else "point"))
     return np.where(np.abs(values) < 1e100, values, np.nan)
 
 
@@ -86,27 +88,39 @@ def _quaternion_columns(roles: list[str], values: Array) -> list[int]:
 
 
 def _add_time_and_position(roles: list[str], columns: Columns, values: Array) -> None:
-    """From the numbers that are left: one column that rises, and then the next three."""
+    """Find a position and a clock among the numbers that have no role yet."""
     headings = [heading(name) for name in columns.names]
     if any(_GEOGRAPHIC & each.stem for each in headings):
         return
-    free = [
-        n
-        for n, role in enumerate(roles)
-        if not (role or headings[n].role or np.isnan(values[0, n]))
-    ]
+    numeric = ~np.isnan(values).all(axis=0)
+    free = [n for n, role in enumerate(roles) if numeric[n] and not (role or headings[n].role)]
     missing = [axis for axis in POSITION if axis not in roles]
+    # A position mostly stands right before its quaternion.
+    turn = next((n for n, role in enumerate(roles) if role in QUATERNION), 0)
+    if len(missing) == 3 and {turn - 3, turn - 2, turn - 1} <= set(free):
+        roles[turn - 3 : turn], missing = POSITION, []
+        free = [n for n in free if not roles[n]]
     if not {"t", "frame"} & set(roles):
-        rising = [n for n in free if len(free) > len(missing) and (np.diff(values[:, n]) > 0).all()]
-        # A column of row numbers comes first, but a column of times is the better clock.
-        rising.sort(key=lambda n: (n > free[1], bool((np.diff(values[:, n]) == 1).all())))
-        if len(rising) > 1 and len(free) == len(missing) + 1:
-            rising = [n for n in (free[0], free[-1]) if n in rising]
-        clocks = [n for n, cell in enumerate(columns.grid.first_rows[0]) if moment_in(cell)]
-        for column in (clocks + rising)[:1]:
-            roles[column] = "t"
-            later = [n for n in free if n > column]
-            free = later if len(later) >= len(missing) else [n for n in free if n != column]
+        clock = _clock_columns(free if len(free) > len(missing) else [], columns, values)
+        for column, role in zip(clock, ("t", "nanosec"), strict=False):
+            roles[column] = role
+        later = [n for n in free if n > max(clock, default=-1)]
+        free = later if len(later) >= len(missing) else [n for n in free if n not in clock]
+    if len(missing) < 3:  # Beside an x and a y, a column of another name is seldom the z.
+        free = [n for n in free if _HEIGHTS & headings[n].stem]
     if len(missing) < 3 or len(free) >= 2:
         for column, axis in zip(free, missing, strict=False):
             roles[column] = axis
+
+
+def _clock_columns(free: list[int], columns: Columns, values: Array) -> list[int]:
+    """A column of dates, seconds with nanoseconds, or numbers that rise at either end of a row."""
+    if dated := [n for n, cell in enumerate(columns.grid.first_rows[0]) if moment_in(cell)]:
+        return dated[:1]
+    if free[:2] == [0, 1] and not (values[:, :2] % 1).any() and 1e6 < values[:, 1].max() < 1e9:
+        return [0, 1]
+    steps = np.diff(values, axis=0)
+    rising = [n for n in (*free[:2], *free[-1:]) if (steps[:, n] > 0).all()]
+    # Row numbers may come first, but the times after them are the better clock.
+    counted = len(free) > 4 and rising[:2] == free[:2] and (steps[:, free[0]] == 1).all()
+    return rising[1:2] if counted else [n for n in rising if n in (free[0], free[-1])][:1]

@@ -1,8 +1,10 @@
 """Cells as numbers. A column is one string, its cells joined by a character that text lacks."""
 
 import re
+import unicodedata
 from collections.abc import Callable, Iterable, Sequence
 from decimal import Decimal, InvalidOperation
+from functools import lru_cache
 
 import msgspec
 import numpy as np
@@ -27,6 +29,7 @@ _EITHER = r"(?<![^\0])\s*[-+\u2212]?[1-9]\d{{0,2}}[{}]\d{{3}}\s*(?![^\0])"
 _FORMULA = tuple("=+-@'")
 
 
+@lru_cache(maxsize=8192)  # A file's opening is looked over several times.
 def is_number(cell: str) -> bool:
     """Whether a cell is a number, with either decimal mark and any marks between thousands."""
     return len(cell) < 400 and bool(_NUMBER.fullmatch(cell))
@@ -64,7 +67,7 @@ def plain(column: str, decimal: str) -> str:
     """A column with decimal points, and nothing between thousands."""
     mark = DECIMAL_MARKS[decimal]
     between = ("," if mark == "." else ".") + _SPACES
-    column = column.replace("\u2212", "-")
+    column = unicodedata.normalize("NFKC", column).replace("\u2212", "-")
     if any(each in column for each in between):
         grouped = rf"(?<![\d.,])[1-9]\d{{0,2}}(?:[{between}]\d{{3}})+(?![\d{between[0]}eE])"
         column = re.sub(grouped, lambda found: re.sub(r"\D", "", found[0]), column)
@@ -115,5 +118,5 @@ def name_cells(names: Iterable[str]) -> list[str]:
 
 def name_in(cell: str) -> str:
     """The name that `name_cells` wrote, or that a person typed."""
-    name = cell.strip()
+    name = unicodedata.normalize("NFC", cell.strip())
     return name[1:] if name.startswith("'") and name[1:].startswith(_FORMULA) else name

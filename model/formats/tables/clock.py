@@ -8,6 +8,7 @@ import numpy as np
 
 from ...arrays import Array, Indices
 from ...errors import WeldlineError
+from ...scene.clock import UNIX_TIMES
 from ..text import ask
 from . import cells, dates, poses, units
 from .columns import Body
@@ -45,8 +46,12 @@ class Clock:
             return self._unit_of_first_part(column)
         unit, label = reader.stated_units("time_unit")[column], reader.grid.label(column)
         values, default = reader.numbers(column), reader.dialect.defaults.time_unit
-        # Formats that have seconds are often filled with finer stamps, plain from their size.
-        misfit = default == "s" and not reader.options.time_unit and (values >= 1e11).any()
+        # Formats with coarse stamps are often filled with others, which are plain from their size.
+        first = np.nanmin(values, initial=np.inf)
+        unix = UNIX_TIMES[0] < first < UNIX_TIMES[1]
+        misfit = {"s": first >= 1e11, "ms": first >= 1e14 or unix}.get(default or "", False)
+        stated = reader.options.time_unit or heading(reader.columns.names[column]).unit
+        misfit = misfit and not stated
         if "nanosec" in self.columns or (unit and not misfit):
             return unit or "s"
         if heading(reader.grid.headers[column]).role == "date" and (values < 1e5).all():

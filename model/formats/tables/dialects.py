@@ -18,7 +18,7 @@ class Dialect:
     """How one program writes tables. The default is a plain table, which has to say it all."""
 
     title: str = ""
-    # A pattern for the lines down to the header, or for the first row if there is no header.
+    # A pattern for the lines down to the first row, or for that row alone if there is no header.
     # Cells are split by tabs here, whatever splits them in the file.
     signature: str = ""
     # The first pattern that matches all of a column's path gives its plain name, and the group
@@ -44,11 +44,17 @@ class Dialect:
 
 
 _REST_LEFT_OUT = {".*": ""}
-_NUMBER, _FRAME_NAME = r"(?:\t(?:[-+.,\de]+|nan))", r"\t(?:[a-z/_][\w/.-]*)?"
+_NUMBER, _FRAME_NAME = r"(?:\t(?:[-\u2212+.,\de]+|nan))", r"\t(?:[^\t\d+.-][^\t]*)?"
+
+
+def _having(*names: str) -> str:
+    """A signature for a header that has a column for each pattern, in any order."""
+    return "^" + "".join(rf"(?=(?:.*\t)?(?:{name})(?:\t|$))" for name in names)
+
 
 VICON = Dialect(
     "a Vicon export",
-    r"^Frame\tSub ?Frame\t",
+    _having("Frame", "Sub ?Frame"),
     names={
         r"\|*Frame(?: \(.*\))?": "frame",
         r"(?:(?:Global Angle (?:\(.*\) )?)?(?P<body>.*?)(?::(?P=body))?\|)?"
@@ -64,7 +70,7 @@ VICON = Dialect(
     first_frame=1,
 )
 
-_MOTIVE = r"^Format Version\t1[.,](?s:.*)"
+_MOTIVE = r"\A(?>(?s:.*?)(?:^Format Version|Length Units)\t)(?s:.*)"
 _MOTIVE_CLOCK = {r"(?:.*\|)?Frame": "frame", r"(?:.*\|)?Time(?: \(Seconds\))?": "t (s)"}
 _MOTIVE_POSE = r"\|(?P<body>[^|]*)\|(?:.*\|)?(?P<kind>Position|Rotation)\|(?P<axis>[XYZW])"
 MOTIVE = Dialect(
@@ -72,7 +78,10 @@ MOTIVE = Dialect(
     _MOTIVE + r"\t(?:Rigid Body|Bone)(?:\t|$)",
     names={**_MOTIVE_CLOCK, "(?:Rigid Body|Bone)" + _MOTIVE_POSE: r"\g<kind> \g<axis>"}
     | _REST_LEFT_OUT,
-    statements={r"Rotation Type\t([XYZ]{3})\b": r"rotation order: \1 intrinsic"},
+    statements={
+        r"Rotation Type\t([XYZ]{3})\b": r"rotation order: \1 intrinsic",
+        r"Take (?:Name|Notes)\t[^\t\n]*": "",
+    },
     defaults=ReadOptions(up="+y", angle_unit="deg"),
     gaps=True,
 )
@@ -93,37 +102,40 @@ _ROS_NAMES = {
     _TOPIC + r"(?P<kind>position|translation|orientation|rotation)[./_](?P<axis>[xyzw])": (
         r"\g<kind> \g<axis>"
     ),
-    r"_*(?:time|timestamp|rosbagTimestamp)": "arrival time",
+    r"[_%]*(?:time|timestamp|rosbagTimestamp)": "arrival time",
 }
 ROS = Dialect(
-    "a ROS dump", r"header[./_]stamp|^__time\t/", _ROS_NAMES, {}, ReadOptions(up="+z"), gaps=True
+    "a ROS dump",
+    r"header[./_]stamp|" + _having("__time", r"/[^\t]*"),
+    _ROS_NAMES,
+    {},
+    ReadOptions(up="+z"),
+    gaps=True,
 )
 ROS_TRANSFORMS = replace(
     ROS,
-    signature=r"child_frame_id\t.*transform[./_]translation",
+    signature=_having(r"[^\t]*child_frame_id", r"[^\t]*transform[./_]translation[./_]x"),
     names={_TOPIC + "child_frame_id": "id", _TOPIC + "header[./_]frame_id": "parent frame"}
     | _ROS_NAMES,
 )
-ROSTOPIC, ROSTOPIC_TRANSFORMS = (
-    replace(each, signature=signature, defaults=ReadOptions(up="+z", time_unit="ns"))
-    for each, signature in (
-        (ROS, r"^%?time\tfield\."),
-        (ROS_TRANSFORMS, r"^%?time\tfield\..*" + ROS_TRANSFORMS.signature),
-    )
+_ROSTOPIC = _having("%?time", r"field\.[^\t]*")
+ROSTOPIC = replace(ROS, signature=_ROSTOPIC, defaults=ReadOptions(up="+z", time_unit="ns"))
+ROSTOPIC_TRANSFORMS = replace(
+    ROSTOPIC, signature=_ROSTOPIC + ROS_TRANSFORMS.signature, names=ROS_TRANSFORMS.names
 )
 
 
 def _ros2_echo(frames: tuple[str, ...], numbers: int) -> Dialect:
     """`ros2 topic echo --csv` writes a message's fields in order, with no header."""
-    signature = rf"\A\d+\t\d{{1,9}}{_FRAME_NAME * len(frames)}{_NUMBER}{{{numbers}}}\Z"
+    signature = rf"\A\d+\t\d{{1,9}}{_FRAME_NAME * len(frames)}{_NUMBER}{{{numbers}}}\t?\Z"
     columns = ("t", "nanosec", *frames, "x", "y", "z", "qx", "qy", "qz", "qw")
     return Dialect("a ROS 2 dump", signature, defaults=ReadOptions(up="+z", columns=columns))
 
 
-_PX4_FIELDS = r"timestamp_sample|ref_timestamp|xy_valid|quat_reset_counter|rollspeed|eph|q\[0\]"
+_PX4_FIELDS = r"timestamp_sample|ref_timestamp|xy_valid|quat_reset_counter|rollspeed|eph"
 PX4 = Dialect(
     "a PX4 log",
-    rf"^timestamp\t(?:.*\t)?(?:{_PX4_FIELDS})(?:\t|$)",
+    _having("timestamp", _PX4_FIELDS) + r"|^timestamp\t.*\tq\[3\].*\n\d{6,11}\t",
     names={
         "timestamp": "t",
         r"[xyz]|q\[[0-3]\]|roll|pitch|yaw|heading": r"\g<0>",
@@ -134,13 +146,15 @@ PX4 = Dialect(
     gaps=True,
 )
 PX4_SENSOR = Dialect(
-    signature=r"^timestamp\t.*device_id\tx\ty\tz",
+    signature=_having("timestamp", "timestamp_sample", "device_id", "x"),
     refusal="it holds a PX4 sensor's readings, not poses. Open the log's vehicle_local_position, "
     "vehicle_attitude or vehicle_odometry",
 )
 AIRSIM = Dialect(
     "an AirSim recording",
-    r"TimeStamp\t(?:POS_X\tPOS_Y\tPOS_Z\tQ_W|Position\(x\)\t.*Orientation\(w\))",
+    _having(
+        "Time ?Stamp", r"POS[_ ]X|Position\(x\)", r"(?-i:Q_W)|Vehicle ?Name|Image ?(?:File|Name)"
+    ),
     defaults=ReadOptions(up="-z", time_unit="ms"),
 )
 # EuRoC's order. Velocities, or the comma that ends each row, tell it from other bare tables.
@@ -150,6 +164,10 @@ VINS = Dialect(
     defaults=ReadOptions(
         up="+z", time_unit="ns", columns=("t", "x", "y", "z", "qw", "qx", "qy", "qz")
     ),
+)
+SPLIT_CLOCK = Dialect(
+    signature=_having("hours?", "minutes?", "seconds?") + r"(?!(?:.*\t)?(?:t\t|[^\t]*time))",
+    refusal="its hours, minutes and seconds are in separate columns. Join them into one time",
 )
 CRAZYFLIE = Dialect(
     signature=r"\tx\^0\tx\^1\t",
@@ -175,19 +193,21 @@ DIALECTS = (
     PX4,
     AIRSIM,
     VINS,
+    SPLIT_CLOCK,
     CRAZYFLIE,
 )
 
 
 def dialect_of(grid: Grid) -> Dialect:
     """That of the program that wrote a table, or the plain one."""
+    text = "\t".join(grid.first_rows[0])
     if any(grid.headers):
         names = "\t".join(path.rpartition("|")[2] for path in grid.paths)
-        text = f"{grid.preamble}\n{names}"
+        text = f"{grid.preamble}\n{names}\n{text}".replace("\u00a0", " ")
     else:
         trailing = (
             grid.text[grid.start : grid.start + 4096].partition("\n")[0].endswith(grid.separator)
         )
-        text = "\t".join(grid.first_rows[0]) + "\t" * (trailing and grid.separator != " ")
+        text += "\t" * (trailing and grid.separator != " ")
     flags = re.MULTILINE | re.IGNORECASE
     return next((each for each in DIALECTS if re.search(each.signature, text, flags)), Dialect())

@@ -18,7 +18,7 @@ MOST_COLUMNS = 10_000
 SEARCHED_LINES = 300  # The header lies within these.
 _FIRST_ROWS, _BLOCK = 8, 512
 # A spreadsheet's #N/A or #DIV/0! is a bad cell, not a comment.
-_COMMENT = re.compile(r'^[ \t]*"?(?:#(?!N/A|[A-Z/0]+[!?])|%|//)+', re.MULTILINE)
+_COMMENT = re.compile(r'^[ \t]*("?)(?:#(?!N/A|[A-Z/0]+[!?])|%|//|```)+', re.MULTILINE)
 _COMMENT_LINE = re.compile(_COMMENT.pattern + ".*", re.MULTILINE)
 _COMMENT_LEAD = re.compile(_COMMENT.pattern + r"(?:[\w ]{1,40}: )?")  # as in "# columns: t x y z"
 _MARKED_NAME = re.compile(r'^"?#[^\s#].*', re.MULTILINE)
@@ -45,7 +45,7 @@ class Grid:
         comments = [bool(_COMMENT.match(line)) for line in lines]
         plain = [line for line, comment in zip(lines, comments, strict=True) if not comment]
         separator = find_separator(plain)
-        rows = [cells_of(_COMMENT_LEAD.sub("", line), separator) for line in lines]
+        rows = [cells_of(_COMMENT_LEAD.sub(r"\1", line), separator) for line in lines]
         header, start = find_header(rows, comments, separator)
         first = [rows[n] for n in range(start, len(rows)) if rows[n] and not comments[n]]
         names, paths = ([], []) if header is None else column_names(rows, header, start)
@@ -58,7 +58,7 @@ class Grid:
             tuple((row + [""] * width)[:width]) for row in [names, paths, *first[:_FIRST_ROWS]]
         )
         above = [
-            "\t".join(cells_of(_COMMENT.sub("", line), "\t" if separator == " " else separator))
+            "\t".join(cells_of(_COMMENT.sub(r"\1", line), "\t" if separator == " " else separator))
             for number, line in enumerate(lines[:start])
             if number != header
         ]
@@ -129,7 +129,7 @@ class Grid:
         while start < len(self.text):
             end = self.text.find("\n", start + 2**16) + 1 or len(self.text)
             block = self.text[start:end].removesuffix("\n")
-            yield _COMMENT_LINE.sub("", block) if any(mark in block for mark in "#%/") else block
+            yield _COMMENT_LINE.sub("", block) if any(mark in block for mark in "#%/`") else block
             start = end
 
     def _fit_to_width(self, block: list[Row], done: int, fewest: int) -> None:

@@ -8,7 +8,7 @@ import numpy as np
 from ...arrays import Array, Indices, lengths
 from .headings import heading
 
-_STATUS_NAMES = re.compile(r"status|state|mode|valid|quality|flag|phase|fix|track(ed|ing)|visib")
+_STATUS_NAMES = {"status", "state", "mode", "valid", "quality", "flag", "phase", "fix", "tracking"}
 _STATUS_VALUES = {"ok", "lost", "true", "false", "yes", "no", "good", "bad", "valid", "invalid"}
 # Apart, two objects' paths are many times smoother than their zigzag, and two halves of one path
 # four times rougher than the whole. Between these ratios, noise hides which it is.
@@ -37,7 +37,7 @@ def judge_labels(name: str, cells: list[str], times: Array, poses: Array) -> Ver
     """
     labels, codes = numbered([cell.strip() for cell in cells])
     is_id, count = heading(name).role == "id", len(cells)
-    status = _STATUS_NAMES.search(name.lower()) or _STATUS_VALUES & set(map(str.lower, labels))
+    status = not _STATUS_VALUES.isdisjoint(map(str.lower, labels))
     few = 2 * len(labels) <= count
     if len(labels) == 1 or "" in labels:
         return Verdict.OBJECTS if is_id and "" not in labels else Verdict.REMARKS
@@ -60,10 +60,12 @@ def judge_labels(name: str, cells: list[str], times: Array, poses: Array) -> Ver
     apart = _roughness(codes, times, poses)
     if together <= 1e-9 * np.nanmax(np.abs(poses), initial=0) or apart > _ROUGHER * together:
         return Verdict.REMARKS
-    if apart < _SMOOTHER * together and count >= _ENOUGH_ROWS:
+    takes_turns, separate = changes.mean() > 0.9, apart < _SMOOTHER * together
+    if _STATUS_NAMES.intersection(heading(name).words):
+        return Verdict.UNCLEAR if takes_turns and separate else Verdict.REMARKS
+    if separate and count >= _ENOUGH_ROWS:
         return Verdict.OBJECTS
-    takes_turns = changes.mean() > 0.9
-    return Verdict.UNCLEAR if takes_turns or apart < _SMOOTHER * together else Verdict.REMARKS
+    return Verdict.UNCLEAR if takes_turns or separate else Verdict.REMARKS
 
 
 def _roughness(codes: Indices, times: Array, poses: Array) -> float:

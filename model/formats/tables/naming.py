@@ -23,10 +23,11 @@ def roles_named(names: Sequence[str]) -> tuple[str, ...]:
     roles = [
         "" if each.role in spare or each.match > best[each.role] else each.role for each in headings
     ]
-    # Nanoseconds count only along with the seconds before them.
+    # Nanoseconds count only along with their own seconds.
+    stems = {each.stem for role, each in zip(roles, headings, strict=True) if role == "t"}
     return tuple(
-        "" if role == "nanosec" and roles[place - 1] != "t" else role
-        for place, role in enumerate(roles)
+        "" if role == "nanosec" and each.stem not in stems else role
+        for role, each in zip(roles, headings, strict=True)
     )
 
 
@@ -49,25 +50,20 @@ def _in_context(names: Sequence[str]) -> list[Heading]:
     bare = [len(each.words) == 1 and each.words[0] == each.role for each in headings]
     placed = any(role in POSITION and not alone for role, alone in zip(roles, bare, strict=True))
     has_rw, lone_w, has_qx = "rw" in roles, "w" in roles and "qw" not in roles, "qx" in roles
+    seconds = {h.words: n for n, h in enumerate(headings) if h.unit == "s" and h.role in ("", "t")}
     for place, each in enumerate(headings):
-        before = headings[place - 1] if place else Heading()
         if has_rw and each.role in (*ANGLES, "rw") and not each.aircraft:
             roles[place] = "q" + each.role[1]
         # Beside tx, ty and tz, a plain x, y, z and w are the quaternion.
         elif lone_w and bare[place] and each.role in "xyzw":
             roles[place] = "q" * (placed or (each.role == "w" and has_qx)) + each.role
-        elif _is_fraction_of(before, each, names[place]):
-            roles[place - 1 : place + 1] = "t", "nanosec"
+        # As in stamp.sec and stamp.nanosec, but not time_s and time_ns, which may each be whole.
+        elif each.unit in ("ns", "us") and "sec" in names[place].lower() and each.words in seconds:
+            roles[seconds[each.words]], roles[place] = "t", "nanosec"
     if not set(POSITION) & set(roles):
         for place, axis in compass_frame(names)[0].items():
             roles[place], headings[place] = axis, Heading()
     return [replace(each, role=role) for each, role in zip(headings, roles, strict=True)]
-
-
-def _is_fraction_of(seconds: Heading, fine: Heading, name: str) -> bool:
-    """As in stamp.sec and stamp.nanosec, but not time_s and time_ns, which may each be whole."""
-    alike = seconds.words == fine.words and fine.role in ("", "t")
-    return alike and seconds.unit == "s" and fine.unit in ("ns", "us") and "sec" in name.lower()
 
 
 def _best_vector(headings: list[Heading], group: tuple[str, ...]) -> list[Heading]:

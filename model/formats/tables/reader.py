@@ -23,7 +23,7 @@ from .dialects import Dialect, dialect_of
 from .grid import Grid
 from .headings import heading
 from .labels import Verdict, judge_labels, numbered
-from .roles import ANGLE_ORDERS, ANGLES, DECIMAL_MARKS, LABELS, POSE, POSITION, UNITS
+from .roles import ANGLE_ORDERS, ANGLES, CLOCK, DECIMAL_MARKS, LABELS, POSE, POSITION, UNITS
 from .statements import statements_in
 
 
@@ -106,14 +106,19 @@ class TableReader:
         if self.options.columns or self.dialect.defaults.columns or self.dialect.names:
             return []
         ids = [n for n, role in enumerate(self.proposed) if role == "id"]
-        return ids + [
-            n
-            for n, cell in enumerate(self.grid.first_rows[0])
-            if not self.proposed[n]
-            and (
-                "id" in heading(self.grid.headers[n]).words or (cell and not cells.is_number(cell))
-            )
-        ]
+        clock = [n for n, role in enumerate(self.proposed) if role in CLOCK]
+        moments = [[row[n] for n in clock] for row in self.grid.first_rows]
+        repeats = len(moments) > 1 and moments[0] == moments[1] != []
+
+        def may_label(column: int, cell: str) -> bool:
+            if cells.is_number(cell):
+                return (repeats and cell.isdecimal()) or "id" in heading(
+                    self.grid.headers[column]
+                ).words
+            return bool(cell)
+
+        first = enumerate(self.grid.first_rows[0])
+        return ids + [n for n, cell in first if not self.proposed[n] and may_label(n, cell)]
 
     def _with_id(self, roles: Roles) -> Roles:
         if not self._label_columns:
@@ -122,7 +127,7 @@ class TableReader:
         body = self.columns.bodies(roles)[""]
         pose = [body[role] for role in (POSITION if "x" in body else POSE) if role in body]
         poses = np.column_stack([self.numbers(column) for column in pose])
-        clock = [body[role] for role in ("t", "frame", "date", "nanosec") if role in body]
+        clock = [body[role] for role in CLOCK if role in body]
         times = np.arange(len(poses), dtype=float)
         if len(clock) == 1 and not self.is_clock(clock[0]):
             times = self.numbers(clock[0])

@@ -26,12 +26,15 @@ def whole_grid(data: bytes, notes: list[str]) -> Grid:
     # A large file is first looked over, so that a refusal need not wait for all to be decoded.
     if len(data) > 64 * OPENING:
         opening_grid(data)
-    # A row takes two bytes at least.
-    if len(data) > 2 * MOST_ROWS:
-        lines = data.count(b"\n") or data.count(b"\r")
-        if lines > MOST_ROWS + SEARCHED_LINES:
-            check_size(lines, MOST_ROWS, "rows")
+    # Lines are worth counting only if the opening has enough for its size.
+    crowded = _lines_in(data[:OPENING]) * len(data) / OPENING > MOST_ROWS / 2
+    if crowded and (lines := _lines_in(data)) > MOST_ROWS + SEARCHED_LINES:
+        check_size(lines, MOST_ROWS, "rows")
     return _grid_in(decoded(data), notes)
+
+
+def _lines_in(data: bytes) -> int:
+    return data.count(b"\n") or data.count(b"\r")
 
 
 def _grid_in(text: str, notes: list[str]) -> Grid:

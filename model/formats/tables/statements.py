@@ -33,7 +33,7 @@ _INTERVAL = rf"(?:^|\t)(?:dt|time[ _]?step|(?:sampl\w+[ _])?interval){_IS}{_NUMB
 _UP_AXES = (
     rf"\b(?P<way>up)(?:[ _-]?axis)?(?:{_IS}| is )(?P<sign>[-+]?)(?P<axis>[xyz])\b",
     r"(?<![a-z])(?P<sign>[-+]?)(?P<axis>[xyz])(?:[ -]axis)?(?: is| points)?[ _:=(\[-]{1,2}"
-    r"(?P<way>up|down)(?:wards?)?\b",
+    r"(?P<way>up|down)(?:wards?)?\b(?! to\b)",
 )
 _FRAMES = {"ned|north[ ,-]+east[ ,-]+down": "-z", "enu|nwu|east[ ,-]+north[ ,-]+up": "+z"}
 _ORDER = r"(?:rotation|euler)[ _](?:order|sequence)" + _IS + r"([xyz]{3})\b[ \t,(]*(\w*)"

@@ -13,8 +13,10 @@ _SERIAL_DAYS = (36_892, 51_136)  # 2001 to 2040, in a spreadsheet's days since 1
 # microseconds or nanoseconds since it started can have as many digits, but then seem far apart.
 _UNIX_STEPS = {"s": 100, "ms": 100, "us": 2, "ns": np.inf}
 # So many rows, at least so far apart, are more often a device's ticks than seconds. These are
-# judgements: 200 rows 2 apart are a 500 Hz log, whereas 30 may be a drone's waypoints.
-_TICKS = ((200, 1.5), (30, 4), (10, 15), (5, 250), (2, 1e6))
+# judgements: 100 rows 2 apart are a 500 Hz log, whereas 30 may be a drone's waypoints.
+_TICKS = ((100, 1.5), (30, 4), (10, 15), (5, 250), (2, 1e6))
+# Rates whose frames are no whole number of milliseconds, and so are told from a few rows.
+_FRAME_RATES = (24, 30, 60, 72, 90, 120, 144, 240)
 # The intervals, in minutes, at which people log into spreadsheets.
 _LOGGING_MINUTES = np.array([2, 5, 10, 15, 20, 30, 60, 120, 180, 240, 360, 480, 720, 1440])
 
@@ -37,7 +39,8 @@ def time_unit_of(values: Array, label: str, rate: float | None = None) -> str:
         raise ask(question, "time_unit", "d or --time-unit s")
     # Counting in ones from somewhere in the middle, as a 1 kHz log does.
     counter = len(values) >= 200 and step >= 1 and first > 1
-    if counter or any(len(values) >= rows and step >= apart for rows, apart in _TICKS):
+    frames = any(abs(step * rate / 1000 - 1) < 1e-3 for rate in _FRAME_RATES)
+    if counter or frames or any(len(values) >= rows and step >= apart for rows, apart in _TICKS):
         # The likeliest unit is the coarsest that gives over a row a second.
         units = sorted(("ms", "us", "ns", "s"), key=lambda unit: step * TIME_UNITS[unit] > 1)
         question = f"What is the unit of time in column {label}? The rows are {step:g} apart."

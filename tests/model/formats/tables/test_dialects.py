@@ -68,7 +68,7 @@ def motive(kind="Quaternion", bodies=("rig",)):
     ]
     poses = [part for n in range(len(bodies)) for part in (angles, (POINTS + n) * 1000, "0.2")]
     return (
-        "Format Version,1.23,Take Name,Take 2,Capture Frame Rate,200.000000,Export Frame Rate,"
+        "Format Version,1.23,Take Name,Take in cm,Capture Frame Rate,200.000000,Export Frame Rate,"
         f"100.000000,Rotation Type,{kind},Length Units,Millimeters,Coordinate Space,Global\n\n"
         + "\n".join(head) + "\n" + rows(FRAMES, TIMES, *poses, "1,2,3,,,")
     )  # fmt: skip
@@ -152,6 +152,14 @@ def test_an_export_gives_its_poses_with_no_options(opened, file_of, apart, progr
     assert opened(text, **asdict(found.options)).scene == scene
 
 
+@pytest.mark.parametrize("program", ["rostopic", "ROS 2", "PlotJuggler", "PX4", "AirSim"])
+def test_an_export_may_be_saved_again_with_its_columns_moved(opened, program):
+    text = EXPORTS[program][0]
+    cells = (line.replace("\t", ",").split(",") for line in text.splitlines())
+    moved = "".join('"' + '","'.join([row[0], *row[:0:-1]]) + '"\n' for row in cells)
+    assert opened(moved).scene == opened(text).scene
+
+
 def test_vicon_subjects_have_their_own_gaps(opened):
     text = (
         "Objects\n100\n,,Global Angle a:a,,,,,,Global Angle b:b,,,,,,Global Angle c:c,,,,,\n"
@@ -205,6 +213,10 @@ def test_transforms_are_carried_by_their_parent_frames(opened):
         for frames, x in (("map,odom", 10), ("odom,base", 1))
     ]
     assert opened("\n".join([header, *lines])).scene.pose("base", 1)[0] == approx([22, 0, 0])
+
+
+def test_a_plain_table_with_px4s_names_keeps_its_seconds(opened):
+    assert opened("timestamp,q[0],q[1],q[2],q[3]\n0,1,0,0,0\n0.5,1,0,0,0\n").scene.duration == 0.5
 
 
 def test_px4_heading_turns_about_the_down_axis(opened, apart):

@@ -90,6 +90,7 @@ def test_directions_are_axes(opened, names, up):
         (10**12 + 10**7 * np.arange(101), 1),  # Nanoseconds, of the size of Unix milliseconds.
         (45123.5 + np.arange(31) / 86400, 30),
         (45123.5 + np.arange(31) / 24, 30 * 3600),
+        ([0, 16.667, 33.333], 0.033333),
         (["10:00", "10:10"], 600),
     ],
 )
@@ -157,7 +158,7 @@ def labelled(name, labels, offset=0.0, shared=False, count=40):
 
 
 @pytest.mark.parametrize("shared", [True, False])
-@pytest.mark.parametrize("name", ["marker", "name", "Wer"])
+@pytest.mark.parametrize("name", ["marker", "name", "model"])
 def test_labels_that_take_turns_are_objects(opened, name, shared):
     scene = opened(labelled(name, "AB", 1, shared)).scene
     assert {each.name: set(each.position.values[:, 2]) for each in scene} == {"A": {0}, "B": {1}}
@@ -166,7 +167,7 @@ def test_labels_that_take_turns_are_objects(opened, name, shared):
 @pytest.mark.parametrize(
     ("name", "labels", "offset"),
     [
-        ("status", "AB", 1),
+        ("status", "AB", 0),
         ("note", "AB", 0),
         ("note", "A" * 20 + "B" * 20, 0),
         ("q", ["ok", "lost"], 1),
@@ -176,6 +177,10 @@ def test_a_status_splits_nothing_and_is_named(opened, name, labels, offset):
     loaded = opened(labelled(name, labels, offset))
     assert [len(each.position) for each in loaded.scene] == [40]
     assert f"Left out column '{name}'." in loaded.notes
+
+
+def test_numbers_that_share_times_are_objects_under_any_name(opened):
+    assert [each.name for each in opened(labelled("tag", "47", 1, shared=True)).scene] == ["4", "7"]
 
 
 def test_a_few_labels_that_take_turns_are_asked(advised):
@@ -210,6 +215,7 @@ def test_the_best_named_vector_is_taken_whole(opened, text):
         ("", "{},1,2,3,.8,.6,0,0", "8 columns"),
         ("", "{},1,2,3,.6,0,0,.8", "8 columns"),
         ("", "1,2,3,.6,0,0,.8,{}", "8 columns"),
+        ("", "{},77,base,1,2,3,.6,0,0,.8,9,9", "12 columns"),
         ("when,Ost,Nord,Höhe,i,j,k,l", "{},1,2,3,.8,.6,0,0", "'Ost'"),
     ],
 )

@@ -41,6 +41,8 @@ FORMS = {
     "settings": "Rate,120,Frames,3,Take,1\n\n" + CLEAN,
     "comments": "# a: b - c\n" + CLEAN + "# 1,2,3,4\n",
     "empty rows": CLEAN.replace("\n", "\n\n") + ",,,\n,,,\n",
+    "code fence": f"```csv\n{CLEAN}```\n",
+    "full-width digits": CLEAN.replace("5.125", "５．１２５"),
     "capitals": CLEAN.upper(),
     "reversed columns": each_line(lambda line: ",".join(line.split(",")[::-1])),
     "trailing separator": each_line(lambda line: line + ","),
