@@ -45,6 +45,8 @@ def run(options: argparse.Namespace) -> int:
         endings = [f",{cell}\n" for cell in name_cells(names)] if several else ["\n"]
         asked = [np.array([scene_time(scene, time) for time in options.at or ()])]
         schedules = [asked if options.at else rows.frame_times(scene, options.fps) for _ in names]
+        if scene.up != "+y":
+            print_notes([f"The rows do not say which way is up: read them with --up {scene.up}."])
         print(",".join(rows.header(options.derivatives) + ["object"] * several))
         # Rows that reach the terminal are progress enough.
         with working("Sampling", hidden=sys.stdout.isatty()) as advance:

@@ -1,6 +1,5 @@
 """Whether a column of labels tells objects apart, or only remarks on the rows of one."""
 
-import re
 from enum import Enum
 
 import numpy as np
