@@ -74,8 +74,8 @@ def joints_of(scene: Scene, which: TrackId) -> Joints | None:
 
 def jumps_in_world(scene: Scene, which: TrackId, times: Array, order: int) -> Flags:
     """Whether a position or rotation, or a rate of it below `order`, jumps at some times."""
-    sample, outside = partial(world_jet, scene, which), np.ones((len(times), 2), bool)
-    before, after = _sides(sample, times, outside, scene.duration)
+    sample = partial(world_jet, scene, which)
+    before, after = _around(sample, times, scene.duration)
     usual = sample(np.linspace(scene.start, scene.stop, 64), "right")
     # The two sides are a moment apart, in which even a smooth motion moves on.
     speed = np.maximum(lengths(before[1]), lengths(usual[1]).max())
@@ -146,17 +146,16 @@ def _layered(scene: Scene, which: TrackId) -> Joints | None:
     return Joints(times, measured, plays, keys, intended, mendable, len(times) - 1 if lap else None)
 
 
-def _sides(sample: Sampler, times: Array, outside: Flags, interval: Array | float) -> list[Jet]:
-    """The motion just before and just after some times.
+def _moment(times: Array, interval: float) -> Array:
+    """A time that is too short for rates to change in, but longer than rounding."""
+    return 1e-9 * interval + 8 * EPSILON * np.abs(times)
 
-    At its very ends a track gives its inner rates on both sides, so the sides that are marked as
-    `outside` a track are sampled a moment away.
-    """
-    moment = 1e-9 * interval + 8 * EPSILON * np.abs(times)
-    return [
-        sample(times - moment * outside[:, 0], "left"),
-        sample(times + moment * outside[:, 1], "right"),
-    ]
+
+def _around(sample: Sampler, times: Array, interval: float) -> tuple[Jet, Jet]:
+    """The motion a moment before and a moment after some times."""
+    moment = _moment(times, interval)
+    jet = sample(np.append(times - moment, times + moment), "right")
+    return [part[: len(times)] for part in jet], [part[len(times) :] for part in jet]
 
 
 def _jumps(before: Jet, after: Jet) -> list[Array]:
@@ -172,10 +171,7 @@ def _resized(joints: Joints, in_world: Sampler) -> Joints:
     own, rows = joints.measured, joints.failing(Smoothness.C2)
     if not len(rows):
         return joints
-    outside = own.still_at(rows) & own.ends[rows, None]
-    before, after = _sides(
-        in_world, joints.times[rows], outside, np.ptp(joints.times) / len(joints.times)
-    )
+    before, after = _around(in_world, joints.times[rows], np.ptp(joints.times) / len(joints.times))
     # Where it stands still for a moment, its velocity has no direction to compare.
     speeds, angles = lengths(np.stack([before[1], after[1]])), angle_between(before[1], after[1])
     moving, kinks = speeds.min(axis=0) > TOLERANCE * speeds.max(axis=0), own.kinks.copy()
@@ -191,7 +187,10 @@ def _resized(joints: Joints, in_world: Sampler) -> Joints:
 
 
 def _measured(sample: Sampler, events: Array, outside: Flags) -> Continuity:
-    """The continuity at each event but the first, against the motion's usual rates."""
+    """The continuity at each event but the first, against the motion's usual rates.
+
+    `outside` marks the sides of each that lie beyond the end of a track.
+    """
     probes = subdivided(events, 7)[1:-1]
     usual = sample(probes[:: 1 + len(probes) // _SCALE_SAMPLES], "right")
     speed, acceleration = (np.quantile(lengths(part), 0.9) for part in usual[1:])
@@ -202,7 +201,12 @@ def _measured(sample: Sampler, events: Array, outside: Flags) -> Continuity:
         speed + least / interval,
         acceleration + (speed + least / interval) / interval,
     )
-    before, after = _sides(sample, events[1:], outside, interval)
+    # At its very ends a track gives its inner rates on both sides, so the outer one is taken apart.
+    away = _moment(events[1:], interval)[:, None] * outside
+    before, after = (
+        sample(events[1:] - away[:, 0], "left"),
+        sample(events[1:] + away[:, 1], "right"),
+    )
     floors = [
         _LAYERED_TOLERANCE * (scale + bool(k) * lengths(after[k])) + least / interval**k
         for k, scale in enumerate(scales)

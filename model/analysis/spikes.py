@@ -6,6 +6,7 @@ empirical: they pass eased moves and paths drawn by hand, and catch a key that i
 """
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -20,7 +21,7 @@ from ..timing.settings import Limits
 from .continuity import TOLERANCE, Smoothness
 from .excesses import ALLOWANCE
 from .extremes import key_times, telling_times
-from .problem import Jolt, Problem
+from .problem import MOST_LISTED, Jolt, Problem
 from .sources import (
     is_aimed,
     is_layered,
@@ -45,8 +46,8 @@ _CRUISE = 0.8
 _BRIEF = 0.25
 
 # Each interval is sampled at its start, to find stops, and in the middles of equal cells.
-_CELLS = 6
-_PLACES = np.append(0, (np.arange(_CELLS) + 0.5) / _CELLS)
+# Two cells come close to a quintic's two peaks. More are cheap where there are few intervals.
+_CELLS, _FEW_CELLS, _FEW_INTERVALS = 6, 2, 100
 _MOST_INTERVALS, _EVEN_INTERVALS = 2000, 200
 
 
@@ -58,16 +59,41 @@ def spikes(scene: Scene, which: TrackId, limits: Limits | None = None) -> list[P
     if (knots := _knots(scene, which)) is None:
         return []
     steps = np.diff(knots)[:, None]
-    times = np.append(knots[:-1, None] + steps * _PLACES, knots[-1])
-    weights = np.append(steps * (_PLACES > 0) / _CELLS, 0)
+    cells = _CELLS if len(steps) <= _FEW_INTERVALS or is_layered(scene, which) else _FEW_CELLS
+    places = np.append(0, (np.arange(cells) + 0.5) / cells)
+    times = np.append(knots[:-1, None] + steps * places, knots[-1])
+    weights = np.append(steps * (places > 0) / cells, 0)
     speeds, accelerations, least = _sizes(scene, which, times)
-    name = "turn_acceleration" if which.channel == "rotation" else "acceleration"
-    allowed = getattr(limits, name, None) or getattr(scene[which.name].limits, name) or 0.0
+    if not (bursts := list(_bursts(times, weights, speeds, accelerations, least))):
+        return []
+
+    def size_at(moments: Array) -> Array:
+        return lengths(world_jet(scene, which, moments, "right")[2])
+
+    in_world, floors = size_at(times), np.full(len(times), np.inf)
+    for _, burst in bursts:
+        floors[burst] = in_world[burst].max() / 2
+    moments, peaks = with_peaks(size_at, times, in_world, floors)
+    limit = "turn_acceleration" if which.channel == "rotation" else "acceleration"
+    allowed = getattr(limits, limit, None) or getattr(scene[which.name].limits, limit) or 0.0
     found = []
-    for move, burst in _bursts(times, weights, speeds, accelerations, least):
-        if spike := _in_world(scene, which, times, weights, move, burst):
-            found += [spike] * (spike.size > allowed * (1 + ALLOWANCE))
-    return found
+    for move, burst in bursts:
+        top = burst.start + int(peaks[burst].argmax())
+        # Its parents may move it so much more that it is lost among the rest.
+        usual = _quantile(in_world[move], weights[move], 0.5)
+        if peaks[top] > max(FACTOR * usual, allowed * (1 + ALLOWANCE)):
+            first, last = times[burst][[0, -1]].tolist()
+            found.append(
+                Problem(
+                    which,
+                    Jolt.SPIKE,
+                    float(moments[top]),
+                    float(peaks[top]),
+                    Smoothness.C2,
+                    (first, last),
+                )
+            )
+    return _unintended(scene, which, found)
 
 
 def _knots(scene: Scene, which: TrackId) -> Array | None:
@@ -146,46 +172,32 @@ def _bursts(
             continue
         apart = np.diff(times[first + rows]) > _BRIEF / 4 * duration
         for burst in np.split(first + rows, np.flatnonzero(apart) + 1):
-            yield move, slice(burst[0], burst[-1] + 1)
+            yield move, slice(max(burst[0] - 1, 0), burst[-1] + 2)
 
 
-def _in_world(
-    scene: Scene, which: TrackId, times: Array, weights: Array, move: slice, burst: slice
-) -> Problem | None:
-    """The spike with its true peak, unless it is intended or lost in its parents' motion."""
-
-    def size_at(moments: Array) -> Array:
-        return lengths(world_jet(scene, which, moments, "right")[2])
-
-    around = times[max(burst.start - 1, 0) : burst.stop + 1]
-    sizes = size_at(around)
-    moments, sizes = with_peaks(size_at, around, sizes, sizes.max() / 2)
-    time, size = float(moments[sizes.argmax()]), float(sizes.max())
-    if scene[which.name].parent and size <= FACTOR * _quantile(
-        size_at(times[move]), weights[move], 0.5
-    ):
-        return None
-    nearest = []
-    for each in sources(scene, which):
-        played = key_times(scene.played(each.name), each.channel)
-        away, track = played - time, scene.track(each)
-        if track.loop and (period := np.ptp(played)):
-            away = (away + period / 2) % period - period / 2
-        key = int(np.abs(away).argmin())
-        during = (time + away >= around[0]) & (time + away <= around[-1])
-        if track.intended[key] or track.intended[during].any():
-            return None
-        nearest.append((abs(away[key]), each, key))
-    _, cause, key = min(nearest, key=lambda entry: entry[0])
-    span = float(around[0]), float(around[-1])
-    own_key = key if cause == which else None
-    return Problem(
-        which,
-        Jolt.SPIKE,
-        time,
-        size,
-        Smoothness.C2,
-        span,
-        key=own_key,
-        cause=(cause, np.array([key])),
-    )
+def _unintended(scene: Scene, which: TrackId, found: list[Problem]) -> list[Problem]:
+    """The spikes with no intended key within or nearest to them. The nearest is their cause."""
+    played = {
+        each: key_times(scene.played(each.name), each.channel) for each in sources(scene, which)
+    }
+    kept = []
+    for spike in found:
+        nearest, meant = [], False
+        for each, times in played.items():
+            away, track = times - spike.time, scene.track(each)
+            if track.loop and (period := np.ptp(times)):
+                away = (away + period / 2) % period - period / 2
+            key, marked = int(np.abs(away).argmin()), spike.time + away[track.intended]
+            meant |= (
+                track.intended[key] or ((marked >= spike.span[0]) & (marked <= spike.span[1])).any()
+            )
+            nearest.append((abs(away[key]), each, key))
+        _, cause, key = min(nearest, key=lambda entry: entry[0])
+        if not meant:
+            kept.append(
+                replace(spike, key=key if cause == which else None, cause=(cause, np.array([key])))
+            )
+    if len(kept) <= MOST_LISTED:
+        return kept
+    worst = max(kept, key=lambda spike: spike.size)
+    return [replace(worst, span=(kept[0].span[0], kept[-1].span[1]), count=len(kept))]

@@ -1,6 +1,7 @@
 import json
 
 from weldline.model import Scene, SceneObject, Spline, TrackId, edits, save
+from weldline.model.edits import presets
 
 
 def test_a_dead_stop_fails_until_it_is_smoothed(weldline):
@@ -20,7 +21,7 @@ def test_a_dead_stop_fails_until_it_is_smoothed(weldline):
 
 
 def test_a_spike_is_listed_but_fails_only_if_strict(weldline):
-    orbit = edits.presets.orbit(Scene((SceneObject("A"),)), "A", (0, 0, 0), 3, 5)
+    orbit = presets.orbit(Scene((SceneObject("A"),)), "A", (0, 0, 0), 3, 5)
     save(edits.set_key(orbit, TrackId("A", "position"), 1.5, (0, 3, -3)), "whip.weld")
     result = weldline("check whip.weld")
     assert result.status == 0 and "spike" in result.out and "C2" not in result.out

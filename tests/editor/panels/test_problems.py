@@ -11,6 +11,7 @@ from weldline.model import (
     continuity,
     edits,
 )
+from weldline.model.edits import presets
 from weldline.render.theme import THEME
 
 
@@ -117,7 +118,7 @@ def test_a_dead_stop_is_marked_and_the_button_eases_it(user, timing):
 
 
 def test_a_spike_shows_everywhere_until_it_is_marked_as_intended(user):
-    orbit = edits.presets.orbit(Scene((SceneObject("Cube"),)), "Cube", (0, 0, 0), 3, 5)
+    orbit = presets.orbit(Scene((SceneObject("Cube"),)), "Cube", (0, 0, 0), 3, 5)
     user.load(edits.set_key(orbit, TrackId("Cube", "position"), 1.5, (0, 3, -3)))
     problems, summary = user.docks.problems, user.window.status.summary
     assert rows(problems) == ["Spike\n209 m/s² · 1.31 s · Cube"]
@@ -134,5 +135,5 @@ def test_a_spike_shows_everywhere_until_it_is_marked_as_intended(user):
 
 def test_the_plots_show_the_origin_as_it_swings_round_a_pivot(user):
     still = Scene((SceneObject("Cube"),))
-    user.load(edits.presets.turntable(still, "Cube", 1, middle=(2, 0, 0)))
+    user.load(presets.turntable(still, "Cube", 1, middle=(2, 0, 0)))
     assert user.docks.plots.plots[0].signal.sizes == pytest.approx(4 * np.pi)

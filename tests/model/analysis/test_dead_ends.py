@@ -20,6 +20,7 @@ from weldline.model import (
     find_problems,
 )
 from weldline.model.analysis.problems import count_repaired, repairable
+from weldline.model.edits import presets
 
 PATH = TrackId("A", "position")
 DASH = Spline.through([0, 1], [(0, 0, 0), (5, 0, 0)], "linear")
@@ -155,7 +156,7 @@ def test_under_a_limit_a_start_or_end_in_motion_is_over_it():
 
 def test_a_loop_may_be_in_motion_at_the_ends_but_a_move_that_is_cut_short_may_not():
     roomy = Limits(acceleration=999)
-    orbit = edits.presets.orbit(alone(), "A", (0, 0, 0), 1, 5)
+    orbit = presets.orbit(alone(), "A", (0, 0, 0), 1, 5)
     assert not rows(replace(orbit.with_object(CHILD), end=7), limits=roomy)
     eased = Spline.through([0, 1], DASH.values, "rest")
     assert not rows(alone(eased), limits=roomy)
