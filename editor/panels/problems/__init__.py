@@ -159,7 +159,10 @@ def _advice(scene: Scene, problems: list[Problem]) -> str:
             and not each.mendable
         ):
             return "An aim along a path is less smooth than the path. The mode min-jerk mends that."
-    if any(each.jolt == Jolt.SPIKE for each in problems):
+    for each in (each for each in problems if each.jolt == Jolt.SPIKE and each.track.name in scene):
+        timing = scene[each.track.name].timing
+        if timing and timing.enabled and timing.pace == "constant":
+            return "At constant speed, round off tight bends, and ease in and out at rest welds."
         return "A spike often comes of a key too soon after its neighbour. Give it more time."
     return ""
 
