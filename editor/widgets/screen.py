@@ -36,7 +36,7 @@ class ScrollsIfTall(QScrollArea):
         contents.setAutoFillBackground(False)
 
     def sizeHint(self) -> QSize:
-        width, height = self._contents.sizeHint().toTuple()  # type: ignore[misc]
+        width, height = self._contents.sizeHint().toTuple()
         height = (
             self._contents.heightForWidth(width) if self._contents.hasHeightForWidth() else height
         )

@@ -53,6 +53,8 @@ class Docks:
         workspace.repair_wanted.connect(commands["repair.all"].trigger)
         self.scene_list.menu_wanted.connect(commands.pop_up)
         self.history: HistoryList = HistoryList(workspace)
+        for panel in (self.scene_list, self.history, self.problems):
+            panel.setMinimumHeight(48)  # By themselves they would outgrow a screen 540 high.
         scene = TabbedDock("Scene", {"Scene": self.scene_list, "History": self.history})
         scene.header.insertWidget(2, commands.tool_bar(actions.SCENE_TOOLS, 15))
         self._columns = {

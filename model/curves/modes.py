@@ -71,6 +71,7 @@ USER_VELOCITY = (*ONE_VELOCITY, Mode.ALIGNED, Mode.CORNER, Mode.NORMALISED)
 # A step may store one too, at which it is reached with no acceleration. Repairs set it to zero.
 STORED_VELOCITY = (*USER_VELOCITY, Mode.STEP)
 # Modes that promise a continuous acceleration.
+SOLVED_TOGETHER = (Mode.NATURAL, Mode.MIN_JERK)  # each such key depends on all the others
 SMOOTHEST = (Mode.AUTO, Mode.REST, Mode.C2, Mode.NATURAL, Mode.MIN_JERK)
 
 

@@ -1,6 +1,7 @@
 """Changing how a spline is built while its shape stays, as far as it can."""
 
 from dataclasses import replace
+from math import comb
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -16,6 +17,7 @@ from .track import IN, OUT
 
 # Modes whose choice at a weld changes when a neighbour is added.
 _FOLLOWING = (Mode.AUTO, Mode.C2, Mode.C1, Mode.ALIGNED, Mode.CATMULL_ROM)
+_EASED_DEGREE = 7  # two control points more than two C2 welds take
 
 
 def with_weld_at(spline: Spline, time: float) -> Spline:
@@ -153,3 +155,26 @@ def with_weld_mode(spline: Spline, welds: ArrayLike, mode: Mode | str) -> Spline
     for segment in raised:
         changed = shaped(changed, segment, spline.control_points(segment))
     return changed
+
+
+def with_rest_at(spline: Spline, welds: Indices, moving: Indices) -> Spline:
+    """Make welds `rest`, while the `moving` segments beside them keep close to their shape.
+
+    Each is played through a quintic ease, and its inner control points are fitted to that by least
+    squares. A quarter of a circle stays within about a hundredth of its radius.
+    """
+    rested, degree = with_mode(spline, welds, Mode.REST), _EASED_DEGREE
+    fractions, places = np.linspace(0, 1, 33)[:, None], np.arange(degree + 1)
+    basis = [comb(degree, k) for k in places] * fractions**places * (1 - fractions) ** places[::-1]
+    for segment in moving[spline.segments.degrees[moving] > 1].tolist():
+        leaves, arrives = ~np.isin([segment, segment + 1], welds)
+        ease = np.array([0, 0.2 * leaves, 0.4 * leaves, 1 - 0.4 * arrives, 1 - 0.2 * arrives, 1])
+        eased = basis @ bezier.at_degree(ease[:, None], degree)[:, 0]
+        wanted = spline(spline.times[segment] + eased * spline.durations[segment], side="left")
+        wanted[0] = spline.values[segment]
+        points = bezier.at_degree(rested.control_points(segment), degree).copy()
+        leading, trailing = rested.segments.counts[segment]
+        free = slice(1 + leading, degree - trailing)
+        points[free] += np.linalg.lstsq(basis[:, free], wanted - basis @ points)[0]
+        rested = shaped(rested, segment, points)
+    return rested

@@ -14,7 +14,7 @@ from ..scene.objects import Channel, Rest, SceneObject, TrackId
 from ..scene.scene import Scene
 from .centres import aim_point
 from .groups import Group
-from .keys import delete_keys, set_key
+from .keys import delete_keys, set_key, with_holds_beside
 from .laps import repeats_at, unroll
 from .objects import add_scene, delete_object
 from .parenting import set_parent
@@ -141,7 +141,9 @@ def _spliced(track: Track, first: int, last: int, source: Track, times: Array) -
         elif track.loop and first and last == len(track) - 1 and name not in ("times", "values"):
             # A loop's two ends are one key, and the first would overrule the last.
             joined[name][0] = joined[name][-1]
-    return replace(track, **joined)
+    spliced = replace(track, **joined)
+    # A lone key is a pose, and a pose that comes twice is a hold.
+    return with_holds_beside(spliced, times[0]) if len(source) == 1 else spliced
 
 
 def copy_object(scene: Scene, name: str, time: float = 0.0) -> Scene:

@@ -7,8 +7,8 @@ from numpy.typing import ArrayLike
 
 from ..arrays import Array, number
 from ..curves import choosing, keying
-from ..curves.modes import Mode
-from ..curves.reshaping import with_weld_mode
+from ..curves.modes import SOLVED_TOGETHER, Mode, among
+from ..curves.reshaping import with_rest_at, with_weld_mode
 from ..curves.resting import with_passing_seam, with_resting_ends, with_resting_seam
 from ..curves.spline import Spline
 from ..curves.track import Track
@@ -19,8 +19,9 @@ from ..scene.objects import WIDTHS, TrackId, as_numbers
 from ..scene.scene import Scene
 from .laps import ready_to_key, repeats_at, unroll
 
-# Values this close, relative to their size, are one pose that has been through some arithmetic.
-_SAME_POSE = 1e-9
+# Values this close are one pose that has been through some arithmetic. Far from the origin,
+# where rounding is coarser, the second figure takes over, as a share of the value.
+_SAME_POSE, _SAME_POSE_SHARE = 1e-9, 1e-14
 
 
 def set_key(scene: Scene, which: TrackId, time: float, value: ArrayLike | None = None) -> Scene:
@@ -39,34 +40,46 @@ def set_key(scene: Scene, which: TrackId, time: float, value: ArrayLike | None =
     if repeats_at(track, time):
         scene = unroll(scene, which, time)
         track = scene.track(which)
-        key = int(np.abs(track.times - time).argmin())
-        if _same_pose(track, key, np.array(value)):
+        cut = int(np.abs(track.times - time).argmin())
+        if _same_pose(track, cut, np.array(value)):
             return scene
-        if key == len(track) - 1 and track.mode(key) == Mode.C2:
+        if cut == len(track) - 1 and track.mode(cut) == Mode.C2:
             # The loop's velocity means nothing at a new end.
-            scene = set_mode(scene, which, [key], Mode.REST)
+            scene = set_mode(scene, which, [cut], Mode.REST)
     if (key := track.key_at(time)) is not None:
         return set_value(scene, which, key, value)
     keyed = _with_new_key(track, time, np.array(value))
-    if not track.times[0] < time < track.times[-1]:
-        keyed = _holding(keyed, 0 if time < track.times[0] else len(track) - 1)
-    return scene.with_track(which, keyed)
+    held = with_holds_beside(keyed, time)
+    if held is not keyed and len(solved := np.flatnonzero(among(track.modes, *SOLVED_TOGETHER))):
+        # These welds would all choose afresh, and reshape the whole path, for a mere hold.
+        pinned = choosing.frozen(track, solved, track, solved)
+        held = with_holds_beside(_with_new_key(pinned, time, np.array(value)), time)
+    return scene.with_track(which, held)
 
 
 def _same_pose(track: Track, key: int, value: Array) -> bool:
-    size = max(np.abs(value).max(), 1.0)
-    return bool(track.distance(track.values[key], value) <= _SAME_POSE * size)
+    slack = max(_SAME_POSE, _SAME_POSE_SHARE * np.abs(value).max())
+    return bool(track.distance(track.values[key], value) <= slack)
 
 
-def _holding(track: Track, segment: int) -> Track:
-    """A segment that joins two keys of one pose stands still, whatever their modes would do."""
-    ends = [segment, segment + 1]
-    if not _same_pose(track, segment, track.values[segment + 1]):
-        return track
-    times = track.times[segment] + track.durations[segment] * np.array([0.25, 0.5])
-    if all(_same_pose(track, segment, value) for value in track(times)):
-        return track
-    return choosing.with_mode(track, ends, Mode.REST)
+def with_holds_beside(track: Track, time: float) -> Track:
+    """Stand still between the key at `time` and a neighbour of the same pose, in any mode.
+
+    Whole turns between two such keys are meant, and stay.
+    """
+    for segment in track.segments_beside([track.times.searchsorted(time)]).tolist():
+        wound = isinstance(track, QuaternionSpline) and track.windings[segment].any()
+        if wound or not _same_pose(track, segment, track.values[segment + 1]):
+            continue
+        between = track(track.times[segment] + track.durations[segment] * np.array([0.25, 0.5]))
+        if all(_same_pose(track, segment, value) for value in between):
+            continue
+        ends = np.array([segment, segment + 1])
+        if isinstance(track, Spline):
+            track = with_rest_at(track, ends, np.setdiff1d(track.segments_beside(ends), segment))
+        else:
+            track = choosing.with_mode(track, ends, Mode.REST)
+    return track
 
 
 def key_channel(scene: Scene, which: TrackId, time: float, value: ArrayLike | None = None) -> Scene:

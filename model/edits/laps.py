@@ -8,7 +8,7 @@ import numpy as np
 
 from ..curves import keying
 from ..curves.choosing import frozen
-from ..curves.modes import Mode, among
+from ..curves.modes import SOLVED_TOGETHER, Mode, among
 from ..curves.reshaping import with_weld_at
 from ..curves.spline import Spline
 from ..curves.track import Track
@@ -24,8 +24,8 @@ from .baking import bake
 _SAME_TIME = 1e-9  # seconds
 # A loop that does not end where it began jumps back. Between two keys, that takes this long.
 _JUMP_TIME = 1e-6
-# Modes that choose a key's derivatives from the keys up to `_REACH` away, or from all of them.
-_LOCAL, _GLOBAL = (Mode.AUTO, Mode.C2, Mode.CATMULL_ROM), (Mode.NATURAL, Mode.MIN_JERK)
+# Modes that choose a key's derivatives from the keys up to `_REACH` away.
+_LOCAL = (Mode.AUTO, Mode.C2, Mode.CATMULL_ROM)
 _REACH = 3
 
 
@@ -112,7 +112,7 @@ def _repeated(track: Track, start: float, stop: float, changing: Sequence[float]
     # The ends count too: they are neighbours across the seam, or the track is cut open there.
     places = times.searchsorted([*changing, start, stop, times[-1]])
     near = (np.abs(keys - places[:, None]) <= _REACH + 1).any(axis=0) | (not track.closed)
-    following = among(repeated.modes, *_GLOBAL) | (among(repeated.modes, *_LOCAL) & near)
+    following = among(repeated.modes, *SOLVED_TOGETHER) | (among(repeated.modes, *_LOCAL) & near)
     return frozen(repeated, keys[following], track, sources[following])
 
 

@@ -128,8 +128,9 @@ def set_aim(scene: Scene, name: str, aim: Aim | None, time: float = 0.0) -> Scen
 def point_to_look_at(scene: Scene, name: str, time: float) -> tuple[float, ...]:
     """A first choice: below the middle of its path, or else somewhere ahead of it."""
     holder, (position, q) = scene.played(name), scene.pose(name, time)
-    places = scene.pose(name, np.linspace(*holder.span, 129)[1::2])[0]  # a loop's ends once
-    point = places.mean(axis=0) - scene.up_vector * np.ptp(places, axis=0).max() / 4
+    places = scene.pose(name, np.linspace(*holder.span, 257))[0]
+    point = (places.min(axis=0) + places.max(axis=0)) / 2
+    point -= scene.up_vector * np.ptp(places, axis=0).max() / 4
     if not np.ptp(places, axis=0).any():
         point = position + quaternion.rotate(
             quaternion.multiply(q, holder.lens.to_graphics), (0, 0, -5)

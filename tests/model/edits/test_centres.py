@@ -26,7 +26,7 @@ def test_the_centre_of_a_preset_is_the_one_it_was_given(preset, angle):
     scene = preset(angle)
     places = scene["A"].position.values
     assert weld_centre(places, np.arange(len(places)), scene.up_vector) == pytest.approx(CENTRE)
-    assert edits.point_to_look_at(scene, "A", 0)[::2] == pytest.approx(CENTRE[::2], abs=1e-3)
+    assert edits.point_to_look_at(scene, "A", 0)[::2] == pytest.approx(CENTRE[::2], abs=2e-3)
 
 
 @pytest.mark.parametrize("target", ["Mesh", "Root"])

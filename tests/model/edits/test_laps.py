@@ -5,7 +5,16 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from weldline.model import QuaternionSpline, Scene, SceneObject, Spline, TrackId, edits, quaternion
+from weldline.model import (
+    QuaternionSpline,
+    Scene,
+    SceneObject,
+    Spline,
+    TrackId,
+    continuity,
+    edits,
+    quaternion,
+)
 from weldline.model.edits import presets
 
 PATH, SPIN = TrackId("A", "position"), TrackId("A", "rotation")
@@ -110,3 +119,22 @@ def test_keying_an_end_pose_again_is_a_hold(name, time, held):
     places, turns = edits.key_pose(opened, "A", time).pose("A", np.linspace(*held, 50))
     assert np.ptp(places, axis=0).max() < 1e-12
     assert quaternion.angle_between(turns, turns[0]).max() < 1e-7
+
+
+def test_pasting_or_duplicating_the_last_pose_is_a_hold_too():
+    opened, last = edits.open_loop(LOOPS["orbit"], PATH), {"position": np.array([4])}
+    pasted = edits.paste_keys(opened, "A", edits.copy_keys(opened, "A", last), 7.0)
+    for scene in (pasted, edits.duplicate_keys(opened, "A", last)[0]):
+        assert np.ptp(scene.pose("A", np.linspace(5, scene.stop, 50))[0], axis=0).max() < 1e-12
+
+
+def test_an_orbit_stays_round_as_it_comes_to_rest():
+    scene = edits.key_pose(edits.open_loop(LOOPS["orbit"], PATH), "A", 7.0)
+    places = scene.pose("A", np.linspace(0, 7, 200))[0]
+    assert np.linalg.norm(places - (1, 0, 0), axis=1) == pytest.approx(3, rel=0.015)
+    assert continuity(scene["A"].position).worst.label == "C2"
+
+
+def test_a_hold_leaves_the_rest_of_a_min_jerk_path():
+    opened = edits.open_loop(LOOPS["eight"], PATH)
+    assert apart(opened, edits.key_pose(opened, "A", 7.0), 0, 4.5) < 1e-9
