@@ -12,6 +12,7 @@ from ....model.arrays import Array, Indices
 from ....model.curves.track import Track
 from ....model.scene.objects import Channel
 from ...state.selection import NO_KEYS
+from ...state.verdicts import key_classes, marked_problems
 from ...state.workspace import Workspace
 from ...widgets.form import Form, check_box, mode_choice, side_by_side
 from ...widgets.marks import mark_icon
@@ -97,20 +98,23 @@ class KeyPage(Page):
 
     def show_keys(self, track: Track | None, keys: Indices) -> None:
         self.keys = keys
-        worst = Smoothness(continuity(track).classes[keys].min()) if track and len(keys) else None
+        classes = key_classes(track, marked_problems(self.workspace, self.CHANNEL))
+        worst = Smoothness(classes[keys].min()) if track and len(keys) else None
         self.show_class(worst)
         if self.form.offer(self._mode, len(keys)) and track:
             modes = np.flatnonzero(np.bincount(track.modes[keys])).tolist()
             self._mode.setCurrentIndex(track.MODES.index(modes[0]) if len(modes) == 1 else -1)
             self._mode.setToolTip(Mode(modes[0]).summary if len(modes) == 1 else "")
         rough = worst is not None and worst < Smoothness.C2
-        if self.form.offer(self._intended, rough) and track:
-            self._intended.setChecked(bool(track.intended[keys].any()))
+        intended = bool(track and track.intended[keys].any())
+        if self.form.offer(self._intended, rough or intended):
+            self._intended.setChecked(intended)
         if self.form.offer(self._jumps, rough and len(keys) == 1) and track:
             self._jumps.setText(self._jump_text(track))
 
     def _jump_text(self, track: Track) -> str:
         measured = continuity(track)
+        measured = measured.with_standstill_beyond(self.keys[measured.ends[self.keys]])
         jumps = (
             ("gap", measured.gaps, self.UNIT),
             ("direction", measured.kinks, DEGREES),

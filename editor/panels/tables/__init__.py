@@ -18,6 +18,7 @@ from ....model import TrackId
 from ....model.scene.objects import Channel
 from ...state.keying import visit
 from ...state.selection import NO_KEYS, key_noun, united
+from ...state.verdicts import key_classes, marked_problems
 from ...state.workspace import Workspace
 from ...widgets.dock import TabbedDock
 from ...widgets.form import Choice, check_box
@@ -110,7 +111,8 @@ class KeyTable(Panel):
                 TrackId(holder.name, self.channel),
                 self.with_handles and self.channel == "position",
             )
-            rows = KeyRows(workspace.scene, which, track, handles, workspace.rotations)
+            classes = key_classes(track, marked_problems(workspace, self.channel))
+            rows = KeyRows(workspace.scene, which, track, handles, workspace.rotations, classes)
             self.model.show_rows(rows)
             for column, widest in (
                 (NUMBER, f"{len(track):02}"),

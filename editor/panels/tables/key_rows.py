@@ -4,8 +4,9 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 
-from ....model import Handle, Scene, Smoothness, Spline, TrackId, continuity, edits
+from ....model import Handle, Scene, Smoothness, Spline, TrackId, edits
 from ....model.analysis.extremes import key_times
 from ....model.arrays import Array, Indices
 from ....model.curves.handles import handle_counts, handles_of
@@ -34,6 +35,7 @@ class KeyRows:
     track: Track
     with_handles: bool
     rotations: RotationForms
+    classes: NDArray[np.uint8]
 
     def __len__(self) -> int:
         return int(self.key_rows[-1]) + 1
@@ -90,7 +92,7 @@ class KeyRows:
         return self._row(row).handle
 
     def smoothness(self, row: int) -> Smoothness | None:
-        return None if self.handle(row) else continuity(self.track)[self._row(row).key]
+        return None if self.handle(row) else Smoothness(self.classes[self._row(row).key])
 
     def editable(self, row: int, column: int) -> bool:
         if self.handle(row):
@@ -110,7 +112,7 @@ class KeyRows:
             return (
                 f"{self.track.times[key]:z.10g}" if exact else format_number(self.track.times[key])
             )
-        return self.track.mode(key).label if column == MODE else continuity(self.track)[key].label
+        return self.track.mode(key).label if column == MODE else Smoothness(self.classes[key]).label
 
     def _plays_at(self, key: int) -> float:
         return float(key_times(self.scene.played(self.which.name), self.which.channel)[key])

@@ -137,3 +137,13 @@ def test_the_plots_show_the_origin_as_it_swings_round_a_pivot(user):
     still = Scene((SceneObject("Cube"),))
     user.load(presets.turntable(still, "Cube", 1, middle=(2, 0, 0)))
     assert user.docks.plots.plots[0].signal.sizes == pytest.approx(4 * np.pi)
+
+
+def test_the_table_and_the_inspector_give_a_dead_stop_its_class_and_can_excuse_it(user):
+    dash = Spline.through([0, 1], [(0, 0, 0), (5, 0, 0)], "linear")
+    user.load(Scene((SceneObject("Cube", dash),), end=3))
+    click_row(user, user.docks.problems, 0)
+    assert user.docks.tables.welds.model.rows.smoothness(1) == Smoothness.C0
+    for listed in (0, 1):
+        user.push("Intended, so not a problem")
+        assert len(user.docks.problems.problems) == listed
