@@ -16,14 +16,14 @@ from ...model.arrays import Array, Indices
 from ...model.curves.keying import time_within
 from ...model.curves.track import Track
 from ...model.edits.angles import usual_order
-from ...model.edits.laps import ready_to_key
+from ...model.edits.laps import ready_to_key, time_played
 
 _NO_TURN = _SAME_TIME = 1e-9
 
 
 def _keyed(scene: Scene, name: str, time: float) -> Array:
     """Without its aim, at a time of the scene."""
-    return scene[name].value("rotation", scene.played(name).key_time(time))
+    return scene[name].value("rotation", time_played(scene, name, time, "rotation"))
 
 
 class _Spelling(NamedTuple):
@@ -65,7 +65,7 @@ class RotationForms:
         """The angles about X, Y and Z at a time of the scene."""
         if (track := scene[name].rotation) is None:
             return edits.euler_angles(scene, name, time, self.order)
-        return self.components(track, np.array([scene.played(name).key_time(time)]))[0]
+        return self.components(track, np.array([time_played(scene, name, time, "rotation")]))[0]
 
     def components(self, track: Track, key_times: Array) -> Array:
         """The values of any track at some of its own times. A rotation's are Euler angles."""

@@ -36,6 +36,17 @@ def repeats_at(track: Track | None, time: float) -> bool:
     return not track.times[0] - _SAME_TIME <= time <= track.times[-1] + _SAME_TIME
 
 
+def time_played(scene: Scene, name: str, time: float, channel: Channel) -> float:
+    """The time of a track's keys that plays at a time of the scene.
+
+    A loop of another length than the timed motion runs on a clock of its own.
+    """
+    obj = scene.played(name)
+    if (track := obj.track(channel)) and track.loop and time != obj.span[1]:
+        return float(obj.key_jet(np.array([time]), 0, "right", channel)[0][0])
+    return obj.key_time(time)
+
+
 def plays_a_repeat(scene: Scene, name: str, time: float, *channels: Channel) -> bool:
     """Whether, at a time of the scene, the timing or one of these tracks is past its first lap."""
     obj = scene.played(name)
@@ -43,12 +54,11 @@ def plays_a_repeat(scene: Scene, name: str, time: float, *channels: Channel) -> 
         first, last = warp.span
         if not first - _SAME_TIME <= time <= last + _SAME_TIME:
             return True
-    key_time, times = obj.key_time(time), np.array([time])
-    # A loop of another length than the timed motion runs on a clock of its own.
-    own_times = ((each, obj.key_jet(times, 0, "right", each)[0][0]) for each in channels)
+    key_time = obj.key_time(time)
     return any(
-        repeats_at(obj.track(channel), key_time) or repeats_at(obj.track(channel), own_time)
-        for channel, own_time in own_times
+        repeats_at(obj.track(channel), key_time)
+        or abs(time_played(scene, name, time, channel) - key_time) > _SAME_TIME
+        for channel in channels
     )
 
 
@@ -60,6 +70,10 @@ def ready_to_key(scene: Scene, name: str, time: float, *channels: Channel) -> tu
     """
     if warp_of(scene.played(name)) and plays_a_repeat(scene, name, time, *channels):
         scene = _with_timing_baked(scene, name)
+        for channel in channels:
+            # The lap that was baked may be this very one, and a key there would change them all.
+            if (track := scene[name].track(channel)) and track.loop and not repeats_at(track, time):
+                scene = unroll(scene, TrackId(name, channel), time)
     return scene, scene.played(name).key_time(time)
 
 
@@ -83,7 +97,7 @@ def unroll(scene: Scene, which: TrackId, *times: float) -> Scene:
     """
     track = scene.track(which)
     start, stop = min(scene.start, *times), max(scene.stop, *times)
-    early = min(times) < track.times[0]
+    early = start < track.times[0] - _SAME_TIME
     laps = _repeated(track, start if early else track.times[0], stop, times)
     for time in (*times, start) if early else times:
         laps = _with_key_on_curve(laps, time)

@@ -15,7 +15,7 @@ from ..rotation.turns import WHOLE_TURN
 from ..scene.objects import TrackId, as_numbers
 from ..scene.scene import Scene
 from .keys import key_channel, set_channel, set_key
-from .laps import ready_to_key
+from .laps import ready_to_key, time_played
 
 
 def rotation_of(scene: Scene, name: str) -> QuaternionSpline:
@@ -57,7 +57,7 @@ def turn_by(scene: Scene, name: str, time: float, turn: Array) -> Scene:
     """Turn by a rotation vector in the world. More than half a turn is kept as it was wound."""
     local = scene.frame(scene[name].parent, time).turn_from_world(vector(turn, 3, "the turn"))
     local = quaternion.rotate(quaternion.conjugate(scene.played(name).aim_at(time)), local)
-    keyed = scene[name].value("rotation", scene.played(name).key_time(time))
+    keyed = scene[name].value("rotation", time_played(scene, name, time, "rotation"))
     rotation = quaternion.multiply(quaternion.from_turn(local), keyed)
     return turn_to(scene, name, time, rotation, local if lengths(local) > np.pi else None)
 

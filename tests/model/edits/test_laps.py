@@ -97,6 +97,11 @@ def test_a_key_before_the_first_lap():
     assert apart(before, after, 0, 0.7) < 1e-9
 
 
+def test_a_late_key_leaves_the_laps_before_the_first():
+    before = lasting(looping("auto", times=TIMES + 3), 13.0)
+    assert apart(before, edits.set_key(before, PATH, 12.0, (9, 9, 9)), 0, 11.7) < 1e-9
+
+
 def test_a_loop_that_jumps_back_goes_on_jumping():
     before = lasting(looping("auto", [*PLACES[:-1], (1, 1, 1)]), 15.0)
     assert apart(before, edits.set_key(before, PATH, 14.0, (9, 9, 9)), 0, 13.7) < 1e-4
@@ -138,3 +143,15 @@ def test_an_orbit_stays_round_as_it_comes_to_rest():
 def test_a_hold_leaves_the_rest_of_a_min_jerk_path():
     opened = edits.open_loop(LOOPS["eight"], PATH)
     assert apart(opened, edits.key_pose(opened, "A", 7.0), 0, 4.5) < 1e-9
+
+
+@pytest.mark.parametrize("timing", [*TIMINGS, {"duration": 8.0, "reverse": True}])
+@pytest.mark.parametrize("path_loops", [True, False])
+def test_a_short_spin_is_turned_in_its_own_lap(timing, path_loops):
+    spin = QuaternionSpline.turning([0, 1.3], (1, 0, 0, 0), [(0, 2 * np.pi, 0)], "linear", True)
+    scene = LOOPS["orbit"] if path_loops else edits.open_loop(LOOPS["orbit"], PATH)
+    before = lasting(scene.with_track(SPIN, spin), 10.0, **timing)
+    after = edits.turn_by(before, "A", 9.0, np.array([0.3, 0, 0]))
+    turns = (each.pose("A", 9.0)[1] for each in (before, after))
+    assert quaternion.angle_between(*turns) == pytest.approx(0.3, abs=1e-3)
+    assert apart(before, after, 0, 6.9) < 2e-3
