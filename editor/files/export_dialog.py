@@ -7,6 +7,8 @@ from PySide6.QtWidgets import QCheckBox, QWidget
 
 from ...model import Scene
 from ...model.formats import FORMATS, NATIVE, Format, WriteOptions
+from ...model.formats.tables.poses import rate_of
+from ...model.formats.tables.writing import own_stamps
 from ..widgets.form import Choice
 from ..widgets.form_dialog import FormDialog
 from ..widgets.numbers import DEGREES
@@ -16,6 +18,8 @@ _MILLIMETRES = 1000.0
 
 
 class ExportDialog(FormDialog):
+    """Once it is accepted, `options` holds exactly what it showed."""
+
     def __init__(self, parent: QWidget, scene: Scene, active: str | None) -> None:
         super().__init__(parent, "Export", "Export…")
         self._scene, self._active, usual = scene, active, WriteOptions()
@@ -24,6 +28,10 @@ class ExportDialog(FormDialog):
         self._objects = self.form.add("Objects", Choice("Objects"))
         self._derivatives = QCheckBox("Add velocities and accelerations")
         self._fps = self.number("Frame rate", "fps", scene.fps, 0.1)
+        self._typed_fps: float | None = None
+        self._recorded_fps: float | None = None  # while a recording is to keep its own times
+        self._own_times = self.form.add("", QCheckBox("Keep the recording's own times"))
+        self._own_times.setChecked(True)
         self._distance = self.number("Position within", "mm", usual.tolerance * _MILLIMETRES, 0.002)
         self._angle = self.number(
             "Rotation within", "°", usual.angle_tolerance * DEGREES.factor, 0.001
@@ -32,17 +40,20 @@ class ExportDialog(FormDialog):
         self._for_blender = self.form.add("", QCheckBox("Keys for Blender"))
         self._for_blender.setToolTip("Many linear keys, as Blender does not play cubic ones right")
         self._format.currentIndexChanged.connect(self._follow_format)
+        self._objects.currentIndexChanged.connect(self._show_rate)
+        self._own_times.toggled.connect(self._show_rate)
+        self._fps.accepted.connect(self._take_rate)
         self._follow_format()
 
     @property
     def format(self) -> Format:
+        """The one that is chosen."""
         return _WRITABLE[self._format.currentIndex()]
 
     def accept(self) -> None:
         name = self._objects.currentData()
         given: dict[str, Any] = {
-            # Left as it is, the rate is the format's to choose: a recording keeps its own times.
-            "fps": None if self._fps.value == self._scene.fps else self._fps.value,
+            "fps": None if self._fps.value == self._recorded_fps else self._fps.value,
             "derivatives": self._derivatives.isChecked(),
             "tolerance": self._distance.value / _MILLIMETRES,
             "angle_tolerance": self._angle.value / DEGREES.factor,
@@ -72,3 +83,21 @@ class ExportDialog(FormDialog):
             self._objects.addItem(each.name, each.name)
         if self.format.one_object:
             self._objects.setCurrentIndex(self._objects.findData(self._active))
+        self._show_rate()
+
+    def _take_rate(self) -> None:
+        if self._fps.value != self._recorded_fps:
+            self._typed_fps = self._fps.value
+            self._own_times.setChecked(False)
+
+    def _show_rate(self) -> None:
+        """The rate of a recording that keeps its times, else the typed one, else the usual one."""
+        scene, name = self._scene, self._objects.currentData()
+        obj = scene[name] if name else scene.lead
+        stamps = own_stamps(scene, obj) if obj and self.format.keeps_rows else None
+        self.form.offer(self._own_times, stamps is not None)
+        kept = self._own_times.isChecked()
+        self._recorded_fps = rate_of(stamps) if kept and stamps is not None else None
+        self._fps.show_value(
+            self._recorded_fps or self._typed_fps or self.format.usual_fps or scene.fps
+        )

@@ -13,7 +13,7 @@ from functools import partial
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..arrays import EPSILON, Array, dot, lengths, numbers
+from ..arrays import EPSILON, Array, Flags, dot, lengths, numbers
 from ..curves.blocks import BLOCK, in_blocks
 from ..curves.grids import Timeline, knots_between, subdivided
 from ..rotation import quaternion
@@ -67,16 +67,16 @@ def differences(
     channels: Collection[Channel] = CHANNELS,
     times: ArrayLike | Mapping[TrackId, Array] | None = None,
     span: tuple[float, float] | None = None,
-    time_slack: float = 0.0,
+    skipped: Callable[[str, Array], Flags] | None = None,
     retimed: TimeMap = lambda times: times,
 ) -> list[Difference]:
     """Every channel that plays differently, of the named objects or of all that both scenes have.
 
     The scenes are compared over `span`, or for as long as either lasts. With `times`, they are
     compared at those times alone: one array for everything, or one for each channel to compare.
-    Jumps that come within `time_slack` seconds of each other count as simultaneous, which is for
-    files that round their times. `retimed` gives the times at which to look at `after`, so that a
-    path can be compared apart from its timing.
+    `skipped(name, times)` marks moments that do not count over a span, such as the instant by
+    which a file's rounded times miss a jump. `retimed` gives the times at which to look at
+    `after`, so that a path can be compared apart from its timing.
     """
     start, stop = span or (min(before.start, after.start), max(before.stop, after.stop))
     changed, found = changed_channels(before, after), list[Difference]()
@@ -91,7 +91,7 @@ def differences(
             found += _at_times(compare, name, wanted, moments)
         elif wanted:
             knots = _knots(_timelines(before, name) + _timelines(after, name), start, stop)
-            figures = _over_time(partial(compare, wanted), knots, time_slack)
+            figures = _over_time(partial(compare, wanted, skipped=skipped), knots)
             found += [Difference(name, c, *row) for c, row in zip(wanted, figures, strict=True)]
     return [each for each in found if each.largest > _ROUNDING]
 
@@ -133,6 +133,7 @@ def _compared(
     name: str,
     channels: Sequence[Channel],
     times: Array,
+    skipped: Callable[[str, Array], Flags] | None = None,
 ) -> _Samples:
     stop_if_cancelled()
     both = (before, times), (after, retimed(times))
@@ -147,7 +148,10 @@ def _compared(
         old, new = (_values(scene, name, channel, moments) for scene, moments in both)
         return np.abs(new - old).max(axis=1)
 
-    return np.array([apart(each) for each in channels]), [q for _, q in poses]
+    sizes = np.array([apart(each) for each in channels])
+    if skipped:
+        sizes[:, skipped(name, times)] = 0
+    return sizes, [q for _, q in poses]
 
 
 def _values(scene: Scene, name: str, channel: Channel, times: Array) -> Array:
@@ -195,10 +199,10 @@ def _knots(timelines: list[Timeline], start: float, stop: float) -> Array:
     return np.union1d(subdivided(knots, parts), np.linspace(start, stop, 8 * _MOST_PARTS))
 
 
-def _over_time(compare: _Comparison, knots: Array, slack: float) -> list[list[float]]:
+def _over_time(compare: _Comparison, knots: Array) -> list[list[float]]:
     """For each channel: the largest difference, its time, and the RMS."""
     # Samples keep this far inside their cells, or rounding could put them beyond a jump.
-    inset = max(slack, 1e-10 + 8 * EPSILON * np.abs(knots).max())
+    inset = 1e-10 + 8 * EPSILON * np.abs(knots).max()
     starts, ends = knots[:-1], knots[1:]
     roomy = ends - starts > 2 * inset
     starts, ends = (starts[roomy] + inset, ends[roomy] - inset) if roomy.any() else (starts, ends)

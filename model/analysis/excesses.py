@@ -135,7 +135,8 @@ def _ends_in_motion(scene: Scene, which: TrackId, order: int) -> Iterator[float]
 
 def _moves_at_first(jet: Jet, order: int) -> bool:
     """Whether a rate below `order` is more than rounding at the first sample, beside the others."""
-    return any(sizes[0] > TOLERANCE * sizes.max() for sizes in map(lengths, jet[1:order]))
+    # The others may all miss a short move in a long scene, and be as still.
+    return any(each[0] > max(TOLERANCE * each.max(), 1e-12) for each in map(lengths, jet[1:order]))
 
 
 def _is_excused(scene: Scene, which: TrackId, last: bool) -> bool:

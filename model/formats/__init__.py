@@ -3,12 +3,11 @@
 import os
 import warnings
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from .. import storage
-from ..edits.baking import bake_all
 from ..errors import WeldlineError, WeldlineWarning, within
 from ..scene.capacity import check_size
 from ..scene.scene import Scene
@@ -127,8 +126,6 @@ def encode(
             # The parents of the chosen objects are written without their meshes.
             named = scene if options.names is None else map(scene.__getitem__, options.names)
             inputs.check_embedding(assets_of(named, shown_only=True), options.allow)
-        if "tolerance" in chosen.write_options:
-            target = _with_plain_tracks(target)
         try:
             data = chosen.write(target)
         except UnicodeEncodeError as error:
@@ -136,13 +133,6 @@ def encode(
         # A larger file could never be opened again.
         check_size(len(data), storage.LARGEST_FILE, "bytes")
         return Encoded(Path(path), data, tuple(target.notes), backup)
-
-
-def _with_plain_tracks(target: Target) -> Target:
-    """For a format of keys, timing and aims are baked, well within its tolerances."""
-    options = target.options
-    scene = bake_all(target.scene, options.tolerance / 100, options.angle_tolerance / 100)
-    return replace(target, scene=scene)
 
 
 def _as_path(name: FileName) -> Path:

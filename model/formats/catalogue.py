@@ -26,6 +26,8 @@ class Format:
     writable: bool = True
     write_options: tuple[str, ...] = ()  # the fields of `WriteOptions` that apply
     one_object: bool = False  # it holds a single object's motion
+    usual_fps: float | None = None  # what it is written at by default, if not the scene's rate
+    keeps_rows: bool = False  # by default, a recording is written at its own times
     has_up_axis: bool = True  # its files or its conventions say which way is up
     binary: bool = False  # it may hold more than text
     holds_meshes: bool = False  # writing it embeds the scene's meshes and textures
@@ -51,10 +53,9 @@ class Format:
         return import_module(f".{self.module}", __package__)
 
 
-def _sampled(name: str, title: str, suffix: str, module: str) -> Format:
-    return Format(
-        name, title, (suffix, f".{name}"), module, write_options=("fps",), one_object=True
-    )
+def _sampled(name: str, title: str, suffix: str, module: str, **more: Any) -> Format:
+    usual: dict[str, Any] = {"write_options": ("fps",), "one_object": True, "keeps_rows": True}
+    return Format(name, title, (suffix, f".{name}"), module, **usual | more)
 
 
 def _table(name: str, title: str, *suffixes: str) -> Format:
@@ -83,9 +84,11 @@ FORMATS = (
     _table("csv", "CSV table", ".csv"),
     _table("tsv", "TSV table", ".tsv", ".tab"),
     _sampled("tum", "TUM trajectory", ".txt", "tables.tum"),
-    _sampled("kitti", "KITTI poses", ".txt", "tables.kitti"),
+    _sampled("kitti", "KITTI poses", ".txt", "tables.kitti", usual_fps=10.0),
     _sampled("euroc", "EuRoC ground truth", ".csv", "tables.euroc"),
-    _sampled("nerfstudio", "nerfstudio camera path", ".json", "cameras.nerfstudio"),
+    _sampled(
+        "nerfstudio", "nerfstudio camera path", ".json", "cameras.nerfstudio", keeps_rows=False
+    ),
     Format("colmap", "COLMAP images", (".txt", ".colmap"), "cameras.colmap", writable=False),
     Format(
         "transforms",

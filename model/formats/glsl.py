@@ -5,20 +5,28 @@ its own period. There is no trigonometry, since GLSL promises little about its a
 """
 
 import re
+from dataclasses import replace
 from textwrap import indent
 
 import numpy as np
 
 from ..arrays import Array
+from ..curves.modes import Mode
+from ..curves.track import IN, Track
 from ..errors import WeldlineError, within
-from ..scene.objects import Channel, SceneObject
-from .exchange import Routine, Target
-from .gltf.allowances import allowances, extent
-from .gltf.fitting import fitted
-from .gltf.keys import Keys
+from ..rotation.spline import QuaternionSpline
+from ..scene.objects import Channel, SceneObject, TrackId
+from ..scene.scene import Scene
+from .exchange import Target
+from .gltf.allowances import extent
+from .gltf.keying import Keying
+from .gltf.keys import Keys, as_rotation, as_spline
 from .gltf.players import Players
 from .gltf.reel import Reel
-from .gltf.rounding import in_words, single
+from .gltf.report import report
+from .gltf.rounding import single
+from .played_back import pose_error_text
+from .tables.writing import lead_of, picked
 
 # Drivers keep constant tables in 64 KiB. Past that Mesa's compiler, for one, runs for minutes.
 MOST_NUMBERS = 16_000
@@ -83,12 +91,13 @@ rotation = {name}_multiply(rotation, half_turn);"""
 
 
 def write(target: Target) -> bytes:
+    """The chosen object's pose, or that of the first that is animated."""
     scene, names = target.scene, target.options.names
     if names is not None and len(names) != 1:
         raise WeldlineError(f"a GLSL function holds one object's motion, not {len(names)}")
-    if (lead := scene[names[0]] if names else scene.lead) is None:
-        raise WeldlineError("the scene has no objects")
-    shader = _Shader(target, lead)
+    lead = scene[names[0]] if names else lead_of(scene)
+    keying = Keying(target, (lead.name,))
+    shader = _Shader(keying, lead)
     header = _HEADER.format(
         # Only plain characters: a backslash or a line end would carry on outside the comment.
         label=re.sub(r"[^A-Za-z0-9 .,_+()-]", "?", lead.name[:60]),
@@ -99,19 +108,23 @@ def write(target: Target) -> bytes:
     )
     body = indent("\n".join(shader.steps), "    ")
     pose = _POSE.format(name=shader.name, body=body)
-    target.notes.append(Routine(f"Wrote {shader.name}_pose, with {shader.key_count:,} keys."))
+    opening = f"Wrote {shader.name}_pose, with {shader.key_count:,} keys."
+    report(target, keying, shader.played, {lead.name: ("position", "rotation")}, opening)
+    if not names:
+        picked(target, lead)
     _note_rounding(target, lead)
     return "\n".join([header, *shader.tables, pose]).encode()
 
 
 class _Shader:
-    def __init__(self, target: Target, lead: SceneObject) -> None:
+    def __init__(self, keying: Keying, lead: SceneObject) -> None:
         # The prefix keeps clear of reserved names, and GLSL reserves two underscores in a row.
         self.name = name = "_".join(["weld", *re.findall(r"[A-Za-z0-9]+", lead.name[:60])])
-        self._allowances = allowances(target.scene.only([lead.name]), target.options)
+        self._keying = keying
         self.tables: list[str] = []
         self.key_count = self._numbers = 0
-        lineage = target.scene.lineage(lead.name)
+        lineage = keying.scene.ancestry(lead.name)
+        self.played = Scene(tuple(lineage))  # Each table takes the place of its track.
         mirrored = any(each.scale or min(each.rest.scale) < 0 for each in lineage[1:])
         self.steps = ["position = vec3(0.0);", "vec4 turn;", "vec3 scale;"]
         self.steps += ["vec3 flip, flips = vec3(1.0);"] * mirrored
@@ -135,10 +148,13 @@ class _Shader:
         track = holder.track(channel)
         if track is None or len(track) < 2:
             return _vector(holder.value(channel, 0.0))
-        first, last = track.times[[0, -1]]
+        (first, last), which = track.times[[0, -1]], TrackId(holder.name, channel)
         with within(f"the {channel} of {holder.name!r}"):
-            reel, allowance = Reel(track, first, last), self._allowances[holder.name][channel]
-            keys = fitted(reel, allowance, Players(), thin=reel.native and len(track) > _DENSE)
+            # A normalised blend of two quaternions turns faster in its middle than a slerp does.
+            uneven = channel == "rotation" and self._keying.is_limited(*which)
+            reel = Reel(track, first, last, curve="CUBICSPLINE" if uneven else None)
+            keys = self._keying.keys(which, reel, Players(), reel.native and len(track) > _DENSE)
+        self.played = self.played.with_track(which, _as_played(keys, track))
         if len(keys) < 2:
             return _vector(keys.values[0])
         self.key_count += len(keys)
@@ -153,6 +169,25 @@ class _Shader:
         name = f"{self.name}_{channel}{depth}"
         self.tables.append(_table(name, keys, wrap * track.loop))
         return f"{name}(time)"
+
+
+def _as_played(keys: Keys, original: Track) -> Track:
+    """The track that a table plays, apart from the rounding of the shader's own arithmetic."""
+    turning = isinstance(original, QuaternionSpline)
+    if turning and keys.interpolation == "LINEAR":
+        # A cubic with these tangents is the straight line, which the shader then normalises.
+        slopes = np.diff(keys.values, axis=0) / np.diff(keys.times)[:, None]
+        tangents = np.stack([np.roll(np.pad(slopes, ((0, 1), (0, 0))), k, 0) for k in (1, 0)], 1)
+        keys = replace(keys, interpolation="CUBICSPLINE", tangents=tangents)
+    track = as_rotation(keys) if turning else as_spline(keys)
+    if not original.loop or len(track) < 2:
+        return track
+    # A loop's two end keys are one, which arrives as the last does and leaves as the first does.
+    rows = {name: column.copy() for name, column in track.filled_rows().items()}
+    for name in rows.keys() & {"velocities", "stretches"}:
+        rows[name][0, IN] = rows[name][-1, IN]
+    rows["modes"][rows["modes"] == Mode.C1] = Mode.CORNER
+    return track.with_rows(rows, loop=True)
 
 
 def _table(name: str, keys: Keys, wrap: str) -> str:
@@ -197,5 +232,5 @@ def _note_rounding(target: Target, lead: SceneObject) -> None:
     if distance > target.options.tolerance or angle > target.options.angle_tolerance:
         target.notes.append(
             "GLSL's float32 times and values cannot hold the tolerances everywhere."
-            f" Their rounding alone can reach about {in_words(distance, angle)}."
+            f" Their rounding alone can reach about {pose_error_text(distance, angle)}."
         )

@@ -8,6 +8,8 @@ from .scene import check_rate
 MOST_FRAMES = 100_000_000
 # A time this close to a frame, in frames, is on it.
 _ON_FRAME = 1e-6
+# A duration from a file of float32 times can miss its last frame by about this many frames.
+_NEAR_FRAME = 1e-3
 
 
 def frames_between(start: float, stop: float, fps: float) -> range:
@@ -16,6 +18,13 @@ def frames_between(start: float, stop: float, fps: float) -> range:
     if (stop - start) * fps > MOST_FRAMES:
         raise WeldlineError(f"{stop - start:g} s at {fps:g} fps is over {MOST_FRAMES:,} frames")
     return range(ceil(start * fps - _ON_FRAME), frame_at(stop, fps) + 1)
+
+
+def frames_within(start: float, stop: float, fps: float) -> range:
+    """The frames after `start` and before `stop`, less any that would nearly repeat either."""
+    frames = frames_between(start, stop, fps)
+    first, last = frames.start - start * fps, stop * fps - (frames.stop - 1)
+    return range(frames.start + (first < _NEAR_FRAME), frames.stop - (last < _NEAR_FRAME))
 
 
 def frame_at(time: float, fps: float) -> int:

@@ -21,6 +21,9 @@ from .softening import Softened
 # The linear or the angular rates in the world, from the first up, given a jet of key time.
 Rates = Callable[[bool, Jet, Side], Jet]
 _UNSEEN = 1e-5  # a peak that could top the worst sample by no more than this is not looked for
+# The share of a limit that a plan uses, by order. Float32 cubics need the rest to follow a motion
+# that stays at its limit, such as an orbit.
+_USED = {1: 1.0, 2: 0.998, 3: 0.998}
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,7 +89,7 @@ class Gauge:
             _, jet = self.course.key_times(progress, block, max(self._orders.values()), "right")
             rates = self._limited(jet)
             each = [
-                (lengths(rates[x.turning][x.order - 1]) / x.most) ** (1 / x.order)
+                (lengths(rates[x.turning][x.order - 1]) / x.most / _USED[x.order]) ** (1 / x.order)
                 for x in self.limits
             ]
             return np.max(each, axis=0)[:, None]

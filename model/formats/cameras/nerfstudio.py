@@ -17,13 +17,12 @@ from ...arrays import Array
 from ...errors import WeldlineError
 from ...rotation import quaternion
 from ...scene.capacity import MOST_CAMERA_FRAMES
-from ...scene.frames import frames_between
 from ...scene.lens import Lens, Projection
 from ...scene.objects import SceneObject
 from ...scene.scene import Scene, check_rate
 from ..exchange import ReadOptions, Source, Survey, Target
 from ..tables.poses import Poses, input_fps
-from ..tables.writing import Take, check_count, only_one, report
+from ..tables.writing import Take, even_take, loops, only_one, picked, report
 from .common import Matrix, camera_through, from_json, poses_of
 
 _WIDE = ("fisheye", "equirectangular", "omnidirectional", "vr180")
@@ -88,14 +87,13 @@ def survey(source: Source) -> Survey:
 
 
 def write(target: Target) -> bytes:
+    """A frame for each pose from the first to the last. Each is shown for one frame's length."""
     own, scene = _camera(target), target.scene
     fps = scene.fps if target.options.fps is None else target.options.fps
-    frames_between(scene.start, scene.stop, fps)
-    count = max(round(scene.duration * fps), 1)
-    check_count(count, MOST_CAMERA_FRAMES)
-    # Frame i of N lies at i / N of the length, so the very last pose is not among them.
-    take = Take(scene, own.name, scene.start + np.arange(count) / fps, fps, "+z", "-z")
-    seconds = scene.duration if abs(scene.duration * fps - count) < 1e-9 else count / fps
+    take = replace(even_take(scene, own, fps, MOST_CAMERA_FRAMES), up="+z", looks="-z")
+    seconds = len(take.times) / fps
+    if _ends_with_a_repeat(take, fps):
+        take, seconds = replace(take, times=take.times[:-1]), scene.duration
     lens = own.lens if own.lens.projection != "orthographic" else Lens()
     if lens is not own.lens:
         target.notes.append("nerfstudio has no orthographic camera, so this one has perspective.")
@@ -115,22 +113,39 @@ def write(target: Target) -> bytes:
         ],
     }
     data = msgspec.json.format(msgspec.json.encode(file), indent=1) + b"\n"
-    report(target, [take], data, read, ReadOptions())
+    report(target, [take], data, read, ReadOptions(), ("position", "rotation", "field_of_view"))
     return data
+
+
+def _ends_with_a_repeat(take: Take, fps: float) -> bool:
+    """Whether the last frame only closes a loop, or only prolongs a hold up to a set duration.
+
+    Without it the path lasts just as long as the scene, as one that was read from a file did.
+    """
+    scene = take.scene
+    if len(take.times) < 2 or abs(len(take.times) - 1 - scene.duration * fps) > 1e-6:
+        return False
+    looping = loops(scene, take.name)
+    if not looping and scene.last_key_time > take.times[-2] + 1e-9:
+        return False
+    earlier, last = (
+        np.hstack(each) for each in _views(take, take.times[[0 if looping else -2, -1]])
+    )
+    return np.allclose(earlier, last, rtol=0, atol=1e-7)
 
 
 def _camera(target: Target) -> SceneObject:
     """A camera that moves, or rides on something that does, comes before the lead object."""
     scene = target.scene
-    cameras = [each for each in scene if each.kind == "camera"]
+    cameras = [each for each in scene.shown if each.kind == "camera"]
     moving = [own for own in cameras if any(each.animated for each in scene.lineage(own.name))]
-    return moving[0] if moving and not target.options.names else only_one(target)
+    return picked(target, moving[0]) if moving and not target.options.names else only_one(target)
 
 
 def _keys(take: Take, seconds: float, aspect: float) -> dict[str, Any]:
     """Evenly spaced, so the viewer's own timing holds. With no default_fov, each keeps its own."""
     count = int(np.clip(seconds * _KEYS_A_SECOND + 1, _FEWEST_KEYS, _MOST_KEYS))
-    times = take.scene.start + np.linspace(0, seconds, count)
+    times = np.linspace(take.scene.start, take.scene.stop, count)
     transition = {"override_transition_enabled": False, "override_transition_sec": None}
     return {
         "default_transition_sec": seconds / (count - 1),

@@ -7,55 +7,62 @@ import numpy as np
 from ...arrays import Array
 from ...errors import within
 from ...scene.capacity import MOST_KEYS, check_size
-from ...scene.objects import Channel, SceneObject
-from ...scene.scene import Scene
-from ..exchange import WriteOptions
-from .allowances import allowances
+from ...scene.objects import Channel, SceneObject, TrackId
+from ..exchange import Target
 from .builder import Builder, Json
 from .clips import POINTERS
-from .fitting import fitted
+from .keying import POSE, Keying
 from .keys import Keys
 from .players import players_of
 from .reel import Conversion, Reel
 
-POSE: tuple[Channel, ...] = ("position", "rotation", "scale")
 _ZOOM = ("field_of_view", "camera")
-# Cubics that only just hold a tolerance can accelerate far harder than the curve that they follow.
-_UNDER_A_LIMIT = 0.01
 
 
 class ClipWriter:
-    def __init__(
-        self, builder: Builder, scene: Scene, options: WriteOptions, start: float, stop: float
-    ) -> None:
-        self._builder, self.start, self.stop = builder, start, stop
-        self.allowances = allowances(scene, options)
-        self.key_count, self._for_blender = 0, options.for_blender
+    """Adds channels to a clip that covers the target's scene, and starts at zero."""
+
+    def __init__(self, builder: Builder, target: Target, keying: Keying) -> None:
+        self._builder, self._keying = builder, keying
+        self.start, self.stop = target.scene.start, target.scene.stop
+        self.key_count, self._for_blender = 0, target.options.for_blender
         self._channels: list[Json] = []
         self._samplers: list[Json] = []
         self._inputs: dict[bytes, int] = {}
         # A clip lasts to its last key. Many players count only those of poses.
         moving = [
-            (channel not in POSE, not track.loop and track.times[-1] < stop, each.name, channel)
-            for each in scene
+            (
+                channel not in POSE,
+                not track.loop and track.times[-1] < self.stop,
+                each.name,
+                channel,
+            )
+            for each in keying.scene
             for channel, track in each.tracks.items()
             if len(track) > 1 and (channel in POSE or (channel, each.kind) == _ZOOM)
         ]
         self._longest = min(moving, key=lambda row: row[:2])[2:] if moving else None
+        # The scene can start before anything moves, as with early keys under a later timing.
+        self._leads_in = self.start < keying.scene.start
 
     def keys(self, holder: SceneObject, channel: Channel, convert: Conversion) -> Keys | None:
         """None for a channel that never changes."""
         track = holder.track(channel)
         if track is None or len(track) < 2:
             return None
-        longest, cubics = (holder.name, channel) == self._longest, not self._for_blender
+        which = TrackId(holder.name, channel)
         with within(f"the {channel.replace('_', ' ')} of {holder.name!r}"):
-            reel = Reel(track, self.start, self.stop, -self.start, convert, longest, cubics)
-            limits = holder.limits
-            limit = {"position": limits.acceleration, "rotation": limits.turn_acceleration}
-            closer = _UNDER_A_LIMIT if cubics and limit.get(channel) else 1.0
-            allowance = closer * self.allowances[holder.name][channel]
-            return fitted(reel, allowance, players_of(channel, self._for_blender))
+            reel = Reel(
+                track,
+                self.start,
+                self.stop,
+                -self.start,
+                convert,
+                curve="LINEAR" if self._for_blender else None,
+                to_the_end=which == self._longest,
+                from_the_start=which == self._longest and self._leads_in,
+            )
+            return self._keying.keys(which, reel, players_of(channel, self._for_blender))
 
     def at_start(self, holder: SceneObject, channel: Channel, convert: Conversion) -> Array:
         return convert(holder.jet(channel, np.array([self.start]), 0, "right"))[0][0]

@@ -68,7 +68,7 @@ def _tracks(document: Document, clip: schema.Animation, notes: list[str]) -> Tra
     for target, (number, sampler) in wanted.items():
         try:
             with within(f"channel {number}, {POINTERS[target[0]].format(target[1])}"):
-                tracks[target] = _track(target[0], _keys(document, sampler, _WIDTHS[target[0]]))
+                tracks[target] = as_track(target[0], _keys(document, sampler, _WIDTHS[target[0]]))
         except CompressedError:
             left_out["compressed with meshopt"] += 1
     notes.extend(f"Left out: channels {why} ({n})." for why, n in left_out.items())
@@ -101,7 +101,8 @@ def _keys(document: Document, sampler: schema.Sampler, width: int) -> Keys:
     return Keys(sampler.interpolation, times, rows[:, each // 2], tangents)
 
 
-def _track(channel: Channel, keys: Keys) -> Track:
+def as_track(channel: Channel, keys: Keys) -> Track:
+    """The track that a sampler's keys stand for. Its quaternions have w last, as in the file."""
     if channel == "colour":
         values = to_srgb(keys.values[:, :3])
         tangents = keys.tangents[..., :3] / linear_slope(values)[:, None]

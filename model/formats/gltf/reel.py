@@ -35,13 +35,14 @@ class Reel:
         shift: float = 0.0,
         convert: Conversion = list,
         to_the_end: bool = False,
-        cubics: bool = True,
+        curve: Interpolation | None = None,
+        from_the_start: bool = False,
     ) -> None:
-        """Clip time is scene time plus `shift`. `to_the_end` runs on to `stop` with a hold.
+        """Clip time is scene time plus `shift`. A `curve` stands in for all of the track's own.
 
-        Without `cubics`, lines stand in for every curve.
+        `to_the_end` runs on to `stop` with a hold, and `from_the_start` leads in with one.
         """
-        self.track, self._convert, self._cubics = track, convert, cubics
+        self.track, self._convert, self._curve = track, convert, curve
         self.turning = isinstance(track, QuaternionSpline)
         times, segments, offsets = track.times, np.arange(len(track)), np.zeros(len(track))
         if track.loop:
@@ -58,7 +59,8 @@ class Reel:
         self._begins = begins[kept] + shift
         self._ends, self._segment_ends = (np.append(x[1:], np.inf) for x in (self._begins, times))
         end = stop if track.loop or to_the_end else min(stop, times[-1])
-        self.knots = np.union1d(begins[kept].clip(start, stop), end) + shift
+        ends = [start] * from_the_start + [end]
+        self.knots = np.union1d(begins[kept].clip(start, stop), ends) + shift
 
     def at(self, times: Array, order: int = 0, side: Side = "right") -> list[Array]:
         """Values, and with order 1 their own derivatives too, quaternions included."""
@@ -77,8 +79,9 @@ class Reel:
             jet = np.hsplit(both, order + 1)
         else:
             jet = [track(local, each, side) for each in range(order + 1)]
+        waiting = times < self._begins[0] if side == "right" else times <= self._begins[0]
         for rate in jet[1:]:
-            rate[segments == len(track) - 1] = 0
+            rate[waiting | (segments == len(track) - 1)] = 0
         return self._convert(jet)
 
     def apart(self, a: Array, b: Array) -> Array:
@@ -99,8 +102,8 @@ class Reel:
         track = self.track
         if track.holds.all():
             return "STEP"
-        if not self._cubics:
-            return "LINEAR"
+        if self._curve:
+            return self._curve
         if isinstance(track, Spline):
             straight = track.segments.degrees == 1
         else:
@@ -111,8 +114,8 @@ class Reel:
     def native(self) -> bool:
         """Whether glTF has the track's own kind of curve, so that its keys are worth keeping."""
         track = self.track
-        if self.interpolation != "CUBICSPLINE":
-            return self._cubics
+        if self._curve or self.interpolation != "CUBICSPLINE":
+            return not self._curve
         cubic = track.segments.degrees <= 3 if isinstance(track, Spline) else self.blended[:-1]
         return bool((cubic | track.holds).all())
 

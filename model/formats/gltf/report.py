@@ -1,104 +1,91 @@
-"""Reading an export back, to say how closely it follows the scene."""
+"""The report on a file of float32 keys: how closely it plays the scene, and what it leaves out."""
 
-from math import ceil, isinf
+from collections.abc import Mapping
+from functools import cache
+from math import ceil
 
 import numpy as np
 
-from ...analysis.excesses import excesses
-from ...arrays import Array, lengths
-from ...curves.blocks import blocks
-from ...curves.modes import Mode
-from ...rotation import quaternion
-from ...scene.motion import Lineage
+from ...analysis.difference import differences
+from ...arrays import Array, Flags
+from ...scene.objects import Channel
 from ...scene.scene import Scene
-from ...timing.settings import Limit
-from ..exchange import Routine, Source, Target
-from .keys import rotation_error
+from ..exchange import Routine, Target
+from ..played_back import loss_notes, other_errors_text, pose_error_text, worst_pose_error
+from .keying import Keying
 from .players import least_gap
-from .reader import read
 from .reel import Reel
-from .rounding import in_words, inside, within_blur
 
-# The check of a very large scene is thinned to about this many tracks, and samples of tracks.
-_MOST_LINKS, _MOST_SAMPLES = 6000, 3_000_000
+# The check of a very large scene is thinned to about this many objects, parents counted each time.
+_MOST_LINKS = 6000
+# A scale nearer zero than this may have another sign in the file, which turns its children over.
 _FLAT = 1e-3
-_NEGLIGIBLE = 1e-3  # as a share of a limit
 
 
-def report(target: Target, scene: Scene, data: bytes, upright: Array, key_count: int) -> None:
-    start, stop = target.scene.start, target.scene.stop
-    copy = read(Source(data, target.path))
-    pairs = [(each.name, twin.name) for each, twin in zip(scene, copy, strict=False)]
-    links = sum(len(scene.lineage(name)) for name, _ in pairs)
-    stride = max(ceil(links / _MOST_LINKS), 1)
-    for_blender = target.options.for_blender
-    distance, angle, gap = 0.0, 0.0, least_gap(for_blender)
-    for name, twin in pairs[::-stride]:
-        times = _probes(copy.lineage(twin), stop - start, _MOST_SAMPLES * stride // links)
-        # The slack is for the rounding of a time that is shifted, or wrapped by a loop.
-        jumps, slack = _jumps(scene.lineage(name), start, stop), 1e-12 * max(stop - start, 1)
-        times = times[~(within_blur(times, jumps, gap) | within_blur(times - slack, jumps, gap))]
-        for rows in blocks(len(times)):
-            moments, found = times[rows] + start, copy.pose(twin, times[rows])
-            apart, turned = _apart(scene, name, moments, upright, found)
-            distance, angle = max(distance, apart), max(angle, turned)
-    if start < 0:
-        target.notes.append(f"Every time is {-start:g} s later, as a clip starts at 0.")
-    worst = in_words(distance, angle)
-    part = f" (for one object in {stride})" * (stride > 1)
-    target.notes.append(
-        Routine(f"Wrote {key_count:,} keys. Read back, the worst error is {worst}{part}.")
-    )
-    if distance > target.options.tolerance or angle > target.options.angle_tolerance:
-        means = "glTF's float32 times and values"
-        if for_blender:
+def report(
+    target: Target,
+    keying: Keying,
+    played: Scene,
+    held: Mapping[str, tuple[Channel, ...]],
+    opening: str,
+) -> None:
+    """Compare the scene with the one that its file plays, and refuse a file that breaks limits.
+
+    `held` has the channels that the file holds of each object that was asked for.
+    """
+    scene, options, names = target.scene, target.options, list(held)
+    limit_notes = keying.check_limits(played)
+    stride = max(ceil(sum(len(scene.ancestry(name)) for name in names) / _MOST_LINKS), 1)
+    gap, checked = least_gap(options.for_blender), names[::-stride]
+    skipped = _Uncertain(keying.scene, scene.start, scene.stop, gap)
+    found = [
+        difference
+        for channels in {held[name] for name in checked}
+        for difference in differences(
+            scene,
+            played,
+            [name for name in checked if held[name] == channels],
+            channels=channels,
+            span=(scene.start, scene.stop),
+            skipped=skipped,
+        )
+    ]
+    distance, angle = worst_pose_error(found)
+    worst, part = pose_error_text(distance, angle), f" (for one object in {stride})" * (stride > 1)
+    figures = f"Read back, the worst error is {worst}{part}.{other_errors_text(found)}"
+    target.notes.extend([Routine(f"{opening} {figures}"), *loss_notes(scene, held), *limit_notes])
+    if distance > options.tolerance or angle > options.angle_tolerance:
+        means = "Float32 times and values"
+        if options.for_blender:
             means = f"Float32 keys {gap * 1000:g} ms apart, the closest that Blender keeps,"
         target.notes.append(f"{means} cannot hold the tolerances here. They hold {worst}.")
-    shape = "linear" if for_blender else "cubic"
-    for name, twin in pairs:
-        for limit in scene[name].limits.given:
-            own, peak = _peak(scene, name, limit), _peak(copy, twin, limit)
-            if peak > own * (1 + _NEGLIGIBLE):
-                by = "without bound" if isinf(peak) else f"by up to {peak / limit.most - 1:.1%}"
-                target.notes.append(
-                    f"As glTF's {shape} keys, {name!r} passes its limit on {limit.title} {by}."
-                )
 
 
-def _apart(
-    scene: Scene, name: str, times: Array, upright: Array, found: tuple[Array, Array]
-) -> tuple[float, float]:
-    wanted = scene.pose(name, times)
-    apart = lengths(quaternion.rotate(upright, wanted[0]) - found[0])
-    turned = rotation_error(quaternion.multiply(upright, wanted[1]), found[1])
-    for parent in scene.lineage(name)[1:]:
-        # As a parent's scale passes zero, its children flip at once.
-        if parent.scale is not None:
-            turned[np.abs(parent.scale(times)).min(axis=1) < _FLAT] = 0
-    return apart.max(), turned.max()
+class _Uncertain:
+    """Marks the instants round each jump, in which rounded times cannot say which side plays."""
 
+    def __init__(self, scene: Scene, start: float, stop: float, gap: float) -> None:
+        self._scene, self._span, self._gap = scene, (start, stop), gap
+        # A few float32 steps, at the latest time that the file has.
+        self._rounding = 3 * float(np.finfo(np.float32).eps) * max(stop - start, abs(stop))
+        self._jumps = cache(self._jumps_of)
 
-def _peak(scene: Scene, name: str, limit: Limit) -> float:
-    """The limit itself, if it is kept."""
-    return max((each.size for each in excesses(scene, name, [limit])), default=limit.most)
+    def __call__(self, name: str, times: Array) -> Flags:
+        marked = np.zeros(len(times), bool)
+        for each in self._scene.ancestry(name):
+            jumps = self._jumps(each.name)
+            following = jumps[jumps.searchsorted(times - self._rounding)]
+            marked |= following - times < self._gap + self._rounding
+            if each.name != name and each.scale is not None:
+                marked |= np.abs(each.scale(times)).min(axis=1) < _FLAT
+        return marked
 
-
-def _probes(lineage: Lineage, duration: float, most: int) -> Array:
-    """At and between the file's keys. They are not those at which the keys were fitted."""
-    keys = np.unique(
-        np.concatenate(
-            [(0.0, duration), *(track.times for each in lineage for track in each.tracks.values())]
-        )
-    )
-    times = np.append(keys, inside(keys, int(np.clip(most // len(keys) - 1, 1, 13))))
-    return times[times <= duration][:: ceil(len(times) / max(most, 1))]
-
-
-def _jumps(lineage: Lineage, start: float, stop: float) -> Array:
-    found = [np.empty(0)]
-    for track in (track for each in lineage for track in each.tracks.values()):
-        if len(track) > 1 and ((track.modes == Mode.STEP).any() or track.loop):
-            reel = Reel(track, start, stop, -start)
-            before, after, _ = reel.sides(reel.knots)
-            found.append(reel.knots[reel.apart(before, after) > 1e-9])
-    return np.unique(np.concatenate(found))
+    def _jumps_of(self, name: str) -> Array:
+        """In order, and then infinity."""
+        found = [np.array([np.inf])]
+        for track in self._scene[name].tracks.values():
+            if len(track) > 1 and (track.holds.any() or track.loop):
+                reel = Reel(track, *self._span)
+                before, after, _ = reel.sides(reel.knots)
+                found.append(reel.knots[reel.apart(before, after) > 1e-9])
+        return np.unique(np.concatenate(found))

@@ -25,12 +25,6 @@ def centre_if_far(points: Array, allowance: float) -> Array:
     return centre if coarse and np.abs(points - centre).max() < 0.75 * furthest else 0 * centre
 
 
-def in_words(distance: float, angle: float) -> str:
-    """An error to two figures."""
-    millimetres, degrees = (float(f"{each:.2g}") for each in (distance * 1000, np.degrees(angle)))
-    return f"{millimetres:g} mm and {degrees:g}°"
-
-
 def blurs(jumps: Array, gap: float) -> tuple[Array, Array]:
     """The two float32 times between which each jump is made. It is complete at its own time."""
     after = _rounded_down(jumps)

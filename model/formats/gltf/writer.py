@@ -4,6 +4,7 @@ What a node cannot hold goes to one more beside it: a pivot or a far origin abov
 lens or a far mesh below it.
 """
 
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -13,16 +14,20 @@ from ...errors import WeldlineError
 from ...rotation import quaternion
 from ...scene.geometry import Geometry
 from ...scene.names import unique_names
-from ...scene.objects import SceneObject
+from ...scene.objects import CHANNELS, SceneObject, TrackId
 from ...scene.scene import Scene
-from ..exchange import Routine, Target
+from ..exchange import Routine, Source, Target
 from ..meshes.assets import load_geometry
 from ..meshes.surfaces import linear_slope, to_linear
+from ..played_back import delayed, turned
 from .allowances import extent
 from .builder import Builder, Json
-from .clip_writer import POSE, ClipWriter
+from .clip_writer import ClipWriter
+from .clips import as_track
 from .cube import CUBE_NAME, unit_cube
+from .keying import POSE, Keying
 from .mesh_writer import MeshWriter
+from .reader import read
 from .reel import Conversion
 from .report import report
 from .rounding import centre_if_far
@@ -33,11 +38,19 @@ _ORTHOGRAPHIC_DEPTH = 10_000.0
 
 
 def export(target: Target, binary: bool) -> bytes:
-    names = target.options.names
-    scene = target.scene if names is None else target.scene.only(names)
-    writer = _Writer(target, scene)
+    """The scene, or the chosen objects of it, as a GLB or a glTF file."""
+    keying = Keying(target, target.options.names, linear=target.options.for_blender)
+    writer = _Writer(target, keying)
     data = writer.builder.packed(binary)
-    report(target, scene, data, writer.upright, writer.clip.key_count)
+    if (start := target.scene.start) < 0:
+        target.notes.append(f"Every time is {-start:g} s later, as a clip starts at 0.")
+    played = writer.played(read(Source(data, target.path)))
+    names = target.options.names or [each.name for each in keying.scene]
+    held = {
+        name: tuple(each for each in CHANNELS if each in POSE or (name, each) in keying.written)
+        for name in names
+    }
+    report(target, keying, played, held, f"Wrote {writer.clip.key_count:,} keys.")
     if not writer.clip.suits_blender:
         target.notes.append(
             Routine("To play it as closely in Blender, use Keys for Blender (--for-blender).")
@@ -46,10 +59,9 @@ def export(target: Target, binary: bool) -> bytes:
 
 
 class _Writer:
-    def __init__(self, target: Target, scene: Scene) -> None:
-        self.builder, self._target = Builder(), target
-        whole = target.scene
-        self.clip = ClipWriter(self.builder, scene, target.options, whole.start, whole.stop)
+    def __init__(self, target: Target, keying: Keying) -> None:
+        self.builder, self._target, self._keying = Builder(), target, keying
+        self.clip, scene = ClipWriter(self.builder, target, keying), keying.scene
         self._meshes = MeshWriter(self.builder, target.options.tolerance)
         # Upside down, the half turn is about X, as it is the quarter turn from Z.
         upside_down = scene.up == "-y"
@@ -69,6 +81,24 @@ class _Writer:
         self.builder.add("scenes", {"nodes": roots} if roots else {})
         self.clip.finish(_text(scene.clip_name or target.path.stem))
 
+    def played(self, read_back: Scene) -> Scene:
+        """The scene that the file plays, with the original's names, clock and axes again.
+
+        A zoom or a tint is put on its object, where the file has it on a camera or a material.
+        """
+        own = [each.name for each in self._keying.scene]
+        names = unique_names([*own, *["extra"] * (len(read_back.objects) - len(own))])
+        renamed = dict(zip((each.name for each in read_back), names, strict=True))
+        objects = []
+        for obj, name in zip(read_back, names, strict=True):
+            obj = replace(obj, name=name, parent=obj.parent and renamed[obj.parent])
+            for channel in ("field_of_view", "colour"):
+                if keys := self._keying.written.get(TrackId(name, channel)):
+                    obj = obj.with_track(channel, as_track(channel, keys))
+            obj = obj if obj.parent else turned(obj, quaternion.conjugate(self.upright))
+            objects.append(delayed(obj, self.clip.start))
+        return replace(read_back, objects=tuple(objects))
+
     def _children(self, node: int) -> list[int]:
         return self._nodes[node].setdefault("children", [])
 
@@ -86,7 +116,7 @@ class _Writer:
         origin, moved = np.zeros(3), named
         if holder.position is not None and len(holder.position) > 1:
             places = (extent(holder, "position") + pivot) @ axes.T
-            origin = centre_if_far(places, self.clip.allowances[holder.name]["position"])
+            origin = centre_if_far(places, self._keying.allowances[holder.name]["position"])
         if pivot.any():
             self._nodes[named]["translation"] = (-pivot).tolist()
             moved = self._extra(holder, "pivot", children=[named])

@@ -26,14 +26,17 @@ def write(target: Target, separator: str = ",") -> bytes:
     """Several objects follow one another, with their names in a last column."""
     takes = [take_of(target, each) for each in chosen(target)]
     check_count(sum(len(take.times) for take in takes))
-    derivatives, named = target.options.derivatives, len(takes) > 1
-    parts = [(separator.join(rows.header(derivatives) + ["object"] * named) + "\n").encode()]
+    derivatives, named, up = target.options.derivatives, len(takes) > 1, target.scene.up
+    # A table is read as +Y up, unless a column such as up_z holds 1 or -1.
+    upright = {} if up == "+y" else {f"up_{up[1]}": "1" if up[0] == "+" else "-1"}
+    header = [*rows.header(derivatives), *upright, *["object"] * named]
+    parts = [(separator.join(header) + "\n").encode()]
     for take, name in zip(takes, name_cells(take.name for take in takes), strict=True):
         text = _lines(take, derivatives, separator)
-        ending = f"{separator}{name}\n".encode()
-        parts.append(text.replace(b"\n", ending) if named else text)
+        ending = separator.join(["", *upright.values(), *[name] * named]) + "\n"
+        parts.append(text.replace(b"\n", ending.encode()))
     data = b"".join(parts)
-    columns = (*rows.header(False), *[""] * 12 * derivatives, *["id"] * named)
+    columns = (*rows.header(False), *[""] * (12 * derivatives + len(upright)), *["id"] * named)
     report(target, takes, data, read, ReadOptions(columns=columns, time_unit="s"))
     return data
 

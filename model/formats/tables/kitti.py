@@ -26,7 +26,7 @@ from .reader import TableReader
 from .roles import LENGTH_UNITS
 from .sections import opening_grid, whole_grid
 from .surveying import Surveyor
-from .writing import only_one, remark_on_up, report, take_of
+from .writing import even_take, only_one, own_stamps, remark_on_up, report, take_of
 
 WIDTH, USUAL_FPS = 12, 10.0
 # The left camera of the first sequences, whose focal length is 719 pixels.
@@ -102,13 +102,19 @@ def survey(source: Source) -> Survey:
 
 
 def write(target: Target) -> bytes:
-    take = replace(take_of(target, only_one(target), USUAL_FPS), looks="+z")
+    """A recording's own rows, unless a rate is given. Any other motion at that rate or at 10 Hz."""
+    scene, own, given = target.scene, only_one(target), target.options.fps
+    if given is None and own_stamps(scene, own) is not None:
+        take = take_of(target, own)
+    else:
+        take = even_take(scene, own, USUAL_FPS if given is None else given)
+    take = replace(take, looks="+z")
     positions, rotations = take.poses
     matrices = np.concatenate([quaternion.to_matrix(rotations), positions[..., None]], axis=2)
     data = rows.lines(matrices.reshape(-1, WIDTH), " ")
     remark_on_up(target, "-y")
     fps = take.fps or poses.rate_of(take.times)
-    if (np.abs(np.diff(take.times) * fps - 1) > 0.5).any():
+    if take.fps is None and (np.abs(np.diff(take.times) * fps - 1) > 0.5).any():
         target.notes.append(
             f"The file holds no times, and its rows are unevenly spaced, most at {fps:g} fps. "
             "Give a frame rate for even ones."

@@ -8,7 +8,7 @@ import numpy as np
 
 from ...arrays import Array
 from ...curves.blocks import BLOCK
-from ...scene.frames import frames_between
+from ...scene.frames import frames_within
 from ...scene.scene import Scene
 
 _POSE = "t x y z qw qx qy qz"
@@ -21,9 +21,16 @@ def header(derivatives: bool) -> list[str]:
 
 
 def frame_times(scene: Scene, fps: float) -> Iterator[Array]:
-    """In blocks, from the scene's start to its end."""
-    frames = frames_between(scene.start, scene.stop, fps)
-    return (np.array(frames[first : first + BLOCK]) / fps for first in range(0, len(frames), BLOCK))
+    """In blocks: the scene's start, each frame n / fps after it, and the scene's end."""
+    frames = frames_within(scene.start, scene.stop, fps)
+
+    def block(first: int) -> Array:
+        part = frames[first : first + BLOCK]
+        start = [scene.start] * (first == 0)
+        end = [scene.stop] * (first + BLOCK >= len(frames) and scene.duration > 0)
+        return np.concatenate([start, np.arange(part.start, part.stop) / fps, end])
+
+    return map(block, range(0, max(len(frames), 1), BLOCK))
 
 
 def sampled(scene: Scene, name: str, times: Array, derivatives: bool) -> Array:

@@ -3,29 +3,37 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from decimal import Decimal
-from functools import cached_property
-from math import degrees
-from typing import Any
+from functools import cached_property, partial
 
 import numpy as np
 
-from ...arrays import Array, lengths
-from ...curves.blocks import blocks
+from ...analysis.difference import differences
+from ...arrays import Array
 from ...curves.modes import Mode
-from ...curves.patch import REACH
 from ...errors import WeldlineError
 from ...rotation import quaternion
 from ...scene.capacity import MOST_ROWS
 from ...scene.clock import origin_of
-from ...scene.frames import frames_between
+from ...scene.frames import frames_between, frames_within
 from ...scene.lens import Looks
-from ...scene.objects import SceneObject
+from ...scene.objects import Channel, SceneObject, TrackId
 from ...scene.scene import Scene, UpAxis
 from ..exchange import ReadOptions, Routine, Source, Target
+from ..played_back import (
+    delayed,
+    loss_notes,
+    other_errors_text,
+    pose_error_text,
+    turned,
+    worst_pose_error,
+)
 from ..text import counted
 from .poses import is_dense, usual_step
+from .rows import frame_times
 
 _HALF_TURN_ABOUT_X = (0.0, 1.0, 0.0, 0.0)
+_SAME_STAMP = 1e-6  # seconds
+_POSE: tuple[Channel, ...] = ("position", "rotation")
 
 
 @dataclass(frozen=True)
@@ -72,6 +80,16 @@ class Take:
         wanted = Scene(up=self.up or self.scene.up).up_vector
         return quaternion.aligning(self.scene.up_vector, wanted)
 
+    def restored(self, read_back: SceneObject) -> Scene:
+        """The object that a file plays, with the scene's name, clock and axes again."""
+        assert read_back.position is not None and read_back.rotation is not None
+        obj = replace(read_back, name=self.name)
+        if self.turns_camera:
+            unturned = quaternion.multiply(read_back.rotation.values, _HALF_TURN_ABOUT_X)
+            obj = replace(obj, rotation=replace(read_back.rotation, values=unturned))
+        obj = delayed(obj, self.times[0] - read_back.position.times[0])
+        return Scene((turned(obj, quaternion.conjugate(self._turn)),))
+
     def nanoseconds(self) -> list[int]:
         """On the clock that the scene was recorded by."""
         origin = round(origin_of(self.scene).scaleb(9))
@@ -87,14 +105,27 @@ class Take:
 
 
 def chosen(target: Target) -> list[SceneObject]:
-    scene, names = target.scene, target.options.names
+    """The objects that were named, or else the scene's lead."""
+    if names := target.options.names:
+        return [target.scene[name] for name in dict.fromkeys(names)]
+    return [picked(target, lead_of(target.scene))]
+
+
+def lead_of(scene: Scene) -> SceneObject:
+    """The object to write when none is named."""
     if scene.lead is None:
-        raise WeldlineError("the scene has no objects")
-    if names:
-        return [scene[name] for name in dict.fromkeys(names)]
-    if sum(each.animated for each in scene) > 1:
-        target.notes.append(f"Of the animated objects, only {scene.lead.name!r} is written.")
-    return [scene.lead]
+        hidden = "every object is hidden; name one"
+        raise WeldlineError(hidden if scene.objects else "the scene has no objects")
+    return scene.lead
+
+
+def picked(target: Target, obj: SceneObject) -> SceneObject:
+    """Name the object that is written by default, if there were others to pick from."""
+    if any(each.animated and each is not obj for each in target.scene.shown):
+        target.notes.append(f"Of the animated objects, only {obj.name!r} is written.")
+    elif len(target.scene.objects) > 1:
+        target.notes.append(Routine(f"Of the objects, only {obj.name!r} is written."))
+    return obj
 
 
 def only_one(target: Target) -> SceneObject:
@@ -104,14 +135,35 @@ def only_one(target: Target) -> SceneObject:
     return first
 
 
-def take_of(target: Target, own: SceneObject, usual_fps: float | None = None) -> Take:
+def take_of(target: Target, own: SceneObject) -> Take:
+    """For a format with stamps: a recording's own, or else the frames and the scene's two ends."""
     scene, fps = target.scene, target.options.fps
-    if fps is None and (stamps := _own_stamps(scene, own)) is not None:
+    if fps is None and (stamps := own_stamps(scene, own)) is not None:
+        if stamps[-1] > scene.stop:
+            stamps = np.append(stamps[stamps < scene.stop - _SAME_STAMP], scene.stop)
         return Take(scene, own.name, stamps, None)
-    fps = (usual_fps or scene.fps) if fps is None else fps
-    frames = frames_between(scene.start, scene.stop, fps)
-    check_count(len(frames))
-    return Take(scene, own.name, np.arange(frames.start, frames.stop) / fps, fps)
+    fps = scene.fps if fps is None else fps
+    check_count(len(frames_between(scene.start, scene.stop, fps)))
+    return Take(scene, own.name, np.concatenate(list(frame_times(scene, fps))), fps)
+
+
+def even_take(scene: Scene, own: SceneObject, fps: float, most: int = MOST_ROWS) -> Take:
+    """For a format with no stamps: evenly spaced frames, of which the last has the end pose.
+
+    If the scene ends between two frames, that pose comes a little late.
+    """
+    count = len(frames_within(0.0, scene.duration, fps)) + 1 + (scene.duration > 0)
+    check_count(count, most)
+    times = scene.start + np.arange(count) / fps
+    # To cut a loop's last step short would be to brake harder than its limits allow.
+    if not (own.limits.given and loops(scene, own.name)):
+        times[-1] = scene.stop
+    return Take(scene, own.name, times, fps)
+
+
+def loops(scene: Scene, name: str) -> bool:
+    """Whether an object, or anything that carries it, has a looping track."""
+    return any(loop for each in scene.lineage(name) for _, loop in each.timelines)
 
 
 def check_count(frames: int, most: int = MOST_ROWS) -> None:
@@ -119,7 +171,7 @@ def check_count(frames: int, most: int = MOST_ROWS) -> None:
         raise WeldlineError(f"{frames:,} frames are over the limit of {most:,}; lower the rate")
 
 
-def _own_stamps(scene: Scene, own: SceneObject) -> Array | None:
+def own_stamps(scene: Scene, own: SceneObject) -> Array | None:
     """The key times of a recording, which frames would only blur."""
     tracks = [track for track in (own.position, own.rotation) if track and len(track) > 1]
     layered = scene.played(own.name) is not scene[own.name]
@@ -132,7 +184,7 @@ def _own_stamps(scene: Scene, own: SceneObject) -> Array | None:
     # Keys as close as the frames are a recording still, once it has been smoothed.
     signs = usual_step(times) * scene.fps < 1.5, bool(scene.time_origin) or is_dense(times)
     recorded = any(signs) if linear else all(signs)
-    return times[times <= max(scene.stop, times[0])] if recorded else None
+    return times if recorded and times[0] <= scene.stop else None
 
 
 def report(
@@ -141,9 +193,11 @@ def report(
     data: bytes,
     read: Callable[[Source], Scene],
     options: ReadOptions,
+    held: tuple[Channel, ...] = _POSE,
 ) -> None:
-    """Read the bytes back, and say how far they are from the scene."""
-    back = read(Source(data, target.path, options))
+    """Read the bytes back, and say what is lost and how far the `held` channels are off."""
+    scene, back = target.scene, read(Source(data, target.path, options))
+    target.notes.extend(loss_notes(scene, {take.name: held for take in takes}))
     for take, own in zip(takes, back, strict=True):
         if take.turns_world:
             turn = f"{take.scene.up.upper()} up to {str(take.up).upper()} up"
@@ -151,46 +205,33 @@ def report(
         if take.turns_camera:
             axis = str(take.looks).upper()
             target.notes.append(f"Turned the camera's own axes, as the format's look along {axis}.")
-        assert own.position is not None
-        keys = own.position.times
-        if len(keys) != len(take.times):
+        if len(own.position or ()) != len(take.times):
             raise WeldlineError(
                 "some keys are too close in time for this format; give a frame rate"
             )
-        rate = "its own stamps" if take.fps is None else f"{take.fps:g} fps"
-        errors = np.max([_errors(take, own, rows) for rows in blocks(len(keys))], axis=0)
-        sentence = (
-            f"Wrote {counted(len(keys), 'frame')} of {take.name!r} at {rate}. "
-            f"Read back, the worst error is {_in_words(*errors[0])}"
-        )
-        if len(keys) > 1:
-            sentence += f" on the frames, and {_in_words(*errors[1])} halfway between them"
-        target.notes.append(Routine(sentence + "."))
+        target.notes.append(Routine(_accuracy(take, take.restored(own), held)))
 
 
-def _errors(take: Take, own: SceneObject, rows: slice) -> list[tuple[float, float]]:
-    """The worst distance and angle on some frames, and halfway to the next ones."""
-    assert own.position is not None
-    # Compiling all of a long copy at once would take a kilobyte for each frame.
-    near = np.arange(max(rows.start - REACH, 0), min(rows.stop + REACH + 1, len(take.times)))
-    tracks: dict[str, Any] = {
-        name: track.taken(near, track.times[near], loop=False) for name, track in own.tracks.items()
-    }
-    part, cut = Scene((replace(own, **tracks),)), slice(rows.start, rows.stop + 1)
-    frames, errors = (take.times[cut], own.position.times[cut]), []
-    for wanted, stored in (frames, map(_halfway, frames)):
-        a, b = take.at(wanted), part.pose(own.name, stored)
-        distances, angles = lengths(a[0] - b[0]), quaternion.angle_between(a[1], b[1])
-        errors.append((distances.max(initial=0), angles.max(initial=0)))
-    return errors
-
-
-def _halfway(times: Array) -> Array:
-    return (times[:-1] + times[1:]) / 2
-
-
-def _in_words(distance: float, angle: float) -> str:
-    return f"{round(1000 * distance, 9):.3g} mm and {round(degrees(angle), 9):.3g}°"
+def _accuracy(take: Take, played: Scene, held: tuple[Channel, ...]) -> str:
+    scene, count = take.scene, len(take.times)
+    compare = partial(differences, scene, played, [take.name])
+    frames = take.times
+    if take.fps is not None:
+        # A last frame that comes late is not at any time of the scene.
+        frames = frames[
+            np.abs(frames - played.track(TrackId(take.name, "position")).times) < _SAME_STAMP
+        ]
+    on_frames = worst_pose_error(compare(channels=_POSE, times=frames))
+    rate = "its own stamps" if take.fps is None else f"{take.fps:g} fps"
+    text = (
+        f"Wrote {counted(count, 'frame')} of {take.name!r} at {rate}. "
+        f"Read back, the worst error is {pose_error_text(*on_frames)}"
+    )
+    if count == 1:
+        return text + "."
+    found = compare(channels=held, span=(take.times[0], min(take.times[-1], scene.stop)))
+    between = pose_error_text(*worst_pose_error(found))
+    return f"{text} on the frames, and {between} between them.{other_errors_text(found)}"
 
 
 def remark_on_up(target: Target, usual: UpAxis) -> None:

@@ -59,11 +59,12 @@ def test_sample_at_any_times_in_the_order_given(weldline):
     assert rows[:, :3].tolist() == [[9, 3, 4], [-0.001, 0, 0], [0.5, 0.5, 0]]
 
 
-@pytest.mark.parametrize(("fps", "count"), [("29.97", 60), ("30000/1001", 60), ("1e4", 20_001)])
+@pytest.mark.parametrize(("fps", "count"), [("29.97", 61), ("30000/1001", 61), ("1e4", 20_001)])
 def test_sample_at_any_rate(weldline, fps, count):
     _, rows = table(weldline(f"sample move.weld --fps {fps}"))
     assert len(rows) == count
-    assert np.diff(rows[:, 0]) == approx(rows[1, 0])
+    assert np.diff(rows[:-1, 0]) == approx(rows[1, 0])
+    assert rows[-1, 0] == 2
 
 
 def test_check_lists_problems_worst_first(weldline):

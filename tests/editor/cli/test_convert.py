@@ -27,7 +27,9 @@ def test_a_table_is_what_sample_prints(weldline):
 @pytest.mark.parametrize("name", ["weld", "csv", "tsv", "tum", "kitti", "euroc", "nerfstudio"])
 def test_every_command_reads_what_convert_writes(weldline, name):
     assert weldline(f"convert move.weld out.dat --to {name} --object Bäll --fps 10").status == 0
-    assert json.loads(weldline("info out.dat --json").out)["duration"] == approx(2)
+    # A camera path shows its last frame for a frame's length too.
+    duration = 2.1 if name == "nerfstudio" else 2
+    assert json.loads(weldline("info out.dat --json").out)["duration"] == approx(duration)
     assert weldline("check out.dat --require c0").status == 0
     position = weldline("sample out.dat --at 1.5").out.splitlines()[1].split(",")[1:4]
     assert list(map(float, position)) == approx([3, 0, 0])

@@ -6,11 +6,12 @@ import numpy as np
 import pytest
 from PIL import Image
 from PySide6.QtCore import QTimer
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QCheckBox, QComboBox, QDialog, QLabel
 
 from weldline.editor.files.export_dialog import ExportDialog
 from weldline.editor.widgets.job import run_job
-from weldline.model import load
+from weldline.model import Scene, SceneObject, Spline, load
 from weldline.render.theme import THEME
 
 SQUARE = """mtllib card.mtl
@@ -143,6 +144,43 @@ def test_an_export_plays_the_same_and_says_how_closely(user, tmp_path, for_blend
     assert np.abs(exported - user.scene.pose("Cube", t)[0]).max() < 1e-4
     assert "keys" in user.window.notes.text.text()
     assert (b"CUBICSPLINE" in (tmp_path / "flight.glb").read_bytes()) != for_blender
+
+
+def exported_rows(user, path, title, fps=None):
+    """The rate that the dialog showed, and the rows that it wrote."""
+    shown = []
+
+    def reply(dialog):
+        user.choose(user.find("Format", within=dialog), title)
+        field = user.find("Frame rate", within=dialog)
+        if fps:
+            field.selectAll()
+            QTest.keyClicks(field, f"{fps}\r")
+        shown.append(field.value)
+        user.answer(path)
+        dialog.proceed.click()
+
+    in_dialog(user, "Export", reply)
+    user.keys("Ctrl+E")
+    return shown[0], np.loadtxt(path)
+
+
+@pytest.mark.parametrize(("typed", "fps"), [(None, 10), (30, 30)])
+def test_the_export_dialog_writes_the_rate_that_it_shows(user, tmp_path, typed, fps):
+    shown, rows = exported_rows(user, tmp_path / "poses.txt", "KITTI poses", typed)
+    t = np.minimum(np.arange(np.ceil(user.scene.stop * fps) + 1) / fps, user.scene.stop)
+    assert shown == fps
+    assert rows[:, 3::4] == pytest.approx(user.scene.pose("Cube", t)[0])
+
+
+def test_a_recording_keeps_its_times_until_a_rate_is_typed(user, tmp_path):
+    t = (np.arange(41) / 20 + 0.002 * np.sin(np.arange(41) * np.pi / 2)).round(3)
+    path = Spline.through(t, np.outer(t, (1, 2, 3)), "linear")
+    user.workspace.apply("Record", lambda _: Scene((SceneObject("Cube", path),)))
+    shown, rows = exported_rows(user, tmp_path / "own.txt", "TUM trajectory")
+    assert (shown, rows[:, 0].tolist()) == (20, t.tolist())
+    shown, rows = exported_rows(user, tmp_path / "even.txt", "TUM trajectory", 30)
+    assert shown == 30 and rows[:, 0] == pytest.approx(np.arange(61) / 30)
 
 
 def test_long_work_leaves_the_window_alive_and_can_be_cancelled(user):

@@ -76,7 +76,7 @@ def test_jumps_within_the_slack_are_simultaneous():
         return Scene((SceneObject("Cube", path),))
 
     assert differences(jumping(1), jumping(1 + 1e-7))[0].largest == 1
-    assert not differences(jumping(1), jumping(1 + 1e-7), time_slack=1e-6)
+    assert not differences(jumping(1), jumping(1 + 1e-7), skipped=lambda _, t: abs(t - 1) < 1e-6)
 
 
 @pytest.mark.parametrize("seed", [10, 22, 36])

@@ -17,9 +17,7 @@ from weldline.model import (
     Timing,
     edits,
     find_problems,
-    load,
 )
-from weldline.model.formats import WriteOptions, encode
 
 FASTEST = Timing("limits")
 
@@ -224,15 +222,6 @@ def test_keys_at_clock_times_play_as_they_would_at_zero(one, timing):
     times = np.arange(0, near.stop, 1 / 64)
     assert np.allclose(far.pose("Cube", 1.7e9 + times)[0], near.pose("Cube", times)[0], atol=1e-9)
     assert {each.kind for each in find_problems(far)} == {each.kind for each in find_problems(near)}
-
-
-def test_an_export_stays_near_the_limit_and_says_by_how_much_it_passes_it(one, tmp_path):
-    scene = one(Spline.through(range(6), WINDING / 5), timing=FASTEST, limits=Limits(0.3, 0.5))
-    encoded = encode(scene, tmp_path / "move.glb", WriteOptions())
-    encoded.write()
-    share = sampled_share(edits.set_limits(load(tmp_path / "move.glb"), "Cube", acceleration=0.5))
-    (note,) = (each for each in encoded.notes if "limit on acceleration" in each)
-    assert share - 0.001 <= 1 + float(note.split()[-1].rstrip("%.")) / 100 < 1.1
 
 
 def test_a_child_that_only_rides_on_its_parent_does_not_repeat_its_excesses(one):

@@ -57,14 +57,15 @@ def test_an_export_has_z_up_and_looks_along_minus_z(flight, looks, flip):
     camera = replace(flight["Flyer"], lens=Lens(looks=looks))
     prop = SceneObject("Prop", Spline.through([0, 1], [(0, 0, 0), (1, 1, 1)]))
     file = exported(replace(flight, objects=(prop, camera)), fps=10)
-    positions, rotations = flight.pose("Flyer", np.arange(20) / 10)
+    positions, rotations = flight.pose("Flyer", np.arange(21) / 10)
     upright = Rotation.from_euler("x", 90, degrees=True)
     turns = Rotation.from_quat(rotations, scalar_first=True) * Rotation.from_matrix(np.diag(flip))
     expected = matrices_of(upright.apply(positions), upright * turns).reshape(-1, 16)
     assert column(file["camera_path"], "camera_to_world") == approx(expected)
     keys = file["keyframes"]
     assert keys[0]["matrix"] == file["camera_path"][0]["camera_to_world"]
-    assert file["default_transition_sec"] * (len(keys) - 1) == approx(file["seconds"]) == 2
+    assert file["default_transition_sec"] * (len(keys) - 1) == approx(file["seconds"]) == 2.1
+    assert keys[-1]["matrix"] == file["camera_path"][-1]["camera_to_world"]
     assert keys[-1].keys() >= {"fov", "aspect"} and "default_fov" not in file
 
 

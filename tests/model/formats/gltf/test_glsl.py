@@ -1,6 +1,7 @@
 """The exported function is compiled and run, and its results read back by transform feedback."""
 
 import ctypes
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -9,7 +10,15 @@ from OpenGL import GL
 from OpenGL.GL.shaders import compileShader
 from PySide6.QtGui import QOffscreenSurface, QOpenGLContext, QSurfaceFormat
 
-from weldline.model import QuaternionSpline, Scene, SceneObject, Spline, WeldlineError
+from weldline.model import (
+    Limits,
+    QuaternionSpline,
+    Scene,
+    SceneObject,
+    Spline,
+    Timing,
+    WeldlineError,
+)
 from weldline.model.formats import WriteOptions, encode
 from weldline.model.formats.glsl import MOST_NUMBERS
 from weldline.model.scene.objects import Rest
@@ -77,6 +86,25 @@ def test_random_families_run_within_the_tolerances(context, family, errors, rng,
         t = rng.uniform(scene.start - 1, scene.stop + 1, 2000).astype(np.float32)
         found = errors(scene, scene.lead.name, t, *run(glsl(scene), t, version))
         assert (found < (1e-4, 0.01)).all()
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_reported_figures_are_those_of_the_running_shader(context, random_scene, errors, seed):
+    scene = random_scene(seed)
+    encoded = glsl(scene, names=("C",), tolerance=0.002, angle_tolerance=np.radians(0.1))
+    t = np.linspace(0, scene.stop, 8001, dtype=np.float32)
+    stated = np.array(re.search(r"(\S+) mm and (\S+)°", encoded.notes[0]).groups(), float)
+    found = errors(scene, "C", t, *run(encoded, t))
+    assert stated == pytest.approx(found * (1000, 1), rel=0.03, abs=1e-3)
+    assert (stated < (2, 0.1)).all()
+
+
+def test_a_motion_under_limits_runs_within_them(context, make):
+    path = Spline.through(range(5), make.points(5))
+    scene = Scene((SceneObject("Cube", path, timing=Timing("limits"), limits=Limits(3, 4)),))
+    t = np.arange(0, scene.stop, 1 / 16)
+    pushes = np.diff(run(glsl(scene), t)[0], 2, axis=0) * 16**2
+    assert 3.9 < np.linalg.norm(pushes, axis=1).max() <= 4
 
 
 @pytest.mark.parametrize("scale", [(-1, 2, 1), (1, -1, 2), (-2, -1, -1), (1, -1, -1)])

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
 
-from weldline.model import QuaternionSpline, Scene, SceneObject, Spline, WeldlineError, load
+from weldline.model import QuaternionSpline, Scene, SceneObject, Spline, Timing, WeldlineError, load
 from weldline.model.formats import WriteOptions, encode
 from weldline.model.scene.geometry import Asset
 from weldline.model.scene.lens import Lens
@@ -67,6 +67,41 @@ def test_random_families_stay_within_the_tolerances(family, export, worst):
             kind, _, rows = played.keys(node, path)
             values = rows[1::3] if kind == "CUBICSPLINE" else rows
             assert path != "rotation" or (np.sum(values[:-1] * values[1:], axis=1) > 0).all()
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_reported_figures_are_those_of_dense_sampling(random_scene, export, errors, seed):
+    scene = replace(random_scene(seed), up=("+y", "+z")[seed % 4 // 2])
+    played = export(scene, tolerance=0.002, angle_tolerance=np.radians(0.1), for_blender=seed % 2)
+    t = np.linspace(0, scene.stop, 8001)
+    found = [errors(scene, x.name, t, *played.pose(played.index(x.name), t)) for x in scene]
+    stated = np.array(re.search(r"error is (\S+) mm and (\S+)°", played.notes).groups(), float)
+    assert stated / (1000, 1) == pytest.approx(np.max(found, axis=0), rel=0.03)
+    assert (stated < (2, 0.1)).all()
+
+
+def test_a_zoom_has_its_own_figure_or_is_reported_as_lost(export):
+    zoom = Spline.through([0, 1, 2], [0.5, 1, 0.7])
+    played = export(cube(field_of_view=zoom, kind="camera", lens=Lens(looks="+z")))
+    t = np.linspace(0, 2, 2001)
+    true = np.degrees(np.abs(played.channel(None, "pointer", t) - zoom(t)).max())
+    assert float(re.search(r"zoom is within (\S+)°", played.notes)[1]) == pytest.approx(true, 0.02)
+    flat = cube(field_of_view=zoom, kind="camera", lens=Lens(projection="orthographic"))
+    assert "The zoom of 'Cube' is lost" in export(flat).notes
+
+
+def test_a_timed_child_of_a_huge_parent_holds_the_tolerances(export, make, worst):
+    path = Spline.through(range(4), make.points(4) / 500)
+    child = SceneObject("Cube", path, parent="Rig", timing=Timing("constant"))
+    scene = Scene((SceneObject("Rig", rest=Rest(scale=(500,) * 3)), child))
+    assert (worst(scene, export(scene)) < TOLERANCES).all()
+
+
+def test_the_clip_covers_a_lead_in_before_a_later_timing(export, make, worst):
+    scene = cube(Spline.through([-2, 0, 1], make.points(3)), timing=Timing(start=1.5))
+    played = export(scene)
+    assert played.keys(0, "translation")[1][[0, -1]].tolist() == [0, scene.duration]
+    assert (worst(scene, played) < TOLERANCES).all()
 
 
 def test_awkward_scenes_stay_within_the_tolerances(awkward, export, worst):

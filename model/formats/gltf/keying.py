@@ -1,0 +1,132 @@
+"""How a scene becomes float32 keys, for glTF and GLSL alike: within tolerances and limits."""
+
+from dataclasses import replace
+from math import isfinite
+
+import numpy as np
+
+from ...analysis.excesses import excesses
+from ...arrays import Array
+from ...curves.grids import knots_between
+from ...curves.jets import Jet
+from ...curves.knots import Side
+from ...curves.spline import Spline
+from ...edits.baking import bake_all
+from ...errors import WeldlineError
+from ...fitting.hermite import Hermite
+from ...scene.capacity import MOST_KEYS
+from ...scene.motion import Motion
+from ...scene.objects import Channel, SceneObject, TrackId
+from ...scene.scene import Scene
+from ...timing.settings import Limit
+from ..exchange import Routine, Target
+from .allowances import allowances
+from .fitting import fitted
+from .keys import Keys
+from .limited_keys import Bounds, fitted_within
+from .players import Players
+from .reel import Reel
+
+POSE: tuple[Channel, ...] = ("position", "rotation", "scale")
+# Timing, aims and pivots are baked to this share of the tolerances, before keys are fitted.
+_BAKING_SHARE = 0.01
+# Under a moving parent no one track sets an object's rates, so all that bear on them are fitted to
+# this share of their allowance. Closer than that, rounding adds more to the rates than it saves.
+_CARRIED_SHARE = 0.01
+
+
+class Keying:
+    """Fits keys to the tracks of some objects, and remembers them for the report."""
+
+    def __init__(self, target: Target, names: tuple[str, ...] | None, linear: bool = False) -> None:
+        """Keys that are `linear` can hold limits on speed and turn rate alone."""
+        self._target, self._linear, options = target, linear, target.options
+        whole, closely = target.scene, _BAKING_SHARE * options.tolerance
+        # The objects with plain tracks only. Its own start and stop may differ from the whole's.
+        self.scene = bake_all(whole, closely, _BAKING_SHARE * options.angle_tolerance)
+        self.scene = self.scene if names is None else self.scene.only(names)
+        # A limit that the scene itself breaks is not the export's to keep.
+        self._limits = {
+            each.name: [x for x in each.limits.given if not any(excesses(whole, each.name, [x]))]
+            for each in self.scene
+            if each.limits.given
+        }
+        self._bounds, self._carried = dict[TrackId, Bounds](), set[str]()
+        for name, limits in self._limits.items():
+            self._bind(name, [each for each in limits if each.order == 1 or not linear], closely)
+        self.allowances = allowances(self.scene, options)
+        self.written = dict[TrackId, Keys]()
+
+    def is_limited(self, name: str, channel: Channel) -> bool:
+        """Whether a track's keys must keep a limit."""
+        return (name, channel) in self._bounds
+
+    def keys(self, which: TrackId, reel: Reel, players: Players, thin: bool = False) -> Keys:
+        """The keys for one track, laid out as `reel`."""
+        allowance = self.allowances[which.name][which.channel]
+        if which.name in self._carried and which.channel in POSE and not self._linear:
+            allowance *= _CARRIED_SHARE
+        if bounds := self._bounds.get(which):
+            self.written[which] = fitted_within(reel, allowance, players, bounds, thin)
+        else:
+            self.written[which] = fitted(reel, allowance, players, thin)
+        return self.written[which]
+
+    def check_limits(self, played: Scene) -> list[str]:
+        """Refuse a file that breaks a limit which it could express. The notes name the others."""
+        notes = list[str]()
+        for name, limits in self._limits.items():
+            for limit in limits if name in played else ():
+                if self._linear and limit.order > 1:
+                    note = f"Linear keys cannot express the limit on {limit.title} of {name!r}."
+                    notes.append(note)
+                    continue
+                # Jumps are the scene's own, as where a loop is cut off, or those of rounding.
+                peaks = [x.size for x in excesses(played, name, [limit]) if isfinite(x.size)]
+                if peaks:
+                    raise WeldlineError(
+                        f"as float32 keys, {name!r} would pass its limit on {limit.title} by"
+                        f" {max(peaks) / limit.most - 1:.2%}; slow the motion or raise the limit"
+                    )
+                if limit.order == 3:
+                    note = f"{name!r} keeps its limit on jerk, but for rounding at the keys."
+                    notes.append(Routine(note))
+        return notes
+
+    def _bind(self, name: str, limits: list[Limit], tolerance: float) -> None:
+        """Hand an object's limits to the tracks that set its rates."""
+        obj, *ancestors = self.scene.ancestry(name)
+        carriers = [each.name for each in ancestors if _moves(each, POSE)]
+        if limits and carriers:
+            self._carried |= {name, *carriers}
+            return
+        if turning := [each for each in limits if each.turning]:
+            self._bounds[TrackId(name, "rotation")] = Bounds(turning, np.eye(3))
+        if moving := [each for each in limits if not each.turning]:
+            matrix = self.scene.frame(obj.parent, 0.0).matrix
+            self._bounds[TrackId(name, "position")] = Bounds(moving, matrix)
+            if any(obj.pivot) and _moves(obj, ("rotation", "scale")):
+                closely = tolerance / max(float(np.linalg.norm(matrix, 2)), 1.0)
+                unpivoted = _without_pivot(obj, self._target.scene, closely)
+                self.scene = self.scene.with_object(unpivoted)
+
+
+def _moves(obj: SceneObject, channels: tuple[Channel, ...]) -> bool:
+    return any(len(obj.track(each) or ()) > 1 for each in channels)
+
+
+def _without_pivot(obj: SceneObject, whole: Scene, tolerance: float) -> SceneObject:
+    """The same motion, with the swing of its origin about the pivot in its position track."""
+
+    def origin(times: Array, side: Side) -> Jet:
+        return Motion([obj], times, 2, side).linear
+
+    laps = {(times[0], times[-1], loop) for times, loop in obj.timelines}
+    loop = len(laps) == 1 and any(each[2] for each in laps)
+    start, stop = obj.span
+    if not loop and any(each[2] for each in laps):
+        start, stop = min(start, whole.start), max(stop, whole.stop)
+    if (events := knots_between(obj.timelines, start, stop, MOST_KEYS)) is None:
+        raise WeldlineError(f"{obj.name!r} would need over {MOST_KEYS:,} keys")
+    path = Hermite(Spline, origin, tolerance, loop).track(events)
+    return replace(obj.with_track("position", path), pivot=(0.0, 0.0, 0.0))
