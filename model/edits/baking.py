@@ -21,7 +21,7 @@ from ..fitting.refinement import refine, sources
 from ..rotation import rates
 from ..rotation.spline import QuaternionSpline
 from ..scene.objects import CHANNELS, Channel, SceneObject, TrackId
-from ..scene.played import Played, warp_of
+from ..scene.played import Played
 from ..scene.scene import Scene
 from ..timing.settings import Limit
 
@@ -79,7 +79,11 @@ def _baked(scene: Scene, budget: dict[TrackId, float]) -> Scene:
             return obj
         plain = replace(obj, aim=None, timing=None if played[obj.name].warp else obj.timing)
         for which in (TrackId(obj.name, c) for c in CHANNELS if (obj.name, c) in tracks):
-            plain = plain.with_track(which.channel, tracks[which])
+            track = tracks[which]
+            if not track.loop and _follows_a_loop(obj, which.channel):
+                # Only the scene's ends cut the loop short, so it is meant to be moving there.
+                track = track.updated([0, len(track) - 1], intended=True)
+            plain = plain.with_track(which.channel, track)
         return plain
 
     kept = _kept_limits(scene, list(budget))
@@ -91,10 +95,18 @@ def _baked(scene: Scene, budget: dict[TrackId, float]) -> Scene:
         for which, maker in makers.items():
             asked = [times for broken, times in over.items() if which in kept[broken]]
             if asked and len(tracks[which]) < MOST_KEYS:
-                more = _split(tracks[which], played[which.name], np.concatenate(asked))
+                more = _split(
+                    tracks[which], played[which.name], which.channel, np.concatenate(asked)
+                )
                 tracks[which] = replace(maker, exact_jumps=True).track(more)
     name, limit = next(iter(over))
     raise WeldlineError(f"keys cannot keep {name!r} within its limit on {limit.title}")
+
+
+def _follows_a_loop(obj: SceneObject, channel: Channel) -> bool:
+    """Whether a channel's track loops, or the path that steers its aim does."""
+    tracks = obj.track(channel), obj.position if obj.aim and channel == "rotation" else None
+    return any(track and track.loop for track in tracks)
 
 
 def _layered_channels(obj: SceneObject) -> list[Channel]:
@@ -137,16 +149,15 @@ def _times_over(scene: Scene, name: str, limit: Limit) -> Array:
     return np.array([each.time for each in excesses(scene, name, [limit])])
 
 
-def _split(track: Track, obj: SceneObject, times: Array) -> Array:
+def _split(track: Track, obj: SceneObject, channel: Channel, times: Array) -> Array:
     """The track's times, with one more in each segment that plays at any of some times."""
     times = track.knots.wrapped(times, "right") if track.loop else times
     keys = track.times[np.append(~track.holds, True)]  # The steps before gaps are made anew.
     segments = np.unique(keys.searchsorted(times, "right").clip(1, len(keys) - 1))
     starts, ends = keys[segments - 1], keys[segments]
     cuts = (starts + ends) / 2
-    if warp := warp_of(obj):
+    if isinstance(obj, Played) and obj.warp:
         # A plan's jerk jumps between its pieces, and no polynomial follows a jump without ringing.
-        joints = np.sort(warp.in_scene(warp.progress.times))
-        nearest = joints[np.interp(cuts, joints, np.arange(len(joints))).round().astype(np.intp)]
+        nearest = obj.clocks.get(channel, obj.warp).nearest_joints(cuts)
         cuts = np.where(np.abs(nearest - cuts) < 0.499 * (ends - starts), nearest, cuts)
     return np.union1d(keys, cuts[ends - starts > SHORTEST_SEGMENT])

@@ -8,7 +8,7 @@ import numpy as np
 from ..arrays import EPSILON, Array, Flags, lengths
 from ..curves import jets
 from ..curves.arc_length import travelled
-from ..curves.grids import knots_between, subdivided
+from ..curves.grids import knots_between, refined, subdivided
 from ..curves.jets import Jet
 from ..curves.knots import SIDES, Side
 from ..curves.track import Track
@@ -138,7 +138,15 @@ class Pacer:
             return np.empty(0)
         start, stop = course.knots[[0, -1]]
         grid = knots_between([(aimer.grid, aimer.loop)], start, stop, _MOST_KNOTS)
-        return subdivided(course.knots if grid is None else grid, 4)
+        # A plan brakes hard where a turn sets in, and a coarse grid would miss the peak there.
+        return refined(subdivided(course.knots if grid is None else grid, 4), self._turn_sets_in, 4)
+
+    def _turn_sets_in(self, starts: Array, ends: Array) -> Flags:
+        """The cells across which the turn rate more than doubles, or halves."""
+        times = np.append(starts, ends)
+        turning = self._world_rates(True, [times, np.ones(len(times))], "right")[0]
+        slower, faster = np.sort(lengths(turning).reshape(2, -1), axis=0)
+        return (faster > 2 * slower) & (faster * (ends - starts) > 1e-9)
 
 
 def _rates(track: Track, times: Array, order: int, side: Side) -> Jet:

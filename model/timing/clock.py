@@ -106,6 +106,13 @@ class Clock:
             return [*lines, (np.array([0.0, (span[1] - span[0]) / most]), True)]
         return [*lines, (distinct(np.concatenate(listed).clip(*span)), self.lap is not None)]
 
+    def nearest_joints(self, times: Array) -> Array:
+        """As the warp's own, or that of the lap beyond it which plays at each time."""
+        nearest, (start, stop) = self.warp.nearest_joints(times), self.warp.span
+        for rows, clock in zip((times < start, times > stop), self.beyond, strict=False):
+            nearest[rows] = clock.nearest_joints(times[rows])
+        return nearest
+
     def readings(self, times: Array, side: Side) -> Array:
         """A row for each time: the key time, with its first two derivatives."""
         exact, jet, _ = self.key_times(times, 2, side)

@@ -71,6 +71,12 @@ class Warp:
         """When each key time is reached."""
         return self._arrivals(key_times - self.key_origin)
 
+    def nearest_joints(self, times: Array) -> Array:
+        """For each time of the scene, the nearest at which two pieces of `progress` meet."""
+        joints, within = np.sort(self.in_scene(self.progress.times)), self.laps(times, "right")[1]
+        rows = np.interp(within, joints, np.arange(len(joints))).round().astype(np.intp)
+        return joints[rows] + (times - within)
+
     def forwards(self, times: Array) -> Array:
         """From the scene's time to that of `progress`."""
         return self._mirrored(times - self.time_origin)

@@ -5,7 +5,16 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from weldline.model import Limits, QuaternionSpline, Scene, Spline, Timing, edits, find_problems
+from weldline.model import (
+    Aim,
+    Limits,
+    QuaternionSpline,
+    Scene,
+    Spline,
+    Timing,
+    edits,
+    find_problems,
+)
 
 TIMES = np.linspace(0, 9, 541)[1:-1]
 SQUARE = [(0, 0, 0), (2, 0, 0), (2, 0, 1), (0, 1, 3), (0, 0, 0)]
@@ -144,3 +153,20 @@ def test_scaling_stretches_a_timed_motion_evenly(one, along_x, measure, pace, du
     scene = one(path, timing=timing, limits=Limits(2, 3))
     scaled = edits.scale_time(edits.scale_time(scene, "Cube", 2 * factor), "Cube", 0.5)
     assert_alike(measure, scaled.pose("Cube", TIMES * factor), scene.pose("Cube", TIMES))
+
+
+def test_braking_into_a_short_blend_of_an_aim_keeps_its_limit(one):
+    points = np.array([(1.1138, 0.8892, -0.5244), (0.7806, 0.1937, -0.1164)])[[0, 1, 1, 0]]
+    path = Spline.through([0, 1.0038, 1.3666, 2.0269], points, "rest", loop=True)
+    scale = Spline.through([0.7792, 1.4553, 1.9962, 2.3023, 3.0215], np.ones((5, 3)), loop=True)
+    limits = Limits(7.31, 6.53, turn_acceleration=7.5)
+    scene = one(path, scale=scale, aim=Aim(), timing=Timing("limits"), limits=limits)
+    accelerations = scene.motion("Cube", np.linspace(0, scene.stop, 100_000)).angular[2]
+    assert np.linalg.norm(accelerations, axis=1).max() < 7.5 * 1.0001
+
+
+def test_a_bake_keeps_the_limits_of_a_loop_that_runs_on(one, yaw):
+    path = Spline.through(np.linspace(1, 3, 5), SQUARE, "natural", loop=True)
+    turn = QuaternionSpline.through([1.2, 3.6], yaw([0, 90]), "rest")
+    scene = replace(one(path, turn, timing=Timing("limits"), limits=Limits(5, 4, 3)), end=30)
+    assert not [each for each in find_problems(edits.bake(scene, "Cube")) if each.limit]
