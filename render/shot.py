@@ -108,7 +108,7 @@ class Shot:
 
     @cached_property
     def _stage(self) -> Stage:
-        moving = (each.name for each in self.scene if each.animated and not each.hidden)
+        moving = (each.name for each in self.scene.shown if each.animated)
         subjects = (each for each in (self.subject, *moving) if each and each != self.viewpoint)
         stage = _Exhibit(
             self.scene,

@@ -34,10 +34,10 @@ def moving_objects(scene: Scene) -> list[str]:
     """Those with motion of their own. If there are none, the first object stands for them."""
     names = [
         each.name
-        for each in scene
+        for each in scene.shown
         if each.aim or len(each.position or ()) > 1 or len(each.rotation or ()) > 1
     ]
-    return names or [each.name for each in scene.objects[:1]]
+    return names or [each.name for each in scene.shown[:1]]
 
 
 def usual_size(count: int) -> Size:

@@ -92,7 +92,7 @@ def _add_time_and_position(roles: list[str], columns: Columns, values: Array) ->
     headings = [heading(name) for name in columns.names]
     if any(_GEOGRAPHIC & each.stem for each in headings):
         return
-    numeric = ~np.isnan(values).all(axis=0)
+    numeric = np.asarray(~np.isnan(values).all(axis=0))
     free = [n for n, role in enumerate(roles) if numeric[n] and not (role or headings[n].role)]
     missing = [axis for axis in POSITION if axis not in roles]
     # A position mostly stands right before its quaternion.
