@@ -23,7 +23,12 @@ def fixed_keys(track: Track, tolerance: float, sampled: bool) -> Keys:
     kept = ends_of(held)
     kept[1:-1] &= ~(held[:-1] & held[1:] & unmoved(track)[:-1])
     kept[[0, -1]] = True
-    grips = np.where(ends_of(held, track.loop), Grip.RESTING, Grip.PLACED)[kept]
+    resting = ends_of(held, track.loop)
+    if not (track.loop or sampled):
+        # A motion that starts or ends at rest still does, or it would gain a dead start or stop.
+        speeds = lengths(track(track.times[[0, -1]], 1))
+        resting[[0, -1]] |= speeds * track.durations[[0, -1]] <= 1e-6 * tolerance
+    grips = np.where(resting, Grip.RESTING, Grip.PLACED)[kept]
     state = np.zeros((len(grips), 3, track.rate_dimensions))
     fixed = np.ones(len(grips), bool)
     return Keys(track.times[kept], state, grips, fixed, np.append(held, False)[kept])

@@ -2,7 +2,18 @@ import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
 
-from weldline.model import QuaternionSpline, Scene, SceneObject, Spline
+from weldline.model import QuaternionSpline, Scene, SceneObject, Spline, find_problems
+
+
+@pytest.fixture
+def jolts():
+    """A fit's problems, but for those of the motion it follows: its spikes and a late start."""
+
+    def followed(scene, problem):
+        first = problem.time == scene.track(problem.track).times[0]
+        return problem.jolt.value == "spike" or (problem.jolt.value == "dead start" and first)
+
+    return lambda scene: [each for each in find_problems(scene) if not followed(scene, each)]
 
 
 @pytest.fixture

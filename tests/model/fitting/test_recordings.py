@@ -3,7 +3,7 @@ import pytest
 from scipy.interpolate import make_splprep
 from scipy.spatial.transform import Rotation
 
-from weldline.model import Mode, WeldlineError, edits, find_problems, load, save
+from weldline.model import Mode, WeldlineError, edits, load, save
 
 MM, TENTH = 0.001, np.radians(0.1)
 
@@ -18,13 +18,13 @@ def smoothing_knots(times, path, tolerance):
 
 
 @pytest.fixture
-def fitted(recorded, strays):
+def fitted(recorded, strays, jolts):
     """Fits samples, and checks what every fit promises."""
 
     def fit(times, path, turns, distance=MM, angle=TENTH):
         scene = edits.fit(recorded(times, path, turns), None, distance, angle)
         assert np.less_equal(strays(scene, times, path, turns), (distance, angle)).all()
-        assert not find_problems(scene)
+        assert not jolts(scene)
         for track in scene["Move"].tracks.values():
             assert len(track) <= len(times) or len(times) < 5  # So few are keyed motion.
             assert np.array_equal(track.times[[0, -1]], times[[0, -1]])

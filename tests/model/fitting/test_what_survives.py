@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
 
-from weldline.model import Mode, QuaternionSpline, Scene, SceneObject, Spline, edits, find_problems
+from weldline.model import Mode, QuaternionSpline, Scene, SceneObject, Spline, edits
 
 MM, TENTH = 0.001, np.radians(0.1)
 AXIS = np.array([0, 0.6, 0.8])
@@ -22,21 +22,21 @@ def test_whole_turns(laps, samples, recorded):
     np.testing.assert_allclose(turned(track), 2 * np.pi * laps * AXIS, atol=1e-6)
 
 
-def test_whole_turns_between_two_keys():
+def test_whole_turns_between_two_keys(jolts):
     angles = np.array([4 * np.pi, 0.3, -2 * np.pi, 7])
     spin = QuaternionSpline.turning(range(5), (1, 0, 0, 0), np.outer(angles, AXIS), "linear")
     scene = edits.fit(Scene([SceneObject("Wheel", rotation=spin)]))
     np.testing.assert_allclose(turned(scene["Wheel"].rotation), angles.sum() * AXIS, atol=1e-3)
-    assert not find_problems(scene)
+    assert not jolts(scene)
 
 
 @pytest.mark.parametrize("mode", ["linear", "auto"])
-def test_holds_stay_exactly_still(mode, recorded, wandering, strays):
+def test_holds_stay_exactly_still(mode, recorded, wandering, strays, jolts):
     t = np.arange(1201) / 20
     poses = wandering(np.clip(t, 2, 20) + np.clip(t - 30, 0, 10) + np.clip(t - 40.25, 0, 15))
     scene = edits.fit(recorded(t, *poses, mode))
     assert np.less_equal(strays(scene, t, *poses), (MM, TENTH)).all()
-    assert not find_problems(scene)
+    assert not jolts(scene)
     for track in scene["Move"].tracks.values():
         assert len(track) < 40
         for start, end in ((0, 2), (20, 30), (40, 40.25), (55.25, 60)):
@@ -52,7 +52,7 @@ def test_the_treads_of_rounded_numbers_are_not_holds(recorded):
 
 
 @pytest.mark.parametrize("noise", [0, 0.003])
-def test_loops_stay_closed_and_smooth(noise, recorded, strays):
+def test_loops_stay_closed_and_smooth(noise, recorded, strays, jolts):
     t = np.linspace(0, 2 * np.pi, 301)
     path = np.c_[np.cos(t), np.sin(2 * t), np.abs(np.sin(t / 2))]
     path += np.random.default_rng(2).normal(0, noise, path.shape)
@@ -60,21 +60,21 @@ def test_loops_stay_closed_and_smooth(noise, recorded, strays):
     turns = Rotation.from_euler("ZYX", np.c_[t, 0.4 * np.sin(t), 0.2 * np.cos(2 * t)])
     scene = edits.fit(recorded(t, path, turns, loop=True))
     assert np.less_equal(strays(scene, t, path, turns), (MM, TENTH)).all()
-    assert not find_problems(scene)
+    assert not jolts(scene)
     for track in scene["Move"].tracks.values():
         assert track.loop and track.closed
         for order in (1, 2):
             np.testing.assert_allclose(track(0, order), track(t[-1], order, "left"), atol=1e-7)
 
 
-def test_steps_stay_steps(recorded, wandering, strays):
+def test_steps_stay_steps(recorded, wandering, strays, jolts):
     t, steps = np.arange(400) / 10, np.array([0, 100, 101, 250, 398])
     modes = np.where(np.isin(np.arange(400), steps), "step", "linear")
     poses = wandering(t)
     before = recorded(t, *poses, list(modes))
     scene = edits.fit(before)
     assert np.less_equal(strays(scene, t, *poses), (MM, TENTH)).all()
-    assert {problem.kind for problem in find_problems(scene)} == {"gap", "angular gap"}
+    assert {problem.kind for problem in jolts(scene)} == {"gap", "angular gap"}
     for channel, track in scene["Move"].tracks.items():
         assert len(track) < 50
         assert np.array_equal(track.times[track.modes == Mode.STEP], t[steps])
@@ -92,7 +92,7 @@ def test_baked_steps_lose_only_their_repeats(recorded):
 
 @pytest.mark.parametrize("seed", range(8))
 @pytest.mark.parametrize("kind", [Spline, QuaternionSpline])
-def test_curves_are_followed_between_their_keys(kind, seed):
+def test_curves_are_followed_between_their_keys(kind, seed, jolts):
     rng = np.random.default_rng(seed)
     t, channel = np.cumsum(rng.uniform(0.1, 2, 9)), "position" if kind is Spline else "rotation"
     modes = rng.choice([mode.label for mode in kind.MODES if mode != Mode.STEP], 9)
@@ -101,7 +101,7 @@ def test_curves_are_followed_between_their_keys(kind, seed):
     scene = edits.fit(Scene([SceneObject("Move", **{channel: track})]), None, MM, MM)
     dense = np.union1d(t, np.linspace(t[0], t[-1], 30_000))
     assert track.distance(track(dense), scene["Move"].track(channel)(dense)).max() <= MM
-    assert not find_problems(scene)
+    assert not jolts(scene)
 
 
 def test_few_smooth_keys_are_left_alone(recorded):
@@ -109,3 +109,10 @@ def test_few_smooth_keys_are_left_alone(recorded):
     turns = Rotation.from_quat(rng.normal(size=(6, 4)))
     scene = recorded(np.arange(6), rng.normal(size=(6, 3)), turns, "auto")
     assert edits.fit(scene) is scene
+
+
+def test_ends_at_rest_stay_at_rest(jolts):
+    points, modes = [(0, 0, 0), (2, 0, 0), (2, 2, 0)], ["rest", "linear", "rest"]
+    scene = edits.fit(Scene([SceneObject("Move", Spline.through([0, 1, 2], points, modes))], end=5))
+    assert not scene["Move"].position([0, 2], 1).any()
+    assert not jolts(scene)
