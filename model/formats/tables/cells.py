@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from decimal import Decimal, InvalidOperation
 from functools import lru_cache
 
@@ -76,17 +76,29 @@ def plain(column: str, decimal: str) -> str:
 
 def numbers_in(column: str, place: Place) -> Array:
     """The values of a `plain` column. Missing cells are NaN."""
-    try:
-        # Most columns are a JSON list but for the commas, and that parser is by far the fastest.
-        listed = msgspec.json.decode(f"[{column.replace(JOINT, ',')}]", type=list[float])
-        values = np.fromiter(listed or [np.nan], float, len(listed) or 1)
-    except msgspec.DecodeError:
-        values = np.fromiter(map(_number, column.split(JOINT)), float)
+    values = np.concatenate([_parsed(part) for part in chunks(column, JOINT)])
     for row in np.flatnonzero(np.abs(values) > LARGEST)[:1].tolist():
         cell = column.split(JOINT)[row].strip()
         cause = "is not a finite number" if is_number(cell) else "is not a number"
         raise WeldlineError(f"{place(row)}: {shown(cell)} {cause}")
     return values
+
+
+def chunks(text: str, separator: str, start: int = 0) -> Iterator[str]:
+    """Split a text at a separator about every 64 kB, so that work on a part stays in the cache."""
+    while (end := text.find(separator, start + 2**16)) >= 0:
+        yield text[start:end]
+        start = end + 1
+    yield text[start:]
+
+
+def _parsed(cells: str) -> Array:
+    try:
+        # Most columns are a JSON list but for the commas, and that parser is by far the fastest.
+        listed = msgspec.json.decode(f"[{cells.replace(JOINT, ',')}]", type=list[float])
+    except msgspec.DecodeError:
+        return np.fromiter(map(_number, cells.split(JOINT)), float)
+    return np.fromiter(listed or [np.nan], float, len(listed) or 1)
 
 
 def _number(cell: str) -> float:

@@ -10,13 +10,13 @@ from statistics import mode
 from ...errors import WeldlineError
 from ...scene.capacity import MOST_ROWS, check_size
 from ..text import counted
-from .cells import JOINT, is_number
+from .cells import JOINT, chunks, is_number
 from .headings import heading
 from .layout import Row, cells_of, column_names, find_header, find_separator, split_rows
 
 MOST_COLUMNS = 10_000
 SEARCHED_LINES = 300  # The header lies within these.
-_FIRST_ROWS, _BLOCK = 8, 512
+_FIRST_ROWS, _BLOCK = 8, 128
 # A spreadsheet's #N/A or #DIV/0! is a bad cell, not a comment.
 _COMMENT = re.compile(r'^[ \t]*("?)(?:#(?!N/A|[A-Z/0]+[!?])|%|//|```)+', re.MULTILINE)
 _COMMENT_LINE = re.compile(_COMMENT.pattern + ".*", re.MULTILINE)
@@ -121,16 +121,8 @@ class Grid:
         return repr(self.headers[column][:80]) if self.headers[column] else str(column + 1)
 
     def _lines(self) -> Iterator[str]:
-        return chain.from_iterable(block.split("\n") for block in self._blocks())
-
-    def _blocks(self) -> Iterator[str]:
-        """Whole lines, a few at a time to spare memory, with comments blanked."""
-        start = self.start
-        while start < len(self.text):
-            end = self.text.find("\n", start + 2**16) + 1 or len(self.text)
-            block = self.text[start:end].removesuffix("\n")
-            yield _COMMENT_LINE.sub("", block) if any(mark in block for mark in "#%/`") else block
-            start = end
+        """The lines from the first row on, with comments blanked."""
+        return chain.from_iterable(map(_uncommented_lines, chunks(self.text, "\n", self.start)))
 
     def _fit_to_width(self, block: list[Row], done: int, fewest: int) -> None:
         width = len(self.headers)
@@ -139,6 +131,11 @@ class Grid:
                 found = counted(len(row), "value")
                 raise WeldlineError(f"{self.place(index)} has {found}, where the table has {width}")
             row.extend([""] * (width - len(row)))
+
+
+def _uncommented_lines(text: str) -> list[str]:
+    marked = any(mark in text for mark in "#%/`")
+    return (_COMMENT_LINE.sub("", text) if marked else text).split("\n")
 
 
 def _check_no_name_is_a_comment(text: str, separator: str, width: int) -> None:
