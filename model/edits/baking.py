@@ -49,9 +49,9 @@ def bake(
 
 
 def bake_all(scene: Scene, tolerance: float, angle_tolerance: float) -> Scene:
-    """Bake every object, for a writer that goes on to measure its own result."""
+    """Bake every object, for a writer that goes on to measure its result and to keep limits."""
     total = Tolerance(tolerance, angle_tolerance, angle_tolerance)
-    return _baked(scene, _budget(scene, [each.name for each in scene], total))
+    return _baked(scene, _budget(scene, [each.name for each in scene], total), keep_limits=False)
 
 
 def _budget(scene: Scene, names: Collection[str], total: Tolerance) -> dict[TrackId, float]:
@@ -59,7 +59,7 @@ def _budget(scene: Scene, names: Collection[str], total: Tolerance) -> dict[Trac
     return track_tolerances(scene, layered, total) if layered else {}
 
 
-def _baked(scene: Scene, budget: dict[TrackId, float]) -> Scene:
+def _baked(scene: Scene, budget: dict[TrackId, float], keep_limits: bool = True) -> Scene:
     """The scene with these channels as keys, each within its own tolerance."""
     played = {name: obj for name, _ in budget if isinstance(obj := scene.played(name), Played)}
     if not played:
@@ -86,7 +86,7 @@ def _baked(scene: Scene, budget: dict[TrackId, float]) -> Scene:
             plain = plain.with_track(which.channel, track)
         return plain
 
-    kept = _kept_limits(scene, list(budget))
+    kept = _kept_limits(scene, list(budget)) if keep_limits else {}
     for _ in range(_LIMIT_ROUNDS):
         baked = replace(scene, objects=tuple(map(with_keys, scene)))
         over = {(name, limit): _times_over(baked, name, limit) for name, limit in kept}

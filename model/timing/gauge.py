@@ -23,7 +23,7 @@ Rates = Callable[[bool, Jet, Side], Jet]
 _UNSEEN = 1e-5  # a peak that could top the worst sample by no more than this is not looked for
 # The share of a limit that a plan uses, by order. Float32 cubics need the rest to follow a motion
 # that stays at its limit, such as an orbit.
-_USED = {1: 1.0, 2: 0.998, 3: 0.998}
+_USED = {1: 0.9995, 2: 0.998, 3: 0.998}
 
 
 @dataclass(frozen=True, eq=False)

@@ -104,10 +104,13 @@ def survey(source: Source) -> Survey:
 def write(target: Target) -> bytes:
     """A recording's own rows, unless a rate is given. Any other motion at that rate or at 10 Hz."""
     scene, own, given = target.scene, only_one(target), target.options.fps
-    if given is None and own_stamps(scene, own) is not None:
-        take = take_of(target, own)
-    else:
+    if given is not None or (stamps := own_stamps(scene, own)) is None:
         take = even_take(scene, own, USUAL_FPS if given is None else given)
+    elif own.limits.given:
+        # Played evenly, uneven rows would move faster than the recording did.
+        take = even_take(scene, own, poses.rate_of(stamps))
+    else:
+        take = take_of(target, own)
     take = replace(take, looks="+z")
     positions, rotations = take.poses
     matrices = np.concatenate([quaternion.to_matrix(rotations), positions[..., None]], axis=2)

@@ -100,6 +100,13 @@ def test_rows_with_no_stamps_do_not_brake_a_loop_under_limits():
     assert np.linalg.norm(np.diff(positions, 2, axis=0), axis=1).max() * 10**2 < 10
 
 
+def test_rows_with_no_stamps_do_not_leap_a_gap_under_limits():
+    t = np.append(np.arange(20), np.arange(30, 50)) / 20
+    path = Spline.through(t, np.outer(t, (1, 0, 0)), "linear")
+    scene = Scene((SceneObject("Cube", path, limits=Limits(speed=1)),))
+    assert np.diff(rows_in(written(scene, "kitti"), "kitti", 20)[1][:, 0]) == approx(1 / 20)
+
+
 @pytest.mark.parametrize("format", [*SAMPLED, "glsl"])
 def test_what_a_format_cannot_hold_is_reported_as_lost(format):
     def losses(scene):
