@@ -13,7 +13,7 @@ from ...widgets.text import label
 from ..panel import Panel
 
 # Widths in pixels. The narrowest leaves room for the inspector on a screen 960 wide.
-NARROWEST, _ROOM_FOR_FRAME, _ROOM_FOR_EXTRAS, _ROOM_FOR_CAPTIONS = 520, 590, 730, 890
+NARROWEST, _ROOM_FOR_FRAME, _ROOM_FOR_EXTRAS, _ROOM_FOR_CAPTIONS = 530, 600, 730, 890
 
 
 class Transport(Panel):
