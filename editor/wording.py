@@ -3,14 +3,14 @@
 from collections import Counter
 from collections.abc import Iterable
 
-from ..model import Problem, Scene, WeldlineError
+from ..model import Problem, WeldlineError
 from ..model.analysis.problem import MOST_LISTED, Jolt
 from ..model.analysis.wording import amount_text
 from ..model.analysis.wording import rough_number as rough_number
 from ..model.arrays import LARGEST
+from ..model.evaluation.sampling import EvaluatedObject
 from ..model.fitting.report import FitReport
 from ..model.scene.objects import Channel
-from ..model.scene.played import warp_of
 
 UNMENDABLE = "a step, an open loop, the timing or an aim"
 FIT_HEADINGS = ["Track", "Keys before", "Keys after", "Error at samples", "Error as it plays"]
@@ -62,19 +62,19 @@ def span_text(problem: Problem) -> str:
     return f"{worst}from {first:.6g} to {last:.6g} s" if first < last else ""
 
 
-def stops_text(scene: Scene, name: str) -> str:
+def stops_text(obj: EvaluatedObject) -> str:
     """What makes a motion under limits stop on its way."""
-    warp = warp_of(scene.played(name))
+    warp = obj.warp
     if warp is None or not len(warp.corners):
         return ""
     stops = counted(len(warp.corners), "stop")
-    cure = "a fit to few smooth keys" if stops_at_every_sample(scene, name) else "a repair to C2"
+    cure = "a fit to few smooth keys" if stops_at_every_sample(obj) else "a repair to C2"
     return f"It makes {stops} at corners or jumps of curvature, which {cure} would avoid."
 
 
-def stops_at_every_sample(scene: Scene, name: str) -> bool:
+def stops_at_every_sample(obj: EvaluatedObject) -> bool:
     """As a recording does. A repair would keep its noise, and be hardly quicker."""
-    warp = warp_of(scene.played(name))
+    warp = obj.warp
     return warp is not None and len(warp.corners) > max(MOST_LISTED, len(warp.course.knots) / 2)
 
 

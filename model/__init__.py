@@ -8,6 +8,7 @@ from .curves.handles import Handle
 from .curves.modes import Mode
 from .curves.spline import Spline
 from .errors import WeldlineError, WeldlineWarning
+from .evaluation.scene import Scene
 from .formats import load, save
 from .rotation import euler, quaternion
 from .rotation.aiming import Aim
@@ -15,7 +16,6 @@ from .rotation.spline import QuaternionSpline
 from .scene.geometry import Asset
 from .scene.lens import Lens
 from .scene.objects import Rest, SceneObject, TrackId
-from .scene.scene import Scene
 from .timing.settings import Limits, Pause, Timing
 
 __all__ = [

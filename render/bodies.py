@@ -5,11 +5,13 @@ from functools import cached_property
 
 import numpy as np
 
-from ..model import SceneObject, quaternion
+from ..model import quaternion
 from ..model.arrays import Array, dot, lengths, ratio
+from ..model.evaluation.sampling import EvaluatedObject, Snapshot
+from ..model.evaluation.transform import Transform
 from ..model.scene.geometry import MOST_VERTICES, Geometry, Part
 from ..model.scene.lens import Lens
-from ..model.scene.motion import Frame
+from ..model.scene.objects import Channel
 from . import cube
 from .drawing import Placement
 from .view import View
@@ -32,39 +34,46 @@ def frustum_of(lens: Lens, field: float, glyph_size: float) -> Array:
 
 @dataclass(frozen=True, eq=False)
 class Body:
-    holder: SceneObject
-    time: float
-    parent: Frame
+    holder: EvaluatedObject
+    snapshot: Snapshot
     geometry: Geometry | None
     glyph_size: float  # in the world, for things with no size of their own
 
+    def value(self, channel: Channel) -> Array:
+        """One of the object's channels, in its parent's space."""
+        return self.snapshot.value(self.holder, channel)
+
     @cached_property
-    def frame(self) -> Frame:
-        return self.parent.of_child(self.holder, self.time)
+    def parent(self) -> Transform:
+        """From its parent's space to the world."""
+        return self.snapshot.space(self.holder.parent)
+
+    @cached_property
+    def frame(self) -> Transform:
+        """From its own space to the world."""
+        return self.snapshot.space(self.holder)
 
     @cached_property
     def placement(self) -> Placement:
-        rotation, scale, colour = (
-            self.holder.value(each, self.time) for each in ("rotation", "scale", "colour")
-        )
+        rotation, scale, colour = (self.value(each) for each in ("rotation", "scale", "colour"))
         return Placement(self.parent.matrix, self.frame.origin, rotation, scale, colour.clip(0, 1))
 
     @cached_property
     def pivot(self) -> Array:
-        return self.frame.to_world(np.array(self.holder.pivot))
+        return self.frame.to_world(np.array(self.holder.authored.pivot))
 
     @property
     def is_glyph(self) -> bool:
         """It is drawn as a sign, whose size is neither its own nor changed by its scale."""
-        return self.geometry is None and self.holder.kind != "cube"
+        return self.geometry is None and self.holder.authored.kind != "cube"
 
     @cached_property
-    def box(self) -> Frame:
+    def box(self) -> Transform:
         """The space in which it just fills a unit cube."""
         if self.is_glyph:
-            size = self.glyph_size * (EMPTY_SHARE if self.holder.kind == "empty" else 1)
+            size = self.glyph_size * (EMPTY_SHARE if self.holder.authored.kind == "empty" else 1)
             low, high = np.array([[-0.5] * 3, [0.5] * 3]) * size
-            if self.holder.kind == "camera":
+            if self.holder.authored.kind == "camera":
                 low, high = self.frustum.min(axis=0), self.frustum.max(axis=0)
             space = self.upright
         else:
@@ -73,21 +82,23 @@ class Body:
                 self.frame,
             )
         sizes = np.maximum(high - low, 1e-6 * (high - low).max())
-        return Frame(space.matrix * sizes, space.to_world((low + high) / 2), space.rotation)
+        return Transform.fixed(
+            space.matrix * sizes, space.to_world((low + high) / 2), space.rotation
+        )
 
     @cached_property
-    def upright(self) -> Frame:
+    def upright(self) -> Transform:
         """Its own space without its scale. A camera's looks along -Z, whatever its convention."""
-        q = self.parent.rotation_to_world(self.holder.value("rotation", self.time))
-        if self.holder.kind == "camera":
-            q = quaternion.multiply(q, self.holder.lens.to_graphics)
-        return Frame(quaternion.to_matrix(q), self.frame.origin, q)
+        q = self.parent.rotation_to_world(self.value("rotation"))
+        if self.holder.authored.kind == "camera":
+            q = quaternion.multiply(q, self.holder.authored.lens.to_graphics)
+        return Transform.fixed(quaternion.to_matrix(q), self.frame.origin, q)
 
     @cached_property
     def frustum(self) -> Array:
         """In `upright`."""
-        field = self.holder.value("field_of_view", self.time)[0]
-        return frustum_of(self.holder.lens, field, self.glyph_size)
+        field = self.value("field_of_view")[0]
+        return frustum_of(self.holder.authored.lens, field, self.glyph_size)
 
     @property
     def corners(self) -> Array:

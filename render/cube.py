@@ -5,7 +5,7 @@ from itertools import combinations, product
 import numpy as np
 
 from ..model.arrays import Array, ratio
-from ..model.scene.motion import Frame
+from ..model.evaluation.transform import Transform
 from .view import View
 
 FACE_NAMES = ("+X", "−X", "+Y", "−Y", "+Z", "−Z")
@@ -25,7 +25,7 @@ def face_vertices() -> Array:
     return np.array(rows)
 
 
-def depth_under(box: Frame, view: View, pixel: Array) -> float | None:
+def depth_under(box: Transform, view: View, pixel: Array) -> float | None:
     """How deep a pixel's ray enters the unit cube of a space, unless that is all behind the eye."""
     origin, direction = view.ray(pixel)
     start, heading = box.from_world(origin), box.offset_from_world(direction)

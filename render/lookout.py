@@ -22,13 +22,13 @@ _MOST_AVOIDED = 2000  # welds; more than these are too close together to take on
 
 def view_through(body: Body, size: tuple[int, int], up: Array | None = None) -> View:
     """The picture's height is the camera's field of view."""
-    lens, frame = body.holder.lens, body.upright
+    lens, frame = body.holder.authored.lens, body.upright
     level = View() if up is None else View(up=up)
     yaw, dip, roll = euler.to_euler(quaternion.from_matrix(level.ground @ frame.matrix), "yxz")
     # It orbits about the ground that it looks at, and the grid is laid out round that point.
     height = float(abs(frame.origin @ level.up))
     distance = max(height / max(-float(np.sin(dip)), 0.3), 6 * body.glyph_size)
-    field = np.clip(body.holder.value("field_of_view", body.time)[0], *FIELD_OF_VIEW_RANGE)
+    field = np.clip(body.value("field_of_view")[0], *FIELD_OF_VIEW_RANGE)
     parallel = lens.projection == "orthographic"
     return replace(
         level,
@@ -52,7 +52,7 @@ def frame_size(aspect: float, size: tuple[int, int]) -> Array:
 def framed_view(body: Body, size: tuple[int, int], up: Array) -> View:
     """With a margin round the camera's own picture."""
     view = view_through(body, size, up)
-    share = frame_size(body.holder.lens.aspect, size)[1] / size[1]
+    share = frame_size(body.holder.authored.lens.aspect, size)[1] / size[1]
     return replace(view, half_height=view.half_height / share)
 
 

@@ -8,7 +8,6 @@ import numpy as np
 from ..model import quaternion
 from ..model.arrays import Array, Flags, Indices, lengths, ratio, unit
 from ..model.scene.lens import Lens
-from ..model.scene.motion import Motion
 from . import cube
 from .bodies import EMPTY_SHARE, Body, frustum_of
 from .crowd import Crowd
@@ -75,7 +74,9 @@ def signs(crowd: Crowd, shown: Flags, active: int, glows: Array, view: View) -> 
 
 def _frusta(crowd: Crowd, rows: Indices) -> Array:
     placed, holders = crowd.placements[rows], (crowd.cast.holders[row] for row in rows.tolist())
-    fields = ((each.lens, each.value("field_of_view", crowd.time)[0]) for each in holders)
+    fields = (
+        (each.authored.lens, crowd.snapshot.value(each, "field_of_view")[0]) for each in holders
+    )
     wires = np.array([_own_wire(lens, field, crowd.glyph_size) for lens, field in fields])
     arms = wires @ unit(placed.axes.transpose(0, 2, 1))
     return (placed.origin[:, None] + arms).reshape(-1, 2, 3)
@@ -104,29 +105,42 @@ def _axes(crowd: Crowd, rows: Flags | Indices, opacity: float, width: float) -> 
 
 def wire(shown: Body) -> Array:
     """A camera's frustum with a peak on top, or a box, crossed if it stands in for a lost file."""
-    if shown.holder.kind == "camera":
+    if shown.holder.authored.kind == "camera":
         return shown.upright.to_world(_camera_wire(shown.frustum))
-    if shown.is_glyph and shown.holder.asset:
+    if shown.is_glyph and shown.holder.authored.asset:
         diagonals = np.stack([cube.CORNERS[:4], -cube.CORNERS[:4]], axis=1)
         return shown.box.to_world(np.vstack([cube.EDGES, diagonals]))
     return shown.box.to_world(cube.EDGES)
 
 
 def lost_label(shown: Body, view: View) -> list[Item]:
-    if not shown.is_glyph or shown.holder.asset is None:
+    if not shown.is_glyph or shown.holder.authored.asset is None:
         return []
     pixels = view.project(shown.corners)
     below = np.array([pixels[:, 0].mean(), pixels[:, 1].max() + 10])
     return [
-        Label(f"Missing: {PurePath(shown.holder.asset.path).name[:60]}", below, rgba(THEME.error))
+        Label(
+            f"Missing: {PurePath(shown.holder.authored.asset.path).name[:60]}",
+            below,
+            rgba(THEME.error),
+        )
     ]
 
 
 def ghosts(stage: Stage, name: str) -> list[Item]:
     """The object as it stands at each key of its rotation, or else of its path."""
-    holder = stage.scene.played(name)
-    track = holder.rotation if holder.rotation and len(holder.rotation) > 1 else holder.position
-    if track is None or len(track) < 2 or holder.kind == "empty" or len(track) > MOST_GHOSTS:
+    holder = stage.evaluator[name]
+    track = (
+        holder.authored.rotation
+        if holder.authored.rotation and len(holder.authored.rotation) > 1
+        else holder.authored.position
+    )
+    if (
+        track is None
+        or len(track) < 2
+        or holder.authored.kind == "empty"
+        or len(track) > MOST_GHOSTS
+    ):
         return []
     bodies = [stage.body(name, time) for time in holder.scene_times(track.times).tolist()]
     geometry = bodies[0].geometry
@@ -135,7 +149,7 @@ def ghosts(stage: Stage, name: str) -> list[Item]:
         or sum(len(part.positions) for part in geometry.parts) * len(bodies) < _MOST_GHOST_VERTICES
     )
     items: list[Item] = []
-    if holder.kind == "cube" and not geometry:
+    if holder.authored.kind == "cube" and not geometry:
         cubes = Placement.stacked(each.placement for each in bodies)
         items, edges = [Cubes(cubes, 0.16)], _edges(cubes)
     elif geometry and light:
@@ -170,9 +184,7 @@ def pivot_mark(shown: Body) -> list[Item]:
 
 def arrows(route: Route, view: View, time: float) -> list[Item]:
     """Velocity and acceleration, each scaled so that its peak is a share of the path's size."""
-    origin, *rates = (
-        part[0] for part in Motion(route.lineage, np.array([time]), 2, "right").linear
-    )
+    origin, *rates = (part[0] for part in route.pivot.motion(np.array([time]), 2).linear)
     longest = 0.2 * route.settled.size
     items: list[Item] = []
     for order, letter, colour in ((1, "v", THEME.velocity), (2, "a", THEME.acceleration)):

@@ -7,7 +7,6 @@ import numpy as np
 from ..model import Smoothness, continuity
 from ..model.arrays import Array, Flags, Indices, lengths
 from ..model.runtime.caching import recent
-from ..model.scene.motion import Motion
 from .route import MOST_SAMPLES, Route
 from .view import View
 
@@ -80,7 +79,7 @@ def _runs(route: Route, firsts: Indices, keys: int, count: int) -> _Line:
     starts, ends = (route.weld_times[firsts + end, None] for end in (0, keys))
     # Just inside each, so that a jump at a weld stays a gap.
     times = (starts + (ends - starts) * np.linspace(1e-6, 1 - 1e-6, count)).ravel()
-    jet = Motion(route.lineage, times, 2, "right").linear
+    jet = route.pivot.motion(times, 2).linear
     return times, jet[0], np.arange(1, len(times)) % count > 0, jet
 
 

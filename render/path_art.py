@@ -149,9 +149,9 @@ def construction(route: Route, time: float) -> list[Item]:
     lap_time = time_within(path, route.holder.key_time(time))
     segment = path.segment_at(lap_time)
     fraction = float(np.clip((lap_time - path.times[segment]) / path.durations[segment], 0, 1))
-    frame = route.scene.frame(route.holder.parent, time)
+    frame = route.holder.parent_transform(time)
     levels = bezier.casteljau(
-        frame.to_world(path.control_points(segment) + route.holder.pivot), fraction
+        frame.to_world(path.control_points(segment) + route.holder.authored.pivot), fraction
     )
     counts = np.array([len(level) for level in levels])
     colours: Array = along_ramp(np.linspace(0, 1, len(levels)))

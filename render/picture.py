@@ -6,7 +6,7 @@ from itertools import islice
 import numpy as np
 
 from ..model.arrays import Flags, lengths
-from ..model.edits.centres import aim_point
+from ..model.evaluation.evaluator import evaluate
 from . import backdrop, object_art, path_art
 from .crowd import Crowd
 from .drawing import Item, Markers
@@ -64,10 +64,12 @@ def _about_active(stage: Stage, route: Route, view: View, time: float, hover: Hi
     if stage.has_ball(view) and stage.tool == Tool.TRACKBALL:
         turning = hover.part in (Part.BALL, Part.RIM)
         items += object_art.trackball_ring(stage.ball(view, time), turning, hover.part == Part.RIM)
-    if (aim := route.holder.aim) and not aim.follows_path:
-        goal = aim_point(stage.scene, aim, time)
+    if (aim := route.holder.authored.aim) and not aim.follows_path:
+        goal = stage.evaluator.transform(aim.target, time).to_world(
+            np.array(aim.point or aim.offset)
+        )
         items += object_art.sight_line(body, goal)
-    if any(route.holder.pivot):
+    if any(route.holder.authored.pivot):
         items += object_art.pivot_mark(body)
     gizmo = stage.gizmo(view, time)
     if layers.arrows and route.moves and gizmo is None:
@@ -94,12 +96,14 @@ def _beneath(stage: Stage) -> list[Item]:
     items: list[Item] = []
     if layers.path:
         others = (each for each in stage.cast.holders if each.name != stage.active)
-        steered = (stage.route_of(each.name) for each in others if len(each.position or ()) > 1)
+        steered = (
+            stage.route_of(each.name) for each in others if len(each.authored.position or ()) > 1
+        )
         items += _quiet_lines(tuple(islice(steered, MOST_QUIET_PATHS)))
     if route is None:
         return items
     if stage.former is not None and route.moves:
-        items += path_art.former_line(Route(stage.former, route.holder.name))
+        items += path_art.former_line(Route(evaluate(stage.former), route.holder.name))
     if layers.ghosts:
         items += object_art.ghosts(stage, route.holder.name)
     if layers.comb and route.moves:

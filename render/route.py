@@ -4,16 +4,16 @@ from functools import cached_property
 
 import numpy as np
 
-from ..model import Scene
 from ..model.analysis.extremes import key_times
 from ..model.analysis.trace import Signal, Trace
 from ..model.arrays import Array, Indices, lengths
 from ..model.curves.handles import Handles, handles_of
 from ..model.curves.keying import time_within
+from ..model.evaluation.evaluator import Evaluator
+from ..model.evaluation.sampling import Sampler
+from ..model.evaluation.transform import Transform
 from ..model.runtime.caching import recent
 from ..model.scene.frames import frames_between
-from ..model.scene.motion import Frame, Lineage, Motion
-from ..model.scene.played import warp_of
 
 PATH_SAMPLES, MOST_SAMPLES = 900, 12_000
 # A longer path is drawn in full only in stretches: round the playhead, and round the selection.
@@ -31,10 +31,12 @@ def _usual(signal: Signal) -> float:
 class Route:
     """The path is that of the pivot, which is the point that the welds steer."""
 
-    def __init__(self, scene: Scene, name: str, before: "Route | None" = None) -> None:
+    def __init__(self, evaluator: Evaluator, name: str, before: "Route | None" = None) -> None:
         """`before` differs only in a stretch, and still serves for the rest of a long path."""
-        self.scene, self.holder = scene, scene.played(name)
-        self.path = self.holder.position
+        self.holder, self._fps = evaluator[name], evaluator.fps
+        self.pivot = self.holder.point(self.holder.authored.pivot)
+        self._scene_span = evaluator.start, evaluator.last_key_time
+        self.path = self.holder.authored.position
         self.long = len(self.path or ()) > MOST_WELDS_IN_FULL
         self.before = before.settled if before and before.long and self.long else None
         self._stretches: dict[tuple[int, int], Stretch] = {}
@@ -44,20 +46,16 @@ class Route:
         return self.before or self
 
     @cached_property
-    def lineage(self) -> Lineage:
-        return self.scene.pivot_lineage(self.holder.name)
-
-    @cached_property
     def span(self) -> tuple[float, float]:
         """One lap of a path that nothing else carries, and otherwise the whole scene."""
-        if self.path is not None and not any(each.animated for each in self._ancestors):
+        if self.path is not None and not self.holder.carried:
             own = float(self.path.times[0]), float(self.path.times[-1])
-            return self.holder.span if warp_of(self.holder) else own
-        return self.scene.start, self.scene.last_key_time
+            return self.holder.span if self.holder.warp else own
+        return self._scene_span
 
     @cached_property
     def moves(self) -> bool:
-        return self.steered or any(each.animated for each in self._ancestors)
+        return self.steered or self.holder.carried
 
     @property
     def steered(self) -> bool:
@@ -73,16 +71,12 @@ class Route:
         # Just short of the end, where a loop that does not close is back at its start.
         return self.at(np.minimum(times, np.nextafter(times[-1], -np.inf)))
 
-    @property
-    def _ancestors(self) -> Lineage:
-        return self.scene.lineage(self.holder.parent)
-
     @cached_property
     def trace(self) -> Trace:
         if self.before:
             return self.before.trace
         samples = min(max(12 * len(self.path or ()), PATH_SAMPLES), MOST_SAMPLES)
-        return Trace(self.lineage, *self.span, samples, 2, "position")
+        return Trace(self.pivot, *self.span, samples, 2, "position")
 
     @cached_property
     def size(self) -> float:
@@ -113,21 +107,21 @@ class Route:
         return self.trace.motion.linear[0]
 
     def at(self, times: Array) -> Array:
-        return Motion(self.lineage, times, 0, "right").linear[0]
+        return self.pivot.motion(times, 0).linear[0]
 
     @cached_property
     def frame_times(self) -> Array:
         """None, if their dots would merge into the line."""
         start, stop = self.span
-        if (stop - start) * self.scene.fps > MOST_DOTS:
+        if (stop - start) * self._fps > MOST_DOTS:
             return np.empty(0)
-        return np.array(frames_between(start, stop, self.scene.fps)) / self.scene.fps
+        return np.array(frames_between(start, stop, self._fps)) / self._fps
 
     @cached_property
     def welds(self) -> Array:
         if self.path is None:
             return np.empty((0, 3))
-        if self.holder.parent is None and not any(self.holder.pivot):
+        if self.holder.parent is None and not any(self.holder.authored.pivot):
             return self.path.values
         return self.placed(self.path.values, np.arange(len(self.path)))
 
@@ -137,13 +131,13 @@ class Route:
 
     def placed(self, points: Array, welds: Indices) -> Array:
         """Points of the path's own space in the world, each at the time of its weld."""
-        assert self.path is not None
-        return Motion(self._ancestors, self.weld_times[welds], 0, "right").carried(
-            points + self.holder.pivot
-        )
+        points, parent = points + self.holder.authored.pivot, self.holder.parent
+        if parent is None:
+            return points
+        return Sampler(self.weld_times[welds], 0).transform(parent).place([points])[0]
 
-    def frame_of(self, weld: int) -> Frame:
-        return self.scene.frame(self.holder.parent, float(self.weld_times[weld]))
+    def frame_of(self, weld: int) -> Transform:
+        return self.holder.parent_transform(float(self.weld_times[weld]))
 
     def handles(self, selected: Indices) -> Handles | None:
         """The handles on show, in the world."""
@@ -164,4 +158,4 @@ class Stretch:
     def __init__(self, route: Route, first: int, end: int) -> None:
         self.keys = np.arange(first, end)
         start, stop = sorted(route.weld_times[[first, end - 1]].tolist())
-        self.trace = Trace(route.lineage, start, stop, 6 * len(self.keys), 2, "position")
+        self.trace = Trace(route.pivot, start, stop, 6 * len(self.keys), 2, "position")

@@ -9,8 +9,8 @@ import numpy as np
 
 from ..model import Asset, Scene, WeldlineError
 from ..model.arrays import Array
+from ..model.scene.authored import check_rate
 from ..model.scene.geometry import Geometry
-from ..model.scene.scene import check_rate
 from .drawing import Item
 from .lookout import view_through
 from .picking import Hit
@@ -90,7 +90,7 @@ class Shot:
 
         def look(name: str, time: float) -> Array:
             body = stage.body(name, time)
-            lens = body.holder.value("field_of_view", time)
+            lens = body.value("field_of_view")
             return np.concatenate(
                 [body.corners.ravel() / stage.glyph_size, body.placement.tint, lens]
             )

@@ -11,10 +11,12 @@ from ..model import Asset, Problem, Scene, quaternion
 from ..model.arrays import Array, Indices, lengths
 from ..model.curves.handles import Handles
 from ..model.edits.centres import weld_centre
+from ..model.evaluation.evaluator import Evaluator, evaluate
+from ..model.evaluation.sampling import Snapshot
 from ..model.scene.geometry import Geometry
 from . import cube
 from .bodies import Body
-from .crowd import Cast, Crowd, Sampled
+from .crowd import Cast, Crowd
 from .gizmo import Gizmo, Tool
 from .route import STRETCH, Route
 from .trackball import Ball
@@ -53,8 +55,15 @@ class Stage:
     local_axes: bool = False
     problems: Sequence[Problem] = ()  # of the active object
     camera: str | None = None  # the one that was last looked through or selected
+    draft: Evaluator | None = None  # plays the scene in place of its own, during a slow drag
     _routes: dict[str, Route] = field(default_factory=dict)
-    _sampled: Sampled = field(default_factory=dict)
+    # The latest moment that was drawn. It lasts through edits, so only what changed is sampled.
+    _snapshots: dict[float, Snapshot] = field(default_factory=dict)
+
+    @cached_property
+    def evaluator(self) -> Evaluator:
+        """How the scene plays."""
+        return self.draft or evaluate(self.scene)
 
     def changed(self, in_passing: bool = False, **changes: Any) -> Self:
         """Routes are kept for objects whose motion is the same.
@@ -62,23 +71,20 @@ class Stage:
         `in_passing` is for a step of a drag, which changes a path only near the playhead and the
         selection.
         """
-        scene, routes = changes.get("scene", self.scene), dict[str, Route]()
-        lasting = scene.fps == self.scene.fps
-        spanning = (scene.start, scene.last_key_time) == (
-            self.scene.start,
-            self.scene.last_key_time,
-        )
+        routes = dict[str, Route]()
+        stage = replace(self, **changes, _routes=routes)
+        old, new = self.evaluator, stage.evaluator
+        same_span = (old.start, old.last_key_time) == (new.start, new.last_key_time)
         for name, route in self._routes.items():
-            if name not in scene or not lasting or (route.before and not in_passing):
+            if name not in stage.scene or old.fps != new.fps or (route.before and not in_passing):
                 continue
-            same = list(map(id, scene.lineage(name))) == list(map(id, self.scene.lineage(name)))
-            if same and (spanning or route.span == Route(scene, name).span):
+            if new[name] is route.holder and (same_span or route.span == Route(new, name).span):
                 routes[name] = route
-        active, selected = self.active, changes.get("selected", self.selected)
-        if in_passing and self.route and active and active in scene and active not in routes:
+        active, selected = self.active, stage.selected
+        if in_passing and self.route and active and active in stage.scene and active not in routes:
             local = not len(selected) or selected[-1] - selected[0] < 2 * STRETCH
-            routes[active] = Route(scene, active, self.route if local else None)
-        return replace(self, **changes, _routes=routes)
+            routes[active] = Route(new, active, self.route if local else None)
+        return stage
 
     def with_glyphs_to_suit(self, time: float, names: list[str] | None) -> Self:
         """Cameras and empties are sized to the scene, be it a desk or a city."""
@@ -93,7 +99,7 @@ class Stage:
 
     def route_of(self, name: str) -> Route:
         if name not in self._routes:
-            self._routes[name] = Route(self.scene, name)
+            self._routes[name] = Route(self.evaluator, name)
         return self._routes[name]
 
     @cached_property
@@ -102,7 +108,7 @@ class Stage:
 
     @property
     def editable(self) -> bool:
-        return self.route is not None and not self.route.holder.locked
+        return self.route is not None and not self.route.holder.authored.locked
 
     @property
     def welds_on_show(self) -> Array:
@@ -121,7 +127,7 @@ class Stage:
 
     @cached_property
     def cast(self) -> Cast:
-        return Cast(self.scene, self.shown, self.geometries)
+        return Cast([self.evaluator[name] for name in self.shown], self.geometries)
 
     @cached_property
     def _latest(self) -> dict[float, Crowd]:
@@ -130,14 +136,16 @@ class Stage:
     def bodies(self, time: float) -> Crowd:
         if time not in self._latest:
             self._latest.clear()
-            self._latest[time] = Crowd(self.cast, time, self.glyph_size, self._sampled)
+            snapshot = self._snapshots.get(time) or Snapshot(time)
+            self._snapshots.clear()
+            self._snapshots[time] = snapshot
+            self._latest[time] = Crowd(self.cast, snapshot, self.glyph_size)
         return self._latest[time]
 
     def body(self, name: str, time: float, scene: Scene | None = None) -> Body:
-        scene = scene or self.scene
-        holder = scene.played(name)
-        geometry = self.geometries.get(holder.asset) if holder.asset else None
-        return Body(holder, time, scene.frame(holder.parent, time), geometry, self.glyph_size)
+        holder = scene.played(name) if scene else self.evaluator[name]
+        geometry = self.geometries.get(holder.authored.asset) if holder.authored.asset else None
+        return Body(holder, Snapshot(time), geometry, self.glyph_size)
 
     def pivot(self, time: float) -> Array:
         """The point that the active object turns about."""
@@ -148,7 +156,7 @@ class Stage:
         assert self.active is not None
         body = self.bodies(time)[self.active]
         # Round a large set, the ring would leave nowhere to take hold of the view.
-        widest = min(view.size) * (0.45 if body.holder.kind == "cube" else 0.16)
+        widest = min(view.size) * (0.45 if body.holder.authored.kind == "cube" else 0.16)
         return Ball.around(
             view, body.pivot, float(lengths(body.corners - body.pivot).max()), widest
         )
@@ -188,7 +196,10 @@ class Stage:
 
     def _rough_extent(self, names: list[str], crowd: Crowd) -> Array:
         """Where they are now, and the welds of those that nothing carries."""
-        rows, holders = [crowd.cast.rows[name] for name in names], map(self.scene.played, names)
+        rows, holders = (
+            [crowd.cast.rows[name] for name in names],
+            (self.scene[name] for name in names),
+        )
         balls = crowd.placements.origin[rows] + crowd.radii[rows, None] * cube.CORNERS[:, None]
         paths = (each.position for each in holders if each.position and not each.parent)
         return np.vstack([*balls, *(path.values[:: 1 + len(path) // 64] for path in paths)])

@@ -111,7 +111,7 @@ def sampled_difference():
 
     def axes(scene, name, times):
         matrices = np.eye(3)
-        for each in scene.lineage(name):
+        for each in scene.played(name).lineage:
             q, scale = (each.jet(c, times, 0, "right")[0] for c in ("rotation", "scale"))
             matrices = (
                 Rotation.from_quat(q, scalar_first=True).as_matrix() * scale[:, None] @ matrices

@@ -20,7 +20,7 @@ def _play_or_pause(window: Window) -> None:
     workspace = window.workspace
     if workspace.clock.playing:
         workspace.clock.pause()
-    elif workspace.scene.duration > 0:
+    elif workspace.evaluator.duration > 0:
         workspace.clock.play()
     else:
         workspace.refused.emit("there is nothing to play: set a duration, or a key at a later time")
@@ -32,7 +32,7 @@ def _go_to(window: Window, time: float) -> None:
 
 
 def _jump(direction: int, window: Window) -> None:
-    holder = window.workspace.active
+    holder = window.workspace.played
     time = holder.key_beyond(window.workspace.clock.time, direction) if holder else None
     if time is not None:
         _go_to(window, time)

@@ -6,8 +6,8 @@ from functools import partial
 from typing import TYPE_CHECKING, get_args
 
 from ...model import Rest, Scene, SceneObject, edits, quaternion
+from ...model.scene.authored import UpAxis
 from ...model.scene.objects import Kind
-from ...model.scene.scene import UpAxis
 from ..panels.scene_list import KIND_ICONS
 from ..state.workspace import Flag
 from .record import Action, Menu, at_playhead, has_object

@@ -109,5 +109,5 @@ EXPORT_PLOTS = Action(
     _export_plots,
     icon="chart-line",
     tip="Save the four plots as PNG or SVG",
-    enabled=lambda w: w.workspace.scene.objects and w.workspace.scene.duration > 0,
+    enabled=lambda w: w.workspace.scene.objects and w.workspace.evaluator.duration > 0,
 )

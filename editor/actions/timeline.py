@@ -74,11 +74,11 @@ def _select_beyond(direction: int, window: Window) -> None:
 
 def _nudge(frames: int, window: Window) -> None:
     workspace, span = window.workspace, selected_span(window.workspace)
-    assert workspace.active and span
+    assert workspace.played and span
     before, after = (
-        time_for_key(workspace.active, span[0] + each / workspace.scene.fps) for each in (0, frames)
+        time_for_key(workspace.played, span[0] + each / workspace.scene.fps) for each in (0, frames)
     )
-    name, group = workspace.active.name, workspace.selection.group
+    name, group = workspace.played.name, workspace.selection.group
     workspace.apply(
         "Move keys in time",
         lambda scene: edits.shift_group(scene, name, group, after - before, workspace.pushing),

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 def _moves(window: Window) -> bool:
     holder = window.workspace.active
-    return holder is not None and window.workspace.scene[holder.name].animated
+    return holder is not None and holder.animated
 
 
 def _timing(window: Window) -> Timing:
@@ -39,7 +39,7 @@ def _toggle_constant(window: Window) -> None:
 
 
 def _toggle_ease(window: Window) -> None:
-    start, stop = window.workspace.scene.played(window.workspace.selection.track_id.name).span
+    start, stop = window.workspace.evaluator[window.workspace.selection.track_id.name].span
     ease = 0.0 if _is_eased(window) else round(min(1.0, (stop - start) / 4), 3)
     _change(window, "Ease", ease_in=ease, ease_out=ease)
 

@@ -60,15 +60,15 @@ def _key_camera(window: Window) -> None:
         return edits.key_view(scene, name or scene.objects[-1].name, time, view.eye, view.rotation)
 
     key_time = time
-    if name and not plays_a_repeat(workspace.scene, name, time, "position", "rotation"):
-        key_time = workspace.scene.played(name).key_time(time)
+    if name and not plays_a_repeat(workspace.evaluator[name], time, "position", "rotation"):
+        key_time = workspace.evaluator[name].key_time(time)
     if not workspace.apply("Key the camera", key):
         return
     workspace.select_object(keyed := name or workspace.scene.objects[-1].name)
     workspace.select()
     times = workspace.times_of("position")
     # Under a timing layer, the new key may play at another time than it was set at.
-    time = float(workspace.scene.played(keyed).scene_times(np.array([key_time]))[0])
+    time = float(workspace.evaluator[keyed].scene_times(np.array([key_time]))[0])
     workspace.clock.go_to(time)
     if time >= times.max() - 1e-9:
         workspace.clock.go_to(time + NEXT_VIEW_AFTER)

@@ -1,7 +1,6 @@
 """`weldline convert`: from any format to any other."""
 
 import argparse
-from dataclasses import replace
 from math import radians
 from pathlib import Path
 
@@ -58,7 +57,7 @@ def run(options: argparse.Namespace) -> int:
         if (value := getattr(options, name)) is not None
     }
     if chosen is NATIVE and "fps" in given:
-        scene = replace(scene, fps=given.pop("fps"))
+        scene = scene.changed(fps=given.pop("fps"))
     print_notes(
         f"--{name.replace('_', '-')} has no effect on {chosen.name}."
         for name in given

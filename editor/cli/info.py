@@ -10,7 +10,7 @@ from ...model.analysis.joints import joints_of
 from ...model.analysis.problems import CHECKED
 from ...model.analysis.spikes import spikes
 from ...model.curves.arc_length import travelled
-from ...model.scene.clock import UNIX_TIMES, origin_of
+from ...model.evaluation.stamps import UNIX_TIMES, origin_of
 from ...model.scene.objects import CHANNELS
 from ..wording import counted
 from .command import Command, add_objects_option, print_json, print_table

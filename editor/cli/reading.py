@@ -10,7 +10,7 @@ from ...model import Scene, WeldlineError
 from ...model.errors import within
 from ...model.formats import FORMATS, Inputs, ReadOptions, read
 from ...model.formats.tables import roles
-from ...model.scene.scene import UpAxis
+from ...model.scene.authored import UpAxis
 from ..wording import parse_number
 from .progress import working
 from .terminal import print_notes

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ...model import WeldlineError
 from ...model.errors import within
-from ...model.scene.clock import scene_time
+from ...model.evaluation.stamps import scene_time
 from ..wording import counted
 from .command import Command
 from .reading import number, read_scene

@@ -117,7 +117,7 @@ def _check_length(scene: Scene, names: list[str], seconds: float) -> None:
 
 def _end_of(scene: Scene, name: str) -> float:
     holder = scene.played(name)
-    loops = any(track.loop for track in holder.tracks.values())
+    loops = any(track.loop for track in holder.authored.tracks.values())
     return max(holder.span[1], scene.stop) if loops else holder.span[1]
 
 
@@ -159,9 +159,8 @@ def _report(
     with redirect_stdout(sys.stderr):
         for name, change in zip(names, changes, strict=True):
             start, stop = scene.played(name).span
-            print(
-                f"{name!r} takes {rough_number(stop - start)} s. {stops_text(scene, name)}".strip()
-            )
+            stops = stops_text(scene.played(name))
+            print(f"{name!r} takes {rough_number(stop - start)} s. {stops}".strip())
             print(f"  {change}")
         if carried := summary_text(followers):
             print(f"Other objects are carried or aimed along, and differ by {carried}.")

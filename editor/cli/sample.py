@@ -7,9 +7,9 @@ import numpy as np
 
 from ...model import Scene, WeldlineError
 from ...model.errors import within
+from ...model.evaluation.stamps import scene_time
 from ...model.formats.tables import rows
 from ...model.formats.tables.cells import name_cells
-from ...model.scene.clock import scene_time
 from .command import Command, add_objects_option
 from .progress import working
 from .reading import number, read_scene

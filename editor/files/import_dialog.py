@@ -19,7 +19,7 @@ from ...model.formats.tables.roles import (
     ROLES,
     TIME_UNITS,
 )
-from ...model.scene.scene import UpAxis
+from ...model.scene.authored import UpAxis
 from ..widgets.form import Choice
 from ..widgets.form_dialog import FormDialog
 from ..widgets.job import run_job

@@ -11,8 +11,8 @@ from ...model import Asset, Scene, WeldlineError, formats
 from ...model.formats import FORMATS, ReadOptions
 from ...model.formats.exchange import AmbiguousError
 from ...model.formats.inputs import Input, Inputs, OutsideFolderError, assets_of, listed
+from ...model.scene.authored import UpAxis
 from ...model.scene.geometry import Geometry
-from ...model.scene.scene import UpAxis
 from ...model.storage import Stamp, stamp_of
 from ..state.effort import made_ready
 from ..widgets.job import run_job

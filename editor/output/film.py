@@ -12,7 +12,7 @@ from ...model import WeldlineError
 from ...model.arrays import Array
 from ...model.errors import within
 from ...model.formats.inputs import Inputs, assets_of
-from ...model.scene.scene import check_rate
+from ...model.scene.authored import check_rate
 from ...model.storage import drafts_of
 from ...render.gl.offscreen import Framebuffer, Pixels
 from ...render.gl.renderer import Renderer

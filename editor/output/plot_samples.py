@@ -8,8 +8,8 @@ import numpy as np
 from ...model.analysis.trace import Signal, Trace
 from ...model.arrays import Array
 from ...model.curves.grids import knots_between
+from ...model.evaluation.sampling import EvaluatedObject
 from ...model.scene.capacity import MOST_KEYS
-from ...model.scene.motion import Lineage
 from ...render.quantities import Quantity
 
 _SAMPLES = 2400  # about two for each pixel across the usual page's plot, and more
@@ -26,17 +26,16 @@ class Plotted(NamedTuple):
 
 
 def plot_samples(
-    lineage: Lineage, start: float, stop: float, quantities: Sequence[Quantity]
+    obj: EvaluatedObject, start: float, stop: float, quantities: Sequence[Quantity]
 ) -> list[Plotted]:
     """Sample each quantity on both sides of every key, and keep what a page can show."""
-    timelines = [line for obj in lineage for line in obj.timelines]
-    knots = knots_between(timelines, start, stop, most=MOST_KEYS)
+    knots = knots_between(obj.world_timelines, start, stop, most=MOST_KEYS)
     knots = np.array([start, stop]) if knots is None else knots
     batches: list[list[Plotted]] = [[] for _ in quantities]
     for first in range(0, len(knots) - 1, _KEYS_AT_ONCE):
         # Each batch starts one key early, so that a jump at its first key lies inside it.
         batch = knots[max(first - 1, 0) : first + _KEYS_AT_ONCE + 1]
-        trace = Trace(lineage, batch[0], batch[-1], max(_SAMPLES, 3 * len(batch) + 3), 2)
+        trace = Trace(obj, batch[0], batch[-1], max(_SAMPLES, 3 * len(batch) + 3), 2)
         columns = int(_SAMPLES / 2 * (batch[-1] - batch[0]) / (stop - start)) + 1
         for parts, quantity in zip(batches, quantities, strict=True):
             parts.append(_thinned(trace.times, quantity.of(trace), columns))

@@ -95,9 +95,10 @@ def _draw_page(
 
 
 def _draw_object(sheet: Sheet, room: QRectF, scene: Scene, name: str, source: str) -> None:
-    lineage = scene.lineage(name)
     shown = [quantity for pair in _LAYOUT for quantity in pair]
-    plotted = dict(zip(shown, plot_samples(lineage, scene.start, scene.stop, shown), strict=True))
+    plotted = dict(
+        zip(shown, plot_samples(scene.played(name), scene.start, scene.stop, shown), strict=True)
+    )
     width, height = (room.width() - _GAP) / 2, (room.height() - _HEADING) / 2
     charts = []
     for row, pair in enumerate(_LAYOUT):

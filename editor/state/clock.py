@@ -6,7 +6,7 @@ from time import perf_counter
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
-from ...model import Scene
+from ...model.evaluation.evaluator import Evaluator
 from ...model.scene import frames
 
 TICK_MS = 16
@@ -22,7 +22,8 @@ class Clock(QObject):
     state_changed = Signal()  # playing, or how it plays
     span_changed = Signal()
 
-    def __init__(self, scene: Callable[[], Scene], parent: QObject) -> None:
+    def __init__(self, scene: Callable[[], Evaluator], parent: QObject) -> None:
+        """`scene` gives the evaluator of the scene that is on show."""
         super().__init__(parent)
         self.now = perf_counter
         self.time = 0.0

@@ -7,7 +7,7 @@ from ...model.analysis.problems import CHECKED
 from ...model.curves.arc_length import travelled
 from ...model.curves.handles import handle_counts
 from ...model.edits.angles import usual_order
-from ...model.runtime.caching import remembered
+from ...model.evaluation.evaluator import evaluate
 from ...model.scene.objects import Channel
 
 Verdicts = list[tuple[Channel, Smoothness]]
@@ -47,29 +47,23 @@ def recompiles(before: Scene, after: Scene) -> bool:
     )
 
 
-@remembered
 def problems_in(scene: Scene) -> list[Problem]:
     """Every problem of a scene, found once for all the panels."""
-    return find_problems(scene)
-
-
-@remembered
-def _known_verdicts(_: Scene) -> dict[str | None, Verdicts]:
-    return {None: []}
+    return evaluate(scene).cached("problems", lambda: find_problems(scene))
 
 
 def verdicts_on(scene: Scene, name: str | None) -> Verdicts:
     """The worst class of each channel that moves, as it plays."""
-    known = _known_verdicts(scene)
-    if name is not None and name not in known:
-        holder = scene[name]
-        known[name] = [
+
+    def judge(obj: SceneObject) -> Verdicts:
+        return [
             (channel, joints.worst)
             for channel in CHECKED
-            if len(holder.track(channel) or ()) > 1 or (holder.aim and channel == "rotation")
-            if (joints := joints_of(scene, TrackId(name, channel)))
+            if len(obj.track(channel) or ()) > 1 or (obj.aim and channel == "rotation")
+            if (joints := joints_of(scene, TrackId(obj.name, channel)))
         ]
-    return known[name]
+
+    return evaluate(scene).cached(("verdicts", name), lambda: judge(scene[name])) if name else []
 
 
 def made_ready(scene: Scene) -> Scene:
@@ -78,7 +72,7 @@ def made_ready(scene: Scene) -> Scene:
     for name in (each.name for each in scene if each.key_count > _MANY_LAYERED_KEYS):
         holder = scene.played(name)
         verdicts_on(scene, name)
-        for channel, track in holder.tracks.items():
+        for channel, track in holder.authored.tracks.items():
             if channel in CHECKED:
                 for order in (1, 2):
                     telling_times(holder, channel, holder.span, order)

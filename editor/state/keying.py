@@ -17,8 +17,8 @@ def add_key(workspace: Workspace, which: TrackId, time: float) -> None:
         scene, key_time = ready_to_key(scene, which.name, time, which.channel)
         return edits.add_key(scene, which, key_time)
 
-    repeat = plays_a_repeat(workspace.scene, which.name, time, which.channel)
-    key_time = time if repeat else workspace.scene.played(which.name).key_time(time)
+    repeat = plays_a_repeat(workspace.evaluator[which.name], time, which.channel)
+    key_time = time if repeat else workspace.evaluator[which.name].key_time(time)
     if not workspace.apply(f"Add {key_noun(which.channel)}", edit):
         return
     select_at(workspace, which.channel, key_time)
@@ -33,7 +33,7 @@ def key_at_playhead(workspace: Workspace, channel: Channel) -> int | None:
     """The active object's key that an edit would change. A later lap of a loop has none yet."""
     name, time = workspace.selection.track_id.name, workspace.clock.time
     track = workspace.scene[name].track(channel)
-    if track is None or plays_a_repeat(workspace.scene, name, time, channel):
+    if track is None or plays_a_repeat(workspace.evaluator[name], time, channel):
         return None
     return track.key_at(workspace.key_time)
 

@@ -10,20 +10,21 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from ...model import Scene, TrackId, edits, quaternion
-from ...model.analysis.components import components_at
+from ...model import Scene, TrackId, edits, euler, quaternion
+from ...model.analysis.components import components_at, in_xyz
 from ...model.arrays import Array, Indices
 from ...model.curves.keying import time_within
 from ...model.curves.track import Track
 from ...model.edits.angles import usual_order
 from ...model.edits.laps import ready_to_key, time_played
+from ...model.evaluation.sampling import EvaluatedObject
 
 _NO_TURN = _SAME_TIME = 1e-9
 
 
-def _keyed(scene: Scene, name: str, time: float) -> Array:
+def _keyed(obj: EvaluatedObject, time: float) -> Array:
     """Without its aim, at a time of the scene."""
-    return scene[name].value("rotation", time_played(scene, name, time, "rotation"))
+    return obj.authored.value("rotation", time_played(obj, time, "rotation"))
 
 
 class _Spelling(NamedTuple):
@@ -45,27 +46,27 @@ class RotationForms:
     """Reads and edits rotations in the forms that a person types."""
 
     def __init__(self, scene: Scene) -> None:
-        self.order = usual_order(scene)
+        self.order, self._up = usual_order(scene), scene.up_vector
         self._typed: WeakKeyDictionary[Track, dict[tuple[str, float], Array]] = WeakKeyDictionary()
         # For each Euler order, the keys whose angles were typed. Later ones count on from them.
         self._spellings = WeakKeyDictionary[Track, dict[str, dict[int, _Spelling]]]()
 
-    def quaternion(self, scene: Scene, name: str, time: float) -> Array:
-        typed = self._recall("quaternion", scene, name, time)
-        return _keyed(scene, name, time) if typed is None else typed
+    def quaternion(self, obj: EvaluatedObject, time: float) -> Array:
+        typed = self._recall("quaternion", obj, time)
+        return _keyed(obj, time) if typed is None else typed
 
-    def axis_angle(self, scene: Scene, name: str, time: float) -> Array:
+    def axis_angle(self, obj: EvaluatedObject, time: float) -> Array:
         """Four numbers: the axis, then the angle."""
-        if (typed := self._recall("axis", scene, name, time)) is not None:
+        if (typed := self._recall("axis", obj, time)) is not None:
             return typed
-        axis, angle = quaternion.to_axis_angle(_keyed(scene, name, time))
-        return np.append(axis if angle > _NO_TURN else scene.up_vector, angle)
+        axis, angle = quaternion.to_axis_angle(_keyed(obj, time))
+        return np.append(axis if angle > _NO_TURN else self._up, angle)
 
-    def euler(self, scene: Scene, name: str, time: float) -> Array:
+    def euler(self, obj: EvaluatedObject, time: float) -> Array:
         """The angles about X, Y and Z at a time of the scene."""
-        if (track := scene[name].rotation) is None:
-            return edits.euler_angles(scene, name, time, self.order)
-        return self.components(track, np.array([time_played(scene, name, time, "rotation")]))[0]
+        if (track := obj.authored.rotation) is None:
+            return in_xyz(euler.to_euler(_keyed(obj, time), self.order), self.order)
+        return self.components(track, np.array([time_played(obj, time, "rotation")]))[0]
 
     def components(self, track: Track, key_times: Array) -> Array:
         """The values of any track at some of its own times. A rotation's are Euler angles."""
@@ -115,21 +116,21 @@ class RotationForms:
     def with_quaternion(self, scene: Scene, name: str, time: float, values: Array) -> Scene:
         """All zeros are no rotation, but may lie on the way to one, so they change nothing."""
         edited = edits.turn_to(
-            scene, name, time, values if values.any() else _keyed(scene, name, time)
+            scene, name, time, values if values.any() else _keyed(scene.played(name), time)
         )
         return self._remember("quaternion", scene, edited, name, time, values)
 
     def with_axis_angle(self, scene: Scene, name: str, time: float, values: Array) -> Scene:
         if values[:3].any():
-            before = self.axis_angle(scene, name, time)[3]
+            before = self.axis_angle(scene.played(name), time)[3]
             edited = edits.set_axis_angle(scene, name, time, values[:3], values[3], before)
         else:
-            edited = edits.turn_to(scene, name, time, _keyed(scene, name, time))
+            edited = edits.turn_to(scene, name, time, _keyed(scene.played(name), time))
         return self._remember("axis", scene, edited, name, time, values)
 
     def with_euler(self, scene: Scene, name: str, time: float, values: Array) -> Scene:
         """Key angles about X, Y and Z, which then read as they were typed."""
-        before, old = self.euler(scene, name, time), scene[name].rotation
+        before, old = self.euler(scene.played(name), time), scene[name].rotation
         edited = edits.set_euler(scene, name, time, values, self.order, before)
         # An equal scene would be thrown away, and what was typed with it.
         edited = scene if edited == scene else edited
@@ -142,8 +143,8 @@ class RotationForms:
         self._spellings[track] = {self.order: spellings}
         return edited
 
-    def _recall(self, form: str, scene: Scene, name: str, time: float) -> Array | None:
-        track = scene[name].rotation
+    def _recall(self, form: str, obj: EvaluatedObject, time: float) -> Array | None:
+        track = obj.authored.rotation
         return self._typed.get(track, {}).get((form, time)) if track else None
 
     def _remember(

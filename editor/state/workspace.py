@@ -18,12 +18,14 @@ from ...model.document import Document
 from ...model.document.history import Step
 from ...model.edits.laps import plays_a_repeat
 from ...model.edits.objects import check_locks
+from ...model.evaluation.evaluator import Evaluator, evaluate
+from ...model.evaluation.sampling import EvaluatedObject
 from ...model.scene.geometry import Geometry
 from ...model.scene.objects import CHANNELS, Channel
 from ..widgets.job import finish_job, run_job
 from .clock import Clock
 from .effort import is_crowded, is_heavy, made_ready
-from .previews import Previews, tried
+from .previews import LatePreview, quick_evaluator, tried
 from .rotation_forms import RotationForms
 from .selection import NO_KEYS, Selection, united
 
@@ -47,21 +49,25 @@ class Workspace(QObject):
 
     def __init__(self, document: Document, window: QWidget) -> None:
         super().__init__(window)
-        self._window, self._previews = window, Previews(self)
-        self._previews.ready.connect(self._show)
-        self._previews.refused.connect(self.refused)
-        self.scene = document.scene
+        self._window, self._late = window, LatePreview(self)
+        self._late.ready.connect(self._show)
+        self._late.refused.connect(self.refused)
+        # The document's scene, or a preview of an edit to it. Ask the evaluator how it plays, and
+        # not the scene: during a drag it may be a draft, which spares the slow planning.
+        self.scene, self.evaluator = document.scene, evaluate(document.scene)
+        self._late_edit: Edit | None = None  # the newest step of a drag, if it is shown late
         self.proposal: Step | None = None
         self._selections = WeakKeyDictionary[Step, Selection]()
         self.pushing = False  # keys that move in time take the later ones along
-        self.clock = Clock(lambda: self.shown, self)
+        self.clock = Clock(lambda: self.shown_evaluator, self)
         self.open(document)
 
     def open(self, document: Document, geometries: Geometries | None = None) -> None:
         self.geometries = geometries or {}
-        self._previews.drop()
+        self._stop_previewing()
         self.drop_proposal()
         self.document, self.scene = document, document.scene
+        self.evaluator = evaluate(self.scene)
         self.selection = Selection().carried(self.scene, self.scene)
         self.rotations = RotationForms(self.scene)
         self.clock.reset()
@@ -70,17 +76,22 @@ class Workspace(QObject):
 
     @property
     def active(self) -> SceneObject | None:
-        """As it plays: the times that it takes are the scene's."""
-        return None if self.selection.name is None else self.scene.played(self.selection.name)
+        """The selected object."""
+        return None if self.selection.name is None else self.scene[self.selection.name]
+
+    @property
+    def played(self) -> EvaluatedObject | None:
+        """The selected object as it plays."""
+        return None if self.selection.name is None else self.evaluator[self.selection.name]
 
     @property
     def key_time(self) -> float:
         """Where the playhead is among the active object's keys."""
-        return self.active.key_time(self.clock.time) if self.active else self.clock.time
+        return self.played.key_time(self.clock.time) if self.played else self.clock.time
 
     def times_of(self, channel: Channel) -> Array:
         """When the keys of one of the active object's tracks play."""
-        return key_times(self.active, channel) if self.active else np.empty(0)
+        return key_times(self.played, channel) if self.played else np.empty(0)
 
     def add_geometries(self, geometries: Geometries) -> None:
         self.geometries = {**self.geometries, **geometries}
@@ -99,9 +110,14 @@ class Workspace(QObject):
         return self.proposal.scene if self.proposal else self.scene
 
     @property
+    def shown_evaluator(self) -> Evaluator:
+        """How `shown` plays."""
+        return evaluate(self.proposal.scene) if self.proposal else self.evaluator
+
+    @property
     def judged(self) -> Scene:
         """What the problems are about: not a draft, nor each step of a drag in a crowd."""
-        passing = self.scene is self._previews.draft or is_crowded(self.scene)
+        passing = self.evaluator.is_draft or is_crowded(self.scene)
         return self.document.scene if passing else self.scene
 
     def propose(self, label: str, scene: Scene) -> None:
@@ -137,7 +153,7 @@ class Workspace(QObject):
             check_locks(before, edited := edit(before))
             return before if edited == before else made_ready(edited)
 
-        self._previews.stop()
+        self._stop_previewing()
         try:
             scene = run_job(self._window, f"{label}…", work)
         except WeldlineError as error:
@@ -155,14 +171,19 @@ class Workspace(QObject):
         except WeldlineError as error:
             self.refused.emit(str(error))
             return False
-        self._previews.offer(self.document.scene, scene)
+        if evaluator := quick_evaluator(self.document.scene, scene):
+            self._stop_previewing()
+            self._show(scene, evaluator)
+        else:
+            self._late_edit = edit
+            self._late.offer(scene)
         return True
 
     def commit(self, label: str) -> bool:
-        scene = self._previews.latest or self.scene
-        if is_heavy(scene):
-            return self.apply_slowly(label, scene.grown_from)
-        self._keep(label, scene)
+        """Make the newest preview an undo step."""
+        if self._late_edit or is_heavy(self.scene):
+            return self.apply_slowly(label, self._late_edit or self.scene.grown_from)
+        self._keep(label, self.scene)
         return True
 
     def _keep(self, label: str, scene: Scene) -> None:
@@ -173,10 +194,10 @@ class Workspace(QObject):
 
     def settle(self) -> None:
         """Drop any preview, and show the document as it is."""
-        self._previews.stop()
-        if (scene := self.document.scene) is not self.scene and is_heavy(scene):
+        self._stop_previewing()
+        evaluate(scene := self.document.scene, previous=self.evaluator)
+        if scene is not self.scene and is_heavy(scene):
             finish_job(self._window, "Working…", partial(made_ready, scene))
-        self._previews.drop()
         self._show(self.document.scene)
         self._note_selection()
         self.clock.follow_scene()
@@ -249,11 +270,16 @@ class Workspace(QObject):
         if not self.previewing:
             self._selections[self.document.history.step] = self.selection
 
-    def _show(self, scene: Scene) -> None:
-        if scene is self.scene:
+    def _stop_previewing(self) -> None:
+        self._late.stop()
+        self._late_edit = None
+
+    def _show(self, scene: Scene, evaluator: Evaluator | None = None) -> None:
+        evaluator = evaluator or evaluate(scene)
+        if evaluator is self.evaluator:
             return
         self.drop_proposal()
-        before = self.selection
+        before, self.evaluator = self.selection, evaluator
         self.selection, self.scene = before.carried(self.scene, scene), scene
         self.scene_changed.emit()
         if self.selection is not before:
@@ -267,7 +293,7 @@ def _lap_notice(before: Scene, after: Scene, name: str | None, time: float) -> s
     old, new = before[name], after[name]
     keyed = [each for each, track in new.tracks.items() if track.key_at(time) is not None]
     changed = [each for each in keyed if new.track(each) is not old.track(each)]
-    if not changed or not plays_a_repeat(before, name, time, *changed):
+    if not changed or not plays_a_repeat(before.played(name), time, *changed):
         return ""
     baked = ", and the timing is baked" * bool(old.timing and not new.timing)
     return f"Only this lap has changed: the laps of the loop are now keys{baked}"

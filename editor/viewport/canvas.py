@@ -133,6 +133,7 @@ class Canvas(QOpenGLWidget):
         self.stage = self.stage.changed(
             self.workspace.previewing,
             scene=self.workspace.shown,
+            draft=self.workspace.evaluator if self.workspace.evaluator.is_draft else None,
             former=self.workspace.scene if self.workspace.proposal else None,
             geometries=self.workspace.geometries,
             active=selection.name,

@@ -129,11 +129,11 @@ class Controls(QObject):
                 partial(edits.move_welds, name=holder.name, welds=stage.selected, offset=offset),
             )
             return
-        last = stage.route.welds[-1] if holder.position else stage.pivot(self._canvas.time)
-        frame = workspace.scene.frame(holder.parent, workspace.scene.last_key_time)
+        last = stage.route.welds[-1] if holder.authored.position else stage.pivot(self._canvas.time)
+        frame = holder.parent_transform(workspace.evaluator.last_key_time)
         place = (
             frame.from_world(level_with(view, last, press.pixel) if surface is None else surface)
-            - holder.pivot
+            - holder.authored.pivot
         )
         if workspace.apply(
             "Extend path", partial(edits.extend_path, name=holder.name, position=place)

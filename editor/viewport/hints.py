@@ -47,6 +47,6 @@ def hint(canvas: Canvas, hit: Hit) -> str:
         return _HINTS[hit.part]
     if hit.part == Part.BALL:
         return f"Drag turns it and sets a key  ·  Click selects weld {hit.weld + 1} beneath"
-    time = holder.scene_times(path.times[[hit.weld]])[0]
+    time = canvas.workspace.times_of("position")[hit.weld]
     facts = f"{path.mode(hit.weld).label}, {continuity(path)[hit.weld].label}"
     return f"Weld {hit.weld + 1} at {time:.2f} s ({facts})  ·  {_HINTS[hit.part]}"

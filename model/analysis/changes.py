@@ -4,9 +4,9 @@ from graphlib import TopologicalSorter
 
 import numpy as np
 
+from ..evaluation.scene import Scene
 from ..scene.dependencies import needs_of
 from ..scene.objects import CHANNELS, Channel, SceneObject
-from ..scene.scene import Scene
 
 POSING: frozenset[Channel] = frozenset({"position", "rotation", "scale"})
 

@@ -12,10 +12,11 @@ from ..curves.modes import Mode, among
 from ..curves.neighbours import per_side
 from ..curves.spline import Spline
 from ..curves.track import Track
+from ..evaluation.sampling import EvaluatedObject
 from ..rotation import euler
 from ..rotation.spline import QuaternionSpline
 from ..rotation.winding import counted_on
-from ..scene.objects import Channel, SceneObject
+from ..scene.objects import Channel
 from .extremes import telling_times
 
 # A share of a segment: far enough from a key to be on one side of it, whatever the timing.
@@ -52,12 +53,12 @@ def euler_axes(angles: Array, order: str) -> Array:
 
 
 def curves_of(
-    holder: SceneObject, channel: Channel, span: tuple[float, float], samples: int, order: str
+    holder: EvaluatedObject, channel: Channel, span: tuple[float, float], samples: int, order: str
 ) -> tuple[Array, Array]:
     """Times of the scene and the values that play then, with both sides of each key."""
-    track, times = holder.track(channel), np.linspace(*span, samples)
+    track, times = holder.authored.track(channel), np.linspace(*span, samples)
     if track is None:
-        rest = np.array(getattr(holder.rest, channel))
+        rest = np.array(getattr(holder.authored.rest, channel))
         rest = in_xyz(euler.to_euler(rest, order), order) if channel == "rotation" else rest
         return np.array(span), np.array([rest, rest])
     knots = knots_between(holder.timelines, *span, most=samples)
@@ -91,7 +92,7 @@ class Sides:
     paces: Array  # seconds of the keys for each second of the scene
 
     @classmethod
-    def of(cls, holder: SceneObject, track: Track, keys: Indices) -> Self:
+    def of(cls, holder: EvaluatedObject, track: Track, keys: Indices) -> Self:
         rows, sides = np.nonzero(free_sides(track)[keys])
         keys = keys[rows]
         if not len(keys):

@@ -16,10 +16,11 @@ from numpy.typing import ArrayLike
 from ..arrays import EPSILON, Array, Flags, dot, lengths, numbers
 from ..curves.blocks import BLOCK, in_blocks
 from ..curves.grids import Timeline, knots_between, subdivided
+from ..evaluation.sampling import Sampler
+from ..evaluation.scene import Scene
 from ..rotation import quaternion
 from ..runtime.cancelling import stop_if_cancelled
 from ..scene.objects import CHANNELS, Channel, TrackId
-from ..scene.scene import Scene
 from .changes import changed_channels
 
 # The five-point Gauss-Lobatto rule, from 0 to 1. It includes both ends of a cell.
@@ -90,7 +91,8 @@ def differences(
             moments = numbers(start if times is None else times, "times").reshape(-1)
             found += _at_times(compare, name, wanted, moments)
         elif wanted:
-            knots = _knots(_timelines(before, name) + _timelines(after, name), start, stop)
+            lines = before.played(name).world_timelines + after.played(name).world_timelines
+            knots = _knots(lines, start, stop)
             figures = _over_time(partial(compare, wanted, skipped=skipped), knots)
             found += [Difference(name, c, *row) for c, row in zip(wanted, figures, strict=True)]
     return [each for each in found if each.largest > _ROUNDING]
@@ -102,7 +104,7 @@ def path_difference(before: Scene, after: Scene, name: str) -> float:
     Places are paired by the times of the keys, or by an even stretch of time if that is closer.
     """
     old, new = before.played(name), after.played(name)
-    if not (any(old.pivot) or any(each.animated for each in before.lineage(name)[1:])):
+    if not (any(old.authored.pivot) or old.carried):
         return 0.0  # Timing leaves the keys alone, and nothing else has a say.
 
     def apart(retimed: TimeMap) -> float:
@@ -158,10 +160,8 @@ def _values(scene: Scene, name: str, channel: Channel, times: Array) -> Array:
     """A channel other than the pose. In the world, a scale is the signed length of each axis."""
     if channel != "scale" or scene[name].parent is None:
         return scene.played(name).jet(channel, times, 0, "right")[0]
-    axes = np.tile(np.eye(3), (len(times), 1))
-    sizes = lengths(scene.motion(name, times.repeat(3), 0).turned([axes])[0]).reshape(-1, 3)
-    factors = [each.jet("scale", times, 0, "right")[0] for each in scene.lineage(name)]
-    return sizes * np.sign(factors).prod(axis=0)
+    transform = Sampler(times, 0).transform(scene.played(name))
+    return lengths(transform.matrix.mT) * transform.signs
 
 
 def _at_times(
@@ -177,10 +177,6 @@ def _at_times(
         Difference(name, channel, float(row.max()), float(times[row.argmax()]), float(rms))
         for channel, row, rms in zip(channels, sizes, np.sqrt((sizes**2).mean(axis=1)), strict=True)
     ]
-
-
-def _timelines(scene: Scene, name: str) -> list[Timeline]:
-    return [line for each in scene.lineage(name) for line in each.timelines]
 
 
 def _knots(timelines: list[Timeline], start: float, stop: float) -> Array:

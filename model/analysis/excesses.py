@@ -10,9 +10,8 @@ from ..curves.blocks import in_blocks
 from ..curves.grids import SAMPLE_BUDGET, distinct, knots_between, probe_count, subdivided
 from ..curves.jets import Jet
 from ..curves.knots import Side
+from ..evaluation.scene import Scene
 from ..scene.objects import TrackId
-from ..scene.played import Played, warp_of
-from ..scene.scene import Scene
 from ..timing.peaks import both_sides, peaks_over
 from ..timing.settings import LIMITED, Limit
 from .continuity import TOLERANCE, Smoothness
@@ -51,16 +50,16 @@ def _limited(name: str, limit: Limit) -> TrackId:
 
 
 def _samples(scene: Scene, name: str) -> Array | None:
-    lineage, start, stop = scene.lineage(name), scene.start, scene.stop
-    lines = [line for each in lineage for line in each.timelines]
+    obj, start, stop = scene.played(name), scene.start, scene.stop
+    lines = obj.world_timelines
     if not lines or stop <= start:
         return None
     if (events := knots_between(lines, start, stop, MOST_JOINTS)) is None:
         return np.linspace(start, stop, SAMPLE_BUDGET)
     grids = [subdivided(events, probe_count(events, 24))]
-    for each in (each for each in lineage if isinstance(each, Played)):
+    for each in obj.lineage:
         grids += [each.warp.grid] if each.warp else []
-        grids += [subdivided(each.aimer.grid, 3)] if each.aimer else []
+        grids += [subdivided(constraint.grid, 3) for constraint in each.constraints]
     # A rate may be at its highest just before it jumps. What follows the last moment never plays.
     return both_sides(distinct(np.concatenate(grids).clip(start, stop)), events)[:-1]
 
@@ -140,6 +139,6 @@ def _moves_at_first(jet: Jet, order: int) -> bool:
 
 
 def _is_excused(scene: Scene, which: TrackId, last: bool) -> bool:
-    track, warp = scene.track(which), warp_of(scene.played(which.name))
+    track, warp = scene.track(which), scene.played(which.name).warp
     key = -1 if last != bool(warp and warp.reverse) else 0
     return track.loop or lap_of(scene, which) is not None or bool(track.intended[key])

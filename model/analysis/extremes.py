@@ -6,11 +6,11 @@ import numpy as np
 
 from ..arrays import Array, Indices
 from ..curves.track import Track
+from ..evaluation.sampling import EvaluatedObject
 from ..rotation import quaternion
 from ..rotation.spline import QuaternionSpline
 from ..runtime.caching import recent
-from ..scene.objects import Channel, SceneObject
-from ..scene.played import warp_of
+from ..scene.objects import Channel
 from ..timing.warp import Warp
 
 # Each band of an envelope spans two stretches, so it holds at least one of them whole.
@@ -21,9 +21,9 @@ _BLOCK, _RUN = 8192, 32
 _AROUND_A_PEAK = np.array([-0.75, -0.5, -0.25, -1e-6, 0.25, 0.5, 0.75])
 
 
-def key_times(holder: SceneObject, channel: Channel) -> Array:
+def key_times(holder: EvaluatedObject, channel: Channel) -> Array:
     """When the keys of a track play."""
-    track, warp = holder.track(channel), warp_of(holder)
+    track, warp = holder.authored.track(channel), holder.warp
     if track is None:
         return np.empty(0)
     return track.times if warp is None else _warped(warp, track.times)
@@ -54,13 +54,13 @@ def envelope(times: Array, values: Array) -> Indices | None:
 
 
 def telling_times(
-    holder: SceneObject, channel: Channel, span: tuple[float, float], order: int
+    holder: EvaluatedObject, channel: Channel, span: tuple[float, float], order: int
 ) -> Array:
     """Times near which a derivative is at its extremes, in each stretch of a span.
 
     Differences of the keys only choose them. What is drawn there is still sampled exactly.
     """
-    track = holder.track(channel)
+    track = holder.authored.track(channel)
     if track is None or len(track) <= order + 1:
         return np.empty(0)
     times = key_times(holder, channel)

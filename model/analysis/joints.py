@@ -14,9 +14,9 @@ from ..arrays import EPSILON, Array, Flags, Indices, angle_between, lengths
 from ..curves.grids import knots_between, subdivided
 from ..curves.jets import Jet
 from ..curves.knots import Side
+from ..evaluation.scene import Scene
 from ..rotation import quaternion
 from ..scene.objects import TrackId
-from ..scene.scene import Scene
 from .continuity import TOLERANCE, Continuity, Smoothness, continuity
 from .sources import (
     is_aimed,

@@ -8,10 +8,9 @@ import numpy as np
 
 from ..arrays import Indices
 from ..curves.knots import SIDES
+from ..evaluation.scene import Scene
 from ..scene.names import listed
 from ..scene.objects import Channel, SceneObject, TrackId
-from ..scene.played import warp_of
-from ..scene.scene import Scene
 from ..timing.settings import Limits
 from .continuity import Smoothness
 from .excesses import excesses
@@ -54,7 +53,7 @@ def repairable(
     objects = scene if names is None else scene.only(names)
     problems = _worst_first(each for obj in objects for each in _jolts_of(scene, obj, to))
     for name in [each.name for each in scene] if names is None else names:
-        if (warp := warp_of(scene.played(name))) and len(warp.corners):
+        if (warp := scene.played(name).warp) and len(warp.corners):
             plain = replace(scene[name], timing=None, aim=None)
             keyed = replace(scene.with_object(plain), end=None)
             problems += [
@@ -113,7 +112,7 @@ def needed_of(scene: Scene, which: TrackId, require: Smoothness) -> Smoothness:
     """
     if require != Smoothness.G1:
         return require
-    carried = any(each.animated for each in scene.lineage(which.name)[1:])
+    carried = scene.played(which.name).carried
     return Smoothness.C1 if carried or which.channel not in CHECKED else require
 
 

@@ -6,11 +6,11 @@ from ..arrays import EPSILON, Array, Indices
 from ..curves.grids import Timeline
 from ..curves.jets import Jet
 from ..curves.knots import Side
+from ..evaluation.aim import analysed_motion
+from ..evaluation.scene import Scene
 from ..rotation import rates
 from ..scene.dependencies import needs_of
 from ..scene.objects import Channel, TrackId
-from ..scene.played import Played, warp_of
-from ..scene.scene import Scene
 
 _TRANSFORM: tuple[Channel, ...] = ("position", "rotation", "scale")
 
@@ -23,7 +23,7 @@ def is_aimed(scene: Scene, which: TrackId) -> bool:
 def is_layered(scene: Scene, which: TrackId) -> bool:
     """Whether timing or an aim makes the channel play differently from its keys."""
     moves = len(scene[which.name].track(which.channel) or ()) > 1
-    return is_aimed(scene, which) or (moves and warp_of(scene.played(which.name)) is not None)
+    return is_aimed(scene, which) or (moves and scene.played(which.name).warp is not None)
 
 
 def carriers(scene: Scene, which: TrackId) -> list[TrackId]:
@@ -57,8 +57,8 @@ def sources(scene: Scene, which: TrackId) -> list[TrackId]:
 def timelines_of(scene: Scene, which: TrackId) -> list[Timeline]:
     """The times at which the channel's own rates may jump."""
     if is_aimed(scene, which):
-        return [line for each in scene.lineage(which.name) for line in each.timelines]
-    if warp_of(scene.played(which.name)):
+        return scene.played(which.name).world_timelines
+    if scene.played(which.name).warp:
         return scene.played(which.name).timelines
     track = scene.track(which)
     return [(track.times, track.loop)]
@@ -67,7 +67,7 @@ def timelines_of(scene: Scene, which: TrackId) -> list[Timeline]:
 def lap_of(scene: Scene, which: TrackId) -> tuple[float, float] | None:
     """The start and end of one lap, if the channel repeats."""
     played = scene.played(which.name)
-    if isinstance(played, Played) and is_layered(scene, which):
+    if is_layered(scene, which):
         span, repeats = played.extent(which.channel)
         return span if repeats else None
     return played.lap(which.channel)
@@ -108,5 +108,5 @@ def resolution(values: Array) -> float:
 
 def world_jet(scene: Scene, which: TrackId, times: Array, side: Side, order: int = 2) -> Jet:
     """The position or rotation that `sample` reports, with its rates."""
-    motion = scene.motion(which.name, times, order, side)
+    motion = analysed_motion(scene.played(which.name), times, order, side)
     return motion.angular if which.channel == "rotation" else motion.linear

@@ -14,16 +14,14 @@ from ..arrays import Array, Flags, Indices, lengths
 from ..curves.grids import knots_between, with_peaks
 from ..curves.modes import Mode, among
 from ..curves.spline import Spline
+from ..evaluation.scene import Scene
 from ..scene.objects import TrackId
-from ..scene.played import Played
-from ..scene.scene import Scene
 from ..timing.settings import Limits
 from .continuity import TOLERANCE, Smoothness
 from .excesses import ALLOWANCE
 from .extremes import key_times, telling_times
 from .problem import MOST_LISTED, Jolt, Problem
 from .sources import (
-    is_aimed,
     is_layered,
     lap_of,
     own_jet,
@@ -115,8 +113,8 @@ def _knots(scene: Scene, which: TrackId) -> Array | None:
         sharpest = keys.searchsorted(telling_times(obj, each.channel, (start, stop), 2))
         near = np.append(sharpest, [0, len(keys)])[:, None] + np.arange(-1, 3)
         found.append(keys[near.clip(0, len(keys) - 1)].ravel())
-    if isinstance(played, Played) and played.aimer and is_aimed(scene, which):
-        found.append(played.aimer.grid[:: 1 + len(played.aimer.grid) // _MOST_INTERVALS])
+    if constraint := played.constraint_on(which.channel):
+        found.append(constraint.grid[:: 1 + len(constraint.grid) // _MOST_INTERVALS])
     return np.unique(np.concatenate(found).clip(start, stop))
 
 
@@ -132,7 +130,7 @@ def _sizes(scene: Scene, which: TrackId, times: Array) -> tuple[Array, Array, fl
     jet, parents = own_jet(scene, which, times, "right"), scene.ancestry(which.name)[1:]
     stretched = any(each.scale or len(set(each.rest.scale)) > 1 for each in parents)
     if stretched and which.channel == "position":
-        matrix = scene.frame(parents[0].name, times[len(times) // 2]).matrix
+        matrix = scene.transform(parents[0].name, times[len(times) // 2]).matrix
         jet = [part @ matrix.T for part in jet]
     return lengths(jet[1]), lengths(jet[2]), resolution(jet[0])
 
@@ -188,7 +186,7 @@ def _unintended(scene: Scene, which: TrackId, found: list[Problem]) -> list[Prob
             if track.loop and (period := np.ptp(times)):
                 away = (away + period / 2) % period - period / 2
             key, marked = int(np.abs(away).argmin()), spike.time + away[track.intended]
-            meant |= (
+            meant |= bool(
                 track.intended[key] or ((marked >= spike.span[0]) & (marked <= spike.span[1])).any()
             )
             nearest.append((abs(away[key]), each, key))

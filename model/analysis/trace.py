@@ -9,8 +9,8 @@ from ..arrays import EPSILON, Array, Flags, Indices, dot, lengths, ratio, unit
 from ..curves.grids import knots_between
 from ..curves.jets import Jet
 from ..curves.track import Track
+from ..evaluation.sampling import EvaluatedObject
 from ..runtime.caching import remembered
-from ..scene.motion import Lineage, Motion
 from ..scene.objects import Channel
 from .continuity import TOLERANCE
 from .extremes import telling_times
@@ -56,7 +56,7 @@ class Signal:
 class Trace:
     def __init__(
         self,
-        lineage: Lineage,
+        obj: EvaluatedObject,
         start: float,
         stop: float,
         samples: int,
@@ -64,18 +64,18 @@ class Trace:
         channel: Channel | None = None,
     ) -> None:
         """With a `channel`, only that one's peaks are sought among a crowd of keys."""
-        self._timelines = [line for each in lineage for line in each.timelines]
+        self._timelines = obj.world_timelines
         knots = knots_between(self._timelines, start, stop, most=samples // 3)
         self.crowded = knots is None and bool(self._timelines) and start < stop
         self._close_up: tuple[float, Trace] | None = None
         if knots is None:
-            self.times = _telling(lineage, (start, stop), samples, order, channel)
+            self.times = _telling(obj, (start, stop), samples, order, channel)
             self._joins: Indices = np.empty(0, np.intp)
         else:
             self.times, self._joins = _spread(knots, samples)
-        tracks = [track for each in lineage for track in each.tracks.values()]
+        tracks = [track for each in obj.lineage for track in each.authored.tracks.values()]
         self._briefest = min(map(_briefest, tracks), default=np.inf)
-        self.motion = Motion(lineage, self.times, order, "right")
+        self.motion = obj.motion(self.times, order)
         self._linear: dict[int, Signal] = {}
 
     def close_up(self, time: float) -> "Trace":
@@ -84,8 +84,8 @@ class Trace:
         width = _KEYS_IN_CLOSE_UP * pace
         start = time // width * width
         if self._close_up is None or self._close_up[0] != start:
-            lineage, order = self.motion.lineage, self.motion.order
-            self._close_up = start, Trace(lineage, start, start + width, 400, order)
+            obj, order = self.motion.obj, self.motion.sampler.order
+            self._close_up = start, Trace(obj, start, start + width, 400, order)
         return self._close_up[1]
 
     def linear(self, order: int) -> Signal:
@@ -151,13 +151,17 @@ def _briefest(track: Track) -> float:
 
 
 def _telling(
-    lineage: Lineage, span: tuple[float, float], samples: int, order: int, channel: Channel | None
+    obj: EvaluatedObject,
+    span: tuple[float, float],
+    samples: int,
+    order: int,
+    channel: Channel | None,
 ) -> Array:
     """Even times, and those at which a peak would slip between them."""
     found = [np.linspace(*span, samples)]
-    for holder in lineage:
+    for holder in obj.lineage:
         for each in (channel,) if channel else ("position", "rotation"):
-            if len(holder.track(each) or ()) > samples // 3:
+            if len(holder.authored.track(each) or ()) > samples // 3:
                 found += [telling_times(holder, each, span, k + 1) for k in range(order)]
     return np.unique(np.concatenate(found))
 

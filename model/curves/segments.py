@@ -11,6 +11,8 @@ from numpy.lib.stride_tricks import as_strided
 from ..arrays import Array, Indices, is_set
 from .bezier import at_degree
 from .blocks import blocks
+from .knots import Knots
+from .piecewise import Piecewise
 from .track import OUT, Derivatives
 
 
@@ -74,6 +76,18 @@ class Segments:
                 bend = rates[:, end, 1] * (durations**2 / (degree * (degree - 1)))
                 run[:, 2] = run[:, 1] + reach + bend
         return points
+
+
+def quintics(times: Array, ends: Array, loop: bool = False) -> Piecewise:
+    """Quintic Hermite pieces, which need not meet.
+
+    `ends` has the value and two derivatives, by piece, end, order of derivative and component.
+    """
+    count, values = len(ends), ends[:, :, 0]
+    chords, inner = values[:, 1] - values[:, 0], np.empty((count, 0, ends.shape[-1]))
+    shapes = Segments(np.diff(times), chords, np.full((count, 2), 2), ends[:, :, 1:], inner)
+    starts = np.concatenate([values[:1, 0], values[:, 0], values[-1:, 1]])
+    return Piecewise(Knots(times, loop), starts, shapes.offsets())
 
 
 def by_segment(by_side: Any) -> Any:

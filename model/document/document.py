@@ -6,9 +6,9 @@ from typing import Self
 
 from .. import storage
 from ..errors import WeldlineError
+from ..evaluation.scene import Scene
 from ..formats import NATIVE, Encoded, Inputs, ReadOptions, WriteOptions, encode, read
 from ..formats.inputs import Input, mesh_files
-from ..scene.scene import Scene
 from ..storage import BackupError, Stamp, backup_of
 from .history import History
 

@@ -5,7 +5,8 @@ from dataclasses import dataclass, fields
 from functools import cached_property
 from typing import Any
 
-from ..scene.scene import Scene
+from ..evaluation.evaluator import release
+from ..evaluation.scene import Scene
 
 MOST_STEPS = 1000
 # Of the keys that all steps hold. The last edit can be undone whatever its size.
@@ -96,6 +97,8 @@ class History:
         """What is compiled from a scene is many times its size, and can be worked out again."""
         needed = {id(part) for step in self._ready for part in _parts(step.scene)}
         for step in steps:
+            if step not in self._ready:
+                release(step.scene)
             for part in _parts(step.scene):
                 if id(part) not in needed:
                     for name in vars(part).keys() - {each.name for each in fields(part)}:
@@ -103,8 +106,6 @@ class History:
 
 
 def _parts(scene: Scene) -> Iterator[Any]:
-    yield scene
     for each in scene:
-        yield each
         for track in each.tracks.values():
             yield from (track, *track.bases)

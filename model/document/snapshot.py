@@ -5,7 +5,7 @@ columns follow raw, as turning them into text would take seconds and stall the w
 """
 
 import os
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Any, BinaryIO, Self
@@ -17,11 +17,11 @@ from numpy.lib import format as npy
 from .. import storage
 from ..curves.spline import Spline
 from ..errors import WeldlineError
+from ..evaluation.scene import Scene
 from ..formats import weld
 from ..formats.inputs import Input
 from ..rotation.spline import QuaternionSpline
 from ..scene.objects import Channel
-from ..scene.scene import Scene
 from .document import Document
 
 _LONG_TRACK = 50
@@ -79,7 +79,7 @@ class Snapshot:
         header = _Header(title, bytes(self.path) if self.path else None, self.stamp, tracks, inputs)
         texts = (
             msgspec.json.encode(header),
-            weld.encode(replace(self.scene, objects=tuple(objects)), file.parent),
+            weld.encode(self.scene.changed(objects=tuple(objects)), file.parent),
         )
         with storage.drafts_of([file]) as (draft,), draft.open("wb") as stream:
             # Given a real file, numpy writes to it directly, and may not notice a full disk.
@@ -111,5 +111,5 @@ class Snapshot:
             Input(Path(os.fsdecode(file)), name, meshes=meshes)
             for file, name, meshes in header.inputs
         )
-        scene = replace(scene, objects=tuple(objects.values()))
+        scene = scene.changed(objects=tuple(objects.values()))
         return cls(scene, header.title, path, header.stamp, inputs)

@@ -4,8 +4,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..arrays import Array, unit, vector
+from ..evaluation.scene import Scene
 from ..rotation import euler, quaternion, winding
-from ..scene.scene import Scene
 from .laps import time_played
 from .pose import turn_to
 
@@ -17,7 +17,7 @@ def usual_order(scene: Scene) -> str:
 
 def euler_angles(scene: Scene, name: str, time: float, order: str) -> Array:
     """The angles about X, Y and Z, whatever the order, counting on through whole turns."""
-    holder, time = scene[name], time_played(scene, name, time, "rotation")
+    holder, time = scene[name], time_played(scene.played(name), time, "rotation")
     if holder.rotation is None or len(holder.rotation) < 2:
         angles = euler.to_euler(holder.value("rotation", time), order)
     else:

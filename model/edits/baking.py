@@ -15,14 +15,14 @@ from ..curves.knots import Side
 from ..curves.spline import Spline
 from ..curves.track import Track
 from ..errors import WeldlineError
+from ..evaluation.sampling import EvaluatedObject
+from ..evaluation.scene import Scene
 from ..fitting.error_budget import Tolerance, track_tolerances
 from ..fitting.hermite import MOST_KEYS, SHORTEST_SEGMENT, Hermite
 from ..fitting.refinement import refine, sources
 from ..rotation import rates
 from ..rotation.spline import QuaternionSpline
 from ..scene.objects import CHANNELS, Channel, SceneObject, TrackId
-from ..scene.played import Played
-from ..scene.scene import Scene
 from ..timing.settings import Limit
 
 # Each round halves the segments that are over a limit. A rate often peaks just beside a key.
@@ -61,7 +61,7 @@ def _budget(scene: Scene, names: Collection[str], total: Tolerance) -> dict[Trac
 
 def _baked(scene: Scene, budget: dict[TrackId, float], keep_limits: bool = True) -> Scene:
     """The scene with these channels as keys, each within its own tolerance."""
-    played = {name: obj for name, _ in budget if isinstance(obj := scene.played(name), Played)}
+    played = {name: obj for name, _ in budget if (obj := scene.played(name)).layered}
     if not played:
         return scene
     makers, tracks = dict[TrackId, Hermite](), dict[TrackId, Track]()
@@ -88,7 +88,7 @@ def _baked(scene: Scene, budget: dict[TrackId, float], keep_limits: bool = True)
 
     kept = _kept_limits(scene, list(budget)) if keep_limits else {}
     for _ in range(_LIMIT_ROUNDS):
-        baked = replace(scene, objects=tuple(map(with_keys, scene)))
+        baked = scene.changed(objects=tuple(map(with_keys, scene)))
         over = {(name, limit): _times_over(baked, name, limit) for name, limit in kept}
         if not (over := {broken: times for broken, times in over.items() if len(times)}):
             return baked
@@ -109,14 +109,14 @@ def _follows_a_loop(obj: SceneObject, channel: Channel) -> bool:
     return any(track and track.loop for track in tracks)
 
 
-def _layered_channels(obj: SceneObject) -> list[Channel]:
-    if not isinstance(obj, Played):
-        return []
-    timed = [channel for channel, track in obj.tracks.items() if obj.warp and len(track) > 1]
-    return list(dict.fromkeys([*timed, "rotation"])) if obj.aimer else timed
+def _layered_channels(obj: EvaluatedObject) -> list[Channel]:
+    timed = [
+        channel for channel, track in obj.authored.tracks.items() if obj.warp and len(track) > 1
+    ]
+    return list(dict.fromkeys([*timed, "rotation"])) if obj.constraint_on("rotation") else timed
 
 
-def _sampled(obj: SceneObject, channel: Channel, times: Array, side: Side) -> Jet:
+def _sampled(obj: EvaluatedObject, channel: Channel, times: Array, side: Side) -> Jet:
     jet = obj.jet(channel, times, 2, side)
     return [jet[0], *rates.angular_rates(jet)] if channel == "rotation" else jet
 
@@ -138,7 +138,7 @@ def _kept_limits(scene: Scene, baked: list[TrackId]) -> dict[tuple[str, Limit], 
 
 def _times_over(scene: Scene, name: str, limit: Limit) -> Array:
     """Times at which a limit is broken: all that probes find, or else the worst true peaks."""
-    lines = [line for each in scene.lineage(name) for line in each.timelines]
+    lines = scene.played(name).world_timelines
     knots = knots_between(lines, scene.start, max(scene.stop, scene.last_key_time), MOST_KEYS)
     if knots is not None:
         probes = (knots[:-1] + np.outer(_LIMIT_PROBES, np.diff(knots))).ravel()
@@ -149,14 +149,14 @@ def _times_over(scene: Scene, name: str, limit: Limit) -> Array:
     return np.array([each.time for each in excesses(scene, name, [limit])])
 
 
-def _split(track: Track, obj: SceneObject, channel: Channel, times: Array) -> Array:
+def _split(track: Track, obj: EvaluatedObject, channel: Channel, times: Array) -> Array:
     """The track's times, with one more in each segment that plays at any of some times."""
     times = track.knots.wrapped(times, "right") if track.loop else times
     keys = track.times[np.append(~track.holds, True)]  # The steps before gaps are made anew.
     segments = np.unique(keys.searchsorted(times, "right").clip(1, len(keys) - 1))
     starts, ends = keys[segments - 1], keys[segments]
     cuts = (starts + ends) / 2
-    if isinstance(obj, Played) and obj.warp:
+    if obj.warp:
         # A plan's jerk jumps between its pieces, and no polynomial follows a jump without ringing.
         nearest = obj.clocks.get(channel, obj.warp).nearest_joints(cuts)
         cuts = np.where(np.abs(nearest - cuts) < 0.499 * (ends - starts), nearest, cuts)

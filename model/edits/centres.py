@@ -7,10 +7,10 @@ from itertools import product
 import numpy as np
 
 from ..arrays import Array, Indices, lengths
+from ..evaluation.scene import Scene
 from ..rotation.aiming import Aim
 from ..scene.geometry import Asset, Geometry
 from ..scene.objects import SceneObject
-from ..scene.scene import Scene
 from .layers import clear_rotation, set_aim
 
 Geometries = Mapping[Asset, Geometry]
@@ -38,7 +38,7 @@ def box_corners(
         geometry = geometries.get(obj.asset) if obj.asset else None
         if geometry or obj.kind == "cube":
             box = np.array(list(product(*(geometry.bounds if geometry else _UNIT_CUBE).T)))
-            found.append(scene.frame(obj.name, time).to_world(box))
+            found.append(scene.transform(obj.name, time).to_world(box))
     return np.vstack(found)
 
 
@@ -61,10 +61,12 @@ def look_at(
         corners = box_corners(scene, [scene[aim.target]], time, geometries or {})
         corners = corners if len(corners) else box_corners(scene, carried, time, geometries or {})
         if len(corners):
-            offset = box_centre(scene.frame(aim.target, time).from_world(corners)).round(9) + 0.0
+            offset = (
+                box_centre(scene.transform(aim.target, time).from_world(corners)).round(9) + 0.0
+            )
     return set_aim(clear_rotation(scene, name), name, replace(aim, offset=tuple(offset)), time)
 
 
 def aim_point(scene: Scene, aim: Aim, time: float) -> Array:
     """The point of the world that an aim at a target or at a point looks at."""
-    return scene.frame(aim.target, time).to_world(np.array(aim.point or aim.offset))
+    return scene.transform(aim.target, time).to_world(np.array(aim.point or aim.offset))

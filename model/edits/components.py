@@ -6,11 +6,11 @@ from numpy.typing import ArrayLike
 from ..analysis.components import components_at, euler_axes, in_order
 from ..arrays import Indices, number
 from ..curves.choosing import velocities_at
+from ..evaluation.scene import Scene
 from ..rotation import euler, quaternion
 from ..rotation.spline import QuaternionSpline
 from ..rotation.turns import worth_storing
 from ..scene.objects import TrackId
-from ..scene.scene import Scene
 from .keys import set_velocity
 
 

@@ -10,8 +10,8 @@ from ..curves.keying import with_times
 from ..curves.resting import with_resting_ends
 from ..curves.track import Track
 from ..errors import WeldlineError
+from ..evaluation.scene import Scene
 from ..scene.objects import Channel, Rest, SceneObject, TrackId
-from ..scene.scene import Scene
 from .centres import aim_point
 from .groups import Group
 from .keys import delete_keys, set_key, with_holds_beside

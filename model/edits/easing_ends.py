@@ -12,9 +12,8 @@ from ..curves import bezier
 from ..curves.knots import SIDES, Side
 from ..curves.modes import Mode
 from ..curves.reshaping import shaped
+from ..evaluation.scene import Scene
 from ..scene.objects import TrackId
-from ..scene.played import warp_of
-from ..scene.scene import Scene
 from ..timing.settings import Timing
 
 # Of the motion's duration. A shorter ease strays less from the old motion, but brakes harder.
@@ -34,7 +33,7 @@ def needs_timing_ease(scene: Scene, problem: Problem) -> bool:
 def with_timing_eases(scene: Scene, name: str, sides: set[Side]) -> Scene:
     """Make an object's timing ease in ("left") or out ("right"). It takes as long as before."""
     obj, played = scene[name], scene.played(name)
-    if (warp := warp_of(played)) and warp.loop:
+    if (warp := played.warp) and warp.loop:
         # An ease applies at the seam too, where it needs the other one.
         sides = set(SIDES)
     timing = obj.timing if obj.timing and obj.timing.enabled else Timing()

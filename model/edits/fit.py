@@ -1,11 +1,11 @@
 """Turning recordings and baked animations into few smooth keys."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import replace
 from functools import cache, partial
 from math import radians
 
 from ..curves.track import Track
+from ..evaluation.scene import Scene
 from ..fitting.error_budget import Tolerance, carried_times, track_tolerances
 from ..fitting.original import is_recording
 from ..fitting.refinement import refine
@@ -14,7 +14,6 @@ from ..fitting.search import Progress
 from ..fitting.tracks import fit_track
 from ..scene.names import listed
 from ..scene.objects import TrackId
-from ..scene.scene import Scene
 
 TOLERANCE, ANGLE_TOLERANCE = 0.001, radians(0.1)
 
@@ -73,7 +72,7 @@ def _with_fits(scene: Scene, fitted: _Fitter, allowed: dict[TrackId, float]) -> 
         if (track := fitted(which, own)) is not scene.track(which):
             objects[which.name] = objects[which.name].with_track(which.channel, track)
     unchanged = all(objects[each.name] is each for each in scene)
-    return scene if unchanged else replace(scene, objects=tuple(objects.values()))
+    return scene if unchanged else scene.changed(objects=tuple(objects.values()))
 
 
 def _fit_recorded(

@@ -9,9 +9,10 @@ from ..arrays import Array, Flags, Indices, number
 from ..curves.modes import Mode
 from ..curves.track import Track
 from ..errors import WeldlineError
+from ..evaluation.sampling import EvaluatedObject
+from ..evaluation.scene import Scene
 from ..rotation.spline import QuaternionSpline
 from ..scene.objects import Channel, SceneObject, TrackId
-from ..scene.scene import Scene
 from .keys import delete_keys, set_mode
 
 Group = Mapping[Channel, Indices]  # some keys of each of an object's tracks
@@ -27,12 +28,12 @@ def group_span(holder: SceneObject, group: Group) -> tuple[float, float]:
     return float(times.min()), float(times.max())
 
 
-def time_for_key(holder: SceneObject, time: float) -> float:
+def time_for_key(holder: EvaluatedObject, time: float) -> float:
     """Like `key_time`, but it runs on past the ends of a timed motion, so that they can move."""
-    if not holder.animated or not holder.timing or not holder.timing.enabled:
+    if holder.warp is None or holder.authored.timing is None:
         return time
     within = float(np.clip(time, *holder.span))
-    return holder.key_time(within) + (time - within) * (-1 if holder.timing.reverse else 1)
+    return holder.key_time(within) + (time - within) * (-1 if holder.authored.timing.reverse else 1)
 
 
 def shift_group(

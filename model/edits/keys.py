@@ -12,11 +12,11 @@ from ..curves.reshaping import with_rest_at, with_weld_mode
 from ..curves.resting import with_passing_seam, with_resting_ends, with_resting_seam
 from ..curves.spline import Spline
 from ..curves.track import Track
+from ..evaluation.scene import Scene
 from ..rotation import winding
 from ..rotation.spline import QuaternionSpline
 from ..scene.frames import snapped
 from ..scene.objects import WIDTHS, TrackId, as_numbers
-from ..scene.scene import Scene
 from .laps import ready_to_key, repeats_at, unroll
 
 # Values this close are one pose that has been through some arithmetic. Far from the origin,

@@ -12,13 +12,13 @@ from ..curves.modes import SOLVED_TOGETHER, Mode, among
 from ..curves.reshaping import with_weld_at
 from ..curves.spline import Spline
 from ..curves.track import Track
+from ..evaluation.sampling import EvaluatedObject
+from ..evaluation.scene import Scene
 from ..rotation import winding
 from ..rotation.spline import QuaternionSpline
 from ..runtime.caching import recent
 from ..scene.capacity import MOST_KEYS, check_size
 from ..scene.objects import Channel, TrackId
-from ..scene.played import warp_of
-from ..scene.scene import Scene
 from .baking import bake
 
 _SAME_TIME = 1e-9  # seconds
@@ -36,28 +36,26 @@ def repeats_at(track: Track | None, time: float) -> bool:
     return not track.times[0] - _SAME_TIME <= time <= track.times[-1] + _SAME_TIME
 
 
-def time_played(scene: Scene, name: str, time: float, channel: Channel) -> float:
+def time_played(obj: EvaluatedObject, time: float, channel: Channel) -> float:
     """The time of a track's keys that plays at a time of the scene.
 
     A loop of another length than the timed motion runs on a clock of its own.
     """
-    obj = scene.played(name)
-    if (track := obj.track(channel)) and track.loop and time != obj.span[1]:
+    if (track := obj.authored.track(channel)) and track.loop and time != obj.span[1]:
         return float(obj.key_jet(np.array([time]), 0, "right", channel)[0][0])
     return obj.key_time(time)
 
 
-def plays_a_repeat(scene: Scene, name: str, time: float, *channels: Channel) -> bool:
+def plays_a_repeat(obj: EvaluatedObject, time: float, *channels: Channel) -> bool:
     """Whether, at a time of the scene, the timing or one of these tracks is past its first lap."""
-    obj = scene.played(name)
-    if (warp := warp_of(obj)) and warp.loop:
+    if (warp := obj.warp) and warp.loop:
         first, last = warp.span
         if not first - _SAME_TIME <= time <= last + _SAME_TIME:
             return True
     key_time = obj.key_time(time)
     return any(
-        repeats_at(obj.track(channel), key_time)
-        or abs(time_played(scene, name, time, channel) - key_time) > _SAME_TIME
+        repeats_at(obj.authored.track(channel), key_time)
+        or abs(time_played(obj, time, channel) - key_time) > _SAME_TIME
         for channel in channels
     )
 
@@ -68,7 +66,7 @@ def ready_to_key(scene: Scene, name: str, time: float, *channels: Channel) -> tu
     A timing layer plays the same keys on every lap and moves them all when one changes, so it is
     baked if the time lies in a repeat.
     """
-    if warp_of(scene.played(name)) and plays_a_repeat(scene, name, time, *channels):
+    if scene.played(name).warp and plays_a_repeat(scene.played(name), time, *channels):
         scene = _with_timing_baked(scene, name)
         for channel in channels:
             # The lap that was baked may be this very one, and a key there would change them all.

@@ -9,11 +9,10 @@ import numpy as np
 
 from ..arrays import indices, number
 from ..errors import WeldlineError
+from ..evaluation.scene import Scene
 from ..rotation import quaternion
 from ..rotation.aiming import Aim
 from ..scene.objects import SceneObject
-from ..scene.played import warp_of
-from ..scene.scene import Scene
 from ..timing.settings import Pause, Timing
 
 _ROUNDING = 1e-10
@@ -40,7 +39,7 @@ def scale_time(scene: Scene, name: str, factor: float, origin: float | None = No
         raise WeldlineError(f"the scale must be more than zero, not {factor:g}")
     start, stop = scene.played(name).span
     origin = scene.start if origin is None else origin
-    warp = warp_of(scene.played(name))
+    warp = scene.played(name).warp
     timing = (scene[name].timing if warp else None) or Timing()
     measured = warp is not None and warp.course.velocities is not None
     stretched = {
@@ -133,7 +132,7 @@ def point_to_look_at(scene: Scene, name: str, time: float) -> tuple[float, ...]:
     point -= scene.up_vector * np.ptp(places, axis=0).max() / 4
     if not np.ptp(places, axis=0).any():
         point = position + quaternion.rotate(
-            quaternion.multiply(q, holder.lens.to_graphics), (0, 0, -5)
+            quaternion.multiply(q, holder.authored.lens.to_graphics), (0, 0, -5)
         )
     return tuple(point.round(3).tolist())
 
@@ -147,8 +146,8 @@ def with_fitting_end(before: Scene, after: Scene) -> Scene:
     """A set duration stays if the motion ends when it did, or loops. Otherwise it goes."""
     same = isclose(after.last_key_time, before.last_key_time, rel_tol=_ROUNDING)
     loops = any(loop for each in after for _, loop in each.timelines)
-    kept = replace(after, end=before.end)
-    return kept if same else kept.grown_from(before) if loops else replace(after, end=None)
+    kept = after.changed(end=before.end)
+    return kept if same else kept.grown_from(before) if loops else after.changed(end=None)
 
 
 def _refitted(scene: Scene, holder: SceneObject) -> Scene:

@@ -10,10 +10,10 @@ from ..curves.choosing import frozen
 from ..curves.modes import Mode, among
 from ..curves.spline import Spline
 from ..errors import WeldlineError
+from ..evaluation.scene import Scene
 from ..rotation import quaternion
 from ..rotation.turns import worth_storing
 from ..scene.objects import SceneObject
-from ..scene.scene import Scene
 from .path import path_of
 
 
@@ -32,7 +32,7 @@ def mirror(
     they stand at `time`. The body itself is not turned inside out.
     """
     holder, normal = scene[name], np.eye(3)[indices(axis, 3, "axis")[0]]
-    frame = scene.frame(holder.parent, time)
+    frame = scene.transform(holder.parent, time)
     if np.linalg.matrix_rank(frame.matrix) < 3:
         raise WeldlineError(f"{holder.parent!r} has a scale of zero, so nothing can move in it")
     path = holder.position if welds is None else path_of(scene, name)

@@ -5,12 +5,12 @@ from dataclasses import replace
 from typing import Any
 
 from ..errors import WeldlineError
+from ..evaluation.scene import Scene
 from ..rotation import quaternion
 from ..scene.dependencies import needs_of
 from ..scene.geometry import Asset
 from ..scene.names import unique_names
 from ..scene.objects import Rest, SceneObject
-from ..scene.scene import Scene
 from .centres import aim_point
 
 
@@ -18,7 +18,7 @@ def add_objects(scene: Scene, *added: SceneObject) -> Scene:
     """Put objects last. Names that are taken are numbered, and their children follow."""
     old = [each.name for each in added]
     names = dict(zip(old, unique_names(old, (each.name for each in scene)), strict=True))
-    return replace(scene, objects=(*scene, *(_renamed(each, names) for each in added)))
+    return scene.changed(objects=(*scene, *(_renamed(each, names) for each in added)))
 
 
 def add_scene(scene: Scene, other: Scene, title: str = "Import") -> Scene:
@@ -56,7 +56,7 @@ def _under(root: SceneObject, each: SceneObject) -> SceneObject:
 def rename(scene: Scene, name: str, new_name: str) -> Scene:
     if new_name != scene[name].name and new_name in scene:
         raise WeldlineError(f"there is an object named {new_name!r} already")
-    return replace(scene, objects=tuple(_renamed(each, {name: new_name}) for each in scene))
+    return scene.changed(objects=tuple(_renamed(each, {name: new_name}) for each in scene))
 
 
 def duplicate(scene: Scene, name: str) -> Scene:
@@ -74,7 +74,7 @@ def delete_object(scene: Scene, name: str) -> Scene:
         point = tuple(aim_point(scene, each.aim, scene.start))
         return replace(each, aim=replace(each.aim, target=None, point=point))
 
-    return replace(scene, objects=tuple(left(each) for each in scene if each.name not in gone))
+    return scene.changed(objects=tuple(left(each) for each in scene if each.name not in gone))
 
 
 def set_hidden(scene: Scene, name: str, hidden: bool) -> Scene:
@@ -101,7 +101,7 @@ def replace_assets(scene: Scene, changes: Mapping[Asset, Asset]) -> Scene:
         replace(each, asset=changes.get(each.asset, each.asset)) if each.asset else each
         for each in scene
     )
-    return replace(scene, objects=tuple(changed))
+    return scene.changed(objects=tuple(changed))
 
 
 def check_locks(before: Scene, after: Scene) -> None:

@@ -9,11 +9,11 @@ from ..curves.choosing import frozen
 from ..curves.modes import Mode, among
 from ..curves.spline import Spline
 from ..errors import WeldlineError
+from ..evaluation.scene import Scene
+from ..evaluation.transform import WORLD, Transform
 from ..rotation import quaternion
 from ..rotation.spline import QuaternionSpline
-from ..scene.motion import Frame
 from ..scene.objects import Channel, SceneObject
-from ..scene.scene import Scene
 
 
 def set_parent(scene: Scene, name: str, parent: str | None, time: float = 0.0) -> Scene:
@@ -26,7 +26,7 @@ def set_parent(scene: Scene, name: str, parent: str | None, time: float = 0.0) -
         return scene
     if any(each.name == name for each in scene.ancestry(parent)):
         raise WeldlineError(f"{name!r} cannot be a child of itself, or of its own child")
-    old, new = scene.frame(holder.parent, time), scene.frame(parent, time)
+    old, new = scene.transform(holder.parent, time), scene.transform(parent, time)
     if np.linalg.matrix_rank(new.matrix) < 3:
         raise WeldlineError(f"{parent!r} has a scale of zero now, so nothing fits inside it")
     matrix = new.offset_from_world(old.matrix.T).T
@@ -49,10 +49,10 @@ def set_parent(scene: Scene, name: str, parent: str | None, time: float = 0.0) -
     return scene.with_object(_mapped(moved, "position", matrix, offset))
 
 
-def _mirroring(frame: Frame) -> Frame:
+def _mirroring(frame: Transform) -> Transform:
     """An odd number of flips, which a pose puts down to X."""
     signs = np.array([frame.signs.prod(), 1.0, 1.0])
-    return Frame(np.diag(signs), np.zeros(3), quaternion.IDENTITY, signs)
+    return replace(WORLD, matrices=[np.diag(signs)], signs=signs)
 
 
 def _mapped(holder: SceneObject, channel: Channel, matrix: Array, offset: Array) -> SceneObject:
@@ -72,7 +72,7 @@ def _mapped(holder: SceneObject, channel: Channel, matrix: Array, offset: Array)
     )
 
 
-def _turned(holder: SceneObject, old: Frame, new: Frame) -> SceneObject:
+def _turned(holder: SceneObject, old: Transform, new: Transform) -> SceneObject:
     def restated(q: Array) -> Array:
         return new.rotation_from_world(old.rotation_to_world(q))
 

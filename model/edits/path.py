@@ -7,8 +7,8 @@ from ..arrays import vector
 from ..curves import reshaping
 from ..curves.handles import Handle, with_handle_at
 from ..curves.spline import Spline
+from ..evaluation.scene import Scene
 from ..scene.objects import TrackId
-from ..scene.scene import Scene
 from .keys import set_key, set_times, time_to_reach
 
 

@@ -9,11 +9,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..arrays import Array, lengths, unit, vector
+from ..evaluation.scene import Scene
 from ..rotation import quaternion, winding
 from ..rotation.spline import QuaternionSpline
 from ..rotation.turns import WHOLE_TURN
 from ..scene.objects import TrackId, as_numbers
-from ..scene.scene import Scene
 from .keys import key_channel, set_channel, set_key
 from .laps import ready_to_key, time_played
 
@@ -32,7 +32,9 @@ def key_pose(scene: Scene, name: str, time: float) -> Scene:
 
 def move_by(scene: Scene, name: str, time: float, offset: Array) -> Scene:
     """Move by an offset in the world."""
-    local = scene.frame(scene[name].parent, time).offset_from_world(vector(offset, 3, "the offset"))
+    local = scene.transform(scene[name].parent, time).offset_from_world(
+        vector(offset, 3, "the offset")
+    )
     position = scene.played(name).value("position", time) + local
     return key_channel(scene, TrackId(name, "position"), time, position)
 
@@ -55,9 +57,9 @@ def turn_to(
 
 def turn_by(scene: Scene, name: str, time: float, turn: Array) -> Scene:
     """Turn by a rotation vector in the world. More than half a turn is kept as it was wound."""
-    local = scene.frame(scene[name].parent, time).turn_from_world(vector(turn, 3, "the turn"))
+    local = scene.transform(scene[name].parent, time).turn_from_world(vector(turn, 3, "the turn"))
     local = quaternion.rotate(quaternion.conjugate(scene.played(name).aim_at(time)), local)
-    keyed = scene[name].value("rotation", time_played(scene, name, time, "rotation"))
+    keyed = scene[name].value("rotation", time_played(scene.played(name), time, "rotation"))
     rotation = quaternion.multiply(quaternion.from_turn(local), keyed)
     return turn_to(scene, name, time, rotation, local if lengths(local) > np.pi else None)
 
@@ -70,7 +72,7 @@ def reset_pose(scene: Scene, name: str, time: float) -> Scene:
 
 def stand_on_corner(scene: Scene, name: str, time: float) -> Scene:
     """Turn a cube so that its long diagonal is vertical."""
-    parent = scene.frame(scene[name].parent, time)
+    parent = scene.transform(scene[name].parent, time)
     holder = scene.played(name)
     diagonal = np.where(holder.value("scale", time) == 0, 1, holder.value("scale", time))
     up = quaternion.rotate(

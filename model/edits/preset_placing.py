@@ -9,10 +9,10 @@ from ..arrays import Array, number
 from ..curves.spline import Spline
 from ..curves.track import Track
 from ..errors import WeldlineError
+from ..evaluation.scene import Scene
 from ..rotation.aiming import Aim
 from ..scene.names import unique_names
 from ..scene.objects import Rest, SceneObject
-from ..scene.scene import Scene
 from .layers import clear_rotation
 
 
@@ -33,7 +33,7 @@ def ground_axes(scene: Scene, angle: float = 0.0) -> tuple[Array, Array, Array]:
 def steered(scene: Scene, name: str, path: Spline) -> Spline:
     """The track that leads an object's pivot along a path, as its parents stand at time 0."""
     holder = scene[name]
-    frame = scene.frame(holder.parent, 0.0)
+    frame = scene.transform(holder.parent, 0.0)
     if np.linalg.matrix_rank(frame.matrix) < 3:
         raise WeldlineError(f"{holder.parent!r} has a scale of zero, so nothing can move in it")
     values = frame.from_world(path.values) - holder.pivot
@@ -53,13 +53,13 @@ def looking_at(scene: Scene, name: str, goal: Array | Aim) -> Scene:
     holder = scene[name]
     if isinstance(goal, Aim):
         return scene.with_object(replace(holder, aim=goal))
-    if not any(each.animated for each in scene.lineage(holder.parent)):
+    if not scene.played(holder.name).carried:
         return scene.with_object(replace(holder, aim=Aim(point=tuple(goal))))
     # A moving parent carries the path away from any fixed point, so it must carry a mark too.
     mark = f"{name} centre"
     if holder.aim is None or holder.aim.target != mark:
         (mark,) = unique_names([mark], (each.name for each in scene))
-    place = Rest(tuple(scene.frame(holder.parent, 0.0).from_world(goal)))
+    place = Rest(tuple(scene.transform(holder.parent, 0.0).from_world(goal)))
     scene = scene.with_object(SceneObject(mark, kind="empty", parent=holder.parent, rest=place))
     return scene.with_object(replace(holder, aim=Aim(target=mark)))
 

@@ -6,8 +6,8 @@ from typing import Self
 import numpy as np
 
 from ..arrays import Array, lengths
+from ..evaluation.scene import Scene
 from ..scene.objects import SceneObject
-from ..scene.scene import Scene
 from .centres import Geometries, aim_point, box_centre, box_corners
 from .layers import point_to_look_at
 from .preset_placing import ground_axes
@@ -32,7 +32,7 @@ class Sizes:
     @classmethod
     def of(cls, scene: Scene, name: str, time: float, geometries: Geometries) -> Self:
         """A camera circles what it sees, from where it is. Other things circle their own place."""
-        holder, frame = scene[name], scene.frame(name, time)
+        holder, frame = scene[name], scene.transform(name, time)
         family = {each.name for each in scene.family(name)}
         own = box_corners(scene, scene.family(name), time, geometries)
         around = (each for each in scene if each.name not in family and not each.hidden)

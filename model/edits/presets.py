@@ -16,12 +16,12 @@ from ..curves.jets import Jet
 from ..curves.knots import SIDES
 from ..curves.spline import Spline
 from ..errors import WeldlineError
+from ..evaluation.scene import Scene
 from ..rotation import quaternion
 from ..rotation.aiming import Aim
 from ..rotation.spline import QuaternionSpline
 from ..rotation.turns import WHOLE_TURN
 from ..scene.objects import FIELD_OF_VIEW_RANGE, SceneObject
-from ..scene.scene import Scene
 from .easing_ends import with_timing_eases
 from .preset_placing import ground_axes, looking_at, positive, steered, with_motion
 
@@ -133,7 +133,7 @@ def turntable(
     pivot = vector(holder.pivot if middle is None else middle, 3, "the middle")
     q, moved = played.value("rotation", time), pivot - holder.pivot
     shift = quaternion.rotate(q, played.value("scale", time) * moved) - moved
-    axis = scene.frame(holder.parent, time).turn_from_world(scene.up_vector)
+    axis = scene.transform(holder.parent, time).turn_from_world(scene.up_vector)
     turn = quaternion.rotate(quaternion.conjugate(q), axis) * (-1 if clockwise else 1) * WHOLE_TURN
     times = [0, positive(duration, "the duration")]
     spin = QuaternionSpline.turning(times, q, [turn], "linear", loop=True)

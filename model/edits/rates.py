@@ -5,14 +5,14 @@ from numpy.typing import ArrayLike
 
 from ..analysis.components import Sides
 from ..analysis.continuity import Smoothness, continuity
-from ..analysis.sources import world_jet
 from ..arrays import Array, lengths, unit, vector
 from ..curves.choosing import moving_rates_at
 from ..curves.modes import Mode
 from ..errors import WeldlineError
+from ..evaluation.sampling import EvaluatedObject
+from ..evaluation.scene import Scene
 from ..rotation import quaternion
-from ..scene.objects import TrackId
-from ..scene.scene import Scene
+from ..scene.objects import Channel, TrackId
 from .keys import set_acceleration, set_mode, set_velocity
 
 
@@ -25,9 +25,10 @@ def is_paced(scene: Scene, which: TrackId) -> bool:
     return leads or holder.timing.pace == "limits"
 
 
-def world_rates(scene: Scene, which: TrackId, sides: Sides, order: int) -> Array:
+def world_rates(obj: EvaluatedObject, channel: Channel, sides: Sides, order: int) -> Array:
     """The velocity (order 1) or acceleration (2) beside some keys, as the plots show it."""
-    return world_jet(scene, which, sides.inside, "right", order)[order]
+    motion = obj.motion(sides.inside, order)
+    return (motion.angular if channel == "rotation" else motion.linear)[order]
 
 
 def set_world_rate(
@@ -40,8 +41,11 @@ def set_world_rate(
     scene = _held_smooth(scene, which, key, side, order)
     sides, row = _side_of(scene, which, key, side)
     # The rate in the world is the key's own, turned and scaled, plus what the parents add.
-    change, time = rate - world_rates(scene, which, sides, order)[row], float(sides.times[row])
-    parent = scene.frame(scene[which.name].parent, time)
+    change, time = (
+        rate - world_rates(scene.played(which.name), which.channel, sides, order)[row],
+        float(sides.times[row]),
+    )
+    parent = scene.transform(scene[which.name].parent, time)
     if which.channel == "rotation":
         aim = scene.played(which.name).aim_at(time)
         change = quaternion.rotate(quaternion.conjugate(aim), parent.turn_from_world(change))
@@ -65,11 +69,11 @@ def change_world_rate(
 ) -> Scene:
     """Add to one component, or with None to the magnitude. From rest, that is along the move."""
     sides, row = _side_of(scene, which, key, side)
-    rate = world_rates(scene, which, sides, order)[row].copy()
+    rate = world_rates(scene.played(which.name), which.channel, sides, order)[row].copy()
     if component is not None:
         rate[component] += amount
         return set_world_rate(scene, which, key, side, order, rate)
-    parent = scene.frame(scene[which.name].parent, float(sides.times[row]))
+    parent = scene.transform(scene[which.name].parent, float(sides.times[row]))
     chord = scene.track(which).chords[key + side - 1] * np.sign(sides.paces[row])
     chord = parent.turn_to_world(chord) if which.channel == "rotation" else parent.matrix @ chord
     at_rest = lengths(rate) <= 1e-6 * lengths(chord) / abs(sides.reaches[row]) ** order

@@ -18,9 +18,8 @@ from ..curves.reshaping import with_inner_of
 from ..curves.segments import Segments, by_segment
 from ..curves.spline import Spline
 from ..curves.track import OUT, Track
+from ..evaluation.scene import Scene
 from ..scene.objects import TrackId
-from ..scene.played import warp_of
-from ..scene.scene import Scene
 from .easing_ends import needs_timing_ease, with_straight_end, with_timing_eases
 
 # For each class: the mode that keeps it, and how many derivatives that takes.
@@ -43,7 +42,7 @@ def repair(
     for which, keys in chosen.items():
         track = _repaired(scene.track(which), keys, needed_of(scene, which, to))
         changed = scene.with_track(which, track)
-        timed = warp_of(scene.played(which.name))
+        timed = scene.played(which.name).warp
         scene = _if_better(scene, changed, which.name, to) if timed else changed
     for name in dict.fromkeys(each.track.name for each in found if each.standstill):
         for last in False, True:

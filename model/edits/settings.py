@@ -1,16 +1,14 @@
 """Edits to the scene as a whole."""
 
-from dataclasses import replace
-
-from ..scene.scene import Scene
+from ..evaluation.scene import Scene
 
 
 def set_duration(scene: Scene, seconds: float | None) -> Scene:
     """Keys stay where they are. None makes the scene end with its last key again."""
     end = None if seconds is None else scene.start + seconds
-    return replace(scene, end=None if end == scene.last_key_time else end)
+    return scene.changed(end=None if end == scene.last_key_time else end)
 
 
 def set_frame_rate(scene: Scene, fps: float) -> Scene:
     """Keys keep their times in seconds."""
-    return replace(scene, fps=fps)
+    return scene.changed(fps=fps)

@@ -4,8 +4,8 @@ import numpy as np
 
 from ..arrays import Array
 from ..errors import WeldlineError
-from ..scene.played import warp_of
-from ..scene.scene import Scene
+from ..evaluation.sampling import EvaluatedObject
+from ..evaluation.scene import Scene
 from ..timing.settings import FASTEST_SHARE, SLOWEST_SHARE, SpeedPoint, Timing
 from ..timing.speed_graph import distance_graph
 from .layers import set_timing
@@ -16,7 +16,12 @@ _LEVEL = (SpeedPoint(0.0, 1.0), SpeedPoint(1.0, 1.0))
 
 def speed_points(scene: Scene, name: str) -> Array:
     """The time and the speed of each point of the speed graph, if one is in use."""
-    timing, warp = scene[name].timing, warp_of(scene.played(name))
+    return speed_points_of(scene.played(name))
+
+
+def speed_points_of(obj: EvaluatedObject) -> Array:
+    """Like `speed_points`, for an object that is already evaluated."""
+    timing, warp = obj.authored.timing, obj.warp
     if timing is None or warp is None or warp.shares is None or timing.pace != "constant":
         return np.empty((0, 2))
     places, speeds = np.array(timing.speeds or _LEVEL).T
@@ -78,6 +83,6 @@ def _points(scene: Scene, name: str) -> tuple[SpeedPoint, ...]:
 
 
 def _progress(scene: Scene, name: str, time: float) -> float:
-    warp = warp_of(scene.played(name))
+    warp = scene.played(name).warp
     assert warp is not None and warp.shares is not None
     return float(warp.shares(warp.forwards(np.array([time])))[0])

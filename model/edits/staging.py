@@ -7,10 +7,10 @@ import numpy as np
 from ..arrays import Array, Indices, lengths
 from ..curves.spline import Spline
 from ..errors import WeldlineError
+from ..evaluation.scene import Scene
 from ..rotation import quaternion
 from ..scene.frames import snapped
 from ..scene.objects import Channel, SceneObject, TrackId
-from ..scene.scene import Scene
 from .fit import fit
 from .keys import key_channel, set_channel, set_key
 from .laps import ready_to_key
@@ -34,7 +34,7 @@ def transform_welds(
 ) -> Scene:
     """Map welds with their handles about a centre, then shift them; all in the world at `time`."""
     holder, path = scene[name], path_of(scene, name)
-    frame = scene.frame(holder.parent, time)
+    frame = scene.transform(holder.parent, time)
     placed = frame.to_world(path.values[welds] + holder.pivot)
     moves = (placed - centre) @ (matrix - np.eye(3)).T + offset
     local = frame.offset_from_world((matrix @ frame.matrix).T)
@@ -58,15 +58,17 @@ def key_view(scene: Scene, name: str, time: float, eye: Array, rotation: Array) 
     """Key a camera to stand at `eye`, turned as a camera that looks along -Z would be."""
     scene, key_time = ready_to_key(scene, name, time, "position", "rotation")
     before = scene[name]
-    holder, frame = scene.played(name), scene.frame(scene[name].parent, time)
-    if holder.aim is None:
-        own = frame.rotation_from_world(quaternion.multiply(rotation, holder.lens.to_graphics))
+    holder, frame = scene.played(name), scene.transform(scene[name].parent, time)
+    if holder.authored.aim is None:
+        own = frame.rotation_from_world(
+            quaternion.multiply(rotation, holder.authored.lens.to_graphics)
+        )
         scene = turn_to(scene, name, time, own)
     holder = scene.played(name)
     arm = quaternion.rotate(
-        holder.value("rotation", time), holder.value("scale", time) * holder.pivot
+        holder.value("rotation", time), holder.value("scale", time) * holder.authored.pivot
     )
-    position = frame.from_world(eye) - holder.pivot + arm
+    position = frame.from_world(eye) - holder.authored.pivot + arm
     scene = key_channel(scene, TrackId(name, "position"), time, position)
     scene = _held_around(scene, before, "position", "rotation", key_time)
     return _held_around(scene, before, "rotation", "position", key_time)
@@ -101,7 +103,7 @@ def draw_path(scene: Scene, name: str, stroke: Array, tolerance: float) -> Scene
     covered = np.append(0, (speeds[1:] + speeds[:-1]).cumsum())
     reached = np.pad(covered / covered[-1] * along[-1], 1, "edge")
     points = np.column_stack([np.interp(reached, along, column) for column in stroke.T])
-    points = scene.frame(scene[name].parent, scene.start).from_world(points) - scene[name].pivot
+    points = scene.transform(scene[name].parent, scene.start).from_world(points) - scene[name].pivot
     duration = max(snapped(scene.duration, scene.fps), 0.0) or _USUAL_DURATION
     # A hold beyond each end makes the fit start and end at rest. Both are dropped afterwards.
     times = scene.start + np.concatenate([[-1], shares, [2]]) * duration
@@ -119,7 +121,7 @@ def draw_path(scene: Scene, name: str, stroke: Array, tolerance: float) -> Scene
 def stand_upright(scene: Scene, name: str, time: float, axis: Array) -> Scene:
     """Turn it so that one of its own axes points up. If it has no rotation keys, it gets none."""
     upright = quaternion.aligning(axis, scene.up_vector)
-    own = scene.frame(scene[name].parent, time).rotation_from_world(upright)
+    own = scene.transform(scene[name].parent, time).rotation_from_world(upright)
     if scene[name].rotation is None:
         return scene.with_object(scene[name].with_rest("rotation", own))
     return turn_to(scene, name, time, own)

@@ -10,8 +10,8 @@ from ..analysis.difference import Difference
 from ..arrays import Array, lengths, number
 from ..curves.spline import Spline
 from ..errors import WeldlineError
+from ..evaluation.scene import Scene
 from ..scene.objects import Channel, SceneObject, TrackId
-from ..scene.scene import Scene
 from .original import curve_times, is_polyline
 
 # Half a step of eight bits.

@@ -11,8 +11,8 @@ import numpy as np
 from ..analysis.changes import POSING
 from ..analysis.difference import differences
 from ..arrays import Array
+from ..evaluation.scene import Scene
 from ..scene.objects import TrackId
-from ..scene.scene import Scene
 from .error_budget import Tolerance
 
 # Makes the approximation in which these tracks have these tolerances of their own.

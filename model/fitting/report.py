@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from ..analysis.difference import differences, worst_by_channel
+from ..evaluation.scene import Scene
 from ..scene.objects import CHANNELS, Channel, TrackId
-from ..scene.scene import Scene
 from .original import is_recording
 from .samples import follows_path, sample_times
 from .tracks import is_smooth

@@ -4,8 +4,8 @@ from collections.abc import Collection, Iterable
 
 from ..analysis.changes import POSING
 from ..arrays import Array
+from ..evaluation.scene import Scene
 from ..scene.objects import CHANNELS, SceneObject, TrackId
-from ..scene.scene import Scene
 
 
 def sample_times(

@@ -9,8 +9,8 @@ from typing import Any
 
 from .. import storage
 from ..errors import WeldlineError, WeldlineWarning, within
+from ..evaluation.scene import Scene
 from ..scene.capacity import check_size
-from ..scene.scene import Scene
 from .catalogue import FORMATS, NATIVE, Format, format_to_read, format_to_write
 from .exchange import ReadOptions, Routine, Source, Survey, Target, WriteOptions, options_from
 from .inputs import (

@@ -5,8 +5,8 @@ from importlib import import_module
 from typing import Any
 
 from ..errors import WeldlineError
+from ..evaluation.scene import Scene
 from ..runtime.collector import uncollected
-from ..scene.scene import Scene
 from .exchange import Source, Survey, Target
 from .signatures import mesh_format, refuse_known_binary
 

@@ -10,7 +10,8 @@ import msgspec
 import numpy as np
 
 from ..errors import WeldlineError
-from ..scene.scene import Scene, UpAxis
+from ..evaluation.scene import Scene
+from ..scene.authored import UpAxis
 
 
 @dataclass(frozen=True)

@@ -14,9 +14,9 @@ from ..arrays import Array
 from ..curves.modes import Mode
 from ..curves.track import IN, Track
 from ..errors import WeldlineError, within
+from ..evaluation.scene import Scene
 from ..rotation.spline import QuaternionSpline
 from ..scene.objects import Channel, SceneObject, TrackId
-from ..scene.scene import Scene
 from .exchange import Target
 from .gltf.allowances import extent
 from .gltf.keying import Keying

@@ -16,9 +16,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..errors import WeldlineError
+from ..evaluation.scene import Scene
 from ..scene.geometry import Asset
 from ..scene.objects import SceneObject
-from ..scene.scene import Scene
 from ..storage import Stamp, backup_of, real_folder, real_path, stamp_of
 from .catalogue import FORMATS, NATIVE
 from .links import linked_files, photographs

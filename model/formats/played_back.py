@@ -12,9 +12,9 @@ from ..analysis.difference import Difference, differences, worst_by_channel
 from ..analysis.wording import amount_text
 from ..arrays import Array, lengths
 from ..curves.track import Track
+from ..evaluation.scene import Scene
 from ..rotation import quaternion
 from ..scene.objects import Channel, SceneObject, TrackId
-from ..scene.scene import Scene
 
 CHANNEL_TITLES: dict[Channel, str] = {"scale": "scale", "colour": "colour", "field_of_view": "zoom"}
 _MOST_LOSSES = 10  # that are named one by one
@@ -106,5 +106,5 @@ def _is_keyed(scene: Scene, name: str, channel: Channel) -> bool:
 def _at_start(scene: Scene, name: str, channel: Channel) -> Array:
     if channel != "scale":
         return scene.played(name).value(channel, scene.start)
-    frame = scene.frame(name, scene.start)
+    frame = scene.transform(name, scene.start)
     return lengths(frame.matrix.T) * frame.signs

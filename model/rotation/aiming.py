@@ -14,7 +14,7 @@ from ..curves import jets
 from ..curves.jets import Jet
 from ..curves.knots import Knots, Side
 from ..curves.piecewise import Piecewise
-from ..curves.segments import Segments
+from ..curves.segments import quintics
 from ..errors import WeldlineError
 from . import quaternion, rates
 from .sight import SMALLEST_JUMP, Directions, Sight
@@ -80,10 +80,10 @@ class Aiming:
         arriving, leaving = (self.jet(self.grid[1:-1], 0, side)[0] for side in ("left", "right"))
         self._signs = np.cumprod(np.append(1.0, np.where(dot(arriving, leaving) < 0, -1.0, 1.0)))
 
-    def jet(self, times: Array, order: int, side: Side) -> Jet:
-        """Times must lie within the grid."""
+    def jet(self, times: Array, order: int, side: Side, vectors: Jet | None = None) -> Jet:
+        """Times must lie within the grid. `vectors` are the directions then, if they are known."""
         cells = np.clip(self.grid.searchsorted(times, side) - 1, 0, len(self._frames) - 1)
-        ahead = self._sight.jet(times, order, side)
+        ahead = self._sight.jet(times, order, side, vectors)
         q = _swung(self._frames[cells], ahead)
         level = self._level[cells]
         if not level.all():
@@ -121,7 +121,7 @@ class Aiming:
             for end, (node, side) in enumerate(((first, "right"), (last, "left"))):
                 if node in known:
                     ends[piece, end] = self._level_twist(frame, frames[node], node, side)  # type: ignore[arg-type]
-        self._twists = _quintics(times, ends)
+        self._twists = quintics(times, ends[..., None])
 
     def _level_twist(self, frame: Array, level: Array, node: int, side: Side) -> Array:
         """The twist, with its rates, that makes a swung frame level at a node."""
@@ -154,7 +154,7 @@ class Aiming:
         )
         ends[:, :, 0] += drift * (np.column_stack([starts, self.grid[1:]]) - starts[0])
         ends[:, :, 1] += drift
-        return _quintics(self.grid, ends)
+        return quintics(self.grid, ends[..., None])
 
 
 def _needs_blend_at_seam(raw: Directions, start: float, stop: float, up: Array) -> bool:
@@ -176,11 +176,3 @@ def _swung(frames: Array, ahead: Jet) -> Jet:
         np.broadcast_to(quaternion.rotate(frames, _AHEAD), ahead[0].shape), len(ahead) - 1
     )
     return [quaternion.multiply(part, frames) for part in rates.aligning(own, ahead)]
-
-
-def _quintics(times: Array, ends: Array) -> Piecewise:
-    count = len(ends)
-    chords, counts = ends[:, 1, :1] - ends[:, 0, :1], np.full((count, 2), 2)
-    shapes = Segments(np.diff(times), chords, counts, ends[:, :, 1:, None], np.empty((count, 0, 1)))
-    starts = np.concatenate([ends[:1, 0, :1], ends[:, 0, :1], ends[-1:, 1, :1]])
-    return Piecewise(Knots(times, loop=False), starts, shapes.offsets())

@@ -59,9 +59,9 @@ class Sight:
 
         return too_wide
 
-    def jet(self, times: Array, order: int, side: Side) -> Jet:
-        """Unit vectors."""
-        vectors = self._raw(times, order, side)
+    def jet(self, times: Array, order: int, side: Side, vectors: Jet | None = None) -> Jet:
+        """Unit vectors. `vectors` are the raw directions at these times, if they are known."""
+        vectors = list(vectors or self._raw(times, order, side))
         if self._bridges is not None:
             segments = np.clip(
                 self._bridges.times.searchsorted(times, side) - 1, 0, len(self._bridged) - 1

@@ -3,7 +3,7 @@
 from math import ceil, floor
 
 from ..errors import WeldlineError
-from .scene import check_rate
+from .authored import check_rate
 
 MOST_FRAMES = 100_000_000
 # A time this close to a frame, in frames, is on it.

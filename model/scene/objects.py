@@ -21,7 +21,6 @@ from ..errors import WeldlineError
 from ..rotation import quaternion
 from ..rotation.aiming import Aim
 from ..rotation.spline import QuaternionSpline
-from ..runtime.caching import own_fields
 from ..timing.settings import Limits, Timing
 from .geometry import Asset
 from .lens import Lens
@@ -118,8 +117,6 @@ class SceneObject:
                 needs = f"a {wanted.__name__} with {WIDTHS[channel]} numbers per key"
                 raise WeldlineError(f"the {channel} of {self.name!r} must be {needs}")
 
-    __getstate__ = own_fields
-
     def track(self, channel: Channel) -> Track | None:
         if channel not in CHANNELS:
             raise WeldlineError(
@@ -149,36 +146,6 @@ class SceneObject:
         """From when it first moves to when it last does, or to the end of a first lap."""
         ends = [float(times[end]) for times, _ in self.timelines for end in (0, -1)] or [0.0]
         return min(ends), max(ends)
-
-    # A `Played` object overrides these five, and `value` and `jet`. Without layers they do nothing.
-    def key_time(self, time: float) -> float:
-        """The time of its keys that plays at a time of the scene."""
-        return time
-
-    def lap(self, channel: Channel) -> tuple[float, float] | None:
-        """The stretch of the scene that a channel's track repeats for ever, if there is one."""
-        track = self.track(channel)
-        return (float(track.times[0]), float(track.times[-1])) if track and track.loop else None
-
-    def key_jet(
-        self, times: Array, order: int, side: Side, channel: Channel | None = None
-    ) -> tuple[Array, Jet, Side]:
-        """The key times that play then, the jet to take rates at, and the side for both."""
-        return times, [times, *jets.constant(np.ones(len(times)), order)][: order + 1], side
-
-    def scene_times(self, key_times: Array) -> Array:
-        return key_times
-
-    def aim_at(self, time: float) -> Array:
-        return quaternion.IDENTITY
-
-    def key_beyond(self, time: float, direction: int) -> float | None:
-        """The time of the nearest key on any track, after a time (1) or before it (-1)."""
-        times = self.scene_times(
-            np.concatenate([[], *(track.times for track in self.tracks.values())])
-        )
-        beyond = times[(times - time) * direction > 1e-9]
-        return float(beyond[np.abs(beyond - time).argmin()]) if len(beyond) else None
 
     def with_track(self, channel: Channel, track: Track | None) -> Self:
         track = track.following(self.track(channel)) if isinstance(track, Track) else track

@@ -10,6 +10,7 @@ from tables import RIVALRY, print_heading, print_rivalry
 
 from weldline.model import Scene, edits, find_problems
 from weldline.model.analysis.trace import Trace
+from weldline.model.evaluation.evaluator import evaluate
 from weldline.render.route import Route
 
 PLOT_SAMPLES = 720  # as in the window's plots
@@ -48,7 +49,7 @@ def _mover(scene: Scene, settings: Settings) -> Runner:
 
 
 def _refresh(scene: Scene) -> object:
-    route = Route(scene, NAME)
-    plots = Trace(scene.pivot_lineage(NAME), scene.start, scene.stop, PLOT_SAMPLES, 2)
+    route = Route(evaluate(scene), NAME)
+    plots = Trace(scene.played(NAME), scene.start, scene.stop, PLOT_SAMPLES, 2)
     signals = [signal(order) for signal in (plots.linear, plots.angular) for order in (1, 2)]
     return route.points, route.welds, signals, find_problems(scene)

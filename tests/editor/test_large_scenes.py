@@ -158,7 +158,10 @@ def test_the_rows_of_a_table_are_the_welds_and_all_their_handles(loop):
             edits.set_mode(scene, PATH, [segment], "auto"), "Cube", segment, degree
         )
     path = scene.track(PATH)
-    rows, handles = KeyRows(scene, PATH, path, True, None), handles_of(path, np.arange(89))
+    rows, handles = (
+        KeyRows(scene.played(PATH.name), PATH, path, True, None, None),
+        handles_of(path, np.arange(89)),
+    )
     listed = [(rows.handle(row), rows.owner(row)) for row in range(len(rows))]
     assert [each for each in listed if each[0]] == [
         (handles[row], handles.welds[row]) for row in range(len(handles))
@@ -175,7 +178,7 @@ def test_a_crowd_stands_where_each_of_its_objects_does():
         objects.append(SceneObject(str(index), None, spin, parent=parent, rest=rest, pivot=pivot))
     crowd = Stage(scene := Scene(tuple(objects))).bodies(0.4)
     for row, name in enumerate(crowd):
-        placed, frame = crowd.placements[row], scene.frame(name, 0.4)
+        placed, frame = crowd.placements[row], scene.transform(name, 0.4)
         assert placed.origin == pytest.approx(frame.origin)
         assert placed.matrix == pytest.approx(frame.matrix)
         assert np.linalg.norm(crowd[name].corners - frame.origin, axis=1).max() <= crowd.radii[row]

@@ -45,7 +45,9 @@ def test_a_repeated_point_is_a_hold():
 def test_linear_keys_have_two_velocities_and_a_break():
     path = Spline.through(range(3), along_x(0, 1, 4), "linear")
     assert (path(1, 1, "left")[0], path(1, 1, "right")[0]) == (1, 3)
-    assert Trace([SceneObject("A", path)], 0, 2, 100, 1).linear(1).jumps == approx([2])
+    assert Trace(Scene([SceneObject("A", path)]).played("A"), 0, 2, 100, 1).linear(
+        1
+    ).jumps == approx([2])
 
 
 def test_a_shared_velocity_is_only_c1():

@@ -82,11 +82,11 @@ def tilt_handle(workspace: Workspace, sheet: Sheet, press: Pointer, spot: Spot) 
 
 def add_key(workspace: Workspace, sheet: Sheet, press: Pointer) -> None:
     """On a curve that keeps its value. Elsewhere the nearest curve comes to the pointer."""
-    if workspace.active is None or not sheet.shown:
+    if workspace.played is None or not sheet.shown:
         return
-    time = max(sheet.axis.resting_time(press.x), workspace.scene.start)
-    which, own = sheet.which, workspace.active.key_time(time)
-    own = time if plays_a_repeat(workspace.scene, which.name, time, which.channel) else own
+    time = max(sheet.axis.resting_time(press.x), workspace.evaluator.start)
+    which, own = sheet.which, workspace.played.key_time(time)
+    own = time if plays_a_repeat(workspace.played, time, which.channel) else own
     gaps = sheet.value_at(press.pixel[1]) - sheet.values_at(time)
     component = min(sheet.shown, key=lambda each: abs(gaps[each]))
     gap = gaps[component] * (abs(gaps[component]) > REACH * sheet.value_per_pixel)

@@ -75,9 +75,9 @@ class Sheet:
         return THEME.axes[component] if len(self.names) > 1 else THEME.camera
 
     def update(self) -> None:
-        workspace, holder = self._workspace, self._workspace.active
+        workspace, holder = self._workspace, self._workspace.played
         order, factor, span = workspace.rotations.order, self.unit.factor, workspace.clock.span
-        self.track: Track | None = holder.track(self.channel) if holder else None
+        self.track: Track | None = holder.authored.track(self.channel) if holder else None
         self.times = self.key_times = np.empty(0)
         self.values = self.key_values = self.slopes = np.empty((0, len(self.names)))
         self.keys, self.crowded = NO_KEYS, False
@@ -168,8 +168,8 @@ class Sheet:
         return Spot(int(self.sides.keys[row - len(self.keys)]), shown[column], row - len(self.keys))
 
     def values_at(self, time: float) -> Array:
-        holder = self._workspace.active
-        if self.crowded and holder and (track := holder.track(self.channel)):
+        holder = self._workspace.played
+        if self.crowded and holder and (track := holder.authored.track(self.channel)):
             own = np.array([holder.key_time(time)])
             return self._components(track, own)[0]
         return np.array([np.interp(time, self.times, column) for column in self.values.T])

@@ -75,4 +75,4 @@ class LimitsPage(Page):
     def _retime_now(self) -> None:
         edit = partial(edits.set_timing, name=self.name, pace="limits", duration=None)
         if self.workspace.apply_slowly("Retime to limits", edit):
-            self.workspace.told.emit(stops_text(self.workspace.scene, self.name))
+            self.workspace.told.emit(stops_text(self.workspace.evaluator[self.name]))

@@ -68,7 +68,7 @@ class ObjectPage(Page):
         self.heading.setText(holder.name)
         self.show_class(None)
         for channel, row in self._rows.items():
-            row.show_values(holder.value(channel, self.time))
+            row.show_values(self.workspace.evaluator[holder.name].keyed_value(channel, self.time))
             keyed = key_at_playhead(self.workspace, channel) is not None
             self._keyers[channel].setIcon(
                 icon("rhombus-medium" if keyed else "rhombus-medium-outline")

@@ -90,7 +90,7 @@ class RotationPage(KeyPage):
             self._show_turn(track, key)
 
     def _show_orientation(self) -> None:
-        forms, where = self.workspace.rotations, (self.workspace.scene, self.name, self.time)
+        forms, where = self.workspace.rotations, (self.workspace.evaluator[self.name], self.time)
         axis_angle = forms.axis_angle(*where)
         self._quaternion.show_values(forms.quaternion(*where))
         self._axis.show_values(axis_angle[:3])
@@ -110,7 +110,7 @@ class RotationPage(KeyPage):
         return self.workspace.rotations.with_quaternion(scene, self.name, self.time, values)
 
     def _set_axis_angle(self, part: slice, scene: Scene, values: Array) -> Scene:
-        both = self.workspace.rotations.axis_angle(scene, self.name, self.time).copy()
+        both = self.workspace.rotations.axis_angle(scene.played(self.name), self.time).copy()
         both[part] = values
         return self.workspace.rotations.with_axis_angle(scene, self.name, self.time, both)
 

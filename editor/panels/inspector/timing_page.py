@@ -62,7 +62,7 @@ class TimingPage(Page):
 
     def refresh(self) -> None:
         holder = self.workspace.active
-        moves = holder is not None and self.workspace.scene[holder.name].animated
+        moves = holder is not None and holder.animated
         self.advise(
             ""
             if moves
@@ -70,7 +70,8 @@ class TimingPage(Page):
         )
         if holder is None or not moves:
             return
-        timing, (start, stop), offer = holder.timing or Timing(), holder.span, self.form.offer
+        played = self.workspace.evaluator[holder.name]
+        timing, (start, stop), offer = holder.timing or Timing(), played.span, self.form.offer
         self.heading.setText(f"Timing of {holder.name}")
         self.show_class(None)
         self._pace.setCurrentIndex(list(_PACES.values()).index(timing.pace))
@@ -86,14 +87,14 @@ class TimingPage(Page):
         for index, (row, length) in enumerate(self._pauses):
             if offer(row, index < len(timing.pauses)):
                 length.show_values(timing.pauses[index].length)
-                at = holder.scene_times(np.array([timing.pauses[index].at]))[0]
+                at = played.scene_times(np.array([timing.pauses[index].at]))[0]
                 self.form.caption(row).setText(f"Pause {at:.1f} s")
-        stops = stops_text(self.workspace.scene, holder.name)
+        stops = stops_text(played)
         self._note.setText(stops or _GRAPH)
         offer(
             self._note, stops or (timing.enabled and timing.pace == "constant" and holder.position)
         )
-        offer(self._repair, stops and not stops_at_every_sample(self.workspace.scene, holder.name))
+        offer(self._repair, stops and not stops_at_every_sample(played))
 
     def _add_pause_row(self, index: int) -> None:
         length = self.numbers(f"Pause {index + 1}", partial(self._set_pause, index), SECONDS, "")

@@ -10,7 +10,6 @@ from ....model.curves.choosing import velocities_at
 from ....model.curves.modes import ONE_VELOCITY, SMOOTHEST, WELD_MODES
 from ....model.curves.track import IN, OUT
 from ....model.edits.centres import weld_centre
-from ....model.scene.played import warp_of
 from ...state.workspace import Workspace
 from ...widgets.form import Choice, check_box, side_by_side
 from ...widgets.numbers import METRES, PLAIN, SECONDS, Unit, rate_of
@@ -72,7 +71,7 @@ class WeldPage(KeyPage):
         )
         if offer(self._time, one):
             self._time.show_values(path.times[weld])
-            timed = holder is not None and warp_of(holder) is not None
+            timed = self.workspace.evaluator[self.name].warp is not None
             self.form.caption(self._time).setText("Keyed time" if timed else "Time")
         self._position.show_values(weld_centre(path.values, welds, self.workspace.scene.up_vector))
         if offer(self._tcb, (path.modes[welds] == Mode.CATMULL_ROM).all()):

@@ -3,8 +3,8 @@
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QGridLayout
 
-from ....model import Scene
 from ....model.analysis.trace import Trace
+from ....model.evaluation.evaluator import Evaluator
 from ....model.scene.objects import Channel
 from ....render import quantities
 from ...state.workspace import Workspace
@@ -37,8 +37,8 @@ class Plots(Panel):
         workspace = self.workspace
         traces = {
             channel: (
-                self._trace(workspace.shown, channel),
-                self._trace(workspace.scene, channel) if workspace.proposal else None,
+                self._trace(workspace.shown_evaluator, channel),
+                self._trace(workspace.evaluator, channel) if workspace.proposal else None,
             )
             for channel in {plot.quantity.channel for plot in self.plots}
         }
@@ -51,22 +51,19 @@ class Plots(Panel):
     def resizeEvent(self, _: QResizeEvent) -> None:
         self.mark_stale()
 
-    def _trace(self, scene: Scene, channel: Channel) -> Trace | None:
+    def _trace(self, evaluator: Evaluator, channel: Channel) -> Trace | None:
         name, (start, stop) = self.workspace.selection.name, self.workspace.clock.span
-        stop = min(stop, max(scene.stop, scene.last_key_time))
+        stop = min(stop, max(evaluator.stop, evaluator.last_key_time))
         if name is None or stop <= start:
             return None
         order = max(each.order for plot in self.plots if (each := plot.quantity).channel == channel)
-        lineage, known = scene.lineage(name), self._traces.get(channel)
-        # An edit of the path leaves the turning as it was, and the other way round.
-        own, *ancestors = lineage
-        layers = getattr(own, "warp", None), getattr(own, "aimer", None)
-        sources = own if any(own.pivot) else own.track(channel), own.rest, *layers, *ancestors
-        subject = start, stop, order, *map(id, sources)
+        obj, known = evaluator[name], self._traces.get(channel)
+        # An edit of the path leaves the turning as it was, and the other way round, unless a pivot
+        # makes the one move the other.
+        own, swings = obj.authored, any(obj.authored.pivot)
+        sources = own if swings else own.track(channel), own.rest, obj.warp, obj.parent
+        subject = start, stop, order, *map(id, (*sources, *obj.constraints))
         if known is None or known[0] != subject:
-            known = (
-                subject,
-                Trace(lineage, start, stop, _SAMPLES, order, None if any(own.pivot) else channel),
-            )
-            self._traces[channel] = known
+            trace = Trace(obj, start, stop, _SAMPLES, order, None if swings else channel)
+            known = self._traces[channel] = subject, trace
         return known[1]

@@ -69,11 +69,12 @@ class RatePoints:
         track = holder.track(channel) if holder else None
         if not holder or not track or workspace.proposal or is_paced(workspace.scene, self._which):
             return []
+        played = workspace.evaluator[holder.name]
         times, (start, stop) = workspace.times_of(channel), workspace.clock.span
         keys = np.flatnonzero((times >= start) & (times <= stop))
-        if len(keys) > MOST_MARKED or not len((sides := Sides.of(holder, track, keys)).keys):
+        if len(keys) > MOST_MARKED or not len((sides := Sides.of(played, track, keys)).keys):
             return []
-        rates = world_rates(workspace.scene, self._which, sides, self._quantity.order)
+        rates = world_rates(played, channel, sides, self._quantity.order)
         values = np.column_stack([rates, lengths(rates)]) * self._factor
         chosen = np.isin(sides.keys, workspace.selection.keys_of(channel))
         chosen &= chosen.sum() <= 2 * _MOST_WITH_COMPONENTS

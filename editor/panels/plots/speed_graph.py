@@ -7,6 +7,7 @@ from PySide6.QtCore import QPointF
 
 from ....model import edits
 from ....model.arrays import Array, lengths
+from ....model.edits.speed_graph import speed_points_of
 from ....render.theme import THEME
 from ...state.workspace import Workspace
 from ...widgets.mouse import Button, Drag, Gesture, Pointer
@@ -32,7 +33,7 @@ class SpeedGraph:
         workspace, holder = self._workspace, self._workspace.active
         self._offered = wanted and holder is not None and len(holder.position or ()) > 1
         points = (
-            edits.speed_points(workspace.scene, holder.name)
+            speed_points_of(workspace.evaluator[holder.name])
             if self._offered and holder
             else np.empty((0, 2))
         )

@@ -112,7 +112,9 @@ class KeyTable(Panel):
                 self.with_handles and self.channel == "position",
             )
             classes = key_classes(track, marked_problems(workspace, self.channel))
-            rows = KeyRows(workspace.scene, which, track, handles, workspace.rotations, classes)
+            rows = KeyRows(
+                workspace.evaluator[which.name], which, track, handles, workspace.rotations, classes
+            )
             self.model.show_rows(rows)
             for column, widest in (
                 (NUMBER, f"{len(track):02}"),

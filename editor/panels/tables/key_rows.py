@@ -11,7 +11,7 @@ from ....model.analysis.extremes import key_times
 from ....model.arrays import Array, Indices
 from ....model.curves.handles import handle_counts, handles_of
 from ....model.curves.track import Track
-from ....model.scene.played import warp_of
+from ....model.evaluation.sampling import EvaluatedObject
 from ...state.rotation_forms import RotationForms
 from ...widgets.numbers import DEGREES, METRES, PLAIN, Unit
 from ...wording import format_number, parse_number
@@ -30,7 +30,7 @@ class _Row:
 
 @dataclass(frozen=True, eq=False)
 class KeyRows:
-    scene: Scene
+    played: EvaluatedObject
     which: TrackId
     track: Track
     with_handles: bool
@@ -85,7 +85,7 @@ class KeyRows:
             f"{letter} ({self.unit.symbol})" if self.unit.symbol else letter for letter in letters
         ]
         # Under a timing layer the keys keep their own times, and play at others.
-        time = "Keyed" if warp_of(self.scene.played(self.which.name)) else "t (s)"
+        time = "Keyed" if self.played.warp else "t (s)"
         return ("#", time, *values, "Mode", "Class")[column]
 
     def handle(self, row: int) -> Handle | None:
@@ -115,7 +115,7 @@ class KeyRows:
         return self.track.mode(key).label if column == MODE else Smoothness(self.classes[key]).label
 
     def _plays_at(self, key: int) -> float:
-        return float(key_times(self.scene.played(self.which.name), self.which.channel)[key])
+        return float(key_times(self.played, self.which.channel)[key])
 
     def _name_of(self, handle: Handle, weld: int) -> str:
         assert isinstance(self.track, Spline)
@@ -146,5 +146,5 @@ class KeyRows:
         entry = self._row(row)
         if entry.values is None and self.which.channel == "rotation":
             time = self._plays_at(entry.key)
-            entry.values = self.rotations.euler(self.scene, self.which.name, time)
+            entry.values = self.rotations.euler(self.played, time)
         return self.track.values[entry.key] if entry.values is None else entry.values

@@ -157,7 +157,7 @@ class Timeline(QWidget):
             or press.x < GUTTER
         ):
             return False
-        time = max(self.axis.resting_time(press.x), self._workspace.scene.start)
+        time = max(self.axis.resting_time(press.x), self._workspace.evaluator.start)
         add_key(self._workspace, which, time)
         return True
 

@@ -40,7 +40,7 @@ class TimelineArt:
         pixmap = QPixmap(size * pixel_ratio)
         pixmap.setDevicePixelRatio(pixel_ratio)
         pixmap.fill(QColor(THEME.panel))
-        holder, scene = self._workspace.active, self._workspace.scene
+        holder, scene = self._workspace.active, self._workspace.evaluator
         with QPainter(pixmap) as painter:
             painter.setFont(small_font())
             for row, channel in enumerate(rows_of(self._workspace)):
@@ -74,7 +74,7 @@ class TimelineArt:
 
     def range_grips(self) -> list[QRectF]:
         """They lie outside the range, to leave a playhead at either end free."""
-        if self._workspace.scene.duration <= 0:
+        if self._workspace.evaluator.duration <= 0:
             return []
         left, right = self._places(self._workspace.clock.range)
         return [QRectF(x, RULER_HEIGHT - 6, 8, 6) for x in (left - 9, right + 1)]

@@ -23,10 +23,10 @@ DRAG_HINT = "Ctrl moves between frames  ·  Esc cancels"
 
 def selected_span(workspace: Workspace) -> tuple[float, float] | None:
     """When the first and the last of the selected keys play."""
-    holder, group = workspace.active, workspace.selection.group
+    holder, group = workspace.played, workspace.selection.group
     if holder is None or not group:
         return None
-    first, last = sorted(holder.scene_times(np.array(group_span(holder, group))).tolist())
+    first, last = sorted(holder.scene_times(np.array(group_span(holder.authored, group))).tolist())
     return first, last
 
 
@@ -80,8 +80,8 @@ class TimeGrip:
     """A moment among the selected keys, held by the pointer. All is as it was at the press."""
 
     def __init__(self, workspace: Workspace, axis: TimeAxis, press: Pointer, time: float) -> None:
-        assert workspace.active is not None
-        self.holder, self.group = workspace.active, workspace.selection.group
+        assert workspace.played is not None
+        self.holder, self.group = workspace.played, workspace.selection.group
         self._workspace, self._axis, self._press, self._time = workspace, axis, press, time
 
     def seconds(self, pointer: Pointer) -> float:
@@ -125,7 +125,7 @@ def stretch(workspace: Workspace, axis: TimeAxis, press: Pointer, end: int) -> D
     span = selected_span(workspace)
     assert span is not None
     grip, playhead = TimeGrip(workspace, axis, press, span[end]), workspace.key_time
-    first, last = group_span(grip.holder, grip.group)
+    first, last = group_span(grip.holder.authored, grip.group)
     held, fixed = sorted((first, last), key=lambda t: abs(t - time_for_key(grip.holder, span[end])))
     with workspace.editing("Scale keys in time"):
         while pointer := (yield):

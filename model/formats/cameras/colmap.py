@@ -8,10 +8,11 @@ import numpy as np
 from ... import storage
 from ...arrays import LARGEST, Array, read_only
 from ...errors import WeldlineError, within
+from ...evaluation.scene import Scene
 from ...rotation import quaternion
+from ...scene.authored import UpAxis
 from ...scene.capacity import MOST_CAMERA_FRAMES, check_size
 from ...scene.lens import Lens
-from ...scene.scene import Scene, UpAxis
 from ..exchange import Source, Survey
 from ..tables.cells import is_number
 from ..tables.poses import checked_quaternions

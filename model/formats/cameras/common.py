@@ -10,10 +10,11 @@ import numpy as np
 from ...arrays import LARGEST, Array
 from ...curves.spline import Spline
 from ...errors import WeldlineError
+from ...evaluation.scene import Scene
+from ...scene.authored import UpAxis
 from ...scene.capacity import MOST_CAMERA_FRAMES, check_size
 from ...scene.lens import Lens
 from ...scene.objects import SceneObject
-from ...scene.scene import Scene, UpAxis
 from ..exchange import Source, Survey
 from ..json_text import check_field_count, parsed
 from ..tables.cells import Place

@@ -15,11 +15,12 @@ import numpy as np
 
 from ...arrays import Array
 from ...errors import WeldlineError
+from ...evaluation.scene import Scene
 from ...rotation import quaternion
+from ...scene.authored import check_rate
 from ...scene.capacity import MOST_CAMERA_FRAMES
 from ...scene.lens import Lens, Projection
 from ...scene.objects import SceneObject
-from ...scene.scene import Scene, check_rate
 from ..exchange import ReadOptions, Source, Survey, Target
 from ..tables.poses import Poses, input_fps
 from ..tables.writing import Take, even_take, loops, only_one, picked, report
@@ -138,7 +139,9 @@ def _camera(target: Target) -> SceneObject:
     """A camera that moves, or rides on something that does, comes before the lead object."""
     scene = target.scene
     cameras = [each for each in scene.shown if each.kind == "camera"]
-    moving = [own for own in cameras if any(each.animated for each in scene.lineage(own.name))]
+    moving = [
+        own for own in cameras if any(each.animated for each in scene.played(own.name).lineage)
+    ]
     return picked(target, moving[0]) if moving and not target.options.names else only_one(target)
 
 

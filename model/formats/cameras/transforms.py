@@ -10,8 +10,8 @@ import msgspec
 import numpy as np
 
 from ...errors import WeldlineError
+from ...evaluation.scene import Scene
 from ...scene.lens import Lens, Projection
-from ...scene.scene import Scene
 from ..exchange import Source, Survey
 from ..meshes.surfaces import beside, picture_size
 from .camera_models import CAMERA_MODELS, vertical_view

@@ -6,8 +6,8 @@ import numpy as np
 
 from ...arrays import Array, lengths, number
 from ...errors import WeldlineError
+from ...evaluation.scene import Scene
 from ...scene.objects import Channel, SceneObject
-from ...scene.scene import Scene
 from ..exchange import WriteOptions
 from .rounding import inside
 

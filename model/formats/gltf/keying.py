@@ -13,11 +13,11 @@ from ...curves.knots import Side
 from ...curves.spline import Spline
 from ...edits.baking import bake_all
 from ...errors import WeldlineError
+from ...evaluation.sampling import EvaluatedObject
+from ...evaluation.scene import Scene
 from ...fitting.hermite import Hermite
 from ...scene.capacity import MOST_KEYS
-from ...scene.motion import Motion
 from ...scene.objects import Channel, SceneObject, TrackId
-from ...scene.scene import Scene
 from ...timing.settings import Limit
 from ..exchange import Routine, Target
 from .allowances import allowances
@@ -103,7 +103,7 @@ class Keying:
         if turning := [each for each in limits if each.turning]:
             self._bounds[TrackId(name, "rotation")] = Bounds(turning, np.eye(3))
         if moving := [each for each in limits if not each.turning]:
-            matrix = self.scene.frame(obj.parent, 0.0).matrix
+            matrix = self.scene.transform(obj.parent, 0.0).matrix
             self._bounds[TrackId(name, "position")] = Bounds(moving, matrix)
             if any(obj.pivot) and _moves(obj, ("rotation", "scale")):
                 closely = tolerance / max(float(np.linalg.norm(matrix, 2)), 1.0)
@@ -119,7 +119,7 @@ def _without_pivot(obj: SceneObject, whole: Scene, tolerance: float) -> SceneObj
     """The same motion, with the swing of its origin about the pivot in its position track."""
 
     def origin(times: Array, side: Side) -> Jet:
-        return Motion([obj], times, 2, side).linear
+        return EvaluatedObject(obj).motion(times, 2, side).linear
 
     laps = {(times[0], times[-1], loop) for times, loop in obj.timelines}
     loop = len(laps) == 1 and any(each[2] for each in laps)

@@ -6,12 +6,12 @@ from typing import Any
 from urllib.parse import unquote
 
 from ...errors import WeldlineError, within
+from ...evaluation.scene import Scene
 from ...scene.capacity import MOST_OBJECTS, check_size
 from ...scene.geometry import Asset
 from ...scene.lens import Lens
 from ...scene.names import unique_names
 from ...scene.objects import Channel, Rest, SceneObject
-from ...scene.scene import Scene
 from ..exchange import Source, Survey
 from ..meshes.surfaces import beside, to_srgb
 from .clips import Tracks, clip_names, read_clip

@@ -8,8 +8,8 @@ import numpy as np
 
 from ...analysis.difference import differences
 from ...arrays import Array, Flags
+from ...evaluation.scene import Scene
 from ...scene.objects import Channel
-from ...scene.scene import Scene
 from ..exchange import Routine, Target
 from ..played_back import loss_notes, other_errors_text, pose_error_text, worst_pose_error
 from .keying import Keying

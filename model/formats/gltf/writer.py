@@ -11,11 +11,11 @@ import numpy as np
 
 from ...arrays import Array
 from ...errors import WeldlineError
+from ...evaluation.scene import Scene
 from ...rotation import quaternion
 from ...scene.geometry import Geometry
 from ...scene.names import unique_names
 from ...scene.objects import CHANNELS, SceneObject, TrackId
-from ...scene.scene import Scene
 from ..exchange import Routine, Source, Target
 from ..meshes.assets import load_geometry
 from ..meshes.surfaces import linear_slope, to_linear

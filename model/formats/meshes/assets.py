@@ -10,10 +10,10 @@ import numpy as np
 
 from ... import storage
 from ...errors import WeldlineError, within
+from ...evaluation.scene import Scene
 from ...scene.capacity import TooLargeError
 from ...scene.geometry import Asset, Geometry
 from ...scene.objects import Kind, SceneObject
-from ...scene.scene import Scene
 from ..exchange import Source, Survey
 from ..gltf.document import Document
 from ..gltf.mesh_reader import MeshReader

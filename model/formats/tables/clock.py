@@ -8,7 +8,7 @@ import numpy as np
 
 from ...arrays import Array, Indices
 from ...errors import WeldlineError
-from ...scene.clock import UNIX_TIMES
+from ...evaluation.stamps import UNIX_TIMES
 from ..text import ask
 from . import cells, dates, poses, units
 from .columns import Body

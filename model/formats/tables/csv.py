@@ -3,7 +3,7 @@
 import numpy as np
 
 from ...curves.blocks import BLOCK
-from ...scene.scene import Scene
+from ...evaluation.scene import Scene
 from ..exchange import ReadOptions, Source, Survey, Target
 from . import rows
 from .cells import name_cells

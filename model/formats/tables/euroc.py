@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from ...curves.blocks import in_blocks
-from ...scene.scene import Scene
+from ...evaluation.scene import Scene
 from ..exchange import ReadOptions, Source, Survey, Target
 from . import rows
 from .dialects import Dialect

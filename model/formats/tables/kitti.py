@@ -10,11 +10,11 @@ import numpy as np
 from ... import storage
 from ...arrays import Array
 from ...errors import within
+from ...evaluation.scene import Scene
+from ...evaluation.stamps import with_origin
 from ...rotation import quaternion
-from ...scene.clock import with_origin
 from ...scene.lens import Lens
 from ...scene.objects import Rest
-from ...scene.scene import Scene
 from ..exchange import ReadOptions, Source, Survey, Target
 from ..text import counted
 from . import poses, rows
@@ -107,7 +107,7 @@ def write(target: Target) -> bytes:
     if given is not None or (stamps := own_stamps(scene, own)) is None:
         take = even_take(scene, own, USUAL_FPS if given is None else given)
     elif own.limits.given:
-        # Played evenly, uneven rows would move faster than the recording did.
+        # EvaluatedObject evenly, uneven rows would move faster than the recording did.
         take = even_take(scene, own, poses.rate_of(stamps))
     else:
         take = take_of(target, own)

@@ -12,8 +12,8 @@ from ...curves.spline import Spline
 from ...errors import WeldlineError
 from ...rotation import quaternion
 from ...rotation.spline import QuaternionSpline
+from ...scene.authored import FASTEST_RATE, SLOWEST_RATE, check_rate
 from ...scene.objects import SceneObject
-from ...scene.scene import FASTEST_RATE, SLOWEST_RATE, check_rate
 from ..exchange import ReadOptions
 from ..text import counted
 from .cells import Place

@@ -13,7 +13,7 @@ import numpy as np
 
 from ...arrays import Array
 from ...errors import WeldlineError
-from ...scene.scene import UpAxis, check_rate
+from ...scene.authored import UpAxis, check_rate
 from ..exchange import ReadOptions
 from ..text import ask, counted, shown
 from . import cells, dates, units

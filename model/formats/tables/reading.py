@@ -10,13 +10,13 @@ import numpy as np
 
 from ...arrays import Array, Indices
 from ...errors import WeldlineError
+from ...evaluation.scene import Scene
+from ...evaluation.stamps import with_origin
 from ...rotation import quaternion
 from ...rotation.euler import from_euler
 from ...scene.capacity import MOST_OBJECTS, check_size
-from ...scene.clock import with_origin
 from ...scene.names import unique_names
 from ...scene.objects import Rest, SceneObject
-from ...scene.scene import Scene
 from ..exchange import Source
 from ..text import shown
 from . import cells, poses, remarks

@@ -8,8 +8,8 @@ import numpy as np
 
 from ...arrays import Array
 from ...curves.blocks import BLOCK
+from ...evaluation.scene import Scene
 from ...scene.frames import frames_within
-from ...scene.scene import Scene
 
 _POSE = "t x y z qw qx qy qz"
 _DERIVATIVES = "vx vy vz ax ay az wx wy wz alphax alphay alphaz"

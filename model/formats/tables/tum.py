@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
+from ...evaluation.scene import Scene
 from ...scene.lens import Lens
-from ...scene.scene import Scene
 from ..exchange import ReadOptions, Source, Survey, Target
 from . import rows
 from .dialects import Dialect

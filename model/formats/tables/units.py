@@ -3,7 +3,7 @@
 import numpy as np
 
 from ...arrays import Array
-from ...scene.clock import UNIX_TIMES
+from ...evaluation.stamps import UNIX_TIMES
 from ..text import ask
 from .roles import TIME_UNITS
 

@@ -11,13 +11,14 @@ from ...analysis.difference import differences
 from ...arrays import Array
 from ...curves.modes import Mode
 from ...errors import WeldlineError
+from ...evaluation.scene import Scene
+from ...evaluation.stamps import origin_of
 from ...rotation import quaternion
+from ...scene.authored import UpAxis
 from ...scene.capacity import MOST_ROWS
-from ...scene.clock import origin_of
 from ...scene.frames import frames_between, frames_within
 from ...scene.lens import Looks
 from ...scene.objects import Channel, SceneObject, TrackId
-from ...scene.scene import Scene, UpAxis
 from ..exchange import ReadOptions, Routine, Source, Target
 from ..played_back import (
     delayed,
@@ -163,7 +164,7 @@ def even_take(scene: Scene, own: SceneObject, fps: float, most: int = MOST_ROWS)
 
 def loops(scene: Scene, name: str) -> bool:
     """Whether an object, or anything that carries it, has a looping track."""
-    return any(loop for each in scene.lineage(name) for _, loop in each.timelines)
+    return any(loop for each in scene.played(name).lineage for _, loop in each.timelines)
 
 
 def check_count(frames: int, most: int = MOST_ROWS) -> None:
@@ -174,8 +175,8 @@ def check_count(frames: int, most: int = MOST_ROWS) -> None:
 def own_stamps(scene: Scene, own: SceneObject) -> Array | None:
     """The key times of a recording, which frames would only blur."""
     tracks = [track for track in (own.position, own.rotation) if track and len(track) > 1]
-    layered = scene.played(own.name) is not scene[own.name]
-    if not tracks or layered or any(each.animated for each in scene.lineage(own.parent)):
+    layered = scene.played(own.name).layered
+    if not tracks or layered or scene.played(own.name).carried:
         return None
     if any(track.loop or not np.array_equal(track.times, tracks[0].times) for track in tracks):
         return None

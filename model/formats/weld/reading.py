@@ -17,11 +17,11 @@ from ...curves.modes import ONE_VELOCITY, STORED_VELOCITY, USER_VELOCITY, Mode, 
 from ...curves.spline import Spline
 from ...curves.track import Track
 from ...errors import WeldlineError, within
+from ...evaluation.scene import Scene
 from ...rotation.spline import QuaternionSpline
 from ...scene.capacity import MOST_KEYS, MOST_OBJECTS
 from ...scene.geometry import Asset
 from ...scene.objects import CHANNELS, WIDTHS, Channel, SceneObject
-from ...scene.scene import Scene
 from ..exchange import Source
 from ..json_text import as_utf8, check_field_count, check_no_repeats, parsed
 from . import schema

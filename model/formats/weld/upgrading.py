@@ -6,9 +6,9 @@ from pathlib import Path
 from ... import storage
 from ...edits.objects import replace_assets
 from ...errors import WeldlineError
+from ...evaluation.scene import Scene
 from ...scene.geometry import Asset
 from ...scene.objects import SceneObject
-from ...scene.scene import Scene
 
 
 def with_mesh_names(scene: Scene) -> Scene:

@@ -15,9 +15,9 @@ from ...curves.blocks import blocks
 from ...curves.modes import Mode
 from ...curves.spline import Spline
 from ...curves.track import IN, OUT, Track
+from ...evaluation.scene import Scene
 from ...rotation.spline import QuaternionSpline
 from ...scene.objects import SceneObject
-from ...scene.scene import Scene
 from ..exchange import Target
 from . import schema
 

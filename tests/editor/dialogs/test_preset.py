@@ -119,7 +119,7 @@ def test_a_textured_mesh_is_imported_given_a_turntable_and_exported(user, tmp_pa
     assert tuple(geometry.parts[0].texture[0, 0, :3]) == (255, 0, 0)
     assert scene.duration == 4
     for t in np.linspace(0, 4, 11):
-        frame = scene.frame(card.name, t)
+        frame = scene.transform(card.name, t)
         assert np.allclose(frame.to_world(geometry.bounds.mean(axis=0)), (3, 1, 1), atol=1e-3)
         turned = quaternion.from_turn((0, t * np.pi / 2, 0))
         assert quaternion.angle_between(frame.rotation, turned) < 1e-3

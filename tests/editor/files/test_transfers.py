@@ -214,7 +214,7 @@ def test_an_import_hides_the_cube_of_a_new_scene_and_can_be_stood_upright(user, 
     assert [each.hidden for each in user.scene] == [True, False]
     assert "Stand Upright" in user.window.notes.text.text()
     user.pick("Object", "Stand Upright", "With Its +Z")
-    assert np.allclose(user.scene.frame("spire", 0).to_world(np.array([0, 0, 3])), (0, 3, 0))
+    assert np.allclose(user.scene.transform("spire", 0).to_world(np.array([0, 0, 3])), (0, 3, 0))
 
 
 def test_no_caption_of_the_export_dialog_is_cut_short(user):

@@ -91,7 +91,9 @@ def test_jumps_are_found_among_any_number_of_keys(count):
         modes[key] = "corner"
     path = Spline.through(times, np.column_stack([np.sin(times), np.cos(times), times]), modes)
     path = path.updated(corners, velocities=[(0, 0, 1), (0, 0, 4)])
-    (plotted,) = plot_samples([SceneObject("A", path)], 0.0, times[-1], [quantities.VELOCITY])
+    (plotted,) = plot_samples(
+        Scene([SceneObject("A", path)]).played("A"), 0.0, times[-1], [quantities.VELOCITY]
+    )
     assert plotted.jump_count == 2
     assert plotted.signal.jumps == pytest.approx([3, 3], rel=1e-4)
     assert plotted.times[plotted.signal.breaks] == pytest.approx(np.sort(times[corners]))

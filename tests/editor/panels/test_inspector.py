@@ -144,7 +144,7 @@ def test_scale_is_keyed_on_request_and_the_pivot_stays_put(user):
     user.enter("Scale X", "4")
     assert np.allclose(user.workspace.active.scale(1.0), (3, 1, 1))
     user.enter("Pivot Y", "0.5")
-    pivot = user.scene.frame("Cube", 2.0).to_world(np.array([0, 0.5, 0]))
+    pivot = user.scene.transform("Cube", 2.0).to_world(np.array([0, 0.5, 0]))
     assert np.allclose(pivot, user.path(2.0) + (0, 0.5, 0))
 
 

@@ -2,14 +2,18 @@ import numpy as np
 import pytest
 from pytest import approx
 
-from weldline.model import QuaternionSpline, SceneObject, Spline, continuity
+from weldline.model import QuaternionSpline, Scene, SceneObject, Spline, continuity
 from weldline.model.analysis.extremes import STRETCHES
 from weldline.model.analysis.trace import Trace
 
 
+def played(*objects):
+    return Scene(objects).played(objects[0].name)
+
+
 def traced(track, samples=600):
     holder = SceneObject("A", **{"position" if isinstance(track, Spline) else "rotation": track})
-    return Trace([holder], track.times[0], track.times[-1], samples, order=3)
+    return Trace(played(holder), track.times[0], track.times[-1], samples, order=3)
 
 
 def test_samples_are_the_motion_in_order(ten_points, measure):
@@ -74,7 +78,7 @@ def test_the_curvature_of_a_parabola():
 def test_every_lap_of_a_loop_and_every_parent_breaks_the_trace():
     loop = Spline.through([0, 1, 2], np.outer([0, 1, 0], (1, 0, 0)), "linear", loop=True)
     parent = SceneObject("B", Spline.through([0, 2.5], np.outer([0, 1], (0, 1, 0))))
-    trace = Trace([SceneObject("A", loop, parent="B"), parent], 0, 5, 300, order=1)
+    trace = Trace(played(SceneObject("A", loop, parent="B"), parent), 0, 5, 300, order=1)
     assert trace.times[trace.linear(1).breaks] == approx([1, 2, 2.5, 3, 4])
 
 
@@ -84,11 +88,11 @@ def test_the_number_of_samples_stays_near_what_was_asked(make):
         # In a crowd, each of three rates adds the two extremes of four curves in each stretch.
         assert len(trace.times) <= 900 + trace.crowded * 24 * STRETCHES
     brief = Spline.through([0, 1e-6, 2e-6], make.points(3, loop=True), loop=True)
-    assert len(Trace([SceneObject("A", brief)], 0, 1e6, 600, order=1).times) == 600
+    assert len(Trace(played(SceneObject("A", brief)), 0, 1e6, 600, order=1).times) == 600
 
 
 @pytest.mark.parametrize("stop", [0, 3])
 def test_an_object_at_rest(stop):
-    trace = Trace([SceneObject("A")], 0, stop, 100, order=3)
+    trace = Trace(played(SceneObject("A")), 0, stop, 100, order=3)
     for signal in (trace.linear(0), trace.linear(3), trace.angular(2), trace.bending()):
         assert not signal.values.any()

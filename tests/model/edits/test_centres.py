@@ -45,7 +45,7 @@ def test_a_keyed_camera_looks_straight_at_the_centre_of_a_moving_mesh(target, tm
     scene = weld.decode(weld.encode(scene, tmp_path), tmp_path)
     for time in (0.0, 1.0, 3.0):
         eye, turn = scene.pose("A", time)
-        sight = scene.frame("Mesh", time).to_world(np.array([5.0, 1, 4])) - eye
+        sight = scene.transform("Mesh", time).to_world(np.array([5.0, 1, 4])) - eye
         assert quaternion.rotate(turn, (0, 0, -1)) == pytest.approx(sight / np.linalg.norm(sight))
         assert quaternion.rotate(turn, (1, 0, 0))[1] == pytest.approx(0, abs=1e-9)
 

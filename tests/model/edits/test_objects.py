@@ -73,7 +73,7 @@ def test_links_survive_saving_elsewhere_and_moving_the_folder(tmp_path):
 
 
 def world_matrices(scene, name, times):
-    frames = [scene.frame(name, time) for time in times]
+    frames = [scene.transform(name, time) for time in times]
     return np.array([np.column_stack([each.matrix, each.origin]) for each in frames])
 
 

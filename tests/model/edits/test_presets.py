@@ -76,7 +76,7 @@ def test_a_moving_parent_carries_the_centre_that_is_looked_at():
 @pytest.mark.parametrize("eased", [True, False])
 def test_a_line_leads_the_pivot_from_start_to_end(eased):
     scene = presets.line(carried(pivot=(1, 0, 0)), "It", (0, 0, 0), (8, 0, 0), 4, eased=eased)
-    pivots = [scene.frame("It", t).to_world(np.array([1.0, 0, 0])) for t in (0, 2, 4)]
+    pivots = [scene.transform("It", t).to_world(np.array([1.0, 0, 0])) for t in (0, 2, 4)]
     assert np.allclose(pivots, [(0, 0, 0), (4, 0, 0), (8, 0, 0)])
     assert np.allclose(scene.motion("It", [0]).linear[1], (0 if eased else 2, 0, 0))
 
@@ -104,10 +104,10 @@ def test_a_turntable_turns_steadily_about_the_middle_from_the_present_pose(up, s
     spin = QuaternionSpline.turning([0, 9], TILT, [(2, 0, 1)])
     before = carried(up, scale, position=path, rotation=spin, rest=Rest(scale=(1, 2, 3)))
     scene = presets.turntable(before, "It", 4, middle=CENTRE, time=5)
-    then = before.frame("It", 5)
-    assert np.allclose(scene.frame("It", 0).matrix, then.matrix)
+    then = before.transform("It", 5)
+    assert np.allclose(scene.transform("It", 0).matrix, then.matrix)
     for t in (0, 1.3, 2, 7):
-        assert np.allclose(scene.frame("It", t).to_world(CENTRE), then.to_world(CENTRE))
+        assert np.allclose(scene.transform("It", t).to_world(CENTRE), then.to_world(CENTRE))
     assert np.allclose(scene.motion("It", T * 2).angular[1], scene.up_vector * np.pi / 2)
     assert scene.duration == 4 and not find_problems(scene)
 

@@ -9,7 +9,7 @@ from weldline.model.formats import glsl
 from weldline.model.formats.gltf import document
 from weldline.model.formats.meshes import stl, surfaces
 from weldline.model.formats.tables import grid
-from weldline.model.scene import capacity, frames, geometry, scene
+from weldline.model.scene import authored, capacity, frames, geometry
 
 PATH = Spline.through([0, 1, 2], [(0, 0, 0), (1, 0, 0), (1, 1, 0)], "linear")
 SCENE = Scene((SceneObject("A", PATH), SceneObject("B", PATH)))
@@ -20,7 +20,7 @@ OVER = capacity.MOST_OBJECTS + 1
 @pytest.mark.parametrize(("limit", "most"), [("MOST_OBJECTS", 1), ("MOST_KEYS", 5)])
 def test_every_format_is_held_to_the_limits_of_a_scene(tmp_path, monkeypatch, name, limit, most):
     save(SCENE, file := tmp_path / f"two.{name}", names=("A", "B"))
-    monkeypatch.setattr(scene, limit, most)
+    monkeypatch.setattr(authored, limit, most)
     with pytest.raises(WeldlineError, match=f"two.{name}: .* more than the limit of {most}$"):
         load(file)
 

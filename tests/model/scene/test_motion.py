@@ -38,16 +38,15 @@ def test_poses_and_frames_are_products_of_matrices(family, measure, name):
     point = np.array([0.3, -2, 1])
     for time in (-1, 0.4, 1, 3.7, 9):
         matrix, axes, _ = transform(family, name, time)
-        (position, q), frame = family.pose(name, time), family.frame(name, time)
+        (position, q), frame = family.pose(name, time), family.transform(name, time)
         measure.assert_close(position, matrix[:3, 3])
         expected = Rotation.from_matrix(axes * (np.linalg.det(axes), 1, 1))
-        parent = family.frame(family[name].parent, time)
+        parent = family.transform(family[name].parent, time)
         found = [q, parent.rotation_to_world(family[name].value("rotation", time))]
         assert measure.angles(found, expected.as_quat(scalar_first=True)).max() < 1e-12
         placed = (matrix @ (*point, 1))[:3]
         measure.assert_close(frame.to_world(point), placed)
         measure.assert_close(frame.from_world(placed), point)
-        measure.assert_close(family.motion(name, time).carried(point[None]), placed)
 
 
 @pytest.mark.parametrize("name", ["A", "C"])
@@ -66,4 +65,4 @@ def test_a_pivot_stays_where_it_is(yaw, measure):
     spin = QuaternionSpline.through([0, 1], yaw([0, 90]))
     scene = Scene((SceneObject("Door", rotation=spin, pivot=(1, 0, 0)),))
     measure.assert_close(scene.pose("Door", 1)[0], (1, 0, 1))
-    measure.assert_close(scene.frame("Door", 0.3).to_world(np.array([1, 0, 0])), (1, 0, 0))
+    measure.assert_close(scene.transform("Door", 0.3).to_world(np.array([1, 0, 0])), (1, 0, 0))

@@ -34,7 +34,7 @@ def test_a_still_parent_changes_nothing(one, tracks, make, measure, scale, timin
 def test_an_import_turns_the_point_that_an_object_looks_at(one, tracks):
     other = replace(one(tracks[0], aim=Aim(point=(1, 9, 3))), up="+z")
     merged = edits.add_scene(replace(other, objects=(), up="+y"), other)
-    ahead = merged.motion("Cube", TIMES, 0).carried(np.tile((0, 0, -1.0), (len(TIMES), 1)))
+    ahead = [merged.transform("Cube", time).to_world(np.array([0, 0, -1.0])) for time in TIMES]
     places = merged.pose("Cube", TIMES)[0]
     wanted = (1, 3, -9) - places
     assert np.allclose(ahead - places, wanted / np.linalg.norm(wanted, axis=1, keepdims=True))

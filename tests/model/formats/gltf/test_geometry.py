@@ -108,7 +108,7 @@ def test_a_far_cloud_keeps_its_colours_and_its_millimetres(file, export, faces):
         (part,) = load_geometry(holder.asset).parts
         assert (holder.kind, part.triangles) == ("point_cloud", None)
         assert part.colours.tolist() == [[255, 1, 0, 255], [0, 128, 7, 255]]
-        x = world.frame(holder.name, 0).to_world(part.positions)[:, 0]
+        x = world.transform(holder.name, 0).to_world(part.positions)[:, 0]
         assert x == pytest.approx([5400000.001, 5400000.002], abs=1e-6)
 
 

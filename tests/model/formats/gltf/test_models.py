@@ -16,7 +16,7 @@ TRIANGLE = np.array([(0, 0, 0), (1, 0, 0), (0, 1, 0)], float)
 def world_vertices(scene, time=0):
     (shown,) = (each for each in scene if each.asset)
     (part,) = load_geometry(shown.asset).parts
-    return scene.frame(shown.name, time).to_world(part.positions)
+    return scene.transform(shown.name, time).to_world(part.positions)
 
 
 @pytest.mark.parametrize(("default", "names"), [({"scene": 1}, ["B", "A"]), ({}, ["A"])])

@@ -87,7 +87,7 @@ def test_a_matrix_is_decomposed_with_its_mirror_on_x(draft, rng, scale):
     matrix[:3] = np.column_stack([Rotation.random(random_state=rng).as_matrix() * scale, (4, 5, 6)])
     draft.root["nodes"] = [{"matrix": matrix.T.ravel().tolist()}]
     scene = draft.read().scene
-    assert scene.frame("node0", 0).matrix == pytest.approx(matrix[:3, :3])
+    assert scene.transform("node0", 0).matrix == pytest.approx(matrix[:3, :3])
     assert scene["node0"].rest.position == (4, 5, 6)
     assert scene["node0"].rest.scale == pytest.approx((np.sign(np.prod(scale)), 2, 3))
 

@@ -132,7 +132,7 @@ def test_reported_figures_are_those_of_dense_sampling(random_scene, seed):
     times, positions, turns = rows_in(encoded, format, 12, scene["C"].kind == "camera")
     t = np.linspace(0, min(scene.stop, times[-1]) - 1e-9, 20_001)
     # A peak may lie on a corner, which even dense samples would pass by.
-    corners = [keys for each in scene.lineage("C") for keys, _ in each.timelines]
+    corners = [keys for each in scene.played("C").lineage for keys, _ in each.timelines]
     t = np.concatenate([t, *corners]).clip(0, t[-1])
     wanted = scene.pose("C", t)
     played = np.column_stack([np.interp(t, times, each) for each in positions.T])

@@ -10,6 +10,7 @@ import numpy as np
 from ..arrays import Array, Flags
 from ..curves.rising import Rising
 from ..curves.track import Track
+from ..scene.objects import Channel, SceneObject
 from ..timing.blends import Blends
 from ..timing.clock import Clock, fits
 from ..timing.course import Course
@@ -17,9 +18,9 @@ from ..timing.handovers import end_blends, hold_blends, running_on
 from ..timing.settings import Pause, Timing
 from ..timing.steady import steady
 from ..timing.warp import Warp
-from .objects import Channel, SceneObject
 from .pacing import Pacer
-from .played import Played, counted_from
+from .sampling import EvaluatedObject
+from .timed_object import TimedObject, counted_from
 
 _FAR = 100  # times the length of the motion
 # Loops that limits bear on are planned together, over at most this many laps of the longest.
@@ -35,14 +36,14 @@ def origin_of(obj: SceneObject) -> float:
     return start if abs(start) > _FAR * (stop - start) else 0.0
 
 
-def with_timing(obj: SceneObject, matrix: Array, aimed: Played | None = None) -> SceneObject:
+def with_timing(obj: SceneObject, matrix: Array, aimed: EvaluatedObject | None) -> TimedObject:
     """An object as its timing layer plays it. `matrix` takes its parent's space to the world.
 
     `aimed` is itself with its aim, untimed, and with its keys counted from their origin.
     """
     timing = obj.timing
     if timing is None or not timing.enabled or not obj.animated:
-        return obj
+        return TimedObject(obj)
     time_origin = 0.0
     if origin := origin_of(obj):
         time_origin = timing.start_of(origin)
@@ -51,7 +52,7 @@ def with_timing(obj: SceneObject, matrix: Array, aimed: Played | None = None) ->
     pacer = Pacer(counted_from(obj, origin), timing, matrix, aimed)
     warp, continued = _paced(pacer)
     warp = replace(warp, loop=_loops(pacer), key_origin=origin, time_origin=time_origin)
-    return Played.of(obj, warp=warp, clocks=_clocks(pacer, warp, continued))
+    return TimedObject(obj, warp, _clocks(pacer, warp, continued))
 
 
 def _paced(pacer: Pacer) -> tuple[Warp, Continuation]:

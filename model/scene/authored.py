@@ -1,34 +1,29 @@
 """Everything that the user has authored, as one immutable value."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Literal, Self, get_args
+from itertools import islice
+from typing import Any, Literal, Self, get_args
 
 import numpy as np
-from numpy.typing import ArrayLike
 
-from ..arrays import Array, number, numbers
-from ..curves.blocks import in_blocks
-from ..curves.jets import MAX_JET_ORDER
-from ..curves.knots import Side
-from ..curves.piecewise import check_sampling
+from ..arrays import Array, number
 from ..curves.track import Track
 from ..errors import WeldlineError
-from ..runtime.caching import own_fields
-from . import binding
 from .capacity import MOST_KEYS, MOST_OBJECTS, check_size
 from .dependencies import check_dependencies, needs_of
-from .motion import Frame, Lineage, Motion
-from .objects import Rest, SceneObject, TrackId
-from .played import Played
+from .objects import SceneObject, TrackId
 
 UpAxis = Literal["+x", "-x", "+y", "-y", "+z", "-z"]
 SLOWEST_RATE, FASTEST_RATE = 0.001, 1_000_000.0
 
 
 @dataclass(frozen=True)
-class Scene:
+class AuthoredScene:
+    """Objects and settings, with nothing that is compiled from them. `Scene` adds their motion."""
+
     objects: tuple[SceneObject, ...] = ()
     up: UpAxis = field(default="+y", kw_only=True)
     fps: float = field(default=30.0, kw_only=True)
@@ -62,35 +57,35 @@ class Scene:
             raise WeldlineError(f"the duration must be more than zero, not {self.end:g}")
         self._check_family()
 
-    __getstate__ = own_fields
+    @cached_property
+    def by_name(self) -> Mapping[str, SceneObject]:
+        """The objects by their names, in order."""
+        return {obj.name: obj for obj in self.objects}
 
     def _check_family(self) -> None:
-        for index, each in enumerate(self.objects):
-            if self._places[each.name] != index:
-                raise WeldlineError(f"two objects are named {each.name!r}")
-        check_dependencies(self.objects)
-
-    @cached_property
-    def _places(self) -> dict[str, int]:
-        return {each.name: index for index, each in enumerate(self.objects)}
+        if len(self.by_name) < len(self.objects):
+            [(name, _)] = Counter(obj.name for obj in self.objects).most_common(1)
+            raise WeldlineError(f"two objects are named {name!r}")
+        check_dependencies(self.by_name)
 
     def __contains__(self, name: object) -> bool:
-        return isinstance(name, str) and name in self._places
+        return isinstance(name, str) and name in self.by_name
 
     def __iter__(self) -> Iterator[SceneObject]:
         return iter(self.objects)
 
     def __getitem__(self, name: str) -> SceneObject:
         if name not in self:
-            names = ", ".join(repr(each.name) for each in self.objects[:10]) or "none"
-            more = ", …" * (len(self.objects) > 10)
-            raise WeldlineError(f"there is no object {name!r}; the scene has {names}{more}")
-        return self.objects[self._places[name]]
+            raise no_such_object(name, self.by_name)
+        return self.by_name[name]
 
-    def with_object(self, changed: SceneObject) -> Self:
-        """Replace the object of that name, or add it."""
-        place = self._places.get(changed.name, len(self.objects))
-        return replace(self, objects=(*self.objects[:place], changed, *self.objects[place + 1 :]))
+    def changed(self, **fields: Any) -> Self:
+        """A copy with other values in some fields."""
+        return replace(self, **fields)
+
+    def with_object(self, obj: SceneObject) -> Self:
+        """A copy in which this replaces the object of its name, or else is added."""
+        return self.changed(objects=tuple({**self.by_name, obj.name: obj}.values()))
 
     def only(self, names: Iterable[str]) -> Self:
         """These objects, with the parents that carry them and the targets that they look at."""
@@ -99,23 +94,16 @@ class Scene:
             if (name := waiting.pop()) not in kept:
                 kept.add(name)
                 waiting += needs_of(self[name])
-        return replace(self, objects=tuple(each for each in self if each.name in kept))
+        return self.changed(objects=tuple(each for each in self if each.name in kept))
 
     def track(self, which: TrackId) -> Track:
+        """The track of one channel of one object, which must have keys."""
         if not isinstance(which, TrackId):
             raise WeldlineError(f"a track is named by TrackId(name, channel), not by {which!r}")
         track = self[which.name].track(which.channel)
         if track is None:
             raise WeldlineError(f"{which.name!r} has no {which.channel} keys")
         return track
-
-    def with_track(self, which: TrackId, track: Track | None) -> Self:
-        return self.with_object(self[which.name].with_track(which.channel, track)).grown_from(self)
-
-    def grown_from(self, before: "Scene") -> Self:
-        """A set duration grows when keys are put beyond it, so that none is out of sight."""
-        outgrown = self.end is not None and self.last_key_time > max(self.end, before.last_key_time)
-        return replace(self, end=self.last_key_time) if outgrown else self
 
     @property
     def shown(self) -> list[SceneObject]:
@@ -132,40 +120,12 @@ class Scene:
         candidates = self.shown if len(self.objects) > 1 else self.objects
         return next((each for each in candidates if each.animated), next(iter(candidates), None))
 
-    @cached_property
-    def last_key_time(self) -> float:
-        """When the last of the timed motions ends."""
-        ends = [0.0]
-        for each in (binding.timed(self, each) for each in self):
-            lines = (
-                each.timelines
-                if isinstance(each, Played)
-                else [(t.times, False) for t in each.tracks.values()]
-            )
-            ends += [float(times[-1]) for times, _ in lines]
-        return max(ends)
-
-    @cached_property
-    def start(self) -> float:
-        """Zero, unless a key comes earlier."""
-        starts = [each.timing.start_of(0.0) for each in self if each.timing and each.timing.enabled]
-        return min(
-            [0.0, *starts, *(float(t.times[0]) for each in self for t in each.tracks.values())]
-        )
-
-    @property
-    def stop(self) -> float:
-        return self.last_key_time if self.end is None else self.end
-
-    @property
-    def duration(self) -> float:
-        return self.stop - self.start
-
     @property
     def up_vector(self) -> Array:
+        """The unit vector along the up axis."""
         return np.eye(3)["xyz".index(self.up[1])] * (1 if self.up[0] == "+" else -1)
 
-    def ancestry(self, name: str | None) -> Lineage:
+    def ancestry(self, name: str | None) -> list[SceneObject]:
         """An object, its parent and so on, as they were authored."""
         chain = []
         while name is not None:
@@ -173,22 +133,8 @@ class Scene:
             name = chain[-1].parent
         return chain
 
-    def lineage(self, name: str | None) -> Lineage:
-        """The same, as they play."""
-        return [self.played(each.name) for each in self.ancestry(name)[::-1]][::-1]
-
-    def played(self, name: str) -> SceneObject:
-        """An object with its timing and its aim applied, for sampling and not for editing."""
-        if name not in self._played:
-            self._played[name] = binding.played(self, self[name])
-        return self._played[name]
-
-    @cached_property
-    def _played(self) -> dict[str, SceneObject]:
-        return {}
-
     def children(self, name: str | None) -> list[SceneObject]:
-        """Those of None have no parent."""
+        """The children of an object, or the top-level objects if `name` is None."""
         return self._children.get(name, [])
 
     @cached_property
@@ -208,38 +154,16 @@ class Scene:
                 yield each
                 waiting += self.children(each.name)[::-1]
 
-    def pivot_lineage(self, name: str) -> Lineage:
-        """That of the object's pivot, which is the point that its welds steer."""
-        pivot, lineage = self[name].pivot, self.lineage(name)
-        return (
-            [SceneObject("pivot", rest=Rest(position=pivot)), *lineage] if any(pivot) else lineage
-        )
 
-    def frame(self, name: str | None, time: float) -> Frame:
-        return Frame.of(self.lineage(name), time)
-
-    def motion(self, name: str, times: ArrayLike, order: int = 2, side: Side = "right") -> Motion:
-        """The world pose and its derivatives, with one row per time."""
-        check_sampling(order, MAX_JET_ORDER, side)
-        return Motion(
-            self.lineage(self[name].name), numbers(times, "times").reshape(-1), order, side
-        )
-
-    def pose(self, name: str, t: ArrayLike, side: Side = "right") -> tuple[Array, Array]:
-        """The position and quaternion in the world, at a time or at an array of times."""
-        holder = self.played(self[name].name)
-        alone = not (holder.parent or any(holder.pivot) or isinstance(holder, Played))
-        if alone and holder.position and holder.rotation:
-            return holder.position(t, 0, side), holder.rotation(t, 0, side)
-        check_sampling(0, MAX_JET_ORDER, side)
-        lineage, times = self.lineage(name), numbers(t, "times")
-        return (
-            in_blocks(lambda block: Motion(lineage, block, 0, side).linear[0], times),
-            in_blocks(lambda block: Motion(lineage, block, 0, side).angular[0], times),
-        )
+def no_such_object(name: object, names: Iterable[str]) -> WeldlineError:
+    """The error for a name that a scene lacks. It lists the first few that the scene has."""
+    known = [repr(each) for each in islice(names, 11)]
+    listed = ", ".join([*known[:10], "…"] if len(known) > 10 else known) or "none"
+    return WeldlineError(f"there is no object {name!r}; the scene has {listed}")
 
 
 def check_rate(fps: float) -> None:
+    """Refuse a frame rate that is out of range."""
     if not SLOWEST_RATE <= (fps := number(fps, "the frame rate")) <= FASTEST_RATE:
         limits = f"from {SLOWEST_RATE:g} to {FASTEST_RATE:,.0f}"
         raise WeldlineError(f"the frame rate must be {limits} a second, not {fps:g}")

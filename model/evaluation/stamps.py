@@ -1,6 +1,5 @@
 """Times on the clock that a scene was recorded by."""
 
-from dataclasses import replace
 from decimal import Decimal
 
 from .scene import Scene
@@ -16,7 +15,7 @@ def origin_of(scene: Scene) -> Decimal:
 def with_origin(scene: Scene, origin: Decimal) -> Scene:
     """The scene with this stamp for its time zero."""
     remainder = float(origin - Decimal(repr(float(origin))))
-    return replace(scene, time_origin=float(origin), time_origin_remainder=remainder)
+    return scene.changed(time_origin=float(origin), time_origin_remainder=remainder)
 
 
 def scene_time(scene: Scene, time: float) -> float:

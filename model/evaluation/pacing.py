@@ -14,15 +14,14 @@ from ..curves.knots import SIDES, Side
 from ..curves.track import Track
 from ..rotation import rates
 from ..rotation.spline import QuaternionSpline
+from ..scene.objects import Channel, SceneObject
 from ..timing.course import Course
 from ..timing.fastest import fastest
 from ..timing.gauge import Gauge
 from ..timing.settings import Timing
 from ..timing.standstills import without_standstills
 from ..timing.warp import Warp
-from .motion import Motion
-from .objects import Channel, SceneObject
-from .played import Played
+from .sampling import EvaluatedObject
 
 _MOST_KNOTS = 20_000_000
 # Under limits, turning counts as distance too, so that a turn on the spot takes time. All the
@@ -37,7 +36,7 @@ class Pacer:
     obj: SceneObject
     timing: Timing
     matrix: Array  # from its parent's space to the world
-    aimed: Played | None  # itself with its aim and no timing, if limits can allow for that
+    aimed: EvaluatedObject | None  # itself with its aim and no timing, if limits can allow for that
 
     @property
     def limited(self) -> bool:
@@ -106,7 +105,7 @@ class Pacer:
         return weights
 
     def _world_rates(self, turning: bool, inner: Jet, side: Side) -> Jet:
-        motion = Motion([self.aimed or self.obj], inner[0], len(inner) - 1, side)
+        motion = (self.aimed or EvaluatedObject(self.obj)).motion(inner[0], len(inner) - 1, side)
         if turning:
             return rates.angular_rates(jets.through(motion.rotation, inner))
         return [part @ self.matrix.T for part in jets.through(motion.linear, inner)[1:]]
@@ -128,16 +127,16 @@ class Pacer:
             stops |= np.pad(track.holds, 1)[pieces] & leaves
         if self._swings and self.aimed and self.obj.limits.jerk:
             # An aim along a path is one class less smooth than the path is.
-            before, after = (Motion([self.aimed], inner, 2, side).linear[2] for side in SIDES)
+            before, after = (self.aimed.motion(inner, 2, side).linear[2] for side in SIDES)
             stops |= lengths(after - before) > 1e-7 * lengths(after + before)
         return inner[stops]
 
     def _aim_grid(self, course: Course) -> Array:
-        aimer = self.aimed.aimer if self.aimed else None
-        if aimer is None or not (self._swings or any(x.turning for x in self.obj.limits.given)):
+        aim = self.aimed.constraint_on("rotation") if self.aimed else None
+        if aim is None or not (self._swings or any(x.turning for x in self.obj.limits.given)):
             return np.empty(0)
         start, stop = course.knots[[0, -1]]
-        grid = knots_between([(aimer.grid, aimer.loop)], start, stop, _MOST_KNOTS)
+        grid = knots_between([(aim.grid, aim.loop)], start, stop, _MOST_KNOTS)
         # A plan brakes hard where a turn sets in, and a coarse grid would miss the peak there.
         return refined(subdivided(course.knots if grid is None else grid, 4), self._turn_sets_in, 4)
 

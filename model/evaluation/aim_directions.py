@@ -1,0 +1,102 @@
+"""Where an aim looks: at a target, or along its path. Both give vectors in the world."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ..arrays import EPSILON, Array, Flags, lengths
+from ..curves import jets
+from ..curves.grids import Timeline
+from ..curves.jets import Jet
+from ..curves.knots import Side
+from ..timing.course import Course
+from .sampling import EvaluatedObject, Sampler
+
+# Two points, or two times, that are nearer than this share of their size differ only by rounding.
+_ROUNDING = 1e-12
+
+
+@dataclass(frozen=True)
+class TowardsTarget:
+    """From an object's pivot to a target's origin."""
+
+    subject: EvaluatedObject
+    target: EvaluatedObject
+
+    @property
+    def timelines(self) -> list[Timeline]:
+        """It adds no times to those of the two objects."""
+        return []
+
+    def vectors(self, sampler: Sampler) -> Jet:
+        """Vectors of any length with their rates. Zero is no direction."""
+        there, here = sampler.origin(self.target), sampler.pivot(self.subject)
+        apart = [a - b for a, b in zip(there, here, strict=True)]
+        size = lengths(there[0]) + lengths(here[0]) + 1e-18
+        apart[0][lengths(apart[0]) <= _ROUNDING * size] = 0.0
+        return apart
+
+
+@dataclass(frozen=True)
+class AlongPath:
+    """The tangent of an object's path, which a pause or an ease does not take away."""
+
+    subject: EvaluatedObject
+
+    @property
+    def timelines(self) -> list[Timeline]:
+        """The times at which the path comes to a standstill, where its tangent may jump."""
+        course = self._course
+        return [(np.sort(self.subject.scene_times(course.knots)), False)] if course else []
+
+    def vectors(self, sampler: Sampler) -> Jet:
+        """Vectors of any length with their rates. Zero is no direction."""
+        obj, course, order = self.subject, self._course, sampler.order
+        path, timing = obj.authored.position, obj.authored.timing
+        if path is None or course is None or course.velocities is None:
+            return jets.constant(np.zeros((len(sampler.times), 3)), order)
+        _, inner, side = obj.key_jet(sampler.times, order, sampler.side, "position")
+        lap = path.knots.wrapped(inner[0], side) if path.loop else inner[0]
+        on_path = lap.clip(path.times[0], path.times[-1])
+        tangent, moving = _tangents(course, on_path, order, side)
+        tangent = jets.through(
+            tangent, [inner[0], *(part * (on_path == lap) for part in inner[1:])]
+        )
+        sign = moving[:, None] * (-1.0 if timing and timing.enabled and timing.reverse else 1.0)
+        ahead = [part * sign for part in tangent]
+        return sampler.transform(obj.parent).turn(ahead) if obj.parent else ahead
+
+    @cached_property
+    def _course(self) -> Course | None:
+        path = self.subject.authored.position
+        if path is None or len(path) < 2:
+            return None
+
+        def velocities(times: Array, order: int, side: Side) -> Jet:
+            return [path(times, k + 1, side) for k in range(order + 1)]
+
+        return Course(velocities, path.times, 16 * EPSILON * np.abs(path.values).max())
+
+
+def _tangents(course: Course, times: Array, order: int, side: Side) -> tuple[Jet, Flags]:
+    """The unit direction of travel at some key times, and whether there is one."""
+
+    def at(clear: Array, order: int) -> tuple[Jet, Flags]:
+        assert course.velocities is not None
+        velocity = course.velocities(clear, order, side)
+        moving = ~course.still[course.intervals(clear, side)] & velocity[0].any(axis=1)
+        velocity[0][~moving] = 1.0
+        return jets.normalised(velocity), moving
+
+    clear = course.clear_of_standstills(times, side)
+    tangent, moving = at(clear, order)
+    # Beside a standstill a Taylor series carries it on. Holding it there would make a jolt.
+    near = np.flatnonzero(np.abs(times - clear) > _ROUNDING * np.abs(times).max(initial=0))
+    if len(near):
+        (value, rate, bend), _ = at(clear[near], 2)
+        way = (times - clear)[near, None]
+        carried = [value + way * (rate + way * bend / 2), rate + way * bend, bend, 0 * bend]
+        for whole, part in zip(tangent, jets.normalised(carried[: order + 1]), strict=True):
+            whole[near] = part
+    return tangent, moving

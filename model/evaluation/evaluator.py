@@ -1,0 +1,270 @@
+"""Compiles a scene's objects into what plays, and owns everything that is cached about a scene."""
+
+from collections.abc import Callable, Hashable, Iterable
+from dataclasses import dataclass, replace
+from functools import cached_property, partial, reduce
+from typing import Any, TypeVar, cast
+from weakref import finalize
+
+import numpy as np
+
+from ..arrays import Array, within_range
+from ..curves.blocks import BLOCK, blocks
+from ..curves.knots import Side
+from ..rotation.aiming import Aim
+from ..scene.authored import AuthoredScene, no_such_object
+from ..scene.dependencies import needs_of
+from ..scene.objects import Rest, SceneObject
+from ..timing.settings import Timing
+from .aim import AimConstraint
+from .aim_span import aim_span, shared_lap
+from .object_table import ObjectTable
+from .retiming import origin_of, with_timing
+from .sampling import EvaluatedObject, Sampler, Snapshot, in_dependency_order
+from .timed_object import TimedObject, counted_from
+from .transform import Transform
+
+Result = TypeVar("Result")
+
+# Many objects are placed about this many poses at a time, which bounds the temporary arrays.
+_POSES_AT_ONCE = 500_000
+
+
+@dataclass(frozen=True)
+class _Compiled:
+    """The result of one step for one object, with all that it was made from."""
+
+    authored: SceneObject
+    inputs: tuple[object, ...]
+    result: Any
+
+
+class Evaluator:
+    """The motion of one scene. Each object is compiled when it is first asked for.
+
+    It takes over from `previous` whatever was made from the very same inputs, so reuse saves time
+    and never changes the motion. The objects named in `draft` are the one exception: they keep the
+    timing and constraints that they have in `previous`, as planning those for each step of a drag
+    would be too slow.
+    """
+
+    def __init__(
+        self, scene: AuthoredScene, previous: "Evaluator | None" = None, draft: Iterable[str] = ()
+    ) -> None:
+        # It keeps no hold on the scene itself, so that `evaluate` can tell when that is gone.
+        self._authored, self._up, self._end = scene.by_name, scene.up_vector, scene.end
+        self.fps = scene.fps
+        self._objects: dict[str, EvaluatedObject] = {}
+        self._stills: dict[str, EvaluatedObject] = {}
+        self._at_zero = Snapshot(0.0)
+        self._results: dict[Hashable, Any] = {}
+        self._compiled: dict[tuple[str, str], _Compiled] = {
+            key: step
+            for key, step in (previous._compiled.copy() if previous else {}).items()
+            if self._authored.get(step.authored.name) is step.authored
+        }
+        self._drafted = {name: previous[name] for name in draft} if previous else {}
+        if previous and self._drafted:
+            self.last_key_time = previous.last_key_time
+
+    @property
+    def is_draft(self) -> bool:
+        """Whether some objects play with an earlier timing or aim, and so not as they should."""
+        return bool(self._drafted)
+
+    def __getitem__(self, name: str) -> EvaluatedObject:
+        if not isinstance(name, str) or name not in self._authored:
+            raise no_such_object(name, self._authored)
+        if name not in self._objects:
+            for each in in_dependency_order(name, self._needs, self._objects.__contains__):
+                self._objects[each] = self._compile(self._authored[each])
+        return self._objects[name]
+
+    @cached_property
+    def start(self) -> float:
+        """When the scene starts: at zero, unless a key or a timing comes earlier."""
+        objects = self._authored.values()
+        starts = [obj.timing.start_of(0.0) for obj in objects if obj.timing and obj.timing.enabled]
+        firsts = [float(track.times[0]) for obj in objects for track in obj.tracks.values()]
+        return min([0.0, *starts, *firsts])
+
+    @cached_property
+    def last_key_time(self) -> float:
+        """When the last of the timed motions ends."""
+        ends = [0.0]
+        for obj in self._authored.values():
+            if obj.timing and (warp := self._timed(obj).warp):
+                ends.append(float(warp.events[-1]))
+            else:
+                ends += [float(track.times[-1]) for track in obj.tracks.values()]
+        return max(ends)
+
+    @property
+    def stop(self) -> float:
+        """When the scene ends: with its motion, unless a duration is set."""
+        return self.last_key_time if self._end is None else self._end
+
+    @property
+    def duration(self) -> float:
+        """The seconds from `start` to `stop`."""
+        return self.stop - self.start
+
+    def transform(self, name: str | None, time: float) -> Transform:
+        """From an object's own space to the world, at one moment. None is the world itself."""
+        return Snapshot(time).space(None if name is None else self[name])
+
+    def pose(self, name: str, times: Array, side: Side = "right") -> tuple[Array, Array]:
+        """One object's positions and quaternions in the world, in the shape of `times`."""
+        obj, flat = self[name], times.reshape(-1)
+        positions, quaternions = np.empty((len(flat), 3)), np.empty((len(flat), 4))
+        for block in blocks(len(flat)):
+            sampler = Sampler(flat[block], 0, side)
+            positions[block], quaternions[block] = (
+                sampler.origin(obj)[0],
+                sampler.orientation(obj)[0],
+            )
+        return positions.reshape(*times.shape, 3), quaternions.reshape(*times.shape, 4)
+
+    def poses(self, times: Array, side: Side = "right") -> tuple[Array, Array]:
+        """Every object's positions and quaternions in the world, by object and then by time."""
+        count = len(self._authored)
+        positions, quaternions = np.empty((count, len(times), 3)), np.empty((count, len(times), 4))
+        size = int(np.clip(_POSES_AT_ONCE // max(count, 1), 1, BLOCK))
+        for first in range(0, len(times) if count else 0, size):
+            block = slice(first, first + size)
+            placed = self._table.placements(Sampler(times[block], 0, side))
+            positions[:, block], quaternions[:, block] = placed.positions, placed.orientations
+        return positions, quaternions
+
+    def cached(self, key: Hashable, work: Callable[[], Result]) -> Result:
+        """Something that is worked out from this scene once, such as its list of problems."""
+        if key not in self._results:
+            self._results[key] = work()
+        return self._results[key]
+
+    @cached_property
+    def _table(self) -> ObjectTable:
+        return ObjectTable([self[name] for name in self._authored])
+
+    def _needs(self, name: str) -> list[str]:
+        return needs_of(self._authored[name])
+
+    def _compile(self, obj: SceneObject) -> EvaluatedObject:
+        """Take an object through its steps. All that it depends on is compiled already."""
+        parent = self._objects[obj.parent] if obj.parent else None
+        if old := self._drafted.get(obj.name):
+            if old.authored is obj and old.parent is parent:
+                return old
+            played = EvaluatedObject(obj, old.warp, old.clocks, old.horizon, parent)
+            return reduce(EvaluatedObject.constrained, old.constraints, played)
+        played = self._parented(obj, parent)
+        return self._aimed(played, obj.aim) if obj.aim else played
+
+    def _timed(self, obj: SceneObject) -> TimedObject:
+        if obj.timing is None or not obj.timing.enabled:
+            return TimedObject(obj)
+        matrix, aimed = self._transform_at_zero(obj.parent).matrix, self._aimed_in_key_time(obj)
+
+        def plan() -> TimedObject:
+            with within_range(f"the timing of {obj.name!r}"):
+                return with_timing(obj, matrix, aimed)
+
+        return self._step("timed", obj, (matrix.tobytes(), aimed), plan)
+
+    def _parented(self, obj: SceneObject, parent: EvaluatedObject | None) -> EvaluatedObject:
+        timed, horizon = self._timed(obj), None
+        if timed.clocks or (obj.aim and obj.rotation and shared_lap(timed)):
+            horizon = self.start, max(self.stop, self.last_key_time)
+        make = partial(EvaluatedObject, obj, timed.warp, timed.clocks, horizon, parent)
+        return self._step("parented", obj, (timed.warp, horizon, parent), make)
+
+    def _aimed(self, subject: EvaluatedObject, aim: Aim) -> EvaluatedObject:
+        target = self._objects[aim.target] if aim.target else None
+        goal = target.point(aim.offset) if target else None
+        span, loop = aim_span(subject, goal, lambda: (self.start, self.stop))
+        others = (each.world_timelines for each in (subject.parent, target) if each)
+        keyed = None if any(others) else self._aimed_in_key_time(subject.authored)
+        in_key_time = cast(AimConstraint, keyed.constraints[-1]) if keyed else None
+
+        def make() -> EvaluatedObject:
+            return subject.constrained(
+                AimConstraint(subject, goal, self._up, span, loop, in_key_time)
+            )
+
+        inputs = subject, target, self._up.tobytes(), span, keyed
+        return self._step("aimed", subject.authored, inputs, make)
+
+    def _aimed_in_key_time(self, obj: SceneObject) -> EvaluatedObject | None:
+        """An object with its aim and no timing, for limits to allow for. All else stands still.
+
+        Its motion is given within its parent, as a timing applies the parent's matrix itself.
+        """
+        aim, timing = obj.aim, obj.timing
+        if not (aim and timing and timing.pace == "limits" and obj.limits.given and obj.animated):
+            return None
+        if aim.target is not None:
+            carriers = (self._authored[each.name] for each in self._still(aim.target).lineage)
+            if any(each.animated or each.aim for each in carriers):
+                return None
+            point = self._transform_at_zero(aim.target).to_world(np.array(aim.offset))
+            aim = replace(aim, target=None, point=tuple(point))
+        untimed = replace(obj, timing=Timing(reverse=timing.reverse), aim=replace(aim, banking=0.0))
+
+        def make() -> EvaluatedObject:
+            parent = self._still(obj.parent) if obj.parent else None
+            plain = EvaluatedObject(counted_from(untimed, origin_of(obj)), parent=parent)
+            lap = plain.lap("position")
+            aimed = AimConstraint(plain, None, self._up, lap or plain.span, bool(lap))
+            return replace(plain.constrained(aimed), parent=None)
+
+        space = self._transform_at_zero(obj.parent)
+        inputs = aim.point, *(each.tobytes() for each in (self._up, space.matrix, space.origin))
+        return self._step("aimed in key time", obj, inputs, make)
+
+    def _transform_at_zero(self, name: str | None) -> Transform:
+        """The space that a timing measures in. It must not depend on any other timing."""
+        return self._at_zero.space(self._still(name) if name else None)
+
+    def _still(self, name: str) -> EvaluatedObject:
+        """An object and its ancestors, held as their keys have them at time zero."""
+        for each in in_dependency_order(name, self._needs, self._stills.__contains__):
+            if each not in self._stills:
+                obj = self._authored[each]
+                rest = Rest(*(tuple(obj.value(c, 0.0)) for c in ("position", "rotation", "scale")))
+                still = SceneObject(each, pivot=obj.pivot, rest=rest)
+                self._stills[each] = EvaluatedObject(
+                    still, parent=self._stills.get(obj.parent or "")
+                )
+        return self._stills[name]
+
+    def _step(
+        self, step: str, obj: SceneObject, inputs: tuple[object, ...], make: Callable[[], Result]
+    ) -> Result:
+        """The known result of a step, if its inputs are the same, or else a new one."""
+        known = self._compiled.get((step, obj.name))
+        if known is None or known.inputs != inputs:
+            known = self._compiled[step, obj.name] = _Compiled(obj, inputs, make())
+        return known.result
+
+
+# By the identity of each scene that is alive and has been played.
+_evaluators: dict[int, Evaluator] = {}
+
+
+def evaluate(scene: AuthoredScene, previous: Evaluator | None = None) -> Evaluator:
+    """The evaluator that a scene's own methods use. The first call makes it, from `previous`."""
+    if (evaluator := _evaluators.get(id(scene))) is None:
+        evaluator = _evaluators.setdefault(id(scene), Evaluator(scene, previous))
+        finalize(scene, _evaluators.pop, id(scene), None)
+    return evaluator
+
+
+def hand_over(before: AuthoredScene, after: AuthoredScene) -> None:
+    """Let a changed scene reuse what was compiled for the one before it, if anything was."""
+    if previous := _evaluators.get(id(before)):
+        evaluate(after, previous)
+
+
+def release(scene: AuthoredScene) -> None:
+    """Free what was compiled for a scene. It is worked out again if the scene is played."""
+    _evaluators.pop(id(scene), None)

@@ -1,0 +1,92 @@
+"""Places many objects at once, with one array operation for each generation of children."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Array
+from ..scene.objects import WIDTHS, Channel
+from .sampling import EvaluatedObject, Sampler
+from .transform import WORLD, Transform
+
+
+@dataclass(frozen=True)
+class Placements:
+    """Where some objects are. Arrays have an axis for the objects, and then one for the times."""
+
+    parents: Transform  # from each parent's space to the world
+    rotations: Array  # within the parent
+    scales: Array  # within the parent
+    positions: Array  # in the world
+
+    @property
+    def orientations(self) -> Array:
+        """The quaternions in the world."""
+        return self.parents.rotation_to_world(self.rotations)
+
+
+class ObjectTable:
+    """Objects as rows of arrays. The parent of each must be among them."""
+
+    def __init__(self, objects: Sequence[EvaluatedObject]) -> None:
+        self.objects = objects
+        rows = {obj: row for row, obj in enumerate(objects)}
+        self.parents = np.array([rows[o.parent] if o.parent else -1 for o in objects], np.intp)
+        self._pivots = np.reshape([obj.authored.pivot for obj in objects], (-1, 1, 3))
+        self._channels: dict[Channel, tuple[Array, list[int]]] = {}
+        # The rows of the top level's children, then of their children, and so on.
+        self.generations = []
+        generation = np.flatnonzero(self.parents < 0)
+        while len(generation := np.flatnonzero(np.isin(self.parents, generation))):
+            self.generations.append(generation)
+
+    def varying(self, channel: Channel) -> list[int]:
+        """The rows in which a channel has keys or a constraint."""
+        return self._channel(channel)[1]
+
+    def local(self, sampler: Sampler, channel: Channel) -> Array:
+        """A channel of every object, in its parent's space."""
+        rests, varying = self._channel(channel)
+        values = _tiled(rests, (len(self.objects), len(sampler.times), rests.shape[-1]))
+        for row in varying:
+            values[row] = sampler.local(self.objects[row], channel)[0]
+        return values
+
+    def placements(self, sampler: Sampler) -> Placements:
+        """Where every object is at the sampler's times."""
+        positions, rotations = self.local(sampler, "position"), self.local(sampler, "rotation")
+        scales = self.local(sampler, "scale")
+        own = Transform.of([positions], [rotations], [scales], self._pivots)
+        parts = [_tiled(part, positions.shape[:2] + part.shape) for part in _parts(WORLD)]
+        parents = Transform([parts[0]], [parts[1]], [parts[2]], parts[3])
+        for rows in self.generations:
+            above = self.parents[rows]
+            for whole, part in zip(parts, _parts(parents[above] @ own[above]), strict=True):
+                whole[rows] = part
+        return Placements(parents, rotations, scales, parents.place(own.origins)[0])
+
+    def _channel(self, channel: Channel) -> tuple[Array, list[int]]:
+        if channel not in self._channels:
+            rests = np.reshape(
+                [getattr(obj.authored.rest, channel) for obj in self.objects],
+                (-1, 1, WIDTHS[channel]),
+            )
+            self._channels[channel] = (
+                rests,
+                [
+                    row
+                    for row, obj in enumerate(self.objects)
+                    if obj.authored.track(channel) or obj.constraint_on(channel)
+                ],
+            )
+        return self._channels[channel]
+
+
+def _parts(transform: Transform) -> tuple[Array, ...]:
+    return transform.matrix, transform.origin, transform.rotation, transform.signs
+
+
+def _tiled(values: Array, shape: tuple[int, ...]) -> Array:
+    # Each component lies together in memory, as the arithmetic reads it.
+    return np.array(np.broadcast_to(values, shape), order="F")

@@ -1,0 +1,86 @@
+"""The scene that programs use: what was authored, with methods that ask its evaluator."""
+
+from typing import Any, Self
+
+from numpy.typing import ArrayLike
+
+from ..arrays import Array, numbers
+from ..curves.jets import MAX_JET_ORDER
+from ..curves.knots import Side
+from ..curves.piecewise import check_sampling
+from ..curves.track import Track
+from ..scene.authored import AuthoredScene
+from ..scene.objects import TrackId
+from .evaluator import evaluate, hand_over
+from .sampling import EvaluatedObject, Motion
+from .transform import Transform
+
+
+class Scene(AuthoredScene):
+    """Objects and settings, as one immutable value. Equal scenes play alike."""
+
+    def changed(self, **fields: Any) -> Self:
+        """A copy with other values in some fields, which reuses what was compiled for this one."""
+        hand_over(self, copy := super().changed(**fields))
+        return copy
+
+    def with_track(self, which: TrackId, track: Track | None) -> Self:
+        """A copy with one track replaced, or removed if it is None."""
+        return self.with_object(self[which.name].with_track(which.channel, track)).grown_from(self)
+
+    def grown_from(self, before: "Scene") -> Self:
+        """A set duration grows when keys are put beyond it, so that none is out of sight."""
+        outgrown = self.end is not None and self.last_key_time > max(self.end, before.last_key_time)
+        return self.changed(end=self.last_key_time) if outgrown else self
+
+    @property
+    def start(self) -> float:
+        """When the scene starts: at zero, unless a key or a timing comes earlier."""
+        return evaluate(self).start
+
+    @property
+    def stop(self) -> float:
+        """When the scene ends: with its motion, unless `end` is set."""
+        return evaluate(self).stop
+
+    @property
+    def duration(self) -> float:
+        """The seconds from `start` to `stop`."""
+        return evaluate(self).duration
+
+    @property
+    def last_key_time(self) -> float:
+        """When the last of the timed motions ends."""
+        return evaluate(self).last_key_time
+
+    def played(self, name: str) -> EvaluatedObject:
+        """An object with its timing, its aim and its parents applied, for sampling."""
+        return evaluate(self)[name]
+
+    def transform(self, name: str | None, time: float) -> Transform:
+        """From an object's own space to the world, at one moment. None is the world itself."""
+        return evaluate(self).transform(name, time)
+
+    def motion(self, name: str, times: ArrayLike, order: int = 2, side: Side = "right") -> Motion:
+        """An object's pose in the world and its derivatives, with a row for each time."""
+        check_sampling(order, MAX_JET_ORDER, side)
+        return self.played(name).motion(numbers(times, "times").reshape(-1), order, side)
+
+    def pose(self, name: str, t: ArrayLike, side: Side = "right") -> tuple[Array, Array]:
+        """An object's position and quaternion in the world, at a time or an array of times."""
+        obj = self[name]
+        timed = obj.timing and obj.timing.enabled
+        plain = not (obj.parent or timed or obj.aim or any(obj.pivot))
+        if plain and obj.position and obj.rotation:
+            # Its tracks are its motion in the world, and they sample themselves quickest.
+            return obj.position(t, 0, side), obj.rotation(t, 0, side)
+        check_sampling(0, MAX_JET_ORDER, side)
+        return evaluate(self).pose(name, numbers(t, "times"), side)
+
+    def poses(self, times: ArrayLike, side: Side = "right") -> tuple[Array, Array]:
+        """Every object's pose in the world, in the scene's order.
+
+        The positions have the shape (objects, times, 3) and the quaternions (objects, times, 4).
+        """
+        check_sampling(0, MAX_JET_ORDER, side)
+        return evaluate(self).poses(numbers(times, "times").reshape(-1), side)

@@ -1,0 +1,170 @@
+"""Affine transforms with their derivatives in time: the one place where parents are applied."""
+
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, Self
+
+import numpy as np
+
+from ..arrays import Array
+from ..curves import jets
+from ..curves.jets import Jet
+from ..rotation import quaternion, rates
+
+_times_vector = partial(np.einsum, "...ij,...j->...i")
+_times_matrix = partial(np.einsum, "...ij,...jk->...ik")
+
+
+@dataclass(frozen=True)
+class Transform:
+    """From an object's own space to the space outside it. Under uneven scales it can shear.
+
+    Its arrays may have leading axes, such as one for objects and one for times. Methods that take
+    a jet carry derivatives through; those that take an array use the transform's value alone.
+    """
+
+    matrices: Jet  # 3 by 3
+    origins: Jet
+    # Without stretch and shear, the matrix is this rotation after a flip of the negative axes.
+    rotations: Jet
+    signs: Array
+
+    @classmethod
+    def fixed(cls, matrix: Array, origin: Array, rotation: Array) -> Self:
+        """A transform with no derivatives and no mirroring."""
+        return cls([matrix], [origin], [rotation], np.ones(3))
+
+    @classmethod
+    def of(cls, position: Jet, rotation: Jet, scale: Jet, pivot: Array) -> Self:
+        """Translation * rotation * scale, the last two about the pivot."""
+        columns = [part[..., None, :] for part in scale]
+        matrices = jets.product(np.multiply, _rotation_matrices(rotation), columns)
+        if pivot.any():
+            arms = [-_times_vector(matrix, pivot) for matrix in matrices]
+            position = jets.added([position[0] + pivot, *position[1:]], arms)
+        return cls(matrices, position, rotation, np.where(scale[0] < 0, -1.0, 1.0))
+
+    def __matmul__(self, child: "Transform") -> "Transform":
+        """The transform of a child of this space, given the child's transform within it."""
+        return Transform(
+            jets.product(_times_matrix, self.matrices, child.matrices),
+            self.place(child.origins),
+            self._rotate(child.rotations),
+            self.signs * child.signs,
+        )
+
+    def __getitem__(self, rows: Any) -> "Transform":
+        """Some rows of the leading axes."""
+        parts = (self.matrices, self.origins, self.rotations)
+        matrices, origins, rotations = ([part[rows] for part in jet] for jet in parts)
+        return Transform(matrices, origins, rotations, self.signs[rows])
+
+    @property
+    def matrix(self) -> Array:
+        """The linear part, which acts on column vectors."""
+        return self.matrices[0]
+
+    @property
+    def origin(self) -> Array:
+        """Where the space's own origin lies outside it."""
+        return self.origins[0]
+
+    @property
+    def rotation(self) -> Array:
+        """The quaternion that the matrix turns by."""
+        return self.rotations[0]
+
+    def place(self, points: Jet) -> Jet:
+        """Moving points of this space, as they move outside it."""
+        return jets.added(self.origins, self.turn(points))
+
+    def turn(self, vectors: Jet) -> Jet:
+        """Like `place`, for directions, which the origin does not move."""
+        return jets.product(_times_vector, self.matrices, vectors)
+
+    def orient(self, q: Jet) -> Jet:
+        """The orientation outside this space of something that is turned by `q` within it."""
+        turned = self._rotate(q)
+        if not (self.signs < 0).any():
+            return turned
+        return [quaternion.multiply(part, half_turn_in(self.signs)) for part in turned]
+
+    def relative(self, q: Jet) -> Jet:
+        """The inverse of `orient`."""
+        # Unless it is normalised, an error in length doubles with each link of a chain of aims.
+        inside = jets.normalised(rates.multiply(rates.conjugate(self.rotations), q))
+        if not (self.signs < 0).any():
+            return inside
+        unflip = quaternion.conjugate(half_turn_in(self.signs))
+        return [_mirrored(quaternion.multiply(part, unflip), self.signs) for part in inside]
+
+    def to_world(self, points: Array) -> Array:
+        """Points of this space, outside it. This and the methods below need a single transform."""
+        return points @ self.matrix.T + self.origin
+
+    def from_world(self, points: Array) -> Array:
+        """The inverse of `to_world`."""
+        return self.offset_from_world(points - self.origin)
+
+    def offset_from_world(self, offsets: Array) -> Array:
+        """Offsets outside this space, within it. What a scale of zero flattens is left out."""
+        return offsets @ np.linalg.pinv(self.matrix).T
+
+    def turn_to_world(self, turns: Array) -> Array:
+        """Rotation vectors of this space, outside it."""
+        return quaternion.rotate(self.rotation, turns * _axial(self.signs))
+
+    def turn_from_world(self, turns: Array) -> Array:
+        """The inverse of `turn_to_world`."""
+        return quaternion.rotate(quaternion.conjugate(self.rotation), turns) * _axial(self.signs)
+
+    def rotation_to_world(self, q: Array) -> Array:
+        """Like `orient`, with no derivatives."""
+        return self.orient([q])[0]
+
+    def rotation_from_world(self, q: Array) -> Array:
+        """Like `relative`, with no derivatives."""
+        return self.relative([q])[0]
+
+    def _rotate(self, q: Jet) -> Jet:
+        if (self.signs < 0).any():
+            q = [_mirrored(part, self.signs) for part in q]
+        return rates.multiply(self.rotations, q)
+
+
+WORLD = Transform.fixed(np.eye(3), np.zeros(3), quaternion.IDENTITY)
+
+
+def half_turn_in(signs: Array) -> Array:
+    """The rotation in a flip of some axes. A mirroring is put down to X, as three.js does."""
+    y, z = signs[..., 1] < 0, signs[..., 2] < 0
+    return np.stack([~y & ~z, y & z, ~y & z, y & ~z], axis=-1).astype(float)
+
+
+def _axial(signs: Array) -> Array:
+    """What a flip of some axes does to an axis of rotation."""
+    return signs * signs.prod(axis=-1, keepdims=True)
+
+
+def _mirrored(q: Array, signs: Array) -> Array:
+    return quaternion.join(q[..., 0], q[..., 1:] * _axial(signs))
+
+
+def _matrix_terms() -> Array:
+    """Column j of a rotation matrix is q e_j q*, a sum of products of two components of q."""
+    units = np.eye(4)
+    turned = quaternion.multiply(units[:, None], units[1:, None, None])
+    terms = quaternion.multiply(turned, quaternion.conjugate(units))[..., 1:]
+    return terms.transpose(0, 3, 1, 2).reshape(9, 16)
+
+
+_MATRIX_TERMS = _matrix_terms()
+
+
+def _rotation_matrices(q: Jet) -> Jet:
+    # Transposed, so that each component lies together in memory and one product serves all times.
+    rows = [part.T for part in q]
+    pairs = jets.product(lambda a, b: a[:, None] * b, rows, rows)
+    return [
+        (_MATRIX_TERMS @ each.reshape(16, -1)).reshape(3, 3, *each.shape[2:]).T for each in pairs
+    ]
