@@ -1,11 +1,14 @@
+import importlib
 import os
 import re
+import sys
 from pathlib import Path
 
 import numpy as np
 import pytest
 
 from weldline.model import Aim, QuaternionSpline, Rest, Scene, SceneObject, Spline, Timing
+from weldline.model.formats.plugins import load_plugins
 
 ROOT = Path(__file__).parents[1]
 FENCED = re.compile(r"^( *)```(\w*)\n(.*?)^\1```", re.DOTALL | re.MULTILINE)
@@ -140,3 +143,31 @@ def sampled_difference():
         return apart.max(), np.sqrt(np.mean(apart**2))
 
     return measure
+
+
+@pytest.fixture
+def install_plugin(tmp_path, monkeypatch):
+    """Puts a little package on the path, as pip would, whose module has this code."""
+    (site := tmp_path / "site-packages").mkdir()
+    monkeypatch.syspath_prepend(site)
+
+    def install(name, code):
+        module = f"weldline_{name}"
+        (site / f"{module}.py").write_text(code)
+        (record := site / f"{module}-1.0.dist-info").mkdir()
+        (record / "METADATA").write_text(f"Metadata-Version: 2.1\nName: {module}\nVersion: 1.0\n")
+        (record / "entry_points.txt").write_text(f"[weldline.formats]\n{name} = {module}:FORMAT\n")
+        importlib.invalidate_caches()
+        load_plugins.cache_clear()
+
+    yield install
+    load_plugins.cache_clear()
+    for file in site.glob("*.py"):
+        sys.modules.pop(file.stem, None)
+
+
+@pytest.fixture
+def way_plugin(install_plugin):
+    """The example in the manual."""
+    page = (Path(__file__).parents[1] / "docs" / "plug-ins.md").read_text(encoding="utf-8")
+    install_plugin("way", page.partition("```python\n")[2].partition("```")[0])

@@ -4,17 +4,21 @@ import argparse
 from math import radians
 from pathlib import Path
 
-from ...model.formats import FORMATS, NATIVE, WriteOptions
+from ...model.formats import NATIVE, WriteOptions
 from .command import Command, add_objects_option, output_format, write_scene
-from .reading import number, read_scene
+from .reading import FormatNames, number, read_scene
 from .terminal import print_notes
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    names = ", ".join(each.name for each in FORMATS if each.writable)
     add("output", type=Path, metavar="OUT", help="the file to write")
-    add("--to", metavar="FORMAT", help=f"the format, if not the suffix's: {names}")
+    add(
+        "--to",
+        metavar="FORMAT",
+        choices=FormatNames("writable"),
+        help="the format, if not the suffix's: %(choices)s",
+    )
     add(
         "--fps",
         type=number,

@@ -3,12 +3,13 @@
 import argparse
 import os
 import re
+from collections.abc import Iterator
 from dataclasses import fields, replace
 from typing import get_args
 
 from ...model import Scene, WeldlineError
 from ...model.errors import within
-from ...model.formats import FORMATS, Inputs, ReadOptions, read
+from ...model.formats import Inputs, ReadOptions, all_formats, read
 from ...model.formats.tables import roles
 from ...model.scene.authored import UpAxis
 from ..wording import parse_number
@@ -16,13 +17,32 @@ from .progress import working
 from .terminal import print_notes
 
 
+class FormatNames:
+    """The choices of an option that names a format. Only printing them loads the plug-ins."""
+
+    def __init__(self, ability: str) -> None:
+        self._ability = ability
+
+    def __iter__(self) -> Iterator[str]:
+        return (each.name for each in all_formats() if getattr(each, self._ability))
+
+    def __contains__(self, name: object) -> bool:
+        """The name is checked when the file is opened, where a broken plug-in can be named."""
+        return True
+
+
 def add_reading_options(parser: argparse.ArgumentParser) -> None:
     """Each is stored under the name of its field in `ReadOptions`."""
     # Argparse would take -y, and before Python 3.13 a number such as -1e-3, for an option.
     parser._negative_number_matcher = re.compile(r"-[.,]?\d|-[xyzXYZ]$")
     add = parser.add_argument_group("reading").add_argument
-    names = ", ".join(each.name for each in FORMATS if each.readable)
-    add("--from", dest="format", metavar="FORMAT", help=f"the file's format: {names}")
+    add(
+        "--from",
+        dest="format",
+        metavar="FORMAT",
+        choices=FormatNames("readable"),
+        help="the file's format: %(choices)s",
+    )
     add("--clip", type=int, metavar="N", help="which animation of a glTF file, counted from 0")
     add(
         "--input-fps",

@@ -6,14 +6,13 @@ from PySide6.QtCore import QSettings
 from PySide6.QtWidgets import QCheckBox, QWidget
 
 from ...model import Scene
-from ...model.formats import FORMATS, NATIVE, Format, WriteOptions
+from ...model.formats import NATIVE, Format, WriteOptions, all_formats
 from ...model.formats.tables.poses import rate_of
 from ...model.formats.tables.writing import own_stamps
 from ..widgets.form import Choice
 from ..widgets.form_dialog import FormDialog
 from ..widgets.numbers import DEGREES
 
-_WRITABLE = [each for each in FORMATS if each.writable and each is not NATIVE]
 _MILLIMETRES = 1000.0
 
 
@@ -23,7 +22,9 @@ class ExportDialog(FormDialog):
     def __init__(self, parent: QWidget, scene: Scene, active: str | None) -> None:
         super().__init__(parent, "Export", "Export…")
         self._scene, self._active, usual = scene, active, WriteOptions()
-        self._format = self.form.add("Format", Choice("Format", [each.title for each in _WRITABLE]))
+        self._formats = [each for each in all_formats() if each.writable and each is not NATIVE]
+        titles = [each.title for each in self._formats]
+        self._format = self.form.add("Format", Choice("Format", titles))
         self._format.setCurrentText(str(QSettings().value("export format")))
         self._objects = self.form.add("Objects", Choice("Objects"))
         self._derivatives = QCheckBox("Add velocities and accelerations")
@@ -48,7 +49,7 @@ class ExportDialog(FormDialog):
     @property
     def format(self) -> Format:
         """The one that is chosen."""
-        return _WRITABLE[self._format.currentIndex()]
+        return self._formats[self._format.currentIndex()]
 
     def accept(self) -> None:
         name = self._objects.currentData()

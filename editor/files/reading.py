@@ -8,7 +8,7 @@ from pathlib import Path
 from PySide6.QtWidgets import QFileDialog, QWidget
 
 from ...model import Asset, Scene, WeldlineError, formats
-from ...model.formats import FORMATS, ReadOptions
+from ...model.formats import ReadOptions, all_formats
 from ...model.formats.exchange import AmbiguousError
 from ...model.formats.inputs import Input, Inputs, OutsideFolderError, assets_of, listed
 from ...model.scene.authored import UpAxis
@@ -38,7 +38,7 @@ class Arrival:
 
 
 def choose_file(window: QWidget, title: str, folder: Path) -> Path | None:
-    readable = [each for each in FORMATS if each.readable]
+    readable = [each for each in all_formats() if each.readable]
     everything = dict.fromkeys(suffix for each in readable for suffix in each.suffixes)
     kinds = [
         ("Scenes, motions and meshes", everything),

@@ -11,8 +11,9 @@ from .. import storage
 from ..errors import WeldlineError, WeldlineWarning, within
 from ..evaluation.scene import Scene
 from ..scene.capacity import check_size
-from .catalogue import FORMATS, NATIVE, Format, format_to_read, format_to_write
+from .catalogue import FORMATS, NATIVE, all_formats, format_to_read, format_to_write
 from .exchange import ReadOptions, Routine, Source, Survey, Target, WriteOptions, options_from
+from .format import Format
 from .inputs import (
     Input,
     Inputs,
@@ -24,7 +25,19 @@ from .inputs import (
     refuse_outside,
 )
 
-__all__ = ["FORMATS", "NATIVE", "Format", "Inputs", "ReadOptions", "Survey", "WriteOptions"]
+__all__ = [
+    "FORMATS",
+    "NATIVE",
+    "Format",
+    "Inputs",
+    "ReadOptions",
+    "Routine",
+    "Source",
+    "Survey",
+    "Target",
+    "WriteOptions",
+    "all_formats",
+]
 FileName = str | os.PathLike[str]
 _script_inputs = ScriptInputs()
 

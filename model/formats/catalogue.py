@@ -1,155 +1,145 @@
-"""Every format, and how a file's is recognised."""
+"""The list of formats, and how one is chosen for a file."""
 
-from dataclasses import dataclass, replace
-from importlib import import_module
-from typing import Any
+import re
+from collections.abc import Iterator
+from functools import partial
 
 from ..errors import WeldlineError
-from ..evaluation.scene import Scene
-from ..runtime.collector import uncollected
-from .exchange import Source, Survey, Target
-from .signatures import mesh_format, refuse_known_binary
+from .exchange import Source, Target
+from .format import Format
+from .plugins import load_plugins
+from .signatures import is_binary_stl, refuse_known_binary, refuse_known_name
 
+_FITTED, _TABLE = ("tolerance", "angle_tolerance"), ("fps", "derivatives")
+_gltf = partial(Format, binary=True, holds_meshes=True, write_options=(*_FITTED, "for_blender"))
+_samples = partial(Format, syntax="rows", one_object=True, keeps_rows=True, write_options=("fps",))
+_table = partial(_samples, last_resort=True, has_up_axis=False, write_options=_TABLE)
+_path = partial(_samples, syntax="json", keeps_rows=False, module=".cameras.nerfstudio")
+_rows = partial(Format, writable=False, syntax="rows")
+_json = partial(Format, writable=False, syntax="json")
+_mesh = partial(Format, module=".meshes.assets", writable=False, has_up_axis=False)
+_shader = partial(Format, readable=False, one_object=True, write_options=_FITTED)
+_is_glb, _is_ply = re.compile(rb"glTF.\0").match, re.compile(rb"ply\s+(format|comment) ").match
+# An opening brace, after any byte order mark and white space, in UTF-8, UTF-16 or UTF-32.
+_JSON_OPENING = re.compile(rb"[\xef\xbb\xbf\xff\xfe\0\s]{0,4096}\{")
 
-@dataclass(frozen=True)
-class Format:
-    """Its module has `read(source)` and `write(target)`, and may have `survey(source)`.
-
-    Modules load on first use, so that a command starts quickly.
-    """
-
-    name: str
-    title: str
-    suffixes: tuple[str, ...]  # the first is the usual one
-    module: str
-    readable: bool = True
-    writable: bool = True
-    write_options: tuple[str, ...] = ()  # the fields of `WriteOptions` that apply
-    one_object: bool = False  # it holds a single object's motion
-    usual_fps: float | None = None  # what it is written at by default, if not the scene's rate
-    keeps_rows: bool = False  # by default, a recording is written at its own times
-    has_up_axis: bool = True  # its files or its conventions say which way is up
-    binary: bool = False  # it may hold more than text
-    holds_meshes: bool = False  # writing it embeds the scene's meshes and textures
-
-    def read(self, source: Source) -> Scene:
-        # No encoding has these, and a failed download can be a gigabyte of them.
-        if not self.binary and bytes(8) in source.data[:4096]:
-            raise WeldlineError("it is not text, but has zeros or binary data")
-        with uncollected():
-            return self._code.read(source)
-
-    def write(self, target: Target) -> bytes:
-        with uncollected():
-            return self._code.write(target)
-
-    def survey(self, source: Source) -> Survey:
-        return (
-            self._code.survey(source) if hasattr(self._code, "survey") else Survey(source.options)
-        )
-
-    @property
-    def _code(self) -> Any:
-        return import_module(f".{self.module}", __package__)
-
-
-def _sampled(name: str, title: str, suffix: str, module: str, **more: Any) -> Format:
-    usual: dict[str, Any] = {"write_options": ("fps",), "one_object": True, "keeps_rows": True}
-    return Format(name, title, (suffix, f".{name}"), module, **usual | more)
-
-
-def _table(name: str, title: str, *suffixes: str) -> Format:
-    sampled = _sampled(name, title, suffixes[0], f"tables.{name}")
-    options = ("fps", "derivatives")
-    return replace(sampled, suffixes=suffixes, write_options=options, has_up_axis=False)
-
-
-def _mesh(name: str, title: str, *, binary: bool) -> Format:
-    kind = Format(name, title, (f".{name}",), "meshes.assets", writable=False)
-    return replace(kind, has_up_axis=False, binary=binary)
-
-
-def _gltf(name: str, title: str) -> Format:
-    kind = Format(name, title, (f".{name}",), f"gltf.{name}", write_options=_GLTF)
-    return replace(kind, binary=True, holds_meshes=True)
-
-
-NATIVE = Format("weld", "Weldline scene", (".weld",), "weld")
-_FITTED = ("tolerance", "angle_tolerance")
-_GLTF = (*_FITTED, "for_blender")
+NATIVE = Format("weld", "Weldline scene", (".weld",), ".weld", syntax="json")
+# Formats are asked in this order whether they recognise a file.
 FORMATS = (
     NATIVE,
-    _gltf("glb", "glTF binary"),
-    _gltf("gltf", "glTF"),
-    _table("csv", "CSV table", ".csv"),
-    _table("tsv", "TSV table", ".tsv", ".tab"),
-    _sampled("tum", "TUM trajectory", ".txt", "tables.tum"),
-    _sampled("kitti", "KITTI poses", ".txt", "tables.kitti", usual_fps=10.0),
-    _sampled("euroc", "EuRoC ground truth", ".csv", "tables.euroc"),
-    _sampled(
-        "nerfstudio", "nerfstudio camera path", ".json", "cameras.nerfstudio", keeps_rows=False
-    ),
-    Format("colmap", "COLMAP images", (".txt", ".colmap"), "cameras.colmap", writable=False),
-    Format(
-        "transforms",
-        "NeRF transforms",
-        (".json", ".transforms"),
-        "cameras.transforms",
-        writable=False,
-    ),
-    _mesh("obj", "OBJ mesh", binary=False),
-    _mesh("stl", "STL mesh", binary=True),
-    _mesh("ply", "PLY mesh or point cloud", binary=True),
-    Format(
-        "glsl",
-        "GLSL function",
-        (".glsl",),
-        "glsl",
-        readable=False,
-        write_options=_FITTED,
-        one_object=True,
-    ),
+    _gltf("glb", "glTF binary", (".glb",), ".gltf.glb", signature=_is_glb),
+    _gltf("gltf", "glTF", (".gltf",), ".gltf.gltf", syntax="json"),
+    _table("csv", "CSV table", (".csv",), ".tables.csv"),
+    _table("tsv", "TSV table", (".tsv", ".tab"), ".tables.tsv"),
+    _rows("colmap", "COLMAP images", (".txt", ".colmap"), ".cameras.colmap"),
+    _samples("tum", "TUM trajectory", (".txt", ".tum"), ".tables.tum"),
+    _samples("kitti", "KITTI poses", (".txt", ".kitti"), ".tables.kitti", usual_fps=10.0),
+    _samples("euroc", "EuRoC ground truth", (".csv", ".euroc"), ".tables.euroc"),
+    _path("nerfstudio", "nerfstudio camera path", (".json", ".nerfstudio")),
+    _json("transforms", "NeRF transforms", (".json", ".transforms"), ".cameras.transforms"),
+    _mesh("obj", "OBJ mesh", (".obj",)),
+    _mesh("stl", "STL mesh", (".stl",), binary=True, signature=is_binary_stl),
+    _mesh("ply", "PLY mesh or point cloud", (".ply",), binary=True, signature=_is_ply),
+    _shader("glsl", "GLSL function", (".glsl",), ".glsl"),
 )
 
 
-def format_to_read(source: Source) -> Format:
-    """The one that is named, else by the file's signature, its suffix or its content."""
-    readable = [each for each in FORMATS if each.readable]
-    suffix = source.path.suffix.lower()
-    refuse_known_binary(source.data)
-    proven = mesh_format(source.data)
-    if name := source.options.format or proven:
-        chosen = _named(readable, name)
-        if proven and not chosen.binary:
-            raise WeldlineError(f"its format is {proven}, not {chosen.name}")
-        return chosen
-    if len(fitting := [each for each in FORMATS if suffix in each.suffixes]) == 1:
-        if not fitting[0].readable:
-            raise WeldlineError(f"Weldline writes {fitting[0].name} files, but does not read them")
-        return fitting[0]
-    from .recognition import recognised
+def all_formats() -> Iterator[Format]:
+    """The built-in `FORMATS`, then those of plug-ins, which load only when they are reached."""
+    yield from FORMATS
+    yield from load_plugins(FORMATS).formats
 
-    return _named(readable, recognised(source))
+
+def format_by_signature(data: bytes) -> Format | None:
+    """The built-in format that a file's bytes prove it to be in, if any."""
+    return next((each for each in FORMATS if each.signature and each.signature(data)), None)
+
+
+def format_to_read(source: Source) -> Format:
+    """The format that is named; else the one that a file's signature, suffix or content shows."""
+    proven, name = format_by_signature(source.data), source.options.format
+    by_suffix = [each for each in FORMATS if source.path.suffix.lower() in each.suffixes]
+    chosen = _named(name, "readable") if name else proven
+    if chosen is None:
+        chosen = by_suffix[0] if len(by_suffix) == 1 else _recognised(source, bool(by_suffix))
+    if not chosen.readable:
+        raise WeldlineError(f"Weldline writes {chosen.name} files, but does not read them")
+    if chosen in FORMATS:
+        refuse_known_binary(source.data)
+    if proven and not chosen.binary:
+        raise WeldlineError(f"its format is {proven.name}, not {chosen.name}")
+    return chosen
+
+
+def _recognised(source: Source, known_suffix: bool) -> Format:
+    """The first format that recognises a file, or the plug-in that has its suffix."""
+    refusal, suffix = None, source.path.suffix.lower()
+    for each in _candidates(source, known_suffix):
+        # Built-in formats share their parsing, so where one fails, only a plug-in can succeed.
+        if not each.readable or (refusal and each in FORMATS):
+            continue
+        try:
+            if (suffix in each.suffixes and not known_suffix) or each.recognises(source):
+                return each
+        except WeldlineError as error:
+            refusal = error
+    refuse_known_binary(source.data)
+    refuse_known_name(source.path.name, source.data)
+    names = ", ".join(each.name for each in FORMATS if each.syntax == "json")
+    raise _with_plugin_faults(refusal or f"its JSON is in none of the formats {names}")
+
+
+def _candidates(source: Source, known_suffix: bool) -> Iterator[Format]:
+    """Plug-ins come first for a suffix that is new, and otherwise only before plain tables."""
+    suffix = source.path.suffix.lower()
+    syntax = "json" if suffix == ".json" or _JSON_OPENING.match(source.data) else "rows"
+    specific = [each for each in FORMATS if each.syntax == syntax and not each.last_resort]
+    if syntax == "json":
+        # Asking a format imports it, and the likelier ones spare the rest.
+        specific.sort(key=lambda each: suffix not in each.suffixes)
+    if known_suffix:
+        yield from specific
+    yield from load_plugins(FORMATS).formats
+    if not known_suffix:
+        yield from specific
+    yield from (each for each in FORMATS if each.syntax == syntax and each.last_resort)
 
 
 def format_to_write(target: Target) -> Format:
-    writable = [each for each in FORMATS if each.writable]
+    """The format that is named, or else the one that the file's suffix stands for."""
+    if target.options.format:
+        return _named(target.options.format, "writable")
     suffix = target.path.suffix.lower()
-    if name := target.options.format:
-        return _named(writable, name)
-    fitting = [each for each in writable if suffix in each.suffixes]
+    fitting = [each for each in FORMATS if each.writable and suffix in each.suffixes]
+    fitting = fitting or [
+        each for each in all_formats() if each.writable and suffix in each.suffixes
+    ]
     for each in fitting:
         if len(fitting) == 1 or suffix == f".{each.name}":
             return each
-    suffixes = ", ".join(f".{each.name}" for each in writable)
     fault = "does not pick a format that Weldline writes"
     if fitting:
         fault = f"could mean {' or '.join(each.name for each in fitting)}"
-    raise WeldlineError(f"its suffix {fault}; name the format, or use one of {suffixes}")
+    writable = (each for each in all_formats() if each.writable)
+    suffixes = ", ".join(
+        f".{each.name}" if each in FORMATS else each.suffixes[0] for each in writable
+    )
+    raise _with_plugin_faults(f"its suffix {fault}; name the format, or use one of {suffixes}")
 
 
-def _named(formats: list[Format], name: str) -> Format:
-    for each in formats:
-        if each.name == name.lower():
-            return each
-    raise WeldlineError(f"{name!r} is not one of {', '.join(each.name for each in formats)}")
+def _named(name: str, ability: str) -> Format:
+    names = []
+    for each in all_formats():
+        if getattr(each, ability):
+            if each.name == name.lower():
+                return each
+            names.append(each.name)
+    raise _with_plugin_faults(f"{name!r} is not one of {', '.join(names)}")
+
+
+def _with_plugin_faults(cause: WeldlineError | str) -> WeldlineError:
+    """An error for a format that was not found, which a broken plug-in may explain."""
+    faults = load_plugins(FORMATS).faults
+    if isinstance(cause, WeldlineError) and not faults:
+        return cause
+    return WeldlineError(". ".join([str(cause), *faults]))

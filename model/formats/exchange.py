@@ -1,6 +1,7 @@
 """What a format's reader and writer are given, and what they can say besides their result."""
 
 import os
+from collections.abc import Callable
 from dataclasses import dataclass, field, fields
 from math import radians
 from pathlib import Path
@@ -44,6 +45,7 @@ class WriteOptions:
     allow: tuple[str, ...] = ()  # further folders whose meshes and textures may be embedded
 
 
+Parsed = TypeVar("Parsed")
 Options = TypeVar("Options", ReadOptions, WriteOptions)
 
 
@@ -85,6 +87,13 @@ class Source:
     path: Path  # absolute
     options: ReadOptions = ReadOptions()
     notes: list[str] = field(default_factory=list)  # sentences on what was mended or left out
+    _parsed: dict[object, Any] = field(default_factory=dict, init=False, repr=False, compare=False)
+
+    def parsed_once(self, parse: Callable[[bytes], Parsed]) -> Parsed:
+        """`parse(data)`, kept so that the formats that look at a file can share the work."""
+        if parse not in self._parsed:
+            self._parsed[parse] = parse(self.data)
+        return self._parsed[parse]
 
     @property
     def object_name(self) -> str:

@@ -107,10 +107,10 @@ class Inputs:
         """The files behind these meshes that are neither in their input's folder nor allowed."""
         outside, allowed = set[Path](), self._allowed | set(map(real_path, allow))
         for mesh, places in {(each.path, self._places_of(each)) for each in assets}:
-            from .meshes.assets import contents  # Most scenes have no mesh.
+            from .meshes.assets import read_mesh_file  # Most scenes have no mesh.
 
             with suppress(WeldlineError):  # Nothing is taken from a mesh that cannot be read.
-                outside.update(beyond(contents(Path(mesh)).files, places | allowed))
+                outside.update(beyond(read_mesh_file(Path(mesh)).files, places | allowed))
         return sorted(outside)
 
     def check_embedding(self, assets: Iterable[Asset], allow: Iterable[str] = ()) -> None:

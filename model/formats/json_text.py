@@ -9,6 +9,7 @@ import msgspec
 
 from ..errors import WeldlineError
 from ..scene.capacity import check_size
+from .text import decoded
 
 _DEEP = re.compile(rb"(?:[\[{][^\[\]{}]*+){50}")
 
@@ -37,6 +38,11 @@ def parsed(text: bytes, kind: Any, strict: bool = True) -> Any:
         raise WeldlineError(f"{place}its JSON is nested too deeply") from None
     except msgspec.DecodeError as error:
         raise WeldlineError(_explained(str(error), text)) from None
+
+
+def top_fields(data: bytes) -> dict[str, msgspec.Raw]:
+    """The fields of a file's outermost object, with their values left unparsed."""
+    return parsed(decoded(data).encode(), dict[str, msgspec.Raw])
 
 
 def check_no_repeats(text: bytes, parts: Iterable[object]) -> None:

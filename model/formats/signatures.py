@@ -75,6 +75,14 @@ _SIGNATURES = (
     ),
     (rb"\x7fELF|MZ\x90\0", "a program", ""),
 )
+# Binary files that have no signature, by a pattern for their name.
+_NAMES = {
+    r"(images|cameras|points3d|rigs|frames)\.bin": (
+        "part of a binary COLMAP model; convert it with colmap model_converter --output_type TXT"
+    ),
+    r".*\.k?splat": "a file of Gaussian splats; export it as PLY",
+    r".*\.bin": "raw binary data; if it is the buffer of a glTF model, open the .gltf file",
+}
 _ANY_SIGNATURE = re.compile(
     b"|".join(b"(?P<row%d>%b)" % (row, each[0]) for row, each in enumerate(_SIGNATURES)), re.DOTALL
 )
@@ -84,16 +92,23 @@ STL_HEADER, STL_FACET = 84, 50  # in bytes; the header ends with the number of f
 
 def refuse_known_binary(data: bytes) -> None:
     """Raise an error that says what the file is, if it is of a kind that Weldline cannot use."""
-    if (found := _ANY_SIGNATURE.match(data, 0, _OPENING)) and not mesh_format(data):
+    if (found := _ANY_SIGNATURE.match(data, 0, _OPENING)) and not is_binary_stl(data):
         _, what, advice = _SIGNATURES[int(str(found.lastgroup).removeprefix("row"))]
-        raise WeldlineError(f"it is {what}" + f"; {advice}" * bool(advice))
+        raise WeldlineError(f"it is {what}; {advice}" if advice else f"it is {what}")
 
 
-def mesh_format(data: bytes) -> str | None:
-    """The name of the format, if the content proves it to be GLB, PLY or STL."""
-    # A binary STL's header is free text, so only its length tells.
-    facets = int.from_bytes(data[STL_HEADER - 4 : STL_HEADER], "little")
-    if facets and len(data) == STL_HEADER + STL_FACET * facets:
-        return "stl"
-    found = re.match(rb"(?P<glb>glTF.\0)|(?P<ply>ply\s+(format|comment) )", data)
-    return found.lastgroup if found else None
+def refuse_known_name(name: str, data: bytes) -> None:
+    """Do the same for a binary file that only its name gives away."""
+    for pattern, what in _NAMES.items():
+        if re.fullmatch(pattern, name.lower()) and b"\0" in data[: 4 * _OPENING]:
+            raise WeldlineError(f"it is {what}")
+
+
+def stated_facets(data: bytes) -> int:
+    """The number of triangles that the header gives, if the data is a binary STL."""
+    return int.from_bytes(data[STL_HEADER - 4 : STL_HEADER], "little")
+
+
+def is_binary_stl(data: bytes) -> bool:
+    """Its header is free text, which may look like any signature, so only its length tells."""
+    return STL_HEADER < len(data) == STL_HEADER + STL_FACET * stated_facets(data)

@@ -1,0 +1,1 @@
+"""Formats that hold one camera's path: nerfstudio, transforms.json and COLMAP."""

@@ -1,6 +1,7 @@
 """COLMAP's images.txt, with the cameras.txt beside it. Its poses take the world to the camera."""
 
 import os
+import re
 from typing import NamedTuple
 
 import numpy as np
@@ -16,23 +17,37 @@ from ...scene.lens import Lens
 from ..exchange import Source, Survey
 from ..tables.cells import is_number
 from ..tables.poses import checked_quaternions
-from ..text import counted, decoded, shown
+from ..text import counted, decoded, opening, shown
 from .camera_models import CAMERA_MODELS, vertical_view
-from .common import shared_lens, survey_images, through_images
+from .camera_path import scene_from_images, shared_lens, survey_images
 
 _FIELDS = "IMAGE_ID QW QX QY QZ TX TY TZ CAMERA_ID NAME"
+_IMAGE = re.compile(r"\d+(?: [-+.\deE]+){7} \d+ \S*[^-+.\deE\s]")
+_OTHER_PART = re.compile(r"^# (Camera|3D point|Rig|Frame) list with", re.MULTILINE)
 _AXES: tuple[UpAxis, ...] = ("+x", "+y", "+z", "-x", "-y", "-z")
 _TOP_OF_PICTURE = read_only((0, -1, 0))
 
 
 class Image(NamedTuple):
+    """One image's line: its number, its seven numbers, its camera's id and its file's name."""
+
     line: int
     pose: list[float]
     camera: str
     name: str
 
 
+def recognises(source: Source) -> bool:
+    """Whether a text has one of COLMAP's headers, or begins with the line of an image."""
+    text = source.parsed_once(opening)
+    first_row = next((line for line in text.split("\n") if line and line[0] != "#"), "")
+    return "IMAGE_ID, QW" in text or bool(_OTHER_PART.search(text) or _IMAGE.match(first_row))
+
+
 def read(source: Source) -> Scene:
+    """A camera through the images, one at a time."""
+    if _OTHER_PART.search(source.parsed_once(opening)):
+        raise WeldlineError("this part of a COLMAP model has no images; open its images.txt")
     # Each image has two lines, which are quick to count.
     lines = source.data.count(b"\n") - source.data.count(b"#")
     check_size(lines // 2, MOST_CAMERA_FRAMES, "images")
@@ -56,21 +71,22 @@ def read(source: Source) -> Scene:
             "No cameras.txt lists these cameras, so the field of view is not known."
         )
     names = [image.name for image in images]
-    return through_images(source, names, poses, views, lens, _up(rotations), place)
+    return scene_from_images(source, names, poses, views, lens, _up(rotations), place)
 
 
 def survey(source: Source) -> Survey:
+    """How the images would be read, with the up axis that they suggest."""
     return survey_images(source, read(source).up)
 
 
 def _up(rotations: Array) -> UpAxis:
-    """The world's axes are arbitrary, but people mostly hold a camera upright."""
+    """The axis nearest the top of the pictures. Most photographs are taken upright."""
     top = quaternion.rotate(rotations, _TOP_OF_PICTURE).mean(axis=0)
     return _AXES[int(np.append(top, -top).argmax())]
 
 
 def _images(text: str) -> list[Image]:
-    """A line of points follows each image. It may be empty, and some scripts leave it out."""
+    """The lines of images. Each is followed by one of points, which may be empty or left out."""
     images: list[Image] = []
     points_due = False
     for number, line in enumerate(text.split("\n"), 1):

@@ -22,9 +22,10 @@ from ...scene.capacity import MOST_CAMERA_FRAMES
 from ...scene.lens import Lens, Projection
 from ...scene.objects import SceneObject
 from ..exchange import ReadOptions, Source, Survey, Target
+from ..json_text import top_fields
 from ..tables.poses import Poses, input_fps
 from ..tables.writing import Take, even_take, loops, only_one, picked, report
-from .common import Matrix, camera_through, from_json, poses_of
+from .camera_path import Matrix, camera_along, from_json, poses_from_matrices
 
 _WIDE = ("fisheye", "equirectangular", "omnidirectional", "vr180")
 _KEYS_A_SECOND, _FEWEST_KEYS, _MOST_KEYS = 2, 9, 100
@@ -32,12 +33,16 @@ Positive = Annotated[float, msgspec.Meta(gt=0, le=1e12)]
 
 
 class Frame(msgspec.Struct):
+    """One rendered frame of the path."""
+
     camera_to_world: Matrix
     fov: float | None = None  # vertical, in degrees
     render_time: float | None = None
 
 
 class File(msgspec.Struct):
+    """The fields of a camera path that are read."""
+
     camera_path: list[Frame]
     seconds: Positive | None = None
     fps: float | None = None
@@ -47,7 +52,13 @@ class File(msgspec.Struct):
     crop: dict[str, Any] | None = None
 
 
+def recognises(source: Source) -> bool:
+    """Whether a JSON file has a camera path."""
+    return "camera_path" in source.parsed_once(top_fields)
+
+
 def read(source: Source) -> Scene:
+    """A camera with a key for each frame."""
     file = from_json(source.data, File)
     frames, kind = file.camera_path, (file.camera_type or "").strip().lower()
     if not frames:
@@ -64,12 +75,13 @@ def read(source: Source) -> Scene:
             f"Read the camera type {kind[:40]!r} as perspective, as ns-render does."
         )
     numbers = np.arange(len(frames))
-    path = Poses(numbers, numbers / fps, *poses_of([f.camera_to_world for f in frames], _place))
+    matrices = [frame.camera_to_world for frame in frames]
+    path = Poses(numbers, numbers / fps, *poses_from_matrices(matrices, _place))
     views = np.radians(np.array([frame.fov for frame in frames], float))
     if lens.projection == "fisheye":
         views = 2 * np.tan(views / 2)
     unused = lens.projection in _WIDE[1:] and not (views > 0).all()
-    camera = camera_through(path, None if unused else views, lens, True, _place)
+    camera = camera_along(path, None if unused else views, lens, True, _place)
     if file.crop:
         source.notes.append("Left out the crop box.")
     if all(frame.render_time is not None for frame in frames):
@@ -84,6 +96,7 @@ def _place(row: int) -> str:
 
 
 def survey(source: Source) -> Survey:
+    """A camera path leaves only its up axis to be chosen."""
     return Survey(replace(source.options, up=source.options.up or "+z"), ("up",))
 
 

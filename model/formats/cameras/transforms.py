@@ -13,9 +13,18 @@ from ...errors import WeldlineError
 from ...evaluation.scene import Scene
 from ...scene.lens import Lens, Projection
 from ..exchange import Source, Survey
-from ..meshes.surfaces import beside, picture_size
+from ..json_text import top_fields
+from ..meshes.parts import file_beside
+from ..meshes.textures import picture_size
 from .camera_models import CAMERA_MODELS, vertical_view
-from .common import Matrix, from_json, poses_of, shared_lens, survey_images, through_images
+from .camera_path import (
+    Matrix,
+    from_json,
+    poses_from_matrices,
+    scene_from_images,
+    shared_lens,
+    survey_images,
+)
 
 Size = Annotated[float, msgspec.Meta(ge=0, le=1e12)]
 Angle = Annotated[float, msgspec.Meta(ge=0, lt=7)]
@@ -23,6 +32,8 @@ _BLENDER_SIZE = 800
 
 
 class Intrinsics(msgspec.Struct, kw_only=True):
+    """What is said of a camera, at the top of the file or in a frame."""
+
     w: Size | None = None
     h: Size | None = None
     fl_x: Size | None = None
@@ -42,12 +53,21 @@ _INTRINSICS = attrgetter(*Intrinsics.__struct_fields__)
 
 
 class Frame(Intrinsics):
+    """One image, with the matrix from its camera to the world."""
+
     transform_matrix: Matrix
     file_path: str = ""
 
 
 class File(Intrinsics):
+    """The whole file. Fields that are not listed are skipped."""
+
     frames: list[Frame]
+
+
+def recognises(source: Source) -> bool:
+    """Whether a JSON file has a list of frames."""
+    return "frames" in source.parsed_once(top_fields)
 
 
 def read(source: Source) -> Scene:
@@ -55,7 +75,7 @@ def read(source: Source) -> Scene:
     file = from_json(source.data, File)
     if not file.frames:
         raise WeldlineError("it has no frames")
-    poses = poses_of([frame.transform_matrix for frame in file.frames], _place)
+    poses = poses_from_matrices([frame.transform_matrix for frame in file.frames], _place)
     # Most files have one camera for all their frames.
     stated = list(map(_INTRINSICS, file.frames))
     cameras = {each: _merged(file, each) for each in dict.fromkeys(stated)}
@@ -76,10 +96,11 @@ def read(source: Source) -> Scene:
     if (unknown := np.isnan(views).any()) and lens.projection != "equirectangular":
         source.notes.append("Not every frame has a field of view, so the camera has the usual one.")
     names = [frame.file_path for frame in file.frames]
-    return through_images(source, names, poses, None if unknown else views, lens, "+z", _place)
+    return scene_from_images(source, names, poses, None if unknown else views, lens, "+z", _place)
 
 
 def survey(source: Source) -> Survey:
+    """How the frames would be read."""
     return survey_images(source, "+z")
 
 
@@ -88,7 +109,7 @@ def _place(row: int) -> str:
 
 
 def _merged(file: File, own: tuple[Any, ...]) -> Intrinsics:
-    """What stands at the top wins, as it does in nerfstudio."""
+    """A frame's intrinsics. Those at the top of the file win, as they do in nerfstudio."""
     fields = zip(Intrinsics.__struct_fields__, own, strict=True)
     return Intrinsics(**{name: getattr(file, name) or value for name, value in fields})
 
@@ -120,7 +141,7 @@ def _picture_size(file: Path, name: str) -> tuple[float, float] | None:
     """From the picture's own header. The synthetic scenes leave the .png off its name."""
     for link in (name, f"{name}.png"):
         with suppress(WeldlineError):
-            return picture_size(beside(file, link))
+            return picture_size(file_beside(file, link))
     return None
 
 

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from ... import storage
 from ...errors import WeldlineError
 from .cube import GENERATOR
-from .document import BINARY_CHUNK, COMPONENTS, JSON_CHUNK, MAGIC, SHAPES
+from .file import BINARY_CHUNK, COMPONENTS, JSON_CHUNK, MAGIC, SHAPES
 
 Json = dict[str, Any]
 VERTICES, INDICES = 34962, 34963

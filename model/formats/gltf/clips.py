@@ -11,12 +11,12 @@ from ...curves.track import Track
 from ...errors import WeldlineError, within
 from ...scene.capacity import MOST_KEYS, check_size
 from ...scene.objects import Channel
-from ..meshes.surfaces import linear_slope, to_srgb
+from ..meshes.colours import linear_slope, to_srgb
 from . import schema
-from .document import CompressedError, Document
+from .file import CompressedError, GltfFile
 from .keys import Keys, as_rotation, as_spline
-from .mending import on_the_sphere
 from .schema import entry
+from .unit_quaternions import with_unit_quaternions
 
 # What a track drives: a channel, and the number of its node, camera or material.
 Tracks = dict[tuple[Channel, int], Track]
@@ -32,43 +32,45 @@ _PATTERNS = {name: re.compile(each.format(r"(\d{1,9})")) for name, each in POINT
 _WIDTHS = {"position": 3, "rotation": 4, "scale": 3, "field_of_view": 1, "colour": 4}
 
 
-def clip_names(document: Document) -> tuple[str, ...]:
-    return tuple(each.name or f"Clip {i}" for i, each in enumerate(document.root.animations))
+def clip_names(file: GltfFile) -> tuple[str, ...]:
+    """The names of a file's animations. One that has none is called Clip N."""
+    return tuple(each.name or f"Clip {i}" for i, each in enumerate(file.root.animations))
 
 
-def read_clip(document: Document, chosen: int | None, notes: list[str]) -> Tracks:
-    names, index = clip_names(document), chosen or 0
+def read_clip(file: GltfFile, chosen: int | None, notes: list[str]) -> Tracks:
+    """The tracks of the chosen animation, or of the first. Losses are added to `notes`."""
+    names, index = clip_names(file), chosen or 0
     if chosen is None and not names:
         return {}
     if not 0 <= index < len(names):
         raise WeldlineError(f"there is no clip {index}; the file has {len(names)}, counted from 0")
     if len(names) > 1:
         others = [f"{i} {name[:40]!r}" for i, name in enumerate(names) if i != index]
-        listed = ", ".join(others[:8]) + ", …" * (len(others) > 8)
+        listed = ", ".join(others if len(others) <= 8 else [*others[:8], "…"])
         notes.append(f"Clip {index} {names[index][:40]!r} was read. Left out: clip {listed}.")
     with within(f"clip {index}"):
-        return _tracks(document, document.root.animations[index], notes)
+        return _tracks(file, file.root.animations[index], notes)
 
 
-def _tracks(document: Document, clip: schema.Animation, notes: list[str]) -> Tracks:
+def _tracks(file: GltfFile, clip: schema.Animation, notes: list[str]) -> Tracks:
     wanted, left_out, count = {}, Counter[str](), 0
     for number, channel in enumerate(clip.channels):
         with within(f"channel {number}"):
             sampler = entry(clip.samplers, channel.sampler, "sampler")
-            if (target := _target(document.root, channel.target)) is None:
+            if (target := _target(file.root, channel.target)) is None:
                 morph = channel.target.path == "weights"
                 left_out["of morph weights" if morph else "that Weldline has no track for"] += 1
             elif target in wanted:
                 left_out["that repeat an earlier one"] += 1
             else:
                 wanted[target] = number, sampler
-                count += document.accessor(sampler.input).count
+                count += file.accessor(sampler.input).count
     check_size(count, MOST_KEYS, "keys")
     tracks = {}
     for target, (number, sampler) in wanted.items():
         try:
             with within(f"channel {number}, {POINTERS[target[0]].format(target[1])}"):
-                tracks[target] = as_track(target[0], _keys(document, sampler, _WIDTHS[target[0]]))
+                tracks[target] = as_track(target[0], _keys(file, sampler, _WIDTHS[target[0]]))
         except CompressedError:
             left_out["compressed with meshopt"] += 1
     notes.extend(f"Left out: channels {why} ({n})." for why, n in left_out.items())
@@ -88,15 +90,15 @@ def _target(root: schema.Root, target: schema.ChannelTarget) -> tuple[Channel, i
     return None
 
 
-def _keys(document: Document, sampler: schema.Sampler, width: int) -> Keys:
-    count, outputs = (document.accessor(each).count for each in (sampler.input, sampler.output))
+def _keys(file: GltfFile, sampler: schema.Sampler, width: int) -> Keys:
+    count, outputs = (file.accessor(each).count for each in (sampler.input, sampler.output))
     each = 3 if sampler.interpolation == "CUBICSPLINE" else 1
     if outputs != each * count:
         raise WeldlineError(
             f"{count:,} {sampler.interpolation} times need {each * count:,} values, not {outputs:,}"
         )
-    times = rising_times(document.floats(sampler.input, 1)[:, 0])
-    rows = document.floats(sampler.output, width).reshape(count, each, width)
+    times = rising_times(file.floats(sampler.input, 1)[:, 0])
+    rows = file.floats(sampler.output, width).reshape(count, each, width)
     tangents = rows[:, ::2] if each == 3 else np.broadcast_to(0.0, (count, 2, width))
     return Keys(sampler.interpolation, times, rows[:, each // 2], tangents)
 
@@ -111,5 +113,5 @@ def as_track(channel: Channel, keys: Keys) -> Track:
         return as_spline(keys)
     keys = replace(keys, values=np.roll(keys.values, 1, axis=-1))
     if keys.interpolation == "CUBICSPLINE":
-        keys = on_the_sphere(replace(keys, tangents=np.roll(keys.tangents, 1, axis=-1)))
+        keys = with_unit_quaternions(replace(keys, tangents=np.roll(keys.tangents, 1, axis=-1)))
     return as_rotation(keys)

@@ -1,10 +1,10 @@
 """glTF 2.0 as one JSON file."""
 
 from ..exchange import Target
-from .reader import read, survey
+from .reader import read, recognises, survey
 from .writer import export
 
-__all__ = ["read", "survey", "write"]
+__all__ = ["read", "recognises", "survey", "write"]
 
 
 def write(target: Target) -> bytes:

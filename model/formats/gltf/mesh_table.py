@@ -46,7 +46,7 @@ class MeshTable:
         named = [
             *((root.meshes[use.mesh].name, place) for place, use in enumerate(self.uses)),
             *((node_alias(name), place) for name, place in nodes if name),
-            *[("(only)", 0)] * (len(self.uses) == 1),
+            *([("(only)", 0)] if len(self.uses) == 1 else []),
             *((_size_alias(root, use.mesh), place) for place, use in enumerate(self.uses)),
         ]
         pairs = dict.fromkeys(named)

@@ -7,7 +7,7 @@ import numpy as np
 
 from ...arrays import Array, lengths, unit
 from ...scene.geometry import Geometry, Part
-from ..meshes.surfaces import Pixels, to_linear
+from ..meshes.colours import Pixels, to_linear
 from .builder import INDICES, VERTICES, Builder, Json
 from .mesh_reader import POINTS, TRIANGLES
 from .rounding import centre_if_far

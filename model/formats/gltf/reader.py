@@ -1,4 +1,4 @@
-"""glTF's nodes as objects."""
+"""Reading glTF: the nodes of its default scene become objects."""
 
 from collections import Counter
 from dataclasses import replace
@@ -13,12 +13,14 @@ from ...scene.lens import Lens
 from ...scene.names import unique_names
 from ...scene.objects import Channel, Rest, SceneObject
 from ..exchange import Source, Survey
-from ..meshes.surfaces import beside, to_srgb
+from ..json_text import top_fields
+from ..meshes.colours import to_srgb
+from ..meshes.parts import file_beside
 from .clips import Tracks, clip_names, read_clip
 from .cube import CUBE_NAME, GENERATOR
-from .document import CompressedError, Document
+from .file import CompressedError, GltfFile
 from .hierarchy import Hierarchy, decompose, resting_pose
-from .mesh_reader import POINTS, check_meshes, drawn
+from .mesh_reader import POINTS, check_meshes, drawn_primitives
 from .mesh_table import MeshTable
 from .schema import Camera, Node, Root, entry
 from .skins import carrier
@@ -32,8 +34,14 @@ _POSE: tuple[Channel, ...] = ("position", "rotation", "scale")
 Fields = dict[str, Any]
 
 
+def recognises(source: Source) -> bool:
+    """Whether a JSON file has the record that every glTF file must have."""
+    return "asset" in source.parsed_once(top_fields)
+
+
 def survey(source: Source) -> Survey:
-    clips = clip_names(Document(source.data, source.path))
+    """The file's clips, of which one can be chosen."""
+    clips = clip_names(GltfFile(source.data, source.path))
     if not clips:
         return Survey(source.options)
     return Survey(replace(source.options, clip=source.options.clip or 0), ("clip",), clips)
@@ -41,28 +49,28 @@ def survey(source: Source) -> Survey:
 
 def read(source: Source) -> Scene:
     """The default scene, moved by one clip."""
-    document = Document(source.data, source.path)
-    root = document.root
+    file = GltfFile(source.data, source.path)
+    root = file.root
     check_size(len(root.nodes), MOST_OBJECTS, "nodes")
     hierarchy, table = Hierarchy(root), MeshTable(root)
-    check_meshes(document, table)
+    check_meshes(file, table)
     shown = hierarchy.default_scene()
     wanted = (root.nodes[index].name or f"node{index}" for index in shown)
     names = dict[int | None, str](zip(shown, unique_names(wanted), strict=True))
-    tracks = read_clip(document, source.options.clip, source.notes)
-    left_out = _left_out(document, source.notes)
+    tracks = read_clip(file, source.options.clip, source.notes)
+    left_out = _left_out(file, source.notes)
     left_out["nodes that are not in the default scene"] = len(root.nodes) - len(shown)
-    kinds = [_mesh_kind(document, index, left_out) for index in range(len(root.meshes))]
+    kinds = [_mesh_kind(file, index, left_out) for index in range(len(root.meshes))]
     # In glTF a hidden node hides its children too.
     invisible = (index for index in shown if not root.nodes[index].extensions.visibility.visible)
     hidden, objects = hierarchy.with_descendants(invisible), dict[int, SceneObject]()
     for index in shown:
         node = root.nodes[index]
         with within(f"node {index}"):
-            fields, rest = _content(document, node, kinds, tracks)
+            fields, rest = _content(file, node, kinds, tracks)
             if fields.get("kind") in ("mesh", "point_cloud"):
                 place = table.of_node[index]
-                fields["asset"] = Asset(str(document.path), place, table.name(place))
+                fields["asset"] = Asset(str(file.path), place, table.name(place))
             fields |= {channel: tracks.get((channel, index)) for channel in _POSE}
             fields["parent"] = names.get(hierarchy.parents.get(index))
             fields["rest"] = Rest(**resting_pose(node), **rest)
@@ -99,11 +107,9 @@ def _with_skins_on_skeletons(
     return (*nodes.values(), *renamed)
 
 
-def _content(
-    document: Document, node: Node, kinds: list[str], tracks: Tracks
-) -> tuple[Fields, Fields]:
-    """What a node shows, for its object and for that object's `Rest`."""
-    root = document.root
+def _content(file: GltfFile, node: Node, kinds: list[str], tracks: Tracks) -> tuple[Fields, Fields]:
+    """A node's camera or mesh, as arguments of `SceneObject` and of `Rest`."""
+    root = file.root
     kind = "empty" if node.mesh is None else kinds[node.mesh]
     if node.camera is not None:
         lens, rest = _lens(entry(root.cameras, node.camera, "camera"))
@@ -129,22 +135,22 @@ def _lens(camera: Camera) -> tuple[Lens, Fields]:
     raise WeldlineError("its camera is neither perspective nor orthographic")
 
 
-def _mesh_kind(document: Document, index: int, left_out: Counter[str]) -> str:
-    """Its vertices are unpacked only when it is drawn, but they are seen to be there."""
-    mesh = document.root.meshes[index]
-    shown = drawn(mesh)
+def _mesh_kind(file: GltfFile, index: int, left_out: Counter[str]) -> str:
+    """The kind of object that shows a mesh. Its vertices are checked here, but not kept."""
+    mesh = file.root.meshes[index]
+    shown = drawn_primitives(mesh)
     left_out["primitives that are lines or have no positions"] += len(mesh.primitives) - len(shown)
     try:
         with within(f"mesh {index}"):
             for each in shown:
                 if each.material is not None:
-                    entry(document.root.materials, each.material, "material")
+                    entry(file.root.materials, each.material, "material")
                 if each.extensions.draco:
-                    document.view(each.extensions.draco.buffer_view)
+                    file.view(each.extensions.draco.buffer_view)
                     continue
-                vertices = len(document.floats(each.attributes["POSITION"], 3))
+                vertices = len(file.floats(each.attributes["POSITION"], 3))
                 if each.indices is not None:
-                    highest = document.rows(each.indices, 1).max()
+                    highest = file.rows(each.indices, 1).max()
                     if not highest < vertices:
                         raise WeldlineError(f"it uses vertex {highest}, but there are {vertices}")
     except CompressedError:
@@ -152,17 +158,18 @@ def _mesh_kind(document: Document, index: int, left_out: Counter[str]) -> str:
         return "empty"
     if not shown:
         return "empty"
-    if mesh.name == CUBE_NAME and document.root.asset.generator == GENERATOR:
+    if mesh.name == CUBE_NAME and file.root.asset.generator == GENERATOR:
         return "cube"
     return "point_cloud" if all(each.mode == POINTS for each in shown) else "mesh"
 
 
-def _left_out(document: Document, notes: list[str]) -> Counter[str]:
-    root = document.root
+def _left_out(file: GltfFile, notes: list[str]) -> Counter[str]:
+    """Note what the file has that is not read. What can be counted is returned as counts."""
+    root = file.root
     for index, image in enumerate(root.images):
         if image.uri is not None and not image.uri.startswith("data:"):
             try:
-                beside(document.path, unquote(image.uri))
+                file_beside(file.path, unquote(image.uri))
             except WeldlineError as error:
                 notes.append(f"Picture {index} was left out: {error}.")
     extensions = dict.fromkeys(root.extensions_required + root.extensions_used)

@@ -1,4 +1,7 @@
-"""The parts of glTF's JSON that Weldline reads. msgspec names the field that does not fit."""
+"""The parts of glTF's JSON that Weldline reads, under the specification's names.
+
+msgspec checks each record, and its errors name the field that does not fit.
+"""
 
 from collections.abc import Sequence
 from typing import Annotated, Any, Literal, TypeVar
@@ -19,21 +22,26 @@ WHITE = (1.0, 1.0, 1.0, 1.0)
 
 
 def entry(items: Sequence[Item], index: int, what: str) -> Item:
+    """The item at an index that the file gives, or an error that calls it `what`."""
     if index >= len(items):
         raise WeldlineError(f"there is no {what} {index}; the file has {len(items)}")
     return items[index]
 
 
 class Entry(Struct, rename="camel", frozen=True, gc=False):
-    """Fields that are not listed are skipped, as glTF asks of a reader."""
+    """The base of all records. Fields that are not listed are skipped, as glTF asks of a reader."""
 
 
 class Buffer(Entry, frozen=True):
+    """A block of bytes: at a URI, or else the binary chunk of a GLB."""
+
     byte_length: Index
     uri: str | None = None
 
 
 class BufferView(Entry, frozen=True):
+    """A range of a buffer."""
+
     buffer: Index
     byte_length: Index
     byte_offset: Index = 0
@@ -42,21 +50,29 @@ class BufferView(Entry, frozen=True):
 
 
 class SparseValues(Entry, frozen=True):
+    """Where the rows that a sparse accessor replaces are stored."""
+
     buffer_view: Index
     byte_offset: Index = 0
 
 
 class SparseIndices(SparseValues, frozen=True, kw_only=True):
+    """Where the numbers of those rows are stored."""
+
     component_type: ComponentType
 
 
 class Sparse(Entry, frozen=True):
+    """Rows that replace some of an accessor's."""
+
     count: Count
     indices: SparseIndices
     values: SparseValues
 
 
 class Accessor(Entry, frozen=True):
+    """A table of numbers in a buffer view. With no view it is all zeros."""
+
     component_type: ComponentType
     count: Count
     type: str
@@ -69,19 +85,27 @@ class Accessor(Entry, frozen=True):
 
 
 class Image(Entry, frozen=True):
+    """A picture, at a URI or in a buffer view."""
+
     uri: str | None = None
     buffer_view: Index | None = None
 
 
 class TextureSource(Entry, frozen=True):
+    """The image of a texture, or of one of its extensions such as EXT_texture_webp."""
+
     source: Index | None = None
 
 
 class Texture(TextureSource, frozen=True):
+    """An image, with its alternatives in other formats."""
+
     extensions: dict[str, TextureSource] = {}
 
 
 class TextureTransform(Entry, frozen=True):
+    """A scale, a rotation and an offset of texture coordinates."""
+
     offset: tuple[float, float] = (0.0, 0.0)
     rotation: float = 0.0
     scale: tuple[float, float] = (1.0, 1.0)
@@ -89,35 +113,49 @@ class TextureTransform(Entry, frozen=True):
 
 
 class TextureExtensions(Entry, frozen=True):
+    """The extensions of a `TextureInfo`."""
+
     transform: TextureTransform = field(name="KHR_texture_transform", default=TextureTransform())
 
 
-class TextureUse(Entry, frozen=True):
+class TextureInfo(Entry, frozen=True):
+    """A material's use of a texture, with one of the mesh's sets of coordinates."""
+
     index: Index
     tex_coord: Index = 0
     extensions: TextureExtensions = TextureExtensions()
 
 
-class Paint(Entry, frozen=True):
+class MetallicRoughness(Entry, frozen=True):
+    """A material's base colour, in linear light, and its texture."""
+
     base_color_factor: Quadruple = WHITE
-    base_color_texture: TextureUse | None = None
+    base_color_texture: TextureInfo | None = None
 
 
 class Material(Entry, frozen=True):
-    pbr_metallic_roughness: Paint = Paint()
+    """How a primitive is coloured."""
+
+    pbr_metallic_roughness: MetallicRoughness = MetallicRoughness()
     alpha_mode: str = "OPAQUE"
 
 
 class Draco(Entry, frozen=True):
+    """Where a primitive's compressed vertices are, and the id of each attribute among them."""
+
     buffer_view: Index
     attributes: dict[str, Index]
 
 
 class PrimitiveExtensions(Entry, frozen=True):
+    """The extensions of a `Primitive`."""
+
     draco: Draco | None = field(name="KHR_draco_mesh_compression", default=None)
 
 
 class Primitive(Entry, frozen=True):
+    """Triangles, lines or points of one material. Attributes and indices are accessors."""
+
     attributes: dict[str, Index]
     indices: Index | None = None
     material: Index | None = None
@@ -127,11 +165,15 @@ class Primitive(Entry, frozen=True):
 
 
 class Mesh(Entry, frozen=True):
+    """The primitives that a node can show."""
+
     primitives: list[Primitive]
     name: str = ""
 
 
 class Perspective(Entry, frozen=True):
+    """A perspective lens. `yfov` is the vertical field of view, in radians."""
+
     yfov: float
     znear: float
     zfar: float | None = None
@@ -139,6 +181,8 @@ class Perspective(Entry, frozen=True):
 
 
 class Orthographic(Entry, frozen=True):
+    """A parallel lens. `xmag` and `ymag` are half its width and height."""
+
     xmag: float
     ymag: float
     znear: float
@@ -146,19 +190,27 @@ class Orthographic(Entry, frozen=True):
 
 
 class Camera(Entry, frozen=True):
+    """A lens of one of the two kinds."""
+
     perspective: Perspective | None = None
     orthographic: Orthographic | None = None
 
 
 class Visibility(Entry, frozen=True):
+    """Whether a node and its descendants are shown."""
+
     visible: bool = True
 
 
 class NodeExtensions(Entry, frozen=True):
+    """The extensions of a `Node`."""
+
     visibility: Visibility = field(name="KHR_node_visibility", default=Visibility())
 
 
 class Node(Entry, frozen=True):
+    """A transform, as a matrix or in parts, with what it shows. Its quaternion has w last."""
+
     name: str = ""
     children: list[Index] = []
     translation: Triple = (0.0, 0.0, 0.0)
@@ -172,52 +224,72 @@ class Node(Entry, frozen=True):
 
 
 class Skin(Entry, frozen=True):
+    """The nodes that bend a mesh, each with the matrix from the mesh's space to its own."""
+
     joints: Annotated[list[Index], Meta(min_length=1)]
     inverse_bind_matrices: Index | None = None
 
 
 class NodeScene(Entry, frozen=True):
+    """One of the file's scenes, by its top-level nodes."""
+
     nodes: list[Index] = []
 
 
 class Pointer(Entry, frozen=True):
+    """The JSON pointer to an animated property."""
+
     pointer: str = ""
 
 
 class TargetExtensions(Entry, frozen=True):
+    """The extensions of a `ChannelTarget`."""
+
     pointer: Pointer = field(name="KHR_animation_pointer", default=Pointer())
 
 
 class ChannelTarget(Entry, frozen=True):
+    """What a channel animates: a node's property, or whatever a pointer names."""
+
     path: str
     node: Index | None = None
     extensions: TargetExtensions = TargetExtensions()
 
 
 class Channel(Entry, frozen=True):
+    """A sampler, and what it animates."""
+
     sampler: Index
     target: ChannelTarget
 
 
 class Sampler(Entry, frozen=True):
+    """Keys: an accessor of times, and one of values."""
+
     input: Index
     output: Index
     interpolation: Interpolation = "LINEAR"
 
 
 class Animation(Entry, frozen=True):
+    """A clip."""
+
     channels: list[Channel]
     samplers: list[Sampler]
     name: str = ""
 
 
-class About(Entry, frozen=True):
+class AssetInfo(Entry, frozen=True):
+    """The version of glTF, and the program that wrote the file."""
+
     version: str
     generator: str = ""
 
 
 class Root(Entry, frozen=True):
-    asset: About
+    """The whole file. Its records refer to one another by their index in these lists."""
+
+    asset: AssetInfo
     extensions_used: list[str] = []
     extensions_required: list[str] = []
     buffers: list[Buffer] = []

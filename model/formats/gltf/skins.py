@@ -11,18 +11,18 @@ import numpy as np
 
 from ...arrays import Array
 from ...errors import WeldlineError
-from .document import Document
+from .file import GltfFile
 from .hierarchy import Hierarchy
 from .schema import Root, Skin, entry
 
 
-def joint_matrices(document: Document, hierarchy: Hierarchy, node: int) -> Array:
+def joint_matrices(file: GltfFile, hierarchy: Hierarchy, node: int) -> Array:
     """For each joint of a node's skin, the matrix from the mesh's space to that node's."""
-    skin = _skin(document.root, node)
+    skin = _skin(file.root, node)
     matrices = np.array([hierarchy.relative_matrix(joint, node) for joint in skin.joints])
     if skin.inverse_bind_matrices is None:
         return matrices
-    inverse_binds = document.floats(skin.inverse_bind_matrices, 16).reshape(-1, 4, 4).mT
+    inverse_binds = file.floats(skin.inverse_bind_matrices, 16).reshape(-1, 4, 4).mT
     if len(inverse_binds) < len(matrices):
         raise WeldlineError("its skin has fewer inverse bind matrices than joints")
     return matrices @ inverse_binds[: len(matrices)]

@@ -18,7 +18,7 @@ from ...scene.names import unique_names
 from ...scene.objects import CHANNELS, SceneObject, TrackId
 from ..exchange import Routine, Source, Target
 from ..meshes.assets import load_geometry
-from ..meshes.surfaces import linear_slope, to_linear
+from ..meshes.colours import linear_slope, to_linear
 from ..played_back import delayed, turned
 from .allowances import extent
 from .builder import Builder, Json

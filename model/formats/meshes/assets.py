@@ -14,36 +14,37 @@ from ...evaluation.scene import Scene
 from ...scene.capacity import TooLargeError
 from ...scene.geometry import Asset, Geometry
 from ...scene.objects import Kind, SceneObject
+from ..catalogue import format_by_signature
 from ..exchange import Source, Survey
-from ..gltf.document import Document
+from ..gltf.file import GltfFile
 from ..gltf.mesh_reader import MeshReader
-from ..signatures import mesh_format, refuse_known_binary
+from ..signatures import refuse_known_binary
 from . import obj, ply, stl
 
 MOST_CACHED_FILES, MOST_CACHED_BYTES = 256, 2**30
-Stamp = tuple[Path, storage.Stamp]
+CacheKey = tuple[Path, storage.Stamp]
 _PLAIN_READERS = {"obj": obj.read_parts, "ply": ply.read_parts, "stl": stl.read_parts}
 
 
 @dataclass
-class Contents:
-    """All that one file holds. A damaged mesh is kept as its message, and spares the others."""
+class MeshFile:
+    """All the meshes in one file. A damaged one is kept as its error message, so the rest open."""
 
     meshes: list[Geometry | str] = field(default_factory=list)
     names: dict[str, int] | None = None  # where each named mesh is, in a format that has several
     notes: list[str] = field(default_factory=list)
-    size: int = 0
+    size: int = 0  # the bytes of its arrays
     files: frozenset[Path] = frozenset()  # the real paths of all that it was read from
 
 
-_cache: dict[Stamp, Contents] = {}  # the most recently used comes last
-_caching, _parsing = threading.Lock(), threading.Lock()
+_cache: dict[CacheKey, MeshFile] = {}  # the most recently used comes last
+_cache_lock, _parse_lock = threading.Lock(), threading.Lock()
 
 
 def load_geometry(asset: Asset) -> Geometry:
     """An asset's triangles or points. A file is parsed once, until it changes."""
     with within(f"Cannot open {asset.path}"):
-        file, index = contents(Path(asset.path)), asset.mesh or 0
+        file, index = read_mesh_file(Path(asset.path)), asset.mesh or 0
         meshes = file.meshes
         if asset.mesh_name is not None and file.names is not None:
             if asset.mesh_name not in file.names:
@@ -59,16 +60,18 @@ def load_geometry(asset: Asset) -> Geometry:
 def relinked(asset: Asset, path: str) -> Asset:
     """A link to another file: to the mesh of the same name there, or else to its only mesh."""
     with within(f"Cannot open {path}"):
-        file = contents(Path(path))
+        file = read_mesh_file(Path(path))
     if len(file.meshes) > 1:
         return replace(asset, path=path)
     return Asset(path) if file.names is None else Asset(path, 0, next(iter(file.names), None))
 
 
 def read(source: Source) -> Scene:
+    """A scene of one object that links an OBJ, STL or PLY file."""
     path = Path(storage.linked(source.path.name, source.path.parent))
-    found = contents(path, source.data)
-    if not found.meshes or isinstance(geometry := found.meshes[0], str):
+    found = read_mesh_file(path, source.data)
+    geometry = found.meshes[0] if found.meshes else None
+    if not isinstance(geometry, Geometry):
         raise WeldlineError("it has no faces or points")
     source.notes.extend(found.notes)
     kind: Kind = "point_cloud" if geometry.is_cloud else "mesh"
@@ -77,10 +80,12 @@ def read(source: Source) -> Scene:
 
 
 def survey(source: Source) -> Survey:
+    """Such a file leaves only its up axis to be chosen."""
     return Survey(replace(source.options, up=source.options.up or "+y"), offered=("up",))
 
 
-def contents(path: Path, data: bytes | None = None) -> Contents:
+def read_mesh_file(path: Path, data: bytes | None = None) -> MeshFile:
+    """A file's meshes, cached until the file changes. `data` saves reading it again."""
     try:
         status = path.stat()
     except (OSError, ValueError):
@@ -88,26 +93,29 @@ def contents(path: Path, data: bytes | None = None) -> Contents:
     if not stat.S_ISREG(status.st_mode):
         raise WeldlineError("it is a folder or a device, not a file")
     key = path, storage.stamp_of(path)
-    if found := _recalled(key):
+    if found := _cached(key):
         return found
     # One file at a time, so that two threads never parse the same. Hits do not wait for this.
-    with _parsing:
-        if found := _recalled(key):
+    with _parse_lock:
+        if found := _cached(key):
             return found
         with storage.recording_reads() as files:
-            found = _parsed(path, data or storage.read_bytes(path))
-        return _kept(key, replace(found, files=frozenset({storage.real_path(path), *files})))
+            found = _parse(path, data or storage.read_bytes(path))
+        return _add_to_cache(
+            key, replace(found, files=frozenset({storage.real_path(path), *files}))
+        )
 
 
-def _recalled(key: Stamp) -> Contents | None:
-    with _caching:
+def _cached(key: CacheKey) -> MeshFile | None:
+    with _cache_lock:
         if found := _cache.pop(key, None):
             _cache[key] = found
     return found
 
 
-def _kept(key: Stamp, found: Contents) -> Contents:
-    with _caching:
+def _add_to_cache(key: CacheKey, found: MeshFile) -> MeshFile:
+    """Make room by dropping the least recently used files."""
+    with _cache_lock:
         while _cache and (
             len(_cache) >= MOST_CACHED_FILES
             or found.size + sum(each.size for each in _cache.values()) > MOST_CACHED_BYTES
@@ -117,10 +125,10 @@ def _kept(key: Stamp, found: Contents) -> Contents:
     return found
 
 
-def _parsed(path: Path, data: bytes) -> Contents:
-    found, kind = Contents(), _kind(path, data)
+def _parse(path: Path, data: bytes) -> MeshFile:
+    found, kind = MeshFile(), _format_name(path, data)
     if kind == "gltf":
-        reader = MeshReader(Document(data, path), found.notes)
+        reader = MeshReader(GltfFile(data, path), found.notes)
         found.names = reader.table.by_name
         for use in reader.table.uses:
             try:
@@ -143,10 +151,11 @@ def _parsed(path: Path, data: bytes) -> Contents:
     return found
 
 
-def _kind(path: Path, data: bytes) -> str:
+def _format_name(path: Path, data: bytes) -> str:
     """An asset does not record its format, so it goes by its content and its suffix."""
     refuse_known_binary(data)
-    kind = mesh_format(data) or path.suffix.lower().removeprefix(".")
+    proven = format_by_signature(data)
+    kind = proven.name if proven else path.suffix.lower().removeprefix(".")
     if kind in _PLAIN_READERS:
         return kind
     if kind in ("gltf", "glb") or re.match(rb"\s*\{", data):

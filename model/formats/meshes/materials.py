@@ -14,8 +14,10 @@ from ...errors import WeldlineError
 from ...scene.capacity import TooLargeError
 from ..signatures import refuse_known_binary
 from ..text import decoded
+from .colours import Pixels
+from .parts import file_beside
 from .statements import parse_numbers, plain_lines
-from .surfaces import Pictures, Pixels, beside
+from .textures import TextureDecoder
 
 # Several libraries share a line, and a name may hold spaces, so each ends at its suffix.
 _LIBRARY = re.compile(rb'(?i)"[^"]*"|\S.{0,255}?\.mtl(?!\S)|\S.*')
@@ -39,7 +41,7 @@ class Materials:
     """Opens the files that a mesh names. One that cannot be had gets a note."""
 
     def __init__(self, mesh: Path, notes: list[str]) -> None:
-        self._mesh, self._notes, self._pictures = mesh, notes, Pictures()
+        self._mesh, self._notes, self._pictures = mesh, notes, TextureDecoder()
         self._textures: dict[tuple[Path, bytes], Pixels | None] = {}
 
     def in_libraries(self, lines: list[bytes]) -> dict[bytes, Material]:
@@ -76,7 +78,7 @@ class Materials:
 
 
 def _file(owner: Path, name: bytes) -> Path:
-    return beside(owner, decoded(name.strip(b'"')))
+    return file_beside(owner, decoded(name.strip(b'"')))
 
 
 def _read_library(data: bytes, library: Path) -> dict[bytes, Material]:

@@ -8,10 +8,11 @@ import numpy as np
 from ...arrays import Array
 from ...scene.capacity import check_size
 from ...scene.geometry import MOST_VERTICES, Part
+from .colours import Pixels, rescaled_to_rgba_bytes
 from .materials import Material, Materials
+from .parts import MOST_TRIANGLES, checked_part
 from .polygons import triangulate
 from .statements import Integers, Rows, Statements
-from .surfaces import MOST_TRIANGLES, Pixels, checked, colour_bytes
 
 
 def read_parts(data: bytes, path: Path, notes: list[str]) -> list[Part]:
@@ -24,7 +25,7 @@ def read_parts(data: bytes, path: Path, notes: list[str]) -> list[Part]:
         notes.append(f"Left out: lines, curves and free-form surfaces ({lines}).")
     positions, colours = _positions_and_colours(vertices)
     if not len(faces.lines):
-        return [checked(Part(positions, colours=colours))] if len(positions) else []
+        return [checked_part(Part(positions, colours=colours))] if len(positions) else []
     uv_rows, normal_rows = file.rows(b"vt"), file.rows(b"vn")
     corners = _corners(faces, (vertices, uv_rows, normal_rows))
     triangles, owners = triangulate(positions, corners[0], faces.word_counts)
@@ -37,7 +38,7 @@ def read_parts(data: bytes, path: Path, notes: list[str]) -> list[Part]:
         material, used = library.get(name, Material()), triangles[chosen].ravel()
         vertex, uv, normal = corners[:, used]
         textured, smooth = bool(material.texture) and uv.max() >= 0, normal.min() >= 0
-        first, indices = _distinct(vertex, *[uv] * int(textured), *[normal] * int(smooth))
+        first, indices = _distinct(vertex, uv if textured else vertex, normal if smooth else vertex)
         part = Part(
             positions[vertex[first]],
             indices.reshape(-1, 3),
@@ -51,7 +52,7 @@ def read_parts(data: bytes, path: Path, notes: list[str]) -> list[Part]:
             # Maya writes black for a colour that a texture takes the place of.
             if not any(material.colour):
                 part = replace(part, base_colour=(1, 1, 1, material.opacity))
-        parts.append(checked(part))
+        parts.append(checked_part(part))
     return parts
 
 
@@ -61,7 +62,7 @@ def _positions_and_colours(vertices: Rows) -> tuple[Array, Pixels | None]:
     if not coloured.any():
         return vertices.vertices(), None
     table, colours = vertices.vertices(6), np.full((len(coloured), 4), 255, np.uint8)
-    colours[coloured] = colour_bytes(table[coloured, 3:])
+    colours[coloured] = rescaled_to_rgba_bytes(table[coloured, 3:])
     return table[:, :3].copy(), colours
 
 
@@ -88,7 +89,8 @@ def _corners(faces: Rows, targets: tuple[Rows, Rows, Rows]) -> Integers:
             index[relative] = (earlier + written)[relative]
         # Some programs number normals and texture coordinates that they do not write.
         corners[place, given] = np.where((index >= 0) & (index < len(target.lines)), index, -1)
-    for corner in np.flatnonzero(corners[0] < 0)[:1].tolist():
+    if (unknown := corners[0] < 0).any():
+        corner = unknown.argmax()
         word = text[whole.word_starts[corner] :][:40].split()[0].partition(b"/")[0].decode()
         there = np.searchsorted(targets[0].lines, faces.lines[rows[corner]])
         cause = f"a face uses vertex {word}, but those before it run from 1 to {there:,}"

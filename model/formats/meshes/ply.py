@@ -12,11 +12,12 @@ from ...arrays import numbers
 from ...errors import WeldlineError
 from ...scene.capacity import check_size
 from ...scene.geometry import MOST_VERTICES, Part
+from .colours import Pixels, rescaled_to_rgba_bytes
 from .materials import Material, Materials
+from .parts import MOST_TRIANGLES, checked_part
 from .ply_elements import Column, Element, PlyFile
 from .polygons import triangulate
 from .statements import Integers
-from .surfaces import MOST_TRIANGLES, Pixels, checked, colour_bytes
 
 Columns = dict[str, Column]
 # What programs call the same properties.
@@ -64,7 +65,7 @@ def read_parts(data: bytes, path: Path, notes: list[str]) -> list[Part]:
         triangles = corners.reshape(-1, 3) if (sizes == 3).all() else corners[triangles]
     part = replace(part, triangles=triangles)
     if not names or part.uvs is None:
-        return [checked(part)]
+        return [checked_part(part)]
     chosen = _table(faces, "texnumber")
     which = np.zeros(len(owners), int) if chosen is None else chosen[owners, 0].astype(int)
     return _textured(part, which, names, Materials(path, notes))
@@ -84,7 +85,7 @@ def _colours(columns: Columns, element: Element) -> Pixels | None:
             declared = element.properties[names.split()[0]].type
             # Some scanners leave every alpha at zero.
             rows = rows if rows[:, 3:].any() else rows[:, :3]
-            return colour_bytes(rows, whole="int" in declared)
+            return rescaled_to_rgba_bytes(rows, whole="int" in declared)
     return None
 
 
@@ -119,7 +120,7 @@ def _cloud(part: Part, notes: list[str]) -> Part:
         if seen.any():
             notes.append(f"{(~seen).sum():,} points with no position were left out.")
             part = _with_vertices(part, np.flatnonzero(seen))
-    return checked(part)
+    return checked_part(part)
 
 
 def _with_vertices(part: Part, chosen: NDArray[np.integer]) -> Part:
@@ -140,5 +141,5 @@ def _textured(part: Part, which: Integers, names: list[bytes], materials: Materi
         own = _with_vertices(part, used)
         assert own.uvs is not None
         texture, uvs = materials.texture(Material(texture=names[number]), own.uvs)
-        parts.append(checked(replace(own, triangles=triangles, texture=texture, uvs=uvs)))
+        parts.append(checked_part(replace(own, triangles=triangles, texture=texture, uvs=uvs)))
     return parts

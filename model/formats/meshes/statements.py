@@ -55,7 +55,7 @@ class Rows:
     text: bytes  # a newline comes before each row
     lines: Integers  # the number of each row's line in the file
 
-    def fault(self, row: int, cause: str) -> WeldlineError:
+    def fault(self, row: int | np.integer, cause: str) -> WeldlineError:
         """An error that names the line of a row."""
         return WeldlineError(f"line {self.lines[row]}: {cause}")
 
@@ -98,10 +98,12 @@ class Rows:
 
     def vertices(self, width: int = 3, fill: float = 0.0) -> Array:
         """A `table` whose rows each begin with a position."""
-        for row in np.flatnonzero(self.word_counts < 3)[:1].tolist():
+        if (short := self.word_counts < 3).any():
+            row = short.argmax()
             raise self.fault(row, f"a vertex needs three numbers, not {self.word_counts[row]}")
         table = self.table(width, fill)
-        for row, axis in np.argwhere(~(np.abs(table[:, :3]) <= LARGEST))[:1].tolist():
+        if not (finite := np.abs(table[:, :3]) <= LARGEST).all():
+            row, axis = np.argwhere(~finite)[0]
             raise self.fault(row, f"{table[row, axis]} is not a finite number")
         return table
 

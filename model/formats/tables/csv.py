@@ -8,8 +8,14 @@ from ..exchange import ReadOptions, Source, Survey, Target
 from . import rows
 from .cells import name_cells
 from .reading import read_table
+from .sections import opening_grid
 from .surveying import survey_table
 from .writing import Take, check_count, chosen, report, take_of
+
+
+def recognises(source: Source) -> bool:
+    """Any table that is not split by tabs."""
+    return source.parsed_once(opening_grid).separator != "\t"
 
 
 def read(source: Source) -> Scene:

@@ -1,5 +1,6 @@
 """EuRoC ground truth: a stamp in nanoseconds, a position, and a quaternion with w first."""
 
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -9,7 +10,10 @@ from ...evaluation.scene import Scene
 from ..exchange import ReadOptions, Source, Survey, Target
 from . import rows
 from .dialects import Dialect
+from .headings import heading
+from .pose_headers import allows_columns, names_a_pose
 from .reading import read_table
+from .sections import opening_grid
 from .surveying import survey_table
 from .writing import only_one, report, take_of
 
@@ -26,6 +30,19 @@ _GROUPS = (
     ("b_a_RS_S", "xyz", "m s^-2"),
 )
 _NAMES = [f"{group}_{axis} [{unit}]" for group, axes, unit in _GROUPS for axis in axes]
+
+
+def recognises(source: Source) -> bool:
+    """Whether a table has the data set's header, or its columns with stamps in nanoseconds."""
+    grid, columns = source.parsed_once(opening_grid), EUROC.defaults.columns or ()
+    if len(grid.headers) < len(columns) or not allows_columns(grid, columns):
+        return False
+    stamped = bool(re.fullmatch(r"\d{18,19}", grid.first_rows[0][0]))
+    if "_rs_" in grid.headers[1].lower():
+        return stamped or heading(grid.headers[0]).unit in ("", "ns")
+    if any(grid.headers):
+        return stamped and grid.commented and names_a_pose(grid)
+    return stamped and len(grid.headers) == 1 + len(_NAMES)
 
 
 def read(source: Source) -> Scene:

@@ -21,6 +21,7 @@ from . import poses, rows
 from .clock import Clock
 from .dialects import Dialect
 from .grid import Grid
+from .pose_headers import is_bare, names_a_pose
 from .poses import Poses
 from .reader import TableReader
 from .roles import LENGTH_UNITS
@@ -36,6 +37,12 @@ _MATRIX = Dialect(
     defaults=ReadOptions(columns=tuple("xxxxyyyyzzzz"), up="-y"), further_columns=False
 )
 _TIMES = Dialect(defaults=ReadOptions(columns=("t",), time_unit="s"), further_columns=False)
+
+
+def recognises(source: Source) -> bool:
+    """Whether a table has twelve bare columns, which neither it nor the user names."""
+    named = source.options.columns or names_a_pose(source.parsed_once(opening_grid))
+    return is_bare(source, WIDTH) and not named
 
 
 def read(source: Source) -> Scene:

@@ -9,7 +9,9 @@ from ...scene.lens import Lens
 from ..exchange import ReadOptions, Source, Survey, Target
 from . import rows
 from .dialects import Dialect
+from .pose_headers import allows_columns, is_bare
 from .reading import read_table
+from .sections import opening_grid
 from .surveying import survey_table
 from .writing import only_one, remark_on_up, report, take_of
 
@@ -22,6 +24,14 @@ TUM = Dialect(
     lens=Lens(640, 480, looks="+z"),
     field_of_view=2 * np.arctan(240 / 525),
 )
+
+
+def recognises(source: Source) -> bool:
+    """Whether a table has eight bare columns, and no header that gives them another order."""
+    columns = TUM.defaults.columns or ()
+    return is_bare(source, len(columns)) and allows_columns(
+        source.parsed_once(opening_grid), columns
+    )
 
 
 def read(source: Source) -> Scene:

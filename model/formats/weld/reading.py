@@ -23,9 +23,16 @@ from ...scene.capacity import MOST_KEYS, MOST_OBJECTS
 from ...scene.geometry import Asset
 from ...scene.objects import CHANNELS, WIDTHS, Channel, SceneObject
 from ..exchange import Source
-from ..json_text import as_utf8, check_field_count, check_no_repeats, parsed
+from ..json_text import as_utf8, check_field_count, check_no_repeats, parsed, top_fields
 from . import schema
 from .upgrading import with_mesh_names
+
+
+def recognises(source: Source) -> bool:
+    """Whether a JSON file says that it is a scene, or has only a scene's fields."""
+    fields = source.parsed_once(top_fields)
+    named = bytes(fields.get("format", b"")) == msgspec.json.encode(schema.FORMAT)
+    return named or {"objects"} <= fields.keys() <= set(schema.File.__struct_fields__)
 
 
 def read(source: Source) -> Scene:
@@ -34,7 +41,7 @@ def read(source: Source) -> Scene:
 
 
 def decode(data: bytes, folder: Path = Path()) -> Scene:
-    """The files that it names are found from `folder`."""
+    """The scene in a file's bytes. The files that it links are found from `folder`."""
     file = _decode(data)
     settings: dict[str, Any] = {"up": file.up.lower() or None, "fps": file.fps, "end": file.end}
     given = {name: value for name, value in settings.items() if value is not None}
@@ -63,7 +70,7 @@ def _decode(data: bytes) -> schema.File:
 
 
 def _parts(file: schema.File) -> Iterator[object]:
-    """Long tracks come a block at a time, as all at once they would take the file's size again."""
+    """The parsed file in pieces. Encoding a long track whole would take the file's size again."""
     objects = []
     for record in file.objects:
         curves = {channel: getattr(record, channel) for channel in CHANNELS}
@@ -79,7 +86,7 @@ def _check_header(header: object) -> None:
     if not isinstance(header, schema.Header) or header.format != schema.FORMAT:
         raise WeldlineError(f'it is not a Weldline file: it lacks "format": "{schema.FORMAT}"')
     if isinstance(header.version, int) and header.version not in range(1, schema.VERSION + 1):
-        advice = "; it needs a newer Weldline" * (header.version > schema.VERSION)
+        advice = "; it needs a newer Weldline" if header.version > schema.VERSION else ""
         raise WeldlineError(f"its format version is {header.version}, not {schema.VERSION}{advice}")
 
 
@@ -128,15 +135,17 @@ def _read_track(channel: Channel, keys: Sequence[Any], loop: bool) -> Track:
 
 
 def _column(keys: Sequence[Any], field: str, width: int, modes: Modes, *used_by: Mode) -> Array:
-    """One field of every key, with NaN where it is absent."""
+    """One field of every key, with NaN where it is absent. Only the modes `used_by` may have it."""
     entries = list(map(attrgetter(field), keys))
     given = [entry for entry in entries if entry is not None]
     if not given:
         return np.broadcast_to(np.nan, (len(keys), width))
     rows = np.flatnonzero(np.fromiter(map(is_not, entries, repeat(None)), bool, len(keys)))
-    for row in rows[~among(modes[rows], *used_by)][:1]:
+    if len(unused := rows[~among(modes[rows], *used_by)]):
+        row = unused[0]
         raise WeldlineError(f"key {row}: mode {Mode(modes[row]).label!r} has no {field}")
-    for row in rows[np.fromiter(map(len, given), np.intp, len(given)) != width][:1]:
+    if len(misshapen := rows[np.fromiter(map(len, given), np.intp, len(given)) != width]):
+        row = misshapen[0]
         raise WeldlineError(f"key {row}: {field} needs {width} numbers, not {len(entries[row])}")
     flat = np.fromiter(chain.from_iterable(given), float, width * len(given))
     column = np.full((len(keys), width), np.nan)

@@ -25,10 +25,12 @@ class Header(Struct):
 
 
 class Record(Struct, forbid_unknown_fields=True, omit_defaults=True, gc=False):
-    pass
+    """The base of all records. An unknown field is an error."""
 
 
 class Key(Record):
+    """What all keys have."""
+
     time: float
     value: Vector
     mode: str = ""
@@ -40,22 +42,30 @@ class Key(Record):
 
 
 class Weld(Key):
+    """A key of any track but a rotation."""
+
     tcb: tuple[float, float, float] | None = None
     straight: bool = False
     inner: tuple[Vector, ...] | None = None
 
 
 class RotationKey(Key):
+    """A key of a rotation track."""
+
     stretch: tuple[float, float] | None = None
     turn: tuple[float, float, float] | None = None
 
 
 class Curve(Record, kw_only=True):
+    """Any track but a rotation."""
+
     loop: bool = False
     keys: list[Weld]
 
 
 class RotationCurve(Record, kw_only=True):
+    """A rotation track."""
+
     loop: bool = False
     keys: list[RotationKey]
 
@@ -108,6 +118,8 @@ class Aim(Record):
 
 
 class Object(Record):
+    """One object of the scene."""
+
     name: str
     kind: Kind = "cube"
     parent: str | None = None
@@ -130,6 +142,8 @@ class Object(Record):
 
 
 class File(Record, kw_only=True):
+    """A whole scene."""
+
     format: Literal["weldline"]
     version: Annotated[int, Meta(ge=1, le=VERSION)]
     up: str = ""
@@ -153,6 +167,6 @@ GROUPS: dict[str, tuple[type, type]] = {
 
 
 def json_schema() -> bytes:
-    """For other programs and for text editors. `scripts/make_docs.py` writes it to docs/."""
+    """The JSON Schema of the file, which `scripts/make_docs.py` writes to docs/."""
     about = {"$schema": "https://json-schema.org/draft/2020-12/schema", "title": "Weldline scene"}
     return msgspec.json.format(msgspec.json.encode(about | msgspec.json.schema(File))) + b"\n"

@@ -25,10 +25,10 @@ def with_mesh_names(scene: Scene) -> Scene:
 
 
 def _named(path: Path, objects: list[SceneObject]) -> dict[Asset, Asset]:
-    from ..gltf.document import Document  # Most scenes link no glTF file.
+    from ..gltf.file import GltfFile  # Most scenes link no glTF file.
     from ..gltf.mesh_table import MeshTable, node_alias
 
-    table = MeshTable(Document(storage.read_bytes(path), path).root)
+    table = MeshTable(GltfFile(storage.read_bytes(path), path).root)
     # Objects are named after their nodes, which shows where each mesh has moved since the save.
     # Unless that pairs old and new places one to one, objects were renamed, and the indices hold.
     pairs = {(each.asset, table.by_name.get(node_alias(each.name))) for each in objects}

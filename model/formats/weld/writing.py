@@ -29,6 +29,7 @@ def write(target: Target) -> bytes:
 
 
 def encode(scene: Scene, folder: Path = Path()) -> bytes:
+    """A scene as a file's bytes, with its links relative to `folder`."""
     file = schema.File(
         format="weldline",
         version=schema.VERSION,
@@ -40,7 +41,7 @@ def encode(scene: Scene, folder: Path = Path()) -> bytes:
         clip_name=scene.clip_name,
         objects=[_object_record(each, folder) for each in scene],
     )
-    return b"".join([*_laid_out(file, b""), b"\n"])
+    return b"".join([*_json_pieces(file, b""), b"\n"])
 
 
 def _object_record(each: SceneObject, folder: Path) -> schema.Object:
@@ -56,7 +57,7 @@ def _object_record(each: SceneObject, folder: Path) -> schema.Object:
 
 
 def _track_record(track: Track) -> schema.Curve | schema.RotationCurve:
-    """The track stands in for its keys, which become records a block at a time."""
+    """A record that holds the track itself, whose keys become records as they are written."""
     kind = schema.RotationCurve if isinstance(track, QuaternionSpline) else schema.Curve
     return kind(loop=track.loop, keys=cast(Any, track))
 
@@ -69,26 +70,29 @@ def _key_records(track: Track, rows: slice) -> list[schema.Key]:
         track.times[rows].tolist(),
         track.values[rows].tolist(),
         [labels[mode] for mode in track.modes[rows].tolist()],
-        _where(leaving, shared),
-        _where(arriving, is_set(arriving) & ~shared),
-        _where(leaving, is_set(leaving) & ~shared),
-        _where(accelerations, is_set(accelerations)),
+        _rows_or_none(leaving, shared),
+        _rows_or_none(arriving, is_set(arriving) & ~shared),
+        _rows_or_none(leaving, is_set(leaving) & ~shared),
+        _rows_or_none(accelerations, is_set(accelerations)),
         track.intended[rows].tolist(),
     ]
     if isinstance(track, QuaternionSpline):
         own = track.stretches[rows], track.windings[rows]
-        return list(map(schema.RotationKey, *fields, *(_where(x, x.any(axis=1)) for x in own)))
+        return list(
+            map(schema.RotationKey, *fields, *(_rows_or_none(x, x.any(axis=1)) for x in own))
+        )
     assert isinstance(track, Spline)
     counts, tcb = is_set(track.inner[rows]).sum(axis=1), track.tcb[rows]
-    padded = _where(track.inner[rows], counts > 0)
+    padded = _rows_or_none(track.inner[rows], counts > 0)
     inner = [
         points and points[:count] for points, count in zip(padded, counts.tolist(), strict=True)
     ]
-    fields += [_where(tcb, tcb.any(axis=1)), track.straight[rows].tolist(), inner]
+    fields += [_rows_or_none(tcb, tcb.any(axis=1)), track.straight[rows].tolist(), inner]
     return list(map(schema.Weld, *fields))
 
 
-def _where(column: Array, present: Any) -> list[Any]:
+def _rows_or_none(column: Array, present: Any) -> list[Any]:
+    """A column's rows as lists where `present` is set, and None elsewhere."""
     if present.all():
         return column.tolist()
     entries: list[Any] = [None] * len(column)
@@ -97,21 +101,21 @@ def _where(column: Array, present: Any) -> list[Any]:
     return entries
 
 
-def _laid_out(node: Any, indent: bytes) -> Iterator[bytes]:
+def _json_pieces(node: Any, indent: bytes) -> Iterator[bytes]:
     """JSON with each key and each vector on a line of its own, so that edits diff well."""
     inner = indent + b"  "
     entries: list[Iterable[bytes]]
     if isinstance(node, msgspec.Struct):
         fields = zip(msgspec.structs.fields(node), msgspec.structs.astuple(node), strict=True)
         entries = [
-            chain([b'"%s": ' % field.name.encode()], _laid_out(value, inner))
+            chain([b'"%s": ' % field.name.encode()], _json_pieces(value, inner))
             for field, value in fields
             if value != field.default
         ]
     elif isinstance(node, Track):
         entries = [[_key_lines(_key_records(node, rows), inner)] for rows in blocks(len(node))]
     elif isinstance(node, list):
-        entries = [_laid_out(item, inner) for item in node]
+        entries = [_json_pieces(item, inner) for item in node]
     else:
         yield msgspec.json.format(msgspec.json.encode(node), indent=0)
         return
@@ -120,7 +124,7 @@ def _laid_out(node: Any, indent: bytes) -> Iterator[bytes]:
     for place, entry in enumerate(entries):
         yield (b",\n" if place else b"\n") + inner
         yield from entry
-    yield (b"\n" + indent) * bool(entries) + closing
+    yield b"\n" + indent + closing if entries else closing
 
 
 def _key_lines(keys: list[schema.Key], indent: bytes) -> bytes:

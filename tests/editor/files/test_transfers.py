@@ -183,6 +183,18 @@ def test_a_recording_keeps_its_times_until_a_rate_is_typed(user, tmp_path):
     assert shown == 30 and rows[:, 0] == pytest.approx(np.arange(61) / 30)
 
 
+def test_a_plugin_s_format_is_exported_and_dropped(user, tmp_path, way_plugin):
+    def reply(dialog):
+        user.choose(user.find("Format", within=dialog), "Waypoints")
+        user.answer(tmp_path / "flight")
+        dialog.proceed.click()
+
+    in_dialog(user, "Export", reply)
+    user.keys("Ctrl+E")
+    user.drop(tmp_path / "flight.way")
+    assert len(user.scene["flight"].position) == 11
+
+
 def test_long_work_leaves_the_window_alive_and_can_be_cancelled(user):
     release = threading.Event()
     user.answer("Cancel")

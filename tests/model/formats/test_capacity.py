@@ -6,8 +6,8 @@ import pytest
 
 from weldline.model import Scene, SceneObject, Spline, WeldlineError, load, save, storage
 from weldline.model.formats import glsl
-from weldline.model.formats.gltf import document
-from weldline.model.formats.meshes import stl, surfaces
+from weldline.model.formats.gltf import file as gltf_file
+from weldline.model.formats.meshes import parts, stl
 from weldline.model.formats.tables import grid
 from weldline.model.scene import authored, capacity, frames, geometry
 
@@ -30,7 +30,7 @@ def test_every_format_is_held_to_the_limits_of_a_scene(tmp_path, monkeypatch, na
     [
         ("weld", "{", '"name":', OVER),
         ("nerfstudio", "{", '"camera_to_world":', capacity.MOST_CAMERA_FRAMES + 1),
-        ("gltf", "", "{", document.MOST_RECORDS + 1),
+        ("gltf", "", "{", gltf_file.MOST_RECORDS + 1),
         ("colmap", "#", "\n\n", capacity.MOST_CAMERA_FRAMES + 3),
         ("csv", "x,y,z\n", "0,0,0\n", capacity.MOST_ROWS + 1000),
     ],
@@ -57,7 +57,7 @@ def test_nothing_is_saved_that_could_not_be_opened(tmp_path, monkeypatch):
 
 def test_the_manual_has_the_limits_that_the_code_has():
     page = (Path(__file__).parents[3] / "docs" / "limits.md").read_text(encoding="utf-8")
-    for module in (capacity, document, frames, geometry, glsl, grid):
+    for module in (capacity, gltf_file, frames, geometry, glsl, grid):
         for name in (each for each in vars(module) if each.startswith("MOST_")):
             assert f" {getattr(module, name):,}" in page, name
-    assert f"{surfaces.MOST_TRIANGLES:,}" in page
+    assert f"{parts.MOST_TRIANGLES:,}" in page

@@ -88,7 +88,7 @@ def test_a_steady_field_of_view_is_no_track(opened):
         (camera_path(EYE)[:40], "cut short"),
         ('{"a":' * 200_000, "nested too deeply"),
         ('{"frames": [{"file_path": "a"}]}', r"transform_matrix.*frames\[0\]"),
-        ('{"name": 1}', "neither"),
+        ('{"name": 1}', "in none of the formats"),
     ],
     ids=lambda value: value[:20],
 )

@@ -217,7 +217,7 @@ def test_every_sample_mesh_loads_with_no_note(shared):
     assert paths
     for path in paths:
         assert all(load_geometry(each.asset).parts for each in load(path) if each.asset)
-        assert assets.contents(path).notes == []
+        assert assets.read_mesh_file(path).notes == []
 
 
 def test_the_exported_cube_is_closed_and_faces_outward(tmp_path):

@@ -14,7 +14,7 @@ from ...arrays import Array, numbers
 from ...errors import WeldlineError, within
 from ...scene.capacity import check_size
 from ..json_text import as_utf8, parsed
-from ..meshes.surfaces import beside
+from ..meshes.parts import file_beside
 from .schema import Accessor, Root, SparseValues, entry
 
 MAGIC, JSON_CHUNK, BINARY_CHUNK = b"glTF", b"JSON", b"BIN\0"
@@ -35,25 +35,28 @@ _BUFFER_SUFFIXES = (".bin", ".glbin", ".glbuf")
 
 
 class CompressedError(WeldlineError):
-    """The bytes are there only in meshopt's packing."""
+    """A buffer view is compressed with meshopt, and the file has no plain copy of it."""
 
 
-class Document:
+class GltfFile:
+    """A file's JSON as `root`, with its buffers read on first use."""
+
     def __init__(self, data: bytes, path: Path) -> None:
         self.path = Path(storage.linked(path.name, path.parent))
-        text, self._binary = _chunks(data) if data.startswith(MAGIC) else (data, None)
-        self.root = _parsed(text)
+        text, self._binary = _glb_chunks(data) if data.startswith(MAGIC) else (data, None)
+        self.root = _parse_root(text)
         self._buffers: dict[int, memoryview] = {}
         self._files: dict[Path, bytes] = {}
         self._numbers = 0
 
     def linked(self, uri: str, picture: bool = False) -> bytes:
+        """The bytes that a URI stands for: its own data, or a file beside this one."""
         if uri.startswith("data:"):
             try:
                 return base64.b64decode(uri.partition(",")[2])
             except ValueError:
                 raise WeldlineError("its data URI is not valid base64") from None
-        path = beside(self.path, unquote(uri))
+        path = file_beside(self.path, unquote(uri))
         # Any bytes pass for a buffer, so a private file could otherwise leave in an export.
         if not picture and path.suffix.lower() not in _BUFFER_SUFFIXES:
             raise WeldlineError(f"{uri[:80]!r} is not a .bin file")
@@ -62,6 +65,7 @@ class Document:
         return self._files[path]
 
     def view(self, index: int) -> memoryview:
+        """The bytes of a buffer view."""
         view = entry(self.root.buffer_views, index, "buffer view")
         packed = any("meshopt" in name for name in view.extensions)
         if packed and entry(self.root.buffers, view.buffer, "buffer").uri is None:
@@ -74,13 +78,16 @@ class Document:
         return buffer[view.byte_offset : end]
 
     def accessor(self, index: int) -> Accessor:
+        """The record of an accessor."""
         return entry(self.root.accessors, index, "accessor")
 
     def floats(self, index: int, *widths: int) -> Array:
         """An accessor's rows as finite numbers, with normalised integers scaled."""
         rows = self.rows(index, *widths)
         with within(f"accessor {index}"), np.errstate(invalid="ignore"):
-            return numbers(fractions(rows) if self.accessor(index).normalized else rows, "values")
+            return numbers(
+                denormalised(rows) if self.accessor(index).normalized else rows, "values"
+            )
 
     def rows(self, index: int, *widths: int) -> NDArray[Any]:
         """An accessor's rows in the type that they are stored in."""
@@ -109,6 +116,7 @@ class Document:
             return rows
 
     def _stored(self, place: SparseValues, kind: int, shape: tuple[int, int]) -> NDArray[Any]:
+        """A strided view of rows in a buffer, with no copy."""
         data, dtype = self.view(place.buffer_view), np.dtype(COMPONENTS[kind])
         row = shape[1] * dtype.itemsize
         stride = self.root.buffer_views[place.buffer_view].byte_stride or row
@@ -135,12 +143,13 @@ class Document:
         return self._buffers[index]
 
 
-def fractions(rows: NDArray[Any]) -> NDArray[Any]:
-    """Normalised integers as what they stand for."""
+def denormalised(rows: NDArray[Any]) -> NDArray[Any]:
+    """The fractions that normalised integers stand for. Floats are returned as they are."""
     return rows if rows.dtype.kind == "f" else np.maximum(rows / np.iinfo(rows.dtype).max, -1.0)
 
 
-def _chunks(data: bytes) -> tuple[bytes, memoryview | None]:
+def _glb_chunks(data: bytes) -> tuple[bytes, memoryview | None]:
+    """The JSON of a GLB, and its binary chunk if it has one."""
     if len(data) < 20:
         raise WeldlineError("the GLB header is cut short")
     version, length = struct.unpack_from("<II", data, 4)
@@ -162,7 +171,7 @@ def _chunks(data: bytes) -> tuple[bytes, memoryview | None]:
     return bytes(chunks[JSON_CHUNK]).rstrip(b"\0"), chunks.get(BINARY_CHUNK)
 
 
-def _parsed(text: bytes) -> Root:
+def _parse_root(text: bytes) -> Root:
     check_size(text.count(b"{"), MOST_RECORDS, "JSON records")
     with within("it is not valid glTF 2"):
         # Not strict, as some programs write a whole number as 3.0.

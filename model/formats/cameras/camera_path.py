@@ -1,4 +1,4 @@
-"""What the formats that hold one camera share."""
+"""What the readers of camera paths share: matrices to poses, and poses to a camera."""
 
 import re
 from collections.abc import Sequence
@@ -27,13 +27,14 @@ Matrix = list[float | list[float]]  # by rows, flat or nested
 
 
 def from_json(data: bytes, kind: type[Record]) -> Record:
+    """A camera file as a typed record. One with too many frames is refused before parsing."""
     for field in ("camera_to_world", "transform_matrix"):
         check_field_count(data, field, MOST_CAMERA_FRAMES, "frames")
     return parsed(decoded(data).encode(), kind, strict=False)
 
 
-def poses_of(matrices: Sequence[Matrix], place: Place) -> tuple[Array, Array]:
-    """Positions and quaternions. The last row of a matrix may be left out."""
+def poses_from_matrices(matrices: Sequence[Matrix], place: Place) -> tuple[Array, Array]:
+    """Positions and quaternions from 4 by 4 matrices, whose last row may be left out."""
     check_size(len(matrices), MOST_CAMERA_FRAMES, "frames")
     table = np.tile(np.eye(4).ravel(), (len(matrices), 1))
     try:
@@ -45,10 +46,13 @@ def poses_of(matrices: Sequence[Matrix], place: Place) -> tuple[Array, Array]:
         if (size := block.shape[1]) not in (12, 16):
             raise WeldlineError(f"{place(row)}: the matrix has {size} numbers, not 16")
         table[row : row + len(block), :size] = block
-    for row in np.flatnonzero(~(np.abs(table) <= LARGEST).all(axis=1))[:1].tolist():
-        raise WeldlineError(f"{place(row)}: the matrix holds a number that is not finite")
-    for row in np.flatnonzero(np.abs(table[:, 12:15]).max(axis=1) > 1e-4)[:1].tolist():
-        raise WeldlineError(f"{place(row)}: the matrix is not by rows, as it must end in 0 0 0 1")
+    faults = {
+        "holds a number that is not finite": ~(np.abs(table) <= LARGEST).all(axis=1),
+        "is not by rows, as it must end in 0 0 0 1": np.abs(table[:, 12:15]).max(axis=1) > 1e-4,
+    }
+    for fault, found in faults.items():
+        if found.any():
+            raise WeldlineError(f"{place(int(found.argmax()))}: the matrix {fault}")
     table = table.reshape(-1, 4, 4)
     return table[:, :3, 3], rotations_of(table[:, :3, :3], place)
 
@@ -57,15 +61,16 @@ def _flat(matrix: Matrix) -> list[float]:
     return [n for part in matrix for n in (part if isinstance(part, list) else [part])]
 
 
-def camera_through(
+def camera_along(
     path: Poses, views: Array | None, lens: Lens, recording: bool, place: Place
 ) -> SceneObject:
-    """The vertical fields of view become a track only if they change."""
+    """A camera along a path. Its vertical fields of view, `views`, are keyed only if they vary."""
     camera = path.as_object("Camera", recording, kind="camera", lens=lens)
     if views is None:
         return camera
     widest = np.pi if lens.projection == "perspective" else LARGEST
-    for row in np.flatnonzero(~((views > 0) & (views < widest)))[:1].tolist():
+    if not (possible := (views > 0) & (views < widest)).all():
+        row = possible.argmin()
         found = f"{np.degrees(views[row]):g}°"
         raise WeldlineError(f"{place(int(path.rows[row]))}: a field of view cannot be {found}")
     camera = camera.with_rest("field_of_view", views[:1])
@@ -76,7 +81,7 @@ def camera_through(
 
 
 def shared_lens(lenses: Sequence[Lens], notes: list[str]) -> Lens:
-    """The one lens of the camera that passes through the images of several: the first."""
+    """The first of the images' lenses, with a note if the others differ from it."""
     first = lenses[0]
     if any((each.projection, each.aspect) != (first.projection, first.aspect) for each in lenses):
         notes.append(
@@ -86,7 +91,7 @@ def shared_lens(lenses: Sequence[Lens], notes: list[str]) -> Lens:
     return first
 
 
-def through_images(
+def scene_from_images(
     source: Source,
     names: Sequence[str],
     poses: tuple[Array, Array],
@@ -95,8 +100,8 @@ def through_images(
     up: UpAxis,
     place: Place,
 ) -> Scene:
-    """One image a frame, in the order of their names."""
-    order = np.array(sorted(range(len(names)), key=lambda row: _natural(names[row])))
+    """A scene whose camera visits one image in each frame, in the order of their names."""
+    order = np.array(sorted(range(len(names)), key=lambda row: _natural_sort_key(names[row])))
     fps = input_fps(source.options)
     if source.options.input_fps is None:
         source.notes.append(f"The images have no times, so they play by name at {USUAL_FPS:g} fps.")
@@ -104,18 +109,19 @@ def through_images(
     path = Poses(order, times, poses[0][order], continuous(poses[1][order]))
     # A panorama sees all round, whatever focal length its file gives.
     views = None if views is None or lens.projection == "equirectangular" else views[order]
-    camera = camera_through(path, views, lens, is_dense(times, timed=False), place)
+    camera = camera_along(path, views, lens, is_dense(times, timed=False), place)
     return Scene((camera,), up=source.options.up or up, fps=fps)
 
 
 def survey_images(source: Source, up: UpAxis) -> Survey:
+    """A set of images leaves its up axis and its frame rate to be chosen."""
     options = source.options
     filled = replace(options, up=options.up or up, input_fps=input_fps(options))
     return Survey(filled, ("up", "input_fps"))
 
 
-def _natural(name: str) -> str:
-    """So that r_2 comes before r_10: each number is led by its length."""
+def _natural_sort_key(name: str) -> str:
+    """A key that sorts r_2 before r_10, by putting each number's length in front of it."""
 
     def sortable(found: re.Match[str]) -> str:
         digits = found[0].lstrip("0")
