@@ -1,7 +1,7 @@
 """Formats that other packages add, through the entry point group `weldline.formats`."""
 
 import logging
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from functools import cache
 from typing import Any
 
@@ -71,7 +71,7 @@ def _checked(loaded: object) -> PluginFormat:
     if not suffixes or not all(each.startswith(".") for each in suffixes):
         raise ValueError('its suffixes must be a tuple such as (".abc",)')
     values = {each.name: getattr(loaded, each.name) for each in fields(Format)}
-    return PluginFormat(**values | {"name": loaded.name.lower(), "suffixes": suffixes})
+    return replace(PluginFormat(**values), name=loaded.name.lower(), suffixes=suffixes)
 
 
 def _cause(error: BaseException) -> str:
