@@ -6,8 +6,8 @@ from importlib import import_module
 from typing import Any, Literal
 
 from ..errors import WeldlineError
-from ..runtime.collector import uncollected
 from ..evaluation.scene import Scene
+from ..runtime.collector import uncollected
 from .exchange import Source, Survey, Target
 
 _SNIFFED = 4096  # bytes
