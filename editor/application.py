@@ -10,12 +10,12 @@ from ..model import Scene
 from ..model.document import Document
 from ..model.formats import ReadOptions
 from .examples import example
-from .look.style import apply_style
 from .safety.collector import collect_between_events
-from .safety.faults import Faults
 from .safety.raising import with_whole_exceptions
-from .safety.shutdown import keep_work_at_shutdown
-from .safety.start import resume
+from .session.faults import Faults
+from .session.shutdown import keep_work_at_shutdown
+from .session.start import resume
+from .style import apply_style
 from .window import Window
 
 

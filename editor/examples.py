@@ -5,10 +5,12 @@ from typing import NamedTuple
 from ..model import Scene, SceneObject, Spline
 from ..model.document import Document
 from ..model.formats import NATIVE, weld
-from .look.style import RESOURCES
+from .style import RESOURCES
 
 
 class Example(NamedTuple):
+    """An example's name in the menu, and the note that says what it shows."""
+
     title: str
     lesson: str
 
@@ -51,6 +53,7 @@ EXAMPLES = {
 
 
 def example(name: str = next(iter(EXAMPLES))) -> Document:
+    """Load one of the `EXAMPLES` as a document with no file."""
     data = (RESOURCES / "examples" / f"{name}{NATIVE.suffixes[0]}").read_bytes()
     return Document(weld.decode(data), title=EXAMPLES[name].title)
 

@@ -37,7 +37,7 @@ def format_number(value: float, decimals: int = 3) -> str:
 
 
 def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
+    return f"{count:,} {plural(noun, count)}"
 
 
 def channel_title(channel: Channel) -> str:
@@ -105,3 +105,8 @@ def fit_notes(report: FitReport) -> list[str]:
 
 def _first_of(things: list[str]) -> str:
     return things[0] + f" and {len(things) - 1:,} more" * (len(things) > 1)
+
+
+def plural(noun: str, count: int) -> str:
+    """A regular noun in the form that goes with a count."""
+    return noun if count == 1 else f"{noun}s"

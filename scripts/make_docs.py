@@ -16,11 +16,11 @@ from PIL import Image, ImageQt
 from PySide6.QtCore import QSettings
 from PySide6.QtTest import QTest
 
-from weldline.editor.dialogs.controls_sheet import controls_markdown
 from weldline.editor.examples import example
-from weldline.editor.look.style import apply_style
 from weldline.editor.requirements import create_application
+from weldline.editor.style import apply_style
 from weldline.editor.window import Window
+from weldline.editor.window.controls_sheet import controls_markdown
 from weldline.model import TrackId, edits
 from weldline.model.formats.weld.schema import json_schema
 

@@ -6,7 +6,6 @@ from pathlib import Path
 
 import numpy as np
 from PySide6.QtGui import QGuiApplication
-from PySide6.QtWidgets import QWidget
 
 from ...model import Scene, WeldlineError, edits
 from ...model.arrays import Array
@@ -16,9 +15,9 @@ from ...model.formats import weld
 from ...model.scene.objects import Channel
 from ..files.reading import read_geometries
 from ..state.selection import key_noun
-from ..state.workspace import Workspace
 from ..widgets.job import run_job
 from ..wording import counted
+from .context import Context
 
 # Links to meshes start here, as the window that pastes may belong to another process.
 _ROOT = Path(Path.home().anchor)
@@ -29,15 +28,15 @@ def _counted(tracks: Mapping[Channel, Sized]) -> str:
     return counted(sum(map(len, tracks.values())), noun)
 
 
-def copy(window: QWidget, workspace: Workspace) -> bool:
-    """The selected keys, or else the active object."""
-    scene, name = workspace.scene, workspace.selection.track_id.name
+def copy(context: Context) -> bool:
+    """Copy the selected keys, or else the active object. Returns whether that worked."""
+    workspace, scene, name = context.workspace, context.scene, context.name
     if group := workspace.selection.group:
         copied, what = partial(edits.copy_keys, scene, name, group), _counted(group)
     else:
         copied, what = partial(edits.copy_object, scene, name, workspace.clock.time), name
     try:
-        text = run_job(window, "Copying…", lambda: weld.encode(copied(), _ROOT).decode())
+        text = run_job(context.window, "Copying…", lambda: weld.encode(copied(), _ROOT).decode())
     except WeldlineError as error:
         workspace.refused.emit(str(error))
         return False
@@ -47,33 +46,35 @@ def copy(window: QWidget, workspace: Workspace) -> bool:
     return text is not None
 
 
-def cut(window: QWidget, workspace: Workspace) -> None:
-    (name, channel), group = workspace.selection.track_id, workspace.selection.group
-    if not copy(window, workspace):
+def cut(context: Context) -> None:
+    """Copy the selected keys, or else the active object, and then delete them."""
+    channel, group = context.selection.channel, context.selection.group
+    if not copy(context):
         return
     if not group:
-        workspace.apply("Cut object", partial(edits.delete_object, name=name))
-    elif workspace.apply(
-        f"Cut {_counted(group)}", partial(edits.delete_group, name=name, group=group)
-    ):
-        workspace.select(channel)
+        context.edit_active("Cut object", edits.delete_object)
+    elif context.edit_active(f"Cut {_counted(group)}", edits.delete_group, group=group):
+        context.workspace.select(channel)
 
 
-def paste(window: QWidget, workspace: Workspace) -> None:
+def paste(context: Context) -> None:
+    """Paste keys on the active object at the playhead, or add copied objects to the scene."""
+    text = QGuiApplication.clipboard().text()
     try:
-        copied = run_job(window, "Pasting…", partial(_read, QGuiApplication.clipboard().text()))
+        copied = run_job(context.window, "Pasting…", partial(_decode, text))
         if copied is None:
             return
         if keys_in(copied):
-            _paste_keys(workspace, copied)
+            _paste_keys(context, copied)
         else:
-            _paste_objects(window, workspace, copied)
+            _paste_objects(context, copied)
     except WeldlineError as error:
-        workspace.refused.emit(str(error))
+        context.workspace.refused.emit(str(error))
 
 
-def duplicate_keys(workspace: Workspace) -> None:
-    name, group = workspace.selection.track_id.name, workspace.selection.group
+def duplicate_keys(context: Context) -> None:
+    """Repeat the selected keys after themselves, and select the copies."""
+    name, group = context.name, context.selection.group
     landed: dict[Channel, Array] = {}
 
     def edit(scene: Scene) -> Scene:
@@ -81,11 +82,11 @@ def duplicate_keys(workspace: Workspace) -> None:
         landed.update(times)
         return scene
 
-    if workspace.apply(f"Duplicate {_counted(group)}", edit):
-        _select_landed(workspace, name, landed)
+    if context.workspace.apply(f"Duplicate {_counted(group)}", edit):
+        _select_keys_at(context, landed)
 
 
-def _read(text: str) -> Scene:
+def _decode(text: str) -> Scene:
     if f'"{weld.schema.FORMAT}"' not in text:
         raise WeldlineError("the clipboard holds no keys or objects: copy some first")
     try:
@@ -94,7 +95,8 @@ def _read(text: str) -> Scene:
         raise WeldlineError(f"the text on the clipboard cannot be pasted: {error}") from None
 
 
-def _paste_keys(workspace: Workspace, copied: Scene) -> None:
+def _paste_keys(context: Context, copied: Scene) -> None:
+    workspace = context.workspace
     if (name := workspace.selection.name) is None:
         raise WeldlineError("select an object to paste these keys on")
     workspace.clock.pause()
@@ -102,6 +104,7 @@ def _paste_keys(workspace: Workspace, copied: Scene) -> None:
     length = np.ptp([track.times[[0, -1]] for track in tracks.values()])
 
     def edit(scene: Scene) -> Scene:
+        # Either end of the pasted keys may lie in a later lap of a loop.
         scene, _ = ready_to_key(scene, name, time + length, *tracks)
         scene, key_time = ready_to_key(scene, name, time, *tracks)
         landed.update(landing_times(copied, key_time, scene.fps))
@@ -109,22 +112,22 @@ def _paste_keys(workspace: Workspace, copied: Scene) -> None:
 
     before = workspace.scene[name].tracks
     if workspace.apply(f"Paste {_counted(tracks)}", edit):
-        _select_landed(workspace, name, landed)
+        _select_keys_at(context, landed)
         after = workspace.scene[name].tracks
         if any(track.loop and not after[channel].loop for channel, track in before.items()):
             workspace.told.emit("The pasted keys reach past an end of the loop, so it is now open")
 
 
-def _select_landed(workspace: Workspace, name: str, landed: dict[Channel, Array]) -> None:
-    tracks = workspace.scene[name].tracks
-    group = {each: tracks[each].times.searchsorted(times) for each, times in landed.items()}
-    workspace.select_group(group, workspace.selection.channel)
+def _select_keys_at(context: Context, key_times: dict[Channel, Array]) -> None:
+    tracks = context.scene[context.name].tracks
+    group = {each: tracks[each].times.searchsorted(times) for each, times in key_times.items()}
+    context.workspace.select_group(group, context.selection.channel)
 
 
-def _paste_objects(window: QWidget, workspace: Workspace, copied: Scene) -> None:
-    faults: list[str] = []
+def _paste_objects(context: Context, copied: Scene) -> None:
+    workspace, faults = context.workspace, list[str]()
     if missing := {each.asset for each in copied if each.asset and workspace.has_lost(each)}:
-        result = run_job(window, "Reading meshes…", partial(read_geometries, missing))
+        result = run_job(context.window, "Reading meshes…", partial(read_geometries, missing))
         if result is None:
             return
         geometries, faults = result
@@ -135,7 +138,7 @@ def _paste_objects(window: QWidget, workspace: Workspace, copied: Scene) -> None
     added = [each.name for each in workspace.scene.objects[count:]]
     if added:
         # Another up axis puts a turned parent first.
-        workspace.select_object(added[copied.up != workspace.scene.up and len(added) > 1])
+        workspace.select_object(added[1 if copied.up != workspace.scene.up and added[1:] else 0])
         workspace.told.emit(f"Pasted {workspace.selection.name}")
     if missing:
         workspace.imported.emit(added)

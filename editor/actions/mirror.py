@@ -1,64 +1,44 @@
-"""Mirroring, in the Edit menu."""
-
-from __future__ import annotations
+"""The mirror commands of the Edit menu."""
 
 from functools import partial
-from typing import TYPE_CHECKING
 
 from ...model import edits
-from .record import Action, Menu, has_object
+from .context import Context, has_object
+from .record import Action, Entries, Menu
 
-if TYPE_CHECKING:
-    from ..window import Window
-
-
-def _mirror(axis: int, at: float | None, window: Window) -> None:
-    workspace = window.workspace
-    name, welds = workspace.selection.track_id.name, workspace.selection.keys_of("position")
-    chosen, time = welds if len(welds) else None, workspace.clock.time
-    edit = partial(edits.mirror, name=name, axis=axis, welds=chosen, at=at, time=time)
-    before = workspace.scene
-    done = workspace.apply(f"Mirror {'welds' if len(welds) else 'motion'} in {'XYZ'[axis]}", edit)
-    if done and workspace.scene == before:
-        workspace.told.emit("That is its own mirror image: try another axis, or Across the Origin")
+_TIP = "Flip the selected welds, or the whole motion"
 
 
-def _mirrors(name: str, text: str, at: float | None, tip: str) -> list[Action]:
+def _mirror(axis: int, at: float | None, context: Context) -> None:
+    """Mirror in the plane that cuts an axis `at` a coordinate, or else through the middle."""
+    before, selected = context.scene, context.selection.keys_of("position")
+    what, welds = ("welds", selected) if len(selected) else ("motion", None)
+    label, time = f"Mirror {what} in {'XYZ'[axis]}", context.clock.time
+    done = context.edit_active(label, edits.mirror, axis=axis, welds=welds, at=at, time=time)
+    if done and context.scene == before:
+        advice = "That is its own mirror image: try another axis, or Across the Origin"
+        context.workspace.told.emit(advice)
+
+
+def _for_each_axis(prefix: str, text: str, at: float | None, tip: str) -> list[Action]:
+    runs = {letter: partial(_mirror, axis, at) for axis, letter in enumerate("XYZ")}
     return [
-        Action(
-            f"{name}.{letter}",
-            f"{text} &{letter}",
-            partial(_mirror, axis, at),
-            (),
-            "",
-            tip,
-            has_object,
-        )
-        for axis, letter in enumerate("XYZ")
+        Action(f"{prefix}.{letter}", f"{text} &{letter}", run, tip=tip, enabled=has_object)
+        for letter, run in runs.items()
     ]
 
 
-MIRRORS: tuple[Action | Menu, ...] = (
-    *_mirrors(
-        "mirror", "In", None, "Flip the selected welds, or the whole motion, about their middle"
-    ),
-    Menu(
-        "Across the &Origin",
-        _mirrors(
-            "mirror.origin",
-            "Across the Origin in",
-            0.0,
-            "Flip the selected welds, or the whole motion",
-        ),
-    ),
+MIRRORS: Entries = (
+    *_for_each_axis("mirror", "In", None, f"{_TIP}, about their middle"),
+    Menu("Across the &Origin", _for_each_axis("mirror.origin", "Across the Origin in", 0.0, _TIP)),
 )
-MIRROR = Action(
+_CHOOSE_AXIS = Action(
     "edit.mirror",
     "Mirror in an &Axis…",
-    lambda w: w.commands.pop_up("mirror"),
+    lambda c: c.pop_up("mirror"),
     ["Ctrl+M"],
     "flip-horizontal",
     "Then press X, Y or Z",
-    has_object,
+    enabled=has_object,
 )
-MIRROR_MENU = Menu("Mirr&or", (*MIRRORS, None, MIRROR))
+MIRROR_MENU = Menu("Mirr&or", (*MIRRORS, None, _CHOOSE_AXIS))

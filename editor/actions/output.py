@@ -1,32 +1,26 @@
 """File > Render and File > Export Plots. What they need is imported when they are first used."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from ...model.formats import Format
 from ...render.lookout import camera_of
 from ..files.permission import run_permitted
-from ..widgets.text import finish_typing, may_replace, reporting
+from ..widgets.text import may_replace, reporting
 from ..wording import counted
+from .context import Context
 from .record import Action
 
-if TYPE_CHECKING:
-    from ..window import Window
 
-
-def _render(window: Window) -> None:
+def _render(context: Context) -> None:
     from ...render.shot import Shot
     from ..output.dialogs import RenderDialog
     from ..output.progress import FrameProgress
     from ..output.surface import drawing_context
     from ..output.targets import Target
 
-    workspace, canvas = window.workspace, window.canvas
-    finish_typing(window)
+    window, workspace, canvas = context.window, context.workspace, context.canvas
     workspace.clock.pause()
     shot = Shot(
         workspace.scene,
@@ -39,8 +33,8 @@ def _render(window: Window) -> None:
     if not dialog.exec():
         return
     film = dialog.film
-    path = _choose(
-        window, "Render", film.medium.title, film.medium.suffix, (".png", ".gif", ".mp4")
+    path = _choose_file(
+        context, "Render", film.medium.title, film.medium.suffix, (".png", ".gif", ".mp4")
     )
     if path and path.suffix.lower() != film.medium.suffix:
         film = replace(film, medium=Target.named(path, moving=False).medium)
@@ -51,7 +45,7 @@ def _render(window: Window) -> None:
         files = run_permitted(
             window, inputs, "Checking…", partial(film.checked_files, path, inputs)
         )
-        if not files or not _may_write(window, [each for each in files if each != path]):
+        if not files or not _may_write(context, [each for each in files if each != path]):
             return
         progress = FrameProgress(window, f"Rendering {path.name}…", len(film.times))
         notes = progress.run(partial(film.write, path, inputs, drawing_context()))
@@ -62,15 +56,14 @@ def _render(window: Window) -> None:
         workspace.noted.emit(f"Rendered {path.name}", [f"{done}, in {path.parent}.", *notes])
 
 
-def _export_plots(window: Window) -> None:
+def _export_plots(context: Context) -> None:
     from ..output.dialogs import PlotsDialog
     from ..output.report import write_report
 
-    workspace = window.workspace
-    finish_typing(window)
+    window, workspace = context.window, context.workspace
     dialog = PlotsDialog(window, workspace.scene, workspace.selection.name)
     if dialog.exec() and (
-        path := _choose(window, "Export Plots", dialog.kind, dialog.suffix, (".png", ".svg"))
+        path := _choose_file(context, "Export Plots", dialog.kind, dialog.suffix, (".png", ".svg"))
     ):
         with reporting(window):
             source, inputs = workspace.document.title, workspace.document.inputs
@@ -78,19 +71,19 @@ def _export_plots(window: Window) -> None:
             workspace.noted.emit(f"Exported {path.name}", [f"The plots are in {path.parent}."])
 
 
-def _choose(
-    window: Window, title: str, kind: str, suffix: str, others: tuple[str, ...]
+def _choose_file(
+    context: Context, title: str, kind: str, suffix: str, others: tuple[str, ...]
 ) -> Path | None:
-    """A name typed with another of these suffixes asks for that kind of file."""
+    """Ask for a file to write. A name typed with one of the `others` asks for that kind."""
     suffixes = tuple(dict.fromkeys((suffix, *others)))
-    return window.documents.choose_target(title, Format(suffix[1:], kind, suffixes, module=""))
+    return context.documents.choose_target(title, Format(suffix[1:], kind, suffixes, module=""))
 
 
-def _may_write(window: Window, frames: list[Path]) -> bool:
-    """The file dialog has asked only about the name without a number."""
+def _may_write(context: Context, frames: list[Path]) -> bool:
+    """Ask before replacing numbered frames, as the file dialog knew only the bare name."""
     old = [each for each in frames if each.exists()]
     return not old or may_replace(
-        window, f"This would replace {counted(len(old), 'frame')}, from {old[0].name} on."
+        context.window, f"This would replace {counted(len(old), 'frame')}, from {old[0].name} on."
     )
 
 
@@ -101,7 +94,7 @@ RENDER = Action(
     ["F12"],
     "movie-open-outline",
     tip="Make a picture, a GIF or a video",
-    enabled=lambda w: w.workspace.scene.objects,
+    enabled=lambda c: c.scene.objects,
 )
 EXPORT_PLOTS = Action(
     "file.export_plots",
@@ -109,5 +102,5 @@ EXPORT_PLOTS = Action(
     _export_plots,
     icon="chart-line",
     tip="Save the four plots as PNG or SVG",
-    enabled=lambda w: w.workspace.scene.objects and w.workspace.evaluator.duration > 0,
+    enabled=lambda c: c.scene.objects and c.workspace.evaluator.duration > 0,
 )

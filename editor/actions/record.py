@@ -1,56 +1,45 @@
 """A command is a record. Menus, tool bars, shortcuts and the manual are all made from these."""
 
-from __future__ import annotations
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import KW_ONLY, dataclass
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from typing import TYPE_CHECKING
-
-from ...model import Scene
-
-if TYPE_CHECKING:
-    from ..window import Window
+from .context import Context
 
 
 @dataclass(frozen=True)
 class Action:
-    id: str
-    text: str
-    run: Callable[[Window], object]
+    """One command. Its functions are given the `Context`, which lambdas call `c`."""
+
+    id: str  # stable; empty for an entry of a menu that is made afresh each time it opens
+    text: str  # with & before its accelerator
+    run: Callable[[Context], object]
     keys: Sequence[str] = ()
-    icon: str = ""
+    icon: str = ""  # the name of a Material Design icon
     tip: str = ""
-    enabled: Callable[[Window], object] = lambda _: True
-    checked: Callable[[Window], object] | None = None
-    shown: Callable[[Window], object] = lambda _: True
+    _: KW_ONLY
+    enabled: Callable[[Context], object] = lambda _: True
+    checked: Callable[[Context], object] | None = None
+    visible: Callable[[Context], object] = lambda _: True
     captioned: bool = False  # a tool bar shows its text too
-    live_text: Callable[[Window], str] | None = None
-    live_icon: Callable[[Window], str] | None = None
+    live_text: Callable[[Context], str] | None = None
+    live_icon: Callable[[Context], str] | None = None
 
 
 @dataclass(frozen=True)
 class Menu:
-    """None among the entries is a separator. A function gives entries that change."""
+    """A titled list of entries, or a function that gives them each time the menu opens."""
 
     title: str
-    entries: Sequence[Action | Menu | None] | Callable[[Window], Sequence[Action | None]]
+    entries: "Entries | Callable[[Context], Entries]"
 
 
-def has_object(window: Window) -> bool:
-    return window.workspace.active is not None
+Entries = Sequence[Action | Menu | None]  # None is a separator
 
 
-def at_playhead(label: str, edit: Callable[[Scene, str, float], Scene]) -> Callable[[Window], bool]:
-    """Run an edit on the active object, at the playhead."""
-
-    def run(window: Window) -> bool:
-        workspace = window.workspace
-        workspace.clock.pause()
-        name, time = workspace.selection.track_id.name, workspace.clock.time
-        return workspace.apply(label, lambda scene: edit(scene, name, time))
-
-    return run
-
-
-def has_keys(window: Window) -> bool:
-    return len(window.workspace.selection.keys) > 0
+def actions_in(entries: Entries) -> Iterator[Action]:
+    """The actions among some entries and in their submenus, but not in menus that change."""
+    for entry in entries:
+        if isinstance(entry, Action):
+            yield entry
+        elif entry is not None and not callable(entry.entries):
+            yield from actions_in(entry.entries)

@@ -1,126 +1,109 @@
-"""Timing and aiming, in the Motion menu. The inspector has the rest of each."""
-
-from __future__ import annotations
+"""The Motion menu's commands for timing and aiming. The inspector has the finer settings."""
 
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from ...model import Aim, Timing, edits
 from ..state.baking import bake
 from ..state.keying import aim_active
-from .record import Action, Menu, at_playhead, has_object
+from .context import Context, has_object
+from .record import Action, Menu
 
-if TYPE_CHECKING:
-    from ..window import Window
-
-
-def _moves(window: Window) -> bool:
-    holder = window.workspace.active
-    return holder is not None and holder.animated
+_USUAL_EASE = _USUAL_PAUSE = 1.0  # seconds
 
 
-def _timing(window: Window) -> Timing:
-    timing = getattr(window.workspace.active, "timing", None)
+def _moves(context: Context) -> bool:
+    return has_object(context) and context.scene[context.name].animated
+
+
+def _timing(context: Context) -> Timing:
+    """The active object's timing if it is switched on, or else one that changes nothing."""
+    timing = context.scene[context.name].timing if has_object(context) else None
     return timing if timing and timing.enabled else Timing()
 
 
-def _show(page: str, window: Window) -> None:
-    window.docks.inspector.show_page(page)
+def _show_page(page: str, context: Context) -> None:
+    context.docks.inspector.show_page(page)
 
 
-def _change(window: Window, title: str, **changes: Any) -> None:
-    name = window.workspace.selection.track_id.name
-    if window.workspace.apply_slowly(title, partial(edits.set_timing, name=name, **changes)):
-        _show("Timing", window)
+def _change_timing(context: Context, label: str, **changes: Any) -> None:
+    edit = partial(edits.set_timing, name=context.name, **changes)
+    if context.workspace.apply_slowly(label, edit):
+        _show_page("Timing", context)
 
 
-def _toggle_constant(window: Window) -> None:
-    _change(window, "Set pace", pace="keys" if _timing(window).pace == "constant" else "constant")
+def _is_constant(context: Context) -> bool:
+    return _timing(context).pace == "constant"
 
 
-def _toggle_ease(window: Window) -> None:
-    start, stop = window.workspace.evaluator[window.workspace.selection.track_id.name].span
-    ease = 0.0 if _is_eased(window) else round(min(1.0, (stop - start) / 4), 3)
-    _change(window, "Ease", ease_in=ease, ease_out=ease)
+def _toggle_constant(context: Context) -> None:
+    _change_timing(context, "Set pace", pace="keys" if _is_constant(context) else "constant")
 
 
-def _is_eased(window: Window) -> bool:
-    return bool(_timing(window).ease_in or _timing(window).ease_out)
+def _is_eased(context: Context) -> bool:
+    return bool(_timing(context).ease_in or _timing(context).ease_out)
 
 
-def _follows(window: Window) -> bool:
-    aim = getattr(window.workspace.active, "aim", None)
+def _toggle_ease(context: Context) -> None:
+    """Ease each end for a second, or for a quarter of a shorter motion."""
+    start, stop = context.workspace.evaluator[context.name].span
+    ease = 0.0 if _is_eased(context) else round(min(_USUAL_EASE, (stop - start) / 4), 3)
+    _change_timing(context, "Ease", ease_in=ease, ease_out=ease)
+
+
+def _is_reversed(context: Context) -> bool:
+    return _timing(context).reverse
+
+
+def _toggle_reverse(context: Context) -> None:
+    _change_timing(context, "Reverse", reverse=not _is_reversed(context))
+
+
+def _add_pause(context: Context) -> None:
+    context.edit_at_playhead("Add pause", edits.add_pause, length=_USUAL_PAUSE)
+
+
+def _follows_path(context: Context) -> bool:
+    aim = context.scene[context.name].aim if has_object(context) else None
     return aim is not None and aim.follows_path
 
 
-def _toggle_follow(window: Window) -> None:
-    window.workspace.clock.pause()
-    if aim_active(window.workspace, None if _follows(window) else Aim()):
-        _show("Aim", window)
+def _toggle_follow(context: Context) -> None:
+    context.clock.pause()
+    if aim_active(context.workspace, None if _follows_path(context) else Aim()):
+        _show_page("Aim", context)
 
 
-def _bake(window: Window) -> None:
-    bake(window.workspace, window.workspace.selection.track_id.name)
+def _can_bake(context: Context) -> bool:
+    return has_object(context) and context.workspace.evaluator[context.name].layered
 
 
-def _is_layered(window: Window) -> bool:
-    holder = window.workspace.active
-    return holder is not None and holder is not window.workspace.scene[holder.name]
-
-
-TIMING = Menu(
-    "&Timing",
-    (
-        Action(
-            "timing.constant",
-            "&Constant Speed",
-            _toggle_constant,
-            enabled=_moves,
-            checked=lambda w: _timing(w).pace == "constant",
-        ),
-        Action("timing.ease", "&Ease In and Out", _toggle_ease, enabled=_moves, checked=_is_eased),
-        Action(
-            "timing.reverse",
-            "&Reverse",
-            lambda w: _change(w, "Reverse", reverse=not _timing(w).reverse),
-            enabled=_moves,
-            checked=lambda w: _timing(w).reverse,
-        ),
-        Action(
-            "timing.pause",
-            "Add a &Pause",
-            at_playhead(
-                "Add pause", lambda scene, name, time: edits.add_pause(scene, name, time, 1.0)
-            ),
-            enabled=_moves,
-        ),
-        Action("timing.limits", "&Limits…", partial(_show, "Limits"), enabled=has_object),
-        None,
-        Action(
-            "timing.clear",
-            "Remove the &Timing",
-            at_playhead("Remove timing", lambda scene, name, _: edits.clear_timing(scene, name)),
-            enabled=lambda w: getattr(w.workspace.active, "timing", None),
-        ),
-    ),
-)
-AIM = Menu(
-    "&Aim",
-    (
-        Action(
-            "aim.follow", "&Follow the Path", _toggle_follow, enabled=has_object, checked=_follows
-        ),
-        Action("aim.look", "&Look At…", partial(_show, "Aim"), enabled=has_object),
-    ),
-)
-LAYERS = (
-    TIMING,
-    AIM,
+_for_motion = partial(Action, enabled=_moves)
+_TIMING = (
+    _for_motion("timing.constant", "&Constant Speed", _toggle_constant, checked=_is_constant),
+    _for_motion("timing.ease", "&Ease In and Out", _toggle_ease, checked=_is_eased),
+    _for_motion("timing.reverse", "&Reverse", _toggle_reverse, checked=_is_reversed),
+    _for_motion("timing.pause", "Add a &Pause", _add_pause),
+    Action("timing.limits", "&Limits…", partial(_show_page, "Limits"), enabled=has_object),
+    None,
     Action(
-        "motion.bake",
-        "&Bake Timing and Aim",
-        _bake,
-        tip="Replace them by plain keys",
-        enabled=_is_layered,
+        "timing.clear",
+        "Remove the &Timing",
+        lambda c: c.edit_active("Remove timing", edits.clear_timing),
+        enabled=lambda c: has_object(c) and c.scene[c.name].timing,
     ),
 )
+_AIM = (
+    Action(
+        "aim.follow", "&Follow the Path", _toggle_follow, enabled=has_object, checked=_follows_path
+    ),
+    Action("aim.look", "&Look At…", partial(_show_page, "Aim"), enabled=has_object),
+)
+_BAKE = Action(
+    "motion.bake",
+    "&Bake Timing and Aim",
+    lambda c: bake(c.workspace, c.name),
+    tip="Replace them by plain keys",
+    enabled=_can_bake,
+)
+ENTRIES = (Menu("&Timing", _TIMING), Menu("&Aim", _AIM), _BAKE)

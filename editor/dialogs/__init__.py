@@ -1,1 +1,1 @@
-"""Dialogs that leave the window in use. Those about files are with the code for files."""
+"""Dialogs that leave the window in use. Those about files are in `files` and `output`."""

@@ -20,11 +20,13 @@ from ...render.theme import THEME
 from ..widgets.text import label
 
 Listing = Iterable[tuple[tuple[str, ...], QAction]]
-_STEERING = (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_PageUp, Qt.Key.Key_PageDown)
+_LIST_KEYS = (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_PageUp, Qt.Key.Key_PageDown)
+# For a word that starts one in the title; is in the title, menus or keys; or is only in the tip.
+_MATCH_COSTS = (1, 2, 9)
 
 
 def plain_title(text: str) -> str:
-    """Without the mark of its accelerator, or a menu's second column."""
+    """A menu entry's text without the mark of its accelerator, and without a second column."""
     return "&".join(part.replace("&", "") for part in text.split("\t")[0].split("&&"))
 
 
@@ -36,7 +38,7 @@ class _Entry:
     action: QAction
 
     def rank(self, words: list[str]) -> int | None:
-        """Lower is better: words that start one of the title's count most, and its tip least."""
+        """How poorly the command matches some words, or None if one of them is missing."""
         title = self.title.casefold()
         places = (f"{title} {self.path} {self.keys}".casefold(), self.action.toolTip().casefold())
         total = 0
@@ -44,12 +46,14 @@ class _Entry:
             found = (f" {word}" in f" {title}", *(word in place for place in places))
             if not any(found):
                 return None
-            total += (1, 2, 9)[found.index(True)]
+            total += _MATCH_COSTS[found.index(True)]
         exact = sorted(title.rstrip("…").split()) == sorted(words)
         return 0 if exact else total
 
 
 class CommandSearch(QFrame):
+    """The popup that Ctrl+K opens. `listing` gives each command with its menus' titles."""
+
     def __init__(self, window: QWidget, listing: Callable[[QObject], Listing]) -> None:
         super().__init__(window, Qt.WindowType.Popup)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
@@ -126,9 +130,10 @@ class CommandSearch(QFrame):
         QTimer.singleShot(0, self._window, run)
 
     def eventFilter(self, _: QObject, event: QEvent) -> bool:
+        """Let the arrows and Enter work the list while the field has the focus."""
         if event.type() != QEvent.Type.KeyPress or not isinstance(event, QKeyEvent):
             return False
-        if event.key() in _STEERING:
+        if event.key() in _LIST_KEYS:
             QApplication.sendEvent(self.list, event)
         elif event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
             self._run()
@@ -139,7 +144,8 @@ class CommandSearch(QFrame):
 
 def _row(entry: _Entry) -> QTreeWidgetItem:
     action = entry.action
-    row = QTreeWidgetItem([entry.title + "  ✓" * action.isChecked(), entry.path, entry.keys])
+    title = f"{entry.title}  ✓" if action.isChecked() else entry.title
+    row = QTreeWidgetItem([title, entry.path, entry.keys])
     row.setTextAlignment(2, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
     for column, colour in enumerate((THEME.text, THEME.muted, THEME.muted)):
         row.setForeground(column, QColor(colour if action.isEnabled() else THEME.faint))

@@ -22,7 +22,7 @@ from ..widgets.form import Choice
 from ..widgets.number_field import NumberField
 from ..widgets.text import label, sentence
 from ..wording import FIT_HEADINGS, fit_notes, fit_table
-from .trial import TrialDialog
+from .proposal import ProposalDialog
 
 Result = tuple[Scene, FitReport]
 _NO_FIT = FitReport([], [], [])
@@ -138,7 +138,7 @@ class _Figures(QWidget):
                 cell.setVisible(bool(text))
 
 
-class FitDialog(TrialDialog):
+class FitDialog(ProposalDialog):
     def __init__(self, window: QMainWindow, workspace: Workspace) -> None:
         super().__init__(window, workspace, "Fit Keys", width=440)
         self._attempt: _Attempt | None = None

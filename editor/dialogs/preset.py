@@ -1,4 +1,4 @@
-"""A preset on trial: every change to its numbers shows at once, beside the scene."""
+"""The dialog of a preset, whose every change shows at once beside the scene."""
 
 from collections.abc import Callable
 from functools import partial
@@ -13,13 +13,15 @@ from ...render.theme import THEME
 from ..state.workspace import Workspace
 from ..widgets.form import Choice, button, side_by_side
 from ..widgets.number_field import NumberField
-from ..widgets.numbers import DEGREES, SECONDS, Unit
 from ..widgets.text import label, sentence
+from ..widgets.units import DEGREES, SECONDS, Unit
 from .preset_forms import LOOKS, ROWS, Preset, Row
-from .trial import TrialDialog
+from .proposal import ProposalDialog
 
 
-class PresetDialog(TrialDialog):
+class PresetDialog(ProposalDialog):
+    """Asks for a preset's numbers, and proposes the motion that they give the active object."""
+
     def __init__(self, window: QMainWindow, workspace: Workspace, preset: Preset) -> None:
         name = workspace.selection.track_id.name
         super().__init__(window, workspace, f"{preset.name}: {name}", width=320)
@@ -51,11 +53,12 @@ class PresetDialog(TrialDialog):
 
         workspace.clock.go_to(0.0)
         workspace.clock.state_changed.connect(self._show_playing)
-        self.proceed.setEnabled(not self._try())
+        self.proceed.setEnabled(not self._preview())
         if preset.plays and self.offered:
             workspace.clock.play()
 
     def conclude(self, accepted: bool) -> None:
+        """Also put the playhead at the start of the new motion, or back where it was."""
         super().conclude(accepted)
         if self.offered is not None:
             self.workspace.clock.go_to(0.0 if accepted else self._time)
@@ -65,54 +68,55 @@ class PresetDialog(TrialDialog):
         if row.kind == "flag":
             box = QCheckBox(row.caption)
             box.setChecked(value)
-            box.toggled.connect(lambda checked: self._try(**{key: checked}))
+            box.toggled.connect(lambda checked: self._preview(**{key: checked}))
             return box
         if row.kind == "look":
             looks = [each for each in LOOKS if each != "centre" or each in self._arguments]
             choice = Choice(row.caption, [LOOKS[each] for each in looks])
             choice.setCurrentIndex(looks.index(value))
-            choice.activated.connect(lambda index: self._try(look=looks[index]))
+            choice.activated.connect(lambda index: self._preview(look=looks[index]))
             return choice
         if row.kind != "point":
             unit = self._units[row.kind]
-            return self._field(row.caption, unit, value, lambda new: self._try(**{key: new}))
+            return self._field(row.caption, unit, value, lambda new: self._preview(**{key: new}))
         fields = []
         for axis, letter in enumerate("XYZ"):
-            take = partial(self._move, key, axis)
+            propose_value = partial(self._set_coordinate, key, axis)
             title = f"{row.caption} {letter}"
-            fields.append(self._field(title, self._units["length"], value[axis], take))
+            fields.append(self._field(title, self._units["length"], value[axis], propose_value))
             fields[-1].stripe = THEME.axes[axis]
         return side_by_side(*fields, stretched=range(3))
 
     def _field(
-        self, name: str, unit: Unit, value: float, take: Callable[[float], str]
+        self, name: str, unit: Unit, value: float, propose_value: Callable[[float], str]
     ) -> NumberField:
+        """A field whose values go to `propose_value`, which returns a refusal or an empty text."""
         field = NumberField(name, unit.symbol, unit.step, unit.decimals)
         field.trims_zeros = True
         field.show_value(value * unit.factor)
-        settled = field.value
+        accepted_value = field.value
 
         def propose(shown: float) -> None:
-            if refusal := take(shown / unit.factor):
+            if refusal := propose_value(shown / unit.factor):
                 field.refuse(refusal)
             else:
                 field.show_value(shown)
 
-        def settle() -> None:
-            nonlocal settled
-            settled = field.value
+        def remember() -> None:
+            nonlocal accepted_value
+            accepted_value = field.value
 
         field.proposed.connect(propose)
-        field.accepted.connect(settle)
-        field.dropped.connect(lambda: propose(settled))
+        field.accepted.connect(remember)
+        field.dropped.connect(lambda: propose(accepted_value))
         return field
 
-    def _move(self, key: str, axis: int, value: float) -> str:
+    def _set_coordinate(self, key: str, axis: int, value: float) -> str:
         point = self._arguments[key].copy()
         point[axis] = value
-        return self._try(**{key: point})
+        return self._preview(**{key: point})
 
-    def _try(self, **changes: Any) -> str:
+    def _preview(self, **changes: Any) -> str:
         """Preview these changes, or say why not and keep the last numbers that worked."""
         arguments = {**self._arguments, **changes}
         try:

@@ -8,14 +8,16 @@ from ...model import Scene, SceneObject
 from ...model.edits import presets
 from ...model.edits.preset_sizes import Sizes
 
-Kind = Literal["point", "length", "angle", "time", "count", "flag", "look"]
+RowKind = Literal["point", "length", "angle", "time", "count", "flag", "look"]
 LOOKS = {"unchanged": "Unchanged", "centre": "At the centre", "path": "Along the path"}
 
 
 @dataclass(frozen=True)
 class Row:
+    """How the dialog asks for one argument of a preset."""
+
     caption: str
-    kind: Kind
+    kind: RowKind
     tip: str
 
 
@@ -45,6 +47,8 @@ ROWS = {
 
 @dataclass(frozen=True)
 class Preset:
+    """A ready-made motion: its edit, and a function that gives the edit's first arguments."""
+
     title: str  # with its accelerator
     tip: str
     edit: Callable[..., Scene]
@@ -55,11 +59,12 @@ class Preset:
 
     @property
     def name(self) -> str:
+        """The title without its accelerator."""
         return self.title.replace("&", "")
 
 
-def _circling(sizes: Sizes, holder: SceneObject) -> dict[str, Any]:
-    look = "centre" if holder.kind == "camera" else "unchanged"
+def _circling(sizes: Sizes, obj: SceneObject) -> dict[str, Any]:
+    look = "centre" if obj.kind == "camera" else "unchanged"
     return {"centre": sizes.centre, "height": sizes.height, "angle": sizes.angle, "look": look}
 
 
@@ -67,23 +72,23 @@ def _line(sizes: Sizes, *_: object) -> dict[str, Any]:
     return {"start": sizes.place, "end": sizes.ahead, "look": "unchanged", "eased": True}
 
 
-def _orbit(sizes: Sizes, holder: SceneObject, _: float) -> dict[str, Any]:
-    return {**_circling(sizes, holder), "radius": sizes.radius, "clockwise": False}
+def _orbit(sizes: Sizes, obj: SceneObject, _: float) -> dict[str, Any]:
+    return {**_circling(sizes, obj), "radius": sizes.radius, "clockwise": False}
 
 
-def _helix(sizes: Sizes, holder: SceneObject, time: float) -> dict[str, Any]:
-    return {**_orbit(sizes, holder, time), "rise": sizes.radius, "turns": 2.0, "eased": True}
+def _helix(sizes: Sizes, obj: SceneObject, time: float) -> dict[str, Any]:
+    return {**_orbit(sizes, obj, time), "rise": sizes.radius, "turns": 2.0, "eased": True}
 
 
-def _eight(sizes: Sizes, holder: SceneObject, _: float) -> dict[str, Any]:
+def _eight(sizes: Sizes, obj: SceneObject, _: float) -> dict[str, Any]:
     shape = {"length": 2 * sizes.radius, "width": sizes.radius, "gap": 0.0}
     # A camera that crosses over its centre would have to swing round to keep it in sight.
-    look = "path" if holder.kind == "camera" else "unchanged"
-    return {**_circling(sizes, holder), **shape, "look": look}
+    look = "path" if obj.kind == "camera" else "unchanged"
+    return {**_circling(sizes, obj), **shape, "look": look}
 
 
-def _turntable(sizes: Sizes, holder: SceneObject, time: float) -> dict[str, Any]:
-    travels = {"keep_path": False} if len(holder.position or ()) > 1 else {}
+def _turntable(sizes: Sizes, obj: SceneObject, time: float) -> dict[str, Any]:
+    travels = {"keep_path": False} if len(obj.position or ()) > 1 else {}
     return {"middle": sizes.middle, "time": time, "clockwise": False, **travels}
 
 

@@ -1,32 +1,32 @@
 """Files that are dropped on the window."""
 
-from __future__ import annotations
-
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QEvent, QObject, Qt, QTimer
 from PySide6.QtGui import QDropEvent
+from PySide6.QtWidgets import QWidget
 
 from ...model.formats import NATIVE
-
-if TYPE_CHECKING:
-    from ..window import Window
+from ..state.workspace import Workspace
+from .documents import Documents
+from .transfers import Transfers
 
 
 class Drops(QObject):
     """A scene is opened, and anything else is imported. Shift swaps the two."""
 
-    def __init__(self, window: Window) -> None:
+    def __init__(
+        self, window: QWidget, workspace: Workspace, documents: Documents, transfers: Transfers
+    ) -> None:
         super().__init__(window)
-        self._window = window
+        self._workspace, self._documents, self._transfers = workspace, documents, transfers
         window.setAcceptDrops(True)
         window.installEventFilter(self)
 
     def eventFilter(self, _: QObject, event: QEvent) -> bool:
         if event.type() == QEvent.Type.DragLeave:
-            self._window.workspace.hinted.emit("")
+            self._workspace.hinted.emit("")
         if not isinstance(event, QDropEvent):
             return False
         paths = [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
@@ -38,18 +38,18 @@ class Drops(QObject):
         event.setDropAction(Qt.DropAction.CopyAction)
         event.accept()
         if event.type() == QEvent.Type.Drop:
-            self._window.workspace.hinted.emit("")
+            self._workspace.hinted.emit("")
             # Later, or the program that it came from would wait while a question is asked.
             QTimer.singleShot(0, self, partial(self._take, paths, opening))
         else:
             now, other = ("open", "import") if opening else ("import", "open")
-            self._window.workspace.hinted.emit(
+            self._workspace.hinted.emit(
                 f"Drop to {now} it  ·  {'Release' if swapped else 'Hold'} Shift to {other} it"
             )
         return True
 
     def _take(self, paths: list[Path], opening: bool) -> None:
-        if opening and not self._window.documents.open(paths.pop(0)):
+        if opening and not self._documents.open(paths.pop(0)):
             return
         for path in paths:
-            self._window.transfers.import_file(path)
+            self._transfers.import_file(path)

@@ -11,7 +11,7 @@ from ...model.formats.tables.poses import rate_of
 from ...model.formats.tables.writing import own_stamps
 from ..widgets.form import Choice
 from ..widgets.form_dialog import FormDialog
-from ..widgets.numbers import DEGREES
+from ..widgets.units import DEGREES
 
 _MILLIMETRES = 1000.0
 

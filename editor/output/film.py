@@ -17,7 +17,7 @@ from ...model.storage import drafts_of
 from ...render.gl.offscreen import Framebuffer, Pixels
 from ...render.gl.renderer import Renderer
 from ...render.shot import Shot
-from ..viewport.lettering import lettering
+from ..viewport.text_rendering import render_text
 from . import video
 from .gif import write_gif
 from .surface import Context
@@ -106,7 +106,7 @@ class Film:
     def _drawer(self) -> Callable[[float], Pixels]:
         shot = self.shot
         finest = self.medium is Medium.PICTURE and max(shot.size) <= _FINEST_SIDE
-        renderer, buffer = Renderer(lettering), Framebuffer(shot.size, 2 if finest else 1)
+        renderer, buffer = Renderer(render_text), Framebuffer(shot.size, 2 if finest else 1)
 
         def draw(time: float) -> Pixels:
             buffer.bind()

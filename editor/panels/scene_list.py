@@ -14,8 +14,8 @@ from PySide6.QtWidgets import (
 
 from ...model import SceneObject, edits
 from ...render.theme import THEME
-from ..look.style import icon
 from ..state.workspace import Workspace
+from ..style import icon
 from ..widgets.text import label, plain_tip
 from .panel import Panel
 

@@ -18,13 +18,17 @@ from ...render.stage import Stage
 from ...render.view import View
 from ..state.verdicts import marked_problems
 from ..state.workspace import Workspace
-from .lettering import lettering
+from .text_rendering import render_text
 
-_PAUSE_MS = 150
+# A coarse picture is refined after this pause, in which an orbit or playback would have gone on.
+_REFINE_AFTER_MS = 150
+_IN_SIGHT = 0.45  # of the view's size from its centre, which leaves a margin at the edges
 
 
 class Canvas(QOpenGLWidget):
-    staged = Signal()  # the tool, a layer or the camera in use has changed
+    """Draws the scene. `view` is where it is seen from, and `stage` is what is shown of it."""
+
+    settings_changed = Signal()  # the tool, a layer or the camera in use has changed
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
@@ -32,30 +36,32 @@ class Canvas(QOpenGLWidget):
         self.view, self.stage, self.hover = View(), Stage(workspace.scene), Hit()
         self.overlay: list[Item] = []  # what a drag adds to the picture
         self._renderer: LiveRenderer | None = None
-        self._own_view, self._caption = self.view, ""
-        self._go_on = QTimer(self, singleShot=True)
-        self._go_on.timeout.connect(self.update)
-        self.frameSwapped.connect(self._finish_picture)
+        self._free_view, self._caption = self.view, ""
+        self._refine_timer = QTimer(self, singleShot=True)
+        self._refine_timer.timeout.connect(self.update)
+        self.frameSwapped.connect(self._refine_later)
         # Otherwise a change to any label repaints the whole window.
         self.setAttribute(Qt.WidgetAttribute.WA_DontCreateNativeAncestors)
         self.setAttribute(Qt.WidgetAttribute.WA_NativeWindow)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setAccessibleName("Viewport")
         self.setMinimumSize(240, 80)
-        workspace.opened.connect(self._start_afresh)
-        workspace.scene_changed.connect(self._restage)
-        workspace.selection_changed.connect(self._restage)
-        workspace.settled.connect(self._catch_up)
+        workspace.opened.connect(self._reset_view)
+        workspace.scene_changed.connect(self._follow_workspace)
+        workspace.selection_changed.connect(self._follow_workspace)
+        workspace.settled.connect(self._finish_drag)
         workspace.imported.connect(self.frame_all)
-        workspace.proposed.connect(self._restage)
+        workspace.proposed.connect(self._follow_workspace)
         workspace.clock.moved.connect(self._follow_camera)
-        self._start_afresh()
+        self._reset_view()
 
     @property
     def time(self) -> float:
+        """The time at the playhead."""
         return self.workspace.clock.time
 
     def pick(self, pixel: Array) -> Hit:
+        """What lies under a pixel."""
         return pick(self.stage, self.view, self.time, pixel)
 
     def view_for_zoom(self, pixel: Array) -> View:
@@ -63,70 +69,81 @@ class Canvas(QOpenGLWidget):
         return self.view.focused(zoom_goal(self.stage, self.view, self.time, pixel))
 
     def on_ball(self, pixel: Array) -> bool:
+        """Whether a pixel lies within the active object's trackball."""
         return (
             self.stage.has_ball(self.view)
             and self.stage.ball(self.view, self.time).distance(pixel) < 0
         )
 
-    def look(self, view: View) -> None:
-        self.view, self._as_framed = view, False
+    def set_view(self, view: View) -> None:
+        """Look from somewhere else."""
+        self.view, self._framed_all = view, False
         self.update()
 
     def show_hover(self, hover: Hit) -> None:
+        """Highlight what a press would take hold of."""
         if hover != self.hover:
             self.hover = hover
             self.update()
 
     def look_through(self, name: str | None) -> None:
-        """The view can be moved off the camera, until the playhead or the scene next changes."""
+        """Look through a camera, or with None go back to the free view.
+
+        The view can be moved off the camera, until the playhead or the scene next changes.
+        """
         if not self.view.through:
-            self._own_view = self.view
-        self.look(replace(self._own_view, size=self.view.size, through=name))
+            self._free_view = self.view
+        self.set_view(replace(self._free_view, size=self.view.size, through=name))
         self.restage(camera=name or self.stage.camera)
         self._follow_camera()
 
     def show_caption(self, caption: str) -> None:
+        """Name a mode, such as flying, in the corner of the view."""
         self._caption = caption
-        self.staged.emit()
+        self.settings_changed.emit()
         self.update()
 
     def restage(self, **changes: Any) -> None:
+        """Change some fields of the stage, such as the tool or the layers."""
         self.stage = self.stage.changed(**changes)
-        self.staged.emit()
+        self.settings_changed.emit()
         self.update()
 
     def frame_all(self, names: list[str] | None = None) -> None:
+        """Fill the view with some objects and their paths, or with the whole scene."""
         self.look_through(None)
         self.stage = self.stage.with_glyphs_to_suit(self.time, names)
         self._frame(self.stage.everything(self.time, names))
-        self._as_framed = names is None
+        self._framed_all = names is None
 
     def frame_selection(self) -> None:
+        """Fill the view with the selected welds, or else with the active object."""
         self.look_through(None)
         self._frame(self.stage.selection_extent(self.time))
 
     def _frame(self, points: Array) -> None:
-        self.look(lookout.framing_beside_inset(self.stage, self.view, points))
+        self.set_view(lookout.framing_beside_inset(self.stage, self.view, points))
 
     def bring_into_view(self) -> None:
         """Slide to the active object, if it is out of sight."""
         point, size = self.stage.pivot(self.time), np.array(self.view.size)
-        if not (np.abs(self.view.project(point) / size - 0.5) < 0.45).all():
-            self.look(replace(self.view, target=point))
+        if not (np.abs(self.view.project(point) / size - 0.5) < _IN_SIGHT).all():
+            self.set_view(replace(self.view, target=point))
 
-    def _start_afresh(self) -> None:
+    def _reset_view(self) -> None:
         self.stage = self.stage.changed(camera=None)
-        self._restage()
+        self._follow_workspace()
         self.view = View(up=self.workspace.scene.up_vector, size=self.view.size)
         if self.stage.route and self.stage.route.moves:
             self.view = self.view.facing(self.stage.route.points)
         self.frame_all()
 
-    def _catch_up(self) -> None:
+    def _finish_drag(self) -> None:
+        """During a drag only part of a long path is redrawn, so now redraw all of it."""
         if self.stage.route and self.stage.route.before:
-            self._restage()
+            self._follow_workspace()
 
-    def _restage(self) -> None:
+    def _follow_workspace(self) -> None:
         selection, scene = self.workspace.selection, self.workspace.scene
         picked = selection.name if selection.name != self.stage.active else None
         is_camera = picked and not self.view.through and scene[picked].kind == "camera"
@@ -153,21 +170,22 @@ class Canvas(QOpenGLWidget):
         self.update()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
+        """Keep the view in step with the widget's size."""
         self.view = replace(self.view, size=(max(self.width(), 1), max(self.height(), 1)))
         # The window settles on its size in steps, and the first framing should fit the last.
-        if self._as_framed and self.workspace.document.history.undo_label is None:
+        if self._framed_all and self.workspace.document.history.undo_label is None:
             self.frame_all()
         self._follow_camera()
         super().resizeEvent(event)
 
-    def _camera_parts(self) -> tuple[list[Item], Inset | None]:
+    def _camera_overlays(self) -> tuple[list[Item], Inset | None]:
+        """The caption with a camera's frame or the small view's border, and that small view."""
         stage, view = self.stage, self.view
         looking = lookout.caption(stage, view, self.time)
         caption = backdrop.caption(view, "  ·  ".join(filter(None, (looking, self._caption))))
         if view.through:
-            return lookout.frame_and_thirds(
-                view, stage.scene[view.through].lens.aspect
-            ) + caption, None
+            aspect = stage.scene[view.through].lens.aspect
+            return lookout.frame_and_thirds(view, aspect) + caption, None
         name, box = lookout.camera_of(stage), lookout.inset_box(stage, view)
         if name is None or box is None:
             return caption, None
@@ -179,22 +197,25 @@ class Canvas(QOpenGLWidget):
         return frame + caption, Inset(items + ground, small, box[0])
 
     def hideEvent(self, event: QHideEvent) -> None:
+        """Free the renderer's buffers while its OpenGL context still exists."""
         if self._renderer and not event.spontaneous():
             self.makeCurrent()
             self._renderer.delete()
             self._renderer = None
 
     def initializeGL(self) -> None:
+        """Forget the renderer, as its buffers belonged to an earlier context."""
         self._renderer = None
 
     def paintGL(self) -> None:
-        self._renderer = self._renderer or LiveRenderer(lettering)
+        """Draw a frame."""
+        self._renderer = self._renderer or LiveRenderer(render_text)
         items = picture(self.stage, self.view, self.time, self.hover) + self.overlay
-        around, inset = self._camera_parts()
+        around, inset = self._camera_overlays()
         self._renderer.draw(items + around, self.view, self.devicePixelRatioF(), inset)
 
-    def _finish_picture(self) -> None:
-        """After a pause, in which an orbit or playback would have gone on."""
-        self._go_on.stop()
+    def _refine_later(self) -> None:
+        """Ask for another frame, if this one showed only a sample of a large cloud."""
+        self._refine_timer.stop()
         if self._renderer and self._renderer.unfinished:
-            self._go_on.start(0 if self._renderer.parts_done else _PAUSE_MS)
+            self._refine_timer.start(0 if self._renderer.parts_done else _REFINE_AFTER_MS)

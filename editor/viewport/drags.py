@@ -15,38 +15,42 @@ from ...render.placing import dragged_to
 from ...render.trackball import Trackball, rounded
 from ..state.keying import select_at
 from ..widgets.mouse import Drag, Pointer
-from ..wording import format_number
+from ..wording import format_number, plural
 from .canvas import Canvas
 
-ZOOM_PER_PIXEL = 0.006
+ZOOM_PER_PIXEL = 0.006  # so that a drag of 115 pixels halves or doubles the distance
 _KEYS = "X, Y or Z locks an axis  ·  Ctrl snaps  ·  Esc cancels"
 
 
 def orbit(canvas: Canvas, press: Pointer) -> Drag:
+    """Circle the view round its centre."""
     view = canvas.view
-    with _looking(canvas):
+    with _view_restored_on_cancel(canvas):
         while pointer := (yield):
-            canvas.look(view.orbited(pointer.pixel - press.pixel))
+            canvas.set_view(view.orbited(pointer.pixel - press.pixel))
 
 
 def pan(canvas: Canvas, press: Pointer) -> Drag:
+    """Slide the view, keeping the point that was pressed under the pointer."""
     view, grabbed = canvas.view, point_under(canvas.stage, canvas.view, canvas.time, press.pixel)
-    with _looking(canvas):
+    with _view_restored_on_cancel(canvas):
         while pointer := (yield):
-            canvas.look(view.panned(grabbed, pointer.pixel))
+            canvas.set_view(view.panned(grabbed, pointer.pixel))
 
 
 def zoom(canvas: Canvas, press: Pointer) -> Drag:
+    """Zoom in as the pointer goes right or up."""
     view = canvas.view_for_zoom(press.pixel)
-    with _looking(canvas):
+    with _view_restored_on_cancel(canvas):
         while pointer := (yield):
             right, down = pointer.pixel - press.pixel
-            canvas.look(view.zoomed(np.exp((down - right) * ZOOM_PER_PIXEL), press.pixel))
+            canvas.set_view(view.zoomed(np.exp((down - right) * ZOOM_PER_PIXEL), press.pixel))
 
 
 def select_box(canvas: Canvas, press: Pointer) -> Drag:
+    """Add the welds within a box to the selection."""
     corner = press.pixel
-    with guided(canvas):
+    with showing_guides(canvas):
         while pointer := (yield):
             corner, canvas.overlay = pointer.pixel, guides.box(press.pixel, pointer.pixel)
             canvas.update()
@@ -55,45 +59,51 @@ def select_box(canvas: Canvas, press: Pointer) -> Drag:
 
 
 def move_welds(canvas: Canvas, press: Pointer, weld: int) -> Drag:
+    """Move a weld, with any others that are selected."""
     workspace, route = canvas.workspace, canvas.stage.route
     assert route is not None
     if not canvas.stage.is_selected(weld):
         workspace.select("position", [weld], adding=press.shift)
     name, welds = route.holder.name, workspace.selection.keys
     start, frame = route.welds[weld], route.frame_of(weld)
-    with guided(canvas), workspace.editing("Move weld" + "s" * (len(welds) > 1)):
+    with showing_guides(canvas), workspace.editing(f"Move {plural('weld', len(welds))}"):
         while pointer := (yield):
-            offset = frame.offset_from_world(_follow(canvas, start, press, pointer) - start)
+            offset = frame.offset_from_world(_dragged_point(canvas, start, press, pointer) - start)
             workspace.preview(partial(edits.move_welds, name=name, welds=welds, offset=offset))
 
 
 def move_handle(canvas: Canvas, press: Pointer, weld: int, handle: Handle) -> Drag:
+    """Move one handle of a weld."""
     workspace, route = canvas.workspace, canvas.stage.route
     assert route is not None and route.path is not None
     workspace.select("position", [weld])
     name, frame = route.holder.name, route.frame_of(weld)
     local = route.path.control_points(handle.segment)[handle.place]
     start = route.placed(local[None], np.array([weld]))[0]
-    with guided(canvas), workspace.editing("Move handle"):
+    with showing_guides(canvas), workspace.editing("Move handle"):
         while pointer := (yield):
-            place = local + frame.offset_from_world(_follow(canvas, start, press, pointer) - start)
+            place = local + frame.offset_from_world(
+                _dragged_point(canvas, start, press, pointer) - start
+            )
             workspace.preview(partial(edits.move_handle, name=name, handle=handle, position=place))
 
 
 def move_object(canvas: Canvas, press: Pointer, name: str) -> Drag:
-    workspace, time = canvas.workspace, _take_hold(canvas, name)
+    """Move an object, which sets a position key at the playhead."""
+    workspace, time = canvas.workspace, _activate(canvas, name)
     start = canvas.stage.pivot(time)
-    with guided(canvas), workspace.editing("Move"):
+    with showing_guides(canvas), workspace.editing("Move"):
         while pointer := (yield):
-            offset = _follow(canvas, start, press, pointer) - start
+            offset = _dragged_point(canvas, start, press, pointer) - start
             workspace.preview(partial(edits.move_by, name=name, time=time, offset=offset))
 
 
 def turn_object(canvas: Canvas, press: Pointer, name: str) -> Drag:
-    workspace, time = canvas.workspace, _take_hold(canvas, name)
+    """Turn an object with the trackball, which sets a rotation key at the playhead."""
+    workspace, time = canvas.workspace, _activate(canvas, name)
     pivot = canvas.stage.pivot(time)
     trackball = Trackball(canvas.stage.ball(canvas.view, time), press.pixel)
-    with guided(canvas), workspace.editing("Turn"):
+    with showing_guides(canvas), workspace.editing("Turn"):
         while pointer := (yield):
             turn, laps = trackball.turn(pointer.pixel)
             if pointer.axis is not None:
@@ -111,34 +121,35 @@ def turn_object(canvas: Canvas, press: Pointer, name: str) -> Drag:
 
 
 def _turned(scene: Scene, name: str, time: float, turns: tuple[Array, ...]) -> Scene:
+    """Apply turns one after another, as whole laps and a tilt cannot be one rotation vector."""
     for turn in turns:
         scene = edits.turn_by(scene, name, time, turn) if turn.any() else scene
     return scene
 
 
-def _take_hold(canvas: Canvas, name: str) -> float:
-    """Stop the object and make it the active one. Returns the time at which it is edited."""
+def _activate(canvas: Canvas, name: str) -> float:
+    """Stop playback and make an object the active one. Returns the time at which it is edited."""
     canvas.workspace.clock.pause()
     if name != canvas.stage.active:
         canvas.workspace.select_object(name)
     return canvas.time
 
 
-def _follow(canvas: Canvas, start: Array, press: Pointer, pointer: Pointer) -> Array:
+def _dragged_point(canvas: Canvas, start: Array, press: Pointer, pointer: Pointer) -> Array:
     """Where the pointer has taken a point, shown with guides and in the status line."""
     moved = pointer.pixel - press.pixel
     place = dragged_to(canvas.view, start, moved, pointer.axis, snap=pointer.ctrl)
     if pointer.axis is not None and pointer.value is not None:
         place = start + pointer.axis * pointer.value
-    canvas.overlay = guides.axis(canvas.view, start, pointer.lock) + guides.plumb(
-        canvas.view, place
-    )
+    view = canvas.view
+    canvas.overlay = guides.axis(view, start, pointer.lock) + guides.plumb(view, place)
     canvas.workspace.hinted.emit(f"{',  '.join(map(format_number, place))} m  ·  {_KEYS}")
     return place
 
 
 @contextmanager
-def guided(canvas: Canvas) -> Iterator[None]:
+def showing_guides(canvas: Canvas) -> Iterator[None]:
+    """Clear the canvas's overlay when a drag ends, however it ends."""
     try:
         yield
     finally:
@@ -147,10 +158,10 @@ def guided(canvas: Canvas) -> Iterator[None]:
 
 
 @contextmanager
-def _looking(canvas: Canvas) -> Iterator[None]:
+def _view_restored_on_cancel(canvas: Canvas) -> Iterator[None]:
     view = canvas.view
     try:
         yield
     except GeneratorExit:
-        canvas.look(view)
+        canvas.set_view(view)
         raise

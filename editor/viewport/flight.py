@@ -25,11 +25,14 @@ _DIRECTIONS = {
     Key.Key_S: (0, 0, -1),
 }
 _LANDING = Key.Key_Escape, Key.Key_Return, Key.Key_Enter
-_PACE, _HURRY = 3.5, 3.0  # glyph sizes a second, so that it suits the scene
-_LONGEST_STEP = 0.1
+# The speed is in glyph sizes a second, and so crosses any scene in about three seconds.
+_SPEED, _SHIFT_FACTOR = 3.5, 3.0
+_LONGEST_STEP = 0.1  # seconds, so that a slow frame cannot throw the view far
 
 
 class Flight(QObject):
+    """While it is active, W, A, S, D, Q and E move the view and do not run their commands."""
+
     def __init__(self, canvas: Canvas) -> None:
         super().__init__(canvas)
         self.active = False
@@ -38,21 +41,24 @@ class Flight(QObject):
         self._timer.timeout.connect(self._advance)
         canvas.installEventFilter(self)
 
-    def switch(self, active: bool) -> None:
+    def set_active(self, active: bool) -> None:
+        """Take off, or land."""
         self.active = active
         self._held.clear()
         self._canvas.setFocus()
-        self._canvas.show_caption("Flying" * active)
-        self._canvas.workspace.hinted.emit(HINT * active)
+        self._canvas.show_caption("Flying" if active else "")
+        self._canvas.workspace.hinted.emit(HINT if active else "")
         self._canvas.workspace.told.emit("")
 
     def look_around(self, press: Pointer) -> Drag:
+        """The drag that turns the view about the eye."""
         last = press.pixel
         while pointer := (yield):
-            self._canvas.look(self._canvas.view.turned(pointer.pixel - last))
+            self._canvas.set_view(self._canvas.view.turned(pointer.pixel - last))
             last = pointer.pixel
 
     def eventFilter(self, _: QObject, event: QEvent) -> bool:
+        """Keep track of the keys that are held down."""
         if event.type() == QEvent.Type.FocusOut:
             self._held.clear()
         if not (self.active and isinstance(event, QKeyEvent)):
@@ -62,13 +68,14 @@ class Flight(QObject):
         if not Key.Key_A <= key <= Key.Key_Z and key_by_place(event) in _DIRECTIONS:
             key = key_by_place(event)  # Greek and Hebrew have punctuation on Q and W.
         if commanding or key not in (*_DIRECTIONS, *_LANDING):
-            self._held -= {key} if event.type() == QEvent.Type.KeyRelease else set()
+            if event.type() == QEvent.Type.KeyRelease:
+                self._held.discard(key)
             return False
         event.accept()
         if event.type() == QEvent.Type.ShortcutOverride or event.isAutoRepeat():
             return True
         if key in _LANDING:
-            self.switch(False)
+            self.set_active(False)
         elif event.type() == QEvent.Type.KeyRelease:
             self._held.discard(key)
         else:
@@ -84,6 +91,6 @@ class Flight(QObject):
             return
         now, canvas = perf_counter(), self._canvas
         seconds, self._last = min(now - self._last, _LONGEST_STEP), now
-        pace = canvas.stage.glyph_size * _PACE * (_HURRY if self._hurried else 1)
+        pace = canvas.stage.glyph_size * _SPEED * (_SHIFT_FACTOR if self._hurried else 1)
         way = np.sum([_DIRECTIONS[key] for key in self._held], axis=0)
-        canvas.look(canvas.view.flown(way * pace * seconds))
+        canvas.set_view(canvas.view.flown(way * pace * seconds))

@@ -33,17 +33,19 @@ _CURSORS = {
 
 
 def cursor(hit: Hit) -> Qt.CursorShape:
+    """The pointer's shape over a part of the picture."""
     return _CURSORS.get(hit.part, Qt.CursorShape.ArrowCursor)
 
 
 def hint(canvas: Canvas, hit: Hit) -> str:
+    """The status line's text for what lies under the pointer."""
     if canvas.stage.tool == Tool.DRAW:
         return "Drag to draw a new path for the object  ·  Q goes back to the trackball"
     if canvas.view.through and hit.part == Part.NOTHING:
         return "Move the view, then K keys the camera  ·  Shift+F flies  ·  0 leaves it"
-    holder = canvas.workspace.active
-    path = holder and holder.position
-    if hit.weld is None or hit.part in (Part.HANDLE, Part.GIZMO) or not holder or not path:
+    obj = canvas.workspace.active
+    path = obj and obj.position
+    if hit.weld is None or hit.part in (Part.HANDLE, Part.GIZMO) or not obj or not path:
         return _HINTS[hit.part]
     if hit.part == Part.BALL:
         return f"Drag turns it and sets a key  ·  Click selects weld {hit.weld + 1} beneath"

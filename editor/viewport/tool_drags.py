@@ -12,69 +12,68 @@ from ...render.placing import level_with
 from ..widgets.mouse import Drag, Pointer
 from ..wording import format_number
 from .canvas import Canvas
-from .drags import guided
+from .drags import showing_guides
 
 _KEYS = "Type a value  ·  X, Y or Z locks an axis  ·  Ctrl snaps  ·  Esc cancels"
-_STROKE_TOLERANCE = 4.0  # pixels
+_STROKE_TOLERANCE = 4.0  # pixels; about the wobble of a hand on a mouse
 
 
 def use_gizmo(canvas: Canvas, press: Pointer, grip: Grip) -> Drag:
+    """Move, rotate or scale the selected welds, or else the object, by one grip of the gizmo."""
     workspace = canvas.workspace
     workspace.clock.pause()
     gizmo = canvas.stage.gizmo(canvas.view, canvas.time)
     assert gizmo is not None
     swept, last = 0.0, press.pixel
-    with guided(canvas), workspace.editing(gizmo.tool.value.title()):
+    with showing_guides(canvas), workspace.editing(gizmo.tool.value.title()):
         while pointer := (yield):
             held = grip if pointer.lock is None else Grip(pointer.lock)
+            axis = None if held.plane else held.axis
             swept, last = gizmo.swept(swept, last, pointer.pixel), pointer.pixel
+            snap, typed = pointer.ctrl, pointer.value
             if gizmo.tool == Tool.MOVE:
-                change = gizmo.offset(
-                    held, pointer.pixel - press.pixel, pointer.ctrl, pointer.value
-                )
-                along = held.axis is not None and not held.plane
-                moved = change @ gizmo.axes[held.axis] if along else lengths(change)
+                change = gizmo.offset(held, pointer.pixel - press.pixel, snap, typed)
+                moved = lengths(change) if axis is None else change @ gizmo.axes[axis]
                 amount = f"{format_number(float(moved))} m"
             elif gizmo.tool == Tool.ROTATE:
-                change = gizmo.turn(held, swept, pointer.ctrl, pointer.value)
+                change = gizmo.turn(held, swept, snap, typed)
                 amount = f"{np.degrees(lengths(change)):.1f}°"
             else:
-                change = gizmo.factors(
-                    held, press.pixel, pointer.pixel, pointer.ctrl, pointer.value
-                )
-                amount = f"× {format_number(change[held.axis or 0])}"
-            if held.axis is not None and not held.plane:
-                canvas.overlay = guides.axis(canvas.view, gizmo.centre, held.axis, gizmo.axes)
-            workspace.preview(partial(_changed, canvas, gizmo, change))
+                change = gizmo.factors(held, press.pixel, pointer.pixel, snap, typed)
+                amount = f"× {format_number(change[axis or 0])}"
+            if axis is not None:
+                canvas.overlay = guides.axis(canvas.view, gizmo.centre, axis, gizmo.axes)
+            workspace.preview(partial(_transformed, canvas, gizmo, change))
             workspace.hinted.emit(f"{pointer.typed + '▏' if pointer.typed else amount}  ·  {_KEYS}")
 
 
-def _changed(canvas: Canvas, gizmo: Gizmo, change: Array, scene: Scene) -> Scene:
+def _transformed(canvas: Canvas, gizmo: Gizmo, change: Array, scene: Scene) -> Scene:
+    """`change` is an offset, a rotation vector or three factors, according to the tool."""
     name, welds, time = canvas.workspace.selection.track_id.name, canvas.stage.selected, canvas.time
     if not len(welds):
         edit = {Tool.MOVE: edits.move_by, Tool.ROTATE: edits.turn_by, Tool.SCALE: edits.scale_by}
         return edit[gizmo.tool](scene, name, time, change)
-    matrix, offset = np.eye(3), change * (gizmo.tool == Tool.MOVE)
-    if gizmo.tool == Tool.ROTATE:
+    matrix, offset = np.eye(3), np.zeros(3)
+    if gizmo.tool == Tool.MOVE:
+        offset = change
+    elif gizmo.tool == Tool.ROTATE:
         matrix = quaternion.to_matrix(quaternion.from_turn(change))
-    elif gizmo.tool == Tool.SCALE:
+    else:
         matrix = gizmo.axes.T * change @ gizmo.axes
     return edits.transform_welds(scene, name, welds, time, matrix, gizmo.centre, offset)
 
 
 def draw_path(canvas: Canvas, press: Pointer) -> Drag:
-    """At the height of the object, or across the view if that is too flat to draw on."""
+    """Replace the path by a stroke, at the object's height or across a view that is too flat."""
     workspace, level = canvas.workspace, canvas.stage.pivot(canvas.time)
     stroke = [level_with(canvas.view, level, press.pixel)]
-    with guided(canvas):
+    with showing_guides(canvas):
         while pointer := (yield):
             stroke.append(level_with(canvas.view, level, pointer.pixel))
             canvas.overlay = guides.stroke(np.array(stroke))
             canvas.update()
     points, name = np.array(stroke), workspace.selection.track_id.name
     tolerance = _STROKE_TOLERANCE * float(np.median(canvas.view.pixel_size(points)))
-    if workspace.apply(
-        "Draw path", partial(edits.draw_path, name=name, stroke=points, tolerance=tolerance)
-    ):
+    if workspace.apply("Draw path", lambda scene: edits.draw_path(scene, name, points, tolerance)):
         canvas.restage(tool=Tool.TRACKBALL)
         workspace.select()

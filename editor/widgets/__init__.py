@@ -1,0 +1,1 @@
+"""Small widgets and input helpers, which know nothing of the open document."""

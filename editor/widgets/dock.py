@@ -13,12 +13,14 @@ from PySide6.QtWidgets import (
 )
 
 from ...render.theme import THEME
-from ..look.style import RESOURCES
+from ..style import RESOURCES
 
 
 class Dock(QDockWidget):
+    """A panel that can be moved, floated and closed."""
+
     def __init__(self, title: str, content: QWidget, header: QWidget | None = None) -> None:
-        """With no header, the title runs down the side."""
+        """`header` goes in the title bar. Without one, the title runs down the side."""
         super().__init__(title)
         self.setObjectName(title)
         self.setWidget(content)
@@ -46,6 +48,7 @@ class Dock(QDockWidget):
         self.setTitleBarWidget(bar)
 
     def paintEvent(self, event: QPaintEvent) -> None:
+        """Outline a floating dock, which has no frame of its own."""
         super().paintEvent(event)
         if self.isFloating():
             with QPainter(self) as painter:
@@ -54,6 +57,8 @@ class Dock(QDockWidget):
 
 
 class TabbedDock(Dock):
+    """A dock of several pages, whose tabs are its title bar."""
+
     def __init__(self, title: str, pages: dict[str, QWidget]) -> None:
         self.tabs, self._stack = QTabBar(drawBase=False, usesScrollButtons=False), QStackedWidget()
         self.tabs.setFocusPolicy(Qt.FocusPolicy.TabFocus)

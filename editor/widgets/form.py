@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import (
     QCheckBox,
@@ -12,6 +12,8 @@ from PySide6.QtWidgets import (
     QHBoxLayout,
     QLabel,
     QPushButton,
+    QSizePolicy,
+    QToolBar,
     QVBoxLayout,
     QWidget,
 )
@@ -24,6 +26,8 @@ CAPTION_WIDTH = 78
 
 
 class Form(QFormLayout):
+    """A column of controls with their captions aligned."""
+
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
         self.setContentsMargins(0, 0, 0, 0)
@@ -32,6 +36,7 @@ class Form(QFormLayout):
         self.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
 
     def add(self, caption: str, control: Control) -> Control:
+        """Add a row, and return its control."""
         title = label(caption, "quiet")
         title.setMinimumWidth(CAPTION_WIDTH)
         title.setMinimumHeight(22)
@@ -39,17 +44,21 @@ class Form(QFormLayout):
         return control
 
     def caption(self, control: QWidget) -> QLabel:
+        """The label beside a control."""
         title = self.labelForField(control)
         assert isinstance(title, QLabel)
         return title
 
     def offer(self, control: QWidget, wanted: object) -> bool:
+        """Show or hide a control's row, and return whether it is shown."""
         if self.isRowVisible(control) != bool(wanted):
             self.setRowVisible(control, bool(wanted))
         return bool(wanted)
 
 
 class Choice(QComboBox):
+    """A drop-down list. `name` is what a screen reader calls it."""
+
     def __init__(self, name: str, options: Sequence[str] = ()) -> None:
         super().__init__()
         self.addItems(list(options))
@@ -60,11 +69,12 @@ class Choice(QComboBox):
         tab_only(self)
 
     def wheelEvent(self, event: QWheelEvent) -> None:
-        """Scrolling a panel must not edit the scene."""
+        """Ignore the wheel, as scrolling a panel must not edit the scene."""
         event.ignore()
 
 
 def mode_choice(modes: Sequence[Mode]) -> Choice:
+    """A list of key modes, each explained in a tooltip."""
     choice = Choice("Mode", [mode.label for mode in modes])
     choice.setPlaceholderText("mixed")
     for index, mode in enumerate(modes):
@@ -73,6 +83,7 @@ def mode_choice(modes: Sequence[Mode]) -> Choice:
 
 
 def button(text: str, tip: str, clicked: Callable[[], object]) -> QPushButton:
+    """A push button that a click does not focus."""
     widget = tab_only(QPushButton(text))
     widget.setToolTip(tip)
     widget.clicked.connect(lambda: clicked())
@@ -80,18 +91,20 @@ def button(text: str, tip: str, clicked: Callable[[], object]) -> QPushButton:
 
 
 def check_box(text: str, clicked: Callable[[bool], object]) -> QCheckBox:
+    """A check box that reports only the user's changes, and that a click does not focus."""
     widget = tab_only(QCheckBox(text))
     widget.clicked.connect(lambda: clicked(widget.isChecked()))
     return widget
 
 
 def tab_only(control: Control) -> Control:
-    """If a click gave it the focus, it would take Space and the arrows from playback."""
+    """Let only Tab focus a control. After a click, Space and the arrows must still play."""
     control.setFocusPolicy(Qt.FocusPolicy.TabFocus)
     return control
 
 
 def side_by_side(*widgets: QWidget, stretched: Sequence[int] = (0,)) -> QWidget:
+    """Widgets in a row. Those whose indices are in `stretched` share the spare width."""
     row = QWidget()
     layout = QHBoxLayout(row)
     layout.setContentsMargins(0, 0, 0, 0)
@@ -101,7 +114,15 @@ def side_by_side(*widgets: QWidget, stretched: Sequence[int] = (0,)) -> QWidget:
     return row
 
 
+def tool_bar(icon_size: int = 19) -> QToolBar:
+    """An empty tool bar that is only as large as its buttons."""
+    bar = QToolBar(iconSize=QSize(icon_size, icon_size))
+    bar.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
+    return bar
+
+
 def stacked(strip: QWidget, rest: QWidget) -> QWidget:
+    """A strip above a widget that takes all the remaining height."""
     column = QWidget()
     layout = QVBoxLayout(column)
     layout.setContentsMargins(0, 0, 0, 0)

@@ -13,6 +13,8 @@ _GAP, _MARGIN = 10, 14  # pixels
 
 
 class FormDialog(QDialog):
+    """Add rows to `form`. It deletes itself once closed, and scrolls on a low screen."""
+
     def __init__(self, parent: QWidget, title: str, action: str, width: int = 360) -> None:
         super().__init__(parent)
         self.setWindowTitle(title)
@@ -40,12 +42,13 @@ class FormDialog(QDialog):
         self.proceed.setDefault(True)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        # It grows downwards as rows appear, which could push its buttons off the screen.
+        """Stay on the screen, as rows that appear make the dialog grow downwards."""
         super().resizeEvent(event)
         if self.isVisible() or self.testAttribute(Qt.WidgetAttribute.WA_Moved):
             fit_to_screen(self)
 
     def exec(self) -> int:
+        """Run the dialog until it is closed, and return whether it was accepted."""
         # Deleted while it still runs, it would answer as if it had been cancelled.
         self.finished.disconnect(self.deleteLater)
         answer = super().exec()
@@ -53,7 +56,7 @@ class FormDialog(QDialog):
         return answer
 
     def number(self, caption: str, unit: str, value: float, step: float) -> NumberField:
-        """A row for a number above zero."""
+        """Add a row for a number above zero."""
         field = self.form.add(caption, NumberField(caption, unit, step, decimals=6))
         field.trims_zeros = True
         field.show_value(value)

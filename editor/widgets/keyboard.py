@@ -52,6 +52,7 @@ class LatinShortcuts(QObject):
             window.installEventFilter(self)
 
     def eventFilter(self, _: QObject, event: QEvent) -> bool:
+        """Replace a key press that no shortcut has matched by its Latin twin."""
         if not isinstance(event, QKeyEvent) or event.type() != QEvent.Type.KeyPress:
             return False
         key, modifiers = latin_key(event), event.modifiers()

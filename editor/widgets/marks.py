@@ -9,6 +9,7 @@ from ...model import Smoothness
 from ...render.theme import THEME, Shape, shape_of, until_theme_changes
 
 _NARROWEST_BAND = 6.0  # pixels
+# One arm of the cross, which is turned four ways. The outlines are sized to look equally heavy.
 _ARM = ((0.0, 0.37), (0.63, 1.0), (1.0, 0.63))
 _OUTLINES = {
     Shape.CROSS: [
@@ -33,6 +34,7 @@ def _outline(shape: Shape, radius: float) -> QPainterPath:
 
 
 def draw_mark(painter: QPainter, centre: QPointF, smoothness: Smoothness, size: float = 9) -> None:
+    """Draw the mark of a continuity class, `size` pixels across."""
     painter.save()
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
     painter.translate(centre)
@@ -53,6 +55,7 @@ def draw_spike(painter: QPainter, band: QRectF, caption: str = "") -> None:
 @until_theme_changes
 @cache
 def mark_icon(smoothness: Smoothness) -> QIcon:
+    """The mark of a continuity class as an icon, which keeps its colour in a selected row."""
     pixmap = QPixmap(64, 64)
     pixmap.fill(Qt.GlobalColor.transparent)
     with QPainter(pixmap) as painter:

@@ -29,6 +29,8 @@ _MODIFIER_KEYS = {Key.Key_Control: "ctrl", Key.Key_Shift: "shift"}
 
 @dataclass(frozen=True)
 class Pointer:
+    """The state of the mouse and of the keys that modify a drag."""
+
     pixel: Array
     button: Button
     ctrl: bool
@@ -39,6 +41,7 @@ class Pointer:
 
     @classmethod
     def of(cls, event: QSinglePointEvent) -> "Pointer":
+        """The pointer as an event reports it."""
         kinds = Modifier.ControlModifier, Modifier.ShiftModifier, Modifier.AltModifier
         ctrl, shift, alt = (bool(event.modifiers() & kind) for kind in kinds)
         pixel = np.array([event.position().x(), event.position().y()])
@@ -46,10 +49,12 @@ class Pointer:
 
     @property
     def x(self) -> float:
+        """The pixel from the left."""
         return float(self.pixel[0])
 
     @property
     def value(self) -> float | None:
+        """The typed amount, if it is a number yet."""
         try:
             return parse_number(self.typed)
         except WeldlineError:
@@ -57,6 +62,7 @@ class Pointer:
 
     @property
     def axis(self) -> Array | None:
+        """The locked axis of the world, as a unit vector."""
         return None if self.lock is None else np.eye(3)[self.lock]
 
 
@@ -72,6 +78,8 @@ class Gesture:
 
 
 class Mouse(QObject):
+    """Watches a widget, and runs the gesture that `pressed` returns for each press."""
+
     def __init__(
         self,
         widget: QWidget,
@@ -79,17 +87,21 @@ class Mouse(QObject):
         double_clicked: Callable[[Pointer], bool] = lambda _: False,
         hovered: Callable[[Pointer | None], None] = lambda _: None,
     ) -> None:
-        """A press with no gesture is left to the widget. An unused double click is a press."""
+        """A press with no gesture is left to the widget.
+
+        `double_clicked` returns whether it used the click. If not, that counts as a press.
+        """
         super().__init__(widget)
         self._widget = widget
         self._pressed, self._double_clicked, self._hovered = pressed, double_clicked, hovered
         self._gesture: Gesture | None = None
-        self._typist: QWidget = widget
+        self._key_receiver: QWidget = widget
         self.dragging = False
         widget.setMouseTracking(True)
         widget.installEventFilter(self)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        """Take the widget's mouse events, and every key while a gesture lasts."""
         if isinstance(event, QKeyEvent):
             return self._gesture is not None and self._on_key(event)
         if watched is not self._widget:
@@ -124,11 +136,12 @@ class Mouse(QObject):
         if self._gesture is None:
             return False
         # Keys belong to the gesture until it ends, so that Undo cannot cut into it.
-        self._typist = QApplication.focusWidget() or self._widget.window()
-        self._typist.installEventFilter(self)
+        self._key_receiver = QApplication.focusWidget() or self._widget.window()
+        self._key_receiver.installEventFilter(self)
         return True
 
     def _move(self, pointer: Pointer, at_once: bool = False) -> None:
+        """Send the pointer to the drag, which starts once it has moved more than a click."""
         self._latest = pointer
         drag = self._gesture.drag if self._gesture else None
         moved = at_once or lengths(pointer.pixel - self._press.pixel) > SLOP
@@ -170,12 +183,13 @@ class Mouse(QObject):
         self._hovered(pointer if self._widget.underMouse() else None)
 
     def cancel(self) -> None:
+        """Abandon the gesture, if there is one."""
         if self._gesture is not None and (drag := self._end().drag):
             drag.close()
 
     def _end(self) -> Gesture:
         assert self._gesture is not None
         gesture, self._gesture, self.dragging = self._gesture, None, False
-        if self._typist is not self._widget:
-            self._typist.removeEventFilter(self)
+        if self._key_receiver is not self._widget:
+            self._key_receiver.removeEventFilter(self)
         return gesture

@@ -6,18 +6,18 @@ from PySide6.QtWidgets import QLineEdit, QSizePolicy
 
 from ...model import WeldlineError
 from ...render.theme import THEME
-from ..look.style import small_font
+from ..style import small_font
 from ..wording import format_number, parse_number
 from .mouse import Button, Drag, Gesture, Key, Mouse, Pointer
 from .text import mark_refusal
 
 
 class NumberField(QLineEdit):
-    """It only proposes values. What it shows is whatever `show_value` was last given."""
+    """A field that only proposes values. It shows whatever `show_value` was last given."""
 
-    proposed = Signal(float)
-    accepted = Signal()
-    dropped = Signal()
+    proposed = Signal(float)  # a typed value, or each step of a drag
+    accepted = Signal()  # the last value proposed is final
+    dropped = Signal()  # the drag was cancelled
 
     def __init__(self, name: str, unit: str = "", step: float = 0.01, decimals: int = 3) -> None:
         """`step` is the change for each pixel of a drag."""
@@ -37,9 +37,11 @@ class NumberField(QLineEdit):
         self.setTextMargins(2, 0, self._unit_width() + 3 if unit else 2, 0)
 
     def minimumSizeHint(self) -> QSize:
+        """Narrow enough for four in a row of the inspector."""
         return QSize(48, super().minimumSizeHint().height())
 
     def show_value(self, value: float) -> None:
+        """Show a value, in full while the field has the focus, unless one is being typed."""
         self.value = float(value)
         if self.isModified():
             return
@@ -52,13 +54,13 @@ class NumberField(QLineEdit):
             self.setCursorPosition(0)
 
     def show_blank(self, blank: bool, word: str) -> None:
-        """For a number that need not be set. Call it after `show_value`."""
+        """Show `word` in place of a number that is not set. Call this after `show_value`."""
         self.setPlaceholderText(f"{word}\N{NO-BREAK SPACE}")  # or it runs into the unit
         if blank and not self.isModified():
             self.setText("")
 
     def refuse(self, reason: str) -> None:
-        """Called, while a value is being proposed, if it cannot be used."""
+        """Reject the value that is being proposed, with a reason to show beside the field."""
         self.refusal = reason
 
     def _short_text(self) -> str:
@@ -78,9 +80,8 @@ class NumberField(QLineEdit):
                 step = self._step / 10 if pointer.shift and self._decimals else self._step
                 value = start + round(pointer.x - press.x) * step
                 coarse = self._step * 10
-                self.proposed.emit(
-                    round(value / coarse) * coarse if pointer.ctrl else round(value, 12)
-                )
+                value = round(value / coarse) * coarse if pointer.ctrl else round(value, 12)
+                self.proposed.emit(value)
         except GeneratorExit:
             self.dropped.emit()
             raise
@@ -102,14 +103,17 @@ class NumberField(QLineEdit):
         return not self.refusal
 
     def focusNextPrevChild(self, forwards: bool) -> bool:
+        """Let Tab leave only if what was typed can be used."""
         return not self._submit() or super().focusNextPrevChild(forwards)
 
     def event(self, event: QEvent) -> bool:
+        """Keep Enter and Esc from the window's shortcuts."""
         if event.type() == QEvent.Type.ShortcutOverride and isinstance(event, QKeyEvent):
             event.setAccepted(event.key() in (Key.Key_Return, Key.Key_Enter, Key.Key_Escape))
         return super().event(event)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
+        """Enter submits what was typed, and Esc drops it."""
         if event.key() == Key.Key_Escape:
             self.setModified(False)
             self.clearFocus()
@@ -121,11 +125,13 @@ class NumberField(QLineEdit):
             super().keyPressEvent(event)
 
     def focusInEvent(self, event: QFocusEvent) -> None:
+        """Show the value in full, ready to be typed over."""
         super().focusInEvent(event)
         self.setCursor(Qt.CursorShape.IBeamCursor)
         self.show_value(self.value)
 
     def focusOutEvent(self, event: QFocusEvent) -> None:
+        """Submit what was typed, or drop it if it cannot be used."""
         super().focusOutEvent(event)
         if event.reason() != Qt.FocusReason.PopupFocusReason:
             self._submit()
@@ -138,6 +144,7 @@ class NumberField(QLineEdit):
         return QFontMetrics(small_font()).horizontalAdvance(self._unit)
 
     def paintEvent(self, event: QPaintEvent) -> None:
+        """Draw the axis's stripe and the unit over the plain field."""
         super().paintEvent(event)
         with QPainter(self) as painter:
             if self.stripe:
@@ -145,6 +152,5 @@ class NumberField(QLineEdit):
             painter.setFont(small_font())
             painter.setPen(QColor(THEME.muted))
             place = QRect(0, 0, self.width() - 5, self.height())
-            painter.drawText(
-                place, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter, self._unit
-            )
+            alignment = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+            painter.drawText(place, alignment, self._unit)

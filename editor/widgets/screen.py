@@ -36,6 +36,7 @@ class ScrollsIfTall(QScrollArea):
         contents.setAutoFillBackground(False)
 
     def sizeHint(self) -> QSize:
+        """The size of the contents, cut to the height that the screen has room for."""
         width, height = self._contents.sizeHint().toTuple()
         height = (
             self._contents.heightForWidth(width) if self._contents.hasHeightForWidth() else height
@@ -45,6 +46,7 @@ class ScrollsIfTall(QScrollArea):
         return QSize(width + bar * (height > most), min(height, most))
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        """Follow the contents as they grow and shrink, which a scroll area does not by itself."""
         if event.type() == QEvent.Type.LayoutRequest:
             self.updateGeometry()
         return super().eventFilter(watched, event)

@@ -1,4 +1,7 @@
-"""Showing text as text. Qt would otherwise take a name with angle brackets for markup."""
+"""Labels, tooltips and message boxes that show text as text.
+
+Qt would otherwise take a name with angle brackets for markup.
+"""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -12,13 +15,14 @@ from ...model import WeldlineError
 
 
 def label(text: str = "", role: str = "", wrap: bool = False) -> QLabel:
-    """`role` picks a look from the style sheet."""
+    """A label of plain text. `role` picks a look from the style sheet."""
     widget = QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
     widget.setProperty("role", role)
     return widget
 
 
 def plain_tip(text: str, as_is: bool = False) -> str:
+    """Text as a tooltip, with a capital letter unless it must stay `as_is`."""
     return f"<p style='white-space: pre'>{escape(text if as_is else sentence(text))}</p>"
 
 
@@ -37,10 +41,12 @@ def finish_typing(window: QWidget) -> None:
 
 
 def sentence(text: str) -> str:
+    """A message with its first letter in capitals."""
     return text[:1].upper() + text[1:]
 
 
 def message_box(parent: QWidget, icon: QMessageBox.Icon, text: str) -> QMessageBox:
+    """A message box of plain text, which deletes itself once closed."""
     box = QMessageBox(icon, "Weldline", text, parent=parent)
     box.setTextFormat(Qt.TextFormat.PlainText)
     box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
@@ -48,7 +54,10 @@ def message_box(parent: QWidget, icon: QMessageBox.Icon, text: str) -> QMessageB
 
 
 def ask(parent: QWidget, question: str, usual: str, refusal: str, risky: str = "") -> str:
-    """The answer that is chosen. Enter gives the usual one, and Esc the refusal."""
+    """Ask a question, and return the text of the button that was chosen.
+
+    Enter chooses `usual`, and Esc `refusal`. `risky` is a third answer that loses something.
+    """
     box, role = message_box(parent, QMessageBox.Icon.Question, question), QMessageBox.ButtonRole
     chosen = [refusal]
     roles = {usual: role.AcceptRole, risky: role.DestructiveRole, refusal: role.RejectRole}
@@ -62,6 +71,7 @@ def ask(parent: QWidget, question: str, usual: str, refusal: str, risky: str = "
 
 
 def may_replace(parent: QWidget, question: str) -> bool:
+    """Ask whether to write over files. The default is not to."""
     return ask(parent, question, "Cancel", "Cancel", risky="Replace") == "Replace"
 
 

@@ -1,25 +1,27 @@
-"""The tools, at the far end of the menu bar."""
+"""The tool bar at the far end of the menu bar."""
 
 from PySide6.QtCore import QSize
-from PySide6.QtWidgets import QHBoxLayout, QMenuBar, QToolBar, QToolButton, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QMenuBar, QToolButton, QWidget
 
-from ..look.style import icon
+from ..style import icon
+from ..widgets.form import tool_bar
 
 
 class ToolCorner(QWidget):
     """In a narrow window the last tools give way, where Qt would hide the last menus."""
 
-    def __init__(self, menus: QMenuBar, tools: QToolBar) -> None:
+    def __init__(self, menus: QMenuBar) -> None:
         super().__init__(menus)
-        self._menus, self._taken = menus, menus.sizeHint().width()
+        self._menus, self._menus_width, self.bar = menus, menus.sizeHint().width(), tool_bar()
         layout = QHBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
-        layout.addWidget(tools)
-        tools.setSizePolicy(self.sizePolicy())
-        if more := tools.findChild(QToolButton, "qt_toolbar_ext_button"):
-            more.setIcon(icon("chevron-double-right"))
+        layout.addWidget(self.bar)
+        self.bar.setSizePolicy(self.sizePolicy())
+        if overflow := self.bar.findChild(QToolButton, "qt_toolbar_ext_button"):
+            overflow.setIcon(icon("chevron-double-right"))
         menus.setCornerWidget(self)
 
     def sizeHint(self) -> QSize:
+        """No wider than the room that the menus leave."""
         wanted = super().sizeHint()
-        return QSize(min(wanted.width(), self._menus.width() - self._taken), wanted.height())
+        return QSize(min(wanted.width(), self._menus.width() - self._menus_width), wanted.height())

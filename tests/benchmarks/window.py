@@ -17,8 +17,8 @@ from window_driver import Driver, drain, empty_frame
 
 from weldline.editor.actions import MENU_BAR, actions_in
 from weldline.editor.examples import example
-from weldline.editor.look.style import apply_style
 from weldline.editor.requirements import create_application
+from weldline.editor.style import apply_style
 
 Row = tuple[str, str, str, bool]  # the work, what was measured, the target, and whether it is met
 KEYS = 100_000
@@ -178,7 +178,7 @@ def commands(driver: Driver) -> Iterator[Row]:
             workspace.settle()
             workspace.select_object("Cube")
             driver.canvas.restage(layers=stage.layers, tool=stage.tool)
-            driver.canvas.look(view) if driver.canvas.view.through else None
+            driver.canvas.set_view(view) if driver.canvas.view.through else None
     driver.window.docks.reveal(driver.window.docks.plots)
     driver.activate()
     worst, over = max(holds, key=holds.__getitem__), sum(each > HOLD for each in holds.values())

@@ -15,7 +15,8 @@ from PySide6.QtWidgets import QApplication, QWidget
 from weldline.editor.examples import example
 from weldline.editor.state import clock
 from weldline.editor.state.effort import made_ready
-from weldline.editor.window import FIRST_SIZE, Window
+from weldline.editor.window import Window
+from weldline.editor.window.main_window import FIRST_SIZE
 from weldline.model import Scene
 from weldline.model.arrays import Array
 from weldline.model.document import Document

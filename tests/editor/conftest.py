@@ -30,9 +30,9 @@ from PySide6.QtWidgets import (
 )
 
 from weldline.editor.examples import example
-from weldline.editor.look.style import apply_style
 from weldline.editor.requirements import create_application
 from weldline.editor.safety.raising import with_whole_exceptions
+from weldline.editor.style import apply_style
 from weldline.editor.window import Window
 from weldline.model.document import Document
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from weldline.editor.examples import EXAMPLES, example
-from weldline.editor.look.style import RESOURCES
+from weldline.editor.style import RESOURCES
 from weldline.model import continuity, find_problems
 
 ROUGH = {

@@ -60,7 +60,7 @@ def test_every_weld_of_a_long_path_can_be_taken_from_close_by(user):
     user.load(helix(30_000))
     view, place = user.canvas.view, user.path.values[20_003]
     assert len(welds_drawn(user.canvas.stage, view, 0.0)) < 600
-    user.canvas.look(replace(view, target=place, distance=0.08))
+    user.canvas.set_view(replace(view, target=place, distance=0.08))
     user.click(user.weld(20_003))
     assert user.selected == [20_003]
 

@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QApplication, QHBoxLayout, QToolButton, QVBoxLayou
 
 from ....model.scene.objects import CHANNELS, Channel
 from ....render.theme import THEME
-from ...look.style import icon
 from ...state.workspace import Workspace
+from ...style import icon
 from ...widgets.form import Choice, tab_only
 from ...wording import channel_title
 from ..panel import Panel

@@ -8,9 +8,9 @@ from ....model.analysis.extremes import envelope
 from ....model.arrays import Array
 from ....render.placing import round_step
 from ....render.theme import THEME
-from ...look.style import small_font, tinted
 from ...state.selection import key_noun
 from ...state.workspace import Workspace
+from ...style import small_font, tinted
 from ..plots.library import pg
 from ..plots.marks import fill_band
 from .sheet import Sheet, Spot

@@ -14,7 +14,7 @@ from ....model.scene.objects import Channel
 from ....render.theme import THEME
 from ...state.selection import NO_KEYS
 from ...state.workspace import Workspace
-from ...widgets.numbers import DEGREES, METRES, PLAIN, Unit
+from ...widgets.units import DEGREES, METRES, PLAIN, Unit
 from ..timeline.time_axis import TimeAxis
 
 REACH = 8.0

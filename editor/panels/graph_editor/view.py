@@ -8,9 +8,9 @@ from PySide6.QtGui import QColor, QKeyEvent, QPainter, QPaintEvent, QPixmap, QWh
 from PySide6.QtWidgets import QWidget
 
 from ....render.theme import THEME
-from ...look.style import tinted
 from ...state.selection import key_noun
 from ...state.workspace import Workspace
+from ...style import tinted
 from ...widgets.keyboard import latin_key
 from ...widgets.mouse import Button, Drag, Gesture, Key, Modifier, Mouse, Pointer
 from ...widgets.text import sentence

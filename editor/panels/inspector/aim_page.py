@@ -11,8 +11,8 @@ from ...state.baking import bake
 from ...state.keying import aim_active
 from ...state.workspace import Workspace
 from ...widgets.form import Choice, button
-from ...widgets.numbers import METRES, Unit
 from ...widgets.text import label
+from ...widgets.units import METRES, Unit
 from .page import Page
 
 _FIXED = ("Nothing: as keyed", "Along its path", "At a point")

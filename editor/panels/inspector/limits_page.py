@@ -8,8 +8,8 @@ from ....model.arrays import Array
 from ....model.timing.settings import LIMITED
 from ...state.workspace import Workspace
 from ...widgets.form import button, check_box, side_by_side
-from ...widgets.numbers import DEGREES, METRES, rate_of
 from ...widgets.text import label, sentence
+from ...widgets.units import DEGREES, METRES, rate_of
 from ...wording import stops_text
 from .page import Page
 

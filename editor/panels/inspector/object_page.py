@@ -9,13 +9,13 @@ from PySide6.QtWidgets import QColorDialog, QSizePolicy, QToolButton
 from ....model import Scene, SceneObject, TrackId, edits
 from ....model.arrays import Array
 from ....model.scene.objects import Channel
-from ...look.style import icon
 from ...state.keying import key_at_playhead
 from ...state.selection import key_noun
 from ...state.workspace import Workspace
+from ...style import icon
 from ...widgets.form import Choice, button, side_by_side, tab_only
-from ...widgets.numbers import DEGREES, METRES, PLAIN, Unit
 from ...widgets.text import label, plain_tip
+from ...widgets.units import DEGREES, METRES, PLAIN, Unit
 from ...wording import channel_title
 from .page import Page
 

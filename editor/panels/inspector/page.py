@@ -16,8 +16,9 @@ from ...state.verdicts import key_classes, marked_problems
 from ...state.workspace import Workspace
 from ...widgets.form import Form, check_box, mode_choice, side_by_side
 from ...widgets.marks import mark_icon
-from ...widgets.numbers import DEGREES, Numbers, Unit, rate_of
 from ...widgets.text import label
+from ...widgets.units import DEGREES, Unit, rate_of
+from ..number_row import Numbers
 from ..panel import Panel
 
 

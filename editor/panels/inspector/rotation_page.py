@@ -14,8 +14,8 @@ from ...state.keying import key_at_playhead
 from ...state.selection import NO_KEYS
 from ...state.workspace import Workspace
 from ...widgets.form import Choice, button, side_by_side
-from ...widgets.numbers import DEGREES, PLAIN, rate_of
 from ...widgets.text import label
+from ...widgets.units import DEGREES, PLAIN, rate_of
 from ...wording import counted
 from .page import KeyPage
 

@@ -11,9 +11,10 @@ from ....model.arrays import Array
 from ....model.timing.settings import Pace
 from ...state.workspace import Workspace
 from ...widgets.form import Choice, button, check_box, side_by_side
-from ...widgets.numbers import SECONDS, Numbers, Unit
 from ...widgets.text import label
+from ...widgets.units import SECONDS, Unit
 from ...wording import stops_at_every_sample, stops_text
+from ..number_row import Numbers
 from .page import Page
 
 _PACES: dict[str, Pace] = {

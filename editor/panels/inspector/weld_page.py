@@ -12,8 +12,8 @@ from ....model.curves.track import IN, OUT
 from ....model.edits.centres import weld_centre
 from ...state.workspace import Workspace
 from ...widgets.form import Choice, check_box, side_by_side
-from ...widgets.numbers import METRES, PLAIN, SECONDS, Unit, rate_of
 from ...widgets.text import label
+from ...widgets.units import METRES, PLAIN, SECONDS, Unit, rate_of
 from ...wording import counted
 from .page import KeyPage
 

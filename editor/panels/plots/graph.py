@@ -12,7 +12,7 @@ from ....model.analysis.trace import Signal, usual_peak
 from ....model.arrays import Array, Flags
 from ....render.placing import round_step
 from ....render.theme import THEME
-from ...look.style import small_font, tinted
+from ...style import small_font, tinted
 from .library import pg
 from .marks import Marks, fill_band
 

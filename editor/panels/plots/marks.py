@@ -11,7 +11,7 @@ from ....model import Smoothness
 from ....model.analysis.trace import Signal
 from ....model.arrays import Array, Indices
 from ....render.theme import THEME
-from ...look.style import small_font, tinted
+from ...style import small_font, tinted
 from ...widgets.marks import draw_mark, draw_spike
 from .jump_tags import jump_texts, laid_out
 from .library import pg

@@ -5,7 +5,7 @@ from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from ....render.theme import THEME
-from ...look.style import small_font
+from ...style import small_font
 
 _COLUMN, _GAP = 46, 8
 

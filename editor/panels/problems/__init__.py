@@ -7,11 +7,11 @@ from PySide6.QtWidgets import QAbstractItemView, QListWidget, QListWidgetItem, Q
 from ....model import Problem, Scene, edits
 from ....model.analysis.problems import Jolt, repairable
 from ....render.theme import THEME
-from ...look.style import icon
 from ...state.effort import problems_in
 from ...state.keying import visit
 from ...state.selection import Selection
 from ...state.workspace import Workspace
+from ...style import icon
 from ...widgets.form import button, side_by_side
 from ...widgets.marks import mark_icon
 from ...widgets.text import label, plain_tip, sentence

@@ -13,7 +13,7 @@ from ....model.curves.handles import handle_counts, handles_of
 from ....model.curves.track import Track
 from ....model.evaluation.sampling import EvaluatedObject
 from ...state.rotation_forms import RotationForms
-from ...widgets.numbers import DEGREES, METRES, PLAIN, Unit
+from ...widgets.units import DEGREES, METRES, PLAIN, Unit
 from ...wording import format_number, parse_number
 
 NUMBER, TIME, FIRST_VALUE, MODE, CLASS = 0, 1, 2, 5, 6

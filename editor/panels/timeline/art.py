@@ -12,10 +12,10 @@ from ....model.scene.frames import frame_at
 from ....model.scene.objects import CHANNELS, Channel
 from ....render.placing import round_step
 from ....render.theme import THEME
-from ...look.style import small_font, tinted
 from ...state.selection import NO_KEYS
 from ...state.verdicts import key_classes, marked_problems, spike_spans
 from ...state.workspace import Workspace
+from ...style import small_font, tinted
 from ...widgets.marks import draw_mark, draw_spike
 from ...wording import channel_title
 from .key_drags import selected_span

@@ -8,8 +8,9 @@ from ....model import edits
 from ....model.scene.frames import frame_at
 from ...state.workspace import Workspace
 from ...widgets.number_field import NumberField
-from ...widgets.numbers import SECONDS, Numbers, Unit
 from ...widgets.text import label
+from ...widgets.units import SECONDS, Unit
+from ..number_row import Numbers
 from ..panel import Panel
 
 # Widths in pixels. The narrowest leaves room for the inspector on a screen 960 wide.

@@ -8,8 +8,8 @@ from PySide6.QtCore import QEvent, QEventLoop, QPointF, Qt, QTimer
 from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QApplication, QMessageBox
 
-from weldline.editor.safety.faults import Faults
 from weldline.editor.safety.recovery import data_folder
+from weldline.editor.session.faults import Faults
 from weldline.editor.viewport import canvas
 from weldline.model import edits
 from weldline.model.document.snapshot import Snapshot

@@ -10,7 +10,7 @@ from PySide6.QtCore import QSettings
 from weldline.editor.examples import example
 from weldline.editor.safety import recovery
 from weldline.editor.safety.recovery import Slot, data_folder
-from weldline.editor.safety.start import resume
+from weldline.editor.session.start import resume
 from weldline.editor.window import open_windows
 from weldline.model import load, save
 from weldline.model.document.snapshot import Snapshot

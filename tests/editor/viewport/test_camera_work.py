@@ -96,7 +96,7 @@ def test_the_camera_looked_through_is_rendered_and_in_the_small_view(user, leavi
 def test_the_wheel_reaches_a_weld_far_beyond_the_centre(user, miss):
     user.load(Scene((SceneObject("Cube", Spline.through([0, 1], [(0, 0, 0), (8, 1, -20)])),)))
     view = replace(user.canvas.view, target=np.zeros(3), distance=3.0, framed=3.0, yaw=0.0)
-    user.canvas.look(replace(view, pitch=0.0))
+    user.canvas.set_view(replace(view, pitch=0.0))
     pixel, depths = user.weld(1) + miss, []
     for _ in range(40):
         user.wheel(pixel, 1)
@@ -108,7 +108,7 @@ def test_the_small_view_gives_way_to_a_weld(user):
     user.load(ORBIT)
     corner, size = inset_box(user.canvas.stage, user.canvas.view)
     grabbed = user.canvas.stage.route.welds[2]
-    user.canvas.look(user.canvas.view.panned(grabbed, corner + size / 2))
+    user.canvas.set_view(user.canvas.view.panned(grabbed, corner + size / 2))
     user.click(user.weld(2))
     assert user.selected == [2]
 

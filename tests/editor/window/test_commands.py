@@ -6,7 +6,7 @@ from pathlib import Path
 from PySide6.QtWidgets import QTextBrowser
 
 from weldline.editor import actions
-from weldline.editor.dialogs.controls_sheet import controls_markdown
+from weldline.editor.window.controls_sheet import controls_markdown
 
 IN_MENUS = list(actions.actions_in(actions.MENU_BAR))
 

@@ -131,7 +131,11 @@ def test_the_search_takes_words_in_any_order_and_enter_runs_the_best(user):
 
 def test_the_search_lists_every_command_and_runs_those_of_changing_menus(user):
     popup, rows = search(user, "")
-    shown = [each for each in actions.actions_in(actions.MENU_BAR) if each.shown(user.window)]
+    shown = [
+        each
+        for each in actions.actions_in(actions.MENU_BAR)
+        if user.window.commands[each.id].isVisible()
+    ]
     assert len(rows) > len(shown)
     QTest.keyClicks(popup.field, "panels problems")
     QTest.keyClick(popup.field, Qt.Key_Return)

@@ -1,4 +1,4 @@
-"""Dresses Qt's widgets in the theme."""
+"""Gives Qt's widgets the theme: the palette, the font, the style sheet and the icons."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -8,23 +8,30 @@ from importlib.resources import files
 from string import Template
 from typing import cast
 
+import qtawesome
 from PySide6.QtCore import QSettings
 from PySide6.QtGui import QColor, QFont, QIcon, QPalette
 from PySide6.QtWidgets import QApplication
 
-from ...render.theme import DARK, LIGHT, THEME, until_theme_changes, use_theme
-from .glyphs import Glyph
+from ..render.theme import DARK, LIGHT, THEME, until_theme_changes, use_theme
 
-RESOURCES = files(__package__.rsplit(".", 2)[0] + ".resources")
+RESOURCES = files(__package__.rsplit(".", 1)[0] + ".resources")
 FONT_PIXELS = 12
 
 
 def is_light() -> bool:
+    """Whether the user has chosen the light theme."""
     return QSettings().value("theme") == "light"
 
 
+def toggle_theme() -> None:
+    """Choose and apply the other theme. Widgets that exist already keep their pens and icons."""
+    QSettings().setValue("theme", "dark" if is_light() else "light")
+    apply_style(cast(QApplication, QApplication.instance()))
+
+
 def apply_style(application: QApplication) -> None:
-    """In the theme that was last chosen."""
+    """Style the whole application in the theme that was last chosen."""
     use_theme(LIGHT if is_light() else DARK)
     role, palette = QPalette.ColorRole, QPalette(QColor(THEME.raised), QColor(THEME.panel))
     for roles, colour in (
@@ -53,8 +60,8 @@ def apply_style(application: QApplication) -> None:
 
 
 @contextmanager
-def without_sheet() -> Iterator[None]:
-    """For building many widgets: Qt styles each afresh whenever an ancestor gets a parent."""
+def without_style_sheet() -> Iterator[None]:
+    """Build many widgets quickly: Qt would style each afresh whenever an ancestor gets a parent."""
     application = cast(QApplication, QApplication.instance())
     sheet = application.styleSheet()
     application.setStyleSheet("")
@@ -67,17 +74,19 @@ def without_sheet() -> Iterator[None]:
 @until_theme_changes
 @cache
 def icon(name: str, colour: str = "") -> QIcon:
-    """One of the Material Design icons."""
-    return QIcon(Glyph(name, colour or THEME.text, THEME.faint))
+    """One of the Material Design icons, by default in the colour of text."""
+    return qtawesome.icon(f"mdi6.{name}", color=colour or THEME.text, color_disabled=THEME.faint)
 
 
 def tinted(colour: str, opacity: float) -> QColor:
+    """A colour made see-through."""
     result = QColor(colour)
     result.setAlphaF(opacity)
     return result
 
 
 def small_font() -> QFont:
+    """The font for units and for the labels of axes."""
     font = QFont(QApplication.font())
     font.setPixelSize(FONT_PIXELS - 1)
     return font

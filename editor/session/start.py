@@ -11,10 +11,10 @@ from ...model import WeldlineError
 from ...model.document.snapshot import Snapshot
 from ...model.formats import ReadOptions
 from ..files.reading import Arrival, prepared
+from ..safety.recovery import Slot, data_folder
 from ..widgets.job import run_job
 from ..widgets.text import ask, message_box
 from ..window import Window
-from .recovery import Slot, data_folder
 
 
 def resume(window: Window, file: Path | None, options: ReadOptions) -> None:

@@ -1,4 +1,4 @@
-"""A dialog that stays open while the views show the change that it offers."""
+"""The base of dialogs that stay open while the views show the change that they propose."""
 
 from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QMainWindow
@@ -9,23 +9,26 @@ from ..widgets.form_dialog import FormDialog
 from ..widgets.text import finish_typing
 
 
-class TrialDialog(FormDialog):
+class ProposalDialog(FormDialog):
+    """Apply accepts its proposal. Cancel, or any other edit of the scene, drops it."""
+
     def __init__(self, window: QMainWindow, workspace: Workspace, title: str, width: int) -> None:
         super().__init__(window, title, "Apply", width)
         self._window, self.workspace, self.scene = window, workspace, workspace.scene
         self.offered: Scene | None = None
         workspace.drop_proposal()
         for signal in (workspace.proposed, workspace.scene_changed):
-            signal.connect(self._follow)
+            signal.connect(self._close_if_superseded)
 
     def show_aside(self) -> None:
-        """In the middle of the window it would cover the path that it previews."""
+        """Show it at the window's right edge, where it does not cover the path."""
         left = self._window.width() - self.sizeHint().width() - 8
         self.move(self._window.mapToGlobal(QPoint(left, 2 * self._window.menuBar().height())))
         self.show()
         self.activateWindow()
 
     def offer(self, label: str, scene: Scene | None) -> None:
+        """Propose a scene under an undo label, or with None take the proposal back."""
         self.offered = scene
         self.proceed.setEnabled(scene is not None)
         if scene is None:
@@ -34,21 +37,23 @@ class TrialDialog(FormDialog):
             self.workspace.propose(label, scene)
 
     def done(self, result: int) -> None:
+        """Close the dialog, and then accept or drop its proposal."""
         if self.isHidden():
             return  # A second click can arrive before it is deleted.
         # Otherwise a half-typed number would be tried as the dialog loses the focus.
         finish_typing(self)
         for signal in (self.workspace.proposed, self.workspace.scene_changed):
-            signal.disconnect(self._follow)
+            signal.disconnect(self._close_if_superseded)
         super().done(result)
         self.conclude(bool(result))
 
     def conclude(self, accepted: bool) -> None:
+        """Accept or drop the proposal. Subclasses add their own tidying up."""
         if self.offered is not None:
             (self.workspace.accept_proposal if accepted else self.workspace.drop_proposal)()
 
-    def _follow(self) -> None:
-        """Another edit, or another proposal, ends the trial."""
+    def _close_if_superseded(self) -> None:
+        """Close the dialog when another edit or another proposal takes the place of its own."""
         proposal = self.workspace.proposal
         ours = (proposal.scene if proposal else None) is self.offered
         if not ours:

@@ -7,7 +7,8 @@ from PySide6.QtGui import QFont, QFontMetrics, QImage, QPainter
 from ...render.gl.objects import Ink
 
 
-def lettering(text: str, height: int, bold: bool) -> Ink:
+def render_text(text: str, height: int, bold: bool) -> Ink:
+    """The opacity of each pixel of a line of text, in a font `height` pixels high."""
     font = QFont()
     font.setPixelSize(height)
     font.setBold(bold)

@@ -12,10 +12,10 @@ from types import TracebackType
 from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtWidgets import QApplication, QMessageBox
 
+from ..safety.raising import without_false_context
+from ..safety.recovery import data_folder
 from ..widgets.text import message_box
 from ..window import open_windows
-from .raising import without_false_context
-from .recovery import data_folder
 
 _LOG_BYTES = 2**20
 

@@ -21,12 +21,15 @@ from . import drags, flight, hints, tool_drags
 from .canvas import Canvas
 from .flight import Flight
 
-ZOOM_PER_NOTCH = 0.85
+ZOOM_PER_NOTCH = 0.85  # so that 14 notches come ten times as close
+_NOTCH = 120  # Qt counts a wheel's turn in eighths of a degree
 _ON_OBJECT = (Part.BALL, Part.RIM, Part.OBJECT)
 
 
-class Controls(QObject):
-    menu_wanted = Signal(str)
+class MouseControls(QObject):
+    """Chooses a click or a drag for each press in the viewport, and zooms with the wheel."""
+
+    menu_wanted = Signal(str)  # the name of a context menu
 
     def __init__(self, canvas: Canvas) -> None:
         super().__init__(canvas)
@@ -48,6 +51,7 @@ class Controls(QObject):
         return Gesture(self._drag(press, hit), click and partial(click, press, hit))
 
     def _drag(self, press: Pointer, hit: Hit) -> Drag:
+        """The drag that a press starts. It does nothing until the pointer moves."""
         canvas = self._canvas
         if self.flight.active and press.button != Button.MiddleButton:
             return self.flight.look_around(press)
@@ -85,7 +89,7 @@ class Controls(QObject):
         elif hit.weld is not None:
             workspace.select("position", [hit.weld])
         elif press.ctrl and hit.part not in (Part.BALL, Part.RIM):
-            self._place(press)
+            self._place_weld(press)
         elif hit.name is not None:
             workspace.select_object(hit.name)
         elif hit.part in _ON_OBJECT:
@@ -94,6 +98,7 @@ class Controls(QObject):
             workspace.select()
 
     def _right_click(self, press: Pointer, hit: Hit) -> None:
+        """Select what was clicked, and open its menu."""
         if hit.weld is None or not self._canvas.stage.is_selected(hit.weld):
             self._click(replace(press, ctrl=False, shift=False), hit)
         if hit.weld is not None:
@@ -106,55 +111,44 @@ class Controls(QObject):
             self.menu_wanted.emit("object" if hit.part in _ON_OBJECT else "view")
 
     def _look_along(self, way: Array) -> None:
-        """From that side, or from the other if it is seen from there already."""
+        """Look from that side, or from the opposite one if the view is from there already."""
         view = self._canvas.view
-        self._canvas.look(view.seen_from(-way if way @ view.axes[2] > 1 - 1e-9 else way))
+        self._canvas.set_view(view.seen_from(-way if way @ view.axes[2] > 1 - 1e-9 else way))
 
-    def _place(self, press: Pointer) -> None:
-        """A new last weld, or with Shift the selected one. It lands on a mesh if one is there."""
-        stage, workspace, view = self._canvas.stage, self._workspace, self._canvas.view
-        if stage.route is None:
+    def _place_weld(self, press: Pointer) -> None:
+        """Add a last weld under the pointer, or with Shift put the selected welds there."""
+        canvas, workspace, route = self._canvas, self._workspace, self._canvas.stage.route
+        if route is None:
             return
-        holder, surface = (
-            stage.route.holder,
-            surface_under(stage, view, self._canvas.time, press.pixel),
-        )
-        if press.shift and len(stage.selected):
-            weld = int(stage.selected[0])
-            start = stage.route.welds[weld]
-            goal = level_with(view, start, press.pixel) if surface is None else surface
-            offset = stage.route.frame_of(weld).offset_from_world(goal - start)
-            workspace.apply(
-                "Place weld",
-                partial(edits.move_welds, name=holder.name, welds=stage.selected, offset=offset),
-            )
+        obj, selected = route.holder.authored, canvas.stage.selected
+        if press.shift and len(selected):
+            start = route.welds[selected[0]]
+            goal = self._point_under(press, start)
+            offset = route.frame_of(int(selected[0])).offset_from_world(goal - start)
+            edit = partial(edits.move_welds, name=obj.name, welds=selected, offset=offset)
+            workspace.apply("Place weld", edit)
             return
-        last = stage.route.welds[-1] if holder.authored.position else stage.pivot(self._canvas.time)
-        frame = holder.parent_transform(workspace.evaluator.last_key_time)
-        place = (
-            frame.from_world(level_with(view, last, press.pixel) if surface is None else surface)
-            - holder.authored.pivot
-        )
-        if workspace.apply(
-            "Extend path", partial(edits.extend_path, name=holder.name, position=place)
-        ):
-            path = edits.path_of(workspace.scene, holder.name)
-            workspace.select("position", [len(path) - 1 - path.loop])
+        last = route.welds[-1] if obj.position else canvas.stage.pivot(canvas.time)
+        frame = route.holder.parent_transform(workspace.evaluator.last_key_time)
+        place = frame.from_world(self._point_under(press, last)) - obj.pivot
+        if workspace.apply("Extend path", lambda scene: edits.extend_path(scene, obj.name, place)):
+            path = edits.path_of(workspace.scene, obj.name)
+            workspace.select("position", [len(path) - (2 if path.loop else 1)])
+
+    def _point_under(self, press: Pointer, level: Array) -> Array:
+        """The point under the pointer on a mesh or a cloud, or else at the height of `level`."""
+        canvas = self._canvas
+        surface = surface_under(canvas.stage, canvas.view, canvas.time, press.pixel)
+        return level_with(canvas.view, level, press.pixel) if surface is None else surface
 
     def _double_clicked(self, press: Pointer) -> bool:
-        hit, holder = self._hit(press), self._workspace.active
-        if (
-            press.button != Button.LeftButton
-            or hit.time is None
-            or not holder
-            or not holder.position
-        ):
+        """Insert a weld on the path, on the nearest frame unless a weld is there already."""
+        workspace, time, obj = self._workspace, self._hit(press).time, self._workspace.active
+        if press.button != Button.LeftButton or time is None or not (obj and obj.position):
             return False
-        on_frame = snapped(hit.time, self._workspace.scene.fps)
-        time = (
-            on_frame if key_near(self._workspace, "position", on_frame, 1e-9) is None else hit.time
-        )
-        add_key(self._workspace, TrackId(holder.name, "position"), time)
+        on_frame = snapped(time, workspace.scene.fps)
+        taken = key_near(workspace, "position", on_frame, 1e-9) is not None
+        add_key(workspace, TrackId(obj.name, "position"), time if taken else on_frame)
         return True
 
     def _hovered(self, pointer: Pointer | None) -> None:
@@ -168,8 +162,9 @@ class Controls(QObject):
         self._canvas.show_hover(Hit())
 
     def eventFilter(self, _: QObject, event: QEvent) -> bool:
+        """Zoom towards the pointer for a wheel or a pinch."""
         if isinstance(event, QWheelEvent):
-            factor = ZOOM_PER_NOTCH ** (np.sum(event.angleDelta().toTuple()) / 120)
+            factor = ZOOM_PER_NOTCH ** (np.sum(event.angleDelta().toTuple()) / _NOTCH)
         elif (
             isinstance(event, QNativeGestureEvent)
             and event.gestureType() == Qt.NativeGestureType.ZoomNativeGesture
@@ -179,5 +174,5 @@ class Controls(QObject):
             return False
         if not self._mouse.dragging:
             pixel = Pointer.of(event).pixel
-            self._canvas.look(self._canvas.view_for_zoom(pixel).zoomed(factor, pixel))
+            self._canvas.set_view(self._canvas.view_for_zoom(pixel).zoomed(factor, pixel))
         return True

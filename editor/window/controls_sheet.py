@@ -6,11 +6,12 @@ from PySide6.QtWidgets import QDialog, QTextBrowser, QVBoxLayout, QWidget
 
 from ...render.theme import THEME
 from ..actions import MENU_BAR, actions_in
-from ..look.style import RESOURCES
+from ..style import RESOURCES
 from ..widgets.screen import room_for
 
 
 def controls_markdown() -> str:
+    """The mouse controls, and a table of every shortcut, as Markdown."""
     rows = [
         f"| {' or '.join(action.keys)} | {menu.title} > {action.text} |".replace("&", "")
         for menu in MENU_BAR
@@ -22,6 +23,8 @@ def controls_markdown() -> str:
 
 
 class ControlsSheet(QDialog):
+    """The window that F1 opens."""
+
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
         self.setWindowTitle("Mouse and Keys")
@@ -38,6 +41,7 @@ class ControlsSheet(QDialog):
 
 
 def _lay_out_tables(document: QTextDocument) -> None:
+    """Give every table the same first column, and room round its text."""
     for table in document.rootFrame().childFrames():
         assert isinstance(table, QTextTable)
         look, others = table.format(), table.columns() - 1

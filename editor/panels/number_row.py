@@ -1,7 +1,6 @@
 """A row of number fields that edits the scene."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
@@ -12,35 +11,13 @@ from ...model import Scene, WeldlineError
 from ...model.arrays import Array
 from ...render.theme import THEME
 from ..state.workspace import Workspace
-from ..wording import rough_number
-from .number_field import NumberField
-
-
-@dataclass(frozen=True)
-class Unit:
-    """How a kind of number is shown."""
-
-    symbol: str = ""
-    step: float = 0.01
-    decimals: int = 3
-    factor: float = 1.0  # from the model's units to the shown ones
-
-    def text(self, value: float) -> str:
-        """Three digits, with the symbol."""
-        gap = "" if self.symbol.startswith("°") else "\N{NO-BREAK SPACE}"
-        return f"{rough_number(value * self.factor)}{gap}{self.symbol}".strip()
-
-
-PLAIN, METRES, SECONDS = Unit(), Unit("m"), Unit("s")
-DEGREES = Unit("°", 0.5, 1, 180 / np.pi)
-
-
-def rate_of(unit: Unit, order: int) -> Unit:
-    symbol = unit.symbol + ("", "/s", "/s²", "/s³")[order]
-    return Unit(symbol, unit.step * 2 * order, max(unit.decimals - order, 1), unit.factor)
+from ..widgets.number_field import NumberField
+from ..widgets.units import PLAIN, Unit
 
 
 class Numbers(QWidget):
+    """Fields for the parts of one value. A drag previews the edit, and its end commits it."""
+
     def __init__(
         self,
         workspace: Workspace,
@@ -68,6 +45,7 @@ class Numbers(QWidget):
             self.fields.append(field)
 
     def show_values(self, values: ArrayLike) -> None:
+        """Show a value that is given in the model's units."""
         shown = np.atleast_1d(np.array(values, float))
         if not self._workspace.previewing:
             self._values = self._proposed = shown

@@ -1,0 +1,100 @@
+"""Commands that select keys by their time, and move or scale them in time."""
+
+from functools import partial
+
+import numpy as np
+
+from ...model import edits
+from ...model.edits.groups import group_span, time_for_key
+from ...model.scene.objects import CHANNELS
+from ..panels.timeline.key_drags import selected_span
+from ..widgets.form_dialog import FormDialog
+from .context import Context, has_keys, has_object
+from .record import Action, Menu
+
+
+def keys_span_time(context: Context) -> bool:
+    """Whether keys at two or more times are selected."""
+    span = selected_span(context.workspace)
+    return span is not None and span[0] < span[1]
+
+
+def _toggle_pushing(context: Context) -> None:
+    workspace = context.workspace
+    workspace.pushing = not workspace.pushing
+    workspace.told.emit(
+        "Keys that move now push all later ones along" if workspace.pushing else "Later keys stay"
+    )
+
+
+def _select_beyond(direction: int, context: Context) -> None:
+    """Select the keys of every track from the playhead on (1), or up to it (-1)."""
+    ahead = {each: context.workspace.times_of(each) - context.clock.time for each in CHANNELS}
+    group = {each: np.flatnonzero(apart * direction > -1e-9) for each, apart in ahead.items()}
+    context.workspace.select_group(group)
+
+
+def _nudge(frames: int, context: Context) -> None:
+    workspace, span = context.workspace, selected_span(context.workspace)
+    assert workspace.played and span
+    # A frame of the scene need not be a frame of the keys, if they play through a timing layer.
+    goal = time_for_key(workspace.played, span[0] + frames / context.scene.fps)
+    seconds = goal - time_for_key(workspace.played, span[0])
+    how = {"group": context.selection.group, "pushing": workspace.pushing}
+    context.edit_active("Move keys in time", edits.shift_group, seconds=seconds, **how)
+
+
+def _scale(factor: float, context: Context) -> None:
+    first, _ = group_span(context.scene[context.name], context.selection.group)
+    how = {"group": context.selection.group, "pushing": context.workspace.pushing}
+    context.edit_active("Scale keys in time", edits.scale_group, about=first, factor=factor, **how)
+
+
+def _lengthen(frames: int, context: Context) -> None:
+    first, last = group_span(context.scene[context.name], context.selection.group)
+    _scale(1 + frames / context.scene.fps / (last - first), context)
+
+
+def _ask_for_scale(context: Context) -> None:
+    dialog = FormDialog(context.window, "Scale Keys in Time", "Scale", 240)
+    length = dialog.number("Length", "%", 100, 0.5)
+    dialog.accepted.connect(lambda: _scale(length.value / 100, context))
+    dialog.open()
+    length.setFocus()
+
+
+def _zoom_to_keys(context: Context) -> None:
+    if span := selected_span(context.workspace):
+        context.clock.frame(*span)
+
+
+PUSH = Action(
+    "keys.push",
+    "&Push Later Keys",
+    _toggle_pushing,
+    ["Shift+P"],
+    "transfer-right",
+    "Keys that move in time push all later ones along",
+    checked=lambda c: c.workspace.pushing,
+)
+_for_keys = partial(Action, enabled=has_keys)
+_for_span = partial(Action, enabled=keys_span_time)
+_for_object = partial(Action, enabled=has_object)
+_ENTRIES = (
+    _for_keys("keys.earlier", "A Frame &Earlier", partial(_nudge, -1), ["Alt+Left"]),
+    _for_keys("keys.later", "A Frame &Later", partial(_nudge, 1), ["Alt+Right"]),
+    None,
+    _for_span("keys.longer", "A Frame L&onger", partial(_lengthen, 1), ["Alt+Up"]),
+    _for_span("keys.shorter", "A Frame S&horter", partial(_lengthen, -1), ["Alt+Down"]),
+    _for_span("keys.scale", "&Scale in Time…", _ask_for_scale, ["Alt+S"]),
+    PUSH,
+    None,
+    _for_span("keys.frame", "&Zoom to the Selected Keys", _zoom_to_keys, ["Alt+Z"]),
+    _for_object(
+        "keys.before", "Select Keys &up to the Playhead", partial(_select_beyond, -1), ["Ctrl+["]
+    ),
+    _for_object(
+        "keys.after", "Select Keys &from the Playhead On", partial(_select_beyond, 1), ["Ctrl+]"]
+    ),
+)
+KEY_TIMING_MENU = Menu("Ad&just Keys in Time", _ENTRIES)

@@ -1,0 +1,86 @@
+"""The Motion menu: playback, the graph editor, fitting, timing and repairs."""
+
+from functools import partial
+
+from ...model import edits
+from ..dialogs.fit import FitDialog, fittable
+from ..panels.problems import Problems
+from . import playback, timing
+from .context import Context, has_keys
+from .key_timing import KEY_TIMING_MENU
+from .record import Action, Menu
+
+
+def _switch_graph(context: Context) -> None:
+    docks = context.docks
+    docks.reveal(docks.plots if docks.graph_editor.isVisible() else docks.graph_editor)
+    if docks.graph_editor.isVisible():
+        docks.graph_editor.view.setFocus()
+
+
+def _open_fit(context: Context) -> None:
+    if shown := [each for each in context.window.findChildren(FitDialog) if each.isVisible()]:
+        shown[0].activateWindow()
+    else:
+        FitDialog(context.window, context.workspace).show_aside()
+
+
+def _show_problems(context: Context) -> Problems:
+    context.docks.reveal(context.docks.problems)
+    return context.docks.problems
+
+
+FIT_DURATION = Action(
+    "motion.fit_duration",
+    "End at the Last Ke&y",
+    lambda c: c.workspace.apply("Set duration", partial(edits.set_duration, seconds=None)),
+    enabled=lambda c: c.scene.end is not None,
+)
+SMOOTH_ALL = Action(
+    "repair.all",
+    "S&mooth All",
+    lambda c: _show_problems(c).repair_all(),
+    ["Shift+S"],
+    "auto-fix",
+    "Preview a repair of every jolt",
+    captioned=True,
+)
+REPAIR = Action(
+    "repair.selected",
+    "&Repair the Selection",
+    lambda c: _show_problems(c).repair_selected(),
+    ["S"],
+    enabled=has_keys,
+)
+_for_proposal = partial(Action, enabled=lambda c: c.workspace.proposal)
+_ENTRIES = (
+    *playback.ENTRIES,
+    None,
+    Action(
+        "motion.graph_editor",
+        "Grap&h Editor",
+        _switch_graph,
+        ["G"],
+        tip="Edit the values of a track as curves, in place of the plots",
+        checked=lambda c: c.docks.graph_editor.isVisible(),
+    ),
+    *(KEY_TIMING_MENU, FIT_DURATION, None),
+    Action(
+        "motion.fit_keys",
+        "F&it Keys…",
+        _open_fit,
+        tip="Turn a recording or a baked animation into few smooth keys",
+        enabled=lambda c: fittable(c.scene),
+    ),
+    *(*timing.ENTRIES, None, SMOOTH_ALL, REPAIR),
+    _for_proposal(
+        "repair.apply",
+        "Apply the Preview",
+        lambda c: c.workspace.accept_proposal(),
+        ["Return", "Enter"],
+    ),
+    _for_proposal(
+        "repair.cancel", "Cancel the Preview", lambda c: c.workspace.drop_proposal(), ["Esc"]
+    ),
+)
+MOTION = Menu("&Motion", _ENTRIES)

@@ -1,0 +1,142 @@
+"""The Object menu."""
+
+from functools import partial
+from typing import get_args
+
+from ...model import Rest, Scene, SceneObject, edits, quaternion
+from ...model.scene.authored import UpAxis
+from ...model.scene.objects import Kind
+from ..panels.scene_list import KIND_ICONS
+from ..state.workspace import Flag
+from .context import Context, has_object
+from .record import Action, Menu
+from .tools import TOOL_MENU
+
+# A new camera stands this share of the way from the view's centre to the eye, and to the right
+# by this share of that, so that it is in sight and hides nothing.
+_CAMERA_BACK, _CAMERA_ASIDE = 0.4, 0.45
+
+
+def _add(kind: Kind, context: Context) -> None:
+    """Add an object in the middle of the view. A camera stands a little way off and looks there."""
+    view, workspace = context.canvas.view, context.workspace
+    rest = Rest(tuple(view.target.round(3)))
+    if kind == "camera":
+        offset = (view.axes[2] + _CAMERA_ASIDE * view.axes[0]) * view.distance * _CAMERA_BACK
+        place = view.target + offset
+        rest = Rest(tuple(place.round(3)), tuple(quaternion.looking(-offset, view.up)))
+    added = SceneObject(kind.title(), kind=kind, rest=rest)
+    if workspace.apply(f"Add {kind}", lambda scene: edits.add_objects(scene, added)):
+        workspace.select_object(workspace.scene.objects[-1].name)
+
+
+def duplicate_object(context: Context) -> None:
+    """Copy the active object with its children, and select the copy."""
+    count = len(context.scene.objects)
+    if context.edit_active("Duplicate", edits.duplicate):
+        context.workspace.select_object(context.scene.objects[count].name)
+
+
+def delete_object(context: Context) -> None:
+    """Delete the active object with its children."""
+    context.edit_active("Delete object", edits.delete_object)
+
+
+def _rename(context: Context) -> None:
+    context.docks.reveal(context.docks.scene_list)
+    context.docks.scene_list.start_renaming()
+
+
+def _toggle(flag: Flag, text: str, key: str) -> Action:
+    return Action(
+        f"object.{flag}",
+        text,
+        lambda c: c.workspace.switch(c.name, flag),
+        [key],
+        enabled=has_object,
+        checked=lambda c: has_object(c) and getattr(c.scene[c.name], flag),
+    )
+
+
+def _stand_upright(up: UpAxis) -> Action:
+    def run(context: Context) -> None:
+        context.edit_at_playhead("Stand upright", edits.stand_upright, axis=Scene(up=up).up_vector)
+
+    return Action(f"object.upright.{up}", f"With Its {up.upper()} Up", run, enabled=has_object)
+
+
+ADDITIONS = (
+    Action("add.cube", "&Cube", partial(_add, "cube"), icon=KIND_ICONS["cube"]),
+    Action("add.empty", "&Empty", partial(_add, "empty"), icon=KIND_ICONS["empty"]),
+    Action("add.camera", "C&amera", partial(_add, "camera"), icon=KIND_ICONS["camera"]),
+    Action(
+        "add.file",
+        "&Mesh or Point Cloud…",
+        lambda c: c.transfers.choose_and_import(),
+        icon=KIND_ICONS["mesh"],
+    ),
+)
+ADD = Action(
+    "object.add", "&Show This Menu", lambda c: c.pop_up("add"), ["Shift+A"], "plus", "Add an object"
+)
+KEY_POSE = Action(
+    "object.key",
+    "&Key the Pose",
+    lambda c: c.edit_at_playhead("Key the pose", edits.key_pose),
+    ["I"],
+    "rhombus-medium",
+    "Key the position and rotation at the playhead",
+    enabled=has_object,
+)
+POSES = (
+    KEY_POSE,
+    Menu("&Stand Upright", [_stand_upright(up) for up in get_args(UpAxis)]),
+    Action(
+        "object.reset",
+        "&Reset the Pose",
+        lambda c: c.edit_at_playhead("Reset the pose", edits.reset_pose),
+        ["Alt+R"],
+        "restore",
+        "Upright and at its own size",
+        enabled=has_object,
+    ),
+    Action(
+        "object.corner",
+        "Stand on a &Corner",
+        lambda c: c.edit_at_playhead("Stand on a corner", edits.stand_on_corner),
+        icon="rhombus-outline",
+        tip="Make the long diagonal vertical",
+        enabled=has_object,
+    ),
+)
+HOUSEKEEPING = (
+    Action("object.rename", "Re&name", _rename, ["F2"], enabled=has_object),
+    Action(
+        "object.duplicate",
+        "D&uplicate",
+        duplicate_object,
+        ["Shift+D"],
+        "content-duplicate",
+        enabled=has_object,
+    ),
+    _toggle("hidden", "&Hidden", "H"),
+    _toggle("locked", "&Locked", "Ctrl+L"),
+    Action(
+        "object.unparent",
+        "Clear the Paren&t",
+        lambda c: c.edit_at_playhead("Clear the parent", edits.set_parent, parent=None),
+        ["Alt+Shift+P"],
+        enabled=lambda c: has_object(c) and c.scene[c.name].parent,
+    ),
+    Action(
+        "object.relink",
+        "Rel&ink…",
+        lambda c: c.transfers.relink(),
+        icon="link-variant",
+        tip="Find its mesh's file again",
+        enabled=lambda c: has_object(c) and c.scene[c.name].asset,
+    ),
+    Action("object.delete", "&Delete Object", delete_object, ["Shift+Del"], enabled=has_object),
+)
+_ADD_MENU = Menu("&Add", (*ADDITIONS, None, ADD))
+OBJECT = Menu("&Object", (_ADD_MENU, TOOL_MENU, None, *POSES, None, *HOUSEKEEPING))

@@ -1,1 +1,0 @@
-"""The style sheet, the palette and the icons."""

@@ -1,0 +1,31 @@
+"""How each kind of number is shown in a field."""
+
+from dataclasses import dataclass
+from math import degrees
+
+from ..wording import rough_number
+
+
+@dataclass(frozen=True)
+class Unit:
+    """How a kind of number is shown."""
+
+    symbol: str = ""
+    step: float = 0.01  # the change for each pixel of a drag
+    decimals: int = 3
+    factor: float = 1.0  # from the model's units to the shown ones
+
+    def text(self, value: float) -> str:
+        """A value in the model's units as three digits and the symbol."""
+        gap = "" if self.symbol.startswith("°") else "\N{NO-BREAK SPACE}"
+        return f"{rough_number(value * self.factor)}{gap}{self.symbol}".strip()
+
+
+PLAIN, METRES, SECONDS = Unit(), Unit("m"), Unit("s")
+DEGREES = Unit("°", 0.5, 1, degrees(1))
+
+
+def rate_of(unit: Unit, order: int) -> Unit:
+    """The unit of the first, second or third derivative in time."""
+    symbol = unit.symbol + ("", "/s", "/s²", "/s³")[order]
+    return Unit(symbol, unit.step * 2 * order, max(unit.decimals - order, 1), unit.factor)
