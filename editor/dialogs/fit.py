@@ -12,8 +12,8 @@ from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QLabel, QMainWindow, QSl
 
 from ...model import Scene, WeldlineError, edits
 from ...model.edits.fit import ANGLE_TOLERANCE, TOLERANCE
+from ...model.fitting.refinement import Progress
 from ...model.fitting.report import FitReport, fit_report
-from ...model.fitting.search import Progress
 from ...model.runtime.caching import recent
 from ...model.scene.objects import CHANNELS
 from ..state.effort import made_ready

@@ -7,6 +7,9 @@ from ..arrays import Array, Flags, Indices
 from .blocks import blocks
 from .track import IN, OUT
 
+# Up to this many unknowns a dense solve takes a few milliseconds, and importing SciPy takes 200.
+_MOST_DENSE = 400
+
 
 def numbered(unknown: Flags, shared: Flags, loop: bool) -> Indices:
     """Number the unknowns so that neighbours are close, which makes the matrix banded.
@@ -31,10 +34,8 @@ def numbered(unknown: Flags, shared: Flags, loop: bool) -> Indices:
 def solve_blocks(numbers: Indices, coefficients: Array, known: Array) -> Array:
     """The unknowns for which all segments' `coefficients @ unknowns + known` add up to zero.
 
-    Each segment has four slots, for two derivatives at two ends, and -1 numbers a known one.
+    Each segment has a slot for each derivative at each of its ends, and -1 numbers a known one.
     """
-    from scipy.linalg import solve_banded  # Slow to import, and most scenes never need it.
-
     size = int(numbers.max()) + 1
     lowest = np.where(numbers < 0, size, numbers).min(axis=1)
     width = int((numbers.max(axis=1) - lowest).max())
@@ -49,4 +50,16 @@ def solve_blocks(numbers: Indices, coefficients: Array, known: Array) -> Array:
     scales = 1 / sums
     bands *= sliding_window_view(np.pad(scales, width), size)
     totals = [np.bincount(numbers[numbers >= 0], part, size) for part in known[numbers >= 0].T]
-    return solve_banded((width, width), bands, -(np.array(totals) * scales).T)
+    return _solved(bands, -(np.array(totals) * scales).T)
+
+
+def _solved(bands: Array, totals: Array) -> Array:
+    """Solve a system that is in LAPACK's band storage."""
+    width, size = len(bands) // 2, len(totals)
+    if size > _MOST_DENSE:
+        from scipy.linalg import solve_banded
+
+        return solve_banded((width, width), bands, totals)
+    dense, columns = np.zeros((size + 2 * width, size)), np.arange(size)
+    dense[np.arange(len(bands))[:, None] + columns, columns] = bands
+    return np.asarray(np.linalg.solve(dense[width : width + size], totals), np.float64)

@@ -19,7 +19,7 @@ from ..evaluation.sampling import EvaluatedObject
 from ..evaluation.scene import Scene
 from ..fitting.error_budget import Tolerance, track_tolerances
 from ..fitting.hermite import MOST_KEYS, SHORTEST_SEGMENT, Hermite
-from ..fitting.refinement import refine, sources
+from ..fitting.tightening import sources, tighten
 from ..rotation import rates
 from ..rotation.spline import QuaternionSpline
 from ..scene.objects import CHANNELS, Channel, SceneObject, TrackId
@@ -40,7 +40,7 @@ def bake(
     total, names = Tolerance(tolerance, angle_tolerance, angle_tolerance), {name}
     while True:
         allowed = _budget(scene, names, total)
-        baked, overruns = refine(scene, partial(_baked, scene), allowed, total)
+        baked, overruns = tighten(scene, partial(_baked, scene), allowed, total)
         moved = scene.only(each.name for each in overruns)
         more = {each.name for each in moved if _layered_channels(scene.played(each.name))} - names
         if not more:

@@ -7,11 +7,10 @@ from math import radians
 from ..curves.track import Track
 from ..evaluation.scene import Scene
 from ..fitting.error_budget import Tolerance, carried_times, track_tolerances
-from ..fitting.original import is_recording
-from ..fitting.refinement import refine
-from ..fitting.samples import follows_path, sample_times
-from ..fitting.search import Progress
-from ..fitting.tracks import fit_track
+from ..fitting.fit_track import fit_track
+from ..fitting.recordings import follows_path, is_recording, sample_times
+from ..fitting.refinement import Progress
+from ..fitting.tightening import tighten
 from ..scene.names import listed
 from ..scene.objects import TrackId
 
@@ -84,7 +83,7 @@ def _fit_recorded(
     names = {each.name for name in aimed for each in scene.family(name)}
     names = {name for name in names if not any(map(follows_path, scene.only([name])))}
     if times := sample_times(scene, allowed, names):
-        result, overruns = refine(scene, approximate, allowed, total, times)
+        result, overruns = tighten(scene, approximate, allowed, total, times)
         if not overruns:
             return result
     return approximate(allowed)
@@ -98,10 +97,10 @@ def _fit_keyed(
 
     @cache
     def fails_alone(which: TrackId) -> bool:
-        return bool(refine(scene, approximate, {which: allowed[which]}, total)[1])
+        return bool(tighten(scene, approximate, {which: allowed[which]}, total)[1])
 
     while allowed:
-        result, overruns = refine(scene, approximate, allowed, total)
+        result, overruns = tighten(scene, approximate, allowed, total)
         if not overruns:
             return result
         left = set[TrackId]()

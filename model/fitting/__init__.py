@@ -1,0 +1,1 @@
+"""Approximating a motion by keys: one error budget and one refinement loop for all."""

@@ -12,12 +12,13 @@ from ..curves.spline import Spline
 from ..errors import WeldlineError
 from ..evaluation.scene import Scene
 from ..scene.objects import Channel, SceneObject, TrackId
-from .original import curve_times, is_polyline
+from .recordings import is_polyline
+from .reference import curve_times
 
 # Half a step of eight bits.
 COLOUR_TOLERANCE = 0.5 / 255
 # A lever tightens an angle by at most this factor: a child may be a continent from its parent.
-MOST_TIGHTENING = 1000
+_MOST_TIGHTENING = 1000
 # Scale is judged by how far it moves a point at least this far from the pivot.
 _OWN_SIZE = 1.0
 
@@ -57,14 +58,14 @@ def track_tolerances(
     above: dict[str | None, tuple[float, int, int]] = {None: (1.0, 0, 0)}
     moving, turning = dict[str, int](), dict[str, int]()
     for each in order:
-        zoom, moves, turns = above[each.parent]
+        parent_scale, moves, turns = above[each.parent]
         shifts, spins, grows = (
             (each.name, channel) in fitted for channel in ("position", "rotation", "scale")
         )
         moving[each.name] = moves + shifts + (spins + grows) * any(each.pivot)
         turning[each.name] = turns + spins
-        zoom = min(zoom * sizes[each.name], 1e100)
-        above[each.name] = (zoom, moves + shifts + spins + grows, turns + spins)
+        parent_scale = min(parent_scale * sizes[each.name], 1e100)
+        above[each.name] = (parent_scale, moves + shifts + spins + grows, turns + spins)
 
     # From the leaves up: the longest lever about each pivot, and the longest chain through it.
     levers = {each.name: float(lengths(np.array(each.pivot))) for each in order}
@@ -80,13 +81,13 @@ def track_tolerances(
         local = total.distance / max(moving[name], 1) / (above[scene[name].parent][0] or 1.0)
         if channel == "rotation":
             own, lever = total.angle / turning[name], levers[name] * sizes[name]
-            return float(np.clip(local / lever, own / MOST_TIGHTENING, own)) if lever else own
+            return float(np.clip(local / lever, own / _MOST_TIGHTENING, own)) if lever else own
         if channel == "scale":
-            own = local / float(np.clip(levers[name], _OWN_SIZE, _OWN_SIZE * MOST_TIGHTENING))
+            own = local / float(np.clip(levers[name], _OWN_SIZE, _OWN_SIZE * _MOST_TIGHTENING))
             # A scale that strayed across zero would mirror the object, and turn its children over.
             factors = np.abs(scene.track(TrackId(name, channel)).values)
             least = factors.min(where=factors > 0, initial=np.inf)
-            return float(np.clip(least / 2, own / MOST_TIGHTENING, own))
+            return float(np.clip(least / 2, own / _MOST_TIGHTENING, own))
         return local if channel == "position" else total.of(channel)
 
     return {which: tolerance(*which) for which in fitted}

@@ -6,7 +6,7 @@ alone. Segments are halved until each is within the tolerance.
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -17,6 +17,7 @@ from ..curves.knots import SIDES, Side
 from ..curves.modes import Mode
 from ..curves.track import Track
 from ..rotation.spline import QuaternionSpline
+from .refinement import refine
 
 MOST_KEYS = 4_000_000
 SHORTEST_SEGMENT = 1e-6  # seconds
@@ -26,6 +27,12 @@ _MOST_ROUNDS = 30
 _PROBES, _MARGIN = np.array([0.15, 0.35, 0.5, 0.65, 0.85]), 0.9
 # Radians. A segment that turned much further could be taken the short way round.
 _WIDEST_TURN = 1.5
+
+
+class _Attempt(NamedTuple):
+    times: Array  # those of the track, without the steps that it has before gaps
+    track: Track
+    unchecked: Flags  # by segment
 
 
 @dataclass(frozen=True)
@@ -43,20 +50,20 @@ class Hermite:
         """Keys at these times, which include every jump of a rate, and as many more as it takes."""
         if self.kind is QuaternionSpline:
             times = refined(times, self._turns_far, _MOST_ROUNDS)
-        unchecked = np.ones(len(times) - 1, bool)
-        for _ in range(_MOST_ROUNDS):
-            track, starts, spans = self._through(times), times[:-1], np.diff(times)
-            probes = (starts[unchecked] + np.outer(_PROBES, spans[unchecked])).ravel()
-            errors = track.distance(track(probes), self.sample(probes, "right")[0])
-            off = unchecked & (spans > SHORTEST_SEGMENT)
-            off[unchecked] &= (
-                errors.reshape(len(_PROBES), -1).max(axis=0) > _MARGIN * self.tolerance
-            )
-            if not off.any() or len(times) > MOST_KEYS:
-                break
-            times = np.insert(times, np.flatnonzero(off) + 1, (starts + spans / 2)[off])
-            unchecked = off.repeat(1 + off)
-        return track
+        everything = np.ones(len(times) - 1, bool)
+        return refine(_Attempt(times, self._through(times), everything), self._split).track
+
+    def _split(self, attempt: _Attempt) -> _Attempt | None:
+        times, track, unchecked = attempt
+        starts, spans = times[:-1], np.diff(times)
+        probes = (starts[unchecked] + np.outer(_PROBES, spans[unchecked])).ravel()
+        errors = track.distance(track(probes), self.sample(probes, "right")[0])
+        failing = unchecked & (spans > SHORTEST_SEGMENT)
+        failing[unchecked] &= errors.reshape(len(_PROBES), -1).max(0) > _MARGIN * self.tolerance
+        if not failing.any() or len(times) > MOST_KEYS:
+            return None
+        times = np.insert(times, np.flatnonzero(failing) + 1, (starts + spans / 2)[failing])
+        return _Attempt(times, self._through(times), failing.repeat(1 + failing))
 
     def _turns_far(self, starts: Array, ends: Array) -> Flags:
         speeds = lengths(self.sample((starts + ends) / 2, "right")[1])

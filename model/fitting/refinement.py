@@ -1,60 +1,81 @@
-"""Holding an approximation to its tolerance in the world: build it, measure it, tighten, repeat.
+"""The adaptive refinement that fits, bakes and exports share.
 
-The error budget bounds what parents and pivots add. It cannot bound what an aim or a timing layer
-makes of a changed path, so the result is measured as it plays.
+An approximation has keys at some times, and an error in each segment between them. Refinement first
+moves the keys so that the errors are alike, which is de Boor's equidistribution of knots, and then
+splits the segments that still fail. What a key holds, and where it may go, is up to the caller.
 """
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterator
+from itertools import count, islice
+from typing import TypeVar
 
 import numpy as np
 
-from ..analysis.changes import POSING
-from ..analysis.difference import differences
-from ..arrays import Array
-from ..evaluation.scene import Scene
-from ..scene.objects import TrackId
-from .error_budget import Tolerance
+from ..arrays import Array, Indices
+from ..runtime.cancelling import stop_if_cancelled
 
-# Makes the approximation in which these tracks have these tolerances of their own.
-Approximation = Callable[[dict[TrackId, float]], Scene]
+Approximation = TypeVar("Approximation")
+# Makes the next approximation, or gives None if there is nothing more that it can improve.
+Step = Callable[[Approximation], Approximation | None]
+# Is told the share of the work that is done, and may raise to stop it.
+Progress = Callable[[float], object]
 
-# A round tightens by a factor of 2 to 10. What a factor of 1,000 does not mend is no matter of
-# precision, such as an aim along a corner that has been rounded.
-_ROUNDS, _TIGHTENING = 4, (2.0, 10.0)
-# Nor is an error of this many tolerances that a round has not even halved.
-_HOPELESS = 10
+# Empirical: more rounds of equidistribution than this seldom save a key.
+_RESPACING_ROUNDS = 5
+# The number of rounds is not known beforehand. Progress reaches a half after this many.
+_USUAL_ROUNDS = 8
 
 
 def refine(
-    scene: Scene,
-    approximate: Approximation,
-    allowed: dict[TrackId, float],
-    tolerance: Tolerance,
-    times: Mapping[TrackId, Array] | None = None,
-) -> tuple[Scene, list[TrackId]]:
-    """The approximation of a scene, and the channels that are still too far from it.
+    approximation: Approximation,
+    split: Step[Approximation],
+    respace: Step[Approximation] = lambda _: None,
+    keys_needed: Callable[[Approximation], float] = lambda _: 0,
+    progress: Progress = lambda _: None,
+) -> Approximation:
+    """Respace the keys a few times, then split segments until none fails or none can be split.
 
-    With `times`, only those channels are judged, and only then.
+    Noise defeats respacing, so splitting starts from the try with the fewest `keys_needed`.
     """
-    overruns: dict[TrackId, float] = {}
-    for _ in range(_ROUNDS):
-        result, earlier = approximate(allowed), overruns
-        overruns = tolerance.overruns(differences(scene, result, times=times))
-        factors = dict.fromkeys(allowed, 1.0)
-        for channel, overrun in overruns.items():
-            if overrun > max(_HOPELESS, earlier.get(channel, np.inf) / 2):
-                continue
-            for which in sources(scene, channel, allowed):
-                factors[which] = max(factors[which], float(np.clip(2 * overrun, *_TIGHTENING)))
-        if max(factors.values(), default=1) == 1:
-            break
-        allowed = {which: own / factors[which] for which, own in allowed.items()}
-    return result, list(overruns)
+    rounds = count()
+
+    def repeated(
+        step: Step[Approximation], latest: Approximation | None
+    ) -> Iterator[Approximation]:
+        while latest is not None:
+            stop_if_cancelled()
+            progress(1 - _USUAL_ROUNDS / (_USUAL_ROUNDS + next(rounds)))
+            yield latest
+            latest = step(latest)
+
+    best = min(islice(repeated(respace, approximation), 1 + _RESPACING_ROUNDS), key=keys_needed)
+    for finer in repeated(split, best):
+        best = finer
+    return best
 
 
-def sources(scene: Scene, moved: TrackId, tracks: Iterable[TrackId]) -> list[TrackId]:
-    """Those of some tracks that can have a say in how a channel plays."""
-    needed = scene.only([moved.name])
-    return [
-        each for each in tracks if each == moved or (each.name in needed and each.channel in POSING)
-    ]
+def equidistribute(
+    times: Array, demands: Array, fixed: Array, parts: Indices | None = None, spare: float = 1.0
+) -> Array:
+    """New times that cut the stretch between each two `fixed` times into parts of equal demand.
+
+    A segment's demand is the number of segments that it needs to become. A stretch gets `parts`
+    parts, or else as many as its demands add up to, times `spare`.
+    """
+    total = np.append(0, np.cumsum(demands))
+    marks = np.interp(fixed, times, total)
+    if parts is None:
+        parts = np.ceil(np.diff(marks) * spare).astype(np.intp)
+    return np.interp(even_cuts(marks, parts), total, times)
+
+
+def even_cuts(bounds: Array, parts: Indices) -> Array:
+    """The points that cut each interval between some bounds into its own number of equal parts."""
+    intervals, places = group_ranks(np.maximum(parts - 1, 0))
+    return bounds[intervals] + np.diff(bounds)[intervals] * (places + 1) / parts[intervals]
+
+
+def group_ranks(sizes: Indices) -> tuple[Indices, Indices]:
+    """For groups of these sizes laid end to end: each member's group, and its place in it."""
+    groups = np.repeat(np.arange(len(sizes)), sizes)
+    return groups, np.arange(len(groups)) - (np.cumsum(sizes) - sizes)[groups]

@@ -5,9 +5,8 @@ from dataclasses import dataclass
 from ..analysis.difference import differences, worst_by_channel
 from ..evaluation.scene import Scene
 from ..scene.objects import CHANNELS, Channel, TrackId
-from .original import is_recording
-from .samples import follows_path, sample_times
-from .tracks import is_smooth
+from .fit_track import is_smooth
+from .recordings import follows_path, is_recording, sample_times
 
 
 @dataclass(frozen=True)

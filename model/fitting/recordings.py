@@ -1,11 +1,34 @@
-"""Judging the fit of a recording where it was measured: at its samples."""
+"""Telling a recording from keyed motion, and when its samples play."""
 
 from collections.abc import Collection, Iterable
 
+import numpy as np
+
 from ..analysis.changes import POSING
 from ..arrays import Array
+from ..curves.spline import Spline
+from ..curves.track import Track
 from ..evaluation.scene import Scene
 from ..scene.objects import CHANNELS, SceneObject, TrackId
+
+# Empirical: lines through more keys than this are a recording. So are a few at a frame rate.
+_MOST_SET_BY_HAND = 24
+_FEWEST_FRAMES, _LONGEST_FRAME = 6, 0.11
+
+
+def is_polyline(track: Track) -> bool:
+    """Whether a track only joins its keys with lines or steps."""
+    shaped = isinstance(track, Spline) and track.inner.size
+    return not (shaped or track.derivatives.counts.any())
+
+
+def is_recording(track: Track) -> bool:
+    """Whether a track's keys are samples, which say nothing of the motion between them.
+
+    A few keys that are joined by lines were set by hand, and there the lines are meant.
+    """
+    rapid = len(track) >= _FEWEST_FRAMES and np.median(track.durations) < _LONGEST_FRAME
+    return bool(rapid or len(track) > _MOST_SET_BY_HAND) and is_polyline(track)
 
 
 def sample_times(
