@@ -8,19 +8,21 @@ import numpy as np
 from ..analysis.changes import POSING
 from ..analysis.difference import Difference
 from ..arrays import Array, lengths, number
-from ..curves.spline import Spline
+from ..curves.grids import subdivided
 from ..errors import WeldlineError
 from ..evaluation.scene import Scene
 from ..scene.objects import Channel, SceneObject, TrackId
 from .recordings import is_polyline
-from .reference import curve_times
 
 # Half a step of eight bits.
 COLOUR_TOLERANCE = 0.5 / 255
-# A lever tightens an angle by at most this factor: a child may be a continent from its parent.
-_MOST_TIGHTENING = 1000
+# A long lever tightens an angle, or a scale, no further than this: a child may be a continent away
+# from its parent. It is about what float32 can hold, and is 1 mm at 10 km.
+_FINEST = 1e-7
 # Scale is judged by how far it moves a point at least this far from the pivot.
 _OWN_SIZE = 1.0
+_LARGEST = 1e60  # Scales multiply down a long chain of parents, and must not overflow.
+_MOST_VALUES = 100_000
 
 
 @dataclass(frozen=True)
@@ -50,45 +52,47 @@ class Tolerance:
 def track_tolerances(
     scene: Scene, fitted: Collection[TrackId], total: Tolerance
 ) -> dict[TrackId, float]:
-    """Each track's own tolerance. Those that move one object take equal parts of its error."""
+    """Each track's own tolerance. The tracks that move one object take equal parts of its error.
+
+    An error grows with the scale of the parents above it. An error of rotation or of scale also
+    grows with the lever below it, which is the distance from the pivot to the farthest child.
+    """
     order = list(scene.family(None))
-    sizes = {each.name: _largest(each, "scale", np.inf) for each in order}
+    sizes = {each.name: float(np.abs(channel_values(each, "scale")).max()) for each in order}
 
     # From the roots down: the parents' scale, and how many fitted tracks move and turn each object.
     above: dict[str | None, tuple[float, int, int]] = {None: (1.0, 0, 0)}
     moving, turning = dict[str, int](), dict[str, int]()
     for each in order:
         parent_scale, moves, turns = above[each.parent]
-        shifts, spins, grows = (
-            (each.name, channel) in fitted for channel in ("position", "rotation", "scale")
-        )
-        moving[each.name] = moves + shifts + (spins + grows) * any(each.pivot)
-        turning[each.name] = turns + spins
-        parent_scale = min(parent_scale * sizes[each.name], 1e100)
-        above[each.name] = (parent_scale, moves + shifts + spins + grows, turns + spins)
+        posing = {channel for channel in POSING if (each.name, channel) in fitted}
+        moving[each.name] = moves + len(posing if any(each.pivot) else posing & {"position"})
+        turning[each.name] = turns + ("rotation" in posing)
+        scale = min(parent_scale * sizes[each.name], _LARGEST)
+        above[each.name] = scale, moves + len(posing), turning[each.name]
 
     # From the leaves up: the longest lever about each pivot, and the longest chain through it.
     levers = {each.name: float(lengths(np.array(each.pivot))) for each in order}
     for each in reversed(order):
         if (parent := each.parent) is not None:
-            offset = np.subtract(each.pivot, scene[parent].pivot)
-            reach = _largest(each, "position", 2, offset) + sizes[each.name] * levers[each.name]
-            levers[parent] = min(max(levers[parent], reach), 1e100)
+            arm = lengths(channel_values(each, "position") + each.pivot - scene[parent].pivot).max()
+            reach = min(arm + sizes[each.name] * levers[each.name], _LARGEST)
+            levers[parent] = max(levers[parent], reach)
             moving[parent] = max(moving[parent], moving[each.name])
             turning[parent] = max(turning[parent], turning[each.name])
 
     def tolerance(name: str, channel: Channel) -> float:
-        local = total.distance / max(moving[name], 1) / (above[scene[name].parent][0] or 1.0)
+        distance = total.distance / max(moving[name], 1) / (above[scene[name].parent][0] or 1.0)
         if channel == "rotation":
             own, lever = total.angle / turning[name], levers[name] * sizes[name]
-            return float(np.clip(local / lever, own / _MOST_TIGHTENING, own)) if lever else own
+            return min(own, max(distance / lever, _FINEST)) if lever else own
         if channel == "scale":
-            own = local / float(np.clip(levers[name], _OWN_SIZE, _OWN_SIZE * _MOST_TIGHTENING))
             # A scale that strayed across zero would mirror the object, and turn its children over.
             factors = np.abs(scene.track(TrackId(name, channel)).values)
             least = factors.min(where=factors > 0, initial=np.inf)
-            return float(np.clip(least / 2, own / _MOST_TIGHTENING, own))
-        return local if channel == "position" else total.of(channel)
+            needed = min(distance / max(levers[name], _OWN_SIZE), least / 2)
+            return min(distance / _OWN_SIZE, max(float(needed), _FINEST))
+        return distance if channel == "position" else total.of(channel)
 
     return {which: tolerance(*which) for which in fitted}
 
@@ -102,9 +106,11 @@ def carried_times(scene: Scene, which: TrackId) -> Array:
     return np.concatenate([[], *(track.times for track in tracks if track is not None)])
 
 
-def _largest(obj: SceneObject, channel: Channel, norm: float, offset: Array | int = 0) -> float:
-    track = obj.track(channel)
-    values = np.array([getattr(obj.rest, channel)]) if track is None else track.values
-    if isinstance(track, Spline) and not is_polyline(track):
-        values = track(curve_times(track))
-    return float(np.linalg.norm(values + offset, norm, axis=1).max())
+def channel_values(obj: SceneObject, channel: Channel) -> Array:
+    """Enough of a channel's values, on and between its keys, to tell how far it goes."""
+    if (track := obj.track(channel)) is None:
+        return np.array([getattr(obj.rest, channel)])
+    if is_polyline(track):
+        return track.values
+    parts = int(np.clip(_MOST_VALUES // len(track), 2, 16))
+    return np.vstack([track.values, track(subdivided(track.times, parts))])

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from enum import IntEnum
+from typing import Any
 
 import numpy as np
 
@@ -34,7 +35,7 @@ class TrialKeys:
         return TrialKeys(*(column[which] for column in self._columns))
 
     @property
-    def _columns(self) -> tuple[Array, Array, Indices, Flags, Flags]:
+    def _columns(self) -> tuple[Any, ...]:
         return self.times, self.state, self.constraints, self.fixed, self.held
 
     @property

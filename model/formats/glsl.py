@@ -15,10 +15,10 @@ from ..curves.modes import Mode
 from ..curves.track import IN, Track
 from ..errors import WeldlineError, within
 from ..evaluation.scene import Scene
+from ..fitting.error_budget import channel_values
 from ..rotation.spline import QuaternionSpline
 from ..scene.objects import Channel, SceneObject, TrackId
 from .exchange import Target
-from .gltf.allowances import extent
 from .gltf.keying import Keying
 from .gltf.keys import Keys, as_rotation, as_spline
 from .gltf.players import Players
@@ -226,7 +226,9 @@ def _note_rounding(target: Target, lead: SceneObject) -> None:
     scene, step = target.scene, float(np.finfo(np.float32).eps)
     motion = scene.motion(lead.name, np.linspace(scene.start, scene.stop, 4001), order=1)
     instant = step / 2 * max(-scene.start, scene.stop)
-    furthest = max(np.abs(each).max() for each in (motion.linear[0], extent(lead, "position")))
+    furthest = max(
+        np.abs(each).max() for each in (motion.linear[0], channel_values(lead, "position"))
+    )
     distance = step * furthest + instant * np.linalg.norm(motion.linear[1], axis=1).max()
     angle = 4 * step + instant * np.linalg.norm(motion.angular[1], axis=1).max()
     if distance > target.options.tolerance or angle > target.options.angle_tolerance:

@@ -15,12 +15,12 @@ from ...edits.baking import bake_all
 from ...errors import WeldlineError
 from ...evaluation.sampling import EvaluatedObject
 from ...evaluation.scene import Scene
+from ...fitting.error_budget import Tolerance, track_tolerances
 from ...fitting.hermite import Hermite
 from ...scene.capacity import MOST_KEYS
 from ...scene.objects import Channel, SceneObject, TrackId
 from ...timing.settings import Limit
 from ..exchange import Routine, Target
-from .allowances import allowances
 from .fitting import fitted
 from .keys import Keys
 from .limited_keys import Bounds, fitted_within
@@ -30,6 +30,9 @@ from .reel import Reel
 POSE: tuple[Channel, ...] = ("position", "rotation", "scale")
 # Timing, aims and pivots are baked to this share of the tolerances, before keys are fitted.
 _BAKING_SHARE = 0.01
+# The keys get this share. The rest is for peaks between probes, and for a player's own rounding.
+_KEYS_SHARE = 0.8
+_COLOUR_ERROR = 0.001
 # Under a moving parent no one track sets an object's rates, so all that bear on them are fitted to
 # this share of their allowance. Closer than that, rounding adds more to the rates than it saves.
 _CARRIED_SHARE = 0.01
@@ -41,6 +44,7 @@ class Keying:
     def __init__(self, target: Target, names: tuple[str, ...] | None, linear: bool = False) -> None:
         """Keys that are `linear` can hold limits on speed and turn rate alone."""
         self._target, self._linear, options = target, linear, target.options
+        asked = Tolerance(options.tolerance, options.angle_tolerance)
         whole, closely = target.scene, _BAKING_SHARE * options.tolerance
         # The objects with plain tracks only. Its own start and stop may differ from the whole's.
         self.scene = bake_all(whole, closely, _BAKING_SHARE * options.angle_tolerance)
@@ -54,7 +58,9 @@ class Keying:
         self._bounds, self._carried = dict[TrackId, Bounds](), set[str]()
         for name, limits in self._limits.items():
             self._bind(name, [each for each in limits if each.order == 1 or not linear], closely)
-        self.allowances = allowances(self.scene, options)
+        moving = [TrackId(x.name, c) for x in self.scene for c, t in x.tracks.items() if len(t) > 1]
+        total = Tolerance(_KEYS_SHARE * asked.distance, _KEYS_SHARE * asked.angle, _COLOUR_ERROR)
+        self.allowances = track_tolerances(self.scene, dict.fromkeys(moving), total)
         self.written = dict[TrackId, Keys]()
 
     def is_limited(self, name: str, channel: Channel) -> bool:
@@ -63,7 +69,7 @@ class Keying:
 
     def keys(self, which: TrackId, reel: Reel, players: Players, thin: bool = False) -> Keys:
         """The keys for one track, laid out as `reel`."""
-        allowance = self.allowances[which.name][which.channel]
+        allowance = self.allowances[which]
         if which.name in self._carried and which.channel in POSE and not self._linear:
             allowance *= _CARRIED_SHARE
         if bounds := self._bounds.get(which):

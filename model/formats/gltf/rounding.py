@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from ...arrays import Array, Flags, Indices
+from ...arrays import Array, Flags
 from ...errors import WeldlineError
+from ...fitting.refinement import even_cuts
 from ...scene.capacity import MOST_KEYS, check_size
 
 SHORTEST = 1e-9  # seconds between keys
@@ -39,15 +40,9 @@ def within_blur(times: Array, jumps: Array, gap: float) -> Flags:
 
 def divided(times: Array, counts: Array, gap: float) -> Array:
     """Each interval in equal parts, as far as float32 has times for them."""
-    return uncrowded(np.union1d(times, single(cuts(times, counts))), times, gap)
-
-
-def cuts(marks: Array, counts: Array) -> Array:
     check_size(int(counts.sum()), MOST_KEYS, "keys")
-    inner: Indices = np.maximum(counts - 1, 0).astype(np.intp)
-    owners = np.repeat(np.arange(len(inner)), inner)
-    ranks = np.arange(len(owners)) - (np.cumsum(inner) - inner)[owners] + 1
-    return marks[owners] + np.diff(marks)[owners] * ranks / counts[owners]
+    cuts = single(even_cuts(times, counts.astype(np.intp)))
+    return uncrowded(np.union1d(times, cuts), times, gap)
 
 
 def uncrowded(times: Array, kept: Array, gap: float) -> Array:

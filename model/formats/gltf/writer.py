@@ -12,6 +12,7 @@ import numpy as np
 from ...arrays import Array
 from ...errors import WeldlineError
 from ...evaluation.scene import Scene
+from ...fitting.error_budget import channel_values
 from ...rotation import quaternion
 from ...scene.geometry import Geometry
 from ...scene.names import unique_names
@@ -20,7 +21,6 @@ from ..exchange import Routine, Source, Target
 from ..meshes.assets import load_geometry
 from ..meshes.colours import linear_slope, to_linear
 from ..played_back import delayed, turned
-from .allowances import extent
 from .builder import Builder, Json
 from .clip_writer import ClipWriter
 from .clips import as_track
@@ -115,8 +115,10 @@ class _Writer:
         axes, pivot = quaternion.to_matrix(turn).round(), np.array(holder.pivot)
         origin, moved = np.zeros(3), named
         if holder.position is not None and len(holder.position) > 1:
-            places = (extent(holder, "position") + pivot) @ axes.T
-            origin = centre_if_far(places, self._keying.allowances[holder.name]["position"])
+            places = (channel_values(holder, "position") + pivot) @ axes.T
+            origin = centre_if_far(
+                places, self._keying.allowances[TrackId(holder.name, "position")]
+            )
         if pivot.any():
             self._nodes[named]["translation"] = (-pivot).tolist()
             moved = self._extra(holder, "pivot", children=[named])
