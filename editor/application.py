@@ -3,14 +3,14 @@
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import QAbstractEventDispatcher, QTimer
 from PySide6.QtWidgets import QApplication
 
 from ..model import Scene
 from ..model.document import Document
 from ..model.formats import ReadOptions
+from ..model.runtime.garbage import collect_manually
 from .examples import example
-from .safety.collector import collect_between_events
 from .safety.raising import with_whole_exceptions
 from .session.faults import Faults
 from .session.shutdown import keep_work_at_shutdown
@@ -24,7 +24,7 @@ def run_editor(application: QApplication, file: Path | None, options: ReadOption
     keep_work_at_shutdown(application)
     apply_style(application)
     Faults(application).install()
-    collect_between_events()
+    QAbstractEventDispatcher.instance().aboutToBlock.connect(collect_manually())
     window = Window(example() if file is None else Document(Scene()))
     window.keep_open()
     QTimer.singleShot(0, window, partial(resume, window, file, options))

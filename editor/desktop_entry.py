@@ -37,7 +37,7 @@ _FILE_TYPE = b"""\
 
 
 def install_desktop_entry() -> list[Path]:
-    """For this user, and this copy of Weldline. Returns the files that were written."""
+    """Add this copy of Weldline to this user's menu, and return the files that were written."""
     if sys.platform != "linux":
         raise WeldlineError("a desktop entry is for Linux only")
     home = Path(os.environ.get("XDG_DATA_HOME") or Path.home() / ".local/share")
@@ -64,6 +64,6 @@ def install_desktop_entry() -> list[Path]:
 
 
 def _quoted(argument: str) -> str:
-    """The specification escapes twice: once for an argument, and once for any string."""
+    """Quote for the Desktop Entry Specification, which escapes as an argument, then as text."""
     escaped = re.sub(r'(["`$\\])', r"\\\1", argument).replace("%", "%%")
     return '"{}"'.format(escaped.replace("\\", "\\\\").replace("\n", "\\n"))

@@ -32,7 +32,7 @@ DISPLAY_REMEDY = (
 
 
 def viewport_format() -> QSurfaceFormat:
-    """OpenGL 3.3 core with a depth buffer. Alpha would let the desktop show through."""
+    """The viewport's format: OpenGL 3.3 core with depth. Alpha would show the desktop through."""
     from PySide6.QtGui import QSurfaceFormat
 
     surface = QSurfaceFormat()
@@ -46,7 +46,7 @@ def viewport_format() -> QSurfaceFormat:
 
 
 def create_application() -> QApplication:
-    """The process's one application, ready for a viewport, or a WeldlineError with the remedy."""
+    """Return the one `QApplication`, or raise a `WeldlineError` that says what to install."""
     try:
         from PySide6.QtCore import Qt
         from PySide6.QtGui import QSurfaceFormat

@@ -10,8 +10,8 @@ from zlib import crc32
 
 from .errors import WeldlineError
 
-LARGEST_FILE = 2**30
-Stamp = tuple[int, ...]
+LARGEST_FILE = 2**30  # bytes
+Stamp = tuple[int, ...]  # a file's time of change, size and inode
 _files_read = ContextVar[set[Path] | None]("files read", default=None)
 
 
@@ -58,7 +58,7 @@ def read_bytes(path: Path) -> bytes:
 
 
 def stamp_of(path: Path) -> Stamp:
-    """It changes whenever the file does. A file that is not there has an empty one."""
+    """A value that changes whenever the file does. It is empty if the file is missing."""
     try:
         facts = path.stat()
     except (OSError, ValueError):
@@ -105,9 +105,10 @@ def _keep_backup(path: Path, replacement: bytes) -> None:
 def drafts_of(
     files: Sequence[Path], make_folder: bool = False, like: Path | None = None
 ) -> Iterator[list[Path]]:
-    """Paths to write to, which take the place of these files of one folder if all goes well.
+    """Yield a temporary path for each file, and rename them all into place if no error is raised.
 
-    A link still leads to its file, and a file keeps its permissions.
+    The files must share a folder. Each keeps its permissions, or takes those of `like`. A single
+    file is written through its symbolic link. Drafts that a killed process left are removed.
     """
     files = [real_path(files[0])] if len(files) == 1 else files
     folder = files[0].parent
@@ -120,7 +121,7 @@ def drafts_of(
         scratch.mkdir()
         begun = True
         for file, draft in zip(files, drafts, strict=True):
-            _prepare(file, draft, like or file)
+            _prepare_draft(file, draft, like or file)
         yield drafts
         for draft in drafts:
             with draft.open("r+b") as written:
@@ -142,7 +143,8 @@ def drafts_of(
             shutil.rmtree(leftover, ignore_errors=True)
 
 
-def _prepare(file: Path, draft: Path, like: Path) -> None:
+def _prepare_draft(file: Path, draft: Path, like: Path) -> None:
+    """Refuse a file that cannot be replaced, and give its draft the owner and mode of `like`."""
     if file.exists() and not file.is_file():
         raise WeldlineError(f"{file.name} is a folder or a device, not a file")
     if file.exists() and not os.access(file, os.W_OK):
@@ -155,7 +157,7 @@ def _prepare(file: Path, draft: Path, like: Path) -> None:
 
 
 def _flush_folder(folder: Path) -> None:
-    """Otherwise a power cut could undo the renaming."""
+    """Write the folder's entries to the disk, so that a power cut cannot undo the renaming."""
     handle = os.open(folder, os.O_RDONLY)
     try:
         os.fsync(handle)

@@ -7,6 +7,7 @@ from pathlib import Path
 from ...model.formats import Format
 from ...render.lookout import camera_of
 from ..files.permission import run_permitted
+from ..widgets.job import run_job
 from ..widgets.text import may_replace, reporting
 from ..wording import counted
 from .context import Context
@@ -16,7 +17,6 @@ from .record import Action
 def _render(context: Context) -> None:
     from ...render.shot import Shot
     from ..output.dialogs import RenderDialog
-    from ..output.progress import FrameProgress
     from ..output.surface import drawing_context
     from ..output.targets import Target
 
@@ -47,8 +47,8 @@ def _render(context: Context) -> None:
         )
         if not files or not _may_write(context, [each for each in files if each != path]):
             return
-        progress = FrameProgress(window, f"Rendering {path.name}…", len(film.times))
-        notes = progress.run(partial(film.write, path, inputs, drawing_context()))
+        work = partial(film.write, path, inputs, drawing_context())
+        notes = run_job(window, f"Rendering {path.name}…", work, cleans_up=True)
         if notes is None:
             workspace.told.emit("The render was cancelled, and nothing was written")
             return

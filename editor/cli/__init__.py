@@ -1,33 +1,27 @@
-"""The `weldline` command: how it starts and how it ends. This file loads nothing slow."""
+"""The `weldline` command: how it starts and how it ends."""
 
 import io
 import os
-import signal
 import sys
 from collections.abc import Sequence
-from types import FrameType
 
+from .signals import exiting_on_signals
 from .terminal import discard, print_notes
 
-BAD_INPUT, INTERRUPTED = 2, 130
+BAD_INPUT = 2  # the exit status for bad input, bad usage or a failed write
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    if usual := signal.getsignal(signal.SIGINT) is signal.default_int_handler:
-        signal.signal(signal.SIGINT, _interrupt)
-    try:
-        _prepare_streams()
-        return _status(list(sys.argv[1:] if argv is None else argv))
-    except KeyboardInterrupt:
-        return INTERRUPTED
-    finally:
-        if usual:
-            signal.signal(signal.SIGINT, signal.default_int_handler)
-
-
-def _status(arguments: list[str]) -> int:
+    """Run a command or the editor, and return the exit status."""
+    _prepare_streams()
     # The matrices here are too thin to share out, and idle threads spin as numpy loads.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    with exiting_on_signals():
+        return _run(list(sys.argv[1:] if argv is None else argv))
+
+
+def _run(arguments: list[str]) -> int:
+    # These load numpy, which must wait until `main` has set things up.
     from ...model import WeldlineError
     from .dispatch import run
 
@@ -56,20 +50,3 @@ def _prepare_streams() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         # Names and units may hold characters that the terminal's encoding lacks.
         sys.stdout.reconfigure(errors="backslashreplace")
-
-
-def _interrupt(_: int, frame: FrameType | None) -> None:
-    """Ctrl+C waits for an import to end, as Qt's would turn it into a crash report."""
-    importing = None
-    while frame:
-        if "importlib._bootstrap" in frame.f_code.co_filename:
-            importing = frame
-        frame = frame.f_back
-    if importing is None:
-        raise KeyboardInterrupt
-
-    def watch(frame: FrameType, event: str, _: object) -> None:
-        if frame is importing and event == "return":
-            raise KeyboardInterrupt
-
-    sys.setprofile(watch)

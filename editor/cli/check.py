@@ -1,6 +1,6 @@
 """`weldline check`: every jolt, with an exit status for build scripts."""
 
-import argparse
+from argparse import ArgumentParser, Namespace
 from contextlib import suppress
 from math import isfinite
 from typing import Any
@@ -8,13 +8,14 @@ from typing import Any
 from ...model import Limits, Problem, Smoothness, find_problems
 from ...model.analysis.problem import Jolt
 from ..wording import problems_text, span_text
-from .command import Command, add_objects_option, print_json, print_table
-from .limits import add_limit_options, given_limits
+from .arguments import add_limit_options, add_objects_option, given_limits
+from .command import Command
 from .progress import working
 from .reading import read_scene
+from .terminal import print_json, table_lines
 
 
-def add_options(parser: argparse.ArgumentParser) -> None:
+def _add_options(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--require",
         type=str.lower,
@@ -28,7 +29,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     add_limit_options(parser)
 
 
-def run(options: argparse.Namespace) -> int:
+def _run(options: Namespace) -> int:
     scene, require = read_scene(options), Smoothness.of(options.require)
     with working("Checking"):
         problems = find_problems(scene, require, options.names, Limits(**given_limits(options)))
@@ -43,7 +44,7 @@ def _report(problems: list[Problem], require: Smoothness, as_json: bool) -> None
         records = [_record(each) for each in problems]
         print_json({"require": require.name.lower(), "problems": records})
     elif problems:
-        print_problems(problems)
+        print(*problem_lines(problems), sep="\n")
         print(f"\n{problems_text(problems)}: {_verdict(problems, require)}.")
     else:
         print(f"No problems: the motion is {require.label}.")
@@ -57,14 +58,13 @@ def _verdict(problems: list[Problem], require: Smoothness) -> str:
     return "a brief acceleration may be meant, so it fails only with --strict"
 
 
-def print_problems(problems: list[Problem]) -> None:
-    """Print a table with a row for each."""
-    rows = [["Time", "Object", "Problem", "Size", ""]]
-    for each in problems:
-        rows.append(
-            [f"{each.time:.3f} s", each.track.name, each.title, each.size_text, span_text(each)]
-        )
-    print_table(rows)
+def problem_lines(problems: list[Problem]) -> list[str]:
+    """The lines of a table with a row for each problem."""
+    rows = [
+        [f"{each.time:.3f} s", each.track.name, each.title, each.size_text, span_text(each)]
+        for each in problems
+    ]
+    return table_lines([["Time", "Object", "Problem", "Size", ""], *rows])
 
 
 def _record(problem: Problem) -> dict[str, Any]:
@@ -89,6 +89,6 @@ COMMAND = Command(
     "check",
     "List jolts and spikes, worst first. Exits with 1 if there is a jolt.",
     "move.weld --require c1",
-    add_options,
-    run,
+    _add_options,
+    _run,
 )

@@ -1,18 +1,16 @@
 """`weldline convert`: from any format to any other."""
 
-import argparse
-from math import radians
-from pathlib import Path
+from argparse import ArgumentParser, Namespace
 
 from ...model.formats import NATIVE, WriteOptions
-from .command import Command, add_objects_option, output_format, write_scene
-from .reading import FormatNames, number, read_scene
+from .arguments import add_objects_option, add_tolerance_options, number
+from .command import Command, output_format, write_scene
+from .reading import FormatNames, read_scene
 from .terminal import print_notes
 
 
-def add_options(parser: argparse.ArgumentParser) -> None:
+def _add_options(parser: ArgumentParser) -> None:
     add = parser.add_argument
-    add("output", type=Path, metavar="OUT", help="the file to write")
     add(
         "--to",
         metavar="FORMAT",
@@ -27,18 +25,8 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     )
     add_objects_option(parser, "all, or the first animated object where a format holds one")
     add("--derivatives", action="store_true", default=None, help="add rates to a CSV or TSV table")
-    add(
-        "--tolerance",
-        type=_positive,
-        metavar="METRES",
-        help="how far glTF or GLSL may stray (default: 0.0001)",
-    )
-    add(
-        "--angle-tolerance",
-        type=lambda text: radians(_positive(text)),
-        metavar="DEGREES",
-        help="how far its rotations may stray (default: 0.01)",
-    )
+    usual = WriteOptions.tolerance, WriteOptions.angle_tolerance
+    add_tolerance_options(parser, "how far glTF or GLSL may stray", usual)
     add(
         "--for-blender",
         action="store_true",
@@ -47,13 +35,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def _positive(text: str) -> float:
-    if (value := number(text)) <= 0:
-        raise argparse.ArgumentTypeError("a tolerance must be more than zero")
-    return value
-
-
-def run(options: argparse.Namespace) -> int:
+def _run(options: Namespace) -> int:
     chosen, scene = output_format(options.output, options.to), read_scene(options)
     given = {
         name: value
@@ -68,11 +50,15 @@ def run(options: argparse.Namespace) -> int:
         if name not in chosen.write_options
     )
     names = tuple(options.names) if options.names else None
-    notes = write_scene(scene, options, WriteOptions(chosen.name, names, **given))
-    print_notes(notes)
+    print_notes(write_scene(scene, options, WriteOptions(chosen.name, names, **given)))
     return 0
 
 
 COMMAND = Command(
-    "convert", "Write a file in another format.", "move.weld move.glb", add_options, run
+    "convert",
+    "Write a file in another format.",
+    "move.weld move.glb",
+    _add_options,
+    _run,
+    "the file to write",
 )

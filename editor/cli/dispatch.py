@@ -1,29 +1,25 @@
 """Which command to run. Qt is imported only when a window is wanted."""
 
-import argparse
-import gc
+import re
 import sys
+from argparse import ArgumentParser
+from itertools import pairwise
 from pathlib import Path
 
-from ...model.runtime.collector import uncollected
 from . import check, convert, fit, info, plot, render, retime, sample, smooth
-from .command import Command, ShowVersion
+from .command import Command, new_parser
 from .reading import add_reading_options, read_options
 
-COMMANDS: tuple[Command, ...] = (
-    info.COMMAND,
-    sample.COMMAND,
-    check.COMMAND,
-    smooth.COMMAND,
-    retime.COMMAND,
-    fit.COMMAND,
-    convert.COMMAND,
-    render.COMMAND,
-    plot.COMMAND,
+COMMANDS: tuple[Command, ...] = tuple(
+    module.COMMAND for module in (info, sample, check, smooth, retime, fit, convert, render, plot)
 )
+# Negative numbers, except the plain ones such as -1 and -0.5, which argparse accepts as they are.
+_NEGATIVE = re.compile(r"-(?!\d*\.?\d+$)[.,]?\d[-+\d.,/eE]*")
 
 
 def run(arguments: list[str]) -> int:
+    """Run the command that the first argument names, or else the editor."""
+    arguments = _with_negatives_marked(arguments)
     for command in COMMANDS:
         if arguments[:1] == [command.name]:
             return command.run(command.parser().parse_args(arguments[1:]))
@@ -33,34 +29,53 @@ def run(arguments: list[str]) -> int:
         names = ", ".join(command.name for command in COMMANDS)
         parser.error(f"there is no command {str(options.file)!r}; choose from {names}")
     options = parser.parse_args(arguments)
+    if options.version:
+        print("weldline", _version())
+        return 0
     if options.add_to_desktop:
         from ..desktop_entry import install_desktop_entry
 
         print("Wrote", *install_desktop_entry(), sep="\n  ", file=sys.stderr)
         return 0
-    with uncollected():
-        from ..requirements import create_application
+    from ..requirements import create_application
 
-        application = create_application()
-        from ..application import run_editor
+    application = create_application()  # It explains a missing Qt, so it comes before the rest.
+    from ..application import run_editor
 
-        gc.freeze()  # Modules hold no garbage, and searching them for it would stall frames.
     return run_editor(application, options.file, read_options(options))
 
 
-def _editor_parser() -> argparse.ArgumentParser:
+def _with_negatives_marked(arguments: list[str]) -> list[str]:
+    """Argparse takes values such as `-y`, `-1e-3` and `-1/3` for options.
+
+    With a space in front it does not, and the readers of axes and numbers ignore the space.
+    """
+    return [
+        f" {each}" if _NEGATIVE.fullmatch(each) or (before == "--up" and len(each) == 2) else each
+        for before, each in pairwise(["", *arguments])
+    ]
+
+
+def _version() -> str:
+    from importlib.metadata import PackageNotFoundError, version  # Slow to import.
+
+    try:
+        return version("weldline")
+    except PackageNotFoundError:
+        return "(not installed)"
+
+
+def _editor_parser() -> ArgumentParser:
     listing = "\n".join(f"  {command.name:<9}{command.summary}" for command in COMMANDS)
-    parser = argparse.ArgumentParser(
-        prog="weldline",
-        usage="weldline [FILE] [reading options]\n       weldline COMMAND FILE [options]",
-        description="Edit the motion of objects and cameras, and see every jolt in it.",
-        epilog=f"commands:\n{listing}\n\n`weldline COMMAND --help` says more about each."
+    parser = new_parser(
+        "weldline",
+        "Edit the motion of objects and cameras, and see every jolt in it.",
+        f"commands:\n{listing}\n\n`weldline COMMAND --help` says more about each."
         "\n\nexample:\n  weldline move.weld",
-        formatter_class=argparse.RawDescriptionHelpFormatter,
-        allow_abbrev=False,
     )
+    parser.usage = "weldline [FILE] [reading options]\n       weldline COMMAND FILE [options]"
     parser.add_argument("file", nargs="?", type=Path, metavar="FILE", help="open in the editor")
-    parser.add_argument("--version", action=ShowVersion, nargs=0, help="show the version and exit")
+    parser.add_argument("--version", action="store_true", help="show the version and exit")
     parser.add_argument(
         "--add-to-desktop",
         action="store_true",

@@ -1,6 +1,6 @@
 """`weldline info`: what a file holds."""
 
-import argparse
+from argparse import ArgumentParser, Namespace
 from datetime import UTC, datetime
 from decimal import Decimal
 from typing import Any
@@ -13,17 +13,18 @@ from ...model.curves.arc_length import travelled
 from ...model.evaluation.stamps import UNIX_TIMES, origin_of
 from ...model.scene.objects import CHANNELS
 from ..wording import counted
-from .command import Command, add_objects_option, print_json, print_table
+from .arguments import add_objects_option
+from .command import Command
 from .reading import read_scene
+from .terminal import print_json, table_lines
 
 
-def add_options(parser: argparse.ArgumentParser) -> None:
-    """Add the options that say what to print."""
+def _add_options(parser: ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print JSON for programs to read")
     add_objects_option(parser)
 
 
-def run(options: argparse.Namespace) -> int:
+def _run(options: Namespace) -> int:
     """Print the scene's length, rate, up axis and clock, and a row for each object."""
     scene = read_scene(options)
     objects = [scene[name] for name in options.names] if options.names else scene.objects
@@ -35,13 +36,8 @@ def run(options: argparse.Namespace) -> int:
     print(f"{scene.duration:g} s at {scene.fps:g} fps, {scene.up.upper()} up")
     if origin := origin_of(scene):
         print(f"Time 0 is {origin.normalize():f} s on the recording's clock{_date_of(origin)}")
-    print()
-    print_table(
-        [
-            ["Object", "Kind", "Parent", "Position", "Rotation", "Length"],
-            *(_row(scene, each) for each in objects),
-        ]
-    )
+    headings = ["Object", "Kind", "Parent", "Position", "Rotation", "Length"]
+    print("", *table_lines([headings, *(_row(scene, each) for each in objects)]), sep="\n")
     return 0
 
 
@@ -58,13 +54,16 @@ def _record(each: SceneObject) -> dict[str, Any]:
 
 
 def _track_text(scene: Scene, which: TrackId) -> str:
-    """Its keys, and how smoothly it plays."""
+    """The number of a track's keys, and how smoothly it plays."""
     track, joints = scene[which.name].track(which.channel), joints_of(scene, which)
     facts = [counted(len(track), "key")] if track else []
     if joints:
         count = len(spikes(scene, which))
-        facts.append(joints.worst.label + f" with {counted(count, 'spike')}" * bool(count))
-    return ", ".join(facts + ["loop"] * bool(track and track.loop)) or "-"
+        remark = f" with {counted(count, 'spike')}" if count else ""
+        facts.append(joints.worst.label + remark)
+    if track and track.loop:
+        facts.append("loop")
+    return ", ".join(facts) or "-"
 
 
 def _row(scene: Scene, each: SceneObject) -> list[str]:
@@ -73,4 +72,4 @@ def _row(scene: Scene, each: SceneObject) -> list[str]:
     return [each.name, each.kind, each.parent or "-", *tracks, length]
 
 
-COMMAND = Command("info", "Say what a file holds.", "move.weld --json", add_options, run)
+COMMAND = Command("info", "Say what a file holds.", "move.weld --json", _add_options, _run)

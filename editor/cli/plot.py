@@ -1,17 +1,15 @@
 """`weldline plot`: the four plots as PNG or SVG, with no display."""
 
-import argparse
-from pathlib import Path
+from argparse import ArgumentParser, Namespace
 
-from .command import Command, add_objects_option
+from .arguments import add_objects_option, pixel_size
+from .command import Command
 from .progress import working
 from .reading import read_scene
-from .render import pixel_size
 from .terminal import print_notes
 
 
-def add_options(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("output", type=Path, metavar="OUT", help="a .png or .svg file")
+def _add_options(parser: ArgumentParser) -> None:
     add_objects_option(parser, "all that move")
     parser.add_argument(
         "--size",
@@ -21,7 +19,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def run(options: argparse.Namespace) -> int:
+def _run(options: Namespace) -> int:
     from ..output.surface import start_qt
 
     scene = read_scene(options)
@@ -43,6 +41,7 @@ COMMAND = Command(
     "plot",
     "Draw velocity and acceleration, linear and angular, as PNG or SVG.",
     "move.weld move.svg",
-    add_options,
-    run,
+    _add_options,
+    _run,
+    "a .png or .svg file",
 )

@@ -2,17 +2,16 @@
 
 import argparse
 import os
-import re
 from collections.abc import Iterator
 from dataclasses import fields, replace
 from typing import get_args
 
-from ...model import Scene, WeldlineError
+from ...model import Scene
 from ...model.errors import within
-from ...model.formats import Inputs, ReadOptions, all_formats, read
+from ...model.formats import NATIVE, Format, Inputs, ReadOptions, all_formats, read
 from ...model.formats.tables import roles
 from ...model.scene.authored import UpAxis
-from ..wording import parse_number
+from .arguments import number
 from .progress import working
 from .terminal import print_notes
 
@@ -32,9 +31,7 @@ class FormatNames:
 
 
 def add_reading_options(parser: argparse.ArgumentParser) -> None:
-    """Each is stored under the name of its field in `ReadOptions`."""
-    # Argparse would take -y, and before Python 3.13 a number such as -1e-3, for an option.
-    parser._negative_number_matcher = re.compile(r"-[.,]?\d|-[xyzXYZ]$")
+    """Add the options, each stored under the name of its field in `ReadOptions`."""
     add = parser.add_argument_group("reading").add_argument
     add(
         "--from",
@@ -88,26 +85,22 @@ def read_options(options: argparse.Namespace) -> ReadOptions:
     return replace(ReadOptions(**given), allow=tuple(options.allow))
 
 
-def read_scene(options: argparse.Namespace) -> Scene:
-    """Read the command's FILE, print its notes, and record it as `options.inputs`."""
+def read_scene(options: argparse.Namespace, to_write: Format | None = None) -> Scene:
+    """Read the command's FILE, print its notes, and record it as `options.inputs`.
+
+    Given the format of OUT, it refuses an OUT that must not be replaced, before any long work.
+    """
     with working("Reading"):
         loaded = read(options.file, read_options(options))
         with within(f"Cannot play {options.file}"):
             _ = loaded.scene.duration  # Timing is worked out on first use, and may be refused.
     options.inputs = Inputs()
-    options.inputs.add(loaded.input, options.allow)
+    options.inputs.add(loaded.input)
     print_notes(loaded.notes)
+    if to_write:
+        with within(f"Cannot save {options.output}"):
+            options.inputs.check_overwrite(loaded.scene, [options.output], to_write is NATIVE)
     return loaded.scene
-
-
-def number(text: str) -> float:
-    if "," in text:
-        advice = "write decimals with a point, and put spaces between numbers"
-        raise argparse.ArgumentTypeError(f"{text!r} could be one number or several: {advice}")
-    try:
-        return parse_number(text)
-    except WeldlineError as error:
-        raise argparse.ArgumentTypeError(str(error)) from None
 
 
 def _folder(text: str) -> str:
@@ -117,7 +110,7 @@ def _folder(text: str) -> str:
 
 
 def _axis(text: str) -> str:
-    return text.lower().rjust(2, "+")
+    return text.strip().lower().rjust(2, "+")
 
 
 def _columns(text: str) -> tuple[str, ...]:

@@ -1,10 +1,7 @@
 """`weldline retime`: change when a motion is where, and leave its path alone."""
 
-import argparse
-import sys
-from contextlib import redirect_stdout
+from argparse import ArgumentParser, Namespace
 from math import isclose
-from pathlib import Path
 from typing import Any
 
 from ...model import Limits, Scene, WeldlineError, differences, edits, find_problems
@@ -12,11 +9,11 @@ from ...model.analysis.difference import path_difference
 from ...model.analysis.wording import amount_text, summary_text
 from ...model.edits.layers import reverse_together, set_length, span_of, with_fitting_end
 from ..wording import rough_number, stops_text
-from .check import print_problems
-from .command import Command, add_objects_option, output_format, write_scene
-from .limits import add_limit_options, given_limits
+from .arguments import add_limit_options, add_objects_option, given_limits, number
+from .check import problem_lines
+from .command import Command, output_format, write_scene
 from .progress import working
-from .reading import number, read_scene
+from .reading import read_scene
 from .terminal import print_notes
 
 _SAME_PATH = 1e-6  # metres; timing solves equations, so it is a little less exact than keys
@@ -24,18 +21,12 @@ _UNMET = "Not met, because of a gap, a parent, a target, banking or a set durati
 _OVER_SAVED = "Over the limits that are saved in the file"
 
 
-def add_options(parser: argparse.ArgumentParser) -> None:
+def _add_options(parser: ArgumentParser) -> None:
     add = parser.add_argument
-    add("output", type=Path, metavar="OUT", help="the file to write")
     add("--constant-speed", action="store_true", help="move at one speed")
     add("--duration", type=number, metavar="S", help="last this many seconds")
     add("--scale", type=number, metavar="N", help="last this many times as long")
-    add(
-        "--ease",
-        type=number,
-        metavar="S",
-        help="start from rest and come to rest, each over this time",
-    )
+    add("--ease", type=number, metavar="S", help="start from rest and stop, each over this time")
     add("--reverse", action="store_true", help="play backwards")
     add(
         "--pause",
@@ -50,11 +41,10 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     add_limit_options(parser)
 
 
-def run(options: argparse.Namespace) -> int:
+def _run(options: Namespace) -> int:
     limits = given_limits(options)
     _check_choices(options, bool(limits))
-    output_format(options.output)
-    before = scene = read_scene(options)
+    before = scene = read_scene(options, output_format(options.output))
     names = list(dict.fromkeys(options.names or [each.name for each in scene if each.animated]))
     if not names:
         raise WeldlineError(f"nothing moves in {options.file}")
@@ -79,20 +69,14 @@ def run(options: argparse.Namespace) -> int:
     return 0
 
 
-def _check_choices(options: argparse.Namespace, limited: bool) -> None:
+def _check_choices(options: Namespace, limited: bool) -> None:
     stretches = [each for each in (options.duration, options.scale) if each is not None]
     if len(stretches) > 1 or (limited and (options.constant_speed or options.ease is not None)):
         raise WeldlineError(
             "choose either --duration or --scale, and either limits or --constant-speed and --ease"
         )
-    if not (
-        limited
-        or stretches
-        or options.constant_speed
-        or options.reverse
-        or options.pause
-        or options.ease is not None
-    ):
+    changes = options.constant_speed, options.reverse, options.pause, options.ease is not None
+    if not (limited or stretches or any(changes)):
         raise WeldlineError(
             "say how to retime: --constant-speed, --duration S, or a limit such as --max-speed"
         )
@@ -100,10 +84,9 @@ def _check_choices(options: argparse.Namespace, limited: bool) -> None:
 
 def _check_pauses(scene: Scene, names: list[str], times: list[float]) -> None:
     start, stop = span_of(scene, names)[0], max(_end_of(scene, name) for name in names)
-    for time in (each for each in times if not start <= each <= stop):
-        raise WeldlineError(
-            f"there is no motion to pause at {time:g} s: it runs from {start:g} to {stop:g} s"
-        )
+    if outside := [time for time in times if not start <= time <= stop]:
+        span = f"it runs from {start:g} to {stop:g} s"
+        raise WeldlineError(f"there is no motion to pause at {outside[0]:g} s: {span}")
 
 
 def _check_length(scene: Scene, names: list[str], seconds: float) -> None:
@@ -121,9 +104,7 @@ def _end_of(scene: Scene, name: str) -> float:
     return max(holder.span[1], scene.stop) if loops else holder.span[1]
 
 
-def _retimed(
-    scene: Scene, name: str, options: argparse.Namespace, limits: dict[str, float]
-) -> Scene:
+def _retimed(scene: Scene, name: str, options: Namespace, limits: dict[str, float]) -> Scene:
     if (timing := scene[name].timing) and not timing.enabled:
         # What is retimed is the motion as it plays, not settings that were switched off.
         scene = edits.clear_timing(scene, name)
@@ -156,17 +137,16 @@ def _report(
         changes = [_change_text(before, scene, name) for name in names]
         others = {each.name for each in scene}.difference(names)
         followers = differences(before, scene, others)
-    with redirect_stdout(sys.stderr):
-        for name, change in zip(names, changes, strict=True):
-            start, stop = scene.played(name).span
-            stops = stops_text(scene.played(name))
-            print(f"{name!r} takes {rough_number(stop - start)} s. {stops}".strip())
-            print(f"  {change}")
-        if carried := summary_text(followers):
-            print(f"Other objects are carried or aimed along, and differ by {carried}.")
-        if unmet:
-            print(f"\n{_UNMET if limits.given else _OVER_SAVED}:")
-            print_problems(unmet)
+    lines = []
+    for name, change in zip(names, changes, strict=True):
+        start, stop = (obj := scene.played(name)).span
+        length = f"{name!r} takes {rough_number(stop - start)} s. {stops_text(obj)}"
+        lines += [length.strip(), f"  {change}"]
+    if carried := summary_text(followers):
+        lines.append(f"Other objects are carried or aimed along, and differ by {carried}.")
+    if unmet:
+        lines += ["", f"{_UNMET if limits.given else _OVER_SAVED}:", *problem_lines(unmet)]
+    print_notes(lines)
 
 
 def _change_text(before: Scene, after: Scene, name: str) -> str:
@@ -183,6 +163,7 @@ COMMAND = Command(
     "retime",
     "Change the timing of a motion, and leave its path alone.",
     "move.weld safe.weld --max-speed 2 --max-acceleration 1",
-    add_options,
-    run,
+    _add_options,
+    _run,
+    "the file to write",
 )

@@ -1,7 +1,7 @@
 """`weldline sample`: poses in the world, as CSV."""
 
-import argparse
 import sys
+from argparse import ArgumentParser, Namespace
 
 import numpy as np
 
@@ -10,14 +10,15 @@ from ...model.errors import within
 from ...model.evaluation.stamps import scene_time
 from ...model.formats.tables import rows
 from ...model.formats.tables.cells import name_cells
-from .command import Command, add_objects_option
+from ...model.runtime.jobs import report_progress
+from .arguments import add_objects_option, number
+from .command import Command
 from .progress import working
-from .reading import number, read_scene
+from .reading import read_scene
 from .terminal import print_notes
 
 
-def add_options(parser: argparse.ArgumentParser) -> None:
-    """Add the options that say when to sample, and what."""
+def _add_options(parser: ArgumentParser) -> None:
     when = parser.add_mutually_exclusive_group(required=True)
     when.add_argument("--fps", type=number, metavar="N", help="every frame, at this rate")
     when.add_argument(
@@ -36,27 +37,28 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     add_objects_option(parser, "the first animated object that is not hidden")
 
 
-def run(options: argparse.Namespace) -> int:
+def _run(options: Namespace) -> int:
     """Print the rows of each object in turn. With several, a last column holds their names."""
     scene = read_scene(options)
     with within(f"Cannot sample {options.file}"):
         names = _names(scene, options.names)
-        several = len(names) > 1
-        endings = [f",{cell}\n" for cell in name_cells(names)] if several else ["\n"]
+        header, endings = rows.header(options.derivatives), ["\n"]
+        if len(names) > 1:
+            header, endings = [*header, "object"], [f",{cell}\n" for cell in name_cells(names)]
         asked = [np.array([scene_time(scene, time) for time in options.at or ()])]
         schedules = [asked if options.at else rows.frame_times(scene, options.fps) for _ in names]
         if scene.up != "+y":
             print_notes([f"The rows do not say which way is up: read them with --up {scene.up}."])
-        print(",".join(rows.header(options.derivatives) + ["object"] * several))
+        print(",".join(header))
         # Rows that reach the terminal are progress enough.
-        with working("Sampling", hidden=sys.stdout.isatty()) as advance:
+        with working("Sampling", hidden=sys.stdout.isatty()):
             for done, (name, blocks) in enumerate(zip(names, schedules, strict=True)):
                 for times in blocks:
                     table = rows.sampled(scene, name, times, options.derivatives)
                     table[:, 0] = options.at or times
                     sys.stdout.write(rows.lines(table).decode().replace("\n", endings[done]))
                     share = 0 if options.at else (times[-1] - scene.start) / (scene.duration or 1)
-                    advance((done + share) / len(names))
+                    report_progress((done + share) / len(names))
     return 0
 
 
@@ -73,5 +75,9 @@ def _names(scene: Scene, given: list[str] | None) -> list[str]:
 
 
 COMMAND = Command(
-    "sample", "Print poses in the world as CSV.", "move.weld --fps 30 > move.csv", add_options, run
+    "sample",
+    "Print poses in the world as CSV.",
+    "move.weld --fps 30 > move.csv",
+    _add_options,
+    _run,
 )

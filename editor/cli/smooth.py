@@ -1,9 +1,6 @@
 """`weldline smooth`: repair every jolt that can be repaired."""
 
-import argparse
-import sys
-from contextlib import redirect_stdout
-from pathlib import Path
+from argparse import ArgumentParser, Namespace
 
 from ...model import Smoothness, edits
 from ...model.analysis.difference import differences
@@ -11,15 +8,15 @@ from ...model.analysis.problems import count_repaired, repairable
 from ...model.analysis.wording import difference_text
 from ...model.formats import NATIVE, ReadOptions, read
 from ..wording import UNMENDABLE, counted, total_keys
-from .check import print_problems
-from .command import Command, add_objects_option, keyed_format, write_scene
+from .arguments import add_objects_option
+from .check import problem_lines
+from .command import Command, keyed_format, write_scene
 from .progress import working
 from .reading import read_scene
 from .terminal import print_notes
 
 
-def add_options(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("output", type=Path, metavar="OUT", help="the file to write")
+def _add_options(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--to",
         type=str.lower,
@@ -30,23 +27,20 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     add_objects_option(parser)
 
 
-def run(options: argparse.Namespace) -> int:
+def _run(options: Namespace) -> int:
     chosen = keyed_format(options.output, "Smooth", "which are read back with a kink at each")
-    scene, wanted = read_scene(options), Smoothness.of(options.to)
+    scene, wanted = read_scene(options, chosen), Smoothness.of(options.to)
     with working("Repairing"):
         found = repairable(scene, wanted, options.names)
         smooth = edits.repair(scene, wanted, found)
         left, changes = repairable(smooth, wanted, options.names), list(differences(scene, smooth))
     notes = write_scene(smooth, options)
-    mended = count_repaired(found, left)
-    with redirect_stdout(sys.stderr):
-        print(f"Repaired {counted(mended, 'problem')} to {wanted.label}.")
-        for each in changes:
-            print(f"{each.name!r}: {difference_text(each)}")
-        if left:
-            print(f"\nLeft {counted(total_keys(left), 'problem')} from {UNMENDABLE}:")
-            print_problems(left)
-    print_notes(notes)
+    lines = [f"Repaired {counted(count_repaired(found, left), 'problem')} to {wanted.label}."]
+    lines += [f"{each.name!r}: {difference_text(each)}" for each in changes]
+    if left:
+        lines += ["", f"Left {counted(total_keys(left), 'problem')} from {UNMENDABLE}:"]
+        lines += problem_lines(left)
+    print_notes([*lines, *notes])
     if chosen is not NATIVE and chosen.readable and not left:
         kept = read(options.output, ReadOptions()).scene
         if lost := total_keys(repairable(kept, wanted, options.names)):
@@ -59,6 +53,7 @@ COMMAND = Command(
     "smooth",
     "Repair jolts, changing the motion as little as possible.",
     "move.weld smooth.weld --to c1",
-    add_options,
-    run,
+    _add_options,
+    _run,
+    "the file to write",
 )

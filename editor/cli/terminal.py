@@ -1,5 +1,6 @@
-"""Messages for a terminal that may obey what it is sent, or may have gone away."""
+"""Printing. A terminal obeys control characters, and a pipe may have been closed."""
 
+import json
 import os
 import sys
 from collections.abc import Iterable
@@ -7,14 +8,14 @@ from typing import TextIO
 
 
 def printable(text: str) -> str:
-    """Names come from files, so control characters are spelled out."""
+    """The text with its control characters spelled out, since names come from files."""
     if text.isprintable():
         return text
     return "".join(each if each.isprintable() else repr(each)[1:-1] for each in text)
 
 
 def print_notes(notes: Iterable[str]) -> None:
-    """The work goes on, even if nobody reads them."""
+    """Print lines on standard error. If nobody reads them, the work still goes on."""
     try:
         for note in notes:
             print(printable(note), file=sys.stderr, flush=True)
@@ -22,6 +23,18 @@ def print_notes(notes: Iterable[str]) -> None:
         discard(sys.stderr)
 
 
+def print_json(data: object) -> None:
+    """Print data for programs to read."""
+    print(json.dumps(data, indent=2))
+
+
+def table_lines(rows: list[list[str]]) -> list[str]:
+    """Printable lines in which the cells of each column are aligned."""
+    rows = [[printable(cell) for cell in row] for row in rows]
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
+
+
 def discard(stream: TextIO) -> None:
-    """Otherwise Python complains again when it flushes on its way out."""
+    """Send a broken stream to the null device, so that flushing it at exit cannot fail."""
     os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())

@@ -1,24 +1,21 @@
 """A fit on trial: its tolerances, and the keys and errors that they give."""
 
-from collections.abc import Callable
-from concurrent.futures import CancelledError, Future
 from functools import partial
 from math import degrees, log10, radians
-from threading import Thread
-from time import monotonic
 
-from PySide6.QtCore import QSignalBlocker, Qt, QTimer, Signal
+from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QLabel, QMainWindow, QSlider, QWidget
 
-from ...model import Scene, WeldlineError, edits
+from ...model import Scene, edits
 from ...model.edits.fit import ANGLE_TOLERANCE, TOLERANCE
-from ...model.fitting.refinement import Progress
 from ...model.fitting.report import FitReport, fit_report
 from ...model.runtime.caching import recent
+from ...model.runtime.jobs import report_progress
 from ...model.scene.objects import CHANNELS
 from ..state.effort import made_ready
 from ..state.workspace import Workspace
 from ..widgets.form import Choice
+from ..widgets.job import BackgroundJobs
 from ..widgets.number_field import NumberField
 from ..widgets.text import label, sentence
 from ..wording import FIT_HEADINGS, fit_notes, fit_table
@@ -26,7 +23,6 @@ from .proposal import ProposalDialog
 
 Result = tuple[Scene, FitReport]
 _NO_FIT = FitReport([], [], [])
-_POLL_MS = 20
 # Work that is out of date may still finish within this time, so that figures follow a drag.
 _GRACE = 0.3
 _NOTCHES = 20  # of a slider, for each factor of ten
@@ -37,39 +33,10 @@ def fittable(scene: Scene) -> list[str]:
     return [each.name for each in scene if each.animated and not each.locked]
 
 
-def _fitted(
-    scene: Scene, names: list[str], distance: float, angle: float, progress: Progress
-) -> Result:
-    fitted = edits.fit(scene, names, distance, angle, progress)
+def _fitted(scene: Scene, names: list[str], distance: float, angle: float) -> Result:
+    fitted = edits.fit(scene, names, distance, angle, report_progress)
     made_ready(fitted)
     return fitted, fit_report(scene, fitted, names)
-
-
-class _Attempt:
-    """One fit on a thread of its own, which touches no widget."""
-
-    def __init__(self, work: Callable[[Progress], Result]) -> None:
-        self.future: Future[Result] = Future()
-        self.done, self.stale, self._started = 0.0, False, monotonic()
-        # A daemon, so that abandoned work cannot keep the program from quitting.
-        Thread(target=self._run, args=(work,), daemon=True).start()
-
-    @property
-    def slow(self) -> bool:
-        return monotonic() - self._started > _GRACE
-
-    def _run(self, work: Callable[[Progress], Result]) -> None:
-        try:
-            self.future.set_result(work(self._advance))
-        except CancelledError:
-            self.future.cancel()
-        except BaseException as error:
-            self.future.set_exception(error)
-
-    def _advance(self, done: float) -> None:
-        self.done = done
-        if self.stale and self.slow:
-            raise CancelledError
 
 
 class _Tolerance(QWidget):
@@ -141,7 +108,6 @@ class _Figures(QWidget):
 class FitDialog(ProposalDialog):
     def __init__(self, window: QMainWindow, workspace: Workspace) -> None:
         super().__init__(window, workspace, "Fit Keys", width=440)
-        self._attempt: _Attempt | None = None
         self._applying = False
 
         names = fittable(self.scene)
@@ -149,7 +115,7 @@ class FitDialog(ProposalDialog):
         self.form.offer(self._objects, len(names) > 1)
         self._distance = _Tolerance("Distance", "mm", TOLERANCE * 1000, (-2, 3))
         self._angle = _Tolerance("Angle", "°", degrees(ANGLE_TOLERANCE), (-3, 1))
-        self._figures, self._status = _Figures(), label(role="quiet", wrap=True)
+        self._figures, self._status = _Figures(), label("Fitting…", "quiet", wrap=True)
         self._status.setAccessibleName("Status")
         self.form.add("Distance", self._distance)
         self.form.add("Angle", self._angle)
@@ -157,63 +123,45 @@ class FitDialog(ProposalDialog):
         self.column.insertWidget(2, self._status)
         self._distance.setFocus()
 
-        self._timer = QTimer(self, interval=_POLL_MS)
-        self._timer.timeout.connect(self._collect)
+        self._jobs = BackgroundJobs(self, _GRACE)
+        self._jobs.finished.connect(self._take)
+        self._jobs.failed.connect(lambda cause: self._show(self.scene, _NO_FIT, sentence(cause)))
+        self._jobs.progressed.connect(lambda done: self._status.setText(f"Fitting… {done:.0%}"))
         for signal in (self._distance.changed, self._angle.changed, self._objects.activated):
             signal.connect(self._request)
         self._request()
 
     def accept(self) -> None:
         """What is applied is the fit for the numbers on show, so it may have to be waited for."""
-        self._applying = self._attempt is not None
+        self._applying = self._jobs.running
         if not self._applying:
             super().accept()
 
     def conclude(self, accepted: bool) -> None:
-        self._timer.stop()
-        if self._attempt:
-            self._attempt.stale = True
+        """Stop any fit that is still running."""
+        self._jobs.cancel()
         super().conclude(accepted)
 
     def _request(self, *_: object) -> None:
         self.proceed.setEnabled(True)
-        if self._attempt:
-            self._attempt.stale = True
-            return
         chosen = self._objects.currentIndex()
         names = [self._objects.currentText()] if chosen else fittable(self.scene)
         limits = self._distance.field.value / 1000, radians(self._angle.field.value)
-        self._attempt = _Attempt(partial(_fitted, self.scene, names, *limits))
-        self._timer.start()
+        self._jobs.submit(partial(_fitted, self.scene, names, *limits))
 
-    def _collect(self) -> None:
-        attempt = self._attempt
-        assert attempt is not None
-        if not attempt.future.done():
-            if attempt.slow or not self._status.text():
-                self._status.setText(f"Fitting… {attempt.done:.0%}")
-            return
-        self._attempt = None
-        self._timer.stop()
-        if not attempt.future.cancelled():
-            self._show(attempt)
-        if attempt.stale:
-            self._request()
-        elif self._applying:
-            self._applying = False
-            self.proceed.click()
+    def _take(self, result: Result) -> None:
+        fitted, report = result
+        status = "The viewport and the plots show the fit."
+        if fitted is self.scene:
+            status = "These keys are already few and smooth."
+        self._show(fitted, report, " ".join(fit_notes(report)) or status)
 
-    def _show(self, attempt: _Attempt) -> None:
-        try:
-            fitted, report = attempt.future.result()
-            status = "The viewport and the plots show the fit."
-            if fitted is self.scene:
-                status = "These keys are already few and smooth."
-            status = " ".join(fit_notes(report)) or status
-        except WeldlineError as error:
-            fitted, report, status = self.scene, _NO_FIT, sentence(str(error))
+    def _show(self, fitted: Scene, report: FitReport, status: str) -> None:
         self._figures.show_report(report)
+        self._status.setText("Fitting…" if self._jobs.running else status)
         # Redrawing the views would hold up the slider, so they wait for the latest numbers.
-        self._status.setText("Fitting…" if attempt.stale else status)
-        if not attempt.stale:
+        if not self._jobs.running:
             self.offer("Fit keys", None if fitted is self.scene else fitted)
+            if self._applying:
+                self._applying = False
+                self.proceed.click()

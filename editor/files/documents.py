@@ -21,21 +21,26 @@ MOST_RECENT = 10
 
 
 class Documents:
+    """The File menu's commands for one window's document, and the list of recent files."""
+
     def __init__(self, window: QWidget, workspace: Workspace) -> None:
         self._window, self._workspace = window, workspace
         self.folder = self.recent[0].parent if self.recent else Path.cwd()  # where dialogs start
 
     @property
     def recent(self) -> list[Path]:
+        """The files that were opened or saved last, newest first."""
         kept = QSettings().value("recent")
         # A list of one comes back as its one entry, and a damaged file may hold anything.
         names = kept if isinstance(kept, list) else [kept]
         return [Path(each) for each in names if isinstance(each, str) and each and "\0" not in each]
 
     def clear_recent(self) -> None:
+        """Empty the list of recent files."""
         QSettings().remove("recent")
 
     def replace_with(self, document: Document, geometries: Geometries | None = None) -> bool:
+        """Show another document. False if the user chooses to keep the unsaved one."""
         present = self._workspace.document
         was_modified = present.modified
         if not self.may_drop_work():
@@ -47,11 +52,15 @@ class Documents:
         return True
 
     def open(self, path: Path, options: ReadOptions | None = None, review: bool = False) -> bool:
-        """The file is read first, so that a bad one costs nothing, not even a question."""
+        """Open a file of any format, and return whether that happened.
+
+        With `review`, a dialog first shows how it will be read. It is read before the user is
+        asked about unsaved work, so that a bad file costs nothing.
+        """
         finish_typing(self._window)
         with reporting(self._window):
             try:
-                arrival = read_file(self._window, path, options or ReadOptions(), review)
+                opened = read_file(self._window, path, options or ReadOptions(), review)
             except WeldlineError as error:
                 if not backup_of(path).is_file():
                     raise
@@ -60,22 +69,22 @@ class Documents:
                 )
                 wanted = ask(self._window, question, "Open the Backup", "Cancel") != "Cancel"
                 return wanted and self.open(backup_of(path), ReadOptions(NATIVE.name))
-            if arrival is None:
+            if opened is None:
                 return False
             # Another program's file holds less than a scene can, so Save never writes over it.
-            own = arrival.native and path.suffix.lower() in NATIVE.suffixes
+            own = opened.loaded.format is NATIVE and path.suffix.lower() in NATIVE.suffixes
             document = Document(
-                arrival.scene, path.absolute() if own else None, path.name, arrival.stamp
+                opened.scene, path.absolute() if own else None, path.name, opened.stamp
             )
-            arrival.add_to(document.inputs)
-            if self.replace_with(document, arrival.geometries):
+            document.inputs.add(opened.loaded.input)
+            if self.replace_with(document, opened.geometries):
                 self._remember(path.absolute())
-                self._workspace.noted.emit(path.name, list(arrival.notes))
+                self._workspace.noted.emit(path.name, opened.notes)
                 return True
         return False
 
     def reopen_last(self) -> None:
-        """It is forgotten until it has opened, so that it cannot stop start after start."""
+        """Open the last file. It is forgotten meanwhile, so that it cannot crash every start."""
         settings = QSettings()
         last = settings.value("last file")
         settings.remove("last file")
@@ -84,14 +93,17 @@ class Documents:
             self.open(Path(last))
 
     def choose_and_open(self) -> None:
+        """Ask for a file and open it."""
         if path := choose_file(self._window, "Open", self.folder):
             self.open(path, review=True)
 
     def save(self) -> bool:
+        """Save, asking for a name if the document has none. False if it stays unsaved."""
         path = self._workspace.document.path
         return self._save_to(path) if path else self.save_as()
 
     def save_as(self) -> bool:
+        """Ask for a name and save. False if the document stays unsaved."""
         path = self.choose_target("Save As", NATIVE)
         return path is not None and self._save_to(path)
 
@@ -118,6 +130,7 @@ class Documents:
         return None if path.exists() and not may_replace(self._window, question) else path
 
     def may_drop_work(self) -> bool:
+        """Offer to save any changes, and return whether the document may then be closed."""
         document = self._workspace.document
         if not document.modified:
             return True

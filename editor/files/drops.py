@@ -14,7 +14,7 @@ from .transfers import Transfers
 
 
 class Drops(QObject):
-    """A scene is opened, and anything else is imported. Shift swaps the two."""
+    """Opens a dropped `.weld` file and imports any other. Holding Shift swaps the two."""
 
     def __init__(
         self, window: QWidget, workspace: Workspace, documents: Documents, transfers: Transfers
@@ -25,6 +25,7 @@ class Drops(QObject):
         window.installEventFilter(self)
 
     def eventFilter(self, _: QObject, event: QEvent) -> bool:
+        """Say what a drop would do while files are dragged over the window, then do it."""
         if event.type() == QEvent.Type.DragLeave:
             self._workspace.hinted.emit("")
         if not isinstance(event, QDropEvent):

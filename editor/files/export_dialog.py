@@ -48,10 +48,11 @@ class ExportDialog(FormDialog):
 
     @property
     def format(self) -> Format:
-        """The one that is chosen."""
+        """The format that is chosen."""
         return self._formats[self._format.currentIndex()]
 
     def accept(self) -> None:
+        """Set `options` from the controls, and remember the format for next time."""
         name = self._objects.currentData()
         given: dict[str, Any] = {
             "fps": None if self._fps.value == self._recorded_fps else self._fps.value,

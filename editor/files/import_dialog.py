@@ -139,9 +139,9 @@ class ImportDialog(FormDialog):
 
 
 def _shortened(cell: str) -> str:
-    return cell[:_LONGEST_CELL] + "…" * (len(cell) > _LONGEST_CELL)
+    return cell if len(cell) <= _LONGEST_CELL else f"{cell[:_LONGEST_CELL]}…"
 
 
 def _shortened_name(name: str) -> str:
-    """Long names such as field.pose.position.x differ at their ends."""
-    return "…" * (len(name) > _LONGEST_NAME) + name[-_LONGEST_NAME:]
+    """Long names such as field.pose.position.x differ at their ends, so the end is kept."""
+    return name if len(name) <= _LONGEST_NAME else f"…{name[-_LONGEST_NAME:]}"

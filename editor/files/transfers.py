@@ -19,40 +19,45 @@ from .reading import choose_file, read_file
 
 
 class Transfers:
+    """The Import, Export and Relink commands of one window."""
+
     def __init__(self, window: QWidget, workspace: Workspace, documents: Documents) -> None:
         self._window, self._workspace, self._documents = window, workspace, documents
 
     def choose_and_import(self) -> None:
+        """Ask for a file and import it."""
         if path := choose_file(self._window, "Import", self._documents.folder):
             self.import_file(path, review=True)
 
     def import_file(self, path: Path, review: bool = False) -> None:
+        """Add a file's objects to the scene. With `review`, first show how it will be read."""
         workspace = self._workspace
         finish_typing(self._window)
         with reporting(self._window):
-            arrival = read_file(self._window, path, ReadOptions(), review, workspace.scene.up)
-            if arrival is None:
+            opened = read_file(self._window, path, ReadOptions(), review, workspace.scene.up)
+            if opened is None:
                 return
-            if not arrival.scene.objects:
+            if not opened.scene.objects:
                 raise WeldlineError(f"{path.name} has no objects to import")
-            base, notes = workspace.scene, list(arrival.notes)
+            base, notes = workspace.scene, list(opened.notes)
             if base == blank().scene:
                 base = edits.set_hidden(base, base.objects[0].name, True)
                 notes.append("The unused cube is hidden, so that it covers nothing.")
             self._documents.folder, count = path.parent, len(base.objects)
-            arrival.add_to(workspace.document.inputs)
-            workspace.add_geometries(arrival.geometries)
-            if workspace.apply("Import", lambda _: edits.add_scene(base, arrival.scene, path.stem)):
+            workspace.document.inputs.add(opened.loaded.input)
+            workspace.add_geometries(opened.geometries)
+            if workspace.apply("Import", lambda _: edits.add_scene(base, opened.scene, path.stem)):
                 added = workspace.scene.objects[count:]
                 shown = [each for each in added if each.animated or each.kind != "empty"]
                 lead = next((each for each in shown if each.animated), (shown or added)[0])
                 workspace.select_object(lead.name)
                 workspace.imported.emit([each.name for each in added])
-                if lead.asset and not arrival.has_up_axis:
+                if lead.asset and not opened.loaded.format.has_up_axis:
                     notes.append("If it lies the wrong way, choose Object > Stand Upright.")
                 workspace.noted.emit(path.name, notes)
 
     def export(self) -> None:
+        """Ask for a format and a name, and write the scene there."""
         workspace = self._workspace
         dialog = ExportDialog(self._window, workspace.scene, workspace.selection.name)
         if not dialog.exec() or not (
@@ -68,9 +73,9 @@ class Transfers:
 
     def relink(self) -> None:
         """Find the active object's file again, or swap it for another."""
-        workspace, holder = self._workspace, self._workspace.active
-        assert holder is not None and holder.asset is not None
-        lost = holder.asset.path
+        workspace, obj = self._workspace, self._workspace.active
+        assert obj is not None and obj.asset is not None
+        lost = obj.asset.path
         path = choose_file(self._window, f"Find {Path(lost).name}", self._documents.folder)
         if path is None:
             return

@@ -12,6 +12,7 @@ from ...model import WeldlineError
 from ...model.arrays import Array
 from ...model.errors import within
 from ...model.formats.inputs import Inputs, assets_of
+from ...model.runtime.jobs import report_progress
 from ...model.scene.authored import check_rate
 from ...model.storage import drafts_of
 from ...render.gl.offscreen import Framebuffer, Pixels
@@ -82,21 +83,15 @@ class Film:
             inputs.check_embedding(assets_of(scene.family(None, lambda each: each.hidden)))
         return files
 
-    def write(
-        self,
-        path: Path,
-        inputs: Inputs,
-        context: Context,
-        advance: Callable[[], object] = lambda: None,
-    ) -> list[str]:
-        """`advance` is called after each frame, and may raise to cancel. Returns notes."""
+    def write(self, path: Path, inputs: Inputs, context: Context) -> list[str]:
+        """Draw and write every frame, reporting progress as a job. Returns notes."""
         files, in_sequence = self.checked_files(path, inputs), self.medium is Medium.SEQUENCE
         with (
             within(f"Cannot render {path}"),
             drafts_of(files, make_folder=in_sequence) as drafts,
             context,
         ):
-            self._encode(drafts, self._drawer(), advance)
+            self._encode(drafts, self._drawer())
         following = Target(path, self.medium).files(len(files) + 1)[-1]
         if in_sequence and following.exists():
             left = f"{following.name} and any later frames are left from an earlier render."
@@ -115,15 +110,13 @@ class Film:
 
         return draw
 
-    def _encode(
-        self, drafts: list[Path], draw: Callable[[float], Pixels], advance: Callable[[], object]
-    ) -> None:
+    def _encode(self, drafts: list[Path], draw: Callable[[float], Pixels]) -> None:
         times = self.times.tolist()
 
         def frames() -> Iterator[Pixels]:
-            for time in times:
+            for done, time in enumerate(times):
+                report_progress(done / len(times), f"Frame {done + 1:,} of {len(times):,}")
                 yield draw(time)
-                advance()
 
         if self.medium is Medium.MP4:
             video.write_video(drafts[0], frames(), self.rate, self.shot.size)

@@ -8,21 +8,23 @@ from PySide6.QtWidgets import QWidget
 from ...model import WeldlineError
 from ...model.formats import NATIVE, ReadOptions
 from ...model.storage import Stamp, stamp_of
-from ..files.reading import Arrival, arrive
+from ..files.reading import OpenedFile, open_file
 from ..state.workspace import Workspace
 from ..widgets.job import is_busy, run_job
 from ..widgets.text import reporting
 
-_SETTLE_MS = 250  # A program may write in several goes.
+_QUIET_MS = 250  # Another program may write the file in several parts.
 
 
 class DiskWatch(QObject):
+    """Reloads the open file when it changes, or warns if that would lose edits."""
+
     def __init__(self, window: QWidget, workspace: Workspace) -> None:
         super().__init__(window)
         self._window, self._workspace = window, workspace
         self._seen: Stamp | None = None  # the change that the user was last told of
         self._watcher = QFileSystemWatcher(self)
-        self._timer = QTimer(self, singleShot=True, interval=_SETTLE_MS)
+        self._timer = QTimer(self, singleShot=True, interval=_QUIET_MS)
         self._timer.timeout.connect(self._look)
         self._watcher.fileChanged.connect(self.look_soon)
         self._watcher.directoryChanged.connect(self.look_soon)
@@ -30,16 +32,18 @@ class DiskWatch(QObject):
         self._watch()
 
     def look_soon(self) -> None:
+        """Compare the file with the document after a short pause."""
         if self._workspace.document.path and not self._timer.isActive():
             self._timer.start()
 
     def revert(self) -> None:
+        """Load the file again, as a step that can be undone."""
         with reporting(self._window):
-            if arrival := self._read():
-                self._take(arrival)
+            if opened := self._read():
+                self._take(opened)
 
     def _watch(self) -> None:
-        """A swap ends the watch on a file, and only its folder hears of the new one."""
+        """Watch the folder too, since replacing a file ends the watch on it."""
         path = self._workspace.document.path
         wanted = (
             {str(each) for each in (path, path.resolve().parent) if each.exists()}
@@ -64,36 +68,40 @@ class DiskWatch(QObject):
             return
         self._seen = stamp
         try:
-            arrival = self._read()
+            opened = self._read()
         except WeldlineError as error:
             fate = f"It changed on disk. {error}." if stamp else "It is gone from the disk."
-            self._strand(f"{fate} What you see here is kept, until you save it or close it.")
+            self._mark_out_of_step(
+                f"{fate} What you see here is kept, until you save it or close it."
+            )
             return
-        if arrival and arrival.scene == document.saved:
-            document.agree(document.saved, arrival.stamp)
+        if opened and opened.scene == document.saved:
+            document.agree(document.saved, opened.stamp)
             workspace.noted.emit("", [])
             workspace.settle()
-        elif arrival and not document.edited:
-            self._take(arrival)
+        elif opened and not document.edited:
+            self._take(opened)
         else:
-            self._strand("It changed on disk. Your edits are kept; File > Revert loads the file.")
+            self._mark_out_of_step(
+                "It changed on disk. Your edits are kept; File > Revert loads the file."
+            )
 
-    def _read(self) -> Arrival | None:
+    def _read(self) -> OpenedFile | None:
         path = self._workspace.document.path
         assert path is not None
-        work = partial(arrive, path, ReadOptions(NATIVE.name))
+        work = partial(open_file, path, ReadOptions(NATIVE.name))
         return run_job(self._window, f"Reading {path.name}…", work)
 
-    def _take(self, arrival: Arrival) -> None:
+    def _take(self, opened: OpenedFile) -> None:
         workspace = self._workspace
-        workspace.document.reload(arrival.scene, arrival.stamp)
-        arrival.add_to(workspace.document.inputs)
-        workspace.add_geometries(arrival.geometries)
+        workspace.document.reload(opened.scene, opened.stamp)
+        workspace.document.inputs.add(opened.loaded.input)
+        workspace.add_geometries(opened.geometries)
         workspace.settle()
-        workspace.noted.emit(workspace.document.title, list(arrival.notes))
+        workspace.noted.emit(workspace.document.title, opened.notes)
         workspace.told.emit(f"Reloaded {workspace.document.title}. Undo brings back what was here")
 
-    def _strand(self, note: str) -> None:
+    def _mark_out_of_step(self, note: str) -> None:
         self._workspace.document.stranded = True
         self._workspace.settle()
         self._workspace.noted.emit(self._workspace.document.title, [note])

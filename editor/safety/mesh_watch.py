@@ -53,9 +53,7 @@ class MeshWatch(QObject):
                 asset: each for asset, each in workspace.geometries.items() if asset not in assets
             }
             workspace.add_geometries(geometries)
-            workspace.noted.emit(
-                title, [*missing_notes(faults)] or ["It changed, and is reloaded."]
-            )
+            workspace.noted.emit(title, missing_notes(faults) or ["It changed, and is reloaded."])
 
     def _start_afresh(self) -> None:
         self._shown = {}

@@ -1,7 +1,8 @@
 """Keeps a fault in a method that Qt calls from crashing the process.
 
-Python 3.11 makes no object for an exception from C code, such as an IndexError, until it is caught,
-yet PySide reads that object. While another exception is being handled, it is made at once.
+This works round a fault of PySide on Python 3.11, which makes no object for an exception from C
+code, such as an IndexError, until it is caught. PySide reads that object all the same. While
+another exception is being handled the object is made at once, so the event loop runs in a handler.
 """
 
 from collections.abc import Callable
@@ -15,6 +16,7 @@ class _NoFaultError(Exception):
 
 
 def with_whole_exceptions(work: Callable[[], Result]) -> Result:
+    """Call `work` while a placeholder exception is being handled."""
     try:
         raise _NoFaultError
     except _NoFaultError:
@@ -22,7 +24,7 @@ def with_whole_exceptions(work: Callable[[], Result]) -> Result:
 
 
 def without_false_context(error: BaseException) -> BaseException:
-    """As it would have been raised elsewhere."""
+    """The error without the placeholder in its chain, as it should be shown and logged."""
     first = error
     while first.__context__ and not isinstance(first.__context__, _NoFaultError):
         first = first.__context__

@@ -20,6 +20,7 @@ _writer = ThreadPoolExecutor(1, "recovery")
 
 
 def data_folder() -> Path:
+    """Weldline's folder among the user's data, for recovery files and the log of faults."""
     place = QStandardPaths.StandardLocation.GenericDataLocation
     return Path(QStandardPaths.writableLocation(place), "weldline")
 
@@ -36,7 +37,7 @@ class Slot:
 
     @classmethod
     def abandoned(cls) -> list[Self]:
-        """Those whose editor has died, newest first. Each is now held by this one."""
+        """Lock and return the slots whose editor has died, newest first."""
         found = []
         with suppress(OSError):
             folders = (each for each in (data_folder() / "recovery").iterdir() if each.is_dir())
@@ -49,12 +50,15 @@ class Slot:
 
     @property
     def written(self) -> float:
+        """When the work was last written, in Unix time."""
         return self.file.stat().st_mtime
 
     def take(self) -> bool:
+        """Lock the slot. False if a running editor holds it."""
         return self._lock.isLocked() or self._lock.tryLock(0)
 
     def write(self, snapshot: Snapshot) -> None:
+        """Keep this work, in a folder that only the user can read."""
         try:
             self.folder.parent.mkdir(0o700, parents=True, exist_ok=True)
             if not self.take():
@@ -65,14 +69,18 @@ class Slot:
         snapshot.write(self.file)
 
     def release(self) -> None:
+        """Unlock the slot and leave its work for another start."""
         self._lock.unlock()
 
     def clear(self) -> None:
+        """Delete the work and unlock the slot."""
         rmtree(self.folder, ignore_errors=True)
         self.release()
 
 
 class Recovery(QObject):
+    """Writes a window's unsaved work shortly after each edit, and removes it once it is saved."""
+
     failed = Signal(str)
 
     def __init__(self, workspace: Workspace) -> None:
@@ -87,20 +95,21 @@ class Recovery(QObject):
         workspace.settled.connect(self._follow)
 
     def keep_now(self) -> bool:
-        """Whether all unsaved work is on disk."""
+        """Write any unsaved work and wait for it. False if that failed."""
         self._keep()
         return _writer.submit(lambda: not self._fault).result()
 
     def holds(self, slot: Slot) -> bool:
+        """Whether this window keeps its work in that slot."""
         return slot is self._slot
 
     def take_over(self, slot: Slot) -> None:
-        """The open document came from this slot, which now serves in place of its own."""
+        """Go on using the slot from which the open document was recovered."""
         _writer.submit(self._slot.clear)
         self._slot, self._kept = slot, Snapshot.of(self._workspace.document)
 
     def close(self) -> None:
-        """The work is saved, or given up."""
+        """Remove the recovery file, as the work has been saved or given up."""
         self._timer.stop()
         self._kept = None
         _writer.submit(self._slot.clear).result()

@@ -21,32 +21,35 @@ _LOG_BYTES = 2**20
 
 
 class Faults(QObject):
+    """Handles every uncaught exception, on any thread."""
+
     _happened = Signal(str)
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self.log_file = data_folder() / "faults.log"
-        self._known: set[object] = set()
-        self._telling = False
+        self._seen_origins: set[object] = set()
+        self._message_open = False
         # Queued, as it may have happened on another thread, or in the middle of a paint.
-        self._happened.connect(self._answer, Qt.ConnectionType.QueuedConnection)
+        self._happened.connect(self._keep_work_and_report, Qt.ConnectionType.QueuedConnection)
 
     def install(self) -> None:
+        """Take over Python's hooks for uncaught exceptions and for crashes."""
         sys.excepthook = self._caught
         threading.excepthook = lambda raised: self._caught(*raised[:3])
         with suppress(OSError):
-            # A crash beneath Python can be neither caught nor told of, but it can leave a trace.
+            # A crash beneath Python cannot be caught, but it can leave a traceback in the log.
             self.log_file.parent.mkdir(parents=True, exist_ok=True)
             faulthandler.enable(self.log_file.open("a"))
 
     def _caught(
         self, kind: type[BaseException], error: BaseException | None, trace: TracebackType | None
     ) -> None:
-        """A fault that comes again from the same line, as with every frame, is not news."""
+        """Log and report a fault, unless it has come from the same line before."""
         origin = kind, *((frame.filename, frame.lineno) for frame in extract_tb(trace)[-1:])
-        if error is None or origin in self._known:
+        if error is None or origin in self._seen_origins:
             return
-        self._known.add(origin)
+        self._seen_origins.add(origin)
         sys.__excepthook__(kind, without_false_context(error), trace)
         with suppress(OSError):
             self._log(error)
@@ -61,11 +64,11 @@ class Faults(QObject):
         log.error("Python %s on %s", sys.version, sys.platform, exc_info=error)
         handler.close()
 
-    def _answer(self, fault: str) -> None:
+    def _keep_work_and_report(self, fault: str) -> None:
         windows = open_windows()
         at_risk = [each for each in windows if not each.recovery.keep_now()]
-        if windows and not self._telling:
-            self._telling = True
+        if windows and not self._message_open:
+            self._message_open = True
             kept = "Your scene is as it was, and any unsaved work is kept for recovery."
             work = "Save your work now." if at_risk else kept
             box = message_box(
@@ -74,7 +77,7 @@ class Faults(QObject):
                 f"Something went wrong in Weldline. {work}\n\n"
                 f"{fault}\n\nThe details are in {self.log_file}",
             )
-            box.destroyed.connect(lambda: setattr(self, "_telling", False))
+            box.destroyed.connect(lambda: setattr(self, "_message_open", False))
             box.open()
         for each in windows:
             each.workspace.clock.pause()

@@ -10,14 +10,16 @@ from PySide6.QtWidgets import QMessageBox
 from ...model import WeldlineError
 from ...model.document.snapshot import Snapshot
 from ...model.formats import ReadOptions
-from ..files.reading import Arrival, prepared
+from ..files.reading import prepare_scene
 from ..safety.recovery import Slot, data_folder
+from ..state.workspace import Geometries
 from ..widgets.job import run_job
 from ..widgets.text import ask, message_box
 from ..window import Window
 
 
 def resume(window: Window, file: Path | None, options: ReadOptions) -> None:
+    """Offer any abandoned work, then open `file`, or with none the file that was open last."""
     slots = Slot.abandoned()
     recovered: list[Window] = []
     for slot in slots:
@@ -39,7 +41,7 @@ def _is_open(window: Window, file: Path) -> bool:
 
 
 def _offer(window: Window, slot: Slot, recovered: list[Window]) -> bool:
-    """False if the user puts this and the rest off."""
+    """Ask whether to recover a slot's work. False if the user leaves the rest for later."""
     try:
         found = run_job(window, "Looking at unsaved work…", partial(_read, slot))
     except WeldlineError:
@@ -52,7 +54,7 @@ def _offer(window: Window, slot: Slot, recovered: list[Window]) -> bool:
         return True
     if found is None:
         return False
-    snapshot, arrival = found
+    snapshot, geometries, notes = found
     answer = ask(
         window,
         f"Weldline stopped before the changes to {snapshot.title} were saved.\n\n"
@@ -65,12 +67,12 @@ def _offer(window: Window, slot: Slot, recovered: list[Window]) -> bool:
         slot.clear()
     if answer == "Recover":
         recovered.append(home := window.another() if recovered else window)
-        home.workspace.open(snapshot.document(), arrival.geometries)
-        home.workspace.noted.emit(snapshot.title, list(arrival.notes))
+        home.workspace.open(snapshot.document(), geometries)
+        home.workspace.noted.emit(snapshot.title, notes)
         home.recovery.take_over(slot)
     return answer != "Later"
 
 
-def _read(slot: Slot) -> tuple[Snapshot, Arrival]:
+def _read(slot: Slot) -> tuple[Snapshot, Geometries, list[str]]:
     snapshot = Snapshot.read(slot.file)
-    return snapshot, prepared(snapshot.scene)
+    return snapshot, *prepare_scene(snapshot.scene)

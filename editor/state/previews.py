@@ -1,14 +1,10 @@
 """Keeps a drag quick, however much work each of its steps would be."""
 
 from collections.abc import Callable
-from concurrent.futures import Future
 
-from PySide6.QtCore import QObject, QTimer, Signal
-
-from ...model import Scene, WeldlineError
+from ...model import Scene
 from ...model.evaluation.evaluator import Evaluator, evaluate
-from ..widgets.job import POLL_MS, started
-from .effort import is_slow_to_plan, made_ready, recompiles
+from .effort import is_slow_to_plan, recompiles
 
 
 def tried(edit: Callable[[Scene], Scene], before: Scene) -> Scene:
@@ -35,40 +31,3 @@ def quick_evaluator(before: Scene, edited: Scene) -> Evaluator | None:
         return None
     previous = evaluate(before)
     return Evaluator(edited, previous, draft=slow) if slow else evaluate(edited, previous)
-
-
-class LatePreview(QObject):
-    """Works out slow steps of a drag on another thread. Only the newest waits for its turn."""
-
-    ready = Signal(Scene)
-    refused = Signal(str)
-
-    def __init__(self, parent: QObject) -> None:
-        super().__init__(parent)
-        self._waiting: Scene | None = None
-        self._running: Future[Scene] | None = None
-        self._timer = QTimer(self, interval=POLL_MS)
-        self._timer.timeout.connect(self._go_on)
-
-    def offer(self, scene: Scene) -> None:
-        """Send a scene to `ready` once it is worked out, unless a newer one overtakes it."""
-        self._waiting = scene
-        if not self._timer.isActive():
-            self._timer.start()
-
-    def stop(self) -> None:
-        """Nothing more will come."""
-        self._waiting = self._running = None
-        self._timer.stop()
-
-    def _go_on(self) -> None:
-        if (running := self._running) and running.done():
-            self._running = None
-            try:
-                self.ready.emit(running.result())
-            except WeldlineError as error:
-                self.refused.emit(str(error))
-        if self._running is None and (scene := self._waiting):
-            self._waiting, self._running = None, started(lambda: made_ready(scene))
-        if self._running is None:
-            self._timer.stop()

@@ -22,10 +22,10 @@ from ...model.evaluation.evaluator import Evaluator, evaluate
 from ...model.evaluation.sampling import EvaluatedObject
 from ...model.scene.geometry import Geometry
 from ...model.scene.objects import CHANNELS, Channel
-from ..widgets.job import finish_job, run_job
+from ..widgets.job import BackgroundJobs, finish_job, run_job
 from .clock import Clock
 from .effort import is_crowded, is_heavy, made_ready
-from .previews import LatePreview, quick_evaluator, tried
+from .previews import quick_evaluator, tried
 from .rotation_forms import RotationForms
 from .selection import NO_KEYS, Selection, united
 
@@ -49,9 +49,9 @@ class Workspace(QObject):
 
     def __init__(self, document: Document, window: QWidget) -> None:
         super().__init__(window)
-        self._window, self._late = window, LatePreview(self)
-        self._late.ready.connect(self._show)
-        self._late.refused.connect(self.refused)
+        self._window, self._late = window, BackgroundJobs(self)  # slow steps of a drag
+        self._late.finished.connect(self._show)
+        self._late.failed.connect(self.refused)
         # The document's scene, or a preview of an edit to it. Ask the evaluator how it plays, and
         # not the scene: during a drag it may be a draft, which spares the slow planning.
         self.scene, self.evaluator = document.scene, evaluate(document.scene)
@@ -176,7 +176,7 @@ class Workspace(QObject):
             self._show(scene, evaluator)
         else:
             self._late_edit = edit
-            self._late.offer(scene)
+            self._late.submit(partial(made_ready, scene))
         return True
 
     def commit(self, label: str) -> bool:
@@ -271,7 +271,7 @@ class Workspace(QObject):
             self._selections[self.document.history.step] = self.selection
 
     def _stop_previewing(self) -> None:
-        self._late.stop()
+        self._late.cancel()
         self._late_edit = None
 
     def _show(self, scene: Scene, evaluator: Evaluator | None = None) -> None:

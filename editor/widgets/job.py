@@ -1,52 +1,50 @@
-"""Long work, off the window's thread."""
+"""The window's two ways to use a job: wait for it behind a dialog, or hear when it ends."""
 
 from collections.abc import Callable
-from concurrent.futures import Future, wait
-from threading import Event, Thread
+from contextlib import suppress
+from math import inf
 from time import monotonic
-from typing import TypeVar
+from typing import Any, TypeVar
 
-from PySide6.QtCore import QCoreApplication, QEventLoop, Qt, QTimer
-from PySide6.QtWidgets import QApplication, QProgressDialog, QWidget
+from PySide6.QtCore import QCoreApplication, QEventLoop, QObject, Qt, QTimer, Signal
+from PySide6.QtWidgets import QApplication, QProgressBar, QProgressDialog, QWidget
 
-from ...model.runtime.cancelling import cancellation
+from ...model import WeldlineError
+from ...model.runtime.jobs import Cancelled, Job, JobRunner
 from .text import label
 
 Result = TypeVar("Result")
-# Work that is over within the second of these needs no dialog, and would only make one flash.
-_AT_ONCE, _SOON = 0.02, 0.4
-POLL_MS = 5
-_awaited: set[object] = set()
+_POLL_MS = 5
+_BLOCKING_SECONDS = 0.02  # A pause of about one frame goes unnoticed.
+_QUIET_SECONDS = 0.4  # For shorter work, a dialog would only flash.
+_BAR_STEPS = 10_000
+_awaited: set[Job[Any]] = set()
 
 
-def run_job(window: QWidget, text: str, work: Callable[[], Result]) -> Result | None:
-    """The result, or None if the user cancels. The work must change nothing by itself."""
-    future = started(work, cancelled := Event())
-    if not _done_soon(future) and not _waited_for(future, window, text, "Cancel"):
-        cancelled.set()
-        return None
-    return future.result()
+def run_job(
+    window: QWidget, text: str, work: Callable[[], Result], cleans_up: bool = False
+) -> Result | None:
+    """Wait for the work's result, or return None if the user cancels.
+
+    Cancelled work is abandoned, so it must change nothing. Work that `cleans_up` after itself,
+    such as a render with its draft files, is waited for even then.
+    """
+    job = Job(work)
+    if not _wait(job, window, text, cancellable=True):
+        job.cancel()
+        if not cleans_up:
+            return None
+    with suppress(Cancelled):
+        return job.result()
+    return None
 
 
 def finish_job(window: QWidget, text: str, work: Callable[[], Result]) -> Result:
-    """For work that must not be left half done, such as writing a file."""
-    future = started(work)
-    while not _done_soon(future):
-        _waited_for(future, window, text, "")
-    return future.result()
-
-
-def _done_soon(future: Future[Result]) -> bool:
-    """The window goes on painting meanwhile, and keeps its input for afterwards."""
-    deadline, patience = monotonic() + _SOON, _AT_ONCE
-    _awaited.add(future)
-    try:
-        while not wait([future], patience).done and monotonic() < deadline:
-            QCoreApplication.processEvents(QEventLoop.ProcessEventsFlag.ExcludeUserInputEvents)
-            patience = POLL_MS / 1000
-    finally:
-        _awaited.remove(future)
-    return future.done()
+    """Like `run_job` with no Cancel, for work that must not be left half done."""
+    job = Job(work)
+    while not _wait(job, window, text, cancellable=False):
+        pass  # Esc closes any dialog.
+    return job.result()
 
 
 def is_busy() -> bool:
@@ -54,31 +52,101 @@ def is_busy() -> bool:
     return bool(_awaited or QApplication.activeModalWidget())
 
 
-def started(work: Callable[[], Result], cancelled: Event | None = None) -> Future[Result]:
-    future: Future[Result] = Future()
+def _wait(job: Job[Any], window: QWidget, text: str, cancellable: bool) -> bool:
+    """False if the dialog is dismissed. Until it opens, the window paints but holds its input."""
+    deadline, seconds = monotonic() + _QUIET_SECONDS, _BLOCKING_SECONDS
+    _awaited.add(job)
+    try:
+        while not job.wait(seconds) and monotonic() < deadline:
+            QCoreApplication.processEvents(QEventLoop.ProcessEventsFlag.ExcludeUserInputEvents)
+            seconds = _POLL_MS / 1000
+    finally:
+        _awaited.remove(job)
+    return job.wait() or bool(_ProgressDialog(job, window, text, cancellable).exec())
 
-    def run() -> None:
-        cancellation.set(cancelled)
+
+class _ProgressDialog(QProgressDialog):
+    def __init__(self, job: Job[Any], window: QWidget, text: str, cancellable: bool) -> None:
+        super().__init__("", "Cancel", 0, 0, window)
+        self._job, self._text = job, text
+        self._first_report: tuple[float, float] | None = None  # its time and its fraction
+        self._bar = QProgressBar(maximum=0, textVisible=False)
+        self._bar.setAccessibleName("Progress")
+        self.setBar(self._bar)
+        self.setLabel(label(text))
+        if not cancellable:
+            self.setCancelButton(None)
+        self.setWindowTitle("Weldline")
+        self.setMinimumWidth(380)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.canceled.connect(self.reject)
+        timer = QTimer(self, interval=_POLL_MS)
+        timer.timeout.connect(self._follow)
+        timer.start()
+
+    def _follow(self) -> None:
+        fraction, detail = self._job.progress.fraction, self._job.progress.detail
+        if self._job.wait():
+            self.accept()
+        elif fraction and round(fraction * _BAR_STEPS) != self._bar.value():
+            self._bar.setMaximum(_BAR_STEPS)
+            self._bar.setValue(round(fraction * _BAR_STEPS))
+            state = "  ·  ".join(filter(None, [detail, self._time_left(fraction)]))
+            self.setLabelText(f"{self._text}\n{state}")
+
+    def _time_left(self, fraction: float) -> str:
+        """Timed from the first report, as the work before it also loads whatever is needed."""
+        self._first_report = self._first_report or (monotonic(), fraction)
+        since, first = self._first_report
+        if fraction <= first:
+            return ""
+        seconds = (monotonic() - since) / (fraction - first) * (1 - fraction)
+        return "{}:{:02} left".format(*divmod(round(seconds), 60))
+
+
+class BackgroundJobs(QObject):
+    """A `JobRunner` whose outcomes arrive as signals, while the window stays in use.
+
+    In a slot, `running` says whether later work has superseded the outcome.
+    """
+
+    finished = Signal(object)  # the work's result
+    failed = Signal(str)  # the message of its `WeldlineError`
+    progressed = Signal(float)  # the fraction done, once a job has outlasted its grace
+
+    def __init__(self, parent: QObject, grace: float = inf) -> None:
+        super().__init__(parent)
+        self._runner, self._grace = JobRunner[object](grace), grace
+        # The jobs are polled, because a worker must not touch a Qt object that may be gone.
+        self._timer = QTimer(self, interval=_POLL_MS)
+        self._timer.timeout.connect(self._poll)
+
+    @property
+    def running(self) -> bool:
+        """Whether a result is still to come."""
+        return self._runner.running is not None
+
+    def submit(self, work: Callable[[], object]) -> None:
+        """Run this work, in place of any that has not started yet."""
+        self._runner.submit(work)
+        if not self._timer.isActive():
+            self._timer.start()
+
+    def cancel(self) -> None:
+        """Stop all work, so that no signal follows."""
+        self._runner.cancel()
+        self._timer.stop()
+
+    def _poll(self) -> None:
+        ended, running = self._runner.collect(), self._runner.running
+        if running is None:
+            self._timer.stop()
+        elif monotonic() - running.started > self._grace:
+            self.progressed.emit(running.progress.fraction)
         try:
-            future.set_result(work())
-        except BaseException as error:
-            future.set_exception(error)
-
-    # A daemon, so that cancelled work cannot keep the program from quitting.
-    Thread(target=run, daemon=True).start()
-    return future
-
-
-def _waited_for(future: Future[Result], window: QWidget, text: str, cancel: str) -> bool:
-    dialog = QProgressDialog("", cancel, 0, 0, window)
-    if not cancel:
-        dialog.setCancelButton(None)
-    dialog.setLabel(label(text))
-    dialog.setWindowTitle("Weldline")
-    dialog.setMinimumWidth(340)
-    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-    timer = QTimer(dialog, interval=POLL_MS)
-    timer.timeout.connect(lambda: dialog.accept() if future.done() else None)
-    timer.start()
-    dialog.canceled.connect(dialog.reject)
-    return bool(dialog.exec())
+            if ended:
+                self.finished.emit(ended.result())
+        except Cancelled:
+            pass
+        except WeldlineError as error:
+            self.failed.emit(str(error))

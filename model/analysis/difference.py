@@ -19,7 +19,7 @@ from ..curves.grids import Timeline, knots_between, subdivided
 from ..evaluation.sampling import Sampler
 from ..evaluation.scene import Scene
 from ..rotation import quaternion
-from ..runtime.cancelling import stop_if_cancelled
+from ..runtime.jobs import stop_if_cancelled
 from ..scene.objects import CHANNELS, Channel, TrackId
 from .changes import changed_channels
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..arrays import Array, Indices
 from ..errors import WeldlineError
-from ..runtime.cancelling import stop_if_cancelled
+from ..runtime.jobs import stop_if_cancelled
 from .bezier import bernstein
 from .knots import SIDES, Knots, Side
 

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from ..arrays import LARGEST, Array, Flags, Indices, indices, is_set, numbers, read_only
 from ..errors import WeldlineError
-from ..runtime.cancelling import stop_if_cancelled
+from ..runtime.jobs import stop_if_cancelled
 from .blocks import BLOCK, in_blocks, in_rough_order
 from .columns import UNSET, Column, is_blank, key_values, rising_times
 from .knots import Knots, Side
@@ -91,7 +91,7 @@ class Track(ABC):
         for name, column in self.columns().items():
             self._store(name, column.tidied(getattr(self, name), self.modes, name))
         self._share_velocities()
-        if isinstance(self.loop, Sized):
+        if not isinstance(self.loop, bool | np.bool_):
             raise WeldlineError("loop must be True or False")
         self._store("loop", bool(self.loop))
         if self.loop:

@@ -1,4 +1,4 @@
-"""The open file."""
+"""The document that a window edits, and how it is saved."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -23,12 +23,12 @@ class Document:
     def __init__(
         self, scene: Scene, path: Path | None = None, title: str = "Untitled", stamp: Stamp = ()
     ) -> None:
-        """`stamp` is that of the file just before it was read."""
+        """`stamp` is that of the file just before it was read. With no path, `title` names it."""
         self.history = History(scene)
         self.path, self.stamp = path, stamp
         self._title = title
         self.saved: Scene | None = scene  # as it was last read or written, if it ever was
-        self.stranded = False  # its file is gone, or holds something else
+        self.stranded = False  # its file is gone, or another program has changed it
         self.inputs = Inputs()
         if path:
             self._adopt(path)
@@ -41,15 +41,17 @@ class Document:
 
     @property
     def scene(self) -> Scene:
+        """The scene at the current step of the history."""
         return self.history.scene
 
     @property
     def title(self) -> str:
+        """The name to show: that of its file, or of whatever it was made from."""
         return self.path.name if self.path else self._title
 
     @property
     def edited(self) -> bool:
-        """Undoing back to what was saved counts as unedited."""
+        """Whether the scene differs from the saved one. Undoing back to that clears it."""
         return self.scene is not self.saved
 
     @property
@@ -58,22 +60,27 @@ class Document:
         return self.edited or self.stranded
 
     def agree(self, scene: Scene | None, stamp: Stamp) -> None:
-        """Its file holds this scene now."""
+        """Record that the file, with this stamp, holds this scene. None means an unknown one."""
         self.saved, self.stamp, self.stranded = scene, stamp, False
 
     def reload(self, scene: Scene, stamp: Stamp) -> None:
-        """As a step that can be undone."""
+        """Take the scene that the file holds now, as a step that can be undone."""
         self.history.commit("Reload", scene)
         self.agree(self.scene, stamp)
 
     def encoded(self, path: Path) -> Encoded:
+        """The scene as the bytes of a `.weld` file at this path. Nothing is written yet."""
         return encode(self.scene, path, WriteOptions(NATIVE.name), self.inputs)
 
     def save(self, path: Path) -> list[str]:
+        """Encode and write in one step. Returns notes for the user."""
         return self.write(self.encoded(path))
 
     def write(self, encoded: Encoded, overwrite: bool = False) -> list[str]:
-        """Save what `encoded` made of the scene, and keep what it replaces. Returns notes."""
+        """Write what `encoded` returned, and keep a backup of what it replaces. Returns notes.
+
+        If another program has changed the document's own file, this needs `overwrite`.
+        """
         path = encoded.path.absolute()
         own = self.path is not None and path.resolve() == self.path.resolve()
         if own and not overwrite and path.is_file() and storage.stamp_of(path) != self.stamp:

@@ -24,7 +24,7 @@ from ..rotation.spline import QuaternionSpline
 from ..scene.objects import Channel
 from .document import Document
 
-_LONG_TRACK = 50
+_LONG_TRACK = 50  # keys; a shorter track is quicker to write as text than as several arrays
 
 
 class _LongTrack(msgspec.Struct):
@@ -44,6 +44,8 @@ class _Header(msgspec.Struct):
 
 @dataclass(frozen=True)
 class Snapshot:
+    """What recovery keeps of a document: everything but its undo history."""
+
     scene: Scene
     title: str
     path: Path | None
@@ -52,10 +54,12 @@ class Snapshot:
 
     @classmethod
     def of(cls, document: Document) -> Self:
+        """The document as it is now. Scenes are immutable, so another thread may write it."""
         inputs = frozenset(document.inputs.files)
         return cls(document.scene, document.title, document.path, document.stamp, inputs)
 
     def document(self) -> Document:
+        """A document with this work in it, marked as unsaved."""
         # With its inputs on record, meshes that were imported do not pass for the file's own.
         document = Document(self.scene, None if self.inputs else self.path, self.title)
         document.path = self.path
@@ -65,6 +69,7 @@ class Snapshot:
         return document
 
     def write(self, file: Path) -> None:
+        """Replace the recovery file whole, or leave it as it is."""
         objects, tracks, columns = [], [], list[Any]()
         for each in self.scene:
             for channel, track in each.tracks.items():
@@ -89,6 +94,7 @@ class Snapshot:
 
     @classmethod
     def read(cls, file: Path) -> Self:
+        """Read a recovery file of this or an earlier release."""
         try:
             with file.open("rb") as stream:
                 return cls._from(stream, file.parent)

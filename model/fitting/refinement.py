@@ -12,7 +12,7 @@ from typing import TypeVar
 import numpy as np
 
 from ..arrays import Array, Indices
-from ..runtime.cancelling import stop_if_cancelled
+from ..runtime.jobs import stop_if_cancelled
 
 Approximation = TypeVar("Approximation")
 # Makes the next approximation, or gives None if there is nothing more that it can improve.

@@ -30,6 +30,7 @@ __all__ = [
     "NATIVE",
     "Format",
     "Inputs",
+    "Loaded",
     "ReadOptions",
     "Routine",
     "Source",
@@ -75,7 +76,7 @@ def load(path: FileName, format: str | None = None, **options: Any) -> Scene:
     with within(f"Cannot open {_as_path(path)}"):
         checked = options_from(ReadOptions, format=format, **options)
     loaded = read(path, checked)
-    _script_inputs.add_loaded(loaded.input, loaded.scene, checked.allow)
+    _script_inputs.add_loaded(loaded.input, loaded.scene)
     _warn(path, loaded.notes)
     return loaded.scene
 
@@ -113,11 +114,12 @@ def read(path: FileName, options: ReadOptions) -> Loaded:
         if chosen.holds_meshes:
             # Its buffers hold its motion too, so they would reach every kind of output.
             refuse_outside(beyond(sorted(files), places_for(source.path, options.allow)))
-        origin = Input(source.path, chosen.name, frozenset(files), mesh_files(scene))
+        origin = Input(source.path, chosen.name, frozenset(files), mesh_files(scene), options.allow)
         return Loaded(scene, chosen, tuple(source.notes), origin)
 
 
 def survey(path: FileName, options: ReadOptions) -> tuple[Format, Survey]:
+    """A file's format, and how it would be read, for a person to check first."""
     with within(f"Cannot open {path}"):
         source = _source(_as_path(path), options)
         chosen = format_to_read(source)

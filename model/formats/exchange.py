@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable
 from dataclasses import dataclass, field, fields
-from math import radians
+from math import inf, radians
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -17,7 +17,7 @@ from ..scene.authored import UpAxis
 
 @dataclass(frozen=True)
 class ReadOptions:
-    """None leaves a choice to the file."""
+    """How to read a file. An option that is None is taken from the file, or has its default."""
 
     format: str | None = None
     clip: int | None = None  # counted from 0
@@ -35,6 +35,8 @@ class ReadOptions:
 
 @dataclass(frozen=True)
 class WriteOptions:
+    """How to write a file. Each format uses only the options that apply to it."""
+
     format: str | None = None
     names: tuple[str, ...] | None = None  # by default all objects, or the lead for a single track
     fps: float | None = None
@@ -46,18 +48,24 @@ class WriteOptions:
 
 
 Parsed = TypeVar("Parsed")
+_POSITIVE_OPTIONS = {"input_fps", "tolerance", "angle_tolerance"}
 Options = TypeVar("Options", ReadOptions, WriteOptions)
 
 
 def options_from(kind: type[Options], /, **keywords: Any) -> Options:
-    """A script's keywords, checked by name and by type."""
+    """Options from a script's keywords, after checking their names, types and ranges."""
     known = [each.name for each in fields(kind)]
-    for name in keywords.keys() - known:
-        raise WeldlineError(f"there is no option {name!r}; choose from {', '.join(known)}")
+    if unknown := keywords.keys() - known:
+        raise WeldlineError(f"there is no option {min(unknown)!r}; choose from {', '.join(known)}")
     plain = {
         name: value.tolist() if isinstance(value, np.generic | np.ndarray) else value
         for name, value in keywords.items()
     }
+    for name in plain.keys() & _POSITIVE_OPTIONS:
+        if isinstance(value := plain[name], int | float) and not 0 < value < inf:
+            raise WeldlineError(f"{name} must be more than zero, and finite, not {value}")
+    if plain.get("names") in ([], ()):
+        raise WeldlineError("names must list at least one object")
     if "allow" in plain:
         plain["allow"] = _folder_names(plain["allow"])
     try:
@@ -83,6 +91,8 @@ class Routine(str):
 
 @dataclass(frozen=True)
 class Source:
+    """What a reader is given: the bytes of a file, and a list to add its notes to."""
+
     data: bytes
     path: Path  # absolute
     options: ReadOptions = ReadOptions()
@@ -97,12 +107,14 @@ class Source:
 
     @property
     def object_name(self) -> str:
-        """For an object that has none. A file's name may hold bytes that are not text."""
+        """The file's name as valid text, for an object that has no name of its own."""
         return os.fsencode(self.path.stem).decode(errors="replace") or "Object"
 
 
 @dataclass(frozen=True)
 class Target:
+    """What a writer is given: a scene, where it will go, and a list to add its notes to."""
+
     scene: Scene
     path: Path  # absolute
     options: WriteOptions = WriteOptions()

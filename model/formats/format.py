@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from ..errors import WeldlineError
 from ..evaluation.scene import Scene
-from ..runtime.collector import uncollected
+from ..runtime.garbage import collection_paused
 from .exchange import Source, Survey, Target
 
 _SNIFFED = 4096  # bytes
@@ -66,5 +66,5 @@ class Format:
         code = import_module(self.module, __package__)
         if default is not None and not hasattr(code, function):
             return default
-        with uncollected():
+        with collection_paused():
             return getattr(code, function)(argument)

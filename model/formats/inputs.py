@@ -43,6 +43,7 @@ class Input(NamedTuple):
     format_name: str
     files_read: frozenset[Path] = frozenset()  # the real paths that reading it opened
     meshes: frozenset[str] = frozenset()  # the files that its objects take their meshes from
+    allow: tuple[str, ...] = ()  # the folders that were allowed when it was read
 
     def is_at(self, existing: Path) -> bool:
         """Whether a path leads to this very file."""
@@ -61,12 +62,12 @@ class Inputs:
         self._protected: dict[Path | Stamp, Input] = {}
         self._links_unlisted, self._photographs_unlisted = set[Input](), set[Input]()
 
-    def add(self, file: Input, allow: Iterable[str] = ()) -> None:
+    def add(self, file: Input) -> None:
         """Protect a file, and let its meshes use what lies in its folder or in those allowed."""
         self.files.add(file)
         self._links_unlisted.add(file)
         self._photographs_unlisted.add(file)
-        places = places_for(file.path, allow)
+        places = places_for(file.path, file.allow)
         for mesh in file.meshes:
             self._mesh_places[mesh] = places | self._mesh_places.get(mesh, frozenset())
 
@@ -157,10 +158,10 @@ class ScriptInputs(Inputs):
         self.written = set[Stamp]()  # A script may replace its own outputs, even once loaded.
         self._asset_places: dict[int, Places] = {}
 
-    def add_loaded(self, file: Input, scene: Scene, allow: Iterable[str]) -> None:
+    def add_loaded(self, file: Input, scene: Scene) -> None:
         """Like `add`, for the scene that was just read from the file."""
         self.add(file)
-        places = places_for(file.path, allow)
+        places = places_for(file.path, file.allow)
         for asset in assets_of(scene):
             self._mesh_places[asset.path] = self._asset_places[id(asset)] = places
             weakref.finalize(asset, self._asset_places.pop, id(asset), None)

@@ -24,6 +24,8 @@ class Asset:
     def __post_init__(self) -> None:
         if not isinstance(self.path, str) or "\0" in self.path:
             raise WeldlineError(f"a mesh's file cannot be named {self.path!r}")
+        if not (isinstance(self.mesh, int | None) and isinstance(self.mesh_name, str | None)):
+            raise WeldlineError("a mesh is chosen by a whole number, `mesh`, or by `mesh_name`")
 
 
 @dataclass(frozen=True, eq=False)

@@ -74,6 +74,8 @@ _FIELD_TYPES: dict[str, type | UnionType] = {
     "timing": Timing | None,
     "limits": Limits,
     "aim": Aim | None,
+    "hidden": bool,
+    "locked": bool,
 }
 
 

@@ -113,7 +113,7 @@ def test_steps_that_recompile_everything_come_late_and_the_last_one_counts(user,
 def test_a_long_edit_can_be_cancelled(user, monkeypatch):
     user.load(scene := helix(12_000))
     freed = threading.Event()
-    monkeypatch.setattr(job, "_SOON", 0.0)
+    monkeypatch.setattr(job, "_QUIET_SECONDS", 0.0)
     user.answer("Cancel")
     monkeypatch.setattr(job.QProgressDialog, "labelText", lambda _: "Working")
     done = user.workspace.apply("Wait", lambda _: freed.wait(10) and Scene())

@@ -1,5 +1,7 @@
 """A script that passes the wrong thing gets the one documented kind of error."""
 
+from contextlib import suppress
+
 import numpy as np
 import pytest
 
@@ -20,56 +22,83 @@ from weldline.model import (
 POINTS = [(0, 0, 0), (1, 0, 0)]
 PATH = Spline.through([0, 1], POINTS)
 SCENE = Scene((SceneObject("A", PATH),))
-READING = dict.fromkeys(["format", "clip", "input_fps", "up", "columns", "time_unit", "colour"])
-WRITING = dict.fromkeys(["names", "fps", "derivatives", "tolerance"])
+WRONG = {
+    "none": None,
+    "whole": 7,
+    "negative": -1.5,
+    "complex": 1j,
+    "nan": np.nan,
+    "text": "?",
+    "null": "\0",
+    "surrogate": "\ud800",
+    "bytes": b"x",
+    "empty": [],
+    "ragged": [[1], []],
+    "dict": {1: 2},
+    "matrix": np.eye(2),
+    "function": len,
+}
+TIMES, NAME = "whole negative empty matrix", "text null surrogate"
+# Each call, its sound arguments, and for each argument those of the values above that are right.
 CALLS = [
-    (load, {"path": "a.csv", **READING}),
-    (save, {"scene": SCENE, "path": "b.csv", **WRITING}),
-    (Spline.through, {"times": [0, 1], "values": POINTS, "mode": None, "loop": None}),
-    (Spline.hermite, {"times": [0, 1], "values": POINTS, "velocities": POINTS}),
-    (Spline.bezier, {"points": POINTS, "degree": 1, "times": None}),
-    (QuaternionSpline.through, {"times": [0], "quaternions": [(1, 0, 0, 0)], "mode": None}),
-    (QuaternionSpline.turning, {"times": [0, 1], "start": (1, 0, 0, 0), "turns": [(0, 1, 0)]}),
-    (PATH, {"t": 0, "order": None, "side": None}),
-    (SCENE.pose, {"name": "A", "t": 0, "side": None}),
-    (Scene, dict.fromkeys(["objects", "up", "fps", "end", "time_origin"])),
-    (SceneObject, {"name": "A", **dict.fromkeys(["position", "kind", "parent", "rest", "aim"])}),
-    (Asset, {"path": "a.obj", "mesh": None}),
-]
-WRONG = [
-    None,
-    7,
-    -1.5,
-    1j,
-    np.nan,
-    "?",
-    "\0",
-    "\ud800",
-    b"x",
-    [],
-    [[1], []],
-    {1: 2},
-    np.eye(2),
-    len,
+    (
+        load,
+        {"path": "a.csv"},
+        dict.fromkeys(["format", "up", "columns", "time_unit"], "none")
+        | {"clip": "none whole", "input_fps": "none whole", "allow": "none empty", "colour": ""},
+    ),
+    (
+        save,
+        {"scene": SCENE, "path": "b.csv"},
+        {"names": "none", "fps": "none whole", "derivatives": "", "tolerance": "whole"},
+    ),
+    (
+        Spline.through,
+        {"times": [0, 1], "values": POINTS},
+        {"values": "matrix", "mode": "", "loop": ""},
+    ),
+    (Spline.hermite, {"times": [0, 1], "values": POINTS, "velocities": POINTS}, {}),
+    (Spline.bezier, {"points": POINTS, "degree": 1}, {"points": "matrix", "times": "none"}),
+    (QuaternionSpline.through, {"times": [0], "quaternions": [(1, 0, 0, 0)]}, {"mode": ""}),
+    (QuaternionSpline.turning, {"times": [0, 1], "start": (1, 0, 0, 0), "turns": [(0, 1, 0)]}, {}),
+    (PATH, {"t": 0}, {"t": TIMES, "order": "whole", "side": ""}),
+    (SCENE.pose, {"name": "A", "t": 0}, {"t": TIMES, "side": ""}),
+    (
+        Scene,
+        {},
+        {"objects": "empty", "up": "", "fps": "whole", "end": "none whole"}
+        | {"time_origin": "whole negative"},
+    ),
+    (
+        SceneObject,
+        {"name": "A"},
+        {"name": NAME, "position": "none", "kind": "", "parent": f"none {NAME}"}
+        | {"rest": "", "aim": "none", "hidden": ""},
+    ),
+    (
+        Asset,
+        {"path": "a.obj"},
+        {"path": "text surrogate", "mesh": "none whole", "mesh_name": f"none {NAME}"},
+    ),
 ]
 
 
 @pytest.mark.parametrize(
-    ("call", "arguments"), CALLS, ids=[getattr(each, "__qualname__", "call") for each, _ in CALLS]
+    ("call", "sound", "right"),
+    CALLS,
+    ids=[getattr(row[0], "__qualname__", "call") for row in CALLS],
 )
-def test_a_wrong_argument_is_used_or_refused(tmp_path, monkeypatch, call, arguments):
+def test_every_wrong_argument_is_refused(tmp_path, monkeypatch, call, sound, right):
     monkeypatch.chdir(tmp_path)
     save(SCENE, "a.csv")
-    sound, escaped = {name: value for name, value in arguments.items() if value is not None}, []
-    for name in arguments:
-        for wrong in WRONG:
-            try:
-                call(**sound | {name: wrong})
-            except WeldlineError:
-                pass
-            except Exception as error:
-                escaped.append(f"{name}={wrong!r}: {error!r}")
-    assert not escaped
+    call(**sound)
+    for name in sound | right:
+        accepted = set()
+        for label, value in WRONG.items():
+            with suppress(WeldlineError):
+                call(**sound | {name: value})
+                accepted.add(label)
+        assert accepted == set(right.get(name, "").split()), name
 
 
 def test_options_may_be_lists_and_numpy_numbers(tmp_path):

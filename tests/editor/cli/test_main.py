@@ -2,13 +2,14 @@
 
 import json
 import os
+import signal
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 
-from weldline.editor.cli import dispatch, reading
+from weldline.editor.cli import dispatch
 
 START = [sys.executable, "-c", "import sys, weldline.editor.cli as cli; sys.exit(cli.main())"]
 
@@ -57,17 +58,24 @@ def test_the_format_can_be_named(weldline):
     assert weldline("info move.kitti --from weld").status == 0
 
 
-def test_an_interrupt_ends_quietly(weldline, monkeypatch):
-    def interrupt(*_):
-        raise KeyboardInterrupt
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_a_signal_ends_a_write_quietly_and_leaves_no_draft(weldline, monkeypatch, number):
+    usual = signal.signal(number, signal.default_int_handler)  # It may be ignored so far.
+    monkeypatch.setattr(os, "fsync", lambda _: signal.raise_signal(number))
+    assert weldline("convert move.weld out.weld") == (128 + number, "", "")
+    assert signal.signal(number, usual) is signal.default_int_handler
+    assert [each.name for each in Path().iterdir()] == ["move.weld"]
 
-    monkeypatch.setattr(reading, "read", interrupt)
-    assert weldline("info move.weld") == (130, "", "")
+
+def test_negative_values_are_not_taken_for_options(weldline):
+    status, out, _ = weldline("sample move.weld --up -y --at -1e-3 -1/4 -.5 -2")
+    assert status == 0
+    assert [float(row.split(",")[0]) for row in out.split()[1:]] == [-0.001, -0.25, -0.5, -2]
 
 
 @pytest.mark.parametrize("unbuffered", ["", "1"])
 @pytest.mark.parametrize(
-    ("line", "status"), [("sample move.weld --fps 9999", 0), ("check move.weld", 1)]
+    ("line", "status"), [("sample move.weld --fps 9999 --object Cube", 0), ("check move.weld", 1)]
 )
 def test_a_closed_pipe_is_quiet_and_keeps_the_verdict(scene, line, status, unbuffered):
     reader, writer = os.pipe()

@@ -4,6 +4,7 @@ from threading import Event
 import pytest
 
 from weldline.editor.cli import progress
+from weldline.model.runtime.jobs import report_progress
 
 
 class Terminal(io.StringIO):
@@ -27,13 +28,13 @@ def at_once(monkeypatch):
 
 def test_a_terminal_sees_the_share_done_and_then_a_clear_line(monkeypatch):
     monkeypatch.setattr("sys.stderr", terminal := Terminal("Fitting… 40%"))
-    with progress.working("Fitting") as advance:
-        advance(0.4)
+    with progress.working("Fitting"):
+        report_progress(0.4)
         assert terminal.shown.wait(60)
     assert terminal.getvalue().split("\r")[-2].isspace()
 
 
 def test_a_pipe_sees_nothing(capsys):
-    with progress.working("Fitting") as advance:
-        advance(0.4)
+    with progress.working("Fitting"):
+        report_progress(0.4)
     assert capsys.readouterr() == ("", "")

@@ -196,17 +196,18 @@ def test_without_the_extra_the_message_says_how_to_get_it(weldline, monkeypatch)
 
 
 @pytest.mark.parametrize("medium", [Medium.MP4, Medium.GIF, Medium.SEQUENCE])
-def test_an_interrupted_render_changes_no_file(weldline, loop, medium):
+def test_an_interrupted_render_changes_no_file(weldline, loop, medium, monkeypatch):
     film, path, done = Film(Shot(loop, (16, 16)), medium, 30, 0), Path(f"a{medium.suffix}"), count()
     film.files(path)[0].write_bytes(b"old")
     before = listing()
 
-    def advance():
+    def report_progress(*_):
         if next(done) == 3:
             raise KeyboardInterrupt
 
+    monkeypatch.setattr("weldline.editor.output.film.report_progress", report_progress)
     with pytest.raises(KeyboardInterrupt):
-        film.write(path, Inputs(), drawing_context(), advance)
+        film.write(path, Inputs(), drawing_context())
     assert listing() == before
 
 

@@ -1,0 +1,44 @@
+"""The only place that steers Python's collector of cyclic garbage."""
+
+import gc
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+# After this many collections of the youngest generation, the middle one is collected too, and
+# likewise the oldest. The first is Python's own; the second makes the long pauses rare.
+_COLLECTIONS_PER_GENERATION = 10, 100
+
+
+@contextmanager
+def collection_paused() -> Iterator[None]:
+    """For parsing or writing a file, which makes millions of objects and no cycles.
+
+    Searching them for cycles again and again makes the JSON formats up to 40% slower.
+    """
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+def collect_manually() -> Callable[[], None]:
+    """Switch automatic collection off, and return a function that collects when it is due.
+
+    This works round a fault of PySide: it destroys a Qt object on whichever thread collects the
+    Python wrapper, and Qt crashes if that is a worker. The window's thread calls the function.
+    """
+    gc.disable()
+    gc.freeze()  # The modules hold no garbage, and searching them would stall frames.
+    return _collect_if_due
+
+
+def _collect_if_due() -> None:
+    new_objects, *collections = gc.get_count()
+    if new_objects > gc.get_threshold()[0]:
+        due = [
+            age for age, most in enumerate(_COLLECTIONS_PER_GENERATION) if collections[age] > most
+        ]
+        gc.collect(max(due, default=-1) + 1)

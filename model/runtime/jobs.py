@@ -1,0 +1,110 @@
+"""Long work on a thread of its own, with progress, cancelling, and a rule that the latest wins.
+
+Work needs no argument for any of this. It calls `report_progress` or `stop_if_cancelled`, which
+do nothing outside a job. Sampling a curve calls the latter, so most work can be cancelled as it is.
+"""
+
+from collections.abc import Callable
+from concurrent.futures import Future, wait
+from contextvars import ContextVar
+from dataclasses import dataclass
+from math import inf
+from threading import Thread
+from time import monotonic
+from typing import Generic, TypeVar
+
+Result = TypeVar("Result")
+
+
+class Cancelled(BaseException):
+    """Stops a cancelled job. Like `KeyboardInterrupt`, it passes the work's own error handling."""
+
+
+@dataclass
+class Progress:
+    """What a piece of work shares with whoever waits for it."""
+
+    fraction: float = 0.0  # from 0 to 1; it stays 0 if the work cannot tell
+    detail: str = ""  # such as "Frame 3 of 90"
+    stop_at: float = inf  # when the work should give up, by `time.monotonic`
+
+
+current_progress = ContextVar[Progress | None]("current progress", default=None)
+
+
+def stop_if_cancelled() -> None:
+    """Raise `Cancelled` if the job that is running this code has been cancelled."""
+    if (progress := current_progress.get()) and monotonic() >= progress.stop_at:
+        raise Cancelled
+
+
+def report_progress(fraction: float, detail: str = "") -> None:
+    """Say how much of the work is done, from 0 to 1, and stop if it has been cancelled."""
+    if progress := current_progress.get():
+        progress.fraction, progress.detail = fraction, detail
+    stop_if_cancelled()
+
+
+class Job(Generic[Result]):
+    """One call of `work`, which starts at once on a new thread."""
+
+    def __init__(self, work: Callable[[], Result]) -> None:
+        self.progress, self.started = Progress(), monotonic()
+        self._future = Future[Result]()
+        # A daemon, so that abandoned work cannot keep the program from quitting.
+        Thread(target=self._run, args=(work,), daemon=True).start()
+
+    def cancel(self, grace: float = 0.0) -> None:
+        """Ask the work to stop, unless it finishes within `grace` seconds of its start."""
+        self.progress.stop_at = self.started + grace
+
+    def wait(self, seconds: float = 0.0) -> bool:
+        """Wait up to this long, and return whether the job has ended."""
+        return bool(wait([self._future], seconds).done)
+
+    def result(self) -> Result:
+        """Wait for what the work returns, or raise what it raised, which may be `Cancelled`."""
+        return self._future.result()
+
+    def _run(self, work: Callable[[], Result]) -> None:
+        current_progress.set(self.progress)
+        try:
+            self._future.set_result(work())
+        except BaseException as error:
+            self._future.set_exception(error)
+
+
+class JobRunner(Generic[Result]):
+    """Runs one job at a time. Of the work that is submitted meanwhile, only the latest is run.
+
+    A job that is superseded may still finish within `grace` seconds of its start. Without that,
+    a drag that submits at every step would see no result until it paused.
+    """
+
+    def __init__(self, grace: float = inf) -> None:
+        self.running: Job[Result] | None = None
+        self._waiting: Callable[[], Result] | None = None
+        self._grace = grace
+
+    def submit(self, work: Callable[[], Result]) -> None:
+        """Start this work, or have it follow the running job in place of any that is waiting."""
+        if self.running:
+            self._waiting = work
+            self.running.cancel(self._grace)
+        else:
+            self.running = Job(work)
+
+    def collect(self) -> Job[Result] | None:
+        """The running job if it has ended, in which case the waiting work starts."""
+        job = self.running
+        if job is None or not job.wait():
+            return None
+        self.running = Job(self._waiting) if self._waiting else None
+        self._waiting = None
+        return job
+
+    def cancel(self) -> None:
+        """Stop the running job and forget the waiting work, so that nothing more is collected."""
+        if self.running:
+            self.running.cancel()
+        self.running = self._waiting = None

@@ -1,0 +1,87 @@
+"""The page docs/api.md, made from the signatures and docstrings of the public API."""
+
+import ast
+import inspect
+from collections.abc import Iterator
+from functools import cache
+from types import ModuleType
+
+from weldline import model
+
+INTRODUCTION = """\
+# API reference
+
+Everything here is imported from `weldline.model`. [Scripting](scripting.md) shows it in use.
+Units are metres, seconds and radians, and quaternions are (w, x, y, z).
+
+`scripts/make_docs.py --text-only` makes this page from the docstrings.
+"""
+
+
+def api_markdown() -> str:
+    """The whole page: classes, then functions, then each module's functions."""
+    public = {name: getattr(model, name) for name in model.__all__}
+    parts = [INTRODUCTION]
+    for name, each in public.items():
+        if inspect.isclass(each):
+            parts += _class(name, each)
+    for module in (model, *filter(inspect.ismodule, public.values())):
+        prefix = "" if module is model else f"{module.__name__.rpartition('.')[2]}."
+        parts += [f"## {prefix.rstrip('.') or 'Functions'}\n", _paragraph(module.__doc__)]
+        parts += [_entry(_definition(each), prefix) for each in _functions(module)]
+    return "\n".join(parts)
+
+
+def _functions(module: ModuleType) -> list:
+    """Those in its `__all__`, or else the public ones that it defines."""
+    own = [
+        name
+        for name, each in vars(module).items()
+        if not name.startswith("_") and getattr(each, "__module__", "") == module.__name__
+    ]
+    members = (inspect.unwrap(getattr(module, name)) for name in getattr(module, "__all__", own))
+    return list(filter(inspect.isfunction, members))
+
+
+def _class(name: str, kind: type) -> Iterator[str]:
+    """Its docstring, its fields or constants with their comments, and its methods."""
+    bases = [each for each in kind.__mro__[::-1] if each.__module__.startswith("weldline.")]
+    fields, methods = {}, {}
+    for base in bases:
+        lines = inspect.getsource(inspect.getmodule(base)).splitlines()
+        for node in _definition(base).body:
+            if isinstance(node, ast.FunctionDef):
+                methods[node.name] = node
+            elif isinstance(node, ast.AnnAssign | ast.Assign):
+                text = "\n".join(line[4:] for line in lines[node.lineno - 1 : node.end_lineno])
+                fields[text.split()[0]] = text
+    yield f"## {name}\n"
+    yield _paragraph(inspect.getdoc(kind))
+    if shown := [text for field, text in fields.items() if not field.startswith("_")]:
+        yield "```text\n" + "\n".join(shown) + "\n```\n"
+    for method, node in methods.items():
+        if not method.startswith("_") or method in ("__call__", "__getitem__"):
+            yield _entry(node, f"{name}.")
+
+
+def _entry(node: ast.FunctionDef, prefix: str) -> str:
+    arguments = ast.unparse(node.args).removeprefix("self").removeprefix("cls").lstrip(", ")
+    is_property = any(ast.unparse(each).endswith("property") for each in node.decorator_list)
+    signature = ": " if is_property else f"({arguments}) -> "
+    heading = f"**`{prefix}{node.name}`**`{signature}{ast.unparse(node.returns)}`\n"
+    return f"{heading}\n{_paragraph(ast.get_docstring(node))}"
+
+
+def _paragraph(docstring: str | None) -> str:
+    return f"{docstring.strip()}\n" if docstring else ""
+
+
+def _definition(member):
+    """Its syntax tree, which keeps type aliases such as `Array` as they are written."""
+    nodes = _module_tree(inspect.getmodule(member)).body
+    return [each for each in nodes if getattr(each, "name", "") == member.__name__][-1]
+
+
+@cache
+def _module_tree(module: ModuleType) -> ast.Module:
+    return ast.parse(inspect.getsource(module))

@@ -1,0 +1,56 @@
+"""Jobs report progress, stop when cancelled, and give way to later ones."""
+
+from math import inf
+from threading import Event
+
+import pytest
+
+from weldline.model.runtime.jobs import Cancelled, Job, JobRunner, report_progress
+
+
+def test_a_job_shows_its_progress_and_stops_when_cancelled():
+    reported = Event()
+
+    def endless():
+        while True:
+            report_progress(0.25, "a quarter")
+            reported.set()
+
+    job = Job(endless)
+    assert reported.wait(30) and not job.wait()
+    assert (job.progress.fraction, job.progress.detail) == (0.25, "a quarter")
+    job.cancel()
+    with pytest.raises(Cancelled):
+        job.result()
+
+
+def test_an_error_reaches_whoever_asks_for_the_result():
+    with pytest.raises(ZeroDivisionError):
+        Job(lambda: 1 / 0).result()
+
+
+@pytest.mark.parametrize(("grace", "expected"), [(inf, ["first", "last"]), (0, ["last"])])
+def test_only_the_latest_work_follows_the_running_job(grace, expected):
+    runner, release, finished = JobRunner(grace), Event(), []
+
+    def work(name):
+        release.wait(30)
+        report_progress(1)
+        finished.append(name)
+
+    for name in ("first", "skipped", "last"):
+        runner.submit(lambda name=name: work(name))
+    assert runner.collect() is None
+    release.set()
+    while runner.running:
+        assert runner.running.wait(30) and runner.collect()
+    assert finished == expected
+
+
+def test_nothing_is_collected_after_a_cancel():
+    runner = JobRunner()
+    runner.submit(int)
+    runner.submit(int)
+    job = runner.running
+    runner.cancel()
+    assert job.wait(30) and runner.collect() is None
