@@ -3,7 +3,7 @@
 import numpy as np
 
 from ...model import Rest, Scene, SceneObject, edits
-from ...model.edits.laps import plays_a_repeat
+from ...model.edits.loop_unrolling import plays_a_repeat
 from ...render.lookout import camera_of
 from .context import Context
 from .record import Action, Menu

@@ -10,7 +10,7 @@ from PySide6.QtGui import QGuiApplication
 from ...model import Scene, WeldlineError, edits
 from ...model.arrays import Array
 from ...model.edits.copying import keys_in, landing_times
-from ...model.edits.laps import ready_to_key
+from ...model.edits.loop_unrolling import ready_to_key
 from ...model.formats import weld
 from ...model.scene.objects import Channel
 from ..files.reading import read_geometries

@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 
 from ...model import edits
-from ...model.edits.groups import group_span, time_for_key
+from ...model.edits.key_groups import group_span, time_for_key
 from ...model.scene.objects import CHANNELS
 from ..panels.timeline.key_drags import selected_span
 from ..widgets.form_dialog import FormDialog

@@ -7,7 +7,7 @@ from typing import Any
 from ...model import Limits, Scene, WeldlineError, differences, edits, find_problems
 from ...model.analysis.difference import path_difference
 from ...model.analysis.wording import amount_text, summary_text
-from ...model.edits.layers import reverse_together, set_length, span_of, with_fitting_end
+from ...model.edits.timing import reverse_together, set_length, span_of, with_fitting_end
 from ..wording import rough_number, stops_text
 from .arguments import add_limit_options, add_objects_option, given_limits, number
 from .check import problem_lines

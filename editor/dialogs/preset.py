@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QCheckBox, QDialogButtonBox, QMainWindow, QWidget
 
 from ...model import WeldlineError
 from ...model.edits.objects import check_locks
-from ...model.edits.preset_sizes import Sizes
+from ...model.edits.preset_defaults import PresetDefaults
 from ...render.theme import THEME
 from ..state.workspace import Workspace
 from ..widgets.form import Choice, button, side_by_side
@@ -26,7 +26,7 @@ class PresetDialog(ProposalDialog):
         name = workspace.selection.track_id.name
         super().__init__(window, workspace, f"{preset.name}: {name}", width=320)
         self._preset, self._name, self._time = preset, name, workspace.clock.time
-        sizes = Sizes.of(self.scene, name, self._time, workspace.geometries)
+        sizes = PresetDefaults.of(self.scene, name, self._time, workspace.geometries)
         self._arguments = preset.arguments(sizes, self.scene[name], self._time)
         self._arguments["duration"] = sizes.duration
         self._units = {

@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from ...model import Scene, SceneObject
 from ...model.edits import presets
-from ...model.edits.preset_sizes import Sizes
+from ...model.edits.preset_defaults import PresetDefaults
 
 RowKind = Literal["point", "length", "angle", "time", "count", "flag", "look"]
 LOOKS = {"unchanged": "Unchanged", "centre": "At the centre", "path": "Along the path"}
@@ -53,7 +53,7 @@ class Preset:
     tip: str
     edit: Callable[..., Scene]
     # Arguments that have no row are passed on as they are.
-    arguments: Callable[[Sizes, SceneObject, float], dict[str, Any]]
+    arguments: Callable[[PresetDefaults, SceneObject, float], dict[str, Any]]
     # It has little or no path to show, so its preview plays.
     plays: bool = field(default=False, kw_only=True)
 
@@ -63,36 +63,36 @@ class Preset:
         return self.title.replace("&", "")
 
 
-def _circling(sizes: Sizes, obj: SceneObject) -> dict[str, Any]:
+def _circling(sizes: PresetDefaults, obj: SceneObject) -> dict[str, Any]:
     look = "centre" if obj.kind == "camera" else "unchanged"
     return {"centre": sizes.centre, "height": sizes.height, "angle": sizes.angle, "look": look}
 
 
-def _line(sizes: Sizes, *_: object) -> dict[str, Any]:
+def _line(sizes: PresetDefaults, *_: object) -> dict[str, Any]:
     return {"start": sizes.place, "end": sizes.ahead, "look": "unchanged", "eased": True}
 
 
-def _orbit(sizes: Sizes, obj: SceneObject, _: float) -> dict[str, Any]:
+def _orbit(sizes: PresetDefaults, obj: SceneObject, _: float) -> dict[str, Any]:
     return {**_circling(sizes, obj), "radius": sizes.radius, "clockwise": False}
 
 
-def _helix(sizes: Sizes, obj: SceneObject, time: float) -> dict[str, Any]:
+def _helix(sizes: PresetDefaults, obj: SceneObject, time: float) -> dict[str, Any]:
     return {**_orbit(sizes, obj, time), "rise": sizes.radius, "turns": 2.0, "eased": True}
 
 
-def _eight(sizes: Sizes, obj: SceneObject, _: float) -> dict[str, Any]:
+def _eight(sizes: PresetDefaults, obj: SceneObject, _: float) -> dict[str, Any]:
     shape = {"length": 2 * sizes.radius, "width": sizes.radius, "gap": 0.0}
     # A camera that crosses over its centre would have to swing round to keep it in sight.
     look = "path" if obj.kind == "camera" else "unchanged"
     return {**_circling(sizes, obj), **shape, "look": look}
 
 
-def _turntable(sizes: Sizes, obj: SceneObject, time: float) -> dict[str, Any]:
+def _turntable(sizes: PresetDefaults, obj: SceneObject, time: float) -> dict[str, Any]:
     travels = {"keep_path": False} if len(obj.position or ()) > 1 else {}
     return {"middle": sizes.middle, "time": time, "clockwise": False, **travels}
 
 
-def _dolly_zoom(sizes: Sizes, *_: object) -> dict[str, Any]:
+def _dolly_zoom(sizes: PresetDefaults, *_: object) -> dict[str, Any]:
     lens = {"distance": sizes.far, "field_of_view": sizes.field_of_view}
     return {"subject": sizes.subject, "start": sizes.place, **lens, "eased": True}
 

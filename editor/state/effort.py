@@ -6,7 +6,7 @@ from ...model.analysis.joints import joints_of
 from ...model.analysis.problems import CHECKED
 from ...model.curves.arc_length import travelled
 from ...model.curves.handles import handle_counts
-from ...model.edits.angles import usual_order
+from ...model.edits.rotation_angles import usual_order
 from ...model.evaluation.evaluator import evaluate
 from ...model.scene.objects import Channel
 

@@ -15,8 +15,8 @@ from ...model.analysis.components import components_at, in_xyz
 from ...model.arrays import Array, Indices
 from ...model.curves.keying import time_within
 from ...model.curves.track import Track
-from ...model.edits.angles import usual_order
-from ...model.edits.laps import ready_to_key, time_played
+from ...model.edits.loop_unrolling import ready_to_key, time_played
+from ...model.edits.rotation_angles import usual_order
 from ...model.evaluation.sampling import EvaluatedObject
 
 _NO_TURN = _SAME_TIME = 1e-9

@@ -16,7 +16,7 @@ from ...model.analysis.extremes import key_times
 from ...model.arrays import Array, Indices
 from ...model.document import Document
 from ...model.document.history import Step
-from ...model.edits.laps import plays_a_repeat
+from ...model.edits.loop_unrolling import plays_a_repeat
 from ...model.edits.objects import check_locks
 from ...model.evaluation.evaluator import Evaluator, evaluate
 from ...model.evaluation.sampling import EvaluatedObject

@@ -1,12 +1,13 @@
 """Every change that a user can make: a scene goes in, and a new scene comes out."""
 
-from .angles import euler_angles, set_axis_angle, set_euler
+from .aims import clear_rotation, look_at, point_to_look_at, set_aim
 from .baking import bake
-from .centres import look_at
-from .components import shift_component, tilt_component
+from .camera_keys import key_view
 from .copying import copy_keys, copy_object, duplicate_keys, paste_keys, paste_objects
+from .drawn_path import draw_path
 from .fit import fit
-from .groups import delete_group, scale_group, set_group_mode, shift_group
+from .key_components import shift_component, tilt_component
+from .key_groups import delete_group, scale_group, set_group_mode, shift_group
 from .keys import (
     close_loop,
     delete_keys,
@@ -24,17 +25,6 @@ from .keys import (
     set_velocity,
     slide_keys,
 )
-from .layers import (
-    add_pause,
-    clear_rotation,
-    clear_timing,
-    point_to_look_at,
-    scale_time,
-    set_aim,
-    set_limits,
-    set_pause,
-    set_timing,
-)
 from .mirroring import mirror
 from .objects import (
     add_objects,
@@ -49,24 +39,36 @@ from .objects import (
     set_locked,
 )
 from .parenting import set_parent
-from .path import add_key, extend_path, insert_weld, move_handle, move_welds, path_of, set_degree
+from .path import (
+    add_key,
+    extend_path,
+    insert_weld,
+    move_handle,
+    move_welds,
+    path_of,
+    set_degree,
+    transform_welds,
+)
 from .pose import (
     add_turns,
     flip_turn,
     key_pose,
     move_by,
     reset_pose,
+    scale_by,
     set_pivot,
     set_turn,
     stand_on_corner,
+    stand_upright,
     turn_by,
     turn_to,
 )
-from .rates import change_world_rate, set_world_rate
 from .repair import repair
-from .settings import set_duration, set_frame_rate
+from .rotation_angles import euler_angles, set_axis_angle, set_euler
+from .scene_settings import set_duration, set_frame_rate
 from .speed_graph import add_speed_point, delete_speed_point, move_speed_point, speed_points
-from .staging import draw_path, key_view, scale_by, stand_upright, transform_welds
+from .timing import add_pause, clear_timing, scale_time, set_limits, set_pause, set_timing
+from .world_rates import change_world_rate, set_world_rate
 
 __all__ = [
     "add_key",

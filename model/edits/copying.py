@@ -12,23 +12,25 @@ from ..curves.track import Track
 from ..errors import WeldlineError
 from ..evaluation.scene import Scene
 from ..scene.objects import Channel, Rest, SceneObject, TrackId
-from .centres import aim_point
-from .groups import Group
+from .aims import aim_point
+from .key_groups import Group
 from .keys import delete_keys, set_key, with_holds_beside
-from .laps import repeats_at, unroll
+from .loop_unrolling import repeats_at, unroll
 from .objects import add_scene, delete_object
 from .parenting import set_parent
+from .track_transforms import without_drift
 
 # The only object in a copy of keys has this name.
-KEYS = "(copied keys)"
-# This starts the name of a mark that stands for a target which was not copied.
+COPIED_KEYS = "(copied keys)"
+# This starts the name of a stand_in that stands for a target which was not copied.
 STAND_IN = "(stand-in) "
 
 
 def copy_keys(scene: Scene, name: str, group: Group) -> Scene:
-    copy = Scene((SceneObject(KEYS, kind="empty"),), up=scene.up, fps=scene.fps)
+    """A copy of some of an object's keys, for `paste_keys`."""
+    copy = Scene((SceneObject(COPIED_KEYS, kind="empty"),), up=scene.up, fps=scene.fps)
     for channel, keys in group.items():
-        track, which = scene.track(TrackId(name, channel)), TrackId(KEYS, channel)
+        track, which = scene.track(TrackId(name, channel)), TrackId(COPIED_KEYS, channel)
         left_out = np.setdiff1d(np.arange(len(track)), track.key_indices(keys))
         if len(left_out):
             # Deleting the others adds up the turns of the segments that merge.
@@ -41,24 +43,19 @@ def copy_keys(scene: Scene, name: str, group: Group) -> Scene:
 
 
 def keys_in(copy: Scene) -> dict[Channel, Track]:
-    """What a copy of keys holds. Any other scene is a copy of objects."""
-    return copy[KEYS].tracks if KEYS in copy and len(copy.objects) == 1 else {}
+    """The tracks in a copy of keys. A copy of objects, or any other scene, has none."""
+    return copy[COPIED_KEYS].tracks if COPIED_KEYS in copy and len(copy.objects) == 1 else {}
 
 
 def landing_times(copy: Scene, time: float, fps: float) -> dict[Channel, Array]:
-    """Where each track's keys go, if the earliest of all goes to `time`."""
-    tracks, landed = keys_in(copy), dict[Channel, Array]()
+    """The times that each track's copied keys get when the earliest is pasted at `time`."""
+    tracks = keys_in(copy)
     first = min(track.times[0] for track in tracks.values())
-    for channel, track in tracks.items():
-        times = track.times - first + time
-        # Sums of frame times drift by a rounding step, which would miss the keys that are there.
-        on_frames = np.round(times * fps) / fps
-        landed[channel] = np.where(np.abs(times - on_frames) < 1e-10, on_frames, times)
-    return landed
+    return {each: without_drift(track.times - first + time, fps) for each, track in tracks.items()}
 
 
 def paste_keys(scene: Scene, name: str, copy: Scene, time: float) -> Scene:
-    """The first key lands on `time`, among the object's keys. Those in the way are replaced."""
+    """Paste copied keys so that the first is at `time`, in place of the keys in their way."""
     if not (sources := keys_in(copy)):
         raise WeldlineError("this is a copy of objects, not of keys")
     if "field_of_view" in sources and scene[name].kind != "camera":
@@ -87,9 +84,10 @@ def _pasted(scene: Scene, which: TrackId, source: Track, times: Array) -> Scene:
 
 
 def duplicate_keys(scene: Scene, name: str, group: Group) -> tuple[Scene, dict[Channel, Array]]:
-    """Repeat keys after the last of them, and push later keys along. Gives the copies' times too.
+    """Repeat keys after the last of them, and push later keys along.
 
-    Keys that end where they began repeat with no pause.
+    Gives the new scene and the times of the copies. Keys that end where they began repeat with no
+    pause.
     """
     copy, tracks = copy_keys(scene, name, group), scene[name].tracks
     sources = keys_in(copy)
@@ -97,16 +95,16 @@ def duplicate_keys(scene: Scene, name: str, group: Group) -> tuple[Scene, dict[C
     end = sources[lead].times[-1]
     gap = min(_interval_after(tracks[each], source.times[-1]) for each, source in sources.items())
     joined = all(source.closed for source in sources.values())
-    landed = landing_times(copy, end + (0 if joined else gap), scene.fps)
-    shift = landed[lead][-1] - end
+    new_times = landing_times(copy, end + (0 if joined else gap), scene.fps)
+    shift = new_times[lead][-1] - end
     for channel, track in tracks.items():
         if channel in sources:
-            track = _repeated(track, sources[channel], landed[channel])
+            track = _repeated(track, sources[channel], new_times[channel])
         elif "position" in sources and len(later := np.flatnonzero(track.times > end)):
             # The other tracks keep in step with the path.
             track = with_times(track, later, track.times[later] + shift)
         scene = scene.with_track(TrackId(name, channel), track)
-    return scene, landed
+    return scene, new_times
 
 
 def _interval_after(track: Track, time: float) -> float:
@@ -147,30 +145,36 @@ def _spliced(track: Track, first: int, last: int, source: Track, times: Array) -
 
 
 def copy_object(scene: Scene, name: str, time: float = 0.0) -> Scene:
-    """With its children and without its parent, but where that had put it at `time`."""
+    """A copy of an object and its children, for `paste_objects`.
+
+    The copy has no parent, and stays where its parent had put it at `time`.
+    """
     family = list(set_parent(scene, name, None, time).family(name))
-    names, marks, copies = {each.name for each in family}, dict[str, SceneObject](), []
+    names, stand_ins, copies = {each.name for each in family}, dict[str, SceneObject](), []
     for each in family:
         aim = each.aim
         if aim and aim.target and aim.target not in names:
-            mark, place = STAND_IN + aim.target, Rest(tuple(aim_point(scene, aim, time)))
-            marks[mark] = SceneObject(mark, kind="empty", rest=place)
-            aim = replace(aim, target=mark)
+            stand_in, place = STAND_IN + aim.target, Rest(tuple(aim_point(scene, aim, time)))
+            stand_ins[stand_in] = SceneObject(stand_in, kind="empty", rest=place)
+            aim = replace(aim, target=stand_in)
         copies.append(replace(each, aim=aim, locked=False))
-    return Scene((*copies, *marks.values()), up=scene.up, fps=scene.fps)
+    return Scene((*copies, *stand_ins.values()), up=scene.up, fps=scene.fps)
 
 
 def paste_objects(scene: Scene, copy: Scene) -> Scene:
-    """An aim finds its target again by name, and otherwise looks at where that was."""
+    """Add copied objects to a scene.
+
+    An aim finds its target again by name, or else looks at where the target was.
+    """
     if not copy.objects:
         raise WeldlineError("the copy has no objects")
     merged = add_scene(scene, copy, "Pasted")
-    for mark in [each.name for each in copy if each.name.startswith(STAND_IN)]:
-        if mark in scene:
+    for stand_in in [each.name for each in copy if each.name.startswith(STAND_IN)]:
+        if stand_in in scene:
             continue
-        if (target := mark.removeprefix(STAND_IN)) in scene:
+        if (target := stand_in.removeprefix(STAND_IN)) in scene:
             for each in merged:
-                if each.aim and each.aim.target == mark:
+                if each.aim and each.aim.target == stand_in:
                     merged = merged.with_object(replace(each, aim=replace(each.aim, target=target)))
-        merged = delete_object(merged, mark)
+        merged = delete_object(merged, stand_in)
     return merged

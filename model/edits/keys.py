@@ -17,7 +17,8 @@ from ..rotation import winding
 from ..rotation.spline import QuaternionSpline
 from ..scene.frames import snapped
 from ..scene.objects import WIDTHS, TrackId, as_numbers
-from .laps import ready_to_key, repeats_at, unroll
+from .loop_unrolling import ready_to_key, repeats_at, unroll
+from .track_transforms import without_drift
 
 # Values this close are one pose that has been through some arithmetic. Far from the origin,
 # where rounding is coarser, the second figure takes over, as a share of the value.
@@ -30,9 +31,9 @@ def set_key(scene: Scene, which: TrackId, time: float, value: ArrayLike | None =
     A key that is there keeps its mode and handles. Outside the first lap of a loop the laps become
     keys, and only the one at that time changes.
     """
-    holder, time = scene[which.name], number(time, "the time")
-    track = holder.track(which.channel)
-    value = holder.value(which.channel, time) if value is None else value
+    obj, time = scene[which.name], number(time, "the time")
+    track = obj.track(which.channel)
+    value = obj.value(which.channel, time) if value is None else value
     value = as_numbers(value, WIDTHS[which.channel], f"the {which.channel}")
     if track is None:
         kind = QuaternionSpline if which.channel == "rotation" else Spline
@@ -96,10 +97,14 @@ def set_channel(scene: Scene, which: TrackId, time: float, value: ArrayLike) -> 
 
 
 def set_at(scene: Scene, which: TrackId, time: float, value: ArrayLike) -> Scene:
-    """Key a value. A size or colour that has no keys just changes, and stays unanimated."""
-    holder = scene[which.name]
-    if holder.track(which.channel) is None and which.channel not in ("position", "rotation"):
-        return scene.with_object(holder.with_rest(which.channel, value))
+    """Set a channel at a time of the keys.
+
+    A position or a rotation always gets a key. Any other channel gets one only if it has keys
+    already.
+    """
+    obj = scene[which.name]
+    if obj.track(which.channel) is None and which.channel not in ("position", "rotation"):
+        return scene.with_object(obj.with_rest(which.channel, value))
     return set_key(scene, which, time, value)
 
 
@@ -113,6 +118,7 @@ def _with_new_key(track: Track, time: float, value: Array) -> Track:
 
 
 def set_value(scene: Scene, which: TrackId, key: int, value: ArrayLike) -> Scene:
+    """Give a key a new value. Its time and its mode stay."""
     track = scene.track(which)
     value = as_numbers(value, WIDTHS[which.channel], f"the {which.channel}")
     if isinstance(track, QuaternionSpline):
@@ -121,6 +127,7 @@ def set_value(scene: Scene, which: TrackId, key: int, value: ArrayLike) -> Scene
 
 
 def set_times(scene: Scene, which: TrackId, keys: ArrayLike, times: ArrayLike) -> Scene:
+    """Give keys new times, which must keep them in order."""
     return scene.with_track(which, keying.with_times(scene.track(which), keys, times))
 
 
@@ -131,13 +138,11 @@ def slide_keys(scene: Scene, which: TrackId, keys: ArrayLike, seconds: float) ->
     back, forth = (max(room - 1 / scene.fps, 0) for room in keying.room_to_move(track, keys))
     back = min(back, times.min(initial=np.inf) - scene.start)
     moved = times + np.clip(seconds, -back, forth)
-    # Sums of frame times drift by a rounding step, which would show in the saved file.
-    on_frames = np.round(moved * scene.fps) / scene.fps
-    return set_times(scene, which, keys, np.where(abs(moved - on_frames) < 1e-10, on_frames, moved))
+    return set_times(scene, which, keys, without_drift(moved, scene.fps))
 
 
 def delete_keys(scene: Scene, which: TrackId, keys: ArrayLike) -> Scene:
-    """When a track's last key goes, the object rests where it started."""
+    """Delete keys. When the last one goes, the channel rests at the track's first value."""
     track = scene.track(which)
     if isinstance(track, QuaternionSpline):
         remaining: Track | None = winding.without_keys(track, keys)
@@ -149,6 +154,7 @@ def delete_keys(scene: Scene, which: TrackId, keys: ArrayLike) -> Scene:
 
 
 def set_mode(scene: Scene, which: TrackId, keys: ArrayLike, mode: Mode | str) -> Scene:
+    """Set the mode of keys, which is the rule for their velocity and acceleration."""
     track = scene.track(which)
     if isinstance(track, Spline):
         return scene.with_track(which, with_weld_mode(track, keys, mode))
@@ -156,11 +162,15 @@ def set_mode(scene: Scene, which: TrackId, keys: ArrayLike, mode: Mode | str) ->
 
 
 def set_velocity(scene: Scene, which: TrackId, key: int, side: int, velocity: ArrayLike) -> Scene:
+    """Set the velocity with which a key is reached (side 0) or left (side 1).
+
+    The other side follows if the key's mode demands it.
+    """
     return scene.with_track(which, choosing.with_velocity(scene.track(which), key, side, velocity))
 
 
 def set_acceleration(scene: Scene, which: TrackId, key: int, value: ArrayLike | None) -> Scene:
-    """None makes it automatic again."""
+    """Set a key's acceleration, or make it automatic again with None."""
     return scene.with_track(which, choosing.with_acceleration(scene.track(which), key, value))
 
 
@@ -172,7 +182,7 @@ def set_tcb(scene: Scene, which: TrackId, keys: ArrayLike, tcb: ArrayLike) -> Sc
 
 
 def mark_intended(scene: Scene, which: TrackId, keys: ArrayLike, intended: bool = True) -> Scene:
-    """A jolt at an intended key is not a problem, and repairs leave it."""
+    """Mark the jolts at some keys as meant, so that they are not listed or repaired."""
     return scene.with_track(which, scene.track(which).updated(keys, intended=intended))
 
 

@@ -9,12 +9,12 @@ from ..arrays import Array, Indices, indices
 from ..curves.choosing import frozen
 from ..curves.modes import Mode, among
 from ..curves.spline import Spline
-from ..errors import WeldlineError
 from ..evaluation.scene import Scene
 from ..rotation import quaternion
 from ..rotation.turns import worth_storing
 from ..scene.objects import SceneObject
 from .path import path_of
+from .track_transforms import invertible_space, with_welds_mapped
 
 
 def mirror(
@@ -31,35 +31,33 @@ def mirror(
     The plane cuts the axis at `at`, by default in the middle of the welds. Parents are taken as
     they stand at `time`. The body itself is not turned inside out.
     """
-    holder, normal = scene[name], np.eye(3)[indices(axis, 3, "axis")[0]]
-    frame = scene.transform(holder.parent, time)
-    if np.linalg.matrix_rank(frame.matrix) < 3:
-        raise WeldlineError(f"{holder.parent!r} has a scale of zero, so nothing can move in it")
-    path = holder.position if welds is None else path_of(scene, name)
-    values = np.array([holder.rest.position]) if path is None else path.values
+    obj, normal = scene[name], np.eye(3)[indices(axis, 3, "axis")[0]]
+    frame = invertible_space(scene, obj.parent, time)
+    path = obj.position if welds is None else path_of(scene, name)
+    values = np.array([obj.rest.position]) if path is None else path.values
     chosen = np.arange(len(values)) if path is None or welds is None else path.key_indices(welds)
     if not len(chosen):
         return scene
-    heights = frame.to_world(values[chosen] + holder.pivot) @ normal
+    heights = frame.to_world(values[chosen] + obj.pivot) @ normal
     at = (heights.min() + heights.max()) / 2 if at is None else at
     away = frame.offset_from_world(normal)
     values = values[chosen] - 2 * np.outer(heights - at, away)
     if path is None:
-        holder = holder.with_rest("position", values[0])
+        obj = obj.with_rest("position", values[0])
     else:
         matrix = np.eye(3) - 2 * np.outer(away, normal @ frame.matrix)
-        holder = replace(holder, position=_reflected(path, chosen, values, matrix))
+        obj = replace(obj, position=_reflected(path, chosen, values, matrix))
     if welds is not None:
-        return scene.with_object(holder)
-    if holder.aim and holder.aim.point:
-        point = holder.aim.point - 2 * (normal @ holder.aim.point - at) * normal
-        holder = replace(holder, aim=replace(holder.aim, point=tuple(point)))
+        return scene.with_object(obj)
+    if obj.aim and obj.aim.point:
+        point = obj.aim.point - 2 * (normal @ obj.aim.point - at) * normal
+        obj = replace(obj, aim=replace(obj.aim, point=tuple(point)))
     outer = inner = frame.turn_from_world(normal)
-    if holder.kind == "camera" or holder.aim:
+    if obj.kind == "camera" or obj.aim:
         # Flipped across its line of sight, it looks the mirrored way and stays upright.
         inner = np.eye(3)[int(normal @ scene.up_vector != 0)]
-        outer = inner if holder.aim else outer
-    return scene.with_object(_turned_over(holder, outer, inner))
+        outer = inner if obj.aim else outer
+    return scene.with_object(_with_rotation_mirrored(obj, outer, inner))
 
 
 def _reflected(path: Spline, welds: Indices, values: Array, matrix: Array) -> Spline:
@@ -67,19 +65,10 @@ def _reflected(path: Spline, welds: Indices, values: Array, matrix: Array) -> Sp
         # The automatic rule measures lengths, and would choose otherwise in a stretched space.
         automatic = welds[among(path.modes[welds], Mode.AUTO, Mode.C2)]
         path = frozen(path, automatic, path, automatic)
-    moved = np.isin(np.arange(len(path)), welds)
-    if path.loop and path.closed:
-        moved[[0, -1]] = moved[[0, -1]].any()
-    within = np.flatnonzero(moved[:-1] & moved[1:])
-    return path.updated(
-        welds,
-        values=values,
-        velocities=path.velocities[welds] @ matrix.T,
-        accelerations=path.accelerations[welds] @ matrix.T,
-    ).updated(within, inner=path.inner[within] @ matrix.T)
+    return with_welds_mapped(path, welds, values, matrix)
 
 
-def _turned_over(holder: SceneObject, outer: Array, inner: Array) -> SceneObject:
+def _with_rotation_mirrored(obj: SceneObject, outer: Array, inner: Array) -> SceneObject:
     """Flip along a normal of the parent's space and one of its own, which makes a rotation again.
 
     A flip is a half turn about its normal with the sign changed, and the two signs cancel.
@@ -89,9 +78,9 @@ def _turned_over(holder: SceneObject, outer: Array, inner: Array) -> SceneObject
     def mirrored(q: ArrayLike) -> Array:
         return 0.0 - quaternion.multiply(quaternion.multiply(before, q), after)
 
-    track = holder.rotation
+    track = obj.rotation
     if track is None:
-        return holder.with_rest("rotation", mirrored(holder.rest.rotation))
+        return obj.with_rest("rotation", mirrored(obj.rest.rotation))
     track = replace(
         track,
         values=mirrored(track.values),
@@ -100,4 +89,4 @@ def _turned_over(holder: SceneObject, outer: Array, inner: Array) -> SceneObject
         # An exact half turn has no shorter way, so its direction must be written down.
         windings=quaternion.rotate(after, np.vstack([worth_storing(track.main_turns), (0, 0, 0)])),
     )
-    return replace(holder, rotation=track)
+    return replace(obj, rotation=track)

@@ -11,24 +11,27 @@ from ..scene.dependencies import needs_of
 from ..scene.geometry import Asset
 from ..scene.names import unique_names
 from ..scene.objects import Rest, SceneObject
-from .centres import aim_point
+from .aims import aim_point
 
 
 def add_objects(scene: Scene, *added: SceneObject) -> Scene:
-    """Put objects last. Names that are taken are numbered, and their children follow."""
+    """Add objects at the end. A name that is taken gets a number, and references to it follow."""
     old = [each.name for each in added]
     names = dict(zip(old, unique_names(old, (each.name for each in scene)), strict=True))
     return scene.changed(objects=(*scene, *(_renamed(each, names) for each in added)))
 
 
 def add_scene(scene: Scene, other: Scene, title: str = "Import") -> Scene:
-    """Import. Numbers stay as they are: another up axis gets a turned parent, named by `title`."""
+    """Import another scene's objects, with their numbers unchanged.
+
+    If its up axis differs, they get a turned parent, which is named after `title`.
+    """
     added = other.objects
     if other.up != scene.up and added:
         (name,) = unique_names([f"{title} ({other.up.upper()} up)"], (each.name for each in added))
         turn = quaternion.aligning(other.up_vector, scene.up_vector)
         root = SceneObject(name, kind="empty", rest=Rest(rotation=tuple(turn)))
-        added = (root, *(_under(root, each) for each in added))
+        added = (root, *(_under_root(root, each) for each in added))
     merged = add_objects(scene, *added)
     # The first motion in a scene brings its clock with it.
     timed = scene if any(each.animated for each in scene) or not other.duration else other
@@ -45,8 +48,8 @@ def add_scene(scene: Scene, other: Scene, title: str = "Import") -> Scene:
     )
 
 
-def _under(root: SceneObject, each: SceneObject) -> SceneObject:
-    """A point to look at is one of the world, which no parent turns."""
+def _under_root(root: SceneObject, each: SceneObject) -> SceneObject:
+    """An object beneath a turned root, with the point that it looks at turned too."""
     aim = each.aim
     if aim and aim.point:
         aim = replace(aim, point=tuple(quaternion.rotate(root.rest.rotation, aim.point)))
@@ -54,6 +57,7 @@ def _under(root: SceneObject, each: SceneObject) -> SceneObject:
 
 
 def rename(scene: Scene, name: str, new_name: str) -> Scene:
+    """Rename an object. Its children, and the aims at it, follow."""
     if new_name != scene[name].name and new_name in scene:
         raise WeldlineError(f"there is an object named {new_name!r} already")
     return scene.changed(objects=tuple(_renamed(each, {name: new_name}) for each in scene))
@@ -65,32 +69,37 @@ def duplicate(scene: Scene, name: str) -> Scene:
 
 
 def delete_object(scene: Scene, name: str) -> Scene:
-    """Its children go with it. Whatever looked at them looks at where they started."""
+    """Delete an object and its children. An aim at one of them looks at where that started."""
     gone = {each.name for each in scene.family(name)}
 
-    def left(each: SceneObject) -> SceneObject:
-        if each.aim is None or each.aim.target not in gone or each.aim.target is None:
+    def without_target(each: SceneObject) -> SceneObject:
+        if each.aim is None or each.aim.target not in gone:
             return each
         point = tuple(aim_point(scene, each.aim, scene.start))
         return replace(each, aim=replace(each.aim, target=None, point=point))
 
-    return scene.changed(objects=tuple(left(each) for each in scene if each.name not in gone))
+    return scene.changed(
+        objects=tuple(without_target(each) for each in scene if each.name not in gone)
+    )
 
 
 def set_hidden(scene: Scene, name: str, hidden: bool) -> Scene:
+    """Hide or show an object."""
     return scene.with_object(replace(scene[name], hidden=hidden))
 
 
 def set_locked(scene: Scene, name: str, locked: bool) -> Scene:
+    """Lock an object against edits in the window, or unlock it."""
     return scene.with_object(replace(scene[name], locked=locked))
 
 
 def set_lens(scene: Scene, name: str, **changes: Any) -> Scene:
+    """Change some fields of a camera's `Lens`."""
     return scene.with_object(replace(scene[name], lens=replace(scene[name].lens, **changes)))
 
 
 def relink(scene: Scene, old_path: str, new_path: str) -> Scene:
-    """Every object that used one file takes its mesh from another."""
+    """Make every object that takes its mesh from one file take it from another."""
     used = {each.asset for each in scene if each.asset and each.asset.path == old_path}
     return replace_assets(scene, {each: replace(each, path=new_path) for each in used})
 
@@ -112,6 +121,7 @@ def check_locks(before: Scene, after: Scene) -> None:
 
 
 def _motion(each: SceneObject) -> object:
+    """All that a lock protects."""
     return (
         each.tracks,
         each.rest,

@@ -3,16 +3,18 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..arrays import vector
+from ..arrays import Array, Indices, vector
 from ..curves import reshaping
 from ..curves.handles import Handle, with_handle_at
 from ..curves.spline import Spline
 from ..evaluation.scene import Scene
 from ..scene.objects import TrackId
 from .keys import set_key, set_times, time_to_reach
+from .track_transforms import with_welds_mapped
 
 
 def path_of(scene: Scene, name: str) -> Spline:
+    """An object's position track, or an error if it has none."""
     path = scene.track(TrackId(name, "position"))
     assert isinstance(path, Spline)
     return path
@@ -28,6 +30,7 @@ def move_welds(scene: Scene, name: str, welds: ArrayLike, offset: ArrayLike) -> 
 
 
 def move_handle(scene: Scene, name: str, handle: Handle, position: ArrayLike) -> Scene:
+    """Move a Bezier handle to a position. The other side follows as the weld's mode demands."""
     return _with_path(scene, name, with_handle_at(path_of(scene, name), handle, position))
 
 
@@ -45,7 +48,10 @@ def add_key(scene: Scene, which: TrackId, time: float) -> Scene:
 
 
 def set_degree(scene: Scene, name: str, segment: int, degree: int) -> Scene:
-    """Degree 1 makes the segment straight, and its smooth welds take their velocity from it."""
+    """Set the degree of a segment's Bezier curve.
+
+    Degree 1 makes the segment straight, and its smooth welds take their velocity from it.
+    """
     return _with_path(scene, name, reshaping.with_degree(path_of(scene, name), segment, degree))
 
 
@@ -60,3 +66,22 @@ def extend_path(scene: Scene, name: str, position: ArrayLike) -> Scene:
     later = time_to_reach(scene, path, position)
     scene = set_times(scene, which, np.array([len(path) - 1]), later)
     return set_key(scene, which, float(path.times[-1]), position)
+
+
+def transform_welds(
+    scene: Scene,
+    name: str,
+    welds: Indices,
+    time: float,
+    matrix: Array,
+    centre: Array,
+    offset: Array,
+) -> Scene:
+    """Map welds with their handles about a centre, then shift them; all in the world at `time`."""
+    obj, path = scene[name], path_of(scene, name)
+    frame = scene.transform(obj.parent, time)
+    placed = frame.to_world(path.values[welds] + obj.pivot)
+    moves = (placed - centre) @ (matrix - np.eye(3)).T + offset
+    local = frame.offset_from_world((matrix @ frame.matrix).T)
+    values = path.values[welds] + frame.offset_from_world(moves)
+    return _with_path(scene, name, with_welds_mapped(path, welds, values, local.T))

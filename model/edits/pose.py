@@ -9,16 +9,18 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..arrays import Array, lengths, unit, vector
+from ..errors import WeldlineError
 from ..evaluation.scene import Scene
 from ..rotation import quaternion, winding
 from ..rotation.spline import QuaternionSpline
 from ..rotation.turns import WHOLE_TURN
 from ..scene.objects import TrackId, as_numbers
 from .keys import key_channel, set_channel, set_key
-from .laps import ready_to_key, time_played
+from .loop_unrolling import ready_to_key, time_played
 
 
 def rotation_of(scene: Scene, name: str) -> QuaternionSpline:
+    """An object's rotation track, or an error if it has none."""
     rotation = scene.track(TrackId(name, "rotation"))
     assert isinstance(rotation, QuaternionSpline)
     return rotation
@@ -31,7 +33,7 @@ def key_pose(scene: Scene, name: str, time: float) -> Scene:
 
 
 def move_by(scene: Scene, name: str, time: float, offset: Array) -> Scene:
-    """Move by an offset in the world."""
+    """Key the position, moved by an offset in the world."""
     local = scene.transform(scene[name].parent, time).offset_from_world(
         vector(offset, 3, "the offset")
     )
@@ -65,7 +67,7 @@ def turn_by(scene: Scene, name: str, time: float, turn: Array) -> Scene:
 
 
 def reset_pose(scene: Scene, name: str, time: float) -> Scene:
-    """Upright and at its own size. Where it is stays, as that belongs to the path."""
+    """Make an object upright and of its own size. Its position stays, as part of its path."""
     scene = turn_to(scene, name, time, quaternion.IDENTITY)
     return set_channel(scene, TrackId(name, "scale"), time, np.ones(3))
 
@@ -73,15 +75,16 @@ def reset_pose(scene: Scene, name: str, time: float) -> Scene:
 def stand_on_corner(scene: Scene, name: str, time: float) -> Scene:
     """Turn a cube so that its long diagonal is vertical."""
     parent = scene.transform(scene[name].parent, time)
-    holder = scene.played(name)
-    diagonal = np.where(holder.value("scale", time) == 0, 1, holder.value("scale", time))
+    obj = scene.played(name)
+    diagonal = np.where(obj.value("scale", time) == 0, 1, obj.value("scale", time))
     up = quaternion.rotate(
-        quaternion.conjugate(holder.aim_at(time)), parent.offset_from_world(scene.up_vector)
+        quaternion.conjugate(obj.aim_at(time)), parent.offset_from_world(scene.up_vector)
     )
     return turn_to(scene, name, time, quaternion.aligning(diagonal, up))
 
 
 def set_pivot(scene: Scene, name: str, pivot: ArrayLike) -> Scene:
+    """Set the point of an object's own space about which it turns and scales."""
     return scene.with_object(replace(scene[name], pivot=as_numbers(pivot, 3, "the pivot")))
 
 
@@ -116,3 +119,20 @@ def flip_turn(scene: Scene, name: str, segment: int) -> Scene:
     laps = int((angle + 1e-9) // WHOLE_TURN)
     exact = abs(angle - laps * WHOLE_TURN) < 1e-9
     return add_turns(scene, name, segment, -2 * laps - (not exact))
+
+
+def scale_by(scene: Scene, name: str, time: float, factors: Array) -> Scene:
+    """Multiply an object's scale along its own axes."""
+    if not np.all(factors):
+        raise WeldlineError("a scale of zero could not be scaled back; hide the object instead")
+    scale = scene.played(name).value("scale", time) * factors
+    return set_channel(scene, TrackId(name, "scale"), time, scale)
+
+
+def stand_upright(scene: Scene, name: str, time: float, axis: Array) -> Scene:
+    """Turn it so that one of its own axes points up. If it has no rotation keys, it gets none."""
+    upright = quaternion.aligning(axis, scene.up_vector)
+    own = scene.transform(scene[name].parent, time).rotation_from_world(upright)
+    if scene[name].rotation is None:
+        return scene.with_object(scene[name].with_rest("rotation", own))
+    return turn_to(scene, name, time, own)

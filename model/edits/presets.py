@@ -17,17 +17,18 @@ from ..curves.knots import SIDES
 from ..curves.spline import Spline
 from ..errors import WeldlineError
 from ..evaluation.scene import Scene
+from ..fitting.refinement import refine
 from ..rotation import quaternion
 from ..rotation.aiming import Aim
 from ..rotation.spline import QuaternionSpline
 from ..rotation.turns import WHOLE_TURN
 from ..scene.objects import FIELD_OF_VIEW_RANGE, SceneObject
 from .easing_ends import with_timing_eases
-from .preset_placing import ground_axes, looking_at, positive, steered, with_motion
+from .preset_placement import ground_axes, looking_at, path_in_parent, positive, with_motion
 
 Look = Literal["unchanged", "centre", "path"]
 MOST_TURNS = 1000
-_WELDS_PER_TURN = 4
+_WELDS_PER_TURN = 4  # Four quintic arcs stay within 0.00001 of the radius of a circle.
 # The share by which a dolly zoom's subject may change in size.
 _SIZE_TOLERANCE = 1e-4
 
@@ -42,10 +43,11 @@ def line(
     eased: bool = True,
     look: Look = "unchanged",
 ) -> Scene:
+    """A straight move from `start` to `end`, from rest to rest if it is `eased`."""
     ends = np.array([vector(start, 3, "the start"), vector(end, 3, "the end")])
     times = [0, positive(duration, "the duration")]
     path = Spline.through(times, ends, "rest" if eased else "linear")
-    return _travelling(scene, name, path, look, ends.mean(axis=0))
+    return _with_path(scene, name, path, look, ends.mean(axis=0))
 
 
 def orbit(
@@ -63,7 +65,7 @@ def orbit(
     """A level circle, `height` above its centre, that starts `angle` round from the first axis."""
     centre = vector(centre, 3, "the centre")
     path = _coil(scene, centre, radius, duration, height, angle, -1 if clockwise else 1, 0.0)
-    return _travelling(scene, name, _closed(path), look, centre)
+    return _with_path(scene, name, _closed(path), look, centre)
 
 
 def helix(
@@ -86,7 +88,7 @@ def helix(
         raise WeldlineError(f"a helix needs from 0.001 to {MOST_TURNS} turns, not {turns:g}")
     centre, turns = vector(centre, 3, "the centre"), -turns if clockwise else turns
     path = _coil(scene, centre, radius, duration, height, angle, turns, number(rise, "the rise"))
-    scene = _travelling(scene, name, path, look, centre)
+    scene = _with_path(scene, name, path, look, centre)
     return with_timing_eases(scene, name, set(SIDES)) if eased else scene
 
 
@@ -112,7 +114,7 @@ def figure_of_eight(
     fast = _wave(times, 2 * rate, np.zeros(3), across * positive(width, "the width"))
     places = centre + up * number(height, "the height") + (slow[0] + fast[0]) / 2
     path = _closed(Spline.through(times, places, "min-jerk"))
-    return _travelling(scene, name, path, look, centre)
+    return _with_path(scene, name, path, look, centre)
 
 
 def turntable(
@@ -129,23 +131,23 @@ def turntable(
 
     `middle`, a point of the object's own space, becomes its pivot.
     """
-    holder, played = scene[name], scene.played(name)
-    pivot = vector(holder.pivot if middle is None else middle, 3, "the middle")
-    q, moved = played.value("rotation", time), pivot - holder.pivot
+    obj, played = scene[name], scene.played(name)
+    pivot = vector(obj.pivot if middle is None else middle, 3, "the middle")
+    q, moved = played.value("rotation", time), pivot - obj.pivot
     shift = quaternion.rotate(q, played.value("scale", time) * moved) - moved
-    axis = scene.transform(holder.parent, time).turn_from_world(scene.up_vector)
+    axis = scene.transform(obj.parent, time).turn_from_world(scene.up_vector)
     turn = quaternion.rotate(quaternion.conjugate(q), axis) * (-1 if clockwise else 1) * WHOLE_TURN
     times = [0, positive(duration, "the duration")]
     spin = QuaternionSpline.turning(times, q, [turn], "linear", loop=True)
     spin = replace(spin, values=np.array([q, q]))
-    path = holder.position if keep_path else None
-    holder = replace(
-        holder.with_rest("position", played.value("position", time) + shift),
+    path = obj.position if keep_path else None
+    obj = replace(
+        obj.with_rest("position", played.value("position", time) + shift),
         position=path and path.shifted(np.arange(len(path)), shift),
         pivot=tuple(pivot),
         aim=None,
     )
-    return with_motion(scene, holder, duration, rotation=spin)
+    return with_motion(scene, obj, duration, rotation=spin)
 
 
 def dolly_zoom(
@@ -172,38 +174,43 @@ def dolly_zoom(
         raise WeldlineError(f"the field of view must be {limits}")
     times = [0, positive(duration, "the duration")]
     mode = "rest" if eased else "linear"
-    reach = Spline.through(times, [first, positive(distance, "the distance")], mode)
-    path = Spline.through(times, subject + reach.values * unit(start - subject), mode)
-    zoom = _zoom(reach, first * np.tan(field_of_view / 2))
-    if not narrowest - 1e-12 <= zoom.values[-1, 0] <= widest + 1e-12:
-        needed = f"{np.degrees(zoom.values[-1, 0]):.4g}°"
+    distances = Spline.through(times, [first, positive(distance, "the distance")], mode)
+    path = Spline.through(times, subject + distances.values * unit(start - subject), mode)
+    half_height = first * np.tan(field_of_view / 2)
+    last = 2 * np.arctan(half_height / distance)
+    if not narrowest - 1e-12 <= last <= widest + 1e-12:
+        needed = f"{np.degrees(last):.4g}°"
         raise WeldlineError(f"that distance needs a field of view of {needed}, which no lens has")
     scene = looking_at(scene, name, subject)
-    position = steered(scene, name, path)
+    position, zoom = path_in_parent(scene, name, path), _zoom(distances, half_height)
     return with_motion(scene, scene[name], duration, position=position, field_of_view=zoom)
 
 
-def check_zooms(holder: SceneObject) -> None:
-    if holder.kind != "camera" or holder.lens.projection != "perspective":
-        raise WeldlineError(f"a dolly zoom needs a perspective camera, and {holder.name!r} is none")
+def check_zooms(obj: SceneObject) -> None:
+    """Refuse an object that cannot do a dolly zoom."""
+    if obj.kind != "camera" or obj.lens.projection != "perspective":
+        raise WeldlineError(f"a dolly zoom needs a perspective camera, and {obj.name!r} is none")
 
 
-def _zoom(reach: Spline, half_height: float) -> Spline:
+def _zoom(distances: Spline, half_height: float) -> Spline:
     """The field of view 2 atan(h / d). Segments are halved until the subject's size holds."""
-    times = reach.times
-    for _ in range(24):
-        d, rate, bend = (reach(times, order) for order in range(3))
+
+    def keyed(times: Array) -> Spline:
+        d, rate, acceleration = (distances(times, order) for order in range(3))
         square = d**2 + half_height**2
         slope = -2 * half_height / square
         angles = 2 * np.arctan(half_height / d)
-        zoom = _through(times, [angles, slope * rate, slope * (bend - 2 * d * rate**2 / square)])
-        probes = times[:-1, None] + np.diff(times)[:, None] * (0.25, 0.5, 0.75)
-        sizes = np.tan(zoom(probes) / 2) * reach(probes) / half_height
+        return _hermite(
+            times, [angles, slope * rate, slope * (acceleration - 2 * d * rate**2 / square)]
+        )
+
+    def split(zoom: Spline) -> Spline | None:
+        probes = zoom.times[:-1, None] + zoom.durations[:, None] * (0.25, 0.5, 0.75)
+        sizes = np.tan(zoom(probes) / 2) * distances(probes) / half_height
         poor = np.abs(sizes - 1).max(axis=(1, 2)) > _SIZE_TOLERANCE
-        if not poor.any():
-            break
-        times = np.union1d(times, probes[poor, 1])
-    return zoom
+        return keyed(np.union1d(zoom.times, probes[poor, 1])) if poor.any() else None
+
+    return refine(keyed(distances.times), split)
 
 
 def _coil(
@@ -216,16 +223,17 @@ def _coil(
     turns: float,
     rise: float,
 ) -> Spline:
+    """A helix of quintic arcs, which is a circle if it has no rise."""
     radius, duration = positive(radius, "the radius"), positive(duration, "the duration")
     outward, onward, up = ground_axes(scene, angle)
     times = np.linspace(0, duration, ceil(abs(turns) * _WELDS_PER_TURN) + 1)
     jet = _wave(times, turns * WHOLE_TURN / duration, outward * radius, onward * radius)
     jet[0] += centre + np.outer(number(height, "the height") + rise * times / duration, up)
-    faster, tighter = _rounding(abs(turns) * WHOLE_TURN / (len(times) - 1))
-    return _through(times, [jet[0], jet[1] * faster + up * rise / duration, jet[2] * tighter])
+    faster, tighter = _circle_factors(abs(turns) * WHOLE_TURN / (len(times) - 1))
+    return _hermite(times, [jet[0], jet[1] * faster + up * rise / duration, jet[2] * tighter])
 
 
-def _rounding(arc: float) -> Array:
+def _circle_factors(arc: float) -> Array:
     """Factors, close to 1, for a circle's velocity and acceleration at the ends of a quintic arc.
 
     They make the outward jerk at a weld zero, and so the same on both sides, and put the arc's
@@ -245,7 +253,7 @@ def _wave(times: Array, rate: float, cosine: Array, sine: Array) -> Jet:
     return [place, rate * (c * sine - s * cosine), -(rate**2) * place]
 
 
-def _through(times: Array, jet: Jet) -> Spline:
+def _hermite(times: Array, jet: Jet) -> Spline:
     keys = Spline.through(times, jet[0], "c2")
     return replace(keys, velocities=np.stack([jet[1], jet[1]], axis=1), accelerations=jet[2])
 
@@ -254,10 +262,10 @@ def _closed(path: Spline) -> Spline:
     return replace(path, values=np.vstack([path.values[:-1], path.values[0]]), loop=True)
 
 
-def _travelling(scene: Scene, name: str, path: Spline, look: Look, centre: Array) -> Scene:
+def _with_path(scene: Scene, name: str, path: Spline, look: Look, centre: Array) -> Scene:
     if look not in get_args(Look):
         raise WeldlineError(f"look must be one of {', '.join(get_args(Look))}")
     if look != "unchanged":
         scene = looking_at(scene, name, centre if look == "centre" else Aim())
-    position = steered(scene, name, path)
+    position = path_in_parent(scene, name, path)
     return with_motion(scene, scene[name], float(path.times[-1]), position=position)

@@ -1,4 +1,4 @@
-"""Closing jolts. Keys keep their times and poses, and the motion between them changes least."""
+"""Repairing jolts by least squares, so that the motion between the keys changes least."""
 
 from collections.abc import Iterable
 
@@ -25,13 +25,16 @@ from .easing_ends import needs_timing_ease, with_straight_end, with_timing_eases
 # For each class: the mode that keeps it, and how many derivatives that takes.
 _MODE_FOR = np.array([Mode.CORNER, Mode.CORNER, Mode.ALIGNED, Mode.C1, Mode.C2], np.uint8)
 _COUNT_FOR = np.array([0, 0, 1, 1, 2])
-_MOST_ROUNDS = 8
+_MOST_ROUNDS = 8  # a safeguard: a second round is already rare
 
 
 def repair(
     scene: Scene, to: Smoothness | str = Smoothness.C2, problems: Iterable[Problem] | None = None
 ) -> Scene:
-    """Mend these problems, or all. Gaps stay, as closing one would move a key."""
+    """Repair these problems, or all, up to the continuity class `to`.
+
+    Keys keep their times and poses. Gaps stay, as closing one would move a key.
+    """
     to = Smoothness.of(to)
     found = repairable(scene, to) if problems is None else _with_causes(scene, to, list(problems))
     scene, keyed = _timing_eased(scene, to, found)
@@ -108,14 +111,15 @@ def _repaired(track: Track, chosen: Flags, to: Smoothness) -> Track:
             break
         aligning = isinstance(track, Spline) and not attempt
         levels = wanted if aligning else np.maximum(wanted, Smoothness.C1)
-        track = _mended(track, failing, levels)
+        track = _with_rates_joined(track, failing, levels)
     return track
 
 
-def _mended(track: Track, failing: Flags, levels: Indices) -> Track:
+def _with_rates_joined(track: Track, failing: Flags, levels: Indices) -> Track:
+    """Give the failing keys the modes and the rates that reach their `levels` of continuity."""
     keys, changing = np.arange(len(track)), (failing[:-1] | failing[1:]) & ~track.holds
     before = np.stack([moving_rates_at(track, keys, order) for order in (1, 2)], axis=2)
-    pinned, kept = _pinned(track, changing, failing)
+    pinned, kept = _neighbours_to_pin(track, changing, failing)
     levels = np.where(failing, levels, kept)
     # A hold stays still, so the motion eases into it and out of it. So it does at an end.
     still = _still(track, before)
@@ -137,32 +141,35 @@ def _mended(track: Track, failing: Flags, levels: Indices) -> Track:
     return _with_rates(draft, edited, after)
 
 
-def _pinned(track: Track, changing: Flags, failing: Flags) -> tuple[Flags, Indices]:
+def _neighbours_to_pin(track: Track, changing: Flags, failing: Flags) -> tuple[Flags, Indices]:
     """The neighbours that must store their derivatives to stay as they are, and their classes."""
     measured, sides = continuity(track), per_side(changing, track.loop, False)
-    led = among(track.modes, Mode.NATURAL, Mode.MIN_JERK)
+    derived = among(track.modes, Mode.NATURAL, Mode.MIN_JERK)
     if isinstance(track, Spline):
         beside_line = (per_side(track.straight[:-1], track.loop, False) & sides).any(axis=1)
-        led |= beside_line & ~among(track.modes, Mode.CORNER, Mode.LINEAR, Mode.STEP)
+        derived |= beside_line & ~among(track.modes, Mode.CORNER, Mode.LINEAR, Mode.STEP)
     # An intended corner keeps its two velocities, and with them its angle.
-    meant = track.intended & (measured.classes > Smoothness.GAP)
+    intended = track.intended & (measured.classes > Smoothness.GAP)
     # An end is free to follow, unless the other end comes to rest: it would then set off faster.
     free = measured.ends & (len(track) > 2)
-    needed = np.maximum(_COUNT_FOR[measured.classes], meant) * ~free
+    needed = np.maximum(_COUNT_FOR[measured.classes], intended) * ~free
     loose = (sides & (track.derivatives.counts < needed[:, None])).any(axis=1)
-    classes = np.where(led & (measured.classes == Smoothness.GAP), Smoothness.C2, measured.classes)
+    classes = np.where(
+        derived & (measured.classes == Smoothness.GAP), Smoothness.C2, measured.classes
+    )
     storable = among(_MODE_FOR[classes], *track.MODES)
-    return (loose | (led & sides.any(axis=1))) & storable & ~failing, classes
+    return (loose | (derived & sides.any(axis=1))) & storable & ~failing, classes
 
 
 def _still(track: Track, rates: Array) -> Flags:
     """The segments that do not move."""
-    speeds, pushes = lengths(by_segment(rates)).sum(axis=1).T
-    reach = lengths(track.chords) + (speeds + pushes * track.durations) * track.durations
+    speeds, accelerations = lengths(by_segment(rates)).sum(axis=1).T
+    reach = lengths(track.chords) + (speeds + accelerations * track.durations) * track.durations
     return track.holds | (reach <= 16 * EPSILON * lengths(track.values[:-1]))
 
 
 def _shapes(track: Track) -> Segments:
+    """The segments whose change is to be least. A rotation's are those of its summed turns."""
     if isinstance(track, Spline):
         return track.segments
     inner = np.empty((len(track) - 1, 0, track.rate_dimensions))

@@ -8,9 +8,10 @@ from ..evaluation.sampling import EvaluatedObject
 from ..evaluation.scene import Scene
 from ..timing.settings import FASTEST_SHARE, SLOWEST_SHARE, SpeedPoint, Timing
 from ..timing.speed_graph import distance_graph
-from .layers import set_timing
+from .timing import set_timing
 
-_CLOSEST_POINTS = 0.01
+_CLOSEST_POINTS = 0.01  # as a share of the moving time
+_BISECTIONS = 24  # These find a speed to better than a part in a million.
 _LEVEL = (SpeedPoint(0.0, 1.0), SpeedPoint(1.0, 1.0))
 
 
@@ -34,7 +35,7 @@ def speed_points_of(obj: EvaluatedObject) -> Array:
 
 
 def add_speed_point(scene: Scene, name: str, time: float) -> Scene:
-    """On the graph as it is. The pace becomes constant first, if it is not."""
+    """Add a point on the speed graph at a time, and make the pace constant if it is not."""
     scene = set_timing(scene, name, pace="constant")
     points, place = _points(scene, name), _progress(scene, name, time)
     if min(abs(each.progress - place) for each in points) < _CLOSEST_POINTS:
@@ -44,7 +45,7 @@ def add_speed_point(scene: Scene, name: str, time: float) -> Scene:
 
 
 def move_speed_point(scene: Scene, name: str, index: int, time: float, speed: float) -> Scene:
-    """Give a point this speed. The duration stays, so the other points give way together."""
+    """Give a point a time and a speed. The duration stays, so the other points make up for it."""
     points, place = list(_points(scene, name)), _points(scene, name)[index].progress
     if 0 < index < len(points) - 1:
         room = (
@@ -59,7 +60,8 @@ def move_speed_point(scene: Scene, name: str, index: int, time: float, speed: fl
     )
     others = np.mean([each.speed for k, each in enumerate(points) if k != index])
     low, high = SLOWEST_SHARE * others, FASTEST_SHARE * others
-    for _ in range(24):
+    # Bisection on the logarithm of its share, since the share also changes the mean speed.
+    for _ in range(_BISECTIONS):
         points[index] = SpeedPoint(place, float(np.sqrt(low * high)))
         reached = unit * points[index].speed / distance_graph(tuple(points)).levels[-1]
         low, high = (points[index].speed, high) if reached < speed else (low, points[index].speed)
@@ -67,7 +69,7 @@ def move_speed_point(scene: Scene, name: str, index: int, time: float, speed: fl
 
 
 def delete_speed_point(scene: Scene, name: str, index: int) -> Scene:
-    """An end stays, and takes the speed of its neighbour."""
+    """Delete a point of the speed graph. An end stays, and takes the speed of its neighbour."""
     points = list(_points(scene, name))
     if 0 < index < len(points) - 1:
         del points[index]

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from ....model import Scene, edits
-from ....model.edits.laps import plays_a_repeat, ready_to_key
+from ....model.edits.loop_unrolling import plays_a_repeat, ready_to_key
 from ...state.keying import select_at
 from ...state.selection import key_noun
 from ...state.workspace import Edit, Workspace

@@ -9,7 +9,7 @@ from PySide6.QtCore import QPointF
 from ....model import TrackId, edits
 from ....model.analysis.components import Sides
 from ....model.arrays import Array, lengths
-from ....model.edits.rates import is_paced, world_rates
+from ....model.edits.world_rates import is_paced, world_rates
 from ....render.quantities import Quantity
 from ....render.theme import THEME
 from ...state.selection import key_noun

@@ -8,8 +8,8 @@ from PySide6.QtCore import QPointF, QRectF
 
 from ....model import Scene, TrackId, edits
 from ....model.arrays import Indices
-from ....model.edits.groups import group_span, time_for_key
-from ....model.edits.rates import is_paced
+from ....model.edits.key_groups import group_span, time_for_key
+from ....model.edits.world_rates import is_paced
 from ....model.scene.frames import frame_at, snapped
 from ....model.scene.objects import Channel
 from ...state.keying import visit

@@ -15,7 +15,7 @@ from weldline.model import (
     quaternion,
 )
 from weldline.model.edits import presets
-from weldline.model.edits.preset_sizes import Sizes
+from weldline.model.edits.preset_defaults import PresetDefaults
 from weldline.model.formats import weld
 
 T = np.linspace(0, 4, 801)
@@ -147,7 +147,7 @@ def test_a_preset_does_not_cut_another_object_short():
 def test_a_camera_s_first_orbit_starts_where_it_stands_and_circles_what_there_is():
     camera = SceneObject("It", kind="camera", rest=Rest((4, 5, 7)))
     before = Scene((SceneObject("Cube", rest=Rest(tuple(CENTRE))), camera))
-    s = Sizes.of(before, "It", 0, {})
+    s = PresetDefaults.of(before, "It", 0, {})
     scene = presets.orbit(before, "It", s.centre, s.radius, 4, height=s.height, angle=s.angle)
     assert np.allclose(s.centre, CENTRE)
     assert np.allclose(scene.pose("It", 0)[0], (4, 5, 7), atol=0.01)
@@ -155,7 +155,7 @@ def test_a_camera_s_first_orbit_starts_where_it_stands_and_circles_what_there_is
 
 @pytest.mark.parametrize("size", [1e-3, 1, 1e4])
 def test_first_numbers_suit_the_size_of_the_object(size):
-    assert Sizes.of(carried(rest=Rest(scale=(size,) * 3)), "It", 0, {}).radius / size > 4
+    assert PresetDefaults.of(carried(rest=Rest(scale=(size,) * 3)), "It", 0, {}).radius / size > 4
 
 
 @pytest.mark.parametrize(

@@ -1,36 +1,33 @@
-"""Edits to what lies over an object's tracks: its timing, its limits and its aim."""
+"""Edits to an object's timing layer and its limits."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 from math import isclose
 from typing import Any
 
-import numpy as np
-
 from ..arrays import indices, number
 from ..errors import WeldlineError
 from ..evaluation.scene import Scene
-from ..rotation import quaternion
-from ..rotation.aiming import Aim
 from ..scene.objects import SceneObject
 from ..timing.settings import Pause, Timing
 
-_ROUNDING = 1e-10
+_ROUNDING = 1e-10  # Times that differ by this share of their size are the same.
 
 
 def set_timing(scene: Scene, name: str, **changes: Any) -> Scene:
     """Change some fields of `Timing`. Any change but switching it off switches it on."""
-    holder = scene[name]
-    if not holder.animated:
+    obj = scene[name]
+    if not obj.animated:
         raise WeldlineError(f"{name!r} has no motion to time")
-    timing = replace(holder.timing or Timing(), **{"enabled": True, **changes})
-    if timing.pace == "limits" and timing.enabled and not holder.limits.given:
+    timing = replace(obj.timing or Timing(), **{"enabled": True, **changes})
+    if timing.pace == "limits" and timing.enabled and not obj.limits.given:
         raise WeldlineError("set at least one limit first")
-    return _refitted(scene, replace(holder, timing=timing))
+    return _with_retimed_object(scene, replace(obj, timing=timing))
 
 
 def clear_timing(scene: Scene, name: str) -> Scene:
-    return _refitted(scene, replace(scene[name], timing=None))
+    """Remove an object's timing layer, so that it plays as it is keyed."""
+    return _with_retimed_object(scene, replace(scene[name], timing=None))
 
 
 def scale_time(scene: Scene, name: str, factor: float, origin: float | None = None) -> Scene:
@@ -62,7 +59,11 @@ def span_of(scene: Scene, names: Sequence[str]) -> tuple[float, float]:
 
 
 def set_length(scene: Scene, names: Sequence[str], seconds: float) -> Scene:
-    """One object keeps its holds and pauses. Several stretch evenly, so as to stay in step."""
+    """Make the motion of some objects last this long.
+
+    A single object keeps the lengths of its holds and pauses. Several stretch evenly, so as to stay
+    in step.
+    """
     if len(names) == 1:
         return set_timing(scene, names[0], duration=seconds, stretch_holds=False)
     start, stop = span_of(scene, names)
@@ -75,15 +76,15 @@ def reverse_together(scene: Scene, names: Sequence[str]) -> Scene:
     """Play objects backwards as one: that which ended first now starts last."""
     first, last = span_of(scene, names)
     for name in names:
-        holder, start = scene[name], first + (last - scene.played(name).span[1])
-        timing = holder.timing if holder.timing and holder.timing.enabled else Timing()
+        obj, start = scene[name], first + (last - scene.played(name).span[1])
+        timing = obj.timing if obj.timing and obj.timing.enabled else Timing()
         scene = set_timing(
-            scene.with_object(replace(holder, timing=timing)),
+            scene.with_object(replace(obj, timing=timing)),
             name,
             reverse=not timing.reverse,
             ease_in=timing.ease_out,
             ease_out=timing.ease_in,
-            start=None if abs(start - holder.span[0]) <= _ROUNDING * (last - first) else start,
+            start=None if abs(start - obj.span[0]) <= _ROUNDING * (last - first) else start,
         )
     return scene
 
@@ -98,60 +99,38 @@ def add_pause(scene: Scene, name: str, time: float, length: float) -> Scene:
 
 
 def set_pause(scene: Scene, name: str, index: int, length: float | None) -> Scene:
-    """None takes it out."""
+    """Change the length of a pause, or remove it with None. A set duration changes by as much."""
     timing = scene[name].timing or Timing()
     pauses = list(timing.pauses)
     at, before = pauses.pop(indices(index, len(pauses), "pause")[0])
+    if length is not None:
+        pauses.append(Pause(at, length))
     duration = timing.duration and timing.duration + (length or 0) - before
-    return set_timing(
-        scene, name, pauses=pauses + [(at, length)] * (length is not None), duration=duration
-    )
+    return set_timing(scene, name, pauses=pauses, duration=duration)
 
 
 def set_limits(scene: Scene, name: str, **changes: float | None) -> Scene:
-    holder = scene[name]
-    return _refitted(scene, replace(holder, limits=replace(holder.limits, **changes)))
-
-
-def set_aim(scene: Scene, name: str, aim: Aim | None, time: float = 0.0) -> Scene:
-    """An unkeyed rotation would turn it off its aim, so it goes. It comes back as the last pose."""
-    if aim and scene[name].kind == "camera" and not scene[name].aim:
-        scene = clear_rotation(scene, name)  # These keys were whole views, and not turns to add.
-    holder = scene[name]
-    if holder.rotation is None and (aim is None) != (holder.aim is None):
-        pose = quaternion.IDENTITY if aim else scene.played(name).value("rotation", time)
-        holder = holder.with_rest("rotation", pose)
-    return scene.with_object(replace(holder, aim=aim))
-
-
-def point_to_look_at(scene: Scene, name: str, time: float) -> tuple[float, ...]:
-    """A first choice: below the middle of its path, or else somewhere ahead of it."""
-    holder, (position, q) = scene.played(name), scene.pose(name, time)
-    places = scene.pose(name, np.linspace(*holder.span, 257))[0]
-    point = (places.min(axis=0) + places.max(axis=0)) / 2
-    point -= scene.up_vector * np.ptp(places, axis=0).max() / 4
-    if not np.ptp(places, axis=0).any():
-        point = position + quaternion.rotate(
-            quaternion.multiply(q, holder.authored.lens.to_graphics), (0, 0, -5)
-        )
-    return tuple(point.round(3).tolist())
-
-
-def clear_rotation(scene: Scene, name: str) -> Scene:
-    holder = scene[name].with_rest("rotation", quaternion.IDENTITY)
-    return scene.with_object(holder.with_track("rotation", None))
+    """Change some fields of an object's `Limits`. None removes a limit."""
+    obj = scene[name]
+    return _with_retimed_object(scene, replace(obj, limits=replace(obj.limits, **changes)))
 
 
 def with_fitting_end(before: Scene, after: Scene) -> Scene:
-    """A set duration stays if the motion ends when it did, or loops. Otherwise it goes."""
+    """The retimed scene `after`, with the duration that suits it.
+
+    A set duration stays if the motion ends when it did, and can only grow if anything loops.
+    Otherwise the scene ends with its motion again.
+    """
     same = isclose(after.last_key_time, before.last_key_time, rel_tol=_ROUNDING)
     loops = any(loop for each in after for _, loop in each.timelines)
     kept = after.changed(end=before.end)
-    return kept if same else kept.grown_from(before) if loops else after.changed(end=None)
+    if same:
+        return kept
+    return kept.grown_from(before) if loops else after.changed(end=None)
 
 
-def _refitted(scene: Scene, holder: SceneObject) -> Scene:
-    """If only this object moves, the scene lasts as long as it now does."""
-    changed = scene.with_object(holder)
+def _with_retimed_object(scene: Scene, obj: SceneObject) -> Scene:
+    """Put an object in the scene. If it alone moves, the scene lasts as long as it does."""
+    changed = scene.with_object(obj)
     alone = sum(each.animated for each in scene) == 1
     return with_fitting_end(scene, changed) if alone else changed.grown_from(scene)

@@ -1,4 +1,4 @@
-"""An object's rotation as angles that a person types, which are taken as typed."""
+"""An object's rotation as angles that a person types, whole turns included."""
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -6,22 +6,22 @@ from numpy.typing import ArrayLike
 from ..arrays import Array, unit, vector
 from ..evaluation.scene import Scene
 from ..rotation import euler, quaternion, winding
-from .laps import time_played
+from .loop_unrolling import time_played
 from .pose import turn_to
 
 
 def usual_order(scene: Scene) -> str:
-    """Heading outermost, so that a spin about the up axis changes one angle."""
+    """The Euler order with the heading outermost, so that a spin about up changes one angle."""
     return {"x": "xyz", "y": "yxz", "z": "zyx"}[scene.up[1]]
 
 
 def euler_angles(scene: Scene, name: str, time: float, order: str) -> Array:
     """The angles about X, Y and Z, whatever the order, counting on through whole turns."""
-    holder, time = scene[name], time_played(scene.played(name), time, "rotation")
-    if holder.rotation is None or len(holder.rotation) < 2:
-        angles = euler.to_euler(holder.value("rotation", time), order)
+    obj, time = scene[name], time_played(scene.played(name), time, "rotation")
+    if obj.rotation is None or len(obj.rotation) < 2:
+        angles = euler.to_euler(obj.value("rotation", time), order)
     else:
-        angles = winding.running_euler(holder.rotation, time, order)
+        angles = winding.running_euler(obj.rotation, time, order)
     return angles[np.argsort(euler.axes(order))]
 
 

@@ -18,11 +18,11 @@ from .keys import set_acceleration, set_mode, set_velocity
 
 def is_paced(scene: Scene, which: TrackId) -> bool:
     """Whether the timing chooses this track's rates, and would undo a change to them."""
-    holder = scene[which.name]
-    if not holder.timing or not holder.timing.enabled or holder.timing.pace == "keys":
+    obj = scene[which.name]
+    if not obj.timing or not obj.timing.enabled or obj.timing.pace == "keys":
         return False
-    leads = which.channel == "position" or len(holder.position or ()) < 2
-    return leads or holder.timing.pace == "limits"
+    leads = which.channel == "position" or len(obj.position or ()) < 2
+    return leads or obj.timing.pace == "limits"
 
 
 def world_rates(obj: EvaluatedObject, channel: Channel, sides: Sides, order: int) -> Array:
@@ -34,11 +34,14 @@ def world_rates(obj: EvaluatedObject, channel: Channel, sides: Sides, order: int
 def set_world_rate(
     scene: Scene, which: TrackId, key: int, side: int, order: int, rate: ArrayLike
 ) -> Scene:
-    """Order 1 is the velocity and 2 the acceleration. The key stays at least as smooth."""
+    """Set the velocity (order 1) or acceleration (order 2) in the world on one side of a key.
+
+    The key stays at least as smooth as it was.
+    """
     rate = vector(rate, 3, "the rate")
     if is_paced(scene, which):
         raise WeldlineError("the timing sets the pace here: choose As keyed to set a key's own")
-    scene = _held_smooth(scene, which, key, side, order)
+    scene = _with_class_kept(scene, which, key, side, order)
     sides, row = _side_of(scene, which, key, side)
     # The rate in the world is the key's own, turned and scaled, plus what the parents add.
     change, time = (
@@ -67,7 +70,10 @@ def change_world_rate(
     component: int | None,
     amount: float,
 ) -> Scene:
-    """Add to one component, or with None to the magnitude. From rest, that is along the move."""
+    """Add to one component of a rate in the world, or with None to its magnitude.
+
+    A rate that was zero grows in the direction of the neighbouring key.
+    """
     sides, row = _side_of(scene, which, key, side)
     rate = world_rates(scene.played(which.name), which.channel, sides, order)[row].copy()
     if component is not None:
@@ -90,7 +96,7 @@ def _side_of(scene: Scene, which: TrackId, key: int, side: int) -> tuple[Sides, 
     return sides, sides.sides.tolist().index(side)
 
 
-def _held_smooth(scene: Scene, which: TrackId, key: int, side: int, order: int) -> Scene:
+def _with_class_kept(scene: Scene, which: TrackId, key: int, side: int, order: int) -> Scene:
     """Give the key a mode that promises the class which it has now, by chance or by rule."""
     track = scene.track(which)
     mode, measured = track.mode(key), continuity(track).classes[key]

@@ -4,11 +4,11 @@ from ..evaluation.scene import Scene
 
 
 def set_duration(scene: Scene, seconds: float | None) -> Scene:
-    """Keys stay where they are. None makes the scene end with its last key again."""
+    """Set how long the scene lasts, or end it with its last key with None. No key moves."""
     end = None if seconds is None else scene.start + seconds
     return scene.changed(end=None if end == scene.last_key_time else end)
 
 
 def set_frame_rate(scene: Scene, fps: float) -> Scene:
-    """Keys keep their times in seconds."""
+    """Set the frames a second. Keys keep their times in seconds."""
     return scene.changed(fps=fps)

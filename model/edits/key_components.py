@@ -23,16 +23,19 @@ def shift_component(
     if not number(amount, "the change"):
         return scene
     if isinstance(track, QuaternionSpline):
-        return scene.with_track(which, _turned(track, keys, component, amount, order))
+        return scene.with_track(which, _with_angle_added(track, keys, component, amount, order))
     values = track.values[keys].copy()
     values[:, component] = scene[which.name].clamped(which.channel, values[:, component] + amount)
     return scene.with_track(which, track.updated(keys, values=values))
 
 
-def _turned(
+def _with_angle_added(
     track: QuaternionSpline, keys: Indices, component: int, angle: float, order: str
 ) -> QuaternionSpline:
-    """The segments on both sides wind or unwind, so that the other keys keep their angles."""
+    """Add to one Euler angle of some keys.
+
+    The segments on both sides wind or unwind, so that the other keys keep their angles.
+    """
     ends = [0, len(track) - 1]
     if track.loop and track.closed and np.isin(keys, ends).any():
         keys = np.union1d(keys, ends)
@@ -47,8 +50,8 @@ def _turned(
     # Where both ends turn alike, the segment turns with them.
     carried = np.isin(beside, keys) & np.isin(beside + 1, keys) & (place == 0)
     beside = beside[~carried]
-    wishes = (track.chords + np.diff(turns, axis=0))[beside]
-    own = quaternion.rotate(quaternion.conjugate(turned.values[beside]), wishes)
+    turns_wanted = (track.chords + np.diff(turns, axis=0))[beside]
+    own = quaternion.rotate(quaternion.conjugate(turned.values[beside]), turns_wanted)
     return turned.updated(beside, windings=worth_storing(own))
 
 

@@ -1,4 +1,4 @@
-"""First numbers for the presets, measured from an object and what stands around it."""
+"""Default numbers for the presets, measured from an object and what stands around it."""
 
 from dataclasses import dataclass
 from typing import Self
@@ -8,15 +8,17 @@ import numpy as np
 from ..arrays import Array, lengths
 from ..evaluation.scene import Scene
 from ..scene.objects import SceneObject
-from .centres import Geometries, aim_point, box_centre, box_corners
-from .layers import point_to_look_at
-from .preset_placing import ground_axes
+from .aims import aim_point, point_to_look_at
+from .centres import Geometries, box_centre, box_corners
+from .preset_placement import ground_axes
 
-USUAL_DURATION = 6.0
+USUAL_DURATION = 6.0  # seconds, for a scene that has no length yet
 
 
 @dataclass(frozen=True)
-class Sizes:
+class PresetDefaults:
+    """The numbers that the presets' dialogs start with. Places are in the world."""
+
     place: Array  # where the object's pivot is
     middle: Array  # of its body and its children's, in its own space
     centre: Array  # of what it would circle
@@ -31,38 +33,40 @@ class Sizes:
 
     @classmethod
     def of(cls, scene: Scene, name: str, time: float, geometries: Geometries) -> Self:
-        """A camera circles what it sees, from where it is. Other things circle their own place."""
-        holder, frame = scene[name], scene.transform(name, time)
+        """The defaults for an object at a time.
+
+        A camera circles what it sees, from where it is. Anything else circles its own place. The
+        factors on sizes here are chosen by eye.
+        """
+        obj, frame = scene[name], scene.transform(name, time)
         family = {each.name for each in scene.family(name)}
         own = box_corners(scene, scene.family(name), time, geometries)
         around = (each for each in scene if each.name not in family and not each.hidden)
         others = box_corners(scene, around, time, geometries)
-        place = frame.to_world(np.array(holder.pivot))
+        place = frame.to_world(np.array(obj.pivot))
         size = _span(own) or _span(others) / 2 or 1.0
-        subject = _subject(scene, holder, time, others)
+        subject = _subject(scene, obj, time, others)
         centre, radius, height, angle = place, 2.5 * size, 0.0, 0.0
         x, y, z = np.array(ground_axes(scene)) @ (place - subject)
-        if holder.kind == "camera":
+        if obj.kind == "camera":
             centre, radius, height = subject, np.hypot(x, y), z
             angle = np.arctan2(y, x) if radius > 0.1 * size else 0.0
             radius = radius if radius > 0.1 * size else 5 * size
-        elif holder.position is not None and len(holder.position) > 1:
+        elif obj.position is not None and len(obj.position) > 1:
             route = scene.pose(name, np.linspace(*scene.played(name).span, 65))[0]
             centre, radius = box_centre(route), max(_span(route) / 2, size)
         radius = float(f"{radius:.3g}")
         # Millimetres at the scale of a metre, so that the dialog shows tidy numbers.
         digits = 3 - int(np.floor(np.log10(radius)))
-        sideways = ground_axes(scene, angle)[int(holder.kind == "camera")]
+        sideways = ground_axes(scene, angle)[int(obj.kind == "camera")]
         return cls(
             place=place,
-            middle=box_centre(frame.from_world(own)).round(12)
-            if len(own)
-            else np.array(holder.pivot),
+            middle=box_centre(frame.from_world(own)).round(12) if len(own) else np.array(obj.pivot),
             centre=centre.round(digits),
             radius=radius,
             height=round(float(height), digits),
             angle=float(np.radians(np.degrees(angle).round(1))),
-            ahead=(place + sideways * radius * (1 if holder.kind == "camera" else 2)).round(digits),
+            ahead=(place + sideways * radius * (1 if obj.kind == "camera" else 2)).round(digits),
             subject=subject.round(digits),
             far=float(f"{2 * lengths(place - subject):.3g}") or radius,
             field_of_view=float(scene.played(name).value("field_of_view", time)[0]),
@@ -70,13 +74,11 @@ class Sizes:
         )
 
 
-def _subject(scene: Scene, holder: SceneObject, time: float, others: Array) -> Array:
-    aim = holder.aim
+def _subject(scene: Scene, obj: SceneObject, time: float, others: Array) -> Array:
+    aim = obj.aim
     if aim and not aim.follows_path:
         return aim_point(scene, aim, time)
-    return (
-        box_centre(others) if len(others) else np.array(point_to_look_at(scene, holder.name, time))
-    )
+    return box_centre(others) if len(others) else np.array(point_to_look_at(scene, obj.name, time))
 
 
 def _span(points: Array) -> float:

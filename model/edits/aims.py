@@ -1,0 +1,70 @@
+"""Edits to what an object looks at."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ..arrays import Array
+from ..evaluation.scene import Scene
+from ..rotation import quaternion
+from ..rotation.aiming import Aim
+from .centres import Geometries, box_centre, box_corners
+
+
+def set_aim(scene: Scene, name: str, aim: Aim | None, time: float = 0.0) -> Scene:
+    """Give an object an aim, or remove its aim with None.
+
+    A rotation with no keys would turn the object off its new aim, so it is reset. When the aim is
+    removed, such an object keeps the orientation that it has at `time`.
+    """
+    if aim and scene[name].kind == "camera" and not scene[name].aim:
+        scene = clear_rotation(scene, name)  # These keys were whole views, and not turns to add.
+    obj = scene[name]
+    if obj.rotation is None and (aim is None) != (obj.aim is None):
+        pose = quaternion.IDENTITY if aim else scene.played(name).value("rotation", time)
+        obj = obj.with_rest("rotation", pose)
+    return scene.with_object(replace(obj, aim=aim))
+
+
+def point_to_look_at(scene: Scene, name: str, time: float) -> tuple[float, ...]:
+    """A first choice of point to aim at: below the middle of the path, or else 5 m ahead."""
+    obj, (position, q) = scene.played(name), scene.pose(name, time)
+    places = scene.pose(name, np.linspace(*obj.span, 257))[0]
+    point = (places.min(axis=0) + places.max(axis=0)) / 2
+    point -= scene.up_vector * np.ptp(places, axis=0).max() / 4
+    if not np.ptp(places, axis=0).any():
+        point = position + quaternion.rotate(
+            quaternion.multiply(q, obj.authored.lens.to_graphics), (0, 0, -5)
+        )
+    return tuple(point.round(3).tolist())
+
+
+def clear_rotation(scene: Scene, name: str) -> Scene:
+    """Delete an object's rotation keys, and reset its rotation."""
+    obj = scene[name].with_rest("rotation", quaternion.IDENTITY)
+    return scene.with_object(obj.with_track("rotation", None))
+
+
+def look_at(
+    scene: Scene, name: str, aim: Aim, time: float = 0.0, geometries: Geometries | None = None
+) -> Scene:
+    """Aim an object afresh: its rotation keys go, since they would turn it off its aim.
+
+    It looks at the centre of a target's body. For a target with none, such as the root of an
+    imported model, that is the centre of the bodies that it carries at `time`.
+    """
+    offset = np.zeros(3)
+    if aim.target:
+        carried = scene.family(aim.target, unless=lambda obj: obj.name == name)
+        corners = box_corners(scene, [scene[aim.target]], time, geometries or {})
+        corners = corners if len(corners) else box_corners(scene, carried, time, geometries or {})
+        if len(corners):
+            offset = (
+                box_centre(scene.transform(aim.target, time).from_world(corners)).round(9) + 0.0
+            )
+    return set_aim(clear_rotation(scene, name), name, replace(aim, offset=tuple(offset)), time)
+
+
+def aim_point(scene: Scene, aim: Aim, time: float) -> Array:
+    """The point of the world that an aim at a target or at a point looks at."""
+    return scene.transform(aim.target, time).to_world(np.array(aim.point or aim.offset))
