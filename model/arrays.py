@@ -43,7 +43,10 @@ def numbers(values: ArrayLike, what: str) -> Array:
 
 @contextmanager
 def within_range(what: str) -> Iterator[None]:
-    """For long chains of rates, which can overflow although each number in them is allowed."""
+    """Report an overflow inside as an error that names `what`.
+
+    A long chain of rates can overflow although each number in it is allowed.
+    """
     try:
         with np.errstate(over="raise", divide="raise", invalid="raise"):
             yield
@@ -52,10 +55,12 @@ def within_range(what: str) -> Iterator[None]:
 
 
 def number(value: ArrayLike, what: str) -> float:
+    """One finite number, or an error that calls it `what`."""
     return float(vector(value, 1, what)[0])
 
 
 def vector(values: ArrayLike, count: int, what: str) -> Array:
+    """Exactly `count` finite numbers, or an error that calls them `what`."""
     array = np.atleast_1d(numbers(values, what))
     if array.shape != (count,):
         raise WeldlineError(f"{what} needs {count} number{'s' * (count > 1)}, not {array.size}")
@@ -63,29 +68,36 @@ def vector(values: ArrayLike, count: int, what: str) -> Array:
 
 
 def rows_of(values: ArrayLike, rows: int, width: int, what: str) -> Array:
-    """One vector for each row, or one that serves them all."""
+    """Finite numbers as one vector for each row, or as one vector that serves all the rows."""
     array = numbers(values, what)
     return array if array.shape == (rows, width) else vector(array, width, what)
 
 
 def indices(given: ArrayLike, count: int, what: str) -> Indices:
-    """Places among `count` things, as a flat array. Negative ones count from the end."""
+    """Check indices into `count` things, and give them flat. Negative ones count from the end."""
     array = np.asarray(given).reshape(-1)
     if array.size and array.dtype.kind not in "iu":
         raise WeldlineError(
             f"the {what} must be named by a whole number, not {array.tolist()[0]!r}"
         )
-    for outside in array[(array < -count) | (array >= count)][:1]:
-        raise WeldlineError(f"there is no {what} {outside} among {count}")
+    outside = array[(array < -count) | (array >= count)]
+    if len(outside):
+        raise WeldlineError(f"there is no {what} {outside[0]} among {count}")
     return array.astype(np.intp) % max(count, 1)
 
 
+def first_true(flags: Flags) -> int | None:
+    """The index of the first flag that is set, or None if none is."""
+    return int(flags.argmax()) if flags.any() else None
+
+
 def dot(a: Array, b: Array) -> Array:
+    """The dot product along the last axis."""
     return a.dot(b) if a.ndim == 1 == b.ndim else np.einsum("...i,...i->...", a, b)
 
 
 def cross(a: Array, b: Array) -> Array:
-    """Several times as quick as numpy's own on a few vectors, and it keeps columns together."""
+    """The cross product. It is several times as quick as numpy's on a few vectors."""
     ax, ay, az, bx, by, bz = a[..., 0], a[..., 1], a[..., 2], b[..., 0], b[..., 1], b[..., 2]
     x = ay * bz - az * by
     product = np.empty((*x.shape, 3), order="F")
@@ -94,11 +106,12 @@ def cross(a: Array, b: Array) -> Array:
 
 
 def lengths(vectors: Array) -> Array:
+    """The Euclidean length along the last axis."""
     return np.sqrt(dot(vectors, vectors))
 
 
 def ratio(top: ArrayLike, bottom: ArrayLike, otherwise: float = 0.0) -> Array:
-    """top / bottom, or `otherwise` where the bottom is zero."""
+    """The quotient top / bottom, or `otherwise` where the bottom is zero."""
     if np.all(bottom):
         return np.asarray(np.divide(top, bottom))
     result = np.full(np.broadcast(top, bottom).shape, otherwise, order="F")
@@ -106,20 +119,24 @@ def ratio(top: ArrayLike, bottom: ArrayLike, otherwise: float = 0.0) -> Array:
 
 
 def unit(vectors: Array) -> Array:
-    """Directions. A zero vector stays zero."""
+    """The vectors scaled to length one. A zero vector stays zero."""
     return ratio(vectors, lengths(vectors)[..., None])
 
 
 def angle_between(a: Array, b: Array) -> Array:
-    """Accurate near 0 and pi, where the arc cosine is not, and in any dimension."""
+    """The angle between vectors of any dimension, by Kahan's formula.
+
+    It is accurate near 0 and pi, where the arc cosine is not.
+    """
     a, b = unit(a), unit(b)
     return 2 * np.arctan2(lengths(a - b), lengths(a + b))
 
 
 def is_set(vectors: Array) -> Flags:
-    """Optional vectors are NaN until they are set."""
+    """Which of some optional vectors have a value. The others are NaN."""
     return ~np.isnan(vectors[..., 0])
 
 
 def set_or(vectors: Array, default: ArrayLike) -> Array:
+    """Optional vectors, with a default in place of those that are not set."""
     return np.where(np.isnan(vectors), default, vectors)

@@ -15,7 +15,10 @@ class WeldlineWarning(UserWarning):
 
 @contextmanager
 def within(place: str) -> Iterator[None]:
-    """Say where it happened in front of any error raised inside."""
+    """Put `place` in front of the message of any `WeldlineError` that is raised inside.
+
+    Running out of memory becomes such an error too.
+    """
     try:
         yield
     except WeldlineError as error:

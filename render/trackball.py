@@ -6,7 +6,7 @@ import numpy as np
 
 from ..model import quaternion
 from ..model.arrays import Array, lengths, unit
-from ..model.rotation.turns import WHOLE_TURN
+from ..model.rotation.segment_turns import WHOLE_TURN
 from .view import View
 
 RIM_WIDTH = 7.0  # pixels to either side of the ring

@@ -7,7 +7,7 @@ import numpy as np
 
 from ...model.analysis.trace import Signal, Trace
 from ...model.arrays import Array
-from ...model.curves.grids import knots_between
+from ...model.curves.sampling_grids import knots_between
 from ...model.evaluation.sampling import EvaluatedObject
 from ...model.scene.capacity import MOST_KEYS
 from ...render.quantities import Quantity

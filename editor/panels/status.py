@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QHBoxLayout, QSizePolicy
 
 from ...model import Scene, Smoothness
 from ...model.analysis.sources import needed_by
-from ...model.curves.arc_length import travelled
+from ...model.curves.arc_length import total_length
 from ...model.scene.objects import Channel
 from ..state.effort import problems_in, verdicts_on
 from ..state.workspace import Workspace
@@ -55,7 +55,7 @@ class Status(Panel):
         name = name if name in scene else None
         parts = _verdicts(scene, name)
         if name and (path := scene[name].position) and len(path) > 1:
-            parts.append(f"{rough_number(travelled(path))} m")
+            parts.append(f"{rough_number(total_length(path))} m")
         self.summary.setText("  ·  ".join([*parts, f"{scene.duration:.2f} s"]))
 
     def _hinted(self, hint: str) -> None:

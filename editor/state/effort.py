@@ -4,7 +4,7 @@ from ...model import Problem, Scene, SceneObject, Smoothness, Spline, TrackId, e
 from ...model.analysis.extremes import telling_times
 from ...model.analysis.joints import joints_of
 from ...model.analysis.problems import CHECKED
-from ...model.curves.arc_length import travelled
+from ...model.curves.arc_length import total_length
 from ...model.curves.handles import handle_counts
 from ...model.edits.rotation_angles import usual_order
 from ...model.evaluation.evaluator import evaluate
@@ -77,6 +77,6 @@ def made_ready(scene: Scene) -> Scene:
                 for order in (1, 2):
                     telling_times(holder, channel, holder.span, order)
             if channel == "position" and isinstance(track, Spline) and len(track) > 1:
-                travelled(track), handle_counts(track)
+                total_length(track), handle_counts(track)
         edits.euler_angles(scene, name, scene.start, usual_order(scene))
     return scene

@@ -6,16 +6,16 @@ from typing import Self
 import numpy as np
 
 from ..arrays import Array, Flags, Indices
-from ..curves.choosing import velocities_at
-from ..curves.grids import knots_between
+from ..curves.key_modes import velocities_at
 from ..curves.modes import Mode, among
 from ..curves.neighbours import per_side
+from ..curves.sampling_grids import knots_between
 from ..curves.spline import Spline
 from ..curves.track import Track
 from ..evaluation.sampling import EvaluatedObject
 from ..rotation import euler
 from ..rotation.spline import QuaternionSpline
-from ..rotation.winding import counted_on
+from ..rotation.winding import running_euler_of
 from ..scene.objects import Channel
 from .extremes import telling_times
 
@@ -33,7 +33,7 @@ def components_at(track: Track, times: Array, order: str) -> Array:
     values = np.where((times == last)[:, None], track.values[-1], track(times))
     if not isinstance(track, QuaternionSpline):
         return values
-    return in_xyz(counted_on(track, times, values, order), order)
+    return in_xyz(running_euler_of(track, times, values, order), order)
 
 
 def in_xyz(angles: Array, order: str) -> Array:

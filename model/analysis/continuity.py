@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 
 from ..arrays import EPSILON, Array, Flags, Indices, angle_between, lengths, ratio
 from ..curves.blocks import in_blocks
+from ..curves.incremental import incremental
 from ..curves.knots import SIDES, Side
 from ..curves.neighbours import per_side
-from ..curves.remembering import local
 from ..curves.spline import Spline
 from ..curves.track import IN, OUT, Track
 from ..errors import WeldlineError
@@ -100,7 +100,7 @@ class Continuity:
         return Smoothness(self.classes.min(initial=Smoothness.C2))
 
 
-@local("key")
+@incremental("key")
 def continuity(track: Track) -> Continuity:
     """Measure a track at each of its keys, in its own space and time."""
     ends = np.zeros(len(track), bool)

@@ -15,7 +15,7 @@ from numpy.typing import ArrayLike
 
 from ..arrays import EPSILON, Array, Flags, dot, lengths, numbers
 from ..curves.blocks import BLOCK, in_blocks
-from ..curves.grids import Timeline, knots_between, subdivided
+from ..curves.sampling_grids import Timeline, knots_between, subdivided
 from ..evaluation.sampling import Sampler
 from ..evaluation.scene import Scene
 from ..rotation import quaternion

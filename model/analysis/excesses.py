@@ -7,9 +7,9 @@ import numpy as np
 
 from ..arrays import Array, lengths
 from ..curves.blocks import in_blocks
-from ..curves.grids import SAMPLE_BUDGET, distinct, knots_between, probe_count, subdivided
 from ..curves.jets import Jet
 from ..curves.knots import Side
+from ..curves.sampling_grids import SAMPLE_BUDGET, distinct, knots_between, probe_count, subdivided
 from ..evaluation.scene import Scene
 from ..scene.objects import TrackId
 from ..timing.peaks import both_sides, peaks_over

@@ -11,9 +11,9 @@ from functools import partial
 import numpy as np
 
 from ..arrays import EPSILON, Array, Flags, Indices, angle_between, lengths
-from ..curves.grids import knots_between, subdivided
 from ..curves.jets import Jet
 from ..curves.knots import Side
+from ..curves.sampling_grids import knots_between, subdivided
 from ..evaluation.scene import Scene
 from ..rotation import quaternion
 from ..scene.objects import TrackId

@@ -3,9 +3,9 @@
 import numpy as np
 
 from ..arrays import EPSILON, Array, Indices
-from ..curves.grids import Timeline
 from ..curves.jets import Jet
 from ..curves.knots import Side
+from ..curves.sampling_grids import Timeline
 from ..evaluation.aim import analysed_motion
 from ..evaluation.scene import Scene
 from ..rotation import rates

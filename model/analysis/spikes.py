@@ -11,8 +11,8 @@ from dataclasses import replace
 import numpy as np
 
 from ..arrays import Array, Flags, Indices, lengths
-from ..curves.grids import knots_between, with_peaks
 from ..curves.modes import Mode, among
+from ..curves.sampling_grids import knots_between, with_peaks
 from ..curves.spline import Spline
 from ..evaluation.scene import Scene
 from ..scene.objects import TrackId

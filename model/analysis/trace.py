@@ -6,11 +6,10 @@ from functools import cached_property
 import numpy as np
 
 from ..arrays import EPSILON, Array, Flags, Indices, dot, lengths, ratio, unit
-from ..curves.grids import knots_between
 from ..curves.jets import Jet
+from ..curves.sampling_grids import knots_between
 from ..curves.track import Track
 from ..evaluation.sampling import EvaluatedObject
-from ..runtime.caching import remembered
 from ..scene.objects import Channel
 from .continuity import TOLERANCE
 from .extremes import telling_times
@@ -74,7 +73,7 @@ class Trace:
         else:
             self.times, self._joins = _spread(knots, samples)
         tracks = [track for each in obj.lineage for track in each.authored.tracks.values()]
-        self._briefest = min(map(_briefest, tracks), default=np.inf)
+        self._briefest = min((track.cached(_briefest) for track in tracks), default=np.inf)
         self.motion = obj.motion(self.times, order)
         self._linear: dict[int, Signal] = {}
 
@@ -145,7 +144,6 @@ class Trace:
         return Signal(values, joins[steps[joins] > floor])
 
 
-@remembered
 def _briefest(track: Track) -> float:
     return float(track.durations.min(initial=np.inf))
 

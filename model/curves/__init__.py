@@ -1,0 +1,1 @@
+"""Tracks of keys, the rule of each mode, and the piecewise Bezier curve that they compile to."""

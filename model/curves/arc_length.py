@@ -1,23 +1,25 @@
-"""How far a track travels."""
+"""How far a track travels, by Gauss-Legendre quadrature of its speed."""
 
 import numpy as np
 
 from ..arrays import Array, lengths
-from ..runtime.caching import remembered
-from .remembering import local
+from .incremental import incremental
 from .track import Track
 
 _NODES, _WEIGHTS = np.polynomial.legendre.leggauss(4)
-_SAMPLE_BUDGET = 4096
+_SAMPLE_BUDGET = 4096  # A short track splits its segments until it has about this many samples.
 
 
-@remembered
-def travelled(track: Track) -> float:
+def total_length(track: Track) -> float:
     """A path's length or a rotation's total angle, to about four digits. Jumps do not count."""
-    return float(_segment_lengths(track).sum()) if len(track) > 1 else 0.0
+    return track.cached(_summed_lengths) if len(track) > 1 else 0.0
 
 
-@local("segment")
+def _summed_lengths(track: Track) -> float:
+    return float(_segment_lengths(track).sum())
+
+
+@incremental("segment")
 def _segment_lengths(track: Track) -> Array:
     parts = int(np.clip(_SAMPLE_BUDGET // (len(track) * len(_NODES)), 1, 32))
     fractions = (np.arange(parts)[:, None] + (_NODES + 1) / 2).ravel() / parts

@@ -1,4 +1,4 @@
-"""Linear systems in the derivatives at keys, to which each segment adds a small block."""
+"""Banded linear systems in the derivatives at keys, to which each segment adds a small block."""
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -11,7 +11,7 @@ from .track import IN, OUT
 _MOST_DENSE = 400
 
 
-def numbered(unknown: Flags, shared: Flags, loop: bool) -> Indices:
+def number_unknowns(unknown: Flags, shared: Flags, loop: bool) -> Indices:
     """Number the unknowns so that neighbours are close, which makes the matrix banded.
 
     `unknown` is by key, side and derivative. Where `shared`, a key's two sides are one unknown.

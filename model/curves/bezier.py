@@ -11,7 +11,7 @@ MAX_DEGREE = 256
 
 
 def casteljau(points: Array, fraction: float) -> list[Array]:
-    """Each level of repeated interpolation: the control points first, the curve's point last."""
+    """De Casteljau's algorithm: each level, from the control points to the curve's point."""
     levels = [points]
     while len(points) > 1:
         points = points[:-1] + fraction * (points[1:] - points[:-1])
@@ -20,12 +20,13 @@ def casteljau(points: Array, fraction: float) -> list[Array]:
 
 
 def split(points: Array, fraction: float) -> tuple[Array, Array]:
+    """The control points of the two curves into which a fraction from 0 to 1 cuts this one."""
     levels = casteljau(points, fraction)
     return np.array([level[0] for level in levels]), np.array([level[-1] for level in levels[::-1]])
 
 
 def bernstein(degree: int, fractions: Array) -> Array:
-    """The weight of each control point, one row per point. Stable at any degree."""
+    """The Bernstein basis at some fractions, with a row for each control point."""
     if not fractions.ndim:
         u = float(fractions)
         return np.array(
@@ -45,7 +46,7 @@ def bernstein(degree: int, fractions: Array) -> Array:
 
 
 def at_degree(points: Array, degree: int) -> Array:
-    """The same curve at a higher degree, or the nearest one at a lower degree."""
+    """The same curve at a higher degree, or the least-squares fit to its points at a lower one."""
     present = points.shape[-2] - 1
     if degree == present:
         return points
@@ -56,6 +57,7 @@ def at_degree(points: Array, degree: int) -> Array:
 
 @cache
 def _elevation(low: int, high: int) -> Array:
+    """The matrix of degree elevation, which acts on control points."""
     matrix = np.zeros((high + 1, low + 1))
     for column in range(low + 1):
         for extra in range(high - low + 1):

@@ -7,18 +7,19 @@ import numpy as np
 
 from ..arrays import Array
 
-BLOCK = 8192
-_WORTH_SHARING = 16 * BLOCK
+BLOCK = 8192  # rows, whose temporaries fit in a processor's second-level cache
+_WORTH_SHARING = 16 * BLOCK  # Fewer times do not repay the start of a thread.
 
 Sampler = Callable[[Array], Array]  # a row for each of a flat array of times
 
 
 def blocks(count: int) -> Iterator[slice]:
+    """Slices that cover so many rows, a block at a time."""
     return (slice(first, first + BLOCK) for first in range(0, count, BLOCK))
 
 
 def in_blocks(function: Sampler, times: Array) -> Array:
-    """Its rows have the shape of `times`."""
+    """Sample a function a block at a time. The result has the shape of `times`, plus one axis."""
     flat = times.reshape(-1)
     first = function(flat[:BLOCK])
     rows = np.empty((len(flat), first.shape[1]))
@@ -49,8 +50,12 @@ def _in_halves(function: Sampler, times: Array) -> Array:
     return rows.reshape(*times.shape, rows.shape[1])
 
 
-def in_rough_order(function: Sampler, times: Array) -> Array:
-    """For a curve too long for the cache: scattered times are grouped first."""
+def in_grouped_blocks(function: Sampler, times: Array) -> Array:
+    """Like `in_blocks`, for a curve that is too long for the cache.
+
+    Scattered times are first grouped by a bucket sort, so that each block reads one stretch of the
+    curve.
+    """
     flat = times.reshape(-1)
     if len(flat) <= BLOCK or (np.diff(flat[:64]) >= 0).all():
         return _in_halves(function, times)
@@ -66,6 +71,6 @@ def _fill(function: Sampler, times: Array, rows: Array, size: int) -> None:
 
 
 def _copy(block: Array, rows: Array) -> None:
-    """By columns, which is how a block lies in memory."""
+    """Copy a block column by column, which is how it lies in memory."""
     for column, entries in enumerate(block.T):
         rows[:, column] = entries

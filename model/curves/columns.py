@@ -10,13 +10,13 @@ from ..arrays import LARGEST, Array, numbers, read_only
 from ..errors import WeldlineError
 from .modes import Mode, Modes, among
 
-SHORTEST_INTERVAL = 1e-12
+SHORTEST_INTERVAL = 1e-12  # seconds between two keys
 UNSET: Any = None  # An optional column that was not given; it is filled with its blank.
 
 
 @dataclass(frozen=True)
 class Column:
-    """How an optional per-key array looks when nothing is set in it."""
+    """An optional column of a table of keys: its shape, its blank entry, and who uses it."""
 
     blank: float | bool
     shape: tuple[int, ...] = ()
@@ -24,7 +24,10 @@ class Column:
     of_segment: bool = False  # It describes the segment that leaves the key, not the key.
 
     def tidied(self, given: ArrayLike | None, modes: Modes, name: str) -> NDArray[Any]:
-        """A track holds only what its modes use, so that every track can be saved."""
+        """Check an array for this column, and blank it for keys whose modes do not use it.
+
+        A track then holds nothing that a file would leave out, so every track can be saved exactly.
+        """
         shape = (len(modes), *self.shape)
         empty = np.broadcast_to(self.blank, shape)
         if given is None:
@@ -46,11 +49,12 @@ class Column:
 
 
 def is_blank(column: NDArray[Any]) -> bool:
-    """A column with nothing set in it is one blank, repeated by its strides at no cost."""
+    """Whether nothing is set in a column. Such a one is a single entry, repeated by its strides."""
     return not any(column.strides) or not column.size
 
 
 def rising_times(given: ArrayLike) -> Array:
+    """Check that there is at least one time, and that each is later than the one before."""
     times = numbers(given, "times")
     if times.ndim != 1 or not len(times):
         raise WeldlineError("times must be a list of at least one number")
@@ -62,7 +66,7 @@ def rising_times(given: ArrayLike) -> Array:
 
 
 def key_values(given: ArrayLike, count: int, what: str = "values") -> Array:
-    """A row per key. A flat list is one number per key."""
+    """Check that there is a row of numbers for each key. A flat list is one number for each."""
     values = numbers(given, what)
     values = values[:, None] if values.ndim == 1 else values
     if values.ndim != 2 or len(values) != count or not values.shape[1]:

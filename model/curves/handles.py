@@ -9,22 +9,24 @@ from numpy.typing import ArrayLike, NDArray
 
 from ..arrays import Array, Flags, Indices, vector
 from ..errors import WeldlineError
-from .choosing import taken_over, with_acceleration, with_velocity
+from .incremental import incremental
+from .key_modes import with_acceleration, with_editable_velocity, with_velocity
 from .modes import Mode, among
-from .remembering import local
-from .reshaping import shaped
 from .spline import Spline
+from .spline_edits import with_control_points
 from .track import IN, OUT
 
 
 class Handle(NamedTuple):
+    """Names one control point between two welds."""
+
     segment: int
     place: int  # among the segment's control points: 1 is next to its start
 
 
 @dataclass(frozen=True)
 class Handles:
-    """Handles in order along the path."""
+    """The handles of some segments, in order along the path, and the lines that join them."""
 
     segments: Indices
     places: Indices
@@ -40,13 +42,14 @@ class Handles:
         return len(self.segments)
 
     def placed_by(self, place: Callable[[Array, Indices], Array]) -> Self:
-        """In another space. `place` takes points, and the weld that each belongs to."""
+        """The handles in another space. `place` maps points, given the weld of each."""
         ends = place(self.arms.reshape(-1, self.arms.shape[-1]), self.arm_welds.repeat(2))
         positions = place(self.positions, self.welds)
         return replace(self, positions=positions, arms=ends.reshape(self.arms.shape))
 
 
 def handles_of(spline: Spline, segments: Indices) -> Handles:
+    """The handles that these segments show: those of their welds' rates, and inner points."""
     shapes = spline.shapes(segments)
     degrees = shapes.degrees[:, None]
     points = np.full((len(segments), degrees.max(initial=1) + 1, spline.rate_dimensions), np.nan)
@@ -71,7 +74,7 @@ def handles_of(spline: Spline, segments: Indices) -> Handles:
     return Handles(segments[rows], columns, welds, points[rows, columns], arms, arm_welds)
 
 
-@local("segment")
+@incremental("segment")
 def handle_counts(spline: Spline) -> NDArray[np.int16]:
     """How many handles `handles_of` gives for each segment."""
     shapes = spline.segments
@@ -93,7 +96,7 @@ def _offered(spline: Spline, segments: Indices) -> Indices:
 
 
 def with_handle_at(spline: Spline, handle: Handle, position: ArrayLike) -> Spline:
-    """Move a handle. Its weld stays as smooth as its mode promised."""
+    """Move a handle to a position. Its weld stays as smooth as its mode promises."""
     segment, place = spline.segment_index(handle[0]), handle[1]
     position = vector(position, spline.rate_dimensions, "the handle")
     points = spline.control_points(segment)
@@ -103,10 +106,10 @@ def with_handle_at(spline: Spline, handle: Handle, position: ArrayLike) -> Splin
         raise WeldlineError(f"segment {segment} has no handle {place}")
     if place > leading and from_end > trailing:
         points[place] = position
-        return shaped(spline, segment, points)
+        return with_control_points(spline, segment, points)
 
     weld, side, rank = (segment, OUT, place) if place <= leading else (segment + 1, IN, from_end)
-    spline = taken_over(spline, weld)
+    spline = with_editable_velocity(spline, weld)
     degree, duration = spline.shapes(segment).degrees[0], spline.durations[segment]
     reach = position - spline.values[weld]
     pace = degree / duration * (1 if side == OUT else -1)

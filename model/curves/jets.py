@@ -1,4 +1,8 @@
-"""A jet is a value with its derivatives in time. Formulas on jets give exact rates."""
+"""Taylor-mode automatic differentiation in time.
+
+A jet is a list of a value and its derivatives. A formula that is written on jets gives exact rates
+along with its value, up to the third derivative.
+"""
 
 from collections.abc import Callable, Sequence
 from math import comb
@@ -12,11 +16,12 @@ MAX_JET_ORDER = 3
 
 
 def constant(value: Array, order: int) -> Jet:
+    """The jet of a value that does not change."""
     return [value] + [np.zeros_like(value)] * order
 
 
 def product(multiply: Callable[[Array, Array], Array], a: Jet, b: Jet) -> Jet:
-    """Leibniz's rule, for any product that is linear in both factors."""
+    """The jet of a product that is linear in both factors, by Leibniz's rule."""
     jet = []
     for order in range(len(a)):
         total = multiply(a[0], b[order])
@@ -28,15 +33,20 @@ def product(multiply: Callable[[Array, Array], Array], a: Jet, b: Jet) -> Jet:
 
 
 def scaled(factors: Jet, vectors: Jet) -> Jet:
+    """The jet of vectors times numbers."""
     return product(np.multiply, [factor[..., None] for factor in factors], vectors)
 
 
 def added(a: Jet, b: Jet) -> Jet:
+    """The jet of a sum."""
     return [x + y for x, y in zip(a, b, strict=True)]
 
 
 def compose(outer: Sequence[Array], inner: Jet) -> Jet:
-    """The chain rule. `outer` holds a function and its derivatives, taken at `inner[0]`."""
+    """The jet of f(g(t)), by Faà di Bruno's formula.
+
+    `inner` is the jet of g, and `outer` holds f and its derivatives, taken at `inner[0]`.
+    """
     jet = [outer[0]]
     if len(inner) > 1:
         jet.append(outer[1] * inner[1])
@@ -48,13 +58,16 @@ def compose(outer: Sequence[Array], inner: Jet) -> Jet:
     return jet
 
 
-def through(vectors: Jet, inner: Jet) -> Jet:
-    """The chain rule for a jet of vectors that was taken at `inner[0]`."""
+def compose_vectors(vectors: Jet, inner: Jet) -> Jet:
+    """Like `compose`, for an outer function that gives vectors."""
     return compose(vectors, [part[:, None] for part in inner])
 
 
-def inverted(values: Array, slopes: Jet, rates: Jet) -> Jet:
-    """The jet of `values`, given the `rates` of a function of them that has these `slopes`."""
+def invert(values: Array, slopes: Jet, rates: Jet) -> Jet:
+    """The jet of x(t), given x, the derivatives of some f at x, and those of f(x(t)) in time.
+
+    Those are `values`, `slopes` and `rates`. The first slope must not be zero.
+    """
     jet = [values]
     for order, rate in enumerate(rates, start=1):
         others = compose([values, *slopes], [*jet, np.zeros_like(rate)])[order]
@@ -63,10 +76,12 @@ def inverted(values: Array, slopes: Jet, rates: Jet) -> Jet:
 
 
 def length(vectors: Jet) -> Jet:
+    """The jet of the length of vectors, which must not be zero."""
     return product(dot, vectors, normalised(vectors))
 
 
 def normalised(vectors: Jet) -> Jet:
+    """The jet of the direction of vectors, which must not be zero."""
     squares = product(dot, vectors, vectors)
     inverse_roots = [1 / np.sqrt(squares[0])]
     for order in range(1, len(vectors)):

@@ -14,7 +14,7 @@ from .track import AnyTrack, Track
 
 
 def with_new_key(track: AnyTrack, time: float, value: ArrayLike, mode: Mode) -> AnyTrack:
-    """The segment that the key cuts, or adds, has no shape of its own."""
+    """Insert a key. The segment that it cuts loses any shape of its own."""
     place = int(track.times.searchsorted(time))
     entries = {"times": time, "values": value, "modes": mode}
     columns, rows = track.columns(), dict[str, Any]()
@@ -27,7 +27,10 @@ def with_new_key(track: AnyTrack, time: float, value: ArrayLike, mode: Mode) -> 
 
 
 def mode_for_new_key(track: Track, time: float) -> Mode:
-    """Like its neighbours where they agree and need no handles, and otherwise smooth."""
+    """The mode of the neighbours, if they agree and need no handles, and otherwise `auto`.
+
+    A key after a step is a step.
+    """
     place = int(track.times.searchsorted(time))
     before, after = track.mode(max(place - 1, 0)), track.mode(min(place, len(track) - 1))
     alike = before == after and before not in (*USER_VELOCITY, Mode.REST)
@@ -35,21 +38,24 @@ def mode_for_new_key(track: Track, time: float) -> Mode:
 
 
 def time_within(track: Track, time: float) -> float:
-    """On a loop, the moment of the first lap that plays at this time."""
+    """The moment of a loop's first lap that plays at this time. Otherwise the time itself."""
     first, last = track.times[0], track.times[-1]
     if not track.loop or first <= time <= last:
         return time
     return float(first + (time - first) % (last - first))
 
 
-def value_shown(track: Track, time: float) -> Array:
-    """The value to edit at a time: a key's own if there is one, even the last of an open loop."""
+def value_to_edit(track: Track, time: float) -> Array:
+    """The value of the key at a time, or else the value that plays then.
+
+    The two differ at the last key of a loop that does not close.
+    """
     key = track.key_at(time)
     return track(time) if key is None else track.values[key]
 
 
 def kept_keys(track: Track, removed: ArrayLike) -> Indices:
-    """The keys that remain, in order. A closed loop that loses its seam closes at its next key."""
+    """The keys that a removal leaves. A closed loop that loses its seam closes at its next key."""
     kept = np.delete(np.arange(len(track)), track.key_indices(removed))
     if track.loop and track.closed and not np.isin((0, len(track) - 1), kept).all():
         kept = kept[(kept > 0) & (kept < len(track) - 1)]
@@ -58,6 +64,7 @@ def kept_keys(track: Track, removed: ArrayLike) -> Indices:
 
 
 def without_keys(track: AnyTrack, removed: ArrayLike) -> AnyTrack | None:
+    """Remove keys. The result is None if none is left."""
     kept = kept_keys(track, removed)
     if not len(kept):
         return None
@@ -68,17 +75,18 @@ def without_keys(track: AnyTrack, removed: ArrayLike) -> AnyTrack | None:
 
 
 def with_times(track: AnyTrack, keys: ArrayLike, times: ArrayLike) -> AnyTrack:
+    """Move keys to new times. None may reach or pass another."""
     moved, keys = track.times.copy(), track.key_indices(keys)
     moved[keys] = vector(times, len(keys), "the list of times")
     crossed = np.flatnonzero(np.diff(moved) < SHORTEST_INTERVAL)
     if len(crossed):
         blocking = crossed[0] + np.isin(crossed[0], keys)
         raise WeldlineError(f"a key cannot reach or pass the one at {track.times[blocking]:g} s")
-    return replace(track, times=moved).following(track)
+    return replace(track, times=moved).reusing(track)
 
 
 def room_to_move(track: Track, keys: ArrayLike) -> tuple[float, float]:
-    """How far these keys can move together, back and forth, before they meet another."""
+    """The seconds that these keys can move together, back and forth, before they meet another."""
     moving = np.isin(np.arange(len(track)), track.key_indices(keys))
     behind = track.durations[~moving[:-1] & moving[1:]]
     ahead = track.durations[moving[:-1] & ~moving[1:]]
@@ -86,7 +94,7 @@ def room_to_move(track: Track, keys: ArrayLike) -> tuple[float, float]:
 
 
 def looped(track: AnyTrack, closing_time: float) -> AnyTrack:
-    """Join the end to the start, with one more segment unless they meet already."""
+    """Make a loop. Unless the ends meet already, a new key at `closing_time` repeats the first."""
     if len(track) < 2:
         raise WeldlineError("a loop needs at least two keys")
     if track.closed:

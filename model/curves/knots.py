@@ -10,13 +10,15 @@ from ..arrays import Array, Indices
 Side = Literal["left", "right"]
 SIDES: tuple[Side, Side] = ("left", "right")
 
-_MANY_TIMES = 4096
-_FEWEST_CELLS = 4096
+_MANY_TIMES = 4096  # From so many times on, a look-up table beats a binary search.
+_FEWEST_CELLS = 4096  # in that table, so that few cells hold more than one knot
 
 
 class Knots:
-    """Piece 0 holds before the first knot, piece i runs from knot i - 1 to knot i, and the last
-    piece holds after the last knot. So one search gives the piece, with no case for the ends.
+    """The times at which the pieces of a curve meet.
+
+    Piece 0 holds before the first knot, piece i runs from knot i - 1 to knot i, and the last piece
+    holds after the last knot. So one search gives the piece, with no case for the ends.
     """
 
     def __init__(self, times: Array, loop: bool) -> None:
@@ -26,7 +28,11 @@ class Knots:
         self.rates = np.concatenate([[0.0], 1 / np.diff(times), [0.0]])
 
     def locate(self, times: Array, side: Side, inner_ends: bool) -> tuple[Indices, Array]:
-        """Pieces, and fractions of them. With `inner_ends` the two end knots are not yet holds."""
+        """The piece that plays at each time, and the fraction of it that has passed.
+
+        With `inner_ends`, the first and last knots belong to the moving pieces beside them, not to
+        the holds.
+        """
         if self.loop:
             times = self.wrapped(times, side)
         many = times.size >= _MANY_TIMES and len(self.times) > 1
@@ -36,13 +42,17 @@ class Knots:
         return pieces, (times - self.starts.take(pieces)) * self.rates.take(pieces)
 
     def wrapped(self, times: Array, side: Side) -> Array:
+        """Times brought into a loop's first lap. On the seam, "left" gives the lap's end."""
         first, last = self.times[0], self.times[-1]
         laps = (times - first) / (last - first)
         whole = np.floor(laps) if side == "right" else np.ceil(laps) - 1
         return np.clip(times - whole * (last - first), first, last)
 
     def _look_up(self, times: Array, side: Side) -> Indices:
-        """An even grid gives the first piece of each cell. Only crowded cells need a search."""
+        """Find pieces in an even grid that lists the first piece of each cell.
+
+        Only a cell with several knots needs a search.
+        """
         firsts, ends, crowded = self._grid
         passed = np.greater if side == "left" else np.greater_equal
         pieces = firsts.take(self._cells(times))

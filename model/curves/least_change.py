@@ -8,7 +8,7 @@ for paths, and to first order for rotations.
 import numpy as np
 
 from ..arrays import Array, Flags, Indices
-from .banded import numbered, solve_blocks
+from .banded import number_unknowns, solve_blocks
 from .bezier import bernstein
 from .blocks import blocks
 from .segments import Segments, by_segment
@@ -22,7 +22,7 @@ def least_change(shapes: Segments, before: Array, after: Array, free: Flags, loo
     unknown = np.repeat(free[:, None], 2, axis=1)
     if not unknown.any():
         return after
-    numbers = numbered(unknown, free, loop)
+    numbers = number_unknowns(unknown, free, loop)
     slots = by_segment(numbers).reshape(-1, 4)
     touched: Indices = np.flatnonzero(slots.max(axis=1) >= 0)
     # Solving for a correction to the mean of the two sides keeps rounding small.

@@ -12,6 +12,8 @@ Modes = NDArray[np.uint8]
 
 
 class Mode(IntEnum):
+    """The rule by which a key chooses the velocity and acceleration with which it is passed."""
+
     AUTO = 0
     REST = 1
     C2 = 2
@@ -33,11 +35,12 @@ class Mode(IntEnum):
 
     @property
     def summary(self) -> str:
+        """What the mode does, in a line for menus and tooltips."""
         return _SUMMARIES[self]
 
     @property
     def promise(self) -> str:
-        """The class with which its summary starts, if it has one."""
+        """The class of continuity that it guarantees, such as "C2", or "" if there is none."""
         return self.summary[:2] if self.summary[1].isdigit() else ""
 
 
@@ -76,6 +79,7 @@ SMOOTHEST = (Mode.AUTO, Mode.REST, Mode.C2, Mode.NATURAL, Mode.MIN_JERK)
 
 
 def parse_mode(name: str | Mode, allowed: tuple[Mode, ...]) -> Mode:
+    """The mode of this name, in any letter case, which must be one of those allowed."""
     wanted = name.label if isinstance(name, Mode) else str(name).strip().lower().replace("_", "-")
     for mode in allowed:
         if mode.label == wanted:
@@ -85,6 +89,7 @@ def parse_mode(name: str | Mode, allowed: tuple[Mode, ...]) -> Mode:
 
 
 def among(modes: Modes, *wanted: Mode) -> Flags:
+    """For each mode in an array, whether it is one of these. It is a faster `np.isin`."""
     table = np.zeros(256, bool)
     table[list(wanted)] = True
     return table[modes]

@@ -4,38 +4,40 @@ The rules are local, so the keys round each change, cut out and put side by side
 track that plays the same there.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, fields, is_dataclass, replace
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, Generic, TypeVar
 
 import numpy as np
 
 from ..arrays import Flags, Indices
 from .columns import is_blank
+from .key_table import KeyTable
 from .modes import Mode, among
 
-if TYPE_CHECKING:
-    from .track import Track
-
 Rows = TypeVar("Rows")
+Table = TypeVar("Table", bound=KeyTable)
 
 FEWEST_KEYS = 2000  # A shorter track compiles about as quickly as a patch does.
 REACH = 4  # No local rule looks further from a key, or from either end of a segment.
-_LARGEST_SHARE = 0.25
+_LARGEST_SHARE = 0.25  # of the keys. An excerpt of more saves too little.
 
 
 @dataclass(frozen=True)
-class Patch:
-    base: Track
-    excerpt: Track
+class Patch(Generic[Table]):
+    """A long track in two parts: an earlier version, and an excerpt of the keys that differ."""
+
+    base: Table
+    excerpt: Table
     fresh: Flags  # by key: it, and the segment that leaves it, come from the excerpt
     rows: Indices  # by key: its row in the excerpt, or else in the base
 
     @classmethod
-    def between(cls, base: Track, track: Track) -> Patch | None:
-        """None if too much has changed, or a change reaches a mode that is solved as a whole."""
+    def between(cls, base: Table, track: Table) -> "Patch[Table] | None":
+        """The patch that turns `base` into `track`, or None if compiling afresh is better.
+
+        That is so if too much has changed, or if a change reaches a mode that is solved globally.
+        """
         rows = np.arange(len(track))
         if len(base) != len(track) or not np.array_equal(base.times, track.times):
             rows = base.times.searchsorted(track.times).clip(max=len(base) - 1)
@@ -53,8 +55,12 @@ class Patch:
         rows[cut[fresh[cut]]] = np.flatnonzero(fresh[cut])
         return cls(base, track.taken(cut, track.times[cut], track.loop), fresh, rows)
 
-    def sources(self, pieces: Indices) -> Iterator[tuple[Any, Any, Indices]]:
-        """Each track that plays some of these pieces, which ones, and its numbers for them."""
+    def sources(self, pieces: Indices) -> Iterator[tuple[Table, Any, Indices]]:
+        """Share out pieces of the patched track between the base and the excerpt.
+
+        Each item is one of those two, an index that selects its share of `pieces`, and its own
+        numbers for them.
+        """
         keys = np.maximum(pieces - 1, 0)
         fresh, own = self.fresh[keys], self.rows[keys] + (pieces > 0)
         for track, mine in ((self.base, ~fresh), (self.excerpt, fresh)):
@@ -63,8 +69,11 @@ class Patch:
             elif mine.any():
                 yield track, mine, own[mine]
 
-    def pieced(self, measure: Callable[[Any], Rows], keys: Indices | slice) -> Rows:
-        """Some rows of a local measure: an array, or a record of them, by key or by segment."""
+    def assemble(self, measure: Callable[[Table], Rows], keys: Indices | slice) -> Rows:
+        """Some rows of a local measure of the patched track, from those of its two parts.
+
+        `measure` gives an array with a row for each key or segment, or a record or tuple of them.
+        """
         fresh, rows = np.flatnonzero(self.fresh[keys]), self.rows[keys]
 
         def join(old: Any, new: Any) -> Any:
@@ -83,8 +92,11 @@ class Patch:
         return join(measure(self.base), measure(self.excerpt))
 
 
-def _changed_keys(base: Track, track: Track, rows: Indices) -> Indices | None:
-    """The two ends always count, so that the excerpt holds or loops as the track does."""
+def _changed_keys(base: KeyTable, track: KeyTable, rows: Indices) -> Indices | None:
+    """The keys that differ from their `rows` in the base, or None if the columns do.
+
+    The two ends always count, so that the excerpt holds or loops as the track does.
+    """
     before, aligned = base.rows(), len(base) == len(track) and (np.diff(rows) == 1).all()
     changed = np.append(np.diff(rows) != 1, True)
     changed[0] = True

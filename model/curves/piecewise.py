@@ -31,7 +31,7 @@ class Piecewise:
         self._tables = {0: table}
 
     def evaluate(self, pieces: Indices, fractions: Array, order: int = 0) -> Array:
-        """A row for each piece and fraction, or one vector if they are single numbers."""
+        """The value or a derivative at a fraction of each piece, as `Knots.locate` gives them."""
         table = self._table(order)
         weights = bernstein(table.shape[1] - 1, fractions)
         if order == 0:
@@ -47,7 +47,7 @@ class Piecewise:
         return values.T
 
     def _table(self, order: int) -> Array:
-        """A derivative of a Bezier curve is another, whose points are differences of the first."""
+        """A derivative's control points (the hodograph): differences of those an order below."""
         if order not in self._tables:
             lower = self._table(order - 1)
             degree = lower.shape[1] - 1
@@ -67,6 +67,7 @@ def _long_runs(pieces: Indices) -> list[int] | None:
 
 
 def check_sampling(order: int, highest: int, side: Side) -> None:
+    """Refuse an order of derivative that is out of range, or a side that does not exist."""
     if str(side) not in SIDES:
         raise WeldlineError(f'side must be "left" or "right", not {side!r}')
     if isinstance(order, np.ndarray) or order not in range(highest + 1):

@@ -18,7 +18,7 @@ from .track import OUT, Derivatives
 
 @dataclass(frozen=True)
 class Segments:
-    """Each segment is the Bezier curve of lowest degree that meets its ends and inner points."""
+    """Segments as Bezier curves, of the lowest degree that meets their ends and inner points."""
 
     durations: Array
     chords: Array
@@ -28,24 +28,33 @@ class Segments:
 
     @classmethod
     def between(cls, keys: Derivatives, durations: Array, chords: Array, inner: Array) -> Self:
+        """The segments between keys that ask for these derivatives."""
         return cls(durations, chords, by_segment(keys.counts), by_segment(keys.rates), inner)
 
     @cached_property
     def degrees(self) -> Indices:
+        """Each segment's degree: one for the line, and one more for each rate and inner point."""
         return 1 + self.counts[:, 0] + self.counts[:, 1] + is_set(self.inner).sum(axis=1)
 
     def select(self, segments: Indices | slice) -> "Segments":
+        """Only these segments."""
         return Segments(*(getattr(self, each.name)[segments] for each in fields(self)))
 
     def responses(self) -> "Segments":
-        """Segments are linear in their four end rates. These have one component for each."""
+        """The basis of each segment: component k is what its kth end rate adds, at size one.
+
+        A segment is linear in its two velocities and two accelerations, so solvers build on these.
+        """
         count = len(self.durations)
         rates = np.broadcast_to(np.eye(4).reshape(2, 2, 4), (count, 2, 2, 4))
         inner = np.repeat(self.inner[..., :1] * 0, 4, axis=2)
         return Segments(self.durations, np.zeros((count, 4)), self.counts, rates, inner)
 
     def groups(self) -> Iterator[tuple[Any, Array]]:
-        """Segments that are built alike, with their control points as offsets from their starts."""
+        """Each set of segments that are built alike: an index that selects them, and their points.
+
+        The control points are offsets from each segment's start.
+        """
         kinds = (self.degrees * 3 + self.counts[:, 0]) * 3 + self.counts[:, 1]
         present = np.flatnonzero(np.bincount(kinds))
         for kind in present.tolist():
@@ -53,7 +62,7 @@ class Segments:
             yield members, self._offsets(members, kind // 9, kind // 3 % 3, kind % 3)
 
     def offsets(self) -> Array:
-        """Control points of every segment, raised to one degree."""
+        """The control points of every segment, raised to one degree, as offsets from its start."""
         degree = int(self.degrees.max(initial=1))
         offsets = np.empty((len(self.chords), degree + 1, self.chords.shape[1]), order="F")
         for block in blocks(len(offsets)):

@@ -1,4 +1,4 @@
-"""A spline as its author sees it: welds with modes, compiled to one playable curve."""
+"""A spline as its author sees it: keys with modes, compiled to one playable curve."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -12,14 +12,14 @@ from ..arrays import Array, Flags, angle_between, is_set, lengths, numbers, rows
 from ..errors import WeldlineError
 from .bezier import MAX_DEGREE
 from .columns import UNSET, Column, key_values, rising_times
+from .global_modes import solve_welds
+from .incremental import incremental
 from .knots import Side
+from .mode_rules import ModeRules
 from .modes import WELD_MODES, Mode, Modes, among
 from .neighbours import Neighbours
 from .piecewise import Piecewise
-from .remembering import local
-from .rules import Rules
 from .segments import Segments
-from .solver import solve_welds
 from .track import IN, OUT, Derivatives, Track
 
 # Handles that agree to this many parts are one velocity, or one direction.
@@ -29,7 +29,10 @@ MOST_INNER_POINTS = 10_000_000
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Spline(Track):
-    """Values of any dimension in time: positions, scales, colours."""
+    """A track of values of any dimension, such as positions, scales or colours.
+
+    Its keys are called welds, as they join the Bezier segments.
+    """
 
     tcb: Array = field(default=UNSET, kw_only=True)  # tension, continuity, bias of catmull-rom
     straight: Flags = field(default=UNSET, kw_only=True)
@@ -46,7 +49,7 @@ class Spline(Track):
         mode: str | Sequence[str] = "auto",
         loop: bool = False,
     ) -> Self:
-        """Pass through each value at its time, in one mode or in one mode per weld."""
+        """A spline through each value at its time, in one mode or in a mode for each weld."""
         times = rising_times(times)
         spline = cls(times, numbers(values, "values"), cls.modes_from(mode, len(times)), loop=loop)
         corners = np.flatnonzero(spline.modes == Mode.CORNER)
@@ -56,7 +59,7 @@ class Spline(Track):
 
     @classmethod
     def hermite(cls, times: ArrayLike, values: ArrayLike, velocities: ArrayLike) -> Self:
-        """Cubics with the given velocity, per second, at each weld."""
+        """A cubic Hermite spline, with the given velocity per second at each weld."""
         spline = cls.through(times, values, "c1")
         rates = key_values(velocities, len(spline), "velocities")
         if rates.shape != spline.values.shape:
@@ -93,6 +96,7 @@ class Spline(Track):
         return replace(line, modes=modes, velocities=velocities, inner=inner)
 
     def columns(self) -> dict[str, Column]:
+        """The common columns, and those for Catmull-Rom welds and for shaped segments."""
         most_inner = np.shape(self.inner)[1] if np.ndim(self.inner) > 1 else 0
         return {
             **super().columns(),
@@ -109,7 +113,10 @@ class Spline(Track):
 
     @staticmethod
     def check_size(welds: int, most_inner: int) -> None:
-        """Every segment is played at the highest degree among them, which must stay affordable."""
+        """Refuse a degree that would take too much memory.
+
+        Every segment is played at the highest degree that any of them has.
+        """
         if most_inner >= MAX_DEGREE:
             raise WeldlineError(f"a segment's degree may be at most {MAX_DEGREE}")
         if welds * most_inner > MOST_INNER_POINTS:
@@ -117,25 +124,29 @@ class Spline(Track):
 
     @property
     def rate_dimensions(self) -> int:
+        """A derivative has as many components as a value."""
         return self.values.shape[1]
 
     @cached_property
     def chords(self) -> Array:
+        """The straight move from each weld to the next."""
         return np.diff(self.values, axis=0)
 
     def distance(self, a: Array, b: Array) -> Array:
+        """The Euclidean distance between values."""
         return lengths(b - a)
 
     def shifted(self, welds: ArrayLike, offset: ArrayLike) -> Self:
-        """Move welds. Their handles are stored relative to them, and follow."""
+        """A copy with some welds moved. Their handles are relative to them, and so follow."""
         welds = self.key_indices(welds)
         offset = rows_of(offset, len(welds), self.rate_dimensions, "the offset")
         return self.updated(welds, values=self.values[welds] + offset)
 
     @property
-    @local("key")
+    @incremental("key")
     def derivatives(self) -> Derivatives:
-        rules = Rules(self, self.tcb)
+        """Each weld's rates: by the local rules first, and then by the global solve."""
+        rules = ModeRules(self, self.tcb)
         chosen = rules.derivatives()
         solved = among(self.modes, Mode.NATURAL, Mode.MIN_JERK)
         if self.straight.any():
@@ -148,28 +159,31 @@ class Spline(Track):
 
     @cached_property
     def segments(self) -> Segments:
+        """The Bezier form of every segment."""
         return self._segments_with(self.derivatives)
 
     def shapes(self, segments: ArrayLike) -> Segments:
-        """Some of `segments`. After a local edit, that does not cost all the others."""
+        """The Bezier form of some segments, without compiling the rest after a local edit."""
         chosen = np.atleast_1d(np.asarray(segments, np.intp))
         if self.patch:
-            return self.patch.pieced(lambda spline: spline.segments, chosen)
+            return self.patch.assemble(lambda spline: spline.segments, chosen)
         return self.segments.select(chosen)
 
     def control_points(self, segment: int) -> Array:
-        """One segment's Bezier points, at its own degree."""
+        """One segment's Bezier control points, at its own degree."""
         segment = self.segment_index(segment)
         _, offsets = next(self.shapes(segment).groups())
         return self.values[segment] + offsets[0]
 
     @cached_property
     def curve(self) -> Piecewise:
+        """The playable curve, with all segments raised to one degree."""
         starts = np.concatenate([self.values[:1], self.values])
         return Piecewise(self.knots, starts, self.segments.offsets())
 
     @property
     def _curved(self) -> Flags:
+        """Which segments may bend, being neither held by a step nor made straight."""
         return ~(self.holds | self.straight[:-1])
 
     def _segments_with(self, chosen: Derivatives) -> Segments:

@@ -1,10 +1,10 @@
 """Undo and redo: a list of labelled scenes, which share all that did not change."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
+from ..curves.track import Track
 from ..evaluation.evaluator import release
 from ..evaluation.scene import Scene
 
@@ -76,7 +76,7 @@ class History:
         self._place = min(max(place, 0), len(self._steps) - 1)
         for each in self.scene:
             for channel, track in each.tracks.items() if each.name in before else ():
-                track.following(before[each.name].track(channel))
+                track.reusing(before[each.name].track(channel))
         self._shed(left)
 
     @property
@@ -95,17 +95,16 @@ class History:
 
     def _shed(self, steps: list[Step]) -> None:
         """What is compiled from a scene is many times its size, and can be worked out again."""
-        needed = {id(part) for step in self._ready for part in _parts(step.scene)}
+        needed = {id(track) for step in self._ready for track in _tracks_of(step.scene)}
         for step in steps:
             if step not in self._ready:
                 release(step.scene)
-            for part in _parts(step.scene):
-                if id(part) not in needed:
-                    for name in vars(part).keys() - {each.name for each in fields(part)}:
-                        vars(part).pop(name, None)
+            for track in _tracks_of(step.scene):
+                if id(track) not in needed:
+                    track.release()
 
 
-def _parts(scene: Scene) -> Iterator[Any]:
+def _tracks_of(scene: Scene) -> Iterator[Track]:
     for each in scene:
         for track in each.tracks.values():
-            yield from (track, *track.bases)
+            yield from filter(None, (track, track.base))

@@ -9,9 +9,9 @@ import numpy as np
 
 from ..analysis.excesses import ALLOWANCE, excesses
 from ..arrays import Array, lengths
-from ..curves.grids import knots_between
 from ..curves.jets import Jet
 from ..curves.knots import Side
+from ..curves.sampling_grids import knots_between
 from ..curves.spline import Spline
 from ..curves.track import Track
 from ..errors import WeldlineError

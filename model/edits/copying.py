@@ -7,7 +7,7 @@ import numpy as np
 
 from ..arrays import Array, number
 from ..curves.keying import with_times
-from ..curves.resting import with_resting_ends
+from ..curves.resting_ends import with_resting_ends
 from ..curves.track import Track
 from ..errors import WeldlineError
 from ..evaluation.scene import Scene

@@ -11,7 +11,7 @@ from ..arrays import dot, unit
 from ..curves import bezier
 from ..curves.knots import SIDES, Side
 from ..curves.modes import Mode
-from ..curves.reshaping import shaped
+from ..curves.spline_edits import with_control_points
 from ..evaluation.scene import Scene
 from ..scene.objects import TrackId
 from ..timing.settings import Timing
@@ -64,4 +64,4 @@ def with_straight_end(scene: Scene, name: str, last: bool) -> Scene:
     offsets = inward[3:8] - inward[0]
     heading = unit(offsets[0])
     inward[3:8] = inward[0] + dot(offsets, heading)[:, None] * heading
-    return scene.with_track(TrackId(name, "position"), shaped(path, segment, points))
+    return scene.with_track(TrackId(name, "position"), with_control_points(path, segment, points))

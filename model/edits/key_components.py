@@ -5,11 +5,11 @@ from numpy.typing import ArrayLike
 
 from ..analysis.components import components_at, euler_axes, in_order
 from ..arrays import Indices, number
-from ..curves.choosing import velocities_at
+from ..curves.key_modes import velocities_at
 from ..evaluation.scene import Scene
 from ..rotation import euler, quaternion
+from ..rotation.segment_turns import as_windings
 from ..rotation.spline import QuaternionSpline
-from ..rotation.turns import worth_storing
 from ..scene.objects import TrackId
 from .keys import set_velocity
 
@@ -52,7 +52,7 @@ def _with_angle_added(
     beside = beside[~carried]
     turns_wanted = (track.chords + np.diff(turns, axis=0))[beside]
     own = quaternion.rotate(quaternion.conjugate(turned.values[beside]), turns_wanted)
-    return turned.updated(beside, windings=worth_storing(own))
+    return turned.updated(beside, windings=as_windings(own))
 
 
 def tilt_component(

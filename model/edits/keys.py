@@ -6,11 +6,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..arrays import Array, number
-from ..curves import choosing, keying
+from ..curves import key_modes, keying
 from ..curves.modes import SOLVED_TOGETHER, Mode, among
-from ..curves.reshaping import with_rest_at, with_weld_mode
-from ..curves.resting import with_passing_seam, with_resting_ends, with_resting_seam
+from ..curves.resting_ends import with_passing_seam, with_resting_ends, with_resting_seam
 from ..curves.spline import Spline
+from ..curves.spline_edits import with_rest_at, with_weld_mode
 from ..curves.track import Track
 from ..evaluation.scene import Scene
 from ..rotation import winding
@@ -53,7 +53,7 @@ def set_key(scene: Scene, which: TrackId, time: float, value: ArrayLike | None =
     held = with_holds_beside(keyed, time)
     if held is not keyed and len(solved := np.flatnonzero(among(track.modes, *SOLVED_TOGETHER))):
         # These welds would all choose afresh, and reshape the whole path, for a mere hold.
-        pinned = choosing.frozen(track, solved, track, solved)
+        pinned = key_modes.with_fixed_rates(track, solved, track, solved)
         held = with_holds_beside(_with_new_key(pinned, time, np.array(value)), time)
     return scene.with_track(which, held)
 
@@ -79,7 +79,7 @@ def with_holds_beside(track: Track, time: float) -> Track:
         if isinstance(track, Spline):
             track = with_rest_at(track, ends, np.setdiff1d(track.segments_beside(ends), segment))
         else:
-            track = choosing.with_mode(track, ends, Mode.REST)
+            track = key_modes.with_mode(track, ends, Mode.REST)
     return track
 
 
@@ -158,7 +158,7 @@ def set_mode(scene: Scene, which: TrackId, keys: ArrayLike, mode: Mode | str) ->
     track = scene.track(which)
     if isinstance(track, Spline):
         return scene.with_track(which, with_weld_mode(track, keys, mode))
-    return scene.with_track(which, choosing.with_mode(track, keys, mode))
+    return scene.with_track(which, key_modes.with_mode(track, keys, mode))
 
 
 def set_velocity(scene: Scene, which: TrackId, key: int, side: int, velocity: ArrayLike) -> Scene:
@@ -166,12 +166,12 @@ def set_velocity(scene: Scene, which: TrackId, key: int, side: int, velocity: Ar
 
     The other side follows if the key's mode demands it.
     """
-    return scene.with_track(which, choosing.with_velocity(scene.track(which), key, side, velocity))
+    return scene.with_track(which, key_modes.with_velocity(scene.track(which), key, side, velocity))
 
 
 def set_acceleration(scene: Scene, which: TrackId, key: int, value: ArrayLike | None) -> Scene:
     """Set a key's acceleration, or make it automatic again with None."""
-    return scene.with_track(which, choosing.with_acceleration(scene.track(which), key, value))
+    return scene.with_track(which, key_modes.with_acceleration(scene.track(which), key, value))
 
 
 def set_tcb(scene: Scene, which: TrackId, keys: ArrayLike, tcb: ArrayLike) -> Scene:

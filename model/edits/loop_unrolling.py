@@ -7,10 +7,10 @@ from math import ceil, floor
 import numpy as np
 
 from ..curves import keying
-from ..curves.choosing import frozen
+from ..curves.key_modes import with_fixed_rates
 from ..curves.modes import SOLVED_TOGETHER, Mode, among
-from ..curves.reshaping import with_weld_at
 from ..curves.spline import Spline
+from ..curves.spline_edits import with_weld_at
 from ..curves.track import Track
 from ..evaluation.sampling import EvaluatedObject
 from ..evaluation.scene import Scene
@@ -125,7 +125,7 @@ def _repeated(track: Track, start: float, stop: float, changing: Sequence[float]
     places = times.searchsorted([*changing, start, stop, times[-1]])
     near = (np.abs(keys - places[:, None]) <= _REACH + 1).any(axis=0) | (not track.closed)
     following = among(repeated.modes, *SOLVED_TOGETHER) | (among(repeated.modes, *_LOCAL) & near)
-    return frozen(repeated, keys[following], track, sources[following])
+    return with_fixed_rates(repeated, keys[following], track, sources[following])
 
 
 def _with_key_on_curve(track: Track, time: float) -> Track:

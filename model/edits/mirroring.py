@@ -6,12 +6,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..arrays import Array, Indices, indices
-from ..curves.choosing import frozen
+from ..curves.key_modes import with_fixed_rates
 from ..curves.modes import Mode, among
 from ..curves.spline import Spline
 from ..evaluation.scene import Scene
 from ..rotation import quaternion
-from ..rotation.turns import worth_storing
+from ..rotation.segment_turns import as_windings
 from ..scene.objects import SceneObject
 from .path import path_of
 from .track_transforms import invertible_space, with_welds_mapped
@@ -64,7 +64,7 @@ def _reflected(path: Spline, welds: Indices, values: Array, matrix: Array) -> Sp
     if not np.allclose(matrix @ matrix.T, np.eye(3)):
         # The automatic rule measures lengths, and would choose otherwise in a stretched space.
         automatic = welds[among(path.modes[welds], Mode.AUTO, Mode.C2)]
-        path = frozen(path, automatic, path, automatic)
+        path = with_fixed_rates(path, automatic, path, automatic)
     return with_welds_mapped(path, welds, values, matrix)
 
 
@@ -87,6 +87,6 @@ def _with_rotation_mirrored(obj: SceneObject, outer: Array, inner: Array) -> Sce
         velocities=quaternion.rotate(before, track.velocities),
         accelerations=quaternion.rotate(before, track.accelerations),
         # An exact half turn has no shorter way, so its direction must be written down.
-        windings=quaternion.rotate(after, np.vstack([worth_storing(track.main_turns), (0, 0, 0)])),
+        windings=quaternion.rotate(after, np.vstack([as_windings(track.main_turns), (0, 0, 0)])),
     )
     return replace(obj, rotation=track)

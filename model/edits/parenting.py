@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from ..arrays import Array
-from ..curves.choosing import frozen
+from ..curves.key_modes import with_fixed_rates
 from ..curves.modes import Mode, among
 from ..curves.spline import Spline
 from ..errors import WeldlineError
@@ -66,7 +66,7 @@ def _mapped(obj: SceneObject, channel: Channel, matrix: Array, offset: Array) ->
     if np.ptp(stretches) > 1e-9 * stretches.max():
         # The automatic rule measures lengths, and would choose otherwise in a stretched space.
         automatic = np.flatnonzero(among(track.modes, Mode.AUTO, Mode.C2, Mode.C1, Mode.ALIGNED))
-        track = frozen(track, automatic, track, automatic)
+        track = with_fixed_rates(track, automatic, track, automatic)
     keys, values = np.arange(len(track)), track.values @ matrix.T + offset
     return obj.with_track(channel, with_welds_mapped(track, keys, values, matrix))
 

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..arrays import Array, Indices, vector
-from ..curves import reshaping
+from ..curves import spline_edits
 from ..curves.handles import Handle, with_handle_at
 from ..curves.spline import Spline
 from ..evaluation.scene import Scene
@@ -36,7 +36,7 @@ def move_handle(scene: Scene, name: str, handle: Handle, position: ArrayLike) ->
 
 def insert_weld(scene: Scene, name: str, time: float) -> Scene:
     """Add a weld and leave the motion as it is."""
-    return _with_path(scene, name, reshaping.with_weld_at(path_of(scene, name), time))
+    return _with_path(scene, name, spline_edits.with_weld_at(path_of(scene, name), time))
 
 
 def add_key(scene: Scene, which: TrackId, time: float) -> Scene:
@@ -52,7 +52,7 @@ def set_degree(scene: Scene, name: str, segment: int, degree: int) -> Scene:
 
     Degree 1 makes the segment straight, and its smooth welds take their velocity from it.
     """
-    return _with_path(scene, name, reshaping.with_degree(path_of(scene, name), segment, degree))
+    return _with_path(scene, name, spline_edits.with_degree(path_of(scene, name), segment, degree))
 
 
 def extend_path(scene: Scene, name: str, position: ArrayLike) -> Scene:

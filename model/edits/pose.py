@@ -12,8 +12,8 @@ from ..arrays import Array, lengths, unit, vector
 from ..errors import WeldlineError
 from ..evaluation.scene import Scene
 from ..rotation import quaternion, winding
+from ..rotation.segment_turns import WHOLE_TURN
 from ..rotation.spline import QuaternionSpline
-from ..rotation.turns import WHOLE_TURN
 from ..scene.objects import TrackId, as_numbers
 from .keys import key_channel, set_channel, set_key
 from .loop_unrolling import ready_to_key, time_played

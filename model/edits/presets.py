@@ -20,8 +20,8 @@ from ..evaluation.scene import Scene
 from ..fitting.refinement import refine
 from ..rotation import quaternion
 from ..rotation.aiming import Aim
+from ..rotation.segment_turns import WHOLE_TURN
 from ..rotation.spline import QuaternionSpline
-from ..rotation.turns import WHOLE_TURN
 from ..scene.objects import FIELD_OF_VIEW_RANGE, SceneObject
 from .easing_ends import with_timing_eases
 from .preset_placement import ground_axes, looking_at, path_in_parent, positive, with_motion

@@ -9,14 +9,14 @@ from ..analysis.continuity import Smoothness, continuity
 from ..analysis.problems import Problem, count_repaired, needed_of, repairable
 from ..analysis.sources import is_aimed
 from ..arrays import EPSILON, Array, Flags, Indices, dot, lengths, unit
-from ..curves.choosing import moving_rates_at
+from ..curves.key_modes import moving_rates_at
 from ..curves.knots import Side
 from ..curves.least_change import least_change
 from ..curves.modes import Mode, among
 from ..curves.neighbours import per_side
-from ..curves.reshaping import with_inner_of
 from ..curves.segments import Segments, by_segment
 from ..curves.spline import Spline
+from ..curves.spline_edits import with_inner_points_of
 from ..curves.track import OUT, Track
 from ..evaluation.scene import Scene
 from ..scene.objects import TrackId
@@ -133,7 +133,7 @@ def _with_rates_joined(track: Track, failing: Flags, levels: Indices) -> Track:
     draft = _with_rates(track.updated(edited, modes=modes[edited]), edited, after)
     if isinstance(draft, Spline) and isinstance(track, Spline):
         released = np.flatnonzero(changing & ~still)
-        draft = with_inner_of(draft.updated(released, straight=False), track, released)
+        draft = with_inner_points_of(draft.updated(released, straight=False), track, released)
     free = (failing & ~resting)[:, None] & (np.arange(2) < _COUNT_FOR[levels][:, None])
     after = least_change(_shapes(draft), before, after, free, track.loop)
     aligned = free[:, 0] & (levels == Smoothness.G1)

@@ -6,7 +6,7 @@ from numpy.typing import ArrayLike
 from ..analysis.components import Sides
 from ..analysis.continuity import Smoothness, continuity
 from ..arrays import Array, lengths, unit, vector
-from ..curves.choosing import moving_rates_at
+from ..curves.key_modes import moving_rates_at
 from ..curves.modes import Mode
 from ..errors import WeldlineError
 from ..evaluation.sampling import EvaluatedObject

@@ -6,9 +6,9 @@ import numpy as np
 
 from ..arrays import Array, dot, within_range
 from ..curves import jets
-from ..curves.grids import Timeline, knots_between
 from ..curves.jets import Jet
 from ..curves.knots import Knots, Side
+from ..curves.sampling_grids import Timeline, knots_between
 from ..curves.spline import Spline
 from ..errors import WeldlineError
 from ..rotation import quaternion, rates
@@ -104,7 +104,7 @@ class AimConstraint:
             q = keyed._plan.jet(keyed._within(exact, side), 0, side)
             if order:
                 in_key_time = keyed._plan.jet(keyed._within(inner[0], side), order, side)
-                q += jets.through(in_key_time, inner)[1:]
+                q += jets.compose_vectors(in_key_time, inner)[1:]
             return q
         # Outside its span the direction holds or repeats as the aim does, unless a loop runs on.
         if self._outlasted and not np.array_equal(within, sampler.times):

@@ -7,9 +7,9 @@ import numpy as np
 
 from ..arrays import EPSILON, Array, Flags, lengths
 from ..curves import jets
-from ..curves.grids import Timeline
 from ..curves.jets import Jet
 from ..curves.knots import Side
+from ..curves.sampling_grids import Timeline
 from ..timing.course import Course
 from .sampling import EvaluatedObject, Sampler
 
@@ -60,7 +60,7 @@ class AlongPath:
         lap = path.knots.wrapped(inner[0], side) if path.loop else inner[0]
         on_path = lap.clip(path.times[0], path.times[-1])
         tangent, moving = _tangents(course, on_path, order, side)
-        tangent = jets.through(
+        tangent = jets.compose_vectors(
             tangent, [inner[0], *(part * (on_path == lap) for part in inner[1:])]
         )
         sign = moving[:, None] * (-1.0 if timing and timing.enabled and timing.reverse else 1.0)

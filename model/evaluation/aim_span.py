@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ..curves.grids import Timeline
+from ..curves.sampling_grids import Timeline
 from ..timing.clock import fits
 from .sampling import EvaluatedObject
 from .timed_object import Span, TimedObject

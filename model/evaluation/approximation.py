@@ -10,9 +10,9 @@ from collections.abc import Callable
 import numpy as np
 
 from ..arrays import Array, Flags
-from ..curves.grids import refined
 from ..curves.jets import Jet
 from ..curves.knots import Side
+from ..curves.sampling_grids import refined
 from ..curves.segments import quintics
 from .transform import Transform
 

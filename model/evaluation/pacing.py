@@ -7,10 +7,10 @@ import numpy as np
 
 from ..arrays import EPSILON, Array, Flags, lengths
 from ..curves import jets
-from ..curves.arc_length import travelled
-from ..curves.grids import knots_between, refined, subdivided
+from ..curves.arc_length import total_length
 from ..curves.jets import Jet
 from ..curves.knots import SIDES, Side
+from ..curves.sampling_grids import knots_between, refined, subdivided
 from ..curves.track import Track
 from ..rotation import rates
 from ..rotation.spline import QuaternionSpline
@@ -93,12 +93,12 @@ class Pacer:
         if not self.limited and self.timing.pace != "constant":
             return weights
         size, length = np.linalg.norm(self.matrix, 2), 0.0
-        if obj.position and (length := travelled(obj.position) * size):
+        if obj.position and (length := total_length(obj.position) * size):
             weights["position"] = self.matrix
-        if obj.rotation and travelled(obj.rotation) > 1e-12 and (self.limited or not weights):
+        if obj.rotation and total_length(obj.rotation) > 1e-12 and (self.limited or not weights):
             scale = np.abs(obj.scale.values if obj.scale else obj.rest.scale).max(axis=None)
             arm = self._swings * size * scale * np.linalg.norm(obj.pivot)
-            weight = max(_TURN_SHARE * length / travelled(obj.rotation), arm) or 1.0
+            weight = max(_TURN_SHARE * length / total_length(obj.rotation), arm) or 1.0
             weights["rotation"] = np.eye(3) * weight
         if self._swings and obj.scale and np.ptp(obj.scale.values * obj.pivot, axis=0).any():
             weights["scale"] = size * np.diag(obj.pivot)
@@ -107,8 +107,8 @@ class Pacer:
     def _world_rates(self, turning: bool, inner: Jet, side: Side) -> Jet:
         motion = (self.aimed or EvaluatedObject(self.obj)).motion(inner[0], len(inner) - 1, side)
         if turning:
-            return rates.angular_rates(jets.through(motion.rotation, inner))
-        return [part @ self.matrix.T for part in jets.through(motion.linear, inner)[1:]]
+            return rates.angular_rates(jets.compose_vectors(motion.rotation, inner))
+        return [part @ self.matrix.T for part in jets.compose_vectors(motion.linear, inner)[1:]]
 
     def _in_hold(self, times: Array) -> Flags:
         still = lengths(self.obj.jet("position", times, 1, "right")[1]) == 0

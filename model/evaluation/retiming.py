@@ -8,7 +8,7 @@ from math import lcm
 import numpy as np
 
 from ..arrays import Array, Flags
-from ..curves.rising import Rising
+from ..curves.monotone_curve import MonotoneCurve
 from ..curves.track import Track
 from ..scene.objects import Channel, SceneObject
 from ..timing.blends import Blends
@@ -69,12 +69,14 @@ def _paced(pacer: Pacer) -> tuple[Warp, Continuation]:
             return pacer.fastest(lap, again, plan.stretch)
         moving = np.ptp(plan.span) - sum(each.length for each in timing.pauses)
         rate = np.ptp(course.knots) / moving
-        return _along(lap, Rising.integral((lap.knots - lap.knots[0]) / rate, np.array([[rate]])))
+        return _along(
+            lap, MonotoneCurve.integral((lap.knots - lap.knots[0]) / rate, np.array([[rate]]))
+        )
 
     return plan, continued
 
 
-def _along(course: Course, progress: Rising) -> Warp:
+def _along(course: Course, progress: MonotoneCurve) -> Warp:
     return Warp(course, progress, progress.times)
 
 

@@ -13,9 +13,9 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from ..arrays import Array, number
-from ..curves.grids import Timeline
 from ..curves.jets import Jet
 from ..curves.knots import Side
+from ..curves.sampling_grids import Timeline
 from ..rotation import quaternion, rates
 from ..scene.objects import Channel, Rest, SceneObject
 from ..timing.clock import fits

@@ -8,9 +8,9 @@ import numpy as np
 
 from ..arrays import Array
 from ..curves import jets
-from ..curves.grids import Timeline
 from ..curves.jets import Jet
 from ..curves.knots import Side
+from ..curves.sampling_grids import Timeline
 from ..scene.objects import Channel, SceneObject
 from ..timing.clock import Clock
 from ..timing.warp import Warp
@@ -112,7 +112,7 @@ class TimedObject:
         if self.warp is None or self.authored.track(channel) is None:
             return self.authored.jet(channel, times, order, side)
         exact, inner, key_side = self.clocks.get(channel, self.warp).key_times(times, order, side)
-        jet = jets.through(self._from_origin.jet(channel, inner[0], order, key_side), inner)
+        jet = jets.compose_vectors(self._from_origin.jet(channel, inner[0], order, key_side), inner)
         if order:
             jet[0] = self._from_origin.jet(channel, exact, 0, key_side)[0]
         return jet

@@ -8,7 +8,7 @@ import numpy as np
 from ..analysis.changes import POSING
 from ..analysis.difference import Difference
 from ..arrays import Array, lengths, number
-from ..curves.grids import subdivided
+from ..curves.sampling_grids import subdivided
 from ..errors import WeldlineError
 from ..evaluation.scene import Scene
 from ..scene.objects import Channel, SceneObject, TrackId

@@ -11,10 +11,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..arrays import Array, Flags, lengths
-from ..curves.grids import refined
 from ..curves.jets import Jet
 from ..curves.knots import SIDES, Side
 from ..curves.modes import Mode
+from ..curves.sampling_grids import refined
 from ..curves.track import Track
 from ..rotation.spline import QuaternionSpline
 from .refinement import refine

@@ -10,8 +10,8 @@ from ..curves.modes import Mode
 from ..curves.spline import Spline
 from ..curves.track import Track
 from ..rotation import quaternion
+from ..rotation.segment_turns import as_windings
 from ..rotation.spline import QuaternionSpline
-from ..rotation.turns import worth_storing
 from .least_squares import QuinticLeastSquares
 from .reference import Points, Reference
 from .trial_keys import Constraint, TrialKeys, ends_of
@@ -140,7 +140,7 @@ class TrackBuilder:
                 self._times, values, modes, velocities=velocities, accelerations=accelerations
             )
         values = quaternion.multiply(quaternion.from_turn(offsets), self._anchors)
-        turns = worth_storing(np.diff(self.unrolled + offsets, axis=0) * self._moving[:, None])
+        turns = as_windings(np.diff(self.unrolled + offsets, axis=0) * self._moving[:, None])
         windings = np.zeros(offsets.shape)
         if turns.any():
             windings[:-1] = quaternion.rotate(quaternion.conjugate(values[:-1]), turns)

@@ -1,4 +1,4 @@
-"""JSON as typed records, with faults told by line."""
+"""Parsing JSON into typed records, with errors that name the line."""
 
 import json
 import re
@@ -11,32 +11,24 @@ from ..errors import WeldlineError
 from ..scene.capacity import check_size
 from .text import decoded
 
+# Fifty brackets that open in a row, which no real file has.
 _DEEP = re.compile(rb"(?:[\[{][^\[\]{}]*+){50}")
 
 
-def as_utf8(data: bytes) -> bytes:
-    encoding = json.detect_encoding(data)
-    if encoding == "utf-8" and data.isascii():
-        return data
-    try:
-        return data.decode(encoding).encode()
-    except UnicodeError:
-        raise WeldlineError("it is not text in UTF-8 or UTF-16") from None
-
-
 def check_field_count(data: bytes, field: str, most: int, what: str) -> None:
-    """A quick refusal, before parsing has taken its time and memory."""
+    """Refuse a file that has a field more than `most` times, before it is parsed."""
     quoted = f'"{field}"'.encode()
     check_size(data.count(quoted + b":") or data.count(quoted + b" :"), most, what)
 
 
 def parsed(text: bytes, kind: Any, strict: bool = True) -> Any:
+    """JSON in UTF-8 as a value of the type `kind`. Unless `strict`, "1" may stand for 1."""
     try:
         return msgspec.json.decode(text, type=kind, strict=strict)
     except RecursionError:
         place = f"line {_line(text, found.end())}: " if (found := _DEEP.search(text)) else ""
         raise WeldlineError(f"{place}its JSON is nested too deeply") from None
-    except msgspec.DecodeError as error:
+    except (msgspec.DecodeError, UnicodeDecodeError) as error:
         raise WeldlineError(_explained(str(error), text)) from None
 
 
@@ -46,7 +38,7 @@ def top_fields(data: bytes) -> dict[str, msgspec.Raw]:
 
 
 def check_no_repeats(text: bytes, parts: Iterable[object]) -> None:
-    """Of a field that is given twice, the parser keeps the last and says nothing.
+    """Refuse a field that is given twice, of which the parser silently keeps the last.
 
     `parts` hold, between them, all that was parsed from the text.
     """
@@ -65,7 +57,9 @@ def _check_fields(fields: list[tuple[str, Any]]) -> None:
 
 
 def _explained(message: str, text: bytes) -> str:
-    """The decoder counts bytes, where a person needs a line and what stands there."""
+    """The parser's message, with its count of bytes turned into a line and the text there."""
+    if len(text.decode(errors="ignore").encode()) < len(text):
+        return "it is not text in UTF-8 or UTF-16"
     if message == "Input data was truncated":
         return f"line {_line(text, len(text) - 1)}: its JSON is cut short"
     if not (found := re.fullmatch(r"(JSON is malformed.*) \(byte (\d+)\)", message)):

@@ -14,8 +14,8 @@ from urllib.parse import unquote
 
 from .. import storage
 from ..errors import WeldlineError
-from .json_text import as_utf8, parsed
-from .text import decoded
+from .json_text import parsed
+from .text import as_utf8, decoded
 
 Lister = Callable[[Path], Iterator[Path]]
 _COLMAP_PARTS = ("cameras", "images", "points3D", "rigs", "frames")

@@ -1,33 +1,49 @@
-"""Bytes as text, and the wording that readers share."""
+"""The one place where bytes become text, and the wording that readers share."""
 
 import re
+
+from charset_normalizer import CharsetMatch, from_bytes
 
 from ..errors import WeldlineError
 from .exchange import AmbiguousError
 from .signatures import refuse_known_binary
 
-OPENING = 2**17
+OPENING = 2**17  # bytes, which are enough to recognise a file and to show its first rows
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
 _TWO_ASCII = re.compile(rb"[\0-\x7f]{2}")
 
 
-def decoded(data: bytes) -> str:
-    """Text in UTF-8, UTF-16 or Windows-1252, with a plain newline at the end of each line."""
-    from charset_normalizer import from_bytes  # Scenes and models never need it.
-
+def _detected(data: bytes) -> CharsetMatch | None:
     # Numbers look like noise to the detector's scores. Scoring a single character leaves it to
     # take the first encoding that fits all the bytes.
-    match = from_bytes(
-        data, 1, 1, threshold=100, cp_isolation=_ENCODINGS, preemptive_behaviour=False
+    return from_bytes(
+        data,
+        steps=1,
+        chunk_size=1,
+        threshold=100,
+        cp_isolation=_ENCODINGS,
+        preemptive_behaviour=False,
     ).best()
+
+
+def decoded(data: bytes) -> str:
+    """Text in UTF-8, UTF-16 or Windows-1252, with a plain newline at the end of each line."""
+    match = _detected(data)
     if match is None or "\0" in (text := str(match)):
         refuse_known_binary(data)
         raise WeldlineError("it is not text in UTF-8, UTF-16 or Windows-1252")
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
+def as_utf8(data: bytes) -> bytes:
+    """For a parser of bytes: text with a byte order mark as plain UTF-8, and other text as is."""
+    match = _detected(data)
+    return str(match).encode() if match is not None and match.bom else data
+
+
 def opening(data: bytes) -> str:
     """The first whole lines of a long file, or all of a short one."""
+    # A cut after two ASCII bytes, on a whole code unit, splits no character in any encoding.
     cut = _TWO_ASCII.search(data, OPENING)
     if cut is None:
         return decoded(data)
@@ -41,7 +57,7 @@ def shown(cell: str) -> str:
 
 
 def counted(count: int, thing: str) -> str:
-    """Such as "1 row" or "1,200 rows"."""
+    """A number of things in words, such as "1 row" or "1,200 rows"."""
     return f"{count:,} {thing}{'s' * (count != 1)}"
 
 

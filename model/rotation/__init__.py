@@ -1,0 +1,1 @@
+"""Quaternion algebra, rotation splines and their angular rates."""

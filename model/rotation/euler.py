@@ -13,6 +13,7 @@ ORDERS = tuple("".join(letters) for letters in permutations("xyz"))
 
 
 def from_euler(angles: ArrayLike, order: str = "xyz") -> Array:
+    """The quaternions of angles in radians, whose last axis follows the letters of `order`."""
     angles, q = np.asarray(angles, np.float64), quaternion.IDENTITY
     for place, axis in enumerate(axes(order)):
         q = quaternion.multiply(q, quaternion.from_axis_angle(np.eye(3)[axis], angles[..., place]))
@@ -20,7 +21,10 @@ def from_euler(angles: ArrayLike, order: str = "xyz") -> Array:
 
 
 def to_euler(q: ArrayLike, order: str = "xyz") -> Array:
-    """The middle angle lies within a quarter turn. In gimbal lock the last one is zero."""
+    """The Euler angles of quaternions, by the direct method of Bernardes and Viollet.
+
+    The middle angle lies within a quarter turn. In gimbal lock the last one is zero.
+    """
     q, (i, j, k) = np.asarray(q, np.float64), axes(order)
     handedness = 1 if (j - i) % 3 == 1 else -1
     w, a, b, c = q[..., 0], q[..., 1 + i], q[..., 1 + j], q[..., 1 + k] * handedness
@@ -34,6 +38,7 @@ def to_euler(q: ArrayLike, order: str = "xyz") -> Array:
 
 
 def axes(order: str) -> list[int]:
+    """The index of the axis for each letter of an order, such as [2, 1, 0] for "zyx"."""
     if order.lower() not in ORDERS:
         raise WeldlineError(f"the order of Euler angles must be one of {', '.join(ORDERS)}")
     return ["xyz".index(letter) for letter in order.lower()]
@@ -47,8 +52,8 @@ def nearest_euler(q: ArrayLike, near: Array, order: str) -> Array:
     return near + np.where(twin < own, steps[1], steps[0])
 
 
-def unwound(q: Array, order: str) -> Array:
-    """Angles for a run of close orientations that count on through whole turns, with no jump."""
+def continuous_euler(q: Array, order: str) -> Array:
+    """Euler angles for a run of close orientations, which count on past 360° with no jump."""
     angles = to_euler(q, order)
     same, other = (
         np.abs(_wrapped(each[1:] - angles[:-1])).sum(1) for each in (angles, _twin(angles))
@@ -58,7 +63,7 @@ def unwound(q: Array, order: str) -> Array:
 
 
 def change_as_turn(before: Array, after: Array, order: str) -> Array:
-    """The change of angles as a rotation vector in the world, whole turns included."""
+    """A change of Euler angles as a rotation vector in the world, whole turns included."""
     turn = np.zeros(3)
     for place, axis in enumerate(axes(order)):
         outer = from_euler(after * (np.arange(3) < place), order)

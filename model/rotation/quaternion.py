@@ -1,6 +1,7 @@
 """Quaternion algebra on arrays whose last axis is (w, x, y, z). Angles are in radians.
 
-Sums and multiples of quaternions are those of their arrays.
+Sums and multiples of quaternions are those of their arrays. A turn is a rotation vector: the axis
+times the angle.
 """
 
 import numpy as np
@@ -20,6 +21,7 @@ def _floats(values: ArrayLike) -> Array:
 
 
 def join(scalar: ArrayLike, vector: Array) -> Array:
+    """Quaternions from their scalar and vector parts."""
     # Component by component in memory, as the arithmetic reads it.
     q = np.empty((*vector.shape[:-1], 4), order="F")
     q[..., 0], q[..., 1:] = scalar, vector
@@ -27,7 +29,7 @@ def join(scalar: ArrayLike, vector: Array) -> Array:
 
 
 def multiply(a: ArrayLike, b: ArrayLike) -> Array:
-    """The product ab, which turns by b first and then by a."""
+    """The Hamilton product ab, which turns by b first and then by a."""
     a, b = _floats(a), _floats(b)
     aw, ax, ay, az = a[..., 0], a[..., 1], a[..., 2], a[..., 3]
     bw, bx, by, bz = b[..., 0], b[..., 1], b[..., 2], b[..., 3]
@@ -41,19 +43,22 @@ def multiply(a: ArrayLike, b: ArrayLike) -> Array:
 
 
 def conjugate(q: ArrayLike) -> Array:
+    """The conjugate, which for a unit quaternion is the inverse rotation."""
     return _floats(q) * (1.0, -1.0, -1.0, -1.0)
 
 
 def norm(q: ArrayLike) -> Array:
+    """The length of each quaternion."""
     return lengths(_floats(q))
 
 
 def inverse(q: ArrayLike) -> Array:
+    """The inverse of quaternions of any length but zero."""
     return conjugate(q) / _nonzero_norm(_floats(q))[..., None] ** 2
 
 
 def normalise(q: ArrayLike) -> Array:
-    """Unit quaternions. Those that are so already keep their exact numbers."""
+    """Check quaternions and scale them to unit length. Those that have it keep their digits."""
     q = numbers(q, "quaternions")
     if q.shape[-1:] != (4,):
         raise WeldlineError("a quaternion has four numbers: w, x, y, z")
@@ -72,7 +77,7 @@ def _nonzero_norm(q: Array) -> Array:
 
 
 def rotate(q: ArrayLike, points: ArrayLike) -> Array:
-    """q p q^-1 for unit q, multiplied out."""
+    """Turn points or vectors by unit quaternions: q p q*, multiplied out."""
     q, points = _floats(q), _floats(points)
     twice = 2 * cross(q[..., 1:], points)
     return points + q[..., :1] * twice + cross(q[..., 1:], twice)
@@ -84,7 +89,10 @@ def relative(start: ArrayLike, end: ArrayLike) -> Array:
 
 
 def short_way(q: ArrayLike) -> Array:
-    """Whichever of q and -q turns less. A half turn goes about its axis' larger component."""
+    """Whichever of q and -q turns less.
+
+    For exactly half a turn, the one whose largest component is positive is taken.
+    """
     q = _floats(q)
     deciding = q[..., :1]
     tied = np.abs(deciding) < ROUNDING
@@ -95,14 +103,17 @@ def short_way(q: ArrayLike) -> Array:
 
 
 def from_turn(turns: ArrayLike) -> Array:
-    """The exponential map. A turn is its axis times its angle, of any size."""
+    """The quaternions of rotation vectors of any size: the exponential map."""
     turns = _floats(turns)
     cosines, sines = half_angle(dot(turns, turns))
     return join(cosines, turns * sines[..., None])
 
 
 def half_angle(squares: Array) -> tuple[Array, Array]:
-    """cos(a / 2) and sin(a / 2) / a, given a squared. One tangent is quicker than those two."""
+    """The values cos(a / 2) and sin(a / 2) / a, given a squared.
+
+    They come from the tangent of a quarter of the angle, which is quicker than a sine and a cosine.
+    """
     # The tiny term makes the ratio exact at zero without a branch.
     quarters = np.sqrt(squares * 0.0625 + 1e-200)
     tangents = np.tan(quarters)
@@ -111,13 +122,14 @@ def half_angle(squares: Array) -> tuple[Array, Array]:
 
 
 def to_turn(q: ArrayLike) -> Array:
-    """The logarithm, as the shortest turn that gives this orientation."""
+    """The shortest rotation vectors that give these orientations: the logarithm."""
     q = short_way(q)
     sines = lengths(q[..., 1:])
     return q[..., 1:] * ratio(2 * np.arctan2(sines, q[..., 0]), sines)[..., None]
 
 
 def from_axis_angle(axis: ArrayLike, angle: ArrayLike) -> Array:
+    """The rotation by an angle about an axis, which may have any length but zero."""
     axis = _floats(axis)
     if not lengths(axis).all():
         raise WeldlineError("an axis of rotation cannot be zero")
@@ -132,15 +144,17 @@ def to_axis_angle(q: ArrayLike) -> tuple[Array, Array]:
 
 
 def angle_between(a: ArrayLike, b: ArrayLike) -> Array:
+    """The angle, from 0 to pi, of the rotation from one orientation to another."""
     return lengths(to_turn(relative(a, b)))
 
 
 def slerp(start: ArrayLike, end: ArrayLike, fraction: ArrayLike) -> Array:
+    """Spherical linear interpolation: a fraction of the shortest way from `start` to `end`."""
     return multiply(start, from_turn(to_turn(relative(start, end)) * _floats(fraction)[..., None]))
 
 
 def aligning(source: ArrayLike, target: ArrayLike) -> Array:
-    """The least turn that takes one direction to another."""
+    """The least rotation that takes one direction to another."""
     source, target = unit(_floats(source)), unit(_floats(target))
     halfway = source + target
     if lengths(halfway) < ROUNDING:
@@ -157,12 +171,12 @@ def looking(direction: ArrayLike, up: ArrayLike) -> Array:
 
 
 def to_matrix(q: ArrayLike) -> Array:
-    """The matrix that acts on column vectors."""
+    """The rotation matrices, which act on column vectors."""
     return rotate(_floats(q)[..., None, :], np.eye(3)).swapaxes(-1, -2)
 
 
 def from_matrix(matrices: ArrayLike) -> Array:
-    """The nearest rotation, so a matrix that has drifted is no trouble (Bar-Itzhack's method)."""
+    """The quaternion nearest to each matrix, which may have drifted (Bar-Itzhack's method)."""
     m = _floats(matrices)
     transposed, trace = m.swapaxes(-1, -2), np.trace(m, axis1=-2, axis2=-1)
     form = np.empty((*m.shape[:-2], 4, 4))

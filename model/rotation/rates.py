@@ -20,32 +20,35 @@ _SMALL_SQUARE, _NEAR_ONE = 4.0, 0.85
 
 
 def multiply(a: Jet, b: Jet) -> Jet:
+    """The jet of a product of quaternions."""
     return jets.product(quaternion.multiply, a, b)
 
 
 def conjugate(q: Jet) -> Jet:
+    """The jet of the conjugate, which for a unit quaternion is the inverse rotation."""
     return [quaternion.conjugate(part) for part in q]
 
 
 def rotate(q: Jet, points: Jet) -> Jet:
+    """The jet of moving points that are turned by a changing rotation."""
     pure = [quaternion.join(0.0, part) for part in points]
     return [part[..., 1:] for part in multiply(multiply(q, pure), conjugate(q))]
 
 
 def aligning(source: Jet, target: Jet) -> Jet:
-    """The least turn from one unit vector to another, which must not be its opposite."""
+    """The jet of the least rotation from one unit vector to another, which is not its opposite."""
     cosines, axes = jets.product(dot, source, target), jets.product(np.cross, source, target)
     return jets.normalised(list(map(quaternion.join, [cosines[0] + 1, *cosines[1:]], axes)))
 
 
 def from_turn(turn: Jet) -> Jet:
-    """The exponential map."""
+    """The jet of the exponential map: from a rotation vector to a quaternion."""
     cosines, sines = half_angle(jets.product(dot, turn, turn))
     return list(map(quaternion.join, cosines, jets.scaled(sines, turn)))
 
 
 def half_angle(squares: Jet) -> tuple[Jet, Jet]:
-    """cos(a / 2) and sin(a / 2) / a, from the squared angle, in which they are smooth at zero."""
+    """The jets of cos(a / 2) and sin(a / 2) / a, from a squared, in which they are smooth at 0."""
     cosines, sines = ([each] for each in quaternion.half_angle(squares[0]))
     for order in range(1, len(squares)):
         cosines.append(-sines[-1] / 4)
@@ -58,7 +61,10 @@ def half_angle(squares: Jet) -> tuple[Jet, Jet]:
 
 
 def to_turn(q: Jet) -> Jet:
-    """The logarithm of unit quaternions as they are signed: up to, but not, a whole turn."""
+    """The jet of the logarithm: from a unit quaternion to a rotation vector.
+
+    The quaternion's sign counts, so the angle may be anything short of a whole turn.
+    """
     w = q[0][..., 0]
     near = w > _NEAR_ONE
     sine_squares = np.where(near, 1.0, dot(q[0][..., 1:], q[0][..., 1:]))
@@ -73,8 +79,11 @@ def to_turn(q: Jet) -> Jet:
     return jets.scaled(scale, [part[..., 1:] for part in q])
 
 
-def steady(turns: Array, fractions: Array, paces: Array, order: int) -> Jet:
-    """A rotation that covers `turns` at `paces` of it per second, and has gone `fractions`."""
+def steady_turn(turns: Array, fractions: Array, paces: Array, order: int) -> Jet:
+    """The jet of a spin at a constant rate, `fractions` of the way through the vectors `turns`.
+
+    `paces` are the shares of those turns that pass in a second.
+    """
     jet = [quaternion.from_turn(turns * fractions[..., None])]
     half_rate = quaternion.join(0.0, turns * (paces[..., None] / 2))
     for _ in range(order):
@@ -83,12 +92,15 @@ def steady(turns: Array, fractions: Array, paces: Array, order: int) -> Jet:
 
 
 def angular_rates(q: Jet) -> Jet:
-    """Angular velocity and its derivatives, in the world: twice q' q^-1."""
+    """The angular velocity in the world, 2 q' q*, and its derivatives."""
     return [angular_rate(q, order) for order in range(1, len(q))]
 
 
 def angular_rate(q: Jet, order: int) -> Array:
-    """Of the terms that Leibniz's rule gives, q' q'* is real and q' q''* cancels one q'' q'*."""
+    """The angular velocity (order 1), acceleration (2) or jerk (3) in the world.
+
+    Of the terms that Leibniz's rule gives, q' q'* is real, and q' q''* cancels one q'' q'*.
+    """
     product = quaternion.multiply(q[order], quaternion.conjugate(q[0]))
     if order == 3:
         product += quaternion.multiply(q[2], quaternion.conjugate(q[1]))
@@ -97,6 +109,6 @@ def angular_rate(q: Jet, order: int) -> Array:
 
 def with_rates(q: Array, velocity: Array, acceleration: Array) -> Jet:
     """The jet of an orientation that has these angular rates in the world."""
-    spin, push = quaternion.join(0.0, velocity / 2), quaternion.join(0.0, acceleration / 2)
+    spin, spin_rate = quaternion.join(0.0, velocity / 2), quaternion.join(0.0, acceleration / 2)
     first = quaternion.multiply(spin, q)
-    return [q, first, quaternion.multiply(push, q) + quaternion.multiply(spin, first)]
+    return [q, first, quaternion.multiply(spin_rate, q) + quaternion.multiply(spin, first)]

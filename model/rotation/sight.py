@@ -11,9 +11,9 @@ import numpy as np
 
 from ..arrays import EPSILON, Array, Flags, angle_between, dot, lengths, unit
 from ..curves import jets
-from ..curves.grids import refined, subdivided
 from ..curves.jets import Jet
 from ..curves.knots import Side
+from ..curves.sampling_grids import refined, subdivided
 from ..curves.spline import Spline
 from . import quaternion
 

@@ -9,26 +9,29 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..arrays import Array, Flags, Indices, dot, lengths, numbers, read_only, vector
-from ..curves.auto import ROTATION_DETOUR_LIMIT
+from ..curves.auto_mode import ROTATION_DETOUR_LIMIT
 from ..curves.columns import UNSET, Column, rising_times
+from ..curves.incremental import incremental
 from ..curves.jets import MAX_JET_ORDER, Jet
 from ..curves.knots import Side
+from ..curves.mode_rules import ModeRules
 from ..curves.modes import ROTATION_MODES, Mode
-from ..curves.remembering import local
-from ..curves.rules import Rules
 from ..curves.segments import Segments, by_segment
 from ..curves.track import Derivatives, Track
 from ..errors import WeldlineError
 from . import quaternion, rates
-from .arcs import Arcs, Ends, ExponentialArcs, NormalisedArcs, SquadArcs
-from .turns import settle, worth_storing
+from .interpolation import Arcs, ExponentialArcs, NormalisedArcs, SegmentEnds, SquadArcs
+from .segment_turns import as_windings, nearest_turns
 
-_ROUNDING_TILT = 1e-9
+_ROUNDING_TILT = 1e-9  # radians. A smaller tilt is only rounding.
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class QuaternionSpline(Track):
-    """Order 0 is a unit quaternion (w, x, y, z); higher orders are angular rates in the world."""
+    """A track of orientations.
+
+    Its value is a unit quaternion (w, x, y, z), and its derivatives are angular rates in the world.
+    """
 
     # The way to the next key, in this key's frame. Zero is the shortest way.
     windings: Array = field(default=UNSET, kw_only=True)
@@ -46,7 +49,7 @@ class QuaternionSpline(Track):
         mode: str | Sequence[str] = "auto",
         loop: bool = False,
     ) -> Self:
-        """Pass through each orientation at its time, by the shortest way."""
+        """A spline through each orientation at its time, by the shortest way."""
         times, keys = rising_times(times), numbers(quaternions, "quaternions")
         return cls(times, keys, cls.modes_from(mode, len(times)), loop=loop)
 
@@ -59,7 +62,10 @@ class QuaternionSpline(Track):
         mode: str | Sequence[str] = "auto",
         loop: bool = False,
     ) -> Self:
-        """Make one turn per segment: a rotation vector of any size, in the object's own frame."""
+        """A spline that starts at one orientation and makes one turn in each segment.
+
+        A turn is a rotation vector in the object's own frame. It may be of any size, such as 4π.
+        """
         times, turns = rising_times(times), np.atleast_2d(numbers(turns, "turns"))
         if turns.shape != (len(times) - 1, 3):
             raise WeldlineError(f"{len(times)} times need {len(times) - 1} turns of three numbers")
@@ -68,7 +74,7 @@ class QuaternionSpline(Track):
         # A running product by doubling, which takes log n passes.
         for reach in 2 ** np.arange((len(keys) - 1).bit_length()):
             keys[reach:] = quaternion.multiply(keys[:-reach], keys[reach:])
-        windings = np.vstack([worth_storing(turns), np.zeros(3)])
+        windings = np.vstack([as_windings(turns), np.zeros(3)])
         return replace(cls.through(times, keys, mode, loop), windings=windings)
 
     def __post_init__(self) -> None:
@@ -76,6 +82,7 @@ class QuaternionSpline(Track):
         self._store("values", read_only(quaternion.normalise(self.values)))
 
     def columns(self) -> dict[str, Column]:
+        """The common columns, and those for windings and for `normalised` keys."""
         return {
             **super().columns(),
             "stretches": Column(0.0, (2,), (Mode.NORMALISED,)),
@@ -84,34 +91,39 @@ class QuaternionSpline(Track):
 
     @property
     def rate_dimensions(self) -> int:
+        """An angular rate has three components."""
         return 3
 
     def distance(self, a: Array, b: Array) -> Array:
+        """The angle between orientations, in radians."""
         return quaternion.angle_between(a, b)
 
     @property
     def closed(self) -> bool:
+        """Whether it ends in the orientation that it starts in, with either sign."""
         return len(self) > 1 and bool(self.distance(*self.values[[0, -1]]) < quaternion.ROUNDING)
 
     @property
     def turns(self) -> Array:
         """Each segment's rotation vector, in the frame of its first key."""
-        return self._settled[0] + self._settled[1]
+        return self._turns_and_tilts[0] + self._turns_and_tilts[1]
 
     @property
     def main_turns(self) -> Array:
-        """The turns, less the tilt that a nearly whole one needs to reach its key."""
-        return self._settled[0]
+        """The `turns`, less the small tilt that a nearly whole one needs to reach its key."""
+        return self._turns_and_tilts[0]
 
     @property
-    @local("segment")
+    @incremental("segment")
     def chords(self) -> Array:
+        """Each segment's rotation vector in the world."""
         return quaternion.rotate(self.values[:-1], self.turns)
 
     @property
-    @local("key")
+    @incremental("key")
     def derivatives(self) -> Derivatives:
-        return Rules(self, detour=ROTATION_DETOUR_LIMIT).derivatives()
+        """The angular rates that each key's mode has chosen."""
+        return ModeRules(self, detour=ROTATION_DETOUR_LIMIT).derivatives()
 
     def jet(self, times: Array, order: int, side: Side = "right") -> Jet:
         """The quaternion and its own derivatives, at a flat array of times."""
@@ -152,32 +164,35 @@ class QuaternionSpline(Track):
         return rates.angular_rate(jet, order) if order else jet[0]
 
     @property
-    @local("segment")
-    def _settled(self) -> tuple[Array, Array]:
-        return settle(quaternion.relative(self.values[:-1], self.values[1:]), self.windings[:-1])
+    @incremental("segment")
+    def _turns_and_tilts(self) -> tuple[Array, Array]:
+        return nearest_turns(
+            quaternion.relative(self.values[:-1], self.values[1:]), self.windings[:-1]
+        )
 
     @property
-    @local("segment")
+    @incremental("segment")
     def _flips(self) -> Flags:
-        """Where a segment arrives at minus its last key."""
+        """Which segments arrive at the negative of their last key's quaternion."""
         reached = quaternion.multiply(self.values[:-1], quaternion.from_turn(self.main_turns))
         return dot(reached, self.values[1:]) < 0
 
     @cached_property
     def _signs(self) -> Array:
+        """The sign with which each key follows on from the one before, with no jump."""
         return 1.0 - 2.0 * np.logical_xor.accumulate(np.append(False, self._flips))
 
-    def _ends(self) -> Ends:
-        turns, leftovers = self._settled
+    def _ends(self) -> SegmentEnds:
+        turns, tilts = self._turns_and_tilts
         keys = np.multiply(self.values, self._signs[:, None], order="F")
         holds = self.holds[:, None]
         inner = np.empty((len(turns), 0, 3))
-        return Ends(
+        return SegmentEnds(
             self.knots,
             keys,
             arrivals=np.where(holds, keys[:-1], keys[1:]),
             turns=np.where(holds, 0.0, turns),
-            tilted=lengths(leftovers) > _ROUNDING_TILT,
+            tilted=lengths(tilts) > _ROUNDING_TILT,
             shapes=Segments.between(self.derivatives, self.durations, turns, inner),
         )
 

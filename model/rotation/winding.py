@@ -1,4 +1,4 @@
-"""Keeping whole turns, and the long way round, through edits of a rotation's keys."""
+"""Edits of a rotation's keys that keep its windings: whole turns, and the long way round."""
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -6,12 +6,12 @@ from numpy.typing import ArrayLike
 from ..arrays import Array, lengths, vector
 from ..curves import keying
 from ..curves.modes import Mode
-from ..runtime.caching import recent
 from . import euler, quaternion
+from .segment_turns import as_windings
 from .spline import QuaternionSpline
-from .turns import worth_storing
 
-_SAME_ORIENTATION = 1e-6
+_SAME_ORIENTATION = 1e-6  # radians
+# Euler angles are followed in steps this small, so that each sample's nearest set is the right one.
 _UNWINDING_STEP = np.radians(25)
 _MOST_UNWINDING_STEPS = 20_000
 
@@ -19,7 +19,7 @@ _MOST_UNWINDING_STEPS = 20_000
 def with_new_key(
     spline: QuaternionSpline, time: float, value: ArrayLike, mode: Mode
 ) -> QuaternionSpline:
-    """A key within a wound segment shares the winding out between its two sides."""
+    """Insert a key. Within a wound segment, it shares the winding out between its two sides."""
     keyed = keying.with_new_key(spline, time, value, mode)
     segment = int(spline.times.searchsorted(time)) - 1
     if not 0 <= segment < len(spline) - 1 or not spline.windings[segment].any():
@@ -27,11 +27,14 @@ def with_new_key(
     times = np.linspace(spline.times[segment], time, 33)
     gone = np.trapezoid(spline(times, 1), times, axis=0)
     in_world = np.array([gone, spline.chords[segment] - gone])
-    return _wound(keyed, [segment, segment + 1], in_world)
+    return _with_world_turns(keyed, [segment, segment + 1], in_world)
 
 
 def without_keys(spline: QuaternionSpline, removed: ArrayLike) -> QuaternionSpline | None:
-    """Segments that merge add up if one of them is wound, or if they turn about one axis."""
+    """Remove keys, or give None if none is left.
+
+    The turns of segments that merge add up, if one of them is wound or they share an axis.
+    """
     kept, thinned = keying.kept_keys(spline, removed), keying.without_keys(spline, removed)
     if thinned is None or len(thinned) < 2:
         return thinned
@@ -46,59 +49,69 @@ def without_keys(spline: QuaternionSpline, removed: ArrayLike) -> QuaternionSpli
     reached = quaternion.multiply(quaternion.from_turn(chords), thinned.values[:-1])
     one_axis = quaternion.angle_between(reached, thinned.values[1:]) < _SAME_ORIENTATION
     merged = np.flatnonzero((np.diff(kept) > 1) & (wound | one_axis))
-    return _wound(thinned, merged, chords[merged])
+    return _with_world_turns(thinned, merged, chords[merged])
 
 
 def with_value(spline: QuaternionSpline, key: int, value: ArrayLike) -> QuaternionSpline:
-    """Wound segments follow the key, so that many small turns of it add up as one large one."""
+    """Give a key a new orientation.
+
+    Wound segments beside it follow, so that many small turns of the key add up to one large one.
+    """
     turned = spline.updated([key], values=value)
     beside = spline.segments_beside([spline.key_index(key)])
     wound = beside[spline.windings[beside].any(axis=1)]
     if not len(wound) or turned == spline:
         return turned
-    return turned.updated(wound, windings=worth_storing(turned.main_turns[wound]))
+    return turned.updated(wound, windings=as_windings(turned.main_turns[wound]))
 
 
 def with_arrival(spline: QuaternionSpline, key: int, value: Array, via: Array) -> QuaternionSpline:
-    """Turn a key to `value` by the world turn `via`, which adds to the segment that leads there."""
+    """Give a key a new orientation, which it reaches by the rotation vector `via` in the world.
+
+    That vector, whole turns included, is added to the segment that leads to the key.
+    """
     turned = with_value(spline, key, value)
     if key == 0 and spline.loop and spline.closed:
         key = len(spline) - 1
-    return _wound(turned, [key - 1], spline.chords[key - 1] + via) if key else turned
+    return _with_world_turns(turned, [key - 1], spline.chords[key - 1] + via) if key else turned
 
 
 def with_turn(spline: QuaternionSpline, segment: int, turn: ArrayLike) -> QuaternionSpline:
-    """Make a segment turn by exactly this, in its first key's frame. Its last key follows."""
+    """Make a segment turn by this vector, in its first key's frame. Its last key follows."""
     segment, turn = spline.segment_index(segment), vector(turn, 3, "the turn")
     arrival = quaternion.multiply(spline.values[segment], quaternion.from_turn(turn))
     if quaternion.angle_between(arrival, spline.values[segment + 1]) > quaternion.ROUNDING:
         spline = spline.updated([segment + 1], values=arrival)
-    return spline.updated([segment], windings=worth_storing(turn))
+    return spline.updated([segment], windings=as_windings(turn))
 
 
-def _wound(spline: QuaternionSpline, segments: ArrayLike, in_world: Array) -> QuaternionSpline:
+def _with_world_turns(
+    spline: QuaternionSpline, segments: ArrayLike, in_world: Array
+) -> QuaternionSpline:
     frames = spline.values[np.asarray(segments, np.intp)]
     own = quaternion.rotate(quaternion.conjugate(frames), in_world)
-    return spline.updated(segments, windings=worth_storing(own))
+    return spline.updated(segments, windings=as_windings(own))
 
 
 def running_euler(spline: QuaternionSpline, time: float, order: str) -> Array:
     """Euler angles that count on from the first key, so that two spins read 720 degrees."""
     time = keying.time_within(spline, time)
-    return counted_on(spline, time, keying.value_shown(spline, time), order)
+    return running_euler_of(spline, time, keying.value_to_edit(spline, time), order)
 
 
-def counted_on(spline: QuaternionSpline, times: Array | float, values: Array, order: str) -> Array:
-    """The running angles of the values that it has at some times of its first lap."""
-    run, angles = _unwound(spline, order)
+def running_euler_of(
+    spline: QuaternionSpline, times: Array | float, values: Array, order: str
+) -> Array:
+    """The running Euler angles of `values`, which it has at these times of its first lap."""
+    run, angles = spline.cached(_continuous_angles, order)
     near = angles[np.maximum(run.searchsorted(times, "right") - 1, 0)]
     return euler.nearest_euler(values, near, order)
 
 
-@recent(2)
-def _unwound(spline: QuaternionSpline, order: str) -> tuple[Array, Array]:
+def _continuous_angles(spline: QuaternionSpline, order: str) -> tuple[Array, Array]:
+    """Times through the first lap, close enough to follow, and the Euler angles at them."""
     steps = np.cumsum(np.append(0, 1 + lengths(spline.turns) // _UNWINDING_STEP))
     count = int(min(steps[-1], _MOST_UNWINDING_STEPS))
     times = np.interp(np.linspace(0, steps[-1], count + 1), steps, spline.times)
     samples = np.vstack([spline(times[:-1]), spline.values[-1]])
-    return times, euler.unwound(samples, order)
+    return times, euler.continuous_euler(samples, order)

@@ -1,68 +1,64 @@
-"""Remembers the results of functions whose arguments are too large to compare."""
+"""Caching for functions of large immutable values."""
 
 from collections.abc import Callable
 from dataclasses import fields
-from functools import lru_cache, update_wrapper, wraps
+from functools import lru_cache, update_wrapper
 from typing import Any, Generic, ParamSpec, TypeVar
 
 Arguments = ParamSpec("Arguments")
-Holder = TypeVar("Holder")
 Result = TypeVar("Result")
 
 
-class _Same:
-    """Equal only to the very same thing, which it keeps alive so that no other gets its id."""
+class _ByIdentity:
+    """A cache key that equals only the very same value.
 
-    def __init__(self, thing: object) -> None:
-        self.thing = thing
+    It keeps that value alive, so that no other can get its id.
+    """
+
+    def __init__(self, value: object) -> None:
+        self.value = value
 
     def __hash__(self) -> int:
-        return id(self.thing)
+        return id(self.value)
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, _Same) and other.thing is self.thing
+        return isinstance(other, _ByIdentity) and other.value is self.value
 
 
 def _key(given: object) -> object:
     if isinstance(given, tuple):
         return tuple(map(_key, given))
-    return given if isinstance(given, str | float | int) else _Same(given)
+    return given if isinstance(given, str | float | int) else _ByIdentity(given)
 
 
-def _given(key: object) -> Any:
+def _argument(key: object) -> Any:
     if isinstance(key, tuple):
-        return tuple(map(_given, key))
-    return key.thing if isinstance(key, _Same) else key
+        return tuple(map(_argument, key))
+    return key.value if isinstance(key, _ByIdentity) else key
 
 
 class Recent(Generic[Arguments, Result]):
+    """A function that keeps the results of its last few calls. See `recent`."""
+
     def __init__(self, function: Callable[Arguments, Result], count: int) -> None:
-        self._cached = lru_cache(count)(lambda key: function(*_given(key)))  # type: ignore[call-arg]
+        self._cached = lru_cache(count)(lambda key: function(*_argument(key)))  # type: ignore[call-arg]
         self.cache_clear = self._cached.cache_clear
         update_wrapper(self, function)
 
     def __call__(self, *arguments: Arguments.args, **_: Arguments.kwargs) -> Result:
+        """The kept result for these positional arguments, or else a new one."""
         return self._cached(_key(arguments))
 
 
 def recent(count: int) -> Callable[[Callable[Arguments, Result]], Recent[Arguments, Result]]:
-    """Numbers, strings and tuples match by value and all else by identity. No keywords."""
+    """Like `lru_cache`, for arguments that are too large to compare or cannot be hashed.
+
+    Numbers, strings and tuples match by value, and all else by identity. The cache keeps its
+    arguments alive, so prefer `Track.cached` or an attribute where one does the job.
+    """
     return lambda function: Recent(function, count)
 
 
-def remembered(measure: Callable[[Holder], Result]) -> Callable[[Holder], Result]:
-    """Work something out once for an immutable value, and keep it on that value."""
-
-    @wraps(measure)
-    def recall(holder: Holder) -> Result:
-        name = f"_{measure.__name__}"
-        if (result := vars(holder).get(name)) is None:
-            result = vars(holder)[name] = measure(holder)
-        return result
-
-    return recall
-
-
-def own_fields(holder: Any) -> dict[str, Any]:
-    """A dataclass's state for pickling, without what it remembers, which may hold functions."""
-    return {each.name: getattr(holder, each.name) for each in fields(holder)}
+def own_fields(record: Any) -> dict[str, Any]:
+    """A dataclass's fields by name, without what it has cached, which may not pickle."""
+    return {each.name: getattr(record, each.name) for each in fields(record)}

@@ -11,10 +11,10 @@ from numpy.typing import ArrayLike
 
 from ..arrays import Array, number, vector
 from ..curves import jets
-from ..curves.grids import Timeline
 from ..curves.jets import Jet
-from ..curves.keying import value_shown
+from ..curves.keying import value_to_edit
 from ..curves.knots import Side
+from ..curves.sampling_grids import Timeline
 from ..curves.spline import Spline
 from ..curves.track import Track
 from ..errors import WeldlineError
@@ -150,7 +150,7 @@ class SceneObject:
         return min(ends), max(ends)
 
     def with_track(self, channel: Channel, track: Track | None) -> Self:
-        track = track.following(self.track(channel)) if isinstance(track, Track) else track
+        track = track.reusing(self.track(channel)) if isinstance(track, Track) else track
         return replace(self, **{channel: track})  # type: ignore[arg-type]
 
     def clamped(self, channel: Channel, values: Array) -> Array:
@@ -167,7 +167,9 @@ class SceneObject:
     def value(self, channel: Channel, time: float) -> Array:
         """A channel's value as its editor shows it."""
         track, time = self.track(channel), number(time, "the time")
-        return np.array(getattr(self.rest, channel)) if track is None else value_shown(track, time)
+        return (
+            np.array(getattr(self.rest, channel)) if track is None else value_to_edit(track, time)
+        )
 
     def jet(self, channel: Channel, times: Array, order: int, side: Side) -> Jet:
         track = self.track(channel)

@@ -7,7 +7,7 @@ import numpy as np
 from ..arrays import Array, Flags, ratio
 from ..curves.jets import Jet
 from ..curves.knots import Side
-from ..curves.rising import Rising
+from ..curves.monotone_curve import MonotoneCurve
 
 # The most of a blend that each of its two ramps takes, so that a steady part is left between.
 _RAMP_SHARE = 0.45
@@ -52,8 +52,8 @@ class Blends:
         levels = values[:, :1] + np.pad(rises.cumsum(axis=1), ((0, 0), (1, 0)))
         kept = np.diff(times.ravel(), append=np.inf) > 0
         self.times = times.ravel()[kept]
-        offsets = Rising.integral(self.times, slopes.reshape(-1, 4)[kept][:-1]).offsets
-        self._curve = Rising(self.times, levels.ravel()[kept], offsets)
+        offsets = MonotoneCurve.integral(self.times, slopes.reshape(-1, 4)[kept][:-1]).offsets
+        self._curve = MonotoneCurve(self.times, levels.ravel()[kept], offsets)
         self._spans, self._values = spans.ravel(), values.ravel()
 
     def cover(self, times: Array, side: Side) -> Flags:

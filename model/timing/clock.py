@@ -13,9 +13,9 @@ from math import isclose
 import numpy as np
 
 from ..arrays import EPSILON, Array
-from ..curves.grids import Timeline, distinct, knots_between
 from ..curves.jets import Jet
 from ..curves.knots import Side
+from ..curves.sampling_grids import Timeline, distinct, knots_between
 from .blends import Blends
 from .warp import Warp
 

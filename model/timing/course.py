@@ -11,10 +11,10 @@ import numpy as np
 from ..arrays import EPSILON, Array, Flags, Indices, angle_between, dot, lengths
 from ..curves import jets
 from ..curves.bezier import bernstein
-from ..curves.grids import distinct, probe_count, refined, subdivided
 from ..curves.jets import Jet
 from ..curves.knots import Side
-from ..curves.rising import Rising
+from ..curves.monotone_curve import MonotoneCurve
+from ..curves.sampling_grids import distinct, probe_count, refined, subdivided
 
 # The velocity and its derivatives, at some key times.
 Velocities = Callable[[Array, int, Side], Jet]
@@ -40,7 +40,7 @@ class Course:
         self.still: Flags = np.ones(len(knots) - 1, bool)
         self.standing: Flags = np.zeros((len(knots) - 1, 2), bool)  # at each interval's two ends
         if velocities is None:
-            self.distances = Rising.integral(knots, np.ones((len(knots) - 1, 1)))
+            self.distances = MonotoneCurve.integral(knots, np.ones((len(knots) - 1, 1)))
             return
         self.knots = distinct(np.append(knots, self._reversals()))
         spans = np.diff(self.knots)
@@ -70,7 +70,7 @@ class Course:
         return np.clip(times, low + room[0], high - room[1])
 
     def key_times(
-        self, progress: Rising, times: Array, order: int, side: Side
+        self, progress: MonotoneCurve, times: Array, order: int, side: Side
     ) -> tuple[Array, Jet]:
         """The key time that a progress has reached at each time, and the jet to take rates at."""
         distances = progress.jet(times, order, side)
@@ -78,13 +78,13 @@ class Course:
         if not order:
             return exact, [exact]
         # Near a stop the distance rounds to the stop's own, but the rates are those of this run.
-        inside = exact + progress.inwards(times, distances[0], side) * self._inset
+        inside = exact + progress.inward_signs(times, distances[0], side) * self._inset
         return exact, self.jet_at(inside, distances[1:], side)
 
     def jet_at(self, times: Array, rates: Jet, side: Side) -> Jet:
         """The jet of key time, given the rates at which distance grows there."""
         times = self.clear_of_standstills(times, side)
-        return jets.inverted(times, self._speed_jet(times, len(rates) - 1, side), rates)
+        return jets.invert(times, self._speed_jet(times, len(rates) - 1, side), rates)
 
     @cached_property
     def grid(self) -> Array:
@@ -141,7 +141,7 @@ class Course:
         speeds = lengths(self.velocities(low, 0, "right")[0])
         return low[speeds <= _STANDING / 2 * lengths(rates[rows]).max(axis=1)]
 
-    def _measured(self) -> Rising:
+    def _measured(self) -> MonotoneCurve:
         """Speed is fitted by a polynomial in each piece, halved until that is accurate."""
 
         def slopes(starts: Array, ends: Array) -> Array:
@@ -157,4 +157,4 @@ class Course:
             ]
 
         grid = refined(self.knots, inaccurate, 20)
-        return Rising.integral(grid, slopes(grid[:-1], grid[1:]))
+        return MonotoneCurve.integral(grid, slopes(grid[:-1], grid[1:]))

@@ -8,10 +8,10 @@ import numpy as np
 
 from ..arrays import Array, Flags, Indices, lengths
 from ..curves.blocks import in_blocks
-from ..curves.grids import distinct, subdivided
 from ..curves.jets import Jet
 from ..curves.knots import Side
-from ..curves.rising import Rising
+from ..curves.monotone_curve import MonotoneCurve
+from ..curves.sampling_grids import distinct, subdivided
 from .course import Course
 from .peaks import both_sides, peaks_over
 from .runs import Runs
@@ -84,7 +84,7 @@ class Gauge:
             for turning, order in self._orders.items()
         }
 
-    def _excess(self, progress: Rising, times: Array) -> Array:
+    def _excess(self, progress: MonotoneCurve, times: Array) -> Array:
         def excess(block: Array) -> Array:
             _, jet = self.course.key_times(progress, block, max(self._orders.values()), "right")
             rates = self._limited(jet)

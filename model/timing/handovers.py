@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from ..arrays import Array, Flags, ratio
-from ..curves.grids import distinct
 from ..curves.knots import SIDES
+from ..curves.sampling_grids import distinct
 from .blends import Blend
 from .clock import Clock
 from .warp import Warp

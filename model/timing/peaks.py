@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from ..arrays import Array, ratio
-from ..curves.grids import with_peaks
+from ..curves.sampling_grids import with_peaks
 
 _NEAR = 0.8  # a sample under this share of a bar is not beside a peak above it
 

@@ -7,7 +7,7 @@ breaks a limit, the limit is tightened there and the passes run again.
 import numpy as np
 
 from ..arrays import Array, Indices, lengths, ratio
-from ..curves.grids import distinct, subdivided
+from ..curves.sampling_grids import distinct, subdivided
 from .gauge import Gauge
 from .passes import fastest_squares
 from .ranges import highest_over

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..arrays import Array, Flags
-from ..curves.grids import distinct
+from ..curves.sampling_grids import distinct
 from .course import Course
 from .settings import Timing
 

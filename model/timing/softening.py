@@ -10,7 +10,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from ..arrays import EPSILON, Array, Indices, ratio
-from ..curves.rising import Rising
+from ..curves.monotone_curve import MonotoneCurve
 from .runs import Runs
 
 AVERAGED = 4  # samples; a jump of acceleration is spread over as many steps
@@ -30,7 +30,7 @@ class Softened:
     def run_durations(self, count: int) -> Array:
         return np.bincount(self.owners, self.durations, count).astype(float)
 
-    def played(self, runs: Runs, stretches: Array, start: float) -> tuple[Rising, Array]:
+    def played(self, runs: Runs, stretches: Array, start: float) -> tuple[MonotoneCurve, Array]:
         """With each run stretched in time and the pauses put in. Also gives when runs begin."""
         paused = np.flatnonzero(runs.waits)
         places = self.owners.searchsorted(paused)
@@ -42,7 +42,7 @@ class Softened:
         begins = times[
             np.flatnonzero(np.diff(owners, prepend=owners[0] - 1, append=owners[-1] - 1))
         ]
-        return Rising(times, levels, points - points[:, :1]), begins
+        return MonotoneCurve(times, levels, points - points[:, :1]), begins
 
 
 def step_times(distances: Array, squares: Array) -> Array:

@@ -12,8 +12,8 @@ import numpy as np
 
 from ..arrays import Array, Flags, ratio
 from ..curves import jets
-from ..curves.grids import distinct, subdivided
-from ..curves.rising import Rising
+from ..curves.monotone_curve import MonotoneCurve
+from ..curves.sampling_grids import distinct, subdivided
 from .course import Course
 from .runs import Runs
 from .settings import Timing
@@ -34,20 +34,20 @@ class _Piece(NamedTuple):
 class Steady:
     """A course played at one rate."""
 
-    progress: Rising
-    shares: Rising  # how much of the moving time has passed, as the speed graph counts it
+    progress: MonotoneCurve
+    shares: MonotoneCurve  # how much of the moving time has passed, as the speed graph counts it
     speed: float  # the distance in a second, between the eases
     key_rate: float  # the mean key time in such a second
     hold_stretch: float
 
-    def continued(self, course: Course) -> Rising:
+    def continued(self, course: Course) -> MonotoneCurve:
         """The progress along another course at the same speed, from time zero and with no eases."""
         distances = np.diff(course.distances(course.knots))
         if course.velocities is None:
             rates = np.full(len(distances), self.key_rate)
         else:
             rates = np.where(course.still, 1 / self.hold_stretch, self.speed)
-        return Rising.integral(np.append(0, (distances / rates).cumsum()), rates[:, None])
+        return MonotoneCurve.integral(np.append(0, (distances / rates).cumsum()), rates[:, None])
 
 
 def steady(course: Course, timing: Timing, holds: Flags | None = None) -> Steady:
@@ -67,7 +67,7 @@ def steady(course: Course, timing: Timing, holds: Flags | None = None) -> Steady
     if len(pieces) > 1 or abs(stop - times[-1]) <= 4 * np.spacing(abs(stop)):
         times[-1] = stop
     rates = np.stack([pieces[:, 2:4], np.zeros((len(pieces), 2))], axis=2)
-    passed = Rising.hermite(times, np.append(0, pieces[:, 1]), rates)
+    passed = MonotoneCurve.hermite(times, np.append(0, pieces[:, 1]), rates)
     progress = _distances(passed, graph, moves.sum(), np.append(0, pieces[:, 4]))
     key_rate = rate * runs.own_durations[~runs.held].sum() or 1 / runs.hold_stretch
     return Steady(progress, passed, rate * moves.sum() or 1.0, key_rate, runs.hold_stretch)
@@ -124,7 +124,9 @@ def _pieces(runs: Runs, shares: Array, eases: Array, rate: float) -> Iterator[_P
         yield _Piece(runs.waits[-1], shares[-1], 0, 0, idled)
 
 
-def _distances(passed: Rising, graph: Rising | None, length: float, idled: Array) -> Rising:
+def _distances(
+    passed: MonotoneCurve, graph: MonotoneCurve | None, length: float, idled: Array
+) -> MonotoneCurve:
     grid = passed.times
     if graph is not None:
         grid = distinct(np.append(grid, subdivided(passed.inverse(graph.times), _GRAPH_PARTS)))
@@ -135,6 +137,6 @@ def _distances(passed: Rising, graph: Rising | None, length: float, idled: Array
     idled = np.interp(grid, passed.times, idled)
     rates = np.array([side[1:] for side in sides]).transpose(2, 0, 1) * length
     rates[:, :, 0] += (np.diff(idled) / np.diff(grid))[:, None]
-    return Rising.hermite(
+    return MonotoneCurve.hermite(
         grid, np.maximum.accumulate(np.append(0, sides[1][0] * length) + idled), rates
     )

@@ -6,10 +6,10 @@ from functools import cached_property
 import numpy as np
 
 from ..arrays import EPSILON, Array
-from ..curves.grids import distinct, subdivided
 from ..curves.jets import Jet
 from ..curves.knots import Side
-from ..curves.rising import Rising
+from ..curves.monotone_curve import MonotoneCurve
+from ..curves.sampling_grids import distinct, subdivided
 from .course import Course
 
 _OTHER: dict[Side, Side] = {"left": "right", "right": "left"}
@@ -18,11 +18,11 @@ _OTHER: dict[Side, Side] = {"left": "right", "right": "left"}
 @dataclass(frozen=True, eq=False)
 class Warp:
     course: Course
-    progress: Rising  # the distance along the course in time, played forwards
+    progress: MonotoneCurve  # the distance along the course in time, played forwards
     turning_points: Array  # the times at which it starts, stops, or ends an ease
     reverse: bool = False
     loop: bool = False
-    shares: Rising | None = None  # of the moving time, if a speed graph can apply
+    shares: MonotoneCurve | None = None  # of the moving time, if a speed graph can apply
     corners: Array = field(default_factory=lambda: np.empty(0))  # key times at which it must stop
     # Far from zero, times are too coarse to plan with. All of the above then count from these.
     key_origin: float = 0.0

@@ -6,7 +6,7 @@ import numpy as np
 
 from ....model import Handle, Mode, Scene, Spline, edits
 from ....model.arrays import Array, is_set
-from ....model.curves.choosing import velocities_at
+from ....model.curves.key_modes import velocities_at
 from ....model.curves.modes import ONE_VELOCITY, SMOOTHEST, WELD_MODES
 from ....model.curves.track import IN, OUT
 from ....model.edits.centres import weld_centre

@@ -13,8 +13,9 @@ from ... import storage
 from ...arrays import Array, numbers
 from ...errors import WeldlineError, within
 from ...scene.capacity import check_size
-from ..json_text import as_utf8, parsed
+from ..json_text import parsed
 from ..meshes.parts import file_beside
+from ..text import as_utf8
 from .schema import Accessor, Root, SparseValues, entry
 
 MAGIC, JSON_CHUNK, BINARY_CHUNK = b"glTF", b"JSON", b"BIN\0"

@@ -7,9 +7,9 @@ import numpy as np
 
 from ...analysis.excesses import excesses
 from ...arrays import Array
-from ...curves.grids import knots_between
 from ...curves.jets import Jet
 from ...curves.knots import Side
+from ...curves.sampling_grids import knots_between
 from ...curves.spline import Spline
 from ...edits.baking import bake_all
 from ...errors import WeldlineError

@@ -10,8 +10,8 @@ from ...curves.modes import Mode
 from ...curves.spline import Spline
 from ...curves.track import IN, OUT
 from ...rotation import quaternion
+from ...rotation.segment_turns import as_windings
 from ...rotation.spline import QuaternionSpline
-from ...rotation.turns import worth_storing
 from .schema import Interpolation
 
 # Tangents that agree to a few roundings of float32 were one tangent before they were written.
@@ -118,5 +118,5 @@ def _windings(q: Array, shortest: bool) -> Array:
     sines = lengths(steps[:, 1:])
     turns = steps[:, 1:] * ratio(2 * np.arctan2(sines, steps[:, 0]), sines)[:, None]
     # A wish that is a little off settles on the exact turn. An exact one is at rounding's mercy.
-    windings[wide] = worth_storing(turns) * (1 + 1e-9)
+    windings[wide] = as_windings(turns) * (1 + 1e-9)
     return windings

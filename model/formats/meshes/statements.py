@@ -3,7 +3,6 @@
 All lines with one keyword are parsed together by numpy, so a mesh needs no loop over its lines.
 """
 
-import json
 import re
 from contextlib import suppress
 from dataclasses import dataclass
@@ -15,7 +14,7 @@ from numpy.typing import NDArray
 
 from ...arrays import LARGEST, Array
 from ...errors import WeldlineError
-from ..text import shown
+from ..text import as_utf8, shown
 
 Integers = NDArray[np.intp]
 _NEWLINE, _SPACE = b"\n "
@@ -24,8 +23,7 @@ _CONTINUED = re.compile(rb"(?m)^[^#\n]*\\ *\n(?:.*\\ *\n)*.*")
 
 def plain_lines(data: bytes) -> bytes:
     """Text as UTF-8 with spaces and plain newlines. Bytes of another encoding pass unchanged."""
-    if (encoding := json.detect_encoding(data)) != "utf-8":
-        data = data.decode(encoding, "replace").encode()
+    data = as_utf8(data)
     if b"\r" in data:
         data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     return data.replace(b"\t", b" ").rstrip(b"\0\x1a")

@@ -1,0 +1,1 @@
+"""Tables of poses: CSV and TSV in many dialects, TUM, KITTI and EuRoC."""

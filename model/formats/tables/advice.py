@@ -10,7 +10,7 @@ from .cells import plain
 from .columns import Columns, Roles
 from .dates import moment_in
 from .headings import heading
-from .roles import ANGLES, POSITION, QUATERNION
+from .roles import ANGLES, POSITION, QUATERNION, without
 
 # Degrees on the globe are no lengths.
 _GEOGRAPHIC = {"lat", "latitude", "lon", "lng", "long", "longitude"}
@@ -38,11 +38,11 @@ def fault_question(fault: str, columns: Columns, proposed: Roles) -> QuestionErr
     if guessed:
         # A recording mostly starts near no rotation, where w is the largest part.
         w_first = np.abs(values[:, guessed[0]]).sum() > np.abs(values[:, guessed[-1]]).sum()
-        roles = [role * (role not in (*QUATERNION, *ANGLES)) for role in roles]
+        roles = list(without(roles, (*QUATERNION, *ANGLES)))
         orders = (QUATERNION, (*QUATERNION[1:], "qw"))[:: 1 if w_first else -1]
         roles[guessed[0] : guessed[-1] + 1] = orders[0]
     elif not set(roles) >= set(QUATERNION):
-        roles = [role * (role not in QUATERNION) for role in roles]
+        roles = list(without(roles, QUATERNION))
     _add_time_and_position(roles, columns, values)
     if columns.fault_in(tuple(roles), chosen=True):
         return columns_question(question, ())
@@ -66,7 +66,7 @@ def _without_rivals(columns: Columns, proposed: Roles) -> list[str]:
     for place in sorted(range(len(proposed)), key=lambda n: -len(stems[n] & position)):
         winners.setdefault((columns.owners[place], proposed[place]), place)
     kept = set(winners.values())
-    return [role * (place in kept) for place, role in enumerate(proposed)]
+    return [role if place in kept else "" for place, role in enumerate(proposed)]
 
 
 def _first_values(columns: Columns) -> Array:

@@ -9,7 +9,7 @@ from functools import lru_cache
 import msgspec
 import numpy as np
 
-from ...arrays import LARGEST, Array
+from ...arrays import LARGEST, Array, first_true
 from ...errors import WeldlineError
 from ...scene.names import unique_names
 from ..text import ask, shown
@@ -77,7 +77,7 @@ def plain(column: str, decimal: str) -> str:
 def numbers_in(column: str, place: Place) -> Array:
     """The values of a `plain` column. Missing cells are NaN."""
     values = np.concatenate([_parsed(part) for part in chunks(column, JOINT)])
-    for row in np.flatnonzero(np.abs(values) > LARGEST)[:1].tolist():
+    if (row := first_true(np.abs(values) > LARGEST)) is not None:
         cell = column.split(JOINT)[row].strip()
         cause = "is not a finite number" if is_number(cell) else "is not a number"
         raise WeldlineError(f"{place(row)}: {shown(cell)} {cause}")
@@ -124,7 +124,7 @@ def name_cells(names: Iterable[str]) -> list[str]:
     """
     lines = ("".join(each if each.isprintable() else " " for each in name) for name in names)
     distinct = unique_names(line.strip() or "Object" for line in lines)
-    guarded = ("'" * name.startswith(_FORMULA) + name for name in distinct)
+    guarded = (f"'{name}" if name.startswith(_FORMULA) else name for name in distinct)
     return ['"' + name.replace('"', '""') + '"' for name in guarded]
 
 

@@ -6,7 +6,7 @@ from functools import cached_property, partial
 
 import numpy as np
 
-from ...arrays import Array, Indices
+from ...arrays import Array, Indices, first_true
 from ...errors import WeldlineError
 from ...evaluation.stamps import UNIX_TIMES
 from ..text import ask
@@ -126,8 +126,9 @@ class Clock:
     def _present(self, role: str, rows: Indices, values: Array | None = None) -> Array:
         column = self.columns[role]
         values = (self.reader.numbers(column) if values is None else values)[rows]
-        for row in rows[np.isnan(values)][:1].tolist():
-            raise WeldlineError(f"{self.reader.grid.place(row, column)}: the time is empty or NaN")
+        if (empty := first_true(np.isnan(values))) is not None:
+            place = self.reader.grid.place(int(rows[empty]), column)
+            raise WeldlineError(f"{place}: the time is empty or NaN")
         return values
 
     def _part(self, role: str, rows: Indices) -> tuple[str, Array, float]:
@@ -168,13 +169,13 @@ class Clock:
         return bool(first >= np.clip(span, 10, 60) and poses.is_dense(np.unique(times)))
 
     def _stated_start(self) -> Decimal:
-        for start in self.reader.statements.get("start", [])[:1]:
-            moment = dates.moment_in(start)
-            if moment and moment["third"] and (moment["date"] or "0000")[:4].isdigit():
-                start = dates.clock_seconds(start, "ymd", hours=True)
-            if start.replace(".", "", 1).isdecimal() and float(start) < 1e10:
-                return Decimal(start)
-        return Decimal()
+        """The stamp that the lines above the header give for time zero, or else zero."""
+        start = self.reader.statements.get("start", [""])[0]
+        moment = dates.moment_in(start)
+        if moment and moment["third"] and (moment["date"] or "0000")[:4].isdigit():
+            start = dates.clock_seconds(start, "ymd", hours=True)
+        is_seconds = start.replace(".", "", 1).isdecimal() and float(start) < 1e10
+        return Decimal(start if is_seconds else 0)
 
 
 def clocks_of(reader: TableReader) -> dict[str, Clock]:

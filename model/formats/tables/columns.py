@@ -8,6 +8,7 @@ from ..text import counted
 from .cells import is_number
 from .dialects import Dialect
 from .grid import Grid
+from .headings import heading
 from .naming import roles_named
 from .roles import ANGLES, CLOCK, POSE, POSITION, QUATERNION, ROLES
 
@@ -42,8 +43,8 @@ class Columns:
 
     def given(self, roles: Sequence[str]) -> Roles:
         """Roles that the user or a format has listed, filled up to the table's width."""
-        for role in set(roles) - set(ROLES):
-            raise WeldlineError(f"a column is one of {', '.join(ROLES[1:])}, not {role!r}")
+        if unknown := set(roles) - set(ROLES):
+            raise WeldlineError(f"a column is one of {', '.join(ROLES[1:])}, not {min(unknown)!r}")
         if len(roles) > (width := len(self.names)):
             raise WeldlineError(f"{len(roles)} columns are named, but the table has {width}")
         return (*roles, *[""] * (width - len(roles)))
@@ -58,16 +59,29 @@ class Columns:
                 roles[n] = role
         if "date" in roles and "t" not in roles:
             column = roles.index("date")
-            roles[column] = "t" * (len(set(self.grid.first_cells(column))) > 1)
+            roles[column] = "t" if len(set(self.grid.first_cells(column))) > 1 else ""
         # Objects that have columns of their own share only a clock, and all use the same kind.
         if owners := {o for o, role in zip(self.owners, roles, strict=True) if o and role in POSE}:
             stamped = owners <= {o for o, r in zip(self.owners, roles, strict=True) if r == "t"}
             for n, (owner, role) in enumerate(zip(self.owners, roles, strict=True)):
-                if role in CLOCK:
-                    roles[n] *= owner in owners if stamped else not owner
-                else:
-                    roles[n] *= owner in owners
+                shared = role in CLOCK and not stamped
+                if (owner != "") if shared else (owner not in owners):
+                    roles[n] = ""
         return tuple(roles)
+
+    def label_candidates(self, roles: Roles) -> list[int]:
+        """The columns that may name objects: those named like an id, and then other labels."""
+        first_rows = self.grid.first_rows
+        moments = [[row[n] for n, role in enumerate(roles) if role in CLOCK] for row in first_rows]
+        shares_times = len(moments) > 1 and moments[0] == moments[1] != []
+        candidates = [n for n, role in enumerate(roles) if role == "id"]
+        for n, cell in enumerate(first_rows[0]):
+            numbers_objects = "id" in heading(self.names[n]).words or (
+                shares_times and cell.isdecimal()
+            )
+            if cell and not roles[n] and (numbers_objects or not is_number(cell)):
+                candidates.append(n)
+        return candidates
 
     def bodies(self, roles: Roles) -> dict[str, Body]:
         """The columns of each owner of a pose. A plain table has the one owner ""."""
@@ -101,7 +115,7 @@ class Columns:
             if not role and is_number(self.grid.first_rows[0][n])
         ]
         if fault.startswith("No column") and spare and not chosen:
-            fault += f" There are numbers in {', '.join(spare[:12])}{', …' * (len(spare) > 12)}."
+            fault += f" There are numbers in {', '.join(spare[:12])}{', …' if spare[12:] else ''}."
         return fault
 
     def _places(self) -> dict[str, list[int]]:

@@ -67,7 +67,7 @@ def clock_seconds(column: str, date_order: str, hours: bool) -> str:
             return cell.replace(",", ";")
         hour, total = int(first or 0), int(second or 0)
         if half:
-            hour = hour % 12 + 12 * (half in "pP")
+            hour = hour % 12 + (12 if half in "pP" else 0)
         total += 60 * hour
         if third or ((hours or text or half) and not fraction):
             total = 60 * total + int(third or 0)
@@ -91,5 +91,6 @@ def _day(text: str, order: str) -> int | None:
     year, month, day = (parts[order.index(letter)] for letter in "ymd")
     with suppress(ValueError):
         number = int(month) if month.isdigit() else _MONTHS.index(month[:3]) + 1
-        return (date(int(year) + 2000 * (len(year) < 3), number, int(day)) - date(1970, 1, 1)).days
+        century = 2000 if len(year) < 3 else 0
+        return (date(century + int(year), number, int(day)) - date(1970, 1, 1)).days
     return None

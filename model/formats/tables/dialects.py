@@ -205,9 +205,8 @@ def dialect_of(grid: Grid) -> Dialect:
         names = "\t".join(path.rpartition("|")[2] for path in grid.paths)
         text = f"{grid.preamble}\n{names}\n{text}".replace("\u00a0", " ")
     else:
-        trailing = (
-            grid.text[grid.start : grid.start + 4096].partition("\n")[0].endswith(grid.separator)
-        )
-        text += "\t" * (trailing and grid.separator != " ")
+        line = grid.text[grid.start : grid.start + 4096].partition("\n")[0]
+        if line.endswith(grid.separator) and grid.separator != " ":
+            text += "\t"
     flags = re.MULTILINE | re.IGNORECASE
     return next((each for each in DIALECTS if re.search(each.signature, text, flags)), Dialect())

@@ -16,7 +16,9 @@ def roles_named(names: Sequence[str]) -> tuple[str, ...]:
     for group in (POSITION, QUATERNION, ANGLES):
         headings = _best_vector(headings, group)
     present = {each.role for each in headings}
-    spare = {"other", "w", *(ANGLES if "qx" in present else ()), *["frame"] * ("t" in present)}
+    spare = {"other", "w", *(ANGLES if "qx" in present else ())}
+    if "t" in present:
+        spare.add("frame")
     best: dict[str, Match] = {}
     for each in headings:
         best[each.role] = min(best.get(each.role, each.match), each.match)
@@ -55,8 +57,8 @@ def _in_context(names: Sequence[str]) -> list[Heading]:
         if has_rw and each.role in (*ANGLES, "rw") and not each.aircraft:
             roles[place] = "q" + each.role[1]
         # Beside tx, ty and tz, a plain x, y, z and w are the quaternion.
-        elif lone_w and bare[place] and each.role in "xyzw":
-            roles[place] = "q" * (placed or (each.role == "w" and has_qx)) + each.role
+        elif lone_w and bare[place] and each.role in ("xyzw" if placed else "w" if has_qx else ""):
+            roles[place] = "q" + each.role
         # As in stamp.sec and stamp.nanosec, but not time_s and time_ns, which may each be whole.
         elif each.unit in ("ns", "us") and "sec" in names[place].lower() and each.words in seconds:
             roles[seconds[each.words]], roles[place] = "t", "nanosec"

@@ -1,12 +1,12 @@
 """From rows of poses to an object's tracks, mending what recordings get wrong."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
 
-from ...arrays import Array, Flags, Indices, dot, lengths
+from ...arrays import Array, Flags, Indices, dot, first_true, lengths
 from ...curves.columns import SHORTEST_INTERVAL
 from ...curves.spline import Spline
 from ...errors import WeldlineError
@@ -19,7 +19,7 @@ from ..text import counted
 from .cells import Place
 
 USUAL_FPS = 30.0
-_GAP = 5  # usual intervals
+_GAP = 5  # An interval this many times the usual one is reported as a gap.
 
 
 @dataclass(frozen=True)
@@ -33,8 +33,8 @@ class Poses:
 
     def taken(self, which: Indices | Flags) -> Self:
         """Only these poses."""
-        parts = {name: None if part is None else part[which] for name, part in vars(self).items()}
-        return replace(self, **parts)  # type: ignore[arg-type]
+        parts = (None if part is None else part[which] for part in (self.positions, self.rotations))
+        return type(self)(self.rows[which], self.times[which], *parts)
 
     def differ(self) -> Flags:
         """Whether each pose is unlike the one before."""
@@ -52,7 +52,11 @@ class Poses:
 
 
 def is_dense(times: Array, timed: bool = True) -> bool:
-    """Whether these are samples of a motion, not keys of one."""
+    """Whether these times are those of a recording's samples, not of keys that a person placed.
+
+    By experience, people place under 25 keys with no times, under 200 with times, and seldom ten in
+    a row at 5 Hz or faster.
+    """
     if len(times) > 200 or not timed:
         return len(times) >= 25
     return len(times) >= 10 and usual_step(times) <= 0.2 + 1e-9
@@ -88,7 +92,7 @@ def scaled(values: Array, factor: float) -> Array:
 
 
 def in_order(poses: Poses, place: Place, note: Callable[[str], None]) -> Poses:
-    """One pose for each time, oldest first."""
+    """Sort the poses by time and drop repeated stamps, or refuse if they cannot be ordered."""
     steps = np.diff(poses.times)
     if (steps >= SHORTEST_INTERVAL).all():
         return poses
@@ -133,10 +137,10 @@ def remark_on(poses: Poses, note: Callable[[str], None]) -> None:
 def checked_quaternions(q: Array, place: Place, notes: list[str]) -> Array:
     """Refuse a zero quaternion, and note those far from unit length."""
     sizes = lengths(q)
-    for row in np.flatnonzero(sizes < 1e-9)[:1].tolist():
+    if (row := first_true(sizes < 1e-9)) is not None:
         raise WeldlineError(f"{place(row)}: a zero quaternion is not a rotation")
-    if (off := np.abs(sizes - 1) > 0.02).any():
-        row = int(off.argmax())
+    off = np.abs(sizes - 1) > 0.02  # more than rounding to two digits explains
+    if (row := first_true(off)) is not None:
         notes.append(
             f"Normalised {counted(int(off.sum()), 'quaternion')} far from unit length, "
             f"from {place(row)} ({sizes[row]:.4g})."
@@ -150,7 +154,7 @@ def rotations_of(matrices: Array, place: Place) -> Array:
     scales = np.trace(squares, axis1=1, axis2=2) / 3
     drift = np.abs(squares - scales[:, None, None] * np.eye(3)).max(axis=(1, 2))
     handed = dot(np.cross(matrices[:, 0], matrices[:, 1]), matrices[:, 2]) > 0
-    for row in np.flatnonzero(~handed | (drift > 0.05 * scales))[:1].tolist():
+    if (row := first_true(~handed | (drift > 0.05 * scales))) is not None:
         raise WeldlineError(f"{place(row)}: the matrix is not a rotation")
     return continuous(quaternion.from_matrix(matrices / np.sqrt(scales)[:, None, None]))
 
@@ -164,9 +168,9 @@ def present_rows(values: Array, place: Callable[[int, int], str], notes: list[st
     """The rows with a pose. A tracker that loses sight leaves all of it out, never a part."""
     missing = np.isnan(values)
     dropouts = np.asarray(missing.all(axis=1))
-    for row, column in np.argwhere(missing & ~dropouts[:, None])[:1].tolist():
+    if (row := first_true(np.asarray(missing.any(axis=1)) & ~dropouts)) is not None:
         cause = "the value is empty or NaN, but the rest of the pose is there"
-        raise WeldlineError(f"{place(row, column)}: {cause}")
+        raise WeldlineError(f"{place(row, int(missing[row].argmax()))}: {cause}")
     if dropouts.all():
         raise WeldlineError("every pose is empty or NaN")
     if dropouts.any():

@@ -23,13 +23,27 @@ from .dialects import Dialect, dialect_of
 from .grid import Grid
 from .headings import heading
 from .labels import Verdict, judge_labels, numbered
-from .roles import ANGLE_ORDERS, ANGLES, CLOCK, DECIMAL_MARKS, LABELS, POSE, POSITION, UNITS
+from .roles import (
+    ANGLE_ORDERS,
+    ANGLES,
+    CLOCK,
+    DECIMAL_MARKS,
+    LABELS,
+    POSE,
+    POSITION,
+    UNITS,
+    without,
+)
 from .statements import statements_in
 
 
 @dataclass(frozen=True)
 class TableReader:
-    """Each property may raise a question, which leaves the others to be asked for."""
+    """Settles what the columns of one table hold, and in which units.
+
+    Each property is worked out on first use and may raise a question. The others can still be read
+    then, which lets a survey show all that is settled.
+    """
 
     grid: Grid
     options: ReadOptions
@@ -58,7 +72,10 @@ class TableReader:
         return statements_in(self.grid, self.dialect)
 
     def setting(self, option: str, known: Collection[str] | None) -> Any:
-        """An option as the user, the file or its dialect has it, or None. None is any value."""
+        """An option's value from the user, the file or its dialect, or None if none gives one.
+
+        It must be among those `known`, unless that is None.
+        """
         what = option.replace("input_fps", "frame rate").replace("up", "up axis").replace("_", " ")
         if (given := getattr(self.options, option)) is not None:
             if known is not None and (given := given.lower()) not in known:
@@ -85,14 +102,14 @@ class TableReader:
 
     @cached_property
     def roles(self) -> Roles:
-        """A role for each column."""
+        """The final role of each column. Those in doubt raise a question."""
         chosen, roles = self.options.columns is not None, self.proposed
-        if not (chosen or self.dialect.names):  # Which column names objects is judged below.
-            roles = tuple(role * (n not in self._label_columns) for n, role in enumerate(roles))
+        if self._label_columns:  # Which column names objects is judged below.
+            roles = without(roles, ["id"])
         if fault := self.columns.fault_in(roles, chosen):
             raise fault_question(fault, self.columns, roles)
         if not chosen and "date" in roles and not self._date_counts():
-            roles = tuple(role * (role != "date") for role in roles)
+            roles = without(roles, ["date"])
         return self._with_id(roles)
 
     @cached_property
@@ -102,25 +119,13 @@ class TableReader:
 
     @cached_property
     def _label_columns(self) -> list[int]:
-        """Those that may name objects, with the likeliest first."""
+        """The columns that may name objects, unless the user or a dialect has said which does."""
         if self.options.columns or self.dialect.defaults.columns or self.dialect.names:
             return []
-        ids = [n for n, role in enumerate(self.proposed) if role == "id"]
-        clock = [n for n, role in enumerate(self.proposed) if role in CLOCK]
-        moments = [[row[n] for n in clock] for row in self.grid.first_rows]
-        repeats = len(moments) > 1 and moments[0] == moments[1] != []
-
-        def may_label(column: int, cell: str) -> bool:
-            if cells.is_number(cell):
-                return (repeats and cell.isdecimal()) or "id" in heading(
-                    self.grid.headers[column]
-                ).words
-            return bool(cell)
-
-        first = enumerate(self.grid.first_rows[0])
-        return ids + [n for n, cell in first if not self.proposed[n] and may_label(n, cell)]
+        return self.columns.label_candidates(self.proposed)
 
     def _with_id(self, roles: Roles) -> Roles:
+        """The roles, with "id" for the column of labels that tells objects apart, if one does."""
         if not self._label_columns:
             return roles
         self.inferred.add("columns")
@@ -149,7 +154,7 @@ class TableReader:
         return roles
 
     def _date_counts(self) -> bool:
-        """Not if the times hold dates themselves, or count on by themselves."""
+        """Whether the date adds to the time, which may have its own or count on past it."""
         time, date = self.proposed.index("t"), self.proposed.index("date")
         if moment := dates.moment_in(self.grid.first_rows[0][time]):
             return not moment["date"]
@@ -173,7 +178,7 @@ class TableReader:
 
     @cached_property
     def decimal(self) -> str:
-        """Point or comma."""
+        """The table's decimal mark: "point" or "comma"."""
         numeric = [
             self.texts[column]
             for column, role in enumerate(self.proposed)
@@ -200,7 +205,7 @@ class TableReader:
         for column, unit in own.items():
             if unit not in known and (unit or len(distinct) > 1):
                 question = f"What is the unit of column {self.grid.label(column)}?"
-                unknown = f" {shown(unit)} is not a known one." * bool(unit)
+                unknown = f" {shown(unit)} is not a known one." if unit else ""
                 raise ask(question + unknown, option, " or ".join(known))
         return {column: unit or min(distinct) for column, unit in own.items()}
 
@@ -232,7 +237,7 @@ class TableReader:
 
     @cached_property
     def rate(self) -> float | None:
-        """Rows or frames a second, or None if nothing says."""
+        """The rows or frames in a second, or None if nothing says."""
         if (rate := self.setting("input_fps", None)) is None:
             return None
         check_rate(float(rate))
@@ -240,7 +245,7 @@ class TableReader:
 
     @cached_property
     def up(self) -> UpAxis:
-        """Where nothing says, yaw turns about Z, which only makes sense with Z up."""
+        """The up axis. Where nothing says, it is +Y, or +Z for a table with roll, pitch or yaw."""
         aircraft = any(heading(name).aircraft for name in self.grid.headers)
         up: UpAxis | None = self.setting("up", get_args(UpAxis))
         return up or ("+z" if aircraft else "+y")

@@ -47,20 +47,20 @@ def read_table(source: Source, dialect: Dialect | None = None) -> Scene:
     objects, rates = list[SceneObject](), list[float]()
     names = list(unique_names(name or source.object_name for name, _, _ in named))
     for name, (_, owner, own) in zip(names, named, strict=True):
-        clock, body, said = clocks[owner], reader.bodies[owner], list[str]()
+        clock, body, own_notes = clocks[owner], reader.bodies[owner], list[str]()
         if "id" in body and not clock.columns:
             own = replace(own, times=np.arange(len(own.rows)) / clock.rate)
         # Finding a line means reading the file again, which is too slow for each of many objects.
         place = (lambda row: f"row {row + 1}") if len(notes) > _MOST_NOTES else reader.grid.place
-        own = poses.in_order(own, place, said.append)
+        own = poses.in_order(own, place, own_notes.append)
         exported = bool(dialect.title or dialect.defaults.columns)
         recording = exported or stamped or poses.is_dense(own.times, "t" in body)
         if recording:
-            poses.remark_on(own, said.append)
+            poses.remark_on(own, own_notes.append)
             rates.append(poses.rate_of(own.times))
         else:
-            said += remarks.on_long_turns(reader, body, own.rows)
-        notes += [f"{shown(name)}: " * (len(names) > 1) + sentence for sentence in said]
+            own_notes += remarks.on_long_turns(reader, body, own.rows)
+        notes += _about(name, own_notes) if len(names) > 1 else own_notes
         parent = _parent(reader, body, own.rows, names)
         objects.append(own.as_object(name, recording, parent=parent, **camera))
     clock = next(iter(clocks.values()))
@@ -71,18 +71,22 @@ def read_table(source: Source, dialect: Dialect | None = None) -> Scene:
     return with_origin(Scene(tuple(objects), up=reader.up, fps=fps), origin)
 
 
+def _about(name: str, notes: list[str]) -> list[str]:
+    return [f"{shown(name)}: {note}" for note in notes]
+
+
 def _timed_poses(
     reader: TableReader, clocks: dict[str, Clock], notes: list[str]
 ) -> tuple[dict[str, Poses], Decimal, bool]:
     """The poses of each owner, the stamp of their time zero, and whether the rows had stamps."""
     found = {}
     for owner, body in reader.bodies.items():
-        said: list[str] = []
-        if (own := _poses(reader, body, said, quiet=len(notes) > _MOST_NOTES)) is not None:
+        own_notes: list[str] = []
+        if (own := _poses(reader, body, own_notes, quiet=len(notes) > _MOST_NOTES)) is not None:
             found[owner] = own
         else:
             reader.notes.append(f"Left out {shown(owner)}, which never has a pose.")
-        notes += [f"{shown(owner)}: " * (len(reader.bodies) > 1) + sentence for sentence in said]
+        notes += _about(owner, own_notes) if len(reader.bodies) > 1 else own_notes
     if not found:
         raise WeldlineError("every pose is empty or NaN")
     readings = {}

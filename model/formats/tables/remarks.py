@@ -74,7 +74,7 @@ def on_long_turns(reader: TableReader, body: Body, rows: Indices) -> list[str]:
         steps = (
             np.abs(np.diff(reader.numbers(column)[rows])) * ANGLE_UNITS[reader.angle_units[column]]
         )
-        for step in steps[steps > np.pi + 1e-3][:1].tolist():
+        if (step := steps.max(initial=0)) > np.pi + 1e-3:
             notes.append(
                 f"Column {reader.grid.label(column)} changes by {np.degrees(step):.4g}° between "
                 "two rows, which plays the short way round. "

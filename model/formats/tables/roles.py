@@ -1,5 +1,6 @@
 """What a column of a table can stand for, and in which units."""
 
+from collections.abc import Container, Iterable
 from math import pi
 
 from ...rotation.euler import ORDERS
@@ -37,3 +38,8 @@ DATE_ORDERS = ("dmy", "mdy", "ymd")
 ANGLE_ORDERS = (*ORDERS, "vector")
 # Rz Ry Rx: yaw, pitch and roll, and also what Blender and Maya call XYZ.
 USUAL_EULER_ORDER = "zyx"
+
+
+def without(roles: Iterable[str], unwanted: Container[str]) -> tuple[str, ...]:
+    """The same roles, but with the columns that have an unwanted one left out."""
+    return tuple("" if role in unwanted else role for role in roles)

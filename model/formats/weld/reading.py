@@ -23,7 +23,8 @@ from ...scene.capacity import MOST_KEYS, MOST_OBJECTS
 from ...scene.geometry import Asset
 from ...scene.objects import CHANNELS, WIDTHS, Channel, SceneObject
 from ..exchange import Source
-from ..json_text import as_utf8, check_field_count, check_no_repeats, parsed, top_fields
+from ..json_text import check_field_count, check_no_repeats, parsed, top_fields
+from ..text import as_utf8
 from . import schema
 from .upgrading import with_mesh_names
 

@@ -16,7 +16,7 @@ from weldline.model import (
     continuity,
     edits,
 )
-from weldline.model.curves.arc_length import travelled
+from weldline.model.curves.arc_length import total_length
 from weldline.model.curves.knots import Knots
 from weldline.model.document import history
 
@@ -68,7 +68,7 @@ def assert_plays_as_if_new(track):
             assert np.allclose(track(times[row], order, side), wanted[row], 1e-9, 1e-9)
     for ours, theirs in zip(astuple(continuity(track)), astuple(continuity(new)), strict=True):
         assert np.allclose(ours, theirs, 1e-7, 1e-7)
-    assert travelled(track) == pytest.approx(travelled(new), rel=1e-3)
+    assert total_length(track) == pytest.approx(total_length(new), rel=1e-3)
     if isinstance(track, Spline):
         every = np.arange(len(track) - 1)
         assert np.allclose(track.shapes(every).offsets(), new.segments.offsets())
@@ -93,12 +93,14 @@ def test_old_steps_keep_their_keys_alone_and_within_a_budget(make, monkeypatch):
     path = Spline.through(np.arange(COUNT), make.points(COUNT))
     monkeypatch.setattr(history, "MOST_BYTES", 10.9 * path.values.nbytes)
     steps, paths = history.History(Scene([SceneObject("Cube", path)])), []
+    results = []
     for weld in range(20):
         steps.commit("Move", edits.move_welds(steps.scene, "Cube", [weld], (1, 0, 0)))
         paths.append(steps.scene["Cube"].position)
-        continuity(paths[-1])
+        results.append(continuity(paths[-1]))
     assert len(steps.labels) == 9
-    assert ["_continuity" in vars(each) for each in paths[-4:]] == [False, False, True, True]
+    kept = [continuity(each) is result for each, result in zip(paths, results, strict=True)]
+    assert kept[-4:] == [False, False, True, True]
 
 
 @pytest.mark.parametrize("side", ["left", "right"])
@@ -126,7 +128,7 @@ def test_compiling_in_stretches_changes_nothing(make, rng, monkeypatch, loop):
     for track in long_scene(make, rng, loop)["Cube"].tracks.values():
         times = track.times + 0.03
         with monkeypatch.context() as patch:
-            patch.setattr("weldline.model.curves.rules._STRETCH", 50)
+            patch.setattr("weldline.model.curves.mode_rules._STRETCH", 50)
             patch.setattr("weldline.model.curves.blocks.BLOCK", 70)
             stretched = replace(track)(times, 1)
         assert np.allclose(stretched, track(times, 1), 1e-11, 1e-11)

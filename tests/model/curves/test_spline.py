@@ -9,7 +9,7 @@ from scipy.interpolate import BPoly, CubicHermiteSpline, CubicSpline, make_inter
 
 from weldline.model import Mode, Spline, WeldlineError
 from weldline.model.curves import bezier
-from weldline.model.curves.arc_length import travelled
+from weldline.model.curves.arc_length import total_length
 from weldline.model.curves.blocks import BLOCK
 
 
@@ -129,7 +129,7 @@ def test_splitting_and_raising_keep_a_curve(make, measure):
 def test_length(ten_points):
     spline = Spline.bezier(ten_points)
     expected, _ = quad(lambda t: np.linalg.norm(spline(t, 1)), 0, 3, points=[1, 2])
-    assert travelled(spline) == pytest.approx(expected, rel=1e-4)
+    assert total_length(spline) == pytest.approx(expected, rel=1e-4)
 
 
 def test_open_ends_hold_and_give_the_inner_derivative_from_both_sides():

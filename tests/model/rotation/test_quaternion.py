@@ -89,7 +89,7 @@ def test_gimbal_lock_loses_no_orientation(measure, order, middle):
 def test_euler_angles_count_on_through_whole_turns(measure, order):
     angles = np.linspace((0.1, 0.2, 0.3), (7, 13, -9), 200)
     q = numbers_of(Rotation.from_euler(order.upper(), angles))
-    measure.assert_close(euler.unwound(q, order), angles)
+    measure.assert_close(euler.continuous_euler(q, order), angles)
     measure.assert_close(euler.nearest_euler(q[-1], angles[-5], order), angles[-1])
 
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from weldline.model import Scene, SceneObject, Spline, edits
-from weldline.model.curves import grids
+from weldline.model.curves import sampling_grids
 from weldline.model.curves.blocks import BLOCK
 from weldline.model.timing import passes
 from weldline.model.timing.ranges import highest_over
@@ -28,7 +28,7 @@ def test_a_push_carries_on_from_block_to_block():
 
 @pytest.mark.parametrize("noise", [1e-5, 2e-3])
 def test_limits_hold_with_the_few_probes_of_a_very_long_track(monkeypatch, noise):
-    monkeypatch.setattr(grids, "SAMPLE_BUDGET", 1)
+    monkeypatch.setattr(sampling_grids, "SAMPLE_BUDGET", 1)
     times = np.arange(200) / 30
     points = np.column_stack([times, np.sin(times / 3), 0 * times])
     points += np.random.default_rng(0).normal(scale=noise, size=points.shape)

@@ -9,14 +9,18 @@ from .blocks import blocks
 
 # The times of some keys, and whether they repeat.
 Timeline = tuple[Array, bool]
-SAMPLE_BUDGET = 400_000
+SAMPLE_BUDGET = 400_000  # samples for one look at a whole motion
+# Each round narrows a peak's bracket to a quarter, so five place it within a thousandth.
 _PEAK_ROUNDS, _PEAK_PROBES = 5, 9
 
 
 def knots_between(
     timelines: Iterable[Timeline], start: float, stop: float, most: int
 ) -> Array | None:
-    """Both ends and every key between, through all laps of loops, unless there are too many."""
+    """The times of all keys from `start` to `stop`, through every lap, and those two ends.
+
+    The result is None if there are more than `most`, or if the span is empty.
+    """
     found = [np.array([start, stop])]
     for times, loop in timelines:
         first, period = times[0], times[-1] - times[0]
@@ -37,7 +41,7 @@ def knots_between(
 
 
 def distinct(times: Array) -> Array:
-    """Sorted, with those that differ by rounding alone taken as one. The ends stay exact."""
+    """Sort times, and merge those that differ by rounding alone. The two ends stay exact."""
     times = np.unique(times)
     kept = times[np.append(True, np.diff(times) > 1e-12 * np.abs(times).max())]
     kept[-1] = times[-1]
@@ -45,17 +49,18 @@ def distinct(times: Array) -> Array:
 
 
 def subdivided(knots: Array, parts: int) -> Array:
+    """The knots, with each interval between them split into equal parts."""
     steps = np.diff(knots)[:, None] * (np.arange(parts) / parts)
     return np.append((knots[:-1, None] + steps).ravel(), knots[-1])
 
 
 def probe_count(knots: Array, most: int) -> int:
-    """How many parts to look at an interval in: as few as four, if there are very many."""
+    """How many parts of each interval to sample: `most`, or as few as four if there are many."""
     return min(max(SAMPLE_BUDGET // len(knots), 4), most)
 
 
 def refined(grid: Array, too_coarse: Callable[[Array, Array], Flags], rounds: int) -> Array:
-    """Halve cells for as long as a test of their starts and ends asks for it."""
+    """Bisect the cells of a grid until `too_coarse(starts, ends)` passes, or for so many rounds."""
     starts, ends, found = grid[:-1], grid[1:], [grid]
     for _ in range(rounds):
         split = np.concatenate([too_coarse(starts[b], ends[b]) for b in blocks(len(starts))])
@@ -70,7 +75,11 @@ def refined(grid: Array, too_coarse: Callable[[Array, Array], Flags], rounds: in
 def with_peaks(
     size_at: Callable[[Array], Array], times: Array, sizes: Array, floors: Array | float
 ) -> tuple[Array, Array]:
-    """The samples, with each local maximum above its floor moved to the true peak beside it."""
+    """Move each local maximum of the samples that is above its floor to the true peak.
+
+    The peak is found by a repeated grid search between the neighbouring samples. Returns the times
+    and the sizes.
+    """
     padded = np.pad(sizes, 1)
     before, after = padded[:-2], padded[2:]
     # On a plateau there is nothing more to find.

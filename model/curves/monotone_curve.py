@@ -12,10 +12,12 @@ from .segments import Segments
 
 # Values this close to a knot's, as a share of the whole rise, are taken to be at it.
 _AT_KNOT = 1e-13
-_MOST_STEPS = 80
+_MOST_STEPS = 80  # Halving alone exhausts a float's digits in fewer.
 
 
-class Rising:
+class MonotoneCurve:
+    """A piecewise Bezier function of time that never falls."""
+
     def __init__(self, times: Array, levels: Array, offsets: Array) -> None:
         """`levels` are its values at `times`; `offsets` are each piece's points from its start."""
         self.times, self.levels, self.offsets = times, levels, offsets
@@ -25,7 +27,7 @@ class Rising:
 
     @classmethod
     def hermite(cls, times: Array, levels: Array, rates: Array) -> Self:
-        """Quintics. `rates` are by piece, then end, then first and second derivative."""
+        """A quintic Hermite curve. `rates` are by piece, end, and first or second derivative."""
         count = len(rates)
         shapes = Segments(
             np.diff(times),
@@ -38,7 +40,7 @@ class Rising:
 
     @classmethod
     def integral(cls, times: Array, slopes: Array) -> Self:
-        """From zero. `slopes` are the control points of its derivative in each piece."""
+        """The integral from zero of a curve that has the control points `slopes` in each piece."""
         offsets = (
             np.pad(slopes.cumsum(axis=1), ((0, 0), (1, 0)))
             * (np.diff(times) / slopes.shape[1])[:, None]
@@ -46,27 +48,33 @@ class Rising:
         return cls(times, np.append(0, offsets[:, -1].cumsum()), offsets)
 
     def jet(self, times: Array, order: int = 0, side: Side = "right") -> Jet:
+        """The value and its derivatives up to some order."""
         pieces, fractions = self._knots.locate(times, side, inner_ends=True)
         return [self._curve.evaluate(pieces, fractions, k)[:, 0] for k in range(order + 1)]
 
     def __call__(self, times: Array) -> Array:
+        """The value at each time."""
         return self.jet(times)[0]
 
-    def inwards(self, times: Array, values: Array, side: Side) -> Array:
-        """1 where a value is that of its piece's start, -1 where of its end, and otherwise 0."""
+    def inward_signs(self, times: Array, values: Array, side: Side) -> Array:
+        """For each value: 1 if it is at the start of its piece, -1 at the end, and otherwise 0."""
         ends = self._knots.locate(times, side, inner_ends=True)[0].clip(1, len(self.times) - 1)
-        near = 2 * self._blur(values)
+        near = 2 * self._rounding(values)
         return 1.0 * (values - self.levels[ends - 1] <= near) - (self.levels[ends] - values <= near)
 
-    def _blur(self, values: Array) -> Array:
+    def _rounding(self, values: Array) -> Array:
         return _AT_KNOT * (self.levels[-1] - self.levels[0]) + 4 * EPSILON * np.abs(values)
 
     def inverse(self, values: Array, side: Side = "left") -> Array:
-        """When it reaches each value. Where it is level, "left" is the first moment."""
+        """The time at which it reaches each value.
+
+        Where it stays at that value for a while, "left" gives the first moment and "right" the
+        last.
+        """
         values = np.clip(values, self.levels[0], self.levels[-1])
-        blur = self._blur(values)
-        first = self.levels.searchsorted(values - blur, "left")
-        end = self.levels.searchsorted(values + blur, "right")
+        rounding = self._rounding(values)
+        first = self.levels.searchsorted(values - rounding, "left")
+        end = self.levels.searchsorted(values + rounding, "right")
         times = self.times[first if side == "left" else end - 1]
         between = np.flatnonzero(first == end)
         pieces = first[between]
@@ -77,15 +85,15 @@ class Rising:
         return times
 
     def _fractions(self, pieces: Indices, values: Array, spans: Array) -> Array:
-        """Newton's method, which falls back on halving when it would leave its bracket."""
+        """Solve within pieces by Newton's method, with bisection when a step leaves the bracket."""
         rises = self.offsets[pieces - 1, -1]
         fractions = np.clip(ratio(values - self.levels[pieces - 1], rises), 0, 1)
         low, high, rows = np.zeros(len(pieces)), np.ones(len(pieces)), np.arange(len(pieces))
         for _ in range(_MOST_STEPS):
             now = fractions[rows]
             error = self._curve.evaluate(pieces[rows], now)[:, 0] - values[rows]
-            open_ = np.abs(error) > 4 * EPSILON * (np.abs(values[rows]) + rises[rows])
-            rows, now, error = rows[open_], now[open_], error[open_]
+            unsettled = np.abs(error) > 4 * EPSILON * (np.abs(values[rows]) + rises[rows])
+            rows, now, error = rows[unsettled], now[unsettled], error[unsettled]
             if not len(rows):
                 break
             low[rows], high[rows] = (

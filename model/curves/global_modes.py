@@ -11,7 +11,7 @@ from math import perm
 import numpy as np
 
 from ..arrays import Array, Flags, Indices
-from .banded import numbered, solve_blocks
+from .banded import number_unknowns, solve_blocks
 from .neighbours import Neighbours, per_side
 from .segments import Segments, by_segment
 from .track import IN, OUT, Derivatives
@@ -28,9 +28,14 @@ def solve_welds(
     shapes: Segments,
     curved: Flags,
 ) -> None:
-    """Fill in `chosen`. `shapes` gives the chords and inner points; `curved` segments may bend."""
+    """Solve for the rates of the `natural` and `min_jerk` welds, and write them into `chosen`.
+
+    `shapes` gives the chords and inner points, and only `curved` segments may bend.
+    """
     orders = _equation_orders(chosen, around.loop, natural, min_jerk, curved)
-    unknowns = numbered(orders > 0, np.stack([natural | min_jerk, min_jerk], axis=1), around.loop)
+    unknowns = number_unknowns(
+        orders > 0, np.stack([natural | min_jerk, min_jerk], axis=1), around.loop
+    )
     if (unknowns < 0).all():
         return
     shapes = replace(shapes, counts=by_segment(chosen.counts), rates=by_segment(chosen.rates))

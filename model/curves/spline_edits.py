@@ -1,4 +1,4 @@
-"""Changing how a spline is built while its shape stays, as far as it can."""
+"""Inserting welds and changing degrees, while a spline keeps its shape as far as it can."""
 
 from dataclasses import replace
 from math import comb
@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from ..arrays import Array, Indices, is_set, number
 from ..errors import WeldlineError
 from . import bezier
-from .choosing import frozen, moving_rates_at, with_mode
+from .key_modes import moving_rates_at, with_fixed_rates, with_mode
 from .keying import with_new_key
 from .modes import USER_VELOCITY, Mode, among
 from .spline import Spline
@@ -21,7 +21,10 @@ _EASED_DEGREE = 7  # two control points more than two C2 welds take
 
 
 def with_weld_at(spline: Spline, time: float) -> Spline:
-    """Insert a weld without changing the motion."""
+    """Insert a weld without changing the motion, by de Casteljau subdivision.
+
+    Neighbours that would adapt to the new weld have their rates fixed instead.
+    """
     if not spline.times[0] < number(time, "the time") < spline.times[-1]:
         raise WeldlineError("a weld can be inserted only between the first and the last")
     if spline.key_at(time) is not None:
@@ -37,20 +40,21 @@ def with_weld_at(spline: Spline, time: float) -> Spline:
     old = np.flatnonzero(among(spline.modes, *_FOLLOWING))
     new = old + (old >= weld)
     moved = (cut.derivatives.rates[new] != spline.derivatives.rates[old]).any(axis=(1, 2, 3))
-    cut = frozen(cut, new[moved], spline, old[moved])
+    cut = with_fixed_rates(cut, new[moved], spline, old[moved])
     if mode == Mode.C2:
         # The min-jerk ends of a lone segment chose nothing, but would now have a weld to follow.
         ends = np.array([segment, segment + 1])
         idle = ends[(spline.modes[ends] == Mode.MIN_JERK) & (spline.segments.counts[segment] == 0)]
-        cut = frozen(cut, idle + (idle >= weld), spline, idle)
+        cut = with_fixed_rates(cut, idle + (idle >= weld), spline, idle)
 
     fraction = (time - spline.times[segment]) / spline.durations[segment]
     for half, points in enumerate(bezier.split(spline.control_points(segment), fraction)):
-        cut = shaped(cut, segment + half, points)
+        cut = with_control_points(cut, segment + half, points)
     return cut
 
 
 def _mode_for_cut(spline: Spline, segment: int) -> Mode:
+    """The mode in which a new weld can reproduce the segment that it cuts."""
     start, end = spline.mode(segment), spline.mode(segment + 1)
     degree = spline.segments.degrees[segment]
     if start == Mode.STEP:
@@ -63,8 +67,13 @@ def _mode_for_cut(spline: Spline, segment: int) -> Mode:
     return Mode.C2
 
 
-def shaped(spline: Spline, segment: int, points: Array, degree: int | None = None) -> Spline:
-    """Make a segment follow these control points, with inner points where its ends do not reach."""
+def with_control_points(
+    spline: Spline, segment: int, points: Array, degree: int | None = None
+) -> Spline:
+    """Make a segment follow these control points, optionally at another degree.
+
+    The welds' rates decide the points next to them, so only the inner points are set here.
+    """
     offsets, counts = points - spline.values[segment], spline.segments.counts[segment]
     inner = _inner_points(offsets, spline.chords[segment], counts, degree or len(points) - 1)
     if not len(inner) and not is_set(spline.inner[segment]).any():
@@ -76,8 +85,11 @@ def shaped(spline: Spline, segment: int, points: Array, degree: int | None = Non
     return replace(spline, inner=table)
 
 
-def with_inner_of(spline: Spline, source: Spline, segments: Indices) -> Spline:
-    """Keep the raised degree and the middle of these segments, now that their ends ask for more."""
+def with_inner_points_of(spline: Spline, source: Spline, segments: Indices) -> Spline:
+    """Give segments the raised degree and inner points that they have in `source`.
+
+    It is for segments whose welds now set more derivatives, which leaves fewer points free.
+    """
     raised = segments[is_set(source.inner[segments]).any(axis=1)]
     if not len(raised):
         return spline
@@ -94,6 +106,7 @@ def with_inner_of(spline: Spline, source: Spline, segments: Indices) -> Spline:
 
 
 def _inner_points(offsets: Array, chords: Array, counts: Indices, degree: int) -> Array:
+    """The control points that the end rates leave free, as offsets from the chord."""
     leading, trailing = counts
     degree = max(degree, 1 + leading + trailing)
     on_chord = chords[..., None, :] * np.linspace(0, 1, degree + 1)[:, None]
@@ -101,7 +114,10 @@ def _inner_points(offsets: Array, chords: Array, counts: Indices, degree: int) -
 
 
 def with_degree(spline: Spline, segment: int, degree: int) -> Spline:
-    """A higher degree keeps the motion. A lower one gives up what the welds can no longer ask."""
+    """Set a segment's degree. A higher one keeps the motion as it is.
+
+    A lower one may have too few points for its welds' rates, which then get less smooth modes.
+    """
     if degree not in range(1, bezier.MAX_DEGREE + 1):
         raise WeldlineError(f"the degree must be a whole number from 1 to {bezier.MAX_DEGREE}")
     segment, degree = spline.segment_index(segment), int(degree)
@@ -111,22 +127,24 @@ def with_degree(spline: Spline, segment: int, degree: int) -> Spline:
         return spline.updated([segment], straight=True, inner=np.nan)
     changed, pinned = spline, np.array([], np.intp)
     if spline.straight[segment] or degree < spline.segments.degrees[segment]:
-        pinned = _led_by(spline, segment)
-        changed = frozen(spline.updated([segment], straight=False), pinned, spline, pinned)
+        pinned = _dependent_welds(spline, segment)
+        changed = with_fixed_rates(
+            spline.updated([segment], straight=False), pinned, spline, pinned
+        )
     leading, trailing = changed.segments.counts[segment]
     kept_leading = min(leading, max(degree // 2, degree - 1 - trailing))
     kept_trailing = min(trailing, degree - 1 - kept_leading)
     if kept_leading < leading:
-        changed = _asking_less(changed, spline, segment, OUT, kept_leading)
+        changed = _with_fewer_derivatives(changed, spline, segment, OUT, kept_leading)
     if kept_trailing < trailing:
-        changed = _asking_less(changed, spline, segment + 1, IN, kept_trailing)
+        changed = _with_fewer_derivatives(changed, spline, segment + 1, IN, kept_trailing)
     for other in spline.segments_beside([segment, segment + 1, *pinned]):
         wanted = degree if other == segment else None
-        changed = shaped(changed, other, spline.control_points(other), wanted)
+        changed = with_control_points(changed, other, spline.control_points(other), wanted)
     return changed
 
 
-def _led_by(spline: Spline, segment: int) -> Indices:
+def _dependent_welds(spline: Spline, segment: int) -> Indices:
     """The welds whose derivatives would follow a change in how a segment is built."""
     ends, beside = np.array([segment, segment + 1]), spline.segments_beside([segment, segment + 1])
     if spline.straight[segment]:
@@ -138,7 +156,10 @@ def _led_by(spline: Spline, segment: int) -> Indices:
     return np.union1d(ends[led], near[spline.modes[near] == Mode.MIN_JERK])
 
 
-def _asking_less(spline: Spline, source: Spline, weld: int, side: int, count: int) -> Spline:
+def _with_fewer_derivatives(
+    spline: Spline, source: Spline, weld: int, side: int, count: int
+) -> Spline:
+    """Make a weld set only `count` derivatives on one side, keeping its velocity in `source`."""
     velocities = moving_rates_at(source, [weld])[0]
     if count == 0:
         velocities[side] = np.nan
@@ -146,14 +167,14 @@ def _asking_less(spline: Spline, source: Spline, weld: int, side: int, count: in
 
 
 def with_weld_mode(spline: Spline, welds: ArrayLike, mode: Mode | str) -> Spline:
-    """Change modes. Segments of a raised degree keep it, unless the mode has no handles."""
+    """Give welds a mode. A raised degree beside them stays, unless the mode has no handles."""
     changed = with_mode(spline, welds, mode)
     beside = spline.segments_beside(np.flatnonzero(changed.modes != spline.modes))
     raised = beside[is_set(spline.inner[beside]).any(axis=1)]
     if len(raised) and not among(changed.modes[spline.key_indices(welds)], *USER_VELOCITY).all():
         return changed.updated(raised, inner=np.nan)
     for segment in raised:
-        changed = shaped(changed, segment, spline.control_points(segment))
+        changed = with_control_points(changed, segment, spline.control_points(segment))
     return changed
 
 
@@ -176,5 +197,5 @@ def with_rest_at(spline: Spline, welds: Indices, moving: Indices) -> Spline:
         leading, trailing = rested.segments.counts[segment]
         free = slice(1 + leading, degree - trailing)
         points[free] += np.linalg.lstsq(basis[:, free], wanted - basis @ points)[0]
-        rested = shaped(rested, segment, points)
+        rested = with_control_points(rested, segment, points)
     return rested

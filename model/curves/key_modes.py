@@ -1,4 +1,4 @@
-"""Changing what a key asks for: its mode, its velocity, its acceleration."""
+"""Changing what a key asks for: its mode, its velocity or its acceleration."""
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -14,7 +14,7 @@ SAME_VELOCITY = 1e-9
 
 
 def velocities_at(track: Track, keys: ArrayLike) -> Array:
-    """The true velocity on both sides of each key."""
+    """The velocity that plays just before and just after each of these keys."""
     return _rates_at(track, keys, 1)
 
 
@@ -24,15 +24,21 @@ def _rates_at(track: Track, keys: ArrayLike, order: int) -> Array:
 
 
 def moving_rates_at(track: Track, keys: ArrayLike, order: int = 1) -> Array:
-    """True rates on both sides of each key. A side that a step holds repeats the other."""
+    """A derivative as it plays on both sides of each key.
+
+    On a side where a step holds still, the other side's rate is given instead.
+    """
     rates = _rates_at(track, keys, order)
     held = per_side(track.holds, track.loop, False)[track.key_indices(keys)]
     rates[held] = rates[:, ::-1][held]
     return rates
 
 
-def _broken(track: Track, keys: ArrayLike) -> Flags:
-    """Where the velocity jumps. The motion nearby gives the scale, as it may be zero there."""
+def _velocity_jumps(track: Track, keys: ArrayLike) -> Flags:
+    """Which of these keys have a jump in velocity.
+
+    The motion nearby gives the scale, as the velocity at the key itself may be zero.
+    """
     keys, around = track.key_indices(keys), Neighbours.of(track)
     velocities = moving_rates_at(track, keys)
     gained = lengths(_rates_at(track, keys, 2)) * (around.durations * around.present)[keys]
@@ -41,7 +47,7 @@ def _broken(track: Track, keys: ArrayLike) -> Flags:
 
 
 def with_mode(track: AnyTrack, keys: ArrayLike, mode: Mode | str) -> AnyTrack:
-    """Modes with handles start from the motion as it is."""
+    """Give keys a mode. If it has handles, they start from the motion as it plays."""
     mode, keys = parse_mode(mode, track.MODES), track.key_indices(keys)
     keys = keys[track.modes[keys] != mode]
     velocities = moving_rates_at(track, keys)
@@ -60,22 +66,22 @@ def with_mode(track: AnyTrack, keys: ArrayLike, mode: Mode | str) -> AnyTrack:
     return track.updated(keys, modes=mode, velocities=velocities)
 
 
-def taken_over(track: AnyTrack, key: int) -> AnyTrack:
+def with_editable_velocity(track: AnyTrack, key: int) -> AnyTrack:
     """Give a key a mode in which the user sets its velocity, and which is no less smooth."""
     mode = track.mode(key)
     if mode in USER_VELOCITY:
         return track
     if mode in SMOOTHEST:
         return with_mode(track, [key], Mode.C2)
-    broken = mode in (Mode.LINEAR, Mode.STEP) or _broken(track, [key]).any()
+    broken = mode in (Mode.LINEAR, Mode.STEP) or _velocity_jumps(track, [key]).any()
     if broken and Mode.CORNER in track.MODES:
         return track.updated([key], modes=Mode.CORNER, velocities=moving_rates_at(track, [key]))
     return with_mode(track, [key], Mode.C1)
 
 
 def with_velocity(track: AnyTrack, key: int, side: int, velocity: ArrayLike) -> AnyTrack:
-    """Set one side's velocity. The other side follows as far as the mode demands."""
-    track, side = taken_over(track, key), int(indices(side, 2, "side")[0])
+    """Set a key's velocity on one side. The other side follows as far as the mode demands."""
+    track, side = with_editable_velocity(track, key), int(indices(side, 2, "side")[0])
     velocity = vector(velocity, track.rate_dimensions, "the velocity")
     mode, both = track.mode(key), track.velocities[key].copy()
     if mode in ONE_VELOCITY:
@@ -95,15 +101,21 @@ def with_acceleration(track: AnyTrack, key: int, acceleration: ArrayLike | None)
     return with_mode(track, [key], Mode.C2).updated([key], accelerations=entry)
 
 
-def frozen(track: AnyTrack, keys: ArrayLike, source: Track, source_keys: ArrayLike) -> AnyTrack:
-    """Store at `keys` what was chosen automatically in `source`, so that it no longer follows."""
+def with_fixed_rates(
+    track: AnyTrack, keys: ArrayLike, source: Track, source_keys: ArrayLike
+) -> AnyTrack:
+    """Store at `keys` the rates that play at `source_keys` of another track.
+
+    Those keys then stop adapting to their neighbours. Each gets the smoothest mode with handles
+    that can hold its rates.
+    """
     source_keys = source.key_indices(source_keys)
     modes, velocities = source.modes[source_keys], moving_rates_at(source, source_keys)
     aligned = angle_between(velocities[:, IN], velocities[:, OUT]) <= SAME_VELOCITY
     aligned |= lengths(velocities).min(axis=1) <= SAME_VELOCITY * lengths(velocities).max(axis=1)
     corners = modes == Mode.CORNER
     velocities[corners[:, None] & ~is_set(source.velocities[source_keys])] = np.nan
-    corners |= _broken(source, source_keys)
+    corners |= _velocity_jumps(source, source_keys)
     modes = np.select(
         [(modes == Mode.ALIGNED) & aligned, corners, among(modes, *SMOOTHEST)],
         [Mode.ALIGNED, Mode.CORNER, Mode.C2],

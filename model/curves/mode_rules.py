@@ -7,18 +7,21 @@ from typing import Any
 import numpy as np
 
 from ..arrays import Array, Flags, is_set, lengths, set_or, unit
-from .auto import DETOUR_LIMIT, auto_derivatives
+from .auto_mode import DETOUR_LIMIT, auto_derivatives
 from .modes import SMOOTHEST, Mode, among
 from .neighbours import Neighbours, per_side
 from .patch import REACH
 from .track import IN, OUT, Derivatives, Track
 
-_STRETCH = 16_384
+_STRETCH = 16_384  # keys, for which the `auto` rule's temporaries take a few megabytes
 ALL: Any = slice(None)  # As flags that are all set, but it copies nothing.
 
 
-class Rules:
-    """The choices that a key can make from the keys near it. `solver` makes the rest."""
+class ModeRules:
+    """The rates that each key chooses from the keys near it.
+
+    `natural` and `min-jerk` keys depend on all the others, and are left to `global_modes`.
+    """
 
     def __init__(
         self, track: Track, tcb: Array | None = None, detour: float = DETOUR_LIMIT
@@ -29,6 +32,7 @@ class Rules:
         self.around = Neighbours.of(track)
 
     def derivatives(self) -> Derivatives:
+        """Apply each key's rule."""
         track = self.track
         chosen = Derivatives(
             np.zeros((len(track), 2), np.intp),
@@ -49,7 +53,10 @@ class Rules:
         return chosen
 
     def follow_straight(self, chosen: Derivatives, straight: Flags) -> Flags:
-        """Make segments straight, and smooth keys beside them follow. Returns those keys."""
+        """Change `chosen` so that these segments are straight lines at a steady speed.
+
+        Smooth keys beside them take on the line's velocity. Returns which keys those are.
+        """
         modes, around = self.track.modes, self.around
         beside = per_side(straight, around.loop, False) & around.present
         free = among(modes, Mode.CORNER, Mode.LINEAR, Mode.STEP)
@@ -90,7 +97,7 @@ class Rules:
         return stored if is_set(stored).all() else set_or(stored, self._automatic(keys))
 
     def _aligned(self, keys: Flags) -> Array:
-        """Velocities that were written by hand may not agree in direction."""
+        """Stored velocities turned to their mean direction, as a file's may not agree."""
         velocities = self._stored_or_automatic(keys)
         return lengths(velocities)[..., None] * unit(velocities.sum(axis=1, keepdims=True))
 
@@ -99,11 +106,16 @@ class Rules:
         return stored if is_set(stored).all() else set_or(stored, self._auto[1][keys])
 
     def _kochanek_bartels(self, keys: Flags) -> Array:
+        """Kochanek-Bartels velocities, weighted for uneven times."""
         assert self.tcb is not None
         tension, continuity, bias = self.tcb.T[..., None]
         past, future = (1 - tension) * (1 + bias), (1 - tension) * (1 - bias)
-        arriving = self.around.blend(past * (1 - continuity), future * (1 + continuity))
-        leaving = self.around.blend(past * (1 + continuity), future * (1 - continuity))
+        arriving = self.around.parabola_velocities(
+            past * (1 - continuity), future * (1 + continuity)
+        )
+        leaving = self.around.parabola_velocities(
+            past * (1 + continuity), future * (1 - continuity)
+        )
         sides = np.stack([arriving, leaving], axis=1)
         ends = ~self.around.interior
         sides[ends] = self.around.slopes[ends]
@@ -117,18 +129,18 @@ class Rules:
 
 
 # How many derivatives each mode sets on a side, and where its velocity comes from.
-_RULES: dict[Mode, tuple[int, Callable[[Rules, Any], Array] | None]] = {
-    Mode.STEP: (2, Rules._stored),
+_RULES: dict[Mode, tuple[int, Callable[[ModeRules, Any], Array] | None]] = {
+    Mode.STEP: (2, ModeRules._stored),
     Mode.LINEAR: (0, None),
-    Mode.CORNER: (1, Rules._stored),
-    Mode.NORMALISED: (1, Rules._stored),
-    Mode.ALIGNED: (1, Rules._aligned),
-    Mode.C1: (1, Rules._stored_or_automatic),
-    Mode.C2: (2, Rules._stored_or_automatic),
-    Mode.AUTO: (2, Rules._automatic),
+    Mode.CORNER: (1, ModeRules._stored),
+    Mode.NORMALISED: (1, ModeRules._stored),
+    Mode.ALIGNED: (1, ModeRules._aligned),
+    Mode.C1: (1, ModeRules._stored_or_automatic),
+    Mode.C2: (2, ModeRules._stored_or_automatic),
+    Mode.AUTO: (2, ModeRules._automatic),
     Mode.REST: (2, None),
-    Mode.CATMULL_ROM: (1, Rules._kochanek_bartels),
-    Mode.SQUAD: (1, Rules._across),
+    Mode.CATMULL_ROM: (1, ModeRules._kochanek_bartels),
+    Mode.SQUAD: (1, ModeRules._across),
     Mode.NATURAL: (1, None),
     Mode.MIN_JERK: (2, None),
 }

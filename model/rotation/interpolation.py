@@ -1,4 +1,4 @@
-"""The playable forms of a rotation segment. Each gives the quaternion's jet within its pieces."""
+"""The ways to interpolate between two orientations: by the exponential map, squad or nlerp."""
 
 from dataclasses import dataclass, replace
 from typing import Protocol
@@ -16,12 +16,15 @@ from . import quaternion, rates
 
 
 class Arcs(Protocol):
-    def jet(self, pieces: Indices, fractions: Array, order: int) -> Jet: ...
+    """One form of interpolation, compiled for all the segments of a track."""
+
+    def jet(self, pieces: Indices, fractions: Array, order: int) -> Jet:
+        """The quaternion and its derivatives at a fraction of each piece."""
 
 
 @dataclass(frozen=True)
-class Ends:
-    """What the keys ask of each segment."""
+class SegmentEnds:
+    """The orientations and angular rates that the keys ask of each segment."""
 
     knots: Knots
     keys: Array  # signed so that each follows on from the one before
@@ -30,17 +33,22 @@ class Ends:
     tilted: Flags  # the turn does not quite reach the next key
     shapes: Segments  # counts, and angular rates in the world
 
-    def part(self, segments: slice) -> "Ends":
+    def part(self, segments: slice) -> "SegmentEnds":
+        """The same for a run of segments."""
         rows = self.arrivals[segments], self.turns[segments], self.tilted[segments]
         keys = self.keys[segments.start : segments.stop + 1]
-        return Ends(self.knots, keys, *rows, self.shapes.select(segments))
+        return SegmentEnds(self.knots, keys, *rows, self.shapes.select(segments))
 
     def jet(self, end: int) -> Jet:
+        """The quaternion and two derivatives at the start (0) or the end (1) of each segment."""
         q = self.arrivals if end else self.keys[:-1]
         return rates.with_rates(q, self.shapes.rates[:, end, 0], self.shapes.rates[:, end, 1])
 
     def curve(self, start: Jet, end: Jet, holds: Array) -> Piecewise:
-        """The polynomial that joins two jets in each segment, with values to hold at the ends."""
+        """The Hermite polynomial that joins two jets in each segment.
+
+        The first and last of `holds` are its values before and after the track.
+        """
         both = np.array([[start[1].T, end[1].T], [start[2].T, end[2].T]]).transpose(3, 1, 0, 2)
         inner = np.empty((len(both), 0, both.shape[-1]))
         shapes = replace(self.shapes, chords=end[0] - start[0], rates=both, inner=inner)
@@ -49,14 +57,15 @@ class Ends:
 
 
 class ExponentialArcs:
-    """q = middle * exp(carrier(u)) * exp(polynomial(u)): slerp and all smooth modes.
+    """Slerp and all the smooth modes: q = middle * exp(carrier(u)) * exp(polynomial(u)).
 
-    Measured from the middle, the arc is the same played backwards and the map distorts little. It
-    is singular at a whole turn, so a carrier about one axis takes over beyond half a turn.
-    The carrier eases to the keys' rates too, or the polynomial would have to undo whole turns.
+    Measured from the segment's middle, an arc is the same played backwards, and the exponential map
+    distorts little. That map is singular at a whole turn, so beyond half a turn a carrier, which is
+    a spin about one fixed axis, takes over. The carrier eases to the keys' rates too, or the
+    polynomial would have to undo whole turns.
     """
 
-    def __init__(self, ends: Ends) -> None:
+    def __init__(self, ends: SegmentEnds) -> None:
         sizes = lengths(ends.turns)
         shares = np.where(ends.tilted, 1.0, np.clip(3 * (sizes / np.pi - 1), 0, 1))
         middles = quaternion.multiply(ends.keys[:-1], quaternion.from_turn(ends.turns / 2))
@@ -76,6 +85,7 @@ class ExponentialArcs:
         ]
 
     def jet(self, pieces: Indices, fractions: Array, order: int) -> Jet:
+        """The quaternion and its derivatives at a fraction of each piece."""
         first, *others = [
             [curve.evaluate(pieces, fractions, k) for k in range(order + 1)]
             for curve in self._curves
@@ -87,7 +97,7 @@ class ExponentialArcs:
         return rates.multiply(q, rates.from_turn(others[0])) if others else q
 
 
-def _turns(ends: Ends, middles: Array, shares: Array | None) -> list[list[Jet]]:
+def _turns(ends: SegmentEnds, middles: Array, shares: Array | None) -> list[list[Jet]]:
     """The jets at both ends of the carrier, if there is one, and of the polynomial."""
     left, turns = [_times([quaternion.conjugate(middles)], ends.jet(end)) for end in (0, 1)], []
     if shares is not None:
@@ -101,7 +111,7 @@ def _turns(ends: Ends, middles: Array, shares: Array | None) -> list[list[Jet]]:
     return turns
 
 
-def _carried(ends: Ends, end: int, shares: Array) -> Jet:
+def _carried(ends: SegmentEnds, end: int, shares: Array) -> Jet:
     """The carrier at one end of each segment: its share of the turn, and of the rates about it."""
     axes = unit(ends.turns)
     in_world = quaternion.rotate(ends.arrivals if end else ends.keys[:-1], axes)
@@ -110,9 +120,9 @@ def _carried(ends: Ends, end: int, shares: Array) -> Jet:
 
 
 class SquadArcs:
-    """Shoemake's slerp of two slerps, with its inner points placed for the keys' velocities."""
+    """Shoemake's squad: a slerp of two slerps, whose inner points suit the keys' velocities."""
 
-    def __init__(self, ends: Ends) -> None:
+    def __init__(self, ends: SegmentEnds) -> None:
         controls = []
         for end, q, sign in ((0, ends.keys[:-1], 1), (1, ends.arrivals, -1)):
             velocity = quaternion.rotate(quaternion.conjugate(q), ends.shapes.rates[:, end, 0])
@@ -125,9 +135,10 @@ class SquadArcs:
         self._rates = ends.knots.rates
 
     def jet(self, pieces: Indices, fractions: Array, order: int) -> Jet:
+        """The quaternion and its derivatives at a fraction of each piece."""
         u, pace = fractions, self._rates[pieces]
         outer, inner = (
-            _times([starts[pieces - 1]], rates.steady(turns[pieces - 1], u, pace, order))
+            _times([starts[pieces - 1]], rates.steady_turn(turns[pieces - 1], u, pace, order))
             for starts, turns in self._slerps
         )
         weight = [2 * u * (1 - u), (2 - 4 * u) * pace, -4 * pace**2, 0 * u][: order + 1]
@@ -138,7 +149,7 @@ class SquadArcs:
 class NormalisedArcs:
     """A polynomial on the four components, normalised: glTF's cubic, and nlerp."""
 
-    def __init__(self, ends: Ends, stretches: Array) -> None:
+    def __init__(self, ends: SegmentEnds, stretches: Array) -> None:
         # Near a whole turn the blend would pass through zero.
         self.usable = lengths(ends.turns) < 1.99 * np.pi
         start, end = ends.jet(0), ends.jet(1)
@@ -147,6 +158,7 @@ class NormalisedArcs:
         self._curve = ends.curve(start, end, holds=ends.keys)
 
     def jet(self, pieces: Indices, fractions: Array, order: int) -> Jet:
+        """The quaternion and its derivatives at a fraction of each piece."""
         blend = [self._curve.evaluate(pieces, fractions, k) for k in range(order + 1)]
         return jets.normalised(blend)
 

@@ -11,7 +11,8 @@ from ..arrays import Array, dot, lengths, ratio, unit
 from .neighbours import Neighbours
 from .track import IN, OUT
 
-# In multiples of the slower chord: on a line, where a quintic must not turn back, and off it.
+# Empirical limits, as multiples of the slower chord's speed and of that over its duration.
+# The first of each holds on a line, where a quintic must not turn back, and the second in a bend.
 SPEED_LIMITS = (1.8, 7.0)
 ACCELERATION_LIMITS = (6.0, 24.0)
 # How much longer than its chords a track may be. Rotations promise a short route; a path has
@@ -25,25 +26,29 @@ _U = (_NODES + 1) / 2
 _PART = np.array([15 * _U**2, 1 + 2 * _U - 15 * _U**2, _U - 2.5 * _U**2]) * (1 - _U) ** 2
 _FIRST, _SECOND = np.triu_indices(3)
 _SQUARED_PART = (_PART[_FIRST] * _PART[_SECOND]).T * np.where(_FIRST == _SECOND, 1, 2)
-_BLOCK = 2048
+_BLOCK = 2048  # keys, so that the samples of their quadrature stay in the cache
 
 
 def auto_derivatives(around: Neighbours, detour: float = DETOUR_LIMIT) -> tuple[Array, Array]:
+    """The velocity and the acceleration of each key.
+
+    The track may be longer than its chords by the share `detour`.
+    """
     speeds, directions = lengths(around.slopes), unit(around.slopes)
     half_turn_cosine = lengths(directions[:, IN] + directions[:, OUT]) / 2
     turn_sine = half_turn_cosine * lengths(directions[:, IN] - directions[:, OUT])
-    # A key at which the path turns right back is a stop.
-    fastest = np.interp(turn_sine, (0, 1), SPEED_LIMITS) * np.minimum(1, 8 * half_turn_cosine)
-    fastest *= speeds.min(axis=1)
-    hardest = np.interp(turn_sine, (0, 1), ACCELERATION_LIMITS)
-    hardest *= (speeds / around.durations).min(axis=1)
+    # A key at which the path turns right back is a stop. The 8 starts slowing it at a turn of 166°.
+    top_speeds = np.interp(turn_sine, (0, 1), SPEED_LIMITS) * np.minimum(1, 8 * half_turn_cosine)
+    top_speeds *= speeds.min(axis=1)
+    top_accelerations = np.interp(turn_sine, (0, 1), ACCELERATION_LIMITS)
+    top_accelerations *= (speeds / around.durations).min(axis=1)
 
     velocities, accelerations = _estimates(around, turn_sine)
-    velocities = _no_longer_than(velocities, fastest)
+    velocities = _no_longer_than(velocities, top_speeds)
     velocities = around.with_relaxed_ends(np.stack([velocities, velocities], axis=1))[:, OUT]
-    accelerations = _no_longer_than(accelerations, hardest)
-    calm = _detour_scales(around, velocities, accelerations, turn_sine, detour)
-    return velocities * calm[:, :1], accelerations * calm[:, 1:]
+    accelerations = _no_longer_than(accelerations, top_accelerations)
+    scales = _detour_scales(around, velocities, accelerations, turn_sine, detour)
+    return velocities * scales[:, :1], accelerations * scales[:, 1:]
 
 
 def _no_longer_than(vectors: Array, limits: Array) -> Array:
@@ -52,17 +57,19 @@ def _no_longer_than(vectors: Array, limits: Array) -> Array:
 
 
 def _estimates(around: Neighbours, turn_sine: Array) -> tuple[Array, Array]:
-    spans, velocities = around.durations.sum(axis=1), around.blend()
+    """The rates of the parabola through three keys, corrected towards those of the quartic."""
+    spans, velocities = around.durations.sum(axis=1), around.parabola_velocities()
     bends = 2 * (around.slopes[:, OUT] - around.slopes[:, IN]) / spans[:, None]
     faster, harder = _quartic_excess(around, bends)
-    # A polynomial falls short on a circle with few keys, by about this much.
+    # A polynomial falls short on a circle with few keys. The empirical 0.6 and 0.4 make up for it.
     sparseness = np.minimum(1 - dot(*unit(around.slopes).swapaxes(0, 1)), 1)[:, None]
     faster, harder = faster * (1 + 0.6 * sparseness), harder * (1 + 0.4 * sparseness)
     # A bend further on must not reach into a straight run, nor a new pace into a steady one.
-    heading, push, swerve = unit(bends), lengths(bends), turn_sine * lengths(velocities)
+    heading, bend_size, swerve = unit(bends), lengths(bends), turn_sine * lengths(velocities)
     return (
-        velocities + _held(faster, heading, push * around.durations.min(axis=1) / 2, swerve),
-        bends + _held(harder, heading, push, 4 * swerve / spans),
+        velocities
+        + _limited_excess(faster, heading, bend_size * around.durations.min(axis=1) / 2, swerve),
+        bends + _limited_excess(harder, heading, bend_size, 4 * swerve / spans),
     )
 
 
@@ -84,7 +91,8 @@ def _quartic_excess(around: Neighbours, bends: Array) -> tuple[Array, Array]:
     return -back * forth * third, 2 * (back - forth) * third - 2 * back * forth * fourth
 
 
-def _held(excess: Array, heading: Array, most: Array, most_across: Array) -> Array:
+def _limited_excess(excess: Array, heading: Array, most: Array, most_across: Array) -> Array:
+    """A correction, shortened to `most_across` at right angles to `heading` and `most` in all."""
     along = heading * dot(excess, heading)[:, None]
     return _no_longer_than(along + _no_longer_than(excess - along, most_across), most)
 
@@ -119,7 +127,10 @@ def _detour_scales(
 
 
 def _towards(scales: Array, goal: Array, products: Array, allowed: Array) -> Array:
-    """Length is convex in the scales, so each secant step stays within what is allowed."""
+    """Move scales as far towards `goal` as the allowed length permits, by the secant method.
+
+    Length is convex in the scales, so no step overshoots, and three steps come close enough.
+    """
     full = np.maximum(_part_lengths(products, goal), allowed)
     for _ in range(3):
         reached = np.minimum(_part_lengths(products, scales), allowed)
@@ -128,7 +139,10 @@ def _towards(scales: Array, goal: Array, products: Array, allowed: Array) -> Arr
 
 
 def _part_lengths(products: Array, scales: Array) -> Array:
-    """From the dot products of a key's chord, velocity and acceleration on each of its sides."""
+    """The length that each key answers for, by Gauss-Legendre quadrature.
+
+    `products` are the dot products of its chord, velocity and acceleration on each side.
+    """
     totals, factors = np.empty(len(scales)), np.vstack([np.ones(len(scales)), scales.T])
     for start in range(0, len(scales), _BLOCK):
         block = slice(start, start + _BLOCK)

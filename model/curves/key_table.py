@@ -1,0 +1,220 @@
+"""A table of keys at rising times, each with a mode. It is checked, but cannot yet be played."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence, Sized
+from dataclasses import dataclass, field, fields, replace
+from functools import cached_property
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from ..arrays import Array, Flags, Indices, indices, is_set, read_only
+from ..errors import WeldlineError
+from ..runtime.caching import own_fields
+from ..runtime.jobs import stop_if_cancelled
+from .columns import UNSET, Column, is_blank, key_values, rising_times
+from .modes import ONE_VELOCITY, STORED_VELOCITY, Mode, Modes, among, parse_mode
+
+IN, OUT = 0, 1  # The two sides of a key, as indices.
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class KeyTable(ABC):
+    """An immutable table of keys, with one read-only array for each column.
+
+    A loop repeats its first key as its last. Those two rows are one key: they share everything but
+    their time and value.
+    """
+
+    times: Array
+    values: Array
+    modes: Modes
+    loop: bool = field(default=False, kw_only=True)
+    velocities: Array = field(default=UNSET, kw_only=True)  # in and out; NaN until set
+    accelerations: Array = field(default=UNSET, kw_only=True)  # of c2 keys; NaN is automatic
+    intended: Flags = field(default=UNSET, kw_only=True)  # a jolt here is meant
+
+    MODES: ClassVar[tuple[Mode, ...]]
+
+    __getstate__ = own_fields
+
+    @property
+    @abstractmethod
+    def rate_dimensions(self) -> int:
+        """How many components a derivative has."""
+
+    @abstractmethod
+    def reusing(self, earlier: "KeyTable | None") -> Self:
+        """Note the version that an edit started from, and return this table."""
+
+    def columns(self) -> dict[str, Column]:
+        """The optional columns of this kind of table, by name."""
+        return {
+            "velocities": Column(np.nan, (2, self.rate_dimensions), STORED_VELOCITY),
+            "accelerations": Column(np.nan, (self.rate_dimensions,), (Mode.C2,)),
+            "intended": Column(False),
+        }
+
+    def __post_init__(self) -> None:
+        stop_if_cancelled()
+        self._store("times", read_only(rising_times(self.times)))
+        self._store("values", read_only(key_values(self.values, len(self))))
+        self._store("modes", read_only(self.modes, np.uint8))
+        if self.modes.shape != (len(self),) or not among(self.modes, *self.MODES).all():
+            raise WeldlineError("each key needs one mode that suits its track")
+        for name, column in self.columns().items():
+            self._store(name, column.tidied(getattr(self, name), self.modes, name))
+        self._share_velocities()
+        if not isinstance(self.loop, bool | np.bool_):
+            raise WeldlineError("loop must be True or False")
+        self._store("loop", bool(self.loop))
+        if self.loop:
+            self._join_seam()
+
+    def _share_velocities(self) -> None:
+        """Give both sides of a `c1` or `c2` key the same velocity. The outgoing one wins."""
+        keys = np.flatnonzero(among(self.modes, *ONE_VELOCITY))
+        arriving, leaving = self.velocities[keys, IN], self.velocities[keys, OUT]
+        if not np.array_equal(arriving, leaving, equal_nan=True):
+            velocities = self.velocities.copy()
+            velocities[keys] = np.where(is_set(leaving)[:, None], leaving, arriving)[:, None]
+            self._store("velocities", read_only(velocities))
+
+    def _store(self, name: str, value: object) -> None:
+        """Set an attribute of this frozen table, while it is made or compiled."""
+        object.__setattr__(self, name, value)
+
+    def _join_seam(self) -> None:
+        """Make a loop's last row repeat its first."""
+        if len(self) < 2:
+            raise WeldlineError("a loop needs at least two keys, as it repeats its first key last")
+        for name in self._shared_at_seam():
+            array = getattr(self, name)
+            if array[0].tobytes() != array[-1].tobytes():
+                self._store(name, read_only(np.concatenate([array[:-1], array[:1]]), array.dtype))
+
+    def _shared_at_seam(self) -> list[str]:
+        return ["modes", *(name for name, kind in self.columns().items() if not kind.of_segment)]
+
+    @classmethod
+    def modes_from(cls, mode: str | Mode | Sequence[str | Mode], count: int) -> Modes:
+        """A column of modes, from one name for all the keys or from a name for each."""
+        if isinstance(mode, str | Mode) or not isinstance(mode, Sized):
+            return np.full(count, parse_mode(mode, cls.MODES), np.uint8)
+        if len(mode) != count:
+            raise WeldlineError(f"{len(mode)} modes were given for {count} keys")
+        try:
+            known = {name: parse_mode(name, cls.MODES) for name in set(mode)}
+        except TypeError:
+            raise WeldlineError("each mode must be given by its name") from None
+        return np.array([known[name] for name in mode], np.uint8)
+
+    def __len__(self) -> int:
+        return len(self.times)
+
+    def __repr__(self) -> str:
+        span = f"{self.times[0]:g} to {self.times[-1]:g} s"
+        return f"<{type(self).__name__}: {len(self)} keys, {span}{', loop' if self.loop else ''}>"
+
+    def __eq__(self, other: object) -> bool:
+        return self is other or (
+            type(other) is type(self)
+            and all(
+                np.array_equal(getattr(self, each.name), getattr(other, each.name), equal_nan=True)
+                for each in fields(self)
+            )
+        )
+
+    def __hash__(self) -> int:
+        return hash((len(self), self.times[-1], self.loop))
+
+    @cached_property
+    def durations(self) -> Array:
+        """The length of each segment, in seconds."""
+        return np.diff(self.times)
+
+    @property
+    def holds(self) -> Flags:
+        """Which segments stand still until their end, and then jump."""
+        return self.modes[:-1] == Mode.STEP
+
+    @property
+    def closed(self) -> bool:
+        """Whether the track ends on the value that it starts with."""
+        return len(self) > 1 and bool(np.array_equal(self.values[0], self.values[-1]))
+
+    def key_indices(self, keys: ArrayLike) -> Indices:
+        """Check key numbers and give them as an array. Negative ones count from the end."""
+        return indices(keys, len(self), "key")
+
+    def key_index(self, key: int) -> int:
+        """Check one key's number. A negative one counts from the end."""
+        return int(self.key_indices(key)[0])
+
+    def segment_index(self, segment: int) -> int:
+        """Check a segment's number. Segment n runs from key n to key n + 1."""
+        return int(indices(segment, len(self) - 1, "segment")[0])
+
+    def mode(self, key: int) -> Mode:
+        """The mode of one key."""
+        return Mode(self.modes[self.key_index(key)])
+
+    def key_at(self, time: float, within: float = 1e-9) -> int | None:
+        """The number of the key within so many seconds of a time, or None if there is none."""
+        after = min(int(self.times.searchsorted(time)), len(self) - 1)
+        nearest = after - (after > 0 and time - self.times[after - 1] <= self.times[after] - time)
+        nearest = int(nearest)
+        return nearest if abs(self.times[nearest] - time) <= within else None
+
+    def segments_beside(self, keys: ArrayLike) -> Indices:
+        """The sorted numbers of the segments that start or end at these keys."""
+        beside = np.concatenate([np.atleast_1d(keys) - 1, np.atleast_1d(keys)]).astype(np.intp)
+        if self.loop:
+            beside %= len(self) - 1
+        return np.unique(beside[(beside >= 0) & (beside < len(self) - 1)])
+
+    def rows(self) -> dict[str, NDArray[Any]]:
+        """Every column's array, by name."""
+        return {name: getattr(self, name) for name in ("times", "values", "modes", *self.columns())}
+
+    def filled_rows(self) -> dict[str, NDArray[Any]]:
+        """Every column's array, less the optional columns in which nothing is set."""
+        optional = self.columns()
+        return {
+            n: rows for n, rows in self.rows().items() if not (n in optional and is_blank(rows))
+        }
+
+    def with_rows(self, rows: dict[str, Any], loop: bool) -> Self:
+        """A table of the same kind with these columns. Those that are left out are blank."""
+        return type(self)(**rows, loop=loop).reusing(self)
+
+    def updated(self, keys: ArrayLike, **changes: ArrayLike) -> Self:
+        """A copy with new entries for some keys, as in `updated([2], modes=Mode.REST)`.
+
+        A change to one end of a loop reaches the other end too.
+        """
+        keys = self.key_indices(keys)
+        shared = self._shared_at_seam() if self.loop else []
+        if self.loop and self.closed:
+            shared.append("values")
+        arrays = {}
+        for name, entries in changes.items():
+            array = arrays[name] = getattr(self, name).copy()
+            array[keys] = entries
+            if name in shared and np.isin(keys, (0, len(self) - 1)).any():
+                array[[0, -1]] = array[0 if (keys == 0).any() else -1]
+            array.flags.writeable = False
+        return replace(self, **arrays).reusing(self)
+
+    def taken(self, keys: Indices, times: Array, loop: bool) -> Self:
+        """A table of these keys, in this order, at new times.
+
+        A segment that now leads to another key loses its own shape, such as its inner points.
+        """
+        rows = {name: array[keys] for name, array in self.filled_rows().items()}
+        rejoined = np.append(np.diff(keys) != 1, True)
+        for name, column in self.columns().items():
+            if column.of_segment and name in rows:
+                rows[name][rejoined] = column.blank
+        return self.with_rows({**rows, "times": times}, loop)
