@@ -10,6 +10,7 @@ from ..model.analysis.wording import rough_number as rough_number
 from ..model.arrays import LARGEST
 from ..model.evaluation.sampling import EvaluatedObject
 from ..model.fitting.report import FitReport
+from ..model.scene.channels import CHANNELS
 from ..model.scene.objects import Channel
 
 UNMENDABLE = "a step, an open loop, the timing or an aim"
@@ -41,7 +42,8 @@ def counted(count: int, noun: str) -> str:
 
 
 def channel_title(channel: Channel) -> str:
-    return channel.replace("_", " ").capitalize()
+    """What a channel is called in the window."""
+    return CHANNELS[channel].title
 
 
 def total_keys(problems: Iterable[Problem]) -> int:

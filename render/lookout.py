@@ -6,7 +6,7 @@ import numpy as np
 
 from ..model import euler, quaternion
 from ..model.arrays import Array
-from ..model.scene.objects import FIELD_OF_VIEW_RANGE
+from ..model.scene.objects import CHANNELS
 from .bodies import Body
 from .drawing import Item, Label, Lines, Space, polyline
 from .stage import Stage
@@ -28,7 +28,7 @@ def view_through(body: Body, size: tuple[int, int], up: Array | None = None) -> 
     # It orbits about the ground that it looks at, and the grid is laid out round that point.
     height = float(abs(frame.origin @ level.up))
     distance = max(height / max(-float(np.sin(dip)), 0.3), 6 * body.glyph_size)
-    field = np.clip(body.value("field_of_view")[0], *FIELD_OF_VIEW_RANGE)
+    field = np.clip(body.value("field_of_view")[0], *CHANNELS["field_of_view"].range)
     parallel = lens.projection == "orthographic"
     return replace(
         level,

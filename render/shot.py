@@ -10,6 +10,7 @@ import numpy as np
 from ..model import Asset, Scene, WeldlineError
 from ..model.arrays import Array
 from ..model.scene.authored import check_rate
+from ..model.scene.channels import CHANNELS, TRANSFORM
 from ..model.scene.geometry import Geometry
 from .drawing import Item
 from .lookout import view_through
@@ -90,10 +91,8 @@ class Shot:
 
         def look(name: str, time: float) -> Array:
             body = stage.body(name, time)
-            lens = body.value("field_of_view")
-            return np.concatenate(
-                [body.corners.ravel() / stage.glyph_size, body.placement.tint, lens]
-            )
+            others = [body.value(each) for each in CHANNELS if each not in TRANSFORM]
+            return np.concatenate([body.corners.ravel() / stage.glyph_size, *others])
 
         # The tolerance allows for keys that have been through 32-bit floats.
         return all(

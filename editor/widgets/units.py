@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from math import degrees
 
+from ...model.scene.channels import CHANNELS, Channel
 from ..wording import rough_number
 
 
@@ -23,6 +24,14 @@ class Unit:
 
 PLAIN, METRES, SECONDS = Unit(), Unit("m"), Unit("s")
 DEGREES = Unit("°", 0.5, 1, degrees(1))
+
+
+def unit_of(channel: Channel) -> Unit:
+    """How a channel's values are shown. A drag of 200 pixels covers a range that has two ends."""
+    traits = CHANNELS[channel]
+    if traits.unit:
+        return METRES if traits.unit == "m" else DEGREES
+    return Unit(step=min(PLAIN.step, (traits.range[1] - traits.range[0]) / 200))
 
 
 def rate_of(unit: Unit, order: int) -> Unit:

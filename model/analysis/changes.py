@@ -5,10 +5,11 @@ from graphlib import TopologicalSorter
 import numpy as np
 
 from ..evaluation.scene import Scene
+from ..scene.channels import TRANSFORM
 from ..scene.dependencies import needs_of
 from ..scene.objects import CHANNELS, Channel, SceneObject
 
-POSING: frozenset[Channel] = frozenset({"position", "rotation", "scale"})
+POSING: frozenset[Channel] = frozenset(TRANSFORM)
 
 
 def changed_channels(before: Scene, after: Scene) -> dict[str, set[Channel]]:

@@ -9,6 +9,7 @@ import numpy as np
 
 from ..arrays import Indices
 from ..curves.knots import Side
+from ..scene.channels import CHANNELS
 from ..scene.objects import TrackId
 from ..timing.settings import Limit
 from .continuity import Smoothness
@@ -35,7 +36,7 @@ class Jolt(Enum):
 _DEAD = (Jolt.DEAD_STOP, Jolt.DEAD_START)
 # Which derivative each kind's size is of, where it is not of the value itself.
 _ORDERS = {**dict.fromkeys((*_DEAD, Jolt.VELOCITY), 1), Jolt.ACCELERATION: 2, Jolt.SPIKE: 2}
-_PREFIXES = {"position": "", "rotation": "angular ", "field_of_view": "zoom "}
+_PREFIXES = {"position": "", "rotation": "angular "}
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,7 +78,7 @@ class Problem:
         channel = self.track.channel
         if self.limit:
             return f"{self.limit.title} over limit"
-        prefix = _PREFIXES.get(channel, f"{channel} ")
+        prefix = _PREFIXES.get(channel, f"{CHANNELS[channel].noun} ")
         if self.jolt == Jolt.OPEN_LOOP:
             return f"open {'rotation ' if channel == 'rotation' else prefix}loop"
         return prefix + self.jolt.value
@@ -91,9 +92,10 @@ class Problem:
     def reading(self) -> tuple[float, str]:
         """The size as a person reads it, and its unit."""
         order = self.limit.order if self.limit else _ORDERS.get(self.jolt, 0)
-        if self.track.channel in ("rotation", "field_of_view") or self.jolt == Jolt.KINK:
+        unit = CHANNELS[self.track.channel].unit
+        if unit == "rad" or self.jolt == Jolt.KINK:
             return degrees(self.size), "°" + _PER[order]
-        return self.size, (" m" if self.track.channel == "position" else "") + _PER[order]
+        return self.size, f" {unit}".rstrip() + _PER[order]
 
     @property
     def size_text(self) -> str:

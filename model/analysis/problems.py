@@ -9,6 +9,7 @@ import numpy as np
 from ..arrays import Indices
 from ..curves.knots import SIDES
 from ..evaluation.scene import Scene
+from ..scene.channels import CHANNELS
 from ..scene.names import listed
 from ..scene.objects import Channel, SceneObject, TrackId
 from ..timing.settings import Limits
@@ -94,8 +95,7 @@ def _answers_for_itself(scene: Scene, holder: SceneObject, names: list[str] | No
 
 def _jolts_of(scene: Scene, obj: SceneObject, require: Smoothness) -> Iterator[Problem]:
     """A scale that moves no other object, nor its own origin, need only start and end at rest."""
-    zoom: tuple[Channel, ...] = ("field_of_view",) if obj.kind == "camera" else ()
-    for channel in (*CHECKED, "scale", *zoom):
+    for channel in (c for c, traits in CHANNELS.items() if traits.checked and obj.has_channel(c)):
         which = TrackId(obj.name, channel)
         if joints := joints_of(scene, which):
             rows = joints.failing(needed_of(scene, which, require))

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from math import degrees
 
+from ..scene.channels import CHANNELS
 from ..scene.objects import Channel
 from .difference import Difference, worst_by_channel
 
@@ -16,10 +17,11 @@ def rough_number(value: float) -> str:
 
 def amount_text(channel: Channel, amount: float) -> str:
     """A difference in a channel with its unit, such as "179 mm", "14.9 m" or "84°"."""
-    if channel == "position":
+    unit = CHANNELS[channel].unit
+    if unit == "m":
         small = amount < 0.9995
         return f"{rough_number(amount * 1000)} mm" if small else f"{rough_number(amount)} m"
-    if channel in ("rotation", "field_of_view"):
+    if unit == "rad":
         return f"{rough_number(degrees(amount))}°"
     return rough_number(amount)
 
@@ -27,7 +29,7 @@ def amount_text(channel: Channel, amount: float) -> str:
 def difference_text(difference: Difference) -> str:
     """Such as "the path moves by at most 179 mm (52 mm RMS), at 1.25 s"."""
     channel = difference.channel
-    change = _CHANGES.get(channel, f"the {channel.replace('_', ' ')} changes")
+    change = _CHANGES.get(channel, f"the {CHANNELS[channel].title.lower()} changes")
     largest, rms = (amount_text(channel, size) for size in (difference.largest, difference.rms))
     return f"{change} by at most {largest} ({rms} RMS), at {round(difference.time, 3):z.12g} s"
 

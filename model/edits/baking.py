@@ -37,7 +37,7 @@ def bake(
     The tolerances are metres and radians, and hold for everything in the world. Another object's
     timing or aim is baked too if it would play differently beside the new keys.
     """
-    total, names = Tolerance(tolerance, angle_tolerance, angle_tolerance), {name}
+    total, names = Tolerance(tolerance, angle_tolerance), {name}
     while True:
         allowed = _budget(scene, names, total)
         baked, overruns = tighten(scene, partial(_baked, scene), allowed, total)
@@ -50,7 +50,7 @@ def bake(
 
 def bake_all(scene: Scene, tolerance: float, angle_tolerance: float) -> Scene:
     """Bake every object, for a writer that goes on to measure its result and to keep limits."""
-    total = Tolerance(tolerance, angle_tolerance, angle_tolerance)
+    total = Tolerance(tolerance, angle_tolerance)
     return _baked(scene, _budget(scene, [each.name for each in scene], total), keep_limits=False)
 
 

@@ -11,6 +11,7 @@ from ..curves.resting_ends import with_resting_ends
 from ..curves.track import Track
 from ..errors import WeldlineError
 from ..evaluation.scene import Scene
+from ..scene.channels import CHANNELS
 from ..scene.objects import Channel, Rest, SceneObject, TrackId
 from .aims import aim_point
 from .key_groups import Group
@@ -58,8 +59,10 @@ def paste_keys(scene: Scene, name: str, copy: Scene, time: float) -> Scene:
     """Paste copied keys so that the first is at `time`, in place of the keys in their way."""
     if not (sources := keys_in(copy)):
         raise WeldlineError("this is a copy of objects, not of keys")
-    if "field_of_view" in sources and scene[name].kind != "camera":
-        raise WeldlineError(f"these are a camera's field of view keys, and {name!r} is no camera")
+    for traits in (CHANNELS[channel] for channel in sources):
+        if traits.owner == "camera" and scene[name].kind != "camera":
+            keys = f"a camera's {traits.title.lower()} keys"
+            raise WeldlineError(f"these are {keys}, and {name!r} is no camera")
     for channel, times in landing_times(copy, number(time, "the time"), scene.fps).items():
         scene = _pasted(scene, TrackId(name, channel), sources[channel], times)
     return scene

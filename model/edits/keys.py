@@ -16,7 +16,7 @@ from ..evaluation.scene import Scene
 from ..rotation import winding
 from ..rotation.spline import QuaternionSpline
 from ..scene.frames import snapped
-from ..scene.objects import WIDTHS, TrackId, as_numbers
+from ..scene.objects import CHANNELS, TrackId, as_numbers
 from .loop_unrolling import ready_to_key, repeats_at, unroll
 from .track_transforms import without_drift
 
@@ -34,7 +34,7 @@ def set_key(scene: Scene, which: TrackId, time: float, value: ArrayLike | None =
     obj, time = scene[which.name], number(time, "the time")
     track = obj.track(which.channel)
     value = obj.value(which.channel, time) if value is None else value
-    value = as_numbers(value, WIDTHS[which.channel], f"the {which.channel}")
+    value = as_numbers(value, CHANNELS[which.channel].width, f"the {which.channel}")
     if track is None:
         kind = QuaternionSpline if which.channel == "rotation" else Spline
         return scene.with_track(which, kind.through([time], [value]))
@@ -120,7 +120,7 @@ def _with_new_key(track: Track, time: float, value: Array) -> Track:
 def set_value(scene: Scene, which: TrackId, key: int, value: ArrayLike) -> Scene:
     """Give a key a new value. Its time and its mode stay."""
     track = scene.track(which)
-    value = as_numbers(value, WIDTHS[which.channel], f"the {which.channel}")
+    value = as_numbers(value, CHANNELS[which.channel].width, f"the {which.channel}")
     if isinstance(track, QuaternionSpline):
         return scene.with_track(which, winding.with_value(track, key, value))
     return scene.with_track(which, track.updated([key], values=value))

@@ -22,7 +22,7 @@ from ..rotation import quaternion
 from ..rotation.aiming import Aim
 from ..rotation.segment_turns import WHOLE_TURN
 from ..rotation.spline import QuaternionSpline
-from ..scene.objects import FIELD_OF_VIEW_RANGE, SceneObject
+from ..scene.objects import CHANNELS, SceneObject
 from .easing_ends import with_timing_eases
 from .preset_placement import ground_axes, looking_at, path_in_parent, positive, with_motion
 
@@ -168,7 +168,7 @@ def dolly_zoom(
     check_zooms(scene[name])
     subject, start = vector(subject, 3, "the subject"), vector(start, 3, "the start")
     first = positive(float(lengths(start - subject)), "the camera's distance from the subject")
-    narrowest, widest = FIELD_OF_VIEW_RANGE
+    narrowest, widest = CHANNELS["field_of_view"].range
     if not narrowest <= number(field_of_view, "the field of view") <= widest:
         limits = f"from {np.degrees(narrowest):g}° to {np.degrees(widest):g}°"
         raise WeldlineError(f"the field of view must be {limits}")

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Array
-from ..scene.objects import WIDTHS, Channel
+from ..scene.objects import CHANNELS, Channel
 from .sampling import EvaluatedObject, Sampler
 from .transform import WORLD, Transform
 
@@ -70,7 +70,7 @@ class ObjectTable:
         if channel not in self._channels:
             rests = np.reshape(
                 [getattr(obj.authored.rest, channel) for obj in self.objects],
-                (-1, 1, WIDTHS[channel]),
+                (-1, 1, CHANNELS[channel].width),
             )
             self._channels[channel] = (
                 rests,

@@ -11,11 +11,10 @@ from ..arrays import Array, lengths, number
 from ..curves.sampling_grids import subdivided
 from ..errors import WeldlineError
 from ..evaluation.scene import Scene
+from ..scene.channels import CHANNELS
 from ..scene.objects import Channel, SceneObject, TrackId
 from .recordings import is_polyline
 
-# Half a step of eight bits.
-COLOUR_TOLERANCE = 0.5 / 255
 # A long lever tightens an angle, or a scale, no further than this: a child may be a continent away
 # from its parent. It is about what float32 can hold, and is 1 mm at 10 km.
 _FINEST = 1e-7
@@ -31,7 +30,6 @@ class Tolerance:
 
     distance: float
     angle: float
-    colour: float = COLOUR_TOLERANCE
 
     def __post_init__(self) -> None:
         for value, what in ((self.distance, "the tolerance"), (self.angle, "the angle tolerance")):
@@ -40,8 +38,10 @@ class Tolerance:
 
     def of(self, channel: Channel) -> float:
         """The tolerance in a channel's own unit."""
-        others = {"position": self.distance, "scale": self.distance / _OWN_SIZE}
-        return {**others, "colour": self.colour}.get(channel, self.angle)
+        allowed = CHANNELS[channel].tolerance
+        if isinstance(allowed, str):
+            return self.distance if allowed == "distance" else self.angle
+        return allowed
 
     def overruns(self, found: Iterable[Difference]) -> dict[TrackId, float]:
         """The differences that are too large, as multiples of what is allowed."""

@@ -14,9 +14,9 @@ from ..arrays import Array, lengths
 from ..curves.track import Track
 from ..evaluation.scene import Scene
 from ..rotation import quaternion
-from ..scene.objects import Channel, SceneObject, TrackId
+from ..scene.objects import CHANNELS, Channel, SceneObject, TrackId
 
-CHANNEL_TITLES: dict[Channel, str] = {"scale": "scale", "colour": "colour", "field_of_view": "zoom"}
+POSE: tuple[Channel, ...] = ("position", "rotation")
 _MOST_LOSSES = 10  # that are named one by one
 
 
@@ -66,9 +66,9 @@ def worst_pose_error(found: Iterable[Difference]) -> tuple[float, float]:
 def other_errors_text(found: Iterable[Difference]) -> str:
     """A sentence for each channel besides the pose, such as " The zoom is within 0.002°."."""
     return "".join(
-        f" The {CHANNEL_TITLES[channel]} is within {amount_text(channel, worst.largest)}."
+        f" The {CHANNELS[channel].noun} is within {amount_text(channel, worst.largest)}."
         for channel, worst in worst_by_channel(found).items()
-        if channel in CHANNEL_TITLES
+        if channel not in POSE
     )
 
 
@@ -80,7 +80,7 @@ def loss_notes(scene: Scene, held: Mapping[str, Collection[Channel]]) -> list[st
     lost = [
         TrackId(name, channel)
         for name, channels in held.items()
-        for channel in CHANNEL_TITLES
+        for channel in CHANNELS
         if channel not in channels and _is_keyed(scene, name, channel)
     ]
     notes = []
@@ -89,7 +89,7 @@ def loss_notes(scene: Scene, held: Mapping[str, Collection[Channel]]) -> list[st
         span = scene.start, scene.stop
         for change in differences(scene, still, [name], channels=[channel], span=span):
             notes.append(
-                f"The {CHANNEL_TITLES[channel]} of {name!r} is lost, as the file cannot hold it."
+                f"The {CHANNELS[channel].noun} of {name!r} is lost, as the file cannot hold it."
                 f" It changes by up to {amount_text(channel, change.largest)}."
             )
     more = len(lost) - _MOST_LOSSES
@@ -97,7 +97,7 @@ def loss_notes(scene: Scene, held: Mapping[str, Collection[Channel]]) -> list[st
 
 
 def _is_keyed(scene: Scene, name: str, channel: Channel) -> bool:
-    if channel == "field_of_view" and scene[name].kind != "camera":
+    if CHANNELS[channel].owner == "camera" and scene[name].kind != "camera":
         return False
     sources = scene.ancestry(name) if channel == "scale" else [scene[name]]
     return any(len(each.track(channel) or ()) > 1 for each in sources)

@@ -22,22 +22,13 @@ from ..rotation import quaternion
 from ..rotation.aiming import Aim
 from ..rotation.spline import QuaternionSpline
 from ..timing.settings import Limits, Timing
+from .channels import CHANNELS as CHANNELS
+from .channels import Channel as Channel
+from .channels import Numbers
 from .geometry import Asset
 from .lens import Lens
 
-Channel = Literal["position", "rotation", "scale", "colour", "field_of_view"]
 Kind = Literal["cube", "empty", "mesh", "point_cloud", "camera"]
-CHANNELS: tuple[Channel, ...] = get_args(Channel)
-WIDTHS: dict[Channel, int] = {
-    "position": 3,
-    "rotation": 4,
-    "scale": 3,
-    "colour": 3,
-    "field_of_view": 1,
-}
-Numbers = tuple[float, ...]
-# A flat picture can show any angle short of a half turn, and a round one up to a whole turn.
-FIELD_OF_VIEW_RANGE = radians(0.1), radians(179)
 
 
 class TrackId(NamedTuple):
@@ -53,15 +44,15 @@ def as_numbers(values: ArrayLike, count: int, what: str) -> Numbers:
 class Rest:
     """The value of each channel that has no track."""
 
-    position: Numbers = (0.0, 0.0, 0.0)
-    rotation: Numbers = (1.0, 0.0, 0.0, 0.0)
-    scale: Numbers = (1.0, 1.0, 1.0)
-    colour: Numbers = (1.0, 1.0, 1.0)  # sRGB from 0 to 1; it tints the object
-    field_of_view: Numbers = (0.8,)  # vertical
+    position: Numbers = CHANNELS["position"].default
+    rotation: Numbers = CHANNELS["rotation"].default
+    scale: Numbers = CHANNELS["scale"].default
+    colour: Numbers = CHANNELS["colour"].default
+    field_of_view: Numbers = CHANNELS["field_of_view"].default
 
     def __post_init__(self) -> None:
-        for channel, width in WIDTHS.items():
-            value = as_numbers(getattr(self, channel), width, f"the resting {channel}")
+        for channel, traits in CHANNELS.items():
+            value = as_numbers(getattr(self, channel), traits.width, f"the resting {channel}")
             object.__setattr__(self, channel, value)
         object.__setattr__(self, "rotation", tuple(quaternion.normalise(self.rotation).tolist()))
 
@@ -115,8 +106,8 @@ class SceneObject:
         object.__setattr__(self, "pivot", as_numbers(self.pivot, 3, f"the pivot of {self.name!r}"))
         for channel, track in self.tracks.items():
             wanted = QuaternionSpline if channel == "rotation" else Spline
-            if not isinstance(track, wanted) or track.values.shape[1] != WIDTHS[channel]:
-                needs = f"a {wanted.__name__} with {WIDTHS[channel]} numbers per key"
+            if not isinstance(track, wanted) or track.values.shape[1] != CHANNELS[channel].width:
+                needs = f"a {wanted.__name__} with {CHANNELS[channel].width} numbers per key"
                 raise WeldlineError(f"the {channel} of {self.name!r} must be {needs}")
 
     def track(self, channel: Channel) -> Track | None:
@@ -125,6 +116,13 @@ class SceneObject:
                 f"there is no channel {channel!r}; choose from {', '.join(CHANNELS)}"
             )
         return getattr(self, channel)
+
+    def has_channel(self, channel: Channel) -> bool:
+        """Whether a channel has any effect on this object. An orthographic camera has no lens."""
+        owner = CHANNELS[channel].owner
+        if owner == "camera":
+            return self.kind == "camera" and self.lens.projection != "orthographic"
+        return owner == "object" or self.kind == "cube" or self.asset is not None
 
     @property
     def tracks(self) -> dict[Channel, Track]:
@@ -155,11 +153,10 @@ class SceneObject:
 
     def clamped(self, channel: Channel, values: Array) -> Array:
         """The nearest values that an editor may give a channel."""
-        if channel == "field_of_view":
-            narrowest, widest = FIELD_OF_VIEW_RANGE
-            flat = self.lens.projection == "perspective"
-            return values.clip(narrowest, widest if flat else radians(360))
-        return values.clip(0.0, 1.0) if channel == "colour" else values
+        lowest, highest = CHANNELS[channel].range
+        if channel == "field_of_view" and self.lens.projection != "perspective":
+            highest = radians(360)
+        return values.clip(lowest, highest)
 
     def with_rest(self, channel: Channel, value: ArrayLike) -> Self:
         return replace(self, rest=replace(self.rest, **{channel: value}))  # type: ignore[arg-type]
@@ -175,7 +172,7 @@ class SceneObject:
         track = self.track(channel)
         if track is None:
             return jets.constant(
-                np.full((len(times), WIDTHS[channel]), getattr(self.rest, channel)), order
+                np.full((len(times), CHANNELS[channel].width), getattr(self.rest, channel)), order
             )
         if isinstance(track, QuaternionSpline):
             return track.jet(times, order, side)

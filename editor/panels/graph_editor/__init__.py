@@ -7,16 +7,17 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QApplication, QHBoxLayout, QToolButton, QVBoxLayout
 
+from ....model.scene.channels import TRANSFORM
 from ....model.scene.objects import CHANNELS, Channel
 from ....render.theme import THEME
 from ...state.workspace import Workspace
 from ...style import icon
 from ...widgets.form import Choice, tab_only
+from ...widgets.units import unit_of
 from ...wording import channel_title
 from ..panel import Panel
 from ..plots.readout import Readout
 from ..timeline import Timeline
-from .sheet import PARTS
 from .view import CurveView
 
 
@@ -107,8 +108,9 @@ class GraphEditor(Panel):
 
     def refresh(self) -> None:
         holder, sheet = self.workspace.active, self.sheet
-        has_lens = holder is not None and (holder.kind == "camera" or bool(holder.field_of_view))
-        offered = [each for each in CHANNELS if each != "field_of_view" or has_lens]
+        offered = list(TRANSFORM)
+        if holder:
+            offered = [each for each in CHANNELS if holder.has_channel(each) or holder.track(each)]
         if offered != self._offered:
             self._offered = offered
             self.choice.clear()
@@ -151,5 +153,5 @@ class GraphEditor(Panel):
 
 
 def _title(channel: Channel) -> str:
-    symbol = PARTS[channel][1].symbol
+    symbol = unit_of(channel).symbol
     return channel_title(channel) + f" ({symbol})" * bool(symbol)

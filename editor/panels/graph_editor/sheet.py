@@ -10,24 +10,18 @@ from ....model.analysis.components import Sides, curves_of
 from ....model.arrays import Array, Indices, lengths
 from ....model.curves.modes import Mode
 from ....model.curves.track import Track
+from ....model.scene.channels import CHANNELS
 from ....model.scene.objects import Channel
 from ....render.theme import THEME
 from ...state.selection import NO_KEYS
 from ...state.workspace import Workspace
-from ...widgets.units import DEGREES, METRES, PLAIN, Unit
+from ...widgets.units import Unit, unit_of
 from ..timeline.time_axis import TimeAxis
 
 REACH = 8.0
 _SAMPLES, _MOST_KEYS, _MOST_HANDLED = 700, 400, 40
 # A handle reaches a third of the way to the next key, where a cubic's control point lies.
 _HANDLE_SHARE = 1 / 3
-PARTS: dict[Channel, tuple[tuple[str, ...], Unit]] = {
-    "position": (tuple("XYZ"), METRES),
-    "rotation": (tuple("XYZ"), DEGREES),
-    "scale": (tuple("XYZ"), PLAIN),
-    "colour": (tuple("RGB"), PLAIN),
-    "field_of_view": (("Angle",), DEGREES),
-}
 
 
 class Spot(NamedTuple):
@@ -47,17 +41,17 @@ class Sheet:
         """`edges` gives the pixels of the highest and the lowest value."""
         self._workspace, self.axis, self._edges = workspace, axis, edges
         self.channel: Channel = "position"
-        self.hidden: dict[Channel, set[int]] = {each: set() for each in PARTS}
+        self.hidden: dict[Channel, set[int]] = {each: set() for each in CHANNELS}
         self.levels = (-1.0, 1.0)
         self.update()
 
     @property
     def names(self) -> tuple[str, ...]:
-        return PARTS[self.channel][0]
+        return CHANNELS[self.channel].components
 
     @property
     def unit(self) -> Unit:
-        return PARTS[self.channel][1]
+        return unit_of(self.channel)
 
     @property
     def shown(self) -> list[int]:

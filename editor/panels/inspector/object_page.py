@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QColorDialog, QSizePolicy, QToolButton
 
 from ....model import Scene, SceneObject, TrackId, edits
 from ....model.arrays import Array
+from ....model.scene.channels import CHANNELS
 from ....model.scene.objects import Channel
 from ...state.keying import key_at_playhead
 from ...state.selection import key_noun
@@ -15,16 +16,8 @@ from ...state.workspace import Workspace
 from ...style import icon
 from ...widgets.form import Choice, button, side_by_side, tab_only
 from ...widgets.text import label, plain_tip
-from ...widgets.units import DEGREES, METRES, PLAIN, Unit
-from ...wording import channel_title
+from ...widgets.units import METRES, Unit, unit_of
 from .page import Page
-
-_ROWS: dict[Channel, tuple[Unit, str]] = {
-    "position": (METRES, "XYZ"),
-    "scale": (PLAIN, "XYZ"),
-    "colour": (Unit(step=0.005), "RGB"),
-    "field_of_view": (DEGREES, ""),
-}
 
 _KEYER_WIDTH = 24
 _UNKEYED = "A ◇ sets a key. Until its first one, a value holds for all time."
@@ -37,8 +30,11 @@ class ObjectPage(Page):
         self._parent = self.form.add("Parent", Choice("Parent"))
         self._parent.activated.connect(self._set_parent)
         self._parents: list[str | None] = []
-        for channel, (unit, parts) in _ROWS.items():
-            title = channel_title(channel)
+        for channel, traits in CHANNELS.items():
+            if channel == "rotation":  # It has a page of its own.
+                continue
+            title, unit = traits.title, unit_of(channel)
+            parts = traits.components if traits.width > 1 else ("",)
             self._rows[channel] = self.numbers(title, partial(self._set, channel), unit, parts)
             keyer = self._keyers[channel] = tab_only(QToolButton())
             keyer.setIcon(icon("rhombus-medium-outline"))
@@ -68,6 +64,7 @@ class ObjectPage(Page):
         self.heading.setText(holder.name)
         self.show_class(None)
         for channel, row in self._rows.items():
+            self.form.offer(self._lines[channel], holder.has_channel(channel))
             row.show_values(self.workspace.evaluator[holder.name].keyed_value(channel, self.time))
             keyed = key_at_playhead(self.workspace, channel) is not None
             self._keyers[channel].setIcon(
@@ -77,14 +74,9 @@ class ObjectPage(Page):
                 f"{'Delete the' if keyed else 'Set a'} {key_noun(channel)} here"
             )
         self._show_parent(holder)
-        camera, painted = holder.kind == "camera", holder.kind == "cube" or holder.asset
-        self.form.offer(
-            self._lines["field_of_view"], camera and holder.lens.projection != "orthographic"
-        )
-        if self.form.offer(self._picture, camera):
+        if self.form.offer(self._picture, holder.kind == "camera"):
             self._picture.show_values((holder.lens.width, holder.lens.height))
-        for control in (self._lines["colour"], self._swatch):
-            self.form.offer(control, painted)
+        self.form.offer(self._swatch, holder.has_channel("colour"))
         if self.form.offer(self._file, holder.asset) and holder.asset:
             lost = " (missing)" * self.workspace.has_lost(holder)
             self._file.setText(Path(holder.asset.path).name + lost)

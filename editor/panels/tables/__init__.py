@@ -15,6 +15,7 @@ from PySide6.QtWidgets import (
 )
 
 from ....model import TrackId
+from ....model.scene.channels import CHANNELS
 from ....model.scene.objects import Channel
 from ...state.keying import visit
 from ...state.selection import NO_KEYS, key_noun, united
@@ -31,7 +32,7 @@ from .key_rows import CLASS, COLUMNS, FIRST_VALUE, MODE, NUMBER, KeyRows
 
 ROW_HEIGHT = 21
 _MOST_RUNS = 50
-_KEYED: tuple[Channel, ...] = ("rotation", "scale", "colour", "field_of_view")
+_KEYED = [each for each in CHANNELS if each != "position"]  # which has a tab of its own
 _ADVICE = {
     "position": "No path yet. Ctrl+click on empty space in the viewport to start one.",
     "rotation": "No rotation keys yet. Drag the cube to turn it, which sets a key at the playhead.",

@@ -12,8 +12,9 @@ from ....model.arrays import Array, Indices
 from ....model.curves.handles import handle_counts, handles_of
 from ....model.curves.track import Track
 from ....model.evaluation.sampling import EvaluatedObject
+from ....model.scene.channels import CHANNELS
 from ...state.rotation_forms import RotationForms
-from ...widgets.units import DEGREES, METRES, PLAIN, Unit
+from ...widgets.units import Unit, unit_of
 from ...wording import format_number, parse_number
 
 NUMBER, TIME, FIRST_VALUE, MODE, CLASS = 0, 1, 2, 5, 6
@@ -73,14 +74,10 @@ class KeyRows:
 
     @property
     def unit(self) -> Unit:
-        return {"position": METRES, "rotation": DEGREES, "field_of_view": DEGREES}.get(
-            self.which.channel, PLAIN
-        )
+        return unit_of(self.which.channel)
 
     def title(self, column: int) -> str:
-        letters = {"colour": "RGB", "field_of_view": ("Vertical", "", "")}.get(
-            self.which.channel, "XYZ"
-        )
+        letters = (*CHANNELS[self.which.channel].components, "", "")[:3]
         values = [
             f"{letter} ({self.unit.symbol})" if self.unit.symbol else letter for letter in letters
         ]

@@ -17,7 +17,6 @@ from ...state.verdicts import key_classes, marked_problems, spike_spans
 from ...state.workspace import Workspace
 from ...style import small_font, tinted
 from ...widgets.marks import draw_mark, draw_spike
-from ...wording import channel_title
 from .key_drags import selected_span
 from .time_axis import TimeAxis
 
@@ -49,7 +48,7 @@ class TimelineArt:
                 painter.drawText(
                     QRectF(11, top, GUTTER, ROW_HEIGHT - 1),
                     Qt.AlignmentFlag.AlignVCenter,
-                    "Lens" if channel == "field_of_view" else channel_title(channel),
+                    CHANNELS[channel].short_title or CHANNELS[channel].title,
                 )
                 end = float(np.clip(self._axis.x_at(scene.stop), GUTTER, size.width()))
                 painter.fillRect(

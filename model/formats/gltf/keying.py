@@ -32,7 +32,6 @@ POSE: tuple[Channel, ...] = ("position", "rotation", "scale")
 _BAKING_SHARE = 0.01
 # The keys get this share. The rest is for peaks between probes, and for a player's own rounding.
 _KEYS_SHARE = 0.8
-_COLOUR_ERROR = 0.001
 # Under a moving parent no one track sets an object's rates, so all that bear on them are fitted to
 # this share of their allowance. Closer than that, rounding adds more to the rates than it saves.
 _CARRIED_SHARE = 0.01
@@ -59,7 +58,7 @@ class Keying:
         for name, limits in self._limits.items():
             self._bind(name, [each for each in limits if each.order == 1 or not linear], closely)
         moving = [TrackId(x.name, c) for x in self.scene for c, t in x.tracks.items() if len(t) > 1]
-        total = Tolerance(_KEYS_SHARE * asked.distance, _KEYS_SHARE * asked.angle, _COLOUR_ERROR)
+        total = Tolerance(_KEYS_SHARE * asked.distance, _KEYS_SHARE * asked.angle)
         self.allowances = track_tolerances(self.scene, dict.fromkeys(moving), total)
         self.written = dict[TrackId, Keys]()
 

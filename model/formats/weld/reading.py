@@ -21,7 +21,7 @@ from ...evaluation.scene import Scene
 from ...rotation.spline import QuaternionSpline
 from ...scene.capacity import MOST_KEYS, MOST_OBJECTS
 from ...scene.geometry import Asset
-from ...scene.objects import CHANNELS, WIDTHS, Channel, SceneObject
+from ...scene.objects import CHANNELS, Channel, SceneObject
 from ..exchange import Source
 from ..json_text import check_field_count, check_no_repeats, parsed, top_fields
 from ..text import as_utf8
@@ -114,7 +114,7 @@ def _read_track(channel: Channel, keys: Sequence[Any], loop: bool) -> Track:
     if not keys:
         raise WeldlineError("a track needs at least one key")
     kind = QuaternionSpline if channel == "rotation" else Spline
-    width = min(WIDTHS[channel], 3)
+    width = min(CHANNELS[channel].width, 3)
     modes = kind.modes_from([key.mode or "auto" for key in keys], len(keys))
     shared = _column(keys, "velocity", width, modes, *STORED_VELOCITY)
     two_sided = set(USER_VELOCITY) - set(ONE_VELOCITY)
@@ -131,7 +131,7 @@ def _read_track(channel: Channel, keys: Sequence[Any], loop: bool) -> Track:
     else:
         columns["stretches"] = np.nan_to_num(_column(keys, "stretch", 2, modes, Mode.NORMALISED))
         columns["windings"] = np.nan_to_num(_column(keys, "turn", 3, modes, *Mode))
-    values = _column(keys, "value", WIDTHS[channel], modes, *Mode)
+    values = _column(keys, "value", CHANNELS[channel].width, modes, *Mode)
     return kind(np.array([key.time for key in keys]), values, modes, loop=loop, **columns)
 
 

@@ -6,6 +6,7 @@ import msgspec
 from msgspec import Meta, Struct
 
 from ...rotation import aiming
+from ...scene.channels import CHANNELS
 from ...scene.lens import Lens, Looks, Projection
 from ...scene.objects import Kind, Rest
 from ...timing import settings
@@ -14,7 +15,7 @@ FORMAT = "weldline"
 VERSION = 2
 
 Vector = tuple[float, ...]
-_AT_REST, _LENS = Rest(), Lens()
+_LENS = Lens()
 
 
 class Header(Struct):
@@ -70,12 +71,16 @@ class RotationCurve(Record, kw_only=True):
     keys: list[RotationKey]
 
 
-class Resting(Record):
-    position: Vector = _AT_REST.position
-    rotation: Vector = _AT_REST.rotation
-    scale: Vector = _AT_REST.scale
-    colour: Vector = _AT_REST.colour
-    field_of_view: Vector = _AT_REST.field_of_view
+# A field for each channel: its resting value in one record, and its keys in the other.
+Resting = msgspec.defstruct(
+    "Resting", [(name, Vector, each.default) for name, each in CHANNELS.items()], bases=(Record,)
+)
+_Tracks = msgspec.defstruct(
+    "Tracks",
+    [(name, (RotationCurve if name == "rotation" else Curve) | None, None) for name in CHANNELS],
+    bases=(Record,),
+    kw_only=True,  # which puts them after an object's other fields
+)
 
 
 class Camera(Record):
@@ -117,7 +122,7 @@ class Aim(Record):
     offset: Vector = (0.0, 0.0, 0.0)
 
 
-class Object(Record):
+class Object(_Tracks):  # type: ignore[misc,valid-type]
     """One object of the scene."""
 
     name: str
@@ -130,15 +135,10 @@ class Object(Record):
     hidden: bool = False
     locked: bool = False
     lens: Camera | None = None
-    rest: Resting | None = None
+    rest: Resting | None = None  # type: ignore[valid-type]
     timing: Timing | None = None
     limits: Limits | None = None
     aim: Aim | None = None
-    position: Curve | None = None
-    rotation: RotationCurve | None = None
-    scale: Curve | None = None
-    colour: Curve | None = None
-    field_of_view: Curve | None = None
 
 
 class File(Record, kw_only=True):
