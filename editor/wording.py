@@ -77,7 +77,7 @@ def stops_text(obj: EvaluatedObject) -> str:
 def stops_at_every_sample(obj: EvaluatedObject) -> bool:
     """As a recording does. A repair would keep its noise, and be hardly quicker."""
     warp = obj.warp
-    return warp is not None and len(warp.corners) > max(MOST_LISTED, len(warp.course.knots) / 2)
+    return warp is not None and len(warp.corners) > max(MOST_LISTED, len(warp.path.knots) / 2)
 
 
 def fit_table(report: FitReport) -> list[list[str]]:

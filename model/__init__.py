@@ -11,7 +11,7 @@ from .errors import WeldlineError, WeldlineWarning
 from .evaluation.scene import Scene
 from .formats import load, save
 from .rotation import euler, quaternion
-from .rotation.aiming import Aim
+from .rotation.look_at import Aim
 from .rotation.spline import QuaternionSpline
 from .scene.geometry import Asset
 from .scene.lens import Lens

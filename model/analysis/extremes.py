@@ -11,7 +11,7 @@ from ..rotation import quaternion
 from ..rotation.spline import QuaternionSpline
 from ..runtime.caching import recent
 from ..scene.objects import Channel
-from ..timing.warp import Warp
+from ..timing.time_warp import TimeWarp
 
 # Each band of an envelope spans two stretches, so it holds at least one of them whole.
 STRETCHES, _BANDS = 192, 96
@@ -30,7 +30,7 @@ def key_times(holder: EvaluatedObject, channel: Channel) -> Array:
 
 
 @recent(4)
-def _warped(warp: Warp, times: Array) -> Array:
+def _warped(warp: TimeWarp, times: Array) -> Array:
     return warp.times_of(times)
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from ..arrays import Array
 from ..evaluation.scene import Scene
 from ..rotation import quaternion
-from ..rotation.aiming import Aim
+from ..rotation.look_at import Aim
 from .centres import Geometries, box_centre, box_corners
 
 

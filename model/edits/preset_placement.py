@@ -9,7 +9,7 @@ from ..arrays import Array, number
 from ..curves.spline import Spline
 from ..errors import WeldlineError
 from ..evaluation.scene import Scene
-from ..rotation.aiming import Aim
+from ..rotation.look_at import Aim
 from ..scene.names import unique_names
 from ..scene.objects import Rest, SceneObject
 from .aims import clear_rotation

@@ -19,7 +19,7 @@ from ..errors import WeldlineError
 from ..evaluation.scene import Scene
 from ..fitting.refinement import refine
 from ..rotation import quaternion
-from ..rotation.aiming import Aim
+from ..rotation.look_at import Aim
 from ..rotation.segment_turns import WHOLE_TURN
 from ..rotation.spline import QuaternionSpline
 from ..scene.objects import CHANNELS, SceneObject

@@ -6,8 +6,8 @@ from ..arrays import Array
 from ..errors import WeldlineError
 from ..evaluation.sampling import EvaluatedObject
 from ..evaluation.scene import Scene
+from ..timing.constant_rate import distance_graph
 from ..timing.settings import FASTEST_SHARE, SLOWEST_SHARE, SpeedPoint, Timing
-from ..timing.speed_graph import distance_graph
 from .timing import set_timing
 
 _CLOSEST_POINTS = 0.01  # as a share of the moving time
@@ -27,8 +27,8 @@ def speed_points_of(obj: EvaluatedObject) -> Array:
         return np.empty((0, 2))
     places, speeds = np.array(timing.speeds or _LEVEL).T
     cruise = warp.shares.jet(warp.shares.times, 1)[1].max()
-    course = warp.course
-    length = np.diff(course.distances(course.knots))[~course.still].sum()
+    path = warp.path
+    length = np.diff(path.distances(path.knots))[~path.still].sum()
     mean = distance_graph(timing.speeds or _LEVEL).levels[-1]
     times = np.where(places > 0, warp.shares.inverse(places), warp.shares.inverse(places, "right"))
     return np.column_stack([warp.in_scene(times), speeds / mean * cruise * length])

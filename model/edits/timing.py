@@ -38,7 +38,7 @@ def scale_time(scene: Scene, name: str, factor: float, origin: float | None = No
     origin = scene.start if origin is None else origin
     warp = scene.played(name).warp
     timing = (scene[name].timing if warp else None) or Timing()
-    measured = warp is not None and warp.course.velocities is not None
+    measured = warp is not None and warp.path.velocities is not None
     stretched = {
         "start": origin + (start - origin) * factor if start != origin else timing.start,
         "duration": (stop - start) * factor,

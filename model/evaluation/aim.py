@@ -12,7 +12,7 @@ from ..curves.sampling_grids import Timeline, knots_between
 from ..curves.spline import Spline
 from ..errors import WeldlineError
 from ..rotation import quaternion, rates
-from ..rotation.aiming import Aiming
+from ..rotation.look_at import LookAtCurve
 from ..scene.objects import Channel, Rest, SceneObject
 from .aim_directions import AlongPath, TowardsTarget
 from .aim_span import PLANNED_EXACTLY, place_in_chain, target_timelines
@@ -127,7 +127,7 @@ class AimConstraint:
         return not self.loop and any(loop for _, loop in self._sources)
 
     @cached_property
-    def _plan(self) -> Aiming:
+    def _plan(self) -> LookAtCurve:
         lines, name = self._sources + self._direction.timelines, self._subject.name
         most = sum(len(times) for times, _ in lines) + _MOST_LAPPED_KEYS
         events = knots_between(lines, *self.span, min(most, _MOST_EVENTS))
@@ -142,7 +142,7 @@ class AimConstraint:
             return self._direction.vectors(_ChainSampler(self, times, order, side))
 
         with within_range(f"the aim of {name!r}"):
-            return Aiming(vectors, events, self._up, self._aim.twist, self.loop)
+            return LookAtCurve(vectors, events, self._up, self._aim.twist, self.loop)
 
     @cached_property
     def _banking(self) -> Spline | None:

@@ -10,7 +10,7 @@ from ..curves import jets
 from ..curves.jets import Jet
 from ..curves.knots import Side
 from ..curves.sampling_grids import Timeline
-from ..timing.course import Course
+from ..timing.arc_length_path import ArcLengthPath
 from .sampling import EvaluatedObject, Sampler
 
 # Two points, or two times, that are nearer than this share of their size differ only by rounding.
@@ -68,7 +68,7 @@ class AlongPath:
         return sampler.transform(obj.parent).turn(ahead) if obj.parent else ahead
 
     @cached_property
-    def _course(self) -> Course | None:
+    def _course(self) -> ArcLengthPath | None:
         path = self.subject.authored.position
         if path is None or len(path) < 2:
             return None
@@ -76,10 +76,10 @@ class AlongPath:
         def velocities(times: Array, order: int, side: Side) -> Jet:
             return [path(times, k + 1, side) for k in range(order + 1)]
 
-        return Course(velocities, path.times, 16 * EPSILON * np.abs(path.values).max())
+        return ArcLengthPath(velocities, path.times, 16 * EPSILON * np.abs(path.values).max())
 
 
-def _tangents(course: Course, times: Array, order: int, side: Side) -> tuple[Jet, Flags]:
+def _tangents(course: ArcLengthPath, times: Array, order: int, side: Side) -> tuple[Jet, Flags]:
     """The unit direction of travel at some key times, and whether there is one."""
 
     def at(clear: Array, order: int) -> tuple[Jet, Flags]:

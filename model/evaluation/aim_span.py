@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from ..curves.sampling_grids import Timeline
-from ..timing.clock import fits
+from ..timing.track_clock import fits
 from .sampling import EvaluatedObject
 from .timed_object import Span, TimedObject
 

@@ -11,7 +11,7 @@ import numpy as np
 from ..arrays import Array, within_range
 from ..curves.blocks import BLOCK, blocks
 from ..curves.knots import Side
-from ..rotation.aiming import Aim
+from ..rotation.look_at import Aim
 from ..scene.authored import AuthoredScene, no_such_object
 from ..scene.dependencies import needs_of
 from ..scene.objects import Rest, SceneObject

@@ -15,12 +15,12 @@ from ..curves.track import Track
 from ..rotation import rates
 from ..rotation.spline import QuaternionSpline
 from ..scene.objects import Channel, SceneObject
-from ..timing.course import Course
-from ..timing.fastest import fastest
-from ..timing.gauge import Gauge
+from ..timing.arc_length_path import ArcLengthPath
+from ..timing.limit_check import LimitCheck
 from ..timing.settings import Timing
 from ..timing.standstills import without_standstills
-from ..timing.warp import Warp
+from ..timing.time_optimal import time_optimal_warp
+from ..timing.time_warp import TimeWarp
 from .sampling import EvaluatedObject
 
 _MOST_KNOTS = 20_000_000
@@ -49,13 +49,13 @@ class Pacer:
         moving = [name for name in self._weights if name != "rotation" or self._turning_counts]
         return moving if self.matrix.any() else []
 
-    def course(self, start: float, stop: float) -> Course:
+    def path(self, start: float, stop: float) -> ArcLengthPath:
         """The motion between two key times, by distance unless it keeps the pace of its keys."""
         knots = knots_between(self.obj.timelines, start, stop, _MOST_KNOTS)
         knots = np.array([start, stop]) if knots is None else knots
         parts = [(self.obj.tracks[name], weight) for name, weight in self._weights.items()]
         if not parts or not self.matrix.any():
-            return Course(None, knots)
+            return ArcLengthPath(None, knots)
 
         def velocities(times: Array, order: int, side: Side) -> Jet:
             found = [
@@ -64,16 +64,16 @@ class Pacer:
             ]
             return [np.hstack(alike) for alike in zip(*found, strict=True)]
 
-        return Course(velocities, knots, sum(_rounding(*part) for part in parts))
+        return ArcLengthPath(velocities, knots, sum(_rounding(*part) for part in parts))
 
-    def fastest(self, course: Course, timing: Timing, stretch: float = 1.0) -> Warp:
-        """The quickest way along a course within the limits, slowed by `stretch`."""
-        holding = self._in_hold((course.knots[:-1] + course.knots[1:]) / 2)
-        stops = np.append(course.knots[1:-1][holding[:-1] != holding[1:]], self._jolts(course))
-        if len(aim_grid := self._aim_grid(course)) and course.standing.any():
-            stops, course = np.append(stops, course.standstills), without_standstills(course)
-        gauge = Gauge(course, self.obj.limits.given, self._world_rates, aim_grid)
-        return fastest(gauge, timing, stops, self._in_hold, stretch)
+    def fastest(self, path: ArcLengthPath, timing: Timing, stretch: float = 1.0) -> TimeWarp:
+        """The quickest way along a path within the limits, slowed by `stretch`."""
+        holding = self._in_hold((path.knots[:-1] + path.knots[1:]) / 2)
+        stops = np.append(path.knots[1:-1][holding[:-1] != holding[1:]], self._jolts(path))
+        if len(aim_grid := self._aim_grid(path)) and path.standing.any():
+            stops, path = np.append(stops, path.standstills), without_standstills(path)
+        check = LimitCheck(path, self.obj.limits.given, self._world_rates, aim_grid)
+        return time_optimal_warp(check, timing, stops, self._in_hold, stretch)
 
     @property
     def _swings(self) -> bool:
@@ -114,11 +114,11 @@ class Pacer:
         still = lengths(self.obj.jet("position", times, 1, "right")[1]) == 0
         return still & ("position" in self._weights)
 
-    def _jolts(self, course: Course) -> Array:
-        """Key times to stop at that the course cannot see: steps, and jolts of an aim's swing."""
+    def _jolts(self, path: ArcLengthPath) -> Array:
+        """Key times to stop at that the path cannot see: steps, and jolts of an aim's swing."""
         channels: list[Channel] = ["position", "rotation"]
         tracks = map(self.obj.track, [*channels, "scale"] if self._swings else channels)
-        inner, middles = course.knots[1:], (course.knots[:-1] + course.knots[1:]) / 2
+        inner, middles = path.knots[1:], (path.knots[:-1] + path.knots[1:]) / 2
         stops = np.zeros(len(inner), bool)
         for track in (each for each in tracks if each and each.holds.any()):
             # A step comes at the end of its segment, which is where the next one begins.
@@ -131,14 +131,14 @@ class Pacer:
             stops |= lengths(after - before) > 1e-7 * lengths(after + before)
         return inner[stops]
 
-    def _aim_grid(self, course: Course) -> Array:
+    def _aim_grid(self, path: ArcLengthPath) -> Array:
         aim = self.aimed.constraint_on("rotation") if self.aimed else None
         if aim is None or not (self._swings or any(x.turning for x in self.obj.limits.given)):
             return np.empty(0)
-        start, stop = course.knots[[0, -1]]
+        start, stop = path.knots[[0, -1]]
         grid = knots_between([(aim.grid, aim.loop)], start, stop, _MOST_KNOTS)
         # A plan brakes hard where a turn sets in, and a coarse grid would miss the peak there.
-        return refined(subdivided(course.knots if grid is None else grid, 4), self._turn_sets_in, 4)
+        return refined(subdivided(path.knots if grid is None else grid, 4), self._turn_sets_in, 4)
 
     def _turn_sets_in(self, starts: Array, ends: Array) -> Flags:
         """The cells across which the turn rate more than doubles, or halves."""

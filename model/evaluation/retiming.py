@@ -8,16 +8,15 @@ from math import lcm
 import numpy as np
 
 from ..arrays import Array, Flags
-from ..curves.monotone_curve import MonotoneCurve
 from ..curves.track import Track
 from ..scene.objects import Channel, SceneObject
-from ..timing.blends import Blends
-from ..timing.clock import Clock, fits
-from ..timing.course import Course
-from ..timing.handovers import end_blends, hold_blends, running_on
+from ..timing.arc_length_path import ArcLengthPath
+from ..timing.clock_blends import end_blends, hold_blends, running_on
+from ..timing.constant_rate import constant_rate
+from ..timing.monotone_blend import MonotoneBlends
 from ..timing.settings import Pause, Timing
-from ..timing.steady import steady
-from ..timing.warp import Warp
+from ..timing.time_warp import TimeWarp
+from ..timing.track_clock import TrackClock, fits
 from .pacing import Pacer
 from .sampling import EvaluatedObject
 from .timed_object import TimedObject, counted_from
@@ -26,8 +25,8 @@ _FAR = 100  # times the length of the motion
 # Loops that limits bear on are planned together, over at most this many laps of the longest.
 _MOST_JOINT_LAPS = 32
 
-# A looping warp along a course, at the pace of an object's own warp.
-Continuation = Callable[[Course], Warp]
+# A looping warp along a path, at the pace of an object's own warp.
+Continuation = Callable[[ArcLengthPath], TimeWarp]
 
 
 def origin_of(obj: SceneObject) -> float:
@@ -55,29 +54,21 @@ def with_timing(obj: SceneObject, matrix: Array, aimed: EvaluatedObject | None) 
     return TimedObject(obj, warp, _clocks(pacer, warp, continued))
 
 
-def _paced(pacer: Pacer) -> tuple[Warp, Continuation]:
-    timing, course = pacer.timing, pacer.course(*pacer.obj.span)
-    if not pacer.limited or course.velocities is None:
-        paced = steady(course, timing, _kept_holds(pacer.obj, timing, course))
-        warp = Warp(course, paced.progress, paced.shares.times, timing.reverse, shares=paced.shares)
-        return warp, lambda lap: _along(lap, paced.continued(lap))
-    plan = pacer.fastest(course, timing)
+def _paced(pacer: Pacer) -> tuple[TimeWarp, Continuation]:
+    timing, path = pacer.timing, pacer.path(*pacer.obj.span)
+    if not pacer.limited or path.velocities is None:
+        played = constant_rate(path, timing, _kept_holds(pacer.obj, timing, path))
+        return played.warp, played.continued
+    plan = pacer.fastest(path, timing)
 
-    def continued(lap: Course) -> Warp:
+    def continued(lap: ArcLengthPath) -> TimeWarp:
         if lap.velocities is not None:
             again = Timing("limits", stretch_holds=timing.stretch_holds)
             return pacer.fastest(lap, again, plan.stretch)
         moving = np.ptp(plan.span) - sum(each.length for each in timing.pauses)
-        rate = np.ptp(course.knots) / moving
-        return _along(
-            lap, MonotoneCurve.integral((lap.knots - lap.knots[0]) / rate, np.array([[rate]]))
-        )
+        return TimeWarp.at_speeds(lap, np.array([np.ptp(path.knots) / moving]))
 
     return plan, continued
-
-
-def _along(course: Course, progress: MonotoneCurve) -> Warp:
-    return Warp(course, progress, progress.times)
 
 
 def _loops(pacer: Pacer) -> bool:
@@ -89,22 +80,22 @@ def _loops(pacer: Pacer) -> bool:
     return spanned and all(each.loop and fits(each.times, span) for each in leading)
 
 
-def _kept_holds(obj: SceneObject, timing: Timing, course: Course) -> Flags | None:
-    """For a course measured by time: the intervals in which no track changes, if they fit."""
-    if course.velocities is not None or timing.duration is None or timing.stretch_holds:
-        return None
-    held = ~np.any([_changing(track, course) for track in obj.tracks.values()], axis=0)
-    idle = np.diff(course.knots)[held].sum() * timing.stretch
+def _kept_holds(obj: SceneObject, timing: Timing, path: ArcLengthPath) -> Flags:
+    """The intervals that keep their length. By time, those where no track changes, if they fit."""
+    if path.velocities is not None or timing.duration is None or timing.stretch_holds:
+        return path.holds
+    held = ~np.any([_changing(track, path) for track in obj.tracks.values()], axis=0)
+    idle = np.diff(path.knots)[held].sum() * timing.stretch
     idle += sum(each.length for each in timing.pauses)
-    return held if not held.all() and idle < timing.duration else None
+    return held if not held.all() and idle < timing.duration else path.holds
 
 
-def _changing(track: Track, course: Course) -> Flags:
-    times = course.knots[:-1] + np.diff(course.knots) * np.array([[0.3], [0.6]])
+def _changing(track: Track, path: ArcLengthPath) -> Flags:
+    times = path.knots[:-1] + np.diff(path.knots) * np.array([[0.3], [0.6]])
     return np.abs(track(times, 1)).max(axis=(0, 2)) > 0
 
 
-def _clocks(pacer: Pacer, warp: Warp, continued: Continuation) -> dict[Channel, Clock]:
+def _clocks(pacer: Pacer, warp: TimeWarp, continued: Continuation) -> dict[Channel, TrackClock]:
     tracks = {name: track for name, track in pacer.obj.tracks.items() if len(track) > 1}
     ramp = pacer.timing.pause_ease
     runs_on = not warp.loop and any(track.loop for track in tracks.values())
@@ -114,31 +105,33 @@ def _clocks(pacer: Pacer, warp: Warp, continued: Continuation) -> dict[Channel, 
         measured = channel in pacer.measured
         beyond = tuple(_clock(lap, track, measured, ramp) for lap in laps if track.loop)
         clock = _clock(warp, track, measured, ramp, beyond)
-        follows = not warp.loop or (track.loop and fits(track.times, warp.course.knots))
+        follows = not warp.loop or (track.loop and fits(track.times, warp.path.knots))
         if beyond or clock.blends or not follows:
             clocks[channel] = replace(clock, loop_keys=track.times if track.loop else None)
     return clocks
 
 
 def _clock(
-    warp: Warp, track: Track, measured: bool, ramp: float, beyond: tuple[Clock, ...] = ()
-) -> Clock:
-    course, blends = warp.course, end_blends(warp, beyond, measured, ramp)
+    warp: TimeWarp, track: Track, measured: bool, ramp: float, beyond: tuple[TrackClock, ...] = ()
+) -> TrackClock:
+    path, blends = warp.path, end_blends(warp, beyond, measured, ramp)
     # A loop of another length is at another place in each lap.
-    drifts = warp.loop and track.loop and not fits(track.times, course.knots)
-    if not measured and course.velocities is not None and course.still.any():
-        blends += hold_blends(warp, _changing(track, course) | drifts)
-    return Clock(warp, Blends(blends) if blends else None, beyond, in_step=measured and not drifts)
+    drifts = warp.loop and track.loop and not fits(track.times, path.knots)
+    if not measured and path.holds.any():
+        blends += hold_blends(warp, _changing(track, path) | drifts)
+    return TrackClock(
+        warp, MonotoneBlends(blends) if blends else None, beyond, in_step=measured and not drifts
+    )
 
 
-def _laps_beyond(pacer: Pacer, warp: Warp, continued: Continuation) -> list[Warp]:
+def _laps_beyond(pacer: Pacer, warp: TimeWarp, continued: Continuation) -> list[TimeWarp]:
     """Looping warps for the keys that play before a warp, and for those that play after it."""
     tracks, (first, last) = pacer.obj.tracks, pacer.obj.span
     periods = [float(np.ptp(tracks[name].times)) for name in pacer.measured if tracks[name].loop]
     period = _joint_period(periods) if periods else last - first
     laps = []
     for span in (first - period, first), (last, last + period):
-        lap = continued(pacer.course(*span) if periods else Course(None, np.array(span)))
+        lap = continued(pacer.path(*span) if periods else ArcLengthPath(None, np.array(span)))
         laps.append(replace(lap, reverse=warp.reverse, loop=True, key_origin=warp.key_origin))
     return laps[::-1] if warp.reverse else laps
 

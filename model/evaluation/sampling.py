@@ -18,7 +18,7 @@ from ..curves.knots import Side
 from ..curves.sampling_grids import Timeline
 from ..rotation import quaternion, rates
 from ..scene.objects import Channel, Rest, SceneObject
-from ..timing.clock import fits
+from ..timing.track_clock import fits
 from .timed_object import Span, TimedObject
 from .transform import WORLD, Transform
 

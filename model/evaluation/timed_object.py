@@ -12,8 +12,8 @@ from ..curves.jets import Jet
 from ..curves.knots import Side
 from ..curves.sampling_grids import Timeline
 from ..scene.objects import Channel, SceneObject
-from ..timing.clock import Clock
-from ..timing.warp import Warp
+from ..timing.time_warp import TimeWarp
+from ..timing.track_clock import TrackClock
 
 Span = tuple[float, float]
 _SAME_TIME = 1e-9  # seconds; a key this close to the playhead is under it
@@ -27,9 +27,9 @@ class TimedObject:
     """
 
     authored: SceneObject
-    warp: Warp | None = None
+    warp: TimeWarp | None = None
     # For the tracks that cannot simply follow the warp, and how far their timelines must reach.
-    clocks: Mapping[Channel, Clock] = field(default_factory=dict)
+    clocks: Mapping[Channel, TrackClock] = field(default_factory=dict)
     horizon: Span | None = None
 
     @property
@@ -74,7 +74,7 @@ class TimedObject:
             return time
         if not (warp.loop or warp.reverse) and time > warp.span[1]:
             # So that a key can be set after the last one.
-            return float(warp.course.knots[-1]) + warp.key_origin + (time - warp.span[1])
+            return float(warp.path.knots[-1]) + warp.key_origin + (time - warp.span[1])
         # The end of a loop is its last key, and not its first again.
         side: Side = "left" if time == warp.span[1] else "right"
         return float(self.key_jet(np.array([time]), 0, side)[0][0])

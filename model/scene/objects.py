@@ -19,7 +19,7 @@ from ..curves.spline import Spline
 from ..curves.track import Track
 from ..errors import WeldlineError
 from ..rotation import quaternion
-from ..rotation.aiming import Aim
+from ..rotation.look_at import Aim
 from ..rotation.spline import QuaternionSpline
 from ..timing.settings import Limits, Timing
 from .channels import CHANNELS as CHANNELS

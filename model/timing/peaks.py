@@ -1,46 +1,51 @@
-"""Where to look for the peaks of a rate. Planning and checking share these, so that they agree."""
+"""Finds the true peaks of a rate between its samples, for planning and for checking alike."""
 
 from collections.abc import Callable
 
 import numpy as np
 
-from ..arrays import Array, ratio
+from ..arrays import Array, Indices, ratio
 from ..curves.sampling_grids import with_peaks
 
-_NEAR = 0.8  # a sample under this share of a bar is not beside a peak above it
+# A sample under this share of a threshold is taken not to lie beside a peak above it. The share is
+# empirical, for grids that are already fine wherever the motion turns.
+_NEAR = 0.8
+_BESIDE_JUMP = 1e-5  # how far from a jump to sample, as a share of the way to the next sample
+
+
+def nearest_rows(ordered: Array, values: Array) -> Indices:
+    """For each value, the index of the nearest entry of an array that is in rising order."""
+    return np.interp(values, ordered, np.arange(len(ordered))).round().astype(np.intp)
 
 
 def both_sides(times: Array, jumps: Array) -> Array:
-    """The times, with more just before and after each at which the rate may jump."""
-    rows = np.unique(np.interp(jumps, times, np.arange(len(times))).round().astype(np.intp))
+    """The times, with one more just before and just after each at which the rate may jump."""
+    rows = np.unique(nearest_rows(times, jumps))
     beside = times[np.clip(rows + np.array([[-1], [1]]), 0, len(times) - 1)]
-    return np.union1d(times, times[rows] + 1e-5 * (beside - times[rows]))
+    return np.union1d(times, times[rows] + _BESIDE_JUMP * (beside - times[rows]))
 
 
 def peaks_over(
-    size_at: Callable[[Array], Array], times: Array, sizes: Array, bars: Array | float
+    size_at: Callable[[Array], Array], times: Array, sizes: Array, thresholds: Array | float
 ) -> tuple[Array, Array]:
-    """The samples, with every true peak that may top its bar. `bars` go with the samples."""
-    bars = np.broadcast_to(bars, times.shape)
+    """The samples, with every true peak that may pass the threshold of the sample beside it."""
+    thresholds = np.broadcast_to(thresholds, times.shape)
     # A low hump beside a kink can lie between samples that only rise or only fall.
-    close = sizes > _floors(times, sizes, bars)
+    close = sizes > _floors(times, sizes, thresholds)
     cells = np.flatnonzero(close[:-1] | close[1:]).repeat(2)
     if len(cells):
-        more = times[cells] + np.diff(times)[cells] * np.resize([1 / 3, 2 / 3], len(cells))
-        times, sizes, bars = (
-            np.insert(whole, cells + 1, part)
-            for whole, part in ((times, more), (sizes, size_at(more)), (bars, bars[cells]))
-        )
-    return with_peaks(size_at, times, sizes, _floors(times, sizes, bars))
+        thirds = times[cells] + np.diff(times)[cells] * np.resize([1 / 3, 2 / 3], len(cells))
+        times = np.insert(times, cells + 1, thirds)
+        sizes = np.insert(sizes, cells + 1, size_at(thirds))
+        thresholds = np.insert(thresholds, cells + 1, thresholds[cells])
+    return with_peaks(size_at, times, sizes, _floors(times, sizes, thresholds))
 
 
-def _floors(times: Array, sizes: Array, bars: Array) -> Array:
-    return np.maximum(bars - _headroom(times, sizes), _NEAR * bars)
-
-
-def _headroom(times: Array, sizes: Array) -> Array:
-    """How far a peak beside each sample could top it: four times what a parabola would."""
+def _floors(times: Array, sizes: Array, thresholds: Array) -> Array:
+    """The least that each sample must be, for a peak beside it to reach its threshold."""
     steps = np.diff(times)
     slopes = ratio(np.diff(sizes), steps)
     bends = np.abs(ratio(np.diff(slopes), steps[:-1] + steps[1:]))
-    return np.pad(bends * np.maximum(steps[:-1], steps[1:]) ** 2, 1, constant_values=np.inf)
+    # Four times as far as the parabola through three samples could rise above the middle one.
+    headroom = np.pad(bends * np.maximum(steps[:-1], steps[1:]) ** 2, 1, constant_values=np.inf)
+    return np.maximum(thresholds - headroom, _NEAR * thresholds)

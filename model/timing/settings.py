@@ -1,6 +1,7 @@
-"""What the user asks of an object's timing."""
+"""The settings of an object's timing layer, and its limits."""
 
 from dataclasses import dataclass, fields
+from functools import partial
 from typing import Literal, NamedTuple, get_args
 
 import numpy as np
@@ -10,22 +11,33 @@ from ..errors import WeldlineError
 
 # As the keys are timed; at a constant speed, or by the speed graph; or as fast as the limits allow.
 Pace = Literal["keys", "constant", "limits"]
+# How slow and how fast a point of a speed graph can be dragged, as a share of the others.
 SLOWEST_SHARE, FASTEST_SHARE = 0.01, 100.0
 _PAUSE_EASE = 0.5  # seconds
 
 
 class Pause(NamedTuple):
+    """A stop at a place on the path, for `length` seconds."""
+
     at: float  # a time of the keys, so that it stays at its place on the path
     length: float
 
 
 class SpeedPoint(NamedTuple):
+    """A point of the speed graph."""
+
     progress: float  # from 0 to 1, through the time spent moving
     speed: float  # relative to the other points
 
 
 @dataclass(frozen=True)
 class Timing:
+    """When an object is where on its path. Its keys stay as they are.
+
+    The `pace` is "keys" for the keys' own, "constant" for one speed or the graph in `speeds`, or
+    "limits" for the fastest motion within the object's limits. All times are in seconds.
+    """
+
     pace: Pace = "keys"
     duration: float | None = None  # of the whole, pauses included
     ease_in: float = 0.0  # seconds
@@ -45,29 +57,25 @@ class Timing:
         return _PAUSE_EASE * self.stretch
 
     def start_of(self, first_key: float) -> float:
+        """The time of the scene at which the motion begins, given the time of its first key."""
         return first_key if self.start is None else self.start
 
     def __post_init__(self) -> None:
         if self.pace not in get_args(Pace):
             raise WeldlineError(f"the pace must be one of {', '.join(get_args(Pace))}")
+        store = partial(object.__setattr__, self)
         if self.duration is not None:
-            object.__setattr__(self, "duration", _positive(self.duration, "the duration"))
-        stretch = 1.0 if self.duration is None else _positive(self.stretch, "the stretch")
-        object.__setattr__(self, "stretch", stretch)
-        for name in ("ease_in", "ease_out", *["start"] * (self.start is not None)):
-            object.__setattr__(self, name, number(getattr(self, name), name.replace("_", " ")))
+            store("duration", _positive(self.duration, "the duration"))
+        store("stretch", 1.0 if self.duration is None else _positive(self.stretch, "the stretch"))
+        store("start", None if self.start is None else number(self.start, "start"))
+        store("ease_in", number(self.ease_in, "ease in"))
+        store("ease_out", number(self.ease_out, "ease out"))
         if min(self.ease_in, self.ease_out) < 0:
             raise WeldlineError("an ease cannot be shorter than zero")
-        pauses = (
-            Pause(number(at, "a pause's time"), _positive(length, "a pause"))
-            for at, length in self.pauses
-        )
-        object.__setattr__(self, "pauses", tuple(sorted(pauses)))
-        speeds = (
-            SpeedPoint(number(at, "a progress"), _positive(speed, "a speed"))
-            for at, speed in self.speeds
-        )
-        object.__setattr__(self, "speeds", tuple(speeds))
+        pauses = [(number(t, "a pause's time"), _positive(s, "a pause")) for t, s in self.pauses]
+        store("pauses", tuple(map(Pause._make, sorted(pauses))))
+        speeds = [(number(p, "a progress"), _positive(v, "a speed")) for p, v in self.speeds]
+        store("speeds", tuple(map(SpeedPoint._make, speeds)))
         places = [each.progress for each in self.speeds]
         if places and (places[0] != 0 or places[-1] != 1 or (np.diff(places) < 1e-6).any()):
             raise WeldlineError("the points of a speed graph must rise from 0 to 1")
@@ -75,19 +83,25 @@ class Timing:
 
 @dataclass(frozen=True)
 class Limit:
+    """One limit: the most that the size of one derivative may be."""
+
     name: str
-    turning: bool
-    order: int
+    turning: bool  # on the rotation, and not on the position
+    order: int  # of the derivative: 1 for a speed
     most: float  # in metres or radians, and seconds
 
     @property
     def title(self) -> str:
+        """Its name as a person reads it, such as "turn rate"."""
         return self.name.replace("_", " ")
 
 
 @dataclass(frozen=True)
 class Limits:
-    """On magnitudes in the world. None sets no limit."""
+    """The most that an object's rates may be in the world, in metres, radians and seconds.
+
+    Each is on a vector's length, and None sets no limit.
+    """
 
     speed: float | None = None
     acceleration: float | None = None
@@ -103,11 +117,9 @@ class Limits:
 
     @property
     def given(self) -> list[Limit]:
-        return [
-            Limit(name, *kind, most)
-            for name, kind in LIMITED.items()
-            if (most := getattr(self, name))
-        ]
+        """The limits that are set."""
+        names = (name for name in LIMITED if getattr(self, name))
+        return [Limit(name, *LIMITED[name], getattr(self, name)) for name in names]
 
 
 # Whether each limit is on a rotation, and on which derivative.

@@ -11,21 +11,22 @@ import numpy as np
 from ..arrays import Array
 from ..curves.jets import Jet
 from ..curves.knots import Side
-from .course import Course
+from .arc_length_path import ArcLengthPath
 
 _POWER = 4  # so that the addition fades out smoothly by the interval's other end
 _SHARE = 0.5  # of the interval's mean speed
 
 
-def without_standstills(course: Course) -> Course:
-    own, spans = course.velocities, np.diff(course.knots)
+def without_standstills(path: ArcLengthPath) -> ArcLengthPath:
+    """The same path with one more dimension, which moves near each standstill and nowhere else."""
+    own, spans = path.velocities, np.diff(path.knots)
     assert own is not None
-    speeds = _SHARE * np.diff(course.distances(course.knots)) / spans
-    weights = course.standing * speeds[:, None]
+    speeds = _SHARE * np.diff(path.distances(path.knots)) / spans
+    weights = path.standing * speeds[:, None]
 
     def velocities(times: Array, order: int, side: Side) -> Jet:
-        within = course.intervals(times, side)
-        u, (first, last) = (times - course.knots[within]) / spans[within], weights[within].T
+        within = path.intervals(times, side)
+        u, (first, last) = (times - path.knots[within]) / spans[within], weights[within].T
         added = (
             (first * (-1) ** k * (1 - u) ** (_POWER - k) + last * u ** (_POWER - k))
             * (perm(_POWER, k) / spans[within] ** k)
@@ -35,4 +36,4 @@ def without_standstills(course: Course) -> Course:
             np.column_stack(parts) for parts in zip(own(times, order, side), added, strict=True)
         ]
 
-    return Course(velocities, course.knots, course.rounding)
+    return ArcLengthPath(velocities, path.knots, path.rounding)

@@ -6,7 +6,7 @@ from typing import Any
 
 from ....model import Aim, Scene, edits
 from ....model.arrays import Array
-from ....model.rotation.aiming import Twist
+from ....model.rotation.look_at import Twist
 from ...state.baking import bake
 from ...state.keying import aim_active
 from ...state.workspace import Workspace

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 import msgspec
 from msgspec import Meta, Struct
 
-from ...rotation import aiming
+from ...rotation import look_at
 from ...scene.channels import CHANNELS
 from ...scene.lens import Lens, Looks, Projection
 from ...scene.objects import Kind, Rest
@@ -117,7 +117,7 @@ class Limits(Record):
 class Aim(Record):
     target: str | None = None
     point: Vector | None = None
-    twist: aiming.Twist = "level"
+    twist: look_at.Twist = "level"
     banking: float = 0.0
     offset: Vector = (0.0, 0.0, 0.0)
 
@@ -162,7 +162,7 @@ GROUPS: dict[str, tuple[type, type]] = {
     "lens": (Lens, Camera),
     "timing": (settings.Timing, Timing),
     "limits": (settings.Limits, Limits),
-    "aim": (aiming.Aim, Aim),
+    "aim": (look_at.Aim, Aim),
 }
 
 

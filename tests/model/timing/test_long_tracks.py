@@ -4,8 +4,8 @@ import pytest
 from weldline.model import Scene, SceneObject, Spline, edits
 from weldline.model.curves import sampling_grids
 from weldline.model.curves.blocks import BLOCK
-from weldline.model.timing import passes
-from weldline.model.timing.ranges import highest_over
+from weldline.model.timing import topp
+from weldline.model.timing.range_maximum import range_maximum
 
 
 def test_the_highest_over_ranges_is_that_of_a_plain_loop():
@@ -14,7 +14,7 @@ def test_the_highest_over_ranges_is_that_of_a_plain_loop():
     highs[0], values, expected = lows[0], random.normal(size=60), np.full(300, -np.inf)
     for low, high, value in zip(lows, highs, values, strict=True):
         expected[low:high] = np.maximum(expected[low:high], value)
-    assert np.array_equal(highest_over(300, lows, highs, values), expected)
+    assert np.array_equal(range_maximum(300, lows, highs, values), expected)
 
 
 def test_a_push_carries_on_from_block_to_block():
@@ -22,7 +22,7 @@ def test_a_push_carries_on_from_block_to_block():
     places = np.arange(count) / 1000
     caps = np.pad(np.full(count - 2, 10.0), 1)
     push = np.tile([0.5, 0, 0], (count, 1)), np.zeros((count, 3))
-    squares = passes.fastest_squares(np.diff(places), 4 * caps, [push], np.full(count - 1, 9.0))
+    squares = topp.max_squared_speeds(np.diff(places), 4 * caps, [push], np.full(count - 1, 9.0))
     assert squares == pytest.approx(np.minimum(4 * np.minimum(places, places[::-1]), 40))
 
 

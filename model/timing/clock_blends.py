@@ -7,9 +7,9 @@ import numpy as np
 from ..arrays import Array, Flags, ratio
 from ..curves.knots import SIDES
 from ..curves.sampling_grids import distinct
-from .blends import Blend
-from .clock import Clock
-from .warp import Warp
+from .monotone_blend import Blend
+from .time_warp import TimeWarp
+from .track_clock import TrackClock
 
 # The share of the time between two keys that a blend takes. Two of them must not meet.
 _BLEND_SHARE = 0.45
@@ -17,19 +17,19 @@ _BLEND_SHARE = 0.45
 _MOVING, _HELD, _PAUSED = range(3)
 
 
-def hold_blends(warp: Warp, changing: Flags) -> list[Blend]:
+def hold_blends(warp: TimeWarp, changing: Flags) -> list[Blend]:
     """Blends for a track that goes on through a hold, wherever the warp's rate jumps.
 
-    `changing` marks the intervals of the course in which the track changes. A hold plays as it was
+    `changing` marks the intervals of the path in which the track changes. A hold plays as it was
     keyed, so the move beside it gives way. Two moves meet at the harmonic mean of their rates.
     """
-    if not (changing & warp.course.still).any():
+    if not (changing & warp.path.holds).any():
         return []
-    clock, bounds = Clock(warp), _cell_bounds(warp)
+    clock, bounds = TrackClock(warp), _cell_bounds(warp)
     leaving, arriving = clock.readings(bounds[:-1], "right"), clock.readings(bounds[1:], "left")
     keys, (_, rates), side = warp.key_times((bounds[:-1] + bounds[1:]) / 2, 1, "right")
-    intervals = warp.course.intervals(keys, side)
-    states = np.where(rates == 0, _PAUSED, np.where(warp.course.still[intervals], _HELD, _MOVING))
+    intervals = warp.path.intervals(keys, side)
+    states = np.where(rates == 0, _PAUSED, np.where(warp.path.still[intervals], _HELD, _MOVING))
     means = (arriving[:, 0] - leaving[:, 0]) / np.diff(bounds)
 
     after = np.arange(0 if warp.loop else 1, len(states))
@@ -54,21 +54,23 @@ def hold_blends(warp: Warp, changing: Flags) -> list[Blend]:
     return blends
 
 
-def running_on(warp: Warp, laps: list[Warp], ramp: float) -> list[Warp]:
+def running_on(warp: TimeWarp, laps: list[TimeWarp], ramp: float) -> list[TimeWarp]:
     """Places looping warps just before and after a warp, with time to ramp to their rate."""
     placed = []
     for end, lap in enumerate(laps):
         lap = replace(lap, time_origin=lap.time_origin + warp.span[end] - lap.span[1 - end])
-        if _needs_ramp(warp, end, Clock(lap)):
+        if _needs_ramp(warp, end, TrackClock(lap)):
             # A smooth change of rate covers as much as a sudden one halfway through it.
-            share = abs(_inside(warp, end)[0, 1]) * np.ptp(lap.span) / np.ptp(lap.course.knots)
+            share = abs(_inside(warp, end)[0, 1]) * np.ptp(lap.span) / np.ptp(lap.path.knots)
             delay = (ramp if end else -ramp) / 2 * (1 - share)
             lap = replace(lap, time_origin=lap.time_origin + delay)
         placed.append(lap)
     return placed
 
 
-def end_blends(warp: Warp, beyond: tuple[Clock, ...], measured: bool, ramp: float) -> list[Blend]:
+def end_blends(
+    warp: TimeWarp, beyond: tuple[TrackClock, ...], measured: bool, ramp: float
+) -> list[Blend]:
     """Blends between a warp and the clocks beyond it. A `measured` track sets the warp's pace."""
     blends = []
     for end, clock in enumerate(beyond):
@@ -83,35 +85,35 @@ def end_blends(warp: Warp, beyond: tuple[Clock, ...], measured: bool, ramp: floa
     return blends
 
 
-def _inside(warp: Warp, end: int) -> Array:
+def _inside(warp: TimeWarp, end: int) -> Array:
     """The reading just inside a warp's start (0) or stop (1)."""
-    return Clock(warp).readings(np.array([warp.span[end]]), SIDES[1 - end])
+    return TrackClock(warp).readings(np.array([warp.span[end]]), SIDES[1 - end])
 
 
-def _stands_still(warp: Warp, end: int) -> bool:
-    return bool(warp.course.standing[(-1, 1) if end != warp.reverse else (0, 0)])
+def _stands_still(warp: TimeWarp, end: int) -> bool:
+    return bool(warp.path.standing[(-1, 1) if end != warp.reverse else (0, 0)])
 
 
-def _needs_ramp(warp: Warp, end: int, clock: Clock) -> bool:
+def _needs_ramp(warp: TimeWarp, end: int, clock: TrackClock) -> bool:
     outside = clock.readings(np.array([warp.span[end]]), SIDES[end])
     # A lap that is planned under limits starts from rest by itself.
     smooth = clock.warp.planned or np.allclose(_inside(warp, end), outside, 1e-9, 1e-9)
     return not (smooth or _stands_still(warp, end))
 
 
-def _cell_bounds(warp: Warp) -> Array:
+def _cell_bounds(warp: TimeWarp) -> Array:
     """The times at which a key is reached, and at which a pause starts or ends."""
-    points = warp.turning_points
+    points = warp.phase_times
     paused = warp.progress.jet((points[:-1] + points[1:]) / 2, 1)[1] == 0
     pauses = warp.in_scene(np.append(points[:-1][paused], points[1:][paused]))
-    keys = warp.times_of(warp.course.knots + warp.key_origin)
+    keys = warp.times_of(warp.path.knots + warp.key_origin)
     return distinct(np.concatenate([warp.span, keys, pauses]))
 
 
-def _giving_way(warp: Warp, edges: Array, far: Array, readings: Array) -> Blend:
+def _giving_way(warp: TimeWarp, edges: Array, far: Array, readings: Array) -> Blend:
     """Leaves the warp on the way from each `far`, so as to reach its edge with a given reading."""
     inner = edges + _BLEND_SHARE * (far - edges)
-    return _between(edges, inner, readings, Clock(warp).readings(inner, "right"))
+    return _between(edges, inner, readings, TrackClock(warp).readings(inner, "right"))
 
 
 def _between(times: Array, others: Array, readings: Array, other_readings: Array) -> Blend:

@@ -1,4 +1,4 @@
-"""Short curves that stand in for a clock where its rate would jump."""
+"""Short monotone C2 curves that stand in for a track's clock where its rate would jump."""
 
 from typing import NamedTuple
 
@@ -20,11 +20,11 @@ class Blend(NamedTuple):
     ends: Array  # by row and end: the key time and its first two derivatives
 
 
-class Blends:
-    """Each meets a value, a rate and an acceleration at both ends, and never turns back.
+class MonotoneBlends:
+    """Curves that meet a value, a rate and an acceleration at both ends, and never turn back.
 
-    Its rate ramps along a cubic to a steady value, and from there to the rate at the far end. One
-    quintic would be simpler, but it runs backwards when the two rates are far apart.
+    The rate of each ramps along a cubic to a steady value, and from there to the rate at the far
+    end. One quintic would be simpler, but it runs backwards when the two rates are far apart.
     """
 
     def __init__(self, blends: list[Blend]) -> None:

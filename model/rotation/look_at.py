@@ -1,7 +1,8 @@
-"""Orientations that point -Z along a line of sight, with a level horizon or the least twist.
+"""Orientations that point -Z along a direction, with a level horizon or with the least twist.
 
-In each cell of a grid the orientation is a fixed frame, swung onto the line of sight by the least
-turn, then twisted about it. Away from the vertical, a level horizon fixes that twist exactly.
+It is a swing-twist decomposition. In each cell of a grid, a fixed orientation is swung onto the
+direction by the least turn, and then twisted about it. A level horizon fixes that twist exactly,
+except near the vertical. The least twist gives a rotation-minimising (Bishop) frame.
 """
 
 from dataclasses import dataclass
@@ -12,16 +13,16 @@ import numpy as np
 from ..arrays import Array, Flags, angle_between, dot, number, unit, vector
 from ..curves import jets
 from ..curves.jets import Jet
-from ..curves.knots import Knots, Side
+from ..curves.knots import SIDES, Knots, Side
 from ..curves.piecewise import Piecewise
 from ..curves.segments import quintics
 from ..errors import WeldlineError
 from . import quaternion, rates
-from .sight import SMALLEST_JUMP, Directions, Sight
+from .line_of_sight import SMALLEST_JUMP, AimDirection, Directions
 
 Twist = Literal["level", "least"]
 # Near the vertical a level horizon spins ever faster. A pass within the first angle of it rolls
-# smoothly instead, all the while that it is within the second.
+# over smoothly instead, all the while that it is within the second. Both are empirical.
 _TOO_STEEP, _STEEP = np.cos(np.radians([12, 35]))
 _NODES, _WEIGHTS = np.polynomial.legendre.leggauss(4)
 _AHEAD, _RIGHT, _BACK = np.array([(0.0, 0.0, -1.0), (1.0, 0.0, 0.0), (0.0, 0.0, 1.0)])
@@ -50,49 +51,52 @@ class Aim:
 
     @property
     def follows_path(self) -> bool:
+        """Whether it looks the way that the object travels."""
         return self.target is None and self.point is None
 
 
-class Aiming:
+class LookAtCurve:
     """The orientation that looks along some directions, from the first of `events` to the last."""
 
     def __init__(self, raw: Directions, events: Array, up: Array, twist: Twist, loop: bool) -> None:
+        """`events` are the times at which the directions or their rates may jump."""
         start, stop = events[[0, -1]]
         if loop and _needs_blend_at_seam(raw, start, stop, up):
             # With a lap on each side, the seam is a corner like any other.
             raw, period = _repeated(raw, start, stop), stop - start
             events = np.concatenate([events[:-1] - period, events, events[1:] + period])
-        sight = Sight(raw, events, up)
-        self._sight, self._up, self.grid = sight, up, sight.grid
+        self._direction, self._up = AimDirection(raw, events, up), up
+        self.grid = self._direction.grid
         if twist == "least":
             self.grid = self.grid[(self.grid >= start) & (self.grid <= stop)]
-        ahead = sight.jet(self.grid, 0, "right")[0]
-        upright = np.abs(ahead @ up)[:, None] > 1 - 1e-9
-        frames = quaternion.looking(ahead, np.where(upright, np.roll(up, 1), up))
+        ahead = self._direction.jet(self.grid, 0, "right")[0]
+        steepness = np.abs(ahead @ up)
+        vertical = steepness[:, None] > 1 - 1e-9
+        frames = quaternion.looking(ahead, np.where(vertical, np.roll(up, 1), up))
+        self._frames = frames[:-1].copy()  # the orientation that each cell swings from
+        self._level = np.full(len(self._frames), twist == "level")
         if twist == "least":
-            self._frames, self._level = frames[:-1], np.zeros(len(frames) - 1, bool)
             self._twists = self._least_twists(frames, loop)
         else:
-            self._bridge_poles(frames, np.abs(ahead @ up))
-        self._knots = Knots(self.grid, loop=False)
+            self._twists = self._roll_over_poles(frames, steepness)
         # q and -q are one rotation, but a signal should not flip between them.
         self._signs = np.ones(len(self._frames))
-        arriving, leaving = (self.jet(self.grid[1:-1], 0, side)[0] for side in ("left", "right"))
+        arriving, leaving = (self.jet(self.grid[1:-1], 0, side)[0] for side in SIDES)
         self._signs = np.cumprod(np.append(1.0, np.where(dot(arriving, leaving) < 0, -1.0, 1.0)))
 
     def jet(self, times: Array, order: int, side: Side, vectors: Jet | None = None) -> Jet:
-        """Times must lie within the grid. `vectors` are the directions then, if they are known."""
+        """The quaternion and its derivatives, at times within the grid.
+
+        `vectors` are the raw directions at these times, if the caller has them already.
+        """
         cells = np.clip(self.grid.searchsorted(times, side) - 1, 0, len(self._frames) - 1)
-        ahead = self._sight.jet(times, order, side, vectors)
-        q = _swung(self._frames[cells], ahead)
-        level = self._level[cells]
+        ahead = self._direction.jet(times, order, side, vectors)
+        q, level = _swung(self._frames[cells], ahead), self._level[cells]
         if not level.all():
             located = self._twists.knots.locate(times, side, inner_ends=True)
-            angles = [
-                self._twists.evaluate(*located, k) * _BACK * ~level[:, None]
-                for k in range(order + 1)
-            ]
-            q = rates.multiply(q, rates.from_turn(angles))
+            axes = _BACK * ~level[:, None]
+            turn = [self._twists.evaluate(*located, k) * axes for k in range(order + 1)]
+            q = rates.multiply(q, rates.from_turn(turn))
         if level.any():
             levelled = self._levelled([part[level] for part in q], [part[level] for part in ahead])
             for whole, part in zip(q, levelled, strict=True):
@@ -100,60 +104,58 @@ class Aiming:
         return [part * self._signs[cells, None] for part in q]
 
     def _levelled(self, q: Jet, ahead: Jet) -> Jet:
+        """Orientations twisted about `ahead` until their X axes are horizontal."""
         right = jets.normalised([np.cross(part, self._up) for part in ahead])
-        own_right = rates.rotate(
-            q, jets.constant(np.broadcast_to(_RIGHT, right[0].shape), len(q) - 1)
-        )
-        return rates.multiply(rates.aligning(own_right, right), q)
+        own_right = jets.constant(np.broadcast_to(_RIGHT, right[0].shape), len(q) - 1)
+        return rates.multiply(rates.aligning(rates.rotate(q, own_right), right), q)
 
-    def _bridge_poles(self, frames: Array, heights: Array) -> None:
-        steep: Flags = np.maximum(heights[:-1], heights[1:]) > _STEEP
+    def _roll_over_poles(self, frames: Array, steepness: Array) -> Piecewise:
+        """Give each pass by the vertical one frame to swing from, and one quintic of twist."""
+        steep: Flags = np.maximum(steepness[:-1], steepness[1:]) > _STEEP
         passes = np.flatnonzero(np.diff(steep, prepend=False, append=False)).reshape(-1, 2)
-        passes = passes[[heights[first : last + 1].max() > _TOO_STEEP for first, last in passes]]
-        self._frames, self._level = frames[:-1].copy(), np.ones(len(steep), bool)
+        passes = passes[[steepness[first : last + 1].max() > _TOO_STEEP for first, last in passes]]
         times = np.union1d(self.grid[passes.ravel()], self.grid[[0, -1]])
         ends = np.zeros((len(times) - 1, 2, 3))  # by piece and end: the twist and its two rates
         for first, last in passes:
-            known = [node for node in (first, last) if heights[node] <= _STEEP]
-            frame = frames[known[0] if known else first]
+            # A pass at the start or the end of the grid has no level horizon to meet there.
+            level = [node for node in (first, last) if steepness[node] <= _STEEP]
+            frame = frames[level[0] if level else first]
             self._frames[first:last], self._level[first:last] = frame, False
             piece = int(times.searchsorted(self.grid[first]))
-            for end, (node, side) in enumerate(((first, "right"), (last, "left"))):
-                if node in known:
-                    ends[piece, end] = self._level_twist(frame, frames[node], node, side)  # type: ignore[arg-type]
-        self._twists = quintics(times, ends[..., None])
+            for end, node in enumerate((first, last)):
+                if node in level:
+                    ends[piece, end] = self._level_twist(frame, frames[node], node, SIDES[1 - end])
+        return quintics(times, ends[..., None])
 
     def _level_twist(self, frame: Array, level: Array, node: int, side: Side) -> Array:
         """The twist, with its rates, that makes a swung frame level at a node."""
-        ahead = self._sight.jet(self.grid[[node]], 2, side)
+        ahead = self._direction.jet(self.grid[[node]], 2, side)
         wanted = self._levelled(_swung(level[None], ahead), ahead)
         twist = rates.multiply(rates.conjugate(_swung(frame[None], ahead)), wanted)
         sign = -1.0 if twist[0][0, 0] < 0 else 1.0
         return np.array([part[0, 2] for part in rates.to_turn([sign * part for part in twist])])
 
     def _least_twists(self, frames: Array, loop: bool) -> Piecewise:
-        """Each cell's twist undoes what its swing turns about the line of sight."""
-        starts, spans = self.grid[:-1], np.diff(self.grid)
+        """The twist that undoes what the swing turns about the direction, by Gauss quadrature."""
+        starts, stops, spans = self.grid[:-1], self.grid[1:], np.diff(self.grid)
 
         def undoing(times: Array, order: int, side: Side) -> Jet:
-            ahead = self._sight.jet(times, order + 1, side)
+            ahead = self._direction.jet(times, order + 1, side)
             return jets.product(dot, rates.angular_rates(_swung(frames[:-1], ahead)), ahead[:-1])
 
         inside = [undoing(starts + spans * (node + 1) / 2, 0, "right")[0] for node in _NODES]
         gains = _WEIGHTS @ np.array(inside) * spans / 2
-        arrivals = _swung(frames[:-1], self._sight.jet(self.grid[1:], 0, "left"))[0]
-        handed_on = quaternion.to_turn(quaternion.relative(frames[1:], arrivals))[:, 2]
-        angles = np.append(0, (gains + handed_on).cumsum())
-        # A closed path seldom comes back untwisted. What is left is spread over the lap.
-        drift = -((angles[-1] + np.pi) % (2 * np.pi) - np.pi) / spans.sum() * loop
+        arrivals = _swung(frames[:-1], self._direction.jet(stops, 0, "left"))[0]
+        between_cells = quaternion.to_turn(quaternion.relative(frames[1:], arrivals))[:, 2]
+        angles = np.append(0, (gains + between_cells).cumsum())
         ends = np.empty((len(spans), 2, 3))
-        ends[:, :, 0] = np.column_stack([angles[:-1], angles[:-1] + gains])
-        ends[:, 0, 1:], ends[:, 1, 1:] = (
-            np.transpose(undoing(starts, 1, "right")),
-            np.transpose(undoing(self.grid[1:], 1, "left")),
-        )
-        ends[:, :, 0] += drift * (np.column_stack([starts, self.grid[1:]]) - starts[0])
-        ends[:, :, 1] += drift
+        ends[:, 0] = np.column_stack([angles[:-1], *undoing(starts, 1, "right")])
+        ends[:, 1] = np.column_stack([angles[:-1] + gains, *undoing(stops, 1, "left")])
+        if loop:
+            # A closed path seldom comes back untwisted. What is left is spread over the lap.
+            drift = -((angles[-1] + np.pi) % (2 * np.pi) - np.pi) / spans.sum()
+            ends[:, :, 0] += drift * (np.column_stack([starts, stops]) - starts[0])
+            ends[:, :, 1] += drift
         return quintics(self.grid, ends[..., None])
 
 
@@ -172,7 +174,7 @@ def _repeated(raw: Directions, start: float, stop: float) -> Directions:
 
 
 def _swung(frames: Array, ahead: Jet) -> Jet:
-    own = jets.constant(
-        np.broadcast_to(quaternion.rotate(frames, _AHEAD), ahead[0].shape), len(ahead) - 1
-    )
-    return [quaternion.multiply(part, frames) for part in rates.aligning(own, ahead)]
+    """Orientations turned by the least angle that makes them look along `ahead`."""
+    own = np.broadcast_to(quaternion.rotate(frames, _AHEAD), ahead[0].shape)
+    swing = rates.aligning(jets.constant(own, len(ahead) - 1), ahead)
+    return [quaternion.multiply(part, frames) for part in swing]

@@ -16,25 +16,25 @@ from ..arrays import EPSILON, Array
 from ..curves.jets import Jet
 from ..curves.knots import Side
 from ..curves.sampling_grids import Timeline, distinct, knots_between
-from .blends import Blends
-from .warp import Warp
+from .monotone_blend import MonotoneBlends
+from .time_warp import TimeWarp
 
 _MOST_EVENTS = 400_000
 
 
 @dataclass(frozen=True, eq=False)
-class Clock:
+class TrackClock:
     """Which key time plays at each time of the scene, counted on from lap to lap."""
 
-    warp: Warp
-    blends: Blends | None = None
+    warp: TimeWarp
+    blends: MonotoneBlends | None = None
     # The looping clocks that take over before and after a warp that does not loop.
-    beyond: tuple["Clock", ...] = ()
+    beyond: tuple["TrackClock", ...] = ()
     loop_keys: Array | None = None  # the key times of its track, if that loops
     in_step: bool = False  # its track sets the pace, and is the same in each lap of the warp
 
     def key_times(self, times: Array, order: int, side: Side) -> tuple[Array, Jet, Side]:
-        """As `Warp.key_times`, but never wrapped into one lap."""
+        """As `TimeWarp.key_times`, but never wrapped into one lap."""
         start, stop = self.warp.span
         laps, within = self.warp.laps(times, side)
         exact, jet, own_side = self.warp.key_times(within, order, side)
@@ -60,7 +60,7 @@ class Clock:
     def times_of(self, keys: Array) -> Array:
         """When each key time is reached. They count from the warp's `key_origin`."""
         warp, (start, stop) = self.warp, self.warp.span
-        first, last = warp.course.knots[[0, -1]]
+        first, last = warp.path.knots[[0, -1]]
         laps = np.floor((keys - first) / (last - first)) * warp.loop
         keys = keys - laps * (last - first)
         times = warp.times_of(keys + warp.key_origin)
@@ -76,7 +76,7 @@ class Clock:
         """A stretch of the scene that its track repeats for ever, if there is one."""
         if self.loop_keys is None:
             return None
-        if self.warp.loop and fits(self.loop_keys, self.warp.course.knots):
+        if self.warp.loop and fits(self.loop_keys, self.warp.path.knots):
             return self.warp.span
         if self.blends or not all(each.warp.uniform for each in (self, *self.beyond)):
             return None
@@ -120,7 +120,7 @@ class Clock:
 
     @property
     def _keys_per_lap(self) -> float:
-        return float(np.ptp(self.warp.course.knots[[0, -1]])) * (-1 if self.warp.reverse else 1)
+        return float(np.ptp(self.warp.path.knots[[0, -1]])) * (-1 if self.warp.reverse else 1)
 
 
 def fits(loop_keys: Array | Sequence[float], lap_keys: Array | Sequence[float]) -> bool:

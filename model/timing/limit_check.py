@@ -1,0 +1,106 @@
+"""Measures a path, and a plan for playing it, against an object's limits."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property, partial
+from typing import NamedTuple
+
+import numpy as np
+
+from ..arrays import Array, Flags, Indices, lengths
+from ..curves.blocks import in_blocks
+from ..curves.jets import Jet
+from ..curves.knots import Side
+from ..curves.monotone_curve import MonotoneCurve
+from ..curves.sampling_grids import distinct, subdivided
+from .arc_length_path import ArcLengthPath
+from .jerk_filter import Plan
+from .peaks import both_sides, peaks_over
+from .phases import Phases
+from .settings import Limit
+
+# Gives the angular (True) or linear rates in the world, from the first up, for a jet of key time.
+WorldRates = Callable[[bool, Jet, Side], Jet]
+_UNSEEN = 1e-5  # A peak that could pass the worst sample by no more than this is not looked for.
+# The share of a limit that a plan uses, by order. Float32 cubics need the rest to follow a motion
+# that stays at its limit, such as an orbit.
+_USED = {1: 0.9995, 2: 0.998, 3: 0.998}
+
+
+class Excesses(NamedTuple):
+    """How many times as long a plan must take to keep its limits. Under 1, it has room to spare."""
+
+    distances: Array
+    stretches: Array  # at each of those distances
+    worst: Array  # in each phase
+
+
+@dataclass(frozen=True, eq=False)
+class LimitCheck:
+    """A path, the limits on it, and the way to get the rates that they bound."""
+
+    path: ArcLengthPath
+    limits: list[Limit]
+    world_rates: WorldRates
+    aim_grid: Array  # key times that lie close together wherever an aim turns
+
+    def derivatives(self, times: Array) -> dict[bool, Jet]:
+        """The angular (True) and linear derivatives by distance, at some key times."""
+        unit_speed = [np.ones(len(times)), np.zeros(len(times)), np.zeros(len(times))]
+        order = max(self._orders.values())
+        return self._limited_rates(self.path.jet_at(times, unit_speed[:order], "right"))
+
+    def turning_holds(self, phases: Phases) -> Flags:
+        """The holds through which an aim turns, or swings the object, against a limit."""
+        if not len(self.aim_grid) or not phases.held.any():
+            return np.zeros(len(phases), bool)
+        times = subdivided(phases.bounds, 8)[:-1].reshape(-1, 8)[:, 1:]
+        rates = sum(lengths(jet[0]) for jet in self.derivatives(times.ravel()).values())
+        fastest = np.reshape(rates, times.shape).max(axis=1)
+        return phases.held & (fastest * phases.keyed_durations > 1e-9)
+
+    def excesses(self, plan: Plan, phases: Phases, nodes: Array) -> Excesses:
+        """Sample a plan at some distances and more, and find the true peak in each phase."""
+        progress, _ = plan.progress(phases, np.ones(len(phases)), 0.0)
+
+        def phases_at(times: Array) -> Indices:
+            return phases.distances.searchsorted(progress(times)).clip(1, len(phases)) - 1
+
+        times = distinct(np.append(subdivided(progress.times, 2), progress.inverse(nodes)))
+        jumps = progress.inverse(self.path.distances(self.path.knots))
+        if self._orders.get(False) == 3:
+            # An aim swings the object, and its jerk may jump at any node of its grid.
+            turns = progress.inverse(self.path.distances(self.aim_grid))
+            jumps = np.concatenate([jumps, progress.times, turns])
+        times, stretch_at = both_sides(times, jumps), partial(self._stretches, progress)
+        stretches, owners, worst = stretch_at(times), phases_at(times), np.zeros(len(phases))
+        np.maximum.at(worst, owners, stretches)
+        times, stretches = peaks_over(stretch_at, times, stretches, worst[owners] * (1 + _UNSEEN))
+        np.maximum.at(worst, phases_at(times), stretches)
+        worst = np.where(worst == 0, 1.0, worst * (1 + _UNSEEN))
+        return Excesses(progress(times), stretches, worst)
+
+    @cached_property
+    def _orders(self) -> dict[bool, int]:
+        """The highest limited derivative, of turning (True) and of moving."""
+        return {each.turning: each.order for each in sorted(self.limits, key=lambda x: x.order)}
+
+    def _limited_rates(self, jet: Jet) -> dict[bool, Jet]:
+        return {
+            turning: self.world_rates(turning, jet[: order + 1], "right")
+            for turning, order in self._orders.items()
+        }
+
+    def _stretches(self, progress: MonotoneCurve, times: Array) -> Array:
+        """Playing k times as slowly divides a derivative of order n by k to the power n."""
+
+        def stretches(block: Array) -> Array:
+            _, jet = self.path.key_times(progress, block, max(self._orders.values()), "right")
+            rates, needed = self._limited_rates(jet), np.zeros(len(block))
+            for limit in self.limits:
+                sizes = lengths(rates[limit.turning][limit.order - 1])
+                share = sizes / limit.most / _USED[limit.order]
+                needed = np.maximum(needed, share ** (1 / limit.order))
+            return needed[:, None]
+
+        return in_blocks(stretches, times)[:, 0]
