@@ -13,7 +13,7 @@ from ..model.scene.geometry import MOST_VERTICES, Geometry, Part
 from ..model.scene.lens import Lens
 from ..model.scene.objects import Channel
 from . import cube
-from .drawing import Placement
+from .draw_list import Placement
 from .view import View
 
 POINT_REACH = 5.0  # pixels
@@ -34,24 +34,24 @@ def frustum_of(lens: Lens, field: float, glyph_size: float) -> Array:
 
 @dataclass(frozen=True, eq=False)
 class Body:
-    holder: EvaluatedObject
+    obj: EvaluatedObject
     snapshot: Snapshot
     geometry: Geometry | None
     glyph_size: float  # in the world, for things with no size of their own
 
     def value(self, channel: Channel) -> Array:
         """One of the object's channels, in its parent's space."""
-        return self.snapshot.value(self.holder, channel)
+        return self.snapshot.value(self.obj, channel)
 
     @cached_property
     def parent(self) -> Transform:
         """From its parent's space to the world."""
-        return self.snapshot.space(self.holder.parent)
+        return self.snapshot.space(self.obj.parent)
 
     @cached_property
     def frame(self) -> Transform:
         """From its own space to the world."""
-        return self.snapshot.space(self.holder)
+        return self.snapshot.space(self.obj)
 
     @cached_property
     def placement(self) -> Placement:
@@ -60,20 +60,20 @@ class Body:
 
     @cached_property
     def pivot(self) -> Array:
-        return self.frame.to_world(np.array(self.holder.authored.pivot))
+        return self.frame.to_world(np.array(self.obj.authored.pivot))
 
     @property
     def is_glyph(self) -> bool:
         """It is drawn as a sign, whose size is neither its own nor changed by its scale."""
-        return self.geometry is None and self.holder.authored.kind != "cube"
+        return self.geometry is None and self.obj.authored.kind != "cube"
 
     @cached_property
     def box(self) -> Transform:
         """The space in which it just fills a unit cube."""
         if self.is_glyph:
-            size = self.glyph_size * (EMPTY_SHARE if self.holder.authored.kind == "empty" else 1)
+            size = self.glyph_size * (EMPTY_SHARE if self.obj.authored.kind == "empty" else 1)
             low, high = np.array([[-0.5] * 3, [0.5] * 3]) * size
-            if self.holder.authored.kind == "camera":
+            if self.obj.authored.kind == "camera":
                 low, high = self.frustum.min(axis=0), self.frustum.max(axis=0)
             space = self.upright
         else:
@@ -90,15 +90,15 @@ class Body:
     def upright(self) -> Transform:
         """Its own space without its scale. A camera's looks along -Z, whatever its convention."""
         q = self.parent.rotation_to_world(self.value("rotation"))
-        if self.holder.authored.kind == "camera":
-            q = quaternion.multiply(q, self.holder.authored.lens.to_graphics)
+        if self.obj.authored.kind == "camera":
+            q = quaternion.multiply(q, self.obj.authored.lens.to_graphics)
         return Transform.fixed(quaternion.to_matrix(q), self.frame.origin, q)
 
     @cached_property
     def frustum(self) -> Array:
         """In `upright`."""
         field = self.value("field_of_view")[0]
-        return frustum_of(self.holder.authored.lens, field, self.glyph_size)
+        return frustum_of(self.obj.authored.lens, field, self.glyph_size)
 
     @property
     def corners(self) -> Array:

@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ..model.arrays import Array, dot, lengths, ratio
-from .drawing import Item, Lines, Markers, Space, polyline
-from .placing import dragged_to, round_step
+from .draw_list import Item, Lines, Markers, Space, polyline
 from .theme import THEME, Shape, rgba
+from .unprojection import dragged_to, round_step
 from .view import View
 
 SIZE, REACH = 78.0, 7.0  # pixels
@@ -70,17 +70,17 @@ class Gizmo:
         nearest = min(distances, key=distances.__getitem__, default=None)
         return nearest if nearest is not None and distances[nearest] <= REACH else None
 
-    def items(self, hot: Grip | None) -> list[Item]:
+    def items(self, hovered: Grip | None) -> list[Item]:
         items: list[Item] = []
         for grip, lines in self.strokes().items():
-            colour = rgba(THEME.velocity if grip == hot else THEME.axes[grip.axis or 0])
+            colour = rgba(THEME.velocity if grip == hovered else THEME.axes[grip.axis or 0])
             items.append(Lines(lines, colour, 1.5 if grip.plane else 2.6, Space.SCREEN))
             if self.tool == Tool.SCALE:
                 items.append(Markers(lines[:, 1], colour, 12, Shape.SQUARE, Space.SCREEN))
             elif self.tool == Tool.MOVE and not grip.plane:
                 items.append(Lines(arrow_head(*lines[0]), colour, 2.6, Space.SCREEN))
         if self.tool != Tool.ROTATE:
-            colour = rgba(THEME.velocity, 1.0 if hot == Grip() else 0.6)
+            colour = rgba(THEME.velocity, 1.0 if hovered == Grip() else 0.6)
             items.append(Markers(self.centre[None], colour, 0.36 * SIZE, Shape.RING))
         return items
 

@@ -7,12 +7,12 @@ import numpy as np
 
 from ..model import Handle
 from ..model.arrays import Array, Flags, Indices, dot, lengths, ratio
-from .backdrop import COMPASS_WAYS, compass_tips
+from .camera_view import inset_box
 from .gizmo import Grip
-from .lookout import inset_box
-from .overview import overview_of, ringed
-from .route import Route
-from .stage import Stage
+from .grid_and_legends import COMPASS_DIRECTIONS, compass_tips
+from .motion_path import MotionPath
+from .path_overview import overview_of, ringed_welds
+from .scene_display import SceneDisplay
 from .trackball import RIM_WIDTH
 from .view import View
 
@@ -46,109 +46,113 @@ class Hit:
     way: int | None = None  # of the compass
 
 
-def pick(stage: Stage, view: View, time: float, pixel: Array) -> Hit:
-    if corner := _in_a_corner(stage, view, pixel):
+def pick(display: SceneDisplay, view: View, time: float, pixel: Array) -> Hit:
+    if corner := _in_a_corner(display, view, pixel):
         return corner
-    if _shows_other_welds(stage):
+    if _shows_other_welds(display):
         return Hit()
-    if stage.route is None or not stage.editable or view.through == stage.active:
-        return _other_object(stage, view, time, pixel) or Hit()
-    ball = stage.ball(view, time) if stage.has_ball(view) else None
+    if display.active_path is None or not display.editable or view.through == display.active:
+        return _other_object(display, view, time, pixel) or Hit()
+    ball = display.ball(view, time) if display.has_ball(view) else None
     outside = ball.distance(pixel) if ball else np.inf
-    weld = _weld_under(stage, stage.route, view, time, pixel)
-    gizmo = stage.gizmo(view, time)
+    weld = _weld_under(display, display.active_path, view, time, pixel)
+    gizmo = display.gizmo(view, time)
     grip = gizmo.grip_at(pixel) if gizmo else None
     if weld is not None:
         # The object often sits on a weld, and could not be turned or moved if the weld always won.
-        place, free = view.project(stage.route.welds[weld]), not stage.is_selected(weld)
-        if free and grip == Grip() and not len(stage.selected):
+        place, free = view.project(display.active_path.welds[weld]), not display.is_selected(weld)
+        if free and grip == Grip() and not len(display.selected):
             return Hit(Part.GIZMO, weld, grip=grip)
         beneath = ball is not None and ball.distance(place) < -ball.ring / 2
         return Hit(Part.BALL if beneath and free else Part.WELD, weld)
-    handles = stage.handles
+    handles = display.handles
     if handles and (row := _nearest(view, handles.positions, pixel, HANDLE_REACH)) is not None:
         return Hit(Part.HANDLE, int(handles.welds[row]), handles[row])
     if grip is not None:
         return Hit(Part.GIZMO, grip=grip)
-    on_path = _time_on_path(stage, view, time, pixel)
+    on_path = _time_on_path(display, view, time, pixel)
     if outside <= RIM_WIDTH:
         # A drag turns the active object, but a click can still reach one that is inside its ring.
-        other = _other_object(stage, view, time, pixel) or Hit()
+        other = _other_object(display, view, time, pixel) or Hit()
         return Hit(Part.RIM if outside > -RIM_WIDTH else Part.BALL, time=on_path, name=other.name)
     if on_path is not None:
         return Hit(Part.PATH, time=on_path)
-    return _other_object(stage, view, time, pixel) or Hit()
+    return _other_object(display, view, time, pixel) or Hit()
 
 
-def point_under(stage: Stage, view: View, time: float, pixel: Array) -> Array:
+def point_under(display: SceneDisplay, view: View, time: float, pixel: Array) -> Array:
     """The point of the world that a pixel shows. Empty space is as deep as the view's target."""
-    hit, depths = pick(stage, view, time, pixel), _depths_under(stage, view, time, pixel)
+    hit, depths = pick(display, view, time, pixel), _depths_under(display, view, time, pixel)
     if depths:
         return view.beside(view.eye - min(depths.values()) * view.axes[2], pixel)
-    if stage.route is not None and hit.weld is not None:
-        return view.beside(stage.route.welds[hit.weld], pixel)
-    if stage.route is not None and hit.time is not None:
-        return view.beside(stage.route.at(np.array([hit.time]))[0], pixel)
+    if display.active_path is not None and hit.weld is not None:
+        return view.beside(display.active_path.welds[hit.weld], pixel)
+    if display.active_path is not None and hit.time is not None:
+        return view.beside(display.active_path.at(np.array([hit.time]))[0], pixel)
     return view.beside(view.target, pixel)
 
 
-def zoom_goal(stage: Stage, view: View, time: float, pixel: Array) -> Array:
+def zoom_goal(display: SceneDisplay, view: View, time: float, pixel: Array) -> Array:
     """What a zoom heads for: a weld under the pointer, a surface, or else a weld that is near."""
-    welds = stage.welds_on_show[welds_drawn(stage, view, time)]
+    welds = display.welds_on_show[welds_drawn(display, view, time)]
     row = _nearest(view, welds, pixel, WELD_REACH)
-    if row is None and not _depths_under(stage, view, time, pixel):
+    if row is None and not _depths_under(display, view, time, pixel):
         row = _nearest(view, welds, pixel, _ZOOM_REACH)
-    return point_under(stage, view, time, pixel) if row is None else welds[row]
+    return point_under(display, view, time, pixel) if row is None else welds[row]
 
 
-def surface_under(stage: Stage, view: View, time: float, pixel: Array) -> Array | None:
+def surface_under(display: SceneDisplay, view: View, time: float, pixel: Array) -> Array | None:
     """The point of a mesh or a cloud under a pixel, apart from the active object's own."""
-    crowd = stage.bodies(time)
+    instances = display.bodies(time)
     found = (
-        crowd[name].point_under(view, pixel)
-        for name, geometry in zip(crowd, crowd.cast.geometries, strict=True)
-        if geometry and name != stage.active
+        instances[name].point_under(view, pixel)
+        for name, geometry in zip(instances, instances.table.geometries, strict=True)
+        if geometry and name != display.active
     )
     return min((point for point in found if point is not None), key=view.depth, default=None)
 
 
-def _shows_other_welds(stage: Stage) -> bool:
+def _shows_other_welds(display: SceneDisplay) -> bool:
     """A proposal's welds cannot be taken, unless they are the scene's too."""
-    if stage.former is None or stage.active is None:
+    if display.former is None or display.active is None:
         return False
-    old, new = (scene[stage.active].position for scene in (stage.former, stage.scene))
+    old, new = (scene[display.active].position for scene in (display.former, display.scene))
     return not np.array_equal(old.times if old else (), new.times if new else ())
 
 
-def _in_a_corner(stage: Stage, view: View, pixel: Array) -> Hit | None:
+def _in_a_corner(display: SceneDisplay, view: View, pixel: Array) -> Hit | None:
     near = np.flatnonzero(lengths(compass_tips(view) - pixel) <= WELD_REACH)
     if len(near) and not view.through:
-        return Hit(Part.COMPASS, way=int(near[(COMPASS_WAYS[near] @ view.axes[2]).argmax()]))
-    box = inset_box(stage, view)
+        return Hit(Part.COMPASS, way=int(near[(COMPASS_DIRECTIONS[near] @ view.axes[2]).argmax()]))
+    box = inset_box(display, view)
     return Hit(Part.INSET) if box and ((box[0] <= pixel) & (pixel <= sum(box))).all() else None
 
 
-def welds_drawn(stage: Stage, view: View, time: float) -> Indices:
-    route = stage.route
-    if route is None or not route.long or not stage.layers.path:
-        return np.arange(len(stage.welds_on_show))
-    in_full = (each.keys for each in route.stretches(time, stage.selected))
-    spread = overview_of(route.settled, view).welds
-    rings = ringed(route, stage.selected, view)
-    return np.concatenate([rings, *in_full, spread[spread < len(route.welds)]])
+def welds_drawn(display: SceneDisplay, view: View, time: float) -> Indices:
+    path = display.active_path
+    if path is None or not path.long or not display.layers.path:
+        return np.arange(len(display.welds_on_show))
+    in_full = (each.keys for each in path.sections(time, display.selected))
+    spread = overview_of(path.base, view).welds
+    rings = ringed_welds(path, display.selected, view)
+    return np.concatenate([rings, *in_full, spread[spread < len(path.welds)]])
 
 
-def _weld_under(stage: Stage, route: Route, view: View, time: float, pixel: Array) -> int | None:
+def _weld_under(
+    display: SceneDisplay, path: MotionPath, view: View, time: float, pixel: Array
+) -> int | None:
     """Where a long path's welds lie on top of each other, a selected one wins."""
-    first = ringed(route, stage.selected, view)[: None if route.long and stage.layers.path else 0]
-    for welds, reach in ((first, WELD_REACH / 2), (welds_drawn(stage, view, time), WELD_REACH)):
-        if (row := _nearest(view, route.welds[welds], pixel, reach)) is not None:
+    first = ringed_welds(path, display.selected, view)[
+        : None if path.long and display.layers.path else 0
+    ]
+    for welds, reach in ((first, WELD_REACH / 2), (welds_drawn(display, view, time), WELD_REACH)):
+        if (row := _nearest(view, path.welds[welds], pixel, reach)) is not None:
             return int(welds[row])
     return None
 
 
-def welds_in_box(stage: Stage, view: View, corner: Array, opposite: Array) -> Indices:
-    pixels = view.project(stage.welds_on_show)
+def welds_in_box(display: SceneDisplay, view: View, corner: Array, opposite: Array) -> Indices:
+    pixels = view.project(display.welds_on_show)
     inside = (pixels >= np.minimum(corner, opposite)) & (pixels <= np.maximum(corner, opposite))
     return np.flatnonzero(inside[:, 0] & inside[:, 1])
 
@@ -158,32 +162,32 @@ def _nearest(view: View, points: Array, pixel: Array, reach: float) -> int | Non
     return int(distances.argmin()) if len(points) and distances.min() <= reach else None
 
 
-def _depths_under(stage: Stage, view: View, time: float, pixel: Array) -> dict[str, float]:
-    crowd = stage.bodies(time)
-    near = (name for name in crowd.near(view, pixel) if name != view.through)
-    depths = {name: crowd[name].depth_under(view, pixel) for name in near}
+def _depths_under(display: SceneDisplay, view: View, time: float, pixel: Array) -> dict[str, float]:
+    instances = display.bodies(time)
+    near = (name for name in instances.near(view, pixel) if name != view.through)
+    depths = {name: instances[name].depth_under(view, pixel) for name in near}
     return {name: depth for name, depth in depths.items() if depth is not None}
 
 
-def _other_object(stage: Stage, view: View, time: float, pixel: Array) -> Hit | None:
+def _other_object(display: SceneDisplay, view: View, time: float, pixel: Array) -> Hit | None:
     """The nearest object under the pointer, unless that is the active one."""
-    depths = _depths_under(stage, view, time, pixel)
-    free = (name for name in depths if not stage.scene[name].locked)
+    depths = _depths_under(display, view, time, pixel)
+    free = (name for name in depths if not display.scene[name].locked)
     name = min(free, key=depths.__getitem__, default=None)
-    return None if name in (None, stage.active) else Hit(Part.OBJECT, name=name)
+    return None if name in (None, display.active) else Hit(Part.OBJECT, name=name)
 
 
-def _time_on_path(stage: Stage, view: View, time: float, pixel: Array) -> float | None:
-    route = stage.route
-    if route is None or not route.moves or not stage.layers.path:
+def _time_on_path(display: SceneDisplay, view: View, time: float, pixel: Array) -> float | None:
+    path = display.active_path
+    if path is None or not path.moves or not display.layers.path:
         return None
-    parts = route.stretches(time, stage.selected) if route.long else [route]
+    parts = path.sections(time, display.selected) if path.long else [path]
     lines = [
         (trace.times, trace.motion.linear[0], trace.linear(0).joined[:-1])
         for trace in (each.trace for each in parts)
     ]
-    if route.long:
-        overview = overview_of(route.settled, view)
+    if path.long:
+        overview = overview_of(path.base, view)
         lines.append((overview.times, overview.points, overview.joined))
     found = (_time_on(*line, view, pixel) for line in lines if len(line[0]))
     return next((each for each in found if each is not None), None)

@@ -12,11 +12,11 @@ from ..model.arrays import Array
 from ..model.scene.authored import check_rate
 from ..model.scene.channels import CHANNELS, TRANSFORM
 from ..model.scene.geometry import Geometry
-from .drawing import Item
-from .lookout import view_through
+from .camera_view import view_through
+from .draw_list import Item
 from .picking import Hit
-from .picture import picture
-from .stage import Layers, Stage
+from .scene_display import Layers, SceneDisplay
+from .scene_drawing import scene_items
 from .view import View
 
 Size = tuple[int, int]
@@ -28,7 +28,7 @@ _NATURAL_SIDE = 720
 _FRAMING_MOMENTS = 16
 
 
-class _Exhibit(Stage):
+class _ReadOnlyDisplay(SceneDisplay):
     """Nobody can take hold of a picture, so it has no handles and no trackball."""
 
     @property
@@ -58,11 +58,11 @@ class Shot:
 
     def at(self, time: float) -> tuple[list[Item], View]:
         if isinstance(self.viewpoint, str):
-            camera = self._stage.body(self.viewpoint, time)
+            camera = self._display.body(self.viewpoint, time)
             view = view_through(camera, self._view_size, self.scene.up_vector)
         else:
             view = self._fixed_view
-        return picture(self._stage, view, time, Hit(), bare=self.overlays is None), view
+        return scene_items(self._display, view, time, Hit(), bare=self.overlays is None), view
 
     @property
     def duration(self) -> float:
@@ -86,13 +86,13 @@ class Shot:
         """Whether everything ends as it began."""
         if self.part:
             return False
-        stage = self._stage
-        names = [*stage.shown, *([self.viewpoint] if isinstance(self.viewpoint, str) else [])]
+        display = self._display
+        names = [*display.shown, *([self.viewpoint] if isinstance(self.viewpoint, str) else [])]
 
         def look(name: str, time: float) -> Array:
-            body = stage.body(name, time)
+            body = display.body(name, time)
             others = [body.value(each) for each in CHANNELS if each not in TRANSFORM]
-            return np.concatenate([body.corners.ravel() / stage.glyph_size, *others])
+            return np.concatenate([body.corners.ravel() / display.glyph_size, *others])
 
         # The tolerance allows for keys that have been through 32-bit floats.
         return all(
@@ -106,32 +106,32 @@ class Shot:
         return cast(Size, tuple(side / self.pixel_ratio for side in self.size))
 
     @cached_property
-    def _stage(self) -> Stage:
+    def _display(self) -> SceneDisplay:
         moving = (each.name for each in self.scene.shown if each.animated)
         subjects = (each for each in (self.subject, *moving) if each and each != self.viewpoint)
-        stage = _Exhibit(
+        display = _ReadOnlyDisplay(
             self.scene,
             next(subjects, None),
             layers=self.overlays or Layers(),
             geometries=self.geometries,
         )
-        stage = stage.with_glyphs_to_suit(self.scene.start, None)
+        display = display.with_glyphs_sized(self.scene.start, None)
         if isinstance(self.viewpoint, str) and not self.scene.children(self.viewpoint):
             # Its own path would run through the lens and across every frame.
             unseen = replace(self.scene[self.viewpoint], hidden=True)
-            return stage.changed(scene=self.scene.with_object(unseen))
-        return stage
+            return display.changed(scene=self.scene.with_object(unseen))
+        return display
 
     @cached_property
     def _fixed_view(self) -> View:
         if isinstance(self.viewpoint, View):
             return replace(self.viewpoint, size=self._view_size)
-        stage, view = self._stage, View(up=self.scene.up_vector, size=self._view_size)
-        if stage.route and stage.route.moves:
-            view = view.facing(stage.route.points)
+        display, view = self._display, View(up=self.scene.up_vector, size=self._view_size)
+        if display.active_path and display.active_path.moves:
+            view = view.facing(display.active_path.points)
         # Objects turn and grow on their way, so no one moment gives the room that they need.
         moments = np.linspace(self.scene.start, self.scene.stop, _FRAMING_MOMENTS).tolist()
-        return view.framing(np.vstack([stage.extent(stage.shown, time) for time in moments]))
+        return view.framing(np.vstack([display.extent(display.shown, time) for time in moments]))
 
 
 def cameras(scene: Scene) -> list[str]:

@@ -4,7 +4,7 @@ import numpy as np
 
 from ...model import Rest, Scene, SceneObject, edits
 from ...model.edits.loop_unrolling import plays_a_repeat
-from ...render.lookout import camera_of
+from ...render.camera_view import camera_of
 from .context import Context
 from .record import Action, Menu
 
@@ -15,7 +15,7 @@ def _look_through(context: Context) -> None:
     canvas = context.canvas
     if canvas.view.through:
         canvas.look_through(None)
-    elif name := camera_of(canvas.stage):
+    elif name := camera_of(canvas.display):
         canvas.look_through(name)
     else:
         context.workspace.refused.emit("there is no camera yet: K makes one from this view")
@@ -25,7 +25,7 @@ def _key_camera(context: Context) -> None:
     """Key the camera at the view. After a new last key the playhead moves on, ready for another."""
     workspace, clock, view = context.workspace, context.clock, context.canvas.view
     clock.pause()
-    name, time = view.through or camera_of(context.canvas.stage), clock.time
+    name, time = view.through or camera_of(context.canvas.display), clock.time
 
     def key(scene: Scene) -> Scene:
         if name is None:

@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from ...model.formats import Format
-from ...render.lookout import camera_of
+from ...render.camera_view import camera_of
 from ..files.permission import run_permitted
 from ..widgets.job import run_job
 from ..widgets.text import may_replace, reporting
@@ -24,12 +24,14 @@ def _render(context: Context) -> None:
     workspace.clock.pause()
     shot = Shot(
         workspace.scene,
-        overlays=canvas.stage.layers,
+        overlays=canvas.display.layers,
         geometries=workspace.geometries,
         subject=workspace.selection.name,
         part=workspace.clock.range if workspace.clock.has_range else None,
     )
-    dialog = RenderDialog(window, shot, canvas.view, workspace.clock.time, camera_of(canvas.stage))
+    dialog = RenderDialog(
+        window, shot, canvas.view, workspace.clock.time, camera_of(canvas.display)
+    )
     if not dialog.exec():
         return
     film = dialog.film

@@ -7,12 +7,12 @@ from .record import Action, Menu
 
 def _tool(tool: Tool, text: str, key: str, icon: str, tip: str) -> Action:
     def is_chosen(context: Context) -> bool:
-        return context.canvas.stage.tool == tool
+        return context.canvas.display.tool == tool
 
     def choose(context: Context) -> None:
         # Drawing replaces the path, so its key also puts the pen down again.
         leaving = tool == Tool.DRAW and is_chosen(context)
-        context.canvas.restage(tool=Tool.TRACKBALL if leaving else tool)
+        context.canvas.update_display(tool=Tool.TRACKBALL if leaving else tool)
 
     name = f"tool.{tool.value}"
     return Action(name, text, choose, [key], icon, tip, enabled=has_object, checked=is_chosen)
@@ -35,10 +35,10 @@ TOOLS = (
 LOCAL_AXES = Action(
     "tool.local_axes",
     "&Local Axes",
-    lambda c: c.canvas.restage(local_axes=not c.canvas.stage.local_axes),
+    lambda c: c.canvas.update_display(local_axes=not c.canvas.display.local_axes),
     [","],
     "axis-arrow",
     "Gizmos use the object's own axes",
-    checked=lambda c: c.canvas.stage.local_axes,
+    checked=lambda c: c.canvas.display.local_axes,
 )
 TOOL_MENU = Menu("T&ool", (*TOOLS, None, LOCAL_AXES))

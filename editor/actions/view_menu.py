@@ -41,11 +41,11 @@ def _layer(name: str, text: str, icon: str = "", tip: str = "", *keys: str) -> A
     """The switch for one of the viewport's `Layers`."""
 
     def is_shown(context: Context) -> bool:
-        return getattr(context.canvas.stage.layers, name)
+        return getattr(context.canvas.display.layers, name)
 
     def toggle(context: Context) -> None:
-        layers = replace(context.canvas.stage.layers, **{name: not is_shown(context)})
-        context.canvas.restage(layers=layers)
+        layers = replace(context.canvas.display.layers, **{name: not is_shown(context)})
+        context.canvas.update_display(layers=layers)
 
     return Action(f"show.{name}", text, toggle, keys, icon, tip, checked=is_shown)
 

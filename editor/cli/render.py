@@ -48,8 +48,8 @@ def _run(options: Namespace) -> int:
     scene = read_scene(options)
     print_notes(start_qt())
 
+    from ...render.scene_display import Layers
     from ...render.shot import Shot, cameras, has_scenery, usual_size
-    from ...render.stage import Layers
     from ..files.reading import read_geometries
     from ..output.film import Film
 

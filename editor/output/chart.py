@@ -7,9 +7,9 @@ from PySide6.QtGui import QColor, QPolygonF
 from ...model import Scene, TrackId
 from ...model.analysis.spikes import spikes
 from ...model.arrays import Array
-from ...render.placing import round_step
 from ...render.quantities import Quantity
 from ...render.theme import LIGHT
+from ...render.unprojection import round_step
 from ..wording import counted, rough_number
 from .plot_samples import Plotted
 from .sheet import PAPER, Sheet, pen

@@ -9,12 +9,12 @@ from PySide6.QtGui import QHideEvent, QResizeEvent
 from PySide6.QtOpenGLWidgets import QOpenGLWidget
 
 from ...model.arrays import Array
-from ...render import backdrop, lookout
-from ...render.drawing import Inset, Item
-from ...render.gl.live import LiveRenderer
+from ...render import camera_view, grid_and_legends
+from ...render.draw_list import Inset, Item
+from ...render.gl.progressive_renderer import ProgressiveRenderer
 from ...render.picking import Hit, Part, pick, zoom_goal
-from ...render.picture import picture
-from ...render.stage import Stage
+from ...render.scene_display import SceneDisplay
+from ...render.scene_drawing import scene_items
 from ...render.view import View
 from ..state.verdicts import marked_problems
 from ..state.workspace import Workspace
@@ -33,9 +33,9 @@ class Canvas(QOpenGLWidget):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self.workspace = workspace
-        self.view, self.stage, self.hover = View(), Stage(workspace.scene), Hit()
+        self.view, self.display, self.hover = View(), SceneDisplay(workspace.scene), Hit()
         self.overlay: list[Item] = []  # what a drag adds to the picture
-        self._renderer: LiveRenderer | None = None
+        self._renderer: ProgressiveRenderer | None = None
         self._free_view, self._caption = self.view, ""
         self._refine_timer = QTimer(self, singleShot=True)
         self._refine_timer.timeout.connect(self.update)
@@ -62,17 +62,17 @@ class Canvas(QOpenGLWidget):
 
     def pick(self, pixel: Array) -> Hit:
         """What lies under a pixel."""
-        return pick(self.stage, self.view, self.time, pixel)
+        return pick(self.display, self.view, self.time, pixel)
 
     def view_for_zoom(self, pixel: Array) -> View:
         """The same picture, with its target as deep as what a zoom there is heading for."""
-        return self.view.focused(zoom_goal(self.stage, self.view, self.time, pixel))
+        return self.view.focused(zoom_goal(self.display, self.view, self.time, pixel))
 
     def on_ball(self, pixel: Array) -> bool:
         """Whether a pixel lies within the active object's trackball."""
         return (
-            self.stage.has_ball(self.view)
-            and self.stage.ball(self.view, self.time).distance(pixel) < 0
+            self.display.has_ball(self.view)
+            and self.display.ball(self.view, self.time).distance(pixel) < 0
         )
 
     def set_view(self, view: View) -> None:
@@ -94,7 +94,7 @@ class Canvas(QOpenGLWidget):
         if not self.view.through:
             self._free_view = self.view
         self.set_view(replace(self._free_view, size=self.view.size, through=name))
-        self.restage(camera=name or self.stage.camera)
+        self.update_display(camera=name or self.display.camera)
         self._follow_camera()
 
     def show_caption(self, caption: str) -> None:
@@ -103,58 +103,58 @@ class Canvas(QOpenGLWidget):
         self.settings_changed.emit()
         self.update()
 
-    def restage(self, **changes: Any) -> None:
+    def update_display(self, **changes: Any) -> None:
         """Change some fields of the stage, such as the tool or the layers."""
-        self.stage = self.stage.changed(**changes)
+        self.display = self.display.changed(**changes)
         self.settings_changed.emit()
         self.update()
 
     def frame_all(self, names: list[str] | None = None) -> None:
         """Fill the view with some objects and their paths, or with the whole scene."""
         self.look_through(None)
-        self.stage = self.stage.with_glyphs_to_suit(self.time, names)
-        self._frame(self.stage.everything(self.time, names))
+        self.display = self.display.with_glyphs_sized(self.time, names)
+        self._frame(self.display.scene_extent(self.time, names))
         self._framed_all = names is None
 
     def frame_selection(self) -> None:
         """Fill the view with the selected welds, or else with the active object."""
         self.look_through(None)
-        self._frame(self.stage.selection_extent(self.time))
+        self._frame(self.display.selection_extent(self.time))
 
     def _frame(self, points: Array) -> None:
-        self.set_view(lookout.framing_beside_inset(self.stage, self.view, points))
+        self.set_view(camera_view.framing_beside_inset(self.display, self.view, points))
 
     def bring_into_view(self) -> None:
         """Slide to the active object, if it is out of sight."""
-        point, size = self.stage.pivot(self.time), np.array(self.view.size)
+        point, size = self.display.pivot(self.time), np.array(self.view.size)
         if not (np.abs(self.view.project(point) / size - 0.5) < _IN_SIGHT).all():
             self.set_view(replace(self.view, target=point))
 
     def _reset_view(self) -> None:
-        self.stage = self.stage.changed(camera=None)
+        self.display = self.display.changed(camera=None)
         self._follow_workspace()
         self.view = View(up=self.workspace.scene.up_vector, size=self.view.size)
-        if self.stage.route and self.stage.route.moves:
-            self.view = self.view.facing(self.stage.route.points)
+        if self.display.active_path and self.display.active_path.moves:
+            self.view = self.view.facing(self.display.active_path.points)
         self.frame_all()
 
     def _finish_drag(self) -> None:
         """During a drag only part of a long path is redrawn, so now redraw all of it."""
-        if self.stage.route and self.stage.route.before:
+        if self.display.active_path and self.display.active_path.previous:
             self._follow_workspace()
 
     def _follow_workspace(self) -> None:
         selection, scene = self.workspace.selection, self.workspace.scene
-        picked = selection.name if selection.name != self.stage.active else None
+        picked = selection.name if selection.name != self.display.active else None
         is_camera = picked and not self.view.through and scene[picked].kind == "camera"
-        self.stage = self.stage.changed(
+        self.display = self.display.changed(
             self.workspace.previewing,
             scene=self.workspace.shown,
             draft=self.workspace.evaluator if self.workspace.evaluator.is_draft else None,
             former=self.workspace.scene if self.workspace.proposal else None,
             geometries=self.workspace.geometries,
             active=selection.name,
-            camera=picked if is_camera else self.stage.camera,
+            camera=picked if is_camera else self.display.camera,
             selected=selection.keys_of("position"),
             problems=marked_problems(self.workspace),
         )
@@ -162,9 +162,9 @@ class Canvas(QOpenGLWidget):
 
     def _follow_camera(self) -> None:
         if name := self.view.through:
-            if name in self.stage.shown:
-                body = self.stage.bodies(self.time)[name]
-                self.view = lookout.framed_view(body, self.view.size, self.view.up)
+            if name in self.display.shown:
+                body = self.display.bodies(self.time)[name]
+                self.view = camera_view.framed_view(body, self.view.size, self.view.up)
             else:
                 self.look_through(None)
         self.update()
@@ -180,20 +180,22 @@ class Canvas(QOpenGLWidget):
 
     def _camera_overlays(self) -> tuple[list[Item], Inset | None]:
         """The caption with a camera's frame or the small view's border, and that small view."""
-        stage, view = self.stage, self.view
-        looking = lookout.caption(stage, view, self.time)
-        caption = backdrop.caption(view, "  ·  ".join(filter(None, (looking, self._caption))))
+        display, view = self.display, self.view
+        looking = camera_view.caption(display, view, self.time)
+        caption = grid_and_legends.caption(
+            view, "  ·  ".join(filter(None, (looking, self._caption)))
+        )
         if view.through:
-            aspect = stage.scene[view.through].lens.aspect
-            return lookout.frame_and_thirds(view, aspect) + caption, None
-        name, box = lookout.camera_of(stage), lookout.inset_box(stage, view)
+            aspect = display.scene[view.through].lens.aspect
+            return camera_view.frame_and_thirds(view, aspect) + caption, None
+        name, box = camera_view.camera_of(display), camera_view.inset_box(display, view)
         if name is None or box is None:
             return caption, None
         width, height = box[1].astype(int).tolist()
-        small = lookout.view_through(stage.bodies(self.time)[name], (width, height), view.up)
-        items = picture(stage, small, self.time, Hit(), bare=True)
-        ground = backdrop.grid(small) if stage.layers.grid else []
-        frame = lookout.inset_frame(name, *box, hot=self.hover.part == Part.INSET)
+        small = camera_view.view_through(display.bodies(self.time)[name], (width, height), view.up)
+        items = scene_items(display, small, self.time, Hit(), bare=True)
+        ground = grid_and_legends.grid(small) if display.layers.grid else []
+        frame = camera_view.inset_frame(name, *box, hovered=self.hover.part == Part.INSET)
         return frame + caption, Inset(items + ground, small, box[0])
 
     def hideEvent(self, event: QHideEvent) -> None:
@@ -209,8 +211,8 @@ class Canvas(QOpenGLWidget):
 
     def paintGL(self) -> None:
         """Draw a frame."""
-        self._renderer = self._renderer or LiveRenderer(render_text)
-        items = picture(self.stage, self.view, self.time, self.hover) + self.overlay
+        self._renderer = self._renderer or ProgressiveRenderer(render_text)
+        items = scene_items(self.display, self.view, self.time, self.hover) + self.overlay
         around, inset = self._camera_overlays()
         self._renderer.draw(items + around, self.view, self.devicePixelRatioF(), inset)
 

@@ -8,11 +8,11 @@ import numpy as np
 
 from ...model import Handle, Scene, edits
 from ...model.arrays import Array, lengths
-from ...render import guides
+from ...render import drag_guides
 from ...render.gizmo import SNAP_ANGLE
 from ...render.picking import point_under, welds_in_box
-from ...render.placing import dragged_to
 from ...render.trackball import Trackball, rounded
+from ...render.unprojection import dragged_to
 from ..state.keying import select_at
 from ..widgets.mouse import Drag, Pointer
 from ..wording import format_number, plural
@@ -32,7 +32,7 @@ def orbit(canvas: Canvas, press: Pointer) -> Drag:
 
 def pan(canvas: Canvas, press: Pointer) -> Drag:
     """Slide the view, keeping the point that was pressed under the pointer."""
-    view, grabbed = canvas.view, point_under(canvas.stage, canvas.view, canvas.time, press.pixel)
+    view, grabbed = canvas.view, point_under(canvas.display, canvas.view, canvas.time, press.pixel)
     with _view_restored_on_cancel(canvas):
         while pointer := (yield):
             canvas.set_view(view.panned(grabbed, pointer.pixel))
@@ -52,20 +52,20 @@ def select_box(canvas: Canvas, press: Pointer) -> Drag:
     corner = press.pixel
     with showing_guides(canvas):
         while pointer := (yield):
-            corner, canvas.overlay = pointer.pixel, guides.box(press.pixel, pointer.pixel)
+            corner, canvas.overlay = pointer.pixel, drag_guides.box(press.pixel, pointer.pixel)
             canvas.update()
-        inside = welds_in_box(canvas.stage, canvas.view, press.pixel, corner)
+        inside = welds_in_box(canvas.display, canvas.view, press.pixel, corner)
         canvas.workspace.select("position", inside, adding=True)
 
 
 def move_welds(canvas: Canvas, press: Pointer, weld: int) -> Drag:
     """Move a weld, with any others that are selected."""
-    workspace, route = canvas.workspace, canvas.stage.route
-    assert route is not None
-    if not canvas.stage.is_selected(weld):
+    workspace, motion_path = canvas.workspace, canvas.display.active_path
+    assert motion_path is not None
+    if not canvas.display.is_selected(weld):
         workspace.select("position", [weld], adding=press.shift)
-    name, welds = route.holder.name, workspace.selection.keys
-    start, frame = route.welds[weld], route.frame_of(weld)
+    name, welds = motion_path.obj.name, workspace.selection.keys
+    start, frame = motion_path.welds[weld], motion_path.parent_transform(weld)
     with showing_guides(canvas), workspace.editing(f"Move {plural('weld', len(welds))}"):
         while pointer := (yield):
             offset = frame.offset_from_world(_dragged_point(canvas, start, press, pointer) - start)
@@ -74,12 +74,12 @@ def move_welds(canvas: Canvas, press: Pointer, weld: int) -> Drag:
 
 def move_handle(canvas: Canvas, press: Pointer, weld: int, handle: Handle) -> Drag:
     """Move one handle of a weld."""
-    workspace, route = canvas.workspace, canvas.stage.route
-    assert route is not None and route.path is not None
+    workspace, motion_path = canvas.workspace, canvas.display.active_path
+    assert motion_path is not None and motion_path.track is not None
     workspace.select("position", [weld])
-    name, frame = route.holder.name, route.frame_of(weld)
-    local = route.path.control_points(handle.segment)[handle.place]
-    start = route.placed(local[None], np.array([weld]))[0]
+    name, frame = motion_path.obj.name, motion_path.parent_transform(weld)
+    local = motion_path.track.control_points(handle.segment)[handle.place]
+    start = motion_path.placed(local[None], np.array([weld]))[0]
     with showing_guides(canvas), workspace.editing("Move handle"):
         while pointer := (yield):
             place = local + frame.offset_from_world(
@@ -91,7 +91,7 @@ def move_handle(canvas: Canvas, press: Pointer, weld: int, handle: Handle) -> Dr
 def move_object(canvas: Canvas, press: Pointer, name: str) -> Drag:
     """Move an object, which sets a position key at the playhead."""
     workspace, time = canvas.workspace, _activate(canvas, name)
-    start = canvas.stage.pivot(time)
+    start = canvas.display.pivot(time)
     with showing_guides(canvas), workspace.editing("Move"):
         while pointer := (yield):
             offset = _dragged_point(canvas, start, press, pointer) - start
@@ -101,8 +101,8 @@ def move_object(canvas: Canvas, press: Pointer, name: str) -> Drag:
 def turn_object(canvas: Canvas, press: Pointer, name: str) -> Drag:
     """Turn an object with the trackball, which sets a rotation key at the playhead."""
     workspace, time = canvas.workspace, _activate(canvas, name)
-    pivot = canvas.stage.pivot(time)
-    trackball = Trackball(canvas.stage.ball(canvas.view, time), press.pixel)
+    pivot = canvas.display.pivot(time)
+    trackball = Trackball(canvas.display.ball(canvas.view, time), press.pixel)
     with showing_guides(canvas), workspace.editing("Turn"):
         while pointer := (yield):
             turn, laps = trackball.turn(pointer.pixel)
@@ -112,7 +112,7 @@ def turn_object(canvas: Canvas, press: Pointer, name: str) -> Drag:
             if pointer.value is not None:
                 axis = canvas.view.axes[2] if pointer.axis is None else pointer.axis
                 turn, laps = axis * np.radians(pointer.value), np.zeros(3)
-            canvas.overlay = guides.axis(canvas.view, pivot, pointer.lock)
+            canvas.overlay = drag_guides.axis(canvas.view, pivot, pointer.lock)
             workspace.hinted.emit(f"Turn {np.degrees(lengths(turn + laps)):.1f}°  ·  {_KEYS}")
             workspace.preview(partial(_turned, name=name, time=time, turns=(laps, turn)))
     select_at(workspace, "rotation", workspace.key_time)
@@ -130,7 +130,7 @@ def _turned(scene: Scene, name: str, time: float, turns: tuple[Array, ...]) -> S
 def _activate(canvas: Canvas, name: str) -> float:
     """Stop playback and make an object the active one. Returns the time at which it is edited."""
     canvas.workspace.clock.pause()
-    if name != canvas.stage.active:
+    if name != canvas.display.active:
         canvas.workspace.select_object(name)
     return canvas.time
 
@@ -142,7 +142,7 @@ def _dragged_point(canvas: Canvas, start: Array, press: Pointer, pointer: Pointe
     if pointer.axis is not None and pointer.value is not None:
         place = start + pointer.axis * pointer.value
     view = canvas.view
-    canvas.overlay = guides.axis(view, start, pointer.lock) + guides.plumb(view, place)
+    canvas.overlay = drag_guides.axis(view, start, pointer.lock) + drag_guides.plumb(view, place)
     canvas.workspace.hinted.emit(f"{',  '.join(map(format_number, place))} m  ·  {_KEYS}")
     return place
 

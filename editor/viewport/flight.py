@@ -91,6 +91,6 @@ class Flight(QObject):
             return
         now, canvas = perf_counter(), self._canvas
         seconds, self._last = min(now - self._last, _LONGEST_STEP), now
-        pace = canvas.stage.glyph_size * _SPEED * (_SHIFT_FACTOR if self._hurried else 1)
+        pace = canvas.display.glyph_size * _SPEED * (_SHIFT_FACTOR if self._hurried else 1)
         way = np.sum([_DIRECTIONS[key] for key in self._held], axis=0)
         canvas.set_view(canvas.view.flown(way * pace * seconds))

@@ -39,7 +39,7 @@ def cursor(hit: Hit) -> Qt.CursorShape:
 
 def hint(canvas: Canvas, hit: Hit) -> str:
     """The status line's text for what lies under the pointer."""
-    if canvas.stage.tool == Tool.DRAW:
+    if canvas.display.tool == Tool.DRAW:
         return "Drag to draw a new path for the object  ·  Q goes back to the trackball"
     if canvas.view.through and hit.part == Part.NOTHING:
         return "Move the view, then K keys the camera  ·  Shift+F flies  ·  0 leaves it"

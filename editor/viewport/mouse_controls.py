@@ -10,11 +10,11 @@ from PySide6.QtGui import QNativeGestureEvent, QWheelEvent
 from ...model import TrackId, edits
 from ...model.arrays import Array
 from ...model.scene.frames import snapped
-from ...render.backdrop import COMPASS_WAYS
+from ...render.camera_view import camera_of
 from ...render.gizmo import Tool
-from ...render.lookout import camera_of
+from ...render.grid_and_legends import COMPASS_DIRECTIONS
 from ...render.picking import Hit, Part, surface_under
-from ...render.placing import level_with
+from ...render.unprojection import level_with
 from ..state.keying import add_key, key_near
 from ..widgets.mouse import Button, Drag, Gesture, Mouse, Pointer
 from . import drags, flight, hints, tool_drags
@@ -56,19 +56,19 @@ class MouseControls(QObject):
         if self.flight.active and press.button != Button.MiddleButton:
             return self.flight.look_around(press)
         if press.button == Button.LeftButton and not press.alt:
-            if canvas.stage.tool == Tool.DRAW and canvas.stage.editable:
+            if canvas.display.tool == Tool.DRAW and canvas.display.editable:
                 return tool_drags.draw_path(canvas, press)
             if hit.grip is not None:
                 return tool_drags.use_gizmo(canvas, press, hit.grip)
-        name = canvas.stage.active if hit.part in (Part.BALL, Part.RIM) else None
-        if hit.part == Part.OBJECT and hit.name and not canvas.stage.scene[hit.name].asset:
+        name = canvas.display.active if hit.part in (Part.BALL, Part.RIM) else None
+        if hit.part == Part.OBJECT and hit.name and not canvas.display.scene[hit.name].asset:
             # A mesh may be the whole set, and dragging across it must not turn it.
             name = hit.name
         if press.button == Button.RightButton and not press.shift:
             return drags.zoom(canvas, press)
         if press.button != Button.LeftButton:
             if hit.weld is not None and canvas.on_ball(press.pixel):
-                name = canvas.stage.active
+                name = canvas.display.active
             return drags.move_object(canvas, press, name) if name else drags.pan(canvas, press)
         if name is not None:
             return drags.turn_object(canvas, press, name)
@@ -81,9 +81,9 @@ class MouseControls(QObject):
     def _click(self, press: Pointer, hit: Hit) -> None:
         workspace = self._workspace
         if hit.way is not None:
-            self._look_along(COMPASS_WAYS[hit.way])
+            self._look_along(COMPASS_DIRECTIONS[hit.way])
         elif hit.part == Part.INSET:
-            self._canvas.look_through(camera_of(self._canvas.stage))
+            self._canvas.look_through(camera_of(self._canvas.display))
         elif hit.weld is not None and press.shift:
             workspace.toggle("position", hit.weld)
         elif hit.weld is not None:
@@ -99,7 +99,7 @@ class MouseControls(QObject):
 
     def _right_click(self, press: Pointer, hit: Hit) -> None:
         """Select what was clicked, and open its menu."""
-        if hit.weld is None or not self._canvas.stage.is_selected(hit.weld):
+        if hit.weld is None or not self._canvas.display.is_selected(hit.weld):
             self._click(replace(press, ctrl=False, shift=False), hit)
         if hit.weld is not None:
             self.menu_wanted.emit("key")
@@ -117,19 +117,23 @@ class MouseControls(QObject):
 
     def _place_weld(self, press: Pointer) -> None:
         """Add a last weld under the pointer, or with Shift put the selected welds there."""
-        canvas, workspace, route = self._canvas, self._workspace, self._canvas.stage.route
-        if route is None:
+        canvas, workspace, motion_path = (
+            self._canvas,
+            self._workspace,
+            self._canvas.display.active_path,
+        )
+        if motion_path is None:
             return
-        obj, selected = route.holder.authored, canvas.stage.selected
+        obj, selected = motion_path.obj.authored, canvas.display.selected
         if press.shift and len(selected):
-            start = route.welds[selected[0]]
+            start = motion_path.welds[selected[0]]
             goal = self._point_under(press, start)
-            offset = route.frame_of(int(selected[0])).offset_from_world(goal - start)
+            offset = motion_path.parent_transform(int(selected[0])).offset_from_world(goal - start)
             edit = partial(edits.move_welds, name=obj.name, welds=selected, offset=offset)
             workspace.apply("Place weld", edit)
             return
-        last = route.welds[-1] if obj.position else canvas.stage.pivot(canvas.time)
-        frame = route.holder.parent_transform(workspace.evaluator.last_key_time)
+        last = motion_path.welds[-1] if obj.position else canvas.display.pivot(canvas.time)
+        frame = motion_path.obj.parent_transform(workspace.evaluator.last_key_time)
         place = frame.from_world(self._point_under(press, last)) - obj.pivot
         if workspace.apply("Extend path", lambda scene: edits.extend_path(scene, obj.name, place)):
             path = edits.path_of(workspace.scene, obj.name)
@@ -138,7 +142,7 @@ class MouseControls(QObject):
     def _point_under(self, press: Pointer, level: Array) -> Array:
         """The point under the pointer on a mesh or a cloud, or else at the height of `level`."""
         canvas = self._canvas
-        surface = surface_under(canvas.stage, canvas.view, canvas.time, press.pixel)
+        surface = surface_under(canvas.display, canvas.view, canvas.time, press.pixel)
         return level_with(canvas.view, level, press.pixel) if surface is None else surface
 
     def _double_clicked(self, press: Pointer) -> bool:

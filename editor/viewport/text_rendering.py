@@ -4,10 +4,10 @@ import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QFont, QFontMetrics, QImage, QPainter
 
-from ...render.gl.objects import Ink
+from ...render.gl.resources import Coverage
 
 
-def render_text(text: str, height: int, bold: bool) -> Ink:
+def render_text(text: str, height: int, bold: bool) -> Coverage:
     """The opacity of each pixel of a line of text, in a font `height` pixels high."""
     font = QFont()
     font.setPixelSize(height)

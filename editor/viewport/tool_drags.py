@@ -6,9 +6,9 @@ import numpy as np
 
 from ...model import Scene, edits, quaternion
 from ...model.arrays import Array, lengths
-from ...render import guides
+from ...render import drag_guides
 from ...render.gizmo import Gizmo, Grip, Tool
-from ...render.placing import level_with
+from ...render.unprojection import level_with
 from ..widgets.mouse import Drag, Pointer
 from ..wording import format_number
 from .canvas import Canvas
@@ -22,7 +22,7 @@ def use_gizmo(canvas: Canvas, press: Pointer, grip: Grip) -> Drag:
     """Move, rotate or scale the selected welds, or else the object, by one grip of the gizmo."""
     workspace = canvas.workspace
     workspace.clock.pause()
-    gizmo = canvas.stage.gizmo(canvas.view, canvas.time)
+    gizmo = canvas.display.gizmo(canvas.view, canvas.time)
     assert gizmo is not None
     swept, last = 0.0, press.pixel
     with showing_guides(canvas), workspace.editing(gizmo.tool.value.title()):
@@ -42,14 +42,18 @@ def use_gizmo(canvas: Canvas, press: Pointer, grip: Grip) -> Drag:
                 change = gizmo.factors(held, press.pixel, pointer.pixel, snap, typed)
                 amount = f"× {format_number(change[axis or 0])}"
             if axis is not None:
-                canvas.overlay = guides.axis(canvas.view, gizmo.centre, axis, gizmo.axes)
+                canvas.overlay = drag_guides.axis(canvas.view, gizmo.centre, axis, gizmo.axes)
             workspace.preview(partial(_transformed, canvas, gizmo, change))
             workspace.hinted.emit(f"{pointer.typed + '▏' if pointer.typed else amount}  ·  {_KEYS}")
 
 
 def _transformed(canvas: Canvas, gizmo: Gizmo, change: Array, scene: Scene) -> Scene:
     """`change` is an offset, a rotation vector or three factors, according to the tool."""
-    name, welds, time = canvas.workspace.selection.track_id.name, canvas.stage.selected, canvas.time
+    name, welds, time = (
+        canvas.workspace.selection.track_id.name,
+        canvas.display.selected,
+        canvas.time,
+    )
     if not len(welds):
         edit = {Tool.MOVE: edits.move_by, Tool.ROTATE: edits.turn_by, Tool.SCALE: edits.scale_by}
         return edit[gizmo.tool](scene, name, time, change)
@@ -65,15 +69,15 @@ def _transformed(canvas: Canvas, gizmo: Gizmo, change: Array, scene: Scene) -> S
 
 def draw_path(canvas: Canvas, press: Pointer) -> Drag:
     """Replace the path by a stroke, at the object's height or across a view that is too flat."""
-    workspace, level = canvas.workspace, canvas.stage.pivot(canvas.time)
+    workspace, level = canvas.workspace, canvas.display.pivot(canvas.time)
     stroke = [level_with(canvas.view, level, press.pixel)]
     with showing_guides(canvas):
         while pointer := (yield):
             stroke.append(level_with(canvas.view, level, pointer.pixel))
-            canvas.overlay = guides.stroke(np.array(stroke))
+            canvas.overlay = drag_guides.stroke(np.array(stroke))
             canvas.update()
     points, name = np.array(stroke), workspace.selection.track_id.name
     tolerance = _STROKE_TOLERANCE * float(np.median(canvas.view.pixel_size(points)))
     if workspace.apply("Draw path", lambda scene: edits.draw_path(scene, name, points, tolerance)):
-        canvas.restage(tool=Tool.TRACKBALL)
+        canvas.update_display(tool=Tool.TRACKBALL)
         workspace.select()

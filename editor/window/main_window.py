@@ -124,7 +124,7 @@ class Window(QMainWindow):
             Window(window.workspace.document)._take_over_from(window)
 
     def _take_over_from(self, old: "Window") -> None:
-        workspace, was, stage = self.workspace, old.workspace, old.canvas.stage
+        workspace, was, display = self.workspace, old.workspace, old.canvas.display
         workspace.open(was.document, was.geometries)
         workspace.select_object(was.selection.name)
         workspace.select_group(was.selection.group)
@@ -136,7 +136,7 @@ class Window(QMainWindow):
         self.notes.take_after(old.notes)
         self.documents.folder = old.documents.folder
         kept = ("layers", "tool", "local_axes", "camera")
-        self.canvas.restage(**{name: getattr(stage, name) for name in kept})
+        self.canvas.update_display(**{name: getattr(display, name) for name in kept})
         self.canvas.set_view(old.canvas.view)
         self.keep_open()
         was.clock.pause()

@@ -8,10 +8,10 @@ import numpy as np
 from OpenGL import GL
 
 from ...model.scene.geometry import Part
-from .objects import Texture
+from .resources import Texture
 
 
-class Share(NamedTuple):
+class CloudPart(NamedTuple):
     """One of some equal parts of a cloud, or with no number a sample as large, from all over it."""
 
     number: int | None = 0
@@ -44,12 +44,12 @@ class MeshBuffer:
         GL.glBindBuffer(target, self._buffers[-1])
         GL.glBufferData(target, rows.nbytes, np.ascontiguousarray(rows), GL.GL_STATIC_DRAW)
 
-    def draw(self, share: Share) -> None:
+    def draw(self, cloud_part: CloudPart) -> None:
         GL.glBindVertexArray(self._array)
         # What a part does not have: no normal, which means flat faces, and white.
         GL.glVertexAttrib3f(1, 0, 0, 0)
         GL.glVertexAttrib4f(2, 1, 1, 1, 1)
-        total, (number, parts) = len(self._part.positions), share
+        total, (number, parts) = len(self._part.positions), cloud_part
         if self._part.triangles is not None:
             GL.glDrawElements(GL.GL_TRIANGLES, self._part.triangles.size, GL.GL_UNSIGNED_INT, None)
         elif number is None and total >= parts > 1:

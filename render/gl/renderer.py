@@ -8,14 +8,14 @@ from OpenGL import GL
 
 from ...model.arrays import Array
 from ..cube import FACE_NAMES, face_vertices
-from ..drawing import Cubes, Inset, Item, Label, Lines, Markers, Solid, Space
+from ..draw_list import Cubes, Inset, Item, Label, Lines, Markers, Solid, Space
 from ..theme import THEME, rgba
 from ..view import View
-from .meshes import Meshes, Share
-from .objects import Buffer, Ink, Program, Texture
+from .meshes import CloudPart, Meshes
+from .resources import Buffer, Coverage, Program, Texture
 
 # Turns text into ink, at a height in pixels, bold or not.
-Lettering = Callable[[str, int, bool], Ink]
+TextRasteriser = Callable[[str, int, bool], Coverage]
 Batch = Lines | Markers
 
 LABEL_HEIGHT = 11
@@ -28,8 +28,8 @@ _LAYOUTS = {Lines: (3, 3, 4), Markers: (3, 4, 1)}
 class Renderer:
     """Needs its context to be current whenever it is used."""
 
-    def __init__(self, lettering: Lettering) -> None:
-        self._lettering = lettering
+    def __init__(self, rasterise: TextRasteriser) -> None:
+        self._rasterise = rasterise
         self._programs = {
             name: Program(name) for name in ("lines", "markers", "cube", "mesh", "points", "label")
         }
@@ -49,10 +49,10 @@ class Renderer:
         for each in (self._meshes, self._cube, self._quad, self._face_names, *chain(*pools)):
             each.delete()  # type: ignore[attr-defined]
 
-    def _face_name(self, name: str) -> Ink:
-        ink = self._lettering(name, _FACE_PIXELS * 3 // 8, True)[:_FACE_PIXELS, :_FACE_PIXELS]
-        room = _FACE_PIXELS - np.array(ink.shape)
-        return np.pad(ink, np.stack([room // 2, room - room // 2], axis=1))
+    def _face_name(self, name: str) -> Coverage:
+        coverage = self._rasterise(name, _FACE_PIXELS * 3 // 8, True)[:_FACE_PIXELS, :_FACE_PIXELS]
+        room = _FACE_PIXELS - np.array(coverage.shape)
+        return np.pad(coverage, np.stack([room // 2, room - room // 2], axis=1))
 
     def draw(
         self,
@@ -76,7 +76,7 @@ class Renderer:
         self._draw_items(still)
         self._draw_items([each for each in items if not getattr(each, "still", False)])
 
-    def _draw_inset(self, inset: Inset, share: Share | None = None) -> None:
+    def _draw_inset(self, inset: Inset, cloud_part: CloudPart | None = None) -> None:
         (left, top), size = inset.corner, inset.view.size
         box = np.multiply((left, self._view.size[1] - top - size[1], *size), self._ratio)
         for limit in (GL.glViewport, GL.glScissor):
@@ -84,7 +84,7 @@ class Renderer:
         GL.glEnable(GL.GL_SCISSOR_TEST)
         self._look(inset.view)
         self._clear()
-        self._draw_items(inset.items, share)
+        self._draw_items(inset.items, cloud_part)
         GL.glDisable(GL.GL_SCISSOR_TEST)
 
     def _look(self, view: View) -> None:
@@ -99,13 +99,13 @@ class Renderer:
         GL.glDepthMask(True)
         GL.glClear(GL.GL_COLOR_BUFFER_BIT | GL.GL_DEPTH_BUFFER_BIT)
 
-    def _draw_items(self, items: Sequence[Item], share: Share | None = None) -> None:
+    def _draw_items(self, items: Sequence[Item], cloud_part: CloudPart | None = None) -> None:
         covered = any(map(is_opaque, items))
         # Whatever is opaque goes first, as only it writes depth.
         for item in sorted(items, key=lambda item: not is_opaque(item)):
             GL.glDepthMask(is_opaque(item))
             if isinstance(item, Solid):
-                self._draw_solid(item, share or Share())
+                self._draw_solid(item, cloud_part or CloudPart())
             elif isinstance(item, Cubes):
                 self._draw_cubes(item)
             elif isinstance(item, Label):
@@ -122,13 +122,13 @@ class Renderer:
             while self._labels:
                 self._labels.popitem()[1].delete()
 
-    def _draw_solid(self, solid: Solid, share: Share) -> None:
+    def _draw_solid(self, solid: Solid, cloud_part: CloudPart) -> None:
         placed, tint = solid.placement, np.append(solid.placement.tint, solid.opacity)
         GL.glDepthFunc(GL.GL_LESS)
         for part in solid.geometry.parts:
             buffer = self._meshes.bound(part)
             program = self._programs["points" if part.triangles is None else "mesh"]
-            shown = len(part.positions) / (share.parts if share.number is None else 1)
+            shown = len(part.positions) / (cloud_part.parts if cloud_part.number is None else 1)
             program.use(
                 rotation=placed.rotation,
                 scale=placed.scale,
@@ -139,7 +139,7 @@ class Renderer:
                 glow=solid.glow,
                 point_size=min(max(900 / shown**0.5, 1), 3) * self._ratio,
             )
-            buffer.draw(share)
+            buffer.draw(cloud_part)
 
     def _draw_cubes(self, cubes: Cubes) -> None:
         placed, view = cubes.placement, self._view
@@ -208,7 +208,7 @@ class Renderer:
             return
         key = label.text, round(LABEL_HEIGHT * self._ratio)
         if key not in self._labels:
-            self._labels[key] = Texture(self._lettering(*key, False))
+            self._labels[key] = Texture(self._rasterise(*key, False))
         texture = self._labels[key]
         corner = np.round(label.pixel * self._ratio - texture.size * label.anchor)
         self._programs["label"].use(

@@ -11,7 +11,7 @@ from tables import RIVALRY, print_heading, print_rivalry
 from weldline.model import Scene, edits, find_problems
 from weldline.model.analysis.trace import Trace
 from weldline.model.evaluation.evaluator import evaluate
-from weldline.render.route import Route
+from weldline.render.motion_path import MotionPath
 
 PLOT_SAMPLES = 720  # as in the window's plots
 MOVES = 5
@@ -49,7 +49,7 @@ def _mover(scene: Scene, settings: Settings) -> Runner:
 
 
 def _refresh(scene: Scene) -> object:
-    route = Route(evaluate(scene), NAME)
+    motion_path = MotionPath(evaluate(scene), NAME)
     plots = Trace(scene.played(NAME), scene.start, scene.stop, PLOT_SAMPLES, 2)
     signals = [signal(order) for signal in (plots.linear, plots.angular) for order in (1, 2)]
-    return route.points, route.welds, signals, find_problems(scene)
+    return motion_path.points, motion_path.welds, signals, find_problems(scene)

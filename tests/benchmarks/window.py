@@ -164,7 +164,7 @@ def cloud(driver: Driver) -> Iterator[Row]:
 
 def commands(driver: Driver) -> Iterator[Row]:
     workspace, scene, holds = driver.workspace, scenes.long_track(KEYS), {}
-    stage, view = driver.canvas.stage, driver.canvas.view
+    display, view = driver.canvas.display, driver.canvas.view
     driver.open(scene)
     for name in (each.id for each in actions_in(MENU_BAR) if not each.id.startswith(_ASKING)):
         workspace.clock.go_to(scene.stop / 2 + 0.01)
@@ -177,7 +177,7 @@ def commands(driver: Driver) -> Iterator[Row]:
             workspace.document.history.go_to(0)
             workspace.settle()
             workspace.select_object("Cube")
-            driver.canvas.restage(layers=stage.layers, tool=stage.tool)
+            driver.canvas.update_display(layers=display.layers, tool=display.tool)
             driver.canvas.set_view(view) if driver.canvas.view.through else None
     driver.window.docks.reveal(driver.window.docks.plots)
     driver.activate()

@@ -134,14 +134,16 @@ class Driver:
 
     def weld(self) -> Array:
         """A weld's pixel, well away from the object."""
-        stage, view = self.canvas.stage, self.canvas.view
-        pixels = view.project(stage.route.welds[welds_drawn(stage, view, self.canvas.time)])
+        display, view = self.canvas.display, self.canvas.view
+        pixels = view.project(
+            display.active_path.welds[welds_drawn(display, view, self.canvas.time)]
+        )
         apart = np.linalg.norm(pixels - self.ball(), axis=1)
         return pixels[np.nanargmax(apart)]
 
     def ball(self) -> Array:
         """A pixel of the trackball at which no weld or handle is taken instead."""
-        ball = self.canvas.stage.ball(self.canvas.view, self.canvas.time)
+        ball = self.canvas.display.ball(self.canvas.view, self.canvas.time)
         offsets = np.random.default_rng(0).uniform(-0.5, 0.5, (200, 2)) * ball.ring
         pixels = (ball.centre + offsets).round()
         return next(each for each in pixels if self.canvas.pick(each).part.name == "BALL")

@@ -140,13 +140,13 @@ class User:
         return self.window.status.message.text()
 
     def weld(self, index):
-        return self.canvas.view.project(self.canvas.stage.route.welds[index]).round()
+        return self.canvas.view.project(self.canvas.display.active_path.welds[index]).round()
 
     def handle(self, row):
-        return self.canvas.view.project(self.canvas.stage.handles.positions[row]).round()
+        return self.canvas.view.project(self.canvas.display.handles.positions[row]).round()
 
     def ball(self):
-        return self.canvas.stage.ball(self.canvas.view, self.clock.time)
+        return self.canvas.display.ball(self.canvas.view, self.clock.time)
 
     def on_timeline(self, time, row=-1):
         return np.array([self.docks.timeline.axis.x_at(time), 29 + 19 * row])

@@ -20,7 +20,9 @@ def test_from_the_start_to_the_same_motion_again(user, tmp_path):
     target = user.handle(3) + (30, 10)
     user.drag(user.handle(3), target)
     assert (
-        np.abs(user.canvas.view.project(user.canvas.stage.handles.positions) - target).max(1).min()
+        np.abs(user.canvas.view.project(user.canvas.display.handles.positions) - target)
+        .max(1)
+        .min()
         < 1
     )
 

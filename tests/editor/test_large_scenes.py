@@ -24,9 +24,9 @@ from weldline.model import (
 from weldline.model.curves.handles import handles_of
 from weldline.model.document import Document
 from weldline.model.scene.geometry import Geometry, Part
-from weldline.render.gl import live
+from weldline.render.gl import progressive_renderer
 from weldline.render.picking import welds_drawn
-from weldline.render.stage import Stage
+from weldline.render.scene_display import SceneDisplay
 from weldline.render.theme import THEME
 
 PATH = TrackId("Cube", "position")
@@ -59,7 +59,7 @@ def test_a_long_path_shows_its_one_kink_and_the_selected_weld(user):
 def test_every_weld_of_a_long_path_can_be_taken_from_close_by(user):
     user.load(helix(30_000))
     view, place = user.canvas.view, user.path.values[20_003]
-    assert len(welds_drawn(user.canvas.stage, view, 0.0)) < 600
+    assert len(welds_drawn(user.canvas.display, view, 0.0)) < 600
     user.canvas.set_view(replace(view, target=place, distance=0.08))
     user.click(user.weld(20_003))
     assert user.selected == [20_003]
@@ -71,8 +71,8 @@ def test_a_drag_on_a_long_path_leaves_the_same_picture_as_opening_the_result(use
     user.drag(user.weld(5000), user.weld(5000) + 40)
     user.until(lambda: not user.workspace.previewing)
     user.move((5, 5))
-    stage, dragged = user.canvas.stage, user.pixels()
-    user.canvas.stage = replace(stage, _routes={})
+    display, dragged = user.canvas.display, user.pixels()
+    user.canvas.display = replace(display, _routes={})
     assert np.abs(user.pixels() - dragged).max() <= 1
     assert np.flatnonzero((user.path.values != helix(12_000).lead.position.values).any(1)) == [5000]
 
@@ -132,7 +132,11 @@ def test_a_cloud_fills_in_and_then_nothing_is_painted(user, monkeypatch):
     user.wait()
     assert frames_in(user, 400) == 0
     kept = user.pixels()
-    monkeypatch.setattr(live.LiveRenderer, "_draw_main", live.Renderer._draw_main)
+    monkeypatch.setattr(
+        progressive_renderer.ProgressiveRenderer,
+        "_draw_main",
+        progressive_renderer.Renderer._draw_main,
+    )
     assert np.abs(user.pixels() - kept).max() <= 1
 
 
@@ -176,9 +180,12 @@ def test_a_crowd_stands_where_each_of_its_objects_does():
         rest = Rest(tuple(random.normal(size=3)), scale=tuple(random.uniform(-2, 2, 3)))
         parent, pivot = str(index // 2) if index > 1 else None, tuple(random.normal(size=3))
         objects.append(SceneObject(str(index), None, spin, parent=parent, rest=rest, pivot=pivot))
-    crowd = Stage(scene := Scene(tuple(objects))).bodies(0.4)
-    for row, name in enumerate(crowd):
-        placed, frame = crowd.placements[row], scene.transform(name, 0.4)
+    instances = SceneDisplay(scene := Scene(tuple(objects))).bodies(0.4)
+    for row, name in enumerate(instances):
+        placed, frame = instances.placements[row], scene.transform(name, 0.4)
         assert placed.origin == pytest.approx(frame.origin)
         assert placed.matrix == pytest.approx(frame.matrix)
-        assert np.linalg.norm(crowd[name].corners - frame.origin, axis=1).max() <= crowd.radii[row]
+        assert (
+            np.linalg.norm(instances[name].corners - frame.origin, axis=1).max()
+            <= instances.radii[row]
+        )

@@ -3,7 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from weldline.render.placing import dragged_to, level_with
+from weldline.render.unprojection import dragged_to, level_with
 from weldline.render.view import View
 
 UPS = np.vstack([np.eye(3), -np.eye(3)])

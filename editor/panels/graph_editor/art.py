@@ -6,8 +6,8 @@ from PySide6.QtGui import QColor, QPainter, QPen
 
 from ....model.analysis.extremes import envelope
 from ....model.arrays import Array
-from ....render.placing import round_step
 from ....render.theme import THEME
+from ....render.unprojection import round_step
 from ...state.selection import key_noun
 from ...state.workspace import Workspace
 from ...style import small_font, tinted

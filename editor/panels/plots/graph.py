@@ -10,8 +10,8 @@ from PySide6.QtWidgets import QGraphicsItem
 from ....model.analysis.extremes import envelope
 from ....model.analysis.trace import Signal, usual_peak
 from ....model.arrays import Array, Flags
-from ....render.placing import round_step
 from ....render.theme import THEME
+from ....render.unprojection import round_step
 from ...style import small_font, tinted
 from .library import pg
 from .marks import Marks, fill_band

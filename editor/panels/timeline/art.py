@@ -10,8 +10,8 @@ from ....model.arrays import Array
 from ....model.curves.track import Track
 from ....model.scene.frames import frame_at
 from ....model.scene.objects import CHANNELS, Channel
-from ....render.placing import round_step
 from ....render.theme import THEME
+from ....render.unprojection import round_step
 from ...state.selection import NO_KEYS
 from ...state.verdicts import key_classes, marked_problems, spike_spans
 from ...state.workspace import Workspace

@@ -38,7 +38,7 @@ def test_an_orbit_follows_its_numbers_and_is_one_undo_step(user):
     assert not dialog.isModal()
     for name, text in [("Radius", "1"), ("Centre X", "0"), ("Centre Z", "0"), ("Duration", "9")]:
         type_in(user, name, text)
-    x, _, z = user.canvas.stage.scene.pose("Cube", np.linspace(0, 9, 200))[0].T
+    x, _, z = user.canvas.display.scene.pose("Cube", np.linspace(0, 9, 200))[0].T
     assert np.abs(np.hypot(x, z) - 1).max() < 0.001
     assert user.scene is before and user.clock.span[1] >= 9
 

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QApplication, QComboBox
 from weldline.editor.panels.tables.key_rows import KeyRows
 from weldline.model import Rest, Scene, SceneObject, Spline, edits, euler, quaternion
 from weldline.model.edits import presets
-from weldline.render.lookout import camera_of, inset_box
+from weldline.render.camera_view import camera_of, inset_box
 
 CUBE = SceneObject("Cube")
 CAMERAS = [SceneObject(name, kind="camera", rest=Rest((0, 1, 6))) for name in ("One", "Two")]
@@ -20,7 +20,7 @@ ORBIT = presets.orbit(Scene((CAMERAS[0], CUBE)), "One", (0, 0, 0), 3, 5)
 
 def move_it(user):
     user.drag(
-        centre := user.canvas.view.project(user.canvas.stage.pivot(9.0)),
+        centre := user.canvas.view.project(user.canvas.display.pivot(9.0)),
         centre + 30,
         button="middle",
     )
@@ -79,7 +79,7 @@ def test_the_camera_looked_through_is_rendered_and_in_the_small_view(user, leavi
     user.keys("0")
     user.workspace.select_object("Cube")
     user.keys(*"0" * leaving)
-    assert camera_of(user.canvas.stage) == "Two"
+    assert camera_of(user.canvas.display) == "Two"
     offered = []
 
     def read():
@@ -106,8 +106,8 @@ def test_the_wheel_reaches_a_weld_far_beyond_the_centre(user, miss):
 
 def test_the_small_view_gives_way_to_a_weld(user):
     user.load(ORBIT)
-    corner, size = inset_box(user.canvas.stage, user.canvas.view)
-    grabbed = user.canvas.stage.route.welds[2]
+    corner, size = inset_box(user.canvas.display, user.canvas.view)
+    grabbed = user.canvas.display.active_path.welds[2]
     user.canvas.set_view(user.canvas.view.panned(grabbed, corner + size / 2))
     user.click(user.weld(2))
     assert user.selected == [2]
@@ -151,7 +151,7 @@ def russian(user, letter, scan_code, kind=QEvent.KeyPress):
 
 def test_keys_go_by_their_place_on_a_russian_keyboard(user):
     russian(user, "ц", 25)
-    assert user.canvas.stage.tool.value == "move"
+    assert user.canvas.display.tool.value == "move"
     russian(user, "й", 24)
 
     before = user.path.values[1]
@@ -166,7 +166,7 @@ def test_keys_go_by_their_place_on_a_russian_keyboard(user):
     russian(user, "ц", 25)
     user.until(lambda: user.canvas.view.depth(view.target) < view.distance - 0.01)
     russian(user, "ц", 25, QEvent.KeyRelease)
-    assert user.canvas.stage.tool.value == "trackball"
+    assert user.canvas.display.tool.value == "trackball"
 
     user.keys("Esc", "F2")
     russian(user, "ц", 25)

@@ -78,7 +78,7 @@ def test_a_box_selects_welds_that_then_move_together(user):
 
 
 def test_dragging_an_automatic_handle_keeps_the_weld_c2(user):
-    weld = user.canvas.stage.handles.welds[4]
+    weld = user.canvas.display.handles.welds[4]
     user.drag(user.handle(4), user.handle(4) + (35, -20))
     assert user.path.mode(weld) == Mode.C2
     assert continuity(user.path).worst == Smoothness.C2

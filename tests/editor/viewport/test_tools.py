@@ -8,9 +8,9 @@ from PySide6.QtWidgets import QApplication
 from scipy.spatial.transform import Rotation
 
 from weldline.model import Smoothness, continuity, find_problems
-from weldline.render.backdrop import compass_tips
+from weldline.render.camera_view import inset_box
 from weldline.render.gizmo import Grip
-from weldline.render.lookout import inset_box
+from weldline.render.grid_and_legends import compass_tips
 from weldline.render.theme import DARK, LIGHT, THEME
 
 
@@ -21,7 +21,7 @@ def cube(user):
 
 
 def grip(user, *which, share=0.7):
-    lines = user.canvas.stage.gizmo(user.canvas.view, user.clock.time).strokes()[Grip(*which)]
+    lines = user.canvas.display.gizmo(user.canvas.view, user.clock.time).strokes()[Grip(*which)]
     start, end = lines[len(lines) // 4]
     return start + share * (end - start)
 
@@ -142,7 +142,7 @@ def test_framing_leaves_no_weld_under_the_small_view(user):
     user.pick("Examples", "Camera Move")
     for view in ("9", "7", "5"):
         user.keys(view, "Home")
-        corner, _ = inset_box(user.canvas.stage, user.canvas.view)
+        corner, _ = inset_box(user.canvas.display, user.canvas.view)
         assert not any((user.weld(each) > corner).all() for each in range(len(user.path)))
 
 
@@ -159,7 +159,7 @@ def test_flying_moves_ahead_and_a_drag_looks_around_on_the_spot(user):
     assert np.allclose(user.canvas.view.eye, eye)
     assert user.canvas.view.axes[2] @ start.axes[0] < -0.1
     user.keys("Esc", "W")
-    assert user.canvas.stage.tool.value == "move"
+    assert user.canvas.display.tool.value == "move"
 
 
 def test_the_theme_changes_and_the_work_stays(user):

@@ -5,13 +5,13 @@ from functools import cache, lru_cache
 import numpy as np
 
 from ..model.arrays import Array
-from .drawing import Item, Label, Lines, Markers, Space, polyline
+from .draw_list import Item, Label, Lines, Markers, Space, polyline
 from .theme import THEME, Shape, along_ramp, rgba, until_theme_changes
 from .view import View
 
 _CELLS = 40  # to either side of the centre
 _MARGIN = 14.0
-COMPASS_WAYS = np.vstack([np.eye(3), -np.eye(3)])
+COMPASS_DIRECTIONS = np.vstack([np.eye(3), -np.eye(3)])
 
 
 def grid_step(view: View) -> float:
@@ -41,14 +41,14 @@ def grid(view: View) -> list[Item]:
 
 @until_theme_changes
 @lru_cache(maxsize=1)
-def compass(view: View, hot: int | None = None) -> list[Item]:
+def compass(view: View, hovered: int | None = None) -> list[Item]:
     """The world's axes as the view sees them, in the top right corner. A click looks along one."""
     centre, items = compass_tips(view).mean(axis=0), list[Item]()
-    for way in np.argsort(COMPASS_WAYS @ view.axes[2]):
+    for way in np.argsort(COMPASS_DIRECTIONS @ view.axes[2]):
         tip, positive = compass_tips(view)[way], way < 3
         colour = rgba(
-            THEME.velocity if way == hot else THEME.axes[way % 3],
-            1 if positive or way == hot else 0.45,
+            THEME.velocity if way == hovered else THEME.axes[way % 3],
+            1 if positive or way == hovered else 0.45,
         )
         items += [Lines(np.array([[centre, tip]]), colour, 2.0, Space.SCREEN)] * int(positive)
         items.append(
@@ -66,7 +66,7 @@ def compass(view: View, hot: int | None = None) -> list[Item]:
 
 
 def compass_tips(view: View) -> Array:
-    return (view.size[0] - 46.0, 46.0) + 28 * COMPASS_WAYS @ view.axes[:2].T * (1, -1)
+    return (view.size[0] - 46.0, 46.0) + 28 * COMPASS_DIRECTIONS @ view.axes[:2].T * (1, -1)
 
 
 def ramp_legend(view: View, title: str, highest: str) -> list[Item]:

@@ -12,9 +12,9 @@ from ..model.arrays import Array, Indices, lengths, ratio
 from ..model.curves import bezier
 from ..model.curves.handles import Handles
 from ..model.curves.keying import time_within
-from .drawing import Item, Label, Lines, Markers, Space, polyline
-from .overview import Overview
-from .route import Route
+from .draw_list import Item, Label, Lines, Markers, Space, polyline
+from .motion_path import MotionPath
+from .path_overview import PathOverview
 from .theme import THEME, Shape, along_ramp, rgba, rgbas
 from .view import View
 
@@ -37,67 +37,65 @@ def _colours(sizes: Array, peak: float) -> Array:
     return along_ramp(ratio(sizes[1:] + sizes[:-1], 2 * peak))
 
 
-def long_line(route: Route, overview: Overview, order: int) -> list[Item]:
+def long_line(path: MotionPath, overview: PathOverview, order: int) -> list[Item]:
     """Fainter the more it crosses itself, so that the stretches in full stand out."""
-    colours = _colours(overview.sizes(order), route.scale(order))[overview.joined]
+    colours = _colours(overview.sizes(order), path.ramp_top(order))[overview.joined]
     colours[:, 3] = min(max(0.06 / (overview.layers + 0.06), 0.14), 0.8)
     width = 1.0 if overview.layers > 0.03 else 1.6
     return [
         Lines(polyline(overview.points, overview.joined), colours, width, still=True),
-        replace(weld_marks(route, overview.welds), still=True),
+        replace(weld_marks(path, overview.welds), still=True),
     ]
 
 
-def quiet_lines(routes: Sequence[Route]) -> list[Item]:
+def quiet_lines(paths: Sequence[MotionPath]) -> list[Item]:
     """The paths of objects that are not being edited."""
-    ends = np.vstack([np.empty((0, 2, 3)), *(polyline(route.sketch) for route in routes)])
+    ends = np.vstack([np.empty((0, 2, 3)), *(polyline(path.coarse_points) for path in paths)])
     return [Lines(ends, rgba(THEME.muted, 0.6), 1.4)]
 
 
-def former_line(route: Route) -> list[Item]:
+def former_line(path: MotionPath) -> list[Item]:
     """Dashed, as the plots draw what a proposal would replace."""
-    dashes = np.arange(len(route.points) - 1) % 8 < 5
-    return [Lines(polyline(route.points, dashes), rgba(THEME.former), 1.6)]
+    dashes = np.arange(len(path.points) - 1) % 8 < 5
+    return [Lines(polyline(path.points, dashes), rgba(THEME.former), 1.6)]
 
 
-def frame_dots(route: Route, order: int) -> list[Item]:
+def frame_dots(path: MotionPath, order: int) -> list[Item]:
     """Beads in the line's own colour, which they would hide if they had another."""
-    sizes = route.trace.linear(order).sizes
+    sizes = path.trace.linear(order).sizes
     colours = along_ramp(
-        np.interp(
-            route.frame_times, route.trace.times, ratio(sizes, route.trace.linear(order).peak)
-        )
+        np.interp(path.frame_times, path.trace.times, ratio(sizes, path.trace.linear(order).peak))
     )
-    points = route.at(route.frame_times)
+    points = path.at(path.frame_times)
     return [Markers(points, colours, 5.4, Shape.CIRCLE, Space.SOLID, outlined=False)]
 
 
-def _weld_size(route: Route) -> float:
-    return WELD_SIZE if len(route.welds) <= 200 else WELD_SIZE / 2
+def _weld_size(path: MotionPath) -> float:
+    return WELD_SIZE if len(path.welds) <= 200 else WELD_SIZE / 2
 
 
-def weld_marks(route: Route, shown: Indices) -> Markers:
-    classes = continuity(route.path).classes[shown] if route.path else shown
-    return Markers(route.welds[shown], rgbas(THEME.continuity)[classes], _weld_size(route), classes)
+def weld_marks(path: MotionPath, shown: Indices) -> Markers:
+    classes = continuity(path.track).classes[shown] if path.track else shown
+    return Markers(path.welds[shown], rgbas(THEME.continuity)[classes], _weld_size(path), classes)
 
 
-def selection_rings(route: Route, shown: Indices) -> Markers:
-    return Markers(route.welds[shown], rgba(THEME.accent), _weld_size(route) + 11, Shape.RING)
+def selection_rings(path: MotionPath, shown: Indices) -> Markers:
+    return Markers(path.welds[shown], rgba(THEME.accent), _weld_size(path) + 11, Shape.RING)
 
 
-def weld_numbers(route: Route, view: View) -> list[Item]:
-    if route.path is None or not 1 < len(route.path) <= MOST_NUMBERED:
+def weld_numbers(path: MotionPath, view: View) -> list[Item]:
+    if path.track is None or not 1 < len(path.track) <= MOST_NUMBERED:
         return []
-    pixels = view.project(route.welds[: len(route.path) - route.path.closed]) + np.array([12, -13])
+    pixels = view.project(path.welds[: len(path.track) - path.track.closed]) + np.array([12, -13])
     return [Label(str(weld + 1), pixel, rgba(THEME.text, 0.8)) for weld, pixel in enumerate(pixels)]
 
 
-def problem_marks(route: Route, problems: Sequence[Problem], view: View) -> list[Item]:
+def problem_marks(path: MotionPath, problems: Sequence[Problem], view: View) -> list[Item]:
     """A ring and a name where a spike, a dead start or a dead stop happens: no weld shows those."""
     shown = [each for each in problems if each.standstill or each.jolt == Jolt.SPIKE][:_MOST_NAMED]
     if not shown:
         return []
-    points = route.at(np.array([each.time for each in shown]))
+    points = path.at(np.array([each.time for each in shown]))
     colours = rgbas(
         tuple(
             THEME.continuity[each.smoothness] if each.standstill else THEME.acceleration
@@ -122,36 +120,36 @@ def handles(shown: Handles, selected: Indices) -> list[Item]:
     ]
 
 
-def comb(route: Route) -> list[Item]:
+def comb(path: MotionPath) -> list[Item]:
     """Teeth that point away from each bend, as long as it is tight. A step in them is a jolt."""
-    bending = route.trace.bending()
+    bending = path.trace.bending()
     if not bending.sizes.any():
         return []
     usual = np.percentile(bending.sizes[bending.sizes > 0], 85)
-    longest = 0.14 * route.settled.size
+    longest = 0.14 * path.base.size
     # Lengths level off, so that one hairpin does not dwarf the rest.
     reach = ratio(longest * np.tanh(bending.sizes / (2 * usual)), bending.sizes)
-    tips = route.points - bending.values * reach[:, None]
+    tips = path.points - bending.values * reach[:, None]
     teeth = np.union1d(
         np.arange(0, len(tips), 1 + len(tips) // 220), [*bending.breaks, *bending.breaks + 1]
     ).astype(np.intp)
     return [
-        Lines(np.stack([route.points[teeth], tips[teeth]], axis=1), rgba(THEME.acceleration, 0.3)),
+        Lines(np.stack([path.points[teeth], tips[teeth]], axis=1), rgba(THEME.acceleration, 0.3)),
         Lines(polyline(tips, bending.joined[:-1]), rgba(THEME.acceleration, 0.8), 1.2),
     ]
 
 
-def construction(route: Route, time: float) -> list[Item]:
+def construction(path: MotionPath, time: float) -> list[Item]:
     """De Casteljau's repeated interpolation, which ends at the object."""
-    path = route.path
-    if path is None or len(path) < 2:
+    track = path.track
+    if track is None or len(track) < 2:
         return []
-    lap_time = time_within(path, route.holder.key_time(time))
-    segment = path.segment_at(lap_time)
-    fraction = float(np.clip((lap_time - path.times[segment]) / path.durations[segment], 0, 1))
-    frame = route.holder.parent_transform(time)
+    lap_time = time_within(track, path.obj.key_time(time))
+    segment = track.segment_at(lap_time)
+    fraction = float(np.clip((lap_time - track.times[segment]) / track.durations[segment], 0, 1))
+    frame = path.obj.parent_transform(time)
     levels = bezier.casteljau(
-        frame.to_world(path.control_points(segment) + route.holder.authored.pivot), fraction
+        frame.to_world(track.control_points(segment) + path.obj.authored.pivot), fraction
     )
     counts = np.array([len(level) for level in levels])
     colours: Array = along_ramp(np.linspace(0, 1, len(levels)))

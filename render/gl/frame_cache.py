@@ -12,7 +12,7 @@ _LAYERS = (
 )
 
 
-class Kept:
+class FrameCache:
     def __init__(self, size: tuple[int, int]) -> None:
         self.size, self._name = size, GL.glGenFramebuffers(1)
         self._buffers = GL.glGenRenderbuffers(len(_LAYERS))

@@ -17,7 +17,7 @@ from ..model.scene.frames import frames_between
 
 PATH_SAMPLES, MOST_SAMPLES = 900, 12_000
 # A longer path is drawn in full only in stretches: round the playhead, and round the selection.
-MOST_WELDS_IN_FULL, STRETCH = 400, 16
+MOST_WELDS_IN_FULL, SECTION = 400, 16
 MOST_DOTS = 1500
 # Longer paths show handles beside the selected welds only.
 MOST_SEGMENTS_WITH_HANDLES = 48
@@ -28,79 +28,81 @@ def _usual(signal: Signal) -> float:
     return float(np.quantile(signal.sizes, 0.98))
 
 
-class Route:
+class MotionPath:
     """The path is that of the pivot, which is the point that the welds steer."""
 
-    def __init__(self, evaluator: Evaluator, name: str, before: "Route | None" = None) -> None:
-        """`before` differs only in a stretch, and still serves for the rest of a long path."""
-        self.holder, self._fps = evaluator[name], evaluator.fps
-        self.pivot = self.holder.point(self.holder.authored.pivot)
+    def __init__(
+        self, evaluator: Evaluator, name: str, previous: "MotionPath | None" = None
+    ) -> None:
+        """`previous` differs only in a stretch, and still serves for the rest of a long path."""
+        self.obj, self._fps = evaluator[name], evaluator.fps
+        self.pivot = self.obj.point(self.obj.authored.pivot)
         self._scene_span = evaluator.start, evaluator.last_key_time
-        self.path = self.holder.authored.position
-        self.long = len(self.path or ()) > MOST_WELDS_IN_FULL
-        self.before = before.settled if before and before.long and self.long else None
-        self._stretches: dict[tuple[int, int], Stretch] = {}
+        self.track = self.obj.authored.position
+        self.long = len(self.track or ()) > MOST_WELDS_IN_FULL
+        self.previous = previous.base if previous and previous.long and self.long else None
+        self._sections: dict[tuple[int, int], PathSection] = {}
 
     @property
-    def settled(self) -> "Route":
-        return self.before or self
+    def base(self) -> "MotionPath":
+        return self.previous or self
 
     @cached_property
     def span(self) -> tuple[float, float]:
         """One lap of a path that nothing else carries, and otherwise the whole scene."""
-        if self.path is not None and not self.holder.carried:
-            own = float(self.path.times[0]), float(self.path.times[-1])
-            return self.holder.span if self.holder.warp else own
+        if self.track is not None and not self.obj.carried:
+            own = float(self.track.times[0]), float(self.track.times[-1])
+            return self.obj.span if self.obj.warp else own
         return self._scene_span
 
     @cached_property
     def moves(self) -> bool:
-        return self.steered or self.holder.carried
+        return self.has_segments or self.obj.carried
 
     @property
-    def steered(self) -> bool:
-        return self.path is not None and len(self.path) > 1
+    def has_segments(self) -> bool:
+        return self.track is not None and len(self.track) > 1
 
     @cached_property
-    def sketch(self) -> Array:
+    def coarse_points(self) -> Array:
         """Enough points to frame the path by, or to draw it quietly."""
-        count = np.clip(8 * len(self.path or ()), 120, 2000)
+        count = np.clip(8 * len(self.track or ()), 120, 2000)
         times = np.linspace(*self.span, count)
-        if self.path is not None and len(self.path) < count:
+        if self.track is not None and len(self.track) < count:
             times = np.union1d(times, self.weld_times)
         # Just short of the end, where a loop that does not close is back at its start.
         return self.at(np.minimum(times, np.nextafter(times[-1], -np.inf)))
 
     @cached_property
     def trace(self) -> Trace:
-        if self.before:
-            return self.before.trace
-        samples = min(max(12 * len(self.path or ()), PATH_SAMPLES), MOST_SAMPLES)
+        if self.previous:
+            return self.previous.trace
+        samples = min(max(12 * len(self.track or ()), PATH_SAMPLES), MOST_SAMPLES)
         return Trace(self.pivot, *self.span, samples, 2, "position")
 
     @cached_property
     def size(self) -> float:
         return float(lengths(np.ptp(self.points, axis=0)))
 
-    def scale(self, order: int) -> float:
+    def ramp_top(self, order: int) -> float:
         """What the end of the colour ramp means. One spike must not dull all of a long path."""
         signal = self.trace.linear(order)
         if not self.long:
             return signal.peak
         return min(signal.peak, 1.5 * _usual(signal) or signal.peak)
 
-    def stretches(self, time: float, selected: Indices) -> list["Stretch"]:
+    def sections(self, time: float, selected: Indices) -> list["PathSection"]:
         """They move in steps, so that each lasts for many frames."""
-        assert self.path is not None
-        key = int(self.path.times.searchsorted(time_within(self.path, self.holder.key_time(time))))
+        assert self.track is not None
+        key = int(self.track.times.searchsorted(time_within(self.track, self.obj.key_time(time))))
         keys = [key, *selected[[0, -1]].tolist()] if len(selected) else [key]
         spans: list[tuple[int, int]] = []
-        for step in sorted(key // STRETCH for key in keys):
-            first, end = max((step - 2) * STRETCH, 0), min((step + 3) * STRETCH, len(self.path))
+        for step in sorted(key // SECTION for key in keys):
+            first, end = max((step - 2) * SECTION, 0), min((step + 3) * SECTION, len(self.track))
             spans.append((spans.pop()[0] if spans and first < spans[-1][1] else first, end))
-        known = self._stretches
-        self._stretches = {each: known.get(each) or Stretch(self, *each) for each in spans}
-        return list(self._stretches.values())
+        known = self._sections
+        self._sections = {each: known.get(each) or PathSection(self, *each) for each in spans}
+        return list(self._sections.values())
 
     @property
     def points(self) -> Array:
@@ -119,43 +121,43 @@ class Route:
 
     @cached_property
     def welds(self) -> Array:
-        if self.path is None:
+        if self.track is None:
             return np.empty((0, 3))
-        if self.holder.parent is None and not any(self.holder.authored.pivot):
-            return self.path.values
-        return self.placed(self.path.values, np.arange(len(self.path)))
+        if self.obj.parent is None and not any(self.obj.authored.pivot):
+            return self.track.values
+        return self.placed(self.track.values, np.arange(len(self.track)))
 
     @cached_property
     def weld_times(self) -> Array:
-        return key_times(self.holder, "position")
+        return key_times(self.obj, "position")
 
     def placed(self, points: Array, welds: Indices) -> Array:
         """Points of the path's own space in the world, each at the time of its weld."""
-        points, parent = points + self.holder.authored.pivot, self.holder.parent
+        points, parent = points + self.obj.authored.pivot, self.obj.parent
         if parent is None:
             return points
         return Sampler(self.weld_times[welds], 0).transform(parent).place([points])[0]
 
-    def frame_of(self, weld: int) -> Transform:
-        return self.holder.parent_transform(float(self.weld_times[weld]))
+    def parent_transform(self, weld: int) -> Transform:
+        return self.obj.parent_transform(float(self.weld_times[weld]))
 
     def handles(self, selected: Indices) -> Handles | None:
         """The handles on show, in the world."""
-        if self.path is None or len(self.path) < 2:
+        if self.track is None or len(self.track) < 2:
             return None
-        if len(self.path) - 1 > MOST_SEGMENTS_WITH_HANDLES:
+        if len(self.track) - 1 > MOST_SEGMENTS_WITH_HANDLES:
             if not 0 < len(selected) <= MOST_SEGMENTS_WITH_HANDLES:
                 return None
-            segments = self.path.segments_beside(selected)
+            segments = self.track.segments_beside(selected)
         else:
-            segments = np.arange(len(self.path) - 1)
-        return handles_of(self.path, segments).placed_by(self.placed)
+            segments = np.arange(len(self.track) - 1)
+        return handles_of(self.track, segments).placed_by(self.placed)
 
 
-class Stretch:
+class PathSection:
     """Some welds in a row of a long path, and the line through them."""
 
-    def __init__(self, route: Route, first: int, end: int) -> None:
+    def __init__(self, path: MotionPath, first: int, end: int) -> None:
         self.keys = np.arange(first, end)
-        start, stop = sorted(route.weld_times[[first, end - 1]].tolist())
-        self.trace = Trace(route.pivot, start, stop, 6 * len(self.keys), 2, "position")
+        start, stop = sorted(path.weld_times[[first, end - 1]].tolist())
+        self.trace = Trace(path.pivot, start, stop, 6 * len(self.keys), 2, "position")

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..model.arrays import Array
-from .drawing import Item, Lines, Markers, Space, polyline
+from .draw_list import Item, Lines, Markers, Space, polyline
 from .theme import THEME, Shape, rgba
 from .view import View
 

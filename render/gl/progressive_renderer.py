@@ -6,38 +6,38 @@ from math import ceil
 import numpy as np
 from OpenGL import GL
 
-from ..drawing import Cubes, Inset, Item, Label, Solid
+from ..draw_list import Cubes, Inset, Item, Label, Solid
 from ..theme import THEME
 from ..view import View
-from .kept import Kept
-from .meshes import Share
-from .renderer import Lettering, Renderer, is_opaque
+from .frame_cache import FrameCache
+from .meshes import CloudPart
+from .renderer import Renderer, TextRasteriser, is_opaque
 
 _SOFTWARE = (b"llvmpipe", b"softpipe", b"SwiftShader", b"Software", b"Basic Render")
 _POINTS_A_FRAME = {True: 50_000, False: 4_000_000}  # by whether it draws in software
 _HEAVY = 20_000  # vertices that are worth a copy of the whole picture
 
 
-class LiveRenderer(Renderer):
+class ProgressiveRenderer(Renderer):
     """What is heavy and still is drawn once, and then copied.
 
     A cloud that is too large for one frame is shown by a sample of its points, while the whole of
     it is drawn out of sight, a part in each frame.
     """
 
-    def __init__(self, lettering: Lettering) -> None:
-        super().__init__(lettering)
+    def __init__(self, rasterise: TextRasteriser) -> None:
+        super().__init__(rasterise)
         driver = GL.glGetString(GL.GL_RENDERER) or b""
         self._budget = _POINTS_A_FRAME[any(name in driver for name in _SOFTWARE)]
-        self._kept: Kept | None = None
+        self._cache: FrameCache | None = None
         self._subject: object = None
         self.parts_done = 0
         self.unfinished = False  # another frame would bring more of a cloud
 
     def delete(self) -> None:
         super().delete()
-        if self._kept:
-            self._kept.delete()
+        if self._cache:
+            self._cache.delete()
 
     def _draw_main(self, items: Sequence[Item]) -> None:
         parts = ceil(sum(map(_points_in, items)) / self._budget)
@@ -50,9 +50,9 @@ class LiveRenderer(Renderer):
         self._draw_still(still, max(parts, 1))
         self._draw_items([each for each, keep in zip(items, kept, strict=True) if not keep])
 
-    def _draw_inset(self, inset: Inset, share: Share | None = None) -> None:
+    def _draw_inset(self, inset: Inset, cloud_part: CloudPart | None = None) -> None:
         points = sum(map(_points_in, inset.items))
-        super()._draw_inset(inset, Share(None, ceil(3 * points / self._budget) or 1))
+        super()._draw_inset(inset, CloudPart(None, ceil(3 * points / self._budget) or 1))
 
     def _draw_still(self, items: list[Item], parts: int) -> None:
         width, height = self._screen.astype(int).tolist()
@@ -61,17 +61,17 @@ class LiveRenderer(Renderer):
             # It may well change again at once, and then a copy would be wasted.
             self._subject, self.parts_done = subject, 0
         elif self.parts_done < parts:
-            if self._kept is None or self._kept.size != (width, height):
-                if self._kept:
-                    self._kept.delete()
-                self._kept = Kept((width, height))
-            with self._kept.bound():
+            if self._cache is None or self._cache.size != (width, height):
+                if self._cache:
+                    self._cache.delete()
+                self._cache = FrameCache((width, height))
+            with self._cache.bound():
                 self._add_part(items, parts)
-        if self._kept and self.parts_done == parts:
-            self._kept.show(with_depth=any(map(is_opaque, items)))
+        if self._cache and self.parts_done == parts:
+            self._cache.show(with_depth=any(map(is_opaque, items)))
         else:
             self._clear()
-            self._draw_items(items, Share(None, parts))
+            self._draw_items(items, CloudPart(None, parts))
             self.unfinished = parts > 1
 
     def _add_part(self, items: list[Item], parts: int) -> None:
@@ -79,7 +79,7 @@ class LiveRenderer(Renderer):
             self._clear()
         first, last = self.parts_done == 0, self.parts_done == parts - 1
         due = [each for each in items if _points_in(each) or (first if is_opaque(each) else last)]
-        self._draw_items(due, Share(self.parts_done, parts))
+        self._draw_items(due, CloudPart(self.parts_done, parts))
         self.parts_done += 1
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from ..model import Smoothness, continuity
 from ..model.arrays import Array, Flags, Indices, lengths
 from ..model.runtime.caching import recent
-from .route import MOST_SAMPLES, Route
+from .motion_path import MOST_SAMPLES, MotionPath
 from .view import View
 
 MOST_WELDS = 400
@@ -18,15 +18,15 @@ _LONGEST_CHORD, _PIECES = 0.05, 100  # the first as a share of the path's size
 _Line = tuple[Array, Array, Flags, list[Array]]
 
 
-class Overview:
+class PathOverview:
     """Coarse while much of the path is in sight, and exact once the view has come close."""
 
-    def __init__(self, route: Route, view: View) -> None:
-        self._route, self._view = route, view
-        stride = 1 + len(route.welds) // _MOST_PROJECTED
-        self._stride, self._posts = stride, np.arange(0, len(route.welds) + stride - 1, stride)
-        self._posts[-1] = len(route.welds) - 1
-        pixels = view.project(route.welds[self._posts])
+    def __init__(self, path: MotionPath, view: View) -> None:
+        self._route, self._view = path, view
+        stride = 1 + len(path.welds) // _MOST_PROJECTED
+        self._stride, self._posts = stride, np.arange(0, len(path.welds) + stride - 1, stride)
+        self._posts[-1] = len(path.welds) - 1
+        pixels = view.project(path.welds[self._posts])
         starts, ends = pixels[:-1], pixels[1:]
         # The path between two posts is taken to stray no further than they are apart.
         reach = np.nan_to_num(lengths(ends - starts), nan=np.inf)[:, None] + _WELD_SPACING
@@ -42,11 +42,11 @@ class Overview:
         return segments[segments < len(self._route.welds) - 1]
 
     def _sampled(self) -> _Line:
-        route = self._route
+        path = self._route
         if self._close:
             count = min(MOST_SAMPLES // max(len(self._segments), 1), 12) + 1
-            return _runs(route, self._segments, 1, count)
-        return _from_afar(route)
+            return _runs(path, self._segments, 1, count)
+        return _from_afar(path)
 
     def sizes(self, order: int) -> Array:
         return lengths(self._rates[order])
@@ -61,8 +61,8 @@ class Overview:
     @cached_property
     def welds(self) -> Indices:
         """One to a spot, the roughest. If that is still a crowd, only those that are rough."""
-        assert self._route.path is not None
-        classes = continuity(self._route.path).classes
+        assert self._route.track is not None
+        classes = continuity(self._route.track).classes
         rough = np.flatnonzero(classes < Smoothness.C2)
         rough = rough[np.argsort(classes[rough], kind="stable")][:_MOST_PROJECTED]
         usual = np.append(self._segments, len(classes) - 1) if self._close else self._posts
@@ -74,35 +74,35 @@ class Overview:
         return shown
 
 
-def _runs(route: Route, firsts: Indices, keys: int, count: int) -> _Line:
+def _runs(path: MotionPath, firsts: Indices, keys: int, count: int) -> _Line:
     """A count of samples along each run of some keys."""
-    starts, ends = (route.weld_times[firsts + end, None] for end in (0, keys))
+    starts, ends = (path.weld_times[firsts + end, None] for end in (0, keys))
     # Just inside each, so that a jump at a weld stays a gap.
     times = (starts + (ends - starts) * np.linspace(1e-6, 1 - 1e-6, count)).ravel()
-    jet = route.pivot.motion(times, 2).linear
+    jet = path.pivot.motion(times, 2).linear
     return times, jet[0], np.arange(1, len(times)) % count > 0, jet
 
 
 @recent(1)
-def _from_afar(route: Route) -> _Line:
+def _from_afar(path: MotionPath) -> _Line:
     """If it winds so much that the samples would cut across it, true pieces from all along it."""
-    trace = route.trace
-    coarseness = lengths(np.diff(route.points, axis=0)).mean() / (route.size or 1) / _LONGEST_CHORD
+    trace = path.trace
+    coarseness = lengths(np.diff(path.points, axis=0)).mean() / (path.size or 1) / _LONGEST_CHORD
     if coarseness <= 1:
-        return trace.times, route.points, trace.linear(0).joined[:-1], trace.motion.linear
+        return trace.times, path.points, trace.linear(0).joined[:-1], trace.motion.linear
     count = MOST_SAMPLES // _PIECES
-    keys = max(int(len(route.welds) / _PIECES / (4 * coarseness)), 1)
+    keys = max(int(len(path.welds) / _PIECES / (4 * coarseness)), 1)
     return _runs(
-        route, np.linspace(0, len(route.welds) - keys - 1, _PIECES, dtype=np.intp), keys, count
+        path, np.linspace(0, len(path.welds) - keys - 1, _PIECES, dtype=np.intp), keys, count
     )
 
 
-def ringed(route: Route, selected: Indices, view: View) -> Indices:
+def ringed_welds(path: MotionPath, selected: Indices, view: View) -> Indices:
     """The selected welds, or of a great many as many as there is room to ring, with both ends."""
     if len(selected) <= MOST_WELDS:
         return selected
     some = np.append(selected[[0, -1]], selected[:: 1 + len(selected) // _MOST_PROJECTED])
-    return spaced(route.welds, some, view, 2 * _WELD_SPACING)
+    return spaced(path.welds, some, view, 2 * _WELD_SPACING)
 
 
 def spaced(points: Array, chosen: Indices, view: View, spacing: float) -> Indices:
@@ -114,5 +114,5 @@ def spaced(points: Array, chosen: Indices, view: View, spacing: float) -> Indice
 
 
 @recent(1)
-def overview_of(route: Route, view: View) -> Overview:
-    return Overview(route, view)
+def overview_of(path: MotionPath, view: View) -> PathOverview:
+    return PathOverview(path, view)

@@ -12,7 +12,7 @@ from OpenGL.GL import shaders
 
 from ...model.arrays import Array
 
-Ink = NDArray[np.uint8]  # how much of each pixel is covered, top row first
+Coverage = NDArray[np.uint8]  # how much of each pixel is covered, top row first
 
 
 class Program:
@@ -87,16 +87,16 @@ class Buffer:
         GL.glDeleteBuffers(len(self._ids), self._ids)
 
 
-def _halvings(ink: Ink) -> list[Ink]:
-    height, width = ink.shape
-    if height % 2 or width % 2 or not ink.size:
-        return [ink]
-    half = ink.reshape(height // 2, 2, width // 2, 2).mean(axis=(1, 3))
-    return [ink, *_halvings(half.round().astype(np.uint8))]
+def _halvings(coverage: Coverage) -> list[Coverage]:
+    height, width = coverage.shape
+    if height % 2 or width % 2 or not coverage.size:
+        return [coverage]
+    half = coverage.reshape(height // 2, 2, width // 2, 2).mean(axis=(1, 3))
+    return [coverage, *_halvings(half.round().astype(np.uint8))]
 
 
 class Texture:
-    def __init__(self, pixels: Ink) -> None:
+    def __init__(self, pixels: Coverage) -> None:
         """Ink, which stops at its edges, or a picture of four channels, which repeats."""
         self.size: Any = np.array(pixels.shape[1::-1])
         self._id = GL.glGenTextures(1)

@@ -8,8 +8,8 @@ from ..model import euler, quaternion
 from ..model.arrays import Array
 from ..model.scene.objects import CHANNELS
 from .bodies import Body
-from .drawing import Item, Label, Lines, Space, polyline
-from .stage import Stage
+from .draw_list import Item, Label, Lines, Space, polyline
+from .scene_display import SceneDisplay
 from .theme import THEME, rgba
 from .view import View
 
@@ -22,7 +22,7 @@ _MOST_AVOIDED = 2000  # welds; more than these are too close together to take on
 
 def view_through(body: Body, size: tuple[int, int], up: Array | None = None) -> View:
     """The picture's height is the camera's field of view."""
-    lens, frame = body.holder.authored.lens, body.upright
+    lens, frame = body.obj.authored.lens, body.upright
     level = View() if up is None else View(up=up)
     yaw, dip, roll = euler.to_euler(quaternion.from_matrix(level.ground @ frame.matrix), "yxz")
     # It orbits about the ground that it looks at, and the grid is laid out round that point.
@@ -41,7 +41,7 @@ def view_through(body: Body, size: tuple[int, int], up: Array | None = None) -> 
         size=size,
         orthographic=parallel,
         half_height=lens.height / 2 / distance if parallel else np.tan(field / 2),
-        through=body.holder.name,
+        through=body.obj.name,
     )
 
 
@@ -52,7 +52,7 @@ def frame_size(aspect: float, size: tuple[int, int]) -> Array:
 def framed_view(body: Body, size: tuple[int, int], up: Array) -> View:
     """With a margin round the camera's own picture."""
     view = view_through(body, size, up)
-    share = frame_size(body.holder.authored.lens.aspect, size)[1] / size[1]
+    share = frame_size(body.obj.authored.lens.aspect, size)[1] / size[1]
     return replace(view, half_height=view.half_height / share)
 
 
@@ -76,50 +76,52 @@ def frame_and_thirds(view: View, aspect: float) -> list[Item]:
     ]
 
 
-def camera_of(stage: Stage) -> str | None:
+def camera_of(display: SceneDisplay) -> str | None:
     """The camera that was last looked through or selected, or else the first one."""
-    cameras = [stage.shown[row] for row in np.flatnonzero(stage.cast.kinds == "camera")]
-    return next((name for name in (stage.camera, stage.active, *cameras) if name in cameras), None)
+    cameras = [display.shown[row] for row in np.flatnonzero(display.table.kinds == "camera")]
+    return next(
+        (name for name in (display.camera, display.active, *cameras) if name in cameras), None
+    )
 
 
-def _usual_inset_box(stage: Stage, view: View) -> tuple[Array, Array] | None:
-    name = camera_of(stage)
-    if name is None or view.through or not stage.layers.camera_view:
+def _usual_inset_box(display: SceneDisplay, view: View) -> tuple[Array, Array] | None:
+    name = camera_of(display)
+    if name is None or view.through or not display.layers.camera_view:
         return None
     room = np.multiply(view.size, (_INSET_SHARE, 1.5 * _INSET_SHARE))
-    aspect = stage.scene[name].lens.aspect
+    aspect = display.scene[name].lens.aspect
     size = np.maximum((min(room[1], room[0] / aspect) * np.array([aspect, 1])).round(), 1)
     return view.size - size - _INSET_MARGIN, size
 
 
-def inset_box(stage: Stage, view: View) -> tuple[Array, Array] | None:
+def inset_box(display: SceneDisplay, view: View) -> tuple[Array, Array] | None:
     """The corner and the size of the small live view, if one is on show.
 
     It keeps to the bottom right, unless another corner would hide fewer welds and handles.
     """
-    if (box := _usual_inset_box(stage, view)) is None:
+    if (box := _usual_inset_box(display, view)) is None:
         return None
     (right, bottom), size = box
     left, top = _INSET_MARGIN[0], _INSET_MARGIN[1] + _CAPTION_HEIGHT
     corners = np.array([(right, bottom), (left, bottom), (left, top)])
-    welds = stage.welds_on_show
-    handles = stage.handles.positions if stage.handles else welds[:0]
+    welds = display.welds_on_show
+    handles = display.handles.positions if display.handles else welds[:0]
     pixels = view.project(np.vstack([welds[:: 1 + len(welds) // _MOST_AVOIDED], handles]))
     offsets = np.abs(pixels - (corners + size / 2)[:, None])
     hidden = (offsets < size / 2 + _INSET_CLEARANCE / 2).all(axis=2).sum(axis=1)
     return corners[hidden.argmin()], size
 
 
-def framing_beside_inset(stage: Stage, view: View, points: Array) -> View:
+def framing_beside_inset(display: SceneDisplay, view: View, points: Array) -> View:
     """The points fill the picture, or the part left of the small view if that would hide any."""
-    whole, box = view.framing(points), _usual_inset_box(stage, view)
+    whole, box = view.framing(points), _usual_inset_box(display, view)
     if box is None or not (whole.project(points) > box[0] - _INSET_CLEARANCE).all(axis=1).any():
         return whole
     return view.framing(points, spare=min(1 - box[0][0] / view.size[0], 0.5))
 
 
-def inset_frame(name: str, corner: Array, size: Array, hot: bool) -> list[Item]:
-    colour = rgba(THEME.camera if hot else THEME.muted)
+def inset_frame(name: str, corner: Array, size: Array, hovered: bool) -> list[Item]:
+    colour = rgba(THEME.camera if hovered else THEME.muted)
     return [
         Lines(_outline(corner - 1, corner + size + 1), colour, 1.4, Space.SCREEN),
         Label(name[:30], corner - (0, 3), colour, (0, 1)),
@@ -130,10 +132,10 @@ def _outline(low: Array, high: Array) -> Array:
     return polyline(np.array([low, (high[0], low[1]), high, (low[0], high[1]), low]))
 
 
-def caption(stage: Stage, view: View, time: float) -> str:
+def caption(display: SceneDisplay, view: View, time: float) -> str:
     if not view.through:
         return ""
-    own = framed_view(stage.bodies(time)[view.through], view.size, view.up)
+    own = framed_view(display.bodies(time)[view.through], view.size, view.up)
     moved = not (np.allclose(own.axes, view.axes) and np.allclose(own.eye, view.eye, 1e-12))
     return (
         f"Moved off {view.through[:50]}: K keys it here"
