@@ -1,4 +1,4 @@
-"""Looking through a camera: the view that it has, and the frame drawn round that view."""
+"""Looking through a camera: its view, the frame round that view, and the small live view."""
 
 from dataclasses import replace
 
@@ -8,12 +8,13 @@ from ..model import euler, quaternion
 from ..model.arrays import Array
 from ..model.scene.objects import CHANNELS
 from .bodies import Body
-from .draw_list import Item, Label, Lines, Space, polyline
+from .draw_list import Item, Label, Lines, Space, rectangle
 from .scene_display import SceneDisplay
 from .theme import THEME, rgba
 from .view import View
 
-_FILL = 0.9  # of the viewport, by the camera's frame
+_FILL = 0.9  # the share of the viewport that a camera's frame fills
+# The small view's share of the viewport's width, and its margins in pixels.
 _INSET_SHARE, _INSET_MARGIN = 0.26, np.array([12, 30])
 _INSET_CLEARANCE = 16  # pixels, for its name and for the mark of a weld
 _CAPTION_HEIGHT = 20  # pixels
@@ -21,7 +22,7 @@ _MOST_AVOIDED = 2000  # welds; more than these are too close together to take on
 
 
 def view_through(body: Body, size: tuple[int, int], up: Array | None = None) -> View:
-    """The picture's height is the camera's field of view."""
+    """The view that a camera has. The height of the picture is its field of view."""
     lens, frame = body.obj.authored.lens, body.upright
     level = View() if up is None else View(up=up)
     yaw, dip, roll = euler.to_euler(quaternion.from_matrix(level.ground @ frame.matrix), "yxz")
@@ -46,33 +47,33 @@ def view_through(body: Body, size: tuple[int, int], up: Array | None = None) -> 
 
 
 def frame_size(aspect: float, size: tuple[int, int]) -> Array:
+    """The width and height in pixels of a camera's frame within a viewport."""
     return _FILL * min(size[1], size[0] / aspect) * np.array([aspect, 1])
 
 
 def framed_view(body: Body, size: tuple[int, int], up: Array) -> View:
-    """With a margin round the camera's own picture."""
+    """The view through a camera, widened to leave a margin round its frame."""
     view = view_through(body, size, up)
     share = frame_size(body.obj.authored.lens.aspect, size)[1] / size[1]
     return replace(view, half_height=view.half_height / share)
 
 
 def frame_and_thirds(view: View, aspect: float) -> list[Item]:
+    """A camera's frame, with its margins shaded and lines at its thirds."""
     size, whole = frame_size(aspect, view.size), np.array(view.size)
     low = ((whole - size) / 2).round()
     high = whole - low
     (left, top), (right, bottom), shade = low, high, rgba(THEME.window, 0.72)
-    items: list[Item] = []
     # Each margin is shaded by one line as wide as it.
-    for across, ends in ((top, [(0, 0), (whole[0], 0)]), (left, [(0, top), (0, bottom)])):
-        inward = np.array([across == left and ends[0][1] > 0, ends[0][1] == 0]) * across / 2
-        pair = np.array([np.add(ends, inward), whole - np.add(ends, inward)])
-        items.append(Lines(pair, shade, across, Space.SCREEN))
+    above = np.array([(0, top / 2), (whole[0], top / 2)])
+    beside = np.array([(left / 2, top), (left / 2, bottom)])
     xs, ys = np.linspace(low, high, 4)[1:3].T
     thirds = [*([(x, top), (x, bottom)] for x in xs), *([(left, y), (right, y)] for y in ys)]
     return [
-        *items,
+        Lines(np.array([above, whole - above]), shade, top, Space.SCREEN),
+        Lines(np.array([beside, whole - beside]), shade, left, Space.SCREEN),
         Lines(np.array(thirds), rgba(THEME.text, 0.28), 1.0, Space.SCREEN),
-        Lines(_outline(low, high), rgba(THEME.camera), 1.4, Space.SCREEN),
+        Lines(rectangle(low, high), rgba(THEME.camera), 1.4, Space.SCREEN),
     ]
 
 
@@ -113,7 +114,7 @@ def inset_box(display: SceneDisplay, view: View) -> tuple[Array, Array] | None:
 
 
 def framing_beside_inset(display: SceneDisplay, view: View, points: Array) -> View:
-    """The points fill the picture, or the part left of the small view if that would hide any."""
+    """The view that some points fill, or its left part if the small view would hide any."""
     whole, box = view.framing(points), _usual_inset_box(display, view)
     if box is None or not (whole.project(points) > box[0] - _INSET_CLEARANCE).all(axis=1).any():
         return whole
@@ -121,24 +122,19 @@ def framing_beside_inset(display: SceneDisplay, view: View, points: Array) -> Vi
 
 
 def inset_frame(name: str, corner: Array, size: Array, hovered: bool) -> list[Item]:
+    """The border and the camera's name round the small view."""
     colour = rgba(THEME.camera if hovered else THEME.muted)
     return [
-        Lines(_outline(corner - 1, corner + size + 1), colour, 1.4, Space.SCREEN),
+        Lines(rectangle(corner - 1, corner + size + 1), colour, 1.4, Space.SCREEN),
         Label(name[:30], corner - (0, 3), colour, (0, 1)),
     ]
 
 
-def _outline(low: Array, high: Array) -> Array:
-    return polyline(np.array([low, (high[0], low[1]), high, (low[0], high[1]), low]))
-
-
 def caption(display: SceneDisplay, view: View, time: float) -> str:
+    """Which camera the view looks through, and whether it has since been moved off it."""
     if not view.through:
         return ""
     own = framed_view(display.bodies(time)[view.through], view.size, view.up)
     moved = not (np.allclose(own.axes, view.axes) and np.allclose(own.eye, view.eye, 1e-12))
-    return (
-        f"Moved off {view.through[:50]}: K keys it here"
-        if moved
-        else f"Through {view.through[:50]}"
-    )
+    name = view.through[:50]
+    return f"Moved off {name}: K keys it here" if moved else f"Through {name}"

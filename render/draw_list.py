@@ -1,7 +1,7 @@
-"""Draw lists: what to draw, with no word of how.
+"""Draw lists: plain data that say what to draw, and nothing of how.
 
-A batch is never changed, so the renderer uploads it once and keeps it while it is in use. What is
-`still` is likely to stay through playback, and is drawn before whatever moves.
+An item is never changed, so the renderer uploads it once and keeps it while it is in use. An item
+that is `still` is likely to stay through playback, and is drawn before whatever moves.
 """
 
 from collections.abc import Iterable
@@ -18,6 +18,8 @@ from .view import View
 
 
 class Space(Enum):
+    """What an item's coordinates mean, and whether objects hide it."""
+
     SOLID = auto()  # in the world, hidden behind objects
     GHOSTED = auto()  # in the world, faint behind objects
     ON_TOP = auto()  # in the world, in front of everything
@@ -26,6 +28,8 @@ class Space(Enum):
 
 @dataclass(frozen=True, eq=False)
 class Lines:
+    """Straight lines of one width, in pixels."""
+
     ends: Array  # (lines, 2, 3), or (lines, 2, 2) on the screen
     colours: ArrayLike  # one for all, or one each
     width: float = 1.0
@@ -37,6 +41,8 @@ class Lines:
 
 @dataclass(frozen=True, eq=False)
 class Markers:
+    """Flat shapes of one size in pixels, one at each point."""
+
     points: Array
     colours: ArrayLike
     size: float
@@ -48,7 +54,10 @@ class Markers:
 
 @dataclass(frozen=True, eq=False)
 class Placement:
-    """Of one object, or of one in each row. Its rotation reaches the shader as a quaternion."""
+    """The pose and colour of one object, or of one in each row.
+
+    The rotation reaches the shader as a quaternion, so it is kept apart from the parent's matrix.
+    """
 
     parent: Array  # the matrix of its parent's space
     origin: Array  # in the world
@@ -58,23 +67,32 @@ class Placement:
 
     @classmethod
     def stacked(cls, placements: Iterable["Placement"]) -> "Placement":
-        return cls(*map(np.array, zip(*(vars(each).values() for each in placements), strict=True)))
+        """One placement with a row for each of several."""
+        return cls(*map(np.array, zip(*(each.columns for each in placements), strict=True)))
 
     def __getitem__(self, rows: int | Indices | Flags) -> "Placement":
-        return Placement(*(column[rows] for column in vars(self).values()))
+        return Placement(*(column[rows] for column in self.columns))
+
+    @property
+    def columns(self) -> tuple[Array, ...]:
+        """All its arrays, in the order of its fields."""
+        return self.parent, self.origin, self.rotation, self.scale, self.tint
 
     @property
     def axes(self) -> Array:
-        """Columns: its own axes in the world, before its own scale."""
+        """The object's axes in the world as columns, before its own scale."""
         return self.parent @ quaternion.to_matrix(self.rotation)
 
     @property
     def matrix(self) -> Array:
+        """The 3 by 3 matrix from the object's own space to the world."""
         return self.axes * self.scale[..., None, :]
 
 
 @dataclass(frozen=True, eq=False)
 class Solid:
+    """A mesh or a point cloud. `glow` lightens it, as when the pointer is over it."""
+
     placement: Placement
     geometry: Geometry
     opacity: float = 1.0
@@ -84,6 +102,8 @@ class Solid:
 
 @dataclass(frozen=True, eq=False)
 class Cubes:
+    """Unit cubes with coloured, named faces, all drawn in one call."""
+
     placement: Placement  # a row for each
     opacity: float = 1.0
     glow: ArrayLike = 0.0
@@ -92,6 +112,8 @@ class Cubes:
 
 @dataclass(frozen=True)
 class Label:
+    """One line of text on the screen."""
+
     text: str
     pixel: Array
     colour: Array
@@ -104,7 +126,7 @@ Item = Lines | Markers | Solid | Cubes | Label
 
 @dataclass(frozen=True)
 class Inset:
-    """A small picture over a corner of the large one."""
+    """A small picture over the large one, with its top left corner at `corner`."""
 
     items: list[Item]
     view: View
@@ -112,10 +134,18 @@ class Inset:
 
 
 def polyline(points: Array, joined: Flags | None = None) -> Array:
+    """The lines from each point to the next, or only those that are marked as `joined`."""
     ends = np.stack([points[:-1], points[1:]], axis=1)
     return ends if joined is None else ends[joined]
 
 
+def rectangle(corner: Array, opposite: Array) -> Array:
+    """The four lines round an upright rectangle, in pixels."""
+    (left, top), (right, bottom) = corner, opposite
+    return polyline(np.array([corner, (right, top), opposite, (left, bottom), corner]))
+
+
 def circle(centre: Array, radius: float) -> Array:
+    """The lines round a circle, in pixels."""
     angles = np.linspace(0, 2 * np.pi, 73)
     return polyline(centre + radius * np.stack([np.cos(angles), np.sin(angles)], axis=1))

@@ -1,20 +1,21 @@
-"""What helps the eye find its way: the ground grid, the world's axes and the legends."""
+"""The ground grid, the compass of the world's axes, and the viewport's legends."""
 
-from functools import cache, lru_cache
+from functools import lru_cache
 
 import numpy as np
 
 from ..model.arrays import Array
 from .draw_list import Item, Label, Lines, Markers, Space, polyline
-from .theme import THEME, Shape, along_ramp, rgba, until_theme_changes
+from .theme import THEME, Shape, along_ramp, latest_drawing, rgba, until_theme_changes
 from .view import View
 
 _CELLS = 40  # to either side of the centre
-_MARGIN = 14.0
+_MARGIN = 14.0  # pixels
 COMPASS_DIRECTIONS = np.vstack([np.eye(3), -np.eye(3)])
 
 
 def grid_step(view: View) -> float:
+    """The side of a grid cell: a power of ten, of which the eye is 3.5 to 35 from its target."""
     return float(10 ** np.floor(np.log10(view.distance / 3.5)))
 
 
@@ -39,37 +40,29 @@ def grid(view: View) -> list[Item]:
     return [Lines(np.vstack(ends), np.vstack(colours), 1.0, Space.SOLID, reach, centre @ plane)]
 
 
-@until_theme_changes
-@lru_cache(maxsize=1)
+@latest_drawing
 def compass(view: View, hovered: int | None = None) -> list[Item]:
     """The world's axes as the view sees them, in the top right corner. A click looks along one."""
     centre, items = compass_tips(view).mean(axis=0), list[Item]()
     for way in np.argsort(COMPASS_DIRECTIONS @ view.axes[2]):
         tip, positive = compass_tips(view)[way], way < 3
-        colour = rgba(
-            THEME.velocity if way == hovered else THEME.axes[way % 3],
-            1 if positive or way == hovered else 0.45,
-        )
-        items += [Lines(np.array([[centre, tip]]), colour, 2.0, Space.SCREEN)] * int(positive)
-        items.append(
-            Markers(
-                tip[None],
-                colour,
-                17 if positive else 12,
-                Shape.CIRCLE,
-                Space.SCREEN,
-                outlined=False,
-            )
-        )
-        items += [Label("XYZ"[way % 3], tip, rgba(THEME.field), halo=False)] * int(positive)
+        opacity = 1 if positive or way == hovered else 0.45
+        colour = rgba(THEME.velocity if way == hovered else THEME.axes[way % 3], opacity)
+        size = 17 if positive else 12
+        dot = Markers(tip[None], colour, size, Shape.CIRCLE, Space.SCREEN, outlined=False)
+        arm = Lines(np.array([[centre, tip]]), colour, 2.0, Space.SCREEN)
+        letter = Label("XYZ"[way % 3], tip, rgba(THEME.field), halo=False)
+        items += [arm, dot, letter] if positive else [dot]
     return items
 
 
 def compass_tips(view: View) -> Array:
+    """The pixel of each of the compass's six directions."""
     return (view.size[0] - 46.0, 46.0) + 28 * COMPASS_DIRECTIONS @ view.axes[:2].T * (1, -1)
 
 
 def ramp_legend(view: View, title: str, highest: str) -> list[Item]:
+    """The key to the path's colours, in the bottom left corner."""
     corner, width = np.array([_MARGIN, view.size[1] - _MARGIN]), 132.0
     fractions = np.linspace(0, 1, 34)
     bar: Array = corner + np.outer(fractions, (width, 0))
@@ -81,16 +74,12 @@ def ramp_legend(view: View, title: str, highest: str) -> list[Item]:
     ]
 
 
-@until_theme_changes
-@cache
+@latest_drawing
 def comparison_legend() -> list[Item]:
+    """The key that tells a proposed path from the one that it would replace."""
     items: list[Item] = []
-    for row, (text, colour, dashes) in enumerate(
-        (
-            ("Before", THEME.former, [(0, 7), (11, 18), (22, 29)]),
-            ("After", THEME.ramp[3], [(0, 29)]),
-        )
-    ):
+    before = "Before", THEME.former, [(0, 7), (11, 18), (22, 29)]
+    for row, (text, colour, dashes) in enumerate((before, ("After", THEME.ramp[3], [(0, 29)]))):
         start = np.array([_MARGIN, _MARGIN + 4 + 17 * row])
         items += [
             Lines(start + np.array(dashes)[..., None] * (1, 0), rgba(colour), 2.0, Space.SCREEN),
@@ -100,10 +89,12 @@ def comparison_legend() -> list[Item]:
 
 
 def caption(view: View, text: str) -> list[Item]:
+    """A line of text at the top, or nothing if it is empty."""
     return [Label(text, np.array([view.size[0] / 2, 11]), rgba(THEME.camera))] if text else []
 
 
 def grid_legend(view: View) -> list[Item]:
+    """The projection and the size of the grid's cells, in the bottom right corner."""
     corner = np.subtract(view.size, (_MARGIN, _MARGIN + 1))
     lens = "Orthographic" if view.orthographic else "Perspective"
     return [Label(f"{lens}  ·  Grid {grid_step(view):g} m", corner, rgba(THEME.muted), (1, 0.5))]

@@ -1,4 +1,4 @@
-"""Where all the objects on show stand at a moment, worked out together so that many cost little."""
+"""The visible objects as instances: rows of arrays, so that drawing many costs little."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
@@ -41,7 +41,7 @@ class InstanceTable:
 
 
 class InstanceTransforms(Mapping[str, Body]):
-    """A body is made only when it is asked for."""
+    """Where every instance is at one moment. By name, it gives a body on demand."""
 
     def __init__(self, table: InstanceTable, snapshot: Snapshot, glyph_size: float) -> None:
         self.table, self.snapshot, self.glyph_size = table, snapshot, glyph_size
@@ -62,6 +62,7 @@ class InstanceTransforms(Mapping[str, Body]):
 
     @cached_property
     def placements(self) -> Placement:
+        """The pose and colour of every instance, in the table's order."""
         placed = self.table.object_table.placements(self.snapshot)
         tints = self.table.object_table.local(self.snapshot, "colour").clip(0, 1)
         parts = placed.parents.matrix, placed.positions, placed.rotations, placed.scales, tints
@@ -69,7 +70,7 @@ class InstanceTransforms(Mapping[str, Body]):
 
     @cached_property
     def radii(self) -> Array:
-        """Of a ball about each origin that holds the body."""
+        """The radius of a bounding sphere about each instance's origin."""
         table, reaches = self.table, np.full((len(self), 3), 0.5)
         for row, geometry in enumerate(table.geometries):
             if geometry:
@@ -78,7 +79,7 @@ class InstanceTransforms(Mapping[str, Body]):
         return np.where(table.cubes | table.meshes, solid, GLYPH_REACH * self.glyph_size)
 
     def near(self, view: View, pixel: Array) -> list[str]:
-        """Those that may lie under a pixel."""
+        """The names of the objects whose bounding spheres lie under a pixel."""
         origin, direction = view.ray(pixel)
         apart = lengths(np.cross(self.placements.origin - origin, direction))
         rows: Indices = np.flatnonzero(apart <= self.radii)

@@ -1,4 +1,4 @@
-"""An object's path in the world, worked out once for drawing and for picking."""
+"""An object's motion path in the world, sampled once for drawing and for picking."""
 
 from functools import cached_property
 
@@ -15,26 +15,27 @@ from ..model.evaluation.transform import Transform
 from ..model.runtime.caching import recent
 from ..model.scene.frames import frames_between
 
+# A path is sampled 12 times for each weld, but within these counts: smooth to see, quick to drag.
 PATH_SAMPLES, MOST_SAMPLES = 900, 12_000
-# A longer path is drawn in full only in stretches: round the playhead, and round the selection.
+# A longer path is drawn in full only in sections: round the playhead, and round the selection.
 MOST_WELDS_IN_FULL, SECTION = 400, 16
-MOST_DOTS = 1500
+MOST_DOTS = 1500  # More frames than this would merge into the line.
 # Longer paths show handles beside the selected welds only.
 MOST_SEGMENTS_WITH_HANDLES = 48
 
 
 @recent(2)
-def _usual(signal: Signal) -> float:
+def _usual_top(signal: Signal) -> float:
     return float(np.quantile(signal.sizes, 0.98))
 
 
 class MotionPath:
-    """The path is that of the pivot, which is the point that the welds steer."""
+    """The path of an object's pivot, which is the point that its welds steer."""
 
     def __init__(
         self, evaluator: Evaluator, name: str, previous: "MotionPath | None" = None
     ) -> None:
-        """`previous` differs only in a stretch, and still serves for the rest of a long path."""
+        """`previous` is the path before a drag, whose samples serve for most of a long one."""
         self.obj, self._fps = evaluator[name], evaluator.fps
         self.pivot = self.obj.point(self.obj.authored.pivot)
         self._scene_span = evaluator.start, evaluator.last_key_time
@@ -45,11 +46,12 @@ class MotionPath:
 
     @property
     def base(self) -> "MotionPath":
+        """The path whose samples it uses: itself, or the one from before a drag."""
         return self.previous or self
 
     @cached_property
     def span(self) -> tuple[float, float]:
-        """One lap of a path that nothing else carries, and otherwise the whole scene."""
+        """The times to draw: one lap of its own keys, or the whole scene if a parent moves it."""
         if self.track is not None and not self.obj.carried:
             own = float(self.track.times[0]), float(self.track.times[-1])
             return self.obj.span if self.obj.warp else own
@@ -57,15 +59,12 @@ class MotionPath:
 
     @cached_property
     def moves(self) -> bool:
-        return self.has_segments or self.obj.carried
-
-    @property
-    def has_segments(self) -> bool:
-        return self.track is not None and len(self.track) > 1
+        """Whether there is a line to draw, from its own keys or from a moving parent."""
+        return len(self.track or ()) > 1 or self.obj.carried
 
     @cached_property
     def coarse_points(self) -> Array:
-        """Enough points to frame the path by, or to draw it quietly."""
+        """Enough points to frame the path by, or to draw it when it is not being edited."""
         count = np.clip(8 * len(self.track or ()), 120, 2000)
         times = np.linspace(*self.span, count)
         if self.track is not None and len(self.track) < count:
@@ -75,6 +74,7 @@ class MotionPath:
 
     @cached_property
     def trace(self) -> Trace:
+        """Its samples, with their velocities and accelerations."""
         if self.previous:
             return self.previous.trace
         samples = min(max(12 * len(self.track or ()), PATH_SAMPLES), MOST_SAMPLES)
@@ -82,17 +82,25 @@ class MotionPath:
 
     @cached_property
     def size(self) -> float:
+        """The diagonal of its bounding box."""
         return float(lengths(np.ptp(self.points, axis=0)))
 
     def ramp_top(self, order: int) -> float:
-        """What the end of the colour ramp means. One spike must not dull all of a long path."""
+        """The size of a derivative at the top of the colour ramp.
+
+        On a long path it is kept near the usual sizes, so that one spike does not dull all the
+        rest.
+        """
         signal = self.trace.linear(order)
         if not self.long:
             return signal.peak
-        return min(signal.peak, 1.5 * _usual(signal) or signal.peak)
+        return min(signal.peak, 1.5 * _usual_top(signal) or signal.peak)
 
     def sections(self, time: float, selected: Indices) -> list["PathSection"]:
-        """They move in steps, so that each lasts for many frames."""
+        """The parts of a long path to draw exactly: round the playhead and the selection.
+
+        They move in steps of many welds, so that each is reused for many frames.
+        """
         assert self.track is not None
         key = int(self.track.times.searchsorted(time_within(self.track, self.obj.key_time(time))))
         keys = [key, *selected[[0, -1]].tolist()] if len(selected) else [key]
@@ -106,14 +114,16 @@ class MotionPath:
 
     @property
     def points(self) -> Array:
+        """The positions of its samples in the world."""
         return self.trace.motion.linear[0]
 
     def at(self, times: Array) -> Array:
+        """The point of the path in the world at each of some times."""
         return self.pivot.motion(times, 0).linear[0]
 
     @cached_property
     def frame_times(self) -> Array:
-        """None, if their dots would merge into the line."""
+        """The times of the scene's frames along it, or none if there are too many to see."""
         start, stop = self.span
         if (stop - start) * self._fps > MOST_DOTS:
             return np.empty(0)
@@ -121,6 +131,7 @@ class MotionPath:
 
     @cached_property
     def welds(self) -> Array:
+        """Where each position key lies in the world, at the time when it plays."""
         if self.track is None:
             return np.empty((0, 3))
         if self.obj.parent is None and not any(self.obj.authored.pivot):
@@ -129,6 +140,7 @@ class MotionPath:
 
     @cached_property
     def weld_times(self) -> Array:
+        """The time of the scene at which each position key plays."""
         return key_times(self.obj, "position")
 
     def placed(self, points: Array, welds: Indices) -> Array:
@@ -139,23 +151,24 @@ class MotionPath:
         return Sampler(self.weld_times[welds], 0).transform(parent).place([points])[0]
 
     def parent_transform(self, weld: int) -> Transform:
+        """From the path's own space to the world, at the time of a weld."""
         return self.obj.parent_transform(float(self.weld_times[weld]))
 
     def handles(self, selected: Indices) -> Handles | None:
-        """The handles on show, in the world."""
+        """The Bezier handles to show, in the world: all, or those beside the selected welds."""
         if self.track is None or len(self.track) < 2:
             return None
-        if len(self.track) - 1 > MOST_SEGMENTS_WITH_HANDLES:
-            if not 0 < len(selected) <= MOST_SEGMENTS_WITH_HANDLES:
-                return None
+        if len(self.track) - 1 <= MOST_SEGMENTS_WITH_HANDLES:
+            segments = np.arange(len(self.track) - 1)
+        elif 0 < len(selected) <= MOST_SEGMENTS_WITH_HANDLES:
             segments = self.track.segments_beside(selected)
         else:
-            segments = np.arange(len(self.track) - 1)
+            return None
         return handles_of(self.track, segments).placed_by(self.placed)
 
 
 class PathSection:
-    """Some welds in a row of a long path, and the line through them."""
+    """The welds of a long path from `first` up to `end`, and the line through them."""
 
     def __init__(self, path: MotionPath, first: int, end: int) -> None:
         self.keys = np.arange(first, end)

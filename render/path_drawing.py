@@ -1,4 +1,4 @@
-"""How a path is drawn: the line, its welds and handles, and the overlays that explain it."""
+"""Draws a motion path: the line, its welds and handles, and the overlays that explain it."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -18,13 +18,13 @@ from .path_overview import PathOverview
 from .theme import THEME, Shape, along_ramp, rgba, rgbas
 from .view import View
 
-WELD_SIZE, HANDLE_SIZE = 13.0, 8.0
-MOST_NUMBERED = 40
-_MOST_NAMED = 12
+WELD_SIZE, HANDLE_SIZE = 13.0, 8.0  # pixels
+# More numbered welds, named problems or teeth in a comb than these would hide the path.
+MOST_NUMBERED, _MOST_NAMED, _MOST_TEETH = 40, 12, 220
 
 
 def line(trace: Trace, order: int, peak: float, width: float = 2.0) -> list[Item]:
-    """Coloured by the size of a derivative. A jump in position is a thin line of its own."""
+    """A path coloured by the size of a derivative. A jump in position is a thin line of its own."""
     points, joined = trace.motion.linear[0], trace.linear(0).joined[:-1]
     colours = _colours(trace.linear(order).sizes, peak)[joined]
     return [
@@ -38,10 +38,10 @@ def _colours(sizes: Array, peak: float) -> Array:
 
 
 def long_line(path: MotionPath, overview: PathOverview, order: int) -> list[Item]:
-    """Fainter the more it crosses itself, so that the stretches in full stand out."""
+    """A long path's overview, fainter the more it crosses itself so that sections stand out."""
     colours = _colours(overview.sizes(order), path.ramp_top(order))[overview.joined]
-    colours[:, 3] = min(max(0.06 / (overview.layers + 0.06), 0.14), 0.8)
-    width = 1.0 if overview.layers > 0.03 else 1.6
+    colours[:, 3] = min(max(0.06 / (overview.coverage + 0.06), 0.14), 0.8)
+    width = 1.0 if overview.coverage > 0.03 else 1.6
     return [
         Lines(polyline(overview.points, overview.joined), colours, width, still=True),
         replace(weld_marks(path, overview.welds), still=True),
@@ -49,23 +49,22 @@ def long_line(path: MotionPath, overview: PathOverview, order: int) -> list[Item
 
 
 def quiet_lines(paths: Sequence[MotionPath]) -> list[Item]:
-    """The paths of objects that are not being edited."""
+    """The paths of the objects that are not being edited, in one muted colour."""
     ends = np.vstack([np.empty((0, 2, 3)), *(polyline(path.coarse_points) for path in paths)])
     return [Lines(ends, rgba(THEME.muted, 0.6), 1.4)]
 
 
 def former_line(path: MotionPath) -> list[Item]:
-    """Dashed, as the plots draw what a proposal would replace."""
+    """The path that a proposal would replace, dashed as the plots draw it."""
     dashes = np.arange(len(path.points) - 1) % 8 < 5
     return [Lines(polyline(path.points, dashes), rgba(THEME.former), 1.6)]
 
 
 def frame_dots(path: MotionPath, order: int) -> list[Item]:
-    """Beads in the line's own colour, which they would hide if they had another."""
-    sizes = path.trace.linear(order).sizes
-    colours = along_ramp(
-        np.interp(path.frame_times, path.trace.times, ratio(sizes, path.trace.linear(order).peak))
-    )
+    """A dot at each frame. It has the line's own colour, which it would otherwise hide."""
+    signal = path.trace.linear(order)
+    shares = np.interp(path.frame_times, path.trace.times, ratio(signal.sizes, signal.peak))
+    colours = along_ramp(shares)
     points = path.at(path.frame_times)
     return [Markers(points, colours, 5.4, Shape.CIRCLE, Space.SOLID, outlined=False)]
 
@@ -75,15 +74,18 @@ def _weld_size(path: MotionPath) -> float:
 
 
 def weld_marks(path: MotionPath, shown: Indices) -> Markers:
+    """A marker at some welds, with the shape and colour of its smoothness."""
     classes = continuity(path.track).classes[shown] if path.track else shown
     return Markers(path.welds[shown], rgbas(THEME.continuity)[classes], _weld_size(path), classes)
 
 
 def selection_rings(path: MotionPath, shown: Indices) -> Markers:
+    """A ring round each of some welds."""
     return Markers(path.welds[shown], rgba(THEME.accent), _weld_size(path) + 11, Shape.RING)
 
 
 def weld_numbers(path: MotionPath, view: View) -> list[Item]:
+    """Each weld's number from 1, if there are few. A closed path's last weld is its first."""
     if path.track is None or not 1 < len(path.track) <= MOST_NUMBERED:
         return []
     pixels = view.project(path.welds[: len(path.track) - path.track.closed]) + np.array([12, -13])
@@ -96,12 +98,8 @@ def problem_marks(path: MotionPath, problems: Sequence[Problem], view: View) -> 
     if not shown:
         return []
     points = path.at(np.array([each.time for each in shown]))
-    colours = rgbas(
-        tuple(
-            THEME.continuity[each.smoothness] if each.standstill else THEME.acceleration
-            for each in shown
-        )
-    )
+    named = (THEME.continuity[x.smoothness] if x.standstill else THEME.acceleration for x in shown)
+    colours = rgbas(tuple(named))
     items: list[Item] = [Markers(points, colours, WELD_SIZE + 6, Shape.RING)]
     placed = view.project(points)
     for row, each in enumerate(shown):
@@ -111,6 +109,7 @@ def problem_marks(path: MotionPath, problems: Sequence[Problem], view: View) -> 
 
 
 def handles(shown: Handles, selected: Indices) -> list[Item]:
+    """Bezier handles with their arms, bright beside the selected welds."""
     bright, quiet = rgba(THEME.accent), rgba(THEME.handle, 0.85)
     colours = np.where(np.isin(shown.welds, selected)[:, None], bright, quiet)
     arms = np.where(np.isin(shown.arm_welds, selected)[:, None], bright, rgba(THEME.handle, 0.5))
@@ -121,7 +120,7 @@ def handles(shown: Handles, selected: Indices) -> list[Item]:
 
 
 def comb(path: MotionPath) -> list[Item]:
-    """Teeth that point away from each bend, as long as it is tight. A step in them is a jolt."""
+    """The curvature comb: teeth that point away from each bend, as long as it is tight."""
     bending = path.trace.bending()
     if not bending.sizes.any():
         return []
@@ -130,9 +129,8 @@ def comb(path: MotionPath) -> list[Item]:
     # Lengths level off, so that one hairpin does not dwarf the rest.
     reach = ratio(longest * np.tanh(bending.sizes / (2 * usual)), bending.sizes)
     tips = path.points - bending.values * reach[:, None]
-    teeth = np.union1d(
-        np.arange(0, len(tips), 1 + len(tips) // 220), [*bending.breaks, *bending.breaks + 1]
-    ).astype(np.intp)
+    even = np.arange(0, len(tips), 1 + len(tips) // _MOST_TEETH)
+    teeth = np.union1d(even, [*bending.breaks, *bending.breaks + 1]).astype(np.intp)
     return [
         Lines(np.stack([path.points[teeth], tips[teeth]], axis=1), rgba(THEME.acceleration, 0.3)),
         Lines(polyline(tips, bending.joined[:-1]), rgba(THEME.acceleration, 0.8), 1.2),
@@ -140,7 +138,7 @@ def comb(path: MotionPath) -> list[Item]:
 
 
 def construction(path: MotionPath, time: float) -> list[Item]:
-    """De Casteljau's repeated interpolation, which ends at the object."""
+    """De Casteljau's construction of the segment that plays, which ends at the object."""
     track = path.track
     if track is None or len(track) < 2:
         return []
@@ -148,9 +146,8 @@ def construction(path: MotionPath, time: float) -> list[Item]:
     segment = track.segment_at(lap_time)
     fraction = float(np.clip((lap_time - track.times[segment]) / track.durations[segment], 0, 1))
     frame = path.obj.parent_transform(time)
-    levels = bezier.casteljau(
-        frame.to_world(track.control_points(segment) + path.obj.authored.pivot), fraction
-    )
+    points = frame.to_world(track.control_points(segment) + path.obj.authored.pivot)
+    levels = bezier.casteljau(points, fraction)
     counts = np.array([len(level) for level in levels])
     colours: Array = along_ramp(np.linspace(0, 1, len(levels)))
     colours[0] = rgba(THEME.handle)

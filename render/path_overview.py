@@ -1,4 +1,4 @@
-"""As much of a long path as one view can show."""
+"""Level of detail for a long path: as much of it as one view can show."""
 
 from functools import cached_property
 
@@ -10,62 +10,62 @@ from ..model.runtime.caching import recent
 from .motion_path import MOST_SAMPLES, MotionPath
 from .view import View
 
-MOST_WELDS = 400
+MOST_WELDS = 400  # More markers than this hide the line.
 _WELD_SPACING = 14  # pixels
-_MOST_PROJECTED = 20_000
-_LONGEST_CHORD, _PIECES = 0.05, 100  # the first as a share of the path's size
+_MOST_PROJECTED = 20_000  # welds, in each frame in which the view moves
+# Samples further apart than this share of its size cut across a path. So many pieces then show it.
+_LONGEST_CHORD, _PIECES = 0.05, 100
 # Times, points, which of those a line leads on from, and the points with their derivatives.
-_Line = tuple[Array, Array, Flags, list[Array]]
+_Samples = tuple[Array, Array, Flags, list[Array]]
 
 
 class PathOverview:
-    """Coarse while much of the path is in sight, and exact once the view has come close."""
+    """A long path, coarse while much of it is in sight and exact once the view has come close."""
 
     def __init__(self, path: MotionPath, view: View) -> None:
         self._route, self._view = path, view
         stride = 1 + len(path.welds) // _MOST_PROJECTED
-        self._stride, self._posts = stride, np.arange(0, len(path.welds) + stride - 1, stride)
-        self._posts[-1] = len(path.welds) - 1
-        pixels = view.project(path.welds[self._posts])
+        self._stride, self._projected = stride, np.arange(0, len(path.welds) + stride - 1, stride)
+        self._projected[-1] = len(path.welds) - 1
+        pixels = view.project(path.welds[self._projected])
         starts, ends = pixels[:-1], pixels[1:]
-        # The path between two posts is taken to stray no further than they are apart.
+        # The path between two projected welds is taken to stray no further than they are apart.
         reach = np.nan_to_num(lengths(ends - starts), nan=np.inf)[:, None] + _WELD_SPACING
         off = np.abs(np.where(np.isnan(starts), ends, starts) - np.divide(view.size, 2))
         self._seen = (off <= np.divide(view.size, 2) + reach).all(axis=1)
         self._close = np.count_nonzero(self._seen) * stride <= MOST_SAMPLES // 2
-        self.times, self.points, self.joined, self._rates = self._sampled()
+        if self._close:
+            count = min(MOST_SAMPLES // max(len(self._segments), 1), 12) + 1
+            samples = _sampled_runs(path, self._segments, 1, count)
+        else:
+            samples = _from_afar(path)
+        self.times, self.points, self.joined, self._rates = samples
 
     @cached_property
     def _segments(self) -> Indices:
-        """Those that may be in sight."""
-        segments = (self._posts[:-1][self._seen, None] + np.arange(self._stride)).ravel()
+        """The segments that may be in sight."""
+        segments = (self._projected[:-1][self._seen, None] + np.arange(self._stride)).ravel()
         return segments[segments < len(self._route.welds) - 1]
 
-    def _sampled(self) -> _Line:
-        path = self._route
-        if self._close:
-            count = min(MOST_SAMPLES // max(len(self._segments), 1), 12) + 1
-            return _runs(path, self._segments, 1, count)
-        return _from_afar(path)
-
     def sizes(self, order: int) -> Array:
+        """The size of a derivative at each sample."""
         return lengths(self._rates[order])
 
     @cached_property
-    def layers(self) -> float:
-        """How many times the line would cover the picture."""
+    def coverage(self) -> float:
+        """How many times over the line would cover the picture."""
         pixels = self._view.project(self.points).clip(0, self._view.size)
         drawn = np.nansum(lengths(np.diff(pixels, axis=0))[self.joined])
         return float(drawn / np.prod(self._view.size))
 
     @cached_property
     def welds(self) -> Indices:
-        """One to a spot, the roughest. If that is still a crowd, only those that are rough."""
+        """The welds to mark: the roughest at each spot, and only rough ones if those are many."""
         assert self._route.track is not None
         classes = continuity(self._route.track).classes
         rough = np.flatnonzero(classes < Smoothness.C2)
         rough = rough[np.argsort(classes[rough], kind="stable")][:_MOST_PROJECTED]
-        usual = np.append(self._segments, len(classes) - 1) if self._close else self._posts
+        usual = np.append(self._segments, len(classes) - 1) if self._close else self._projected
         shown = spaced(self._route.welds, np.append(rough, usual), self._view, _WELD_SPACING)
         if len(shown) > MOST_WELDS:
             shown = shown[classes[shown] < Smoothness.C2]
@@ -74,8 +74,8 @@ class PathOverview:
         return shown
 
 
-def _runs(path: MotionPath, firsts: Indices, keys: int, count: int) -> _Line:
-    """A count of samples along each run of some keys."""
+def _sampled_runs(path: MotionPath, firsts: Indices, keys: int, count: int) -> _Samples:
+    """`count` samples along each run of `keys` segments that starts at one of `firsts`."""
     starts, ends = (path.weld_times[firsts + end, None] for end in (0, keys))
     # Just inside each, so that a jump at a weld stays a gap.
     times = (starts + (ends - starts) * np.linspace(1e-6, 1 - 1e-6, count)).ravel()
@@ -84,21 +84,20 @@ def _runs(path: MotionPath, firsts: Indices, keys: int, count: int) -> _Line:
 
 
 @recent(1)
-def _from_afar(path: MotionPath) -> _Line:
-    """If it winds so much that the samples would cut across it, true pieces from all along it."""
+def _from_afar(path: MotionPath) -> _Samples:
+    """The path's own samples, or exact pieces from all along it if those would cut across it."""
     trace = path.trace
     coarseness = lengths(np.diff(path.points, axis=0)).mean() / (path.size or 1) / _LONGEST_CHORD
     if coarseness <= 1:
         return trace.times, path.points, trace.linear(0).joined[:-1], trace.motion.linear
     count = MOST_SAMPLES // _PIECES
     keys = max(int(len(path.welds) / _PIECES / (4 * coarseness)), 1)
-    return _runs(
-        path, np.linspace(0, len(path.welds) - keys - 1, _PIECES, dtype=np.intp), keys, count
-    )
+    firsts = np.linspace(0, len(path.welds) - keys - 1, _PIECES, dtype=np.intp)
+    return _sampled_runs(path, firsts, keys, count)
 
 
 def ringed_welds(path: MotionPath, selected: Indices, view: View) -> Indices:
-    """The selected welds, or of a great many as many as there is room to ring, with both ends."""
+    """The selected welds to ring: all, or both ends and as many more as there is room for."""
     if len(selected) <= MOST_WELDS:
         return selected
     some = np.append(selected[[0, -1]], selected[:: 1 + len(selected) // _MOST_PROJECTED])
@@ -106,7 +105,7 @@ def ringed_welds(path: MotionPath, selected: Indices, view: View) -> Indices:
 
 
 def spaced(points: Array, chosen: Indices, view: View, spacing: float) -> Indices:
-    """Of some points, the first that falls in each cell of the picture."""
+    """Of the `chosen` points, the first in each square of the picture with sides of `spacing`."""
     x, y = view.project(points[chosen]).T
     inside = (x >= 0) & (x < view.size[0]) & (y >= 0) & (y < view.size[1])
     cells = (x[inside] // spacing * view.size[1] + y[inside] // spacing).astype(np.intp)
@@ -115,4 +114,5 @@ def spaced(points: Array, chosen: Indices, view: View, spacing: float) -> Indice
 
 @recent(1)
 def overview_of(path: MotionPath, view: View) -> PathOverview:
+    """The overview of a path in a view. Drawing and picking share the latest."""
     return PathOverview(path, view)

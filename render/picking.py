@@ -1,4 +1,4 @@
-"""What lies under the pointer."""
+"""Picking: what lies under the pointer, found by geometry alone with no help from the GPU."""
 
 from dataclasses import dataclass
 from enum import Enum, auto
@@ -6,21 +6,26 @@ from enum import Enum, auto
 import numpy as np
 
 from ..model import Handle
-from ..model.arrays import Array, Flags, Indices, dot, lengths, ratio
+from ..model.arrays import Array, Flags, Indices, lengths
 from .camera_view import inset_box
+from .draw_list import polyline
 from .gizmo import Grip
 from .grid_and_legends import COMPASS_DIRECTIONS, compass_tips
 from .motion_path import MotionPath
 from .path_overview import overview_of, ringed_welds
 from .scene_display import SceneDisplay
 from .trackball import RIM_WIDTH
+from .unprojection import nearest_on_lines
 from .view import View
 
-WELD_REACH, HANDLE_REACH, PATH_REACH = 10.0, 8.0, 6.0  # pixels
+# How many pixels from each the pointer may be.
+WELD_REACH, HANDLE_REACH, PATH_REACH = 10.0, 8.0, 6.0
 _ZOOM_REACH = 40.0  # pixels; a wheel is aimed less carefully than a click
 
 
 class Part(Enum):
+    """The kinds of thing that the pointer can be over."""
+
     NOTHING = auto()
     WELD = auto()
     HANDLE = auto()
@@ -35,7 +40,11 @@ class Part(Enum):
 
 @dataclass(frozen=True)
 class Hit:
-    """`part` is what a drag takes. A click takes `weld` if there is one, a double click `time`."""
+    """What lies under the pointer, which may be several things at once.
+
+    A drag takes `part`. A click takes `weld` or the object `name` if there is one, and a double
+    click takes the `time` on the path.
+    """
 
     part: Part = Part.NOTHING
     weld: int | None = None
@@ -43,10 +52,15 @@ class Hit:
     time: float | None = None
     name: str | None = None
     grip: Grip | None = None
-    way: int | None = None  # of the compass
+    way: int | None = None  # the row of the compass's directions
 
 
 def pick(display: SceneDisplay, view: View, time: float, pixel: Array) -> Hit:
+    """What lies under a pixel at a moment.
+
+    The compass and the small view come first. Then come the active object's welds, handles, gizmo,
+    trackball and path, and last the other objects.
+    """
     if corner := _in_a_corner(display, view, pixel):
         return corner
     if _shows_other_welds(display):
@@ -113,7 +127,7 @@ def surface_under(display: SceneDisplay, view: View, time: float, pixel: Array) 
 
 
 def _shows_other_welds(display: SceneDisplay) -> bool:
-    """A proposal's welds cannot be taken, unless they are the scene's too."""
+    """Whether a proposal has other welds than the scene, so that they cannot be picked."""
     if display.former is None or display.active is None:
         return False
     old, new = (scene[display.active].position for scene in (display.former, display.scene))
@@ -129,6 +143,7 @@ def _in_a_corner(display: SceneDisplay, view: View, pixel: Array) -> Hit | None:
 
 
 def welds_drawn(display: SceneDisplay, view: View, time: float) -> Indices:
+    """The welds of the active path that have a marker. On a long path, not all do."""
     path = display.active_path
     if path is None or not path.long or not display.layers.path:
         return np.arange(len(display.welds_on_show))
@@ -141,17 +156,18 @@ def welds_drawn(display: SceneDisplay, view: View, time: float) -> Indices:
 def _weld_under(
     display: SceneDisplay, path: MotionPath, view: View, time: float, pixel: Array
 ) -> int | None:
-    """Where a long path's welds lie on top of each other, a selected one wins."""
-    first = ringed_welds(path, display.selected, view)[
-        : None if path.long and display.layers.path else 0
-    ]
-    for welds, reach in ((first, WELD_REACH / 2), (welds_drawn(display, view, time), WELD_REACH)):
+    """The weld under a pixel. Where a long path's overlap, a selected one wins."""
+    candidates = [(welds_drawn(display, view, time), WELD_REACH)]
+    if path.long and display.layers.path:
+        candidates.insert(0, (ringed_welds(path, display.selected, view), WELD_REACH / 2))
+    for welds, reach in candidates:
         if (row := _nearest(view, path.welds[welds], pixel, reach)) is not None:
             return int(welds[row])
     return None
 
 
 def welds_in_box(display: SceneDisplay, view: View, corner: Array, opposite: Array) -> Indices:
+    """The welds of the active path that lie in a rectangle of pixels."""
     pixels = view.project(display.welds_on_show)
     inside = (pixels >= np.minimum(corner, opposite)) & (pixels <= np.maximum(corner, opposite))
     return np.flatnonzero(inside[:, 0] & inside[:, 1])
@@ -182,10 +198,8 @@ def _time_on_path(display: SceneDisplay, view: View, time: float, pixel: Array) 
     if path is None or not path.moves or not display.layers.path:
         return None
     parts = path.sections(time, display.selected) if path.long else [path]
-    lines = [
-        (trace.times, trace.motion.linear[0], trace.linear(0).joined[:-1])
-        for trace in (each.trace for each in parts)
-    ]
+    traces = (each.trace for each in parts)
+    lines = [(each.times, each.motion.linear[0], each.linear(0).joined[:-1]) for each in traces]
     if path.long:
         overview = overview_of(path.base, view)
         lines.append((overview.times, overview.points, overview.joined))
@@ -194,10 +208,7 @@ def _time_on_path(display: SceneDisplay, view: View, time: float, pixel: Array) 
 
 
 def _time_on(times: Array, points: Array, joined: Flags, view: View, pixel: Array) -> float | None:
-    pixels = view.project(points)
-    steps = np.diff(pixels, axis=0)
-    fractions = ratio(dot(pixel - pixels[:-1], steps), dot(steps, steps)).clip(0, 1)
-    distances = np.nan_to_num(lengths(pixels[:-1] + steps * fractions[:, None] - pixel), nan=np.inf)
+    distances, fractions = nearest_on_lines(polyline(view.project(points)), pixel)
     distances[~joined] = np.inf
     best = distances.argmin()
     if distances[best] > PATH_REACH:

@@ -1,4 +1,4 @@
-"""What can be plotted against time."""
+"""The quantities that can be plotted against time."""
 
 from dataclasses import dataclass
 
@@ -11,6 +11,8 @@ from ..model.scene.objects import Channel
 
 @dataclass(frozen=True)
 class Quantity:
+    """A derivative of the position or the rotation, or the path's curvature."""
+
     title: str
     symbol: str
     unit: str
@@ -20,16 +22,18 @@ class Quantity:
 
     @property
     def has_components(self) -> bool:
+        """Whether its X, Y and Z are worth plotting beside its size."""
         return not self.is_curvature
 
     def limit_of(self, limits: Limits) -> float | None:
+        """The limit on it in the unit that is shown, if one is set."""
         for limit in () if self.is_curvature else limits.given:
             if (limit.turning, limit.order) == (self.channel == "rotation", self.order):
                 return float(np.degrees(limit.most)) if limit.turning else limit.most
         return None
 
     def of(self, trace: Trace) -> Signal:
-        """In the unit that is shown."""
+        """Its values at the samples of a trace, in the unit that is shown."""
         if self.channel == "position":
             return trace.bending() if self.is_curvature else trace.linear(self.order)
         signal = trace.angular(self.order)

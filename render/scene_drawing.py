@@ -1,6 +1,8 @@
-"""Puts the whole picture together, back to front."""
+"""Puts together the draw list of a whole viewport, from back to front.
 
-from functools import lru_cache
+What does not depend on the time is cached, so that playback uploads only what moves.
+"""
+
 from itertools import islice
 
 import numpy as np
@@ -12,38 +14,38 @@ from .draw_list import Item, Markers
 from .gizmo import Tool
 from .instances import InstanceTransforms
 from .motion_path import MotionPath, PathSection
+from .path_drawing import HANDLE_SIZE, WELD_SIZE
 from .path_overview import overview_of, ringed_welds
 from .picking import Hit, Part
 from .scene_display import SceneDisplay
-from .theme import THEME, Shape, rgba, until_theme_changes
+from .theme import THEME, Shape, latest_drawing, rgba
 from .view import View
 
-MOST_QUIET_PATHS = 24
+MOST_QUIET_PATHS = 24  # of objects that are not active; more would be a tangle
 
 
 def scene_items(
     display: SceneDisplay, view: View, time: float, hover: Hit, bare: bool = False
 ) -> list[Item]:
-    """A bare one has only what a camera would see."""
+    """All that a view shows at a moment. If `bare`, only what a camera would see."""
     if bare:
         instances = display.bodies(time)
         return object_art.bodies(
-            instances, _in_front(instances, view), -1, np.zeros(len(instances)), 1.0
+            instances, _clear_of_eye(instances, view), -1, np.zeros(len(instances)), 1.0
         )
     items = _bodies(display, view, time, hover)
     if display.layers.grid:
-        items += grid_and_legends.grid(view) + grid_and_legends.grid_legend(view) * (
-            view.through is None
-        )
-    if display.active_path is not None and view.through != display.active:
-        items += _beneath(display) + _about_active(display, display.active_path, view, time, hover)
-    elif display.active_path is None:
-        items += _beneath(display)
+        items += grid_and_legends.grid(view)
+        items += [] if view.through else grid_and_legends.grid_legend(view)
+    path = display.active_path
+    if path is None or view.through != display.active:
+        items += _paths_and_ghosts(display)
+        items += _active_overlays(display, path, view, time, hover) if path else []
     return items if view.through else items + grid_and_legends.compass(view, hover.way)
 
 
-def _in_front(instances: InstanceTransforms, view: View) -> Flags:
-    """A camera that was just keyed from the view would fill it with lines."""
+def _clear_of_eye(instances: InstanceTransforms, view: View) -> Flags:
+    """The instances to draw. A camera just keyed from the view would fill it with lines."""
     glyphs = ~(instances.table.cubes | instances.table.meshes)
     at_eye = glyphs & (lengths(instances.placements.origin - view.eye) < instances.glyph_size / 2)
     return ~at_eye & (np.arange(len(instances)) != instances.table.rows.get(view.through or ""))
@@ -51,7 +53,10 @@ def _in_front(instances: InstanceTransforms, view: View) -> Flags:
 
 def _bodies(display: SceneDisplay, view: View, time: float, hover: Hit) -> list[Item]:
     instances = display.bodies(time)
-    shown, active = _in_front(instances, view), instances.table.rows.get(display.active or "", -1)
+    shown, active = (
+        _clear_of_eye(instances, view),
+        instances.table.rows.get(display.active or "", -1),
+    )
     hovered = instances.table.rows.get(hover.name or "", -1)
     lit = [hovered, active if hover.part in (Part.BALL, Part.RIM) else -1]
     glows = np.where(np.isin(np.arange(len(instances)), lit), 0.12, 0.0)
@@ -61,13 +66,15 @@ def _bodies(display: SceneDisplay, view: View, time: float, hover: Hit) -> list[
     return items + object_art.signs(instances, shown, active, glows, view)
 
 
-def _about_active(
+def _active_overlays(
     display: SceneDisplay, path: MotionPath, view: View, time: float, hover: Hit
 ) -> list[Item]:
     layers, body, items = display.layers, display.bodies(time)[path.obj.name], list[Item]()
     if layers.path and path.long:
         items += _long_line(path.base, view, _order(display))
-        items += _in_full(path, tuple(path.sections(time, display.selected)), _order(display))
+        items += _exact_sections(
+            path, tuple(path.sections(time, display.selected)), _order(display)
+        )
     if display.former is not None and path.obj.name in display.former:
         items += object_art.outline(display.body(path.obj.name, time, display.former))
         items += grid_and_legends.comparison_legend()
@@ -77,10 +84,8 @@ def _about_active(
             display.ball(view, time), turning, hover.part == Part.RIM
         )
     if (aim := path.obj.authored.aim) and not aim.follows_path:
-        goal = display.evaluator.transform(aim.target, time).to_world(
-            np.array(aim.point or aim.offset)
-        )
-        items += object_art.sight_line(body, goal)
+        target = display.evaluator.transform(aim.target, time)
+        items += object_art.sight_line(body, target.to_world(np.array(aim.point or aim.offset)))
     if any(path.obj.authored.pivot):
         items += object_art.pivot_mark(body)
     gizmo = display.gizmo(view, time)
@@ -91,27 +96,19 @@ def _about_active(
     if gizmo:
         items += gizmo.items(hover.grip)
     if layers.path:
-        items += (
-            _grips(display)
-            + _rings(display, view)
-            + _hover_mark(display, path, hover)
-            + _captions(display, view)
-            + _problem_marks(display, view)
-        )
+        items += _weld_overlays(display, path, view) + _hover_mark(display, path, hover)
+        items += _labels(display, path, view)
     return items
 
 
-@until_theme_changes
-@lru_cache(maxsize=1)
-def _beneath(display: SceneDisplay) -> list[Item]:
+@latest_drawing
+def _paths_and_ghosts(display: SceneDisplay) -> list[Item]:
     layers, path = display.layers, display.active_path
     items: list[Item] = []
     if layers.path:
         others = (each for each in display.table.objects if each.name != display.active)
-        steered = (
-            display.path_of(each.name) for each in others if len(each.authored.position or ()) > 1
-        )
-        items += _quiet_lines(tuple(islice(steered, MOST_QUIET_PATHS)))
+        keyed = (each.name for each in others if len(each.authored.position or ()) > 1)
+        items += _quiet_lines(tuple(map(display.path_of, islice(keyed, MOST_QUIET_PATHS))))
     if path is None:
         return items
     if display.former is not None and path.moves:
@@ -123,99 +120,65 @@ def _beneath(display: SceneDisplay) -> list[Item]:
     if layers.path and path.moves and not path.long:
         order = _order(display)
         items += path_drawing.line(path.trace, order, path.ramp_top(order))
-        items += (
-            path_drawing.frame_dots(path, order)
-            if layers.frame_dots and not layers.construction
-            else []
-        )
+        if layers.frame_dots and not layers.construction:
+            items += path_drawing.frame_dots(path, order)
     return items
 
 
 def _order(display: SceneDisplay) -> int:
+    """The derivative that colours the path."""
     return 2 if display.layers.colour_by_acceleration else 1
 
 
-_quiet_lines = until_theme_changes(lru_cache(maxsize=1)(path_drawing.quiet_lines))
+_quiet_lines = latest_drawing(path_drawing.quiet_lines)
 
 
-@until_theme_changes
-@lru_cache(maxsize=1)
+@latest_drawing
 def _long_line(path: MotionPath, view: View, order: int) -> list[Item]:
     return path_drawing.long_line(path, overview_of(path, view), order)
 
 
-@until_theme_changes
-@lru_cache(maxsize=1)
-def _in_full(path: MotionPath, sections: tuple[PathSection, ...], order: int) -> list[Item]:
+@latest_drawing
+def _exact_sections(path: MotionPath, sections: tuple[PathSection, ...], order: int) -> list[Item]:
     peak, keys = path.ramp_top(order), np.concatenate([each.keys for each in sections])
     lines = [item for each in sections for item in path_drawing.line(each.trace, order, peak, 2.4)]
     return [*lines, path_drawing.weld_marks(path, keys)]
 
 
-@until_theme_changes
-@lru_cache(maxsize=1)
-def _rings(display: SceneDisplay, view: View) -> list[Item]:
-    assert display.active_path is not None
-    return [
-        path_drawing.selection_rings(
-            display.active_path, ringed_welds(display.active_path, display.selected, view)
-        )
-    ]
-
-
-@until_theme_changes
-@lru_cache(maxsize=1)
-def _grips(display: SceneDisplay) -> list[Item]:
-    assert display.active_path is not None
+@latest_drawing
+def _welds_and_handles(display: SceneDisplay, path: MotionPath) -> list[Item]:
     handles = path_drawing.handles(display.handles, display.selected) if display.handles else []
-    if display.active_path.long:
+    if path.long:
         return handles
-    return [
-        *handles,
-        path_drawing.weld_marks(display.active_path, np.arange(len(display.active_path.welds))),
-    ]
+    return [*handles, path_drawing.weld_marks(path, np.arange(len(path.welds)))]
 
 
-@until_theme_changes
-@lru_cache(maxsize=1)
-def _captions(display: SceneDisplay, view: View) -> list[Item]:
-    path = display.active_path
-    if path is None or not path.moves:
-        return []
-    order, title, unit = (
-        (2, "Acceleration", "m/s²")
-        if display.layers.colour_by_acceleration
-        else (1, "Speed", "m/s")
-    )
+@latest_drawing
+def _weld_overlays(display: SceneDisplay, path: MotionPath, view: View) -> list[Item]:
+    rings = path_drawing.selection_rings(path, ringed_welds(path, display.selected, view))
+    return [*_welds_and_handles(display, path), rings]
+
+
+@latest_drawing
+def _labels(display: SceneDisplay, path: MotionPath, view: View) -> list[Item]:
+    problems = path_drawing.problem_marks(path, display.problems, view)
+    if not path.moves:
+        return problems
+    order = _order(display)
+    title, unit = ("Speed", "m/s") if order == 1 else ("Acceleration", "m/s²")
     top = path.ramp_top(order)
-    more = " and over" * (top < path.trace.linear(order).peak)
-    return path_drawing.weld_numbers(path, view) + grid_and_legends.ramp_legend(
-        view, title, f"{top:.3g} {unit}{more}"
-    )
-
-
-@until_theme_changes
-@lru_cache(maxsize=1)
-def _problem_marks(display: SceneDisplay, view: View) -> list[Item]:
-    assert display.active_path is not None
-    return path_drawing.problem_marks(display.active_path, display.problems, view)
+    more = " and over" if top < path.trace.linear(order).peak else ""
+    legend = grid_and_legends.ramp_legend(view, title, f"{top:.3g} {unit}{more}")
+    return path_drawing.weld_numbers(path, view) + legend + problems
 
 
 def _hover_mark(display: SceneDisplay, path: MotionPath, hover: Hit) -> list[Item]:
     white = rgba(THEME.velocity)
     if hover.part == Part.WELD:
-        return [
-            Markers(path.welds[hover.weld :][:1], white, path_drawing.WELD_SIZE + 11, Shape.RING)
-        ]
-    if hover.part == Part.HANDLE and hover.handle and display.handles:
-        row = (display.handles.segments == hover.handle.segment) & (
-            display.handles.places == hover.handle.place
-        )
-        return [
-            Markers(
-                display.handles.positions[row], white, path_drawing.HANDLE_SIZE + 3, Shape.CIRCLE
-            )
-        ]
+        return [Markers(path.welds[hover.weld :][:1], white, WELD_SIZE + 11, Shape.RING)]
+    if hover.part == Part.HANDLE and hover.handle and (handles := display.handles):
+        row = (handles.segments == hover.handle.segment) & (handles.places == hover.handle.place)
+        return [Markers(handles.positions[row], white, HANDLE_SIZE + 3, Shape.CIRCLE)]
     if hover.part == Part.PATH and hover.time is not None:
         return [Markers(path.at(np.array([hover.time])), white, 8, Shape.CIRCLE)]
     return []

@@ -12,6 +12,7 @@ from ..model.arrays import Array
 from ..model.scene.authored import check_rate
 from ..model.scene.channels import CHANNELS, TRANSFORM
 from ..model.scene.geometry import Geometry
+from . import framing
 from .camera_view import view_through
 from .draw_list import Item
 from .picking import Hit
@@ -25,11 +26,11 @@ LONGEST_SIDE = 8192
 MOST_FRAMES = 1_000_000
 # Beyond this many pixels on the shorter side, lines and text grow with the picture.
 _NATURAL_SIDE = 720
-_FRAMING_MOMENTS = 16
+_FRAMING_MOMENTS = 16  # at which the objects are measured, to frame the overview
 
 
 class _ReadOnlyDisplay(SceneDisplay):
-    """Nobody can take hold of a picture, so it has no handles and no trackball."""
+    """A display with no handles and no trackball, as nobody can take hold of a picture."""
 
     @property
     def editable(self) -> bool:
@@ -38,6 +39,8 @@ class _ReadOnlyDisplay(SceneDisplay):
 
 @dataclass(frozen=True, eq=False)
 class Shot:
+    """A scene to render, with its size in pixels, its viewpoint and its overlays."""
+
     scene: Scene
     size: Size = USUAL_SIZE
     viewpoint: str | View | None = None  # a camera's name, a fixed view, or else the overview
@@ -54,9 +57,11 @@ class Shot:
 
     @property
     def pixel_ratio(self) -> float:
+        """How many pixels of the picture stand for one pixel of a line's width or of text."""
         return max(1.0, min(self.size) / _NATURAL_SIDE)
 
     def at(self, time: float) -> tuple[list[Item], View]:
+        """The draw list and the view at a moment."""
         if isinstance(self.viewpoint, str):
             camera = self._display.body(self.viewpoint, time)
             view = view_through(camera, self._view_size, self.scene.up_vector)
@@ -66,10 +71,11 @@ class Shot:
 
     @property
     def duration(self) -> float:
+        """The seconds of the scene that it shows."""
         return self.part[1] - self.part[0] if self.part else self.scene.duration
 
     def frame_times(self, fps: float) -> Array:
-        """From the start to the end, unless the end would show the start again."""
+        """The time of each frame from start to end, but for an end that repeats the start."""
         check_rate(fps)
         start, duration = self.part[0] if self.part else self.scene.start, self.duration
         if duration * fps > MOST_FRAMES:
@@ -83,7 +89,7 @@ class Shot:
 
     @cached_property
     def closes(self) -> bool:
-        """Whether everything ends as it began."""
+        """Whether everything ends as it began, so that the film can loop."""
         if self.part:
             return False
         display = self._display
@@ -95,10 +101,8 @@ class Shot:
             return np.concatenate([body.corners.ravel() / display.glyph_size, *others])
 
         # The tolerance allows for keys that have been through 32-bit floats.
-        return all(
-            np.abs(look(name, self.scene.start) - look(name, self.scene.stop)).max() < 1e-4
-            for name in names
-        )
+        start, stop = self.scene.start, self.scene.stop
+        return all(np.abs(look(name, start) - look(name, stop)).max() < 1e-4 for name in names)
 
     @property
     def _view_size(self) -> Size:
@@ -109,13 +113,10 @@ class Shot:
     def _display(self) -> SceneDisplay:
         moving = (each.name for each in self.scene.shown if each.animated)
         subjects = (each for each in (self.subject, *moving) if each and each != self.viewpoint)
-        display = _ReadOnlyDisplay(
-            self.scene,
-            next(subjects, None),
-            layers=self.overlays or Layers(),
-            geometries=self.geometries,
-        )
-        display = display.with_glyphs_sized(self.scene.start, None)
+        layers, active = self.overlays or Layers(), next(subjects, None)
+        display: SceneDisplay
+        display = _ReadOnlyDisplay(self.scene, active, layers=layers, geometries=self.geometries)
+        display = framing.with_glyphs_sized(display, self.scene.start, None)
         if isinstance(self.viewpoint, str) and not self.scene.children(self.viewpoint):
             # Its own path would run through the lens and across every frame.
             unseen = replace(self.scene[self.viewpoint], hidden=True)
@@ -131,10 +132,13 @@ class Shot:
             view = view.facing(display.active_path.points)
         # Objects turn and grow on their way, so no one moment gives the room that they need.
         moments = np.linspace(self.scene.start, self.scene.stop, _FRAMING_MOMENTS).tolist()
-        return view.framing(np.vstack([display.extent(display.shown, time) for time in moments]))
+        return view.framing(
+            np.vstack([framing.extent(display, display.shown, time) for time in moments])
+        )
 
 
 def cameras(scene: Scene) -> list[str]:
+    """The names of a scene's cameras."""
     return [each.name for each in scene if each.kind == "camera"]
 
 
@@ -144,17 +148,17 @@ def has_scenery(scene: Scene) -> bool:
 
 
 def usual_size(scene: Scene, camera: str | None) -> Size:
-    """In the shape of the camera's frame, and even, as video players like it."""
+    """A size in the shape of a camera's frame, with even sides as video players need."""
     if camera is None or camera not in scene:
         return USUAL_SIZE
     aspect = scene[camera].lens.aspect
-    width, height = (
-        max(2 * round(max(USUAL_SIZE) * min(share, 1) / 2), 2) for share in (aspect, 1 / aspect)
-    )
+    sides = max(USUAL_SIZE) * min(aspect, 1), max(USUAL_SIZE) * min(1 / aspect, 1)
+    width, height = (max(2 * round(side / 2), 2) for side in sides)
     return width, height
 
 
 def check_size(size: Size) -> None:
+    """Refuse a picture whose sides are too short or too long."""
     if not 1 <= min(size) <= max(size) <= LONGEST_SIDE:
         limits = f"from 1 to {LONGEST_SIDE} pixels"
         raise WeldlineError(f"each side must be {limits}, not {size[0]}x{size[1]}")

@@ -1,19 +1,21 @@
 """The colours of the widgets, the plots and the viewport."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, fields
 from enum import IntEnum
-from typing import Any, TypeVar
+from functools import lru_cache
+from typing import Any, TypeVar, cast
 
 import numpy as np
 
 from ..model import Smoothness
 from ..model.arrays import Array
 
-Cached = TypeVar("Cached")
+Cached = TypeVar("Cached", bound=Callable[..., Any])
 
 
 class Shape(IntEnum):
-    """The marker shader knows these by number."""
+    """The shapes of markers. The marker shader knows them by number."""
 
     CROSS = 0
     TRIANGLE = 1
@@ -25,6 +27,8 @@ class Shape(IntEnum):
 
 @dataclass
 class Theme:
+    """Colours as "#rrggbb" in sRGB. The defaults are those of the dark theme."""
+
     window: str = "#1b1c20"
     panel: str = "#24262b"
     field: str = "#18191c"
@@ -84,31 +88,41 @@ _caches: list[Any] = []
 
 
 def use_theme(theme: Theme) -> None:
-    vars(THEME).update(vars(theme))
-    for each in _caches:
-        each.cache_clear()
+    """Make `THEME` hold a theme's colours, and drop whatever was cached with the old ones."""
+    for each in fields(Theme):
+        setattr(THEME, each.name, getattr(theme, each.name))
+    for cache in _caches:
+        cache.cache_clear()
 
 
 def until_theme_changes(cached: Cached) -> Cached:
-    """For a cached function whose results hold colours."""
+    """Decorator for a cached function whose results hold colours: a new theme clears it."""
     _caches.append(cached)
     return cached
 
 
+def latest_drawing(draw: Cached) -> Cached:
+    """Decorator: reuse a function's last result, until its arguments or the theme change."""
+    return cast(Cached, until_theme_changes(lru_cache(maxsize=1)(draw)))
+
+
 def shape_of(smoothness: Smoothness) -> Shape:
-    """The rougher the weld, the sharper its marker."""
+    """The marker for a weld of some smoothness. The rougher the weld, the sharper its marker."""
     return Shape(smoothness.value)
 
 
 def rgba(colour: str, alpha: float = 1.0) -> Array:
+    """A colour written as "#rrggbb", as four numbers from 0 to 1."""
     return np.array([*(byte / 255 for byte in bytes.fromhex(colour[1:])), alpha])
 
 
 def rgbas(colours: tuple[str, ...]) -> Array:
+    """Opaque colours as rows of four numbers from 0 to 1."""
     return np.array([rgba(colour) for colour in colours])
 
 
 def along_ramp(fractions: Array) -> Array:
+    """The colour at each fraction of the way from slow to fast."""
     stops = rgbas(THEME.ramp)
     places = np.linspace(0, 1, len(stops))
     return np.stack([np.interp(fractions, places, channel) for channel in stops.T], axis=-1)

@@ -1,4 +1,8 @@
-"""The virtual trackball: a drag in the picture becomes a turn in the world."""
+"""The virtual trackball, or arcball: a drag in the picture becomes a turn in the world.
+
+A drag inside the ring turns by the shortest arc between two points of a ball. A drag on the ring or
+beyond it rolls about the line of sight.
+"""
 
 from dataclasses import dataclass
 
@@ -10,7 +14,7 @@ from ..model.rotation.segment_turns import WHOLE_TURN
 from .view import View
 
 RIM_WIDTH = 7.0  # pixels to either side of the ring
-SMALLEST_RING = 34.0
+SMALLEST_RING = 34.0  # pixels; a smaller ball would turn too fast to control
 # Out to here the ball's surface follows the pointer exactly. A true sphere would then turn ever
 # faster towards its edge, so from here the tilt grows steadily until it reaches the rim.
 _SPHERICAL = 0.8
@@ -20,22 +24,26 @@ _RIM = _SPHERICAL + (np.pi / 2 - np.arcsin(_SPHERICAL)) / _STEADY_SLOPE
 
 @dataclass(frozen=True)
 class Ball:
+    """The ball that a drag takes hold of, as one view shows it."""
+
     centre: Array  # in pixels
     ring: float  # the rim's radius in pixels
     axes: Array  # rows: right, up and towards the eye, in the world
 
     @classmethod
     def around(cls, view: View, centre: Array, radius: float, widest: float = np.inf) -> "Ball":
+        """The ball round a sphere of the world, with a ring of at most `widest` pixels."""
         towards = view.towards_eye(centre)
         axes = quaternion.rotate(quaternion.aligning(view.axes[2], towards), view.axes)
         ring = max(min(float(_RIM * radius / view.pixel_size(centre)), widest), SMALLEST_RING)
         return cls(view.project(centre), ring, axes)
 
     def distance(self, pixel: Array) -> float:
-        """How many pixels outside the ring."""
+        """How many pixels outside the ring a pixel lies. Inside it, that is negative."""
         return float(lengths(pixel - self.centre)) - self.ring
 
     def bearing(self, pixel: Array) -> float:
+        """The angle of a pixel about the centre, anticlockwise from the right."""
         right, down = pixel - self.centre
         return float(np.arctan2(-down, right))
 
@@ -67,17 +75,20 @@ class Trackball:
         if self._rolling:
             turn = ball.axes[2] * roll
         else:
-            turn = quaternion.to_turn(
-                quaternion.aligning(ball.point(self._press), ball.point(pixel))
-            )
+            arc = quaternion.aligning(ball.point(self._press), ball.point(pixel))
+            turn = quaternion.to_turn(arc)
         return turn, ball.axes[2] * (self._laps * WHOLE_TURN)
 
     def about(self, axis: Array, turn: Array, laps: Array) -> tuple[Array, Array]:
-        """Locked to an axis. A roll keeps its whole angle, so the ring winds about any axis."""
+        """A turn and its laps, locked to an axis.
+
+        A roll keeps its whole angle, so that the ring winds about any axis.
+        """
         wound = axis * np.copysign(1, self._ball.axes[2] @ axis)
         locked = wound * self._roll if self._rolling else axis * (turn @ axis)
         return locked, wound * (laps @ self._ball.axes[2])
 
 
 def rounded(turn: Array, step: float) -> Array:
+    """A rotation vector with its angle rounded to a whole number of steps."""
     return unit(turn) * step * np.round(lengths(turn) / step)

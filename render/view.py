@@ -1,4 +1,4 @@
-"""Where the viewport looks from. Pixels count from the top left corner, as a mouse's do."""
+"""The viewport's camera. Pixels count from the top left corner, as a mouse's do."""
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -16,7 +16,7 @@ _CLOSEST = 0.03
 
 @dataclass(frozen=True, eq=False)
 class View:
-    """A turntable camera about a target."""
+    """A turntable camera about a target. Every move gives a new view."""
 
     target: Array = field(default_factory=lambda: np.zeros(3))
     distance: float = 12.0
@@ -43,20 +43,24 @@ class View:
 
     @property
     def rotation(self) -> Array:
+        """Its orientation in the world as a quaternion. It looks along its own -Z."""
         return quaternion.from_matrix(self.axes.T)
 
     @property
     def eye(self) -> Array:
+        """Its position in the world."""
         return self.target + self.distance * self.axes[2]
 
     @property
     def near(self) -> float:
+        """The depth of the near clipping plane. In an orthographic view it lies behind the eye."""
         if self.orthographic:
             return -1000 * self.distance
         # A camera may pass close to things, however far away the ground is.
         return (self.framed if self.through else self.distance) / 200
 
     def depth(self, points: Array) -> Array:
+        """How far ahead of the eye each point lies, along the line of sight."""
         return self.distance - (points - self.target) @ self.axes[2]
 
     def pixel_size(self, points: Array) -> Array:
@@ -67,7 +71,7 @@ class View:
         return depths * (2 * self.half_height / self.size[1])
 
     def project(self, points: Array) -> Array:
-        """Pixels, or NaN for what is behind the eye."""
+        """The pixel of each point of the world, or NaN for one that is behind the eye."""
         across = (points - self.target) @ self.axes[:2].T * (1, -1)
         pixels = across / self.pixel_size(points)[..., None] + np.divide(self.size, 2)
         return np.where((self.depth(points) > self.near)[..., None], pixels, np.nan)
@@ -78,6 +82,7 @@ class View:
         return self.eye - self.depth(point) * self.axes[2] + across @ self.axes[:2]
 
     def towards_eye(self, point: Array) -> Array:
+        """The unit vector from a point back along its ray."""
         return self.axes[2] if self.orthographic else unit(self.eye - point)
 
     def ray(self, pixel: Array) -> tuple[Array, Array]:
@@ -86,7 +91,10 @@ class View:
         return point, -self.towards_eye(point)
 
     def clip_matrix(self, origin: Array) -> Array:
-        """From offsets from `origin` to clip space, so the GPU never sees a large coordinate."""
+        """The 4 by 4 matrix from offsets from `origin` to clip space.
+
+        With an origin near what is drawn, the GPU never sees a large coordinate.
+        """
         to_eye = np.eye(4)
         to_eye[:3, :3], to_eye[:3, 3] = self.axes, self.axes @ (origin - self.eye)
         tall = 1 / self.half_height
@@ -99,32 +107,29 @@ class View:
         return lens @ to_eye / self.distance
 
     def orbited(self, pixels: Array) -> Self:
-        yaw, pitch = (
-            self.yaw - pixels[0] * RADIANS_PER_PIXEL,
-            self.pitch + pixels[1] * RADIANS_PER_PIXEL,
-        )
+        """The view after a drag by some pixels round the target. It stops at the poles."""
+        yaw = self.yaw - pixels[0] * RADIANS_PER_PIXEL
+        pitch = self.pitch + pixels[1] * RADIANS_PER_PIXEL
         return replace(self, yaw=yaw, pitch=float(np.clip(pitch, -np.pi / 2, np.pi / 2)))
 
     def turned(self, pixels: Array) -> Self:
-        """Look around from where the eye is."""
+        """The view after a drag by some pixels that looks around from where the eye is."""
         turned = self.orbited(pixels * self.half_height)
         return replace(turned, target=self.eye - self.distance * turned.axes[2])
 
     def flown(self, way: Array) -> Self:
-        """Move to the right, up in the world, and ahead."""
+        """The view moved by three distances: to the right, up in the world, and ahead."""
         return replace(self, target=self.target + way @ (self.axes[0], self.up, -self.axes[2]))
 
     def seen_from(self, direction: Array) -> Self:
+        """The view of the same target from a unit direction of the world."""
         right, up, front = self.ground @ direction
-        return replace(
-            self,
-            yaw=float(np.arctan2(right + 0.0, front + 0.0)),
-            pitch=float(np.arcsin(up)),
-            roll=0.0,
-        )
+        # Adding zero turns -0.0 into 0.0, so that a view from above is not upside down.
+        yaw = float(np.arctan2(right + 0.0, front + 0.0))
+        return replace(self, yaw=yaw, pitch=float(np.arcsin(up)), roll=0.0)
 
     def panned(self, grabbed: Array, pixel: Array) -> Self:
-        """Slide so that the grabbed point lies under the pixel."""
+        """The view slid sideways, so that the grabbed point lies under the pixel."""
         return replace(self, target=self.target + grabbed - self.beside(grabbed, pixel))
 
     def focused(self, point: Array) -> Self:
@@ -146,7 +151,7 @@ class View:
         return replace(self, target=target, distance=distance)
 
     def facing(self, path: Array) -> Self:
-        """From whichever usual side shows a path least end on."""
+        """The view from whichever of a few usual sides shows a path's points least end on."""
         steps = np.diff(path, axis=0)
 
         def clarity(view: View) -> float:
@@ -155,21 +160,25 @@ class View:
 
         sides = [replace(self, yaw=yaw) for yaw in np.radians([12, -12, -32, 58, -58])]
         best = max(sides, key=clarity)
+        # It keeps its usual side unless another is clearly better.
         return best if clarity(best) > 1.25 * clarity(self) else self
 
     def framing(self, points: Array, margin: float = 1.12, spare: float = 0.0) -> Self:
-        """Fill the picture with these points, but for `spare` of its width at the right."""
+        """The view that these points fill, but for a `spare` share of its width at the right."""
         seen = (points - points[0]) @ self.axes.T
         whole = self.half_height * np.array([self.size[0] / self.size[1], 1])
         slopes, lean = whole * (1 - spare, 1) / margin, whole * (spare, 0)
         # Each pair of opposite picture edges is pushed in until it touches a point.
-        depths = seen[:, 2:] * (not self.orthographic)
+        depths = np.zeros((len(seen), 1)) if self.orthographic else seen[:, 2:]
         across, spread = seen[:, :2] - depths * lean, depths * slopes
-        middle_depth = (seen[:, 2].max() + seen[:, 2].min()) / 2
+        middle_depth = (depths.max() + depths.min()) / 2
         high, low = (across + spread).max(axis=0), (across - spread).min(axis=0)
-        distance = ((high - low) / (2 * slopes)).max() - middle_depth * (not self.orthographic)
-        middle = (high + low) / 2 + lean * middle_depth * (not self.orthographic)
-        target = points[0] + np.append(middle, middle_depth) @ self.axes
+        distance = ((high - low) / (2 * slopes)).max() - middle_depth
+        middle = (high + low) / 2 + lean * middle_depth
+        target = (
+            points[0] + np.append(middle, (seen[:, 2].max() + seen[:, 2].min()) / 2) @ self.axes
+        )
+        # However narrow they look, the eye stays back by most of their radius.
         distance = max(distance, 0.6 * lengths(points - target).max()) or self.distance
         target = target + distance * lean @ self.axes[:2]
         return replace(self, target=target, distance=float(distance), framed=float(distance))

@@ -9,7 +9,7 @@ from PySide6.QtGui import QHideEvent, QResizeEvent
 from PySide6.QtOpenGLWidgets import QOpenGLWidget
 
 from ...model.arrays import Array
-from ...render import camera_view, grid_and_legends
+from ...render import camera_view, framing, grid_and_legends
 from ...render.draw_list import Inset, Item
 from ...render.gl.progressive_renderer import ProgressiveRenderer
 from ...render.picking import Hit, Part, pick, zoom_goal
@@ -112,14 +112,14 @@ class Canvas(QOpenGLWidget):
     def frame_all(self, names: list[str] | None = None) -> None:
         """Fill the view with some objects and their paths, or with the whole scene."""
         self.look_through(None)
-        self.display = self.display.with_glyphs_sized(self.time, names)
-        self._frame(self.display.scene_extent(self.time, names))
+        self.display = framing.with_glyphs_sized(self.display, self.time, names)
+        self._frame(framing.scene_extent(self.display, self.time, names))
         self._framed_all = names is None
 
     def frame_selection(self) -> None:
         """Fill the view with the selected welds, or else with the active object."""
         self.look_through(None)
-        self._frame(self.display.selection_extent(self.time))
+        self._frame(framing.selection_extent(self.display, self.time))
 
     def _frame(self, points: Array) -> None:
         self.set_view(camera_view.framing_beside_inset(self.display, self.view, points))

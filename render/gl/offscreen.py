@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from OpenGL import GL
 
 from ...model import WeldlineError
+from .resources import attach_buffers
 
 Pixels = NDArray[np.uint8]  # (rows, columns, 3) in sRGB, top row first
 
@@ -22,7 +23,7 @@ _NO_DRIVER = (
 
 @contextmanager
 def surfaceless_context() -> Iterator[None]:
-    """OpenGL 3.3 core, current on this thread. Linux only."""
+    """Make an OpenGL 3.3 core context current on this thread, through EGL. Linux only."""
     from OpenGL import EGL
 
     def attributes(*numbers: int) -> ctypes.Array[ctypes.c_int]:
@@ -51,9 +52,9 @@ def surfaceless_context() -> Iterator[None]:
 
 
 class Framebuffer:
-    """Drawn larger and halved on the way out, which smooths textures and points as well as edges.
+    """A supersampled picture: drawn larger, and halved on the way out.
 
-    It lasts as long as its context.
+    That smooths textures and points as well as edges. It lasts as long as its context.
     """
 
     def __init__(self, size: tuple[int, int], halvings: int) -> None:
@@ -65,11 +66,13 @@ class Framebuffer:
         self._levels = [(_allocate(each, with_depth=each == sizes[0]), each) for each in sizes]
 
     def bind(self) -> None:
+        """Draw into it from now on."""
         name, size = self._levels[0]
         GL.glBindFramebuffer(GL.GL_FRAMEBUFFER, name)
         GL.glViewport(0, 0, *size)
 
     def read(self) -> Pixels:
+        """The picture that was drawn, at its final size."""
         for (source, large), (target, small) in pairwise(self._levels):
             GL.glBindFramebuffer(GL.GL_READ_FRAMEBUFFER, source)
             GL.glBindFramebuffer(GL.GL_DRAW_FRAMEBUFFER, target)
@@ -86,15 +89,7 @@ class Framebuffer:
 def _allocate(size: tuple[int, int], with_depth: bool) -> int:
     name = GL.glGenFramebuffers(1)
     GL.glBindFramebuffer(GL.GL_FRAMEBUFFER, name)
-    layers = (
-        (GL.GL_RGBA8, GL.GL_COLOR_ATTACHMENT0),
-        (GL.GL_DEPTH_COMPONENT24, GL.GL_DEPTH_ATTACHMENT),
-    )
-    for storage, attachment in layers[: 1 + with_depth]:
-        buffer = GL.glGenRenderbuffers(1)
-        GL.glBindRenderbuffer(GL.GL_RENDERBUFFER, buffer)
-        GL.glRenderbufferStorage(GL.GL_RENDERBUFFER, storage, *size)
-        GL.glFramebufferRenderbuffer(GL.GL_FRAMEBUFFER, attachment, GL.GL_RENDERBUFFER, buffer)
+    attach_buffers(size, with_depth)
     complete = GL.glCheckFramebufferStatus(GL.GL_FRAMEBUFFER) == GL.GL_FRAMEBUFFER_COMPLETE
     if GL.glGetError() or not complete:
         raise WeldlineError("the graphics driver has no room for a picture of this size")

@@ -12,38 +12,41 @@ from ..draw_list import Cubes, Inset, Item, Label, Lines, Markers, Solid, Space
 from ..theme import THEME, rgba
 from ..view import View
 from .meshes import CloudPart, Meshes
-from .resources import Buffer, Coverage, Program, Texture
+from .resources import Coverage, InstanceBuffer, Program, Texture
 
-# Turns text into ink, at a height in pixels, bold or not.
+# Turns text into coverage, at a height in pixels, bold or not.
 TextRasteriser = Callable[[str, int, bool], Coverage]
 Batch = Lines | Markers
 
-LABEL_HEIGHT = 11
+LABEL_HEIGHT = 11  # pixels
 FAINT = 0.3  # the opacity of what shows through an object
-_FACE_PIXELS = 128
-_MOST_LABELS = 256
+_FACE_PIXELS = 128  # the side of the texture for one face of a cube
+_MOST_LABELS = 256  # textures of text to keep
+_PROGRAMS = "lines", "markers", "cube", "mesh", "points", "label"
+# The widths of the attributes: two ends and a colour; or a point, a colour and a shape.
 _LAYOUTS = {Lines: (3, 3, 4), Markers: (3, 4, 1)}
 
 
 class Renderer:
-    """Needs its context to be current whenever it is used."""
+    """Holds the shaders and uploaded items. Its context must be current whenever it is used."""
 
     def __init__(self, rasterise: TextRasteriser) -> None:
         self._rasterise = rasterise
-        self._programs = {
-            name: Program(name) for name in ("lines", "markers", "cube", "mesh", "points", "label")
-        }
+        self._programs = {name: Program(name) for name in _PROGRAMS}
         self._meshes = Meshes()
-        self._cube, self._quad = Buffer((3, 4, 3, 4, 3, 3, 3), face_vertices()), Buffer(())
+        self._cube, self._quad = (
+            InstanceBuffer((3, 4, 3, 4, 3, 3, 3), face_vertices()),
+            InstanceBuffer(()),
+        )
         self._quad.fill(np.zeros((1, 1)))
         self._face_names = Texture(np.hstack([self._face_name(name) for name in FACE_NAMES]))
         self._programs["cube"].use(face_colours=[rgba(colour)[:3] for colour in THEME.faces])
-        self._uploaded: dict[Batch, tuple[Buffer, Array]] = {}
-        self._spare: dict[type, list[Buffer]] = {Lines: [], Markers: []}
+        self._uploaded: dict[Batch, tuple[InstanceBuffer, Array]] = {}
+        self._spare: dict[type, list[InstanceBuffer]] = {Lines: [], Markers: []}
         self._labels: dict[tuple[str, int], Texture] = {}
 
     def delete(self) -> None:
-        """Windows share their objects, so these would outlive the context that made them."""
+        """Free all that it holds on the GPU, which would outlive a context that windows share."""
         self._recycle(())
         pools = self._programs.values(), self._labels.values(), *self._spare.values()
         for each in (self._meshes, self._cube, self._quad, self._face_names, *chain(*pools)):
@@ -61,9 +64,10 @@ class Renderer:
         pixel_ratio: float = 1.0,
         inset: Inset | None = None,
     ) -> None:
+        """Draw a new picture of some items, with `pixel_ratio` pixels for each of the view's."""
         self._ratio = pixel_ratio
         self._recycle([*items, *(inset.items if inset else ())])
-        self._look(view)
+        self._use_view(view)
         self._draw_main(items)
         if inset:
             self._draw_inset(inset)
@@ -82,12 +86,12 @@ class Renderer:
         for limit in (GL.glViewport, GL.glScissor):
             limit(*box.round().astype(int).tolist())
         GL.glEnable(GL.GL_SCISSOR_TEST)
-        self._look(inset.view)
+        self._use_view(inset.view)
         self._clear()
         self._draw_items(inset.items, cloud_part)
         GL.glDisable(GL.GL_SCISSOR_TEST)
 
-    def _look(self, view: View) -> None:
+    def _use_view(self, view: View) -> None:
         self._view, self._screen = view, np.round(np.multiply(view.size, self._ratio))
         GL.glEnable(GL.GL_BLEND)
         GL.glBlendFuncSeparate(GL.GL_SRC_ALPHA, GL.GL_ONE_MINUS_SRC_ALPHA, GL.GL_ZERO, GL.GL_ONE)
@@ -114,6 +118,7 @@ class Renderer:
                 self._draw_batch(item, may_be_hidden=covered or not item.still)
 
     def _recycle(self, items: Sequence[Item]) -> None:
+        """Free or put by whatever was uploaded for other items than these."""
         for batch in self._uploaded.keys() - {each for each in items if isinstance(each, Batch)}:
             self._spare[type(batch)].append(self._uploaded.pop(batch)[0])
         shown = (each.geometry for each in items if isinstance(each, Solid))
@@ -146,9 +151,8 @@ class Renderer:
         glows, parents = np.broadcast_to(cubes.glow, len(placed.origin)), placed.parent
         columns = placed.origin - view.target, placed.rotation, placed.scale, placed.tint, glows
         rows = np.column_stack([*columns, parents.transpose(0, 2, 1).reshape(-1, 9)])
-        self._programs["cube"].use(
-            to_clip=view.clip_matrix(view.target), to_view=view.axes, opacity=cubes.opacity
-        )
+        to_clip = view.clip_matrix(view.target)
+        self._programs["cube"].use(to_clip=to_clip, to_view=view.axes, opacity=cubes.opacity)
         self._face_names.bind()
         GL.glDepthFunc(GL.GL_LESS)
         GL.glEnable(GL.GL_CULL_FACE)
@@ -187,18 +191,17 @@ class Renderer:
         matrix[:2, 3] = origin[:2] * scales + (-1, 1)
         return matrix
 
-    def _upload(self, batch: Batch) -> tuple[Buffer, Array]:
+    def _upload(self, batch: Batch) -> tuple[InstanceBuffer, Array]:
         points, spare = _points(batch), self._spare[type(batch)]
         rows = np.zeros((len(points), sum(_LAYOUTS[type(batch)])))
-        fades = isinstance(batch, Lines) and batch.fade
-        origin = batch.fade_centre if isinstance(batch, Lines) and fades else points[0, 0]
+        origin = batch.fade_centre if isinstance(batch, Lines) and batch.fade else points[0, 0]
         for end in range(points.shape[1]):
             rows[:, 3 * end : 3 * end + points.shape[2]] = points[:, end] - origin
         if isinstance(batch, Lines):
             rows[:, 6:] = batch.colours
         else:
             rows[:, 3:7], rows[:, 7] = batch.colours, batch.shapes
-        buffer = spare.pop() if spare else Buffer(_LAYOUTS[type(batch)])
+        buffer = spare.pop() if spare else InstanceBuffer(_LAYOUTS[type(batch)])
         buffer.fill(rows)
         self._uploaded[batch] = buffer, origin
         return buffer, origin
@@ -211,16 +214,15 @@ class Renderer:
             self._labels[key] = Texture(self._rasterise(*key, False))
         texture = self._labels[key]
         corner = np.round(label.pixel * self._ratio - texture.size * label.anchor)
-        self._programs["label"].use(
-            box=[*corner, *texture.size], screen=self._screen, tint=label.colour
-        )
-        self._programs["label"].use(halo=rgba(THEME.viewport, 0.85 * label.halo))
+        program, halo = self._programs["label"], rgba(THEME.viewport, 0.85 if label.halo else 0)
+        program.use(box=[*corner, *texture.size], screen=self._screen, tint=label.colour, halo=halo)
         texture.bind()
         GL.glDepthFunc(GL.GL_ALWAYS)
         self._quad.draw()
 
 
 def is_opaque(item: Item) -> bool:
+    """Whether an item hides what is behind it, and so writes depth."""
     return isinstance(item, Solid | Cubes) and item.opacity == 1
 
 

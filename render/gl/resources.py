@@ -1,4 +1,4 @@
-"""Thin owners of OpenGL's programs, buffers and textures."""
+"""Thin owners of OpenGL's shader programs, buffers and textures."""
 
 import ctypes
 from collections.abc import Sequence
@@ -16,27 +16,27 @@ Coverage = NDArray[np.uint8]  # how much of each pixel is covered, top row first
 
 
 class Program:
+    """A shader program, compiled from the files of that name in resources/shaders."""
+
     def __init__(self, name: str) -> None:
         folder = files(__package__.rsplit(".", 2)[0] + ".resources") / "shaders"
-        vertex, fragment, shared = (
-            (folder / file).read_text("utf-8")
-            for file in (f"{name}.vert", f"{name}.frag", "placed.glsl")
-        )
+        sources = f"{name}.vert", f"{name}.frag", "placed.glsl"
+        vertex, fragment, shared = ((folder / each).read_text("utf-8") for each in sources)
         vertex = vertex.replace('#include "placed.glsl"', shared)
         compiled = (
             shaders.compileShader(vertex, GL.GL_VERTEX_SHADER),
             shaders.compileShader(fragment, GL.GL_FRAGMENT_SHADER),
         )
         self._id = shaders.compileProgram(*compiled, validate=False)
-        self._places: dict[str, int] = {}
+        self._locations: dict[str, int] = {}
 
     def use(self, **uniforms: ArrayLike) -> None:
-        """Each uniform's type follows from its shape."""
+        """Draw with this program, and set some uniforms. Each one's type follows from its shape."""
         GL.glUseProgram(self._id)
         for name, given in uniforms.items():
-            if name not in self._places:
-                self._places[name] = GL.glGetUniformLocation(self._id, name)
-            place, value = self._places[name], np.asarray(given, np.float32)
+            if name not in self._locations:
+                self._locations[name] = GL.glGetUniformLocation(self._id, name)
+            place, value = self._locations[name], np.asarray(given, np.float32)
             if value.ndim == 0:
                 GL.glUniform1f(place, float(value))
             elif value.ndim == 1:
@@ -47,14 +47,15 @@ class Program:
                 getattr(GL, f"glUniform{value.shape[1]}fv")(place, len(value), value)
 
     def delete(self) -> None:
+        """Free it on the GPU."""
         GL.glDeleteProgram(self._id)
 
 
-class Buffer:
-    """Rows of attributes, one row for each instance of a shape."""
+class InstanceBuffer:
+    """Rows of attributes for instanced drawing, one row for each copy of a shape."""
 
     def __init__(self, widths: Sequence[int], shape: Array | None = None) -> None:
-        """A shape has vertices for triangles, in attributes of three. With none it is a quad."""
+        """`widths` are those of a row's attributes. `shape` is triangles, or else a quad."""
         self._corners, self._count = 0 if shape is None else len(shape), 0
         self._array, self._ids = GL.glGenVertexArrays(1), list[int]()
         GL.glBindVertexArray(self._array)
@@ -74,47 +75,47 @@ class Buffer:
             GL.glVertexAttribDivisor(place, int(by_instance))
 
     def fill(self, rows: Array) -> None:
+        """Upload new rows in place of the old."""
         data, self._count = np.ascontiguousarray(rows, np.float32), len(rows)
         GL.glBindBuffer(GL.GL_ARRAY_BUFFER, self._ids[-1])
         GL.glBufferData(GL.GL_ARRAY_BUFFER, data.nbytes, data, GL.GL_DYNAMIC_DRAW)
 
     def draw(self) -> None:
+        """Draw the shape once for each row, with the program in use."""
         GL.glBindVertexArray(self._array)
         kind = GL.GL_TRIANGLES if self._corners else GL.GL_TRIANGLE_STRIP
         GL.glDrawArraysInstanced(kind, 0, self._corners or 4, self._count)
 
     def delete(self) -> None:
+        """Free its memory on the GPU."""
         GL.glDeleteBuffers(len(self._ids), self._ids)
 
 
-def _halvings(coverage: Coverage) -> list[Coverage]:
+def _mipmaps(coverage: Coverage) -> list[Coverage]:
     height, width = coverage.shape
     if height % 2 or width % 2 or not coverage.size:
         return [coverage]
     half = coverage.reshape(height // 2, 2, width // 2, 2).mean(axis=(1, 3))
-    return [coverage, *_halvings(half.round().astype(np.uint8))]
+    return [coverage, *_mipmaps(half.round().astype(np.uint8))]
 
 
 class Texture:
+    """An image on the GPU, with mipmaps."""
+
     def __init__(self, pixels: Coverage) -> None:
-        """Ink, which stops at its edges, or a picture of four channels, which repeats."""
+        """`pixels` are coverage, which stops at its edges, or four channels, which repeat."""
         self.size: Any = np.array(pixels.shape[1::-1])
         self._id = GL.glGenTextures(1)
         self.bind()
         GL.glPixelStorei(GL.GL_UNPACK_ALIGNMENT, 1)
         target, data = GL.GL_TEXTURE_2D, np.ascontiguousarray(pixels)
-        stored, given, wrap = (
-            (GL.GL_R8, GL.GL_RED, GL.GL_CLAMP_TO_EDGE)
-            if pixels.ndim == 2
-            else (GL.GL_RGBA8, GL.GL_RGBA, GL.GL_REPEAT)
-        )
+        stored, given = (GL.GL_R8, GL.GL_RED) if pixels.ndim == 2 else (GL.GL_RGBA8, GL.GL_RGBA)
+        wrap = GL.GL_CLAMP_TO_EDGE if pixels.ndim == 2 else GL.GL_REPEAT
         # A software renderer compiles shaders to make mipmaps, which would delay the first frame.
-        levels = _halvings(data) if pixels.ndim == 2 else [data]
+        levels = _mipmaps(data) if pixels.ndim == 2 else [data]
         for level, each in enumerate(levels):
-            height, width = each.shape[:2]
-            GL.glTexImage2D(
-                target, level, stored, width, height, 0, given, GL.GL_UNSIGNED_BYTE, each
-            )
+            rows, width = each.shape[:2]
+            GL.glTexImage2D(target, level, stored, width, rows, 0, given, GL.GL_UNSIGNED_BYTE, each)
         if pixels.ndim == 2:
             GL.glTexParameteri(target, GL.GL_TEXTURE_MAX_LEVEL, len(levels) - 1)
         else:
@@ -124,7 +125,23 @@ class Texture:
             GL.glTexParameteri(target, direction, wrap)
 
     def bind(self) -> None:
+        """Make it the texture that shaders read."""
         GL.glBindTexture(GL.GL_TEXTURE_2D, self._id)
 
     def delete(self) -> None:
+        """Free its memory on the GPU."""
         GL.glDeleteTextures([self._id])
+
+
+def attach_buffers(size: tuple[int, int], with_depth: bool = True) -> list[int]:
+    """Give the bound framebuffer new buffers for colour and depth, and return their names."""
+    layers = [(GL.GL_RGBA8, GL.GL_COLOR_ATTACHMENT0)]
+    if with_depth:
+        # As in the framebuffer of Qt's widget: depth can be copied only between equal formats.
+        layers.append((GL.GL_DEPTH24_STENCIL8, GL.GL_DEPTH_STENCIL_ATTACHMENT))
+    names = [GL.glGenRenderbuffers(1) for _ in layers]
+    for name, (storage, attachment) in zip(names, layers, strict=True):
+        GL.glBindRenderbuffer(GL.GL_RENDERBUFFER, name)
+        GL.glRenderbufferStorage(GL.GL_RENDERBUFFER, storage, *size)
+        GL.glFramebufferRenderbuffer(GL.GL_FRAMEBUFFER, attachment, GL.GL_RENDERBUFFER, name)
+    return names

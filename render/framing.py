@@ -1,0 +1,75 @@
+"""The points that a view must show in order to frame a scene, some objects or a selection."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+import numpy as np
+
+from ..model.arrays import Array, lengths
+from . import cube
+from .instances import InstanceTransforms
+from .scene_display import SceneDisplay
+
+_GLYPH_SHARE = 0.09  # of the scene's size
+_MOST_FRAMED_EXACTLY = 40  # objects; sampling the paths of more would hold the window up
+
+
+def with_glyphs_sized(display: SceneDisplay, time: float, names: list[str] | None) -> SceneDisplay:
+    """The display with its cameras and empties sized to some objects, be they a desk or a city."""
+    points = extent(replace(display, glyph_size=0.0), names or display.shown, time)
+    size = _GLYPH_SHARE * float(lengths(np.ptp(points, axis=0)))
+    return display.changed(glyph_size=size if size > 1e-9 * np.abs(points).max() else 1.0)
+
+
+def extent(display: SceneDisplay, names: Iterable[str], time: float) -> Array:
+    """Points that span some objects, wherever they go."""
+    scene, bodies, points = display.scene, display.bodies(time), list[Array]()
+    present = [name for name in names if name in bodies.table.rows]
+    # An empty that only carries others may stand far from them, as at the origin of a map.
+    solid = [name for name in present if scene[name].kind != "empty" or not scene.children(name)]
+    present = solid or present
+    if len(present) > _MOST_FRAMED_EXACTLY:
+        return _rough_extent(bodies, [bodies.table.rows[name] for name in present])
+    for name in present:
+        body, path = bodies[name], display.path_of(name)
+        points.append(body.corners)
+        if path.moves:
+            points.extend(path.coarse_points + (body.corners - body.pivot)[:, None])
+    return np.vstack(points) if points else cube.CORNERS
+
+
+def scene_extent(display: SceneDisplay, time: float, names: Iterable[str] | None = None) -> Array:
+    """Points that span some objects or else all, with room for a path round a lone still one."""
+    names = display.shown if names is None else list(names)
+    points, objects = extent(display, names, time), [display.scene[name] for name in names]
+    if len(objects) > 1 or any(each.animated or each.asset for each in objects):
+        return points
+    return _enlarged(points, 5)
+
+
+def selection_extent(display: SceneDisplay, time: float) -> Array:
+    """Points that span the selected welds with the object on them, or else the active object."""
+    path, selected = display.active_path, display.selected
+    if path is None:
+        return scene_extent(display, time)
+    bodies = display.bodies(time)
+    body = bodies[path.obj.name]
+    if len(selected):
+        welds = path.welds[selected[:: 1 + len(selected) // 2000]]
+        return np.vstack(list(welds + 2.5 * (body.corners - body.pivot)[:, None]))
+    family = (bodies.get(each.name) for each in display.scene.family(display.active))
+    points = np.vstack([each.corners for each in family if each])
+    # A model may fill the view, but a lone cube needs room round it for its trackball.
+    return _enlarged(points, 1.2 if body.geometry or len(points) > len(cube.CORNERS) else 2.5)
+
+
+def _enlarged(points: Array, factor: float) -> Array:
+    return points.mean(axis=0) + factor * (points - points.mean(axis=0))
+
+
+def _rough_extent(bodies: InstanceTransforms, rows: list[int]) -> Array:
+    """Where some instances are now, and some of the welds of those that have no parent."""
+    boxes = bodies.placements.origin[rows] + bodies.radii[rows, None] * cube.CORNERS[:, None]
+    objects = (bodies.table.objects[row].authored for row in rows)
+    tracks = (each.position for each in objects if each.position and not each.parent)
+    return np.vstack([*boxes, *(track.values[:: 1 + len(track) // 64] for track in tracks)])
