@@ -63,7 +63,9 @@ def _forced_stops(path: ArcLengthPath) -> tuple[Array, Array]:
     by_distance = []
     for times, side in path.interval_ends():
         jet = path.jet_at(times, [np.ones(len(times)), np.zeros(len(times))], side)
-        by_distance.append(jets.through([jet[0], *path.velocities(jet[0], 1, side)], jet)[1:])
+        by_distance.append(
+            jets.compose_vectors([jet[0], *path.velocities(jet[0], 1, side)], jet)[1:]
+        )
     tangent_out, bend_out = (each[1:] for each in by_distance[0])
     tangent_in, bend_in = (each[:-1] for each in by_distance[1])
     spans = np.diff(path.distances(path.knots))
