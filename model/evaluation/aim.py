@@ -4,11 +4,11 @@ from functools import cached_property
 
 import numpy as np
 
-from ..arrays import Array, dot, within_range
+from ..arrays import Array, dot, lengths, within_range
 from ..curves import jets
 from ..curves.jets import Jet
 from ..curves.knots import Knots, Side
-from ..curves.sampling_grids import Timeline, knots_between
+from ..curves.sampling_grids import knots_between
 from ..curves.spline import Spline
 from ..errors import WeldlineError
 from ..rotation import quaternion, rates
@@ -23,6 +23,7 @@ from .transform import Transform
 
 GRAVITY = 9.80665
 _BANK_LAG = 0.12  # seconds over which the lean is averaged, so that it is smooth
+_AT_REST = 1e-6  # of the top speed
 _MOST_EVENTS, _MOST_BANK_KEYS = 4_000_000, 200_000
 _MOST_LAPPED_KEYS = 100_000  # A few keys in a loop can stand for any amount of work.
 
@@ -44,11 +45,16 @@ class AimConstraint:
         span: Span,
         loop: bool,
         in_key_time: "AimConstraint | None" = None,
+        inner_ends: tuple[bool, bool] = (False, False),
     ) -> None:
-        """`in_key_time` is the same aim with no timing, if limits were planned with that."""
+        """`in_key_time` is the same aim with no timing, if limits were planned with that.
+
+        `inner_ends` says whether the scene plays on before its span, and after it.
+        """
         assert subject.authored.aim is not None
         self._subject, self._aim, self._up = subject, subject.authored.aim, up
-        self.span, self.loop, self._in_key_time = span, loop, in_key_time
+        self.span, self.loop = span, loop
+        self._in_key_time, self._inner_ends = in_key_time, inner_ends
         self.targets: tuple[EvaluatedObject, ...] = (target,) if target else ()
         self.timelines = [(np.array(span), loop), *target_timelines(subject, target)]
         self.place_in_chain = place_in_chain(subject, target)
@@ -118,17 +124,17 @@ class AimConstraint:
         return times.clip(*self.span)
 
     @cached_property
-    def _sources(self) -> list[Timeline]:
-        """The timelines of all that its direction depends on."""
-        return self._subject.world_timelines + self.timelines[1:]
-
-    @cached_property
     def _outlasted(self) -> bool:
-        return not self.loop and any(loop for _, loop in self._sources)
+        """Whether a loop that it depends on runs on beyond its span."""
+        objects = [obj for each in (self._subject, *self.targets) for obj in each.lineage]
+        tracks = [track for obj in objects for track in obj.authored.tracks.values()]
+        aims = [aim for obj in objects for aim in obj.constraints]
+        return not self.loop and any(each.loop for each in (*tracks, *aims))
 
     @cached_property
     def _plan(self) -> LookAtCurve:
-        lines, name = self._sources + self._direction.timelines, self._subject.name
+        lines = self._subject.world_timelines + self.timelines[1:] + self._direction.timelines
+        name = self._subject.name
         most = sum(len(times) for times, _ in lines) + _MOST_LAPPED_KEYS
         events = knots_between(lines, *self.span, min(most, _MOST_EVENTS))
         if events is None and most < _MOST_EVENTS and any(loop for _, loop in lines):
@@ -154,12 +160,16 @@ class AimConstraint:
         times = np.linspace(start, stop, count + 1)
         middles = (times[:-1] + times[1:]) / 2
         q = self._unbanked(middles, _ChainSampler(self, middles, 0, "right"))[0]
-        accelerations = _ChainSampler(self, middles, 2, "right").pivot(self._subject)[2]
+        _, velocities, accelerations = _ChainSampler(self, middles, 2, "right").pivot(self._subject)
         leans = -np.arctan2(dot(accelerations, quaternion.rotate(q, (1, 0, 0))), GRAVITY)
         weights = np.exp(-((np.arange(-5.5, 6) / 2) ** 2) / 2)
         padded = np.pad(leans, 6, "wrap") if self.loop else np.pad(leans, 6, "edge")
         leans = np.convolve(padded, weights / weights.sum(), "valid") * self._aim.banking
-        return Spline.through(times, leans, loop=self.loop)
+        # Where the object starts from rest or comes to rest, a lean that did not would be a jolt.
+        ends = _ChainSampler(self, np.array(self.span), 1, "right").pivot(self._subject)[1]
+        resting = (lengths(ends) <= _AT_REST * lengths(velocities).max()) & self._inner_ends
+        first, last = np.where(resting & (not self.loop), "rest", "auto").tolist()
+        return Spline.through(times, leans, [first, *["auto"] * (count - 1), last], self.loop)
 
 
 class _ChainSampler(Sampler):

@@ -186,12 +186,14 @@ class Evaluator:
         keyed = None if any(others) else self._aimed_in_key_time(subject.authored)
         in_key_time = cast(AimConstraint, keyed.constraints[-1]) if keyed else None
 
-        def make() -> EvaluatedObject:
-            return subject.constrained(
-                AimConstraint(subject, goal, self._up, span, loop, in_key_time)
-            )
+        # Only banking needs these, and the scene's end can be slow to find.
+        inner = (span[0] > self.start, span[1] < self.stop) if aim.banking else (False, False)
 
-        inputs = subject, target, self._up.tobytes(), span, keyed
+        def make() -> EvaluatedObject:
+            constraint = AimConstraint(subject, goal, self._up, span, loop, in_key_time, inner)
+            return subject.constrained(constraint)
+
+        inputs = subject, target, self._up.tobytes(), span, keyed, inner
         return self._step("aimed", subject.authored, inputs, make)
 
     def _aimed_in_key_time(self, obj: SceneObject) -> EvaluatedObject | None:

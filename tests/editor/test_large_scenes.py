@@ -6,9 +6,11 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from weldline.editor.panels.panel import Panel
 from weldline.editor.panels.tables.key_rows import KeyRows
 from weldline.editor.widgets import job
 from weldline.model import (
+    Aim,
     Asset,
     Mode,
     QuaternionSpline,
@@ -23,6 +25,7 @@ from weldline.model import (
 )
 from weldline.model.curves.handles import handles_of
 from weldline.model.document import Document
+from weldline.model.evaluation import evaluator
 from weldline.model.scene.geometry import Geometry, Part
 from weldline.render.gl import progressive_renderer
 from weldline.render.picking import welds_drawn
@@ -91,6 +94,25 @@ def test_a_slow_timing_waits_for_the_release(user, end):
     fresh = Scene((replace(user.scene["Cube"]),))
     assert user.workspace.times_of("position") != pytest.approx(times)
     assert user.scene.pose("Cube", 4.0)[0] == pytest.approx(fresh.pose("Cube", 4.0)[0])
+
+
+@pytest.mark.parametrize("end", [None, 20.0])
+def test_no_panel_plans_a_slow_timing_during_a_drag(user, monkeypatch, end):
+    scene = edits.set_timing(helix(300), "Cube", pace="constant", duration=None)
+    camera = SceneObject("Camera", kind="camera", rest=Rest((0, 9, 30)), aim=Aim("Cube"))
+    user.load(replace(edits.key_pose(scene, "Cube", 0).with_object(camera), end=end))
+    start = user.weld(150)
+    user.press(start)
+    plans, plan = [], evaluator.with_timing
+    monkeypatch.setattr(evaluator, "with_timing", lambda *args: plans.append(1) or plan(*args))
+    user.move(start + 60)
+    for panel in user.window.findChildren(Panel):
+        panel.refresh()
+    user.window.grab()
+    assert user.workspace.evaluator.is_draft
+    assert not plans
+    user.release(start + 60)
+    assert len(plans) == 1
 
 
 @pytest.mark.parametrize("ending", ["release", "Esc"])

@@ -217,3 +217,19 @@ def test_parents_nest_as_deep_as_the_limit():
     )
     assert scene.pose("999", 0.0)[0].tolist() == [1000, 0, 0]
     assert scene.poses([0.0])[0][:, 0, 0].tolist() == list(range(1, 1001))
+
+
+def test_a_banked_object_that_comes_to_rest_has_no_dead_stop():
+    points = [(0, 0, 0), (4, 0, 1), (5, 0, 5), (1, 0, 7)]
+    route = Spline.through([1, 3, 5, 7], points, ["rest", "auto", "auto", "rest"])
+    plane = SceneObject("Plane", route, aim=Aim(point=(2, -1, 3), banking=1.0))
+    assert find_problems(Scene([plane], end=9)) == []
+
+
+def test_an_aim_holds_beyond_the_scene_while_a_timed_loop_runs_on():
+    lap = Spline.through([0, 1, 2, 3], [(1, 0, 0), (0, 0, 1), (-1, 0, 0), (1, 0, 0)], loop=True)
+    growth = Spline.through([0, 4], [(1, 1, 1), (2, 2, 2)])
+    car = SceneObject("Car", lap, scale=growth, timing=Timing("constant"), aim=Aim(twist="least"))
+    scene = Scene([car])
+    held = scene.pose("Car", scene.stop + np.array([0, 0.7, 1.9]))[1]
+    assert np.abs(held - held[0]).max() < 1e-12
