@@ -10,7 +10,7 @@ THEIRS = edits.move_welds(FIRST, "Cube", [2], (0, 1, 0))
 
 @pytest.fixture(autouse=True)
 def hurried(monkeypatch):
-    monkeypatch.setattr(disk_watch, "_SETTLE_MS", 10)
+    monkeypatch.setattr(disk_watch, "_QUIET_MS", 10)
 
 
 @pytest.fixture
