@@ -19,14 +19,17 @@ from ..evaluation.sampling import EvaluatedObject
 from ..evaluation.scene import Scene
 from ..fitting.error_budget import Tolerance, track_tolerances
 from ..fitting.hermite import MOST_KEYS, SHORTEST_SEGMENT, Hermite
+from ..fitting.refinement import refine
 from ..fitting.tightening import sources, tighten
 from ..rotation import rates
 from ..rotation.spline import QuaternionSpline
-from ..scene.objects import CHANNELS, Channel, SceneObject, TrackId
+from ..scene.objects import Channel, SceneObject, TrackId
 from ..timing.settings import Limit
 
-# Each round halves the segments that are over a limit. A rate often peaks just beside a key.
-_LIMIT_ROUNDS, _LIMIT_PROBES = 24, np.linspace(0.001, 0.999, 7)
+# Where in each segment rates are held against the limits. They often peak just beside a key.
+_LIMIT_PROBES = np.linspace(0.001, 0.999, 7)
+# Empirical: limits seldom double the keys. Far more is a sign that rounding is what breaks them.
+_MOST_GROWTH, _SPARE_KEYS = 10, 5000
 
 
 def bake(
@@ -61,46 +64,47 @@ def _budget(scene: Scene, names: Collection[str], total: Tolerance) -> dict[Trac
 
 def _baked(scene: Scene, budget: dict[TrackId, float], keep_limits: bool = True) -> Scene:
     """The scene with these channels as keys, each within its own tolerance."""
-    played = {name: obj for name, _ in budget if (obj := scene.played(name)).layered}
-    if not played:
+    if not budget:
         return scene
-    makers, tracks = dict[TrackId, Hermite](), dict[TrackId, Track]()
+    interpolators, tracks = dict[TrackId, Hermite](), dict[TrackId, Track]()
     for which, allowed in budget.items():
-        obj, channel = played[which.name], which.channel
+        obj, channel = scene.played(which.name), which.channel
         span, loop = obj.extent(channel)
         if (events := knots_between(obj.timelines, *span, MOST_KEYS)) is None:
             raise WeldlineError(f"{obj.name!r} would need over {MOST_KEYS:,} keys")
         kind = QuaternionSpline if channel == "rotation" else Spline
-        makers[which] = Hermite(kind, partial(_sampled, obj, channel), allowed, loop)
-        tracks[which] = makers[which].track(events)
+        interpolators[which] = Hermite(kind, partial(_sampled, obj, channel), allowed, loop)
+        tracks[which] = interpolators[which].track(events)
+    limits = _kept_limits(scene, list(budget)) if keep_limits else {}
+    most_keys = _SPARE_KEYS + _MOST_GROWTH * sum(map(len, tracks.values()))
 
-    def with_keys(obj: SceneObject) -> SceneObject:
-        if obj.name not in played:
-            return obj
-        plain = replace(obj, aim=None, timing=None if played[obj.name].warp else obj.timing)
-        for which in (TrackId(obj.name, c) for c in CHANNELS if (obj.name, c) in tracks):
-            track = tracks[which]
-            if not track.loop and _follows_a_loop(obj, which.channel):
-                # Only the scene's ends cut the loop short, so it is meant to be moving there.
-                track = track.updated([0, len(track) - 1], intended=True)
-            plain = plain.with_track(which.channel, track)
-        return plain
+    def split_where_over(baked: Scene) -> Scene | None:
+        for (name, limit), causes in limits.items():
+            if len(times := _times_over(baked, name, limit)):
+                before = sum(map(len, tracks.values()))
+                for which in causes:
+                    keys = _split(tracks[which], scene.played(which.name), which.channel, times)
+                    tracks[which] = replace(interpolators[which], exact_jumps=True).track(keys)
+                if not before < sum(map(len, tracks.values())) <= most_keys:
+                    raise WeldlineError(
+                        f"keys cannot keep {name!r} within its limit on {limit.title}"
+                    )
+                return _with_baked_tracks(scene, tracks)
+        return None
 
-    kept = _kept_limits(scene, list(budget)) if keep_limits else {}
-    for _ in range(_LIMIT_ROUNDS):
-        baked = scene.changed(objects=tuple(map(with_keys, scene)))
-        over = {(name, limit): _times_over(baked, name, limit) for name, limit in kept}
-        if not (over := {broken: times for broken, times in over.items() if len(times)}):
-            return baked
-        for which, maker in makers.items():
-            asked = [times for broken, times in over.items() if which in kept[broken]]
-            if asked and len(tracks[which]) < MOST_KEYS:
-                more = _split(
-                    tracks[which], played[which.name], which.channel, np.concatenate(asked)
-                )
-                tracks[which] = replace(maker, exact_jumps=True).track(more)
-    name, limit = next(iter(over))
-    raise WeldlineError(f"keys cannot keep {name!r} within its limit on {limit.title}")
+    return refine(_with_baked_tracks(scene, tracks), split_where_over)
+
+
+def _with_baked_tracks(scene: Scene, tracks: dict[TrackId, Track]) -> Scene:
+    """The scene with these tracks, and without the timing layers and aims that they stand for."""
+    objects = {each.name: each for each in scene}
+    for (name, channel), track in tracks.items():
+        if not track.loop and _follows_a_loop(scene[name], channel):
+            # Only the scene's ends cut the loop short, so it is meant to be moving there.
+            track = track.updated([0, len(track) - 1], intended=True)
+        timing = None if scene.played(name).warp else scene[name].timing
+        objects[name] = replace(objects[name], aim=None, timing=timing).with_track(channel, track)
+    return scene.changed(objects=tuple(objects.values()))
 
 
 def _follows_a_loop(obj: SceneObject, channel: Channel) -> bool:

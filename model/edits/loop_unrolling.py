@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from math import ceil, floor
 
 import numpy as np
@@ -12,11 +13,11 @@ from ..curves.modes import SOLVED_TOGETHER, Mode, among
 from ..curves.spline import Spline
 from ..curves.spline_edits import with_weld_at
 from ..curves.track import Track
+from ..evaluation.evaluator import evaluate
 from ..evaluation.sampling import EvaluatedObject
 from ..evaluation.scene import Scene
 from ..rotation import winding
 from ..rotation.spline import QuaternionSpline
-from ..runtime.caching import recent
 from ..scene.capacity import MOST_KEYS, check_size
 from ..scene.objects import Channel, TrackId
 from .baking import bake
@@ -67,7 +68,10 @@ def ready_to_key(scene: Scene, name: str, time: float, *channels: Channel) -> tu
     baked if the time lies in a repeat.
     """
     if scene.played(name).warp and plays_a_repeat(scene.played(name), time, *channels):
-        scene = _with_timing_baked(scene, name)
+        # Each step of a drag starts from the same scene, which need not be baked again.
+        scene = evaluate(scene).cached(
+            ("timing baked", name), partial(_with_timing_baked, scene, name)
+        )
         for channel in channels:
             # The lap that was baked may be this very one, and a key there would change them all.
             if (track := scene[name].track(channel)) and track.loop and not repeats_at(track, time):
@@ -75,7 +79,6 @@ def ready_to_key(scene: Scene, name: str, time: float, *channels: Channel) -> tu
     return scene, scene.played(name).key_time(time)
 
 
-@recent(1)  # Each step of a drag starts from the same scene.
 def _with_timing_baked(scene: Scene, name: str) -> Scene:
     obj = scene[name]
     plain = bake(scene, name)[name]

@@ -38,7 +38,7 @@ def path_in_parent(scene: Scene, name: str, path: Spline) -> Spline:
     """
     obj = scene[name]
     frame = invertible_space(scene, obj.parent, 0.0)
-    values, matrix = frame.from_world(path.values) - obj.pivot, np.linalg.inv(frame.matrix)
+    values, matrix = frame.from_world(path.values) - obj.pivot, frame.offset_from_world(np.eye(3)).T
     return with_welds_mapped(path, np.arange(len(path)), values, matrix)
 
 
