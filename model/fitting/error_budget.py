@@ -21,7 +21,7 @@ _FINEST = 1e-7
 # Scale is judged by how far it moves a point at least this far from the pivot.
 _OWN_SIZE = 1.0
 _LARGEST = 1e60  # Scales multiply down a long chain of parents, and must not overflow.
-_MOST_VALUES = 100_000
+_MOST_VALUES = 100_000  # A long track is sampled less finely for its extent, to keep that quick.
 
 
 @dataclass(frozen=True)

@@ -37,9 +37,9 @@ def sample_times(
     """For each channel of some objects that a recording moves, when the samples play."""
     found = {}
     for name in names:
-        objects = list(scene.ancestry(name))
-        for each in objects:  # Targets join the list as they are met, so the nearest comes first.
-            objects += scene.ancestry(each.aim.target) if each.aim else []
+        objects = scene.ancestry(name)  # The nearest recording counts, and targets come last.
+        if any(each.aim for each in objects):
+            objects = [*objects, *scene.only([name])]
         posing = [TrackId(each.name, channel) for each in objects for channel in sorted(POSING)]
         for own in (TrackId(name, channel) for channel in CHANNELS):
             sources = [own, *posing] if own.channel in POSING else [own]
