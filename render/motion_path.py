@@ -5,14 +5,13 @@ from functools import cached_property
 import numpy as np
 
 from ..model.analysis.extremes import key_times
-from ..model.analysis.trace import Signal, Trace
+from ..model.analysis.trace import Trace
 from ..model.arrays import Array, Indices, lengths
 from ..model.curves.handles import Handles, handles_of
 from ..model.curves.keying import time_within
 from ..model.evaluation.evaluator import Evaluator
 from ..model.evaluation.sampling import Sampler
 from ..model.evaluation.transform import Transform
-from ..model.runtime.caching import recent
 from ..model.scene.frames import frames_between
 
 # A path is sampled 12 times for each weld, but within these counts: smooth to see, quick to drag.
@@ -22,11 +21,6 @@ MOST_WELDS_IN_FULL, SECTION = 400, 16
 MOST_DOTS = 1500  # More frames than this would merge into the line.
 # Longer paths show handles beside the selected welds only.
 MOST_SEGMENTS_WITH_HANDLES = 48
-
-
-@recent(2)
-def _usual_top(signal: Signal) -> float:
-    return float(np.quantile(signal.sizes, 0.98))
 
 
 class MotionPath:
@@ -94,7 +88,7 @@ class MotionPath:
         signal = self.trace.linear(order)
         if not self.long:
             return signal.peak
-        return min(signal.peak, 1.5 * _usual_top(signal) or signal.peak)
+        return min(signal.peak, 1.5 * signal.usual_top or signal.peak)
 
     def sections(self, time: float, selected: Indices) -> list["PathSection"]:
         """The parts of a long path to draw exactly: round the playhead and the selection.

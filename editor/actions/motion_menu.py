@@ -70,7 +70,7 @@ _ENTRIES = (
         "F&it Keys…",
         _open_fit,
         tip="Turn a recording or a baked animation into few smooth keys",
-        enabled=lambda c: fittable(c.scene),
+        enabled=lambda c: any(fittable(c.scene)),
     ),
     *(*timing.ENTRIES, None, SMOOTH_ALL, REPAIR),
     _for_proposal(

@@ -1,5 +1,6 @@
 """A fit on trial: its tolerances, and the keys and errors that they give."""
 
+from collections.abc import Iterator
 from functools import partial
 from math import degrees, log10, radians
 
@@ -9,7 +10,6 @@ from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QLabel, QMainWindow, QSl
 from ...model import Scene, edits
 from ...model.edits.fit import ANGLE_TOLERANCE, TOLERANCE
 from ...model.fitting.report import FitReport, fit_report
-from ...model.runtime.caching import recent
 from ...model.runtime.jobs import report_progress
 from ...model.scene.objects import CHANNELS
 from ..state.effort import made_ready
@@ -28,9 +28,8 @@ _GRACE = 0.3
 _NOTCHES = 20  # of a slider, for each factor of ten
 
 
-@recent(1)
-def fittable(scene: Scene) -> list[str]:
-    return [each.name for each in scene if each.animated and not each.locked]
+def fittable(scene: Scene) -> Iterator[str]:
+    return (each.name for each in scene if each.animated and not each.locked)
 
 
 def _fitted(scene: Scene, names: list[str], distance: float, angle: float) -> Result:
@@ -110,7 +109,7 @@ class FitDialog(ProposalDialog):
         super().__init__(window, workspace, "Fit Keys", width=440)
         self._applying = False
 
-        names = fittable(self.scene)
+        names = list(fittable(self.scene))
         self._objects = self.form.add("Objects", Choice("Objects", ["All", *names]))
         self.form.offer(self._objects, len(names) > 1)
         self._distance = _Tolerance("Distance", "mm", TOLERANCE * 1000, (-2, 3))
@@ -145,7 +144,7 @@ class FitDialog(ProposalDialog):
     def _request(self, *_: object) -> None:
         self.proceed.setEnabled(True)
         chosen = self._objects.currentIndex()
-        names = [self._objects.currentText()] if chosen else fittable(self.scene)
+        names = [self._objects.currentText()] if chosen else list(fittable(self.scene))
         limits = self._distance.field.value / 1000, radians(self._angle.field.value)
         self._jobs.submit(partial(_fitted, self.scene, names, *limits))
 

@@ -40,6 +40,11 @@ class Signal:
     def peak(self) -> float:
         return usual_peak(self.sizes)
 
+    @cached_property
+    def usual_top(self) -> float:
+        """The size that all but the largest 2% of the samples stay under."""
+        return float(np.quantile(self.sizes, 0.98))
+
     @property
     def joined(self) -> Flags:
         """Which samples a line leads on from."""
