@@ -5,39 +5,30 @@ from functools import cached_property
 
 import numpy as np
 
-from ..model import quaternion
+from ..model import SceneObject, quaternion
 from ..model.arrays import Array, dot, lengths, ratio
 from ..model.evaluation.sampling import EvaluatedObject, Snapshot
 from ..model.evaluation.transform import Transform
 from ..model.scene.geometry import MOST_VERTICES, Geometry, Part
-from ..model.scene.lens import Lens
 from ..model.scene.objects import Channel
 from . import cube
 from .draw_list import Placement
+from .drawers import Drawer, drawer_for
 from .view import View
 
-POINT_REACH = 5.0  # pixels
+POINT_REACH = 5.0  # how many pixels from the pointer a cloud's point can be picked
 # Larger meshes and clouds are picked by a sample of their vertices, to keep hovering quick.
 _MOST_TESTED = 20_000
-EMPTY_SHARE, GLYPH_REACH = 0.3, 1.3  # of the glyph size
-
-
-def frustum_of(lens: Lens, field: float, glyph_size: float) -> Array:
-    """Looking along -Z: the four near corners, then the four far ones."""
-    around = np.array([(-1, 1), (1, 1), (1, -1), (-1, -1)]) * (lens.aspect, 1)
-    parallel = lens.projection == "orthographic"
-    slope = 0.4 if parallel else np.tan(np.clip(field, 0.01, 2.9) / 2)
-    far = np.column_stack([around * slope, -np.ones(4)])
-    far *= glyph_size * GLYPH_REACH / lengths(far[0])
-    return np.vstack([far * (parallel, parallel, 0), far])
 
 
 @dataclass(frozen=True, eq=False)
 class Body:
+    """One object at one moment, with what is needed to draw it and to pick it."""
+
     obj: EvaluatedObject
     snapshot: Snapshot
     geometry: Geometry | None
-    glyph_size: float  # in the world, for things with no size of their own
+    glyph_size: float  # in the world, for objects with no size of their own
 
     def value(self, channel: Channel) -> Array:
         """One of the object's channels, in its parent's space."""
@@ -55,53 +46,55 @@ class Body:
 
     @cached_property
     def placement(self) -> Placement:
+        """Its transform and its tint, as the shaders take them."""
         rotation, scale, colour = (self.value(each) for each in ("rotation", "scale", "colour"))
         return Placement(self.parent.matrix, self.frame.origin, rotation, scale, colour.clip(0, 1))
 
     @cached_property
     def pivot(self) -> Array:
-        return self.frame.to_world(np.array(self.obj.authored.pivot))
+        """The point that it turns about, in the world."""
+        return self.frame.to_world(np.array(self.authored.pivot))
 
     @property
-    def is_glyph(self) -> bool:
-        """It is drawn as a sign, whose size is neither its own nor changed by its scale."""
-        return self.geometry is None and self.obj.authored.kind != "cube"
+    def authored(self) -> SceneObject:
+        """The object as the user set it up."""
+        return self.obj.authored
+
+    @property
+    def drawer(self) -> Drawer:
+        """What draws it."""
+        return drawer_for(self.authored, self.geometry)
 
     @cached_property
     def box(self) -> Transform:
         """The space in which it just fills a unit cube."""
-        if self.is_glyph:
-            size = self.glyph_size * (EMPTY_SHARE if self.obj.authored.kind == "empty" else 1)
-            low, high = np.array([[-0.5] * 3, [0.5] * 3]) * size
-            if self.obj.authored.kind == "camera":
-                low, high = self.frustum.min(axis=0), self.frustum.max(axis=0)
-            space = self.upright
-        else:
-            (low, high), space = (
-                self.geometry.bounds if self.geometry else cube.CORNERS[[0, -1]],
-                self.frame,
-            )
+        (low, high), space = self.drawer.bounds(self, self.glyph_size), self._drawn_space
+        # A flat mesh gets a little thickness, so that the space can be inverted.
         sizes = np.maximum(high - low, 1e-6 * (high - low).max())
-        return Transform.fixed(
-            space.matrix * sizes, space.to_world((low + high) / 2), space.rotation
-        )
+        centre = space.to_world((low + high) / 2)
+        return Transform.fixed(space.matrix * sizes, centre, space.rotation)
+
+    @cached_property
+    def wire(self) -> Array:
+        """Line segments that outline it, in the world."""
+        return self._drawn_space.to_world(self.drawer.wire(self, self.glyph_size))
 
     @cached_property
     def upright(self) -> Transform:
-        """Its own space without its scale. A camera's looks along -Z, whatever its convention."""
-        q = self.parent.rotation_to_world(self.value("rotation"))
-        if self.obj.authored.kind == "camera":
-            q = quaternion.multiply(q, self.obj.authored.lens.to_graphics)
-        return Transform.fixed(quaternion.to_matrix(q), self.frame.origin, q)
+        """A camera's space without its scale, turned to look along -Z whatever its convention."""
+        return self._unscaled(self.authored.lens.to_graphics)
 
-    @cached_property
-    def frustum(self) -> Array:
-        """In `upright`."""
-        field = self.value("field_of_view")[0]
-        return frustum_of(self.obj.authored.lens, field, self.glyph_size)
+    @property
+    def _drawn_space(self) -> Transform:
+        return self._unscaled(quaternion.IDENTITY) if self.drawer.is_glyph else self.frame
+
+    def _unscaled(self, turn: Array) -> Transform:
+        q = quaternion.multiply(self.parent.rotation_to_world(self.value("rotation")), turn)
+        return Transform.fixed(quaternion.to_matrix(q), self.frame.origin, q)
 
     @property
     def corners(self) -> Array:
+        """The eight corners of its box, in the world."""
         return self.box.to_world(cube.CORNERS)
 
     def depth_under(self, view: View, pixel: Array) -> float | None:
@@ -122,10 +115,11 @@ class Body:
         return points[view.depth(points).argmin()] if len(points) else None
 
     def _points(self, part: Part, view: View, pixel: Array, most: int) -> Array:
+        """Where a pixel's ray meets a part's triangles, or else the vertices near that pixel."""
         if part.triangles is None or len(part.triangles) > most:
             points = self.frame.to_world(part.positions[:: 1 + len(part.positions) // most])
             return points[lengths(view.project(points) - pixel) < POINT_REACH]
-        # Möller and Trumbore's test, in the object's own space.
+        # Möller and Trumbore's ray-triangle intersection, in the object's own space.
         origin, direction = view.ray(pixel)
         start, heading = self.frame.from_world(origin), self.frame.offset_from_world(direction)
         a, b, c = part.positions[part.triangles.T]

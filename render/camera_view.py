@@ -79,7 +79,7 @@ def frame_and_thirds(view: View, aspect: float) -> list[Item]:
 
 def camera_of(display: SceneDisplay) -> str | None:
     """The camera that was last looked through or selected, or else the first one."""
-    cameras = [display.shown[row] for row in np.flatnonzero(display.table.kinds == "camera")]
+    cameras = display.table.cameras
     return next(
         (name for name in (display.camera, display.active, *cameras) if name in cameras), None
     )

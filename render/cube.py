@@ -1,4 +1,4 @@
-"""The unit cube's geometry."""
+"""The unit cube: its corners, edges and faces, and where a ray enters it."""
 
 from itertools import combinations, product
 
@@ -26,7 +26,10 @@ def face_vertices() -> Array:
 
 
 def depth_under(box: Transform, view: View, pixel: Array) -> float | None:
-    """How deep a pixel's ray enters the unit cube of a space, unless that is all behind the eye."""
+    """The depth at which a pixel's ray enters a box, by the slab method. None if it misses.
+
+    The box is the unit cube of a space. One that lies wholly behind the eye is missed.
+    """
     origin, direction = view.ray(pixel)
     start, heading = box.from_world(origin), box.offset_from_world(direction)
     if (np.abs(start[heading == 0]) > 0.5).any() or not np.linalg.det(box.matrix):

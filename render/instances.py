@@ -1,5 +1,6 @@
 """The visible objects as instances: rows of arrays, so that drawing many costs little."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 
@@ -11,8 +12,9 @@ from ..model.evaluation.object_table import ObjectTable
 from ..model.evaluation.sampling import EvaluatedObject, Snapshot
 from ..model.scene.geometry import Geometry
 from ..model.scene.objects import Channel
-from .bodies import GLYPH_REACH, Body
+from .bodies import Body
 from .draw_list import Placement
+from .drawers import GLYPH_REACH, Drawer, drawer_for, geometry_to_draw
 from .view import View
 
 _POSING: tuple[Channel, ...] = ("position", "rotation", "scale", "colour")
@@ -27,17 +29,20 @@ class InstanceTable:
         self.objects, self.object_table = objects, ObjectTable(objects)
         self.names = [each.name for each in objects]
         self.rows = {name: row for row, name in enumerate(self.names)}
-        assets = (each.authored.asset for each in objects)
-        self.geometries = [geometries.get(asset) if asset else None for asset in assets]
+        self.geometries = [geometry_to_draw(each.authored, geometries) for each in objects]
+        self.cameras = [each.name for each in objects if each.authored.traits.has_lens]
         self.still = np.ones(len(objects), bool)
         self.still[[row for channel in _POSING for row in self.object_table.varying(channel)]] = (
             False
         )
         for rows in self.object_table.generations:
             self.still[rows] &= self.still[self.object_table.parents[rows]]
-        self.meshes: Flags = np.array([each is not None for each in self.geometries], bool)
-        self.kinds = np.array([each.authored.kind for each in objects], str)
-        self.cubes, self.empties = ((self.kinds == k) & ~self.meshes for k in ("cube", "empty"))
+        # For each drawer in use, which rows it draws.
+        self.drawers = defaultdict[Drawer, Flags](lambda: np.zeros(len(objects), bool))
+        self.glyphs: Flags = np.zeros(len(objects), bool)
+        for row, (obj, geometry) in enumerate(zip(objects, self.geometries, strict=True)):
+            drawer = drawer_for(obj.authored, geometry)
+            self.drawers[drawer][row], self.glyphs[row] = True, drawer.is_glyph
 
 
 class InstanceTransforms(Mapping[str, Body]):
@@ -60,6 +65,10 @@ class InstanceTransforms(Mapping[str, Body]):
             self._bodies[name] = body
         return self._bodies[name]
 
+    def at_rows(self, rows: Indices) -> list[Body]:
+        """The bodies of some rows."""
+        return [self[self.table.names[row]] for row in rows.tolist()]
+
     @cached_property
     def placements(self) -> Placement:
         """The pose and colour of every instance, in the table's order."""
@@ -76,7 +85,7 @@ class InstanceTransforms(Mapping[str, Body]):
             if geometry:
                 reaches[row] = np.abs(geometry.bounds).max(axis=0)
         solid = (np.linalg.norm(self.placements.matrix, axis=1) * reaches).sum(axis=1)
-        return np.where(table.cubes | table.meshes, solid, GLYPH_REACH * self.glyph_size)
+        return np.where(table.glyphs, GLYPH_REACH * self.glyph_size, solid)
 
     def near(self, view: View, pixel: Array) -> list[str]:
         """The names of the objects whose bounding spheres lie under a pixel."""

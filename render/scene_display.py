@@ -15,6 +15,7 @@ from ..model.evaluation.evaluator import Evaluator, evaluate
 from ..model.evaluation.sampling import Snapshot
 from ..model.scene.geometry import Geometry
 from .bodies import Body
+from .drawers import geometry_to_draw
 from .gizmo import Gizmo, Tool
 from .instances import InstanceTable, InstanceTransforms
 from .motion_path import SECTION, MotionPath
@@ -147,7 +148,7 @@ class SceneDisplay:
     def body(self, name: str, time: float, scene: Scene | None = None) -> Body:
         """One object at a moment, visible or not, in this scene or in another."""
         obj = scene.played(name) if scene else self.evaluator[name]
-        geometry = self.geometries.get(obj.authored.asset) if obj.authored.asset else None
+        geometry = geometry_to_draw(obj.authored, self.geometries)
         return Body(obj, Snapshot(time), geometry, self.glyph_size)
 
     def pivot(self, time: float) -> Array:
@@ -159,8 +160,7 @@ class SceneDisplay:
         """The trackball round the active object."""
         assert self.active is not None
         body = self.bodies(time)[self.active]
-        # Round a large set, the ring would leave nowhere to take hold of the view.
-        widest = min(view.size) * (0.45 if body.obj.authored.kind == "cube" else 0.16)
+        widest = min(view.size) * body.drawer.trackball_share
         radius = float(lengths(body.corners - body.pivot).max())
         return Ball.around(view, body.pivot, radius, widest)
 

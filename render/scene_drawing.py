@@ -9,7 +9,7 @@ import numpy as np
 
 from ..model.arrays import Flags, lengths
 from ..model.evaluation.evaluator import evaluate
-from . import grid_and_legends, object_art, path_drawing
+from . import grid_and_legends, object_drawing, path_drawing
 from .draw_list import Item, Markers
 from .gizmo import Tool
 from .instances import InstanceTransforms
@@ -30,9 +30,8 @@ def scene_items(
     """All that a view shows at a moment. If `bare`, only what a camera would see."""
     if bare:
         instances = display.bodies(time)
-        return object_art.bodies(
-            instances, _clear_of_eye(instances, view), -1, np.zeros(len(instances)), 1.0
-        )
+        shown = _clear_of_eye(instances, view) & ~instances.table.glyphs
+        return object_drawing.bodies(instances, view, shown, -1, np.zeros(len(instances)), 1.0)
     items = _bodies(display, view, time, hover)
     if display.layers.grid:
         items += grid_and_legends.grid(view)
@@ -46,8 +45,8 @@ def scene_items(
 
 def _clear_of_eye(instances: InstanceTransforms, view: View) -> Flags:
     """The instances to draw. A camera just keyed from the view would fill it with lines."""
-    glyphs = ~(instances.table.cubes | instances.table.meshes)
-    at_eye = glyphs & (lengths(instances.placements.origin - view.eye) < instances.glyph_size / 2)
+    near = lengths(instances.placements.origin - view.eye) < instances.glyph_size / 2
+    at_eye = instances.table.glyphs & near
     return ~at_eye & (np.arange(len(instances)) != instances.table.rows.get(view.through or ""))
 
 
@@ -60,10 +59,8 @@ def _bodies(display: SceneDisplay, view: View, time: float, hover: Hit) -> list[
     hovered = instances.table.rows.get(hover.name or "", -1)
     lit = [hovered, active if hover.part in (Part.BALL, Part.RIM) else -1]
     glows = np.where(np.isin(np.arange(len(instances)), lit), 0.12, 0.0)
-    items = object_art.bodies(
-        instances, shown, active, glows, 0.35 if display.layers.construction else 1
-    )
-    return items + object_art.signs(instances, shown, active, glows, view)
+    opacity = 0.35 if display.layers.construction else 1
+    return object_drawing.bodies(instances, view, shown, active, glows, opacity)
 
 
 def _active_overlays(
@@ -76,21 +73,21 @@ def _active_overlays(
             path, tuple(path.sections(time, display.selected)), _order(display)
         )
     if display.former is not None and path.obj.name in display.former:
-        items += object_art.outline(display.body(path.obj.name, time, display.former))
+        items += object_drawing.outline(display.body(path.obj.name, time, display.former))
         items += grid_and_legends.comparison_legend()
     if display.has_ball(view) and display.tool == Tool.TRACKBALL:
         turning = hover.part in (Part.BALL, Part.RIM)
-        items += object_art.trackball_ring(
+        items += object_drawing.trackball_ring(
             display.ball(view, time), turning, hover.part == Part.RIM
         )
     if (aim := path.obj.authored.aim) and not aim.follows_path:
         target = display.evaluator.transform(aim.target, time)
-        items += object_art.sight_line(body, target.to_world(np.array(aim.point or aim.offset)))
+        items += object_drawing.sight_line(body, target.to_world(np.array(aim.point or aim.offset)))
     if any(path.obj.authored.pivot):
-        items += object_art.pivot_mark(body)
+        items += object_drawing.pivot_mark(body)
     gizmo = display.gizmo(view, time)
     if layers.arrows and path.moves and gizmo is None:
-        items += object_art.arrows(path, view, time)
+        items += object_drawing.arrows(path, view, time)
     if layers.construction:
         items += path_drawing.construction(path, time)
     if gizmo:
@@ -114,7 +111,7 @@ def _paths_and_ghosts(display: SceneDisplay) -> list[Item]:
     if display.former is not None and path.moves:
         items += path_drawing.former_line(MotionPath(evaluate(display.former), path.obj.name))
     if layers.ghosts:
-        items += object_art.ghosts(display, path.obj.name)
+        items += object_drawing.ghosts(display, path.obj.name)
     if layers.comb and path.moves:
         items += path_drawing.comb(path)
     if layers.path and path.moves and not path.long:

@@ -139,12 +139,12 @@ class Shot:
 
 def cameras(scene: Scene) -> list[str]:
     """The names of a scene's cameras."""
-    return [each.name for each in scene if each.kind == "camera"]
+    return [each.name for each in scene if each.traits.has_lens]
 
 
 def has_scenery(scene: Scene) -> bool:
     """Whether a camera has anything to see. A recording often holds the camera alone."""
-    return any(each.kind not in ("camera", "empty") and not each.hidden for each in scene)
+    return any(each.traits.has_surface and not each.hidden for each in scene)
 
 
 def usual_size(scene: Scene, camera: str | None) -> Size:

@@ -5,8 +5,7 @@ from typing import get_args
 
 from ...model import Rest, Scene, SceneObject, edits, quaternion
 from ...model.scene.authored import UpAxis
-from ...model.scene.objects import Kind
-from ..panels.scene_list import KIND_ICONS
+from ...model.scene.kinds import KINDS
 from ..state.workspace import Flag
 from .context import Context, has_object
 from .record import Action, Menu
@@ -17,15 +16,15 @@ from .tools import TOOL_MENU
 _CAMERA_BACK, _CAMERA_ASIDE = 0.4, 0.45
 
 
-def _add(kind: Kind, context: Context) -> None:
+def _add(kind: str, context: Context) -> None:
     """Add an object in the middle of the view. A camera stands a little way off and looks there."""
     view, workspace = context.canvas.view, context.workspace
     rest = Rest(tuple(view.target.round(3)))
-    if kind == "camera":
+    if KINDS[kind].has_lens:
         offset = (view.axes[2] + _CAMERA_ASIDE * view.axes[0]) * view.distance * _CAMERA_BACK
         place = view.target + offset
         rest = Rest(tuple(place.round(3)), tuple(quaternion.looking(-offset, view.up)))
-    added = SceneObject(kind.title(), kind=kind, rest=rest)
+    added = SceneObject(KINDS[kind].title, kind=kind, rest=rest)
     if workspace.apply(f"Add {kind}", lambda scene: edits.add_objects(scene, added)):
         workspace.select_object(workspace.scene.objects[-1].name)
 
@@ -66,14 +65,16 @@ def _stand_upright(up: UpAxis) -> Action:
 
 
 ADDITIONS = (
-    Action("add.cube", "&Cube", partial(_add, "cube"), icon=KIND_ICONS["cube"]),
-    Action("add.empty", "&Empty", partial(_add, "empty"), icon=KIND_ICONS["empty"]),
-    Action("add.camera", "C&amera", partial(_add, "camera"), icon=KIND_ICONS["camera"]),
+    *(
+        Action(f"add.{kind}", traits.menu_text, partial(_add, kind), icon=traits.icon)
+        for kind, traits in KINDS.items()
+        if not traits.needs_file
+    ),
     Action(
         "add.file",
         "&Mesh or Point Cloud…",
         lambda c: c.transfers.choose_and_import(),
-        icon=KIND_ICONS["mesh"],
+        icon=KINDS["mesh"].icon,
     ),
 )
 ADD = Action(

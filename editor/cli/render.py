@@ -55,7 +55,7 @@ def _run(options: Namespace) -> int:
 
     camera = options.camera
     if camera is None and not options.overview:
-        camera = next((each.name for each in scene.shown if each.kind == "camera"), None)
+        camera = next((each.name for each in scene.shown if each.traits.has_lens), None)
     if camera in cameras(scene) and not has_scenery(scene):
         print_notes(["The scene has nothing for the camera to see. --overview shows its path."])
     geometries, faults = read_geometries(assets_of(scene))

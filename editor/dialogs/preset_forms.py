@@ -64,7 +64,7 @@ class Preset:
 
 
 def _circling(sizes: PresetDefaults, obj: SceneObject) -> dict[str, Any]:
-    look = "centre" if obj.kind == "camera" else "unchanged"
+    look = "centre" if obj.traits.has_lens else "unchanged"
     return {"centre": sizes.centre, "height": sizes.height, "angle": sizes.angle, "look": look}
 
 
@@ -83,7 +83,7 @@ def _helix(sizes: PresetDefaults, obj: SceneObject, time: float) -> dict[str, An
 def _eight(sizes: PresetDefaults, obj: SceneObject, _: float) -> dict[str, Any]:
     shape = {"length": 2 * sizes.radius, "width": sizes.radius, "gap": 0.0}
     # A camera that crosses over its centre would have to swing round to keep it in sight.
-    look = "path" if obj.kind == "camera" else "unchanged"
+    look = "path" if obj.traits.has_lens else "unchanged"
     return {**_circling(sizes, obj), **shape, "look": look}
 
 

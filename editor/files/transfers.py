@@ -48,7 +48,7 @@ class Transfers:
             workspace.add_geometries(opened.geometries)
             if workspace.apply("Import", lambda _: edits.add_scene(base, opened.scene, path.stem)):
                 added = workspace.scene.objects[count:]
-                shown = [each for each in added if each.animated or each.kind != "empty"]
+                shown = [each for each in added if each.animated or not each.traits.is_bare]
                 lead = next((each for each in shown if each.animated), (shown or added)[0])
                 workspace.select_object(lead.name)
                 workspace.imported.emit([each.name for each in added])

@@ -19,13 +19,6 @@ from ..style import icon
 from ..widgets.text import label, plain_tip
 from .panel import Panel
 
-KIND_ICONS = {
-    "cube": "cube-outline",
-    "empty": "axis-arrow",
-    "mesh": "pyramid",
-    "point_cloud": "blur",
-    "camera": "video-outline",
-}
 NAME, EYE, LOCK = range(3)
 _OWN_NAME = Qt.ItemDataRole.UserRole
 
@@ -136,9 +129,7 @@ class SceneList(Panel):
         item, lost = QTreeWidgetItem([holder.name]), self.workspace.has_lost(holder)
         item.setData(NAME, _OWN_NAME, holder.name)
         item.setFlags(item.flags() | Qt.ItemFlag.ItemIsEditable)
-        item.setIcon(
-            NAME, icon("alert-outline", THEME.error) if lost else icon(KIND_ICONS[holder.kind])
-        )
+        item.setIcon(NAME, icon("alert-outline", THEME.error) if lost else icon(holder.traits.icon))
         item.setToolTip(NAME, plain_tip(holder.name + "\nIts file is missing" * lost, as_is=True))
         if holder.hidden:
             item.setForeground(NAME, QColor(THEME.muted))

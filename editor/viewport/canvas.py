@@ -146,7 +146,7 @@ class Canvas(QOpenGLWidget):
     def _follow_workspace(self) -> None:
         selection, scene = self.workspace.selection, self.workspace.scene
         picked = selection.name if selection.name != self.display.active else None
-        is_camera = picked and not self.view.through and scene[picked].kind == "camera"
+        is_camera = picked and not self.view.through and scene[picked].traits.has_lens
         self.display = self.display.changed(
             self.workspace.previewing,
             scene=self.workspace.shown,

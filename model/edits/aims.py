@@ -17,7 +17,7 @@ def set_aim(scene: Scene, name: str, aim: Aim | None, time: float = 0.0) -> Scen
     A rotation with no keys would turn the object off its new aim, so it is reset. When the aim is
     removed, such an object keeps the orientation that it has at `time`.
     """
-    if aim and scene[name].kind == "camera" and not scene[name].aim:
+    if aim and scene[name].traits.has_lens and not scene[name].aim:
         scene = clear_rotation(scene, name)  # These keys were whole views, and not turns to add.
     obj = scene[name]
     if obj.rotation is None and (aim is None) != (obj.aim is None):

@@ -11,7 +11,6 @@ from ..scene.geometry import Asset, Geometry
 from ..scene.objects import SceneObject
 
 Geometries = Mapping[Asset, Geometry]
-_UNIT_CUBE = np.array([[-0.5] * 3, [0.5] * 3])
 
 
 def weld_centre(places: Array, welds: Indices, up: Array) -> Array:
@@ -33,8 +32,8 @@ def box_corners(
     found = [np.empty((0, 3))]
     for obj in objects:
         geometry = geometries.get(obj.asset) if obj.asset else None
-        if geometry or obj.kind == "cube":
-            box = np.array(list(product(*(geometry.bounds if geometry else _UNIT_CUBE).T)))
+        if geometry := geometry or (obj.traits.shape() if obj.traits.shape else None):
+            box = np.array(list(product(*geometry.bounds.T)))
             found.append(scene.transform(obj.name, time).to_world(box))
     return np.vstack(found)
 

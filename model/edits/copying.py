@@ -60,7 +60,7 @@ def paste_keys(scene: Scene, name: str, copy: Scene, time: float) -> Scene:
     if not (sources := keys_in(copy)):
         raise WeldlineError("this is a copy of objects, not of keys")
     for traits in (CHANNELS[channel] for channel in sources):
-        if traits.owner == "camera" and scene[name].kind != "camera":
+        if traits.owner == "camera" and not scene[name].traits.has_lens:
             keys = f"a camera's {traits.title.lower()} keys"
             raise WeldlineError(f"these are {keys}, and {name!r} is no camera")
     for channel, times in landing_times(copy, number(time, "the time"), scene.fps).items():

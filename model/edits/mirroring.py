@@ -53,7 +53,7 @@ def mirror(
         point = obj.aim.point - 2 * (normal @ obj.aim.point - at) * normal
         obj = replace(obj, aim=replace(obj.aim, point=tuple(point)))
     outer = inner = frame.turn_from_world(normal)
-    if obj.kind == "camera" or obj.aim:
+    if obj.traits.has_lens or obj.aim:
         # Flipped across its line of sight, it looks the mirrored way and stays upright.
         inner = np.eye(3)[int(normal @ scene.up_vector != 0)]
         outer = inner if obj.aim else outer

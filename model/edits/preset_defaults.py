@@ -48,7 +48,7 @@ class PresetDefaults:
         subject = _subject(scene, obj, time, others)
         centre, radius, height, angle = place, 2.5 * size, 0.0, 0.0
         x, y, z = np.array(ground_axes(scene)) @ (place - subject)
-        if obj.kind == "camera":
+        if obj.traits.has_lens:
             centre, radius, height = subject, np.hypot(x, y), z
             angle = np.arctan2(y, x) if radius > 0.1 * size else 0.0
             radius = radius if radius > 0.1 * size else 5 * size
@@ -58,7 +58,7 @@ class PresetDefaults:
         radius = float(f"{radius:.3g}")
         # Millimetres at the scale of a metre, so that the dialog shows tidy numbers.
         digits = 3 - int(np.floor(np.log10(radius)))
-        sideways = ground_axes(scene, angle)[int(obj.kind == "camera")]
+        sideways = ground_axes(scene, angle)[int(obj.traits.has_lens)]
         return cls(
             place=place,
             middle=box_centre(frame.from_world(own)).round(12) if len(own) else np.array(obj.pivot),
@@ -66,7 +66,7 @@ class PresetDefaults:
             radius=radius,
             height=round(float(height), digits),
             angle=float(np.radians(np.degrees(angle).round(1))),
-            ahead=(place + sideways * radius * (1 if obj.kind == "camera" else 2)).round(digits),
+            ahead=(place + sideways * radius * (1 if obj.traits.has_lens else 2)).round(digits),
             subject=subject.round(digits),
             far=float(f"{2 * lengths(place - subject):.3g}") or radius,
             field_of_view=float(scene.played(name).value("field_of_view", time)[0]),

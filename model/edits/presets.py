@@ -188,7 +188,7 @@ def dolly_zoom(
 
 def check_zooms(obj: SceneObject) -> None:
     """Refuse an object that cannot do a dolly zoom."""
-    if obj.kind != "camera" or obj.lens.projection != "perspective":
+    if not obj.traits.has_lens or obj.lens.projection != "perspective":
         raise WeldlineError(f"a dolly zoom needs a perspective camera, and {obj.name!r} is none")
 
 

@@ -76,7 +76,7 @@ class AimConstraint:
                 q = rates.multiply(q, rates.from_turn(leans))
             if not self.loop:
                 q = [q[0], *(part * (within == sampler.times)[:, None] for part in q[1:])]
-            if obj.authored.kind == "camera":
+            if obj.authored.traits.has_lens:
                 q = [quaternion.multiply(part, obj.authored.lens.to_graphics) for part in q]
             if obj.parent:
                 q = sampler.transform(obj.parent).relative(q)

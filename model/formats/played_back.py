@@ -97,7 +97,7 @@ def loss_notes(scene: Scene, held: Mapping[str, Collection[Channel]]) -> list[st
 
 
 def _is_keyed(scene: Scene, name: str, channel: Channel) -> bool:
-    if CHANNELS[channel].owner == "camera" and scene[name].kind != "camera":
+    if CHANNELS[channel].owner == "camera" and not scene[name].traits.has_lens:
         return False
     sources = scene.ancestry(name) if channel == "scale" else [scene[name]]
     return any(len(each.track(channel) or ()) > 1 for each in sources)

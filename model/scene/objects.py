@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from math import radians
 from types import UnionType
-from typing import Literal, NamedTuple, Self, get_args
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -26,9 +26,8 @@ from .channels import CHANNELS as CHANNELS
 from .channels import Channel as Channel
 from .channels import Numbers
 from .geometry import Asset
+from .kinds import KINDS, KindTraits
 from .lens import Lens
-
-Kind = Literal["cube", "empty", "mesh", "point_cloud", "camera"]
 
 
 class TrackId(NamedTuple):
@@ -80,7 +79,7 @@ class SceneObject:
     scale: Spline | None = None
     colour: Spline | None = None
     field_of_view: Spline | None = None
-    kind: Kind = field(default="cube", kw_only=True)
+    kind: str = field(default="cube", kw_only=True)  # a name in `KINDS`
     parent: str | None = field(default=None, kw_only=True)
     pivot: Numbers = field(default=(0.0, 0.0, 0.0), kw_only=True)
     rest: Rest = field(default=Rest(), kw_only=True)
@@ -95,13 +94,13 @@ class SceneObject:
     def __post_init__(self) -> None:
         if not isinstance(self.name, str) or not self.name:
             raise WeldlineError("an object needs a name")
-        if str(self.kind) not in get_args(Kind):
-            raise WeldlineError(f"{self.name!r}: kind must be one of {', '.join(get_args(Kind))}")
+        if not isinstance(self.kind, str) or self.kind not in KINDS:
+            raise WeldlineError(f"{self.name!r}: kind must be one of {', '.join(KINDS)}")
         for name, kind in _FIELD_TYPES.items():
             if not isinstance(value := getattr(self, name), kind):
                 found = type(value).__name__
                 raise WeldlineError(f"the {name} of {self.name!r} cannot be of type {found}")
-        if self.kind in ("mesh", "point_cloud") and self.asset is None:
+        if self.traits.needs_file and self.asset is None:
             raise WeldlineError(f"{self.name!r}: a {self.kind} needs a file")
         object.__setattr__(self, "pivot", as_numbers(self.pivot, 3, f"the pivot of {self.name!r}"))
         for channel, track in self.tracks.items():
@@ -109,6 +108,11 @@ class SceneObject:
             if not isinstance(track, wanted) or track.values.shape[1] != CHANNELS[channel].width:
                 needs = f"a {wanted.__name__} with {CHANNELS[channel].width} numbers per key"
                 raise WeldlineError(f"the {channel} of {self.name!r} must be {needs}")
+
+    @property
+    def traits(self) -> KindTraits:
+        """What its kind can do."""
+        return KINDS[self.kind]
 
     def track(self, channel: Channel) -> Track | None:
         if channel not in CHANNELS:
@@ -121,8 +125,8 @@ class SceneObject:
         """Whether a channel has any effect on this object. An orthographic camera has no lens."""
         owner = CHANNELS[channel].owner
         if owner == "camera":
-            return self.kind == "camera" and self.lens.projection != "orthographic"
-        return owner == "object" or self.kind == "cube" or self.asset is not None
+            return self.traits.has_lens and self.lens.projection != "orthographic"
+        return owner == "object" or self.traits.has_surface or self.asset is not None
 
     @property
     def tracks(self) -> dict[Channel, Track]:

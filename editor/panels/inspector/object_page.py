@@ -74,7 +74,7 @@ class ObjectPage(Page):
                 f"{'Delete the' if keyed else 'Set a'} {key_noun(channel)} here"
             )
         self._show_parent(holder)
-        if self.form.offer(self._picture, holder.kind == "camera"):
+        if self.form.offer(self._picture, holder.traits.has_lens):
             self._picture.show_values((holder.lens.width, holder.lens.height))
         self.form.offer(self._swatch, holder.has_channel("colour"))
         if self.form.offer(self._file, holder.asset) and holder.asset:

@@ -151,7 +151,7 @@ def _ends_with_a_repeat(take: Take, fps: float) -> bool:
 def _camera(target: Target) -> SceneObject:
     """A camera that moves, or rides on something that does, comes before the lead object."""
     scene = target.scene
-    cameras = [each for each in scene.shown if each.kind == "camera"]
+    cameras = [each for each in scene.shown if each.traits.has_lens]
     moving = [
         own for own in cameras if any(each.animated for each in scene.played(own.name).lineage)
     ]

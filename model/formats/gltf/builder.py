@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 
 from ... import storage
 from ...errors import WeldlineError
-from .cube import GENERATOR
 from .file import BINARY_CHUNK, COMPONENTS, JSON_CHUNK, MAGIC, SHAPES
+from .schema import GENERATOR
 
 Json = dict[str, Any]
 VERTICES, INDICES = 34962, 34963

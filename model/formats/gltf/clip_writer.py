@@ -16,8 +16,6 @@ from .keys import Keys
 from .players import players_of
 from .reel import Conversion, Reel
 
-_ZOOM = ("field_of_view", "camera")
-
 
 class ClipWriter:
     """Adds channels to a clip that covers the target's scene, and starts at zero."""
@@ -39,7 +37,8 @@ class ClipWriter:
             )
             for each in keying.scene
             for channel, track in each.tracks.items()
-            if len(track) > 1 and (channel in POSE or (channel, each.kind) == _ZOOM)
+            if len(track) > 1
+            and (channel in POSE or (channel == "field_of_view" and each.traits.has_lens))
         ]
         self._longest = min(moving, key=lambda row: row[:2])[2:] if moving else None
         # The scene can start before anything moves, as with early keys under a later timing.

@@ -9,6 +9,7 @@ from ...errors import WeldlineError, within
 from ...evaluation.scene import Scene
 from ...scene.capacity import MOST_OBJECTS, check_size
 from ...scene.geometry import Asset
+from ...scene.kinds import KINDS
 from ...scene.lens import Lens
 from ...scene.names import unique_names
 from ...scene.objects import Channel, Rest, SceneObject
@@ -17,12 +18,11 @@ from ..json_text import top_fields
 from ..meshes.colours import to_srgb
 from ..meshes.parts import file_beside
 from .clips import Tracks, clip_names, read_clip
-from .cube import CUBE_NAME, GENERATOR
 from .file import CompressedError, GltfFile
 from .hierarchy import Hierarchy, decompose, resting_pose
 from .mesh_reader import POINTS, check_meshes, drawn_primitives
 from .mesh_table import MeshTable
-from .schema import Camera, Node, Root, entry
+from .schema import GENERATOR, SHAPE_PREFIX, Camera, Node, Root, entry
 from .skins import carrier
 
 _UNDERSTOOD = (
@@ -68,7 +68,7 @@ def read(source: Source) -> Scene:
         node = root.nodes[index]
         with within(f"node {index}"):
             fields, rest = _content(file, node, kinds, tracks)
-            if fields.get("kind") in ("mesh", "point_cloud"):
+            if KINDS[fields["kind"]].needs_file:
                 place = table.of_node[index]
                 fields["asset"] = Asset(str(file.path), place, table.name(place))
             fields |= {channel: tracks.get((channel, index)) for channel in _POSE}
@@ -115,11 +115,13 @@ def _content(file: GltfFile, node: Node, kinds: list[str], tracks: Tracks) -> tu
         lens, rest = _lens(entry(root.cameras, node.camera, "camera"))
         zoom = tracks.get(("field_of_view", node.camera))
         return {"kind": "camera", "lens": lens, "field_of_view": zoom}, rest
-    if node.mesh is None or kind != "cube":
+    if node.mesh is None or KINDS[kind].shape is None:
         return {"kind": kind}, {}
     material = root.meshes[node.mesh].primitives[0].material or 0
     tint = entry(root.materials, material, "material").pbr_metallic_roughness.base_color_factor
-    return {"colour": tracks.get(("colour", material))}, {"colour": to_srgb(tint[:3]).round(12)}
+    return {"kind": kind, "colour": tracks.get(("colour", material))}, {
+        "colour": to_srgb(tint[:3]).round(12)
+    }
 
 
 def _lens(camera: Camera) -> tuple[Lens, Fields]:
@@ -158,8 +160,12 @@ def _mesh_kind(file: GltfFile, index: int, left_out: Counter[str]) -> str:
         return "empty"
     if not shown:
         return "empty"
-    if mesh.name == CUBE_NAME and file.root.asset.generator == GENERATOR:
-        return "cube"
+    for kind, traits in KINDS.items():
+        if traits.shape and (mesh.name, file.root.asset.generator) == (
+            SHAPE_PREFIX + kind,
+            GENERATOR,
+        ):
+            return kind
     return "point_cloud" if all(each.mode == POINTS for each in shown) else "mesh"
 
 

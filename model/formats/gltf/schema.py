@@ -18,6 +18,10 @@ Quadruple = tuple[float, float, float, float]
 Interpolation = Literal["STEP", "LINEAR", "CUBICSPLINE"]
 # Not literals, which msgspec would refuse when they are written as 5126.0.
 ComponentType = Annotated[int, Meta(ge=5120, le=5126)]
+# A mesh is known to be a kind's own shape by the file's generator and by its name: this prefix,
+# and then the kind's name.
+GENERATOR = "Weldline"
+SHAPE_PREFIX = "Weldline "
 WHITE = (1.0, 1.0, 1.0, 1.0)
 
 

@@ -24,13 +24,13 @@ from ..played_back import delayed, turned
 from .builder import Builder, Json
 from .clip_writer import ClipWriter
 from .clips import as_track
-from .cube import CUBE_NAME, unit_cube
 from .keying import POSE, Keying
 from .mesh_writer import MeshWriter
 from .reader import read
 from .reel import Conversion
 from .report import report
 from .rounding import centre_if_far
+from .schema import SHAPE_PREFIX
 
 # glTF's field of view lies strictly between none and half a turn, and its near plane is not zero.
 _NARROWEST, _WIDEST, _NEAREST = 1e-6, np.pi - 1e-6, 1e-6
@@ -149,14 +149,14 @@ class _Writer:
         return self._extra(holder, "origin", translation=origin.tolist(), children=[moved])
 
     def _show(self, holder: SceneObject, node: int) -> None:
-        if holder.kind == "camera":
+        if holder.traits.has_lens:
             self._camera(holder, node)
         elif geometry := self._geometry(holder):
             name = Path(holder.asset.path).stem if holder.asset else ""
             tint = self.clip.keys(holder, "colour", _in_linear_light)
             written = self._meshes.mesh(
                 geometry,
-                CUBE_NAME if holder.kind == "cube" else _text(f"{name} mesh"),
+                SHAPE_PREFIX + holder.kind if holder.traits.shape else _text(f"{name} mesh"),
                 self.clip.at_start(holder, "colour", list),
                 shared=tint is None,
             )
@@ -167,13 +167,14 @@ class _Writer:
             self._nodes[node]["mesh"] = written.mesh
 
     def _geometry(self, holder: SceneObject) -> Geometry | None:
-        if holder.kind == "empty":
+        if holder.traits.is_bare:
             return None
         if holder.hidden:
             self._target.notes.append(f"{holder.name!r} is hidden, so it has no mesh.")
             return None
-        if holder.kind == "cube" or holder.asset is None:
-            return unit_cube()
+        if shape := holder.traits.shape:
+            return shape()
+        assert holder.asset is not None
         try:
             return load_geometry(holder.asset)
         except WeldlineError as error:

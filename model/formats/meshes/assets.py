@@ -13,7 +13,7 @@ from ...errors import WeldlineError, within
 from ...evaluation.scene import Scene
 from ...scene.capacity import TooLargeError
 from ...scene.geometry import Asset, Geometry
-from ...scene.objects import Kind, SceneObject
+from ...scene.objects import SceneObject
 from ..catalogue import format_by_signature
 from ..exchange import Source, Survey
 from ..gltf.file import GltfFile
@@ -74,7 +74,7 @@ def read(source: Source) -> Scene:
     if not isinstance(geometry, Geometry):
         raise WeldlineError("it has no faces or points")
     source.notes.extend(found.notes)
-    kind: Kind = "point_cloud" if geometry.is_cloud else "mesh"
+    kind = "point_cloud" if geometry.is_cloud else "mesh"
     shown = SceneObject(source.object_name, kind=kind, asset=Asset(str(path)))
     return Scene((shown,), up=source.options.up or "+y")
 

@@ -74,7 +74,7 @@ class Take:
     @property
     def turns_camera(self) -> bool:
         own = self.scene[self.name]
-        return own.kind == "camera" and self.looks not in (None, own.lens.looks)
+        return own.traits.has_lens and self.looks not in (None, own.lens.looks)
 
     @property
     def _turn(self) -> Array:

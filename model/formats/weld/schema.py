@@ -7,8 +7,9 @@ from msgspec import Meta, Struct
 
 from ...rotation import look_at
 from ...scene.channels import CHANNELS
+from ...scene.kinds import KINDS
 from ...scene.lens import Lens, Looks, Projection
-from ...scene.objects import Kind, Rest
+from ...scene.objects import Rest
 from ...timing import settings
 
 FORMAT = "weldline"
@@ -126,7 +127,7 @@ class Object(_Tracks):  # type: ignore[misc,valid-type]
     """One object of the scene."""
 
     name: str
-    kind: Kind = "cube"
+    kind: Annotated[str, Meta(extra_json_schema={"enum": list(KINDS)})] = "cube"
     parent: str | None = None
     pivot: Vector = (0.0, 0.0, 0.0)
     file: str | None = None

@@ -1,18 +1,18 @@
-"""The editor's cube as a mesh, and the marks by which a file's mesh is known to be it."""
+"""The meshes of the kinds of object that have a shape of their own."""
 
 from functools import cache
 
 import numpy as np
 
-from ...scene.geometry import Geometry, Part
+from .geometry import Geometry, Part
 
-GENERATOR, CUBE_NAME = "Weldline", "Weldline cube"
 # +X, -X, +Y, -Y, +Z, -Z, as the viewport paints them.
 FACE_COLOURS = ("e8606a", "6fd0d6", "83c956", "c986de", "5c97f2", "ecc65c")
 
 
 @cache
 def unit_cube() -> Geometry:
+    """A cube of one metre about the origin, with four vertices and a colour for each face."""
     normals = np.array([sign * axis for axis in np.eye(3) for sign in (1, -1)])
     across = np.roll(normals, 1, axis=1)
     along = np.cross(normals, across)

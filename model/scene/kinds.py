@@ -1,0 +1,47 @@
+"""The table of kinds. Code asks a kind's record what it can do, and never compares its name.
+
+To add a kind, add its record to `KINDS`. If it has a `shape`, that is all: it is then offered in
+the window, drawn, picked, saved and exported. Otherwise give it a drawer in render/drawers.py.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from .geometry import Geometry
+from .shapes import unit_cube
+
+
+@dataclass(frozen=True)
+class KindTraits:
+    """What all objects of one kind have in common."""
+
+    menu_text: str  # its title, with & before the letter that picks it in a menu
+    icon: str  # from the Material Design set
+    has_lens: bool = False  # it can be looked through, and has a field of view
+    needs_file: bool = False  # it shows the mesh or the points that its asset links
+    shape: Callable[[], Geometry] | None = None  # makes its built-in mesh, once
+
+    @property
+    def title(self) -> str:
+        """The name of a new object."""
+        return self.menu_text.replace("&", "")
+
+    @property
+    def has_surface(self) -> bool:
+        """Whether it has a size and a colour, and shows in a render."""
+        return self.needs_file or self.shape is not None
+
+    @property
+    def is_bare(self) -> bool:
+        """Whether it has nothing but a pose."""
+        return not (self.has_surface or self.has_lens)
+
+
+# By the name in `SceneObject.kind`.
+KINDS = {
+    "cube": KindTraits("&Cube", "cube-outline", shape=unit_cube),
+    "empty": KindTraits("&Empty", "axis-arrow"),
+    "mesh": KindTraits("&Mesh", "pyramid", needs_file=True),
+    "point_cloud": KindTraits("&Point cloud", "blur", needs_file=True),
+    "camera": KindTraits("C&amera", "video-outline", has_lens=True),
+}

@@ -1,0 +1,114 @@
+"""The draw items of objects: their bodies, their ghosts, and the marks on the active one."""
+
+from collections.abc import Iterator
+from functools import partial
+
+import numpy as np
+
+from ..model.arrays import Array, Flags, lengths, ratio, unit
+from .bodies import Body
+from .draw_list import Item, Label, Lines, Markers, Placement, Space, circle
+from .drawers import Batch, Drawer
+from .gizmo import arrow_head
+from .instances import InstanceTransforms
+from .motion_path import MotionPath
+from .scene_display import SceneDisplay
+from .theme import THEME, Shape, rgba
+from .trackball import Ball
+from .view import View
+
+MOST_GHOSTS = 60  # With more keys than this, ghosts would hide the path.
+_GHOST_OPACITY = 0.16
+
+
+def bodies(
+    instances: InstanceTransforms,
+    view: View,
+    shown: Flags,
+    active: int,
+    glows: Array,
+    opacity: float,
+) -> list[Item]:
+    """The surfaces of the `shown` objects, and then their lines.
+
+    `active` is the row of the active object, or -1. Only that one takes the `opacity`.
+    """
+    is_active, still = np.arange(len(instances)) == active, instances.table.still
+
+    def batches(rows: Flags, opacity: float, still: bool) -> Iterator[tuple[Drawer, Batch]]:
+        for drawer, own in instances.table.drawers.items():
+            if len(chosen := np.flatnonzero(shown & rows & own)):
+                placed, bodies = instances.placements[chosen], partial(instances.at_rows, chosen)
+                look = instances.glyph_size, glows[chosen], is_active[chosen], opacity, still
+                yield drawer, Batch(placed, bodies, *look)
+
+    # What stands still is drawn first, so that its picture can be kept, and what may be
+    # translucent is drawn last.
+    groups = (still & ~is_active, 1.0, True), (~still & ~is_active, 1.0, False)
+    items: list[Item] = []
+    for group in (*groups, (is_active, opacity, False)):
+        for drawer, batch in batches(*group):
+            items += drawer.surfaces(batch)
+    for drawer, batch in batches(shown, 1.0, False):
+        items += drawer.lines(batch, view)
+    return items
+
+
+def ghosts(display: SceneDisplay, name: str) -> list[Item]:
+    """The object as it stands at each key of its rotation, or else of its path."""
+    obj = display.evaluator[name]
+    rotation = obj.authored.rotation
+    track = rotation if rotation and len(rotation) > 1 else obj.authored.position
+    if track is None or not 2 <= len(track) <= MOST_GHOSTS:
+        return []
+    bodies = [display.body(name, time) for time in obj.scene_times(track.times).tolist()]
+    placements, unlit = Placement.stacked(each.placement for each in bodies), np.zeros(len(bodies))
+    batch = Batch(placements, lambda: bodies, display.glyph_size, unlit, unlit > 0, _GHOST_OPACITY)
+    return bodies[0].drawer.ghosts(batch)
+
+
+def outline(body: Body) -> list[Item]:
+    """An object as it stood before a proposed change."""
+    return [Lines(body.wire, rgba(THEME.former, 0.8), 1.2)]
+
+
+def trackball_ring(ball: Ball, hovered: bool, on_rim: bool) -> list[Item]:
+    """The circle within which a drag turns the active object."""
+    colour = rgba(THEME.accent, 1.0 if on_rim else 0.7) if hovered else rgba(THEME.text, 0.25)
+    return [Lines(circle(ball.centre, ball.ring), colour, 3.0 if on_rim else 1.3, Space.SCREEN)]
+
+
+def sight_line(body: Body, goal: Array) -> list[Item]:
+    """A dashed line from an object to the point that it aims at."""
+    colour = rgba(THEME.camera, 0.6)
+    dashes = np.linspace(body.pivot, goal, 42).reshape(-1, 2, 3)
+    return [Lines(dashes, colour), Markers(goal[None], rgba(THEME.camera), 10, Shape.CROSS)]
+
+
+def pivot_mark(body: Body) -> list[Item]:
+    """A cross on an object's pivot, joined to its origin."""
+    colour = rgba(THEME.accent)
+    return [
+        Lines(np.array([[body.pivot, body.frame.origin]]), colour, 1.0, Space.ON_TOP),
+        Markers(body.pivot[None], colour, 9, Shape.CROSS),
+    ]
+
+
+def arrows(path: MotionPath, view: View, time: float) -> list[Item]:
+    """Velocity and acceleration, each scaled so that its peak is a share of the path's size."""
+    origin, *rates = (part[0] for part in path.pivot.motion(np.array([time]), 2).linear)
+    longest = 0.2 * path.base.size
+    items: list[Item] = []
+    for order, letter, colour in ((1, "v", THEME.velocity), (2, "a", THEME.acceleration)):
+        peak = max(path.trace.linear(order).peak, float(lengths(rates[order - 1])))
+        tip = origin + rates[order - 1] * ratio(longest, peak)
+        tail_pixel, tip_pixel = view.project(np.array([origin, tip]))
+        if not lengths(tip_pixel - tail_pixel) > 8:
+            continue
+        along = unit(tip_pixel - tail_pixel)
+        items += [
+            Lines(np.array([[origin, tip]]), rgba(colour), 2.0),
+            Lines(arrow_head(tail_pixel, tip_pixel), rgba(colour), 2.0, Space.SCREEN),
+            Label(letter, tip_pixel + 10 * along, rgba(colour)),
+        ]
+    return items
