@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from copy import copy
+from types import UnionType
 
 
 class WeldlineError(ValueError):
@@ -11,6 +12,13 @@ class WeldlineError(ValueError):
 
 class WeldlineWarning(UserWarning):
     """What `load` or `save` guessed, mended or left out. Commands print these as notes."""
+
+
+def check_types(record: object, owner: str, **kinds: type | UnionType) -> None:
+    """Refuse a record unless these fields have these types. The message calls it `owner`."""
+    for name, kind in kinds.items():
+        if not isinstance(value := getattr(record, name), kind):
+            raise WeldlineError(f"the {name} of {owner} cannot be of type {type(value).__name__}")
 
 
 @contextmanager

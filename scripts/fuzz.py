@@ -34,6 +34,8 @@ _SHARE = 0.1  # of the inputs, on which each of the costly extras is tried
 
 @dataclass
 class Tally:
+    """What came of the inputs of one format."""
+
     read: int = 0
     slowest: float = 0.0
     findings: Counter[str] = field(default_factory=Counter)
@@ -41,6 +43,7 @@ class Tally:
 
 
 def fuzz(name: str, inputs: Iterator[tuple[bytes, Random]], folder: Path) -> Tally:
+    """Try each input as a file of the named format, in `folder`."""
     for file, data in neighbours().items():
         (folder / file).write_bytes(data)
     suffix = next(each.suffixes[0] for each in FORMATS if each.name == name)
@@ -60,7 +63,7 @@ def fuzz(name: str, inputs: Iterator[tuple[bytes, Random]], folder: Path) -> Tal
 
 
 def inputs_from(sound: list[bytes], seed: int, count: int) -> Iterator[tuple[bytes, Random]]:
-    """No two alike."""
+    """Damaged copies of the sound files, all different, each with its own random numbers."""
     random, seen = Random(seed), set[int]()
     while len(seen) < count:
         if (mark := hash(data := damaged(random.choice(sound), random))) not in seen:
@@ -130,6 +133,7 @@ def _timed(inputs: Iterator[tuple[bytes, Random]]) -> Iterator[tuple[bytes, Rand
 
 
 def main() -> int:
+    """Fuzz each format and print its findings. Returns 1 if there are any."""
     sound = seeds()
     parser = argparse.ArgumentParser(description="Feed damaged files to the readers.")
     parser.add_argument("names", nargs="*", metavar="FORMAT", default=list(sound))

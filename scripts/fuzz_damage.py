@@ -31,6 +31,7 @@ _WORD = re.compile(r"[^\s,;/]+")
 
 
 def damaged(seed: bytes, random: Random) -> bytes:
+    """A file after one to four random changes to its structure or its bytes."""
     for _ in range(random.choice((1, 1, 1, 2, 2, 4))):
         try:
             seed = (_in_bytes if random.random() < 0.15 else _in_structure)(seed, random)

@@ -80,6 +80,7 @@ def neighbours() -> dict[str, bytes]:
 
 
 def seeds() -> dict[str, list[bytes]]:
+    """Small sound files, by the name of their format."""
     scene, gltf = _scene(), _gltf()
 
     def written(name: str, source: Scene = scene, **options: Any) -> bytes:
@@ -202,6 +203,7 @@ def _wrapped(root: dict[str, Any]) -> bytes:
 
 
 def as_glb(text: bytes, buffer: bytes) -> bytes:
+    """A GLB file with this JSON and this binary chunk."""
     text += b" " * (-len(text) % 4)
     chunks = b"".join(
         struct.pack("<I4s", len(data), kind) + data

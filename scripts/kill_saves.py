@@ -24,6 +24,7 @@ VERSIONS = [
 
 
 def save_for_ever(file: Path, begun) -> None:
+    """Save the two versions in turn, until the process is killed."""
     document = Document.open(file)
     # Encoded beforehand, so that every kill falls among the writes.
     versions = [Document(scene).encoded(file) for scene in VERSIONS]
@@ -33,6 +34,7 @@ def save_for_ever(file: Path, begun) -> None:
 
 
 def main(kills: int) -> None:
+    """Kill this many saving processes, and check the file and its backup after each."""
     chance, outcomes = random.Random(1), Counter()
     with TemporaryDirectory() as folder:
         file = Path(folder, "move.weld")

@@ -1,0 +1,1 @@
+"""Opening, saving, import and export in the window."""

@@ -11,45 +11,53 @@ from ..evaluation.scene import Scene
 MOST_STEPS = 1000
 # Of the keys that all steps hold. The last edit can be undone whatever its size.
 MOST_BYTES = 600 * 2**20
-_KEPT_READY = 1  # steps to either side that keep what was worked out from them
+_NEARBY = 1  # This many steps to either side stay compiled, so that one Undo is quick.
 
 
 @dataclass(frozen=True, eq=False)
 class Step:
+    """One state of the document."""
+
     label: str  # the edit that led to this scene
     scene: Scene
 
     @cached_property
     def sizes(self) -> dict[int, int]:
-        """In bytes, by the identity of each array, as steps share most of them."""
+        """The bytes in each array of keys, by the array's id, since steps share most of them."""
         tracks = (track for each in self.scene for track in each.tracks.values())
         return {id(rows): rows.nbytes for track in tracks for rows in track.filled_rows().values()}
 
 
 class History:
+    """The steps that can be undone or redone, within `MOST_STEPS` and `MOST_BYTES`."""
+
     def __init__(self, scene: Scene) -> None:
         self._steps = [Step("", scene)]
         self._place = 0
 
     @property
     def step(self) -> Step:
+        """The current step."""
         return self._steps[self._place]
 
     @property
     def scene(self) -> Scene:
+        """The current scene."""
         return self.step.scene
 
     @property
     def undo_label(self) -> str | None:
+        """The name of the edit that Undo would take back, if there is one."""
         return self._steps[self._place].label if self._place else None
 
     @property
     def redo_label(self) -> str | None:
+        """The name of the edit that Redo would make again, if there is one."""
         return self._steps[self._place + 1].label if self._place + 1 < len(self._steps) else None
 
     @property
     def labels(self) -> list[str]:
-        """Of every edit that is kept, oldest first, whether it is done or undone."""
+        """The name of every edit that is kept, oldest first, whether it is done or undone."""
         return [step.label for step in self._steps[1:]]
 
     @property
@@ -58,32 +66,37 @@ class History:
         return self._place
 
     def commit(self, label: str, scene: Scene) -> None:
-        """An edit that changes nothing is not a step."""
+        """Add a step in place of any that were undone. An equal scene adds none."""
         if scene != self.scene:
             self._steps = [*self._steps[: self._place + 1], Step(label, scene)][-MOST_STEPS - 1 :]
             del self._steps[: self._oldest_affordable()]
             self._place = len(self._steps) - 1
-            self._shed(self._steps[-_KEPT_READY - 2 :])
+            self._release(self._steps[-_NEARBY - 2 :])
 
     def undo(self) -> None:
+        """Go back one step, if there is one."""
         self.go_to(self._place - 1)
 
     def redo(self) -> None:
+        """Go forward one step, if there is one."""
         self.go_to(self._place + 1)
 
     def go_to(self, place: int) -> None:
-        left, before = self._ready, self.scene
+        """Go to the step at which this many edits are done, or to the nearest that exists."""
+        left, before = self._nearby, self.scene
         self._place = min(max(place, 0), len(self._steps) - 1)
-        for each in self.scene:
-            for channel, track in each.tracks.items() if each.name in before else ():
-                track.reusing(before[each.name].track(channel))
-        self._shed(left)
+        for obj in self.scene:
+            if obj.name in before:
+                for channel, track in obj.tracks.items():
+                    track.reusing(before[obj.name].track(channel))
+        self._release(left)
 
     @property
-    def _ready(self) -> list[Step]:
-        return self._steps[max(self._place - _KEPT_READY, 0) : self._place + _KEPT_READY + 1]
+    def _nearby(self) -> list[Step]:
+        return self._steps[max(self._place - _NEARBY, 0) : self._place + _NEARBY + 1]
 
     def _oldest_affordable(self) -> int:
+        """The index of the oldest step that fits in `MOST_BYTES` with all the newer ones."""
         counted: dict[int, int] = {}
         total = 0
         for place, step in reversed(list(enumerate(self._steps))):
@@ -93,11 +106,11 @@ class History:
                 return min(place + 1, len(self._steps) - 2)
         return 0
 
-    def _shed(self, steps: list[Step]) -> None:
-        """What is compiled from a scene is many times its size, and can be worked out again."""
-        needed = {id(track) for step in self._ready for track in _tracks_of(step.scene)}
+    def _release(self, steps: list[Step]) -> None:
+        """Free what was compiled from distant steps. It is many times larger than their keys."""
+        needed = {id(track) for step in self._nearby for track in _tracks_of(step.scene)}
         for step in steps:
-            if step not in self._ready:
+            if step not in self._nearby:
                 release(step.scene)
             for track in _tracks_of(step.scene):
                 if id(track) not in needed:

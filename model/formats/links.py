@@ -65,7 +65,10 @@ def _mesh_links(file: Path) -> Iterator[Path]:
             lines = re.findall(rb"(?i)comment texturefile .+", data[:_LONGEST_PLY_HEADER])
             yield from _existing(file.parent, _names_on(b"\n".join(lines)))
         else:
-            lines = re.findall(rb"mtllib[ \t].+", data)
+            # Text in UTF-16 has zeros, and a backslash continues a line on the next.
+            text = as_utf8(data[:]) if b"\0" in data[:4] else data
+            found = re.findall(rb"mtllib[ \t](?:[^\r\n]*\\ *\r?\n)*[^\r\n]+", text)
+            lines = [re.sub(rb"\\ *\r?\n", b" ", each) for each in found]
             for library in _existing(file.parent, _names_on(b"\n".join(lines))):
                 yield library
                 names = list(_names_on(storage.read_bytes(library)))
@@ -78,7 +81,7 @@ def _names_on(lines: bytes) -> Iterator[str]:
     texts = {os.fsdecode(lines)}
     with suppress(WeldlineError):
         texts.add(decoded(lines))
-    for line in {line for text in texts for line in text.splitlines()}:
+    for line in {line for text in texts for line in re.split("[\r\n]", text)}:
         words = list(re.finditer(r"\S+", line))[1:][-_MOST_WORDS:]
         for index, first in enumerate(words):
             yield from (line[first.start() : last.end()].strip('"') for last in words[index:])

@@ -16,7 +16,7 @@ from ..curves.jets import Jet
 from ..curves.knots import SIDES, Knots, Side
 from ..curves.piecewise import Piecewise
 from ..curves.segments import quintics
-from ..errors import WeldlineError
+from ..errors import WeldlineError, check_types
 from . import quaternion, rates
 from .line_of_sight import SMALLEST_JUMP, AimDirection, Directions
 
@@ -39,6 +39,7 @@ class Aim:
     offset: tuple[float, ...] = (0.0, 0.0, 0.0)  # the point looked at, in the target's own space
 
     def __post_init__(self) -> None:
+        check_types(self, "an aim", target=str | None, twist=str)
         if self.target is not None and self.point is not None:
             raise WeldlineError("an aim has a target or a point, not both")
         if self.point is not None:

@@ -1,0 +1,1 @@
+"""Jobs, caches and garbage collection, which know nothing of motion."""

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..arrays import Array
-from ..errors import WeldlineError
+from ..errors import WeldlineError, check_types
 
 MOST_VERTICES = 30_000_000
 _BOUNDS_SAMPLES = 50_000
@@ -24,8 +24,7 @@ class Asset:
     def __post_init__(self) -> None:
         if not isinstance(self.path, str) or "\0" in self.path:
             raise WeldlineError(f"a mesh's file cannot be named {self.path!r}")
-        if not (isinstance(self.mesh, int | None) and isinstance(self.mesh_name, str | None)):
-            raise WeldlineError("a mesh is chosen by a whole number, `mesh`, or by `mesh_name`")
+        check_types(self, "an asset", mesh=int | None, mesh_name=str | None)
 
 
 @dataclass(frozen=True, eq=False)

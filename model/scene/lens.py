@@ -29,7 +29,7 @@ class Lens:
         if min(self.width, self.height) <= 0 or self.near < 0:
             raise WeldlineError("a camera's width and height must be more than zero")
         for name, choices in (("looks", Looks), ("projection", Projection)):
-            if getattr(self, name) not in get_args(choices):
+            if str(getattr(self, name)) not in get_args(choices):
                 raise WeldlineError(f"{name} must be one of {', '.join(get_args(choices))}")
 
     @property

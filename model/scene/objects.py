@@ -17,7 +17,7 @@ from ..curves.knots import Side
 from ..curves.sampling_grids import Timeline
 from ..curves.spline import Spline
 from ..curves.track import Track
-from ..errors import WeldlineError
+from ..errors import WeldlineError, check_types
 from ..rotation import quaternion
 from ..rotation.look_at import Aim
 from ..rotation.spline import QuaternionSpline
@@ -96,10 +96,7 @@ class SceneObject:
             raise WeldlineError("an object needs a name")
         if not isinstance(self.kind, str) or self.kind not in KINDS:
             raise WeldlineError(f"{self.name!r}: kind must be one of {', '.join(KINDS)}")
-        for name, kind in _FIELD_TYPES.items():
-            if not isinstance(value := getattr(self, name), kind):
-                found = type(value).__name__
-                raise WeldlineError(f"the {name} of {self.name!r} cannot be of type {found}")
+        check_types(self, repr(self.name), **_FIELD_TYPES)
         if self.traits.needs_file and self.asset is None:
             raise WeldlineError(f"{self.name!r}: a {self.kind} needs a file")
         object.__setattr__(self, "pivot", as_numbers(self.pivot, 3, f"the pivot of {self.name!r}"))

@@ -5,9 +5,10 @@ from functools import partial
 from typing import Literal, NamedTuple, get_args
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from ..arrays import number
-from ..errors import WeldlineError
+from ..arrays import number, numbers
+from ..errors import WeldlineError, check_types
 
 # As the keys are timed; at a constant speed, or by the speed graph; or as fast as the limits allow.
 Pace = Literal["keys", "constant", "limits"]
@@ -61,6 +62,7 @@ class Timing:
         return first_key if self.start is None else self.start
 
     def __post_init__(self) -> None:
+        check_types(self, "a timing", pace=str, reverse=bool, enabled=bool, stretch_holds=bool)
         if self.pace not in get_args(Pace):
             raise WeldlineError(f"the pace must be one of {', '.join(get_args(Pace))}")
         store = partial(object.__setattr__, self)
@@ -72,9 +74,15 @@ class Timing:
         store("ease_out", number(self.ease_out, "ease out"))
         if min(self.ease_in, self.ease_out) < 0:
             raise WeldlineError("an ease cannot be shorter than zero")
-        pauses = [(number(t, "a pause's time"), _positive(s, "a pause")) for t, s in self.pauses]
+        pauses = [
+            (number(t, "a pause's time"), _positive(s, "a pause"))
+            for t, s in _pairs(self.pauses, "pauses")
+        ]
         store("pauses", tuple(map(Pause._make, sorted(pauses))))
-        speeds = [(number(p, "a progress"), _positive(v, "a speed")) for p, v in self.speeds]
+        speeds = [
+            (number(p, "a progress"), _positive(v, "a speed"))
+            for p, v in _pairs(self.speeds, "speeds")
+        ]
         store("speeds", tuple(map(SpeedPoint._make, speeds)))
         places = [each.progress for each in self.speeds]
         if places and (places[0] != 0 or places[-1] != 1 or (np.diff(places) < 1e-6).any()):
@@ -130,6 +138,13 @@ LIMITED = {
     "turn_rate": (True, 1),
     "turn_acceleration": (True, 2),
 }
+
+
+def _pairs(given: ArrayLike, what: str) -> list[list[float]]:
+    rows = numbers(given, what)
+    if rows.shape != (0,) and rows.shape[1:] != (2,):
+        raise WeldlineError(f"{what} must be pairs of numbers")
+    return rows.tolist()
 
 
 def _positive(value: float, what: str) -> float:

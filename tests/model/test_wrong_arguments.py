@@ -6,11 +6,15 @@ import numpy as np
 import pytest
 
 from weldline.model import (
+    Aim,
     Asset,
+    Lens,
+    Limits,
     QuaternionSpline,
     Scene,
     SceneObject,
     Spline,
+    Timing,
     WeldlineError,
     edits,
     find_problems,
@@ -75,6 +79,10 @@ CALLS = [
         {"name": NAME, "position": "none", "kind": "", "parent": f"none {NAME}"}
         | {"rest": "", "aim": "none", "hidden": ""},
     ),
+    (Timing, {}, {"pace": "", "reverse": "", "pauses": "empty", "duration": "none whole"}),
+    (Limits, {}, {"speed": "none whole"}),
+    (Aim, {}, {"target": f"none {NAME}", "point": "none", "twist": ""}),
+    (Lens, {}, {"width": "whole", "looks": "", "projection": ""}),
     (
         Asset,
         {"path": "a.obj"},

@@ -34,7 +34,9 @@ def test_a_terminal_sees_the_share_done_and_then_a_clear_line(monkeypatch):
     assert terminal.getvalue().split("\r")[-2].isspace()
 
 
-def test_a_pipe_sees_nothing(capsys):
+def test_a_pipe_sees_nothing(monkeypatch):
+    monkeypatch.setattr(progress, "Job", lambda _: pytest.fail("a line would be drawn"))
+    monkeypatch.setattr("sys.stderr", pipe := io.StringIO())
     with progress.working("Fitting"):
         report_progress(0.4)
-    assert capsys.readouterr() == ("", "")
+    assert not pipe.getvalue()

@@ -45,7 +45,8 @@ def names(scene):
     ],
 )
 def test_no_name_controls_the_terminal(weldline, names, line):
-    _, out, err = weldline(re.sub(r"^\w+", r"\g<0> names.weld", line))
+    status, out, err = weldline(re.sub(r"^\w+", r"\g<0> names.weld", line))
+    assert (status == 2) == ("Cone" in line), err
     assert (text := (out + err).replace("\n", ""))
     assert text.isprintable()
 

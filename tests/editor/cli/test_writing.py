@@ -115,6 +115,14 @@ def test_an_input_and_its_links_are_never_replaced(weldline, line):
     assert every_file() == before
 
 
+@pytest.mark.parametrize(
+    ("statement", "encoding"), [("mtllib", "utf-16"), ("mtllib \\\n", "utf-8")]
+)
+def test_links_are_found_however_an_obj_file_is_written(weldline, statement, encoding):
+    Path("in/card.obj").write_text(f"{statement} card.mtl\n{TRIANGLE}", encoding)
+    assert "card.obj links" in weldline("convert in/card.obj in/f_0001.png --to csv").err
+
+
 def test_another_output_is_replaced_with_no_backup(weldline):
     assert weldline("convert in/log.csv move.weld").status == 0
     assert [each.name for each in load("move.weld")] == ["log"]

@@ -128,6 +128,7 @@ def test_random_edits_of_whole_scenes_undo_to_the_start(make, rng):
             for each in scene:
                 motion = scene.motion(each.name, np.linspace(scene.start, scene.stop, 9))
                 assert np.isfinite(np.hstack([*motion.linear, *motion.angular])).all(), edit
+        assert history.place > 3, "nearly every edit was refused"
         for before in saved[-2::-1]:
             history.undo()
             assert weld.encode(history.scene) == before
