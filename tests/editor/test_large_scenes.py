@@ -75,7 +75,7 @@ def test_a_drag_on_a_long_path_leaves_the_same_picture_as_opening_the_result(use
     user.until(lambda: not user.workspace.previewing)
     user.move((5, 5))
     display, dragged = user.canvas.display, user.pixels()
-    user.canvas.display = replace(display, _routes={})
+    user.canvas.display = replace(display, _paths={})
     assert np.abs(user.pixels() - dragged).max() <= 1
     assert np.flatnonzero((user.path.values != helix(12_000).lead.position.values).any(1)) == [5000]
 
