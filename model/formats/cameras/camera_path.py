@@ -7,7 +7,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from ...arrays import LARGEST, Array
+from ...arrays import LARGEST, Array, first_true
 from ...curves.spline import Spline
 from ...errors import WeldlineError
 from ...evaluation.scene import Scene
@@ -51,8 +51,8 @@ def poses_from_matrices(matrices: Sequence[Matrix], place: Place) -> tuple[Array
         "is not by rows, as it must end in 0 0 0 1": np.abs(table[:, 12:15]).max(axis=1) > 1e-4,
     }
     for fault, found in faults.items():
-        if found.any():
-            raise WeldlineError(f"{place(int(found.argmax()))}: the matrix {fault}")
+        if (first := first_true(found)) is not None:
+            raise WeldlineError(f"{place(first)}: the matrix {fault}")
     table = table.reshape(-1, 4, 4)
     return table[:, :3, 3], rotations_of(table[:, :3, :3], place)
 
@@ -69,8 +69,7 @@ def camera_along(
     if views is None:
         return camera
     widest = np.pi if lens.projection == "perspective" else LARGEST
-    if not (possible := (views > 0) & (views < widest)).all():
-        row = possible.argmin()
+    if (row := first_true(~((views > 0) & (views < widest)))) is not None:
         found = f"{np.degrees(views[row]):g}°"
         raise WeldlineError(f"{place(int(path.rows[row]))}: a field of view cannot be {found}")
     camera = camera.with_rest("field_of_view", views[:1])

@@ -8,4 +8,5 @@ __all__ = ["read", "survey", "write"]
 
 
 def write(target: Target) -> bytes:
+    """The scene as a GLB file."""
     return export(target, binary=True)

@@ -8,4 +8,5 @@ __all__ = ["read", "recognises", "survey", "write"]
 
 
 def write(target: Target) -> bytes:
+    """The scene as JSON, with its buffer inside as a data URI."""
     return export(target, binary=False)

@@ -71,6 +71,7 @@ def rotation_error(a: Array, b: Array) -> Array:
 
 
 def as_spline(keys: Keys) -> Spline:
+    """The track that plays as these keys do, for any channel but the rotation."""
     if keys.interpolation != "CUBICSPLINE":
         return Spline.through(keys.times, keys.values, keys.interpolation.lower())
     velocities, smooth = _joined(keys.tangents, lengths(keys.tangents))
@@ -79,6 +80,7 @@ def as_spline(keys: Keys) -> Spline:
 
 
 def as_rotation(keys: Keys) -> QuaternionSpline:
+    """The rotation track that plays as these keys do."""
     times, q = rising_times(keys.times), quaternion.normalise(keys.values)
     if keys.interpolation == "STEP":
         return QuaternionSpline.through(times, q, "step")

@@ -119,9 +119,8 @@ def _content(file: GltfFile, node: Node, kinds: list[str], tracks: Tracks) -> tu
         return {"kind": kind}, {}
     material = root.meshes[node.mesh].primitives[0].material or 0
     tint = entry(root.materials, material, "material").pbr_metallic_roughness.base_color_factor
-    return {"kind": kind, "colour": tracks.get(("colour", material))}, {
-        "colour": to_srgb(tint[:3]).round(12)
-    }
+    rest = {"colour": to_srgb(tint[:3]).round(12)}
+    return {"kind": kind, "colour": tracks.get(("colour", material))}, rest
 
 
 def _lens(camera: Camera) -> tuple[Lens, Fields]:

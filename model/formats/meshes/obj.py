@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ...arrays import Array
+from ...arrays import Array, first_true
 from ...scene.capacity import check_size
 from ...scene.geometry import MOST_VERTICES, Part
 from .colours import Pixels, rescaled_to_rgba_bytes
@@ -89,8 +89,7 @@ def _corners(faces: Rows, targets: tuple[Rows, Rows, Rows]) -> Integers:
             index[relative] = (earlier + written)[relative]
         # Some programs number normals and texture coordinates that they do not write.
         corners[place, given] = np.where((index >= 0) & (index < len(target.lines)), index, -1)
-    if (unknown := corners[0] < 0).any():
-        corner = unknown.argmax()
+    if (corner := first_true(corners[0] < 0)) is not None:
         word = text[whole.word_starts[corner] :][:40].split()[0].partition(b"/")[0].decode()
         there = np.searchsorted(targets[0].lines, faces.lines[rows[corner]])
         cause = f"a face uses vertex {word}, but those before it run from 1 to {there:,}"

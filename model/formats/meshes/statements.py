@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ...arrays import LARGEST, Array
+from ...arrays import LARGEST, Array, first_true
 from ...errors import WeldlineError
 from ..text import as_utf8, shown
 
@@ -53,7 +53,7 @@ class Rows:
     text: bytes  # a newline comes before each row
     lines: Integers  # the number of each row's line in the file
 
-    def fault(self, row: int | np.integer, cause: str) -> WeldlineError:
+    def fault(self, row: int, cause: str) -> WeldlineError:
         """An error that names the line of a row."""
         return WeldlineError(f"line {self.lines[row]}: {cause}")
 
@@ -96,12 +96,11 @@ class Rows:
 
     def vertices(self, width: int = 3, fill: float = 0.0) -> Array:
         """A `table` whose rows each begin with a position."""
-        if (short := self.word_counts < 3).any():
-            row = short.argmax()
+        if (row := first_true(self.word_counts < 3)) is not None:
             raise self.fault(row, f"a vertex needs three numbers, not {self.word_counts[row]}")
         table = self.table(width, fill)
         if not (finite := np.abs(table[:, :3]) <= LARGEST).all():
-            row, axis = np.argwhere(~finite)[0]
+            row, axis = np.argwhere(~finite)[0].tolist()
             raise self.fault(row, f"{table[row, axis]} is not a finite number")
         return table
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ...arrays import Array
+from ...arrays import Array, first_true
 from ...errors import WeldlineError
 from ...scene.capacity import check_size
 from ...scene.geometry import MOST_VERTICES, Part
@@ -41,8 +41,7 @@ def _from_text(data: bytes) -> Array:
         raise WeldlineError("it is cut short or is not STL: it does not end with endsolid")
     facets = file.lines(b"facet")
     sizes = np.diff(np.searchsorted(vertices.lines, facets), append=len(vertices.lines))
-    if (sizes != 3).any():
-        facet = np.argmax(sizes != 3)
+    if (facet := first_true(sizes != 3)) is not None:
         raise WeldlineError(f"line {facets[facet]}: a facet has {sizes[facet]} vertices, not three")
     if len(vertices.lines) != 3 * len(facets):
         raise vertices.fault(0, "a vertex comes before the first facet")

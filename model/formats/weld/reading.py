@@ -98,7 +98,7 @@ def _read_object(record: schema.Object, folder: Path) -> SceneObject:
             if curve := getattr(record, channel):
                 with within(channel):
                     tracks[channel] = _read_track(channel, curve.keys, curve.loop)
-        for name, (kind, _) in schema.GROUPS.items():
+        for name, kind in schema.GROUPS.items():
             if (group := getattr(record, name)) is not None:
                 tracks[name] = kind(**msgspec.structs.asdict(group))
         asset = None

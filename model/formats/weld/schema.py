@@ -1,22 +1,22 @@
 """The records of a `.weld` file. Fields at their default are left out when writing."""
 
+from dataclasses import fields
 from typing import Annotated, Any, Literal
 
 import msgspec
 from msgspec import Meta, Struct
 
-from ...rotation import look_at
+from ...rotation.look_at import Aim
 from ...scene.channels import CHANNELS
 from ...scene.kinds import KINDS
-from ...scene.lens import Lens, Looks, Projection
+from ...scene.lens import Lens
 from ...scene.objects import Rest
-from ...timing import settings
+from ...timing.settings import Limits, Timing
 
 FORMAT = "weldline"
 VERSION = 2
 
 Vector = tuple[float, ...]
-_LENS = Lens()
 
 
 class Header(Struct):
@@ -72,58 +72,27 @@ class RotationCurve(Record, kw_only=True):
     keys: list[RotationKey]
 
 
-# A field for each channel: its resting value in one record, and its keys in the other.
-Resting = msgspec.defstruct(
-    "Resting", [(name, Vector, each.default) for name, each in CHANNELS.items()], bases=(Record,)
-)
-_Tracks = msgspec.defstruct(
-    "Tracks",
-    [(name, (RotationCurve if name == "rotation" else Curve) | None, None) for name in CHANNELS],
+def _record_for(group: type) -> Any:
+    """A record with the fields and defaults of one of the scene's dataclasses."""
+    members = [(each.name, each.type, each.default) for each in fields(group)]
+    return msgspec.defstruct(group.__name__, members, bases=(Record,))
+
+
+# The fields of an object that are copied as they are, and those that have a record of their own.
+# A field that is added to one of those dataclasses, with a default, is then saved and loaded.
+PLAIN_FIELDS = ("name", "kind", "parent", "pivot", "hidden", "locked")
+GROUPS = {"lens": Lens, "rest": Rest, "timing": Timing, "limits": Limits, "aim": Aim}
+GROUP_RECORDS = {name: _record_for(group) for name, group in GROUPS.items()}
+_TRACK_RECORDS = {name: RotationCurve if name == "rotation" else Curve for name in CHANNELS}
+_GroupsAndTracks = msgspec.defstruct(
+    "GroupsAndTracks",
+    [(name, record | None, None) for name, record in (GROUP_RECORDS | _TRACK_RECORDS).items()],
     bases=(Record,),
     kw_only=True,  # which puts them after an object's other fields
 )
 
 
-class Camera(Record):
-    width: float = _LENS.width
-    height: float = _LENS.height
-    looks: Looks = _LENS.looks
-    projection: Projection = _LENS.projection
-    near: float = _LENS.near
-    far: float | None = None
-
-
-class Timing(Record):
-    pace: settings.Pace = "keys"
-    duration: float | None = None
-    ease_in: float = 0.0
-    ease_out: float = 0.0
-    reverse: bool = False
-    pauses: tuple[tuple[float, float], ...] = ()
-    speeds: tuple[tuple[float, float], ...] = ()
-    start: float | None = None
-    enabled: bool = True
-    stretch_holds: bool = False
-    stretch: float = 1.0
-
-
-class Limits(Record):
-    speed: float | None = None
-    acceleration: float | None = None
-    jerk: float | None = None
-    turn_rate: float | None = None
-    turn_acceleration: float | None = None
-
-
-class Aim(Record):
-    target: str | None = None
-    point: Vector | None = None
-    twist: look_at.Twist = "level"
-    banking: float = 0.0
-    offset: Vector = (0.0, 0.0, 0.0)
-
-
-class Object(_Tracks):  # type: ignore[misc,valid-type]
+class Object(_GroupsAndTracks):  # type: ignore[misc,valid-type]
     """One object of the scene."""
 
     name: str
@@ -135,11 +104,6 @@ class Object(_Tracks):  # type: ignore[misc,valid-type]
     mesh_name: str | None = None
     hidden: bool = False
     locked: bool = False
-    lens: Camera | None = None
-    rest: Resting | None = None  # type: ignore[valid-type]
-    timing: Timing | None = None
-    limits: Limits | None = None
-    aim: Aim | None = None
 
 
 class File(Record, kw_only=True):
@@ -154,17 +118,6 @@ class File(Record, kw_only=True):
     time_origin_remainder: float = 0.0
     clip_name: str = ""
     objects: list[Object]
-
-
-# The fields of an object that are copied as they are, and those that have a record of their own.
-PLAIN_FIELDS = ("name", "kind", "parent", "pivot", "hidden", "locked")
-GROUPS: dict[str, tuple[type, type]] = {
-    "rest": (Rest, Resting),
-    "lens": (Lens, Camera),
-    "timing": (settings.Timing, Timing),
-    "limits": (settings.Limits, Limits),
-    "aim": (look_at.Aim, Aim),
-}
 
 
 def json_schema() -> bytes:

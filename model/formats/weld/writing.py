@@ -47,7 +47,7 @@ def encode(scene: Scene, folder: Path = Path()) -> bytes:
 def _object_record(each: SceneObject, folder: Path) -> schema.Object:
     tracks: dict[str, Any] = {name: _track_record(track) for name, track in each.tracks.items()}
     fields = {name: getattr(each, name) for name in schema.PLAIN_FIELDS}
-    for name, (_, record) in schema.GROUPS.items():
+    for name, record in schema.GROUP_RECORDS.items():
         if (group := getattr(each, name)) != getattr(SceneObject, name):
             fields[name] = record(**asdict(group))
     if asset := each.asset:

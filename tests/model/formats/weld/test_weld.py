@@ -39,7 +39,11 @@ def test_a_version_1_file_means_what_it_says(measure):
 
 
 def test_the_version_2_file_uses_every_field_and_mode():
-    records = [each for each in vars(weld.schema).values() if hasattr(each, "__struct_fields__")]
+    records = [
+        each
+        for each in [*vars(weld.schema).values(), *weld.schema.GROUP_RECORDS.values()]
+        if hasattr(each, "__struct_fields__")
+    ]
     names = {name for each in records for name in each.__struct_fields__}
     assert names | {mode.label for mode in Mode} <= set(re.findall(r'"([\w-]+)"', TEXT))
 
