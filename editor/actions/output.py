@@ -17,8 +17,8 @@ from .record import Action
 def _render(context: Context) -> None:
     from ...render.shot import Shot
     from ..output.dialogs import RenderDialog
-    from ..output.surface import drawing_context
-    from ..output.targets import Target
+    from ..output.offscreen_context import drawing_context
+    from ..output.render_files import RenderFiles
 
     window, workspace, canvas = context.window, context.workspace, context.canvas
     workspace.clock.pause()
@@ -34,33 +34,31 @@ def _render(context: Context) -> None:
     )
     if not dialog.exec():
         return
-    film = dialog.film
+    job = dialog.job
     path = _choose_file(
-        context, "Render", film.medium.title, film.medium.suffix, (".png", ".gif", ".mp4")
+        context, "Render", job.format.title, job.format.suffix, (".png", ".gif", ".mp4")
     )
-    if path and path.suffix.lower() != film.medium.suffix:
-        film = replace(film, medium=Target.named(path, moving=False).medium)
+    if path and path.suffix.lower() != job.format.suffix:
+        job = replace(job, format=RenderFiles.named(path, moving=False).format)
     if path is None:
         return
     with reporting(window):
         inputs = workspace.document.inputs
-        files = run_permitted(
-            window, inputs, "Checking…", partial(film.checked_files, path, inputs)
-        )
+        files = run_permitted(window, inputs, "Checking…", partial(job.checked_files, path, inputs))
         if not files or not _may_write(context, [each for each in files if each != path]):
             return
-        work = partial(film.write, path, inputs, drawing_context())
+        work = partial(job.write, path, inputs, drawing_context())
         notes = run_job(window, f"Rendering {path.name}…", work, cleans_up=True)
         if notes is None:
             workspace.told.emit("The render was cancelled, and nothing was written")
             return
-        done = "{} of {}×{}".format(counted(len(film.times), "frame"), *film.shot.size)
+        done = "{} of {}×{}".format(counted(len(job.times), "frame"), *job.shot.size)
         workspace.noted.emit(f"Rendered {path.name}", [f"{done}, in {path.parent}.", *notes])
 
 
 def _export_plots(context: Context) -> None:
     from ..output.dialogs import PlotsDialog
-    from ..output.report import write_report
+    from ..output.plot_page import write_plots
 
     window, workspace = context.window, context.workspace
     dialog = PlotsDialog(window, workspace.scene, workspace.selection.name)
@@ -69,7 +67,7 @@ def _export_plots(context: Context) -> None:
     ):
         with reporting(window):
             source, inputs = workspace.document.title, workspace.document.inputs
-            write_report(path, inputs, workspace.scene, dialog.names, source, dialog.chosen_size)
+            write_plots(path, inputs, workspace.scene, dialog.names, source, dialog.chosen_size)
             workspace.noted.emit(f"Exported {path.name}", [f"The plots are in {path.parent}."])
 
 

@@ -20,12 +20,12 @@ def _add_options(parser: ArgumentParser) -> None:
 
 
 def _run(options: Namespace) -> int:
-    from ..output.surface import start_qt
+    from ..output.offscreen_context import start_qt
 
     scene = read_scene(options)
     print_notes(start_qt())
 
-    from ..output.report import MOST_OBJECTS, moving_objects, write_report
+    from ..output.plot_page import MOST_OBJECTS, moving_objects, write_plots
 
     names = list(dict.fromkeys(options.names or ())) or moving_objects(scene)
     if len(names) > MOST_OBJECTS and not options.names:
@@ -33,7 +33,7 @@ def _run(options: Namespace) -> int:
         print_notes([f"{shown}. Choose others with --object."])
         names = names[:MOST_OBJECTS]
     with working("Plotting"):
-        write_report(options.output, options.inputs, scene, names, options.file.name, options.size)
+        write_plots(options.output, options.inputs, scene, names, options.file.name, options.size)
     return 0
 
 

@@ -38,12 +38,12 @@ def _add_options(parser: ArgumentParser) -> None:
 
 
 def _run(options: Namespace) -> int:
-    from ..output.surface import drawing_context, start_qt
-    from ..output.targets import Medium, Target
+    from ..output.offscreen_context import drawing_context, start_qt
+    from ..output.render_files import RenderFiles, RenderFormat
 
     with within(f"Cannot render {options.output}"):
-        target = Target.named(options.output, moving=options.fps is not None)
-        if options.at is not None and target.medium is not Medium.PICTURE:
+        target = RenderFiles.named(options.output, moving=options.fps is not None)
+        if options.at is not None and target.format is not RenderFormat.PICTURE:
             raise WeldlineError("--at makes one picture, so give it a plain name that ends in .png")
     scene = read_scene(options)
     print_notes(start_qt())
@@ -51,7 +51,7 @@ def _run(options: Namespace) -> int:
     from ...render.scene_display import Layers
     from ...render.shot import Shot, cameras, has_scenery, usual_size
     from ..files.reading import read_geometries
-    from ..output.film import Film
+    from ..output.render_job import RenderJob
 
     camera = options.camera
     if camera is None and not options.overview:
@@ -70,13 +70,13 @@ def _run(options: Namespace) -> int:
     )
     fps = scene.fps if options.fps is None else options.fps
     moment = scene.start if options.at is None else scene_time(scene, options.at)
-    film = Film(shot, target.medium, fps, moment)
+    job = RenderJob(shot, target.format, fps, moment)
     with working("Rendering"):
-        notes = film.write(target.path, options.inputs, drawing_context())
-    files = film.files(target.path)
+        notes = job.write(target.path, options.inputs, drawing_context())
+    files = job.files(target.path)
     written = f"{files[0]} to {files[-1].name}" if len(files) > 1 else files[0]
     source = "as an overview" if camera is None else f"through {camera!r}"
-    summary = "{} of {}x{}".format(counted(len(film.times), "frame"), *shot.size)
+    summary = "{} of {}x{}".format(counted(len(job.times), "frame"), *shot.size)
     print_notes([*notes, f"Wrote {written}: {summary}, {source}."])
     return 0
 

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QCheckBox, QWidget
 from ...model import Scene
 from ...model.formats import NATIVE, Format, WriteOptions, all_formats
 from ...model.formats.tables.poses import rate_of
-from ...model.formats.tables.writing import own_stamps
+from ...model.formats.tables.sampled_motion import recorded_times
 from ..widgets.form import Choice
 from ..widgets.form_dialog import FormDialog
 from ..widgets.units import DEGREES
@@ -96,7 +96,7 @@ class ExportDialog(FormDialog):
         """The rate of a recording that keeps its times, else the typed one, else the usual one."""
         scene, name = self._scene, self._objects.currentData()
         obj = scene[name] if name else scene.lead
-        stamps = own_stamps(scene, obj) if obj and self.format.keeps_rows else None
+        stamps = recorded_times(scene, obj) if obj and self.format.keeps_rows else None
         self.form.offer(self._own_times, stamps is not None)
         kept = self._own_times.isChecked()
         self._recorded_fps = rate_of(stamps) if kept and stamps is not None else None

@@ -1,0 +1,1 @@
+"""Renders and exported plots, for the window and the commands alike."""

@@ -13,14 +13,17 @@ from ..widgets.form_dialog import FormDialog
 from ..widgets.number_field import NumberField
 from ..widgets.text import label, sentence
 from ..wording import counted, rough_number
-from . import report
-from .film import Film
-from .targets import Medium
+from . import plot_page
+from .render_files import RenderFormat
+from .render_job import RenderJob
 from .video import can_write_video
 
 
 class _SizedDialog(FormDialog):
+    """A dialog with a row for a picture's width and height."""
+
     def add_size(self) -> None:
+        """Add the row."""
         self._sides = [self._side(name) for name in ("Width", "Height")]
         self._size_chosen = False
         row = side_by_side(self._sides[0], label("×", "quiet"), self._sides[1], stretched=(0, 2))
@@ -40,17 +43,20 @@ class _SizedDialog(FormDialog):
         return field
 
     def suggest_size(self, size: Size) -> None:
-        """Unless the user has given one."""
+        """Show a size, unless the user has typed one."""
         if not self._size_chosen:
             for field, side in zip(self._sides, size, strict=True):
                 field.show_value(side)
 
     @property
     def pixel_size(self) -> Size:
+        """The width and height that are shown."""
         return int(self._sides[0].value), int(self._sides[1].value)
 
 
 class RenderDialog(_SizedDialog):
+    """Asks for a render's format, view, size and rate. The result is in `job`."""
+
     def __init__(
         self, parent: QWidget, shot: Shot, viewport: View, playhead: float, camera: str | None
     ) -> None:
@@ -62,7 +68,9 @@ class RenderDialog(_SizedDialog):
             "Whole motion",
             "As in the viewport",
         ]
-        self._medium = self.form.add("Format", Choice("Format", [each.title for each in Medium]))
+        self._format = self.form.add(
+            "Format", Choice("Format", [each.title for each in RenderFormat])
+        )
         self._view = self.form.add("View", Choice("View", views))
         self.add_size()
         self._fps = self.number("Frame rate", "fps", scene.fps, 0.1)
@@ -70,27 +78,29 @@ class RenderDialog(_SizedDialog):
         self._summary = self.form.add("", label("", "quiet", wrap=True))
         self._summary.setAccessibleName("Summary")
 
-        usual = Medium.MP4 if can_write_video() else Medium.GIF
+        usual = RenderFormat.MP4 if can_write_video() else RenderFormat.GIF
         title = str(QSettings().value("render format", usual.title))
-        self._medium.setCurrentText(title if scene.duration > 0 else Medium.PICTURE.title)
+        self._format.setCurrentText(title if scene.duration > 0 else RenderFormat.PICTURE.title)
         if not (has_scenery(scene) or viewport.through):
             self._view.setCurrentIndex(self._viewpoints.index(None))
         elif camera:
             self._view.setCurrentIndex(self._viewpoints.index(camera))
-        self._medium.currentIndexChanged.connect(self._describe)
+        self._format.currentIndexChanged.connect(self._describe)
         self._view.currentIndexChanged.connect(self._follow_view)
         for field in (*self._sides, self._fps):
             field.accepted.connect(self._describe)
         self._follow_view()
 
     @property
-    def medium(self) -> Medium:
-        return list(Medium)[self._medium.currentIndex()]
+    def format(self) -> RenderFormat:
+        """The kind of file that is chosen."""
+        return list(RenderFormat)[self._format.currentIndex()]
 
     def accept(self) -> None:
+        """Close and remember the format, unless the render is not possible."""
         self._describe()
         if self.proceed.isEnabled():
-            QSettings().setValue("render format", self.medium.title)
+            QSettings().setValue("render format", self.format.title)
             super().accept()
 
     def _follow_view(self) -> None:
@@ -102,32 +112,36 @@ class RenderDialog(_SizedDialog):
         self._describe()
 
     def _describe(self) -> None:
+        """Make the job that the controls stand for, and sum it up or say why it cannot run."""
         shot = replace(
             self._shot,
             size=self.pixel_size,
             viewpoint=self._viewpoints[self._view.currentIndex()],
             overlays=self._shot.overlays if self._overlays.isChecked() else None,
         )
-        self.film = Film(shot, self.medium, self._fps.value, self._playhead)
-        self.form.offer(self._fps, self.medium is not Medium.PICTURE)
+        self.job = RenderJob(shot, self.format, self._fps.value, self._playhead)
+        self.form.offer(self._fps, self.format is not RenderFormat.PICTURE)
         try:
-            self.film.check()
-            text, possible = " ".join([_extent(self.film), *self.film.notes]), True
+            self.job.check()
+            text, possible = " ".join([_extent(self.job), *self.job.notes]), True
         except WeldlineError as error:
             text, possible = sentence(str(error)), False
         self._summary.setText(text)
         self.proceed.setEnabled(possible)
 
 
-def _extent(film: Film) -> str:
-    if film.medium is Medium.PICTURE:
-        return f"One frame, at the playhead: {film.moment:.2f} s."
-    length = f"{counted(len(film.times), 'frame')}, {rough_number(film.shot.duration)} s"
-    length += ": the play range" * bool(film.shot.part)
-    return f"{length}, as a seamless loop." if film.shot.closes else f"{length}."
+def _extent(job: RenderJob) -> str:
+    if job.format is RenderFormat.PICTURE:
+        return f"One frame, at the playhead: {job.moment:.2f} s."
+    length = f"{counted(len(job.times), 'frame')}, {rough_number(job.shot.duration)} s"
+    if job.shot.part:
+        length += ": the play range"
+    return f"{length}, as a seamless loop." if job.shot.closes else f"{length}."
 
 
 class PlotsDialog(_SizedDialog):
+    """Asks which objects to plot. The result is in `names`, `kind`, `suffix` and `chosen_size`."""
+
     _FORMATS = (("PNG picture", ".png"), ("SVG drawing", ".svg"))
 
     def __init__(self, parent: QWidget, scene: Scene, active: str | None) -> None:
@@ -135,8 +149,8 @@ class PlotsDialog(_SizedDialog):
         self._format = self.form.add("Format", Choice("Format", list(dict(self._FORMATS))))
         self._format.setCurrentText(str(QSettings().value("plots format")))
         self._objects = self.form.add("Object", Choice("Object", [each.name for each in scene]))
-        self._groups, moving = [[each.name] for each in scene], report.moving_objects(scene)
-        if 1 < len(moving) <= report.MOST_OBJECTS:
+        self._groups, moving = [[each.name] for each in scene], plot_page.moving_objects(scene)
+        if 1 < len(moving) <= plot_page.MOST_OBJECTS:
             self._objects.addItem("All that move")
             self._groups.append(moving)
         carried = active and any(each.name in moving for each in scene.ancestry(active))
@@ -149,9 +163,10 @@ class PlotsDialog(_SizedDialog):
 
     def _follow_objects(self) -> None:
         self.names = self._groups[self._objects.currentIndex()]
-        self.suggest_size(report.usual_size(len(self.names)))
+        self.suggest_size(plot_page.usual_size(len(self.names)))
 
     def accept(self) -> None:
+        """Close, and remember the format."""
         self.kind, self.suffix = self._FORMATS[self._format.currentIndex()]
         self.chosen_size = self.pixel_size
         QSettings().setValue("plots format", self.kind)

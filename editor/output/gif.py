@@ -8,14 +8,14 @@ from PIL import GifImagePlugin, Image
 
 from ...render.gl.offscreen import Pixels
 
-_UNCHANGED = 255  # the index through which the frame before shows
-_KEEP_FRAME = 1
-_LONGEST_DELAY = 0xFFFF
+_UNCHANGED = 255  # the transparent index, through which the frame before shows
+_KEEP_FRAME = 1  # the disposal method that leaves a frame in place
+_LONGEST_DELAY = 0xFFFF  # in hundredths of a second
 _PIXELS_SAMPLED = 60_000  # of each sample frame
 
 
 def write_gif(path: Path, frames: Iterable[Pixels], fps: float, samples: Iterable[Pixels]) -> None:
-    """All frames share one palette, chosen from the samples, so that nothing flickers."""
+    """Write a looping GIF. One palette, chosen from `samples`, keeps it from flickering."""
     (palette, colours), shown = _palette(samples), None
     with path.open("wb") as file:
         for number, pixels in enumerate(frames):
@@ -30,7 +30,8 @@ def write_gif(path: Path, frames: Iterable[Pixels], fps: float, samples: Iterabl
             delay = round(100 * (number + 1) / fps) - round(100 * number / fps)
             for spent in range(0, delay, _LONGEST_DELAY):
                 how = {"duration": 10 * min(delay - spent, _LONGEST_DELAY), "disposal": _KEEP_FRAME}
-                how |= {"transparency": _UNCHANGED} if number else {}
+                if number > 0:
+                    how["transparency"] = _UNCHANGED
                 file.writelines(GifImagePlugin.getdata(patch, corner, **how))
         file.write(b";")
 

@@ -12,12 +12,12 @@ from ...model.evaluation.sampling import EvaluatedObject
 from ...model.scene.capacity import MOST_KEYS
 from ...render.quantities import Quantity
 
-_SAMPLES = 2400  # about two for each pixel across the usual page's plot, and more
+_SAMPLES = 2400  # at least two for each pixel across a plot of the usual size
 _KEYS_AT_ONCE = 20_000  # which bounds the memory in use
 _BREAKS_KEPT = 200  # of each batch of keys; in a crowd, the smaller ones cannot be told apart
 
 
-class Plotted(NamedTuple):
+class PlotSamples(NamedTuple):
     """A signal that is ready to draw. `jump_count` includes jumps that were thinned away."""
 
     times: Array
@@ -27,11 +27,11 @@ class Plotted(NamedTuple):
 
 def plot_samples(
     obj: EvaluatedObject, start: float, stop: float, quantities: Sequence[Quantity]
-) -> list[Plotted]:
+) -> list[PlotSamples]:
     """Sample each quantity on both sides of every key, and keep what a page can show."""
     knots = knots_between(obj.world_timelines, start, stop, most=MOST_KEYS)
     knots = np.array([start, stop]) if knots is None else knots
-    batches: list[list[Plotted]] = [[] for _ in quantities]
+    batches: list[list[PlotSamples]] = [[] for _ in quantities]
     for first in range(0, len(knots) - 1, _KEYS_AT_ONCE):
         # Each batch starts one key early, so that a jump at its first key lies inside it.
         batch = knots[max(first - 1, 0) : first + _KEYS_AT_ONCE + 1]
@@ -42,10 +42,10 @@ def plot_samples(
     return [_joined(parts) for parts in batches]
 
 
-def _thinned(times: Array, signal: Signal, columns: int) -> Plotted:
+def _thinned(times: Array, signal: Signal, columns: int) -> PlotSamples:
     """Each curve's lowest and highest sample in each column, and both sides of large jumps."""
     if len(times) <= 4 * columns:
-        return Plotted(times, signal, len(signal.breaks))
+        return PlotSamples(times, signal, len(signal.breaks))
     curves, run = np.column_stack([signal.values, signal.sizes]), -(-len(times) // columns)
     runs = np.pad(curves, ((0, -len(times) % run), (0, 0)), "edge").reshape(-1, run, 4)
     extremes = np.hstack([runs.argmin(axis=1), runs.argmax(axis=1)])
@@ -53,13 +53,14 @@ def _thinned(times: Array, signal: Signal, columns: int) -> Plotted:
     breaks = np.sort(signal.breaks[np.argsort(-signal.jumps, kind="stable")[:_BREAKS_KEPT]])
     kept = np.unique(np.concatenate([[0, len(times) - 1], extremes.ravel(), breaks, breaks + 1]))
     thinned = Signal(signal.values[kept], kept.searchsorted(breaks))
-    return Plotted(times[kept], thinned, len(signal.breaks))
+    return PlotSamples(times[kept], thinned, len(signal.breaks))
 
 
-def _joined(parts: list[Plotted]) -> Plotted:
+def _joined(parts: list[PlotSamples]) -> PlotSamples:
+    """The samples of several batches of keys, one after another."""
     starts = np.cumsum([0, *(len(part.times) for part in parts[:-1])])
     breaks = [part.signal.breaks + start for part, start in zip(parts, starts, strict=True)]
-    return Plotted(
+    return PlotSamples(
         np.concatenate([part.times for part in parts]),
         Signal(np.vstack([part.signal.values for part in parts]), np.concatenate(breaks)),
         sum(part.jump_count for part in parts),

@@ -13,18 +13,21 @@ MISSING = (
     'MP4 needs the video extra. Run `pip install ".[video]"` in Weldline\'s folder, '
     "or `pip install av`."
 )
-_BT709, _LIMITED_RANGE = 1, 1
+_BT709, _LIMITED_RANGE = 1, 1  # FFmpeg's codes for a colour space and a range
 
 
 def can_write_video() -> bool:
+    """Whether PyAV is installed."""
     return find_spec("av") is not None
 
 
 def is_odd(size: Size) -> bool:
+    """Whether either side has an odd number of pixels."""
     return bool(size[0] % 2 or size[1] % 2)
 
 
 def write_video(path: Path, frames: Iterable[Pixels], fps: float, size: Size) -> None:
+    """Encode RGB frames as an MP4 file."""
     import av
 
     # The usual layout shares colour between pairs of pixels, so it cannot have an odd side.
@@ -32,6 +35,7 @@ def write_video(path: Path, frames: Iterable[Pixels], fps: float, size: Size) ->
     rate = Fraction(fps).limit_denominator(1001)
     try:
         with av.open(str(path), "w", "mp4", options={"movflags": "+faststart"}) as container:
+            # A rate factor of 17 is about where the eye stops seeing any loss.
             stream = container.add_stream("h264", rate, {"crf": "17", "preset": "faster"})
             codec = stream.codec_context
             codec.width, codec.height, codec.pix_fmt = *size, layout

@@ -19,14 +19,14 @@ from ..fitting.error_budget import channel_values
 from ..rotation.spline import QuaternionSpline
 from ..scene.objects import Channel, SceneObject, TrackId
 from .exchange import Target
+from .export_report import pose_error_text
+from .export_selection import default_object, note_choice
 from .gltf.keying import Keying
 from .gltf.keys import Keys, as_rotation, as_spline
 from .gltf.players import Players
 from .gltf.reel import Reel
 from .gltf.report import report
 from .gltf.rounding import single
-from .played_back import pose_error_text
-from .tables.writing import lead_of, picked
 
 # Drivers keep constant tables in 64 KiB. Past that Mesa's compiler, for one, runs for minutes.
 MOST_NUMBERS = 16_000
@@ -95,7 +95,7 @@ def write(target: Target) -> bytes:
     scene, names = target.scene, target.options.names
     if names is not None and len(names) != 1:
         raise WeldlineError(f"a GLSL function holds one object's motion, not {len(names)}")
-    lead = scene[names[0]] if names else lead_of(scene)
+    lead = scene[names[0]] if names else default_object(scene)
     keying = Keying(target, (lead.name,))
     shader = _Shader(keying, lead)
     header = _HEADER.format(
@@ -111,7 +111,7 @@ def write(target: Target) -> bytes:
     opening = f"Wrote {shader.name}_pose, with {shader.key_count:,} keys."
     report(target, keying, shader.played, {lead.name: ("position", "rotation")}, opening)
     if not names:
-        picked(target, lead)
+        note_choice(target, lead)
     _note_rounding(target, lead)
     return "\n".join([header, *shader.tables, pose]).encode()
 

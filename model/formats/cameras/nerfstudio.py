@@ -22,9 +22,11 @@ from ...scene.capacity import MOST_CAMERA_FRAMES
 from ...scene.lens import Lens, Projection
 from ...scene.objects import SceneObject
 from ..exchange import ReadOptions, Source, Survey, Target
+from ..export_selection import note_choice, single_object
 from ..json_text import top_fields
 from ..tables.poses import Poses, input_fps
-from ..tables.writing import Take, even_take, loops, only_one, picked, report
+from ..tables.sample_report import report_samples
+from ..tables.sampled_motion import SampledMotion, evenly_spaced, is_looping
 from .camera_path import Matrix, camera_along, from_json, poses_from_matrices
 
 _WIDE = ("fisheye", "equirectangular", "omnidirectional", "vr180")
@@ -102,14 +104,14 @@ def survey(source: Source) -> Survey:
 
 def write(target: Target) -> bytes:
     """A frame for each pose from the first to the last. Each is shown for one frame's length."""
-    own, scene = _camera(target), target.scene
+    camera, scene = _camera(target), target.scene
     fps = scene.fps if target.options.fps is None else target.options.fps
-    take = replace(even_take(scene, own, fps, MOST_CAMERA_FRAMES), up="+z", looks="-z")
-    seconds = len(take.times) / fps
-    if _ends_with_a_repeat(take, fps):
-        take, seconds = replace(take, times=take.times[:-1]), scene.duration
-    lens = own.lens if own.lens.projection != "orthographic" else Lens()
-    if lens is not own.lens:
+    motion = replace(evenly_spaced(scene, camera, fps, MOST_CAMERA_FRAMES), up="+z", looks="-z")
+    seconds = len(motion.times) / fps
+    if _ends_with_a_repeat(motion, fps):
+        motion, seconds = replace(motion, times=motion.times[:-1]), scene.duration
+    lens = camera.lens if camera.lens.projection != "orthographic" else Lens()
+    if lens is not camera.lens:
         target.notes.append("nerfstudio has no orthographic camera, so this one has perspective.")
     width, height = (max(round(size), 1) for size in (lens.width, lens.height))
     file = {
@@ -120,30 +122,32 @@ def write(target: Target) -> bytes:
         "seconds": float(seconds),
         "is_cycle": False,
         "smoothness_value": 0.0,
-        **_keys(take, seconds, width / height),
+        **_keys(motion, seconds, width / height),
         "camera_path": [
             {"camera_to_world": matrix, "fov": view, "aspect": width / height}
-            for matrix, view in _views(take, take.times)
+            for matrix, view in _views(motion, motion.times)
         ],
     }
     data = msgspec.json.format(msgspec.json.encode(file), indent=1) + b"\n"
-    report(target, [take], data, read, ReadOptions(), ("position", "rotation", "field_of_view"))
+    report_samples(
+        target, [motion], data, read, ReadOptions(), ("position", "rotation", "field_of_view")
+    )
     return data
 
 
-def _ends_with_a_repeat(take: Take, fps: float) -> bool:
+def _ends_with_a_repeat(motion: SampledMotion, fps: float) -> bool:
     """Whether the last frame only closes a loop, or only prolongs a hold up to a set duration.
 
     Without it the path lasts just as long as the scene, as one that was read from a file did.
     """
-    scene = take.scene
-    if len(take.times) < 2 or abs(len(take.times) - 1 - scene.duration * fps) > 1e-6:
+    scene = motion.scene
+    if len(motion.times) < 2 or abs(len(motion.times) - 1 - scene.duration * fps) > 1e-6:
         return False
-    looping = loops(scene, take.name)
-    if not looping and scene.last_key_time > take.times[-2] + 1e-9:
+    looping = is_looping(scene, motion.name)
+    if not looping and scene.last_key_time > motion.times[-2] + 1e-9:
         return False
     earlier, last = (
-        np.hstack(each) for each in _views(take, take.times[[0 if looping else -2, -1]])
+        np.hstack(each) for each in _views(motion, motion.times[[0 if looping else -2, -1]])
     )
     return np.allclose(earlier, last, rtol=0, atol=1e-7)
 
@@ -152,32 +156,33 @@ def _camera(target: Target) -> SceneObject:
     """A camera that moves, or rides on something that does, comes before the lead object."""
     scene = target.scene
     cameras = [each for each in scene.shown if each.traits.has_lens]
-    moving = [
-        own for own in cameras if any(each.animated for each in scene.played(own.name).lineage)
-    ]
-    return picked(target, moving[0]) if moving and not target.options.names else only_one(target)
+    moving = [x for x in cameras if any(each.animated for each in scene.played(x.name).lineage)]
+    if not moving or target.options.names:
+        return single_object(target)
+    note_choice(target, moving[0])
+    return moving[0]
 
 
-def _keys(take: Take, seconds: float, aspect: float) -> dict[str, Any]:
+def _keys(motion: SampledMotion, seconds: float, aspect: float) -> dict[str, Any]:
     """Evenly spaced, so the viewer's own timing holds. With no default_fov, each keeps its own."""
     count = int(np.clip(seconds * _KEYS_A_SECOND + 1, _FEWEST_KEYS, _MOST_KEYS))
-    times = np.linspace(take.scene.start, take.scene.stop, count)
+    times = np.linspace(motion.scene.start, motion.scene.stop, count)
     transition = {"override_transition_enabled": False, "override_transition_sec": None}
     return {
         "default_transition_sec": seconds / (count - 1),
         "keyframes": [
             {"matrix": matrix, "fov": view, "aspect": aspect, **transition}
-            for matrix, view in _views(take, times)
+            for matrix, view in _views(motion, times)
         ],
     }
 
 
-def _views(take: Take, times: Array) -> list[tuple[list[float], float]]:
-    positions, rotations = take.at(times)
+def _views(motion: SampledMotion, times: Array) -> list[tuple[list[float], float]]:
+    positions, rotations = motion.poses(times)
     matrices = np.tile(np.eye(4), (len(times), 1, 1))
     matrices[:, :3, :3], matrices[:, :3, 3] = quaternion.to_matrix(rotations), positions
-    views = take.scene.played(take.name).jet("field_of_view", times, 0, "right")[0][:, 0]
-    if take.scene[take.name].lens.projection == "fisheye":
+    views = motion.scene.played(motion.name).jet("field_of_view", times, 0, "right")[0][:, 0]
+    if motion.scene[motion.name].lens.projection == "fisheye":
         views = 2 * np.arctan(views / 2)
     rows = (matrices + 0.0).reshape(-1, 16).tolist()
     return list(zip(rows, np.degrees(views).round(11).tolist(), strict=True))

@@ -11,7 +11,7 @@ from ...arrays import Array, Flags
 from ...evaluation.scene import Scene
 from ...scene.objects import Channel
 from ..exchange import Routine, Target
-from ..played_back import loss_notes, other_errors_text, pose_error_text, worst_pose_error
+from ..export_report import loss_notes, other_errors_text, pose_error_text, worst_pose_error
 from .keying import Keying
 from .players import least_gap
 from .reel import Reel

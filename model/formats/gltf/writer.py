@@ -18,9 +18,9 @@ from ...scene.geometry import Geometry
 from ...scene.names import unique_names
 from ...scene.objects import CHANNELS, SceneObject, TrackId
 from ..exchange import Routine, Source, Target
+from ..export_report import delayed, turned
 from ..meshes.assets import load_geometry
 from ..meshes.colours import linear_slope, to_linear
-from ..played_back import delayed, turned
 from .builder import Builder, Json
 from .clip_writer import ClipWriter
 from .clips import as_track

@@ -5,12 +5,14 @@ import numpy as np
 from ...curves.blocks import BLOCK
 from ...evaluation.scene import Scene
 from ..exchange import ReadOptions, Source, Survey, Target
+from ..export_selection import chosen_objects
 from . import rows
 from .cells import name_cells
 from .reading import read_table
+from .sample_report import report_samples
+from .sampled_motion import SampledMotion, check_frame_count, with_stamps
 from .sections import opening_grid
 from .surveying import survey_table
-from .writing import Take, check_count, chosen, report, take_of
 
 
 def recognises(source: Source) -> bool:
@@ -29,25 +31,30 @@ def survey(source: Source) -> Survey:
 
 
 def write(target: Target, separator: str = ",") -> bytes:
-    """Several objects follow one another, with their names in a last column."""
-    takes = [take_of(target, each) for each in chosen(target)]
-    check_count(sum(len(take.times) for take in takes))
-    derivatives, named, up = target.options.derivatives, len(takes) > 1, target.scene.up
+    """A table of world poses. Several objects follow one another, named in a last column."""
+    motions = [with_stamps(target, each) for each in chosen_objects(target)]
+    check_frame_count(sum(len(motion.times) for motion in motions))
+    derivatives, named, up = target.options.derivatives, len(motions) > 1, target.scene.up
     # A table is read as +Y up, unless a column such as up_z holds 1 or -1.
     upright = {} if up == "+y" else {f"up_{up[1]}": "1" if up[0] == "+" else "-1"}
-    header = [*rows.header(derivatives), *upright, *["object"] * named]
+    header = [*rows.header(derivatives), *upright]
+    roles = rows.header(False) + [""] * (len(header) - len(rows.header(False)))
+    if named:
+        header, roles = [*header, "object"], [*roles, "id"]
     parts = [(separator.join(header) + "\n").encode()]
-    for take, name in zip(takes, name_cells(take.name for take in takes), strict=True):
-        text = _lines(take, derivatives, separator)
-        ending = separator.join(["", *upright.values(), *[name] * named]) + "\n"
+    for motion, name in zip(motions, name_cells(motion.name for motion in motions), strict=True):
+        text = _lines(motion, derivatives, separator)
+        last_cells = [*upright.values(), name] if named else upright.values()
+        ending = separator.join(["", *last_cells]) + "\n"
         parts.append(text.replace(b"\n", ending.encode()))
     data = b"".join(parts)
-    columns = (*rows.header(False), *[""] * (12 * derivatives + len(upright)), *["id"] * named)
-    report(target, takes, data, read, ReadOptions(columns=columns, time_unit="s"))
+    report_samples(target, motions, data, read, ReadOptions(columns=tuple(roles), time_unit="s"))
     return data
 
 
-def _lines(take: Take, derivatives: bool, separator: str) -> bytes:
-    blocks = np.split(take.times, range(BLOCK, len(take.times), BLOCK))
-    table = np.vstack([rows.sampled(take.scene, take.name, each, derivatives) for each in blocks])
-    return rows.lines(table, separator, take.stamps())
+def _lines(motion: SampledMotion, derivatives: bool, separator: str) -> bytes:
+    blocks = np.split(motion.times, range(BLOCK, len(motion.times), BLOCK))
+    table = np.vstack(
+        [rows.sampled(motion.scene, motion.name, each, derivatives) for each in blocks]
+    )
+    return rows.lines(table, separator, motion.stamps())

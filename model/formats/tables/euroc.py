@@ -8,14 +8,16 @@ import numpy as np
 from ...curves.blocks import in_blocks
 from ...evaluation.scene import Scene
 from ..exchange import ReadOptions, Source, Survey, Target
+from ..export_selection import single_object
 from . import rows
 from .dialects import Dialect
 from .headings import heading
 from .pose_headers import allows_columns, names_a_pose
 from .reading import read_table
+from .sample_report import report_samples
+from .sampled_motion import with_stamps
 from .sections import opening_grid
 from .surveying import survey_table
-from .writing import only_one, report, take_of
 
 EUROC = Dialect(
     defaults=ReadOptions(
@@ -57,11 +59,13 @@ def survey(source: Source) -> Survey:
 
 def write(target: Target) -> bytes:
     """All 17 columns, as some readers need them. The sensor's biases are zero."""
-    take = replace(take_of(target, only_one(target)), up="+z")
-    velocities = in_blocks(lambda t: take.scene.motion(take.name, t, 1).linear[1], take.times)
-    biases = np.zeros((len(take.times), 6))
-    table = np.column_stack([take.times, *take.poses, take.turned(velocities), biases])
+    motion = replace(with_stamps(target, single_object(target)), up="+z")
+    velocities = in_blocks(lambda t: motion.scene.motion(motion.name, t, 1).linear[1], motion.times)
+    biases = np.zeros((len(motion.times), 6))
+    table = np.column_stack(
+        [motion.times, *motion.poses(), motion.in_file_axes(velocities), biases]
+    )
     header = ", ".join(["#timestamp [ns]", *_NAMES]) + "\n"
-    data = header.encode() + rows.lines(table, ",", take.nanoseconds())
-    report(target, [take], data, read, ReadOptions())
+    data = header.encode() + rows.lines(table, ",", motion.nanoseconds())
+    report_samples(target, [motion], data, read, ReadOptions())
     return data

@@ -16,6 +16,7 @@ from ...rotation import quaternion
 from ...scene.lens import Lens
 from ...scene.objects import Rest
 from ..exchange import ReadOptions, Source, Survey, Target
+from ..export_selection import single_object
 from ..text import counted
 from . import poses, rows
 from .clock import Clock
@@ -25,9 +26,10 @@ from .pose_headers import is_bare, names_a_pose
 from .poses import Poses
 from .reader import TableReader
 from .roles import LENGTH_UNITS
+from .sample_report import note_up_axis, report_samples
+from .sampled_motion import evenly_spaced, recorded_times, with_stamps
 from .sections import opening_grid, whole_grid
 from .surveying import Surveyor
-from .writing import even_take, only_one, own_stamps, remark_on_up, report, take_of
 
 WIDTH, USUAL_FPS = 12, 10.0
 # The left camera of the first sequences, whose focal length is 719 pixels.
@@ -110,26 +112,26 @@ def survey(source: Source) -> Survey:
 
 def write(target: Target) -> bytes:
     """A recording's own rows, unless a rate is given. Any other motion at that rate or at 10 Hz."""
-    scene, own, given = target.scene, only_one(target), target.options.fps
-    if given is not None or (stamps := own_stamps(scene, own)) is None:
-        take = even_take(scene, own, USUAL_FPS if given is None else given)
-    elif own.limits.given:
+    scene, obj, given = target.scene, single_object(target), target.options.fps
+    if given is not None or (stamps := recorded_times(scene, obj)) is None:
+        motion = evenly_spaced(scene, obj, USUAL_FPS if given is None else given)
+    elif obj.limits.given:
         # EvaluatedObject evenly, uneven rows would move faster than the recording did.
-        take = even_take(scene, own, poses.rate_of(stamps))
+        motion = evenly_spaced(scene, obj, poses.rate_of(stamps))
     else:
-        take = take_of(target, own)
-    take = replace(take, looks="+z")
-    positions, rotations = take.poses
+        motion = with_stamps(target, obj)
+    motion = replace(motion, looks="+z")
+    positions, rotations = motion.poses()
     matrices = np.concatenate([quaternion.to_matrix(rotations), positions[..., None]], axis=2)
     data = rows.lines(matrices.reshape(-1, WIDTH), " ")
-    remark_on_up(target, "-y")
-    fps = take.fps or poses.rate_of(take.times)
-    if take.fps is None and (np.abs(np.diff(take.times) * fps - 1) > 0.5).any():
+    note_up_axis(target, "-y")
+    fps = motion.fps or poses.rate_of(motion.times)
+    if motion.fps is None and (np.abs(np.diff(motion.times) * fps - 1) > 0.5).any():
         target.notes.append(
             f"The file holds no times, and its rows are unevenly spaced, most at {fps:g} fps. "
             "Give a frame rate for even ones."
         )
     elif fps != USUAL_FPS:
         target.notes.append(f"The file holds no times: its rate is {fps:g} fps, not the usual 10.")
-    report(target, [take], data, read, ReadOptions(input_fps=fps))
+    report_samples(target, [motion], data, read, ReadOptions(input_fps=fps))
     return data

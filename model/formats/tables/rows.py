@@ -17,7 +17,8 @@ _ENCODER = msgspec.json.Encoder(decimal_format="number")
 
 
 def header(derivatives: bool) -> list[str]:
-    return _POSE.split() + _DERIVATIVES.split() * derivatives
+    """The names of the columns, with or without velocities and accelerations."""
+    return f"{_POSE} {_DERIVATIVES}".split() if derivatives else _POSE.split()
 
 
 def frame_times(scene: Scene, fps: float) -> Iterator[Array]:
@@ -26,22 +27,22 @@ def frame_times(scene: Scene, fps: float) -> Iterator[Array]:
 
     def block(first: int) -> Array:
         part = frames[first : first + BLOCK]
-        start = [scene.start] * (first == 0)
-        end = [scene.stop] * (first + BLOCK >= len(frames) and scene.duration > 0)
+        start = [scene.start] if first == 0 else []
+        end = [scene.stop] if first + BLOCK >= len(frames) and scene.duration > 0 else []
         return np.concatenate([start, np.arange(part.start, part.stop) / fps, end])
 
     return map(block, range(0, max(len(frames), 1), BLOCK))
 
 
 def sampled(scene: Scene, name: str, times: Array, derivatives: bool) -> Array:
-    """The columns of `header`, in the world."""
-    motion = scene.motion(name, times, order=2 * derivatives)
+    """A row for each time, with the columns of `header`, in the world."""
+    motion = scene.motion(name, times, order=2 if derivatives else 0)
     linear, angular = motion.linear, motion.angular
     return np.column_stack([times, linear[0], angular[0], *linear[1:], *angular[1:]])
 
 
 def lines(table: Array, separator: str = ",", stamps: Sequence[Any] | None = None) -> bytes:
-    """Integers or decimals in `stamps` take the place of the first column."""
+    """A table as lines of text. Integers or decimals in `stamps` replace the first column."""
     parts = []
     for first in range(0, len(table), BLOCK):
         block = table[first : first + BLOCK] + 0.0  # No negative zeros.

@@ -7,13 +7,15 @@ import numpy as np
 from ...evaluation.scene import Scene
 from ...scene.lens import Lens
 from ..exchange import ReadOptions, Source, Survey, Target
+from ..export_selection import single_object
 from . import rows
 from .dialects import Dialect
 from .pose_headers import allows_columns, is_bare
 from .reading import read_table
+from .sample_report import note_up_axis, report_samples
+from .sampled_motion import with_stamps
 from .sections import opening_grid
 from .surveying import survey_table
-from .writing import only_one, remark_on_up, report, take_of
 
 # The benchmark's camera has 640 by 480 pixels and a focal length of 525.
 TUM = Dialect(
@@ -45,11 +47,12 @@ def survey(source: Source) -> Survey:
 
 
 def write(target: Target) -> bytes:
-    take = replace(take_of(target, only_one(target)), looks="+z")
-    positions, rotations = take.poses
-    table = np.column_stack([take.times, positions, rotations[:, [1, 2, 3, 0]]])
+    """One object's world poses, with a camera turned to look along +Z."""
+    motion = replace(with_stamps(target, single_object(target)), looks="+z")
+    positions, rotations = motion.poses()
+    table = np.column_stack([motion.times, positions, rotations[:, [1, 2, 3, 0]]])
     # evo splits on single spaces, and takes one at the end of a line for a ninth column.
-    data = b"# timestamp tx ty tz qx qy qz qw\n" + rows.lines(table, " ", take.stamps())
-    remark_on_up(target, "+z")
-    report(target, [take], data, read, ReadOptions(time_unit="s"))
+    data = b"# timestamp tx ty tz qx qy qz qw\n" + rows.lines(table, " ", motion.stamps())
+    note_up_axis(target, "+z")
+    report_samples(target, [motion], data, read, ReadOptions(time_unit="s"))
     return data

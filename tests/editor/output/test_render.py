@@ -12,9 +12,9 @@ import numpy as np
 import pytest
 from PIL import Image, ImageSequence
 
-from weldline.editor.output.film import Film
-from weldline.editor.output.surface import drawing_context, qt_context
-from weldline.editor.output.targets import Medium, Target
+from weldline.editor.output.offscreen_context import drawing_context, qt_context
+from weldline.editor.output.render_files import RenderFiles, RenderFormat
+from weldline.editor.output.render_job import RenderJob
 from weldline.model import Asset, QuaternionSpline, Scene, SceneObject, Spline, save
 from weldline.model.formats import Inputs
 from weldline.render.shot import Shot
@@ -80,7 +80,7 @@ def test_the_overview_holds_every_frame_of_a_sequence(render):
     ("name", "last"), [("s.png", "s_0002.png"), ("s##x.png", "s02x.png"), ("%03d.png", "002.png")]
 )
 def test_names_of_frames(name, last):
-    assert Target.named(Path(name), moving=True).files(3)[-1].name == last
+    assert RenderFiles.named(Path(name), moving=True).files(3)[-1].name == last
 
 
 def test_frames_left_from_a_longer_render_are_named(render):
@@ -195,26 +195,30 @@ def test_without_the_extra_the_message_says_how_to_get_it(weldline, monkeypatch)
     assert 'pip install ".[video]"' in said
 
 
-@pytest.mark.parametrize("medium", [Medium.MP4, Medium.GIF, Medium.SEQUENCE])
-def test_an_interrupted_render_changes_no_file(weldline, loop, medium, monkeypatch):
-    film, path, done = Film(Shot(loop, (16, 16)), medium, 30, 0), Path(f"a{medium.suffix}"), count()
-    film.files(path)[0].write_bytes(b"old")
+@pytest.mark.parametrize("format", [RenderFormat.MP4, RenderFormat.GIF, RenderFormat.SEQUENCE])
+def test_an_interrupted_render_changes_no_file(weldline, loop, format, monkeypatch):
+    job, path, done = (
+        RenderJob(Shot(loop, (16, 16)), format, 30, 0),
+        Path(f"a{format.suffix}"),
+        count(),
+    )
+    job.files(path)[0].write_bytes(b"old")
     before = listing()
 
     def report_progress(*_):
         if next(done) == 3:
             raise KeyboardInterrupt
 
-    monkeypatch.setattr("weldline.editor.output.film.report_progress", report_progress)
+    monkeypatch.setattr("weldline.editor.output.render_job.report_progress", report_progress)
     with pytest.raises(KeyboardInterrupt):
-        film.write(path, Inputs(), drawing_context())
+        job.write(path, Inputs(), drawing_context())
     assert listing() == before
 
 
 def test_qts_context_draws_the_same(weldline, loop):
-    film = Film(Shot(loop, (80, 60)), Medium.PICTURE, 30, 0.3)
-    film.write(Path("usual.png"), Inputs(), drawing_context())
-    film.write(Path("qt.png"), Inputs(), qt_context())
+    job = RenderJob(Shot(loop, (80, 60)), RenderFormat.PICTURE, 30, 0.3)
+    job.write(Path("usual.png"), Inputs(), drawing_context())
+    job.write(Path("qt.png"), Inputs(), qt_context())
     assert np.abs(pixels("usual.png") - pixels("qt.png")).mean() < 1
 
 

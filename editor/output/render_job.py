@@ -21,49 +21,54 @@ from ...render.shot import Shot
 from ..viewport.text_rendering import render_text
 from . import video
 from .gif import write_gif
-from .surface import Context
-from .targets import Medium, Target
+from .offscreen_context import DrawingContext
+from .render_files import RenderFiles, RenderFormat
 
 # Browsers slow a GIF down to a tenth of a second a frame if it asks for less than a fiftieth.
 FASTEST_GIF = 50.0
-_PALETTE_FRAMES = 10
+_PALETTE_FRAMES = 10  # A GIF's colours are chosen from about this many frames.
 # Up to this side, a single picture can afford 16 samples a pixel instead of 4.
 _FINEST_SIDE = 2048
 
 
 @dataclass(frozen=True)
-class Film:
+class RenderJob:
+    """A shot to be drawn, with the kind of file and the frame rate to write it at."""
+
     shot: Shot
-    medium: Medium
+    format: RenderFormat
     fps: float
-    moment: float  # that of a single picture
+    moment: float  # the time of a single picture
 
     def check(self) -> None:
-        if self.medium is Medium.MP4 and not video.can_write_video():
+        """Refuse a format that needs a missing library, or that needs a scene that moves."""
+        if self.format is RenderFormat.MP4 and not video.can_write_video():
             raise WeldlineError(video.MISSING)
-        if self.medium is not Medium.PICTURE and self.shot.scene.duration <= 0:
+        if self.format is not RenderFormat.PICTURE and self.shot.scene.duration <= 0:
             raise WeldlineError("nothing in the scene moves, so it makes only a PNG picture")
 
     @property
     def rate(self) -> float:
+        """The frame rate that is written, which for a GIF may be below the one asked for."""
         check_rate(self.fps)
-        return min(self.fps, FASTEST_GIF) if self.medium is Medium.GIF else self.fps
+        return min(self.fps, FASTEST_GIF) if self.format is RenderFormat.GIF else self.fps
 
     @cached_property
     def times(self) -> Array:
-        if self.medium is Medium.PICTURE:
+        """The time of each frame."""
+        if self.format is RenderFormat.PICTURE:
             return np.array([self.moment])
         return self.shot.frame_times(self.rate)
 
     @property
     def notes(self) -> list[str]:
-        """What the user might not expect."""
+        """Sentences on what the user might not expect of the result."""
         notes, camera = [], self.shot.viewpoint
         if self.rate < self.fps:
             notes.append(
                 f"A GIF plays at most {FASTEST_GIF:g} frames a second, so it has that rate."
             )
-        if self.medium is Medium.MP4 and video.is_odd(self.shot.size):
+        if self.format is RenderFormat.MP4 and video.is_odd(self.shot.size):
             notes.append("An odd size needs 4:4:4 colour, which some players refuse.")
         if isinstance(camera, str):
             projection = self.shot.scene[camera].lens.projection
@@ -72,7 +77,8 @@ class Film:
         return notes
 
     def files(self, path: Path) -> list[Path]:
-        return Target(path, self.medium).files(len(self.times))
+        """The files that a render to `path` writes."""
+        return RenderFiles(path, self.format).files(len(self.times))
 
     def checked_files(self, path: Path, inputs: Inputs) -> list[Path]:
         """The files to write. Refuses to replace an input, or to draw outside meshes."""
@@ -83,24 +89,25 @@ class Film:
             inputs.check_embedding(assets_of(scene.family(None, lambda each: each.hidden)))
         return files
 
-    def write(self, path: Path, inputs: Inputs, context: Context) -> list[str]:
+    def write(self, path: Path, inputs: Inputs, context: DrawingContext) -> list[str]:
         """Draw and write every frame, reporting progress as a job. Returns notes."""
-        files, in_sequence = self.checked_files(path, inputs), self.medium is Medium.SEQUENCE
+        files, in_sequence = self.checked_files(path, inputs), self.format is RenderFormat.SEQUENCE
         with (
             within(f"Cannot render {path}"),
             drafts_of(files, make_folder=in_sequence) as drafts,
             context,
         ):
             self._encode(drafts, self._drawer())
-        following = Target(path, self.medium).files(len(files) + 1)[-1]
+        following = RenderFiles(path, self.format).files(len(files) + 1)[-1]
         if in_sequence and following.exists():
             left = f"{following.name} and any later frames are left from an earlier render."
             return [*self.notes, left]
         return self.notes
 
     def _drawer(self) -> Callable[[float], Pixels]:
+        """A function from a time to its pixels. It needs a current OpenGL context."""
         shot = self.shot
-        finest = self.medium is Medium.PICTURE and max(shot.size) <= _FINEST_SIDE
+        finest = self.format is RenderFormat.PICTURE and max(shot.size) <= _FINEST_SIDE
         renderer, buffer = Renderer(render_text), Framebuffer(shot.size, 2 if finest else 1)
 
         def draw(time: float) -> Pixels:
@@ -118,9 +125,9 @@ class Film:
                 report_progress(done / len(times), f"Frame {done + 1:,} of {len(times):,}")
                 yield draw(time)
 
-        if self.medium is Medium.MP4:
+        if self.format is RenderFormat.MP4:
             video.write_video(drafts[0], frames(), self.rate, self.shot.size)
-        elif self.medium is Medium.GIF:
+        elif self.format is RenderFormat.GIF:
             samples = map(draw, times[:: 1 + len(times) // _PALETTE_FRAMES])
             write_gif(drafts[0], frames(), self.rate, samples)
         else:

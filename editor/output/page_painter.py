@@ -1,4 +1,4 @@
-"""Text, lines and dots on a report's page."""
+"""Text, lines and dots on a page of plots."""
 
 from PySide6.QtCore import QLineF, QPointF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPen
@@ -10,10 +10,13 @@ TEXT_SIZE = 11
 
 
 def pen(colour: str, width: float, style: Qt.PenStyle = Qt.PenStyle.SolidLine) -> QPen:
+    """A pen with flat ends."""
     return QPen(QColor(colour), width, style, Qt.PenCapStyle.FlatCap, Qt.PenJoinStyle.BevelJoin)
 
 
-class Sheet:
+class PagePainter:
+    """Draws with a QPainter in ways that look the same in a PNG and in an SVG."""
+
     def __init__(self, painter: QPainter) -> None:
         self.painter = painter
 
@@ -25,25 +28,31 @@ class Sheet:
         anchor: float = 0.0,
         size: int = TEXT_SIZE,
         bold: bool = False,
-        most: float = 1e6,
+        max_width: float = 1e6,
     ) -> None:
-        """Level with `place`, with the share `anchor` of it to the left, and at `most` so wide."""
+        """Write text level with `place`, shortened in its middle if it is wider than `max_width`.
+
+        An `anchor` of 0 starts it at `place`, 0.5 centres it there, and 1 ends it there.
+        """
         font = _font(size, bold)
         metrics = QFontMetricsF(font)
-        text = metrics.elidedText(text, Qt.TextElideMode.ElideMiddle, most)
+        text = metrics.elidedText(text, Qt.TextElideMode.ElideMiddle, max_width)
         offset = QPointF(-anchor * metrics.horizontalAdvance(text), metrics.capHeight() / 2)
         self.painter.setFont(font)
         self.painter.setPen(QColor(colour or LIGHT.text))
         self.painter.drawText(place + offset, text)
 
     def width_of(self, text: str, size: int = TEXT_SIZE) -> float:
+        """How wide some text is when it is written."""
         return QFontMetricsF(_font(size, False)).horizontalAdvance(text)
 
     def line(self, line: QLineF, stroke: QPen) -> None:
+        """Draw a straight line."""
         self.painter.setPen(stroke)
         self.painter.drawLine(line)
 
     def dot(self, centre: QPointF, colour: str, filled: bool) -> None:
+        """Draw a small circle, filled or hollow."""
         self.painter.setPen(pen(colour, 1.1))
         self.painter.setBrush(QColor(colour if filled else PAPER))
         self.painter.drawEllipse(centre, 2.5, 2.5)

@@ -1,6 +1,7 @@
-"""What every export's report needs: the file's scene brought back beside the original, and words.
+"""What the reports of all exports share.
 
-The figures themselves come from `analysis.difference`, the one measure of change.
+A writer reads its own file back, moves the result to the scene's clock and axes, and hands both
+scenes to `analysis.difference`, the one measure of change. This file has the steps round that.
 """
 
 from collections.abc import Collection, Iterable, Mapping
@@ -11,19 +12,22 @@ import numpy as np
 from ..analysis.difference import Difference, differences, worst_by_channel
 from ..analysis.wording import amount_text
 from ..arrays import Array, lengths
-from ..curves.track import Track
 from ..evaluation.scene import Scene
 from ..rotation import quaternion
-from ..scene.objects import CHANNELS, Channel, SceneObject, TrackId
+from ..scene.channels import CHANNELS, Channel
+from ..scene.objects import SceneObject
 
 POSE: tuple[Channel, ...] = ("position", "rotation")
-_MOST_LOSSES = 10  # that are named one by one
+_MOST_LOSSES = 10  # that get a note each
 
 
 def delayed(obj: SceneObject, delay: float) -> SceneObject:
-    """With every key later by `delay` seconds."""
-    for channel, track in obj.tracks.items() if delay else ():
-        obj = obj.with_track(channel, _with_columns(track, times=track.times + delay))
+    """The object with every key later by `delay` seconds."""
+    if delay == 0:
+        return obj
+    for channel, track in obj.tracks.items():
+        rows = track.filled_rows() | {"times": track.times + delay}
+        obj = obj.with_track(channel, track.with_rows(rows, track.loop))
     return obj
 
 
@@ -36,31 +40,26 @@ def turned(obj: SceneObject, turn: Array) -> SceneObject:
     def moved(channel: Channel, values: Array) -> Array:
         return values @ axes if channel == "position" else quaternion.multiply(turn, values)
 
-    channels: tuple[Channel, ...] = ("position", "rotation")
-    for channel in channels:
+    for channel in POSE:
         obj = obj.with_rest(channel, moved(channel, np.array(getattr(obj.rest, channel))))
         if track := obj.track(channel):
-            columns = {"values": moved(channel, track.values)}
-            if "velocities" in track.filled_rows():
-                columns["velocities"] = track.velocities @ axes
-            obj = obj.with_track(channel, _with_columns(track, **columns))
+            rows = track.filled_rows() | {"values": moved(channel, track.values)}
+            if "velocities" in rows:
+                rows["velocities"] = track.velocities @ axes
+            obj = obj.with_track(channel, track.with_rows(rows, track.loop))
     return obj
-
-
-def _with_columns(track: Track, **columns: Array) -> Track:
-    return track.with_rows(track.filled_rows() | columns, track.loop)
-
-
-def pose_error_text(distance: float, angle: float) -> str:
-    """Such as "0.0712 mm and 0.008°". Below a picometre there is only rounding, which reads 0."""
-    millimetres, angle = (float(f"{round(x, 9):.3g}") for x in (1000 * distance, degrees(angle)))
-    return f"{millimetres:.12g} mm and {angle:g}°"
 
 
 def worst_pose_error(found: Iterable[Difference]) -> tuple[float, float]:
     """The largest distance and the largest angle among some differences."""
     worst = {channel: each.largest for channel, each in worst_by_channel(found).items()}
     return worst.get("position", 0.0), worst.get("rotation", 0.0)
+
+
+def pose_error_text(distance: float, angle: float) -> str:
+    """Such as "0.0712 mm and 0.008°". Below a picometre there is only rounding, which reads 0."""
+    millimetres, angle = (float(f"{round(x, 9):.3g}") for x in (1000 * distance, degrees(angle)))
+    return f"{millimetres:.12g} mm and {angle:g}°"
 
 
 def other_errors_text(found: Iterable[Difference]) -> str:
@@ -73,38 +72,40 @@ def other_errors_text(found: Iterable[Difference]) -> str:
 
 
 def loss_notes(scene: Scene, held: Mapping[str, Collection[Channel]]) -> list[str]:
-    """A note for each zoom, scale or colour that changes, but is not among those a file holds.
+    """A note for each channel that changes in the scene, but that a file does not hold.
 
-    `held` has the channels that the file holds of each object that it has.
+    `held` has the channels that the file holds of each of its objects.
     """
     lost = [
-        TrackId(name, channel)
+        (name, channel)
         for name, channels in held.items()
         for channel in CHANNELS
-        if channel not in channels and _is_keyed(scene, name, channel)
+        if channel not in channels and _is_animated(scene, name, channel)
     ]
-    notes = []
+    notes, span = [], (scene.start, scene.stop)
     for name, channel in lost[:_MOST_LOSSES]:
-        still = Scene((SceneObject(name).with_rest(channel, _at_start(scene, name, channel)),))
-        span = scene.start, scene.stop
+        still = Scene((SceneObject(name).with_rest(channel, _first_value(scene, name, channel)),))
         for change in differences(scene, still, [name], channels=[channel], span=span):
             notes.append(
                 f"The {CHANNELS[channel].noun} of {name!r} is lost, as the file cannot hold it."
                 f" It changes by up to {amount_text(channel, change.largest)}."
             )
-    more = len(lost) - _MOST_LOSSES
-    return notes + [f"{more:,} more tracks of zoom, scale or colour are lost."] * (more > 0)
+    if len(lost) > _MOST_LOSSES:
+        notes.append(f"{len(lost) - _MOST_LOSSES:,} more tracks are lost in the same way.")
+    return notes
 
 
-def _is_keyed(scene: Scene, name: str, channel: Channel) -> bool:
+def _is_animated(scene: Scene, name: str, channel: Channel) -> bool:
+    """Whether keys change a channel. A parent's scale counts as its children's too."""
     if CHANNELS[channel].owner == "camera" and not scene[name].traits.has_lens:
         return False
     sources = scene.ancestry(name) if channel == "scale" else [scene[name]]
     return any(len(each.track(channel) or ()) > 1 for each in sources)
 
 
-def _at_start(scene: Scene, name: str, channel: Channel) -> Array:
+def _first_value(scene: Scene, name: str, channel: Channel) -> Array:
+    """A channel's value in the world, when the scene starts."""
     if channel != "scale":
         return scene.played(name).value(channel, scene.start)
-    frame = scene.transform(name, scene.start)
-    return lengths(frame.matrix.T) * frame.signs
+    transform = scene.transform(name, scene.start)
+    return lengths(transform.matrix.T) * transform.signs

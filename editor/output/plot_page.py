@@ -16,14 +16,15 @@ from ...render.shot import LONGEST_SIDE, Size, check_size
 from ...render.theme import LIGHT
 from ..wording import rough_number
 from .chart import Chart
+from .page_painter import PAPER, PagePainter, pen
 from .plot_samples import plot_samples
-from .sheet import PAPER, Sheet, pen
 
 MOST_OBJECTS = 8
 USUAL_SIZE = (1600, 1000)  # for each object
-_LAYOUT = (
-    (quantities.VELOCITY, quantities.ANGULAR_VELOCITY),
-    (quantities.ACCELERATION, quantities.ANGULAR_ACCELERATION),
+# In reading order, two to a row.
+_QUANTITIES = (
+    *(quantities.VELOCITY, quantities.ANGULAR_VELOCITY),
+    *(quantities.ACCELERATION, quantities.ANGULAR_ACCELERATION),
 )
 # Each object is laid out in at least this much room, which is then scaled to the picture.
 _ROOM = (960, 600)
@@ -31,7 +32,7 @@ _MARGIN, _HEADING, _GAP = 22, 50, 22
 
 
 def moving_objects(scene: Scene) -> list[str]:
-    """Those with motion of their own. If there are none, the first object stands for them."""
+    """The shown objects with motion of their own, or else the first shown object."""
     names = [
         each.name
         for each in scene.shown
@@ -41,10 +42,11 @@ def moving_objects(scene: Scene) -> list[str]:
 
 
 def usual_size(count: int) -> Size:
+    """The default size in pixels of a page of `count` objects."""
     return USUAL_SIZE[0], min(USUAL_SIZE[1] * count, LONGEST_SIDE)
 
 
-def write_report(
+def write_plots(
     path: Path,
     inputs: Inputs,
     scene: Scene,
@@ -91,30 +93,25 @@ def _draw_page(
     for row, name in enumerate(names):
         room = QRectF(0, row * height, width, height)
         room.adjust(_MARGIN, _MARGIN - 6, -_MARGIN, -_MARGIN + 10)
-        _draw_object(Sheet(painter), room, scene, name, source)
+        _draw_object(PagePainter(painter), room, scene, name, source)
 
 
-def _draw_object(sheet: Sheet, room: QRectF, scene: Scene, name: str, source: str) -> None:
-    shown = [quantity for pair in _LAYOUT for quantity in pair]
-    plotted = dict(
-        zip(shown, plot_samples(scene.played(name), scene.start, scene.stop, shown), strict=True)
-    )
+def _draw_object(page: PagePainter, room: QRectF, scene: Scene, name: str, source: str) -> None:
+    samples = plot_samples(scene.played(name), scene.start, scene.stop, _QUANTITIES)
     width, height = (room.width() - _GAP) / 2, (room.height() - _HEADING) / 2
-    charts = []
-    for row, pair in enumerate(_LAYOUT):
-        for column, quantity in enumerate(pair):
-            chart = Chart(scene, name, quantity, plotted[quantity])
-            corner = room.topLeft() + QPointF(column * (width + _GAP), _HEADING + row * height)
-            chart.draw(sheet, QRectF(corner.x(), corner.y(), width, height - 6))
-            charts.append(chart)
-    free = _draw_legend(sheet, room, charts) - room.left() - _GAP
-    sheet.write(_printable(name), room.topLeft() + QPointF(0, 9), size=17, bold=True, most=free)
+    charts = [Chart(scene, name, *pair) for pair in zip(_QUANTITIES, samples, strict=True)]
+    for index, chart in enumerate(charts):
+        row, column = divmod(index, 2)
+        corner = room.topLeft() + QPointF(column * (width + _GAP), _HEADING + row * height)
+        chart.draw(page, QRectF(corner.x(), corner.y(), width, height - 6))
+    free = _draw_legend(page, room, charts) - room.left() - _GAP
+    page.write(_printable(name), room.topLeft() + QPointF(0, 9), size=17, bold=True, max_width=free)
     about = f"{_printable(source)}  ·  {rough_number(scene.duration)} s  ·  world frame"
-    sheet.write(about, room.topLeft() + QPointF(0, 29), LIGHT.muted, most=room.width())
+    page.write(about, room.topLeft() + QPointF(0, 29), LIGHT.muted, max_width=room.width())
 
 
-def _draw_legend(sheet: Sheet, room: QRectF, charts: list[Chart]) -> float:
-    """From the right edge inwards. Returns how far it got."""
+def _draw_legend(page: PagePainter, room: QRectF, charts: list[Chart]) -> float:
+    """Draw the legend from the right edge inwards, and return the x at which it ends."""
     entries = [(axis, pen(colour, 1.6)) for axis, colour in zip("XYZ", LIGHT.axes, strict=True)]
     entries.append(("Magnitude", pen(LIGHT.text, 1.8)))
     if any(each.limit is not None for each in charts):
@@ -122,18 +119,18 @@ def _draw_legend(sheet: Sheet, room: QRectF, charts: list[Chart]) -> float:
     x, y = room.right(), room.top() + 10
     if any(len(each.signal.breaks) for each in charts):
         for text, filled in (("After", True), ("Before a jump", False)):
-            x -= sheet.width_of(text)
-            sheet.write(text, QPointF(x, y))
-            sheet.dot(QPointF(x - 8, y), LIGHT.text, filled)
+            x -= page.width_of(text)
+            page.write(text, QPointF(x, y))
+            page.dot(QPointF(x - 8, y), LIGHT.text, filled)
             x -= 26
     for text, stroke in reversed(entries):
-        x -= sheet.width_of(text)
-        sheet.write(text, QPointF(x, y))
-        sheet.line(QLineF(x - 24, y, x - 6, y), stroke)
+        x -= page.width_of(text)
+        page.write(text, QPointF(x, y))
+        page.line(QLineF(x - 24, y, x - 6, y), stroke)
         x -= 38
     return x
 
 
 def _printable(text: str) -> str:
-    """Names come from files, and XML cannot hold control characters."""
+    """Text with spaces for control characters, which names may have and XML cannot hold."""
     return "".join(each if each.isprintable() else " " for each in text)

@@ -1,4 +1,4 @@
-"""Where a render goes."""
+"""The kinds of file that a render can be, and the names of its files."""
 
 import re
 from dataclasses import dataclass
@@ -8,10 +8,13 @@ from typing import Self
 
 from ...model import WeldlineError
 
+# Where a name wants its frame number, as in a_###.png or a_%03d.png.
 _NUMBER = re.compile(r"#{2,}|%(0\d)?d")
 
 
-class Medium(Enum):
+class RenderFormat(Enum):
+    """A kind of file, with its title in the dialog and its suffix."""
+
     MP4 = "MP4 video", ".mp4"
     GIF = "Animated GIF", ".gif"
     SEQUENCE = "PNG sequence", ".png"
@@ -22,25 +25,28 @@ class Medium(Enum):
 
 
 @dataclass(frozen=True)
-class Target:
+class RenderFiles:
+    """Where a render goes: one file, or a numbered sequence of them."""
+
     path: Path
-    medium: Medium
+    format: RenderFormat
 
     @classmethod
     def named(cls, path: Path, moving: bool) -> Self:
-        """What a name asks for. With `moving`, a plain PNG's name stands for a sequence."""
+        """The format that a name asks for. With `moving`, a plain PNG name means a sequence."""
         suffix = path.suffix.lower()
         if suffix == ".png":
             numbered = moving or _NUMBER.search(path.stem)
-            return cls(path, Medium.SEQUENCE if numbered else Medium.PICTURE)
+            return cls(path, RenderFormat.SEQUENCE if numbered else RenderFormat.PICTURE)
         if suffix in (".gif", ".mp4"):
-            return cls(path, Medium[suffix[1:].upper()])
+            return cls(path, RenderFormat[suffix[1:].upper()])
         if not suffix or path.is_dir():
-            return cls(path / "frame.png", Medium.SEQUENCE)
+            return cls(path / "frame.png", RenderFormat.SEQUENCE)
         raise WeldlineError("the name must end in .png, .gif or .mp4, or be that of a folder")
 
     def files(self, frames: int) -> list[Path]:
-        if self.medium is not Medium.SEQUENCE:
+        """The path of each file, for a render of so many frames."""
+        if self.format is not RenderFormat.SEQUENCE:
             return [self.path]
         stem, digits = self.path.stem, max(4, len(str(frames - 1)))
         before, after = f"{stem}_", ""

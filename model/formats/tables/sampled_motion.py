@@ -1,0 +1,146 @@
+"""An object's motion as rows of poses: the times of the rows, and the axes of the format."""
+
+from dataclasses import dataclass, replace
+from decimal import Decimal
+
+import numpy as np
+
+from ...arrays import Array
+from ...curves.modes import Mode
+from ...errors import WeldlineError
+from ...evaluation.scene import Scene
+from ...evaluation.stamps import origin_of
+from ...rotation import quaternion
+from ...scene.authored import UpAxis
+from ...scene.capacity import MOST_ROWS
+from ...scene.frames import frames_between, frames_within
+from ...scene.lens import Looks
+from ...scene.objects import SceneObject
+from ..exchange import Target
+from ..export_report import delayed, turned
+from .poses import is_dense, usual_step
+from .rows import frame_times
+
+SAME_TIME = 1e-6  # seconds; rows any closer would only repeat one another
+_HALF_TURN_ABOUT_X = (0.0, 1.0, 0.0, 0.0)
+
+
+@dataclass(frozen=True)
+class SampledMotion:
+    """One object's motion as a file is to hold it."""
+
+    scene: Scene
+    name: str
+    times: Array
+    fps: float | None  # None for a recording at its own times
+    up: UpAxis | None = None  # if the format fixes it
+    looks: Looks | None = None  # if the format holds a camera
+
+    def poses(self, times: Array | None = None) -> tuple[Array, Array]:
+        """Positions and quaternions in the format's axes, for the rows or for other times."""
+        positions, rotations = self.scene.pose(self.name, self.times if times is None else times)
+        if self.turns_world:
+            positions = self.in_file_axes(positions)
+            rotations = quaternion.multiply(self._world_turn, rotations)
+        if self.turns_camera:
+            rotations = quaternion.multiply(rotations, _HALF_TURN_ABOUT_X)
+        return positions, rotations
+
+    def in_file_axes(self, vectors: Array) -> Array:
+        """Vectors of the scene's world, turned to the format's up axis."""
+        # Rounded, the matrix only swaps axes, and every digit survives.
+        return vectors @ quaternion.to_matrix(self._world_turn).round().T
+
+    @property
+    def turns_world(self) -> bool:
+        """Whether the format has another up axis than the scene."""
+        return self.up not in (None, self.scene.up)
+
+    @property
+    def turns_camera(self) -> bool:
+        """Whether the object is a camera that looks the other way from the format's cameras."""
+        obj = self.scene[self.name]
+        return obj.traits.has_lens and self.looks not in (None, obj.lens.looks)
+
+    @property
+    def _world_turn(self) -> Array:
+        wanted = Scene(up=self.up or self.scene.up).up_vector
+        return quaternion.aligning(self.scene.up_vector, wanted)
+
+    def restored(self, read_back: SceneObject) -> SceneObject:
+        """The object that was read from the file, with the scene's name, clock and axes again."""
+        assert read_back.position is not None and read_back.rotation is not None
+        obj = replace(read_back, name=self.name)
+        if self.turns_camera:
+            unturned = quaternion.multiply(read_back.rotation.values, _HALF_TURN_ABOUT_X)
+            obj = replace(obj, rotation=replace(read_back.rotation, values=unturned))
+        obj = delayed(obj, self.times[0] - read_back.position.times[0])
+        return turned(obj, quaternion.conjugate(self._world_turn))
+
+    def nanoseconds(self) -> list[int]:
+        """The rows' times on the clock that the scene was recorded by."""
+        origin = round(origin_of(self.scene).scaleb(9))
+        return [origin + int(each) for each in np.rint(self.times * 1e9).tolist()]
+
+    def stamps(self) -> list[Decimal] | None:
+        """Those times in seconds, with the fewest digits that hold them, if there is a clock."""
+        if not self.scene.time_origin:
+            return None
+        counts = np.array(self.nanoseconds(), object)
+        zeros = next(power for power in range(9, -1, -1) if not (counts % 10**power).any())
+        return (counts // 10**zeros * Decimal(1).scaleb(zeros - 9)).tolist()
+
+
+def with_stamps(target: Target, obj: SceneObject) -> SampledMotion:
+    """Rows for a format with stamps: a recording's own, or the frames and the scene's two ends."""
+    scene, fps = target.scene, target.options.fps
+    if fps is None and (times := recorded_times(scene, obj)) is not None:
+        if times[-1] > scene.stop:
+            times = np.append(times[times < scene.stop - SAME_TIME], scene.stop)
+        return SampledMotion(scene, obj.name, times, None)
+    fps = scene.fps if fps is None else fps
+    check_frame_count(len(frames_between(scene.start, scene.stop, fps)))
+    return SampledMotion(scene, obj.name, np.concatenate(list(frame_times(scene, fps))), fps)
+
+
+def evenly_spaced(
+    scene: Scene, obj: SceneObject, fps: float, most: int = MOST_ROWS
+) -> SampledMotion:
+    """Rows for a format with no stamps, of which the last has the end pose.
+
+    If the scene ends between two frames, that pose comes a little late.
+    """
+    count = len(frames_within(0.0, scene.duration, fps)) + (2 if scene.duration > 0 else 1)
+    check_frame_count(count, most)
+    times = scene.start + np.arange(count) / fps
+    # To cut a loop's last step short would be to brake harder than its limits allow.
+    if not (obj.limits.given and is_looping(scene, obj.name)):
+        times[-1] = scene.stop
+    return SampledMotion(scene, obj.name, times, fps)
+
+
+def is_looping(scene: Scene, name: str) -> bool:
+    """Whether an object, or anything that carries it, has a looping track."""
+    return any(loop for _, loop in scene.played(name).world_timelines)
+
+
+def check_frame_count(frames: int, most: int = MOST_ROWS) -> None:
+    """Refuse to write more rows than could be read again."""
+    if frames > most:
+        raise WeldlineError(f"{frames:,} frames are over the limit of {most:,}; lower the rate")
+
+
+def recorded_times(scene: Scene, obj: SceneObject) -> Array | None:
+    """The key times of an object that is a recording, which sampling at frames would only blur."""
+    tracks = [track for track in (obj.position, obj.rotation) if track and len(track) > 1]
+    played = scene.played(obj.name)
+    if not tracks or played.layered or played.carried:
+        return None
+    times = tracks[0].times
+    if any(track.loop or not np.array_equal(track.times, times) for track in tracks):
+        return None
+    signs = usual_step(times) * scene.fps < 1.5, bool(scene.time_origin) or is_dense(times)
+    # Straight lines need only one sign of a recording. Once it is smoothed, it must show both.
+    linear = all((track.modes == Mode.LINEAR).all() for track in tracks)
+    recorded = any(signs) if linear else all(signs)
+    return times if recorded and times[0] <= scene.stop else None
