@@ -3,15 +3,15 @@
 from PySide6.QtCore import QByteArray, QSettings, QSize, Qt
 from PySide6.QtWidgets import QMainWindow, QStackedWidget, QWidget
 
-from .panels.graph_editor import GraphEditor
+from .panels.graph_editor.graph_panel import GraphEditor
 from .panels.history_list import HistoryList
-from .panels.inspector import Inspector
-from .panels.plots import Plots
-from .panels.plots.dock import PlotsDock
-from .panels.problems import Problems
+from .panels.inspector.inspector_dock import Inspector
+from .panels.plots.plot_grid import Plots
+from .panels.plots.plots_dock import PlotsDock
+from .panels.problems.problem_list import Problems
 from .panels.scene_list import SceneList
-from .panels.tables import Tables
-from .panels.timeline import Timeline
+from .panels.tables.key_table import Tables
+from .panels.timeline.timeline_view import Timeline
 from .panels.timeline.transport import NARROWEST, Transport
 from .state.workspace import Workspace
 from .viewport.canvas import Canvas

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 
 from ..model import Problem, WeldlineError
-from ..model.analysis.problem import MOST_LISTED, Jolt
+from ..model.analysis.problem import MOST_LISTED, ProblemType
 from ..model.analysis.wording import amount_text
 from ..model.analysis.wording import rough_number as rough_number
 from ..model.arrays import LARGEST
@@ -54,7 +54,7 @@ def problems_text(problems: Iterable[Problem]) -> str:
     """How many there are, as in "2 problems and 1 spike"."""
     counts = Counter[str]()
     for each in problems:
-        counts["spike" if each.jolt == Jolt.SPIKE else "problem"] += each.count
+        counts["spike" if each.type == ProblemType.SPIKE else "problem"] += each.count
     return " and ".join(counted(count, noun) for noun, count in sorted(counts.items()))
 
 

@@ -3,7 +3,8 @@
 from . import edits
 from .analysis.continuity import Continuity, Smoothness, continuity
 from .analysis.difference import Difference, differences
-from .analysis.problems import Problem, find_problems
+from .analysis.problem import Problem
+from .analysis.problem_search import find_problems
 from .curves.handles import Handle
 from .curves.modes import Mode
 from .curves.spline import Spline

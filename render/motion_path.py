@@ -4,7 +4,6 @@ from functools import cached_property
 
 import numpy as np
 
-from ..model.analysis.extremes import key_times
 from ..model.analysis.trace import Trace
 from ..model.arrays import Array, Indices, lengths
 from ..model.curves.handles import Handles, handles_of
@@ -135,7 +134,7 @@ class MotionPath:
     @cached_property
     def weld_times(self) -> Array:
         """The time of the scene at which each position key plays."""
-        return key_times(self.obj, "position")
+        return self.obj.key_times("position")
 
     def placed(self, points: Array, welds: Indices) -> Array:
         """Points of the path's own space in the world, each at the time of its weld."""

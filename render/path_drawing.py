@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from ..model import Problem, continuity
-from ..model.analysis.problem import Jolt
+from ..model.analysis.problem import ProblemType
 from ..model.analysis.trace import Trace
 from ..model.arrays import Array, Indices, lengths, ratio
 from ..model.curves import bezier
@@ -94,7 +94,9 @@ def weld_numbers(path: MotionPath, view: View) -> list[Item]:
 
 def problem_marks(path: MotionPath, problems: Sequence[Problem], view: View) -> list[Item]:
     """A ring and a name where a spike, a dead start or a dead stop happens: no weld shows those."""
-    shown = [each for each in problems if each.standstill or each.jolt == Jolt.SPIKE][:_MOST_NAMED]
+    shown = [each for each in problems if each.standstill or each.type == ProblemType.SPIKE][
+        :_MOST_NAMED
+    ]
     if not shown:
         return []
     points = path.at(np.array([each.time for each in shown]))

@@ -4,7 +4,7 @@ from functools import partial
 
 from ...model import edits
 from ..dialogs.fit import FitDialog, fittable
-from ..panels.problems import Problems
+from ..panels.problems.problem_list import Problems
 from . import playback, timing
 from .context import Context, has_keys
 from .key_timing import KEY_TIMING_MENU

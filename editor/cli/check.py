@@ -6,7 +6,7 @@ from math import isfinite
 from typing import Any
 
 from ...model import Limits, Problem, Smoothness, find_problems
-from ...model.analysis.problem import Jolt
+from ...model.analysis.problem import ProblemType
 from ..wording import problems_text, span_text
 from .arguments import add_limit_options, add_objects_option, given_limits
 from .command import Command
@@ -36,7 +36,7 @@ def _run(options: Namespace) -> int:
     # The verdict stands even if nobody reads the list to its end.
     with suppress(BrokenPipeError):
         _report(problems, require, options.json)
-    return int(any(options.strict or each.jolt != Jolt.SPIKE for each in problems))
+    return int(any(options.strict or each.type != ProblemType.SPIKE for each in problems))
 
 
 def _report(problems: list[Problem], require: Smoothness, as_json: bool) -> None:
@@ -51,7 +51,7 @@ def _report(problems: list[Problem], require: Smoothness, as_json: bool) -> None
 
 
 def _verdict(problems: list[Problem], require: Smoothness) -> str:
-    if any(each.limit is None and each.jolt != Jolt.SPIKE for each in problems):
+    if any(each.limit is None and each.type != ProblemType.SPIKE for each in problems):
         return f"the motion is not {require.label}"
     if any(each.limit for each in problems):
         return "the motion is not within its limits"

@@ -6,8 +6,8 @@ from decimal import Decimal
 from typing import Any
 
 from ...model import Scene, SceneObject, TrackId
+from ...model.analysis.channel_motion import POSE_CHANNELS
 from ...model.analysis.joints import joints_of
-from ...model.analysis.problems import CHECKED
 from ...model.analysis.spikes import spikes
 from ...model.curves.arc_length import total_length
 from ...model.evaluation.stamps import UNIX_TIMES, origin_of
@@ -67,7 +67,7 @@ def _track_text(scene: Scene, which: TrackId) -> str:
 
 
 def _row(scene: Scene, each: SceneObject) -> list[str]:
-    tracks = [_track_text(scene, TrackId(each.name, channel)) for channel in CHECKED]
+    tracks = [_track_text(scene, TrackId(each.name, channel)) for channel in POSE_CHANNELS]
     length = f"{total_length(each.position):.4g} m" if each.position else "-"
     return [each.name, each.kind, each.parent or "-", *tracks, length]
 

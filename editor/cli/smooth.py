@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 
 from ...model import Smoothness, edits
 from ...model.analysis.difference import differences
-from ...model.analysis.problems import count_repaired, repairable
+from ...model.analysis.problem_search import count_repaired, repairable
 from ...model.analysis.wording import difference_text
 from ...model.formats import NATIVE, ReadOptions, read
 from ..wording import UNMENDABLE, counted, total_keys

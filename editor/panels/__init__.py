@@ -1,0 +1,1 @@
+"""The parts of the window that lie around the viewport."""

@@ -10,6 +10,8 @@ _PRESSES = QEvent.Type.MouseButtonPress, QEvent.Type.MouseButtonDblClick, QEvent
 
 
 class Panel(QWidget):
+    """A widget that refreshes soon after the workspace changes, but only while it is visible."""
+
     # During a drag or playback, text need not change as often as the picture does.
     busy_interval_ms = 100
 
@@ -18,30 +20,29 @@ class Panel(QWidget):
         self.workspace = workspace
         self._timer = QTimer(self, singleShot=True)
         self._timer.timeout.connect(self.refresh)
-        for signal in (
-            workspace.scene_changed,
-            workspace.selection_changed,
-            workspace.settled,
-            *also_on,
-        ):
+        always = workspace.scene_changed, workspace.selection_changed, workspace.settled
+        for signal in (*always, *also_on):
             signal.connect(self.mark_stale)
 
     def refresh(self) -> None:
+        """Show the workspace as it is now."""
         raise NotImplementedError
 
     def mark_stale(self) -> None:
+        """Have `refresh` called once the pending events are handled."""
         busy = self.workspace.previewing or self.workspace.clock.playing
         if self.isVisible() and not (busy and self._timer.isActive()):
-            self._timer.start(self.busy_interval_ms * busy)
+            self._timer.start(self.busy_interval_ms if busy else 0)
 
     def showEvent(self, event: QShowEvent) -> None:
+        """Catch up with what happened while it was hidden."""
         self.refresh()
         if handle := self.window().windowHandle():
             handle.installEventFilter(self)
         super().showEvent(event)
 
     def eventFilter(self, _: QObject, event: QEvent) -> bool:
-        """A press must act on the scene as it is, so it cannot wait for the timer."""
+        """Refresh before any press in the window, which must act on the scene as it is."""
         if event.type() in _PRESSES and self._timer.isActive():
             self._timer.stop()
             self.refresh()

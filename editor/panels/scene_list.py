@@ -9,15 +9,15 @@ from PySide6.QtWidgets import (
     QHeaderView,
     QTreeWidget,
     QTreeWidgetItem,
-    QVBoxLayout,
 )
 
 from ...model import SceneObject, edits
 from ...render.theme import THEME
 from ..state.workspace import Workspace
 from ..style import icon
-from ..widgets.text import label, plain_tip
+from ..widgets.text import plain_tip
 from .panel import Panel
+from .shared_controls import advice_label, lay_out_column
 
 NAME, EYE, LOCK = range(3)
 _OWN_NAME = Qt.ItemDataRole.UserRole
@@ -56,6 +56,8 @@ class _Tree(QTreeWidget):
 
 
 class SceneList(Panel):
+    """The tree of objects."""
+
     menu_wanted = Signal(str)
 
     def __init__(self, workspace: Workspace) -> None:
@@ -81,16 +83,11 @@ class SceneList(Panel):
         tree.switched.connect(self._switch)
         tree.dropped.connect(self._set_parent)
         tree.customContextMenuRequested.connect(self._pop_up)
-        self._advice = label(
-            "Add an object with +, or drop a file on the window.", "quiet", wrap=True
-        )
-        self._advice.setContentsMargins(7, 4, 4, 0)
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(4, 0, 4, 0)
-        layout.addWidget(self._advice)
-        layout.addWidget(tree)
+        self._advice = advice_label("Add an object with +, or drop a file on the window.")
+        lay_out_column(self, self._advice, tree, margins=(4, 0, 4, 0))
 
     def refresh(self) -> None:
+        """Build the tree again if any row has changed, and mark the active object."""
         workspace = self.workspace
         listing: list[object] = [
             (each.name, each.kind, each.parent, each.hidden, each.locked, workspace.has_lost(each))
@@ -105,6 +102,7 @@ class SceneList(Panel):
                 self.tree.setCurrentItem(item)
 
     def start_renaming(self) -> None:
+        """Open the active object's name for typing."""
         self.refresh()
         self.tree.editItem(self.items[self.workspace.selection.name])
 
@@ -125,22 +123,23 @@ class SceneList(Panel):
             self.items[name].setExpanded(False)
         bar.setValue(scrolled)
 
-    def _item(self, holder: SceneObject) -> QTreeWidgetItem:
-        item, lost = QTreeWidgetItem([holder.name]), self.workspace.has_lost(holder)
-        item.setData(NAME, _OWN_NAME, holder.name)
+    def _item(self, obj: SceneObject) -> QTreeWidgetItem:
+        item, lost = QTreeWidgetItem([obj.name]), self.workspace.has_lost(obj)
+        item.setData(NAME, _OWN_NAME, obj.name)
         item.setFlags(item.flags() | Qt.ItemFlag.ItemIsEditable)
-        item.setIcon(NAME, icon("alert-outline", THEME.error) if lost else icon(holder.traits.icon))
-        item.setToolTip(NAME, plain_tip(holder.name + "\nIts file is missing" * lost, as_is=True))
-        if holder.hidden:
+        item.setIcon(NAME, icon("alert-outline", THEME.error) if lost else icon(obj.traits.icon))
+        tip = f"{obj.name}\nIts file is missing" if lost else obj.name
+        item.setToolTip(NAME, plain_tip(tip, as_is=True))
+        if obj.hidden:
             item.setForeground(NAME, QColor(THEME.muted))
         item.setIcon(
-            EYE, icon("eye-off-outline") if holder.hidden else icon("eye-outline", THEME.faint)
+            EYE, icon("eye-off-outline") if obj.hidden else icon("eye-outline", THEME.faint)
         )
         item.setIcon(
-            LOCK, icon("lock") if holder.locked else icon("lock-open-variant-outline", THEME.faint)
+            LOCK, icon("lock") if obj.locked else icon("lock-open-variant-outline", THEME.faint)
         )
-        item.setToolTip(EYE, "Show" if holder.hidden else "Hide")
-        item.setToolTip(LOCK, "Unlock" if holder.locked else "Lock")
+        item.setToolTip(EYE, "Show" if obj.hidden else "Hide")
+        item.setToolTip(LOCK, "Unlock" if obj.locked else "Lock")
         return item
 
     def _picked(self, item: QTreeWidgetItem | None) -> None:

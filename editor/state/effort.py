@@ -1,9 +1,9 @@
 """Which scenes are too much work for the window's thread, and that work, to do on another."""
 
 from ...model import Problem, Scene, SceneObject, Smoothness, Spline, TrackId, edits, find_problems
-from ...model.analysis.extremes import telling_times
+from ...model.analysis.channel_motion import POSE_CHANNELS
+from ...model.analysis.decimation import peak_times
 from ...model.analysis.joints import joints_of
-from ...model.analysis.problems import CHECKED
 from ...model.curves.arc_length import total_length
 from ...model.curves.handles import handle_counts
 from ...model.edits.rotation_angles import usual_order
@@ -58,7 +58,7 @@ def verdicts_on(scene: Scene, name: str | None) -> Verdicts:
     def judge(obj: SceneObject) -> Verdicts:
         return [
             (channel, joints.worst)
-            for channel in CHECKED
+            for channel in POSE_CHANNELS
             if len(obj.track(channel) or ()) > 1 or (obj.aim and channel == "rotation")
             if (joints := joints_of(scene, TrackId(obj.name, channel)))
         ]
@@ -73,9 +73,9 @@ def made_ready(scene: Scene) -> Scene:
         holder = scene.played(name)
         verdicts_on(scene, name)
         for channel, track in holder.authored.tracks.items():
-            if channel in CHECKED:
+            if channel in POSE_CHANNELS:
                 for order in (1, 2):
-                    telling_times(holder, channel, holder.span, order)
+                    peak_times(holder, channel, holder.span, order)
             if channel == "position" and isinstance(track, Spline) and len(track) > 1:
                 total_length(track), handle_counts(track)
         edits.euler_angles(scene, name, scene.start, usual_order(scene))

@@ -11,7 +11,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from ...model import Scene, TrackId, edits, euler, quaternion
-from ...model.analysis.components import components_at, in_xyz
+from ...model.analysis.component_curves import components_at, to_xyz_order
 from ...model.arrays import Array, Indices
 from ...model.curves.keying import time_within
 from ...model.curves.track import Track
@@ -65,7 +65,7 @@ class RotationForms:
     def euler(self, obj: EvaluatedObject, time: float) -> Array:
         """The angles about X, Y and Z at a time of the scene."""
         if (track := obj.authored.rotation) is None:
-            return in_xyz(euler.to_euler(_keyed(obj, time), self.order), self.order)
+            return to_xyz_order(euler.to_euler(_keyed(obj, time), self.order), self.order)
         return self.components(track, np.array([time_played(obj, time, "rotation")]))[0]
 
     def components(self, track: Track, key_times: Array) -> Array:

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...model import Problem, continuity
-from ...model.analysis.problem import Jolt
+from ...model.analysis.problem import ProblemType
 from ...model.curves.track import Track
 from ...model.scene.objects import Channel
 from .effort import problems_in
@@ -34,4 +34,4 @@ def key_classes(track: Track | None, problems: list[Problem]) -> NDArray[np.uint
 
 def spike_spans(problems: list[Problem]) -> list[tuple[float, float]]:
     """When each spike starts and ends."""
-    return [each.span for each in problems if each.jolt == Jolt.SPIKE]
+    return [each.span for each in problems if each.type == ProblemType.SPIKE]

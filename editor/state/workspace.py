@@ -12,7 +12,6 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
 from ...model import Asset, Scene, SceneObject, WeldlineError, edits
-from ...model.analysis.extremes import key_times
 from ...model.arrays import Array, Indices
 from ...model.document import Document
 from ...model.document.history import Step
@@ -91,7 +90,7 @@ class Workspace(QObject):
 
     def times_of(self, channel: Channel) -> Array:
         """When the keys of one of the active object's tracks play."""
-        return key_times(self.played, channel) if self.played else np.empty(0)
+        return self.played.key_times(channel) if self.played else np.empty(0)
 
     def add_geometries(self, geometries: Geometries) -> None:
         self.geometries = {**self.geometries, **geometries}

@@ -15,8 +15,8 @@ from ..examples import blank
 from ..files.documents import Documents
 from ..files.drops import Drops
 from ..files.transfers import Transfers
-from ..panels.notes import Notes
-from ..panels.status import Status
+from ..panels.notes_strip import Notes
+from ..panels.status_line import Status
 from ..safety.disk_watch import DiskWatch
 from ..safety.mesh_watch import MeshWatch
 from ..safety.recovery import Recovery

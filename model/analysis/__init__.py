@@ -1,0 +1,1 @@
+"""Measurements of motion as it plays: problems, limits, differences and samples to draw."""

@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from ..arrays import EPSILON, Array, Flags, Indices, angle_between, lengths, ratio
+from ..arrays import EPSILON, Array, Flags, angle_between, lengths, ratio
 from ..curves.blocks import in_blocks
 from ..curves.incremental import incremental
 from ..curves.knots import SIDES, Side
@@ -33,78 +33,74 @@ class Smoothness(IntEnum):
 
     @classmethod
     def of(cls, given: "Smoothness | str") -> "Smoothness":
-        """A class, or its name as the command line spells it."""
+        """The class that is given as itself, or by its name as the command line spells it."""
         if (found := cls.__members__.get(str(given).upper(), given)) not in list(cls):
             raise WeldlineError(f"the class must be c0, g1, c1 or c2, not {given!r}")
         return cls(found)
 
     @property
     def label(self) -> str:
+        """Its name as people read it."""
         return "gap" if self == Smoothness.GAP else self.name
 
 
 @dataclass(frozen=True)
 class Continuity:
-    """One entry per key. Jumps within rounding are zero. Rotations are measured in radians."""
+    """One row for each key. Jumps within rounding are zero. Rotations are measured in radians."""
 
     classes: NDArray[np.uint8]
-    gaps: Array
+    jumps: Array  # (keys, 3): in the value, the velocity and the acceleration
     kinks: Array  # the angle by which the direction of travel jumps
-    velocity_jumps: Array
-    acceleration_jumps: Array
+    still: Flags  # (keys, 2): whether the motion is at a standstill before and after
     ends: Flags  # the two ends of an open track, where there is nothing to join
-    speeds: Array  # (keys, 2): before and after. Beyond an end it is zero.
-    accelerations: Array  # likewise
+    # At an end: the speed and the acceleration that it starts or stops with.
+    end_rates: Array
 
     @classmethod
-    def of(
-        cls,
-        jumps: list[Array],
-        kinks: Array,
-        turned: Flags,
-        speeds: Array,
-        accelerations: Array,
-        ends: Flags,
-    ) -> Self:
-        """Classify the jumps of orders 0 to 2. `turned` is where the direction is not kept."""
-        gaps, velocity, acceleration = jumps
-        failures = [gaps > 0, turned, velocity > 0, acceleration > 0]
+    def of(cls, jumps: Array, kinks: Array, turned: Flags, still: Flags, ends: Flags) -> Self:
+        """Classify jumps. `turned` is where the direction of travel is not kept."""
+        failures = [jumps[:, 0] > 0, turned, jumps[:, 1] > 0, jumps[:, 2] > 0]
         classes = np.select(failures, list(Smoothness)[:4], Smoothness.C2).astype(np.uint8)
-        return cls(classes, gaps, kinks, velocity, acceleration, ends, speeds, accelerations)
+        return cls(classes, jumps, kinks, still, ends, np.zeros((len(jumps), 2)))
 
-    def still_at(self, keys: Indices | int) -> Flags:
-        """Whether the motion is at a standstill, before and after some keys."""
-        return (self.speeds[keys] == 0) & (self.accelerations[keys] == 0)
+    @property
+    def gaps(self) -> Array:
+        """How far the value jumps at each key."""
+        return self.jumps[:, 0]
 
-    def with_standstill_beyond(self, ends: Indices) -> Self:
-        """Judge some ends as joints with the standstill that lies beyond them."""
-        speeds, accelerations = self.speeds[ends].sum(axis=1), self.accelerations[ends].sum(axis=1)
-        if not (speeds.any() or accelerations.any()):
+    @property
+    def velocity_jumps(self) -> Array:
+        """The length of the change in velocity at each key."""
+        return self.jumps[:, 1]
+
+    @property
+    def acceleration_jumps(self) -> Array:
+        """The length of the change in acceleration at each key."""
+        return self.jumps[:, 2]
+
+    def with_standstill_beyond(self, chosen: Flags | bool) -> Self:
+        """Judge the ends among some keys as joints with the standstill that lies beyond them."""
+        ends = np.flatnonzero(self.ends & chosen)
+        if not (rates := self.end_rates[ends]).any():
             return self
-        classes = self.classes.copy()
-        velocity, acceleration = self.velocity_jumps.copy(), self.acceleration_jumps.copy()
-        velocity[ends], acceleration[ends] = speeds, accelerations
-        reached = np.select(
-            [speeds > 0, accelerations > 0], [Smoothness.C0, Smoothness.C1], Smoothness.C2
-        )
+        classes, jumps = self.classes.copy(), self.jumps.copy()
+        jumps[ends, 1:] = rates
+        reached = np.select(list(rates.T > 0), [Smoothness.C0, Smoothness.C1], Smoothness.C2)
         classes[ends] = np.minimum(classes[ends], reached)
-        return replace(
-            self, classes=classes, velocity_jumps=velocity, acceleration_jumps=acceleration
-        )
+        return replace(self, classes=classes, jumps=jumps)
 
     def __getitem__(self, key: int) -> Smoothness:
         return Smoothness(self.classes[key])
 
     @property
     def worst(self) -> Smoothness:
+        """The lowest class of any key."""
         return Smoothness(self.classes.min(initial=Smoothness.C2))
 
 
 @incremental("key")
 def continuity(track: Track) -> Continuity:
     """Measure a track at each of its keys, in its own space and time."""
-    ends = np.zeros(len(track), bool)
-    ends[[0, -1]] = not track.loop
     jumps, sizes = [_gaps(track)], []
     for before, after in zip(*(_rates(track, side) for side in SIDES), strict=True):
         jumps.append(lengths(after - before))
@@ -112,18 +108,21 @@ def continuity(track: Track) -> Continuity:
     floors = _noise_floors(track, sizes)
     for jump, floor in zip(jumps, floors, strict=False):
         jump[jump <= floor] = 0.0
-    for size, floor in zip(sizes, floors[1:], strict=False):
-        size[size <= floor[:, None]] = 0.0
-        size[[0, -1], [IN, OUT]] *= track.loop
+    still = (sizes[0] <= floors[1][:, None]) & (sizes[1] <= floors[2][:, None])
 
-    kinks, turned = np.zeros(len(track)), np.zeros(len(track), bool)
+    kinks, turned, ends = np.zeros(len(track)), *np.zeros((2, len(track)), bool)
     if len(jolted := np.flatnonzero(jumps[1])):
-        headings, blur = _headings(track, jolted, [floor[jolted] for floor in floors])
+        headings, uncertainty = _headings(track, jolted, [floor[jolted] for floor in floors])
         angles = angle_between(headings[:, IN], headings[:, OUT])
         both_move = lengths(headings).min(axis=1) > 0
-        kinks[jolted] = np.where(both_move & (angles > blur), angles, 0.0)
+        kinks[jolted] = np.where(both_move & (angles > uncertainty), angles, 0.0)
         turned[jolted] = (kinks[jolted] > 0) | ~both_move
-    return Continuity.of(jumps, kinks, turned, sizes[0], sizes[1], ends)
+    measured = Continuity.of(np.array(jumps).T, kinks, turned, still, ends)
+    for key, outer, inner in () if track.loop else ((0, IN, OUT), (-1, OUT, IN)):
+        ends[key] = still[key, outer] = True
+        for order, size in enumerate(each[key, inner] for each in sizes):
+            measured.end_rates[key, order] = size if size > floors[order + 1][key] else 0.0
+    return measured
 
 
 def _rates(track: Track, side: Side) -> list[Array]:
@@ -172,7 +171,10 @@ def _headings(track: Track, keys: NDArray[np.intp], floors: list[Array]) -> tupl
 
     Where the velocity is zero, the first derivative that is not gives the direction.
     """
-    headings, blur = np.zeros((len(keys), 2, track.rate_dimensions)), np.zeros((len(keys), 2))
+    headings, uncertainty = (
+        np.zeros((len(keys), 2, track.rate_dimensions)),
+        np.zeros((len(keys), 2)),
+    )
     for index, side in enumerate(SIDES):
         unknown = np.arange(len(keys))
         for order in (1, 2, 3):
@@ -184,6 +186,6 @@ def _headings(track: Track, keys: NDArray[np.intp], floors: list[Array]) -> tupl
             # Slowing into a key, acceleration points against the travel.
             sign = -1 if side == "left" and order == 2 else 1
             headings[unknown[found], index] = sign * rate[found]
-            blur[unknown[found], index] = ratio(floor, sizes)[found]
+            uncertainty[unknown[found], index] = ratio(floor, sizes)[found]
             unknown = unknown[~found]
-    return headings, blur.max(axis=1)
+    return headings, uncertainty.max(axis=1)

@@ -4,38 +4,25 @@ A channel is judged on its own motion, so that a jolt is listed once, on the obj
 Its size is the one that the parents and the pivot make of it.
 """
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import partial
 
 import numpy as np
 
 from ..arrays import EPSILON, Array, Flags, Indices, angle_between, lengths
 from ..curves.jets import Jet
-from ..curves.knots import Side
 from ..curves.sampling_grids import knots_between, subdivided
+from ..curves.track import IN, OUT
 from ..evaluation.scene import Scene
 from ..rotation import quaternion
 from ..scene.objects import TrackId
+from .channel_motion import POSE_CHANNELS, ChannelMotion, resolution
 from .continuity import TOLERANCE, Continuity, Smoothness, continuity
-from .sources import (
-    is_aimed,
-    is_layered,
-    keys_at,
-    lap_of,
-    own_jet,
-    resolution,
-    sources,
-    timelines_of,
-    world_jet,
-)
 
+# A channel that plays more keys than this, through all its laps, is not looked at one by one.
 MOST_JOINTS = 4_000_000
 # Timing and aiming solve equations, so they are a little less exact than tracks.
 _LAYERED_TOLERANCE = 1e-5
-_SCALE_SAMPLES = 4000
-
-Sampler = Callable[[Array, Side], Jet]
+_SCALE_SAMPLES = 4000  # enough to tell the usual rates, against which jumps are measured
 
 
 @dataclass(frozen=True)
@@ -62,88 +49,79 @@ class Joints:
 
 def joints_of(scene: Scene, which: TrackId) -> Joints | None:
     """A channel's joints, or None if it has no motion of its own."""
-    if is_layered(scene, which):
-        joints = _layered(scene, which)
-    else:
-        joints = _keyed(scene, which) if sources(scene, which) else None
-    posed = which.channel in ("position", "rotation") and not is_aimed(scene, which)
-    if joints and posed and (scene[which.name].parent or any(scene[which.name].pivot)):
-        return _resized(joints, partial(world_jet, scene, which))
+    motion = ChannelMotion(scene, which)
+    if not (motion.keyed or motion.layered):
+        return None
+    joints = _layered_joints(motion) if motion.layered else _keyed_joints(motion)
+    carried = motion.obj.parent or any(motion.obj.authored.pivot)
+    if joints and carried and which.channel in POSE_CHANNELS and not motion.constraint:
+        return _with_world_sizes(joints, motion)
     return joints
 
 
-def jumps_in_world(scene: Scene, which: TrackId, times: Array, order: int) -> Flags:
+def jumps_in_world(motion: ChannelMotion, times: Array, order: int) -> Flags:
     """Whether a position or rotation, or a rate of it below `order`, jumps at some times."""
-    sample = partial(world_jet, scene, which)
-    before, after = _around(sample, times, scene.duration)
-    usual = sample(np.linspace(scene.start, scene.stop, 64), "right")
+    scene = motion.scene
+    before, after = _around(motion, times, scene.duration)
+    usual = motion.world_jet(np.linspace(scene.start, scene.stop, 64))
+    speed, acceleration = (np.maximum(lengths(before[k]), lengths(usual[k]).max()) for k in (1, 2))
     # The two sides are a moment apart, in which even a smooth motion moves on.
-    speed = np.maximum(lengths(before[1]), lengths(usual[1]).max())
-    acceleration = np.maximum(lengths(before[2]), lengths(usual[2]).max())
     scales = speed * scene.duration + TOLERANCE * lengths(before[0]), speed, acceleration
     jumps = zip(_jumps(before, after)[:order], scales, strict=False)
     return np.any([jump > TOLERANCE * scale for jump, scale in jumps], axis=0)
 
 
-def _blur(scene: Scene) -> float:
-    """Times that are this close differ by rounding alone."""
-    return 1e-10 * scene.duration + 8 * EPSILON * abs(scene.stop)
+def _edges(scene: Scene) -> tuple[float, float, float]:
+    """Just after the scene's start, and just before and after its stop, allowing for rounding."""
+    rounding = 1e-10 * scene.duration + 8 * EPSILON * abs(scene.stop)
+    return scene.start + rounding, scene.stop - rounding, scene.stop + rounding
 
 
-def _within(scene: Scene, times: Array) -> Flags:
-    return (times > scene.start + _blur(scene)) & (times < scene.stop - _blur(scene))
-
-
-def _as_played(
-    scene: Scene, times: Array, measured: Continuity, lap: tuple[float, float] | None
-) -> tuple[Array, Flags]:
+def _as_played(motion: ChannelMotion, times: Array, measured: Continuity) -> tuple[Array, Flags]:
     """When each joint plays, and whether it does: a set duration may cut the keys short."""
-    first, last = scene.start + _blur(scene), scene.stop + _blur(scene)
-    if lap is None:
-        # Nothing follows the last moment, so only a jump of the pose itself shows there.
-        at_stop = (measured.classes == Smoothness.GAP) & (times > first) & (times <= last)
-        return times, _within(scene, times) | at_stop
-    laps = np.floor((times - first) / (lap[1] - lap[0])) * ((times <= first) | (times > last))
-    times = times - laps * (lap[1] - lap[0])
-    return times, times <= last
+    started, stopping, stopped = _edges(motion.scene)
+    outside = (times <= started) | (times > stopped)
+    if lap := motion.lap:
+        period = lap[1] - lap[0]
+        times = np.where(outside, times - np.floor((times - started) / period) * period, times)
+        return times, times <= stopped
+    # Nothing follows the last moment, so only a jump of the pose itself shows there.
+    return times, ~outside & ((times < stopping) | (measured.classes == Smoothness.GAP))
 
 
-def _keyed(scene: Scene, which: TrackId) -> Joints:
-    track = scene.track(which)
-    measured = continuity(track)
-    if not track.loop:
-        ends = np.array([0, len(track) - 1])
-        measured = measured.with_standstill_beyond(ends[_within(scene, track.times[ends])])
-    times, plays = _as_played(scene, track.times, measured, lap_of(scene, which))
+def _keyed_joints(motion: ChannelMotion) -> Joints:
+    """The joints of a track that plays as it is keyed, which are its keys."""
+    track, (started, stopping, _) = motion.track, _edges(motion.scene)
+    inside = (track.times > started) & (track.times < stopping)
+    measured = continuity(track).with_standstill_beyond(inside)
+    times, plays = _as_played(motion, track.times, measured)
     plays[0] &= not track.loop
     seam = len(track) - 1 if track.loop and not track.closed else None
-    keys, mendable = {which: np.arange(len(track))}, np.ones(len(track), bool)
+    keys, mendable = {motion.which: np.arange(len(track))}, np.ones(len(track), bool)
     return Joints(times, measured, plays, keys, track.intended, mendable, seam)
 
 
-def _layered(scene: Scene, which: TrackId) -> Joints | None:
-    lap = lap_of(scene, which)
-    span = lap or (scene.start, scene.stop)
-    if (events := knots_between(timelines_of(scene, which), *span, MOST_JOINTS)) is None:
+def _layered_joints(motion: ChannelMotion) -> Joints | None:
+    """The joints of a channel under a timing or a constraint, measured by sampling both sides."""
+    span = motion.lap or (motion.scene.start, motion.scene.stop)
+    if (events := knots_between(motion.timelines, *span, MOST_JOINTS)) is None:
         return None
-    # An intended corner of the path excuses what it does to the object's other channels.
-    behind = dict.fromkeys(sources(scene, which) + sources(scene, TrackId(which.name, "position")))
-    keys = {each: keys_at(scene, each, events[1:]) for each in behind}
+    keys, outside = {}, np.zeros((len(events) - 1, 2), bool)
     intended, mendable = np.zeros((2, len(events) - 1), bool)
-    outside = np.zeros((len(events) - 1, 2), bool)
-    for each, found in keys.items():
-        track = scene.track(each)
+    # An intended corner of the path excuses what it does to the object's other channels.
+    for source in motion.sources + motion.of(motion.obj.name, "position").sources:
+        track = source.track
+        found = keys[source.which] = source.keys_at(events[1:])
         intended |= track.intended[found] & (found >= 0)
         if not track.loop:
-            ends = np.argsort(scene.played(each.name).scene_times(track.times[[0, -1]]))
-            outside |= found[:, None] == ends * (len(track) - 1)
-        if each == which:
-            own = continuity(track)
-            rough = own.with_standstill_beyond(np.flatnonzero(own.ends)).classes < Smoothness.C2
+            outside |= found[:, None] == np.argsort(source.key_times[[0, -1]]) * (len(track) - 1)
+        if source is motion:
+            rough = continuity(track).with_standstill_beyond(True).classes < Smoothness.C2
             mendable = rough[found] & (found >= 0)
-    measured = _measured(partial(own_jet, scene, which), events, outside)
-    times, plays = _as_played(scene, events[1:], measured, lap)
-    return Joints(times, measured, plays, keys, intended, mendable, len(times) - 1 if lap else None)
+    measured = _sampled_continuity(motion, events, outside)
+    times, plays = _as_played(motion, events[1:], measured)
+    seam = len(times) - 1 if motion.lap else None
+    return Joints(times, measured, plays, keys, intended, mendable, seam)
 
 
 def _moment(times: Array, interval: float) -> Array:
@@ -151,77 +129,61 @@ def _moment(times: Array, interval: float) -> Array:
     return 1e-9 * interval + 8 * EPSILON * np.abs(times)
 
 
-def _around(sample: Sampler, times: Array, interval: float) -> tuple[Jet, Jet]:
-    """The motion a moment before and a moment after some times."""
+def _around(motion: ChannelMotion, times: Array, interval: float) -> tuple[Jet, Jet]:
+    """The motion in the world a moment before and a moment after some times."""
     moment = _moment(times, interval)
-    jet = sample(np.append(times - moment, times + moment), "right")
+    jet = motion.world_jet(np.append(times - moment, times + moment))
     return [part[: len(times)] for part in jet], [part[len(times) :] for part in jet]
 
 
 def _jumps(before: Jet, after: Jet) -> list[Array]:
-    turning = before[0].shape[1] == 4
-    gaps = (
-        quaternion.angle_between(before[0], after[0]) if turning else lengths(after[0] - before[0])
-    )
-    return [gaps, *(lengths(b - a) for a, b in zip(before[1:], after[1:], strict=True))]
+    """The size of the jump in the value, and in each of its rates."""
+    jumps = [lengths(b - a) for a, b in zip(before, after, strict=True)]
+    if before[0].shape[1] == 4:
+        jumps[0] = quaternion.angle_between(before[0], after[0])
+    return jumps
 
 
-def _resized(joints: Joints, in_world: Sampler) -> Joints:
+def _with_world_sizes(joints: Joints, motion: ChannelMotion) -> Joints:
     """The channel's own verdicts, with the sizes that they have in the world."""
     own, rows = joints.measured, joints.failing(Smoothness.C2)
     if not len(rows):
         return joints
-    before, after = _around(in_world, joints.times[rows], np.ptp(joints.times) / len(joints.times))
+    before, after = _around(motion, joints.times[rows], np.ptp(joints.times) / len(joints.times))
     # Where it stands still for a moment, its velocity has no direction to compare.
     speeds, angles = lengths(np.stack([before[1], after[1]])), angle_between(before[1], after[1])
     moving, kinks = speeds.min(axis=0) > TOLERANCE * speeds.max(axis=0), own.kinks.copy()
-    kinked = (angles > TOLERANCE) & (own.velocity_jumps[rows] > 0)
+    kinked = (angles > TOLERANCE) & (own.jumps[rows, 1] > 0)
     kinks[rows] = np.where(moving, angles * kinked, kinks[rows])
-    sizes = [each.copy() for each in (own.gaps, own.velocity_jumps, own.acceleration_jumps)]
-    for size, jump in zip(sizes, _jumps(before, after), strict=True):
-        size[rows] = np.where((size[rows] > 0) & (jump > 0), jump, size[rows])
-    measured = replace(
-        own, kinks=kinks, gaps=sizes[0], velocity_jumps=sizes[1], acceleration_jumps=sizes[2]
-    )
-    return replace(joints, measured=measured)
+    jumps, in_world = own.jumps.copy(), np.column_stack(_jumps(before, after))
+    jumps[rows] = np.where((jumps[rows] > 0) & (in_world > 0), in_world, jumps[rows])
+    return replace(joints, measured=replace(own, kinks=kinks, jumps=jumps))
 
 
-def _measured(sample: Sampler, events: Array, outside: Flags) -> Continuity:
+def _sampled_continuity(motion: ChannelMotion, events: Array, outside: Flags) -> Continuity:
     """The continuity at each event but the first, against the motion's usual rates.
 
     `outside` marks the sides of each that lie beyond the end of a track.
     """
     probes = subdivided(events, 7)[1:-1]
-    usual = sample(probes[:: 1 + len(probes) // _SCALE_SAMPLES], "right")
+    usual = motion.own_jet(probes[:: 1 + len(probes) // _SCALE_SAMPLES])
     speed, acceleration = (np.quantile(lengths(part), 0.9) for part in usual[1:])
     interval = float(np.median(np.diff(events)))
-    least = resolution(usual[0])
-    scales = (
-        speed * interval + least,
-        speed + least / interval,
-        acceleration + (speed + least / interval) / interval,
-    )
     # At its very ends a track gives its inner rates on both sides, so the outer one is taken apart.
     away = _moment(events[1:], interval)[:, None] * outside
-    before, after = (
-        sample(events[1:] - away[:, 0], "left"),
-        sample(events[1:] + away[:, 1], "right"),
-    )
-    floors = [
-        _LAYERED_TOLERANCE * (scale + bool(k) * lengths(after[k])) + least / interval**k
-        for k, scale in enumerate(scales)
-    ]
-    jumps = [
-        np.where(jump > floor, jump, 0.0)
-        for jump, floor in zip(_jumps(before, after), floors, strict=True)
-    ]
-    speeds, accelerations = (
-        np.column_stack(
-            [lengths(side[k]) * (lengths(side[k]) > floors[k]) for side in (before, after)]
-        )
-        for k in (1, 2)
-    )
-    moving, angles = speeds.all(axis=1), angle_between(before[1], after[1])
-    kinks = np.where(moving & (jumps[1] > 0) & (angles > _LAYERED_TOLERANCE), angles, 0.0)
-    turned = (kinks > 0) | (~moving & (jumps[1] > 0))
-    return Continuity.of(jumps, kinks, turned, speeds, accelerations, outside[:, 0] | outside[:, 1])
+    before = motion.own_jet(events[1:] - away[:, 0], "left")
+    after = motion.own_jet(events[1:] + away[:, 1], "right")
+
+    # By event, then velocity and acceleration, then side.
+    rates = np.array([[lengths(rate) for rate in side[1:]] for side in (before, after)]).T
+    scales = np.tile([speed * interval, speed, acceleration + speed / interval], (len(rates), 1))
+    scales[:, 1:] += rates[:, :, OUT]
+    floors = _LAYERED_TOLERANCE * scales + resolution(usual[0]) / interval ** np.arange(3)
+    jumps = np.column_stack(_jumps(before, after))
+    jumps[jumps <= floors] = 0.0
+    still = (rates[:, 0] <= floors[:, 1:2]) & (rates[:, 1] <= floors[:, 2:3])
+    moving, jolted = (rates[:, 0] > floors[:, 1:2]).all(axis=1), jumps[:, 1] > 0
+    angles = angle_between(before[1], after[1])
+    kinks = np.where(moving & jolted & (angles > _LAYERED_TOLERANCE), angles, 0.0)
+    turned = (kinks > 0) | (jolted & ~moving)
+    return Continuity.of(jumps, kinks, turned, still, outside[:, IN] | outside[:, OUT])

@@ -19,7 +19,7 @@ MOST_LISTED = 100
 _PER = ("", "/s", "/s²", "/s³")
 
 
-class Jolt(Enum):
+class ProblemType(Enum):
     """The kinds of problem, worst first."""
 
     OPEN_LOOP = "open loop"
@@ -33,9 +33,13 @@ class Jolt(Enum):
     SPIKE = "spike"
 
 
-_DEAD = (Jolt.DEAD_STOP, Jolt.DEAD_START)
+_DEAD = (ProblemType.DEAD_STOP, ProblemType.DEAD_START)
 # Which derivative each kind's size is of, where it is not of the value itself.
-_ORDERS = {**dict.fromkeys((*_DEAD, Jolt.VELOCITY), 1), Jolt.ACCELERATION: 2, Jolt.SPIKE: 2}
+_ORDERS = {
+    **dict.fromkeys((*_DEAD, ProblemType.VELOCITY), 1),
+    ProblemType.ACCELERATION: 2,
+    ProblemType.SPIKE: 2,
+}
 _PREFIXES = {"position": "", "rotation": "angular "}
 
 
@@ -44,7 +48,7 @@ class Problem:
     """One jolt, spike or excess, or a run of like ones described by its worst."""
 
     track: TrackId
-    jolt: Jolt
+    type: ProblemType
     time: float
     size: float  # in metres, radians and seconds
     smoothness: Smoothness
@@ -79,21 +83,21 @@ class Problem:
         if self.limit:
             return f"{self.limit.title} over limit"
         prefix = _PREFIXES.get(channel, f"{CHANNELS[channel].noun} ")
-        if self.jolt == Jolt.OPEN_LOOP:
+        if self.type == ProblemType.OPEN_LOOP:
             return f"open {'rotation ' if channel == 'rotation' else prefix}loop"
-        return prefix + self.jolt.value
+        return prefix + self.type.value
 
     @property
     def kind(self) -> str:
         """Its name for programs. Dead starts, dead stops and spikes have one for all channels."""
-        return self.jolt.value if self.jolt in (*_DEAD, Jolt.SPIKE) else self.title
+        return self.type.value if self.type in (*_DEAD, ProblemType.SPIKE) else self.title
 
     @property
     def reading(self) -> tuple[float, str]:
         """The size as a person reads it, and its unit."""
-        order = self.limit.order if self.limit else _ORDERS.get(self.jolt, 0)
+        order = self.limit.order if self.limit else _ORDERS.get(self.type, 0)
         unit = CHANNELS[self.track.channel].unit
-        if unit == "rad" or self.jolt == Jolt.KINK:
+        if unit == "rad" or self.type == ProblemType.KINK:
             return degrees(self.size), "°" + _PER[order]
         return self.size, f" {unit}".rstrip() + _PER[order]
 

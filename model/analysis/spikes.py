@@ -10,26 +10,19 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..arrays import Array, Flags, Indices, lengths
+from ..arrays import Array, lengths
 from ..curves.modes import Mode, among
 from ..curves.sampling_grids import knots_between, with_peaks
 from ..curves.spline import Spline
+from ..curves.track import Track
 from ..evaluation.scene import Scene
 from ..scene.objects import TrackId
 from ..timing.settings import Limits
+from .channel_motion import ChannelMotion, resolution
 from .continuity import TOLERANCE, Smoothness
-from .excesses import ALLOWANCE
-from .extremes import key_times, telling_times
-from .problem import MOST_LISTED, Jolt, Problem
-from .sources import (
-    is_layered,
-    lap_of,
-    own_jet,
-    resolution,
-    sources,
-    timelines_of,
-    world_jet,
-)
+from .decimation import peak_times
+from .limit_excesses import ALLOWANCE, runs_of
+from .problem import MOST_LISTED, Problem, ProblemType
 
 # A spike is this many times the move's median acceleration,
 FACTOR = 10.0
@@ -46,6 +39,7 @@ _BRIEF = 0.25
 # Each interval is sampled at its start, to find stops, and in the middles of equal cells.
 # Two cells come close to a quintic's two peaks. More are cheap where there are few intervals.
 _CELLS, _FEW_CELLS, _FEW_INTERVALS = 6, 2, 100
+# Beyond the first of these, keys are not all looked at, and the rest is sampled evenly.
 _MOST_INTERVALS, _EVEN_INTERVALS = 2000, 200
 
 
@@ -54,19 +48,20 @@ def spikes(scene: Scene, which: TrackId, limits: Limits | None = None) -> list[P
 
     `limits` replace like ones of the object.
     """
-    if (knots := _knots(scene, which)) is None:
+    motion = ChannelMotion(scene, which)
+    if (knots := _knots(motion)) is None:
         return []
     steps = np.diff(knots)[:, None]
-    cells = _CELLS if len(steps) <= _FEW_INTERVALS or is_layered(scene, which) else _FEW_CELLS
+    cells = _CELLS if len(steps) <= _FEW_INTERVALS or motion.layered else _FEW_CELLS
     places = np.append(0, (np.arange(cells) + 0.5) / cells)
     times = np.append(knots[:-1, None] + steps * places, knots[-1])
     weights = np.append(steps * (places > 0) / cells, 0)
-    speeds, accelerations, least = _sizes(scene, which, times)
+    speeds, accelerations, least = _own_rates(motion, times)
     if not (bursts := list(_bursts(times, weights, speeds, accelerations, least))):
         return []
 
     def size_at(moments: Array) -> Array:
-        return lengths(world_jet(scene, which, moments, "right")[2])
+        return lengths(motion.world_jet(moments)[2])
 
     in_world, floors = size_at(times), np.full(len(times), np.inf)
     for _, burst in bursts:
@@ -80,67 +75,58 @@ def spikes(scene: Scene, which: TrackId, limits: Limits | None = None) -> list[P
         # Its parents may move it so much more that it is lost among the rest.
         usual = _quantile(in_world[move], weights[move], 0.5)
         if peaks[top] > max(FACTOR * usual, allowed * (1 + ALLOWANCE)):
-            first, last = times[burst][[0, -1]].tolist()
-            found.append(
-                Problem(
-                    which,
-                    Jolt.SPIKE,
-                    float(moments[top]),
-                    float(peaks[top]),
-                    Smoothness.C2,
-                    (first, last),
-                )
-            )
-    return _unintended(scene, which, found)
+            span = float(times[burst][0]), float(times[burst][-1])
+            time, size = float(moments[top]), float(peaks[top])
+            spike = Problem(which, ProblemType.SPIKE, time, size, Smoothness.C2, span)
+            if unintended := _with_cause(motion, spike):
+                found.append(unintended)
+    if len(found) <= MOST_LISTED:
+        return found
+    worst = max(found, key=lambda spike: spike.size)
+    return [replace(worst, span=(found[0].span[0], found[-1].span[1]), count=len(found))]
 
 
-def _knots(scene: Scene, which: TrackId) -> Array | None:
+def _knots(motion: ChannelMotion) -> Array | None:
     """Times between which no spike can hide, or None if the channel never accelerates."""
-    behind, played = sources(scene, which), scene.played(which.name)
-    if not behind or not (is_layered(scene, which) or _curves(scene, which)):
+    if not motion.sources or not (motion.layered or _is_curved(motion.track)):
         return None
-    start, stop = scene.start, scene.stop
-    if lap := lap_of(scene, which):
+    start, stop = motion.scene.start, motion.scene.stop
+    if lap := motion.lap:
         stop = min(stop, start + lap[1] - lap[0])
     if stop <= start:
         return None
-    knots = knots_between(timelines_of(scene, which), start, stop, _MOST_INTERVALS)
-    found = [np.linspace(start, stop, _EVEN_INTERVALS + 1) if knots is None else knots]
-    # Among very many keys, only those round the sharpest bends are looked at closely.
-    for each in behind if knots is None else ():
-        obj = scene.played(each.name)
-        keys = np.sort(key_times(obj, each.channel))
-        sharpest = keys.searchsorted(telling_times(obj, each.channel, (start, stop), 2))
-        near = np.append(sharpest, [0, len(keys)])[:, None] + np.arange(-1, 3)
-        found.append(keys[near.clip(0, len(keys) - 1)].ravel())
-    if constraint := played.constraint_on(which.channel):
-        found.append(constraint.grid[:: 1 + len(constraint.grid) // _MOST_INTERVALS])
-    return np.unique(np.concatenate(found).clip(start, stop))
+    if (knots := knots_between(motion.timelines, start, stop, _MOST_INTERVALS)) is None:
+        # Among very many keys, only those round the sharpest bends are looked at closely.
+        knots = np.linspace(start, stop, _EVEN_INTERVALS + 1)
+        for each in motion.sources:
+            keys = np.sort(each.key_times)
+            bends = peak_times(each.obj, each.which.channel, (start, stop), 2)
+            near = np.append(keys.searchsorted(bends), [0, len(keys)])[:, None] + np.arange(-1, 3)
+            knots = np.append(knots, keys[near.clip(0, len(keys) - 1)])
+    if motion.constraint:
+        grid = motion.constraint.grid
+        knots = np.append(knots, grid[:: 1 + len(grid) // _MOST_INTERVALS])
+    return np.unique(knots.clip(start, stop))
 
 
-def _curves(scene: Scene, which: TrackId) -> bool:
+def _is_curved(track: Track) -> bool:
     """False for straight lines and steps, as in a recording, which only jolt at their keys."""
-    track = scene.track(which)
     raised = isinstance(track, Spline) and track.inner.size > 0
     return raised or not among(track.modes, Mode.LINEAR, Mode.STEP).all()
 
 
-def _sizes(scene: Scene, which: TrackId, times: Array) -> tuple[Array, Array, float]:
+def _own_rates(motion: ChannelMotion, times: Array) -> tuple[Array, Array, float]:
     """The channel's own speeds and accelerations, and the least move that counts."""
-    jet, parents = own_jet(scene, which, times, "right"), scene.ancestry(which.name)[1:]
+    jet, parents = motion.own_jet(times), [each.authored for each in motion.obj.lineage[1:]]
     stretched = any(each.scale or len(set(each.rest.scale)) > 1 for each in parents)
-    if stretched and which.channel == "position":
-        matrix = scene.transform(parents[0].name, times[len(times) // 2]).matrix
+    if stretched and motion.which.channel == "position":
+        matrix = motion.obj.parent_transform(times[len(times) // 2]).matrix
         jet = [part @ matrix.T for part in jet]
     return lengths(jet[1]), lengths(jet[2]), resolution(jet[0])
 
 
-def _runs(flags: Flags) -> Indices:
-    """The first index and the end of each run of set flags."""
-    return np.flatnonzero(np.diff(flags, prepend=False, append=False)).reshape(-1, 2)
-
-
 def _quantile(values: Array, weights: Array, share: float) -> float:
+    """The value that is not exceeded for a share of the total weight."""
     order = values.argsort()
     passed = weights[order].cumsum()
     return float(values[order[passed.searchsorted(share * passed[-1])]])
@@ -154,7 +140,7 @@ def _bursts(
     stops = np.concatenate([[-np.inf], times[stopped], [np.inf]])
     following = stops.searchsorted(times)
     to_stop = np.minimum(stops[following] - times, times - stops[following - 1])
-    for first, end in _runs(~stopped | (weights == 0)):
+    for first, end in runs_of(~stopped | (weights == 0)):
         move = slice(first, end)
         duration = weights[move].sum()
         if speeds[move] @ weights[move] <= least:
@@ -173,29 +159,16 @@ def _bursts(
             yield move, slice(max(burst[0] - 1, 0), burst[-1] + 2)
 
 
-def _unintended(scene: Scene, which: TrackId, found: list[Problem]) -> list[Problem]:
-    """The spikes with no intended key within or nearest to them. The nearest is their cause."""
-    played = {
-        each: key_times(scene.played(each.name), each.channel) for each in sources(scene, which)
-    }
-    kept = []
-    for spike in found:
-        nearest, meant = [], False
-        for each, times in played.items():
-            away, track = times - spike.time, scene.track(each)
-            if track.loop and (period := np.ptp(times)):
-                away = (away + period / 2) % period - period / 2
-            key, marked = int(np.abs(away).argmin()), spike.time + away[track.intended]
-            meant |= bool(
-                track.intended[key] or ((marked >= spike.span[0]) & (marked <= spike.span[1])).any()
-            )
-            nearest.append((abs(away[key]), each, key))
-        _, cause, key = min(nearest, key=lambda entry: entry[0])
-        if not meant:
-            kept.append(
-                replace(spike, key=key if cause == which else None, cause=(cause, np.array([key])))
-            )
-    if len(kept) <= MOST_LISTED:
-        return kept
-    worst = max(kept, key=lambda spike: spike.size)
-    return [replace(worst, span=(kept[0].span[0], kept[-1].span[1]), count=len(kept))]
+def _with_cause(motion: ChannelMotion, spike: Problem) -> Problem | None:
+    """The spike with the nearest key as its cause, or None if that or one within it is intended."""
+    nearest = []
+    for source in motion.sources:
+        away, track = source.key_times - spike.time, source.track
+        if track.loop and (period := np.ptp(away)):
+            away = (away + period / 2) % period - period / 2
+        key, marked = int(np.abs(away).argmin()), spike.time + away[track.intended]
+        if track.intended[key] or ((marked >= spike.span[0]) & (marked <= spike.span[1])).any():
+            return None
+        nearest.append((abs(away[key]), source.which, key))
+    _, cause, key = min(nearest, key=lambda entry: entry[0])
+    return replace(spike, key=key if cause == spike.track else None, cause=(cause, np.array([key])))

@@ -12,7 +12,7 @@ from ..curves.track import Track
 from ..evaluation.sampling import EvaluatedObject
 from ..scene.objects import Channel
 from .continuity import TOLERANCE
-from .extremes import telling_times
+from .decimation import peak_times
 
 # Samples stop this share of an interval short of its ends, which gives the one-sided limits.
 _INSET = 1e-10
@@ -20,8 +20,8 @@ _MOST_PER_INTERVAL = 96
 _KEYS_IN_CLOSE_UP = 24
 
 
-def usual_peak(sizes: Array) -> float:
-    """The highest, unless a lone sample dwarfs all else, as where a curvature is infinite."""
+def display_peak(sizes: Array) -> float:
+    """The highest of some sizes, unless a lone one dwarfs the rest, as at a cusp."""
     some = np.partition(sizes, -8)[-8:] if len(sizes) > 8 else [sizes.max(initial=0.0)]
     highest = np.sort(some)
     return float(highest[-1] if highest[-1] < 30 * highest[0] or not highest[0] else 2 * highest[0])
@@ -29,16 +29,20 @@ def usual_peak(sizes: Array) -> float:
 
 @dataclass(frozen=True)
 class Signal:
+    """A vector quantity at each sample of a trace, and where it jumps."""
+
     values: Array  # (samples, components)
     breaks: Indices  # each sample that a jump follows
 
     @cached_property
     def sizes(self) -> Array:
+        """The magnitude at each sample."""
         return lengths(self.values)
 
     @cached_property
     def peak(self) -> float:
-        return usual_peak(self.sizes)
+        """The magnitude to scale a picture by."""
+        return display_peak(self.sizes)
 
     @cached_property
     def usual_top(self) -> float:
@@ -54,10 +58,13 @@ class Signal:
 
     @property
     def jumps(self) -> Array:
+        """The length of the change at each break."""
         return lengths(self.values[self.breaks + 1] - self.values[self.breaks])
 
 
 class Trace:
+    """An object's motion in the world, sampled closely enough to draw."""
+
     def __init__(
         self,
         obj: EvaluatedObject,
@@ -93,11 +100,13 @@ class Trace:
         return self._close_up[1]
 
     def linear(self, order: int) -> Signal:
+        """The position (order 0) or one of its derivatives."""
         if order not in self._linear:
             self._linear[order] = self._signal(self.motion.linear, order, self._extent)
         return self._linear[order]
 
     def angular(self, order: int) -> Signal:
+        """The angular velocity (order 1) or one of its derivatives."""
         return self._signal(self.motion.angular, order, np.pi)
 
     def bending(self) -> Signal:
@@ -144,7 +153,7 @@ class Trace:
             drift
             + noises[joins]
             + noises[joins + 1]
-            + TOLERANCE * min(np.ptp(values, axis=0).max(), 2 * usual_peak(lengths(values)))
+            + TOLERANCE * min(np.ptp(values, axis=0).max(), 2 * display_peak(lengths(values)))
         )
         return Signal(values, joins[steps[joins] > floor])
 
@@ -162,10 +171,10 @@ def _telling(
 ) -> Array:
     """Even times, and those at which a peak would slip between them."""
     found = [np.linspace(*span, samples)]
-    for holder in obj.lineage:
+    for carrier in obj.lineage:
         for each in (channel,) if channel else ("position", "rotation"):
-            if len(holder.authored.track(each) or ()) > samples // 3:
-                found += [telling_times(holder, each, span, k + 1) for k in range(order)]
+            if len(carrier.authored.track(each) or ()) > samples // 3:
+                found += [peak_times(carrier, each, span, k + 1) for k in range(order)]
     return np.unique(np.concatenate(found))
 
 

@@ -7,7 +7,7 @@ from math import radians
 
 import numpy as np
 
-from ..analysis.excesses import ALLOWANCE, excesses
+from ..analysis.limit_excesses import ALLOWANCE, excesses
 from ..arrays import Array, lengths
 from ..curves.jets import Jet
 from ..curves.knots import Side

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..analysis.components import components_at, euler_axes, in_order
+from ..analysis.component_curves import components_at, euler_rate_matrix, to_euler_order
 from ..arrays import Indices, number
 from ..curves.key_modes import velocities_at
 from ..evaluation.scene import Scene
@@ -41,7 +41,7 @@ def _with_angle_added(
         keys = np.union1d(keys, ends)
     angles = components_at(track, track.times[keys], order)
     angles[:, component] += angle
-    angles, place = in_order(angles, order), order.index("xyz"[component])
+    angles, place = to_euler_order(angles, order), order.index("xyz"[component])
     outer = euler.from_euler(angles * (np.arange(3) < place), order)
     turns = np.zeros((len(track), 3))
     turns[keys] = quaternion.rotate(outer, np.eye(3)[component]) * angle
@@ -68,6 +68,6 @@ def tilt_component(
     track = scene.track(which)
     axes = np.eye(track.rate_dimensions)
     if isinstance(track, QuaternionSpline):
-        axes = euler_axes(components_at(track, track.times[[key]], order)[0], order)
+        axes = euler_rate_matrix(components_at(track, track.times[[key]], order)[0], order)
     velocity = velocities_at(track, [key])[0, side] + axes[:, component] * change
     return set_velocity(scene, which, key, side, velocity)

@@ -5,9 +5,10 @@ from collections.abc import Iterable
 import numpy as np
 from numpy.typing import NDArray
 
+from ..analysis.channel_motion import ChannelMotion
 from ..analysis.continuity import Smoothness, continuity
-from ..analysis.problems import Problem, count_repaired, needed_of, repairable
-from ..analysis.sources import is_aimed
+from ..analysis.problem import Problem
+from ..analysis.problem_search import count_repaired, repairable, required_class
 from ..arrays import EPSILON, Array, Flags, Indices, dot, lengths, unit
 from ..curves.key_modes import moving_rates_at
 from ..curves.knots import Side
@@ -43,7 +44,7 @@ def repair(
         keys = chosen.setdefault(problem.track, np.zeros(len(scene.track(problem.track)), bool))
         keys[problem.keys] = True
     for which, keys in chosen.items():
-        track = _repaired(scene.track(which), keys, needed_of(scene, which, to))
+        track = _repaired(scene.track(which), keys, required_class(scene, which, to))
         changed = scene.with_track(which, track)
         timed = scene.played(which.name).warp
         scene = _if_better(scene, changed, which.name, to) if timed else changed
@@ -77,7 +78,9 @@ def _timing_eased(
 
 def _with_causes(scene: Scene, to: Smoothness, problems: list[Problem]) -> list[Problem]:
     """An aim starts or stops dead because something else does, so that is eased too."""
-    aimed = [each for each in problems if each.standstill and is_aimed(scene, each.track)]
+    aimed = [
+        each for each in problems if each.standstill and ChannelMotion(scene, each.track).constraint
+    ]
     times = np.array([each.time for each in aimed])
     behind = repairable(scene, to, [each.track.name for each in aimed]) if aimed else []
     return problems + [each for each in behind if np.isclose(each.time, times, 1e-12).any()]
@@ -93,8 +96,7 @@ def _if_better(scene: Scene, changed: Scene, name: str, to: Smoothness) -> Scene
 
 def _classes(track: Track, chosen: Flags) -> NDArray[np.uint8]:
     """Each key's class, where a chosen end must also join the standstill beyond it."""
-    measured = continuity(track)
-    return measured.with_standstill_beyond(np.flatnonzero(chosen & measured.ends)).classes
+    return continuity(track).with_standstill_beyond(chosen).classes
 
 
 def _repaired(track: Track, chosen: Flags, to: Smoothness) -> Track:

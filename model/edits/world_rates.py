@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..analysis.components import Sides
+from ..analysis.component_curves import KeyTangents
 from ..analysis.continuity import Smoothness, continuity
 from ..arrays import Array, lengths, unit, vector
 from ..curves.key_modes import moving_rates_at
@@ -25,7 +25,7 @@ def is_paced(scene: Scene, which: TrackId) -> bool:
     return leads or obj.timing.pace == "limits"
 
 
-def world_rates(obj: EvaluatedObject, channel: Channel, sides: Sides, order: int) -> Array:
+def world_rates(obj: EvaluatedObject, channel: Channel, sides: KeyTangents, order: int) -> Array:
     """The velocity (order 1) or acceleration (2) beside some keys, as the plots show it."""
     motion = obj.motion(sides.inside, order)
     return (motion.angular if channel == "rotation" else motion.linear)[order]
@@ -88,9 +88,9 @@ def change_world_rate(
     return set_world_rate(scene, which, key, side, order, rate)
 
 
-def _side_of(scene: Scene, which: TrackId, key: int, side: int) -> tuple[Sides, int]:
+def _side_of(scene: Scene, which: TrackId, key: int, side: int) -> tuple[KeyTangents, int]:
     track = scene.track(which)
-    sides = Sides.of(scene.played(which.name), track, track.key_indices([key]))
+    sides = KeyTangents.of(scene.played(which.name), track, track.key_indices([key]))
     if side not in sides.sides:
         raise WeldlineError("a hold, a straight segment or a standstill sets the rates there")
     return sides, sides.sides.tolist().index(side)

@@ -93,6 +93,17 @@ class TimedObject:
         """When some times of its keys play."""
         return key_times if self.warp is None else self.warp.times_of(key_times)
 
+    def key_times(self, channel: Channel) -> Array:
+        """When the keys of a channel play. They fall in time if the timing is reversed."""
+        if channel not in self._key_times:
+            track = self.authored.track(channel)
+            self._key_times[channel] = self.scene_times(track.times) if track else np.empty(0)
+        return self._key_times[channel]
+
+    @cached_property
+    def _key_times(self) -> dict[Channel, Array]:
+        return {}
+
     def key_beyond(self, time: float, direction: int) -> float | None:
         """When the nearest key on any track plays, after a time (1) or before it (-1)."""
         keys = [track.times for track in self.authored.tracks.values()]

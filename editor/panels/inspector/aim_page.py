@@ -1,16 +1,15 @@
 """What the active object looks at."""
 
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
-from ....model import Aim, Scene, edits
+from ....model import Aim, Scene, SceneObject, edits
 from ....model.arrays import Array
 from ....model.rotation.look_at import Twist
 from ...state.baking import bake
 from ...state.keying import aim_active
 from ...state.workspace import Workspace
-from ...widgets.form import Choice, button
+from ...widgets.form import Choice
 from ...widgets.text import label
 from ...widgets.units import METRES, Unit
 from .page import Page
@@ -21,45 +20,37 @@ _ON_TOP = "Its rotation keys add to the aim, and may turn it away."
 
 
 class AimPage(Page):
+    """Sets what an object looks at, how it keeps its horizon, and how far it banks."""
+
+    ADVICE = "Select an object to aim it."
+
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         add = self.form.add
         self._targets: list[str] | None = None
         self._kind = add("Looks", Choice("Looks"))
         self._kind.activated.connect(self._choose)
-        self._point = add("Point", self.numbers("Point", self._set_point, METRES))
+        self._point = self.add_numbers("Point", self._set_point, METRES)
         self._twist = add("Horizon", Choice("Horizon", list(_TWISTS)))
         self._twist.textActivated.connect(
-            lambda text: workspace.apply("Set horizon", partial(self._with, twist=_TWISTS[text]))
+            lambda text: self.apply("Set horizon", self._with, twist=_TWISTS[text])
         )
-        self._banking = add(
-            "Banking", self.numbers("Banking", self._set_banking, Unit("%", 1, 0, 100), "")
-        )
+        self._banking = self.add_numbers("Banking", self._set_banking, Unit("%", 1, 0, 100), "")
         self._banking.fields[0].setToolTip("100% leans into a bend as far as a bicycle would")
         self._on_top = add("", label(_ON_TOP, "quiet", wrap=True))
-        self._clear = add(
-            "",
-            button("Delete the Rotation Keys", "Leave the aim alone to turn it", self._clear_keys),
+        self._clear = self.add_button(
+            "Delete the Rotation Keys", "Leave the aim alone to turn it", self._clear_keys
         )
-        self._bake = add(
-            "",
-            button(
-                "Bake to Keys", "Replace the aim, and any timing, by plain keys", self._bake_now
-            ),
+        self._bake = self.add_button(
+            "Bake to Keys", "Replace the aim, and any timing, by plain keys", self._bake_now
         )
 
-    def refresh(self) -> None:
-        holder, offer = self.workspace.active, self.form.offer
-        self.advise("" if holder else "Select an object to aim it.")
-        if holder is None:
-            return
-        self.heading.setText(f"Aim of {holder.name}")
-        self.show_class(None)
-        own = {each.name for each in self.workspace.scene.family(holder.name)}
-        targets, aim = (
-            [each.name for each in self.workspace.scene if each.name not in own],
-            holder.aim,
-        )
+    def show_object(self, obj: SceneObject) -> None:
+        """Offer every object that it could look at, and show its present aim."""
+        offer, aim = self.form.offer, obj.aim
+        self.heading.setText(f"Aim of {obj.name}")
+        own = {each.name for each in self.workspace.scene.family(obj.name)}
+        targets = [each.name for each in self.workspace.scene if each.name not in own]
         if targets != self._targets:
             self._targets = targets
             self._kind.clear()
@@ -73,7 +64,7 @@ class AimPage(Page):
         for control in (self._twist, self._banking, self._bake):
             offer(control, aim)
         for part in (self._on_top, self._clear):
-            offer(part, aim and holder.rotation)
+            offer(part, aim and obj.rotation)
         if aim:
             self._twist.setCurrentIndex(list(_TWISTS.values()).index(aim.twist))
             self._banking.show_values(aim.banking)
@@ -98,7 +89,7 @@ class AimPage(Page):
         return self._with(scene, banking=values[0])
 
     def _clear_keys(self) -> None:
-        self.workspace.apply("Delete rotation keys", partial(edits.clear_rotation, name=self.name))
+        self.apply("Delete rotation keys", edits.clear_rotation, name=self.name)
 
     def _bake_now(self) -> None:
         bake(self.workspace, self.name)

@@ -2,8 +2,8 @@
 
 from functools import partial
 
-from ....model import Scene, edits
-from ....model.analysis.excesses import peak_of
+from ....model import Scene, SceneObject, edits
+from ....model.analysis.limit_excesses import typical_peak
 from ....model.arrays import Array
 from ....model.timing.settings import LIMITED
 from ...state.workspace import Workspace
@@ -15,6 +15,10 @@ from .page import Page
 
 
 class LimitsPage(Page):
+    """Sets an object's limits, and retimes it to keep them."""
+
+    ADVICE = "Select an object to limit how it may move."
+
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self._rows = {}
@@ -38,33 +42,29 @@ class LimitsPage(Page):
         )
         self.form.addRow(self._harsh)
 
-    def refresh(self) -> None:
-        holder = self.workspace.active
-        self.advise("" if holder else "Select an object to limit how it may move.")
-        if holder is None:
-            return
-        self.heading.setText(f"Limits of {holder.name}")
-        self.show_class(None)
+    def show_object(self, obj: SceneObject) -> None:
+        """Show each limit, and whether the object is timed by them."""
+        self.heading.setText(f"Limits of {obj.name}")
         for name, (switch, most) in self._rows.items():
-            limit = getattr(holder.limits, name)
+            limit = getattr(obj.limits, name)
             switch.setChecked(limit is not None)
             most.show_values(limit or 0.0)
             most.fields[0].show_blank(limit is None, "none")
-        timed = (
-            holder.timing is not None and holder.timing.enabled and holder.timing.pace == "limits"
-        )
-        harsh = holder.limits.speed and not (holder.limits.acceleration or holder.limits.jerk)
+        timed = obj.timing and obj.timing.enabled and obj.timing.pace == "limits"
+        harsh = obj.limits.speed and not (obj.limits.acceleration or obj.limits.jerk)
         self._harsh.setVisible(bool(harsh))
         self._retime.setText("Timed by These Limits" if timed else "Retime to Limits")
-        self._retime.setEnabled(bool(holder.limits.given) and holder.animated and not timed)
+        self._retime.setEnabled(bool(obj.limits.given) and obj.animated and not timed)
 
     def _switch(self, name: str, on: bool) -> None:
         """It starts a little under what the motion reaches now, so that it has an effect."""
-        holder = self.name
+        object_name = self.name
 
         def switch(scene: Scene) -> Scene:
-            most = (float(f"{0.8 * peak_of(scene, holder, name):.2g}") or 1.0) if on else None
-            return edits.set_limits(scene, holder, **{name: most})
+            most = None
+            if on:
+                most = float(f"{0.8 * typical_peak(scene, object_name, name):.2g}") or 1.0
+            return edits.set_limits(scene, object_name, **{name: most})
 
         self.workspace.apply_slowly("Set limit", switch)
         self.mark_stale()

@@ -2,52 +2,80 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
+from typing import Any
 
 import numpy as np
 from PySide6.QtCore import SignalInstance
-from PySide6.QtWidgets import QSizePolicy, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QPushButton, QSizePolicy, QWidget
 
-from ....model import Mode, Scene, Smoothness, TrackId, continuity, edits
+from ....model import Mode, Scene, SceneObject, Smoothness, TrackId, continuity, edits
 from ....model.arrays import Array, Indices
 from ....model.curves.track import Track
 from ....model.scene.objects import Channel
 from ...state.selection import NO_KEYS
 from ...state.verdicts import key_classes, marked_problems
 from ...state.workspace import Workspace
-from ...widgets.form import Form, check_box, mode_choice, side_by_side
+from ...widgets.form import Form, button, check_box, mode_choice, side_by_side
 from ...widgets.marks import mark_icon
 from ...widgets.text import label
 from ...widgets.units import DEGREES, Unit, rate_of
 from ..number_row import Numbers
 from ..panel import Panel
+from ..shared_controls import lay_out_column
 
 
 class Page(Panel):
+    """A heading over a form about the active object."""
+
+    ADVICE: str  # shown in place of the form when there is nothing for it to show
+
     def __init__(self, workspace: Workspace, *also_on: SignalInstance) -> None:
         super().__init__(workspace, *also_on)
         self.heading, self._mark, self._verdict = label(role="heading"), label(), label()
         self.heading.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.heading.setFixedHeight(20)
-        self._advice, self._body = label(role="quiet", wrap=True), QWidget()
+        self._advice, self._body = label(self.ADVICE, "quiet", wrap=True), QWidget()
         self._top = side_by_side(self.heading, self._mark, self._verdict)
         self.form = Form(self._body)
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(11, 4, 10, 6)
-        layout.setSpacing(4)
-        for widget in (self._top, self._body, self._advice):
-            layout.addWidget(widget)
-        layout.addStretch()
+        rows = self._top, self._body, self._advice
+        lay_out_column(self, *rows, margins=(11, 4, 10, 6), spacing=4).addStretch()
+
+    def refresh(self) -> None:
+        """Show the form for the active object, or else advice on what to do first."""
+        obj = self.workspace.active
+        shown = obj is not None and self.applies_to(obj)
+        self._advice.setVisible(not shown)
+        self._top.setVisible(shown)
+        self._body.setVisible(shown)
+        if obj and shown:
+            self.show_object(obj)
+
+    def applies_to(self, obj: SceneObject) -> bool:
+        """Whether the page has anything to show for an object."""
+        return True
+
+    def show_object(self, obj: SceneObject) -> None:
+        """Fill in the heading and the form."""
+        raise NotImplementedError
+
+    def apply(self, title: str, edit: Callable[..., Scene], **arguments: Any) -> None:
+        """Make an edit as one undo step. If it is refused, the controls go back as they were."""
+        self.workspace.apply(title, partial(edit, **arguments))
+        self.mark_stale()
 
     @property
     def name(self) -> str:
+        """The active object's name."""
         return self.workspace.selection.track_id.name
 
     @property
     def time(self) -> float:
+        """The playhead's time in the scene."""
         return self.workspace.clock.time
 
     @property
     def key_time(self) -> float:
+        """The time of the active object's keys that plays at the playhead."""
         return self.workspace.key_time
 
     def numbers(
@@ -57,16 +85,25 @@ class Page(Panel):
         unit: Unit,
         parts: Sequence[str] = "XYZ",
     ) -> Numbers:
+        """Number fields that edit the scene, one for each part, or one in all for no parts."""
         return Numbers(self.workspace, title, edit, unit, parts or ("",))
 
-    def advise(self, text: str) -> None:
-        """Show what to do next in place of the form, or the form again if there is no text."""
-        self._advice.setText(text)
-        self._advice.setVisible(bool(text))
-        self._top.setHidden(bool(text))
-        self._body.setHidden(bool(text))
+    def add_numbers(
+        self,
+        title: str,
+        edit: Callable[[Scene, Array], Scene],
+        unit: Unit,
+        parts: Sequence[str] = "XYZ",
+    ) -> Numbers:
+        """Add a row of number fields to the form, with its title as the caption."""
+        return self.form.add(title, self.numbers(title, edit, unit, parts))
+
+    def add_button(self, text: str, tip: str, clicked: Callable[[], object]) -> QPushButton:
+        """Add a button to the form, in a row with no caption."""
+        return self.form.add("", button(text, tip, clicked))
 
     def show_class(self, smoothness: Smoothness | None) -> None:
+        """Show a continuity class beside the heading, or none."""
         self._verdict.setText("" if smoothness is None else smoothness.label)
         self._mark.setVisible(smoothness is not None)
         if smoothness is not None:
@@ -82,22 +119,27 @@ class KeyPage(Page):
 
     @property
     def which(self) -> TrackId:
+        """The track that the page edits."""
         return TrackId(self.name, self.CHANNEL)
 
     @property
     def key(self) -> int:
+        """The first of the keys on show."""
         return int(self.keys[0])
 
     def add_mode_row(self, modes: Sequence[Mode]) -> None:
+        """Add the row that chooses the keys' mode."""
         self._mode = self.form.add("Mode", mode_choice(modes))
         self._mode.textActivated.connect(self._set_mode)
 
     def add_jump_rows(self) -> None:
+        """Add the rows that give a key's jumps, and mark it as intended."""
         self._jumps = self.form.add("Jumps", label(wrap=True))
         self._intended = check_box("Intended, so not a problem", self._set_intended)
         self.form.add("", self._intended)
 
     def show_keys(self, track: Track | None, keys: Indices) -> None:
+        """Make these the keys on show, and give their class, mode and jumps."""
         self.keys = keys
         classes = key_classes(track, marked_problems(self.workspace, self.CHANNEL))
         worst = Smoothness(classes[keys].min()) if track and len(keys) else None
@@ -114,8 +156,7 @@ class KeyPage(Page):
             self._jumps.setText(self._jump_text(track))
 
     def _jump_text(self, track: Track) -> str:
-        measured = continuity(track)
-        measured = measured.with_standstill_beyond(self.keys[measured.ends[self.keys]])
+        measured = continuity(track).with_standstill_beyond(True)
         jumps = (
             ("gap", measured.gaps, self.UNIT),
             ("direction", measured.kinks, DEGREES),
@@ -129,10 +170,8 @@ class KeyPage(Page):
         )
 
     def _set_mode(self, mode: str) -> None:
-        self.workspace.apply(
-            "Set mode", partial(edits.set_mode, which=self.which, keys=self.keys, mode=mode)
-        )
+        self.apply("Set mode", edits.set_mode, which=self.which, keys=self.keys, mode=mode)
 
     def _set_intended(self, intended: bool) -> None:
-        edit = partial(edits.mark_intended, which=self.which, keys=self.keys, intended=intended)
-        self.workspace.apply("Mark as intended" if intended else "Mark as unintended", edit)
+        title = "Mark as intended" if intended else "Mark as unintended"
+        self.apply(title, edits.mark_intended, which=self.which, keys=self.keys, intended=intended)

@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from ....model import QuaternionSpline, Scene, edits, euler
+from ....model import QuaternionSpline, Scene, SceneObject, edits, euler
 from ....model.arrays import Array, lengths
 from ....model.curves.modes import ROTATION_MODES
 from ....model.curves.track import OUT
@@ -21,18 +21,17 @@ from .page import KeyPage
 
 
 class RotationPage(KeyPage):
+    """Edits the rotation at the playhead, and the key and the turn that lead there."""
+
     CHANNEL, UNIT = "rotation", DEGREES
+    ADVICE = "Select an object to turn it."
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace, workspace.clock.moved)
         self._segment = 0
         add = self.form.add
-        self._quaternion = add(
-            "Quaternion", self.numbers("Quaternion", self._set_quaternion, PLAIN, "WXYZ")
-        )
-        self._axis = add(
-            "Axis", self.numbers("Axis", partial(self._set_axis_angle, slice(3)), PLAIN)
-        )
+        self._quaternion = self.add_numbers("Quaternion", self._set_quaternion, PLAIN, "WXYZ")
+        self._axis = self.add_numbers("Axis", partial(self._set_axis_angle, slice(3)), PLAIN)
         self._angle = self.numbers("Angle", partial(self._set_axis_angle, slice(3, 4)), DEGREES, "")
         self._order = Choice("Euler order", [order.upper() for order in euler.ORDERS])
         self._order.setToolTip("The order of the Euler angles. The first is outermost.")
@@ -43,20 +42,11 @@ class RotationPage(KeyPage):
         self._euler = add("Euler", self.numbers("Euler angle", self._set_euler, DEGREES))
         self._turn = self.numbers("Turn", self._set_turn, DEGREES, "")
         self._turn.fields[0].setToolTip("How far it turns on the way from the key before")
+        unwind, wind = (partial(edits.add_turns, count=count) for count in (-1, 1))
         winders = (
-            button(
-                "Flip", "Go round the other way", partial(self._wind, "Flip turn", edits.flip_turn)
-            ),
-            button(
-                "−360",
-                "Take away a whole turn",
-                partial(self._wind, "Unwind a turn", partial(edits.add_turns, count=-1)),
-            ),
-            button(
-                "+360",
-                "Add a whole turn",
-                partial(self._wind, "Add a turn", partial(edits.add_turns, count=1)),
-            ),
+            button("Flip", "Go round the other way", self._winding("Flip turn", edits.flip_turn)),
+            button("−360", "Take away a whole turn", self._winding("Unwind a turn", unwind)),
+            button("+360", "Add a whole turn", self._winding("Add a turn", wind)),
         )
         self._turn_row = add("Turn", side_by_side(self._turn, *winders))
         self.add_mode_row(ROTATION_MODES)
@@ -64,24 +54,19 @@ class RotationPage(KeyPage):
         self._velocity = add("Velocity", row)
         self.add_jump_rows()
 
-    def refresh(self) -> None:
-        holder = self.workspace.active
-        self.advise("" if holder else "Select an object to turn it.")
-        if holder is None:
-            return
-        track, selected = holder.rotation, self.workspace.selection.keys_of("rotation")
+    def show_object(self, obj: SceneObject) -> None:
+        """Show the orientation in each form, and the key under the playhead."""
+        track, selected = obj.rotation, self.workspace.selection.keys_of("rotation")
         playing = self.workspace.clock.playing
         key = None if playing else key_at_playhead(self.workspace, "rotation")
         keys = selected if len(selected) > 1 else NO_KEYS if key is None else np.array([key])
         self.show_keys(track, keys)
         if len(keys) > 1:
             self.heading.setText(counted(len(keys), "rotation key"))
+        elif key is None:
+            self.heading.setText("No key here: an edit sets one")
         else:
-            self.heading.setText(
-                "No key here: an edit sets one"
-                if key is None
-                else f"Key {key + 1:,} of {len(track or ()):,}"
-            )
+            self.heading.setText(f"Key {key + 1:,} of {len(track or ()):,}")
         self._show_orientation()
         moves = track is not None and len(track) > 1
         if self.form.offer(self._velocity, moves and key is not None and len(keys) == 1) and track:
@@ -104,7 +89,7 @@ class RotationPage(KeyPage):
         self._segment = track.segment_at(self.key_time) if key is None else max(key - 1, 0)
         self._turn.show_values(lengths(track.turns[self._segment]))
         keys = f" {self._segment + 1}→{self._segment + 2}"  # Longer numbers would not fit.
-        self.form.caption(self._turn_row).setText("Turn" + keys * (self._segment < 98))
+        self.form.caption(self._turn_row).setText(f"Turn{keys}" if self._segment < 98 else "Turn")
 
     def _set_quaternion(self, scene: Scene, values: Array) -> Scene:
         return self.workspace.rotations.with_quaternion(scene, self.name, self.time, values)
@@ -124,8 +109,9 @@ class RotationPage(KeyPage):
         turn = turn_axis(scene, self.name, self._segment) * values[0]
         return edits.set_turn(scene, self.name, self._segment, turn)
 
-    def _wind(self, title: str, edit: Callable[[Scene, str, int], Scene]) -> None:
-        self.workspace.apply(title, lambda scene: edit(scene, self.name, self._segment))
+    def _winding(self, title: str, edit: Callable[[Scene, str, int], Scene]) -> Callable[[], None]:
+        """What a button does that changes the turn of the segment on show."""
+        return lambda: self.apply(title, lambda scene: edit(scene, self.name, self._segment))
 
     def _set_velocity(self, scene: Scene, values: Array) -> Scene:
         return edits.set_velocity(scene, self.which, self.key, OUT, values)

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from PySide6.QtWidgets import QWidget
 
-from ....model import Scene, Timing, edits
+from ....model import Scene, SceneObject, Timing, edits
 from ....model.arrays import Array
 from ....model.timing.settings import Pace
 from ...state.workspace import Workspace
@@ -23,10 +23,14 @@ _PACES: dict[str, Pace] = {
     "Fastest within its limits": "limits",
 }
 _GRAPH = "Drag the points on the velocity plot to shape the speed. A double click adds one."
-_PAUSE = 1.0
+_PAUSE = 1.0  # seconds
 
 
 class TimingPage(Page):
+    """Sets an object's pace, duration, eases, pauses and direction."""
+
+    ADVICE = "Give an object a path or a turn first. Then its timing can change here."
+
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         add = self.form.add
@@ -35,11 +39,8 @@ class TimingPage(Page):
             lambda text: self._change("Set pace", pace=_PACES[text], duration=None)
         )
         self._duration = self.numbers("Timed duration", self._set_duration, SECONDS, "")
-        self._own = button(
-            "Auto",
-            "Let the keys or the limits decide",
-            partial(self._change, "Set duration", duration=None),
-        )
+        automatic = partial(self._change, "Set duration", duration=None)
+        self._own = button("Auto", "Let the keys or the limits decide", automatic)
         scalings = (
             button("÷2", "Play it twice as fast", partial(self._scale, 0.5)),
             button("×2", "Play it twice as slowly", partial(self._scale, 2)),
@@ -54,35 +55,27 @@ class TimingPage(Page):
         add("", side_by_side(self._enabled, self._reverse, pause, stretched=(0, 1)))
         self._pauses: list[tuple[QWidget, Numbers]] = []
         self._note = add("", label(role="quiet", wrap=True))
-        self._repair = add(
-            "",
-            button(
-                "Repair to Avoid the Stops", "Preview a repair to C2", workspace.repair_wanted.emit
-            ),
+        self._repair = self.add_button(
+            "Repair to Avoid the Stops", "Preview a repair to C2", workspace.repair_wanted.emit
         )
 
-    def refresh(self) -> None:
-        holder = self.workspace.active
-        moves = holder is not None and holder.animated
-        self.advise(
-            ""
-            if moves
-            else "Give an object a path or a turn first. Then its timing can change here."
-        )
-        if holder is None or not moves:
-            return
-        played = self.workspace.evaluator[holder.name]
-        timing, (start, stop), offer = holder.timing or Timing(), played.span, self.form.offer
-        self.heading.setText(f"Timing of {holder.name}")
-        self.show_class(None)
+    def applies_to(self, obj: SceneObject) -> bool:
+        """Only an object that moves can be timed."""
+        return obj.animated
+
+    def show_object(self, obj: SceneObject) -> None:
+        """Show its timing, with a row for each pause."""
+        played = self.workspace.evaluator[obj.name]
+        timing, (start, stop), offer = obj.timing or Timing(), played.span, self.form.offer
+        self.heading.setText(f"Timing of {obj.name}")
         self._pace.setCurrentIndex(list(_PACES.values()).index(timing.pace))
         self._duration.show_values(stop - start)
         self._own.setEnabled(timing.duration is not None)
         if offer(self._eases, timing.pace != "limits"):
             self._eases.show_values((timing.ease_in, timing.ease_out))
         self._reverse.setChecked(timing.reverse)
-        self._enabled.setChecked(timing.enabled and holder.timing is not None)
-        self._enabled.setEnabled(holder.timing is not None)
+        self._enabled.setChecked(timing.enabled and obj.timing is not None)
+        self._enabled.setEnabled(obj.timing is not None)
         while len(self._pauses) < len(timing.pauses):
             self._add_pause_row(len(self._pauses))
         for index, (row, length) in enumerate(self._pauses):
@@ -92,9 +85,7 @@ class TimingPage(Page):
                 self.form.caption(row).setText(f"Pause {at:.1f} s")
         stops = stops_text(played)
         self._note.setText(stops or _GRAPH)
-        offer(
-            self._note, stops or (timing.enabled and timing.pace == "constant" and holder.position)
-        )
+        offer(self._note, stops or (timing.enabled and timing.pace == "constant" and obj.position))
         offer(self._repair, stops and not stops_at_every_sample(played))
 
     def _add_pause_row(self, index: int) -> None:
@@ -107,9 +98,7 @@ class TimingPage(Page):
         self.mark_stale()
 
     def _scale(self, factor: float) -> None:
-        self.workspace.apply(
-            "Scale duration", partial(edits.scale_time, name=self.name, factor=factor)
-        )
+        self.apply("Scale duration", edits.scale_time, name=self.name, factor=factor)
 
     def _set_duration(self, scene: Scene, values: Array) -> Scene:
         return edits.set_timing(scene, self.name, duration=values[0])
@@ -120,14 +109,10 @@ class TimingPage(Page):
 
     def _add_pause(self) -> None:
         self.workspace.clock.pause()
-        self.workspace.apply(
-            "Add pause", partial(edits.add_pause, name=self.name, time=self.time, length=_PAUSE)
-        )
+        self.apply("Add pause", edits.add_pause, name=self.name, time=self.time, length=_PAUSE)
 
     def _set_pause(self, index: int, scene: Scene, values: Array) -> Scene:
         return edits.set_pause(scene, self.name, index, float(values[0]))
 
     def _remove_pause(self, index: int) -> None:
-        self.workspace.apply(
-            "Remove pause", partial(edits.set_pause, name=self.name, index=index, length=None)
-        )
+        self.apply("Remove pause", edits.set_pause, name=self.name, index=index, length=None)

@@ -4,7 +4,7 @@ from functools import partial
 
 import numpy as np
 
-from ....model import Handle, Mode, Scene, Spline, edits
+from ....model import Handle, Mode, Scene, SceneObject, Spline, edits
 from ....model.arrays import Array, is_set
 from ....model.curves.key_modes import velocities_at
 from ....model.curves.modes import ONE_VELOCITY, SMOOTHEST, WELD_MODES
@@ -26,29 +26,32 @@ _SIDES = {IN: "in", OUT: "out"}
 
 
 class WeldPage(KeyPage):
+    """Edits the selected welds: their time, mode, position, rates and the degree after them."""
+
     CHANNEL, UNIT = "position", METRES
+    ADVICE = _ADVICE
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         add, velocity = self.form.add, rate_of(METRES, 1)
-        self._time = add("Time", self.numbers("Time", self._set_time, SECONDS, ""))
+        self._time = self.add_numbers("Time", self._set_time, SECONDS, "")
         self.add_mode_row(WELD_MODES)
-        self._position = add("Position", self.numbers("Position", self._set_position, METRES))
+        self._position = self.add_numbers("Position", self._set_position, METRES)
         tcb = ("tension", "continuity", "bias")
         self._tcb = add("T, C, B", self.numbers("Shape", self._set_tcb, PLAIN, tcb))
         self._form = add("Show as", Choice("Show as", ("Velocity", "Handles")))
         self._form.activated.connect(self.mark_stale)
-        self._velocity = add(
-            "Velocity", self.numbers("Velocity", partial(self._set_velocity, OUT), velocity)
-        )
+        self._velocity = self.add_numbers("Velocity", partial(self._set_velocity, OUT), velocity)
         self._velocities, self._handles = {}, {}
         for side, word in _SIDES.items():
-            row = self.numbers(f"Velocity {word}", partial(self._set_velocity, side), velocity)
-            self._velocities[side] = add(row.title, row)
-            row = self.numbers(f"Handle {word}", partial(self._set_handle, side), METRES)
-            self._handles[side] = add(row.title, row)
-        row = self.numbers("Acceleration", self._set_acceleration, rate_of(METRES, 2))
-        self._acceleration = add(row.title, row)
+            set_velocity, set_handle = (
+                partial(self._set_velocity, side),
+                partial(self._set_handle, side),
+            )
+            self._velocities[side] = self.add_numbers(f"Velocity {word}", set_velocity, velocity)
+            self._handles[side] = self.add_numbers(f"Handle {word}", set_handle, METRES)
+        acceleration = rate_of(METRES, 2)
+        self._acceleration = self.add_numbers("Acceleration", self._set_acceleration, acceleration)
         self._automatic = add("", check_box("Automatic acceleration", self._set_automatic))
         self._degree = self.numbers("Degree", self._set_degree, Unit("", 0.05, 0), "")
         self._degree_name = label(role="quiet")
@@ -57,13 +60,14 @@ class WeldPage(KeyPage):
         self._degree.setFixedWidth(56)
         self.add_jump_rows()
 
-    def refresh(self) -> None:
-        holder, welds = self.workspace.active, self.workspace.selection.keys_of("position")
-        path = holder.position if holder else None
-        if path is None or not len(welds):
-            self.advise(_ADVICE)
-            return
-        self.advise("")
+    def applies_to(self, obj: SceneObject) -> bool:
+        """It needs a selected weld."""
+        return obj.position is not None and len(self.workspace.selection.keys_of("position")) > 0
+
+    def show_object(self, obj: SceneObject) -> None:
+        """Show the rows that suit the selected welds and their mode."""
+        path, welds = obj.position, self.workspace.selection.keys_of("position")
+        assert path is not None
         self.show_keys(path, welds)
         one, weld, offer = len(welds) == 1, self.key, self.form.offer
         self.heading.setText(
@@ -125,7 +129,7 @@ class WeldPage(KeyPage):
     def _set_automatic(self, automatic: bool) -> None:
         path = self.workspace.scene.track(self.which)
         values = None if automatic else path(path.times[self.key], 2)
-        self.workspace.apply("Set acceleration", partial(self._set_acceleration, values=values))
+        self.apply("Set acceleration", self._set_acceleration, values=values)
 
     def _set_degree(self, scene: Scene, values: Array) -> Scene:
         return edits.set_degree(scene, self.name, self.key, int(np.round(values[0])))

@@ -1,26 +1,28 @@
 """One plot, with its title and readout."""
 
+from weakref import WeakKeyDictionary
+
 import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtCore import Signal as QtSignal
-from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QWidget
 
 from ....model import Smoothness
 from ....model.analysis.trace import Signal, Trace
 from ....model.arrays import Array
-from ....model.runtime.caching import recent
 from ....render.quantities import QUANTITIES, VELOCITY, Quantity
 from ....render.theme import THEME
 from ...state.verdicts import key_classes, marked_problems, spike_spans
 from ...state.workspace import Workspace
-from ...widgets.form import Choice
+from ...widgets.form import Choice, side_by_side
 from ...widgets.mouse import Mouse, Pointer
+from ..shared_controls import lay_out_column
 from ..timeline.time_axis import HINT, MAGNET, TimeAxis
 from . import speed_graph
-from .graph import Graph
-from .jump_tags import jump_texts
+from .jump_labels import jump_texts
 from .rate_points import RatePoints
 from .readout import Readout
+from .signal_view import SignalView
 from .speed_graph import SpeedGraph
 
 _ADVICE = {
@@ -29,21 +31,19 @@ _ADVICE = {
 }
 
 
-@recent(8)
-def _plotted(quantity: Quantity, trace: Trace) -> tuple[Array, Signal]:
-    return trace.times, quantity.of(trace)
-
-
 class Plot(QWidget):
+    """One quantity against time, with a menu that picks it and a readout of its values."""
+
     quantity_changed = QtSignal()
 
     def __init__(self, workspace: Workspace, quantity: Quantity, with_time_labels: bool) -> None:
         super().__init__()
         self._workspace = workspace
-        self.graph, self.readout = Graph(with_time_labels), Readout()
+        self.graph, self.readout = SignalView(with_time_labels), Readout()
         self.times: Array = np.empty(0)
         self.signal: Signal | None = None
         self._trace: Trace | None = None
+        self._signals: WeakKeyDictionary[Trace, Signal] = WeakKeyDictionary()
         self._pointed: float | None = None
         self.choice = Choice("Plot", [f"{each.title} ({each.unit})" for each in QUANTITIES])
         self.choice.setProperty("quiet", True)
@@ -67,16 +67,12 @@ class Plot(QWidget):
         )
         workspace.clock.moved.connect(self._follow_playhead)
 
-        header, layout = QHBoxLayout(), QVBoxLayout(self)
-        header.addWidget(self.choice)
-        header.addWidget(self.readout, 1)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.setSpacing(0)
-        layout.addLayout(header)
-        layout.addWidget(self.graph, 1)
+        header = side_by_side(self.choice, self.readout, stretched=(1,))
+        lay_out_column(self, header, self.graph, stretched=self.graph)
 
     @property
     def quantity(self) -> Quantity:
+        """What is plotted."""
         return QUANTITIES[self.choice.currentIndex()]
 
     def _choose(self) -> None:
@@ -85,25 +81,22 @@ class Plot(QWidget):
         self.choice.view().setMinimumWidth(self.choice.sizeHint().width())
         self.graph.setAccessibleName(f"{self.quantity.title} plot")
         self.graph.marks.symbol = self.quantity.symbol
+        self._signals.clear()
         self.quantity_changed.emit()
 
     def show_trace(self, trace: Trace | None, former: Trace | None) -> None:
+        """Plot a sampled motion, and dashed the one that it would replace."""
         workspace, quantity = self._workspace, self.quantity
         track = workspace.active.track(quantity.channel) if workspace.active else None
         self._trace = trace
-        self.times, self.signal = _plotted(quantity, trace) if trace else (np.empty(0), None)
+        self.times, self.signal = self._sampled(trace) if trace else (np.empty(0), None)
         still = self.signal is None or not self.signal.values.any()
         unmade = still and len(track or ()) < 2
         self.signal = None if unmade else self.signal
         crowded = bool(trace and trace.crowded)
         self.graph.show_advice(_ADVICE[quantity.channel] if unmade else "")
         self.graph.show_signal(self.times, self.signal, quantity.has_components, crowded)
-        compared = former if former and not unmade else None
-        self.graph.show_former(
-            compared.times if compared else self.times,
-            quantity.of(compared) if compared else None,
-            bool(compared and compared.crowded),
-        )
+        self.graph.show_former(None if unmade else former, quantity)
         self.graph.show_limit(
             quantity.limit_of(workspace.active.limits) if workspace.active and not unmade else None
         )
@@ -118,11 +111,18 @@ class Plot(QWidget):
         self.graph.marks.show_spikes(spike_spans(problems))
         self._follow_playhead()
 
+    def _sampled(self, trace: Trace) -> tuple[Array, Signal]:
+        """The times of a trace, and this plot's quantity at them."""
+        if trace not in self._signals:
+            self._signals[trace] = self.quantity.of(trace)
+        return trace.times, self._signals[trace]
+
     def _hovered(self, pointer: Pointer | None) -> None:
         self._pointed = self.axis.time_at(pointer.x) if pointer else None
         on_point = pointer is not None and self.speed_graph.under(pointer) is not None
-        shaping = "  ·  Double click adds a point to the speed graph" * (self.quantity is VELOCITY)
-        hint, cursor = (HINT + shaping) * bool(pointer), Qt.CursorShape.ArrowCursor
+        hint, cursor = HINT if pointer else "", Qt.CursorShape.ArrowCursor
+        if pointer and self.quantity is VELOCITY:
+            hint += "  ·  Double click adds a point to the speed graph"
         if on_point:
             hint, cursor = speed_graph.HINT, Qt.CursorShape.SizeAllCursor
         elif pointer and (rate := self.rate_points.under(pointer)):
@@ -154,11 +154,10 @@ class Plot(QWidget):
             return
         times, near = self.times, signal
         if self._trace and self._trace.crowded:
-            times, near = _plotted(self.quantity, self._trace.close_up(time))
+            times, near = self._sampled(self._trace.close_up(time))
         values = [np.interp(time, times, column) for column in (*near.values.T, near.sizes)]
         decimals = int(np.clip(2 - np.floor(np.log10(signal.peak or 1)), 0, 9))
         shown = zip(values, (*THEME.axes, THEME.text), strict=True)
-        parts += [(f"{value:z.{decimals}f}", colour) for value, colour in shown][
-            0 if self.quantity.has_components else 3 :
-        ]
+        texts = [(f"{value:z.{decimals}f}", colour) for value, colour in shown]
+        parts += texts if self.quantity.has_components else texts[3:]
         self.readout.show_parts(parts)

@@ -4,10 +4,11 @@ from functools import partial
 from typing import NamedTuple
 
 import numpy as np
+import pyqtgraph as pg
 from PySide6.QtCore import QPointF
 
 from ....model import TrackId, edits
-from ....model.analysis.components import Sides
+from ....model.analysis.component_curves import KeyTangents
 from ....model.arrays import Array, lengths
 from ....model.edits.world_rates import is_paced, world_rates
 from ....render.quantities import Quantity
@@ -18,9 +19,8 @@ from ...widgets.mouse import Button, Drag, Gesture, Pointer
 from ...widgets.text import sentence
 from ...wording import rough_number
 from ..timeline.key_drags import click_key
-from .graph import Graph
-from .library import pg
-from .marks import MOST_MARKED
+from .plot_annotations import MOST_MARKED
+from .signal_view import SignalView
 
 REACH = 6.0
 MAGNITUDE = 3
@@ -28,6 +28,8 @@ _MOST_WITH_COMPONENTS = 12
 
 
 class Point(NamedTuple):
+    """One draggable point: a part of a rate on one side of a key."""
+
     key: int
     side: int
     part: int  # a component, or the magnitude
@@ -36,9 +38,9 @@ class Point(NamedTuple):
 
 
 class RatePoints:
-    """Every key has one on the magnitude, and a selected key has one on each component too."""
+    """The points on a plot: one on the magnitude for each key, and three more if selected."""
 
-    def __init__(self, workspace: Workspace, graph: Graph) -> None:
+    def __init__(self, workspace: Workspace, graph: SignalView) -> None:
         self._workspace, self._graph = workspace, graph
         self.points: list[Point] = []
         self._dots = pg.ScatterPlotItem(pen=pg.mkPen(THEME.plot), symbol="s")
@@ -46,6 +48,7 @@ class RatePoints:
         graph.addItem(self._dots, ignoreBounds=True)
 
     def show(self, quantity: Quantity, wanted: bool) -> None:
+        """Find and draw the points for a quantity, or none."""
         self._quantity, had = quantity, bool(self.points)
         self._factor = 180 / np.pi if quantity.channel == "rotation" else 1.0
         self.points = (
@@ -65,14 +68,14 @@ class RatePoints:
         return TrackId(self._workspace.selection.track_id.name, self._quantity.channel)
 
     def _find(self) -> list[Point]:
-        workspace, holder, channel = self._workspace, self._workspace.active, self._quantity.channel
-        track = holder.track(channel) if holder else None
-        if not holder or not track or workspace.proposal or is_paced(workspace.scene, self._which):
+        workspace, obj, channel = self._workspace, self._workspace.active, self._quantity.channel
+        track = obj.track(channel) if obj else None
+        if not obj or not track or workspace.proposal or is_paced(workspace.scene, self._which):
             return []
-        played = workspace.evaluator[holder.name]
+        played = workspace.evaluator[obj.name]
         times, (start, stop) = workspace.times_of(channel), workspace.clock.span
         keys = np.flatnonzero((times >= start) & (times <= stop))
-        if len(keys) > MOST_MARKED or not len((sides := Sides.of(played, track, keys)).keys):
+        if len(keys) > MOST_MARKED or not len((sides := KeyTangents.of(played, track, keys)).keys):
             return []
         rates = world_rates(played, channel, sides, self._quantity.order)
         values = np.column_stack([rates, lengths(rates)]) * self._factor
@@ -85,10 +88,12 @@ class RatePoints:
         ]
 
     def pixel(self, point: Point) -> Array:
+        """Where a point lies in the plot."""
         place = QPointF(point.time, point.values[point.part])
         return np.array(self._graph.getViewBox().mapViewToScene(place).toTuple())
 
     def under(self, pointer: Pointer) -> Point | None:
+        """The nearest point within reach of the pointer."""
         # Where the two sides of a key coincide, the pointer's side of it is taken.
         apart = [
             lengths(self.pixel(each) + np.array([each.side - 0.5, 0]) - pointer.pixel).round(1)
@@ -97,11 +102,10 @@ class RatePoints:
         return self.points[int(np.argmin(apart))] if min(apart, default=np.inf) <= REACH else None
 
     def hint(self, point: Point) -> str:
+        """The status line's text for a point under the pointer."""
         title = f"{sentence(key_noun(self._quantity.channel))} {point.key + 1}"
-        return (
-            f"{title}, {self._text(point.part, point.values[point.part])}  ·  Drag sets it"
-            + "  ·  Click shows its components" * (point.part == MAGNITUDE)
-        )
+        hint = f"{title}, {self._text(point.part, point.values[point.part])}  ·  Drag sets it"
+        return f"{hint}  ·  Click shows its components" if point.part == MAGNITUDE else hint
 
     def _text(self, part: int, value: float) -> str:
         symbol = self._quantity.symbol
@@ -109,6 +113,7 @@ class RatePoints:
         return f"{name} {rough_number(value)} {self._quantity.unit}"
 
     def gesture(self, press: Pointer) -> Gesture | None:
+        """Drag the point that was pressed, or select its key on a click."""
         if press.button != Button.LeftButton or (point := self.under(press)) is None:
             return None
         click = partial(click_key, self._workspace, press, self._which, point.key)

@@ -11,6 +11,8 @@ _COLUMN, _GAP = 46, 8
 
 
 class Readout(QWidget):
+    """Coloured numbers in columns, aligned to the right."""
+
     def __init__(self) -> None:
         super().__init__()
         self.parts: list[tuple[str, str]] = []
@@ -19,12 +21,13 @@ class Readout(QWidget):
         self.setToolTip("X, Y, Z and the magnitude")
 
     def show_parts(self, parts: list[tuple[str, str]]) -> None:
-        """Texts, each with its colour."""
+        """Show these texts, each with its colour."""
         if parts != self.parts:
             self.parts = parts
             self.update()
 
     def paintEvent(self, _: QPaintEvent) -> None:
+        """Draw the texts from the right, for as long as they fit."""
         with QPainter(self) as painter:
             painter.fillRect(self.rect(), QColor(THEME.panel))
             right = self.width() - _GAP

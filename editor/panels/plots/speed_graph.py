@@ -3,6 +3,7 @@
 from functools import partial
 
 import numpy as np
+import pyqtgraph as pg
 from PySide6.QtCore import QPointF
 
 from ....model import edits
@@ -12,8 +13,7 @@ from ....render.theme import THEME
 from ...state.workspace import Workspace
 from ...widgets.mouse import Button, Drag, Gesture, Pointer
 from ...wording import rough_number
-from .graph import Graph
-from .library import pg
+from .signal_view import SignalView
 
 REACH = 8.0
 HINT = (
@@ -22,7 +22,9 @@ HINT = (
 
 
 class SpeedGraph:
-    def __init__(self, workspace: Workspace, graph: Graph) -> None:
+    """The points of an object's speed graph, on one plot."""
+
+    def __init__(self, workspace: Workspace, graph: SignalView) -> None:
         self._workspace, self._graph = workspace, graph
         self.points: Array = np.empty((0, 2))
         self._offered = False
@@ -30,18 +32,17 @@ class SpeedGraph:
         graph.addItem(self._dots, ignoreBounds=True)
 
     def show(self, wanted: bool) -> None:
-        workspace, holder = self._workspace, self._workspace.active
-        self._offered = wanted and holder is not None and len(holder.position or ()) > 1
-        points = (
-            speed_points_of(workspace.evaluator[holder.name])
-            if self._offered and holder
-            else np.empty((0, 2))
-        )
+        """Draw the active object's points, or none."""
+        workspace, obj = self._workspace, self._workspace.active
+        self._offered = wanted and obj is not None and len(obj.position or ()) > 1
+        played = workspace.played if self._offered else None
+        points = speed_points_of(played) if played else np.empty((0, 2))
         if not np.array_equal(points, self.points):
             self.points = points
             self._dots.setData(pos=points)
 
     def pixels(self) -> Array:
+        """Where the points lie in the plot."""
         box = self._graph.getViewBox()
         places = (
             self._graph.mapFromScene(box.mapViewToScene(QPointF(*point))) for point in self.points
@@ -49,10 +50,12 @@ class SpeedGraph:
         return np.array([place.toTuple() for place in places]).reshape(-1, 2)
 
     def under(self, pointer: Pointer) -> int | None:
+        """The index of the nearest point within reach of the pointer."""
         distances = lengths(self.pixels() - pointer.pixel)
         return int(distances.argmin()) if distances.min(initial=np.inf) <= REACH else None
 
     def gesture(self, press: Pointer) -> Gesture | None:
+        """Drag the point that was pressed, or remove it with the right button."""
         if (index := self.under(press)) is None or press.button == Button.MiddleButton:
             return None
         name = self._workspace.selection.track_id.name
@@ -62,6 +65,7 @@ class SpeedGraph:
         return Gesture(click=partial(self._workspace.apply, "Remove speed point", edit))
 
     def double_clicked(self, press: Pointer) -> bool:
+        """Add a point at the playhead, and say whether that was done."""
         if not self._offered or press.button != Button.LeftButton or self.under(press) is not None:
             return False
         name, time = self._workspace.selection.track_id.name, self._workspace.clock.time
@@ -72,10 +76,8 @@ class SpeedGraph:
 
     def _drag(self, press: Pointer, name: str, index: int) -> Drag:
         # By the scale at the press: the plot's own changes as the curve outgrows it.
-        start, scale = (
-            self.points[index],
-            np.array(self._graph.getViewBox().viewPixelSize()) * (1, -1),
-        )
+        start = self.points[index]
+        scale = np.array(self._graph.getViewBox().viewPixelSize()) * (1, -1)
         with self._workspace.editing("Shape the speed"):
             while pointer := (yield):
                 time, speed = start + (pointer.pixel - press.pixel) * scale

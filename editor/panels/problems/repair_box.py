@@ -3,11 +3,11 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtWidgets import QVBoxLayout, QWidget
+from PySide6.QtWidgets import QWidget
 
 from ....model import Problem, Scene, Smoothness, edits
 from ....model.analysis.difference import Difference, differences, worst_by_channel
-from ....model.analysis.problems import count_repaired, repairable
+from ....model.analysis.problem_search import count_repaired, repairable
 from ....model.analysis.wording import difference_text
 from ...state.effort import made_ready
 from ...state.workspace import Workspace
@@ -15,6 +15,7 @@ from ...widgets.form import Choice, button, side_by_side
 from ...widgets.job import run_job
 from ...widgets.text import label, sentence
 from ...wording import UNMENDABLE, total_keys
+from ..shared_controls import lay_out_column
 
 _GOALS = {
     "C2: acceleration": Smoothness.C2,
@@ -34,33 +35,27 @@ def _repaired(
 
 
 class RepairBox(QWidget):
+    """The controls that show while a repair is previewed."""
+
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._workspace = workspace
         self._problems: list[Problem] = []
-        self._heading, self.outcome = (
-            label(role="heading", wrap=True),
-            label(role="quiet", wrap=True),
-        )
+        self._heading = label(role="heading", wrap=True)
+        self.outcome = label(role="quiet", wrap=True)
         self._goal = Choice("Repair to", list(_GOALS))
         self._goal.activated.connect(self._try)
         self._apply = button("Apply", "Keep the repair  (Enter)", workspace.accept_proposal)
         self._apply.setProperty("primary", True)
         cancel = button("Cancel", "Leave the motion as it was  (Esc)", workspace.drop_proposal)
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(5, 4, 5, 0)
-        layout.setSpacing(5)
-        for widget in (
-            self._heading,
-            self._goal,
-            self.outcome,
-            side_by_side(self._apply, cancel, stretched=(0, 1)),
-        ):
-            layout.addWidget(widget)
+        buttons = side_by_side(self._apply, cancel, stretched=(0, 1))
+        rows = self._heading, self._goal, self.outcome, buttons
+        lay_out_column(self, *rows, margins=(5, 4, 5, 0), spacing=5)
         workspace.proposed.connect(self._follow)
         self.hide()
 
     def propose(self, find: Callable[[Scene], list[Problem]]) -> None:
+        """Find some problems in the background, and preview their repair."""
         problems = run_job(self, "Looking for jolts…", partial(find, self._workspace.scene))
         if problems:
             self._problems = problems

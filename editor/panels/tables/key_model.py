@@ -43,6 +43,8 @@ def _alignment(column: int) -> Align:
 
 
 class KeyModel(QAbstractTableModel):
+    """Qt's model of a `KeyRows`."""
+
     def __init__(self, workspace: Workspace, parent: QWidget) -> None:
         super().__init__(parent)
         self.rows: KeyRows | None = None
@@ -51,6 +53,7 @@ class KeyModel(QAbstractTableModel):
         self._workspace = workspace
 
     def show_rows(self, rows: KeyRows | None) -> None:
+        """Show other rows. If as many are of the same track, the view keeps its place."""
         if rows and self.rows and len(rows) == len(self.rows) and rows.which == self.rows.which:
             self.rows = rows
             self.dataChanged.emit(self.index(0, 0), self.index(len(rows) - 1, COLUMNS - 1))
@@ -60,14 +63,17 @@ class KeyModel(QAbstractTableModel):
             self.endResetModel()
 
     def rowCount(self, parent: Index = _ROOT) -> int:
+        """The number of keys and handles."""
         return 0 if parent.isValid() else len(self.rows or ())
 
     def columnCount(self, parent: Index = _ROOT) -> int:
+        """The same for every track; the view hides those that one lacks."""
         return COLUMNS
 
     def headerData(
         self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole
     ) -> Any:
+        """A column's title, alignment and colour."""
         if orientation != Qt.Orientation.Horizontal or self.rows is None:
             return None
         if role == Role.ForegroundRole and FIRST_VALUE <= section < MODE:
@@ -77,15 +83,18 @@ class KeyModel(QAbstractTableModel):
         return self.rows.title(section) if role == Role.DisplayRole else None
 
     def flags(self, index: Index) -> Qt.ItemFlag:
+        """Whether a cell can be edited."""
         editable = self.rows and index.isValid() and self.rows.editable(index.row(), index.column())
         return _EDITABLE if editable else _FIXED
 
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
+        """A cell's text: rounded to show, and exact to edit."""
         if self.rows and role in (Role.DisplayRole, Role.EditRole):
             return self.rows.text(index.row(), index.column(), exact=role == Role.EditRole)
         return None
 
     def setData(self, index: Index, value: Any, role: int = Role.EditRole) -> bool:
+        """Apply a typed value as an undo step, or note why it was refused."""
         rows = self.rows
         if rows is None or value == self.data(index, Role.EditRole):
             return False
@@ -101,20 +110,22 @@ class KeyModel(QAbstractTableModel):
 
 
 class KeyDelegate(QStyledItemDelegate):
+    """Draws the cells, and makes their editors."""
+
     def __init__(self, model: KeyModel) -> None:
         super().__init__(model)
         self._model = model
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        """Draw a cell's text, and the mark of a key's class."""
         # Qt's own painting would ask the model for eight roles a cell.
         rows, row, column = self._model.rows, index.row(), index.column()
         assert rows is not None
         smoothness, box = rows.smoothness(row), option.rect.adjusted(5, 0, -5, 0)
-        more = self._model.also_selected
-        also = (
-            len(more) and more.take(more.searchsorted(key := rows.owner(row)), mode="clip") == key
-        )
-        if also or option.state & QStyle.StateFlag.State_Selected:
+        more, key = self._model.also_selected, rows.owner(row)
+        selected = bool(option.state & QStyle.StateFlag.State_Selected)
+        selected |= bool(len(more) and more.take(more.searchsorted(key), mode="clip") == key)
+        if selected:
             painter.fillRect(option.rect, QColor(THEME.selection))
         if option.state & QStyle.StateFlag.State_HasFocus:
             painter.setPen(QColor(THEME.accent))
@@ -122,14 +133,14 @@ class KeyDelegate(QStyledItemDelegate):
         if column == CLASS and smoothness is not None:
             draw_mark(painter, QPointF(box.left() + 4, box.center().y() + 1), smoothness)
             box.setLeft(box.left() + 13)
-        plain = smoothness is not None or also or option.state & QStyle.StateFlag.State_Selected
-        painter.setPen(QColor(THEME.text if plain else THEME.muted))
+        painter.setPen(QColor(THEME.text if selected or smoothness is not None else THEME.muted))
         text = option.fontMetrics.elidedText(
             rows.text(row, column), Qt.TextElideMode.ElideRight, box.width() + 8
         )
         painter.drawText(box, _alignment(column) | Qt.TextFlag.TextDontClip, text)
 
     def createEditor(self, parent: QWidget, option: QStyleOptionViewItem, index: Index) -> QWidget:
+        """A menu for the mode, and a text field for a number."""
         if index.column() != MODE or self._model.rows is None:
             return QLineEdit(parent, alignment=Align.AlignRight)
         choice = mode_choice(self._model.rows.track.MODES)
@@ -140,6 +151,7 @@ class KeyDelegate(QStyledItemDelegate):
         return choice
 
     def setEditorData(self, editor: QWidget, index: Index) -> None:
+        """Fill an editor once, when it opens."""
         # Qt calls this again whenever the table changes, which would wipe what is being typed.
         if not editor.property("filled"):
             editor.setProperty("filled", True)

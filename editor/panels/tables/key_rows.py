@@ -7,7 +7,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ....model import Handle, Scene, Smoothness, Spline, TrackId, edits
-from ....model.analysis.extremes import key_times
 from ....model.arrays import Array, Indices
 from ....model.curves.handles import handle_counts, handles_of
 from ....model.curves.track import Track
@@ -31,6 +30,8 @@ class _Row:
 
 @dataclass(frozen=True, eq=False)
 class KeyRows:
+    """The text of each cell for one track, and the edit that typing in it makes."""
+
     played: EvaluatedObject
     which: TrackId
     track: Track
@@ -43,6 +44,7 @@ class KeyRows:
 
     @cached_property
     def key_rows(self) -> Indices:
+        """The row of each key."""
         if self.with_handles and isinstance(self.track, Spline) and len(self.track) > 1:
             return np.append(0, np.cumsum(handle_counts(self.track) + 1, dtype=np.intp))
         return np.arange(len(self.track))
@@ -74,9 +76,11 @@ class KeyRows:
 
     @property
     def unit(self) -> Unit:
+        """The unit in which values are shown."""
         return unit_of(self.which.channel)
 
     def title(self, column: int) -> str:
+        """A column's heading."""
         letters = (*CHANNELS[self.which.channel].components, "", "")[:3]
         values = [
             f"{letter} ({self.unit.symbol})" if self.unit.symbol else letter for letter in letters
@@ -86,44 +90,46 @@ class KeyRows:
         return ("#", time, *values, "Mode", "Class")[column]
 
     def handle(self, row: int) -> Handle | None:
+        """The handle in a row, or None for a key's row."""
         return self._row(row).handle
 
     def smoothness(self, row: int) -> Smoothness | None:
+        """The class of the key in a row, or None for a handle's row."""
         return None if self.handle(row) else Smoothness(self.classes[self._row(row).key])
 
     def editable(self, row: int, column: int) -> bool:
+        """Whether a cell can be typed in."""
         if self.handle(row):
             return FIRST_VALUE <= column < MODE
         return TIME <= column <= MODE
 
     def text(self, row: int, column: int, exact: bool = False) -> str:
+        """A cell's text. An exact one has all the digits that editing needs."""
         key, handle = self._row(row).key, self.handle(row)
-        if FIRST_VALUE <= column < MODE:
-            value = self._values(row).take(column - FIRST_VALUE, mode="clip") * self.unit.factor
-            return f"{value:z.10g}" if exact else format_number(value, self.unit.decimals)
-        if handle:
+        if handle and not FIRST_VALUE <= column < MODE:
             return self._name_of(handle, key) if column == MODE else ""
         if column == NUMBER:
             return str(key + 1)
-        if column == TIME:
-            return (
-                f"{self.track.times[key]:z.10g}" if exact else format_number(self.track.times[key])
-            )
-        return self.track.mode(key).label if column == MODE else Smoothness(self.classes[key]).label
+        if column in (MODE, CLASS):
+            return (self.track.mode(key) if column == MODE else Smoothness(self.classes[key])).label
+        value, decimals = self.track.times[key], 3
+        if column != TIME:
+            value = self._values(row).take(column - FIRST_VALUE, mode="clip") * self.unit.factor
+            decimals = self.unit.decimals
+        return f"{value:z.10g}" if exact else format_number(value, decimals)
 
     def _plays_at(self, key: int) -> float:
-        return float(key_times(self.played, self.which.channel)[key])
+        return float(self.played.key_times(self.which.channel)[key])
 
     def _name_of(self, handle: Handle, weld: int) -> str:
         assert isinstance(self.track, Spline)
-        leaving = handle.segment == weld
-        rank = (
-            handle.place if leaving else self.track.shapes(handle.segment).degrees[0] - handle.place
-        )
-        side = "out" if leaving else "in"
-        return f"handle {side}" if rank == 1 else "inner point"
+        if handle.segment == weld:
+            return "handle out" if handle.place == 1 else "inner point"
+        degree = self.track.shapes(handle.segment).degrees[0]
+        return "handle in" if handle.place == degree - 1 else "inner point"
 
     def edited(self, scene: Scene, row: int, column: int, text: str) -> Scene:
+        """The scene after a text is typed in a cell."""
         name, key = self.which.name, self.owner(row)
         if column == MODE:
             return edits.set_mode(scene, self.which, [key], text)

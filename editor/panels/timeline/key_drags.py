@@ -1,10 +1,8 @@
 """What the timeline and the graph editor both do with the selected keys."""
 
-from collections.abc import Callable, Generator
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF
 
 from ....model import Scene, TrackId, edits
 from ....model.arrays import Indices
@@ -23,14 +21,15 @@ DRAG_HINT = "Ctrl moves between frames  ·  Esc cancels"
 
 def selected_span(workspace: Workspace) -> tuple[float, float] | None:
     """When the first and the last of the selected keys play."""
-    holder, group = workspace.played, workspace.selection.group
-    if holder is None or not group:
+    obj, group = workspace.played, workspace.selection.group
+    if obj is None or not group:
         return None
-    first, last = sorted(holder.scene_times(np.array(group_span(holder.authored, group))).tolist())
+    first, last = sorted(obj.scene_times(np.array(group_span(obj.authored, group))).tolist())
     return first, last
 
 
 def add_to_selection(workspace: Workspace, found: dict[Channel, Indices], adding: bool) -> None:
+    """Select some keys of each channel, in place of the selected ones or beside them."""
     group = workspace.selection.group if adding else {}
     for channel, keys in found.items():
         group[channel] = united(group.get(channel, NO_KEYS), keys)
@@ -38,18 +37,19 @@ def add_to_selection(workspace: Workspace, found: dict[Channel, Indices], adding
 
 
 def take_hold(workspace: Workspace, channel: Channel, key: int, adding: bool = False) -> None:
-    """A key that is selected brings the others along."""
+    """Select a key that is about to be dragged. One that is selected brings the others along."""
     if key not in workspace.selection.group.get(channel, NO_KEYS):
         add_to_selection(workspace, {channel: np.array([key])}, adding)
 
 
-def point_out(workspace: Workspace, channel: Channel, key: int) -> None:
-    """For a key's menu, which then offers the modes of its track."""
+def select_for_menu(workspace: Workspace, channel: Channel, key: int) -> None:
+    """Select a key and make its track the active one, so that its menu offers its modes."""
     take_hold(workspace, channel, key)
     workspace.select_group(workspace.selection.group, channel)
 
 
 def click_key(workspace: Workspace, press: Pointer, which: TrackId, key: int) -> None:
+    """Go to a key and select it, or with Shift add it to the selection or take it out."""
     if not press.shift:
         visit(workspace, which, key)
         return
@@ -59,21 +59,8 @@ def click_key(workspace: Workspace, press: Pointer, which: TrackId, key: int) ->
 
 
 def time_text(workspace: Workspace, time: float) -> str:
+    """A time in seconds and as a frame."""
     return f"{time:.3f} s, frame {frame_at(time, workspace.scene.fps)}"
-
-
-def sweep(
-    press: Pointer, show: Callable[[QRectF | None], None]
-) -> Generator[None, Pointer | None, QRectF]:
-    """Drag out a box, and return it."""
-    box = QRectF()
-    try:
-        while pointer := (yield):
-            box = QRectF(QPointF(*press.pixel), QPointF(*pointer.pixel)).normalized()
-            show(box)
-    finally:
-        show(None)
-    return box
 
 
 class TimeGrip:
@@ -81,7 +68,7 @@ class TimeGrip:
 
     def __init__(self, workspace: Workspace, axis: TimeAxis, press: Pointer, time: float) -> None:
         assert workspace.played is not None
-        self.holder, self.group = workspace.played, workspace.selection.group
+        self.obj, self.group = workspace.played, workspace.selection.group
         self._workspace, self._axis, self._press, self._time = workspace, axis, press, time
 
     def seconds(self, pointer: Pointer) -> float:
@@ -93,23 +80,25 @@ class TimeGrip:
         time = time if pointer.ctrl else snapped(time, self._workspace.scene.fps)
         if pointer.value is not None:
             time = self._time + pointer.value / self._workspace.scene.fps
-        return time_for_key(self.holder, time) - time_for_key(self.holder, self._time)
+        return time_for_key(self.obj, time) - time_for_key(self.obj, self._time)
 
     def shift(self, pointer: Pointer) -> Edit:
+        """The edit that moves the keys as far as the pointer has gone."""
         seconds, pushing = self.seconds(pointer), self._workspace.pushing
 
         def edit(scene: Scene) -> Scene:
-            return edits.shift_group(scene, self.holder.name, self.group, seconds, pushing)
+            return edits.shift_group(scene, self.obj.name, self.group, seconds, pushing)
 
         return edit
 
 
 def slide(workspace: Workspace, axis: TimeAxis, press: Pointer, channel: Channel, key: int) -> Drag:
+    """Drag a key in time, with any others that are selected."""
     take_hold(workspace, channel, key, press.shift)
     grip = TimeGrip(workspace, axis, press, float(workspace.times_of(channel)[key]))
     noun = "keys" if len(grip.group) > 1 else key_noun(channel)
-    note = "  ·  Later keys are pushed along" * workspace.pushing
-    if is_paced(workspace.scene, TrackId(grip.holder.name, channel)):
+    note = "  ·  Later keys are pushed along" if workspace.pushing else ""
+    if is_paced(workspace.scene, TrackId(grip.obj.name, channel)):
         note = "  ·  The timing sets when this plays"
     with workspace.editing(f"Move {noun} in time"):
         while pointer := (yield):
@@ -125,14 +114,14 @@ def stretch(workspace: Workspace, axis: TimeAxis, press: Pointer, end: int) -> D
     span = selected_span(workspace)
     assert span is not None
     grip, playhead = TimeGrip(workspace, axis, press, span[end]), workspace.key_time
-    first, last = group_span(grip.holder.authored, grip.group)
-    held, fixed = sorted((first, last), key=lambda t: abs(t - time_for_key(grip.holder, span[end])))
+    first, last = group_span(grip.obj.authored, grip.group)
+    held, fixed = sorted((first, last), key=lambda t: abs(t - time_for_key(grip.obj, span[end])))
     with workspace.editing("Scale keys in time"):
         while pointer := (yield):
             about = playhead if pointer.shift and playhead != held else fixed
             edit = partial(
                 edits.scale_group,
-                name=grip.holder.name,
+                name=grip.obj.name,
                 group=grip.group,
                 about=about,
                 factor=pointer.value or 1 + grip.seconds(pointer) / (held - about),
@@ -140,7 +129,7 @@ def stretch(workspace: Workspace, axis: TimeAxis, press: Pointer, end: int) -> D
                 on_frames=not pointer.ctrl,
             )
             if workspace.preview(edit):
-                start, stop = group_span(workspace.scene[grip.holder.name], grip.group)
+                start, stop = group_span(workspace.scene[grip.obj.name], grip.group)
                 workspace.hinted.emit(
                     f"{(stop - start) / (last - first):.0%}, {stop - start:.3f} s"
                     f"  ·  Shift scales about the playhead  ·  Type a factor  ·  {DRAG_HINT}"

@@ -19,6 +19,8 @@ HINT = "Drag scrubs  ·  Wheel zooms  ·  Middle drag pans"
 
 
 class TimeAxis(QObject):
+    """Converts between pixels and the scene's time in one widget, and handles its wheel."""
+
     def __init__(
         self, widget: QWidget, workspace: Workspace, edges: Callable[[], tuple[float, float]]
     ) -> None:
@@ -29,26 +31,30 @@ class TimeAxis(QObject):
 
     @property
     def seconds_per_pixel(self) -> float:
+        """The scale of the axis."""
         (start, stop), (left, right) = self._clock.span, self._edges()
         return (stop - start) / max(right - left, 1)
 
     def time_at(self, x: float) -> float:
+        """The time at a pixel."""
         return self._clock.span[0] + (x - self._edges()[0]) * self.seconds_per_pixel
 
     def x_at(self, times: Array | float) -> Array:
+        """The pixels of some times."""
         return self._edges()[0] + (np.asarray(times) - self._clock.span[0]) / self.seconds_per_pixel
 
     def resting_time(self, x: float) -> float:
         """The frame under a pixel, or a key that lies there between frames."""
-        time, holder = self.time_at(x), self._workspace.active
+        time, obj = self.time_at(x), self._workspace.active
         frame = snapped(time, self._workspace.scene.fps)
         reach = max(MAGNET * self.seconds_per_pixel, abs(frame - time))
-        for channel in holder.tracks if holder else ():
+        for channel in obj.tracks if obj else ():
             if (key := key_near(self._workspace, channel, time, reach)) is not None:
                 return float(self._workspace.times_of(channel)[key])
         return frame
 
     def gesture(self, press: Pointer) -> Gesture | None:
+        """Scrub with the left button, and pan with the middle one."""
         if press.button == Button.MiddleButton:
             return Gesture(self._pan(press))
         if press.button != Button.LeftButton:
@@ -67,6 +73,7 @@ class TimeAxis(QObject):
             self._clock.pan(grabbed - self.time_at(pointer.x))
 
     def eventFilter(self, _: QObject, event: QEvent) -> bool:
+        """Zoom about the pointer with the wheel, and pan with a sideways one."""
         if not isinstance(event, QWheelEvent):
             return False
         notches = event.angleDelta()

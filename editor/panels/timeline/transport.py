@@ -4,7 +4,8 @@ from PySide6.QtCore import QSize
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QHBoxLayout, QLabel, QToolBar, QWidget
 
-from ....model import edits
+from ....model import Scene, edits
+from ....model.arrays import Array
 from ....model.scene.frames import frame_at
 from ...state.workspace import Workspace
 from ...widgets.number_field import NumberField
@@ -17,7 +18,17 @@ from ..panel import Panel
 NARROWEST, _ROOM_FOR_FRAME, _ROOM_FOR_EXTRAS, _ROOM_FOR_CAPTIONS = 530, 600, 730, 890
 
 
+def _set_duration(scene: Scene, values: Array) -> Scene:
+    return edits.set_duration(scene, float(values[0]))
+
+
+def _set_frame_rate(scene: Scene, values: Array) -> Scene:
+    return edits.set_frame_rate(scene, float(values[0]))
+
+
 class Transport(Panel):
+    """The bar of playback controls, which drops the least needed as it narrows."""
+
     busy_interval_ms = 50
 
     def __init__(
@@ -34,18 +45,8 @@ class Transport(Panel):
         self.speed.trims_zeros = True
         self.speed.setToolTip("Playback speed: click to type, or drag")
         self.speed.proposed.connect(self._set_speed)
-        self.duration = Numbers(
-            workspace,
-            "Duration",
-            lambda scene, given: edits.set_duration(scene, float(given[0])),
-            SECONDS,
-        )
-        self.rate = Numbers(
-            workspace,
-            "Frame rate",
-            lambda scene, given: edits.set_frame_rate(scene, float(given[0])),
-            Unit("fps", 0.1),
-        )
+        self.duration = Numbers(workspace, "Duration", _set_duration, SECONDS)
+        self.rate = Numbers(workspace, "Frame rate", _set_frame_rate, Unit("fps", 0.1))
         self.rate.fields[0].trims_zeros = True
 
         self._captions: list[QLabel] = []
@@ -82,9 +83,11 @@ class Transport(Panel):
         self._layout.addWidget(field)
 
     def minimumSizeHint(self) -> QSize:
+        """The width with every optional control hidden."""
         return QSize(NARROWEST, super().minimumSizeHint().height())
 
     def resizeEvent(self, _: QResizeEvent) -> None:
+        """Show the controls and captions that there is room for."""
         self.frame.setVisible(self.width() >= _ROOM_FOR_FRAME)
         for extra in self._extras:
             extra.setVisible(self.width() > _ROOM_FOR_EXTRAS)
@@ -92,6 +95,7 @@ class Transport(Panel):
             caption.setVisible(self.width() > _ROOM_FOR_CAPTIONS)
 
     def refresh(self) -> None:
+        """Show the playhead's time and frame, the speed, the duration and the frame rate."""
         scene, time = self.workspace.scene, self.workspace.clock.time
         self.time.show_value(time)
         self.speed.show_value(self.workspace.clock.speed)

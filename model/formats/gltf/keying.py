@@ -5,7 +5,7 @@ from math import isfinite
 
 import numpy as np
 
-from ...analysis.excesses import excesses
+from ...analysis.limit_excesses import excesses
 from ...arrays import Array
 from ...curves.jets import Jet
 from ...curves.knots import Side

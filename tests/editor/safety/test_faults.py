@@ -83,7 +83,7 @@ CRASHING = """
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication
 from weldline.editor import application, requirements
-from weldline.editor.panels.timeline import Timeline
+from weldline.editor.panels.timeline.timeline_view import Timeline
 from weldline.editor.window import open_windows
 from weldline.model.formats import ReadOptions
 

@@ -125,7 +125,7 @@ def test_euler_angles_read_as_typed_in_every_panel(user, typed, first):
     for letter, angle in zip("XYZ", typed, strict=True):
         user.enter(f"Euler angle {letter}", str(angle))
     user.idle(100)
-    sheet, forms = user.docks.graph_editor.view.sheet, user.workspace.rotations
+    sheet, forms = user.docks.graph_editor.view.graph, user.workspace.rotations
     rows = KeyRows(user.scene, sheet.which, user.spin, False, forms)
     assert [user.read(f"Euler angle {letter}") for letter in "XYZ"] == pytest.approx(typed)
     assert [float(rows.text(key, column)) for column in (2, 3, 4)] == pytest.approx(typed)

@@ -19,7 +19,7 @@ from weldline.model import (
     edits,
     find_problems,
 )
-from weldline.model.analysis.problems import count_repaired, repairable
+from weldline.model.analysis.problem_search import count_repaired, repairable
 from weldline.model.edits import presets
 
 PATH = TrackId("A", "position")
@@ -169,3 +169,10 @@ def test_limits_hold_for_the_origin_as_it_swings_round_a_pivot():
         ("speed over limit", approx(4))
     ]
     assert [p.size for p in find_problems(door, limits=Limits(acceleration=9))] == [np.inf]
+
+
+def test_an_aim_along_a_loop_is_not_blamed_on_a_rotation_track_that_is_at_rest():
+    orbit = presets.orbit(alone(), "A", (0, 0, 0), 1, 5, look="path")
+    turn = QuaternionSpline.turning([1, 2], (1, 0, 0, 0), [(0, 1, 0)], "rest")
+    scene = orbit.with_track(TrackId("A", "rotation"), turn)
+    assert not rows(scene, limits=Limits(turn_acceleration=99))

@@ -3,7 +3,7 @@ import pytest
 from pytest import approx
 
 from weldline.model import QuaternionSpline, Scene, SceneObject, Spline, continuity
-from weldline.model.analysis.extremes import STRETCHES
+from weldline.model.analysis.decimation import STRETCHES
 from weldline.model.analysis.trace import Trace
 
 

@@ -13,7 +13,7 @@ from weldline.model import (
     continuity,
     edits,
 )
-from weldline.model.analysis.components import Sides, components_at
+from weldline.model.analysis.component_curves import KeyTangents, components_at
 from weldline.model.curves.modes import WELD_MODES, Mode
 from weldline.model.rotation import euler
 
@@ -94,7 +94,7 @@ def test_an_euler_angle_and_its_slope_change_alone(component, order):
     before[2] += 0.3 * step
     scene = edits.shift_component(scene, SPIN, [2], component, 0.3, order)
     assert np.allclose(components_at(scene.track(SPIN), TIMES, order), before)
-    slopes = Sides.of(scene.played("Cube"), scene.track(SPIN), np.array([2])).slopes(
+    slopes = KeyTangents.of(scene.played("Cube"), scene.track(SPIN), np.array([2])).slopes(
         scene.track(SPIN), order
     )
     tilted = edits.tilt_component(scene, SPIN, 2, 1, component, 0.5, order).track(SPIN)

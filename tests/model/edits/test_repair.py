@@ -14,7 +14,7 @@ from weldline.model import (
     find_problems,
 )
 from weldline.model.analysis.difference import differences
-from weldline.model.analysis.problems import repairable
+from weldline.model.analysis.problem_search import repairable
 from weldline.model.formats import weld
 
 PATH = TrackId("Cube", "position")

@@ -11,7 +11,7 @@ def jolts():
 
     def followed(scene, problem):
         first = problem.time == scene.track(problem.track).times[0]
-        return problem.jolt.value == "spike" or (problem.jolt.value == "dead start" and first)
+        return problem.type.value == "spike" or (problem.type.value == "dead start" and first)
 
     return lambda scene: [each for each in find_problems(scene) if not followed(scene, each)]
 

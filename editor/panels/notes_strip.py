@@ -11,6 +11,8 @@ _MOST_LINES = 4
 
 
 class Notes(QFrame):
+    """The strip that shows the first few notes, with the rest in its tooltip."""
+
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self.setObjectName("notes")
@@ -27,16 +29,14 @@ class Notes(QFrame):
         self.hide()
 
     def take_after(self, other: "Notes") -> None:
+        """Show what another window's strip shows."""
         self.text.setText(other.text.text())
         self.setToolTip(other.toolTip())
         self.setHidden(other.isHidden())
 
     def _show(self, title: str, notes: list[str]) -> None:
         more = len(notes) - _MOST_LINES
-        self.text.setText(
-            f"{title}: "
-            + "\n".join(notes[:_MOST_LINES])
-            + f"\nPoint here for {more} more." * (more > 0)
-        )
+        lines = notes if more <= 0 else [*notes[:_MOST_LINES], f"Point here for {more} more."]
+        self.text.setText(f"{title}: " + "\n".join(lines))
         self.setToolTip(plain_tip("\n".join(notes[:50])) if more > 0 else "")
         self.setVisible(bool(notes))

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from weldline.model import QuaternionSpline, Scene, SceneObject, Spline, edits, quaternion
-from weldline.model.analysis.extremes import envelope
+from weldline.model.analysis.decimation import envelope
 from weldline.model.analysis.trace import Trace
 from weldline.model.evaluation.sampling import EvaluatedObject
 

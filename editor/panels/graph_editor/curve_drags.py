@@ -13,27 +13,27 @@ from ...state.workspace import Edit, Workspace
 from ...widgets.mouse import Drag, Pointer
 from ...wording import rough_number
 from ..timeline.key_drags import DRAG_HINT, TimeGrip, take_hold, time_text
-from .sheet import REACH, Sheet, Spot
+from .graph_layout import REACH, GraphLayout, GraphPoint
 
 _TIME, _VALUE = 0, 1
 _MOVING = f"X, Y or Shift keeps to time or value  ·  Type an amount  ·  {DRAG_HINT}"
 
 
-def move_keys(workspace: Workspace, sheet: Sheet, press: Pointer, spot: Spot) -> Drag:
-    """The selected keys go along in time, and in value on the curve that is held."""
-    take_hold(workspace, sheet.channel, spot.key, press.shift)
-    which, keys, scale = sheet.which, sheet.selected, sheet.value_per_pixel
+def move_keys(workspace: Workspace, graph: GraphLayout, press: Pointer, spot: GraphPoint) -> Drag:
+    """Drag the selected keys in time, and in value along the curve that is held."""
+    take_hold(workspace, graph.channel, spot.key, press.shift)
+    which, keys, scale = graph.which, graph.selected, graph.value_per_pixel
     grip = TimeGrip(
-        workspace, sheet.axis, press, float(workspace.times_of(which.channel)[spot.key])
+        workspace, graph.axis, press, float(workspace.times_of(which.channel)[spot.key])
     )
-    start = float(sheet.key_values[sheet.keys.searchsorted(spot.key), spot.component])
+    start = float(graph.key_values[graph.keys.searchsorted(spot.key), spot.component])
 
     def moved(shift: Edit, amount: float, scene: Scene) -> Scene:
-        forms, amount = workspace.rotations, amount / sheet.unit.factor
+        forms, amount = workspace.rotations, amount / graph.unit.factor
         shifted = forms.shifted(scene, which, keys, spot.component, amount)
         return forms.carried(shifted, shift(shifted), which.name)
 
-    with workspace.editing(f"Move {key_noun(which.channel)}" + "s" * (len(keys) > 1)):
+    with workspace.editing(f"Move {key_noun(which.channel)}{'s' if len(keys) > 1 else ''}"):
         while pointer := (yield):
             offset, lock = pointer.pixel - press.pixel, pointer.lock
             if lock is None and (pointer.shift or pointer.typed):
@@ -42,20 +42,20 @@ def move_keys(workspace: Workspace, sheet: Sheet, press: Pointer, spot: Spot) ->
             amount = 0.0 if lock == _TIME else float(amount)
             shift = grip.shift(replace(press, ctrl=False) if lock == _VALUE else pointer)
             if workspace.preview(partial(moved, shift, amount)):
-                sheet.update()
-                shown = sheet.key_values[sheet.keys == spot.key, spot.component]
-                value = sheet.text(spot.component, shown[0] if len(shown) else start + amount)
+                graph.update()
+                shown = graph.key_values[graph.keys == spot.key, spot.component]
+                value = graph.text(spot.component, shown[0] if len(shown) else start + amount)
                 time = time_text(workspace, workspace.times_of(which.channel)[spot.key])
                 workspace.hinted.emit(f"{value} at {time}  ·  {_MOVING}")
 
 
-def tilt_handle(workspace: Workspace, sheet: Sheet, press: Pointer, spot: Spot) -> Drag:
-    """The handle points at the pointer. Its length is not a part of the curve."""
-    row, component, sides = spot.handle, spot.component, sheet.sides
+def tilt_handle(workspace: Workspace, graph: GraphLayout, press: Pointer, spot: GraphPoint) -> Drag:
+    """Point a handle at the pointer. That sets the slope; its length means nothing."""
+    row, component, sides = spot.handle, spot.component, graph.sides
     assert row is not None
-    root, tip = (each[row, component] for each in sheet.arms())
-    before, forwards = sheet.slopes[row, component], np.sign(sides.reaches[row])
-    scale = -sheet.value_per_pixel / sheet.axis.seconds_per_pixel
+    root, tip = (each[row, component] for each in graph.arms())
+    before, forwards = graph.slopes[row, component], np.sign(sides.reaches[row])
+    scale = -graph.value_per_pixel / graph.axis.seconds_per_pixel
     with workspace.editing("Move handle"):
         while pointer := (yield):
             across, down = tip + pointer.pixel - press.pixel - root
@@ -63,33 +63,33 @@ def tilt_handle(workspace: Workspace, sheet: Sheet, press: Pointer, spot: Spot) 
             slope = slope if pointer.value is None else pointer.value
             edit = partial(
                 edits.tilt_component,
-                which=sheet.which,
+                which=graph.which,
                 key=spot.key,
                 side=int(sides.sides[row]),
                 component=component,
                 change=(slope - before)
-                * sheet.signs(sides.keys[[row]])[0, component]
-                / sheet.unit.factor
+                * graph.signs(sides.keys[[row]])[0, component]
+                / graph.unit.factor
                 / sides.paces[row],
                 order=workspace.rotations.order,
             )
             if workspace.preview(edit):
                 workspace.hinted.emit(
-                    f"{sheet.names[component]} slope {rough_number(slope)} {sheet.unit.symbol}/s"
+                    f"{graph.names[component]} slope {rough_number(slope)} {graph.unit.symbol}/s"
                     "  ·  Ctrl flattens it  ·  Type a slope  ·  Esc cancels"
                 )
 
 
-def add_key(workspace: Workspace, sheet: Sheet, press: Pointer) -> None:
-    """On a curve that keeps its value. Elsewhere the nearest curve comes to the pointer."""
-    if workspace.played is None or not sheet.shown:
+def add_key(workspace: Workspace, graph: GraphLayout, press: Pointer) -> None:
+    """Add a key at the pointer's time. If that is off the curves, the nearest comes to it."""
+    if workspace.played is None or not graph.shown:
         return
-    time = max(sheet.axis.resting_time(press.x), workspace.evaluator.start)
-    which, own = sheet.which, workspace.played.key_time(time)
+    time = max(graph.axis.resting_time(press.x), workspace.evaluator.start)
+    which, own = graph.which, workspace.played.key_time(time)
     own = time if plays_a_repeat(workspace.played, time, which.channel) else own
-    gaps = sheet.value_at(press.pixel[1]) - sheet.values_at(time)
-    component = min(sheet.shown, key=lambda each: abs(gaps[each]))
-    gap = gaps[component] * (abs(gaps[component]) > REACH * sheet.value_per_pixel)
+    gaps = graph.value_at(press.pixel[1]) - graph.values_at(time)
+    component = min(graph.shown, key=lambda each: abs(gaps[each]))
+    gap = gaps[component] if abs(gaps[component]) > REACH * graph.value_per_pixel else 0.0
 
     def edit(scene: Scene) -> Scene:
         scene, _ = ready_to_key(scene, which.name, time, which.channel)
@@ -100,7 +100,7 @@ def add_key(workspace: Workspace, sheet: Sheet, press: Pointer) -> None:
         key = scene.track(which).key_at(own)
         assert key is not None
         return workspace.rotations.shifted(
-            scene, which, np.array([key]), component, gap / sheet.unit.factor
+            scene, which, np.array([key]), component, gap / graph.unit.factor
         )
 
     if workspace.apply(f"Add {key_noun(which.channel)}", edit):

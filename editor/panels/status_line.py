@@ -4,7 +4,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QHBoxLayout, QSizePolicy
 
 from ...model import Scene, Smoothness
-from ...model.analysis.sources import needed_by
+from ...model.analysis.channel_motion import with_dependencies
 from ...model.curves.arc_length import total_length
 from ...model.scene.objects import Channel
 from ..state.effort import problems_in, verdicts_on
@@ -28,13 +28,15 @@ def _verdicts(scene: Scene, name: str | None) -> list[str]:
     if not problems:
         return parts
     smooth = " and ".join(_TITLES[channel] for channel, worst in verdicts if worst == Smoothness.C2)
-    felt = needed_by(scene, name) if name else []
+    felt = with_dependencies(scene, name) if name else []
     if smooth and not any(each.track.name in felt for each in problems):
         return [*parts, f"{smooth} C2, but {problems_text(problems)} elsewhere"]
     return [*parts, problems_text(problems)]
 
 
 class Status(Panel):
+    """A hint or a message on the left, and a summary of the motion on the right."""
+
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self.message, self.summary = label(_AT_LEISURE, "quiet"), label()
@@ -51,6 +53,7 @@ class Status(Panel):
         layout.addWidget(self.summary)
 
     def refresh(self) -> None:
+        """Give the active object's classes and length, and the scene's duration."""
         scene, name = self.workspace.judged, self.workspace.selection.name
         name = name if name in scene else None
         parts = _verdicts(scene, name)

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 from PySide6.QtCore import QLineF, QPointF, QRectF, QSize, Qt
-from PySide6.QtGui import QColor, QPainter, QPen, QPixmap
+from PySide6.QtGui import QColor, QPainter, QPen
 
 from ....model import Smoothness
 from ....model.arrays import Array
@@ -20,70 +20,62 @@ from ...widgets.marks import draw_mark, draw_spike
 from .key_drags import selected_span
 from .time_axis import TimeAxis
 
+Align = Qt.AlignmentFlag
+# In pixels. The gutter holds the rows' names, and keys within one slot are drawn as a bar.
 GUTTER, RULER_HEIGHT, ROW_HEIGHT = 66, 20, 19
 _MARK_SIZE, _BAR_HEIGHT, _SLOT = 10.0, 6.0, 3.0
 
 
-def rows_of(workspace: Workspace) -> list[Channel]:
+def timeline_rows(workspace: Workspace) -> list[Channel]:
+    """The channels that have a row: position, rotation, and any other with keys."""
     keyed = workspace.active.tracks if workspace.active else {}
     return [each for each in CHANNELS if each in ("position", "rotation") or each in keyed]
 
 
-class TimelineArt:
+class TimelinePainter:
+    """Draws the timeline, and says where its grips lie."""
+
     def __init__(self, workspace: Workspace, axis: TimeAxis) -> None:
         self._workspace, self._axis = workspace, axis
         self._labels: list[tuple[QRectF, str]] = []  # of the ruler
 
-    def backdrop(self, size: QSize, pixel_ratio: float) -> QPixmap:
-        """All that stays still during playback."""
-        pixmap = QPixmap(size * pixel_ratio)
-        pixmap.setDevicePixelRatio(pixel_ratio)
-        pixmap.fill(QColor(THEME.panel))
-        holder, scene = self._workspace.active, self._workspace.evaluator
-        with QPainter(pixmap) as painter:
-            painter.setFont(small_font())
-            for row, channel in enumerate(rows_of(self._workspace)):
-                top = RULER_HEIGHT + row * ROW_HEIGHT
-                painter.setPen(QColor(THEME.muted))
-                painter.drawText(
-                    QRectF(11, top, GUTTER, ROW_HEIGHT - 1),
-                    Qt.AlignmentFlag.AlignVCenter,
-                    CHANNELS[channel].short_title or CHANNELS[channel].title,
-                )
-                end = float(np.clip(self._axis.x_at(scene.stop), GUTTER, size.width()))
-                painter.fillRect(
-                    QRectF(GUTTER, top, end - GUTTER, ROW_HEIGHT - 1), QColor(THEME.field)
-                )
-            painter.setClipRect(GUTTER, 0, size.width(), size.height())
-            self._draw_range(painter, size)
-            self._draw_ruler(painter, size)
-            self._draw_group(painter)
-            for row, channel in enumerate(rows_of(self._workspace)):
-                top = RULER_HEIGHT + row * ROW_HEIGHT
-                for span in spike_spans(marked_problems(self._workspace, channel)):
-                    left, right = self._places(span)
-                    draw_spike(painter, QRectF(left, top, right - left, ROW_HEIGHT - 1))
-                if holder and (track := holder.track(channel)):
-                    middle = top + ROW_HEIGHT / 2 - 0.5
-                    self._draw_keys(painter, track, channel, middle)
-        return pixmap
+    def draw_backdrop(self, painter: QPainter, size: QSize) -> None:
+        """Draw all that stays still during playback."""
+        workspace, rows = self._workspace, timeline_rows(self._workspace)
+        end = float(np.clip(self._axis.x_at(workspace.evaluator.stop), GUTTER, size.width()))
+        tops = range(RULER_HEIGHT, RULER_HEIGHT + len(rows) * ROW_HEIGHT, ROW_HEIGHT)
+        painter.setPen(QColor(THEME.muted))
+        for channel, top in zip(rows, tops, strict=True):
+            title = CHANNELS[channel].short_title or CHANNELS[channel].title
+            painter.drawText(QRectF(11, top, GUTTER, ROW_HEIGHT - 1), Align.AlignVCenter, title)
+            painter.fillRect(QRectF(GUTTER, top, end - GUTTER, ROW_HEIGHT - 1), QColor(THEME.field))
+        painter.setClipRect(GUTTER, 0, size.width(), size.height())
+        self._draw_range(painter, size)
+        self._draw_ruler(painter, size)
+        self._draw_group(painter)
+        for channel, top in zip(rows, tops, strict=True):
+            for span in spike_spans(marked_problems(workspace, channel)):
+                left, right = self._places(span)
+                draw_spike(painter, QRectF(left, top, right - left, ROW_HEIGHT - 1))
+            if workspace.active and (track := workspace.active.track(channel)):
+                self._draw_keys(painter, track, channel, top + ROW_HEIGHT / 2 - 0.5)
 
     def _places(self, times: tuple[float, float]) -> list[float]:
         return np.clip(self._axis.x_at(np.array(times)), -1e4, 1e5).tolist()
 
     def range_grips(self) -> list[QRectF]:
-        """They lie outside the range, to leave a playhead at either end free."""
+        """The grips of the playback range. They lie outside it, clear of a playhead."""
         if self._workspace.evaluator.duration <= 0:
             return []
         left, right = self._places(self._workspace.clock.range)
         return [QRectF(x, RULER_HEIGHT - 6, 8, 6) for x in (left - 9, right + 1)]
 
     def group_grips(self) -> list[QRectF]:
-        """The ends by which the selected keys are scaled, if they span some time."""
+        """The grips by which the selected keys are scaled, if they span some time."""
         span, group = selected_span(self._workspace), self._workspace.selection.group
         if span is None or span[0] == span[1]:
             return []
-        rows = [row for row, each in enumerate(rows_of(self._workspace)) if each in group]
+        rows = [row for row, each in enumerate(timeline_rows(self._workspace)) if each in group]
         top, height = RULER_HEIGHT + rows[0] * ROW_HEIGHT, (rows[-1] - rows[0] + 1) * ROW_HEIGHT
         left, right = self._places(span)
         # At the very start there is just room between the row's name and the key.
@@ -100,6 +92,7 @@ class TimelineArt:
             painter.fillRect(outside, tinted(THEME.panel, 0.7))
 
     def draw_range_grips(self, painter: QPainter) -> None:
+        """Draw the grips of the playback range."""
         colour = THEME.text if self._workspace.clock.has_range else THEME.faint
         _draw_grips(painter, self.range_grips(), colour)
 
@@ -169,7 +162,7 @@ class TimelineArt:
         return list(zip(*(each.tolist() for each in columns), strict=True))
 
     def draw_playhead(self, painter: QPainter, height: int) -> None:
-        """With the ruler's labels, which make way for it."""
+        """Draw the playhead with its frame number, and the ruler's labels beside it."""
         time = self._workspace.clock.time
         x = float(self._axis.x_at(time))
         text = str(frame_at(time, self._workspace.scene.fps))
@@ -186,12 +179,7 @@ class TimelineArt:
         painter.setBrush(QColor(THEME.accent))
         painter.drawRoundedRect(flag, 3, 3)
         painter.setPen(QColor(THEME.field))
-        painter.drawText(flag, Qt.AlignmentFlag.AlignCenter, text)
-
-    def draw_box(self, painter: QPainter, box: QRectF) -> None:
-        painter.setPen(QColor(THEME.accent))
-        painter.setBrush(tinted(THEME.accent, 0.18))
-        painter.drawRect(box)
+        painter.drawText(flag, Align.AlignCenter, text)
 
 
 def _draw_grips(painter: QPainter, grips: list[QRectF], colour: str) -> None:

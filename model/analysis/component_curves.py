@@ -17,7 +17,7 @@ from ..rotation import euler
 from ..rotation.spline import QuaternionSpline
 from ..rotation.winding import running_euler_of
 from ..scene.objects import Channel
-from .extremes import telling_times
+from .decimation import peak_times
 
 # A share of a segment: far enough from a key to be on one side of it, whatever the timing.
 _INSET = 1e-9
@@ -25,7 +25,7 @@ _STANDSTILL = 1e-3
 
 
 def components_at(track: Track, times: Array, order: str) -> Array:
-    """At the keys' own times. Angles are about X, Y and Z, whatever their order."""
+    """A track's components at some of its own times. Angles are about X, Y and Z."""
     first, last = track.times[[0, -1]]
     if track.loop:
         outside = (times < first) | (times > last)
@@ -33,43 +33,45 @@ def components_at(track: Track, times: Array, order: str) -> Array:
     values = np.where((times == last)[:, None], track.values[-1], track(times))
     if not isinstance(track, QuaternionSpline):
         return values
-    return in_xyz(running_euler_of(track, times, values, order), order)
+    return to_xyz_order(running_euler_of(track, times, values, order), order)
 
 
-def in_xyz(angles: Array, order: str) -> Array:
+def to_xyz_order(angles: Array, order: str) -> Array:
+    """Euler angles in the order of their rotations, rearranged as those about X, Y and Z."""
     return angles[..., np.argsort(list(order))]
 
 
-def in_order(angles: Array, order: str) -> Array:
+def to_euler_order(angles: Array, order: str) -> Array:
+    """Angles about X, Y and Z, rearranged in the order of their rotations."""
     return angles[..., ["xyz".index(letter) for letter in order]]
 
 
-def euler_axes(angles: Array, order: str) -> Array:
+def euler_rate_matrix(angles: Array, order: str) -> Array:
     """The matrix that takes the rates of the angles about X, Y and Z to an angular velocity."""
-    at = in_order(angles, order)
+    at = to_euler_order(angles, order)
     return np.column_stack(
-        [euler.change_as_turn(at - step, at, order) for step in in_order(np.eye(3), order)]
+        [euler.change_as_turn(at - step, at, order) for step in to_euler_order(np.eye(3), order)]
     )
 
 
-def curves_of(
-    holder: EvaluatedObject, channel: Channel, span: tuple[float, float], samples: int, order: str
+def sample_components(
+    obj: EvaluatedObject, channel: Channel, span: tuple[float, float], samples: int, order: str
 ) -> tuple[Array, Array]:
     """Times of the scene and the values that play then, with both sides of each key."""
-    track, times = holder.authored.track(channel), np.linspace(*span, samples)
+    track, times = obj.authored.track(channel), np.linspace(*span, samples)
     if track is None:
-        rest = np.array(getattr(holder.authored.rest, channel))
-        rest = in_xyz(euler.to_euler(rest, order), order) if channel == "rotation" else rest
+        rest = np.array(getattr(obj.authored.rest, channel))
+        rest = to_xyz_order(euler.to_euler(rest, order), order) if channel == "rotation" else rest
         return np.array(span), np.array([rest, rest])
-    knots = knots_between(holder.timelines, *span, most=samples)
+    knots = knots_between(obj.timelines, *span, most=samples)
     if knots is not None:
         times = np.union1d(times, np.append(knots, knots[1:] - 1e-7 * np.diff(knots)))
     else:
-        times = np.union1d(times, telling_times(holder, channel, span, 0))
-    return times, components_at(track, holder.key_jet(times, 0, "right", channel)[0], order)
+        times = np.union1d(times, peak_times(obj, channel, span, 0))
+    return times, components_at(track, obj.key_jet(times, 0, "right", channel)[0], order)
 
 
-def free_sides(track: Track) -> Flags:
+def editable_sides(track: Track) -> Flags:
     """The sides of each key whose velocity can be set: not those held, straight or absent."""
     if len(track) < 2:
         return np.zeros((1, 2), bool)
@@ -82,8 +84,8 @@ def free_sides(track: Track) -> Flags:
 
 
 @dataclass(frozen=True)
-class Sides:
-    """The free sides of some keys, one row each, as they play."""
+class KeyTangents:
+    """The sides of some keys whose velocity can be set, one row each, as they play."""
 
     keys: Indices
     sides: Indices
@@ -92,14 +94,15 @@ class Sides:
     paces: Array  # seconds of the keys for each second of the scene
 
     @classmethod
-    def of(cls, holder: EvaluatedObject, track: Track, keys: Indices) -> Self:
-        rows, sides = np.nonzero(free_sides(track)[keys])
+    def of(cls, obj: EvaluatedObject, track: Track, keys: Indices) -> Self:
+        """Those of some keys of an object's track, less any where its timing stands still."""
+        rows, sides = np.nonzero(editable_sides(track)[keys])
         keys = keys[rows]
         if not len(keys):
             return cls(keys, sides, np.empty(0), np.empty(0), np.empty(0))
-        times = holder.scene_times(track.times[keys])
-        reaches = holder.scene_times(track.times[keys + 2 * sides - 1]) - times
-        paces = holder.key_jet(times + _INSET * reaches, 1, "right")[1][1]
+        times = obj.scene_times(track.times[keys])
+        reaches = obj.scene_times(track.times[keys + 2 * sides - 1]) - times
+        paces = obj.key_jet(times + _INSET * reaches, 1, "right")[1][1]
         # Where the timing stands still, no rate of the keys would show.
         kept = np.isfinite(paces) & (np.abs(paces) > _STANDSTILL) & (reaches != 0)
         return cls(keys[kept], sides[kept], times[kept], reaches[kept], paces[kept])
@@ -114,5 +117,5 @@ class Sides:
         rates = velocities_at(track, self.keys)[np.arange(len(self.keys)), self.sides]
         if isinstance(track, QuaternionSpline):
             for row, angles in enumerate(components_at(track, track.times[self.keys], order)):
-                rates[row] = np.linalg.pinv(euler_axes(angles, order), 1e-6) @ rates[row]
+                rates[row] = np.linalg.pinv(euler_rate_matrix(angles, order), 1e-6) @ rates[row]
         return rates * self.paces[:, None]

@@ -8,7 +8,9 @@ from ...wording import rough_number
 _GAP = 4.0  # pixels between a label and a line, or another label
 
 
-class Tag(NamedTuple):
+class JumpLabel(NamedTuple):
+    """The text for one jump, with the pixels that it covers."""
+
     jump: int
     text: str
     left: float
@@ -16,19 +18,22 @@ class Tag(NamedTuple):
 
 
 def jump_texts(symbol: str, before: float, after: float, size: float) -> tuple[str, str, str]:
-    """From full to brief. The magnitudes can agree while the vector jumps, so each is named."""
+    """Three labels for a jump, from full to brief.
+
+    The magnitudes can agree while the vector jumps, so both they and the change are given.
+    """
     sides = f"{rough_number(before)} → {rough_number(after)}"
     change = f"|Δ{symbol}| {rough_number(size)}"
     return f"|{symbol}| {sides}, {change}", f"{sides}, {change}", change
 
 
-def laid_out(
+def place_labels(
     lines: Sequence[float],
     texts: Sequence[Sequence[str]],
     width_of: Callable[[str], float],
     edges: tuple[float, float],
-) -> list[Tag]:
-    """The fullest wording that leaves every jump's line clear. In a crowd, the first get room."""
+) -> list[JumpLabel]:
+    """Place the fullest labels that leave every jump's line clear. The first get room first."""
     wordings = list(zip(*texts, strict=True))
     for wording in wordings:
         if len(tags := _placed(lines, wording, width_of, edges, lines)) == len(lines):
@@ -42,8 +47,8 @@ def _placed(
     width_of: Callable[[str], float],
     edges: tuple[float, float],
     kept_clear: Sequence[float],
-) -> list[Tag]:
-    tags: list[Tag] = []
+) -> list[JumpLabel]:
+    tags: list[JumpLabel] = []
     for jump, (x, text) in enumerate(zip(lines, texts, strict=True)):
         width = width_of(text)
         taken = [(each, each) for each in kept_clear if each != x]
@@ -52,6 +57,6 @@ def _placed(
             right = left + width
             apart = all(right + _GAP <= start or end + _GAP <= left for start, end in taken)
             if apart and edges[0] <= left and right <= edges[1]:
-                tags.append(Tag(jump, text, left, right))
+                tags.append(JumpLabel(jump, text, left, right))
                 break
     return tags

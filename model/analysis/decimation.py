@@ -9,9 +9,7 @@ from ..curves.track import Track
 from ..evaluation.sampling import EvaluatedObject
 from ..rotation import quaternion
 from ..rotation.spline import QuaternionSpline
-from ..runtime.caching import recent
 from ..scene.objects import Channel
-from ..timing.time_warp import TimeWarp
 
 # Each band of an envelope spans two stretches, so it holds at least one of them whole.
 STRETCHES, _BANDS = 192, 96
@@ -19,19 +17,6 @@ _MOST_SWINGS = 48  # from the bottom to the top, for a curve that can still be f
 # Keys are sifted in blocks, so that zooming and local edits need not look at them all again.
 _BLOCK, _RUN = 8192, 32
 _AROUND_A_PEAK = np.array([-0.75, -0.5, -0.25, -1e-6, 0.25, 0.5, 0.75])
-
-
-def key_times(holder: EvaluatedObject, channel: Channel) -> Array:
-    """When the keys of a track play."""
-    track, warp = holder.authored.track(channel), holder.warp
-    if track is None:
-        return np.empty(0)
-    return track.times if warp is None else _warped(warp, track.times)
-
-
-@recent(4)
-def _warped(warp: TimeWarp, times: Array) -> Array:
-    return warp.times_of(times)
 
 
 def extreme_rows(rows: Array, run: int) -> Indices:
@@ -53,17 +38,17 @@ def envelope(times: Array, values: Array) -> Indices | None:
     return np.concatenate([[0], lows, [len(times) - 1], highs[::-1], [0]])
 
 
-def telling_times(
-    holder: EvaluatedObject, channel: Channel, span: tuple[float, float], order: int
+def peak_times(
+    obj: EvaluatedObject, channel: Channel, span: tuple[float, float], order: int
 ) -> Array:
     """Times near which a derivative is at its extremes, in each stretch of a span.
 
     Differences of the keys only choose them. What is drawn there is still sampled exactly.
     """
-    track = holder.authored.track(channel)
+    track = obj.authored.track(channel)
     if track is None or len(track) <= order + 1:
         return np.empty(0)
-    times = key_times(holder, channel)
+    times = obj.key_times(channel)
     first, end = np.sort([np.count_nonzero(times < span[0]), np.count_nonzero(times <= span[1])])
     if times[0] > times[-1]:
         first, end = len(times) - end, len(times) - first
@@ -73,7 +58,6 @@ def telling_times(
     return moments[(moments > span[0]) & (moments < span[1])]
 
 
-@recent(8)
 def _telling_places(track: Track, first: int, end: int, order: int) -> Array:
     """Counted in keys, with fractions between them."""
     if end - first <= order + 1:
@@ -90,26 +74,26 @@ def _telling_places(track: Track, first: int, end: int, order: int) -> Array:
     return np.unique(np.append(found, top).clip(0, len(track) - 1))
 
 
-# The latest of each block: the columns that it was cut from, and its extremes with their places.
-_blocks: dict[tuple[type, int, int], tuple[Array, Array, Array, Indices]] = {}
-
-
 def _sifted(track: Track, first: int, end: int, order: int) -> Iterator[tuple[Array, Indices]]:
-    columns = track.times, track.values
+    """For each block that some keys touch, the extremes of their differences and their places."""
     for start in range(first // _BLOCK * _BLOCK, min(end, len(track) - order), _BLOCK):
-        part, name = slice(start, start + _BLOCK + order), (type(track), start, order)
-        if (known := _blocks.get(name)) and all(
-            old is new or np.array_equal(old[part], new[part])
-            for old, new in zip(known[:2], columns, strict=True)
-        ):
-            found, places = known[2:]
-        else:
-            rows = _differences(track, part.start, part.stop, order)
-            chosen = extreme_rows(rows, _RUN).reshape(len(rows), -1)
-            found, places = np.take_along_axis(rows, chosen, axis=1), chosen + start
-        _blocks[name] = *columns, found, places
+        found, places = track.cached(_block_extremes, start, order)
         wanted = slice(max(first - start, 0) // _RUN * 2, -(-(end - start) // _RUN) * 2)
         yield found[:, wanted], places[:, wanted]
+
+
+def _block_extremes(track: Track, start: int, order: int) -> tuple[Array, Indices]:
+    """Those of one block. An edited track takes them from its base where the keys are the same."""
+    base, part = track.base, slice(start, start + _BLOCK + order)
+    if (
+        base
+        and (base.times is track.times or np.array_equal(base.times[part], track.times[part]))
+        and np.array_equal(base.values[part], track.values[part])
+    ):
+        return base.cached(_block_extremes, start, order)
+    rows = _differences(track, part.start, part.stop, order)
+    chosen = extreme_rows(rows, _RUN).reshape(len(rows), -1)
+    return np.take_along_axis(rows, chosen, axis=1), chosen + start
 
 
 def _differences(track: Track, first: int, end: int, order: int) -> Array:

@@ -8,6 +8,8 @@ from ...widgets.dock import TabbedDock
 
 
 class PlotsDock(TabbedDock):
+    """A dock with one tab for the plots and one for the graph editor."""
+
     def __init__(self, plots: QWidget, graph_editor: QWidget) -> None:
         super().__init__("Plots", {"Plots": plots, "Graph": graph_editor})
         self.setFeatures(self.features() | QDockWidget.DockWidgetFeature.DockWidgetVerticalTitleBar)

@@ -11,16 +11,14 @@ from ..curves.knots import SIDES
 from ..evaluation.scene import Scene
 from ..scene.channels import CHANNELS
 from ..scene.names import listed
-from ..scene.objects import Channel, SceneObject, TrackId
+from ..scene.objects import SceneObject, TrackId
 from ..timing.settings import Limits
+from .channel_motion import POSE_CHANNELS
 from .continuity import Smoothness
-from .excesses import excesses
 from .joints import Joints, joints_of
-from .problem import MOST_LISTED, Jolt, Problem
+from .limit_excesses import excesses
+from .problem import MOST_LISTED, Problem, ProblemType
 from .spikes import spikes
-
-__all__ = ["Jolt", "Problem", "count_repaired", "find_problems", "needed_of", "repairable"]
-CHECKED: tuple[Channel, ...] = ("position", "rotation")
 
 
 def find_problems(
@@ -37,11 +35,11 @@ def find_problems(
     problems: list[Problem] = []
     require, names = Smoothness.of(require), listed(names)
     for obj in scene if names is None else scene.only(names):
-        asked = limits if limits and _answers_for_itself(scene, obj, names) else Limits()
+        asked = limits if limits and _takes_given_limits(scene, obj, names) else Limits()
         applying = {limit.name: limit for limit in (*obj.limits.given, *asked.given)}
         problems += _jolts_of(scene, obj, require)
         problems += excesses(scene, obj.name, list(applying.values()))
-        for channel in CHECKED:
+        for channel in POSE_CHANNELS:
             problems += spikes(scene, TrackId(obj.name, channel), asked)
     return _worst_first(problems)
 
@@ -75,8 +73,8 @@ def count_repaired(before: Iterable[Problem], after: Iterable[Problem]) -> int:
 
 
 def _worst_first(problems: Iterable[Problem]) -> list[Problem]:
-    ranks = list(Jolt)
-    return sorted(problems, key=lambda p: (ranks.index(p.jolt), p.track.channel, -p.size, p.time))
+    ranks = list(ProblemType)
+    return sorted(problems, key=lambda p: (ranks.index(p.type), p.track.channel, -p.size, p.time))
 
 
 def _at_end(scene: Scene, problem: Problem) -> bool:
@@ -84,28 +82,35 @@ def _at_end(scene: Scene, problem: Problem) -> bool:
     return not track.loop and problem.key in (0, len(track) - 1)
 
 
-def _answers_for_itself(scene: Scene, holder: SceneObject, names: list[str] | None) -> bool:
-    """Unless it is named, a child that sits still on its parent would only repeat its excesses."""
+def _takes_given_limits(scene: Scene, obj: SceneObject, names: list[str] | None) -> bool:
+    """Whether limits that are given for the whole check apply to an object.
+
+    Unless it is named, a child that sits still on its parent would only repeat its excesses.
+    """
     if names is not None:
-        return holder.name in names
-    if holder.parent is None or holder.tracks or holder.aim:
+        return obj.name in names
+    if obj.parent is None or obj.tracks or obj.aim:
         return True
-    return any(holder.rest.position) or any(holder.pivot)
+    return any(obj.rest.position) or any(obj.pivot)
 
 
 def _jolts_of(scene: Scene, obj: SceneObject, require: Smoothness) -> Iterator[Problem]:
-    """A scale that moves no other object, nor its own origin, need only start and end at rest."""
+    """The jolts of all of an object's channels.
+
+    A scale that moves no other object, nor its own origin, need only start and end at rest.
+    """
     for channel in (c for c, traits in CHANNELS.items() if traits.checked and obj.has_channel(c)):
         which = TrackId(obj.name, channel)
         if joints := joints_of(scene, which):
-            rows = joints.failing(needed_of(scene, which, require))
+            rows = joints.failing(required_class(scene, which, require))
             rows = rows[~joints.intended[rows]]
             if channel == "scale" and not (scene.children(obj.name) or any(obj.pivot)):
                 rows = rows[joints.measured.ends[rows] & (joints.measured.gaps[rows] == 0)]
-            yield from _jolts(which, joints, rows) if len(rows) else ()
+            if len(rows):
+                yield from _jolts(which, joints, rows)
 
 
-def needed_of(scene: Scene, which: TrackId, require: Smoothness) -> Smoothness:
+def required_class(scene: Scene, which: TrackId, require: Smoothness) -> Smoothness:
     """The class that a track needs, for the world to see `require`.
 
     A parent's own velocity makes a kink out of a mere change of speed.
@@ -113,42 +118,44 @@ def needed_of(scene: Scene, which: TrackId, require: Smoothness) -> Smoothness:
     if require != Smoothness.G1:
         return require
     carried = scene.played(which.name).carried
-    return Smoothness.C1 if carried or which.channel not in CHECKED else require
+    return Smoothness.C1 if carried or which.channel not in POSE_CHANNELS else require
 
 
 def _jolts(which: TrackId, joints: Joints, failing: Indices) -> Iterator[Problem]:
+    """A problem for each failing joint, or one for all of a kind where there are too many."""
     measured = joints.measured
     classes, ends = measured.classes[failing], measured.ends[failing]
     rough = (classes == Smoothness.C0) | (classes == Smoothness.G1)
-    for alike, sizes in (
-        (classes == Smoothness.GAP, measured.gaps),
-        (rough, measured.velocity_jumps),
-        (classes == Smoothness.C1, measured.acceleration_jumps),
-    ):
+    for order, alike in enumerate((classes == Smoothness.GAP, rough, classes == Smoothness.C1)):
         for rows in failing[alike & ends], failing[alike & ~ends]:
             for run in [rows] if len(rows) > MOST_LISTED else rows[:, None]:
-                yield _problem(which, joints, run, int(run[sizes[run].argmax()]))
+                yield _problem(which, joints, run, int(run[measured.jumps[run, order].argmax()]))
 
 
 def _problem(which: TrackId, joints: Joints, run: Indices, worst: int) -> Problem:
+    """The row that stands for some joints, named and sized by the worst of them."""
     measured = joints.measured
     # Of a row that stands for many jolts, one standstill says nothing.
-    still = measured.still_at(worst) & (len(run) == 1 and measured[worst] > Smoothness.GAP)
+    still = measured.still[worst] & (len(run) == 1 and measured[worst] > Smoothness.GAP)
     kinds = (
-        (Jolt.OPEN_LOOP if worst == joints.open_seam else Jolt.GAP, measured.gaps[worst]),
-        (Jolt.DEAD_START, measured.velocity_jumps[worst] * still[0]),
-        (Jolt.DEAD_STOP, measured.velocity_jumps[worst] * still[1]),
-        (Jolt.KINK, measured.kinks[worst] * (which.channel in CHECKED)),
-        (Jolt.VELOCITY, measured.velocity_jumps[worst]),
+        (
+            ProblemType.OPEN_LOOP if worst == joints.open_seam else ProblemType.GAP,
+            measured.gaps[worst],
+        ),
+        (ProblemType.DEAD_START, measured.velocity_jumps[worst] * still[0]),
+        (ProblemType.DEAD_STOP, measured.velocity_jumps[worst] * still[1]),
+        (ProblemType.KINK, measured.kinks[worst] * (which.channel in POSE_CHANNELS)),
+        (ProblemType.VELOCITY, measured.velocity_jumps[worst]),
     )
-    jolt, size = next(
-        (kind for kind in kinds if kind[1]), (Jolt.ACCELERATION, measured.acceleration_jumps[worst])
+    problem_type, size = next(
+        (kind for kind in kinds if kind[1]),
+        (ProblemType.ACCELERATION, measured.acceleration_jumps[worst]),
     )
     causes = {track: keys[run] for track, keys in joints.keys.items() if keys[worst] >= 0}
     own = joints.keys[which][run] if which in joints.keys else np.full(len(run), -1)
     return Problem(
         which,
-        jolt,
+        problem_type,
         float(joints.times[worst]),
         float(size),
         measured[worst],

@@ -3,13 +3,13 @@ from itertools import pairwise
 import numpy as np
 import pytest
 
-from weldline.editor.panels.plots.jump_tags import jump_texts, laid_out
+from weldline.editor.panels.plots.jump_labels import jump_texts, place_labels
 
 TEXTS = jump_texts("a", 12, 13.4, 24.7)
 
 
 def tags_for(lines):
-    return laid_out(lines, [TEXTS] * len(lines), lambda text: 6 * len(text), (0, 420))
+    return place_labels(lines, [TEXTS] * len(lines), lambda text: 6 * len(text), (0, 420))
 
 
 @pytest.mark.parametrize(

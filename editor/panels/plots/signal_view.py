@@ -3,18 +3,19 @@
 from typing import Any
 
 import numpy as np
+import pyqtgraph as pg
 from PySide6.QtCore import QRectF, QSize, Qt
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QGraphicsItem
 
-from ....model.analysis.extremes import envelope
-from ....model.analysis.trace import Signal, usual_peak
+from ....model.analysis.decimation import envelope
+from ....model.analysis.trace import Signal, Trace, display_peak
 from ....model.arrays import Array, Flags
+from ....render.quantities import Quantity
 from ....render.theme import THEME
 from ....render.unprojection import round_step
 from ...style import small_font, tinted
-from .library import pg
-from .marks import Marks, fill_band
+from .plot_annotations import PlotAnnotations, fill_band
 
 AXIS_WIDTH = 42
 _LABEL_SPACING = 22
@@ -42,7 +43,9 @@ class _Curve(pg.PlotCurveItem):  # type: ignore[misc]
         return box.viewRect() if box else QRectF()
 
 
-class Graph(pg.PlotWidget):  # type: ignore[misc]
+class SignalView(pg.PlotWidget):  # type: ignore[misc]
+    """The curves of a vector's three components and its magnitude, with their axes."""
+
     def __init__(self, with_time_labels: bool) -> None:
         super().__init__(background=THEME.plot, enableMenu=False)
         self.setMouseEnabled(False, False)
@@ -70,37 +73,34 @@ class Graph(pg.PlotWidget):  # type: ignore[misc]
         self._fitted: object = None
         self.former = _Curve(pen=pg.mkPen(THEME.former, dash=(3, 2)), antialias=True)
         self.former.hide()
-        self.marks = Marks()
+        self.marks = PlotAnnotations()
         self.playhead = pg.InfiniteLine(pen=pg.mkPen(THEME.accent))
         self._pointer = pg.InfiniteLine(pen=pg.mkPen(THEME.faint))
         self._pointer.hide()
         self.limit = pg.InfiniteLine(angle=0, pen=pg.mkPen(THEME.error, dash=(5, 4)))
         self.limit.hide()
-        for item in (
-            self.former,
-            *self.curves,
-            self.marks,
-            self.limit,
-            self._pointer,
-            self.playhead,
-        ):
-            self.addItem(item, ignoreBounds=True)
         cached: tuple[Any, ...] = (self.former, *self.curves, self.marks)
+        for item in (*cached, self.limit, self._pointer, self.playhead):
+            self.addItem(item, ignoreBounds=True)
         for item in cached:
             item.setCacheMode(_CACHED)
 
     def sizeHint(self) -> QSize:
+        """A low strip, as four share the dock."""
         return QSize(300, 70)
 
     def edges(self) -> tuple[float, float]:
+        """The pixels at which the time axis starts and stops."""
         box = self.getViewBox().sceneBoundingRect()
         return box.left(), box.right()
 
     def show_pointer(self, time: float | None) -> None:
+        """Draw a line at the time under the pointer, or none."""
         self._pointer.setVisible(time is not None)
         self._pointer.setValue(time or 0.0)
 
     def show_advice(self, text: str) -> None:
+        """Show a text in place of the marks, or the marks again if it is empty."""
         if text == self.marks.advice:
             return
         self.marks.advice = text
@@ -111,6 +111,7 @@ class Graph(pg.PlotWidget):  # type: ignore[misc]
     def show_signal(
         self, times: Array, signal: Signal | None, with_components: bool, crowded: bool
     ) -> None:
+        """Draw a signal, or clear the curves for None."""
         columns = (
             np.column_stack([times, signal.values, signal.sizes]) if signal else np.zeros((0, 5))
         )
@@ -125,23 +126,25 @@ class Graph(pg.PlotWidget):  # type: ignore[misc]
             curve.show_values(columns[:, 0], column, joined, crowded)
         self.marks.show_breaks(times, signal, with_components)
 
-    def show_former(self, times: Array, signal: Signal | None, crowded: bool) -> None:
-        """The magnitude that a proposed change would replace."""
-        self.former.setVisible(signal is not None)
-        if signal is not None:
-            self.former.show_values(times, signal.sizes, signal.joined, crowded)
+    def show_former(self, trace: Trace | None, quantity: Quantity) -> None:
+        """Show, dashed, the magnitude that a proposed change would replace, or hide it."""
+        self.former.setVisible(trace is not None)
+        if trace is not None:
+            signal = quantity.of(trace)
+            self.former.show_values(trace.times, signal.sizes, signal.joined, trace.crowded)
 
     def show_limit(self, most: float | None) -> None:
+        """Draw a dashed line at a limit, or none."""
         self.limit.setVisible(most is not None)
         self.limit.setValue(most or 0.0)
 
     def fit(self, span: tuple[float, float], steady: bool, headroom: float = 1.0) -> None:
-        """While `steady`, as during a drag, the scale changes only when it must."""
+        """Fit the axes to the curves. While `steady`, as in a drag, only when they must."""
         # Zero is always in view, so that a steady value looks steady.
         values = np.append(
             self._columns[:, 1:], self.former.yData if self.former.isVisible() else []
         )
-        reach = usual_peak(np.abs(self._columns[:, 4]))
+        reach = display_peak(np.abs(self._columns[:, 4]))
         low, high = values.min(initial=0), values.max(initial=0)
         if reach < self._columns[:, 4].max(initial=0):
             low, high = max(low, -reach), reach

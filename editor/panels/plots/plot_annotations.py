@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+import pyqtgraph as pg
 from numpy.typing import NDArray
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen, QTransform
@@ -13,8 +14,7 @@ from ....model.arrays import Array, Indices
 from ....render.theme import THEME
 from ...style import small_font, tinted
 from ...widgets.marks import draw_mark, draw_spike
-from .jump_tags import jump_texts, laid_out
-from .library import pg
+from .jump_labels import jump_texts, place_labels
 
 MOST_MARKED = 60
 MOST_JUMPS = 12  # The others still break the curves.
@@ -22,24 +22,27 @@ _TAG_HEIGHT = 14
 
 
 def fill_band(painter: QPainter, outline: QPainterPath, colour: QColor) -> None:
+    """Shade the band between a busy curve's lowest and highest values."""
     painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
     painter.fillPath(outline, tinted(colour.name(), 0.13))
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
 
 
-class Marks(pg.GraphicsObject):  # type: ignore[misc]
+class PlotAnnotations(pg.GraphicsObject):  # type: ignore[misc]
+    """The item that draws a plot's zero line, keys, spikes and jumps."""
+
     def __init__(self) -> None:
         super().__init__()
         self.advice = self.symbol = ""
-        self.jumps: Array = np.empty(
-            (0, 4)
-        )  # time, magnitude before and after, size; largest first
+        # Time, magnitude before and after, and size; the largest first.
+        self.jumps: Array = np.empty((0, 4))
         self._components: Any = ()
         self._classes: Any = ()
         self._keys = self._selected = np.empty(0)
         self.spikes: list[tuple[float, float]] = []
 
     def show_breaks(self, times: Array, signal: Signal | None, with_components: bool) -> None:
+        """Mark the largest jumps of a signal."""
         self.jumps, self._components = np.empty((0, 4)), np.empty((0, 3, 2))
         if signal is not None:
             at = signal.breaks
@@ -48,7 +51,7 @@ class Marks(pg.GraphicsObject):  # type: ignore[misc]
             )
             largest = np.argsort(-signal.jumps)[:MOST_JUMPS]
             sides = np.stack([signal.values[at[largest]], signal.values[at[largest] + 1]], axis=2)
-            self.jumps, self._components = jumps[largest], sides[:, : 3 * with_components]
+            self.jumps, self._components = jumps[largest], sides[:, : 3 if with_components else 0]
         self.update()
 
     def show_spikes(self, spans: list[tuple[float, float]]) -> None:
@@ -67,13 +70,16 @@ class Marks(pg.GraphicsObject):  # type: ignore[misc]
             self.update()
 
     def boundingRect(self) -> QRectF:
+        """The whole view."""
         return self.viewRect() or QRectF()
 
     def viewTransformChanged(self) -> None:
+        """Tell Qt that the bounds have changed with the view."""
         super().viewTransformChanged()
         self.prepareGeometryChange()
 
     def paint(self, painter: QPainter, *_: object) -> None:
+        """Draw the marks, or the advice if there is any."""
         # In pixels, so that dots and text are not stretched with the axes.
         to_pixels, view = painter.transform(), self.boundingRect()
         box = to_pixels.mapRect(view)
@@ -122,7 +128,7 @@ class Marks(pg.GraphicsObject):  # type: ignore[misc]
         # Last, so that no line is drawn through them.
         texts = [jump_texts(self.symbol, *jump[1:]) for jump in self.jumps]
         width_of = painter.fontMetrics().horizontalAdvance
-        for tag in laid_out(lines, texts, width_of, (box.left(), box.right())):
+        for tag in place_labels(lines, texts, width_of, (box.left(), box.right())):
             place = QRectF(tag.left, box.bottom() - _TAG_HEIGHT, tag.right - tag.left, _TAG_HEIGHT)
             painter.fillRect(place, tinted(THEME.plot, 0.85))
             painter.setPen(colour)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ....model import TrackId
-from ....model.analysis.components import Sides, curves_of
+from ....model.analysis.component_curves import KeyTangents, sample_components
 from ....model.arrays import Array, Indices, lengths
 from ....model.curves.modes import Mode
 from ....model.curves.track import Track
@@ -24,16 +24,19 @@ _SAMPLES, _MOST_KEYS, _MOST_HANDLED = 700, 400, 40
 _HANDLE_SHARE = 1 / 3
 
 
-class Spot(NamedTuple):
+class GraphPoint(NamedTuple):
     """A key's point on one curve, or one of its handles."""
 
     key: int
     component: int
-    handle: int | None = None  # its row among the sheet's sides
+    handle: int | None = None  # its row among the graph's sides
 
 
-class Sheet:
-    """Values are in the unit that is shown, and times are the scene's."""
+class GraphLayout:
+    """The sampled curves of one track, and the pixels of its keys and handles.
+
+    Values are in the unit that is shown, and times are the scene's.
+    """
 
     def __init__(
         self, workspace: Workspace, axis: TimeAxis, edges: Callable[[], tuple[float, float]]
@@ -47,42 +50,49 @@ class Sheet:
 
     @property
     def names(self) -> tuple[str, ...]:
+        """What each component is called."""
         return CHANNELS[self.channel].components
 
     @property
     def unit(self) -> Unit:
+        """The unit in which values are shown."""
         return unit_of(self.channel)
 
     @property
     def shown(self) -> list[int]:
+        """The components that are not hidden."""
         return [each for each in range(len(self.names)) if each not in self.hidden[self.channel]]
 
     @property
     def which(self) -> TrackId:
+        """The track that is graphed."""
         return TrackId(self._workspace.selection.track_id.name, self.channel)
 
     @property
     def selected(self) -> Indices:
+        """Its selected keys."""
         return self._workspace.selection.group.get(self.channel, NO_KEYS)
 
     def colour(self, component: int) -> str:
+        """The colour of a component's curve."""
         return THEME.axes[component] if len(self.names) > 1 else THEME.camera
 
     def update(self) -> None:
-        workspace, holder = self._workspace, self._workspace.played
+        """Sample the curves over the clock's span, and find the keys and handles in it."""
+        workspace, obj = self._workspace, self._workspace.played
         order, factor, span = workspace.rotations.order, self.unit.factor, workspace.clock.span
-        self.track: Track | None = holder.authored.track(self.channel) if holder else None
+        self.track: Track | None = obj.authored.track(self.channel) if obj else None
         self.times = self.key_times = np.empty(0)
         self.values = self.key_values = self.slopes = np.empty((0, len(self.names)))
         self.keys, self.crowded = NO_KEYS, False
-        self.sides = Sides(NO_KEYS, NO_KEYS, self.times, self.times, self.times)
-        if holder is None:
+        self.sides = KeyTangents(NO_KEYS, NO_KEYS, self.times, self.times, self.times)
+        if obj is None:
             return
-        self.times, values = curves_of(holder, self.channel, span, _SAMPLES, order)
+        self.times, values = sample_components(obj, self.channel, span, _SAMPLES, order)
         self.values = values * factor
         if (track := self.track) is None:
             return
-        own_times = holder.key_jet(self.times, 0, "right", self.channel)[0]
+        own_times = obj.key_jet(self.times, 0, "right", self.channel)[0]
         self.values = workspace.rotations.as_typed(track, own_times, values) * factor
         times, margin = workspace.times_of(self.channel), REACH * self.axis.seconds_per_pixel
         keys = np.flatnonzero((times >= span[0] - margin) & (times <= span[1] + margin))
@@ -94,7 +104,7 @@ class Sheet:
         handled = np.intersect1d(keys, self.selected)
         handled = handled[track.modes[handled] != Mode.LINEAR]
         if 0 < len(handled) <= _MOST_HANDLED:
-            self.sides = Sides.of(holder, track, handled)
+            self.sides = KeyTangents.of(obj, track, handled)
             self.slopes = self.sides.slopes(track, order) * factor * self.signs(self.sides.keys)
 
     def _components(self, track: Track, key_times: Array) -> Array:
@@ -114,26 +124,31 @@ class Sheet:
         self.levels = low - room, high + room
 
     def zoom(self, factor: float, y: float) -> None:
+        """Scale the range of values by a factor, keeping the value at a height in place."""
         about, (low, high) = self.value_at(y), self.levels
         if 1e-9 * max(abs(about), 1e-3) < (high - low) * factor < 1e15:
             self.levels = about + (low - about) * factor, about + (high - about) * factor
 
     @property
     def value_per_pixel(self) -> float:
+        """The scale of the value axis."""
         top, bottom = self._edges()
         return (self.levels[1] - self.levels[0]) / max(bottom - top, 1)
 
     def value_at(self, y: float) -> float:
+        """The value at a height in pixels."""
         return self.levels[1] - (y - self._edges()[0]) * self.value_per_pixel
 
     def y_at(self, values: Array | float) -> Array:
+        """The heights of some values, in pixels."""
         return self._edges()[0] + (self.levels[1] - np.asarray(values)) / self.value_per_pixel
 
     def pixels(self, times: Array, values: Array) -> Array:
-        """By row, then component, then x and y."""
+        """Where some values lie on the screen: by row, then component, then x and y."""
         return np.stack(np.broadcast_arrays(self.axis.x_at(times)[:, None], self.y_at(values)), -1)
 
     def key_pixels(self) -> Array:
+        """Where the keys that are in view lie on each curve."""
         return self.pixels(self.key_times, self.key_values)
 
     def arms(self) -> tuple[Array, Array]:
@@ -150,7 +165,7 @@ class Sheet:
         cut = np.maximum(room, 2.0) / np.maximum(np.abs(arms[..., 1]), 1e-9)
         return roots, roots + arms * np.clip(cut, 2 * REACH / lengths(arms), 1)[..., None]
 
-    def under(self, pixel: Array) -> Spot | None:
+    def under(self, pixel: Array) -> GraphPoint | None:
         """The nearest key or handle. Of curves that overlap, the one that is drawn last."""
         shown = self.shown[::-1]
         apart = lengths(np.concatenate([self.key_pixels(), self.arms()[1]])[:, shown] - pixel)
@@ -158,18 +173,21 @@ class Sheet:
             return None
         row, column = divmod(int(apart.argmin()), len(shown))
         if row < len(self.keys):
-            return Spot(int(self.keys[row]), shown[column])
-        return Spot(int(self.sides.keys[row - len(self.keys)]), shown[column], row - len(self.keys))
+            return GraphPoint(int(self.keys[row]), shown[column])
+        return GraphPoint(
+            int(self.sides.keys[row - len(self.keys)]), shown[column], row - len(self.keys)
+        )
 
     def values_at(self, time: float) -> Array:
-        holder = self._workspace.played
-        if self.crowded and holder and (track := holder.authored.track(self.channel)):
-            own = np.array([holder.key_time(time)])
+        """Each component's value at a time."""
+        obj = self._workspace.played
+        if self.crowded and obj and (track := obj.authored.track(self.channel)):
+            own = np.array([obj.key_time(time)])
             return self._components(track, own)[0]
         return np.array([np.interp(time, self.times, column) for column in self.values.T])
 
     def keys_within(self, low: Array, high: Array) -> Indices:
-        """Those with a point between two corners, even where there are too many to draw."""
+        """The keys with a point between two corners, even if there are too many to draw."""
         if self.track is None:
             return NO_KEYS
         values = self._components(self.track, self.track.times)
@@ -178,6 +196,7 @@ class Sheet:
         return np.unique(np.nonzero(inside[..., 0] & inside[..., 1])[0])
 
     def text(self, component: int, value: float) -> str:
+        """A value with its name and unit, such as "X 1.250 m"."""
         return (
             f"{self.names[component]} {value:z.{self.unit.decimals}f} {self.unit.symbol}".replace(
                 " °", "°"

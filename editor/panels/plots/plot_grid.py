@@ -1,0 +1,73 @@
+"""Four plots of the active object's motion, on the timeline's time axis."""
+
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QGridLayout
+
+from ....model.analysis.trace import Trace
+from ....model.evaluation.evaluator import Evaluator
+from ....model.scene.objects import Channel
+from ....render import quantities
+from ...state.workspace import Workspace
+from ..panel import Panel
+from .plot import Plot
+
+_LAYOUT = (
+    (quantities.VELOCITY, quantities.ANGULAR_VELOCITY),
+    (quantities.ACCELERATION, quantities.ANGULAR_ACCELERATION),
+)
+_SAMPLES = 720
+
+
+class Plots(Panel):
+    """The grid of plots, which share one sampling of the motion for each channel."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace, workspace.clock.span_changed, workspace.proposed)
+        self.plots: list[Plot] = []
+        self._traces: dict[Channel, tuple[object, Trace]] = {}
+        grid = QGridLayout(self)
+        grid.setContentsMargins(0, 0, 0, 0)
+        grid.setSpacing(2)
+        for row, pair in enumerate(_LAYOUT):
+            for column, quantity in enumerate(pair):
+                plot = Plot(workspace, quantity, with_time_labels=row == len(_LAYOUT) - 1)
+                plot.quantity_changed.connect(self.mark_stale)
+                grid.addWidget(plot, row, column)
+                self.plots.append(plot)
+
+    def refresh(self) -> None:
+        """Sample the active object's motion if it has changed, and plot it."""
+        workspace = self.workspace
+        traces = {
+            channel: (
+                self._trace(workspace.shown_evaluator, channel),
+                self._trace(workspace.evaluator, channel) if workspace.proposal else None,
+            )
+            for channel in {plot.quantity.channel for plot in self.plots}
+        }
+        for plot in self.plots:
+            plot.show_trace(*traces[plot.quantity.channel])
+        # They follow a drag as closely as the viewport does, unless they show a crowd of keys.
+        crowded = any(trace and trace.crowded for trace, _ in traces.values())
+        self.busy_interval_ms = Panel.busy_interval_ms if crowded else 0
+
+    def resizeEvent(self, _: QResizeEvent) -> None:
+        """Fit the axes to the new size."""
+        self.mark_stale()
+
+    def _trace(self, evaluator: Evaluator, channel: Channel) -> Trace | None:
+        name, (start, stop) = self.workspace.selection.name, self.workspace.clock.span
+        stop = min(stop, max(evaluator.stop, evaluator.last_key_time))
+        if name is None or stop <= start:
+            return None
+        order = max(each.order for plot in self.plots if (each := plot.quantity).channel == channel)
+        obj, known = evaluator[name], self._traces.get(channel)
+        # An edit of the path leaves the turning as it was, and the other way round, unless a pivot
+        # makes the one move the other.
+        own, swings = obj.authored, any(obj.authored.pivot)
+        sources = own if swings else own.track(channel), own.rest, obj.warp, obj.parent
+        subject = start, stop, order, *map(id, (*sources, *obj.constraints))
+        if known is None or known[0] != subject:
+            trace = Trace(obj, start, stop, _SAMPLES, order, None if swings else channel)
+            known = self._traces[channel] = subject, trace
+        return known[1]

@@ -1,0 +1,202 @@
+"""The tables of control points and of keys."""
+
+import numpy as np
+from PySide6.QtCore import QEvent, QItemSelection, QItemSelectionModel, Qt
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import (
+    QAbstractItemDelegate,
+    QAbstractItemView,
+    QApplication,
+    QHeaderView,
+    QStackedWidget,
+    QTableView,
+    QWidget,
+)
+
+from ....model import TrackId
+from ....model.scene.channels import CHANNELS
+from ....model.scene.objects import Channel
+from ...state.keying import visit
+from ...state.selection import NO_KEYS, key_noun, united
+from ...state.verdicts import key_classes, marked_problems
+from ...state.workspace import Workspace
+from ...widgets.dock import TabbedDock
+from ...widgets.form import Choice, check_box
+from ...widgets.mouse import Key
+from ...widgets.text import mark_refusal
+from ...wording import channel_title
+from ..panel import Panel
+from ..shared_controls import advice_label, lay_out_column
+from .key_model import KeyDelegate, KeyModel
+from .key_rows import CLASS, COLUMNS, FIRST_VALUE, MODE, NUMBER, KeyRows
+
+ROW_HEIGHT = 21
+_MOST_RUNS = 50
+_KEYED = [each for each in CHANNELS if each != "position"]  # which has a tab of its own
+_ADVICE = {
+    "position": "No path yet. Ctrl+click on empty space in the viewport to start one.",
+    "rotation": "No rotation keys yet. Drag the cube to turn it, which sets a key at the playhead.",
+}
+_OWN_KEYS = (Key.Key_Backspace, Key.Key_Left, Key.Key_Right, Key.Key_Up, Key.Key_Down)
+
+
+class _View(QTableView):
+    def event(self, event: QEvent) -> bool:
+        """Arrows and digits belong to the table while it has the focus."""
+        if (
+            isinstance(event, QKeyEvent)
+            and event.type() == QEvent.Type.ShortcutOverride
+            and (event.key() in _OWN_KEYS or event.text().isdigit())
+        ):
+            event.accept()
+            return True
+        return super().event(event)
+
+    def closeEditor(self, editor: QWidget, hint: QAbstractItemDelegate.EndEditHint) -> None:
+        """What was refused stays open, to be corrected, unless the user has left it."""
+        model = self.model()
+        assert isinstance(model, KeyModel)
+        reason, model.refusal = model.refusal, ""
+        if reason and editor.hasFocus():
+            mark_refusal(editor, reason)
+        else:
+            super().closeEditor(editor, hint)
+
+
+class KeyTable(Panel):
+    """One track's keys as a table, whose selection follows the workspace's."""
+
+    def __init__(self, workspace: Workspace, channel: Channel) -> None:
+        super().__init__(workspace)
+        self.channel, self.with_handles = channel, True
+        self.model, self.view = KeyModel(workspace, self), _View(showGrid=False)
+        self._advice, self._syncing = advice_label(), False
+        self._advice.setContentsMargins(11, 6, 10, 6)
+        self._set_up_view()
+        lay_out_column(self, self.view, self._advice)
+
+    def _set_up_view(self) -> None:
+        view, header = self.view, self.view.horizontalHeader()
+        view.setModel(self.model)
+        view.setItemDelegate(KeyDelegate(self.model))
+        view.setAccessibleName("Control points" if self.channel == "position" else "Keys")
+        view.setTabKeyNavigation(False)  # or Tab could never leave it
+        view.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
+        view.setEditTriggers(view.editTriggers() | QAbstractItemView.EditTrigger.SelectedClicked)
+        view.verticalHeader().hide()
+        view.verticalHeader().setMinimumSectionSize(ROW_HEIGHT)
+        view.verticalHeader().setDefaultSectionSize(ROW_HEIGHT)
+        # A header that shares the selection walks every selected row to decide how it looks.
+        header.setSelectionModel(QItemSelectionModel(self.model, header))
+        header.setSectionsClickable(False)
+        header.setMinimumSectionSize(20)
+        header.setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
+        for column in (NUMBER, MODE, CLASS):
+            header.setSectionResizeMode(column, QHeaderView.ResizeMode.Fixed)
+        view.selectionModel().selectionChanged.connect(self._rows_selected)
+
+    def refresh(self) -> None:
+        """Show the active object's track, or advice if it has none."""
+        workspace, obj = self.workspace, self.workspace.active
+        track = obj.track(self.channel) if obj else None
+        self.view.setVisible(track is not None)
+        self._advice.setVisible(track is None)
+        self._syncing = True
+        if obj is None or track is None:
+            other = f"No {key_noun(self.channel)}s yet. Set one on the inspector's Object page."
+            self._advice.setText(_ADVICE.get(self.channel, other))
+            self.model.show_rows(None)
+        else:
+            handles = self.with_handles and self.channel == "position"
+            classes = key_classes(track, marked_problems(workspace, self.channel))
+            played, which = workspace.evaluator[obj.name], TrackId(obj.name, self.channel)
+            rows = KeyRows(played, which, track, handles, workspace.rotations, classes)
+            self.model.show_rows(rows)
+            widest = {NUMBER: f"{len(track):02}", MODE: "catmull-rom", CLASS: "Class"}
+            for column, text in widest.items():
+                self.view.setColumnWidth(column, self.fontMetrics().horizontalAdvance(text) + 10)
+            for column in range(FIRST_VALUE, MODE):
+                self.view.setColumnHidden(column, column - FIRST_VALUE >= track.values.shape[1])
+            self._show_selection(rows)
+        self._syncing = False
+
+    def _selected_keys(self, rows: KeyRows) -> np.ndarray:
+        spans = self.view.selectionModel().selection().toList()
+        ends = ((rows.owner(span.top()), rows.owner(span.bottom())) for span in spans)
+        return united(NO_KEYS, *(np.arange(first, last + 1) for first, last in ends))
+
+    def _show_selection(self, rows: KeyRows) -> None:
+        keys = self.workspace.selection.keys_of(self.channel)
+        # Qt looks through every range of its selection for each cell, so it gets only so many.
+        ends = np.flatnonzero(np.diff(keys, append=-1) != 1)[:_MOST_RUNS]
+        self.model.also_selected = keys[ends[-1] + 1 :] if len(ends) else NO_KEYS
+        keys = keys[: len(keys) - len(self.model.also_selected)]
+        if np.array_equal(keys, self._selected_keys(rows)):
+            return
+        selection, index = QItemSelection(), self.model.index
+        for start, end in zip(np.append(0, ends + 1), ends, strict=False):
+            first, last = rows.key_rows[keys[[start, end]]].tolist()
+            selection.select(index(first, 0), index(last, COLUMNS - 1))
+        self.view.selectionModel().select(
+            selection, QItemSelectionModel.SelectionFlag.ClearAndSelect
+        )
+        if len(keys):
+            # Until its next layout, the view cannot scroll to rows that have just been added.
+            self.view.updateGeometries()
+            for row in rows.key_rows[keys[[-1, 0]]].tolist():
+                self.view.scrollTo(index(row, 0))
+
+    def _rows_selected(self) -> None:
+        rows = self.model.rows
+        if rows is None or self._syncing:
+            return
+        keys = self._selected_keys(rows)
+        if QApplication.keyboardModifiers() & Qt.KeyboardModifier.ControlModifier:
+            keys = united(keys, self.model.also_selected)
+        if len(keys) == 1 and self.channel != "position":
+            # The inspector shows these channels at the playhead.
+            visit(self.workspace, rows.which, int(keys[0]))
+        else:
+            self.workspace.select(self.channel, keys)
+
+
+class Tables(TabbedDock):
+    """The dock with one table for the path and one for any other track."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self.welds, self.keys = KeyTable(workspace, "position"), KeyTable(workspace, "rotation")
+        pages: dict[str, QWidget] = {"Control points": self.welds, "Keys": self.keys}
+        super().__init__("Control Points and Keys", pages)
+        self._workspace = workspace
+        self._handles = check_box("Handles", self._show_handles)
+        self._handles.setChecked(True)
+        self._channel = Choice("Track", [channel_title(channel) for channel in _KEYED])
+        self._channel.setProperty("quiet", True)
+        self._channel.currentIndexChanged.connect(self._show_channel)
+        options = QStackedWidget()
+        options.addWidget(self._handles)
+        options.addWidget(self._channel)
+        self.header.insertWidget(2, options)
+        self.tabs.currentChanged.connect(options.setCurrentIndex)
+        workspace.selection_changed.connect(self._follow_selection)
+
+    def take_after(self, other: "Tables") -> None:
+        """Show what another window's tables show."""
+        if self._handles.isChecked() != other._handles.isChecked():
+            self._handles.click()
+        self._channel.setCurrentIndex(other._channel.currentIndex())
+
+    def _show_handles(self, shown: bool) -> None:
+        self.welds.with_handles = shown
+        self.welds.mark_stale()
+
+    def _show_channel(self, index: int) -> None:
+        self.keys.channel = _KEYED[index]
+        self.keys.mark_stale()
+
+    def _follow_selection(self) -> None:
+        selection = self._workspace.selection
+        if len(selection.keys):
+            self.tabs.setCurrentIndex(int(selection.channel != "position"))
+            if selection.channel in _KEYED:
+                self._channel.setCurrentIndex(_KEYED.index(selection.channel))

@@ -1,0 +1,112 @@
+"""What the timeline and the graph editor share: a cached picture of keys, and the mouse in it."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPixmap
+from PySide6.QtWidgets import QWidget
+
+from ....model.arrays import Indices
+from ....model.scene.objects import Channel
+from ....render.theme import THEME
+from ...state.workspace import Workspace
+from ...style import small_font, tinted
+from ...widgets.mouse import Drag, Gesture, Mouse, Pointer
+from .key_drags import add_to_selection, select_for_menu
+from .time_axis import TimeAxis
+
+Cursor = Qt.CursorShape
+
+
+class TimeCanvas(QWidget):
+    """A widget with time along its width. What stays still in playback is drawn only once."""
+
+    menu_wanted = Signal(str)
+
+    def __init__(self, workspace: Workspace, name: str) -> None:
+        super().__init__()
+        self.workspace, self.axis = workspace, TimeAxis(self, workspace, self.edges)
+        self.mouse = Mouse(self, self.gesture, self.double_clicked, self.hovered)
+        self._backdrop: QPixmap | None = None
+        self._box: QRectF | None = None
+        self.setAccessibleName(name)
+        self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
+        self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.PreventContextMenu)
+        workspace.clock.moved.connect(self.update)
+
+    def edges(self) -> tuple[float, float]:
+        """The pixels at which the clock's span starts and stops."""
+        raise NotImplementedError
+
+    def draw_backdrop(self, painter: QPainter) -> None:
+        """Draw all that stays still during playback."""
+        raise NotImplementedError
+
+    def draw_overlay(self, painter: QPainter) -> None:
+        """Draw the playhead, and whatever else changes between frames."""
+        raise NotImplementedError
+
+    def gesture(self, press: Pointer) -> Gesture | None:
+        """What a press starts."""
+        raise NotImplementedError
+
+    def double_clicked(self, press: Pointer) -> bool:
+        """Act on a double click, or return False to have it taken as a press."""
+        raise NotImplementedError
+
+    def hint(self, pointer: Pointer) -> tuple[str, Cursor]:
+        """The status line's text and the cursor, for what is under the pointer."""
+        raise NotImplementedError
+
+    def hovered(self, pointer: Pointer | None) -> None:
+        """Show what a press would do. None means that the pointer has left."""
+        hint, cursor = self.hint(pointer) if pointer else ("", Cursor.ArrowCursor)
+        self.setCursor(cursor)
+        self.workspace.hinted.emit(hint)
+
+    def redraw(self) -> None:
+        """Draw the backdrop afresh."""
+        self._backdrop = None
+        self.update()
+
+    def paintEvent(self, _: QPaintEvent) -> None:
+        """Copy the backdrop, and draw the overlay and any selection box over it."""
+        ratio = self.devicePixelRatioF()
+        if self._backdrop is None or self._backdrop.size() != self.size() * ratio:
+            self._backdrop = QPixmap(self.size() * ratio)
+            self._backdrop.setDevicePixelRatio(ratio)
+            self._backdrop.fill(QColor(THEME.panel))
+            with QPainter(self._backdrop) as painter:
+                painter.setFont(small_font())
+                self.draw_backdrop(painter)
+        with QPainter(self) as painter:
+            painter.drawPixmap(0, 0, self._backdrop)
+            self.draw_overlay(painter)
+            if self._box:
+                painter.setPen(QColor(THEME.accent))
+                painter.setBrush(tinted(THEME.accent, 0.18))
+                painter.drawRect(self._box)
+
+    def select_box(
+        self, press: Pointer, keys_in: Callable[[QRectF], dict[Channel, Indices]]
+    ) -> Drag:
+        """Drag out a box, and select the keys within it."""
+        box = QRectF()
+        try:
+            while pointer := (yield):
+                box = QRectF(QPointF(*press.pixel), QPointF(*pointer.pixel)).normalized()
+                self._box = box
+                self.update()
+        finally:
+            self._box = None
+            self.update()
+        add_to_selection(self.workspace, keys_in(box), press.shift)
+
+    def open_menu(self, press: Pointer, channel: Channel, key: int | None) -> None:
+        """Open a key's menu, or with no key go to the pointer's time and open the menu for that."""
+        if key is None:
+            self.workspace.clock.go_to(self.axis.resting_time(press.x))
+        else:
+            select_for_menu(self.workspace, channel, key)
+        self.menu_wanted.emit("time" if key is None else "key")

@@ -1,0 +1,121 @@
+"""One channel of one object as it plays: what moves it, when its keys fall, and its rates."""
+
+from functools import cached_property
+
+import numpy as np
+
+from ..arrays import EPSILON, Array, Indices
+from ..curves.jets import Jet
+from ..curves.knots import Side
+from ..curves.sampling_grids import Timeline
+from ..curves.track import Track
+from ..evaluation.aim import analysed_motion
+from ..evaluation.scene import Scene
+from ..rotation import rates
+from ..scene.channels import TRANSFORM, Channel
+from ..scene.dependencies import needs_of
+from ..scene.objects import TrackId
+from ..timing.peaks import nearest_rows
+
+POSE_CHANNELS: tuple[Channel, ...] = ("position", "rotation")
+
+
+class ChannelMotion:
+    """The view of a scene that every check of one channel works from. Times are the scene's."""
+
+    def __init__(self, scene: Scene, which: TrackId) -> None:
+        self.scene, self.which, self.obj = scene, which, scene.played(which.name)
+        self.constraint = self.obj.constraint_on(which.channel)
+        self.keyed = len(self.obj.authored.track(which.channel) or ()) > 1
+        # Whether a timing or a constraint makes it play differently from its keys.
+        self.layered = bool(self.constraint or (self.keyed and self.obj.warp))
+
+    @property
+    def track(self) -> Track:
+        """Its track, which it must have."""
+        return self.scene.track(self.which)
+
+    @property
+    def key_times(self) -> Array:
+        """When its keys play."""
+        return self.obj.key_times(self.which.channel)
+
+    @property
+    def timelines(self) -> list[Timeline]:
+        """The times at which its own rates may jump."""
+        if self.constraint:
+            return self.obj.world_timelines
+        return self.obj.timelines if self.layered else [(self.track.times, self.track.loop)]
+
+    @property
+    def lap(self) -> tuple[float, float] | None:
+        """The start and end of one lap, if it repeats."""
+        if not self.layered:
+            return self.obj.lap(self.which.channel)
+        span, repeats = self.obj.extent(self.which.channel)
+        return span if repeats else None
+
+    @property
+    def carriers(self) -> list["ChannelMotion"]:
+        """A position or rotation, and the channels that move it through a pivot or a parent."""
+        channels = ("rotation",) if self.which.channel == "rotation" else TRANSFORM
+        own = channels if any(self.obj.authored.pivot) else (self.which.channel,)
+        parents = [self.of(obj.name, each) for obj in self.obj.lineage[1:] for each in channels]
+        return [self.of(self.obj.name, each) for each in own] + parents
+
+    @cached_property
+    def sources(self) -> list["ChannelMotion"]:
+        """The keyed channels behind it: itself first, then all that its constraint depends on."""
+        found = [self]
+        if self.constraint:
+            found.append(self.of(self.obj.name, "position"))
+            others = with_dependencies(self.scene, self.obj.name)[1:]
+            found += [self.of(name, channel) for name in others for channel in TRANSFORM]
+        return [each for each in found if each.keyed]
+
+    def of(self, name: str, channel: Channel) -> "ChannelMotion":
+        """Another channel of the same scene."""
+        return ChannelMotion(self.scene, TrackId(name, channel))
+
+    def keys_at(self, times: Array) -> Indices:
+        """The key that plays at each time, in any lap, or -1 where none does."""
+        order = np.argsort(self.key_times, kind="stable")
+        rising = self.key_times[order]
+        first, last = rising[[0, -1]]
+        rounding = 1e-11 * (last - first) + 64 * EPSILON * np.abs(times)
+        if self.track.loop and first < last:
+            outside = (times < first - rounding) | (times > last + rounding)
+            times = np.where(outside, first + (times - first) % (last - first), times)
+        nearest = nearest_rows(rising, times)
+        return np.where(np.abs(rising[nearest] - times) <= rounding, order[nearest], -1)
+
+    def keyed_jet(self, times: Array, side: Side = "right") -> Jet:
+        """The value, velocity and acceleration that its track gives through its timing."""
+        jet = self.obj.keyed_jet(self.which.channel, times, 2, side)
+        return [jet[0], *rates.angular_rates(jet)] if self.which.channel == "rotation" else jet
+
+    def own_jet(self, times: Array, side: Side = "right") -> Jet:
+        """Its motion without its parents'. A constraint acts in the world, so is taken there."""
+        return self.world_jet(times, side) if self.constraint else self.keyed_jet(times, side)
+
+    def world_jet(self, times: Array, side: Side = "right", order: int = 2) -> Jet:
+        """The position or rotation that `sample` reports, with its rates."""
+        motion = analysed_motion(self.obj, times, order, side)
+        return motion.angular if self.which.channel == "rotation" else motion.linear
+
+
+def with_dependencies(scene: Scene, name: str) -> list[str]:
+    """An object, then its parent and its target, then theirs, and so on."""
+    names, seen = [name], {name}
+    for each in names:
+        names += [need for need in dict.fromkeys(needs_of(scene[each])) if need not in seen]
+        seen.update(names[len(seen) :])
+    return names
+
+
+def resolution(values: Array) -> float:
+    """The smallest move among some played values that is more than rounding.
+
+    An aim divides by speeds that are close to zero, so rotations get the wider margin.
+    """
+    return 1e-7 if values.shape[1] == 4 else 1e-10 * float(np.abs(values).max())

@@ -1,0 +1,129 @@
+"""Where an object goes over its limits, found from true peaks and not from samples."""
+
+from collections.abc import Iterator
+from functools import partial
+
+import numpy as np
+
+from ..arrays import Array, Flags, Indices, lengths
+from ..curves.blocks import in_blocks
+from ..curves.jets import Jet
+from ..curves.knots import SIDES
+from ..curves.sampling_grids import SAMPLE_BUDGET, distinct, knots_between, probe_count, subdivided
+from ..evaluation.scene import Scene
+from ..scene.objects import TrackId
+from ..timing.peaks import both_sides, peaks_over
+from ..timing.settings import LIMITED, Limit
+from .channel_motion import ChannelMotion
+from .continuity import TOLERANCE, Smoothness
+from .joints import MOST_JOINTS, joints_of, jumps_in_world
+from .problem import MOST_LISTED, Problem, ProblemType
+
+# A peak within this share of its limit is at it.
+ALLOWANCE = 1e-4
+# The class that a motion needs, for its derivative of each order to be finite.
+_BOUNDED_BY = {1: Smoothness.C0, 2: Smoothness.C1, 3: Smoothness.C2}
+
+
+def excesses(scene: Scene, name: str, limits: list[Limit]) -> Iterator[Problem]:
+    """The stretches in which an object's origin or its rotation is over a limit."""
+    if not limits or (times := _sample_times(scene, name)) is None:
+        return
+    for limit in limits:
+        motion, bar = _limited(scene, name, limit.turning), limit.most * (1 + ALLOWANCE)
+        excess = partial(
+            Problem, motion.which, ProblemType.EXCESS, smoothness=Smoothness.C2, limit=limit
+        )
+        if jumps := _jump_times(motion, limit.order):
+            yield excess(jumps[0], np.inf, span=(jumps[0], jumps[-1]), count=len(jumps))
+        size_at = partial(_sizes, motion, limit.order)
+        moments, sizes = peaks_over(size_at, times, size_at(times), bar)
+        runs = runs_of(sizes > bar)
+        count = len(runs) if len(runs) > MOST_LISTED else 1
+        for first, end in [(runs[0, 0], runs[-1, 1])] if count > 1 else runs:
+            worst = first + sizes[first:end].argmax()
+            span = float(moments[first]), float(moments[end - 1])
+            yield excess(float(moments[worst]), float(sizes[worst]), span=span, count=count)
+
+
+def typical_peak(scene: Scene, name: str, limit: str) -> float:
+    """About the most that a limited quantity reaches, for choosing a limit by.
+
+    It is the 98th percentile, so that one spike does not set it.
+    """
+    if (times := _sample_times(scene, name)) is None:
+        return 0.0
+    turning, order = LIMITED[limit]
+    return float(np.quantile(_sizes(_limited(scene, name, turning), order, times), 0.98))
+
+
+def runs_of(flags: Flags) -> Indices:
+    """The first index and the end of each run of set flags."""
+    return np.flatnonzero(np.diff(flags, prepend=False, append=False)).reshape(-1, 2)
+
+
+def _limited(scene: Scene, name: str, turning: bool) -> ChannelMotion:
+    return ChannelMotion(scene, TrackId(name, "rotation" if turning else "position"))
+
+
+def _sample_times(scene: Scene, name: str) -> Array | None:
+    """Times between which no peak of an object's rates can hide, or None if it never moves."""
+    obj, start, stop = scene.played(name), scene.start, scene.stop
+    if not (lines := obj.world_timelines) or stop <= start:
+        return None
+    if (events := knots_between(lines, start, stop, MOST_JOINTS)) is None:
+        return np.linspace(start, stop, SAMPLE_BUDGET)
+    grids = [subdivided(events, probe_count(events, 24))]
+    grids += [each.warp.grid for each in obj.lineage if each.warp]
+    grids += [subdivided(step.grid, 3) for each in obj.lineage for step in each.constraints]
+    # A rate may be at its highest just before it jumps. What follows the last moment never plays.
+    return both_sides(distinct(np.concatenate(grids).clip(start, stop)), events)[:-1]
+
+
+def _sizes(motion: ChannelMotion, order: int, times: Array) -> Array:
+    return lengths(in_blocks(lambda block: motion.world_jet(block, order=order)[order], times))
+
+
+def _jump_times(motion: ChannelMotion, order: int) -> list[float]:
+    """When a rate below `order` jumps, which is an infinite rate of that order.
+
+    Marking a key as intended excuses that only at the start or the end of a track.
+    """
+    found = list(_ends_in_motion(motion, order)) if order > 1 else []
+    for carrier in motion.carriers:
+        if joints := joints_of(motion.scene, carrier.which):
+            rows = joints.failing(_BOUNDED_BY[order])
+            times = joints.times[rows[~(joints.intended & joints.measured.ends)[rows]]]
+            # A turn does not move a point on its axis, and a parent's turn does not move an aim.
+            if carrier.which != motion.which and len(times):
+                times = times[jumps_in_world(motion, times, order)]
+            found += times.tolist()
+    return sorted(set(found))
+
+
+def _ends_in_motion(motion: ChannelMotion, order: int) -> Iterator[float]:
+    """The scene's first and last moment, if a rate below `order` must jump from or to rest there.
+
+    Motion that comes only of loops, or of tracks whose end is marked as intended, is excused.
+    """
+    scene, sources = motion.scene, [each for carrier in motion.carriers for each in carrier.sources]
+    for time, side in zip((scene.start, scene.stop), SIDES[::-1], strict=True):
+        times = np.append(time, np.linspace(scene.start, scene.stop, 64))
+        if _moves_at_first(motion.world_jet(times, side), order):
+            moving = [
+                each for each in sources if _moves_at_first(each.keyed_jet(times, side), order)
+            ]
+            if not all(_is_excused(each, last=side == "left") for each in moving or sources):
+                yield time
+
+
+def _moves_at_first(jet: Jet, order: int) -> bool:
+    """Whether a rate below `order` is more than rounding at the first sample, beside the others."""
+    # The others may all miss a short move in a long scene, and be as still.
+    return any(each[0] > max(TOLERANCE * each.max(), 1e-12) for each in map(lengths, jet[1:order]))
+
+
+def _is_excused(motion: ChannelMotion, last: bool) -> bool:
+    """Whether a keyed channel loops, or the key that it plays first or last is intended."""
+    key = motion.key_times.argmax() if last else motion.key_times.argmin()
+    return motion.track.loop or motion.lap is not None or bool(motion.track.intended[key])
