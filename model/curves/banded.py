@@ -24,7 +24,7 @@ def number_unknowns(unknown: Flags, shared: Flags, loop: bool) -> Indices:
         # Going round both ways at once brings the two sides of the seam together.
         keys = np.stack([keys, keys[::-1]], axis=1).ravel()[: len(keys)]
     numbers = np.full(unknown.shape, -1, np.intp)
-    numbers[keys] = np.cumsum(fresh[keys]).reshape(-1, 2, 2) - 1
+    numbers[keys] = np.cumsum(fresh[keys]).reshape(-1, *unknown.shape[1:]) - 1
     numbers[:, OUT] = np.where(shared, numbers[:, IN], numbers[:, OUT])
     if loop:
         numbers[-1] = numbers[0]

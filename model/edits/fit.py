@@ -41,22 +41,19 @@ def fit(
         for channel, track in each.tracks.items()
         if len(track) > 1
     }
-    done, key_count = dict.fromkeys(tracks, 0.0), sum(map(len, tracks.values()))
-    keys_done = 0.0
-
-    def report(which: TrackId, share: float) -> None:
-        nonlocal keys_done
-        # A track that is fitted again takes the progress no further, and never back.
-        keys_done += max(share - done[which], 0) * len(tracks[which])
-        done[which] = max(share, done[which])
-        progress(min(keys_done / key_count, 1.0))
+    key_count, keys_done = sum(map(len, tracks.values())), 0
 
     @cache
     def fitted(which: TrackId, allowed: float) -> Track:
-        also = carried_times(scene, which)
-        track = fit_track(tracks[which], allowed, also, partial(report, which))
-        report(which, 1.0)
-        return track
+        nonlocal keys_done
+        start, size = keys_done, len(tracks[which])
+        keys_done += size
+
+        def report(share: float) -> None:
+            # Tracks that are fitted again can take it past the total.
+            progress(min((start + share * size) / key_count, 1.0))
+
+        return fit_track(tracks[which], allowed, carried_times(scene, which), report)
 
     keyed = track_tolerances(scene, tracks, total)
     recorded = {which: keyed.pop(which) for which, track in tracks.items() if is_recording(track)}

@@ -7,20 +7,12 @@ import numpy as np
 
 from ..arrays import Array, number
 from ..curves.spline import Spline
-from ..errors import WeldlineError
 from ..evaluation.scene import Scene
 from ..rotation.look_at import Aim
 from ..scene.names import unique_names
 from ..scene.objects import Rest, SceneObject
 from .aims import clear_rotation
 from .track_transforms import invertible_space, stretched, with_welds_mapped
-
-
-def positive(value: float, what: str) -> float:
-    """A number that must be more than zero, or an error that calls it `what`."""
-    if (checked := number(value, what)) < 1e-9:
-        raise WeldlineError(f"{what} must be more than zero")
-    return checked
 
 
 def ground_axes(scene: Scene, angle: float = 0.0) -> tuple[Array, Array, Array]:

@@ -23,8 +23,9 @@ from ..rotation.look_at import Aim
 from ..rotation.segment_turns import WHOLE_TURN
 from ..rotation.spline import QuaternionSpline
 from ..scene.objects import CHANNELS, SceneObject
+from ..timing.settings import positive
 from .easing_ends import with_timing_eases
-from .preset_placement import ground_axes, looking_at, path_in_parent, positive, with_motion
+from .preset_placement import ground_axes, looking_at, path_in_parent, with_motion
 
 Look = Literal["unchanged", "centre", "path"]
 MOST_TURNS = 1000

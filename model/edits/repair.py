@@ -9,17 +9,18 @@ from ..analysis.channel_motion import ChannelMotion
 from ..analysis.continuity import Smoothness, continuity
 from ..analysis.problem import Problem
 from ..analysis.problem_search import count_repaired, repairable, required_class
-from ..arrays import EPSILON, Array, Flags, Indices, dot, lengths, unit
+from ..arrays import Array, Flags, Indices, dot, lengths, unit
 from ..curves.key_modes import moving_rates_at
 from ..curves.knots import Side
 from ..curves.least_change import least_change
 from ..curves.modes import Mode, among
 from ..curves.neighbours import per_side
-from ..curves.segments import Segments, by_segment
+from ..curves.segments import Segments
 from ..curves.spline import Spline
 from ..curves.spline_edits import with_inner_points_of
 from ..curves.track import OUT, Track
 from ..evaluation.scene import Scene
+from ..fitting.holds import still_segments
 from ..scene.objects import TrackId
 from .easing_ends import needs_timing_ease, with_straight_end, with_timing_eases
 
@@ -124,7 +125,7 @@ def _with_rates_joined(track: Track, failing: Flags, levels: Indices) -> Track:
     pinned, kept = _neighbours_to_pin(track, changing, failing)
     levels = np.where(failing, levels, kept)
     # A hold stays still, so the motion eases into it and out of it. So it does at an end.
-    still = _still(track, before)
+    still = track.holds | still_segments(track)
     resting = failing & per_side(still, track.loop, True).any(axis=1)
     modes = np.where(failing | pinned, _MODE_FOR[levels], track.modes)
     modes[resting] = Mode.REST
@@ -161,13 +162,6 @@ def _neighbours_to_pin(track: Track, changing: Flags, failing: Flags) -> tuple[F
     )
     storable = among(_MODE_FOR[classes], *track.MODES)
     return (loose | (derived & sides.any(axis=1))) & storable & ~failing, classes
-
-
-def _still(track: Track, rates: Array) -> Flags:
-    """The segments that do not move."""
-    speeds, accelerations = lengths(by_segment(rates)).sum(axis=1).T
-    reach = lengths(track.chords) + (speeds + accelerations * track.durations) * track.durations
-    return track.holds | (reach <= 16 * EPSILON * lengths(track.values[:-1]))
 
 
 def _shapes(track: Track) -> Segments:

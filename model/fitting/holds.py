@@ -19,7 +19,7 @@ _LONG = 1.0
 
 def fixed_keys(track: Track, tolerance: float, is_recording: bool) -> TrialKeys:
     """The keys that every fit has: the track's two ends, and both ends of each hold and step."""
-    still = _still(track)
+    still = still_segments(track)
     held = track.holds | _holds(track, still, tolerance, is_recording)
     kept = ends_of(held)
     kept[1:-1] &= ~(held[:-1] & held[1:] & zero_chords(track)[:-1])
@@ -40,7 +40,7 @@ def zero_chords(track: Track) -> Flags:
     return lengths(track.chords) <= 8 * EPSILON * lengths(track.values[:-1])
 
 
-def _still(track: Track) -> Flags:
+def still_segments(track: Track) -> Flags:
     """Which segments do not move at all."""
     still = zero_chords(track)
     chosen = np.flatnonzero(still)

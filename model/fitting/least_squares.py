@@ -4,7 +4,7 @@ import numpy as np
 from numpy.polynomial.polynomial import polyder, polyval
 
 from ..arrays import Array, Flags, Indices
-from ..curves.banded import solve_blocks
+from ..curves.banded import number_unknowns, solve_blocks
 
 # The Hermite basis on x from -1 to 1, by powers of x. It has a row for each of a segment's six end
 # conditions: the value, velocity and acceleration at its start, and then at its end.
@@ -48,7 +48,7 @@ class QuinticLeastSquares:
         if not free.any():
             return change
         moments = np.stack([self._moments(row * self._weights, 6) for row in residuals.T], axis=2)
-        unknowns = _numbered(free, loop)
+        unknowns = number_unknowns(np.stack([free, free], axis=1), free, loop)[:, 0]
         slots = np.hstack([unknowns[:-1], unknowns[1:]])
         # Scaling to a unit diagonal makes long and short segments alike. -1 picks the final zero.
         diagonal = np.bincount(slots[slots >= 0], self._blocks.diagonal(0, 1, 2)[slots >= 0])
@@ -65,16 +65,3 @@ class QuinticLeastSquares:
             sums[self._segments[self._firsts], power] = np.add.reduceat(terms, self._firsts)
             terms = terms * self._x
         return sums
-
-
-def _numbered(free: Flags, loop: bool) -> Indices:
-    """Number the free entries so that the matrix is banded, with -1 for the others."""
-    keys = np.arange(len(free) - loop)
-    if loop:
-        # Going round both ways at once brings the two sides of the seam together.
-        keys = np.stack([keys, keys[::-1]], axis=1).ravel()[: len(keys)]
-    numbers = np.empty(free.shape, np.intp)
-    numbers[keys] = np.where(free[keys], np.cumsum(free[keys]).reshape(-1, 3) - 1, -1)
-    if loop:
-        numbers[-1] = numbers[0]
-    return numbers

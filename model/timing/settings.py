@@ -67,20 +67,20 @@ class Timing:
             raise WeldlineError(f"the pace must be one of {', '.join(get_args(Pace))}")
         store = partial(object.__setattr__, self)
         if self.duration is not None:
-            store("duration", _positive(self.duration, "the duration"))
-        store("stretch", 1.0 if self.duration is None else _positive(self.stretch, "the stretch"))
+            store("duration", positive(self.duration, "the duration"))
+        store("stretch", 1.0 if self.duration is None else positive(self.stretch, "the stretch"))
         store("start", None if self.start is None else number(self.start, "start"))
         store("ease_in", number(self.ease_in, "ease in"))
         store("ease_out", number(self.ease_out, "ease out"))
         if min(self.ease_in, self.ease_out) < 0:
             raise WeldlineError("an ease cannot be shorter than zero")
         pauses = [
-            (number(t, "a pause's time"), _positive(s, "a pause"))
+            (number(t, "a pause's time"), positive(s, "a pause"))
             for t, s in _pairs(self.pauses, "pauses")
         ]
         store("pauses", tuple(map(Pause._make, sorted(pauses))))
         speeds = [
-            (number(p, "a progress"), _positive(v, "a speed"))
+            (number(p, "a progress"), positive(v, "a speed"))
             for p, v in _pairs(self.speeds, "speeds")
         ]
         store("speeds", tuple(map(SpeedPoint._make, speeds)))
@@ -121,7 +121,7 @@ class Limits:
         for each in fields(self):
             if (given := getattr(self, each.name)) is not None:
                 what = f"the limit on {each.name.replace('_', ' ')}"
-                object.__setattr__(self, each.name, _positive(given, what))
+                object.__setattr__(self, each.name, positive(given, what))
 
     @property
     def given(self) -> list[Limit]:
@@ -147,7 +147,8 @@ def _pairs(given: ArrayLike, what: str) -> list[list[float]]:
     return rows.tolist()
 
 
-def _positive(value: float, what: str) -> float:
+def positive(value: float, what: str) -> float:
+    """A length of time, a size or a rate: a number over zero, or an error that calls it `what`."""
     if not 1e-9 <= (checked := number(value, what)) <= 1e12:
         raise WeldlineError(f"{what} must be more than zero and at most 1e12, not {checked:g}")
     return checked
