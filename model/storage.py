@@ -30,7 +30,7 @@ def real_path(path: str | Path) -> Path:
 
 @contextmanager
 def recording_reads() -> Iterator[set[Path]]:
-    """Collect the real paths that `read_bytes` opens. An inner recording keeps its own."""
+    """Collect the paths that `read_bytes` opens. An inner recording keeps its own."""
     token = _files_read.set(files := set[Path]())
     try:
         yield files
@@ -41,7 +41,7 @@ def recording_reads() -> Iterator[set[Path]]:
 def read_bytes(path: Path) -> bytes:
     """The whole file, if it is within the limit on size."""
     if (files := _files_read.get()) is not None:
-        files.add(real_path(path))
+        files.add(path.absolute())
     try:
         with path.open("rb") as file:
             size = os.fstat(file.fileno()).st_size

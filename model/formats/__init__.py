@@ -21,7 +21,6 @@ from .inputs import (
     assets_of,
     beyond,
     mesh_files,
-    places_for,
     refuse_outside,
 )
 
@@ -111,10 +110,11 @@ def read(path: FileName, options: ReadOptions) -> Loaded:
             source = _source(_as_path(path), options)
             chosen = format_to_read(source)
             scene = chosen.read(source)
-        if chosen.holds_meshes:
+        allowed = frozenset(map(storage.real_path, options.allow))
+        origin = Input(source.path, chosen.name, frozenset(files), mesh_files(scene), allowed)
+        if chosen.holds_meshes and len(files) > 1:
             # Its buffers hold its motion too, so they would reach every kind of output.
-            refuse_outside(beyond(sorted(files), places_for(source.path, options.allow)))
-        origin = Input(source.path, chosen.name, frozenset(files), mesh_files(scene), options.allow)
+            refuse_outside(beyond(sorted(map(storage.real_path, files)), origin.places))
         return Loaded(scene, chosen, tuple(source.notes), origin)
 
 

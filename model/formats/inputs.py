@@ -10,7 +10,7 @@ What was read from where is recorded here, since a scene holds only what was aut
 
 import shlex
 import weakref
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -41,9 +41,14 @@ class Input(NamedTuple):
 
     path: Path  # absolute
     format_name: str
-    files_read: frozenset[Path] = frozenset()  # the real paths that reading it opened
+    files_read: frozenset[Path] = frozenset()  # all that reading it opened
     meshes: frozenset[str] = frozenset()  # the files that its objects take their meshes from
-    allow: tuple[str, ...] = ()  # the folders that were allowed when it was read
+    allowed: Places = frozenset()  # the folders that were allowed when it was read
+
+    @property
+    def places(self) -> Places:
+        """Where its links may lie: the folder of the real file, and those that were allowed."""
+        return self.allowed | {real_folder(self.path)}
 
     def is_at(self, existing: Path) -> bool:
         """Whether a path leads to this very file."""
@@ -56,8 +61,7 @@ class Inputs:
     def __init__(self) -> None:
         self.files = set[Input]()
         self._allowed = set[Path]()
-        # For each mesh file, where it and its own links may lie.
-        self._mesh_places: dict[str, Places] = {}
+        self._named_by: dict[str, frozenset[Input]] = {}  # for each mesh file
         # By real path and by stamp. Links are listed on demand, as most outputs replace nothing.
         self._protected: dict[Path | Stamp, Input] = {}
         self._links_unlisted, self._photographs_unlisted = set[Input](), set[Input]()
@@ -67,9 +71,8 @@ class Inputs:
         self.files.add(file)
         self._links_unlisted.add(file)
         self._photographs_unlisted.add(file)
-        places = places_for(file.path, file.allow)
         for mesh in file.meshes:
-            self._mesh_places[mesh] = places | self._mesh_places.get(mesh, frozenset())
+            self._named_by[mesh] = self._named_by.get(mesh, frozenset()) | {file}
 
     def allow(self, paths: Iterable[str | Path]) -> None:
         """Let any object use these files, or those in these folders."""
@@ -106,12 +109,12 @@ class Inputs:
 
     def outside_files(self, assets: Iterable[Asset], allow: Iterable[str] = ()) -> list[Path]:
         """The files behind these meshes that are neither in their input's folder nor allowed."""
-        outside, allowed = set[Path](), self._allowed | set(map(real_path, allow))
-        for mesh, places in {(each.path, self._places_of(each)) for each in assets}:
+        outside = set[Path]()
+        for mesh, places in self._permitted(assets, allow):
             from .meshes.assets import read_mesh_file  # Most scenes have no mesh.
 
             with suppress(WeldlineError):  # Nothing is taken from a mesh that cannot be read.
-                outside.update(beyond(read_mesh_file(Path(mesh)).files, places | allowed))
+                outside.update(beyond(read_mesh_file(Path(mesh)).files, places))
         return sorted(outside)
 
     def check_embedding(self, assets: Iterable[Asset], allow: Iterable[str] = ()) -> None:
@@ -120,15 +123,22 @@ class Inputs:
 
     def check_linking(self, assets: Iterable[Asset], output: Path, allow: Iterable[str]) -> None:
         """Refuse a `.weld` file whose folder holds outside files, as it would then embed them."""
-        folder, allowed = real_folder(output), self._allowed | set(map(real_path, allow))
-        outside = set[Path]()
-        for mesh, places in {(each.path, self._places_of(each)) for each in assets}:
-            if beyond([folder], places | allowed):
-                outside.update(beyond(_with_links([mesh]), places | allowed))
+        folder, outside = real_folder(output), set[Path]()
+        for mesh, places in self._permitted(assets, allow):
+            if beyond([folder], places):
+                outside.update(beyond(_with_links([mesh]), places))
         refuse_outside(sorted(each for each in outside if folder in each.parents))
 
-    def _places_of(self, asset: Asset) -> Places:
-        return self._mesh_places.get(asset.path, frozenset())
+    def _permitted(
+        self, assets: Iterable[Asset], allow: Iterable[str]
+    ) -> Iterator[tuple[str, Places]]:
+        """Each mesh file, with the places where it and its own links may lie."""
+        allowed = frozenset({*self._allowed, *map(real_path, allow)})
+        for mesh, sources in {(each.path, self._sources_of(each)) for each in assets}:
+            yield mesh, allowed.union(*(each.places for each in sources))
+
+    def _sources_of(self, asset: Asset) -> frozenset[Input]:
+        return self._named_by.get(asset.path, frozenset())
 
     def _owner(self, output: Path) -> Input | None:
         """The input that is this file, or that links it."""
@@ -156,20 +166,20 @@ class ScriptInputs(Inputs):
     def __init__(self) -> None:
         super().__init__()
         self.written = set[Stamp]()  # A script may replace its own outputs, even once loaded.
-        self._asset_places: dict[int, Places] = {}
+        self._loaded_by: dict[int, frozenset[Input]] = {}  # by the id of each living asset
 
     def add_loaded(self, file: Input, scene: Scene) -> None:
         """Like `add`, for the scene that was just read from the file."""
         self.add(file)
-        places = places_for(file.path, file.allow)
+        only = frozenset({file})
         for asset in assets_of(scene):
-            self._mesh_places[asset.path] = self._asset_places[id(asset)] = places
-            weakref.finalize(asset, self._asset_places.pop, id(asset), None)
+            self._named_by[asset.path] = self._loaded_by[id(asset)] = only
+            weakref.finalize(asset, self._loaded_by.pop, id(asset), None)
 
-    def _places_of(self, asset: Asset) -> Places:
+    def _sources_of(self, asset: Asset) -> frozenset[Input]:
         # A copy of an asset goes by the last load that named its file.
-        known = self._asset_places.get(id(asset)) or super()._places_of(asset)
-        return known or places_for(Path(asset.path))
+        known = self._loaded_by.get(id(asset)) or super()._sources_of(asset)
+        return known or frozenset({Input(Path(asset.path), "")})
 
     def _owner(self, output: Path) -> Input | None:
         source = super()._owner(output)
@@ -186,11 +196,6 @@ def assets_of(objects: Iterable[SceneObject], shown_only: bool = False) -> list[
 def mesh_files(scene: Scene) -> frozenset[str]:
     """The files that the scene's objects take their meshes from."""
     return frozenset(each.path for each in assets_of(scene))
-
-
-def places_for(file: Path, allow: Iterable[str] = ()) -> Places:
-    """An input's own folder, which is that of the real file, and those that are allowed."""
-    return frozenset({real_folder(file), *map(real_path, allow)})
 
 
 def beyond(files: Iterable[Path], places: Places) -> list[Path]:

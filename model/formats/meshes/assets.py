@@ -102,7 +102,7 @@ def read_mesh_file(path: Path, data: bytes | None = None) -> MeshFile:
         with storage.recording_reads() as files:
             found = _parse(path, data or storage.read_bytes(path))
         return _add_to_cache(
-            key, replace(found, files=frozenset({storage.real_path(path), *files}))
+            key, replace(found, files=frozenset(map(storage.real_path, {path, *files})))
         )
 
 
