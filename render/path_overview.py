@@ -1,12 +1,11 @@
 """Level of detail for a long path: as much of it as one view can show."""
 
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 
 from ..model import Smoothness, continuity
 from ..model.arrays import Array, Flags, Indices, lengths
-from ..model.runtime.caching import recent
 from .motion_path import MOST_SAMPLES, MotionPath
 from .view import View
 
@@ -83,7 +82,7 @@ def _sampled_runs(path: MotionPath, firsts: Indices, keys: int, count: int) -> _
     return times, jet[0], np.arange(1, len(times)) % count > 0, jet
 
 
-@recent(1)
+@lru_cache(maxsize=1)
 def _from_afar(path: MotionPath) -> _Samples:
     """The path's own samples, or exact pieces from all along it if those would cut across it."""
     trace = path.trace
@@ -112,7 +111,7 @@ def spaced(points: Array, chosen: Indices, view: View, spacing: float) -> Indice
     return chosen[inside][np.unique(cells, return_index=True)[1]]
 
 
-@recent(1)
+@lru_cache(maxsize=1)
 def overview_of(path: MotionPath, view: View) -> PathOverview:
     """The overview of a path in a view. Drawing and picking share the latest."""
     return PathOverview(path, view)

@@ -172,16 +172,11 @@ class SceneDisplay:
 
     def gizmo(self, view: View, time: float) -> Gizmo | None:
         """The tool's gizmo, if it has one: on the selected welds, or else on the active object."""
-        if (
-            self.active_path is None
-            or not self.editable
-            or self.tool in (Tool.TRACKBALL, Tool.DRAW)
-        ):
+        path, on_welds = self.active_path, len(self.selected) > 0
+        if path is None or not self.editable or self.tool in (Tool.TRACKBALL, Tool.DRAW):
             return None
-        body, on_welds = self.bodies(time)[self.active_path.obj.name], len(self.selected) > 0
-        centre = body.pivot
-        if on_welds:
-            centre = weld_centre(self.active_path.welds, self.selected, self.scene.up_vector)
+        body, up = self.bodies(time)[path.obj.name], self.scene.up_vector
+        centre = weld_centre(path.welds, self.selected, up) if on_welds else body.pivot
         # An object can only be scaled along its own axes.
         own = self.local_axes or (self.tool == Tool.SCALE and not on_welds)
         axes = quaternion.to_matrix(body.frame.rotation).T if own else np.eye(3)

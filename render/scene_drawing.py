@@ -52,11 +52,8 @@ def _clear_of_eye(instances: InstanceTransforms, view: View) -> Flags:
 
 def _bodies(display: SceneDisplay, view: View, time: float, hover: Hit) -> list[Item]:
     instances = display.bodies(time)
-    shown, active = (
-        _clear_of_eye(instances, view),
-        instances.table.rows.get(display.active or "", -1),
-    )
-    hovered = instances.table.rows.get(hover.name or "", -1)
+    shown, rows = _clear_of_eye(instances, view), instances.table.rows
+    active, hovered = rows.get(display.active or "", -1), rows.get(hover.name or "", -1)
     lit = [hovered, active if hover.part in (Part.BALL, Part.RIM) else -1]
     glows = np.where(np.isin(np.arange(len(instances)), lit), 0.12, 0.0)
     opacity = 0.35 if display.layers.construction else 1
@@ -69,17 +66,14 @@ def _active_overlays(
     layers, body, items = display.layers, display.bodies(time)[path.obj.name], list[Item]()
     if layers.path and path.long:
         items += _long_line(path.base, view, _order(display))
-        items += _exact_sections(
-            path, tuple(path.sections(time, display.selected)), _order(display)
-        )
+        sections = tuple(path.sections(time, display.selected))
+        items += _exact_sections(path, sections, _order(display))
     if display.former is not None and path.obj.name in display.former:
         items += object_drawing.outline(display.body(path.obj.name, time, display.former))
         items += grid_and_legends.comparison_legend()
     if display.has_ball(view) and display.tool == Tool.TRACKBALL:
-        turning = hover.part in (Part.BALL, Part.RIM)
-        items += object_drawing.trackball_ring(
-            display.ball(view, time), turning, hover.part == Part.RIM
-        )
+        ball, turning = display.ball(view, time), hover.part in (Part.BALL, Part.RIM)
+        items += object_drawing.trackball_ring(ball, turning, hover.part == Part.RIM)
     if (aim := path.obj.authored.aim) and not aim.follows_path:
         target = display.evaluator.transform(aim.target, time)
         items += object_drawing.sight_line(body, target.to_world(np.array(aim.point or aim.offset)))

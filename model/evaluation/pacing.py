@@ -1,4 +1,7 @@
-"""Sets the pace of a stretch of an object's keys, measured as its parents scale its motion."""
+"""Decides what counts as distance for an object, and plans its motion within its limits.
+
+Distances are those in the world, as its parents scale them at time zero.
+"""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -83,6 +86,7 @@ class Pacer:
 
     @property
     def _turning_counts(self) -> bool:
+        """Whether its rotation, if that counts as distance, bears on its pace."""
         turning = any(each.turning for each in self.obj.limits.given)
         return self._swings or turning or not self.limited
 
@@ -97,7 +101,7 @@ class Pacer:
             weights["position"] = self.matrix
         if obj.rotation and total_length(obj.rotation) > 1e-12 and (self.limited or not weights):
             scale = np.abs(obj.scale.values if obj.scale else obj.rest.scale).max(axis=None)
-            arm = self._swings * size * scale * np.linalg.norm(obj.pivot)
+            arm = size * scale * np.linalg.norm(obj.pivot) if self._swings else 0.0
             weight = max(_TURN_SHARE * length / total_length(obj.rotation), arm) or 1.0
             weights["rotation"] = np.eye(3) * weight
         if self._swings and obj.scale and np.ptp(obj.scale.values * obj.pivot, axis=0).any():
@@ -116,8 +120,7 @@ class Pacer:
 
     def _jolts(self, path: ArcLengthPath) -> Array:
         """Key times to stop at that the path cannot see: steps, and jolts of an aim's swing."""
-        channels: list[Channel] = ["position", "rotation"]
-        tracks = map(self.obj.track, [*channels, "scale"] if self._swings else channels)
+        tracks = self.obj.position, self.obj.rotation, self.obj.scale if self._swings else None
         inner, middles = path.knots[1:], (path.knots[:-1] + path.knots[1:]) / 2
         stops = np.zeros(len(inner), bool)
         for track in (each for each in tracks if each and each.holds.any()):
@@ -132,6 +135,7 @@ class Pacer:
         return inner[stops]
 
     def _aim_grid(self, path: ArcLengthPath) -> Array:
+        """Key times that lie close together wherever a limited aim turns."""
         aim = self.aimed.constraint_on("rotation") if self.aimed else None
         if aim is None or not (self._swings or any(x.turning for x in self.obj.limits.given)):
             return np.empty(0)
@@ -156,7 +160,6 @@ def _rates(track: Track, times: Array, order: int, side: Side) -> Jet:
 
 def _rounding(track: Track, weight: Array) -> float:
     """The size of a move that is only the rounding of a track's values."""
-    noise = (
-        1e-13 if isinstance(track, QuaternionSpline) else 16 * EPSILON * np.abs(track.values).max()
-    )
+    turning = isinstance(track, QuaternionSpline)
+    noise = 1e-13 if turning else 16 * EPSILON * np.abs(track.values).max()
     return float(noise * np.abs(weight).max())

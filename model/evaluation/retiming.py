@@ -11,7 +11,7 @@ from ..arrays import Array, Flags
 from ..curves.track import Track
 from ..scene.objects import Channel, SceneObject
 from ..timing.arc_length_path import ArcLengthPath
-from ..timing.clock_blends import end_blends, hold_blends, running_on
+from ..timing.clock_blends import end_blends, hold_blends, placed_beyond
 from ..timing.constant_rate import constant_rate
 from ..timing.monotone_blend import MonotoneBlends
 from ..timing.settings import Pause, Timing
@@ -21,7 +21,7 @@ from .pacing import Pacer
 from .sampling import EvaluatedObject
 from .timed_object import TimedObject, counted_from
 
-_FAR = 100  # times the length of the motion
+_FAR_FROM_ZERO = 100  # times the motion's length; beyond that, key times lose too many digits
 # Loops that limits bear on are planned together, over at most this many laps of the longest.
 _MOST_JOINT_LAPS = 32
 
@@ -32,7 +32,7 @@ Continuation = Callable[[ArcLengthPath], TimeWarp]
 def origin_of(obj: SceneObject) -> float:
     """What to count its key times from: zero, unless they are far from it, as clock times are."""
     start, stop = obj.span
-    return start if abs(start) > _FAR * (stop - start) else 0.0
+    return start if abs(start) > _FAR_FROM_ZERO * (stop - start) else 0.0
 
 
 def with_timing(obj: SceneObject, matrix: Array, aimed: EvaluatedObject | None) -> TimedObject:
@@ -49,12 +49,14 @@ def with_timing(obj: SceneObject, matrix: Array, aimed: EvaluatedObject | None) 
         pauses = tuple(Pause(at - origin, length) for at, length in timing.pauses)
         timing = replace(timing, start=None, pauses=pauses)
     pacer = Pacer(counted_from(obj, origin), timing, matrix, aimed)
-    warp, continued = _paced(pacer)
-    warp = replace(warp, loop=_loops(pacer), key_origin=origin, time_origin=time_origin)
+    warp, continued = _compiled_warp(pacer)
+    warp = replace(warp, key_origin=origin, time_origin=time_origin)
+    warp = replace(warp, loop=_loops(pacer), ramp=timing.pause_ease)
     return TimedObject(obj, warp, _clocks(pacer, warp, continued))
 
 
-def _paced(pacer: Pacer) -> tuple[TimeWarp, Continuation]:
+def _compiled_warp(pacer: Pacer) -> tuple[TimeWarp, Continuation]:
+    """The warp over the object's keys, and a way to carry its pace on along other keys."""
     timing, path = pacer.timing, pacer.path(*pacer.obj.span)
     if not pacer.limited or path.velocities is None:
         played = constant_rate(path, timing, _kept_holds(pacer.obj, timing, path))
@@ -63,7 +65,7 @@ def _paced(pacer: Pacer) -> tuple[TimeWarp, Continuation]:
 
     def continued(lap: ArcLengthPath) -> TimeWarp:
         if lap.velocities is not None:
-            again = Timing("limits", stretch_holds=timing.stretch_holds)
+            again = Timing("limits", stretch_holds=timing.stretch_holds or timing.stretch != 1)
             return pacer.fastest(lap, again, plan.stretch)
         moving = np.ptp(plan.span) - sum(each.length for each in timing.pauses)
         return TimeWarp.at_speeds(lap, np.array([np.ptp(path.knots) / moving]))
@@ -81,30 +83,34 @@ def _loops(pacer: Pacer) -> bool:
 
 
 def _kept_holds(obj: SceneObject, timing: Timing, path: ArcLengthPath) -> Flags:
-    """The intervals that keep their length. By time, those where no track changes, if they fit."""
+    """The intervals that keep their length under a set duration.
+
+    At the pace of the keys, those are where no track changes, unless they would fill the duration.
+    """
     if path.velocities is not None or timing.duration is None or timing.stretch_holds:
         return path.holds
-    held = ~np.any([_changing(track, path) for track in obj.tracks.values()], axis=0)
+    held = ~np.any([_changing_intervals(track, path) for track in obj.tracks.values()], axis=0)
     idle = np.diff(path.knots)[held].sum() * timing.stretch
     idle += sum(each.length for each in timing.pauses)
     return held if not held.all() and idle < timing.duration else path.holds
 
 
-def _changing(track: Track, path: ArcLengthPath) -> Flags:
+def _changing_intervals(track: Track, path: ArcLengthPath) -> Flags:
+    """The intervals in which a track has a rate, at either of two uneven fractions of them."""
     times = path.knots[:-1] + np.diff(path.knots) * np.array([[0.3], [0.6]])
     return np.abs(track(times, 1)).max(axis=(0, 2)) > 0
 
 
 def _clocks(pacer: Pacer, warp: TimeWarp, continued: Continuation) -> dict[Channel, TrackClock]:
+    """A clock for each track that cannot simply follow the warp."""
     tracks = {name: track for name, track in pacer.obj.tracks.items() if len(track) > 1}
-    ramp = pacer.timing.pause_ease
     runs_on = not warp.loop and any(track.loop for track in tracks.values())
-    laps = running_on(warp, _laps_beyond(pacer, warp, continued), ramp) if runs_on else []
+    laps = placed_beyond(warp, _laps_beyond(pacer, warp, continued)) if runs_on else []
     clocks = {}
     for channel, track in tracks.items():
         measured = channel in pacer.measured
-        beyond = tuple(_clock(lap, track, measured, ramp) for lap in laps if track.loop)
-        clock = _clock(warp, track, measured, ramp, beyond)
+        beyond = tuple(_clock(lap, track, measured) for lap in laps if track.loop)
+        clock = _clock(warp, track, measured, beyond)
         follows = not warp.loop or (track.loop and fits(track.times, warp.path.knots))
         if beyond or clock.blends or not follows:
             clocks[channel] = replace(clock, loop_keys=track.times if track.loop else None)
@@ -112,16 +118,15 @@ def _clocks(pacer: Pacer, warp: TimeWarp, continued: Continuation) -> dict[Chann
 
 
 def _clock(
-    warp: TimeWarp, track: Track, measured: bool, ramp: float, beyond: tuple[TrackClock, ...] = ()
+    warp: TimeWarp, track: Track, measured: bool, beyond: tuple[TrackClock, ...] = ()
 ) -> TrackClock:
-    path, blends = warp.path, end_blends(warp, beyond, measured, ramp)
+    path, blends = warp.path, end_blends(warp, beyond, measured)
     # A loop of another length is at another place in each lap.
     drifts = warp.loop and track.loop and not fits(track.times, path.knots)
     if not measured and path.holds.any():
-        blends += hold_blends(warp, _changing(track, path) | drifts)
-    return TrackClock(
-        warp, MonotoneBlends(blends) if blends else None, beyond, in_step=measured and not drifts
-    )
+        blends += hold_blends(warp, _changing_intervals(track, path) | drifts)
+    curves = MonotoneBlends(blends) if blends else None
+    return TrackClock(warp, curves, beyond, in_step=measured and not drifts)
 
 
 def _laps_beyond(pacer: Pacer, warp: TimeWarp, continued: Continuation) -> list[TimeWarp]:

@@ -32,6 +32,7 @@ def hold_blends(warp: TimeWarp, changing: Flags) -> list[Blend]:
     states = np.where(rates == 0, _PAUSED, np.where(warp.path.still[intervals], _HELD, _MOVING))
     means = (arriving[:, 0] - leaving[:, 0]) / np.diff(bounds)
 
+    # The cells before and after each jump, and the reading that both must have where they meet.
     after = np.arange(0 if warp.loop else 1, len(states))
     jumps = ~np.isclose(arriving[after - 1, 1:], leaving[after, 1:], 1e-6, 1e-9).all(axis=1)
     if warp.planned:
@@ -50,27 +51,29 @@ def hold_blends(warp: TimeWarp, changing: Flags) -> list[Blend]:
         cells, readings = cells[yields], shared[yields]
         readings[:, 0] = (arriving if end else leaving)[cells, 0]
         if len(cells):
-            blends.append(_giving_way(warp, bounds[cells + end], bounds[cells + 1 - end], readings))
+            blends.append(
+                _blend_to_edge(warp, bounds[cells + end], bounds[cells + 1 - end], readings)
+            )
     return blends
 
 
-def running_on(warp: TimeWarp, laps: list[TimeWarp], ramp: float) -> list[TimeWarp]:
-    """Places looping warps just before and after a warp, with time to ramp to their rate."""
+def placed_beyond(warp: TimeWarp, laps: list[TimeWarp]) -> list[TimeWarp]:
+    """Place looping warps just before and after a warp, with time to ramp to their rate."""
     placed = []
     for end, lap in enumerate(laps):
         lap = replace(lap, time_origin=lap.time_origin + warp.span[end] - lap.span[1 - end])
         if _needs_ramp(warp, end, TrackClock(lap)):
             # A smooth change of rate covers as much as a sudden one halfway through it.
-            share = abs(_inside(warp, end)[0, 1]) * np.ptp(lap.span) / np.ptp(lap.path.knots)
-            delay = (ramp if end else -ramp) / 2 * (1 - share)
+            share = (
+                abs(_reading_inside(warp, end)[0, 1]) * np.ptp(lap.span) / np.ptp(lap.path.knots)
+            )
+            delay = (warp.ramp if end else -warp.ramp) / 2 * (1 - share)
             lap = replace(lap, time_origin=lap.time_origin + delay)
         placed.append(lap)
     return placed
 
 
-def end_blends(
-    warp: TimeWarp, beyond: tuple[TrackClock, ...], measured: bool, ramp: float
-) -> list[Blend]:
+def end_blends(warp: TimeWarp, beyond: tuple[TrackClock, ...], measured: bool) -> list[Blend]:
     """Blends between a warp and the clocks beyond it. A `measured` track sets the warp's pace."""
     blends = []
     for end, clock in enumerate(beyond):
@@ -78,14 +81,16 @@ def end_blends(
         if _stands_still(warp, end) and not measured:
             # The keys pass infinitely fast at a standstill, so that is no rate to start from.
             far = _cell_bounds(warp)[[-2 if end else 1]]
-            blends.append(_giving_way(warp, edge, far, clock.readings(edge, SIDES[end])))
+            blends.append(_blend_to_edge(warp, edge, far, clock.readings(edge, SIDES[end])))
         elif _needs_ramp(warp, end, clock):
-            far = edge + (ramp if end else -ramp)
-            blends.append(_between(edge, far, _inside(warp, end), clock.readings(far, "right")))
+            far = edge + (warp.ramp if end else -warp.ramp)
+            blends.append(
+                _blend_between(edge, far, _reading_inside(warp, end), clock.readings(far, "right"))
+            )
     return blends
 
 
-def _inside(warp: TimeWarp, end: int) -> Array:
+def _reading_inside(warp: TimeWarp, end: int) -> Array:
     """The reading just inside a warp's start (0) or stop (1)."""
     return TrackClock(warp).readings(np.array([warp.span[end]]), SIDES[1 - end])
 
@@ -97,7 +102,7 @@ def _stands_still(warp: TimeWarp, end: int) -> bool:
 def _needs_ramp(warp: TimeWarp, end: int, clock: TrackClock) -> bool:
     outside = clock.readings(np.array([warp.span[end]]), SIDES[end])
     # A lap that is planned under limits starts from rest by itself.
-    smooth = clock.warp.planned or np.allclose(_inside(warp, end), outside, 1e-9, 1e-9)
+    smooth = clock.warp.planned or np.allclose(_reading_inside(warp, end), outside, 1e-9, 1e-9)
     return not (smooth or _stands_still(warp, end))
 
 
@@ -110,15 +115,13 @@ def _cell_bounds(warp: TimeWarp) -> Array:
     return distinct(np.concatenate([warp.span, keys, pauses]))
 
 
-def _giving_way(warp: TimeWarp, edges: Array, far: Array, readings: Array) -> Blend:
-    """Leaves the warp on the way from each `far`, so as to reach its edge with a given reading."""
+def _blend_to_edge(warp: TimeWarp, edges: Array, far: Array, readings: Array) -> Blend:
+    """Leave the warp on the way from each `far`, so as to reach its edge with a given reading."""
     inner = edges + _BLEND_SHARE * (far - edges)
-    return _between(edges, inner, readings, TrackClock(warp).readings(inner, "right"))
+    return _blend_between(edges, inner, readings, TrackClock(warp).readings(inner, "right"))
 
 
-def _between(times: Array, others: Array, readings: Array, other_readings: Array) -> Blend:
+def _blend_between(times: Array, others: Array, readings: Array, other_readings: Array) -> Blend:
     step = 1 if times[0] < others[0] else -1
-    return Blend(
-        np.stack([times, others][::step], axis=1),
-        np.stack([readings, other_readings][::step], axis=1),
-    )
+    spans, ends = [times, others][::step], [readings, other_readings][::step]
+    return Blend(np.stack(spans, axis=1), np.stack(ends, axis=1))

@@ -1,7 +1,7 @@
 """A measure of distance that keeps growing where the path stands still for a moment.
 
-An aim turns with the time of the keys, and near a standstill that goes as a root of the distance.
-Starting from there by distance would whip it round, however gentle the start.
+An aim turns with the time of the keys, and near a standstill that time grows as the square or cube
+root of the distance. So a start from there would whip the aim round, however gently distance grew.
 """
 
 from math import perm
@@ -32,8 +32,6 @@ def without_standstills(path: ArcLengthPath) -> ArcLengthPath:
             * (perm(_POWER, k) / spans[within] ** k)
             for k in range(order + 1)
         )
-        return [
-            np.column_stack(parts) for parts in zip(own(times, order, side), added, strict=True)
-        ]
+        return list(map(np.column_stack, zip(own(times, order, side), added, strict=True)))
 
     return ArcLengthPath(velocities, path.knots, path.rounding)

@@ -38,6 +38,7 @@ class TimeWarp:
     time_origin: float = 0.0
     planned: bool = False  # under limits, from rest to rest
     stretch: float = 1.0  # how many times as long a set duration makes such a plan
+    ramp: float = 0.0  # the seconds in which loops that run on beyond it reach their own rate
 
     @classmethod
     def at_speeds(cls, path: ArcLengthPath, speeds: Array) -> Self:

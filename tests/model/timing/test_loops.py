@@ -170,3 +170,11 @@ def test_a_bake_keeps_the_limits_of_a_loop_that_runs_on(one, yaw):
     turn = QuaternionSpline.through([1.2, 3.6], yaw([0, 90]), "rest")
     scene = replace(one(path, turn, timing=Timing("limits"), limits=Limits(5, 4, 3)), end=30)
     assert not [each for each in find_problems(edits.bake(scene, "Cube")) if each.limit]
+
+
+def test_scaling_stretches_the_holds_of_later_laps_under_limits(one, along_x, measure):
+    path = Spline.through([0, 0.5, 0.9, 1.4], along_x(0, 1, 1, 0), loop=True)
+    scale = Spline.through([0, 2], np.ones((2, 3)))
+    scene = one(path, scale=scale, timing=Timing("limits"), limits=Limits(2, 3))
+    slower = edits.scale_time(scene, "Cube", 3)
+    assert_alike(measure, slower.pose("Cube", 6 * TIMES), scene.pose("Cube", 2 * TIMES))
