@@ -18,6 +18,11 @@ _SLOWEST, _FASTEST = 0.01, 100.0
 
 
 class Clock(QObject):
+    """The time of the playhead, which every panel shares.
+
+    `range` is the part of the scene that plays, and `span` the part that the time axis shows.
+    """
+
     moved = Signal()
     state_changed = Signal()  # playing, or how it plays
     span_changed = Signal()
@@ -41,11 +46,12 @@ class Clock(QObject):
 
     @property
     def playing(self) -> bool:
+        """Whether the playhead is running."""
         return self._timer.isActive()
 
     @property
     def range(self) -> tuple[float, float]:
-        """What plays: the whole scene, unless a part that is still within it was chosen."""
+        """The start and stop of playback: the whole scene, unless a part of it was chosen."""
         scene = self._scene()
         start, stop = self._range or (scene.start, scene.stop)
         start, stop = max(start, scene.start), min(stop, scene.stop)
@@ -53,16 +59,17 @@ class Clock(QObject):
 
     @property
     def has_range(self) -> bool:
+        """Whether only a part of the scene plays."""
         return self.range != (self._scene().start, self._scene().stop)
 
     def set_range(self, start: float = -inf, stop: float = inf) -> None:
-        """An end that is left at the scene's follows it as it grows."""
+        """Choose the part that plays. An end left at the scene's own follows it as it grows."""
         scene = self._scene()
         self._range = (start if start > scene.start else -inf, stop if stop < scene.stop else inf)
         self.state_changed.emit()
 
     def move_range_end(self, end: int, time: float) -> None:
-        """0 is the start and 1 the stop. They stay a frame apart."""
+        """Move the start (0) or the stop (1) of the range. They stay a frame apart."""
         (start, stop), frame = self.range, 1 / self._scene().fps
         if end:
             self.set_range(start, max(time, start + frame))
@@ -70,14 +77,17 @@ class Clock(QObject):
             self.set_range(min(time, stop - frame), stop)
 
     def set_speed(self, speed: float) -> None:
+        """Play at this multiple of real time."""
         self.speed = min(max(speed, _SLOWEST), _FASTEST)
         self.state_changed.emit()
 
     def set_bouncing(self, bouncing: bool) -> None:
+        """Choose whether playback goes there and back."""
         self.bouncing, self._backwards = bouncing, False
         self.state_changed.emit()
 
     def take_after(self, other: "Clock") -> None:
+        """Copy the playhead, the playback settings and the view of another clock."""
         self.looping, self.bouncing, self.speed = other.looping, other.bouncing, other.speed
         self.set_range(*other.range)
         self.go_to(other.time)
@@ -85,11 +95,13 @@ class Clock(QObject):
         self._show(*other.span)
 
     def reset(self) -> None:
+        """Go back to the start, with the whole scene playing and on show."""
         self.set_range()
         self.go_to(self._scene().start)
         self.show_all()
 
     def play(self) -> None:
+        """Play from the playhead, or from the start of the range if it lies outside."""
         start, stop = self.range
         if start < stop:
             self._backwards = False
@@ -104,6 +116,7 @@ class Clock(QObject):
             self.go_to(min(frames.snapped(self.time, self._scene().fps), self.range[1]))
 
     def set_looping(self, looping: bool) -> None:
+        """Choose whether playback starts again at the end."""
         self.looping = looping
         self.state_changed.emit()
 
@@ -115,6 +128,7 @@ class Clock(QObject):
         self._move(max(time, self._scene().start))
 
     def step(self, count: int) -> None:
+        """Move by a number of frames, backwards if it is negative."""
         self.go_to(frames.stepped(self.time, self._scene().fps, count))
         self.keep_in_sight()
 
@@ -138,10 +152,12 @@ class Clock(QObject):
         self.moved.emit()
 
     def follow_scene(self) -> None:
+        """Fit the time axis to a changed scene, unless the user has zoomed it."""
         if not self._zoomed:
             self.show_all()
 
     def keep_in_sight(self) -> None:
+        """Move the time axis so that the playhead is on it."""
         start, stop = self.span
         if not self._zoomed:
             self.show_all()
@@ -149,6 +165,7 @@ class Clock(QObject):
             self.pan(self.time - (start + stop) / 2)
 
     def show_all(self) -> None:
+        """Fit the time axis to the whole scene."""
         self._zoomed = False
         self._show(*self._whole())
 
@@ -159,12 +176,14 @@ class Clock(QObject):
         self._show(start - margin, stop + margin)
 
     def zoom(self, factor: float, about: float) -> None:
+        """Stretch the time axis by a factor, keeping one time in its place."""
         start, stop = self.span
         factor = max(factor, _SHORTEST_SPAN / (stop - start))
         self._zoomed = True
         self._show(about + (start - about) * factor, about + (stop - about) * factor)
 
     def pan(self, seconds: float) -> None:
+        """Slide the time axis."""
         self._zoomed = True
         self._show(self.span[0] + seconds, self.span[1] + seconds)
 

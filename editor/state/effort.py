@@ -11,11 +11,12 @@ from ...model.evaluation.evaluator import evaluate
 from ...model.scene.objects import Channel
 
 Verdicts = list[tuple[Channel, Smoothness]]
+# Beyond these sizes, an edit was measured to hold the window for more than a few frames.
 _MANY_KEYS, _MANY_LAYERED_KEYS, _MANY_OBJECTS = 10_000, 100, 100
 
 
 def is_slow_to_plan(holder: SceneObject) -> bool:
-    """Any change to it means timing it, aiming it or checking its limits afresh, at length."""
+    """Whether timing an object, aiming it or checking its limits takes too long for a drag."""
     timing = holder.timing if holder.timing and holder.timing.enabled else None
     if timing and timing.pace == "limits":
         return True
@@ -24,10 +25,12 @@ def is_slow_to_plan(holder: SceneObject) -> bool:
 
 
 def is_crowded(scene: Scene) -> bool:
+    """Whether there are too many objects to list their problems at each step of a drag."""
     return len(scene.objects) > _MANY_OBJECTS
 
 
 def is_heavy(scene: Scene) -> bool:
+    """Whether edits of a scene should be made on another thread."""
     return (
         is_crowded(scene)
         or sum(each.key_count for each in scene) > _MANY_KEYS
@@ -67,7 +70,7 @@ def verdicts_on(scene: Scene, name: str | None) -> Verdicts:
 
 
 def made_ready(scene: Scene) -> Scene:
-    """With all that the panels will ask of it worked out, and cached where they will look."""
+    """Work out all that the panels will ask of a scene, so that they find it cached."""
     problems_in(scene)
     for name in (each.name for each in scene if each.key_count > _MANY_LAYERED_KEYS):
         holder = scene.played(name)

@@ -39,6 +39,7 @@ def key_at_playhead(workspace: Workspace, channel: Channel) -> int | None:
 
 
 def key_near(workspace: Workspace, channel: Channel, time: float, reach: float) -> int | None:
+    """The active object's key that plays nearest to a time, if it is within `reach` seconds."""
     apart = np.abs(workspace.times_of(channel) - time)
     return int(apart.argmin()) if apart.min(initial=np.inf) <= reach else None
 

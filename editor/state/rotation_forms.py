@@ -52,11 +52,12 @@ class RotationForms:
         self._spellings = WeakKeyDictionary[Track, dict[str, dict[int, _Spelling]]]()
 
     def quaternion(self, obj: EvaluatedObject, time: float) -> Array:
+        """An object's keyed rotation at a time of the scene, as typed if it was typed there."""
         typed = self._recall("quaternion", obj, time)
         return _keyed(obj, time) if typed is None else typed
 
     def axis_angle(self, obj: EvaluatedObject, time: float) -> Array:
-        """Four numbers: the axis, then the angle."""
+        """Like `quaternion`, as four numbers: the axis, then the angle."""
         if (typed := self._recall("axis", obj, time)) is not None:
             return typed
         axis, angle = quaternion.to_axis_angle(_keyed(obj, time))
@@ -114,13 +115,14 @@ class RotationForms:
         return self._spellings.get(track, {}).get(self.order, {})
 
     def with_quaternion(self, scene: Scene, name: str, time: float, values: Array) -> Scene:
-        """All zeros are no rotation, but may lie on the way to one, so they change nothing."""
+        """Key a quaternion. All zeros may lie on the way to a rotation, so they change nothing."""
         edited = edits.turn_to(
             scene, name, time, values if values.any() else _keyed(scene.played(name), time)
         )
         return self._remember("quaternion", scene, edited, name, time, values)
 
     def with_axis_angle(self, scene: Scene, name: str, time: float, values: Array) -> Scene:
+        """Key an axis and an angle. An axis of all zeros changes nothing."""
         if values[:3].any():
             before = self.axis_angle(scene.played(name), time)[3]
             edited = edits.set_axis_angle(scene, name, time, values[:3], values[3], before)

@@ -18,6 +18,8 @@ NO_KEYS: Indices = np.empty(0, np.intp)
 
 @dataclass(frozen=True, eq=False)
 class Selection:
+    """The active object, and the selected keys of its tracks."""
+
     name: str | None = None
     channel: Channel = "position"
     keys: Indices = field(default_factory=lambda: NO_KEYS)  # rising
@@ -27,10 +29,12 @@ class Selection:
 
     @property
     def track_id(self) -> TrackId:
+        """The active track. An object must be selected."""
         assert self.name is not None
         return TrackId(self.name, self.channel)
 
     def track(self, scene: Scene) -> Track | None:
+        """The active track in a scene, if it has keys there."""
         return scene[self.name].track(self.channel) if self.name and self.name in scene else None
 
     @property
@@ -39,20 +43,21 @@ class Selection:
         return {self.channel: self.keys, **self.others} if len(self.keys) else {}
 
     def keys_of(self, channel: Channel) -> Indices:
+        """The selected keys, if this is the active channel."""
         return self.keys if channel == self.channel else NO_KEYS
 
     def modes(self, scene: Scene) -> list[int]:
-        """Those that the selected keys have among them."""
+        """The modes that the selected keys have among them."""
         track = self.track(scene)
         return _modes_at(track, self.keys) if track else []
 
     def outruns(self, scene: Scene) -> bool:
-        """Whether it has keys that a scene lacks."""
+        """Whether some of the selected keys do not exist in a scene."""
         tracks = scene[self.name].tracks if self.name and self.name in scene else {}
         return any(keys[-1] >= len(tracks.get(each, ())) for each, keys in self.group.items())
 
     def carried(self, before: Scene, after: Scene) -> Self:
-        """The same things in a changed scene. Where keys came or went, their times find them."""
+        """The same selection in a changed scene. Where keys came or went, their times find them."""
         if self.name not in after:
             return type(self)(after.lead.name if after.lead else None)
         if self.name and any(
@@ -76,7 +81,7 @@ def _modes_at(track: Track, keys: Indices) -> list[int]:
 
 
 def united(*groups: ArrayLike) -> Indices:
-    """Like `union1d`, which would sort or hash them all."""
+    """The sorted union of some groups of keys. `np.union1d` is slower on a million."""
     keys = np.concatenate([np.asarray(each, np.intp) for each in groups])
     chosen = np.zeros(keys.max(initial=-1) + 1, bool)
     chosen[keys] = True
@@ -84,4 +89,5 @@ def united(*groups: ArrayLike) -> Indices:
 
 
 def key_noun(channel: Channel) -> str:
+    """What a key of a channel is called, such as "weld" or "scale key"."""
     return "weld" if channel == "position" else f"{channel_title(channel).lower()} key"

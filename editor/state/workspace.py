@@ -34,6 +34,12 @@ Geometries = dict[Asset, Geometry]
 
 
 class Workspace(QObject):
+    """The open document and what the window shows of it.
+
+    Beside the document's scene it holds at most one preview, of an edit under way, and one
+    proposal, such as a repair that waits to be accepted.
+    """
+
     opened = Signal()
     scene_changed = Signal()  # also for each step of a preview
     settled = Signal()  # the history or the file has changed
@@ -62,6 +68,7 @@ class Workspace(QObject):
         self.open(document)
 
     def open(self, document: Document, geometries: Geometries | None = None) -> None:
+        """Replace the document, and start afresh with the selection and the clock."""
         self.geometries = geometries or {}
         self._stop_previewing()
         self.drop_proposal()
@@ -93,19 +100,22 @@ class Workspace(QObject):
         return self.played.key_times(channel) if self.played else np.empty(0)
 
     def add_geometries(self, geometries: Geometries) -> None:
+        """Take in meshes and clouds that were read for the scene's objects."""
         self.geometries = {**self.geometries, **geometries}
         self.scene_changed.emit()
 
     def has_lost(self, holder: SceneObject) -> bool:
+        """Whether an object links a file that could not be read."""
         return holder.asset is not None and holder.asset not in self.geometries
 
     @property
     def previewing(self) -> bool:
+        """Whether an edit is on show that is not yet an undo step."""
         return self.scene is not self.document.scene
 
     @property
     def shown(self) -> Scene:
-        """What the viewport and the plots draw."""
+        """The scene that the viewport and the plots draw: the proposal, if there is one."""
         return self.proposal.scene if self.proposal else self.scene
 
     @property
@@ -115,7 +125,7 @@ class Workspace(QObject):
 
     @property
     def judged(self) -> Scene:
-        """What the problems are about: not a draft, nor each step of a drag in a crowd."""
+        """The scene whose problems are listed. That is the preview, if it is quick to check."""
         passing = self.evaluator.is_draft or is_crowded(self.scene)
         return self.document.scene if passing else self.scene
 
@@ -128,11 +138,13 @@ class Workspace(QObject):
         self.proposed.emit()
 
     def accept_proposal(self) -> None:
+        """Make the proposal an undo step."""
         if step := self.proposal:
             self.drop_proposal()
             self.apply(step.label, lambda _: step.scene)
 
     def drop_proposal(self) -> None:
+        """Withdraw the proposal, if there is one."""
         if self.proposal:
             self.proposal = None
             self.clock.follow_scene()
@@ -212,6 +224,7 @@ class Workspace(QObject):
             self.settle()
 
     def switch(self, name: str, flag: Flag) -> None:
+        """Hide or show an object, or lock or unlock it."""
         was = getattr(self.scene[name], flag)
         edit, words = {
             "hidden": (edits.set_hidden, ("Hide", "Show")),
@@ -220,17 +233,20 @@ class Workspace(QObject):
         self.apply(words[was], lambda scene: edit(scene, name, not was))
 
     def set_euler_order(self, order: str) -> None:
+        """Choose the order of the Euler angles that every panel shows."""
         self.rotations.order = order
         self.settled.emit()
 
     def undo(self) -> None:
+        """Go back one step."""
         self.go_to_step(self.document.history.place - 1)
 
     def redo(self) -> None:
+        """Go forward one step."""
         self.go_to_step(self.document.history.place + 1)
 
     def go_to_step(self, place: int) -> None:
-        """What was selected at that step is selected again."""
+        """Go to a step of the history, and select what was selected there."""
         self.document.history.go_to(place)
         selection = self._selections.get(self.document.history.step)
         self.settle()
@@ -252,12 +268,15 @@ class Workspace(QObject):
         self.set_selection(Selection(self.selection.name, channel, keys, others=others))
 
     def toggle(self, channel: Channel, key: int) -> None:
+        """Add a key to the selection, or take it out."""
         self.select(channel, np.setxor1d(self.selection.keys_of(channel), [key]))
 
     def select_object(self, name: str | None) -> None:
+        """Select an object as a whole, or nothing."""
         self.set_selection(Selection(name, whole=True))
 
     def set_selection(self, selection: Selection) -> None:
+        """Replace the selection. Its keys are dropped if any of them does not exist."""
         # The views draw a proposal and the tables list the scene, so the keys must be in both.
         if selection.outruns(self.scene) or selection.outruns(self.shown):
             selection = Selection(selection.name, selection.channel)
@@ -294,5 +313,5 @@ def _lap_notice(before: Scene, after: Scene, name: str | None, time: float) -> s
     changed = [each for each in keyed if new.track(each) is not old.track(each)]
     if not changed or not plays_a_repeat(before.played(name), time, *changed):
         return ""
-    baked = ", and the timing is baked" * bool(old.timing and not new.timing)
+    baked = ", and the timing is baked" if old.timing and not new.timing else ""
     return f"Only this lap has changed: the laps of the loop are now keys{baked}"

@@ -1,0 +1,1 @@
+"""What the user authored, and nothing that is worked out from it."""

@@ -126,7 +126,7 @@ class AuthoredScene:
         return np.eye(3)["xyz".index(self.up[1])] * (1 if self.up[0] == "+" else -1)
 
     def ancestry(self, name: str | None) -> list[SceneObject]:
-        """An object, its parent and so on, as they were authored."""
+        """An object, its parent, and so on up to the top level. None gives an empty list."""
         chain = []
         while name is not None:
             chain.append(self[name])

@@ -9,9 +9,10 @@ MOST_CAMERA_FRAMES = 1_000_000
 
 
 class TooLargeError(WeldlineError):
-    """Past a limit. Unlike a missing picture, it stops the whole file."""
+    """Something is over a limit. Unlike a missing picture, this stops the whole file."""
 
 
 def check_size(count: int, most: int, what: str) -> None:
+    """Refuse a count that is over its limit. `what` is a plural, such as "keys"."""
     if count > most:
         raise TooLargeError(f"{count:,} {what} are more than the limit of {most:,}")

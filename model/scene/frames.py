@@ -13,7 +13,7 @@ _NEAR_FRAME = 1e-3
 
 
 def frames_between(start: float, stop: float, fps: float) -> range:
-    """Both ends count when they fall on a frame."""
+    """The frames from one time to another. Both ends count when they fall on a frame."""
     check_rate(fps)
     if (stop - start) * fps > MOST_FRAMES:
         raise WeldlineError(f"{stop - start:g} s at {fps:g} fps is over {MOST_FRAMES:,} frames")
@@ -28,14 +28,16 @@ def frames_within(start: float, stop: float, fps: float) -> range:
 
 
 def frame_at(time: float, fps: float) -> int:
+    """The frame that is on show at a time."""
     return floor(time * fps + _ON_FRAME)
 
 
 def snapped(time: float, fps: float) -> float:
+    """The time of the nearest frame."""
     return round(time * fps) / fps
 
 
 def stepped(time: float, fps: float, frames: int) -> float:
-    """From between two frames, the first step lands on the nearer of them in that direction."""
+    """The time some frames away. From between two frames, the first step lands on one."""
     origin = frame_at(time, fps) if frames > 0 else ceil(time * fps - _ON_FRAME)
     return (origin + frames) / fps

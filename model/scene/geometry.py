@@ -44,10 +44,13 @@ class Part:
 
 @dataclass(frozen=True, eq=False)
 class Geometry:
+    """The triangles and points of one mesh or cloud, in its own space."""
+
     parts: tuple[Part, ...]
 
     @property
     def is_cloud(self) -> bool:
+        """Whether it has points alone."""
         return all(part.triangles is None for part in self.parts)
 
     @cached_property

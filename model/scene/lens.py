@@ -16,6 +16,8 @@ _TO_GRAPHICS = {"-z": read_only((1, 0, 0, 0)), "+z": read_only((0, 1, 0, 0))}
 
 @dataclass(frozen=True)
 class Lens:
+    """A camera's picture size, projection and clipping planes, and the way that it looks."""
+
     width: float = 1920.0  # in pixels; for an orthographic camera, in metres
     height: float = 1080.0
     looks: Looks = "-z"
@@ -24,8 +26,9 @@ class Lens:
     far: float | None = None
 
     def __post_init__(self) -> None:
-        for name in ("width", "height", "near", *["far"] * (self.far is not None)):
-            object.__setattr__(self, name, number(getattr(self, name), f"a camera's {name}"))
+        for name in ("width", "height", "near", "far"):
+            if name != "far" or self.far is not None:
+                object.__setattr__(self, name, number(getattr(self, name), f"a camera's {name}"))
         if min(self.width, self.height) <= 0 or self.near < 0:
             raise WeldlineError("a camera's width and height must be more than zero")
         for name, choices in (("looks", Looks), ("projection", Projection)):
@@ -34,6 +37,7 @@ class Lens:
 
     @property
     def aspect(self) -> float:
+        """The picture's width over its height."""
         return self.width / self.height
 
     @property

@@ -21,5 +21,5 @@ def unique_names(wanted: Iterable[str], taken: Iterable[str] = ()) -> list[str]:
 
 
 def listed(names: Iterable[str] | None) -> list[str] | None:
-    """One name stands for itself, and not for its letters. None stands for all."""
+    """Names as a list. A single name stands for itself, not its letters; None stays None."""
     return None if names is None else [names] if isinstance(names, str) else list(names)

@@ -31,11 +31,14 @@ from .lens import Lens
 
 
 class TrackId(NamedTuple):
+    """Names one track of a scene: an object, and one of its channels."""
+
     name: str
     channel: Channel
 
 
 def as_numbers(values: ArrayLike, count: int, what: str) -> Numbers:
+    """A tuple of `count` finite floats, or an error that calls them `what`."""
     return tuple(vector(values, count, what).tolist())
 
 
@@ -71,7 +74,11 @@ _FIELD_TYPES: dict[str, type | UnionType] = {
 
 @dataclass(frozen=True)
 class SceneObject:
-    """Its transform is translation * rotation * scale, the last two about its pivot."""
+    """One thing in a scene: a track for each animated channel, and its settings.
+
+    Its transform is translation * rotation * scale, the last two about its pivot. Its methods take
+    the time of its keys and know nothing of timing, aims or parents; for those, ask the `Scene`.
+    """
 
     name: str
     position: Spline | None = None
@@ -112,6 +119,7 @@ class SceneObject:
         return KINDS[self.kind]
 
     def track(self, channel: Channel) -> Track | None:
+        """The keys of a channel, or None if it has none."""
         if channel not in CHANNELS:
             raise WeldlineError(
                 f"there is no channel {channel!r}; choose from {', '.join(CHANNELS)}"
@@ -127,19 +135,22 @@ class SceneObject:
 
     @property
     def tracks(self) -> dict[Channel, Track]:
+        """The channels that have keys, with their tracks."""
         return {each: track for each in CHANNELS if (track := self.track(each)) is not None}
 
     @cached_property
     def key_count(self) -> int:
+        """How many keys it has, on all its tracks."""
         return sum(map(len, self.tracks.values()))
 
     @property
     def animated(self) -> bool:
+        """Whether any track has more than one key."""
         return any(len(track) > 1 for track in self.tracks.values())
 
     @property
     def timelines(self) -> list[Timeline]:
-        """The times at which its rates may jump."""
+        """The key times of each moving track, and whether it loops. Rates may jump only there."""
         return [(track.times, track.loop) for track in self.tracks.values() if len(track) > 1]
 
     @property
@@ -149,6 +160,7 @@ class SceneObject:
         return min(ends), max(ends)
 
     def with_track(self, channel: Channel, track: Track | None) -> Self:
+        """A copy with the keys of a channel replaced, or removed if `track` is None."""
         track = track.reusing(self.track(channel)) if isinstance(track, Track) else track
         return replace(self, **{channel: track})  # type: ignore[arg-type]
 
@@ -160,6 +172,7 @@ class SceneObject:
         return values.clip(lowest, highest)
 
     def with_rest(self, channel: Channel, value: ArrayLike) -> Self:
+        """A copy with another value for a channel to have when it has no keys."""
         return replace(self, rest=replace(self.rest, **{channel: value}))  # type: ignore[arg-type]
 
     def value(self, channel: Channel, time: float) -> Array:
@@ -170,6 +183,7 @@ class SceneObject:
         )
 
     def jet(self, channel: Channel, times: Array, order: int, side: Side) -> Jet:
+        """A channel and its derivatives up to `order`, with a row for each time."""
         track = self.track(channel)
         if track is None:
             return jets.constant(
