@@ -8,7 +8,7 @@ from .effort import is_slow_to_plan, recompiles
 
 
 def tried(edit: Callable[[Scene], Scene], before: Scene) -> Scene:
-    """Apply one step of a drag. A set duration grows only at the release, if that is slow to find."""
+    """Apply one step of a drag. In a slow scene, a set duration grows only at the release."""
     # How far the laps of a loop are turned into keys depends on the duration.
     loops = any(track.loop for obj in before for track in obj.tracks.values())
     if before.end is None or loops or not any(map(is_slow_to_plan, before)):
