@@ -2,6 +2,7 @@
 
 import ast
 import inspect
+import textwrap
 from collections.abc import Iterator
 from functools import cache
 from types import ModuleType
@@ -53,8 +54,7 @@ def _class(name: str, kind: type) -> Iterator[str]:
             if isinstance(node, ast.FunctionDef):
                 methods[node.name] = node
             elif isinstance(node, ast.AnnAssign | ast.Assign):
-                text = "\n".join(line[4:] for line in lines[node.lineno - 1 : node.end_lineno])
-                fields[text.split()[0]] = text
+                fields[ast.unparse(node).split()[0]] = _with_comments(lines, node)
     yield f"## {name}\n"
     yield _paragraph(inspect.getdoc(kind))
     if shown := [text for field, text in fields.items() if not field.startswith("_")]:
@@ -64,12 +64,20 @@ def _class(name: str, kind: type) -> Iterator[str]:
             yield _entry(node, f"{name}.")
 
 
+def _with_comments(lines: list[str], field: ast.stmt) -> str:
+    first = field.lineno - 1
+    while lines[first - 1].lstrip().startswith("#"):
+        first -= 1
+    return textwrap.dedent("\n".join(lines[first : field.end_lineno]))
+
+
 def _entry(node: ast.FunctionDef, prefix: str) -> str:
     arguments = ast.unparse(node.args).removeprefix("self").removeprefix("cls").lstrip(", ")
     is_property = any(ast.unparse(each).endswith("property") for each in node.decorator_list)
+    returns = ast.unparse(node.returns)
     signature = ": " if is_property else f"({arguments}) -> "
-    heading = f"**`{prefix}{node.name}`**`{signature}{ast.unparse(node.returns)}`\n"
-    return f"{heading}\n{_paragraph(ast.get_docstring(node))}"
+    heading = f"**`{prefix}{node.name}`**`{signature}{returns}`\n"
+    return f"{heading}\n{_paragraph(ast.get_docstring(node))}".rstrip() + "\n"
 
 
 def _paragraph(docstring: str | None) -> str:

@@ -1,4 +1,4 @@
-"""Make the README's animation, the page of controls and the JSON Schema.
+"""Make the README's animation, the page of controls, the API reference and the JSON Schema.
 
 Run it on a screen of at least 1600x900, such as:
 xvfb-run -s "-screen 0 1920x1080x24" .venv/bin/python scripts/make_docs.py
@@ -12,6 +12,7 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
+from api_reference import api_markdown
 from PIL import Image, ImageQt
 from PySide6.QtCore import QSettings
 from PySide6.QtTest import QTest
@@ -65,6 +66,7 @@ def film_the_editor() -> None:
 
 if __name__ == "__main__":
     (DOCS / "controls.md").write_text(controls_markdown(), encoding="utf-8")
+    (DOCS / "api.md").write_text(api_markdown(), encoding="utf-8")
     (DOCS / "weld.schema.json").write_bytes(json_schema())
     if "--text-only" in sys.argv:
         sys.exit()
