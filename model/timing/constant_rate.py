@@ -74,9 +74,9 @@ def constant_rate(path: ArcLengthPath, timing: Timing, holds: Flags) -> Constant
     # A single piece must keep its exact rate, as loops run on at that rate for many laps.
     if len(durations) > 1 or abs(stop - times[-1]) <= 4 * np.spacing(abs(stop)):
         times[-1] = stop
-    passed = MonotoneCurve.hermite(
-        times, np.append(0, reached), np.transpose(rates)[..., None] * (1, 0)
-    )
+    # Each piece starts and ends with no acceleration.
+    ends = np.stack([np.transpose(rates), np.zeros((len(durations), 2))], axis=2)
+    passed = MonotoneCurve.hermite(times, np.append(0, reached), ends)
     progress = _progress(passed, graph, moves.sum(), np.append(0, held))
     warp = TimeWarp(path, progress, times, timing.reverse, shares=passed)
     key_rate = rate * phases.keyed_durations[~phases.held].sum() or 1 / phases.hold_stretch

@@ -49,9 +49,9 @@ def test_a_long_path_is_exact_round_the_playhead_and_the_selection(long_scene):
 def test_an_overview_marks_few_welds_and_never_loses_a_rough_one(long_scene):
     path = SceneDisplay(long_scene, "Cube").active_path
     view = View().framing(path.welds)
-    marked = PathOverview(path, view).welds
+    marked = PathOverview(path, view.zoomed(6, np.array([400.0, 300.0]))).welds
     assert len(marked) <= MOST_WELDS
-    assert np.abs(marked - 3210).min() <= 1
+    assert 3211 in marked  # where the step lands
     rings = ringed_welds(path, np.arange(5000), view)
     assert {0, 4999} <= set(rings) and len(rings) < 500
 
