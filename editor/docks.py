@@ -10,7 +10,7 @@ from .panels.plots.plot_grid import Plots
 from .panels.plots.plots_dock import PlotsDock
 from .panels.problems.problem_list import Problems
 from .panels.scene_list import SceneList
-from .panels.tables.key_table import Tables
+from .panels.tables.tables_dock import Tables
 from .panels.timeline.timeline_view import Timeline
 from .panels.timeline.transport import NARROWEST, Transport
 from .state.workspace import Workspace

@@ -24,7 +24,7 @@ _OWN_NAME = Qt.ItemDataRole.UserRole
 
 
 class _Tree(QTreeWidget):
-    """It only reports what the user does. The scene decides what it shows."""
+    """A tree that reports clicks and drops, and leaves it to the scene to change its rows."""
 
     dropped = Signal(str, object)
     switched = Signal(str, int)

@@ -13,7 +13,7 @@ from ..widgets.text import label, sentence
 from ..wording import problems_text, rough_number
 from .panel import Panel
 
-NOTICE_MS = 5000
+NOTICE_MS = 5000  # how long a message stays before the hint returns
 _TITLES: dict[Channel, str] = {"position": "path", "rotation": "rotation"}
 _AT_LEISURE = (
     "Space plays  ·  Drag an object to turn it  ·  Drag a weld or a handle to shape the path"

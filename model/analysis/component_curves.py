@@ -21,7 +21,7 @@ from .decimation import peak_times
 
 # A share of a segment: far enough from a key to be on one side of it, whatever the timing.
 _INSET = 1e-9
-_STANDSTILL = 1e-3
+_STANDSTILL = 1e-3  # seconds of the keys for each second of the scene, below which timing stands
 
 
 def components_at(track: Track, times: Array, order: str) -> Array:

@@ -1,4 +1,8 @@
-"""Where there are more keys than pixels: the few samples that still show every peak."""
+"""Min-max decimation: among more keys than pixels, the few samples that still show every peak.
+
+A span is cut into stretches, and each keeps its lowest and highest value. Peaks are found from the
+differences of the keys, so one that only a handle makes between two keys can be missed.
+"""
 
 from collections.abc import Iterator
 
@@ -14,13 +18,14 @@ from ..scene.objects import Channel
 # Each band of an envelope spans two stretches, so it holds at least one of them whole.
 STRETCHES, _BANDS = 192, 96
 _MOST_SWINGS = 48  # from the bottom to the top, for a curve that can still be followed
-# Keys are sifted in blocks, so that zooming and local edits need not look at them all again.
+# The extremes of each run of keys are kept by blocks, so zooms and local edits reuse them.
 _BLOCK, _RUN = 8192, 32
+# In keys from the highest difference of all, where its true peak is looked for.
 _AROUND_A_PEAK = np.array([-0.75, -0.5, -0.25, -1e-6, 0.25, 0.5, 0.75])
 
 
 def extreme_rows(rows: Array, run: int) -> Indices:
-    """Of each run of entries, where each row is lowest and highest: by row, run and those two."""
+    """Cut rows into runs of entries, and give the index of each run's lowest and highest."""
     count = rows.shape[1]
     padded = np.pad(rows, ((0, 0), (0, -count % run)), "edge").reshape(len(rows), -1, run)
     found = np.stack([padded.argmin(axis=2), padded.argmax(axis=2)], axis=-1)
@@ -52,21 +57,23 @@ def peak_times(
     first, end = np.sort([np.count_nonzero(times < span[0]), np.count_nonzero(times <= span[1])])
     if times[0] > times[-1]:
         first, end = len(times) - end, len(times) - first
-    found = _telling_places(track, max(int(first) - 1, 0), min(int(end) + 1, len(times)), order)
+    found = _peak_places(track, max(int(first) - 1, 0), min(int(end) + 1, len(times)), order)
     keys = np.minimum(found.astype(np.intp), len(times) - 2)
     moments = times[keys] + (found - keys) * (times[keys + 1] - times[keys])
     return moments[(moments > span[0]) & (moments < span[1])]
 
 
-def _telling_places(track: Track, first: int, end: int, order: int) -> Array:
-    """Counted in keys, with fractions between them."""
+def _peak_places(track: Track, first: int, end: int, order: int) -> Array:
+    """Where the extremes lie among some keys, as key indices with fractions between them."""
     if end - first <= order + 1:
         return np.empty(0)
     if end - first < _RUN * STRETCHES * 2:
         rows = _differences(track, first, end, order)
         places = np.broadcast_to(np.arange(first, end - order), rows.shape)
     else:
-        rows, places = map(np.hstack, zip(*_sifted(track, first, end, order), strict=True))
+        rows, places = map(
+            np.hstack, zip(*_extremes_by_block(track, first, end, order), strict=True)
+        )
     chosen = extreme_rows(rows, -(-rows.shape[1] // STRETCHES))
     found = np.take_along_axis(places, chosen.reshape(len(rows), -1), axis=1) + order / 2
     # Round the highest of all, the true peak may lie anywhere between the keys.
@@ -74,7 +81,9 @@ def _telling_places(track: Track, first: int, end: int, order: int) -> Array:
     return np.unique(np.append(found, top).clip(0, len(track) - 1))
 
 
-def _sifted(track: Track, first: int, end: int, order: int) -> Iterator[tuple[Array, Indices]]:
+def _extremes_by_block(
+    track: Track, first: int, end: int, order: int
+) -> Iterator[tuple[Array, Indices]]:
     """For each block that some keys touch, the extremes of their differences and their places."""
     for start in range(first // _BLOCK * _BLOCK, min(end, len(track) - order), _BLOCK):
         found, places = track.cached(_block_extremes, start, order)
@@ -83,7 +92,7 @@ def _sifted(track: Track, first: int, end: int, order: int) -> Iterator[tuple[Ar
 
 
 def _block_extremes(track: Track, start: int, order: int) -> tuple[Array, Indices]:
-    """Those of one block. An edited track takes them from its base where the keys are the same."""
+    """The extremes of one block. An edited track takes them from its base where it can."""
     base, part = track.base, slice(start, start + _BLOCK + order)
     if (
         base
@@ -108,6 +117,6 @@ def _differences(track: Track, first: int, end: int, order: int) -> Array:
 
 
 def _turns(keys: Array) -> Array:
-    """Near enough in proportion to the turn in the world from each key to the next."""
+    """Vectors that are nearly in proportion to the turn in the world from each key to the next."""
     steps = quaternion.multiply(keys[1:], quaternion.conjugate(keys[:-1]))
     return steps[:, 1:] * np.copysign(1, steps[:, :1])

@@ -19,7 +19,7 @@ from .continuity import TOLERANCE, Smoothness
 from .joints import MOST_JOINTS, joints_of, jumps_in_world
 from .problem import MOST_LISTED, Problem, ProblemType
 
-# A peak within this share of its limit is at it.
+# A peak within this share of its limit counts as at the limit, and not over it.
 ALLOWANCE = 1e-4
 # The class that a motion needs, for its derivative of each order to be finite.
 _BOUNDED_BY = {1: Smoothness.C0, 2: Smoothness.C1, 3: Smoothness.C2}

@@ -13,6 +13,7 @@ from ..scene.channels import CHANNELS
 from ..scene.objects import TrackId
 from ..timing.settings import Limit
 from .continuity import Smoothness
+from .wording import rough_number
 
 # More like problems than this in one track, as in a recording, are reported as one.
 MOST_LISTED = 100
@@ -55,7 +56,7 @@ class Problem:
     span: tuple[float, float]  # of all that this row stands for
     count: int = 1
     key: int | None = None  # if it lies at one of the track's keys
-    # Those whose repair would mend it. None would, if it comes of timing, an aim or a limit.
+    # The keys whose repair would mend it. There are none if it comes of timing, an aim or a limit.
     keys: Indices = field(default_factory=lambda: np.empty(0, np.intp))
     limit: Limit | None = None
     # The keys to mark if it is intended. For an aim, they may be another track's.
@@ -105,6 +106,4 @@ class Problem:
     def size_text(self) -> str:
         """The size to three digits, with its unit."""
         size, unit = self.reading
-        if isinf(size):
-            return "unbounded"
-        return (f"{size:,.0f}" if 999.5 <= size < 1e9 else f"{size:.3g}") + unit
+        return "unbounded" if isinf(size) else rough_number(size) + unit

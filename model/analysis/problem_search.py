@@ -54,7 +54,7 @@ def repairable(
     for name in [each.name for each in scene] if names is None else names:
         if (warp := scene.played(name).warp) and len(warp.corners):
             plain = replace(scene[name], timing=None, aim=None)
-            keyed = replace(scene.with_object(plain), end=None)
+            keyed = scene.with_object(plain).changed(end=None)
             problems += [
                 replace(each, standstill=None)
                 for each in _jolts_of(keyed, plain, to)
@@ -137,25 +137,22 @@ def _problem(which: TrackId, joints: Joints, run: Indices, worst: int) -> Proble
     measured = joints.measured
     # Of a row that stands for many jolts, one standstill says nothing.
     still = measured.still[worst] & (len(run) == 1 and measured[worst] > Smoothness.GAP)
-    kinds = (
-        (
-            ProblemType.OPEN_LOOP if worst == joints.open_seam else ProblemType.GAP,
-            measured.gaps[worst],
-        ),
-        (ProblemType.DEAD_START, measured.velocity_jumps[worst] * still[0]),
-        (ProblemType.DEAD_STOP, measured.velocity_jumps[worst] * still[1]),
-        (ProblemType.KINK, measured.kinks[worst] * (which.channel in POSE_CHANNELS)),
-        (ProblemType.VELOCITY, measured.velocity_jumps[worst]),
-    )
-    problem_type, size = next(
-        (kind for kind in kinds if kind[1]),
-        (ProblemType.ACCELERATION, measured.acceleration_jumps[worst]),
-    )
+    (gap, velocity, acceleration), kink = measured.jumps[worst], measured.kinks[worst]
+    if gap:
+        kind, size = ProblemType.OPEN_LOOP if worst == joints.open_seam else ProblemType.GAP, gap
+    elif velocity and still.any():
+        kind, size = ProblemType.DEAD_START if still[0] else ProblemType.DEAD_STOP, velocity
+    elif kink and which.channel in POSE_CHANNELS:
+        kind, size = ProblemType.KINK, kink
+    elif velocity:
+        kind, size = ProblemType.VELOCITY, velocity
+    else:
+        kind, size = ProblemType.ACCELERATION, acceleration
     causes = {track: keys[run] for track, keys in joints.keys.items() if keys[worst] >= 0}
     own = joints.keys[which][run] if which in joints.keys else np.full(len(run), -1)
     return Problem(
         which,
-        problem_type,
+        kind,
         float(joints.times[worst]),
         float(size),
         measured[worst],

@@ -16,15 +16,18 @@ from .decimation import peak_times
 
 # Samples stop this share of an interval short of its ends, which gives the one-sided limits.
 _INSET = 1e-10
-_MOST_PER_INTERVAL = 96
+_MOST_PER_INTERVAL = 96  # samples, unless a quarter of all of them is more
 _KEYS_IN_CLOSE_UP = 24
+# A sample that is this many times the eighth highest would flatten the rest of a plot.
+_LONE_PEAK = 30
+_CRAWL = 0.02  # of the top speed. Slower than this, a curvature is mostly noise.
 
 
 def display_peak(sizes: Array) -> float:
     """The highest of some sizes, unless a lone one dwarfs the rest, as at a cusp."""
-    some = np.partition(sizes, -8)[-8:] if len(sizes) > 8 else [sizes.max(initial=0.0)]
-    highest = np.sort(some)
-    return float(highest[-1] if highest[-1] < 30 * highest[0] or not highest[0] else 2 * highest[0])
+    highest = sizes.max(initial=0.0)
+    eighth = np.partition(sizes, -8)[-8] if len(sizes) > 8 else 0.0
+    return float(2 * eighth if 0 < _LONE_PEAK * eighth <= highest else highest)
 
 
 @dataclass(frozen=True)
@@ -74,18 +77,24 @@ class Trace:
         order: int,
         channel: Channel | None = None,
     ) -> None:
-        """With a `channel`, only that one's peaks are sought among a crowd of keys."""
+        """Take about `samples` samples, with derivatives up to `order`.
+
+        If there are too many keys to sample both sides of each, the trace is `crowded`. It then
+        keeps the peaks of `channel`, or of both position and rotation.
+        """
         self._timelines = obj.world_timelines
         knots = knots_between(self._timelines, start, stop, most=samples // 3)
         self.crowded = knots is None and bool(self._timelines) and start < stop
         self._close_up: tuple[float, Trace] | None = None
         if knots is None:
-            self.times = _telling(obj, (start, stop), samples, order, channel)
+            self.times = _decimated_times(obj, (start, stop), samples, order, channel)
             self._joins: Indices = np.empty(0, np.intp)
         else:
-            self.times, self._joins = _spread(knots, samples)
+            self.times, self._joins = _times_by_interval(knots, samples)
         tracks = [track for each in obj.lineage for track in each.authored.tracks.values()]
-        self._briefest = min((track.cached(_briefest) for track in tracks), default=np.inf)
+        self._shortest_interval = min(
+            (track.cached(_shortest_interval) for track in tracks), default=np.inf
+        )
         self.motion = obj.motion(self.times, order)
         self._linear: dict[int, Signal] = {}
 
@@ -112,13 +121,15 @@ class Trace:
     def bending(self) -> Signal:
         """The curvature vector, which points to the centre of the bend. Zero where it stands."""
         _, velocity, acceleration = self.motion.linear[:3]
-        blur, noise = (self._noise(self.motion.linear, order, self._extent) for order in (1, 2))
+        speed_noise, noise = (
+            self._noise(self.motion.linear, order, self._extent) for order in (1, 2)
+        )
         speeds = lengths(velocity)
-        speeds[speeds <= max(0.02 * speeds.max(), blur)] = 0.0
+        speeds[speeds <= max(_CRAWL * speeds.max(), speed_noise)] = 0.0
         across = acceleration - unit(velocity) * dot(unit(velocity), acceleration)[:, None]
-        doubts = noise + lengths(acceleration) * (1e-9 + ratio(blur, speeds))
-        across[lengths(across) <= doubts] = 0.0
-        return self._broken(ratio(across, speeds[:, None] ** 2), ratio(doubts, speeds**2))
+        uncertainty = noise + lengths(acceleration) * (1e-9 + ratio(speed_noise, speeds))
+        across[lengths(across) <= uncertainty] = 0.0
+        return self._with_breaks(ratio(across, speeds[:, None] ** 2), ratio(uncertainty, speeds**2))
 
     @cached_property
     def _extent(self) -> float:
@@ -130,18 +141,21 @@ class Trace:
         if order:
             noise += EPSILON * np.abs(self.times).max() * np.abs(jet[1]).max()
         for lower in range(order):
-            noise = (8 * noise + 1e-12 * bool(lower) * np.abs(jet[lower]).max()) / self._briefest
+            noise = (
+                8 * noise + 1e-12 * bool(lower) * np.abs(jet[lower]).max()
+            ) / self._shortest_interval
         return noise
 
     def _signal(self, jet: Jet, order: int, extent: float) -> Signal:
-        """What rounding alone could have made is levelled, so that a plot never magnifies it."""
+        """One order of a jet, with rounding noise levelled so that a plot never magnifies it."""
         values, noise = jet[order], self._noise(jet, order, extent)
         if order:
             values = np.where(np.ptp(values, axis=0) <= 2 * noise, values.mean(axis=0), values)
             values = np.where(np.abs(values) > noise, values, 0.0)
-        return self._broken(values, noise)
+        return self._with_breaks(values, noise)
 
-    def _broken(self, values: Array, noise: Array | float) -> Signal:
+    def _with_breaks(self, values: Array, noise: Array | float) -> Signal:
+        """The signal, with a break at each key where it changes by more than drift and noise."""
         if not len(self._joins):
             return Signal(values, self._joins)
         joins, steps, spans = self._joins, lengths(np.diff(values, axis=0)), np.diff(self.times)
@@ -149,20 +163,16 @@ class Trace:
         slopes = ratio(steps, spans)
         drift = 4 * spans[joins] * np.maximum(slopes[joins - 1], slopes[joins + 1])
         noises = np.broadcast_to(noise, len(values))
-        floor = (
-            drift
-            + noises[joins]
-            + noises[joins + 1]
-            + TOLERANCE * min(np.ptp(values, axis=0).max(), 2 * display_peak(lengths(values)))
-        )
+        scale = min(np.ptp(values, axis=0).max(), 2 * display_peak(lengths(values)))
+        floor = drift + noises[joins] + noises[joins + 1] + TOLERANCE * scale
         return Signal(values, joins[steps[joins] > floor])
 
 
-def _briefest(track: Track) -> float:
+def _shortest_interval(track: Track) -> float:
     return float(track.durations.min(initial=np.inf))
 
 
-def _telling(
+def _decimated_times(
     obj: EvaluatedObject,
     span: tuple[float, float],
     samples: int,
@@ -178,7 +188,7 @@ def _telling(
     return np.unique(np.concatenate(found))
 
 
-def _spread(knots: Array, samples: int) -> tuple[Array, Indices]:
+def _times_by_interval(knots: Array, samples: int) -> tuple[Array, Indices]:
     """Times within each interval, and the last sample of each interval but the last."""
     spans = np.diff(knots)
     # Half of the samples go by length; the rest go evenly, so that brief intervals keep a shape.

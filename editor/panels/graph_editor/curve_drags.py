@@ -15,22 +15,23 @@ from ...wording import rough_number
 from ..timeline.key_drags import DRAG_HINT, TimeGrip, take_hold, time_text
 from .graph_layout import REACH, GraphLayout, GraphPoint
 
+# The axes to which a drag can be locked.
 _TIME, _VALUE = 0, 1
 _MOVING = f"X, Y or Shift keeps to time or value  ·  Type an amount  ·  {DRAG_HINT}"
 
 
-def move_keys(workspace: Workspace, graph: GraphLayout, press: Pointer, spot: GraphPoint) -> Drag:
+def move_keys(workspace: Workspace, graph: GraphLayout, press: Pointer, point: GraphPoint) -> Drag:
     """Drag the selected keys in time, and in value along the curve that is held."""
-    take_hold(workspace, graph.channel, spot.key, press.shift)
+    take_hold(workspace, graph.channel, point.key, press.shift)
     which, keys, scale = graph.which, graph.selected, graph.value_per_pixel
     grip = TimeGrip(
-        workspace, graph.axis, press, float(workspace.times_of(which.channel)[spot.key])
+        workspace, graph.axis, press, float(workspace.times_of(which.channel)[point.key])
     )
-    start = float(graph.key_values[graph.keys.searchsorted(spot.key), spot.component])
+    start = float(graph.key_values[graph.keys.searchsorted(point.key), point.component])
 
     def moved(shift: Edit, amount: float, scene: Scene) -> Scene:
         forms, amount = workspace.rotations, amount / graph.unit.factor
-        shifted = forms.shifted(scene, which, keys, spot.component, amount)
+        shifted = forms.shifted(scene, which, keys, point.component, amount)
         return forms.carried(shifted, shift(shifted), which.name)
 
     with workspace.editing(f"Move {key_noun(which.channel)}{'s' if len(keys) > 1 else ''}"):
@@ -43,15 +44,17 @@ def move_keys(workspace: Workspace, graph: GraphLayout, press: Pointer, spot: Gr
             shift = grip.shift(replace(press, ctrl=False) if lock == _VALUE else pointer)
             if workspace.preview(partial(moved, shift, amount)):
                 graph.update()
-                shown = graph.key_values[graph.keys == spot.key, spot.component]
-                value = graph.text(spot.component, shown[0] if len(shown) else start + amount)
-                time = time_text(workspace, workspace.times_of(which.channel)[spot.key])
+                shown = graph.key_values[graph.keys == point.key, point.component]
+                value = graph.text(point.component, shown[0] if len(shown) else start + amount)
+                time = time_text(workspace, workspace.times_of(which.channel)[point.key])
                 workspace.hinted.emit(f"{value} at {time}  ·  {_MOVING}")
 
 
-def tilt_handle(workspace: Workspace, graph: GraphLayout, press: Pointer, spot: GraphPoint) -> Drag:
+def tilt_handle(
+    workspace: Workspace, graph: GraphLayout, press: Pointer, point: GraphPoint
+) -> Drag:
     """Point a handle at the pointer. That sets the slope; its length means nothing."""
-    row, component, sides = spot.handle, spot.component, graph.sides
+    row, component, sides = point.handle, point.component, graph.sides
     assert row is not None
     root, tip = (each[row, component] for each in graph.arms())
     before, forwards = graph.slopes[row, component], np.sign(sides.reaches[row])
@@ -64,7 +67,7 @@ def tilt_handle(workspace: Workspace, graph: GraphLayout, press: Pointer, spot: 
             edit = partial(
                 edits.tilt_component,
                 which=graph.which,
-                key=spot.key,
+                key=point.key,
                 side=int(sides.sides[row]),
                 component=component,
                 change=(slope - before)

@@ -22,6 +22,7 @@ from . import curve_drags
 from .graph_layout import GraphLayout, GraphPoint
 from .graph_painting import draw_graph, draw_hover
 
+# Pixels for the value labels, for the time ruler, and beside the curves.
 _LABELS, _RULER, _INSET = 40, 16, 10
 _ON_NOTHING = (
     "Drag selects a box  ·  Double click adds a key  ·  Wheel zooms time, with Ctrl values"
@@ -37,7 +38,7 @@ class CurveView(TimeCanvas):
         self._timeline = timeline
         self.graph = GraphLayout(workspace, self.axis, lambda: (2.0, self.height() - _RULER - 2.0))
         self.following = True  # the curves, until the user chooses the range of values
-        self._spot: GraphPoint | None = None
+        self._hovered_point: GraphPoint | None = None
         self.installEventFilter(self)
         self.setMinimumHeight(60)
 
@@ -93,11 +94,11 @@ class CurveView(TimeCanvas):
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         x = float(np.clip(self.axis.x_at(self.workspace.clock.time), -9, 1e5))
         painter.fillRect(QRectF(x - 0.5, 0, 1, self.height()), QColor(THEME.accent))
-        if self._spot and self._spot.component in self.graph.shown:
-            draw_hover(painter, self.graph, self._spot)
+        if self._hovered_point and self._hovered_point.component in self.graph.shown:
+            draw_hover(painter, self.graph, self._hovered_point)
 
     def _scrubs(self, pointer: Pointer) -> bool:
-        """On the ruler, or on the playhead."""
+        """Whether a drag from here moves the playhead: on the ruler, or on the playhead."""
         apart = abs(pointer.x - float(self.axis.x_at(self.workspace.clock.time)))
         return bool(pointer.pixel[1] >= self._area.bottom()) or apart < MAGNET
 
@@ -107,23 +108,23 @@ class CurveView(TimeCanvas):
 
     def gesture(self, press: Pointer) -> Gesture | None:
         """Drag a handle or keys, scrub, pan or select a box, by what was pressed."""
-        workspace, graph, spot = self.workspace, self.graph, self._under(press)
+        workspace, graph, point = self.workspace, self.graph, self._under(press)
         if press.button == Button.MiddleButton or (press.button == Button.LeftButton and press.alt):
             return Gesture(self._pan(press))
         if workspace.active is None:
             return None
         if press.button == Button.RightButton:
             return Gesture(
-                click=partial(self.open_menu, press, graph.channel, spot.key if spot else None)
+                click=partial(self.open_menu, press, graph.channel, point.key if point else None)
             )
         if press.button != Button.LeftButton:
             return None
-        if spot and spot.handle is not None:
-            return Gesture(curve_drags.tilt_handle(workspace, graph, press, spot))
-        if spot:
+        if point and point.handle is not None:
+            return Gesture(curve_drags.tilt_handle(workspace, graph, press, point))
+        if point:
             return Gesture(
-                curve_drags.move_keys(workspace, graph, press, spot),
-                partial(key_drags.click_key, workspace, press, graph.which, spot.key),
+                curve_drags.move_keys(workspace, graph, press, point),
+                partial(key_drags.click_key, workspace, press, graph.which, point.key),
             )
         if self._scrubs(press):
             return self.axis.gesture(press)
@@ -152,23 +153,23 @@ class CurveView(TimeCanvas):
 
     def hovered(self, pointer: Pointer | None) -> None:
         """Ring the point under the pointer too."""
-        self._spot = self._under(pointer) if pointer else None
+        self._hovered_point = self._under(pointer) if pointer else None
         super().hovered(pointer)
         self.update()
 
     def hint(self, pointer: Pointer) -> tuple[str, Cursor]:
         """Name the key or handle under the pointer, and say what the mouse does there."""
-        graph, spot = self.graph, self._spot
-        if spot is None:
+        graph, point = self.graph, self._hovered_point
+        if point is None:
             scrubs = self._scrubs(pointer)
             return (HINT, Cursor.SplitHCursor) if scrubs else (_ON_NOTHING, Cursor.ArrowCursor)
-        title = f"{sentence(key_noun(graph.channel))} {spot.key + 1}"
-        if spot.handle is not None:
-            name = graph.names[spot.component]
+        title = f"{sentence(key_noun(graph.channel))} {point.key + 1}"
+        if point.handle is not None:
+            name = graph.names[point.component]
             return f"{title}  ·  Drag sets the slope of {name}", Cursor.SizeVerCursor
-        value = graph.key_values[graph.keys.searchsorted(spot.key), spot.component]
+        value = graph.key_values[graph.keys.searchsorted(point.key), point.component]
         return (
-            f"{title}, {graph.text(spot.component, value)}  ·  Drag moves it in time and value"
+            f"{title}, {graph.text(point.component, value)}  ·  Drag moves it in time and value"
             "  ·  Click shows its handles  ·  Right click sets its mode"
         ), Cursor.SizeAllCursor
 

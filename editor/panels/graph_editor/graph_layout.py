@@ -18,7 +18,8 @@ from ...state.workspace import Workspace
 from ...widgets.units import Unit, unit_of
 from ..timeline.time_axis import TimeAxis
 
-REACH = 8.0
+REACH = 8.0  # pixels within which the pointer takes a key or a handle
+# Samples of a curve, and the most keys in view, and with handles, that can be told apart.
 _SAMPLES, _MOST_KEYS, _MOST_HANDLED = 700, 400, 40
 # A handle reaches a third of the way to the next key, where a cubic's control point lies.
 _HANDLE_SHARE = 1 / 3

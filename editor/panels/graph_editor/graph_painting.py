@@ -16,7 +16,7 @@ from ..plots.plot_annotations import fill_band
 from .graph_layout import GraphLayout, GraphPoint
 
 Align = Qt.AlignmentFlag
-_LEVEL_SPACING = 50
+_LEVEL_SPACING = 50  # pixels between the lines of the value grid, roughly
 _FAR = 1e5  # pixels beyond which Qt's painter is slow or overflows
 
 
@@ -43,10 +43,10 @@ def draw_graph(painter: QPainter, workspace: Workspace, graph: GraphLayout, box:
     _draw_handles(painter, graph)
     _draw_keys(painter, graph)
     if advice := _advice(workspace, graph):
-        tag = painter.boundingRect(box.adjusted(0, 8, 0, 0), Align.AlignHCenter, advice)
-        painter.fillRect(tag.adjusted(-6, -2, 6, 2), tinted(THEME.plot, 0.85))
+        backing = painter.boundingRect(box.adjusted(0, 8, 0, 0), Align.AlignHCenter, advice)
+        painter.fillRect(backing.adjusted(-6, -2, 6, 2), tinted(THEME.plot, 0.85))
         painter.setPen(QColor(THEME.muted))
-        painter.drawText(tag, advice)
+        painter.drawText(backing, advice)
 
 
 def _advice(workspace: Workspace, graph: GraphLayout) -> str:
@@ -121,14 +121,14 @@ def _draw_keys(painter: QPainter, graph: GraphLayout) -> None:
             )
 
 
-def draw_hover(painter: QPainter, graph: GraphLayout, spot: GraphPoint) -> None:
+def draw_hover(painter: QPainter, graph: GraphLayout, point: GraphPoint) -> None:
     """Ring the key or handle that is under the pointer."""
     places = (
-        graph.key_pixels()[graph.keys == spot.key]
-        if spot.handle is None
-        else graph.arms()[1][spot.handle : spot.handle + 1]
+        graph.key_pixels()[graph.keys == point.key]
+        if point.handle is None
+        else graph.arms()[1][point.handle : point.handle + 1]
     )
     painter.setPen(QPen(QColor(THEME.accent), 1.5))
     painter.setBrush(Qt.BrushStyle.NoBrush)
-    for place in places[:, spot.component]:
+    for place in places[:, point.component]:
         painter.drawEllipse(_point(place), 7.5, 7.5)

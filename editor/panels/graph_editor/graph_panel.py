@@ -31,7 +31,7 @@ class GraphEditor(Panel):
         self.view, self.readout = CurveView(workspace, timeline), Readout()
         self.choice = Choice("Graphed track")
         self.graph = self.view.graph
-        self._offered: list[Channel] = []
+        self._channels: list[Channel] = []
         self._subject: tuple[str | None, Channel] | None = None
         self.readout.setToolTip("The values at the playhead")
         self.choice.setProperty("quiet", True)
@@ -62,10 +62,10 @@ class GraphEditor(Panel):
         clock.moved.connect(self._read_out)
 
     def _follow_selection(self) -> None:
-        """Clearing the selection falls back to the position, which is no wish to see that."""
+        """Graph the selected track. An empty selection names the position only by default."""
         selection = self.workspace.selection
-        wished = len(selection.keys) or selection.channel != "position"
-        if wished and self.graph.channel not in selection.group:
+        chosen = len(selection.keys) or selection.channel != "position"
+        if chosen and self.graph.channel not in selection.group:
             self.graph.channel = selection.channel
             if self.isVisible():
                 self.refresh()
@@ -74,7 +74,7 @@ class GraphEditor(Panel):
         self._subject = None
 
     def _choose(self, index: int) -> None:
-        self.graph.channel = self._offered[index]
+        self.graph.channel = self._channels[index]
         if self.graph.channel not in self.workspace.selection.group:
             self.workspace.select(self.graph.channel)
         self.refresh()
@@ -92,19 +92,19 @@ class GraphEditor(Panel):
     def refresh(self) -> None:
         """Offer the active object's tracks, and draw the chosen one."""
         obj, graph = self.workspace.active, self.graph
-        offered = list(TRANSFORM)
+        channels = list(TRANSFORM)
         if obj:
-            offered = [each for each in CHANNELS if obj.has_channel(each) or obj.track(each)]
-        if offered != self._offered:
-            self._offered = offered
+            channels = [each for each in CHANNELS if obj.has_channel(each) or obj.track(each)]
+        if channels != self._channels:
+            self._channels = channels
             self.choice.clear()
-            self.choice.addItems([_title(each) for each in offered])
-        graph.channel = graph.channel if graph.channel in offered else "position"
+            self.choice.addItems([_title(each) for each in channels])
+        graph.channel = graph.channel if graph.channel in channels else "position"
         subject = self.workspace.selection.name, graph.channel
         if subject != self._subject:
             self._subject, self.view.following = subject, True
             self._label_toggles()
-        self.choice.setCurrentIndex(offered.index(graph.channel))
+        self.choice.setCurrentIndex(channels.index(graph.channel))
         for component, toggle in enumerate(self.toggles):
             toggle.setChecked(component in graph.shown)
         self.view.refresh()

@@ -12,7 +12,7 @@ from .rotation_page import RotationPage
 from .timing_page import TimingPage
 from .weld_page import WeldPage
 
-_PAGE_FOR = {"position": 0, "rotation": 1}
+_PAGE_FOR = {"position": "Weld", "rotation": "Rotation"}  # Other channels are on the Object page.
 
 
 class Inspector(TabbedDock):
@@ -31,17 +31,20 @@ class Inspector(TabbedDock):
         super().__init__("Inspector", {name: _scrolling(page) for name, page in self.pages.items()})
         self._workspace = workspace
         workspace.selection_changed.connect(self._follow_selection)
-        self.tabs.setCurrentIndex(_PAGE_FOR["rotation"])
+        self._turn_to("Rotation")
 
     def show_page(self, name: str) -> None:
         """Bring the page with this title into view."""
         self.show()
+        self._turn_to(name)
+
+    def _turn_to(self, name: str) -> None:
         self.tabs.setCurrentIndex(list(self.pages).index(name))
 
     def _follow_selection(self) -> None:
         selection = self._workspace.selection
         if len(selection.keys):
-            self.tabs.setCurrentIndex(_PAGE_FOR.get(selection.channel, 2))
+            self._turn_to(_PAGE_FOR.get(selection.channel, "Object"))
 
 
 def _scrolling(page: QWidget) -> QScrollArea:

@@ -37,10 +37,10 @@ class LimitsPage(Page):
         )
         self._retime.setProperty("primary", True)
         self.form.addRow(self._retime)
-        self._harsh = label(
+        self._bend_warning = label(
             "With no limit on acceleration, it takes every bend at full speed.", "quiet", wrap=True
         )
-        self.form.addRow(self._harsh)
+        self.form.addRow(self._bend_warning)
 
     def show_object(self, obj: SceneObject) -> None:
         """Show each limit, and whether the object is timed by them."""
@@ -51,13 +51,13 @@ class LimitsPage(Page):
             most.show_values(limit or 0.0)
             most.fields[0].show_blank(limit is None, "none")
         timed = obj.timing and obj.timing.enabled and obj.timing.pace == "limits"
-        harsh = obj.limits.speed and not (obj.limits.acceleration or obj.limits.jerk)
-        self._harsh.setVisible(bool(harsh))
+        unbraked = obj.limits.speed and not (obj.limits.acceleration or obj.limits.jerk)
+        self._bend_warning.setVisible(bool(unbraked))
         self._retime.setText("Timed by These Limits" if timed else "Retime to Limits")
         self._retime.setEnabled(bool(obj.limits.given) and obj.animated and not timed)
 
     def _switch(self, name: str, on: bool) -> None:
-        """It starts a little under what the motion reaches now, so that it has an effect."""
+        """Switch a limit on or off. It starts at 80% of the motion's peak, to have an effect."""
         object_name = self.name
 
         def switch(scene: Scene) -> Scene:

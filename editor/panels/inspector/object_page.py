@@ -30,7 +30,7 @@ class ObjectPage(Page):
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace, workspace.clock.moved)
-        self._rows, self._keyers, self._lines = {}, {}, {}
+        self._rows, self._key_buttons, self._lines = {}, {}, {}
         self._parent = self.form.add("Parent", Choice("Parent"))
         self._parent.activated.connect(self._set_parent)
         self._parents: list[str | None] = []
@@ -40,9 +40,11 @@ class ObjectPage(Page):
             title, unit = traits.title, unit_of(channel)
             parts = traits.components if traits.width > 1 else ("",)
             self._rows[channel] = self.numbers(title, partial(self._set, channel), unit, parts)
-            keyer = tool_button(f"Key {title.lower()}", partial(self._toggle_key, channel))
-            self._keyers[channel] = keyer
-            self._lines[channel] = self.form.add(title, side_by_side(self._rows[channel], keyer))
+            key_button = tool_button(f"Key {title.lower()}", partial(self._toggle_key, channel))
+            self._key_buttons[channel] = key_button
+            self._lines[channel] = self.form.add(
+                title, side_by_side(self._rows[channel], key_button)
+            )
         self._picture = self.add_numbers(
             "Picture", self._set_picture, Unit(step=2, decimals=0), ("width", "height")
         )
@@ -52,7 +54,7 @@ class ObjectPage(Page):
         self._file.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self._swatch = self.add_button("Choose Colour…", "It tints the object", self._choose_colour)
         self._pivot = self.add_numbers("Pivot", self._set_pivot, METRES)
-        self._pivot.setContentsMargins(0, 0, keyer.width() + 3, 0)
+        self._pivot.setContentsMargins(0, 0, key_button.width() + 3, 0)
         self.form.add("", label(_UNKEYED, "quiet", wrap=True))
 
     def show_object(self, obj: SceneObject) -> None:
@@ -62,10 +64,10 @@ class ObjectPage(Page):
             self.form.offer(self._lines[channel], obj.has_channel(channel))
             row.show_values(self.workspace.evaluator[obj.name].keyed_value(channel, self.time))
             keyed = key_at_playhead(self.workspace, channel) is not None
-            self._keyers[channel].setIcon(
+            self._key_buttons[channel].setIcon(
                 icon("rhombus-medium" if keyed else "rhombus-medium-outline")
             )
-            self._keyers[channel].setToolTip(
+            self._key_buttons[channel].setToolTip(
                 f"{'Delete the' if keyed else 'Set a'} {key_noun(channel)} here"
             )
         self._show_parent(obj)

@@ -43,12 +43,12 @@ class RotationPage(KeyPage):
         self._turn = self.numbers("Turn", self._set_turn, DEGREES, "")
         self._turn.fields[0].setToolTip("How far it turns on the way from the key before")
         unwind, wind = (partial(edits.add_turns, count=count) for count in (-1, 1))
-        winders = (
+        turn_buttons = (
             button("Flip", "Go round the other way", self._winding("Flip turn", edits.flip_turn)),
             button("−360", "Take away a whole turn", self._winding("Unwind a turn", unwind)),
             button("+360", "Add a whole turn", self._winding("Add a turn", wind)),
         )
-        self._turn_row = add("Turn", side_by_side(self._turn, *winders))
+        self._turn_row = add("Turn", side_by_side(self._turn, *turn_buttons))
         self.add_mode_row(ROTATION_MODES)
         row = self.numbers("Angular velocity", self._set_velocity, rate_of(DEGREES, 1))
         self._velocity = add("Velocity", row)

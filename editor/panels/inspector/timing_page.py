@@ -40,12 +40,12 @@ class TimingPage(Page):
         )
         self._duration = self.numbers("Timed duration", self._set_duration, SECONDS, "")
         automatic = partial(self._change, "Set duration", duration=None)
-        self._own = button("Auto", "Let the keys or the limits decide", automatic)
+        self._auto_duration = button("Auto", "Let the keys or the limits decide", automatic)
         scalings = (
             button("÷2", "Play it twice as fast", partial(self._scale, 0.5)),
             button("×2", "Play it twice as slowly", partial(self._scale, 2)),
         )
-        add("Duration", side_by_side(self._duration, *scalings, self._own))
+        add("Duration", side_by_side(self._duration, *scalings, self._auto_duration))
         self._eases = add(
             "Ease in, out", self.numbers("Ease", self._set_eases, Unit("s", 0.01, 2), ("in", "out"))
         )
@@ -70,7 +70,7 @@ class TimingPage(Page):
         self.heading.setText(f"Timing of {obj.name}")
         self._pace.setCurrentIndex(list(_PACES.values()).index(timing.pace))
         self._duration.show_values(stop - start)
-        self._own.setEnabled(timing.duration is not None)
+        self._auto_duration.setEnabled(timing.duration is not None)
         if offer(self._eases, timing.pace != "limits"):
             self._eases.show_values((timing.ease_in, timing.ease_out))
         self._reverse.setChecked(timing.reverse)

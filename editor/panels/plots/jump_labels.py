@@ -36,27 +36,27 @@ def place_labels(
     """Place the fullest labels that leave every jump's line clear. The first get room first."""
     wordings = list(zip(*texts, strict=True))
     for wording in wordings:
-        if len(tags := _placed(lines, wording, width_of, edges, lines)) == len(lines):
-            return tags
-    return _placed(lines, wordings[-1], width_of, edges, ()) if wordings else []
+        if len(labels := _labels_that_fit(lines, wording, width_of, edges, lines)) == len(lines):
+            return labels
+    return _labels_that_fit(lines, wordings[-1], width_of, edges, ()) if wordings else []
 
 
-def _placed(
+def _labels_that_fit(
     lines: Sequence[float],
     texts: Sequence[str],
     width_of: Callable[[str], float],
     edges: tuple[float, float],
     kept_clear: Sequence[float],
 ) -> list[JumpLabel]:
-    tags: list[JumpLabel] = []
+    labels: list[JumpLabel] = []
     for jump, (x, text) in enumerate(zip(lines, texts, strict=True)):
         width = width_of(text)
         taken = [(each, each) for each in kept_clear if each != x]
-        taken += [(each.left, each.right) for each in tags]
+        taken += [(each.left, each.right) for each in labels]
         for left in (x + _GAP, x - _GAP - width):
             right = left + width
             apart = all(right + _GAP <= start or end + _GAP <= left for start, end in taken)
             if apart and edges[0] <= left and right <= edges[1]:
-                tags.append(JumpLabel(jump, text, left, right))
+                labels.append(JumpLabel(jump, text, left, right))
                 break
-    return tags
+    return labels

@@ -16,9 +16,9 @@ from ...style import small_font, tinted
 from ...widgets.marks import draw_mark, draw_spike
 from .jump_labels import jump_texts, place_labels
 
-MOST_MARKED = 60
+MOST_MARKED = 60  # keys in view; the marks of more would merge
 MOST_JUMPS = 12  # The others still break the curves.
-_TAG_HEIGHT = 14
+_LABEL_HEIGHT = 14  # pixels
 
 
 def fill_band(painter: QPainter, outline: QPainterPath, colour: QColor) -> None:
@@ -128,11 +128,13 @@ class PlotAnnotations(pg.GraphicsObject):  # type: ignore[misc]
         # Last, so that no line is drawn through them.
         texts = [jump_texts(self.symbol, *jump[1:]) for jump in self.jumps]
         width_of = painter.fontMetrics().horizontalAdvance
-        for tag in place_labels(lines, texts, width_of, (box.left(), box.right())):
-            place = QRectF(tag.left, box.bottom() - _TAG_HEIGHT, tag.right - tag.left, _TAG_HEIGHT)
+        for label in place_labels(lines, texts, width_of, (box.left(), box.right())):
+            place = QRectF(
+                label.left, box.bottom() - _LABEL_HEIGHT, label.right - label.left, _LABEL_HEIGHT
+            )
             painter.fillRect(place, tinted(THEME.plot, 0.85))
             painter.setPen(colour)
-            painter.drawText(place, Qt.AlignmentFlag.AlignCenter, tag.text)
+            painter.drawText(place, Qt.AlignmentFlag.AlignCenter, label.text)
 
 
 def _draw_ends(painter: QPainter, colour: QColor, arriving: QPointF, leaving: QPointF) -> None:

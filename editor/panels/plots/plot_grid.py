@@ -15,7 +15,7 @@ _LAYOUT = (
     (quantities.VELOCITY, quantities.ANGULAR_VELOCITY),
     (quantities.ACCELERATION, quantities.ANGULAR_ACCELERATION),
 )
-_SAMPLES = 720
+_SAMPLES = 720  # about one for each pixel of a plot's width
 
 
 class Plots(Panel):

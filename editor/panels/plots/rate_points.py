@@ -22,9 +22,9 @@ from ..timeline.key_drags import click_key
 from .plot_annotations import MOST_MARKED
 from .signal_view import SignalView
 
-REACH = 6.0
-MAGNITUDE = 3
-_MOST_WITH_COMPONENTS = 12
+REACH = 6.0  # pixels within which the pointer takes a point
+MAGNITUDE = 3  # the part that follows X, Y and Z
+_MOST_WITH_COMPONENTS = 12  # selected keys; the points of more would hide the curves
 
 
 class Point(NamedTuple):

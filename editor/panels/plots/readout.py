@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QWidget
 from ....render.theme import THEME
 from ...style import small_font
 
+# In pixels. Numbers keep to columns, so that they do not jitter as they change.
 _COLUMN, _GAP = 46, 8
 
 

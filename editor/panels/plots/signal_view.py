@@ -17,8 +17,8 @@ from ....render.unprojection import round_step
 from ...style import small_font, tinted
 from .plot_annotations import PlotAnnotations, fill_band
 
-AXIS_WIDTH = 42
-_LABEL_SPACING = 22
+AXIS_WIDTH = 42  # pixels
+_LABEL_SPACING = 22  # the least pixels between the labels of the value axis
 _CACHED = QGraphicsItem.CacheMode.DeviceCoordinateCache
 
 

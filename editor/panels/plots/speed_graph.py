@@ -15,7 +15,7 @@ from ...widgets.mouse import Button, Drag, Gesture, Pointer
 from ...wording import rough_number
 from .signal_view import SignalView
 
-REACH = 8.0
+REACH = 8.0  # pixels within which the pointer takes a point
 HINT = (
     "Drag to set the speed here  ·  Right click removes it  ·  Double click elsewhere adds a point"
 )

@@ -21,7 +21,7 @@ from ..panel import Panel
 from ..shared_controls import TextList, advice_label, lay_out_column
 from .repair_box import RepairBox
 
-MOST_ROWS = 500
+MOST_ROWS = 500  # more would slow every edit, and the worst come first
 _ALL_CLEAR = "No jolts. Any jump, dead stop or spike of acceleration will be listed here."
 
 
@@ -38,14 +38,14 @@ class Problems(Panel):
         self.list.setSelectionMode(QAbstractItemView.SelectionMode.ExtendedSelection)
         self.list.itemSelectionChanged.connect(self._rows_picked)
         self.list.itemClicked.connect(self._rows_picked)
-        self._all_clear = advice_label()
+        self._advice_label = advice_label()
         self._picked_for: Selection | None = None
         self._picked_in: Scene | None = None
 
         self._repair = button(
             "Repair", "Preview a repair of the selected problems", self.repair_selected
         )
-        self._intend = button(
+        self._mark_button = button(
             "Intended",
             "These jolts are meant: leave them, and stop listing them",
             self._mark_intended,
@@ -54,26 +54,32 @@ class Problems(Panel):
             "Smooth All", "Preview a repair of every problem", self.repair_all
         )
         self._repair_all.setProperty("primary", True)
-        self._for_selected = side_by_side(self._repair, self._intend, stretched=(0, 1))
+        self._for_selected = side_by_side(self._repair, self._mark_button, stretched=(0, 1))
         self.repair_box = RepairBox(workspace)
-        controls = self.list, self._all_clear, self._for_selected, self._repair_all, self.repair_box
+        controls = (
+            self.list,
+            self._advice_label,
+            self._for_selected,
+            self._repair_all,
+            self.repair_box,
+        )
         layout = lay_out_column(self, *controls, margins=(4, 0, 4, 6), spacing=3)
         layout.setStretchFactor(self.list, 100)
-        layout.setStretchFactor(self._all_clear, 1)
+        layout.setStretchFactor(self._advice_label, 1)
 
     def refresh(self) -> None:
         """List the scene's problems, and offer the buttons that apply to them."""
         with QSignalBlocker(self.list):
-            self._catch_up()
+            self._show_problems()
             self._show_selection()
         idle = bool(self.problems) and self.workspace.proposal is None
         self.list.setVisible(bool(self.problems))
         advice = _advice(self.workspace.judged, self.problems)
-        self._all_clear.setVisible(not self.problems or bool(advice))
-        self._all_clear.setText(advice or _ALL_CLEAR)
+        self._advice_label.setVisible(not self.problems or bool(advice))
+        self._advice_label.setText(advice or _ALL_CLEAR)
         self._for_selected.setVisible(idle)
         self._repair.setEnabled(any(each.mendable for each in self._chosen()))
-        self._intend.setEnabled(any(each.cause for each in self._chosen()))
+        self._mark_button.setEnabled(any(each.cause for each in self._chosen()))
         self._repair_all.setVisible(idle)
         self._repair_all.setEnabled(any(each.mendable for each in self.problems))
 
@@ -94,7 +100,7 @@ class Problems(Panel):
 
         self.repair_box.propose(find)
 
-    def _catch_up(self) -> None:
+    def _show_problems(self) -> None:
         scene = self.workspace.judged
         if scene is self._listed:
             return

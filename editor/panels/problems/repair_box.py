@@ -1,4 +1,4 @@
-"""A repair on trial: how far it would move the motion, and the buttons that settle it."""
+"""The preview of a repair: how far it would move the motion, with Apply and Cancel."""
 
 from collections.abc import Callable
 from functools import partial
@@ -44,14 +44,14 @@ class RepairBox(QWidget):
         self._heading = label(role="heading", wrap=True)
         self.outcome = label(role="quiet", wrap=True)
         self._goal = Choice("Repair to", list(_GOALS))
-        self._goal.activated.connect(self._try)
+        self._goal.activated.connect(self._preview)
         self._apply = button("Apply", "Keep the repair  (Enter)", workspace.accept_proposal)
         self._apply.setProperty("primary", True)
         cancel = button("Cancel", "Leave the motion as it was  (Esc)", workspace.drop_proposal)
         buttons = side_by_side(self._apply, cancel, stretched=(0, 1))
         rows = self._heading, self._goal, self.outcome, buttons
         lay_out_column(self, *rows, margins=(5, 4, 5, 0), spacing=5)
-        workspace.proposed.connect(self._follow)
+        workspace.proposed.connect(self._show_while_proposed)
         self.hide()
 
     def propose(self, find: Callable[[Scene], list[Problem]]) -> None:
@@ -59,11 +59,11 @@ class RepairBox(QWidget):
         problems = run_job(self, "Looking for jolts…", partial(find, self._workspace.scene))
         if problems:
             self._problems = problems
-            self._try()
+            self._preview()
         elif problems is not None:
             self._workspace.told.emit("There is no jolt to repair")
 
-    def _try(self) -> None:
+    def _preview(self) -> None:
         scene, goal = self._workspace.scene, _GOALS[self._goal.currentText()]
         result = run_job(self, "Repairing…", partial(_repaired, scene, goal, self._problems))
         if result is None:
@@ -80,6 +80,6 @@ class RepairBox(QWidget):
         self._apply.setEnabled(count > 0)
         self._workspace.propose("Repair", repaired)
 
-    def _follow(self) -> None:
+    def _show_while_proposed(self) -> None:
         proposal = self._workspace.proposal
         self.setVisible(proposal is not None and proposal.label == "Repair")

@@ -16,6 +16,7 @@ from ...state.rotation_forms import RotationForms
 from ...widgets.units import Unit, unit_of
 from ...wording import format_number, parse_number
 
+# The columns. Three for the value lie before the mode.
 NUMBER, TIME, FIRST_VALUE, MODE, CLASS = 0, 1, 2, 5, 6
 COLUMNS = 7
 _PAGE = 16  # keys

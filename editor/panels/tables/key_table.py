@@ -1,4 +1,4 @@
-"""The tables of control points and of keys."""
+"""The table of one track's keys, which shares its selection with the workspace."""
 
 import numpy as np
 from PySide6.QtCore import QEvent, QItemSelection, QItemSelectionModel, Qt
@@ -8,31 +8,25 @@ from PySide6.QtWidgets import (
     QAbstractItemView,
     QApplication,
     QHeaderView,
-    QStackedWidget,
     QTableView,
     QWidget,
 )
 
 from ....model import TrackId
-from ....model.scene.channels import CHANNELS
 from ....model.scene.objects import Channel
 from ...state.keying import visit
 from ...state.selection import NO_KEYS, key_noun, united
 from ...state.verdicts import key_classes, marked_problems
 from ...state.workspace import Workspace
-from ...widgets.dock import TabbedDock
-from ...widgets.form import Choice, check_box
 from ...widgets.mouse import Key
 from ...widgets.text import mark_refusal
-from ...wording import channel_title
 from ..panel import Panel
 from ..shared_controls import advice_label, lay_out_column
 from .key_model import KeyDelegate, KeyModel
 from .key_rows import CLASS, COLUMNS, FIRST_VALUE, MODE, NUMBER, KeyRows
 
 ROW_HEIGHT = 21
-_MOST_RUNS = 50
-_KEYED = [each for each in CHANNELS if each != "position"]  # which has a tab of its own
+_MOST_RUNS = 50  # separate runs of selected rows that Qt is told of
 _ADVICE = {
     "position": "No path yet. Ctrl+click on empty space in the viewport to start one.",
     "rotation": "No rotation keys yet. Drag the cube to turn it, which sets a key at the playhead.",
@@ -158,45 +152,3 @@ class KeyTable(Panel):
             visit(self.workspace, rows.which, int(keys[0]))
         else:
             self.workspace.select(self.channel, keys)
-
-
-class Tables(TabbedDock):
-    """The dock with one table for the path and one for any other track."""
-
-    def __init__(self, workspace: Workspace) -> None:
-        self.welds, self.keys = KeyTable(workspace, "position"), KeyTable(workspace, "rotation")
-        pages: dict[str, QWidget] = {"Control points": self.welds, "Keys": self.keys}
-        super().__init__("Control Points and Keys", pages)
-        self._workspace = workspace
-        self._handles = check_box("Handles", self._show_handles)
-        self._handles.setChecked(True)
-        self._channel = Choice("Track", [channel_title(channel) for channel in _KEYED])
-        self._channel.setProperty("quiet", True)
-        self._channel.currentIndexChanged.connect(self._show_channel)
-        options = QStackedWidget()
-        options.addWidget(self._handles)
-        options.addWidget(self._channel)
-        self.header.insertWidget(2, options)
-        self.tabs.currentChanged.connect(options.setCurrentIndex)
-        workspace.selection_changed.connect(self._follow_selection)
-
-    def take_after(self, other: "Tables") -> None:
-        """Show what another window's tables show."""
-        if self._handles.isChecked() != other._handles.isChecked():
-            self._handles.click()
-        self._channel.setCurrentIndex(other._channel.currentIndex())
-
-    def _show_handles(self, shown: bool) -> None:
-        self.welds.with_handles = shown
-        self.welds.mark_stale()
-
-    def _show_channel(self, index: int) -> None:
-        self.keys.channel = _KEYED[index]
-        self.keys.mark_stale()
-
-    def _follow_selection(self) -> None:
-        selection = self._workspace.selection
-        if len(selection.keys):
-            self.tabs.setCurrentIndex(int(selection.channel != "position"))
-            if selection.channel in _KEYED:
-                self._channel.setCurrentIndex(_KEYED.index(selection.channel))

@@ -64,7 +64,7 @@ def time_text(workspace: Workspace, time: float) -> str:
 
 
 class TimeGrip:
-    """A moment among the selected keys, held by the pointer. All is as it was at the press."""
+    """Turns a drag into a shift in time, measured from the keys as they were at the press."""
 
     def __init__(self, workspace: Workspace, axis: TimeAxis, press: Pointer, time: float) -> None:
         assert workspace.played is not None

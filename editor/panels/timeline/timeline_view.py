@@ -19,7 +19,7 @@ from .time_axis import HINT
 from .time_canvas import Cursor, TimeCanvas
 from .timeline_painting import GUTTER, ROW_HEIGHT, RULER_HEIGHT, TimelinePainter, timeline_rows
 
-KEY_REACH = 7.0
+KEY_REACH = 7.0  # pixels within which the pointer takes a key
 _ON_ROW = "Drag selects a box  ·  Shift+drag adds to the selection  ·  Click goes there"
 _ON_KEY = "Drag moves it in time  ·  Click goes to it  ·  Right click sets its mode"
 

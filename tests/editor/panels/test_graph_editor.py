@@ -103,7 +103,7 @@ def lower_a_point(user, plot):
         plot.rate_points.pixel(point),
     )
     drop = 5 * plot.graph.getViewBox().viewPixelSize()[1]
-    user.drag(place.round(), place.round() + (0, 5), on=plot.editor.viewport())
+    user.drag(place.round(), place.round() + (0, 5), on=plot.graph.viewport())
     track = user.workspace.active.track(channel)
     assert np.allclose(
         track(point.time, order), before * max(1 - drop / point.values[3], 0), atol=1e-6
