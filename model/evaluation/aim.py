@@ -129,7 +129,7 @@ class AimConstraint:
         objects = [obj for each in (self._subject, *self.targets) for obj in each.lineage]
         tracks = [track for obj in objects for track in obj.authored.tracks.values()]
         aims = [aim for obj in objects for aim in obj.constraints]
-        return not self.loop and any(each.loop for each in (*tracks, *aims))
+        return not self.loop and (any(t.loop for t in tracks) or any(aim.loop for aim in aims))
 
     @cached_property
     def _plan(self) -> LookAtCurve:
