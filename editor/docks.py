@@ -91,14 +91,14 @@ class Docks:
         if isinstance(dock, TabbedDock) and isinstance(pages, QStackedWidget):
             dock.tabs.setCurrentIndex(pages.indexOf(panel))
 
-    def take_after(self, other: "Docks") -> None:
+    def copy_state_from(self, other: "Docks") -> None:
         """Show the same tabs and plots as another window's panels do."""
         for ours, theirs in zip(self.all, other.all, strict=True):
             if isinstance(ours, TabbedDock) and isinstance(theirs, TabbedDock):
                 ours.tabs.setCurrentIndex(theirs.tabs.currentIndex())
         for plot, model in zip(self.plots.plots, other.plots.plots, strict=True):
             plot.choice.setCurrentIndex(model.choice.currentIndex())
-        self.tables.take_after(other.tables)
+        self.tables.copy_state_from(other.tables)
 
     def restore(self) -> None:
         """Bring back the remembered layout, unless it was made for a larger screen."""

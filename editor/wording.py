@@ -18,7 +18,7 @@ FIT_HEADINGS = ["Track", "Keys before", "Keys after", "Error at samples", "Error
 
 
 def parse_number(text: str, unit: str = "") -> float:
-    """Takes a decimal comma, a fraction such as 30000/1001, and the field's own unit."""
+    """Read a typed number, with a decimal comma, a fraction such as 30000/1001, or a unit."""
     plain = text.strip().removesuffix(unit.strip()).replace(",", ".").replace("−", "-")
     top, slash, bottom = plain.partition("/")
     try:
@@ -31,13 +31,19 @@ def parse_number(text: str, unit: str = "") -> float:
 
 
 def format_number(value: float, decimals: int = 3) -> str:
-    """Fixed decimals, so that columns line up, unless they would hide a small or huge value."""
+    """Fixed decimals, so that columns line up, unless they would hide a tiny or huge value."""
     if abs(value) >= 1e9 or 1e-9 < abs(value) < 0.5 * 10.0**-decimals:
         return f"{value:.2g}"
     return f"{value:z.{decimals}f}"
 
 
+def plural(noun: str, count: int) -> str:
+    """A regular noun in the form that goes with a count."""
+    return noun if count == 1 else f"{noun}s"
+
+
 def counted(count: int, noun: str) -> str:
+    """A count with its noun, as in "1 key" or "2,000 keys"."""
     return f"{count:,} {plural(noun, count)}"
 
 
@@ -47,6 +53,7 @@ def channel_title(channel: Channel) -> str:
 
 
 def total_keys(problems: Iterable[Problem]) -> int:
+    """How many keys some problems stand for, as one row may sum up many."""
     return sum(each.count for each in problems)
 
 
@@ -59,13 +66,14 @@ def problems_text(problems: Iterable[Problem]) -> str:
 
 
 def span_text(problem: Problem) -> str:
+    """When a problem that lasts for a while begins and ends. Empty for one at a single moment."""
     first, last = problem.span
-    worst = f"the worst of {problem.count:,} " * (problem.count > 1)
+    worst = f"the worst of {problem.count:,} " if problem.count > 1 else ""
     return f"{worst}from {first:.6g} to {last:.6g} s" if first < last else ""
 
 
 def stops_text(obj: EvaluatedObject) -> str:
-    """What makes a motion under limits stop on its way."""
+    """A sentence on what makes a motion under limits stop on its way, if anything does."""
     warp = obj.warp
     if warp is None or not len(warp.corners):
         return ""
@@ -75,7 +83,10 @@ def stops_text(obj: EvaluatedObject) -> str:
 
 
 def stops_at_every_sample(obj: EvaluatedObject) -> bool:
-    """As a recording does. A repair would keep its noise, and be hardly quicker."""
+    """Whether a motion under limits stops at most of its keys, as a raw recording does.
+
+    A repair would keep the noise and be hardly quicker, so such a motion needs a fit.
+    """
     warp = obj.warp
     return warp is not None and len(warp.corners) > max(MOST_LISTED, len(warp.path.knots) / 2)
 
@@ -106,9 +117,4 @@ def fit_notes(report: FitReport) -> list[str]:
 
 
 def _first_of(things: list[str]) -> str:
-    return things[0] + f" and {len(things) - 1:,} more" * (len(things) > 1)
-
-
-def plural(noun: str, count: int) -> str:
-    """A regular noun in the form that goes with a count."""
-    return noun if count == 1 else f"{noun}s"
+    return f"{things[0]} and {len(things) - 1:,} more" if len(things) > 1 else things[0]

@@ -2,7 +2,7 @@
 
 from PySide6.QtWidgets import QMessageBox
 
-from ..widgets.text import message_box
+from ..widgets.message_boxes import message_box
 from .context import Context
 from .record import Action, Menu
 

@@ -8,7 +8,7 @@ from ...model.formats import Format
 from ...render.camera_view import camera_of
 from ..files.permission import run_permitted
 from ..widgets.job import run_job
-from ..widgets.text import may_replace, reporting
+from ..widgets.message_boxes import may_replace, reporting_errors
 from ..wording import counted
 from .context import Context
 from .record import Action
@@ -38,11 +38,11 @@ def _render(context: Context) -> None:
     path = _choose_file(
         context, "Render", job.format.title, job.format.suffix, (".png", ".gif", ".mp4")
     )
-    if path and path.suffix.lower() != job.format.suffix:
-        job = replace(job, format=RenderFiles.named(path, moving=False).format)
     if path is None:
         return
-    with reporting(window):
+    if path.suffix.lower() != job.format.suffix:
+        job = replace(job, format=RenderFiles.named(path, moving=False).format)
+    with reporting_errors(window):
         inputs = workspace.document.inputs
         files = run_permitted(window, inputs, "Checking…", partial(job.checked_files, path, inputs))
         if not files or not _may_write(context, [each for each in files if each != path]):
@@ -62,10 +62,10 @@ def _export_plots(context: Context) -> None:
 
     window, workspace = context.window, context.workspace
     dialog = PlotsDialog(window, workspace.scene, workspace.selection.name)
-    if dialog.exec() and (
-        path := _choose_file(context, "Export Plots", dialog.kind, dialog.suffix, (".png", ".svg"))
-    ):
-        with reporting(window):
+    if not dialog.exec():
+        return
+    if path := _choose_file(context, "Export Plots", dialog.kind, dialog.suffix, (".png", ".svg")):
+        with reporting_errors(window):
             source, inputs = workspace.document.title, workspace.document.inputs
             write_plots(path, inputs, workspace.scene, dialog.names, source, dialog.chosen_size)
             workspace.noted.emit(f"Exported {path.name}", [f"The plots are in {path.parent}."])

@@ -1,4 +1,4 @@
-"""A fit on trial: its tolerances, and the keys and errors that they give."""
+"""The Fit Keys dialog: its tolerances, and the keys and errors that they give."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -24,21 +24,22 @@ from .proposal import ProposalDialog
 Result = tuple[Scene, FitReport]
 _NO_FIT = FitReport([], [], [])
 # Work that is out of date may still finish within this time, so that figures follow a drag.
-_GRACE = 0.3
+_GRACE = 0.3  # seconds
 _NOTCHES = 20  # of a slider, for each factor of ten
 
 
 def fittable(scene: Scene) -> Iterator[str]:
+    """The names of the objects that move and are not locked."""
     return (each.name for each in scene if each.animated and not each.locked)
 
 
-def _fitted(scene: Scene, names: list[str], distance: float, angle: float) -> Result:
+def _fit_with_report(scene: Scene, names: list[str], distance: float, angle: float) -> Result:
     fitted = edits.fit(scene, names, distance, angle, report_progress)
     made_ready(fitted)
     return fitted, fit_report(scene, fitted, names)
 
 
-class _Tolerance(QWidget):
+class _ToleranceSlider(QWidget):
     """A logarithmic slider, and a field that may go beyond its ends."""
 
     changed = Signal()
@@ -56,16 +57,16 @@ class _Tolerance(QWidget):
         row.setSpacing(10)
         row.addWidget(self._slider, 2)
         row.addWidget(self.field, 1)
-        self._take(value)
+        self._set_value(value)
         self.setFocusProxy(self._slider)
         self._slider.valueChanged.connect(self._slide)
-        self.field.proposed.connect(self._take)
+        self.field.proposed.connect(self._set_value)
 
     def _slide(self, notch: int) -> None:
         self.field.show_value(float(f"{10 ** (notch / _NOTCHES):.2g}"))
         self.changed.emit()
 
-    def _take(self, value: float) -> None:
+    def _set_value(self, value: float) -> None:
         if value <= 0:
             self.field.refuse("it must be more than zero")
             return
@@ -75,8 +76,8 @@ class _Tolerance(QWidget):
         self.changed.emit()
 
 
-class _Figures(QWidget):
-    """A row for each channel."""
+class _ReportTable(QWidget):
+    """The table of key counts and errors, with a row for each channel."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -105,16 +106,18 @@ class _Figures(QWidget):
 
 
 class FitDialog(ProposalDialog):
+    """Fits in the background whenever a tolerance changes, and proposes the result."""
+
     def __init__(self, window: QMainWindow, workspace: Workspace) -> None:
         super().__init__(window, workspace, "Fit Keys", width=440)
         self._applying = False
 
         names = list(fittable(self.scene))
         self._objects = self.form.add("Objects", Choice("Objects", ["All", *names]))
-        self.form.offer(self._objects, len(names) > 1)
-        self._distance = _Tolerance("Distance", "mm", TOLERANCE * 1000, (-2, 3))
-        self._angle = _Tolerance("Angle", "°", degrees(ANGLE_TOLERANCE), (-3, 1))
-        self._figures, self._status = _Figures(), label("Fitting…", "quiet", wrap=True)
+        self.form.show_row(self._objects, len(names) > 1)
+        self._distance = _ToleranceSlider("Distance", "mm", TOLERANCE * 1000, (-2, 3))
+        self._angle = _ToleranceSlider("Angle", "°", degrees(ANGLE_TOLERANCE), (-3, 1))
+        self._figures, self._status = _ReportTable(), label("Fitting…", "quiet", wrap=True)
         self._status.setAccessibleName("Status")
         self.form.add("Distance", self._distance)
         self.form.add("Angle", self._angle)
@@ -123,15 +126,15 @@ class FitDialog(ProposalDialog):
         self._distance.setFocus()
 
         self._jobs = BackgroundJobs(self, _GRACE)
-        self._jobs.finished.connect(self._take)
+        self._jobs.finished.connect(self._show_result)
         self._jobs.failed.connect(lambda cause: self._show(self.scene, _NO_FIT, sentence(cause)))
         self._jobs.progressed.connect(lambda done: self._status.setText(f"Fitting… {done:.0%}"))
         for signal in (self._distance.changed, self._angle.changed, self._objects.activated):
-            signal.connect(self._request)
-        self._request()
+            signal.connect(self._start_fit)
+        self._start_fit()
 
     def accept(self) -> None:
-        """What is applied is the fit for the numbers on show, so it may have to be waited for."""
+        """Apply the fit for the numbers on show, first waiting for it if it is still running."""
         self._applying = self._jobs.running
         if not self._applying:
             super().accept()
@@ -141,14 +144,14 @@ class FitDialog(ProposalDialog):
         self._jobs.cancel()
         super().conclude(accepted)
 
-    def _request(self, *_: object) -> None:
-        self.proceed.setEnabled(True)
+    def _start_fit(self, *_: object) -> None:
+        self.accept_button.setEnabled(True)
         chosen = self._objects.currentIndex()
         names = [self._objects.currentText()] if chosen else list(fittable(self.scene))
         limits = self._distance.field.value / 1000, radians(self._angle.field.value)
-        self._jobs.submit(partial(_fitted, self.scene, names, *limits))
+        self._jobs.submit(partial(_fit_with_report, self.scene, names, *limits))
 
-    def _take(self, result: Result) -> None:
+    def _show_result(self, result: Result) -> None:
         fitted, report = result
         status = "The viewport and the plots show the fit."
         if fitted is self.scene:
@@ -160,7 +163,7 @@ class FitDialog(ProposalDialog):
         self._status.setText("Fitting…" if self._jobs.running else status)
         # Redrawing the views would hold up the slider, so they wait for the latest numbers.
         if not self._jobs.running:
-            self.offer("Fit keys", None if fitted is self.scene else fitted)
+            self.propose("Fit keys", None if fitted is self.scene else fitted)
             if self._applying:
                 self._applying = False
-                self.proceed.click()
+                self.accept_button.click()

@@ -49,18 +49,18 @@ class PresetDialog(ProposalDialog):
         buttons = self.findChild(QDialogButtonBox)
         assert buttons is not None
         buttons.addButton(self._play, QDialogButtonBox.ButtonRole.ResetRole)
-        self.proceed.setFocus()
+        self.accept_button.setFocus()
 
         workspace.clock.go_to(0.0)
         workspace.clock.state_changed.connect(self._show_playing)
-        self.proceed.setEnabled(not self._preview())
-        if preset.plays and self.offered:
+        self.accept_button.setEnabled(not self._preview())
+        if preset.plays and self.proposed:
             workspace.clock.play()
 
     def conclude(self, accepted: bool) -> None:
         """Also put the playhead at the start of the new motion, or back where it was."""
         super().conclude(accepted)
-        if self.offered is not None:
+        if self.proposed is not None:
             self.workspace.clock.go_to(0.0 if accepted else self._time)
 
     def _control(self, key: str, row: Row) -> QWidget:
@@ -127,7 +127,7 @@ class PresetDialog(ProposalDialog):
             return str(error)
         self._arguments = arguments
         self.status.setText(f"{self._preset.tip}.")
-        self.offer(self._preset.name.capitalize(), scene)
+        self.propose(self._preset.name.capitalize(), scene)
         return ""
 
     def _play_or_pause(self) -> None:

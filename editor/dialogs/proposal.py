@@ -15,7 +15,7 @@ class ProposalDialog(FormDialog):
     def __init__(self, window: QMainWindow, workspace: Workspace, title: str, width: int) -> None:
         super().__init__(window, title, "Apply", width)
         self._window, self.workspace, self.scene = window, workspace, workspace.scene
-        self.offered: Scene | None = None
+        self.proposed: Scene | None = None
         workspace.drop_proposal()
         for signal in (workspace.proposed, workspace.scene_changed):
             signal.connect(self._close_if_superseded)
@@ -27,10 +27,10 @@ class ProposalDialog(FormDialog):
         self.show()
         self.activateWindow()
 
-    def offer(self, label: str, scene: Scene | None) -> None:
+    def propose(self, label: str, scene: Scene | None) -> None:
         """Propose a scene under an undo label, or with None take the proposal back."""
-        self.offered = scene
-        self.proceed.setEnabled(scene is not None)
+        self.proposed = scene
+        self.accept_button.setEnabled(scene is not None)
         if scene is None:
             self.workspace.drop_proposal()
         else:
@@ -49,14 +49,14 @@ class ProposalDialog(FormDialog):
 
     def conclude(self, accepted: bool) -> None:
         """Accept or drop the proposal. Subclasses add their own tidying up."""
-        if self.offered is not None:
+        if self.proposed is not None:
             (self.workspace.accept_proposal if accepted else self.workspace.drop_proposal)()
 
     def _close_if_superseded(self) -> None:
         """Close the dialog when another edit or another proposal takes the place of its own."""
         proposal = self.workspace.proposal
-        ours = (proposal.scene if proposal else None) is self.offered
+        ours = (proposal.scene if proposal else None) is self.proposed
         if not ours:
-            self.offered = None
+            self.proposed = None
         if not ours or self.workspace.scene is not self.scene:
             self.reject()

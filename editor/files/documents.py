@@ -13,7 +13,8 @@ from ...model.document import ChangedOnDiskError, Document, backup_of
 from ...model.formats import NATIVE, Format, ReadOptions
 from ..state.workspace import Geometries, Workspace
 from ..widgets.job import finish_job
-from ..widgets.text import ask, finish_typing, may_replace, reporting
+from ..widgets.message_boxes import ask, may_replace, reporting_errors
+from ..widgets.text import finish_typing
 from .permission import run_permitted
 from .reading import choose_file, read_file
 
@@ -58,7 +59,7 @@ class Documents:
         asked about unsaved work, so that a bad file costs nothing.
         """
         finish_typing(self._window)
-        with reporting(self._window):
+        with reporting_errors(self._window):
             try:
                 opened = read_file(self._window, path, options or ReadOptions(), review)
             except WeldlineError as error:
@@ -140,7 +141,7 @@ class Documents:
 
     def _save_to(self, path: Path) -> bool:
         window, document, text = self._window, self._workspace.document, f"Saving {path.name}…"
-        with reporting(window):
+        with reporting_errors(window):
             encoded = run_permitted(window, document.inputs, text, partial(document.encoded, path))
             if encoded is None:
                 return False

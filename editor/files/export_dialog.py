@@ -77,7 +77,7 @@ class ExportDialog(FormDialog):
             "for_blender": self._for_blender,
         }
         for option, control in rows.items():
-            self.form.offer(control, option in self.format.write_options)
+            self.form.show_row(control, option in self.format.write_options)
         self._objects.clear()
         if not self.format.one_object:
             self._objects.addItem("All")
@@ -97,7 +97,7 @@ class ExportDialog(FormDialog):
         scene, name = self._scene, self._objects.currentData()
         obj = scene[name] if name else scene.lead
         stamps = recorded_times(scene, obj) if obj and self.format.keeps_rows else None
-        self.form.offer(self._own_times, stamps is not None)
+        self.form.show_row(self._own_times, stamps is not None)
         kept = self._own_times.isChecked()
         self._recorded_fps = rate_of(stamps) if kept and stamps is not None else None
         self._fps.show_value(

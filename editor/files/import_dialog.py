@@ -123,11 +123,11 @@ class ImportDialog(FormDialog):
         self._confirm.setVisible(bool(self._roles) and not settled.columns)
         for option, choice in self._choices.items():
             value = getattr(settled, option)
-            if self.form.offer(choice, option in survey.offered):
+            if self.form.show_row(choice, option in survey.offered):
                 choice.setCurrentIndex(
                     value or 0 if option == "clip" else choice.findText(value or "")
                 )
-        self.form.offer(self._fps, "input_fps" in survey.offered)
+        self.form.show_row(self._fps, "input_fps" in survey.offered)
         if settled.input_fps:
             self._fps.show_value(settled.input_fps)
         self._ask(survey.question)
@@ -135,7 +135,7 @@ class ImportDialog(FormDialog):
     def _ask(self, question: str) -> None:
         self._question.setText(sentence(question))
         self._question.setVisible(bool(question))
-        self.proceed.setEnabled(not question)
+        self.accept_button.setEnabled(not question)
 
 
 def _shortened(cell: str) -> str:

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QWidget
 
 from ...model.formats.inputs import Inputs, OutsideFolderError, listed
 from ..widgets.job import run_job
-from ..widgets.text import ask
+from ..widgets.message_boxes import ask
 
 Result = TypeVar("Result")
 

@@ -11,7 +11,8 @@ from ...model.formats.inputs import Input
 from ..examples import blank
 from ..state.workspace import Geometries, Workspace
 from ..widgets.job import finish_job, run_job
-from ..widgets.text import finish_typing, reporting
+from ..widgets.message_boxes import reporting_errors
+from ..widgets.text import finish_typing
 from .documents import Documents
 from .export_dialog import ExportDialog
 from .permission import run_permitted
@@ -33,7 +34,7 @@ class Transfers:
         """Add a file's objects to the scene. With `review`, first show how it will be read."""
         workspace = self._workspace
         finish_typing(self._window)
-        with reporting(self._window):
+        with reporting_errors(self._window):
             opened = read_file(self._window, path, ReadOptions(), review, workspace.scene.up)
             if opened is None:
                 return
@@ -64,7 +65,7 @@ class Transfers:
             path := self._documents.choose_target("Export", dialog.format)
         ):
             return
-        with reporting(self._window):
+        with reporting_errors(self._window):
             inputs = workspace.document.inputs
             encode = partial(formats.encode, workspace.scene, path, dialog.options, inputs)
             if encoded := run_permitted(self._window, inputs, f"Exporting {path.name}…", encode):
@@ -80,7 +81,7 @@ class Transfers:
         if path is None:
             return
         assets = {each.asset for each in workspace.scene if each.asset and each.asset.path == lost}
-        with reporting(self._window):
+        with reporting_errors(self._window):
             work = partial(_read_relinked, assets, found := str(path.resolve()))
             if result := run_job(self._window, f"Reading {path.name}…", work):
                 changes, geometries = result

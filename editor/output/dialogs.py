@@ -99,7 +99,7 @@ class RenderDialog(_SizedDialog):
     def accept(self) -> None:
         """Close and remember the format, unless the render is not possible."""
         self._describe()
-        if self.proceed.isEnabled():
+        if self.accept_button.isEnabled():
             QSettings().setValue("render format", self.format.title)
             super().accept()
 
@@ -120,14 +120,14 @@ class RenderDialog(_SizedDialog):
             overlays=self._shot.overlays if self._overlays.isChecked() else None,
         )
         self.job = RenderJob(shot, self.format, self._fps.value, self._playhead)
-        self.form.offer(self._fps, self.format is not RenderFormat.PICTURE)
+        self.form.show_row(self._fps, self.format is not RenderFormat.PICTURE)
         try:
             self.job.check()
             text, possible = " ".join([_extent(self.job), *self.job.notes]), True
         except WeldlineError as error:
             text, possible = sentence(str(error)), False
         self._summary.setText(text)
-        self.proceed.setEnabled(possible)
+        self.accept_button.setEnabled(possible)
 
 
 def _extent(job: RenderJob) -> str:

@@ -28,7 +28,7 @@ class Notes(QFrame):
         workspace.opened.connect(self.hide)
         self.hide()
 
-    def take_after(self, other: "Notes") -> None:
+    def copy_state_from(self, other: "Notes") -> None:
         """Show what another window's strip shows."""
         self.text.setText(other.text.text())
         self.setToolTip(other.toolTip())

@@ -15,7 +15,7 @@ from ..widgets.number_field import NumberField
 from ..widgets.units import PLAIN, Unit
 
 
-class Numbers(QWidget):
+class NumberRow(QWidget):
     """Fields for the parts of one value. A drag previews the edit, and its end commits it."""
 
     def __init__(

@@ -11,7 +11,7 @@ from ...model.storage import Stamp, stamp_of
 from ..files.reading import OpenedFile, open_file
 from ..state.workspace import Workspace
 from ..widgets.job import is_busy, run_job
-from ..widgets.text import reporting
+from ..widgets.message_boxes import reporting_errors
 
 _QUIET_MS = 250  # Another program may write the file in several parts.
 
@@ -38,7 +38,7 @@ class DiskWatch(QObject):
 
     def revert(self) -> None:
         """Load the file again, as a step that can be undone."""
-        with reporting(self._window):
+        with reporting_errors(self._window):
             if opened := self._read():
                 self._take(opened)
 

@@ -14,7 +14,7 @@ from PySide6.QtWidgets import QApplication, QMessageBox
 
 from ..safety.raising import without_false_context
 from ..safety.recovery import data_folder
-from ..widgets.text import message_box
+from ..widgets.message_boxes import message_box
 from ..window import open_windows
 
 _LOG_BYTES = 2**20

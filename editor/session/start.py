@@ -14,7 +14,7 @@ from ..files.reading import prepare_scene
 from ..safety.recovery import Slot, data_folder
 from ..state.workspace import Geometries
 from ..widgets.job import run_job
-from ..widgets.text import ask, message_box
+from ..widgets.message_boxes import ask, message_box
 from ..window import Window
 
 

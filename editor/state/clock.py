@@ -86,7 +86,7 @@ class Clock(QObject):
         self.bouncing, self._backwards = bouncing, False
         self.state_changed.emit()
 
-    def take_after(self, other: "Clock") -> None:
+    def copy_state_from(self, other: "Clock") -> None:
         """Copy the playhead, the playback settings and the view of another clock."""
         self.looping, self.bouncing, self.speed = other.looping, other.bouncing, other.speed
         self.set_range(*other.range)

@@ -49,7 +49,7 @@ class Form(QFormLayout):
         assert isinstance(title, QLabel)
         return title
 
-    def offer(self, control: QWidget, wanted: object) -> bool:
+    def show_row(self, control: QWidget, wanted: object) -> bool:
         """Show or hide a control's row, and return whether it is shown."""
         if self.isRowVisible(control) != bool(wanted):
             self.setRowVisible(control, bool(wanted))

@@ -23,7 +23,7 @@ class FormDialog(QDialog):
         rows, buttons = QWidget(), QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
         rows.setMinimumWidth(width)
         self.form = Form(rows)
-        self.proceed = buttons.addButton(action, QDialogButtonBox.ButtonRole.AcceptRole)
+        self.accept_button = buttons.addButton(action, QDialogButtonBox.ButtonRole.AcceptRole)
         buttons.accepted.connect(self._proceed)
         buttons.rejected.connect(self.reject)
         contents = QWidget()
@@ -39,7 +39,7 @@ class FormDialog(QDialog):
         whole.addWidget(ScrollsIfTall(contents, buttons.sizeHint().height() + _GAP + 2 * _MARGIN))
         whole.addWidget(buttons)
         # Any earlier, and Cancel would stay the default once the focus had passed over it.
-        self.proceed.setDefault(True)
+        self.accept_button.setDefault(True)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         """Stay on the screen, as rows that appear make the dialog grow downwards."""

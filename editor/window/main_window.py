@@ -129,11 +129,11 @@ class Window(QMainWindow):
         workspace.select_object(was.selection.name)
         workspace.select_group(was.selection.group)
         workspace.pushing, workspace.rotations = was.pushing, was.rotations
-        workspace.clock.take_after(was.clock)
+        workspace.clock.copy_state_from(was.clock)
         self.restoreGeometry(old.saveGeometry())
         self.restoreState(old.saveState())
-        self.docks.take_after(old.docks)
-        self.notes.take_after(old.notes)
+        self.docks.copy_state_from(old.docks)
+        self.notes.copy_state_from(old.notes)
         self.documents.folder = old.documents.folder
         kept = ("layers", "tool", "local_axes", "camera")
         self.canvas.update_display(**{name: getattr(display, name) for name in kept})

@@ -47,7 +47,7 @@ class AimPage(Page):
 
     def show_object(self, obj: SceneObject) -> None:
         """Offer every object that it could look at, and show its present aim."""
-        offer, aim = self.form.offer, obj.aim
+        show_row, aim = self.form.show_row, obj.aim
         self.heading.setText(f"Aim of {obj.name}")
         own = {each.name for each in self.workspace.scene.family(obj.name)}
         targets = [each.name for each in self.workspace.scene if each.name not in own]
@@ -59,12 +59,12 @@ class AimPage(Page):
         self._kind.setCurrentIndex(
             len(_FIXED) + targets.index(aim.target) if aim and aim.target else fixed
         )
-        if offer(self._point, aim and aim.point) and aim and aim.point:
+        if show_row(self._point, aim and aim.point) and aim and aim.point:
             self._point.show_values(aim.point)
         for control in (self._twist, self._banking, self._bake):
-            offer(control, aim)
+            show_row(control, aim)
         for part in (self._on_top, self._clear):
-            offer(part, aim and obj.rotation)
+            show_row(part, aim and obj.rotation)
         if aim:
             self._twist.setCurrentIndex(list(_TWISTS.values()).index(aim.twist))
             self._banking.show_values(aim.banking)

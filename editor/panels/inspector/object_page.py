@@ -61,7 +61,7 @@ class ObjectPage(Page):
         """Show its values at the playhead, and only the rows that suit its kind."""
         self.heading.setText(obj.name)
         for channel, row in self._rows.items():
-            self.form.offer(self._lines[channel], obj.has_channel(channel))
+            self.form.show_row(self._lines[channel], obj.has_channel(channel))
             row.show_values(self.workspace.evaluator[obj.name].keyed_value(channel, self.time))
             keyed = key_at_playhead(self.workspace, channel) is not None
             self._key_buttons[channel].setIcon(
@@ -71,10 +71,10 @@ class ObjectPage(Page):
                 f"{'Delete the' if keyed else 'Set a'} {key_noun(channel)} here"
             )
         self._show_parent(obj)
-        if self.form.offer(self._picture, obj.traits.has_lens):
+        if self.form.show_row(self._picture, obj.traits.has_lens):
             self._picture.show_values((obj.lens.width, obj.lens.height))
-        self.form.offer(self._swatch, obj.has_channel("colour"))
-        if self.form.offer(self._file, obj.asset) and obj.asset:
+        self.form.show_row(self._swatch, obj.has_channel("colour"))
+        if self.form.show_row(self._file, obj.asset) and obj.asset:
             lost = " (missing)" if self.workspace.has_lost(obj) else ""
             self._file.setText(Path(obj.asset.path).name + lost)
             self._file.setToolTip(plain_tip(obj.asset.path, as_is=True))
@@ -92,7 +92,7 @@ class ObjectPage(Page):
             self._parent.clear()
             self._parent.addItems([name or "None" for name in parents])
         self._parent.setCurrentIndex(parents.index(obj.parent))
-        self.form.offer(self._parent, len(parents) > 1)
+        self.form.show_row(self._parent, len(parents) > 1)
 
     def _set_parent(self, index: int) -> None:
         self.workspace.clock.pause()

@@ -19,7 +19,7 @@ from ...widgets.form import Form, button, check_box, mode_choice, side_by_side
 from ...widgets.marks import mark_icon
 from ...widgets.text import label
 from ...widgets.units import DEGREES, Unit, rate_of
-from ..number_row import Numbers
+from ..number_row import NumberRow
 from ..panel import Panel
 from ..shared_controls import lay_out_column
 
@@ -84,9 +84,9 @@ class Page(Panel):
         edit: Callable[[Scene, Array], Scene],
         unit: Unit,
         parts: Sequence[str] = "XYZ",
-    ) -> Numbers:
+    ) -> NumberRow:
         """Number fields that edit the scene, one for each part, or one in all for no parts."""
-        return Numbers(self.workspace, title, edit, unit, parts or ("",))
+        return NumberRow(self.workspace, title, edit, unit, parts or ("",))
 
     def add_numbers(
         self,
@@ -94,7 +94,7 @@ class Page(Panel):
         edit: Callable[[Scene, Array], Scene],
         unit: Unit,
         parts: Sequence[str] = "XYZ",
-    ) -> Numbers:
+    ) -> NumberRow:
         """Add a row of number fields to the form, with its title as the caption."""
         return self.form.add(title, self.numbers(title, edit, unit, parts))
 
@@ -144,15 +144,15 @@ class KeyPage(Page):
         classes = key_classes(track, marked_problems(self.workspace, self.CHANNEL))
         worst = Smoothness(classes[keys].min()) if track and len(keys) else None
         self.show_class(worst)
-        if self.form.offer(self._mode, len(keys)) and track:
+        if self.form.show_row(self._mode, len(keys)) and track:
             modes = np.flatnonzero(np.bincount(track.modes[keys])).tolist()
             self._mode.setCurrentIndex(track.MODES.index(modes[0]) if len(modes) == 1 else -1)
             self._mode.setToolTip(Mode(modes[0]).summary if len(modes) == 1 else "")
         rough = worst is not None and worst < Smoothness.C2
         intended = bool(track and track.intended[keys].any())
-        if self.form.offer(self._intended, rough or intended):
+        if self.form.show_row(self._intended, rough or intended):
             self._intended.setChecked(intended)
-        if self.form.offer(self._jumps, rough and len(keys) == 1) and track:
+        if self.form.show_row(self._jumps, rough and len(keys) == 1) and track:
             self._jumps.setText(self._jump_text(track))
 
     def _jump_text(self, track: Track) -> str:

@@ -69,9 +69,12 @@ class RotationPage(KeyPage):
             self.heading.setText(f"Key {key + 1:,} of {len(track or ()):,}")
         self._show_orientation()
         moves = track is not None and len(track) > 1
-        if self.form.offer(self._velocity, moves and key is not None and len(keys) == 1) and track:
+        if (
+            self.form.show_row(self._velocity, moves and key is not None and len(keys) == 1)
+            and track
+        ):
             self._velocity.show_values(track(self.key_time, 1))
-        if self.form.offer(self._turn_row, moves) and track:
+        if self.form.show_row(self._turn_row, moves) and track:
             self._show_turn(track, key)
 
     def _show_orientation(self) -> None:

@@ -14,7 +14,7 @@ from ...widgets.form import Choice, button, check_box, side_by_side
 from ...widgets.text import label
 from ...widgets.units import SECONDS, Unit
 from ...wording import stops_at_every_sample, stops_text
-from ..number_row import Numbers
+from ..number_row import NumberRow
 from .page import Page
 
 _PACES: dict[str, Pace] = {
@@ -53,7 +53,7 @@ class TimingPage(Page):
         self._enabled = check_box("Timing on", lambda on: self._change("Switch timing", enabled=on))
         pause = button("Add Pause", "Stop for a second where it is now", self._add_pause)
         add("", side_by_side(self._enabled, self._reverse, pause, stretched=(0, 1)))
-        self._pauses: list[tuple[QWidget, Numbers]] = []
+        self._pauses: list[tuple[QWidget, NumberRow]] = []
         self._note = add("", label(role="quiet", wrap=True))
         self._repair = self.add_button(
             "Repair to Avoid the Stops", "Preview a repair to C2", workspace.repair_wanted.emit
@@ -66,12 +66,12 @@ class TimingPage(Page):
     def show_object(self, obj: SceneObject) -> None:
         """Show its timing, with a row for each pause."""
         played = self.workspace.evaluator[obj.name]
-        timing, (start, stop), offer = obj.timing or Timing(), played.span, self.form.offer
+        timing, (start, stop), show_row = obj.timing or Timing(), played.span, self.form.show_row
         self.heading.setText(f"Timing of {obj.name}")
         self._pace.setCurrentIndex(list(_PACES.values()).index(timing.pace))
         self._duration.show_values(stop - start)
         self._auto_duration.setEnabled(timing.duration is not None)
-        if offer(self._eases, timing.pace != "limits"):
+        if show_row(self._eases, timing.pace != "limits"):
             self._eases.show_values((timing.ease_in, timing.ease_out))
         self._reverse.setChecked(timing.reverse)
         self._enabled.setChecked(timing.enabled and obj.timing is not None)
@@ -79,14 +79,16 @@ class TimingPage(Page):
         while len(self._pauses) < len(timing.pauses):
             self._add_pause_row(len(self._pauses))
         for index, (row, length) in enumerate(self._pauses):
-            if offer(row, index < len(timing.pauses)):
+            if show_row(row, index < len(timing.pauses)):
                 length.show_values(timing.pauses[index].length)
                 at = played.scene_times(np.array([timing.pauses[index].at]))[0]
                 self.form.caption(row).setText(f"Pause {at:.1f} s")
         stops = stops_text(played)
         self._note.setText(stops or _GRAPH)
-        offer(self._note, stops or (timing.enabled and timing.pace == "constant" and obj.position))
-        offer(self._repair, stops and not stops_at_every_sample(played))
+        show_row(
+            self._note, stops or (timing.enabled and timing.pace == "constant" and obj.position)
+        )
+        show_row(self._repair, stops and not stops_at_every_sample(played))
 
     def _add_pause_row(self, index: int) -> None:
         length = self.numbers(f"Pause {index + 1}", partial(self._set_pause, index), SECONDS, "")

@@ -69,39 +69,39 @@ class WeldPage(KeyPage):
         path, welds = obj.position, self.workspace.selection.keys_of("position")
         assert path is not None
         self.show_keys(path, welds)
-        one, weld, offer = len(welds) == 1, self.key, self.form.offer
+        one, weld, show_row = len(welds) == 1, self.key, self.form.show_row
         self.heading.setText(
             f"Weld {weld + 1:,} of {len(path):,}" if one else counted(len(welds), "weld")
         )
-        if offer(self._time, one):
+        if show_row(self._time, one):
             self._time.show_values(path.times[weld])
             timed = self.workspace.evaluator[self.name].warp is not None
             self.form.caption(self._time).setText("Keyed time" if timed else "Time")
         self._position.show_values(weld_centre(path.values, welds, self.workspace.scene.up_vector))
-        if offer(self._tcb, (path.modes[welds] == Mode.CATMULL_ROM).all()):
+        if show_row(self._tcb, (path.modes[welds] == Mode.CATMULL_ROM).all()):
             self._tcb.show_values(path.tcb[weld])
-        self._show_derivatives(path, offer(self._form, one and len(path) > 1))
-        if offer(self._segment, one and weld < len(path) - 1 and not path.holds[weld]):
+        self._show_derivatives(path, show_row(self._form, one and len(path) > 1))
+        if show_row(self._segment, one and weld < len(path) - 1 and not path.holds[weld]):
             degree = path.shapes(weld).degrees[0]
             self._degree.show_values(degree)
             self._degree_name.setText(f"{_DEGREE_NAMES.get(degree, 'curve')} to weld {weld + 2}")
 
     def _show_derivatives(self, path: Spline, wanted: bool) -> None:
-        weld, offer = self.key, self.form.offer
+        weld, show_row = self.key, self.form.show_row
         as_handles = wanted and self._form.currentText() == "Handles"
         as_rates, mode = wanted and not as_handles, path.mode(weld)
         shared, velocities = mode in (*ONE_VELOCITY, *SMOOTHEST), velocities_at(path, [weld])[0]
-        if offer(self._velocity, as_rates and shared):
+        if show_row(self._velocity, as_rates and shared):
             self._velocity.show_values(velocities[IN if mode == Mode.STEP else OUT])
         for side in _SIDES:
             handle = _handle_beside(path, weld, side)
-            if offer(self._handles[side], as_handles and handle) and handle:
+            if show_row(self._handles[side], as_handles and handle) and handle:
                 self._handles[side].show_values(path.control_points(handle.segment)[handle.place])
-            if offer(self._velocities[side], as_rates and not shared):
+            if show_row(self._velocities[side], as_rates and not shared):
                 self._velocities[side].show_values(velocities[side])
-        if offer(self._acceleration, as_rates and mode in SMOOTHEST):
+        if show_row(self._acceleration, as_rates and mode in SMOOTHEST):
             self._acceleration.show_values(path(path.times[weld], 2))
-        if offer(self._automatic, as_rates and mode == Mode.C2):
+        if show_row(self._automatic, as_rates and mode == Mode.C2):
             self._automatic.setChecked(not is_set(path.accelerations[weld]))
 
     def _set_time(self, scene: Scene, values: Array) -> Scene:

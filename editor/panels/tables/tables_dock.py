@@ -35,7 +35,7 @@ class Tables(TabbedDock):
         self.tabs.currentChanged.connect(options.setCurrentIndex)
         workspace.selection_changed.connect(self._follow_selection)
 
-    def take_after(self, other: "Tables") -> None:
+    def copy_state_from(self, other: "Tables") -> None:
         """Show what another window's tables show."""
         if self._handles.isChecked() != other._handles.isChecked():
             self._handles.click()

@@ -11,7 +11,7 @@ from ...state.workspace import Workspace
 from ...widgets.number_field import NumberField
 from ...widgets.text import label
 from ...widgets.units import SECONDS, Unit
-from ..number_row import Numbers
+from ..number_row import NumberRow
 from ..panel import Panel
 
 # Widths in pixels. The narrowest leaves room for the inspector on a screen 960 wide.
@@ -45,8 +45,8 @@ class Transport(Panel):
         self.speed.trims_zeros = True
         self.speed.setToolTip("Playback speed: click to type, or drag")
         self.speed.proposed.connect(self._set_speed)
-        self.duration = Numbers(workspace, "Duration", _set_duration, SECONDS)
-        self.rate = Numbers(workspace, "Frame rate", _set_frame_rate, Unit("fps", 0.1))
+        self.duration = NumberRow(workspace, "Duration", _set_duration, SECONDS)
+        self.rate = NumberRow(workspace, "Frame rate", _set_frame_rate, Unit("fps", 0.1))
         self.rate.fields[0].trims_zeros = True
 
         self._captions: list[QLabel] = []

@@ -135,5 +135,5 @@ def test_locked_objects_are_left_and_one_can_be_chosen(user):
 def test_there_is_nothing_to_apply_to_few_smooth_keys(user):
     dialog = opened(user, Scene([SceneObject("Cube", Spline.through([0, 1], PATH[:2]))]))
     user.until(lambda: "already" in user.find("Status", QLabel).text())
-    assert not dialog.proceed.isEnabled()
+    assert not dialog.accept_button.isEnabled()
     push(user, dialog, "Cancel")

@@ -67,7 +67,7 @@ def test_every_preset_applies_to_a_camera_with_its_first_numbers(user):
     camera = SceneObject("Camera", kind="camera", rest=Rest((3, 2, 5)))
     for title in ("Line", "Orbit", "Helix", "Figure", "Turntable", "Dolly"):
         user.load(Scene((camera, SceneObject("Cube"))))
-        QTest.keyClick(open_preset(user, title).proceed, Qt.Key_Return)
+        QTest.keyClick(open_preset(user, title).accept_button, Qt.Key_Return)
         user.activate()
         assert user.scene["Camera"].animated and user.scene.duration == 6
         assert not user.clock.playing
@@ -85,7 +85,7 @@ def test_another_edit_ends_the_trial_and_a_cube_cannot_zoom(user):
 def test_a_locked_object_gets_a_reason_and_no_preview(user):
     user.keys("Ctrl+L")
     dialog = open_preset(user, "Line")
-    assert "locked" in dialog.status.text() and not dialog.proceed.isEnabled()
+    assert "locked" in dialog.status.text() and not dialog.accept_button.isEnabled()
     assert user.workspace.proposal is None
 
 
@@ -109,7 +109,7 @@ def test_a_textured_mesh_is_imported_given_a_turntable_and_exported(user, tmp_pa
             QTimer.singleShot(10, user.window, export)
             return
         user.answer(tmp_path / "spin.glb")
-        QTest.mouseClick(dialog.proceed, Qt.LeftButton)
+        QTest.mouseClick(dialog.accept_button, Qt.LeftButton)
 
     QTimer.singleShot(0, export)
     user.keys("Ctrl+E")

@@ -27,14 +27,14 @@ def test_one_answer_lets_the_table_be_read(user, tmp_path, text, control, answer
     enabled = []
 
     def reply(dialog):
-        enabled.append(dialog.proceed.isEnabled())
+        enabled.append(dialog.accept_button.isEnabled())
         if answer:
             choices = {each.accessibleName(): each for each in dialog.findChildren(QComboBox)}
             user.choose(choices[control], answer)
         else:
             (button,) = (b for b in dialog.findChildren(QPushButton) if b.text() == control)
             user.click(button.rect().center().toTuple(), on=button)
-        enabled.append(dialog.proceed.isEnabled())
+        enabled.append(dialog.accept_button.isEnabled())
         dialog.done(enabled[-1])
 
     in_dialog(user, "Read", reply)
@@ -46,6 +46,6 @@ def test_one_answer_lets_the_table_be_read(user, tmp_path, text, control, answer
 
 def test_an_imported_table_keeps_the_up_axis_that_it_states(user, tmp_path):
     (file := tmp_path / "A.csv").write_text("t,x,y,z,up_z\n0,0,0,0,1\n1,0,0,5,1\n")
-    in_dialog(user, "Read", lambda dialog: dialog.proceed.click())
+    in_dialog(user, "Read", lambda dialog: dialog.accept_button.click())
     user.drop(file)
     assert np.allclose(user.scene.pose("A", 1)[0], (0, 5, 0))

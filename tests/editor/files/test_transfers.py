@@ -105,11 +105,11 @@ def test_an_ambiguous_table_is_asked_about(user, tmp_path):
     waited = []
 
     def reply(dialog):
-        waited.append(not dialog.proceed.isEnabled())
+        waited.append(not dialog.accept_button.isEnabled())
         choices = {each.accessibleName(): each for each in dialog.findChildren(QComboBox)}
         user.choose(choices["Angles in"], "rad")
         user.choose(choices["Lengths in"], "mm")
-        dialog.proceed.click()
+        dialog.accept_button.click()
 
     in_dialog(user, "Read", reply)
     user.drop(tmp_path / "turn.csv")
@@ -135,7 +135,7 @@ def test_an_export_plays_the_same_and_says_how_closely(user, tmp_path, for_blend
         (box,) = (each for each in dialog.findChildren(QCheckBox) if each.isVisible())
         box.setChecked(for_blender)
         user.answer(tmp_path / "flight")
-        dialog.proceed.click()
+        dialog.accept_button.click()
 
     in_dialog(user, "Export", reply)
     user.keys("Ctrl+E")
@@ -158,7 +158,7 @@ def exported_rows(user, path, title, fps=None):
             QTest.keyClicks(field, f"{fps}\r")
         shown.append(field.value)
         user.answer(path)
-        dialog.proceed.click()
+        dialog.accept_button.click()
 
     in_dialog(user, "Export", reply)
     user.keys("Ctrl+E")
@@ -187,7 +187,7 @@ def test_a_plugin_s_format_is_exported_and_dropped(user, tmp_path, way_plugin):
     def reply(dialog):
         user.choose(user.find("Format", within=dialog), "Waypoints")
         user.answer(tmp_path / "flight")
-        dialog.proceed.click()
+        dialog.accept_button.click()
 
     in_dialog(user, "Export", reply)
     user.keys("Ctrl+E")

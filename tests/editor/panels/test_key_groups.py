@@ -59,7 +59,7 @@ def test_the_keyboard_selects_moves_and_scales(user):
     dialog = QApplication.activeModalWidget()
     user.until(lambda: isinstance(QApplication.focusWidget(), QLineEdit))
     user.write("200")
-    dialog.proceed.click()
+    dialog.accept_button.click()
     assert user.scene.stop == pytest.approx(2.3 + 2 * 4.3)
 
 

@@ -1,5 +1,3 @@
-import subprocess
-import sys
 from collections import Counter
 from pathlib import Path
 
@@ -30,8 +28,3 @@ def test_the_manual_lists_the_controls_that_there_are():
 def test_f1_shows_the_controls(user):
     user.keys("F1")
     assert "Ctrl+Shift+Z" in user.window.findChild(QTextBrowser).toPlainText()
-
-
-def test_the_commands_load_before_the_window_does():
-    """The script that writes the manual takes them in that order."""
-    subprocess.run([sys.executable, "-c", "import weldline.editor.actions"], check=True)

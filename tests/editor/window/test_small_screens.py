@@ -63,5 +63,7 @@ def test_a_form_that_grows_too_tall_scrolls(user, shrink):
         dialog.form.add("Row", QLabel(str(row)))
     user.until(lambda: dialog.height() > 400)
     assert BELOW_THE_TITLE.contains(dialog.geometry())
-    assert dialog.rect().contains(dialog.proceed.mapTo(dialog, dialog.proceed.rect().bottomRight()))
+    assert dialog.rect().contains(
+        dialog.accept_button.mapTo(dialog, dialog.accept_button.rect().bottomRight())
+    )
     dialog.reject()
