@@ -25,7 +25,7 @@ from fuzz_seeds import neighbours, seeds
 
 from weldline.model import Scene, WeldlineError, find_problems
 from weldline.model.formats import FORMATS, ReadOptions, read, survey, weld
-from weldline.model.formats.meshes.assets import load_geometry
+from weldline.model.formats.assets import load_geometry
 
 SLOWEST = 2.0  # seconds of processor time for one input
 _MOST_MEMORY = 3 * 10**9

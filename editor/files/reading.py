@@ -115,7 +115,7 @@ def read_geometries(assets: Iterable[Asset]) -> tuple[dict[Asset, Geometry], lis
     """The meshes that can be read, and the reasons why the others cannot."""
     geometries, faults = {}, []
     for asset in dict.fromkeys(assets):
-        from ...model.formats.meshes.assets import load_geometry  # Most scenes have no mesh.
+        from ...model.formats.assets import load_geometry  # Most scenes have no mesh.
 
         try:
             geometries[asset] = load_geometry(asset)

@@ -92,7 +92,7 @@ class Transfers:
 
 
 def _read_relinked(assets: set[Asset], path: str) -> tuple[dict[Asset, Asset], Geometries]:
-    from ...model.formats.meshes.assets import load_geometry, relinked  # Slow to import.
+    from ...model.formats.assets import load_geometry, relinked  # Slow to import.
 
     changes = {each: relinked(each, path) for each in assets}
     return changes, {each: load_geometry(each) for each in changes.values()}

@@ -11,6 +11,7 @@ from .. import storage
 from ..errors import WeldlineError, WeldlineWarning, within
 from ..evaluation.scene import Scene
 from ..scene.capacity import check_size
+from ..scene.geometry import Asset, Geometry
 from .catalogue import FORMATS, NATIVE, all_formats, format_to_read, format_to_write
 from .exchange import ReadOptions, Routine, Source, Survey, Target, WriteOptions, options_from
 from .format import Format
@@ -131,7 +132,7 @@ def encode(
 ) -> Encoded:
     """A scene as a file's bytes, if the rule for writing permits that file."""
     with within(f"Cannot save {path}"):
-        target = Target(scene, _as_path(path).absolute(), options)
+        target = Target(scene, _as_path(path).absolute(), options, load_geometry=_load_geometry)
         chosen = format_to_write(target)
         backup = inputs.check_overwrite(scene, [target.path], native=chosen is NATIVE)
         if chosen is NATIVE:
@@ -164,3 +165,9 @@ def _source(path: Path, options: ReadOptions) -> Source:
     if not data or data.isspace():
         raise WeldlineError("the file is empty")
     return Source(data, path.absolute(), options)
+
+
+def _load_geometry(asset: Asset) -> Geometry:
+    from .assets import load_geometry  # It is slow to import, and most scenes have no mesh.
+
+    return load_geometry(asset)

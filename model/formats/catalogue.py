@@ -17,7 +17,7 @@ _table = partial(_samples, last_resort=True, has_up_axis=False, write_options=_T
 _path = partial(_samples, syntax="json", keeps_rows=False, module=".cameras.nerfstudio")
 _rows = partial(Format, writable=False, syntax="rows")
 _json = partial(Format, writable=False, syntax="json")
-_mesh = partial(Format, module=".meshes.assets", writable=False, has_up_axis=False)
+_mesh = partial(Format, module=".assets", writable=False, has_up_axis=False)
 _shader = partial(Format, readable=False, one_object=True, write_options=_FITTED)
 _is_glb, _is_ply = re.compile(rb"glTF.\0").match, re.compile(rb"ply\s+(format|comment) ").match
 # An opening brace, after any byte order mark and white space, in UTF-8, UTF-16 or UTF-32.

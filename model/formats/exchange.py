@@ -13,6 +13,7 @@ import numpy as np
 from ..errors import WeldlineError
 from ..evaluation.scene import Scene
 from ..scene.authored import UpAxis
+from ..scene.geometry import Asset, Geometry
 
 
 @dataclass(frozen=True)
@@ -111,6 +112,10 @@ class Source:
         return os.fsencode(self.path.stem).decode(errors="replace") or "Object"
 
 
+def _no_geometry(asset: Asset) -> Geometry:
+    raise WeldlineError(f"{asset.path} was not read")
+
+
 @dataclass(frozen=True)
 class Target:
     """What a writer is given: a scene, where it will go, and a list to add its notes to."""
@@ -119,6 +124,8 @@ class Target:
     path: Path  # absolute
     options: WriteOptions = WriteOptions()
     notes: list[str] = field(default_factory=list)  # sentences on what was written, how exactly
+    # Reads a linked mesh, of whatever format, for a writer that embeds it.
+    load_geometry: Callable[[Asset], Geometry] = field(kw_only=True, default=_no_geometry)
 
 
 @dataclass(frozen=True)

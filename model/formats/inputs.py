@@ -111,7 +111,7 @@ class Inputs:
         """The files behind these meshes that are neither in their input's folder nor allowed."""
         outside = set[Path]()
         for mesh, places in self._permitted(assets, allow):
-            from .meshes.assets import read_mesh_file  # Most scenes have no mesh.
+            from .assets import read_mesh_file  # Most scenes have no mesh.
 
             with suppress(WeldlineError):  # Nothing is taken from a mesh that cannot be read.
                 outside.update(beyond(read_mesh_file(Path(mesh)).files, places))

@@ -19,7 +19,6 @@ from ...scene.names import unique_names
 from ...scene.objects import CHANNELS, SceneObject, TrackId
 from ..exchange import Routine, Source, Target
 from ..export_report import delayed, turned
-from ..meshes.assets import load_geometry
 from ..meshes.colours import linear_slope, to_linear
 from .builder import Builder, Json
 from .clip_writer import ClipWriter
@@ -176,7 +175,7 @@ class _Writer:
             return shape()
         assert holder.asset is not None
         try:
-            return load_geometry(holder.asset)
+            return self._target.load_geometry(holder.asset)
         except WeldlineError as error:
             self._target.notes.append(f"{holder.name!r} has no mesh. {error}.")
             return None

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QApplication, QLineEdit
 
 from weldline.editor.dialogs.preset import PresetDialog
 from weldline.model import Rest, Scene, SceneObject, load, quaternion
-from weldline.model.formats.meshes.assets import load_geometry
+from weldline.model.formats.assets import load_geometry
 
 CARD = """mtllib card.mtl
 usemtl paint

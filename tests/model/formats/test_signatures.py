@@ -12,7 +12,7 @@ import pytest
 from PIL import Image
 
 from weldline.model import Asset, Scene, SceneObject, WeldlineError, load, save
-from weldline.model.formats.meshes.assets import load_geometry
+from weldline.model.formats.assets import load_geometry
 
 
 def written(write):

@@ -9,9 +9,8 @@ import trimesh
 from PIL import Image
 
 from weldline.model import Scene, SceneObject, WeldlineError, load, save
-from weldline.model.formats import ReadOptions, read, survey
-from weldline.model.formats.meshes import assets
-from weldline.model.formats.meshes.assets import load_geometry
+from weldline.model.formats import ReadOptions, assets, read, survey
+from weldline.model.formats.assets import load_geometry
 from weldline.model.scene.geometry import Asset
 
 SQUARE = [(0, 0, 0), (1, 0, 0), (0, 1, 0), (1, 1, 0)]

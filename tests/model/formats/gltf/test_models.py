@@ -8,7 +8,7 @@ from pytest import approx
 from scipy.spatial.transform import Rotation
 
 from weldline.model import WeldlineError, edits, load, save
-from weldline.model.formats.meshes.assets import load_geometry, relinked
+from weldline.model.formats.assets import load_geometry, relinked
 
 TRIANGLE = np.array([(0, 0, 0), (1, 0, 0), (0, 1, 0)], float)
 

@@ -9,7 +9,7 @@ from pytest import approx
 from scipy.spatial.transform import Rotation
 
 from weldline.model import WeldlineError
-from weldline.model.formats.meshes.assets import load_geometry
+from weldline.model.formats.assets import load_geometry
 
 FIRST, SECOND = [[0, 0, 0], [1, 0, 0], [0, 1, 0]], [[0, 0, 5], [1, 0, 5], [0, 1, 5]]
 TWO = "v 0 0 0\nv 1 0 0\nv 0 1 0\nf {}\nv 0 0 5\nv 1 0 5\nv 0 1 5\nf {}\n"

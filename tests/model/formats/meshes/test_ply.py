@@ -8,7 +8,7 @@ import trimesh
 from PIL import Image
 
 from weldline.model import WeldlineError, load
-from weldline.model.formats.meshes.assets import load_geometry
+from weldline.model.formats.assets import load_geometry
 
 ORDERS = {"ascii": "", "binary_little_endian": "<", "binary_big_endian": ">"}
 XYZ = "property float x/property float y/property float z"

@@ -8,18 +8,18 @@ from pathlib import Path
 
 import numpy as np
 
-from ... import storage
-from ...errors import WeldlineError, within
-from ...evaluation.scene import Scene
-from ...scene.capacity import TooLargeError
-from ...scene.geometry import Asset, Geometry
-from ...scene.objects import SceneObject
-from ..catalogue import format_by_signature
-from ..exchange import Source, Survey
-from ..gltf.file import GltfFile
-from ..gltf.mesh_reader import MeshReader
-from ..signatures import refuse_known_binary
-from . import obj, ply, stl
+from .. import storage
+from ..errors import WeldlineError, within
+from ..evaluation.scene import Scene
+from ..scene.capacity import TooLargeError
+from ..scene.geometry import Asset, Geometry
+from ..scene.objects import SceneObject
+from .catalogue import format_by_signature
+from .exchange import Source, Survey
+from .gltf.file import GltfFile
+from .gltf.mesh_reader import MeshReader
+from .meshes import obj, ply, stl
+from .signatures import refuse_known_binary
 
 MOST_CACHED_FILES, MOST_CACHED_BYTES = 256, 2**30
 CacheKey = tuple[Path, storage.Stamp]
