@@ -45,7 +45,7 @@ def in_a_drag(user, patch):
 
 
 def in_each_paint(user, patch):
-    patch.setattr(canvas, "picture", fail)
+    patch.setattr(canvas, "scene_items", fail)
     for _ in range(3):
         user.canvas.update()
         run_event_loop()
