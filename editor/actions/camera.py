@@ -46,7 +46,9 @@ def _key_camera(context: Context) -> None:
     if time >= workspace.times_of("position").max() - 1e-9:
         clock.go_to(time + NEXT_VIEW_AFTER)
         clock.keep_in_sight()
-    workspace.told.emit(f"Keyed the camera at {time:.2f} s. Find the next view, and press K again")
+    workspace.status_message.emit(
+        f"Keyed the camera at {time:.2f} s. Find the next view, and press K again"
+    )
 
 
 LOOK_THROUGH = Action(

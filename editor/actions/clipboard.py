@@ -42,7 +42,7 @@ def copy(context: Context) -> bool:
         return False
     if text is not None:
         QGuiApplication.clipboard().setText(text)
-        workspace.told.emit(f"Copied {what}")
+        workspace.status_message.emit(f"Copied {what}")
     return text is not None
 
 
@@ -115,7 +115,9 @@ def _paste_keys(context: Context, copied: Scene) -> None:
         _select_keys_at(context, landed)
         after = workspace.scene[name].tracks
         if any(track.loop and not after[channel].loop for channel, track in before.items()):
-            workspace.told.emit("The pasted keys reach past an end of the loop, so it is now open")
+            workspace.status_message.emit(
+                "The pasted keys reach past an end of the loop, so it is now open"
+            )
 
 
 def _select_keys_at(context: Context, key_times: dict[Channel, Array]) -> None:
@@ -126,7 +128,7 @@ def _select_keys_at(context: Context, key_times: dict[Channel, Array]) -> None:
 
 def _paste_objects(context: Context, copied: Scene) -> None:
     workspace, faults = context.workspace, list[str]()
-    if missing := {each.asset for each in copied if each.asset and workspace.has_lost(each)}:
+    if missing := {each.asset for each in copied if each.asset and workspace.lacks_geometry(each)}:
         result = run_job(context.window, "Reading meshes…", partial(read_geometries, missing))
         if result is None:
             return
@@ -139,8 +141,8 @@ def _paste_objects(context: Context, copied: Scene) -> None:
     if added:
         # Another up axis puts a turned parent first.
         workspace.select_object(added[1 if copied.up != workspace.scene.up and added[1:] else 0])
-        workspace.told.emit(f"Pasted {workspace.selection.name}")
+        workspace.status_message.emit(f"Pasted {workspace.selection.name}")
     if missing:
         workspace.imported.emit(added)
     if faults:
-        workspace.noted.emit("Paste", [f"{each}. Object > Relink finds it." for each in faults])
+        workspace.notice.emit("Paste", [f"{each}. Object > Relink finds it." for each in faults])

@@ -21,7 +21,7 @@ def _choose_and_open(context: Context) -> None:
 
 def _open_example(name: str, context: Context) -> None:
     if context.documents.replace_with(example(name)):
-        context.workspace.noted.emit(EXAMPLES[name].title, [EXAMPLES[name].lesson])
+        context.workspace.notice.emit(EXAMPLES[name].title, [EXAMPLES[name].lesson])
 
 
 def _recent_file(path: Path) -> Action:

@@ -21,9 +21,11 @@ def keys_span_time(context: Context) -> bool:
 
 def _toggle_pushing(context: Context) -> None:
     workspace = context.workspace
-    workspace.pushing = not workspace.pushing
-    workspace.told.emit(
-        "Keys that move now push all later ones along" if workspace.pushing else "Later keys stay"
+    workspace.ripple_edit = not workspace.ripple_edit
+    workspace.status_message.emit(
+        "Keys that move now push all later ones along"
+        if workspace.ripple_edit
+        else "Later keys stay"
     )
 
 
@@ -40,13 +42,13 @@ def _nudge(frames: int, context: Context) -> None:
     # A frame of the scene need not be a frame of the keys, if they play through a timing layer.
     goal = time_for_key(workspace.played, span[0] + frames / context.scene.fps)
     seconds = goal - time_for_key(workspace.played, span[0])
-    how = {"group": context.selection.group, "pushing": workspace.pushing}
+    how = {"group": context.selection.group, "pushing": workspace.ripple_edit}
     context.edit_active("Move keys in time", edits.shift_group, seconds=seconds, **how)
 
 
 def _scale(factor: float, context: Context) -> None:
     first, _ = group_span(context.scene[context.name], context.selection.group)
-    how = {"group": context.selection.group, "pushing": context.workspace.pushing}
+    how = {"group": context.selection.group, "pushing": context.workspace.ripple_edit}
     context.edit_active("Scale keys in time", edits.scale_group, about=first, factor=factor, **how)
 
 
@@ -75,7 +77,7 @@ PUSH = Action(
     ["Shift+P"],
     "transfer-right",
     "Keys that move in time push all later ones along",
-    checked=lambda c: c.workspace.pushing,
+    checked=lambda c: c.workspace.ripple_edit,
 )
 _for_keys = partial(Action, enabled=has_keys)
 _for_span = partial(Action, enabled=keys_span_time)

@@ -17,7 +17,7 @@ def _mirror(axis: int, at: float | None, context: Context) -> None:
     done = context.edit_active(label, edits.mirror, axis=axis, welds=welds, at=at, time=time)
     if done and context.scene == before:
         advice = "That is its own mirror image: try another axis, or Across the Origin"
-        context.workspace.told.emit(advice)
+        context.workspace.status_message.emit(advice)
 
 
 def _for_each_axis(prefix: str, text: str, at: float | None, tip: str) -> list[Action]:

@@ -50,7 +50,7 @@ def _toggle(flag: Flag, text: str, key: str) -> Action:
     return Action(
         f"object.{flag}",
         text,
-        lambda c: c.workspace.switch(c.name, flag),
+        lambda c: c.workspace.toggle_flag(c.name, flag),
         [key],
         enabled=has_object,
         checked=lambda c: has_object(c) and getattr(c.scene[c.name], flag),

@@ -50,10 +50,10 @@ def _render(context: Context) -> None:
         work = partial(job.write, path, inputs, drawing_context())
         notes = run_job(window, f"Rendering {path.name}…", work, cleans_up=True)
         if notes is None:
-            workspace.told.emit("The render was cancelled, and nothing was written")
+            workspace.status_message.emit("The render was cancelled, and nothing was written")
             return
         done = "{} of {}×{}".format(counted(len(job.times), "frame"), *job.shot.size)
-        workspace.noted.emit(f"Rendered {path.name}", [f"{done}, in {path.parent}.", *notes])
+        workspace.notice.emit(f"Rendered {path.name}", [f"{done}, in {path.parent}.", *notes])
 
 
 def _export_plots(context: Context) -> None:
@@ -68,7 +68,7 @@ def _export_plots(context: Context) -> None:
         with reporting_errors(window):
             source, inputs = workspace.document.title, workspace.document.inputs
             write_plots(path, inputs, workspace.scene, dialog.names, source, dialog.chosen_size)
-            workspace.noted.emit(f"Exported {path.name}", [f"The plots are in {path.parent}."])
+            workspace.notice.emit(f"Exported {path.name}", [f"The plots are in {path.parent}."])
 
 
 def _choose_file(

@@ -35,7 +35,7 @@ def _to_key(direction: int, context: Context) -> None:
 
 def _set_speed(speed: float, context: Context) -> None:
     context.clock.set_speed(speed)
-    context.workspace.told.emit(f"Playback at {speed:g}× speed")
+    context.workspace.status_message.emit(f"Playback at {speed:g}× speed")
 
 
 def _speed(speed: float) -> Action:

@@ -28,7 +28,7 @@ def _show_page(page: str, context: Context) -> None:
 
 def _change_timing(context: Context, label: str, **changes: Any) -> None:
     edit = partial(edits.set_timing, name=context.name, **changes)
-    if context.workspace.apply_slowly(label, edit):
+    if context.workspace.apply_as_job(label, edit):
         _show_page("Timing", context)
 
 

@@ -99,9 +99,9 @@ def _check_length(scene: Scene, names: list[str], seconds: float) -> None:
 
 
 def _end_of(scene: Scene, name: str) -> float:
-    holder = scene.played(name)
-    loops = any(track.loop for track in holder.authored.tracks.values())
-    return max(holder.span[1], scene.stop) if loops else holder.span[1]
+    obj = scene.played(name)
+    loops = any(track.loop for track in obj.authored.tracks.values())
+    return max(obj.span[1], scene.stop) if loops else obj.span[1]
 
 
 def _retimed(scene: Scene, name: str, options: Namespace, limits: dict[str, float]) -> Scene:

@@ -12,7 +12,7 @@ from ...model.edits.fit import ANGLE_TOLERANCE, TOLERANCE
 from ...model.fitting.report import FitReport, fit_report
 from ...model.runtime.jobs import report_progress
 from ...model.scene.objects import CHANNELS
-from ..state.effort import made_ready
+from ..state.scheduling import precompute
 from ..state.workspace import Workspace
 from ..widgets.form import Choice
 from ..widgets.job import BackgroundJobs
@@ -35,7 +35,7 @@ def fittable(scene: Scene) -> Iterator[str]:
 
 def _fit_with_report(scene: Scene, names: list[str], distance: float, angle: float) -> Result:
     fitted = edits.fit(scene, names, distance, angle, report_progress)
-    made_ready(fitted)
+    precompute(fitted)
     return fitted, fit_report(scene, fitted, names)
 
 

@@ -17,7 +17,7 @@ class ProposalDialog(FormDialog):
         self._window, self.workspace, self.scene = window, workspace, workspace.scene
         self.proposed: Scene | None = None
         workspace.drop_proposal()
-        for signal in (workspace.proposed, workspace.scene_changed):
+        for signal in (workspace.proposal_changed, workspace.scene_changed):
             signal.connect(self._close_if_superseded)
 
     def show_aside(self) -> None:
@@ -42,7 +42,7 @@ class ProposalDialog(FormDialog):
             return  # A second click can arrive before it is deleted.
         # Otherwise a half-typed number would be tried as the dialog loses the focus.
         finish_typing(self)
-        for signal in (self.workspace.proposed, self.workspace.scene_changed):
+        for signal in (self.workspace.proposal_changed, self.workspace.scene_changed):
             signal.disconnect(self._close_if_superseded)
         super().done(result)
         self.conclude(bool(result))

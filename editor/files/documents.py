@@ -80,7 +80,7 @@ class Documents:
             document.inputs.add(opened.loaded.input)
             if self.replace_with(document, opened.geometries):
                 self._remember(path.absolute())
-                self._workspace.noted.emit(path.name, opened.notes)
+                self._workspace.notice.emit(path.name, opened.notes)
                 return True
         return False
 
@@ -154,9 +154,9 @@ class Documents:
                     return answer != "Cancel" and self.save_as()
                 notes = finish_job(window, text, partial(document.write, encoded, overwrite=True))
             self._remember(path.absolute())
-            self._workspace.settle()
-            self._workspace.noted.emit(path.name, notes)
-            self._workspace.told.emit(f"Saved {path}")
+            self._workspace.drop_preview()
+            self._workspace.notice.emit(path.name, notes)
+            self._workspace.status_message.emit(f"Saved {path}")
             return True
         return False
 

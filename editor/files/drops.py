@@ -27,7 +27,7 @@ class Drops(QObject):
     def eventFilter(self, _: QObject, event: QEvent) -> bool:
         """Say what a drop would do while files are dragged over the window, then do it."""
         if event.type() == QEvent.Type.DragLeave:
-            self._workspace.hinted.emit("")
+            self._workspace.hint_changed.emit("")
         if not isinstance(event, QDropEvent):
             return False
         paths = [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
@@ -39,12 +39,12 @@ class Drops(QObject):
         event.setDropAction(Qt.DropAction.CopyAction)
         event.accept()
         if event.type() == QEvent.Type.Drop:
-            self._workspace.hinted.emit("")
+            self._workspace.hint_changed.emit("")
             # Later, or the program that it came from would wait while a question is asked.
             QTimer.singleShot(0, self, partial(self._take, paths, opening))
         else:
             now, other = ("open", "import") if opening else ("import", "open")
-            self._workspace.hinted.emit(
+            self._workspace.hint_changed.emit(
                 f"Drop to {now} it  ·  {'Release' if swapped else 'Hold'} Shift to {other} it"
             )
         return True

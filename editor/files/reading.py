@@ -15,7 +15,7 @@ from ...model.formats.inputs import Inputs, OutsideFolderError, assets_of, liste
 from ...model.scene.authored import UpAxis
 from ...model.scene.geometry import Geometry
 from ...model.storage import Stamp, stamp_of
-from ..state.effort import made_ready
+from ..state.scheduling import precompute
 from ..widgets.job import run_job
 from .import_dialog import ImportDialog
 from .permission import may_use
@@ -107,7 +107,7 @@ def open_file(path: Path, options: ReadOptions) -> OpenedFile:
 def prepare_scene(scene: Scene) -> tuple[dict[Asset, Geometry], list[str]]:
     """Do the slow work of showing a scene. Returns its meshes, and notes on missing ones."""
     geometries, faults = read_geometries(assets_of(scene))
-    made_ready(scene)
+    precompute(scene)
     return geometries, missing_notes(faults)
 
 

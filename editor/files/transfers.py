@@ -55,7 +55,7 @@ class Transfers:
                 workspace.imported.emit([each.name for each in added])
                 if lead.asset and not opened.loaded.format.has_up_axis:
                     notes.append("If it lies the wrong way, choose Object > Stand Upright.")
-                workspace.noted.emit(path.name, notes)
+                workspace.notice.emit(path.name, notes)
 
     def export(self) -> None:
         """Ask for a format and a name, and write the scene there."""
@@ -70,7 +70,7 @@ class Transfers:
             encode = partial(formats.encode, workspace.scene, path, dialog.options, inputs)
             if encoded := run_permitted(self._window, inputs, f"Exporting {path.name}…", encode):
                 finish_job(self._window, f"Writing {path.name}…", encoded.write)
-                workspace.noted.emit(f"Exported {path.name}", list(encoded.notes) or ["Done."])
+                workspace.notice.emit(f"Exported {path.name}", list(encoded.notes) or ["Done."])
 
     def relink(self) -> None:
         """Find the active object's file again, or swap it for another."""
@@ -88,7 +88,7 @@ class Transfers:
                 workspace.document.inputs.add(Input(Path(found), "", meshes=frozenset({found})))
                 workspace.add_geometries(geometries)
                 workspace.apply("Relink", partial(edits.replace_assets, changes=changes))
-                workspace.noted.emit("", [])
+                workspace.notice.emit("", [])
 
 
 def _read_relinked(assets: set[Asset], path: str) -> tuple[dict[Asset, Asset], Geometries]:

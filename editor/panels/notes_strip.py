@@ -24,7 +24,7 @@ class Notes(QFrame):
         layout.addWidget(
             button("Close", "Close this note", self.hide), 0, Qt.AlignmentFlag.AlignTop
         )
-        workspace.noted.connect(self._show)
+        workspace.notice.connect(self._show)
         workspace.opened.connect(self.hide)
         self.hide()
 

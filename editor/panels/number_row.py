@@ -40,7 +40,7 @@ class NumberRow(QWidget):
             field.setToolTip(f"{field.accessibleName()}: click to type, or drag")
             field.proposed.connect(partial(self._propose, index))
             field.accepted.connect(self._accept)
-            field.dropped.connect(workspace.settle)
+            field.dropped.connect(workspace.drop_preview)
             layout.addWidget(field)
             self.fields.append(field)
 

@@ -20,7 +20,7 @@ class Panel(QWidget):
         self.workspace = workspace
         self._timer = QTimer(self, singleShot=True)
         self._timer.timeout.connect(self.refresh)
-        always = workspace.scene_changed, workspace.selection_changed, workspace.settled
+        always = workspace.scene_changed, workspace.selection_changed, workspace.document_changed
         for signal in (*always, *also_on):
             signal.connect(self.mark_stale)
 

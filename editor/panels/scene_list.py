@@ -90,7 +90,14 @@ class SceneList(Panel):
         """Build the tree again if any row has changed, and mark the active object."""
         workspace = self.workspace
         listing: list[object] = [
-            (each.name, each.kind, each.parent, each.hidden, each.locked, workspace.has_lost(each))
+            (
+                each.name,
+                each.kind,
+                each.parent,
+                each.hidden,
+                each.locked,
+                workspace.lacks_geometry(each),
+            )
             for each in workspace.scene
         ]
         self._advice.setVisible(not listing)
@@ -124,7 +131,7 @@ class SceneList(Panel):
         bar.setValue(scrolled)
 
     def _item(self, obj: SceneObject) -> QTreeWidgetItem:
-        item, lost = QTreeWidgetItem([obj.name]), self.workspace.has_lost(obj)
+        item, lost = QTreeWidgetItem([obj.name]), self.workspace.lacks_geometry(obj)
         item.setData(NAME, _OWN_NAME, obj.name)
         item.setFlags(item.flags() | Qt.ItemFlag.ItemIsEditable)
         item.setIcon(NAME, icon("alert-outline", THEME.error) if lost else icon(obj.traits.icon))
@@ -154,7 +161,7 @@ class SceneList(Panel):
             self.workspace.select_object(new_name)
 
     def _switch(self, name: str, column: int) -> None:
-        self.workspace.switch(name, "hidden" if column == EYE else "locked")
+        self.workspace.toggle_flag(name, "hidden" if column == EYE else "locked")
 
     def _set_parent(self, name: str, parent: str | None) -> None:
         time = self.workspace.clock.time

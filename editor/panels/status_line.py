@@ -7,7 +7,7 @@ from ...model import Scene, Smoothness
 from ...model.analysis.channel_motion import with_dependencies
 from ...model.curves.arc_length import total_length
 from ...model.scene.objects import Channel
-from ..state.effort import problems_in, verdicts_on
+from ..state.scheduling import problems_in, verdicts_on
 from ..state.workspace import Workspace
 from ..widgets.text import label, sentence
 from ..wording import problems_text, rough_number
@@ -44,8 +44,8 @@ class Status(Panel):
         self._hint = ""
         self._notice = QTimer(self, singleShot=True, interval=NOTICE_MS)
         self._notice.timeout.connect(self._show_hint)
-        workspace.hinted.connect(self._hinted)
-        workspace.told.connect(self._tell)
+        workspace.hint_changed.connect(self._hinted)
+        workspace.status_message.connect(self._tell)
         workspace.refused.connect(self._refuse)
         layout = QHBoxLayout(self)
         layout.setContentsMargins(9, 0, 8, 2)
@@ -54,7 +54,7 @@ class Status(Panel):
 
     def refresh(self) -> None:
         """Give the active object's classes and length, and the scene's duration."""
-        scene, name = self.workspace.judged, self.workspace.selection.name
+        scene, name = self.workspace.checked_scene, self.workspace.selection.name
         name = name if name in scene else None
         parts = _verdicts(scene, name)
         if name and (path := scene[name].position) and len(path) > 1:

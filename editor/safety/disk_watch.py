@@ -28,7 +28,7 @@ class DiskWatch(QObject):
         self._timer.timeout.connect(self._look)
         self._watcher.fileChanged.connect(self.look_soon)
         self._watcher.directoryChanged.connect(self.look_soon)
-        workspace.settled.connect(self._watch)
+        workspace.document_changed.connect(self._watch)
         self._watch()
 
     def look_soon(self) -> None:
@@ -77,8 +77,8 @@ class DiskWatch(QObject):
             return
         if opened and opened.scene == document.saved:
             document.agree(document.saved, opened.stamp)
-            workspace.noted.emit("", [])
-            workspace.settle()
+            workspace.notice.emit("", [])
+            workspace.drop_preview()
         elif opened and not document.edited:
             self._take(opened)
         else:
@@ -97,11 +97,13 @@ class DiskWatch(QObject):
         workspace.document.reload(opened.scene, opened.stamp)
         workspace.document.inputs.add(opened.loaded.input)
         workspace.add_geometries(opened.geometries)
-        workspace.settle()
-        workspace.noted.emit(workspace.document.title, opened.notes)
-        workspace.told.emit(f"Reloaded {workspace.document.title}. Undo brings back what was here")
+        workspace.drop_preview()
+        workspace.notice.emit(workspace.document.title, opened.notes)
+        workspace.status_message.emit(
+            f"Reloaded {workspace.document.title}. Undo brings back what was here"
+        )
 
     def _mark_out_of_step(self, note: str) -> None:
         self._workspace.document.stranded = True
-        self._workspace.settle()
-        self._workspace.noted.emit(self._workspace.document.title, [note])
+        self._workspace.drop_preview()
+        self._workspace.notice.emit(self._workspace.document.title, [note])

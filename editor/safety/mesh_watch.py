@@ -25,7 +25,7 @@ class MeshWatch(QObject):
         self._shown: dict[str, Stamp] = {}  # each file as it was when its meshes were read
         self._polled: dict[str, Stamp] = {}
         workspace.opened.connect(self._start_afresh)
-        workspace.settled.connect(self._follow_links)
+        workspace.document_changed.connect(self._follow_links)
         self._follow_links()
         self.startTimer(POLL_MS)
 
@@ -53,7 +53,7 @@ class MeshWatch(QObject):
                 asset: each for asset, each in workspace.geometries.items() if asset not in assets
             }
             workspace.add_geometries(geometries)
-            workspace.noted.emit(title, missing_notes(faults) or ["It changed, and is reloaded."])
+            workspace.notice.emit(title, missing_notes(faults) or ["It changed, and is reloaded."])
 
     def _start_afresh(self) -> None:
         self._shown = {}

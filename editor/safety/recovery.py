@@ -92,7 +92,7 @@ class Recovery(QObject):
         self._timer = QTimer(self, singleShot=True, interval=DELAY_MS)
         self._timer.timeout.connect(self._keep)
         self.failed.connect(self._tell)
-        workspace.settled.connect(self._follow)
+        workspace.document_changed.connect(self._follow)
 
     def keep_now(self) -> bool:
         """Write any unsaved work and wait for it. False if that failed."""
@@ -142,4 +142,4 @@ class Recovery(QObject):
             self._fault = repr(error)
 
     def _tell(self, cause: str) -> None:
-        self._workspace.noted.emit("Unsaved work cannot be kept for recovery", [cause])
+        self._workspace.notice.emit("Unsaved work cannot be kept for recovery", [cause])

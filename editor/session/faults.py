@@ -81,4 +81,4 @@ class Faults(QObject):
             box.open()
         for each in windows:
             each.workspace.clock.pause()
-            each.workspace.settle()
+            each.workspace.drop_preview()

@@ -68,7 +68,7 @@ def _offer(window: Window, slot: Slot, recovered: list[Window]) -> bool:
     if answer == "Recover":
         recovered.append(home := window.another() if recovered else window)
         home.workspace.open(snapshot.document(), geometries)
-        home.workspace.noted.emit(snapshot.title, notes)
+        home.workspace.notice.emit(snapshot.title, notes)
         home.recovery.take_over(slot)
     return answer != "Later"
 

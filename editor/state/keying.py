@@ -24,7 +24,7 @@ def add_key(workspace: Workspace, which: TrackId, time: float) -> None:
     select_at(workspace, which.channel, key_time)
     others = np.delete(workspace.scene.track(which).modes, workspace.selection.keys)
     if before and len(others) == len(before) and (others != before.modes).any():
-        workspace.told.emit(
+        workspace.status_message.emit(
             "The motion is unchanged: the welds beside the new one now keep their handles"
         )
 
@@ -74,5 +74,5 @@ def aim_active(workspace: Workspace, aim: Aim | None) -> bool:
 
     done = workspace.apply("Set aim", edit)
     if done and aim and keyed:
-        workspace.told.emit("The aim has taken the place of the rotation keys")
+        workspace.status_message.emit("The aim has taken the place of the rotation keys")
     return done

@@ -4,10 +4,10 @@ from collections.abc import Callable
 
 from ...model import Scene
 from ...model.evaluation.evaluator import Evaluator, evaluate
-from .effort import is_slow_to_plan, recompiles
+from .scheduling import is_slow_to_plan, recompiles
 
 
-def tried(edit: Callable[[Scene], Scene], before: Scene) -> Scene:
+def drag_step(edit: Callable[[Scene], Scene], before: Scene) -> Scene:
     """Apply one step of a drag. In a slow scene, a set duration grows only at the release."""
     # How far the laps of a loop are turned into keys depends on the duration.
     loops = any(track.loop for obj in before for track in obj.tracks.values())

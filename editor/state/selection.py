@@ -51,7 +51,7 @@ class Selection:
         track = self.track(scene)
         return _modes_at(track, self.keys) if track else []
 
-    def outruns(self, scene: Scene) -> bool:
+    def has_missing_keys(self, scene: Scene) -> bool:
         """Whether some of the selected keys do not exist in a scene."""
         tracks = scene[self.name].tracks if self.name and self.name in scene else {}
         return any(keys[-1] >= len(tracks.get(each, ())) for each, keys in self.group.items())
@@ -80,7 +80,7 @@ def _modes_at(track: Track, keys: Indices) -> list[int]:
     return np.flatnonzero(np.bincount(track.modes[keys])).tolist()
 
 
-def united(*groups: ArrayLike) -> Indices:
+def sorted_union(*groups: ArrayLike) -> Indices:
     """The sorted union of some groups of keys. `np.union1d` is slower on a million."""
     keys = np.concatenate([np.asarray(each, np.intp) for each in groups])
     chosen = np.zeros(keys.max(initial=-1) + 1, bool)

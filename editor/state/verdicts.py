@@ -7,17 +7,17 @@ from ...model import Problem, continuity
 from ...model.analysis.problem import ProblemType
 from ...model.curves.track import Track
 from ...model.scene.objects import Channel
-from .effort import problems_in
+from .scheduling import problems_in
 from .workspace import Workspace
 
 
 def marked_problems(workspace: Workspace, channel: Channel | None = None) -> list[Problem]:
     """Those of one channel or of all. There are none while a draft or a proposal is on show."""
-    if workspace.shown is not workspace.judged:
+    if workspace.shown_scene is not workspace.checked_scene:
         return []
     return [
         each
-        for each in problems_in(workspace.judged)
+        for each in problems_in(workspace.checked_scene)
         if each.track.name == workspace.selection.name and channel in (None, each.track.channel)
     ]
 

@@ -23,10 +23,10 @@ from ...model.scene.geometry import Geometry
 from ...model.scene.objects import CHANNELS, Channel
 from ..widgets.job import BackgroundJobs, finish_job, run_job
 from .clock import Clock
-from .effort import is_crowded, is_heavy, made_ready
-from .previews import quick_evaluator, tried
+from .previews import drag_step, quick_evaluator
 from .rotation_forms import RotationForms
-from .selection import NO_KEYS, Selection, united
+from .scheduling import is_crowded, is_heavy, precompute
+from .selection import NO_KEYS, Selection, sorted_union
 
 Edit = Callable[[Scene], Scene]
 Flag = Literal["hidden", "locked"]
@@ -42,13 +42,13 @@ class Workspace(QObject):
 
     opened = Signal()
     scene_changed = Signal()  # also for each step of a preview
-    settled = Signal()  # the history or the file has changed
-    proposed = Signal()  # a proposal has come, changed or gone
+    document_changed = Signal()  # the history or the file has changed
+    proposal_changed = Signal()  # a proposal has come, changed or gone
     selection_changed = Signal()
-    hinted = Signal(str)  # what the mouse would do
-    told = Signal(str)
+    hint_changed = Signal(str)  # what the mouse would do
+    status_message = Signal(str)
     refused = Signal(str)
-    noted = Signal(str, list)  # a title, and sentences that should stay on show
+    notice = Signal(str, list)  # a title, and sentences that should stay on show
     repair_wanted = Signal()
     imported = Signal(list)  # the new objects' names
 
@@ -63,7 +63,7 @@ class Workspace(QObject):
         self._late_edit: Edit | None = None  # the newest step of a drag, if it is shown late
         self.proposal: Step | None = None
         self._selections = WeakKeyDictionary[Step, Selection]()
-        self.pushing = False  # keys that move in time take the later ones along
+        self.ripple_edit = False  # keys that move in time take the later ones along
         self.clock = Clock(lambda: self.shown_evaluator, self)
         self.open(document)
 
@@ -77,7 +77,12 @@ class Workspace(QObject):
         self.selection = Selection().carried(self.scene, self.scene)
         self.rotations = RotationForms(self.scene)
         self.clock.reset()
-        for signal in (self.scene_changed, self.selection_changed, self.settled, self.opened):
+        for signal in (
+            self.scene_changed,
+            self.selection_changed,
+            self.document_changed,
+            self.opened,
+        ):
             signal.emit()
 
     @property
@@ -104,9 +109,9 @@ class Workspace(QObject):
         self.geometries = {**self.geometries, **geometries}
         self.scene_changed.emit()
 
-    def has_lost(self, holder: SceneObject) -> bool:
+    def lacks_geometry(self, obj: SceneObject) -> bool:
         """Whether an object links a file that could not be read."""
-        return holder.asset is not None and holder.asset not in self.geometries
+        return obj.asset is not None and obj.asset not in self.geometries
 
     @property
     def previewing(self) -> bool:
@@ -114,17 +119,17 @@ class Workspace(QObject):
         return self.scene is not self.document.scene
 
     @property
-    def shown(self) -> Scene:
+    def shown_scene(self) -> Scene:
         """The scene that the viewport and the plots draw: the proposal, if there is one."""
         return self.proposal.scene if self.proposal else self.scene
 
     @property
     def shown_evaluator(self) -> Evaluator:
-        """How `shown` plays."""
+        """How `shown_scene` plays."""
         return evaluate(self.proposal.scene) if self.proposal else self.evaluator
 
     @property
-    def judged(self) -> Scene:
+    def checked_scene(self) -> Scene:
         """The scene whose problems are listed. That is the preview, if it is quick to check."""
         passing = self.evaluator.is_draft or is_crowded(self.scene)
         return self.document.scene if passing else self.scene
@@ -132,10 +137,10 @@ class Workspace(QObject):
     def propose(self, label: str, scene: Scene) -> None:
         """Show a change beside the scene, until it is accepted or any other edit drops it."""
         self.proposal = Step(label, scene)
-        if self.selection.outruns(scene):
+        if self.selection.has_missing_keys(scene):
             self.set_selection(self.selection)
         self.clock.follow_scene()
-        self.proposed.emit()
+        self.proposal_changed.emit()
 
     def accept_proposal(self) -> None:
         """Make the proposal an undo step."""
@@ -148,27 +153,27 @@ class Workspace(QObject):
         if self.proposal:
             self.proposal = None
             self.clock.follow_scene()
-            self.proposed.emit()
+            self.proposal_changed.emit()
 
     def apply(self, label: str, edit: Edit) -> bool:
         """Make an edit as one undo step, or say why it cannot be made."""
         if is_heavy(self.document.scene):
-            return self.apply_slowly(label, edit)
+            return self.apply_as_job(label, edit)
         return self.preview(edit) and self.commit(label)
 
-    def apply_slowly(self, label: str, edit: Edit) -> bool:
+    def apply_as_job(self, label: str, edit: Edit) -> bool:
         """Like `apply`, on another thread, so that it can be cancelled."""
         before = self.document.scene
 
         def work() -> Scene:
             check_locks(before, edited := edit(before))
-            return before if edited == before else made_ready(edited)
+            return before if edited == before else precompute(edited)
 
         self._stop_previewing()
         try:
             scene = run_job(self._window, f"{label}…", work)
         except WeldlineError as error:
-            self.settle()
+            self.drop_preview()
             self.refused.emit(str(error))
             return False
         self._keep(label, scene or before)
@@ -177,7 +182,7 @@ class Workspace(QObject):
     def preview(self, edit: Edit) -> bool:
         """Show an edit of the document's scene, in place of any earlier preview."""
         try:
-            scene = tried(edit, self.document.scene)
+            scene = drag_step(edit, self.document.scene)
             check_locks(self.document.scene, scene)
         except WeldlineError as error:
             self.refused.emit(str(error))
@@ -187,32 +192,32 @@ class Workspace(QObject):
             self._show(scene, evaluator)
         else:
             self._late_edit = edit
-            self._late.submit(partial(made_ready, scene))
+            self._late.submit(partial(precompute, scene))
         return True
 
     def commit(self, label: str) -> bool:
         """Make the newest preview an undo step."""
         if self._late_edit or is_heavy(self.scene):
-            return self.apply_slowly(label, self._late_edit or self.scene.grown_from)
+            return self.apply_as_job(label, self._late_edit or self.scene.grown_from)
         self._keep(label, self.scene)
         return True
 
     def _keep(self, label: str, scene: Scene) -> None:
         notice = _lap_notice(self.document.scene, scene, self.selection.name, self.clock.time)
         self.document.history.commit(label, scene)
-        self.settle()
-        self.told.emit(notice)
+        self.drop_preview()
+        self.status_message.emit(notice)
 
-    def settle(self) -> None:
+    def drop_preview(self) -> None:
         """Drop any preview, and show the document as it is."""
         self._stop_previewing()
         evaluate(scene := self.document.scene, previous=self.evaluator)
         if scene is not self.scene and is_heavy(scene):
-            finish_job(self._window, "Working…", partial(made_ready, scene))
+            finish_job(self._window, "Working…", partial(precompute, scene))
         self._show(self.document.scene)
         self._note_selection()
         self.clock.follow_scene()
-        self.settled.emit()
+        self.document_changed.emit()
 
     @contextmanager
     def editing(self, label: str) -> Iterator[None]:
@@ -221,9 +226,9 @@ class Workspace(QObject):
             yield
             self.commit(label)
         finally:
-            self.settle()
+            self.drop_preview()
 
-    def switch(self, name: str, flag: Flag) -> None:
+    def toggle_flag(self, name: str, flag: Flag) -> None:
         """Hide or show an object, or lock or unlock it."""
         was = getattr(self.scene[name], flag)
         edit, words = {
@@ -235,7 +240,7 @@ class Workspace(QObject):
     def set_euler_order(self, order: str) -> None:
         """Choose the order of the Euler angles that every panel shows."""
         self.rotations.order = order
-        self.settled.emit()
+        self.document_changed.emit()
 
     def undo(self) -> None:
         """Go back one step."""
@@ -249,7 +254,7 @@ class Workspace(QObject):
         """Go to a step of the history, and select what was selected there."""
         self.document.history.go_to(place)
         selection = self._selections.get(self.document.history.step)
-        self.settle()
+        self.drop_preview()
         self.set_selection(selection or self.selection)
 
     def select(
@@ -257,7 +262,7 @@ class Workspace(QObject):
     ) -> None:
         """Select keys of the active object."""
         kept = self.selection.keys_of(channel) if adding else NO_KEYS
-        chosen = united(kept, keys)
+        chosen = sorted_union(kept, keys)
         self.set_selection(Selection(self.selection.name, channel, chosen))
 
     def select_group(self, group: dict[Channel, Indices], lead: Channel = "position") -> None:
@@ -267,7 +272,7 @@ class Workspace(QObject):
         keys = others.pop(channel, NO_KEYS)
         self.set_selection(Selection(self.selection.name, channel, keys, others=others))
 
-    def toggle(self, channel: Channel, key: int) -> None:
+    def toggle_key(self, channel: Channel, key: int) -> None:
         """Add a key to the selection, or take it out."""
         self.select(channel, np.setxor1d(self.selection.keys_of(channel), [key]))
 
@@ -278,7 +283,7 @@ class Workspace(QObject):
     def set_selection(self, selection: Selection) -> None:
         """Replace the selection. Its keys are dropped if any of them does not exist."""
         # The views draw a proposal and the tables list the scene, so the keys must be in both.
-        if selection.outruns(self.scene) or selection.outruns(self.shown):
+        if selection.has_missing_keys(self.scene) or selection.has_missing_keys(self.shown_scene):
             selection = Selection(selection.name, selection.channel)
         self.selection = selection
         self._note_selection()

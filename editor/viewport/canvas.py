@@ -49,9 +49,9 @@ class Canvas(QOpenGLWidget):
         workspace.opened.connect(self._reset_view)
         workspace.scene_changed.connect(self._follow_workspace)
         workspace.selection_changed.connect(self._follow_workspace)
-        workspace.settled.connect(self._finish_drag)
+        workspace.document_changed.connect(self._finish_drag)
         workspace.imported.connect(self.frame_all)
-        workspace.proposed.connect(self._follow_workspace)
+        workspace.proposal_changed.connect(self._follow_workspace)
         workspace.clock.moved.connect(self._follow_camera)
         self._reset_view()
 
@@ -149,7 +149,7 @@ class Canvas(QOpenGLWidget):
         is_camera = picked and not self.view.through and scene[picked].traits.has_lens
         self.display = self.display.changed(
             self.workspace.previewing,
-            scene=self.workspace.shown,
+            scene=self.workspace.shown_scene,
             draft=self.workspace.evaluator if self.workspace.evaluator.is_draft else None,
             former=self.workspace.scene if self.workspace.proposal else None,
             geometries=self.workspace.geometries,

@@ -113,11 +113,13 @@ def turn_object(canvas: Canvas, press: Pointer, name: str) -> Drag:
                 axis = canvas.view.axes[2] if pointer.axis is None else pointer.axis
                 turn, laps = axis * np.radians(pointer.value), np.zeros(3)
             canvas.overlay = drag_guides.axis(canvas.view, pivot, pointer.lock)
-            workspace.hinted.emit(f"Turn {np.degrees(lengths(turn + laps)):.1f}°  ·  {_KEYS}")
+            workspace.hint_changed.emit(f"Turn {np.degrees(lengths(turn + laps)):.1f}°  ·  {_KEYS}")
             workspace.preview(partial(_turned, name=name, time=time, turns=(laps, turn)))
     select_at(workspace, "rotation", workspace.key_time)
     if len(workspace.scene[name].rotation or ()) == 1:
-        workspace.told.emit("One key holds for all time: move the playhead, and turn it again")
+        workspace.status_message.emit(
+            "One key holds for all time: move the playhead, and turn it again"
+        )
 
 
 def _turned(scene: Scene, name: str, time: float, turns: tuple[Array, ...]) -> Scene:
@@ -143,7 +145,7 @@ def _dragged_point(canvas: Canvas, start: Array, press: Pointer, pointer: Pointe
         place = start + pointer.axis * pointer.value
     view = canvas.view
     canvas.overlay = drag_guides.axis(view, start, pointer.lock) + drag_guides.plumb(view, place)
-    canvas.workspace.hinted.emit(f"{',  '.join(map(format_number, place))} m  ·  {_KEYS}")
+    canvas.workspace.hint_changed.emit(f"{',  '.join(map(format_number, place))} m  ·  {_KEYS}")
     return place
 
 

@@ -47,8 +47,8 @@ class Flight(QObject):
         self._held.clear()
         self._canvas.setFocus()
         self._canvas.show_caption("Flying" if active else "")
-        self._canvas.workspace.hinted.emit(HINT if active else "")
-        self._canvas.workspace.told.emit("")
+        self._canvas.workspace.hint_changed.emit(HINT if active else "")
+        self._canvas.workspace.status_message.emit("")
 
     def look_around(self, press: Pointer) -> Drag:
         """The drag that turns the view about the eye."""

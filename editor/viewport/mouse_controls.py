@@ -38,7 +38,7 @@ class MouseControls(QObject):
         canvas.installEventFilter(self)
         self.flight = Flight(canvas)
         canvas.setContextMenuPolicy(Qt.ContextMenuPolicy.PreventContextMenu)
-        self._workspace.settled.connect(self._forget_hover)
+        self._workspace.document_changed.connect(self._forget_hover)
 
     def _hit(self, pointer: Pointer) -> Hit:
         return Hit() if pointer.alt or self.flight.active else self._canvas.pick(pointer.pixel)
@@ -85,7 +85,7 @@ class MouseControls(QObject):
         elif hit.part == Part.INSET:
             self._canvas.look_through(camera_of(self._canvas.display))
         elif hit.weld is not None and press.shift:
-            workspace.toggle("position", hit.weld)
+            workspace.toggle_key("position", hit.weld)
         elif hit.weld is not None:
             workspace.select("position", [hit.weld])
         elif press.ctrl and hit.part not in (Part.BALL, Part.RIM):
@@ -160,7 +160,7 @@ class MouseControls(QObject):
         self._canvas.show_hover(hit)
         self._canvas.setCursor(hints.cursor(hit))
         hint = flight.HINT if self.flight.active else hints.hint(self._canvas, hit)
-        self._workspace.hinted.emit(hint if pointer else "")
+        self._workspace.hint_changed.emit(hint if pointer else "")
 
     def _forget_hover(self) -> None:
         self._canvas.show_hover(Hit())

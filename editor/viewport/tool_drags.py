@@ -44,7 +44,9 @@ def use_gizmo(canvas: Canvas, press: Pointer, grip: Grip) -> Drag:
             if axis is not None:
                 canvas.overlay = drag_guides.axis(canvas.view, gizmo.centre, axis, gizmo.axes)
             workspace.preview(partial(_transformed, canvas, gizmo, change))
-            workspace.hinted.emit(f"{pointer.typed + '▏' if pointer.typed else amount}  ·  {_KEYS}")
+            workspace.hint_changed.emit(
+                f"{pointer.typed + '▏' if pointer.typed else amount}  ·  {_KEYS}"
+            )
 
 
 def _transformed(canvas: Canvas, gizmo: Gizmo, change: Array, scene: Scene) -> Scene:

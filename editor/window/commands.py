@@ -23,7 +23,7 @@ class Commands(QObject):
         self._actions = {each.id: self._make_action(each, context.window) for each in self._records}
         context.window.addActions(list(self._actions.values()))
         workspace = context.workspace
-        edits = workspace.settled, workspace.proposed, workspace.selection_changed
+        edits = workspace.document_changed, workspace.proposal_changed, workspace.selection_changed
         for signal in (*edits, workspace.clock.state_changed, context.canvas.settings_changed):
             signal.connect(self.refresh)
         self.refresh()

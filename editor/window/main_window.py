@@ -62,7 +62,7 @@ class Window(QMainWindow):
         self.statusBar().setSizeGripEnabled(False)
         # A click on a control that takes no focus still ends the typing of a number.
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
-        workspace.settled.connect(self._show_title)
+        workspace.document_changed.connect(self._show_title)
         self._show_title()
         self._restore_layout()
         self.canvas.setFocus()
@@ -128,7 +128,7 @@ class Window(QMainWindow):
         workspace.open(was.document, was.geometries)
         workspace.select_object(was.selection.name)
         workspace.select_group(was.selection.group)
-        workspace.pushing, workspace.rotations = was.pushing, was.rotations
+        workspace.ripple_edit, workspace.rotations = was.ripple_edit, was.rotations
         workspace.clock.copy_state_from(was.clock)
         self.restoreGeometry(old.saveGeometry())
         self.restoreState(old.saveState())

@@ -26,11 +26,11 @@ def animate(path: str) -> None:
     rows = np.load(path)
     bpy.ops.wm.read_factory_settings(use_empty=True)
     bpy.ops.object.empty_add()
-    holder = bpy.context.object
-    holder.rotation_mode = "QUATERNION"
-    holder.keyframe_insert("location", frame=0)
-    holder.keyframe_insert("rotation_quaternion", frame=0)
-    for curve, values in zip(_curves(holder), rows.T[1:], strict=True):
+    obj = bpy.context.object
+    obj.rotation_mode = "QUATERNION"
+    obj.keyframe_insert("location", frame=0)
+    obj.keyframe_insert("rotation_quaternion", frame=0)
+    for curve, values in zip(_curves(obj), rows.T[1:], strict=True):
         curve.keyframe_points.add(len(rows) - 1)
         curve.keyframe_points.foreach_set("co", np.column_stack([rows[:, 0], values]).ravel())
         curve.update()
@@ -40,21 +40,21 @@ def animate(path: str) -> None:
 
 
 def move_key() -> float:
-    holder = bpy.context.object
-    curve = _curves(holder)[1]
+    obj = bpy.context.object
+    curve = _curves(obj)[1]
     key = curve.keyframe_points[len(curve.keyframe_points) // 2]
     frame = round(key.co.x)  # An update may move the keys in memory.
-    before, start = holder.motion_path.points[frame].co.y, clock()
+    before, start = obj.motion_path.points[frame].co.y, clock()
     key.co.y += 0.01
     curve.update()
     bpy.ops.object.paths_update()
     seconds = clock() - start
-    assert holder.motion_path.points[frame].co.y != before
+    assert obj.motion_path.points[frame].co.y != before
     return seconds
 
 
-def _curves(holder: bpy.types.Object) -> list[bpy.types.FCurve]:
-    action = holder.animation_data.action
+def _curves(obj: bpy.types.Object) -> list[bpy.types.FCurve]:
+    action = obj.animation_data.action
     if hasattr(action, "fcurves"):  # Before Blender 5.
         return list(action.fcurves)
     return list(action.layers[0].strips[0].channelbags[0].fcurves)

@@ -175,7 +175,7 @@ def commands(driver: Driver) -> Iterator[Row]:
             holds[name] = driver.held(action.trigger)
             workspace.drop_proposal()
             workspace.document.history.go_to(0)
-            workspace.settle()
+            workspace.drop_preview()
             workspace.select_object("Cube")
             driver.canvas.update_display(layers=display.layers, tool=display.tool)
             driver.canvas.set_view(view) if driver.canvas.view.through else None

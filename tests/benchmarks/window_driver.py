@@ -14,7 +14,7 @@ from PySide6.QtWidgets import QApplication, QWidget
 
 from weldline.editor.examples import example
 from weldline.editor.state import clock
-from weldline.editor.state.effort import made_ready
+from weldline.editor.state.scheduling import precompute
 from weldline.editor.window import Window
 from weldline.editor.window.main_window import FIRST_SIZE
 from weldline.model import Scene
@@ -102,7 +102,7 @@ class Driver:
 
     def open(self, scene: Scene, geometries: dict | None = None) -> float:
         """How long the window is held. Files are read and checked on another thread."""
-        made_ready(scene)
+        precompute(scene)
         self.canvas.setFocus()
         return self.held(lambda: self.workspace.open(Document(scene), geometries))
 

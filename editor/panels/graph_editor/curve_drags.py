@@ -47,7 +47,7 @@ def move_keys(workspace: Workspace, graph: GraphLayout, press: Pointer, point: G
                 shown = graph.key_values[graph.keys == point.key, point.component]
                 value = graph.text(point.component, shown[0] if len(shown) else start + amount)
                 time = time_text(workspace, workspace.times_of(which.channel)[point.key])
-                workspace.hinted.emit(f"{value} at {time}  ·  {_MOVING}")
+                workspace.hint_changed.emit(f"{value} at {time}  ·  {_MOVING}")
 
 
 def tilt_handle(
@@ -77,7 +77,7 @@ def tilt_handle(
                 order=workspace.rotations.order,
             )
             if workspace.preview(edit):
-                workspace.hinted.emit(
+                workspace.hint_changed.emit(
                     f"{graph.names[component]} slope {rough_number(slope)} {graph.unit.symbol}/s"
                     "  ·  Ctrl flattens it  ·  Type a slope  ·  Esc cancels"
                 )

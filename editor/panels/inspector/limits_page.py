@@ -66,7 +66,7 @@ class LimitsPage(Page):
                 most = float(f"{0.8 * typical_peak(scene, object_name, name):.2g}") or 1.0
             return edits.set_limits(scene, object_name, **{name: most})
 
-        self.workspace.apply_slowly("Set limit", switch)
+        self.workspace.apply_as_job("Set limit", switch)
         self.mark_stale()
 
     def _set(self, name: str, scene: Scene, values: Array) -> Scene:
@@ -74,5 +74,5 @@ class LimitsPage(Page):
 
     def _retime_now(self) -> None:
         edit = partial(edits.set_timing, name=self.name, pace="limits", duration=None)
-        if self.workspace.apply_slowly("Retime to limits", edit):
-            self.workspace.told.emit(stops_text(self.workspace.evaluator[self.name]))
+        if self.workspace.apply_as_job("Retime to limits", edit):
+            self.workspace.status_message.emit(stops_text(self.workspace.evaluator[self.name]))

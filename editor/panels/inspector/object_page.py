@@ -75,7 +75,7 @@ class ObjectPage(Page):
             self._picture.show_values((obj.lens.width, obj.lens.height))
         self.form.show_row(self._swatch, obj.has_channel("colour"))
         if self.form.show_row(self._file, obj.asset) and obj.asset:
-            lost = " (missing)" if self.workspace.has_lost(obj) else ""
+            lost = " (missing)" if self.workspace.lacks_geometry(obj) else ""
             self._file.setText(Path(obj.asset.path).name + lost)
             self._file.setToolTip(plain_tip(obj.asset.path, as_is=True))
         swatch = QPixmap(14, 14)

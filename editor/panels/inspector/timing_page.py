@@ -96,7 +96,7 @@ class TimingPage(Page):
         self._pauses.append((self.form.add("Pause", side_by_side(length, remove)), length))
 
     def _change(self, title: str, **changes: Any) -> None:
-        self.workspace.apply_slowly(title, partial(edits.set_timing, name=self.name, **changes))
+        self.workspace.apply_as_job(title, partial(edits.set_timing, name=self.name, **changes))
         self.mark_stale()
 
     def _scale(self, factor: float) -> None:

@@ -127,7 +127,7 @@ class Plot(QWidget):
             hint, cursor = speed_graph.HINT, Qt.CursorShape.SizeAllCursor
         elif pointer and (rate := self.rate_points.under(pointer)):
             hint, cursor = self.rate_points.hint(rate), Qt.CursorShape.SizeVerCursor
-        self._workspace.hinted.emit(hint)
+        self._workspace.hint_changed.emit(hint)
         self.graph.viewport().setCursor(cursor)
         self.graph.show_pointer(self._pointed)
         self._read_out()

@@ -22,7 +22,7 @@ class Plots(Panel):
     """The grid of plots, which share one sampling of the motion for each channel."""
 
     def __init__(self, workspace: Workspace) -> None:
-        super().__init__(workspace, workspace.clock.span_changed, workspace.proposed)
+        super().__init__(workspace, workspace.clock.span_changed, workspace.proposal_changed)
         self.plots: list[Plot] = []
         self._traces: dict[Channel, tuple[object, Trace]] = {}
         grid = QGridLayout(self)

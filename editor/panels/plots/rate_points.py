@@ -140,7 +140,7 @@ class RatePoints:
                     amount=(value - point.values[part]) / self._factor,
                 )
                 if workspace.preview(edit):
-                    workspace.hinted.emit(
+                    workspace.hint_changed.emit(
                         f"{self._text(part, value)}  ·  X, Y or Z sets that component"
                         "  ·  Shift is finer  ·  Type a value  ·  Esc cancels"
                     )

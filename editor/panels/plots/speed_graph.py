@@ -84,6 +84,6 @@ class SpeedGraph:
                 self._workspace.preview(
                     partial(edits.move_speed_point, name=name, index=index, time=time, speed=speed)
                 )
-                self._workspace.hinted.emit(
+                self._workspace.hint_changed.emit(
                     f"{rough_number(self.points[index, 1])} m/s  ·  Esc cancels"
                 )

@@ -8,8 +8,8 @@ from ....model import Problem, Scene, edits
 from ....model.analysis.problem import ProblemType
 from ....model.analysis.problem_search import repairable
 from ....render.theme import THEME
-from ...state.effort import problems_in
 from ...state.keying import visit
+from ...state.scheduling import problems_in
 from ...state.selection import Selection
 from ...state.workspace import Workspace
 from ...style import icon
@@ -31,7 +31,7 @@ class Problems(Panel):
     visited = Signal()
 
     def __init__(self, workspace: Workspace) -> None:
-        super().__init__(workspace, workspace.proposed)
+        super().__init__(workspace, workspace.proposal_changed)
         self.problems: list[Problem] = []
         self._listed: Scene | None = None
         self.list = TextList("Problems")
@@ -74,7 +74,7 @@ class Problems(Panel):
             self._show_selection()
         idle = bool(self.problems) and self.workspace.proposal is None
         self.list.setVisible(bool(self.problems))
-        advice = _advice(self.workspace.judged, self.problems)
+        advice = _advice(self.workspace.checked_scene, self.problems)
         self._advice_label.setVisible(not self.problems or bool(advice))
         self._advice_label.setText(advice or _ALL_CLEAR)
         self._for_selected.setVisible(idle)
@@ -101,7 +101,7 @@ class Problems(Panel):
         self.repair_box.propose(find)
 
     def _show_problems(self) -> None:
-        scene = self.workspace.judged
+        scene = self.workspace.checked_scene
         if scene is self._listed:
             return
         self._listed, self.problems = scene, problems_in(scene)[:MOST_ROWS]

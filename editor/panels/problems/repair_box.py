@@ -9,7 +9,7 @@ from ....model import Problem, Scene, Smoothness, edits
 from ....model.analysis.difference import Difference, differences, worst_by_channel
 from ....model.analysis.problem_search import count_repaired, repairable
 from ....model.analysis.wording import difference_text
-from ...state.effort import made_ready
+from ...state.scheduling import precompute
 from ...state.workspace import Workspace
 from ...widgets.form import Choice, button, side_by_side
 from ...widgets.job import run_job
@@ -28,7 +28,7 @@ def _repaired(
     scene: Scene, goal: Smoothness, problems: list[Problem]
 ) -> tuple[Scene, list[Difference], int]:
     """The repaired scene, how far it moves, and how many problems have gone."""
-    repaired = made_ready(edits.repair(scene, goal, problems))
+    repaired = precompute(edits.repair(scene, goal, problems))
     names = {each.track.name for each in problems}
     count = count_repaired(*(repairable(each, goal, names) for each in (scene, repaired)))
     return repaired, list(worst_by_channel(differences(scene, repaired)).values()), count
@@ -51,7 +51,7 @@ class RepairBox(QWidget):
         buttons = side_by_side(self._apply, cancel, stretched=(0, 1))
         rows = self._heading, self._goal, self.outcome, buttons
         lay_out_column(self, *rows, margins=(5, 4, 5, 0), spacing=5)
-        workspace.proposed.connect(self._show_while_proposed)
+        workspace.proposal_changed.connect(self._show_while_proposed)
         self.hide()
 
     def propose(self, find: Callable[[Scene], list[Problem]]) -> None:
@@ -61,7 +61,7 @@ class RepairBox(QWidget):
             self._problems = problems
             self._preview()
         elif problems is not None:
-            self._workspace.told.emit("There is no jolt to repair")
+            self._workspace.status_message.emit("There is no jolt to repair")
 
     def _preview(self) -> None:
         scene, goal = self._workspace.scene, _GOALS[self._goal.currentText()]

@@ -15,7 +15,7 @@ from PySide6.QtWidgets import (
 from ....model import TrackId
 from ....model.scene.objects import Channel
 from ...state.keying import visit
-from ...state.selection import NO_KEYS, key_noun, united
+from ...state.selection import NO_KEYS, key_noun, sorted_union
 from ...state.verdicts import key_classes, marked_problems
 from ...state.workspace import Workspace
 from ...widgets.mouse import Key
@@ -117,7 +117,7 @@ class KeyTable(Panel):
     def _selected_keys(self, rows: KeyRows) -> np.ndarray:
         spans = self.view.selectionModel().selection().toList()
         ends = ((rows.owner(span.top()), rows.owner(span.bottom())) for span in spans)
-        return united(NO_KEYS, *(np.arange(first, last + 1) for first, last in ends))
+        return sorted_union(NO_KEYS, *(np.arange(first, last + 1) for first, last in ends))
 
     def _show_selection(self, rows: KeyRows) -> None:
         keys = self.workspace.selection.keys_of(self.channel)
@@ -146,7 +146,7 @@ class KeyTable(Panel):
             return
         keys = self._selected_keys(rows)
         if QApplication.keyboardModifiers() & Qt.KeyboardModifier.ControlModifier:
-            keys = united(keys, self.model.also_selected)
+            keys = sorted_union(keys, self.model.also_selected)
         if len(keys) == 1 and self.channel != "position":
             # The inspector shows these channels at the playhead.
             visit(self.workspace, rows.which, int(keys[0]))

@@ -11,7 +11,7 @@ from ....model.edits.world_rates import is_paced
 from ....model.scene.frames import frame_at, snapped
 from ....model.scene.objects import Channel
 from ...state.keying import visit
-from ...state.selection import NO_KEYS, key_noun, united
+from ...state.selection import NO_KEYS, key_noun, sorted_union
 from ...state.workspace import Edit, Workspace
 from ...widgets.mouse import SLOP, Drag, Pointer
 from .time_axis import TimeAxis
@@ -32,7 +32,7 @@ def add_to_selection(workspace: Workspace, found: dict[Channel, Indices], adding
     """Select some keys of each channel, in place of the selected ones or beside them."""
     group = workspace.selection.group if adding else {}
     for channel, keys in found.items():
-        group[channel] = united(group.get(channel, NO_KEYS), keys)
+        group[channel] = sorted_union(group.get(channel, NO_KEYS), keys)
     workspace.select_group(group)
 
 
@@ -84,7 +84,7 @@ class TimeGrip:
 
     def shift(self, pointer: Pointer) -> Edit:
         """The edit that moves the keys as far as the pointer has gone."""
-        seconds, pushing = self.seconds(pointer), self._workspace.pushing
+        seconds, pushing = self.seconds(pointer), self._workspace.ripple_edit
 
         def edit(scene: Scene) -> Scene:
             return edits.shift_group(scene, self.obj.name, self.group, seconds, pushing)
@@ -97,14 +97,14 @@ def slide(workspace: Workspace, axis: TimeAxis, press: Pointer, channel: Channel
     take_hold(workspace, channel, key, press.shift)
     grip = TimeGrip(workspace, axis, press, float(workspace.times_of(channel)[key]))
     noun = "keys" if len(grip.group) > 1 else key_noun(channel)
-    note = "  ·  Later keys are pushed along" if workspace.pushing else ""
+    note = "  ·  Later keys are pushed along" if workspace.ripple_edit else ""
     if is_paced(workspace.scene, TrackId(grip.obj.name, channel)):
         note = "  ·  The timing sets when this plays"
     with workspace.editing(f"Move {noun} in time"):
         while pointer := (yield):
             if workspace.preview(grip.shift(pointer)):
                 reached = time_text(workspace, workspace.times_of(channel)[key])
-                workspace.hinted.emit(
+                workspace.hint_changed.emit(
                     f"{reached}{note}  ·  Type a number of frames  ·  {DRAG_HINT}"
                 )
 
@@ -125,12 +125,12 @@ def stretch(workspace: Workspace, axis: TimeAxis, press: Pointer, end: int) -> D
                 group=grip.group,
                 about=about,
                 factor=pointer.value or 1 + grip.seconds(pointer) / (held - about),
-                pushing=workspace.pushing and held == last,
+                pushing=workspace.ripple_edit and held == last,
                 on_frames=not pointer.ctrl,
             )
             if workspace.preview(edit):
                 start, stop = group_span(workspace.scene[grip.obj.name], grip.group)
-                workspace.hinted.emit(
+                workspace.hint_changed.emit(
                     f"{(stop - start) / (last - first):.0%}, {stop - start:.3f} s"
                     f"  ·  Shift scales about the playhead  ·  Type a factor  ·  {DRAG_HINT}"
                 )

@@ -63,7 +63,7 @@ class TimeCanvas(QWidget):
         """Show what a press would do. None means that the pointer has left."""
         hint, cursor = self.hint(pointer) if pointer else ("", Cursor.ArrowCursor)
         self.setCursor(cursor)
-        self.workspace.hinted.emit(hint)
+        self.workspace.hint_changed.emit(hint)
 
     def redraw(self) -> None:
         """Draw the backdrop afresh."""

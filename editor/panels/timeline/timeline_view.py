@@ -114,7 +114,9 @@ class Timeline(TimeCanvas):
             while pointer := (yield):
                 clock.move_range_end(end, self.axis.resting_time(pointer.x + offset))
                 start, stop = clock.range
-                workspace.hinted.emit(f"Plays from {start:.3f} s to {stop:.3f} s  ·  Esc cancels")
+                workspace.hint_changed.emit(
+                    f"Plays from {start:.3f} s to {stop:.3f} s  ·  Esc cancels"
+                )
         except GeneratorExit:
             clock.set_range(*before)
             raise

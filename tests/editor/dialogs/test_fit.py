@@ -30,7 +30,7 @@ def opened(user, scene=SCENE):
 
 def previewed(user, tolerance):
     wanted = edits.fit(SCENE, tolerance=tolerance)
-    user.until(lambda: user.workspace.shown == wanted)
+    user.until(lambda: user.workspace.shown_scene == wanted)
     return wanted
 
 
@@ -82,7 +82,7 @@ def test_slow_work_blocks_nothing_and_apply_waits_for_the_last_number(user, monk
     QTest.keyClick(type_distance(user, "3"), Qt.Key_Return)
     type_distance(user, "20")
     push(user, dialog, "Apply")
-    assert user.workspace.shown is SCENE
+    assert user.workspace.shown_scene is SCENE
     release.set()
     user.until(lambda: not dialogs(user))
     assert user.scene == fit(SCENE, tolerance=0.02)
@@ -104,7 +104,7 @@ def test_ways_to_drop_it(way, user):
             user.keys("Shift+S" if way == "repair" else "Esc")
     user.until(lambda: not dialogs(user))
     assert user.scene["Drone"] == DRONE
-    assert user.workspace.shown != fitted
+    assert user.workspace.shown_scene != fitted
     assert (user.workspace.proposal is not None) == (way == "repair")
 
 
@@ -114,7 +114,7 @@ def test_a_tolerance_of_zero_is_refused(user):
     field = type_distance(user, "0")
     QTest.keyClick(field, Qt.Key_Return)
     assert "more than zero" in field.refusal
-    assert user.workspace.shown == fitted
+    assert user.workspace.shown_scene == fitted
     push(user, dialog, "Cancel")
 
 
@@ -123,7 +123,7 @@ def test_locked_objects_are_left_and_one_can_be_chosen(user):
     dialog = opened(user, scene)
 
     def thinned():
-        return [len(each.position) < len(T) for each in user.workspace.shown]
+        return [len(each.position) < len(T) for each in user.workspace.shown_scene]
 
     user.until(lambda: thinned() == [True, True, False])
     user.choose("Objects", "Twin")

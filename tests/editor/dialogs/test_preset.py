@@ -45,7 +45,7 @@ def test_an_orbit_follows_its_numbers_and_is_one_undo_step(user):
     field = user.find("Radius", QLineEdit)
     user.drag((10, 8), (30, 8), (60, 8), on=field)
     assert user.read("Radius") > 1.2
-    assert user.workspace.shown.pose("Cube", 0)[0][0] == pytest.approx(user.read("Radius"))
+    assert user.workspace.shown_scene.pose("Cube", 0)[0][0] == pytest.approx(user.read("Radius"))
     user.choose("Look", "At the centre")
     user.push("Apply")
     assert user.scene.duration == 9 and user.scene["Cube"].aim.point
@@ -55,12 +55,12 @@ def test_an_orbit_follows_its_numbers_and_is_one_undo_step(user):
 def test_nonsense_is_refused_in_place_and_cancel_leaves_all_as_it_was(user):
     user.go_to(2)
     before, time, dialog = user.scene, user.clock.time, open_preset(user, "Helix")
-    shown = user.workspace.shown
+    shown = user.workspace.shown_scene
     assert "more than zero" in type_in(user, "Radius", "-1").refusal
-    assert user.workspace.shown is shown
+    assert user.workspace.shown_scene is shown
     QTest.keyClick(QApplication.focusWidget(), Qt.Key_Escape)
     QTest.keyClick(dialog, Qt.Key_Escape)
-    assert user.workspace.shown is before and user.clock.time == time
+    assert user.workspace.shown_scene is before and user.clock.time == time
 
 
 def test_every_preset_applies_to_a_camera_with_its_first_numbers(user):

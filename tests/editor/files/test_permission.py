@@ -56,7 +56,7 @@ def test_an_opened_or_imported_file_is_not_replaced_even_after_recovery(user, lo
 
 def test_an_outside_mesh_is_shown_and_exported_only_with_consent(user, far, tmp_path):
     user.drop(far)
-    assert not user.workspace.has_lost(user.scene["private"])
+    assert not user.workspace.lacks_geometry(user.scene["private"])
     assert "private.obj" in user.window.notes.text.text()
     export(user, "glTF binary", tmp_path / "a.glb", "Cancel")
     assert not (tmp_path / "a.glb").exists()

@@ -103,7 +103,7 @@ def test_a_camera_looks_at_the_cube_and_its_aim_can_be_baked(user):
     assert user.shows(THEME.camera)
     assert user.docks.plots.plots[1].signal.sizes.max() > 10
     messages = []
-    user.workspace.told.connect(messages.append)
+    user.workspace.status_message.connect(messages.append)
     user.push("Bake to Keys")
     user.until(lambda: user.scene["Camera"].aim is None)
     assert messages[-1].startswith("Baked 'Camera'. The motion differs by at most 0.0")

@@ -169,7 +169,7 @@ def test_the_theme_changes_and_the_work_stays(user):
     user.choose(user.docks.plots.plots[1].choice, "Jerk (m/s³)")
     user.push("Handles")
     user.wheel(user.on_timeline(4.0), 5, on=user.docks.timeline)
-    user.workspace.noted.emit("A file", ["A note"])
+    user.workspace.notice.emit("A file", ["A note"])
     span = user.clock.span
     for theme in (LIGHT, DARK):
         user.pick("View", "Light Theme")

@@ -37,7 +37,7 @@ def test_the_fullest_window_fits(user):
     for channel in ("position", "rotation", "scale", "colour", "field_of_view"):
         scene = edits.set_key(scene, TrackId(name, channel), 1.0)
     user.load(scene)
-    user.workspace.noted.emit("Import", ["Something was left out of the file, and why. " * 3] * 6)
+    user.workspace.notice.emit("Import", ["Something was left out of the file, and why. " * 3] * 6)
     user.keys("G")
     needed = user.window.minimumSizeHint()
     assert needed.boundedTo(BELOW_THE_TITLE.size()) == needed

@@ -20,13 +20,13 @@ def spiked(count, spikes):
 def test_a_crowded_trace_shows_every_spike(count, reverse):
     spikes = (count * np.array([0.101, 0.405, 0.873])).astype(int)
     scene = Scene((spiked(count, spikes),))
-    holder = (edits.set_timing(scene, "A", reverse=True) if reverse else scene).played("A")
-    trace = Trace(holder, *holder.span, 700, 2)
+    obj = (edits.set_timing(scene, "A", reverse=True) if reverse else scene).played("A")
+    trace = Trace(obj, *obj.span, 700, 2)
     assert trace.crowded
-    for time in holder.scene_times(holder.authored.position.times[spikes]):
+    for time in obj.scene_times(obj.authored.position.times[spikes]):
         near, exact = (
             abs(trace.times - time) < 0.03,
-            Trace(holder, time - 0.03, time + 0.03, 700, 2),
+            Trace(obj, time - 0.03, time + 0.03, 700, 2),
         )
         for rate in (Trace.linear, Trace.angular):
             assert rate(trace, 1).sizes[near].max() > 0.95 * rate(exact, 1).sizes.max()
@@ -35,14 +35,14 @@ def test_a_crowded_trace_shows_every_spike(count, reverse):
 
 def test_an_edit_is_found_among_keys_that_were_sifted_before():
     for spike in (5000, 31_234):
-        holder = spiked(40_000, [spike])
-        trace = Trace(EvaluatedObject(holder), *holder.span, 700, 1, "position")
+        obj = spiked(40_000, [spike])
+        trace = Trace(EvaluatedObject(obj), *obj.span, 700, 1, "position")
         assert trace.times[trace.linear(1).sizes.argmax()] == pytest.approx(spike / 100, abs=0.01)
 
 
 def test_a_close_up_gives_the_value_that_a_crowded_trace_passes_over():
-    holder = spiked(40_000, [])
-    near = Trace(EvaluatedObject(holder), *holder.span, 700, 1).close_up(123.456)
+    obj = spiked(40_000, [])
+    near = Trace(EvaluatedObject(obj), *obj.span, 700, 1).close_up(123.456)
     read = np.interp(123.456, near.times, near.linear(1).values[:, 0])
     assert read == pytest.approx(np.cos(123.456), abs=1e-4)
 

@@ -12,8 +12,8 @@ def played(*objects):
 
 
 def traced(track, samples=600):
-    holder = SceneObject("A", **{"position" if isinstance(track, Spline) else "rotation": track})
-    return Trace(played(holder), track.times[0], track.times[-1], samples, order=3)
+    obj = SceneObject("A", **{"position" if isinstance(track, Spline) else "rotation": track})
+    return Trace(played(obj), track.times[0], track.times[-1], samples, order=3)
 
 
 def test_samples_are_the_motion_in_order(ten_points, measure):

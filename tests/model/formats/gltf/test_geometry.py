@@ -103,11 +103,11 @@ def test_a_far_cloud_keeps_its_colours_and_its_millimetres(file, export, faces):
     rows = "5400000.001 0 0 255 1 0\nnan nan nan 0 0 0\n5400000.002 1 0 0 128 7"
     scene = load(file("scan.ply", ply(3, COLOURS + faces, rows)))
     copy = load(export(scene).path)
-    for holder, world in ((scene["scan"], scene), (copy.objects[1], copy)):
-        (part,) = load_geometry(holder.asset).parts
-        assert (holder.kind, part.triangles) == ("point_cloud", None)
+    for obj, world in ((scene["scan"], scene), (copy.objects[1], copy)):
+        (part,) = load_geometry(obj.asset).parts
+        assert (obj.kind, part.triangles) == ("point_cloud", None)
         assert part.colours.tolist() == [[255, 1, 0, 255], [0, 128, 7, 255]]
-        x = world.transform(holder.name, 0).to_world(part.positions)[:, 0]
+        x = world.transform(obj.name, 0).to_world(part.positions)[:, 0]
         assert x == pytest.approx([5400000.001, 5400000.002], abs=1e-6)
 
 

@@ -88,11 +88,11 @@ def shown(title, error):
     return error
 
 
-def from_blender(holder, rows):
+def from_blender(obj, rows):
     """Times and poses with +Y up. Blender turns an object's own axes too, but not a camera's."""
     rows = np.array(rows)
     rotation = Z_UP.inv() * Rotation.from_quat(rows[:, 4:8], scalar_first=True)
-    rotation = rotation if holder.kind == "camera" else rotation * Z_UP
+    rotation = rotation if obj.kind == "camera" else rotation * Z_UP
     return rows[:, 0], Z_UP.inv().apply(rows[:, 1:4]), rotation.as_quat()
 
 

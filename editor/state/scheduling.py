@@ -15,13 +15,13 @@ Verdicts = list[tuple[Channel, Smoothness]]
 _MANY_KEYS, _MANY_LAYERED_KEYS, _MANY_OBJECTS = 10_000, 100, 100
 
 
-def is_slow_to_plan(holder: SceneObject) -> bool:
+def is_slow_to_plan(obj: SceneObject) -> bool:
     """Whether timing an object, aiming it or checking its limits takes too long for a drag."""
-    timing = holder.timing if holder.timing and holder.timing.enabled else None
+    timing = obj.timing if obj.timing and obj.timing.enabled else None
     if timing and timing.pace == "limits":
         return True
-    layered = timing or holder.aim or holder.limits.given
-    return bool(layered) and holder.key_count > _MANY_LAYERED_KEYS
+    layered = timing or obj.aim or obj.limits.given
+    return bool(layered) and obj.key_count > _MANY_LAYERED_KEYS
 
 
 def is_crowded(scene: Scene) -> bool:
@@ -69,16 +69,16 @@ def verdicts_on(scene: Scene, name: str | None) -> Verdicts:
     return evaluate(scene).cached(("verdicts", name), lambda: judge(scene[name])) if name else []
 
 
-def made_ready(scene: Scene) -> Scene:
+def precompute(scene: Scene) -> Scene:
     """Work out all that the panels will ask of a scene, so that they find it cached."""
     problems_in(scene)
     for name in (each.name for each in scene if each.key_count > _MANY_LAYERED_KEYS):
-        holder = scene.played(name)
+        obj = scene.played(name)
         verdicts_on(scene, name)
-        for channel, track in holder.authored.tracks.items():
+        for channel, track in obj.authored.tracks.items():
             if channel in POSE_CHANNELS:
                 for order in (1, 2):
-                    peak_times(holder, channel, holder.span, order)
+                    peak_times(obj, channel, obj.span, order)
             if channel == "position" and isinstance(track, Spline) and len(track) > 1:
                 total_length(track), handle_counts(track)
         edits.euler_angles(scene, name, scene.start, usual_order(scene))
