@@ -21,16 +21,16 @@ from ..scene.objects import Channel, SceneObject, TrackId
 from .exchange import Target
 from .export_report import pose_error_text
 from .export_selection import default_object, note_choice
-from .gltf.keying import Keying
+from .gltf.float32 import as_float32
 from .gltf.keys import Keys, as_rotation, as_spline
+from .gltf.keys_report import report_keys
 from .gltf.players import Players
-from .gltf.reel import Reel
-from .gltf.report import report
-from .gltf.rounding import single
+from .gltf.scene_keys import SceneKeys
+from .gltf.unrolled_track import UnrolledTrack
 
 # Drivers keep constant tables in 64 KiB. Past that Mesa's compiler, for one, runs for minutes.
 MOST_NUMBERS = 16_000
-_DENSE = 200  # keys in a track, from which it is worth thinning
+_DENSE = 200  # From this many keys, a track is thinned even if its own keys would do.
 
 _HEADER = """\
 // The motion of "{label}", written by Weldline. For GLSL 330 and GLSL ES 300.
@@ -79,7 +79,7 @@ _BLENDS = {
 {kind} bend = (1.0 - u) * {name}_rows[3 * low + 2] - u * {name}_rows[3 * high];
 return a + ((b - a) * (u * u * (3.0 - 2.0 * u)) + bend * ((end - start) * u * (1.0 - u)));""",
 }
-# As `Motion` does it: a parent's negative scale mirrors the turns below it, and is put down to X.
+# As in the scene, a parent's negative scale mirrors the turns below it, and is put down to X.
 _MIRROR = """\
 flip = mix(vec3(1.0), vec3(-1.0), lessThan(scale, vec3(0.0)));
 rotation.xyz *= flip * (flip.x * flip.y * flip.z);
@@ -91,13 +91,13 @@ rotation = {name}_multiply(rotation, half_turn);"""
 
 
 def write(target: Target) -> bytes:
-    """The chosen object's pose, or that of the first that is animated."""
+    """GLSL source for the pose of the named object, or of the scene's lead."""
     scene, names = target.scene, target.options.names
     if names is not None and len(names) != 1:
         raise WeldlineError(f"a GLSL function holds one object's motion, not {len(names)}")
     lead = scene[names[0]] if names else default_object(scene)
-    keying = Keying(target, (lead.name,))
-    shader = _Shader(keying, lead)
+    scene_keys = SceneKeys(target, (lead.name,))
+    shader = _Shader(scene_keys, lead)
     header = _HEADER.format(
         # Only plain characters: a backslash or a line end would carry on outside the comment.
         label=re.sub(r"[^A-Za-z0-9 .,_+()-]", "?", lead.name[:60]),
@@ -109,7 +109,7 @@ def write(target: Target) -> bytes:
     body = indent("\n".join(shader.steps), "    ")
     pose = _POSE.format(name=shader.name, body=body)
     opening = f"Wrote {shader.name}_pose, with {shader.key_count:,} keys."
-    report(target, keying, shader.played, {lead.name: ("position", "rotation")}, opening)
+    report_keys(target, scene_keys, shader.played, {lead.name: ("position", "rotation")}, opening)
     if not names:
         note_choice(target, lead)
     _note_rounding(target, lead)
@@ -117,43 +117,54 @@ def write(target: Target) -> bytes:
 
 
 class _Shader:
-    def __init__(self, keying: Keying, lead: SceneObject) -> None:
+    """The tables of keys and the statements that give one object's pose, from it up to the root."""
+
+    def __init__(self, scene_keys: SceneKeys, lead: SceneObject) -> None:
         # The prefix keeps clear of reserved names, and GLSL reserves two underscores in a row.
-        self.name = name = "_".join(["weld", *re.findall(r"[A-Za-z0-9]+", lead.name[:60])])
-        self._keying = keying
+        self.name = "_".join(["weld", *re.findall(r"[A-Za-z0-9]+", lead.name[:60])])
+        self._scene_keys = scene_keys
         self.tables: list[str] = []
         self.key_count = self._numbers = 0
-        lineage = keying.scene.ancestry(lead.name)
+        lineage = scene_keys.scene.ancestry(lead.name)
         self.played = Scene(tuple(lineage))  # Each table takes the place of its track.
         mirrored = any(each.scale or min(each.rest.scale) < 0 for each in lineage[1:])
         self.steps = ["position = vec3(0.0);", "vec4 turn;", "vec3 scale;"]
-        self.steps += ["vec3 flip, flips = vec3(1.0);"] * mirrored
-        for depth, each in enumerate(lineage):
-            self.steps.append(f"turn = normalize({self._value(each, 'rotation', depth)});")
-            place, pivot = self._value(each, "position", depth), _vector(np.array(each.pivot))
-            if depth or any(each.pivot):
-                arm = f"(position - {pivot})" if any(each.pivot) else "position"
-                swung = f"{name}_rotate(turn, scale * {arm})" + f" + {pivot}" * any(each.pivot)
-                self.steps.append(f"scale = {self._value(each, 'scale', depth)};")
-                place = f"{swung} + {place}"
-            self.steps.append(f"position = {place};")
-            self.steps += [_MIRROR] * (mirrored and depth > 0)
-            self.steps.append(
-                f"rotation = {f'{name}_multiply(turn, rotation)' if depth else 'turn'};"
-            )
-        self.steps += [_UNMIRROR.format(name=name)] * mirrored
+        if mirrored:
+            self.steps.append("vec3 flip, flips = vec3(1.0);")
+        for depth, obj in enumerate(lineage):
+            self._add_transform(obj, depth)
+            if mirrored and depth > 0:
+                self.steps.append(_MIRROR)
+            rotation = f"{self.name}_multiply(turn, rotation)" if depth > 0 else "turn"
+            self.steps.append(f"rotation = {rotation};")
+        if mirrored:
+            self.steps.append(_UNMIRROR.format(name=self.name))
 
-    def _value(self, holder: SceneObject, channel: Channel, depth: int) -> str:
-        """An expression for a channel at `time`."""
-        track = holder.track(channel)
+    def _add_transform(self, obj: SceneObject, depth: int) -> None:
+        """Add the statements that take `position` from an object's space to its parent's."""
+        self.steps.append(f"turn = normalize({self._value(obj, 'rotation', depth)});")
+        position = self._value(obj, "position", depth)
+        if depth > 0 or any(obj.pivot):
+            self.steps.append(f"scale = {self._value(obj, 'scale', depth)};")
+            swung = f"{self.name}_rotate(turn, scale * position)"
+            if any(obj.pivot):
+                pivot = _vector(np.array(obj.pivot))
+                swung = f"{self.name}_rotate(turn, scale * (position - {pivot})) + {pivot}"
+            position = f"{swung} + {position}"
+        self.steps.append(f"position = {position};")
+
+    def _value(self, obj: SceneObject, channel: Channel, depth: int) -> str:
+        """A GLSL expression for a channel at `time`. A track adds its table of keys."""
+        track = obj.track(channel)
         if track is None or len(track) < 2:
-            return _vector(holder.value(channel, 0.0))
-        (first, last), which = track.times[[0, -1]], TrackId(holder.name, channel)
-        with within(f"the {channel} of {holder.name!r}"):
+            return _vector(obj.value(channel, 0.0))
+        (first, last), which = track.times[[0, -1]], TrackId(obj.name, channel)
+        with within(f"the {channel} of {obj.name!r}"):
             # A normalised blend of two quaternions turns faster in its middle than a slerp does.
-            uneven = channel == "rotation" and self._keying.is_limited(*which)
-            reel = Reel(track, first, last, curve="CUBICSPLINE" if uneven else None)
-            keys = self._keying.keys(which, reel, Players(), reel.native and len(track) > _DENSE)
+            uneven = channel == "rotation" and self._scene_keys.is_limited(*which)
+            unrolled = UnrolledTrack(track, first, last, curve="CUBICSPLINE" if uneven else None)
+            thin = unrolled.native and len(track) > _DENSE
+            keys = self._scene_keys.fit(which, unrolled, Players(), thin=thin)
         self.played = self.played.with_track(which, _as_played(keys, track))
         if len(keys) < 2:
             return _vector(keys.values[0])
@@ -167,7 +178,7 @@ class _Shader:
         period = _number(last - first)
         wrap = f"    time -= {period} * floor((time - ({_number(first)})) / {period});\n"
         name = f"{self.name}_{channel}{depth}"
-        self.tables.append(_table(name, keys, wrap * track.loop))
+        self.tables.append(_table(name, keys, wrap if track.loop else ""))
         return f"{name}(time)"
 
 
@@ -212,9 +223,9 @@ def _listed(items: list[str], per_line: int) -> str:
 
 
 def _vector(values: Array) -> str:
-    """Quaternions get their w last, where GLSL's own names have it."""
+    """A GLSL vector. A quaternion gets its w last, where GLSL's own names have it."""
     values = np.roll(values, -1) if len(values) == 4 else values
-    return f"vec{len(values)}({', '.join(map(_number, single(values)))})"
+    return f"vec{len(values)}({', '.join(map(_number, as_float32(values)))})"
 
 
 def _number(value: float) -> str:
@@ -222,7 +233,7 @@ def _number(value: float) -> str:
 
 
 def _note_rounding(target: Target, lead: SceneObject) -> None:
-    """The time goes in and the pose comes out as float32, however close the keys are."""
+    """Note when the shader's float32 time and pose are too coarse, however close the keys are."""
     scene, step = target.scene, float(np.finfo(np.float32).eps)
     motion = scene.motion(lead.name, np.linspace(scene.start, scene.stop, 4001), order=1)
     instant = step / 2 * max(-scene.start, scene.stop)

@@ -10,38 +10,56 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ... import storage
+from ...arrays import Array
 from ...errors import WeldlineError
 from .file import BINARY_CHUNK, COMPONENTS, JSON_CHUNK, MAGIC, SHAPES
 from .schema import GENERATOR
 
 Json = dict[str, Any]
-VERTICES, INDICES = 34962, 34963
+VERTICES, INDICES = 34962, 34963  # OpenGL's codes for what a buffer view holds
 
 _COMPONENT_TYPES = {np.dtype(kind): code for code, kind in COMPONENTS.items()}
 _TYPES = {width: name for name, width in SHAPES.items()}
 
 
 class Builder:
+    """Collects a file's records and binary data, and packs them as glTF or GLB."""
+
     def __init__(self) -> None:
         self.lists = defaultdict[str, list[Any]](list)
+        self.base_colours: dict[int, Array] = {}  # of each material, before its tint
         self._buffer = bytearray()
 
     def add(self, kind: str, item: Json) -> int:
+        """Append a record to a top-level list, such as nodes, and return its index."""
         self.lists[kind].append(item)
         return len(self.lists[kind]) - 1
 
+    def set(self, pointer: str, value: object) -> None:
+        """Set the property at a JSON pointer, such as /cameras/0/perspective/yfov."""
+        _, kind, index, *groups, name = pointer.split("/")
+        item = self.lists[kind][int(index)]
+        for group in groups:
+            item = item.setdefault(group, {})
+        item[name] = value
+
     def uses(self, extension: str) -> None:
+        """Declare that the file uses an extension."""
         if extension not in self.lists["extensionsUsed"]:
             self.lists["extensionsUsed"].append(extension)
 
     def view(self, data: bytes, target: int | None = None) -> int:
+        """Append bytes to the buffer, and return the index of their buffer view."""
         view = {"buffer": 0, "byteOffset": len(self._buffer), "byteLength": len(data)}
         self._buffer += data + bytes(-len(data) % 4)
         _check_length(len(self._buffer))
         return self.add("bufferViews", view | ({"target": target} if target else {}))
 
     def accessor(self, rows: NDArray[Any], target: int | None = None, bounded: bool = False) -> int:
-        """Floats become float32. Integers among the vertices are fractions of their range."""
+        """Store an array and return its accessor's index. `bounded` records its least and most.
+
+        Floats become float32. Integers among the vertices are fractions of their range.
+        """
         rows = rows.reshape(len(rows), -1)
         rows = rows.astype("<f4") if rows.dtype.kind == "f" else rows
         accessor: Json = {
@@ -57,6 +75,7 @@ class Builder:
         return self.add("accessors", accessor)
 
     def packed(self, binary: bool) -> bytes:
+        """The finished file: a GLB if `binary`, or else JSON with the buffer inside it."""
         root: Json = {"asset": {"version": "2.0", "generator": GENERATOR}, "scene": 0}
         # glTF allows no empty list.
         root |= {kind: items for kind, items in self.lists.items() if items}

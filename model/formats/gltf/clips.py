@@ -10,7 +10,7 @@ from ...curves.columns import rising_times
 from ...curves.track import Track
 from ...errors import WeldlineError, within
 from ...scene.capacity import MOST_KEYS, check_size
-from ...scene.objects import Channel
+from ...scene.channels import CHANNELS, Channel
 from ..meshes.colours import linear_slope, to_srgb
 from . import schema
 from .file import CompressedError, GltfFile
@@ -21,15 +21,9 @@ from .unit_quaternions import with_unit_quaternions
 # What a track drives: a channel, and the number of its node, camera or material.
 Tracks = dict[tuple[Channel, int], Track]
 
-POINTERS: dict[Channel, str] = {
-    "position": "/nodes/{}/translation",
-    "rotation": "/nodes/{}/rotation",
-    "scale": "/nodes/{}/scale",
-    "field_of_view": "/cameras/{}/perspective/yfov",
-    "colour": "/materials/{}/pbrMetallicRoughness/baseColorFactor",
+_PATTERNS = {
+    name: re.compile(traits.gltf_pointer.format(r"(\d{1,9})")) for name, traits in CHANNELS.items()
 }
-_PATTERNS = {name: re.compile(each.format(r"(\d{1,9})")) for name, each in POINTERS.items()}
-_WIDTHS = {"position": 3, "rotation": 4, "scale": 3, "field_of_view": 1, "colour": 4}
 
 
 def clip_names(file: GltfFile) -> tuple[str, ...]:
@@ -67,10 +61,12 @@ def _tracks(file: GltfFile, clip: schema.Animation, notes: list[str]) -> Tracks:
                 count += file.accessor(sampler.input).count
     check_size(count, MOST_KEYS, "keys")
     tracks = {}
-    for target, (number, sampler) in wanted.items():
+    for (name, owner), (number, sampler) in wanted.items():
+        traits = CHANNELS[name]
+        width = 4 if name == "colour" else traits.width  # glTF's colours have an alpha
         try:
-            with within(f"channel {number}, {POINTERS[target[0]].format(target[1])}"):
-                tracks[target] = as_track(target[0], _keys(file, sampler, _WIDTHS[target[0]]))
+            with within(f"channel {number}, {traits.gltf_pointer.format(owner)}"):
+                tracks[name, owner] = as_track(name, _keys(file, sampler, width))
         except CompressedError:
             left_out["compressed with meshopt"] += 1
     notes.extend(f"Left out: channels {why} ({n})." for why, n in left_out.items())

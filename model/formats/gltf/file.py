@@ -2,6 +2,7 @@
 
 import base64
 import struct
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
@@ -45,10 +46,24 @@ class GltfFile:
     def __init__(self, data: bytes, path: Path) -> None:
         self.path = Path(storage.linked(path.name, path.parent))
         text, self._binary = _glb_chunks(data) if data.startswith(MAGIC) else (data, None)
-        self.root = _parse_root(text)
+        self._text, self.root = text, _parse_root(text)
         self._buffers: dict[int, memoryview] = {}
         self._files: dict[Path, bytes] = {}
         self._numbers = 0
+
+    def value_at(self, pointer: str, default: tuple[float, ...]) -> object:
+        """The numbers at a JSON pointer, for a property that the schema does not have."""
+        found = self._plain_json
+        try:
+            for step in pointer.split("/")[1:]:
+                found = found[int(step) if isinstance(found, list) else step]
+        except (LookupError, TypeError, ValueError):
+            return default
+        return found if isinstance(found, list) else [found]
+
+    @cached_property
+    def _plain_json(self) -> Any:
+        return parsed(as_utf8(self._text), Any)
 
     def linked(self, uri: str, picture: bool = False) -> bytes:
         """The bytes that a URI stands for: its own data, or a file beside this one."""

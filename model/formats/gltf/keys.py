@@ -20,7 +20,7 @@ _SAME_TANGENT = 4 * float(np.finfo(np.float32).eps)
 
 @dataclass(frozen=True)
 class Keys:
-    """Quaternions are (w, x, y, z) here. Their order changes only at the file itself."""
+    """The keys of one sampler. Quaternions are (w, x, y, z) until they reach the file itself."""
 
     interpolation: Interpolation
     times: Array
@@ -32,14 +32,17 @@ class Keys:
 
     @property
     def rows(self) -> Array:
-        """As a sampler stores them: a cubic's value lies between its two tangents."""
+        """The keys as a sampler stores them: a cubic's value lies between its two tangents."""
         if self.interpolation != "CUBICSPLINE":
             return self.values
         rows = np.stack([self.tangents[:, IN], self.values, self.tangents[:, OUT]], axis=1)
         return rows.reshape(3 * len(self), -1)
 
     def play(self, times: Array, blend_above: float = -np.inf) -> Array:
-        """Between two keys or more. Quaternions slerp below `blend_above`, and are not unit."""
+        """The values at some times, for two keys or more. Quaternions come out not normalised.
+
+        Linear quaternions whose dot product is below `blend_above` are joined by a slerp.
+        """
         first = (self.times.searchsorted(times, "right") - 1).clip(0, len(self) - 2)
         begins = self.times.take(first)
         durations = (self.times.take(first + 1) - begins)[:, None]
@@ -60,7 +63,7 @@ class Keys:
 
 
 def _rows(table: Array, rows: Indices) -> Array:
-    """By columns, in which arithmetic on short rows is several times as quick."""
+    """Some rows of a table, stored by columns, which makes arithmetic on them much quicker."""
     return np.asfortranarray(table.take(rows, axis=0))
 
 
@@ -71,7 +74,7 @@ def rotation_error(a: Array, b: Array) -> Array:
 
 
 def as_spline(keys: Keys) -> Spline:
-    """The track that plays as these keys do, for any channel but the rotation."""
+    """The spline that plays as these keys do."""
     if keys.interpolation != "CUBICSPLINE":
         return Spline.through(keys.times, keys.values, keys.interpolation.lower())
     velocities, smooth = _joined(keys.tangents, lengths(keys.tangents))
@@ -80,7 +83,7 @@ def as_spline(keys: Keys) -> Spline:
 
 
 def as_rotation(keys: Keys) -> QuaternionSpline:
-    """The rotation track that plays as these keys do."""
+    """The rotation that plays as these keys of unit quaternions do."""
     times, q = rising_times(keys.times), quaternion.normalise(keys.values)
     if keys.interpolation == "STEP":
         return QuaternionSpline.through(times, q, "step")

@@ -16,14 +16,14 @@ from numpy.polynomial.polynomial import polyder, polyval
 
 from ...arrays import Array, lengths
 from ...curves.track import IN, OUT, Track
+from ...fitting.interior_point import Affine, least_squares_within
 from ...rotation import quaternion
 from ...timing.settings import Limit
-from .fitting import fitted
-from .interior_point import Affine, least_squares_within
+from .float32 import as_float32
+from .key_fitting import fit_keys
 from .keys import Keys, as_rotation, as_spline
 from .players import Players
-from .reel import Reel
-from .rounding import single
+from .unrolled_track import UnrolledTrack
 
 # The weights of a segment's first value and tangent, then its last, by powers of the fraction.
 _BASES = {
@@ -57,18 +57,18 @@ class Bounds:
         return any(each.order == 3 for each in self.limits)
 
 
-def fitted_within(
-    reel: Reel, allowance: float, players: Players, bounds: Bounds, thin: bool = False
+def fit_keys_within_limits(
+    unrolled: UnrolledTrack, allowance: float, players: Players, bounds: Bounds, thin: bool = False
 ) -> Keys:
-    """Like `fitted`, but within limits. Where the allowance cannot be kept too, it gives way."""
-    keys = fitted(reel, allowance, players, thin)
+    """Like `fit_keys`, but within limits. Where the allowance cannot be kept too, it gives way."""
+    keys = fit_keys(unrolled, allowance, players, thin)
     limits = [
         each for each in bounds.limits if each.order < len(_BASES.get(keys.interpolation, ()))
     ]
     if not limits:
         return keys
     bounds = replace(bounds, limits=limits)
-    plain = _Trial(keys, reel, bounds)
+    plain = _Trial(keys, unrolled, bounds)
     if plain.worst_share <= 1 and not bounds.on_jerk:
         return keys
     # Values off by e, a time h apart, put the nth derivative off by up to 2e/h, 12e/h² or 24e/h³.
@@ -76,10 +76,10 @@ def fitted_within(
     gaps = [((2, 12, 24)[x.order - 1] * rounding / x.most) ** (1 / x.order) for x in limits]
     players, trials = replace(players, gap=max(players.gap, *gaps)), []
     for share in _SHARES:
-        trial = _Trial(fitted(reel, share * allowance, players, thin), reel, bounds)
+        trial = _Trial(fit_keys(unrolled, share * allowance, players, thin), unrolled, bounds)
         for done in range(_ROUNDS):
             if trial.worst_share > 1 or (bounds.on_jerk and not done):
-                trial = _Trial(trial.nudged(allowance), reel, bounds)
+                trial = _Trial(trial.nudged(allowance), unrolled, bounds)
         if trial.worst_share <= 1 and trial.worst_error <= allowance:
             return trial.keys
         trials.append(trial)
@@ -91,7 +91,7 @@ class _Trial:
     """Some keys, with their errors and rates at `_FRACTIONS` of each segment."""
 
     keys: Keys
-    reel: Reel
+    unrolled: UnrolledTrack
     bounds: Bounds
 
     @cached_property
@@ -109,7 +109,9 @@ class _Trial:
         """For each of `_rows`, the most by which float32 can miss it, in the world."""
         sizes = np.spacing(np.abs(self._rows).astype(np.float32)).reshape(3 * len(self.keys), -1)
         # A quaternion turns by twice its change.
-        return lengths(sizes if self.reel.turning else sizes / 2 @ np.abs(self.bounds.matrix).T)
+        return lengths(
+            sizes if self.unrolled.is_rotation else sizes / 2 @ np.abs(self.bounds.matrix).T
+        )
 
     def nudged(self, allowance: float) -> Keys:
         """The keys that follow the track most closely within the limits, on the same times."""
@@ -133,11 +135,11 @@ class _Trial:
             radii,
         )
         rows, change = self._rows, (change @ np.linalg.pinv(matrix).T).reshape(-1, 3, 3)
-        if self.reel.turning:
+        if self.unrolled.is_rotation:
             turns = quaternion.join(0.0, change / 2)
             change = quaternion.multiply(turns, rows[:, :1])
             change[:, 1:] += quaternion.multiply(turns[:, :1], rows[:, 1:])
-        rows = single(rows + change)
+        rows = as_float32(rows + change)
         return replace(keys, values=rows[:, 0], tangents=rows[:, 1:])
 
     @property
@@ -147,7 +149,7 @@ class _Trial:
 
     @cached_property
     def _track(self) -> Track:
-        return as_rotation(self.keys) if self.reel.turning else as_spline(self.keys)
+        return as_rotation(self.keys) if self.unrolled.is_rotation else as_spline(self.keys)
 
     @cached_property
     def _times(self) -> Array:
@@ -164,9 +166,9 @@ class _Trial:
 
     @cached_property
     def _errors(self) -> Array:
-        wanted = self.reel.at(self._times.ravel())[0]
+        wanted = self.unrolled.at(self._times.ravel())[0]
         found = self._played(0).reshape(wanted.shape)
-        if not self.reel.turning:
+        if not self.unrolled.is_rotation:
             return found - wanted
         apart = quaternion.multiply(found, quaternion.conjugate(wanted))
         return quaternion.to_turn(quaternion.short_way(apart))
@@ -195,7 +197,7 @@ class _Trial:
         numbers[1:, 0] = np.maximum.accumulate(numbers[1:, 0] * ~held)
         smooth = lengths(np.diff(keys.tangents, axis=1)[:, 0]) <= 1e-6 * speeds[:, IN]
         numbers[smooth, 1 + OUT] = numbers[smooth, 1 + IN]
-        if self.reel.track.loop and self.reel.apart(*keys.values[[[0], [-1]]]) < 1e-9:
+        if self.unrolled.track.loop and self.unrolled.distance(*keys.values[[[0], [-1]]]) < 1e-9:
             numbers[numbers == numbers[-1, 0]] = 0
             if np.isclose(speeds[0, OUT], speeds[-1, IN]):
                 numbers[-1, 1 + IN] = numbers[0, 1 + OUT]

@@ -1,5 +1,7 @@
 """Geometry as glTF meshes. Objects with one geometry share its arrays and its pictures."""
 
+from collections.abc import Hashable
+from copy import deepcopy
 from dataclasses import dataclass
 from io import BytesIO
 
@@ -9,29 +11,32 @@ from ...arrays import Array, lengths, unit
 from ...scene.geometry import Geometry, Part
 from ..meshes.colours import Pixels, to_linear
 from .builder import INDICES, VERTICES, Builder, Json
+from .float32 import centre_if_far
 from .mesh_reader import POINTS, TRIANGLES
-from .rounding import centre_if_far
 
 
 @dataclass(frozen=True)
-class Written:
-    mesh: int
+class WrittenMesh:
+    """A mesh of the file, by its index and those of its materials."""
+
+    index: int
+    materials: list[int]
     origin: Array  # the point of the object's space from which its vertices are measured
-    materials: dict[int, Array]  # each with its own colour, linear and without the tint
 
 
 class MeshWriter:
+    """Adds meshes to a file, and writes each geometry's arrays and textures only once."""
+
     def __init__(self, builder: Builder, tolerance: float) -> None:
         self._builder, self._tolerance = builder, tolerance
         self._shapes: dict[Geometry, tuple[Array, list[tuple[Json, Json]]]] = {}
-        self._meshes: dict[tuple[Geometry, bytes], Written] = {}
+        self._meshes: dict[tuple[Geometry, Hashable], WrittenMesh] = {}
         self._textures: dict[int, int] = {}
 
-    def mesh(self, geometry: Geometry, name: str, tint: Array, shared: bool) -> Written:
-        """A tint is part of the materials, so one that is animated cannot be shared."""
-        key = geometry, tint.tobytes()
-        if shared and key in self._meshes:
-            return self._meshes[key]
+    def mesh(self, geometry: Geometry, name: str, look: Hashable) -> WrittenMesh:
+        """A mesh with materials of its own, unless one has the same geometry and `look`."""
+        if (geometry, look) in self._meshes:
+            return self._meshes[geometry, look]
         if geometry not in self._shapes:
             corners = [
                 f(part.positions, axis=0) for part in geometry.parts for f in (np.min, np.max)
@@ -40,19 +45,18 @@ class MeshWriter:
             shapes = [(self._shape(part, origin), self._material(part)) for part in geometry.parts]
             self._shapes[geometry] = origin, shapes
         origin, shapes = self._shapes[geometry]
-        primitives, materials = [], {}
+        primitives = []
         for part, (shape, material) in zip(geometry.parts, shapes, strict=True):
-            colour = to_linear(part.base_colour)
-            factor = {"baseColorFactor": (colour * np.append(to_linear(tint), 1)).tolist()}
-            paint = {"pbrMetallicRoughness": material["pbrMetallicRoughness"] | factor}
-            index = self._builder.add("materials", material | paint)
+            index = self._builder.add("materials", deepcopy(material))
+            self._builder.base_colours[index] = to_linear(part.base_colour)
             primitives.append(shape | {"material": index})
-            materials[index] = colour
-        mesh = self._builder.add("meshes", {"name": name, "primitives": primitives})
-        written = Written(mesh, origin, materials)
-        return self._meshes.setdefault(key, written) if shared else written
+        index = self._builder.add("meshes", {"name": name, "primitives": primitives})
+        mesh = WrittenMesh(index, [each["material"] for each in primitives], origin)
+        self._meshes[geometry, look] = mesh
+        return mesh
 
     def _shape(self, part: Part, origin: Array) -> Json:
+        """A primitive without its material, with its vertices measured from `origin`."""
         accessor = self._builder.accessor
         attributes = {"POSITION": accessor(part.positions - origin, VERTICES, bounded=True)}
         # With a normal of no length the file would be invalid. With none, players shade it flat.
@@ -71,6 +75,7 @@ class MeshWriter:
         return {"attributes": attributes, "indices": accessor(order, INDICES), "mode": TRIANGLES}
 
     def _material(self, part: Part) -> Json:
+        """A part's material, without the base colour that the clip writes."""
         paint: Json = {"metallicFactor": 0}
         if part.texture is not None:
             paint["baseColorTexture"] = {"index": self._texture(part.texture)}
@@ -81,7 +86,7 @@ class MeshWriter:
         return {"pbrMetallicRoughness": paint, "doubleSided": True, "alphaMode": mode}
 
     def _texture(self, pixels: Pixels) -> int:
-        """Encoded afresh from its pixels, so nothing else in the picture's file is passed on."""
+        """A texture encoded afresh from its pixels, so nothing else in its file is passed on."""
         from PIL import Image
 
         if id(pixels) not in self._textures:

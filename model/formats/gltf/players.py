@@ -1,4 +1,4 @@
-"""How the programs that play a file join its keys."""
+"""How the programs that play a file interpolate its keys."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -7,10 +7,10 @@ import numpy as np
 
 from ...arrays import Array
 from ...scene.objects import Channel
+from .float32 import SHORTEST_GAP
 from .keys import Keys
-from .rounding import SHORTEST
 
-Join = Callable[[Keys, Array], Array]
+Interpolator = Callable[[Keys, Array], Array]
 
 # Above this dot product three.js blends two quaternions and normalises, in place of a slerp.
 _THREE_BLENDS_ABOVE = 0.9995
@@ -20,25 +20,31 @@ _BLENDER_GAP = 0.0005
 
 @dataclass(frozen=True)
 class Players:
-    """Keys must hold their allowance however they are joined, and lie `gap` seconds apart."""
+    """The ways in which keys must hold their allowance, and the least seconds between them."""
 
-    joins: tuple[Join, ...] = (Keys.play,)
-    gap: float = SHORTEST
+    interpolators: tuple[Interpolator, ...] = (Keys.play,)
+    gap: float = SHORTEST_GAP
 
 
 def players_of(channel: Channel, for_blender: bool) -> Players:
-    """Blender joins each number on its own, even a quaternion's, and zooms by focal length."""
-    joins: tuple[Join, ...] = (_as_three_turns if channel == "rotation" else Keys.play,)
+    """The players that a glTF channel must suit.
+
+    Blender interpolates each number on its own, even a quaternion's, and zooms by focal length.
+    """
+    interpolators: tuple[Interpolator, ...] = (
+        _as_three_js if channel == "rotation" else Keys.play,
+    )
     if for_blender and channel in ("rotation", "field_of_view"):
-        joins += (Keys.play if channel == "rotation" else _by_focal_length,)
-    return Players(joins, least_gap(for_blender))
+        interpolators += (Keys.play if channel == "rotation" else _by_focal_length,)
+    return Players(interpolators, least_gap(for_blender))
 
 
 def least_gap(for_blender: bool) -> float:
-    return _BLENDER_GAP if for_blender else SHORTEST
+    """The least time between two keys, in seconds."""
+    return _BLENDER_GAP if for_blender else SHORTEST_GAP
 
 
-def _as_three_turns(keys: Keys, times: Array) -> Array:
+def _as_three_js(keys: Keys, times: Array) -> Array:
     return keys.play(times, _THREE_BLENDS_ABOVE)
 
 

@@ -8,11 +8,12 @@ from urllib.parse import unquote
 from ...errors import WeldlineError, within
 from ...evaluation.scene import Scene
 from ...scene.capacity import MOST_OBJECTS, check_size
+from ...scene.channels import CHANNELS, TRANSFORM
 from ...scene.geometry import Asset
 from ...scene.kinds import KINDS
 from ...scene.lens import Lens
 from ...scene.names import unique_names
-from ...scene.objects import Channel, Rest, SceneObject
+from ...scene.objects import Rest, SceneObject
 from ..exchange import Source, Survey
 from ..json_text import top_fields
 from ..meshes.colours import to_srgb
@@ -22,14 +23,13 @@ from .file import CompressedError, GltfFile
 from .hierarchy import Hierarchy, decompose, resting_pose
 from .mesh_reader import POINTS, check_meshes, drawn_primitives
 from .mesh_table import MeshTable
-from .schema import GENERATOR, SHAPE_PREFIX, Camera, Node, Root, entry
+from .schema import GENERATOR, SHAPE_PREFIX, Camera, Root, entry
 from .skins import carrier
 
 _UNDERSTOOD = (
     *("KHR_animation_pointer", "KHR_draco_mesh_compression", "KHR_mesh_quantization"),
     *("KHR_node_visibility", "KHR_texture_transform", "EXT_texture_webp"),
 )
-_POSE: tuple[Channel, ...] = ("position", "rotation", "scale")
 # Arguments of `SceneObject` or of `Rest`.
 Fields = dict[str, Any]
 
@@ -65,15 +65,13 @@ def read(source: Source) -> Scene:
     invisible = (index for index in shown if not root.nodes[index].extensions.visibility.visible)
     hidden, objects = hierarchy.with_descendants(invisible), dict[int, SceneObject]()
     for index in shown:
-        node = root.nodes[index]
         with within(f"node {index}"):
-            fields, rest = _content(file, node, kinds, tracks)
+            fields, rest = _content(file, index, kinds, tracks)
             if KINDS[fields["kind"]].needs_file:
                 place = table.of_node[index]
                 fields["asset"] = Asset(str(file.path), place, table.name(place))
-            fields |= {channel: tracks.get((channel, index)) for channel in _POSE}
             fields["parent"] = names.get(hierarchy.parents.get(index))
-            fields["rest"] = Rest(**resting_pose(node), **rest)
+            fields["rest"] = Rest(**rest)
             objects[index] = SceneObject(names[index], hidden=index in hidden, **fields)
     tinted = {id(each.colour) for each in objects.values()}
     left_out["animated colours of materials"] = sum(
@@ -89,7 +87,7 @@ def _with_skins_on_skeletons(
     root: Root, hierarchy: Hierarchy, objects: dict[int, SceneObject], names: dict[int | None, str]
 ) -> tuple[SceneObject, ...]:
     """A skinned mesh whose node moves otherwise than its skeleton gets an object of its own."""
-    animated = {index for index, each in objects.items() if each.tracks.keys() & _POSE}
+    animated = {index for index, each in objects.items() if each.tracks.keys() & TRANSFORM}
     nodes, meshes = dict(objects), list[SceneObject]()
     for index, each in objects.items():
         if root.nodes[index].skin is None or each.asset is None:
@@ -100,27 +98,34 @@ def _with_skins_on_skeletons(
             parent = parent if parent in names else None
             rest = Rest(**decompose(hierarchy.relative_matrix(index, parent)))
         nodes[index] = replace(each, kind="empty", asset=None)
-        still: Fields = dict.fromkeys(_POSE)
+        still: Fields = dict.fromkeys(TRANSFORM)
         meshes.append(replace(each, parent=names.get(parent), rest=rest, **still))
     unique = unique_names((f"{each.name} mesh" for each in meshes), names.values())
     renamed = (replace(each, name=name) for each, name in zip(meshes, unique, strict=True))
     return (*nodes.values(), *renamed)
 
 
-def _content(file: GltfFile, node: Node, kinds: list[str], tracks: Tracks) -> tuple[Fields, Fields]:
-    """A node's camera or mesh, as arguments of `SceneObject` and of `Rest`."""
-    root = file.root
-    kind = "empty" if node.mesh is None else kinds[node.mesh]
+def _content(file: GltfFile, index: int, kinds: list[str], tracks: Tracks) -> tuple[Fields, Fields]:
+    """A node's camera or mesh and its channels, as arguments of `SceneObject` and of `Rest`."""
+    root, node = file.root, file.root.nodes[index]
+    fields: Fields = {"kind": "empty" if node.mesh is None else kinds[node.mesh]}
+    # The node, the camera or the material on which each sort of channel is found.
+    owners, rest = {"object": index}, resting_pose(node)
     if node.camera is not None:
-        lens, rest = _lens(entry(root.cameras, node.camera, "camera"))
-        zoom = tracks.get(("field_of_view", node.camera))
-        return {"kind": "camera", "lens": lens, "field_of_view": zoom}, rest
-    if node.mesh is None or KINDS[kind].shape is None:
-        return {"kind": kind}, {}
-    material = root.meshes[node.mesh].primitives[0].material or 0
-    tint = entry(root.materials, material, "material").pbr_metallic_roughness.base_color_factor
-    rest = {"colour": to_srgb(tint[:3]).round(12)}
-    return {"kind": kind, "colour": tracks.get(("colour", material))}, rest
+        lens, view = _lens(entry(root.cameras, node.camera, "camera"))
+        fields, rest = {"kind": "camera", "lens": lens}, rest | view
+        if lens.projection != "orthographic":
+            owners["camera"] = node.camera
+    elif node.mesh is not None and KINDS[fields["kind"]].shape is not None:
+        owners["surface"] = root.meshes[node.mesh].primitives[0].material or 0
+        paint = entry(root.materials, owners["surface"], "material").pbr_metallic_roughness
+        rest["colour"] = to_srgb(paint.base_color_factor[:3]).round(12)
+    for channel, traits in CHANNELS.items():
+        if (owner := owners.get(traits.owner)) is not None:
+            fields[channel] = tracks.get((channel, owner))
+            if channel not in rest and channel not in TRANSFORM:
+                rest[channel] = file.value_at(traits.gltf_pointer.format(owner), traits.default)
+    return fields, rest
 
 
 def _lens(camera: Camera) -> tuple[Lens, Fields]:

@@ -1,7 +1,7 @@
 """A scene as glTF nodes. The node with an object's name always has that object's pose.
 
-What a node cannot hold goes to one more beside it: a pivot or a far origin above it, and a turned
-lens or a far mesh below it.
+What one node cannot hold goes to an extra one: a pivot or a far origin above it, and a turned lens
+or a far mesh below it.
 """
 
 from dataclasses import replace
@@ -14,213 +14,173 @@ from ...errors import WeldlineError
 from ...evaluation.scene import Scene
 from ...fitting.error_budget import channel_values
 from ...rotation import quaternion
+from ...scene.channels import CHANNELS, TRANSFORM, Channel
 from ...scene.geometry import Geometry
 from ...scene.names import unique_names
-from ...scene.objects import CHANNELS, SceneObject, TrackId
+from ...scene.objects import SceneObject, TrackId
 from ..exchange import Routine, Source, Target
 from ..export_report import delayed, turned
-from ..meshes.colours import linear_slope, to_linear
-from .builder import Builder, Json
+from .builder import Builder
+from .camera_writer import camera_record
 from .clip_writer import ClipWriter
 from .clips import as_track
-from .keying import POSE, Keying
+from .float32 import centre_if_far
+from .keys_report import report_keys
 from .mesh_writer import MeshWriter
 from .reader import read
-from .reel import Conversion
-from .report import report
-from .rounding import centre_if_far
+from .scene_keys import SceneKeys
 from .schema import SHAPE_PREFIX
 
-# glTF's field of view lies strictly between none and half a turn, and its near plane is not zero.
-_NARROWEST, _WIDEST, _NEAREST = 1e-6, np.pi - 1e-6, 1e-6
-_ORTHOGRAPHIC_DEPTH = 10_000.0
+_HALF_TURN_ABOUT_X = np.array([0.0, 1, 0, 0])
 
 
 def export(target: Target, binary: bool) -> bytes:
     """The scene, or the chosen objects of it, as a GLB or a glTF file."""
-    keying = Keying(target, target.options.names, linear=target.options.for_blender)
-    writer = _Writer(target, keying)
+    keys = SceneKeys(target, target.options.names, linear=target.options.for_blender)
+    writer = _NodeWriter(target, keys)
     data = writer.builder.packed(binary)
     if (start := target.scene.start) < 0:
         target.notes.append(f"Every time is {-start:g} s later, as a clip starts at 0.")
-    played = writer.played(read(Source(data, target.path)))
-    names = target.options.names or [each.name for each in keying.scene]
     held = {
-        name: tuple(each for each in CHANNELS if each in POSE or (name, each) in keying.written)
-        for name in names
+        name: [each for each in CHANNELS if each in TRANSFORM or (name, each) in keys.written]
+        for name in target.options.names or [obj.name for obj in keys.scene]
     }
-    report(target, keying, played, held, f"Wrote {writer.clip.key_count:,} keys.")
+    played = writer.restored(read(Source(data, target.path)))
+    report_keys(target, keys, played, held, f"Wrote {writer.clip.key_count:,} keys.")
     if not writer.clip.suits_blender:
-        target.notes.append(
-            Routine("To play it as closely in Blender, use Keys for Blender (--for-blender).")
-        )
+        tip = "To play it as closely in Blender, use Keys for Blender (--for-blender)."
+        target.notes.append(Routine(tip))
     return data
 
 
-class _Writer:
-    def __init__(self, target: Target, keying: Keying) -> None:
-        self.builder, self._target, self._keying = Builder(), target, keying
-        self.clip, scene = ClipWriter(self.builder, target, keying), keying.scene
+class _NodeWriter:
+    """Builds the whole file. The first nodes are the objects, in the scene's order."""
+
+    def __init__(self, target: Target, keys: SceneKeys) -> None:
+        self.builder, self._target, self._keys = Builder(), target, keys
+        self.clip, scene = ClipWriter(self.builder, target, keys), keys.scene
         self._meshes = MeshWriter(self.builder, target.options.tolerance)
         # Upside down, the half turn is about X, as it is the quarter turn from Z.
-        upside_down = scene.up == "-y"
-        turn = quaternion.aligning(scene.up_vector, (0, 1, 0))
-        self.upright: Array = np.array([0.0, 1, 0, 0]) if upside_down else turn
+        to_y = quaternion.aligning(scene.up_vector, (0, 1, 0))
+        self._upright = _HALF_TURN_ABOUT_X if scene.up == "-y" else to_y
         self._nodes = self.builder.lists["nodes"]
-        self._nodes += [{"name": _text(each.name)} for each in scene]
-        places, roots = {each.name: index for index, each in enumerate(scene)}, list[int]()
-        for index, each in enumerate(scene):
-            siblings = roots if each.parent is None else self._children(places[each.parent])
-            siblings.append(self._pose(each, index))
-            if target.options.names is None or each.name in target.options.names:
-                self._show(each, index)
+        self._nodes += [{"name": _valid_text(obj.name)} for obj in scene]
+        places, roots = {obj.name: index for index, obj in enumerate(scene)}, list[int]()
+        for index, obj in enumerate(scene):
+            siblings = roots if obj.parent is None else self._children(places[obj.parent])
+            siblings.append(self._add_transform(obj, index))
+            if target.options.names is None or obj.name in target.options.names:
+                self._add_content(obj, index)
         unique = unique_names(node["name"] for node in self._nodes)
         for node, name in zip(self._nodes, unique, strict=True):
             node["name"] = name
         self.builder.add("scenes", {"nodes": roots} if roots else {})
-        self.clip.finish(_text(scene.clip_name or target.path.stem))
+        self.clip.finish(_valid_text(scene.clip_name or target.path.stem))
 
-    def played(self, read_back: Scene) -> Scene:
-        """The scene that the file plays, with the original's names, clock and axes again.
+    def restored(self, read_back: Scene) -> Scene:
+        """The scene that was read from the file, with the original's names, clock and axes again.
 
-        A zoom or a tint is put on its object, where the file has it on a camera or a material.
+        A track that the file has on a camera or a material is put back on its object.
         """
-        own = [each.name for each in self._keying.scene]
+        own = [obj.name for obj in self._keys.scene]
         names = unique_names([*own, *["extra"] * (len(read_back.objects) - len(own))])
-        renamed = dict(zip((each.name for each in read_back), names, strict=True))
+        renamed = dict(zip((obj.name for obj in read_back), names, strict=True))
         objects = []
         for obj, name in zip(read_back, names, strict=True):
             obj = replace(obj, name=name, parent=obj.parent and renamed[obj.parent])
-            for channel in ("field_of_view", "colour"):
-                if keys := self._keying.written.get(TrackId(name, channel)):
+            for channel in CHANNELS.keys() - TRANSFORM:
+                if keys := self._keys.written.get(TrackId(name, channel)):
                     obj = obj.with_track(channel, as_track(channel, keys))
-            obj = obj if obj.parent else turned(obj, quaternion.conjugate(self.upright))
+            obj = obj if obj.parent else turned(obj, quaternion.conjugate(self._upright))
             objects.append(delayed(obj, self.clip.start))
         return replace(read_back, objects=tuple(objects))
 
     def _children(self, node: int) -> list[int]:
         return self._nodes[node].setdefault("children", [])
 
-    def _extra(self, beside: SceneObject, role: str, **fields: object) -> int:
-        return self.builder.add("nodes", {"name": _text(f"{beside.name} {role}"), **fields})
+    def _extra_node(self, obj: SceneObject, role: str, **fields: object) -> int:
+        return self.builder.add("nodes", {"name": _valid_text(f"{obj.name} {role}"), **fields})
 
-    def _below(self, node: int, holder: SceneObject, role: str, **fields: object) -> int:
-        self._children(node).append(child := self._extra(holder, role, **fields))
+    def _extra_child(self, node: int, obj: SceneObject, role: str, **fields: object) -> int:
+        child = self._extra_node(obj, role, **fields)
+        self._children(node).append(child)
         return child
 
-    def _pose(self, holder: SceneObject, named: int) -> int:
-        """Place and animate an object. Returns the node that its parent holds."""
-        turn = self.upright if holder.parent is None else quaternion.IDENTITY
-        axes, pivot = quaternion.to_matrix(turn).round(), np.array(holder.pivot)
-        origin, moved = np.zeros(3), named
-        if holder.position is not None and len(holder.position) > 1:
-            places = (channel_values(holder, "position") + pivot) @ axes.T
-            origin = centre_if_far(
-                places, self._keying.allowances[TrackId(holder.name, "position")]
-            )
+    def _add_transform(self, obj: SceneObject, node: int) -> int:
+        """Place and animate an object. Returns the node that goes under its parent."""
+        turn = self._upright if obj.parent is None else quaternion.IDENTITY
+        axes, pivot, origin = quaternion.to_matrix(turn).round().T, np.array(obj.pivot), np.zeros(3)
+        if allowance := self._keys.allowances.get(TrackId(obj.name, "position")):
+            origin = centre_if_far((channel_values(obj, "position") + pivot) @ axes, allowance)
         if pivot.any():
-            self._nodes[named]["translation"] = (-pivot).tolist()
-            moved = self._extra(holder, "pivot", children=[named])
-        conversions: tuple[Conversion, ...] = (
-            lambda jet: [(jet[0] + pivot) @ axes.T - origin, *(v @ axes.T for v in jet[1:])],
-            lambda jet: [quaternion.multiply(turn, part) for part in jet],
-            list,
-        )
-        position, rotation, scale = (
-            self.clip.at_start(holder, channel, convert)
-            for channel, convert in zip(POSE, conversions, strict=True)
-        )
-        for name, value, default in (
-            ("translation", position, 0),
-            ("rotation", np.roll(rotation, -1).clip(-1, 1), (0, 0, 0, 1)),
-            ("scale", scale, 1),
-        ):
-            if (value != default).any():
-                self._nodes[moved][name] = value.tolist()
-        for channel, convert in zip(POSE, conversions, strict=True):
-            self.clip.add(channel, moved, self.clip.keys(holder, channel, convert))
+            self._nodes[node]["translation"] = (-pivot).tolist()
+            node = self._extra_node(obj, "pivot", children=[node])
+
+        def placed(jet: list[Array]) -> list[Array]:
+            return [(jet[0] + pivot) @ axes - origin, *(rate @ axes for rate in jet[1:])]
+
+        def upright(jet: list[Array]) -> list[Array]:
+            return [quaternion.multiply(turn, part) for part in jet]
+
+        self.clip.write(obj, "position", [node], placed)
+        self.clip.write(obj, "rotation", [node], upright)
+        self.clip.write(obj, "scale", [node])
         if not origin.any():
-            return moved
+            return node
         self._target.notes.append(
-            f"{holder.name!r} is far out, so it moves within a parent that stands there."
+            f"{obj.name!r} is far out, so it moves within a parent that stands there."
             " A player that works in float32 must reset that parent to play it steadily."
         )
-        return self._extra(holder, "origin", translation=origin.tolist(), children=[moved])
+        return self._extra_node(obj, "origin", translation=origin.tolist(), children=[node])
 
-    def _show(self, holder: SceneObject, node: int) -> None:
-        if holder.traits.has_lens:
-            self._camera(holder, node)
-        elif geometry := self._geometry(holder):
-            name = Path(holder.asset.path).stem if holder.asset else ""
-            tint = self.clip.keys(holder, "colour", _in_linear_light)
-            written = self._meshes.mesh(
-                geometry,
-                SHAPE_PREFIX + holder.kind if holder.traits.shape else _text(f"{name} mesh"),
-                self.clip.at_start(holder, "colour", list),
-                shared=tint is None,
-            )
-            for material, colour in written.materials.items():
-                self.clip.add_tint(material, colour, tint)
-            if written.origin.any():
-                node = self._below(node, holder, "mesh", translation=written.origin.tolist())
-            self._nodes[node]["mesh"] = written.mesh
+    def _add_content(self, obj: SceneObject, node: int) -> None:
+        """Give an object its camera or its mesh, and write its channels beyond the transform."""
+        owners = {"object": [node], "camera": [], "surface": []}
+        if obj.traits.has_lens:
+            owners["camera"] = [self._add_camera(obj, node)]
+        elif geometry := self._geometry(obj):
+            owners["surface"] = self._add_mesh(obj, node, geometry)
+        for channel, traits in CHANNELS.items():
+            if channel not in TRANSFORM and obj.has_channel(channel) and owners[traits.owner]:
+                self.clip.write(obj, channel, owners[traits.owner])
 
-    def _geometry(self, holder: SceneObject) -> Geometry | None:
-        if holder.traits.is_bare:
-            return None
-        if holder.hidden:
-            self._target.notes.append(f"{holder.name!r} is hidden, so it has no mesh.")
-            return None
-        if shape := holder.traits.shape:
-            return shape()
-        assert holder.asset is not None
-        try:
-            return self._target.load_geometry(holder.asset)
-        except WeldlineError as error:
-            self._target.notes.append(f"{holder.name!r} has no mesh. {error}.")
-            return None
-
-    def _camera(self, holder: SceneObject, node: int) -> None:
-        lens, near = holder.lens, max(holder.lens.near, _NEAREST)
-        depth: Json = {"znear": near} | ({"zfar": lens.far} if (lens.far or 0) > near else {})
-        if lens.projection == "orthographic":
-            size = {"xmag": lens.width / 2, "ymag": lens.height / 2}
-            box = size | {"zfar": max(_ORTHOGRAPHIC_DEPTH, 2 * near)} | depth
-            camera = self.builder.add("cameras", {"type": "orthographic", "orthographic": box})
-        else:
-            if lens.projection != "perspective":
-                self._target.notes.append(
-                    f"{holder.name!r} is a perspective camera, as glTF has no {lens.projection}."
-                )
-            zoom = holder.field_of_view
-            if (widest := np.max(zoom.values if zoom else holder.rest.field_of_view)) > np.pi:
-                self._target.notes.append(
-                    f"{holder.name!r} has a field of view of {widest:g} radians, "
-                    "which is cut to under half a turn."
-                )
-            opening = self.clip.at_start(holder, "field_of_view", _within_view).item()
-            view = {"yfov": opening, "aspectRatio": lens.aspect} | depth
-            camera = self.builder.add("cameras", {"type": "perspective", "perspective": view})
-            self.clip.add(
-                "field_of_view", camera, self.clip.keys(holder, "field_of_view", _within_view)
-            )
-        if lens.looks != "-z":
-            node = self._below(
-                node, holder, "lens", rotation=np.roll(lens.to_graphics, -1).tolist()
-            )
+    def _add_camera(self, obj: SceneObject, node: int) -> int:
+        camera = self.builder.add("cameras", camera_record(obj, self._target.notes))
+        if obj.lens.looks != "-z":
+            rotation = np.roll(obj.lens.to_graphics, -1).tolist()
+            node = self._extra_child(node, obj, "lens", rotation=rotation)
         self._nodes[node]["camera"] = camera
+        return camera
+
+    def _add_mesh(self, obj: SceneObject, node: int, geometry: Geometry) -> list[int]:
+        """Returns the mesh's materials. Objects share them only if they always look alike."""
+        surface: list[Channel] = [c for c, traits in CHANNELS.items() if traits.owner == "surface"]
+        keyed = any(obj.track(each) for each in surface)
+        look = obj.name if keyed else tuple(getattr(obj.rest, each) for each in surface)
+        linked = obj.asset if obj.traits.needs_file else None
+        name = f"{Path(linked.path).stem} mesh" if linked else SHAPE_PREFIX + obj.kind
+        mesh = self._meshes.mesh(geometry, _valid_text(name), look)
+        if mesh.origin.any():
+            node = self._extra_child(node, obj, "mesh", translation=mesh.origin.tolist())
+        self._nodes[node]["mesh"] = mesh.index
+        return mesh.materials
+
+    def _geometry(self, obj: SceneObject) -> Geometry | None:
+        if obj.traits.is_bare:
+            return None
+        if obj.hidden:
+            self._target.notes.append(f"{obj.name!r} is hidden, so it has no mesh.")
+            return None
+        if shape := obj.traits.shape:
+            return shape()
+        assert obj.asset is not None
+        try:
+            return self._target.load_geometry(obj.asset)
+        except WeldlineError as error:
+            self._target.notes.append(f"{obj.name!r} has no mesh. {error}.")
+            return None
 
 
-def _within_view(jet: list[Array]) -> list[Array]:
-    value = jet[0].clip(_NARROWEST, _WIDEST)
-    return [value, *(rate * (value == jet[0]) for rate in jet[1:])]
-
-
-def _in_linear_light(jet: list[Array]) -> list[Array]:
-    slope = linear_slope(jet[0]) * (jet[0] == jet[0].clip(0, 1))
-    return [to_linear(jet[0]), *(rate * slope for rate in jet[1:])]
-
-
-def _text(name: str) -> str:
-    """A name taken from a file's may hold bytes that are not text."""
+def _valid_text(name: str) -> str:
+    """A name without the bytes that are not text, which one taken from a file's name may hold."""
     return name.encode(errors="replace").decode()

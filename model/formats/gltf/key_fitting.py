@@ -15,10 +15,18 @@ from ...curves.track import IN, OUT
 from ...fitting.refinement import equidistribute, refine
 from ...rotation.spline import QuaternionSpline
 from ...scene.capacity import MOST_KEYS, check_size
+from .float32 import (
+    SHORTEST_GAP,
+    as_float32,
+    interior_times,
+    jump_windows,
+    spaced_apart,
+    split_intervals,
+    within_jump_window,
+)
 from .keys import Keys
 from .players import Players
-from .reel import Reel
-from .rounding import SHORTEST, blurs, divided, inside, single, uncrowded, within_blur
+from .unrolled_track import UnrolledTrack
 
 # How many points inside each interval are compared with the track.
 _PROBES = {"STEP": 0, "LINEAR": 3, "CUBICSPLINE": 11}
@@ -31,13 +39,15 @@ _LEAST_DOT = 1e-3
 _WIDEST_TURN = 2 * np.arccos(2 * _LEAST_DOT)
 
 
-def fitted(reel: Reel, allowance: float, players: Players, thin: bool = False) -> Keys:
+def fit_keys(
+    unrolled: UnrolledTrack, allowance: float, players: Players, thin: bool = False
+) -> Keys:
     """Keys within the allowance of a track, or as close as float32 can hold.
 
     With `thin`, even corners and the keys of glTF's own curves may go, as in a dense recording.
     """
-    fit = _Fit(reel, allowance, players, thin)
-    if len(fit.first_times) < 2 or reel.interpolation == "STEP":
+    fit = _Fit(unrolled, allowance, players, thin)
+    if len(fit.first_times) < 2 or unrolled.interpolation == "STEP":
         return fit.keys(fit.first_times)
     return refine(
         fit.attempt(fit.first_times), fit.split, fit.respaced, lambda x: x.parts.sum()
@@ -56,79 +66,86 @@ class _Attempt(NamedTuple):
 class _Fit:
     """One track's fit: the times that must stay, and the points at which errors are measured."""
 
-    def __init__(self, reel: Reel, allowance: float, players: Players, thin: bool) -> None:
-        self.reel, self.allowance = reel, allowance
-        self.joins, self.gap = players.joins, players.gap
-        self.keeps_keys = reel.native and not thin
-        knots = reel.knots
-        before, after, tangents = reel.sides(knots)
-        jumps = np.append(False, reel.apart(before, after)[1:] > allowance / 100)
+    def __init__(
+        self, unrolled: UnrolledTrack, allowance: float, players: Players, thin: bool
+    ) -> None:
+        self.unrolled, self.allowance = unrolled, allowance
+        self.interpolators, self.gap = players.interpolators, players.gap
+        self.keeps_keys = unrolled.native and not thin
+        knots = unrolled.knots
+        before, after, tangents = unrolled.sides(knots)
+        jumps = np.append(False, unrolled.distance(before, after)[1:] > allowance / 100)
         self.jumps = knots[jumps]
-        before_jumps, after_jumps = blurs(self.jumps, self.gap)
+        before_jumps, after_jumps = jump_windows(self.jumps, self.gap)
         # Each knot's time in the file. Of those that round to one time, a jump or the last counts.
-        stored = single(knots)
+        stored = as_float32(knots)
         stored[jumps] = after_jumps
         order = np.lexsort((knots, jumps, stored))
-        order = order[np.append(np.diff(stored[order]) >= SHORTEST / 2, True)]
+        order = order[np.append(np.diff(stored[order]) >= SHORTEST_GAP / 2, True)]
         self.stored, self.exact, self.at_jump = stored[order], knots[order], jumps[order]
 
         before_jumps = before_jumps[
-            (before_jumps > self.stored[0]) & (reel.interpolation != "STEP")
+            (before_jumps > self.stored[0]) & (unrolled.interpolation != "STEP")
         ]
         self.first_times = np.union1d(self.stored, before_jumps)
-        if reel.turning and reel.interpolation != "STEP":
+        if unrolled.is_rotation and unrolled.interpolation != "STEP":
             self.first_times = self._in_half_turns(self.first_times)
         bounds = np.concatenate([self.stored[[0, -1]], self.stored[self.at_jump], before_jumps])
-        self.first_times = uncrowded(self.first_times, np.unique(bounds), self.gap)
+        self.first_times = spaced_apart(self.first_times, np.unique(bounds), self.gap)
         # Keys stay where the velocity jumps, and around a pause, which should be quite still.
         speeds = lengths(tangents)
         corners = lengths(tangents[:, OUT] - tangents[:, IN]) > 1e-6 * speeds.max(axis=1) + 1e-12
-        still = (reel.apart(after[:-1], before[1:]) < 1e-14) & (speeds[:-1, OUT] < 1e-14)
+        still = (unrolled.distance(after[:-1], before[1:]) < 1e-14) & (speeds[:-1, OUT] < 1e-14)
         kept = (corners & (not thin)) | jumps | np.append(still, True) | np.append(True, still)
         self.fixed = np.intersect1d(self.first_times, np.append(stored[kept], before_jumps))
         self.fixed = np.union1d(self.fixed, self.first_times[[0, -1]])
         # A long interval must not step over any of the track's own segments unseen.
-        self.probes = np.append(knots, inside(self.first_times, 0 if self.keeps_keys else 3))
-        self.probes = self.probes[~self._blurred(self.probes)]
-        self.wanted = np.asfortranarray(in_blocks(lambda times: reel.at(times)[0], self.probes))
+        self.probes = np.append(
+            knots, interior_times(self.first_times, 0 if self.keeps_keys else 3)
+        )
+        self.probes = self.probes[~self._in_jump_window(self.probes)]
+        self.wanted = np.asfortranarray(in_blocks(lambda times: unrolled.at(times)[0], self.probes))
 
     def keys(self, times: Array) -> Keys:
         """The track's values and tangents at these float32 times, rounded to float32."""
-        reel = self.reel
+        unrolled = self.unrolled
         place = self.stored.searchsorted(times).clip(max=len(self.stored) - 1)
         on_knot = self.stored[place] == times
         at_jump, exact = on_knot & self.at_jump[place], np.where(on_knot, self.exact[place], times)
-        _, values, tangents = reel.sides(exact)
+        _, values, tangents = unrolled.sides(exact)
         # A key keeps its own value, unless the track moves on noticeably while its time rounds.
-        moved = np.flatnonzero((exact != times) & ~at_jump & ~self._blurred(times))
-        there = reel.at(times[moved])[0]
-        far = reel.apart(there, values[moved]) > self.allowance / 8
-        if reel.turning:
+        moved = np.flatnonzero((exact != times) & ~at_jump & ~self._in_jump_window(times))
+        there = unrolled.at(times[moved])[0]
+        far = unrolled.distance(there, values[moved]) > self.allowance / 8
+        if unrolled.is_rotation:
             there = there * np.where(dot(there, values[moved]) < 0, -1.0, 1.0)[:, None]
         values[moved[far]] = there[far]
-        if isinstance(reel.track, QuaternionSpline):
+        if isinstance(unrolled.track, QuaternionSpline):
             whole = np.flatnonzero(on_knot[:-1] & on_knot[1:])
-            segments = reel.segments_at(exact[whole])
-            whole, segments = whole[reel.blended[segments]], segments[reel.blended[segments]]
+            segments = unrolled.segments_at(exact[whole])
+            whole, segments = (
+                whole[unrolled.blended[segments]],
+                segments[unrolled.blended[segments]],
+            )
             for side, step in ((OUT, 0), (IN, 1)):
-                stretches = reel.track.stretches[segments + step, side, None]
+                stretches = unrolled.track.stretches[segments + step, side, None]
                 tangents[whole + step, side] += stretches * values[whole + step]
             signs = np.cumprod(np.append(1, np.where(dot(values[:-1], values[1:]) < 0, -1, 1)))
             values, tangents = values * signs[:, None], tangents * signs[:, None, None]
         tangents[np.append(True, at_jump[1:]), IN] = tangents[np.append(at_jump[1:], True), OUT] = 0
-        interpolation = reel.interpolation if len(times) > 1 else "STEP"
+        interpolation = unrolled.interpolation if len(times) > 1 else "STEP"
         # By rows, or each `take` in playing them would first copy them all.
-        values, tangents = (np.ascontiguousarray(single(each)) for each in (values, tangents))
+        values, tangents = (np.ascontiguousarray(as_float32(each)) for each in (values, tangents))
         return Keys(interpolation, times, values, tangents)
 
     def attempt(self, times: Array) -> _Attempt:
         """Keys at these times, with their errors as demands for more keys."""
-        reel, keys = self.reel, self.keys(times)
+        unrolled, keys = self.unrolled, self.keys(times)
         errors = np.zeros(len(times) - 1)
         for first in range(0, len(errors), BLOCK):
-            probes = inside(times[first : first + BLOCK + 1], _PROBES[keys.interpolation])
-            apart = self._errors(keys, probes, reel.at(probes)[0])
-            apart[self._blurred(probes)] = 0
+            probes = interior_times(times[first : first + BLOCK + 1], _PROBES[keys.interpolation])
+            apart = self._errors(keys, probes, unrolled.at(probes)[0])
+            apart[self._in_jump_window(probes)] = 0
             errors[first : first + BLOCK] = apart.reshape(-1, _PROBES[keys.interpolation]).max(1)
         for rows in blocks(len(self.probes)):
             probes = self.probes[rows]
@@ -136,10 +153,10 @@ class _Fit:
             np.maximum.at(errors, owners, self._errors(keys, probes, self.wanted[rows]))
 
         steps = lengths(np.spacing(np.abs(keys.values).astype(np.float32)).astype(np.float64))
-        floors = np.maximum(steps[:-1], steps[1:]) * (2 if reel.turning else 0.75)
+        floors = np.maximum(steps[:-1], steps[1:]) * (2 if unrolled.is_rotation else 0.75)
         power = 4 if keys.interpolation == "CUBICSPLINE" else 2
         demands = (errors / np.maximum(floors, self.allowance)) ** (1 / power)
-        if reel.turning:
+        if unrolled.is_rotation:
             wide = dot(keys.values[:-1], keys.values[1:]) < _LEAST_DOT
             demands[wide] = np.maximum(demands[wide], 1.5)
         return _Attempt(keys, demands)
@@ -150,25 +167,28 @@ class _Fit:
             return None
         times, demands = attempt.keys.times, attempt.demands.clip(1e-3, _MOST_PARTS)
         check_size(int(demands.sum()), MOST_KEYS, "keys")
-        inner = single(equidistribute(times, demands, self.fixed, spare=_SPARE))
-        spread = uncrowded(np.union1d(self.fixed, inner), self.fixed, self.gap)
+        inner = as_float32(equidistribute(times, demands, self.fixed, spare=_SPARE))
+        spread = spaced_apart(np.union1d(self.fixed, inner), self.fixed, self.gap)
         return None if np.array_equal(spread, times) else self.attempt(spread)
 
     def split(self, attempt: _Attempt) -> _Attempt | None:
         """Keys with the failing intervals split, as far as float32 has times for that."""
-        times = divided(attempt.keys.times, attempt.parts, self.gap)
+        times = split_intervals(attempt.keys.times, attempt.parts, self.gap)
         return self.attempt(times) if len(times) > len(attempt.keys) else None
 
     def _errors(self, keys: Keys, times: Array, wanted: Array) -> Array:
-        return np.max([self.reel.apart(join(keys, times), wanted) for join in self.joins], axis=0)
+        return np.max(
+            [self.unrolled.distance(play(keys, times), wanted) for play in self.interpolators],
+            axis=0,
+        )
 
-    def _blurred(self, times: Array) -> Flags:
+    def _in_jump_window(self, times: Array) -> Flags:
         """Which times are so close to a jump that float32 cannot tell on which side they are."""
-        return within_blur(times, self.jumps, self.gap)
+        return within_jump_window(times, self.jumps, self.gap)
 
     def _in_half_turns(self, times: Array) -> Array:
         """The times with more between them, so that no whole turn can hide between two keys."""
-        track = self.reel.track
+        track = self.unrolled.track
         turn_rates = np.append(lengths(track.chords) * ~track.holds / track.durations, 0)
-        turns = turn_rates[self.reel.segments_at((times[:-1] + times[1:]) / 2)] * np.diff(times)
-        return divided(times, np.ceil(turns / _WIDEST_TURN), self.gap)
+        turns = turn_rates[self.unrolled.segments_at((times[:-1] + times[1:]) / 2)] * np.diff(times)
+        return split_intervals(times, np.ceil(turns / _WIDEST_TURN), self.gap)

@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ...arrays import Array, dot
-from ...runtime.jobs import stop_if_cancelled
+from ..arrays import Array, dot
+from ..runtime.jobs import stop_if_cancelled
 
 _MOST_STEPS = 60  # 15 to 20 are usual
 _CENTRING = 0.2  # each step aims at this share of the present duality gap

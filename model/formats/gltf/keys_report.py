@@ -1,6 +1,6 @@
 """The report on a file of float32 keys: how closely it plays the scene, and what it leaves out."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from functools import cache
 from math import ceil
 
@@ -9,12 +9,12 @@ import numpy as np
 from ...analysis.difference import differences
 from ...arrays import Array, Flags
 from ...evaluation.scene import Scene
-from ...scene.objects import Channel
+from ...scene.channels import Channel
 from ..exchange import Routine, Target
 from ..export_report import loss_notes, other_errors_text, pose_error_text, worst_pose_error
-from .keying import Keying
 from .players import least_gap
-from .reel import Reel
+from .scene_keys import SceneKeys
+from .unrolled_track import UnrolledTrack
 
 # The check of a very large scene is thinned to about this many objects, parents counted each time.
 _MOST_LINKS = 6000
@@ -22,11 +22,11 @@ _MOST_LINKS = 6000
 _FLAT = 1e-3
 
 
-def report(
+def report_keys(
     target: Target,
-    keying: Keying,
+    scene_keys: SceneKeys,
     played: Scene,
-    held: Mapping[str, tuple[Channel, ...]],
+    held: Mapping[str, Collection[Channel]],
     opening: str,
 ) -> None:
     """Compare the scene with the one that its file plays, and refuse a file that breaks limits.
@@ -34,24 +34,17 @@ def report(
     `held` has the channels that the file holds of each object that was asked for.
     """
     scene, options, names = target.scene, target.options, list(held)
-    limit_notes = keying.check_limits(played)
+    limit_notes = scene_keys.check_limits(played)
     stride = max(ceil(sum(len(scene.ancestry(name)) for name in names) / _MOST_LINKS), 1)
     gap, checked = least_gap(options.for_blender), names[::-stride]
-    skipped = _Uncertain(keying.scene, scene.start, scene.stop, gap)
-    found = [
-        difference
-        for channels in {held[name] for name in checked}
-        for difference in differences(
-            scene,
-            played,
-            [name for name in checked if held[name] == channels],
-            channels=channels,
-            span=(scene.start, scene.stop),
-            skipped=skipped,
-        )
-    ]
+    channels = {channel for name in checked for channel in held[name]}
+    span = scene.start, scene.stop
+    skipped = _UncertainMoments(scene_keys.scene, *span, gap)
+    found = differences(scene, played, checked, channels=channels, span=span, skipped=skipped)
+    found = [each for each in found if each.channel in held[each.name]]
     distance, angle = worst_pose_error(found)
-    worst, part = pose_error_text(distance, angle), f" (for one object in {stride})" * (stride > 1)
+    worst = pose_error_text(distance, angle)
+    part = f" (for one object in {stride})" if stride > 1 else ""
     figures = f"Read back, the worst error is {worst}{part}.{other_errors_text(found)}"
     target.notes.extend([Routine(f"{opening} {figures}"), *loss_notes(scene, held), *limit_notes])
     if distance > options.tolerance or angle > options.angle_tolerance:
@@ -61,7 +54,7 @@ def report(
         target.notes.append(f"{means} cannot hold the tolerances here. They hold {worst}.")
 
 
-class _Uncertain:
+class _UncertainMoments:
     """Marks the instants round each jump, in which rounded times cannot say which side plays."""
 
     def __init__(self, scene: Scene, start: float, stop: float, gap: float) -> None:
@@ -81,11 +74,11 @@ class _Uncertain:
         return marked
 
     def _jumps_of(self, name: str) -> Array:
-        """In order, and then infinity."""
+        """The times of an object's jumps in order, and then infinity."""
         found = [np.array([np.inf])]
         for track in self._scene[name].tracks.values():
             if len(track) > 1 and (track.holds.any() or track.loop):
-                reel = Reel(track, *self._span)
-                before, after, _ = reel.sides(reel.knots)
-                found.append(reel.knots[reel.apart(before, after) > 1e-9])
+                unrolled = UnrolledTrack(track, *self._span)
+                before, after, _ = unrolled.sides(unrolled.knots)
+                found.append(unrolled.knots[unrolled.distance(before, after) > 1e-9])
         return np.unique(np.concatenate(found))

@@ -7,10 +7,13 @@ from ...errors import WeldlineError
 from ...fitting.refinement import even_cuts
 from ...scene.capacity import MOST_KEYS, check_size
 
-SHORTEST = 1e-9  # seconds between keys
+SHORTEST_GAP = 1e-9  # seconds between keys
+# Points are measured from their centre only if that brings them this much nearer zero.
+_WORTH_CENTRING = 0.75
 
 
-def single(values: Array) -> Array:
+def as_float32(values: Array) -> Array:
+    """Values rounded to float32, in an array of float64. Those too large for it are refused."""
     with np.errstate(over="ignore"):
         rounded = values.astype(np.float32)
     if not np.isfinite(rounded).all():
@@ -19,34 +22,38 @@ def single(values: Array) -> Array:
 
 
 def centre_if_far(points: Array, allowance: float) -> Array:
-    """An origin to measure points from, if they lie too far from zero for float32. Else zero."""
+    """An origin to measure points from, if they lie too far out for float32, or else zero."""
     low, high = points.min(axis=0), points.max(axis=0)
     centre, furthest = np.round((low + high) / 2), np.abs(points).max()
     coarse = furthest * np.finfo(np.float32).eps > allowance / 2
-    return centre if coarse and np.abs(points - centre).max() < 0.75 * furthest else 0 * centre
+    helps = np.abs(points - centre).max() < _WORTH_CENTRING * furthest
+    return centre if coarse and helps else np.zeros_like(centre)
 
 
-def blurs(jumps: Array, gap: float) -> tuple[Array, Array]:
-    """The two float32 times between which each jump is made. It is complete at its own time."""
+def jump_windows(jumps: Array, gap: float) -> tuple[Array, Array]:
+    """The two float32 times between which each jump is made, at least `gap` apart.
+
+    A jump is complete at its own time.
+    """
     after = _rounded_down(jumps)
-    return _rounded_down(after - np.maximum(SHORTEST * np.abs(after), gap)), after
+    return _rounded_down(after - np.maximum(SHORTEST_GAP * np.abs(after), gap)), after
 
 
-def within_blur(times: Array, jumps: Array, gap: float) -> Flags:
+def within_jump_window(times: Array, jumps: Array, gap: float) -> Flags:
     """Which times fall in the instant before a jump, where the keys cannot say which side it is."""
     following = jumps.searchsorted(times, "right")
-    return times > np.append(blurs(jumps, gap)[0], np.inf)[following]
+    return times > np.append(jump_windows(jumps, gap)[0], np.inf)[following]
 
 
-def divided(times: Array, counts: Array, gap: float) -> Array:
-    """Each interval in equal parts, as far as float32 has times for them."""
+def split_intervals(times: Array, counts: Array, gap: float) -> Array:
+    """The times with each interval cut into `counts` equal parts, as far as float32 allows."""
     check_size(int(counts.sum()), MOST_KEYS, "keys")
-    cuts = single(even_cuts(times, counts.astype(np.intp)))
-    return uncrowded(np.union1d(times, cuts), times, gap)
+    cuts = as_float32(even_cuts(times, counts.astype(np.intp)))
+    return spaced_apart(np.union1d(times, cuts), times, gap)
 
 
-def uncrowded(times: Array, kept: Array, gap: float) -> Array:
-    """Those that must be kept, and as many of the others as leave a gap between each two."""
+def spaced_apart(times: Array, kept: Array, gap: float) -> Array:
+    """The `kept` times, and as many of the others as leave `gap` between each two."""
     if (np.diff(times) >= gap).all():
         return times
     fences = np.concatenate([[-np.inf], kept, [np.inf]])
@@ -59,7 +66,8 @@ def uncrowded(times: Array, kept: Array, gap: float) -> Array:
     return np.union1d(spaced[1:], kept)
 
 
-def inside(times: Array, count: int) -> Array:
+def interior_times(times: Array, count: int) -> Array:
+    """`count` evenly spaced times inside each interval between `times`."""
     fractions = np.arange(1, count + 1) / (count + 1)
     return (times[:-1, None] + np.diff(times)[:, None] * fractions).ravel()
 

@@ -17,14 +17,15 @@ from ...scene.capacity import MOST_KEYS, check_size
 from .keys import rotation_error
 from .schema import Interpolation
 
-# A value and any derivatives of it, as the track has them, to the same as the file wants them.
+# Turns a value and its derivatives from the track's terms into the file's.
 Conversion = Callable[[list[Array]], list[Array]]
 
 
-class Reel:
+class UnrolledTrack:
     """A row of spans, each playing one of the track's segments, or the hold after its last key.
 
-    Times are found by their span and never wrapped, so a seam is exact on every lap.
+    Times are found by their span and never wrapped, so a loop's seam is exact on every lap.
+    `knots` are the times at which the spans meet.
     """
 
     def __init__(
@@ -34,16 +35,17 @@ class Reel:
         stop: float,
         shift: float = 0.0,
         convert: Conversion = list,
-        to_the_end: bool = False,
         curve: Interpolation | None = None,
-        from_the_start: bool = False,
+        hold_before: bool = False,
+        hold_after: bool = False,
     ) -> None:
-        """Clip time is scene time plus `shift`. A `curve` stands in for all of the track's own.
+        """Lay out the scene's times from `start` to `stop`, as clip times that are `shift` later.
 
-        `to_the_end` runs on to `stop` with a hold, and `from_the_start` leads in with one.
+        A `curve` stands in for all of the track's own. The holds extend a shorter track to
+        `start` and to `stop`.
         """
         self.track, self._convert, self._curve = track, convert, curve
-        self.turning = isinstance(track, QuaternionSpline)
+        self.is_rotation = isinstance(track, QuaternionSpline)
         times, segments, offsets = track.times, np.arange(len(track)), np.zeros(len(track))
         if track.loop:
             period = times[-1] - times[0]
@@ -52,18 +54,22 @@ class Reel:
             segments = np.tile(segments[:-1], last - first + 1)
             offsets = np.repeat(np.arange(first, last + 1.0) * period, len(track) - 1)
         begins = times[segments] + offsets
-        latest = stop + 4 * np.spacing(abs(stop)) * track.loop
+        # Rounding must not drop a lap that begins just as the clip ends.
+        latest = stop + 4 * np.spacing(abs(stop)) if track.loop else stop
         kept = (begins <= latest) & (np.append(begins[1:], np.inf) > start)
         kept[0] |= not kept.any()
         self.segments, self._offsets = segments[kept], offsets[kept] + shift
         self._begins = begins[kept] + shift
         self._ends, self._segment_ends = (np.append(x[1:], np.inf) for x in (self._begins, times))
-        end = stop if track.loop or to_the_end else min(stop, times[-1])
-        ends = [start] * from_the_start + [end]
+        end = stop if track.loop or hold_after else min(stop, times[-1])
+        ends = [start, end] if hold_before else [end]
         self.knots = np.union1d(begins[kept].clip(start, stop), ends) + shift
 
     def at(self, times: Array, order: int = 0, side: Side = "right") -> list[Array]:
-        """Values, and with order 1 their own derivatives too, quaternions included."""
+        """The values at some clip times, and their derivatives up to `order`.
+
+        For a rotation those are the quaternion's own derivatives, not angular rates.
+        """
         track, spans = self.track, self._spans(times, side)
         segments = self.segments[spans]
         low, high = track.times[segments], self._segment_ends[segments]
@@ -84,21 +90,24 @@ class Reel:
             rate[waiting | (segments == len(track) - 1)] = 0
         return self._convert(jet)
 
-    def apart(self, a: Array, b: Array) -> Array:
-        return rotation_error(a, b) if self.turning else lengths(a - b)
+    def distance(self, a: Array, b: Array) -> Array:
+        """How far apart two rows of values are. For rotations it is an angle."""
+        return rotation_error(a, b) if self.is_rotation else lengths(a - b)
 
     def sides(self, times: Array) -> tuple[Array, Array, Array]:
         """The values before and after some times, and the tangents on both sides."""
         (before, arriving), (after, leaving) = self.at(times, 1, "left"), self.at(times, 1)
-        if self.turning:
+        if self.is_rotation:
             arriving = arriving * np.where(dot(before, after) < 0, -1.0, 1.0)[:, None]
         return before, after, np.stack([arriving, leaving], axis=1)
 
     def segments_at(self, times: Array) -> Indices:
+        """Which of the track's segments plays at each clip time."""
         return self.segments[self._spans(times, "right")]
 
     @cached_property
     def interpolation(self) -> Interpolation:
+        """The simplest of glTF's curves that suits the track."""
         track = self.track
         if track.holds.all():
             return "STEP"
@@ -121,7 +130,7 @@ class Reel:
 
     @cached_property
     def blended(self) -> Flags:
-        """Which segments are glTF's own normalised blend. The final hold has an entry too."""
+        """Which segments are glTF's own normalised cubics. The final hold has an entry too."""
         normalised = self.track.modes == Mode.NORMALISED
         return np.append(normalised[:-1] & normalised[1:], False)
 

@@ -18,16 +18,16 @@ from ...evaluation.scene import Scene
 from ...fitting.error_budget import Tolerance, track_tolerances
 from ...fitting.hermite import Hermite
 from ...scene.capacity import MOST_KEYS
-from ...scene.objects import Channel, SceneObject, TrackId
+from ...scene.channels import TRANSFORM, Channel
+from ...scene.objects import SceneObject, TrackId
 from ...timing.settings import Limit
 from ..exchange import Routine, Target
-from .fitting import fitted
+from .key_fitting import fit_keys
 from .keys import Keys
-from .limited_keys import Bounds, fitted_within
+from .limited_keys import Bounds, fit_keys_within_limits
 from .players import Players
-from .reel import Reel
+from .unrolled_track import UnrolledTrack
 
-POSE: tuple[Channel, ...] = ("position", "rotation", "scale")
 # Timing, aims and pivots are baked to this share of the tolerances, before keys are fitted.
 _BAKING_SHARE = 0.01
 # The keys get this share. The rest is for peaks between probes, and for a player's own rounding.
@@ -37,15 +37,15 @@ _KEYS_SHARE = 0.8
 _CARRIED_SHARE = 0.01
 
 
-class Keying:
+class SceneKeys:
     """Fits keys to the tracks of some objects, and remembers them for the report."""
 
     def __init__(self, target: Target, names: tuple[str, ...] | None, linear: bool = False) -> None:
-        """Keys that are `linear` can hold limits on speed and turn rate alone."""
+        """Prepare the named objects, or all. `linear` keys can hold only limits on speeds."""
         self._target, self._linear, options = target, linear, target.options
         asked = Tolerance(options.tolerance, options.angle_tolerance)
         whole, closely = target.scene, _BAKING_SHARE * options.tolerance
-        # The objects with plain tracks only. Its own start and stop may differ from the whole's.
+        # With timing and aims baked. Its start and stop may differ from those of the whole.
         self.scene = bake_all(whole, closely, _BAKING_SHARE * options.angle_tolerance)
         self.scene = self.scene if names is None else self.scene.only(names)
         # A limit that the scene itself breaks is not the export's to keep.
@@ -56,9 +56,12 @@ class Keying:
         }
         self._bounds, self._carried = dict[TrackId, Bounds](), set[str]()
         for name, limits in self._limits.items():
-            self._bind(name, [each for each in limits if each.order == 1 or not linear], closely)
+            self._assign_limits(
+                name, [each for each in limits if each.order == 1 or not linear], closely
+            )
         moving = [TrackId(x.name, c) for x in self.scene for c, t in x.tracks.items() if len(t) > 1]
         total = Tolerance(_KEYS_SHARE * asked.distance, _KEYS_SHARE * asked.angle)
+        # The error that each track with more than one key may have, in its own unit.
         self.allowances = track_tolerances(self.scene, dict.fromkeys(moving), total)
         self.written = dict[TrackId, Keys]()
 
@@ -66,15 +69,22 @@ class Keying:
         """Whether a track's keys must keep a limit."""
         return (name, channel) in self._bounds
 
-    def keys(self, which: TrackId, reel: Reel, players: Players, thin: bool = False) -> Keys:
-        """The keys for one track, laid out as `reel`."""
-        allowance = self.allowances[which]
-        if which.name in self._carried and which.channel in POSE and not self._linear:
+    def fit(
+        self,
+        which: TrackId,
+        unrolled: UnrolledTrack,
+        players: Players,
+        share: float = 1.0,
+        thin: bool = False,
+    ) -> Keys:
+        """Keys for one track, within `share` of its allowance. `thin` is as for `fit_keys`."""
+        allowance = share * self.allowances[which]
+        if which.name in self._carried and which.channel in TRANSFORM and not self._linear:
             allowance *= _CARRIED_SHARE
         if bounds := self._bounds.get(which):
-            self.written[which] = fitted_within(reel, allowance, players, bounds, thin)
+            self.written[which] = fit_keys_within_limits(unrolled, allowance, players, bounds, thin)
         else:
-            self.written[which] = fitted(reel, allowance, players, thin)
+            self.written[which] = fit_keys(unrolled, allowance, players, thin)
         return self.written[which]
 
     def check_limits(self, played: Scene) -> list[str]:
@@ -98,10 +108,10 @@ class Keying:
                     notes.append(Routine(note))
         return notes
 
-    def _bind(self, name: str, limits: list[Limit], tolerance: float) -> None:
+    def _assign_limits(self, name: str, limits: list[Limit], tolerance: float) -> None:
         """Hand an object's limits to the tracks that set its rates."""
         obj, *ancestors = self.scene.ancestry(name)
-        carriers = [each.name for each in ancestors if _moves(each, POSE)]
+        carriers = [each.name for each in ancestors if _moves(each, TRANSFORM)]
         if limits and carriers:
             self._carried |= {name, *carriers}
             return
@@ -126,10 +136,11 @@ def _without_pivot(obj: SceneObject, whole: Scene, tolerance: float) -> SceneObj
     def origin(times: Array, side: Side) -> Jet:
         return EvaluatedObject(obj).motion(times, 2, side).linear
 
-    laps = {(times[0], times[-1], loop) for times, loop in obj.timelines}
-    loop = len(laps) == 1 and any(each[2] for each in laps)
+    # The result repeats only if all the tracks loop together. Otherwise it must cover the scene.
+    looping = any(loop for _, loop in obj.timelines)
+    loop = looping and len({(times[0], times[-1], loop) for times, loop in obj.timelines}) == 1
     start, stop = obj.span
-    if not loop and any(each[2] for each in laps):
+    if looping and not loop:
         start, stop = min(start, whole.start), max(stop, whole.stop)
     if (events := knots_between(obj.timelines, start, stop, MOST_KEYS)) is None:
         raise WeldlineError(f"{obj.name!r} would need over {MOST_KEYS:,} keys")
