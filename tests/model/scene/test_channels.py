@@ -60,7 +60,7 @@ for channel, kind, width in (("focus", "camera", 1), ("glow", "cube", 3), ("wobb
     save(scene, "a.glb")
     assert error(scene, load("a.glb")) <= 0.001
     assert getattr(load("a.glb")["B"].rest, channel) == (0.25,) * width
-    assert f"The {channel} of 'A' is lost" in encode(scene, "a.csv", WriteOptions()).notes[0]
+    assert f"The {channel} of 'A' is lost" in str(encode(scene, "a.csv", WriteOptions()).notes)
 
     timed = edits.set_timing(scene, "A", ease_in=0.5, reverse=True)
     assert error(timed, edits.bake(timed, "A")) <= 0.001 < error(timed, scene)

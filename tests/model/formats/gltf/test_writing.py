@@ -148,9 +148,9 @@ def test_whole_turns_are_kept(export, worst, mode):
     scene = cube(None, QuaternionSpline.turning([0, 2], (1, 0, 0, 0), [(0, 24 * np.pi, 0)], mode))
     played = export(scene)
     assert (worst(scene, played) < TOLERANCES).all()
-    assert np.linalg.norm(
-        load(played.path)["Cube"].rotation.segment_turns, axis=1
-    ).sum() == pytest.approx(24 * np.pi)
+    assert np.linalg.norm(load(played.path)["Cube"].rotation.turns, axis=1).sum() == pytest.approx(
+        24 * np.pi
+    )
 
 
 @pytest.mark.parametrize("up", ["+x", "-x", "+y", "-y", "+z", "-z"])
