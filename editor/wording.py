@@ -10,8 +10,7 @@ from ..model.analysis.wording import rough_number as rough_number
 from ..model.arrays import LARGEST
 from ..model.evaluation.sampling import EvaluatedObject
 from ..model.fitting.report import FitReport
-from ..model.scene.channels import CHANNELS
-from ..model.scene.objects import Channel
+from ..model.scene.channels import CHANNELS, Channel
 
 UNMENDABLE = "a step, an open loop, the timing or an aim"
 FIT_HEADINGS = ["Track", "Keys before", "Keys after", "Error at samples", "Error as it plays"]

@@ -9,8 +9,8 @@ from ..model import SceneObject, quaternion
 from ..model.arrays import Array, dot, lengths, ratio
 from ..model.evaluation.sampling import EvaluatedObject, Snapshot
 from ..model.evaluation.transform import Transform
+from ..model.scene.channels import Channel
 from ..model.scene.geometry import MOST_VERTICES, Geometry, Part
-from ..model.scene.objects import Channel
 from . import cube
 from .draw_list import Placement
 from .drawers import Drawer, drawer_for

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..model import euler, quaternion
 from ..model.arrays import Array
-from ..model.scene.objects import CHANNELS
+from ..model.scene.channels import CHANNELS
 from .bodies import Body
 from .draw_list import Item, Label, Lines, Space, rectangle
 from .scene_display import SceneDisplay

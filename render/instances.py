@@ -10,8 +10,8 @@ from ..model import Asset
 from ..model.arrays import Array, Flags, Indices, lengths
 from ..model.evaluation.object_table import ObjectTable
 from ..model.evaluation.sampling import EvaluatedObject, Snapshot
+from ..model.scene.channels import Channel
 from ..model.scene.geometry import Geometry
-from ..model.scene.objects import Channel
 from .bodies import Body
 from .draw_list import Placement
 from .drawers import GLYPH_REACH, Drawer, drawer_for, geometry_to_draw

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..model import Limits
 from ..model.analysis.trace import Signal, Trace
-from ..model.scene.objects import Channel
+from ..model.scene.channels import Channel
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from ...model.arrays import Array
 from ...model.edits.copying import keys_in, landing_times
 from ...model.edits.loop_unrolling import ready_to_key
 from ...model.formats import weld
-from ...model.scene.objects import Channel
+from ...model.scene.channels import Channel
 from ..files.reading import read_geometries
 from ..state.selection import key_noun
 from ..widgets.job import run_job

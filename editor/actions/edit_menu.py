@@ -4,7 +4,7 @@ import numpy as np
 
 from ...model import edits
 from ...model.curves.track import Track
-from ...model.scene.objects import Channel
+from ...model.scene.channels import Channel
 from ..state.selection import key_noun
 from ..wording import plural
 from . import clipboard

@@ -6,7 +6,7 @@ import numpy as np
 
 from ...model import edits
 from ...model.edits.key_groups import group_span, time_for_key
-from ...model.scene.objects import CHANNELS
+from ...model.scene.channels import CHANNELS
 from ..panels.timeline.key_drags import selected_span
 from ..widgets.form_dialog import FormDialog
 from .context import Context, has_keys, has_object

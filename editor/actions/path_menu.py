@@ -5,7 +5,7 @@ from functools import partial
 from ...model import Spline, TrackId, WeldlineError, edits
 from ...model.curves.track import Track
 from ...model.edits import presets
-from ...model.scene.objects import Channel
+from ...model.scene.channels import Channel
 from ..dialogs.preset import PresetDialog
 from ..dialogs.preset_forms import PRESETS, Preset
 from ..state.keying import add_key

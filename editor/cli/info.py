@@ -11,7 +11,7 @@ from ...model.analysis.joints import joints_of
 from ...model.analysis.spikes import spikes
 from ...model.curves.arc_length import total_length
 from ...model.evaluation.stamps import UNIX_TIMES, origin_of
-from ...model.scene.objects import CHANNELS
+from ...model.scene.channels import CHANNELS
 from ..wording import counted
 from .arguments import add_objects_option
 from .command import Command

@@ -11,7 +11,7 @@ from ...model import Scene, edits
 from ...model.edits.fit import ANGLE_TOLERANCE, TOLERANCE
 from ...model.fitting.report import FitReport, fit_report
 from ...model.runtime.jobs import report_progress
-from ...model.scene.objects import CHANNELS
+from ...model.scene.channels import CHANNELS
 from ..state.scheduling import precompute
 from ..state.workspace import Workspace
 from ..widgets.form import Choice

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QHBoxLayout, QSizePolicy
 from ...model import Scene, Smoothness
 from ...model.analysis.channel_motion import with_dependencies
 from ...model.curves.arc_length import total_length
-from ...model.scene.objects import Channel
+from ...model.scene.channels import Channel
 from ..state.scheduling import problems_in, verdicts_on
 from ..state.workspace import Workspace
 from ..widgets.text import label, sentence

@@ -4,7 +4,7 @@ import numpy as np
 
 from ...model import Aim, Scene, TrackId, edits
 from ...model.edits.loop_unrolling import plays_a_repeat, ready_to_key
-from ...model.scene.objects import Channel
+from ...model.scene.channels import Channel
 from .selection import NO_KEYS, Selection, key_noun
 from .workspace import Workspace
 

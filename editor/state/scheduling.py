@@ -8,7 +8,7 @@ from ...model.curves.arc_length import total_length
 from ...model.curves.handles import handle_counts
 from ...model.edits.rotation_angles import usual_order
 from ...model.evaluation.evaluator import evaluate
-from ...model.scene.objects import Channel
+from ...model.scene.channels import Channel
 
 Verdicts = list[tuple[Channel, Smoothness]]
 # Beyond these sizes, an edit was measured to hold the window for more than a few frames.

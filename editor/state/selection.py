@@ -10,7 +10,7 @@ from ...model import Scene, TrackId
 from ...model.arrays import Indices
 from ...model.curves.track import Track
 from ...model.runtime.caching import recent
-from ...model.scene.objects import Channel
+from ...model.scene.channels import Channel
 from ..wording import channel_title
 
 NO_KEYS: Indices = np.empty(0, np.intp)

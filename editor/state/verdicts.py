@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 from ...model import Problem, continuity
 from ...model.analysis.problem import ProblemType
 from ...model.curves.track import Track
-from ...model.scene.objects import Channel
+from ...model.scene.channels import Channel
 from .scheduling import problems_in
 from .workspace import Workspace
 

@@ -19,8 +19,8 @@ from ...model.edits.loop_unrolling import plays_a_repeat
 from ...model.edits.objects import check_locks
 from ...model.evaluation.evaluator import Evaluator, evaluate
 from ...model.evaluation.sampling import EvaluatedObject
+from ...model.scene.channels import CHANNELS, Channel
 from ...model.scene.geometry import Geometry
-from ...model.scene.objects import CHANNELS, Channel
 from ..widgets.job import BackgroundJobs, finish_job, run_job
 from .clock import Clock
 from .previews import drag_step, quick_evaluator

@@ -5,9 +5,9 @@ from graphlib import TopologicalSorter
 import numpy as np
 
 from ..evaluation.scene import Scene
-from ..scene.channels import TRANSFORM
+from ..scene.channels import CHANNELS, TRANSFORM, Channel
 from ..scene.dependencies import needs_of
-from ..scene.objects import CHANNELS, Channel, SceneObject
+from ..scene.objects import SceneObject
 
 POSING: frozenset[Channel] = frozenset(TRANSFORM)
 

@@ -16,7 +16,7 @@ from ..evaluation.sampling import EvaluatedObject
 from ..rotation import euler
 from ..rotation.spline import QuaternionSpline
 from ..rotation.winding import running_euler_of
-from ..scene.objects import Channel
+from ..scene.channels import Channel
 from .decimation import peak_times
 
 # A share of a segment: far enough from a key to be on one side of it, whatever the timing.

@@ -13,7 +13,7 @@ from ..curves.track import Track
 from ..evaluation.sampling import EvaluatedObject
 from ..rotation import quaternion
 from ..rotation.spline import QuaternionSpline
-from ..scene.objects import Channel
+from ..scene.channels import Channel
 
 # Each band of an envelope spans two stretches, so it holds at least one of them whole.
 STRETCHES, _BANDS = 192, 96

@@ -13,7 +13,8 @@ from ..evaluation.sampling import Sampler
 from ..evaluation.scene import Scene
 from ..rotation import quaternion
 from ..runtime.jobs import stop_if_cancelled
-from ..scene.objects import CHANNELS, Channel, TrackId
+from ..scene.channels import CHANNELS, Channel
+from ..scene.objects import TrackId
 from .changes import changed_channels
 from .max_and_rms import ROUNDING, first_cells, max_and_rms
 

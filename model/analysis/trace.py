@@ -10,7 +10,7 @@ from ..curves.jets import Jet
 from ..curves.sampling_grids import knots_between
 from ..curves.track import Track
 from ..evaluation.sampling import EvaluatedObject
-from ..scene.objects import Channel
+from ..scene.channels import Channel
 from .continuity import TOLERANCE
 from .decimation import peak_times
 

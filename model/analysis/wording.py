@@ -3,8 +3,7 @@
 from collections.abc import Iterable
 from math import degrees
 
-from ..scene.channels import CHANNELS
-from ..scene.objects import Channel
+from ..scene.channels import CHANNELS, Channel
 from .difference import Difference, worst_by_channel
 
 _CHANGES: dict[Channel, str] = {"position": "the path moves", "rotation": "the rotation moves"}

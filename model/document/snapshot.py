@@ -21,7 +21,7 @@ from ..evaluation.scene import Scene
 from ..formats import weld
 from ..formats.inputs import Input
 from ..rotation.spline import QuaternionSpline
-from ..scene.objects import Channel
+from ..scene.channels import Channel
 from .document import Document
 
 _LONG_TRACK = 50  # keys; a shorter track is quicker to write as text than as several arrays

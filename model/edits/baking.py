@@ -23,7 +23,8 @@ from ..fitting.refinement import refine
 from ..fitting.tightening import sources, tighten
 from ..rotation import rates
 from ..rotation.spline import QuaternionSpline
-from ..scene.objects import Channel, SceneObject, TrackId
+from ..scene.channels import Channel
+from ..scene.objects import SceneObject, TrackId
 from ..timing.settings import Limit
 
 # Where in each segment rates are held against the limits. They often peak just beside a key.

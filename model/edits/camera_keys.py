@@ -3,7 +3,8 @@
 from ..arrays import Array
 from ..evaluation.scene import Scene
 from ..rotation import quaternion
-from ..scene.objects import Channel, SceneObject, TrackId
+from ..scene.channels import Channel
+from ..scene.objects import SceneObject, TrackId
 from .keys import key_channel, set_key
 from .loop_unrolling import ready_to_key
 from .pose import turn_to

@@ -11,8 +11,8 @@ from ..curves.resting_ends import with_resting_ends
 from ..curves.track import Track
 from ..errors import WeldlineError
 from ..evaluation.scene import Scene
-from ..scene.channels import CHANNELS
-from ..scene.objects import Channel, Rest, SceneObject, TrackId
+from ..scene.channels import CHANNELS, Channel
+from ..scene.objects import Rest, SceneObject, TrackId
 from .aims import aim_point
 from .key_groups import Group
 from .keys import delete_keys, set_key, with_holds_beside

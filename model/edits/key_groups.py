@@ -11,7 +11,8 @@ from ..curves.track import Track
 from ..errors import WeldlineError
 from ..evaluation.sampling import EvaluatedObject
 from ..evaluation.scene import Scene
-from ..scene.objects import Channel, SceneObject, TrackId
+from ..scene.channels import Channel
+from ..scene.objects import SceneObject, TrackId
 from .keys import delete_keys, set_mode
 from .track_transforms import with_rates_slowed, without_drift
 

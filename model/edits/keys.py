@@ -15,8 +15,9 @@ from ..curves.track import Track
 from ..evaluation.scene import Scene
 from ..rotation import winding
 from ..rotation.spline import QuaternionSpline
+from ..scene.channels import CHANNELS
 from ..scene.frames import snapped
-from ..scene.objects import CHANNELS, TrackId, as_numbers
+from ..scene.objects import TrackId, as_numbers
 from .loop_unrolling import ready_to_key, repeats_at, unroll
 from .track_transforms import without_drift
 

@@ -19,7 +19,8 @@ from ..evaluation.scene import Scene
 from ..rotation import winding
 from ..rotation.spline import QuaternionSpline
 from ..scene.capacity import MOST_KEYS, check_size
-from ..scene.objects import Channel, TrackId
+from ..scene.channels import Channel
+from ..scene.objects import TrackId
 from .baking import bake
 
 _SAME_TIME = 1e-9  # seconds

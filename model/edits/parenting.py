@@ -13,7 +13,8 @@ from ..evaluation.scene import Scene
 from ..evaluation.transform import WORLD, Transform
 from ..rotation import quaternion
 from ..rotation.spline import QuaternionSpline
-from ..scene.objects import Channel, SceneObject
+from ..scene.channels import Channel
+from ..scene.objects import SceneObject
 from .track_transforms import invertible_space, with_welds_mapped
 
 

@@ -22,7 +22,8 @@ from ..rotation import quaternion
 from ..rotation.look_at import Aim
 from ..rotation.segment_turns import WHOLE_TURN
 from ..rotation.spline import QuaternionSpline
-from ..scene.objects import CHANNELS, SceneObject
+from ..scene.channels import CHANNELS
+from ..scene.objects import SceneObject
 from ..timing.settings import positive
 from .easing_ends import with_timing_eases
 from .preset_placement import ground_axes, looking_at, path_in_parent, with_motion

@@ -12,7 +12,8 @@ from ..errors import WeldlineError
 from ..evaluation.sampling import EvaluatedObject
 from ..evaluation.scene import Scene
 from ..rotation import quaternion
-from ..scene.objects import Channel, TrackId
+from ..scene.channels import Channel
+from ..scene.objects import TrackId
 from .keys import set_acceleration, set_mode, set_velocity
 
 

@@ -13,7 +13,8 @@ from ..curves.spline import Spline
 from ..errors import WeldlineError
 from ..rotation import quaternion, rates
 from ..rotation.look_at import LookAtCurve
-from ..scene.objects import Channel, Rest, SceneObject
+from ..scene.channels import Channel
+from ..scene.objects import Rest, SceneObject
 from .aim_directions import AlongPath, TowardsTarget
 from .aim_span import PLANNED_EXACTLY, place_in_chain, target_timelines
 from .approximation import ApproximateTransform

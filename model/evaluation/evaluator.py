@@ -13,6 +13,7 @@ from ..curves.blocks import BLOCK, blocks
 from ..curves.knots import Side
 from ..rotation.look_at import Aim
 from ..scene.authored import AuthoredScene, no_such_object
+from ..scene.channels import TRANSFORM
 from ..scene.dependencies import needs_of
 from ..scene.objects import Rest, SceneObject
 from ..timing.settings import Timing
@@ -232,7 +233,7 @@ class Evaluator:
         for each in in_dependency_order(name, self._needs, self._stills.__contains__):
             if each not in self._stills:
                 obj = self._authored[each]
-                rest = Rest(*(tuple(obj.value(c, 0.0)) for c in ("position", "rotation", "scale")))
+                rest = Rest(*(tuple(obj.value(c, 0.0)) for c in TRANSFORM))
                 still = SceneObject(each, pivot=obj.pivot, rest=rest)
                 self._stills[each] = EvaluatedObject(
                     still, parent=self._stills.get(obj.parent or "")

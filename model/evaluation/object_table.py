@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Array
-from ..scene.objects import CHANNELS, Channel
+from ..scene.channels import CHANNELS, Channel
 from .sampling import EvaluatedObject, Sampler
 from .transform import WORLD, Transform
 

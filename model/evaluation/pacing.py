@@ -17,7 +17,8 @@ from ..curves.sampling_grids import knots_between, refined, subdivided
 from ..curves.track import Track
 from ..rotation import rates
 from ..rotation.spline import QuaternionSpline
-from ..scene.objects import Channel, SceneObject
+from ..scene.channels import Channel
+from ..scene.objects import SceneObject
 from ..timing.arc_length_path import ArcLengthPath
 from ..timing.limit_check import LimitCheck
 from ..timing.settings import Timing

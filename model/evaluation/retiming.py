@@ -9,7 +9,8 @@ import numpy as np
 
 from ..arrays import Array, Flags
 from ..curves.track import Track
-from ..scene.objects import Channel, SceneObject
+from ..scene.channels import Channel
+from ..scene.objects import SceneObject
 from ..timing.arc_length_path import ArcLengthPath
 from ..timing.clock_blends import end_blends, hold_blends, placed_beyond
 from ..timing.constant_rate import constant_rate

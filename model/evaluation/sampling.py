@@ -17,7 +17,8 @@ from ..curves.jets import Jet
 from ..curves.knots import Side
 from ..curves.sampling_grids import Timeline
 from ..rotation import quaternion, rates
-from ..scene.objects import Channel, Rest, SceneObject
+from ..scene.channels import Channel
+from ..scene.objects import Rest, SceneObject
 from ..timing.track_clock import fits
 from .timed_object import Span, TimedObject
 from .transform import WORLD, Transform

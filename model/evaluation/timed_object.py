@@ -11,7 +11,8 @@ from ..curves import jets
 from ..curves.jets import Jet
 from ..curves.knots import Side
 from ..curves.sampling_grids import Timeline
-from ..scene.objects import Channel, SceneObject
+from ..scene.channels import Channel
+from ..scene.objects import SceneObject
 from ..timing.time_warp import TimeWarp
 from ..timing.track_clock import TrackClock
 

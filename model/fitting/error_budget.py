@@ -11,8 +11,8 @@ from ..arrays import Array, lengths, number
 from ..curves.sampling_grids import subdivided
 from ..errors import WeldlineError
 from ..evaluation.scene import Scene
-from ..scene.channels import CHANNELS
-from ..scene.objects import Channel, SceneObject, TrackId
+from ..scene.channels import CHANNELS, Channel
+from ..scene.objects import SceneObject, TrackId
 from .recordings import is_polyline
 
 # A long lever tightens an angle, or a scale, no further than this: a child may be a continent away

@@ -9,7 +9,8 @@ from ..arrays import Array
 from ..curves.spline import Spline
 from ..curves.track import Track
 from ..evaluation.scene import Scene
-from ..scene.objects import CHANNELS, SceneObject, TrackId
+from ..scene.channels import CHANNELS
+from ..scene.objects import SceneObject, TrackId
 
 # Empirical: lines through more keys than this are a recording. So are a few at a frame rate.
 _MOST_SET_BY_HAND = 24

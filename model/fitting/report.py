@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 from ..analysis.difference import differences, worst_by_channel
 from ..evaluation.scene import Scene
-from ..scene.objects import CHANNELS, Channel, TrackId
+from ..scene.channels import CHANNELS, Channel
+from ..scene.objects import TrackId
 from .fit_track import is_smooth
 from .recordings import follows_path, is_recording, sample_times
 

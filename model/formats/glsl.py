@@ -17,7 +17,8 @@ from ..errors import WeldlineError, within
 from ..evaluation.scene import Scene
 from ..fitting.error_budget import channel_values
 from ..rotation.spline import QuaternionSpline
-from ..scene.objects import Channel, SceneObject, TrackId
+from ..scene.channels import Channel
+from ..scene.objects import SceneObject, TrackId
 from .exchange import Target
 from .export_report import pose_error_text
 from .export_selection import default_object, note_choice

@@ -22,9 +22,7 @@ from ..rotation import quaternion
 from ..rotation.look_at import Aim
 from ..rotation.spline import QuaternionSpline
 from ..timing.settings import Limits, Timing
-from .channels import CHANNELS as CHANNELS
-from .channels import Channel as Channel
-from .channels import Numbers
+from .channels import CHANNELS, Channel, Numbers
 from .geometry import Asset
 from .kinds import KINDS, KindTraits
 from .lens import Lens

@@ -7,7 +7,7 @@ from PySide6.QtCore import QEvent, QObject, QPoint, QPointF, QRectF
 from PySide6.QtGui import QColor, QKeyEvent, QPainter, QWheelEvent
 
 from ....model.arrays import Indices
-from ....model.scene.objects import Channel
+from ....model.scene.channels import Channel
 from ....render.theme import THEME
 from ...state.selection import key_noun
 from ...state.workspace import Workspace

@@ -10,8 +10,7 @@ from ....model.analysis.component_curves import KeyTangents, sample_components
 from ....model.arrays import Array, Indices, lengths
 from ....model.curves.modes import Mode
 from ....model.curves.track import Track
-from ....model.scene.channels import CHANNELS
-from ....model.scene.objects import Channel
+from ....model.scene.channels import CHANNELS, Channel
 from ....render.theme import THEME
 from ...state.selection import NO_KEYS
 from ...state.workspace import Workspace

@@ -7,8 +7,7 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QApplication
 
-from ....model.scene.channels import TRANSFORM
-from ....model.scene.objects import CHANNELS, Channel
+from ....model.scene.channels import CHANNELS, TRANSFORM, Channel
 from ....render.theme import THEME
 from ...state.workspace import Workspace
 from ...style import icon

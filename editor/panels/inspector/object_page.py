@@ -8,8 +8,7 @@ from PySide6.QtWidgets import QColorDialog, QSizePolicy
 
 from ....model import Scene, SceneObject, TrackId, edits
 from ....model.arrays import Array
-from ....model.scene.channels import CHANNELS
-from ....model.scene.objects import Channel
+from ....model.scene.channels import CHANNELS, Channel
 from ...state.keying import key_at_playhead
 from ...state.selection import key_noun
 from ...state.workspace import Workspace

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QPushButton, QSizePolicy, QWidget
 from ....model import Mode, Scene, SceneObject, Smoothness, TrackId, continuity, edits
 from ....model.arrays import Array, Indices
 from ....model.curves.track import Track
-from ....model.scene.objects import Channel
+from ....model.scene.channels import Channel
 from ...state.selection import NO_KEYS
 from ...state.verdicts import key_classes, marked_problems
 from ...state.workspace import Workspace

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QGridLayout
 
 from ....model.analysis.trace import Trace
 from ....model.evaluation.evaluator import Evaluator
-from ....model.scene.objects import Channel
+from ....model.scene.channels import Channel
 from ....render import quantities
 from ...state.workspace import Workspace
 from ..panel import Panel

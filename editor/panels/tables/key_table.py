@@ -13,7 +13,7 @@ from PySide6.QtWidgets import (
 )
 
 from ....model import TrackId
-from ....model.scene.objects import Channel
+from ....model.scene.channels import Channel
 from ...state.keying import visit
 from ...state.selection import NO_KEYS, key_noun, sorted_union
 from ...state.verdicts import key_classes, marked_problems

@@ -8,8 +8,8 @@ from ....model import Scene, TrackId, edits
 from ....model.arrays import Indices
 from ....model.edits.key_groups import group_span, time_for_key
 from ....model.edits.world_rates import is_paced
+from ....model.scene.channels import Channel
 from ....model.scene.frames import frame_at, snapped
-from ....model.scene.objects import Channel
 from ...state.keying import visit
 from ...state.selection import NO_KEYS, key_noun, sorted_union
 from ...state.workspace import Edit, Workspace

@@ -7,7 +7,7 @@ from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPixmap
 from PySide6.QtWidgets import QWidget
 
 from ....model.arrays import Indices
-from ....model.scene.objects import Channel
+from ....model.scene.channels import Channel
 from ....render.theme import THEME
 from ...state.workspace import Workspace
 from ...style import small_font, tinted

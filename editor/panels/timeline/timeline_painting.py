@@ -8,8 +8,8 @@ from PySide6.QtGui import QColor, QPainter, QPen
 from ....model import Smoothness
 from ....model.arrays import Array
 from ....model.curves.track import Track
+from ....model.scene.channels import CHANNELS, Channel
 from ....model.scene.frames import frame_at
-from ....model.scene.objects import CHANNELS, Channel
 from ....render.theme import THEME
 from ....render.unprojection import round_step
 from ...state.selection import NO_KEYS

@@ -8,7 +8,7 @@ from PySide6.QtGui import QPainter
 
 from ....model import TrackId
 from ....model.arrays import Indices
-from ....model.scene.objects import Channel
+from ....model.scene.channels import Channel
 from ...state.keying import add_key, key_near
 from ...state.selection import key_noun
 from ...state.workspace import Workspace

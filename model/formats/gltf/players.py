@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ...arrays import Array
-from ...scene.objects import Channel
+from ...scene.channels import Channel
 from .float32 import SHORTEST_GAP
 from .keys import Keys
 

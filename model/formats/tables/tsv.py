@@ -13,4 +13,5 @@ def recognises(source: Source) -> bool:
 
 
 def write(target: Target) -> bytes:
+    """A table of world poses, with tabs between its cells."""
     return csv.write(target, "\t")

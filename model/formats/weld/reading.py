@@ -20,8 +20,9 @@ from ...errors import WeldlineError, within
 from ...evaluation.scene import Scene
 from ...rotation.spline import QuaternionSpline
 from ...scene.capacity import MOST_KEYS, MOST_OBJECTS
+from ...scene.channels import CHANNELS, Channel
 from ...scene.geometry import Asset
-from ...scene.objects import CHANNELS, Channel, SceneObject
+from ...scene.objects import SceneObject
 from ..exchange import Source
 from ..json_text import check_field_count, check_no_repeats, parsed, top_fields
 from ..text import as_utf8

@@ -6,7 +6,7 @@ import pytest
 from weldline.model import Aim, Rest, Scene, SceneObject, Spline, TrackId, edits
 from weldline.model.analysis.difference import differences, path_difference, worst_by_channel
 from weldline.model.analysis.wording import difference_text
-from weldline.model.scene.objects import CHANNELS
+from weldline.model.scene.channels import CHANNELS
 
 
 def line(*points, mode="linear", times=None):
