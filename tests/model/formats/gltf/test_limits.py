@@ -92,9 +92,10 @@ def test_a_path_far_out_keeps_its_limits(export):
 
 def test_under_a_limit_on_jerk_the_acceleration_does_not_step(export):
     played = export(SCENES["jerk"]())
-    t = np.arange(0, played.keys(0, "translation")[1][-1], 0.01)
-    jerks = np.linalg.norm(np.diff(played.pose(0, t)[0], 3, axis=0), axis=1) / 0.01**3
-    assert jerks.max() < 10 * 1.01
+    # The rest before and after the clip counts too.
+    t = np.arange(-0.05, played.keys(0, "translation")[1][-1] + 0.05, 0.004)
+    jerks = np.linalg.norm(np.diff(played.pose(0, t)[0], 3, axis=0), axis=1) / 0.004**3
+    assert jerks.max() < 10 * 1.02
 
 
 def test_holds_stay_still_and_ends_at_rest(export):
