@@ -1,7 +1,9 @@
 """Which column holds what, and for which object. Where that is in doubt, the user is asked."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 from ...errors import WeldlineError
 from ..text import counted
@@ -14,6 +16,7 @@ from .roles import ANGLES, CLOCK, POSE, POSITION, QUATERNION, ROLES
 
 Roles = tuple[str, ...]  # one for each column
 Body = dict[str, int]  # the column of each role that one object has
+_TIME_OF_DAY = re.compile(r"\d\d?:\d\d")
 
 
 @dataclass(frozen=True)
@@ -58,8 +61,12 @@ class Columns:
             for n, role in zip(places, roles_named([self.names[n] for n in places]), strict=True):
                 roles[n] = role
         if "date" in roles and "t" not in roles:
-            column = roles.index("date")
-            roles[column] = "t" if len(set(self.grid.first_cells(column))) > 1 else ""
+            column, row = roles.index("date"), self.grid.first_rows[0]
+            hours = [n for n, cell in enumerate(row) if not roles[n] and _TIME_OF_DAY.match(cell)]
+            if hours:
+                roles[hours[0]] = "t"
+            else:
+                roles[column] = "t" if len(set(self.grid.first_cells(column))) > 1 else ""
         # Objects that have columns of their own share only a clock, and all use the same kind.
         if owners := {o for o, role in zip(self.owners, roles, strict=True) if o and role in POSE}:
             stamped = owners <= {o for o, r in zip(self.owners, roles, strict=True) if r == "t"}
@@ -77,7 +84,7 @@ class Columns:
         candidates = [n for n, role in enumerate(roles) if role == "id"]
         for n, cell in enumerate(first_rows[0]):
             numbers_objects = "id" in heading(self.names[n]).words or (
-                shares_times and cell.isdecimal()
+                cell.isdecimal() and (shares_times or _take_turns(self.grid.first_cells(n)))
             )
             if cell and not roles[n] and (numbers_objects or not is_number(cell)):
                 candidates.append(n)
@@ -123,6 +130,11 @@ class Columns:
         for place, owner in enumerate(self.owners):
             places.setdefault(owner, []).append(place)
         return places
+
+
+def _take_turns(cells: Sequence[str]) -> bool:
+    """Whether a few values come round and round, as in 1, 2, 1, 2."""
+    return 2 * len(set(cells)) <= len(cells) and all(a != b for a, b in pairwise(cells))
 
 
 def _fault_in_body(body: Body, chosen: bool) -> str:

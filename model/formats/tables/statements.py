@@ -15,7 +15,9 @@ _NUMBER = r"(\d+(?:[.,]\d+)?(?:e[-+]?\d+)?)"
 # "in" is a unit only where it stands alone, and is first spelled out there.
 _INCH = re.compile(r"(?<=[:=\t(\[])( *)in(?= *(?:$|[\t,;)\]]))", re.MULTILINE)
 _UNIT = rf"({'|'.join(sorted(UNIT_WORDS.keys() - {'in', 'd'}))})\b(?![/^:-]| per\b)"
-_SUBJECT = r"(?:length|position|distance|coordinate|translation|angle|rotation|time|stamp|xyz)s?"
+_SUBJECT = (
+    r"(?:length|position|distance|coordinate|translation|scale|angle|rotation|time|stamp|xyz)s?"
+)
 # As in "units: mm, deg", "positions in mm" and "Path (mm)", but not "Marker size (mm): 14".
 _STATED_UNIT = re.compile(
     rf"(?:(?:\b|_)(?:units?|{_SUBJECT}|in)\b(?: are| is)?[ \t:=,;]*|[(\[]){_UNIT}"

@@ -40,6 +40,7 @@ def advised(opened, file_of):
     ("above", "time", "x", "up"),
     [
         ("# units: mm", 2, 0.5, "+y"),
+        ("# scale: mm", 2, 0.5, "+y"),
         ("Length Units,Centimeters,Force Units,N", 2, 5, "+y"),
         ("# length_unit = in", 2, 12.7, "+y"),
         ("# units: ms, mm; Z up", 0.002, 0.5, "+z"),
@@ -225,3 +226,16 @@ def test_the_advice_on_columns_gives_the_right_pose(advised, header, row, named)
     assert (scene.duration, *np.hstack(scene.pose("move", 0))) == approx(
         [0.5, 1, 2, 3, 0.8, 0.6, 0, 0]
     )
+
+
+def test_numbers_that_take_turns_on_separate_paths_are_objects(opened):
+    def names(apart):
+        rows = "".join(f"{n / 20},{n % 2 + 1},{n / 100},{n % 2 * apart},0\n" for n in range(40))
+        return [each.name for each in opened("t,sensor,x,y,z\n" + rows).scene]
+
+    assert (names(5), names(0)) == (["1", "2"], ["move"])
+
+
+def test_a_time_of_day_beside_a_date_counts_under_any_name(opened):
+    rows = "".join(f"2024-03-{10 + n // 2},{8 + n}:30:00,{n},0,0\n" for n in range(4))
+    assert opened("Day,Clock,x,y,z\n" + rows).scene.duration == 27 * 3600
