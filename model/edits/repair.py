@@ -46,6 +46,10 @@ def repair(
         keys[problem.keys] = True
     for which, keys in chosen.items():
         track = _repaired(scene.track(which), keys, required_class(scene, which, to))
+        if which.channel == "position" and (aim := scene[which.name].aim) and aim.follows_path:
+            # The aim is C2 only where the path is C3, which a pinned neighbour would not be.
+            neighbours = (scene.track(which).modes == Mode.MIN_JERK) & ~keys
+            track = track.updated(np.flatnonzero(neighbours), modes=Mode.MIN_JERK)
         changed = scene.with_track(which, track)
         timed = scene.played(which.name).warp
         scene = _if_better(scene, changed, which.name, to) if timed else changed

@@ -123,6 +123,14 @@ def test_an_aim_along_a_path_comes_to_rest_with_it(end, timing):
     assert np.abs(eased.motion("A", [1.001, 3.999]).angular[1]).max() < 1e-4
 
 
+def test_easing_a_min_jerk_path_leaves_the_aim_along_it_smooth():
+    scene = alone(Spline.through([1, 2, 3, 4], BENDS, "min-jerk"), aim=Aim(), end=6)
+    eased = edits.repair(scene)
+    assert find_problems(scene) and not rows(eased)
+    left, right = (eased.motion("A", np.array([2, 3]) + x).angular[2] for x in (-1e-7, 1e-7))
+    assert left == approx(right, abs=1e-3)
+
+
 def test_a_repair_under_timing_counts_what_it_mends_and_leaves_the_path():
     places = [(-2, 1, -1.5), (-0.1, 1.1, -1.2), (1.8, -1.2, -1.7), (-2, 1, -1.5)]
     loop = Spline.through(range(4), places, ["auto", "step", "auto", "auto"], loop=True)
