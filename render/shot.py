@@ -109,11 +109,15 @@ class Shot:
         # Not rounded, or the picture would be stretched by up to a pixel.
         return cast(Size, tuple(side / self.pixel_ratio for side in self.size))
 
+    @property
+    def marked(self) -> str | None:
+        """The object whose path the overlays mark. It is never the camera looked through."""
+        moving = (each.name for each in self.scene.shown if each.animated)
+        return next((x for x in (self.subject, *moving) if x and x != self.viewpoint), None)
+
     @cached_property
     def _display(self) -> SceneDisplay:
-        moving = (each.name for each in self.scene.shown if each.animated)
-        subjects = (each for each in (self.subject, *moving) if each and each != self.viewpoint)
-        layers, active = self.overlays or Layers(), next(subjects, None)
+        layers, active = self.overlays or Layers(), self.marked
         display: SceneDisplay
         display = _ReadOnlyDisplay(self.scene, active, layers=layers, geometries=self.geometries)
         display = framing.with_glyphs_sized(display, self.scene.start, None)

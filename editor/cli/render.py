@@ -68,6 +68,8 @@ def _run(options: Namespace) -> int:
         geometries,
         None if options.object is None else scene[options.object].name,
     )
+    if shot.overlays and shot.marked not in (None, shot.subject) and len(scene.objects) > 1:
+        print_notes([f"The overlays mark {shot.marked!r}. Choose another with --object."])
     fps = scene.fps if options.fps is None else options.fps
     moment = scene.start if options.at is None else scene_time(scene, options.at)
     job = RenderJob(shot, target.format, fps, moment)

@@ -48,7 +48,7 @@ def _run(options: Namespace) -> int:
         asked = [np.array([scene_time(scene, time) for time in options.at or ()])]
         schedules = [asked if options.at else rows.frame_times(scene, options.fps) for _ in names]
         if scene.up != "+y":
-            print_notes([f"The rows do not say which way is up: read them with --up {scene.up}."])
+            print_notes([f"The printed rows name no up axis: read them with --up {scene.up}."])
         print(",".join(header))
         # Rows that reach the terminal are progress enough.
         with working("Sampling", hidden=sys.stdout.isatty()):

@@ -62,6 +62,14 @@ def test_other_viewpoints(render):
     assert drawn(pixels("all.png")).any()
 
 
+def test_the_object_that_the_overlays_mark_is_named(render):
+    path = Spline.through([0, 1], [(0, 0, 0), (1, 0, 0)])
+    objects = [SceneObject("Eye", path, kind="camera"), SceneObject("Ghost", path, hidden=True)]
+    save(Scene((*objects, SceneObject("A", path), SceneObject("B", path))), "several.weld")
+    assert "The overlays mark 'A'" in render("several.weld a.png --size 32x32")
+    assert "The overlays mark" not in render("several.weld a.png --size 32x32 --no-overlays")
+
+
 def test_overlays_can_be_left_out(render):
     render("loop.weld with.png --size 320x240")
     render("loop.weld without.png --size 320x240 --no-overlays")
