@@ -127,8 +127,8 @@ class _Trial:
             # A step of 1 m/s² counts as an error of 1 m, which leaves only those of rounding.
             ends, pushes = self._weights(2, np.eye(9)[[0, -1]]), self._played(2) @ matrix.T
             # The track's own acceleration at its ends leaves no step from rest, or at a seam.
-            first = self.reel.at(keys.times[:1], 2)[2] @ matrix.T
-            last = self.reel.at(keys.times[-1:], 2, "left")[2] @ matrix.T
+            first = self.unrolled.at(keys.times[:1], 2)[2] @ matrix.T
+            last = self.unrolled.at(keys.times[-1:], 2, "left")[2] @ matrix.T
             weights = vstack([weights, ends[:1], ends[2::2] - ends[1:-1:2], -ends[-1:]])
             steps = np.vstack([pushes[:, 0], last]) - np.vstack([first, pushes[:, -1]])
             errors = np.vstack([errors, steps])
