@@ -1,0 +1,1 @@
+"""Shaders, the style sheet, icons and the examples."""
