@@ -4,7 +4,10 @@ from graphlib import TopologicalSorter
 
 import numpy as np
 
+from ..arrays import dot
+from ..curves.modes import Mode
 from ..evaluation.scene import Scene
+from ..rotation.spline import QuaternionSpline
 from ..scene.channels import CHANNELS, TRANSFORM, Channel
 from ..scene.dependencies import needs_of
 from ..scene.objects import SceneObject
@@ -50,7 +53,22 @@ def changed_channels(before: Scene, after: Scene) -> dict[str, set[Channel]]:
 def _edited(old: SceneObject, new: SceneObject, channel: Channel) -> bool:
     track = old.track(channel)
     at_rest = track is None and getattr(old.rest, channel) != getattr(new.rest, channel)
+    if channel == "rotation" and _same_recording(old.rotation, new.rotation):
+        return False
     return at_rest or track != new.track(channel)
+
+
+def _same_recording(old: QuaternionSpline | None, new: QuaternionSpline | None) -> bool:
+    """Whether two chains of slerps differ only as a file's copy does, by normalising once more."""
+    if old is None or new is None or old.loop != new.loop:
+        return False
+    if not all((x.modes == Mode.LINEAR).all() and not x.windings.any() for x in (old, new)):
+        return False
+    if not np.array_equal(old.times, new.times):
+        return False
+    # The way round a half turn depends on the last digit.
+    clear = np.abs(dot(old.values[:-1], old.values[1:])) > 1e-3
+    return bool(clear.all() and old.distance(old.values, new.values).max() < 1e-14)
 
 
 def _scaled_unevenly(obj: SceneObject) -> bool:

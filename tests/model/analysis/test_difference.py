@@ -3,7 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from weldline.model import Aim, Rest, Scene, SceneObject, Spline, TrackId, edits
+from weldline.model import Aim, QuaternionSpline, Rest, Scene, SceneObject, Spline, TrackId, edits
 from weldline.model.analysis.difference import differences, path_difference, worst_by_channel
 from weldline.model.analysis.wording import difference_text
 from weldline.model.scene.channels import CHANNELS
@@ -85,3 +85,13 @@ def test_an_even_stretch_of_everything_keeps_each_path(random_scene, seed):
     for name in "ABC":
         slow = edits.scale_time(slow, name, 2, 0)
     assert max(path_difference(scene, slow, name) for name in "ABC") < 1e-6
+
+
+def test_a_recording_differs_from_its_copy_by_anything_above_rounding():
+    def recording(last):
+        keys = [(1, 0, 0, 0), (3, 1, 0, 0), last]
+        return Scene((SceneObject("A", None, QuaternionSpline.through([0, 1, 2], keys, "linear")),))
+
+    assert not differences(recording((0, 1, 0, 0)), recording((0, -1, 0, 0)))
+    (change,) = differences(recording((0, 1, 0, 0)), recording((0, 1, 1e-9, 0)))
+    assert change.largest == pytest.approx(2e-9, rel=0.01)
