@@ -115,10 +115,11 @@ def _follows_a_loop(obj: SceneObject, channel: Channel) -> bool:
 
 
 def _layered_channels(obj: EvaluatedObject) -> list[Channel]:
+    """The channels that a timing or a constraint makes play differently from their keys."""
     timed = [
         channel for channel, track in obj.authored.tracks.items() if obj.warp and len(track) > 1
     ]
-    return list(dict.fromkeys([*timed, "rotation"])) if obj.constraint_on("rotation") else timed
+    return list(dict.fromkeys([*timed, *(each.channel for each in obj.constraints)]))
 
 
 def _sampled(obj: EvaluatedObject, channel: Channel, times: Array, side: Side) -> Jet:
