@@ -15,7 +15,7 @@ _MOST_FRAMED_EXACTLY = 40  # objects; sampling the paths of more would hold the 
 
 
 def with_glyphs_sized(display: SceneDisplay, time: float, names: list[str] | None) -> SceneDisplay:
-    """The display with its cameras and empties sized to some objects, be they a desk or a city."""
+    """The display with the symbols for cameras and empties scaled to the named objects' extent."""
     points = extent(replace(display, glyph_size=0.0), names or display.shown, time)
     size = _GLYPH_SHARE * float(lengths(np.ptp(points, axis=0)))
     return display.changed(glyph_size=size if size > 1e-9 * np.abs(points).max() else 1.0)
@@ -39,7 +39,7 @@ def extent(display: SceneDisplay, names: Iterable[str], time: float) -> Array:
 
 
 def scene_extent(display: SceneDisplay, time: float, names: Iterable[str] | None = None) -> Array:
-    """Points that span some objects or else all, with room for a path round a lone still one."""
+    """Points that span some objects, or all. A single still object gets room for a path."""
     names = display.shown if names is None else list(names)
     points, objects = extent(display, names, time), [display.scene[name] for name in names]
     if len(objects) > 1 or any(each.animated or each.asset for each in objects):

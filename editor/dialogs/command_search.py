@@ -21,7 +21,8 @@ from ..widgets.text import label
 
 Listing = Iterable[tuple[tuple[str, ...], QAction]]
 _LIST_KEYS = (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_PageUp, Qt.Key.Key_PageDown)
-# For a word that starts one in the title; is in the title, menus or keys; or is only in the tip.
+# What a typed word adds to a command's rank, where lower is better: if a word of the title starts
+# with it; if it is elsewhere in the title, menus or shortcuts; and if it is only in the tooltip.
 _MATCH_COSTS = (1, 2, 9)
 
 

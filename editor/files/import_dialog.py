@@ -115,21 +115,21 @@ class ImportDialog(FormDialog):
                 self._show(surveyed[1])
 
     def _show(self, survey: Survey) -> None:
-        settled = survey.options
-        self._roles = settled.columns or survey.suggested_columns
+        detected = survey.options
+        self._roles = detected.columns or survey.suggested_columns
         for column, choice in enumerate(self._columns):
             role = self._roles[column] if column < len(self._roles) else ""
             choice.setCurrentIndex(ROLES.index(role) if self._roles else -1)
-        self._confirm.setVisible(bool(self._roles) and not settled.columns)
+        self._confirm.setVisible(bool(self._roles) and not detected.columns)
         for option, choice in self._choices.items():
-            value = getattr(settled, option)
+            value = getattr(detected, option)
             if self.form.show_row(choice, option in survey.offered):
                 choice.setCurrentIndex(
                     value or 0 if option == "clip" else choice.findText(value or "")
                 )
         self.form.show_row(self._fps, "input_fps" in survey.offered)
-        if settled.input_fps:
-            self._fps.show_value(settled.input_fps)
+        if detected.input_fps:
+            self._fps.show_value(detected.input_fps)
         self._ask(survey.question)
 
     def _ask(self, question: str) -> None:

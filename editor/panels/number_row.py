@@ -26,7 +26,7 @@ class NumberRow(QWidget):
         unit: Unit = PLAIN,
         parts: Sequence[str] = ("",),
     ) -> None:
-        """`edit` gets all the values, of which those that were not touched are exact."""
+        """`edit` gets all the values. Untouched ones keep the digits that their fields hide."""
         super().__init__()
         self.title, self._workspace, self._edit, self._unit = title, workspace, edit, unit
         self._values = self._proposed = np.zeros(len(parts))

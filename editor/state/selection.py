@@ -22,7 +22,7 @@ class Selection:
 
     name: str | None = None
     channel: Channel = "position"
-    keys: Indices = field(default_factory=lambda: NO_KEYS)  # rising
+    keys: Indices = field(default_factory=lambda: NO_KEYS)  # indices, in ascending order
     whole: bool = False  # the object itself was picked, so Delete means all of it
     # Keys of its other tracks, which the timeline moves with these.
     others: dict[Channel, Indices] = field(default_factory=dict, kw_only=True)
@@ -57,7 +57,7 @@ class Selection:
         return any(keys[-1] >= len(tracks.get(each, ())) for each, keys in self.group.items())
 
     def carried(self, before: Scene, after: Scene) -> Self:
-        """The same selection in a changed scene. Where keys came or went, their times find them."""
+        """The same selection after an edit. If keys were added or removed, it matches by time."""
         if self.name not in after:
             return type(self)(after.lead.name if after.lead else None)
         if self.name and any(

@@ -15,12 +15,16 @@ from ..rotation import quaternion
 from ..rotation.spline import QuaternionSpline
 from ..scene.channels import Channel
 
-# Each band of an envelope spans two stretches, so it holds at least one of them whole.
+# A plotted span is cut into this many stretches, and a curve too busy to read is drawn as this many
+# bands. A band is as wide as two stretches, so it always holds one whole stretch with its peaks.
 STRETCHES, _BANDS = 192, 96
-_MOST_SWINGS = 48  # from the bottom to the top, for a curve that can still be followed
-# The extremes of each run of keys are kept by blocks, so zooms and local edits reuse them.
+# A curve that swings from bottom to top more often than this is too busy to read. Empirical.
+_MOST_SWINGS = 48
+# The lowest and highest of every `_RUN` keys are cached, `_BLOCK` keys at a time, so that a zoom or
+# a local edit need not search the whole track again.
 _BLOCK, _RUN = 8192, 32
-# In keys from the highest difference of all, where its true peak is looked for.
+# The true peak may lie between keys, so these offsets round the highest key are sampled too. An
+# offset of 1 would be the next key.
 _AROUND_A_PEAK = np.array([-0.75, -0.5, -0.25, -1e-6, 0.25, 0.5, 0.75])
 
 

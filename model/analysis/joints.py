@@ -1,7 +1,8 @@
 """The moments at which a channel may jolt, measured as it plays in the world.
 
-A channel is judged on its own motion, so that a jolt is listed once, on the object that causes it.
-Its size is the one that the parents and the pivot make of it.
+A joint is where two pieces of a motion meet, usually at a key; it is not a joint of a skeleton.
+Whether it jolts is decided from the channel's own motion, so that a jolt is listed once, on the
+object that causes it. Its size is measured in the world, after the parents and the pivot.
 """
 
 from dataclasses import dataclass, replace
@@ -34,12 +35,12 @@ class Joints:
     plays: Flags  # the scene reaches it, and it is not the repeat of a loop's seam
     keys: dict[TrackId, Indices]  # for each track behind the channel, its key there or -1
     intended: Flags
-    mendable: Flags  # it lies at a key of the channel's own track that is rough itself
+    mendable: Flags  # a repair can mend it, as a key of the channel's own track causes it
     open_seam: int | None  # the row at which a loop does not close
 
     @property
     def worst(self) -> Smoothness:
-        """The lowest class that plays."""
+        """The lowest continuity class among the joints that the scene reaches."""
         return Smoothness(self.measured.classes[self.plays].min(initial=Smoothness.C2))
 
     def failing(self, required: Smoothness) -> Indices:
@@ -145,7 +146,7 @@ def _jumps(before: Jet, after: Jet) -> list[Array]:
 
 
 def _with_world_sizes(joints: Joints, motion: ChannelMotion) -> Joints:
-    """The channel's own verdicts, with the sizes that they have in the world."""
+    """The same joints and classes, with each jump's size measured in the world."""
     own, rows = joints.measured, joints.failing(Smoothness.C2)
     if not len(rows):
         return joints

@@ -16,21 +16,25 @@ from ..curves.sampling_grids import refined
 from ..curves.segments import quintics
 from .transform import Transform
 
-# Of each component's size. An aim's blends must meet the exact motion well within what the list of
-# problems counts as a jump in acceleration.
+# The error allowed, as a share of each component's size. It is small enough that switching between
+# this and the exact motion is never listed as a jump in acceleration.
 _TOLERANCE = 1e-10
 _MOST_HALVINGS = 6
 _WIDTHS = (9, 3, 4, 3)  # the matrix, the origin, the rotation and the signs
 
 
 class ApproximateTransform:
-    """Follows `exact` over a grid that holds all its jumps, and holds or loops outside that."""
+    """Approximates the function `exact` from the first time of `grid` to the last.
+
+    The grid must include every time at which a rate jumps. Outside it, the transform keeps its end
+    value, or repeats if `loop` is set.
+    """
 
     def __init__(
         self, exact: Callable[[Array, int, Side], Transform], grid: Array, loop: bool
     ) -> None:
         def ends(starts: Array, stops: Array) -> Array:
-            """By piece, end, order of derivative and component."""
+            """The exact values at both ends, indexed by piece, end, derivative and component."""
             both = [_flat(exact(starts, 2, "right")), _flat(exact(stops, 2, "left"))]
             return np.array(both).transpose(2, 0, 1, 3)
 

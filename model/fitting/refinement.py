@@ -17,7 +17,7 @@ from ..runtime.jobs import stop_if_cancelled
 Approximation = TypeVar("Approximation")
 # Makes the next approximation, or gives None if there is nothing more that it can improve.
 Step = Callable[[Approximation], Approximation | None]
-# Is told the share of the work that is done, and may raise to stop it.
+# A callback that gets the share of the work that is done, and may raise to stop it.
 Progress = Callable[[float], object]
 
 # Empirical: more rounds of equidistribution than this seldom save a key.

@@ -31,7 +31,8 @@ class AuthoredScene:
     end: float | None = field(default=None, kw_only=True)
     # The clock time, in seconds, that the scene counts as zero.
     time_origin: float = field(default=0.0, kw_only=True)
-    # To add to its shortest decimal digits, as one float cannot hold a stamp in nanoseconds.
+    # One float cannot hold a stamp in nanoseconds. The exact origin is `time_origin` as it is
+    # printed in decimal, plus this.
     time_origin_remainder: float = field(default=0.0, kw_only=True)
     # What the animation is called in formats that name it, such as glTF.
     clip_name: str = field(default="", kw_only=True)

@@ -153,7 +153,7 @@ class SceneObject:
 
     @property
     def span(self) -> tuple[float, float]:
-        """From when it first moves to when it last does, or to the end of a first lap."""
+        """The times of the first and last keys of its moving tracks. A loop counts for one lap."""
         ends = [float(times[end]) for times, _ in self.timelines for end in (0, -1)] or [0.0]
         return min(ends), max(ends)
 

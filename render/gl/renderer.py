@@ -14,7 +14,7 @@ from ..view import View
 from .meshes import CloudPart, Meshes
 from .resources import Coverage, InstanceBuffer, Program, Texture
 
-# Turns text into coverage, at a height in pixels, bold or not.
+# Takes a text, its height in pixels and whether it is bold. Returns each pixel's opacity.
 TextRasteriser = Callable[[str, int, bool], Coverage]
 Batch = Lines | Markers
 
@@ -118,7 +118,7 @@ class Renderer:
                 self._draw_batch(item, may_be_hidden=covered or not item.still)
 
     def _recycle(self, items: Sequence[Item]) -> None:
-        """Free or put by whatever was uploaded for other items than these."""
+        """Free the GPU data of items that are not among these, or keep it for reuse."""
         for batch in self._uploaded.keys() - {each for each in items if isinstance(each, Batch)}:
             self._spare[type(batch)].append(self._uploaded.pop(batch)[0])
         shown = (each.geometry for each in items if isinstance(each, Solid))

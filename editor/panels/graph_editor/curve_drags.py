@@ -12,7 +12,7 @@ from ...state.selection import key_noun
 from ...state.workspace import Edit, Workspace
 from ...widgets.mouse import Drag, Pointer
 from ...wording import rough_number
-from ..timeline.key_drags import DRAG_HINT, TimeGrip, take_hold, time_text
+from ..timeline.key_drags import DRAG_HINT, TimeDrag, select_for_drag, time_text
 from .graph_layout import REACH, GraphLayout, GraphPoint
 
 # The axes to which a drag can be locked.
@@ -22,9 +22,9 @@ _MOVING = f"X, Y or Shift keeps to time or value  ·  Type an amount  ·  {DRAG_
 
 def move_keys(workspace: Workspace, graph: GraphLayout, press: Pointer, point: GraphPoint) -> Drag:
     """Drag the selected keys in time, and in value along the curve that is held."""
-    take_hold(workspace, graph.channel, point.key, press.shift)
+    select_for_drag(workspace, graph.channel, point.key, press.shift)
     which, keys, scale = graph.which, graph.selected, graph.value_per_pixel
-    grip = TimeGrip(
+    drag = TimeDrag(
         workspace, graph.axis, press, float(workspace.times_of(which.channel)[point.key])
     )
     start = float(graph.key_values[graph.keys.searchsorted(point.key), point.component])
@@ -41,7 +41,7 @@ def move_keys(workspace: Workspace, graph: GraphLayout, press: Pointer, point: G
                 lock = _VALUE if pointer.typed else int(np.abs(offset).argmax())
             amount = -offset[1] * scale if pointer.value is None else pointer.value
             amount = 0.0 if lock == _TIME else float(amount)
-            shift = grip.shift(replace(press, ctrl=False) if lock == _VALUE else pointer)
+            shift = drag.shift(replace(press, ctrl=False) if lock == _VALUE else pointer)
             if workspace.preview(partial(moved, shift, amount)):
                 graph.update()
                 shown = graph.key_values[graph.keys == point.key, point.component]

@@ -1,4 +1,4 @@
-"""What the timeline and the graph editor both do with the selected keys."""
+"""Selecting keys and dragging them in time, for both the timeline and the graph editor."""
 
 from functools import partial
 
@@ -36,15 +36,15 @@ def add_to_selection(workspace: Workspace, found: dict[Channel, Indices], adding
     workspace.select_group(group)
 
 
-def take_hold(workspace: Workspace, channel: Channel, key: int, adding: bool = False) -> None:
-    """Select a key that is about to be dragged. One that is selected brings the others along."""
+def select_for_drag(workspace: Workspace, channel: Channel, key: int, adding: bool = False) -> None:
+    """Select a key for a drag. If it is selected already, the whole selection is dragged."""
     if key not in workspace.selection.group.get(channel, NO_KEYS):
         add_to_selection(workspace, {channel: np.array([key])}, adding)
 
 
 def select_for_menu(workspace: Workspace, channel: Channel, key: int) -> None:
     """Select a key and make its track the active one, so that its menu offers its modes."""
-    take_hold(workspace, channel, key)
+    select_for_drag(workspace, channel, key)
     workspace.select_group(workspace.selection.group, channel)
 
 
@@ -63,7 +63,7 @@ def time_text(workspace: Workspace, time: float) -> str:
     return f"{time:.3f} s, frame {frame_at(time, workspace.scene.fps)}"
 
 
-class TimeGrip:
+class TimeDrag:
     """Turns a drag into a shift in time, measured from the keys as they were at the press."""
 
     def __init__(self, workspace: Workspace, axis: TimeAxis, press: Pointer, time: float) -> None:
@@ -72,7 +72,7 @@ class TimeGrip:
         self._workspace, self._axis, self._press, self._time = workspace, axis, press, time
 
     def seconds(self, pointer: Pointer) -> float:
-        """How far it has been taken, in the keys' own time. A typed amount is in frames."""
+        """How far the keys have been dragged, in their own time. A typed amount is in frames."""
         pixels = pointer.x - self._press.x
         if abs(pixels) <= SLOP and not pointer.ctrl and pointer.value is None:
             return 0.0
@@ -94,15 +94,15 @@ class TimeGrip:
 
 def slide(workspace: Workspace, axis: TimeAxis, press: Pointer, channel: Channel, key: int) -> Drag:
     """Drag a key in time, with any others that are selected."""
-    take_hold(workspace, channel, key, press.shift)
-    grip = TimeGrip(workspace, axis, press, float(workspace.times_of(channel)[key]))
-    noun = "keys" if len(grip.group) > 1 else key_noun(channel)
+    select_for_drag(workspace, channel, key, press.shift)
+    drag = TimeDrag(workspace, axis, press, float(workspace.times_of(channel)[key]))
+    noun = "keys" if len(drag.group) > 1 else key_noun(channel)
     note = "  ·  Later keys are pushed along" if workspace.ripple_edit else ""
-    if is_paced(workspace.scene, TrackId(grip.obj.name, channel)):
+    if is_paced(workspace.scene, TrackId(drag.obj.name, channel)):
         note = "  ·  The timing sets when this plays"
     with workspace.editing(f"Move {noun} in time"):
         while pointer := (yield):
-            if workspace.preview(grip.shift(pointer)):
+            if workspace.preview(drag.shift(pointer)):
                 reached = time_text(workspace, workspace.times_of(channel)[key])
                 workspace.hint_changed.emit(
                     f"{reached}{note}  ·  Type a number of frames  ·  {DRAG_HINT}"
@@ -113,23 +113,23 @@ def stretch(workspace: Workspace, axis: TimeAxis, press: Pointer, end: int) -> D
     """Scale the selection by its first (0) or last (1) end."""
     span = selected_span(workspace)
     assert span is not None
-    grip, playhead = TimeGrip(workspace, axis, press, span[end]), workspace.key_time
-    first, last = group_span(grip.obj.authored, grip.group)
-    held, fixed = sorted((first, last), key=lambda t: abs(t - time_for_key(grip.obj, span[end])))
+    drag, playhead = TimeDrag(workspace, axis, press, span[end]), workspace.key_time
+    first, last = group_span(drag.obj.authored, drag.group)
+    held, fixed = sorted((first, last), key=lambda t: abs(t - time_for_key(drag.obj, span[end])))
     with workspace.editing("Scale keys in time"):
         while pointer := (yield):
             about = playhead if pointer.shift and playhead != held else fixed
             edit = partial(
                 edits.scale_group,
-                name=grip.obj.name,
-                group=grip.group,
+                name=drag.obj.name,
+                group=drag.group,
                 about=about,
-                factor=pointer.value or 1 + grip.seconds(pointer) / (held - about),
+                factor=pointer.value or 1 + drag.seconds(pointer) / (held - about),
                 pushing=workspace.ripple_edit and held == last,
                 on_frames=not pointer.ctrl,
             )
             if workspace.preview(edit):
-                start, stop = group_span(workspace.scene[grip.obj.name], grip.group)
+                start, stop = group_span(workspace.scene[drag.obj.name], drag.group)
                 workspace.hint_changed.emit(
                     f"{(stop - start) / (last - first):.0%}, {stop - start:.3f} s"
                     f"  ·  Shift scales about the playhead  ·  Type a factor  ·  {DRAG_HINT}"
