@@ -69,7 +69,7 @@ def test_a_loop_stays_closed_when_a_key_is_pasted_in_it_or_on_its_seam(time):
 def test_duplicated_keys_follow_the_originals_and_push_the_rest_along():
     scene, times = edits.duplicate_keys(scene_of(rotation=SPINS), "It", {"rotation": [0, 1]})
     assert times["rotation"].tolist() == [2, 3] and scene.duration == 5
-    assert np.allclose(scene["It"].rotation.segment_turns[[0, 2, 3, 4], 1], (7, 7, 13, 1))
+    assert np.allclose(scene["It"].rotation.turns[[0, 2, 3, 4], 1], (7, 7, 13, 1))
 
 
 def test_a_duplicated_loop_goes_round_twice():

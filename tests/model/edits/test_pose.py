@@ -85,8 +85,7 @@ def test_deleting_a_key_among_short_turns_about_many_axes_leaves_a_short_turn(ma
     for _ in range(30):
         scene = scene_of(None, QuaternionSpline.through(range(3), make.quaternions(3)))
         assert (
-            np.linalg.norm(edits.delete_keys(scene, ROTATION, [1])["Cube"].rotation.segment_turns)
-            < np.pi
+            np.linalg.norm(edits.delete_keys(scene, ROTATION, [1])["Cube"].rotation.turns) < np.pi
         )
 
 
