@@ -45,7 +45,7 @@ def in_dialog(user, title, act):
         if (
             dialog is not None
             and dialog.windowTitle().startswith(title)
-            and hasattr(dialog, "proceed")
+            and hasattr(dialog, "accept_button")
         ):
             act(dialog)
         else:
