@@ -140,3 +140,29 @@ def is_set(vectors: Array) -> Flags:
 def set_or(vectors: Array, default: ArrayLike) -> Array:
     """Optional vectors, with a default in place of those that are not set."""
     return np.where(np.isnan(vectors), default, vectors)
+
+
+def midpoints(bounds: Array) -> Array:
+    """The middle of each interval between neighbouring bounds."""
+    return (bounds[:-1] + bounds[1:]) / 2
+
+
+def running_total(steps: Array) -> Array:
+    """Zero, and then the sum so far after each step."""
+    return np.append(0, steps.cumsum())
+
+
+def nearest_rows(ordered: NDArray[Any], values: NDArray[Any]) -> Indices:
+    """For each value, the index of the nearest entry of an array that is in rising order."""
+    return np.interp(values, ordered, np.arange(len(ordered))).round().astype(np.intp)
+
+
+def group_ranks(sizes: Indices) -> tuple[Indices, Indices]:
+    """For groups of these sizes laid end to end: each member's group, and its place in it."""
+    groups = np.repeat(np.arange(len(sizes)), sizes)
+    return groups, np.arange(len(groups)) - (np.cumsum(sizes) - sizes)[groups]
+
+
+def agreeing_signs(a: Array, b: Array) -> Array:
+    """For each pair of vectors, -1 if they point away from each other, and otherwise 1."""
+    return np.where(dot(a, b) < 0, -1.0, 1.0)

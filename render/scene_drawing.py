@@ -98,7 +98,7 @@ def _paths_and_ghosts(display: SceneDisplay) -> list[Item]:
     items: list[Item] = []
     if layers.path:
         others = (each for each in display.table.objects if each.name != display.active)
-        keyed = (each.name for each in others if len(each.authored.position or ()) > 1)
+        keyed = (each.name for each in others if each.authored.animates("position"))
         items += _quiet_lines(tuple(map(display.path_of, islice(keyed, MOST_QUIET_PATHS))))
     if path is None:
         return items

@@ -88,7 +88,7 @@ def _eight(sizes: PresetDefaults, obj: SceneObject, _: float) -> dict[str, Any]:
 
 
 def _turntable(sizes: PresetDefaults, obj: SceneObject, time: float) -> dict[str, Any]:
-    travels = {"keep_path": False} if len(obj.position or ()) > 1 else {}
+    travels = {"keep_path": False} if obj.animates("position") else {}
     return {"middle": sizes.middle, "time": time, "clockwise": False, **travels}
 
 

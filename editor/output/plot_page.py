@@ -36,7 +36,7 @@ def moving_objects(scene: Scene) -> list[str]:
     names = [
         each.name
         for each in scene.shown
-        if each.aim or len(each.position or ()) > 1 or len(each.rotation or ()) > 1
+        if each.aim or each.animates("position") or each.animates("rotation")
     ]
     return names or [each.name for each in scene.shown[:1]]
 

@@ -17,7 +17,7 @@ _MANY_KEYS, _MANY_LAYERED_KEYS, _MANY_OBJECTS = 10_000, 100, 100
 
 def is_slow_to_plan(obj: SceneObject) -> bool:
     """Whether timing an object, aiming it or checking its limits takes too long for a drag."""
-    timing = obj.timing if obj.timing and obj.timing.enabled else None
+    timing = obj.active_timing
     if timing and timing.pace == "limits":
         return True
     layered = timing or obj.aim or obj.limits.given
@@ -62,7 +62,7 @@ def verdicts_on(scene: Scene, name: str | None) -> Verdicts:
         return [
             (channel, joints.worst)
             for channel in POSE_CHANNELS
-            if len(obj.track(channel) or ()) > 1 or (obj.aim and channel == "rotation")
+            if obj.animates(channel) or (obj.aim and channel == "rotation")
             if (joints := joints_of(scene, TrackId(obj.name, channel)))
         ]
 

@@ -4,7 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ..arrays import EPSILON, Array, Indices
+from ..arrays import EPSILON, Array, Indices, nearest_rows
 from ..curves.jets import Jet
 from ..curves.knots import Side
 from ..curves.sampling_grids import Timeline
@@ -15,7 +15,6 @@ from ..rotation import rates
 from ..scene.channels import TRANSFORM, Channel
 from ..scene.dependencies import needs_of
 from ..scene.objects import TrackId
-from ..timing.peaks import nearest_rows
 
 POSE_CHANNELS: tuple[Channel, ...] = ("position", "rotation")
 
@@ -26,7 +25,7 @@ class ChannelMotion:
     def __init__(self, scene: Scene, which: TrackId) -> None:
         self.scene, self.which, self.obj = scene, which, scene.played(which.name)
         self.constraint = self.obj.constraint_on(which.channel)
-        self.keyed = len(self.obj.authored.track(which.channel) or ()) > 1
+        self.keyed = self.obj.authored.animates(which.channel)
         # Whether a timing or a constraint makes it play differently from its keys.
         self.layered = bool(self.constraint or (self.keyed and self.obj.warp))
 

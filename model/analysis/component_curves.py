@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 
 from ..arrays import Array, Flags, Indices
-from ..curves.key_modes import velocities_at
+from ..curves.key_modes import rates_at
 from ..curves.modes import Mode, among
 from ..curves.neighbours import per_side
 from ..curves.sampling_grids import knots_between
@@ -114,7 +114,7 @@ class KeyTangents:
 
     def slopes(self, track: Track, order: str) -> Array:
         """How fast each component changes, for each second of the scene."""
-        rates = velocities_at(track, self.keys)[np.arange(len(self.keys)), self.sides]
+        rates = rates_at(track, self.keys)[np.arange(len(self.keys)), self.sides]
         if isinstance(track, QuaternionSpline):
             for row, angles in enumerate(components_at(track, track.times[self.keys], order)):
                 rates[row] = np.linalg.pinv(euler_rate_matrix(angles, order), 1e-6) @ rates[row]

@@ -6,8 +6,16 @@ from math import comb
 import numpy as np
 
 from ..arrays import Array
+from ..errors import WeldlineError
 
 MAX_DEGREE = 256
+
+
+def checked_degree(degree: int) -> int:
+    """A degree that a segment may have, or an error."""
+    if isinstance(degree, np.ndarray) or degree not in range(1, MAX_DEGREE + 1):
+        raise WeldlineError(f"the degree must be a whole number from 1 to {MAX_DEGREE}")
+    return int(degree)
 
 
 def casteljau(points: Array, fraction: float) -> list[Array]:

@@ -13,12 +13,8 @@ from .track import IN, OUT, AnyTrack, Track
 SAME_VELOCITY = 1e-9
 
 
-def velocities_at(track: Track, keys: ArrayLike) -> Array:
-    """The velocity that plays just before and just after each of these keys."""
-    return _rates_at(track, keys, 1)
-
-
-def _rates_at(track: Track, keys: ArrayLike, order: int) -> Array:
+def rates_at(track: Track, keys: ArrayLike, order: int = 1) -> Array:
+    """A derivative as it plays just before and just after each of these keys."""
     times = track.times[track.key_indices(keys)]
     return np.stack([track(times, order, side) for side in SIDES], axis=1)
 
@@ -28,7 +24,7 @@ def moving_rates_at(track: Track, keys: ArrayLike, order: int = 1) -> Array:
 
     On a side where a step holds still, the other side's rate is given instead.
     """
-    rates = _rates_at(track, keys, order)
+    rates = rates_at(track, keys, order)
     held = per_side(track.holds, track.loop, False)[track.key_indices(keys)]
     rates[held] = rates[:, ::-1][held]
     return rates
@@ -41,7 +37,7 @@ def _velocity_jumps(track: Track, keys: ArrayLike) -> Flags:
     """
     keys, around = track.key_indices(keys), Neighbours.of(track)
     velocities = moving_rates_at(track, keys)
-    gained = lengths(_rates_at(track, keys, 2)) * (around.durations * around.present)[keys]
+    gained = lengths(rates_at(track, keys, 2)) * (around.durations * around.present)[keys]
     speeds = lengths(velocities) + lengths(around.slopes[keys]) + gained
     return lengths(velocities[:, OUT] - velocities[:, IN]) > SAME_VELOCITY * speeds.max(axis=1)
 

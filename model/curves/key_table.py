@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence, Sized
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import KW_ONLY, dataclass, fields, replace
 from functools import cached_property
 from typing import Any, ClassVar, Self
 
@@ -30,10 +30,11 @@ class KeyTable(ABC):
     times: Array
     values: Array
     modes: Modes
-    loop: bool = field(default=False, kw_only=True)
-    velocities: Array = field(default=UNSET, kw_only=True)  # in and out; NaN until set
-    accelerations: Array = field(default=UNSET, kw_only=True)  # of c2 keys; NaN is automatic
-    intended: Flags = field(default=UNSET, kw_only=True)  # a jolt here is meant
+    _: KW_ONLY
+    loop: bool = False
+    velocities: Array = UNSET  # in and out; NaN until set
+    accelerations: Array = UNSET  # of c2 keys; NaN is automatic
+    intended: Flags = UNSET  # a jolt here is meant
 
     MODES: ClassVar[tuple[Mode, ...]]
 

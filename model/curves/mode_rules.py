@@ -110,13 +110,8 @@ class ModeRules:
         assert self.tcb is not None
         tension, continuity, bias = self.tcb.T[..., None]
         past, future = (1 - tension) * (1 + bias), (1 - tension) * (1 - bias)
-        arriving = self.around.parabola_velocities(
-            past * (1 - continuity), future * (1 + continuity)
-        )
-        leaving = self.around.parabola_velocities(
-            past * (1 + continuity), future * (1 - continuity)
-        )
-        sides = np.stack([arriving, leaving], axis=1)
+        weights = ((past * (1 - each), future * (1 + each)) for each in (continuity, -continuity))
+        sides = np.stack([self.around.parabola_velocities(*each) for each in weights], axis=1)
         ends = ~self.around.interior
         sides[ends] = self.around.slopes[ends]
         return self.around.with_relaxed_ends(sides)[keys]

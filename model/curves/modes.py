@@ -61,11 +61,7 @@ _SUMMARIES = {
 }
 
 _COMMON = (Mode.AUTO, Mode.REST, Mode.C2, Mode.C1)
-WELD_MODES = (
-    *_COMMON,
-    *(Mode.ALIGNED, Mode.CORNER, Mode.LINEAR, Mode.STEP),
-    *(Mode.NATURAL, Mode.MIN_JERK, Mode.CATMULL_ROM),
-)
+WELD_MODES = tuple(mode for mode in Mode if mode not in (Mode.SQUAD, Mode.NORMALISED))
 ROTATION_MODES = (*_COMMON, Mode.SQUAD, Mode.LINEAR, Mode.STEP, Mode.NORMALISED)
 
 # Modes that store a velocity, and those of them that use one for both sides.
@@ -73,9 +69,9 @@ ONE_VELOCITY = (Mode.C1, Mode.C2)
 USER_VELOCITY = (*ONE_VELOCITY, Mode.ALIGNED, Mode.CORNER, Mode.NORMALISED)
 # A step may store one too, at which it is reached with no acceleration. Repairs set it to zero.
 STORED_VELOCITY = (*USER_VELOCITY, Mode.STEP)
-# Modes that promise a continuous acceleration.
 SOLVED_TOGETHER = (Mode.NATURAL, Mode.MIN_JERK)  # each such key depends on all the others
-SMOOTHEST = (Mode.AUTO, Mode.REST, Mode.C2, Mode.NATURAL, Mode.MIN_JERK)
+# Modes that promise a continuous acceleration.
+SMOOTHEST = (Mode.AUTO, Mode.REST, Mode.C2, *SOLVED_TOGETHER)
 
 
 def parse_mode(name: str | Mode, allowed: tuple[Mode, ...]) -> Mode:

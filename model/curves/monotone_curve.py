@@ -4,7 +4,7 @@ from typing import Self
 
 import numpy as np
 
-from ..arrays import EPSILON, Array, Indices, ratio
+from ..arrays import EPSILON, Array, Indices, ratio, running_total
 from .jets import Jet
 from .knots import Knots, Side
 from .piecewise import Piecewise
@@ -28,14 +28,7 @@ class MonotoneCurve:
     @classmethod
     def hermite(cls, times: Array, levels: Array, rates: Array) -> Self:
         """A quintic Hermite curve. `rates` are by piece, end, and first or second derivative."""
-        count = len(rates)
-        shapes = Segments(
-            np.diff(times),
-            np.diff(levels)[:, None],
-            np.full((count, 2), 2),
-            rates[..., None],
-            np.empty((count, 0, 1)),
-        )
+        shapes = Segments.quintic(np.diff(times), np.diff(levels)[:, None], rates[..., None])
         return cls(times, levels, shapes.offsets()[..., 0])
 
     @classmethod
@@ -45,12 +38,12 @@ class MonotoneCurve:
             np.pad(slopes.cumsum(axis=1), ((0, 0), (1, 0)))
             * (np.diff(times) / slopes.shape[1])[:, None]
         )
-        return cls(times, np.append(0, offsets[:, -1].cumsum()), offsets)
+        return cls(times, running_total(offsets[:, -1]), offsets)
 
     def jet(self, times: Array, order: int = 0, side: Side = "right") -> Jet:
         """The value and its derivatives up to some order."""
-        pieces, fractions = self._knots.locate(times, side, inner_ends=True)
-        return [self._curve.evaluate(pieces, fractions, k)[:, 0] for k in range(order + 1)]
+        located = self._knots.locate(times, side, inner_ends=True)
+        return [part[:, 0] for part in self._curve.jet(*located, order)]
 
     def __call__(self, times: Array) -> Array:
         """The value at each time."""
@@ -79,9 +72,8 @@ class MonotoneCurve:
         between = np.flatnonzero(first == end)
         pieces = first[between]
         spans = self.times[pieces] - self.times[pieces - 1]
-        times[between] = self.times[pieces - 1] + spans * self._fractions(
-            pieces, values[between], spans
-        )
+        fractions = self._fractions(pieces, values[between], spans)
+        times[between] = self.times[pieces - 1] + spans * fractions
         return times
 
     def _fractions(self, pieces: Indices, values: Array, spans: Array) -> Array:
@@ -96,10 +88,7 @@ class MonotoneCurve:
             rows, now, error = rows[unsettled], now[unsettled], error[unsettled]
             if not len(rows):
                 break
-            low[rows], high[rows] = (
-                np.where(error < 0, now, low[rows]),
-                np.where(error > 0, now, high[rows]),
-            )
+            low[rows[error < 0]], high[rows[error > 0]] = now[error < 0], now[error > 0]
             slopes = self._curve.evaluate(pieces[rows], now, 1)[:, 0] * spans[rows]
             stepped = now - ratio(error, slopes, np.inf)
             inside = (stepped > low[rows]) & (stepped < high[rows])

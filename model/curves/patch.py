@@ -13,7 +13,7 @@ import numpy as np
 from ..arrays import Flags, Indices
 from .columns import is_blank
 from .key_table import KeyTable
-from .modes import Mode, among
+from .modes import SOLVED_TOGETHER, among
 
 Rows = TypeVar("Rows")
 Table = TypeVar("Table", bound=KeyTable)
@@ -47,10 +47,7 @@ class Patch(Generic[Table]):
         fresh = _near(changed, REACH + 1, len(track))
         cut = np.flatnonzero(_near(changed, 2 * REACH + 2, len(track)))
         modes = np.append(track.modes[cut], base.modes[rows[cut]])
-        if (
-            len(cut) > _LARGEST_SHARE * len(track)
-            or among(modes, Mode.NATURAL, Mode.MIN_JERK).any()
-        ):
+        if len(cut) > _LARGEST_SHARE * len(track) or among(modes, *SOLVED_TOGETHER).any():
             return None
         rows[cut[fresh[cut]]] = np.flatnonzero(fresh[cut])
         return cls(base, track.taken(cut, track.times[cut], track.loop), fresh, rows)

@@ -46,6 +46,10 @@ class Piecewise:
             np.matmul(table[..., pieces[start]], weights[:, start:end], values[:, start:end])
         return values.T
 
+    def jet(self, pieces: Indices, fractions: Array, order: int) -> list[Array]:
+        """The value and every derivative up to `order`."""
+        return [self.evaluate(pieces, fractions, each) for each in range(order + 1)]
+
     def _table(self, order: int) -> Array:
         """A derivative's control points (the hodograph): differences of those an order below."""
         if order not in self._tables:

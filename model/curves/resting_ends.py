@@ -2,11 +2,8 @@
 
 import numpy as np
 
-from .modes import Mode, Modes
+from .modes import SOLVED_TOGETHER, Mode, Modes
 from .track import AnyTrack, Track
-
-# The modes that a key takes from its neighbour when it stops being an end.
-_SHARED_MODES = (Mode.NATURAL, Mode.MIN_JERK)
 
 
 def with_resting_ends(track: AnyTrack, before: Track, always: bool = False) -> AnyTrack:
@@ -21,7 +18,7 @@ def with_resting_ends(track: AnyTrack, before: Track, always: bool = False) -> A
         rested = before.modes[end] == Mode.REST
         if (track.times[end] == before.times[end] and len(before) > 1) or not (rested or always):
             continue
-        if modes[end] == Mode.AUTO or (rested and modes[end] in _SHARED_MODES):
+        if modes[end] == Mode.AUTO or (rested and modes[end] in SOLVED_TOGETHER):
             modes[end] = Mode.REST
         former = track.key_at(before.times[end])
         if rested and modes[end] == Mode.REST and former and former < len(track) - 1:
@@ -47,7 +44,7 @@ def with_resting_seam(opened: AnyTrack) -> AnyTrack:
 
 
 def _passing_mode(track: Track, neighbour: int) -> Mode:
-    return track.mode(neighbour) if track.mode(neighbour) in _SHARED_MODES else Mode.AUTO
+    return track.mode(neighbour) if track.mode(neighbour) in SOLVED_TOGETHER else Mode.AUTO
 
 
 def _with_modes(track: AnyTrack, modes: Modes) -> AnyTrack:

@@ -24,11 +24,9 @@ def knots_between(
     found = [np.array([start, stop])]
     for times, loop in timelines:
         first, period = times[0], times[-1] - times[0]
-        laps = (
-            range(int((start - first) // period), int((stop - first) // period) + 1)
-            if loop
-            else range(1)
-        )
+        laps = range(1)
+        if loop:
+            laps = range(int((start - first) // period), int((stop - first) // period) + 1)
         if laps.stop - laps.start > most:
             return None
         for lap in laps:
@@ -92,10 +90,8 @@ def with_peaks(
         found = size_at(probes[:, 1:-1].ravel()).reshape(len(tops), -1)
         best = found.argmax(axis=1)
         higher = found[rows, best] > sizes[tops]
-        times[tops[higher]], sizes[tops[higher]] = (
-            probes[rows, best + 1][higher],
-            found[rows, best][higher],
-        )
+        times[tops[higher]] = probes[rows, best + 1][higher]
+        sizes[tops[higher]] = found[rows, best][higher]
         step = (high - low) / (_PEAK_PROBES - 1)
         low, high = np.maximum(times[tops] - step, low), np.minimum(times[tops] + step, high)
     return times, sizes

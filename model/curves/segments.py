@@ -31,6 +31,11 @@ class Segments:
         """The segments between keys that ask for these derivatives."""
         return cls(durations, chords, by_segment(keys.counts), by_segment(keys.rates), inner)
 
+    @classmethod
+    def quintic(cls, durations: Array, chords: Array, rates: Array) -> Self:
+        """Segments that each meet a velocity and an acceleration at both ends."""
+        return cls(durations, chords, np.full((len(chords), 2), 2), rates, no_inner_points(chords))
+
     @cached_property
     def degrees(self) -> Indices:
         """Each segment's degree: one for the line, and one more for each rate and inner point."""
@@ -87,14 +92,18 @@ class Segments:
         return points
 
 
+def no_inner_points(chords: Array) -> Array:
+    """The `inner` of segments that their ends alone shape."""
+    return chords[:, None][:, :0]
+
+
 def quintics(times: Array, ends: Array, loop: bool = False) -> Piecewise:
     """Quintic Hermite pieces, which need not meet.
 
     `ends` has the value and two derivatives, by piece, end, order of derivative and component.
     """
-    count, values = len(ends), ends[:, :, 0]
-    chords, inner = values[:, 1] - values[:, 0], np.empty((count, 0, ends.shape[-1]))
-    shapes = Segments(np.diff(times), chords, np.full((count, 2), 2), ends[:, :, 1:], inner)
+    values = ends[:, :, 0]
+    shapes = Segments.quintic(np.diff(times), values[:, 1] - values[:, 0], ends[:, :, 1:])
     starts = np.concatenate([values[:1, 0], values[:, 0], values[-1:, 1]])
     return Piecewise(Knots(times, loop), starts, shapes.offsets())
 

@@ -1,7 +1,7 @@
 """A spline as its author sees it: keys with modes, compiled to one playable curve."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import KW_ONLY, dataclass, replace
 from functools import cached_property
 from typing import Self
 
@@ -10,13 +10,13 @@ from numpy.typing import ArrayLike
 
 from ..arrays import Array, Flags, angle_between, is_set, lengths, numbers, rows_of
 from ..errors import WeldlineError
-from .bezier import MAX_DEGREE
+from .bezier import MAX_DEGREE, checked_degree
 from .columns import UNSET, Column, key_values, rising_times
 from .global_modes import solve_welds
 from .incremental import incremental
 from .knots import Side
 from .mode_rules import ModeRules
-from .modes import WELD_MODES, Mode, Modes, among
+from .modes import SOLVED_TOGETHER, WELD_MODES, Mode, Modes, among
 from .neighbours import Neighbours
 from .piecewise import Piecewise
 from .segments import Segments
@@ -34,9 +34,10 @@ class Spline(Track):
     Its keys are called welds, as they join the Bezier segments.
     """
 
-    tcb: Array = field(default=UNSET, kw_only=True)  # tension, continuity, bias of catmull-rom
-    straight: Flags = field(default=UNSET, kw_only=True)
-    inner: Array = field(default=UNSET, kw_only=True)  # see `Segments`
+    _: KW_ONLY
+    tcb: Array = UNSET  # tension, continuity, bias of catmull-rom
+    straight: Flags = UNSET
+    inner: Array = UNSET  # see `Segments`
 
     MODES = WELD_MODES
     MAX_ORDER = MAX_DEGREE
@@ -69,9 +70,7 @@ class Spline(Track):
     @classmethod
     def bezier(cls, points: ArrayLike, degree: int = 3, times: ArrayLike | None = None) -> Self:
         """A chain of Bezier curves that share their end points: degree * n + 1 points in all."""
-        if isinstance(degree, np.ndarray) or degree not in range(1, MAX_DEGREE + 1):
-            raise WeldlineError(f"the degree must be a whole number from 1 to {MAX_DEGREE}")
-        degree, points = int(degree), np.atleast_1d(numbers(points, "points"))
+        degree, points = checked_degree(degree), np.atleast_1d(numbers(points, "points"))
         count, spare = divmod(len(points) - 1, degree)
         if spare or count < 1:
             raise WeldlineError(f"degree {degree} needs {degree} * n + 1 points, not {len(points)}")
@@ -148,7 +147,7 @@ class Spline(Track):
         """Each weld's rates: by the local rules first, and then by the global solve."""
         rules = ModeRules(self, self.tcb)
         chosen = rules.derivatives()
-        solved = among(self.modes, Mode.NATURAL, Mode.MIN_JERK)
+        solved = among(self.modes, *SOLVED_TOGETHER)
         if self.straight.any():
             solved &= ~rules.follow_straight(chosen, self.straight[:-1])
         if solved.any():
@@ -199,6 +198,14 @@ class Spline(Track):
         for source, mine, own in self.patch.sources(pieces):
             values[mine] = source.curve.evaluate(own, fractions[mine], order)
         return values
+
+
+def quintic_through(times: Array, values: Array, velocities: Array, accelerations: Array) -> Spline:
+    """A quintic Hermite spline: `c2` welds with these values and rates."""
+    both = np.stack([velocities, velocities], axis=1)
+    return replace(
+        Spline.through(times, values, "c2"), velocities=both, accelerations=accelerations
+    )
 
 
 def _modes_of_handles(velocities: Array) -> Modes:

@@ -1,7 +1,6 @@
 """Inserting welds and changing degrees, while a spline keeps its shape as far as it can."""
 
 from dataclasses import replace
-from math import comb
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,7 +10,7 @@ from ..errors import WeldlineError
 from . import bezier
 from .key_modes import moving_rates_at, with_fixed_rates, with_mode
 from .keying import with_new_key
-from .modes import USER_VELOCITY, Mode, among
+from .modes import SOLVED_TOGETHER, USER_VELOCITY, Mode, among
 from .spline import Spline
 from .track import IN, OUT
 
@@ -118,9 +117,7 @@ def with_degree(spline: Spline, segment: int, degree: int) -> Spline:
 
     A lower one may have too few points for its welds' rates, which then get less smooth modes.
     """
-    if degree not in range(1, bezier.MAX_DEGREE + 1):
-        raise WeldlineError(f"the degree must be a whole number from 1 to {bezier.MAX_DEGREE}")
-    segment, degree = spline.segment_index(segment), int(degree)
+    degree, segment = bezier.checked_degree(degree), spline.segment_index(segment)
     if spline.holds[segment]:
         raise WeldlineError("a step has no degree: give its weld another mode first")
     if degree == 1:
@@ -150,7 +147,7 @@ def _dependent_welds(spline: Spline, segment: int) -> Indices:
     if spline.straight[segment]:
         led = ~among(spline.modes[ends], Mode.LINEAR, Mode.STEP)
     else:
-        led = among(spline.modes[ends], Mode.NATURAL, Mode.MIN_JERK)
+        led = among(spline.modes[ends], *SOLVED_TOGETHER)
     # A min-jerk weld also chooses whatever its neighbours leave open.
     near = np.union1d(beside, beside + 1)
     return np.union1d(ends[led], near[spline.modes[near] == Mode.MIN_JERK])
@@ -185,8 +182,7 @@ def with_rest_at(spline: Spline, welds: Indices, moving: Indices) -> Spline:
     squares. A quarter of a circle stays within about a hundredth of its radius.
     """
     rested, degree = with_mode(spline, welds, Mode.REST), _EASED_DEGREE
-    fractions, places = np.linspace(0, 1, 33)[:, None], np.arange(degree + 1)
-    basis = [comb(degree, k) for k in places] * fractions**places * (1 - fractions) ** places[::-1]
+    basis = bezier.bernstein(degree, np.linspace(0, 1, 33)).T
     for segment in moving[spline.segments.degrees[moving] > 1].tolist():
         leaves, arrives = ~np.isin([segment, segment + 1], welds)
         ease = np.array([0, 0.2 * leaves, 0.4 * leaves, 1 - 0.4 * arrives, 1 - 0.2 * arrives, 1])

@@ -84,7 +84,7 @@ class Snapshot:
         header = _Header(title, bytes(self.path) if self.path else None, self.stamp, tracks, inputs)
         texts = (
             msgspec.json.encode(header),
-            weld.encode(self.scene.changed(objects=tuple(objects)), file.parent),
+            weld.encode(self.scene.with_objects(objects), file.parent),
         )
         with storage.drafts_of([file]) as (draft,), draft.open("wb") as stream:
             # Given a real file, numpy writes to it directly, and may not notice a full disk.
@@ -106,7 +106,7 @@ class Snapshot:
     def _from(cls, stream: BinaryIO, folder: Path) -> Self:
         header = msgspec.json.decode(npy.read_array(stream).tobytes(), type=_Header)
         scene = weld.decode(npy.read_array(stream).tobytes(), folder)
-        objects = {each.name: each for each in scene}
+        objects = dict(scene.by_name)
         for long in header.tracks:
             columns: dict[str, Any] = {name: npy.read_array(stream) for name in long.columns}
             kind = QuaternionSpline if long.channel == "rotation" else Spline
@@ -117,5 +117,5 @@ class Snapshot:
             Input(Path(os.fsdecode(file)), name, meshes=meshes)
             for file, name, meshes in header.inputs
         )
-        scene = scene.changed(objects=tuple(objects.values()))
+        scene = scene.with_objects(objects.values())
         return cls(scene, header.title, path, header.stamp, inputs)

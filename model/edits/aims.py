@@ -8,7 +8,7 @@ from ..arrays import Array
 from ..evaluation.scene import Scene
 from ..rotation import quaternion
 from ..rotation.look_at import Aim
-from .centres import Geometries, box_centre, box_corners
+from .centres import Geometries, box_centre, box_corners, box_size
 
 
 def set_aim(scene: Scene, name: str, aim: Aim | None, time: float = 0.0) -> Scene:
@@ -30,12 +30,10 @@ def point_to_look_at(scene: Scene, name: str, time: float) -> tuple[float, ...]:
     """A first choice of point to aim at: below the middle of the path, or else 5 m ahead."""
     obj, (position, q) = scene.played(name), scene.pose(name, time)
     places = scene.pose(name, np.linspace(*obj.span, 257))[0]
-    point = (places.min(axis=0) + places.max(axis=0)) / 2
-    point -= scene.up_vector * np.ptp(places, axis=0).max() / 4
-    if not np.ptp(places, axis=0).any():
-        point = position + quaternion.rotate(
-            quaternion.multiply(q, obj.authored.lens.to_graphics), (0, 0, -5)
-        )
+    point = box_centre(places) - scene.up_vector * box_size(places) / 4
+    if not box_size(places):
+        facing = quaternion.multiply(q, obj.authored.lens.to_graphics)
+        point = position + quaternion.rotate(facing, (0, 0, -5))
     return tuple(point.round(3).tolist())
 
 
@@ -59,9 +57,8 @@ def look_at(
         corners = box_corners(scene, [scene[aim.target]], time, geometries or {})
         corners = corners if len(corners) else box_corners(scene, carried, time, geometries or {})
         if len(corners):
-            offset = (
-                box_centre(scene.transform(aim.target, time).from_world(corners)).round(9) + 0.0
-            )
+            own = scene.transform(aim.target, time).from_world(corners)
+            offset = box_centre(own).round(9) + 0.0
     return set_aim(clear_rotation(scene, name), name, replace(aim, offset=tuple(offset)), time)
 
 

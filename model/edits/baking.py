@@ -23,7 +23,7 @@ from ..fitting.refinement import refine
 from ..fitting.tightening import sources, tighten
 from ..rotation import rates
 from ..rotation.spline import QuaternionSpline
-from ..scene.channels import Channel
+from ..scene.channels import CHANNELS, Channel
 from ..scene.objects import SceneObject, TrackId
 from ..timing.settings import Limit
 
@@ -55,7 +55,7 @@ def bake(
 def bake_all(scene: Scene, tolerance: float, angle_tolerance: float) -> Scene:
     """Bake every object, for a writer that goes on to measure its result and to keep limits."""
     total = Tolerance(tolerance, angle_tolerance)
-    return _baked(scene, _budget(scene, [each.name for each in scene], total), keep_limits=False)
+    return _baked(scene, _budget(scene, scene.by_name, total), keep_limits=False)
 
 
 def _budget(scene: Scene, names: Collection[str], total: Tolerance) -> dict[TrackId, float]:
@@ -98,14 +98,14 @@ def _baked(scene: Scene, budget: dict[TrackId, float], keep_limits: bool = True)
 
 def _with_baked_tracks(scene: Scene, tracks: dict[TrackId, Track]) -> Scene:
     """The scene with these tracks, and without the timing layers and aims that they stand for."""
-    objects = {each.name: each for each in scene}
+    objects = dict(scene.by_name)
     for (name, channel), track in tracks.items():
         if not track.loop and _follows_a_loop(scene[name], channel):
             # Only the scene's ends cut the loop short, so it is meant to be moving there.
             track = track.updated([0, len(track) - 1], intended=True)
         timing = None if scene.played(name).warp else scene[name].timing
         objects[name] = replace(objects[name], aim=None, timing=timing).with_track(channel, track)
-    return scene.changed(objects=tuple(objects.values()))
+    return scene.with_objects(objects.values())
 
 
 def _follows_a_loop(obj: SceneObject, channel: Channel) -> bool:
@@ -116,9 +116,7 @@ def _follows_a_loop(obj: SceneObject, channel: Channel) -> bool:
 
 def _layered_channels(obj: EvaluatedObject) -> list[Channel]:
     """The channels that a timing or a constraint makes play differently from their keys."""
-    timed = [
-        channel for channel, track in obj.authored.tracks.items() if obj.warp and len(track) > 1
-    ]
+    timed = filter(obj.authored.animates, CHANNELS) if obj.warp else ()
     return list(dict.fromkeys([*timed, *(each.channel for each in obj.constraints)]))
 
 

@@ -16,17 +16,13 @@ def key_view(scene: Scene, name: str, time: float, eye: Array, rotation: Array) 
     """Key a camera to stand at `eye`, turned as a camera that looks along -Z would be."""
     scene, key_time = ready_to_key(scene, name, time, "position", "rotation")
     before = scene[name]
-    obj, frame = scene.played(name), scene.transform(scene[name].parent, time)
-    if obj.authored.aim is None:
-        own = frame.rotation_from_world(
-            quaternion.multiply(rotation, obj.authored.lens.to_graphics)
-        )
+    frame = scene.transform(before.parent, time)
+    if before.aim is None:
+        own = frame.rotation_from_world(quaternion.multiply(rotation, before.lens.to_graphics))
         scene = turn_to(scene, name, time, own)
     obj = scene.played(name)
-    arm = quaternion.rotate(
-        obj.value("rotation", time), obj.value("scale", time) * obj.authored.pivot
-    )
-    position = frame.from_world(eye) - obj.authored.pivot + arm
+    arm = quaternion.rotate(obj.value("rotation", time), obj.value("scale", time) * before.pivot)
+    position = frame.from_world(eye) - before.pivot + arm
     scene = key_channel(scene, TrackId(name, "position"), time, position)
     scene = _held_around(scene, before, "position", "rotation", key_time)
     return _held_around(scene, before, "rotation", "position", key_time)
@@ -40,7 +36,7 @@ def _held_around(
     Otherwise its new key would change the whole of the move.
     """
     track, value = scene[before.name].track(still), before.value(still, time)
-    if track is None or len(before.track(still) or ()) > 1 or len(before.track(moving) or ()) < 2:
+    if track is None or before.animates(still) or not before.animates(moving):
         return scene
     if before.aim or track.distance(track(time), value) < _ROUNDING:
         return scene

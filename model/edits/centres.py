@@ -1,4 +1,4 @@
-"""The centres of welds and of bodies, and aiming at a body's centre."""
+"""The centres of welds, and the bounding boxes of bodies."""
 
 from collections.abc import Iterable, Mapping
 from itertools import product
@@ -21,7 +21,7 @@ def weld_centre(places: Array, welds: Indices, up: Array) -> Array:
     chosen, weights = places[welds], np.ones(len(welds))
     if welds[0] == 0 and welds[-1] == len(places) - 1:
         apart = lengths(np.cross(places[-1] - places[0], up))
-        weights[[0, -1]] = 0.5 if apart <= 1e-9 * np.ptp(chosen, axis=0).max() else 1.0
+        weights[[0, -1]] = 0.5 if apart <= 1e-9 * box_size(chosen) else 1.0
     return np.average(chosen, axis=0, weights=weights)
 
 
@@ -41,3 +41,8 @@ def box_corners(
 def box_centre(points: Array) -> Array:
     """The centre of the bounding box of some points."""
     return (points.min(axis=0) + points.max(axis=0)) / 2
+
+
+def box_size(points: Array) -> float:
+    """The longest side of the bounding box of some points, or zero if there are none."""
+    return float(np.ptp(points, axis=0).max()) if len(points) else 0.0

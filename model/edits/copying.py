@@ -23,7 +23,7 @@ from .track_transforms import without_drift
 
 # The only object in a copy of keys has this name.
 COPIED_KEYS = "(copied keys)"
-# This starts the name of a stand_in that stands for a target which was not copied.
+# This starts the name of an empty that stands in for a target which was not copied.
 STAND_IN = "(stand-in) "
 
 

@@ -25,8 +25,8 @@ _STRAIGHTENED_DEGREE = 13
 def needs_timing_ease(scene: Scene, problem: Problem) -> bool:
     """Whether it is a start or stop of the very track that a constant speed is measured along."""
     obj = scene[problem.track.name]
-    steady = obj.timing is not None and obj.timing.enabled and obj.timing.pace == "constant"
-    measured = "position" if len(obj.position or ()) > 1 else "rotation"
+    steady = obj.pace == "constant"
+    measured = "position" if obj.animates("position") else "rotation"
     return steady and problem.standstill is not None and problem.track.channel == measured
 
 
@@ -36,13 +36,13 @@ def with_timing_eases(scene: Scene, name: str, sides: set[Side]) -> Scene:
     if (warp := played.warp) and warp.loop:
         # An ease applies at the seam too, where it needs the other one.
         sides = set(SIDES)
-    timing = obj.timing if obj.timing and obj.timing.enabled else Timing()
+    timing = obj.active_timing or Timing()
     seconds = float(f"{_EASE_SHARE * (played.span[1] - played.span[0]):.3g}")
     ease_in, ease_out = (seconds * (side in sides) for side in SIDES)
     timing = replace(
         timing, ease_in=timing.ease_in or ease_in, ease_out=timing.ease_out or ease_out
     )
-    return scene.with_object(replace(obj, timing=timing))
+    return scene.with_settings(name, timing=timing)
 
 
 def with_straight_end(scene: Scene, name: str, last: bool) -> Scene:

@@ -63,12 +63,12 @@ def fit(
 
 
 def _with_fits(scene: Scene, fitted: _Fitter, allowed: dict[TrackId, float]) -> Scene:
-    objects = {each.name: each for each in scene}
+    objects = dict(scene.by_name)
     for which, own in allowed.items():
         if (track := fitted(which, own)) is not scene.track(which):
             objects[which.name] = objects[which.name].with_track(which.channel, track)
     unchanged = all(objects[each.name] is each for each in scene)
-    return scene if unchanged else scene.changed(objects=tuple(objects.values()))
+    return scene if unchanged else scene.with_objects(objects.values())
 
 
 def _fit_recorded(

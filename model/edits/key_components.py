@@ -5,11 +5,11 @@ from numpy.typing import ArrayLike
 
 from ..analysis.component_curves import components_at, euler_rate_matrix, to_euler_order
 from ..arrays import Indices, number
-from ..curves.key_modes import velocities_at
+from ..curves.key_modes import rates_at
 from ..evaluation.scene import Scene
 from ..rotation import euler, quaternion
-from ..rotation.segment_turns import as_windings
 from ..rotation.spline import QuaternionSpline
+from ..rotation.winding import with_world_turns
 from ..scene.objects import TrackId
 from .keys import set_velocity
 
@@ -50,9 +50,7 @@ def _with_angle_added(
     # Where both ends turn alike, the segment turns with them.
     carried = np.isin(beside, keys) & np.isin(beside + 1, keys) & (place == 0)
     beside = beside[~carried]
-    turns_wanted = (track.chords + np.diff(turns, axis=0))[beside]
-    own = quaternion.rotate(quaternion.conjugate(turned.values[beside]), turns_wanted)
-    return turned.updated(beside, windings=as_windings(own))
+    return with_world_turns(turned, beside, (track.chords + np.diff(turns, axis=0))[beside])
 
 
 def tilt_component(
@@ -69,5 +67,5 @@ def tilt_component(
     axes = np.eye(track.rate_dimensions)
     if isinstance(track, QuaternionSpline):
         axes = euler_rate_matrix(components_at(track, track.times[[key]], order)[0], order)
-    velocity = velocities_at(track, [key])[0, side] + axes[:, component] * change
+    velocity = rates_at(track, [key])[0, side] + axes[:, component] * change
     return set_velocity(scene, which, key, side, velocity)

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..arrays import Array, number
+from ..arrays import Array, number, vector
 from ..curves import key_modes, keying
 from ..curves.modes import SOLVED_TOGETHER, Mode, among
 from ..curves.resting_ends import with_passing_seam, with_resting_ends, with_resting_seam
@@ -17,7 +17,7 @@ from ..rotation import winding
 from ..rotation.spline import QuaternionSpline
 from ..scene.channels import CHANNELS
 from ..scene.frames import snapped
-from ..scene.objects import TrackId, as_numbers
+from ..scene.objects import TrackId
 from .loop_unrolling import ready_to_key, repeats_at, unroll
 from .track_transforms import without_drift
 
@@ -35,7 +35,7 @@ def set_key(scene: Scene, which: TrackId, time: float, value: ArrayLike | None =
     obj, time = scene[which.name], number(time, "the time")
     track = obj.track(which.channel)
     value = obj.value(which.channel, time) if value is None else value
-    value = as_numbers(value, CHANNELS[which.channel].width, f"the {which.channel}")
+    value = vector(value, CHANNELS[which.channel].width, f"the {which.channel}")
     if track is None:
         kind = QuaternionSpline if which.channel == "rotation" else Spline
         return scene.with_track(which, kind.through([time], [value]))
@@ -43,19 +43,19 @@ def set_key(scene: Scene, which: TrackId, time: float, value: ArrayLike | None =
         scene = unroll(scene, which, time)
         track = scene.track(which)
         cut = int(np.abs(track.times - time).argmin())
-        if _same_pose(track, cut, np.array(value)):
+        if _same_pose(track, cut, value):
             return scene
         if cut == len(track) - 1 and track.mode(cut) == Mode.C2:
             # The loop's velocity means nothing at a new end.
             scene = set_mode(scene, which, [cut], Mode.REST)
     if (key := track.key_at(time)) is not None:
         return set_value(scene, which, key, value)
-    keyed = _with_new_key(track, time, np.array(value))
+    keyed = _with_new_key(track, time, value)
     held = with_holds_beside(keyed, time)
     if held is not keyed and len(solved := np.flatnonzero(among(track.modes, *SOLVED_TOGETHER))):
         # These welds would all choose afresh, and reshape the whole path, for a mere hold.
         pinned = key_modes.with_fixed_rates(track, solved, track, solved)
-        held = with_holds_beside(_with_new_key(pinned, time, np.array(value)), time)
+        held = with_holds_beside(_with_new_key(pinned, time, value), time)
     return scene.with_track(which, held)
 
 
@@ -121,7 +121,7 @@ def _with_new_key(track: Track, time: float, value: Array) -> Track:
 def set_value(scene: Scene, which: TrackId, key: int, value: ArrayLike) -> Scene:
     """Give a key a new value. Its time and its mode stay."""
     track = scene.track(which)
-    value = as_numbers(value, CHANNELS[which.channel].width, f"the {which.channel}")
+    value = vector(value, CHANNELS[which.channel].width, f"the {which.channel}")
     if isinstance(track, QuaternionSpline):
         return scene.with_track(which, winding.with_value(track, key, value))
     return scene.with_track(which, track.updated([key], values=value))
@@ -178,7 +178,7 @@ def set_acceleration(scene: Scene, which: TrackId, key: int, value: ArrayLike | 
 def set_tcb(scene: Scene, which: TrackId, keys: ArrayLike, tcb: ArrayLike) -> Scene:
     """Make welds `catmull-rom`, with this tension, continuity and bias."""
     track = set_mode(scene, which, keys, Mode.CATMULL_ROM).track(which)
-    tcb = as_numbers(tcb, 3, "tension, continuity and bias")
+    tcb = vector(tcb, 3, "tension, continuity and bias")
     return scene.with_track(which, track.updated(keys, tcb=tcb))
 
 
@@ -200,11 +200,9 @@ def close_loop(scene: Scene, which: TrackId) -> Scene:
 def open_loop(scene: Scene, which: TrackId) -> Scene:
     """Stop a track from repeating. If its seam was automatic, it starts and ends at rest."""
     track = scene.track(which)
-    return (
-        scene.with_track(which, with_resting_seam(replace(track, loop=False)))
-        if track.loop
-        else scene
-    )
+    if not track.loop:
+        return scene
+    return scene.with_track(which, with_resting_seam(replace(track, loop=False)))
 
 
 def time_to_reach(scene: Scene, track: Track, value: Array) -> float:

@@ -86,8 +86,8 @@ def _with_timing_baked(scene: Scene, name: str) -> Scene:
     if obj.aim:
         # The aim stays live. Only the keys that add to it are baked.
         plain = replace(plain, aim=obj.aim, rotation=obj.rotation, rest=obj.rest)
-        if len(obj.rotation or ()) > 1:
-            unaimed = bake(scene.with_object(replace(obj, aim=None)), name)
+        if obj.animates("rotation"):
+            unaimed = bake(scene.with_settings(name, aim=None), name)
             plain = replace(plain, rotation=unaimed[name].rotation)
     return scene.with_object(plain)
 

@@ -17,7 +17,7 @@ from .aims import aim_point
 def add_objects(scene: Scene, *added: SceneObject) -> Scene:
     """Add objects at the end. A name that is taken gets a number, and references to it follow."""
     old = [each.name for each in added]
-    names = dict(zip(old, unique_names(old, (each.name for each in scene)), strict=True))
+    names = dict(zip(old, unique_names(old, scene.by_name), strict=True))
     return scene.changed(objects=(*scene, *(_renamed(each, names) for each in added)))
 
 
@@ -60,7 +60,7 @@ def rename(scene: Scene, name: str, new_name: str) -> Scene:
     """Rename an object. Its children, and the aims at it, follow."""
     if new_name != scene[name].name and new_name in scene:
         raise WeldlineError(f"there is an object named {new_name!r} already")
-    return scene.changed(objects=tuple(_renamed(each, {name: new_name}) for each in scene))
+    return scene.with_objects(_renamed(each, {name: new_name}) for each in scene)
 
 
 def duplicate(scene: Scene, name: str) -> Scene:
@@ -78,24 +78,22 @@ def delete_object(scene: Scene, name: str) -> Scene:
         point = tuple(aim_point(scene, each.aim, scene.start))
         return replace(each, aim=replace(each.aim, target=None, point=point))
 
-    return scene.changed(
-        objects=tuple(without_target(each) for each in scene if each.name not in gone)
-    )
+    return scene.with_objects(without_target(each) for each in scene if each.name not in gone)
 
 
 def set_hidden(scene: Scene, name: str, hidden: bool) -> Scene:
     """Hide or show an object."""
-    return scene.with_object(replace(scene[name], hidden=hidden))
+    return scene.with_settings(name, hidden=hidden)
 
 
 def set_locked(scene: Scene, name: str, locked: bool) -> Scene:
     """Lock an object against edits in the window, or unlock it."""
-    return scene.with_object(replace(scene[name], locked=locked))
+    return scene.with_settings(name, locked=locked)
 
 
 def set_lens(scene: Scene, name: str, **changes: Any) -> Scene:
     """Change some fields of a camera's `Lens`."""
-    return scene.with_object(replace(scene[name], lens=replace(scene[name].lens, **changes)))
+    return scene.with_settings(name, lens=replace(scene[name].lens, **changes))
 
 
 def relink(scene: Scene, old_path: str, new_path: str) -> Scene:
@@ -106,11 +104,10 @@ def relink(scene: Scene, old_path: str, new_path: str) -> Scene:
 
 def replace_assets(scene: Scene, changes: Mapping[Asset, Asset]) -> Scene:
     """Every object that shows one of these meshes shows its replacement."""
-    changed = (
+    return scene.with_objects(
         replace(each, asset=changes.get(each.asset, each.asset)) if each.asset else each
         for each in scene
     )
-    return scene.changed(objects=tuple(changed))
 
 
 def check_locks(before: Scene, after: Scene) -> None:
@@ -122,14 +119,8 @@ def check_locks(before: Scene, after: Scene) -> None:
 
 def _motion(each: SceneObject) -> object:
     """All that a lock protects."""
-    return (
-        each.tracks,
-        each.rest,
-        each.pivot,
-        each.timing,
-        each.limits,
-        each.aim and replace(each.aim, target=None),
-    )
+    aim = each.aim and replace(each.aim, target=None)
+    return each.tracks, each.rest, each.pivot, each.timing, each.limits, aim
 
 
 def _renamed(each: SceneObject, names: dict[str, str]) -> SceneObject:

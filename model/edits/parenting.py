@@ -88,6 +88,6 @@ def _with_rotation_restated(obj: SceneObject, old: Transform, new: Transform) ->
         values=values,
         velocities=axes(track.velocities),
         accelerations=axes(track.accelerations),
-        windings=quaternion.rotate(quaternion.conjugate(values), windings),
+        windings=quaternion.unrotate(values, windings),
     )
     return obj.with_track("rotation", track)

@@ -61,10 +61,10 @@ def extend_path(scene: Scene, name: str, position: ArrayLike) -> Scene:
     if scene[name].position is None:
         scene = set_key(scene, which, scene.start)
     path = path_of(scene, name)
-    if not path.loop:
-        return set_key(scene, which, time_to_reach(scene, path, position), position)
     later = time_to_reach(scene, path, position)
-    scene = set_times(scene, which, np.array([len(path) - 1]), later)
+    if not path.loop:
+        return set_key(scene, which, later, position)
+    scene = set_times(scene, which, [-1], later)
     return set_key(scene, which, float(path.times[-1]), position)
 
 

@@ -3,8 +3,6 @@
 Their times are the scene's, which a timing layer maps to those of the keys.
 """
 
-from dataclasses import replace
-
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -34,9 +32,7 @@ def key_pose(scene: Scene, name: str, time: float) -> Scene:
 
 def move_by(scene: Scene, name: str, time: float, offset: Array) -> Scene:
     """Key the position, moved by an offset in the world."""
-    local = scene.transform(scene[name].parent, time).offset_from_world(
-        vector(offset, 3, "the offset")
-    )
+    local = scene.parent_transform(name, time).offset_from_world(vector(offset, 3, "the offset"))
     position = scene.played(name).value("position", time) + local
     return key_channel(scene, TrackId(name, "position"), time, position)
 
@@ -59,8 +55,8 @@ def turn_to(
 
 def turn_by(scene: Scene, name: str, time: float, turn: Array) -> Scene:
     """Turn by a rotation vector in the world. More than half a turn is kept as it was wound."""
-    local = scene.transform(scene[name].parent, time).turn_from_world(vector(turn, 3, "the turn"))
-    local = quaternion.rotate(quaternion.conjugate(scene.played(name).aim_at(time)), local)
+    local = scene.parent_transform(name, time).turn_from_world(vector(turn, 3, "the turn"))
+    local = quaternion.unrotate(scene.played(name).aim_at(time), local)
     keyed = scene[name].value("rotation", time_played(scene.played(name), time, "rotation"))
     rotation = quaternion.multiply(quaternion.from_turn(local), keyed)
     return turn_to(scene, name, time, rotation, local if lengths(local) > np.pi else None)
@@ -74,18 +70,16 @@ def reset_pose(scene: Scene, name: str, time: float) -> Scene:
 
 def stand_on_corner(scene: Scene, name: str, time: float) -> Scene:
     """Turn a cube so that its long diagonal is vertical."""
-    parent = scene.transform(scene[name].parent, time)
+    parent = scene.parent_transform(name, time)
     obj = scene.played(name)
     diagonal = np.where(obj.value("scale", time) == 0, 1, obj.value("scale", time))
-    up = quaternion.rotate(
-        quaternion.conjugate(obj.aim_at(time)), parent.offset_from_world(scene.up_vector)
-    )
+    up = quaternion.unrotate(obj.aim_at(time), parent.offset_from_world(scene.up_vector))
     return turn_to(scene, name, time, quaternion.aligning(diagonal, up))
 
 
 def set_pivot(scene: Scene, name: str, pivot: ArrayLike) -> Scene:
     """Set the point of an object's own space about which it turns and scales."""
-    return scene.with_object(replace(scene[name], pivot=as_numbers(pivot, 3, "the pivot")))
+    return scene.with_settings(name, pivot=as_numbers(pivot, 3, "the pivot"))
 
 
 def set_turn(scene: Scene, name: str, segment: int, turn: ArrayLike) -> Scene:
@@ -99,7 +93,7 @@ def turn_axis(scene: Scene, name: str, segment: int) -> Array:
     turn, starts = _turn_of(scene, name, segment), rotation_of(scene, name).values[:-1]
     if lengths(turn) > 1e-9:
         return unit(turn)
-    return quaternion.rotate(quaternion.conjugate(starts[segment]), scene.up_vector)
+    return quaternion.unrotate(starts[segment], scene.up_vector)
 
 
 def _turn_of(scene: Scene, name: str, segment: int) -> Array:
@@ -132,7 +126,7 @@ def scale_by(scene: Scene, name: str, time: float, factors: Array) -> Scene:
 def stand_upright(scene: Scene, name: str, time: float, axis: Array) -> Scene:
     """Turn it so that one of its own axes points up. If it has no rotation keys, it gets none."""
     upright = quaternion.aligning(axis, scene.up_vector)
-    own = scene.transform(scene[name].parent, time).rotation_from_world(upright)
+    own = scene.parent_transform(name, time).rotation_from_world(upright)
     if scene[name].rotation is None:
         return scene.with_object(scene[name].with_rest("rotation", own))
     return turn_to(scene, name, time, own)

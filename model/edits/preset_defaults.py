@@ -9,7 +9,7 @@ from ..arrays import Array, lengths
 from ..evaluation.scene import Scene
 from ..scene.objects import SceneObject
 from .aims import aim_point, point_to_look_at
-from .centres import Geometries, box_centre, box_corners
+from .centres import Geometries, box_centre, box_corners, box_size
 from .preset_placement import ground_axes
 
 USUAL_DURATION = 6.0  # seconds, for a scene that has no length yet
@@ -44,7 +44,7 @@ class PresetDefaults:
         around = (each for each in scene if each.name not in family and not each.hidden)
         others = box_corners(scene, around, time, geometries)
         place = frame.to_world(np.array(obj.pivot))
-        size = _span(own) or _span(others) / 2 or 1.0
+        size = box_size(own) or box_size(others) / 2 or 1.0
         subject = _subject(scene, obj, time, others)
         centre, radius, height, angle = place, 2.5 * size, 0.0, 0.0
         x, y, z = np.array(ground_axes(scene)) @ (place - subject)
@@ -52,9 +52,9 @@ class PresetDefaults:
             centre, radius, height = subject, np.hypot(x, y), z
             angle = np.arctan2(y, x) if radius > 0.1 * size else 0.0
             radius = radius if radius > 0.1 * size else 5 * size
-        elif obj.position is not None and len(obj.position) > 1:
+        elif obj.animates("position"):
             route = scene.pose(name, np.linspace(*scene.played(name).span, 65))[0]
-            centre, radius = box_centre(route), max(_span(route) / 2, size)
+            centre, radius = box_centre(route), max(box_size(route) / 2, size)
         radius = float(f"{radius:.3g}")
         # Millimetres at the scale of a metre, so that the dialog shows tidy numbers.
         digits = 3 - int(np.floor(np.log10(radius)))
@@ -79,7 +79,3 @@ def _subject(scene: Scene, obj: SceneObject, time: float, others: Array) -> Arra
     if aim and not aim.follows_path:
         return aim_point(scene, aim, time)
     return box_centre(others) if len(others) else np.array(point_to_look_at(scene, obj.name, time))
-
-
-def _span(points: Array) -> float:
-    return float(np.ptp(points, axis=0).max()) if len(points) else 0.0

@@ -39,16 +39,16 @@ def looking_at(scene: Scene, name: str, goal: Array | Aim) -> Scene:
     scene = clear_rotation(scene, name)
     obj = scene[name]
     if isinstance(goal, Aim):
-        return scene.with_object(replace(obj, aim=goal))
+        return scene.with_settings(name, aim=goal)
     if not scene.played(obj.name).carried:
-        return scene.with_object(replace(obj, aim=Aim(point=tuple(goal))))
+        return scene.with_settings(name, aim=Aim(point=tuple(goal)))
     # A moving parent carries the path away from any fixed point, so it must carry a marker too.
     marker = f"{name} centre"
     if obj.aim is None or obj.aim.target != marker:
-        (marker,) = unique_names([marker], (each.name for each in scene))
+        (marker,) = unique_names([marker], scene.by_name)
     place = Rest(tuple(scene.transform(obj.parent, 0.0).from_world(goal)))
     scene = scene.with_object(SceneObject(marker, kind="empty", parent=obj.parent, rest=place))
-    return scene.with_object(replace(obj, aim=Aim(target=marker)))
+    return scene.with_settings(name, aim=Aim(target=marker))
 
 
 def with_motion(scene: Scene, obj: SceneObject, duration: float, **tracks: Any) -> Scene:

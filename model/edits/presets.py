@@ -14,7 +14,7 @@ from numpy.typing import ArrayLike
 from ..arrays import Array, lengths, number, unit, vector
 from ..curves.jets import Jet
 from ..curves.knots import SIDES
-from ..curves.spline import Spline
+from ..curves.spline import Spline, quintic_through
 from ..errors import WeldlineError
 from ..evaluation.scene import Scene
 from ..fitting.refinement import refine
@@ -138,7 +138,7 @@ def turntable(
     q, moved = played.value("rotation", time), pivot - obj.pivot
     shift = quaternion.rotate(q, played.value("scale", time) * moved) - moved
     axis = scene.transform(obj.parent, time).turn_from_world(scene.up_vector)
-    turn = quaternion.rotate(quaternion.conjugate(q), axis) * (-1 if clockwise else 1) * WHOLE_TURN
+    turn = quaternion.unrotate(q, axis) * (-1 if clockwise else 1) * WHOLE_TURN
     times = [0, positive(duration, "the duration")]
     spin = QuaternionSpline.turning(times, q, [turn], "linear", loop=True)
     spin = replace(spin, values=np.array([q, q]))
@@ -202,9 +202,8 @@ def _zoom(distances: Spline, half_height: float) -> Spline:
         square = d**2 + half_height**2
         slope = -2 * half_height / square
         angles = 2 * np.arctan(half_height / d)
-        return _hermite(
-            times, [angles, slope * rate, slope * (acceleration - 2 * d * rate**2 / square)]
-        )
+        bend = acceleration - 2 * d * rate**2 / square
+        return quintic_through(times, angles, slope * rate, slope * bend)
 
     def split(zoom: Spline) -> Spline | None:
         probes = zoom.times[:-1, None] + zoom.durations[:, None] * (0.25, 0.5, 0.75)
@@ -232,7 +231,7 @@ def _coil(
     jet = _wave(times, turns * WHOLE_TURN / duration, outward * radius, onward * radius)
     jet[0] += centre + np.outer(number(height, "the height") + rise * times / duration, up)
     faster, tighter = _circle_factors(abs(turns) * WHOLE_TURN / (len(times) - 1))
-    return _hermite(times, [jet[0], jet[1] * faster + up * rise / duration, jet[2] * tighter])
+    return quintic_through(times, jet[0], jet[1] * faster + up * rise / duration, jet[2] * tighter)
 
 
 def _circle_factors(arc: float) -> Array:
@@ -253,11 +252,6 @@ def _wave(times: Array, rate: float, cosine: Array, sine: Array) -> Jet:
     c, s = (wave(rate * times)[:, None].round(14) for wave in (np.cos, np.sin))
     place = c * cosine + s * sine
     return [place, rate * (c * sine - s * cosine), -(rate**2) * place]
-
-
-def _hermite(times: Array, jet: Jet) -> Spline:
-    keys = Spline.through(times, jet[0], "c2")
-    return replace(keys, velocities=np.stack([jet[1], jet[1]], axis=1), accelerations=jet[2])
 
 
 def _closed(path: Spline) -> Spline:

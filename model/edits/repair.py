@@ -13,9 +13,9 @@ from ..arrays import Array, Flags, Indices, dot, lengths, unit
 from ..curves.key_modes import moving_rates_at
 from ..curves.knots import Side
 from ..curves.least_change import least_change
-from ..curves.modes import Mode, among
+from ..curves.modes import SOLVED_TOGETHER, Mode, among
 from ..curves.neighbours import per_side
-from ..curves.segments import Segments
+from ..curves.segments import Segments, no_inner_points
 from ..curves.spline import Spline
 from ..curves.spline_edits import with_inner_points_of
 from ..curves.track import OUT, Track
@@ -151,7 +151,7 @@ def _with_rates_joined(track: Track, failing: Flags, levels: Indices) -> Track:
 def _neighbours_to_pin(track: Track, changing: Flags, failing: Flags) -> tuple[Flags, Indices]:
     """The neighbours that must store their derivatives to stay as they are, and their classes."""
     measured, sides = continuity(track), per_side(changing, track.loop, False)
-    derived = among(track.modes, Mode.NATURAL, Mode.MIN_JERK)
+    derived = among(track.modes, *SOLVED_TOGETHER)
     if isinstance(track, Spline):
         beside_line = (per_side(track.straight[:-1], track.loop, False) & sides).any(axis=1)
         derived |= beside_line & ~among(track.modes, Mode.CORNER, Mode.LINEAR, Mode.STEP)
@@ -172,7 +172,7 @@ def _shapes(track: Track) -> Segments:
     """The segments whose change is to be least. A rotation's are those of its summed turns."""
     if isinstance(track, Spline):
         return track.segments
-    inner = np.empty((len(track) - 1, 0, track.rate_dimensions))
+    inner = no_inner_points(track.chords)
     return Segments.between(track.derivatives, track.durations, track.chords, inner)
 
 

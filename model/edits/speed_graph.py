@@ -46,7 +46,8 @@ def add_speed_point(scene: Scene, name: str, time: float) -> Scene:
 
 def move_speed_point(scene: Scene, name: str, index: int, time: float, speed: float) -> Scene:
     """Give a point a time and a speed. The duration stays, so the other points make up for it."""
-    points, place = list(_points(scene, name)), _points(scene, name)[index].progress
+    points = list(_points(scene, name))
+    place = points[index].progress
     if 0 < index < len(points) - 1:
         room = (
             points[index - 1].progress + _CLOSEST_POINTS,

@@ -49,7 +49,7 @@ def scale_time(scene: Scene, name: str, factor: float, origin: float | None = No
         # At the pace of its keys, a hold is no different from a move until a duration is set.
         "stretch_holds": timing.stretch_holds or (timing.duration is None and not measured),
     }
-    return set_timing(scene.with_object(replace(scene[name], timing=timing)), name, **stretched)
+    return set_timing(scene.with_settings(name, timing=timing), name, **stretched)
 
 
 def span_of(scene: Scene, names: Sequence[str]) -> tuple[float, float]:
@@ -77,9 +77,9 @@ def reverse_together(scene: Scene, names: Sequence[str]) -> Scene:
     first, last = span_of(scene, names)
     for name in names:
         obj, start = scene[name], first + (last - scene.played(name).span[1])
-        timing = obj.timing if obj.timing and obj.timing.enabled else Timing()
+        timing = obj.active_timing or Timing()
         scene = set_timing(
-            scene.with_object(replace(obj, timing=timing)),
+            scene.with_settings(name, timing=timing),
             name,
             reverse=not timing.reverse,
             ease_in=timing.ease_out,

@@ -20,10 +20,8 @@ from .keys import set_acceleration, set_mode, set_velocity
 def is_paced(scene: Scene, which: TrackId) -> bool:
     """Whether the timing chooses this track's rates, and would undo a change to them."""
     obj = scene[which.name]
-    if not obj.timing or not obj.timing.enabled or obj.timing.pace == "keys":
-        return False
-    leads = which.channel == "position" or len(obj.position or ()) < 2
-    return leads or obj.timing.pace == "limits"
+    leads = which.channel == "position" or not obj.animates("position")
+    return obj.pace == "limits" or (obj.pace == "constant" and leads)
 
 
 def world_rates(obj: EvaluatedObject, channel: Channel, sides: KeyTangents, order: int) -> Array:
@@ -49,10 +47,10 @@ def set_world_rate(
         rate - world_rates(scene.played(which.name), which.channel, sides, order)[row],
         float(sides.times[row]),
     )
-    parent = scene.transform(scene[which.name].parent, time)
+    parent = scene.parent_transform(which.name, time)
     if which.channel == "rotation":
         aim = scene.played(which.name).aim_at(time)
-        change = quaternion.rotate(quaternion.conjugate(aim), parent.turn_from_world(change))
+        change = quaternion.unrotate(aim, parent.turn_from_world(change))
     else:
         change = parent.offset_from_world(change)
     own = moving_rates_at(scene.track(which), [key], order)[0, side]
@@ -80,7 +78,7 @@ def change_world_rate(
     if component is not None:
         rate[component] += amount
         return set_world_rate(scene, which, key, side, order, rate)
-    parent = scene.transform(scene[which.name].parent, float(sides.times[row]))
+    parent = scene.parent_transform(which.name, float(sides.times[row]))
     chord = scene.track(which).chords[key + side - 1] * np.sign(sides.paces[row])
     chord = parent.turn_to_world(chord) if which.channel == "rotation" else parent.matrix @ chord
     at_rest = lengths(rate) <= 1e-6 * lengths(chord) / abs(sides.reaches[row]) ** order

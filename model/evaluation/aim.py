@@ -4,7 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ..arrays import Array, dot, lengths, within_range
+from ..arrays import Array, dot, lengths, midpoints, within_range
 from ..curves import jets
 from ..curves.jets import Jet
 from ..curves.knots import Knots, Side
@@ -159,7 +159,7 @@ class AimConstraint:
         start, stop = self.span
         count = int(np.clip((stop - start) / _BANK_LAG * 2, 16, _MOST_BANK_KEYS))
         times = np.linspace(start, stop, count + 1)
-        middles = (times[:-1] + times[1:]) / 2
+        middles = midpoints(times)
         q = self._unbanked(middles, _ChainSampler(self, middles, 0, "right"))[0]
         _, velocities, accelerations = _ChainSampler(self, middles, 2, "right").pivot(self._subject)
         leans = -np.arctan2(dot(accelerations, quaternion.rotate(q, (1, 0, 0))), GRAVITY)

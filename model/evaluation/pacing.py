@@ -8,7 +8,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ..arrays import EPSILON, Array, Flags, lengths
+from ..arrays import EPSILON, Array, Flags, lengths, midpoints
 from ..curves import jets
 from ..curves.arc_length import total_length
 from ..curves.jets import Jet
@@ -72,7 +72,7 @@ class Pacer:
 
     def fastest(self, path: ArcLengthPath, timing: Timing, stretch: float = 1.0) -> TimeWarp:
         """The quickest way along a path within the limits, slowed by `stretch`."""
-        holding = self._in_hold((path.knots[:-1] + path.knots[1:]) / 2)
+        holding = self._in_hold(midpoints(path.knots))
         stops = np.append(path.knots[1:-1][holding[:-1] != holding[1:]], self._jolts(path))
         if len(aim_grid := self._aim_grid(path)) and path.standing.any():
             stops, path = np.append(stops, path.standstills), without_standstills(path)
@@ -122,7 +122,7 @@ class Pacer:
     def _jolts(self, path: ArcLengthPath) -> Array:
         """Key times to stop at that the path cannot see: steps, and jolts of an aim's swing."""
         tracks = self.obj.position, self.obj.rotation, self.obj.scale if self._swings else None
-        inner, middles = path.knots[1:], (path.knots[:-1] + path.knots[1:]) / 2
+        inner, middles = path.knots[1:], midpoints(path.knots)
         stops = np.zeros(len(inner), bool)
         for track in (each for each in tracks if each and each.holds.any()):
             # A step comes at the end of its segment, which is where the next one begins.

@@ -61,6 +61,10 @@ class Scene(AuthoredScene):
         """From an object's own space to the world, at one moment. None is the world itself."""
         return evaluate(self).transform(name, time)
 
+    def parent_transform(self, name: str, time: float) -> Transform:
+        """From the space of an object's keys to the world, at one moment."""
+        return self.transform(self[name].parent, time)
+
     def motion(self, name: str, times: ArrayLike, order: int = 2, side: Side = "right") -> Motion:
         """An object's pose in the world and its derivatives, with a row for each time."""
         check_sampling(order, MAX_JET_ORDER, side)
@@ -69,8 +73,7 @@ class Scene(AuthoredScene):
     def pose(self, name: str, t: ArrayLike, side: Side = "right") -> tuple[Array, Array]:
         """An object's position and quaternion in the world, at a time or an array of times."""
         obj = self[name]
-        timed = obj.timing and obj.timing.enabled
-        plain = not (obj.parent or timed or obj.aim or any(obj.pivot))
+        plain = not (obj.parent or obj.active_timing or obj.aim or any(obj.pivot))
         if plain and obj.position and obj.rotation:
             # Its tracks are its motion in the world, and they sample themselves quickest.
             return obj.position(t, 0, side), obj.rotation(t, 0, side)

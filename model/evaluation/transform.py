@@ -116,7 +116,7 @@ class Transform:
 
     def turn_from_world(self, turns: Array) -> Array:
         """The inverse of `turn_to_world`."""
-        return quaternion.rotate(quaternion.conjugate(self.rotation), turns) * _axial(self.signs)
+        return quaternion.unrotate(self.rotation, turns) * _axial(self.signs)
 
     def rotation_to_world(self, q: Array) -> Array:
         """Like `orient`, with no derivatives."""

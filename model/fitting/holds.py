@@ -60,13 +60,9 @@ def _holds(track: Track, still: Flags, tolerance: float, is_recording: bool) -> 
     counts = np.bincount(runs)
     durations = np.bincount(runs[:-1], track.durations * still, len(counts))
     small_steps = lengths(track.chords[~still]) < tolerance
-    sides = np.array(
-        [
-            _longest_before(counts, small_steps),
-            _longest_before(counts[::-1], small_steps[::-1])[::-1],
-        ]
-    )
-    beside = np.where(durations >= _LONG, sides.min(axis=0), sides.max(axis=0))
+    before = _longest_before(counts, small_steps)
+    after = _longest_before(counts[::-1], small_steps[::-1])[::-1]
+    beside = np.where(durations >= _LONG, np.minimum(before, after), np.maximum(before, after))
     real = (counts >= _LEAST_RATIO * beside) | (durations >= _LONG) & (beside <= 1)
     if is_recording:
         real &= (counts > 2) | (durations >= _BRIEF)

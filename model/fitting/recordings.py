@@ -52,5 +52,4 @@ def sample_times(
 
 def follows_path(obj: SceneObject) -> bool:
     """Whether its aim or its timing is worked out from the shape of its path, noise and all."""
-    timed = obj.timing and obj.timing.enabled and obj.timing.pace != "keys"
-    return bool(timed or (obj.aim and obj.aim.follows_path))
+    return obj.pace != "keys" or bool(obj.aim and obj.aim.follows_path)

@@ -11,7 +11,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from ..arrays import Array, Indices
+from ..arrays import Array, Indices, group_ranks, running_total
 from ..runtime.jobs import stop_if_cancelled
 
 Approximation = TypeVar("Approximation")
@@ -62,7 +62,7 @@ def equidistribute(
     A segment's demand is the number of segments that it needs to become. A stretch gets `parts`
     parts, or else as many as its demands add up to, times `spare`.
     """
-    total = np.append(0, np.cumsum(demands))
+    total = running_total(demands)
     marks = np.interp(fixed, times, total)
     if parts is None:
         parts = np.ceil(np.diff(marks) * spare).astype(np.intp)
@@ -73,9 +73,3 @@ def even_cuts(bounds: Array, parts: Indices) -> Array:
     """The points that cut each interval between some bounds into its own number of equal parts."""
     intervals, places = group_ranks(np.maximum(parts - 1, 0))
     return bounds[intervals] + np.diff(bounds)[intervals] * (places + 1) / parts[intervals]
-
-
-def group_ranks(sizes: Indices) -> tuple[Indices, Indices]:
-    """For groups of these sizes laid end to end: each member's group, and its place in it."""
-    groups = np.repeat(np.arange(len(sizes)), sizes)
-    return groups, np.arange(len(groups)) - (np.cumsum(sizes) - sizes)[groups]

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -133,25 +134,15 @@ class TrackBuilder:
     def track(self, state: Array) -> Track:
         """The track for a state, with the whole turns that the reference makes."""
         offsets, modes = state[:, 0], np.full(len(state), Mode.C2, np.uint8)
-        velocities, accelerations = state[:, [1, 1]], state[:, 2]
+        rates: dict[str, Any] = {"velocities": state[:, [1, 1]], "accelerations": state[:, 2]}
         if not self._turning:
-            values = self._anchors + offsets
-            return Spline(
-                self._times, values, modes, velocities=velocities, accelerations=accelerations
-            )
+            return Spline(self._times, self._anchors + offsets, modes, **rates)
         values = quaternion.multiply(quaternion.from_turn(offsets), self._anchors)
         turns = as_windings(np.diff(self.unrolled + offsets, axis=0) * self._moving[:, None])
         windings = np.zeros(offsets.shape)
         if turns.any():
-            windings[:-1] = quaternion.rotate(quaternion.conjugate(values[:-1]), turns)
-        return QuaternionSpline(
-            self._times,
-            values,
-            modes,
-            velocities=velocities,
-            accelerations=accelerations,
-            windings=windings,
-        )
+            windings[:-1] = quaternion.unrotate(values[:-1], turns)
+        return QuaternionSpline(self._times, values, modes, windings=windings, **rates)
 
 
 def _with_turn(state: Array, change: Array, free: Flags) -> Array:

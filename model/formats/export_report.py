@@ -100,7 +100,7 @@ def _is_animated(scene: Scene, name: str, channel: Channel) -> bool:
     if CHANNELS[channel].owner == "camera" and not scene[name].traits.has_lens:
         return False
     sources = scene.ancestry(name) if channel == "scale" else [scene[name]]
-    return any(len(each.track(channel) or ()) > 1 for each in sources)
+    return any(each.animates(channel) for each in sources)
 
 
 def _first_value(scene: Scene, name: str, channel: Channel) -> Array:

@@ -1,7 +1,6 @@
 """The ways to interpolate between two orientations: by the exponential map, squad or nlerp."""
 
 from dataclasses import dataclass, replace
-from typing import Protocol
 
 import numpy as np
 
@@ -11,15 +10,8 @@ from ..curves.blocks import blocks
 from ..curves.jets import Jet
 from ..curves.knots import Knots
 from ..curves.piecewise import Piecewise
-from ..curves.segments import Segments
+from ..curves.segments import Segments, no_inner_points
 from . import quaternion, rates
-
-
-class Arcs(Protocol):
-    """One form of interpolation, compiled for all the segments of a track."""
-
-    def jet(self, pieces: Indices, fractions: Array, order: int) -> Jet:
-        """The quaternion and its derivatives at a fraction of each piece."""
 
 
 @dataclass(frozen=True)
@@ -50,8 +42,8 @@ class SegmentEnds:
         The first and last of `holds` are its values before and after the track.
         """
         both = np.array([[start[1].T, end[1].T], [start[2].T, end[2].T]]).transpose(3, 1, 0, 2)
-        inner = np.empty((len(both), 0, both.shape[-1]))
-        shapes = replace(self.shapes, chords=end[0] - start[0], rates=both, inner=inner)
+        chords = end[0] - start[0]
+        shapes = replace(self.shapes, chords=chords, rates=both, inner=no_inner_points(chords))
         starts = np.concatenate([holds[:1], start[0], holds[-1:]])
         return Piecewise(self.knots, starts, shapes.offsets())
 
@@ -86,10 +78,7 @@ class ExponentialArcs:
 
     def jet(self, pieces: Indices, fractions: Array, order: int) -> Jet:
         """The quaternion and its derivatives at a fraction of each piece."""
-        first, *others = [
-            [curve.evaluate(pieces, fractions, k) for k in range(order + 1)]
-            for curve in self._curves
-        ]
+        first, *others = [curve.jet(pieces, fractions, order) for curve in self._curves]
         cosines, sines = rates.half_angle(jets.product(dot, first, first))
         q, middles = jets.scaled(sines, first), self._middles.take(pieces, axis=1).T
         for part, cosine in zip(q, cosines, strict=True):
@@ -99,7 +88,7 @@ class ExponentialArcs:
 
 def _turns(ends: SegmentEnds, middles: Array, shares: Array | None) -> list[list[Jet]]:
     """The jets at both ends of the carrier, if there is one, and of the polynomial."""
-    left, turns = [_times([quaternion.conjugate(middles)], ends.jet(end)) for end in (0, 1)], []
+    left, turns = [_times(quaternion.conjugate(middles), ends.jet(end)) for end in (0, 1)], []
     if shares is not None:
         turns.append(carried := [_carried(ends, end, shares) for end in (0, 1)])
         spins = (rates.conjugate(rates.from_turn(each)) for each in carried)
@@ -107,7 +96,7 @@ def _turns(ends: SegmentEnds, middles: Array, shares: Array | None) -> list[list
     turns.append(list(map(rates.to_turn, left)))
     # middle * exp(turn) = cos * middle + sin * (middle * turn), so with the middle multiplied into
     # the first curve, playing it needs no product of quaternions.
-    turns[0] = [_times([middles], [quaternion.join(0.0, v) for v in end]) for end in turns[0]]
+    turns[0] = [_times(middles, [quaternion.join(0.0, v) for v in end]) for end in turns[0]]
     return turns
 
 
@@ -125,7 +114,7 @@ class SquadArcs:
     def __init__(self, ends: SegmentEnds) -> None:
         controls = []
         for end, q, sign in ((0, ends.keys[:-1], 1), (1, ends.arrivals, -1)):
-            velocity = quaternion.rotate(quaternion.conjugate(q), ends.shapes.rates[:, end, 0])
+            velocity = quaternion.unrotate(q, ends.shapes.rates[:, end, 0])
             excess = velocity * ends.shapes.durations[:, None] - ends.turns
             controls.append(quaternion.multiply(q, quaternion.from_turn(sign * excess / 2)))
         # With inner points a whole turn apart the formula has no answer.
@@ -138,7 +127,7 @@ class SquadArcs:
         """The quaternion and its derivatives at a fraction of each piece."""
         u, pace = fractions, self._rates[pieces]
         outer, inner = (
-            _times([starts[pieces - 1]], rates.steady_turn(turns[pieces - 1], u, pace, order))
+            _times(starts[pieces - 1], rates.steady_turn(turns[pieces - 1], u, pace, order))
             for starts, turns in self._slerps
         )
         weight = [2 * u * (1 - u), (2 - 4 * u) * pace, -4 * pace**2, 0 * u][: order + 1]
@@ -159,12 +148,13 @@ class NormalisedArcs:
 
     def jet(self, pieces: Indices, fractions: Array, order: int) -> Jet:
         """The quaternion and its derivatives at a fraction of each piece."""
-        blend = [self._curve.evaluate(pieces, fractions, k) for k in range(order + 1)]
-        return jets.normalised(blend)
+        return jets.normalised(self._curve.jet(pieces, fractions, order))
 
 
-def _times(a: Jet, b: Jet) -> Jet:
-    """A product whose first factor may be a constant, given as its value alone."""
-    if len(a) == 1:
-        return [quaternion.multiply(a[0], part) for part in b]
-    return rates.multiply(a, b)
+# One form of interpolation, compiled for all the segments of a track.
+Arcs = ExponentialArcs | SquadArcs | NormalisedArcs
+
+
+def _times(q: Array, jet: Jet) -> Jet:
+    """The product of a constant quaternion and a jet."""
+    return [quaternion.multiply(q, part) for part in jet]

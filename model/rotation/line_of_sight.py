@@ -10,12 +10,22 @@ from functools import partial
 
 import numpy as np
 
-from ..arrays import EPSILON, Array, Flags, angle_between, dot, lengths, unit
+from ..arrays import (
+    EPSILON,
+    Array,
+    Flags,
+    angle_between,
+    dot,
+    lengths,
+    midpoints,
+    nearest_rows,
+    unit,
+)
 from ..curves import jets
 from ..curves.jets import Jet
 from ..curves.knots import Side
 from ..curves.sampling_grids import refined, subdivided
-from ..curves.spline import Spline
+from ..curves.spline import Spline, quintic_through
 from . import quaternion
 
 # Gives vectors of any length with their derivatives, at some times. Zero is no direction.
@@ -77,13 +87,9 @@ class AimDirection:
         values, *rates = self._from_either_side(times)
         values, resting = _filled(values), np.isin(times, rests)[:, None]
         velocities, accelerations = (np.where(resting, 0.0, part) for part in rates)
-        self._bridged = cells[coarse.searchsorted((times[:-1] + times[1:]) / 2) - 1]
-        self._bridges = replace(
-            Spline.through(times, values, "c2"),
-            velocities=np.stack([velocities, velocities], axis=1),
-            accelerations=accelerations,
-            inner=_detours(values, up),
-        )
+        self._bridged = cells[coarse.searchsorted(midpoints(times)) - 1]
+        bridges = quintic_through(times, values, velocities, accelerations)
+        self._bridges = replace(bridges, inner=_detours(values, up))
 
     def _from_either_side(self, times: Array) -> Jet:
         """The unit direction's jet from whichever side has one, or else zeros."""
@@ -105,8 +111,7 @@ def _filled(values: Array) -> Array:
     known = np.flatnonzero(values.any(axis=1))
     if not len(known):
         return np.tile((0.0, 0.0, -1.0), (len(values), 1))
-    nearest = np.interp(np.arange(len(values)), known, np.arange(len(known)))
-    return values[known[nearest.round().astype(np.intp)]]
+    return values[known[nearest_rows(known, np.arange(len(values)))]]
 
 
 def _detours(values: Array, up: Array) -> Array:

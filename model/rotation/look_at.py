@@ -10,7 +10,17 @@ from typing import Literal, get_args
 
 import numpy as np
 
-from ..arrays import Array, Flags, angle_between, dot, number, unit, vector
+from ..arrays import (
+    Array,
+    Flags,
+    agreeing_signs,
+    angle_between,
+    dot,
+    number,
+    running_total,
+    unit,
+    vector,
+)
 from ..curves import jets
 from ..curves.jets import Jet
 from ..curves.knots import SIDES, Knots, Side
@@ -83,7 +93,7 @@ class LookAtCurve:
         # q and -q are one rotation, but a signal should not flip between them.
         self._signs = np.ones(len(self._frames))
         arriving, leaving = (self.jet(self.grid[1:-1], 0, side)[0] for side in SIDES)
-        self._signs = np.cumprod(np.append(1.0, np.where(dot(arriving, leaving) < 0, -1.0, 1.0)))
+        self._signs = np.cumprod(np.append(1.0, agreeing_signs(arriving, leaving)))
 
     def jet(self, times: Array, order: int, side: Side, vectors: Jet | None = None) -> Jet:
         """The quaternion and its derivatives, at times within the grid.
@@ -96,7 +106,7 @@ class LookAtCurve:
         if not level.all():
             located = self._twists.knots.locate(times, side, inner_ends=True)
             axes = _BACK * ~level[:, None]
-            turn = [self._twists.evaluate(*located, k) * axes for k in range(order + 1)]
+            turn = [part * axes for part in self._twists.jet(*located, order)]
             q = rates.multiply(q, rates.from_turn(turn))
         if level.any():
             levelled = self._levelled([part[level] for part in q], [part[level] for part in ahead])
@@ -148,7 +158,7 @@ class LookAtCurve:
         gains = _WEIGHTS @ np.array(inside) * spans / 2
         arrivals = _swung(frames[:-1], self._direction.jet(stops, 0, "left"))[0]
         between_cells = quaternion.to_turn(quaternion.relative(frames[1:], arrivals))[:, 2]
-        angles = np.append(0, (gains + between_cells).cumsum())
+        angles = running_total(gains + between_cells)
         ends = np.empty((len(spans), 2, 3))
         ends[:, 0] = np.column_stack([angles[:-1], *undoing(starts, 1, "right")])
         ends[:, 1] = np.column_stack([angles[:-1] + gains, *undoing(stops, 1, "left")])

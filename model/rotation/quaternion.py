@@ -83,6 +83,11 @@ def rotate(q: ArrayLike, points: ArrayLike) -> Array:
     return points + q[..., :1] * twice + cross(q[..., 1:], twice)
 
 
+def unrotate(q: ArrayLike, points: ArrayLike) -> Array:
+    """Turn points or vectors back: from the world into the frame that each quaternion gives."""
+    return rotate(conjugate(q), points)
+
+
 def relative(start: ArrayLike, end: ArrayLike) -> Array:
     """The rotation that leads from `start` to `end`, in the frame of `start`."""
     return multiply(conjugate(start), end)

@@ -1,7 +1,7 @@
 """Orientation in time, from keys with modes."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import KW_ONLY, dataclass, replace
 from functools import cached_property
 from typing import Self
 
@@ -16,7 +16,7 @@ from ..curves.jets import MAX_JET_ORDER, Jet
 from ..curves.knots import Side
 from ..curves.mode_rules import ModeRules
 from ..curves.modes import ROTATION_MODES, Mode
-from ..curves.segments import Segments, by_segment
+from ..curves.segments import Segments, by_segment, no_inner_points
 from ..curves.track import Derivatives, Track
 from ..errors import WeldlineError
 from . import quaternion, rates
@@ -33,10 +33,11 @@ class QuaternionSpline(Track):
     Its value is a unit quaternion (w, x, y, z), and its derivatives are angular rates in the world.
     """
 
+    _: KW_ONLY
     # The way to the next key, in this key's frame. Zero is the shortest way.
-    windings: Array = field(default=UNSET, kw_only=True)
+    windings: Array = UNSET
     # For `normalised` keys, the part of each tangent that lies along the quaternion itself.
-    stretches: Array = field(default=UNSET, kw_only=True)
+    stretches: Array = UNSET
 
     MODES = ROTATION_MODES
     MAX_ORDER = MAX_JET_ORDER
@@ -186,14 +187,16 @@ class QuaternionSpline(Track):
         turns, tilts = self._turns_and_tilts
         keys = np.multiply(self.values, self._signs[:, None], order="F")
         holds = self.holds[:, None]
-        inner = np.empty((len(turns), 0, 3))
+
         return SegmentEnds(
             self.knots,
             keys,
             arrivals=np.where(holds, keys[:-1], keys[1:]),
             turns=np.where(holds, 0.0, turns),
             tilted=lengths(tilts) > _ROUNDING_TILT,
-            shapes=Segments.between(self.derivatives, self.durations, turns, inner),
+            shapes=Segments.between(
+                self.derivatives, self.durations, turns, no_inner_points(turns)
+            ),
         )
 
     @cached_property

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..arrays import Array, lengths, vector
+from ..arrays import Array, lengths, running_total, vector
 from ..curves import keying
 from ..curves.modes import Mode
 from . import euler, quaternion
@@ -27,7 +27,7 @@ def with_new_key(
     times = np.linspace(spline.times[segment], time, 33)
     gone = np.trapezoid(spline(times, 1), times, axis=0)
     in_world = np.array([gone, spline.chords[segment] - gone])
-    return _with_world_turns(keyed, [segment, segment + 1], in_world)
+    return with_world_turns(keyed, [segment, segment + 1], in_world)
 
 
 def without_keys(spline: QuaternionSpline, removed: ArrayLike) -> QuaternionSpline | None:
@@ -49,7 +49,7 @@ def without_keys(spline: QuaternionSpline, removed: ArrayLike) -> QuaternionSpli
     reached = quaternion.multiply(quaternion.from_turn(chords), thinned.values[:-1])
     one_axis = quaternion.angle_between(reached, thinned.values[1:]) < _SAME_ORIENTATION
     merged = np.flatnonzero((np.diff(kept) > 1) & (wound | one_axis))
-    return _with_world_turns(thinned, merged, chords[merged])
+    return with_world_turns(thinned, merged, chords[merged])
 
 
 def with_value(spline: QuaternionSpline, key: int, value: ArrayLike) -> QuaternionSpline:
@@ -73,7 +73,7 @@ def with_arrival(spline: QuaternionSpline, key: int, value: Array, via: Array) -
     turned = with_value(spline, key, value)
     if key == 0 and spline.loop and spline.closed:
         key = len(spline) - 1
-    return _with_world_turns(turned, [key - 1], spline.chords[key - 1] + via) if key else turned
+    return with_world_turns(turned, [key - 1], spline.chords[key - 1] + via) if key else turned
 
 
 def with_turn(spline: QuaternionSpline, segment: int, turn: ArrayLike) -> QuaternionSpline:
@@ -85,11 +85,11 @@ def with_turn(spline: QuaternionSpline, segment: int, turn: ArrayLike) -> Quater
     return spline.updated([segment], windings=as_windings(turn))
 
 
-def _with_world_turns(
+def with_world_turns(
     spline: QuaternionSpline, segments: ArrayLike, in_world: Array
 ) -> QuaternionSpline:
-    frames = spline.values[np.asarray(segments, np.intp)]
-    own = quaternion.rotate(quaternion.conjugate(frames), in_world)
+    """Wind some segments by these rotation vectors in the world."""
+    own = quaternion.unrotate(spline.values[np.asarray(segments, np.intp)], in_world)
     return spline.updated(segments, windings=as_windings(own))
 
 
@@ -110,7 +110,7 @@ def running_euler_of(
 
 def _continuous_angles(spline: QuaternionSpline, order: str) -> tuple[Array, Array]:
     """Times through the first lap, close enough to follow, and the Euler angles at them."""
-    steps = np.cumsum(np.append(0, 1 + lengths(spline.turns) // _UNWINDING_STEP))
+    steps = running_total(1 + lengths(spline.turns) // _UNWINDING_STEP)
     count = int(min(steps[-1], _MOST_UNWINDING_STEPS))
     times = np.interp(np.linspace(0, steps[-1], count + 1), steps, spline.times)
     samples = np.vstack([spline(times[:-1]), spline.values[-1]])

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import KW_ONLY, dataclass, replace
 from functools import cached_property
 from itertools import islice
 from typing import Any, Literal, Self, get_args
@@ -25,17 +25,18 @@ class AuthoredScene:
     """Objects and settings, with nothing that is compiled from them. `Scene` adds their motion."""
 
     objects: tuple[SceneObject, ...] = ()
-    up: UpAxis = field(default="+y", kw_only=True)
-    fps: float = field(default=30.0, kw_only=True)
+    _: KW_ONLY
+    up: UpAxis = "+y"
+    fps: float = 30.0
     # When the scene ends, if not at its last key.
-    end: float | None = field(default=None, kw_only=True)
+    end: float | None = None
     # The clock time, in seconds, that the scene counts as zero.
-    time_origin: float = field(default=0.0, kw_only=True)
+    time_origin: float = 0.0
     # One float cannot hold a stamp in nanoseconds. The exact origin is `time_origin` as it is
     # printed in decimal, plus this.
-    time_origin_remainder: float = field(default=0.0, kw_only=True)
+    time_origin_remainder: float = 0.0
     # What the animation is called in formats that name it, such as glTF.
-    clip_name: str = field(default="", kw_only=True)
+    clip_name: str = ""
 
     def __post_init__(self) -> None:
         if not isinstance(self.objects, Iterable):
@@ -86,7 +87,15 @@ class AuthoredScene:
 
     def with_object(self, obj: SceneObject) -> Self:
         """A copy in which this replaces the object of its name, or else is added."""
-        return self.changed(objects=tuple({**self.by_name, obj.name: obj}.values()))
+        return self.with_objects({**self.by_name, obj.name: obj}.values())
+
+    def with_objects(self, objects: Iterable[SceneObject]) -> Self:
+        """A copy that has these objects and no others."""
+        return self.changed(objects=tuple(objects))
+
+    def with_settings(self, name: str, /, **fields: Any) -> Self:
+        """A copy with other values in some fields of one object."""
+        return self.with_object(replace(self[name], **fields))
 
     def only(self, names: Iterable[str]) -> Self:
         """These objects, with the parents that carry them and the targets that they look at."""
@@ -95,7 +104,7 @@ class AuthoredScene:
             if (name := waiting.pop()) not in kept:
                 kept.add(name)
                 waiting += needs_of(self[name])
-        return self.changed(objects=tuple(each for each in self if each.name in kept))
+        return self.with_objects(each for each in self if each.name in kept)
 
     def track(self, which: TrackId) -> Track:
         """The track of one channel of one object, which must have keys."""

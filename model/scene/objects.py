@@ -1,6 +1,6 @@
 """One thing in a scene, with the tracks that move it."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import KW_ONLY, dataclass, field, replace
 from functools import cached_property
 from math import radians
 from types import UnionType
@@ -21,7 +21,7 @@ from ..errors import WeldlineError, check_types
 from ..rotation import quaternion
 from ..rotation.look_at import Aim
 from ..rotation.spline import QuaternionSpline
-from ..timing.settings import Limits, Timing
+from ..timing.settings import Limits, Pace, Timing
 from .channels import CHANNELS, Channel, Numbers
 from .geometry import Asset
 from .kinds import KINDS, KindTraits
@@ -84,17 +84,18 @@ class SceneObject:
     scale: Spline | None = None
     colour: Spline | None = None
     field_of_view: Spline | None = None
-    kind: str = field(default="cube", kw_only=True)  # a name in `KINDS`
-    parent: str | None = field(default=None, kw_only=True)
-    pivot: Numbers = field(default=(0.0, 0.0, 0.0), kw_only=True)
-    rest: Rest = field(default=Rest(), kw_only=True)
-    asset: Asset | None = field(default=None, kw_only=True)  # its mesh or points
-    lens: Lens = field(default=Lens(), kw_only=True)  # if it is a camera
-    timing: Timing | None = field(default=None, kw_only=True)
-    limits: Limits = field(default=Limits(), kw_only=True)
-    aim: Aim | None = field(default=None, kw_only=True)  # its rotation track adds to this
-    hidden: bool = field(default=False, kw_only=True)
-    locked: bool = field(default=False, kw_only=True)  # the editor leaves it alone
+    _: KW_ONLY
+    kind: str = "cube"  # a name in `KINDS`
+    parent: str | None = None
+    pivot: Numbers = (0.0, 0.0, 0.0)
+    rest: Rest = Rest()
+    asset: Asset | None = None  # its mesh or points
+    lens: Lens = field(default=Lens())  # if it is a camera
+    timing: Timing | None = None
+    limits: Limits = field(default=Limits())
+    aim: Aim | None = None  # its rotation track adds to this
+    hidden: bool = False
+    locked: bool = False  # the editor leaves it alone
 
     def __post_init__(self) -> None:
         if not isinstance(self.name, str) or not self.name:
@@ -145,6 +146,20 @@ class SceneObject:
     def animated(self) -> bool:
         """Whether any track has more than one key."""
         return any(len(track) > 1 for track in self.tracks.values())
+
+    def animates(self, channel: Channel) -> bool:
+        """Whether a channel has more than one key."""
+        return len(self.track(channel) or ()) > 1
+
+    @property
+    def active_timing(self) -> Timing | None:
+        """Its timing layer, unless it has none or that is switched off."""
+        return self.timing if self.timing and self.timing.enabled else None
+
+    @property
+    def pace(self) -> Pace:
+        """What sets its speed: its keys, unless a timing layer is on and says otherwise."""
+        return timing.pace if (timing := self.active_timing) else "keys"
 
     @property
     def timelines(self) -> list[Timeline]:

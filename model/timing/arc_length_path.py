@@ -23,7 +23,7 @@ Velocities = Callable[[Array, int, Side], Jet]
 
 _NODES = (np.polynomial.legendre.leggauss(8)[0] + 1) / 2
 _TO_CONTROL_POINTS = np.linalg.inv(bernstein(len(_NODES) - 1, _NODES))
-_POSE_CHANNELS_FRACTIONS = np.array([0.003, 0.5, 0.997])  # Interpolation is worst near the ends.
+_CHECKED_FRACTIONS = np.array([0.003, 0.5, 0.997])  # Interpolation is worst near the ends.
 _ACCURACY = 1e-8  # of the speed, as a share of it
 _MOST_PROBES = 16  # in each interval, to look for reversals and tight turns
 # A standstill has no direction, so rates are taken this share of an interval away from it.
@@ -159,8 +159,8 @@ class ArcLengthPath:
         return points
 
     def _is_inaccurate(self, starts: Array, ends: Array) -> Flags:
-        true = self._speeds(starts, ends, _POSE_CHANNELS_FRACTIONS)
-        basis = bernstein(len(_NODES) - 1, _POSE_CHANNELS_FRACTIONS)
+        true = self._speeds(starts, ends, _CHECKED_FRACTIONS)
+        basis = bernstein(len(_NODES) - 1, _CHECKED_FRACTIONS)
         errors = np.abs(self._speed_polynomials(starts, ends) @ basis - true).max(axis=1)
         moving = ~self.still[self.intervals(starts, "right")]
         return moving & (errors > _ACCURACY * true.max(axis=1))

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..arrays import Array, Flags, ratio
+from ..arrays import Array, Flags, midpoints, ratio
 from ..curves.knots import SIDES
 from ..curves.sampling_grids import distinct
 from .monotone_blend import Blend
@@ -27,7 +27,7 @@ def hold_blends(warp: TimeWarp, changing: Flags) -> list[Blend]:
         return []
     clock, bounds = TrackClock(warp), _cell_bounds(warp)
     leaving, arriving = clock.readings(bounds[:-1], "right"), clock.readings(bounds[1:], "left")
-    keys, (_, rates), side = warp.key_times((bounds[:-1] + bounds[1:]) / 2, 1, "right")
+    keys, (_, rates), side = warp.key_times(midpoints(bounds), 1, "right")
     intervals = warp.path.intervals(keys, side)
     states = np.where(rates == 0, _PAUSED, np.where(warp.path.still[intervals], _HELD, _MOVING))
     means = (arriving[:, 0] - leaving[:, 0]) / np.diff(bounds)
@@ -109,7 +109,7 @@ def _needs_ramp(warp: TimeWarp, end: int, clock: TrackClock) -> bool:
 def _cell_bounds(warp: TimeWarp) -> Array:
     """The times at which a key is reached, and at which a pause starts or ends."""
     points = warp.phase_times
-    paused = warp.progress.jet((points[:-1] + points[1:]) / 2, 1)[1] == 0
+    paused = warp.progress.jet(midpoints(points), 1)[1] == 0
     pauses = warp.in_scene(np.append(points[:-1][paused], points[1:][paused]))
     keys = warp.times_of(warp.path.knots + warp.key_origin)
     return distinct(np.concatenate([warp.span, keys, pauses]))

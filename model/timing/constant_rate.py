@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Array, Flags, ratio
+from ..arrays import Array, Flags, ratio, running_total
 from ..curves import jets
 from ..curves.monotone_curve import MonotoneCurve
 from ..curves.sampling_grids import distinct, subdivided
@@ -64,11 +64,11 @@ def constant_rate(path: ArcLengthPath, timing: Timing, holds: Flags) -> Constant
         phases = phases.stretched_to(timing.duration)
     moves = np.diff(phases.distances) * ~phases.held
     graph = distance_graph(timing.speeds) if timing.speeds and timing.pace == "constant" else None
-    covered = ratio(np.append(0, moves.cumsum()), moves.sum())
+    covered = ratio(running_total(moves), moves.sum())
     shares = covered if graph is None else graph.inverse(covered * graph.levels[-1])
     eases, rate = _eases_and_rate(phases, timing, np.diff(shares))
     durations, reached, *rates, held = np.transpose(list(_pieces(phases, shares, eases, rate)))
-    times = timing.start_of(path.knots[0]) + np.append(0, durations.cumsum())
+    times = timing.start_of(path.knots[0]) + running_total(durations)
     # Sums of eases round, and a scene of 2 s should not end at 1.9999999999999998.
     stop = round(times[-1], 11 - int(np.log10(np.abs(times).max())))
     # A single piece must keep its exact rate, as loops run on at that rate for many laps.

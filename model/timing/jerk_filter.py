@@ -11,7 +11,7 @@ from typing import Self
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from ..arrays import EPSILON, Array, Indices, ratio
+from ..arrays import EPSILON, Array, Indices, group_ranks, ratio, running_total
 from ..curves.monotone_curve import MonotoneCurve
 from .phases import Phases
 
@@ -75,7 +75,7 @@ class Plan:
         places, stretched = self.phase_of.searchsorted(paused), stretches[self.phase_of]
         durations = np.insert(self.durations * stretched, places, phases.pauses[paused])
         points = np.insert(self.points, places, phases.distances[paused, None], axis=0)
-        times = start + np.append(0, durations.cumsum())
+        times = start + running_total(durations)
         distances = np.maximum.accumulate(np.append(points[:, 0], phases.distances[-1]))
         labels = np.insert(self.phase_of, places, -1 - paused)
         changes = np.pad(np.diff(labels) != 0, 1, constant_values=True)
@@ -87,15 +87,14 @@ def jerk_filtered(phases: Phases, profile: SpeedProfile, firsts: Indices, ramps:
 
     `firsts` are the profile's nodes at the bounds of the phases.
     """
-    times = np.append(0, profile.durations.cumsum())
+    times = running_total(profile.durations)
     lasting = np.diff(times[firsts])
     # A ramp is often a whole share of its phase, and rounding must not then add a step.
     step_counts = np.ceil(ratio(lasting * _AVERAGED, ramps) - 1e-3).clip(1, None).astype(np.intp)
     steps = np.maximum(lasting / step_counts, ramps / _AVERAGED * (step_counts == 1))
     piece_counts = np.where(phases.held, 1, step_counts + _AVERAGED + 1)
     sample_counts = piece_counts + _WINDOW - 1
-    phase = np.repeat(np.arange(len(phases)), sample_counts)
-    index = np.arange(len(phase)) - (sample_counts.cumsum() - sample_counts)[phase]
+    phase, index = group_ranks(sample_counts)
 
     offsets = (index - _AVERAGED - 1) * steps[phase]
     moments = times[firsts[phase]] + offsets.clip(0, lasting[phase])

@@ -4,18 +4,13 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ..arrays import Array, Indices, ratio
+from ..arrays import Array, nearest_rows, ratio
 from ..curves.sampling_grids import with_peaks
 
 # A sample under this share of a threshold is taken not to lie beside a peak above it. The share is
 # empirical, for grids that are already fine wherever the motion turns.
 _NEAR = 0.8
 _BESIDE_JUMP = 1e-5  # how far from a jump to sample, as a share of the way to the next sample
-
-
-def nearest_rows(ordered: Array, values: Array) -> Indices:
-    """For each value, the index of the nearest entry of an array that is in rising order."""
-    return np.interp(values, ordered, np.arange(len(ordered))).round().astype(np.intp)
 
 
 def both_sides(times: Array, jumps: Array) -> Array:

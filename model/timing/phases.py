@@ -6,10 +6,9 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..arrays import Array, Flags
+from ..arrays import Array, Flags, midpoints, nearest_rows
 from ..curves.sampling_grids import distinct
 from .arc_length_path import ArcLengthPath
-from .peaks import nearest_rows
 from .settings import Timing
 
 # If holds and pauses would fill a set duration, the moves still get this share of it.
@@ -34,7 +33,7 @@ class Phases:
         places, lengths = np.reshape(timing.pauses, (-1, 2)).T
         places = places.clip(knots[0], knots[-1])
         bounds = distinct(np.concatenate([knots[[0, -1]], hold_ends, places, stops]))
-        held = holds[path.intervals((bounds[:-1] + bounds[1:]) / 2, "right")]
+        held = holds[path.intervals(midpoints(bounds), "right")]
         pauses = np.bincount(nearest_rows(bounds, places), lengths, len(bounds)).astype(float)
         return cls(bounds, path.distances(bounds), held, pauses, timing.stretch)
 

@@ -7,11 +7,10 @@ decide how near a plan comes to the shortest time, and never whether it keeps it
 
 import numpy as np
 
-from ..arrays import Array, Indices, lengths, ratio
+from ..arrays import Array, Indices, lengths, nearest_rows, ratio
 from ..curves.sampling_grids import distinct, subdivided
 from .jerk_filter import Plan, SpeedProfile, jerk_filtered
 from .limit_check import Excesses, LimitCheck
-from .peaks import nearest_rows
 from .phases import Phases
 from .range_maximum import range_maximum
 from .settings import Limit

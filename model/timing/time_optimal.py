@@ -9,7 +9,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..arrays import Array, Flags, lengths, ratio
+from ..arrays import Array, Flags, lengths, midpoints, ratio
 from ..curves import jets
 from .arc_length_path import ArcLengthPath
 from .jerk_filter import Plan
@@ -41,7 +41,7 @@ def time_optimal_warp(
     plans, needed = zip(*map(planner.plan, jerk_ramps), strict=True)
     plan, durations = Plan.combined(list(plans), np.argmin(needed, axis=0)), np.min(needed, axis=0)
 
-    holding = holds((phases.bounds[:-1] + phases.bounds[1:]) / 2) | planner.unlimited
+    holding = holds(midpoints(phases.bounds)) | planner.unlimited
     durations[planner.unlimited] = 0.0
     durations[holding] = np.maximum(durations, phases.keyed_durations)[holding]
     kept = holding & (not timing.stretch_holds)

@@ -6,13 +6,12 @@ from typing import Self
 
 import numpy as np
 
-from ..arrays import EPSILON, Array
+from ..arrays import EPSILON, Array, nearest_rows, running_total
 from ..curves.jets import Jet
 from ..curves.knots import Side
 from ..curves.monotone_curve import MonotoneCurve
 from ..curves.sampling_grids import distinct, subdivided
 from .arc_length_path import ArcLengthPath
-from .peaks import nearest_rows
 
 _OTHER_SIDE: dict[Side, Side] = {"left": "right", "right": "left"}
 
@@ -43,7 +42,7 @@ class TimeWarp:
     @classmethod
     def at_speeds(cls, path: ArcLengthPath, speeds: Array) -> Self:
         """A warp from time zero, with one constant speed for each interval of a path."""
-        times = np.append(0, (np.diff(path.distances(path.knots)) / speeds).cumsum())
+        times = running_total(np.diff(path.distances(path.knots)) / speeds)
         return cls(path, MonotoneCurve.integral(times, speeds[:, None]), times)
 
     @cached_property

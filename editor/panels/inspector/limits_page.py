@@ -50,7 +50,7 @@ class LimitsPage(Page):
             switch.setChecked(limit is not None)
             most.show_values(limit or 0.0)
             most.fields[0].show_blank(limit is None, "none")
-        timed = obj.timing and obj.timing.enabled and obj.timing.pace == "limits"
+        timed = obj.pace == "limits"
         unbraked = obj.limits.speed and not (obj.limits.acceleration or obj.limits.jerk)
         self._bend_warning.setVisible(bool(unbraked))
         self._retime.setText("Timed by These Limits" if timed else "Retime to Limits")

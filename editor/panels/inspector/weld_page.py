@@ -6,7 +6,7 @@ import numpy as np
 
 from ....model import Handle, Mode, Scene, SceneObject, Spline, edits
 from ....model.arrays import Array, is_set
-from ....model.curves.key_modes import velocities_at
+from ....model.curves.key_modes import rates_at
 from ....model.curves.modes import ONE_VELOCITY, SMOOTHEST, WELD_MODES
 from ....model.curves.track import IN, OUT
 from ....model.edits.centres import weld_centre
@@ -90,7 +90,7 @@ class WeldPage(KeyPage):
         weld, show_row = self.key, self.form.show_row
         as_handles = wanted and self._form.currentText() == "Handles"
         as_rates, mode = wanted and not as_handles, path.mode(weld)
-        shared, velocities = mode in (*ONE_VELOCITY, *SMOOTHEST), velocities_at(path, [weld])[0]
+        shared, velocities = mode in (*ONE_VELOCITY, *SMOOTHEST), rates_at(path, [weld])[0]
         if show_row(self._velocity, as_rates and shared):
             self._velocity.show_values(velocities[IN if mode == Mode.STEP else OUT])
         for side in _SIDES:

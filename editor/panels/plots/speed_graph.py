@@ -34,7 +34,7 @@ class SpeedGraph:
     def show(self, wanted: bool) -> None:
         """Draw the active object's points, or none."""
         workspace, obj = self._workspace, self._workspace.active
-        self._offered = wanted and obj is not None and len(obj.position or ()) > 1
+        self._offered = wanted and obj is not None and obj.animates("position")
         played = workspace.played if self._offered else None
         points = speed_points_of(played) if played else np.empty((0, 2))
         if not np.array_equal(points, self.points):

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...arrays import Array, Flags, dot, lengths
+from ...arrays import Array, Flags, agreeing_signs, dot, lengths, midpoints
 from ...curves.blocks import BLOCK, blocks, in_blocks
 from ...curves.track import IN, OUT
 from ...fitting.refinement import equidistribute, refine
@@ -118,7 +118,7 @@ class _Fit:
         there = unrolled.at(times[moved])[0]
         far = unrolled.distance(there, values[moved]) > self.allowance / 8
         if unrolled.is_rotation:
-            there = there * np.where(dot(there, values[moved]) < 0, -1.0, 1.0)[:, None]
+            there = there * agreeing_signs(there, values[moved])[:, None]
         values[moved[far]] = there[far]
         if isinstance(unrolled.track, QuaternionSpline):
             whole = np.flatnonzero(on_knot[:-1] & on_knot[1:])
@@ -190,5 +190,5 @@ class _Fit:
         """The times with more between them, so that no whole turn can hide between two keys."""
         track = self.unrolled.track
         turn_rates = np.append(lengths(track.chords) * ~track.holds / track.durations, 0)
-        turns = turn_rates[self.unrolled.segments_at((times[:-1] + times[1:]) / 2)] * np.diff(times)
+        turns = turn_rates[self.unrolled.segments_at(midpoints(times))] * np.diff(times)
         return split_intervals(times, np.ceil(turns / _WIDEST_TURN), self.gap)

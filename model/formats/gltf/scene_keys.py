@@ -127,7 +127,7 @@ class SceneKeys:
 
 
 def _moves(obj: SceneObject, channels: tuple[Channel, ...]) -> bool:
-    return any(len(obj.track(each) or ()) > 1 for each in channels)
+    return any(obj.animates(each) for each in channels)
 
 
 def _without_pivot(obj: SceneObject, whole: Scene, tolerance: float) -> SceneObject:

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ...arrays import Array, Flags, Indices, dot, lengths
+from ...arrays import Array, Flags, Indices, agreeing_signs, lengths
 from ...curves.blocks import in_blocks
 from ...curves.knots import Side
 from ...curves.modes import Mode
@@ -98,7 +98,7 @@ class UnrolledTrack:
         """The values before and after some times, and the tangents on both sides."""
         (before, arriving), (after, leaving) = self.at(times, 1, "left"), self.at(times, 1)
         if self.is_rotation:
-            arriving = arriving * np.where(dot(before, after) < 0, -1.0, 1.0)[:, None]
+            arriving = arriving * agreeing_signs(before, after)[:, None]
         return before, after, np.stack([arriving, leaving], axis=1)
 
     def segments_at(self, times: Array) -> Indices:

@@ -157,7 +157,7 @@ class Clock:
     def _is_stamped(self, times: Array, counts_frames: bool = False) -> bool:
         """Whether these are readings of a clock, not places on a timeline that starts at zero."""
         first, span, reader = times.min(), np.ptp(times), self.reader
-        if reader.dialect.title or reader.dialect.defaults.columns:
+        if reader.dialect.is_known:
             return bool(first)
         # Keys may be placed late on purpose, but hardly after a wait ten times their length.
         if first >= 1e5 or first >= max(1000, 10 * span):

@@ -35,6 +35,11 @@ class Dialect:
     field_of_view: float = 0.8
     refusal: str = ""  # why such a file cannot be read
 
+    @property
+    def is_known(self) -> bool:
+        """Whether a known program or format wrote the table, which is then a recording."""
+        return bool(self.title or self.defaults.columns)
+
     def plain_name(self, path: str) -> tuple[str, str]:
         """The object that a column belongs to, or "", and the column's name in a plain table."""
         for pattern, name in self.names.items():

@@ -60,8 +60,8 @@ def read(source: Source) -> Scene:
         source.notes.append(f"The file has no times, so it plays at {fps:g} fps.")
     times, origin = given or (np.arange(len(values)) / fps, Decimal())
     path = Poses(kept, times[kept], positions, rotations)
-    path = poses.in_order(path, grid.place, source.notes.append)
-    poses.remark_on(path, source.notes.append)
+    path = poses.in_order(path, grid.place, source.notes)
+    poses.remark_on(path, source.notes)
     camera = path.as_object(source.object_name, True, kind="camera", lens=_LENS, rest=_REST)
     fps = fps if given is None else poses.rate_of(path.times)
     return with_origin(Scene((camera,), up=reader.up, fps=fps), origin)
@@ -116,7 +116,7 @@ def write(target: Target) -> bytes:
     if given is not None or (stamps := recorded_times(scene, obj)) is None:
         motion = evenly_spaced(scene, obj, USUAL_FPS if given is None else given)
     elif obj.limits.given:
-        # EvaluatedObject evenly, uneven rows would move faster than the recording did.
+        # Played evenly, uneven rows would move faster than the recording did.
         motion = evenly_spaced(scene, obj, poses.rate_of(stamps))
     else:
         motion = with_stamps(target, obj)

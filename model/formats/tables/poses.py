@@ -6,7 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from ...arrays import Array, Flags, Indices, dot, first_true, lengths
+from ...arrays import Array, Flags, Indices, agreeing_signs, dot, first_true, lengths
 from ...curves.columns import SHORTEST_INTERVAL
 from ...curves.spline import Spline
 from ...errors import WeldlineError
@@ -91,14 +91,14 @@ def scaled(values: Array, factor: float) -> Array:
     return values / inverse if inverse and 1 / inverse == factor else values * factor
 
 
-def in_order(poses: Poses, place: Place, note: Callable[[str], None]) -> Poses:
+def in_order(poses: Poses, place: Place, notes: list[str]) -> Poses:
     """Sort the poses by time and drop repeated stamps, or refuse if they cannot be ordered."""
     steps = np.diff(poses.times)
     if (steps >= SHORTEST_INTERVAL).all():
         return poses
     if (steps < 0).sum() > (steps > 0).sum():
         poses = poses.taken(np.arange(len(poses.times))[::-1])
-        note("The newest row comes first, so the rows were read from the bottom up.")
+        notes.append("The newest row comes first, so the rows were read from the bottom up.")
     back = np.flatnonzero(np.diff(poses.times) < 0) + 1
     order = np.argsort(poses.times, kind="stable")
     ordered, moved = poses.taken(order), np.diff(order) != 1
@@ -112,26 +112,30 @@ def in_order(poses: Poses, place: Place, note: Callable[[str], None]) -> Poses:
         cause = "most rows share their time with another pose, so they cannot be ordered"
         raise WeldlineError(f"{place(int(ordered.rows[clashing.argmax() + 1]))}: {cause}")
     if len(back):
-        note(
+        notes.append(
             f"Sorted the rows by time, which first goes back at {place(int(poses.rows[back[0]]))}."
         )
     if repeated.any():
         first = place(int(ordered.rows[repeated.argmax() + 1]))
-        note(f"Left out {counted(int(repeated.sum()), 'row')} with a repeated stamp, from {first}.")
+        notes.append(
+            f"Left out {counted(int(repeated.sum()), 'row')} with a repeated stamp, from {first}."
+        )
     return ordered.taken(np.append(True, ~repeated))
 
 
-def remark_on(poses: Poses, note: Callable[[str], None]) -> None:
+def remark_on(poses: Poses, notes: list[str]) -> None:
     """Note the gaps and sign flips of a recording, which its user may not expect."""
     steps = np.diff(poses.times)
     if gaps := int((steps > _GAP * usual_step(poses.times)).sum()):
         longest = f"{steps.max():.4g} s from {poses.times[steps.argmax()]:.6g} s"
-        note(
+        notes.append(
             f"Bridged {counted(gaps, 'gap')} in time with straight lines; the longest is {longest}."
         )
     q = poses.rotations
     if q is not None and (flips := int((dot(q[:-1], q[1:]) < 0).sum())):
-        note(f"Smoothed over {counted(flips, 'sign flip')} of the quaternion; no rotation changed.")
+        notes.append(
+            f"Smoothed over {counted(flips, 'sign flip')} of the quaternion; no rotation changed."
+        )
 
 
 def checked_quaternions(q: Array, place: Place, notes: list[str]) -> Array:
@@ -161,7 +165,7 @@ def rotations_of(matrices: Array, place: Place) -> Array:
 
 def continuous(q: Array) -> Array:
     """The same rotations, each with the sign that is nearer to the one before."""
-    return q * np.cumprod(np.append(1.0, np.where(dot(q[:-1], q[1:]) < 0, -1.0, 1.0)))[:, None]
+    return q * np.cumprod(np.append(1.0, agreeing_signs(q[:-1], q[1:])))[:, None]
 
 
 def present_rows(values: Array, place: Callable[[int, int], str], notes: list[str]) -> Indices:

@@ -45,18 +45,17 @@ def read_table(source: Source, dialect: Dialect | None = None) -> Scene:
         rest = Rest(field_of_view=(dialect.field_of_view,))
         camera = {"kind": "camera", "lens": dialect.lens, "rest": rest}
     objects, rates = list[SceneObject](), list[float]()
-    names = list(unique_names(name or source.object_name for name, _, _ in named))
+    names = unique_names(name or source.object_name for name, _, _ in named)
     for name, (_, owner, own) in zip(names, named, strict=True):
         clock, body, own_notes = clocks[owner], reader.bodies[owner], list[str]()
         if "id" in body and not clock.columns:
             own = replace(own, times=np.arange(len(own.rows)) / clock.rate)
         # Finding a line means reading the file again, which is too slow for each of many objects.
         place = (lambda row: f"row {row + 1}") if len(notes) > _MOST_NOTES else reader.grid.place
-        own = poses.in_order(own, place, own_notes.append)
-        exported = bool(dialect.title or dialect.defaults.columns)
-        recording = exported or stamped or poses.is_dense(own.times, "t" in body)
+        own = poses.in_order(own, place, own_notes)
+        recording = dialect.is_known or stamped or poses.is_dense(own.times, "t" in body)
         if recording:
-            poses.remark_on(own, own_notes.append)
+            poses.remark_on(own, own_notes)
             rates.append(poses.rate_of(own.times))
         else:
             own_notes += remarks.on_long_turns(reader, body, own.rows)
@@ -90,8 +89,7 @@ def _timed_poses(
     if not found:
         raise WeldlineError("every pose is empty or NaN")
     readings = {}
-    for clock in dict.fromkeys(map(clocks.get, found)):
-        assert clock is not None
+    for clock in dict.fromkeys(clocks[owner] for owner in found):
         used = [own.rows for owner, own in found.items() if clocks[owner] is clock]
         rows = used[0] if len(used) == 1 else np.unique(np.concatenate(used))
         readings[clock] = (rows, *clock.times(rows))

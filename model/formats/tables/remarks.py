@@ -19,7 +19,7 @@ def on_columns(reader: TableReader) -> None:
     roles, grid, notes = reader.roles, reader.grid, reader.notes
     if reader.dialect.title:
         notes.append(Routine(f"Read it as {reader.dialect.title}, with {reader.up.upper()} up."))
-    elif reader.options.columns is None and not reader.dialect.defaults.columns:
+    elif reader.options.columns is None and not reader.dialect.is_known:
         loose = [
             f"{grid.label(n)} as {role}"
             for n, (role, name) in enumerate(zip(roles, grid.headers, strict=True))
