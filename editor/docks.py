@@ -6,8 +6,7 @@ from PySide6.QtWidgets import QMainWindow, QStackedWidget, QWidget
 from .panels.graph_editor.graph_panel import GraphEditor
 from .panels.history_list import HistoryList
 from .panels.inspector.inspector_dock import Inspector
-from .panels.plots.plot_grid import Plots
-from .panels.plots.plots_dock import PlotsDock
+from .panels.plots.plot_grid import Plots, PlotsDock
 from .panels.problems.problem_list import Problems
 from .panels.scene_list import SceneList
 from .panels.tables.tables_dock import Tables

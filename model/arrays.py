@@ -91,6 +91,16 @@ def first_true(flags: Flags) -> int | None:
     return int(flags.argmax()) if flags.any() else None
 
 
+def runs_of(flags: Flags) -> Indices:
+    """Each run of set flags, as a row of its first index and the one after its last."""
+    return np.flatnonzero(np.diff(flags, prepend=False, append=False)).reshape(-1, 2)
+
+
+def nearest_within(distances: Array, reach: float) -> int | None:
+    """The flat index of the least of some distances, or None if none is within reach."""
+    return int(distances.argmin()) if distances.min(initial=np.inf) <= reach else None
+
+
 def dot(a: Array, b: Array) -> Array:
     """The dot product along the last axis."""
     return a.dot(b) if a.ndim == 1 == b.ndim else np.einsum("...i,...i->...", a, b)

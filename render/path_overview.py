@@ -22,7 +22,7 @@ class PathOverview:
     """A long path, coarse while much of it is in sight and exact once the view has come close."""
 
     def __init__(self, path: MotionPath, view: View) -> None:
-        self._route, self._view = path, view
+        self._path, self._view = path, view
         stride = 1 + len(path.welds) // _MOST_PROJECTED
         self._stride, self._projected = stride, np.arange(0, len(path.welds) + stride - 1, stride)
         self._projected[-1] = len(path.welds) - 1
@@ -44,7 +44,7 @@ class PathOverview:
     def _segments(self) -> Indices:
         """The segments that may be in sight."""
         segments = (self._projected[:-1][self._seen, None] + np.arange(self._stride)).ravel()
-        return segments[segments < len(self._route.welds) - 1]
+        return segments[segments < len(self._path.welds) - 1]
 
     def sizes(self, order: int) -> Array:
         """The size of a derivative at each sample."""
@@ -60,12 +60,12 @@ class PathOverview:
     @cached_property
     def welds(self) -> Indices:
         """The welds to mark: the roughest at each spot, and only rough ones if those are many."""
-        assert self._route.track is not None
-        classes = continuity(self._route.track).classes
+        assert self._path.track is not None
+        classes = continuity(self._path.track).classes
         rough = np.flatnonzero(classes < Smoothness.C2)
         rough = rough[np.argsort(classes[rough], kind="stable")][:_MOST_PROJECTED]
         usual = np.append(self._segments, len(classes) - 1) if self._close else self._projected
-        shown = spaced(self._route.welds, np.append(rough, usual), self._view, _WELD_SPACING)
+        shown = spaced(self._path.welds, np.append(rough, usual), self._view, _WELD_SPACING)
         if len(shown) > MOST_WELDS:
             shown = shown[classes[shown] < Smoothness.C2]
         if len(shown) > MOST_WELDS:

@@ -16,6 +16,11 @@ def round_step(roughly: float) -> float:
     return float(power * max(each for each in (1, 2, 5) if each * power <= roughly * (1 + 1e-9)))
 
 
+def multiples(step: float, low: float, high: float) -> Array:
+    """The whole multiples of a step from `low` up to `high`, for the marks along an axis."""
+    return np.arange(np.ceil(low / step), high / step) * step
+
+
 def snap_step(view: View, point: Array) -> float:
     """The round distance that a drag near a point snaps to."""
     return round_step(_SNAP_PIXELS * float(view.pixel_size(point)))

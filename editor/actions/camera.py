@@ -3,7 +3,7 @@
 import numpy as np
 
 from ...model import Rest, Scene, SceneObject, edits
-from ...model.edits.loop_unrolling import plays_a_repeat
+from ...model.edits.loop_unrolling import new_key_time
 from ...render.camera_view import camera_of
 from .context import Context
 from .record import Action, Menu
@@ -34,8 +34,8 @@ def _key_camera(context: Context) -> None:
         return edits.key_view(scene, name or scene.objects[-1].name, time, view.eye, view.rotation)
 
     key_time = time
-    if name and not plays_a_repeat(workspace.evaluator[name], time, "position", "rotation"):
-        key_time = workspace.evaluator[name].key_time(time)
+    if name:
+        key_time = new_key_time(workspace.evaluator[name], time, "position", "rotation")
     if not workspace.apply("Key the camera", key):
         return
     workspace.select_object(name or workspace.scene.objects[-1].name)
@@ -44,8 +44,7 @@ def _key_camera(context: Context) -> None:
     time = float(workspace.evaluator[context.name].scene_times(np.array([key_time]))[0])
     clock.go_to(time)
     if time >= workspace.times_of("position").max() - 1e-9:
-        clock.go_to(time + NEXT_VIEW_AFTER)
-        clock.keep_in_sight()
+        clock.jump_to(time + NEXT_VIEW_AFTER)
     workspace.status_message.emit(
         f"Keyed the camera at {time:.2f} s. Find the next view, and press K again"
     )

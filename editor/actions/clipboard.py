@@ -121,7 +121,7 @@ def _paste_keys(context: Context, copied: Scene) -> None:
 
 
 def _select_keys_at(context: Context, key_times: dict[Channel, Array]) -> None:
-    tracks = context.scene[context.name].tracks
+    tracks = context.obj.tracks
     group = {each: tracks[each].times.searchsorted(times) for each, times in key_times.items()}
     context.workspace.select_group(group, context.selection.channel)
 

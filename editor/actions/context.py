@@ -7,7 +7,7 @@ from typing import Any
 
 from PySide6.QtWidgets import QMainWindow
 
-from ...model import Scene
+from ...model import Scene, SceneObject
 from ..docks import Docks
 from ..files.documents import Documents
 from ..files.transfers import Transfers
@@ -55,7 +55,12 @@ class Context:
     @property
     def name(self) -> str:
         """The name of the active object, for commands that are enabled only when there is one."""
-        return self.selection.track_id.name
+        return self.workspace.active_name
+
+    @property
+    def obj(self) -> SceneObject:
+        """The active object, for the same commands."""
+        return self.scene[self.name]
 
     def edit_active(self, label: str, edit: Callable[..., Scene], **arguments: Any) -> bool:
         """Apply `edit(scene, name, **arguments)` to the active object, as one undo step."""

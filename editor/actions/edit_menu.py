@@ -16,7 +16,7 @@ from .record import Action, Menu
 
 
 def _tracks(context: Context) -> dict[Channel, Track]:
-    return context.scene[context.name].tracks if has_object(context) else {}
+    return context.obj.tracks if has_object(context) else {}
 
 
 def _has_selection(context: Context) -> bool:

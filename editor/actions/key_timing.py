@@ -47,13 +47,13 @@ def _nudge(frames: int, context: Context) -> None:
 
 
 def _scale(factor: float, context: Context) -> None:
-    first, _ = group_span(context.scene[context.name], context.selection.group)
+    first, _ = group_span(context.obj, context.selection.group)
     how = {"group": context.selection.group, "pushing": context.workspace.ripple_edit}
     context.edit_active("Scale keys in time", edits.scale_group, about=first, factor=factor, **how)
 
 
 def _lengthen(frames: int, context: Context) -> None:
-    first, last = group_span(context.scene[context.name], context.selection.group)
+    first, last = group_span(context.obj, context.selection.group)
     _scale(1 + frames / context.scene.fps / (last - first), context)
 
 

@@ -53,7 +53,7 @@ def _toggle(flag: Flag, text: str, key: str) -> Action:
         lambda c: c.workspace.toggle_flag(c.name, flag),
         [key],
         enabled=has_object,
-        checked=lambda c: has_object(c) and getattr(c.scene[c.name], flag),
+        checked=lambda c: has_object(c) and getattr(c.obj, flag),
     )
 
 
@@ -127,7 +127,7 @@ HOUSEKEEPING = (
         "Clear the Paren&t",
         lambda c: c.edit_at_playhead("Clear the parent", edits.set_parent, parent=None),
         ["Alt+Shift+P"],
-        enabled=lambda c: has_object(c) and c.scene[c.name].parent,
+        enabled=lambda c: has_object(c) and c.obj.parent,
     ),
     Action(
         "object.relink",
@@ -135,7 +135,7 @@ HOUSEKEEPING = (
         lambda c: c.transfers.relink(),
         icon="link-variant",
         tip="Find its mesh's file again",
-        enabled=lambda c: has_object(c) and c.scene[c.name].asset,
+        enabled=lambda c: has_object(c) and c.obj.asset,
     ),
     Action("object.delete", "&Delete Object", delete_object, ["Shift+Del"], enabled=has_object),
 )

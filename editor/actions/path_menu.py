@@ -18,7 +18,7 @@ _DEGREES = ("Straight", "Quadratic", "Cubic", "Quartic", "Quintic", "Degree 6", 
 def _open_preset(preset: Preset, context: Context) -> None:
     if preset.edit is presets.dolly_zoom:
         try:
-            presets.check_zooms(context.scene[context.name])
+            presets.check_zooms(context.obj)
         except WeldlineError as error:
             context.workspace.refused.emit(f"{error}: select one, or use Object > Add > Camera")
             return
@@ -32,7 +32,7 @@ def _open_preset(preset: Preset, context: Context) -> None:
 
 def _moving_track(channel: Channel, context: Context) -> Track | None:
     """A track of the active object, if it has two or more keys."""
-    track = context.scene[context.name].track(channel) if has_object(context) else None
+    track = context.obj.track(channel) if has_object(context) else None
     return track if track and len(track) > 1 else None
 
 

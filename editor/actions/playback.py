@@ -22,15 +22,13 @@ def _play_or_pause(context: Context) -> None:
 
 
 def _go_to(end: int, context: Context) -> None:
-    context.clock.go_to(context.clock.range[end])
-    context.clock.keep_in_sight()
+    context.clock.jump_to(context.clock.range[end])
 
 
 def _to_key(direction: int, context: Context) -> None:
     obj, clock = context.workspace.played, context.clock
     if obj and (time := obj.key_beyond(clock.time, direction)) is not None:
-        clock.go_to(time)
-        clock.keep_in_sight()
+        clock.jump_to(time)
 
 
 def _set_speed(speed: float, context: Context) -> None:

@@ -13,13 +13,12 @@ _USUAL_EASE = _USUAL_PAUSE = 1.0  # seconds
 
 
 def _moves(context: Context) -> bool:
-    return has_object(context) and context.scene[context.name].animated
+    return has_object(context) and context.obj.animated
 
 
 def _timing(context: Context) -> Timing:
     """The active object's timing if it is switched on, or else one that changes nothing."""
-    timing = context.scene[context.name].timing if has_object(context) else None
-    return timing if timing and timing.enabled else Timing()
+    return (context.obj.active_timing if has_object(context) else None) or Timing()
 
 
 def _show_page(page: str, context: Context) -> None:
@@ -64,7 +63,7 @@ def _add_pause(context: Context) -> None:
 
 
 def _follows_path(context: Context) -> bool:
-    aim = context.scene[context.name].aim if has_object(context) else None
+    aim = context.obj.aim if has_object(context) else None
     return aim is not None and aim.follows_path
 
 
@@ -90,7 +89,7 @@ _TIMING = (
         "timing.clear",
         "Remove the &Timing",
         lambda c: c.edit_active("Remove timing", edits.clear_timing),
-        enabled=lambda c: has_object(c) and c.scene[c.name].timing,
+        enabled=lambda c: has_object(c) and c.obj.timing,
     ),
 )
 _AIM = (

@@ -7,9 +7,8 @@ from pathlib import Path
 
 from ...model import Scene, WeldlineError
 from ...model.errors import within
-from ...model.formats import Format, WriteOptions, encode
+from ...model.formats import Format, Target, WriteOptions, encode
 from ...model.formats.catalogue import format_to_write
-from ...model.formats.exchange import Target
 from .progress import working
 from .reading import add_reading_options
 

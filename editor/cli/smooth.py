@@ -2,8 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 
-from ...model import Smoothness, edits
-from ...model.analysis.difference import differences
+from ...model import Smoothness, differences, edits
 from ...model.analysis.problem_search import count_repaired, repairable
 from ...model.analysis.wording import difference_text
 from ...model.formats import NATIVE, ReadOptions, read

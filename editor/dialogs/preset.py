@@ -23,7 +23,7 @@ class PresetDialog(ProposalDialog):
     """Asks for a preset's numbers, and proposes the motion that they give the active object."""
 
     def __init__(self, window: QMainWindow, workspace: Workspace, preset: Preset) -> None:
-        name = workspace.selection.track_id.name
+        name = workspace.active_name
         super().__init__(window, workspace, f"{preset.name}: {name}", width=320)
         self._preset, self._name, self._time = preset, name, workspace.clock.time
         sizes = PresetDefaults.of(self.scene, name, self._time, workspace.geometries)

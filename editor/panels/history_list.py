@@ -5,9 +5,9 @@ from PySide6.QtGui import QColor
 
 from ...render.theme import THEME
 from ..state.workspace import Workspace
+from ..widgets.form import TextList, advice_label, lay_out_column
 from ..widgets.text import finish_typing
 from .panel import Panel
-from .shared_controls import TextList, advice_label, lay_out_column
 
 
 class HistoryList(Panel):

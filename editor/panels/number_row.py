@@ -14,6 +14,9 @@ from ..state.workspace import Workspace
 from ..widgets.number_field import NumberField
 from ..widgets.units import PLAIN, Unit
 
+# Gives the scene with the values of a row's fields in it.
+ValuesEdit = Callable[[Scene, Array], Scene]
+
 
 class NumberRow(QWidget):
     """Fields for the parts of one value. A drag previews the edit, and its end commits it."""
@@ -22,7 +25,7 @@ class NumberRow(QWidget):
         self,
         workspace: Workspace,
         title: str,
-        edit: Callable[[Scene, Array], Scene],
+        edit: ValuesEdit,
         unit: Unit = PLAIN,
         parts: Sequence[str] = ("",),
     ) -> None:

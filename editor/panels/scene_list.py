@@ -15,9 +15,9 @@ from ...model import SceneObject, edits
 from ...render.theme import THEME
 from ..state.workspace import Workspace
 from ..style import icon
+from ..widgets.form import advice_label, lay_out_column
 from ..widgets.text import plain_tip
 from .panel import Panel
-from .shared_controls import advice_label, lay_out_column
 
 NAME, EYE, LOCK = range(3)
 _OWN_NAME = Qt.ItemDataRole.UserRole

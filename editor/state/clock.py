@@ -127,10 +127,14 @@ class Clock(QObject):
             self.state_changed.emit()
         self._move(max(time, self._scene().start))
 
+    def jump_to(self, time: float) -> None:
+        """Like `go_to`, and bring that time into sight."""
+        self.go_to(time)
+        self.keep_in_sight()
+
     def step(self, count: int) -> None:
         """Move by a number of frames, backwards if it is negative."""
-        self.go_to(frames.stepped(self.time, self._scene().fps, count))
-        self.keep_in_sight()
+        self.jump_to(frames.stepped(self.time, self._scene().fps, count))
 
     def _tick(self) -> None:
         # Time comes from the wall clock, so dropped frames do not slow the motion.

@@ -3,7 +3,8 @@
 import numpy as np
 
 from ...model import Aim, Scene, TrackId, edits
-from ...model.edits.loop_unrolling import plays_a_repeat, ready_to_key
+from ...model.arrays import nearest_within
+from ...model.edits.loop_unrolling import new_key_time, plays_a_repeat, ready_to_key
 from ...model.scene.channels import Channel
 from .selection import NO_KEYS, Selection, key_noun
 from .workspace import Workspace
@@ -17,8 +18,7 @@ def add_key(workspace: Workspace, which: TrackId, time: float) -> None:
         scene, key_time = ready_to_key(scene, which.name, time, which.channel)
         return edits.add_key(scene, which, key_time)
 
-    repeat = plays_a_repeat(workspace.evaluator[which.name], time, which.channel)
-    key_time = time if repeat else workspace.evaluator[which.name].key_time(time)
+    key_time = new_key_time(workspace.evaluator[which.name], time, which.channel)
     if not workspace.apply(f"Add {key_noun(which.channel)}", edit):
         return
     select_at(workspace, which.channel, key_time)
@@ -31,7 +31,7 @@ def add_key(workspace: Workspace, which: TrackId, time: float) -> None:
 
 def key_at_playhead(workspace: Workspace, channel: Channel) -> int | None:
     """The active object's key that an edit would change. A later lap of a loop has none yet."""
-    name, time = workspace.selection.track_id.name, workspace.clock.time
+    name, time = workspace.active_name, workspace.clock.time
     track = workspace.scene[name].track(channel)
     if track is None or plays_a_repeat(workspace.evaluator[name], time, channel):
         return None
@@ -40,8 +40,7 @@ def key_at_playhead(workspace: Workspace, channel: Channel) -> int | None:
 
 def key_near(workspace: Workspace, channel: Channel, time: float, reach: float) -> int | None:
     """The active object's key that plays nearest to a time, if it is within `reach` seconds."""
-    apart = np.abs(workspace.times_of(channel) - time)
-    return int(apart.argmin()) if apart.min(initial=np.inf) <= reach else None
+    return nearest_within(np.abs(workspace.times_of(channel) - time), reach)
 
 
 def select_at(workspace: Workspace, channel: Channel, time: float) -> None:
@@ -57,14 +56,13 @@ def visit(workspace: Workspace, which: TrackId, key: int | None, time: float | N
         assert key is not None
         scene = workspace.scene
         time = float(scene.played(which.name).scene_times(scene.track(which).times[[key]])[0])
-    workspace.clock.go_to(time)
-    workspace.clock.keep_in_sight()
+    workspace.clock.jump_to(time)
     workspace.set_selection(Selection(*which, NO_KEYS if key is None else np.array([key])))
 
 
 def aim_active(workspace: Workspace, aim: Aim | None) -> bool:
     """Give the active object a new aim, with no turn on top of it, or take its aim away."""
-    name, time = workspace.selection.track_id.name, workspace.clock.time
+    name, time = workspace.active_name, workspace.clock.time
     keyed = workspace.scene[name].rotation
 
     def edit(scene: Scene) -> Scene:

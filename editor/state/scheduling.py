@@ -1,5 +1,7 @@
 """Which scenes are too much work for the window's thread, and that work, to do on another."""
 
+from collections.abc import Callable
+
 from ...model import Problem, Scene, SceneObject, Smoothness, Spline, TrackId, edits, find_problems
 from ...model.analysis.channel_motion import POSE_CHANNELS
 from ...model.analysis.decimation import peak_times
@@ -7,7 +9,7 @@ from ...model.analysis.joints import joints_of
 from ...model.curves.arc_length import total_length
 from ...model.curves.handles import handle_counts
 from ...model.edits.rotation_angles import usual_order
-from ...model.evaluation.evaluator import evaluate
+from ...model.evaluation.evaluator import Evaluator, evaluate
 from ...model.scene.channels import Channel
 
 Verdicts = list[tuple[Channel, Smoothness]]
@@ -83,3 +85,29 @@ def precompute(scene: Scene) -> Scene:
                 total_length(track), handle_counts(track)
         edits.euler_angles(scene, name, scene.start, usual_order(scene))
     return scene
+
+
+def drag_step(edit: Callable[[Scene], Scene], before: Scene) -> Scene:
+    """Apply one step of a drag. In a slow scene, a set duration grows only at the release."""
+    # How far the laps of a loop are turned into keys depends on the duration.
+    loops = any(track.loop for obj in before for track in obj.tracks.values())
+    if before.end is None or loops or not any(map(is_slow_to_plan, before)):
+        return edit(before)
+    edited = edit(endless := before.changed(end=None))
+    return before if edited is endless else edited.changed(end=edited.end or before.end)
+
+
+def quick_evaluator(before: Scene, edited: Scene) -> Evaluator | None:
+    """How a step of a drag plays, or None if that cannot be known at once.
+
+    A slow timing or aim stays as it was until the release, unless it is what is being edited.
+    """
+    slow = [obj.name for obj in edited if is_slow_to_plan(obj)] if edited is not before else []
+    for name in slow:
+        old, new = before.by_name.get(name), edited[name]
+        if not old or (old.timing, old.limits, old.aim) != (new.timing, new.limits, new.aim):
+            return None
+    if recompiles(before, edited):
+        return None
+    previous = evaluate(before)
+    return Evaluator(edited, previous, draft=slow) if slow else evaluate(edited, previous)

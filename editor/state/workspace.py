@@ -23,9 +23,8 @@ from ...model.scene.channels import CHANNELS, Channel
 from ...model.scene.geometry import Geometry
 from ..widgets.job import BackgroundJobs, finish_job, run_job
 from .clock import Clock
-from .previews import drag_step, quick_evaluator
 from .rotation_forms import RotationForms
-from .scheduling import is_crowded, is_heavy, precompute
+from .scheduling import drag_step, is_crowded, is_heavy, precompute, quick_evaluator
 from .selection import NO_KEYS, Selection, sorted_union
 
 Edit = Callable[[Scene], Scene]
@@ -154,6 +153,11 @@ class Workspace(QObject):
             self.proposal = None
             self.clock.follow_scene()
             self.proposal_changed.emit()
+
+    @property
+    def active_name(self) -> str:
+        """The name of the active object, for code that runs only while there is one."""
+        return self.selection.track_id.name
 
     def apply(self, label: str, edit: Edit) -> bool:
         """Make an edit as one undo step, or say why it cannot be made."""

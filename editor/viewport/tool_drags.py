@@ -51,11 +51,7 @@ def use_gizmo(canvas: Canvas, press: Pointer, grip: Grip) -> Drag:
 
 def _transformed(canvas: Canvas, gizmo: Gizmo, change: Array, scene: Scene) -> Scene:
     """`change` is an offset, a rotation vector or three factors, according to the tool."""
-    name, welds, time = (
-        canvas.workspace.selection.track_id.name,
-        canvas.display.selected,
-        canvas.time,
-    )
+    name, welds, time = canvas.workspace.active_name, canvas.display.selected, canvas.time
     if not len(welds):
         edit = {Tool.MOVE: edits.move_by, Tool.ROTATE: edits.turn_by, Tool.SCALE: edits.scale_by}
         return edit[gizmo.tool](scene, name, time, change)
@@ -78,7 +74,7 @@ def draw_path(canvas: Canvas, press: Pointer) -> Drag:
             stroke.append(level_with(canvas.view, level, pointer.pixel))
             canvas.overlay = drag_guides.stroke(np.array(stroke))
             canvas.update()
-    points, name = np.array(stroke), workspace.selection.track_id.name
+    points, name = np.array(stroke), workspace.active_name
     tolerance = _STROKE_TOLERANCE * float(np.median(canvas.view.pixel_size(points)))
     if workspace.apply("Draw path", lambda scene: edits.draw_path(scene, name, points, tolerance)):
         canvas.update_display(tool=Tool.TRACKBALL)

@@ -1,4 +1,4 @@
-"""Rows of captioned controls, shown or hidden to suit what is selected."""
+"""The controls and layouts that panels and dialogs are built from."""
 
 from collections.abc import Callable, Sequence
 from typing import TypeVar
@@ -11,9 +11,11 @@ from PySide6.QtWidgets import (
     QFormLayout,
     QHBoxLayout,
     QLabel,
+    QListWidget,
     QPushButton,
     QSizePolicy,
     QToolBar,
+    QToolButton,
     QVBoxLayout,
     QWidget,
 )
@@ -61,12 +63,20 @@ class Choice(QComboBox):
 
     def __init__(self, name: str, options: Sequence[str] = ()) -> None:
         super().__init__()
-        self.addItems(list(options))
+        self._options = list(options)
+        self.addItems(self._options)
         self.setAccessibleName(name)
         self.setMaxVisibleItems(16)
         # A long name among the choices must not widen the panel.
         self.setMinimumWidth(56)
         tab_only(self)
+
+    def offer(self, options: list[str]) -> None:
+        """List other options. If they are the same, an open list is left undisturbed."""
+        if options != self._options:
+            self._options = options
+            self.clear()
+            self.addItems(options)
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         """Ignore the wheel, as scrolling a panel must not edit the scene."""
@@ -121,12 +131,53 @@ def tool_bar(icon_size: int = 19) -> QToolBar:
     return bar
 
 
-def stacked(strip: QWidget, rest: QWidget) -> QWidget:
-    """A strip above a widget that takes all the remaining height."""
-    column = QWidget()
-    layout = QVBoxLayout(column)
-    layout.setContentsMargins(0, 0, 0, 0)
-    layout.setSpacing(0)
-    layout.addWidget(strip)
-    layout.addWidget(rest, 1)
-    return column
+def lay_out_column(
+    parent: QWidget,
+    *widgets: QWidget,
+    margins: tuple[int, int, int, int] = (0, 0, 0, 0),
+    spacing: int = 0,
+    stretched: QWidget | None = None,
+) -> QVBoxLayout:
+    """Fill a widget with others from top to bottom. Margins run clockwise from the left."""
+    layout = QVBoxLayout(parent)
+    layout.setContentsMargins(*margins)
+    layout.setSpacing(spacing)
+    for widget in widgets:
+        layout.addWidget(widget, int(widget is stretched))
+    return layout
+
+
+def advice_label(text: str = "") -> QLabel:
+    """Quiet text at the top of a panel, which says what to do while the panel is empty."""
+    advice = label(text, "quiet", wrap=True)
+    advice.setAlignment(Qt.AlignmentFlag.AlignTop)
+    advice.setContentsMargins(7, 4, 4, 4)
+    return advice
+
+
+def tool_button(name: str, clicked: Callable[[], object]) -> QToolButton:
+    """A narrow button for an icon or one letter. Screen readers say its name."""
+    tool = tab_only(QToolButton())
+    tool.setAccessibleName(name)
+    tool.setFixedWidth(24)
+    tool.clicked.connect(lambda: clicked())
+    return tool
+
+
+class TextList(QListWidget):
+    """A list of rows of equal height that never scrolls sideways."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__()
+        self.setUniformItemSizes(True)
+        self.setAccessibleName(name)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        tab_only(self)
+
+    def show_texts(self, texts: list[str]) -> None:
+        """Show these rows. Items are reused, so the list does not scroll away beneath a click."""
+        while self.count() > len(texts):
+            self.takeItem(len(texts))
+        for row in range(self.count()):
+            self.item(row).setText(texts[row])
+        self.addItems(texts[self.count() :])

@@ -4,7 +4,7 @@ from contextlib import nullcontext
 
 from PySide6.QtCore import QByteArray, QEvent, QObject, QPoint, QSettings, QSize, Qt
 from PySide6.QtGui import QCloseEvent, QShowEvent
-from PySide6.QtWidgets import QApplication, QMainWindow
+from PySide6.QtWidgets import QApplication, QMainWindow, QWidget
 
 from ...model.document import Document
 from .. import actions
@@ -24,7 +24,7 @@ from ..state.workspace import Workspace
 from ..style import toggle_theme, without_style_sheet
 from ..viewport.canvas import Canvas
 from ..viewport.mouse_controls import MouseControls
-from ..widgets.form import stacked
+from ..widgets.form import lay_out_column
 from ..widgets.keyboard import LatinShortcuts
 from ..widgets.screen import fit_to_screen, room_for
 from ..widgets.text import finish_typing
@@ -51,7 +51,9 @@ class Window(QMainWindow):
         Drops(self, workspace, self.documents, self.transfers)
         LatinShortcuts(self)
         self.notes, self.canvas = Notes(workspace), Canvas(workspace)
-        self.setCentralWidget(stacked(self.notes, self.canvas))
+        centre = QWidget()
+        lay_out_column(centre, self.notes, self.canvas, stretched=self.canvas)
+        self.setCentralWidget(centre)
         self.controls = MouseControls(self.canvas)
         with nullcontext() if open_windows() else without_style_sheet():
             self.docks = Docks(self, workspace, self.canvas)

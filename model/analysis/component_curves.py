@@ -43,7 +43,7 @@ def to_xyz_order(angles: Array, order: str) -> Array:
 
 def to_euler_order(angles: Array, order: str) -> Array:
     """Angles about X, Y and Z, rearranged in the order of their rotations."""
-    return angles[..., ["xyz".index(letter) for letter in order]]
+    return angles[..., euler.axes(order)]
 
 
 def euler_rate_matrix(angles: Array, order: str) -> Array:

@@ -7,13 +7,12 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from ..arrays import EPSILON, Array, Flags, angle_between, lengths, ratio
+from ..arrays import EPSILON, Array, Flags, Indices, angle_between, lengths, ratio
 from ..curves.blocks import in_blocks
-from ..curves.incremental import incremental
 from ..curves.knots import SIDES, Side
 from ..curves.neighbours import per_side
 from ..curves.spline import Spline
-from ..curves.track import IN, OUT, Track
+from ..curves.track import IN, OUT, Track, incremental
 from ..errors import WeldlineError
 from ..rotation.rates import angular_rates
 from ..rotation.spline import QuaternionSpline
@@ -135,10 +134,9 @@ def _rates(track: Track, side: Side) -> list[Array]:
 
 
 def _gaps(track: Track) -> Array:
-    gaps = np.zeros(len(track))
     if track.holds.any() or track.loop:
-        gaps = track.distance(track(track.times, 0, "left"), track(track.times, 0, "right"))
-    return gaps
+        return track.distance(*(track(track.times, 0, side) for side in SIDES))
+    return np.zeros(len(track))
 
 
 def _noise_floors(track: Track, rate_sizes: list[Array]) -> list[Array]:
@@ -166,15 +164,13 @@ def _noise_floors(track: Track, rate_sizes: list[Array]) -> list[Array]:
     ]
 
 
-def _headings(track: Track, keys: NDArray[np.intp], floors: list[Array]) -> tuple[Array, Array]:
+def _headings(track: Track, keys: Indices, floors: list[Array]) -> tuple[Array, Array]:
     """The direction of travel on both sides of some keys, and how uncertain their angle is.
 
     Where the velocity is zero, the first derivative that is not gives the direction.
     """
-    headings, uncertainty = (
-        np.zeros((len(keys), 2, track.rate_dimensions)),
-        np.zeros((len(keys), 2)),
-    )
+    headings = np.zeros((len(keys), 2, track.rate_dimensions))
+    uncertainty = np.zeros((len(keys), 2))
     for index, side in enumerate(SIDES):
         unknown = np.arange(len(keys))
         for order in (1, 2, 3):

@@ -58,7 +58,7 @@ def differences(
     """
     start, stop = span or (min(before.start, after.start), max(before.stop, after.stop))
     changed, found = changed_channels(before, after), list[Difference]()
-    for name in [each.name for each in before] if names is None else dict.fromkeys(names):
+    for name in before.by_name if names is None else dict.fromkeys(names):
         wanted = [each for each in CHANNELS if each in channels and each in changed.get(name, ())]
         if isinstance(times, Mapping):
             for channel in (each for each in wanted if (name, each) in times):
@@ -142,7 +142,7 @@ class _Comparison:
                 return lengths(poses[0][0] - poses[1][0])
             if channel == "rotation":
                 return quaternion.angle_between(poses[0][1], poses[1][1])
-            old, new = (_values(scene, name, channel, moments) for scene, moments in both)
+            old, new = (world_values(scene, name, channel, moments) for scene, moments in both)
             return np.abs(new - old).max(axis=1)
 
         sizes = np.array([apart(each) for each in self.channels])
@@ -151,7 +151,7 @@ class _Comparison:
         return sizes, [q for _, q in poses]
 
 
-def _values(scene: Scene, name: str, channel: Channel, times: Array) -> Array:
+def world_values(scene: Scene, name: str, channel: Channel, times: Array) -> Array:
     """A channel other than the pose. In the world, a scale is the signed length of each axis."""
     if channel != "scale" or scene[name].parent is None:
         return scene.played(name).jet(channel, times, 0, "right")[0]

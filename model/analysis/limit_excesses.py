@@ -5,14 +5,21 @@ from functools import partial
 
 import numpy as np
 
-from ..arrays import Array, Flags, Indices, lengths
+from ..arrays import Array, lengths, runs_of
 from ..curves.blocks import in_blocks
 from ..curves.jets import Jet
 from ..curves.knots import SIDES
-from ..curves.sampling_grids import SAMPLE_BUDGET, distinct, knots_between, probe_count, subdivided
+from ..curves.sampling_grids import (
+    SAMPLE_BUDGET,
+    both_sides,
+    distinct,
+    knots_between,
+    peaks_over,
+    probe_count,
+    subdivided,
+)
 from ..evaluation.scene import Scene
 from ..scene.objects import TrackId
-from ..timing.peaks import both_sides, peaks_over
 from ..timing.settings import LIMITED, Limit
 from .channel_motion import ChannelMotion
 from .continuity import TOLERANCE, Smoothness
@@ -55,11 +62,6 @@ def typical_peak(scene: Scene, name: str, limit: str) -> float:
         return 0.0
     turning, order = LIMITED[limit]
     return float(np.quantile(_sizes(_limited(scene, name, turning), order, times), 0.98))
-
-
-def runs_of(flags: Flags) -> Indices:
-    """The first index and the end of each run of set flags."""
-    return np.flatnonzero(np.diff(flags, prepend=False, append=False)).reshape(-1, 2)
 
 
 def _limited(scene: Scene, name: str, turning: bool) -> ChannelMotion:

@@ -35,7 +35,7 @@ def find_problems(
     problems: list[Problem] = []
     require, names = Smoothness.of(require), listed(names)
     for obj in scene if names is None else scene.only(names):
-        asked = limits if limits and _takes_given_limits(scene, obj, names) else Limits()
+        asked = limits if limits and _takes_given_limits(obj, names) else Limits()
         applying = {limit.name: limit for limit in (*obj.limits.given, *asked.given)}
         problems += _jolts_of(scene, obj, require)
         problems += excesses(scene, obj.name, list(applying.values()))
@@ -51,7 +51,7 @@ def repairable(
     names = listed(names)
     objects = scene if names is None else scene.only(names)
     problems = _worst_first(each for obj in objects for each in _jolts_of(scene, obj, to))
-    for name in [each.name for each in scene] if names is None else names:
+    for name in scene.by_name if names is None else names:
         if (warp := scene.played(name).warp) and len(warp.corners):
             plain = replace(scene[name], timing=None, aim=None)
             keyed = scene.with_object(plain).changed(end=None)
@@ -82,7 +82,7 @@ def _at_end(scene: Scene, problem: Problem) -> bool:
     return not track.loop and problem.key in (0, len(track) - 1)
 
 
-def _takes_given_limits(scene: Scene, obj: SceneObject, names: list[str] | None) -> bool:
+def _takes_given_limits(obj: SceneObject, names: list[str] | None) -> bool:
     """Whether limits that are given for the whole check apply to an object.
 
     Unless it is named, a child that sits still on its parent would only repeat its excesses.

@@ -10,7 +10,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..arrays import Array, lengths
+from ..arrays import Array, lengths, runs_of
 from ..curves.modes import Mode, among
 from ..curves.sampling_grids import knots_between, with_peaks
 from ..curves.spline import Spline
@@ -21,7 +21,7 @@ from ..timing.settings import Limits
 from .channel_motion import ChannelMotion, resolution
 from .continuity import TOLERANCE, Smoothness
 from .decimation import peak_times
-from .limit_excesses import ALLOWANCE, runs_of
+from .limit_excesses import ALLOWANCE
 from .problem import MOST_LISTED, Problem, ProblemType
 
 # A spike is this many times the move's median acceleration,

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ..arrays import EPSILON, Array, Flags, Indices, dot, lengths, ratio, unit
+from ..arrays import EPSILON, Array, Flags, Indices, dot, group_ranks, lengths, ratio, unit
 from ..curves.jets import Jet
 from ..curves.sampling_grids import knots_between
 from ..curves.track import Track
@@ -182,7 +182,7 @@ def _decimated_times(
     """Even times, and those at which a peak would slip between them."""
     found = [np.linspace(*span, samples)]
     for carrier in obj.lineage:
-        for each in (channel,) if channel else ("position", "rotation"):
+        for each in (channel,) if channel else POSE_CHANNELS:
             if len(carrier.authored.track(each) or ()) > samples // 3:
                 found += [peak_times(carrier, each, span, k + 1) for k in range(order)]
     return np.unique(np.concatenate(found))
@@ -194,8 +194,7 @@ def _times_by_interval(knots: Array, samples: int) -> tuple[Array, Indices]:
     # Half of the samples go by length; the rest go evenly, so that brief intervals keep a shape.
     shares = (spans / spans.sum() + 1 / len(spans)) / 2
     counts = np.clip((shares * samples).astype(np.intp), 3, max(_MOST_PER_INTERVAL, samples // 4))
-    ends = np.cumsum(counts)
-    interval = np.repeat(np.arange(len(spans)), counts)
-    fractions = (np.arange(ends[-1]) - (ends - counts)[interval]) / (counts - 1)[interval]
+    interval, places = group_ranks(counts)
+    fractions, joins = places / (counts - 1)[interval], np.cumsum(counts)[:-1] - 1
     inset = np.clip(8 * EPSILON * np.abs(knots).max() / spans, _INSET, 0.25)[interval]
-    return knots[interval] + spans[interval] * np.clip(fractions, inset, 1 - inset), ends[:-1] - 1
+    return knots[interval] + spans[interval] * np.clip(fractions, inset, 1 - inset), joins

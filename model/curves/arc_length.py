@@ -3,8 +3,7 @@
 import numpy as np
 
 from ..arrays import Array, lengths
-from .incremental import incremental
-from .track import Track
+from .track import Track, incremental
 
 _NODES, _WEIGHTS = np.polynomial.legendre.leggauss(4)
 _SAMPLE_BUDGET = 4096  # A short track splits its segments until it has about this many samples.

@@ -9,12 +9,11 @@ from numpy.typing import ArrayLike, NDArray
 
 from ..arrays import Array, Flags, Indices, vector
 from ..errors import WeldlineError
-from .incremental import incremental
 from .key_modes import with_acceleration, with_editable_velocity, with_velocity
 from .modes import Mode, among
 from .spline import Spline
 from .spline_edits import with_control_points
-from .track import IN, OUT
+from .track import IN, OUT, incremental
 
 
 class Handle(NamedTuple):

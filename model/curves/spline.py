@@ -13,14 +13,13 @@ from ..errors import WeldlineError
 from .bezier import MAX_DEGREE, checked_degree
 from .columns import UNSET, Column, key_values, rising_times
 from .global_modes import solve_welds
-from .incremental import incremental
 from .knots import Side
 from .mode_rules import ModeRules
 from .modes import SOLVED_TOGETHER, WELD_MODES, Mode, Modes, among
 from .neighbours import Neighbours
 from .piecewise import Piecewise
 from .segments import Segments
-from .track import IN, OUT, Derivatives, Track
+from .track import IN, OUT, Derivatives, Track, incremental
 
 # Handles that agree to this many parts are one velocity, or one direction.
 SAME_HANDLE = 1e-12

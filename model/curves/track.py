@@ -3,8 +3,8 @@
 from abc import abstractmethod
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
-from functools import cached_property
-from typing import Any, ClassVar, Self, TypeVar
+from functools import cached_property, wraps
+from typing import Any, ClassVar, Literal, Self, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -139,3 +139,27 @@ class Track(KeyTable):
         """The number of the segment that plays at a time, or of the nearest one."""
         pieces, _ = self.knots.locate(np.array([time]), "right", inner_ends=True)
         return int(np.clip(pieces[0] - 1, 0, len(self) - 2))
+
+
+def incremental(
+    by: Literal["key", "segment"],
+) -> Callable[[Callable[[AnyTrack], Result]], Callable[[AnyTrack], Result]]:
+    """Cache a function of a track that gives one row for each key, or for each segment.
+
+    A row may depend only on keys within `patch.REACH` of it. The rows that an edit cannot have
+    changed are then taken from the earlier version of the track.
+    """
+
+    def decorate(measure: Callable[[AnyTrack], Result]) -> Callable[[AnyTrack], Result]:
+        def compute(track: AnyTrack) -> Result:
+            if track.patch is None:
+                return measure(track)
+            return track.patch.assemble(rows, slice(None if by == "key" else -1))
+
+        @wraps(measure)
+        def rows(track: AnyTrack) -> Result:
+            return track.cached(compute)
+
+        return rows
+
+    return decorate

@@ -2,9 +2,7 @@
 
 from .aims import clear_rotation, look_at, point_to_look_at, set_aim
 from .baking import bake
-from .camera_keys import key_view
 from .copying import copy_keys, copy_object, duplicate_keys, paste_keys, paste_objects
-from .drawn_path import draw_path
 from .fit import fit
 from .key_components import shift_component, tilt_component
 from .key_groups import delete_group, scale_group, set_group_mode, shift_group
@@ -34,6 +32,8 @@ from .objects import (
     relink,
     rename,
     replace_assets,
+    set_duration,
+    set_frame_rate,
     set_hidden,
     set_lens,
     set_locked,
@@ -41,6 +41,7 @@ from .objects import (
 from .parenting import set_parent
 from .path import (
     add_key,
+    draw_path,
     extend_path,
     insert_weld,
     move_handle,
@@ -53,6 +54,7 @@ from .pose import (
     add_turns,
     flip_turn,
     key_pose,
+    key_view,
     move_by,
     reset_pose,
     scale_by,
@@ -65,7 +67,6 @@ from .pose import (
 )
 from .repair import repair
 from .rotation_angles import euler_angles, set_axis_angle, set_euler
-from .scene_settings import set_duration, set_frame_rate
 from .speed_graph import add_speed_point, delete_speed_point, move_speed_point, speed_points
 from .timing import add_pause, clear_timing, scale_time, set_limits, set_pause, set_timing
 from .world_rates import change_world_rate, set_world_rate

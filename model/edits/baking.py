@@ -17,10 +17,9 @@ from ..curves.track import Track
 from ..errors import WeldlineError
 from ..evaluation.sampling import EvaluatedObject
 from ..evaluation.scene import Scene
-from ..fitting.error_budget import Tolerance, track_tolerances
+from ..fitting.error_budget import Tolerance, sources, tighten, track_tolerances
 from ..fitting.hermite import MOST_KEYS, SHORTEST_SEGMENT, Hermite
 from ..fitting.refinement import refine
-from ..fitting.tightening import sources, tighten
 from ..rotation import rates
 from ..rotation.spline import QuaternionSpline
 from ..scene.channels import CHANNELS, Channel

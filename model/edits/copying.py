@@ -6,8 +6,7 @@ from typing import Any
 import numpy as np
 
 from ..arrays import Array, number
-from ..curves.keying import with_times
-from ..curves.resting_ends import with_resting_ends
+from ..curves.keying import with_resting_ends, with_times
 from ..curves.track import Track
 from ..errors import WeldlineError
 from ..evaluation.scene import Scene

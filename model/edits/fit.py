@@ -6,11 +6,10 @@ from math import radians
 
 from ..curves.track import Track
 from ..evaluation.scene import Scene
-from ..fitting.error_budget import Tolerance, carried_times, track_tolerances
+from ..fitting.error_budget import Tolerance, carried_times, tighten, track_tolerances
 from ..fitting.fit_track import fit_track
 from ..fitting.recordings import follows_path, is_recording, sample_times
 from ..fitting.refinement import Progress
-from ..fitting.tightening import tighten
 from ..scene.names import listed
 from ..scene.objects import TrackId
 

@@ -7,8 +7,8 @@ from numpy.typing import ArrayLike
 
 from ..arrays import Array, number, vector
 from ..curves import key_modes, keying
+from ..curves.keying import with_passing_seam, with_resting_ends, with_resting_seam
 from ..curves.modes import SOLVED_TOGETHER, Mode, among
-from ..curves.resting_ends import with_passing_seam, with_resting_ends, with_resting_seam
 from ..curves.spline import Spline
 from ..curves.spline_edits import with_rest_at, with_weld_mode
 from ..curves.track import Track

@@ -62,6 +62,11 @@ def plays_a_repeat(obj: EvaluatedObject, time: float, *channels: Channel) -> boo
     )
 
 
+def new_key_time(obj: EvaluatedObject, time: float, *channels: Channel) -> float:
+    """The time that a key gets when it is set at a time of the scene. See `ready_to_key`."""
+    return time if plays_a_repeat(obj, time, *channels) else obj.key_time(time)
+
+
 def ready_to_key(scene: Scene, name: str, time: float, *channels: Channel) -> tuple[Scene, float]:
     """A scene in which these tracks can be keyed at a time of the scene, and the key's own time.
 

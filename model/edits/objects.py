@@ -1,4 +1,4 @@
-"""Edits to the list of objects."""
+"""Edits to the list of objects, and to the scene as a whole."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -130,3 +130,14 @@ def _renamed(each: SceneObject, names: dict[str, str]) -> SceneObject:
     if aim and aim.target:
         aim = replace(aim, target=names.get(aim.target, aim.target))
     return replace(each, name=names.get(each.name, each.name), parent=parent, aim=aim)
+
+
+def set_duration(scene: Scene, seconds: float | None) -> Scene:
+    """Set how long the scene lasts, or end it with its last key with None. No key moves."""
+    end = None if seconds is None else scene.start + seconds
+    return scene.changed(end=None if end == scene.last_key_time else end)
+
+
+def set_frame_rate(scene: Scene, fps: float) -> Scene:
+    """Set the frames a second. Keys keep their times in seconds."""
+    return scene.changed(fps=fps)

@@ -39,9 +39,9 @@ class PresetDefaults:
         factors on sizes here are chosen by eye.
         """
         obj, frame = scene[name], scene.transform(name, time)
-        family = {each.name for each in scene.family(name)}
+
         own = box_corners(scene, scene.family(name), time, geometries)
-        around = (each for each in scene if each.name not in family and not each.hidden)
+        around = (each for each in scene.outside_family(name) if not each.hidden)
         others = box_corners(scene, around, time, geometries)
         place = frame.to_world(np.array(obj.pivot))
         size = box_size(own) or box_size(others) / 2 or 1.0

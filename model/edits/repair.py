@@ -20,7 +20,7 @@ from ..curves.spline import Spline
 from ..curves.spline_edits import with_inner_points_of
 from ..curves.track import OUT, Track
 from ..evaluation.scene import Scene
-from ..fitting.holds import still_segments
+from ..fitting.trial_keys import still_segments
 from ..scene.objects import TrackId
 from .easing_ends import needs_timing_ease, with_straight_end, with_timing_eases
 

@@ -1,12 +1,16 @@
-"""The error budget: a tolerance in the world, shared among the tracks whose errors add up."""
+"""The error budget: a tolerance in the world, shared among the tracks whose errors add up.
 
-from collections.abc import Collection, Iterable
+The budget bounds what parents and pivots add. It cannot bound what an aim or a timing layer makes
+of a changed path, so `tighten` measures the result as it plays, and tries again more closely.
+"""
+
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
 from ..analysis.changes import POSING
-from ..analysis.difference import Difference
+from ..analysis.difference import Difference, differences
 from ..arrays import Array, lengths, number
 from ..curves.sampling_grids import subdivided
 from ..errors import WeldlineError
@@ -22,6 +26,14 @@ _FINEST = 1e-7
 _OWN_SIZE = 1.0
 _LARGEST = 1e60  # Scales multiply down a long chain of parents, and must not overflow.
 _MOST_VALUES = 100_000  # A long track is sampled less finely for its extent, to keep that quick.
+# Makes the approximation in which these tracks have these tolerances of their own.
+Approximator = Callable[[dict[TrackId, float]], Scene]
+
+# A round tightens by a factor of 2 to 10. What a factor of 1,000 does not mend is no matter of
+# precision, such as an aim along a corner that has been rounded.
+_ROUNDS, _TIGHTENING = 4, (2.0, 10.0)
+# Nor is an error of this many tolerances that a round has not even halved.
+_HOPELESS = 10
 
 
 @dataclass(frozen=True)
@@ -114,3 +126,38 @@ def channel_values(obj: SceneObject, channel: Channel) -> Array:
         return track.values
     parts = int(np.clip(_MOST_VALUES // len(track), 2, 16))
     return np.vstack([track.values, track(subdivided(track.times, parts))])
+
+
+def tighten(
+    scene: Scene,
+    approximate: Approximator,
+    allowed: dict[TrackId, float],
+    tolerance: Tolerance,
+    times: Mapping[TrackId, Array] | None = None,
+) -> tuple[Scene, list[TrackId]]:
+    """Approximate a scene ever more closely. Also gives the channels that are still too far off.
+
+    With `times`, only those channels are judged, and only then.
+    """
+    overruns: dict[TrackId, float] = {}
+    for _ in range(_ROUNDS):
+        result, earlier = approximate(allowed), overruns
+        overruns = tolerance.overruns(differences(scene, result, times=times))
+        factors = dict.fromkeys(allowed, 1.0)
+        for channel, overrun in overruns.items():
+            if overrun > max(_HOPELESS, earlier.get(channel, np.inf) / 2):
+                continue
+            for which in sources(scene, channel, allowed):
+                factors[which] = max(factors[which], float(np.clip(2 * overrun, *_TIGHTENING)))
+        if max(factors.values(), default=1) == 1:
+            break
+        allowed = {which: own / factors[which] for which, own in allowed.items()}
+    return result, list(overruns)
+
+
+def sources(scene: Scene, moved: TrackId, tracks: Iterable[TrackId]) -> list[TrackId]:
+    """Those of some tracks that can have a say in how a channel plays."""
+    needed = scene.only([moved.name])
+    return [
+        each for each in tracks if each == moved or (each.name in needed and each.channel in POSING)
+    ]

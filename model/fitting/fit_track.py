@@ -1,19 +1,29 @@
-"""Fitting one track by another with few C2 keys."""
+"""Fitting one track by another with few C2 keys.
+
+The keys' times are found by bisection, equidistribution, splitting, and then knot removal. Each
+round takes time in proportion to the samples, and there are about log n rounds.
+"""
 
 from dataclasses import replace
 
 import numpy as np
 
 from ..analysis.continuity import Smoothness, continuity
-from ..arrays import Array
+from ..arrays import EPSILON, Array, Flags, Indices
+from ..curves.columns import SHORTEST_INTERVAL
 from ..curves.modes import Mode
 from ..curves.track import Track
-from .holds import fixed_keys, zero_chords
-from .key_placement import place_keys
 from .reference import Reference
-from .refinement import Progress
-from .trial_fit import TrackBuilder
-from .trial_keys import Constraint, TrialKeys, ends_of
+from .refinement import Progress, equidistribute, refine
+from .trial_fit import TrackBuilder, TrialFit
+from .trial_keys import Constraint, TrialKeys, ends_of, fixed_keys, zero_chords
+
+# Equidistribution aims at this share of the tolerance, as its errors do not come out quite even.
+_TARGET = 0.75
+# Round by round, how many segments in a row try to do with one less. The order is empirical.
+_REMOVAL_WINDOWS = (2, 3, 4, 3, 2, 6, 3, 4, 2, 5, 3, 8, 4, 3, 2, 6)
+# Knot removal stops after this many rounds in a row that each save under 1% of the keys.
+_PATIENCE = 3
 
 
 def fit_track(track: Track, tolerance: float, extra_stamps: Array, progress: Progress) -> Track:
@@ -51,3 +61,123 @@ def _finished(reference: Reference, keys: TrialKeys) -> Track:
     at_gap[[0, -1]] = True
     intended = at_gap & track.intended[np.append(0, last + 1)]
     return replace(fitted, values=values, modes=modes, intended=intended, loop=track.loop)
+
+
+def place_keys(reference: Reference, keys: TrialKeys, progress: Progress) -> TrialKeys:
+    """Add to the fixed keys as few more as bring the fit within its tolerance."""
+    if not keys.moving.any():
+        return keys
+    fit = refine(TrialFit(reference, keys), _bisected, progress=lambda done: progress(0.2 * done))
+    fit = refine(fit, _split, _respaced, _keys_needed, lambda done: progress(0.2 + 0.4 * done))
+    keys, errors, fruitless = fit.keys, fit.errors, 0
+    for turn, width in enumerate(_REMOVAL_WINDOWS):
+        progress(0.6 + 0.4 * turn / len(_REMOVAL_WINDOWS))
+        before = len(keys)
+        keys, errors = _with_fewer_keys(reference, keys, errors, width, turn // 2)
+        fruitless = 0 if len(keys) < 0.99 * before else fruitless + 1
+        if fruitless == _PATIENCE:
+            break
+    return keys
+
+
+def _bisected(fit: TrialFit) -> TrialFit | None:
+    """Halve what fails, until most segments pass. Only then do errors show where keys belong."""
+    middles, divisible = _middles(fit.reference, fit.keys)
+    failing = divisible & (fit.estimated_errors > 1)
+    if failing.sum() <= fit.keys.moving.sum() / 4:
+        return None
+    return TrialFit(fit.reference, fit.keys.with_times(middles[failing]))
+
+
+def _respaced(fit: TrialFit) -> TrialFit | None:
+    """Move all keys so that the errors are alike, unless the fit is plainly following noise."""
+    reference, keys = fit.reference, fit.keys
+    times = _spaced(reference, keys, fit.estimated_errors, keys.times[keys.fixed])
+    if len(times) > 2 * len(keys) or len(keys) > len(reference.stamps) / 4 > 1000:
+        return None
+    return TrialFit(reference, keys[keys.fixed].with_times(times))
+
+
+def _keys_needed(fit: TrialFit) -> int:
+    return len(fit.keys) + int((fit.estimated_errors > 1).sum())
+
+
+def _split(fit: TrialFit) -> TrialFit | None:
+    """Split what fails. Between two neighbouring samples, constrain the keys further instead."""
+    reference, keys, failing = fit.reference, fit.keys, fit.errors > 1
+    middles, divisible = _middles(reference, keys)
+    loosest = np.minimum(keys.constraints[:-1], keys.constraints[1:])
+    stuck = failing & ~divisible & (loosest < Constraint.AT_REST) & reference.is_recording
+    failing &= divisible
+    if not (failing.any() or stuck.any()):
+        return None
+    wanted = np.where(stuck, loosest + 1, Constraint.FREE)
+    grown = _constrained(reference, keys, wanted).with_times(middles[failing])
+    old_segments = keys.times.searchsorted(grown.times[:-1], "right") - 1
+    free = ends_of((failing | stuck)[old_segments], reference.track.loop)
+    return TrialFit(reference, grown, free, known_errors=fit.errors[old_segments])
+
+
+def _constrained(reference: Reference, keys: TrialKeys, wanted: Indices) -> TrialKeys:
+    """Give both ends of each segment at least its `wanted` constraint. Two at rest always pass."""
+    levels = np.maximum.reduce([keys.constraints, np.append(wanted, 0), np.append(0, wanted)])
+    if reference.track.loop:
+        levels[[0, -1]] = max(levels[0], levels[-1])
+    state, automatic = keys.state.copy(), levels == Constraint.AUTO_RATES
+    state[levels >= Constraint.ON_TRACK, 0] = 0
+    state[levels == Constraint.AT_REST] = 0
+    if automatic.any():
+        state[automatic, 1:] = reference.auto_rates(keys.times[automatic])
+    return replace(keys, state=state, constraints=levels)
+
+
+def _middles(reference: Reference, keys: TrialKeys) -> tuple[Array, Flags]:
+    """Where to split each segment, and whether it can be split."""
+    starts, ends, stamps = keys.times[:-1], keys.times[1:], reference.stamps
+    first, last = stamps.searchsorted(starts, "right"), stamps.searchsorted(ends) - 1
+    halfway, has_stamp = (starts + ends) / 2, first <= last
+    inside = np.clip(halfway, stamps[np.minimum(first, last)], stamps[last])
+    middles = np.where(has_stamp, reference.snapped(inside, ends - starts), halfway)
+    roomy = ends - starts > np.maximum(16 * SHORTEST_INTERVAL, 64 * EPSILON * np.abs(ends))
+    return middles, has_stamp | (roomy & (not reference.is_recording))
+
+
+def _spaced(
+    reference: Reference, keys: TrialKeys, errors: Array, fixed: Array, parts: Indices | None = None
+) -> Array:
+    """Times between the `fixed` ones that even out the errors, moved on to stamps near them."""
+    # A quintic's error goes with its length to the sixth. The bounds keep one round's step modest.
+    demands = np.clip((errors / _TARGET) ** (1 / 6), 0.4, 3.0)
+    times = equidistribute(keys.times, demands, fixed, parts)
+    every = np.sort(np.append(times, fixed))
+    places = every.searchsorted(times)
+    room = np.minimum(times - every[places - 1], every[places + 1] - times)
+    return reference.snapped(times, room / 4)
+
+
+def _with_fewer_keys(
+    reference: Reference, keys: TrialKeys, errors: Array, width: int, shift: int
+) -> tuple[TrialKeys, Array]:
+    """Try each window of `width` segments with a key less. Gives the keys and their errors.
+
+    The keys at the windows' borders stay as they are, so all windows are tried in one solve.
+    """
+    edges = np.flatnonzero(keys.fixed | ((np.arange(len(keys)) + shift) % width == 0))
+    sizes, borders = np.diff(edges), keys.times[edges]
+    if sizes.max() < 2:
+        return keys, errors
+    times = _spaced(reference, keys, errors, borders, np.maximum(sizes - 1, 1))
+    trial = keys[edges].with_times(times)
+    old_windows, new_windows = (borders.searchsorted(x.times, "right") - 1 for x in (keys, trial))
+    starts = trial.times.searchsorted(borders)
+    free = np.ones(len(trial), bool)
+    free[starts] = False
+    fit = TrialFit(reference, trial, free, active=sizes[new_windows[:-1]] > 1)
+    passed = (sizes > 1) & (np.maximum.reduceat(fit.estimated_errors, starts[:-1]) <= 1)
+    found = fit.exact_errors(passed[new_windows[:-1]])
+    passed = np.append(passed & (np.maximum.reduceat(found, starts[:-1]) <= 1), False)
+
+    old, new = ~passed[old_windows], passed[new_windows]
+    order = np.argsort(np.append(keys.times[old], trial.times[new]))
+    errors = np.append(np.append(errors, 0)[old], np.append(found, 0)[new])[order]
+    return keys[old].merged(fit.keys[new]), errors[:-1]

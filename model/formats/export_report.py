@@ -9,9 +9,9 @@ from math import degrees
 
 import numpy as np
 
-from ..analysis.difference import Difference, differences, worst_by_channel
+from ..analysis.difference import Difference, differences, world_values, worst_by_channel
 from ..analysis.wording import amount_text
-from ..arrays import Array, lengths
+from ..arrays import Array
 from ..evaluation.scene import Scene
 from ..rotation import quaternion
 from ..scene.channels import CHANNELS, Channel
@@ -84,7 +84,8 @@ def loss_notes(scene: Scene, held: Mapping[str, Collection[Channel]]) -> list[st
     ]
     notes, span = [], (scene.start, scene.stop)
     for name, channel in lost[:_MOST_LOSSES]:
-        still = Scene((SceneObject(name).with_rest(channel, _first_value(scene, name, channel)),))
+        (first,) = world_values(scene, name, channel, np.array([scene.start]))
+        still = Scene((SceneObject(name).with_rest(channel, first),))
         for change in differences(scene, still, [name], channels=[channel], span=span):
             notes.append(
                 f"The {CHANNELS[channel].noun} of {name!r} is lost, as the file cannot hold it."
@@ -101,11 +102,3 @@ def _is_animated(scene: Scene, name: str, channel: Channel) -> bool:
         return False
     sources = scene.ancestry(name) if channel == "scale" else [scene[name]]
     return any(each.animates(channel) for each in sources)
-
-
-def _first_value(scene: Scene, name: str, channel: Channel) -> Array:
-    """A channel's value in the world, when the scene starts."""
-    if channel != "scale":
-        return scene.played(name).value(channel, scene.start)
-    transform = scene.transform(name, scene.start)
-    return lengths(transform.matrix.T) * transform.signs

@@ -19,6 +19,7 @@ from ..arrays import (
     lengths,
     midpoints,
     nearest_rows,
+    runs_of,
     unit,
 )
 from ..curves import jets
@@ -82,7 +83,7 @@ class AimDirection:
         cells = np.convolve(cells, np.ones(2 * _BRIDGE_PARTS))[_BRIDGE_PARTS:][: len(cells)] > 0
         ends = coarse[np.flatnonzero(np.diff(cells, prepend=~cells[0], append=~cells[-1]))]
         # Through a long hold it stands still, or turns from rest to rest.
-        rests = grid[np.flatnonzero(np.diff(held, prepend=False, append=False))]
+        rests = grid[runs_of(held).ravel()]
         times = np.union1d(ends, rests)
         values, *rates = self._from_either_side(times)
         values, resting = _filled(values), np.isin(times, rests)[:, None]

@@ -12,12 +12,12 @@ import numpy as np
 
 from ..arrays import (
     Array,
-    Flags,
     agreeing_signs,
     angle_between,
     dot,
     number,
     running_total,
+    runs_of,
     unit,
     vector,
 )
@@ -122,8 +122,7 @@ class LookAtCurve:
 
     def _roll_over_poles(self, frames: Array, steepness: Array) -> Piecewise:
         """Give each pass by the vertical one frame to swing from, and one quintic of twist."""
-        steep: Flags = np.maximum(steepness[:-1], steepness[1:]) > _STEEP
-        passes = np.flatnonzero(np.diff(steep, prepend=False, append=False)).reshape(-1, 2)
+        passes = runs_of(np.maximum(steepness[:-1], steepness[1:]) > _STEEP)
         passes = passes[[steepness[first : last + 1].max() > _TOO_STEEP for first, last in passes]]
         times = np.union1d(self.grid[passes.ravel()], self.grid[[0, -1]])
         ends = np.zeros((len(times) - 1, 2, 3))  # by piece and end: the twist and its two rates

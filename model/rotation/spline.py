@@ -11,13 +11,12 @@ from numpy.typing import ArrayLike
 from ..arrays import Array, Flags, Indices, dot, lengths, numbers, read_only, vector
 from ..curves.auto_mode import ROTATION_DETOUR_LIMIT
 from ..curves.columns import UNSET, Column, rising_times
-from ..curves.incremental import incremental
 from ..curves.jets import MAX_JET_ORDER, Jet
 from ..curves.knots import Side
 from ..curves.mode_rules import ModeRules
 from ..curves.modes import ROTATION_MODES, Mode
 from ..curves.segments import Segments, by_segment, no_inner_points
-from ..curves.track import Derivatives, Track
+from ..curves.track import Derivatives, Track, incremental
 from ..errors import WeldlineError
 from . import quaternion, rates
 from .interpolation import Arcs, ExponentialArcs, NormalisedArcs, SegmentEnds, SquadArcs

@@ -164,6 +164,11 @@ class AuthoredScene:
                 yield each
                 waiting += self.children(each.name)[::-1]
 
+    def outside_family(self, name: str) -> list[SceneObject]:
+        """Every object but this one and those beneath it, in the scene's order."""
+        family = {each.name for each in self.family(name)}
+        return [each for each in self if each.name not in family]
+
 
 def no_such_object(name: object, names: Iterable[str]) -> WeldlineError:
     """The error for a name that a scene lacks. It lists the first few that the scene has."""

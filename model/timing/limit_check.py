@@ -12,10 +12,9 @@ from ..curves.blocks import in_blocks
 from ..curves.jets import Jet
 from ..curves.knots import Side
 from ..curves.monotone_curve import MonotoneCurve
-from ..curves.sampling_grids import distinct, subdivided
+from ..curves.sampling_grids import both_sides, distinct, peaks_over, subdivided
 from .arc_length_path import ArcLengthPath
 from .jerk_filter import Plan
-from .peaks import both_sides, peaks_over
 from .phases import Phases
 from .settings import Limit
 

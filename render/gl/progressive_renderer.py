@@ -9,9 +9,9 @@ from OpenGL import GL
 from ..draw_list import Cubes, Inset, Item, Label, Solid
 from ..theme import THEME
 from ..view import View
-from .frame_cache import FrameCache
 from .meshes import CloudPart
 from .renderer import Renderer, TextRasteriser, is_opaque
+from .resources import FrameCache
 
 _SOFTWARE = (b"llvmpipe", b"softpipe", b"SwiftShader", b"Software", b"Basic Render")
 # The most points of clouds to draw in a frame, so that navigation stays smooth. It is empirical.

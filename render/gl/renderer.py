@@ -34,10 +34,8 @@ class Renderer:
         self._rasterise = rasterise
         self._programs = {name: Program(name) for name in _PROGRAMS}
         self._meshes = Meshes()
-        self._cube, self._quad = (
-            InstanceBuffer((3, 4, 3, 4, 3, 3, 3), face_vertices()),
-            InstanceBuffer(()),
-        )
+        self._cube = InstanceBuffer((3, 4, 3, 4, 3, 3, 3), face_vertices())
+        self._quad = InstanceBuffer(())
         self._quad.fill(np.zeros((1, 1)))
         self._face_names = Texture(np.hstack([self._face_name(name) for name in FACE_NAMES]))
         self._programs["cube"].use(face_colours=[rgba(colour)[:3] for colour in THEME.faces])

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from ....model import Scene, edits
-from ....model.edits.loop_unrolling import plays_a_repeat, ready_to_key
+from ....model.edits.loop_unrolling import new_key_time, ready_to_key
 from ...state.keying import select_at
 from ...state.selection import key_noun
 from ...state.workspace import Edit, Workspace
@@ -88,8 +88,7 @@ def add_key(workspace: Workspace, graph: GraphLayout, press: Pointer) -> None:
     if workspace.played is None or not graph.shown:
         return
     time = max(graph.axis.resting_time(press.x), workspace.evaluator.start)
-    which, own = graph.which, workspace.played.key_time(time)
-    own = time if plays_a_repeat(workspace.played, time, which.channel) else own
+    which, own = graph.which, new_key_time(workspace.played, time, graph.channel)
     gaps = graph.value_at(press.pixel[1]) - graph.values_at(time)
     component = min(graph.shown, key=lambda each: abs(gaps[each]))
     gap = gaps[component] if abs(gaps[component]) > REACH * graph.value_per_pixel else 0.0

@@ -5,10 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ....model import TrackId
+from ....model import Mode, TrackId
 from ....model.analysis.component_curves import KeyTangents, sample_components
-from ....model.arrays import Array, Indices, lengths
-from ....model.curves.modes import Mode
+from ....model.arrays import Array, Indices, lengths, nearest_within
 from ....model.curves.track import Track
 from ....model.scene.channels import CHANNELS, Channel
 from ....render.theme import THEME
@@ -66,7 +65,7 @@ class GraphLayout:
     @property
     def which(self) -> TrackId:
         """The track that is graphed."""
-        return TrackId(self._workspace.selection.track_id.name, self.channel)
+        return TrackId(self._workspace.active_name, self.channel)
 
     @property
     def selected(self) -> Indices:
@@ -169,14 +168,13 @@ class GraphLayout:
         """The nearest key or handle. Of curves that overlap, the one that is drawn last."""
         shown = self.shown[::-1]
         apart = lengths(np.concatenate([self.key_pixels(), self.arms()[1]])[:, shown] - pixel)
-        if apart.min(initial=np.inf) > REACH:
+        if (nearest := nearest_within(apart, REACH)) is None:
             return None
-        row, column = divmod(int(apart.argmin()), len(shown))
+        row, column = divmod(nearest, len(shown))
         if row < len(self.keys):
             return GraphPoint(int(self.keys[row]), shown[column])
-        return GraphPoint(
-            int(self.sides.keys[row - len(self.keys)]), shown[column], row - len(self.keys)
-        )
+        handle = row - len(self.keys)
+        return GraphPoint(int(self.sides.keys[handle]), shown[column], handle)
 
     def values_at(self, time: float) -> Array:
         """Each component's value at a time."""
@@ -197,8 +195,5 @@ class GraphLayout:
 
     def text(self, component: int, value: float) -> str:
         """A value with its name and unit, such as "X 1.250 m"."""
-        return (
-            f"{self.names[component]} {value:z.{self.unit.decimals}f} {self.unit.symbol}".replace(
-                " °", "°"
-            ).strip()
-        )
+        text = f"{self.names[component]} {value:z.{self.unit.decimals}f} {self.unit.symbol}"
+        return text.replace(" °", "°").strip()

@@ -8,7 +8,7 @@ from PySide6.QtGui import QColor, QPainter, QPen
 from ....model.analysis.decimation import envelope
 from ....model.arrays import Array
 from ....render.theme import THEME
-from ....render.unprojection import round_step
+from ....render.unprojection import multiples, round_step
 from ...state.selection import key_noun
 from ...state.workspace import Workspace
 from ...style import tinted
@@ -62,7 +62,7 @@ def _advice(workspace: Workspace, graph: GraphLayout) -> str:
 def _draw_grid(painter: QPainter, workspace: Workspace, graph: GraphLayout, box: QRectF) -> None:
     step = _level_step(graph)
     low, high = graph.value_at(box.bottom() - 4), graph.value_at(box.top() + 4)
-    for level in np.arange(np.ceil(low / step), high / step) * step:
+    for level in multiples(step, low, high):
         y = round(float(graph.y_at(level)))
         painter.setPen(tinted(THEME.grid, 0.14 if level else 0.36))
         painter.drawLine(QLineF(box.left(), y, box.right(), y))
@@ -74,7 +74,7 @@ def _draw_grid(painter: QPainter, workspace: Workspace, graph: GraphLayout, box:
             QRectF(0, y - 8, box.left() - 4, 16), Align.AlignRight | Align.AlignVCenter, text
         )
     (start, stop), step = workspace.clock.span, round_step(130 * graph.axis.seconds_per_pixel)
-    for time in np.arange(np.ceil(start / step), stop / step) * step:
+    for time in multiples(step, start, stop):
         x, text = round(float(graph.axis.x_at(time))), f"{time:z.10g} s"
         painter.setPen(tinted(THEME.grid, 0.14))
         painter.drawLine(QLineF(x, box.top(), x, box.bottom() + 12))

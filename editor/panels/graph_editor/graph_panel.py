@@ -11,12 +11,11 @@ from ....model.scene.channels import CHANNELS, TRANSFORM, Channel
 from ....render.theme import THEME
 from ...state.workspace import Workspace
 from ...style import icon
-from ...widgets.form import Choice, side_by_side
+from ...widgets.form import Choice, lay_out_column, side_by_side, tool_button
 from ...widgets.units import unit_of
 from ...wording import channel_title
 from ..panel import Panel
 from ..plots.readout import Readout
-from ..shared_controls import lay_out_column, tool_button
 from ..timeline.timeline_view import Timeline
 from .curve_view import CurveView
 
@@ -94,10 +93,8 @@ class GraphEditor(Panel):
         channels = list(TRANSFORM)
         if obj:
             channels = [each for each in CHANNELS if obj.has_channel(each) or obj.track(each)]
-        if channels != self._channels:
-            self._channels = channels
-            self.choice.clear()
-            self.choice.addItems([_title(each) for each in channels])
+        self._channels = channels
+        self.choice.offer([_title(each) for each in channels])
         graph.channel = graph.channel if graph.channel in channels else "position"
         subject = self.workspace.selection.name, graph.channel
         if subject != self._subject:

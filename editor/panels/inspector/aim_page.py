@@ -27,7 +27,7 @@ class AimPage(Page):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         add = self.form.add
-        self._targets: list[str] | None = None
+        self._targets: list[str] = []
         self._kind = add("Looks", Choice("Looks"))
         self._kind.activated.connect(self._choose)
         self._point = self.add_numbers("Point", self._set_point, METRES)
@@ -49,17 +49,14 @@ class AimPage(Page):
         """Offer every object that it could look at, and show its present aim."""
         show_row, aim = self.form.show_row, obj.aim
         self.heading.setText(f"Aim of {obj.name}")
-        own = {each.name for each in self.workspace.scene.family(obj.name)}
-        targets = [each.name for each in self.workspace.scene if each.name not in own]
-        if targets != self._targets:
-            self._targets = targets
-            self._kind.clear()
-            self._kind.addItems([*_FIXED, *(f"At {name}" for name in targets)])
+        self._targets = [each.name for each in self.workspace.scene.outside_family(obj.name)]
+        self._kind.offer([*_FIXED, *(f"At {name}" for name in self._targets)])
         fixed = 0 if aim is None else 1 if aim.follows_path else 2
         self._kind.setCurrentIndex(
-            len(_FIXED) + targets.index(aim.target) if aim and aim.target else fixed
+            len(_FIXED) + self._targets.index(aim.target) if aim and aim.target else fixed
         )
-        if show_row(self._point, aim and aim.point) and aim and aim.point:
+        show_row(self._point, aim and aim.point)
+        if aim and aim.point:
             self._point.show_values(aim.point)
         for control in (self._twist, self._banking, self._bake):
             show_row(control, aim)
@@ -71,10 +68,10 @@ class AimPage(Page):
 
     def _choose(self, index: int) -> None:
         scene = self.workspace.scene
-        aim: Aim | None = replace(scene[self.name].aim or Aim(), target=None, point=None)
-        if aim and index >= len(_FIXED):
-            aim = replace(aim, target=(self._targets or [])[index - len(_FIXED)])
-        elif aim and index == 2:
+        aim = replace(scene[self.name].aim or Aim(), target=None, point=None)
+        if index >= len(_FIXED):
+            aim = replace(aim, target=self._targets[index - len(_FIXED)])
+        elif index == 2:
             aim = replace(aim, point=edits.point_to_look_at(scene, self.name, self.time))
         aim_active(self.workspace, aim if index else None)
         self.mark_stale()

@@ -13,10 +13,9 @@ from ...state.keying import key_at_playhead
 from ...state.selection import key_noun
 from ...state.workspace import Workspace
 from ...style import icon
-from ...widgets.form import Choice, side_by_side
+from ...widgets.form import Choice, side_by_side, tool_button
 from ...widgets.text import label, plain_tip
 from ...widgets.units import METRES, Unit, unit_of
-from ..shared_controls import tool_button
 from .page import Page
 
 _UNKEYED = "A ◇ sets a key. Until its first one, a value holds for all time."
@@ -83,15 +82,11 @@ class ObjectPage(Page):
         self._pivot.show_values(obj.pivot)
 
     def _show_parent(self, obj: SceneObject) -> None:
-        scene = self.workspace.scene
-        own = {each.name for each in scene.family(obj.name)}
-        parents = [None, *(each.name for each in scene if each.name not in own)]
-        if parents != self._parents:
-            self._parents = parents
-            self._parent.clear()
-            self._parent.addItems([name or "None" for name in parents])
+        others = self.workspace.scene.outside_family(obj.name)
+        self._parents = parents = [None, *(each.name for each in others)]
+        self._parent.offer([name or "None" for name in parents])
         self._parent.setCurrentIndex(parents.index(obj.parent))
-        self.form.show_row(self._parent, len(parents) > 1)
+        self.form.show_row(self._parent, others)
 
     def _set_parent(self, index: int) -> None:
         self.workspace.clock.pause()

@@ -9,19 +9,18 @@ from PySide6.QtCore import SignalInstance
 from PySide6.QtWidgets import QPushButton, QSizePolicy, QWidget
 
 from ....model import Mode, Scene, SceneObject, Smoothness, TrackId, continuity, edits
-from ....model.arrays import Array, Indices
+from ....model.arrays import Indices
 from ....model.curves.track import Track
 from ....model.scene.channels import Channel
 from ...state.selection import NO_KEYS
 from ...state.verdicts import key_classes, marked_problems
 from ...state.workspace import Workspace
-from ...widgets.form import Form, button, check_box, mode_choice, side_by_side
+from ...widgets.form import Form, button, check_box, lay_out_column, mode_choice, side_by_side
 from ...widgets.marks import mark_icon
 from ...widgets.text import label
 from ...widgets.units import DEGREES, Unit, rate_of
-from ..number_row import NumberRow
+from ..number_row import NumberRow, ValuesEdit
 from ..panel import Panel
-from ..shared_controls import lay_out_column
 
 
 class Page(Panel):
@@ -66,7 +65,7 @@ class Page(Panel):
     @property
     def name(self) -> str:
         """The active object's name."""
-        return self.workspace.selection.track_id.name
+        return self.workspace.active_name
 
     @property
     def time(self) -> float:
@@ -79,21 +78,13 @@ class Page(Panel):
         return self.workspace.key_time
 
     def numbers(
-        self,
-        title: str,
-        edit: Callable[[Scene, Array], Scene],
-        unit: Unit,
-        parts: Sequence[str] = "XYZ",
+        self, title: str, edit: ValuesEdit, unit: Unit, parts: Sequence[str] = "XYZ"
     ) -> NumberRow:
         """Number fields that edit the scene, one for each part, or one in all for no parts."""
         return NumberRow(self.workspace, title, edit, unit, parts or ("",))
 
     def add_numbers(
-        self,
-        title: str,
-        edit: Callable[[Scene, Array], Scene],
-        unit: Unit,
-        parts: Sequence[str] = "XYZ",
+        self, title: str, edit: ValuesEdit, unit: Unit, parts: Sequence[str] = "XYZ"
     ) -> NumberRow:
         """Add a row of number fields to the form, with its title as the caption."""
         return self.form.add(title, self.numbers(title, edit, unit, parts))

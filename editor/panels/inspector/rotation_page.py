@@ -68,11 +68,8 @@ class RotationPage(KeyPage):
         else:
             self.heading.setText(f"Key {key + 1:,} of {len(track or ()):,}")
         self._show_orientation()
-        moves = track is not None and len(track) > 1
-        if (
-            self.form.show_row(self._velocity, moves and key is not None and len(keys) == 1)
-            and track
-        ):
+        moves, on_one_key = obj.animates("rotation"), key is not None and len(keys) == 1
+        if self.form.show_row(self._velocity, moves and on_one_key) and track:
             self._velocity.show_values(track(self.key_time, 1))
         if self.form.show_row(self._turn_row, moves) and track:
             self._show_turn(track, key)

@@ -74,7 +74,7 @@ class TimingPage(Page):
         if show_row(self._eases, timing.pace != "limits"):
             self._eases.show_values((timing.ease_in, timing.ease_out))
         self._reverse.setChecked(timing.reverse)
-        self._enabled.setChecked(timing.enabled and obj.timing is not None)
+        self._enabled.setChecked(obj.active_timing is not None)
         self._enabled.setEnabled(obj.timing is not None)
         while len(self._pauses) < len(timing.pauses):
             self._add_pause_row(len(self._pauses))
@@ -85,9 +85,7 @@ class TimingPage(Page):
                 self.form.caption(row).setText(f"Pause {at:.1f} s")
         stops = stops_text(played)
         self._note.setText(stops or _GRAPH)
-        show_row(
-            self._note, stops or (timing.enabled and timing.pace == "constant" and obj.position)
-        )
+        show_row(self._note, stops or (obj.pace == "constant" and obj.position))
         show_row(self._repair, stops and not stops_at_every_sample(played))
 
     def _add_pause_row(self, index: int) -> None:

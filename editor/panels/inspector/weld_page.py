@@ -44,10 +44,8 @@ class WeldPage(KeyPage):
         self._velocity = self.add_numbers("Velocity", partial(self._set_velocity, OUT), velocity)
         self._velocities, self._handles = {}, {}
         for side, word in _SIDES.items():
-            set_velocity, set_handle = (
-                partial(self._set_velocity, side),
-                partial(self._set_handle, side),
-            )
+            set_velocity = partial(self._set_velocity, side)
+            set_handle = partial(self._set_handle, side)
             self._velocities[side] = self.add_numbers(f"Velocity {word}", set_velocity, velocity)
             self._handles[side] = self.add_numbers(f"Handle {word}", set_handle, METRES)
         acceleration = rate_of(METRES, 2)

@@ -9,14 +9,13 @@ from PySide6.QtWidgets import QWidget
 
 from ....model import Smoothness
 from ....model.analysis.trace import Signal, Trace
-from ....model.arrays import Array
+from ....model.arrays import Array, nearest_within
 from ....render.quantities import QUANTITIES, VELOCITY, Quantity
 from ....render.theme import THEME
 from ...state.verdicts import key_classes, marked_problems, spike_spans
 from ...state.workspace import Workspace
-from ...widgets.form import Choice, side_by_side
+from ...widgets.form import Choice, lay_out_column, side_by_side
 from ...widgets.mouse import Mouse, Pointer
-from ..shared_controls import lay_out_column
 from ..timeline.time_axis import HINT, MAGNET, TimeAxis
 from . import speed_graph
 from .jump_labels import jump_texts
@@ -146,8 +145,8 @@ class Plot(QWidget):
             return
         parts = [(f"{time:.2f} s", THEME.muted)] if time != clock.time else []
         away = np.abs(self.times[signal.breaks] - time)
-        if not clock.playing and away.min(initial=np.inf) <= MAGNET * self.axis.seconds_per_pixel:
-            nearest = int(away.argmin())
+        nearest = nearest_within(away, MAGNET * self.axis.seconds_per_pixel)
+        if nearest is not None and not clock.playing:
             before, after = signal.sizes[signal.breaks[nearest] :][:2]
             text = jump_texts(self.quantity.symbol, before, after, signal.jumps[nearest])[0]
             self.readout.show_parts([(text, THEME.continuity[Smoothness.G1])])

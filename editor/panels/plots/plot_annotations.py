@@ -1,5 +1,6 @@
 """What a plot draws besides its curves: the zero line, the keys, and each jump with its size."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -95,18 +96,20 @@ class PlotAnnotations(pg.GraphicsObject):  # type: ignore[misc]
         zero = to_pixels.map(QPointF(0, 0)).y()
         painter.setPen(tinted(THEME.grid, 0.3))
         painter.drawLine(QLineF(box.left(), zero, box.right(), zero))
+
+        def in_view(times: Array) -> Iterator[tuple[int, float]]:
+            first, end = times.searchsorted([view.left(), view.right()])
+            for row in range(first, end) if end - first <= MOST_MARKED else ():
+                yield row, to_pixels.map(QPointF(times[row], 0)).x()
+
         for times, colour in (
             (self._keys, tinted(THEME.grid, 0.16)),
             (self._selected, tinted(THEME.text, 0.4)),
         ):
-            first, end = times.searchsorted([view.left(), view.right()])
             painter.setPen(colour)
-            for time in times[first:end] if end - first <= MOST_MARKED else ():
-                x = to_pixels.map(QPointF(time, 0)).x()
+            for _row, x in in_view(times):
                 painter.drawLine(QLineF(x, box.top(), x, box.bottom()))
-        first, end = self._keys.searchsorted([view.left(), view.right()])
-        for key in range(first, end) if end - first <= MOST_MARKED else ():
-            x = to_pixels.map(QPointF(self._keys[key], 0)).x()
+        for key, x in in_view(self._keys):
             draw_mark(painter, QPointF(x, box.top() + 3), Smoothness(self._classes[key]), 6)
         self._draw_jumps(painter, to_pixels, box)
 

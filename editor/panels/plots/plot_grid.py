@@ -1,13 +1,16 @@
-"""Four plots of the active object's motion, on the timeline's time axis."""
+"""Four plots of the active object's motion, on the timeline's time axis, and their dock."""
 
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QGridLayout
+from PySide6.QtWidgets import QBoxLayout, QDockWidget, QGridLayout, QTabBar, QWidget
 
 from ....model.analysis.trace import Trace
 from ....model.evaluation.evaluator import Evaluator
 from ....model.scene.channels import Channel
 from ....render import quantities
+from ....render.theme import THEME
 from ...state.workspace import Workspace
+from ...widgets.dock import TabbedDock
 from ..panel import Panel
 from .plot import Plot
 
@@ -71,3 +74,23 @@ class Plots(Panel):
             trace = Trace(obj, start, stop, _SAMPLES, order, None if swings else channel)
             known = self._traces[channel] = subject, trace
         return known[1]
+
+
+class PlotsDock(TabbedDock):
+    """A dock with one tab for the plots and one for the graph editor."""
+
+    def __init__(self, plots: QWidget, graph_editor: QWidget) -> None:
+        super().__init__("Plots", {"Plots": plots, "Graph": graph_editor})
+        self.setFeatures(self.features() | QDockWidget.DockWidgetFeature.DockWidgetVerticalTitleBar)
+        self.tabs.setShape(QTabBar.Shape.RoundedWest)
+        self.tabs.setTabToolTip(0, "Velocities and accelerations  (G)")
+        self.tabs.setTabToolTip(
+            1, "Graph editor: the values of a track, with keys and handles  (G)"
+        )
+        self.tabs.setStyleSheet(
+            "QTabBar::tab { padding: 8px 2px; border: none; border-right: 2px solid transparent; }"
+            f"QTabBar::tab:selected {{ border-color: {THEME.accent}; }}"
+        )
+        self.header.setDirection(QBoxLayout.Direction.TopToBottom)
+        self.header.setContentsMargins(1, 2, 1, 2)
+        self.header.setAlignment(self.tabs, Qt.AlignmentFlag.AlignRight)

@@ -65,7 +65,7 @@ class RatePoints:
 
     @property
     def _which(self) -> TrackId:
-        return TrackId(self._workspace.selection.track_id.name, self._quantity.channel)
+        return TrackId(self._workspace.active_name, self._quantity.channel)
 
     def _find(self) -> list[Point]:
         workspace, obj, channel = self._workspace, self._workspace.active, self._quantity.channel

@@ -13,7 +13,7 @@ from ....model.analysis.trace import Signal, Trace, display_peak
 from ....model.arrays import Array, Flags
 from ....render.quantities import Quantity
 from ....render.theme import THEME
-from ....render.unprojection import round_step
+from ....render.unprojection import multiples, round_step
 from ...style import small_font, tinted
 from .plot_annotations import PlotAnnotations, fill_band
 
@@ -159,11 +159,11 @@ class SignalView(pg.PlotWidget):  # type: ignore[misc]
         self._fitted = span, bottom, top, self.height()
         self.setRange(xRange=span, yRange=(bottom, top), padding=0)
         step = round_step(min(high, 2.5 * (high - low) * _LABEL_SPACING / self.height()))
-        levels = np.arange(np.ceil(low / step), high / step + 1e-9) * step
+        levels = multiples(step, low, high + 1e-9 * step)
         self.getAxis("left").setTicks([[(level, _brief(level)) for level in levels]])
         start, stop = span
         step = round_step((stop - start) / 4)
-        moments = np.arange(np.ceil(start / step), (0.02 * start + 0.98 * stop) / step) * step
+        moments = multiples(step, start, 0.02 * start + 0.98 * stop)
         self.getAxis("bottom").setTicks([[(time, f"{time:z.10g} s") for time in moments]])
 
 

@@ -7,7 +7,7 @@ import pyqtgraph as pg
 from PySide6.QtCore import QPointF
 
 from ....model import edits
-from ....model.arrays import Array, lengths
+from ....model.arrays import Array, lengths, nearest_within
 from ....model.edits.speed_graph import speed_points_of
 from ....render.theme import THEME
 from ...state.workspace import Workspace
@@ -51,14 +51,13 @@ class SpeedGraph:
 
     def under(self, pointer: Pointer) -> int | None:
         """The index of the nearest point within reach of the pointer."""
-        distances = lengths(self.pixels() - pointer.pixel)
-        return int(distances.argmin()) if distances.min(initial=np.inf) <= REACH else None
+        return nearest_within(lengths(self.pixels() - pointer.pixel), REACH)
 
     def gesture(self, press: Pointer) -> Gesture | None:
         """Drag the point that was pressed, or remove it with the right button."""
         if (index := self.under(press)) is None or press.button == Button.MiddleButton:
             return None
-        name = self._workspace.selection.track_id.name
+        name = self._workspace.active_name
         if press.button == Button.LeftButton:
             return Gesture(self._drag(press, name, index))
         edit = partial(edits.delete_speed_point, name=name, index=index)
@@ -68,7 +67,7 @@ class SpeedGraph:
         """Add a point at the playhead, and say whether that was done."""
         if not self._offered or press.button != Button.LeftButton or self.under(press) is not None:
             return False
-        name, time = self._workspace.selection.track_id.name, self._workspace.clock.time
+        name, time = self._workspace.active_name, self._workspace.clock.time
         self._workspace.apply(
             "Add speed point", partial(edits.add_speed_point, name=name, time=time)
         )

@@ -13,12 +13,11 @@ from ...state.scheduling import problems_in
 from ...state.selection import Selection
 from ...state.workspace import Workspace
 from ...style import icon
-from ...widgets.form import button, side_by_side
+from ...widgets.form import TextList, advice_label, button, lay_out_column, side_by_side
 from ...widgets.marks import mark_icon
 from ...widgets.text import plain_tip, sentence
 from ...wording import span_text
 from ..panel import Panel
-from ..shared_controls import TextList, advice_label, lay_out_column
 from .repair_box import RepairBox
 
 MOST_ROWS = 500  # more would slow every edit, and the worst come first
@@ -154,15 +153,10 @@ def _advice(scene: Scene, problems: list[Problem]) -> str:
     if any(each.count > 1 and each.limit is None for each in problems):
         return "If this is a recording, Motion > Fit Keys turns it into a few smooth keys."
     for each in (each for each in problems if not each.mendable):
-        aim, timing = scene[each.track.name].aim, scene[each.track.name].timing
-        if aim and aim.follows_path and each.kind == "angular acceleration jump":
+        obj = scene[each.track.name]
+        if obj.aim and obj.aim.follows_path and each.kind == "angular acceleration jump":
             return "An aim along a path is less smooth than the path. The mode min-jerk mends that."
-        if (
-            each.type == ProblemType.SPIKE
-            and timing
-            and timing.enabled
-            and timing.pace == "constant"
-        ):
+        if each.type == ProblemType.SPIKE and obj.pace == "constant":
             return "At constant speed, round off tight bends, and ease in and out at rest welds."
         if each.type == ProblemType.SPIKE:
             return "A spike often comes of a key too soon after its neighbour. Give it more time."

@@ -11,11 +11,10 @@ from ....model.analysis.problem_search import count_repaired, repairable
 from ....model.analysis.wording import difference_text
 from ...state.scheduling import precompute
 from ...state.workspace import Workspace
-from ...widgets.form import Choice, button, side_by_side
+from ...widgets.form import Choice, button, lay_out_column, side_by_side
 from ...widgets.job import run_job
 from ...widgets.text import label, sentence
 from ...wording import UNMENDABLE, total_keys
-from ..shared_controls import lay_out_column
 
 _GOALS = {
     "C2: acceleration": Smoothness.C2,

@@ -18,10 +18,10 @@ from ...state.keying import visit
 from ...state.selection import NO_KEYS, key_noun, sorted_union
 from ...state.verdicts import key_classes, marked_problems
 from ...state.workspace import Workspace
+from ...widgets.form import advice_label, lay_out_column
 from ...widgets.mouse import Key
 from ...widgets.text import mark_refusal
 from ..panel import Panel
-from ..shared_controls import advice_label, lay_out_column
 from .key_model import KeyDelegate, KeyModel
 from .key_rows import CLASS, COLUMNS, FIRST_VALUE, MODE, NUMBER, KeyRows
 

@@ -4,7 +4,7 @@ from functools import partial
 
 import numpy as np
 
-from ....model import Scene, TrackId, edits
+from ....model import TrackId, edits
 from ....model.arrays import Indices
 from ....model.edits.key_groups import group_span, time_for_key
 from ....model.edits.world_rates import is_paced
@@ -86,10 +86,7 @@ class TimeDrag:
         """The edit that moves the keys as far as the pointer has gone."""
         seconds, pushing = self.seconds(pointer), self._workspace.ripple_edit
 
-        def edit(scene: Scene) -> Scene:
-            return edits.shift_group(scene, self.obj.name, self.group, seconds, pushing)
-
-        return edit
+        return lambda scene: edits.shift_group(scene, self.obj.name, self.group, seconds, pushing)
 
 
 def slide(workspace: Workspace, axis: TimeAxis, press: Pointer, channel: Channel, key: int) -> Drag:

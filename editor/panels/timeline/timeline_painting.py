@@ -11,7 +11,7 @@ from ....model.curves.track import Track
 from ....model.scene.channels import CHANNELS, Channel
 from ....model.scene.frames import frame_at
 from ....render.theme import THEME
-from ....render.unprojection import round_step
+from ....render.unprojection import multiples, round_step
 from ...state.selection import NO_KEYS
 from ...state.verdicts import key_classes, marked_problems, spike_spans
 from ...state.workspace import Workspace
@@ -109,7 +109,7 @@ class TimelinePainter:
             (fine, RULER_HEIGHT - 3, RULER_HEIGHT),
             (step, 4, size.height()),
         ):
-            times = np.arange(np.ceil(start / spacing), stop / spacing) * spacing
+            times = multiples(spacing, start, stop)
             painter.setPen(QColor(THEME.border))
             painter.drawLines([QLineF(x, top, x, bottom) for x in self._axis.x_at(times).round()])
         self._labels = []
@@ -127,10 +127,8 @@ class TimelinePainter:
                 painter.drawText(QPointF(box.left(), 13), text)
 
     def _draw_keys(self, painter: QPainter, track: Track, channel: Channel, y: float) -> None:
-        times, selected = (
-            self._workspace.times_of(channel),
-            self._workspace.selection.group.get(channel, NO_KEYS),
-        )
+        times = self._workspace.times_of(channel)
+        selected = self._workspace.selection.group.get(channel, NO_KEYS)
         left, right = np.clip(self._axis.x_at(np.sort(times[[0, -1]])), 0, 1e5)
         painter.fillRect(QRectF(left, y - 1, right - left, 2), QColor(THEME.border))
         classes = key_classes(track, marked_problems(self._workspace, channel))

@@ -55,11 +55,8 @@ class Timeline(TimeCanvas):
 
     def _under(self, pointer: Pointer) -> tuple[TrackId | None, int | None]:
         """The track and the key under the pointer."""
-        row, rows = (
-            int((pointer.pixel[1] - RULER_HEIGHT) // ROW_HEIGHT),
-            timeline_rows(self.workspace),
-        )
-        obj = self.workspace.active
+        row = int((pointer.pixel[1] - RULER_HEIGHT) // ROW_HEIGHT)
+        rows, obj = timeline_rows(self.workspace), self.workspace.active
         if obj is None or not 0 <= row < len(rows):
             return None, None
         if pointer.x < GUTTER:
@@ -103,8 +100,7 @@ class Timeline(TimeCanvas):
             key_drags.add_to_selection(workspace, {channel: keys}, press.shift)
         elif not press.shift:
             workspace.select(channel)
-            workspace.clock.go_to(self.axis.resting_time(press.x))
-            workspace.clock.keep_in_sight()
+            workspace.clock.jump_to(self.axis.resting_time(press.x))
 
     def _move_range_end(self, press: Pointer, end: int) -> Drag:
         workspace, clock = self.workspace, self.workspace.clock

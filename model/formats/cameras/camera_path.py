@@ -1,9 +1,10 @@
-"""What the readers of camera paths share: matrices to poses, and poses to a camera."""
+"""What the readers of camera paths share: COLMAP's camera models, poses, and the camera itself."""
 
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import TypeVar
+from math import atan
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from ...errors import WeldlineError
 from ...evaluation.scene import Scene
 from ...scene.authored import UpAxis
 from ...scene.capacity import MOST_CAMERA_FRAMES, check_size
-from ...scene.lens import Lens
+from ...scene.lens import Lens, Projection
 from ...scene.objects import SceneObject
 from ..exchange import Source, Survey
 from ..json_text import check_field_count, parsed
@@ -127,3 +128,32 @@ def _natural_sort_key(name: str) -> str:
         return f"\0{len(digits):010}{digits}"
 
     return _DIGITS.sub(sortable, name.casefold())
+
+
+class CameraModel(NamedTuple):
+    """How one of COLMAP's models projects, and how many of its first parameters are focal lengths.
+
+    transforms.json uses the same names. Distortion is left out.
+    """
+
+    projection: Projection
+    focal_lengths: int  # f alone, or fx and then fy
+
+
+_NAMES = {
+    CameraModel("perspective", 1): "SIMPLE_PINHOLE SIMPLE_RADIAL RADIAL SIMPLE_DIVISION",
+    CameraModel("perspective", 2): "PINHOLE OPENCV FULL_OPENCV FOV DIVISION EUCM",
+    CameraModel("fisheye", 1): "SIMPLE_FISHEYE SIMPLE_RADIAL_FISHEYE RADIAL_FISHEYE",
+    CameraModel(
+        "fisheye", 2
+    ): "FISHEYE OPENCV_FISHEYE THIN_PRISM_FISHEYE RAD_TAN_THIN_PRISM_FISHEYE",
+    CameraModel("equirectangular", 0): "EQUIRECTANGULAR",
+}
+CAMERA_MODELS = {name: model for model, names in _NAMES.items() for name in names.split()}
+
+
+def vertical_view(projection: Projection, height_in_focal_lengths: float) -> float:
+    """The field of view. A fisheye is equidistant: its picture's radius is f times the angle."""
+    if projection == "fisheye":
+        return height_in_focal_lengths
+    return 2 * atan(height_in_focal_lengths / 2)

@@ -18,8 +18,7 @@ from ..exchange import Source, Survey
 from ..tables.cells import is_number
 from ..tables.poses import checked_quaternions
 from ..text import counted, decoded, opening, shown
-from .camera_models import CAMERA_MODELS, vertical_view
-from .camera_path import scene_from_images, shared_lens, survey_images
+from .camera_path import CAMERA_MODELS, scene_from_images, shared_lens, survey_images, vertical_view
 
 _FIELDS = "IMAGE_ID QW QX QY QZ TX TY TZ CAMERA_ID NAME"
 _IMAGE = re.compile(r"\d+(?: [-+.\deE]+){7} \d+ \S*[^-+.\deE\s]")

@@ -25,8 +25,7 @@ from ..exchange import ReadOptions, Source, Survey, Target
 from ..export_selection import note_choice, single_object
 from ..json_text import top_fields
 from ..tables.poses import Poses, input_fps
-from ..tables.sample_report import report_samples
-from ..tables.sampled_motion import SampledMotion, evenly_spaced, is_looping
+from ..tables.sampled_motion import SampledMotion, evenly_spaced, is_looping, report_samples
 from .camera_path import Matrix, camera_along, from_json, poses_from_matrices
 
 _WIDE = ("fisheye", "equirectangular", "omnidirectional", "vr180")

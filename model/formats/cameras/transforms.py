@@ -16,14 +16,15 @@ from ..exchange import Source, Survey
 from ..json_text import top_fields
 from ..meshes.parts import file_beside
 from ..meshes.textures import picture_size
-from .camera_models import CAMERA_MODELS, vertical_view
 from .camera_path import (
+    CAMERA_MODELS,
     Matrix,
     from_json,
     poses_from_matrices,
     scene_from_images,
     shared_lens,
     survey_images,
+    vertical_view,
 )
 
 Size = Annotated[float, msgspec.Meta(ge=0, le=1e12)]

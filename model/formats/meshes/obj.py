@@ -5,14 +5,14 @@ from pathlib import Path
 
 import numpy as np
 
-from ...arrays import Array, first_true
+from ...arrays import Array, Indices, first_true
 from ...scene.capacity import check_size
 from ...scene.geometry import MOST_VERTICES, Part
 from .colours import Pixels, rescaled_to_rgba_bytes
 from .materials import Material, Materials
 from .parts import MOST_TRIANGLES, checked_part
 from .polygons import triangulate
-from .statements import Integers, Rows, Statements
+from .statements import Rows, Statements
 
 
 def read_parts(data: bytes, path: Path, notes: list[str]) -> list[Part]:
@@ -66,7 +66,7 @@ def _positions_and_colours(vertices: Rows) -> tuple[Array, Pixels | None]:
     return table[:, :3].copy(), colours
 
 
-def _corners(faces: Rows, targets: tuple[Rows, Rows, Rows]) -> Integers:
+def _corners(faces: Rows, targets: tuple[Rows, Rows, Rows]) -> Indices:
     """Three rows: each corner's vertex, texture coordinates and normal, from 0; -1 for none.
 
     A corner is written v, v/t, v//n or v/t/n. A negative number counts back from its own line.
@@ -97,9 +97,9 @@ def _corners(faces: Rows, targets: tuple[Rows, Rows, Rows]) -> Integers:
     return corners
 
 
-def _by_material(file: Statements, lines: Integers) -> dict[bytes, Integers]:
+def _by_material(file: Statements, lines: Indices) -> dict[bytes, Indices]:
     """The triangles under each `usemtl` name, given the line of each triangle."""
-    changes, runs = file.rows(b"usemtl", comments=False), dict[bytes, list[Integers]]()
+    changes, runs = file.rows(b"usemtl", comments=False), dict[bytes, list[Indices]]()
     pieces = np.split(np.arange(len(lines)), np.searchsorted(lines, changes.lines))
     for name, piece in zip([b"", *changes.names()], pieces, strict=True):
         if len(piece):
@@ -107,7 +107,7 @@ def _by_material(file: Statements, lines: Integers) -> dict[bytes, Integers]:
     return {name: np.concatenate(pieces) for name, pieces in runs.items()}
 
 
-def _distinct(vertex: Integers, *others: Integers) -> tuple[Integers, Integers]:
+def _distinct(vertex: Indices, *others: Indices) -> tuple[Indices, Indices]:
     """One corner for each distinct combination of indices, and each corner's place among those."""
     places = np.unique(vertex, return_inverse=True)[1]
     for other in others:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ...arrays import numbers
+from ...arrays import Indices, numbers
 from ...errors import WeldlineError
 from ...scene.capacity import check_size
 from ...scene.geometry import MOST_VERTICES, Part
@@ -17,7 +17,6 @@ from .materials import Material, Materials
 from .parts import MOST_TRIANGLES, checked_part
 from .ply_elements import Column, Element, PlyFile
 from .polygons import triangulate
-from .statements import Integers
 
 Columns = dict[str, Column]
 # What programs call the same properties.
@@ -89,7 +88,7 @@ def _colours(columns: Columns, element: Element) -> Pixels | None:
     return None
 
 
-def _polygons(found: dict[str, Columns]) -> tuple[NDArray[Any], Integers] | None:
+def _polygons(found: dict[str, Columns]) -> tuple[NDArray[Any], Indices] | None:
     """All corners, and how many each face has."""
     for name in ("face", "tristrips"):
         lists = {key: each for key, each in found.get(name, {}).items() if each.sizes is not None}
@@ -103,7 +102,7 @@ def _polygons(found: dict[str, Columns]) -> tuple[NDArray[Any], Integers] | None
     return None
 
 
-def _from_strips(corners: NDArray[Any], sizes: Integers) -> tuple[NDArray[Any], Integers]:
+def _from_strips(corners: NDArray[Any], sizes: Indices) -> tuple[NDArray[Any], Indices]:
     """A -1 begins a new strip, and every other triangle of a strip is turned over."""
     corners = np.insert(corners.astype(np.intp), np.cumsum(sizes), -1)
     places = np.arange(len(corners))
@@ -132,7 +131,7 @@ def _texture_names(file: PlyFile) -> list[bytes]:
     return re.findall(rb"(?im)^ *comment +texturefile +(.*\S)", b"\n".join(file.header))
 
 
-def _textured(part: Part, which: Integers, names: list[bytes], materials: Materials) -> list[Part]:
+def _textured(part: Part, which: Indices, names: list[bytes], materials: Materials) -> list[Part]:
     """A part for each texture, given `which` of the names each triangle has."""
     assert part.triangles is not None
     parts, which = [], which.clip(0, len(names) - 1)

@@ -10,9 +10,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from ...arrays import Indices
 from ...errors import WeldlineError
 from ..text import shown
-from .statements import Integers, first_bad_number, parse_numbers, plain_lines
+from .statements import first_bad_number, parse_numbers, plain_lines
 
 _OLD_TYPES = ("char", "uchar", "short", "ushort", "int", "uint", "float", "double")
 _NEW_TYPES = ("int8", "uint8", "int16", "uint16", "int32", "uint32", "float32", "float64")
@@ -35,7 +36,7 @@ class Column(NamedTuple):
     """One property's values in all rows."""
 
     values: NDArray[Any]
-    sizes: Integers | None = None  # for a list, how many of the values each row has
+    sizes: Indices | None = None  # for a list, how many of the values each row has
 
 
 @dataclass

@@ -8,14 +8,13 @@ they need not be flat.
 import numpy as np
 from numpy.typing import NDArray
 
-from ...arrays import Array
+from ...arrays import Array, Indices
 from ...errors import WeldlineError
-from .statements import Integers
 
 
 def triangulate(
-    positions: Array, corners: NDArray[np.integer], sizes: Integers
-) -> tuple[Integers, Integers]:
+    positions: Array, corners: NDArray[np.integer], sizes: Indices
+) -> tuple[Indices, Indices]:
     """Triangles as indices into `corners`, and the polygon that each comes from, in rising order.
 
     `corners` has the vertices of all polygons, one after the other, and `sizes` how many each has.
@@ -35,7 +34,7 @@ def triangulate(
     return triangles, np.repeat(np.arange(len(sizes)), counts)
 
 
-def _triangulate_alike(polygons: Array) -> Integers:
+def _triangulate_alike(polygons: Array) -> Indices:
     """For polygons of n corners each, their n - 2 triangles as numbers of those corners."""
     second = np.arange(1, polygons.shape[1] - 1)
     triangles = np.tile(np.column_stack([0 * second, second, second + 1]), (len(polygons), 1, 1))
@@ -48,7 +47,7 @@ def _triangulate_alike(polygons: Array) -> Integers:
     return triangles
 
 
-def _clip_ears(polygons: Array, normals: Array) -> Integers:
+def _clip_ears(polygons: Array, normals: Array) -> Indices:
     from mapbox_earcut import triangulate_float64  # Most meshes never need it.
 
     # Two axes of each plane, in the order that makes its polygon run anticlockwise, as earcut's

@@ -12,11 +12,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ...arrays import LARGEST, Array, first_true
+from ...arrays import LARGEST, Array, Indices, first_true
 from ...errors import WeldlineError
 from ..text import as_utf8, shown
 
-Integers = NDArray[np.intp]
 _NEWLINE, _SPACE = b"\n "
 _CONTINUED = re.compile(rb"(?m)^[^#\n]*\\ *\n(?:.*\\ *\n)*.*")
 
@@ -51,7 +50,7 @@ class Rows:
     """What follows one keyword on each of its lines."""
 
     text: bytes  # a newline comes before each row
-    lines: Integers  # the number of each row's line in the file
+    lines: Indices  # the number of each row's line in the file
 
     def fault(self, row: int, cause: str) -> WeldlineError:
         """An error that names the line of a row."""
@@ -62,13 +61,13 @@ class Rows:
         return [row.strip() for row in self.text.split(b"\n")[1:]]
 
     @cached_property
-    def word_starts(self) -> Integers:
+    def word_starts(self) -> Indices:
         """Where each word begins in the text."""
         blank = np.frombuffer(self.text, np.uint8) <= _SPACE
         return np.flatnonzero(blank[:-1] & ~blank[1:]) + 1
 
     @cached_property
-    def word_counts(self) -> Integers:
+    def word_counts(self) -> Indices:
         """How many words each row has."""
         row_starts = np.flatnonzero(np.frombuffer(self.text + b"\n", np.uint8) == _NEWLINE)
         return np.diff(np.searchsorted(self.word_starts, row_starts))
@@ -120,7 +119,7 @@ class Statements:
         self._newlines = np.flatnonzero(self._bytes == _NEWLINE)
         self._initials = self._bytes[self._newlines[:-1] + 1].tobytes()
 
-    def lines(self, keyword: bytes) -> Integers:
+    def lines(self, keyword: bytes) -> Indices:
         """The numbers of the lines that begin with a keyword."""
         if keyword[0] not in self._initials:
             return _NO_ROWS.lines

@@ -8,10 +8,9 @@ from ..exchange import ReadOptions, Source, Survey, Target
 from ..export_selection import chosen_objects
 from . import rows
 from .cells import name_cells
+from .grid import opening_grid
 from .reading import read_table
-from .sample_report import report_samples
-from .sampled_motion import SampledMotion, check_frame_count, with_stamps
-from .sections import opening_grid
+from .sampled_motion import SampledMotion, check_frame_count, report_samples, with_stamps
 from .surveying import survey_table
 
 

@@ -11,12 +11,11 @@ from ..exchange import ReadOptions, Source, Survey, Target
 from ..export_selection import single_object
 from . import rows
 from .dialects import Dialect
+from .grid import opening_grid
 from .headings import heading
 from .pose_headers import allows_columns, names_a_pose
 from .reading import read_table
-from .sample_report import report_samples
-from .sampled_motion import with_stamps
-from .sections import opening_grid
+from .sampled_motion import report_samples, with_stamps
 from .surveying import survey_table
 
 EUROC = Dialect(

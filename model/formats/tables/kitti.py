@@ -21,14 +21,12 @@ from ..text import counted
 from . import poses, rows
 from .clock import Clock
 from .dialects import Dialect
-from .grid import Grid
+from .grid import Grid, opening_grid, whole_grid
 from .pose_headers import is_bare, names_a_pose
 from .poses import Poses
 from .reader import TableReader
 from .roles import LENGTH_UNITS
-from .sample_report import note_up_axis, report_samples
-from .sampled_motion import evenly_spaced, recorded_times, with_stamps
-from .sections import opening_grid, whole_grid
+from .sampled_motion import evenly_spaced, note_up_axis, recorded_times, report_samples, with_stamps
 from .surveying import Surveyor
 
 WIDTH, USUAL_FPS = 12, 10.0

@@ -1,11 +1,10 @@
 """What a table's header and separator say for or against a format with fixed columns."""
 
 from ..exchange import Source
-from .grid import Grid
+from .grid import Grid, opening_grid
 from .headings import heading
 from .layout import SPACES
 from .naming import roles_named
-from .sections import opening_grid
 
 
 def is_bare(source: Source, width: int) -> bool:

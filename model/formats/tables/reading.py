@@ -23,11 +23,11 @@ from . import cells, poses, remarks
 from .clock import Clock, clocks_of
 from .columns import Body
 from .dialects import Dialect
+from .grid import whole_grid
 from .labels import numbered
 from .poses import Poses
 from .reader import TableReader
 from .roles import ANGLE_UNITS, ANGLES, LENGTH_UNITS, POSE, POSITION, QUATERNION, USUAL_EULER_ORDER
-from .sections import whole_grid
 
 _MOST_NOTES = 10  # on single objects, of which a table may have thousands
 

@@ -1,10 +1,13 @@
-"""An object's motion as rows of poses: the times of the rows, and the axes of the format."""
+"""An object's motion as rows of poses in a format's axes, and the report on their export."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from decimal import Decimal
+from functools import partial
 
 import numpy as np
 
+from ...analysis.difference import differences
 from ...arrays import Array
 from ...curves.modes import Mode
 from ...errors import WeldlineError
@@ -13,11 +16,21 @@ from ...evaluation.stamps import origin_of
 from ...rotation import quaternion
 from ...scene.authored import UpAxis
 from ...scene.capacity import MOST_ROWS
+from ...scene.channels import Channel
 from ...scene.frames import frames_between, frames_within
 from ...scene.lens import Looks
 from ...scene.objects import SceneObject
-from ..exchange import Target
-from ..export_report import delayed, turned
+from ..exchange import ReadOptions, Routine, Source, Target
+from ..export_report import (
+    POSE,
+    delayed,
+    loss_notes,
+    other_errors_text,
+    pose_error_text,
+    turned,
+    worst_pose_error,
+)
+from ..text import counted
 from .poses import is_dense, usual_step
 from .rows import frame_times
 
@@ -144,3 +157,55 @@ def recorded_times(scene: Scene, obj: SceneObject) -> Array | None:
     linear = all((track.modes == Mode.LINEAR).all() for track in tracks)
     recorded = any(signs) if linear else all(signs)
     return times if recorded and times[0] <= scene.stop else None
+
+
+def report_samples(
+    target: Target,
+    motions: list[SampledMotion],
+    data: bytes,
+    read: Callable[[Source], Scene],
+    options: ReadOptions,
+    held: tuple[Channel, ...] = POSE,
+) -> None:
+    """Read the bytes back, and note what is lost and how far the `held` channels are off."""
+    scene, notes = target.scene, target.notes
+    notes.extend(loss_notes(scene, {each.name: held for each in motions}))
+    for motion, read_back in zip(motions, read(Source(data, target.path, options)), strict=True):
+        if motion.turns_world:
+            turn = f"{scene.up.upper()} up to {str(motion.up).upper()} up"
+            notes.append(f"Turned the world from {turn}, as the format has it.")
+        if motion.turns_camera:
+            axis = str(motion.looks).upper()
+            notes.append(f"Turned the camera's own axes, as the format's look along {axis}.")
+        notes.append(Routine(_accuracy_text(motion, motion.restored(read_back), held)))
+
+
+def note_up_axis(target: Target, usual: UpAxis) -> None:
+    """Say so if a format that cannot state its up axis is given an unusual one."""
+    if target.scene.up != usual:
+        up = target.scene.up.upper()
+        target.notes.append(f"The axes are the scene's, with {up} up; the file cannot say so.")
+
+
+def _accuracy_text(motion: SampledMotion, played: SceneObject, held: tuple[Channel, ...]) -> str:
+    scene, times = motion.scene, motion.times
+    if played.position is None or len(played.position) != len(times):
+        raise WeldlineError("some keys are too close in time for this format; give a frame rate")
+    compare = partial(differences, scene, Scene((played,)), [motion.name])
+    rate, frames = "its own stamps", times
+    if motion.fps is not None:
+        # A last frame that comes late is not at any time of the scene.
+        rate, frames = (
+            f"{motion.fps:g} fps",
+            times[np.abs(times - played.position.times) < SAME_TIME],
+        )
+    on_frames = pose_error_text(*worst_pose_error(compare(channels=POSE, times=frames)))
+    text = (
+        f"Wrote {counted(len(times), 'frame')} of {motion.name!r} at {rate}. "
+        f"Read back, the worst error is {on_frames}"
+    )
+    if len(times) == 1:
+        return text + "."
+    found = compare(channels=held, span=(times[0], min(times[-1], scene.stop)))
+    between = pose_error_text(*worst_pose_error(found))
+    return f"{text} on the frames, and {between} between them.{other_errors_text(found)}"

@@ -9,10 +9,10 @@ from ..exchange import Source, Survey
 from ..text import OPENING, QuestionError
 from .clock import Clock, clocks_of
 from .dialects import Dialect
+from .grid import opening_grid, whole_grid
 from .reader import TableReader
 from .remarks import column_title
 from .roles import ANGLES, POSITION, USUAL_EULER_ORDER
-from .sections import opening_grid, whole_grid
 
 
 def survey_table(source: Source, dialect: Dialect | None = None) -> Survey:

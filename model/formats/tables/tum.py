@@ -10,11 +10,10 @@ from ..exchange import ReadOptions, Source, Survey, Target
 from ..export_selection import single_object
 from . import rows
 from .dialects import Dialect
+from .grid import opening_grid
 from .pose_headers import allows_columns, is_bare
 from .reading import read_table
-from .sample_report import note_up_axis, report_samples
-from .sampled_motion import with_stamps
-from .sections import opening_grid
+from .sampled_motion import note_up_axis, report_samples, with_stamps
 from .surveying import survey_table
 
 # The benchmark's camera has 640 by 480 pixels and a focal length of 525.

@@ -1,6 +1,7 @@
 """From the text of a `.weld` file to a scene."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from itertools import chain, repeat
 from operator import attrgetter, is_not
 from pathlib import Path
@@ -16,6 +17,7 @@ from ...curves.blocks import BLOCK, blocks
 from ...curves.modes import ONE_VELOCITY, STORED_VELOCITY, USER_VELOCITY, Mode, Modes, among
 from ...curves.spline import Spline
 from ...curves.track import Track
+from ...edits.objects import replace_assets
 from ...errors import WeldlineError, within
 from ...evaluation.scene import Scene
 from ...rotation.spline import QuaternionSpline
@@ -27,7 +29,6 @@ from ..exchange import Source
 from ..json_text import check_field_count, check_no_repeats, parsed, top_fields
 from ..text import as_utf8
 from . import schema
-from .upgrading import with_mesh_names
 
 
 def recognises(source: Source) -> bool:
@@ -165,3 +166,30 @@ def _inner_points(keys: Sequence[schema.Weld], width: int) -> Array:
             raise WeldlineError(f"key {row}: each inner point needs {width} numbers")
         table[row, : len(points)] = numbers(points, f"key {row}: inner points")
     return table
+
+
+def with_mesh_names(scene: Scene) -> Scene:
+    """Give a name to each mesh that is linked by its index alone, if its file can be read."""
+    users, named = dict[str, list[SceneObject]](), dict[Asset, Asset]()
+    for each in scene:
+        if each.asset and each.asset.mesh is not None and each.asset.mesh_name is None:
+            users.setdefault(each.asset.path, []).append(each)
+    for path, objects in users.items():
+        with suppress(WeldlineError, OSError):
+            if Path(path).is_file():
+                named |= _named(Path(path), objects)
+    return replace_assets(scene, named) if named else scene
+
+
+def _named(path: Path, objects: list[SceneObject]) -> dict[Asset, Asset]:
+    from ..gltf.file import GltfFile  # Most scenes link no glTF file.
+    from ..gltf.mesh_table import MeshTable, node_alias
+
+    table = MeshTable(GltfFile(storage.read_bytes(path), path).root)
+    # Objects are named after their nodes, which shows where each mesh has moved since the save.
+    # Unless that pairs old and new places one to one, objects were renamed, and the indices hold.
+    pairs = {(each.asset, table.by_name.get(node_alias(each.name))) for each in objects}
+    moves = {(asset, place) for asset, place in pairs if place is not None}
+    moved = dict(moves) if len(dict(moves)) == len({new for _, new in moves}) == len(moves) else {}
+    places = {asset: moved.get(asset, asset.mesh or 0) for asset, _ in pairs if asset}
+    return {old: Asset(old.path, place, table.name(place)) for old, place in places.items()}
