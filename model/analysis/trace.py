@@ -11,6 +11,7 @@ from ..curves.sampling_grids import knots_between
 from ..curves.track import Track
 from ..evaluation.sampling import EvaluatedObject
 from ..scene.channels import Channel
+from .channel_motion import POSE_CHANNELS
 from .continuity import TOLERANCE
 from .decimation import peak_times
 

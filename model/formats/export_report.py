@@ -9,6 +9,7 @@ from math import degrees
 
 import numpy as np
 
+from ..analysis.channel_motion import POSE_CHANNELS
 from ..analysis.difference import Difference, differences, world_values, worst_by_channel
 from ..analysis.wording import amount_text
 from ..arrays import Array
@@ -17,7 +18,6 @@ from ..rotation import quaternion
 from ..scene.channels import CHANNELS, Channel
 from ..scene.objects import SceneObject
 
-POSE: tuple[Channel, ...] = ("position", "rotation")
 _MOST_LOSSES = 10  # that get a note each
 
 
@@ -40,7 +40,7 @@ def turned(obj: SceneObject, turn: Array) -> SceneObject:
     def moved(channel: Channel, values: Array) -> Array:
         return values @ axes if channel == "position" else quaternion.multiply(turn, values)
 
-    for channel in POSE:
+    for channel in POSE_CHANNELS:
         obj = obj.with_rest(channel, moved(channel, np.array(getattr(obj.rest, channel))))
         if track := obj.track(channel):
             rows = track.filled_rows() | {"values": moved(channel, track.values)}
@@ -67,7 +67,7 @@ def other_errors_text(found: Iterable[Difference]) -> str:
     return "".join(
         f" The {CHANNELS[channel].noun} is within {amount_text(channel, worst.largest)}."
         for channel, worst in worst_by_channel(found).items()
-        if channel not in POSE
+        if channel not in POSE_CHANNELS
     )
 
 

@@ -7,6 +7,7 @@ from functools import partial
 
 import numpy as np
 
+from ...analysis.channel_motion import POSE_CHANNELS
 from ...analysis.difference import differences
 from ...arrays import Array
 from ...curves.modes import Mode
@@ -22,7 +23,6 @@ from ...scene.lens import Looks
 from ...scene.objects import SceneObject
 from ..exchange import ReadOptions, Routine, Source, Target
 from ..export_report import (
-    POSE,
     delayed,
     loss_notes,
     other_errors_text,
@@ -165,7 +165,7 @@ def report_samples(
     data: bytes,
     read: Callable[[Source], Scene],
     options: ReadOptions,
-    held: tuple[Channel, ...] = POSE,
+    held: tuple[Channel, ...] = POSE_CHANNELS,
 ) -> None:
     """Read the bytes back, and note what is lost and how far the `held` channels are off."""
     scene, notes = target.scene, target.notes
@@ -199,7 +199,7 @@ def _accuracy_text(motion: SampledMotion, played: SceneObject, held: tuple[Chann
             f"{motion.fps:g} fps",
             times[np.abs(times - played.position.times) < SAME_TIME],
         )
-    on_frames = pose_error_text(*worst_pose_error(compare(channels=POSE, times=frames)))
+    on_frames = pose_error_text(*worst_pose_error(compare(channels=POSE_CHANNELS, times=frames)))
     text = (
         f"Wrote {counted(len(times), 'frame')} of {motion.name!r} at {rate}. "
         f"Read back, the worst error is {on_frames}"
