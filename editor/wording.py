@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from typing import TYPE_CHECKING
 
 from ..model import Problem, WeldlineError
 from ..model.analysis.problem import MOST_LISTED, ProblemType
@@ -9,8 +10,10 @@ from ..model.analysis.wording import amount_text
 from ..model.analysis.wording import rough_number as rough_number
 from ..model.arrays import LARGEST
 from ..model.evaluation.sampling import EvaluatedObject
-from ..model.fitting.report import FitReport
 from ..model.scene.channels import CHANNELS, Channel
+
+if TYPE_CHECKING:  # Every command imports this module, and few of them fit.
+    from ..model.fitting.report import FitReport
 
 UNMENDABLE = "a step, an open loop, the timing or an aim"
 FIT_HEADINGS = ["Track", "Keys before", "Keys after", "Error at samples", "Error as it plays"]
@@ -90,7 +93,7 @@ def stops_at_every_sample(obj: EvaluatedObject) -> bool:
     return warp is not None and len(warp.corners) > max(MOST_LISTED, len(warp.path.knots) / 2)
 
 
-def fit_table(report: FitReport) -> list[list[str]]:
+def fit_table(report: "FitReport") -> list[list[str]]:
     """The headings, and a row for each channel. Only a recording has an error at its samples."""
     table = [FIT_HEADINGS]
     for row in report.channels:
@@ -102,7 +105,7 @@ def fit_table(report: FitReport) -> list[list[str]]:
     return table if recorded else [row[:3] + row[4:] for row in table]
 
 
-def fit_notes(report: FitReport) -> list[str]:
+def fit_notes(report: "FitReport") -> list[str]:
     """Why a fit left jolts, or moved a recording by more than its path changed."""
     notes = []
     if tracks := [f"the {c.replace('_', ' ')} of {name!r}" for name, c in report.left_alone]:

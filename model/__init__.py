@@ -1,6 +1,8 @@
 """Motion without a window: splines, rotations, scenes, edits, analysis and files."""
 
-from . import edits
+from importlib import import_module
+from typing import TYPE_CHECKING
+
 from .analysis.continuity import Continuity, Smoothness, continuity
 from .analysis.difference import Difference, differences
 from .analysis.problem import Problem
@@ -18,6 +20,17 @@ from .scene.geometry import Asset
 from .scene.lens import Lens
 from .scene.objects import Rest, SceneObject, TrackId
 from .timing.settings import Limits, Pause, Timing
+
+if TYPE_CHECKING:
+    from . import edits
+else:
+
+    def __getattr__(name: str) -> object:
+        """Import the edits on first use, as a program that only reads and plays needs none."""
+        if name != "edits":
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return import_module(".edits", __name__)
+
 
 __all__ = [
     "Aim",

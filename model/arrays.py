@@ -122,7 +122,7 @@ def lengths(vectors: Array) -> Array:
 
 def ratio(top: ArrayLike, bottom: ArrayLike, otherwise: float = 0.0) -> Array:
     """The quotient top / bottom, or `otherwise` where the bottom is zero."""
-    if np.all(bottom):
+    if np.asarray(bottom).all():
         return np.asarray(np.divide(top, bottom))
     result = np.full(np.broadcast(top, bottom).shape, otherwise, order="F")
     return np.divide(top, bottom, out=result, where=np.not_equal(bottom, 0))

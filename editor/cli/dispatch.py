@@ -3,16 +3,15 @@
 import re
 import sys
 from argparse import ArgumentParser
+from importlib import import_module
 from itertools import pairwise
 from pathlib import Path
 
-from . import check, convert, fit, info, plot, render, retime, sample, smooth
 from .command import Command, new_parser
 from .reading import add_reading_options, read_options
 
-COMMANDS: tuple[Command, ...] = tuple(
-    module.COMMAND for module in (info, sample, check, smooth, retime, fit, convert, render, plot)
-)
+# Each is the name of a module here. Only the one that runs is imported.
+COMMANDS = ("info", "sample", "check", "smooth", "retime", "fit", "convert", "render", "plot")
 # Negative numbers, except the plain ones such as -1 and -0.5, which argparse accepts as they are.
 _NEGATIVE = re.compile(r"-(?!\d*\.?\d+$)[.,]?\d[-+\d.,/eE]*")
 
@@ -20,13 +19,13 @@ _NEGATIVE = re.compile(r"-(?!\d*\.?\d+$)[.,]?\d[-+\d.,/eE]*")
 def run(arguments: list[str]) -> int:
     """Run the command that the first argument names, or else the editor."""
     arguments = _with_negatives_marked(arguments)
-    for command in COMMANDS:
-        if arguments[:1] == [command.name]:
-            return command.run(command.parser().parse_args(arguments[1:]))
+    if arguments and arguments[0] in COMMANDS:
+        command = command_named(arguments[0])
+        return command.run(command.parser().parse_args(arguments[1:]))
     parser = _editor_parser()
     options, extra = parser.parse_known_args(arguments)
     if extra and options.file and not options.file.suffix:
-        names = ", ".join(command.name for command in COMMANDS)
+        names = ", ".join(COMMANDS)
         parser.error(f"there is no command {str(options.file)!r}; choose from {names}")
     options = parser.parse_args(arguments)
     if options.version:
@@ -43,6 +42,11 @@ def run(arguments: list[str]) -> int:
     from ..application import run_editor
 
     return run_editor(application, options.file, read_options(options))
+
+
+def command_named(name: str) -> Command:
+    """One of `COMMANDS`."""
+    return import_module(f".{name}", __package__).COMMAND
 
 
 def _with_negatives_marked(arguments: list[str]) -> list[str]:
@@ -66,7 +70,7 @@ def _version() -> str:
 
 
 def _editor_parser() -> ArgumentParser:
-    listing = "\n".join(f"  {command.name:<9}{command.summary}" for command in COMMANDS)
+    listing = "\n".join(f"  {name:<9}{command_named(name).summary}" for name in COMMANDS)
     parser = new_parser(
         "weldline",
         "Edit the motion of objects and cameras, and see every jolt in it.",

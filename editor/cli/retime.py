@@ -4,8 +4,9 @@ from argparse import ArgumentParser, Namespace
 from math import isclose
 from typing import Any
 
-from ...model import Limits, Scene, WeldlineError, differences, edits, find_problems
+from ...model import Limits, Scene, WeldlineError, differences, edits
 from ...model.analysis.difference import path_difference
+from ...model.analysis.problem_search import find_excesses
 from ...model.analysis.wording import amount_text, summary_text
 from ...model.edits.timing import reverse_together, set_length, span_of, with_fitting_end
 from ..wording import rough_number, stops_text
@@ -133,7 +134,7 @@ def _report(
     before: Scene, scene: Scene, names: list[str], checked: list[str] | None, limits: Limits
 ) -> None:
     with working("Checking"):
-        unmet = [each for each in find_problems(scene, names=checked, limits=limits) if each.limit]
+        unmet = find_excesses(scene, checked, limits)
         changes = [_change_text(before, scene, name) for name in names]
         others = {each.name for each in scene}.difference(names)
         followers = differences(before, scene, others)

@@ -30,6 +30,11 @@ class ChannelMotion:
         self.layered = bool(self.constraint or (self.keyed and self.obj.warp))
 
     @property
+    def enclosed(self) -> bool:
+        """Whether a parent or a pivot makes its motion in the world differ from its own."""
+        return bool(self.obj.parent or any(self.obj.authored.pivot)) and not self.constraint
+
+    @property
     def track(self) -> Track:
         """Its track, which it must have."""
         return self.scene.track(self.which)

@@ -8,14 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..arrays import EPSILON, Array, Flags, Indices, angle_between, lengths, ratio
-from ..curves.blocks import in_blocks
-from ..curves.knots import SIDES, Side
+from ..curves.knots import SIDES
 from ..curves.neighbours import per_side
 from ..curves.spline import Spline
 from ..curves.track import IN, OUT, Track, incremental
 from ..errors import WeldlineError
-from ..rotation.rates import angular_rates
-from ..rotation.spline import QuaternionSpline
 
 # A jump counts when it exceeds this share of the motion around it.
 TOLERANCE = 1e-6
@@ -101,7 +98,7 @@ class Continuity:
 def continuity(track: Track) -> Continuity:
     """Measure a track at each of its keys, in its own space and time."""
     jumps, sizes = [_gaps(track)], []
-    for before, after in zip(*(_rates(track, side) for side in SIDES), strict=True):
+    for before, after in zip(*(track.rates(track.times, side) for side in SIDES), strict=True):
         jumps.append(lengths(after - before))
         sizes.append(np.column_stack([lengths(before), lengths(after)]))
     floors = _noise_floors(track, sizes)
@@ -122,15 +119,6 @@ def continuity(track: Track) -> Continuity:
         for order, size in enumerate(each[key, inner] for each in sizes):
             measured.end_rates[key, order] = size if size > floors[order + 1][key] else 0.0
     return measured
-
-
-def _rates(track: Track, side: Side) -> list[Array]:
-    """The velocity and acceleration on one side of every key."""
-    if not isinstance(track, QuaternionSpline):
-        return [track(track.times, order, side) for order in (1, 2)]
-    # One jet serves both, which is nearly twice as quick.
-    both = in_blocks(lambda times: np.hstack(angular_rates(track.jet(times, 2, side))), track.times)
-    return [both[:, :3], both[:, 3:]]
 
 
 def _gaps(track: Track) -> Array:

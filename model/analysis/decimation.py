@@ -31,7 +31,9 @@ _AROUND_A_PEAK = np.array([-0.75, -0.5, -0.25, -1e-6, 0.25, 0.5, 0.75])
 def extreme_rows(rows: Array, run: int) -> Indices:
     """Cut rows into runs of entries, and give the index of each run's lowest and highest."""
     count = rows.shape[1]
-    padded = np.pad(rows, ((0, 0), (0, -count % run)), "edge").reshape(len(rows), -1, run)
+    padded = np.hstack([rows, rows[:, -1:].repeat(-count % run, axis=1)]).reshape(
+        len(rows), -1, run
+    )
     found = np.stack([padded.argmin(axis=2), padded.argmax(axis=2)], axis=-1)
     return np.minimum(found + np.arange(0, count, run)[:, None], count - 1)
 
@@ -61,7 +63,10 @@ def peak_times(
     first, end = np.sort([np.count_nonzero(times < span[0]), np.count_nonzero(times <= span[1])])
     if times[0] > times[-1]:
         first, end = len(times) - end, len(times) - first
-    found = _peak_places(track, max(int(first) - 1, 0), min(int(end) + 1, len(times)), order)
+    bounds = max(int(first) - 1, 0), min(int(end) + 1, len(times)), order
+    # The path, the plots and the search for spikes all ask this of a whole track.
+    whole = bounds[:2] == (0, len(track))
+    found = track.cached(_peak_places, *bounds) if whole else _peak_places(track, *bounds)
     keys = np.minimum(found.astype(np.intp), len(times) - 2)
     moments = times[keys] + (found - keys) * (times[keys + 1] - times[keys])
     return moments[(moments > span[0]) & (moments < span[1])]

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from ..arrays import Array, Flags, lengths, numbers
 from ..curves.blocks import in_blocks
-from ..evaluation.sampling import Sampler
+from ..evaluation.sampling import EvaluatedObject, Sampler
 from ..evaluation.scene import Scene
 from ..rotation import quaternion
 from ..runtime.jobs import stop_if_cancelled
@@ -133,27 +133,28 @@ class _Comparison:
 
     def _sampled(self, skipped: _Skipped | None, times: Array) -> tuple[Array, list[Array]]:
         stop_if_cancelled()
-        name, both = self.name, ((self.before, times), (self.after, self.retimed(times)))
+        scenes = (self.before, times), (self.after, self.retimed(times))
+        both = [(Sampler(moments, 0), scene.played(self.name)) for scene, moments in scenes]
         posed = "position" in self.channels or "rotation" in self.channels
-        poses = [scene.pose(name, moments) for scene, moments in both if posed]
+        orientations = [sampler.orientation(obj)[0] for sampler, obj in both if posed]
 
         def apart(channel: Channel) -> Array:
-            if channel == "position":
-                return lengths(poses[0][0] - poses[1][0])
             if channel == "rotation":
-                return quaternion.angle_between(poses[0][1], poses[1][1])
-            old, new = (world_values(scene, name, channel, moments) for scene, moments in both)
-            return np.abs(new - old).max(axis=1)
+                return quaternion.angle_between(*orientations)
+            old, new = (world_values(sampler, obj, channel) for sampler, obj in both)
+            return lengths(new - old) if channel == "position" else np.abs(new - old).max(axis=1)
 
         sizes = np.array([apart(each) for each in self.channels])
         if skipped:
-            sizes[:, skipped(name, times)] = 0
-        return sizes, [q for _, q in poses]
+            sizes[:, skipped(self.name, times)] = 0
+        return sizes, orientations
 
 
-def world_values(scene: Scene, name: str, channel: Channel, times: Array) -> Array:
-    """A channel other than the pose. In the world, a scale is the signed length of each axis."""
-    if channel != "scale" or scene[name].parent is None:
-        return scene.played(name).jet(channel, times, 0, "right")[0]
-    transform = Sampler(times, 0).transform(scene.played(name))
+def world_values(sampler: Sampler, obj: EvaluatedObject, channel: Channel) -> Array:
+    """A channel other than rotation. In the world, a scale is the signed length of each axis."""
+    if channel == "position":
+        return sampler.origin(obj)[0]
+    if channel != "scale" or obj.parent is None:
+        return sampler.local(obj, channel)[0]
+    transform = sampler.transform(obj)
     return lengths(transform.matrix.mT) * transform.signs

@@ -54,8 +54,7 @@ def joints_of(scene: Scene, which: TrackId) -> Joints | None:
     if not (motion.keyed or motion.layered):
         return None
     joints = _layered_joints(motion) if motion.layered else _keyed_joints(motion)
-    carried = motion.obj.parent or any(motion.obj.authored.pivot)
-    if joints and carried and which.channel in POSE_CHANNELS and not motion.constraint:
+    if joints and motion.enclosed and which.channel in POSE_CHANNELS:
         return _with_world_sizes(joints, motion)
     return joints
 

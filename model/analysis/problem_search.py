@@ -34,14 +34,18 @@ def find_problems(
     """
     problems: list[Problem] = []
     require, names = Smoothness.of(require), listed(names)
-    for obj in scene if names is None else scene.only(names):
-        asked = limits if limits and _takes_given_limits(obj, names) else Limits()
-        applying = {limit.name: limit for limit in (*obj.limits.given, *asked.given)}
+    for obj, asked in _checked_objects(scene, names, limits):
         problems += _jolts_of(scene, obj, require)
-        problems += excesses(scene, obj.name, list(applying.values()))
+        problems += _excesses_of(scene, obj, asked)
         for channel in POSE_CHANNELS:
             problems += spikes(scene, TrackId(obj.name, channel), asked)
     return _worst_first(problems)
+
+
+def find_excesses(scene: Scene, names: list[str] | None, limits: Limits) -> list[Problem]:
+    """Those of `find_problems` that are over a limit."""
+    checked = _checked_objects(scene, names, limits)
+    return _worst_first(each for obj, asked in checked for each in _excesses_of(scene, obj, asked))
 
 
 def repairable(
@@ -80,6 +84,19 @@ def _worst_first(problems: Iterable[Problem]) -> list[Problem]:
 def _at_end(scene: Scene, problem: Problem) -> bool:
     track = scene.track(problem.track)
     return not track.loop and problem.key in (0, len(track) - 1)
+
+
+def _checked_objects(
+    scene: Scene, names: list[str] | None, limits: Limits | None
+) -> Iterator[tuple[SceneObject, Limits]]:
+    """Each object to check, with those of the given limits that apply to it."""
+    for obj in scene if names is None else scene.only(names):
+        yield obj, limits if limits and _takes_given_limits(obj, names) else Limits()
+
+
+def _excesses_of(scene: Scene, obj: SceneObject, asked: Limits) -> list[Problem]:
+    applying = {limit.name: limit for limit in (*obj.limits.given, *asked.given)}
+    return list(excesses(scene, obj.name, list(applying.values())))
 
 
 def _takes_given_limits(obj: SceneObject, names: list[str] | None) -> bool:

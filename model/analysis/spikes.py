@@ -12,7 +12,7 @@ import numpy as np
 
 from ..arrays import Array, lengths, runs_of
 from ..curves.modes import Mode, among
-from ..curves.sampling_grids import knots_between, with_peaks
+from ..curves.sampling_grids import distinct, knots_between, with_peaks
 from ..curves.spline import Spline
 from ..curves.track import Track
 from ..evaluation.scene import Scene
@@ -49,8 +49,25 @@ def spikes(scene: Scene, which: TrackId, limits: Limits | None = None) -> list[P
     `limits` replace like ones of the object.
     """
     motion = ChannelMotion(scene, which)
+    if motion.keyed and not (motion.layered or motion.enclosed):
+        # They depend on this track alone, so an edit to any other need not look for them again.
+        inputs = which, scene.start, scene.stop
+        found = motion.track.latest("spikes", inputs, lambda: _unintended_spikes(motion))
+    else:
+        found = _unintended_spikes(motion)
+    limit = "turn_acceleration" if which.channel == "rotation" else "acceleration"
+    allowed = getattr(limits, limit, None) or getattr(scene[which.name].limits, limit) or 0.0
+    found = [spike for spike in found if spike.size > allowed * (1 + ALLOWANCE)]
+    if len(found) <= MOST_LISTED:
+        return found
+    worst = max(found, key=lambda spike: spike.size)
+    return [replace(worst, span=(found[0].span[0], found[-1].span[1]), count=len(found))]
+
+
+def _unintended_spikes(motion: ChannelMotion) -> list[Problem]:
     if (knots := _knots(motion)) is None:
         return []
+    plain = not (motion.layered or motion.enclosed)
     steps = np.diff(knots)[:, None]
     cells = _CELLS if len(steps) <= _FEW_INTERVALS or motion.layered else _FEW_CELLS
     places = np.append(0, (np.arange(cells) + 0.5) / cells)
@@ -61,29 +78,25 @@ def spikes(scene: Scene, which: TrackId, limits: Limits | None = None) -> list[P
         return []
 
     def size_at(moments: Array) -> Array:
-        return lengths(motion.world_jet(moments)[2])
+        return lengths(motion.track.rates(moments)[1] if plain else motion.world_jet(moments)[2])
 
-    in_world, floors = size_at(times), np.full(len(times), np.inf)
+    in_world = size_at(times) if motion.enclosed else accelerations
+    floors = np.full(len(times), np.inf)
     for _, burst in bursts:
         floors[burst] = in_world[burst].max() / 2
     moments, peaks = with_peaks(size_at, times, in_world, floors)
-    limit = "turn_acceleration" if which.channel == "rotation" else "acceleration"
-    allowed = getattr(limits, limit, None) or getattr(scene[which.name].limits, limit) or 0.0
     found = []
     for move, burst in bursts:
         top = burst.start + int(peaks[burst].argmax())
         # Its parents may move it so much more that it is lost among the rest.
-        usual = _quantile(in_world[move], weights[move], 0.5)
-        if peaks[top] > max(FACTOR * usual, allowed * (1 + ALLOWANCE)):
-            span = float(times[burst][0]), float(times[burst][-1])
-            time, size = float(moments[top]), float(peaks[top])
-            spike = Problem(which, ProblemType.SPIKE, time, size, Smoothness.C2, span)
-            if unintended := _with_cause(motion, spike):
-                found.append(unintended)
-    if len(found) <= MOST_LISTED:
-        return found
-    worst = max(found, key=lambda spike: spike.size)
-    return [replace(worst, span=(found[0].span[0], found[-1].span[1]), count=len(found))]
+        if motion.enclosed and peaks[top] <= FACTOR * _quantile(in_world[move], weights[move], 0.5):
+            continue
+        span = float(times[burst][0]), float(times[burst][-1])
+        time, size = float(moments[top]), float(peaks[top])
+        spike = Problem(motion.which, ProblemType.SPIKE, time, size, Smoothness.C2, span)
+        if unintended := _with_cause(motion, spike):
+            found.append(unintended)
+    return found
 
 
 def _knots(motion: ChannelMotion) -> Array | None:
@@ -106,7 +119,7 @@ def _knots(motion: ChannelMotion) -> Array | None:
     if motion.constraint:
         grid = motion.constraint.grid
         knots = np.append(knots, grid[:: 1 + len(grid) // _MOST_INTERVALS])
-    return np.unique(knots.clip(start, stop))
+    return distinct(knots.clip(start, stop))
 
 
 def _is_curved(track: Track) -> bool:
@@ -117,7 +130,12 @@ def _is_curved(track: Track) -> bool:
 
 def _own_rates(motion: ChannelMotion, times: Array) -> tuple[Array, Array, float]:
     """The channel's own speeds and accelerations, and the least move that counts."""
-    jet, parents = motion.own_jet(times), [each.authored for each in motion.obj.lineage[1:]]
+    jet = (
+        motion.own_jet(times)
+        if motion.layered
+        else [motion.track.values, *motion.track.rates(times)]
+    )
+    parents = [each.authored for each in motion.obj.lineage[1:]]
     stretched = any(each.scale or len(set(each.rest.scale)) > 1 for each in parents)
     if stretched and motion.which.channel == "position":
         matrix = motion.obj.parent_transform(times[len(times) // 2]).matrix

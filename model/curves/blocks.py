@@ -6,6 +6,7 @@ from contextvars import copy_context
 import numpy as np
 
 from ..arrays import Array
+from .jets import Jet
 
 BLOCK = 8192  # rows, whose temporaries fit in a processor's second-level cache
 _WORTH_SHARING = 16 * BLOCK  # Fewer times do not repay the start of a thread.
@@ -26,6 +27,18 @@ def in_blocks(function: Sampler, times: Array) -> Array:
     _copy(first, rows[:BLOCK])
     _fill(function, flat[BLOCK:], rows[BLOCK:], BLOCK)
     return rows.reshape(*times.shape, rows.shape[1])
+
+
+def jet_in_blocks(function: Callable[[Array], Jet], times: Array) -> Jet:
+    """Like `in_blocks`, for a function that gives several arrays, at a flat array of times."""
+    first = function(times[:BLOCK])
+    if len(times) <= BLOCK:
+        return first
+    jet = [np.empty((len(times), part.shape[1]), order="F") for part in first]
+    for block in blocks(len(times)):
+        for whole, part in zip(jet, function(times[block]) if block.start else first, strict=True):
+            whole[block] = part
+    return jet
 
 
 def _in_halves(function: Sampler, times: Array) -> Array:

@@ -1,6 +1,7 @@
 """The columns of a table of keys, and what each may hold."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -29,8 +30,8 @@ class Column:
         A track then holds nothing that a file would leave out, so every track can be saved exactly.
         """
         shape = (len(modes), *self.shape)
-        empty = np.broadcast_to(self.blank, shape)
-        if given is None:
+        empty = blank_column(self.blank, shape)
+        if given is None or given is empty:
             return empty
         array = read_only(given, type(self.blank))
         if array.shape != shape:
@@ -46,6 +47,12 @@ class Column:
         if blank[unused].all():
             return array
         return read_only(np.where(unused.reshape(-1, *[1] * len(self.shape)), self.blank, array))
+
+
+@lru_cache(256, typed=True)
+def blank_column(blank: float | bool, shape: tuple[int, ...]) -> NDArray[Any]:
+    """A column in which nothing is set. It takes no memory, and tables of one length share it."""
+    return np.broadcast_to(blank, shape)
 
 
 def is_blank(column: NDArray[Any]) -> bool:

@@ -75,9 +75,11 @@ class KeyTable(ABC):
 
     def _share_velocities(self) -> None:
         """Give both sides of a `c1` or `c2` key the same velocity. The outgoing one wins."""
+        if is_blank(self.velocities):
+            return
         keys = np.flatnonzero(among(self.modes, *ONE_VELOCITY))
         arriving, leaving = self.velocities[keys, IN], self.velocities[keys, OUT]
-        if not np.array_equal(arriving, leaving, equal_nan=True):
+        if not _same(arriving, leaving):
             velocities = self.velocities.copy()
             velocities[keys] = np.where(is_set(leaving)[:, None], leaving, arriving)[:, None]
             self._store("velocities", read_only(velocities))
@@ -122,8 +124,7 @@ class KeyTable(ABC):
         return self is other or (
             type(other) is type(self)
             and all(
-                np.array_equal(getattr(self, each.name), getattr(other, each.name), equal_nan=True)
-                for each in fields(self)
+                _same(getattr(self, each.name), getattr(other, each.name)) for each in fields(self)
             )
         )
 
@@ -219,3 +220,8 @@ class KeyTable(ABC):
             if column.of_segment and name in rows:
                 rows[name][rejoined] = column.blank
         return self.with_rows({**rows, "times": times}, loop)
+
+
+def _same(a: Any, b: Any) -> bool:
+    """Whether two columns are equal, with NaN equal to NaN."""
+    return a is b or (np.shape(a) == np.shape(b) and not np.any((a != b) & ((a == a) | (b == b))))

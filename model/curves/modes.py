@@ -1,6 +1,7 @@
 """The ways in which a key can choose its derivatives."""
 
 from enum import IntEnum
+from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -86,6 +87,11 @@ def parse_mode(name: str | Mode, allowed: tuple[Mode, ...]) -> Mode:
 
 def among(modes: Modes, *wanted: Mode) -> Flags:
     """For each mode in an array, whether it is one of these. It is a faster `np.isin`."""
+    return _membership(wanted).take(modes)
+
+
+@cache
+def _membership(wanted: tuple[Mode, ...]) -> Flags:
     table = np.zeros(256, bool)
     table[list(wanted)] = True
-    return table[modes]
+    return table

@@ -1,10 +1,13 @@
 """Curves of one component that never fall, such as distance in time, and their inverses."""
 
-from typing import Self
+from functools import cached_property
+from typing import Any, Self
 
 import numpy as np
 
-from ..arrays import EPSILON, Array, Indices, ratio, running_total
+from ..arrays import EPSILON, Array, Indices, dot, ratio, running_total
+from ..runtime.jobs import stop_if_cancelled
+from .bezier import bernstein
 from .jets import Jet
 from .knots import Knots, Side
 from .piecewise import Piecewise
@@ -64,33 +67,52 @@ class MonotoneCurve:
         Where it stays at that value for a while, "left" gives the first moment and "right" the
         last.
         """
-        values = np.clip(values, self.levels[0], self.levels[-1])
+        values = values.clip(self.levels[0], self.levels[-1])
         rounding = self._rounding(values)
         first = self.levels.searchsorted(values - rounding, "left")
-        end = self.levels.searchsorted(values + rounding, "right")
-        times = self.times[first if side == "left" else end - 1]
-        between = np.flatnonzero(first == end)
-        pieces = first[between]
-        spans = self.times[pieces] - self.times[pieces - 1]
-        fractions = self._fractions(pieces, values[between], spans)
-        times[between] = self.times[pieces - 1] + spans * fractions
+        times, at_knot = self.times.take(first), self.levels.take(first) <= values + rounding
+        between: Any = slice(None)
+        if at_knot.any():
+            between = np.flatnonzero(~at_knot)
+            if side == "right":
+                ends = self.levels.searchsorted((values + rounding)[at_knot], "right")
+                times[at_knot] = self.times[ends - 1]
+        pieces = first[between] - 1
+        starts = self.times.take(pieces)
+        fractions = self._fractions(pieces, values[between])
+        times[between] = starts + (times[between] - starts) * fractions
         return times
 
-    def _fractions(self, pieces: Indices, values: Array, spans: Array) -> Array:
+    def _fractions(self, pieces: Indices, values: Array) -> Array:
         """Solve within pieces by Newton's method, with bisection when a step leaves the bracket."""
-        rises = self.offsets[pieces - 1, -1]
-        fractions = np.clip(ratio(values - self.levels[pieces - 1], rises), 0, 1)
-        low, high, rows = np.zeros(len(pieces)), np.ones(len(pieces)), np.arange(len(pieces))
+        stop_if_cancelled()
+        rises, targets = self.offsets[:, -1].take(pieces), values - self.levels.take(pieces)
+        now = fractions = ratio(targets, rises).clip(0, 1)
+        if (degree := self.offsets.shape[1] - 1) == 1:
+            return fractions
+        points = self._points.take(pieces, axis=1)
+        points, steps = points[:-1], points[1:] - points[:-1]
+        tolerances, rows = 4 * EPSILON * (np.abs(values) + rises), np.arange(len(pieces))
+        low, high = np.zeros(len(pieces)), np.ones(len(pieces))
         for _ in range(_MOST_STEPS):
-            now = fractions[rows]
-            error = self._curve.evaluate(pieces[rows], now)[:, 0] - values[rows]
-            unsettled = np.abs(error) > 4 * EPSILON * (np.abs(values[rows]) + rises[rows])
-            rows, now, error = rows[unsettled], now[unsettled], error[unsettled]
-            if not len(rows):
+            # The last step of de Casteljau's algorithm gives both the value and the slope.
+            weights = bernstein(degree - 1, now)
+            slopes = dot(steps.T, weights.T)
+            errors = dot(points.T, weights.T) + now * slopes - targets
+            unsettled = np.abs(errors) > tolerances
+            if not (count := np.count_nonzero(unsettled)):
                 break
-            low[rows[error < 0]], high[rows[error > 0]] = now[error < 0], now[error > 0]
-            slopes = self._curve.evaluate(pieces[rows], now, 1)[:, 0] * spans[rows]
-            stepped = now - ratio(error, slopes, np.inf)
-            inside = (stepped > low[rows]) & (stepped < high[rows])
-            fractions[rows] = np.where(inside, stepped, (low[rows] + high[rows]) / 2)
+            low, high = np.where(errors < 0, now, low), np.where(errors > 0, now, high)
+            stepped = now - ratio(errors, degree * slopes, np.inf)
+            stepped = np.where((stepped > low) & (stepped < high), stepped, (low + high) / 2)
+            now = fractions[rows] = np.where(unsettled, stepped, now)
+            if 2 * count < len(rows):
+                state = rows, now, low, high, targets, tolerances, points, steps
+                kept = [each.compress(unsettled, axis=-1) for each in state]
+                rows, now, low, high, targets, tolerances, points, steps = kept
         return fractions
+
+    @cached_property
+    def _points(self) -> Array:
+        """The offsets with a row for each control point, as the solver reads them."""
+        return np.ascontiguousarray(self.offsets.T)

@@ -31,6 +31,7 @@ class Patch(Generic[Table]):
     excerpt: Table
     fresh: Flags  # by key: it, and the segment that leaves it, come from the excerpt
     rows: Indices  # by key: its row in the excerpt, or else in the base
+    aligned: bool  # every key has the number that it has in the base
 
     @classmethod
     def between(cls, base: Table, track: Table) -> "Patch[Table] | None":
@@ -39,7 +40,8 @@ class Patch(Generic[Table]):
         That is so if too much has changed, or if a change reaches a mode that is solved globally.
         """
         rows = np.arange(len(track))
-        if len(base) != len(track) or not np.array_equal(base.times, track.times):
+        aligned = base.times is track.times or np.array_equal(base.times, track.times)
+        if not aligned:
             rows = base.times.searchsorted(track.times).clip(max=len(base) - 1)
         changed = _changed_keys(base, track, rows)
         if changed is None or len(changed) > _LARGEST_SHARE * len(track):
@@ -50,21 +52,23 @@ class Patch(Generic[Table]):
         if len(cut) > _LARGEST_SHARE * len(track) or among(modes, *SOLVED_TOGETHER).any():
             return None
         rows[cut[fresh[cut]]] = np.flatnonzero(fresh[cut])
-        return cls(base, track.taken(cut, track.times[cut], track.loop), fresh, rows)
+        return cls(base, track.taken(cut, track.times[cut], track.loop), fresh, rows, aligned)
 
     def sources(self, pieces: Indices) -> Iterator[tuple[Table, Any, Indices]]:
         """Share out pieces of the patched track between the base and the excerpt.
 
         Each item is one of those two, an index that selects its share of `pieces`, and its own
-        numbers for them.
+        numbers for them. The base takes all if it takes any, which is quicker than picking its
+        own out, so the excerpt's results must replace those of the base.
         """
         keys = np.maximum(pieces - 1, 0)
-        fresh, own = self.fresh[keys], self.rows[keys] + (pieces > 0)
-        for track, mine in ((self.base, ~fresh), (self.excerpt, fresh)):
-            if mine.all():
-                yield track, ..., own
-            elif mine.any():
-                yield track, mine, own[mine]
+        fresh, own = self.fresh.take(keys), self.rows.take(keys) + (pieces > 0)
+        if fresh.all():
+            yield self.excerpt, ..., own
+            return
+        yield self.base, ..., own.clip(max=len(self.base))
+        if fresh.any():
+            yield self.excerpt, (mine := fresh.nonzero()[0]), own[mine]
 
     def assemble(self, measure: Callable[[Table], Rows], keys: Indices | slice) -> Rows:
         """Some rows of a local measure of the patched track, from those of its two parts.
@@ -72,6 +76,7 @@ class Patch(Generic[Table]):
         `measure` gives an array with a row for each key or segment, or a record or tuple of them.
         """
         fresh, rows = np.flatnonzero(self.fresh[keys]), self.rows[keys]
+        aligned = self.aligned and isinstance(keys, slice)
 
         def join(old: Any, new: Any) -> Any:
             if is_dataclass(old):
@@ -80,7 +85,7 @@ class Patch(Generic[Table]):
             if isinstance(old, tuple):
                 return tuple(map(join, old, new))
             # `take` would first copy the whole of a table that lies column by column.
-            whole = old[rows.clip(max=len(old) - 1)]
+            whole = old.copy("K") if aligned else old[rows.clip(max=len(old) - 1)]
             # The excerpt may need fewer inner points than the whole does.
             whole[fresh] = np.nan if old.shape[1:] != new.shape[1:] else 0
             whole[(fresh, *map(slice, new.shape[1:]))] = new[rows[fresh]]

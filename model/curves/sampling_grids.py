@@ -44,7 +44,7 @@ def knots_between(
 
 def distinct(times: Array) -> Array:
     """Sort times, and merge those that differ by rounding alone. The two ends stay exact."""
-    times = np.unique(times)
+    times = np.sort(times)
     kept = times[np.append(True, np.diff(times) > 1e-12 * np.abs(times).max())]
     kept[-1] = times[-1]
     return kept

@@ -2,17 +2,19 @@
 
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..arrays import Array, Flags, angle_between, is_set, lengths, numbers, rows_of
+from ..arrays import Array, Flags, Indices, angle_between, is_set, lengths, numbers, rows_of
 from ..errors import WeldlineError
 from .bezier import MAX_DEGREE, checked_degree
+from .blocks import jet_in_blocks
 from .columns import UNSET, Column, key_values, rising_times
 from .global_modes import solve_welds
+from .jets import Jet
 from .knots import Side
 from .mode_rules import ModeRules
 from .modes import SOLVED_TOGETHER, WELD_MODES, Mode, Modes, among
@@ -189,14 +191,34 @@ class Spline(Track):
         inner = np.where(self._curved[:, None, None], self.inner[:-1], np.nan)
         return Segments.between(chosen, self.durations, chords, inner)
 
+    def rates(self, times: Array, side: Side = "right") -> Jet:
+        """The velocity and the acceleration at a flat array of times."""
+        locate = partial(self.knots.locate, side=side, inner_ends=True)
+        return jet_in_blocks(lambda block: self._within(*locate(block), (1, 2)), times)
+
     def _sample(self, times: Array, order: int, side: Side) -> Array:
         pieces, fractions = self.knots.locate(times, side, inner_ends=order > 0)
         if self.patch is None:
             return self.curve.evaluate(pieces, fractions, order)
-        values = np.empty((*times.shape, self.rate_dimensions), order="F")
-        for source, mine, own in self.patch.sources(pieces):
-            values[mine] = source.curve.evaluate(own, fractions[mine], order)
-        return values
+        return self._within(pieces, fractions, [order])[0]
+
+    def _jet(self, times: Array, order: int, side: Side) -> Jet:
+        jet = [self._sample(times, 0, side)]
+        if order:
+            places = self.knots.locate(times, side, inner_ends=True)
+            jet += self._within(*places, range(1, order + 1))
+        return jet
+
+    def _within(self, pieces: Indices, fractions: Array, orders: Sequence[int]) -> Jet:
+        """The derivatives of some orders, at a fraction of each piece."""
+        (source, _, own), *rest = (
+            self.patch.sources(pieces) if self.patch else [(self, ..., pieces)]
+        )
+        found = [source.curve.evaluate(own, fractions, order) for order in orders]
+        for source, mine, own in rest:
+            for whole, order in zip(found, orders, strict=True):
+                whole[mine] = source.curve.evaluate(own, fractions[mine], order)
+        return found
 
 
 def quintic_through(times: Array, values: Array, velocities: Array, accelerations: Array) -> Spline:

@@ -11,7 +11,8 @@ from numpy.typing import ArrayLike
 
 from ..arrays import LARGEST, Array, Indices, numbers
 from ..runtime.caching import own_fields
-from .blocks import BLOCK, in_blocks, in_grouped_blocks
+from .blocks import BLOCK, in_blocks, in_grouped_blocks, jet_in_blocks
+from .jets import Jet
 from .key_table import IN, OUT, KeyTable
 from .knots import Knots, Side
 from .patch import FEWEST_KEYS, Patch
@@ -61,6 +62,18 @@ class Track(KeyTable):
     def _sample(self, times: Array, order: int, side: Side) -> Array:
         """A row for each of a flat array of times, or one vector for a single time."""
 
+    @abstractmethod
+    def _jet(self, times: Array, order: int, side: Side) -> Jet:
+        """`jet`, for no more than a block of times."""
+
+    @abstractmethod
+    def rates(self, times: Array, side: Side = "right") -> Jet:
+        """The velocity and the acceleration at a flat array of times."""
+
+    def jet(self, times: Array, order: int, side: Side = "right") -> Jet:
+        """The value and its own derivatives up to `order`, at a flat array of times."""
+        return jet_in_blocks(lambda block: self._jet(block, order, side), times)
+
     def __call__(self, t: ArrayLike, order: int = 0, side: Side = "right") -> Array:
         """The value at a time or at an array of times, or its derivative of some order.
 
@@ -85,6 +98,13 @@ class Track(KeyTable):
     @cached_property
     def _results(self) -> dict[Hashable, Any]:
         return {}
+
+    def latest(self, topic: str, inputs: Hashable, work: Callable[[], Result]) -> Result:
+        """Like `cached`, for inputs that can take any value: only the last result is kept."""
+        known = self._results.get(topic)
+        if known is None or known[0] != inputs:
+            known = self._results[topic] = inputs, work()
+        return known[1]
 
     def release(self) -> None:
         """Drop all that has been compiled, which is many times the size of the keys.

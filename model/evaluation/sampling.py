@@ -20,7 +20,7 @@ from ..rotation import quaternion, rates
 from ..scene.channels import Channel
 from ..scene.objects import Rest, SceneObject
 from ..timing.track_clock import fits
-from .timed_object import Span, TimedObject
+from .timed_object import Readings, Span, TimedObject
 from .transform import WORLD, Transform
 
 Node = TypeVar("Node")
@@ -160,6 +160,7 @@ class Sampler:
         self.times, self.order, self.side = times, order, side
         self._locals: MutableMapping[EvaluatedObject, dict[Channel, Jet]] = {}
         self._transforms: MutableMapping[EvaluatedObject, Transform] = {}
+        self._readings: Readings = {}
 
     def local(self, obj: EvaluatedObject, channel: Channel) -> Jet:
         """A channel in the parent's space, after timing and constraints."""
@@ -198,7 +199,7 @@ class Sampler:
         return last.apply(before, self) if last.channel == channel else before
 
     def _keyed(self, obj: EvaluatedObject, channel: Channel) -> Jet:
-        return obj.keyed_jet(channel, self.times, self.order, self.side)
+        return obj.keyed_jet(channel, self.times, self.order, self.side, self._readings)
 
     def _world_transform(self, obj: EvaluatedObject) -> Transform:
         parts = self.local(obj, "position"), self.local(obj, "rotation"), self.local(obj, "scale")

@@ -17,6 +17,7 @@ from ..timing.time_warp import TimeWarp
 from ..timing.track_clock import TrackClock
 
 Span = tuple[float, float]
+Readings = dict[TimeWarp | TrackClock, tuple[Array, Jet, Side]]
 _SAME_TIME = 1e-9  # seconds; a key this close to the playhead is under it
 
 
@@ -119,11 +120,19 @@ class TimedObject:
             return self.authored.value(channel, key_time)
         return self.authored.value(channel, self.key_time(time))
 
-    def keyed_jet(self, channel: Channel, times: Array, order: int, side: Side) -> Jet:
-        """A channel with its derivatives, before any constraint."""
+    def keyed_jet(
+        self, channel: Channel, times: Array, order: int, side: Side, read: Readings | None = None
+    ) -> Jet:
+        """A channel with its derivatives, before any constraint.
+
+        `read` keeps the key times for these very times, so that channels can share them.
+        """
         if self.warp is None or self.authored.track(channel) is None:
             return self.authored.jet(channel, times, order, side)
-        exact, inner, key_side = self.clocks.get(channel, self.warp).key_times(times, order, side)
+        clock, read = self.clocks.get(channel, self.warp), {} if read is None else read
+        if clock not in read:
+            read[clock] = clock.key_times(times, order, side)
+        exact, inner, key_side = read[clock]
         jet = jets.compose_vectors(self._from_origin.jet(channel, inner[0], order, key_side), inner)
         if order:
             jet[0] = self._from_origin.jet(channel, exact, 0, key_side)[0]

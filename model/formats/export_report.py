@@ -13,6 +13,7 @@ from ..analysis.channel_motion import POSE_CHANNELS
 from ..analysis.difference import Difference, differences, world_values, worst_by_channel
 from ..analysis.wording import amount_text
 from ..arrays import Array
+from ..evaluation.sampling import Sampler
 from ..evaluation.scene import Scene
 from ..rotation import quaternion
 from ..scene.channels import CHANNELS, Channel
@@ -84,7 +85,7 @@ def loss_notes(scene: Scene, held: Mapping[str, Collection[Channel]]) -> list[st
     ]
     notes, span = [], (scene.start, scene.stop)
     for name, channel in lost[:_MOST_LOSSES]:
-        (first,) = world_values(scene, name, channel, np.array([scene.start]))
+        (first,) = world_values(Sampler(np.array([scene.start]), 0), scene.played(name), channel)
         still = Scene((SceneObject(name).with_rest(channel, first),))
         for change in differences(scene, still, [name], channels=[channel], span=span):
             notes.append(

@@ -1,6 +1,5 @@
 """Formats that other packages add, through the entry point group `weldline.formats`."""
 
-import logging
 from dataclasses import dataclass, field, fields, replace
 from functools import cache
 from typing import Any
@@ -10,7 +9,6 @@ from .exchange import Source
 from .format import Format
 
 GROUP = "weldline.formats"
-_log = logging.getLogger("weldline")
 
 
 class PluginFormat(Format):
@@ -22,7 +20,7 @@ class PluginFormat(Format):
             signed = self.signature and self.signature(source.data)
             return bool(signed) or super().recognises(source)
         except Exception as error:
-            _log.warning("The plug-in for %s could not look at the file: %s", self.name, error)
+            _warn(f"The plug-in for {self.name} could not look at the file: {error}")
             return False
 
     def _call(self, function: str, argument: object, result: type, default: Any = None) -> Any:
@@ -60,8 +58,14 @@ def load_plugins(built_in: tuple[Format, ...]) -> Plugins:
         except (Exception, SystemExit) as error:
             fault = f"The plug-in {entry.name} ({entry.value}) could not be loaded: {_cause(error)}"
             plugins.faults.append(fault)
-            _log.warning("%s", fault)
+            _warn(fault)
     return plugins
+
+
+def _warn(message: str) -> None:
+    import logging  # It is slow to import, and few commands have anything to log.
+
+    logging.getLogger("weldline").warning("%s", message)
 
 
 def _checked(loaded: object) -> PluginFormat:

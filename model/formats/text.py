@@ -1,8 +1,8 @@
 """The one place where bytes become text, and the wording that readers share."""
 
+import json
 import re
-
-from charset_normalizer import CharsetMatch, from_bytes
+from contextlib import suppress
 
 from ..errors import WeldlineError
 from .exchange import AmbiguousError
@@ -13,10 +13,13 @@ _ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
 _TWO_ASCII = re.compile(rb"[\0-\x7f]{2}")
 
 
-def _detected(data: bytes) -> CharsetMatch | None:
+def decoded(data: bytes) -> str:
+    """Text in UTF-8, UTF-16 or Windows-1252, with a plain newline at the end of each line."""
+    from charset_normalizer import from_bytes  # It is slow to import, and JSON does without it.
+
     # Numbers look like noise to the detector's scores. Scoring a single character leaves it to
     # take the first encoding that fits all the bytes.
-    return from_bytes(
+    match = from_bytes(
         data,
         steps=1,
         chunk_size=1,
@@ -24,11 +27,6 @@ def _detected(data: bytes) -> CharsetMatch | None:
         cp_isolation=_ENCODINGS,
         preemptive_behaviour=False,
     ).best()
-
-
-def decoded(data: bytes) -> str:
-    """Text in UTF-8, UTF-16 or Windows-1252, with a plain newline at the end of each line."""
-    match = _detected(data)
     if match is None or "\0" in (text := str(match)):
         refuse_known_binary(data)
         raise WeldlineError("it is not text in UTF-8, UTF-16 or Windows-1252")
@@ -36,9 +34,11 @@ def decoded(data: bytes) -> str:
 
 
 def as_utf8(data: bytes) -> bytes:
-    """For a parser of bytes: text with a byte order mark as plain UTF-8, and other text as is."""
-    match = _detected(data)
-    return str(match).encode() if match is not None and match.bom else data
+    """For a parser of bytes: Unicode text as UTF-8 with no byte order mark, and the rest as is."""
+    if (encoding := json.detect_encoding(data)) != "utf-8":
+        with suppress(UnicodeError):
+            return data.decode(encoding).encode()
+    return data
 
 
 def opening(data: bytes) -> str:

@@ -15,6 +15,12 @@ IDENTITY.flags.writeable = False
 # Within this, a quaternion counts as unit length, and a turn as exactly half way round.
 ROUNDING = 1e-12
 
+# The Hamilton product as a table, by term and component. It is quicker for up to `_FEW` numbers.
+_LEFT = np.array([[0, 0, 0, 0], [1, 1, 2, 3], [2, 2, 3, 1], [3, 3, 1, 2]])
+_RIGHT = np.array([[0, 1, 2, 3], [1, 0, 0, 0], [2, 3, 1, 2], [3, 2, 3, 1]])
+_SIGNS = np.array([[1.0, 1, 1, 1], [-1, 1, 1, 1], [-1, 1, 1, 1], [-1, -1, -1, -1]])
+_FEW = 4 * 40
+
 
 def _floats(values: ArrayLike) -> Array:
     return np.asarray(values, np.float64)
@@ -31,6 +37,9 @@ def join(scalar: ArrayLike, vector: Array) -> Array:
 def multiply(a: ArrayLike, b: ArrayLike) -> Array:
     """The Hamilton product ab, which turns by b first and then by a."""
     a, b = _floats(a), _floats(b)
+    if a.size <= _FEW and b.size <= _FEW:
+        # The same sums in the same order, in far fewer calls of numpy.
+        return np.add.reduce(a.take(_LEFT, axis=-1) * _SIGNS * b.take(_RIGHT, axis=-1), axis=-2)
     aw, ax, ay, az = a[..., 0], a[..., 1], a[..., 2], a[..., 3]
     bw, bx, by, bz = b[..., 0], b[..., 1], b[..., 2], b[..., 3]
     w = aw * bw - ax * bx - ay * by - az * bz
@@ -150,7 +159,8 @@ def to_axis_angle(q: ArrayLike) -> tuple[Array, Array]:
 
 def angle_between(a: ArrayLike, b: ArrayLike) -> Array:
     """The angle, from 0 to pi, of the rotation from one orientation to another."""
-    return lengths(to_turn(relative(a, b)))
+    step = relative(a, b)
+    return 2 * np.arctan2(lengths(step[..., 1:]), np.abs(step[..., 0]))
 
 
 def slerp(start: ArrayLike, end: ArrayLike, fraction: ArrayLike) -> Array:

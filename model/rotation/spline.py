@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 
 from ..arrays import Array, Flags, Indices, dot, lengths, numbers, read_only, vector
 from ..curves.auto_mode import ROTATION_DETOUR_LIMIT
+from ..curves.blocks import jet_in_blocks
 from ..curves.columns import UNSET, Column, rising_times
 from ..curves.jets import MAX_JET_ORDER, Jet
 from ..curves.knots import Side
@@ -18,8 +19,9 @@ from ..curves.modes import ROTATION_MODES, Mode
 from ..curves.segments import Segments, by_segment, no_inner_points
 from ..curves.track import Derivatives, Track, incremental
 from ..errors import WeldlineError
-from . import quaternion, rates
+from . import quaternion
 from .interpolation import Arcs, ExponentialArcs, NormalisedArcs, SegmentEnds, SquadArcs
+from .rates import angular_rate, angular_rates
 from .segment_turns import as_windings, nearest_turns
 
 _ROUNDING_TILT = 1e-9  # radians. A smaller tilt is only rounding.
@@ -125,8 +127,11 @@ class QuaternionSpline(Track):
         """The angular rates that each key's mode has chosen."""
         return ModeRules(self, detour=ROTATION_DETOUR_LIMIT).derivatives()
 
-    def jet(self, times: Array, order: int, side: Side = "right") -> Jet:
-        """The quaternion and its own derivatives, at a flat array of times."""
+    def rates(self, times: Array, side: Side = "right") -> Jet:
+        """The angular velocity and acceleration at a flat array of times."""
+        return jet_in_blocks(lambda block: angular_rates(self._jet(block, 2, side)), times)
+
+    def _jet(self, times: Array, order: int, side: Side) -> Jet:
         pieces, fractions = self.knots.locate(times, side, inner_ends=order > 0)
         if order and side == "right" and not self.loop and Mode.STEP in self.modes[-2:-1]:
             # A last step has jumped by its end, and is as still as the hold that follows it.
@@ -160,8 +165,8 @@ class QuaternionSpline(Track):
         return jet
 
     def _sample(self, times: Array, order: int, side: Side) -> Array:
-        jet = self.jet(times, order, side)
-        return rates.angular_rate(jet, order) if order else jet[0]
+        jet = self._jet(times, order, side)
+        return angular_rate(jet, order) if order else jet[0]
 
     @property
     @incremental("segment")

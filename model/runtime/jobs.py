@@ -5,11 +5,10 @@ do nothing outside a job. Sampling a curve calls the latter, so most work can be
 """
 
 from collections.abc import Callable
-from concurrent.futures import Future, wait
 from contextvars import ContextVar
 from dataclasses import dataclass
 from math import inf
-from threading import Thread
+from threading import Event, Thread
 from time import monotonic
 from typing import Generic, TypeVar
 
@@ -50,7 +49,8 @@ class Job(Generic[Result]):
 
     def __init__(self, work: Callable[[], Result]) -> None:
         self.progress, self.started = Progress(), monotonic()
-        self._future = Future[Result]()
+        self._ended = Event()
+        self._error: BaseException | None = None
         # A daemon, so that abandoned work cannot keep the program from quitting.
         Thread(target=self._run, args=(work,), daemon=True).start()
 
@@ -60,18 +60,22 @@ class Job(Generic[Result]):
 
     def wait(self, seconds: float = 0.0) -> bool:
         """Wait up to this long, and return whether the job has ended."""
-        return bool(wait([self._future], seconds).done)
+        return self._ended.wait(seconds)
 
     def result(self) -> Result:
         """Wait for what the work returns, or raise what it raised, which may be `Cancelled`."""
-        return self._future.result()
+        self._ended.wait()
+        if self._error:
+            raise self._error
+        return self._result
 
     def _run(self, work: Callable[[], Result]) -> None:
         current_progress.set(self.progress)
         try:
-            self._future.set_result(work())
+            self._result = work()
         except BaseException as error:
-            self._future.set_exception(error)
+            self._error = error
+        self._ended.set()
 
 
 class JobRunner(Generic[Result]):

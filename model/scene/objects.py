@@ -202,6 +202,4 @@ class SceneObject:
             return jets.constant(
                 np.full((len(times), CHANNELS[channel].width), getattr(self.rest, channel)), order
             )
-        if isinstance(track, QuaternionSpline):
-            return track.jet(times, order, side)
-        return [track(times, each, side) for each in range(order + 1)]
+        return track.jet(times, order, side)

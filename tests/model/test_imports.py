@@ -33,10 +33,7 @@ record("after the commands")
 
 
 def test_the_model_and_the_commands_load_nothing_heavy(tmp_path):
-    assert {line.split()[0] for line in LINES} == {each.name for each in COMMANDS} - {
-        "render",
-        "plot",
-    }
+    assert {line.split()[0] for line in LINES} == set(COMMANDS) - {"render", "plot"}
     subprocess.run([sys.executable, "-c", SCRIPT, *LINES], cwd=tmp_path, check=True)
     by_script, by_commands = (
         set((tmp_path / f"after {name}").read_text().split())

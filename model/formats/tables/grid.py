@@ -12,10 +12,11 @@ from ...scene.capacity import MOST_ROWS, check_size
 from ..text import OPENING, counted, decoded, opening
 from .cells import JOINT, chunks, is_number
 from .headings import heading
-from .layout import Row, cells_of, column_names, find_header, find_separator, split_rows
+from .layout import SPACES, Row, cells_of, column_names, find_header, find_separator, split_rows
 
 MOST_COLUMNS = 10_000
 SEARCHED_LINES = 300  # The header lies within these.
+_COMMENT_MARKS = "#%/`"
 _FIRST_ROWS, _BLOCK = 8, 128
 # A spreadsheet's #N/A or #DIV/0! is a bad cell, not a comment.
 _COMMENT = re.compile(r'^[ \t]*("?)(?:#(?!N/A|[A-Z/0]+[!?])|%|//|```)+', re.MULTILINE)
@@ -84,6 +85,8 @@ class Grid:
         A row may leave out remarks at its end, but not numbers or a `needed` column. If that
         is None, a row may end anywhere.
         """
+        if (plain := self._plain_columns(wanted)) is not None:
+            return plain
         width = len(self.headers)
         numeric = [place for place, cell in enumerate(self.first_rows[0]) if is_number(cell)]
         fewest = 1 if needed is None else max([*numeric, *needed], default=0) + 1
@@ -124,6 +127,25 @@ class Grid:
         """A column's name for a message, or its number if it has none."""
         return repr(self.headers[column][:80]) if self.headers[column] else str(column + 1)
 
+    def _plain_columns(self, wanted: Sequence[int]) -> list[str] | None:
+        """`columns` in half the time, if the rows are full, with no quotes, padding or comment."""
+        width, between = len(self.headers) + 1, self.separator
+        parts: list[list[str]] = [[] for _ in wanted]
+        rows, marks = 0, {'"', SPACES, *_COMMENT_MARKS} - {between}
+        texts = (each.strip("\n") for each in chunks(self.text, "\n", self.start))
+        for text in filter(None, texts):
+            # Each row is followed by a cell that no text holds, which shows where it ends.
+            marked = f"{text}\n".replace("\n", between + JOINT + between)
+            count = text.count("\n") + 1
+            cells = marked.split() if between == SPACES else marked.split(between)[:-1]
+            even = len(cells) == count * width and cells[width - 1 :: width] == [JOINT] * count
+            if not (even and all(cells)) or any(mark in text for mark in marks):
+                return None
+            check_size(rows := rows + count, MOST_ROWS, "rows")
+            for part, place in zip(parts, wanted, strict=True):
+                part.append(JOINT.join(cells[place::width]))
+        return [JOINT.join(part) for part in parts]
+
     def _lines(self) -> Iterator[str]:
         """The lines from the first row on, with comments blanked."""
         return chain.from_iterable(map(_uncommented_lines, chunks(self.text, "\n", self.start)))
@@ -138,7 +160,7 @@ class Grid:
 
 
 def _uncommented_lines(text: str) -> list[str]:
-    marked = any(mark in text for mark in "#%/`")
+    marked = any(mark in text for mark in _COMMENT_MARKS)
     return (_COMMENT_LINE.sub("", text) if marked else text).split("\n")
 
 

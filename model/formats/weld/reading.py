@@ -14,10 +14,10 @@ from msgspec.structs import replace
 from ... import storage
 from ...arrays import Array, numbers
 from ...curves.blocks import BLOCK, blocks
+from ...curves.columns import blank_column
 from ...curves.modes import ONE_VELOCITY, STORED_VELOCITY, USER_VELOCITY, Mode, Modes, among
 from ...curves.spline import Spline
 from ...curves.track import Track
-from ...edits.objects import replace_assets
 from ...errors import WeldlineError, within
 from ...evaluation.scene import Scene
 from ...rotation.spline import QuaternionSpline
@@ -142,7 +142,7 @@ def _column(keys: Sequence[Any], field: str, width: int, modes: Modes, *used_by:
     entries = list(map(attrgetter(field), keys))
     given = [entry for entry in entries if entry is not None]
     if not given:
-        return np.broadcast_to(np.nan, (len(keys), width))
+        return blank_column(np.nan, (len(keys), width))
     rows = np.flatnonzero(np.fromiter(map(is_not, entries, repeat(None)), bool, len(keys)))
     if len(unused := rows[~among(modes[rows], *used_by)]):
         row = unused[0]
@@ -178,7 +178,11 @@ def with_mesh_names(scene: Scene) -> Scene:
         with suppress(WeldlineError, OSError):
             if Path(path).is_file():
                 named |= _named(Path(path), objects)
-    return replace_assets(scene, named) if named else scene
+    if not named:
+        return scene
+    from ...edits.objects import replace_assets  # The edits are slow to import.
+
+    return replace_assets(scene, named)
 
 
 def _named(path: Path, objects: list[SceneObject]) -> dict[Asset, Asset]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict
+from functools import cache
 from itertools import chain
 from pathlib import Path
 from typing import Any, cast
@@ -101,12 +102,15 @@ def _rows_or_none(column: Array, present: Any) -> list[Any]:
     return entries
 
 
+_fields_of = cache(msgspec.structs.fields)  # It reads the annotations anew at each call.
+
+
 def _json_pieces(node: Any, indent: bytes) -> Iterator[bytes]:
     """JSON with each key and each vector on a line of its own, so that edits diff well."""
     inner = indent + b"  "
     entries: list[Iterable[bytes]]
     if isinstance(node, msgspec.Struct):
-        fields = zip(msgspec.structs.fields(node), msgspec.structs.astuple(node), strict=True)
+        fields = zip(_fields_of(type(node)), msgspec.structs.astuple(node), strict=True)
         entries = [
             chain([b'"%s": ' % field.name.encode()], _json_pieces(value, inner))
             for field, value in fields

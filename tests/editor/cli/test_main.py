@@ -39,7 +39,9 @@ def test_bad_input_gives_status_2_and_only_a_message(weldline, line, cause):
     assert cause in err
 
 
-@pytest.mark.parametrize("each", dispatch.COMMANDS, ids=lambda each: each.name)
+@pytest.mark.parametrize(
+    "each", list(map(dispatch.command_named, dispatch.COMMANDS)), ids=dispatch.COMMANDS
+)
 def test_help_lists_each_command_and_gives_an_example(weldline, each):
     assert each.summary in weldline("--help").out
     status, out, _ = weldline(f"{each.name} --help")

@@ -15,7 +15,7 @@ from weldline.model import QuaternionSpline, Spline, edits, load, save
 from weldline.model.formats import read, weld
 
 PAGES = ["README", *sorted(each.stem for each in (Path(__file__).parents[3] / "docs").glob("*.md"))]
-COMMANDS = {each.name: each for each in dispatch.COMMANDS}
+COMMANDS = {name: dispatch.command_named(name) for name in dispatch.COMMANDS}
 CLOUD = """ply
 format ascii 1.0
 element vertex 2

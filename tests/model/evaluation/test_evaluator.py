@@ -183,14 +183,14 @@ def test_an_evaluator_goes_with_its_scene_or_when_it_is_released():
 def test_each_track_and_each_aim_is_sampled_once(calls, nested):
     scene = aim_chain(12, nested)
     scene.poses(TIMES)
-    sampled, aimed = calls(Spline, "__call__"), calls(AimConstraint, "apply")
+    sampled, aimed = calls(Spline, "jet"), calls(AimConstraint, "apply")
     scene.poses(TIMES)
     assert (len(sampled), len(aimed)) == (13, 12)
 
 
 @pytest.mark.parametrize("nested", [True, False])
 def test_a_chain_of_aims_costs_in_proportion_to_its_length(calls, nested):
-    sampled, costs = calls(Spline, "__call__"), []
+    sampled, costs = calls(Spline, "jet"), []
     for count in (15, 60):
         sampled.clear()
         aim_chain(count, nested).poses(TIMES)
