@@ -81,7 +81,7 @@ class _ReportTable(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        grid = QGridLayout(self)
+        self._grid = grid = QGridLayout(self)
         grid.setContentsMargins(0, 6, 0, 0)
         grid.setVerticalSpacing(5)
         self._rows: list[list[QLabel]] = []
@@ -90,12 +90,13 @@ class _ReportTable(QWidget):
             for column, cell in enumerate(self._rows[-1]):
                 side = Qt.AlignmentFlag.AlignRight if column else Qt.AlignmentFlag.AlignLeft
                 grid.addWidget(cell, row, column, side)
-                grid.setColumnStretch(column, 1)
         self.show_report(_NO_FIT)
 
     def show_report(self, report: FitReport) -> None:
         """Fill the table, and hide the rows and columns that it does not need."""
         table = fit_table(report)
+        for column in range(len(FIT_HEADINGS)):
+            self._grid.setColumnStretch(column, int(column < len(table[0])))
         for index, row in enumerate(self._rows):
             texts = table[index] if index < len(table) else []
             for column, cell in enumerate(row):

@@ -8,7 +8,6 @@ from PySide6.QtCore import QEvent, Qt, QTimer
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QApplication, QComboBox
 
-from weldline.editor.panels.tables.key_rows import KeyRows
 from weldline.model import Rest, Scene, SceneObject, Spline, edits, euler, quaternion
 from weldline.model.edits import presets
 from weldline.render.camera_view import camera_of, inset_box
@@ -125,21 +124,21 @@ def test_euler_angles_read_as_typed_in_every_panel(user, typed, first):
     for letter, angle in zip("XYZ", typed, strict=True):
         user.enter(f"Euler angle {letter}", str(angle))
     user.idle(100)
-    sheet, forms = user.docks.graph_editor.view.graph, user.workspace.rotations
-    rows = KeyRows(user.scene, sheet.which, user.spin, False, forms)
+    graph, table = user.docks.graph_editor.view.graph, user.docks.tables.keys.model
     assert [user.read(f"Euler angle {letter}") for letter in "XYZ"] == pytest.approx(typed)
-    assert [float(rows.text(key, column)) for column in (2, 3, 4)] == pytest.approx(typed)
-    assert sheet.key_values[key] == pytest.approx(typed, abs=1e-6)
+    assert [float(table.index(key, column).data()) for column in (2, 3, 4)] == pytest.approx(typed)
+    assert graph.key_values[key] == pytest.approx(typed, abs=1e-6)
     # Every point of the curves is the orientation that plays then.
-    drawn = euler.from_euler(np.radians(sheet.values[:, [1, 0, 2]]), "yxz")
-    assert quaternion.angle_between(drawn, user.spin(sheet.times)).max() < 1e-6
-    start = sheet.key_pixels()[key, 0]
-    if sheet.under(start).component == 0 and typed[0] != 90:
+    drawn = euler.from_euler(np.radians(graph.values[:, [1, 0, 2]]), "yxz")
+    assert quaternion.angle_between(drawn, user.spin(graph.times)).max() < 1e-6
+    start = graph.key_pixels()[key, 0]
+    assert graph.under(start).component == 0
+    if typed[0] != 90:  # In gimbal lock the other two angles are free to trade.
         user.press(start, on=user.docks.graph_editor.view)
         user.keys("5", "Return")
         user.release(start, on=user.docks.graph_editor.view)
         user.idle(100)
-        assert sheet.key_values[key] == pytest.approx(np.add(typed, (5, 0, 0)), abs=1e-6)
+        assert graph.key_values[key] == pytest.approx(np.add(typed, (5, 0, 0)), abs=1e-6)
 
 
 def russian(user, letter, scan_code, kind=QEvent.KeyPress):
