@@ -56,6 +56,8 @@ def within_range(what: str) -> Iterator[None]:
 
 def number(value: ArrayLike, what: str) -> float:
     """One finite number, or an error that calls it `what`."""
+    if isinstance(value, float) and abs(value) <= LARGEST:
+        return float(value)
     return float(vector(value, 1, what)[0])
 
 
