@@ -53,3 +53,7 @@ QUANTITIES = (
     ANGULAR_ACCELERATION,
     Quantity("Angular jerk", "ζ", "°/s³", "rotation", 3),
 )
+
+
+# What the four plots show at first, row by row.
+USUAL_PLOTS = (VELOCITY, ANGULAR_VELOCITY, ACCELERATION, ANGULAR_ACCELERATION)

@@ -32,7 +32,7 @@ def _open_preset(preset: Preset, context: Context) -> None:
 
 def _moving_track(channel: Channel, context: Context) -> Track | None:
     """A track of the active object, if it has two or more keys."""
-    track = context.obj.track(channel) if has_object(context) else None
+    track = context.workspace.track(channel)
     return track if track and len(track) > 1 else None
 
 

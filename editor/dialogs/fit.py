@@ -5,7 +5,7 @@ from functools import partial
 from math import degrees, log10, radians
 
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
-from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QLabel, QMainWindow, QSlider, QWidget
+from PySide6.QtWidgets import QGridLayout, QLabel, QMainWindow, QSlider, QWidget
 
 from ...model import Scene, edits
 from ...model.edits.fit import ANGLE_TOLERANCE, TOLERANCE
@@ -14,7 +14,7 @@ from ...model.runtime.jobs import report_progress
 from ...model.scene.channels import CHANNELS
 from ..state.scheduling import precompute
 from ..state.workspace import Workspace
-from ..widgets.form import Choice
+from ..widgets.form import row_layout
 from ..widgets.job import BackgroundJobs
 from ..widgets.number_field import NumberField
 from ..widgets.text import label, sentence
@@ -52,9 +52,7 @@ class _ToleranceSlider(QWidget):
         self._slider.setPageStep(_NOTCHES // 2)
         self.field = NumberField(name, unit, value / 50, decimals=9)
         self.field.trims_zeros = True
-        row = QHBoxLayout(self)
-        row.setContentsMargins(0, 0, 0, 0)
-        row.setSpacing(10)
+        row = row_layout(self, spacing=10)
         row.addWidget(self._slider, 2)
         row.addWidget(self.field, 1)
         self._set_value(value)
@@ -114,7 +112,7 @@ class FitDialog(ProposalDialog):
         self._applying = False
 
         names = list(fittable(self.scene))
-        self._objects = self.form.add("Objects", Choice("Objects", ["All", *names]))
+        self._objects = self.form.choice("Objects", ["All", *names])
         self.form.show_row(self._objects, len(names) > 1)
         self._distance = _ToleranceSlider("Distance", "mm", TOLERANCE * 1000, (-2, 3))
         self._angle = _ToleranceSlider("Angle", "°", degrees(ANGLE_TOLERANCE), (-3, 1))

@@ -9,7 +9,6 @@ from ...model import Scene
 from ...model.formats import NATIVE, Format, WriteOptions, all_formats
 from ...model.formats.tables.poses import rate_of
 from ...model.formats.tables.sampled_motion import recorded_times
-from ..widgets.form import Choice
 from ..widgets.form_dialog import FormDialog
 from ..widgets.units import DEGREES
 
@@ -24,9 +23,9 @@ class ExportDialog(FormDialog):
         self._scene, self._active, usual = scene, active, WriteOptions()
         self._formats = [each for each in all_formats() if each.writable and each is not NATIVE]
         titles = [each.title for each in self._formats]
-        self._format = self.form.add("Format", Choice("Format", titles))
+        self._format = self.form.choice("Format", titles)
         self._format.setCurrentText(str(QSettings().value("export format")))
-        self._objects = self.form.add("Objects", Choice("Objects"))
+        self._objects = self.form.choice("Objects")
         self._derivatives = QCheckBox("Add velocities and accelerations")
         self._fps = self.number("Frame rate", "fps", scene.fps, 0.1)
         self._typed_fps: float | None = None

@@ -54,7 +54,7 @@ class ImportDialog(FormDialog):
             partial(self._change, "clip")
         )
         for option, (caption, words) in _CHOICES.items():
-            choice = self._choices[option] = self.form.add(caption, Choice(caption, words))
+            choice = self._choices[option] = self.form.choice(caption, words)
             choice.setPlaceholderText("Choose…")
             choice.textActivated.connect(partial(self._change, option))
         self._fps = self.number("Frame rate", "fps", survey.options.input_fps or 30, 0.1)

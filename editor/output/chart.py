@@ -9,7 +9,7 @@ from ...model.analysis.spikes import spikes
 from ...model.arrays import Array
 from ...render.quantities import Quantity
 from ...render.theme import LIGHT
-from ...render.unprojection import round_step
+from ...render.unprojection import multiples, round_step
 from ..wording import counted, rough_number
 from .page_painter import PAPER, PagePainter, pen
 from .plot_samples import PlotSamples
@@ -158,4 +158,4 @@ class Chart:
 def _ticks(low: float, high: float, least: float) -> list[float]:
     """Round values from `low` to `high`, of which there are about `least` or more."""
     step = round_step((high - low) / max(least, 2))
-    return (np.arange(np.ceil(low / step - 1e-9), high / step + 1e-9) * step).tolist()
+    return multiples(step, low - 1e-9 * step, high + 1e-9 * step).tolist()

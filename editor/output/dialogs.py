@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QCheckBox, QWidget
 from ...model import Scene, WeldlineError
 from ...render.shot import LONGEST_SIDE, Shot, Size, cameras, has_scenery, usual_size
 from ...render.view import View
-from ..widgets.form import Choice, side_by_side
+from ..widgets.form import side_by_side
 from ..widgets.form_dialog import FormDialog
 from ..widgets.number_field import NumberField
 from ..widgets.text import label, sentence
@@ -68,10 +68,8 @@ class RenderDialog(_SizedDialog):
             "Whole motion",
             "As in the viewport",
         ]
-        self._format = self.form.add(
-            "Format", Choice("Format", [each.title for each in RenderFormat])
-        )
-        self._view = self.form.add("View", Choice("View", views))
+        self._format = self.form.choice("Format", [each.title for each in RenderFormat])
+        self._view = self.form.choice("View", views)
         self.add_size()
         self._fps = self.number("Frame rate", "fps", scene.fps, 0.1)
         self._overlays = self.form.add("", QCheckBox("Overlays: grid, paths and labels"))
@@ -146,9 +144,9 @@ class PlotsDialog(_SizedDialog):
 
     def __init__(self, parent: QWidget, scene: Scene, active: str | None) -> None:
         super().__init__(parent, "Export Plots", "Export…")
-        self._format = self.form.add("Format", Choice("Format", list(dict(self._FORMATS))))
+        self._format = self.form.choice("Format", list(dict(self._FORMATS)))
         self._format.setCurrentText(str(QSettings().value("plots format")))
-        self._objects = self.form.add("Object", Choice("Object", [each.name for each in scene]))
+        self._objects = self.form.choice("Object", [each.name for each in scene])
         self._groups, moving = [[each.name] for each in scene], plot_page.moving_objects(scene)
         if 1 < len(moving) <= plot_page.MOST_OBJECTS:
             self._objects.addItem("All that move")

@@ -11,7 +11,7 @@ from ...model import Scene, WeldlineError
 from ...model.errors import within
 from ...model.formats import Inputs
 from ...model.storage import write_atomically
-from ...render import quantities
+from ...render.quantities import USUAL_PLOTS
 from ...render.shot import LONGEST_SIDE, Size, check_size
 from ...render.theme import LIGHT
 from ..wording import rough_number
@@ -21,11 +21,6 @@ from .plot_samples import plot_samples
 
 MOST_OBJECTS = 8
 USUAL_SIZE = (1600, 1000)  # for each object
-# In reading order, two to a row.
-_QUANTITIES = (
-    *(quantities.VELOCITY, quantities.ANGULAR_VELOCITY),
-    *(quantities.ACCELERATION, quantities.ANGULAR_ACCELERATION),
-)
 # Each object is laid out in at least this much room, which is then scaled to the picture.
 _ROOM = (960, 600)
 _MARGIN, _HEADING, _GAP = 22, 50, 22
@@ -97,9 +92,9 @@ def _draw_page(
 
 
 def _draw_object(page: PagePainter, room: QRectF, scene: Scene, name: str, source: str) -> None:
-    samples = plot_samples(scene.played(name), scene.start, scene.stop, _QUANTITIES)
+    samples = plot_samples(scene.played(name), scene.start, scene.stop, USUAL_PLOTS)
     width, height = (room.width() - _GAP) / 2, (room.height() - _HEADING) / 2
-    charts = [Chart(scene, name, *pair) for pair in zip(_QUANTITIES, samples, strict=True)]
+    charts = [Chart(scene, name, *pair) for pair in zip(USUAL_PLOTS, samples, strict=True)]
     for index, chart in enumerate(charts):
         row, column = divmod(index, 2)
         corner = room.topLeft() + QPointF(column * (width + _GAP), _HEADING + row * height)

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ...model.analysis.decimation import extreme_rows
 from ...model.analysis.trace import Signal, Trace
 from ...model.arrays import Array
 from ...model.curves.sampling_grids import knots_between
@@ -46,10 +47,8 @@ def _thinned(times: Array, signal: Signal, columns: int) -> PlotSamples:
     """Each curve's lowest and highest sample in each column, and both sides of large jumps."""
     if len(times) <= 4 * columns:
         return PlotSamples(times, signal, len(signal.breaks))
-    curves, run = np.column_stack([signal.values, signal.sizes]), -(-len(times) // columns)
-    runs = np.pad(curves, ((0, -len(times) % run), (0, 0)), "edge").reshape(-1, run, 4)
-    extremes = np.hstack([runs.argmin(axis=1), runs.argmax(axis=1)])
-    extremes += run * np.arange(len(runs))[:, None]
+    curves = np.vstack([signal.values.T, signal.sizes])
+    extremes = extreme_rows(curves, -(-len(times) // columns))
     breaks = np.sort(signal.breaks[np.argsort(-signal.jumps, kind="stable")[:_BREAKS_KEPT]])
     kept = np.unique(np.concatenate([[0, len(times) - 1], extremes.ravel(), breaks, breaks + 1]))
     thinned = Signal(signal.values[kept], kept.searchsorted(breaks))

@@ -5,12 +5,13 @@ from functools import partial
 
 import numpy as np
 from numpy.typing import ArrayLike
-from PySide6.QtWidgets import QHBoxLayout, QWidget
+from PySide6.QtWidgets import QWidget
 
 from ...model import Scene, WeldlineError
 from ...model.arrays import Array
 from ...render.theme import THEME
 from ..state.workspace import Workspace
+from ..widgets.form import row_layout
 from ..widgets.number_field import NumberField
 from ..widgets.units import PLAIN, Unit
 
@@ -34,9 +35,7 @@ class NumberRow(QWidget):
         self.title, self._workspace, self._edit, self._unit = title, workspace, edit, unit
         self._values = self._proposed = np.zeros(len(parts))
         self.fields: list[NumberField] = []
-        layout = QHBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.setSpacing(3)
+        layout = row_layout(self)
         for index, part in enumerate(parts):
             field = NumberField(f"{title} {part}".strip(), unit.symbol, unit.step, unit.decimals)
             field.stripe = dict(zip("XYZRGB", THEME.axes * 2, strict=True)).get(part)

@@ -31,8 +31,7 @@ def add_key(workspace: Workspace, which: TrackId, time: float) -> None:
 
 def key_at_playhead(workspace: Workspace, channel: Channel) -> int | None:
     """The active object's key that an edit would change. A later lap of a loop has none yet."""
-    name, time = workspace.active_name, workspace.clock.time
-    track = workspace.scene[name].track(channel)
+    name, time, track = workspace.active_name, workspace.clock.time, workspace.track(channel)
     if track is None or plays_a_repeat(workspace.evaluator[name], time, channel):
         return None
     return track.key_at(workspace.key_time)
@@ -45,7 +44,7 @@ def key_near(workspace: Workspace, channel: Channel, time: float, reach: float) 
 
 def select_at(workspace: Workspace, channel: Channel, time: float) -> None:
     """Select the key at one of the keys' own times."""
-    track = workspace.active.track(channel) if workspace.active else None
+    track = workspace.track(channel)
     key = track.key_at(time) if track else None
     workspace.select(channel, NO_KEYS if key is None else [key])
 

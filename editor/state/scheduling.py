@@ -19,11 +19,8 @@ _MANY_KEYS, _MANY_LAYERED_KEYS, _MANY_OBJECTS = 10_000, 100, 100
 
 def is_slow_to_plan(obj: SceneObject) -> bool:
     """Whether timing an object, aiming it or checking its limits takes too long for a drag."""
-    timing = obj.active_timing
-    if timing and timing.pace == "limits":
-        return True
-    layered = timing or obj.aim or obj.limits.given
-    return bool(layered) and obj.key_count > _MANY_LAYERED_KEYS
+    layered = obj.active_timing or obj.aim or obj.limits.given
+    return obj.pace == "limits" or (bool(layered) and obj.key_count > _MANY_LAYERED_KEYS)
 
 
 def is_crowded(scene: Scene) -> bool:

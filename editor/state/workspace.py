@@ -13,6 +13,7 @@ from PySide6.QtWidgets import QWidget
 
 from ...model import Asset, Scene, SceneObject, WeldlineError, edits
 from ...model.arrays import Array, Indices
+from ...model.curves.track import Track
 from ...model.document import Document
 from ...model.document.history import Step
 from ...model.edits.loop_unrolling import plays_a_repeat
@@ -98,6 +99,10 @@ class Workspace(QObject):
     def key_time(self) -> float:
         """Where the playhead is among the active object's keys."""
         return self.played.key_time(self.clock.time) if self.played else self.clock.time
+
+    def track(self, channel: Channel) -> Track | None:
+        """The active object's keys of a channel, if it has any."""
+        return self.active.track(channel) if self.active else None
 
     def times_of(self, channel: Channel) -> Array:
         """When the keys of one of the active object's tracks play."""

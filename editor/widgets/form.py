@@ -45,6 +45,10 @@ class Form(QFormLayout):
         self.addRow(title, control)
         return control
 
+    def choice(self, caption: str, options: Sequence[str] = ()) -> "Choice":
+        """Add a row with a drop-down list, which takes the caption as its name."""
+        return self.add(caption, Choice(caption, options))
+
     def caption(self, control: QWidget) -> QLabel:
         """The label beside a control."""
         title = self.labelForField(control)
@@ -113,12 +117,18 @@ def tab_only(control: Control) -> Control:
     return control
 
 
+def row_layout(parent: QWidget, spacing: int = 3) -> QHBoxLayout:
+    """Give a widget an empty layout from left to right, with no margins."""
+    layout = QHBoxLayout(parent)
+    layout.setContentsMargins(0, 0, 0, 0)
+    layout.setSpacing(spacing)
+    return layout
+
+
 def side_by_side(*widgets: QWidget, stretched: Sequence[int] = (0,)) -> QWidget:
     """Widgets in a row. Those whose indices are in `stretched` share the spare width."""
     row = QWidget()
-    layout = QHBoxLayout(row)
-    layout.setContentsMargins(0, 0, 0, 0)
-    layout.setSpacing(3)
+    layout = row_layout(row)
     for index, widget in enumerate(widgets):
         layout.addWidget(widget, int(index in stretched))
     return row

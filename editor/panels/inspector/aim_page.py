@@ -9,7 +9,6 @@ from ....model.rotation.look_at import Twist
 from ...state.baking import bake
 from ...state.keying import aim_active
 from ...state.workspace import Workspace
-from ...widgets.form import Choice
 from ...widgets.text import label
 from ...widgets.units import METRES, Unit
 from .page import Page
@@ -28,10 +27,10 @@ class AimPage(Page):
         super().__init__(workspace)
         add = self.form.add
         self._targets: list[str] = []
-        self._kind = add("Looks", Choice("Looks"))
+        self._kind = self.form.choice("Looks")
         self._kind.activated.connect(self._choose)
         self._point = self.add_numbers("Point", self._set_point, METRES)
-        self._twist = add("Horizon", Choice("Horizon", list(_TWISTS)))
+        self._twist = self.form.choice("Horizon", list(_TWISTS))
         self._twist.textActivated.connect(
             lambda text: self.apply("Set horizon", self._with, twist=_TWISTS[text])
         )

@@ -13,7 +13,7 @@ from ...state.keying import key_at_playhead
 from ...state.selection import key_noun
 from ...state.workspace import Workspace
 from ...style import icon
-from ...widgets.form import Choice, side_by_side, tool_button
+from ...widgets.form import side_by_side, tool_button
 from ...widgets.text import label, plain_tip
 from ...widgets.units import METRES, Unit, unit_of
 from .page import Page
@@ -29,7 +29,7 @@ class ObjectPage(Page):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace, workspace.clock.moved)
         self._rows, self._key_buttons, self._lines = {}, {}, {}
-        self._parent = self.form.add("Parent", Choice("Parent"))
+        self._parent = self.form.choice("Parent")
         self._parent.activated.connect(self._set_parent)
         self._parents: list[str | None] = []
         for channel, traits in CHANNELS.items():

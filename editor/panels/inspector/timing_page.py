@@ -10,7 +10,7 @@ from ....model import Scene, SceneObject, Timing, edits
 from ....model.arrays import Array
 from ....model.timing.settings import Pace
 from ...state.workspace import Workspace
-from ...widgets.form import Choice, button, check_box, side_by_side
+from ...widgets.form import button, check_box, side_by_side
 from ...widgets.text import label
 from ...widgets.units import SECONDS, Unit
 from ...wording import stops_at_every_sample, stops_text
@@ -34,7 +34,7 @@ class TimingPage(Page):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         add = self.form.add
-        self._pace = add("Pace", Choice("Pace", list(_PACES)))
+        self._pace = self.form.choice("Pace", list(_PACES))
         self._pace.textActivated.connect(
             lambda text: self._change("Set pace", pace=_PACES[text], duration=None)
         )

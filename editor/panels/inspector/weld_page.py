@@ -11,7 +11,7 @@ from ....model.curves.modes import ONE_VELOCITY, SMOOTHEST, WELD_MODES
 from ....model.curves.track import IN, OUT
 from ....model.edits.centres import weld_centre
 from ...state.workspace import Workspace
-from ...widgets.form import Choice, check_box, side_by_side
+from ...widgets.form import check_box, side_by_side
 from ...widgets.text import label
 from ...widgets.units import METRES, PLAIN, SECONDS, Unit, rate_of
 from ...wording import counted
@@ -39,7 +39,7 @@ class WeldPage(KeyPage):
         self._position = self.add_numbers("Position", self._set_position, METRES)
         tcb = ("tension", "continuity", "bias")
         self._tcb = add("T, C, B", self.numbers("Shape", self._set_tcb, PLAIN, tcb))
-        self._form = add("Show as", Choice("Show as", ("Velocity", "Handles")))
+        self._form = self.form.choice("Show as", ("Velocity", "Handles"))
         self._form.activated.connect(self.mark_stale)
         self._velocity = self.add_numbers("Velocity", partial(self._set_velocity, OUT), velocity)
         self._velocities, self._handles = {}, {}

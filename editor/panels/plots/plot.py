@@ -86,7 +86,7 @@ class Plot(QWidget):
     def show_trace(self, trace: Trace | None, former: Trace | None) -> None:
         """Plot a sampled motion, and dashed the one that it would replace."""
         workspace, quantity = self._workspace, self.quantity
-        track = workspace.active.track(quantity.channel) if workspace.active else None
+        track = workspace.track(quantity.channel)
         self._trace = trace
         self.times, self.signal = self._sampled(trace) if trace else (np.empty(0), None)
         still = self.signal is None or not self.signal.values.any()

@@ -7,17 +7,13 @@ from PySide6.QtWidgets import QBoxLayout, QDockWidget, QGridLayout, QTabBar, QWi
 from ....model.analysis.trace import Trace
 from ....model.evaluation.evaluator import Evaluator
 from ....model.scene.channels import Channel
-from ....render import quantities
+from ....render.quantities import USUAL_PLOTS
 from ....render.theme import THEME
 from ...state.workspace import Workspace
 from ...widgets.dock import TabbedDock
 from ..panel import Panel
 from .plot import Plot
 
-_LAYOUT = (
-    (quantities.VELOCITY, quantities.ANGULAR_VELOCITY),
-    (quantities.ACCELERATION, quantities.ANGULAR_ACCELERATION),
-)
 _SAMPLES = 720  # about one for each pixel of a plot's width
 
 
@@ -31,12 +27,12 @@ class Plots(Panel):
         grid = QGridLayout(self)
         grid.setContentsMargins(0, 0, 0, 0)
         grid.setSpacing(2)
-        for row, pair in enumerate(_LAYOUT):
-            for column, quantity in enumerate(pair):
-                plot = Plot(workspace, quantity, with_time_labels=row == len(_LAYOUT) - 1)
-                plot.quantity_changed.connect(self.mark_stale)
-                grid.addWidget(plot, row, column)
-                self.plots.append(plot)
+        for index, quantity in enumerate(USUAL_PLOTS):
+            row, column = divmod(index, 2)
+            plot = Plot(workspace, quantity, with_time_labels=row == 1)
+            plot.quantity_changed.connect(self.mark_stale)
+            grid.addWidget(plot, row, column)
+            self.plots.append(plot)
 
     def refresh(self) -> None:
         """Sample the active object's motion if it has changed, and plot it."""

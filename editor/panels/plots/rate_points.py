@@ -68,11 +68,11 @@ class RatePoints:
         return TrackId(self._workspace.active_name, self._quantity.channel)
 
     def _find(self) -> list[Point]:
-        workspace, obj, channel = self._workspace, self._workspace.active, self._quantity.channel
-        track = obj.track(channel) if obj else None
-        if not obj or not track or workspace.proposal or is_paced(workspace.scene, self._which):
+        workspace, channel = self._workspace, self._quantity.channel
+        track = workspace.track(channel)
+        if not track or workspace.proposal or is_paced(workspace.scene, self._which):
             return []
-        played = workspace.evaluator[obj.name]
+        played = workspace.evaluator[workspace.active_name]
         times, (start, stop) = workspace.times_of(channel), workspace.clock.span
         keys = np.flatnonzero((times >= start) & (times <= stop))
         if len(keys) > MOST_MARKED or not len((sides := KeyTangents.of(played, track, keys)).keys):

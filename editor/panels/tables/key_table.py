@@ -92,7 +92,7 @@ class KeyTable(Panel):
     def refresh(self) -> None:
         """Show the active object's track, or advice if it has none."""
         workspace, obj = self.workspace, self.workspace.active
-        track = obj.track(self.channel) if obj else None
+        track = workspace.track(self.channel)
         self.view.setVisible(track is not None)
         self._advice.setVisible(track is None)
         self._syncing = True

@@ -57,7 +57,7 @@ class TimelinePainter:
             for span in spike_spans(marked_problems(workspace, channel)):
                 left, right = self._places(span)
                 draw_spike(painter, QRectF(left, top, right - left, ROW_HEIGHT - 1))
-            if workspace.active and (track := workspace.active.track(channel)):
+            if track := workspace.track(channel):
                 self._draw_keys(painter, track, channel, top + ROW_HEIGHT / 2 - 0.5)
 
     def _places(self, times: tuple[float, float]) -> list[float]:
