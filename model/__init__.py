@@ -16,6 +16,8 @@ from .formats import load, save
 from .rotation import euler, quaternion
 from .rotation.look_at import Aim
 from .rotation.spline import QuaternionSpline
+from .scene.constraints import Follow, Shake
+from .scene.cuts import Cut
 from .scene.geometry import Asset
 from .scene.lens import Lens
 from .scene.objects import Rest, SceneObject, TrackId
@@ -36,7 +38,9 @@ __all__ = [
     "Aim",
     "Asset",
     "Continuity",
+    "Cut",
     "Difference",
+    "Follow",
     "Handle",
     "Lens",
     "Limits",
@@ -47,6 +51,7 @@ __all__ = [
     "Rest",
     "Scene",
     "SceneObject",
+    "Shake",
     "Smoothness",
     "Spline",
     "Timing",

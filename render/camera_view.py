@@ -78,8 +78,8 @@ def frame_and_thirds(view: View, aspect: float) -> list[Item]:
 
 
 def camera_of(display: SceneDisplay) -> str | None:
-    """The camera that was last looked through or selected, or else the first one."""
-    cameras = display.table.cameras
+    """The camera that was last cut to, looked through or selected, or else the first one."""
+    cameras = display.table.cameras + [each.camera for each in display.scene.cuts]
     return next(
         (name for name in (display.camera, display.active, *cameras) if name in cameras), None
     )
@@ -134,7 +134,7 @@ def caption(display: SceneDisplay, view: View, time: float) -> str:
     """Which camera the view looks through, and whether it has since been moved off it."""
     if not view.through:
         return ""
-    own = framed_view(display.bodies(time)[view.through], view.size, view.up)
+    own = framed_view(display.current_body(view.through, time), view.size, view.up)
     moved = not (np.allclose(own.axes, view.axes) and np.allclose(own.eye, view.eye, 1e-12))
     name = view.through[:50]
     return f"Moved off {name}: K keys it here" if moved else f"Through {name}"

@@ -44,21 +44,31 @@ class MotionPath:
 
     @cached_property
     def span(self) -> tuple[float, float]:
-        """The times to draw: one lap of its own keys, or the whole scene if a parent moves it."""
-        if self.track is not None and not self.obj.carried:
+        """The times to draw: one lap of its own keys, or the whole scene if more moves it."""
+        if self.track is not None and not self._driven:
             own = float(self.track.times[0]), float(self.track.times[-1])
             return self.obj.span if self.obj.warp else own
         return self._scene_span
 
     @cached_property
     def moves(self) -> bool:
-        """Whether there is a line to draw, from its own keys or from a moving parent."""
-        return len(self.track or ()) > 1 or self.obj.carried
+        """Whether there is a line to draw, from its own keys, a moving parent or a leader."""
+        return len(self.track or ()) > 1 or self._driven
+
+    @property
+    def _key_count(self) -> int:
+        """How many keys shape the line: its own, and those of a leader."""
+        follow = self.obj.steady.constraint_on("position")
+        return len(self.track or ()) + sum(len(t) for t, _ in (follow.timelines if follow else ()))
+
+    @property
+    def _driven(self) -> bool:
+        return self.obj.carried or self.obj.authored.follow is not None
 
     @cached_property
     def coarse_points(self) -> Array:
         """Enough points to frame the path by, or to draw it when it is not being edited."""
-        count = np.clip(8 * len(self.track or ()), 120, 2000)
+        count = np.clip(8 * self._key_count, 120, 2000)
         times = np.linspace(*self.span, count)
         if self.track is not None and len(self.track) < count:
             times = np.union1d(times, self.weld_times)
@@ -70,7 +80,7 @@ class MotionPath:
         """Its samples, with their velocities and accelerations."""
         if self.previous:
             return self.previous.trace
-        samples = min(max(12 * len(self.track or ()), PATH_SAMPLES), MOST_SAMPLES)
+        samples = min(max(12 * self._key_count, PATH_SAMPLES), MOST_SAMPLES)
         return Trace(self.pivot, *self.span, samples, 2, "position")
 
     @cached_property
@@ -127,7 +137,9 @@ class MotionPath:
         """Where each position key lies in the world, at the time when it plays."""
         if self.track is None:
             return np.empty((0, 3))
-        if self.obj.parent is None and not any(self.obj.authored.pivot):
+        if not (
+            self.obj.parent or any(self.obj.authored.pivot) or self.obj.constraint_on("position")
+        ):
             return self.track.values
         return self.placed(self.track.values, np.arange(len(self.track)))
 
@@ -138,14 +150,15 @@ class MotionPath:
 
     def placed(self, points: Array, welds: Indices) -> Array:
         """Points of the path's own space in the world, each at the time of its weld."""
-        points, parent = points + self.obj.authored.pivot, self.obj.parent
+        points = points + self.obj.authored.pivot + self.obj.shifts(self.weld_times[welds])
+        parent = self.obj.parent
         if parent is None:
             return points
         return Sampler(self.weld_times[welds], 0).transform(parent).place([points])[0]
 
     def parent_transform(self, weld: int) -> Transform:
         """From the path's own space to the world, at the time of a weld."""
-        return self.obj.parent_transform(float(self.weld_times[weld]))
+        return self.obj.path_transform(float(self.weld_times[weld]))
 
     def handles(self, selected: Indices) -> Handles | None:
         """The Bezier handles to show, in the world: all, or those beside the selected welds."""

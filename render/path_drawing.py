@@ -147,7 +147,7 @@ def construction(path: MotionPath, time: float) -> list[Item]:
     lap_time = time_within(track, path.obj.key_time(time))
     segment = track.segment_at(lap_time)
     fraction = float(np.clip((lap_time - track.times[segment]) / track.durations[segment], 0, 1))
-    frame = path.obj.parent_transform(time)
+    frame = path.obj.path_transform(time)
     points = frame.to_world(track.control_points(segment) + path.obj.authored.pivot)
     levels = bezier.casteljau(points, fraction)
     counts = np.array([len(level) for level in levels])

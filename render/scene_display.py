@@ -151,10 +151,14 @@ class SceneDisplay:
         geometry = geometry_to_draw(obj.authored, self.geometries)
         return Body(obj, Snapshot(time), geometry, self.glyph_size)
 
+    def current_body(self, name: str, time: float) -> Body:
+        """Like `body` in this scene, and the one that is drawn if it is visible."""
+        return self.bodies(time).get(name) or self.body(name, time)
+
     def pivot(self, time: float) -> Array:
         """The point that the active object turns about."""
         assert self.active is not None
-        return (self.bodies(time).get(self.active) or self.body(self.active, time)).pivot
+        return self.current_body(self.active, time).pivot
 
     def ball(self, view: View, time: float) -> Ball:
         """The trackball round the active object."""

@@ -48,6 +48,7 @@ class Shot:
     geometries: Mapping[Asset, Geometry] = field(default_factory=dict)
     subject: str | None = None  # whose path the overlays explain, if not the first that moves
     part: tuple[float, float] | None = None  # the stretch of time to show, if not all
+    cuts: bool = False  # whether the camera changes at the scene's cuts
 
     def __post_init__(self) -> None:
         check_size(self.size)
@@ -60,10 +61,22 @@ class Shot:
         """How many pixels of the picture stand for one pixel of a line's width or of text."""
         return max(1.0, min(self.size) / _NATURAL_SIDE)
 
+    def camera_at(self, time: float) -> str | None:
+        """The camera that it looks through at a moment, if any."""
+        if not isinstance(self.viewpoint, str):
+            return None
+        return self.scene.camera_at(time) if self.cuts else self.viewpoint
+
+    @cached_property
+    def used_cameras(self) -> list[str]:
+        """Every camera that it looks through."""
+        moments = [self.scene.start, *(each.time for each in self.scene.cuts)]
+        return list(dict.fromkeys(filter(None, map(self.camera_at, moments))))
+
     def at(self, time: float) -> tuple[list[Item], View]:
         """The draw list and the view at a moment."""
-        if isinstance(self.viewpoint, str):
-            camera = self._display.body(self.viewpoint, time)
+        if name := self.camera_at(time):
+            camera = self._display.body(name, time)
             view = view_through(camera, self._view_size, self.scene.up_vector)
         else:
             view = self._fixed_view
@@ -90,10 +103,11 @@ class Shot:
     @cached_property
     def closes(self) -> bool:
         """Whether everything ends as it began, so that the film can loop."""
-        if self.part:
+        start, stop = self.scene.start, self.scene.stop
+        if self.part or self.camera_at(start) != self.camera_at(stop):
             return False
         display = self._display
-        names = [*display.shown, *([self.viewpoint] if isinstance(self.viewpoint, str) else [])]
+        names = [*display.shown, *self.used_cameras]
 
         def look(name: str, time: float) -> Array:
             body = display.body(name, time)
@@ -101,7 +115,6 @@ class Shot:
             return np.concatenate([body.corners.ravel() / display.glyph_size, *others])
 
         # The tolerance allows for keys that have been through 32-bit floats.
-        start, stop = self.scene.start, self.scene.stop
         return all(np.abs(look(name, start) - look(name, stop)).max() < 1e-4 for name in names)
 
     @property
@@ -113,7 +126,7 @@ class Shot:
     def marked(self) -> str | None:
         """The object whose path the overlays mark. It is never the camera looked through."""
         moving = (each.name for each in self.scene.shown if each.animated)
-        return next((x for x in (self.subject, *moving) if x and x != self.viewpoint), None)
+        return next((x for x in (self.subject, *moving) if x and x not in self.used_cameras), None)
 
     @cached_property
     def _display(self) -> SceneDisplay:
@@ -121,11 +134,11 @@ class Shot:
         display: SceneDisplay
         display = _ReadOnlyDisplay(self.scene, active, layers=layers, geometries=self.geometries)
         display = framing.with_glyphs_sized(display, self.scene.start, None)
-        if isinstance(self.viewpoint, str) and not self.scene.children(self.viewpoint):
+        scene = self.scene
+        for name in (each for each in self.used_cameras if not self.scene.children(each)):
             # Its own path would run through the lens and across every frame.
-            unseen = replace(self.scene[self.viewpoint], hidden=True)
-            return display.changed(scene=self.scene.with_object(unseen))
-        return display
+            scene = scene.with_settings(name, hidden=True)
+        return display.changed(scene=scene)
 
     @cached_property
     def _fixed_view(self) -> View:

@@ -6,6 +6,7 @@ from . import motion_menu as motion
 from . import object_menu as objects
 from . import path_menu as path
 from . import view_menu as view
+from .cuts import CUTTING
 from .file_menu import EXAMPLES_MENU, FILE
 from .help_menu import HELP
 from .record import Entries, Menu
@@ -31,6 +32,7 @@ CONTEXT_MENUS: dict[str, Entries] = {
         *(*key_modes.MODES, None, motion.REPAIR, key_modes.INTENDED, None),
         *(*edit.COPYING, edit.DELETE),
     ),
+    "cuts": CUTTING,
     "mirror": mirror.MIRRORS,
     "path": (path.INSERT, path.DEGREE, path.CLOSE_LOOP),
     "object": (*objects.POSES, path.PRESET_MENU, None, *_IN_LIST),

@@ -6,6 +6,7 @@ from ...model import Rest, Scene, SceneObject, edits
 from ...model.edits.loop_unrolling import new_key_time
 from ...render.camera_view import camera_of
 from .context import Context
+from .cuts import CUTTING
 from .record import Action, Menu
 
 NEXT_VIEW_AFTER = 2.0  # seconds; long enough for an unhurried move between two views
@@ -21,11 +22,17 @@ def _look_through(context: Context) -> None:
         context.workspace.refused.emit("there is no camera yet: K makes one from this view")
 
 
+def _chosen_camera(context: Context) -> str | None:
+    """The selected camera, or else the one in use."""
+    active = context.workspace.active
+    return active.name if active and active.traits.has_lens else camera_of(context.canvas.display)
+
+
 def _key_camera(context: Context) -> None:
     """Key the camera at the view. After a new last key the playhead moves on, ready for another."""
     workspace, clock, view = context.workspace, context.clock, context.canvas.view
     clock.pause()
-    name, time = view.through or camera_of(context.canvas.display), clock.time
+    name, time = view.through or _chosen_camera(context), clock.time
 
     def key(scene: Scene) -> Scene:
         if name is None:
@@ -76,4 +83,4 @@ FLY = Action(
     "Fly with the keyboard and the mouse",
     checked=lambda c: c.flight.active,
 )
-CAMERA_MENU = Menu("Cam&era", (LOOK_THROUGH, KEY_CAMERA, FLY))
+CAMERA_MENU = Menu("Cam&era", (LOOK_THROUGH, KEY_CAMERA, FLY, None, *CUTTING))

@@ -8,6 +8,7 @@ from ..state.baking import bake
 from ..state.keying import aim_active
 from .context import Context, has_object
 from .record import Action, Menu
+from .rig import FORWARD_AXIS, RIG
 
 _USUAL_EASE = _USUAL_PAUSE = 1.0  # seconds
 
@@ -97,12 +98,13 @@ _AIM = (
         "aim.follow", "&Follow the Path", _toggle_follow, enabled=has_object, checked=_follows_path
     ),
     Action("aim.look", "&Look At…", partial(_show_page, "Aim"), enabled=has_object),
+    FORWARD_AXIS,
 )
 _BAKE = Action(
     "motion.bake",
-    "&Bake Timing and Aim",
+    "&Bake Timing, Aim and Rig",
     lambda c: bake(c.workspace, c.name),
     tip="Replace them by plain keys",
     enabled=_can_bake,
 )
-ENTRIES = (Menu("&Timing", _TIMING), Menu("&Aim", _AIM), _BAKE)
+ENTRIES = (Menu("&Timing", _TIMING), Menu("&Aim", _AIM), RIG, _BAKE)

@@ -24,6 +24,11 @@ def _add_options(parser: ArgumentParser) -> None:
         help="the rate of the samples (default: a recording's own stamps, else the scene's rate)",
     )
     add_objects_option(parser, "all, or the first animated object where a format holds one")
+    add(
+        "--cuts",
+        action="store_true",
+        help="where a format holds one object, write a camera that follows the cuts",
+    )
     add("--derivatives", action="store_true", default=None, help="add rates to a CSV or TSV table")
     usual = WriteOptions.tolerance, WriteOptions.angle_tolerance
     add_tolerance_options(parser, "how far glTF or GLSL may stray", usual)
@@ -50,7 +55,9 @@ def _run(options: Namespace) -> int:
         if name not in chosen.write_options
     )
     names = tuple(options.names) if options.names else None
-    print_notes(write_scene(scene, options, WriteOptions(chosen.name, names, **given)))
+    print_notes(
+        write_scene(scene, options, WriteOptions(chosen.name, names, cuts=options.cuts, **given))
+    )
     return 0
 
 

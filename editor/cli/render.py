@@ -31,7 +31,7 @@ def _add_options(parser: ArgumentParser) -> None:
         help="the frame rate (default: the scene's); it makes a .png a sequence",
     )
     where = parser.add_mutually_exclusive_group().add_argument
-    where("--camera", metavar="NAME", help="look through this camera (default: the first shown)")
+    where("--camera", metavar="NAME", help="look through this camera (default: the cuts)")
     where("--overview", action="store_true", help="frame the whole motion, through no camera")
     add("--no-overlays", action="store_true", help="only the objects: no grid, paths or labels")
     add("--object", metavar="NAME", help="whose path is marked (default: the first animated)")
@@ -54,8 +54,9 @@ def _run(options: Namespace) -> int:
     from ..output.render_job import RenderJob
 
     camera = options.camera
-    if camera is None and not options.overview:
-        camera = next((each.name for each in scene.shown if each.traits.has_lens), None)
+    cuts = camera is None and not options.overview
+    if cuts:
+        camera = scene.camera_at(scene.start)
     if camera in cameras(scene) and not has_scenery(scene):
         print_notes(["The scene has nothing for the camera to see. --overview shows its path."])
     geometries, faults = read_geometries(assets_of(scene))
@@ -67,6 +68,7 @@ def _run(options: Namespace) -> int:
         None if options.no_overlays else Layers(),
         geometries,
         None if options.object is None else scene[options.object].name,
+        cuts=cuts,
     )
     if shot.overlays and shot.marked not in (None, shot.subject) and len(scene.objects) > 1:
         print_notes([f"The overlays mark {shot.marked!r}. Choose another with --object."])
@@ -77,7 +79,8 @@ def _run(options: Namespace) -> int:
         notes = job.write(target.path, options.inputs, drawing_context())
     files = job.files(target.path)
     written = f"{files[0]} to {files[-1].name}" if len(files) > 1 else files[0]
-    source = "as an overview" if camera is None else f"through {camera!r}"
+    used = dict.fromkeys(map(shot.camera_at, job.times.tolist()))
+    source = "as an overview" if camera is None else f"through {' and '.join(map(repr, used))}"
     summary = "{} of {}x{}".format(counted(len(job.times), "frame"), *shot.size)
     print_notes([*notes, f"Wrote {written}: {summary}, {source}."])
     return 0

@@ -35,12 +35,19 @@ def _add_options(parser: ArgumentParser) -> None:
         help="add velocity and acceleration, linear and angular",
     )
     add_objects_option(parser, "the first animated object that is not hidden")
+    parser.add_argument("--cuts", action="store_true", help="one camera that follows the cuts")
 
 
 def _run(options: Namespace) -> int:
     """Print the rows of each object in turn. With several, a last column holds their names."""
     scene = read_scene(options)
     with within(f"Cannot sample {options.file}"):
+        if options.cuts:
+            from ...model.formats.cut_sequence import cut_sequence  # Most runs need no fitting.
+
+            if options.names:
+                raise WeldlineError("give either --cuts or --object, not both")
+            scene = cut_sequence(scene)
         names = _names(scene, options.names)
         header, endings = rows.header(options.derivatives), ["\n"]
         if len(names) > 1:

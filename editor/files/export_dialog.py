@@ -63,7 +63,8 @@ class ExportDialog(FormDialog):
         wanted = {
             option: value for option, value in given.items() if option in self.format.write_options
         }
-        self.options = WriteOptions(self.format.name, name and (name,), **wanted)
+        cuts = self.format.one_object and name is None
+        self.options = WriteOptions(self.format.name, name and (name,), cuts=cuts, **wanted)
         QSettings().setValue("export format", self.format.title)
         super().accept()
 
@@ -80,10 +81,12 @@ class ExportDialog(FormDialog):
         self._objects.clear()
         if not self.format.one_object:
             self._objects.addItem("All")
+        elif self._scene.cuts:
+            self._objects.addItem("The camera cuts")
         for each in self._scene:
             self._objects.addItem(each.name, each.name)
-        if self.format.one_object:
-            self._objects.setCurrentIndex(self._objects.findData(self._active))
+        if self.format.one_object and not (self.format.one_camera and self._scene.cuts):
+            self._objects.setCurrentIndex(max(self._objects.findData(self._active), 0))
         self._show_rate()
 
     def _take_rate(self) -> None:
@@ -94,7 +97,7 @@ class ExportDialog(FormDialog):
     def _show_rate(self) -> None:
         """The rate of a recording that keeps its times, else the typed one, else the usual one."""
         scene, name = self._scene, self._objects.currentData()
-        obj = scene[name] if name else scene.lead
+        obj = scene[name] if name else None if self.format.one_object else scene.lead
         stamps = recorded_times(scene, obj) if obj and self.format.keeps_rows else None
         self.form.show_row(self._own_times, stamps is not None)
         kept = self._own_times.isChecked()

@@ -18,6 +18,8 @@ from .render_files import RenderFormat
 from .render_job import RenderJob
 from .video import can_write_video
 
+_CUTS = "Following the cuts"
+
 
 class _SizedDialog(FormDialog):
     """A dialog with a row for a picture's width and height."""
@@ -68,6 +70,9 @@ class RenderDialog(_SizedDialog):
             "Whole motion",
             "As in the viewport",
         ]
+        if scene.cuts:
+            views.append(_CUTS)
+            self._viewpoints.append(scene.camera_at(scene.start))
         self._format = self.form.choice("Format", [each.title for each in RenderFormat])
         self._view = self.form.choice("View", views)
         self.add_size()
@@ -81,6 +86,8 @@ class RenderDialog(_SizedDialog):
         self._format.setCurrentText(title if scene.duration > 0 else RenderFormat.PICTURE.title)
         if not (has_scenery(scene) or viewport.through):
             self._view.setCurrentIndex(self._viewpoints.index(None))
+        elif scene.cuts:
+            self._view.setCurrentText(_CUTS)
         elif camera:
             self._view.setCurrentIndex(self._viewpoints.index(camera))
         self._format.currentIndexChanged.connect(self._describe)
@@ -115,6 +122,7 @@ class RenderDialog(_SizedDialog):
             self._shot,
             size=self.pixel_size,
             viewpoint=self._viewpoints[self._view.currentIndex()],
+            cuts=self._view.currentText() == _CUTS,
             overlays=self._shot.overlays if self._overlays.isChecked() else None,
         )
         self.job = RenderJob(shot, self.format, self._fps.value, self._playhead)

@@ -31,7 +31,7 @@ def moving_objects(scene: Scene) -> list[str]:
     names = [
         each.name
         for each in scene.shown
-        if each.aim or each.animates("position") or each.animates("rotation")
+        if each.constraints or each.animates("position") or each.animates("rotation")
     ]
     return names or [each.name for each in scene.shown[:1]]
 

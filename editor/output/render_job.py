@@ -63,14 +63,14 @@ class RenderJob:
     @property
     def notes(self) -> list[str]:
         """Sentences on what the user might not expect of the result."""
-        notes, camera = [], self.shot.viewpoint
+        notes = []
         if self.rate < self.fps:
             notes.append(
                 f"A GIF plays at most {FASTEST_GIF:g} frames a second, so it has that rate."
             )
         if self.format is RenderFormat.MP4 and video.is_odd(self.shot.size):
             notes.append("An odd size needs 4:4:4 colour, which some players refuse.")
-        if isinstance(camera, str):
+        for camera in self.shot.used_cameras:
             projection = self.shot.scene[camera].lens.projection
             if projection not in ("perspective", "orthographic"):
                 notes.append(f"The {projection} lens of {camera!r} is drawn in perspective.")

@@ -4,7 +4,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QHBoxLayout, QSizePolicy
 
 from ...model import Scene, Smoothness
-from ...model.analysis.channel_motion import with_dependencies
+from ...model.analysis.channel_motion import dependency_delays
 from ...model.curves.arc_length import total_length
 from ...model.scene.channels import Channel
 from ..state.scheduling import problems_in, verdicts_on
@@ -28,7 +28,7 @@ def _verdicts(scene: Scene, name: str | None) -> list[str]:
     if not problems:
         return parts
     smooth = " and ".join(_TITLES[channel] for channel, worst in verdicts if worst == Smoothness.C2)
-    felt = with_dependencies(scene, name) if name else []
+    felt = dependency_delays(scene, name) if name else {}
     if smooth and not any(each.track.name in felt for each in problems):
         return [*parts, f"{smooth} C2, but {problems_text(problems)} elsewhere"]
     return [*parts, problems_text(problems)]

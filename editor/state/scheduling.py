@@ -19,7 +19,7 @@ _MANY_KEYS, _MANY_LAYERED_KEYS, _MANY_OBJECTS = 10_000, 100, 100
 
 def is_slow_to_plan(obj: SceneObject) -> bool:
     """Whether timing an object, aiming it or checking its limits takes too long for a drag."""
-    layered = obj.active_timing or obj.aim or obj.limits.given
+    layered = obj.active_timing or obj.constraints or obj.limits.given
     return obj.pace == "limits" or (bool(layered) and obj.key_count > _MANY_LAYERED_KEYS)
 
 
@@ -61,7 +61,7 @@ def verdicts_on(scene: Scene, name: str | None) -> Verdicts:
         return [
             (channel, joints.worst)
             for channel in POSE_CHANNELS
-            if obj.animates(channel) or (obj.aim and channel == "rotation")
+            if obj.animates(channel) or channel in obj.constrained_channels
             if (joints := joints_of(scene, TrackId(obj.name, channel)))
         ]
 
@@ -94,15 +94,19 @@ def drag_step(edit: Callable[[Scene], Scene], before: Scene) -> Scene:
     return before if edited is endless else edited.changed(end=edited.end or before.end)
 
 
+def _layers(obj: SceneObject) -> object:
+    return obj.timing, obj.limits, obj.constraints, obj.forward, obj.top
+
+
 def quick_evaluator(before: Scene, edited: Scene) -> Evaluator | None:
     """How a step of a drag plays, or None if that cannot be known at once.
 
-    A slow timing or aim stays as it was until the release, unless it is what is being edited.
+    A slow timing or constraint stays as it was until the release, unless it is being edited.
     """
     slow = [obj.name for obj in edited if is_slow_to_plan(obj)] if edited is not before else []
     for name in slow:
         old, new = before.by_name.get(name), edited[name]
-        if not old or (old.timing, old.limits, old.aim) != (new.timing, new.limits, new.aim):
+        if not old or _layers(old) != _layers(new):
             return None
     if recompiles(before, edited):
         return None

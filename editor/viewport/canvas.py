@@ -34,6 +34,7 @@ class Canvas(QOpenGLWidget):
         super().__init__()
         self.workspace = workspace
         self.view, self.display, self.hover = View(), SceneDisplay(workspace.scene), Hit()
+        self.follows_cuts = True  # or else it keeps to one camera, to work on that
         self.overlay: list[Item] = []  # what a drag adds to the picture
         self._renderer: ProgressiveRenderer | None = None
         self._free_view, self._caption = self.view, ""
@@ -96,6 +97,20 @@ class Canvas(QOpenGLWidget):
         self.set_view(replace(self._free_view, size=self.view.size, through=name))
         self.update_display(camera=name or self.display.camera)
         self._follow_camera()
+
+    def set_follows_cuts(self, follows: bool) -> None:
+        """Choose whether the camera in use changes at the cuts, or is the one that is selected."""
+        self.follows_cuts, active = follows, self.workspace.active
+        if not follows and active and active.traits.has_lens:
+            self._use_camera(active.name)
+        self.settings_changed.emit()
+        self._follow_camera()
+
+    def _use_camera(self, name: str | None) -> None:
+        if self.view.through:
+            self.view = replace(self.view, through=name)
+        if name != self.display.camera:
+            self.update_display(camera=name)
 
     def show_caption(self, caption: str) -> None:
         """Name a mode, such as flying, in the corner of the view."""
@@ -161,9 +176,12 @@ class Canvas(QOpenGLWidget):
         self._follow_camera()
 
     def _follow_camera(self) -> None:
+        scene = self.display.scene
+        if self.follows_cuts and scene.cuts:
+            self._use_camera(scene.camera_at(self.time))
         if name := self.view.through:
-            if name in self.display.shown:
-                body = self.display.bodies(self.time)[name]
+            if name in self.display.shown or any(each.camera == name for each in scene.cuts):
+                body = self.display.current_body(name, self.time)
                 self.view = camera_view.framed_view(body, self.view.size, self.view.up)
             else:
                 self.look_through(None)
@@ -192,7 +210,9 @@ class Canvas(QOpenGLWidget):
         if name is None or box is None:
             return caption, None
         width, height = box[1].astype(int).tolist()
-        small = camera_view.view_through(display.bodies(self.time)[name], (width, height), view.up)
+        small = camera_view.view_through(
+            display.current_body(name, self.time), (width, height), view.up
+        )
         items = scene_items(display, small, self.time, Hit(), bare=True)
         ground = grid_and_legends.grid(small) if display.layers.grid else []
         frame = camera_view.inset_frame(name, *box, hovered=self.hover.part == Part.INSET)

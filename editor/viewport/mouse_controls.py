@@ -133,7 +133,7 @@ class MouseControls(QObject):
             workspace.apply("Place weld", edit)
             return
         last = motion_path.welds[-1] if obj.position else canvas.display.pivot(canvas.time)
-        frame = motion_path.obj.parent_transform(workspace.evaluator.last_key_time)
+        frame = motion_path.obj.path_transform(workspace.evaluator.last_key_time)
         place = frame.from_world(self._point_under(press, last)) - obj.pivot
         if workspace.apply("Extend path", lambda scene: edits.extend_path(scene, obj.name, place)):
             path = edits.path_of(workspace.scene, obj.name)

@@ -18,7 +18,7 @@ POSING: frozenset[Channel] = frozenset(TRANSFORM)
 def changed_channels(before: Scene, after: Scene) -> dict[str, set[Channel]]:
     """For each object in both scenes, the channels that may play differently. The rest cannot."""
     changed: dict[str, set[Channel]] = {}
-    # An aim depends on which way is up, and among loops on how long the scene lasts.
+    # A constraint may depend on which way is up, and on how long the scene lasts.
     setting = (before.up, before.start, before.stop) != (after.up, after.start, after.stop)
     untouched = set[str]()
     stretched = dict[str | None, bool]()  # whether an object or an ancestor is scaled unevenly
@@ -35,8 +35,8 @@ def changed_channels(before: Scene, after: Scene) -> dict[str, set[Channel]]:
         replanned = setting or name not in untouched
         if (old.timing or new.timing) and replanned:
             own |= old.tracks.keys()
-        if (old.aim or new.aim) and replanned:
-            own.add("rotation")
+        if replanned:
+            own |= old.constrained_channels | new.constrained_channels
         if old.pivot != new.pivot or (any(old.pivot) and own & POSING):
             own.add("position")
         inherited = set() if old.parent is None else changed.get(old.parent, POSING) & POSING

@@ -1,5 +1,6 @@
 """One channel of one object as it plays: what moves it, when its keys fall, and its rates."""
 
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -10,6 +11,7 @@ from ..curves.knots import Side
 from ..curves.sampling_grids import Timeline
 from ..curves.track import Track
 from ..evaluation.aim import analysed_motion
+from ..evaluation.evaluator import evaluate
 from ..evaluation.scene import Scene
 from ..rotation import rates
 from ..scene.channels import TRANSFORM, Channel
@@ -22,7 +24,9 @@ POSE_CHANNELS: tuple[Channel, ...] = ("position", "rotation")
 class ChannelMotion:
     """The view of a scene that every check of one channel works from. Times are the scene's."""
 
-    def __init__(self, scene: Scene, which: TrackId) -> None:
+    def __init__(self, scene: Scene, which: TrackId, delay: float = 0.0) -> None:
+        """`delay` is how much later its keys reach the follower whose source it is."""
+        self.delay = delay
         self.scene, self.which, self.obj = scene, which, scene.played(which.name)
         self.constraint = self.obj.constraint_on(which.channel)
         self.keyed = self.obj.authored.animates(which.channel)
@@ -42,7 +46,7 @@ class ChannelMotion:
     @property
     def key_times(self) -> Array:
         """When its keys play."""
-        return self.obj.key_times(self.which.channel)
+        return self.obj.key_times(self.which.channel) + self.delay
 
     @property
     def timelines(self) -> list[Timeline]:
@@ -73,8 +77,11 @@ class ChannelMotion:
         found = [self]
         if self.constraint:
             found.append(self.of(self.obj.name, "position"))
-            others = with_dependencies(self.scene, self.obj.name)[1:]
-            found += [self.of(name, channel) for name in others for channel in TRANSFORM]
+            found += [
+                ChannelMotion(self.scene, TrackId(name, channel), delay)
+                for name, delay in list(dependency_delays(self.scene, self.obj.name).items())[1:]
+                for channel in TRANSFORM
+            ]
         return [each for each in found if each.keyed]
 
     def of(self, name: str, channel: Channel) -> "ChannelMotion":
@@ -95,7 +102,7 @@ class ChannelMotion:
 
     def keyed_jet(self, times: Array, side: Side = "right") -> Jet:
         """The value, velocity and acceleration that its track gives through its timing."""
-        jet = self.obj.keyed_jet(self.which.channel, times, 2, side)
+        jet = self.obj.keyed_jet(self.which.channel, times - self.delay, 2, side)
         return [jet[0], *rates.angular_rates(jet)] if self.which.channel == "rotation" else jet
 
     def own_jet(self, times: Array, side: Side = "right") -> Jet:
@@ -108,13 +115,27 @@ class ChannelMotion:
         return motion.angular if self.which.channel == "rotation" else motion.linear
 
 
-def with_dependencies(scene: Scene, name: str) -> list[str]:
-    """An object, then its parent and its target, then theirs, and so on."""
-    names, seen = [name], {name}
+def dependency_delays(scene: Scene, name: str) -> dict[str, float]:
+    """An object, then its parent and its targets, then theirs, each with how late it is felt."""
+    names, delays = [name], {name: 0.0}
     for each in names:
-        names += [need for need in dict.fromkeys(needs_of(scene[each])) if need not in seen]
-        seen.update(names[len(seen) :])
-    return names
+        follow = scene[each].follow
+        for need in (need for need in needs_of(scene[each]) if need not in delays):
+            later = follow.delay if follow and follow.target == need else 0.0
+            delays[need] = delays[each] + later
+            names.append(need)
+    return delays
+
+
+def without_shake(scene: Scene) -> Scene:
+    """The scene that is searched for jolts and spikes. A shake is intended, and would hide them."""
+
+    def steadied() -> Scene | None:
+        if not any(each.shake for each in scene):
+            return None  # The evaluator must keep no hold on its own scene.
+        return scene.with_objects(replace(x, shake=None) if x.shake else x for x in scene)
+
+    return evaluate(scene).cached("without shake", steadied) or scene
 
 
 def resolution(values: Array) -> float:

@@ -16,7 +16,7 @@ from ..curves.track import IN, OUT
 from ..evaluation.scene import Scene
 from ..rotation import quaternion
 from ..scene.objects import TrackId
-from .channel_motion import POSE_CHANNELS, ChannelMotion, resolution
+from .channel_motion import POSE_CHANNELS, ChannelMotion, resolution, without_shake
 from .continuity import TOLERANCE, Continuity, Smoothness, continuity
 
 # A channel that plays more keys than this, through all its laps, is not looked at one by one.
@@ -50,7 +50,7 @@ class Joints:
 
 def joints_of(scene: Scene, which: TrackId) -> Joints | None:
     """A channel's joints, or None if it has no motion of its own."""
-    motion = ChannelMotion(scene, which)
+    motion = ChannelMotion(without_shake(scene), which)
     if not (motion.keyed or motion.layered):
         return None
     joints = _layered_joints(motion) if motion.layered else _keyed_joints(motion)

@@ -21,7 +21,7 @@ from ..curves.sampling_grids import (
 from ..evaluation.scene import Scene
 from ..scene.objects import TrackId
 from ..timing.settings import LIMITED, Limit
-from .channel_motion import ChannelMotion
+from .channel_motion import ChannelMotion, without_shake
 from .continuity import TOLERANCE, Smoothness
 from .joints import MOST_JOINTS, joints_of, jumps_in_world
 from .problem import MOST_LISTED, Problem, ProblemType
@@ -41,7 +41,7 @@ def excesses(scene: Scene, name: str, limits: list[Limit]) -> Iterator[Problem]:
         excess = partial(
             Problem, motion.which, ProblemType.EXCESS, smoothness=Smoothness.C2, limit=limit
         )
-        if jumps := _jump_times(motion, limit.order):
+        if jumps := _jump_times(_limited(without_shake(scene), name, limit.turning), limit.order):
             yield excess(jumps[0], np.inf, span=(jumps[0], jumps[-1]), count=len(jumps))
         size_at = partial(_sizes, motion, limit.order)
         moments, sizes = peaks_over(size_at, times, size_at(times), bar)

@@ -57,7 +57,7 @@ def repairable(
     problems = _worst_first(each for obj in objects for each in _jolts_of(scene, obj, to))
     for name in scene.by_name if names is None else names:
         if (warp := scene.played(name).warp) and len(warp.corners):
-            plain = replace(scene[name], timing=None, aim=None)
+            plain = replace(scene[name].unconstrained(), timing=None)
             keyed = scene.with_object(plain).changed(end=None)
             problems += [
                 replace(each, standstill=None)
@@ -106,7 +106,7 @@ def _takes_given_limits(obj: SceneObject, names: list[str] | None) -> bool:
     """
     if names is not None:
         return obj.name in names
-    if obj.parent is None or obj.tracks or obj.aim:
+    if obj.parent is None or obj.tracks or obj.constraints:
         return True
     return any(obj.rest.position) or any(obj.pivot)
 

@@ -18,7 +18,7 @@ from ..curves.track import Track
 from ..evaluation.scene import Scene
 from ..scene.objects import TrackId
 from ..timing.settings import Limits
-from .channel_motion import ChannelMotion, resolution
+from .channel_motion import ChannelMotion, resolution, without_shake
 from .continuity import TOLERANCE, Smoothness
 from .decimation import peak_times
 from .limit_excesses import ALLOWANCE
@@ -48,7 +48,7 @@ def spikes(scene: Scene, which: TrackId, limits: Limits | None = None) -> list[P
 
     `limits` replace like ones of the object.
     """
-    motion = ChannelMotion(scene, which)
+    motion = ChannelMotion(without_shake(scene), which)
     if motion.keyed and not (motion.layered or motion.enclosed):
         # They depend on this track alone, so an edit to any other need not look for them again.
         inputs = which, scene.start, scene.stop

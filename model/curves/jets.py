@@ -82,8 +82,12 @@ def length(vectors: Jet) -> Jet:
 
 def normalised(vectors: Jet) -> Jet:
     """The jet of the direction of vectors, which must not be zero."""
-    squares = product(dot, vectors, vectors)
-    inverse_roots = [1 / np.sqrt(squares[0])]
-    for order in range(1, len(vectors)):
-        inverse_roots.append(inverse_roots[-1] * (0.5 - order) / squares[0])
-    return scaled(compose(inverse_roots, squares), vectors)
+    return scaled(power(product(dot, vectors, vectors), -0.5), vectors)
+
+
+def power(values: Jet, exponent: float) -> Jet:
+    """The jet of a power of numbers, which must be more than zero."""
+    powers = [np.sqrt(values[0]) ** (2 * exponent)]  # numpy is quick at whole exponents.
+    for order in range(1, len(values)):
+        powers.append(powers[-1] * (exponent + 1 - order) / values[0])
+    return compose(powers, values)

@@ -2,7 +2,9 @@
 
 from .aims import clear_rotation, look_at, point_to_look_at, set_aim
 from .baking import bake
+from .constraints import clear_shake, follow, set_forward, set_shake, stop_following
 from .copying import copy_keys, copy_object, duplicate_keys, paste_keys, paste_objects
+from .cuts import add_cut, delete_cut, move_cut
 from .fit import fit
 from .key_components import shift_component, tilt_component
 from .key_groups import delete_group, scale_group, set_group_mode, shift_group
@@ -72,6 +74,7 @@ from .timing import add_pause, clear_timing, scale_time, set_limits, set_pause, 
 from .world_rates import change_world_rate, set_world_rate
 
 __all__ = [
+    "add_cut",
     "add_key",
     "add_objects",
     "add_pause",
@@ -81,10 +84,12 @@ __all__ = [
     "bake",
     "change_world_rate",
     "clear_rotation",
+    "clear_shake",
     "clear_timing",
     "close_loop",
     "copy_keys",
     "copy_object",
+    "delete_cut",
     "delete_group",
     "delete_keys",
     "delete_object",
@@ -96,6 +101,7 @@ __all__ = [
     "extend_path",
     "fit",
     "flip_turn",
+    "follow",
     "insert_weld",
     "key_channel",
     "key_pose",
@@ -104,6 +110,7 @@ __all__ = [
     "mark_intended",
     "mirror",
     "move_by",
+    "move_cut",
     "move_handle",
     "move_speed_point",
     "move_welds",
@@ -128,6 +135,7 @@ __all__ = [
     "set_degree",
     "set_duration",
     "set_euler",
+    "set_forward",
     "set_frame_rate",
     "set_group_mode",
     "set_hidden",
@@ -139,6 +147,7 @@ __all__ = [
     "set_parent",
     "set_pause",
     "set_pivot",
+    "set_shake",
     "set_tcb",
     "set_times",
     "set_timing",
@@ -152,6 +161,7 @@ __all__ = [
     "speed_points",
     "stand_on_corner",
     "stand_upright",
+    "stop_following",
     "tilt_component",
     "transform_welds",
     "turn_by",

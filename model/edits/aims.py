@@ -21,7 +21,8 @@ def set_aim(scene: Scene, name: str, aim: Aim | None, time: float = 0.0) -> Scen
         scene = clear_rotation(scene, name)  # These keys were whole views, and not turns to add.
     obj = scene[name]
     if obj.rotation is None and (aim is None) != (obj.aim is None):
-        pose = quaternion.IDENTITY if aim else scene.played(name).value("rotation", time)
+        steered = aim or (obj.follow and obj.follow.turns)
+        pose = quaternion.IDENTITY if steered else scene.played(name).steady.value("rotation", time)
         obj = obj.with_rest("rotation", pose)
     return scene.with_object(replace(obj, aim=aim))
 
@@ -32,7 +33,7 @@ def point_to_look_at(scene: Scene, name: str, time: float) -> tuple[float, ...]:
     places = scene.pose(name, np.linspace(*obj.span, 257))[0]
     point = box_centre(places) - scene.up_vector * box_size(places) / 4
     if not box_size(places):
-        facing = quaternion.multiply(q, obj.authored.lens.to_graphics)
+        facing = quaternion.multiply(q, quaternion.conjugate(obj.authored.facing))
         point = position + quaternion.rotate(facing, (0, 0, -5))
     return tuple(point.round(3).tolist())
 

@@ -1,4 +1,4 @@
-"""Turns timing and aiming into plain keys, as many as a tolerance and the limits need."""
+"""Turns timing and constraints into plain keys, as many as a tolerance and the limits need."""
 
 from collections.abc import Collection
 from dataclasses import replace
@@ -11,6 +11,7 @@ from ..analysis.limit_excesses import ALLOWANCE, excesses
 from ..arrays import Array, lengths
 from ..curves.jets import Jet
 from ..curves.knots import Side
+from ..curves.modes import Mode
 from ..curves.sampling_grids import knots_between
 from ..curves.spline import Spline
 from ..curves.track import Track
@@ -23,7 +24,7 @@ from ..fitting.refinement import refine
 from ..rotation import rates
 from ..rotation.spline import QuaternionSpline
 from ..scene.channels import CHANNELS, Channel
-from ..scene.objects import SceneObject, TrackId
+from ..scene.objects import TrackId
 from ..timing.settings import Limit
 
 # Where in each segment rates are held against the limits. They often peak just beside a key.
@@ -35,10 +36,10 @@ _MOST_GROWTH, _SPARE_KEYS = 10, 5000
 def bake(
     scene: Scene, name: str, tolerance: float = 1e-4, angle_tolerance: float = radians(0.05)
 ) -> Scene:
-    """Replace an object's timing and aim by keys, which keep every limit that the motion kept.
+    """Replace an object's timing and constraints by keys, which keep every limit that it kept.
 
-    The tolerances are metres and radians, and hold for everything in the world. Another object's
-    timing or aim is baked too if it would play differently beside the new keys.
+    The tolerances are metres and radians, and hold for everything in the world. Another object is
+    baked too if it would play differently beside the new keys.
     """
     total, names = Tolerance(tolerance, angle_tolerance), {name}
     while True:
@@ -96,19 +97,27 @@ def _baked(scene: Scene, budget: dict[TrackId, float], keep_limits: bool = True)
 
 
 def _with_baked_tracks(scene: Scene, tracks: dict[TrackId, Track]) -> Scene:
-    """The scene with these tracks, and without the timing layers and aims that they stand for."""
+    """The scene with these tracks, and without the timing and constraints that they stand for."""
     objects = dict(scene.by_name)
     for (name, channel), track in tracks.items():
-        if not track.loop and _follows_a_loop(scene[name], channel):
+        if not track.loop and _follows_a_loop(scene, name, channel):
             # Only the scene's ends cut the loop short, so it is meant to be moving there.
             track = track.updated([0, len(track) - 1], intended=True)
+        if scene[name].shake and channel in scene[name].constrained_channels:
+            # The shake is still meant, now that it is keys. Corners among them are not.
+            track = track.updated(np.flatnonzero(track.modes == Mode.C2), intended=True)
         timing = None if scene.played(name).warp else scene[name].timing
-        objects[name] = replace(objects[name], aim=None, timing=timing).with_track(channel, track)
+        objects[name] = replace(objects[name].unconstrained(), timing=timing).with_track(
+            channel, track
+        )
     return scene.with_objects(objects.values())
 
 
-def _follows_a_loop(obj: SceneObject, channel: Channel) -> bool:
-    """Whether a channel's track loops, or the path that steers its aim does."""
+def _follows_a_loop(scene: Scene, name: str, channel: Channel) -> bool:
+    """Whether a channel's track loops, or the path that steers its aim does, or its leader."""
+    obj = scene[name]
+    if obj.follow and any(loop for _, loop in scene.played(obj.follow.target).world_timelines):
+        return True
     tracks = obj.track(channel), obj.position if obj.aim and channel == "rotation" else None
     return any(track and track.loop for track in tracks)
 

@@ -5,14 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import Array, number
+from ..arrays import Array, lengths, number
 from ..curves.keying import with_resting_ends, with_times
 from ..curves.track import Track
 from ..errors import WeldlineError
 from ..evaluation.scene import Scene
 from ..scene.channels import CHANNELS, Channel
 from ..scene.objects import Rest, SceneObject, TrackId
-from .aims import aim_point
 from .key_groups import Group
 from .keys import delete_keys, set_key, with_holds_beside
 from .loop_unrolling import repeats_at, unroll
@@ -154,19 +153,25 @@ def copy_object(scene: Scene, name: str, time: float = 0.0) -> Scene:
     family = list(set_parent(scene, name, None, time).family(name))
     names, stand_ins, copies = {each.name for each in family}, dict[str, SceneObject](), []
     for each in family:
-        aim = each.aim
-        if aim and aim.target and aim.target not in names:
-            stand_in, place = STAND_IN + aim.target, Rest(tuple(aim_point(scene, aim, time)))
-            stand_ins[stand_in] = SceneObject(stand_in, kind="empty", rest=place)
-            aim = replace(aim, target=stand_in)
-        copies.append(replace(each, aim=aim, locked=False))
+        missing = {x: STAND_IN + x for x in each.targets.values() if x not in names}
+        stand_ins |= {target: _stand_in(scene, target, time) for target in missing}
+        copies.append(replace(each.retargeted(missing), locked=False))
     return Scene((*copies, *stand_ins.values()), up=scene.up, fps=scene.fps)
+
+
+def _stand_in(scene: Scene, name: str, time: float) -> SceneObject:
+    """An empty that stands as an object does in the world at a time."""
+    space, obj = scene.transform(name, time), scene[name]
+    rest = Rest(
+        tuple(space.origin), tuple(space.rotation), tuple(lengths(space.matrix.T) * space.signs)
+    )
+    return SceneObject(STAND_IN + name, kind="empty", rest=rest, forward=obj.forward, top=obj.top)
 
 
 def paste_objects(scene: Scene, copy: Scene) -> Scene:
     """Add copied objects to a scene.
 
-    An aim finds its target again by name, or else looks at where the target was.
+    A constraint finds its target again by name, or else keeps to where the target was.
     """
     if not copy.objects:
         raise WeldlineError("the copy has no objects")
@@ -175,8 +180,6 @@ def paste_objects(scene: Scene, copy: Scene) -> Scene:
         if stand_in in scene:
             continue
         if (target := stand_in.removeprefix(STAND_IN)) in scene:
-            for each in merged:
-                if each.aim and each.aim.target == stand_in:
-                    merged = merged.with_object(replace(each, aim=replace(each.aim, target=target)))
+            merged = merged.with_objects(each.retargeted({stand_in: target}) for each in merged)
         merged = delete_object(merged, stand_in)
     return merged

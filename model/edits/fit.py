@@ -75,7 +75,7 @@ def _fit_recorded(
 ) -> Scene:
     """Fit recordings, more closely where an aim at something near would magnify the error."""
     approximate = partial(_with_fits, scene, fitted)
-    aimed = [each.name for each in scene if allowed and each.aim]
+    aimed = [each.name for each in scene if allowed and (each.aim or each.follow)]
     names = {each.name for name in aimed for each in scene.family(name)}
     names = {name for name in names if not any(map(follows_path, scene.only([name])))}
     if times := sample_times(scene, allowed, names):

@@ -87,13 +87,11 @@ def ready_to_key(scene: Scene, name: str, time: float, *channels: Channel) -> tu
 
 def _with_timing_baked(scene: Scene, name: str) -> Scene:
     obj = scene[name]
-    plain = bake(scene, name)[name]
-    if obj.aim:
-        # The aim stays live. Only the keys that add to it are baked.
-        plain = replace(plain, aim=obj.aim, rotation=obj.rotation, rest=obj.rest)
-        if obj.animates("rotation"):
-            unaimed = bake(scene.with_settings(name, aim=None), name)
-            plain = replace(plain, rotation=unaimed[name].rotation)
+    # The constraints stay live. Only the keys that add to them are baked.
+    plain = replace(bake(scene.with_object(obj.unconstrained()), name)[name], **obj.constraints)
+    if obj.aim and not (obj.follow or obj.shake):
+        # An aim magnifies an error of the path, which a bake with the aim allows for.
+        plain = replace(plain, position=bake(scene, name)[name].position)
     return scene.with_object(plain)
 
 

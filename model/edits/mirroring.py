@@ -56,6 +56,7 @@ def mirror(
     if obj.traits.has_lens or obj.aim:
         # Flipped across its line of sight, it looks the mirrored way and stays upright.
         inner = np.eye(3)[int(normal @ scene.up_vector != 0)]
+        inner = quaternion.unrotate(obj.facing, inner).round()
         outer = inner if obj.aim else outer
     return scene.with_object(_with_rotation_mirrored(obj, outer, inner))
 

@@ -7,11 +7,13 @@ from typing import Any
 from ..errors import WeldlineError
 from ..evaluation.scene import Scene
 from ..rotation import quaternion
+from ..scene.cuts import Cut
 from ..scene.dependencies import needs_of
 from ..scene.geometry import Asset
 from ..scene.names import unique_names
 from ..scene.objects import Rest, SceneObject
 from .aims import aim_point
+from .constraints import without_follow
 
 
 def add_objects(scene: Scene, *added: SceneObject) -> Scene:
@@ -33,6 +35,10 @@ def add_scene(scene: Scene, other: Scene, title: str = "Import") -> Scene:
         root = SceneObject(name, kind="empty", rest=Rest(rotation=tuple(turn)))
         added = (root, *(_under_root(root, each) for each in added))
     merged = add_objects(scene, *added)
+    if not scene.cuts:
+        placed = zip(added, merged.objects[len(scene.objects) :], strict=True)
+        cuts = _renamed_cuts(other, {old.name: new.name for old, new in placed})
+        merged = merged.changed(cuts=cuts)
     # The first motion in a scene brings its clock with it.
     timed = scene if any(each.animated for each in scene) or not other.duration else other
     stop = max(timed.stop, other.stop)
@@ -49,18 +55,22 @@ def add_scene(scene: Scene, other: Scene, title: str = "Import") -> Scene:
 
 
 def _under_root(root: SceneObject, each: SceneObject) -> SceneObject:
-    """An object beneath a turned root, with the point that it looks at turned too."""
+    """An object beneath a turned root, with what its constraints say in the world turned too."""
     aim = each.aim
     if aim and aim.point:
         aim = replace(aim, point=tuple(quaternion.rotate(root.rest.rotation, aim.point)))
-    return replace(each, parent=each.parent or root.name, aim=aim)
+    if (follow := each.follow) and not follow.turns:
+        follow = replace(follow, offset=tuple(quaternion.rotate(root.rest.rotation, follow.offset)))
+    return replace(each, parent=each.parent or root.name, aim=aim, follow=follow)
 
 
 def rename(scene: Scene, name: str, new_name: str) -> Scene:
-    """Rename an object. Its children, and the aims at it, follow."""
+    """Rename an object. Its children, and the constraints and cuts that name it, follow."""
     if new_name != scene[name].name and new_name in scene:
         raise WeldlineError(f"there is an object named {new_name!r} already")
-    return scene.with_objects(_renamed(each, {name: new_name}) for each in scene)
+    names = {name: new_name}
+    objects = tuple(_renamed(each, names) for each in scene)
+    return scene.changed(objects=objects, cuts=_renamed_cuts(scene, names))
 
 
 def duplicate(scene: Scene, name: str) -> Scene:
@@ -69,10 +79,15 @@ def duplicate(scene: Scene, name: str) -> Scene:
 
 
 def delete_object(scene: Scene, name: str) -> Scene:
-    """Delete an object and its children. An aim at one of them looks at where that started."""
+    """Delete an object and its children.
+
+    An aim at one of them looks at where that started, and a follower stays where it started.
+    """
     gone = {each.name for each in scene.family(name)}
 
     def without_target(each: SceneObject) -> SceneObject:
+        if each.follow and each.follow.target in gone:
+            each = without_follow(scene.played(each.name), scene.start)
         if each.aim is None or each.aim.target not in gone:
             return each
         point = tuple(aim_point(scene, each.aim, scene.start))
@@ -119,17 +134,28 @@ def check_locks(before: Scene, after: Scene) -> None:
 
 def _motion(each: SceneObject) -> object:
     """All that a lock protects."""
-    aim = each.aim and replace(each.aim, target=None)
-    return each.tracks, each.rest, each.pivot, each.timing, each.limits, aim
+    constraints = each.retargeted(dict.fromkeys(each.targets.values(), "")).constraints
+    return (
+        each.tracks,
+        each.rest,
+        each.pivot,
+        each.timing,
+        each.limits,
+        constraints,
+        each.forward,
+        each.top,
+    )
+
+
+def _renamed_cuts(scene: Scene, names: dict[str, str]) -> tuple[Cut, ...]:
+    return tuple(Cut(each.time, names.get(each.camera, each.camera)) for each in scene.cuts)
 
 
 def _renamed(each: SceneObject, names: dict[str, str]) -> SceneObject:
     if not any(name in names for name in (each.name, *needs_of(each))):
         return each
-    parent, aim = each.parent and names.get(each.parent, each.parent), each.aim
-    if aim and aim.target:
-        aim = replace(aim, target=names.get(aim.target, aim.target))
-    return replace(each, name=names.get(each.name, each.name), parent=parent, aim=aim)
+    parent = each.parent and names.get(each.parent, each.parent)
+    return replace(each.retargeted(names), name=names.get(each.name, each.name), parent=parent)
 
 
 def set_duration(scene: Scene, seconds: float | None) -> Scene:

@@ -34,10 +34,10 @@ def set_parent(scene: Scene, name: str, parent: str | None, time: float = 0.0) -
     time = scene.played(name).key_time(time)
     moved = replace(obj, parent=parent)
     turned = _with_rotation_restated(moved, old, new)
-    # An aim is set in the world, so the keys that add to it feel only a parent's mirroring.
+    # An aim or a follow acts in the world, so keys that add to it feel only a parent's mirroring.
     moved = (
         turned
-        if obj.aim is None
+        if not (obj.aim or (obj.follow and obj.follow.turns))
         else _with_rotation_restated(moved, _mirroring(old), _mirroring(new))
     )
     before, after = (quaternion.to_matrix(each.value("rotation", time)) for each in (obj, turned))
@@ -49,6 +49,8 @@ def set_parent(scene: Scene, name: str, parent: str | None, time: float = 0.0) -
         for each, turn in ((obj, before), (moved, after))
     )
     offset = new.from_world(old.to_world(arm_before)) - arm_after
+    # A follower's own position is an offset from its leader.
+    offset = np.zeros(3) if obj.follow else offset
     return scene.with_object(_mapped(moved, "position", matrix, offset))
 
 

@@ -105,7 +105,9 @@ def draw_path(scene: Scene, name: str, stroke: Array, tolerance: float) -> Scene
     covered = running_total(speeds[1:] + speeds[:-1])
     reached = np.pad(covered / covered[-1] * along[-1], 1, "edge")
     points = np.column_stack([np.interp(reached, along, column) for column in stroke.T])
-    points = scene.parent_transform(name, scene.start).from_world(points) - scene[name].pivot
+    points = (
+        scene.played(name).steady.path_transform(scene.start).from_world(points) - scene[name].pivot
+    )
     duration = max(snapped(scene.duration, scene.fps), 0.0) or _USUAL_DURATION
     # A hold beyond each end makes the fit start and end at rest. Both are dropped afterwards.
     times = scene.start + np.concatenate([[-1], shares, [2]]) * duration

@@ -3,6 +3,8 @@
 Their times are the scene's, which a timing layer maps to those of the keys.
 """
 
+from dataclasses import replace
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -34,9 +36,19 @@ def key_pose(scene: Scene, name: str, time: float) -> Scene:
 
 
 def move_by(scene: Scene, name: str, time: float, offset: Array) -> Scene:
-    """Key the position, moved by an offset in the world."""
+    """Key the position, moved by an offset in the world.
+
+    A follower with no position keys gets another offset from its leader instead.
+    """
+    if (follow := scene[name].follow) and scene[name].position is None:
+        offset = vector(offset, 3, "the offset")
+        if follow.turns:
+            offset = quaternion.unrotate(scene.pose(follow.target, time - follow.delay)[1], offset)
+        return scene.with_settings(
+            name, follow=replace(follow, offset=tuple(follow.offset + offset))
+        )
     local = scene.parent_transform(name, time).offset_from_world(vector(offset, 3, "the offset"))
-    position = scene.played(name).value("position", time) + local
+    position = scene.played(name).keyed_value("position", time) + local
     return key_channel(scene, TrackId(name, "position"), time, position)
 
 
@@ -142,10 +154,14 @@ def key_view(scene: Scene, name: str, time: float, eye: Array, rotation: Array) 
     frame = scene.transform(before.parent, time)
     if before.aim is None:
         own = frame.rotation_from_world(quaternion.multiply(rotation, before.lens.to_graphics))
-        scene = turn_to(scene, name, time, own)
+        # The key is what is left of the view, between a follow beneath it and a shake on top.
+        obj = scene.played(name)
+        shake = quaternion.relative(obj.steady.value("rotation", time), obj.value("rotation", time))
+        own = quaternion.multiply(own, quaternion.conjugate(shake))
+        scene = turn_to(scene, name, time, quaternion.relative(obj.aim_at(time), own))
     obj = scene.played(name)
     arm = quaternion.rotate(obj.value("rotation", time), obj.value("scale", time) * before.pivot)
-    position = frame.from_world(eye) - before.pivot + arm
+    position = obj.path_transform(time).from_world(eye) - before.pivot + arm
     scene = key_channel(scene, TrackId(name, "position"), time, position)
     scene = _held_around(scene, before, "position", "rotation", key_time)
     return _held_around(scene, before, "rotation", "position", key_time)

@@ -59,7 +59,8 @@ def with_motion(scene: Scene, obj: SceneObject, duration: float, **tracks: Any) 
         for channel, track in obj.tracks.items()
         if channel not in tracks
     }
-    changed = scene.with_object(replace(obj, timing=None, **{**kept, **tracks}))
+    follow = None if "position" in tracks else obj.follow
+    changed = scene.with_object(replace(obj, timing=None, follow=follow, **{**kept, **tracks}))
     if any(each.animated for each in scene if each.name != obj.name):
         return changed if changed.stop >= duration else replace(changed, end=duration)
     return replace(changed, end=None if changed.last_key_time == duration else duration)

@@ -25,6 +25,7 @@ from ..rotation.spline import QuaternionSpline
 from ..scene.channels import CHANNELS
 from ..scene.objects import SceneObject
 from ..timing.settings import positive
+from .constraints import stop_following
 from .easing_ends import with_timing_eases
 from .preset_placement import ground_axes, looking_at, path_in_parent, with_motion
 
@@ -133,7 +134,8 @@ def turntable(
 
     `middle`, a point of the object's own space, becomes its pivot.
     """
-    obj, played = scene[name], scene.played(name)
+    scene = stop_following(scene, name, time)
+    obj, played = scene[name], scene.played(name).steady
     pivot = vector(obj.pivot if middle is None else middle, 3, "the middle")
     q, moved = played.value("rotation", time), pivot - obj.pivot
     shift = quaternion.rotate(q, played.value("scale", time) * moved) - moved

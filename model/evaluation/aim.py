@@ -15,9 +15,10 @@ from ..rotation import quaternion, rates
 from ..rotation.look_at import LookAtCurve
 from ..scene.channels import Channel
 from ..scene.objects import Rest, SceneObject
-from .aim_directions import AlongPath, TowardsTarget
-from .aim_span import PLANNED_EXACTLY, place_in_chain, target_timelines
+from .aim_directions import TowardsTarget, along_path
+from .aim_framing import framed
 from .approximation import ApproximateTransform
+from .constraint_span import PLANNED_EXACTLY, place_in_chain, target_timelines
 from .sampling import Constraint, EvaluatedObject, Motion, Sampler
 from .timed_object import Span
 from .transform import Transform
@@ -62,7 +63,7 @@ class AimConstraint:
         self.approximation: ApproximateTransform | None = None  # made by `approximate`
         if self._aim.point is not None:
             target = EvaluatedObject(SceneObject("point", rest=Rest(self._aim.point)))
-        self._direction = TowardsTarget(subject, target) if target else AlongPath(subject)
+        self._direction = TowardsTarget(subject, target) if target else along_path(subject)
 
     def apply(self, jet: Jet, sampler: Sampler) -> Jet:
         """The aimed rotation in the parent's space, given the keyed one."""
@@ -77,8 +78,10 @@ class AimConstraint:
                 q = rates.multiply(q, rates.from_turn(leans))
             if not self.loop:
                 q = [q[0], *(part * (within == sampler.times)[:, None] for part in q[1:])]
-            if obj.authored.traits.has_lens:
-                q = [quaternion.multiply(part, obj.authored.lens.to_graphics) for part in q]
+            if any(self._aim.place) and obj.authored.has_perspective:
+                q = framed(q, obj.authored, sampler.local(obj, "field_of_view"), self._up)
+            if (facing := obj.authored.facing)[0] != 1:
+                q = [quaternion.multiply(part, facing) for part in q]
             if obj.parent:
                 q = sampler.transform(obj.parent).relative(q)
             return rates.multiply(q, jet)

@@ -11,6 +11,7 @@ from ..curves.jets import Jet
 from ..curves.knots import Side
 from ..curves.sampling_grids import Timeline
 from ..timing.arc_length_path import ArcLengthPath
+from .follow import FollowConstraint, Trail
 from .sampling import EvaluatedObject, Sampler
 
 # Two points, or two times, that are nearer than this share of their size differ only by rounding.
@@ -77,6 +78,31 @@ class AlongPath:
             return [path(times, k + 1, side) for k in range(order + 1)]
 
         return ArcLengthPath(velocities, path.times, 16 * EPSILON * np.abs(path.values).max())
+
+
+@dataclass(frozen=True)
+class AlongTrail:
+    """The tangent of the path that a leader has taken."""
+
+    trail: Trail
+    leading: "AlongPath | AlongTrail"
+
+    @property
+    def timelines(self) -> list[Timeline]:
+        """Those of the leader's path, later by the delay."""
+        return [(times + self.trail.delay, loop) for times, loop in self.leading.timelines]
+
+    def vectors(self, sampler: Sampler) -> Jet:
+        """Vectors of any length with their rates. Zero is no direction."""
+        return self.leading.vectors(self.trail.sampler(sampler))
+
+
+def along_path(subject: EvaluatedObject) -> AlongPath | AlongTrail:
+    """The direction of an object's own path, or of its leader's if it follows one."""
+    for step in subject.constraints:
+        if isinstance(step, FollowConstraint):
+            return AlongTrail(step.trail, along_path(step.trail.leader))
+    return AlongPath(subject)
 
 
 def _tangents(course: ArcLengthPath, times: Array, order: int, side: Side) -> tuple[Jet, Flags]:

@@ -14,15 +14,19 @@ from ..curves.knots import Side
 from ..rotation.look_at import Aim
 from ..scene.authored import AuthoredScene, no_such_object
 from ..scene.channels import TRANSFORM
+from ..scene.constraints import Follow
 from ..scene.dependencies import needs_of
 from ..scene.objects import Rest, SceneObject
 from ..timing.settings import Timing
 from .aim import AimConstraint
-from .aim_span import aim_span, shared_lap
+from .aim_framing import LAGS_TO_SETTLE, lag_span, lagging
+from .constraint_span import aim_span, shared_lap
+from .follow import Trail, follow_span, following
 from .object_table import ObjectTable
 from .retiming import origin_of, with_timing
 from .sampling import EvaluatedObject, Sampler, Snapshot, in_dependency_order
-from .timed_object import TimedObject, counted_from
+from .shake import shaken
+from .timed_object import Span, TimedObject, counted_from
 from .transform import Transform
 
 Result = TypeVar("Result")
@@ -70,7 +74,7 @@ class Evaluator:
 
     @property
     def is_draft(self) -> bool:
-        """Whether some objects play with an earlier timing or aim, and so not as they should."""
+        """Whether some objects play with an earlier timing or constraint, and so not exactly."""
         return bool(self._drafted)
 
     def __getitem__(self, name: str) -> EvaluatedObject:
@@ -91,14 +95,30 @@ class Evaluator:
 
     @cached_property
     def last_key_time(self) -> float:
-        """When the last of the timed motions ends."""
+        """When the last of the timed motions ends, with whatever follows it or lags behind it."""
         ends = [0.0]
         for obj in self._authored.values():
             if obj.timing and (warp := self._timed(obj).warp):
                 ends.append(float(warp.events[-1]))
             else:
                 ends += [float(track.times[-1]) for track in obj.tracks.values()]
-        return max(ends)
+        late = [name for name, x in self._authored.items() if x.follow or (x.aim and x.aim.lag)]
+        return max(ends + self._arrivals(late))
+
+    def _arrivals(self, names: list[str]) -> list[float]:
+        """When each of some objects has made its last move in the world, leaving loops aside."""
+        arrivals = dict[str, float]()
+        for name in names:
+            for each in in_dependency_order(name, self._needs, arrivals.__contains__):
+                obj = self._authored[each]
+                ends = [float(t[-1]) for t, loop in self._timed(obj).keyed_timelines if not loop]
+                ends += [arrivals[need] for need in needs_of(obj)]
+                if obj.follow:
+                    ends.append(arrivals[obj.follow.target] + obj.follow.delay)
+                if obj.aim and obj.aim.target:
+                    ends.append(arrivals[obj.aim.target] + LAGS_TO_SETTLE * obj.aim.lag)
+                arrivals[each] = max(ends, default=-np.inf)
+        return [arrivals[name] for name in names]
 
     @property
     def stop(self) -> float:
@@ -159,7 +179,16 @@ class Evaluator:
             played = EvaluatedObject(obj, old.warp, old.clocks, old.horizon, parent)
             return reduce(EvaluatedObject.constrained, old.constraints, played)
         played = self._parented(obj, parent)
-        return self._aimed(played, obj.aim) if obj.aim else played
+        played = self._following(played, obj.follow) if obj.follow else played
+        played = self._aimed(played, obj.aim) if obj.aim else played
+        if obj.shake is None:
+            return played
+        span = self._horizon()
+        return self._step("shaken", obj, (played, span), partial(shaken, played, obj.shake, span))
+
+    def _horizon(self) -> Span:
+        """All that the scene plays, with any keys that a set duration cuts off."""
+        return self.start, max(self.stop, self.last_key_time)
 
     def _timed(self, obj: SceneObject) -> TimedObject:
         if obj.timing is None or not obj.timing.enabled:
@@ -175,13 +204,29 @@ class Evaluator:
     def _parented(self, obj: SceneObject, parent: EvaluatedObject | None) -> EvaluatedObject:
         timed, horizon = self._timed(obj), None
         if timed.clocks or (obj.aim and obj.rotation and shared_lap(timed)):
-            horizon = self.start, max(self.stop, self.last_key_time)
+            horizon = self._horizon()
         make = partial(EvaluatedObject, obj, timed.warp, timed.clocks, horizon, parent)
         return self._step("parented", obj, (timed.warp, horizon, parent), make)
+
+    def _following(self, subject: EvaluatedObject, follow: Follow) -> EvaluatedObject:
+        leader = self._objects[follow.target]
+        span, loop = follow_span(subject, leader, follow.delay, self._horizon)
+
+        def make() -> EvaluatedObject:
+            return following(subject, Trail(leader, follow.delay), span, loop)
+
+        return self._step("following", subject.authored, (subject, leader, span), make)
+
+    def _lagging(self, obj: SceneObject, aim: Aim, target: EvaluatedObject) -> EvaluatedObject:
+        span, loop = lag_span(target, self._horizon())
+        make = partial(lagging, target.point(aim.offset), aim.lag, span, loop)
+        return self._step("lagging", obj, (target, span), make)
 
     def _aimed(self, subject: EvaluatedObject, aim: Aim) -> EvaluatedObject:
         target = self._objects[aim.target] if aim.target else None
         goal = target.point(aim.offset) if target else None
+        if target and aim.lag and target.world_timelines:
+            goal = target = self._lagging(subject.authored, aim, target)
         span, loop = aim_span(subject, goal, lambda: (self.start, self.stop))
         others = (each.world_timelines for each in (subject.parent, target) if each)
         keyed = None if any(others) else self._aimed_in_key_time(subject.authored)
@@ -205,13 +250,16 @@ class Evaluator:
         aim, timing = obj.aim, obj.timing
         if not (aim and timing and timing.pace == "limits" and obj.limits.given and obj.animated):
             return None
+        if obj.follow:
+            return None
         if aim.target is not None:
             carriers = (self._authored[each.name] for each in self._still(aim.target).lineage)
-            if any(each.animated or each.aim for each in carriers):
+            if any(each.animated or each.constraints for each in carriers):
                 return None
             point = self._transform_at_zero(aim.target).to_world(np.array(aim.offset))
             aim = replace(aim, target=None, point=tuple(point))
-        untimed = replace(obj, timing=Timing(reverse=timing.reverse), aim=replace(aim, banking=0.0))
+        aim = replace(aim, banking=0.0)
+        untimed = replace(obj, timing=Timing(reverse=timing.reverse), aim=aim)
 
         def make() -> EvaluatedObject:
             parent = self._still(obj.parent) if obj.parent else None

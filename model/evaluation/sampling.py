@@ -30,7 +30,9 @@ class Constraint(Protocol):
     """A step that changes one channel of an object, in the light of other objects' motion."""
 
     channel: Channel  # the one that it changes
-    targets: "tuple[EvaluatedObject, ...]"  # the other objects whose positions it reads
+    targets: (
+        "tuple[EvaluatedObject, ...]"  # the other objects whose positions it reads, at that moment
+    )
     timelines: list[Timeline]  # the times at which it may make a rate jump
     span: Span  # when it is at work; outside this it holds, or repeats if it loops
     loop: bool
@@ -51,6 +53,12 @@ class EvaluatedObject(TimedObject):
     parent: "EvaluatedObject | None" = None
     constraints: tuple[Constraint, ...] = ()
     base: "EvaluatedObject | None" = None  # itself, before the last of its constraints
+    unshaken: "EvaluatedObject | None" = None  # itself, before a shake
+
+    @property
+    def steady(self) -> "EvaluatedObject":
+        """Itself, without any shake."""
+        return self.unshaken or self
 
     def constrained(self, constraint: Constraint) -> "EvaluatedObject":
         """The same object with one more step."""
@@ -112,6 +120,17 @@ class EvaluatedObject(TimedObject):
         """From its parent's space to the world, at one moment."""
         return Snapshot(time).space(self.parent)
 
+    def path_transform(self, time: float) -> Transform:
+        """From the space of its position keys to the world: the parent's, shifted by `shifts`."""
+        parent, shift = self.parent_transform(time), self.shifts(np.array([time]))[0]
+        return replace(parent, origins=[parent.to_world(shift)])
+
+    def shifts(self, times: Array) -> Array:
+        """What its constraints add to its keyed position, in its parent's space."""
+        if not self.constraint_on("position"):
+            return np.zeros((len(times), 3))
+        return self.jet("position", times, 0)[0] - self.keyed_jet("position", times, 0, "right")[0]
+
     def constraint_on(self, channel: Channel) -> Constraint | None:
         """The last of its constraints that changes a channel."""
         return next((each for each in self.constraints[::-1] if each.channel == channel), None)
@@ -126,10 +145,10 @@ class EvaluatedObject(TimedObject):
 
     def aim_at(self, time: float) -> Array:
         """The turn that its constraints put beneath its keyed rotation."""
-        if not self.constraint_on("rotation"):
+        if not self.steady.constraint_on("rotation"):
             return quaternion.IDENTITY
         keyed = self.keyed_value("rotation", time)
-        return quaternion.multiply(self.value("rotation", time), quaternion.conjugate(keyed))
+        return quaternion.multiply(self.steady.value("rotation", time), quaternion.conjugate(keyed))
 
     def motion(self, times: Array, order: int, side: Side = "right") -> "Motion":
         """Its motion in the world. To sample several objects together, share a `Sampler`."""
@@ -161,6 +180,16 @@ class Sampler:
         self._locals: MutableMapping[EvaluatedObject, dict[Channel, Jet]] = {}
         self._transforms: MutableMapping[EvaluatedObject, Transform] = {}
         self._readings: Readings = {}
+        self._shifted: MutableMapping[object, Sampler] = {}
+
+    def shifted(self, owner: object, times: Callable[[], Array]) -> "Sampler":
+        """A sampler of other times, such as earlier ones. It is made once for each owner."""
+        if owner not in self._shifted:
+            self._shifted[owner] = self._at(times())
+        return self._shifted[owner]
+
+    def _at(self, times: Array) -> "Sampler":
+        return Sampler(times, self.order, self.side)
 
     def local(self, obj: EvaluatedObject, channel: Channel) -> Jet:
         """A channel in the parent's space, after timing and constraints."""
@@ -223,6 +252,7 @@ class Snapshot(Sampler):
         self.time = number(time, "the time")
         super().__init__(np.array([self.time]), 0)
         self._locals, self._transforms = WeakKeyDictionary(), WeakKeyDictionary()
+        self._shifted = WeakKeyDictionary()
 
     def space(self, obj: EvaluatedObject | None) -> Transform:
         """`transform`, without its axis for the times. None stands for the world itself."""
@@ -231,6 +261,9 @@ class Snapshot(Sampler):
     def value(self, obj: EvaluatedObject, channel: Channel) -> Array:
         """`local`, without its axes for derivatives and times."""
         return self.local(obj, channel)[0][0]
+
+    def _at(self, times: Array) -> Sampler:
+        return Snapshot(times[0])
 
     def _keyed(self, obj: EvaluatedObject, channel: Channel) -> Jet:
         return [obj.keyed_value(channel, self.time)[None]]

@@ -54,7 +54,7 @@ class Scene(AuthoredScene):
         return evaluate(self).last_key_time
 
     def played(self, name: str) -> EvaluatedObject:
-        """An object with its timing, its aim and its parents applied, for sampling."""
+        """An object with its timing, its constraints and its parents applied, for sampling."""
         return evaluate(self)[name]
 
     def transform(self, name: str | None, time: float) -> Transform:
@@ -73,7 +73,7 @@ class Scene(AuthoredScene):
     def pose(self, name: str, t: ArrayLike, side: Side = "right") -> tuple[Array, Array]:
         """An object's position and quaternion in the world, at a time or an array of times."""
         obj = self[name]
-        plain = not (obj.parent or obj.active_timing or obj.aim or any(obj.pivot))
+        plain = not (obj.parent or obj.active_timing or obj.constraints or any(obj.pivot))
         if plain and obj.position and obj.rotation:
             # Its tracks are its motion in the world, and they sample themselves quickest.
             return obj.position(t, 0, side), obj.rotation(t, 0, side)

@@ -82,6 +82,20 @@ class Transform:
         """Like `place`, for directions, which the origin does not move."""
         return jets.product(_times_vector, self.matrices, vectors)
 
+    def unplace(self, points: Jet) -> Jet:
+        """The inverse of `place`."""
+        return self.unturn(jets.added(points, [-part for part in self.origins]))
+
+    def unturn(self, vectors: Jet) -> Jet:
+        """The inverse of `turn`, order by order. What a scale of zero flattens is left out."""
+        invertible = np.linalg.det(self.matrix).all()
+        inverse = np.linalg.inv(self.matrix) if invertible else np.linalg.pinv(self.matrix)
+        inside: Jet = []
+        for order, vector in enumerate(vectors):
+            known = jets.product(_times_vector, self.matrices[: order + 1], [*inside, 0 * vector])
+            inside.append(_times_vector(inverse, vector - known[order]))
+        return inside
+
     def orient(self, q: Jet) -> Jet:
         """The orientation outside this space of something that is turned by `q` within it."""
         turned = self._rotate(q)

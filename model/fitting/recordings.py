@@ -39,7 +39,7 @@ def sample_times(
     found = {}
     for name in names:
         objects = scene.ancestry(name)  # The nearest recording counts, and targets come last.
-        if any(each.aim for each in objects):
+        if any(each.aim or each.follow for each in objects):
             objects = [*objects, *scene.only([name])]
         posing = [TrackId(each.name, channel) for each in objects for channel in sorted(POSING)]
         for own in (TrackId(name, channel) for channel in CHANNELS):

@@ -142,6 +142,11 @@ def encode(
             # The parents of the chosen objects are written without their meshes.
             named = scene if options.names is None else map(scene.__getitem__, options.names)
             inputs.check_embedding(assets_of(named, shown_only=True), options.allow)
+        # A format that is made for a camera takes the cuts, unless an object is named.
+        if options.cuts or (chosen.one_camera and scene.cuts and not options.names):
+            from .cut_sequence import with_cuts_applied  # Most writes need no fitting.
+
+            target = with_cuts_applied(target, chosen)
         try:
             data = chosen.write(target)
         except UnicodeEncodeError as error:

@@ -35,7 +35,7 @@ FORMATS = (
     _samples("tum", "TUM trajectory", (".txt", ".tum"), ".tables.tum"),
     _samples("kitti", "KITTI poses", (".txt", ".kitti"), ".tables.kitti", usual_fps=10.0),
     _samples("euroc", "EuRoC ground truth", (".csv", ".euroc"), ".tables.euroc"),
-    _path("nerfstudio", "nerfstudio camera path", (".json", ".nerfstudio")),
+    _path("nerfstudio", "nerfstudio camera path", (".json", ".nerfstudio"), one_camera=True),
     _json("transforms", "NeRF transforms", (".json", ".transforms"), ".cameras.transforms"),
     _mesh("obj", "OBJ mesh", (".obj",)),
     _mesh("stl", "STL mesh", (".stl",), binary=True, signature=is_binary_stl),

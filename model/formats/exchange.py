@@ -46,6 +46,7 @@ class WriteOptions:
     angle_tolerance: float = radians(0.01)
     for_blender: bool = False  # linear glTF keys, as Blender's importer drops a cubic's tangents
     allow: tuple[str, ...] = ()  # further folders whose meshes and textures may be embedded
+    cuts: bool = False  # for a format of one object: one camera that follows the scene's cuts
 
 
 Parsed = TypeVar("Parsed")

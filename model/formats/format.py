@@ -37,6 +37,7 @@ class Format:
     last_resort: bool = False  # it accepts so much that all other formats are asked first
     write_options: tuple[str, ...] = ()  # the fields of `WriteOptions` that apply
     one_object: bool = False  # it holds a single object's motion
+    one_camera: bool = False  # that object is a camera, so by default it follows the cuts
     usual_fps: float | None = None  # what it is written at by default, if not the scene's rate
     keeps_rows: bool = False  # by default, a recording is written at its own times
     has_up_axis: bool = True  # its files or its conventions say which way is up

@@ -47,6 +47,9 @@ class Aim:
     twist: Twist = "level"
     banking: float = 0.0  # 1 leans into a bend as far as a bicycle would
     offset: tuple[float, ...] = (0.0, 0.0, 0.0)  # the point looked at, in the target's own space
+    # Where a camera keeps that point in its frame: from -1 to 1, to the right and then upwards.
+    place: tuple[float, ...] = (0.0, 0.0)
+    lag: float = 0.0  # the seconds by which it trails a moving target, smoothly
 
     def __post_init__(self) -> None:
         check_types(self, "an aim", target=str | None, twist=str)
@@ -59,6 +62,12 @@ class Aim:
         if self.twist not in get_args(Twist):
             raise WeldlineError(f"twist must be one of {', '.join(get_args(Twist))}")
         object.__setattr__(self, "banking", number(self.banking, "the banking"))
+        object.__setattr__(self, "place", tuple(vector(self.place, 2, "the place").tolist()))
+        object.__setattr__(self, "lag", number(self.lag, "the lag"))
+        if max(map(abs, self.place)) > 1:
+            raise WeldlineError("the place must be within the frame, from -1 to 1 each way")
+        if self.lag < 0:
+            raise WeldlineError(f"the lag cannot be less than zero, as {self.lag:g} is")
 
     @property
     def follows_path(self) -> bool:

@@ -1,22 +1,24 @@
 """Everything that the user has authored, as one immutable value."""
 
+from bisect import bisect_right
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import KW_ONLY, dataclass, replace
 from functools import cached_property
 from itertools import islice
-from typing import Any, Literal, Self, get_args
-
-import numpy as np
+from operator import attrgetter
+from typing import Any, Self, get_args
 
 from ..arrays import Array, number
 from ..curves.track import Track
 from ..errors import WeldlineError
 from .capacity import MOST_KEYS, MOST_OBJECTS, check_size
+from .constraints import Axis, axis_vector
+from .cuts import ON_CUT, Cut, sorted_cuts
 from .dependencies import check_dependencies, needs_of
 from .objects import SceneObject, TrackId
 
-UpAxis = Literal["+x", "-x", "+y", "-y", "+z", "-z"]
+UpAxis = Axis
 SLOWEST_RATE, FASTEST_RATE = 0.001, 1_000_000.0
 
 
@@ -28,6 +30,7 @@ class AuthoredScene:
     _: KW_ONLY
     up: UpAxis = "+y"
     fps: float = 30.0
+    cuts: tuple[Cut, ...] = ()  # in the order of their times
     # When the scene ends, if not at its last key.
     end: float | None = None
     # The clock time, in seconds, that the scene counts as zero.
@@ -58,6 +61,7 @@ class AuthoredScene:
         if self.end is not None and self.end <= 0:
             raise WeldlineError(f"the duration must be more than zero, not {self.end:g}")
         self._check_family()
+        object.__setattr__(self, "cuts", sorted_cuts(self.cuts, self.by_name))
 
     @cached_property
     def by_name(self) -> Mapping[str, SceneObject]:
@@ -90,15 +94,17 @@ class AuthoredScene:
         return self.with_objects({**self.by_name, obj.name: obj}.values())
 
     def with_objects(self, objects: Iterable[SceneObject]) -> Self:
-        """A copy that has these objects and no others."""
-        return self.changed(objects=tuple(objects))
+        """A copy that has these objects and no others. Cuts to a camera that is gone go too."""
+        kept = tuple(objects)
+        cameras = {each.name for each in kept if each.traits.has_lens} if self.cuts else ()
+        return self.changed(objects=kept, cuts=tuple(x for x in self.cuts if x.camera in cameras))
 
     def with_settings(self, name: str, /, **fields: Any) -> Self:
         """A copy with other values in some fields of one object."""
         return self.with_object(replace(self[name], **fields))
 
     def only(self, names: Iterable[str]) -> Self:
-        """These objects, with the parents that carry them and the targets that they look at."""
+        """These objects, with the parents that carry them and the targets that they depend on."""
         kept, waiting = set[str](), list(names)
         while waiting:
             if (name := waiting.pop()) not in kept:
@@ -130,10 +136,32 @@ class AuthoredScene:
         candidates = self.shown if len(self.objects) > 1 else self.objects
         return next((each for each in candidates if each.animated), next(iter(candidates), None))
 
+    def camera_at(self, time: float) -> str | None:
+        """The name of the camera that the scene is seen through at a time.
+
+        Before the first cut that is the first shown camera. With no camera at all it is None.
+        """
+        passed = bisect_right(self.cuts, number(time, "the time") + ON_CUT, key=attrgetter("time"))
+        return self.cuts[passed - 1].camera if passed else self._first_camera
+
+    @cached_property
+    def _first_camera(self) -> str | None:
+        shown = (each.name for each in self.shown if each.traits.has_lens)
+        return next(shown, self.cuts[0].camera if self.cuts else None)
+
+    def shots(self, start: float, stop: float) -> list[tuple[float, float, str]]:
+        """The start, the stop and the camera of each shot from one time to another."""
+        if (first := self.camera_at(start)) is None:
+            return []
+        cuts = [Cut(start, first)]
+        cuts += [each for each in self.cuts if start + ON_CUT < each.time <= stop + ON_CUT]
+        stops = [*(each.time for each in cuts[1:]), stop]
+        return [(cut.time, end, cut.camera) for cut, end in zip(cuts, stops, strict=True)]
+
     @property
     def up_vector(self) -> Array:
         """The unit vector along the up axis."""
-        return np.eye(3)["xyz".index(self.up[1])] * (1 if self.up[0] == "+" else -1)
+        return axis_vector(self.up)
 
     def ancestry(self, name: str | None) -> list[SceneObject]:
         """An object, its parent, and so on up to the top level. None gives an empty list."""

@@ -1,15 +1,16 @@
 """One thing in a scene, with the tracks that move it."""
 
+from collections.abc import Mapping
 from dataclasses import KW_ONLY, dataclass, field, replace
-from functools import cached_property
+from functools import cache, cached_property
 from math import radians
 from types import UnionType
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..arrays import Array, number, vector
+from ..arrays import Array, number, read_only, vector
 from ..curves import jets
 from ..curves.jets import Jet
 from ..curves.keying import value_to_edit
@@ -22,7 +23,8 @@ from ..rotation import quaternion
 from ..rotation.look_at import Aim
 from ..rotation.spline import QuaternionSpline
 from ..timing.settings import Limits, Pace, Timing
-from .channels import CHANNELS, Channel, Numbers
+from .channels import CHANNELS, TRANSFORM, Channel, Numbers
+from .constraints import Axis, Follow, Shake, axis_vector
 from .geometry import Asset
 from .kinds import KINDS, KindTraits
 from .lens import Lens
@@ -57,6 +59,16 @@ class Rest:
         object.__setattr__(self, "rotation", tuple(quaternion.normalise(self.rotation).tolist()))
 
 
+# Each pair of a forward and a top axis.
+_FACINGS = {(a, b) for a in get_args(Axis) for b in get_args(Axis) if a[1] != b[1]}
+
+
+@cache
+def _facing(forward: Axis, top: Axis) -> Array:
+    looking = quaternion.looking(axis_vector(forward), axis_vector(top))
+    return read_only(quaternion.conjugate(looking))
+
+
 _FIELD_TYPES: dict[str, type | UnionType] = {
     "parent": str | None,
     "rest": Rest,
@@ -64,10 +76,15 @@ _FIELD_TYPES: dict[str, type | UnionType] = {
     "lens": Lens,
     "timing": Timing | None,
     "limits": Limits,
+    "follow": Follow | None,
     "aim": Aim | None,
+    "shake": Shake | None,
     "hidden": bool,
     "locked": bool,
 }
+
+# The fields that hold a constraint, in the order of their steps.
+CONSTRAINTS = ("follow", "aim", "shake")
 
 
 @dataclass(frozen=True)
@@ -75,7 +92,7 @@ class SceneObject:
     """One thing in a scene: a track for each animated channel, and its settings.
 
     Its transform is translation * rotation * scale, the last two about its pivot. Its methods take
-    the time of its keys and know nothing of timing, aims or parents; for those, ask the `Scene`.
+    the time of its keys and know nothing of timing, constraints or parents; ask the `Scene`.
     """
 
     name: str
@@ -93,7 +110,11 @@ class SceneObject:
     lens: Lens = field(default=Lens())  # if it is a camera
     timing: Timing | None = None
     limits: Limits = field(default=Limits())
+    follow: Follow | None = None  # its position and rotation tracks add to this
     aim: Aim | None = None  # its rotation track adds to this
+    shake: Shake | None = None
+    forward: Axis = "-z"  # its nose, which an aim points; a camera goes by its lens instead
+    top: Axis = "+y"
     hidden: bool = False
     locked: bool = False  # the editor leaves it alone
 
@@ -103,6 +124,9 @@ class SceneObject:
         if not isinstance(self.kind, str) or self.kind not in KINDS:
             raise WeldlineError(f"{self.name!r}: kind must be one of {', '.join(KINDS)}")
         check_types(self, repr(self.name), **_FIELD_TYPES)
+        if (axes := (str(self.forward), str(self.top))) not in _FACINGS:
+            choices = f"two different axes of {', '.join(get_args(Axis))}"
+            raise WeldlineError(f"{self.name!r}: forward and top must be {choices}, not {axes}")
         if self.traits.needs_file and self.asset is None:
             raise WeldlineError(f"{self.name!r}: a {self.kind} needs a file")
         object.__setattr__(self, "pivot", as_numbers(self.pivot, 3, f"the pivot of {self.name!r}"))
@@ -116,6 +140,53 @@ class SceneObject:
     def traits(self) -> KindTraits:
         """What its kind can do."""
         return KINDS[self.kind]
+
+    @property
+    def has_perspective(self) -> bool:
+        """Whether it is a camera with a flat picture, in which far things look smaller."""
+        return self.traits.has_lens and self.lens.projection == "perspective"
+
+    @property
+    def facing(self) -> Array:
+        """Multiplied on the right of a rotation that looks along -Z, it points the nose there."""
+        return self.lens.to_graphics if self.traits.has_lens else _facing(self.forward, self.top)
+
+    @property
+    def constraints(self) -> dict[str, Any]:
+        """The settings of each constraint that it has, by the name of their field."""
+        return {field: each for field in CONSTRAINTS if (each := getattr(self, field))}
+
+    @property
+    def constrained_channels(self) -> set[Channel]:
+        """The channels that its constraints may change."""
+        moves = self.follow or self.shake
+        turns = self.aim or self.shake or (self.follow and self.follow.turns)
+        return {
+            channel for channel, changed in zip(TRANSFORM, (moves, turns), strict=False) if changed
+        }
+
+    @property
+    def targets(self) -> dict[str, str]:
+        """The object that each constraint depends on, by the name of the constraint's field."""
+        if not (self.follow or self.aim):
+            return {}
+        targets = (
+            (field, getattr(each, "target", None)) for field, each in self.constraints.items()
+        )
+        return {field: target for field, target in targets if target is not None}
+
+    def retargeted(self, names: Mapping[str, str]) -> Self:
+        """A copy whose constraints have new targets. `names` gives them for the old ones."""
+        changed = {
+            field: replace(getattr(self, field), target=names[target])
+            for field, target in self.targets.items()
+            if target in names
+        }
+        return replace(self, **changed) if changed else self
+
+    def unconstrained(self) -> Self:
+        """A copy with no constraints."""
+        return replace(self, **dict.fromkeys(CONSTRAINTS))  # type: ignore[arg-type]
 
     def track(self, channel: Channel) -> Track | None:
         """The keys of a channel, or None if it has none."""

@@ -1,20 +1,24 @@
 """What the active object looks at."""
 
 from dataclasses import replace
-from typing import Any
+from functools import partial
+from typing import Any, get_args
 
 from ....model import Aim, Scene, SceneObject, edits
 from ....model.arrays import Array
 from ....model.rotation.look_at import Twist
+from ....model.scene.constraints import Axis
 from ...state.baking import bake
 from ...state.keying import aim_active
 from ...state.workspace import Workspace
 from ...widgets.text import label
-from ...widgets.units import METRES, Unit
+from ...widgets.units import METRES, SECONDS, Unit
 from .page import Page
 
 _FIXED = ("Nothing: as keyed", "Along its path", "At a point")
 _TWISTS: dict[str, Twist] = {"Level": "level", "Least twist": "least"}
+_AXES: dict[str, Axis] = {axis.upper(): axis for axis in get_args(Axis)}
+_PERCENT = Unit("%", 1, 0, 100)
 _ON_TOP = "Its rotation keys add to the aim, and may turn it away."
 
 
@@ -34,14 +38,24 @@ class AimPage(Page):
         self._twist.textActivated.connect(
             lambda text: self.apply("Set horizon", self._with, twist=_TWISTS[text])
         )
-        self._banking = self.add_numbers("Banking", self._set_banking, Unit("%", 1, 0, 100), "")
+        self._banking = self.add_numbers("Banking", self._set_banking, _PERCENT, "")
         self._banking.fields[0].setToolTip("100% leans into a bend as far as a bicycle would")
+        self._place = self.add_numbers("In frame", self._set_place, _PERCENT, ("across", "up"))
+        for field, ends in zip(self._place.fields, ("left to right", "bottom to top"), strict=True):
+            field.setToolTip(f"Where the subject sits: −100% to 100% is {ends}, and 33% a third")
+        self._lag = self.add_numbers("Lag", self._set_lag, SECONDS, "")
+        self._lag.fields[0].setToolTip("It trails its target smoothly, by about this long")
+        self._forward = self.form.choice("Nose", list(_AXES))
+        self._top_axis = self.form.choice("Top", list(_AXES))
+        for choice in (self._forward, self._top_axis):
+            choice.setToolTip("Which of its own axes this is, for aiming and following")
+            choice.activated.connect(partial(self._set_axes, choice is self._top_axis))
         self._on_top = add("", label(_ON_TOP, "quiet", wrap=True))
         self._clear = self.add_button(
             "Delete the Rotation Keys", "Leave the aim alone to turn it", self._clear_keys
         )
         self._bake = self.add_button(
-            "Bake to Keys", "Replace the aim, and any timing, by plain keys", self._bake_now
+            "Bake to Keys", "Replace its aim, rig and timing by plain keys", self._bake_now
         )
 
     def show_object(self, obj: SceneObject) -> None:
@@ -64,6 +78,13 @@ class AimPage(Page):
         if aim:
             self._twist.setCurrentIndex(list(_TWISTS.values()).index(aim.twist))
             self._banking.show_values(aim.banking)
+            self._place.show_values(aim.place)
+            self._lag.show_values(aim.lag)
+        show_row(self._place, aim and obj.has_perspective)
+        show_row(self._lag, aim and aim.target)
+        for choice, axis in ((self._forward, obj.forward), (self._top_axis, obj.top)):
+            show_row(choice, not obj.traits.has_lens)
+            choice.setCurrentText(axis.upper())
 
     def _choose(self, index: int) -> None:
         scene = self.workspace.scene
@@ -83,6 +104,17 @@ class AimPage(Page):
 
     def _set_banking(self, scene: Scene, values: Array) -> Scene:
         return self._with(scene, banking=values[0])
+
+    def _set_place(self, scene: Scene, values: Array) -> Scene:
+        return self._with(scene, place=tuple(values.clip(-1, 1)))
+
+    def _set_lag(self, scene: Scene, values: Array) -> Scene:
+        return self._with(scene, lag=max(values[0], 0.0))
+
+    def _set_axes(self, with_top: bool, _: int) -> None:
+        forward, top = (_AXES[each.currentText()] for each in (self._forward, self._top_axis))
+        axes = {"forward": forward, "top": top if with_top else None}
+        self.apply("Set forward axis", edits.set_forward, name=self.name, **axes)
 
     def _clear_keys(self) -> None:
         self.apply("Delete rotation keys", edits.clear_rotation, name=self.name)

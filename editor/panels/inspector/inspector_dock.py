@@ -8,6 +8,7 @@ from ...widgets.dock import TabbedDock
 from .aim_page import AimPage
 from .limits_page import LimitsPage
 from .object_page import ObjectPage
+from .rig_page import RigPage
 from .rotation_page import RotationPage
 from .timing_page import TimingPage
 from .weld_page import WeldPage
@@ -26,6 +27,7 @@ class Inspector(TabbedDock):
             "Timing": TimingPage,
             "Limits": LimitsPage,
             "Aim": AimPage,
+            "Rig": RigPage,
         }
         self.pages = {name: kind(workspace) for name, kind in kinds.items()}
         super().__init__("Inspector", {name: _scrolling(page) for name, page in self.pages.items()})

@@ -109,6 +109,8 @@ def _content(file: GltfFile, index: int, kinds: list[str], tracks: Tracks) -> tu
     """A node's camera or mesh and its channels, as arguments of `SceneObject` and of `Rest`."""
     root, node = file.root, file.root.nodes[index]
     fields: Fields = {"kind": "empty" if node.mesh is None else kinds[node.mesh]}
+    if KINDS[fields["kind"]].shape is None:
+        fields["forward"] = "+z"  # The specification has the front of a model face +Z.
     # The node, the camera or the material on which each sort of channel is found.
     owners, rest = {"object": index}, resting_pose(node)
     if node.camera is not None:

@@ -9,7 +9,7 @@ import numpy as np
 
 from ...analysis.channel_motion import POSE_CHANNELS
 from ...analysis.difference import differences
-from ...arrays import Array
+from ...arrays import Array, Flags
 from ...curves.modes import Mode
 from ...errors import WeldlineError
 from ...evaluation.scene import Scene
@@ -18,6 +18,7 @@ from ...rotation import quaternion
 from ...scene.authored import UpAxis
 from ...scene.capacity import MOST_ROWS
 from ...scene.channels import Channel
+from ...scene.cuts import ON_CUT
 from ...scene.frames import frames_between, frames_within
 from ...scene.lens import Looks
 from ...scene.objects import SceneObject
@@ -177,7 +178,8 @@ def report_samples(
         if motion.turns_camera:
             axis = str(motion.looks).upper()
             notes.append(f"Turned the camera's own axes, as the format's look along {axis}.")
-        notes.append(Routine(_accuracy_text(motion, motion.restored(read_back), held)))
+        cuts = [each.time for each in scene.cuts if target.options.cuts]
+        notes.append(Routine(_accuracy_text(motion, motion.restored(read_back), held, cuts)))
 
 
 def note_up_axis(target: Target, usual: UpAxis) -> None:
@@ -187,7 +189,9 @@ def note_up_axis(target: Target, usual: UpAxis) -> None:
         target.notes.append(f"The axes are the scene's, with {up} up; the file cannot say so.")
 
 
-def _accuracy_text(motion: SampledMotion, played: SceneObject, held: tuple[Channel, ...]) -> str:
+def _accuracy_text(
+    motion: SampledMotion, played: SceneObject, held: tuple[Channel, ...], cuts: list[float]
+) -> str:
     scene, times = motion.scene, motion.times
     if played.position is None or len(played.position) != len(times):
         raise WeldlineError("some keys are too close in time for this format; give a frame rate")
@@ -206,6 +210,13 @@ def _accuracy_text(motion: SampledMotion, played: SceneObject, held: tuple[Chann
     )
     if len(times) == 1:
         return text + "."
-    found = compare(channels=held, span=(times[0], min(times[-1], scene.stop)))
+    # Nothing lies between the two frames on either side of a cut.
+    cut_rows = times.searchsorted(np.array(cuts) - ON_CUT)
+
+    def across_a_cut(_: str, moments: Array) -> Flags:
+        return np.isin(times.searchsorted(moments), cut_rows)
+
+    span = times[0], min(times[-1], scene.stop)
+    found = compare(channels=held, span=span, skipped=across_a_cut if cuts else None)
     between = pose_error_text(*worst_pose_error(found))
     return f"{text} on the frames, and {between} between them.{other_errors_text(found)}"

@@ -23,6 +23,7 @@ from ...evaluation.scene import Scene
 from ...rotation.spline import QuaternionSpline
 from ...scene.capacity import MOST_KEYS, MOST_OBJECTS
 from ...scene.channels import CHANNELS, Channel
+from ...scene.cuts import Cut
 from ...scene.geometry import Asset
 from ...scene.objects import SceneObject
 from ..exchange import Source
@@ -53,6 +54,7 @@ def decode(data: bytes, folder: Path = Path()) -> Scene:
         time_origin=file.time_origin,
         time_origin_remainder=file.time_origin_remainder,
         clip_name=file.clip_name,
+        cuts=tuple(Cut(each.time, each.camera) for each in file.cuts or ()),
         **given,
     )
     return with_mesh_names(scene) if file.version == 1 else scene

@@ -1,6 +1,6 @@
 """The records of a `.weld` file. Fields at their default are left out when writing."""
 
-from dataclasses import fields
+from dataclasses import MISSING, fields
 from typing import Annotated, Any, Literal
 
 import msgspec
@@ -8,6 +8,7 @@ from msgspec import Meta, Struct
 
 from ...rotation.look_at import Aim
 from ...scene.channels import CHANNELS
+from ...scene.constraints import Axis, Follow, Shake
 from ...scene.kinds import KINDS
 from ...scene.lens import Lens
 from ...scene.objects import Rest
@@ -74,14 +75,25 @@ class RotationCurve(Record, kw_only=True):
 
 def _record_for(group: type) -> Any:
     """A record with the fields and defaults of one of the scene's dataclasses."""
-    members = [(each.name, each.type, each.default) for each in fields(group)]
+    members = [
+        (each.name, each.type, msgspec.NODEFAULT if each.default is MISSING else each.default)
+        for each in fields(group)
+    ]
     return msgspec.defstruct(group.__name__, members, bases=(Record,))
 
 
 # The fields of an object that are copied as they are, and those that have a record of their own.
 # A field that is added to one of those dataclasses, with a default, is then saved and loaded.
-PLAIN_FIELDS = ("name", "kind", "parent", "pivot", "hidden", "locked")
-GROUPS = {"lens": Lens, "rest": Rest, "timing": Timing, "limits": Limits, "aim": Aim}
+PLAIN_FIELDS = ("name", "kind", "parent", "pivot", "forward", "top", "hidden", "locked")
+GROUPS = {
+    "lens": Lens,
+    "rest": Rest,
+    "timing": Timing,
+    "limits": Limits,
+    "follow": Follow,
+    "aim": Aim,
+    "shake": Shake,
+}
 GROUP_RECORDS = {name: _record_for(group) for name, group in GROUPS.items()}
 _TRACK_RECORDS = {name: RotationCurve if name == "rotation" else Curve for name in CHANNELS}
 _GroupsAndTracks = msgspec.defstruct(
@@ -102,8 +114,17 @@ class Object(_GroupsAndTracks):  # type: ignore[misc,valid-type]
     file: str | None = None
     mesh: Annotated[int, Meta(ge=0)] | None = None
     mesh_name: str | None = None
+    forward: Axis = "-z"
+    top: Axis = "+y"
     hidden: bool = False
     locked: bool = False
+
+
+class CutRecord(Record):
+    """A cut to a camera."""
+
+    time: float
+    camera: str
 
 
 class File(Record, kw_only=True):
@@ -117,6 +138,7 @@ class File(Record, kw_only=True):
     time_origin: float = 0.0
     time_origin_remainder: float = 0.0
     clip_name: str = ""
+    cuts: list[CutRecord] | None = None
     objects: list[Object]
 
 

@@ -40,6 +40,7 @@ def encode(scene: Scene, folder: Path = Path()) -> bytes:
         time_origin=float(scene.time_origin),
         time_origin_remainder=float(scene.time_origin_remainder),
         clip_name=scene.clip_name,
+        cuts=[schema.CutRecord(each.time, each.camera) for each in scene.cuts] or None,
         objects=[_object_record(each, folder) for each in scene],
     )
     return b"".join([*_json_pieces(file, b""), b"\n"])

@@ -1,4 +1,4 @@
-"""When an aim is at work: for as long as anything that it depends on moves."""
+"""When a constraint is at work: for as long as anything that it depends on moves."""
 
 from collections.abc import Callable
 
@@ -20,13 +20,16 @@ def aim_span(
     """When an aim is at work, and whether that stretch of the scene repeats."""
     others = subject.parent.world_timelines if subject.parent else []
     others += target_timelines(subject, target)
-    if not others and (lap := shared_lap(subject)):
-        return lap, True
     aim = subject.authored.aim
+    zooms = aim is not None and any(aim.place) and subject.authored.animates("field_of_view")
+    if not (others or subject.constraints or zooms) and (lap := shared_lap(subject)):
+        return lap, True
     # A level aim keeps nothing of its past, so it repeats when all that it depends on does.
     forgets = aim is not None and aim.twist == "level" and not aim.banking
-    if forgets and (lap := _common_lap(subject.lineage + (target.lineage if target else []))):
+    if forgets and (lap := common_lap(subject.lineage + (target.lineage if target else []))):
         return lap, True
+    if subject.constraints and not target and (lap := common_lap(subject.lineage)):
+        return lap, True  # A follower looks along its leader's loop as the leader itself would.
     lines = subject.timelines + others
     ends = [float(times[end]) for times, _ in lines for end in (0, -1)] or [0.0, 1.0]
     if any(loop for _, loop in lines):
@@ -41,7 +44,7 @@ def shared_lap(obj: TimedObject) -> Span | None:
     return obj.lap("position") if len(periods) == 1 else None
 
 
-def _common_lap(objects: list[EvaluatedObject]) -> Span | None:
+def common_lap(objects: list[EvaluatedObject]) -> Span | None:
     """The longest lap among some objects, if all their motion repeats with it."""
     laps = []
     for obj in objects:
@@ -58,10 +61,15 @@ def target_timelines(subject: EvaluatedObject, target: EvaluatedObject | None) -
     if any(target.authored.pivot) or place_in_chain(subject, target) <= PLANNED_EXACTLY:
         return target.world_timelines
     # Its own aim does not move it, and would bring in the keys of the whole chain.
-    return target.keyed_timelines + (target.parent.world_timelines if target.parent else [])
+    moving = [
+        x for step in target.constraints if step.channel == "position" for x in step.timelines
+    ]
+    return (
+        target.keyed_timelines + moving + (target.parent.world_timelines if target.parent else [])
+    )
 
 
 def place_in_chain(subject: EvaluatedObject, target: EvaluatedObject | None) -> int:
-    """1 for an aim that depends on no other, 2 for one that depends on such an aim, and so on."""
+    """1 for a constraint that depends on no other, 2 for one that depends on that, and so on."""
     objects = subject.lineage + (target.lineage if target else [])
     return 1 + max((each.place_in_chain for obj in objects for each in obj.constraints), default=0)
