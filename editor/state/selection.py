@@ -9,7 +9,6 @@ from numpy.typing import ArrayLike
 from ...model import Scene, TrackId
 from ...model.arrays import Indices
 from ...model.curves.track import Track
-from ...model.runtime.caching import recent
 from ...model.scene.channels import Channel
 from ..wording import channel_title
 
@@ -48,8 +47,10 @@ class Selection:
 
     def modes(self, scene: Scene) -> list[int]:
         """The modes that the selected keys have among them."""
-        track = self.track(scene)
-        return _modes_at(track, self.keys) if track else []
+        if (track := self.track(scene)) is None:
+            return []
+        # Every mode's menu entry asks, so a selection of many keys is looked at only once.
+        return track.latest("modes", self, lambda: np.unique(track.modes[self.keys]).tolist())
 
     def has_missing_keys(self, scene: Scene) -> bool:
         """Whether some of the selected keys do not exist in a scene."""
@@ -73,11 +74,6 @@ class Selection:
         times = old.times[self.keys]
         found = new.times.searchsorted(times).clip(max=len(new) - 1)
         return replace(self, keys=found[new.times[found] == times])
-
-
-@recent(1)
-def _modes_at(track: Track, keys: Indices) -> list[int]:
-    return np.flatnonzero(np.bincount(track.modes[keys])).tolist()
 
 
 def sorted_union(*groups: ArrayLike) -> Indices:

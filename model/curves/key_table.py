@@ -11,7 +11,6 @@ from numpy.typing import ArrayLike, NDArray
 
 from ..arrays import Array, Flags, Indices, indices, is_set, read_only
 from ..errors import WeldlineError
-from ..runtime.caching import own_fields
 from ..runtime.jobs import stop_if_cancelled
 from .columns import UNSET, Column, is_blank, key_values, rising_times
 from .modes import ONE_VELOCITY, STORED_VELOCITY, Mode, Modes, among, parse_mode
@@ -38,7 +37,9 @@ class KeyTable(ABC):
 
     MODES: ClassVar[tuple[Mode, ...]]
 
-    __getstate__ = own_fields
+    def __getstate__(self) -> dict[str, Any]:
+        """Its fields, without what it has cached, which may not pickle."""
+        return {each.name: getattr(self, each.name) for each in fields(self)}
 
     @property
     @abstractmethod

@@ -10,7 +10,6 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..arrays import LARGEST, Array, Indices, numbers
-from ..runtime.caching import own_fields
 from .blocks import BLOCK, in_blocks, in_grouped_blocks, jet_in_blocks
 from .jets import Jet
 from .key_table import IN, OUT, KeyTable
@@ -111,7 +110,7 @@ class Track(KeyTable):
 
         The track plays as before, and compiles again when it is next used.
         """
-        for name in vars(self).keys() - own_fields(self).keys():
+        for name in vars(self).keys() - self.__getstate__().keys():
             vars(self).pop(name, None)  # Another thread may have got there first.
 
     def reusing(self, earlier: KeyTable | None) -> Self:
