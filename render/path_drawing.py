@@ -5,11 +5,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..model import Problem, continuity
-from ..model.analysis.problem import ProblemType
+from ..model import Problem
+from ..model.analysis.problem import ProblemType, key_classes
 from ..model.analysis.trace import Trace
 from ..model.arrays import Array, Indices, lengths, ratio
 from ..model.curves import bezier
+from ..model.curves.easing import SegmentPace
 from ..model.curves.handles import Handles
 from ..model.curves.keying import time_within
 from .draw_list import Item, Label, Lines, Markers, Space, polyline
@@ -73,9 +74,10 @@ def _weld_size(path: MotionPath) -> float:
     return WELD_SIZE if len(path.welds) <= 200 else WELD_SIZE / 2
 
 
-def weld_marks(path: MotionPath, shown: Indices) -> Markers:
-    """A marker at some welds, with the shape and colour of its smoothness."""
-    classes = continuity(path.track).classes[shown] if path.track else shown
+def weld_marks(path: MotionPath, shown: Indices, problems: Sequence[Problem]) -> Markers:
+    """A marker at some welds, with the shape and colour of its smoothness as it plays."""
+    own = (each for each in problems if each.track.channel == "position")
+    classes = key_classes(path.track, own)[shown] if path.track else shown
     return Markers(path.welds[shown], rgbas(THEME.continuity)[classes], _weld_size(path), classes)
 
 
@@ -93,7 +95,7 @@ def weld_numbers(path: MotionPath, view: View) -> list[Item]:
 
 
 def problem_marks(path: MotionPath, problems: Sequence[Problem], view: View) -> list[Item]:
-    """A ring and a name where a spike, a dead start or a dead stop happens: no weld shows those."""
+    """A ring and a name where a spike, a dead start or a dead stop happens."""
     shown = [each for each in problems if each.standstill or each.type == ProblemType.SPIKE][
         :_MOST_NAMED
     ]
@@ -147,6 +149,9 @@ def construction(path: MotionPath, time: float) -> list[Item]:
     lap_time = time_within(track, path.obj.key_time(time))
     segment = track.segment_at(lap_time)
     fraction = float(np.clip((lap_time - track.times[segment]) / track.durations[segment], 0, 1))
+    if track.retimed:
+        pace = track.cached(SegmentPace)
+        fraction = float(pace.parameters(np.array(segment + 1), np.array(fraction), 0)[0])
     frame = path.obj.path_transform(time)
     points = frame.to_world(track.control_points(segment) + path.obj.authored.pivot)
     levels = bezier.casteljau(points, fraction)

@@ -7,6 +7,7 @@ from itertools import islice
 
 import numpy as np
 
+from ..model import Problem
 from ..model.arrays import Flags, lengths
 from ..model.evaluation.evaluator import evaluate
 from . import grid_and_legends, object_drawing, path_drawing
@@ -67,7 +68,7 @@ def _active_overlays(
     if layers.path and path.long:
         items += _long_line(path.base, view, _order(display))
         sections = tuple(path.sections(time, display.selected))
-        items += _exact_sections(path, sections, _order(display))
+        items += _exact_sections(path, sections, _order(display), tuple(display.problems))
     if display.former is not None and path.obj.name in display.former:
         items += object_drawing.outline(display.body(path.obj.name, time, display.former))
         items += grid_and_legends.comparison_legend()
@@ -130,10 +131,12 @@ def _long_line(path: MotionPath, view: View, order: int) -> list[Item]:
 
 
 @latest_drawing
-def _exact_sections(path: MotionPath, sections: tuple[PathSection, ...], order: int) -> list[Item]:
+def _exact_sections(
+    path: MotionPath, sections: tuple[PathSection, ...], order: int, problems: tuple[Problem, ...]
+) -> list[Item]:
     peak, keys = path.ramp_top(order), np.concatenate([each.keys for each in sections])
     lines = [item for each in sections for item in path_drawing.line(each.trace, order, peak, 2.4)]
-    return [*lines, path_drawing.weld_marks(path, keys)]
+    return [*lines, path_drawing.weld_marks(path, keys, problems)]
 
 
 @latest_drawing
@@ -141,7 +144,7 @@ def _welds_and_handles(display: SceneDisplay, path: MotionPath) -> list[Item]:
     handles = path_drawing.handles(display.handles, display.selected) if display.handles else []
     if path.long:
         return handles
-    return [*handles, path_drawing.weld_marks(path, np.arange(len(path.welds)))]
+    return [*handles, path_drawing.weld_marks(path, np.arange(len(path.welds)), display.problems)]
 
 
 @latest_drawing

@@ -29,7 +29,7 @@ _IN_LIST = (*objects.HOUSEKEEPING, None, view.FRAME_SELECTION)
 # By what was clicked.
 CONTEXT_MENUS: dict[str, Entries] = {
     "key": (
-        *(*key_modes.MODES, None, motion.REPAIR, key_modes.INTENDED, None),
+        *(*key_modes.MODES, None, key_modes.EASE, motion.REPAIR, key_modes.INTENDED, None),
         *(*edit.COPYING, edit.DELETE),
     ),
     "cuts": CUTTING,

@@ -1,6 +1,7 @@
 """Commands that set the mode of the selected keys, and mark their jolts as intended."""
 
 from ...model import Mode, edits
+from ...model.curves import modes
 from ...model.curves.modes import ROTATION_MODES, WELD_MODES
 from .context import Context, has_keys
 from .record import Action
@@ -37,7 +38,27 @@ def _toggle_intended(context: Context) -> None:
     context.workspace.apply(label, lambda scene: edits.mark_intended(scene, which, keys, wanted))
 
 
-MODES = [_mode_action(mode) for mode in Mode]
+def _is_eased(context: Context) -> bool:
+    track = context.selection.track(context.scene)
+    return bool(track and track.eases[context.selection.keys].any())
+
+
+def _toggle_ease(context: Context) -> None:
+    eased, group = _is_eased(context), context.selection.group
+    label = "Remove ease" if eased else "Ease"
+    context.edit_active(label, edits.ease_group, group=group, amount=float(not eased))
+
+
+EASE = Action(
+    "edit.ease",
+    "Ease to Rest",
+    _toggle_ease,
+    ["F9"],
+    tip="Come to rest at these keys. The path and the times of the keys stay",
+    enabled=has_keys,
+    checked=_is_eased,
+)
+MODES = [_mode_action(mode) for mode in modes.MODES]
 INTENDED = Action(
     "edit.intended",
     "&Intended",

@@ -4,6 +4,7 @@ from functools import partial
 from typing import Any
 
 from ...model import Aim, Timing, edits
+from ...model.timing.settings import Pace
 from ..state.baking import bake
 from ..state.keying import aim_active
 from .context import Context, has_object
@@ -37,7 +38,10 @@ def _is_constant(context: Context) -> bool:
 
 
 def _toggle_constant(context: Context) -> None:
-    _change_timing(context, "Set pace", pace="keys" if _is_constant(context) else "constant")
+    pace: Pace = "keys" if _is_constant(context) else "constant"
+    edit = partial(edits.set_pace, name=context.name, pace=pace)
+    if context.workspace.apply_as_job("Set pace", edit):
+        _show_page("Timing", context)
 
 
 def _is_eased(context: Context) -> bool:

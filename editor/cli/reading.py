@@ -9,6 +9,7 @@ from typing import get_args
 from ...model import Scene
 from ...model.errors import within
 from ...model.formats import NATIVE, Format, Inputs, ReadOptions, all_formats, read
+from ...model.formats.exchange import RowKind
 from ...model.formats.tables import roles
 from ...model.scene.authored import UpAxis
 from .arguments import number
@@ -48,6 +49,12 @@ def add_reading_options(parser: argparse.ArgumentParser) -> None:
         help="the rate of a file with no times (default: 30, or 10 for KITTI)",
     )
     add("--up", type=_axis, choices=get_args(UpAxis), help="which way is up in the file")
+    add(
+        "--read-as",
+        type=str.lower,
+        choices=get_args(RowKind),
+        help="join rows by a smooth path, or keep them as samples (default: by their content)",
+    )
     add(
         "--columns",
         type=_columns,

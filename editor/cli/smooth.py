@@ -1,10 +1,13 @@
 """`weldline smooth`: repair every jolt that can be repaired."""
 
 from argparse import ArgumentParser, Namespace
+from typing import get_args
 
 from ...model import Smoothness, differences, edits
+from ...model.analysis.acceleration import acceleration_lines
 from ...model.analysis.problem_search import count_repaired, repairable
 from ...model.analysis.wording import difference_text
+from ...model.edits.repair import RepairMethod
 from ...model.formats import NATIVE, ReadOptions, read
 from ..wording import UNMENDABLE, counted, total_keys
 from .arguments import add_objects_option
@@ -23,6 +26,13 @@ def _add_options(parser: ArgumentParser) -> None:
         default="c2",
         help="the continuity to reach (default: c2)",
     )
+    parser.add_argument(
+        "--method",
+        type=str.lower,
+        choices=get_args(RepairMethod),
+        default="least-change",
+        help="repair with the least change, or with the least acceleration (default: least-change)",
+    )
     add_objects_option(parser)
 
 
@@ -31,11 +41,13 @@ def _run(options: Namespace) -> int:
     scene, wanted = read_scene(options, chosen), Smoothness.of(options.to)
     with working("Repairing"):
         found = repairable(scene, wanted, options.names)
-        smooth = edits.repair(scene, wanted, found)
+        smooth = edits.repair(scene, wanted, found, options.method)
+        accelerations = acceleration_lines(scene, smooth)
         left, changes = repairable(smooth, wanted, options.names), list(differences(scene, smooth))
     notes = write_scene(smooth, options)
     lines = [f"Repaired {counted(count_repaired(found, left), 'problem')} to {wanted.label}."]
     lines += [f"{each.name!r}: {difference_text(each)}" for each in changes]
+    lines += accelerations
     if left:
         lines += ["", f"Left {counted(total_keys(left), 'problem')} from {UNMENDABLE}:"]
         lines += problem_lines(left)

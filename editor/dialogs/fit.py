@@ -8,6 +8,7 @@ from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import QGridLayout, QLabel, QMainWindow, QSlider, QWidget
 
 from ...model import Scene, edits
+from ...model.analysis.acceleration import acceleration_lines
 from ...model.edits.fit import ANGLE_TOLERANCE, TOLERANCE
 from ...model.fitting.report import FitReport, fit_report
 from ...model.runtime.jobs import report_progress
@@ -21,7 +22,7 @@ from ..widgets.text import label, sentence
 from ..wording import FIT_HEADINGS, fit_notes, fit_table
 from .proposal import ProposalDialog
 
-Result = tuple[Scene, FitReport]
+Result = tuple[Scene, FitReport, list[str]]
 _NO_FIT = FitReport([], [], [])
 # Work that is out of date may still finish within this time, so that figures follow a drag.
 _GRACE = 0.3  # seconds
@@ -36,7 +37,7 @@ def fittable(scene: Scene) -> Iterator[str]:
 def _fit_with_report(scene: Scene, names: list[str], distance: float, angle: float) -> Result:
     fitted = edits.fit(scene, names, distance, angle, report_progress)
     precompute(fitted)
-    return fitted, fit_report(scene, fitted, names)
+    return fitted, fit_report(scene, fitted, names), acceleration_lines(scene, fitted, names)
 
 
 class _ToleranceSlider(QWidget):
@@ -151,11 +152,13 @@ class FitDialog(ProposalDialog):
         self._jobs.submit(partial(_fit_with_report, self.scene, names, *limits))
 
     def _show_result(self, result: Result) -> None:
-        fitted, report = result
+        fitted, report, accelerations = result
         status = "The viewport and the plots show the fit."
         if fitted is self.scene:
             status = "These keys are already few and smooth."
-        self._show(fitted, report, " ".join(fit_notes(report)) or status)
+        self._show(
+            fitted, report, "\n".join([*accelerations, " ".join(fit_notes(report)) or status])
+        )
 
     def _show(self, fitted: Scene, report: FitReport, status: str) -> None:
         self._figures.show_report(report)

@@ -34,6 +34,11 @@ _CHOICES: dict[str, tuple[str, Sequence[str]]] = {
     "euler_order": ("Euler order", ANGLE_ORDERS),
     "up": ("Up axis", get_args(UpAxis)),
 }
+_ROW_KINDS = {
+    "Guessed from their content": None,
+    "Waypoints, to join by a smooth path": "waypoints",
+    "A recording, to keep as it is": "recording",
+}
 _SHOWN_ROWS, _MOST_COLUMNS, _LONGEST_CELL, _LONGEST_NAME = 4, 200, 14, 24
 
 
@@ -57,6 +62,9 @@ class ImportDialog(FormDialog):
             choice = self._choices[option] = self.form.choice(caption, words)
             choice.setPlaceholderText("Choose…")
             choice.textActivated.connect(partial(self._change, option))
+        self._read_as = self.form.add("Rows are", Choice("Rows are", list(_ROW_KINDS)))
+        self._read_as.setCurrentIndex(list(_ROW_KINDS.values()).index(options.read_as))
+        self._read_as.textActivated.connect(lambda text: self._change("read_as", _ROW_KINDS[text]))
         self._fps = self.number("Frame rate", "fps", survey.options.input_fps or 30, 0.1)
         self._fps.accepted.connect(lambda: self._change("input_fps", self._fps.value))
         self._question = label(role="error", wrap=True)
@@ -127,6 +135,7 @@ class ImportDialog(FormDialog):
                 choice.setCurrentIndex(
                     value or 0 if option == "clip" else choice.findText(value or "")
                 )
+        self.form.show_row(self._read_as, "read_as" in survey.offered)
         self.form.show_row(self._fps, "input_fps" in survey.offered)
         if detected.input_fps:
             self._fps.show_value(detected.input_fps)

@@ -2,9 +2,11 @@
 
 from PySide6.QtCore import Qt
 
-from ...model import continuity
+from ...model import Smoothness
+from ...model.analysis.problem import key_classes
 from ...render.gizmo import Tool
 from ...render.picking import Hit, Part
+from ..state.verdicts import marked_problems
 from .canvas import Canvas
 
 _HINTS = {
@@ -50,5 +52,8 @@ def hint(canvas: Canvas, hit: Hit) -> str:
     if hit.part == Part.BALL:
         return f"Drag turns it and sets a key  ·  Click selects weld {hit.weld + 1} beneath"
     time = canvas.workspace.times_of("position")[hit.weld]
-    facts = f"{path.mode(hit.weld).label}, {continuity(path)[hit.weld].label}"
+    problems = marked_problems(canvas.workspace, "position")
+    dead = [each.title.lower() for each in problems if each.standstill and each.key == hit.weld]
+    smoothness = Smoothness(key_classes(path, problems)[hit.weld])
+    facts = ", ".join([path.mode(hit.weld).label, smoothness.label, *dead])
     return f"Weld {hit.weld + 1} at {time:.2f} s ({facts})  ·  {_HINTS[hit.part]}"

@@ -1,18 +1,21 @@
 """One row of the list of problems."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from enum import Enum
 from math import degrees, isinf
 from typing import Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..arrays import Indices
 from ..curves.knots import Side
+from ..curves.track import Track
 from ..scene.channels import CHANNELS
 from ..scene.objects import TrackId
 from ..timing.settings import Limit
-from .continuity import Smoothness
+from .continuity import Smoothness, continuity
 from .wording import rough_number
 
 # More like problems than this in one track, as in a recording, are reported as one.
@@ -107,3 +110,13 @@ class Problem:
         """The size to three digits, with its unit."""
         size, unit = self.reading
         return "unbounded" if isinf(size) else rough_number(size) + unit
+
+
+def key_classes(track: Track | None, problems: Iterable[Problem]) -> NDArray[np.uint8]:
+    """Each key's class, lowered where it has a problem that its track alone does not show."""
+    classes = continuity(track).classes if track else np.empty(0, np.uint8)
+    for each in problems:
+        if each.key is not None and each.key < len(classes) and each.smoothness < classes[each.key]:
+            classes = classes.copy()
+            classes[each.key] = each.smoothness
+    return classes

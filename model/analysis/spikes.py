@@ -125,7 +125,7 @@ def _knots(motion: ChannelMotion) -> Array | None:
 def _is_curved(track: Track) -> bool:
     """False for straight lines and steps, as in a recording, which only jolt at their keys."""
     raised = isinstance(track, Spline) and track.inner.size > 0
-    return raised or not among(track.modes, Mode.LINEAR, Mode.STEP).all()
+    return raised or track.retimed or not among(track.modes, Mode.LINEAR, Mode.STEP).all()
 
 
 def _own_rates(motion: ChannelMotion, times: Array) -> tuple[Array, Array, float]:

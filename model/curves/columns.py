@@ -22,6 +22,7 @@ class Column:
     blank: float | bool
     shape: tuple[int, ...] = ()
     used_by: tuple[Mode, ...] = tuple(Mode)  # Keys in other modes keep it blank.
+    range: tuple[float, float] | None = None  # the lowest and the highest entry
     of_segment: bool = False  # It describes the segment that leaves the key, not the key.
 
     def tidied(self, given: ArrayLike | None, modes: Modes, name: str) -> NDArray[Any]:
@@ -43,10 +44,13 @@ class Column:
         blank = np.isnan(array) if np.isnan(self.blank) else array == self.blank
         if not (blank | (np.abs(array) <= LARGEST)).all():
             raise WeldlineError(f"{name} must be finite and within ±{LARGEST:g}")
+        if self.range and not self.range[0] <= array.min() <= array.max() <= self.range[1]:
+            raise WeldlineError(f"{name} must be from {self.range[0]:g} to {self.range[1]:g}")
         unused = ~among(modes, *self.used_by)
         if blank[unused].all():
             return array
-        return read_only(np.where(unused.reshape(-1, *[1] * len(self.shape)), self.blank, array))
+        kept = np.where(unused.reshape(-1, *[1] * len(self.shape)), self.blank, array)
+        return self.tidied(kept, modes, name)
 
 
 @lru_cache(256, typed=True)

@@ -110,9 +110,9 @@ def with_handle_at(spline: Spline, handle: Handle, position: ArrayLike) -> Splin
     weld, side, rank = (segment, OUT, place) if place <= leading else (segment + 1, IN, from_end)
     spline = with_editable_velocity(spline, weld)
     degree, duration = spline.shapes(segment).degrees[0], spline.durations[segment]
-    reach = position - spline.values[weld]
+    reach, weight = position - spline.values[weld], spline.weights[weld, side]
     pace = degree / duration * (1 if side == OUT else -1)
     if rank == 1:
-        return with_velocity(spline, weld, side, reach * pace)
+        return with_velocity(spline, weld, side, reach * pace / weight)
     bend = reach - 2 * spline.derivatives.rates[weld, side, 0] / pace
-    return with_acceleration(spline, weld, bend * degree * (degree - 1) / duration**2)
+    return with_acceleration(spline, weld, bend * degree * (degree - 1) / (duration * weight) ** 2)

@@ -55,12 +55,15 @@ def compose(outer: Sequence[Array], inner: Jet) -> Jet:
     if len(inner) > 3:
         mixed = 3 * outer[2] * inner[1] * inner[2]
         jet.append(outer[3] * inner[1] ** 2 * inner[1] + mixed + outer[1] * inner[3])
+    if len(inner) > 4:
+        # The derivative, f'(g) g', is a product with one order less.
+        jet += product(np.multiply, compose(outer[1:], inner[:-1]), inner[1:])[3:]
     return jet
 
 
 def compose_vectors(vectors: Jet, inner: Jet) -> Jet:
     """Like `compose`, for an outer function that gives vectors."""
-    return compose(vectors, [part[:, None] for part in inner])
+    return compose(vectors, [part[..., None] for part in inner])
 
 
 def invert(values: Array, slopes: Jet, rates: Jet) -> Jet:

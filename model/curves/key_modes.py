@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..arrays import Array, Flags, angle_between, indices, is_set, lengths, unit, vector
+from .easing import without_eases
 from .knots import SIDES
 from .modes import ONE_VELOCITY, SMOOTHEST, USER_VELOCITY, Mode, among, parse_mode
 from .neighbours import Neighbours, per_side
@@ -30,11 +31,17 @@ def moving_rates_at(track: Track, keys: ArrayLike, order: int = 1) -> Array:
     return rates
 
 
+def uneased_rates_at(track: Track, keys: ArrayLike, order: int = 1) -> Array:
+    """The `moving_rates_at` some keys before any ease, which are what a key stores."""
+    return moving_rates_at(without_eases(track), keys, order)
+
+
 def _velocity_jumps(track: Track, keys: ArrayLike) -> Flags:
     """Which of these keys have a jump in velocity.
 
     The motion nearby gives the scale, as the velocity at the key itself may be zero.
     """
+    track = without_eases(track)
     keys, around = track.key_indices(keys), Neighbours.of(track)
     velocities = moving_rates_at(track, keys)
     gained = lengths(rates_at(track, keys, 2)) * (around.durations * around.present)[keys]
@@ -46,7 +53,10 @@ def with_mode(track: AnyTrack, keys: ArrayLike, mode: Mode | str) -> AnyTrack:
     """Give keys a mode. If it has handles, they start from the motion as it plays."""
     mode, keys = parse_mode(mode, track.MODES), track.key_indices(keys)
     keys = keys[track.modes[keys] != mode]
-    velocities = moving_rates_at(track, keys)
+    velocities = uneased_rates_at(track, keys)
+    if mode == Mode.C2 and len(level := keys[track.modes[keys] == Mode.LEVEL]):
+        # An automatic acceleration would be that of `auto`, and bring the overshoot back.
+        track = with_fixed_rates(track, level, track, level)
     if mode in ONE_VELOCITY:
         velocities[:] = velocities.mean(axis=1, keepdims=True)
     elif mode == Mode.ALIGNED:
@@ -71,7 +81,7 @@ def with_editable_velocity(track: AnyTrack, key: int) -> AnyTrack:
         return with_mode(track, [key], Mode.C2)
     broken = mode in (Mode.LINEAR, Mode.STEP) or _velocity_jumps(track, [key]).any()
     if broken and Mode.CORNER in track.MODES:
-        return track.updated([key], modes=Mode.CORNER, velocities=moving_rates_at(track, [key]))
+        return track.updated([key], modes=Mode.CORNER, velocities=uneased_rates_at(track, [key]))
     return with_mode(track, [key], Mode.C1)
 
 
@@ -83,7 +93,7 @@ def with_velocity(track: AnyTrack, key: int, side: int, velocity: ArrayLike) -> 
     if mode in ONE_VELOCITY:
         both[:] = velocity
     elif mode == Mode.ALIGNED:
-        both = both if is_set(both).all() else moving_rates_at(track, [key])[0]
+        both = both if is_set(both).all() else uneased_rates_at(track, [key])[0]
         if velocity.any():
             both[1 - side] = lengths(both[1 - side]) * unit(velocity)
     both[side] = velocity
@@ -106,7 +116,7 @@ def with_fixed_rates(
     that can hold its rates.
     """
     source_keys = source.key_indices(source_keys)
-    modes, velocities = source.modes[source_keys], moving_rates_at(source, source_keys)
+    modes, velocities = source.modes[source_keys], uneased_rates_at(source, source_keys)
     aligned = angle_between(velocities[:, IN], velocities[:, OUT]) <= SAME_VELOCITY
     aligned |= lengths(velocities).min(axis=1) <= SAME_VELOCITY * lengths(velocities).max(axis=1)
     corners = modes == Mode.CORNER
@@ -117,5 +127,5 @@ def with_fixed_rates(
         [Mode.ALIGNED, Mode.CORNER, Mode.C2],
         Mode.C1,
     )
-    accelerations = moving_rates_at(source, source_keys, 2)[:, OUT]
+    accelerations = uneased_rates_at(source, source_keys, 2)[:, OUT]
     return track.updated(keys, modes=modes, velocities=velocities, accelerations=accelerations)

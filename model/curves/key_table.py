@@ -13,9 +13,11 @@ from ..arrays import Array, Flags, Indices, indices, is_set, read_only
 from ..errors import WeldlineError
 from ..runtime.jobs import stop_if_cancelled
 from .columns import UNSET, Column, is_blank, key_values, rising_times
-from .modes import ONE_VELOCITY, STORED_VELOCITY, Mode, Modes, among, parse_mode
+from .modes import ONE_VELOCITY, STORED_VELOCITY, USER_VELOCITY, Mode, Modes, among, parse_mode
 
 IN, OUT = 0, 1  # The two sides of a key, as indices.
+# Two handles of more weight could make a segment's time run backwards.
+WEIGHT_RANGE = (0.1, 2.0)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -34,6 +36,8 @@ class KeyTable(ABC):
     velocities: Array = UNSET  # in and out; NaN until set
     accelerations: Array = UNSET  # of c2 keys; NaN is automatic
     intended: Flags = UNSET  # a jolt here is meant
+    eases: Array = UNSET  # how much slower each key is passed: 1 comes to rest
+    weights: Array = UNSET  # in and out: how long a handle is in time, where 1 is usual
 
     MODES: ClassVar[tuple[Mode, ...]]
 
@@ -56,6 +60,8 @@ class KeyTable(ABC):
             "velocities": Column(np.nan, (2, self.rate_dimensions), STORED_VELOCITY),
             "accelerations": Column(np.nan, (self.rate_dimensions,), (Mode.C2,)),
             "intended": Column(False),
+            "eases": Column(0.0, (), tuple(each for each in Mode if each != Mode.REST), (0, 1)),
+            "weights": Column(1.0, (2,), USER_VELOCITY, WEIGHT_RANGE),
         }
 
     def __post_init__(self) -> None:
@@ -141,6 +147,11 @@ class KeyTable(ABC):
     def holds(self) -> Flags:
         """Which segments stand still until their end, and then jump."""
         return self.modes[:-1] == Mode.STEP
+
+    @property
+    def retimed(self) -> bool:
+        """Whether an ease or a weight plays some segment's curve at an uneven pace."""
+        return len(self) > 1 and not (is_blank(self.eases) and is_blank(self.weights))
 
     @property
     def closed(self) -> bool:

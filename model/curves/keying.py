@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from ..arrays import Array, Indices, vector
 from ..errors import WeldlineError
 from .columns import SHORTEST_INTERVAL
-from .modes import SOLVED_TOGETHER, USER_VELOCITY, Mode, Modes
+from .modes import AUTOMATIC, SOLVED_TOGETHER, USER_VELOCITY, Mode, Modes
 from .track import AnyTrack, Track
 
 
@@ -26,15 +26,23 @@ def with_new_key(track: AnyTrack, time: float, value: ArrayLike, mode: Mode) -> 
     return track.with_rows(rows, track.loop)
 
 
-def mode_for_new_key(track: Track, time: float) -> Mode:
-    """The mode of the neighbours, if they agree and need no handles, and otherwise `auto`.
+def mode_for_new_key(track: Track, time: float, usual: Mode = Mode.AUTO) -> Mode:
+    """The mode of the neighbours, if they agree and need no handles, and otherwise automatic.
 
     A key after a step is a step.
     """
     place = int(track.times.searchsorted(time))
     before, after = track.mode(max(place - 1, 0)), track.mode(min(place, len(track) - 1))
     alike = before == after and before not in (*USER_VELOCITY, Mode.REST)
-    return before if alike or before == Mode.STEP else Mode.AUTO
+    if before == Mode.STEP or (alike and (len(track) > 1 or before not in AUTOMATIC)):
+        return before
+    return automatic_mode(track, usual)
+
+
+def automatic_mode(track: Track, usual: Mode = Mode.AUTO) -> Mode:
+    """Which of `level` and `auto` a track uses, or `usual` if it shows no preference."""
+    shown = (each for each in (Mode.LEVEL, Mode.AUTO) if len(track) > 1 and each in track.modes)
+    return next(shown, usual)
 
 
 def time_within(track: Track, time: float) -> float:
@@ -118,7 +126,7 @@ def with_resting_ends(track: AnyTrack, before: Track, always: bool = False) -> A
         rested = before.modes[end] == Mode.REST
         if (track.times[end] == before.times[end] and len(before) > 1) or not (rested or always):
             continue
-        if modes[end] == Mode.AUTO or (rested and modes[end] in SOLVED_TOGETHER):
+        if modes[end] in AUTOMATIC or (rested and modes[end] in SOLVED_TOGETHER):
             modes[end] = Mode.REST
         former = track.key_at(before.times[end])
         if rested and modes[end] == Mode.REST and former and former < len(track) - 1:
@@ -126,12 +134,12 @@ def with_resting_ends(track: AnyTrack, before: Track, always: bool = False) -> A
     return _with_modes(track, modes)
 
 
-def with_passing_seam(loop: AnyTrack, before: Track) -> AnyTrack:
+def with_passing_seam(loop: AnyTrack, before: Track, usual: Mode = Mode.AUTO) -> AnyTrack:
     """Let a new loop pass through the keys at which it used to start and end at rest."""
     modes = loop.modes.copy()
     for key, inward in ((0, 1), (len(before) - 1, -1)):
         if modes[key] == Mode.REST and not before.loop:
-            modes[key] = _passing_mode(loop, key + inward)
+            modes[key] = _passing_mode(loop, key + inward, usual)
     modes[-1] = modes[0]
     return _with_modes(loop, modes)
 
@@ -139,12 +147,13 @@ def with_passing_seam(loop: AnyTrack, before: Track) -> AnyTrack:
 def with_resting_seam(opened: AnyTrack) -> AnyTrack:
     """Let a loop that has just been opened start and end at rest, if its seam was automatic."""
     modes = opened.modes.copy()
-    modes[[0, -1]] = Mode.REST if modes[0] == Mode.AUTO else modes[0]
+    modes[[0, -1]] = Mode.REST if modes[0] in AUTOMATIC else modes[0]
     return _with_modes(opened, modes)
 
 
-def _passing_mode(track: Track, neighbour: int) -> Mode:
-    return track.mode(neighbour) if track.mode(neighbour) in SOLVED_TOGETHER else Mode.AUTO
+def _passing_mode(track: Track, neighbour: int, usual: Mode = Mode.AUTO) -> Mode:
+    mode = track.mode(neighbour)
+    return mode if mode in SOLVED_TOGETHER else automatic_mode(track, usual)
 
 
 def _with_modes(track: AnyTrack, modes: Modes) -> AnyTrack:

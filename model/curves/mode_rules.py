@@ -8,7 +8,7 @@ import numpy as np
 
 from ..arrays import Array, Flags, is_set, lengths, set_or, unit
 from .auto_mode import DETOUR_LIMIT, auto_derivatives
-from .modes import SMOOTHEST, Mode, among
+from .modes import AUTOMATIC, SMOOTHEST, Mode, among
 from .neighbours import Neighbours, per_side
 from .patch import REACH
 from .track import IN, OUT, Derivatives, Track
@@ -31,8 +31,8 @@ class ModeRules:
         self.detour = detour
         self.around = Neighbours.of(track)
 
-    def derivatives(self) -> Derivatives:
-        """Apply each key's rule."""
+    def derivatives(self, natural_as: Mode = Mode.NATURAL) -> Derivatives:
+        """Apply each key's rule. `natural` keys may start from the rule of another mode."""
         track = self.track
         chosen = Derivatives(
             np.zeros((len(track), 2), np.intp),
@@ -40,6 +40,7 @@ class ModeRules:
         )
         for code in np.flatnonzero(np.bincount(track.modes)).tolist():
             mode, keys = Mode(code), track.modes == code
+            mode = natural_as if mode == Mode.NATURAL else mode
             keys = ALL if keys.all() else keys
             count, rule = _RULES[mode]
             chosen.counts[keys] = count
@@ -47,7 +48,7 @@ class ModeRules:
                 velocities = rule(self, keys)
                 chosen.counts[keys] *= is_set(velocities)
                 chosen.rates[keys, :, 0] = set_or(velocities, 0.0)
-            if mode in (Mode.AUTO, Mode.C2):
+            if mode in (*AUTOMATIC, Mode.C2):
                 chosen.rates[keys, :, 1] = self._acceleration(keys)[:, None]
         chosen.counts[~self.around.present] = 0
         return chosen
@@ -133,6 +134,7 @@ _RULES: dict[Mode, tuple[int, Callable[[ModeRules, Any], Array] | None]] = {
     Mode.C1: (1, ModeRules._stored_or_automatic),
     Mode.C2: (2, ModeRules._stored_or_automatic),
     Mode.AUTO: (2, ModeRules._automatic),
+    Mode.LEVEL: (2, ModeRules._automatic),
     Mode.REST: (2, None),
     Mode.CATMULL_ROM: (1, ModeRules._kochanek_bartels),
     Mode.SQUAD: (1, ModeRules._across),

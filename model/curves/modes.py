@@ -28,6 +28,7 @@ class Mode(IntEnum):
     CATMULL_ROM = 10
     SQUAD = 11
     NORMALISED = 12
+    LEVEL = 13
 
     @property
     def label(self) -> str:
@@ -47,6 +48,7 @@ class Mode(IntEnum):
 
 _SUMMARIES = {
     Mode.AUTO: "C2, chosen for you: smooth, local and free of overshoot",
+    Mode.LEVEL: "C2, like auto, and each leg stays between the heights of its keys",
     Mode.REST: "C2: eases to a stop and away again",
     Mode.C2: "C2, with your velocity",
     Mode.C1: "C1, with your velocity: acceleration may jump",
@@ -54,7 +56,7 @@ _SUMMARIES = {
     Mode.CORNER: "C0: two free handles",
     Mode.LINEAR: "C0: no handles",
     Mode.STEP: "Holds until the next key",
-    Mode.NATURAL: "C2: the cubic spline of least acceleration",
+    Mode.NATURAL: "C2: the spline of least acceleration",
     Mode.MIN_JERK: "C4: the quintic spline of least jerk",
     Mode.CATMULL_ROM: "C1, with tension, continuity and bias",
     Mode.SQUAD: "C1: Shoemake's spherical cubic",
@@ -62,8 +64,10 @@ _SUMMARIES = {
 }
 
 _COMMON = (Mode.AUTO, Mode.REST, Mode.C2, Mode.C1)
-WELD_MODES = tuple(mode for mode in Mode if mode not in (Mode.SQUAD, Mode.NORMALISED))
-ROTATION_MODES = (*_COMMON, Mode.SQUAD, Mode.LINEAR, Mode.STEP, Mode.NORMALISED)
+# In the order of the menus, where `level` is next to `auto`.
+MODES = tuple(dict.fromkeys((Mode.LEVEL, *Mode)))
+WELD_MODES = tuple(mode for mode in MODES if mode not in (Mode.SQUAD, Mode.NORMALISED))
+ROTATION_MODES = (*_COMMON, Mode.NATURAL, Mode.SQUAD, Mode.LINEAR, Mode.STEP, Mode.NORMALISED)
 
 # Modes that store a velocity, and those of them that use one for both sides.
 ONE_VELOCITY = (Mode.C1, Mode.C2)
@@ -72,7 +76,8 @@ USER_VELOCITY = (*ONE_VELOCITY, Mode.ALIGNED, Mode.CORNER, Mode.NORMALISED)
 STORED_VELOCITY = (*USER_VELOCITY, Mode.STEP)
 SOLVED_TOGETHER = (Mode.NATURAL, Mode.MIN_JERK)  # each such key depends on all the others
 # Modes that promise a continuous acceleration.
-SMOOTHEST = (Mode.AUTO, Mode.REST, Mode.C2, *SOLVED_TOGETHER)
+AUTOMATIC = (Mode.AUTO, Mode.LEVEL)
+SMOOTHEST = (*AUTOMATIC, Mode.REST, Mode.C2, *SOLVED_TOGETHER)
 
 
 def parse_mode(name: str | Mode, allowed: tuple[Mode, ...]) -> Mode:

@@ -99,6 +99,8 @@ def _changed_keys(base: KeyTable, track: KeyTable, rows: Indices) -> Indices | N
 
     The two ends always count, so that the excerpt holds or loops as the track does.
     """
+    if getattr(base, "up", ()) != getattr(track, "up", ()):
+        return None
     before, aligned = base.rows(), len(base) == len(track) and (np.diff(rows) == 1).all()
     changed = np.append(np.diff(rows) != 1, True)
     changed[0] = True

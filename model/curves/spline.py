@@ -3,19 +3,33 @@
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass, replace
 from functools import cached_property, partial
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..arrays import Array, Flags, Indices, angle_between, is_set, lengths, numbers, rows_of
+from ..arrays import (
+    Array,
+    Flags,
+    Indices,
+    angle_between,
+    is_set,
+    lengths,
+    numbers,
+    rows_of,
+    unit,
+    vector,
+)
 from ..errors import WeldlineError
+from . import jets
 from .bezier import MAX_DEGREE, checked_degree
 from .blocks import jet_in_blocks
 from .columns import UNSET, Column, key_values, rising_times
+from .easing import SegmentPace, apply_weights
 from .global_modes import solve_welds
 from .jets import Jet
 from .knots import Side
+from .level_mode import limit_heights
 from .mode_rules import ModeRules
 from .modes import SOLVED_TOGETHER, WELD_MODES, Mode, Modes, among
 from .neighbours import Neighbours
@@ -39,6 +53,9 @@ class Spline(Track):
     tcb: Array = UNSET  # tension, continuity, bias of catmull-rom
     straight: Flags = UNSET
     inner: Array = UNSET  # see `Segments`
+    # The direction of height for `level` welds, and empty without any. By default it is the second
+    # axis. A scene sets that of each path to its own up axis.
+    up: tuple[float, ...] = ()
 
     MODES = WELD_MODES
     MAX_ORDER = MAX_DEGREE
@@ -110,6 +127,18 @@ class Spline(Track):
         most_inner = int(is_set(self.inner).any(axis=0).sum())
         self.check_size(len(self), most_inner)
         self._store("inner", self.inner[:, :most_inner])
+        self._store("up", self._checked_up() if Mode.LEVEL in self.modes else ())
+
+    def _checked_up(self) -> tuple[float, ...]:
+        width = self.rate_dimensions
+        up = vector(self.up, width, "up") if np.size(self.up) else np.eye(width)[min(width - 1, 1)]
+        if not up.any():
+            raise WeldlineError("up must be a direction, not zero")
+        return tuple(up.tolist())
+
+    def with_rows(self, rows: dict[str, Any], loop: bool) -> Self:
+        """A spline with these columns and the same `up`. Those that are left out are blank."""
+        return super().with_rows({"up": self.up, **rows}, loop)
 
     @staticmethod
     def check_size(welds: int, most_inner: int) -> None:
@@ -148,10 +177,14 @@ class Spline(Track):
         """Each weld's rates: by the local rules first, and then by the global solve."""
         rules = ModeRules(self, self.tcb)
         chosen = rules.derivatives()
-        solved = among(self.modes, *SOLVED_TOGETHER)
+        free = np.ones(len(self), bool)
         if self.straight.any():
-            solved &= ~rules.follow_straight(chosen, self.straight[:-1])
-        if solved.any():
+            free = ~rules.follow_straight(chosen, self.straight[:-1])
+        if self.up:
+            level = free & (self.modes == Mode.LEVEL)
+            limit_heights(chosen, rules.around, level, unit(np.array(self.up)))
+        apply_weights(chosen, self)
+        if (solved := free & among(self.modes, *SOLVED_TOGETHER)).any():
             natural = solved & (self.modes == Mode.NATURAL)
             shapes = self._segments_with(chosen)
             solve_welds(chosen, rules.around, natural, solved & ~natural, shapes, self._curved)
@@ -177,7 +210,7 @@ class Spline(Track):
 
     @cached_property
     def curve(self) -> Piecewise:
-        """The playable curve, with all segments raised to one degree."""
+        """All the segments, raised to one degree. Eases and weights set the pace along it."""
         starts = np.concatenate([self.values[:1], self.values])
         return Piecewise(self.knots, starts, self.segments.offsets())
 
@@ -199,7 +232,7 @@ class Spline(Track):
     def _sample(self, times: Array, order: int, side: Side) -> Array:
         pieces, fractions = self.knots.locate(times, side, inner_ends=order > 0)
         if self.patch is None:
-            return self.curve.evaluate(pieces, fractions, order)
+            return self._evaluate(pieces, fractions, order)
         return self._within(pieces, fractions, [order])[0]
 
     def _jet(self, times: Array, order: int, side: Side) -> Jet:
@@ -214,11 +247,18 @@ class Spline(Track):
         (source, _, own), *rest = (
             self.patch.sources(pieces) if self.patch else [(self, ..., pieces)]
         )
-        found = [source.curve.evaluate(own, fractions, order) for order in orders]
+        found = [source._evaluate(own, fractions, order) for order in orders]
         for source, mine, own in rest:
             for whole, order in zip(found, orders, strict=True):
-                whole[mine] = source.curve.evaluate(own, fractions[mine], order)
+                whole[mine] = source._evaluate(own, fractions[mine], order)
         return found
+
+    def _evaluate(self, pieces: Indices, fractions: Array, order: int) -> Array:
+        if not self.retimed:
+            return self.curve.evaluate(pieces, fractions, order)
+        fractions, pace = self.cached(SegmentPace).parameters(pieces, fractions, order)
+        jet = [self.curve.evaluate(pieces, fractions, each) for each in range(order + 1)]
+        return jets.compose_vectors(jet, pace)[order]
 
 
 def quintic_through(times: Array, values: Array, velocities: Array, accelerations: Array) -> Spline:

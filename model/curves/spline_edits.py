@@ -8,14 +8,16 @@ from numpy.typing import ArrayLike
 from ..arrays import Array, Indices, is_set, number
 from ..errors import WeldlineError
 from . import bezier
-from .key_modes import moving_rates_at, with_fixed_rates, with_mode
+from .easing import SegmentPace
+from .key_modes import uneased_rates_at, with_fixed_rates, with_mode
 from .keying import with_new_key
-from .modes import SOLVED_TOGETHER, USER_VELOCITY, Mode, among
+from .modes import AUTOMATIC, SOLVED_TOGETHER, USER_VELOCITY, Mode, among
+from .neighbours import per_side
 from .spline import Spline
 from .track import IN, OUT
 
 # Modes whose choice at a weld changes when a neighbour is added.
-_FOLLOWING = (Mode.AUTO, Mode.C2, Mode.C1, Mode.ALIGNED, Mode.CATMULL_ROM)
+_FOLLOWING = (*AUTOMATIC, Mode.C2, Mode.C1, Mode.ALIGNED, Mode.CATMULL_ROM)
 _EASED_DEGREE = 7  # two control points more than two C2 welds take
 
 
@@ -29,6 +31,8 @@ def with_weld_at(spline: Spline, time: float) -> Spline:
     if spline.key_at(time) is not None:
         raise WeldlineError(f"there is a weld at {time:g} s already")
     segment = spline.segment_at(time)
+    if spline.retimed and spline.cached(SegmentPace).segments[segment]:
+        spline = _with_pace_in_points(spline, segment)
     weld, mode = segment + 1, _mode_for_cut(spline, segment)
     cut = with_new_key(spline, time, spline(time), mode)
     if mode == Mode.C2:
@@ -50,6 +54,59 @@ def with_weld_at(spline: Spline, time: float) -> Spline:
     for half, points in enumerate(bezier.split(spline.control_points(segment), fraction)):
         cut = with_control_points(cut, segment + half, points)
     return cut
+
+
+def _with_pace_in_points(spline: Spline, segment: int) -> Spline:
+    """Replace the eases and weights round a segment by control points that play the same.
+
+    Half of an eased segment is no eased segment. The points are fitted by least squares, at the
+    lowest degree that is right to seven digits. An eased quintic is exact at degree 25.
+    """
+    paced = spline.cached(SegmentPace).segments
+    runs = np.cumsum(~paced)
+    if spline.loop:
+        runs[runs == runs[-1]] = 0  # The seam is one key.
+    segments = np.flatnonzero(paced & (runs == runs[segment]))
+    welds = np.flatnonzero(
+        per_side(np.isin(np.arange(len(paced)), segments), spline.loop, False).any(axis=1)
+    )
+    pinned = np.union1d(welds, np.flatnonzero(among(spline.modes, *SOLVED_TOGETHER)))
+    pinned = pinned[spline.modes[pinned] != Mode.STEP]
+    baked = with_fixed_rates(spline, pinned, spline, pinned)
+    slowed = 1 - spline.eases[welds, None]
+    baked = baked.updated(
+        welds,
+        velocities=baked.velocities[welds] * slowed[..., None],
+        accelerations=baked.accelerations[welds] * slowed**2,
+        eases=0.0,
+        weights=1.0,
+    ).updated(segments, straight=False, inner=np.nan)
+    fractions = (1 - np.cos(np.linspace(0, np.pi, 101))) / 2
+    for each in spline.segments_beside(pinned).tolist():
+        if spline.holds[each] or baked.straight[each]:
+            continue
+        if each not in segments:
+            baked = with_control_points(baked, each, spline.control_points(each))
+            continue
+        wanted = spline(spline.times[each] + fractions[1:-1] * spline.durations[each])
+        for degree in range(5, 26, 4):
+            points, error = _fitted_points(baked, each, degree, fractions[1:-1], wanted)
+            if error <= 1e-7 * np.ptp(wanted, axis=0).max():
+                break
+        baked = with_control_points(baked, each, points)
+    return baked
+
+
+def _fitted_points(
+    spline: Spline, segment: int, degree: int, fractions: Array, wanted: Array
+) -> tuple[Array, float]:
+    """A segment's control points with the inner ones fitted to samples, and the largest error."""
+    start, basis = spline.values[segment], bezier.bernstein(degree, fractions).T
+    offsets = bezier.at_degree(spline.control_points(segment) - start, degree).copy()
+    leading, trailing = spline.segments.counts[segment]
+    free = slice(1 + leading, degree - trailing)
+    offsets[free] += np.linalg.lstsq(basis[:, free], wanted - start - basis @ offsets)[0]
+    return start + offsets, float(np.abs(wanted - start - basis @ offsets).max())
 
 
 def _mode_for_cut(spline: Spline, segment: int) -> Mode:
@@ -157,7 +214,7 @@ def _with_fewer_derivatives(
     spline: Spline, source: Spline, weld: int, side: int, count: int
 ) -> Spline:
     """Make a weld set only `count` derivatives on one side, keeping its velocity in `source`."""
-    velocities = moving_rates_at(source, [weld])[0]
+    velocities = uneased_rates_at(source, [weld])[0]
     if count == 0:
         velocities[side] = np.nan
     return spline.updated([weld], modes=Mode.C1 if count else Mode.CORNER, velocities=velocities)
@@ -182,16 +239,14 @@ def with_rest_at(spline: Spline, welds: Indices, moving: Indices) -> Spline:
     squares. A quarter of a circle stays within about a hundredth of its radius.
     """
     rested, degree = with_mode(spline, welds, Mode.REST), _EASED_DEGREE
-    basis = bezier.bernstein(degree, np.linspace(0, 1, 33)).T
+    fractions = np.linspace(0, 1, 33)
+    basis = bezier.bernstein(degree, fractions).T
     for segment in moving[spline.segments.degrees[moving] > 1].tolist():
         leaves, arrives = ~np.isin([segment, segment + 1], welds)
         ease = np.array([0, 0.2 * leaves, 0.4 * leaves, 1 - 0.4 * arrives, 1 - 0.2 * arrives, 1])
         eased = basis @ bezier.at_degree(ease[:, None], degree)[:, 0]
         wanted = spline(spline.times[segment] + eased * spline.durations[segment], side="left")
         wanted[0] = spline.values[segment]
-        points = bezier.at_degree(rested.control_points(segment), degree).copy()
-        leading, trailing = rested.segments.counts[segment]
-        free = slice(1 + leading, degree - trailing)
-        points[free] += np.linalg.lstsq(basis[:, free], wanted - basis @ points)[0]
+        points, _ = _fitted_points(rested, segment, degree, fractions, wanted)
         rested = with_control_points(rested, segment, points)
     return rested

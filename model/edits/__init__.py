@@ -5,6 +5,8 @@ from .baking import bake
 from .constraints import clear_shake, follow, set_forward, set_shake, stop_following
 from .copying import copy_keys, copy_object, duplicate_keys, paste_keys, paste_objects
 from .cuts import add_cut, delete_cut, move_cut
+from .easing import ease, ease_group, set_weight
+from .easing_ends import set_pace
 from .fit import fit
 from .key_components import shift_component, tilt_component
 from .key_groups import delete_group, scale_group, set_group_mode, shift_group
@@ -97,6 +99,8 @@ __all__ = [
     "draw_path",
     "duplicate",
     "duplicate_keys",
+    "ease",
+    "ease_group",
     "euler_angles",
     "extend_path",
     "fit",
@@ -144,6 +148,7 @@ __all__ = [
     "set_limits",
     "set_locked",
     "set_mode",
+    "set_pace",
     "set_parent",
     "set_pause",
     "set_pivot",
@@ -154,6 +159,7 @@ __all__ = [
     "set_turn",
     "set_value",
     "set_velocity",
+    "set_weight",
     "set_world_rate",
     "shift_component",
     "shift_group",

@@ -5,6 +5,8 @@ turns with the path's shape, so the path must also run straight as it comes to r
 """
 
 from dataclasses import replace
+from itertools import compress
+from typing import Any
 
 from ..analysis.problem import Problem
 from ..arrays import dot, unit
@@ -14,7 +16,8 @@ from ..curves.modes import Mode
 from ..curves.spline_edits import with_control_points
 from ..evaluation.scene import Scene
 from ..scene.objects import TrackId
-from ..timing.settings import Timing
+from ..timing.settings import Pace, Timing
+from .timing import set_timing
 
 # Of the motion's duration. A shorter ease strays less from the old motion, but brakes harder.
 _EASE_SHARE = 0.2
@@ -65,3 +68,17 @@ def with_straight_end(scene: Scene, name: str, last: bool) -> Scene:
     heading = unit(offsets[0])
     inward[3:8] = inward[0] + dot(offsets, heading)[:, None] * heading
     return scene.with_track(TrackId(name, "position"), with_control_points(path, segment, points))
+
+
+def set_pace(scene: Scene, name: str, pace: Pace, **changes: Any) -> Scene:
+    """Like `set_timing`, but a path that starts or ends at rest still does at a constant speed.
+
+    It would otherwise start dead, and at full speed through the tight bend beside a `rest` weld.
+    """
+    paced = set_timing(scene, name, pace=pace, **changes)
+    path, timing = paced[name].position or paced[name].rotation, paced[name].timing
+    if pace != "constant" or scene[name].pace == pace or not (path and timing) or path.loop:
+        return paced
+    resting = (path.modes[[0, -1]] == Mode.REST) | (path.eases[[0, -1]] == 1)
+    sides = set(compress(SIDES, resting[::-1] if timing.reverse else resting))
+    return with_timing_eases(paced, name, sides)

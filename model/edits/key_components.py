@@ -11,6 +11,7 @@ from ..rotation import euler, quaternion
 from ..rotation.spline import QuaternionSpline
 from ..rotation.winding import with_world_turns
 from ..scene.objects import TrackId
+from .holds import with_holds_kept
 from .keys import set_velocity
 
 
@@ -26,7 +27,10 @@ def shift_component(
         return scene.with_track(which, _with_angle_added(track, keys, component, amount, order))
     values = track.values[keys].copy()
     values[:, component] = scene[which.name].clamped(which.channel, values[:, component] + amount)
-    return scene.with_track(which, track.updated(keys, values=values))
+    moved = track.updated(keys, values=values)
+    return scene.with_track(
+        which, with_holds_kept(moved, track, keys) if which.channel == "position" else moved
+    )
 
 
 def _with_angle_added(

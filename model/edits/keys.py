@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..arrays import Array, number, vector
+from ..arrays import Array, number, numbers, vector
 from ..curves import key_modes, keying
 from ..curves.keying import with_passing_seam, with_resting_ends, with_resting_seam
 from ..curves.modes import SOLVED_TOGETHER, Mode, among
@@ -18,6 +18,7 @@ from ..rotation.spline import QuaternionSpline
 from ..scene.channels import CHANNELS
 from ..scene.frames import snapped
 from ..scene.objects import TrackId
+from .holds import with_holds_kept
 from .loop_unrolling import ready_to_key, repeats_at, unroll
 from .track_transforms import without_drift
 
@@ -38,7 +39,7 @@ def set_key(scene: Scene, which: TrackId, time: float, value: ArrayLike | None =
     value = vector(value, CHANNELS[which.channel].width, f"the {which.channel}")
     if track is None:
         kind = QuaternionSpline if which.channel == "rotation" else Spline
-        return scene.with_track(which, kind.through([time], [value]))
+        return scene.with_track(which, kind.through([time], [value], _usual_mode(which).label))
     if repeats_at(track, time):
         scene = unroll(scene, which, time)
         track = scene.track(which)
@@ -49,13 +50,14 @@ def set_key(scene: Scene, which: TrackId, time: float, value: ArrayLike | None =
             # The loop's velocity means nothing at a new end.
             scene = set_mode(scene, which, [cut], Mode.REST)
     if (key := track.key_at(time)) is not None:
-        return set_value(scene, which, key, value)
-    keyed = _with_new_key(track, time, value)
+        # Keying a pose twice and then changing it is how a path is usually extended.
+        return set_value(scene, which, key, value, keep_hold=0 < key < len(track) - 1)
+    keyed = _with_new_key(track, time, value, _usual_mode(which))
     held = with_holds_beside(keyed, time)
     if held is not keyed and len(solved := np.flatnonzero(among(track.modes, *SOLVED_TOGETHER))):
         # These welds would all choose afresh, and reshape the whole path, for a mere hold.
         pinned = key_modes.with_fixed_rates(track, solved, track, solved)
-        held = with_holds_beside(_with_new_key(pinned, time, value), time)
+        held = with_holds_beside(_with_new_key(pinned, time, value, _usual_mode(which)), time)
     return scene.with_track(which, held)
 
 
@@ -109,8 +111,12 @@ def set_at(scene: Scene, which: TrackId, time: float, value: ArrayLike) -> Scene
     return set_key(scene, which, time, value)
 
 
-def _with_new_key(track: Track, time: float, value: Array) -> Track:
-    mode = keying.mode_for_new_key(track, time)
+def _usual_mode(which: TrackId) -> Mode:
+    return Mode.LEVEL if which.channel == "position" else Mode.AUTO
+
+
+def _with_new_key(track: Track, time: float, value: Array, usual: Mode) -> Track:
+    mode = keying.mode_for_new_key(track, time, usual)
     if isinstance(track, QuaternionSpline):
         keyed: Track = winding.with_new_key(track, time, value, mode)
     else:
@@ -118,13 +124,18 @@ def _with_new_key(track: Track, time: float, value: Array) -> Track:
     return with_resting_ends(keyed, track, always=True)
 
 
-def set_value(scene: Scene, which: TrackId, key: int, value: ArrayLike) -> Scene:
-    """Give a key a new value. Its time and its mode stay."""
+def set_value(
+    scene: Scene, which: TrackId, key: int, value: ArrayLike, keep_hold: bool = True
+) -> Scene:
+    """Give a key a new value. Its time and its mode stay, and a weld takes its hold along."""
     track = scene.track(which)
     value = vector(value, CHANNELS[which.channel].width, f"the {which.channel}")
     if isinstance(track, QuaternionSpline):
         return scene.with_track(which, winding.with_value(track, key, value))
-    return scene.with_track(which, track.updated([key], values=value))
+    moved = track.updated([key], values=value)
+    if keep_hold and which.channel == "position":
+        moved = with_holds_kept(moved, track, [key])
+    return scene.with_track(which, moved)
 
 
 def set_times(scene: Scene, which: TrackId, keys: ArrayLike, times: ArrayLike) -> Scene:
@@ -167,12 +178,24 @@ def set_velocity(scene: Scene, which: TrackId, key: int, side: int, velocity: Ar
 
     The other side follows if the key's mode demands it.
     """
-    return scene.with_track(which, key_modes.with_velocity(scene.track(which), key, side, velocity))
+    track, velocity = _before_ease(scene.track(which), key, velocity, 1)
+    return scene.with_track(which, key_modes.with_velocity(track, key, side, velocity))
 
 
 def set_acceleration(scene: Scene, which: TrackId, key: int, value: ArrayLike | None) -> Scene:
     """Set a key's acceleration, or make it automatic again with None."""
-    return scene.with_track(which, key_modes.with_acceleration(scene.track(which), key, value))
+    track = scene.track(which)
+    if value is not None:
+        track, value = _before_ease(track, key, value, 2)
+    return scene.with_track(which, key_modes.with_acceleration(track, key, value))
+
+
+def _before_ease(track: Track, key: int, rate: ArrayLike, order: int) -> tuple[Track, ArrayLike]:
+    """The rate to store so that this one plays. An ease to rest allows none, and so is removed."""
+    pace = 1 - track.eases[track.key_index(key)]
+    if pace == 0:
+        return track.updated([key], eases=0.0), rate
+    return track, rate if pace == 1 else numbers(rate, "the rate") / pace**order
 
 
 def set_tcb(scene: Scene, which: TrackId, keys: ArrayLike, tcb: ArrayLike) -> Scene:
@@ -194,7 +217,9 @@ def close_loop(scene: Scene, which: TrackId) -> Scene:
     # Ending with the scene keeps this loop in step with the other tracks.
     if scene.last_key_time - track.times[-1] >= (closing_time - track.times[-1]) / 2:
         closing_time = scene.last_key_time
-    return scene.with_track(which, with_passing_seam(keying.looped(track, closing_time), track))
+    return scene.with_track(
+        which, with_passing_seam(keying.looped(track, closing_time), track, _usual_mode(which))
+    )
 
 
 def open_loop(scene: Scene, which: TrackId) -> Scene:

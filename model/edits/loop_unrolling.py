@@ -9,7 +9,7 @@ import numpy as np
 
 from ..curves import keying
 from ..curves.key_modes import with_fixed_rates
-from ..curves.modes import SOLVED_TOGETHER, Mode, among
+from ..curves.modes import AUTOMATIC, SOLVED_TOGETHER, Mode, among
 from ..curves.spline import Spline
 from ..curves.spline_edits import with_weld_at
 from ..curves.track import Track
@@ -27,7 +27,7 @@ _SAME_TIME = 1e-9  # seconds
 # A loop that does not end where it began jumps back. Between two keys, that takes this long.
 _JUMP_TIME = 1e-6
 # Modes that choose a key's derivatives from the keys up to `_REACH` away.
-_LOCAL = (Mode.AUTO, Mode.C2, Mode.CATMULL_ROM)
+_LOCAL = (*AUTOMATIC, Mode.C2, Mode.CATMULL_ROM)
 _REACH = 3
 
 

@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from ..arrays import Array, Indices, indices
 from ..curves.key_modes import with_fixed_rates
-from ..curves.modes import Mode, among
+from ..curves.modes import AUTOMATIC, Mode, among
 from ..curves.spline import Spline
 from ..evaluation.scene import Scene
 from ..rotation import quaternion
@@ -64,7 +64,7 @@ def mirror(
 def _reflected(path: Spline, welds: Indices, values: Array, matrix: Array) -> Spline:
     if not np.allclose(matrix @ matrix.T, np.eye(3)):
         # The automatic rule measures lengths, and would choose otherwise in a stretched space.
-        automatic = welds[among(path.modes[welds], Mode.AUTO, Mode.C2)]
+        automatic = welds[among(path.modes[welds], *AUTOMATIC, Mode.C2)]
         path = with_fixed_rates(path, automatic, path, automatic)
     return with_welds_mapped(path, welds, values, matrix)
 

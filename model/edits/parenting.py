@@ -6,7 +6,7 @@ import numpy as np
 
 from ..arrays import Array
 from ..curves.key_modes import with_fixed_rates
-from ..curves.modes import Mode, among
+from ..curves.modes import AUTOMATIC, Mode, among
 from ..curves.spline import Spline
 from ..errors import WeldlineError
 from ..evaluation.scene import Scene
@@ -68,7 +68,7 @@ def _mapped(obj: SceneObject, channel: Channel, matrix: Array, offset: Array) ->
     stretches = np.linalg.svd(matrix, compute_uv=False)
     if np.ptp(stretches) > 1e-9 * stretches.max():
         # The automatic rule measures lengths, and would choose otherwise in a stretched space.
-        automatic = np.flatnonzero(among(track.modes, Mode.AUTO, Mode.C2, Mode.C1, Mode.ALIGNED))
+        automatic = np.flatnonzero(among(track.modes, *AUTOMATIC, Mode.C2, Mode.C1, Mode.ALIGNED))
         track = with_fixed_rates(track, automatic, track, automatic)
     keys, values = np.arange(len(track)), track.values @ matrix.T + offset
     return obj.with_track(channel, with_welds_mapped(track, keys, values, matrix))

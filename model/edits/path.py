@@ -12,6 +12,7 @@ from ..evaluation.scene import Scene
 from ..scene.frames import snapped
 from ..scene.objects import SceneObject, TrackId
 from .fit import fit
+from .holds import with_holds_kept
 from .keys import set_key, set_times, time_to_reach
 from .track_transforms import with_welds_mapped
 
@@ -32,8 +33,9 @@ def _with_path(scene: Scene, name: str, path: Spline) -> Scene:
 
 
 def move_welds(scene: Scene, name: str, welds: ArrayLike, offset: ArrayLike) -> Scene:
-    """Shift welds with their handles; automatic neighbours follow."""
-    return _with_path(scene, name, path_of(scene, name).shifted(welds, offset))
+    """Shift welds with their handles. Automatic neighbours follow, and so do their holds."""
+    path = path_of(scene, name)
+    return _with_path(scene, name, with_holds_kept(path.shifted(welds, offset), path, welds))
 
 
 def move_handle(scene: Scene, name: str, handle: Handle, position: ArrayLike) -> Scene:
@@ -91,7 +93,8 @@ def transform_welds(
     moves = (placed - centre) @ (matrix - np.eye(3)).T + offset
     local = frame.offset_from_world((matrix @ frame.matrix).T)
     values = path.values[welds] + frame.offset_from_world(moves)
-    return _with_path(scene, name, with_welds_mapped(path, welds, values, local.T))
+    mapped = with_welds_mapped(path, welds, values, local.T)
+    return _with_path(scene, name, with_holds_kept(mapped, path, welds))
 
 
 def draw_path(scene: Scene, name: str, stroke: Array, tolerance: float) -> Scene:

@@ -1,6 +1,7 @@
-"""Repairing jolts by least squares, so that the motion between the keys changes least."""
+"""Repairing jolts by least squares, so that the motion between the keys changes least or is gentlest."""
 
 from collections.abc import Iterable
+from typing import Literal, get_args
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,7 +11,7 @@ from ..analysis.continuity import Smoothness, continuity
 from ..analysis.problem import Problem
 from ..analysis.problem_search import count_repaired, repairable, required_class
 from ..arrays import Array, Flags, Indices, dot, lengths, unit
-from ..curves.key_modes import moving_rates_at
+from ..curves.key_modes import uneased_rates_at
 from ..curves.knots import Side
 from ..curves.least_change import least_change
 from ..curves.modes import SOLVED_TOGETHER, Mode, among
@@ -19,10 +20,13 @@ from ..curves.segments import Segments, no_inner_points
 from ..curves.spline import Spline
 from ..curves.spline_edits import with_inner_points_of
 from ..curves.track import OUT, Track
+from ..errors import WeldlineError
 from ..evaluation.scene import Scene
 from ..fitting.trial_keys import still_segments
 from ..scene.objects import TrackId
 from .easing_ends import needs_timing_ease, with_straight_end, with_timing_eases
+
+RepairMethod = Literal["least-change", "gentlest"]
 
 # For each class: the mode that keeps it, and how many derivatives that takes.
 _MODE_FOR = np.array([Mode.CORNER, Mode.CORNER, Mode.ALIGNED, Mode.C1, Mode.C2], np.uint8)
@@ -31,12 +35,18 @@ _MOST_ROUNDS = 8  # a safeguard: a second round is already rare
 
 
 def repair(
-    scene: Scene, to: Smoothness | str = Smoothness.C2, problems: Iterable[Problem] | None = None
+    scene: Scene,
+    to: Smoothness | str = Smoothness.C2,
+    problems: Iterable[Problem] | None = None,
+    method: RepairMethod = "least-change",
 ) -> Scene:
     """Repair these problems, or all, up to the continuity class `to`.
 
-    Keys keep their times and poses. Gaps stay, as closing one would move a key.
+    Keys keep their times and poses. Gaps stay, as closing one would move a key. The `method`
+    "least-change" stays nearest to the old motion, and "gentlest" accelerates least.
     """
+    if method not in get_args(RepairMethod):
+        raise WeldlineError(f"the method must be least-change or gentlest, not {method!r}")
     to = Smoothness.of(to)
     found = repairable(scene, to) if problems is None else _with_causes(scene, to, list(problems))
     scene, keyed = _timing_eased(scene, to, found)
@@ -45,7 +55,7 @@ def repair(
         keys = chosen.setdefault(problem.track, np.zeros(len(scene.track(problem.track)), bool))
         keys[problem.keys] = True
     for which, keys in chosen.items():
-        track = _repaired(scene.track(which), keys, required_class(scene, which, to))
+        track = _repaired(scene.track(which), keys, required_class(scene, which, to), method)
         if which.channel == "position" and (aim := scene[which.name].aim) and aim.follows_path:
             # The aim is C2 only where the path is C3, which a pinned neighbour would not be.
             neighbours = (scene.track(which).modes == Mode.MIN_JERK) & ~keys
@@ -104,7 +114,7 @@ def _classes(track: Track, chosen: Flags) -> NDArray[np.uint8]:
     return continuity(track).with_standstill_beyond(chosen).classes
 
 
-def _repaired(track: Track, chosen: Flags, to: Smoothness) -> Track:
+def _repaired(track: Track, chosen: Flags, to: Smoothness, method: RepairMethod) -> Track:
     before = _classes(track, chosen)
     if track.loop:
         chosen[[0, -1]] = chosen[0] | chosen[-1]
@@ -118,14 +128,14 @@ def _repaired(track: Track, chosen: Flags, to: Smoothness) -> Track:
             break
         aligning = isinstance(track, Spline) and not attempt
         levels = wanted if aligning else np.maximum(wanted, Smoothness.C1)
-        track = _with_rates_joined(track, failing, levels)
+        track = _with_rates_joined(track, failing, levels, method == "gentlest")
     return track
 
 
-def _with_rates_joined(track: Track, failing: Flags, levels: Indices) -> Track:
+def _with_rates_joined(track: Track, failing: Flags, levels: Indices, gentlest: bool) -> Track:
     """Give the failing keys the modes and the rates that reach their `levels` of continuity."""
     keys, changing = np.arange(len(track)), (failing[:-1] | failing[1:]) & ~track.holds
-    before = np.stack([moving_rates_at(track, keys, order) for order in (1, 2)], axis=2)
+    before = np.stack([uneased_rates_at(track, keys, order) for order in (1, 2)], axis=2)
     pinned, kept = _neighbours_to_pin(track, changing, failing)
     levels = np.where(failing, levels, kept)
     # A hold stays still, so the motion eases into it and out of it. So it does at an end.
@@ -142,7 +152,7 @@ def _with_rates_joined(track: Track, failing: Flags, levels: Indices) -> Track:
         released = np.flatnonzero(changing & ~still)
         draft = with_inner_points_of(draft.updated(released, straight=False), track, released)
     free = (failing & ~resting)[:, None] & (np.arange(2) < _COUNT_FOR[levels][:, None])
-    after = least_change(_shapes(draft), before, after, free, track.loop)
+    after = least_change(_shapes(draft), before, after, free, track.loop, gentlest)
     aligned = free[:, 0] & (levels == Smoothness.G1)
     after[aligned, :, 0] = _own_speeds(before[aligned, :, 0], after[aligned, :, 0])
     return _with_rates(draft, edited, after)

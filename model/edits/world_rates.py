@@ -7,7 +7,7 @@ from ..analysis.component_curves import KeyTangents
 from ..analysis.continuity import Smoothness, continuity
 from ..arrays import Array, lengths, unit, vector
 from ..curves.key_modes import moving_rates_at
-from ..curves.modes import Mode
+from ..curves.modes import AUTOMATIC, Mode
 from ..errors import WeldlineError
 from ..evaluation.sampling import EvaluatedObject
 from ..evaluation.scene import Scene
@@ -101,7 +101,7 @@ def _with_class_kept(scene: Scene, which: TrackId, key: int, side: int, order: i
     mode, measured = track.mode(key), continuity(track).classes[key]
     # An open end has one side, and so no class to lose.
     joins = track.loop or 0 < track.key_index(key) < len(track) - 1
-    if mode in (Mode.AUTO, Mode.C2):
+    if mode in (*AUTOMATIC, Mode.C2):
         return scene
     if order == 2 or (joins and measured == Smoothness.C2):
         return set_acceleration(scene, which, key, moving_rates_at(track, [key], 2)[0, side])

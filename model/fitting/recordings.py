@@ -20,7 +20,7 @@ _FEWEST_FRAMES, _LONGEST_FRAME = 6, 0.11
 def is_polyline(track: Track) -> bool:
     """Whether a track only joins its keys with lines or steps."""
     shaped = isinstance(track, Spline) and track.inner.size
-    return not (shaped or track.derivatives.counts.any())
+    return not (shaped or track.retimed or track.derivatives.counts.any())
 
 
 def is_recording(track: Track) -> bool:

@@ -30,7 +30,7 @@ def _subdivided(times: Array, parts: Indices) -> Array:
 
 def curve_times(track: Track) -> Array:
     """Enough times to show each rise and fall of a curve, by its degree or its turning."""
-    least = np.clip(4000 // len(track), 4, 16)
+    least = np.clip(4000 // len(track), 4, 16) * (2 if track.retimed else 1)
     if isinstance(track, Spline):
         return _subdivided(track.times, np.maximum(least, 2 * track.segments.degrees - 6))
     return _subdivided(track.times, least + np.minimum(2 * lengths(track.chords), 1e5).astype(int))

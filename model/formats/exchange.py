@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, fields
 from math import inf, radians
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar
 
 import msgspec
 import numpy as np
@@ -14,6 +14,8 @@ from ..errors import WeldlineError
 from ..evaluation.scene import Scene
 from ..scene.authored import UpAxis
 from ..scene.geometry import Asset, Geometry
+
+RowKind = Literal["waypoints", "recording"]
 
 
 @dataclass(frozen=True)
@@ -32,6 +34,11 @@ class ReadOptions:
     decimal: str | None = None  # "point" or "comma"
     date_order: str | None = None  # "dmy", "mdy" or "ymd"
     allow: tuple[str, ...] = ()  # folders, besides its own, whose meshes and textures it may use
+    read_as: RowKind | None = None  # what the rows of a table are
+
+    def is_recording(self, guess: bool = True) -> bool:
+        """Whether to read poses as a recording: as `read_as` says, or else as guessed."""
+        return guess if self.read_as is None else self.read_as == "recording"
 
 
 @dataclass(frozen=True)

@@ -23,13 +23,28 @@ class SegmentEnds:
     arrivals: Array  # where each segment ends: the next key, or its own for a step
     turns: Array  # in the frame of the segment's first key
     tilted: Flags  # the turn does not quite reach the next key
+    swinging: Flags  # a `natural` key may swing it wide
     shapes: Segments  # counts, and angular rates in the world
 
     def part(self, segments: slice) -> "SegmentEnds":
         """The same for a run of segments."""
         rows = self.arrivals[segments], self.turns[segments], self.tilted[segments]
         keys = self.keys[segments.start : segments.stop + 1]
-        return SegmentEnds(self.knots, keys, *rows, self.shapes.select(segments))
+        return SegmentEnds(
+            self.knots, keys, *rows, self.swinging[segments], self.shapes.select(segments)
+        )
+
+    @property
+    def middles(self) -> Array:
+        """The share of each turn from which its arc is measured: half, unless it swings wide.
+
+        A swing of several turns is a spin about one axis only as seen from its faster end.
+        """
+        if not self.swinging.any():
+            return np.full((len(self.turns), 1), 0.5)
+        swings = lengths(self.shapes.rates[:, :, 0]) * self.shapes.durations[:, None]
+        pulls = 1 + (swings * self.swinging[:, None] / (2 * np.pi)) ** 4
+        return pulls[:, 1:] / pulls.sum(axis=1, keepdims=True)
 
     def jet(self, end: int) -> Jet:
         """The quaternion and two derivatives at the start (0) or the end (1) of each segment."""
@@ -60,7 +75,9 @@ class ExponentialArcs:
     def __init__(self, ends: SegmentEnds) -> None:
         sizes = lengths(ends.turns)
         shares = np.where(ends.tilted, 1.0, np.clip(3 * (sizes / np.pi - 1), 0, 1))
-        middles = quaternion.multiply(ends.keys[:-1], quaternion.from_turn(ends.turns / 2))
+        middles = quaternion.multiply(
+            ends.keys[:-1], quaternion.from_turn(ends.turns * ends.middles)
+        )
         self._middles = np.concatenate([ends.keys[:1], middles, ends.keys[-1:]]).T.copy()
         # By curve, then by end and derivative. In blocks, as the temporaries are many.
         widths = (4, 3) if shares.any() else (4,)
@@ -105,7 +122,7 @@ def _carried(ends: SegmentEnds, end: int, shares: Array) -> Jet:
     axes = unit(ends.turns)
     in_world = quaternion.rotate(ends.arrivals if end else ends.keys[:-1], axes)
     along = [axes * dot(ends.shapes.rates[:, end, k], in_world)[:, None] for k in (0, 1)]
-    return [part * shares[:, None] for part in (ends.turns * (end - 0.5), *along)]
+    return [part * shares[:, None] for part in (ends.turns * (end - ends.middles), *along)]
 
 
 class SquadArcs:

@@ -12,7 +12,8 @@ from ..arrays import Array, Flags, Indices, dot, lengths, numbers, read_only, ve
 from ..curves.auto_mode import ROTATION_DETOUR_LIMIT
 from ..curves.blocks import jet_in_blocks
 from ..curves.columns import UNSET, Column, rising_times
-from ..curves.jets import MAX_JET_ORDER, Jet
+from ..curves.easing import SegmentPace, apply_weights
+from ..curves.jets import MAX_JET_ORDER, Jet, compose_vectors
 from ..curves.knots import Side
 from ..curves.mode_rules import ModeRules
 from ..curves.modes import ROTATION_MODES, Mode
@@ -21,6 +22,7 @@ from ..curves.track import Derivatives, Track, incremental
 from ..errors import WeldlineError
 from . import quaternion
 from .interpolation import Arcs, ExponentialArcs, NormalisedArcs, SegmentEnds, SquadArcs
+from .natural_mode import solve_keys
 from .rates import angular_rate, angular_rates
 from .segment_turns import as_windings, nearest_turns
 
@@ -125,7 +127,11 @@ class QuaternionSpline(Track):
     @incremental("key")
     def derivatives(self) -> Derivatives:
         """The angular rates that each key's mode has chosen."""
-        return ModeRules(self, detour=ROTATION_DETOUR_LIMIT).derivatives()
+        chosen = ModeRules(self, detour=ROTATION_DETOUR_LIMIT).derivatives(natural_as=Mode.AUTO)
+        apply_weights(chosen, self)
+        if (natural := self.modes == Mode.NATURAL).any() and len(self) > 1:
+            solve_keys(chosen, self._ends(chosen), natural, self.loop)
+        return chosen
 
     def rates(self, times: Array, side: Side = "right") -> Jet:
         """The angular velocity and acceleration at a flat array of times."""
@@ -151,6 +157,12 @@ class QuaternionSpline(Track):
         return jet
 
     def _jet_within(self, pieces: Indices, fractions: Array, order: int) -> Jet:
+        if not self.retimed:
+            return self._arcs_jet(pieces, fractions, order)
+        fractions, pace = self.cached(SegmentPace).parameters(pieces, fractions, order)
+        return compose_vectors(self._arcs_jet(pieces, fractions, order), pace)
+
+    def _arcs_jet(self, pieces: Indices, fractions: Array, order: int) -> Jet:
         if len(self._arcs) == 1:
             return self._arcs[0][0].jet(pieces, fractions, order)
         jet = [np.empty((*pieces.shape, 4), order="F") for _ in range(order + 1)]
@@ -187,7 +199,7 @@ class QuaternionSpline(Track):
         """The sign with which each key follows on from the one before, with no jump."""
         return 1.0 - 2.0 * np.logical_xor.accumulate(np.append(False, self._flips))
 
-    def _ends(self) -> SegmentEnds:
+    def _ends(self, chosen: Derivatives) -> SegmentEnds:
         turns, tilts = self._turns_and_tilts
         keys = np.multiply(self.values, self._signs[:, None], order="F")
         holds = self.holds[:, None]
@@ -198,16 +210,15 @@ class QuaternionSpline(Track):
             arrivals=np.where(holds, keys[:-1], keys[1:]),
             turns=np.where(holds, 0.0, turns),
             tilted=lengths(tilts) > _ROUNDING_TILT,
-            shapes=Segments.between(
-                self.derivatives, self.durations, turns, no_inner_points(turns)
-            ),
+            swinging=(self.modes[:-1] == Mode.NATURAL) | (self.modes[1:] == Mode.NATURAL),
+            shapes=Segments.between(chosen, self.durations, turns, no_inner_points(turns)),
         )
 
     @cached_property
     def _arcs(self) -> list[tuple[Arcs, Flags]]:
         """Each form of arc in use, with the pieces that it plays."""
         special: list[tuple[Arcs, Flags]] = []
-        ends, remaining = self._ends(), np.ones(len(self) + 1, bool)
+        ends, remaining = self._ends(self.derivatives), np.ones(len(self) + 1, bool)
         for mode in (Mode.SQUAD, Mode.NORMALISED):
             between = (self.modes[:-1] == mode) & (self.modes[1:] == mode)
             if between.any():

@@ -17,6 +17,7 @@ from .constraints import Axis, axis_vector
 from .cuts import ON_CUT, Cut, sorted_cuts
 from .dependencies import check_dependencies, needs_of
 from .objects import SceneObject, TrackId
+from .up_directions import with_up_directions
 
 UpAxis = Axis
 SLOWEST_RATE, FASTEST_RATE = 0.001, 1_000_000.0
@@ -62,6 +63,9 @@ class AuthoredScene:
             raise WeldlineError(f"the duration must be more than zero, not {self.end:g}")
         self._check_family()
         object.__setattr__(self, "cuts", sorted_cuts(self.cuts, self.by_name))
+        if mended := with_up_directions(self.by_name, self.up_vector):
+            object.__setattr__(self, "by_name", {**self.by_name, **mended})
+            object.__setattr__(self, "objects", tuple(self.by_name.values()))
 
     @cached_property
     def by_name(self) -> Mapping[str, SceneObject]:

@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 
 from ....model import Scene, edits
+from ....model.curves.key_table import WEIGHT_RANGE
 from ....model.edits.loop_unrolling import new_key_time, ready_to_key
 from ...state.keying import select_at
 from ...state.selection import key_noun
@@ -53,12 +54,18 @@ def move_keys(workspace: Workspace, graph: GraphLayout, press: Pointer, point: G
 def tilt_handle(
     workspace: Workspace, graph: GraphLayout, press: Pointer, point: GraphPoint
 ) -> Drag:
-    """Point a handle at the pointer. That sets the slope; its length means nothing."""
+    """Bring a handle to the pointer. Its direction sets the slope, and its reach the weight."""
     row, component, sides = point.handle, point.component, graph.sides
     assert row is not None
     root, tip = (each[row, component] for each in graph.arms())
     before, forwards = graph.slopes[row, component], np.sign(sides.reaches[row])
     scale = -graph.value_per_pixel / graph.axis.seconds_per_pixel
+    side, weighed = int(sides.sides[row]), float(graph.weights()[row])
+    usual = graph.usual_reaches()[row] / graph.axis.seconds_per_pixel
+
+    def weighted(tilt: Edit, weight: float, scene: Scene) -> Scene:
+        return edits.set_weight(tilt(scene), graph.which, point.key, side, weight)
+
     with workspace.editing("Move handle"):
         while pointer := (yield):
             across, down = tip + pointer.pixel - press.pixel - root
@@ -68,7 +75,7 @@ def tilt_handle(
                 edits.tilt_component,
                 which=graph.which,
                 key=point.key,
-                side=int(sides.sides[row]),
+                side=side,
                 component=component,
                 change=(slope - before)
                 * graph.signs(sides.keys[[row]])[0, component]
@@ -76,10 +83,13 @@ def tilt_handle(
                 / sides.paces[row],
                 order=workspace.rotations.order,
             )
-            if workspace.preview(edit):
+            gained = 0.0 if pointer.shift or pointer.typed else (pointer.x - press.x) / usual
+            weight = float(np.clip(weighed + gained, *WEIGHT_RANGE))
+            if workspace.preview(partial(weighted, edit, weight)):
                 workspace.hint_changed.emit(
                     f"{graph.names[component]} slope {rough_number(slope)} {graph.unit.symbol}/s"
-                    "  ·  Ctrl flattens it  ·  Type a slope  ·  Esc cancels"
+                    f", weight {weight:.2f}  ·  Ctrl flattens it  ·  Shift keeps the weight"
+                    "  ·  Type a slope  ·  Esc cancels"
                 )
 
 

@@ -166,7 +166,10 @@ class CurveView(TimeCanvas):
         title = f"{sentence(key_noun(graph.channel))} {point.key + 1}"
         if point.handle is not None:
             name = graph.names[point.component]
-            return f"{title}  ·  Drag sets the slope of {name}", Cursor.SizeVerCursor
+            return (
+                f"{title}  ·  Drag sets the weight, and the slope of {name}",
+                Cursor.SizeAllCursor,
+            )
         value = graph.key_values[graph.keys.searchsorted(point.key), point.component]
         return (
             f"{title}, {graph.text(point.component, value)}  ·  Drag moves it in time and value"

@@ -21,6 +21,7 @@ REACH = 8.0  # pixels within which the pointer takes a key or a handle
 _SAMPLES, _MOST_KEYS, _MOST_HANDLED = 700, 400, 40
 # A handle reaches a third of the way to the next key, where a cubic's control point lies.
 _HANDLE_SHARE = 1 / 3
+_LONGEST_HANDLE = 120  # pixels across, so that one stays in view when the next key is not
 
 
 class GraphPoint(NamedTuple):
@@ -150,16 +151,25 @@ class GraphLayout:
         """Where the keys that are in view lie on each curve."""
         return self.pixels(self.key_times, self.key_values)
 
+    def usual_reaches(self) -> Array:
+        """The seconds that each handle is drawn to reach at a weight of 1, with their sign."""
+        longest = _LONGEST_HANDLE * self.axis.seconds_per_pixel
+        return (self.sides.reaches * _HANDLE_SHARE).clip(-longest, longest)
+
+    def weights(self) -> Array:
+        """The weight of each handle."""
+        return self.track.weights[self.sides.keys, self.sides.sides] if self.track else np.empty(0)
+
     def arms(self) -> tuple[Array, Array]:
         """The pixels of each handle's key and of its tip. A steep one is cut to stay in reach."""
         values = self.key_values[self.keys.searchsorted(self.sides.keys)]
-        reaches = self.sides.reaches * _HANDLE_SHARE
+        reaches = self.usual_reaches() * self.weights()
         roots = self.pixels(self.sides.times, values)
         arms = (
             self.pixels(self.sides.times + reaches, values + self.slopes * reaches[:, None]) - roots
         )
         sizes, (top, bottom) = lengths(arms), self._edges()
-        arms *= (np.clip(sizes, 2 * REACH, 120) / sizes)[..., None]
+        arms *= (np.maximum(sizes, 2 * REACH) / sizes)[..., None]
         room = np.where(arms[..., 1] < 0, roots[..., 1] - top, bottom - roots[..., 1]) + 2
         cut = np.maximum(room, 2.0) / np.maximum(np.abs(arms[..., 1]), 1e-9)
         return roots, roots + arms * np.clip(cut, 2 * REACH / lengths(arms), 1)[..., None]

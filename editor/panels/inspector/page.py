@@ -9,11 +9,12 @@ from PySide6.QtCore import SignalInstance
 from PySide6.QtWidgets import QPushButton, QSizePolicy, QWidget
 
 from ....model import Mode, Scene, SceneObject, Smoothness, TrackId, continuity, edits
+from ....model.analysis.problem import key_classes
 from ....model.arrays import Indices
 from ....model.curves.track import Track
 from ....model.scene.channels import Channel
 from ...state.selection import NO_KEYS
-from ...state.verdicts import key_classes, marked_problems
+from ...state.verdicts import marked_problems
 from ...state.workspace import Workspace
 from ...widgets.form import Form, button, check_box, lay_out_column, mode_choice, side_by_side
 from ...widgets.marks import mark_icon
@@ -119,9 +120,13 @@ class KeyPage(Page):
         return int(self.keys[0])
 
     def add_mode_row(self, modes: Sequence[Mode]) -> None:
-        """Add the row that chooses the keys' mode."""
+        """Add the rows that choose the keys' mode and their ease."""
         self._mode = self.form.add("Mode", mode_choice(modes))
         self._mode.textActivated.connect(self._set_mode)
+        self._ease = self.add_numbers("Ease", self._set_ease, Unit("%", 0.5, 0), "")
+        self._ease.setToolTip(
+            "How much it slows here: 100% comes to rest. The path keeps its shape"
+        )
 
     def add_jump_rows(self) -> None:
         """Add the rows that give a key's jumps, and mark it as intended."""
@@ -139,6 +144,9 @@ class KeyPage(Page):
             modes = np.flatnonzero(np.bincount(track.modes[keys])).tolist()
             self._mode.setCurrentIndex(track.MODES.index(modes[0]) if len(modes) == 1 else -1)
             self._mode.setToolTip(Mode(modes[0]).summary if len(modes) == 1 else "")
+        moving = track and len(track) > 1 and (track.modes[keys] != Mode.REST).any()
+        if self.form.show_row(self._ease, moving) and track:
+            self._ease.show_values(100 * track.eases[keys].max())
         rough = worst is not None and worst < Smoothness.C2
         intended = bool(track and track.intended[keys].any())
         if self.form.show_row(self._intended, rough or intended):
@@ -162,6 +170,9 @@ class KeyPage(Page):
 
     def _set_mode(self, mode: str) -> None:
         self.apply("Set mode", edits.set_mode, which=self.which, keys=self.keys, mode=mode)
+
+    def _set_ease(self, scene: Scene, values: Array) -> Scene:
+        return edits.ease(scene, self.name, self.keys, values[0].clip(0, 100) / 100, self.CHANNEL)
 
     def _set_intended(self, intended: bool) -> None:
         title = "Mark as intended" if intended else "Mark as unintended"

@@ -35,9 +35,7 @@ class TimingPage(Page):
         super().__init__(workspace)
         add = self.form.add
         self._pace = self.form.choice("Pace", list(_PACES))
-        self._pace.textActivated.connect(
-            lambda text: self._change("Set pace", pace=_PACES[text], duration=None)
-        )
+        self._pace.textActivated.connect(self._set_pace)
         self._duration = self.numbers("Timed duration", self._set_duration, SECONDS, "")
         automatic = partial(self._change, "Set duration", duration=None)
         self._auto_duration = button("Auto", "Let the keys or the limits decide", automatic)
@@ -95,6 +93,11 @@ class TimingPage(Page):
 
     def _change(self, title: str, **changes: Any) -> None:
         self.workspace.apply_as_job(title, partial(edits.set_timing, name=self.name, **changes))
+        self.mark_stale()
+
+    def _set_pace(self, text: str) -> None:
+        edit = partial(edits.set_pace, name=self.name, pace=_PACES[text], duration=None)
+        self.workspace.apply_as_job("Set pace", edit)
         self.mark_stale()
 
     def _scale(self, factor: float) -> None:

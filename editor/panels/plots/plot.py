@@ -8,11 +8,12 @@ from PySide6.QtCore import Signal as QtSignal
 from PySide6.QtWidgets import QWidget
 
 from ....model import Smoothness
+from ....model.analysis.problem import key_classes
 from ....model.analysis.trace import Signal, Trace
 from ....model.arrays import Array, nearest_within
 from ....render.quantities import QUANTITIES, VELOCITY, Quantity
 from ....render.theme import THEME
-from ...state.verdicts import key_classes, marked_problems, spike_spans
+from ...state.verdicts import marked_problems, spike_spans
 from ...state.workspace import Workspace
 from ...widgets.form import Choice, lay_out_column, side_by_side
 from ...widgets.mouse import Mouse, Pointer

@@ -6,9 +6,11 @@ from functools import partial
 from PySide6.QtWidgets import QWidget
 
 from ....model import Problem, Scene, Smoothness, edits
-from ....model.analysis.difference import Difference, differences, worst_by_channel
+from ....model.analysis.acceleration import acceleration_lines
+from ....model.analysis.difference import differences, worst_by_channel
 from ....model.analysis.problem_search import count_repaired, repairable
 from ....model.analysis.wording import difference_text
+from ....model.edits.repair import RepairMethod
 from ...state.scheduling import precompute
 from ...state.workspace import Workspace
 from ...widgets.form import Choice, button, lay_out_column, side_by_side
@@ -21,16 +23,19 @@ _GOALS = {
     "C1: velocity": Smoothness.C1,
     "G1: direction": Smoothness.G1,
 }
+_METHODS: dict[str, RepairMethod] = {"Least Change": "least-change", "Gentlest": "gentlest"}
 
 
 def _repaired(
-    scene: Scene, goal: Smoothness, problems: list[Problem]
-) -> tuple[Scene, list[Difference], int]:
-    """The repaired scene, how far it moves, and how many problems have gone."""
-    repaired = precompute(edits.repair(scene, goal, problems))
+    scene: Scene, goal: Smoothness, problems: list[Problem], method: RepairMethod
+) -> tuple[Scene, list[str], int]:
+    """The repaired scene, sentences on how it differs, and how many problems have gone."""
+    repaired = precompute(edits.repair(scene, goal, problems, method))
     names = {each.track.name for each in problems}
     count = count_repaired(*(repairable(each, goal, names) for each in (scene, repaired)))
-    return repaired, list(worst_by_channel(differences(scene, repaired)).values()), count
+    changes = worst_by_channel(differences(scene, repaired)).values()
+    lines = [f"{sentence(difference_text(each))}." for each in changes]
+    return repaired, lines + acceleration_lines(scene, repaired, names), count
 
 
 class RepairBox(QWidget):
@@ -44,11 +49,14 @@ class RepairBox(QWidget):
         self.outcome = label(role="quiet", wrap=True)
         self._goal = Choice("Repair to", list(_GOALS))
         self._goal.activated.connect(self._preview)
+        self._method = Choice("Repair method", list(_METHODS))
+        self._method.setToolTip("Stay nearest to the old motion, or accelerate least")
+        self._method.activated.connect(self._preview)
         self._apply = button("Apply", "Keep the repair  (Enter)", workspace.accept_proposal)
         self._apply.setProperty("primary", True)
         cancel = button("Cancel", "Leave the motion as it was  (Esc)", workspace.drop_proposal)
         buttons = side_by_side(self._apply, cancel, stretched=(0, 1))
-        rows = self._heading, self._goal, self.outcome, buttons
+        rows = self._heading, self._goal, self._method, self.outcome, buttons
         lay_out_column(self, *rows, margins=(5, 4, 5, 0), spacing=5)
         workspace.proposal_changed.connect(self._show_while_proposed)
         self.hide()
@@ -64,14 +72,14 @@ class RepairBox(QWidget):
 
     def _preview(self) -> None:
         scene, goal = self._workspace.scene, _GOALS[self._goal.currentText()]
-        result = run_job(self, "Repairing…", partial(_repaired, scene, goal, self._problems))
+        work = partial(_repaired, scene, goal, self._problems, _METHODS[self._method.currentText()])
+        result = run_job(self, "Repairing…", work)
         if result is None:
             return
-        repaired, changes, count = result
+        repaired, lines, count = result
         # Mending one problem can mend those that it causes too.
         total = max(total_keys(self._problems), count)
         failing = total_keys(each for each in self._problems if each.smoothness < goal)
-        lines = [f"{sentence(difference_text(each))}." for each in changes]
         if failing > count:
             lines.append(f"{failing - count:,} from {UNMENDABLE} will stay.")
         self._heading.setText(f"Repair {count:,} of {total:,} to")

@@ -13,10 +13,11 @@ from PySide6.QtWidgets import (
 )
 
 from ....model import TrackId
+from ....model.analysis.problem import key_classes
 from ....model.scene.channels import Channel
 from ...state.keying import visit
 from ...state.selection import NO_KEYS, key_noun, sorted_union
-from ...state.verdicts import key_classes, marked_problems
+from ...state.verdicts import marked_problems
 from ...state.workspace import Workspace
 from ...widgets.form import advice_label, lay_out_column
 from ...widgets.mouse import Key

@@ -6,6 +6,7 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 
 from ....model import Smoothness
+from ....model.analysis.problem import key_classes
 from ....model.arrays import Array
 from ....model.curves.track import Track
 from ....model.scene.channels import CHANNELS, Channel
@@ -13,7 +14,7 @@ from ....model.scene.frames import frame_at
 from ....render.theme import THEME
 from ....render.unprojection import multiples, round_step
 from ...state.selection import NO_KEYS
-from ...state.verdicts import key_classes, marked_problems, spike_spans
+from ...state.verdicts import marked_problems, spike_spans
 from ...state.workspace import Workspace
 from ...style import small_font, tinted
 from ...widgets.marks import draw_mark, draw_spike

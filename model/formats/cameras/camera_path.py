@@ -109,7 +109,8 @@ def scene_from_images(
     path = Poses(order, times, poses[0][order], continuous(poses[1][order]))
     # A panorama sees all round, whatever focal length its file gives.
     views = None if views is None or lens.projection == "equirectangular" else views[order]
-    camera = camera_along(path, views, lens, is_dense(times, timed=False), place)
+    recording = source.options.is_recording(is_dense(times, timed=False))
+    camera = camera_along(path, views, lens, recording, place)
     return Scene((camera,), up=source.options.up or up, fps=fps)
 
 
@@ -117,7 +118,7 @@ def survey_images(source: Source, up: UpAxis) -> Survey:
     """A set of images leaves its up axis and its frame rate to be chosen."""
     options = source.options
     filled = replace(options, up=options.up or up, input_fps=input_fps(options))
-    return Survey(filled, ("up", "input_fps"))
+    return Survey(filled, ("up", "input_fps", "read_as"))
 
 
 def _natural_sort_key(name: str) -> str:

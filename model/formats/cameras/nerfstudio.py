@@ -82,7 +82,9 @@ def read(source: Source) -> Scene:
     if lens.projection == "fisheye":
         views = 2 * np.tan(views / 2)
     unused = lens.projection in _WIDE[1:] and not (views > 0).all()
-    camera = camera_along(path, None if unused else views, lens, True, _place)
+    camera = camera_along(
+        path, None if unused else views, lens, source.options.is_recording(), _place
+    )
     if file.crop:
         source.notes.append("Left out the crop box.")
     if all(frame.render_time is not None for frame in frames):
@@ -98,7 +100,7 @@ def _place(row: int) -> str:
 
 def survey(source: Source) -> Survey:
     """A camera path leaves only its up axis to be chosen."""
-    return Survey(replace(source.options, up=source.options.up or "+z"), ("up",))
+    return Survey(replace(source.options, up=source.options.up or "+z"), ("up", "read_as"))
 
 
 def write(target: Target) -> bytes:

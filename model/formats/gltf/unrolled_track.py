@@ -113,6 +113,8 @@ class UnrolledTrack:
             return "STEP"
         if self._curve:
             return self._curve
+        if track.retimed:
+            return "CUBICSPLINE"
         if isinstance(track, Spline):
             straight = track.segments.degrees == 1
         else:
@@ -126,7 +128,7 @@ class UnrolledTrack:
         if self._curve or self.interpolation != "CUBICSPLINE":
             return not self._curve
         cubic = track.segments.degrees <= 3 if isinstance(track, Spline) else self.blended[:-1]
-        return bool((cubic | track.holds).all())
+        return not track.retimed and bool((cubic | track.holds).all())
 
     @cached_property
     def blended(self) -> Flags:

@@ -60,7 +60,9 @@ def read(source: Source) -> Scene:
     path = Poses(kept, times[kept], positions, rotations)
     path = poses.in_order(path, grid.place, source.notes)
     poses.remark_on(path, source.notes)
-    camera = path.as_object(source.object_name, True, kind="camera", lens=_LENS, rest=_REST)
+    camera = path.as_object(
+        source.object_name, source.options.is_recording(), kind="camera", lens=_LENS, rest=_REST
+    )
     fps = fps if given is None else poses.rate_of(path.times)
     return with_origin(Scene((camera,), up=reader.up, fps=fps), origin)
 
@@ -102,6 +104,7 @@ def survey(source: Source) -> Survey:
     surveyor = Surveyor(reader)
     surveyor.settle("up", lambda: reader.up)
     surveyor.settle("length_unit", lambda: _length_unit(reader))
+    surveyor.settle("read_as", lambda: None, always=True)
     surveyor.settle_decimal()
     if not _times_file(source):
         surveyor.settle("input_fps", lambda: reader.rate or USUAL_FPS)

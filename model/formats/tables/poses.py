@@ -45,7 +45,9 @@ class Poses:
         """An object through the poses: in straight lines if they are a recording."""
         mode, tracks = "linear" if recording else "auto", dict[str, Any]()
         if self.positions is not None:
-            tracks["position"] = Spline.through(self.times, self.positions, mode)
+            tracks["position"] = Spline.through(
+                self.times, self.positions, "linear" if recording else "level"
+            )
         if self.rotations is not None:
             tracks["rotation"] = QuaternionSpline.through(self.times, self.rotations, mode)
         return SceneObject(name, **tracks, **more)
@@ -59,6 +61,11 @@ def is_dense(times: Array, timed: bool = True) -> bool:
     """
     if len(times) > 200 or not timed:
         return len(times) >= 25
+    return is_at_frame_rate(times)
+
+
+def is_at_frame_rate(times: Array) -> bool:
+    """Whether there are ten times or more, at 5 Hz or faster."""
     return len(times) >= 10 and usual_step(times) <= 0.2 + 1e-9
 
 

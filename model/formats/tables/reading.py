@@ -28,6 +28,7 @@ from .labels import numbered
 from .poses import Poses
 from .reader import TableReader
 from .roles import ANGLE_UNITS, ANGLES, LENGTH_UNITS, POSE, POSITION, QUATERNION, USUAL_EULER_ORDER
+from .row_kinds import are_samples
 
 _MOST_NOTES = 10  # on single objects, of which a table may have thousands
 
@@ -53,7 +54,8 @@ def read_table(source: Source, dialect: Dialect | None = None) -> Scene:
         # Finding a line means reading the file again, which is too slow for each of many objects.
         place = (lambda row: f"row {row + 1}") if len(notes) > _MOST_NOTES else reader.grid.place
         own = poses.in_order(own, place, own_notes)
-        recording = dialect.is_known or stamped or poses.is_dense(own.times, "t" in body)
+        sampled = dialect.is_known or stamped or are_samples(own, "t" in body)
+        recording = source.options.is_recording(sampled)
         if recording:
             poses.remark_on(own, own_notes)
             rates.append(poses.rate_of(own.times))

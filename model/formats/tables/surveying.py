@@ -77,6 +77,7 @@ def _survey(reader: TableReader) -> Survey:
     if has_roles:
         roles = set(reader.roles)
         surveyor.settle_decimal()
+        settle("read_as", lambda: None, always=True)
         if roles & set(POSITION):
             settle("length_unit", lambda: _only(reader.length_units), always=True)
         if roles & set(ANGLES):

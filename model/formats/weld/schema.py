@@ -42,6 +42,8 @@ class Key(Record):
     velocity_out: Vector | None = None
     acceleration: Vector | None = None
     intended: bool = False
+    ease: float = 0.0
+    weights: tuple[float, float] | None = None
 
 
 class Weld(Key):

@@ -1,0 +1,70 @@
+"""The peak and the RMS of acceleration in the world, by which a change is judged for gentleness."""
+
+from collections.abc import Iterable
+from math import degrees
+
+import numpy as np
+
+from ..arrays import Array, lengths
+from ..evaluation.aim import analysed_motion
+from ..evaluation.scene import Scene
+from ..runtime.jobs import stop_if_cancelled
+from .changes import changed_channels
+from .channel_motion import POSE_CHANNELS
+from .continuity import continuity
+from .max_and_rms import first_cells, max_and_rms
+from .wording import rough_number
+
+
+def peak_and_rms(scene: Scene, name: str) -> Array:
+    """An object's peak and RMS acceleration: a row for its position, and one for its rotation.
+
+    They are measured over the scene, between the keys. A jump in velocity is not counted.
+    """
+    played = scene.played(name)
+
+    def sizes(times: Array) -> tuple[Array, list[Array]]:
+        stop_if_cancelled()
+        motion = analysed_motion(played, times, 2, "right")
+        return np.array([lengths(motion.linear[2]), lengths(motion.angular[2])]), []
+
+    if scene.stop <= scene.start:
+        return np.zeros((2, 2))
+    knots = first_cells(played.world_timelines, scene.start, scene.stop)
+    return max_and_rms(sizes, knots)[:, [0, 2]]
+
+
+def acceleration_lines(
+    before: Scene, after: Scene, names: Iterable[str] | None = None
+) -> list[str]:
+    """A sentence for the positions that change, and one for the rotations.
+
+    An example is "Acceleration: peak 8.9 → 5.1 m/s², RMS 3.2 → 2.4 m/s²." Of several objects, the
+    highest figures are given.
+    """
+    changed = changed_channels(before, after)
+    posed = [
+        name
+        for name in (changed if names is None else names)
+        if name in before and name in after and set(POSE_CHANNELS) & set(changed.get(name, ()))
+    ]
+    figures = [{name: peak_and_rms(scene, name) for name in posed} for scene in (before, after)]
+    lines = []
+    for row, channel in enumerate(POSE_CHANNELS):
+        if not (moved := [name for name in posed if channel in changed[name]]):
+            continue
+        sizes = np.array([np.max([each[name][row] for name in moved], axis=0) for each in figures])
+        title, unit = ("Turn acceleration", "°/s²") if row else ("Acceleration", " m/s²")
+        peak, rms = (
+            " → ".join(rough_number(round(degrees(x) if row else x, 6)) for x in pair) + unit
+            for pair in sizes.T
+        )
+        tracks = (before[name].track(channel) for name in moved)
+        jolts = any(
+            continuity(track).with_standstill_beyond(True).velocity_jumps.any()
+            for track in tracks
+            if track
+        )
+        note = " Before, the velocity also jumped." if jolts else ""
+        lines.append(f"{title}: peak {peak}, RMS {rms}.{note}")
+    return lines
