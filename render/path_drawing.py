@@ -74,7 +74,7 @@ def _weld_size(path: MotionPath) -> float:
     return WELD_SIZE if len(path.welds) <= 200 else WELD_SIZE / 2
 
 
-def weld_marks(path: MotionPath, shown: Indices, problems: Sequence[Problem]) -> Markers:
+def weld_marks(path: MotionPath, shown: Indices, problems: Sequence[Problem] = ()) -> Markers:
     """A marker at some welds, with the shape and colour of its smoothness as it plays."""
     own = (each for each in problems if each.track.channel == "position")
     classes = key_classes(path.track, own)[shown] if path.track else shown

@@ -205,9 +205,10 @@ def _dependent_welds(spline: Spline, segment: int) -> Indices:
         led = ~among(spline.modes[ends], Mode.LINEAR, Mode.STEP)
     else:
         led = among(spline.modes[ends], *SOLVED_TOGETHER)
-    # A min-jerk weld also chooses whatever its neighbours leave open.
+    # A min-jerk weld also chooses whatever its neighbours leave open, and a level weld is
+    # limited by the degree of its segments.
     near = np.union1d(beside, beside + 1)
-    return np.union1d(ends[led], near[spline.modes[near] == Mode.MIN_JERK])
+    return np.union1d(ends[led], near[among(spline.modes[near], Mode.MIN_JERK, Mode.LEVEL)])
 
 
 def _with_fewer_derivatives(

@@ -17,8 +17,7 @@ def holds(track: Track) -> Indices:
 
 
 def _still_runs(track: Track) -> Indices:
-    edges = np.diff(still_segments(track), prepend=False, append=False) if len(track) > 1 else []
-    return np.flatnonzero(edges).reshape(-1, 2)
+    return np.flatnonzero(np.diff(np.pad(still_segments(track), 1))).reshape(-1, 2)
 
 
 def with_holds_kept(moved: AnyTrack, before: Track, welds: ArrayLike) -> AnyTrack:

@@ -1,4 +1,4 @@
-"""Repairing jolts by least squares, so that the motion between the keys changes least or is gentlest."""
+"""Repairing jolts by least squares: with the least change, or with the least acceleration."""
 
 from collections.abc import Iterable
 from typing import Literal, get_args

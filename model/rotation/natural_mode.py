@@ -22,8 +22,9 @@ _SLOTS = 12  # of a segment: two ends, two derivatives, three components
 # It stops when a step gains less than this share, which typically takes three to eight.
 _LEAST_GAIN, _MOST_STEPS = 1e-5, 40
 # The nudge, in radians, by which the effect of each rate is measured. It only steers the search.
-_NUDGE = 1e-7
-_SEGMENTS_AT_ONCE = 500  # which keeps the temporaries to a few megabytes
+_NUDGE = 1e-5
+_NUDGED = np.vstack([np.zeros(_SLOTS), np.eye(_SLOTS), -np.eye(_SLOTS)]) / 2
+_SEGMENTS_AT_ONCE = 250  # which keeps the temporaries to a few megabytes
 
 
 def solve_keys(chosen: Derivatives, ends: SegmentEnds, natural: Flags, loop: bool) -> None:
@@ -39,8 +40,10 @@ def solve_keys(chosen: Derivatives, ends: SegmentEnds, natural: Flags, loop: boo
     for _ in range(_MOST_STEPS):
         present = own + steps[slots]
         energy, gradients, hessians = _quadratic_model(ends, segments, present)
+        # One weight for the three components of a rate, so that no axis is favoured.
+        sizes = hessians.diagonal(0, 1, 2).reshape(-1, 4, 3).mean(axis=2).repeat(3, axis=1)
         while damping < 1e4:
-            damped = hessians * (1 + damping * np.eye(_SLOTS))
+            damped = hessians + damping * sizes[..., None] * np.eye(_SLOTS)
             step = np.append(solve_blocks(slots, damped, gradients[..., None]), 0.0)
             reached = _energy(ends, segments, present + step[slots])
             if reached <= energy * (1 + _LEAST_GAIN) + 1e-20:
@@ -69,9 +72,10 @@ def _quadratic_model(
     energy, gradients, hessians = 0.0, np.empty(own.shape), np.empty((*own.shape, _SLOTS))
     for rows in _batches(len(segments)):
         nudges = _NUDGE / ends.shapes.durations[segments[rows], None] ** np.repeat([1, 2] * 2, 3)
-        tried = own[rows, None] + np.eye(_SLOTS + 1, _SLOTS) * nudges[:, None]
+        tried = own[rows, None] + _NUDGED * nudges[:, None]
         found = _residuals(ends, segments[rows], tried)
-        residuals, jacobians = found[:, -1], (found[:, :-1] - found[:, -1:]) / nudges[..., None]
+        residuals, (more, less) = found[:, 0], np.split(found[:, 1:], 2, axis=1)
+        jacobians = (more - less) / nudges[..., None]
         energy += float((residuals**2).sum())
         gradients[rows], hessians[rows] = np.matvec(jacobians, residuals), jacobians @ jacobians.mT
     return energy, gradients, hessians

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QPushButton, QSizePolicy, QWidget
 
 from ....model import Mode, Scene, SceneObject, Smoothness, TrackId, continuity, edits
 from ....model.analysis.problem import key_classes
-from ....model.arrays import Indices
+from ....model.arrays import Array, Indices
 from ....model.curves.track import Track
 from ....model.scene.channels import Channel
 from ...state.selection import NO_KEYS

@@ -127,7 +127,7 @@ def _read_track(channel: Channel, keys: Sequence[Any], loop: bool) -> Track:
         "velocities": np.stack([np.where(np.isnan(side), shared, side) for side in sides], axis=1),
         "accelerations": _column(keys, "acceleration", width, modes, Mode.C2),
         "intended": [key.intended for key in keys],
-        "eases": [key.ease for key in keys],
+        "eases": [key.ease or 0.0 for key in keys],
         "weights": np.nan_to_num(_column(keys, "weights", 2, modes, *USER_VELOCITY), nan=1.0),
     }
     if kind is Spline:

@@ -42,7 +42,7 @@ class Key(Record):
     velocity_out: Vector | None = None
     acceleration: Vector | None = None
     intended: bool = False
-    ease: float = 0.0
+    ease: float | None = None
     weights: tuple[float, float] | None = None
 
 

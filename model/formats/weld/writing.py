@@ -77,7 +77,7 @@ def _key_records(track: Track, rows: slice) -> list[schema.Key]:
         _rows_or_none(leaving, is_set(leaving) & ~shared),
         _rows_or_none(accelerations, is_set(accelerations)),
         track.intended[rows].tolist(),
-        track.eases[rows].tolist(),
+        _rows_or_none(track.eases[rows], track.eases[rows] > 0),
         _rows_or_none(track.weights[rows], (track.weights[rows] != 1).any(axis=1)),
     ]
     if isinstance(track, QuaternionSpline):

@@ -175,7 +175,7 @@ def test_a_spline_is_a_value(make):
         (lambda: Spline.through([0, 1], [0, np.nan]), "found nan at index 1"),
         (lambda: Spline.through([0, 1], [[0, 1], [2]]), "equal length"),
         (lambda: Spline.through([0, 1], [0, 1, 2]), "2 times need 2 rows"),
-        (lambda: Spline.through([0, 1], [0, 1], "squad"), "choose from auto"),
+        (lambda: Spline.through([0, 1], [0, 1], "squad"), "choose from level, auto"),
         (lambda: Spline.through([0, 1], [0, 1], ["auto"]), "1 modes were given for 2"),
         (lambda: Spline.through([0], [0], loop=True), "at least two"),
         (lambda: Spline.hermite([0, 1], np.eye(2), [0, 1]), "as many components"),

@@ -95,7 +95,7 @@ def test_whole_turns_join_their_neighbours_smoothly(make, measure, degrees):
     [
         (lambda: QuaternionSpline.through([0, 1], [(1, 0, 0, 0), (0, 0, 0, 0)]), "index 1"),
         (lambda: QuaternionSpline.through([0, 1], np.eye(2, 3)), "four numbers"),
-        (lambda: QuaternionSpline.through([0, 1], np.eye(2, 4), "natural"), "no mode 'natural'"),
+        (lambda: QuaternionSpline.through([0, 1], np.eye(2, 4), "min-jerk"), "no mode 'min-jerk'"),
         (lambda: QuaternionSpline.through([0, 1], np.eye(2, 4))(0, 4), "0 to 3"),
         (lambda: QuaternionSpline.turning([0, 1], (1, 0, 0, 0), np.eye(3)), "need 1 turns"),
         (lambda: QuaternionSpline.turning([0, 1], np.eye(2, 4), [(1, 0, 0)]), "needs 4 numbers"),

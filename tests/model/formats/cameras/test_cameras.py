@@ -136,7 +136,7 @@ def test_colmap_is_inverted_with_or_without_points(opened, file_of, recording, a
 
 def test_colmap_takes_up_from_how_the_camera_is_held(file_of):
     _, found = survey(file_of("1 1 0 0 0 0 0 0 1 a.jpg\n\n", "images.txt"), ReadOptions())
-    assert (found.options.up, found.offered) == ("-y", ("up", "input_fps"))
+    assert (found.options.up, found.offered) == ("-y", ("up", "input_fps", "read_as"))
 
 
 @pytest.mark.parametrize(

@@ -116,7 +116,9 @@ def test_a_survey_shows_how_the_file_would_be_read(opened, file_of):
     assert found.headers == ("X (mm)", "Y (mm)", "Z (mm)", "Yaw", "Remark")
     assert found.rows == (("1,5", "2", "3", "90", "up"), ("4", "5", "6", "0", ""))
     assert found.options.columns == ("x", "y", "z", "rz", "")
-    assert set(found.offered) == {n for n, value in asdict(found.options).items() if value}
+    assert set(found.offered) - {"read_as"} == {
+        n for n, value in asdict(found.options).items() if value
+    }
     assert opened(text, **asdict(found.options)).scene == opened(text).scene
 
 
@@ -153,7 +155,7 @@ def test_rows_without_times_are_frames(opened):
 def test_an_id_makes_an_object_of_each(opened):
     scene = opened("id,x,y,z,t\nb,0,0,1,0\na,5,0,0,0\nb,0,1,1,2\n").scene
     assert [(each.name, len(each.position)) for each in scene] == [("b", 2), ("a", 1)]
-    assert scene["b"].position.mode(0) == Mode.AUTO
+    assert scene["b"].position.mode(0) == Mode.LEVEL
 
 
 @pytest.mark.parametrize(
