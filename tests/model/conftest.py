@@ -114,6 +114,8 @@ class Measure:
         welds = np.arange(1, len(track) - (not track.loop))
         following = welds % max(len(track) - 1, 1)
         measure, share = (cls.derivatives, 1) if isinstance(track, Spline) else (cls.angular, 0.04)
+        if not isinstance(track, Spline) and Mode.NATURAL in track.modes:
+            share = 0.01  # It may swing through many turns, which no polynomial would follow.
         before = measure(track, track.times[welds], -share * track.durations[welds - 1])
         after = measure(track, track.times[following], share * track.durations[following])
         return welds, before, after

@@ -41,3 +41,17 @@ def test_the_change_is_that_in_the_world(weldline, sampled_difference):
     report = weldline("smooth scaled.weld out.weld").err
     largest, rms = sampled_difference(before, load("out.weld"), "Cube", "position")
     assert f"'Cube': the path moves by at most {largest:.3g} m ({rms:.3g} m RMS)" in report
+
+
+def test_the_gentlest_repair_and_its_accelerations(weldline):
+    peaks = []
+    for method in "least-change", "gentlest":
+        said = weldline(f"smooth move.weld {method}.weld --method {method}").err
+        peaks.append(float(said.split("Acceleration: peak 0 → ")[1].split()[0]))
+        assert weldline(f"check {method}.weld").status == 0
+    assert peaks[1] < peaks[0]
+
+
+def test_a_table_is_read_as_said(weldline):
+    Path("a.csv").write_text("t,x,y,z\n0,0,0,0\n1,1,0,0\n2,1,1,0\n")
+    assert [weldline(f"check a.csv{x}").status for x in ("", " --read-as recording")] == [0, 1]

@@ -49,3 +49,16 @@ def test_an_imported_table_keeps_the_up_axis_that_it_states(user, tmp_path):
     in_dialog(user, "Read", lambda dialog: dialog.accept_button.click())
     user.drop(file)
     assert np.allclose(user.scene.pose("A", 1)[0], (0, 5, 0))
+
+
+def test_rows_can_be_kept_as_a_recording(user, tmp_path):
+    (file := tmp_path / "A.csv").write_text("t,x,y,z\n0,0,0,0\n1,2,0,0\n2,2,2,0\n")
+
+    def reply(dialog):
+        choices = {each.accessibleName(): each for each in dialog.findChildren(QComboBox)}
+        user.choose(choices["Rows are"], "A recording, to keep as it is")
+        dialog.accept_button.click()
+
+    in_dialog(user, "Read", reply)
+    user.drop(file, held="shift")
+    assert np.allclose(user.scene.pose("A", 0.5)[0], (1, 0, 0))

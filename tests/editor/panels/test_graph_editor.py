@@ -125,3 +125,13 @@ def test_a_click_that_comes_before_the_panel_has_caught_up_meets_the_new_scene(u
     user.window.commands["add.cube"].trigger()
     user.double_click((200, 40), on=editor.view)
     assert len(user.path) == 1
+
+
+def test_pulling_a_handle_sideways_sets_its_weight(user, editor):
+    graph = editor.graph
+    user.click(graph.key_pixels()[3, 1], on=editor.view)
+    tip = graph.arms()[1][1, 1]
+    user.drag(tip.round(), tip.round() + (12, 0), on=editor.view)
+    assert user.path.weights[3, 0] == 1 < user.path.weights[3, 1]
+    assert np.allclose(graph.arms()[1][1, 1], tip + (12, 0), atol=0.5)
+    assert continuity(user.path).worst == Smoothness.C2

@@ -174,3 +174,12 @@ def test_a_half_typed_number_never_reaches_another_weld(weld):
     weld.push("Delete")
     weld.click((60, 60))
     assert np.array_equal(weld.path.values, others)
+
+
+def test_a_weld_eases_by_a_key_or_by_an_amount(weld):
+    time, before = weld.path.times[3], weld.path
+    weld.keys("F9")
+    assert np.allclose(weld.path(time, 1), 0)
+    weld.open_tab(weld.docks.inspector, "Weld")
+    weld.enter("Ease", "25")
+    assert np.allclose(weld.path(time, 1), 0.75 * before(time, 1))

@@ -147,3 +147,21 @@ def test_the_table_and_the_inspector_give_a_dead_stop_its_class_and_can_excuse_i
     for listed in (0, 1):
         user.push("Intended, so not a problem")
         assert len(user.docks.problems.problems) == listed
+
+
+def test_a_repair_can_be_the_gentlest(user, problems):
+    rough = user.scene
+    user.keys("Shift+S")
+    least = problems.repair_box.outcome.text()
+    user.choose("Repair method", "Gentlest")
+    assert "Acceleration: peak" in least != problems.repair_box.outcome.text()
+    user.push("Apply")
+    assert user.scene == edits.repair(rough, method="gentlest")
+
+
+def test_a_weld_that_stops_dead_is_not_shown_as_smooth(user):
+    dash = Spline.through([0, 1, 2], [(0, 0, 0), (2, 0, 1), (4, 0, 0)])
+    user.load(Scene((SceneObject("Cube", dash),), end=4))
+    user.move(user.weld(2))
+    assert "C0, dead stop" in user.status
+    assert not user.shows(THEME.continuity[Smoothness.C2], user.weld(2))
