@@ -13,6 +13,7 @@ from ..analysis.problem_search import count_repaired, repairable, required_class
 from ..arrays import Array, Flags, Indices, dot, lengths, unit
 from ..curves.key_modes import uneased_rates_at
 from ..curves.knots import Side
+from ..curves.least_acceleration import least_acceleration
 from ..curves.least_change import least_change
 from ..curves.modes import SOLVED_TOGETHER, Mode, among
 from ..curves.neighbours import per_side
@@ -152,7 +153,10 @@ def _with_rates_joined(track: Track, failing: Flags, levels: Indices, gentlest: 
         released = np.flatnonzero(changing & ~still)
         draft = with_inner_points_of(draft.updated(released, straight=False), track, released)
     free = (failing & ~resting)[:, None] & (np.arange(2) < _COUNT_FOR[levels][:, None])
-    after = least_change(_shapes(draft), before, after, free, track.loop, gentlest)
+    if gentlest:
+        after = least_acceleration(_shapes(draft), after, free, track.loop)
+    else:
+        after = least_change(_shapes(draft), before, after, free, track.loop)
     aligned = free[:, 0] & (levels == Smoothness.G1)
     after[aligned, :, 0] = _own_speeds(before[aligned, :, 0], after[aligned, :, 0])
     return _with_rates(draft, edited, after)

@@ -114,10 +114,12 @@ class Measure:
         welds = np.arange(1, len(track) - (not track.loop))
         following = welds % max(len(track) - 1, 1)
         measure, share = (cls.derivatives, 1) if isinstance(track, Spline) else (cls.angular, 0.04)
+        reaches = share * track.durations
         if not isinstance(track, Spline) and Mode.NATURAL in track.modes:
-            share = 0.01  # It may swing through many turns, which no polynomial would follow.
-        before = measure(track, track.times[welds], -share * track.durations[welds - 1])
-        after = measure(track, track.times[following], share * track.durations[following])
+            # It may swing through many turns, which no polynomial would follow.
+            reaches = np.minimum(reaches, 1 / np.abs(track(track.times, 1)).max(initial=1e-9))
+        before = measure(track, track.times[welds], -reaches[welds - 1])
+        after = measure(track, track.times[following], reaches[following])
         return welds, before, after
 
     @staticmethod

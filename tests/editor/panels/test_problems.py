@@ -121,7 +121,7 @@ def test_a_spike_shows_everywhere_until_it_is_marked_as_intended(user):
     orbit = presets.orbit(Scene((SceneObject("Cube"),)), "Cube", (0, 0, 0), 3, 5)
     user.load(edits.set_key(orbit, TrackId("Cube", "position"), 1.5, (0, 3, -3)))
     problems, summary = user.docks.problems, user.window.status.summary
-    assert rows(problems) == ["Spike\n209 m/s² · 1.31 s · Cube"]
+    assert rows(problems) == ["Spike\n280 m/s² · 1.30 s · Cube"]
     assert summary.text().startswith("1 spike") and "C2" not in summary.text()
     assert [bool(plot.graph.marks.spikes) for plot in user.docks.plots.plots] == [True, False] * 2
     band = user.on_timeline(1.375, 0) - (0, 6)

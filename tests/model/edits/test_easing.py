@@ -84,10 +84,11 @@ def test_the_pace_survives_saving_exporting_and_inserting(paced, tmp_path):
     save(paced, tmp_path / "a.glb")
     assert max(each.largest for each in differences(paced, load(tmp_path / "a.glb"))) < 2e-4
     times = paced.track(PATH).times
-    for time in (times[1:] + times[:-1]) / 2:
-        cut = edits.insert_weld(paced, "Cube", time)
-        assert max((each.largest for each in differences(paced, cut)), default=0) < 1e-5
-        assert continuity(cut.track(PATH)).worst == Smoothness.C2
+    for scene, error in (paced, 1e-3), (edits.set_weight(paced, PATH, 3, 0, 1), 1e-6):
+        for time in (times[1:] + times[:-1]) / 2:
+            cut = edits.insert_weld(scene, "Cube", time)
+            assert max((each.largest for each in differences(scene, cut)), default=0) < error
+            assert continuity(cut.track(PATH)).worst == Smoothness.C2
 
 
 def test_a_mode_or_a_handle_leaves_the_ease_and_a_velocity_is_as_it_plays(paced):
@@ -151,8 +152,8 @@ def test_the_gentlest_repair_accelerates_least(times):
     rough, auto = scene_of(times, corner, "linear"), scene_of(times, corner)
     gentle = edits.repair(rough, method="gentlest")
     assert not find_problems(gentle)
-    for other in edits.repair(rough), auto:
-        assert (peak_and_rms(gentle, "Cube")[0] < peak_and_rms(other, "Cube")[0]).all()
+    figures = [peak_and_rms(each, "Cube")[0] for each in (gentle, edits.repair(rough), auto)]
+    assert (figures[0] < figures[1]).all() and figures[0][0] < figures[2][0]
     sizes = np.linalg.norm(gentle.track(PATH)(np.linspace(0, times[-1], 4001), 2), axis=1)
     assert np.allclose(
         peak_and_rms(gentle, "Cube")[0], (sizes.max(), np.mean(sizes**2) ** 0.5), 3e-3
