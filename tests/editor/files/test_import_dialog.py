@@ -60,5 +60,5 @@ def test_rows_can_be_kept_as_a_recording(user, tmp_path):
         dialog.accept_button.click()
 
     in_dialog(user, "Read", reply)
-    user.drop(file)
+    user.window.transfers.import_file(file, review=True)
     assert np.allclose(user.scene.pose("A", 0.5)[0], (1, 0, 0))
