@@ -14,6 +14,7 @@ from ..arrays import Array, Flags, Indices
 from . import jets
 from .columns import is_blank
 from .jets import Jet
+from .knots import Side
 from .modes import Mode
 from .piecewise import Piecewise
 from .segments import Segments, by_segment, no_inner_points
@@ -49,6 +50,19 @@ class SegmentPace:
         for whole, part in zip(jet, inner, strict=True):
             whole[rows] = part
         return fractions.reshape(shape), [part.reshape(shape) for part in jet]
+
+    def uneased_times(self, times: Array, order: int, side: Side) -> Jet:
+        """The jet of the time at which the track would be at the same place without its eases."""
+        knots = self._ease.knots
+        pieces, fractions = knots.locate(times, side, inner_ends=True)
+        share, *rates = self._jet(self._ease, pieces, fractions, order)
+        return [times + (share - fractions) * self._durations[pieces], *rates]
+
+    def eased_times(self, uneased: Array) -> Array:
+        """The inverse of `uneased_times`."""
+        pieces, fractions = self._ease.knots.locate(uneased, "right", inner_ends=True)
+        found = self._inverse(self._ease, pieces, fractions.round(12))
+        return uneased + (found - fractions.round(12)) * self._durations[pieces]
 
     def _jet(self, curve: Piecewise, pieces: Indices, fractions: Array, order: int) -> Jet:
         """A share of each segment, and its derivatives in seconds for each second."""

@@ -25,6 +25,12 @@ def limit_heights(chosen: Derivatives, around: Neighbours, level: Flags, up: Arr
     # The rates of climb that would put the second control point as far along as it may be.
     reaches = _MOST_RISE * degrees * (around.slopes[level] @ up)
     limited = _within(climbs, np.zeros_like(reaches), reaches / 2, present)
+    # An open end takes its velocity from its neighbour's, and so makes up for what that has lost.
+    lost = np.zeros((len(level), 2, 1))
+    lost[level] = (climbs - limited)[:, None, None]
+    gained = (around.with_relaxed_ends(0 * lost) - around.with_relaxed_ends(lost))[level, OUT, 0]
+    wanted = climbs + gained * ~around.interior[level]
+    limited = _within(wanted, np.zeros_like(reaches), reaches / 2, present)
     paces = (degrees - 1) / durations * (-1, 1)
     used = 2 * limited[:, None]
     bent = _within(bends, -used * paces, (reaches - used) * paces, present)

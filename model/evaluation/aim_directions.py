@@ -7,6 +7,7 @@ import numpy as np
 
 from ..arrays import EPSILON, Array, Flags, lengths
 from ..curves import jets
+from ..curves.easing import SegmentPace, without_eases
 from ..curves.jets import Jet
 from ..curves.knots import Side
 from ..curves.sampling_grids import Timeline
@@ -48,8 +49,10 @@ class AlongPath:
     @property
     def timelines(self) -> list[Timeline]:
         """The times at which the path comes to a standstill, where its tangent may jump."""
-        course = self._course
-        return [(np.sort(self.subject.scene_times(course.knots)), False)] if course else []
+        if (course := self._course) is None:
+            return []
+        knots = self._pace.eased_times(course.knots) if self._pace else course.knots
+        return [(np.sort(self.subject.scene_times(knots)), False)]
 
     def vectors(self, sampler: Sampler) -> Jet:
         """Vectors of any length with their rates. Zero is no direction."""
@@ -60,19 +63,27 @@ class AlongPath:
         _, inner, side = obj.key_jet(sampler.times, order, sampler.side, "position")
         lap = path.knots.wrapped(inner[0], side) if path.loop else inner[0]
         on_path = lap.clip(path.times[0], path.times[-1])
-        tangent, moving = _tangents(course, on_path, order, side)
-        tangent = jets.compose_vectors(
-            tangent, [inner[0], *(part * (on_path == lap) for part in inner[1:])]
-        )
+        along = [on_path, *(part * (on_path == lap) for part in inner[1:])]
+        if self._pace:
+            along = jets.compose(self._pace.uneased_times(on_path, order, side), along)
+        tangent, moving = _tangents(course, along[0], order, side)
+        tangent = jets.compose_vectors(tangent, along)
         sign = moving[:, None] * (-1.0 if timing and timing.enabled and timing.reverse else 1.0)
         ahead = [part * sign for part in tangent]
         return sampler.transform(obj.parent).turn(ahead) if obj.parent else ahead
 
+    @property
+    def _pace(self) -> SegmentPace | None:
+        path = self.subject.authored.position
+        return path.cached(SegmentPace) if path and path.retimed else None
+
     @cached_property
     def _course(self) -> ArcLengthPath | None:
-        path = self.subject.authored.position
-        if path is None or len(path) < 2:
+        """The path without its eases, so that it has an exact tangent at an eased key."""
+        keyed = self.subject.authored.position
+        if keyed is None or len(keyed) < 2:
             return None
+        path = without_eases(keyed)
 
         def velocities(times: Array, order: int, side: Side) -> Jet:
             return [path(times, k + 1, side) for k in range(order + 1)]

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from scipy.interpolate import BPoly
 from scipy.spatial import KDTree
+from scipy.spatial.transform import Rotation
 
 from weldline.model import (
     Scene,
@@ -41,6 +42,15 @@ def test_an_eased_orbit_stays_a_circle(amount):
     assert np.allclose(after([0, 1, 4], 1), (1 - amount) * before([0, 1, 4], 1))
     assert np.allclose(after(np.linspace(2, 3, 9)), before(np.linspace(2, 3, 9)))
     assert continuity(after).worst == Smoothness.C2
+
+
+def test_an_aim_along_the_path_comes_to_rest_with_it():
+    orbit = presets.orbit(Scene((SceneObject("Cube"),)), "Cube", (0, 0, 0), 3, 4, look="path")
+    eased = edits.ease(orbit, "Cube", [0, 1])
+    places, turns = eased.pose("Cube", np.linspace(0, 8, 81))
+    ahead = Rotation.from_quat(turns, scalar_first=True).apply((0, 0, -1))
+    assert np.allclose(ahead, np.cross((0, 1, 0), places) / 3, atol=1e-3)
+    assert not find_problems(eased)
 
 
 def test_any_eased_track_keeps_its_shape_and_its_classes(make):
