@@ -26,9 +26,9 @@ def limit_heights(chosen: Derivatives, around: Neighbours, level: Flags, up: Arr
     reaches = _MOST_RISE * degrees * (around.slopes[level] @ up)
     limited = _within(climbs, np.zeros_like(reaches), reaches / 2, present)
     # An open end takes its velocity from its neighbour's, and so makes up for what that has lost.
-    lost = np.zeros((len(level), 2, 1))
-    lost[level] = (climbs - limited)[:, None, None]
-    gained = (around.with_relaxed_ends(0 * lost) - around.with_relaxed_ends(lost))[level, OUT, 0]
+    lost = np.zeros(len(level))
+    lost[level] = climbs - limited
+    gained = (np.add(*around.beside(lost)) - lost)[level] / 2
     wanted = climbs + gained * ~around.interior[level]
     limited = _within(wanted, np.zeros_like(reaches), reaches / 2, present)
     paces = (degrees - 1) / durations * (-1, 1)
