@@ -20,6 +20,7 @@ from .scene.constraints import Follow, Shake
 from .scene.cuts import Cut
 from .scene.geometry import Asset
 from .scene.lens import Lens
+from .scene.markers import Marker, PlayRange
 from .scene.objects import Rest, SceneObject, TrackId
 from .timing.settings import Limits, Pause, Timing
 
@@ -44,8 +45,10 @@ __all__ = [
     "Handle",
     "Lens",
     "Limits",
+    "Marker",
     "Mode",
     "Pause",
+    "PlayRange",
     "Problem",
     "QuaternionSpline",
     "Rest",

@@ -2,6 +2,8 @@
 
 from functools import partial
 
+from ...model import Scene, edits
+from ...model.edits.markers import move_range_end
 from ..panels.timeline.key_drags import selected_span
 from ..state.clock import SPEEDS
 from .context import Context
@@ -49,16 +51,18 @@ def _step_speed(direction: int, context: Context) -> None:
 
 def _move_range_end(end: int, context: Context) -> None:
     """Put one end of the range at the playhead. Passing the other end starts a new range."""
-    clock = context.clock
-    start, stop = clock.range
-    if clock.time <= start if end == _END else clock.time >= stop:
-        clock.set_range()
-    clock.move_range_end(end, clock.time)
+    time, (start, stop) = context.clock.time, context.clock.range
+    passed = time <= start if end == _END else time >= stop
+
+    def edit(scene: Scene) -> Scene:
+        return move_range_end(edits.set_play_range(scene) if passed else scene, end, time)
+
+    context.workspace.apply("Set play range", edit)
 
 
 def _range_of_keys(context: Context) -> None:
     if span := selected_span(context.workspace):
-        context.clock.set_range(*span)
+        context.workspace.apply("Set play range", lambda scene: edits.set_play_range(scene, *span))
 
 
 PLAY = Action(
@@ -116,7 +120,7 @@ RANGE = (
     Action(
         "range.clear",
         "&Clear the Range",
-        lambda c: c.clock.set_range(),
+        lambda c: c.workspace.apply("Clear play range", edits.set_play_range),
         ["Alt+Shift+R"],
         enabled=lambda c: c.clock.has_range,
     ),

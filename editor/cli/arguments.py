@@ -4,7 +4,8 @@ import re
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from math import degrees, radians
 
-from ...model import WeldlineError
+from ...model import Scene, WeldlineError
+from ...model.evaluation.stamps import scene_time
 from ...model.timing.settings import LIMITED
 from ..wording import parse_number
 
@@ -32,6 +33,21 @@ def add_objects_option(parser: ArgumentParser, default: str = "all") -> None:
     """Add `--object`, which is stored as the list `names`."""
     meaning = f"only this object; may be repeated (default: {default})"
     parser.add_argument("--object", action="append", dest="names", metavar="NAME", help=meaning)
+
+
+def add_range_options(parser: ArgumentParser) -> None:
+    """Add `--range` and `--play-range`, which `given_range` reads."""
+    add = parser.add_mutually_exclusive_group().add_argument
+    meaning = "only the part between these times: seconds, or stamps on a recording's clock"
+    add("--range", type=number, nargs=2, metavar=("FROM", "TO"), help=meaning)
+    add("--play-range", action="store_true", help="only the play range that is saved in the file")
+
+
+def given_range(options: Namespace, scene: Scene) -> tuple[float, float] | None:
+    """The times of the scene to keep to, if any were asked for."""
+    if options.range:
+        return scene_time(scene, options.range[0]), scene_time(scene, options.range[1])
+    return scene.play_span if options.play_range and scene.duration > 0 else None
 
 
 def add_tolerance_options(

@@ -3,7 +3,13 @@
 from argparse import ArgumentParser, Namespace
 
 from ...model.formats import NATIVE, WriteOptions
-from .arguments import add_objects_option, add_tolerance_options, number
+from .arguments import (
+    add_objects_option,
+    add_range_options,
+    add_tolerance_options,
+    given_range,
+    number,
+)
 from .command import Command, output_format, write_scene
 from .reading import FormatNames, read_scene
 from .terminal import print_notes
@@ -23,6 +29,7 @@ def _add_options(parser: ArgumentParser) -> None:
         metavar="N",
         help="the rate of the samples (default: a recording's own stamps, else the scene's rate)",
     )
+    add_range_options(parser)
     add_objects_option(parser, "all, or the first animated object where a format holds one")
     add(
         "--cuts",
@@ -55,9 +62,8 @@ def _run(options: Namespace) -> int:
         if name not in chosen.write_options
     )
     names = tuple(options.names) if options.names else None
-    print_notes(
-        write_scene(scene, options, WriteOptions(chosen.name, names, cuts=options.cuts, **given))
-    )
+    how = WriteOptions(chosen.name, names, range=given_range(options, scene), cuts=options.cuts, **given)
+    print_notes(write_scene(scene, options, how))
     return 0
 
 

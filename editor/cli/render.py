@@ -4,10 +4,11 @@ from argparse import ArgumentParser, Namespace
 
 from ...model import WeldlineError
 from ...model.errors import within
+from ...model.evaluation.scene import excerpt
 from ...model.evaluation.stamps import scene_time
 from ...model.formats.inputs import assets_of
 from ..wording import counted
-from .arguments import number, pixel_size
+from .arguments import add_range_options, given_range, number, pixel_size
 from .command import Command
 from .progress import working
 from .reading import read_scene
@@ -30,6 +31,7 @@ def _add_options(parser: ArgumentParser) -> None:
         metavar="N",
         help="the frame rate (default: the scene's); it makes a .png a sequence",
     )
+    add_range_options(parser)
     where = parser.add_mutually_exclusive_group().add_argument
     where("--camera", metavar="NAME", help="look through this camera (default: the cuts)")
     where("--overview", action="store_true", help="frame the whole motion, through no camera")
@@ -46,6 +48,9 @@ def _run(options: Namespace) -> int:
         if options.at is not None and target.format is not RenderFormat.PICTURE:
             raise WeldlineError("--at makes one picture, so give it a plain name that ends in .png")
     scene = read_scene(options)
+    with within(f"Cannot render {options.output}"):
+        asked = given_range(options, scene)
+        part = excerpt(scene, *asked).play_span if asked else (scene.start, scene.stop)
     print_notes(start_qt())
 
     from ...render.scene_display import Layers
@@ -69,11 +74,12 @@ def _run(options: Namespace) -> int:
         geometries,
         None if options.object is None else scene[options.object].name,
         cuts=cuts,
+        part=None if part == (scene.start, scene.stop) else part,
     )
     if shot.overlays and shot.marked not in (None, shot.subject) and len(scene.objects) > 1:
         print_notes([f"The overlays mark {shot.marked!r}. Choose another with --object."])
     fps = scene.fps if options.fps is None else options.fps
-    moment = scene.start if options.at is None else scene_time(scene, options.at)
+    moment = part[0] if options.at is None else scene_time(scene, options.at)
     job = RenderJob(shot, target.format, fps, moment)
     with working("Rendering"):
         notes = job.write(target.path, options.inputs, drawing_context())

@@ -7,11 +7,12 @@ import numpy as np
 
 from ...model import Scene, WeldlineError
 from ...model.errors import within
+from ...model.evaluation.scene import excerpt
 from ...model.evaluation.stamps import scene_time
 from ...model.formats.tables import rows
 from ...model.formats.tables.cells import name_cells
 from ...model.runtime.jobs import report_progress
-from .arguments import add_objects_option, number
+from .arguments import add_objects_option, add_range_options, given_range, number
 from .command import Command
 from .progress import working
 from .reading import read_scene
@@ -34,6 +35,7 @@ def _add_options(parser: ArgumentParser) -> None:
         action="store_true",
         help="add velocity and acceleration, linear and angular",
     )
+    add_range_options(parser)
     add_objects_option(parser, "the first animated object that is not hidden")
     parser.add_argument("--cuts", action="store_true", help="one camera that follows the cuts")
 
@@ -48,6 +50,10 @@ def _run(options: Namespace) -> int:
             if options.names:
                 raise WeldlineError("give either --cuts or --object, not both")
             scene = cut_sequence(scene)
+        if part := given_range(options, scene):
+            if options.at:
+                raise WeldlineError("--at names its own times, so it takes no range")
+            scene = excerpt(scene, *part)
         names = _names(scene, options.names)
         header, endings = rows.header(options.derivatives), ["\n"]
         if len(names) > 1:

@@ -9,10 +9,20 @@ from ...model import Scene
 from ...model.formats import NATIVE, Format, WriteOptions, all_formats
 from ...model.formats.tables.poses import rate_of
 from ...model.formats.tables.sampled_motion import recorded_times
+from ..widgets.form import Form
 from ..widgets.form_dialog import FormDialog
 from ..widgets.units import DEGREES
 
 _MILLIMETRES = 1000.0
+
+
+def add_range_box(form: Form, scene: Scene) -> QCheckBox:
+    """Add the choice of keeping to the play range, which is on and shown if the scene has one."""
+    start, stop = scene.play_span
+    box = form.add("", QCheckBox(f"Only the play range, {start:.2f} s to {stop:.2f} s"))
+    box.setChecked((start, stop) != (scene.start, scene.stop))
+    form.show_row(box, box.isChecked())
+    return box
 
 
 class ExportDialog(FormDialog):
@@ -26,6 +36,7 @@ class ExportDialog(FormDialog):
         self._format = self.form.choice("Format", titles)
         self._format.setCurrentText(str(QSettings().value("export format")))
         self._objects = self.form.choice("Objects")
+        self._keep_to_range = add_range_box(self.form, scene)
         self._derivatives = QCheckBox("Add velocities and accelerations")
         self._fps = self.number("Frame rate", "fps", scene.fps, 0.1)
         self._typed_fps: float | None = None
@@ -64,7 +75,8 @@ class ExportDialog(FormDialog):
             option: value for option, value in given.items() if option in self.format.write_options
         }
         cuts = self.format.one_object and name is None
-        self.options = WriteOptions(self.format.name, name and (name,), cuts=cuts, **wanted)
+        part = self._scene.play_span if self._keep_to_range.isChecked() else None
+        self.options = WriteOptions(self.format.name, name and (name,), range=part, cuts=cuts, **wanted)
         QSettings().setValue("export format", self.format.title)
         super().accept()
 

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QCheckBox, QWidget
 from ...model import Scene, WeldlineError
 from ...render.shot import LONGEST_SIDE, Shot, Size, cameras, has_scenery, usual_size
 from ...render.view import View
+from ..files.export_dialog import add_range_box
 from ..widgets.form import side_by_side
 from ..widgets.form_dialog import FormDialog
 from ..widgets.number_field import NumberField
@@ -77,6 +78,8 @@ class RenderDialog(_SizedDialog):
         self._view = self.form.choice("View", views)
         self.add_size()
         self._fps = self.number("Frame rate", "fps", scene.fps, 0.1)
+        self._keep_to_range = add_range_box(self.form, scene)
+        self._keep_to_range.toggled.connect(self._describe)
         self._overlays = self.form.add("", QCheckBox("Overlays: grid, paths and labels"))
         self._summary = self.form.add("", label("", "quiet", wrap=True))
         self._summary.setAccessibleName("Summary")
@@ -121,12 +124,15 @@ class RenderDialog(_SizedDialog):
         shot = replace(
             self._shot,
             size=self.pixel_size,
+            part=self._shot.part if self._keep_to_range.isChecked() else None,
             viewpoint=self._viewpoints[self._view.currentIndex()],
             cuts=self._view.currentText() == _CUTS,
             overlays=self._shot.overlays if self._overlays.isChecked() else None,
         )
         self.job = RenderJob(shot, self.format, self._fps.value, self._playhead)
-        self.form.show_row(self._fps, self.format is not RenderFormat.PICTURE)
+        moving = self.format is not RenderFormat.PICTURE
+        self.form.show_row(self._fps, moving)
+        self.form.show_row(self._keep_to_range, moving and self._shot.part is not None)
         try:
             self.job.check()
             text, possible = " ".join([_extent(self.job), *self.job.notes]), True

@@ -1,13 +1,13 @@
 """The playhead, playback, and the stretch of time that the timeline and plots show."""
 
 from collections.abc import Callable
-from math import inf
 from time import perf_counter
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
 from ...model.evaluation.evaluator import Evaluator
 from ...model.scene import frames
+from ...model.scene.markers import PlayRange
 
 TICK_MS = 16
 # Room after the end, as a share of the scene, in which to put the next key.
@@ -27,8 +27,10 @@ class Clock(QObject):
     state_changed = Signal()  # playing, or how it plays
     span_changed = Signal()
 
-    def __init__(self, scene: Callable[[], Evaluator], parent: QObject) -> None:
-        """`scene` gives the evaluator of the scene that is on show."""
+    def __init__(
+        self, scene: Callable[[], Evaluator], play_range: Callable[[], PlayRange], parent: QObject
+    ) -> None:
+        """`scene` gives the evaluator of the scene that is on show, and `play_range` its range."""
         super().__init__(parent)
         self.now = perf_counter
         self.time = 0.0
@@ -36,7 +38,7 @@ class Clock(QObject):
         self.looping = True
         self.bouncing = False
         self.speed = 1.0
-        self._range: tuple[float, float] | None = None
+        self._play_range = play_range
         self._backwards = False
         self._scene = scene
         self._zoomed = False
@@ -52,29 +54,12 @@ class Clock(QObject):
     @property
     def range(self) -> tuple[float, float]:
         """The start and stop of playback: the whole scene, unless a part of it was chosen."""
-        scene = self._scene()
-        start, stop = self._range or (scene.start, scene.stop)
-        start, stop = max(start, scene.start), min(stop, scene.stop)
-        return (start, stop) if start < stop else (scene.start, scene.stop)
+        return self._play_range().within(self._scene().start, self._scene().stop)
 
     @property
     def has_range(self) -> bool:
         """Whether only a part of the scene plays."""
         return self.range != (self._scene().start, self._scene().stop)
-
-    def set_range(self, start: float = -inf, stop: float = inf) -> None:
-        """Choose the part that plays. An end left at the scene's own follows it as it grows."""
-        scene = self._scene()
-        self._range = (start if start > scene.start else -inf, stop if stop < scene.stop else inf)
-        self.state_changed.emit()
-
-    def move_range_end(self, end: int, time: float) -> None:
-        """Move the start (0) or the stop (1) of the range. They stay a frame apart."""
-        (start, stop), frame = self.range, 1 / self._scene().fps
-        if end:
-            self.set_range(start, max(time, start + frame))
-        else:
-            self.set_range(min(time, stop - frame), stop)
 
     def set_speed(self, speed: float) -> None:
         """Play at this multiple of real time."""
@@ -89,15 +74,14 @@ class Clock(QObject):
     def copy_state_from(self, other: "Clock") -> None:
         """Copy the playhead, the playback settings and the view of another clock."""
         self.looping, self.bouncing, self.speed = other.looping, other.bouncing, other.speed
-        self.set_range(*other.range)
+        self.state_changed.emit()
         self.go_to(other.time)
         self._zoomed = other._zoomed
         self._show(*other.span)
 
     def reset(self) -> None:
-        """Go back to the start, with the whole scene playing and on show."""
-        self.set_range()
-        self.go_to(self._scene().start)
+        """Go to the start of the range, with the whole scene on show."""
+        self.go_to(self.range[0])
         self.show_all()
 
     def play(self) -> None:

@@ -64,7 +64,7 @@ class Workspace(QObject):
         self.proposal: Step | None = None
         self._selections = WeakKeyDictionary[Step, Selection]()
         self.ripple_edit = False  # keys that move in time take the later ones along
-        self.clock = Clock(lambda: self.shown_evaluator, self)
+        self.clock = Clock(lambda: self.shown_evaluator, lambda: self.scene.play_range, self)
         self.open(document)
 
     def open(self, document: Document, geometries: Geometries | None = None) -> None:

@@ -27,6 +27,7 @@ from .keys import (
     set_velocity,
     slide_keys,
 )
+from .markers import add_markers, delete_marker, move_marker, rename_marker, set_play_range
 from .mirroring import mirror
 from .objects import (
     add_objects,
@@ -71,6 +72,13 @@ from .pose import (
 )
 from .repair import repair
 from .rotation_angles import euler_angles, set_axis_angle, set_euler
+from .scene_time import slide_scene, stretch_scene
+from .several_objects import (
+    move_objects,
+    scale_objects,
+    set_parents,
+    turn_objects,
+)
 from .speed_graph import add_speed_point, delete_speed_point, move_speed_point, speed_points
 from .timing import add_pause, clear_timing, scale_time, set_limits, set_pause, set_timing
 from .world_rates import change_world_rate, set_world_rate
@@ -78,6 +86,7 @@ from .world_rates import change_world_rate, set_world_rate
 __all__ = [
     "add_cut",
     "add_key",
+    "add_markers",
     "add_objects",
     "add_pause",
     "add_scene",
@@ -94,6 +103,7 @@ __all__ = [
     "delete_cut",
     "delete_group",
     "delete_keys",
+    "delete_marker",
     "delete_object",
     "delete_speed_point",
     "draw_path",
@@ -116,6 +126,8 @@ __all__ = [
     "move_by",
     "move_cut",
     "move_handle",
+    "move_marker",
+    "move_objects",
     "move_speed_point",
     "move_welds",
     "open_loop",
@@ -125,11 +137,13 @@ __all__ = [
     "point_to_look_at",
     "relink",
     "rename",
+    "rename_marker",
     "repair",
     "replace_assets",
     "reset_pose",
     "scale_by",
     "scale_group",
+    "scale_objects",
     "scale_time",
     "set_acceleration",
     "set_aim",
@@ -150,9 +164,11 @@ __all__ = [
     "set_mode",
     "set_pace",
     "set_parent",
+    "set_parents",
     "set_pause",
     "set_pivot",
     "set_shake",
+    "set_play_range",
     "set_tcb",
     "set_times",
     "set_timing",
@@ -164,12 +180,15 @@ __all__ = [
     "shift_component",
     "shift_group",
     "slide_keys",
+    "slide_scene",
     "speed_points",
     "stand_on_corner",
     "stand_upright",
     "stop_following",
+    "stretch_scene",
     "tilt_component",
     "transform_welds",
     "turn_by",
+    "turn_objects",
     "turn_to",
 ]

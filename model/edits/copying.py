@@ -1,5 +1,6 @@
 """Copies of keys and of objects. A copy is a small scene, so it can travel as .weld text."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
@@ -16,7 +17,7 @@ from .key_groups import Group
 from .keys import delete_keys, set_key, with_holds_beside
 from .loop_unrolling import repeats_at, unroll
 from .objects import add_scene, delete_object
-from .parenting import set_parent
+from .several_objects import set_parents
 from .track_transforms import without_drift
 
 # The only object in a copy of keys has this name.
@@ -145,12 +146,13 @@ def _spliced(track: Track, first: int, last: int, source: Track, times: Array) -
     return with_holds_beside(spliced, times[0]) if len(source) == 1 else spliced
 
 
-def copy_object(scene: Scene, name: str, time: float = 0.0) -> Scene:
-    """A copy of an object and its children, for `paste_objects`.
+def copy_object(scene: Scene, name: str, time: float = 0.0, others: Iterable[str] = ()) -> Scene:
+    """A copy of an object and its children, and of any `others` and theirs, for `paste_objects`.
 
     The copy has no parent, and stays where its parent had put it at `time`.
     """
-    family = list(set_parent(scene, name, None, time).family(name))
+    chosen = [*others, name]
+    family = set_parents(scene, chosen, None, time).families(chosen)
     names, stand_ins, copies = {each.name for each in family}, dict[str, SceneObject](), []
     for each in family:
         missing = {x: STAND_IN + x for x in each.targets.values() if x not in names}

@@ -14,6 +14,7 @@ from ..scene.names import unique_names
 from ..scene.objects import Rest, SceneObject
 from .aims import aim_point
 from .constraints import without_follow
+from .markers import add_markers
 
 
 def add_objects(scene: Scene, *added: SceneObject) -> Scene:
@@ -45,7 +46,8 @@ def add_scene(scene: Scene, other: Scene, title: str = "Import") -> Scene:
     end = None if stop == merged.last_key_time or stop <= 0 else stop
     stamped = scene if scene.time_origin else timed
     return replace(
-        merged,
+        add_markers(merged, *other.markers),
+        play_range=timed.play_range,
         end=end,
         fps=timed.fps,
         clip_name=scene.clip_name or timed.clip_name,
@@ -73,17 +75,18 @@ def rename(scene: Scene, name: str, new_name: str) -> Scene:
     return scene.changed(objects=objects, cuts=_renamed_cuts(scene, names))
 
 
-def duplicate(scene: Scene, name: str) -> Scene:
-    """Copy an object with its children."""
-    return add_objects(scene, *(replace(each, locked=False) for each in scene.family(name)))
+def duplicate(scene: Scene, name: str, *others: str) -> Scene:
+    """Copy objects with their children. A copy that aims at one of them aims at its copy."""
+    originals = scene.families([name, *others])
+    return add_objects(scene, *(replace(each, locked=False) for each in originals))
 
 
-def delete_object(scene: Scene, name: str) -> Scene:
-    """Delete an object and its children.
+def delete_object(scene: Scene, name: str, *others: str) -> Scene:
+    """Delete objects and their children.
 
     An aim at one of them looks at where that started, and a follower stays where it started.
     """
-    gone = {each.name for each in scene.family(name)}
+    gone = {each.name for each in scene.families([name, *others])}
 
     def without_target(each: SceneObject) -> SceneObject:
         if each.follow and each.follow.target in gone:

@@ -7,6 +7,7 @@ from typing import Any
 
 from ..arrays import indices, number
 from ..errors import WeldlineError
+from ..evaluation.sampling import EvaluatedObject
 from ..evaluation.scene import Scene
 from ..scene.objects import SceneObject
 from ..timing.settings import Pause, Timing
@@ -34,22 +35,29 @@ def scale_time(scene: Scene, name: str, factor: float, origin: float | None = No
     """Play it `factor` times as slowly, measured from `origin` or else the scene's start."""
     if number(factor, "the scale") <= 0:
         raise WeldlineError(f"the scale must be more than zero, not {factor:g}")
-    start, stop = scene.played(name).span
+    if not scene[name].animated:
+        raise WeldlineError(f"{name!r} has no motion to time")
+    start, timing = scene.played(name).span[0], scaled_timing(scene.played(name), factor)
     origin = scene.start if origin is None else origin
-    warp = scene.played(name).warp
-    timing = (scene[name].timing if warp else None) or Timing()
-    measured = warp is not None and warp.path.velocities is not None
-    stretched = {
-        "start": origin + (start - origin) * factor if start != origin else timing.start,
-        "duration": (stop - start) * factor,
-        "ease_in": timing.ease_in * factor,
-        "ease_out": timing.ease_out * factor,
-        "pauses": [(at, length * factor) for at, length in timing.pauses],
-        "stretch": timing.stretch * factor,
+    if start != origin:
+        timing = replace(timing, start=origin + (start - origin) * factor)
+    return set_timing(scene, name, **vars(timing))
+
+
+def scaled_timing(obj: EvaluatedObject, factor: float) -> Timing:
+    """The timing that plays an object `factor` times as slowly, from the same start."""
+    (start, stop), timing = obj.span, (obj.authored.timing if obj.warp else None) or Timing()
+    measured = obj.warp is not None and obj.warp.path.velocities is not None
+    return replace(
+        timing,
+        duration=(stop - start) * factor,
+        ease_in=timing.ease_in * factor,
+        ease_out=timing.ease_out * factor,
+        pauses=tuple(Pause(at, length * factor) for at, length in timing.pauses),
+        stretch=timing.stretch * factor,
         # At the pace of its keys, a hold is no different from a move until a duration is set.
-        "stretch_holds": timing.stretch_holds or (timing.duration is None and not measured),
-    }
-    return set_timing(scene.with_settings(name, timing=timing), name, **stretched)
+        stretch_holds=timing.stretch_holds or (timing.duration is None and not measured),
+    )
 
 
 def span_of(scene: Scene, names: Sequence[str]) -> tuple[float, float]:

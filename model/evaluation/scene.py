@@ -1,5 +1,6 @@
 """The scene that programs use: what was authored, with methods that ask its evaluator."""
 
+from dataclasses import fields
 from typing import Any, Self
 
 from numpy.typing import ArrayLike
@@ -9,7 +10,9 @@ from ..curves.jets import MAX_JET_ORDER
 from ..curves.knots import Side
 from ..curves.piecewise import check_sampling
 from ..curves.track import Track
+from ..errors import WeldlineError
 from ..scene.authored import AuthoredScene
+from ..scene.markers import PlayRange
 from ..scene.objects import TrackId
 from .evaluator import evaluate, hand_over
 from .sampling import EvaluatedObject, Motion
@@ -47,6 +50,11 @@ class Scene(AuthoredScene):
     def duration(self) -> float:
         """The seconds from `start` to `stop`."""
         return evaluate(self).duration
+
+    @property
+    def play_span(self) -> tuple[float, float]:
+        """The start and stop of the play range, which are the scene's own unless they are set."""
+        return self.play_range.within(self.start, self.stop)
 
     @property
     def last_key_time(self) -> float:
@@ -87,3 +95,45 @@ class Scene(AuthoredScene):
         """
         check_sampling(0, MAX_JET_ORDER, side)
         return evaluate(self).poses(numbers(times, "times").reshape(-1), side)
+
+
+class Excerpt(Scene):
+    """A scene that starts and stops with its play range, as a writer is given it.
+
+    Its motion is that of the whole scene, on the same clock.
+    """
+
+    @property
+    def start(self) -> float:
+        """The start of the play range."""
+        return self.play_span[0]
+
+    @property
+    def stop(self) -> float:
+        """The stop of the play range."""
+        return self.play_span[1]
+
+    @property
+    def duration(self) -> float:
+        """The length of the play range."""
+        return self.stop - self.start
+
+    @property
+    def play_span(self) -> tuple[float, float]:
+        """Both ends are set, so they stay if a writer bakes objects or leaves some out."""
+        assert self.play_range.start is not None and self.play_range.stop is not None
+        return self.play_range.start, self.play_range.stop
+
+
+def excerpt(scene: Scene, start: float, stop: float) -> Excerpt:
+    """The part of a scene between two times. It is an error if none of the scene lies there."""
+    asked = PlayRange(start, stop)
+    if stop <= scene.start or start >= scene.stop or scene.duration <= 0:
+        raise WeldlineError(
+            f"the range from {start:g} s to {stop:g} s lies outside the scene, which runs from"
+            f" {scene.start:g} s to {scene.stop:g} s"
+        )
+    settings = {each.name: getattr(scene, each.name) for each in fields(scene)}
+    part = Excerpt(**settings | {"play_range": PlayRange(*asked.within(scene.start, scene.stop))})
+    hand_over(scene, part)
+    return part

@@ -3,13 +3,13 @@
 import os
 import warnings
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from .. import storage
 from ..errors import WeldlineError, WeldlineWarning, within
-from ..evaluation.scene import Scene
+from ..evaluation.scene import Scene, excerpt
 from ..scene.capacity import check_size
 from ..scene.geometry import Asset, Geometry
 from .catalogue import FORMATS, NATIVE, all_formats, format_to_read, format_to_write
@@ -134,6 +134,8 @@ def encode(
     with within(f"Cannot save {path}"):
         target = Target(scene, _as_path(path).absolute(), options, load_geometry=_load_geometry)
         chosen = format_to_write(target)
+        if options.range is not None:
+            target = _kept_to_range(target, chosen, *options.range)
         backup = inputs.check_overwrite(scene, [target.path], native=chosen is NATIVE)
         if chosen is NATIVE:
             written = scene if options.names is None else scene.only(options.names)
@@ -154,6 +156,15 @@ def encode(
         # A larger file could never be opened again.
         check_size(len(data), storage.LARGEST_FILE, "bytes")
         return Encoded(Path(path), data, tuple(target.notes), backup)
+
+
+def _kept_to_range(target: Target, chosen: Format, start: float, stop: float) -> Target:
+    """A target whose scene starts and stops with a range. A `.weld` file loses no keys for it."""
+    part = excerpt(target.scene, start, stop)
+    if chosen is not NATIVE:
+        return replace(target, scene=part)
+    target.notes.append(Routine("The file keeps every key, and has the range as its play range."))
+    return replace(target, scene=target.scene.changed(play_range=part.play_range))
 
 
 def _as_path(name: FileName) -> Path:

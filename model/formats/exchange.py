@@ -49,6 +49,7 @@ class WriteOptions:
     names: tuple[str, ...] | None = None  # by default all objects, or the lead for a single track
     fps: float | None = None
     derivatives: bool = False
+    range: tuple[float, float] | None = None  # only the motion between these times of the scene
     tolerance: float = 1e-4
     angle_tolerance: float = radians(0.01)
     for_blender: bool = False  # linear glTF keys, as Blender's importer drops a cubic's tangents

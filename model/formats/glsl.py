@@ -14,7 +14,7 @@ from ..arrays import Array
 from ..curves.modes import Mode
 from ..curves.track import IN, Track
 from ..errors import WeldlineError, within
-from ..evaluation.scene import Scene
+from ..evaluation.scene import Excerpt, Scene
 from ..fitting.error_budget import channel_values
 from ..rotation.spline import QuaternionSpline
 from ..scene.channels import Channel
@@ -160,6 +160,8 @@ class _Shader:
         if track is None or len(track) < 2:
             return _vector(obj.value(channel, 0.0))
         (first, last), which = track.times[[0, -1]], TrackId(obj.name, channel)
+        if isinstance(scene := self._scene_keys.scene, Excerpt) and not track.loop:
+            first, last = np.clip(scene.play_span, first, last)
         with within(f"the {channel} of {obj.name!r}"):
             # A normalised blend of two quaternions turns faster in its middle than a slerp does.
             uneven = channel == "rotation" and self._scene_keys.is_limited(*which)

@@ -11,11 +11,12 @@ from typing import Any, Self, get_args
 
 from ..arrays import Array, number
 from ..curves.track import Track
-from ..errors import WeldlineError
+from ..errors import WeldlineError, check_types
 from .capacity import MOST_KEYS, MOST_OBJECTS, check_size
 from .constraints import Axis, axis_vector
 from .cuts import ON_CUT, Cut, sorted_cuts
 from .dependencies import check_dependencies, needs_of
+from .markers import WHOLE_SCENE, Marker, PlayRange, sorted_markers
 from .objects import SceneObject, TrackId
 from .up_directions import with_up_directions
 
@@ -41,6 +42,8 @@ class AuthoredScene:
     time_origin_remainder: float = 0.0
     # What the animation is called in formats that name it, such as glTF.
     clip_name: str = ""
+    markers: tuple[Marker, ...] = ()  # in the order of their times
+    play_range: PlayRange = WHOLE_SCENE
 
     def __post_init__(self) -> None:
         if not isinstance(self.objects, Iterable):
@@ -56,6 +59,8 @@ class AuthoredScene:
             raise WeldlineError("a scene's objects must each be a SceneObject")
         if not isinstance(self.clip_name, str):
             raise WeldlineError(f"a scene's clip name must be text, not {self.clip_name!r}")
+        object.__setattr__(self, "markers", sorted_markers(self.markers))
+        check_types(self, "a scene", play_range=PlayRange)
         check_rate(self.fps)
         check_size(len(self.objects), MOST_OBJECTS, "objects")
         check_size(sum(each.key_count for each in self.objects), MOST_KEYS, "keys")
@@ -109,12 +114,17 @@ class AuthoredScene:
 
     def only(self, names: Iterable[str]) -> Self:
         """These objects, with the parents that carry them and the targets that they depend on."""
+        kept = self.needed_by(names)
+        return self.with_objects(each for each in self if each.name in kept)
+
+    def needed_by(self, names: Iterable[str]) -> set[str]:
+        """These names, and those of all the objects that their motion depends on."""
         kept, waiting = set[str](), list(names)
         while waiting:
             if (name := waiting.pop()) not in kept:
                 kept.add(name)
                 waiting += needs_of(self[name])
-        return self.with_objects(each for each in self if each.name in kept)
+        return kept
 
     def track(self, which: TrackId) -> Track:
         """The track of one channel of one object, which must have keys."""
@@ -195,6 +205,15 @@ class AuthoredScene:
             if not unless(each := waiting.pop()):
                 yield each
                 waiting += self.children(each.name)[::-1]
+
+    def topmost(self, names: Iterable[str]) -> list[str]:
+        """The named objects that are not beneath another of them, in the order given."""
+        chosen = dict.fromkeys(names)
+        return [x for x in chosen if not any(each.name in chosen for each in self.ancestry(x)[1:])]
+
+    def families(self, names: Iterable[str]) -> list[SceneObject]:
+        """The named objects and all beneath them, each once and before its children."""
+        return [each for name in self.topmost(names) for each in self.family(name)]
 
     def outside_family(self, name: str) -> list[SceneObject]:
         """Every object but this one and those beneath it, in the scene's order."""

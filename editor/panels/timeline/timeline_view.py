@@ -8,6 +8,7 @@ from PySide6.QtGui import QPainter
 
 from ....model import TrackId
 from ....model.arrays import Indices
+from ....model.edits.markers import move_range_end
 from ....model.scene.channels import Channel
 from ...state.keying import add_key, key_near
 from ...state.selection import key_noun
@@ -104,18 +105,15 @@ class Timeline(TimeCanvas):
 
     def _move_range_end(self, press: Pointer, end: int) -> Drag:
         workspace, clock = self.workspace, self.workspace.clock
-        before = clock.range
-        offset = float(self.axis.x_at(before[end])) - press.x
-        try:
+        offset = float(self.axis.x_at(clock.range[end])) - press.x
+        with workspace.editing("Set play range"):
             while pointer := (yield):
-                clock.move_range_end(end, self.axis.resting_time(pointer.x + offset))
+                time = self.axis.resting_time(pointer.x + offset)
+                workspace.preview(partial(move_range_end, end=end, time=time))
                 start, stop = clock.range
                 workspace.hint_changed.emit(
                     f"Plays from {start:.3f} s to {stop:.3f} s  ·  Esc cancels"
                 )
-        except GeneratorExit:
-            clock.set_range(*before)
-            raise
 
     def _keys_in(self, box: QRectF) -> dict[Channel, Indices]:
         found = {}

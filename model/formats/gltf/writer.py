@@ -41,6 +41,8 @@ def export(target: Target, binary: bool) -> bytes:
     data = writer.builder.packed(binary)
     if (start := target.scene.start) < 0:
         target.notes.append(f"Every time is {-start:g} s later, as a clip starts at 0.")
+    elif start > 0:
+        target.notes.append(Routine(f"Every time is {start:g} s earlier, as a clip starts at 0."))
     held = {
         name: [each for each in CHANNELS if each in TRANSFORM or (name, each) in keys.written]
         for name in target.options.names or [obj.name for obj in keys.scene]

@@ -111,6 +111,8 @@ def with_stamps(target: Target, obj: SceneObject) -> SampledMotion:
     if fps is None and (times := recorded_times(scene, obj)) is not None:
         if times[-1] > scene.stop:
             times = np.append(times[times < scene.stop - SAME_TIME], scene.stop)
+        if times[0] < scene.start:
+            times = np.append(scene.start, times[times > scene.start + SAME_TIME])
         return SampledMotion(scene, obj.name, times, None)
     fps = scene.fps if fps is None else fps
     check_frame_count(len(frames_between(scene.start, scene.stop, fps)))

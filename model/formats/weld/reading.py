@@ -25,6 +25,7 @@ from ...scene.capacity import MOST_KEYS, MOST_OBJECTS
 from ...scene.channels import CHANNELS, Channel
 from ...scene.cuts import Cut
 from ...scene.geometry import Asset
+from ...scene.markers import Marker, PlayRange
 from ...scene.objects import SceneObject
 from ..exchange import Source
 from ..json_text import check_field_count, check_no_repeats, parsed, top_fields
@@ -55,6 +56,8 @@ def decode(data: bytes, folder: Path = Path()) -> Scene:
         time_origin_remainder=file.time_origin_remainder,
         clip_name=file.clip_name,
         cuts=tuple(Cut(each.time, each.camera) for each in file.cuts or ()),
+        markers=tuple(Marker(each.time, each.name) for each in file.markers or ()),
+        play_range=PlayRange(*msgspec.structs.astuple(file.play_range or schema.RangeRecord())),
         **given,
     )
     return with_mesh_names(scene) if file.version == 1 else scene

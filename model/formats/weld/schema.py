@@ -127,6 +127,18 @@ class CutRecord(Record):
 
     time: float
     camera: str
+class MarkerRecord(Record):
+    """A named moment."""
+
+    time: float
+    name: str = ""
+
+
+class RangeRecord(Record):
+    """The part of the scene that plays."""
+
+    start: float | None = None
+    stop: float | None = None
 
 
 class File(Record, kw_only=True):
@@ -141,6 +153,8 @@ class File(Record, kw_only=True):
     time_origin_remainder: float = 0.0
     clip_name: str = ""
     cuts: list[CutRecord] | None = None
+    play_range: RangeRecord | None = None
+    markers: list[MarkerRecord] | None = None
     objects: list[Object]
 
 

@@ -31,6 +31,7 @@ def write(target: Target) -> bytes:
 
 def encode(scene: Scene, folder: Path = Path()) -> bytes:
     """A scene as a file's bytes, with its links relative to `folder`."""
+    play_range = schema.RangeRecord(**asdict(scene.play_range))
     file = schema.File(
         format="weldline",
         version=schema.VERSION,
@@ -41,6 +42,8 @@ def encode(scene: Scene, folder: Path = Path()) -> bytes:
         time_origin_remainder=float(scene.time_origin_remainder),
         clip_name=scene.clip_name,
         cuts=[schema.CutRecord(each.time, each.camera) for each in scene.cuts] or None,
+        play_range=None if play_range == schema.RangeRecord() else play_range,
+        markers=[schema.MarkerRecord(each.time, each.name) for each in scene.markers] or None,
         objects=[_object_record(each, folder) for each in scene],
     )
     return b"".join([*_json_pieces(file, b""), b"\n"])

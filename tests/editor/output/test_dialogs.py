@@ -9,6 +9,8 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QProgressDialog
 
+from weldline.model import edits
+
 
 def test_a_video_through_the_camera(user, filmed, tmp_path):
     user.load(filmed)
@@ -73,7 +75,7 @@ def test_exporting_plots(user, loop, tmp_path):
 
 
 def test_a_render_covers_the_play_range_in_the_format_that_is_typed(user, tmp_path):
-    user.clock.set_range(1, 2)
+    user.workspace.apply("Set play range", lambda scene: edits.set_play_range(scene, 1, 2))
     fields = {"Width": "32", "Height": "18", "Frame rate": "4"}
     summary = user.through_dialog("Render", {}, fields, "Render…", tmp_path / "part.gif")
     assert summary == "5 frames, 1 s: the play range."

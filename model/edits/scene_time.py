@@ -1,0 +1,113 @@
+"""Sliding and stretching whole objects in time, or the whole scene."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..arrays import Array, number
+from ..errors import WeldlineError
+from ..evaluation.scene import Scene
+from ..scene.markers import PlayRange
+from ..scene.objects import SceneObject
+from ..timing.settings import Pause, positive
+from .timing import scaled_timing
+from .track_transforms import with_rates_slowed, without_drift
+
+_ROUNDING = 1e-6  # as a share of a duration
+
+
+@dataclass(frozen=True)
+class TimeMap:
+    """Stretches time by a factor about one moment, and then makes it later by some seconds."""
+
+    fps: float  # so that a time which lands on a frame lies on it exactly
+    factor: float = 1.0
+    about: float = 0.0
+    seconds: float = 0.0
+
+    def times(self, times: Array) -> Array:
+        """Where some moments go."""
+        moved = times + (times - self.about) * (self.factor - 1) + self.seconds
+        return without_drift(moved, self.fps)
+
+    def __call__(self, time: float) -> float:
+        """Where a moment goes."""
+        return float(self.times(np.array(time)))
+
+    def unless_none(self, time: float | None) -> float | None:
+        """Where a moment goes that may not be set."""
+        return None if time is None else self(time)
+
+
+def stretch_scene(scene: Scene, factor: float, about: float | None = None) -> Scene:
+    """Make everything take `factor` times as long, measured from `about` or the scene's start.
+
+    Keys, timing layers, markers, the play range and a set duration all stay in step.
+    """
+    about = scene.start if about is None else number(about, "the time to stretch about")
+    return retimed_scene(scene, TimeMap(scene.fps, positive(factor, "the factor"), about))
+
+
+def slide_scene(scene: Scene, seconds: float) -> Scene:
+    """Make everything happen later by some seconds, or earlier if they are negative."""
+    return retimed_scene(scene, TimeMap(scene.fps, seconds=number(seconds, "the shift")))
+
+
+def retimed_scene(scene: Scene, change: TimeMap) -> Scene:
+    """The scene with every moment of it moved."""
+    if change.factor == 1 and change.seconds == 0:
+        return scene
+    start, stop = scene.play_range.start, scene.play_range.stop
+    after = scene.changed(
+        objects=tuple(retimed_object(scene, obj, change) for obj in scene),
+        end=change.unless_none(scene.end),
+        markers=tuple(replace(each, time=change(each.time)) for each in scene.markers),
+        play_range=PlayRange(change.unless_none(start), change.unless_none(stop)),
+    )
+    check_limits_allow(after, scene.by_name, change)
+    return after
+
+
+def check_limits_allow(after: Scene, names: Iterable[str], change: TimeMap) -> None:
+    """Refuse a stretch that an object cannot follow, as its limits keep it from going faster."""
+    for name in names if change.factor < 1 else ():
+        timing = after[name].active_timing
+        if timing and timing.pace == "limits" and timing.duration:
+            start, stop = after.played(name).span
+            if stop - start > timing.duration * (1 + _ROUNDING):
+                raise WeldlineError(
+                    f"{name!r} would fall out of step: its limits need {stop - start:.3f} s,"
+                    f" not {timing.duration:.3f} s"
+                )
+
+
+def retimed_object(scene: Scene, obj: SceneObject, change: TimeMap) -> SceneObject:
+    """An object that does at `change(t)` what it did at `t`."""
+    timing = obj.timing
+    # Stretched keys would change neither a pace that limits set, nor the slowing for a pause.
+    if timing and change.factor != 1 and (timing.pace == "limits" or timing.pauses):
+        played = scene.played(obj.name)
+        if played.warp:
+            scaled = scaled_timing(played, change.factor)
+            return replace(obj, timing=replace(scaled, start=change(played.span[0])))
+    return _with_keys_retimed(obj, change)
+
+
+def _with_keys_retimed(obj: SceneObject, change: TimeMap) -> SceneObject:
+    """An object with its keys moved, and with them the times that its timing layer names."""
+    factor = change.factor
+    for channel, track in obj.tracks.items():
+        slowed = track if factor == 1 else with_rates_slowed(track, np.arange(len(track)), factor)
+        obj = obj.with_track(channel, replace(slowed, times=change.times(track.times)))
+    if (timing := obj.timing) is None:
+        return obj
+    timing = replace(
+        timing,
+        start=change.unless_none(timing.start),
+        duration=timing.duration and timing.duration * factor,
+        ease_in=timing.ease_in * factor,
+        ease_out=timing.ease_out * factor,
+        pauses=tuple(Pause(change(at), length * factor) for at, length in timing.pauses),
+    )
+    return replace(obj, timing=timing)
