@@ -77,7 +77,7 @@ class Docks:
         scene, problems, inspector, tables, timeline, plots = self.all
         widths = [210, 380] if window.width() > _NARROW_WINDOW else [190, 340]
         window.resizeDocks([scene, inspector], widths, Qt.Orientation.Horizontal)
-        window.resizeDocks([timeline, plots], [90, max(186, window.height() // 4 - 10)], vertical)
+        window.resizeDocks([timeline, plots], [130, max(186, window.height() // 4 - 10)], vertical)
         window.resizeDocks([scene, problems], [170, 250], vertical)
         window.resizeDocks([inspector, tables], [330, max(window.height() - 390, 100)], vertical)
 

@@ -169,6 +169,12 @@ def nearest_rows(ordered: NDArray[Any], values: NDArray[Any]) -> Indices:
     return np.interp(values, ordered, np.arange(len(ordered))).round().astype(np.intp)
 
 
+def nearest_index(ordered: Array, value: float) -> int:
+    """Like `nearest_rows` for one value, in a time that does not grow with the array."""
+    first = max(int(ordered.searchsorted(value)) - 1, 0)
+    return first + int(np.abs(ordered[first : first + 2] - value).argmin())
+
+
 def group_ranks(sizes: Indices) -> tuple[Indices, Indices]:
     """For groups of these sizes laid end to end: each member's group, and its place in it."""
     groups = np.repeat(np.arange(len(sizes)), sizes)

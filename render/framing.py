@@ -48,7 +48,7 @@ def scene_extent(display: SceneDisplay, time: float, names: Iterable[str] | None
 
 
 def selection_extent(display: SceneDisplay, time: float) -> Array:
-    """Points that span the selected welds with the object on them, or else the active object."""
+    """Points that span the selected welds with the object on them, or else the selected objects."""
     path, selected = display.active_path, display.selected
     if path is None:
         return scene_extent(display, time)
@@ -57,7 +57,10 @@ def selection_extent(display: SceneDisplay, time: float) -> Array:
     if len(selected):
         welds = path.welds[selected[:: 1 + len(selected) // 2000]]
         return np.vstack(list(welds + 2.5 * (body.corners - body.pivot)[:, None]))
-    family = (bodies.get(each.name) for each in display.scene.family(display.active))
+    family = (
+        bodies.get(each.name)
+        for each in display.scene.families([*display.companions, path.obj.name])
+    )
     points = np.vstack([each.corners for each in family if each])
     # A model may fill the view, but a lone cube needs room round it for its trackball.
     return _enlarged(points, 1.2 if body.geometry or len(points) > len(cube.CORNERS) else 2.5)

@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from ..model.arrays import Array, Flags, lengths, ratio, unit
+from ..model.arrays import Array, Flags, Indices, lengths, ratio, unit
 from .bodies import Body
 from .draw_list import Item, Label, Lines, Markers, Placement, Space, circle
 from .drawers import Batch, Drawer
@@ -19,6 +19,7 @@ from .view import View
 
 MOST_GHOSTS = 60  # With more keys than this, ghosts would hide the path.
 _GHOST_OPACITY = 0.16
+_MOST_OUTLINES = 100  # More would slow playback.
 
 
 def bodies(
@@ -70,6 +71,15 @@ def ghosts(display: SceneDisplay, name: str) -> list[Item]:
 def outline(body: Body) -> list[Item]:
     """An object as it stood before a proposed change."""
     return [Lines(body.wire, rgba(THEME.former, 0.8), 1.2)]
+
+
+def selection_outlines(instances: InstanceTransforms, rows: Indices) -> list[Item]:
+    """A box round each of several selected objects, or a ring on each if they are many."""
+    colour = rgba(THEME.accent)
+    if len(rows) > _MOST_OUTLINES:
+        return [Markers(instances.placements.origin[rows], colour, 12, Shape.RING)]
+    wires = [each.wire for each in instances.at_rows(rows)]
+    return [Lines(np.concatenate(wires), colour, 2.0, Space.ON_TOP)] if wires else []
 
 
 def trackball_ring(ball: Ball, hovered: bool, on_rim: bool) -> list[Item]:

@@ -168,7 +168,19 @@ def _weld_under(
 
 def welds_in_box(display: SceneDisplay, view: View, corner: Array, opposite: Array) -> Indices:
     """The welds of the active path that lie in a rectangle of pixels."""
-    pixels = view.project(display.welds_on_show)
+    return _within(view.project(display.welds_on_show), corner, opposite)
+
+
+def objects_in_box(
+    display: SceneDisplay, view: View, time: float, corner: Array, opposite: Array
+) -> list[str]:
+    """The visible objects whose origins lie in a rectangle of pixels, unless they are locked."""
+    rows = _within(view.project(display.bodies(time).placements.origin), corner, opposite)
+    inside = (display.table.objects[row].authored for row in rows)
+    return [obj.name for obj in inside if not obj.locked and obj.name != view.through]
+
+
+def _within(pixels: Array, corner: Array, opposite: Array) -> Indices:
     inside = (pixels >= np.minimum(corner, opposite)) & (pixels <= np.maximum(corner, opposite))
     return np.flatnonzero(inside[:, 0] & inside[:, 1])
 

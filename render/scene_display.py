@@ -49,6 +49,7 @@ class SceneDisplay:
     scene: Scene
     active: str | None = None
     selected: Indices = field(default_factory=lambda: np.empty(0, np.intp))
+    companions: Sequence[str] = field(default=(), kw_only=True)  # the other selected objects
     layers: Layers = field(default_factory=Layers)
     former: Scene | None = None  # to compare with, while `scene` is only proposed
     geometries: Mapping[Asset, Geometry] = field(default_factory=dict)  # those that could be read
@@ -160,6 +161,19 @@ class SceneDisplay:
         assert self.active is not None
         return self.current_body(self.active, time).pivot
 
+    def shared_pivot(self, time: float) -> Array:
+        """The middle of the selected objects' pivots."""
+        bodies, rows = self.bodies(time), self.selected_rows
+        pivots = np.array([self.table.objects[row].authored.pivot for row in rows])
+        placed = bodies.placements[rows]
+        return (placed.origin + np.einsum("nij,nj->ni", placed.matrix, pivots)).mean(axis=0)
+
+    @cached_property
+    def selected_rows(self) -> Indices:
+        """The rows of `table` that hold the active object and the other selected ones."""
+        rows, names = self.table.rows, (*self.companions, self.active or "")
+        return np.array([rows[name] for name in names if name in rows], np.intp)
+
     def ball(self, view: View, time: float) -> Ball:
         """The trackball round the active object."""
         assert self.active is not None
@@ -181,6 +195,8 @@ class SceneDisplay:
             return None
         body, up = self.bodies(time)[path.obj.name], self.scene.up_vector
         centre = weld_centre(path.welds, self.selected, up) if on_welds else body.pivot
+        if self.companions and not on_welds:
+            centre = self.shared_pivot(time)
         # An object can only be scaled along its own axes.
         own = self.local_axes or (self.tool == Tool.SCALE and not on_welds)
         axes = quaternion.to_matrix(body.frame.rotation).T if own else np.eye(3)

@@ -1,6 +1,6 @@
 """Every command of the editor, and the menus and tool bars that offer each."""
 
-from . import camera, key_modes, key_timing, mirror, playback, tools
+from . import camera, key_modes, key_timing, mirror, playback, scene_time, tools
 from . import edit_menu as edit
 from . import motion_menu as motion
 from . import object_menu as objects
@@ -37,10 +37,12 @@ CONTEXT_MENUS: dict[str, Entries] = {
     "path": (path.INSERT, path.DEGREE, path.CLOSE_LOOP),
     "object": (*objects.POSES, path.PRESET_MENU, None, *_IN_LIST),
     "listed": (path.PRESET_MENU, None, *_IN_LIST),
+    "marker": scene_time.MARKERS,
+    "ruler": scene_time.RULERS,
     "add": objects.ADDITIONS,
     "view": (Menu("Add", objects.ADDITIONS), None, view.FRAME_ALL, None, *view.DIRECTIONS),
     "time": (
-        *(objects.KEY_POSE, path.INSERT, edit.PASTE, None),
-        *(*playback.RANGE, None, motion.FIT_DURATION, view.FRAME_ALL),
+        *(objects.KEY_POSE, path.INSERT, scene_time.ADD_MARKER, edit.PASTE, None),
+        *(*playback.RANGE, None, scene_time.STRETCH, motion.FIT_DURATION, view.FRAME_ALL),
     ),
 }

@@ -34,7 +34,9 @@ def copy(context: Context) -> bool:
     if group := workspace.selection.group:
         copied, what = partial(edits.copy_keys, scene, name, group), _counted(group)
     else:
-        copied, what = partial(edits.copy_object, scene, name, workspace.clock.time), name
+        others = list(workspace.selection.companions)
+        copied = partial(edits.copy_object, scene, name, workspace.clock.time, others)
+        what = counted(len(others) + 1, "object") if others else name
     try:
         text = run_job(context.window, "Copying…", lambda: weld.encode(copied(), _ROOT).decode())
     except WeldlineError as error:
@@ -52,7 +54,8 @@ def cut(context: Context) -> None:
     if not copy(context):
         return
     if not group:
-        context.edit_active("Cut object", edits.delete_object)
+        names = context.selection.names
+        context.workspace.apply("Cut object", lambda scene: edits.delete_object(scene, *names))
     elif context.edit_active(f"Cut {_counted(group)}", edits.delete_group, group=group):
         context.workspace.select(channel)
 
@@ -140,8 +143,13 @@ def _paste_objects(context: Context, copied: Scene) -> None:
     added = [each.name for each in workspace.scene.objects[count:]]
     if added:
         # Another up axis puts a turned parent first.
-        workspace.select_object(added[1 if copied.up != workspace.scene.up and added[1:] else 0])
-        workspace.status_message.emit(f"Pasted {workspace.selection.name}")
+        tops = workspace.scene.topmost(
+            added[1:] if copied.up != workspace.scene.up and added[1:] else added
+        )
+        workspace.select_objects(tops)
+        workspace.status_message.emit(
+            f"Pasted {counted(len(tops), 'object') if tops[1:] else tops[0]}"
+        )
     if missing:
         workspace.imported.emit(added)
     if faults:

@@ -8,6 +8,7 @@ from typing import Any
 from PySide6.QtWidgets import QMainWindow
 
 from ...model import Scene, SceneObject
+from ...model.edits.several_objects import edit_each
 from ..docks import Docks
 from ..files.documents import Documents
 from ..files.transfers import Transfers
@@ -65,6 +66,15 @@ class Context:
     def edit_active(self, label: str, edit: Callable[..., Scene], **arguments: Any) -> bool:
         """Apply `edit(scene, name, **arguments)` to the active object, as one undo step."""
         return self.workspace.apply(label, partial(edit, name=self.name, **arguments))
+
+    def edit_groups(self, label: str, edit: Callable[..., Scene], **arguments: Any) -> bool:
+        """Apply `edit(scene, name, group, **arguments)` to each object with selected keys."""
+        groups = self.selection.groups
+
+        def one(scene: Scene, name: str) -> Scene:
+            return edit(scene, name, groups[name], **arguments)
+
+        return self.workspace.apply(label, lambda scene: edit_each(scene, groups, one))
 
     def edit_at_playhead(self, label: str, edit: Callable[..., Scene], **arguments: Any) -> bool:
         """Stop playback, and call `edit_active` with the playhead's `time` as well."""

@@ -23,13 +23,19 @@ def _has_selection(context: Context) -> bool:
     return has_keys(context) or (context.selection.whole and has_object(context))
 
 
+def _has_several_or_keys(context: Context) -> bool:
+    selection = context.selection
+    return has_keys(context) or bool(selection.companions) or selection.whole_scene
+
+
 def _delete(context: Context) -> None:
     selection = context.selection
     if selection.whole:
         delete_object(context)
         return
-    what = "keys" if selection.others else plural(key_noun(selection.channel), len(selection.keys))
-    context.edit_active(f"Delete {what}", edits.delete_group, group=selection.group)
+    mixed = selection.others or selection.companions
+    what = "keys" if mixed else plural(key_noun(selection.channel), len(selection.keys))
+    context.edit_groups(f"Delete {what}", edits.delete_group)
     context.workspace.select(selection.channel)
 
 
@@ -45,6 +51,12 @@ def _select_all(context: Context) -> None:
     tracks, channel = _tracks(context), context.selection.channel
     channel = channel if channel in tracks else next(iter(tracks))
     context.workspace.select(channel, np.arange(len(tracks[channel])))
+
+
+def _select_objects(context: Context) -> None:
+    """Select every object that is shown and not locked."""
+    names = [each.name for each in context.scene.shown if not each.locked]
+    context.workspace.select_objects(sorted(names, key=lambda name: name == context.selection.name))
 
 
 def _select_none(context: Context) -> None:
@@ -115,6 +127,19 @@ _ENTRIES = (
     *(None, *COPYING, MIRROR_MENU),
     *(None, Menu("&Mode", MODES), EASE, INTENDED, DELETE, None),
     Action("edit.select_all", "Select &All", _select_all, ["Ctrl+A"], enabled=_tracks),
-    Action("edit.select_none", "Select &None", _select_none, ["Ctrl+Shift+A"], enabled=has_keys),
+    Action(
+        "edit.select_objects",
+        "Select E&very Object",
+        _select_objects,
+        ["Ctrl+Alt+A"],
+        enabled=lambda c: len(c.scene.objects) > 1,
+    ),
+    Action(
+        "edit.select_none",
+        "Select &None",
+        _select_none,
+        ["Ctrl+Shift+A"],
+        enabled=_has_several_or_keys,
+    ),
 )
 EDIT = Menu("&Edit", _ENTRIES)

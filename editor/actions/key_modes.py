@@ -9,8 +9,7 @@ from .record import Action
 
 def _mode_action(mode: Mode) -> Action:
     def apply(context: Context) -> None:
-        group = context.selection.group
-        context.edit_active("Set mode", edits.set_group_mode, group=group, mode=mode)
+        context.edit_groups("Set mode", edits.set_group_mode, mode=mode)
 
     def suits_channel(context: Context) -> bool:
         return mode in (ROTATION_MODES if context.selection.channel == "rotation" else WELD_MODES)

@@ -4,12 +4,17 @@ from functools import partial
 
 import numpy as np
 
-from ...model import edits
-from ...model.edits.key_groups import group_span, time_for_key
-from ...model.scene.channels import CHANNELS
-from ..panels.timeline.key_drags import selected_span
+from ..panels.timeline.group_drags import (
+    select_keys,
+    selected_groups,
+    selected_span,
+    sliding,
+    stretching,
+)
+from ..panels.timeline.row_keys import keys_between
+from ..panels.timeline.rows import SUMMARY, Row
 from ..widgets.form_dialog import FormDialog
-from .context import Context, has_keys, has_object
+from .context import Context, has_object
 from .record import Action, Menu
 
 
@@ -30,31 +35,27 @@ def _toggle_pushing(context: Context) -> None:
 
 
 def _select_beyond(direction: int, context: Context) -> None:
-    """Select the keys of every track from the playhead on (1), or up to it (-1)."""
-    ahead = {each: context.workspace.times_of(each) - context.clock.time for each in CHANNELS}
-    group = {each: np.flatnonzero(apart * direction > -1e-9) for each, apart in ahead.items()}
-    context.workspace.select_group(group)
+    """Select the selected objects' keys from the playhead on (1), or up to it (-1)."""
+    workspace, selection = context.workspace, context.selection
+    rows = [SUMMARY] if selection.whole_scene else map(Row, selection.names)
+    span = sorted([context.clock.time, direction * np.inf])
+    select_keys(workspace, keys_between(workspace, rows, *span))
 
 
 def _nudge(frames: int, context: Context) -> None:
-    workspace, span = context.workspace, selected_span(context.workspace)
-    assert workspace.played and span
-    # A frame of the scene need not be a frame of the keys, if they play through a timing layer.
-    goal = time_for_key(workspace.played, span[0] + frames / context.scene.fps)
-    seconds = goal - time_for_key(workspace.played, span[0])
-    how = {"group": context.selection.group, "pushing": workspace.ripple_edit}
-    context.edit_active("Move keys in time", edits.shift_group, seconds=seconds, **how)
+    edit = sliding(context.workspace)(frames / context.scene.fps, None)
+    context.workspace.apply("Move keys in time", edit)
 
 
 def _scale(factor: float, context: Context) -> None:
-    first, _ = group_span(context.obj, context.selection.group)
-    how = {"group": context.selection.group, "pushing": context.workspace.ripple_edit}
-    context.edit_active("Scale keys in time", edits.scale_group, about=first, factor=factor, **how)
+    if span := selected_span(context.workspace):
+        edit = stretching(context.workspace)(span[0], factor, False)
+        context.workspace.apply("Scale keys in time", edit)
 
 
 def _lengthen(frames: int, context: Context) -> None:
-    first, last = group_span(context.obj, context.selection.group)
-    _scale(1 + frames / context.scene.fps / (last - first), context)
+    if span := selected_span(context.workspace):
+        _scale(1 + frames / context.scene.fps / (span[1] - span[0]), context)
 
 
 def _ask_for_scale(context: Context) -> None:
@@ -79,7 +80,7 @@ PUSH = Action(
     "Keys that move in time push all later ones along",
     checked=lambda c: c.workspace.ripple_edit,
 )
-_for_keys = partial(Action, enabled=has_keys)
+_for_keys = partial(Action, enabled=lambda c: selected_groups(c.workspace))
 _for_span = partial(Action, enabled=keys_span_time)
 _for_object = partial(Action, enabled=has_object)
 _ENTRIES = (

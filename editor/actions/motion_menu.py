@@ -5,7 +5,7 @@ from functools import partial
 from ...model import edits
 from ..dialogs.fit import FitDialog, fittable
 from ..panels.problems.problem_list import Problems
-from . import playback, timing
+from . import playback, scene_time, timing
 from .context import Context, has_keys
 from .key_timing import KEY_TIMING_MENU
 from .record import Action, Menu
@@ -64,7 +64,7 @@ _ENTRIES = (
         tip="Edit the values of a track as curves, in place of the plots",
         checked=lambda c: c.docks.graph_editor.isVisible(),
     ),
-    *(KEY_TIMING_MENU, FIT_DURATION, None),
+    *(KEY_TIMING_MENU, *scene_time.ENTRIES, FIT_DURATION, None),
     Action(
         "motion.fit_keys",
         "F&it Keys…",

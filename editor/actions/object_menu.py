@@ -4,9 +4,11 @@ from functools import partial
 from typing import get_args
 
 from ...model import Rest, Scene, SceneObject, edits, quaternion
+from ...model.edits.several_objects import edit_each
 from ...model.scene.authored import UpAxis
 from ...model.scene.kinds import KINDS
 from ..state.workspace import Flag
+from ..wording import plural
 from .context import Context, has_object
 from .record import Action, Menu
 from .tools import TOOL_MENU
@@ -30,15 +32,30 @@ def _add(kind: str, context: Context) -> None:
 
 
 def duplicate_object(context: Context) -> None:
-    """Copy the active object with its children, and select the copy."""
-    count = len(context.scene.objects)
-    if context.edit_active("Duplicate", edits.duplicate):
-        context.workspace.select_object(context.scene.objects[count].name)
+    """Copy the selected objects with their children, and select the copies."""
+    before, names = context.scene, context.selection.names
+    if context.workspace.apply("Duplicate", lambda scene: edits.duplicate(scene, *names)):
+        copies = [each.name for each in context.scene.objects[len(before.objects) :]]
+        context.workspace.select_objects(context.scene.topmost(copies))
 
 
 def delete_object(context: Context) -> None:
-    """Delete the active object with its children."""
-    context.edit_active("Delete object", edits.delete_object)
+    """Delete the selected objects with their children."""
+    names = context.selection.names
+    label = f"Delete {plural('object', len(names))}"
+    context.workspace.apply(label, lambda scene: edits.delete_object(scene, *names))
+
+
+def _set_parent(context: Context, label: str, names: list[str], parent: str | None) -> None:
+    context.clock.pause()
+    edit = partial(edits.set_parents, names=names, parent=parent, time=context.clock.time)
+    context.workspace.apply(label, edit)
+
+
+def _key_pose(context: Context) -> None:
+    context.clock.pause()
+    names, edit = context.selection.names, partial(edits.key_pose, time=context.clock.time)
+    context.workspace.apply("Key the pose", lambda scene: edit_each(scene, names, edit))
 
 
 def _rename(context: Context) -> None:
@@ -83,7 +100,7 @@ ADD = Action(
 KEY_POSE = Action(
     "object.key",
     "&Key the Pose",
-    lambda c: c.edit_at_playhead("Key the pose", edits.key_pose),
+    _key_pose,
     ["I"],
     "rhombus-medium",
     "Key the position and rotation at the playhead",
@@ -123,11 +140,19 @@ HOUSEKEEPING = (
     _toggle("hidden", "&Hidden", "H"),
     _toggle("locked", "&Locked", "Ctrl+L"),
     Action(
+        "object.parent",
+        "Parent to the Acti&ve Object",
+        lambda c: _set_parent(c, "Set parent", list(c.selection.companions), c.name),
+        ["Ctrl+P"],
+        tip="Make the object that was selected last the parent of the others",
+        enabled=lambda c: c.selection.companions,
+    ),
+    Action(
         "object.unparent",
         "Clear the Paren&t",
-        lambda c: c.edit_at_playhead("Clear the parent", edits.set_parent, parent=None),
+        lambda c: _set_parent(c, "Clear the parent", c.selection.names, None),
         ["Alt+Shift+P"],
-        enabled=lambda c: has_object(c) and c.obj.parent,
+        enabled=lambda c: any(c.scene[name].parent for name in c.selection.names),
     ),
     Action(
         "object.relink",

@@ -4,7 +4,7 @@ from functools import partial
 
 from ...model import Scene, edits
 from ...model.edits.markers import move_range_end
-from ..panels.timeline.key_drags import selected_span
+from ..panels.timeline.group_drags import selected_span
 from ..state.clock import SPEEDS
 from .context import Context
 from .key_timing import keys_span_time

@@ -62,7 +62,9 @@ def _run(options: Namespace) -> int:
         if name not in chosen.write_options
     )
     names = tuple(options.names) if options.names else None
-    how = WriteOptions(chosen.name, names, range=given_range(options, scene), cuts=options.cuts, **given)
+    how = WriteOptions(
+        chosen.name, names, range=given_range(options, scene), cuts=options.cuts, **given
+    )
     print_notes(write_scene(scene, options, how))
     return 0
 

@@ -76,7 +76,9 @@ class ExportDialog(FormDialog):
         }
         cuts = self.format.one_object and name is None
         part = self._scene.play_span if self._keep_to_range.isChecked() else None
-        self.options = WriteOptions(self.format.name, name and (name,), range=part, cuts=cuts, **wanted)
+        self.options = WriteOptions(
+            self.format.name, name and (name,), range=part, cuts=cuts, **wanted
+        )
         QSettings().setValue("export format", self.format.title)
         super().accept()
 

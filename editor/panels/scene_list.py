@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from PySide6.QtCore import QPoint, QSignalBlocker, Qt, Signal
+from PySide6.QtCore import QItemSelection, QItemSelectionModel, QPoint, QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QColor, QDropEvent, QMouseEvent
 from PySide6.QtWidgets import (
     QAbstractItemView,
@@ -26,7 +26,7 @@ _OWN_NAME = Qt.ItemDataRole.UserRole
 class _Tree(QTreeWidget):
     """A tree that reports clicks and drops, and leaves it to the scene to change its rows."""
 
-    dropped = Signal(str, object)
+    dropped = Signal(object)  # the name of the new parent of the selected objects, or None
     switched = Signal(str, int)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
@@ -51,8 +51,7 @@ class _Tree(QTreeWidget):
         ):
             target = target.parent()
         event.setDropAction(Qt.DropAction.IgnoreAction)
-        if item := self.currentItem():
-            self.dropped.emit(item.data(NAME, _OWN_NAME), target and target.data(NAME, _OWN_NAME))
+        self.dropped.emit(target and target.data(NAME, _OWN_NAME))
 
 
 class SceneList(Panel):
@@ -77,7 +76,8 @@ class SceneList(Panel):
         header.setMinimumSectionSize(20)
         header.setDefaultSectionSize(22)
         header.setSectionResizeMode(NAME, QHeaderView.ResizeMode.Stretch)
-        tree.currentItemChanged.connect(self._picked)
+        tree.setSelectionMode(QAbstractItemView.SelectionMode.ExtendedSelection)
+        tree.itemSelectionChanged.connect(self._picked)
         tree.itemPressed.connect(self._picked)
         tree.itemChanged.connect(self._renamed)
         tree.switched.connect(self._switch)
@@ -106,7 +106,7 @@ class SceneList(Panel):
                 self._listed = listing
                 self._rebuild()
             if item := self.items.get(workspace.selection.name):
-                self.tree.setCurrentItem(item)
+                self._mark_selected(item)
 
     def start_renaming(self) -> None:
         """Open the active object's name for typing."""
@@ -149,9 +149,28 @@ class SceneList(Panel):
         item.setToolTip(LOCK, "Unlock" if obj.locked else "Lock")
         return item
 
-    def _picked(self, item: QTreeWidgetItem | None) -> None:
-        if item is not None and item.data(NAME, _OWN_NAME) in self.workspace.scene:
-            self.workspace.select_object(item.data(NAME, _OWN_NAME))
+    def _selected_names(self) -> list[str]:
+        return [each.data(NAME, _OWN_NAME) for each in self.tree.selectedItems()]
+
+    def _mark_selected(self, active: QTreeWidgetItem) -> None:
+        """Show the workspace's selection, unless the tree does already, as after a click in it."""
+        tree, names = self.tree, self.workspace.selection.names
+        if set(self._selected_names()) == set(names):
+            return
+        chosen = QItemSelection()
+        for index in (tree.indexFromItem(self.items[name]) for name in names):
+            chosen.select(index, index.siblingAtColumn(LOCK))
+        tree.setCurrentItem(active)
+        tree.selectionModel().select(chosen, QItemSelectionModel.SelectionFlag.ClearAndSelect)
+
+    def _picked(self) -> None:
+        """Select what the tree has selected. Its current row is the active object."""
+        current = self.tree.currentItem()
+        active = current and current.data(NAME, _OWN_NAME)
+        names = [each for each in self._selected_names() if each in self.workspace.scene]
+        self.workspace.select_objects(
+            sorted(names or self.workspace.selection.names, key=lambda name: name == active)
+        )
 
     def _renamed(self, item: QTreeWidgetItem) -> None:
         name, new_name = item.data(NAME, _OWN_NAME), item.text(NAME).strip()
@@ -163,10 +182,10 @@ class SceneList(Panel):
     def _switch(self, name: str, column: int) -> None:
         self.workspace.toggle_flag(name, "hidden" if column == EYE else "locked")
 
-    def _set_parent(self, name: str, parent: str | None) -> None:
-        time = self.workspace.clock.time
+    def _set_parent(self, parent: str | None) -> None:
+        time, names = self.workspace.clock.time, self.workspace.selection.names
         self.workspace.apply(
-            "Set parent", partial(edits.set_parent, name=name, parent=parent, time=time)
+            "Set parent", partial(edits.set_parents, names=names, parent=parent, time=time)
         )
 
     def _pop_up(self, place: QPoint) -> None:

@@ -1,15 +1,18 @@
-"""What is selected: one object, and some keys of one of its tracks."""
+"""What is selected: some objects, of which one is active, and some of their keys."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ...model import Scene, TrackId
+from ...model import Scene, SceneObject, TrackId
 from ...model.arrays import Indices
 from ...model.curves.track import Track
-from ...model.scene.channels import Channel
+from ...model.edits.several_keys import Groups
+from ...model.scene.channels import CHANNELS, Channel
 from ..wording import channel_title
 
 NO_KEYS: Indices = np.empty(0, np.intp)
@@ -17,7 +20,7 @@ NO_KEYS: Indices = np.empty(0, np.intp)
 
 @dataclass(frozen=True, eq=False)
 class Selection:
-    """The active object, and the selected keys of its tracks."""
+    """The active object, the selected keys of its tracks, and any other selected objects."""
 
     name: str | None = None
     channel: Channel = "position"
@@ -25,6 +28,41 @@ class Selection:
     whole: bool = False  # the object itself was picked, so Delete means all of it
     # Keys of its other tracks, which the timeline moves with these.
     others: dict[Channel, Indices] = field(default_factory=dict, kw_only=True)
+    # The other selected objects, each with its selected keys, if it has any.
+    companions: Groups = field(default_factory=dict, kw_only=True)
+    # A slide or a stretch in the timeline takes everything, markers included.
+    whole_scene: bool = field(default=False, kw_only=True)
+
+    @property
+    def names(self) -> list[str]:
+        """Every selected object, with the active one last."""
+        return [] if self.name is None else [*self.companions, self.name]
+
+    def has_object(self, name: str) -> bool:
+        """Whether an object is selected."""
+        return name == self.name or name in self.companions
+
+    @cached_property
+    def groups(self) -> Groups:
+        """The selected keys of every object that has some."""
+        groups = {**self.companions, self.name or "": self.group}
+        return {name: group for name, group in groups.items() if group}
+
+    def with_groups(self, groups: Groups, lead: Channel = "position") -> Self:
+        """A selection of these keys. The active object stays if it has some, or if none has.
+
+        Panels that show just one track take `lead`, or else the first.
+        """
+        filled = (
+            (name, {each: group[each] for each in CHANNELS if len(group.get(each, ()))})
+            for name, group in groups.items()
+        )
+        companions = {name: group for name, group in filled if group}
+        name = self.name if self.name in companions else next(iter(companions), self.name)
+        others = companions.pop(name or "", {})
+        channel = lead if lead in others else next(iter(others), self.channel)
+        keys = others.pop(channel, NO_KEYS)
+        return type(self)(name, channel, keys, others=others, companions=companions)
 
     @property
     def track_id(self) -> TrackId:
@@ -54,16 +92,25 @@ class Selection:
 
     def has_missing_keys(self, scene: Scene) -> bool:
         """Whether some of the selected keys do not exist in a scene."""
-        tracks = scene[self.name].tracks if self.name and self.name in scene else {}
-        return any(keys[-1] >= len(tracks.get(each, ())) for each, keys in self.group.items())
+        return any(name not in scene for name in self.companions) or any(
+            name not in scene or keys[-1] >= len(scene[name].track(channel) or ())
+            for name, group in self.groups.items()
+            for channel, keys in group.items()
+        )
 
     def carried(self, before: Scene, after: Scene) -> Self:
         """The same selection after an edit. If keys were added or removed, it matches by time."""
         if self.name not in after:
             return type(self)(after.lead.name if after.lead else None)
-        if self.name and any(
-            len(before[self.name].track(each) or ()) != len(after[self.name].track(each) or ())
-            for each in self.others
+        kept = {
+            name: group if _same_counts(before[name], after[name], group) else {}
+            for name, group in self.companions.items()
+            if name in after
+        }
+        if any(kept.get(name) is not group for name, group in self.companions.items()):
+            return replace(self, companions=kept).carried(before, after)
+        if self.others and not _same_counts(
+            before[self.track_id.name], after[self.track_id.name], self.others
         ):
             return replace(self, others={}).carried(before, after)
         old, new = self.track(before), self.track(after)
@@ -74,6 +121,10 @@ class Selection:
         times = old.times[self.keys]
         found = new.times.searchsorted(times).clip(max=len(new) - 1)
         return replace(self, keys=found[new.times[found] == times])
+
+
+def _same_counts(old: SceneObject, new: SceneObject, channels: Iterable[Channel]) -> bool:
+    return all(len(old.track(each) or ()) == len(new.track(each) or ()) for each in channels)
 
 
 def sorted_union(*groups: ArrayLike) -> Indices:

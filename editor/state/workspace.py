@@ -1,6 +1,6 @@
 """What every panel shares: the open document, the edit under way, the selection and the clock."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from typing import Literal
@@ -18,9 +18,11 @@ from ...model.document import Document
 from ...model.document.history import Step
 from ...model.edits.loop_unrolling import plays_a_repeat
 from ...model.edits.objects import check_locks
+from ...model.edits.several_keys import Groups
+from ...model.edits.several_objects import edit_each
 from ...model.evaluation.evaluator import Evaluator, evaluate
 from ...model.evaluation.sampling import EvaluatedObject
-from ...model.scene.channels import CHANNELS, Channel
+from ...model.scene.channels import Channel
 from ...model.scene.geometry import Geometry
 from ..widgets.job import BackgroundJobs, finish_job, run_job
 from .clock import Clock
@@ -238,13 +240,16 @@ class Workspace(QObject):
             self.drop_preview()
 
     def toggle_flag(self, name: str, flag: Flag) -> None:
-        """Hide or show an object, or lock or unlock it."""
+        """Hide or show an object, or lock or unlock it, with the others if it is selected."""
+        names = self.selection.names if self.selection.has_object(name) else [name]
         was = getattr(self.scene[name], flag)
         edit, words = {
             "hidden": (edits.set_hidden, ("Hide", "Show")),
             "locked": (edits.set_locked, ("Lock", "Unlock")),
         }[flag]
-        self.apply(words[was], lambda scene: edit(scene, name, not was))
+        self.apply(
+            words[was], lambda scene: edit_each(scene, names, lambda s, x: edit(s, x, not was))
+        )
 
     def set_euler_order(self, order: str) -> None:
         """Choose the order of the Euler angles that every panel shows."""
@@ -276,10 +281,7 @@ class Workspace(QObject):
 
     def select_group(self, group: dict[Channel, Indices], lead: Channel = "position") -> None:
         """Select keys of several tracks. Panels that show just one take `lead`, or the first."""
-        others = {each: group[each] for each in CHANNELS if len(group.get(each, ()))}
-        channel = lead if lead in others else next(iter(others), self.selection.channel)
-        keys = others.pop(channel, NO_KEYS)
-        self.set_selection(Selection(self.selection.name, channel, keys, others=others))
+        self.set_selection(self.selection.with_groups({self.selection.name or "": group}, lead))
 
     def toggle_key(self, channel: Channel, key: int) -> None:
         """Add a key to the selection, or take it out."""
@@ -288,6 +290,19 @@ class Workspace(QObject):
     def select_object(self, name: str | None) -> None:
         """Select an object as a whole, or nothing."""
         self.set_selection(Selection(name, whole=True))
+
+    def select_objects(self, names: Sequence[str]) -> None:
+        """Select several objects as wholes. The last is the active one."""
+        active = names[-1] if names else None
+        companions: Groups = {name: {} for name in names if name != active}
+        self.set_selection(Selection(active, whole=True, companions=companions))
+
+    def toggle_object(self, name: str) -> None:
+        """Add an object to the selection as the active one, or take it out, unless it is alone."""
+        others = [each for each in self.selection.names if each != name]
+        self.select_objects(
+            others if others and self.selection.has_object(name) else [*others, name]
+        )
 
     def set_selection(self, selection: Selection) -> None:
         """Replace the selection. Its keys are dropped if any of them does not exist."""

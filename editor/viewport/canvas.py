@@ -169,6 +169,7 @@ class Canvas(QOpenGLWidget):
             former=self.workspace.scene if self.workspace.proposal else None,
             geometries=self.workspace.geometries,
             active=selection.name,
+            companions=tuple(selection.companions),
             camera=picked if is_camera else self.display.camera,
             selected=selection.keys_of("position"),
             problems=marked_problems(self.workspace),

@@ -10,7 +10,7 @@ from ...model import Handle, Scene, edits
 from ...model.arrays import Array, lengths
 from ...render import drag_guides
 from ...render.gizmo import SNAP_ANGLE
-from ...render.picking import point_under, welds_in_box
+from ...render.picking import objects_in_box, point_under, welds_in_box
 from ...render.trackball import Trackball, rounded
 from ...render.unprojection import dragged_to
 from ..state.keying import select_at
@@ -48,14 +48,20 @@ def zoom(canvas: Canvas, press: Pointer) -> Drag:
 
 
 def select_box(canvas: Canvas, press: Pointer) -> Drag:
-    """Add the welds within a box to the selection."""
+    """Add what lies in a box to the selection: its welds, unless it holds several objects."""
     corner = press.pixel
     with showing_guides(canvas):
         while pointer := (yield):
             corner, canvas.overlay = pointer.pixel, drag_guides.box(press.pixel, pointer.pixel)
             canvas.update()
         inside = welds_in_box(canvas.display, canvas.view, press.pixel, corner)
-        canvas.workspace.select("position", inside, adding=True)
+    workspace, selection = canvas.workspace, canvas.workspace.selection
+    names = objects_in_box(canvas.display, canvas.view, canvas.time, press.pixel, corner)
+    if len(names) > 1 or (names and not len(inside)):
+        kept = [each for each in selection.names if selection.whole or each in names]
+        workspace.select_objects([*names, *kept])
+    else:
+        workspace.select("position", inside, adding=True)
 
 
 def move_welds(canvas: Canvas, press: Pointer, weld: int) -> Drag:
@@ -89,19 +95,19 @@ def move_handle(canvas: Canvas, press: Pointer, weld: int, handle: Handle) -> Dr
 
 
 def move_object(canvas: Canvas, press: Pointer, name: str) -> Drag:
-    """Move an object, which sets a position key at the playhead."""
+    """Move an object and any others that are selected, which sets position keys at the playhead."""
     workspace, time = canvas.workspace, _activate(canvas, name)
-    start = canvas.display.pivot(time)
+    start, names = canvas.display.pivot(time), workspace.selection.names
     with showing_guides(canvas), workspace.editing("Move"):
         while pointer := (yield):
             offset = _dragged_point(canvas, start, press, pointer) - start
-            workspace.preview(partial(edits.move_by, name=name, time=time, offset=offset))
+            workspace.preview(partial(edits.move_objects, names=names, time=time, offset=offset))
 
 
 def turn_object(canvas: Canvas, press: Pointer, name: str) -> Drag:
     """Turn an object with the trackball, which sets a rotation key at the playhead."""
     workspace, time = canvas.workspace, _activate(canvas, name)
-    pivot = canvas.display.pivot(time)
+    pivot, names = canvas.display.pivot(time), workspace.selection.names
     trackball = Trackball(canvas.display.ball(canvas.view, time), press.pixel)
     with showing_guides(canvas), workspace.editing("Turn"):
         while pointer := (yield):
@@ -114,7 +120,9 @@ def turn_object(canvas: Canvas, press: Pointer, name: str) -> Drag:
                 turn, laps = axis * np.radians(pointer.value), np.zeros(3)
             canvas.overlay = drag_guides.axis(canvas.view, pivot, pointer.lock)
             workspace.hint_changed.emit(f"Turn {np.degrees(lengths(turn + laps)):.1f}°  ·  {_KEYS}")
-            workspace.preview(partial(_turned, name=name, time=time, turns=(laps, turn)))
+            workspace.preview(partial(_turned, names, time, pivot, (laps, turn)))
+    if len(names) > 1:
+        return
     select_at(workspace, "rotation", workspace.key_time)
     if len(workspace.scene[name].rotation or ()) == 1:
         workspace.status_message.emit(
@@ -122,10 +130,15 @@ def turn_object(canvas: Canvas, press: Pointer, name: str) -> Drag:
         )
 
 
-def _turned(scene: Scene, name: str, time: float, turns: tuple[Array, ...]) -> Scene:
+def _turned(
+    names: list[str], time: float, pivot: Array, turns: tuple[Array, ...], scene: Scene
+) -> Scene:
     """Apply turns one after another, as whole laps and a tilt cannot be one rotation vector."""
-    for turn in turns:
-        scene = edits.turn_by(scene, name, time, turn) if turn.any() else scene
+    for turn in (each for each in turns if each.any()):
+        if len(names) > 1:
+            scene = edits.turn_objects(scene, names, time, turn, pivot)
+        else:
+            scene = edits.turn_by(scene, names[0], time, turn)
     return scene
 
 
@@ -133,7 +146,10 @@ def _activate(canvas: Canvas, name: str) -> float:
     """Stop playback and make an object the active one. Returns the time at which it is edited."""
     canvas.workspace.clock.pause()
     if name != canvas.display.active:
-        canvas.workspace.select_object(name)
+        selection = canvas.workspace.selection
+        canvas.workspace.select_objects(
+            [*selection.names, name] if selection.has_object(name) else [name]
+        )
     return canvas.time
 
 

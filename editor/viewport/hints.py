@@ -18,7 +18,7 @@ _HINTS = {
     Part.HANDLE: "Drag the handle to shape the path",
     Part.BALL: "Drag turns it and sets a key  ·  Middle drag moves it  ·  Right drag zooms",
     Part.RIM: "Drag round the ring to roll, and on for whole turns",
-    Part.OBJECT: "Click selects it",
+    Part.OBJECT: "Click selects it  ·  Shift+click adds it to the selection",
     Part.PATH: "Double click inserts a weld without changing the motion",
     Part.GIZMO: "Drag it  ·  Then type a value, lock an axis with X, Y or Z, or snap with Ctrl",
     Part.COMPASS: "Click to look along this axis",

@@ -90,6 +90,8 @@ class MouseControls(QObject):
             workspace.select("position", [hit.weld])
         elif press.ctrl and hit.part not in (Part.BALL, Part.RIM):
             self._place_weld(press)
+        elif press.shift and (hit.name or hit.part in _ON_OBJECT):
+            workspace.toggle_object(hit.name or workspace.active_name)
         elif hit.name is not None:
             workspace.select_object(hit.name)
         elif hit.part in _ON_OBJECT:
@@ -99,7 +101,7 @@ class MouseControls(QObject):
 
     def _right_click(self, press: Pointer, hit: Hit) -> None:
         """Select what was clicked, and open its menu."""
-        if hit.weld is None or not self._canvas.display.is_selected(hit.weld):
+        if not self._is_one_of_several(hit):
             self._click(replace(press, ctrl=False, shift=False), hit)
         if hit.weld is not None:
             self.menu_wanted.emit("key")
@@ -109,6 +111,14 @@ class MouseControls(QObject):
             self.menu_wanted.emit("path")
         else:
             self.menu_wanted.emit("object" if hit.part in _ON_OBJECT else "view")
+
+    def _is_one_of_several(self, hit: Hit) -> bool:
+        """Whether a menu for what was hit should keep the selection, as that is part of it."""
+        selection = self._workspace.selection
+        if hit.weld is not None:
+            return self._canvas.display.is_selected(hit.weld)
+        several = bool(selection.companions) and hit.part in _ON_OBJECT
+        return several and (hit.name is None or selection.has_object(hit.name))
 
     def _look_along(self, way: Array) -> None:
         """Look from that side, or from the opposite one if the view is from there already."""

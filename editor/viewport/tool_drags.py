@@ -19,7 +19,7 @@ _STROKE_TOLERANCE = 4.0  # pixels; about the wobble of a hand on a mouse
 
 
 def use_gizmo(canvas: Canvas, press: Pointer, grip: Grip) -> Drag:
-    """Move, rotate or scale the selected welds, or else the object, by one grip of the gizmo."""
+    """Move, rotate or scale the selected welds, or else the objects, by one grip of the gizmo."""
     workspace = canvas.workspace
     workspace.clock.pause()
     gizmo = canvas.display.gizmo(canvas.view, canvas.time)
@@ -52,6 +52,13 @@ def use_gizmo(canvas: Canvas, press: Pointer, grip: Grip) -> Drag:
 def _transformed(canvas: Canvas, gizmo: Gizmo, change: Array, scene: Scene) -> Scene:
     """`change` is an offset, a rotation vector or three factors, according to the tool."""
     name, welds, time = canvas.workspace.active_name, canvas.display.selected, canvas.time
+    if not len(welds) and canvas.display.companions:
+        names = canvas.workspace.selection.names
+        if gizmo.tool == Tool.MOVE:
+            return edits.move_objects(scene, names, time, change)
+        if gizmo.tool == Tool.ROTATE:
+            return edits.turn_objects(scene, names, time, change, gizmo.centre)
+        return edits.scale_objects(scene, names, time, change, gizmo.centre, gizmo.axes)
     if not len(welds):
         edit = {Tool.MOVE: edits.move_by, Tool.ROTATE: edits.turn_by, Tool.SCALE: edits.scale_by}
         return edit[gizmo.tool](scene, name, time, change)

@@ -96,9 +96,14 @@ class Mouse(QObject):
         self._pressed, self._double_clicked, self._hovered = pressed, double_clicked, hovered
         self._gesture: Gesture | None = None
         self._key_receiver: QWidget = widget
-        self.dragging = False
+        self.dragging = self._handling = False
         widget.setMouseTracking(True)
         widget.installEventFilter(self)
+
+    @property
+    def is_busy(self) -> bool:
+        """Whether what happens now is the doing of the mouse in this widget."""
+        return self._handling or self._gesture is not None
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         """Take the widget's mouse events, and every key while a gesture lasts."""
@@ -107,7 +112,11 @@ class Mouse(QObject):
         if watched is not self._widget:
             return False
         if isinstance(event, QMouseEvent):
-            return self._on_mouse(event.type(), Pointer.of(event), event.buttons())
+            self._handling = True
+            try:
+                return self._on_mouse(event.type(), Pointer.of(event), event.buttons())
+            finally:
+                self._handling = False
         if event.type() == QEvent.Type.Leave and self._gesture is None:
             self._hovered(None)
         elif event.type() in (QEvent.Type.Hide, QEvent.Type.WindowBlocked):

@@ -73,6 +73,7 @@ from .pose import (
 from .repair import repair
 from .rotation_angles import euler_angles, set_axis_angle, set_euler
 from .scene_time import slide_scene, stretch_scene
+from .several_keys import scale_groups, shift_groups
 from .several_objects import (
     move_objects,
     scale_objects,
@@ -143,6 +144,7 @@ __all__ = [
     "reset_pose",
     "scale_by",
     "scale_group",
+    "scale_groups",
     "scale_objects",
     "scale_time",
     "set_acceleration",
@@ -167,8 +169,8 @@ __all__ = [
     "set_parents",
     "set_pause",
     "set_pivot",
-    "set_shake",
     "set_play_range",
+    "set_shake",
     "set_tcb",
     "set_times",
     "set_timing",
@@ -179,6 +181,7 @@ __all__ = [
     "set_world_rate",
     "shift_component",
     "shift_group",
+    "shift_groups",
     "slide_keys",
     "slide_scene",
     "speed_points",

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
+from typing import Self
 
 import numpy as np
 
@@ -19,7 +20,67 @@ from .track_transforms import with_rates_slowed, without_drift
 Group = Mapping[Channel, Indices]  # some keys of each of an object's tracks
 _SAME_TIME = 1e-9
 # One edit brings two moving keys at most this many times as close, unless they stay a frame apart.
-_MOST_SQUEEZE = 50
+MOST_SQUEEZE = 50
+
+
+class KeyMove:
+    """Moves each key of an object in time, by its own share of one amount."""
+
+    def __init__(
+        self,
+        obj: SceneObject,
+        group: Group,
+        shares_of: Callable[[Array, Flags], Array],
+        scaled: tuple[float, float] | None = None,
+    ) -> None:
+        """`shares_of` takes a track's times and its chosen keys. Rates are slowed in `scaled`."""
+        self.obj, self._scaled = obj, scaled
+        self._plans: list[tuple[Channel, Track, Array, Flags]] = []
+        for channel, track in obj.tracks.items():
+            chosen = np.zeros(len(track), bool)
+            chosen[np.asarray(group.get(channel, ()), np.intp)] = True
+            self._plans.append((channel, track, shares_of(track.times, chosen), chosen))
+
+    @classmethod
+    def shift(cls, obj: SceneObject, group: Group, first: float, pushing: bool) -> Self:
+        """The amount is in seconds. With `pushing`, every key from the time `first` on moves."""
+
+        def shares(times: Array, chosen: Flags) -> Array:
+            return (times >= first - _SAME_TIME if pushing else chosen).astype(float)
+
+        return cls(obj, group, shares)
+
+    @classmethod
+    def scaling(
+        cls, obj: SceneObject, group: Group, about: float, span: tuple[float, float], pushing: bool
+    ) -> Self:
+        """The amount is the factor less one. With `pushing`, keys after the span move along."""
+
+        def shares(times: Array, chosen: Flags) -> Array:
+            taken = times >= span[0] - _SAME_TIME if pushing else chosen
+            return (np.minimum(times, span[1]) - about) * taken
+
+        return cls(obj, group, shares, span)
+
+    def within_room(self, scene: Scene, amount: float) -> float:
+        """As much of an amount as every track has room for."""
+        for _, track, shares, chosen in self._plans:
+            amount = _within_room(scene, track, shares, chosen, amount)
+        return amount
+
+    def made(self, amount: float, fps: float, on_frames: bool) -> SceneObject:
+        """The object with its keys moved."""
+        obj, scaled = self.obj, self._scaled
+        for channel, track, shares, chosen in self._plans:
+            if not amount or not shares.any():
+                continue
+            if scaled and amount > -1:
+                inside = (track.times >= scaled[0]) & (track.times <= scaled[1])
+                slowed = np.flatnonzero(inside & (chosen | (shares != 0)))
+                track = with_rates_slowed(track, slowed, 1 + amount)
+            times = _on_frames(track.times, track.times + shares * amount, fps, on_frames)
+            obj = obj.with_track(channel, replace(track, times=times))
+        return obj
 
 
 def group_span(obj: SceneObject, group: Group) -> tuple[float, float]:
@@ -49,12 +110,8 @@ def shift_group(
 
     With `pushing`, every key of the object from the group's first on moves too.
     """
-    first, _ = group_span(scene[name], group)
-
-    def shares(times: Array, chosen: Flags) -> Array:
-        return (times >= first - _SAME_TIME if pushing else chosen).astype(float)
-
-    return _moved_in_time(scene, name, group, shares, number(seconds, "the shift"))
+    move = KeyMove.shift(scene[name], group, group_span(scene[name], group)[0], pushing)
+    return _moved_in_time(scene, move, number(seconds, "the shift"))
 
 
 def scale_group(
@@ -74,13 +131,8 @@ def scale_group(
     first, last = group_span(scene[name], group)
     if first == last:
         raise WeldlineError("select keys at two or more times to scale them")
-
-    def shares(times: Array, chosen: Flags) -> Array:
-        taken = times >= first - _SAME_TIME if pushing else chosen
-        return (np.minimum(times, last) - about) * taken
-
-    amount = number(factor, "the factor") - 1
-    return _moved_in_time(scene, name, group, shares, amount, (first, last), on_frames)
+    move = KeyMove.scaling(scene[name], group, about, (first, last), pushing)
+    return _moved_in_time(scene, move, number(factor, "the factor") - 1, on_frames)
 
 
 def delete_group(scene: Scene, name: str, group: Group) -> Scene:
@@ -98,45 +150,19 @@ def set_group_mode(scene: Scene, name: str, group: Group, mode: Mode) -> Scene:
     return scene
 
 
-def _moved_in_time(
-    scene: Scene,
-    name: str,
-    group: Group,
-    shares_of: Callable[[Array, Flags], Array],
-    amount: float,
-    scaled: tuple[float, float] | None = None,
-    on_frames: bool = False,
-) -> Scene:
-    """Move each key by its share of one amount, which is cut to what every track has room for."""
-    obj, plans = scene[name], []
-    for channel, track in obj.tracks.items():
-        chosen = np.isin(np.arange(len(track)), group.get(channel, ()))
-        shares = shares_of(track.times, chosen)
-        amount = _within_room(scene, track, shares, chosen, amount)
-        plans.append((channel, track, shares, chosen))
-    for channel, track, shares, chosen in plans:
-        if not amount or not shares.any():
-            continue
-        if scaled and amount > -1:
-            inside = (track.times >= scaled[0]) & (track.times <= scaled[1])
-            track = with_rates_slowed(
-                track, np.flatnonzero(inside & (chosen | (shares != 0))), 1 + amount
-            )
-        times = _on_frames(track.times, track.times + shares * amount, scene.fps, on_frames)
-        obj = obj.with_track(channel, replace(track, times=times))
-    if obj is scene[name]:
+def _moved_in_time(scene: Scene, move: KeyMove, amount: float, on_frames: bool = False) -> Scene:
+    obj = move.made(move.within_room(scene, amount), scene.fps, on_frames)
+    if obj is move.obj:
         return scene
     moved = scene.with_object(obj).grown_from(scene)
-    moved.played(name)  # A timing that cannot follow is refused here, and not when it is drawn.
+    moved.played(obj.name)  # A timing that cannot follow is refused here, not when it is drawn.
     return moved
 
 
 def _within_room(scene: Scene, track: Track, shares: Array, chosen: Flags, amount: float) -> float:
     """As much of an amount as keeps a track's keys apart, and after the scene's start."""
     gaps, moving = track.durations, chosen | (shares != 0)
-    least = np.minimum(
-        np.where(moving[:-1] & moving[1:], gaps / _MOST_SQUEEZE, gaps), 1 / scene.fps
-    )
+    least = np.minimum(np.where(moving[:-1] & moving[1:], gaps / MOST_SQUEEZE, gaps), 1 / scene.fps)
     rooms = np.append(track.times[0] - scene.start, gaps - least)
     closing = -np.diff(shares, prepend=0) * np.sign(amount)
     most = (rooms[closing > 0] / closing[closing > 0]).min(initial=np.inf)

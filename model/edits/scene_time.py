@@ -1,20 +1,17 @@
 """Sliding and stretching whole objects in time, or the whole scene."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ..arrays import Array, number
-from ..errors import WeldlineError
 from ..evaluation.scene import Scene
+from ..scene.constraints import FASTEST_SHAKE, SLOWEST_SHAKE
 from ..scene.markers import PlayRange
 from ..scene.objects import SceneObject
 from ..timing.settings import Pause, positive
 from .timing import scaled_timing
 from .track_transforms import with_rates_slowed, without_drift
-
-_ROUNDING = 1e-6  # as a share of a duration
 
 
 @dataclass(frozen=True)
@@ -43,7 +40,8 @@ class TimeMap:
 def stretch_scene(scene: Scene, factor: float, about: float | None = None) -> Scene:
     """Make everything take `factor` times as long, measured from `about` or the scene's start.
 
-    Keys, timing layers, markers, the play range and a set duration all stay in step.
+    Keys, timing layers, delays, shakes, cuts, markers, the play range and a set duration all stay
+    in step.
     """
     about = scene.start if about is None else number(about, "the time to stretch about")
     return retimed_scene(scene, TimeMap(scene.fps, positive(factor, "the factor"), about))
@@ -59,32 +57,18 @@ def retimed_scene(scene: Scene, change: TimeMap) -> Scene:
     if change.factor == 1 and change.seconds == 0:
         return scene
     start, stop = scene.play_range.start, scene.play_range.stop
-    after = scene.changed(
+    return scene.changed(
         objects=tuple(retimed_object(scene, obj, change) for obj in scene),
         end=change.unless_none(scene.end),
         markers=tuple(replace(each, time=change(each.time)) for each in scene.markers),
+        cuts=tuple(replace(each, time=change(each.time)) for each in scene.cuts),
         play_range=PlayRange(change.unless_none(start), change.unless_none(stop)),
     )
-    check_limits_allow(after, scene.by_name, change)
-    return after
-
-
-def check_limits_allow(after: Scene, names: Iterable[str], change: TimeMap) -> None:
-    """Refuse a stretch that an object cannot follow, as its limits keep it from going faster."""
-    for name in names if change.factor < 1 else ():
-        timing = after[name].active_timing
-        if timing and timing.pace == "limits" and timing.duration:
-            start, stop = after.played(name).span
-            if stop - start > timing.duration * (1 + _ROUNDING):
-                raise WeldlineError(
-                    f"{name!r} would fall out of step: its limits need {stop - start:.3f} s,"
-                    f" not {timing.duration:.3f} s"
-                )
 
 
 def retimed_object(scene: Scene, obj: SceneObject, change: TimeMap) -> SceneObject:
     """An object that does at `change(t)` what it did at `t`."""
-    timing = obj.timing
+    obj, timing = _with_constraints_retimed(obj, change), obj.timing
     # Stretched keys would change neither a pace that limits set, nor the slowing for a pause.
     if timing and change.factor != 1 and (timing.pace == "limits" or timing.pauses):
         played = scene.played(obj.name)
@@ -92,6 +76,18 @@ def retimed_object(scene: Scene, obj: SceneObject, change: TimeMap) -> SceneObje
             scaled = scaled_timing(played, change.factor)
             return replace(obj, timing=replace(scaled, start=change(played.span[0])))
     return _with_keys_retimed(obj, change)
+
+
+def _with_constraints_retimed(obj: SceneObject, change: TimeMap) -> SceneObject:
+    """An object whose delay, lag and shake keep in step with its keys."""
+    if follow := obj.follow:
+        obj = replace(obj, follow=replace(follow, delay=follow.delay * change.factor))
+    if obj.aim and obj.aim.lag:
+        obj = replace(obj, aim=replace(obj.aim, lag=obj.aim.lag * change.factor))
+    if shake := obj.shake:
+        frequency = float(np.clip(shake.frequency / change.factor, SLOWEST_SHAKE, FASTEST_SHAKE))
+        obj = replace(obj, shake=replace(shake, frequency=frequency, start=change(shake.start)))
+    return obj
 
 
 def _with_keys_retimed(obj: SceneObject, change: TimeMap) -> SceneObject:

@@ -16,9 +16,9 @@ _STILL = 1e-12  # metres; a shorter move is only rounding, and sets no key
 
 def set_parents(scene: Scene, names: Iterable[str], parent: str | None, time: float = 0.0) -> Scene:
     """Give objects one parent, or none, and keep their poses in the world at `time`."""
-    return _each_alone(
+    return edit_each(
         scene,
-        names,
+        scene.topmost(names),
         lambda part, name: set_parent(part, name, parent, time),
         parent,
     )
@@ -27,7 +27,9 @@ def set_parents(scene: Scene, names: Iterable[str], parent: str | None, time: fl
 def move_objects(scene: Scene, names: Iterable[str], time: float, offset: ArrayLike) -> Scene:
     """Key the positions of objects, moved by one offset in the world."""
     shift = vector(offset, 3, "the offset")
-    return _each_alone(scene, names, lambda part, name: move_by(part, name, time, shift))
+    return edit_each(
+        scene, _independent(scene, names), lambda part, name: move_by(part, name, time, shift)
+    )
 
 
 def turn_objects(
@@ -68,6 +70,21 @@ def scale_objects(
     return _about_centre(scene, names, time, rows.T * scales @ rows, centre, scaled)
 
 
+def _independent(scene: Scene, names: Iterable[str]) -> list[str]:
+    """The named objects that no other of them takes along, as a parent or as a leader."""
+    chosen = dict.fromkeys(names)
+
+    def is_taken_along(name: str) -> bool:
+        obj = scene[name]
+        while carrier := obj.follow.target if obj.follow else obj.parent:
+            if carrier in chosen:
+                return True
+            obj = scene[carrier]
+        return False
+
+    return [name for name in chosen if not is_taken_along(name)]
+
+
 def _about_centre(
     scene: Scene,
     names: Iterable[str],
@@ -84,19 +101,21 @@ def _about_centre(
         offset, edited = matrix @ arm - arm, edit(part, name)
         return move_by(edited, name, time, offset) if lengths(offset) > _STILL else edited
 
-    return _each_alone(scene, names, carried)
+    return edit_each(scene, _independent(scene, names), carried)
 
 
-def _each_alone(
+def edit_each(
     scene: Scene, names: Iterable[str], edit: Callable[[Scene, str], Scene], also: str | None = None
 ) -> Scene:
     """Edit each object in a scene of only what it depends on, and of the object `also`.
 
     So no edit sees another's result, and the cost grows with the objects and not with their square.
     """
+    if len(names := list(names)) == 1:
+        return edit(scene, names[0])
     edited, stop = dict(scene.by_name), scene.stop
     bare = Scene(up=scene.up, fps=scene.fps, end=stop or None)
-    for name in scene.topmost(names):
+    for name in names:
         needed = scene.needed_by([name, *filter(None, [also])])
         part = edit(bare.with_objects(map(scene.__getitem__, needed)), name)
         edited[name], stop = part[name], max(stop, part.stop)

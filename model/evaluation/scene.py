@@ -134,6 +134,7 @@ def excerpt(scene: Scene, start: float, stop: float) -> Excerpt:
             f" {scene.start:g} s to {scene.stop:g} s"
         )
     settings = {each.name: getattr(scene, each.name) for each in fields(scene)}
-    part = Excerpt(**settings | {"play_range": PlayRange(*asked.within(scene.start, scene.stop))})
+    settings["play_range"] = PlayRange(*asked.within(scene.start, scene.stop))
+    part = Excerpt(**settings)
     hand_over(scene, part)
     return part

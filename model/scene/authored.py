@@ -9,7 +9,9 @@ from itertools import islice
 from operator import attrgetter
 from typing import Any, Self, get_args
 
-from ..arrays import Array, number
+import numpy as np
+
+from ..arrays import Array, nearest_index, number
 from ..curves.track import Track
 from ..errors import WeldlineError, check_types
 from .capacity import MOST_KEYS, MOST_OBJECTS, check_size
@@ -176,6 +178,16 @@ class AuthoredScene:
     def up_vector(self) -> Array:
         """The unit vector along the up axis."""
         return axis_vector(self.up)
+
+    @cached_property
+    def marker_times(self) -> Array:
+        """The times of the markers, in order."""
+        return np.array([each.time for each in self.markers])
+
+    def marker_near(self, time: float, reach: float = 1e-9) -> int | None:
+        """The index of the marker that is nearest to a time, if it is within `reach` seconds."""
+        index = nearest_index(self.marker_times, time) if self.markers else None
+        return None if index is None or abs(self.markers[index].time - time) > reach else index
 
     def ancestry(self, name: str | None) -> list[SceneObject]:
         """An object, its parent, and so on up to the top level. None gives an empty list."""

@@ -32,6 +32,19 @@ def frame_at(time: float, fps: float) -> int:
     return floor(time * fps + _ON_FRAME)
 
 
+def timecode_rate(fps: float) -> int:
+    """The frames in a second of timecode, such as 30 at 29.97 fps."""
+    return max(round(fps), 1)
+
+
+def timecode(time: float, fps: float) -> str:
+    """The frame that is on show at a time, as non-drop-frame SMPTE timecode: HH:MM:SS:FF."""
+    frame = frame_at(time, fps)
+    seconds, frames = divmod(abs(frame), timecode_rate(fps))
+    clock = f"{seconds // 3600:02}:{seconds // 60 % 60:02}:{seconds % 60:02}"
+    return f"{'-' if frame < 0 else ''}{clock}:{frames:02}"
+
+
 def snapped(time: float, fps: float) -> float:
     """The time of the nearest frame."""
     return round(time * fps) / fps

@@ -149,7 +149,13 @@ class User:
         return self.canvas.display.ball(self.canvas.view, self.clock.time)
 
     def on_timeline(self, time, row=-1):
-        return np.array([self.docks.timeline.axis.x_at(time), 29 + 19 * row])
+        """A pixel on the ruler, or on one of the active object's tracks, which it scrolls to."""
+        timeline, name = self.docks.timeline, self.workspace.selection.name
+        if row < 0:
+            return np.array([timeline.axis.x_at(time), 10])
+        own = [index for index, each in enumerate(timeline.rows.rows) if each.name == name]
+        timeline.scroll_to(own[1], own[max(row + 1, 2)])
+        return np.array([timeline.axis.x_at(time), timeline.rows.top_of(own[row + 1]) + 9])
 
     def go_to(self, time):
         self.click(self.on_timeline(time), on=self.docks.timeline)

@@ -15,6 +15,7 @@ from ...widgets.keyboard import latin_key
 from ...widgets.mouse import Button, Drag, Gesture, Key, Modifier, Pointer
 from ...widgets.text import sentence
 from ..timeline import key_drags
+from ..timeline.rows import GUTTER
 from ..timeline.time_axis import HINT, MAGNET, ZOOM_PER_NOTCH
 from ..timeline.time_canvas import Cursor, TimeCanvas
 from ..timeline.timeline_view import Timeline
@@ -48,7 +49,7 @@ class CurveView(TimeCanvas):
         if timeline.isVisible() and timeline.window() is self.window():
             offset = self.mapFromGlobal(timeline.mapToGlobal(QPoint())).x()
             left, right = (offset + each for each in timeline.edges())
-            if _LABELS <= left < 2 * _LABELS and 0 < self.width() - right < _LABELS:
+            if _LABELS <= left < GUTTER + _LABELS and 0 < self.width() - right < _LABELS:
                 return left, right
         return _LABELS + _INSET, self.width() - _INSET
 

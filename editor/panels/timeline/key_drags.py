@@ -1,31 +1,19 @@
 """Selecting keys and dragging them in time, for both the timeline and the graph editor."""
 
-from functools import partial
-
 import numpy as np
 
 from ....model import TrackId, edits
 from ....model.arrays import Indices
-from ....model.edits.key_groups import group_span, time_for_key
-from ....model.edits.world_rates import is_paced
+from ....model.edits.key_groups import time_for_key
 from ....model.scene.channels import Channel
-from ....model.scene.frames import frame_at, snapped
+from ....model.scene.frames import frame_at
 from ...state.keying import visit
-from ...state.selection import NO_KEYS, key_noun, sorted_union
+from ...state.selection import NO_KEYS, sorted_union
 from ...state.workspace import Edit, Workspace
-from ...widgets.mouse import SLOP, Drag, Pointer
+from ...widgets.mouse import SLOP, Pointer
 from .time_axis import TimeAxis
 
-DRAG_HINT = "Ctrl moves between frames  ·  Esc cancels"
-
-
-def selected_span(workspace: Workspace) -> tuple[float, float] | None:
-    """When the first and the last of the selected keys play."""
-    obj, group = workspace.played, workspace.selection.group
-    if obj is None or not group:
-        return None
-    first, last = sorted(obj.scene_times(np.array(group_span(obj.authored, group))).tolist())
-    return first, last
+DRAG_HINT = "Ctrl stops it snapping  ·  Esc cancels"
 
 
 def add_to_selection(workspace: Workspace, found: dict[Channel, Indices], adding: bool) -> None:
@@ -59,8 +47,27 @@ def click_key(workspace: Workspace, press: Pointer, which: TrackId, key: int) ->
 
 
 def time_text(workspace: Workspace, time: float) -> str:
-    """A time in seconds and as a frame."""
-    return f"{time:.3f} s, frame {frame_at(time, workspace.scene.fps)}"
+    """A time in seconds and as a frame, with the marker that is there."""
+    scene = workspace.scene
+    index = scene.marker_near(time)
+    marker = "" if index is None else f", at {scene.markers[index].name or 'a marker'}"
+    return f"{time:.3f} s, frame {frame_at(time, scene.fps)}{marker}"
+
+
+def dragged_time(
+    axis: TimeAxis, fps: float, press: Pointer, pointer: Pointer, time: float
+) -> float:
+    """Where a drag has taken a time: to a marker or a frame, unless Ctrl is held.
+
+    A typed amount is in frames.
+    """
+    if pointer.value is not None:
+        return time + pointer.value / fps
+    pixels = pointer.x - press.x
+    if abs(pixels) <= SLOP and not pointer.ctrl:
+        return time
+    goal = time + pixels * axis.seconds_per_pixel
+    return goal if pointer.ctrl else axis.snapped_time(goal)
 
 
 class TimeDrag:
@@ -72,14 +79,8 @@ class TimeDrag:
         self._workspace, self._axis, self._press, self._time = workspace, axis, press, time
 
     def seconds(self, pointer: Pointer) -> float:
-        """How far the keys have been dragged, in their own time. A typed amount is in frames."""
-        pixels = pointer.x - self._press.x
-        if abs(pixels) <= SLOP and not pointer.ctrl and pointer.value is None:
-            return 0.0
-        time = self._time + pixels * self._axis.seconds_per_pixel
-        time = time if pointer.ctrl else snapped(time, self._workspace.scene.fps)
-        if pointer.value is not None:
-            time = self._time + pointer.value / self._workspace.scene.fps
+        """How far the keys have been dragged, in their own time."""
+        time = dragged_time(self._axis, self._workspace.scene.fps, self._press, pointer, self._time)
         return time_for_key(self.obj, time) - time_for_key(self.obj, self._time)
 
     def shift(self, pointer: Pointer) -> Edit:
@@ -87,47 +88,3 @@ class TimeDrag:
         seconds, pushing = self.seconds(pointer), self._workspace.ripple_edit
 
         return lambda scene: edits.shift_group(scene, self.obj.name, self.group, seconds, pushing)
-
-
-def slide(workspace: Workspace, axis: TimeAxis, press: Pointer, channel: Channel, key: int) -> Drag:
-    """Drag a key in time, with any others that are selected."""
-    select_for_drag(workspace, channel, key, press.shift)
-    drag = TimeDrag(workspace, axis, press, float(workspace.times_of(channel)[key]))
-    noun = "keys" if len(drag.group) > 1 else key_noun(channel)
-    note = "  ·  Later keys are pushed along" if workspace.ripple_edit else ""
-    if is_paced(workspace.scene, TrackId(drag.obj.name, channel)):
-        note = "  ·  The timing sets when this plays"
-    with workspace.editing(f"Move {noun} in time"):
-        while pointer := (yield):
-            if workspace.preview(drag.shift(pointer)):
-                reached = time_text(workspace, workspace.times_of(channel)[key])
-                workspace.hint_changed.emit(
-                    f"{reached}{note}  ·  Type a number of frames  ·  {DRAG_HINT}"
-                )
-
-
-def stretch(workspace: Workspace, axis: TimeAxis, press: Pointer, end: int) -> Drag:
-    """Scale the selection by its first (0) or last (1) end."""
-    span = selected_span(workspace)
-    assert span is not None
-    drag, playhead = TimeDrag(workspace, axis, press, span[end]), workspace.key_time
-    first, last = group_span(drag.obj.authored, drag.group)
-    held, fixed = sorted((first, last), key=lambda t: abs(t - time_for_key(drag.obj, span[end])))
-    with workspace.editing("Scale keys in time"):
-        while pointer := (yield):
-            about = playhead if pointer.shift and playhead != held else fixed
-            edit = partial(
-                edits.scale_group,
-                name=drag.obj.name,
-                group=drag.group,
-                about=about,
-                factor=pointer.value or 1 + drag.seconds(pointer) / (held - about),
-                pushing=workspace.ripple_edit and held == last,
-                on_frames=not pointer.ctrl,
-            )
-            if workspace.preview(edit):
-                start, stop = group_span(workspace.scene[drag.obj.name], drag.group)
-                workspace.hint_changed.emit(
-                    f"{(stop - start) / (last - first):.0%}, {stop - start:.3f} s"
-                    f"  ·  Shift scales about the playhead  ·  Type a factor  ·  {DRAG_HINT}"
-                )

@@ -7,13 +7,15 @@ from PySide6.QtCore import QEvent, QObject
 from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QWidget
 
-from ....model.arrays import Array
+from ....model.arrays import Array, Indices
 from ....model.scene.frames import snapped
 from ...state.keying import key_near
 from ...state.workspace import Workspace
 from ...widgets.mouse import Button, Drag, Gesture, Pointer
 
 MAGNET = 4.0  # pixels within which the playhead takes a key's exact time
+MARKER_MAGNET = 7.0  # and within which it, or anything that is dragged, takes a marker's
+SLOT = 3.0  # pixels within which keys cannot be told apart
 ZOOM_PER_NOTCH = 0.8
 HINT = "Drag scrubs  ·  Wheel zooms  ·  Middle drag pans"
 
@@ -27,6 +29,7 @@ class TimeAxis(QObject):
         """`edges` gives the pixels at which the clock's span starts and stops."""
         super().__init__(widget)
         self._workspace, self._clock, self._edges = workspace, workspace.clock, edges
+        self.widget = widget
         widget.installEventFilter(self)
 
     @property
@@ -43,10 +46,29 @@ class TimeAxis(QObject):
         """The pixels of some times."""
         return self._edges()[0] + (np.asarray(times) - self._clock.span[0]) / self.seconds_per_pixel
 
+    def places(self, span: tuple[float, float]) -> list[float]:
+        """The pixels of two times, kept near enough to the widget to be drawn."""
+        return np.clip(self.x_at(np.array(span)), -1e4, 1e5).tolist()
+
+    def slot_edges(self, times: Array) -> Indices:
+        """Part the rising times that are in sight into slots: where each begins, and the end."""
+        (start, stop), slot = self._clock.span, self.seconds_per_pixel * SLOT
+        return np.unique(times.searchsorted(np.arange(start, stop + slot, slot)))
+
+    def distinct_in_sight(self, times: Array) -> Indices:
+        """Which of some rising times to draw: those in sight, and only one in each slot."""
+        return self.slot_edges(times)[:-1]
+
+    def snapped_time(self, time: float) -> float:
+        """The time of a marker that lies close by on the screen, or else of the nearest frame."""
+        scene = self._workspace.document.scene  # A stretch of the whole scene moves the markers.
+        index = scene.marker_near(time, MARKER_MAGNET * self.seconds_per_pixel)
+        return snapped(time, scene.fps) if index is None else scene.markers[index].time
+
     def resting_time(self, x: float) -> float:
-        """The frame under a pixel, or a key that lies there between frames."""
+        """The frame or the marker under a pixel, or a key that lies there between frames."""
         time, obj = self.time_at(x), self._workspace.active
-        frame = snapped(time, self._workspace.scene.fps)
+        frame = self.snapped_time(time)
         reach = max(MAGNET * self.seconds_per_pixel, abs(frame - time))
         for channel in obj.tracks if obj else ():
             if (key := key_near(self._workspace, channel, time, reach)) is not None:

@@ -1,6 +1,6 @@
 """What the timeline and the graph editor share: a cached picture of keys, and the mouse in it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Generator
 
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPixmap
@@ -91,7 +91,12 @@ class TimeCanvas(QWidget):
     def select_box(
         self, press: Pointer, keys_in: Callable[[QRectF], dict[Channel, Indices]]
     ) -> Drag:
-        """Drag out a box, and select the keys within it."""
+        """Drag out a box, and select the active object's keys within it."""
+        box = yield from self.drag_box(press)
+        add_to_selection(self.workspace, keys_in(box), press.shift)
+
+    def drag_box(self, press: Pointer) -> Generator[None, Pointer | None, QRectF]:
+        """Drag out a box, and return it."""
         box = QRectF()
         try:
             while pointer := (yield):
@@ -101,7 +106,7 @@ class TimeCanvas(QWidget):
         finally:
             self._box = None
             self.update()
-        add_to_selection(self.workspace, keys_in(box), press.shift)
+        return box
 
     def open_menu(self, press: Pointer, channel: Channel, key: int | None) -> None:
         """Open a key's menu, or with no key go to the pointer's time and open the menu for that."""

@@ -1,152 +1,144 @@
-"""The timeline: a row of keys for each track, which can be picked, dragged and added to."""
+"""The timeline: a dope sheet of the whole scene, whose rows fold and scroll."""
 
-from functools import partial
+from PySide6.QtCore import QEvent, QObject, QSize, Qt
+from PySide6.QtGui import QPainter, QResizeEvent, QWheelEvent
+from PySide6.QtWidgets import QScrollBar, QSizePolicy
 
-import numpy as np
-from PySide6.QtCore import QPointF, QRectF
-from PySide6.QtGui import QPainter
-
-from ....model import TrackId
-from ....model.arrays import Indices
-from ....model.edits.markers import move_range_end
-from ....model.scene.channels import Channel
-from ...state.keying import add_key, key_near
-from ...state.selection import key_noun
+from ....render.theme import THEME
 from ...state.workspace import Workspace
-from ...widgets.mouse import Button, Drag, Gesture, Pointer
-from ...widgets.text import sentence
-from . import key_drags
-from .time_axis import HINT
+from ...widgets.mouse import Gesture, Pointer
+from .lanes import LANES
+from .rows import GUTTER, ROW_HEIGHT, Row, RowLayout
+from .ruler import Ruler, RulerUnit
 from .time_canvas import Cursor, TimeCanvas
-from .timeline_painting import GUTTER, ROW_HEIGHT, RULER_HEIGHT, TimelinePainter, timeline_rows
+from .timeline_mouse import TimelineMouse
+from .timeline_painting import TimelinePainter, draw_grips
 
-KEY_REACH = 7.0  # pixels within which the pointer takes a key
-_ON_ROW = "Drag selects a box  ·  Shift+drag adds to the selection  ·  Click goes there"
-_ON_KEY = "Drag moves it in time  ·  Click goes to it  ·  Right click sets its mode"
+_FEWEST_ROWS, _USUAL_ROWS = 1, 3  # beneath the summary; an open object has three
+_ROWS_PER_NOTCH, _BAR_WIDTH = 3, 8
 
 
 class Timeline(TimeCanvas):
-    """A ruler over one row of keys for each of the active object's tracks."""
+    """A ruler, the scene's lanes and a summary, over a row for each object and its tracks."""
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace, "Timeline")
-        self._painter, clock = TimelinePainter(workspace, self.axis), workspace.clock
-        for signal in (workspace.scene_changed, workspace.selection_changed, clock.span_changed):
+        self.rows = RowLayout([lane(workspace, self.axis) for lane in LANES])
+        self.ruler, self._active = Ruler(workspace, self.axis), ""
+        self._painter = TimelinePainter(workspace, self.axis, self.rows, self.ruler)
+        self._controls = TimelineMouse(self, self.rows, self.ruler, self._painter)
+        self._bar = QScrollBar(Qt.Orientation.Vertical, self)
+        self._bar.setSingleStep(ROW_HEIGHT)
+        self._bar.setAccessibleName("Timeline rows")
+        self._bar.setCursor(Cursor.ArrowCursor)
+        self._bar.valueChanged.connect(self._scroll)
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Preferred)
+        self.installEventFilter(self)  # The last filter comes first, so it is ahead of the zoom.
+        workspace.opened.connect(self._start_afresh)
+        workspace.scene_changed.connect(self._list_rows)
+        workspace.selection_changed.connect(self._follow_selection)
+        self._controls.folded.connect(self._list_rows)
+        for signal in (workspace.clock.span_changed, workspace.clock.state_changed):
             signal.connect(self.redraw)
-        clock.state_changed.connect(self.redraw)
-        self.redraw()
+        self._start_afresh()
 
     def edges(self) -> tuple[float, float]:
-        """From just right of the rows' names to just short of the right side."""
+        """From just right of the rows' names to just short of the scroll bar."""
         return GUTTER + 10.0, self.width() - 10.0
 
-    def redraw(self) -> None:
-        """Make room for the active object's rows, and draw them afresh."""
-        self.setFixedHeight(RULER_HEIGHT + ROW_HEIGHT * len(timeline_rows(self.workspace)) + 2)
-        super().redraw()
+    def sizeHint(self) -> QSize:
+        """Room for one open object."""
+        return QSize(2 * GUTTER, self.rows.body_top + _USUAL_ROWS * ROW_HEIGHT)
+
+    def minimumSizeHint(self) -> QSize:
+        """Room for the ruler, the lanes, the summary and a row."""
+        return QSize(GUTTER, self.rows.body_top + _FEWEST_ROWS * ROW_HEIGHT)
+
+    def set_ruler_unit(self, unit: RulerUnit) -> None:
+        """Count the ruler in seconds, frames or timecode."""
+        self.ruler.set_unit(unit)
+        self.redraw()
+
+    def scroll_to(self, first: int, last: int) -> None:
+        """Bring some of the objects' rows into sight. If they do not all fit, the last do."""
+        least = (last + 1) * ROW_HEIGHT - self._bar.pageStep()
+        self._bar.setValue(max(min(self._bar.value(), first * ROW_HEIGHT), least))
+
+    def _start_afresh(self) -> None:
+        self.rows.reset()
+        self._bar.setValue(0)
+        self._active = ""
+        self._follow_selection()
+
+    def _follow_selection(self) -> None:
+        """Open an object that was picked elsewhere. Rows must not move under the pointer here."""
+        name = self.workspace.selection.name
+        picked, self._active = name != self._active, name or ""
+        if picked and name and not self.mouse.is_busy:
+            self.rows.reveal(self.workspace.scene, name)
+            self._list_rows()
+            self._show_active()
+        self.redraw()
+
+    def _show_active(self) -> None:
+        rows: list[Row] = self.rows.rows
+        if own := [index for index, row in enumerate(rows) if row.name == self._active]:
+            self.scroll_to(own[0], min(own[-1], own[0] + _USUAL_ROWS - 1))
+
+    def _list_rows(self) -> None:
+        top = self.rows.body_top
+        self.rows.update(self.workspace.scene)
+        if self.rows.body_top != top:
+            self.updateGeometry()
+        self._fit_bar()
+        self.redraw()
+
+    def _fit_bar(self) -> None:
+        top, room = self.rows.body_top, max(self.height() - self.rows.body_top, ROW_HEIGHT)
+        self._bar.setGeometry(self.width() - _BAR_WIDTH, top, _BAR_WIDTH, room)
+        self._bar.setPageStep(room)
+        self._bar.setMaximum(max(len(self.rows.rows) * ROW_HEIGHT - room, 0))
+        self._bar.setVisible(self._bar.maximum() > 0)
+
+    def _scroll(self, pixels: int) -> None:
+        self.rows.scrolled = pixels
+        self.redraw()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        """Fit the scroll bar, and keep the active object in sight."""
+        self._fit_bar()
+        if event.size().height() != event.oldSize().height():
+            self._show_active()
+
+    def eventFilter(self, _: QObject, event: QEvent) -> bool:
+        """Scroll the rows with the wheel, over their names or with Shift."""
+        if not isinstance(event, QWheelEvent):
+            return False
+        pointer = Pointer.of(event)
+        if scrolls := pointer.x < GUTTER or pointer.shift:
+            notches = (event.angleDelta().y() or event.angleDelta().x()) / 120
+            rows = min(_ROWS_PER_NOTCH, self._bar.pageStep() // (2 * ROW_HEIGHT) or 1)
+            self._bar.setValue(self._bar.value() - round(notches * rows * ROW_HEIGHT))
+        return scrolls
 
     def draw_backdrop(self, painter: QPainter) -> None:
         """Draw the ruler, the rows and their keys."""
-        self._painter.draw_backdrop(painter, self.size())
+        self._painter.draw(painter, self.size())
 
     def draw_overlay(self, painter: QPainter) -> None:
-        """Draw the playhead and the ends of the playback range."""
-        self._painter.draw_playhead(painter, self.height())
-        self._painter.draw_range_grips(painter)
-
-    def _under(self, pointer: Pointer) -> tuple[TrackId | None, int | None]:
-        """The track and the key under the pointer."""
-        row = int((pointer.pixel[1] - RULER_HEIGHT) // ROW_HEIGHT)
-        rows, obj = timeline_rows(self.workspace), self.workspace.active
-        if obj is None or not 0 <= row < len(rows):
-            return None, None
-        if pointer.x < GUTTER:
-            return TrackId(obj.name, rows[row]), None
-        reach = KEY_REACH * self.axis.seconds_per_pixel
-        key = key_near(self.workspace, rows[row], self.axis.time_at(pointer.x), reach)
-        return TrackId(obj.name, rows[row]), key
-
-    def _grip_under(self, pointer: Pointer, grips: list[QRectF]) -> int | None:
-        place = QPointF(*pointer.pixel)
-        held = [grip.adjusted(-1.5, -3, 1.5, 0).contains(place) for grip in grips]
-        return held.index(True) if any(held) and pointer.x >= GUTTER else None
+        """Draw the playhead and the ends of the play range."""
+        self.ruler.draw_playhead(painter, self.height())
+        colour = THEME.text if self.workspace.clock.has_range else THEME.faint
+        draw_grips(painter, self.ruler.range_grips(), colour)
 
     def gesture(self, press: Pointer) -> Gesture | None:
-        """Drag keys or a grip, scrub, pan or select a box, by what was pressed."""
-        workspace, (which, key) = self.workspace, self._under(press)
-        end = self._grip_under(press, self._painter.range_grips())
-        if end is not None and press.button == Button.LeftButton:
-            go = partial(workspace.clock.go_to, self.axis.resting_time(press.x))
-            return Gesture(self._move_range_end(press, end), go)
-        if press.button == Button.RightButton:
-            return Gesture(
-                click=partial(self.open_menu, press, which.channel if which else "position", key)
-            )
-        if which is None or press.button != Button.LeftButton:
-            return self.axis.gesture(press)
-        if key is not None:
-            return Gesture(
-                key_drags.slide(workspace, self.axis, press, which.channel, key),
-                partial(key_drags.click_key, workspace, press, which, key),
-            )
-        click = partial(self._click_row, press, which.channel)
-        if (end := self._grip_under(press, self._painter.group_grips())) is not None:
-            return Gesture(key_drags.stretch(workspace, self.axis, press, end), click)
-        return Gesture(self.select_box(press, self._keys_in), click)
-
-    def _click_row(self, press: Pointer, channel: Channel) -> None:
-        workspace = self.workspace
-        if press.x < GUTTER:
-            keys = np.arange(len(workspace.times_of(channel)))
-            key_drags.add_to_selection(workspace, {channel: keys}, press.shift)
-        elif not press.shift:
-            workspace.select(channel)
-            workspace.clock.jump_to(self.axis.resting_time(press.x))
-
-    def _move_range_end(self, press: Pointer, end: int) -> Drag:
-        workspace, clock = self.workspace, self.workspace.clock
-        offset = float(self.axis.x_at(clock.range[end])) - press.x
-        with workspace.editing("Set play range"):
-            while pointer := (yield):
-                time = self.axis.resting_time(pointer.x + offset)
-                workspace.preview(partial(move_range_end, end=end, time=time))
-                start, stop = clock.range
-                workspace.hint_changed.emit(
-                    f"Plays from {start:.3f} s to {stop:.3f} s  ·  Esc cancels"
-                )
-
-    def _keys_in(self, box: QRectF) -> dict[Channel, Indices]:
-        found = {}
-        for row, channel in enumerate(timeline_rows(self.workspace)):
-            # A row counts as soon as the box touches its marks.
-            middle = RULER_HEIGHT + (row + 0.5) * ROW_HEIGHT
-            if box.top() - KEY_REACH <= middle <= box.bottom() + KEY_REACH:
-                places = self.axis.x_at(self.workspace.times_of(channel))
-                found[channel] = np.flatnonzero((places >= box.left()) & (places <= box.right()))
-        return found
+        """What a press starts."""
+        return self._controls.gesture(press)
 
     def double_clicked(self, press: Pointer) -> bool:
-        """Add a key to the row under the pointer, unless there is one there."""
-        which, key = self._under(press)
-        on_row = key is None and press.x >= GUTTER
-        if which is None or not on_row or press.button != Button.LeftButton:
-            return False
-        time = max(self.axis.resting_time(press.x), self.workspace.evaluator.start)
-        add_key(self.workspace, which, time)
-        return True
+        """Act on a double click, or return False to have it taken as a press."""
+        return self._controls.double_clicked(press)
 
     def hint(self, pointer: Pointer) -> tuple[str, Cursor]:
-        """Name the key or grip under the pointer, and say what the mouse does there."""
-        which, key = self._under(pointer)
-        if (end := self._grip_under(pointer, self._painter.range_grips())) is not None:
-            return f"Drag sets where playback {('starts', 'stops')[end]}", Cursor.SplitHCursor
-        if which is None:
-            return HINT, Cursor.ArrowCursor
-        noun = key_noun(which.channel)
-        if key is not None:
-            return f"{sentence(noun)} {key + 1}  ·  {_ON_KEY}", Cursor.SizeHorCursor
-        if self._grip_under(pointer, self._painter.group_grips()) is not None:
-            return "Drag scales the selected keys in time", Cursor.SplitHCursor
-        if pointer.x < GUTTER:
-            return f"Click selects every {noun}  ·  Shift+click adds them", Cursor.ArrowCursor
-        return f"Double click adds a {noun}  ·  {_ON_ROW}", Cursor.ArrowCursor
+        """Say what the mouse does under the pointer."""
+        return self._controls.hint(pointer)

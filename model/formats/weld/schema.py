@@ -127,6 +127,8 @@ class CutRecord(Record):
 
     time: float
     camera: str
+
+
 class MarkerRecord(Record):
     """A named moment."""
 

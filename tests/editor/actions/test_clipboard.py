@@ -90,8 +90,8 @@ def test_a_duplicate_keeps_the_rotation_in_step_and_undo_restores_the_selection(
 
 def test_keys_of_two_rows_are_cut_and_pasted_together(user):
     before = user.workspace.active
-    user.click((20, 29), on=user.docks.timeline)
-    user.click((20, 48), held="shift", on=user.docks.timeline)
+    user.click((40, user.on_timeline(0, 0)[1]), on=user.docks.timeline)
+    user.click((40, user.on_timeline(0, 1)[1]), held="shift", on=user.docks.timeline)
     user.keys("Ctrl+X")
     assert not user.workspace.active.animated
     user.keys("Ctrl+V")

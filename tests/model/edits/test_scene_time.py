@@ -56,10 +56,6 @@ def assert_plays_alike(before, after, times, new_times):
 @pytest.mark.parametrize("timing", TIMINGS)
 def test_a_stretched_scene_plays_the_same_at_another_speed(timing, factor):
     before, times = shot(timing), np.linspace(0, 12, 97)
-    if timing and timing.pace == "limits" and factor < 1:
-        with pytest.raises(WeldlineError, match="Car"):
-            edits.stretch_scene(before, factor)
-        return
     after = edits.stretch_scene(before, factor)
     assert_plays_alike(before, after, times, times * factor)
     assert after.markers == (Marker(2 * factor, "Hit"),)

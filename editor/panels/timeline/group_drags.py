@@ -1,0 +1,152 @@
+"""Sliding and stretching the selected keys of any number of objects, or the whole scene."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from ....model import edits
+from ....model.edits.several_keys import Groups, Span, every_key, groups_span
+from ....model.scene.channels import Channel
+from ...state.selection import NO_KEYS, Selection, key_noun, sorted_union
+from ...state.workspace import Edit, Workspace
+from ...widgets.mouse import Drag, Pointer
+from .key_drags import DRAG_HINT, dragged_time, time_text
+from .time_axis import TimeAxis
+
+_LEAST_FACTOR = 0.01  # A drag past the fixed end squeezes the scene no further than this.
+
+
+def selected_groups(workspace: Workspace) -> Groups:
+    """The keys that a slide or a stretch takes. Several whole objects give all of theirs."""
+    return _selected(workspace)[0]
+
+
+def selected_span(workspace: Workspace) -> Span | None:
+    """When the first and the last of the selected keys play, or the whole scene does."""
+    if workspace.selection.whole_scene:
+        return workspace.evaluator.start, workspace.evaluator.stop
+    return _selected(workspace)[1]
+
+
+def _selected(workspace: Workspace) -> tuple[Groups, Span | None]:
+    """The keys and their span, found only once, as several commands and the timeline all ask."""
+    selection, scene, evaluator = workspace.selection, workspace.scene, workspace.evaluator
+    known = evaluator.cached(
+        "selected keys", WeakKeyDictionary[Selection, tuple[Groups, Span | None]]
+    )
+    if selection not in known:
+        groups = selection.groups
+        if selection.whole_scene:
+            groups = every_key(scene)
+        elif selection.whole and selection.companions:
+            groups = every_key(each for each in scene.families(selection.names) if not each.locked)
+        known[selection] = groups, groups_span(evaluator, groups) if groups else None
+    return known[selection]
+
+
+def holds_keys(groups: Groups, found: Groups) -> bool:
+    """Whether all of the `found` keys are among those of some groups."""
+    return all(
+        np.isin(keys, groups.get(name, {}).get(channel, NO_KEYS)).all()
+        for name, group in found.items()
+        for channel, keys in group.items()
+    )
+
+
+def select_keys(
+    workspace: Workspace, found: Groups, adding: bool = False, lead: Channel = "position"
+) -> None:
+    """Select keys of any objects, in place of the selected ones or beside them."""
+    groups = {name: dict(group) for name, group in workspace.selection.groups.items() if adding}
+    for name, group in found.items():
+        for channel, keys in group.items():
+            own = groups.setdefault(name, {})
+            own[channel] = sorted_union(own.get(channel, NO_KEYS), keys)
+    workspace.set_selection(workspace.selection.with_groups(groups, lead))
+
+
+def toggle_keys(workspace: Workspace, found: Groups) -> None:
+    """Add keys to the selection, or take them out if they are all in it."""
+    groups = workspace.selection.groups
+    if not holds_keys(groups, found):
+        select_keys(workspace, found, adding=True)
+        return
+    left = {
+        name: {
+            x: np.setdiff1d(keys, found.get(name, {}).get(x, NO_KEYS)) for x, keys in group.items()
+        }
+        for name, group in groups.items()
+    }
+    select_keys(workspace, left)
+
+
+def sliding(workspace: Workspace) -> Callable[[float, float | None], Edit]:
+    """A function from some seconds, and the time of a key that is held, to the selection's move."""
+    if workspace.selection.whole_scene:
+        scene = workspace.scene
+        starts = (scene.played(each.name).span[0] for each in scene if each.animated)
+        least = scene.start - min(starts, default=scene.start)
+        return lambda seconds, _: partial(edits.slide_scene, seconds=max(seconds, least))
+    groups, pushing = selected_groups(workspace), workspace.ripple_edit
+    return lambda seconds, held: partial(
+        edits.shift_groups, groups=groups, seconds=seconds, pushing=pushing, held=held
+    )
+
+
+def stretching(workspace: Workspace) -> Callable[[float, float, bool], Edit]:
+    """A function from a fixed time, a factor and `on_frames` to the selection's stretch."""
+    whole, groups = workspace.selection.whole_scene, selected_groups(workspace)
+    _, last = selected_span(workspace) or (0, 0)
+
+    def edit_for(about: float, factor: float, on_frames: bool) -> Edit:
+        if whole:
+            return partial(edits.stretch_scene, factor=max(factor, _LEAST_FACTOR), about=about)
+        pushing = workspace.ripple_edit and about < last
+        return lambda scene: edits.scale_groups(scene, groups, about, factor, pushing, on_frames)
+
+    return edit_for
+
+
+def slide(workspace: Workspace, axis: TimeAxis, press: Pointer, time: float, note: str) -> Drag:
+    """Drag the selection by its key that plays at `time`. A note goes into the status line."""
+    edit_for, fps = sliding(workspace), workspace.scene.fps
+    note = note or ("  ·  Later keys are pushed along" if workspace.ripple_edit else "")
+    with workspace.editing(f"Move {_noun(workspace)} in time"):
+        while pointer := (yield):
+            goal = dragged_time(axis, fps, press, pointer, time)
+            if workspace.preview(edit_for(goal - time, time)):
+                reached = time_text(workspace, goal)
+                workspace.hint_changed.emit(
+                    f"{reached}{note}  ·  Type a number of frames  ·  {DRAG_HINT}"
+                )
+
+
+def stretch(workspace: Workspace, axis: TimeAxis, press: Pointer, end: int) -> Drag:
+    """Scale the selection by its first (0) or last (1) end."""
+    span, scene, playhead = selected_span(workspace), workspace.scene, workspace.clock.time
+    assert span is not None
+    held, edit_for = span[end], stretching(workspace)
+    alone = len(selected_groups(workspace)) == 1
+    with workspace.editing(f"Scale {_noun(workspace)} in time"):
+        while pointer := (yield):
+            about = playhead if pointer.shift and playhead != held else span[1 - end]
+            goal = dragged_time(axis, scene.fps, press, replace(pointer, typed=""), held)
+            factor = pointer.value or (goal - about) / (held - about)
+            # Rounding would take a key off a marker, or put objects out of step.
+            on_frames = alone and not pointer.ctrl and scene.marker_near(goal) is None
+            if workspace.preview(edit_for(about, factor, on_frames)):
+                start, stop = selected_span(workspace) or span
+                workspace.hint_changed.emit(
+                    f"{(stop - start) / (span[1] - span[0]):.0%}, {stop - start:.3f} s"
+                    f"  ·  Shift scales about the playhead  ·  Type a factor  ·  {DRAG_HINT}"
+                )
+
+
+def _noun(workspace: Workspace) -> str:
+    if workspace.selection.whole_scene:
+        return "the scene"
+    tracks = [channel for group in selected_groups(workspace).values() for channel in group]
+    return key_noun(tracks[0]) if len(tracks) == 1 else "keys"

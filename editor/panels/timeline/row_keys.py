@@ -1,0 +1,106 @@
+"""The keys and holds that a row of the timeline shows, in the scene's time."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from ....model import TrackId
+from ....model.arrays import Array, nearest_index
+from ....model.curves.sampling_grids import distinct
+from ....model.edits.holds import holds
+from ....model.edits.several_keys import Groups
+from ....model.evaluation.evaluator import Evaluator
+from ...state.workspace import Workspace
+from .rows import Row
+
+SAME_TIME = 1e-9  # seconds
+# A track this long is drawn by itself, as merging it with others at each step of a drag is slow.
+_LONG_TRACK = 10_000
+# Among more tracks than this, a moment at which all hold is too rare to be worth the search.
+_MOST_HOLDING_TRACKS = 100
+
+
+def row_tracks(workspace: Workspace, row: Row) -> list[TrackId]:
+    """The tracks whose keys a row shows."""
+    return workspace.evaluator.cached(("tracks", row), lambda: row.tracks(workspace.scene))
+
+
+def row_times(workspace: Workspace, row: Row) -> list[Array]:
+    """When a row's keys play, as a few rising arrays."""
+    evaluator, tracks = workspace.evaluator, row_tracks(workspace, row)
+    times = (evaluator[name].key_times(channel) for name, channel in tracks)
+    return evaluator.cached(("key times", row), lambda: _merged(times))
+
+
+def selected_times(workspace: Workspace, row: Row, groups: Groups) -> list[Array]:
+    """Like `row_times`, for those of a row's keys that are in some groups."""
+    return _merged(
+        workspace.evaluator[name].key_times(channel)[groups[name][channel]]
+        for name, channel in (row_tracks(workspace, row) if groups else ())
+        if channel in groups.get(name, ())
+    )
+
+
+def _merged(arrays: Iterable[Array]) -> list[Array]:
+    short, long = list[Array](), list[Array]()
+    for times in arrays:
+        if len(times) < _LONG_TRACK:
+            short.append(times)
+        else:
+            long.append(times if times[0] < times[-1] else times[::-1])
+    return [distinct(np.concatenate(short)), *long] if short else long
+
+
+def time_near(workspace: Workspace, row: Row, time: float, reach: float) -> float | None:
+    """When the key of a row plays that is nearest to a time, if it is within `reach` seconds."""
+    found = (each[nearest_index(each, time)] for each in row_times(workspace, row))
+    nearest = min(found, key=lambda each: abs(each - time), default=np.inf)
+    return float(nearest) if abs(nearest - time) <= reach else None
+
+
+def keys_between(workspace: Workspace, rows: Iterable[Row], start: float, stop: float) -> Groups:
+    """The keys of some rows that play from one time to another.
+
+    A locked object's keys are left out of a row that sums up several objects.
+    """
+    found: Groups = {}
+    for row in rows:
+        for name, channel in row_tracks(workspace, row):
+            times = workspace.evaluator[name].key_times(channel)
+            keys = np.flatnonzero((times >= start - SAME_TIME) & (times <= stop + SAME_TIME))
+            if len(keys) and (name == row.name or not workspace.scene[name].locked):
+                found.setdefault(name, {})[channel] = keys
+    return found
+
+
+def row_holds(workspace: Workspace, row: Row) -> Array:
+    """The start and stop of each stretch between a row's keys in which none of its tracks moves."""
+    evaluator, tracks = workspace.evaluator, row_tracks(workspace, row)
+    if not 0 < len(tracks) <= _MOST_HOLDING_TRACKS:
+        return np.empty((0, 2))
+    return evaluator.cached(
+        ("holds", row), lambda: _gaps(np.concatenate([_moves(evaluator, each) for each in tracks]))
+    )
+
+
+def _moves(evaluator: Evaluator, which: TrackId) -> Array:
+    """The spans between a track's holds and pauses. The first and the last may have no length."""
+    obj = evaluator[which.name]
+    track, times = obj.authored.tracks[which.channel], obj.key_times(which.channel)
+    if len(track) < 2:
+        return np.empty((0, 2))
+    still, (first, last) = np.sort(times[holds(track)]), np.sort(times[[0, -1]])
+    if obj.warp and (timing := obj.authored.timing) and timing.pauses:
+        places, lengths = np.transpose(timing.pauses)
+        reached = obj.scene_times(places)
+        still = np.concatenate([still, np.column_stack([reached, reached + lengths])])
+    # What lies between the holds is found just as the holds are from the moves.
+    moves = _gaps(np.concatenate([[(-np.inf, first), (last, np.inf)], still]))
+    return np.concatenate([[(first, first), (last, np.inf if track.loop else last)], moves])
+
+
+def _gaps(spans: Array) -> Array:
+    """The stretches between the first of some spans and the last that none of them covers."""
+    starts, stops = spans[spans[:, 0].argsort()].T
+    gaps = np.column_stack([np.maximum.accumulate(stops)[:-1], starts[1:]])
+    return gaps[gaps[:, 1] > gaps[:, 0] + SAME_TIME]

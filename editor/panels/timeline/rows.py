@@ -1,0 +1,125 @@
+"""Which rows the timeline has, which of them are folded, and where each lies."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from PySide6.QtCore import QPointF, Qt
+from PySide6.QtGui import QColor, QPainter, QPolygonF
+
+from ....model import Scene, SceneObject, TrackId
+from ....model.scene.channels import CHANNELS, Channel
+from ....render.theme import THEME
+from .lane import Lane
+
+# In pixels. The gutter holds the rows' names.
+GUTTER, RULER_HEIGHT, ROW_HEIGHT = 136, 20, 19
+_INDENT, _DEEPEST_INDENT = 9, 4  # Deeper rows would leave no room for their names.
+
+
+@dataclass(frozen=True)
+class Row:
+    """A row of keys: of one track, of an object, or with no name of the whole scene."""
+
+    name: str | None = None
+    channel: Channel | None = None
+    depth: int = 0
+    folded: bool = False
+
+    @property
+    def indent(self) -> float:
+        """The pixel at which its name starts. An object's arrow lies before that."""
+        return 8 if self.name is None else 19 + _INDENT * min(self.depth, _DEEPEST_INDENT)
+
+    def tracks(self, scene: Scene) -> list[TrackId]:
+        """The tracks whose keys it shows. A folded object shows its children's too."""
+        if self.name and self.channel:
+            return (
+                [TrackId(self.name, self.channel)] if scene[self.name].track(self.channel) else []
+            )
+        objects = scene.family(self.name) if self.folded or not self.name else [scene[self.name]]
+        return [TrackId(obj.name, channel) for obj in objects for channel in obj.tracks]
+
+
+SUMMARY = Row()
+
+
+class RowLayout:
+    """The lanes and the summary, which stay in place, and the objects' rows, which scroll."""
+
+    def __init__(self, lanes: list[Lane]) -> None:
+        self._all_lanes = lanes
+        self.lanes: list[tuple[Lane, int]] = []  # those on show, each with its top
+        self.rows: list[Row] = []
+        self.summary_top, self.scrolled = RULER_HEIGHT, 0  # pixels
+        self._chosen: dict[str, bool] = {}  # whether the user has opened an object or folded it
+        self._revealed: set[str] = set()  # open only for as long as the active object stays
+
+    def reset(self) -> None:
+        """Forget what was opened and folded."""
+        self._chosen.clear()
+
+    def reveal(self, scene: Scene, name: str | None) -> None:
+        """Open an object and its parents, in place of the one that was last revealed."""
+        self._revealed = {each.name for each in scene.ancestry(name)}
+        for each in self._revealed - {name}:
+            self._chosen.pop(each, None)
+
+    def set_open(self, name: str, opened: bool) -> None:
+        """Open an object's row, or fold it."""
+        self._chosen[name] = opened
+
+    def update(self, scene: Scene) -> None:
+        """List the rows afresh."""
+        self.lanes, self.summary_top = [], RULER_HEIGHT
+        for lane in (each for each in self._all_lanes if each.is_shown()):
+            self.lanes.append((lane, self.summary_top))
+            self.summary_top += lane.height
+        self.rows, waiting = [], [(each, 0) for each in reversed(scene.children(None))]
+        while waiting:
+            obj, depth = waiting.pop()
+            opened = self._chosen.get(obj.name, obj.name in self._revealed)
+            self.rows.append(Row(obj.name, None, depth, not opened))
+            if opened:
+                self.rows += [Row(obj.name, each, depth + 1) for each in _channels(obj)]
+                waiting += [(each, depth + 1) for each in reversed(scene.children(obj.name))]
+
+    @property
+    def body_top(self) -> int:
+        """The pixel below which rows scroll."""
+        return self.summary_top + ROW_HEIGHT
+
+    def top_of(self, index: int) -> int:
+        """The top pixel of one of `rows`."""
+        return self.body_top + index * ROW_HEIGHT - self.scrolled
+
+    def between(self, top: float, bottom: float) -> Iterator[tuple[Row, int]]:
+        """The objects' rows that reach between two pixels, each with its top."""
+        first, last = (int((y - self.top_of(0)) // ROW_HEIGHT) for y in (top, bottom))
+        for index in range(max(first, 0), min(last + 1, len(self.rows))):
+            yield self.rows[index], self.top_of(index)
+
+    def row_at(self, y: float) -> Row | None:
+        """The row of keys at a pixel."""
+        if y < self.body_top:
+            return SUMMARY if y >= self.summary_top else None
+        return next((row for row, _ in self.between(y, y)), None)
+
+    def lane_at(self, y: float) -> Lane | None:
+        """The lane at a pixel."""
+        return next((lane for lane, top in self.lanes if top <= y < top + lane.height), None)
+
+
+def _channels(obj: SceneObject) -> list[Channel]:
+    """The channels that have a row: position, rotation, and any other with keys."""
+    return [each for each in CHANNELS if each in ("position", "rotation") or obj.track(each)]
+
+
+def draw_arrow(painter: QPainter, centre: QPointF, down: bool) -> None:
+    """Draw the small triangle of something that opens."""
+    corners = [(-3.5, -2), (3.5, -2), (0, 2.5)] if down else [(-2, -3.5), (-2, 3.5), (2.5, 0)]
+    painter.save()
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(QColor(THEME.muted))
+    painter.drawPolygon(QPolygonF([centre + QPointF(*each) for each in corners]))
+    painter.restore()
