@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-from ..model import Problem, WeldlineError
+from ..model import Mode, Problem, WeldlineError
 from ..model.analysis.problem import MOST_LISTED, ProblemType
 from ..model.analysis.wording import amount_text
 from ..model.analysis.wording import rough_number as rough_number
@@ -16,6 +16,15 @@ if TYPE_CHECKING:  # Every command imports this module, and few of them fit.
     from ..model.fitting.report import FitReport
 
 UNMENDABLE = "a step, an open loop, the timing or an aim"
+# The modes that an animator reaches for, by the words that they know.
+MODE_WORDS = {
+    Mode.LEVEL: "Smooth",
+    Mode.AUTO: "Smooth",
+    Mode.REST: "Rest",
+    Mode.STEP: "Hold",
+    Mode.LINEAR: "Linear",
+    Mode.CORNER: "Corner",
+}
 FIT_HEADINGS = ["Track", "Keys before", "Keys after", "Error at samples", "Error as it plays"]
 
 
@@ -32,9 +41,12 @@ def parse_number(text: str, unit: str = "") -> float:
     return value
 
 
-def format_number(value: float, decimals: int = 3) -> str:
-    """Fixed decimals, so that columns line up, unless they would hide a tiny or huge value."""
-    if abs(value) >= 1e9 or 1e-9 < abs(value) < 0.5 * 10.0**-decimals:
+def format_number(value: float, decimals: int = 3, beside: float = 0.0) -> str:
+    """Fixed decimals, so that columns line up, unless they would hide a tiny or huge value.
+
+    `beside` is the size of the whole that it is a part of. Beside a plain one, it reads as zero.
+    """
+    if abs(value) >= 1e9 or (abs(value) > 1e-9 and max(abs(value), beside) < 0.5 * 10.0**-decimals):
         return f"{value:.2g}"
     return f"{value:z.{decimals}f}"
 

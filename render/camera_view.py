@@ -9,10 +9,11 @@ from ..model.arrays import Array
 from ..model.scene.channels import CHANNELS
 from .bodies import Body
 from .draw_list import Item, Label, Lines, Space, rectangle
-from .scene_display import SceneDisplay
+from .scene_display import Layers, SceneDisplay
 from .theme import THEME, rgba
 from .view import View
 
+SAFE_AREAS = 0.93, 0.9  # for action and for titles, of the frame's sides, from SMPTE ST 2046-1
 _FILL = 0.9  # the share of the viewport that a camera's frame fills
 # The small view's share of the viewport's width, and its margins in pixels.
 _INSET_SHARE, _INSET_MARGIN = 0.26, np.array([12, 30])
@@ -58,20 +59,28 @@ def framed_view(body: Body, size: tuple[int, int], up: Array) -> View:
     return replace(view, half_height=view.half_height / share)
 
 
-def frame_and_thirds(view: View, aspect: float) -> list[Item]:
-    """A camera's frame, with its margins shaded and lines at its thirds."""
+def frame_guides(view: View, aspect: float, layers: Layers) -> list[Item]:
+    """The shaded margins round a camera's frame, with its thirds and its safe areas."""
     size, whole = frame_size(aspect, view.size), np.array(view.size)
     low = ((whole - size) / 2).round()
     high = whole - low
-    (left, top), (right, bottom), shade = low, high, rgba(THEME.window, 0.72)
+    (left, top), (right, bottom) = low, high
+    shade = rgba(THEME.window, 0.72 if layers.overlays else 1.0)
     # Each margin is shaded by one line as wide as it.
     above = np.array([(0, top / 2), (whole[0], top / 2)])
     beside = np.array([(left / 2, top), (left / 2, bottom)])
     xs, ys = np.linspace(low, high, 4)[1:3].T
     thirds = [*([(x, top), (x, bottom)] for x in xs), *([(left, y), (right, y)] for y in ys)]
-    return [
+    margins: list[Item] = [
         Lines(np.array([above, whole - above]), shade, top, Space.SCREEN),
         Lines(np.array([beside, whole - beside]), shade, left, Space.SCREEN),
+    ]
+    if not layers.overlays:
+        return margins
+    safe = [rectangle((whole - size * x) / 2, (whole + size * x) / 2) for x in SAFE_AREAS]
+    return [
+        *margins,
+        *(Lines(x, rgba(THEME.camera, 0.55), 1.0, Space.SCREEN) for x in safe if layers.safe_areas),
         Lines(np.array(thirds), rgba(THEME.text, 0.28), 1.0, Space.SCREEN),
         Lines(rectangle(low, high), rgba(THEME.camera), 1.4, Space.SCREEN),
     ]
@@ -138,3 +147,11 @@ def caption(display: SceneDisplay, view: View, time: float) -> str:
     moved = not (np.allclose(own.axes, view.axes) and np.allclose(own.eye, view.eye, 1e-12))
     name = view.through[:50]
     return f"Moved off {name}: K keys it here" if moved else f"Through {name}"
+
+
+def lens_text(body: Body) -> str:
+    """A camera's name, with its focal length if it has one."""
+    lens, name = body.obj.authored.lens, body.obj.name[:50]
+    if lens.projection != "perspective":
+        return name
+    return f"{name}  ·  {lens.focal_length(body.value('field_of_view'))[0]:.0f} mm"

@@ -61,6 +61,8 @@ def pick(display: SceneDisplay, view: View, time: float, pixel: Array) -> Hit:
     The compass and the small view come first. Then come the active object's welds, handles, gizmo,
     trackball and path, and last the other objects.
     """
+    if not display.layers.overlays:
+        return _other_object(display, view, time, pixel) or Hit()
     if corner := _in_a_corner(display, view, pixel):
         return corner
     if _shows_other_welds(display):

@@ -37,6 +37,8 @@ class Layers:
     comb: bool = False
     colour_by_acceleration: bool = False
     camera_view: bool = True
+    safe_areas: bool = False
+    overlays: bool = True  # without them, the viewport shows only what a camera would see
 
 
 @dataclass(frozen=True, eq=False)

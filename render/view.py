@@ -29,6 +29,7 @@ class View:
     roll: float = 0.0
     half_height: float = np.tan(np.radians(35) / 2)  # of the picture, at a depth of one
     through: str | None = None  # the camera that it is the view of
+    axial: bool = False  # it is orthographic only for as long as it looks along an axis
 
     @cached_property
     def ground(self) -> Array:
@@ -110,7 +111,16 @@ class View:
         """The view after a drag by some pixels round the target. It stops at the poles."""
         yaw = self.yaw - pixels[0] * RADIANS_PER_PIXEL
         pitch = self.pitch + pixels[1] * RADIANS_PER_PIXEL
-        return replace(self, yaw=yaw, pitch=float(np.clip(pitch, -np.pi / 2, np.pi / 2)))
+        return self.off_axis(yaw, float(np.clip(pitch, -np.pi / 2, np.pi / 2)))
+
+    def flattened(self) -> Self:
+        """The view made orthographic until it next turns, as a view along an axis should be."""
+        return self if self.orthographic else replace(self, orthographic=True, axial=True)
+
+    def off_axis(self, yaw: float, pitch: float) -> Self:
+        """The view from other angles, with its perspective back if it was only `flattened`."""
+        parallel = self.orthographic and not self.axial
+        return replace(self, yaw=yaw, pitch=pitch, orthographic=parallel, axial=False)
 
     def turned(self, pixels: Array) -> Self:
         """The view after a drag by some pixels that looks around from where the eye is."""

@@ -14,12 +14,13 @@ from .record import actions_in as actions_in
 
 MENU_BAR = FILE, edit.EDIT, view.VIEW, objects.OBJECT, path.PATH, motion.MOTION, EXAMPLES_MENU, HELP
 TOOLS = (
+    *(*view.LAYOUT_CHOICES, None),
     *(edit.UNDO, edit.REDO, None),
     *(*tools.TOOLS, tools.LOCAL_AXES, None),
     *(motion.SMOOTH_ALL, None),
     *(path.INSERT, path.CLOSE_LOOP, edit.DELETE, None),
     *(camera.KEY_CAMERA, camera.LOOK_THROUGH, camera.FLY, None),
-    *(view.CONSTRUCTION, view.COMB, view.FRAME_ALL),
+    *(view.CONSTRUCTION, view.COMB, view.OVERLAYS, view.FRAME_ALL),
 )
 SCENE_TOOLS = (objects.ADD,)
 PLAYBACK = playback.TRANSPORT
@@ -29,7 +30,7 @@ _IN_LIST = (*objects.HOUSEKEEPING, None, view.FRAME_SELECTION)
 # By what was clicked.
 CONTEXT_MENUS: dict[str, Entries] = {
     "key": (
-        *(*key_modes.MODES, None, key_modes.EASE, motion.REPAIR, key_modes.INTENDED, None),
+        *(*key_modes.MODES, None, motion.REPAIR, key_modes.INTENDED, None),
         *(*edit.COPYING, edit.DELETE),
     ),
     "cuts": CUTTING,

@@ -62,7 +62,7 @@ LOOK_THROUGH = Action(
     "&Look Through the Camera",
     _look_through,
     ["0"],
-    "video-outline",
+    "eye-outline",
     "Look through the camera",
     checked=lambda c: c.canvas.view.through,
 )
@@ -71,7 +71,7 @@ KEY_CAMERA = Action(
     "&Key the Camera from the View",
     _key_camera,
     ["K"],
-    "video-plus-outline",
+    "video-plus",
     "Key the camera from the view, making one if there is none",
 )
 FLY = Action(
@@ -83,4 +83,10 @@ FLY = Action(
     "Fly with the keyboard and the mouse",
     checked=lambda c: c.flight.active,
 )
-CAMERA_MENU = Menu("Cam&era", (LOOK_THROUGH, KEY_CAMERA, FLY, None, *CUTTING))
+_LENS = Action(
+    "camera.lens",
+    "Le&ns…",
+    lambda c: c.docks.inspector.show_page("Lens"),
+    tip="Set the focal length, the sensor and the aspect",
+)
+CAMERA_MENU = Menu("Cam&era", (LOOK_THROUGH, KEY_CAMERA, FLY, _LENS, None, *CUTTING))

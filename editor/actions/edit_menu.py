@@ -9,7 +9,7 @@ from ..state.selection import key_noun
 from ..wording import plural
 from . import clipboard
 from .context import Context, has_keys, has_object
-from .key_modes import EASE, INTENDED, MODES
+from .key_modes import INTENDED, MODES
 from .mirror import MIRROR_MENU
 from .object_menu import delete_object, duplicate_object
 from .record import Action, Menu
@@ -125,7 +125,7 @@ _ENTRIES = (
     REDO,
     Action("edit.history", "&History", lambda c: c.docks.reveal(c.docks.history), icon="history"),
     *(None, *COPYING, MIRROR_MENU),
-    *(None, Menu("&Mode", MODES), EASE, INTENDED, DELETE, None),
+    *(None, Menu("&Mode", MODES), INTENDED, DELETE, None),
     Action("edit.select_all", "Select &All", _select_all, ["Ctrl+A"], enabled=_tracks),
     Action(
         "edit.select_objects",

@@ -1,10 +1,13 @@
 """Commands that set the mode of the selected keys, and mark their jolts as intended."""
 
-from ...model import Mode, edits
+from ...model import Mode, Scene, edits
 from ...model.curves import modes
 from ...model.curves.modes import ROTATION_MODES, WELD_MODES
+from ..wording import MODE_WORDS
 from .context import Context, has_keys
-from .record import Action
+from .record import Action, Entries, Menu
+
+_PLAIN = Mode.STEP, Mode.LINEAR, Mode.CORNER  # Every animator knows these.
 
 
 def _mode_action(mode: Mode) -> Action:
@@ -14,9 +17,11 @@ def _mode_action(mode: Mode) -> Action:
     def suits_channel(context: Context) -> bool:
         return mode in (ROTATION_MODES if context.selection.channel == "rotation" else WELD_MODES)
 
+    word = MODE_WORDS[mode] if mode in _PLAIN else mode.label
+    terms = (mode.label if word.lower() != mode.label else "", mode.promise)
     return Action(
         f"mode.{mode.label}",
-        f"{mode.label}\t{mode.promise}",
+        f"{word}\t{', '.join(filter(None, terms))}",
         apply,
         tip=mode.summary,
         enabled=has_keys,
@@ -37,6 +42,16 @@ def _toggle_intended(context: Context) -> None:
     context.workspace.apply(label, lambda scene: edits.mark_intended(scene, which, keys, wanted))
 
 
+def _smooth(context: Context) -> None:
+    def edit(scene: Scene, name: str) -> Scene:
+        for channel, keys in context.selection.group.items():
+            mode = Mode.LEVEL if channel == "position" else Mode.AUTO
+            scene = edits.set_group_mode(scene, name, {channel: keys}, mode)
+        return scene
+
+    context.edit_active("Set mode", edit)
+
+
 def _is_eased(context: Context) -> bool:
     track = context.selection.track(context.scene)
     return bool(track and track.eases[context.selection.keys].any())
@@ -50,14 +65,25 @@ def _toggle_ease(context: Context) -> None:
 
 EASE = Action(
     "edit.ease",
-    "Ease to Rest",
+    "Ease",
     _toggle_ease,
     ["F9"],
     tip="Come to rest at these keys. The path and the times of the keys stay",
     enabled=has_keys,
     checked=_is_eased,
 )
-MODES = [_mode_action(mode) for mode in modes.MODES]
+_SMOOTH = Action(
+    "mode.smooth",
+    "Smooth\tautomatic, C2",
+    _smooth,
+    tip="Pass through these keys smoothly: level on a path, and auto on any other track",
+    enabled=has_keys,
+    checked=lambda c: (found := c.selection.modes(c.scene)) and set(found) <= set(modes.AUTOMATIC),
+)
+MODES: Entries = (
+    *(_SMOOTH, EASE, *map(_mode_action, _PLAIN)),
+    Menu("More", [_mode_action(mode) for mode in modes.MODES if mode not in _PLAIN]),
+)
 INTENDED = Action(
     "edit.intended",
     "&Intended",

@@ -20,9 +20,16 @@ def _switch_graph(context: Context) -> None:
 
 def _open_fit(context: Context) -> None:
     if shown := [each for each in context.window.findChildren(FitDialog) if each.isVisible()]:
-        shown[0].activateWindow()
+        shown[0].setFocus()
     else:
         FitDialog(context.window, context.workspace).show_aside()
+
+
+def _end_preview(accepted: bool, context: Context) -> None:
+    if dialog := context.docks.inspector.guest:
+        (dialog.accept if accepted else dialog.reject)()
+    else:
+        (context.workspace.accept_proposal if accepted else context.workspace.drop_proposal)()
 
 
 def _show_problems(context: Context) -> Problems:
@@ -52,7 +59,7 @@ REPAIR = Action(
     ["S"],
     enabled=has_keys,
 )
-_for_proposal = partial(Action, enabled=lambda c: c.workspace.proposal)
+_for_proposal = partial(Action, enabled=lambda c: c.workspace.proposal or c.docks.inspector.guest)
 _ENTRIES = (
     *playback.ENTRIES,
     None,
@@ -76,11 +83,9 @@ _ENTRIES = (
     _for_proposal(
         "repair.apply",
         "Apply the Preview",
-        lambda c: c.workspace.accept_proposal(),
+        partial(_end_preview, True),
         ["Return", "Enter"],
     ),
-    _for_proposal(
-        "repair.cancel", "Cancel the Preview", lambda c: c.workspace.drop_proposal(), ["Esc"]
-    ),
+    _for_proposal("repair.cancel", "Cancel the Preview", partial(_end_preview, False), ["Esc"]),
 )
 MOTION = Menu("&Motion", _ENTRIES)

@@ -1,12 +1,14 @@
 """The Object menu."""
 
 from functools import partial
+from math import log10
 from typing import get_args
 
 from ...model import Rest, Scene, SceneObject, edits, quaternion
 from ...model.edits.several_objects import edit_each
 from ...model.scene.authored import UpAxis
-from ...model.scene.kinds import KINDS
+from ...model.scene.kinds import KINDS, KindTraits
+from ...render.view import View
 from ..state.workspace import Flag
 from ..wording import plural
 from .context import Context, has_object
@@ -16,6 +18,7 @@ from .tools import TOOL_MENU
 # A new camera stands this share of the way from the view's centre to the eye, and to the right
 # by this share of that, so that it is in sight and hides nothing.
 _CAMERA_BACK, _CAMERA_ASIDE = 0.4, 0.45
+_SOLID, _FLOOR = 0.8, 0.45  # the greys of new stand-ins
 
 
 def _add(kind: str, context: Context) -> None:
@@ -26,9 +29,22 @@ def _add(kind: str, context: Context) -> None:
         offset = (view.axes[2] + _CAMERA_ASIDE * view.axes[0]) * view.distance * _CAMERA_BACK
         place = view.target + offset
         rest = Rest(tuple(place.round(3)), tuple(quaternion.looking(-offset, view.up)))
+    elif KINDS[kind].stand_in:
+        rest = _on_the_ground(KINDS[kind], view)
     added = SceneObject(KINDS[kind].title, kind=kind, rest=rest)
     if workspace.apply(f"Add {kind}", lambda scene: edits.add_objects(scene, added)):
         workspace.select_object(workspace.scene.objects[-1].name)
+
+
+def _on_the_ground(traits: KindTraits, view: View) -> Rest:
+    """Stand a stand-in upright below the view's centre, at a round size that suits the view."""
+    assert traits.shape is not None
+    half_height = traits.shape().bounds[1, 1]
+    # A solid takes about a tenth of the view's distance, and a floor ten times that.
+    size = 10.0 ** (round(log10(view.distance)) - bool(half_height))
+    place = view.target + view.up * (size * half_height - view.target @ view.up)
+    upright, grey = quaternion.aligning((0, 1, 0), view.up), _SOLID if half_height else _FLOOR
+    return Rest(tuple(place.round(6)), tuple(upright), (size,) * 3, (grey,) * 3)
 
 
 def duplicate_object(context: Context) -> None:
@@ -61,6 +77,12 @@ def _key_pose(context: Context) -> None:
 def _rename(context: Context) -> None:
     context.docks.reveal(context.docks.scene_list)
     context.docks.scene_list.start_renaming()
+
+
+def _find(context: Context) -> None:
+    context.docks.reveal(context.docks.scene_list)
+    context.docks.scene_list.search.setFocus()
+    context.docks.scene_list.search.selectAll()
 
 
 def _toggle(flag: Flag, text: str, key: str) -> Action:
@@ -165,4 +187,5 @@ HOUSEKEEPING = (
     Action("object.delete", "&Delete Object", delete_object, ["Shift+Del"], enabled=has_object),
 )
 _ADD_MENU = Menu("&Add", (*ADDITIONS, None, ADD))
-OBJECT = Menu("&Object", (_ADD_MENU, TOOL_MENU, None, *POSES, None, *HOUSEKEEPING))
+_FIND = Action("object.find", "&Find an Object", _find, ["Ctrl+F"], "magnify")
+OBJECT = Menu("&Object", (_ADD_MENU, _FIND, TOOL_MENU, None, *POSES, None, *HOUSEKEEPING))

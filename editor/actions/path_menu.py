@@ -90,11 +90,11 @@ INSERT = Action(
     "&Insert a Weld",
     _insert,
     ["Ins"],
-    "vector-point-plus",
+    "map-marker-plus",
     "Insert a weld at the playhead, without changing the motion",
     enabled=_has_path,
 )
 DEGREE = Menu("Segment &Degree", [_degree(*each) for each in enumerate(_DEGREES, start=1)])
-CLOSE_LOOP = _loop("position", "Close the &Loop", "vector-circle", "L")
+CLOSE_LOOP = _loop("position", "Close the &Loop", "all-inclusive", "L")
 _LOOP_ROTATION = _loop("rotation", "Loop the &Rotation")
 PATH = Menu("&Path", (PRESET_MENU, None, INSERT, DEGREE, None, CLOSE_LOOP, _LOOP_ROTATION))

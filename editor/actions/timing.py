@@ -29,8 +29,7 @@ def _show_page(page: str, context: Context) -> None:
 
 def _change_timing(context: Context, label: str, **changes: Any) -> None:
     edit = partial(edits.set_timing, name=context.name, **changes)
-    if context.workspace.apply_as_job(label, edit):
-        _show_page("Timing", context)
+    context.workspace.apply_as_job(label, edit)
 
 
 def _is_constant(context: Context) -> bool:
@@ -74,8 +73,7 @@ def _follows_path(context: Context) -> bool:
 
 def _toggle_follow(context: Context) -> None:
     context.clock.pause()
-    if aim_active(context.workspace, None if _follows_path(context) else Aim()):
-        _show_page("Aim", context)
+    aim_active(context.workspace, None if _follows_path(context) else Aim())
 
 
 def _can_bake(context: Context) -> bool:

@@ -28,16 +28,16 @@ TOOLS = (
         "Drag welds, and turn with the trackball",
     ),
     _tool(Tool.MOVE, "&Move", "W", "cursor-move", f"Move {_SUBJECT}"),
-    _tool(Tool.ROTATE, "&Rotate", "E", "rotate-3d-variant", f"Rotate {_SUBJECT}"),
-    _tool(Tool.SCALE, "&Scale", "R", "arrow-expand", f"Scale {_SUBJECT}"),
-    _tool(Tool.DRAW, "&Draw a Path", "D", "draw", "Draw its path freehand"),
+    _tool(Tool.ROTATE, "&Rotate", "E", "rotate-orbit", f"Rotate {_SUBJECT}"),
+    _tool(Tool.SCALE, "&Scale", "R", "resize", f"Scale {_SUBJECT}"),
+    _tool(Tool.DRAW, "&Draw a Path", "D", "pencil", "Draw its path freehand"),
 )
 LOCAL_AXES = Action(
     "tool.local_axes",
     "&Local Axes",
     lambda c: c.canvas.update_display(local_axes=not c.canvas.display.local_axes),
     [","],
-    "axis-arrow",
+    "axis",
     "Gizmos use the object's own axes",
     checked=lambda c: c.canvas.display.local_axes,
 )

@@ -7,6 +7,7 @@ from math import pi
 from PySide6.QtWidgets import QDockWidget
 
 from ...render.view import View
+from ..layouts import LAYOUTS
 from ..style import is_light
 from .camera import CAMERA_MENU
 from .context import Context
@@ -24,7 +25,12 @@ def _frame_selection(context: Context) -> None:
 
 def _look_from(yaw: float, pitch: float, context: Context) -> None:
     context.canvas.look_through(None)
-    context.canvas.set_view(replace(context.canvas.view, yaw=yaw, pitch=pitch))
+    context.canvas.set_view(context.canvas.view.off_axis(yaw, pitch))
+
+
+def _look_along(yaw: float, pitch: float, context: Context) -> None:
+    _look_from(yaw, pitch, context)
+    context.canvas.set_view(context.canvas.view.flattened())
 
 
 def _is_orthographic(context: Context) -> bool:
@@ -34,7 +40,7 @@ def _is_orthographic(context: Context) -> bool:
 def _toggle_projection(context: Context) -> None:
     canvas = context.canvas
     canvas.look_through(None)
-    canvas.set_view(replace(canvas.view, orthographic=not canvas.view.orthographic))
+    canvas.set_view(replace(canvas.view, orthographic=not canvas.view.orthographic, axial=False))
 
 
 def _layer(name: str, text: str, icon: str = "", tip: str = "", *keys: str) -> Action:
@@ -60,14 +66,27 @@ def _panels(context: Context) -> Entries:
     return [*map(_panel, context.docks.all), None, reset]
 
 
+def _layout(name: str, key: str) -> Action:
+    return Action(
+        f"layout.{name.lower()}",
+        name,
+        lambda c: c.docks.switch_to(name),
+        [key],
+        tip=LAYOUTS[name].tip,
+        checked=lambda c: c.docks.layout == name,
+    )
+
+
+LAYOUT_CHOICES = [_layout(name, f"Ctrl+{number}") for number, name in enumerate(LAYOUTS, start=1)]
+OVERLAYS = _layer("overlays", "O&verlays", "layers-outline", "Show or hide every overlay", "O")
 FRAME_SELECTION = Action(
     "view.frame_selection", "&Frame Selection", _frame_selection, ["F"], "image-filter-center-focus"
 )
-FRAME_ALL = Action("view.frame_all", "Frame &All", _frame_all, ["Home"], "fit-to-screen-outline")
+FRAME_ALL = Action("view.frame_all", "Frame &All", _frame_all, ["Home"], "home-outline")
 DIRECTIONS = (
-    Action("view.front", "Fro&nt", partial(_look_from, 0, 0), ["1"]),
-    Action("view.side", "&Side", partial(_look_from, pi / 2, 0), ["3"]),
-    Action("view.top", "&Top", partial(_look_from, 0, pi / 2), ["7"]),
+    Action("view.front", "Fro&nt", partial(_look_along, 0, 0), ["1"]),
+    Action("view.side", "&Side", partial(_look_along, pi / 2, 0), ["3"]),
+    Action("view.top", "&Top", partial(_look_along, 0, pi / 2), ["7"]),
     Action("view.oblique", "O&blique", partial(_look_from, View.yaw, View.pitch), ["9"]),
     Action(
         "view.orthographic", "&Orthographic", _toggle_projection, ["5"], checked=_is_orthographic
@@ -79,6 +98,7 @@ COMB = _layer("comb", "Curvature Co&mb", "sine-wave", "A step in the comb is a j
 _ENTRIES = (
     *(FRAME_SELECTION, FRAME_ALL, None),
     *(*DIRECTIONS, CAMERA_MENU, None),
+    OVERLAYS,
     _layer("grid", "&Grid"),
     _layer("path", "Path"),
     _layer("frame_dots", "Frame &Dots"),
@@ -88,8 +108,10 @@ _ENTRIES = (
     CONSTRUCTION,
     COMB,
     _layer("camera_view", "Small Camera Vie&w"),
+    _layer("safe_areas", "Safe Areas", tip="For action and for titles, in a camera's frame"),
     _layer("colour_by_acceleration", "Co&lour by Acceleration"),
     None,
+    Menu("La&yout", LAYOUT_CHOICES),
     Menu("&Panels", _panels),
     Action("view.light", "Light Theme", lambda c: c.switch_theme(), checked=lambda _: is_light()),
 )

@@ -18,12 +18,14 @@ from PySide6.QtWidgets import (
 
 from ...render.theme import THEME
 from ..widgets.text import label
+from .synonyms import synonyms_of
 
 Listing = Iterable[tuple[tuple[str, ...], QAction]]
 _LIST_KEYS = (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_PageUp, Qt.Key.Key_PageDown)
 # What a typed word adds to a command's rank, where lower is better: if a word of the title starts
-# with it; if it is elsewhere in the title, menus or shortcuts; and if it is only in the tooltip.
-_MATCH_COSTS = (1, 2, 9)
+# with it; if a synonym does; if it is elsewhere in the title, menus or shortcuts; and if it is only
+# in the tooltip.
+_MATCH_COSTS = (1, 2, 3, 9)
 
 
 def plain_title(text: str) -> str:
@@ -41,10 +43,12 @@ class _Entry:
     def rank(self, words: list[str]) -> int | None:
         """How poorly the command matches some words, or None if one of them is missing."""
         title = self.title.casefold()
+        term = self.action.text().partition("\t")[2]
+        names = f" {title} {term}".casefold(), f" {synonyms_of(title)}"
         places = (f"{title} {self.path} {self.keys}".casefold(), self.action.toolTip().casefold())
         total = 0
         for word in words:
-            found = (f" {word}" in f" {title}", *(word in place for place in places))
+            found = (*(f" {word}" in each for each in names), *(word in each for each in places))
             if not any(found):
                 return None
             total += _MATCH_COSTS[found.index(True)]
@@ -91,6 +95,7 @@ class CommandSearch(QFrame):
         self.list.setColumnWidth(2, 100)
         self.list.itemClicked.connect(self._run)
         self.footer = label(role="quiet")
+        self.footer.setAlignment(Qt.AlignmentFlag.AlignTop)
         layout = QVBoxLayout(self)
         layout.setContentsMargins(8, 8, 8, 8)
         for widget in (self.field, self.list, self.footer):
@@ -111,7 +116,9 @@ class CommandSearch(QFrame):
         if first := self.list.topLevelItem(0):
             self.list.setCurrentItem(first)
         advice = "Up and Down choose, Enter runs, Esc closes"
-        self.footer.setText(advice if self._found else "No command has all these words")
+        nothing = f"No command matches “{text.strip()[:40]}”. Try fewer or other words."
+        self.footer.setText(advice if self._found else nothing)
+        self.list.setVisible(bool(self._found))
 
     def _run(self, *_: object) -> None:
         if not self._found:

@@ -85,10 +85,13 @@ class _ReportTable(QWidget):
         grid.setVerticalSpacing(5)
         self._rows: list[list[QLabel]] = []
         for row in range(len(CHANNELS) + 1):
-            self._rows.append([label(text, "" if row else "quiet") for text in FIT_HEADINGS])
+            self._rows.append(
+                [label(text, "" if row else "quiet", wrap=not row) for text in FIT_HEADINGS]
+            )
             for column, cell in enumerate(self._rows[-1]):
                 side = Qt.AlignmentFlag.AlignRight if column else Qt.AlignmentFlag.AlignLeft
-                grid.addWidget(cell, row, column, side)
+                cell.setAlignment(side | Qt.AlignmentFlag.AlignBottom)
+                grid.addWidget(cell, row, column)
         self.show_report(_NO_FIT)
 
     def show_report(self, report: FitReport) -> None:

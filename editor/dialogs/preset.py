@@ -27,13 +27,14 @@ class PresetDialog(ProposalDialog):
         super().__init__(window, workspace, f"{preset.name}: {name}", width=320)
         self._preset, self._name, self._time = preset, name, workspace.clock.time
         sizes = PresetDefaults.of(self.scene, name, self._time, workspace.geometries)
-        self._arguments = preset.arguments(sizes, self.scene[name], self._time)
-        self._arguments["duration"] = sizes.duration
+        given = preset.arguments(sizes, self.scene[name], self._time)
+        self._arguments: dict[str, Any] = {"duration": sizes.duration, **given}
         self._units = {
             "length": Unit("m", float(f"{sizes.radius / 100:.0e}"), 4),
             "angle": DEGREES,
             "time": SECONDS,
             "count": Unit(),
+            "share": Unit("%", 0.5, 1, 100),
         }
         for key, row in ROWS.items():
             if key in self._arguments:
@@ -42,7 +43,6 @@ class PresetDialog(ProposalDialog):
                 self.form.add("" if row.kind == "flag" else row.caption, control)
         self.status = label(role="quiet", wrap=True)
         self.status.setAccessibleName("Status")
-        self.status.setFixedWidth(320)
         self.column.insertWidget(1, self.status)
         self._play = button("Play", "Watch the preview move", self._play_or_pause)
         self._play.setAutoDefault(False)

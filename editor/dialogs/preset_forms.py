@@ -2,14 +2,16 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from math import tau
 from typing import Any, Literal
 
 from ...model import Scene, SceneObject
 from ...model.edits import presets
 from ...model.edits.preset_defaults import PresetDefaults
 
-RowKind = Literal["point", "length", "angle", "time", "count", "flag", "look"]
+RowKind = Literal["point", "length", "angle", "time", "count", "share", "flag", "look"]
 LOOKS = {"unchanged": "Unchanged", "centre": "At the centre", "path": "Along the path"}
+_USUAL_HOLD, _USUAL_PUSH = 1.0, 3.0  # seconds
 
 
 @dataclass(frozen=True)
@@ -23,7 +25,7 @@ class Row:
 
 # By the name of the argument.
 ROWS = {
-    "subject": Row("Subject", "point", "The place that keeps its size in the picture"),
+    "subject": Row("Subject", "point", "The place that it moves towards or away from"),
     "start": Row("Start", "point", "Where it sets off"),
     "end": Row("End", "point", "Where it arrives"),
     "centre": Row("Centre", "point", "The place that it goes round"),
@@ -35,9 +37,14 @@ ROWS = {
     "turns": Row("Turns", "count", "How often it goes round"),
     "height": Row("Height", "length", "How far above the centre it starts"),
     "angle": Row("Start angle", "angle", "How far round the up axis it starts"),
+    "sweep": Row("Sweep", "angle", "How far round it goes. A steady 360° loops"),
+    "closer": Row(
+        "Closer by", "share", "Of its distance from the subject. Below zero, it pulls out"
+    ),
+    "begin": Row("Start time", "time", "It holds still until then"),
     "distance": Row("End distance", "length", "How far from the subject the camera ends"),
     "field_of_view": Row("Field of view", "angle", "The vertical one, at the start"),
-    "duration": Row("Duration", "time", "Its other tracks stretch to this too"),
+    "duration": Row("Duration", "time", "How long the move takes"),
     "look": Row("Look", "look", "An aim takes the place of its rotation keys"),
     "clockwise": Row("Clockwise", "flag", "As seen from above"),
     "eased": Row("Ease in and out", "flag", "Start and end at rest"),
@@ -72,12 +79,21 @@ def _line(sizes: PresetDefaults, *_: object) -> dict[str, Any]:
     return {"start": sizes.place, "end": sizes.ahead, "look": "unchanged", "eased": True}
 
 
-def _orbit(sizes: PresetDefaults, obj: SceneObject, _: float) -> dict[str, Any]:
+def _coil(sizes: PresetDefaults, obj: SceneObject) -> dict[str, Any]:
     return {**_circling(sizes, obj), "radius": sizes.radius, "clockwise": False}
 
 
-def _helix(sizes: PresetDefaults, obj: SceneObject, time: float) -> dict[str, Any]:
-    return {**_orbit(sizes, obj, time), "rise": sizes.radius, "turns": 2.0, "eased": True}
+def _orbit(sizes: PresetDefaults, obj: SceneObject, _: float) -> dict[str, Any]:
+    return {**_coil(sizes, obj), "sweep": tau, "eased": False}
+
+
+def _push_in(sizes: PresetDefaults, _: SceneObject, time: float) -> dict[str, Any]:
+    begin = time if time > sizes.path_end else sizes.path_end + _USUAL_HOLD * bool(sizes.path_end)
+    return {"subject": sizes.subject, "closer": 0.25, "begin": begin, "duration": _USUAL_PUSH}
+
+
+def _helix(sizes: PresetDefaults, obj: SceneObject, _: float) -> dict[str, Any]:
+    return {**_coil(sizes, obj), "rise": sizes.radius, "turns": 2.0, "eased": True}
 
 
 def _eight(sizes: PresetDefaults, obj: SceneObject, _: float) -> dict[str, Any]:
@@ -99,7 +115,13 @@ def _dolly_zoom(sizes: PresetDefaults, *_: object) -> dict[str, Any]:
 
 PRESETS = {
     "line": Preset("&Line", "A straight move", presets.line, _line),
-    "orbit": Preset("&Orbit", "A looping circle round a centre", presets.orbit, _orbit),
+    "orbit": Preset("&Orbit", "A circle or an arc round a centre", presets.orbit, _orbit),
+    "push_in": Preset(
+        "&Push In",
+        "Hold, then ease towards the subject. The motion so far stays",
+        presets.push_in,
+        _push_in,
+    ),
     "helix": Preset("&Helix", "A climbing spiral", presets.helix, _helix),
     "eight": Preset("&Figure of Eight", "A loop that crosses", presets.figure_of_eight, _eight),
     "turntable": Preset(

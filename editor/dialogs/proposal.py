@@ -1,12 +1,18 @@
 """The base of dialogs that stay open while the views show the change that they propose."""
 
-from PySide6.QtCore import QPoint
-from PySide6.QtWidgets import QMainWindow
+from PySide6.QtCore import QEvent, Qt
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QMainWindow, QSlider
 
 from ...model import Scene
 from ..state.workspace import Workspace
+from ..widgets.dock import TabbedDock
 from ..widgets.form_dialog import FormDialog
+from ..widgets.mouse import Key
 from ..widgets.text import finish_typing
+
+_DIALOG_KEYS = Key.Key_Return, Key.Key_Enter, Key.Key_Escape
+_SLIDER_KEYS = Key.Key_Left, Key.Key_Right, Key.Key_Up, Key.Key_Down, Key.Key_Home, Key.Key_End
 
 
 class ProposalDialog(FormDialog):
@@ -16,16 +22,33 @@ class ProposalDialog(FormDialog):
         super().__init__(window, title, "Apply", width)
         self._window, self.workspace, self.scene = window, workspace, workspace.scene
         self.proposed: Scene | None = None
+        self._closed = False
         workspace.drop_proposal()
         for signal in (workspace.proposal_changed, workspace.scene_changed):
             signal.connect(self._close_if_superseded)
 
     def show_aside(self) -> None:
-        """Show it at the window's right edge, where it does not cover the path."""
-        left = self._window.width() - self.sizeHint().width() - 8
-        self.move(self._window.mapToGlobal(QPoint(left, 2 * self._window.menuBar().height())))
-        self.show()
-        self.activateWindow()
+        """Show it in the inspector's place, where it covers nothing else."""
+        inspector = self._window.findChild(TabbedDock, "Inspector")
+        assert inspector is not None
+        first, height = self.focusWidget() or self.accept_button, inspector.height()
+        self.make_panel()
+        inspector.lend_to(self)
+        first.setFocus()
+
+        def resize(height: int) -> None:
+            self._window.resizeDocks([inspector], [height], Qt.Orientation.Vertical)
+
+        resize(max(height, self.sizeHint().height() + inspector.titleBarWidget().height()))
+        self.finished.connect(lambda: resize(height))
+
+    def event(self, event: QEvent) -> bool:
+        """Keep the keys that work its controls from the window's shortcuts."""
+        if event.type() == QEvent.Type.ShortcutOverride and isinstance(event, QKeyEvent):
+            sliding = isinstance(self.focusWidget(), QSlider) and event.key() in _SLIDER_KEYS
+            event.setAccepted(sliding or event.key() in _DIALOG_KEYS)
+            return event.isAccepted()
+        return super().event(event)
 
     def propose(self, label: str, scene: Scene | None) -> None:
         """Propose a scene under an undo label, or with None take the proposal back."""
@@ -38,12 +61,14 @@ class ProposalDialog(FormDialog):
 
     def done(self, result: int) -> None:
         """Close the dialog, and then accept or drop its proposal."""
-        if self.isHidden():
+        if self._closed:
             return  # A second click can arrive before it is deleted.
+        self._closed = True
         # Otherwise a half-typed number would be tried as the dialog loses the focus.
         finish_typing(self)
         for signal in (self.workspace.proposal_changed, self.workspace.scene_changed):
             signal.disconnect(self._close_if_superseded)
+        self._window.setFocus()  # or it would pass to some field, which takes the next keys
         super().done(result)
         self.conclude(bool(result))
 

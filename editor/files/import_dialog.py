@@ -1,12 +1,12 @@
 """Shows how a file would be read, and lets the user correct its columns, units and up axis."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any, get_args
 
-from PySide6.QtWidgets import QGridLayout, QPushButton, QScrollArea, QWidget
+from PySide6.QtWidgets import QCheckBox, QGridLayout, QPushButton, QScrollArea, QWidget
 
 from ...model import WeldlineError, formats
 from ...model.formats import Format, ReadOptions, Survey
@@ -73,6 +73,16 @@ class ImportDialog(FormDialog):
         self._confirm.clicked.connect(self._change_columns)
         self.column.insertWidget(self.column.count() - 1, self._confirm)
         self._show(survey)
+
+    def offer_placement(self) -> Callable[[], dict[str, Any]]:
+        """Also ask how it should join a scene. Returns what gives `import_scene` the answers."""
+        self.setWindowTitle(f"Import {self._path.name}")
+        self.accept_button.setText("Import")
+        scale = self.number("Scale", "×", 1.0, 0.01)
+        scale.setToolTip("0.01 turns a model in centimetres into metres")
+        still = self.form.add("", QCheckBox("No animation"))
+        still.setToolTip("Everything stands still in its first pose")
+        return lambda: {"scale": scale.value, "animated": not still.isChecked()}
 
     def _table(self, survey: Survey) -> QWidget:
         sheet = QWidget()

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from PySide6.QtWidgets import QFileDialog, QWidget
 
@@ -29,6 +30,7 @@ class OpenedFile:
     geometries: dict[Asset, Geometry]
     notes: list[str]  # on the file and on its meshes
     stamp: Stamp  # of the file, just before it was read
+    placement: dict[str, Any] = field(default_factory=dict)  # arguments for `import_scene`
 
     @property
     def scene(self) -> Scene:
@@ -60,6 +62,7 @@ def read_file(
 
     With `review`, or if the file is ambiguous, a dialog first shows how it will be read. `up` is
     the axis for a mesh or a table that states none, as it most likely agrees with its scene.
+    It is given for an import, whose dialog also asks for a scale and whether to keep the animation.
     """
     if up is not None:
         if (surveyed := _survey(window, path, options)) is None:
@@ -72,12 +75,17 @@ def read_file(
     if (surveyed := _survey(window, path, options)) is None:
         return None
     kind, survey = surveyed
-    if survey.question or set(survey.offered) - {"clip"} or len(survey.clips) > 1:
-        dialog = ImportDialog(window, path, options, kind, survey)
-        if not dialog.exec():
-            return None
-        options = dialog.options
-    return _read(window, path, options)
+    importing = review and up is not None
+    if not (
+        importing or survey.question or set(survey.offered) - {"clip"} or len(survey.clips) > 1
+    ):
+        return _read(window, path, options)
+    dialog = ImportDialog(window, path, options, kind, survey)
+    answers = dialog.offer_placement() if importing else dict
+    if not dialog.exec():
+        return None
+    placement, opened = answers(), _read(window, path, dialog.options)
+    return opened and replace(opened, placement=placement)
 
 
 def _survey(window: QWidget, path: Path, options: ReadOptions) -> tuple[Format, Survey] | None:

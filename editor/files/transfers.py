@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QWidget
 from ...model import Asset, WeldlineError, edits, formats
 from ...model.formats import ReadOptions
 from ...model.formats.inputs import Input
+from ...model.scene.models import parts_of_models
 from ..examples import blank
 from ..state.workspace import Geometries, Workspace
 from ..widgets.job import finish_job, run_job
@@ -47,11 +48,12 @@ class Transfers:
             self._documents.folder, count = path.parent, len(base.objects)
             workspace.document.inputs.add(opened.loaded.input)
             workspace.add_geometries(opened.geometries)
-            if workspace.apply("Import", lambda _: edits.add_scene(base, opened.scene, path.stem)):
+            edit = partial(edits.import_scene, base, opened.scene, path.stem, **opened.placement)
+            if workspace.apply("Import", lambda _: edit()):
                 added = workspace.scene.objects[count:]
                 shown = [each for each in added if each.animated or not each.traits.is_bare]
                 lead = next((each for each in shown if each.animated), (shown or added)[0])
-                workspace.select_object(lead.name)
+                workspace.select_object(parts_of_models(workspace.scene).get(lead.name, lead.name))
                 workspace.imported.emit([each.name for each in added])
                 if lead.asset and not opened.loaded.format.has_up_axis:
                     notes.append("If it lies the wrong way, choose Object > Stand Upright.")

@@ -52,6 +52,7 @@ class NumberRow(QWidget):
         if not self._workspace.previewing:
             self._values = self._proposed = shown
         for field, value in zip(self.fields, shown * self._unit.factor, strict=True):
+            field.beside = self._unit.size_of(shown)
             field.show_value(value)
 
     def _propose(self, index: int, value: float) -> None:

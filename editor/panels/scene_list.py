@@ -3,15 +3,17 @@
 from functools import partial
 
 from PySide6.QtCore import QItemSelection, QItemSelectionModel, QPoint, QSignalBlocker, Qt, Signal
-from PySide6.QtGui import QColor, QDropEvent, QMouseEvent
+from PySide6.QtGui import QColor, QDropEvent, QMouseEvent, QResizeEvent
 from PySide6.QtWidgets import (
     QAbstractItemView,
-    QHeaderView,
+    QLineEdit,
     QTreeWidget,
     QTreeWidgetItem,
 )
 
 from ...model import SceneObject, edits
+from ...model.scene.kinds import KINDS
+from ...model.scene.models import parts_of_models
 from ...render.theme import THEME
 from ..state.workspace import Workspace
 from ..style import icon
@@ -20,6 +22,8 @@ from ..widgets.text import plain_tip
 from .panel import Panel
 
 NAME, EYE, LOCK = range(3)
+_SWITCH_WIDTH = 20  # pixels
+_EMPTY = "Add an object with +, or drop a file on the window."
 _OWN_NAME = Qt.ItemDataRole.UserRole
 
 
@@ -43,6 +47,15 @@ class _Tree(QTreeWidget):
         else:
             self.mousePressEvent(event)
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self.fit_names()
+
+    def fit_names(self) -> None:
+        """Give every name its whole width. The list scrolls sideways rather than cut one."""
+        room = self.viewport().width() - 2 * _SWITCH_WIDTH
+        self.setColumnWidth(NAME, max(self.sizeHintForColumn(NAME), room))
+
     def dropEvent(self, event: QDropEvent) -> None:
         target = self.itemAt(event.position().toPoint())
         if (
@@ -63,9 +76,11 @@ class SceneList(Panel):
         super().__init__(workspace)
         self.tree = tree = _Tree(columnCount=3)
         self.items: dict[str | None, QTreeWidgetItem] = {}
-        self._listed: list[object] = []
+        self._listed: list[object] | None = None
+        self._unfolded: dict[str | None, bool] = {}  # as the user left them, outside a search
+        self._searching = False
         tree.setHeaderHidden(True)
-        tree.setIndentation(10)
+        tree.setIndentation(12)
         tree.setUniformRowHeights(True)
         tree.setExpandsOnDoubleClick(False)
         tree.setAccessibleName("Scene")
@@ -73,9 +88,14 @@ class SceneList(Panel):
         tree.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         header = tree.header()
         header.setStretchLastSection(False)
-        header.setMinimumSectionSize(20)
-        header.setDefaultSectionSize(22)
-        header.setSectionResizeMode(NAME, QHeaderView.ResizeMode.Stretch)
+        header.setMinimumSectionSize(_SWITCH_WIDTH)
+        header.setDefaultSectionSize(_SWITCH_WIDTH)
+        header.setResizeContentsPrecision(0)  # only the rows in sight
+        # The switches come first, so that long names cannot hide them.
+        header.moveSection(NAME, LOCK)
+        tree.setHorizontalScrollMode(QAbstractItemView.ScrollMode.ScrollPerPixel)
+        for signal in (tree.expanded, tree.collapsed, tree.verticalScrollBar().valueChanged):
+            signal.connect(tree.fit_names)
         tree.setSelectionMode(QAbstractItemView.SelectionMode.ExtendedSelection)
         tree.itemSelectionChanged.connect(self._picked)
         tree.itemPressed.connect(self._picked)
@@ -83,8 +103,15 @@ class SceneList(Panel):
         tree.switched.connect(self._switch)
         tree.dropped.connect(self._set_parent)
         tree.customContextMenuRequested.connect(self._pop_up)
-        self._advice = advice_label("Add an object with +, or drop a file on the window.")
-        lay_out_column(self, self._advice, tree, margins=(4, 0, 4, 0))
+        self.search = QLineEdit(placeholderText="Search", clearButtonEnabled=True)
+        self.search.setAccessibleName("Search objects")
+        self.search.addAction(
+            icon("magnify", THEME.muted), QLineEdit.ActionPosition.LeadingPosition
+        )
+        self.search.textChanged.connect(self._filter)
+        self.search.returnPressed.connect(self._select_first_match)
+        self._advice = advice_label()
+        lay_out_column(self, self.search, self._advice, tree, margins=(4, 2, 4, 0), spacing=2)
 
     def refresh(self) -> None:
         """Build the tree again if any row has changed, and mark the active object."""
@@ -100,7 +127,6 @@ class SceneList(Panel):
             )
             for each in workspace.scene
         ]
-        self._advice.setVisible(not listing)
         with QSignalBlocker(self.tree):
             if listing != self._listed:
                 self._listed = listing
@@ -115,9 +141,7 @@ class SceneList(Panel):
 
     def _rebuild(self) -> None:
         scene, bar = self.workspace.scene, self.tree.verticalScrollBar()
-        folded = {
-            name for name, item in self.items.items() if item.childCount() and not item.isExpanded()
-        }
+        self._note_folds()
         scrolled = bar.value()
         self.tree.clear()
         self.items = {}
@@ -125,10 +149,50 @@ class SceneList(Panel):
             item = self.items[each.name] = self._item(each)
             self.items.get(each.parent, self.tree.invisibleRootItem()).addChild(item)
         self.tree.setRootIsDecorated(any(each.parent for each in scene))
-        self.tree.expandAll()
-        for name in folded & self.items.keys():
-            self.items[name].setExpanded(False)
+        for model in set(parts_of_models(scene).values()):
+            self._unfolded.setdefault(model, False)
+            self.items[model].setIcon(NAME, icon(KINDS["mesh"].icon))
+        self._show_rows()
         bar.setValue(scrolled)
+
+    def _note_folds(self) -> None:
+        if not self._searching:
+            self._unfolded = {
+                x: row.isExpanded() for x, row in self.items.items() if row.childCount()
+            }
+
+    def _matches(self) -> list[str]:
+        words = self.search.text().casefold().split()
+        return [x for x in self.items if x and all(word in x.casefold() for word in words)]
+
+    def _filter(self) -> None:
+        self.refresh()
+        self._note_folds()
+        self._show_rows()
+
+    def _show_rows(self) -> None:
+        """Show what matches the search with the way down to it, or else all that is not folded."""
+        scene, matches = self.workspace.scene, self._matches()
+        self._searching, wanted = bool(self.search.text().strip()), set[str]()
+        for name in matches:
+            above: str | None = name
+            while above and above not in wanted:
+                wanted.add(above)
+                above = scene[above].parent
+        with QSignalBlocker(self.tree):
+            self.tree.expandAll()
+            for each, item in self.items.items():
+                item.setHidden(each not in wanted)
+                if not (self._searching or self._unfolded.get(each, True)):
+                    item.setExpanded(False)
+        self.tree.fit_names()
+        self._advice.setText("No object has such a name." if self.items else _EMPTY)
+        self._advice.setVisible(not matches)
+
+    def _select_first_match(self) -> None:
+        if matches := self._matches():
+            self.workspace.select_object(matches[0])
+            self.search.clearFocus()
 
     def _item(self, obj: SceneObject) -> QTreeWidgetItem:
         item, lost = QTreeWidgetItem([obj.name]), self.workspace.lacks_geometry(obj)

@@ -3,14 +3,15 @@
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QHBoxLayout, QSizePolicy
 
-from ...model import Scene, Smoothness
+from ...model import Problem, Scene, Smoothness
 from ...model.analysis.channel_motion import dependency_delays
 from ...model.curves.arc_length import total_length
 from ...model.scene.channels import Channel
-from ..state.scheduling import problems_in, verdicts_on
+from ..state.scheduling import verdicts_on
+from ..state.verdicts import split_problems
 from ..state.workspace import Workspace
 from ..widgets.text import label, sentence
-from ..wording import problems_text, rough_number
+from ..wording import problems_text, rough_number, total_keys
 from .panel import Panel
 
 NOTICE_MS = 5000  # how long a message stays before the hint returns
@@ -20,9 +21,9 @@ _AT_LEISURE = (
 )
 
 
-def _verdicts(scene: Scene, name: str | None) -> list[str]:
+def _verdicts(scene: Scene, name: str | None, problems: list[Problem]) -> list[str]:
     """The class of each channel of an object. Beside a listed problem, C2 never stands alone."""
-    problems, verdicts = problems_in(scene), verdicts_on(scene, name)
+    verdicts = verdicts_on(scene, name)
     shown = [each for each in verdicts if not problems or each[1] < Smoothness.C2]
     parts = [f"{_TITLES[channel]} {worst.label}" for channel, worst in shown]
     if not problems:
@@ -56,7 +57,10 @@ class Status(Panel):
         """Give the active object's classes and length, and the scene's duration."""
         scene, name = self.workspace.checked_scene, self.workspace.selection.name
         name = name if name in scene else None
-        parts = _verdicts(scene, name)
+        listed, folded = split_problems(self.workspace)
+        parts = _verdicts(scene, name, listed) + [f"{total_keys(folded):,} folded away"] * bool(
+            folded
+        )
         if name and (path := scene[name].position) and len(path) > 1:
             parts.append(f"{rough_number(total_length(path))} m")
         self.summary.setText("  ·  ".join([*parts, f"{scene.duration:.2f} s"]))

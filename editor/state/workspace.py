@@ -306,7 +306,7 @@ class Workspace(QObject):
 
     def set_selection(self, selection: Selection) -> None:
         """Replace the selection. Its keys are dropped if any of them does not exist."""
-        # The views draw a proposal and the tables list the scene, so the keys must be in both.
+        # The views show a proposal and edits change the scene, so the keys must be in both.
         if selection.has_missing_keys(self.scene) or selection.has_missing_keys(self.shown_scene):
             selection = Selection(selection.name, selection.channel)
         self.selection = selection

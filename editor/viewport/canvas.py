@@ -8,6 +8,7 @@ from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QHideEvent, QResizeEvent
 from PySide6.QtOpenGLWidgets import QOpenGLWidget
 
+from ...model.analysis.visibility import is_visible
 from ...model.arrays import Array
 from ...render import camera_view, framing, grid_and_legends
 from ...render.draw_list import Inset, Item
@@ -172,7 +173,7 @@ class Canvas(QOpenGLWidget):
             companions=tuple(selection.companions),
             camera=picked if is_camera else self.display.camera,
             selected=selection.keys_of("position"),
-            problems=marked_problems(self.workspace),
+            problems=[x for x in marked_problems(self.workspace) if is_visible(x, scene)],
         )
         self._follow_camera()
 
@@ -200,13 +201,14 @@ class Canvas(QOpenGLWidget):
     def _camera_overlays(self) -> tuple[list[Item], Inset | None]:
         """The caption with a camera's frame or the small view's border, and that small view."""
         display, view = self.display, self.view
+        if not display.layers.overlays:
+            return self._frame_guides(), None
         looking = camera_view.caption(display, view, self.time)
         caption = grid_and_legends.caption(
             view, "  ·  ".join(filter(None, (looking, self._caption)))
         )
         if view.through:
-            aspect = display.scene[view.through].lens.aspect
-            return camera_view.frame_and_thirds(view, aspect) + caption, None
+            return self._frame_guides() + caption, None
         name, box = camera_view.camera_of(display), camera_view.inset_box(display, view)
         if name is None or box is None:
             return caption, None
@@ -218,6 +220,12 @@ class Canvas(QOpenGLWidget):
         ground = grid_and_legends.grid(small) if display.layers.grid else []
         frame = camera_view.inset_frame(name, *box, hovered=self.hover.part == Part.INSET)
         return frame + caption, Inset(items + ground, small, box[0])
+
+    def _frame_guides(self) -> list[Item]:
+        if not self.view.through:
+            return []
+        aspect = self.display.scene[self.view.through].lens.aspect
+        return camera_view.frame_guides(self.view, aspect, self.display.layers)
 
     def hideEvent(self, event: QHideEvent) -> None:
         """Free the renderer's buffers while its OpenGL context still exists."""
@@ -233,7 +241,8 @@ class Canvas(QOpenGLWidget):
     def paintGL(self) -> None:
         """Draw a frame."""
         self._renderer = self._renderer or ProgressiveRenderer(render_text)
-        items = scene_items(self.display, self.view, self.time, self.hover) + self.overlay
+        bare = not self.display.layers.overlays
+        items = scene_items(self.display, self.view, self.time, self.hover, bare) + self.overlay
         around, inset = self._camera_overlays()
         self._renderer.draw(items + around, self.view, self.devicePixelRatioF(), inset)
 

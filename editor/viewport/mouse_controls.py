@@ -61,9 +61,10 @@ class MouseControls(QObject):
             if hit.grip is not None:
                 return tool_drags.use_gizmo(canvas, press, hit.grip)
         name = canvas.display.active if hit.part in (Part.BALL, Part.RIM) else None
-        if hit.part == Part.OBJECT and hit.name and not canvas.display.scene[hit.name].asset:
+        if hit.part == Part.OBJECT and hit.name:
             # A mesh may be the whole set, and dragging across it must not turn it.
-            name = hit.name
+            obj = canvas.display.scene[hit.name]
+            name = None if obj.asset or obj.traits.stand_in else hit.name
         if press.button == Button.RightButton and not press.shift:
             return drags.zoom(canvas, press)
         if press.button != Button.LeftButton:
@@ -123,7 +124,9 @@ class MouseControls(QObject):
     def _look_along(self, way: Array) -> None:
         """Look from that side, or from the opposite one if the view is from there already."""
         view = self._canvas.view
-        self._canvas.set_view(view.seen_from(-way if way @ view.axes[2] > 1 - 1e-9 else way))
+        self._canvas.set_view(
+            view.seen_from(-way if way @ view.axes[2] > 1 - 1e-9 else way).flattened()
+        )
 
     def _place_weld(self, press: Pointer) -> None:
         """Add a last weld under the pointer, or with Shift put the selected welds there."""

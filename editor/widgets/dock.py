@@ -3,6 +3,7 @@
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QColor, QIcon, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
+    QDialog,
     QDockWidget,
     QFrame,
     QHBoxLayout,
@@ -14,6 +15,7 @@ from PySide6.QtWidgets import (
 
 from ...render.theme import THEME
 from ..style import RESOURCES
+from .text import label
 
 
 class Dock(QDockWidget):
@@ -71,3 +73,29 @@ class TabbedDock(Dock):
         self.tabs.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents, len(pages) == 1)
         self.tabs.currentChanged.connect(self._stack.setCurrentIndex)
         super().__init__(title, self._stack, self.tabs)
+        self.guest: QDialog | None = None
+
+    def lend_to(self, dialog: QDialog) -> None:
+        """Show a dialog in place of the pages, with its title for the tabs, until it closes."""
+        if self.guest:
+            self.guest.reject()
+        title, was_hidden = label(dialog.windowTitle(), "heading"), self.isHidden()
+        title.setIndent(9)
+        title.setMinimumSize(1, self.tabs.sizeHint().height())
+        self.header.insertWidget(0, title)
+        self.tabs.hide()
+        self._stack.setCurrentIndex(self._stack.addWidget(dialog))
+        self.guest = dialog
+        self.show()
+        self.raise_()
+
+        def take_back() -> None:
+            self.guest = None
+            title.hide()
+            title.deleteLater()
+            self.tabs.show()
+            self._stack.setCurrentIndex(self.tabs.currentIndex())
+            self._stack.removeWidget(dialog)
+            self.setHidden(was_hidden)
+
+        dialog.finished.connect(take_back)

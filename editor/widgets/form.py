@@ -21,6 +21,9 @@ from PySide6.QtWidgets import (
 )
 
 from ...model import Mode
+from ...render.theme import THEME
+from ..style import icon
+from ..wording import MODE_WORDS
 from .text import label
 
 Control = TypeVar("Control", bound=QWidget)
@@ -87,13 +90,31 @@ class Choice(QComboBox):
         event.ignore()
 
 
-def mode_choice(modes: Sequence[Mode]) -> Choice:
-    """A list of key modes, each explained in a tooltip."""
-    choice = Choice("Mode", [mode.label for mode in modes])
-    choice.setPlaceholderText("mixed")
-    for index, mode in enumerate(modes):
-        choice.setItemData(index, mode.summary, Qt.ItemDataRole.ToolTipRole)
-    return choice
+class ModeChoice(Choice):
+    """A list of key modes. An animator's come first, and each is explained in a tooltip."""
+
+    def __init__(self, modes: Sequence[Mode]) -> None:
+        self._modes = [each for each in dict.fromkeys([*MODE_WORDS, *modes]) if each in modes]
+        super().__init__("Mode", [self.title(mode) for mode in self._modes])
+        self.setPlaceholderText("mixed")
+        for index, mode in enumerate(self._modes):
+            self.setItemData(index, mode.summary, Qt.ItemDataRole.ToolTipRole)
+
+    @staticmethod
+    def title(mode: Mode) -> str:
+        """An animator's word for a mode, with its term beside it if that differs."""
+        word = MODE_WORDS.get(mode, mode.label)
+        return word if word.lower() == mode.label else f"{word} ({mode.label})"
+
+    @property
+    def mode(self) -> Mode:
+        """The chosen mode."""
+        return self._modes[self.currentIndex()]
+
+    def show_mode(self, mode: Mode | None) -> None:
+        """Show a mode, or with None that the keys have several."""
+        self.setCurrentIndex(-1 if mode is None else self._modes.index(mode))
+        self.setToolTip("" if mode is None else mode.summary)
 
 
 def button(text: str, tip: str, clicked: Callable[[], object]) -> QPushButton:
@@ -172,6 +193,23 @@ def tool_button(name: str, clicked: Callable[[], object]) -> QToolButton:
     tool.setFixedWidth(24)
     tool.clicked.connect(lambda: clicked())
     return tool
+
+
+class Disclosure(QToolButton):
+    """A quiet line of text with an arrow, which is checked while what it names is on show."""
+
+    def __init__(self, text: str = "") -> None:
+        super().__init__()
+        self.setText(text)
+        self.setCheckable(True)
+        self.setObjectName("disclosure")
+        self.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        self.toggled.connect(self._point_arrow)
+        self._point_arrow()
+        tab_only(self)
+
+    def _point_arrow(self) -> None:
+        self.setIcon(icon("chevron-down" if self.isChecked() else "chevron-right", THEME.muted))
 
 
 class TextList(QListWidget):

@@ -32,7 +32,7 @@ class FormDialog(QDialog):
         self.column.setSpacing(_GAP)
         self.column.addWidget(rows)
         self.column.addStretch()
-        whole = QVBoxLayout(self)
+        self._rows, self._whole = rows, (whole := QVBoxLayout(self))
         whole.setContentsMargins(16, _MARGIN, 16, _MARGIN)
         whole.setSpacing(_GAP)
         whole.setSizeConstraint(QLayout.SizeConstraint.SetFixedSize)
@@ -44,8 +44,17 @@ class FormDialog(QDialog):
     def resizeEvent(self, event: QResizeEvent) -> None:
         """Stay on the screen, as rows that appear make the dialog grow downwards."""
         super().resizeEvent(event)
-        if self.isVisible() or self.testAttribute(Qt.WidgetAttribute.WA_Moved):
+        if self.isWindow() and (
+            self.isVisible() or self.testAttribute(Qt.WidgetAttribute.WA_Moved)
+        ):
             fit_to_screen(self)
+
+    def make_panel(self) -> None:
+        """Stop being a window, and fill whatever place in a layout it is given."""
+        self.setWindowFlags(Qt.WindowType.Widget)
+        self._rows.setMinimumWidth(0)
+        self._whole.setSizeConstraint(QLayout.SizeConstraint.SetDefaultConstraint)
+        self._whole.setContentsMargins(11, 6, 10, 8)
 
     def exec(self) -> int:
         """Run the dialog until it is closed, and return whether it was accepted."""

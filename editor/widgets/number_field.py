@@ -25,6 +25,7 @@ class NumberField(QLineEdit):
         self.value = 0.0
         self.stripe: str | None = None  # the colour of its axis
         self.trims_zeros = False
+        self.beside = 0.0  # the size of the vector that it is a part of
         self._unit, self._step, self._decimals = unit, step, decimals
         self.refusal = ""
         self._mouse = Mouse(self, self._pressed)
@@ -66,7 +67,7 @@ class NumberField(QLineEdit):
     def _short_text(self) -> str:
         if self.trims_zeros:
             return f"{round(self.value, self._decimals):z.10g}"
-        return format_number(self.value, self._decimals)
+        return format_number(self.value, self._decimals, self.beside)
 
     def _pressed(self, press: Pointer) -> Gesture | None:
         if self.hasFocus() or press.button != Button.LeftButton:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from math import degrees
 
+from ...model.arrays import Array
 from ...model.scene.channels import CHANNELS, Channel
 from ..wording import rough_number
 
@@ -15,6 +16,11 @@ class Unit:
     step: float = 0.01  # the change for each pixel of a drag
     decimals: int = 3
     factor: float = 1.0  # from the model's units to the shown ones
+
+    def size_of(self, values: Array) -> float:
+        """The size, as shown, against which each of some values is judged to be tiny or not."""
+        # An angle has a scale of its own, while a scene may be of any size.
+        return max(float(abs(values).max()) * self.factor, self.symbol.startswith("°"))
 
     def text(self, value: float) -> str:
         """A value in the model's units as three digits and the symbol."""

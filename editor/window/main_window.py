@@ -51,12 +51,12 @@ class Window(QMainWindow):
         Drops(self, workspace, self.documents, self.transfers)
         LatinShortcuts(self)
         self.notes, self.canvas = Notes(workspace), Canvas(workspace)
-        centre = QWidget()
-        lay_out_column(centre, self.notes, self.canvas, stretched=self.canvas)
-        self.setCentralWidget(centre)
         self.controls = MouseControls(self.canvas)
         with nullcontext() if open_windows() else without_style_sheet():
             self.docks = Docks(self, workspace, self.canvas)
+        centre = QWidget()
+        lay_out_column(centre, self.notes, self.docks.views, stretched=self.docks.views)
+        self.setCentralWidget(centre)
         self.commands = Commands(self._context())
         self._offer_commands()
         self.status = Status(workspace)
@@ -67,6 +67,7 @@ class Window(QMainWindow):
         workspace.document_changed.connect(self._show_title)
         self._show_title()
         self._restore_layout()
+        self.commands.refresh()
         self.canvas.setFocus()
 
     def _context(self) -> Context:
@@ -133,7 +134,6 @@ class Window(QMainWindow):
         workspace.ripple_edit, workspace.rotations = was.ripple_edit, was.rotations
         workspace.clock.copy_state_from(was.clock)
         self.restoreGeometry(old.saveGeometry())
-        self.restoreState(old.saveState())
         self.docks.copy_state_from(old.docks)
         self.notes.copy_state_from(old.notes)
         self.documents.folder = old.documents.folder

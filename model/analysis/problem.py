@@ -97,10 +97,14 @@ class Problem:
         return self.type.value if self.type in (*_DEAD, ProblemType.SPIKE) else self.title
 
     @property
+    def order(self) -> int:
+        """Which derivative in time its size is of."""
+        return self.limit.order if self.limit else _ORDERS.get(self.type, 0)
+
+    @property
     def reading(self) -> tuple[float, str]:
         """The size as a person reads it, and its unit."""
-        order = self.limit.order if self.limit else _ORDERS.get(self.type, 0)
-        unit = CHANNELS[self.track.channel].unit
+        order, unit = self.order, CHANNELS[self.track.channel].unit
         if unit == "rad" or self.type == ProblemType.KINK:
             return degrees(self.size), "°" + _PER[order]
         return self.size, f" {unit}".rstrip() + _PER[order]

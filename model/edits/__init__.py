@@ -8,6 +8,7 @@ from .cuts import add_cut, delete_cut, move_cut
 from .easing import ease, ease_group, set_weight
 from .easing_ends import set_pace
 from .fit import fit
+from .importing import import_scene
 from .key_components import shift_component, tilt_component
 from .key_groups import delete_group, scale_group, set_group_mode, shift_group
 from .keys import (
@@ -27,6 +28,7 @@ from .keys import (
     set_velocity,
     slide_keys,
 )
+from .lenses import set_film_back, set_focal_length
 from .markers import add_markers, delete_marker, move_marker, rename_marker, set_play_range
 from .mirroring import mirror
 from .objects import (
@@ -117,6 +119,7 @@ __all__ = [
     "fit",
     "flip_turn",
     "follow",
+    "import_scene",
     "insert_weld",
     "key_channel",
     "key_pose",
@@ -155,6 +158,8 @@ __all__ = [
     "set_degree",
     "set_duration",
     "set_euler",
+    "set_film_back",
+    "set_focal_length",
     "set_forward",
     "set_frame_rate",
     "set_group_mode",

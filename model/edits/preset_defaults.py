@@ -11,6 +11,7 @@ from ..scene.objects import SceneObject
 from .aims import aim_point, point_to_look_at
 from .centres import Geometries, box_centre, box_corners, box_size
 from .preset_placement import ground_axes
+from .presets import end_of_path
 
 USUAL_DURATION = 6.0  # seconds, for a scene that has no length yet
 
@@ -30,6 +31,7 @@ class PresetDefaults:
     far: float  # twice the present distance from that
     field_of_view: float
     duration: float
+    path_end: float  # when its last position key plays
 
     @classmethod
     def of(cls, scene: Scene, name: str, time: float, geometries: Geometries) -> Self:
@@ -71,6 +73,7 @@ class PresetDefaults:
             far=float(f"{2 * lengths(place - subject):.3g}") or radius,
             field_of_view=float(scene.played(name).value("field_of_view", time)[0]),
             duration=scene.stop if scene.stop > 0 else USUAL_DURATION,
+            path_end=end_of_path(scene, name),
         )
 
 

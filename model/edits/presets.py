@@ -13,7 +13,9 @@ from numpy.typing import ArrayLike
 
 from ..arrays import Array, lengths, number, unit, vector
 from ..curves.jets import Jet
+from ..curves.key_modes import with_mode
 from ..curves.knots import SIDES
+from ..curves.modes import Mode
 from ..curves.spline import Spline, quintic_through
 from ..errors import WeldlineError
 from ..evaluation.scene import Scene
@@ -23,15 +25,19 @@ from ..rotation.look_at import Aim
 from ..rotation.segment_turns import WHOLE_TURN
 from ..rotation.spline import QuaternionSpline
 from ..scene.channels import CHANNELS
-from ..scene.objects import SceneObject
+from ..scene.objects import SceneObject, TrackId
 from ..timing.settings import positive
+from .baking import bake
 from .constraints import stop_following
 from .easing_ends import with_timing_eases
+from .keys import key_channel, set_mode
 from .preset_placement import ground_axes, looking_at, path_in_parent, with_motion
+from .track_transforms import invertible_space
 
 Look = Literal["unchanged", "centre", "path"]
 MOST_TURNS = 1000
 _WELDS_PER_TURN = 4  # Four quintic arcs stay within 0.00001 of the radius of a circle.
+_EASED_WELDS_PER_TURN = 12  # These stay within 0.0001, though the middle ones lie farther apart.
 # The share by which a dolly zoom's subject may change in size.
 _SIZE_TOLERANCE = 1e-4
 
@@ -62,13 +68,58 @@ def orbit(
     *,
     height: float = 0.0,
     angle: float = 0.0,
+    sweep: float = WHOLE_TURN,
     clockwise: bool = False,
+    eased: bool = False,
     look: Look = "unchanged",
 ) -> Scene:
-    """A level circle, `height` above its centre, that starts `angle` round from the first axis."""
-    centre = vector(centre, 3, "the centre")
-    path = _coil(scene, centre, radius, duration, height, angle, -1 if clockwise else 1, 0.0)
-    return _with_path(scene, name, _closed(path), look, centre)
+    """A level arc, `height` above its centre, that starts `angle` round from the first axis.
+
+    It goes `sweep` radians round. A whole turn loops, unless it is `eased` from rest to rest.
+    """
+    turns = number(sweep, "the sweep") / WHOLE_TURN
+    if not 0.001 <= turns <= MOST_TURNS:
+        raise WeldlineError(f"the sweep must be from 0.36° to {360 * MOST_TURNS:,}°")
+    centre, loops = vector(centre, 3, "the centre"), abs(turns - 1) < 1e-9 and not eased
+    arc = scene, centre, radius, duration, height, angle, -turns if clockwise else turns
+    # An aim along the path needs the steady arc's continuous jerk, so there the timing eases it.
+    keyed_ease = eased and look != "path"
+    path = _eased_arc(*arc) if keyed_ease else _coil(*arc, 0.0)
+    scene = _with_path(scene, name, _closed(path) if loops else path, look, centre)
+    return with_timing_eases(scene, name, set(SIDES)) if eased and not keyed_ease else scene
+
+
+def push_in(
+    scene: Scene, name: str, subject: ArrayLike, closer: float, duration: float, *, begin: float
+) -> Scene:
+    """Add an eased move, a share `closer` of the way to the subject, after the object's motion.
+
+    It holds still until `begin`, a time of the scene. A negative share pulls out.
+    """
+    if not number(closer, "the share") < 1:
+        raise WeldlineError("it must stop short of the subject, at less than 100%")
+    if scene[name].follow:
+        raise WeldlineError(f"{name!r} follows another object, so push in with that one")
+    which, begin = TrackId(name, "position"), number(begin, "the start time")
+    if begin < (earliest := end_of_path(scene, name)) - 1e-9:
+        raise WeldlineError(f"it moves until {earliest:g} s, so start then or later")
+    stop, place = begin + positive(duration, "the duration"), scene.pose(name, begin)[0]
+    goal = place + closer * (vector(subject, 3, "the subject") - place)
+    offset = invertible_space(scene, scene[name].parent, stop).offset_from_world(goal - place)
+    start = scene.played(name).value("position", begin)
+    if scene.played(name).warp:
+        # A timing layer would spread its eases over the new keys. Aim and shake stay live.
+        timed = bake(scene.with_object(scene[name].unconstrained()), name)
+        scene = timed.with_settings(name, aim=scene[name].aim, shake=scene[name].shake)
+    scene = key_channel(key_channel(scene, which, begin, start), which, stop, start + offset)
+    count = len(scene.track(which))
+    scene = set_mode(scene, which, [count - 2, count - 1], Mode.REST)
+    return scene if scene.stop >= stop else scene.changed(end=None)
+
+
+def end_of_path(scene: Scene, name: str) -> float:
+    """When an object's last position key plays."""
+    return float(scene.played(name).key_times("position").max(initial=0.0))
 
 
 def helix(
@@ -234,6 +285,27 @@ def _coil(
     jet[0] += centre + np.outer(number(height, "the height") + rise * times / duration, up)
     faster, tighter = _circle_factors(abs(turns) * WHOLE_TURN / (len(times) - 1))
     return quintic_through(times, jet[0], jet[1] * faster + up * rise / duration, jet[2] * tighter)
+
+
+def _eased_arc(
+    scene: Scene,
+    centre: Array,
+    radius: float,
+    duration: float,
+    height: float,
+    angle: float,
+    turns: float,
+) -> Spline:
+    """An arc whose angle follows the quintic from rest to rest. The ease is in its own keys."""
+    radius, duration = positive(radius, "the radius"), positive(duration, "the duration")
+    outward, onward, up = ground_axes(scene, angle)
+    ease = Spline.through([0, duration], [0, turns * WHOLE_TURN], "rest")
+    times = np.linspace(0, duration, max(ceil(abs(turns) * _EASED_WELDS_PER_TURN), 6) + 1)
+    rate, acceleration = ease(times, 1), ease(times, 2)
+    place, along, inward = _wave(ease(times)[:, 0], 1.0, outward * radius, onward * radius)
+    places = centre + up * number(height, "the height") + place
+    path = quintic_through(times, places, along * rate, along * acceleration + inward * rate**2)
+    return with_mode(path, np.array([0, len(path) - 1]), Mode.REST)
 
 
 def _circle_factors(arc: float) -> Array:

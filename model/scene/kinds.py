@@ -7,8 +7,8 @@ the window, drawn, picked, saved and exported. Otherwise give it a drawer in ren
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from . import shapes
 from .geometry import Geometry
-from .shapes import unit_cube
 
 
 @dataclass(frozen=True)
@@ -20,6 +20,7 @@ class KindTraits:
     has_lens: bool = False  # it can be looked through, and has a field of view
     needs_file: bool = False  # it shows the mesh or the points that its asset links
     shape: Callable[[], Geometry] | None = None  # makes its built-in mesh, once
+    stand_in: bool = False  # it blocks out the set, so a drag across it moves the view
 
     @property
     def title(self) -> str:
@@ -39,9 +40,13 @@ class KindTraits:
 
 # By the name in `SceneObject.kind`.
 KINDS = {
-    "cube": KindTraits("&Cube", "cube-outline", shape=unit_cube),
+    "cube": KindTraits("&Cube", "cube-outline", shape=shapes.unit_cube),
     "empty": KindTraits("&Empty", "axis-arrow"),
     "mesh": KindTraits("&Mesh", "pyramid", needs_file=True),
     "point_cloud": KindTraits("&Point cloud", "blur", needs_file=True),
     "camera": KindTraits("C&amera", "video-outline", has_lens=True),
+    "plane": KindTraits("P&lane", "square-outline", shape=shapes.plane, stand_in=True),
+    "box": KindTraits("&Box", "cube", shape=shapes.box, stand_in=True),
+    "sphere": KindTraits("Sp&here", "sphere", shape=shapes.sphere, stand_in=True),
+    "cylinder": KindTraits("C&ylinder", "cylinder", shape=shapes.cylinder, stand_in=True),
 }

@@ -259,13 +259,18 @@ class User:
         choice = self.find(name, QComboBox) if isinstance(name, str) else name
         choice.showPopup()
         view = choice.view()
-        view.setCurrentIndex(choice.model().index(choice.findText(option), 0))
+        row = choice.findText(option, Qt.MatchFixedString)
+        row = choice.findText(f"({option})", Qt.MatchEndsWith) if row < 0 else row
+        view.setCurrentIndex(choice.model().index(row, 0))
         QTest.keyClick(view, Qt.Key_Return)
         self.wait()
 
     def open_tab(self, dock, title):
         index = [dock.tabs.tabText(each) for each in range(dock.tabs.count())].index(title)
         self.click(dock.tabs.tabRect(index).center(), on=dock.tabs)
+
+    def open_page(self, title):
+        self.open_tab(self.docks.inspector, title)
 
     def pick(self, *titles):
         """Click through the open menu, or from the menu bar."""

@@ -37,7 +37,7 @@ def test_from_the_start_to_the_same_motion_again(user, tmp_path):
 
     plot, smooth = user.docks.plots.plots[0], user.scene
     user.click(user.weld(4), "right")
-    user.pick("corner")
+    user.pick("Corner")
     assert continuity(user.path)[4] == Smoothness.C0
     assert user.shows(THEME.continuity[Smoothness.C0], user.weld(4))
     assert np.allclose(plot.times[plot.signal.breaks], user.path.times[4])

@@ -15,7 +15,7 @@ from weldline.model import Smoothness, continuity
 
 def test_five_views_of_a_point_cloud_become_an_even_video(user, samples, tmp_path):
     user.keys("Ctrl+N")
-    user.answer(samples / "ply" / "sceaux_binary.ply", "Read")
+    user.answer(samples / "ply" / "sceaux_binary.ply", "Import")
     user.keys("Ctrl+I")
     user.activate()
     for step in (20, 70, 30, 50, 0):

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 from PySide6.QtCore import SignalInstance
-from PySide6.QtWidgets import QPushButton, QSizePolicy, QWidget
+from PySide6.QtWidgets import QLabel, QPushButton, QSizePolicy, QWidget
 
 from ....model import Mode, Scene, SceneObject, Smoothness, TrackId, continuity, edits
 from ....model.analysis.problem import key_classes
@@ -16,7 +16,7 @@ from ....model.scene.channels import Channel
 from ...state.selection import NO_KEYS
 from ...state.verdicts import marked_problems
 from ...state.workspace import Workspace
-from ...widgets.form import Form, button, check_box, lay_out_column, mode_choice, side_by_side
+from ...widgets.form import Form, ModeChoice, button, check_box, lay_out_column, side_by_side
 from ...widgets.marks import mark_icon
 from ...widgets.text import label
 from ...widgets.units import DEGREES, Unit, rate_of
@@ -119,10 +119,18 @@ class KeyPage(Page):
         """The first of the keys on show."""
         return int(self.keys[0])
 
+    def add_key_heading(self) -> QLabel:
+        """Add a heading for the keys' rows, and show their class there and not at the top."""
+        title = label(role="heading")
+        self._key_heading = side_by_side(title, self._mark, self._verdict)
+        self._key_heading.setContentsMargins(0, 6, 0, 2)
+        self.form.addRow(self._key_heading)
+        return title
+
     def add_mode_row(self, modes: Sequence[Mode]) -> None:
         """Add the rows that choose the keys' mode and their ease."""
-        self._mode = self.form.add("Mode", mode_choice(modes))
-        self._mode.textActivated.connect(self._set_mode)
+        self._mode = self.form.add("Mode", ModeChoice(modes))
+        self._mode.activated.connect(self._set_mode)
         self._ease = self.add_numbers("Ease", self._set_ease, Unit("%", 0.5, 0), "")
         self._ease.setToolTip(
             "How much it slows here: 100% comes to rest. The path keeps its shape"
@@ -142,8 +150,7 @@ class KeyPage(Page):
         self.show_class(worst)
         if self.form.show_row(self._mode, len(keys)) and track:
             modes = np.flatnonzero(np.bincount(track.modes[keys])).tolist()
-            self._mode.setCurrentIndex(track.MODES.index(modes[0]) if len(modes) == 1 else -1)
-            self._mode.setToolTip(Mode(modes[0]).summary if len(modes) == 1 else "")
+            self._mode.show_mode(Mode(modes[0]) if len(modes) == 1 else None)
         moving = track and len(track) > 1 and (track.modes[keys] != Mode.REST).any()
         if self.form.show_row(self._ease, moving) and track:
             self._ease.show_values(100 * track.eases[keys].max())
@@ -168,7 +175,8 @@ class KeyPage(Page):
             if sizes[self.key]
         )
 
-    def _set_mode(self, mode: str) -> None:
+    def _set_mode(self) -> None:
+        mode = self._mode.mode
         self.apply("Set mode", edits.set_mode, which=self.which, keys=self.keys, mode=mode)
 
     def _set_ease(self, scene: Scene, values: Array) -> Scene:

@@ -9,19 +9,20 @@ from ....model.analysis.problem import ProblemType
 from ....model.analysis.problem_search import repairable
 from ....render.theme import THEME
 from ...state.keying import visit
-from ...state.scheduling import problems_in
 from ...state.selection import Selection
+from ...state.verdicts import split_problems
 from ...state.workspace import Workspace
 from ...style import icon
-from ...widgets.form import TextList, advice_label, button, lay_out_column, side_by_side
+from ...widgets.form import Disclosure, TextList, advice_label, button, lay_out_column, side_by_side
 from ...widgets.marks import mark_icon
 from ...widgets.text import plain_tip, sentence
-from ...wording import span_text
+from ...wording import span_text, total_keys
 from ..panel import Panel
 from .repair_box import RepairBox
 
 MOST_ROWS = 500  # more would slow every edit, and the worst come first
 _ALL_CLEAR = "No jolts. Any jump, dead stop or spike of acceleration will be listed here."
+_ALL_FOLDED = "No jolts, but for some that are tiny or inside a model."
 
 
 class Problems(Panel):
@@ -37,7 +38,9 @@ class Problems(Panel):
         self.list.setSelectionMode(QAbstractItemView.SelectionMode.ExtendedSelection)
         self.list.itemSelectionChanged.connect(self._rows_picked)
         self.list.itemClicked.connect(self._rows_picked)
-        self._advice_label = advice_label()
+        self._advice_label, self._fold = advice_label(), Disclosure()
+        self._fold.setToolTip("Problems that are too small to see, or in a model's own animation")
+        self._fold.toggled.connect(self.mark_stale)
         self._picked_for: Selection | None = None
         self._picked_in: Scene | None = None
 
@@ -58,6 +61,7 @@ class Problems(Panel):
         controls = (
             self.list,
             self._advice_label,
+            self._fold,
             self._for_selected,
             self._repair_all,
             self.repair_box,
@@ -75,7 +79,7 @@ class Problems(Panel):
         self.list.setVisible(bool(self.problems))
         advice = _advice(self.workspace.checked_scene, self.problems)
         self._advice_label.setVisible(not self.problems or bool(advice))
-        self._advice_label.setText(advice or _ALL_CLEAR)
+        self._advice_label.setText(advice or (_ALL_CLEAR if self._fold.isHidden() else _ALL_FOLDED))
         self._for_selected.setVisible(idle)
         self._repair.setEnabled(any(each.mendable for each in self._chosen()))
         self._mark_button.setEnabled(any(each.cause for each in self._chosen()))
@@ -101,9 +105,13 @@ class Problems(Panel):
 
     def _show_problems(self) -> None:
         scene = self.workspace.checked_scene
-        if scene is self._listed:
+        listed, folded = split_problems(self.workspace)
+        self._fold.setVisible(bool(folded))
+        self._fold.setText(f"{total_keys(folded):,} folded away")
+        problems = (listed + folded * self._fold.isChecked())[:MOST_ROWS]
+        if scene is self._listed and problems == self.problems:
             return
-        self._listed, self.problems = scene, problems_in(scene)[:MOST_ROWS]
+        self._listed, self.problems = scene, problems
         self.list.show_texts([_text(problem) for problem in self.problems])
         for row, problem in enumerate(self.problems):
             item = self.list.item(row)

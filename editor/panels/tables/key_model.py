@@ -4,6 +4,7 @@ from functools import cache
 from typing import Any
 
 from PySide6.QtCore import (
+    QAbstractItemModel,
     QAbstractTableModel,
     QModelIndex,
     QPersistentModelIndex,
@@ -25,7 +26,7 @@ from ....model import WeldlineError
 from ....render.theme import THEME
 from ...state.selection import NO_KEYS
 from ...state.workspace import Workspace
-from ...widgets.form import mode_choice
+from ...widgets.form import ModeChoice
 from ...widgets.marks import draw_mark
 from .key_rows import CLASS, COLUMNS, FIRST_VALUE, MODE, KeyRows
 
@@ -83,9 +84,9 @@ class KeyModel(QAbstractTableModel):
         return self.rows.title(section) if role == Role.DisplayRole else None
 
     def flags(self, index: Index) -> Qt.ItemFlag:
-        """Whether a cell can be edited."""
+        """Whether a cell can be edited. Those of a proposal cannot."""
         editable = self.rows and index.isValid() and self.rows.editable(index.row(), index.column())
-        return _EDITABLE if editable else _FIXED
+        return _EDITABLE if editable and not self._workspace.proposal else _FIXED
 
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
         """A cell's text: rounded to show, and exact to edit."""
@@ -143,9 +144,9 @@ class KeyDelegate(QStyledItemDelegate):
         """A menu for the mode, and a text field for a number."""
         if index.column() != MODE or self._model.rows is None:
             return QLineEdit(parent, alignment=Align.AlignRight)
-        choice = mode_choice(self._model.rows.track.MODES)
+        choice = ModeChoice(self._model.rows.track.MODES)
         choice.setParent(parent)
-        choice.view().setMinimumWidth(110)
+        choice.view().setMinimumWidth(130)
         choice.activated.connect(self._chosen)
         QTimer.singleShot(0, choice, choice.showPopup)
         return choice
@@ -155,7 +156,17 @@ class KeyDelegate(QStyledItemDelegate):
         # Qt calls this again whenever the table changes, which would wipe what is being typed.
         if not editor.property("filled"):
             editor.setProperty("filled", True)
-            super().setEditorData(editor, index)
+            if isinstance(editor, ModeChoice) and (rows := self._model.rows):
+                editor.show_mode(rows.track.mode(rows.owner(index.row())))
+            else:
+                super().setEditorData(editor, index)
+
+    def setModelData(self, editor: QWidget, model: QAbstractItemModel, index: Index) -> None:
+        """Hand on what was typed, or the term for the chosen mode."""
+        if isinstance(editor, ModeChoice):
+            model.setData(index, editor.mode.label)
+        else:
+            super().setModelData(editor, model, index)
 
     def _chosen(self) -> None:
         choice = self.sender()

@@ -113,11 +113,11 @@ class KeyRows:
             return str(key + 1)
         if column in (MODE, CLASS):
             return (self.track.mode(key) if column == MODE else Smoothness(self.classes[key])).label
-        value, decimals = self.track.times[key], 3
+        value, decimals, size = self.track.times[key], 3, 0.0
         if column != TIME:
             value = self._values(row).take(column - FIRST_VALUE, mode="clip") * self.unit.factor
-            decimals = self.unit.decimals
-        return f"{value:z.10g}" if exact else format_number(value, decimals)
+            decimals, size = self.unit.decimals, self.unit.size_of(self._values(row))
+        return f"{value:z.10g}" if exact else format_number(value, decimals, size)
 
     def _plays_at(self, key: int) -> float:
         return float(self.played.key_times(self.which.channel)[key])

@@ -62,7 +62,7 @@ class KeyTable(Panel):
     """One track's keys as a table, whose selection follows the workspace's."""
 
     def __init__(self, workspace: Workspace, channel: Channel) -> None:
-        super().__init__(workspace)
+        super().__init__(workspace, workspace.proposal_changed)
         self.channel, self.with_handles = channel, True
         self.model, self.view = KeyModel(workspace, self), _View(showGrid=False)
         self._advice, self._syncing = advice_label(), False
@@ -91,20 +91,21 @@ class KeyTable(Panel):
         view.selectionModel().selectionChanged.connect(self._rows_selected)
 
     def refresh(self) -> None:
-        """Show the active object's track, or advice if it has none."""
-        workspace, obj = self.workspace, self.workspace.active
-        track = workspace.track(self.channel)
+        """Show the active object's track, as proposed if it is, or advice if it has none."""
+        workspace, name = self.workspace, self.workspace.selection.name
+        obj = workspace.shown_scene[name] if name and name in workspace.shown_scene else None
+        track = obj.track(self.channel) if obj else None
         self.view.setVisible(track is not None)
         self._advice.setVisible(track is None)
         self._syncing = True
         if obj is None or track is None:
-            other = f"No {key_noun(self.channel)}s yet. Set one on the inspector's Object page."
+            other = f"No {key_noun(self.channel)}s yet. A ◇ in the inspector sets one."
             self._advice.setText(_ADVICE.get(self.channel, other))
             self.model.show_rows(None)
         else:
             handles = self.with_handles and self.channel == "position"
             classes = key_classes(track, marked_problems(workspace, self.channel))
-            played, which = workspace.evaluator[obj.name], TrackId(obj.name, self.channel)
+            played, which = workspace.shown_evaluator[obj.name], TrackId(obj.name, self.channel)
             rows = KeyRows(played, which, track, handles, workspace.rotations, classes)
             self.model.show_rows(rows)
             widest = {NUMBER: f"{len(track):02}", MODE: "catmull-rom", CLASS: "Class"}

@@ -51,7 +51,5 @@ class Tables(TabbedDock):
 
     def _follow_selection(self) -> None:
         selection = self._workspace.selection
-        if len(selection.keys):
-            self.tabs.setCurrentIndex(int(selection.channel != "position"))
-            if selection.channel in _KEYED:
-                self._channel.setCurrentIndex(_KEYED.index(selection.channel))
+        if len(selection.keys) and selection.channel in _KEYED:
+            self._channel.setCurrentIndex(_KEYED.index(selection.channel))

@@ -24,7 +24,7 @@ def opened(user, scene=SCENE):
     user.load(scene)
     user.pick("Motion", "Fit Keys")
     (dialog,) = dialogs(user)
-    assert QTest.qWaitForWindowActive(dialog)
+    assert user.docks.inspector.isAncestorOf(dialog) and not dialog.isWindow()
     return dialog
 
 

@@ -20,13 +20,12 @@ f 1/1 2/2 3/3 4/4
 def open_preset(user, title):
     user.pick("Path", "Presets", title)
     (dialog,) = [each for each in user.window.findChildren(PresetDialog) if each.isVisible()]
-    assert QTest.qWaitForWindowActive(dialog)
+    assert user.docks.inspector.isAncestorOf(dialog) and not dialog.isWindow()
     return dialog
 
 
 def type_in(user, name, text):
-    fields = QApplication.activeWindow().findChildren(QLineEdit)
-    (field,) = [each for each in fields if each.accessibleName() == name]
+    field = user.find(name, QLineEdit, user.docks.inspector)
     user.click(field.rect().center(), on=field)
     user.write(text)
     QTest.keyClick(field, Qt.Key_Return)
@@ -94,7 +93,7 @@ def test_a_textured_mesh_is_imported_given_a_turntable_and_exported(user, tmp_pa
     (tmp_path / "card.mtl").write_text("newmtl paint\nKd 1 1 1\nmap_Kd card.png\n")
     (tmp_path / "card.obj").write_text(CARD)
     user.keys("Ctrl+N")
-    user.answer(tmp_path / "card.obj", "Read")
+    user.answer(tmp_path / "card.obj", "Import")
     user.keys("Ctrl+I")
     user.activate()
     name = user.workspace.active.name
@@ -135,9 +134,7 @@ def test_selected_welds_that_the_preview_lacks_do_no_harm(user):
 
 def test_enter_in_a_form_goes_on_wherever_the_focus_has_been(user):
     before = user.scene
-    user.pick("Path", "Presets", "Helix")
-    user.until(lambda: QApplication.activeWindow() not in (None, user.window))
-    dialog = QApplication.activeWindow()
+    dialog = open_preset(user, "Helix")
     for _ in range(21):
         QTest.keyClick(QApplication.focusWidget(), Qt.Key_Tab)
     field = user.find("Rise", QLineEdit, dialog)
@@ -145,7 +142,7 @@ def test_enter_in_a_form_goes_on_wherever_the_focus_has_been(user):
     user.write("3")
     for _ in range(2):
         assert user.scene is before
-        QTest.keyClick(dialog.windowHandle(), Qt.Key_Return)
+        user.keys("Return")
     assert np.ptp(user.path.values[:, 1]) == pytest.approx(3)
 
 

@@ -16,6 +16,7 @@ from weldline.model import (
 @pytest.fixture
 def weld(user):
     user.click(user.weld(3))
+    user.open_page("Weld")
     return user
 
 
@@ -24,6 +25,7 @@ def second_key(user):
     still = QuaternionSpline.through([0, 2], [quaternion.IDENTITY] * 2)
     user.load(Scene((SceneObject("Cube", rotation=still),)))
     user.keys("Up")
+    user.push("Quaternion and axis")
     return user
 
 
@@ -136,13 +138,13 @@ def test_every_rotation_mode_can_be_chosen(user):
 
 
 def test_scale_is_keyed_on_request_and_the_pivot_stays_put(user):
-    user.open_tab(user.docks.inspector, "Object")
     user.enter("Scale X", "2")
     assert user.workspace.active.scale is None
     user.push("Key scale")
     user.go_to(2.0)
     user.enter("Scale X", "4")
     assert np.allclose(user.workspace.active.scale(1.0), (3, 1, 1))
+    user.open_page("Object")
     user.enter("Pivot Y", "0.5")
     pivot = user.scene.transform("Cube", 2.0).to_world(np.array([0, 0.5, 0]))
     assert np.allclose(pivot, user.path(2.0) + (0, 0.5, 0))
@@ -158,6 +160,7 @@ def test_scale_is_keyed_on_request_and_the_pivot_stays_put(user):
 )
 def test_a_row_typed_with_tabs_means_what_it_says(user, first, numbers, expected):
     user.keys("Ctrl+N")
+    user.push("Quaternion and axis")
     field = user.find(first)
     user.click(field.rect().center(), on=field)
     for number in numbers:

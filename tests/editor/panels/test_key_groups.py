@@ -28,7 +28,7 @@ def test_a_box_across_rows_moves_scales_and_deletes_as_one(user):
     user.drag(grip, user.on_timeline(3.0, 0) + (12, 0), on=timeline)
     assert (user.path.times[2], user.spin.times[1]) == (3.0, 2.4)
     user.click(user.on_timeline(2.4, 1), "right", on=timeline)
-    user.pick("linear")
+    user.pick("Linear")
     user.activate()
     assert user.path.mode(2) == user.spin.mode(1) == Mode.LINEAR
     user.keys("Del")

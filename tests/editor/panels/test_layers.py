@@ -10,6 +10,7 @@ from weldline.render.theme import THEME
 @pytest.fixture
 def constant(user):
     user.pick("Motion", "Timing", "Constant Speed")
+    user.open_page("Timing")
     return user
 
 

@@ -144,6 +144,7 @@ def test_the_table_and_the_inspector_give_a_dead_stop_its_class_and_can_excuse_i
     user.load(Scene((SceneObject("Cube", dash),), end=3))
     click_row(user, user.docks.problems, 0)
     assert user.docks.tables.welds.model.rows.smoothness(1) == Smoothness.C0
+    user.open_page("Weld")
     for listed in (0, 1):
         user.push("Intended, so not a problem")
         assert len(user.docks.problems.problems) == listed

@@ -64,7 +64,7 @@ def test_a_frustum_opens_the_way_that_its_camera_looks(user, looks, ahead):
 
 def test_the_field_of_view_is_animated_and_widens_the_frustum(user):
     user.load(Scene((SceneObject("Camera", kind="camera"),), end=4))
-    user.open_tab(user.docks.inspector, "Object")
+    user.open_page("Lens")
     user.push("Key field of view")
     narrow = user.pixels()
     user.go_to(2.0)

@@ -26,7 +26,6 @@ def move_it(user):
 
 
 def type_it(user):
-    user.open_tab(user.docks.inspector, "Object")
     user.enter("Position Y", "2")
 
 

@@ -1,4 +1,4 @@
-"""The rotation at the playhead, in three forms, with the key that is there and its turn."""
+"""The position, rotation and scale at the playhead, with the rotation key that is there."""
 
 from collections.abc import Callable
 from functools import partial
@@ -13,23 +13,30 @@ from ....model.edits.pose import turn_axis
 from ...state.keying import key_at_playhead
 from ...state.selection import NO_KEYS
 from ...state.workspace import Workspace
-from ...widgets.form import Choice, button, side_by_side
+from ...widgets.form import Choice, Disclosure, button, side_by_side
 from ...widgets.text import label
 from ...widgets.units import DEGREES, PLAIN, rate_of
 from ...wording import counted
+from .channel_row import ChannelRow
 from .page import KeyPage
 
 
-class RotationPage(KeyPage):
-    """Edits the rotation at the playhead, and the key and the turn that lead there."""
+class TransformPage(KeyPage):
+    """Edits the pose at the playhead, and the rotation key and the turn that lead there."""
 
     CHANNEL, UNIT = "rotation", DEGREES
-    ADVICE = "Select an object to turn it."
+    ADVICE = "Select an object to move, turn or scale it."
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace, workspace.clock.moved)
         self._segment = 0
         add = self.form.add
+        angles = self.numbers("Euler angle", self._set_euler, DEGREES)
+        self._position = add("Position", ChannelRow(workspace, "position"))
+        self._euler = add("Rotation", ChannelRow(workspace, "rotation", angles))
+        self._scale = add("Scale", ChannelRow(workspace, "scale"))
+        self._forms = add("", Disclosure("Quaternion and axis"))
+        self._forms.toggled.connect(self.mark_stale)
         self._quaternion = self.add_numbers("Quaternion", self._set_quaternion, PLAIN, "WXYZ")
         self._axis = self.add_numbers("Axis", partial(self._set_axis_angle, slice(3)), PLAIN)
         self._angle = self.numbers("Angle", partial(self._set_axis_angle, slice(3, 4)), DEGREES, "")
@@ -38,8 +45,9 @@ class RotationPage(KeyPage):
         self._order.textActivated.connect(self._set_order)
         order_caption = label("Euler order", "quiet")
         order_caption.setIndent(12)
-        add("Angle", side_by_side(self._angle, order_caption, self._order, stretched=(0, 1, 2)))
-        self._euler = add("Euler", self.numbers("Euler angle", self._set_euler, DEGREES))
+        row = side_by_side(self._angle, order_caption, self._order, stretched=(0, 1, 2))
+        self._other_forms = self._quaternion, self._axis, add("Angle", row)
+        self._key_title = self.add_key_heading()
         self._turn = self.numbers("Turn", self._set_turn, DEGREES, "")
         self._turn.fields[0].setToolTip("How far it turns on the way from the key before")
         unwind, wind = (partial(edits.add_turns, count=count) for count in (-1, 1))
@@ -50,23 +58,27 @@ class RotationPage(KeyPage):
         )
         self._turn_row = add("Turn", side_by_side(self._turn, *turn_buttons))
         self.add_mode_row(ROTATION_MODES)
-        row = self.numbers("Angular velocity", self._set_velocity, rate_of(DEGREES, 1))
-        self._velocity = add("Velocity", row)
+        velocity = self.numbers("Angular velocity", self._set_velocity, rate_of(DEGREES, 1))
+        self._velocity = add("Velocity", velocity)
         self.add_jump_rows()
 
     def show_object(self, obj: SceneObject) -> None:
-        """Show the orientation in each form, and the key under the playhead."""
+        """Show the pose, and the rotation key under the playhead."""
         track, selected = obj.rotation, self.workspace.selection.keys_of("rotation")
         playing = self.workspace.clock.playing
         key = None if playing else key_at_playhead(self.workspace, "rotation")
         keys = selected if len(selected) > 1 else NO_KEYS if key is None else np.array([key])
         self.show_keys(track, keys)
+        self.heading.setText(obj.name)
+        self._position.refresh()
+        self._scale.refresh()
+        self.form.show_row(self._key_heading, len(keys) or obj.animates("rotation"))
         if len(keys) > 1:
-            self.heading.setText(counted(len(keys), "rotation key"))
+            self._key_title.setText(counted(len(keys), "rotation key"))
         elif key is None:
-            self.heading.setText("No key here: an edit sets one")
+            self._key_title.setText("Between rotation keys")
         else:
-            self.heading.setText(f"Key {key + 1:,} of {len(track or ()):,}")
+            self._key_title.setText(f"Rotation key {key + 1:,} of {len(track or ()):,}")
         self._show_orientation()
         moves, on_one_key = obj.animates("rotation"), key is not None and len(keys) == 1
         if self.form.show_row(self._velocity, moves and on_one_key) and track:
@@ -76,12 +88,16 @@ class RotationPage(KeyPage):
 
     def _show_orientation(self) -> None:
         forms, where = self.workspace.rotations, (self.workspace.evaluator[self.name], self.time)
+        self._euler.refresh(forms.euler(*where))
+        for row in self._other_forms:
+            self.form.show_row(row, self._forms.isChecked())
+        if not self._forms.isChecked():
+            return
         axis_angle = forms.axis_angle(*where)
         self._quaternion.show_values(forms.quaternion(*where))
         self._axis.show_values(axis_angle[:3])
         self._angle.show_values(axis_angle[3])
         self._order.setCurrentText(forms.order.upper())
-        self._euler.show_values(forms.euler(*where))
         if not (axis_angle[:3].any() and forms.quaternion(*where).any()):
             self.heading.setText("All zero is no rotation: type the rest")
 

@@ -1,0 +1,56 @@
+"""The picture that the camera takes, as the Camera layout shows it beside the set."""
+
+from dataclasses import replace
+
+from PySide6.QtCore import Qt
+
+from ...render import camera_view, grid_and_legends
+from ...render.draw_list import Inset, Item
+from .canvas import Canvas
+
+_NO_CAMERA = "No camera yet: find a view of the set, and press K"
+
+
+class ShotView(Canvas):
+    """Looks through whichever camera the viewport's small view would, and takes no input."""
+
+    def __init__(self, viewport: Canvas) -> None:
+        self._viewport, self._framed_all = viewport, False
+        super().__init__(viewport.workspace)
+        self.setAccessibleName("Shot")
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setMinimumWidth(120)
+        viewport.settings_changed.connect(self._follow_workspace)
+
+    def frame_all(self, names: list[str] | None = None) -> None:
+        """The camera alone decides what it frames."""
+        self._follow_workspace()
+
+    def _follow_workspace(self) -> None:
+        source = self._viewport.display
+        bare = replace(source.layers, overlays=False)
+        self.display = replace(source, layers=bare)
+        self._follow_camera()
+
+    def _follow_camera(self) -> None:
+        display, view = self.display, self.view
+        # The viewport hears of each change first, so its choice of camera is up to date.
+        if name := camera_view.camera_of(self._viewport.display):
+            body = display.current_body(name, self.time)
+            self.view = camera_view.framed_view(body, view.size, display.scene.up_vector)
+        else:
+            self.view = replace(self._viewport.view, size=view.size, through=None)
+        self.update()
+
+    def _camera_overlays(self) -> tuple[list[Item], Inset | None]:
+        view, layers = self.view, self._viewport.display.layers
+        if view.through is None:
+            return grid_and_legends.caption(view, _NO_CAMERA), None
+        guides = camera_view.frame_guides(
+            view, self.display.scene[view.through].lens.aspect, layers
+        )
+        if not layers.overlays:
+            return guides, None
+        name = camera_view.lens_text(self.display.current_body(view.through, self.time))
+        ground = grid_and_legends.grid(view) if layers.grid else []
+        return ground + guides + grid_and_legends.caption(view, name), None

@@ -1,0 +1,50 @@
+"""Adding another file's scene to this one: as one object, at a scale, moving or still."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from ..evaluation.scene import Scene
+from ..scene.channels import CHANNELS
+from ..scene.names import unique_names
+from ..scene.objects import Rest, SceneObject
+from ..timing.settings import positive
+from .objects import add_scene
+
+
+def import_scene(
+    scene: Scene, other: Scene, title: str, *, scale: float = 1.0, animated: bool = True
+) -> Scene:
+    """Import another scene, with its numbers unchanged, or else still in its first pose.
+
+    A model of several parts, and anything that is scaled, gets one parent named `title`. The first
+    new object is the top one.
+    """
+    scale = positive(scale, "the scale")
+    other = other if animated else _still(other)
+    if scale != 1 or (len(other.objects) > 1 and any(each.asset for each in other)):
+        (name,) = unique_names([title], other.by_name)
+        root = SceneObject(name, kind="empty", rest=Rest(scale=(scale,) * 3))
+        other = other.with_objects([root, *(_beneath(root, each) for each in other)])
+    return add_scene(scene, other, title)
+
+
+def _beneath(root: SceneObject, obj: SceneObject) -> SceneObject:
+    """An object in a scaled root. The point that it looks at lies in the world, so it moves too."""
+    aim = obj.aim
+    if aim and aim.point:
+        aim = replace(aim, point=tuple(np.multiply(aim.point, root.rest.scale)))
+    return replace(obj, parent=obj.parent or root.name, aim=aim)
+
+
+def _still(scene: Scene) -> Scene:
+    """The objects as they stand at the start, with nothing that moves them."""
+
+    def posed(obj: SceneObject) -> SceneObject:
+        played = scene.played(obj.name)
+        rest = Rest(**{each: tuple(played.value(each, scene.start)) for each in CHANNELS})
+        unkeyed: dict[str, Any] = dict.fromkeys(CHANNELS)
+        return replace(obj.unconstrained(), rest=rest, timing=None, **unkeyed)
+
+    return Scene(tuple(map(posed, scene)), up=scene.up, fps=scene.fps)
