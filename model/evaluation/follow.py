@@ -119,13 +119,13 @@ def follow_span(
     """When a follow is at work, and whether that stretch of the scene repeats."""
     if lap := common_lap(subject.lineage + leader.lineage):
         return lap, True
-    ends, loops = list[float](), False
+    # The laps of a loop under a timing layer may be listed one by one, as if it were none.
+    ends, loops = list[float](), any(each.clocks for each in subject.lineage + leader.lineage)
     for obj, later in ((subject, 0.0), (leader, delay)):
         for times, loop in obj.world_timelines:
             loops |= loop
             ends += [] if loop else [float(times[0]) + later, float(times[-1]) + later]
-    ends += scene_span() if loops or not ends else ()
-    start, stop = min(ends), max(ends)
+    start, stop = scene_span() if loops or not ends else (min(ends), max(ends))
     return (start, stop if stop > start else start + 1), False
 
 
