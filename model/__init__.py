@@ -22,6 +22,7 @@ from .scene.geometry import Asset
 from .scene.lens import Lens
 from .scene.markers import Marker, PlayRange
 from .scene.objects import Rest, SceneObject, TrackId
+from .scene.sound import Sound
 from .timing.settings import Limits, Pause, Timing
 
 if TYPE_CHECKING:
@@ -56,6 +57,7 @@ __all__ = [
     "SceneObject",
     "Shake",
     "Smoothness",
+    "Sound",
     "Spline",
     "Timing",
     "TrackId",

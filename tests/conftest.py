@@ -2,6 +2,7 @@ import importlib
 import os
 import re
 import sys
+import wave
 from pathlib import Path
 
 import numpy as np
@@ -171,3 +172,23 @@ def way_plugin(install_plugin):
     """The example in the manual."""
     page = (Path(__file__).parents[1] / "docs" / "plug-ins.md").read_text(encoding="utf-8")
     install_plugin("way", page.partition("```python\n")[2].partition("```")[0])
+
+
+@pytest.fixture(scope="session")
+def write_sound():
+    """Writes a WAV file of drum hits, with quieter ticks and a hiss if they are asked for."""
+
+    def write(path, hits, seconds, ticks=(), noise=0.0, rate=22_050):
+        rng, since = np.random.default_rng(0), np.arange(rate // 10) / rate
+        signal = rng.normal(0, noise, int(seconds * rate) + len(since))
+        drum = (np.sin(600 * since) + np.sin(6000 * since)) * np.exp(-60 * since) / 3
+        tick = rng.normal(0, 0.05, len(since)) * np.exp(-200 * since)
+        for times, burst in ((hits, drum), (ticks, tick)):
+            for time in times:
+                signal[round(time * rate) :][: len(burst)] += burst
+        with wave.open(str(path), "wb") as file:
+            file.setparams((1, 2, rate, 0, "NONE", ""))
+            file.writeframes((signal[: -len(since)] * 32767).astype("<i2").tobytes())
+        return path
+
+    return write

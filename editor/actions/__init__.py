@@ -11,6 +11,7 @@ from .file_menu import EXAMPLES_MENU, FILE
 from .help_menu import HELP
 from .record import Entries, Menu
 from .record import actions_in as actions_in
+from .sound import SOUND
 
 MENU_BAR = FILE, edit.EDIT, view.VIEW, objects.OBJECT, path.PATH, motion.MOTION, EXAMPLES_MENU, HELP
 TOOLS = (
@@ -34,6 +35,7 @@ CONTEXT_MENUS: dict[str, Entries] = {
         *(*edit.COPYING, edit.DELETE),
     ),
     "cuts": CUTTING,
+    "sound": SOUND,
     "mirror": mirror.MIRRORS,
     "path": (path.INSERT, path.DEGREE, path.CLOSE_LOOP),
     "object": (*objects.POSES, path.PRESET_MENU, None, *_IN_LIST),

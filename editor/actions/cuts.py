@@ -10,6 +10,8 @@ from ...render.shot import cameras
 from .context import Context
 from .record import Action, Entries, Menu
 
+_MARKER_STEPS = {"&Every Marker": 1, "Every &Second Marker": 2, "Every &Fourth Marker": 4}
+
 
 def _cut_to(camera: str, context: Context) -> None:
     """Cut at the playhead. During playback it plays on, so that cuts can be tapped in."""
@@ -49,6 +51,10 @@ def _delete_cut(context: Context) -> None:
         context.workspace.apply("Delete cut", partial(edits.delete_cut, time=cut.time))
 
 
+def _on_markers(every: int, context: Context) -> None:
+    context.workspace.apply("Cut on markers", partial(edits.cut_on_markers, every=every))
+
+
 CUTTING = (
     Action(
         "cuts.add",
@@ -60,6 +66,19 @@ CUTTING = (
         enabled=lambda c: cameras(c.scene),
     ),
     Menu("Cut &To", _camera_entries),
+    Menu(
+        "Cut on &Markers",
+        [
+            Action(
+                f"cuts.on_markers_{every}",
+                text,
+                partial(_on_markers, every),
+                tip="Replace the cuts, and take the cameras in turn",
+                enabled=lambda c: c.scene.markers and len(cameras(c.scene)) > 1,
+            )
+            for text, every in _MARKER_STEPS.items()
+        ],
+    ),
     Action("cuts.delete", "&Delete the Cut", _delete_cut, enabled=_last_cut),
     Action(
         "cuts.clear",

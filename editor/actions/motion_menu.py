@@ -9,6 +9,7 @@ from . import playback, scene_time, timing
 from .context import Context, has_keys
 from .key_timing import KEY_TIMING_MENU
 from .record import Action, Menu
+from .sound import SOUND_MENU
 
 
 def _switch_graph(context: Context) -> None:
@@ -79,7 +80,7 @@ _ENTRIES = (
         tip="Turn a recording or a baked animation into few smooth keys",
         enabled=lambda c: any(fittable(c.scene)),
     ),
-    *(*timing.ENTRIES, None, SMOOTH_ALL, REPAIR),
+    *(*timing.ENTRIES, SOUND_MENU, None, SMOOTH_ALL, REPAIR),
     _for_proposal(
         "repair.apply",
         "Apply the Preview",

@@ -81,8 +81,8 @@ def add_reading_options(parser: argparse.ArgumentParser) -> None:
         action="append",
         default=[],
         metavar="FOLDER",
-        help="let meshes and textures from this folder, which is outside the file's own, be "
-        "embedded or drawn; may be repeated",
+        help="let meshes, textures and a sound from this folder, which is outside the file's own, "
+        "reach the output; may be repeated",
     )
 
 

@@ -10,6 +10,7 @@ from typing import Any
 from PySide6.QtWidgets import QFileDialog, QWidget
 
 from ...model import Asset, Scene, WeldlineError, formats
+from ...model.audio.decoding import load_audio
 from ...model.formats import Format, Loaded, ReadOptions, Survey, all_formats
 from ...model.formats.exchange import AmbiguousError
 from ...model.formats.inputs import Inputs, OutsideFolderError, assets_of, listed
@@ -116,6 +117,9 @@ def prepare_scene(scene: Scene) -> tuple[dict[Asset, Geometry], list[str]]:
     """Do the slow work of showing a scene. Returns its meshes, and notes on missing ones."""
     geometries, faults = read_geometries(assets_of(scene))
     precompute(scene)
+    if scene.sound:
+        with suppress(WeldlineError):  # The timeline says so in the sound's row.
+            load_audio(scene.sound.path)
     return geometries, missing_notes(faults)
 
 

@@ -3,9 +3,10 @@
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QFileDialog, QWidget
 
 from ...model import Asset, WeldlineError, edits, formats
+from ...model.audio.decoding import SUFFIXES
 from ...model.formats import ReadOptions
 from ...model.formats.inputs import Input
 from ...model.scene.models import parts_of_models
@@ -35,6 +36,9 @@ class Transfers:
         """Add a file's objects to the scene. With `review`, first show how it will be read."""
         workspace = self._workspace
         finish_typing(self._window)
+        if path.suffix.lower() in SUFFIXES:
+            self.link_sound(path)
+            return
         with reporting_errors(self._window):
             opened = read_file(self._window, path, ReadOptions(), review, workspace.scene.up)
             if opened is None:
@@ -58,6 +62,22 @@ class Transfers:
                 if lead.asset and not opened.loaded.format.has_up_axis:
                     notes.append("If it lies the wrong way, choose Object > Stand Upright.")
                 workspace.notice.emit(path.name, notes)
+
+    def choose_sound(self) -> None:
+        """Ask for a sound file, and make it the scene's sound track."""
+        kinds = f"Sounds ({' '.join(f'*{suffix}' for suffix in SUFFIXES)});;All files (*)"
+        folder = str(self._documents.folder)
+        if name := QFileDialog.getOpenFileName(self._window, "Choose a Sound", folder, kinds)[0]:
+            self.link_sound(Path(name))
+
+    def link_sound(self, path: Path) -> None:
+        """Make a file the sound track, from where the last one started or else from the start."""
+        workspace, file = self._workspace, str(path.resolve())
+        start = workspace.scene.sound.start if workspace.scene.sound else workspace.evaluator.start
+        if workspace.apply_as_job("Set sound", partial(edits.set_sound, file=file, start=start)):
+            workspace.document.inputs.add(Input(Path(file), "", meshes=frozenset({file})))
+            workspace.sound_player.follow_scene(reread=True)
+            workspace.scene_changed.emit()
 
     def export(self) -> None:
         """Ask for a format and a name, and write the scene there."""

@@ -1,6 +1,7 @@
 """Draws a shot with the viewport's renderer, and writes its frames to files."""
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -8,8 +9,9 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from ...model import WeldlineError
+from ...model import Sound, WeldlineError
 from ...model.arrays import Array
+from ...model.audio.decoding import load_audio
 from ...model.errors import within
 from ...model.formats.inputs import Inputs, assets_of
 from ...model.runtime.jobs import report_progress
@@ -70,11 +72,25 @@ class RenderJob:
             )
         if self.format is RenderFormat.MP4 and video.is_odd(self.shot.size):
             notes.append("An odd size needs 4:4:4 colour, which some players refuse.")
+        if self._sound and not self._sound_source():
+            notes.append(f"The sound {self._sound.path} cannot be read, so the video is silent.")
         for camera in self.shot.used_cameras:
             projection = self.shot.scene[camera].lens.projection
             if projection not in ("perspective", "orthographic"):
                 notes.append(f"The {projection} lens of {camera!r} is drawn in perspective.")
         return notes
+
+    @property
+    def _sound(self) -> Sound | None:
+        return self.shot.scene.sound if self.format is RenderFormat.MP4 else None
+
+    def _sound_source(self) -> video.SoundSource | None:
+        """The scene's sound from the first frame on, or None if it has none that can be read."""
+        if sound := self._sound:
+            with suppress(WeldlineError):  # A note says so.
+                audio, start = load_audio(sound.path), self.times[0]
+                return lambda seconds: audio.at(sound.file_times(start + seconds))
+        return None
 
     def files(self, path: Path) -> list[Path]:
         """The files that a render to `path` writes."""
@@ -87,6 +103,8 @@ class RenderJob:
             self.check()
             inputs.check_overwrite(scene, files)
             inputs.check_embedding(assets_of(scene.family(None, lambda each: each.hidden)))
+            if self._sound:
+                inputs.check_sound(self._sound)
         return files
 
     def write(self, path: Path, inputs: Inputs, context: DrawingContext) -> list[str]:
@@ -126,7 +144,7 @@ class RenderJob:
                 yield draw(time)
 
         if self.format is RenderFormat.MP4:
-            video.write_video(drafts[0], frames(), self.rate, self.shot.size)
+            video.write_video(drafts[0], frames(), self.rate, self.shot.size, self._sound_source())
         elif self.format is RenderFormat.GIF:
             samples = map(draw, times[:: 1 + len(times) // _PALETTE_FRAMES])
             write_gif(drafts[0], frames(), self.rate, samples)

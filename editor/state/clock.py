@@ -52,6 +52,16 @@ class Clock(QObject):
         return self._timer.isActive()
 
     @property
+    def rate(self) -> float:
+        """The seconds of the scene that pass in each second. It is below zero on the way back."""
+        return self.playing * self.speed * (-1 if self._backwards else 1)
+
+    @property
+    def moment(self) -> float:
+        """The time by the wall clock at which the playhead was last moved by playback."""
+        return self._last_tick
+
+    @property
     def range(self) -> tuple[float, float]:
         """The start and stop of playback: the whole scene, unless a part of it was chosen."""
         return self._play_range().within(self._scene().start, self._scene().stop)

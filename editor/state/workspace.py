@@ -29,6 +29,7 @@ from .clock import Clock
 from .rotation_forms import RotationForms
 from .scheduling import drag_step, is_crowded, is_heavy, precompute, quick_evaluator
 from .selection import NO_KEYS, Selection, sorted_union
+from .sound_player import SoundPlayer
 
 Edit = Callable[[Scene], Scene]
 Flag = Literal["hidden", "locked"]
@@ -67,6 +68,9 @@ class Workspace(QObject):
         self._selections = WeakKeyDictionary[Step, Selection]()
         self.ripple_edit = False  # keys that move in time take the later ones along
         self.clock = Clock(lambda: self.shown_evaluator, lambda: self.scene.play_range, self)
+        self.sound_player = SoundPlayer(self.clock, lambda: self.scene.sound, self)
+        self.sound_player.failed.connect(self.refused)
+        self.scene_changed.connect(self.sound_player.follow_scene)
         self.open(document)
 
     def open(self, document: Document, geometries: Geometries | None = None) -> None:

@@ -142,6 +142,8 @@ class Window(QMainWindow):
         self.canvas.set_view(old.canvas.view)
         self.keep_open()
         was.clock.pause()
+        was.sound_player.close()
+        workspace.sound_player.set_muted(was.sound_player.muted)
         self.recovery.keep_now()
         old.recovery.close()
         old.hide()
@@ -182,6 +184,7 @@ class Window(QMainWindow):
             event.ignore()
             return
         self.workspace.clock.pause()
+        self.workspace.sound_player.close()
         QSettings().setValue("geometry", self.saveGeometry())
         self.docks.remember()
         self.recovery.close()

@@ -4,7 +4,7 @@ from .aims import clear_rotation, look_at, point_to_look_at, set_aim
 from .baking import bake
 from .constraints import clear_shake, follow, set_forward, set_shake, stop_following
 from .copying import copy_keys, copy_object, duplicate_keys, paste_keys, paste_objects
-from .cuts import add_cut, delete_cut, move_cut
+from .cuts import add_cut, cut_on_markers, delete_cut, move_cut
 from .easing import ease, ease_group, set_weight
 from .easing_ends import set_pace
 from .fit import fit
@@ -82,6 +82,7 @@ from .several_objects import (
     set_parents,
     turn_objects,
 )
+from .sound import end_with_sound, mark_beats, move_sound, set_sound
 from .speed_graph import add_speed_point, delete_speed_point, move_speed_point, speed_points
 from .timing import add_pause, clear_timing, scale_time, set_limits, set_pause, set_timing
 from .world_rates import change_world_rate, set_world_rate
@@ -103,6 +104,7 @@ __all__ = [
     "close_loop",
     "copy_keys",
     "copy_object",
+    "cut_on_markers",
     "delete_cut",
     "delete_group",
     "delete_keys",
@@ -114,6 +116,7 @@ __all__ = [
     "duplicate_keys",
     "ease",
     "ease_group",
+    "end_with_sound",
     "euler_angles",
     "extend_path",
     "fit",
@@ -125,6 +128,7 @@ __all__ = [
     "key_pose",
     "key_view",
     "look_at",
+    "mark_beats",
     "mark_intended",
     "mirror",
     "move_by",
@@ -132,6 +136,7 @@ __all__ = [
     "move_handle",
     "move_marker",
     "move_objects",
+    "move_sound",
     "move_speed_point",
     "move_welds",
     "open_loop",
@@ -176,6 +181,7 @@ __all__ = [
     "set_pivot",
     "set_play_range",
     "set_shake",
+    "set_sound",
     "set_tcb",
     "set_times",
     "set_timing",

@@ -22,6 +22,23 @@ def move_cut(scene: Scene, time: float, new_time: float) -> Scene:
     return add_cut(delete_cut(scene, time), new_time, _cut_at(scene, time).camera)
 
 
+def cut_on_markers(scene: Scene, every: int = 1) -> Scene:
+    """Replace the cuts by one on every so many markers, taking the shown cameras in turn."""
+    cameras = [each.name for each in scene.shown if each.traits.has_lens]
+    if len(cameras) < 2:
+        raise WeldlineError("cutting needs at least two cameras that are not hidden")
+    if not isinstance(every, int) or every < 1:
+        raise WeldlineError(f"every must be a whole number from 1 up, not {every!r}")
+    start, stop = scene.start, scene.stop
+    times = sorted({each.time for each in scene.markers if start <= each.time < stop})[::every]
+    if not times:
+        raise WeldlineError("there are no markers within the scene to cut on")
+    # A shot of less than a frame would never be seen.
+    times = [start, *(time for time in times if time - start >= 1 / scene.fps)]
+    cuts = (Cut(time, cameras[shot % len(cameras)]) for shot, time in enumerate(times))
+    return scene.changed(cuts=tuple(cuts))
+
+
 def next_camera(scene: Scene, time: float) -> str:
     """The camera that comes after the one in use at a time, in the scene's order."""
     names, live = [each.name for each in scene if each.traits.has_lens], scene.camera_at(time)

@@ -50,6 +50,7 @@ def add_scene(scene: Scene, other: Scene, title: str = "Import") -> Scene:
         play_range=timed.play_range,
         end=end,
         fps=timed.fps,
+        sound=scene.sound or other.sound,
         clip_name=scene.clip_name or timed.clip_name,
         time_origin=stamped.time_origin,
         time_origin_remainder=stamped.time_origin_remainder,

@@ -40,8 +40,8 @@ class TimeMap:
 def stretch_scene(scene: Scene, factor: float, about: float | None = None) -> Scene:
     """Make everything take `factor` times as long, measured from `about` or the scene's start.
 
-    Keys, timing layers, delays, shakes, cuts, markers, the play range and a set duration all stay
-    in step.
+    Keys, timing layers, delays, shakes, cuts, the sound, markers, the play range and a set duration
+    all stay in step.
     """
     about = scene.start if about is None else number(about, "the time to stretch about")
     return retimed_scene(scene, TimeMap(scene.fps, positive(factor, "the factor"), about))
@@ -57,11 +57,14 @@ def retimed_scene(scene: Scene, change: TimeMap) -> Scene:
     if change.factor == 1 and change.seconds == 0:
         return scene
     start, stop = scene.play_range.start, scene.play_range.stop
+    sound = scene.sound
     return scene.changed(
         objects=tuple(retimed_object(scene, obj, change) for obj in scene),
         end=change.unless_none(scene.end),
         markers=tuple(replace(each, time=change(each.time)) for each in scene.markers),
         cuts=tuple(replace(each, time=change(each.time)) for each in scene.cuts),
+        sound=sound
+        and replace(sound, start=change(sound.start), speed=sound.speed / change.factor),
         play_range=PlayRange(change.unless_none(start), change.unless_none(stop)),
     )
 

@@ -21,6 +21,7 @@ from .inputs import (
     ScriptInputs,
     assets_of,
     beyond,
+    links_of,
     mesh_files,
     refuse_outside,
 )
@@ -139,7 +140,7 @@ def encode(
         backup = inputs.check_overwrite(scene, [target.path], native=chosen is NATIVE)
         if chosen is NATIVE:
             written = scene if options.names is None else scene.only(options.names)
-            inputs.check_linking(assets_of(written), target.path, options.allow)
+            inputs.check_linking(links_of(written), target.path, options.allow)
         elif chosen.holds_meshes:
             # The parents of the chosen objects are written without their meshes.
             named = scene if options.names is None else map(scene.__getitem__, options.names)

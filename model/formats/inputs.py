@@ -19,6 +19,7 @@ from ..errors import WeldlineError
 from ..evaluation.scene import Scene
 from ..scene.geometry import Asset
 from ..scene.objects import SceneObject
+from ..scene.sound import Sound
 from ..storage import Stamp, backup_of, real_folder, real_path, stamp_of
 from .catalogue import FORMATS, NATIVE
 from .links import linked_files, photographs
@@ -42,7 +43,7 @@ class Input(NamedTuple):
     path: Path  # absolute
     format_name: str
     files_read: frozenset[Path] = frozenset()  # all that reading it opened
-    meshes: frozenset[str] = frozenset()  # the files that its objects take their meshes from
+    meshes: frozenset[str] = frozenset()  # the files that its meshes and its sound come from
     allowed: Places = frozenset()  # the folders that were allowed when it was read
 
     @property
@@ -121,6 +122,11 @@ class Inputs:
         """Refuse to embed or draw these meshes if they use outside files."""
         refuse_outside(self.outside_files(assets, allow))
 
+    def check_sound(self, sound: Sound) -> None:
+        """Refuse to put a sound into a video if it is an outside file."""
+        for file, places in self._permitted([sound.asset], ()):
+            refuse_outside(beyond([real_path(file)], places))
+
     def check_linking(self, assets: Iterable[Asset], output: Path, allow: Iterable[str]) -> None:
         """Refuse a `.weld` file whose folder holds outside files, as it would then embed them."""
         folder, outside = real_folder(output), set[Path]()
@@ -172,7 +178,7 @@ class ScriptInputs(Inputs):
         """Like `add`, for the scene that was just read from the file."""
         self.add(file)
         only = frozenset({file})
-        for asset in assets_of(scene):
+        for asset in links_of(scene):
             self._named_by[asset.path] = self._loaded_by[id(asset)] = only
             weakref.finalize(asset, self._loaded_by.pop, id(asset), None)
 
@@ -193,9 +199,14 @@ def assets_of(objects: Iterable[SceneObject], shown_only: bool = False) -> list[
     return [each.asset for each in objects if each.asset and not (shown_only and each.hidden)]
 
 
+def links_of(scene: Scene) -> list[Asset]:
+    """All of a scene's links: those to its meshes, and that to its sound."""
+    return assets_of(scene) + ([scene.sound.asset] if scene.sound else [])
+
+
 def mesh_files(scene: Scene) -> frozenset[str]:
-    """The files that the scene's objects take their meshes from."""
-    return frozenset(each.path for each in assets_of(scene))
+    """The files that the scene takes its meshes and its sound from."""
+    return frozenset(each.path for each in links_of(scene))
 
 
 def beyond(files: Iterable[Path], places: Places) -> list[Path]:

@@ -20,6 +20,7 @@ from .cuts import ON_CUT, Cut, sorted_cuts
 from .dependencies import check_dependencies, needs_of
 from .markers import WHOLE_SCENE, Marker, PlayRange, sorted_markers
 from .objects import SceneObject, TrackId
+from .sound import Sound
 from .up_directions import with_up_directions
 
 UpAxis = Axis
@@ -34,6 +35,7 @@ class AuthoredScene:
     _: KW_ONLY
     up: UpAxis = "+y"
     fps: float = 30.0
+    sound: Sound | None = None
     cuts: tuple[Cut, ...] = ()  # in the order of their times
     # When the scene ends, if not at its last key.
     end: float | None = None
@@ -62,7 +64,7 @@ class AuthoredScene:
         if not isinstance(self.clip_name, str):
             raise WeldlineError(f"a scene's clip name must be text, not {self.clip_name!r}")
         object.__setattr__(self, "markers", sorted_markers(self.markers))
-        check_types(self, "a scene", play_range=PlayRange)
+        check_types(self, "a scene", play_range=PlayRange, sound=Sound | None)
         check_rate(self.fps)
         check_size(len(self.objects), MOST_OBJECTS, "objects")
         check_size(sum(each.key_count for each in self.objects), MOST_KEYS, "keys")

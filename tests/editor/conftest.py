@@ -32,6 +32,7 @@ from PySide6.QtWidgets import (
 from weldline.editor.examples import example
 from weldline.editor.requirements import create_application
 from weldline.editor.safety.raising import with_whole_exceptions
+from weldline.editor.state.sound_player import SoundPlayer
 from weldline.editor.style import apply_style
 from weldline.editor.window import Window
 from weldline.model.document import Document
@@ -88,6 +89,7 @@ class User:
 
     def finish(self):
         self.window.recovery.close()
+        self.workspace.sound_player.close()
         self.window.hide()
         self.window.deleteLater()
         QApplication.sendPostedEvents(None, QEvent.DeferredDelete)
@@ -156,6 +158,11 @@ class User:
         own = [index for index, each in enumerate(timeline.rows.rows) if each.name == name]
         timeline.scroll_to(own[1], own[max(row + 1, 2)])
         return np.array([timeline.axis.x_at(time), timeline.rows.top_of(own[row + 1]) + 9])
+
+    def in_lane(self, title, time):
+        timeline = self.docks.timeline
+        (top,) = [top for lane, top in timeline.rows.lanes if lane.title == title]
+        return np.array([timeline.axis.x_at(time), top + 9])
 
     def go_to(self, time):
         self.click(self.on_timeline(time), on=self.docks.timeline)
@@ -360,6 +367,8 @@ class User:
 @pytest.fixture
 def user(qapp, qtbot, tmp_path, monkeypatch):
     monkeypatch.setattr(QStandardPaths, "writableLocation", lambda _: str(tmp_path / "data"))
+    # Tests pull their samples in real time, but never reach the machine's own loudspeakers.
+    monkeypatch.setattr(SoundPlayer, "BACKENDS", ("NULL",))
     QSettings.setDefaultFormat(QSettings.IniFormat)
     QSettings.setPath(QSettings.IniFormat, QSettings.UserScope, str(tmp_path / "settings"))
     QApplication.setAttribute(Qt.AA_DontUseNativeDialogs)

@@ -27,6 +27,7 @@ from ...scene.cuts import Cut
 from ...scene.geometry import Asset
 from ...scene.markers import Marker, PlayRange
 from ...scene.objects import SceneObject
+from ...scene.sound import Sound
 from ..exchange import Source
 from ..json_text import check_field_count, check_no_repeats, parsed, top_fields
 from ..text import as_utf8
@@ -58,6 +59,7 @@ def decode(data: bytes, folder: Path = Path()) -> Scene:
         cuts=tuple(Cut(each.time, each.camera) for each in file.cuts or ()),
         markers=tuple(Marker(each.time, each.name) for each in file.markers or ()),
         play_range=PlayRange(*msgspec.structs.astuple(file.play_range or schema.RangeRecord())),
+        sound=_read_sound(file.sound, folder) if file.sound else None,
         **given,
     )
     return with_mesh_names(scene) if file.version == 1 else scene
@@ -96,6 +98,10 @@ def _check_header(header: object) -> None:
     if isinstance(header.version, int) and header.version not in range(1, schema.VERSION + 1):
         advice = "; it needs a newer Weldline" if header.version > schema.VERSION else ""
         raise WeldlineError(f"its format version is {header.version}, not {schema.VERSION}{advice}")
+
+
+def _read_sound(record: schema.SoundRecord, folder: Path) -> Sound:
+    return Sound(storage.linked(record.file, folder), record.start, record.speed)
 
 
 def _read_object(record: schema.Object, folder: Path) -> SceneObject:

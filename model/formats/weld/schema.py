@@ -143,6 +143,14 @@ class RangeRecord(Record):
     stop: float | None = None
 
 
+class SoundRecord(Record):
+    """The link to a sound track."""
+
+    file: str
+    start: float = 0.0
+    speed: float = 1.0
+
+
 class File(Record, kw_only=True):
     """A whole scene."""
 
@@ -157,6 +165,7 @@ class File(Record, kw_only=True):
     cuts: list[CutRecord] | None = None
     play_range: RangeRecord | None = None
     markers: list[MarkerRecord] | None = None
+    sound: SoundRecord | None = None
     objects: list[Object]
 
 

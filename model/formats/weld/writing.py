@@ -19,6 +19,7 @@ from ...curves.track import IN, OUT, Track
 from ...evaluation.scene import Scene
 from ...rotation.spline import QuaternionSpline
 from ...scene.objects import SceneObject
+from ...scene.sound import Sound
 from ..exchange import Target
 from . import schema
 
@@ -44,9 +45,14 @@ def encode(scene: Scene, folder: Path = Path()) -> bytes:
         cuts=[schema.CutRecord(each.time, each.camera) for each in scene.cuts] or None,
         play_range=None if play_range == schema.RangeRecord() else play_range,
         markers=[schema.MarkerRecord(each.time, each.name) for each in scene.markers] or None,
+        sound=_sound_record(scene.sound, folder) if scene.sound else None,
         objects=[_object_record(each, folder) for each in scene],
     )
     return b"".join([*_json_pieces(file, b""), b"\n"])
+
+
+def _sound_record(sound: Sound, folder: Path) -> schema.SoundRecord:
+    return schema.SoundRecord(storage.link_to(sound.path, folder), sound.start, sound.speed)
 
 
 def _object_record(each: SceneObject, folder: Path) -> schema.Object:

@@ -98,3 +98,10 @@ def test_a_table_takes_the_cuts_when_asked(scene, tmp_path):
     assert np.abs(rows[:, 1:4] - wanted).max() < 1e-7
     with pytest.raises(WeldlineError, match="whole scenes"):
         save(scene, tmp_path / "cuts.glb", cuts=True)
+
+
+def test_the_cuts_keep_to_a_range(scene, tmp_path):
+    save(scene, tmp_path / "cuts.csv", cuts=True, range=(1, 2.5))
+    rows = np.loadtxt(tmp_path / "cuts.csv", delimiter=",", skiprows=1)
+    wanted = [scene.pose(scene.camera_at(time), time)[0] for time in np.arange(30, 76) / 30]
+    assert np.abs(rows[:, 1:4] - wanted).max() < 1e-7

@@ -1,0 +1,1 @@
+"""The sound track: decoding its file, and finding its beats."""
