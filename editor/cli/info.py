@@ -8,7 +8,7 @@ from typing import Any
 from ...model import Scene, SceneObject, TrackId
 from ...model.analysis.channel_motion import POSE_CHANNELS
 from ...model.analysis.joints import joints_of
-from ...model.analysis.spikes import spikes
+from ...model.analysis.spikes import SpikeSearch
 from ...model.curves.arc_length import total_length
 from ...model.evaluation.stamps import UNIX_TIMES, origin_of
 from ...model.scene.channels import CHANNELS
@@ -37,7 +37,8 @@ def _run(options: Namespace) -> int:
     if origin := origin_of(scene):
         print(f"Time 0 is {origin.normalize():f} s on the recording's clock{_date_of(origin)}")
     headings = ["Object", "Kind", "Parent", "Position", "Rotation", "Length"]
-    print("", *table_lines([headings, *(_row(scene, each) for each in objects)]), sep="\n")
+    search = SpikeSearch(scene, (TrackId(obj.name, c) for obj in objects for c in POSE_CHANNELS))
+    print("", *table_lines([headings, *(_row(scene, each, search) for each in objects)]), sep="\n")
     return 0
 
 
@@ -53,12 +54,12 @@ def _record(each: SceneObject) -> dict[str, Any]:
     return {"name": each.name, "kind": each.kind, "parent": each.parent, **counts}
 
 
-def _track_text(scene: Scene, which: TrackId) -> str:
+def _track_text(scene: Scene, which: TrackId, search: SpikeSearch) -> str:
     """The number of a track's keys, and how smoothly it plays."""
     track, joints = scene[which.name].track(which.channel), joints_of(scene, which)
     facts = [counted(len(track), "key")] if track else []
     if joints:
-        count = len(spikes(scene, which))
+        count = len(search.spikes(which))
         remark = f" with {counted(count, 'spike')}" if count else ""
         facts.append(joints.worst.label + remark)
     if track and track.loop:
@@ -66,8 +67,8 @@ def _track_text(scene: Scene, which: TrackId) -> str:
     return ", ".join(facts) or "-"
 
 
-def _row(scene: Scene, each: SceneObject) -> list[str]:
-    tracks = [_track_text(scene, TrackId(each.name, channel)) for channel in POSE_CHANNELS]
+def _row(scene: Scene, each: SceneObject, search: SpikeSearch) -> list[str]:
+    tracks = [_track_text(scene, TrackId(each.name, channel), search) for channel in POSE_CHANNELS]
     length = f"{total_length(each.position):.4g} m" if each.position else "-"
     return [each.name, each.kind, each.parent or "-", *tracks, length]
 

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..arrays import EPSILON, Array, Flags, Indices, angle_between, lengths, ratio
+from ..curves.bundle import Bundle, member_of
 from ..curves.knots import SIDES
 from ..curves.neighbours import per_side
 from ..curves.spline import Spline
@@ -76,8 +77,10 @@ class Continuity:
 
     def with_standstill_beyond(self, chosen: Flags | bool) -> Self:
         """Judge the ends among some keys as joints with the standstill that lies beyond them."""
-        ends = np.flatnonzero(self.ends & chosen)
-        if not (rates := self.end_rates[ends]).any():
+        if (
+            not len(ends := (self.ends & chosen).nonzero()[0])
+            or not (rates := self.end_rates[ends]).any()
+        ):
             return self
         classes, jumps = self.classes.copy(), self.jumps.copy()
         jumps[ends, 1:] = rates
@@ -97,27 +100,40 @@ class Continuity:
 @incremental("key")
 def continuity(track: Track) -> Continuity:
     """Measure a track at each of its keys, in its own space and time."""
+    if member := member_of(track):
+        whole = member.bundle.cached(_of_bundle)
+        return Continuity(*(each[member.rows] for each in vars(whole).values()))
+    return _measured(track, track.times, per_side(np.zeros(len(track) - 1, bool), track.loop, True))
+
+
+def _of_bundle(bundle: Bundle) -> Continuity:
+    return _measured(bundle.joined, bundle.times, bundle.outer)
+
+
+def _measured(track: Track, times: Array, outer: Flags) -> Continuity:
+    """`times` are the keys' true times, and `outer` marks their sides that lie beyond an end."""
     jumps, sizes = [_gaps(track)], []
     for before, after in zip(*(track.rates(track.times, side) for side in SIDES), strict=True):
         jumps.append(lengths(after - before))
         sizes.append(np.column_stack([lengths(before), lengths(after)]))
-    floors = _noise_floors(track, sizes)
+    floors = _noise_floors(track, times, outer, sizes)
     for jump, floor in zip(jumps, floors, strict=False):
         jump[jump <= floor] = 0.0
     still = (sizes[0] <= floors[1][:, None]) & (sizes[1] <= floors[2][:, None])
 
-    kinks, turned, ends = np.zeros(len(track)), *np.zeros((2, len(track)), bool)
+    kinks, turned = np.zeros(len(track)), np.zeros(len(track), bool)
     if len(jolted := np.flatnonzero(jumps[1])):
         headings, uncertainty = _headings(track, jolted, [floor[jolted] for floor in floors])
         angles = angle_between(headings[:, IN], headings[:, OUT])
         both_move = lengths(headings).min(axis=1) > 0
         kinks[jolted] = np.where(both_move & (angles > uncertainty), angles, 0.0)
         turned[jolted] = (kinks[jolted] > 0) | ~both_move
-    measured = Continuity.of(np.array(jumps).T, kinks, turned, still, ends)
-    for key, outer, inner in () if track.loop else ((0, IN, OUT), (-1, OUT, IN)):
-        ends[key] = still[key, outer] = True
-        for order, size in enumerate(each[key, inner] for each in sizes):
-            measured.end_rates[key, order] = size if size > floors[order + 1][key] else 0.0
+    measured = Continuity.of(
+        np.array(jumps).T, kinks, turned, still | outer, outer[:, IN] | outer[:, OUT]
+    )
+    ends, sides = outer.nonzero()
+    for order, size in enumerate(each[ends, 1 - sides] for each in sizes):
+        measured.end_rates[ends, order] = size * (size > floors[order + 1][ends])
     return measured
 
 
@@ -127,7 +143,7 @@ def _gaps(track: Track) -> Array:
     return np.zeros(len(track))
 
 
-def _noise_floors(track: Track, rate_sizes: list[Array]) -> list[Array]:
+def _noise_floors(track: Track, times: Array, outer: Flags, rate_sizes: list[Array]) -> list[Array]:
     """For orders 0 to 3, the smallest jump that means anything at each key.
 
     Both parts scale with the scene: a share of the local motion, and what rounding the keys'
@@ -135,7 +151,7 @@ def _noise_floors(track: Track, rate_sizes: list[Array]) -> list[Array]:
     """
     if len(track) < 2:
         return [np.zeros(1)] * 4
-    durations = per_side(track.durations, track.loop, np.inf)
+    durations = np.where(outer, np.inf, per_side(track.durations, track.loop, np.inf))
     moves = per_side(lengths(track.chords) * ~track.holds, track.loop, 0.0)
     speeds = np.maximum(rate_sizes[0], moves / durations)
     accelerations = np.maximum(rate_sizes[1], speeds / durations)
@@ -145,7 +161,7 @@ def _noise_floors(track: Track, rate_sizes: list[Array]) -> list[Array]:
         sizes, degrees = lengths(track.values), per_side(track.segments.degrees, track.loop, 1)
     else:
         sizes, degrees = np.full(len(track), np.pi), np.array(5)
-    rounding = 4 * EPSILON * (sizes[:, None] + moves + np.abs(track.times)[:, None] * speeds)
+    rounding = 4 * EPSILON * (sizes[:, None] + moves + np.abs(times)[:, None] * speeds)
     return [
         (TOLERANCE * scale + rounding * (2 * degrees / durations) ** order).max(axis=1)
         for order, scale in enumerate(local)

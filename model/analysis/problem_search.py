@@ -18,7 +18,7 @@ from .continuity import Smoothness
 from .joints import Joints, joints_of
 from .limit_excesses import excesses
 from .problem import MOST_LISTED, Problem, ProblemType
-from .spikes import spikes
+from .spikes import SpikeSearch
 
 
 def find_problems(
@@ -34,11 +34,13 @@ def find_problems(
     """
     problems: list[Problem] = []
     require, names = Smoothness.of(require), listed(names)
-    for obj, asked in _checked_objects(scene, names, limits):
+    checked = list(_checked_objects(scene, names, limits))
+    search = SpikeSearch(scene, (TrackId(obj.name, c) for obj, _ in checked for c in POSE_CHANNELS))
+    for obj, asked in checked:
         problems += _jolts_of(scene, obj, require)
         problems += _excesses_of(scene, obj, asked)
         for channel in POSE_CHANNELS:
-            problems += spikes(scene, TrackId(obj.name, channel), asked)
+            problems += search.spikes(TrackId(obj.name, channel), asked)
     return _worst_first(problems)
 
 

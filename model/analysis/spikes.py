@@ -5,12 +5,15 @@ rule is a ratio of like quantities, so scaling space or time changes no verdict.
 empirical: they pass eased moves and paths drawn by hand, and catch a key that is out of step.
 """
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 import numpy as np
 
 from ..arrays import Array, lengths, runs_of
+from ..curves.bundle import Bundle, bundle_up, member_of
+from ..curves.jets import Jet
 from ..curves.modes import Mode, among
 from ..curves.sampling_grids import distinct, knots_between, with_peaks
 from ..curves.spline import Spline
@@ -41,6 +44,10 @@ _BRIEF = 0.25
 _CELLS, _FEW_CELLS, _FEW_INTERVALS = 6, 2, 100
 # Beyond the first of these, keys are not all looked at, and the rest is sampled evenly.
 _MOST_INTERVALS, _EVEN_INTERVALS = 2000, 200
+_PLACES = {cells: np.append(0, (np.arange(cells) + 0.5) / cells) for cells in (_CELLS, _FEW_CELLS)}
+
+# Some times, the seconds that each stands for, and a channel's own values and rates.
+_Samples = tuple[Array, Array, Jet]
 
 
 def spikes(scene: Scene, which: TrackId, limits: Limits | None = None) -> list[Problem]:
@@ -48,32 +55,80 @@ def spikes(scene: Scene, which: TrackId, limits: Limits | None = None) -> list[P
 
     `limits` replace like ones of the object.
     """
-    motion = ChannelMotion(without_shake(scene), which)
-    if motion.keyed and not (motion.layered or motion.enclosed):
-        # They depend on this track alone, so an edit to any other need not look for them again.
-        inputs = which, scene.start, scene.stop
-        found = motion.track.latest("spikes", inputs, lambda: _unintended_spikes(motion))
-    else:
-        found = _unintended_spikes(motion)
-    limit = "turn_acceleration" if which.channel == "rotation" else "acceleration"
-    allowed = getattr(limits, limit, None) or getattr(scene[which.name].limits, limit) or 0.0
-    found = [spike for spike in found if spike.size > allowed * (1 + ALLOWANCE)]
-    if len(found) <= MOST_LISTED:
-        return found
-    worst = max(found, key=lambda spike: spike.size)
-    return [replace(worst, span=(found[0].span[0], found[-1].span[1]), count=len(found))]
+    return SpikeSearch(scene, [which]).spikes(which, limits)
 
 
-def _unintended_spikes(motion: ChannelMotion) -> list[Problem]:
+class SpikeSearch:
+    """Looks for the spikes of many channels, and samples their short tracks together."""
+
+    def __init__(self, scene: Scene, channels: Iterable[TrackId]) -> None:
+        self._scene = without_shake(scene)
+        self._motions = {each: ChannelMotion(self._scene, each) for each in channels}
+        keyed = [each for each in self._motions.values() if each.keyed and not each.layered]
+        bundle_up(each.track for each in keyed)
+        self._unsampled = defaultdict[Bundle, list[tuple[ChannelMotion, int]]](list)
+        for motion in keyed:
+            if member := member_of(motion.track):
+                self._unsampled[member.bundle].append((motion, member.number))
+        self._sampled: dict[TrackId, _Samples] = {}
+
+    def spikes(self, which: TrackId, limits: Limits | None = None) -> list[Problem]:
+        """What the function `spikes` gives, for one of its channels."""
+        motion, scene = self._motions[which], self._scene
+
+        def search() -> list[Problem]:
+            samples = self._samples(motion)
+            return _unintended_spikes(motion, *samples) if samples else []
+
+        if motion.keyed and not (motion.layered or motion.enclosed):
+            # They depend on this track alone, so an edit to any other need not look for them again.
+            found = motion.track.latest("spikes", (which, scene.start, scene.stop), search)
+        else:
+            found = search()
+        limit = "turn_acceleration" if which.channel == "rotation" else "acceleration"
+        allowed = getattr(limits, limit, None) or getattr(scene[which.name].limits, limit) or 0.0
+        found = [spike for spike in found if spike.size > allowed * (1 + ALLOWANCE)]
+        if len(found) <= MOST_LISTED:
+            return found
+        worst = max(found, key=lambda spike: spike.size)
+        return [replace(worst, span=(found[0].span[0], found[-1].span[1]), count=len(found))]
+
+    def _samples(self, motion: ChannelMotion) -> _Samples | None:
+        if motion.keyed and (member := member_of(motion.track)):
+            self._sample_bundle(member.bundle)
+        if samples := self._sampled.pop(motion.which, None):
+            return samples
+        if (grid := _grid(motion)) is None:
+            return None
+        if motion.layered:
+            return *grid, motion.own_jet(grid[0])
+        return *grid, [motion.track.values, *motion.track.rates(grid[0])]
+
+    def _sample_bundle(self, bundle: Bundle) -> None:
+        waiting = self._unsampled.pop(bundle, ())
+        if found := [(each, number, grid) for each, number in waiting if (grid := _grid(each))]:
+            motions, numbers, grids = zip(*found, strict=True)
+            rates = bundle.rates(numbers, [times for times, _ in grids])
+            for motion, (times, weights), own in zip(motions, grids, rates, strict=True):
+                self._sampled[motion.which] = times, weights, [motion.track.values, *own]
+
+
+def _grid(motion: ChannelMotion) -> tuple[Array, Array] | None:
+    """The times to sample, and the seconds that each stands for."""
     if (knots := _knots(motion)) is None:
-        return []
-    plain = not (motion.layered or motion.enclosed)
-    steps = np.diff(knots)[:, None]
+        return None
+    steps = (knots[1:] - knots[:-1])[:, None]
     cells = _CELLS if len(steps) <= _FEW_INTERVALS or motion.layered else _FEW_CELLS
-    places = np.append(0, (np.arange(cells) + 0.5) / cells)
-    times = np.append(knots[:-1, None] + steps * places, knots[-1])
-    weights = np.append(steps * (places > 0) / cells, 0)
-    speeds, accelerations, least = _own_rates(motion, times)
+    places, count = _PLACES[cells], len(steps) * (cells + 1)
+    times = (knots[:, None] + np.concatenate([steps, [[0.0]]]) * places).ravel()[: count + 1]
+    return times, np.concatenate([(steps * (places > 0) / cells).ravel(), [0.0]])
+
+
+def _unintended_spikes(
+    motion: ChannelMotion, times: Array, weights: Array, jet: Jet
+) -> list[Problem]:
+    plain = not (motion.layered or motion.enclosed)
+    speeds, accelerations, least = _own_rates(motion, times, jet)
     if not (bursts := list(_bursts(times, weights, speeds, accelerations, least))):
         return []
 
@@ -108,7 +163,10 @@ def _knots(motion: ChannelMotion) -> Array | None:
         stop = min(stop, start + lap[1] - lap[0])
     if stop <= start:
         return None
-    if (knots := knots_between(motion.timelines, start, stop, _MOST_INTERVALS)) is None:
+    knots = knots_between(motion.timelines, start, stop, _MOST_INTERVALS)
+    if knots is not None and not motion.constraint:
+        return knots
+    if knots is None:
         # Among very many keys, only those round the sharpest bends are looked at closely.
         knots = np.linspace(start, stop, _EVEN_INTERVALS + 1)
         for each in motion.sources:
@@ -128,13 +186,8 @@ def _is_curved(track: Track) -> bool:
     return raised or track.retimed or not among(track.modes, Mode.LINEAR, Mode.STEP).all()
 
 
-def _own_rates(motion: ChannelMotion, times: Array) -> tuple[Array, Array, float]:
+def _own_rates(motion: ChannelMotion, times: Array, jet: Jet) -> tuple[Array, Array, float]:
     """The channel's own speeds and accelerations, and the least move that counts."""
-    jet = (
-        motion.own_jet(times)
-        if motion.layered
-        else [motion.track.values, *motion.track.rates(times)]
-    )
     parents = [each.authored for each in motion.obj.lineage[1:]]
     stretched = any(each.scale or len(set(each.rest.scale)) > 1 for each in parents)
     if stretched and motion.which.channel == "position":
@@ -156,8 +209,6 @@ def _bursts(
     """The samples of a move and those of a spike within it, for each spike."""
     stopped = speeds <= TOLERANCE * speeds.max()
     stops = np.concatenate([[-np.inf], times[stopped], [np.inf]])
-    following = stops.searchsorted(times)
-    to_stop = np.minimum(stops[following] - times, times - stops[following - 1])
     for first, end in runs_of(~stopped | (weights == 0)):
         move = slice(first, end)
         duration = weights[move].sum()
@@ -166,7 +217,9 @@ def _bursts(
         over = accelerations[move] > FACTOR * _quantile(accelerations[move], weights[move], 0.5)
         if not over.any():
             continue
-        gains = accelerations[move] * np.minimum(to_stop[move], _HORIZON * duration)
+        following = stops.searchsorted(times[move])
+        to_stop = np.minimum(stops[following] - times[move], times[move] - stops[following - 1])
+        gains = accelerations[move] * np.minimum(to_stop, _HORIZON * duration)
         rows = np.flatnonzero(
             over & (gains > _GAIN * _quantile(speeds[move], weights[move], _CRUISE))
         )

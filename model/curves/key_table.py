@@ -15,6 +15,7 @@ from ..runtime.jobs import stop_if_cancelled
 from .columns import UNSET, Column, is_blank, key_values, rising_times
 from .modes import ONE_VELOCITY, STORED_VELOCITY, USER_VELOCITY, Mode, Modes, among, parse_mode
 
+SAME_KEY = 1e-9  # seconds; a time this close to a key is on it
 IN, OUT = 0, 1  # The two sides of a key, as indices.
 # Two handles of more weight could make a segment's time run backwards.
 WEIGHT_RANGE = (0.1, 2.0)
@@ -143,7 +144,7 @@ class KeyTable(ABC):
         """The length of each segment, in seconds."""
         return np.diff(self.times)
 
-    @property
+    @cached_property
     def holds(self) -> Flags:
         """Which segments stand still until their end, and then jump."""
         return self.modes[:-1] == Mode.STEP
@@ -174,7 +175,7 @@ class KeyTable(ABC):
         """The mode of one key."""
         return Mode(self.modes[self.key_index(key)])
 
-    def key_at(self, time: float, within: float = 1e-9) -> int | None:
+    def key_at(self, time: float, within: float = SAME_KEY) -> int | None:
         """The number of the key within so many seconds of a time, or None if there is none."""
         after = min(int(self.times.searchsorted(time)), len(self) - 1)
         nearest = after - (after > 0 and time - self.times[after - 1] <= self.times[after] - time)

@@ -14,6 +14,13 @@ _MANY_TIMES = 4096  # From so many times on, a look-up table beats a binary sear
 _FEWEST_CELLS = 4096  # in that table, so that few cells hold more than one knot
 
 
+def wrapped(times: Array, first: Array, last: Array, side: Side) -> Array:
+    """Times brought into the lap from `first` to `last`. On the seam, "left" gives its end."""
+    laps = (times - first) / (last - first)
+    whole = np.floor(laps) if side == "right" else np.ceil(laps) - 1
+    return np.clip(times - whole * (last - first), first, last)
+
+
 class Knots:
     """The times at which the pieces of a curve meet.
 
@@ -43,10 +50,7 @@ class Knots:
 
     def wrapped(self, times: Array, side: Side) -> Array:
         """Times brought into a loop's first lap. On the seam, "left" gives the lap's end."""
-        first, last = self.times[0], self.times[-1]
-        laps = (times - first) / (last - first)
-        whole = np.floor(laps) if side == "right" else np.ceil(laps) - 1
-        return np.clip(times - whole * (last - first), first, last)
+        return wrapped(times, self.times[0], self.times[-1], side)
 
     def _look_up(self, times: Array, side: Side) -> Indices:
         """Find pieces in an even grid that lists the first piece of each cell.

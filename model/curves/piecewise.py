@@ -1,5 +1,6 @@
 """The one playable curve: Bezier pieces in time, of any degree and dimension."""
 
+from copy import copy
 from itertools import pairwise
 
 import numpy as np
@@ -29,6 +30,12 @@ class Piecewise:
         # The first offset is always zero, so its row can carry the start.
         table[..., 1:-1], table[:, 0] = offsets.T, starts.T
         self._tables = {0: table}
+
+    def part(self, pieces: slice, knots: Knots) -> "Piecewise":
+        """A run of its pieces, as a curve of its own. The first and the last stand for holds."""
+        part = copy(self)
+        part.knots, part._tables = knots, {0: self._tables[0][..., pieces].copy()}
+        return part
 
     def evaluate(self, pieces: Indices, fractions: Array, order: int = 0) -> Array:
         """The value or a derivative at a fraction of each piece, as `Knots.locate` gives them."""

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass, replace
 from functools import cached_property, partial
-from typing import Any, Self
+from typing import Any, Self, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -24,6 +24,7 @@ from ..errors import WeldlineError
 from . import jets
 from .bezier import MAX_DEGREE, checked_degree
 from .blocks import jet_in_blocks
+from .bundle import member_of
 from .columns import UNSET, Column, key_values, rising_times
 from .easing import SegmentPace, apply_weights
 from .global_modes import solve_welds
@@ -211,6 +212,9 @@ class Spline(Track):
     @cached_property
     def curve(self) -> Piecewise:
         """All the segments, raised to one degree. Eases and weights set the pace along it."""
+        if member := member_of(self):
+            pieces = slice(member.rows.start, member.rows.stop + 1)
+            return cast(Spline, member.bundle.joined).curve.part(pieces, self.knots)
         starts = np.concatenate([self.values[:1], self.values])
         return Piecewise(self.knots, starts, self.segments.offsets())
 
@@ -228,6 +232,10 @@ class Spline(Track):
         """The velocity and the acceleration at a flat array of times."""
         locate = partial(self.knots.locate, side=side, inner_ends=True)
         return jet_in_blocks(lambda block: self._within(*locate(block), (1, 2)), times)
+
+    def within(self, pieces: Indices, fractions: Array, order: int, firsts: Indices) -> Jet:
+        """The value and its rates at a fraction of each piece. Earlier keys have no say in them."""
+        return self._within(pieces, fractions, range(order + 1))
 
     def _sample(self, times: Array, order: int, side: Side) -> Array:
         pieces, fractions = self.knots.locate(times, side, inner_ends=order > 0)

@@ -69,6 +69,10 @@ class Track(KeyTable):
     def rates(self, times: Array, side: Side = "right") -> Jet:
         """The velocity and the acceleration at a flat array of times."""
 
+    @abstractmethod
+    def within(self, pieces: Indices, fractions: Array, order: int, firsts: Indices) -> Jet:
+        """The value and its rates at a fraction of each piece, as if begun at the keys `firsts`."""
+
     def jet(self, times: Array, order: int, side: Side = "right") -> Jet:
         """The value and its own derivatives up to `order`, at a flat array of times."""
         return jet_in_blocks(lambda block: self._jet(block, order, side), times)

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Array
+from ..arrays import Array, Indices
+from ..curves.bundle import Group
 from ..scene.channels import CHANNELS, Channel
 from .sampling import EvaluatedObject, Sampler
 from .transform import WORLD, Transform
@@ -35,6 +36,7 @@ class ObjectTable:
         self.parents = np.array([rows[o.parent] if o.parent else -1 for o in objects], np.intp)
         self._pivots = np.reshape([obj.authored.pivot for obj in objects], (-1, 1, 3))
         self._channels: dict[Channel, tuple[Array, list[int]]] = {}
+        self._groups: dict[Channel, tuple[Indices, Group, list[int]]] = {}
         # The rows of the top level's children, then of their children, and so on.
         self.generations = []
         generation = np.flatnonzero(self.parents < 0)
@@ -47,9 +49,12 @@ class ObjectTable:
 
     def local(self, sampler: Sampler, channel: Channel) -> Array:
         """A channel of every object, in its parent's space."""
-        rests, varying = self._channel(channel)
+        rests, _ = self._channel(channel)
         values = _tiled(rests, (len(self.objects), len(sampler.times), rests.shape[-1]))
-        for row in varying:
+        rows, group, others = self._group(channel)
+        for places, found in group.values(sampler.times, sampler.side, sampler.on_keys):
+            values[rows[places]] = found
+        for row in others:
             values[row] = sampler.local(self.objects[row], channel)[0]
         return values
 
@@ -65,6 +70,19 @@ class ObjectTable:
             for whole, part in zip(parts, _parts(parents[above] @ own[above]), strict=True):
                 whole[rows] = part
         return Placements(parents, rotations, scales, parents.place(own.origins)[0])
+
+    def _group(self, channel: Channel) -> tuple[Indices, Group, list[int]]:
+        """The rows that play as they are keyed, their tracks, and the rows to sample one by one."""
+        if channel not in self._groups:
+            varying, objects = self.varying(channel), self.objects
+            layered = [
+                row for row in varying if objects[row].warp or objects[row].constraint_on(channel)
+            ]
+            rows = sorted(set(varying).difference(layered))
+            group = Group([getattr(objects[row].authored, channel) for row in rows])
+            others = layered + [rows[place] for place in group.alone]
+            self._groups[channel] = np.array(rows, np.intp), group, others
+        return self._groups[channel]
 
     def _channel(self, channel: Channel) -> tuple[Array, list[int]]:
         if channel not in self._channels:

@@ -175,6 +175,8 @@ def in_dependency_order(
 class Sampler:
     """Samples any objects at one array of times, and keeps each result for those that need it."""
 
+    on_keys = False  # whether a time that is next to a key gives that key's own value
+
     def __init__(self, times: Array, order: int, side: Side = "right") -> None:
         self.times, self.order, self.side = times, order, side
         self._locals: MutableMapping[EvaluatedObject, dict[Channel, Jet]] = {}
@@ -247,6 +249,8 @@ class Snapshot(Sampler):
 
     It may outlive a scene. Objects that an edit leaves alone are then not sampled again.
     """
+
+    on_keys = True
 
     def __init__(self, time: float) -> None:
         self.time = number(time, "the time")

@@ -137,6 +137,14 @@ class QuaternionSpline(Track):
         """The angular velocity and acceleration at a flat array of times."""
         return jet_in_blocks(lambda block: angular_rates(self._jet(block, 2, side)), times)
 
+    def within(self, pieces: Indices, fractions: Array, order: int, firsts: Indices) -> Jet:
+        """The quaternion and the angular rates at a fraction of each piece.
+
+        The quaternion has the sign that follows on from each of the keys `firsts`.
+        """
+        jet = self._jet_within(pieces, fractions, order)
+        return [jet[0] * self._signs.take(firsts)[:, None], *angular_rates(jet)]
+
     def _jet(self, times: Array, order: int, side: Side) -> Jet:
         pieces, fractions = self.knots.locate(times, side, inner_ends=order > 0)
         if order and side == "right" and not self.loop and Mode.STEP in self.modes[-2:-1]:
@@ -220,7 +228,7 @@ class QuaternionSpline(Track):
         special: list[tuple[Arcs, Flags]] = []
         ends, remaining = self._ends(self.derivatives), np.ones(len(self) + 1, bool)
         for mode in (Mode.SQUAD, Mode.NORMALISED):
-            between = (self.modes[:-1] == mode) & (self.modes[1:] == mode)
+            between = (self.modes[:-1] == mode) & (self.modes[1:] == mode) & ~self.holds
             if between.any():
                 arcs = (
                     SquadArcs(ends)
