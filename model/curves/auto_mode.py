@@ -147,6 +147,10 @@ def _part_lengths(products: Array, scales: Array) -> Array:
     for start in range(0, len(scales), _BLOCK):
         block = slice(start, start + _BLOCK)
         scaled = products[..., block] * (factors[_FIRST, block] * factors[_SECOND, block])
-        squares = _SQUARED_PART @ scaled
-        totals[block] = (_WEIGHTS @ np.sqrt(np.abs(squares, squares), squares)).sum(axis=0)
+        # BLAS rounds a product with a vector by its place in memory, so none is left to it. A key
+        # then gets the same digits in an excerpt or a bundle as in its own track.
+        speeds = _SQUARED_PART @ np.hstack([*scaled])
+        np.sqrt(np.abs(speeds, speeds), speeds)
+        speeds *= _WEIGHTS[:, None]
+        totals[block] = np.add(*speeds.sum(axis=0).reshape(2, -1))
     return totals / 2

@@ -39,7 +39,8 @@ def multiply(a: ArrayLike, b: ArrayLike) -> Array:
     a, b = _floats(a), _floats(b)
     if a.size <= _FEW and b.size <= _FEW:
         # The same sums in the same order, in far fewer calls of numpy.
-        return np.add.reduce(a.take(_LEFT, axis=-1) * _SIGNS * b.take(_RIGHT, axis=-1), axis=-2)
+        terms = a.take(_LEFT, axis=-1) * _SIGNS * b.take(_RIGHT, axis=-1)
+        return np.asfortranarray(np.add.reduce(terms, axis=-2))
     aw, ax, ay, az = a[..., 0], a[..., 1], a[..., 2], a[..., 3]
     bw, bx, by, bz = b[..., 0], b[..., 1], b[..., 2], b[..., 3]
     w = aw * bw - ax * bx - ay * by - az * bz
