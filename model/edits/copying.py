@@ -151,7 +151,7 @@ def copy_object(scene: Scene, name: str, time: float = 0.0, others: Iterable[str
 
     The copy has no parent, and stays where its parent had put it at `time`.
     """
-    chosen = [*others, name]
+    chosen = scene.topmost([*others, name])
     family = set_parents(scene, chosen, None, time).families(chosen)
     names, stand_ins, copies = {each.name for each in family}, dict[str, SceneObject](), []
     for each in family:

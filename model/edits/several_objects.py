@@ -15,10 +15,13 @@ _STILL = 1e-12  # metres; a shorter move is only rounding, and sets no key
 
 
 def set_parents(scene: Scene, names: Iterable[str], parent: str | None, time: float = 0.0) -> Scene:
-    """Give objects one parent, or none, and keep their poses in the world at `time`."""
+    """Give objects one parent, or none, and keep their poses in the world at `time`.
+
+    Under a new parent, those that lie beneath one another stay so.
+    """
     return edit_each(
         scene,
-        scene.topmost(names),
+        names if parent is None else scene.topmost(names),
         lambda part, name: set_parent(part, name, parent, time),
         parent,
     )

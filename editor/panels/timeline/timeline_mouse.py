@@ -77,7 +77,7 @@ class TimelineMouse(QObject):
     def _take(self, row: Row, time: float, adding: bool = False) -> None:
         """Select a row's keys at a time, unless they are part of the selection already."""
         found = keys_between(self._workspace, [row], time, time)
-        if not holds_keys(selected_groups(self._workspace), found):
+        if not (found and holds_keys(selected_groups(self._workspace), found)):
             select_keys(self._workspace, found, adding, row.channel or "position")
 
     def _slide(self, press: Pointer, row: Row, time: float) -> Drag:

@@ -14,7 +14,7 @@ from .time_canvas import Cursor, TimeCanvas
 from .timeline_mouse import TimelineMouse
 from .timeline_painting import TimelinePainter, draw_grips
 
-_FEWEST_ROWS, _USUAL_ROWS = 1, 3  # beneath the summary; an open object has three
+_FEWEST_ROWS, _USUAL_ROWS = 2, 3  # beneath the summary; an open object has three
 _ROWS_PER_NOTCH, _BAR_WIDTH = 3, 8
 
 
@@ -51,7 +51,7 @@ class Timeline(TimeCanvas):
         return QSize(2 * GUTTER, self.rows.body_top + _USUAL_ROWS * ROW_HEIGHT)
 
     def minimumSizeHint(self) -> QSize:
-        """Room for the ruler, the lanes, the summary and a row."""
+        """Room for the ruler, the lanes, the summary and two tracks."""
         return QSize(GUTTER, self.rows.body_top + _FEWEST_ROWS * ROW_HEIGHT)
 
     def set_ruler_unit(self, unit: RulerUnit) -> None:

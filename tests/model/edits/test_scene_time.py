@@ -85,3 +85,12 @@ def test_an_end_of_the_range_at_the_scenes_own_follows_it():
     assert edits.set_duration(scene, 1).play_span == (0, 1)
     with pytest.raises(WeldlineError, match="stop after it starts"):
         edits.set_play_range(scene, 3, 2)
+
+
+def test_cuts_delays_lags_and_shakes_stay_in_step():
+    before = edits.add_objects(shot(None), SceneObject("Chaser"))
+    before = edits.add_cut(edits.follow(before, "Chaser", "Car", 0.5), 2, "Eye")
+    before = edits.set_shake(before.with_settings("Eye", aim=Aim("Car", lag=0.3)), "Eye")
+    after, times = edits.stretch_scene(before, 1.2), np.linspace(0, 12, 49)
+    assert_plays_alike(before, after, times, times * 1.2)
+    assert after.cuts[0].time == 2.4

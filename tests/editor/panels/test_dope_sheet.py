@@ -1,0 +1,140 @@
+import numpy as np
+import pytest
+from PySide6.QtWidgets import QApplication, QLineEdit
+
+from weldline.editor.panels.timeline.row_keys import row_holds
+from weldline.editor.panels.timeline.rows import SUMMARY, Row
+from weldline.model import Marker, Rest, Scene, SceneObject, Spline, Timing, edits
+from weldline.model.scene.frames import timecode
+from weldline.render.theme import THEME
+
+HELD = Spline.through([0, 1, 2, 4], [(-3, 0, 0), (-3, 1, 0), (-3, 1, 0), (-3, 0, 2)])
+LINE = Spline.through([1, 3], [(3, 0, 0), (3, 0, 2)])
+SCENE = Scene(
+    (
+        SceneObject("A", HELD),
+        SceneObject("B", LINE),
+        SceneObject("C", rest=Rest((0, 3, 0))),
+        SceneObject("D", LINE, parent="C", timing=Timing(start=2, duration=3)),
+    ),
+    markers=(Marker(3.51, "Hit"),),
+)
+
+
+@pytest.fixture
+def sheet(user):
+    user.load(SCENE)
+    user.docks.timeline.setMinimumHeight(230)
+    user.wait()
+    return user.docks.timeline
+
+
+def place(sheet, name, time=None):
+    """A pixel on an object's row, or on the summary. With no time, it is on the row's name."""
+    rows = sheet.rows
+    top = rows.top_of([row.name for row in rows.rows].index(name)) if name else rows.summary_top
+    return np.array([70 if time is None else sheet.axis.x_at(time), top + 9])
+
+
+def spans(user):
+    return [user.scene.played(name).span for name in "ABD"]
+
+
+def test_rows_fold_and_sum_up_their_keys_and_holds(user, sheet):
+    assert [row.channel or row.name for row in sheet.rows.rows] == [
+        *("A", "position", "rotation", "B", "C")
+    ]
+    for name, time in (None, 3), ("A", 4), ("C", 5):
+        assert user.shows(THEME.handle, place(sheet, name, time), 1, sheet)
+    assert user.shows(THEME.faint, place(sheet, "A", 1.4) + (0, 3), 0, sheet)
+    assert not user.shows(THEME.faint, place(sheet, "A", 2.6) + (0, 3), 0, sheet)
+    assert not len(row_holds(user.workspace, SUMMARY))
+    user.click((11, place(sheet, "C")[1]), on=sheet)
+    assert sheet.rows.rows[-1] == Row("D", None, 1, folded=True)
+    assert not user.shows(THEME.handle, place(sheet, "C", 5), 1, sheet)
+
+
+@pytest.mark.parametrize("reverse", [False, True])
+def test_a_pause_is_a_bar_where_the_object_stands_still(user, reverse):
+    user.load(edits.set_timing(SCENE, "B", pauses=[(1.5, 1)], reverse=reverse))
+    [(start, stop)] = row_holds(user.workspace, Row("B"))
+    assert stop - start == pytest.approx(1)
+    assert np.ptp(user.scene.pose("B", [start, stop])[0], axis=0) == pytest.approx(0, abs=1e-9)
+
+
+def test_a_key_of_the_summary_moves_every_object_and_snaps_to_a_marker(user, sheet):
+    user.drag(place(sheet, None, 1), place(sheet, None, 1.5), on=sheet)
+    assert (user.scene["A"].position.times[1], user.scene["B"].position.times[0]) == (1.5, 1.5)
+    user.drag(place(sheet, "B", 3), place(sheet, "B", 3.51) - (5, 0), on=sheet)
+    assert user.scene["B"].position.times[1] == pytest.approx(3.51, abs=1e-12)
+    user.keys("Ctrl+Z", "Ctrl+Z")
+    assert user.scene is SCENE
+
+
+def test_selected_objects_slide_and_stretch_together(user, sheet):
+    user.click(place(sheet, "B"), on=sheet)
+    user.click(place(sheet, "C"), held="shift", on=sheet)
+    user.drag(place(sheet, "B", 1), place(sheet, "B", -0.1), place(sheet, "B", 0.5), on=sheet)
+    assert np.allclose(spans(user), [(0, 4), (0.5, 2.5), (1.5, 4.5)])
+    user.drag(place(sheet, "C", 4.5) + (12, 0), place(sheet, "C", 2.5) + (12, 0), on=sheet)
+    assert np.allclose(spans(user), [(0, 4), (0.5, 1.5), (1, 2.5)])
+    assert user.scene.markers == SCENE.markers
+    user.keys("Ctrl+Z", "Ctrl+Z")
+    assert user.scene is SCENE
+
+
+def test_a_box_takes_keys_of_several_objects(user, sheet):
+    user.drag(place(sheet, "A", 2.6), place(sheet, "B", 4.3), on=sheet)
+    user.keys("Del")
+    assert [len(user.scene[name].position) for name in "ABD"] == [3, 1, 2]
+
+
+def test_the_whole_scene_slides_and_stretches(user, sheet):
+    user.click(place(sheet, None), on=sheet)
+    user.drag(place(sheet, None, 5) + (12, 0), place(sheet, None, 2.5) + (12, 0), on=sheet)
+    assert user.scene == edits.stretch_scene(SCENE, 0.5)
+    user.keys("Ctrl+Z")
+    user.drag(place(sheet, "B", 1), place(sheet, "B", 2), on=sheet)
+    assert user.scene == edits.slide_scene(SCENE, 1)
+    user.keys("Ctrl+Z")
+    user.pick("Motion", "Stretch the Whole Scene")
+    user.until(lambda: isinstance(QApplication.focusWidget(), QLineEdit))
+    user.write("120")
+    QApplication.activeModalWidget().accept_button.click()
+    assert user.scene == edits.stretch_scene(SCENE, 1.2)
+
+
+def test_markers_are_added_named_moved_and_deleted(user, sheet):
+    user.go_to(1.5)
+    user.keys("M", "M")
+    user.until(lambda: isinstance(QApplication.focusWidget(), QLineEdit))
+    user.write("<b>Go")
+    QApplication.activeModalWidget().accept_button.click()
+    user.activate()
+    y = next(top for lane, top in sheet.rows.lanes if lane.title == "Markers") + 9
+    user.drag((sheet.axis.x_at(1.5), y), (sheet.axis.x_at(4.5), y), on=sheet)
+    assert user.scene.markers == (Marker(3.51, "Hit"), Marker(4.5, "<b>Go"))
+    user.keys("Ctrl+Right", "Alt+Shift+M")
+    assert (user.clock.time, user.scene.markers) == (3.51, (Marker(4.5, "<b>Go"),))
+
+
+def test_the_ruler_counts_frames_or_timecode(user, sheet):
+    pictures = [user.pixels(sheet)[:20].tobytes()]
+    for unit in ("Frames", "Timecode"):
+        user.click((30, 10), on=sheet)
+        user.pick(unit)
+        user.activate()
+        pictures.append(user.pixels(sheet)[:20].tobytes())
+    assert len(set(pictures)) == 3
+    assert timecode(3723.5, 24) == "01:02:03:12"
+    assert timecode(1800 / 29.97, 29.97) == "00:01:00:00"
+    assert timecode(-0.5, 30) == "-00:00:00:15"
+
+
+def test_many_rows_scroll_and_the_active_one_comes_into_sight(user):
+    user.load(Scene(tuple(SceneObject(f"N{n}", LINE) for n in range(60))))
+    sheet = user.docks.timeline
+    user.workspace.select_object("N40")
+    assert sheet.rows.row_at(sheet.height() - 5).name == "N40"
+    user.wheel((50, sheet.height() - 5), -5, on=sheet)
+    assert sheet.rows.row_at(sheet.height() - 5).name > "N40"
