@@ -8,6 +8,7 @@ from ...model import Limits, Scene, WeldlineError, differences, edits
 from ...model.analysis.difference import path_difference
 from ...model.analysis.problem_search import find_excesses
 from ...model.analysis.wording import amount_text, summary_text
+from ...model.edits.scene_time import in_step_with_timing
 from ...model.edits.timing import reverse_together, set_length, span_of, with_fitting_end
 from ..wording import rough_number, stops_text
 from .arguments import add_limit_options, add_objects_option, given_limits, number
@@ -55,13 +56,16 @@ def _run(options: Namespace) -> int:
             scene = _retimed(scene, name, options, limits)
         if options.reverse:
             scene = reverse_together(scene, names)
+        (start, stop), factor = span_of(scene, names), options.scale
         if options.duration is not None:
+            factor = options.duration / (stop - start) if stop > start else None
             scene = set_length(scene, names, options.duration)
             _check_length(scene, names, options.duration)
         if options.scale is not None:
-            start, _ = span_of(scene, names)
             for name in names:
                 scene = edits.scale_time(scene, name, options.scale, start)
+        if factor and not options.names:
+            scene = in_step_with_timing(scene, factor, start)
         scene = scene if options.names else with_fitting_end(before, scene)
     notes = write_scene(scene, options)
     # An object with no keys of its own can be carried or aimed past the limits too.

@@ -56,11 +56,24 @@ def retimed_scene(scene: Scene, change: TimeMap) -> Scene:
     """The scene with every moment of it moved."""
     if change.factor == 1 and change.seconds == 0:
         return scene
+    objects = tuple(retimed_object(scene, obj, change) for obj in scene)
+    return _with_cues_retimed(scene, change).changed(
+        objects=objects, end=change.unless_none(scene.end)
+    )
+
+
+def in_step_with_timing(scene: Scene, factor: float, about: float) -> Scene:
+    """Stretch all but the keys and the timing layers, once those layers have all been scaled."""
+    change = TimeMap(scene.fps, factor, about)
+    objects = (_with_constraints_retimed(obj, change) for obj in scene)
+    return _with_cues_retimed(scene, change).with_objects(objects)
+
+
+def _with_cues_retimed(scene: Scene, change: TimeMap) -> Scene:
+    """The scene with the moments moved that belong to no object."""
     start, stop = scene.play_range.start, scene.play_range.stop
     sound = scene.sound
     return scene.changed(
-        objects=tuple(retimed_object(scene, obj, change) for obj in scene),
-        end=change.unless_none(scene.end),
         markers=tuple(replace(each, time=change(each.time)) for each in scene.markers),
         cuts=tuple(replace(each, time=change(each.time)) for each in scene.cuts),
         sound=sound

@@ -1,6 +1,6 @@
 import numpy as np
 
-from weldline.model import edits, save
+from weldline.model import Marker, edits, load, save
 
 
 def table(text):
@@ -30,3 +30,11 @@ def test_a_range_outside_the_scene_is_refused(weldline):
     ):
         result = weldline(f"{command} --range 5 6")
         assert (result.status, "outside the scene" in result.err) == (2, True)
+
+
+def test_retiming_every_object_takes_markers_and_the_range_along(weldline, scene):
+    save(edits.set_play_range(edits.add_markers(scene, Marker(1)), 0.5, 1.5), "part.weld")
+    for how, time in ("--scale 2", 2), ("--duration 6", 3), ("--scale 2 --object Cube", 1):
+        assert weldline(f"retime part.weld slow{time}.weld {how}").status == 0
+        slow = load(f"slow{time}.weld")
+        assert (slow.markers[0].time, slow.play_span) == (time, (time / 2, time * 1.5))
