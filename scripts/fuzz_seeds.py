@@ -10,7 +10,17 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
-from weldline.model import Aim, QuaternionSpline, Scene, SceneObject, Spline, Timing
+from weldline.model import (
+    Aim,
+    Cut,
+    Follow,
+    QuaternionSpline,
+    Scene,
+    SceneObject,
+    Shake,
+    Spline,
+    Timing,
+)
 from weldline.model.formats import WriteOptions, encode
 
 EVERY_FIELD = Path(__file__).resolve().parents[1] / "tests/model/formats/weld/version-1.weld"
@@ -136,7 +146,10 @@ def _scene() -> Scene:
 def _layered(scene: Scene) -> Scene:
     path, timing = scene["Cube"].position, Timing("constant", duration=2, ease_in=0.2)
     camera = SceneObject("Camera", kind="camera", aim=Aim("Cube"))
-    return Scene((SceneObject("Cube", path, timing=timing), camera))
+    aim, follow = Aim("Cube", place=(0.3, 0), lag=0.1), Follow("Cube", 0.2, (0, 1, 3))
+    chase = SceneObject("Chase", kind="camera", follow=follow, aim=aim, shake=Shake())
+    objects = SceneObject("Cube", path, timing=timing), camera, chase
+    return Scene(objects, cuts=(Cut(1, "Chase"),))
 
 
 def _gltf() -> dict[str, Any]:

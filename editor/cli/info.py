@@ -3,6 +3,7 @@
 from argparse import ArgumentParser, Namespace
 from datetime import UTC, datetime
 from decimal import Decimal
+from pathlib import Path
 from typing import Any
 
 from ...model import Scene, SceneObject, TrackId
@@ -36,6 +37,10 @@ def _run(options: Namespace) -> int:
     print(f"{scene.duration:g} s at {scene.fps:g} fps, {scene.up.upper()} up")
     if origin := origin_of(scene):
         print(f"Time 0 is {origin.normalize():f} s on the recording's clock{_date_of(origin)}")
+    if scene.cuts:
+        print(f"{counted(len(scene.cuts), 'camera cut')}, from {scene.cuts[0].time:g} s on")
+    if scene.sound:
+        print(f"The sound {Path(scene.sound.path).name!r} starts at {scene.sound.start:g} s")
     headings = ["Object", "Kind", "Parent", "Position", "Rotation", "Length"]
     search = SpikeSearch(scene, (TrackId(obj.name, c) for obj in objects for c in POSE_CHANNELS))
     print("", *table_lines([headings, *(_row(scene, each, search) for each in objects)]), sep="\n")

@@ -71,6 +71,7 @@ class Workspace(QObject):
         self.sound_player = SoundPlayer(self.clock, lambda: self.scene.sound, self)
         self.sound_player.failed.connect(self.refused)
         self.scene_changed.connect(self.sound_player.follow_scene)
+        self.opened.connect(partial(self.sound_player.follow_scene, reread=True))
         self.open(document)
 
     def open(self, document: Document, geometries: Geometries | None = None) -> None:

@@ -10,7 +10,7 @@ from ..scene.channels import CHANNELS
 from ..scene.names import unique_names
 from ..scene.objects import Rest, SceneObject
 from ..timing.settings import positive
-from .objects import add_scene
+from .objects import add_scene, facing_as
 
 
 def import_scene(
@@ -26,12 +26,16 @@ def import_scene(
     if scale != 1 or (len(other.objects) > 1 and any(each.asset for each in other)):
         (name,) = unique_names([title], other.by_name)
         root = SceneObject(name, kind="empty", rest=Rest(scale=(scale,) * 3))
+        root = facing_as(root, other)
         other = other.with_objects([root, *(_beneath(root, each) for each in other)])
     return add_scene(scene, other, title)
 
 
 def _beneath(root: SceneObject, obj: SceneObject) -> SceneObject:
-    """An object in a scaled root. The point that it looks at lies in the world, so it moves too."""
+    """An object in a scaled root. What its constraints say in the world is scaled too."""
+    if follow := obj.follow:
+        offset = tuple(np.multiply(follow.offset, root.rest.scale))
+        obj = replace(obj, follow=replace(follow, offset=offset))
     aim = obj.aim
     if aim and aim.point:
         aim = replace(aim, point=tuple(np.multiply(aim.point, root.rest.scale)))

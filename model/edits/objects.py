@@ -33,7 +33,7 @@ def add_scene(scene: Scene, other: Scene, title: str = "Import") -> Scene:
     if other.up != scene.up and added:
         (name,) = unique_names([f"{title} ({other.up.upper()} up)"], (each.name for each in added))
         turn = quaternion.aligning(other.up_vector, scene.up_vector)
-        root = SceneObject(name, kind="empty", rest=Rest(rotation=tuple(turn)))
+        root = facing_as(SceneObject(name, kind="empty", rest=Rest(rotation=tuple(turn))), other)
         added = (root, *(_under_root(root, each) for each in added))
     merged = add_objects(scene, *added)
     if not scene.cuts:
@@ -55,6 +55,12 @@ def add_scene(scene: Scene, other: Scene, title: str = "Import") -> Scene:
         time_origin=stamped.time_origin,
         time_origin_remainder=stamped.time_origin_remainder,
     )
+
+
+def facing_as(root: SceneObject, model: Scene) -> SceneObject:
+    """A new parent for a whole scene, with the nose and the top of that scene's first object."""
+    first = next(iter(model), root)
+    return replace(root, forward=first.forward, top=first.top)
 
 
 def _under_root(root: SceneObject, each: SceneObject) -> SceneObject:

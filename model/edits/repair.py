@@ -6,7 +6,7 @@ from typing import Literal, get_args
 import numpy as np
 from numpy.typing import NDArray
 
-from ..analysis.channel_motion import ChannelMotion
+from ..analysis.channel_motion import ChannelMotion, dependency_delays
 from ..analysis.continuity import Smoothness, continuity
 from ..analysis.problem import Problem
 from ..analysis.problem_search import count_repaired, repairable, required_class
@@ -24,7 +24,8 @@ from ..curves.track import OUT, Track
 from ..errors import WeldlineError
 from ..evaluation.scene import Scene
 from ..fitting.trial_keys import still_segments
-from ..scene.objects import TrackId
+from ..scene.names import unique_names
+from ..scene.objects import SceneObject, TrackId
 from .easing_ends import needs_timing_ease, with_straight_end, with_timing_eases
 
 RepairMethod = Literal["least-change", "gentlest"]
@@ -67,7 +68,32 @@ def repair(
     for name in dict.fromkeys(each.track.name for each in found if each.standstill):
         for last in False, True:
             scene = _if_better(scene, with_straight_end(scene, name, last), name, to)
-    return scene
+    return _leaders_eased(scene, to, found, method)
+
+
+def _leaders_eased(
+    scene: Scene, to: Smoothness, problems: list[Problem], method: RepairMethod
+) -> Scene:
+    """Ease the start of a leader that is in motion as the scene starts, if a follower feels that.
+
+    It is no problem of the leader's own, so it is repaired in a scene that starts earlier.
+    """
+    leaders = [
+        name
+        for each in problems
+        if each.standstill and scene.played(each.track.name).constraints
+        for name, delay in dependency_delays(scene, each.track.name).items()
+        if delay and np.isclose(each.time - delay, scene.start)
+    ]
+    if not leaders:
+        return scene
+    (name,) = unique_names(["Earlier"], scene.by_name)
+    earlier = scene.with_object(SceneObject(name, Spline.through([scene.start - 1], [(0, 0, 0)])))
+    starts = [
+        each for each in repairable(earlier, to, leaders) if np.isclose(each.time, scene.start)
+    ]
+    eased = repair(earlier, to, starts, method)
+    return eased.with_objects(each for each in eased if each.name != name)
 
 
 def _timing_eased(
@@ -93,12 +119,24 @@ def _timing_eased(
 
 
 def _with_causes(scene: Scene, to: Smoothness, problems: list[Problem]) -> list[Problem]:
-    """An aim starts or stops dead because something else does, so that is eased too."""
-    aimed = [
-        each for each in problems if each.standstill and ChannelMotion(scene, each.track).constraint
+    """An aim starts or stops dead, and a follower jolts, because something else does.
+
+    That cause is repaired too.
+    """
+    caused = [
+        each
+        for each in problems
+        if (each.standstill or scene[each.track.name].follow)
+        and ChannelMotion(scene, each.track).constraint
     ]
-    times = np.array([each.time for each in aimed])
-    behind = repairable(scene, to, [each.track.name for each in aimed]) if aimed else []
+    times = np.array(
+        [
+            each.time - delay
+            for each in caused
+            for delay in set(dependency_delays(scene, each.track.name).values())
+        ]
+    )
+    behind = repairable(scene, to, [each.track.name for each in caused]) if caused else []
     return problems + [each for each in behind if np.isclose(each.time, times, 1e-12).any()]
 
 

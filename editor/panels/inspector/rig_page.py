@@ -39,7 +39,7 @@ class RigPage(Page):
         self._turns = add("", check_box("Turns with its leader", self._set_turns))
         self._turns.setToolTip("If not, the offset keeps to the world's axes")
         self._on_top = add("", label(_ON_TOP, "quiet", wrap=True))
-        self._shakes = add("Shake", check_box("Handheld", partial(set_shaking, workspace)))
+        self._shakes = add("", check_box("Handheld shake", partial(set_shaking, workspace)))
         self._shake_rows = {}
         for field, (title, unit, tip) in _SHAKE_ROWS.items():
             row = self.add_numbers(title, partial(self._set_shake, field), unit, "")

@@ -4,7 +4,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from weldline.model import Aim, Limits, Scene, SceneObject, Spline, Timing, load, save
+from weldline.model import Aim, Limits, Scene, SceneObject, Spline, Timing, edits, load, save
 
 
 def test_limits_that_failed_a_check_pass_it_after_a_retime(weldline):
@@ -156,3 +156,11 @@ def test_it_says_how_the_motion_differs_and_whether_the_path_is_kept(weldline):
     carrying = weldline("retime lift.weld out.weld --scale 2 --object Cart").err
     assert "carried or aimed along, and differ by at most 2 m" in carrying
     assert "It plays as it did." in weldline("retime lift.weld out.weld --scale 1").err
+
+
+def test_scaling_everything_keeps_followers_and_cuts_in_step(weldline, scene):
+    scene = edits.add_objects(scene, SceneObject("Eye", kind="camera"))
+    save(edits.add_cut(edits.follow(scene, "Eye", "Cube", 0.5), 1, "Eye"), "shot.weld")
+    assert weldline("retime shot.weld slow.weld --scale 2").status == 0
+    slow = load("slow.weld")
+    assert (slow["Eye"].follow.delay, slow.cuts[0].time, slow.stop) == (1, 2, 5)

@@ -54,7 +54,7 @@ def test_the_inspector_sets_up_a_rig(user):
     user.choose("Follows", "Car")
     user.enter("Delay", "0.25")
     user.enter("Offset Z", "4")
-    user.push("Handheld")
+    user.push("Handheld shake")
     user.enter("Sway", "2")
     user.open_tab(user.docks.inspector, "Aim")
     user.enter("In frame across", "-30")

@@ -27,6 +27,7 @@ from weldline.model import (
     quaternion,
     save,
 )
+from weldline.model.edits.importing import import_scene
 
 TIMES = np.linspace(0.013, 3.97, 57)
 PLACES = [(0, 0, 0), (3, 1, 1), (2, 2, 5), (-2, 1, 3)]
@@ -165,6 +166,8 @@ def test_a_leaders_kink_reaches_its_follower_late_unless_it_is_intended():
     times = {each.track.name: each.time for each in find_problems(scene) if each.kind == "kink"}
     assert times == pytest.approx({"Lead": 1.1, "Tail": 1.8})
     assert not find_problems(edits.repair(scene))
+    late = [each for each in find_problems(scene) if each.track.name == "Tail"]
+    assert "kink" not in {each.kind for each in find_problems(edits.repair(scene, problems=late))}
     assert not find_problems(
         edits.mark_intended(scene, TrackId("Lead", "position"), [0, 1, 2], True)
     )
@@ -237,6 +240,9 @@ def test_an_object_goes_nose_first(forward, nose):
 def test_a_gltf_model_faces_plus_z(tmp_path):
     save(Scene((leader(kind="empty"),)), tmp_path / "model.glb")
     assert load(tmp_path / "model.glb")["Lead"].forward == "+z"
+    for up in ("+y", "+z"):
+        imported = import_scene(Scene(up=up), load(tmp_path / "model.glb"), "Model", scale=2)
+        assert imported.objects[0].forward == "+z"
 
 
 def test_a_shake_is_seeded_and_has_the_size_that_is_asked_for():
@@ -267,3 +273,17 @@ def test_a_shaking_follower_is_keyed_to_the_very_view():
     position, q = edits.key_view(scene, "Eye", 1.5, eye, view).pose("Eye", 1.5)
     assert position == pytest.approx(eye)
     assert quaternion.angle_between(q, view) < 1e-9
+
+
+@pytest.mark.parametrize("aim", [None, Aim()])
+def test_a_followers_dead_start_is_mended_by_easing_its_leader(aim):
+    path = Spline.through([0, 1, 2, 3], PLACES, "min-jerk")
+    scene = Scene(
+        (SceneObject("Lead", path, aim=aim), SceneObject("Tail", follow=Follow("Lead", 0.5)))
+    )
+    late = [each for each in find_problems(scene) if each.track.name == "Tail"]
+    assert {(each.kind, each.time) for each in late} == {("dead start", 0.5)}
+    assert not find_problems(edits.repair(scene))
+    assert {each.track.name for each in find_problems(edits.repair(scene, problems=late))} == {
+        "Lead"
+    }
