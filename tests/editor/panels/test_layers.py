@@ -22,9 +22,10 @@ def test_constant_speed_leaves_the_keys_and_can_be_switched_off(user):
     before, plot = user.scene, user.docks.plots.plots[0]
     user.pick("Motion", "Timing", "Constant Speed")
     assert user.path is before["Cube"].position
+    assert speed(user, 0) == 0 and not user.docks.problems.problems
+    user.enter("Ease in", "0")
+    user.enter("Ease out", "0")
     assert np.ptp(plot.signal.sizes) < 1e-6
-    user.enter("Ease in", "1")
-    assert speed(user, 0) == 0
     user.push("Timing on")
     assert np.array_equal(user.scene.pose("Cube", 2.0)[0], before.pose("Cube", 2.0)[0])
 
