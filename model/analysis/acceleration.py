@@ -1,7 +1,6 @@
 """The peak and the RMS of acceleration in the world, by which a change is judged for gentleness."""
 
 from collections.abc import Iterable
-from math import degrees
 
 import numpy as np
 
@@ -55,16 +54,14 @@ def acceleration_lines(
             continue
         sizes = np.array([np.max([each[name][row] for name in moved], axis=0) for each in figures])
         title, unit = ("Turn acceleration", "°/s²") if row else ("Acceleration", " m/s²")
-        peak, rms = (
-            " → ".join(rough_number(round(degrees(x) if row else x, 6)) for x in pair) + unit
-            for pair in sizes.T
-        )
         tracks = (before[name].track(channel) for name in moved)
         jolts = any(
             continuity(track).with_standstill_beyond(True).velocity_jumps.any()
             for track in tracks
             if track
         )
-        note = " Before, the velocity also jumped." if jolts else ""
-        lines.append(f"{title}: peak {peak}, RMS {rms}.{note}")
+        shown = (np.degrees(sizes) if row else sizes).round(6)
+        old_peak, old_rms, peak, rms = map(rough_number, shown.ravel())
+        old_peak += " plus jolts" if jolts else ""
+        lines.append(f"{title}: peak {old_peak} → {peak}{unit}, RMS {old_rms} → {rms}{unit}.")
     return lines

@@ -70,7 +70,7 @@ def test_an_animation_from_nothing(user):
     user.drag(user.weld(1), user.weld(1) + (20, 10))
     for time in (0.0, 2.0):
         user.go_to(time)
-        grip = user.ball().centre + (0, -12)
+        grip = user.ball().centre + (0, 20)
         user.drag(grip, grip + (25, 8))
     assert len(user.spin) == 2 and user.path.times[-1] < user.scene.stop
     assert not user.docks.problems.problems

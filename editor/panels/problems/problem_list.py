@@ -76,7 +76,8 @@ class Problems(Panel):
             self._show_problems()
             self._show_selection()
         idle = bool(self.problems) and self.workspace.proposal is None
-        self.list.setVisible(bool(self.problems))
+        # A preview's figures need the room.
+        self.list.setVisible(bool(self.problems) and self.repair_box.isHidden())
         advice = _advice(self.workspace.checked_scene, self.problems)
         self._advice_label.setVisible(not self.problems or bool(advice))
         self._advice_label.setText(advice or (_ALL_CLEAR if self._fold.isHidden() else _ALL_FOLDED))

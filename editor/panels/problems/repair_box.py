@@ -3,7 +3,8 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtWidgets import QWidget
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QScrollArea, QWidget
 
 from ....model import Problem, Scene, Smoothness, edits
 from ....model.analysis.acceleration import acceleration_lines
@@ -47,6 +48,10 @@ class RepairBox(QWidget):
         self._problems: list[Problem] = []
         self._heading = label(role="heading", wrap=True)
         self.outcome = label(role="quiet", wrap=True)
+        scroller = QScrollArea(widgetResizable=True)
+        scroller.setFrameShape(QScrollArea.Shape.NoFrame)
+        scroller.setWidget(self.outcome)
+        self.outcome.setAlignment(Qt.AlignmentFlag.AlignTop)
         self._goal = Choice("Repair to", list(_GOALS))
         self._goal.activated.connect(self._preview)
         self._method = Choice("Repair method", list(_METHODS))
@@ -56,7 +61,7 @@ class RepairBox(QWidget):
         self._apply.setProperty("primary", True)
         cancel = button("Cancel", "Leave the motion as it was  (Esc)", workspace.drop_proposal)
         buttons = side_by_side(self._apply, cancel, stretched=(0, 1))
-        rows = self._heading, self._goal, self._method, self.outcome, buttons
+        rows = self._heading, self._goal, self._method, scroller, buttons
         lay_out_column(self, *rows, margins=(5, 4, 5, 0), spacing=5)
         workspace.proposal_changed.connect(self._show_while_proposed)
         self.hide()

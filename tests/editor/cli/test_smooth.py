@@ -47,7 +47,7 @@ def test_the_gentlest_repair_and_its_accelerations(weldline):
     peaks = []
     for method in "least-change", "gentlest":
         said = weldline(f"smooth move.weld {method}.weld --method {method}").err
-        peaks.append(float(said.split("Acceleration: peak 0 → ")[1].split()[0]))
+        peaks.append(float(said.split("Acceleration: peak 0 plus jolts → ")[1].split()[0]))
         assert weldline(f"check {method}.weld").status == 0
     assert peaks[1] < peaks[0]
 
