@@ -58,9 +58,9 @@ def _is_eased(context: Context) -> bool:
 
 
 def _toggle_ease(context: Context) -> None:
-    eased, group = _is_eased(context), context.selection.group
+    eased = _is_eased(context)
     label = "Remove ease" if eased else "Ease"
-    context.edit_active(label, edits.ease_group, group=group, amount=float(not eased))
+    context.edit_groups(label, edits.ease_group, amount=float(not eased))
 
 
 EASE = Action(
