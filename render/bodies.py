@@ -14,6 +14,7 @@ from ..model.scene.geometry import MOST_VERTICES, Geometry, Part
 from . import cube
 from .draw_list import Placement
 from .drawers import Drawer, drawer_for
+from .splat_picking import point_on_splats
 from .view import View
 
 POINT_REACH = 5.0  # how many pixels from the pointer a cloud's point can be picked
@@ -99,14 +100,18 @@ class Body:
 
     def depth_under(self, view: View, pixel: Array) -> float | None:
         """How deep its surface lies under a pixel, if it is there."""
-        depth = cube.depth_under(self.box, view, pixel)
-        if depth is None or self.geometry is None:
-            return depth if depth is not None and depth > view.near else None
+        # A scan's box leaves out its background, which can be picked too.
+        if not (self.geometry and self.geometry.splats):
+            depth = cube.depth_under(self.box, view, pixel)
+            if depth is None or self.geometry is None:
+                return depth if depth is not None and depth > view.near else None
         point = self.point_under(view, pixel, _MOST_TESTED)
         return None if point is None else float(view.depth(point))
 
     def point_under(self, view: View, pixel: Array, most: int = MOST_VERTICES) -> Array | None:
-        """The nearest point of its mesh or cloud under a pixel."""
+        """The nearest point of its mesh, its cloud or its splats under a pixel."""
+        if self.geometry and self.geometry.splats:
+            return point_on_splats(self.geometry.splats, self.frame, view, pixel)
         parts = self.geometry.parts if self.geometry else ()
         points = np.vstack(
             [np.empty((0, 3)), *(self._points(part, view, pixel, most) for part in parts)]

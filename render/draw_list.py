@@ -133,6 +133,11 @@ class Inset:
     corner: Array
 
 
+def is_scan(item: Item) -> bool:
+    """Whether an item is drawn as Gaussian splats."""
+    return isinstance(item, Solid) and item.geometry.splats is not None
+
+
 def polyline(points: Array, joined: Flags | None = None) -> Array:
     """The lines from each point to the next, or only those that are marked as `joined`."""
     ends = np.stack([points[:-1], points[1:]], axis=1)

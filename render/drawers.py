@@ -93,7 +93,8 @@ class Drawer:
 
     def ghosts(self, batch: Batch) -> list[Item]:
         """Faint copies of one object, with a row for each of its keys."""
-        parts = [part for body in batch.bodies() if body.geometry for part in body.geometry.parts]
+        meshes = [x.geometry for x in batch.bodies() if x.geometry and not x.geometry.splats]
+        parts = [part for each in meshes for part in each.parts]
         is_light = 0 < sum(len(part.positions) for part in parts) < _MOST_GHOST_VERTICES
         return self.surfaces(batch) if is_light else [_ghost_lines(batch)]
 

@@ -30,6 +30,7 @@ class InstanceTable:
         self.names = [each.name for each in objects]
         self.rows = {name: row for row, name in enumerate(self.names)}
         self.geometries = [geometry_to_draw(each.authored, geometries) for each in objects]
+        self.scans = np.array([bool(each and each.splats) for each in self.geometries], bool)
         self.cameras = [each.name for each in objects if each.authored.traits.has_lens]
         self.still = np.ones(len(objects), bool)
         self.still[[row for channel in _POSING for row in self.object_table.varying(channel)]] = (
@@ -88,8 +89,8 @@ class InstanceTransforms(Mapping[str, Body]):
         return np.where(table.glyphs, GLYPH_REACH * self.glyph_size, solid)
 
     def near(self, view: View, pixel: Array) -> list[str]:
-        """The names of the objects whose bounding spheres lie under a pixel."""
+        """The names of the objects whose bounding spheres lie under a pixel, and of scans."""
         origin, direction = view.ray(pixel)
         apart = lengths(np.cross(self.placements.origin - origin, direction))
-        rows: Indices = np.flatnonzero(apart <= self.radii)
+        rows: Indices = np.flatnonzero((apart <= self.radii) | self.table.scans)
         return [self.table.names[row] for row in rows]

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from fuzz_splats import splat_seeds
 from PIL import Image
 
 from weldline.model import (
@@ -107,7 +108,8 @@ def seeds() -> dict[str, list[bytes]]:
     size = {"render_width": 640, "render_height": 480, "camera_type": "perspective"}
     rows = [(*corner, 255, 0, 0) for corner in _CORNERS]
     text_rows = "".join(" ".join(map(str, row)) + "\n" for row in rows)
-    return {
+    scans = splat_seeds()
+    return scans | {
         "weld": [EVERY_FIELD.read_bytes(), written("weld"), written("weld", _layered(scene))],
         "gltf": [_dumped(gltf)],
         "glb": [_wrapped(gltf)],
@@ -125,6 +127,7 @@ def seeds() -> dict[str, list[bytes]]:
         "obj": [_OBJ.encode(), b"v 0 0 0 1 0 0\nv 1 0 0 1 0 0\nv 0 1 0 0 0 1\nf 1 2 3\n"],
         "stl": [_STL.encode(), struct.pack("<80xI12fH", 1, 0, 0, 1, *np.ravel(_CORNERS), 0)],
         "ply": [
+            *scans["ply"],
             (_PLY.format("ascii", 1) + text_rows + "3 0 1 2\n").encode(),
             (_PLY.format("ascii", 0) + text_rows).encode(),
             _PLY.format("binary_little_endian", 1).encode()

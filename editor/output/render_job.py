@@ -126,7 +126,8 @@ class RenderJob:
         """A function from a time to its pixels. It needs a current OpenGL context."""
         shot = self.shot
         finest = self.format is RenderFormat.PICTURE and max(shot.size) <= _FINEST_SIDE
-        renderer, buffer = Renderer(render_text), Framebuffer(shot.size, 2 if finest else 1)
+        buffer = Framebuffer(shot.size, 2 if finest else 1)
+        renderer = Renderer(render_text, buffer.oversampling)
 
         def draw(time: float) -> Pixels:
             buffer.bind()

@@ -1,4 +1,4 @@
-"""Meshes and point clouds: OBJ, STL and PLY as scenes, and the geometry behind any asset."""
+"""Meshes, point clouds and splats: their files as scenes, and the geometry behind any asset."""
 
 import re
 import stat
@@ -11,6 +11,7 @@ import numpy as np
 from .. import storage
 from ..errors import WeldlineError, within
 from ..evaluation.scene import Scene
+from ..scene.authored import UpAxis
 from ..scene.capacity import TooLargeError
 from ..scene.geometry import Asset, Geometry
 from ..scene.objects import SceneObject
@@ -18,12 +19,17 @@ from .catalogue import format_by_signature
 from .exchange import Source, Survey
 from .gltf.file import GltfFile
 from .gltf.mesh_reader import MeshReader
+from .json_text import top_fields
 from .meshes import obj, ply, stl
+from .meshes.ply_elements import PlyFile
 from .signatures import refuse_known_binary
+from .splats import ply as splat_ply
+from .splats import sog, splat, spz
 
 MOST_CACHED_FILES, MOST_CACHED_BYTES = 256, 2**30
 CacheKey = tuple[Path, storage.Stamp]
 _PLAIN_READERS = {"obj": obj.read_parts, "ply": ply.read_parts, "stl": stl.read_parts}
+_SPLAT_READERS = {"splat": splat.read_splats, "spz": spz.read_splats, "sog": sog.read_splats}
 
 
 @dataclass
@@ -67,21 +73,36 @@ def relinked(asset: Asset, path: str) -> Asset:
 
 
 def read(source: Source) -> Scene:
-    """A scene of one object that links an OBJ, STL or PLY file."""
+    """A scene of one object that links the file."""
     path = Path(storage.linked(source.path.name, source.path.parent))
     found = read_mesh_file(path, source.data)
     geometry = found.meshes[0] if found.meshes else None
     if not isinstance(geometry, Geometry):
         raise WeldlineError("it has no faces or points")
     source.notes.extend(found.notes)
-    kind = "point_cloud" if geometry.is_cloud else "mesh"
+    kind = "splats" if geometry.splats else "point_cloud" if geometry.is_cloud else "mesh"
     shown = SceneObject(source.object_name, kind=kind, asset=Asset(str(path)))
-    return Scene((shown,), up=source.options.up or "+y")
+    return Scene((shown,), up=source.options.up or _scan_up(source) or "+y")
 
 
 def survey(source: Source) -> Survey:
     """Such a file leaves only its up axis to be chosen."""
-    return Survey(replace(source.options, up=source.options.up or "+y"), offered=("up",))
+    usual = _scan_up(source)
+    options = replace(source.options, up=source.options.up or usual or "+y")
+    return Survey(options, offered=("up",), states_up=usual is not None)
+
+
+def recognises(source: Source) -> bool:
+    """Whether a JSON file is the `meta.json` of a folder of SOG splats."""
+    return {"means", "quats"} <= source.parsed_once(top_fields).keys()
+
+
+def _scan_up(source: Source) -> UpAxis | None:
+    """The usual up axis of a file of splats. A mesh or a cloud has none."""
+    if (kind := _format_name(source.path, source.data)) != "ply":
+        return "-y" if kind in _SPLAT_READERS else None
+    file = PlyFile(source.data)
+    return splat_ply.up_axis(file) if splat_ply.holds_splats(file) else None
 
 
 def read_mesh_file(path: Path, data: bytes | None = None) -> MeshFile:
@@ -140,24 +161,37 @@ def _parse(path: Path, data: bytes) -> MeshFile:
     else:
         # What is not finite is refused by name, or is a point that a depth camera did not see.
         with np.errstate(all="ignore"):
-            if not (parts := _PLAIN_READERS[kind](data, path, found.notes)):
-                raise WeldlineError("it has no faces or points")
-        found.meshes.append(Geometry(tuple(parts)))
+            found.meshes.append(_only_geometry(kind, data, path, found.notes))
     parts = [part for each in found.meshes if isinstance(each, Geometry) for part in each.parts]
-    arrays = [each for part in parts for each in vars(part).values() if hasattr(each, "nbytes")]
+    scans = [each.splats for each in found.meshes if isinstance(each, Geometry) and each.splats]
+    arrays = [
+        each for part in (*parts, *scans) for each in vars(part).values() if hasattr(each, "nbytes")
+    ]
     for each in arrays:
         each.flags.writeable = False
     found.size = sum({id(each): each.nbytes for each in arrays}.values())
     return found
 
 
+def _only_geometry(kind: str, data: bytes, path: Path, notes: list[str]) -> Geometry:
+    if kind in _SPLAT_READERS:
+        return _SPLAT_READERS[kind](data, path, notes)
+    if kind == "ply" and splat_ply.holds_splats(file := PlyFile(data)):
+        return splat_ply.read_splats(file, notes)
+    if not (parts := _PLAIN_READERS[kind](data, path, notes)):
+        raise WeldlineError("it has no faces or points")
+    return Geometry(tuple(parts))
+
+
 def _format_name(path: Path, data: bytes) -> str:
     """An asset does not record its format, so it goes by its content and its suffix."""
-    refuse_known_binary(data)
-    proven = format_by_signature(data)
+    if not (proven := format_by_signature(data)):
+        refuse_known_binary(data)
     kind = proven.name if proven else path.suffix.lower().removeprefix(".")
-    if kind in _PLAIN_READERS:
+    if kind in _PLAIN_READERS or kind in _SPLAT_READERS:
         return kind
+    if kind == "json" and b'"quats"' in data:
+        return "sog"
     if kind in ("gltf", "glb") or re.match(rb"\s*\{", data):
         return "gltf"
     return "stl" if re.match(rb"(?i)\s*solid", data) or b"\0" in data[:84] else "obj"

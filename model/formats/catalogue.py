@@ -8,7 +8,7 @@ from ..errors import WeldlineError
 from .exchange import Source, Target
 from .format import Format
 from .plugins import load_plugins
-from .signatures import is_binary_stl, refuse_known_binary, refuse_known_name
+from .signatures import is_binary_stl, is_sog, is_spz, refuse_known_binary, refuse_known_name
 
 _FITTED, _TABLE = ("tolerance", "angle_tolerance"), ("fps", "derivatives")
 _gltf = partial(Format, binary=True, holds_meshes=True, write_options=(*_FITTED, "for_blender"))
@@ -18,6 +18,7 @@ _path = partial(_samples, syntax="json", keeps_rows=False, module=".cameras.nerf
 _rows = partial(Format, writable=False, syntax="rows")
 _json = partial(Format, writable=False, syntax="json")
 _mesh = partial(Format, module=".assets", writable=False, has_up_axis=False)
+_splats = partial(Format, module=".assets", writable=False, binary=True)
 _shader = partial(Format, readable=False, one_object=True, write_options=_FITTED)
 _is_glb, _is_ply = re.compile(rb"glTF.\0").match, re.compile(rb"ply\s+(format|comment) ").match
 # An opening brace, after any byte order mark and white space, in UTF-8, UTF-16 or UTF-32.
@@ -39,7 +40,10 @@ FORMATS = (
     _json("transforms", "NeRF transforms", (".json", ".transforms"), ".cameras.transforms"),
     _mesh("obj", "OBJ mesh", (".obj",)),
     _mesh("stl", "STL mesh", (".stl",), binary=True, signature=is_binary_stl),
-    _mesh("ply", "PLY mesh or point cloud", (".ply",), binary=True, signature=_is_ply),
+    _mesh("ply", "PLY mesh, point cloud or splats", (".ply",), binary=True, signature=_is_ply),
+    _splats("splat", "Gaussian splats", (".splat",)),
+    _splats("spz", "SPZ splats", (".spz",), signature=is_spz),
+    _splats("sog", "SOG splats", (".sog", ".json"), signature=is_sog, syntax="json"),
     _shader("glsl", "GLSL function", (".glsl",), ".glsl"),
 )
 
@@ -64,7 +68,7 @@ def format_to_read(source: Source) -> Format:
         chosen = by_suffix[0] if len(by_suffix) == 1 else _recognised(source, bool(by_suffix))
     if not chosen.readable:
         raise WeldlineError(f"Weldline writes {chosen.name} files, but does not read them")
-    if chosen in FORMATS:
+    if chosen in FORMATS and not proven:
         refuse_known_binary(source.data)
     if proven and not chosen.binary:
         raise WeldlineError(f"its format is {proven.name}, not {chosen.name}")

@@ -19,6 +19,7 @@ from .text import as_utf8, decoded
 
 Lister = Callable[[Path], Iterator[Path]]
 _COLMAP_PARTS = ("cameras", "images", "points3D", "rigs", "frames")
+_SELF_CONTAINED = (".splat", ".spz", ".sog")
 _GLB_JSON_START = 20
 _LONGEST_PLY_HEADER = 2**16
 # Bounds the search for a name with spaces on a line of an OBJ or MTL file.
@@ -59,6 +60,10 @@ def _mesh_links(file: Path) -> Iterator[Path]:
         if data[:4] == b"glTF":
             end = _GLB_JSON_START + int.from_bytes(data[12:16], "little")
             yield from _gltf_links(file, data[_GLB_JSON_START:end].rstrip(b"\0"))
+        elif file.suffix.lower() == ".json" and data.find(b'"quats"') >= 0:
+            yield from _sog_links(file, data[:])
+        elif file.suffix.lower() in _SELF_CONTAINED:
+            return
         elif file.suffix.lower() == ".gltf" or data[:256].lstrip().startswith(b"{"):
             yield from _gltf_links(file, data[:])
         elif data[:3] == b"ply":
@@ -92,6 +97,12 @@ def _gltf_links(file: Path, text: bytes) -> Iterator[Path]:
     uris = _strings([*_records(root, "buffers"), *_records(root, "images")], "uri")
     names = [uri for uri in uris if not uri.startswith("data:")]
     return _existing(file.parent, [*names, *map(unquote, names)])
+
+
+def _sog_links(file: Path, text: bytes) -> Iterator[Path]:
+    groups = (each for each in parsed(as_utf8(text), dict[str, Any]).values() if type(each) is dict)
+    lists = (each["files"] for each in groups if isinstance(each.get("files"), list))
+    return _existing(file.parent, [str(name) for names in lists for name in names])
 
 
 def _transforms_images(file: Path) -> Iterator[Path]:
@@ -131,7 +142,7 @@ def _kitti_links(file: Path) -> Iterator[Path]:
 
 
 _LINK_LISTERS: dict[str, Lister] = {
-    **dict.fromkeys(("gltf", "glb", "obj", "ply"), _mesh_links),
+    **dict.fromkeys(("gltf", "glb", "obj", "ply", "sog"), _mesh_links),
     "colmap": _colmap_links,
     "kitti": _kitti_links,
 }

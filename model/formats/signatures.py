@@ -1,6 +1,7 @@
 """Files that are known by their first bytes, so that a refusal can say what a file is."""
 
 import re
+import zlib
 
 from ..errors import WeldlineError
 
@@ -51,15 +52,9 @@ _SIGNATURES = (
     (rb"LASF.{0,20}\0", "a LAS or LAZ point cloud", "export it as PLY"),
     (rb"ASTM-E57", "an E57 point cloud", "export it as PLY"),
     (rb"# \.PCD", "a PCD point cloud", "export it as PLY"),
-    (rb"NGSP[\x01-\x04]\0", "an SPZ file of Gaussian splats", "export it as PLY"),
     (rb"(\xef\xbb\xbf)?<(\?xml.{0,400})?\bgpx\b", "a GPX track", ""),
     (rb"PK\x03\x04.{26}[^\0]{1,200}\.usd", "a USDZ file", _EXPORT_GLTF),
     (rb"PK\x03\x04.{26}\w+\.npy", "an archive of NumPy arrays", _SAVE_AS_CSV),
-    (
-        rb"PK\x03\x04.{26}(\w+\.webp|meta\.json)",
-        "a SOG file of Gaussian splats",
-        "export it as PLY",
-    ),
     (
         rb"PK\x03\x04.*(\[Content_Types\]|xl/|docProps/|opendocument)",
         "a workbook or another office document",
@@ -67,7 +62,7 @@ _SIGNATURES = (
     ),
     (rb"\xd0\xcf\x11\xe0", "a workbook or another office document", _SAVE_AS_CSV),
     (rb"PK\x03\x04", "a ZIP archive", _UNPACK),
-    (rb"\x1f\x8b\x08", "compressed with gzip, as .gz archives and SPZ splats are", ""),
+    (rb"\x1f\x8b\x08", "compressed with gzip", _UNPACK),
     (
         rb"BZh\d1AY|\xfd7zXZ|\x28\xb5\x2f\xfd|7z\xbc\xaf|Rar!\x1a|.{257}ustar[\0 ]",
         "an archive",
@@ -80,7 +75,7 @@ _NAMES = {
     r"(images|cameras|points3d|rigs|frames)\.bin": (
         "part of a binary COLMAP model; convert it with colmap model_converter --output_type TXT"
     ),
-    r".*\.k?splat": "a file of Gaussian splats; export it as PLY",
+    r".*\.ksplat": "a KSPLAT file of Gaussian splats; convert it to PLY with splat-transform",
     r".*\.bin": "raw binary data; if it is the buffer of a glTF model, open the .gltf file",
 }
 _ANY_SIGNATURE = re.compile(
@@ -112,3 +107,21 @@ def stated_facets(data: bytes) -> int:
 def is_binary_stl(data: bytes) -> bool:
     """Its header is free text, which may look like any signature, so only its length tells."""
     return STL_HEADER < len(data) == STL_HEADER + STL_FACET * stated_facets(data)
+
+
+def is_spz(data: bytes) -> bool:
+    """Whether a file begins with SPZ's signature, bare or within gzip."""
+    if data.startswith(b"\x1f\x8b"):
+        try:
+            data = zlib.decompressobj(wbits=31).decompress(data[: 4 * _OPENING], 8)
+        except zlib.error:
+            return False
+    return bool(re.match(rb"NGSP.\0", data, re.DOTALL))
+
+
+def is_sog(data: bytes) -> bool:
+    """Whether a file is a ZIP archive with a `meta.json` and WebP pictures, or the start of one."""
+    if not data.startswith(b"PK\x03\x04"):
+        return False
+    ends = data[:_OPENING] + data[-16 * _OPENING :]  # The list of members comes last.
+    return b"means_l.webp" in ends or (b"meta.json" in ends and b".webp" in ends)

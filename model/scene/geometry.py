@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from ..arrays import Array
 from ..errors import WeldlineError, check_types
+from .splats import Splats
 
 MOST_VERTICES = 30_000_000
 _BOUNDS_SAMPLES = 50_000
@@ -47,6 +48,7 @@ class Geometry:
     """The triangles and points of one mesh or cloud, in its own space."""
 
     parts: tuple[Part, ...]
+    splats: Splats | None = None  # for a scan, whose one part then holds their centres
 
     @property
     def is_cloud(self) -> bool:

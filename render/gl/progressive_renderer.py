@@ -1,21 +1,26 @@
 """Progressive rendering for a window, where no frame may take long."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from math import ceil
+from operator import mul
 
 import numpy as np
 from OpenGL import GL
 
-from ..draw_list import Cubes, Inset, Item, Label, Solid
+from ..draw_list import Cubes, Inset, Item, Label, Lines, Solid, is_scan
+from ..splat_order import SeenScan
 from ..theme import THEME
 from ..view import View
 from .meshes import CloudPart
-from .renderer import Renderer, TextRasteriser, is_opaque
+from .renderer import Renderer, TextRasteriser, is_beneath_splats, is_opaque
 from .resources import FrameCache
+from .splats import SplatPainter
 
 _SOFTWARE = (b"llvmpipe", b"softpipe", b"SwiftShader", b"Software", b"Basic Render")
 # The most points of clouds to draw in a frame, so that navigation stays smooth. It is empirical.
 _POINTS_A_FRAME = {True: 50_000, False: 4_000_000}  # by whether it draws in software
+_POINTS_A_SPLAT = {True: 3, False: 1}  # how many points take as long to draw as one splat
 _HEAVY = 20_000  # vertices that are worth a copy of the whole picture
 
 
@@ -23,13 +28,15 @@ class ProgressiveRenderer(Renderer):
     """A renderer that draws what is heavy and still once, and then copies it.
 
     A cloud that is too large for one frame is shown by a sample of its points, while the whole of
-    it is drawn out of sight, a part in each frame.
+    it is drawn out of sight, a part in each frame. So is a scan, by a draft of its splats.
     """
 
     def __init__(self, rasterise: TextRasteriser) -> None:
         super().__init__(rasterise)
         driver = GL.glGetString(GL.GL_RENDERER) or b""
-        self._budget = _POINTS_A_FRAME[any(name in driver for name in _SOFTWARE)]
+        self._in_software = any(name in driver for name in _SOFTWARE)
+        self._budget = _POINTS_A_FRAME[self._in_software]
+        self._in_inset = self._has_draft = False
         self._cache: FrameCache | None = None
         self._cached_for: object = None
         self.parts_done = 0
@@ -42,11 +49,15 @@ class ProgressiveRenderer(Renderer):
             self._cache.delete()
 
     def _draw_main(self, items: Sequence[Item]) -> None:
-        parts = ceil(sum(map(_points_in, items)) / self._budget)
+        parts, with_splats = ceil(self._frames_for(items)), any(map(is_scan, items))
         cached = [_is_still(each) or (parts > 1 and _points_in(each) > 0) for each in items]
+        if with_splats and parts > 1:
+            # Splats need all that may hide them. A glow under the pointer would start them again.
+            items = [replace(x, glow=0.0) if isinstance(x, Solid | Cubes) else x for x in items]
+            cached = [isinstance(x, Solid | Cubes) or is_beneath_splats(x) for x in items]
         still = [each for each, is_cached in zip(items, cached, strict=True) if is_cached]
-        self.unfinished = False
-        if parts <= 1 and not any(map(_is_heavy, still)):
+        self.unfinished = self._in_inset = False
+        if parts <= 1 and (with_splats or not any(map(_is_heavy, still))):
             super()._draw_main(items)
             return
         self._draw_still(still, max(parts, 1))
@@ -55,15 +66,36 @@ class ProgressiveRenderer(Renderer):
         )
 
     def _draw_inset(self, inset: Inset, cloud_part: CloudPart | None = None) -> None:
-        points = sum(map(_points_in, inset.items))
-        super()._draw_inset(inset, CloudPart(None, ceil(3 * points / self._budget) or 1))
+        self._in_inset = True
+        super()._draw_inset(inset, CloudPart(None, ceil(3 * self._frames_for(inset.items)) or 1))
+
+    def _frames_for(self, items: Sequence[Item]) -> float:
+        """How many frames it takes to draw all the clouds and scans among some items."""
+        costs = (_POINTS_A_SPLAT[self._in_software] if is_scan(each) else 1 for each in items)
+        return sum(map(mul, costs, map(_points_in, items))) / self._budget
+
+    def _draw_scans(
+        self, painter: SplatPainter, scans: list[SeenScan], part: CloudPart, covered: bool
+    ) -> None:
+        main = not self._in_inset
+        if main and not self._in_software and part.parts == len(scans) == 1:
+            self.unfinished = not painter.draw_without_waiting(scans[0], self._screen)
+        elif not (main and self._in_software and part.number is None and part.parts > 1):
+            super()._draw_scans(painter, scans, part, covered)
+        elif self._has_draft:
+            painter.show_layer()
+        else:
+            # A draft has no fine detail, and software pays for every pixel.
+            with painter.shrunk(self._screen, round(2 * self._ratio), True, covered) as screen:
+                painter.draw_draft(scans, screen, 1 / part.parts)
+            self._has_draft = True
 
     def _draw_still(self, items: list[Item], parts: int) -> None:
         width, height = self._screen.astype(int).tolist()
         wanted = _view_key(self._view), THEME.viewport, width, height, list(map(_identity, items))
         if wanted != self._cached_for:
             # It may well change again at once, and then a copy would be wasted.
-            self._cached_for, self.parts_done = wanted, 0
+            self._cached_for, self.parts_done, self._has_draft = wanted, 0, False
         elif self.parts_done < parts:
             if self._cache is None or self._cache.size != (width, height):
                 if self._cache:
@@ -82,7 +114,8 @@ class ProgressiveRenderer(Renderer):
         if not self.parts_done:
             self._clear()
         first, last = self.parts_done == 0, self.parts_done == parts - 1
-        due = [each for each in items if _points_in(each) or (first if is_opaque(each) else last)]
+        is_early = is_beneath_splats if any(map(is_scan, items)) else is_opaque
+        due = [each for each in items if _points_in(each) or (first if is_early(each) else last)]
         self._draw_items(due, CloudPart(self.parts_done, parts))
         self.parts_done += 1
 
@@ -108,7 +141,9 @@ def _view_key(view: View) -> bytes:
 
 
 def _identity(item: Item) -> object:
-    """What tells whether an item has changed. Lines and markers are reused, but bodies are not."""
+    """What tells whether an item has changed. What is still is reused, but bodies are not."""
+    if isinstance(item, Lines) and not item.still:
+        return item.ends.tobytes()
     if not isinstance(item, Solid | Cubes):
         return item
     numbers = (*item.placement.columns, item.opacity, item.glow)

@@ -8,11 +8,13 @@ from OpenGL import GL
 
 from ...model.arrays import Array
 from ..cube import FACE_NAMES, face_vertices
-from ..draw_list import Cubes, Inset, Item, Label, Lines, Markers, Solid, Space
+from ..draw_list import Cubes, Inset, Item, Label, Lines, Markers, Solid, Space, is_scan
+from ..splat_order import SeenScan
 from ..theme import THEME, rgba
 from ..view import View
 from .meshes import CloudPart, Meshes
 from .resources import Coverage, InstanceBuffer, Program, Texture
+from .splats import SplatPainter
 
 # Takes a text, its height in pixels and whether it is bold. Returns each pixel's opacity.
 TextRasteriser = Callable[[str, int, bool], Coverage]
@@ -30,8 +32,10 @@ _LAYOUTS = {Lines: (3, 3, 4), Markers: (3, 4, 1)}
 class Renderer:
     """Holds the shaders and uploaded items. Its context must be current whenever it is used."""
 
-    def __init__(self, rasterise: TextRasteriser) -> None:
-        self._rasterise = rasterise
+    def __init__(self, rasterise: TextRasteriser, oversampling: int = 1) -> None:
+        """`oversampling` is how many of the screen's pixels a side make one of the picture's."""
+        self._rasterise, self._oversampling = rasterise, oversampling
+        self._splats: SplatPainter | None = None  # made for the first scan, as it is slow to make
         self._programs = {name: Program(name) for name in _PROGRAMS}
         self._meshes = Meshes()
         self._cube = InstanceBuffer((3, 4, 3, 4, 3, 3, 3), face_vertices())
@@ -46,6 +50,8 @@ class Renderer:
     def delete(self) -> None:
         """Free all that it holds on the GPU, which would outlive a context that windows share."""
         self._recycle(())
+        if self._splats:
+            self._splats.delete()
         pools = self._programs.values(), self._labels.values(), *self._spare.values()
         for each in (self._meshes, self._cube, self._quad, self._face_names, *chain(*pools)):
             each.delete()  # type: ignore[attr-defined]
@@ -74,6 +80,9 @@ class Renderer:
 
     def _draw_main(self, items: Sequence[Item]) -> None:
         self._clear()
+        if any(map(is_scan, items)):  # Splats write no depth, so all that may hide them goes first.
+            self._draw_items(items)
+            return
         still = [each for each in items if getattr(each, "still", False)]
         self._draw_items(still)
         self._draw_items([each for each in items if not getattr(each, "still", False)])
@@ -90,7 +99,8 @@ class Renderer:
         GL.glDisable(GL.GL_SCISSOR_TEST)
 
     def _use_view(self, view: View) -> None:
-        self._view, self._screen = view, np.round(np.multiply(view.size, self._ratio))
+        self._view = view
+        self._screen: Array = np.round(np.array(view.size, float) * self._ratio)
         GL.glEnable(GL.GL_BLEND)
         GL.glBlendFuncSeparate(GL.GL_SRC_ALPHA, GL.GL_ONE_MINUS_SRC_ALPHA, GL.GL_ZERO, GL.GL_ONE)
         GL.glEnable(GL.GL_DEPTH_TEST)
@@ -103,10 +113,15 @@ class Renderer:
 
     def _draw_items(self, items: Sequence[Item], cloud_part: CloudPart | None = None) -> None:
         covered = any(map(is_opaque, items))
+        scans = SeenScan.among(items, self._view)
         # Whatever is opaque goes first, as only it writes depth.
-        for item in sorted(items, key=lambda item: not is_opaque(item)):
+        for item in sorted(items, key=_place_among_splats if scans else lambda x: not is_opaque(x)):
             GL.glDepthMask(is_opaque(item))
-            if isinstance(item, Solid):
+            if is_scan(item):
+                if item is scans[0].solid:
+                    self._splats = self._splats or SplatPainter()
+                    self._draw_scans(self._splats, scans, cloud_part or CloudPart(), covered)
+            elif isinstance(item, Solid):
                 self._draw_solid(item, cloud_part or CloudPart())
             elif isinstance(item, Cubes):
                 self._draw_cubes(item)
@@ -115,11 +130,25 @@ class Renderer:
             elif len(_points(item)):
                 self._draw_batch(item, may_be_hidden=covered or not item.still)
 
+    def _draw_scans(
+        self, painter: SplatPainter, scans: list[SeenScan], part: CloudPart, covered: bool
+    ) -> None:
+        if part.number is None and part.parts > 1:
+            painter.draw_draft(scans, self._screen, 1 / part.parts)
+        elif covered or self._oversampling == 1:
+            painter.draw_part(scans, self._screen, part.number or 0, part.parts, self._oversampling)
+        else:
+            # Splats are smooth as they are. Only the edges of what hides them need oversampling.
+            with painter.shrunk(self._screen, self._oversampling, False, False) as screen:
+                painter.draw_part(scans, screen, 0, 1)
+
     def _recycle(self, items: Sequence[Item]) -> None:
         """Free the GPU data of items that are not among these, or keep it for reuse."""
         for batch in self._uploaded.keys() - {each for each in items if isinstance(each, Batch)}:
             self._spare[type(batch)].append(self._uploaded.pop(batch)[0])
-        shown = (each.geometry for each in items if isinstance(each, Solid))
+        shown = [each.geometry for each in items if isinstance(each, Solid)]
+        if self._splats:
+            self._splats.keep_only(each.splats for each in shown if each.splats)
         self._meshes.keep_only(part for geometry in shown for part in geometry.parts)
         if len(self._labels) > _MOST_LABELS:
             while self._labels:
@@ -221,7 +250,16 @@ class Renderer:
 
 def is_opaque(item: Item) -> bool:
     """Whether an item hides what is behind it, and so writes depth."""
-    return isinstance(item, Solid | Cubes) and item.opacity == 1
+    return isinstance(item, Solid | Cubes) and item.opacity == 1 and not is_scan(item)
+
+
+def is_beneath_splats(item: Item) -> bool:
+    """Whether an item is drawn before splats: what is opaque, and lines that objects hide."""
+    return is_opaque(item) or (isinstance(item, Lines) and item.space == Space.SOLID)
+
+
+def _place_among_splats(item: Item) -> tuple[bool, ...]:
+    return not is_opaque(item), not is_beneath_splats(item), not is_scan(item)
 
 
 def _points(batch: Batch) -> Array:

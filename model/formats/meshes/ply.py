@@ -36,8 +36,6 @@ def read_parts(data: bytes, path: Path, notes: list[str]) -> list[Part]:
     if (vertices := found.get("vertex")) is None:
         return []
     if (positions := _table(vertices, "x y z")) is None:
-        if "packed_position" in vertices:
-            raise WeldlineError("it holds compressed Gaussian splats, which Weldline does not read")
         raise WeldlineError("its vertices lack x, y or z")
     part = Part(positions, colours=_colours(vertices, declared["vertex"]))
     if (polygons := _polygons(found)) is None:

@@ -1,0 +1,1 @@
+"""Readers of Gaussian splats: PLY, plain or compressed, `.splat`, SPZ and SOG."""

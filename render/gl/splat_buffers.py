@@ -1,0 +1,119 @@
+"""What drawing splats keeps on the GPU: their numbers, and a picture of their own to draw into."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from OpenGL import GL
+
+from ...model import WeldlineError
+from ...model.scene.splats import Splats
+
+_BLOCK = 65_536  # splats to lay out at once, so that no second copy of a whole scan is made
+
+
+class BufferTexture:
+    """An array that a shader reads by index."""
+
+    def __init__(self, kind: int, size: int = 16) -> None:
+        self._buffer, self._texture = GL.glGenBuffers(1), GL.glGenTextures(1)
+        GL.glBindBuffer(GL.GL_TEXTURE_BUFFER, self._buffer)
+        GL.glBufferData(GL.GL_TEXTURE_BUFFER, size, None, GL.GL_STATIC_DRAW)
+        GL.glBindTexture(GL.GL_TEXTURE_BUFFER, self._texture)
+        GL.glTexBuffer(GL.GL_TEXTURE_BUFFER, kind, self._buffer)
+
+    def fill(self, values: NDArray[Any]) -> None:
+        """Replace all its values."""
+        GL.glBindBuffer(GL.GL_TEXTURE_BUFFER, self._buffer)
+        GL.glBufferData(GL.GL_TEXTURE_BUFFER, values.nbytes, values, GL.GL_STREAM_DRAW)
+
+    def write(self, first_row: int, rows: NDArray[Any]) -> None:
+        """Replace some rows."""
+        GL.glBindBuffer(GL.GL_TEXTURE_BUFFER, self._buffer)
+        data = rows.reshape(-1).view(np.uint8)
+        GL.glBufferSubData(GL.GL_TEXTURE_BUFFER, first_row * rows[0].nbytes, len(data), data)
+
+    def bind(self, unit: int) -> None:
+        """Put it in a texture unit."""
+        GL.glActiveTexture(GL.GL_TEXTURE0 + unit)
+        GL.glBindTexture(GL.GL_TEXTURE_BUFFER, self._texture)
+        GL.glActiveTexture(GL.GL_TEXTURE0)
+
+    def delete(self) -> None:
+        """Free its memory on the GPU."""
+        GL.glDeleteTextures([self._texture])
+        GL.glDeleteBuffers(1, [self._buffer])
+
+
+class SplatBuffer:
+    """One scan's shapes and harmonics, laid out as splats.vert reads them."""
+
+    def __init__(self, splats: Splats) -> None:
+        count, terms = len(splats), splats.harmonics.shape[2]
+        self.texels = -(-terms // 4)  # for each colour of a splat
+        if count > (
+            most := int(GL.glGetIntegerv(GL.GL_MAX_TEXTURE_BUFFER_SIZE)) // 3 // self.texels
+        ):
+            raise WeldlineError(f"the graphics driver draws at most {most:,} such splats in a scan")
+        self.shapes = BufferTexture(GL.GL_RGBA32F, 48 * count)
+        self.harmonics = BufferTexture(GL.GL_RGBA16F, 24 * self.texels * count)
+        columns = splats.offsets.T, splats.opacities, splats.scales, splats.masses, splats.rotations
+        padding = (0, 0), (0, 0), (0, -terms % 4)
+        for start in range(0, count, _BLOCK):
+            rows = slice(start, start + _BLOCK)
+            self.shapes.write(start, np.column_stack([each[rows] for each in columns]))
+            self.harmonics.write(start, np.pad(splats.harmonics[rows], padding))
+
+    def delete(self) -> None:
+        """Free its memory on the GPU."""
+        self.shapes.delete()
+        self.harmonics.delete()
+
+
+class Layer:
+    """A transparent picture, smaller than the screen, that is drawn into and then laid over it."""
+
+    def __init__(self, size: tuple[int, int], smooth: bool) -> None:
+        """If `smooth`, its pixels blend into one another when it is enlarged."""
+        self.size, self.smooth = size, smooth
+        self._name, self._depth = GL.glGenFramebuffers(1), GL.glGenRenderbuffers(1)
+        self.texture, target = GL.glGenTextures(1), GL.GL_TEXTURE_2D
+        GL.glBindTexture(target, self.texture)
+        GL.glTexImage2D(target, 0, GL.GL_RGBA8, *size, 0, GL.GL_RGBA, GL.GL_UNSIGNED_BYTE, None)
+        for scaling in (GL.GL_TEXTURE_MIN_FILTER, GL.GL_TEXTURE_MAG_FILTER):
+            GL.glTexParameteri(target, scaling, GL.GL_LINEAR if smooth else GL.GL_NEAREST)
+        for direction in (GL.GL_TEXTURE_WRAP_S, GL.GL_TEXTURE_WRAP_T):
+            GL.glTexParameteri(target, direction, GL.GL_CLAMP_TO_EDGE)
+        GL.glBindRenderbuffer(GL.GL_RENDERBUFFER, self._depth)
+        GL.glRenderbufferStorage(GL.GL_RENDERBUFFER, GL.GL_DEPTH24_STENCIL8, *size)
+
+    @contextmanager
+    def cleared(self, with_depth: bool) -> Iterator[None]:
+        """Draw into it within a block. `with_depth`, what is on the screen hides what is drawn."""
+        screen, role = int(GL.glGetIntegerv(GL.GL_DRAW_FRAMEBUFFER_BINDING)), GL.GL_DRAW_FRAMEBUFFER
+        left, bottom, width, height = map(int, GL.glGetIntegerv(GL.GL_VIEWPORT))
+        GL.glBindFramebuffer(role, self._name)
+        GL.glFramebufferTexture(role, GL.GL_COLOR_ATTACHMENT0, self.texture, 0)
+        depth = self._depth if with_depth else 0
+        GL.glFramebufferRenderbuffer(
+            role, GL.GL_DEPTH_STENCIL_ATTACHMENT, GL.GL_RENDERBUFFER, depth
+        )
+        GL.glViewport(0, 0, *self.size)
+        GL.glClearBufferfv(GL.GL_COLOR, 0, np.zeros(4, np.float32))
+        if with_depth:
+            GL.glBlitFramebuffer(
+                0, 0, width, height, 0, 0, *self.size, GL.GL_DEPTH_BUFFER_BIT, GL.GL_NEAREST
+            )
+        try:
+            yield
+        finally:
+            GL.glBindFramebuffer(role, screen)
+            GL.glViewport(left, bottom, width, height)
+
+    def delete(self) -> None:
+        """Free its memory on the GPU."""
+        GL.glDeleteTextures([self.texture])
+        GL.glDeleteRenderbuffers(1, [self._depth])
+        GL.glDeleteFramebuffers(1, [self._name])

@@ -1,0 +1,10 @@
+#version 330 core
+in vec2 place;
+
+uniform sampler2D layer;
+
+out vec4 colour;
+
+void main() {
+    colour = texture(layer, place);
+}
