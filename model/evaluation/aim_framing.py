@@ -21,6 +21,7 @@ _EXACT_ROLL, _LAST_ROLL = 0.7, 1.0
 _LEVELLING = np.polynomial.Polynomial([0, 1, 0, 0, -2.5, 3, -1])
 LAGS_TO_SETTLE = 2  # the length of the window that a lag averages over
 _KEYS_PER_LAG, _MOST_LAG_KEYS = 4, 200_000
+_CLOSEST_KEYS = 0.005  # seconds; closer ones would cost much, and show in no frame
 _SAMPLES_PER_KEY = 4  # so that a target's tremor is averaged away, and not aliased
 
 
@@ -86,7 +87,9 @@ def lagging(target: EvaluatedObject, lag: float, span: Span, loop: bool) -> Eval
     So it never moves early, and it has settled that long after the target stops.
     """
     start, stop = span
-    count = int(np.clip((stop - start) / lag * _KEYS_PER_LAG, 16, _MOST_LAG_KEYS))
+    count = int(
+        np.clip((stop - start) / max(lag / _KEYS_PER_LAG, _CLOSEST_KEYS), 16, _MOST_LAG_KEYS)
+    )
     times, taps = (
         np.linspace(start, stop, count + 1),
         LAGS_TO_SETTLE * _KEYS_PER_LAG * _SAMPLES_PER_KEY,
