@@ -39,6 +39,11 @@ EXAMPLES = {
         "The camera moves at a constant speed with eased ends, and aims at the subject. "
         "Press 0 to look through it.",
     ),
+    "shaky-handheld": Example(
+        "Shaky Handheld Move",
+        "A tracker's raw recording; press 0 to look through it. Smooth All removes its noise, "
+        "and Motion > Calm steadies the hand.",
+    ),
     "multi-turn-loop": Example(
         "Multi-Turn Loop",
         "Its rotation keys are all alike: the segments between them hold two spins and a "

@@ -13,6 +13,8 @@ from ..model.evaluation.sampling import EvaluatedObject
 from ..model.scene.channels import CHANNELS, Channel
 
 if TYPE_CHECKING:  # Every command imports this module, and few of them fit.
+    from ..model.edits.smoothing import Denoised
+    from ..model.fitting.error_budget import Tolerance
     from ..model.fitting.report import FitReport
 
 UNMENDABLE = "a step, an open loop, the timing or an aim"
@@ -25,6 +27,7 @@ MODE_WORDS = {
     Mode.LINEAR: "Linear",
     Mode.CORNER: "Corner",
 }
+_MOST_DESCRIBED = 8  # recordings, each on a line of its own
 FIT_HEADINGS = ["Track", "Keys before", "Keys after", "Error at samples", "Error as it plays"]
 
 
@@ -128,6 +131,34 @@ def fit_notes(report: "FitReport") -> list[str]:
     if names := [repr(name) for name in report.replanned]:
         notes.append(f"The timing or aim of {_first_of(names)} follows the fit, not the samples.")
     return notes
+
+
+def noise_notes(report: "FitReport", tolerance: "Tolerance") -> list[str]:
+    """Why a fit that removed noise first is farther from the samples than its tolerance."""
+    rows = [row for row in report.channels if row.error_at_samples]
+    far = [row.channel for row in rows if (row.error_at_samples or 0) > tolerance.of(row.channel)]
+    if not far:
+        return []
+    return [f"The errors include the noise of the {' and '.join(far)}, which was removed first."]
+
+
+def denoising_lines(done: "Denoised") -> list[str]:
+    """What was found in each recording, and which shake was removed."""
+    lines = []
+    for (name, channel), found in list(done.estimates.items())[:_MOST_DESCRIBED]:
+        counts = {"hold": found.holds, "cut": found.cuts}
+        parts = [f"noise of {amount_text(channel, found.noise)}" if found.noise else "no noise"]
+        parts.append(f"{counted(len(found.outliers), 'outlier')} rejected")
+        parts += [f"{counted(found.dropouts, 'dropout')} bridged"] * bool(found.dropouts)
+        parts += [f"{counted(count, noun)} kept" for noun, count in counts.items() if count]
+        keys = f"{counted(found.samples, 'sample')} became {counted(len(found.track), 'key')}"
+        lines.append(f"{channel_title(channel)} of {name!r}: {', '.join(parts)}; {keys}.")
+    if others := list(done.estimates.values())[_MOST_DESCRIBED:]:
+        outliers = counted(sum(len(each.outliers) for each in others), "outlier")
+        lines.append(f"{counted(len(others), 'more track')}: {outliers} rejected.")
+    for each in done.shakes:
+        lines.append(f"Removed {each.title} of {each.size_text} from {each.track.name!r}.")
+    return lines
 
 
 def _first_of(things: list[str]) -> str:

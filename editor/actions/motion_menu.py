@@ -3,7 +3,9 @@
 from functools import partial
 
 from ...model import edits
-from ..dialogs.fit import FitDialog, fittable
+from ..dialogs.calm import CalmDialog
+from ..dialogs.fit import FitDialog
+from ..dialogs.live import editable_motions
 from ..panels.problems.problem_list import Problems
 from . import playback, scene_time, timing
 from .context import Context, has_keys
@@ -19,11 +21,11 @@ def _switch_graph(context: Context) -> None:
         docks.graph_editor.view.setFocus()
 
 
-def _open_fit(context: Context) -> None:
-    if shown := [each for each in context.window.findChildren(FitDialog) if each.isVisible()]:
+def _open(kind: type[FitDialog | CalmDialog], context: Context) -> None:
+    if shown := [each for each in context.window.findChildren(kind) if each.isVisible()]:
         shown[0].setFocus()
     else:
-        FitDialog(context.window, context.workspace).show_aside()
+        kind(context.window, context.workspace).show_aside()
 
 
 def _end_preview(accepted: bool, context: Context) -> None:
@@ -50,7 +52,7 @@ SMOOTH_ALL = Action(
     lambda c: _show_problems(c).repair_all(),
     ["Shift+S"],
     "auto-fix",
-    "Preview a repair of every jolt",
+    "Preview a repair of every jolt, and the true motion of a recording",
     captioned=True,
 )
 REPAIR = Action(
@@ -76,9 +78,16 @@ _ENTRIES = (
     Action(
         "motion.fit_keys",
         "F&it Keys…",
-        _open_fit,
+        partial(_open, FitDialog),
         tip="Turn a recording or a baked animation into few smooth keys",
-        enabled=lambda c: any(fittable(c.scene)),
+        enabled=lambda c: any(editable_motions(c.scene)),
+    ),
+    Action(
+        "motion.calm",
+        "&Calm…",
+        partial(_open, CalmDialog),
+        tip="Remove shake with no lag, from a handheld feel to a crane",
+        enabled=lambda c: any(editable_motions(c.scene)),
     ),
     *(*timing.ENTRIES, SOUND_MENU, None, SMOOTH_ALL, REPAIR),
     _for_proposal(

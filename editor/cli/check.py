@@ -7,6 +7,7 @@ from typing import Any
 
 from ...model import Limits, Problem, Smoothness, find_problems
 from ...model.analysis.problem import ProblemType
+from ...model.fitting.recordings import with_recordings_as_rows
 from ..wording import problems_text, span_text
 from .arguments import add_limit_options, add_objects_option, given_limits
 from .command import Command
@@ -35,7 +36,11 @@ def _run(options: Namespace) -> int:
         problems = find_problems(scene, require, options.names, Limits(**given_limits(options)))
     # The verdict stands even if nobody reads the list to its end.
     with suppress(BrokenPipeError):
-        _report(problems, require, options.json)
+        _report(
+            problems if options.json else with_recordings_as_rows(scene, problems),
+            require,
+            options.json,
+        )
     return int(any(options.strict or each.type != ProblemType.SPIKE for each in problems))
 
 
@@ -51,8 +56,12 @@ def _report(problems: list[Problem], require: Smoothness, as_json: bool) -> None
 
 
 def _verdict(problems: list[Problem], require: Smoothness) -> str:
-    if any(each.limit is None and each.type != ProblemType.SPIKE for each in problems):
+    if any(each.type == ProblemType.RECORDING for each in problems):
+        return f"the motion is not {require.label}. `weldline smooth` mends a recording"
+    if any(each.limit is None and each.smoothness < Smoothness.C2 for each in problems):
         return f"the motion is not {require.label}"
+    if any(each.type == ProblemType.SHAKE for each in problems):
+        return "the motion shakes, which `weldline smooth` removes"
     if any(each.limit for each in problems):
         return "the motion is not within its limits"
     return "a brief acceleration may be meant, so it fails only with --strict"

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from ...model import Scene, WeldlineError
+from ...model import Scene
 from ...model.errors import within
 from ...model.formats import Format, Target, WriteOptions, encode
 from ...model.formats.catalogue import format_to_write
@@ -48,17 +48,6 @@ def output_format(path: Path, name: str | None = None) -> Format:
     """The format to write. It is found before any work, so that a wrong suffix costs no time."""
     with within(f"Cannot save {path}"):
         return format_to_write(Target(Scene(), path, WriteOptions(name)))
-
-
-def keyed_format(path: Path, verb: str, loss: str) -> Format:
-    """Like `output_format`, but refuse a table of samples, which would undo the command's work."""
-    chosen = output_format(path)
-    if "fps" in chosen.write_options:
-        raise WeldlineError(
-            f"Cannot save {path}: {chosen.name} holds only samples, {loss}. "
-            f"{verb} to a .weld file, then convert that"
-        )
-    return chosen
 
 
 def write_scene(

@@ -2,14 +2,15 @@
 
 from argparse import ArgumentParser, Namespace
 
-from ...model import edits
+from ...model import WeldlineError, edits
 from ...model.edits.fit import ANGLE_TOLERANCE, TOLERANCE
+from ...model.fitting.error_budget import Tolerance
 from ...model.fitting.report import fit_report
 from ...model.formats import NATIVE
 from ...model.runtime.jobs import report_progress
-from ..wording import fit_notes, fit_table
+from ..wording import fit_notes, fit_table, noise_notes
 from .arguments import add_objects_option, add_tolerance_options
-from .command import Command, keyed_format, write_scene
+from .command import Command, output_format, write_scene
 from .progress import working
 from .reading import read_scene
 from .terminal import print_notes, table_lines
@@ -22,9 +23,14 @@ def _add_options(parser: ArgumentParser) -> None:
 
 
 def _run(options: Namespace) -> int:
-    chosen = keyed_format(options.output, "Fit", "so the keys would be lost")
+    chosen = output_format(options.output)
+    if "fps" in chosen.write_options:
+        loss = f"{chosen.name} holds only samples, so the keys would be lost"
+        raise WeldlineError(
+            f"Cannot save {options.output}: {loss}. Fit to a .weld file, then convert that"
+        )
     scene = read_scene(options, chosen)
-    tolerances = options.tolerance or TOLERANCE, options.angle_tolerance or ANGLE_TOLERANCE
+    tolerances = options.tolerance, options.angle_tolerance
     with working("Fitting"):
         fitted = edits.fit(scene, options.names, *tolerances, report_progress)
     with working("Measuring"):
@@ -32,6 +38,8 @@ def _run(options: Namespace) -> int:
     notes = write_scene(fitted, options)
     lines = table_lines(fit_table(report)) if report.channels else ["There are no keys to fit."]
     lines += fit_notes(report)
+    if not any(tolerances):
+        lines += noise_notes(report, Tolerance(TOLERANCE, ANGLE_TOLERANCE))
     if chosen is not NATIVE:
         lines.append(f"These figures are the fit's; {chosen.name} adds keys and errors of its own.")
     print_notes([*lines, *notes])

@@ -62,6 +62,10 @@ def _run(options: Namespace) -> int:
         schedules = [asked if options.at else rows.frame_times(scene, options.fps) for _ in names]
         if scene.up != "+y":
             print_notes([f"The printed rows name no up axis: read them with --up {scene.up}."])
+        if options.derivatives:
+            with working("Estimating"):
+                notes = rows.estimate_notes(scene, names)
+            print_notes(notes)
         print(",".join(header))
         # Rows that reach the terminal are progress enough.
         with working("Sampling", hidden=sys.stdout.isatty()):

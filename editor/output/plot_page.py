@@ -8,6 +8,7 @@ from PySide6.QtGui import QColor, QImage, QPainter
 from PySide6.QtSvg import QSvgGenerator
 
 from ...model import Scene, WeldlineError
+from ...model.denoising.recordings import estimated
 from ...model.errors import within
 from ...model.formats import Inputs
 from ...model.storage import write_atomically
@@ -92,9 +93,10 @@ def _draw_page(
 
 
 def _draw_object(page: PagePainter, room: QRectF, scene: Scene, name: str, source: str) -> None:
-    samples = plot_samples(scene.played(name), scene.start, scene.stop, USUAL_PLOTS)
+    smooth = estimated(scene, name)
+    samples = plot_samples(smooth.played(name), scene.start, scene.stop, USUAL_PLOTS)
     width, height = (room.width() - _GAP) / 2, (room.height() - _HEADING) / 2
-    charts = [Chart(scene, name, *pair) for pair in zip(USUAL_PLOTS, samples, strict=True)]
+    charts = [Chart(smooth, name, *pair) for pair in zip(USUAL_PLOTS, samples, strict=True)]
     for index, chart in enumerate(charts):
         row, column = divmod(index, 2)
         corner = room.topLeft() + QPointF(column * (width + _GAP), _HEADING + row * height)
@@ -102,6 +104,8 @@ def _draw_object(page: PagePainter, room: QRectF, scene: Scene, name: str, sourc
     free = _draw_legend(page, room, charts) - room.left() - _GAP
     page.write(_printable(name), room.topLeft() + QPointF(0, 9), size=17, bold=True, max_width=free)
     about = f"{_printable(source)}  ·  {rough_number(scene.duration)} s  ·  world frame"
+    if smooth is not scene:
+        about += "  ·  estimated from a recording"
     page.write(about, room.topLeft() + QPointF(0, 29), LIGHT.muted, max_width=room.width())
 
 

@@ -8,8 +8,10 @@ from ...model.analysis.decimation import peak_times
 from ...model.analysis.joints import joints_of
 from ...model.curves.arc_length import total_length
 from ...model.curves.handles import handle_counts
+from ...model.denoising.recordings import estimated
 from ...model.edits.rotation_angles import usual_order
 from ...model.evaluation.evaluator import Evaluator, evaluate
+from ...model.fitting.recordings import with_recordings_as_rows
 from ...model.scene.channels import Channel
 
 Verdicts = list[tuple[Channel, Smoothness]]
@@ -51,7 +53,9 @@ def recompiles(before: Scene, after: Scene) -> bool:
 
 def problems_in(scene: Scene) -> list[Problem]:
     """Every problem of a scene, found once for all the panels."""
-    return evaluate(scene).cached("problems", lambda: find_problems(scene))
+    return evaluate(scene).cached(
+        "problems", lambda: with_recordings_as_rows(scene, find_problems(scene))
+    )
 
 
 def verdicts_on(scene: Scene, name: str | None) -> Verdicts:
@@ -72,7 +76,8 @@ def precompute(scene: Scene) -> Scene:
     """Work out all that the panels will ask of a scene, so that they find it cached."""
     problems_in(scene)
     for name in (each.name for each in scene if each.key_count > _MANY_LAYERED_KEYS):
-        obj = scene.played(name)
+        # The plots show the lead's estimate at once. Another's is made when it is selected.
+        obj = (estimated(scene, name) if scene[name] is scene.lead else scene).played(name)
         verdicts_on(scene, name)
         for channel, track in obj.authored.tracks.items():
             if channel in POSE_CHANNELS:

@@ -26,6 +26,7 @@ _PER = ("", "/s", "/s²", "/s³")
 class ProblemType(Enum):
     """The kinds of problem, worst first."""
 
+    RECORDING = "recording"
     OPEN_LOOP = "open loop"
     GAP = "gap"
     DEAD_STOP = "dead stop"
@@ -33,6 +34,7 @@ class ProblemType(Enum):
     KINK = "kink"
     VELOCITY = "velocity jump"
     EXCESS = "over its limit"
+    SHAKE = "shake"
     ACCELERATION = "acceleration jump"
     SPIKE = "spike"
 
@@ -42,6 +44,7 @@ _DEAD = (ProblemType.DEAD_STOP, ProblemType.DEAD_START)
 _ORDERS = {
     **dict.fromkeys((*_DEAD, ProblemType.VELOCITY), 1),
     ProblemType.ACCELERATION: 2,
+    ProblemType.SHAKE: 2,
     ProblemType.SPIKE: 2,
 }
 _PREFIXES = {"position": "", "rotation": "angular "}
@@ -86,6 +89,8 @@ class Problem:
         channel = self.track.channel
         if self.limit:
             return f"{self.limit.title} over limit"
+        if self.type == ProblemType.RECORDING:
+            return "raw recording"
         prefix = _PREFIXES.get(channel, f"{CHANNELS[channel].noun} ")
         if self.type == ProblemType.OPEN_LOOP:
             return f"open {'rotation ' if channel == 'rotation' else prefix}loop"
@@ -93,8 +98,9 @@ class Problem:
 
     @property
     def kind(self) -> str:
-        """Its name for programs. Dead starts, dead stops and spikes have one for all channels."""
-        return self.type.value if self.type in (*_DEAD, ProblemType.SPIKE) else self.title
+        """Its name for programs. Dead ends, shake and spikes have one for all channels."""
+        shared = (*_DEAD, ProblemType.SHAKE, ProblemType.SPIKE)
+        return self.type.value if self.type in shared else self.title
 
     @property
     def order(self) -> int:
@@ -112,6 +118,8 @@ class Problem:
     @property
     def size_text(self) -> str:
         """The size to three digits, with its unit."""
+        if self.type == ProblemType.RECORDING:
+            return f"{self.size:,.0f} samples"
         size, unit = self.reading
         return "unbounded" if isinf(size) else rough_number(size) + unit
 

@@ -18,6 +18,7 @@ from .continuity import Smoothness
 from .joints import Joints, joints_of
 from .limit_excesses import excesses
 from .problem import MOST_LISTED, Problem, ProblemType
+from .shake import shake_of
 from .spikes import SpikeSearch
 
 
@@ -40,7 +41,9 @@ def find_problems(
         problems += _jolts_of(scene, obj, require)
         problems += _excesses_of(scene, obj, asked)
         for channel in POSE_CHANNELS:
-            problems += search.spikes(TrackId(obj.name, channel), asked)
+            which = TrackId(obj.name, channel)
+            # Each peak of a shake would be a spike too.
+            problems += shake_of(scene, which) or search.spikes(which, asked)
     return _worst_first(problems)
 
 

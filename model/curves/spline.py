@@ -277,6 +277,12 @@ def quintic_through(times: Array, values: Array, velocities: Array, acceleration
     )
 
 
+def is_polyline(track: Track) -> bool:
+    """Whether a track only joins its keys with lines or steps."""
+    shaped = isinstance(track, Spline) and track.inner.size
+    return not (shaped or track.retimed or track.derivatives.counts.any())
+
+
 def _modes_of_handles(velocities: Array) -> Modes:
     """The smoothest mode that each pair of handles already satisfies."""
     arriving, leaving = velocities[:, IN], velocities[:, OUT]

@@ -82,6 +82,7 @@ from .several_objects import (
     set_parents,
     turn_objects,
 )
+from .smoothing import calm, smooth
 from .sound import end_with_sound, mark_beats, move_sound, set_sound
 from .speed_graph import add_speed_point, delete_speed_point, move_speed_point, speed_points
 from .timing import add_pause, clear_timing, scale_time, set_limits, set_pause, set_timing
@@ -97,6 +98,7 @@ __all__ = [
     "add_speed_point",
     "add_turns",
     "bake",
+    "calm",
     "change_world_rate",
     "clear_rotation",
     "clear_shake",
@@ -195,6 +197,7 @@ __all__ = [
     "shift_groups",
     "slide_keys",
     "slide_scene",
+    "smooth",
     "speed_points",
     "stand_on_corner",
     "stand_upright",

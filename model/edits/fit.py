@@ -4,16 +4,21 @@ from collections.abc import Callable, Iterable
 from functools import cache, partial
 from math import radians
 
+import numpy as np
+
 from ..curves.track import Track
+from ..denoising.recordings import estimates, is_noisy, with_stamps_of, with_tracks
 from ..evaluation.scene import Scene
 from ..fitting.error_budget import Tolerance, carried_times, tighten, track_tolerances
 from ..fitting.fit_track import fit_track
-from ..fitting.recordings import follows_path, is_recording, sample_times
+from ..fitting.recordings import follows_path, is_recording, recordings_in, sample_times
 from ..fitting.refinement import Progress
 from ..scene.names import listed
 from ..scene.objects import TrackId
 
 TOLERANCE, ANGLE_TOLERANCE = 0.001, radians(0.1)
+# Noise is within a tolerance if this share of the samples is, and none is so many times as far.
+_WITHIN, _GROSS = 0.95, 10
 
 # Gives the fit of a track within a tolerance of its own.
 _Fitter = Callable[[TrackId, float], Track]
@@ -22,18 +27,25 @@ _Fitter = Callable[[TrackId, float], Track]
 def fit(
     scene: Scene,
     names: Iterable[str] | None = None,
-    tolerance: float = TOLERANCE,
-    angle_tolerance: float = ANGLE_TOLERANCE,
+    tolerance: float | None = None,
+    angle_tolerance: float | None = None,
     progress: Progress = lambda _: None,
 ) -> Scene:
     """Replace the tracks of these objects, or of all, by few C2 keys that stay near them.
 
     The tolerances are metres and radians in the world. A recording is held to them at its samples.
     Keyed motion is held to them at all times as it plays, and a track that cannot be is left alone.
+    They are 1 mm and 0.1° unless given. If neither is given, noise above them is removed first.
     `progress` is called often with the share that is done, and may raise to stop the work.
     """
-    total = Tolerance(tolerance, angle_tolerance)
-    chosen = scene if (names := listed(names)) is None else [scene[name] for name in names]
+    total = Tolerance(
+        TOLERANCE if tolerance is None else tolerance,
+        ANGLE_TOLERANCE if angle_tolerance is None else angle_tolerance,
+    )
+    names, raw = listed(names), scene
+    if tolerance is None and angle_tolerance is None:
+        scene = without_noise(scene, names, total)
+    chosen = scene if names is None else [scene[name] for name in names]
     tracks = {
         TrackId(each.name, channel): track
         for each in chosen
@@ -58,7 +70,20 @@ def fit(
     recorded = {which: keyed.pop(which) for which, track in tracks.items() if is_recording(track)}
     result = _fit_keyed(_fit_recorded(scene, fitted, recorded, total), fitted, keyed, total)
     progress(1.0)
-    return result
+    return with_stamps_of(raw, result)
+
+
+def without_noise(scene: Scene, names: Iterable[str] | None, total: Tolerance) -> Scene:
+    """Replace those recordings whose noise is above a tolerance by their estimates."""
+    recordings = recordings_in(scene, scene.by_name if names is None else names)
+    found = estimates(scene, [each for each in recordings if is_noisy(scene, each)])
+    noisy = {}
+    for which, allowed in (track_tolerances(scene, found, total) if found else {}).items():
+        raw, smooth = scene.track(which), found[which].track
+        distances = raw.distance(smooth(raw.times), raw.values)
+        if max(np.quantile(distances, _WITHIN), distances.max() / _GROSS) > allowed:
+            noisy[which] = smooth
+    return with_tracks(scene, noisy)
 
 
 def _with_fits(scene: Scene, fitted: _Fitter, allowed: dict[TrackId, float]) -> Scene:

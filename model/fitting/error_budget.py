@@ -13,11 +13,11 @@ from ..analysis.changes import POSING
 from ..analysis.difference import Difference, differences
 from ..arrays import Array, lengths, number
 from ..curves.sampling_grids import subdivided
+from ..curves.spline import is_polyline
 from ..errors import WeldlineError
 from ..evaluation.scene import Scene
 from ..scene.channels import CHANNELS, Channel
 from ..scene.objects import SceneObject, TrackId
-from .recordings import is_polyline
 
 # A long lever tightens an angle, or a scale, no further than this: a child may be a continent away
 # from its parent. It is about what float32 can hold, and is 1 mm at 10 km.

@@ -28,6 +28,7 @@ from .constraints import Axis, Follow, Shake, axis_vector
 from .geometry import Asset
 from .kinds import KINDS, KindTraits
 from .lens import Lens
+from .stamps import Stamps
 
 
 class TrackId(NamedTuple):
@@ -79,6 +80,7 @@ _FIELD_TYPES: dict[str, type | UnionType] = {
     "follow": Follow | None,
     "aim": Aim | None,
     "shake": Shake | None,
+    "stamps": Stamps | None,
     "hidden": bool,
     "locked": bool,
 }
@@ -115,6 +117,7 @@ class SceneObject:
     shake: Shake | None = None
     forward: Axis = "-z"  # its nose, which an aim points; a camera goes by its lens instead
     top: Axis = "+y"
+    stamps: Stamps | None = None  # of the recording that its keys were made from
     hidden: bool = False
     locked: bool = False  # the editor leaves it alone
 

@@ -9,7 +9,16 @@ from pathlib import Path
 from machine import print_machine
 from measuring import Settings
 
-SECTIONS = ("evaluation", "editing", "importing", "starting", "frames", "fit", "scaling")
+SECTIONS = (
+    "evaluation",
+    "editing",
+    "importing",
+    "starting",
+    "frames",
+    "fit",
+    "denoising",
+    "scaling",
+)
 
 
 def main() -> None:

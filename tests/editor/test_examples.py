@@ -11,6 +11,7 @@ ROUGH = {
     "ten-point-spline": {"Cube"},
     "continuity-classes": {"C0: a corner", "G1: a jump in speed", "C1: a jump in acceleration"},
     "slerp-and-smooth": {"Slerp"},
+    "shaky-handheld": {"Camera"},
 }
 
 

@@ -17,6 +17,7 @@ from ...state.verdicts import marked_problems, spike_spans
 from ...state.workspace import Workspace
 from ...widgets.form import Choice, lay_out_column, side_by_side
 from ...widgets.mouse import Mouse, Pointer
+from ...widgets.text import label
 from ..timeline.time_axis import HINT, MAGNET, TimeAxis
 from . import speed_graph
 from .jump_labels import jump_texts
@@ -67,7 +68,10 @@ class Plot(QWidget):
         )
         workspace.clock.moved.connect(self._follow_playhead)
 
-        header = side_by_side(self.choice, self.readout, stretched=(1,))
+        self._estimate_label = label("estimate", "quiet")
+        self._estimate_label.setToolTip("The rates of the recording's true motion, with no noise")
+        self._estimate_label.hide()
+        header = side_by_side(self.choice, self._estimate_label, self.readout, stretched=(2,))
         lay_out_column(self, header, self.graph, stretched=self.graph)
 
     @property
@@ -84,8 +88,8 @@ class Plot(QWidget):
         self._signals.clear()
         self.quantity_changed.emit()
 
-    def show_trace(self, trace: Trace | None, former: Trace | None) -> None:
-        """Plot a sampled motion, and dashed the one that it would replace."""
+    def show_trace(self, trace: Trace | None, former: Trace | None, is_estimate: bool) -> None:
+        """Plot a sampled motion or a recording's estimate, and dashed what it would replace."""
         workspace, quantity = self._workspace, self.quantity
         track = workspace.track(quantity.channel)
         self._trace = trace
@@ -101,7 +105,8 @@ class Plot(QWidget):
             quantity.limit_of(workspace.active.limits) if workspace.active and not unmade else None
         )
         self.speed_graph.show(quantity is VELOCITY)
-        self.rate_points.show(quantity, self.signal is not None)
+        self.rate_points.show(quantity, self.signal is not None and not is_estimate)
+        self._estimate_label.setVisible(is_estimate and self.signal is not None)
         # Its points need room to be dragged up into.
         headroom = 1.4 if len(self.speed_graph.points) else 1.0
         self.graph.fit(workspace.clock.span, workspace.previewing, headroom)

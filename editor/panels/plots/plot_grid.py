@@ -4,8 +4,10 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QBoxLayout, QDockWidget, QGridLayout, QTabBar, QWidget
 
+from ....model import Scene
 from ....model.analysis.trace import Trace
-from ....model.evaluation.evaluator import Evaluator
+from ....model.denoising.recordings import estimated
+from ....model.evaluation.evaluator import Evaluator, evaluate
 from ....model.scene.channels import Channel
 from ....render.quantities import USUAL_PLOTS
 from ....render.theme import THEME
@@ -24,6 +26,7 @@ class Plots(Panel):
         super().__init__(workspace, workspace.clock.span_changed, workspace.proposal_changed)
         self.plots: list[Plot] = []
         self._traces: dict[Channel, tuple[object, Trace]] = {}
+        self._estimated: tuple[str, Evaluator | None] = "", None
         grid = QGridLayout(self)
         grid.setContentsMargins(0, 0, 0, 0)
         grid.setSpacing(2)
@@ -37,15 +40,17 @@ class Plots(Panel):
     def refresh(self) -> None:
         """Sample the active object's motion if it has changed, and plot it."""
         workspace = self.workspace
+        shown = self._estimate(workspace.shown_scene)
+        former = self._estimate(workspace.scene) if workspace.proposal else None
         traces = {
             channel: (
-                self._trace(workspace.shown_evaluator, channel),
-                self._trace(workspace.evaluator, channel) if workspace.proposal else None,
+                self._trace(shown or workspace.shown_evaluator, channel),
+                self._trace(former or workspace.evaluator, channel) if workspace.proposal else None,
             )
             for channel in {plot.quantity.channel for plot in self.plots}
         }
         for plot in self.plots:
-            plot.show_trace(*traces[plot.quantity.channel])
+            plot.show_trace(*traces[plot.quantity.channel], is_estimate=shown is not None)
         # They follow a drag as closely as the viewport does, unless they show a crowd of keys.
         crowded = any(trace and trace.crowded for trace, _ in traces.values())
         self.busy_interval_ms = Panel.busy_interval_ms if crowded else 0
@@ -53,6 +58,17 @@ class Plots(Panel):
     def resizeEvent(self, _: QResizeEvent) -> None:
         """Fit the axes to the new size."""
         self.mark_stale()
+
+    def _estimate(self, scene: Scene) -> Evaluator | None:
+        """How the active object plays with its recordings estimated, if it has any."""
+        name = self.workspace.selection.name
+        if name is None or name not in scene:
+            return None
+        # An estimate takes too long for each step of a drag, so the last one stays meanwhile.
+        if not (self.workspace.previewing and self._estimated[0] == name):
+            smooth = estimated(scene, name)
+            self._estimated = name, None if smooth is scene else evaluate(smooth)
+        return self._estimated[1]
 
     def _trace(self, evaluator: Evaluator, channel: Channel) -> Trace | None:
         name, (start, stop) = self.workspace.selection.name, self.workspace.clock.span

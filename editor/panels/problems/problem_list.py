@@ -21,8 +21,9 @@ from ..panel import Panel
 from .repair_box import RepairBox
 
 MOST_ROWS = 500  # more would slow every edit, and the worst come first
-_ALL_CLEAR = "No jolts. Any jump, dead stop or spike of acceleration will be listed here."
 _ALL_FOLDED = "No jolts, but for some that are tiny or inside a model."
+_NOISY = ProblemType.RECORDING, ProblemType.SHAKE
+_ALL_CLEAR = "No jolts. Any jump, dead stop, shake or spike of acceleration will be listed here."
 
 
 class Problems(Panel):
@@ -79,17 +80,20 @@ class Problems(Panel):
         # A preview's figures need the room.
         self.list.setVisible(bool(self.problems) and self.repair_box.isHidden())
         advice = _advice(self.workspace.checked_scene, self.problems)
-        self._advice_label.setVisible(not self.problems or bool(advice))
+        self._advice_label.setVisible(not self.problems or (idle and bool(advice)))
         self._advice_label.setText(advice or (_ALL_CLEAR if self._fold.isHidden() else _ALL_FOLDED))
-        self._for_selected.setVisible(idle)
+        only_raw = all(each.type == ProblemType.RECORDING for each in self.problems)
+        self._for_selected.setVisible(idle and not only_raw)
         self._repair.setEnabled(any(each.mendable for each in self._chosen()))
         self._mark_button.setEnabled(any(each.cause for each in self._chosen()))
         self._repair_all.setVisible(idle)
-        self._repair_all.setEnabled(any(each.mendable for each in self.problems))
+        self._repair_all.setEnabled(
+            any(each.mendable or each.type in _NOISY for each in self.problems)
+        )
 
     def repair_all(self) -> None:
-        """Preview a repair of every problem."""
-        self.repair_box.propose(_unlocked)
+        """Preview the true motion of every recording, and a repair of every other problem."""
+        self.repair_box.propose(_unlocked, denoising=True)
 
     def repair_selected(self) -> None:
         """Preview a repair of the selected rows, or else of the selected keys."""
@@ -159,8 +163,10 @@ def _unlocked(scene: Scene) -> list[Problem]:
 
 def _advice(scene: Scene, problems: list[Problem]) -> str:
     """What to do about the first of the problems that a repair would not really help."""
-    if any(each.count > 1 and each.limit is None for each in problems):
-        return "If this is a recording, Motion > Fit Keys turns it into a few smooth keys."
+    if any(each.type == ProblemType.RECORDING for each in problems):
+        return "Smooth All removes its noise, and leaves a few keys that you can edit."
+    if any(each.type == ProblemType.SHAKE for each in problems):
+        return "Smooth All removes shake. Motion > Calm removes slower wobble too."
     for each in (each for each in problems if not each.mendable):
         obj = scene[each.track.name]
         if obj.aim and obj.aim.follows_path and each.kind == "angular acceleration jump":
@@ -173,6 +179,8 @@ def _advice(scene: Scene, problems: list[Problem]) -> str:
 
 
 def _icon(problem: Problem) -> QIcon:
+    if problem.type in _NOISY:
+        return icon("waveform", THEME.acceleration)
     if problem.type == ProblemType.SPIKE:
         return icon("flash", THEME.acceleration)
     return icon("speedometer", THEME.error) if problem.limit else mark_icon(problem.smoothness)
@@ -181,4 +189,6 @@ def _icon(problem: Problem) -> QIcon:
 def _text(problem: Problem) -> str:
     count = f"{problem.count:,} × " if problem.count > 1 else ""
     facts = problem.size_text, f"{problem.time:.2f} s", problem.track.name
+    if problem.type == ProblemType.RECORDING:
+        return f"Raw recording\n{problem.size_text} · {problem.track.name}"
     return f"{sentence(count + problem.title)}\n{' · '.join(facts)}"

@@ -12,12 +12,13 @@ from ....model.analysis.difference import differences, worst_by_channel
 from ....model.analysis.problem_search import count_repaired, repairable
 from ....model.analysis.wording import difference_text
 from ....model.edits.repair import RepairMethod
+from ....model.edits.smoothing import Denoised, denoise
 from ...state.scheduling import precompute
 from ...state.workspace import Workspace
 from ...widgets.form import Choice, button, lay_out_column, side_by_side
 from ...widgets.job import run_job
 from ...widgets.text import label, sentence
-from ...wording import UNMENDABLE, total_keys
+from ...wording import UNMENDABLE, denoising_lines, total_keys
 
 _GOALS = {
     "C2: acceleration": Smoothness.C2,
@@ -28,15 +29,24 @@ _METHODS: dict[str, RepairMethod] = {"Least Change": "least-change", "Gentlest":
 
 
 def _repaired(
-    scene: Scene, goal: Smoothness, problems: list[Problem], method: RepairMethod
+    scene: Scene, start: Denoised, goal: Smoothness, problems: list[Problem], method: RepairMethod
 ) -> tuple[Scene, list[str], int]:
     """The repaired scene, sentences on how it differs, and how many problems have gone."""
-    repaired = precompute(edits.repair(scene, goal, problems, method))
+    repaired = precompute(edits.repair(start.scene, goal, problems, method))
     names = {each.track.name for each in problems}
-    count = count_repaired(*(repairable(each, goal, names) for each in (scene, repaired)))
+    count = count_repaired(*(repairable(each, goal, names) for each in (start.scene, repaired)))
     changes = worst_by_channel(differences(scene, repaired)).values()
-    lines = [f"{sentence(difference_text(each))}." for each in changes]
-    return repaired, lines + acceleration_lines(scene, repaired, names), count
+    lines = denoising_lines(start) + [f"{sentence(difference_text(each))}." for each in changes]
+    changed = names if start.scene is scene else None
+    return repaired, lines + acceleration_lines(scene, repaired, changed), count
+
+
+def _searched(
+    scene: Scene, find: Callable[[Scene], list[Problem]], denoising: bool
+) -> tuple[Denoised, list[Problem]]:
+    """The scene that the repair starts from, and the problems in it."""
+    start = denoise(scene, [each.name for each in scene if denoising and not each.locked])
+    return start, find(start.scene)
 
 
 class RepairBox(QWidget):
@@ -46,6 +56,7 @@ class RepairBox(QWidget):
         super().__init__()
         self._workspace = workspace
         self._problems: list[Problem] = []
+        self._start = Denoised(Scene(), {}, [])
         self._heading = label(role="heading", wrap=True)
         self.outcome = label(role="quiet", wrap=True)
         scroller = QScrollArea(widgetResizable=True)
@@ -66,18 +77,25 @@ class RepairBox(QWidget):
         workspace.proposal_changed.connect(self._show_while_proposed)
         self.hide()
 
-    def propose(self, find: Callable[[Scene], list[Problem]]) -> None:
-        """Find some problems in the background, and preview their repair."""
-        problems = run_job(self, "Looking for jolts…", partial(find, self._workspace.scene))
-        if problems:
-            self._problems = problems
+    def propose(self, find: Callable[[Scene], list[Problem]], denoising: bool = False) -> None:
+        """Find some problems in the background, and preview their repair.
+
+        With `denoising`, recordings first become their estimates, and shake is removed.
+        """
+        scene = self._workspace.scene
+        found = run_job(self, "Looking for jolts…", partial(_searched, scene, find, denoising))
+        if found is None:
+            return
+        self._start, self._problems = found
+        if self._problems or self._start.scene is not scene:
             self._preview()
-        elif problems is not None:
+        else:
             self._workspace.status_message.emit("There is no jolt to repair")
 
     def _preview(self) -> None:
         scene, goal = self._workspace.scene, _GOALS[self._goal.currentText()]
-        work = partial(_repaired, scene, goal, self._problems, _METHODS[self._method.currentText()])
+        method = _METHODS[self._method.currentText()]
+        work = partial(_repaired, scene, self._start, goal, self._problems, method)
         result = run_job(self, "Repairing…", work)
         if result is None:
             return
@@ -87,9 +105,11 @@ class RepairBox(QWidget):
         failing = total_keys(each for each in self._problems if each.smoothness < goal)
         if failing > count:
             lines.append(f"{failing - count:,} from {UNMENDABLE} will stay.")
-        self._heading.setText(f"Repair {count:,} of {total:,} to")
+        self._heading.setText(f"Repair {count:,} of {total:,} to" if total else "Remove the noise")
+        for choice in self._goal, self._method:
+            choice.setVisible(bool(total))
         self.outcome.setText("\n".join(lines) or f"All are {goal.label} already.")
-        self._apply.setEnabled(count > 0)
+        self._apply.setEnabled(count > 0 or self._start.scene is not scene)
         self._workspace.propose("Repair", repaired)
 
     def _show_while_proposed(self) -> None:

@@ -47,6 +47,8 @@ def write(target: Target, separator: str = ",") -> bytes:
         ending = separator.join(["", *last_cells]) + "\n"
         parts.append(text.replace(b"\n", ending.encode()))
     data = b"".join(parts)
+    if derivatives:
+        target.notes.extend(rows.estimate_notes(target.scene, (each.name for each in motions)))
     report_samples(target, motions, data, read, ReadOptions(columns=tuple(roles), time_unit="s"))
     return data
 

@@ -1,6 +1,6 @@
 """Poses as rows of text, with every digit. `weldline sample` and the writers share this."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import msgspec
@@ -35,10 +35,29 @@ def frame_times(scene: Scene, fps: float) -> Iterator[Array]:
 
 
 def sampled(scene: Scene, name: str, times: Array, derivatives: bool) -> Array:
-    """A row for each time, with the columns of `header`, in the world."""
-    motion = scene.motion(name, times, order=2 if derivatives else 0)
-    linear, angular = motion.linear, motion.angular
-    return np.column_stack([times, linear[0], angular[0], *linear[1:], *angular[1:]])
+    """A row for each time, with the columns of `header`, in the world.
+
+    A recording has its own poses, and the derivatives of its estimate.
+    """
+    smooth = rates_scene(scene, name) if derivatives else scene
+    rates = smooth.motion(name, times, order=2 if derivatives else 0)
+    poses = rates if smooth is scene else scene.motion(name, times, order=0)
+    columns = poses.linear[0], poses.angular[0], *rates.linear[1:], *rates.angular[1:]
+    return np.column_stack([times, *columns])
+
+
+def rates_scene(scene: Scene, name: str) -> Scene:
+    """The scene to take an object's derivatives from."""
+    from ...denoising.recordings import estimated  # Slow to import, and reading needs none of it.
+
+    return estimated(scene, name)
+
+
+def estimate_notes(scene: Scene, names: Iterable[str]) -> list[str]:
+    """A note if the derivatives of some of these objects are those of an estimate."""
+    if all(rates_scene(scene, name) is scene for name in names):
+        return []
+    return ["The derivatives of a recording are those of its estimate, which `smooth` writes."]
 
 
 def lines(table: Array, separator: str = ",", stamps: Sequence[Any] | None = None) -> bytes:

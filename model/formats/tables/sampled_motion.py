@@ -147,18 +147,22 @@ def check_frame_count(frames: int, most: int = MOST_ROWS) -> None:
 
 
 def recorded_times(scene: Scene, obj: SceneObject) -> Array | None:
-    """The key times of an object that is a recording, which sampling at frames would only blur."""
+    """The stamps of an object that is a recording or was made from one, which frames would blur."""
     tracks = [track for track in (obj.position, obj.rotation) if track and len(track) > 1]
     played = scene.played(obj.name)
     if not tracks or played.layered or played.carried:
         return None
-    times = tracks[0].times
-    if any(track.loop or not np.array_equal(track.times, times) for track in tracks):
+    # Once the keys at the first and last stamp have moved, it is off the recording's clock.
+    stamps = obj.stamps.times if obj.stamps else np.array([np.nan])
+    remembered = any(np.isin(stamps[[0, -1]], track.times).all() for track in tracks)
+    times = stamps if remembered else tracks[0].times
+    alike = remembered or all(np.array_equal(track.times, times) for track in tracks)
+    if not alike or any(track.loop for track in tracks):
         return None
     signs = usual_step(times) * scene.fps < 1.5, bool(scene.time_origin) or is_dense(times)
-    # Straight lines need only one sign of a recording. Once it is smoothed, it must show both.
+    # Stamps or straight lines need only one sign of a recording. Curved keys must show both.
     linear = all((track.modes == Mode.LINEAR).all() for track in tracks)
-    recorded = any(signs) if linear else all(signs)
+    recorded = any(signs) if linear or remembered else all(signs)
     return times if recorded and times[0] <= scene.stop else None
 
 

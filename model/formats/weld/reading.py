@@ -28,6 +28,7 @@ from ...scene.geometry import Asset
 from ...scene.markers import Marker, PlayRange
 from ...scene.objects import SceneObject
 from ...scene.sound import Sound
+from ...scene.stamps import Stamps
 from ..exchange import Source
 from ..json_text import check_field_count, check_no_repeats, parsed, top_fields
 from ..text import as_utf8
@@ -114,6 +115,9 @@ def _read_object(record: schema.Object, folder: Path) -> SceneObject:
         for name, kind in schema.GROUPS.items():
             if (group := getattr(record, name)) is not None:
                 tracks[name] = kind(**msgspec.structs.asdict(group))
+        if record.stamps:
+            with within("stamps"):
+                tracks["stamps"] = Stamps(np.array(record.stamps))
         asset = None
         if record.file:
             asset = Asset(storage.linked(record.file, folder), record.mesh, record.mesh_name)

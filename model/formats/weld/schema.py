@@ -120,6 +120,7 @@ class Object(_GroupsAndTracks):  # type: ignore[misc,valid-type]
     top: Axis = "+y"
     hidden: bool = False
     locked: bool = False
+    stamps: Vector | None = None
 
 
 class CutRecord(Record):

@@ -61,6 +61,8 @@ def _object_record(each: SceneObject, folder: Path) -> schema.Object:
     for name, record in schema.GROUP_RECORDS.items():
         if (group := getattr(each, name)) != getattr(SceneObject, name):
             fields[name] = record(**asdict(group))
+    if each.stamps:
+        fields["stamps"] = tuple(each.stamps.times.tolist())
     if asset := each.asset:
         file = storage.link_to(asset.path, folder)
         fields |= {"file": file, "mesh": asset.mesh, "mesh_name": asset.mesh_name}

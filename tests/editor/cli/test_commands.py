@@ -99,8 +99,8 @@ def test_check_gives_a_recording_one_row(weldline):
     points = np.random.default_rng(1).normal(size=(2002, 3))
     save(Scene((SceneObject("A", Spline.through(range(2002), points, "linear")),)), "long.weld")
     _, row, _, total = weldline("check long.weld").out.splitlines()
-    assert row.endswith("the worst of 2,000 from 1 to 2000 s")
-    assert total.startswith("2,000 problems")
+    assert row.endswith("raw recording  2,002 samples  from 0 to 2001 s")
+    assert total.startswith("1 problem") and "weldline smooth" in total
 
 
 def test_an_empty_scene(weldline):

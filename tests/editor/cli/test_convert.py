@@ -75,7 +75,7 @@ def test_notes_go_to_standard_error(weldline):
         ("convert move.weld out.txt --to glb --tolerance 0", "more than zero"),
         ("convert move.weld out.txt --to tum --object Cone", "no object 'Cone'"),
         ("convert bare.csv out.txt --to tum", "--columns"),
-        ("smooth move.weld bare.csv", "holds only samples"),
+        ("fit move.weld bare.csv", "holds only samples"),
     ],
 )
 def test_a_refusal_leaves_the_output_alone(weldline, line, cause):

@@ -1,5 +1,8 @@
 from pathlib import Path
 
+import numpy as np
+import pytest
+
 from weldline.model import Rest, Scene, SceneObject, Spline, load, save
 
 
@@ -55,3 +58,60 @@ def test_the_gentlest_repair_and_its_accelerations(weldline):
 def test_a_table_is_read_as_said(weldline):
     Path("a.csv").write_text("t,x,y,z\n0,0,0,0\n1,1,0,0\n2,1,1,0\n")
     assert [weldline(f"check a.csv{x}").status for x in ("", " --read-as recording")] == [0, 1]
+
+
+@pytest.fixture
+def recording(scene):
+    """noisy.tum: a move with uneven stamps, noise and one outlier. Gives the true positions."""
+    random = np.random.default_rng(0)
+    times = np.cumsum(random.uniform(0.005, 0.015, 600)).round(4)
+    true = np.c_[np.sin(times), np.cos(times), 0 * times]
+    rows = np.c_[times + 1.3e9, true, np.tile([0, 0, 0, 1.0], (600, 1))]
+    rows[:, 1:7] += random.normal(0, 0.002, (600, 6))
+    rows[200, 1] += 1
+    np.savetxt("noisy.tum", rows, "%.4f")
+    return true
+
+
+def stamps(path):
+    return [line.split()[0] for line in Path(path).read_text().splitlines() if line[0] != "#"]
+
+
+def test_a_recording_is_one_row_and_is_smoothed_at_its_own_stamps(weldline, recording):
+    listed = weldline("check noisy.tum")
+    assert (
+        listed.status == 1 and listed.out.count("raw recording") == 1 and "kink" not in listed.out
+    )
+    assert "1 outlier rejected" in weldline("smooth noisy.tum smooth.tum").err
+    assert stamps("smooth.tum") == stamps("noisy.tum")
+    assert np.abs(np.loadtxt("smooth.tum")[:, 1:4] - recording).max() < 0.002
+
+
+@pytest.mark.parametrize(
+    "command", ["smooth", "smooth --calm 1", "fit", "fit --tolerance 0.02 --angle-tolerance 2"]
+)
+def test_a_saved_scene_remembers_the_stamps(weldline, recording, command):
+    weldline(f"{command} noisy.tum few.weld")
+    weldline("convert few.weld back.tum")
+    assert load("few.weld").lead.key_count < 60
+    assert stamps("back.tum") == stamps("noisy.tum")
+
+
+def test_the_derivatives_of_a_recording_are_those_of_its_estimate(weldline, recording):
+    printed = weldline("sample noisy.tum --derivatives --at 1 2 3")
+    written = weldline("convert noisy.tum rates.csv --derivatives")
+    assert "its estimate" in printed.err and "its estimate" in written.err
+    table = np.loadtxt("rates.csv", delimiter=",", skiprows=1)
+    assert np.array_equal(table[:, 1:4], np.loadtxt("noisy.tum")[:, 1:4])
+    assert np.abs(table[:, 11:14] + recording).max() < 0.1
+    rows = np.loadtxt(printed.out.splitlines()[1:], delimiter=",")
+    assert np.linalg.norm(rows[:, 11:14], axis=1) == pytest.approx(1, abs=0.05)
+
+
+def test_calm_takes_a_range_in_stamps(weldline, recording):
+    weldline("smooth noisy.tum plain.tum")
+    weldline("smooth noisy.tum calm.tum --calm 4 --range 1300000002 1300000005")
+    plain, calm = np.loadtxt("plain.tum"), np.loadtxt("calm.tum")
+    moved, inside = np.abs(calm - plain).max(axis=1), np.abs(plain[:, 0] - 1300000003.5) < 1.5
+    assert moved[~inside].max() < 1e-6 < 0.01 < moved[inside].max()
+    assert weldline("smooth noisy.tum calm.tum --range 1 2").status == 2

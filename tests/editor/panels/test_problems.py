@@ -97,7 +97,7 @@ def test_a_recording_is_one_row_and_part_of_it_can_be_repaired(user):
     times = np.arange(3000) / 30
     points = np.column_stack([np.cos(times), np.sin(times), times / 20])
     user.load(Scene((SceneObject("Cube", Spline.through(times, points, "linear")),)))
-    assert [text.split("\n")[0] for text in rows(user.docks.problems)] == ["2,998 × kink"]
+    assert [text.split("\n")[0] for text in rows(user.docks.problems)] == ["Raw recording"]
     user.click(user.on_timeline(10.5, 0), on=user.docks.timeline)
     user.keys("S", "Return")
     assert len(user.docks.problems.problems[0].keys) == 2997

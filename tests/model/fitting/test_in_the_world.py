@@ -65,7 +65,7 @@ def test_only_the_tracks_of_named_objects_change(arm, strays):
     fitted = edits.fit(arm, ["Hand"])
     assert (worst(arm, fitted, strays) <= (MM, TENTH)).all()
     assert len(fitted["Hand"].position) < len(T) / 10
-    assert fitted.with_object(replace(fitted["Hand"], **arm["Hand"].tracks)) == arm
+    assert fitted.with_object(replace(fitted["Hand"], stamps=None, **arm["Hand"].tracks)) == arm
     with pytest.raises(WeldlineError, match="no object 'Foot'"):
         edits.fit(arm, ["Foot"])
 

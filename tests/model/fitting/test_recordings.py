@@ -24,7 +24,8 @@ def fitted(recorded, strays, jolts):
     def fit(times, path, turns, distance=MM, angle=TENTH):
         scene = edits.fit(recorded(times, path, turns), None, distance, angle)
         assert np.less_equal(strays(scene, times, path, turns), (distance, angle)).all()
-        assert not jolts(scene)
+        # A tolerance below the noise keeps the noise, which shakes.
+        assert not [each for each in jolts(scene) if each.kind != "shake"]
         for track in scene["Move"].tracks.values():
             assert len(track) <= len(times) or len(times) < 5  # So few are keyed motion.
             assert np.array_equal(track.times[[0, -1]], times[[0, -1]])
@@ -102,7 +103,7 @@ def test_a_lone_spike_among_many_samples_is_met_and_progress_is_told(recorded, w
     path, _ = wandering(t)
     path[54_321] += 0.01
     told = []
-    track = edits.fit(recorded(t, path), progress=told.append)["Move"].position
+    track = edits.fit(recorded(t, path), None, MM, progress=told.append)["Move"].position
     assert np.linalg.norm(track(t) - path, axis=1).max() <= MM
     assert len(track) < 100
     assert told == sorted(told)

@@ -58,9 +58,9 @@ def test_loops_stay_closed_and_smooth(noise, recorded, strays, jolts):
     path += np.random.default_rng(2).normal(0, noise, path.shape)
     path[-1] = path[0]
     turns = Rotation.from_euler("ZYX", np.c_[t, 0.4 * np.sin(t), 0.2 * np.cos(2 * t)])
-    scene = edits.fit(recorded(t, path, turns, loop=True))
+    scene = edits.fit(recorded(t, path, turns, loop=True), None, MM, TENTH)
     assert np.less_equal(strays(scene, t, path, turns), (MM, TENTH)).all()
-    assert not jolts(scene)
+    assert [each.kind for each in jolts(scene)] == ["shake"] * bool(noise)
     for track in scene["Move"].tracks.values():
         assert track.loop and track.closed
         for order in (1, 2):

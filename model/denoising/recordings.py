@@ -1,0 +1,82 @@
+"""The recordings of a scene: their estimates, and the stamps that they leave behind."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import replace
+from math import inf, prod, radians
+
+from ..analysis.shake import LIMITS
+from ..curves.track import Track
+from ..evaluation.evaluator import evaluate
+from ..evaluation.scene import Scene
+from ..fitting.error_budget import Tolerance, channel_values, track_tolerances
+from ..fitting.recordings import follows_path, recordings_in
+from ..scene.objects import TrackId
+from ..scene.stamps import Stamps
+from .estimate import Estimate, estimate
+from .samples import Samples, find_jumps, noise_of
+
+# Clean samples come back within 0.1 mm and 0.01°, with room for the motion between them.
+CLEAN = Tolerance(0.00008, radians(0.008))
+
+
+def estimates(scene: Scene, tracks: Collection[TrackId]) -> dict[TrackId, Estimate]:
+    """The estimate of each of some tracks. It is worked out once for a track and its parents."""
+    found = {}
+    for which, closeness in (track_tolerances(scene, tracks, CLEAN) if tracks else {}).items():
+        scale = _scale_of(scene, which)
+        tolerance, shake = CLEAN.of(which.channel) / scale, LIMITS.get(which.channel, inf) / scale
+        found[which] = scene.track(which).cached(estimate, tolerance, shake, closeness)
+    return found
+
+
+def _scale_of(scene: Scene, which: TrackId) -> float:
+    """How many times larger a track's moves are in the world."""
+    parents = scene.ancestry(which.name)[1:] if which.channel == "position" else []
+    return prod(float(abs(channel_values(each, "scale")).max()) or 1.0 for each in parents)
+
+
+def is_noisy(scene: Scene, which: TrackId) -> bool:
+    """Whether a recording has any noise or outliers. It is much quicker than an estimate."""
+    samples, tolerance = (
+        Samples.of(scene.track(which)),
+        CLEAN.of(which.channel) / _scale_of(scene, which),
+    )
+    noise = noise_of(samples, tolerance)
+    return not noise.clean or bool(find_jumps(samples, noise, tolerance).outliers.any())
+
+
+def with_tracks(scene: Scene, tracks: Mapping[TrackId, Track]) -> Scene:
+    """The scene with some tracks replaced. An object remembers the stamps of a recording."""
+    objects = dict(scene.by_name)
+    for (name, channel), track in tracks.items():
+        objects[name] = objects[name].with_track(channel, track)
+    return with_stamps_of(scene, scene.with_objects(objects.values())) if tracks else scene
+
+
+def with_stamps_of(raw: Scene, smooth: Scene) -> Scene:
+    """The smooth scene, in which each object whose recording was replaced remembers its stamps."""
+    stamped = {}
+    for name, channel in reversed(recordings_in(raw, raw.by_name)):
+        track = raw.track(TrackId(name, channel))
+        if channel in LIMITS and smooth[name].track(channel) is not track:
+            stamped[name] = replace(smooth[name], stamps=Stamps(track.times))
+    return smooth.with_objects({**smooth.by_name, **stamped}.values()) if stamped else smooth
+
+
+def estimated(scene: Scene, name: str) -> Scene:
+    """The scene that gives an object's derivatives: the recordings that move it, estimated.
+
+    It is the scene itself if there are none. A timing or an aim that follows the shape of a
+    recorded path would play differently on its estimate, so such a path is left as it is.
+    """
+
+    def work() -> Scene | None:
+        recordings = [
+            which
+            for which in recordings_in(scene, scene.needed_by([name]))
+            if which.channel in LIMITS and not follows_path(scene[which.name])
+        ]
+        found = {which: each.track for which, each in estimates(scene, recordings).items()}
+        return with_tracks(scene, found) if found else None
+
+    return evaluate(scene).cached(("estimated", name), work) or scene

@@ -1,0 +1,207 @@
+"""The estimate of a recording's true motion, against motions that are known exactly."""
+
+import numpy as np
+import pytest
+from scipy.interpolate import make_smoothing_spline
+from scipy.spatial.transform import Rotation
+
+from weldline.model import (
+    QuaternionSpline,
+    Rest,
+    Scene,
+    SceneObject,
+    Spline,
+    TrackId,
+    edits,
+    find_problems,
+    load,
+)
+from weldline.model.edits.smoothing import denoise
+
+T = np.arange(1000) / 100
+SPEEDS = np.array([[1.1, 0.7, 2.3], [3.1, 2.6, 0.4]])
+NOISE = 0.002
+
+
+def wave(times, order=0):
+    angles = SPEEDS * times[:, None, None] + order * np.pi / 2 + (1, 2, 3)
+    return (0.3 * SPEEDS**order * np.sin(angles)).sum(axis=1)
+
+
+def noisy(values, seed=0):
+    return values + np.random.default_rng(seed).normal(0, NOISE, values.shape)
+
+
+def rms(vectors):
+    return np.sqrt(np.mean(np.sum(vectors**2, axis=1)))
+
+
+def recorded(times, values):
+    return Scene([SceneObject("A", Spline.through(times, values, "linear"))])
+
+
+def found(times, values):
+    (estimate,) = denoise(recorded(times, values), ["A"]).estimates.values()
+    return estimate
+
+
+def turned(times, rotations):
+    track = QuaternionSpline.through(times, rotations.as_quat(scalar_first=True), "linear")
+    return edits.smooth(Scene([SceneObject("A", rotation=track)]))["A"].rotation
+
+
+@pytest.mark.parametrize("even", [True, False])
+def test_it_has_half_the_acceleration_error_of_a_cubic_smoothing_spline(even):
+    times = (
+        np.cumsum(np.ones(400) if even else np.random.default_rng(1).uniform(0.2, 1.8, 400)) / 50
+    )
+    values = noisy(wave(times))
+    estimate, peers = found(times, values), [make_smoothing_spline(times, c) for c in values.T]
+    for order, share in (0, 1), (2, 0.5):
+        theirs = np.array([each(times, order) for each in peers]).T - wave(times, order)
+        assert rms(estimate.track(times, order) - wave(times, order)) < share * rms(theirs)
+    assert estimate.noise == pytest.approx(NOISE * np.sqrt(3), rel=0.15)
+    assert len(estimate.track) < 30 and not len(estimate.outliers)
+
+
+@pytest.mark.parametrize("size", [0.02, 5])
+def test_outliers_are_found_wherever_they_are(size):
+    values, rows = noisy(wave(T)), [0, 100, 101, 102, 340, 343, 700, 999]
+    values[rows] += size * np.array([1, -1, 1])
+    estimate = found(T, values)
+    assert estimate.outliers.tolist() == T[rows].tolist()
+    assert estimate.track.times[[0, -1]].tolist() == [0, T[-1]]
+    assert rms(estimate.track(T) - wave(T)) < NOISE / 2
+
+
+def test_a_spin_keeps_its_turns_through_outliers_and_a_dropout():
+    true = Rotation.from_rotvec(np.outer(9 * T, (0, 1, 0))) * Rotation.from_rotvec(wave(T) / 5)
+    quaternions = (true * Rotation.from_rotvec(noisy(0 * wave(T)))).as_quat()
+    quaternions[50::100] = Rotation.random(10, 1).as_quat()
+    seen = (T < 4) | (T > 4.4)
+    spin = turned(T[seen], Rotation.from_quat(quaternions[seen]))
+    errors = (Rotation.from_quat(spin(T), scalar_first=True) * true.inv()).magnitude()
+    assert np.median(errors) < NOISE and errors.max() < 0.05
+    assert np.trapezoid(spin(T, 1)[:, 1], T) == pytest.approx(90, abs=0.5)
+
+
+@pytest.mark.parametrize(("seconds", "allowed"), [(0.5, 0.003), (3, 0.8), (3600, 1.5)])
+def test_a_dropout_is_bridged_without_a_wide_swing(seconds, allowed):
+    times = np.append(T[:500], T[500:] + seconds)
+    estimate, within = found(times, noisy(wave(times))), np.linspace(5, 5 + seconds, 200)
+    assert (estimate.dropouts, estimate.cuts) == (1, 0)
+    assert np.abs(estimate.track(within) - wave(within)).max() < allowed
+    unbroken = found(T, noisy(wave(T))).track
+    assert rms(estimate.track(times) - wave(times)) < 1.5 * rms(unbroken(T) - wave(T))
+
+
+def test_holds_are_exactly_still_but_a_slow_drift_is_not_one():
+    true = Spline.through([0, 2, 4, 6, 10], [(0, 0, 0)] * 2 + [(1, 1, 0)] * 2 + [(2, 0, 1)], "rest")
+    estimate = found(T, noisy(true(T)))
+    assert not estimate.track(np.r_[0:1.9:0.01, 4.1:5.9:0.01], 1).any()
+    assert rms(estimate.track(T) - true(T)) < NOISE / 2
+    assert found(T, noisy(np.outer(T, (0.001, 0, 0)))).holds == 0
+
+
+@pytest.mark.parametrize("noise", [noisy, np.array])
+def test_a_cut_stays_sharp_and_is_no_problem(noise):
+    true = wave(T) + np.outer(T > 4.005, (0.5, 0, 0))
+    scene = edits.smooth(recorded(T, noise(true)))
+    path = scene["A"].position
+    assert np.abs(path(T) - true).max() < 1.5 * NOISE
+    assert np.abs(path(T, 1) - wave(T, 1)).max() < 0.06
+    assert not find_problems(scene)
+
+
+FRAMES = np.arange(241) / 24
+KEYS = np.random.default_rng(2).normal(size=(41, 3))
+CLEAN = {
+    "waves": wave(FRAMES),
+    "rounded": wave(FRAMES).round(4),
+    "bounce": np.c_[FRAMES, np.abs(np.sin(3 * FRAMES)), 0 * FRAMES],
+    "snap": np.outer(np.interp(FRAMES, [5, 5.1], [0, 1]), (1, 2, 0)),
+    "stop motion": wave(np.floor(FRAMES * 8 + 1e-9) / 8),
+    **{m: Spline.through(FRAMES[::6], KEYS, m)(FRAMES) for m in ("auto", "catmull-rom", "linear")},
+}
+
+
+@pytest.mark.parametrize("name", CLEAN)
+def test_clean_samples_come_back(name):
+    path = edits.smooth(recorded(FRAMES, CLEAN[name]))["A"].position
+    assert np.linalg.norm(path(FRAMES) - CLEAN[name], axis=1).max() <= 1e-4
+
+
+def test_clean_samples_come_back_in_the_world():
+    child = SceneObject("A", Spline.through(FRAMES, wave(FRAMES), "linear"), parent="Rig")
+    scene = Scene([SceneObject("Rig", rest=Rest(scale=(100, 100, 100))), child])
+    moved = edits.smooth(scene).pose("A", FRAMES)[0] - scene.pose("A", FRAMES)[0]
+    assert np.linalg.norm(moved, axis=1).max() <= 1e-4
+
+
+def test_map_coordinates_cost_no_accuracy():
+    far = found(T, noisy(wave(T)) + 5e6).track
+    assert rms(far(T, 2) - found(T, noisy(wave(T))).track(T, 2)) < 1e-3
+
+
+def test_a_noisy_loop_stays_closed_and_smooth():
+    times = np.linspace(0, 2 * np.pi, 400)
+    true = np.c_[np.cos(times), np.sin(2 * times), 0 * times]
+    path = Spline.through(times, noisy(true)[[*range(399), 0]], "linear", loop=True)
+    scene = edits.smooth(Scene([SceneObject("A", path)], end=20))
+    assert scene["A"].position.closed and not find_problems(scene)
+    assert rms(scene["A"].position(times) - true) < NOISE / 2
+
+
+@pytest.mark.parametrize("start", [0.01, 3])
+def test_a_recording_within_a_longer_scene_is_eased_outside_its_samples(start):
+    scene = edits.smooth(recorded(T + start, noisy(wave(T))).changed(end=20))
+    assert not find_problems(scene)
+    assert rms(scene["A"].position(T + start, 2) - wave(T, 2)) < 0.15
+
+
+def kinds(scene):
+    return [each.kind for each in find_problems(scene)]
+
+
+@pytest.mark.parametrize("shake", [noisy(0 * wave(T)), 0.002 * np.sin(np.outer(T, (60, 70, 0)))])
+def test_a_continuous_motion_that_shakes_is_listed_and_smoothed(shake):
+    scene = Scene([SceneObject("A", Spline.through(T, wave(T) + shake))])
+    assert kinds(scene) == ["shake"]
+    smooth = edits.smooth(scene)
+    assert kinds(smooth) == []
+    assert rms(smooth["A"].position(T) - wave(T)) < NOISE
+    assert kinds(edits.mark_intended(scene, TrackId("A", "position"), range(len(T)))) == []
+
+
+def test_the_size_of_shake_is_that_of_its_acceleration():
+    circling = 0.001 * np.c_[np.sin(80 * T), np.cos(80 * T), 0 * T]
+    scene = Scene([SceneObject("A", Spline.through(T, wave(T) + circling, "natural"))])
+    assert find_problems(scene)[0].size == pytest.approx(0.001 * 80**2, rel=0.1)
+
+
+def test_quick_deliberate_motion_is_no_shake():
+    swinging = 0.2 * np.sin(np.outer(T, (6 * np.pi, 0, 0)))
+    assert kinds(Scene([SceneObject("A", Spline.through(T, swinging, "natural"))])) == []
+
+
+def test_tremor_in_a_noisy_recording_goes_with_the_noise():
+    tremor = 0.003 * np.sin(np.outer(T, (50, 55, 60)))
+    assert kinds(edits.smooth(recorded(T, wave(T) + tremor + noisy(0 * tremor) / 10))) == []
+
+
+def test_a_fit_removes_noise_unless_it_is_given_a_tolerance():
+    scene = recorded(T, values := noisy(wave(T)))
+    assert rms(edits.fit(scene)["A"].position(T, 2) - wave(T, 2)) < 0.15
+    close = edits.fit(scene, tolerance=0.005)["A"].position
+    assert np.linalg.norm(close(T) - values, axis=1).max() <= 0.005
+    quiet = recorded(T, wave(T) + noisy(0 * values) / 20)
+    assert edits.fit(quiet) == edits.fit(quiet, tolerance=0.001)
+
+
+def test_a_real_recording_has_no_shake_once_smoothed_or_fitted(samples):
+    scene = load(samples / "tum/freiburg1_xyz-groundtruth.txt")
+    smooth = edits.smooth(scene)
+    assert kinds(smooth) == [] and smooth.lead.key_count < 400
+    assert np.linalg.norm(smooth.lead.position(scene.lead.position.times, 2), axis=1).max() < 3
+    assert "shake" not in kinds(edits.fit(scene, None, 0.005, np.radians(1)))
+    assert kinds(edits.repair(scene)).count("shake") == 2
