@@ -1,12 +1,15 @@
 """The active object's problems, as the timeline, the plots and the viewport mark them."""
 
-from ...model import Problem
+from ...model import Problem, Scene
 from ...model.analysis.problem import ProblemType
 from ...model.analysis.visibility import is_visible
+from ...model.evaluation.evaluator import evaluate
 from ...model.scene.channels import Channel
 from ...model.scene.models import parts_of_models
 from .scheduling import problems_in
 from .workspace import Workspace
+
+Split = tuple[list[Problem], list[Problem]]
 
 
 def marked_problems(workspace: Workspace, channel: Channel | None = None) -> list[Problem]:
@@ -25,15 +28,24 @@ def spike_spans(problems: list[Problem]) -> list[tuple[float, float]]:
     return [each.span for each in problems if each.type == ProblemType.SPIKE]
 
 
-def split_problems(workspace: Workspace) -> tuple[list[Problem], list[Problem]]:
+def split_problems(workspace: Workspace) -> Split:
     """The scene's problems that the window lists, and those that it folds away.
 
     The latter are too small to see, or belong to a part of a model that is not selected.
     """
-    scene = workspace.checked_scene
+    scene, active = workspace.checked_scene, workspace.selection.name
+    # Several panels ask at each step of a drag, and a crowded scene has thousands of problems.
+    known = evaluate(scene).cached("split problems", dict[str | None, Split])
+    if active not in known:
+        known.clear()
+        known[active] = _split(scene, active)
+    return known[active]
+
+
+def _split(scene: Scene, active: str | None) -> Split:
     listed, folded = list[Problem](), list[Problem]()
     if problems := problems_in(scene):
-        inside = parts_of_models(scene).keys() - {workspace.selection.name}
+        inside = parts_of_models(scene).keys() - {active}
         for each in problems:
             seen = each.track.name not in inside and is_visible(each, scene)
             (listed if seen else folded).append(each)

@@ -25,6 +25,7 @@ class Timeline(TimeCanvas):
         super().__init__(workspace, "Timeline")
         self.rows = RowLayout([lane(workspace, self.axis) for lane in LANES])
         self.ruler, self._active = Ruler(workspace, self.axis), ""
+        self._parent: str | None = None  # of the active object
         self._painter = TimelinePainter(workspace, self.axis, self.rows, self.ruler)
         self._controls = TimelineMouse(self, self.rows, self.ruler, self._painter)
         self._bar = QScrollBar(Qt.Orientation.Vertical, self)
@@ -35,7 +36,7 @@ class Timeline(TimeCanvas):
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Preferred)
         self.installEventFilter(self)  # The last filter comes first, so it is ahead of the zoom.
         workspace.opened.connect(self._start_afresh)
-        workspace.scene_changed.connect(self._list_rows)
+        workspace.scene_changed.connect(self._follow_scene)
         workspace.selection_changed.connect(self._follow_selection)
         self._controls.folded.connect(self._list_rows)
         for signal in (workspace.clock.span_changed, workspace.clock.state_changed):
@@ -70,10 +71,19 @@ class Timeline(TimeCanvas):
         self._active = ""
         self._follow_selection()
 
+    def _follow_scene(self) -> None:
+        """List the rows. The active object must not vanish into a new parent that is folded."""
+        obj = self.workspace.active
+        if obj and obj.name == self._active and obj.parent != self._parent:
+            self._active = ""
+            self._follow_selection()
+        self._list_rows()
+
     def _follow_selection(self) -> None:
         """Open an object that was picked elsewhere. Rows must not move under the pointer here."""
         name = self.workspace.selection.name
         picked, self._active = name != self._active, name or ""
+        self._parent = name and self.workspace.scene[name].parent
         if picked and name and not self.mouse.is_busy:
             self.rows.reveal(self.workspace.scene, name)
             self._list_rows()

@@ -52,6 +52,8 @@ def test_rows_fold_and_sum_up_their_keys_and_holds(user, sheet):
     user.click((11, place(sheet, "C")[1]), on=sheet)
     assert sheet.rows.rows[-1] == Row("D", None, 1, folded=True)
     assert not user.shows(THEME.handle, place(sheet, "C", 5), 1, sheet)
+    user.workspace.apply("Parent", lambda scene: edits.set_parent(scene, "A", "B"))
+    assert Row("A", "position", 2) in sheet.rows.rows
 
 
 @pytest.mark.parametrize("reverse", [False, True])
