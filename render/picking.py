@@ -7,6 +7,7 @@ import numpy as np
 
 from ..model import Handle
 from ..model.arrays import Array, Flags, Indices, lengths
+from ..model.scene.models import parts_of_models
 from .camera_view import inset_box
 from .draw_list import polyline
 from .gizmo import Grip
@@ -176,9 +177,14 @@ def welds_in_box(display: SceneDisplay, view: View, corner: Array, opposite: Arr
 def objects_in_box(
     display: SceneDisplay, view: View, time: float, corner: Array, opposite: Array
 ) -> list[str]:
-    """The visible objects whose origins lie in a rectangle of pixels, unless they are locked."""
+    """The visible objects whose origins lie in a rectangle of pixels, unless they are locked.
+
+    A part of a model stands for the whole model.
+    """
     rows = _within(view.project(display.bodies(time).placements.origin), corner, opposite)
-    inside = (display.table.objects[row].authored for row in rows)
+    scene, wholes = display.scene, parts_of_models(display.scene)
+    names = (display.table.names[row] for row in rows)
+    inside = map(scene.__getitem__, dict.fromkeys(wholes.get(name, name) for name in names))
     return [obj.name for obj in inside if not obj.locked and obj.name != view.through]
 
 

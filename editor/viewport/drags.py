@@ -48,7 +48,10 @@ def zoom(canvas: Canvas, press: Pointer) -> Drag:
 
 
 def select_box(canvas: Canvas, press: Pointer) -> Drag:
-    """Add what lies in a box to the selection: its welds, unless it holds several objects."""
+    """Add what lies in a box to the selection: its welds, unless it holds several objects.
+
+    While any keys are selected, it takes only welds.
+    """
     corner = press.pixel
     with showing_guides(canvas):
         while pointer := (yield):
@@ -57,7 +60,7 @@ def select_box(canvas: Canvas, press: Pointer) -> Drag:
         inside = welds_in_box(canvas.display, canvas.view, press.pixel, corner)
     workspace, selection = canvas.workspace, canvas.workspace.selection
     names = objects_in_box(canvas.display, canvas.view, canvas.time, press.pixel, corner)
-    if len(names) > 1 or (names and not len(inside)):
+    if (len(names) > 1 or (names and not len(inside))) and not len(selection.keys):
         kept = [each for each in selection.names if selection.whole or each in names]
         workspace.select_objects([*names, *kept])
     else:

@@ -67,6 +67,8 @@ class AuthoredScene:
         check_types(self, "a scene", play_range=PlayRange, sound=Sound | None)
         check_rate(self.fps)
         check_size(len(self.objects), MOST_OBJECTS, "objects")
+        # A file is refused by the count of its names, before it is parsed.
+        check_size(len(self.objects) + len(self.markers), MOST_OBJECTS, "objects and markers")
         check_size(sum(each.key_count for each in self.objects), MOST_KEYS, "keys")
         if self.end is not None and self.end <= 0:
             raise WeldlineError(f"the duration must be more than zero, not {self.end:g}")

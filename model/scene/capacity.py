@@ -7,7 +7,6 @@ MOST_KEYS = 10_000_000  # in all tracks together
 MOST_ROWS = MOST_KEYS // 2  # A row of a table holds a position and a rotation.
 MOST_CAMERA_FRAMES = 1_000_000
 MOST_CUTS = 10_000
-MOST_MARKERS = 100_000
 
 
 class TooLargeError(WeldlineError):

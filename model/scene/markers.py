@@ -6,7 +6,6 @@ from operator import attrgetter
 
 from ..arrays import number
 from ..errors import WeldlineError, check_types
-from .capacity import MOST_MARKERS, check_size
 
 
 @dataclass(frozen=True)
@@ -56,5 +55,4 @@ def sorted_markers(markers: Iterable[Marker]) -> tuple[Marker, ...]:
     given = tuple(markers) if isinstance(markers, Iterable) else (markers,)
     if not all(isinstance(each, Marker) for each in given):
         raise WeldlineError("a scene's markers must each be a Marker")
-    check_size(len(given), MOST_MARKERS, "markers")
     return tuple(sorted(given, key=attrgetter("time")))

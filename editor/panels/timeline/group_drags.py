@@ -88,7 +88,7 @@ def sliding(workspace: Workspace) -> Callable[[float, float | None], Edit]:
     if workspace.selection.whole_scene:
         scene = workspace.scene
         starts = (scene.played(each.name).span[0] for each in scene if each.animated)
-        least = scene.start - min(starts, default=scene.start)
+        least = min(scene.start - min([*starts, *scene.marker_times[:1]], default=scene.start), 0)
         return lambda seconds, _: partial(edits.slide_scene, seconds=max(seconds, least))
     groups, pushing = selected_groups(workspace), workspace.ripple_edit
     return lambda seconds, held: partial(
@@ -134,6 +134,7 @@ def stretch(workspace: Workspace, axis: TimeAxis, press: Pointer, end: int) -> D
         while pointer := (yield):
             about = playhead if pointer.shift and playhead != held else span[1 - end]
             goal = dragged_time(axis, scene.fps, press, replace(pointer, typed=""), held)
+            goal = max(goal, scene.start)
             factor = pointer.value or (goal - about) / (held - about)
             # Rounding would take a key off a marker, or put objects out of step.
             on_frames = alone and not pointer.ctrl and scene.marker_near(goal) is None
