@@ -3,6 +3,7 @@
 import miniaudio
 import numpy as np
 import pytest
+from PIL import Image
 
 from weldline.editor.state.sound_player import LATENCY, Cue, Mixer
 from weldline.model import (
@@ -45,6 +46,18 @@ def test_cuts_are_made_and_dragged_and_the_view_follows_them(user):
     user.click(user.in_lane("Cuts", 1.8), "right", on=timeline)
     user.pick("Delete the Cut")
     assert user.canvas.view.through == "Close"
+
+
+def test_the_dialogs_export_and_render_the_cuts(user, tmp_path):
+    user.load(edits.add_cut(SCENE, 1.0, "Close"))
+    choices = {"Format": "CSV table", "Objects": "The camera cuts"}
+    user.through_dialog("Export…", choices, {}, "Export…", tmp_path / "a.csv")
+    rows = np.loadtxt(tmp_path / "a.csv", delimiter=",", skiprows=1)
+    assert rows[[29, 30], 1:4] == pytest.approx(np.array([(0, 2, 12), (3, 1, 2)]))
+    fields = {"Width": "32", "Height": "18", "Frame rate": "1"}
+    user.through_dialog("Render", {"Format": "PNG sequence"}, fields, "Render…", tmp_path / "a.png")
+    wide, close = (np.asarray(Image.open(tmp_path / f"a_000{n}.png")) for n in (0, 1))
+    assert 4 * (wide != wide[0, 0]).sum() < (close != wide[0, 0]).sum()
 
 
 def test_the_inspector_sets_up_a_rig(user):
