@@ -16,26 +16,36 @@ from .track import IN, OUT, Derivatives
 _MOST_RISE = 0.7
 
 
-def limit_heights(chosen: Derivatives, around: Neighbours, level: Flags, up: Array) -> None:
-    """Limit the rates of the `level` keys in `chosen` along the unit vector `up`."""
+def limit_heights(
+    chosen: Derivatives, around: Neighbours, level: Flags, up: Array, automatic: Array
+) -> None:
+    """Limit the rates of the `level` keys in `chosen` along the unit vector `up`.
+
+    `automatic` holds the velocity that `auto` gives each key.
+    """
     degrees = per_side(1 + chosen.counts[:-1, OUT] + chosen.counts[1:, IN], around.loop, 5)[level]
     present, durations = around.present[level], around.durations[level]
     velocities, accelerations = chosen.rates[level, OUT, 0], chosen.rates[level, OUT, 1]
     climbs, bends = velocities @ up, accelerations @ up
     # The rates of climb that would put the second control point as far along as it may be.
     reaches = _MOST_RISE * degrees * (around.slopes[level] @ up)
-    limited = _within(climbs, np.zeros_like(reaches), reaches / 2, present)
-    # An open end takes its velocity from its neighbour's, and so makes up for what that has lost.
-    lost = np.zeros(len(level))
-    lost[level] = climbs - limited
-    gained = (np.add(*around.beside(lost)) - lost)[level] / 2
-    wanted = climbs + gained * ~around.interior[level]
+    wanted = climbs + _end_corrections(around, automatic @ up, up)[level]
     limited = _within(wanted, np.zeros_like(reaches), reaches / 2, present)
     paces = (degrees - 1) / durations * (-1, 1)
     used = 2 * limited[:, None]
     bent = _within(bends, -used * paces, (reaches - used) * paces, present)
     chosen.rates[level, :, 0] = (velocities + np.outer(limited - climbs, up))[:, None]
     chosen.rates[level, :, 1] = (accelerations + np.outer(bent - bends, up))[:, None]
+
+
+def _end_corrections(around: Neighbours, climbs: Array, up: Array) -> Array:
+    """What each open end must climb faster, to make up for the limit on its neighbour.
+
+    As in `auto`, the neighbour's own mode does not count, so changing it leaves the end alone.
+    """
+    most = _MOST_RISE * 5 / 2 * (around.slopes @ up)
+    lost = climbs - _within(climbs, np.zeros_like(most), most, around.present)
+    return (np.add(*around.beside(lost)) - lost) / 2 * ~around.interior
 
 
 def _within(values: Array, bounds: Array, other_bounds: Array, present: Flags) -> Array:

@@ -74,7 +74,8 @@ class ModeRules:
         return followers
 
     @cached_property
-    def _auto(self) -> tuple[Array, Array]:
+    def auto_rates(self) -> tuple[Array, Array]:
+        """The velocity and the acceleration that `auto` gives each key, whatever its mode."""
         around, count = self.around, len(self.track)
         if count <= _STRETCH:
             return auto_derivatives(around, self.detour)
@@ -88,7 +89,7 @@ class ModeRules:
         return chosen[0].T, chosen[1].T
 
     def _automatic(self, keys: Flags) -> Array:
-        return self._auto[0][keys, None]
+        return self.auto_rates[0][keys, None]
 
     def _stored(self, keys: Flags) -> Array:
         return self.track.velocities[keys]
@@ -104,7 +105,7 @@ class ModeRules:
 
     def _acceleration(self, keys: Flags) -> Array:
         stored = self.track.accelerations[keys]
-        return stored if is_set(stored).all() else set_or(stored, self._auto[1][keys])
+        return stored if is_set(stored).all() else set_or(stored, self.auto_rates[1][keys])
 
     def _kochanek_bartels(self, keys: Flags) -> Array:
         """Kochanek-Bartels velocities, weighted for uneven times."""

@@ -183,7 +183,7 @@ class Spline(Track):
             free = ~rules.follow_straight(chosen, self.straight[:-1])
         if self.up:
             level = free & (self.modes == Mode.LEVEL)
-            limit_heights(chosen, rules.around, level, unit(np.array(self.up)))
+            limit_heights(chosen, rules.around, level, unit(np.array(self.up)), rules.auto_rates[0])
         apply_weights(chosen, self)
         if (solved := free & among(self.modes, *SOLVED_TOGETHER)).any():
             natural = solved & (self.modes == Mode.NATURAL)

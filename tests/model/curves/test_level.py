@@ -53,6 +53,14 @@ def test_each_leg_is_monotone_and_c2(make, unevenness):
         assert (continuity(path).classes[path.modes == Mode.LEVEL] == Smoothness.C2).all()
 
 
+def test_inserting_a_weld_leaves_the_motion(make):
+    times = make.times(7)
+    scene = Scene((SceneObject("Cube", Spline.through(times, make.points(7), "level")),))
+    for time in (times[1:] + times[:-1]) / 2:
+        cut = edits.insert_weld(scene, "Cube", time)
+        assert np.allclose(cut.pose("Cube", legs(times))[0], scene.pose("Cube", legs(times))[0])
+
+
 def test_it_is_local_and_plays_a_steady_climb_steadily(make):
     path = Spline.through(np.arange(14), make.points(14), "level")
     times = np.r_[np.linspace(0, 4, 30), np.linspace(10, 13, 30)]
