@@ -9,7 +9,6 @@ from ....model.arrays import Array, nearest_index
 from ....model.curves.sampling_grids import distinct
 from ....model.edits.holds import holds
 from ....model.edits.several_keys import Groups
-from ....model.evaluation.evaluator import Evaluator
 from ...state.workspace import Workspace
 from .rows import Row
 
@@ -79,16 +78,19 @@ def row_holds(workspace: Workspace, row: Row) -> Array:
     if not 0 < len(tracks) <= _MOST_HOLDING_TRACKS:
         return np.empty((0, 2))
     return evaluator.cached(
-        ("holds", row), lambda: _gaps(np.concatenate([_moves(evaluator, each) for each in tracks]))
+        ("holds", row, workspace.previewing),
+        lambda: _gaps(np.concatenate([_moves(workspace, each) for each in tracks])),
     )
 
 
-def _moves(evaluator: Evaluator, which: TrackId) -> Array:
+def _moves(workspace: Workspace, which: TrackId) -> Array:
     """The spans between a track's holds and pauses. The first and the last may have no length."""
-    obj = evaluator[which.name]
+    obj, before = workspace.evaluator[which.name], workspace.document.scene.by_name.get(which.name)
     track, times = obj.authored.tracks[which.channel], obj.key_times(which.channel)
     if len(track) < 2:
         return np.empty((0, 2))
+    if before and (old := before.track(which.channel)) and len(old) == len(track) >= _LONG_TRACK:
+        track = old  # Until a drag is released, as a search of a long track would slow each step.
     still, (first, last) = np.sort(times[holds(track)]), np.sort(times[[0, -1]])
     if obj.warp and (timing := obj.authored.timing) and timing.pauses:
         places, lengths = np.transpose(timing.pauses)
