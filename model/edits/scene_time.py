@@ -9,6 +9,7 @@ from ..evaluation.scene import Scene
 from ..scene.constraints import FASTEST_SHAKE, SLOWEST_SHAKE
 from ..scene.markers import PlayRange
 from ..scene.objects import SceneObject
+from ..scene.stamps import Stamps
 from ..timing.settings import Pause, positive
 from .timing import scaled_timing
 from .track_transforms import with_rates_slowed, without_drift
@@ -112,6 +113,8 @@ def _with_keys_retimed(obj: SceneObject, change: TimeMap) -> SceneObject:
     for channel, track in obj.tracks.items():
         slowed = track if factor == 1 else with_rates_slowed(track, np.arange(len(track)), factor)
         obj = obj.with_track(channel, replace(slowed, times=change.times(track.times)))
+    if obj.stamps:
+        obj = replace(obj, stamps=Stamps(change.times(obj.stamps.times)))
     if (timing := obj.timing) is None:
         return obj
     timing = replace(

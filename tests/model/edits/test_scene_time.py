@@ -16,6 +16,7 @@ from weldline.model import (
     quaternion,
 )
 from weldline.model.formats import weld
+from weldline.model.scene.stamps import Stamps
 
 POINTS = [(0, 0, 0), (2, 1, 0), (2, 1, 0), (3, 0, 2), (0, 1, 3)]
 PATH = Spline.through([0.5, 1, 2, 3, 4.5], POINTS)
@@ -94,3 +95,8 @@ def test_cuts_delays_lags_and_shakes_stay_in_step():
     after, times = edits.stretch_scene(before, 1.2), np.linspace(0, 12, 49)
     assert_plays_alike(before, after, times, times * 1.2)
     assert after.cuts[0].time == 2.4
+
+
+def test_a_recordings_stamps_go_with_its_keys():
+    scene = Scene((SceneObject("Walk", PATH, stamps=Stamps(np.array([0.5, 2, 4.5]))),))
+    assert edits.stretch_scene(scene, 2)["Walk"].stamps.times.tolist() == [1, 4, 9]
