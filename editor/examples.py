@@ -1,10 +1,12 @@
 """The scenes that come with Weldline."""
 
+from pathlib import Path
 from typing import NamedTuple
 
 from ..model import Scene, SceneObject, Spline
 from ..model.document import Document
 from ..model.formats import NATIVE, weld
+from ..model.formats.inputs import Input
 from .style import RESOURCES
 
 
@@ -54,13 +56,23 @@ EXAMPLES = {
         "It flies as fast as 5 m/s and 4 m/s² allow, and slows for the bends. "
         "Drag a weld and it is timed again.",
     ),
+    "chase": Example(
+        "Chase",
+        "The follower flies half a second behind the leader, and two cameras cut on the beat. "
+        "Ctrl+3 shows the shot, and Motion > Stretch the Whole Scene slows it.",
+    ),
 }
 
 
 def example(name: str = next(iter(EXAMPLES))) -> Document:
     """Load one of the `EXAMPLES` as a document with no file."""
-    data = (RESOURCES / "examples" / f"{name}{NATIVE.suffixes[0]}").read_bytes()
-    return Document(weld.decode(data), title=EXAMPLES[name].title)
+    folder = Path(str(RESOURCES)).resolve() / "examples"
+    scene = weld.decode((folder / f"{name}{NATIVE.suffixes[0]}").read_bytes(), folder)
+    document = Document(scene, title=EXAMPLES[name].title)
+    if sound := scene.sound:
+        # On record like a sound that the user chose, so that a render need not ask to use it.
+        document.inputs.add(Input(Path(sound.path), "", meshes=frozenset({sound.path})))
+    return document
 
 
 def blank() -> Document:

@@ -77,7 +77,9 @@ class Gizmo:
             return Grip()
         nearest, least = None, REACH
         for grip, lines in self.strokes().items():
-            if (distance := nearest_on_lines(lines, pixel)[0].min(initial=np.inf)) < least:
+            # Where an arrow crosses a square, the arrow is on top.
+            distance = nearest_on_lines(lines, pixel)[0].min(initial=np.inf) + grip.plane
+            if distance < least:
                 nearest, least = grip, distance
         return nearest
 

@@ -39,8 +39,7 @@ def _is_constant(context: Context) -> bool:
 def _toggle_constant(context: Context) -> None:
     pace: Pace = "keys" if _is_constant(context) else "constant"
     edit = partial(edits.set_pace, name=context.name, pace=pace)
-    if context.workspace.apply_as_job("Set pace", edit):
-        _show_page("Timing", context)
+    context.workspace.apply_as_job("Set pace", edit)
 
 
 def _is_eased(context: Context) -> bool:

@@ -28,7 +28,7 @@ TOOLS = (
         "Drag welds, and turn with the trackball",
     ),
     _tool(Tool.MOVE, "&Move", "W", "cursor-move", f"Move {_SUBJECT}"),
-    _tool(Tool.ROTATE, "&Rotate", "E", "rotate-orbit", f"Rotate {_SUBJECT}"),
+    _tool(Tool.ROTATE, "&Rotate", "E", "sync", f"Rotate {_SUBJECT}"),
     _tool(Tool.SCALE, "&Scale", "R", "resize", f"Scale {_SUBJECT}"),
     _tool(Tool.DRAW, "&Draw a Path", "D", "pencil", "Draw its path freehand"),
 )

@@ -89,7 +89,12 @@ def _orbit(sizes: PresetDefaults, obj: SceneObject, _: float) -> dict[str, Any]:
 
 def _push_in(sizes: PresetDefaults, _: SceneObject, time: float) -> dict[str, Any]:
     begin = time if time > sizes.path_end else sizes.path_end + _USUAL_HOLD * bool(sizes.path_end)
-    return {"subject": sizes.subject, "closer": 0.25, "begin": begin, "duration": _USUAL_PUSH}
+    return {
+        "subject": sizes.subject,
+        "closer": sizes.closer,
+        "begin": begin,
+        "duration": _USUAL_PUSH,
+    }
 
 
 def _helix(sizes: PresetDefaults, obj: SceneObject, _: float) -> dict[str, Any]:

@@ -253,8 +253,8 @@ class User:
         button = self.find(name, QAbstractButton)
         self.click((8, button.height() / 2), on=button)
 
-    def enter(self, name, text):
-        field = self.find(name, QLineEdit)
+    def enter(self, name, text, within=None):
+        field = self.find(name, QLineEdit, within)
         self.click(field.rect().center(), on=field)
         self.write(text)
         self.keys("Return")

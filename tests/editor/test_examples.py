@@ -5,7 +5,7 @@ import pytest
 
 from weldline.editor.examples import EXAMPLES, example
 from weldline.editor.style import RESOURCES
-from weldline.model import continuity, find_problems
+from weldline.model import continuity, edits, find_problems
 
 ROUGH = {
     "ten-point-spline": {"Cube"},
@@ -16,7 +16,7 @@ ROUGH = {
 
 
 def test_every_file_is_in_the_menu():
-    assert {each.stem for each in (RESOURCES / "examples").iterdir()} == set(EXAMPLES)
+    assert {each.stem for each in (RESOURCES / "examples").glob("*.weld")} == set(EXAMPLES)
 
 
 @pytest.mark.parametrize("name", EXAMPLES)
@@ -35,6 +35,13 @@ def test_the_loop_turns_three_times():
     times = np.linspace(0, 6, 601)
     rates = np.linalg.norm(example("multi-turn-loop").scene.lead.rotation(times, 1), axis=1)
     assert np.trapezoid(rates, times) / (2 * np.pi) == pytest.approx(3.2, abs=0.2)
+
+
+def test_the_chase_is_cut_on_the_beats_of_its_sound():
+    scene = example("chase").scene
+    assert edits.mark_beats(scene.changed(markers=())).markers == scene.markers
+    assert [each.time for each in scene.cuts] == pytest.approx([0, 2, 4, 6], abs=0.01)
+    assert scene.pose("Follower", 0.2)[0] == pytest.approx(scene.pose("Leader", 7.7)[0])
 
 
 def test_the_lesson_is_shown(user):

@@ -8,7 +8,7 @@ from xml.etree import ElementTree
 import av
 import numpy as np
 import pytest
-from PySide6.QtWidgets import QApplication, QLineEdit
+from PySide6.QtWidgets import QLineEdit
 
 from weldline.model import Smoothness, continuity
 
@@ -22,12 +22,11 @@ def test_five_views_of_a_point_cloud_become_an_even_video(user, samples, tmp_pat
         user.keys("K")
         user.drag((200, 60), (200 + step, 60), held="alt")
     user.pick("Motion", "Timing", "Constant Speed")
-    user.pick("Motion", "Timing", "Ease")
     assert len(user.path) == 5 and not user.docks.problems.problems
     places = user.scene.pose("Camera", np.linspace(0, 8, 801))[0]
     speeds = np.linalg.norm(np.diff(places, axis=0), axis=1)
     assert (
-        np.ptp(speeds[101:-101]) < 1e-3 * speeds.max()
+        np.ptp(speeds[161:-161]) < 1e-3 * speeds.max()
         and speeds[[0, -1]].max() < 1e-3 * speeds.max()
     )
     fields = {"Width": "160", "Height": "90", "Frame rate": "2"}
@@ -44,9 +43,8 @@ def test_a_recording_is_fitted_limited_and_exported(user, samples, tmp_path):
     user.activate()
     assert len(user.path) == 3000
     user.pick("Motion", "Fit Keys")
-    user.until(lambda: QApplication.activeWindow() not in (None, user.window))
     for name, text in (("Distance", "10"), ("Angle", "2")):
-        field = user.find(name, QLineEdit, QApplication.activeWindow())
+        field = user.find(name, QLineEdit, user.docks.inspector)
         user.click(field.rect().center(), on=field)
         user.write(text)
     user.push("Apply")

@@ -23,6 +23,7 @@ def test_constant_speed_leaves_the_keys_and_can_be_switched_off(user):
     user.pick("Motion", "Timing", "Constant Speed")
     assert user.path is before["Cube"].position
     assert speed(user, 0) == 0 and not user.docks.problems.problems
+    user.open_page("Timing")
     user.enter("Ease in", "0")
     user.enter("Ease out", "0")
     assert np.ptp(plot.signal.sizes) < 1e-6

@@ -118,6 +118,7 @@ def test_euler_angles_read_as_typed_in_every_panel(user, typed, first):
     key = 0 if first else 1
     user.clock.go_to(2.0 * key)
     user.keys("G")
+    user.open_tab(user.docks.tables, "Keys")
     user.workspace.select("rotation", [key])
     user.idle(100)
     for letter, angle in zip("XYZ", typed, strict=True):
