@@ -2,12 +2,13 @@
 
 from dataclasses import dataclass
 from functools import lru_cache
+from math import isnan
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ..arrays import LARGEST, Array, numbers, read_only
+from ..arrays import LARGEST, Array, Flags, numbers, read_only
 from ..errors import WeldlineError
 from .modes import Mode, Modes, among
 
@@ -25,6 +26,10 @@ class Column:
     range: tuple[float, float] | None = None  # the lowest and the highest entry
     of_segment: bool = False  # It describes the segment that leaves the key, not the key.
 
+    def are_blank(self, entries: NDArray[Any]) -> Flags:
+        """Which of some entries of this column are not set."""
+        return np.isnan(entries) if isnan(self.blank) else entries == self.blank
+
     def tidied(self, given: ArrayLike | None, modes: Modes, name: str) -> NDArray[Any]:
         """Check an array for this column, and blank it for keys whose modes do not use it.
 
@@ -38,10 +43,10 @@ class Column:
         if array.shape != shape:
             raise WeldlineError(f"{name} must have the shape {shape}, not {array.shape}")
         sample = array[:1] if is_blank(array) else array
-        if (np.isnan(sample) if np.isnan(self.blank) else sample == self.blank).all():
+        if self.are_blank(sample).all():
             return empty
         array = read_only(array.copy() if is_blank(array) else array, array.dtype)
-        blank = np.isnan(array) if np.isnan(self.blank) else array == self.blank
+        blank = self.are_blank(array)
         if not (blank | (np.abs(array) <= LARGEST)).all():
             raise WeldlineError(f"{name} must be finite and within ±{LARGEST:g}")
         if self.range and not self.range[0] <= array.min() <= array.max() <= self.range[1]:
@@ -69,7 +74,7 @@ def rising_times(given: ArrayLike) -> Array:
     times = numbers(given, "times")
     if times.ndim != 1 or not len(times):
         raise WeldlineError("times must be a list of at least one number")
-    early = np.flatnonzero(np.diff(times) < SHORTEST_INTERVAL)
+    (early,) = (times[1:] - times[:-1] < SHORTEST_INTERVAL).nonzero()
     if len(early):
         before, after = times[early[0]], times[early[0] + 1]
         raise WeldlineError(f"times must rise, but {before:.12g} is followed by {after:.12g}")

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence, Sized
 from dataclasses import KW_ONLY, dataclass, fields, replace
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -46,6 +46,11 @@ class KeyTable(ABC):
         """Its fields, without what it has cached, which may not pickle."""
         return {each.name: getattr(self, each.name) for each in fields(self)}
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """Pickling fills a blank column out, so the columns are tidied again."""
+        vars(self).update(state)
+        self.__post_init__()
+
     @property
     @abstractmethod
     def rate_dimensions(self) -> int:
@@ -56,10 +61,15 @@ class KeyTable(ABC):
         """Note the version that an edit started from, and return this table."""
 
     def columns(self) -> dict[str, Column]:
-        """The optional columns of this kind of table, by name."""
+        """The optional columns of this table, by name. Tables share it, so it must not change."""
+        return self._columns(self.rate_dimensions)
+
+    @classmethod
+    @cache
+    def _columns(cls, width: int) -> dict[str, Column]:
         return {
-            "velocities": Column(np.nan, (2, self.rate_dimensions), STORED_VELOCITY),
-            "accelerations": Column(np.nan, (self.rate_dimensions,), (Mode.C2,)),
+            "velocities": Column(np.nan, (2, width), STORED_VELOCITY),
+            "accelerations": Column(np.nan, (width,), (Mode.C2,)),
             "intended": Column(False),
             "eases": Column(0.0, (), tuple(each for each in Mode if each != Mode.REST), (0, 1)),
             "weights": Column(1.0, (2,), USER_VELOCITY, WEIGHT_RANGE),

@@ -63,6 +63,7 @@ _SUMMARIES = {
     Mode.NORMALISED: "Blends the four components, as glTF does",
 }
 
+_BY_LABEL = {mode.label: mode for mode in Mode}
 _COMMON = (Mode.AUTO, Mode.REST, Mode.C2, Mode.C1)
 # In the order of the menus, where `level` is next to `auto`.
 MODES = tuple(dict.fromkeys((Mode.LEVEL, *Mode)))
@@ -83,9 +84,8 @@ SMOOTHEST = (*AUTOMATIC, Mode.REST, Mode.C2, *SOLVED_TOGETHER)
 def parse_mode(name: str | Mode, allowed: tuple[Mode, ...]) -> Mode:
     """The mode of this name, in any letter case, which must be one of those allowed."""
     wanted = name.label if isinstance(name, Mode) else str(name).strip().lower().replace("_", "-")
-    for mode in allowed:
-        if mode.label == wanted:
-            return mode
+    if (mode := _BY_LABEL.get(wanted)) is not None and mode in allowed:
+        return mode
     choices = ", ".join(mode.label for mode in allowed)
     raise WeldlineError(f"there is no mode {wanted!r} here; choose from {choices}")
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass, replace
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 from typing import Any, Self, cast
 
 import numpy as np
@@ -115,20 +115,18 @@ class Spline(Track):
 
     def columns(self) -> dict[str, Column]:
         """The common columns, and those for Catmull-Rom welds and for shaped segments."""
-        most_inner = np.shape(self.inner)[1] if np.ndim(self.inner) > 1 else 0
-        return {
-            **super().columns(),
-            "tcb": Column(0.0, (3,), (Mode.CATMULL_ROM,)),
-            "straight": Column(False, of_segment=True),
-            "inner": Column(np.nan, (most_inner, self.rate_dimensions), of_segment=True),
-        }
+        most_inner = (
+            np.shape(self.inner)[1] if self.inner is not None and np.ndim(self.inner) > 1 else 0
+        )
+        return super().columns() | _own_columns(most_inner, self.rate_dimensions)
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        most_inner = int(is_set(self.inner).any(axis=0).sum())
-        self.check_size(len(self), most_inner)
-        self._store("inner", self.inner[:, :most_inner])
-        self._store("up", self._checked_up() if Mode.LEVEL in self.modes else ())
+        if self.inner.size:
+            most_inner = int(is_set(self.inner).any(axis=0).sum())
+            self.check_size(len(self), most_inner)
+            self._store("inner", self.inner[:, :most_inner])
+        self._store("up", self._checked_up() if Mode.LEVEL.value in self.modes else ())
 
     def _checked_up(self) -> tuple[float, ...]:
         width = self.rate_dimensions
@@ -267,6 +265,15 @@ class Spline(Track):
         fractions, pace = self.cached(SegmentPace).parameters(pieces, fractions, order)
         jet = [self.curve.evaluate(pieces, fractions, each) for each in range(order + 1)]
         return jets.compose_vectors(jet, pace)[order]
+
+
+@cache
+def _own_columns(most_inner: int, width: int) -> dict[str, Column]:
+    return {
+        "tcb": Column(0.0, (3,), (Mode.CATMULL_ROM,)),
+        "straight": Column(False, of_segment=True),
+        "inner": Column(np.nan, (most_inner, width), of_segment=True),
+    }
 
 
 def quintic_through(times: Array, values: Array, velocities: Array, accelerations: Array) -> Spline:

@@ -27,6 +27,10 @@ from .rates import angular_rate, angular_rates
 from .segment_turns import as_windings, nearest_turns
 
 _ROUNDING_TILT = 1e-9  # radians. A smaller tilt is only rounding.
+_OWN_COLUMNS = {
+    "stretches": Column(0.0, (2,), (Mode.NORMALISED,)),
+    "windings": Column(0.0, (3,), of_segment=True),
+}
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -87,11 +91,7 @@ class QuaternionSpline(Track):
 
     def columns(self) -> dict[str, Column]:
         """The common columns, and those for windings and for `normalised` keys."""
-        return {
-            **super().columns(),
-            "stretches": Column(0.0, (2,), (Mode.NORMALISED,)),
-            "windings": Column(0.0, (3,), of_segment=True),
-        }
+        return super().columns() | _OWN_COLUMNS
 
     @property
     def rate_dimensions(self) -> int:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from functools import partial
 from itertools import chain, repeat
 from operator import attrgetter, is_not
 from pathlib import Path
@@ -12,16 +13,16 @@ import numpy as np
 from msgspec.structs import replace
 
 from ... import storage
-from ...arrays import Array, numbers
+from ...arrays import Array, numbers, set_or
 from ...curves.blocks import BLOCK, blocks
-from ...curves.columns import blank_column
+from ...curves.columns import blank_column, is_blank
 from ...curves.modes import ONE_VELOCITY, STORED_VELOCITY, USER_VELOCITY, Mode, Modes, among
 from ...curves.spline import Spline
 from ...curves.track import Track
 from ...errors import WeldlineError, within
 from ...evaluation.scene import Scene
 from ...rotation.spline import QuaternionSpline
-from ...scene.capacity import MOST_KEYS, MOST_OBJECTS
+from ...scene.capacity import MOST_KEYS, MOST_OBJECTS, check_size
 from ...scene.channels import CHANNELS, Channel
 from ...scene.cuts import Cut
 from ...scene.geometry import Asset
@@ -33,6 +34,10 @@ from ..exchange import Source
 from ..json_text import check_field_count, check_no_repeats, parsed, top_fields
 from ..text import as_utf8
 from . import schema
+from .packing import unpacked
+
+_ANY_MODE = tuple(Mode)
+_TWO_SIDED = tuple(each for each in USER_VELOCITY if each not in ONE_VELOCITY)
 
 
 def recognises(source: Source) -> bool:
@@ -77,6 +82,9 @@ def _decode(data: bytes) -> schema.File:
         _check_header(parsed(text, schema.Header | list[msgspec.Raw]))
         raise
     check_no_repeats(text, _parts(file))
+    curves = filter(None, (getattr(each, channel) for each in file.objects for channel in CHANNELS))
+    counts = (len(curve.packed.modes if curve.packed else curve.keys) for curve in curves)
+    check_size(sum(counts), MOST_KEYS, "keys")
     return file
 
 
@@ -86,9 +94,10 @@ def _parts(file: schema.File) -> Iterator[object]:
     for record in file.objects:
         curves = {channel: getattr(record, channel) for channel in CHANNELS}
         for channel, curve in curves.items():
-            if curve and len(curve.keys) > BLOCK:
+            if curve and (curve.packed or len(curve.keys) > BLOCK):
                 yield from (curve.keys[rows] for rows in blocks(len(curve.keys)))
-                record = replace(record, **{channel: replace(curve, keys=[])})
+                emptied = curve.packed and replace(curve.packed, times=b"", values=b"", modes=b"")
+                record = replace(record, **{channel: replace(curve, keys=[], packed=emptied)})
         objects.append(record)
     yield replace(file, objects=objects)
 
@@ -111,7 +120,7 @@ def _read_object(record: schema.Object, folder: Path) -> SceneObject:
         for channel in CHANNELS:
             if curve := getattr(record, channel):
                 with within(channel):
-                    tracks[channel] = _read_track(channel, curve.keys, curve.loop)
+                    tracks[channel] = _read_track(channel, curve)
         for name, kind in schema.GROUPS.items():
             if (group := getattr(record, name)) is not None:
                 tracks[name] = kind(**msgspec.structs.asdict(group))
@@ -127,39 +136,57 @@ def _read_object(record: schema.Object, folder: Path) -> SceneObject:
     return SceneObject(**plain, **tracks, asset=asset)
 
 
-def _read_track(channel: Channel, keys: Sequence[Any], loop: bool) -> Track:
-    if not keys:
+def _read_track(channel: Channel, curve: schema.Curve) -> Track:
+    kind, width = QuaternionSpline if channel == "rotation" else Spline, CHANNELS[channel].width
+    rows = _listed_rows(kind, width, curve.keys) if curve.keys else {}
+    if curve.packed:
+        rows = unpacked(curve.packed, kind, width, rows)
+    if not rows:
         raise WeldlineError("a track needs at least one key")
-    kind = QuaternionSpline if channel == "rotation" else Spline
-    width = min(CHANNELS[channel].width, 3)
+    return kind(**rows, loop=curve.loop)
+
+
+def _listed_rows(kind: type[Track], width: int, keys: Sequence[Any]) -> dict[str, Any]:
+    """The columns of some key records, less those that none of them fills."""
     modes = kind.modes_from([key.mode or "auto" for key in keys], len(keys))
-    shared = _column(keys, "velocity", width, modes, *STORED_VELOCITY)
-    two_sided = set(USER_VELOCITY) - set(ONE_VELOCITY)
-    sides = [_column(keys, f"velocity_{side}", width, modes, *two_sided) for side in ("in", "out")]
-    columns: dict[str, Any] = {
-        "velocities": np.stack([np.where(np.isnan(side), shared, side) for side in sides], axis=1),
-        "accelerations": _column(keys, "acceleration", width, modes, Mode.C2),
-        "intended": [key.intended for key in keys],
-        "eases": [key.ease or 0.0 for key in keys],
-        "weights": np.nan_to_num(_column(keys, "weights", 2, modes, *USER_VELOCITY), nan=1.0),
-    }
+    rate_width, column = min(width, 3), partial(_column, keys, modes)
+    rows: dict[str, Any] = {"times": np.array([key.time for key in keys]), "modes": modes}
+    rows["values"] = column("value", width, _ANY_MODE)
+    shared = column("velocity", rate_width, STORED_VELOCITY)
+    sides = [column(f"velocity_{side}", rate_width, _TWO_SIDED) for side in ("in", "out")]
+    if not all(map(is_blank, [shared, *sides])):
+        rows["velocities"] = np.stack([set_or(side, shared) for side in sides], axis=1)
+    rows["accelerations"] = column("acceleration", rate_width, (Mode.C2,))
+    rows["weights"] = column("weights", 2, USER_VELOCITY, blank=1.0)
+    plain = {"intended": "intended", "eases": "ease"}
     if kind is Spline:
-        columns["tcb"] = np.nan_to_num(_column(keys, "tcb", 3, modes, Mode.CATMULL_ROM))
-        columns["straight"] = [key.straight for key in keys]
-        columns["inner"] = _inner_points(keys, width)
+        plain["straight"] = "straight"
+        rows["tcb"] = column("tcb", 3, (Mode.CATMULL_ROM,), blank=0.0)
+        if any(map(attrgetter("inner"), keys)):
+            rows["inner"] = _inner_points(keys, rate_width)
     else:
-        columns["stretches"] = np.nan_to_num(_column(keys, "stretch", 2, modes, Mode.NORMALISED))
-        columns["windings"] = np.nan_to_num(_column(keys, "turn", 3, modes, *Mode))
-    values = _column(keys, "value", CHANNELS[channel].width, modes, *Mode)
-    return kind(np.array([key.time for key in keys]), values, modes, loop=loop, **columns)
+        rows["stretches"] = column("stretch", 2, (Mode.NORMALISED,), blank=0.0)
+        rows["windings"] = column("turn", 3, _ANY_MODE, blank=0.0)
+    rows = {name: each for name, each in rows.items() if not is_blank(each)}
+    for name, field in plain.items():
+        if any(map(attrgetter(field), keys)):
+            rows[name] = [getattr(key, field) or False for key in keys]
+    return rows
 
 
-def _column(keys: Sequence[Any], field: str, width: int, modes: Modes, *used_by: Mode) -> Array:
-    """One field of every key, with NaN where it is absent. Only the modes `used_by` may have it."""
+def _column(
+    keys: Sequence[Any],
+    modes: Modes,
+    field: str,
+    width: int,
+    used_by: tuple[Mode, ...],
+    blank: float = np.nan,
+) -> Array:
+    """One field of every key, with `blank` where it is absent. Only modes `used_by` may have it."""
     entries = list(map(attrgetter(field), keys))
+    if entries.count(None) == len(keys):
+        return blank_column(blank, (len(keys), width))
     given = [entry for entry in entries if entry is not None]
-    if not given:
-        return blank_column(np.nan, (len(keys), width))
     rows = np.flatnonzero(np.fromiter(map(is_not, entries, repeat(None)), bool, len(keys)))
     if len(unused := rows[~among(modes[rows], *used_by)]):
         row = unused[0]
@@ -168,7 +195,7 @@ def _column(keys: Sequence[Any], field: str, width: int, modes: Modes, *used_by:
         row = misshapen[0]
         raise WeldlineError(f"key {row}: {field} needs {width} numbers, not {len(entries[row])}")
     flat = np.fromiter(chain.from_iterable(given), float, width * len(given))
-    column = np.full((len(keys), width), np.nan)
+    column = np.full((len(keys), width), blank)
     column[rows] = numbers(flat.reshape(-1, width), field)
     return column
 

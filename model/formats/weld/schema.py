@@ -61,10 +61,20 @@ class RotationKey(Key):
     turn: tuple[float, float, float] | None = None
 
 
+class Packed(Record):
+    """Every key of a very long track. Numbers are little-endian doubles."""
+
+    times: bytes
+    values: bytes
+    mode_names: tuple[str, ...]
+    modes: bytes  # for each key, the index of its mode's name
+
+
 class Curve(Record, kw_only=True):
     """Any track but a rotation."""
 
     loop: bool = False
+    packed: Packed | None = None
     keys: list[Weld]
 
 
@@ -72,6 +82,7 @@ class RotationCurve(Record, kw_only=True):
     """A rotation track."""
 
     loop: bool = False
+    packed: Packed | None = None
     keys: list[RotationKey]
 
 

@@ -1,7 +1,7 @@
 """From a scene to the text of a `.weld` file."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import asdict
+from dataclasses import asdict, dataclass
 from functools import cache
 from itertools import chain
 from pathlib import Path
@@ -11,7 +11,7 @@ import msgspec
 import numpy as np
 
 from ... import storage
-from ...arrays import Array, is_set
+from ...arrays import Array, Indices, is_set
 from ...curves.blocks import blocks
 from ...curves.modes import Mode
 from ...curves.spline import Spline
@@ -22,6 +22,7 @@ from ...scene.objects import SceneObject
 from ...scene.sound import Sound
 from ..exchange import Target
 from . import schema
+from .packing import packed
 
 
 def write(target: Target) -> bytes:
@@ -69,13 +70,21 @@ def _object_record(each: SceneObject, folder: Path) -> schema.Object:
     return schema.Object(**fields, **tracks)
 
 
+@dataclass(frozen=True)
+class _ListedKeys:
+    """Some keys of a track, which become records a block at a time as they are written."""
+
+    track: Track
+    keys: Indices
+
+
 def _track_record(track: Track) -> schema.Curve | schema.RotationCurve:
-    """A record that holds the track itself, whose keys become records as they are written."""
     kind = schema.RotationCurve if isinstance(track, QuaternionSpline) else schema.Curve
-    return kind(loop=track.loop, keys=cast(Any, track))
+    record, keys = packed(track) or (None, np.arange(len(track)))
+    return kind(loop=track.loop, packed=record, keys=cast(Any, _ListedKeys(track, keys)))
 
 
-def _key_records(track: Track, rows: slice) -> list[schema.Key]:
+def _key_records(track: Track, rows: Indices) -> list[schema.Key]:
     arriving, leaving = track.velocities[rows, IN], track.velocities[rows, OUT]
     shared, accelerations = (arriving == leaving).all(axis=1), track.accelerations[rows]
     labels = [mode.label for mode in Mode]
@@ -130,8 +139,9 @@ def _json_pieces(node: Any, indent: bytes) -> Iterator[bytes]:
             for field, value in fields
             if value != field.default
         ]
-    elif isinstance(node, Track):
-        entries = [[_key_lines(_key_records(node, rows), inner)] for rows in blocks(len(node))]
+    elif isinstance(node, _ListedKeys):
+        runs = (node.keys[block] for block in blocks(len(node.keys)))
+        entries = [[_key_lines(_key_records(node.track, rows), inner)] for rows in runs]
     elif isinstance(node, list):
         entries = [_json_pieces(item, inner) for item in node]
     else:

@@ -1,0 +1,72 @@
+"""The times, values and modes of a very long track as bytes, which read many times as fast."""
+
+from typing import Any
+
+import numpy as np
+
+from ...arrays import Array, Indices, first_true
+from ...curves.columns import is_blank, rising_times
+from ...curves.modes import Mode
+from ...curves.track import Track
+from ...errors import WeldlineError
+from .schema import Packed
+
+MOST_UNPACKED = 100_000  # keys. Nobody reads more as text, and they would take seconds to open.
+_NUMBER = np.dtype("<f8")
+
+
+def packed(track: Track) -> tuple[Packed, Indices] | None:
+    """A long track's packed keys, and those that have more to say. None if it stays as text."""
+    if len(track) <= MOST_UNPACKED:
+        return None
+    detailed = np.zeros(len(track), bool)
+    for name, column in track.columns().items():
+        if not is_blank(rows := getattr(track, name)):
+            detailed |= ~column.are_blank(rows).reshape(len(track), -1).all(axis=1)
+    if detailed.mean() > 0.5:
+        return None
+    used = np.flatnonzero(np.bincount(track.modes))
+    record = Packed(
+        times=track.times.astype(_NUMBER).tobytes(),
+        values=track.values.astype(_NUMBER).tobytes(),
+        mode_names=tuple(Mode(each).label for each in used.tolist()),
+        modes=used.searchsorted(track.modes).astype(np.uint8).tobytes(),
+    )
+    return record, np.flatnonzero(detailed)
+
+
+def unpacked(
+    record: Packed, kind: type[Track], width: int, listed: dict[str, Any]
+) -> dict[str, Any]:
+    """The columns of a packed track. Each of the `listed` keys replaces the one at its time."""
+    codes, names = np.frombuffer(record.modes, np.uint8), record.mode_names
+    if codes.max(initial=0) >= len(names):
+        raise WeldlineError(f"a packed key has mode {codes.max(initial=0)}, which has no name")
+    times = rising_times(_numbers(record.times, len(codes), 1, "times")[:, 0])
+    values = _numbers(record.values, len(codes), width, "values")
+    rows: dict[str, Any] = {
+        "times": times,
+        "values": values,
+        "modes": kind.modes_from(names, len(names))[codes],
+    }
+    if not listed:
+        return rows
+    places = times.searchsorted(rising_times(listed["times"])).clip(max=len(times) - 1)
+    if (stray := first_true(times[places] != listed["times"])) is not None:
+        raise WeldlineError(f"key {stray}: no packed key has its time")
+    columns = kind(**listed).columns()
+    for name, entries in listed.items():
+        if name in rows:
+            rows[name] = rows[name].copy()
+        else:
+            rows[name] = np.full((len(times), *np.shape(entries)[1:]), columns[name].blank)
+        rows[name][places] = entries
+    return rows
+
+
+def _numbers(data: bytes, count: int, width: int, what: str) -> Array:
+    if len(data) != (size := count * width * _NUMBER.itemsize):
+        raise WeldlineError(
+            f"{count:,} packed keys need {size:,} bytes of {what}, not {len(data):,}"
+        )
+    return np.frombuffer(data, _NUMBER).reshape(count, width)
