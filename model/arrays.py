@@ -29,6 +29,8 @@ def read_only(values: ArrayLike, dtype: DTypeLike = np.float64) -> NDArray[Any]:
 
 def numbers(values: ArrayLike, what: str) -> Array:
     """The values as finite floats, or an error that calls them `what`."""
+    if isinstance(values, float) and abs(values) <= LARGEST:
+        return np.array(values)
     try:
         array = np.asarray(values, dtype=np.float64)
     except (TypeError, ValueError, OverflowError):
@@ -95,7 +97,8 @@ def first_true(flags: Flags) -> int | None:
 
 def runs_of(flags: Flags) -> Indices:
     """Each run of set flags, as a row of its first index and the one after its last."""
-    return np.flatnonzero(np.diff(flags, prepend=False, append=False)).reshape(-1, 2)
+    padded = np.concatenate([[False], flags, [False]])
+    return (padded[1:] != padded[:-1]).nonzero()[0].reshape(-1, 2)
 
 
 def nearest_within(distances: Array, reach: float) -> int | None:

@@ -9,6 +9,7 @@ from ..arrays import Array
 from ..errors import WeldlineError
 
 MAX_DEGREE = 256
+_FEW_FRACTIONS = 40
 
 
 def checked_degree(degree: int) -> int:
@@ -37,9 +38,14 @@ def bernstein(degree: int, fractions: Array) -> Array:
     """The Bernstein basis at some fractions, with a row for each control point."""
     if not fractions.ndim:
         u = float(fractions)
-        return np.array(
-            [comb(degree, k) * u**k * (1 - u) ** (degree - k) for k in range(degree + 1)]
-        )
+        terms = enumerate(_binomials(degree))
+        return np.array([ways * u**k * (1 - u) ** (degree - k) for k, ways in terms])
+    if len(fractions) <= _FEW_FRACTIONS:
+        # The same products in the same order, in fewer calls of numpy.
+        powers = np.empty((2, degree + 1, len(fractions)))
+        powers[:, 0], powers[0, 1:], powers[1, 1:] = 1.0, fractions, 1.0 - fractions
+        np.multiply.accumulate(powers, axis=1, out=powers)
+        return powers[0] * powers[1, ::-1] * np.array(_binomials(degree))[:, None]
     weights = np.empty((degree + 1, len(fractions)))
     weights[0] = 1.0
     for index in range(degree):
@@ -51,6 +57,11 @@ def bernstein(degree: int, fractions: Array) -> Array:
             weights[index] *= float(comb(degree, index))
             power = power * remainders
     return weights
+
+
+@cache
+def _binomials(degree: int) -> list[float]:
+    return [float(comb(degree, k)) for k in range(degree + 1)]
 
 
 def at_degree(points: Array, degree: int) -> Array:

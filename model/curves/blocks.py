@@ -9,6 +9,7 @@ from ..arrays import Array
 from .jets import Jet
 
 BLOCK = 8192  # rows, whose temporaries fit in a processor's second-level cache
+_FEW_ROWS = 200  # For fewer, the number of calls counts for more than the order in memory.
 _WORTH_SHARING = 16 * BLOCK  # Fewer times do not repay the start of a thread.
 
 Sampler = Callable[[Array], Array]  # a row for each of a flat array of times
@@ -24,7 +25,7 @@ def in_blocks(function: Sampler, times: Array) -> Array:
     flat = times.reshape(-1)
     first = function(flat[:BLOCK])
     rows = np.empty((len(flat), first.shape[1]))
-    _copy(first, rows[:BLOCK])
+    copy_columns(first, rows[:BLOCK])
     _fill(function, flat[BLOCK:], rows[BLOCK:], BLOCK)
     return rows.reshape(*times.shape, rows.shape[1])
 
@@ -80,10 +81,13 @@ def in_grouped_blocks(function: Sampler, times: Array) -> Array:
 
 def _fill(function: Sampler, times: Array, rows: Array, size: int) -> None:
     for start in range(0, len(times), size):
-        _copy(function(times[start : start + size]), rows[start : start + size])
+        copy_columns(function(times[start : start + size]), rows[start : start + size])
 
 
-def _copy(block: Array, rows: Array) -> None:
+def copy_columns(block: Array, rows: Array) -> None:
     """Copy a block column by column, which is how it lies in memory."""
+    if len(block) < _FEW_ROWS:
+        rows[:] = block
+        return
     for column, entries in enumerate(block.T):
         rows[:, column] = entries

@@ -22,8 +22,8 @@ def constant(value: Array, order: int) -> Jet:
 
 def product(multiply: Callable[[Array, Array], Array], a: Jet, b: Jet) -> Jet:
     """The jet of a product that is linear in both factors, by Leibniz's rule."""
-    jet = []
-    for order in range(len(a)):
+    jet = [multiply(a[0], b[0])]
+    for order in range(1, len(a)):
         total = multiply(a[0], b[order])
         for part in range(1, order + 1):
             term = multiply(a[part], b[order - part])

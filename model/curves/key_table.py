@@ -159,7 +159,7 @@ class KeyTable(ABC):
         """Which segments stand still until their end, and then jump."""
         return self.modes[:-1] == Mode.STEP
 
-    @property
+    @cached_property
     def retimed(self) -> bool:
         """Whether an ease or a weight plays some segment's curve at an uneven pace."""
         return len(self) > 1 and not (is_blank(self.eases) and is_blank(self.weights))

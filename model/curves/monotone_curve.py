@@ -15,6 +15,8 @@ from .segments import Segments
 
 # Values this close to a knot's, as a share of the whole rise, are taken to be at it.
 _AT_KNOT = 1e-13
+# Newton's method squares the error, so after a move this small there is none left to find.
+_LAST_MOVE = 1e-8
 _MOST_STEPS = 80  # Halving alone exhausts a float's digits in fewer.
 
 
@@ -92,6 +94,11 @@ class MonotoneCurve:
             return fractions
         points = self._points.take(pieces, axis=1)
         points, steps = points[:-1], points[1:] - points[:-1]
+        # Start from the inverse of the parabola that has the piece's rise and middle value.
+        bends = self._bends.take(pieces)
+        now = fractions = ratio(
+            2 * now, 1 - bends + np.sqrt(np.abs((1 - bends) ** 2 + 4 * bends * now))
+        )
         tolerances, rows = 4 * EPSILON * (np.abs(values) + rises), np.arange(len(pieces))
         low, high = np.zeros(len(pieces)), np.ones(len(pieces))
         for _ in range(_MOST_STEPS):
@@ -99,18 +106,29 @@ class MonotoneCurve:
             weights = bernstein(degree - 1, now)
             slopes = dot(steps.T, weights.T)
             errors = dot(points.T, weights.T) + now * slopes - targets
-            unsettled = np.abs(errors) > tolerances
-            if not (count := np.count_nonzero(unsettled)):
+            moves = np.where(
+                np.abs(errors) > tolerances, ratio(errors, degree * slopes, np.inf), 0.0
+            )
+            stepped, unsettled = now - moves, np.abs(moves) > _LAST_MOVE
+            if count := np.count_nonzero(unsettled):
+                low, high = np.where(errors < 0, now, low), np.where(errors > 0, now, high)
+                stepped = np.where(
+                    unsettled & ((stepped <= low) | (stepped >= high)), (low + high) / 2, stepped
+                )
+            now = fractions[rows] = stepped
+            if not count:
                 break
-            low, high = np.where(errors < 0, now, low), np.where(errors > 0, now, high)
-            stepped = now - ratio(errors, degree * slopes, np.inf)
-            stepped = np.where((stepped > low) & (stepped < high), stepped, (low + high) / 2)
-            now = fractions[rows] = np.where(unsettled, stepped, now)
             if 2 * count < len(rows):
                 state = rows, now, low, high, targets, tolerances, points, steps
                 kept = [each.compress(unsettled, axis=-1) for each in state]
                 rows, now, low, high, targets, tolerances, points, steps = kept
-        return fractions
+        return fractions.clip(0, 1)
+
+    @cached_property
+    def _bends(self) -> Array:
+        """For each piece, the b for which (1 - b) u + b u² has its shape at the middle."""
+        middles = self.offsets @ bernstein(self.offsets.shape[1] - 1, np.array(0.5))
+        return (2 - 4 * ratio(middles, self.offsets[:, -1], 0.5)).clip(-1, 1)
 
     @cached_property
     def _points(self) -> Array:

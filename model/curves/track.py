@@ -75,6 +75,8 @@ class Track(KeyTable):
 
     def jet(self, times: Array, order: int, side: Side = "right") -> Jet:
         """The value and its own derivatives up to `order`, at a flat array of times."""
+        if len(times) == 1:  # Arithmetic on single numbers is several times as quick.
+            return [part[None] for part in self._jet(times[0], order, side)]
         return jet_in_blocks(lambda block: self._jet(block, order, side), times)
 
     def __call__(self, t: ArrayLike, order: int = 0, side: Side = "right") -> Array:

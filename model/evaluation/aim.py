@@ -76,7 +76,7 @@ class AimConstraint:
                     self._banking(within, k, sampler.side) * (0, 0, 1) for k in range(order + 1)
                 ]
                 q = rates.multiply(q, rates.from_turn(leans))
-            if not self.loop:
+            if order and not self.loop:
                 q = [q[0], *(part * (within == sampler.times)[:, None] for part in q[1:])]
             if any(self._aim.place) and obj.authored.has_perspective:
                 q = framed(q, obj.authored, sampler.local(obj, "field_of_view"), self._up)
@@ -84,7 +84,7 @@ class AimConstraint:
                 q = [quaternion.multiply(part, facing) for part in q]
             if obj.parent:
                 q = sampler.transform(obj.parent).relative(q)
-            return rates.multiply(q, jet)
+            return q if self._adds_nothing else rates.multiply(q, jet)
 
     @cached_property
     def grid(self) -> Array:
@@ -126,6 +126,13 @@ class AimConstraint:
         if self.loop:
             return Knots(np.array(self.span), loop=True).wrapped(times, side)
         return times.clip(*self.span)
+
+    @cached_property
+    def _adds_nothing(self) -> bool:
+        """Whether the object has no turn of its own to add to the aim."""
+        obj = self._subject.authored
+        turned = obj.rotation or self._subject.constraint_on("rotation")
+        return not turned and obj.rest.rotation == tuple(quaternion.IDENTITY)
 
     @cached_property
     def _outlasted(self) -> bool:

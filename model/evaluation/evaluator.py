@@ -9,7 +9,7 @@ from weakref import finalize
 import numpy as np
 
 from ..arrays import Array, within_range
-from ..curves.blocks import BLOCK, blocks
+from ..curves.blocks import BLOCK, blocks, copy_columns
 from ..curves.knots import Side
 from ..rotation.look_at import Aim
 from ..scene.authored import AuthoredScene, no_such_object
@@ -140,10 +140,8 @@ class Evaluator:
         positions, quaternions = np.empty((len(flat), 3)), np.empty((len(flat), 4))
         for block in blocks(len(flat)):
             sampler = Sampler(flat[block], 0, side)
-            positions[block], quaternions[block] = (
-                sampler.origin(obj)[0],
-                sampler.orientation(obj)[0],
-            )
+            copy_columns(sampler.origin(obj)[0], positions[block])
+            copy_columns(sampler.orientation(obj)[0], quaternions[block])
         return positions.reshape(*times.shape, 3), quaternions.reshape(*times.shape, 4)
 
     def poses(self, times: Array, side: Side = "right") -> tuple[Array, Array]:

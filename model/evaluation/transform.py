@@ -39,10 +39,11 @@ class Transform:
         """Translation * rotation * scale, the last two about the pivot."""
         columns = [part[..., None, :] for part in scale]
         matrices = jets.product(np.multiply, _rotation_matrices(rotation), columns)
-        if pivot.any():
+        if np.count_nonzero(pivot):
             arms = [-_times_vector(matrix, pivot) for matrix in matrices]
             position = jets.added([position[0] + pivot, *position[1:]], arms)
-        return cls(matrices, position, rotation, np.where(scale[0] < 0, -1.0, 1.0))
+        # Adding zero takes the sign off a negative zero, which mirrors nothing.
+        return cls(matrices, position, rotation, np.copysign(1.0, scale[0] + 0.0))
 
     def __matmul__(self, child: "Transform") -> "Transform":
         """The transform of a child of this space, given the child's transform within it."""
@@ -99,7 +100,7 @@ class Transform:
     def orient(self, q: Jet) -> Jet:
         """The orientation outside this space of something that is turned by `q` within it."""
         turned = self._rotate(q)
-        if not (self.signs < 0).any():
+        if not self._mirrors:
             return turned
         return [quaternion.multiply(part, half_turn_in(self.signs)) for part in turned]
 
@@ -107,7 +108,7 @@ class Transform:
         """The inverse of `orient`."""
         # Unless it is normalised, an error in length doubles with each link of a chain of aims.
         inside = jets.normalised(rates.multiply(rates.conjugate(self.rotations), q))
-        if not (self.signs < 0).any():
+        if not self._mirrors:
             return inside
         unflip = quaternion.conjugate(half_turn_in(self.signs))
         return [_mirrored(quaternion.multiply(part, unflip), self.signs) for part in inside]
@@ -140,8 +141,12 @@ class Transform:
         """Like `relative`, with no derivatives."""
         return self.relative([q])[0]
 
+    @property
+    def _mirrors(self) -> bool:
+        return bool(np.minimum.reduce(self.signs, axis=None, initial=1.0) < 0)
+
     def _rotate(self, q: Jet) -> Jet:
-        if (self.signs < 0).any():
+        if self._mirrors:
             q = [_mirrored(part, self.signs) for part in q]
         return rates.multiply(self.rotations, q)
 

@@ -72,7 +72,8 @@ class AimDirection:
             for k, part in enumerate(vectors):
                 part[on_bridge] = self._bridges(times[on_bridge], k, side)
         # A lone instant may have no direction, though no sample of the grid has met it.
-        vectors[0] = np.where(vectors[0].any(axis=1, keepdims=True), vectors[0], (0.0, 0.0, -1.0))
+        if not (known := vectors[0].any(axis=1, keepdims=True)).all():
+            vectors[0] = np.where(known, vectors[0], (0.0, 0.0, -1.0))
         return jets.normalised(vectors)
 
     def _bridge(self, coarse: Array, grid: Array, broken: Flags, held: Flags, up: Array) -> None:

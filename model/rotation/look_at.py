@@ -6,12 +6,14 @@ except near the vertical. The least twist gives a rotation-minimising (Bishop) f
 """
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Literal, get_args
 
 import numpy as np
 
 from ..arrays import (
     Array,
+    Indices,
     agreeing_signs,
     angle_between,
     dot,
@@ -94,6 +96,12 @@ class LookAtCurve:
         vertical = steepness[:, None] > 1 - 1e-9
         frames = quaternion.looking(ahead, np.where(vertical, np.roll(up, 1), up))
         self._frames = frames[:-1].copy()  # the orientation that each cell swings from
+        # At each node, that orientation without its pitch, and its front and its left.
+        pitches = np.arcsin((ahead @ up).clip(-1, 1))
+        flat = quaternion.multiply(frames, quaternion.from_turn(np.outer(-pitches, _RIGHT)))
+        sides = (quaternion.rotate(flat, axis) for axis in (_AHEAD, -_RIGHT))
+        self._headings = [np.ascontiguousarray(each.T) for each in (flat, *sides)]
+        self._cells = Knots(self.grid, loop=False)
         self._level = np.full(len(self._frames), twist == "level")
         if twist == "least":
             self._twists = self._least_twists(frames, loop)
@@ -109,25 +117,34 @@ class LookAtCurve:
 
         `vectors` are the raw directions at these times, if the caller has them already.
         """
-        cells = np.clip(self.grid.searchsorted(times, side) - 1, 0, len(self._frames) - 1)
-        ahead = self._direction.jet(times, order, side, vectors)
-        q, level = _swung(self._frames[cells], ahead), self._level[cells]
-        if not level.all():
+        cells = self._cells.locate(times, side, inner_ends=False)[0].clip(1, len(self._frames)) - 1
+        ahead, level = self._direction.jet(times, order, side, vectors), self._level.take(cells)
+        if level.all():
+            q = self._levelled(cells, ahead)
+        else:
             located = self._twists.knots.locate(times, side, inner_ends=True)
-            axes = _BACK * ~level[:, None]
-            turn = [part * axes for part in self._twists.jet(*located, order)]
-            q = rates.multiply(q, rates.from_turn(turn))
-        if level.any():
-            levelled = self._levelled([part[level] for part in q], [part[level] for part in ahead])
-            for whole, part in zip(q, levelled, strict=True):
-                whole[level] = part
-        return [part * self._signs[cells, None] for part in q]
+            turn = rates.from_turn([part * _BACK for part in self._twists.jet(*located, order)])
+            q = rates.multiply(_swung(self._frames[cells], ahead), turn)
+            if level.any():
+                levelled = self._levelled(cells[level], [part[level] for part in ahead])
+                for whole, part in zip(q, levelled, strict=True):
+                    whole[level] = part
+        signs = self._signs.take(cells)[:, None]
+        return [part * signs for part in q]
 
-    def _levelled(self, q: Jet, ahead: Jet) -> Jet:
-        """Orientations twisted about `ahead` until their X axes are horizontal."""
-        right = jets.normalised([np.cross(part, self._up) for part in ahead])
-        own_right = jets.constant(np.broadcast_to(_RIGHT, right[0].shape), len(q) - 1)
-        return rates.multiply(rates.aligning(rates.rotate(q, own_right), right), q)
+    def _levelled(self, nodes: Indices, ahead: Jet) -> Jet:
+        """Orientations with a level horizon: a yaw from the heading at some nodes, and a pitch.
+
+        Half an angle has its cosine and sine in the ratio of 1 + cos to sin of the whole.
+        """
+        flat, front, left = (each.take(nodes, axis=1).T for each in self._headings)
+        on, across, up = ([dot(part, axis) for part in ahead] for axis in (front, left, self._up))
+        times = partial(jets.product, np.multiply)
+        level = jets.power(jets.added(times(on, on), times(across, across)), 0.5)
+        yaw, pitch = jets.added(level, on), [level[0] + 1, *level[1:]]
+        parts = times(yaw, pitch), times(yaw, up), times(across, pitch), times(across, up)
+        turns = [np.array([w, x, y, -z]).T for w, x, y, z in zip(*parts, strict=True)]
+        return [quaternion.multiply(flat, part) for part in jets.normalised(turns)]
 
     def _roll_over_poles(self, frames: Array, steepness: Array) -> Piecewise:
         """Give each pass by the vertical one frame to swing from, and one quintic of twist."""
@@ -143,13 +160,13 @@ class LookAtCurve:
             piece = int(times.searchsorted(self.grid[first]))
             for end, node in enumerate((first, last)):
                 if node in level:
-                    ends[piece, end] = self._level_twist(frame, frames[node], node, SIDES[1 - end])
+                    ends[piece, end] = self._level_twist(frame, node, SIDES[1 - end])
         return quintics(times, ends[..., None])
 
-    def _level_twist(self, frame: Array, level: Array, node: int, side: Side) -> Array:
+    def _level_twist(self, frame: Array, node: int, side: Side) -> Array:
         """The twist, with its rates, that makes a swung frame level at a node."""
         ahead = self._direction.jet(self.grid[[node]], 2, side)
-        wanted = self._levelled(_swung(level[None], ahead), ahead)
+        wanted = self._levelled(np.array([node]), ahead)
         twist = rates.multiply(rates.conjugate(_swung(frame[None], ahead)), wanted)
         sign = -1.0 if twist[0][0, 0] < 0 else 1.0
         return np.array([part[0, 2] for part in rates.to_turn([sign * part for part in twist])])

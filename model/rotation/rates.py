@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.polynomial.polynomial import polyder, polyval
 
-from ..arrays import Array, dot
+from ..arrays import Array, cross, dot
 from ..curves import jets
 from ..curves.jets import MAX_JET_ORDER, Jet
 from . import quaternion
@@ -37,7 +37,7 @@ def rotate(q: Jet, points: Jet) -> Jet:
 
 def aligning(source: Jet, target: Jet) -> Jet:
     """The jet of the least rotation from one unit vector to another, which is not its opposite."""
-    cosines, axes = jets.product(dot, source, target), jets.product(np.cross, source, target)
+    cosines, axes = jets.product(dot, source, target), jets.product(cross, source, target)
     return jets.normalised(list(map(quaternion.join, [cosines[0] + 1, *cosines[1:]], axes)))
 
 

@@ -273,7 +273,7 @@ class SceneObject:
         """A channel and its derivatives up to `order`, with a row for each time."""
         track = self.track(channel)
         if track is None:
-            return jets.constant(
-                np.full((len(times), CHANNELS[channel].width), getattr(self.rest, channel)), order
-            )
+            values = np.empty((len(times), CHANNELS[channel].width), order="F")
+            values[:] = getattr(self.rest, channel)
+            return jets.constant(values, order)
         return track.jet(times, order, side)
