@@ -12,7 +12,7 @@ from .curves.modes import Mode
 from .curves.spline import Spline
 from .errors import WeldlineError, WeldlineWarning
 from .evaluation.scene import Scene
-from .formats import load, save
+from .formats import choose_clip, load, save
 from .rotation import euler, quaternion
 from .rotation.look_at import Aim
 from .rotation.spline import QuaternionSpline
@@ -23,6 +23,7 @@ from .scene.lens import Lens
 from .scene.markers import Marker, PlayRange
 from .scene.objects import Rest, SceneObject, TrackId
 from .scene.sound import Sound
+from .scene.source_node import SourceNode
 from .timing.settings import Limits, Pause, Timing
 
 if TYPE_CHECKING:
@@ -58,11 +59,13 @@ __all__ = [
     "Shake",
     "Smoothness",
     "Sound",
+    "SourceNode",
     "Spline",
     "Timing",
     "TrackId",
     "WeldlineError",
     "WeldlineWarning",
+    "choose_clip",
     "continuity",
     "differences",
     "edits",

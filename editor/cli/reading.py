@@ -42,6 +42,7 @@ def add_reading_options(parser: argparse.ArgumentParser) -> None:
         help="the file's format: %(choices)s",
     )
     add("--clip", type=int, metavar="N", help="which animation of a glTF file, counted from 0")
+    add("--loop", action="store_true", help="repeat that animation")
     add(
         "--input-fps",
         type=number,

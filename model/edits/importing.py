@@ -49,6 +49,7 @@ def _still(scene: Scene) -> Scene:
         played = scene.played(obj.name)
         rest = Rest(**{each: tuple(played.value(each, scene.start)) for each in CHANNELS})
         unkeyed: dict[str, Any] = dict.fromkeys(CHANNELS)
-        return replace(obj.unconstrained(), rest=rest, timing=None, **unkeyed)
+        source = obj.source and replace(obj.source, clip=None)
+        return replace(obj.unconstrained(), rest=rest, timing=None, source=source, **unkeyed)
 
     return Scene(tuple(map(posed, scene)), up=scene.up, fps=scene.fps)

@@ -128,11 +128,18 @@ def relink(scene: Scene, old_path: str, new_path: str) -> Scene:
 
 
 def replace_assets(scene: Scene, changes: Mapping[Asset, Asset]) -> Scene:
-    """Every object that shows one of these meshes shows its replacement."""
-    return scene.with_objects(
-        replace(each, asset=changes.get(each.asset, each.asset)) if each.asset else each
-        for each in scene
-    )
+    """Every object that shows one of these meshes shows its replacement.
+
+    The other parts of a model, such as its joints, follow it to its new file.
+    """
+    paths = {old.path: new.path for old, new in changes.items() if new.mesh is not None}
+
+    def relinked(obj: SceneObject) -> SceneObject:
+        if (source := obj.source) and source.path in paths:
+            obj = replace(obj, source=replace(source, path=paths[source.path]))
+        return replace(obj, asset=changes.get(obj.asset, obj.asset)) if obj.asset else obj
+
+    return scene.with_objects(map(relinked, scene))
 
 
 def check_locks(before: Scene, after: Scene) -> None:

@@ -96,11 +96,14 @@ def retimed_object(scene: Scene, obj: SceneObject, change: TimeMap) -> SceneObje
 
 
 def _with_constraints_retimed(obj: SceneObject, change: TimeMap) -> SceneObject:
-    """An object whose delay, lag and shake keep in step with its keys."""
+    """An object whose delay, lag, shake and morphs keep in step with its keys."""
     if follow := obj.follow:
         obj = replace(obj, follow=replace(follow, delay=follow.delay * change.factor))
     if obj.aim and obj.aim.lag:
         obj = replace(obj, aim=replace(obj.aim, lag=obj.aim.lag * change.factor))
+    if source := obj.source:
+        moved = replace(source, start=change(source.start), stretch=source.stretch * change.factor)
+        obj = replace(obj, source=moved)
     if shake := obj.shake:
         frequency = float(np.clip(shake.frequency / change.factor, SLOWEST_SHAKE, FASTEST_SHAKE))
         obj = replace(obj, shake=replace(shake, frequency=frequency, start=change(shake.start)))

@@ -17,6 +17,7 @@ from ..scene.channels import TRANSFORM
 from ..scene.constraints import Follow
 from ..scene.dependencies import needs_of
 from ..scene.objects import Rest, SceneObject
+from ..scene.relatives import Relatives
 from ..timing.settings import Timing
 from .aim import AimConstraint
 from .aim_framing import LAGS_TO_SETTLE, lag_span, lagging
@@ -160,6 +161,11 @@ class Evaluator:
         if key not in self._results:
             self._results[key] = work()
         return self._results[key]
+
+    @cached_property
+    def relatives(self) -> Relatives:
+        """Finds the other parts of the model that an object was read with."""
+        return Relatives(self._authored)
 
     @cached_property
     def _table(self) -> ObjectTable:

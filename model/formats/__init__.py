@@ -145,6 +145,8 @@ def encode(
             # The parents of the chosen objects are written without their meshes.
             named = scene if options.names is None else map(scene.__getitem__, options.names)
             inputs.check_embedding(assets_of(named, shown_only=True), options.allow)
+            scene = inputs.without_outside_sources(target.scene, options.allow, target.notes)
+            target = replace(target, scene=scene, load_model=_load_model)
         # A format that is made for a camera takes the cuts, unless an object is named.
         if options.cuts or (chosen.one_camera and scene.cuts and not options.names):
             from .cut_sequence import with_cuts_applied  # Most writes need no fitting.
@@ -188,3 +190,20 @@ def _load_geometry(asset: Asset) -> Geometry:
     from .assets import load_geometry  # It is slow to import, and most scenes have no mesh.
 
     return load_geometry(asset)
+
+
+def _load_model(path: str) -> object:
+    from .assets import load_model
+
+    return load_model(path)
+
+
+def choose_clip(scene: Scene, name: str, clip: int | str | None, loop: bool = False) -> Scene:
+    """Give a glTF model the keys of one of its clips, by number or by name. None leaves it at rest.
+
+    `name` is any part of the model, or its parent. Tracks that neither this clip nor the last one
+    animates stay as they are, so a character keeps the path that it was given.
+    """
+    from .gltf.clip_choice import with_clip
+
+    return with_clip(scene, name, clip, loop)

@@ -10,6 +10,9 @@ import numpy as np
 
 from .. import storage
 from ..errors import WeldlineError, within
+from ..evaluation.deformation import deformed
+from ..evaluation.evaluator import evaluate
+from ..evaluation.sampling import Snapshot
 from ..evaluation.scene import Scene
 from ..scene.authored import UpAxis
 from ..scene.capacity import TooLargeError
@@ -39,6 +42,7 @@ class MeshFile:
     meshes: list[Geometry | str] = field(default_factory=list)
     names: dict[str, int] | None = None  # where each named mesh is, in a format that has several
     notes: list[str] = field(default_factory=list)
+    gltf: GltfFile | None = None  # the file itself, with all that it links
     size: int = 0  # the bytes of its arrays
     files: frozenset[Path] = frozenset()  # the real paths of all that it was read from
 
@@ -61,6 +65,21 @@ def load_geometry(asset: Asset) -> Geometry:
         if isinstance(found := meshes[index], str):
             raise WeldlineError(found)
         return found
+
+
+def load_model(path: str) -> GltfFile:
+    """A linked glTF file. It opens no files but those that `read_mesh_file` has listed."""
+    with within(f"Cannot open {path}"):
+        if (file := read_mesh_file(Path(path)).gltf) is None:
+            raise WeldlineError("it is not glTF")
+        return file.afresh()
+
+
+def posed_geometry(scene: Scene, name: str, time: float) -> Geometry:
+    """An object's linked mesh in its own space, as its skin and its morphs bend it at a moment."""
+    if (asset := scene[name].asset) is None:
+        raise WeldlineError(f"{name!r} has no linked mesh")
+    return deformed(evaluate(scene), name, load_geometry(asset), Snapshot(time))
 
 
 def relinked(asset: Asset, path: str) -> Asset:
@@ -149,7 +168,9 @@ def _add_to_cache(key: CacheKey, found: MeshFile) -> MeshFile:
 def _parse(path: Path, data: bytes) -> MeshFile:
     found, kind = MeshFile(), _format_name(path, data)
     if kind == "gltf":
-        reader = MeshReader(GltfFile(data, path), found.notes)
+        found.gltf = GltfFile(data, path)
+        found.size = found.gltf.read_links()
+        reader = MeshReader(found.gltf.afresh(), found.notes)
         found.names = reader.table.by_name
         for use in reader.table.uses:
             try:
@@ -167,9 +188,10 @@ def _parse(path: Path, data: bytes) -> MeshFile:
     arrays = [
         each for part in (*parts, *scans) for each in vars(part).values() if hasattr(each, "nbytes")
     ]
+    arrays += [each.pixels for part in parts for each in part.material.maps.values()]
     for each in arrays:
         each.flags.writeable = False
-    found.size = sum({id(each): each.nbytes for each in arrays}.values())
+    found.size += sum({id(each): each.nbytes for each in arrays}.values())
     return found
 
 

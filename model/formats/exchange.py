@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, fields
 from math import inf, radians
 from pathlib import Path
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal, NoReturn, TypeVar
 
 import msgspec
 import numpy as np
@@ -24,6 +24,7 @@ class ReadOptions:
 
     format: str | None = None
     clip: int | None = None  # counted from 0
+    loop: bool = False  # whether that clip repeats
     input_fps: float | None = None  # for files with no times
     up: UpAxis | None = None
     columns: tuple[str, ...] | None = None  # the role of each column of a table; "" ignores it
@@ -121,8 +122,8 @@ class Source:
         return os.fsencode(self.path.stem).decode(errors="replace") or "Object"
 
 
-def _no_geometry(asset: Asset) -> Geometry:
-    raise WeldlineError(f"{asset.path} was not read")
+def _not_read(link: Asset | str) -> NoReturn:
+    raise WeldlineError(f"{link if isinstance(link, str) else link.path} was not read")
 
 
 @dataclass(frozen=True)
@@ -134,7 +135,9 @@ class Target:
     options: WriteOptions = WriteOptions()
     notes: list[str] = field(default_factory=list)  # sentences on what was written, how exactly
     # Reads a linked mesh, of whatever format, for a writer that embeds it.
-    load_geometry: Callable[[Asset], Geometry] = field(kw_only=True, default=_no_geometry)
+    load_geometry: Callable[[Asset], Geometry] = field(kw_only=True, default=_not_read)
+    # The `GltfFile` at a linked path, for a writer that carries over what Weldline does not edit.
+    load_model: Callable[[str], Any] = field(kw_only=True, default=_not_read)
 
 
 @dataclass(frozen=True)

@@ -12,6 +12,7 @@ import shlex
 import weakref
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -20,10 +21,12 @@ from ..evaluation.scene import Scene
 from ..scene.geometry import Asset
 from ..scene.objects import SceneObject
 from ..scene.sound import Sound
+from ..scene.source_node import SourceNode
 from ..storage import Stamp, backup_of, real_folder, real_path, stamp_of
 from .catalogue import FORMATS, NATIVE
 from .links import linked_files, photographs
 
+Link = Asset | SourceNode
 Places = frozenset[Path]  # real paths of folders, each with all below it, or of single files
 _MOST_NAMED = 5
 _MOTION_SUFFIXES = {suffix for each in FORMATS if each.writable for suffix in each.suffixes}
@@ -108,7 +111,7 @@ class Inputs:
             return self.check_overwrite(scene, [output])
         return True
 
-    def outside_files(self, assets: Iterable[Asset], allow: Iterable[str] = ()) -> list[Path]:
+    def outside_files(self, assets: Iterable[Link], allow: Iterable[str] = ()) -> list[Path]:
         """The files behind these meshes that are neither in their input's folder nor allowed."""
         outside = set[Path]()
         for mesh, places in self._permitted(assets, allow):
@@ -118,7 +121,7 @@ class Inputs:
                 outside.update(beyond(read_mesh_file(Path(mesh)).files, places))
         return sorted(outside)
 
-    def check_embedding(self, assets: Iterable[Asset], allow: Iterable[str] = ()) -> None:
+    def check_embedding(self, assets: Iterable[Link], allow: Iterable[str] = ()) -> None:
         """Refuse to embed or draw these meshes if they use outside files."""
         refuse_outside(self.outside_files(assets, allow))
 
@@ -127,7 +130,24 @@ class Inputs:
         for file, places in self._permitted([sound.asset], ()):
             refuse_outside(beyond([real_path(file)], places))
 
-    def check_linking(self, assets: Iterable[Asset], output: Path, allow: Iterable[str]) -> None:
+    def without_outside_sources(
+        self, scene: Scene, allow: Iterable[str], notes: list[str]
+    ) -> Scene:
+        """The scene without its links to nodes of outside files, which a note then names."""
+        sources = {(x.path, self._sources_of(x)): x for obj in scene if (x := obj.source)}
+        barred = set[str]()
+        for source in sources.values():
+            try:
+                self.check_embedding([source], allow)
+            except OutsideFolderError as error:
+                barred.add(source.path)
+                notes.append(f"Of {Path(source.path).name} only the motion is kept, as {error}.")
+        unlinked = (
+            replace(x, source=None) if x.source and x.source.path in barred else x for x in scene
+        )
+        return scene.with_objects(unlinked) if barred else scene
+
+    def check_linking(self, assets: Iterable[Link], output: Path, allow: Iterable[str]) -> None:
         """Refuse a `.weld` file whose folder holds outside files, as it would then embed them."""
         folder, outside = real_folder(output), set[Path]()
         for mesh, places in self._permitted(assets, allow):
@@ -136,14 +156,14 @@ class Inputs:
         refuse_outside(sorted(each for each in outside if folder in each.parents))
 
     def _permitted(
-        self, assets: Iterable[Asset], allow: Iterable[str]
+        self, assets: Iterable[Link], allow: Iterable[str]
     ) -> Iterator[tuple[str, Places]]:
         """Each mesh file, with the places where it and its own links may lie."""
         allowed = frozenset({*self._allowed, *map(real_path, allow)})
         for mesh, sources in {(each.path, self._sources_of(each)) for each in assets}:
             yield mesh, allowed.union(*(each.places for each in sources))
 
-    def _sources_of(self, asset: Asset) -> frozenset[Input]:
+    def _sources_of(self, asset: Link) -> frozenset[Input]:
         return self._named_by.get(asset.path, frozenset())
 
     def _owner(self, output: Path) -> Input | None:
@@ -182,7 +202,7 @@ class ScriptInputs(Inputs):
             self._named_by[asset.path] = self._loaded_by[id(asset)] = only
             weakref.finalize(asset, self._loaded_by.pop, id(asset), None)
 
-    def _sources_of(self, asset: Asset) -> frozenset[Input]:
+    def _sources_of(self, asset: Link) -> frozenset[Input]:
         # A copy of an asset goes by the last load that named its file.
         known = self._loaded_by.get(id(asset)) or super()._sources_of(asset)
         return known or frozenset({Input(Path(asset.path), "")})
@@ -199,9 +219,10 @@ def assets_of(objects: Iterable[SceneObject], shown_only: bool = False) -> list[
     return [each.asset for each in objects if each.asset and not (shown_only and each.hidden)]
 
 
-def links_of(scene: Scene) -> list[Asset]:
-    """All of a scene's links: those to its meshes, and that to its sound."""
-    return assets_of(scene) + ([scene.sound.asset] if scene.sound else [])
+def links_of(scene: Scene) -> list[Link]:
+    """All of a scene's links: to its meshes, to its source nodes and to its sound."""
+    sources = [each.source for each in scene if each.source]
+    return [*assets_of(scene), *sources, *([scene.sound.asset] if scene.sound else [])]
 
 
 def mesh_files(scene: Scene) -> frozenset[str]:

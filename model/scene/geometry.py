@@ -1,6 +1,6 @@
 """Meshes and point clouds. A scene only refers to them, by the file that they come from."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -8,10 +8,13 @@ from numpy.typing import NDArray
 
 from ..arrays import Array
 from ..errors import WeldlineError, check_types
+from .materials import Material
+from .rig import Rig
 from .splats import Splats
 
 MOST_VERTICES = 30_000_000
 _BOUNDS_SAMPLES = 50_000
+_MATT = Material()
 
 
 @dataclass(frozen=True)
@@ -41,6 +44,15 @@ class Part:
     uvs: NDArray[np.floating] | None = None  # from the texture's top left corner, as in glTF
     texture: NDArray[np.uint8] | None = None  # (rows, columns, 4) in sRGB, top row first
     base_colour: tuple[float, ...] = (1.0, 1.0, 1.0, 1.0)  # sRGB and alpha; multiplies the rest
+    material: Material = _MATT
+
+    @cached_property
+    def is_blended(self) -> bool:
+        """Whether what is behind it shows through any of it, other than by a cut-out."""
+        pictures = (each for each in (self.colours, self.texture) if each is not None)
+        return self.material.cutoff is None and (
+            self.base_colour[3] < 1 or any(each[..., 3].min() < 255 for each in pictures)
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,11 +61,23 @@ class Geometry:
 
     parts: tuple[Part, ...]
     splats: Splats | None = None  # for a scan, whose one part then holds their centres
+    rig: Rig | None = field(default=None, kw_only=True)  # if so, the parts are at rest
 
     @property
     def is_cloud(self) -> bool:
         """Whether it has points alone."""
         return all(part.triangles is None for part in self.parts)
+
+    def posed(self, joints: Array, weights: Array) -> "Geometry":
+        """The mesh with its rig's morph weights set, and its joints placed in its own space."""
+        assert self.rig is not None
+        matrices, parts = joints @ self.rig.inverse_binds, []
+        for part, bound in zip(self.parts, self.rig.parts, strict=True):
+            positions, normals = bound.posed(matrices, weights)
+            parts.append(replace(part, positions=positions, normals=normals))
+            # A search of the texture for each frame would cost more than the pose.
+            vars(parts[-1])["is_blended"] = part.is_blended
+        return Geometry(tuple(parts))
 
     @cached_property
     def bounds(self) -> Array:

@@ -28,6 +28,7 @@ from .constraints import Axis, Follow, Shake, axis_vector
 from .geometry import Asset
 from .kinds import KINDS, KindTraits
 from .lens import Lens
+from .source_node import SourceNode
 from .stamps import Stamps
 
 
@@ -74,6 +75,7 @@ _FIELD_TYPES: dict[str, type | UnionType] = {
     "parent": str | None,
     "rest": Rest,
     "asset": Asset | None,
+    "source": SourceNode | None,
     "lens": Lens,
     "timing": Timing | None,
     "limits": Limits,
@@ -109,6 +111,7 @@ class SceneObject:
     pivot: Numbers = (0.0, 0.0, 0.0)
     rest: Rest = Rest()
     asset: Asset | None = None  # its mesh or points
+    source: SourceNode | None = None  # the glTF node that it was read from
     lens: Lens = field(default=Lens())  # if it is a camera
     timing: Timing | None = None
     limits: Limits = field(default=Limits())

@@ -28,6 +28,8 @@ class Builder:
     def __init__(self) -> None:
         self.lists = defaultdict[str, list[Any]](list)
         self.base_colours: dict[int, Array] = {}  # of each material, before its tint
+        self.asset: Json = {"version": "2.0", "generator": GENERATOR}
+        self.root: Json = {"asset": self.asset, "scene": 0}  # all but the lists
         self._buffer = bytearray()
 
     def add(self, kind: str, item: Json) -> int:
@@ -43,10 +45,11 @@ class Builder:
             item = item.setdefault(group, {})
         item[name] = value
 
-    def uses(self, extension: str) -> None:
-        """Declare that the file uses an extension."""
-        if extension not in self.lists["extensionsUsed"]:
-            self.lists["extensionsUsed"].append(extension)
+    def uses(self, extension: str, required: bool = False) -> None:
+        """Declare that the file uses an extension, or that it cannot be read without it."""
+        for kind in ("extensionsUsed", "extensionsRequired")[: 1 + required]:
+            if extension not in self.lists[kind]:
+                self.lists[kind].append(extension)
 
     def view(self, data: bytes, target: int | None = None) -> int:
         """Append bytes to the buffer, and return the index of their buffer view."""
@@ -76,9 +79,8 @@ class Builder:
 
     def packed(self, binary: bool) -> bytes:
         """The finished file: a GLB if `binary`, or else JSON with the buffer inside it."""
-        root: Json = {"asset": {"version": "2.0", "generator": GENERATOR}, "scene": 0}
         # glTF allows no empty list.
-        root |= {kind: items for kind, items in self.lists.items() if items}
+        root = self.root | {kind: items for kind, items in self.lists.items() if items}
         if self._buffer:
             root["buffers"] = [buffer := dict[str, Any](byteLength=len(self._buffer))]
             if not binary:

@@ -60,6 +60,9 @@ class ClipWriter:
         convert = _CONVERSIONS.get(channel, convert)
         first = convert(obj.jet(channel, np.array([self.start]), 0, "right"))[0][0]
         fitted = self._fitted(obj, channel, convert)
+        if fitted is not None and obj.source and channel in TRANSFORM:
+            # The model's other clips count on its resting pose.
+            first = convert([np.array([getattr(obj.rest, channel)])])[0][0]
         for owner in owners:
             pointer, value, keys = CHANNELS[channel].gltf_pointer.format(owner), first, fitted
             if channel == "colour":
@@ -75,11 +78,25 @@ class ClipWriter:
         """Whether Blender plays the clip rightly. It gets even ordinary linear keys wrong."""
         return self._for_blender or all(each["interpolation"] == "STEP" for each in self._samplers)
 
-    def finish(self, name: str) -> None:
+    def sampler(self, keys: Keys, rows: Array) -> Json:
+        """Store some keys, whose output is `rows`."""
+        self.key_count += len(keys)
+        check_size(self.key_count, MOST_KEYS, "keys")
+        if (times := keys.times.tobytes()) not in self._inputs:
+            self._inputs[times] = self._builder.accessor(keys.times, bounded=True)
+        stored = {"input": self._inputs[times], "output": self._builder.accessor(rows)}
+        return stored | {"interpolation": keys.interpolation}
+
+    def add_channel(self, channel: Json, sampler: Json) -> None:
+        """Add a channel to the clip, with a sampler of its own."""
+        self._channels.append({"sampler": len(self._samplers), **channel})
+        self._samplers.append({"interpolation": "LINEAR", **sampler})
+
+    def finish(self, name: str, extras: Json) -> None:
         """Add the clip to the file, unless nothing moves."""
         if self._channels:
             clip = {"name": name, "channels": self._channels, "samplers": self._samplers}
-            self._builder.add("animations", clip)
+            self._builder.add("animations", clip | extras)
 
     def _track_to_span_the_clip(self) -> TrackId | None:
         """The track that gets holds at its ends, since a clip lasts only to its last key.
@@ -115,18 +132,12 @@ class ClipWriter:
             return self._keys.fit(which, unrolled, players_of(channel, self._for_blender), share)
 
     def _animate(self, channel: Channel, owner: int, pointer: str, keys: Keys) -> None:
-        self.key_count += len(keys)
-        check_size(self.key_count, MOST_KEYS, "keys")
         target: Json = {"node": owner, "path": pointer.rpartition("/")[2]}
         if channel not in TRANSFORM:
             self._builder.uses(_POINTER_EXTENSION)
             target = {"path": "pointer", "extensions": {_POINTER_EXTENSION: {"pointer": pointer}}}
-        if (times := keys.times.tobytes()) not in self._inputs:
-            self._inputs[times] = self._builder.accessor(keys.times, bounded=True)
         rows = np.roll(keys.rows, -1, axis=1) if channel == "rotation" else keys.rows
-        sampler = {"input": self._inputs[times], "output": self._builder.accessor(rows)}
-        self._channels.append({"sampler": len(self._samplers), "target": target})
-        self._samplers.append(sampler | {"interpolation": keys.interpolation})
+        self.add_channel({"target": target}, self.sampler(keys, rows))
 
 
 def _tinted(base_colour: Array, tint: Array, keys: Keys | None) -> tuple[Array, Keys | None]:

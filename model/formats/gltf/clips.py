@@ -7,13 +7,13 @@ from dataclasses import replace
 import numpy as np
 
 from ...curves.columns import rising_times
-from ...curves.track import Track
+from ...curves.track import IN, OUT, Track
 from ...errors import WeldlineError, within
 from ...scene.capacity import MOST_KEYS, check_size
 from ...scene.channels import CHANNELS, Channel
 from ..meshes.colours import linear_slope, to_srgb
 from . import schema
-from .file import CompressedError, GltfFile
+from .file import GltfFile
 from .keys import Keys, as_rotation, as_spline
 from .schema import entry
 from .unit_quaternions import with_unit_quaternions
@@ -24,6 +24,7 @@ Tracks = dict[tuple[Channel, int], Track]
 _PATTERNS = {
     name: re.compile(traits.gltf_pointer.format(r"(\d{1,9})")) for name, traits in CHANNELS.items()
 }
+_WEIGHTS = re.compile(r"/nodes/(\d{1,9})/weights")
 
 
 def clip_names(file: GltfFile) -> tuple[str, ...]:
@@ -31,7 +32,7 @@ def clip_names(file: GltfFile) -> tuple[str, ...]:
     return tuple(each.name or f"Clip {i}" for i, each in enumerate(file.root.animations))
 
 
-def read_clip(file: GltfFile, chosen: int | None, notes: list[str]) -> Tracks:
+def read_clip(file: GltfFile, chosen: int | None, loop: bool, notes: list[str]) -> Tracks:
     """The tracks of the chosen animation, or of the first. Losses are added to `notes`."""
     names, index = clip_names(file), chosen or 0
     if chosen is None and not names:
@@ -41,43 +42,57 @@ def read_clip(file: GltfFile, chosen: int | None, notes: list[str]) -> Tracks:
     if len(names) > 1:
         others = [f"{i} {name[:40]!r}" for i, name in enumerate(names) if i != index]
         listed = ", ".join(others if len(others) <= 8 else [*others[:8], "…"])
-        notes.append(f"Clip {index} {names[index][:40]!r} was read. Left out: clip {listed}.")
+        notes.append(f"Clip {index} {names[index][:40]!r} was read. It also has clip {listed}.")
     with within(f"clip {index}"):
-        return _tracks(file, file.root.animations[index], notes)
+        return _tracks(file, index, loop, notes)
 
 
-def _tracks(file: GltfFile, clip: schema.Animation, notes: list[str]) -> Tracks:
-    wanted, left_out, count = {}, Counter[str](), 0
+def clip_length(file: GltfFile, index: int) -> float:
+    """The seconds from zero to the last key of a clip."""
+    if index not in file.clip_lengths:
+        inputs = {sampler.input for sampler in file.root.animations[index].samplers}
+        file.clip_lengths[index] = max([0.0, *(float(file.floats(x, 1).max()) for x in inputs)])
+    return file.clip_lengths[index]
+
+
+def _tracks(file: GltfFile, index: int, loop: bool, notes: list[str]) -> Tracks:
+    clip, wanted, left_out, count = file.root.animations[index], {}, Counter[str](), 0
     for number, channel in enumerate(clip.channels):
         with within(f"channel {number}"):
             sampler = entry(clip.samplers, channel.sampler, "sampler")
-            if (target := _target(file.root, channel.target)) is None:
-                morph = channel.target.path == "weights"
-                left_out["of morph weights" if morph else "that Weldline has no track for"] += 1
-            elif target in wanted:
-                left_out["that repeat an earlier one"] += 1
-            else:
+            if (target := track_target(file.root, channel.target)) in wanted:
+                left_out["Left out: channels that repeat an earlier one"] += 1
+            elif target is not None:
                 wanted[target] = number, sampler
                 count += file.accessor(sampler.input).count
+            elif morphed_node(file.root, channel.target) is None:
+                left_out["Not shown: channels that Weldline has no track for"] += 1
     check_size(count, MOST_KEYS, "keys")
     tracks = {}
     for (name, owner), (number, sampler) in wanted.items():
         traits = CHANNELS[name]
         width = 4 if name == "colour" else traits.width  # glTF's colours have an alpha
-        try:
-            with within(f"channel {number}, {traits.gltf_pointer.format(owner)}"):
-                tracks[name, owner] = as_track(name, _keys(file, sampler, width))
-        except CompressedError:
-            left_out["compressed with meshopt"] += 1
-    notes.extend(f"Left out: channels {why} ({n})." for why, n in left_out.items())
+        with within(f"channel {number}, {traits.gltf_pointer.format(owner)}"):
+            keys = sampler_keys(file, sampler, width)
+            if loop and len(keys) > 1:
+                track = as_track(name, spanning(keys, clip_length(file, index)))
+                tracks[name, owner] = replace(track, loop=True)
+            else:
+                tracks[name, owner] = as_track(name, keys)
+    notes.extend(f"{what} ({n})." for what, n in left_out.items())
     return tracks
 
 
-def _target(root: schema.Root, target: schema.ChannelTarget) -> tuple[Channel, int] | None:
-    pointer = target.extensions.pointer.pointer
-    if target.node is not None:
-        entry(root.nodes, target.node, "node")
-        pointer = f"/nodes/{target.node}/{target.path}"
+def _pointer(root: schema.Root, target: schema.ChannelTarget) -> str:
+    if target.node is None:
+        return target.extensions.pointer.pointer
+    entry(root.nodes, target.node, "node")
+    return f"/nodes/{target.node}/{target.path}"
+
+
+def track_target(root: schema.Root, target: schema.ChannelTarget) -> tuple[Channel, int] | None:
+    """The channel that a target stands for, if any, and the number of its owner."""
+    pointer = _pointer(root, target)
     for channel, pattern in _PATTERNS.items():
         if match := pattern.fullmatch(pointer):
             owners = pointer.split("/")[1]
@@ -86,17 +101,38 @@ def _target(root: schema.Root, target: schema.ChannelTarget) -> tuple[Channel, i
     return None
 
 
-def _keys(file: GltfFile, sampler: schema.Sampler, width: int) -> Keys:
+def morphed_node(root: schema.Root, target: schema.ChannelTarget) -> int | None:
+    """The node whose morph weights a target stands for, if it does."""
+    by_path = f"/nodes/{target.node}/{target.path}"
+    match = _WEIGHTS.fullmatch(target.extensions.pointer.pointer or by_path)
+    return int(match[1]) if match and int(match[1]) < len(root.nodes) else None
+
+
+def sampler_keys(file: GltfFile, sampler: schema.Sampler, width: int, columns: int = 1) -> Keys:
+    """A sampler's keys. Each value is `columns` of its output's rows, which are `width` wide."""
     count, outputs = (file.accessor(each).count for each in (sampler.input, sampler.output))
     each = 3 if sampler.interpolation == "CUBICSPLINE" else 1
-    if outputs != each * count:
+    if outputs != (needed := each * count * columns):
         raise WeldlineError(
-            f"{count:,} {sampler.interpolation} times need {each * count:,} values, not {outputs:,}"
+            f"{count:,} {sampler.interpolation} times need {needed:,} values, not {outputs:,}"
         )
     times = rising_times(file.floats(sampler.input, 1)[:, 0])
-    rows = file.floats(sampler.output, width).reshape(count, each, width)
-    tangents = rows[:, ::2] if each == 3 else np.broadcast_to(0.0, (count, 2, width))
+    rows = file.floats(sampler.output, width).reshape(count, each, -1)
+    tangents = rows[:, ::2] if each == 3 else np.broadcast_to(0.0, (count, 2, rows.shape[2]))
     return Keys(sampler.interpolation, times, rows[:, each // 2], tangents)
+
+
+def spanning(keys: Keys, length: float) -> Keys:
+    """Keys with holds added from zero and up to `length`, so that a clip's tracks loop in step."""
+    before, after = int(keys.times[0] > 0), int(keys.times[-1] < length)
+    tangents = keys.tangents.copy()
+    tangents[0, IN] = tangents[-1, OUT] = 0
+    return Keys(
+        keys.interpolation,
+        np.concatenate([[0.0] * before, keys.times, [length] * after]),
+        np.pad(keys.values, ((before, after), (0, 0)), "edge"),
+        np.pad(tangents, ((before, after), (0, 0), (0, 0))),
+    )
 
 
 def as_track(channel: Channel, keys: Keys) -> Track:

@@ -2,9 +2,11 @@
 
 import base64
 import struct
+from contextlib import suppress
+from copy import copy
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 from urllib.parse import unquote
 
 import numpy as np
@@ -17,7 +19,7 @@ from ...scene.capacity import check_size
 from ..json_text import parsed
 from ..meshes.parts import file_beside
 from ..text import as_utf8
-from .schema import Accessor, Root, SparseValues, entry
+from .schema import Accessor, BufferView, Meshopt, Root, SparseValues, entry
 
 MAGIC, JSON_CHUNK, BINARY_CHUNK = b"glTF", b"JSON", b"BIN\0"
 COMPONENTS = {
@@ -29,15 +31,13 @@ COMPONENTS = {
     5125: "<u4",
     5126: "<f4",
 }
+_BYTE = 5121
 SHAPES = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4, "MAT4": 16}
 # Accessors can share bytes or have none, so a small file can ask for any amount of memory.
 MOST_NUMBERS = 500_000_000
 MOST_RECORDS = 3_000_000
+MESHOPT = ("KHR_meshopt_compression", "EXT_meshopt_compression")
 _BUFFER_SUFFIXES = (".bin", ".glbin", ".glbuf")
-
-
-class CompressedError(WeldlineError):
-    """A buffer view is compressed with meshopt, and the file has no plain copy of it."""
 
 
 class GltfFile:
@@ -46,14 +46,33 @@ class GltfFile:
     def __init__(self, data: bytes, path: Path) -> None:
         self.path = Path(storage.linked(path.name, path.parent))
         text, self._binary = _glb_chunks(data) if data.startswith(MAGIC) else (data, None)
-        self._text, self.root = text, _parse_root(text)
+        self.text, self.root = text, _parse_root(text)
         self._buffers: dict[int, memoryview] = {}
         self._files: dict[Path, bytes] = {}
+        self._may_read = True
+        self._unpacked: dict[int, memoryview] = {}
+        self.clip_lengths: dict[int, float] = {}  # those that have been worked out
         self._numbers = 0
+
+    def read_links(self) -> int:
+        """Read every file that it links, so that none is opened later. Returns the bytes held."""
+        for picture, records in ((False, self.root.buffers), (True, self.root.images)):
+            for uri in (each.uri for each in records if each.uri):
+                with suppress(WeldlineError):  # Whatever needs it will say so.
+                    if not uri.startswith("data:"):
+                        self.linked(uri, picture)
+        self._may_read = False
+        return len(self.text) + len(self._binary or b"") + sum(map(len, self._files.values()))
+
+    def afresh(self) -> Self:
+        """The same file for another job, which has the whole limit on numbers to itself."""
+        other = copy(self)
+        other._numbers, other._buffers, other._unpacked = 0, {}, {}
+        return other
 
     def value_at(self, pointer: str, default: tuple[float, ...]) -> object:
         """The numbers at a JSON pointer, for a property that the schema does not have."""
-        found = self._plain_json
+        found = self.plain_json
         try:
             for step in pointer.split("/")[1:]:
                 found = found[int(step) if isinstance(found, list) else step]
@@ -62,8 +81,9 @@ class GltfFile:
         return found if isinstance(found, list) else [found]
 
     @cached_property
-    def _plain_json(self) -> Any:
-        return parsed(as_utf8(self._text), Any)
+    def plain_json(self) -> Any:
+        """All of the JSON, including what the schema skips."""
+        return parsed(as_utf8(self.text), Any)
 
     def linked(self, uri: str, picture: bool = False) -> bytes:
         """The bytes that a URI stands for: its own data, or a file beside this one."""
@@ -77,21 +97,54 @@ class GltfFile:
         if not picture and path.suffix.lower() not in _BUFFER_SUFFIXES:
             raise WeldlineError(f"{uri[:80]!r} is not a .bin file")
         if path not in self._files:
+            if not self._may_read:
+                raise WeldlineError(f"{uri[:80]!r} could not be read")
             self._files[path] = storage.read_bytes(path)
         return self._files[path]
 
     def view(self, index: int) -> memoryview:
         """The bytes of a buffer view."""
         view = entry(self.root.buffer_views, index, "buffer view")
-        packed = any("meshopt" in name for name in view.extensions)
-        if packed and entry(self.root.buffers, view.buffer, "buffer").uri is None:
-            raise CompressedError("it is compressed with meshopt, which Weldline cannot unpack")
-        buffer, end = self._buffer(view.buffer), view.byte_offset + view.byte_length
+        if packed := view.extensions.meshopt or view.extensions.early_meshopt:
+            if index not in self._unpacked:
+                with within(f"buffer view {index}"):
+                    self._unpacked[index] = self._unpack(packed, self._range(index, packed))
+            return self._unpacked[index]
+        return self._range(index, view)
+
+    def image(self, index: int) -> bytes | memoryview:
+        """The bytes of an image, which have yet to prove that they are a picture."""
+        image = entry(self.root.images, index, "image")
+        if image.buffer_view is None:
+            return self.linked(image.uri or "", picture=True)
+        return self.view(image.buffer_view)
+
+    def _range(self, index: int, place: BufferView | Meshopt) -> memoryview:
+        buffer, end = self._buffer(place.buffer), place.byte_offset + place.byte_length
         if end > len(buffer):
             raise WeldlineError(
                 f"buffer view {index} ends at byte {end:,}, but its buffer has {len(buffer):,}"
             )
-        return buffer[view.byte_offset : end]
+        return buffer[place.byte_offset : end]
+
+    def _unpack(self, packed: Meshopt, data: memoryview) -> memoryview:
+        from meshopt import decode_gltf_buffer
+
+        count, stride = packed.count, packed.byte_stride
+        self._numbers += count * stride // 4
+        check_size(self._numbers, MOST_NUMBERS, "numbers")
+        # The decoder trusts these rules of the extension.
+        if packed.mode == "ATTRIBUTES":
+            sizes = {"OCTAHEDRAL": (4, 8), "COLOR": (4, 8), "QUATERNION": (8,)}
+            sound = stride % 4 == 0 and stride in sizes.get(packed.filter, (stride,))
+        else:
+            whole = packed.mode == "INDICES" or count % 3 == 0
+            sound = whole and stride in (2, 4) and packed.filter == "NONE"
+        with suppress(ValueError, RuntimeError):
+            if sound:
+                rows = decode_gltf_buffer(bytes(data), count, stride, packed.mode, packed.filter)
+                return memoryview(rows.tobytes())
+        raise WeldlineError("its meshopt data is damaged")
 
     def accessor(self, index: int) -> Accessor:
         """The record of an accessor."""
@@ -130,6 +183,18 @@ class GltfFile:
                 rows = rows.copy()
                 rows[at[:, 0]] = self._stored(sparse.values, kind, (sparse.count, width))
             return rows
+
+    def stored_bytes(self, index: int) -> NDArray[Any]:
+        """The bytes of each row that an accessor has in its view, whatever its type."""
+        accessor = self.accessor(index)
+        size = np.dtype(COMPONENTS[accessor.component_type]).itemsize
+        # Each column of a matrix starts at a multiple of four bytes.
+        side = {"MAT2": 2, "MAT3": 3}.get(accessor.type, 0)
+        row = side * (side * size + -side * size % 4) or SHAPES.get(accessor.type, 1) * size
+        self._numbers += accessor.count * row // size
+        check_size(self._numbers, MOST_NUMBERS, "numbers")
+        place = SparseValues(accessor.buffer_view or 0, accessor.byte_offset)
+        return self._stored(place, _BYTE, (accessor.count, row))
 
     def _stored(self, place: SparseValues, kind: int, shape: tuple[int, int]) -> NDArray[Any]:
         """A strided view of rows in a buffer, with no copy."""

@@ -1,6 +1,8 @@
 """glTF's tree of nodes: which belong to the scene, and where they stand at rest."""
 
+from collections import Counter
 from collections.abc import Iterable
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -8,6 +10,7 @@ import numpy as np
 from ...arrays import Array, lengths, numbers
 from ...errors import WeldlineError, within
 from ...rotation import quaternion
+from ...scene.source_node import NodeKey
 from .schema import Node, Root, entry
 
 
@@ -23,6 +26,24 @@ class Hierarchy:
                     entry(root.nodes, child, "child node")
                 if (parent := self.parents.setdefault(child, index)) != index:
                     raise WeldlineError(f"node {child} is a child of both {parent} and {index}")
+
+    @cached_property
+    def keys(self) -> list[NodeKey]:
+        """What each node is known by: its name, which outlasts a change of order, or its index."""
+        counts = Counter(names := [node.name for node in self._root.nodes])
+        return [name if name and counts[name] == 1 else index for index, name in enumerate(names)]
+
+    @cached_property
+    def by_key(self) -> dict[NodeKey, int]:
+        """The index of the node that each key stands for."""
+        return {key: index for index, key in enumerate(self.keys)}
+
+    def invisible(self) -> set[int]:
+        """The nodes that KHR_node_visibility hides, which includes all beneath them."""
+        nodes = enumerate(self._root.nodes)
+        return self.with_descendants(
+            x for x, node in nodes if not node.extensions.visibility.visible
+        )
 
     def default_scene(self) -> list[int]:
         """The nodes that a viewer shows, in the file's order. With no scenes, that is all."""

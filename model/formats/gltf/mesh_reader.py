@@ -1,22 +1,20 @@
-"""glTF's primitives and materials as parts."""
+"""glTF's primitives as parts."""
 
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ...arrays import Array, numbers
+from ...arrays import Array
 from ...errors import WeldlineError, within
-from ...scene.capacity import TooLargeError, check_size
+from ...scene.capacity import check_size
 from ...scene.geometry import MOST_VERTICES, Geometry, Part
-from ..meshes.colours import Pixels, to_rgba_bytes, to_srgb
 from ..meshes.parts import MOST_TRIANGLES, checked_part
-from ..meshes.textures import TextureDecoder
 from .file import GltfFile, denormalised
-from .hierarchy import Hierarchy
+from .material_reader import MaterialReader
 from .mesh_table import MeshTable, MeshUse
-from .schema import Draco, Material, Mesh, Primitive, TextureTransform, entry
-from .skins import joint_matrices, posed
+from .rig_reader import RigReader
+from .schema import Draco, Mesh, Primitive
 
 POINTS, TRIANGLES, STRIP, FAN = 0, 4, 5, 6
 
@@ -45,71 +43,54 @@ def check_meshes(file: GltfFile, table: MeshTable) -> None:
 
 
 class MeshReader:
-    """Reads the meshes of one file, and decodes each texture only once for them all."""
+    """Reads the meshes of one file."""
 
     def __init__(self, file: GltfFile, notes: list[str]) -> None:
-        self.table, self._hierarchy = MeshTable(file.root), Hierarchy(file.root)
+        self.table, self._file = MeshTable(file.root), file
         check_meshes(file, self.table)
-        self._file, self._root, self._notes = file, file.root, notes
-        self._pictures = TextureDecoder()
-        self._textures: dict[tuple[int, bool], Pixels | None] = {}
+        self._materials, self._rigs = MaterialReader(file, notes), RigReader(file)
 
     def geometry(self, use: MeshUse) -> Geometry:
         """One of the table's meshes, in the space of the nodes that show it."""
-        with within(f"mesh {use.mesh}"):
-            joints = None
-            if use.skinned_node is not None:
-                joints = joint_matrices(self._file, self._hierarchy, use.skinned_node)
-            parts = [
-                self._part(each, joints) for each in drawn_primitives(self._root.meshes[use.mesh])
-            ]
-            parts = [part for part in parts if part.triangles is None or len(part.triangles)]
+        root = self._file.root
+        skinned = use.node is not None and root.nodes[use.node].skin is not None
+        primitives, parts, bound = drawn_primitives(root.meshes[use.mesh]), [], []
+        rigged = skinned or any(each.targets for each in primitives)
+        with within(f"mesh {use.mesh}"), np.errstate(all="ignore"):
+            for primitive in primitives:
+                part, attributes = self._part(primitive, skinned)
+                if part.triangles is None or len(part.triangles):
+                    parts.append(part)
+                    bound += [self._rigs.bound(primitive, part, attributes)] if rigged else []
             if not parts:
                 raise WeldlineError("it has no triangles or points")
-        return Geometry(tuple(parts))
+            if not rigged:
+                return Geometry(tuple(parts))
+            rig = self._rigs.rig(use, bound)
+            resting = Geometry(tuple(parts), rig=rig).posed(rig.resting_joints, rig.resting_weights)
+            return Geometry(tuple(map(checked_part, resting.parts)), rig=rig)
 
-    def _part(self, primitive: Primitive, joints: Array | None) -> Part:
-        material = Material()
-        if primitive.material is not None:
-            material = entry(self._root.materials, primitive.material, "material")
-        pbr, opaque = material.pbr_metallic_roughness, material.alpha_mode == "OPAQUE"
-        wanted = {"POSITION": (3,), "NORMAL": (3,), "COLOR_0": (3, 4)}
-        texture, uv_name, transform = None, "", TextureTransform()
-        if use := pbr.base_color_texture:
-            texture, transform = self._texture(use.index, opaque), use.extensions.transform
-            uv_name = (
-                f"TEXCOORD_{use.tex_coord if transform.tex_coord is None else transform.tex_coord}"
-            )
-            wanted[uv_name] = (2,)
-        if joints is not None:
-            skinning = ("JOINTS_", "WEIGHTS_")
-            wanted |= {name: (4,) for name in primitive.attributes if name.startswith(skinning)}
+    def _part(self, primitive: Primitive, skinned: bool) -> tuple[Part, dict[str, Array]]:
+        """A primitive as it is before any rig bends it, and the attributes that were read."""
+        wanted: dict[str, tuple[int, ...]] = {"POSITION": (3,), "NORMAL": (3,), "COLOR_0": (3, 4)}
+        for name in primitive.attributes:
+            if name.startswith("TEXCOORD_") and self._file.root.textures:
+                wanted[name] = (2,)
+            elif skinned and name.startswith(("JOINTS_", "WEIGHTS_")):
+                wanted[name] = (4,)
         found, order = self._vertices(primitive, wanted)
-        if joints is not None:
-            with np.errstate(all="ignore"):
-                found = posed(found, joints)
-        if primitive.mode == POINTS and order is not None:
-            if order.max() >= min(map(len, found.values())):
-                raise WeldlineError(f"point {order.max()} is past the last vertex")
-            found = {name: rows[order] for name, rows in found.items()}
         triangles = None
         if primitive.mode != POINTS:
             order = np.arange(len(found["POSITION"])) if order is None else order
             triangles = _triangles(
                 order, TRIANGLES if primitive.extensions.draco else primitive.mode
             )
-        colours, uvs, kept = found.get("COLOR_0"), found.get(uv_name), 3 if opaque else 4
-        return checked_part(
-            Part(
-                found["POSITION"],
-                triangles,
-                found.get("NORMAL"),
-                None if colours is None else to_rgba_bytes(to_srgb(colours[:, :kept])),
-                None if uvs is None else _transformed_uvs(uvs, transform),
-                texture,
-                (*to_srgb(pbr.base_color_factor)[:kept], 1.0)[:4],
-            )
-        )
+        elif order is not None:
+            if order.max() >= min(map(len, found.values())):
+                raise WeldlineError(f"point {order.max()} is past the last vertex")
+            found = {name: rows[order] for name, rows in found.items()}
+        part = Part(found["POSITION"], triangles, found.get("NORMAL"))
+        return checked_part(self._materials.painted(part, primitive.material, found)), found
 
     def _vertices(
         self, primitive: Primitive, wanted: dict[str, tuple[int, ...]]
@@ -133,28 +114,6 @@ class MeshReader:
                 scaled = denormalised(stored) if file.accessor(index).normalized else stored
                 rows[name] = scaled.astype(np.float64)
         return rows, order
-
-    def _texture(self, index: int, opaque: bool) -> Pixels | None:
-        texture = entry(self._root.textures, index, "texture")
-        sources = (each.source for each in (texture, *texture.extensions.values()))
-        source = next((each for each in sources if each is not None), None)
-        if source is not None and (source, opaque) not in self._textures:
-            self._textures[source, opaque] = self._picture(source, opaque)
-        return None if source is None else self._textures[source, opaque]
-
-    def _picture(self, index: int, opaque: bool) -> Pixels | None:
-        image = entry(self._root.images, index, "image")
-        try:
-            if image.buffer_view is not None:
-                pixels = self._pictures.decode(self._file.view(image.buffer_view))
-            else:
-                pixels = self._pictures.decode(self._file.linked(image.uri or "", picture=True))
-        except TooLargeError:
-            raise
-        except WeldlineError as error:
-            self._notes.append(f"Picture {index} was left out: {error}.")
-            return None
-        return pixels | np.array([0, 0, 0, 255], np.uint8) if opaque else pixels
 
 
 def _decode_draco(
@@ -183,13 +142,3 @@ def _triangles(order: NDArray[Any], mode: int) -> NDArray[Any]:
         return order[np.column_stack([first + 1, first + 2, 0 * first])]
     # Every other triangle of a strip is turned over, so that all face one way.
     return order[np.column_stack([first, first + 1 + first % 2, first + 2 - first % 2])]
-
-
-def _transformed_uvs(uvs: Array, transform: TextureTransform) -> NDArray[Any]:
-    """Apply KHR_texture_transform: scale, then rotate, then offset."""
-    angle, *rest = numbers(
-        [transform.rotation, *transform.scale, *transform.offset], "a texture's place"
-    )
-    cosine, sine = np.cos(angle), np.sin(angle)
-    scaled = np.nan_to_num(uvs, posinf=0, neginf=0) * rest[:2]
-    return scaled @ np.array([[cosine, -sine], [sine, cosine]]) + rest[2:]

@@ -5,18 +5,19 @@ from typing import NamedTuple
 from zlib import crc32
 
 from ...errors import within
+from ...scene.geometry import Asset
 from .schema import Root, entry
 
 
 class MeshUse(NamedTuple):
-    """One of the file's meshes, and the node whose skin poses it, if any."""
+    """One of the file's meshes, and the node whose skin or weights pose it, if any."""
 
     mesh: int
-    skinned_node: int | None = None
+    node: int | None = None
 
 
 class MeshTable:
-    """What `Asset.mesh` counts: the file's meshes, then any second poses of them by a skin."""
+    """What `Asset.mesh` counts: the file's meshes, then any second poses of them by a node."""
 
     def __init__(self, root: Root) -> None:
         self.uses = [MeshUse(index) for index in range(len(root.meshes))]
@@ -27,7 +28,7 @@ class MeshTable:
                 continue
             with within(f"node {index}"):
                 entry(root.meshes, node.mesh, "mesh")
-            use = MeshUse(node.mesh, None if node.skin is None else index)
+            use = MeshUse(node.mesh, None if node.skin is None and not node.weights else index)
             if use not in places:
                 places[use] = place = len(self.uses) if node.mesh in taken else node.mesh
                 self.uses[place : place + 1] = [use]
@@ -35,6 +36,10 @@ class MeshTable:
             self.of_node[index] = places[use]
         self.by_name = self._unique_names(root)
         self._best_names = {place: name for name, place in reversed(self.by_name.items())}
+
+    def place_of(self, asset: Asset) -> int:
+        """Which mesh an asset that is known to be sound links."""
+        return asset.mesh or 0 if asset.mesh_name is None else self.by_name[asset.mesh_name]
 
     def name(self, place: int) -> str | None:
         """The best name of a mesh, or None if nothing tells it from another."""

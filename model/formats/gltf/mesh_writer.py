@@ -79,10 +79,7 @@ class MeshWriter:
         paint: Json = {"metallicFactor": 0}
         if part.texture is not None:
             paint["baseColorTexture"] = {"index": self._texture(part.texture)}
-        see_through = part.base_colour[3] < 1 or any(
-            each is not None and each[..., 3].min() < 255 for each in (part.colours, part.texture)
-        )
-        mode = "BLEND" if see_through else "OPAQUE"
+        mode = "BLEND" if part.is_blended else "OPAQUE"
         return {"pbrMetallicRoughness": paint, "doubleSided": True, "alphaMode": mode}
 
     def _texture(self, pixels: Pixels) -> int:

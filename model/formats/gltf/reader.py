@@ -14,21 +14,23 @@ from ...scene.kinds import KINDS
 from ...scene.lens import Lens
 from ...scene.names import unique_names
 from ...scene.objects import Rest, SceneObject
+from ...scene.source_node import SourceNode
 from ..exchange import Source, Survey
 from ..json_text import top_fields
 from ..meshes.colours import to_srgb
 from ..meshes.parts import file_beside
-from .clips import Tracks, clip_names, read_clip
-from .file import CompressedError, GltfFile
-from .hierarchy import Hierarchy, decompose, resting_pose
+from .clips import Tracks, clip_length, clip_names, morphed_node, read_clip
+from .file import MESHOPT, GltfFile
+from .hierarchy import Hierarchy, resting_pose
 from .mesh_reader import POINTS, check_meshes, drawn_primitives
 from .mesh_table import MeshTable
-from .schema import GENERATOR, SHAPE_PREFIX, Camera, Root, entry
-from .skins import carrier
+from .schema import GENERATOR, SHAPE_PREFIX, Camera, entry
+from .skeletons import with_skeletons_under_meshes
 
 _UNDERSTOOD = (
     *("KHR_animation_pointer", "KHR_draco_mesh_compression", "KHR_mesh_quantization"),
-    *("KHR_node_visibility", "KHR_texture_transform", "EXT_texture_webp"),
+    *("KHR_node_visibility", "KHR_texture_transform", "EXT_texture_webp", *MESHOPT),
+    *("EXT_texture_avif", "KHR_materials_emissive_strength", "KHR_materials_unlit"),
 )
 # Arguments of `SceneObject` or of `Rest`.
 Fields = dict[str, Any]
@@ -44,32 +46,34 @@ def survey(source: Source) -> Survey:
     clips = clip_names(GltfFile(source.data, source.path))
     if not clips:
         return Survey(source.options)
-    return Survey(replace(source.options, clip=source.options.clip or 0), ("clip",), clips)
+    return Survey(replace(source.options, clip=source.options.clip or 0), ("clip", "loop"), clips)
 
 
 def read(source: Source) -> Scene:
     """The default scene, moved by one clip."""
     file = GltfFile(source.data, source.path)
-    root = file.root
+    root, options = file.root, source.options
     check_size(len(root.nodes), MOST_OBJECTS, "nodes")
     hierarchy, table = Hierarchy(root), MeshTable(root)
     check_meshes(file, table)
     shown = hierarchy.default_scene()
     wanted = (root.nodes[index].name or f"node{index}" for index in shown)
     names = dict[int | None, str](zip(shown, unique_names(wanted), strict=True))
-    tracks = read_clip(file, source.options.clip, source.notes)
+    tracks = read_clip(file, options.clip, options.loop, source.notes)
     left_out = _left_out(file, source.notes)
     left_out["nodes that are not in the default scene"] = len(root.nodes) - len(shown)
     kinds = [_mesh_kind(file, index, left_out) for index in range(len(root.meshes))]
-    # In glTF a hidden node hides its children too.
-    invisible = (index for index in shown if not root.nodes[index].extensions.visibility.visible)
-    hidden, objects = hierarchy.with_descendants(invisible), dict[int, SceneObject]()
+    hidden, objects = hierarchy.invisible(), dict[int, SceneObject]()
+    number, linked = (options.clip or 0) if root.animations else None, _holds_more(file, kinds)
     for index in shown:
         with within(f"node {index}"):
             fields, rest = _content(file, index, kinds, tracks)
             if KINDS[fields["kind"]].needs_file:
                 place = table.of_node[index]
                 fields["asset"] = Asset(str(file.path), place, table.name(place))
+            if linked:
+                key = hierarchy.keys[index]
+                fields["source"] = SourceNode(str(file.path), key, number, options.loop)
             fields["parent"] = names.get(hierarchy.parents.get(index))
             fields["rest"] = Rest(**rest)
             objects[index] = SceneObject(names[index], hidden=index in hidden, **fields)
@@ -77,32 +81,29 @@ def read(source: Source) -> Scene:
     left_out["animated colours of materials"] = sum(
         channel == "colour" and id(track) not in tinted for (channel, _), track in tracks.items()
     )
-    source.notes.extend(f"Left out: {what} ({n})." for what, n in left_out.items() if n)
-    clip = root.animations[source.options.clip or 0].name if root.animations else ""
-    placed = _with_skins_on_skeletons(root, hierarchy, objects, names)
-    return Scene(placed, up=source.options.up or "+y", clip_name=clip)
+    source.notes.extend(f"Not shown: {what} ({n})." for what, n in left_out.items() if n)
+    scene = Scene(with_skeletons_under_meshes(root, hierarchy, objects), up=options.up or "+y")
+    if number is None:
+        return scene
+    clip = root.animations[number]
+    # Morph weights are no track, so they do not make the scene last by themselves.
+    morphs = any(morphed_node(root, each.target) is not None for each in clip.channels)
+    outlasts = morphs and clip_length(file, number) > scene.stop
+    return scene.changed(clip_name=clip.name, end=clip_length(file, number) if outlasts else None)
 
 
-def _with_skins_on_skeletons(
-    root: Root, hierarchy: Hierarchy, objects: dict[int, SceneObject], names: dict[int | None, str]
-) -> tuple[SceneObject, ...]:
-    """A skinned mesh whose node moves otherwise than its skeleton gets an object of its own."""
-    animated = {index for index, each in objects.items() if each.tracks.keys() & TRANSFORM}
-    nodes, meshes = dict(objects), list[SceneObject]()
-    for index, each in objects.items():
-        if root.nodes[index].skin is None or each.asset is None:
-            continue
-        with within(f"node {index}"):
-            if (parent := carrier(root, hierarchy, index, animated)) == index:
-                continue
-            parent = parent if parent in names else None
-            rest = Rest(**decompose(hierarchy.relative_matrix(index, parent)))
-        nodes[index] = replace(each, kind="empty", asset=None)
-        still: Fields = dict.fromkeys(TRANSFORM)
-        meshes.append(replace(each, parent=names.get(parent), rest=rest, **still))
-    unique = unique_names((f"{each.name} mesh" for each in meshes), names.values())
-    renamed = (replace(each, name=name) for each, name in zip(meshes, unique, strict=True))
-    return (*nodes.values(), *renamed)
+def _holds_more(file: GltfFile, kinds: list[str]) -> bool:
+    """Whether a file has more than Weldline's own objects can hold, and so must stay linked."""
+    root = file.root
+    if root.asset.generator == GENERATOR:
+        plain = all(KINDS[kind].shape for kind in kinds)
+        plain &= set(root.extensions_used) <= {"KHR_animation_pointer"}
+    else:
+        named = (*file.plain_json.get("cameras", ()), *file.plain_json.get("scenes", ()))
+        plain = not (kinds or root.materials or root.skins or any("name" in x for x in named))
+        plain &= b'"extensions"' not in file.text
+    annotated = b'"extras"' in file.text or b'"copyright"' in file.text
+    return not plain or annotated or len(root.animations) > 1 or len(root.scenes) > 1
 
 
 def _content(file: GltfFile, index: int, kinds: list[str], tracks: Tracks) -> tuple[Fields, Fields]:
@@ -148,22 +149,18 @@ def _mesh_kind(file: GltfFile, index: int, left_out: Counter[str]) -> str:
     mesh = file.root.meshes[index]
     shown = drawn_primitives(mesh)
     left_out["primitives that are lines or have no positions"] += len(mesh.primitives) - len(shown)
-    try:
-        with within(f"mesh {index}"):
-            for each in shown:
-                if each.material is not None:
-                    entry(file.root.materials, each.material, "material")
-                if each.extensions.draco:
-                    file.view(each.extensions.draco.buffer_view)
-                    continue
-                vertices = len(file.floats(each.attributes["POSITION"], 3))
-                if each.indices is not None:
-                    highest = file.rows(each.indices, 1).max()
-                    if not highest < vertices:
-                        raise WeldlineError(f"it uses vertex {highest}, but there are {vertices}")
-    except CompressedError:
-        left_out["meshes compressed with meshopt"] += 1
-        return "empty"
+    with within(f"mesh {index}"):
+        for each in shown:
+            if each.material is not None:
+                entry(file.root.materials, each.material, "material")
+            if each.extensions.draco:
+                file.view(each.extensions.draco.buffer_view)
+                continue
+            vertices = len(file.floats(each.attributes["POSITION"], 3))
+            if each.indices is not None:
+                highest = file.rows(each.indices, 1).max()
+                if not highest < vertices:
+                    raise WeldlineError(f"it uses vertex {highest}, but there are {vertices}")
     if not shown:
         return "empty"
     for kind, traits in KINDS.items():
@@ -176,7 +173,7 @@ def _mesh_kind(file: GltfFile, index: int, left_out: Counter[str]) -> str:
 
 
 def _left_out(file: GltfFile, notes: list[str]) -> Counter[str]:
-    """Note what the file has that is not read. What can be counted is returned as counts."""
+    """Note what the file has that is not shown. What can be counted is returned as counts."""
     root = file.root
     for index, image in enumerate(root.images):
         if image.uri is not None and not image.uri.startswith("data:"):
@@ -186,13 +183,6 @@ def _left_out(file: GltfFile, notes: list[str]) -> Counter[str]:
                 notes.append(f"Picture {index} was left out: {error}.")
     extensions = dict.fromkeys(root.extensions_required + root.extensions_used)
     if ignored := [name[:60] for name in extensions if name not in _UNDERSTOOD]:
-        notes.append(f"Left out: the extensions {', '.join(ignored[:20])}.")
-    morphed = sum(any(each.targets for each in mesh.primitives) for mesh in root.meshes)
+        notes.append(f"Not shown: the extensions {', '.join(ignored[:20])}.")
     on_cameras = sum(None not in (node.mesh, node.camera) for node in root.nodes)
-    return Counter(
-        {
-            "skins, whose joints move but do not bend the mesh": len(root.skins),
-            "morph targets of meshes": morphed,
-            "meshes on the nodes of cameras": on_cameras,
-        }
-    )
+    return Counter({"meshes on the nodes of cameras": on_cameras})

@@ -43,6 +43,25 @@ class Buffer(Entry, frozen=True):
     uri: str | None = None
 
 
+class Meshopt(Entry, frozen=True):
+    """Where a buffer view's compressed bytes are, and how to unpack them."""
+
+    buffer: Index
+    byte_length: Index
+    byte_stride: Annotated[int, Meta(ge=1, le=256)]
+    count: Count
+    mode: Literal["ATTRIBUTES", "TRIANGLES", "INDICES"]
+    byte_offset: Index = 0
+    filter: Literal["NONE", "OCTAHEDRAL", "QUATERNION", "EXPONENTIAL", "COLOR"] = "NONE"
+
+
+class ViewExtensions(Entry, frozen=True):
+    """The extensions of a `BufferView`."""
+
+    meshopt: Meshopt | None = field(name="KHR_meshopt_compression", default=None)
+    early_meshopt: Meshopt | None = field(name="EXT_meshopt_compression", default=None)
+
+
 class BufferView(Entry, frozen=True):
     """A range of a buffer."""
 
@@ -50,7 +69,7 @@ class BufferView(Entry, frozen=True):
     byte_length: Index
     byte_offset: Index = 0
     byte_stride: Annotated[int, Meta(ge=0, le=252)] = 0
-    extensions: dict[str, Entry] = {}
+    extensions: ViewExtensions = ViewExtensions()
 
 
 class SparseValues(Entry, frozen=True):
@@ -101,9 +120,18 @@ class TextureSource(Entry, frozen=True):
     source: Index | None = None
 
 
+class TextureSampler(Entry, frozen=True):
+    """How a texture is filtered and wrapped, in OpenGL's codes."""
+
+    mag_filter: int = 0
+    wrap_s: int = 0
+    wrap_t: int = 0
+
+
 class Texture(TextureSource, frozen=True):
     """An image, with its alternatives in other formats."""
 
+    sampler: Index | None = None
     extensions: dict[str, TextureSource] = {}
 
 
@@ -127,21 +155,46 @@ class TextureInfo(Entry, frozen=True):
 
     index: Index
     tex_coord: Index = 0
+    scale: float = 1.0  # of a normal map
+    strength: float = 1.0  # of an occlusion map
     extensions: TextureExtensions = TextureExtensions()
 
 
 class MetallicRoughness(Entry, frozen=True):
-    """A material's base colour, in linear light, and its texture."""
+    """A material's base colour in linear light, its metalness and roughness, and their maps."""
 
     base_color_factor: Quadruple = WHITE
     base_color_texture: TextureInfo | None = None
+    metallic_factor: float = 1.0
+    roughness_factor: float = 1.0
+    metallic_roughness_texture: TextureInfo | None = None
+
+
+class Emission(Entry, frozen=True):
+    """A factor for light that is brighter than white."""
+
+    emissive_strength: float = 1.0
+
+
+class MaterialExtensions(Entry, frozen=True):
+    """The extensions of a `Material`."""
+
+    emission: Emission = field(name="KHR_materials_emissive_strength", default=Emission())
+    unlit: Entry | None = field(name="KHR_materials_unlit", default=None)
 
 
 class Material(Entry, frozen=True):
     """How a primitive is coloured."""
 
     pbr_metallic_roughness: MetallicRoughness = MetallicRoughness()
+    normal_texture: TextureInfo | None = None
+    occlusion_texture: TextureInfo | None = None
+    emissive_texture: TextureInfo | None = None
+    emissive_factor: Triple = (0.0, 0.0, 0.0)
     alpha_mode: str = "OPAQUE"
+    alpha_cutoff: float = 0.5
+    double_sided: bool = False
+    extensions: MaterialExtensions = MaterialExtensions()
 
 
 class Draco(Entry, frozen=True):
@@ -164,7 +217,7 @@ class Primitive(Entry, frozen=True):
     indices: Index | None = None
     material: Index | None = None
     mode: Annotated[int, Meta(ge=0, le=6)] = 4
-    targets: list[Entry] = []
+    targets: list[dict[str, Index]] = []
     extensions: PrimitiveExtensions = PrimitiveExtensions()
 
 
@@ -172,6 +225,7 @@ class Mesh(Entry, frozen=True):
     """The primitives that a node can show."""
 
     primitives: list[Primitive]
+    weights: list[float] = []
     name: str = ""
 
 
@@ -224,6 +278,7 @@ class Node(Entry, frozen=True):
     mesh: Index | None = None
     camera: Index | None = None
     skin: Index | None = None
+    weights: list[float] = []
     extensions: NodeExtensions = NodeExtensions()
 
 
@@ -300,6 +355,7 @@ class Root(Entry, frozen=True):
     buffer_views: list[BufferView] = []
     accessors: list[Accessor] = []
     images: list[Image] = []
+    samplers: list[TextureSampler] = []
     textures: list[Texture] = []
     materials: list[Material] = []
     meshes: list[Mesh] = []

@@ -22,11 +22,13 @@ from ..exchange import Routine, Source, Target
 from ..export_report import delayed, turned
 from .builder import Builder
 from .camera_writer import camera_record
+from .clip_copier import add_other_clips, add_to_own_clip
 from .clip_writer import ClipWriter
 from .clips import as_track
 from .float32 import centre_if_far
 from .keys_report import report_keys
 from .mesh_writer import MeshWriter
+from .pass_through import PassThrough
 from .reader import read
 from .scene_keys import SceneKeys
 from .schema import SHAPE_PREFIX
@@ -36,8 +38,10 @@ _HALF_TURN_ABOUT_X = np.array([0.0, 1, 0, 0])
 
 def export(target: Target, binary: bool) -> bytes:
     """The scene, or the chosen objects of it, as a GLB or a glTF file."""
+    kept = PassThrough(builder := Builder(), target)
+    target = kept.as_in_files()
     keys = SceneKeys(target, target.options.names, linear=target.options.for_blender)
-    writer = _NodeWriter(target, keys)
+    writer = _NodeWriter(target, keys, builder, kept)
     data = writer.builder.packed(binary)
     if (start := target.scene.start) < 0:
         target.notes.append(f"Every time is {-start:g} s later, as a clip starts at 0.")
@@ -47,7 +51,9 @@ def export(target: Target, binary: bool) -> bytes:
         name: [each for each in CHANNELS if each in TRANSFORM or (name, each) in keys.written]
         for name in target.options.names or [obj.name for obj in keys.scene]
     }
-    played = writer.restored(read(Source(data, target.path)))
+    read_back = read(Source(data, target.path))
+    # With no clip of its own, the file's first is one that was only carried over.
+    played = writer.restored(read_back if writer.is_animated else _at_rest(read_back))
     report_keys(target, keys, played, held, f"Wrote {writer.clip.key_count:,} keys.")
     if not writer.clip.suits_blender:
         tip = "To play it as closely in Blender, use Keys for Blender (--for-blender)."
@@ -58,8 +64,10 @@ def export(target: Target, binary: bool) -> bytes:
 class _NodeWriter:
     """Builds the whole file. The first nodes are the objects, in the scene's order."""
 
-    def __init__(self, target: Target, keys: SceneKeys) -> None:
-        self.builder, self._target, self._keys = Builder(), target, keys
+    def __init__(
+        self, target: Target, keys: SceneKeys, builder: Builder, kept: PassThrough
+    ) -> None:
+        self.builder, self._target, self._keys, self._kept = builder, target, keys, kept
         self.clip, scene = ClipWriter(self.builder, target, keys), keys.scene
         self._meshes = MeshWriter(self.builder, target.options.tolerance)
         # Upside down, the half turn is about X, as it is the quarter turn from Z.
@@ -68,6 +76,7 @@ class _NodeWriter:
         self._nodes = self.builder.lists["nodes"]
         self._nodes += [{"name": _valid_text(obj.name)} for obj in scene]
         places, roots = {obj.name: index for index, obj in enumerate(scene)}, list[int]()
+        kept.begin(scene)
         for index, obj in enumerate(scene):
             siblings = roots if obj.parent is None else self._children(places[obj.parent])
             siblings.append(self._add_transform(obj, index))
@@ -76,8 +85,11 @@ class _NodeWriter:
         unique = unique_names(node["name"] for node in self._nodes)
         for node, name in zip(self._nodes, unique, strict=True):
             node["name"] = name
-        self.builder.add("scenes", {"nodes": roots} if roots else {})
-        self.clip.finish(_valid_text(scene.clip_name or target.path.stem))
+        kept.finish(roots)
+        extras = add_to_own_clip(kept, self.clip)
+        self.clip.finish(_valid_text(scene.clip_name or target.path.stem), extras)
+        self.is_animated = bool(builder.lists["animations"])
+        add_other_clips(kept, builder)
 
     def restored(self, read_back: Scene) -> Scene:
         """The scene that was read from the file, with the original's names, clock and axes again.
@@ -138,6 +150,7 @@ class _NodeWriter:
     def _add_content(self, obj: SceneObject, node: int) -> None:
         """Give an object its camera or its mesh, and write its channels beyond the transform."""
         owners = {"object": [node], "camera": [], "surface": []}
+        self._kept.add_node(obj, self._nodes[node])
         if obj.traits.has_lens:
             owners["camera"] = [self._add_camera(obj, node)]
         elif geometry := self._geometry(obj):
@@ -148,6 +161,7 @@ class _NodeWriter:
 
     def _add_camera(self, obj: SceneObject, node: int) -> int:
         camera = self.builder.add("cameras", camera_record(obj, self._target.notes))
+        self._kept.add_camera(obj, camera)
         if obj.lens.looks != "-z":
             rotation = np.roll(obj.lens.to_graphics, -1).tolist()
             node = self._extra_child(node, obj, "lens", rotation=rotation)
@@ -160,6 +174,12 @@ class _NodeWriter:
         keyed = any(obj.track(each) for each in surface)
         look = obj.name if keyed else tuple(getattr(obj.rest, each) for each in surface)
         linked = obj.asset if obj.traits.needs_file else None
+        tinted = look != tuple(CHANNELS[each].default for each in surface)
+        if (
+            linked
+            and (copied := self._kept.add_mesh(obj, self._nodes[node], linked, tinted)) is not None
+        ):
+            return copied
         name = f"{Path(linked.path).stem} mesh" if linked else SHAPE_PREFIX + obj.kind
         mesh = self._meshes.mesh(geometry, _valid_text(name), look)
         if mesh.origin.any():
@@ -170,7 +190,7 @@ class _NodeWriter:
     def _geometry(self, obj: SceneObject) -> Geometry | None:
         if obj.traits.is_bare:
             return None
-        if obj.hidden:
+        if obj.hidden and not self._kept.is_invisible(obj):
             self._target.notes.append(f"{obj.name!r} is hidden, so it has no mesh.")
             return None
         if shape := obj.traits.shape:
@@ -181,6 +201,10 @@ class _NodeWriter:
         except WeldlineError as error:
             self._target.notes.append(f"{obj.name!r} has no mesh. {error}.")
             return None
+
+
+def _at_rest(scene: Scene) -> Scene:
+    return scene.with_objects(replace(obj, **dict.fromkeys(obj.tracks)) for obj in scene)  # type: ignore[arg-type]
 
 
 def _valid_text(name: str) -> str:

@@ -47,12 +47,13 @@ def checked_part(part: Part) -> Part:
         part,
         positions=positions,
         triangles=triangles,
-        normals=_as_float32(part.normals),
-        uvs=_as_float32(part.uvs) if textured else None,
+        normals=None if part.normals is None else as_float32(part.normals),
+        uvs=as_float32(part.uvs) if part.uvs is not None and textured else None,
         texture=part.texture if textured else None,
         base_colour=tuple(numbers(part.base_colour, "a colour").clip(0, 1).tolist()),
     )
 
 
-def _as_float32(rows: NDArray[Any] | None) -> NDArray[np.float32] | None:
-    return None if rows is None else np.nan_to_num(rows).clip(-LARGEST, LARGEST).astype(np.float32)
+def as_float32(rows: NDArray[Any]) -> NDArray[np.float32]:
+    """Rows as finite numbers of the size that the GPU takes."""
+    return np.nan_to_num(rows).clip(-LARGEST, LARGEST).astype(np.float32)

@@ -1,5 +1,6 @@
 """From the text of a `.weld` file to a scene."""
 
+import dataclasses
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import partial
@@ -127,6 +128,8 @@ def _read_object(record: schema.Object, folder: Path) -> SceneObject:
         if record.stamps:
             with within("stamps"):
                 tracks["stamps"] = Stamps(np.array(record.stamps))
+        if source := tracks.get("source"):
+            tracks["source"] = dataclasses.replace(source, path=storage.linked(source.path, folder))
         asset = None
         if record.file:
             asset = Asset(storage.linked(record.file, folder), record.mesh, record.mesh_name)

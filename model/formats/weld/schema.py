@@ -12,6 +12,7 @@ from ...scene.constraints import Axis, Follow, Shake
 from ...scene.kinds import KINDS
 from ...scene.lens import Lens
 from ...scene.objects import Rest
+from ...scene.source_node import SourceNode
 from ...timing.settings import Limits, Timing
 
 FORMAT = "weldline"
@@ -99,6 +100,7 @@ def _record_for(group: type) -> Any:
 # A field that is added to one of those dataclasses, with a default, is then saved and loaded.
 PLAIN_FIELDS = ("name", "kind", "parent", "pivot", "forward", "top", "hidden", "locked")
 GROUPS = {
+    "source": SourceNode,
     "lens": Lens,
     "rest": Rest,
     "timing": Timing,

@@ -64,6 +64,8 @@ def _object_record(each: SceneObject, folder: Path) -> schema.Object:
             fields[name] = record(**asdict(group))
     if each.stamps:
         fields["stamps"] = tuple(each.stamps.times.tolist())
+    if each.source:
+        fields["source"].path = storage.link_to(each.source.path, folder)
     if asset := each.asset:
         file = storage.link_to(asset.path, folder)
         fields |= {"file": file, "mesh": asset.mesh, "mesh_name": asset.mesh_name}

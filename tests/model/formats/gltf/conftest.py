@@ -6,6 +6,7 @@ import shutil
 import struct
 import subprocess
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -170,6 +171,11 @@ class Judges:
         """The validator's errors and warnings."""
         reports = self._run("validate.mjs", [[path] for path in paths])
         return [(each["file"], message) for each in reports for message in each["messages"]]
+
+    def vertices(self, jobs):
+        """three.js's vertices in the world, by node, for each job of a path, a clip and times."""
+        shutil.copy(Path(__file__).with_name("three_vertices.mjs"), self.folder)
+        return self._run("three_vertices.mjs", jobs)
 
     def play(self, jobs):
         """three.js's poses for each job, which is a path, any options, and then times."""

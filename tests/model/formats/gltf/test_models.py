@@ -8,14 +8,14 @@ from pytest import approx
 from scipy.spatial.transform import Rotation
 
 from weldline.model import WeldlineError, edits, load, save
-from weldline.model.formats.assets import load_geometry, relinked
+from weldline.model.formats.assets import load_geometry, posed_geometry, relinked
 
 TRIANGLE = np.array([(0, 0, 0), (1, 0, 0), (0, 1, 0)], float)
 
 
 def world_vertices(scene, time=0):
     (shown,) = (each for each in scene if each.asset)
-    (part,) = load_geometry(shown.asset).parts
+    (part,) = posed_geometry(scene, shown.name, time).parts
     return scene.transform(shown.name, time).to_world(part.positions)
 
 

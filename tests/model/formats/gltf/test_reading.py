@@ -1,5 +1,6 @@
 import re
 
+import meshopt
 import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
@@ -114,20 +115,25 @@ def test_one_clip_is_read_and_the_rest_is_named(draft):
         ["position"],
         ["scale"],
     ]
-    assert re.search("'Run'.*morph.*skins", " ".join(first.notes))
+    assert re.search("also has clip 1 'Run'", " ".join(first.notes))
     seen = survey(draft.path, ReadOptions())[1]
-    assert (seen.clips, seen.offered, seen.options.clip) == (("Clip 0", "Run"), ("clip",), 0)
+    assert (seen.clips, seen.offered, seen.options.clip) == (("Clip 0", "Run"), ("clip", "loop"), 0)
     with pytest.raises(WeldlineError, match="no clip 2"):
         draft.read(clip=2)
 
 
-def test_meshopt_is_left_out_with_a_note(draft):
+@pytest.mark.parametrize("name", ["EXT_meshopt_compression", "KHR_meshopt_compression"])
+def test_meshopt_is_unpacked_and_damage_is_named(draft, name):
     draft.animate("translation", [0, 1], SLIDE)
-    draft.root["buffers"] = [{"byteLength": 32}]
-    draft.root["bufferViews"][0]["extensions"] = {"EXT_meshopt_compression": {"buffer": 0}}
-    loaded = draft.read()
-    assert not loaded.scene["node0"].animated
-    assert "meshopt" in loaded.notes[0]
+    rows = np.array(SLIDE, "<f4").view(np.uint8)
+    packed = draft.root["bufferViews"][draft.view(meshopt.encode_vertex_buffer(rows))]
+    settings = packed | {"byteStride": 12, "count": 2, "mode": "ATTRIBUTES"}
+    draft.root["bufferViews"][1] = {"buffer": 1, "byteLength": 24, "extensions": {name: settings}}
+    assert draft.read().scene["node0"].position.values == pytest.approx(np.array(SLIDE))
+    for damage in ({"byteLength": 5}, {"byteStride": 6}, {"filter": "QUATERNION"}):
+        draft.root["bufferViews"][1]["extensions"] = {name: settings | damage}
+        with pytest.raises(WeldlineError, match="meshopt data is damaged"):
+            draft.read()
 
 
 @pytest.mark.parametrize(

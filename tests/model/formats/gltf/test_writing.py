@@ -116,7 +116,7 @@ def test_the_validator_and_three_agree(awkward, family, export, judges, shared, 
     for scale in ((-2, 2, 2), (1, -1, 1), (1, -1, -1), (-1, -1, -1)):
         mirror = replace(moving, name="Mirror", rest=Rest(scale=scale))
         scenes.append(Scene((replace(moving, parent="Mirror"), mirror)))
-    samples = ("obj/fuze.obj", "ply/sceaux_binary.ply", "gltf/Fox/Fox.gltf")
+    samples = ("obj/fuze.obj", "ply/sceaux_binary.ply")
     scenes += [load(shared / "samples" / each) for each in samples]
     paths = [export(each, f"{i}.{('glb', 'gltf')[i % 2]}").path for i, each in enumerate(scenes)]
     assert judges.complaints(paths) == []

@@ -1,0 +1,66 @@
+"""What bends a mesh: morph targets, and then linear blend skinning, both as glTF defines them."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..arrays import Array, Indices, unit
+from ..curves.spline import Spline
+from .source_node import NodeKey, SourceNode
+
+
+class Morphed(NamedTuple):
+    """One attribute of each vertex, and what each morph target adds to it."""
+
+    base: Array
+    offsets: Mapping[int, NDArray[np.float32]]  # by the number of the target
+
+    def at(self, weights: Array) -> Array:
+        """The attribute with each target added in by its weight."""
+        used = (weights[each] * rows for each, rows in self.offsets.items() if weights[each])
+        return sum(used, self.base)
+
+
+class BoundPart(NamedTuple):
+    """A part's vertices before they are bent, with the joints that each of them follows."""
+
+    positions: Morphed
+    normals: Morphed | None
+    joints: Indices  # (vertices, influences); it has no columns if there is no skin
+    shares: Array  # of each of those joints; a row adds up to one, or to zero if it follows none
+
+    def posed(self, matrices: Array, weights: Array) -> tuple[Array, NDArray[np.float32] | None]:
+        """Its positions and normals, given each joint's matrix from the mesh's bind space."""
+        positions = self.positions.at(weights)
+        normals = None if self.normals is None else self.normals.at(weights)
+        if self.joints.size:
+            blend = np.eye(3, 4) * (1 - self.shares.sum(axis=1))[:, None, None]
+            for joint, share in zip(self.joints.T, self.shares.T, strict=True):
+                blend += matrices[:, :3].take(joint, axis=0) * share[:, None, None]
+            positions = np.einsum("vij,vj->vi", blend[..., :3], positions) + blend[..., 3]
+            if normals is not None:
+                normals = np.einsum("vij,vj->vi", blend[..., :3], normals)
+        return positions, None if normals is None else unit(normals).astype(np.float32)
+
+
+@dataclass(frozen=True, eq=False)
+class Rig:
+    """The skin and the morphs of a mesh."""
+
+    parts: tuple[BoundPart, ...]
+    joints: tuple[NodeKey, ...]
+    inverse_binds: Array  # for each joint, from the mesh's bind space to its own
+    resting_joints: Array  # for each joint, from its space to that of the mesh's node, at rest
+    resting_weights: Array
+    # The weights in each clip, for each node that shows the mesh. They span the whole clip.
+    clips: Mapping[tuple[NodeKey, int | None], Spline]
+
+    def weights(self, source: SourceNode, time: float) -> Array:
+        """The weight of each morph target at a moment of the scene."""
+        if (track := self.clips.get((source.node, source.clip))) is None:
+            return self.resting_weights
+        time, length = (time - source.start) / source.stretch, track.times[-1]
+        return track(time % length if source.loop and length else time)
