@@ -196,4 +196,5 @@ def test_vertices_agree_with_three_and_no_error_is_added(rich, export, judges, s
             ours = vertices(scene, time)
             apart = np.abs(np.sort(ours, axis=0) - np.sort(theirs, axis=0)).max()
             assert apart < 1e-4 * np.ptp(ours, axis=0).max(), job
-    assert json.loads(export(walk, "fox.gltf").path.read_bytes())["scenes"][0]["nodes"] == [0, 1]
+    trees = export(walk).nodes, json.loads(fox.read_bytes())["nodes"]
+    assert [x.get("children") for x in trees[0]] == [x.get("children") for x in trees[1]]
