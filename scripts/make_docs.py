@@ -1,9 +1,9 @@
-"""Make the README's animation, the page of controls, the API reference and the JSON Schema.
+"""Make the README's animations, the page of controls, the API reference and the JSON Schema.
 
 Run it on a screen of at least 1600x900, such as:
 xvfb-run -s "-screen 0 1920x1080x24" .venv/bin/python scripts/make_docs.py
 
-With --text-only it leaves out the README's animation, and needs no screen.
+With --text-only it leaves out the README's animations, and needs no screen.
 """
 
 import sys
@@ -20,6 +20,7 @@ from PySide6.QtTest import QTest
 from weldline.editor.examples import example
 from weldline.editor.requirements import create_application
 from weldline.editor.style import apply_style
+from weldline.editor.widgets.log_slider import LogSlider
 from weldline.editor.window import Window
 from weldline.editor.window.controls_sheet import controls_markdown
 from weldline.model import TrackId, edits
@@ -28,40 +29,66 @@ from weldline.model.formats.weld.schema import json_schema
 DOCS = Path(__file__).resolve().parents[1] / "docs"
 
 
+class Film:
+    """Pictures of the window as it shows one of the examples."""
+
+    def __init__(self, name: str) -> None:
+        self.window, self._frames, self._lengths = Window(example(name)), [], []
+        self.window.showNormal()
+        self.window.resize(1280, 760)
+        QTest.qWaitForWindowExposed(self.window)
+
+    def shoot(self, milliseconds: int, wait: int = 120) -> None:
+        """Add a frame that lasts so long, once the window has had time to draw it."""
+        QTest.qWait(wait)
+        shot = self.window.screen().grabWindow(self.window.winId()).toImage()
+        self._frames.append(ImageQt.fromqimage(shot).convert("RGB"))
+        self._lengths.append(milliseconds)
+
+    def save(self, name: str) -> None:
+        """Write the frames as a GIF, and put the window away."""
+        # One palette for all, so that each frame stores only what has changed.
+        sheet = Image.fromarray(np.vstack(self._frames[:: max(len(self._frames) // 4, 1)]))
+        palette = sheet.quantize(255, Image.Quantize.FASTOCTREE)
+        first, *rest = (f.quantize(palette=palette, dither=Image.Dither.NONE) for f in self._frames)
+        first.save(DOCS / name, save_all=True, append_images=rest, duration=self._lengths, loop=0)
+        self.window.recovery.close()
+        self.window.hide()
+
+
 def film_the_editor() -> None:
     """The opening example plays with a corner in it, is repaired, and plays again."""
-    apply_style(create_application())
-    window = Window(example())
-    window.showNormal()
-    window.resize(1280, 760)
-    QTest.qWaitForWindowExposed(window)
-    workspace, frames, lengths = window.workspace, [], []
-
-    def shoot(milliseconds: int) -> None:
-        QTest.qWait(120)
-        shot = window.screen().grabWindow(window.winId()).toImage()
-        frames.append(ImageQt.fromqimage(shot).convert("RGB"))
-        lengths.append(milliseconds)
+    film = Film("first-flight")
+    workspace = film.window.workspace
 
     def play() -> None:
         for time in np.arange(0.5, 6.2, 0.1):
             workspace.clock.go_to(time)
-            shoot(70)
+            film.shoot(70)
 
     path = TrackId("Cube", "position")
     workspace.apply("Set mode", partial(edits.set_mode, which=path, keys=[4], mode="linear"))
     workspace.select("position", [4])
     play()
-    window.commands["repair.all"].trigger()
-    shoot(1800)
+    film.window.commands["repair.all"].trigger()
+    film.shoot(1800)
     workspace.accept_proposal()
     play()
-    # One palette for all, so that each frame stores only what has changed.
-    sheet = Image.fromarray(np.vstack(frames[:: len(frames) // 4]))
-    palette = sheet.quantize(255, Image.Quantize.FASTOCTREE)
-    first, *rest = (each.quantize(palette=palette, dither=Image.Dither.NONE) for each in frames)
-    first.save(DOCS / "editor.gif", save_all=True, append_images=rest, duration=lengths, loop=0)
-    window.recovery.close()
+    film.save("editor.gif")
+
+
+def film_the_recording() -> None:
+    """The shaky example is freed of its noise, and then calmed more and more."""
+    film = Film("shaky-handheld")
+    film.shoot(2500, wait=2000)
+    film.window.commands["repair.all"].trigger()
+    film.shoot(3000, wait=2000)
+    film.window.workspace.accept_proposal()
+    film.window.commands["motion.calm"].trigger()
+    for seconds in 0.2, 0.5, 1.5:
+        film.window.findChild(LogSlider).field.proposed.emit(seconds)
+        film.shoot(1800, wait=3000)
+    film.save("recording.gif")
 
 
 if __name__ == "__main__":
@@ -74,4 +101,6 @@ if __name__ == "__main__":
         # A saved layout would change the picture.
         QSettings.setDefaultFormat(QSettings.Format.IniFormat)
         QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, settings)
+        apply_style(create_application())
         film_the_editor()
+        film_the_recording()

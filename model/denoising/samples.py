@@ -18,7 +18,9 @@ from ..rotation.spline import QuaternionSpline
 
 # Differences of these orders are taken, in at most so many places, to find the noise.
 _ORDERS, _MOST_WINDOWS = (1, 2, 4, 6, 8), 400
-_FEWEST_TO_TELL = 40  # Fewer samples, as of a walk cycle, cannot tell noise from quick motion.
+# Too few samples cannot tell noise from quick motion. Those of a brief clip can only if the noise
+# hides the motion's own acceleration, and the clip does not close as a walk cycle does.
+_FEWEST_TO_TELL, _BRIEF = 16, 40
 # Noise under the first share of the tolerance is none. Nor is noise under the second at the frame
 # rate of a film, where it adds next to no acceleration.
 _CLEAN, _FAINT, _FILM_RATE = 0.2, 2.0, 24
@@ -114,7 +116,8 @@ def noise_of(samples: Samples, tolerance: float) -> Noise:
     What they leave of an animation's keys can be as large. But it falls with the order, or comes in
     bursts, where noise does neither.
     """
-    if len(samples) < _FEWEST_TO_TELL:
+    brief = len(samples) < _BRIEF
+    if len(samples) < _FEWEST_TO_TELL or (brief and np.allclose(*samples.values[[0, -1]], 0, 1e-6)):
         return Noise(0.0, True)
     # An animation on twos or threes repeats each frame, and is as clean as those that differ.
     steps = lengths(np.diff(samples.values[: 20 * _MOST_WINDOWS], axis=0))
@@ -136,6 +139,7 @@ def noise_of(samples: Samples, tolerance: float) -> Noise:
     strengths = np.linalg.eigvalsh(steps.T @ steps)
     widest = _BURSTS[int(level > 3 * tolerance)] * 3 * strengths[-1] / (strengths.sum() + 1e-300)
     bursts = least < 0.15 * first and (eighths[2:, 2] > widest * eighths[2:, 0]).any()
+    falling |= brief and least < 0.7 * second
     placed = len(samples) <= _MOST_PLACED and samples.usual_step > _SLOW_STEP
     zigzag = placed and least > 0.25 * first
     faint = level < tolerance * np.clip(
