@@ -35,6 +35,7 @@ _OUTLIER = 2.5
 _LONG_DROPOUT, _MANY_MISSING = 5.0, 50
 # A filter this many times as wide as shake is quick leaves a thousandth of it.
 _CALM_WIDTH = 2
+_STIFFEST = 1e9  # A heavier prior would cost the solve its precision.
 # The keys may add this share of the estimate's own error.
 _KEY_ERROR = 0.35
 
@@ -149,14 +150,14 @@ def _smoothed(
     all_times = samples.times[(samples.times >= span[0]) & (samples.times <= span[1])]
     for attempt in range(_MOST_ROUNDS):
         band = likeliest_filter(samples.times, samples.coordinates)
-        spline = _bridged(samples, band)
+        spline = _restrained(samples, band)
         outliers = _stray(lengths(samples.coordinates - spline.jet(samples.times, 0)[0]))
         if not outliers.any() or attempt == _MOST_ROUNDS - 1 or (~outliers).sum() <= ORDER + 1:
             break
         samples = samples.taken(~outliers)
     while _shakes(SmoothCurve(spline, samples.turning), band.width, shake):
         band = _widened(samples, band)
-        spline = _bridged(samples, band)
+        spline = _restrained(samples, band)
 
     # The errors of an ideal low-pass filter on white noise, in the value and its two rates.
     width = float(np.clip(band.width, 0.4 * samples.usual_step, np.ptp(samples.times) / 12))
@@ -193,22 +194,25 @@ def _stray(residuals: Array) -> Flags:
     return outliers
 
 
-def _bridged(samples: Samples, band: Bandwidth) -> BSpline:
-    """The smoothed spline, held taut across dropouts so that it cannot swing wide.
+def _restrained(samples: Samples, band: Bandwidth) -> BSpline:
+    """The smoothed spline, restrained where samples are lacking: at its ends and in dropouts.
 
-    There, velocity and acceleration are taken to be as small as they are elsewhere, with the weight
-    of one sample a second. That counts for little where the motion shows how it goes on.
+    There, its derivatives are taken to be as small as they are elsewhere. That prior counts for
+    little where the samples show how the motion goes on, and otherwise stops it swinging wide.
     """
-    spline, knots, filled = (
-        band.smoother.spline(band.width),
-        band.smoother.knots,
-        band.smoother.filled,
-    )
-    if np.diff(samples.times).max() <= max(DROPOUT * band.width, 2 * knots.spacing):
-        return spline
-    _, *rates = spline.jet(samples.times[:: 1 + len(samples) // 1000])
-    speed, acceleration = (band.variance / ((rate**2).sum(axis=1).mean() + 1e-18) for rate in rates)
-    return band.smoother.spline(band.width, (~filled, speed, acceleration))
+    smoother, spacing = band.smoother, band.smoother.knots.spacing
+    coefficients = smoother.spline(band.width).coefficients
+    dropouts = np.diff(samples.times).max() > max(DROPOUT * band.width, 2 * spacing)
+    priors = {}
+    for order in range(1 if dropouts else 2, ORDER):
+        margins = (2, 3 - order) if order < 4 else (1, 0)
+        squares = (np.diff(coefficients, order) ** 2).sum(axis=0)
+        filled = np.pad(smoother.filled, margins, "edge")
+        # It counts as one sample at each end, and for the two lowest orders one a second in a gap.
+        counts = ~filled * spacing * (dropouts and order < 3)
+        counts[[margins[0] // 2, -1 - margins[0] // 2]] += order > 1
+        priors[order] = counts * min(band.variance / (squares[filled].mean() + 1e-300), _STIFFEST)
+    return smoother.spline(band.width, priors)
 
 
 def _shakes(curve: SmoothCurve, width: float, limit: float) -> bool:

@@ -6,6 +6,7 @@ and it takes one banded solve. The weight is given here as the filter's time con
 a wave of 1 / width radians a second is halved.
 """
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from math import ceil, comb, log
@@ -13,7 +14,7 @@ from math import ceil, comb, log
 import numpy as np
 from numpy.polynomial.polynomial import polyder
 
-from ..arrays import Array, Flags, Indices
+from ..arrays import Array, Indices
 from ..curves.blocks import in_blocks
 from ..curves.jets import Jet
 from ..runtime.jobs import stop_if_cancelled
@@ -111,19 +112,16 @@ class Smoother:
         self._close = self.spline(NARROWEST * knots.spacing).coefficients
         self._set_residuals(times, values)
 
-    def spline(self, width: float, taut: tuple[Flags, float, float] | None = None) -> BSpline:
+    def spline(self, width: float, priors: Mapping[int, Array] | None = None) -> BSpline:
         """The smoothed spline.
 
-        `taut` marks intervals in which velocity and acceleration are penalised too, and gives the
-        weight of each, as a number of samples a second.
+        `priors` has further penalties: for an order, a weight for each difference of that order.
         """
-        weight, spacing = self._weight(width), self.knots.spacing
+        weight = self._weight(width)
         bands, pull = self._gram + weight * self._penalty, self._pull - weight * self._roughness
-        for order in (1, 2) if taut else ():
-            assert taut
-            rows = np.pad(taut[0], (2, 3 - order)) * taut[order] * spacing ** (1 - 2 * order)
-            bands += self._bands(order, rows)
-            pull = pull - _spread(rows * np.diff(self._close, order), order)
+        for order, weights in (priors or {}).items():
+            bands += self._bands(order, weights)
+            pull = pull - _spread(weights * np.diff(self._close, order), order)
         return BSpline(self.knots, self._close + _solved(bands, pull)[0])
 
     def likelihood_terms(self, width: float) -> tuple[float, float]:
