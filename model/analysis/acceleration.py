@@ -8,9 +8,10 @@ from ..arrays import Array, lengths
 from ..evaluation.aim import analysed_motion
 from ..evaluation.scene import Scene
 from ..runtime.jobs import stop_if_cancelled
+from ..scene.objects import TrackId
 from .changes import changed_channels
 from .channel_motion import POSE_CHANNELS
-from .continuity import continuity
+from .joints import joints_of
 from .max_and_rms import first_cells, max_and_rms
 from .wording import rough_number
 
@@ -54,12 +55,8 @@ def acceleration_lines(
             continue
         sizes = np.array([np.max([each[name][row] for name in moved], axis=0) for each in figures])
         title, unit = ("Turn acceleration", "°/s²") if row else ("Acceleration", " m/s²")
-        tracks = (before[name].track(channel) for name in moved)
-        jolts = any(
-            continuity(track).with_standstill_beyond(True).velocity_jumps.any()
-            for track in tracks
-            if track
-        )
+        joints = (joints_of(before, TrackId(name, channel)) for name in moved)
+        jolts = any(each.measured.velocity_jumps.any() for each in joints if each)
         shown = (np.degrees(sizes) if row else sizes).round(6)
         old_peak, old_rms, peak, rms = map(rough_number, shown.ravel())
         old_peak += " plus jolts" if jolts else ""

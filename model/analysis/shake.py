@@ -12,8 +12,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Array, Indices, lengths, ratio
+from ..curves.segments import by_segment
 from ..curves.spline import is_polyline
-from ..curves.track import Track
+from ..curves.track import Track, incremental
 from ..evaluation.scene import Scene
 from ..scene.channels import Channel
 from ..scene.objects import TrackId
@@ -30,6 +31,9 @@ _LEAST_SHARE = 0.3
 _JOLT = 3.0  # times the median acceleration. Noise is seldom more
 _WINDOW, _MARGIN = 1.0, 0.25  # seconds: what is judged at once, and the filter's reach beyond it
 _FEWEST_KEYS = 10  # in a window. Fewer cannot go to and fro quickly enough
+# Shake at its limit has a jerk of 38 times the limit a second. A third of that is too little, and
+# so is jerk in only this many segments of a window.
+_LEAST_JERK, _FEWEST_RESTLESS = 12, 6
 # Of a long track, only the windows with the most restless keys are sampled.
 _MOST_WINDOWS = 64
 _RATES = np.array([120, 360])  # samples a second, for sparse and for dense keys
@@ -49,9 +53,16 @@ def shake_of(scene: Scene, which: TrackId) -> list[Problem]:
     What a constraint adds is meant. The lines of a raw recording have kinks instead.
     """
     track = scene[which.name].track(which.channel)
-    if track is None or (len(track) < _FEWEST_KEYS and not track.loop) or track.cached(_is_exempt):
+    if track is None or (len(track) < _FEWEST_KEYS and not track.loop):
         return []
     motion = ChannelMotion(scene, which)
+    # Most tracks have too little jerk to shake, which their keys show at once.
+    if not (motion.layered or motion.obj.parent or track.loop or track.retimed):
+        restless = track.times[:-1][_jerks(track) > _LEAST_JERK * LIMITS[which.channel]]
+        if not (restless[_FEWEST_RESTLESS:] - restless[:-_FEWEST_RESTLESS] <= _WINDOW).any():
+            return []
+    if track.cached(_is_exempt):
+        return []
     times, values = motion.key_times, track.values
     if times[0] > times[-1]:
         times, values = times[::-1], values[::-1]
@@ -72,6 +83,16 @@ def shake_of(scene: Scene, which: TrackId) -> list[Problem]:
         return []
     cause = which, np.arange(len(track))
     return [Problem(which, ProblemType.SHAKE, *found[:2], Smoothness.C2, found.span, cause=cause)]
+
+
+@incremental("segment")
+def _jerks(track: Track) -> Array:
+    """Roughly each segment's jerk, from how far its ends are from sharing one parabola."""
+    (v0, a0), (v1, a1) = by_segment(track.derivatives.rates).transpose(1, 2, 0, 3)
+    spans = track.durations[:, None]
+    bulges = 12 * (track.chords / spans - (v0 + v1) / 2) / spans
+    changes = (v1 - v0) / spans
+    return (lengths(bulges) + lengths(a0 - changes) + lengths(a1 - changes)) / track.durations
 
 
 def _is_exempt(track: Track) -> bool:
