@@ -36,6 +36,7 @@ _BASIS = (
 _BASIS_RATES = [polyder(_BASIS, order) for order in range(3)]
 # In knot spacings: a filter so narrow that the spline follows all that its knots can.
 NARROWEST = 0.3
+_SLIGHT = 1e-3  # of the weight of one sample
 
 
 @dataclass(frozen=True)
@@ -109,7 +110,9 @@ class Smoother:
         # Everything is solved as a change to a close fit. Large values then cost no precision.
         self._close = np.tile(values[:1].T, self._size)
         self._set_residuals(times, values)
-        self._close = self.spline(NARROWEST * knots.spacing).coefficients
+        # The change must be small within a dropout too, so there the fit is held nearly straight.
+        straight = {2: np.pad(~self.filled, (2, 1)) * _SLIGHT}
+        self._close = self.spline(NARROWEST * knots.spacing, straight).coefficients
         self._set_residuals(times, values)
 
     def spline(self, width: float, priors: Mapping[int, Array] | None = None) -> BSpline:

@@ -116,8 +116,8 @@ def noise_of(samples: Samples, tolerance: float) -> Noise:
     What they leave of an animation's keys can be as large. But it falls with the order, or comes in
     bursts, where noise does neither.
     """
-    brief = len(samples) < _BRIEF
-    if len(samples) < _FEWEST_TO_TELL or (brief and np.allclose(*samples.values[[0, -1]], 0, 1e-6)):
+    brief, closes = len(samples) < _BRIEF, lengths(samples.values[-1] - samples.values[0]) < 1e-6
+    if len(samples) < _FEWEST_TO_TELL or (brief and closes):
         return Noise(0.0, True)
     # An animation on twos or threes repeats each frame, and is as clean as those that differ.
     steps = lengths(np.diff(samples.values[: 20 * _MOST_WINDOWS], axis=0))
