@@ -94,7 +94,8 @@ class Docks:
             sides = [docks[title] for title in column]
             window.resizeDocks(sides, [width] * len(sides), Qt.Orientation.Horizontal)
         for _, column in reversed(_columns(layout)):
-            heights = [round(share * window.height()) for share in column.values()]
+            least = layout.least_bottom if column is layout.bottom else 0
+            heights = [max(round(share * window.height()), least) for share in column.values()]
             window.resizeDocks([docks[title] for title in column], heights, vertical)
 
     def _arrange(self) -> None:

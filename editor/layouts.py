@@ -16,6 +16,7 @@ class Layout:
     right: Column
     bottom: Column
     wide_bottom: bool = False  # the bottom docks run beneath the right ones too
+    least_bottom: int = 0  # pixels that a bottom dock starts with, however low the window
     shows_shot: bool = False  # the camera's picture stands beside the viewport
 
 
@@ -26,6 +27,7 @@ LAYOUTS = {
         right={"Scene": 0.27, "Inspector": 0.47},
         bottom={"Timeline": 0.22},
         wide_bottom=True,
+        least_bottom=215,
     ),
     "Analyse": Layout(
         "Plots, control points and problems",
@@ -39,6 +41,7 @@ LAYOUTS = {
         right={"Scene": 0.22, "Inspector": 0.44},
         bottom={"Timeline": 0.28},
         wide_bottom=True,
+        least_bottom=215,
         shows_shot=True,
     ),
 }

@@ -27,7 +27,7 @@ def extent(display: SceneDisplay, names: Iterable[str], time: float) -> Array:
     present = [name for name in names if name in bodies.table.rows]
     # An empty that only carries others may stand far from them, as at the origin of a map.
     solid = [name for name in present if not scene[name].traits.is_bare or not scene.children(name)]
-    present = solid or present
+    present = [name for name in solid if not scene[name].traits.is_flat] or solid or present
     if len(present) > _MOST_FRAMED_EXACTLY:
         return _rough_extent(bodies, [bodies.table.rows[name] for name in present])
     for name in present:

@@ -40,14 +40,14 @@ def chase(sound: Path) -> Scene:
     wing, upright = (1.1, 0.16, 1.5), quaternion.IDENTITY
     turns = [(0, 4 * np.pi / 2**0.5, 4 * np.pi / 2**0.5)]
     tumble = QuaternionSpline.turning([0, SECONDS], upright, turns, "linear", loop=True)
-    floor = Rest(scale=(26, 1, 18), colour=(0.36, 0.39, 0.44))
+    floor = Rest(scale=(26, 1, 18), colour=(0.5, 0.53, 0.57))
     objects = (
         SceneObject("Leader", kind="box", rest=Rest(scale=wing, colour=(1, 0.55, 0.2))),
         SceneObject("Follower", kind="box", rest=Rest(scale=wing, colour=(0.3, 0.65, 1))),
         SceneObject("Tumbler", rotation=tumble, rest=Rest((4.5, 2.2, 0), scale=(1.3,) * 3)),
         SceneObject("Pillar", kind="cylinder", rest=Rest((-4.5, 2, 0), scale=(1, 4, 1))),
         SceneObject("Floor", kind="plane", rest=floor),
-        SceneObject("Wide", kind="camera", rest=Rest((3, 5.5, 15)), aim=Aim(point=(0, 1.8, 0))),
+        SceneObject("Wide", kind="camera", rest=Rest((1, 5, 15)), aim=Aim(point=(0, 1.8, 0))),
         SceneObject("Chase", kind="camera"),
     )
     scene = presets.figure_of_eight(
@@ -57,7 +57,7 @@ def chase(sound: Path) -> Scene:
     scene = edits.follow(scene, "Follower", "Leader", 0.5)
     scene = edits.follow(scene, "Chase", "Leader", 1.1, (0, 1.6, 0), turns=False)
     scene = edits.look_at(scene, "Chase", Aim(target="Leader"))
-    scene = edits.set_focal_length(edits.set_focal_length(scene, "Wide", 28), "Chase", 20)
+    scene = edits.set_focal_length(edits.set_focal_length(scene, "Wide", 24), "Chase", 20)
     return edits.cut_on_markers(edits.mark_beats(edits.set_sound(scene, sound)), every=4)
 
 

@@ -14,14 +14,14 @@ from .record import actions_in as actions_in
 from .sound import SOUND
 
 MENU_BAR = FILE, edit.EDIT, view.VIEW, objects.OBJECT, path.PATH, motion.MOTION, EXAMPLES_MENU, HELP
+LAYOUTS = view.LAYOUT_CHOICES
 TOOLS = (
-    *(*view.LAYOUT_CHOICES, None),
     *(edit.UNDO, edit.REDO, None),
     *(*tools.TOOLS, tools.LOCAL_AXES, None),
     *(motion.SMOOTH_ALL, None),
     *(path.INSERT, path.CLOSE_LOOP, edit.DELETE, None),
     *(camera.KEY_CAMERA, camera.LOOK_THROUGH, camera.FLY, None),
-    *(view.CONSTRUCTION, view.COMB, view.OVERLAYS, view.FRAME_ALL),
+    *(view.CONSTRUCTION, view.OVERLAYS, view.FRAME_ALL),
 )
 SCENE_TOOLS = (objects.ADD,)
 PLAYBACK = playback.TRANSPORT

@@ -18,7 +18,7 @@ from .tools import TOOL_MENU
 # A new camera stands this share of the way from the view's centre to the eye, and to the right
 # by this share of that, so that it is in sight and hides nothing.
 _CAMERA_BACK, _CAMERA_ASIDE = 0.4, 0.45
-_SOLID, _FLOOR = 0.8, 0.45  # the greys of new stand-ins
+_SOLID, _FLOOR = 0.8, 0.53  # the greys of new stand-ins
 
 
 def _add(kind: str, context: Context) -> None:
@@ -41,9 +41,9 @@ def _on_the_ground(traits: KindTraits, view: View) -> Rest:
     assert traits.shape is not None
     half_height = traits.shape().bounds[1, 1]
     # A solid takes about a tenth of the view's distance, and a floor ten times that.
-    size = 10.0 ** (round(log10(view.distance)) - bool(half_height))
+    size = 10.0 ** (round(log10(view.distance)) - (not traits.is_flat))
     place = view.target + view.up * (size * half_height - view.target @ view.up)
-    upright, grey = quaternion.aligning((0, 1, 0), view.up), _SOLID if half_height else _FLOOR
+    upright, grey = quaternion.aligning((0, 1, 0), view.up), _FLOOR if traits.is_flat else _SOLID
     return Rest(tuple(place.round(6)), tuple(upright), (size,) * 3, (grey,) * 3)
 
 

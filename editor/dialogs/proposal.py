@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QMainWindow, QSlider
 
 from ...model import Scene
 from ..state.workspace import Workspace
-from ..widgets.dock import TabbedDock
+from ..widgets.dock import Dock, TabbedDock
 from ..widgets.form_dialog import FormDialog
 from ..widgets.mouse import Key
 from ..widgets.text import finish_typing
@@ -31,16 +31,24 @@ class ProposalDialog(FormDialog):
         """Show it in the inspector's place, where it covers nothing else."""
         inspector = self._window.findChild(TabbedDock, "Inspector")
         assert inspector is not None
-        first, height = self.focusWidget() or self.accept_button, inspector.height()
+        first = self.focusWidget() or self.accept_button
         self.make_panel()
         inspector.lend_to(self)
         first.setFocus()
+        self._make_room_in(inspector)
 
-        def resize(height: int) -> None:
-            self._window.resizeDocks([inspector], [height], Qt.Orientation.Vertical)
-
-        resize(max(height, self.sizeHint().height() + inspector.titleBarWidget().height()))
-        self.finished.connect(lambda: resize(height))
+    def _make_room_in(self, host: TabbedDock) -> None:
+        """Take the height that it needs from the other docks of its column, until it closes."""
+        window, vertical = self._window, Qt.Orientation.Vertical
+        area, shown = window.dockWidgetArea(host), filter(Dock.isVisible, window.findChildren(Dock))
+        column = [x for x in shown if window.dockWidgetArea(x) == area and not x.isFloating()]
+        heights = [each.height() for each in column]
+        lack = self.sizeHint().height() - host.widget().height()
+        if lack > 0 and len(column) > 1:
+            given = lack // (len(column) - 1)
+            wanted = [max(x.height() + (lack if x is host else -given), 1) for x in column]
+            window.resizeDocks(column, wanted, vertical)
+            self.finished.connect(lambda: window.resizeDocks(column, heights, vertical))
 
     def event(self, event: QEvent) -> bool:
         """Keep the keys that work its controls from the window's shortcuts."""

@@ -10,6 +10,7 @@ from PySide6.QtGui import QNativeGestureEvent, QWheelEvent
 from ...model import TrackId, edits
 from ...model.arrays import Array
 from ...model.scene.frames import snapped
+from ...model.scene.models import parts_of_models
 from ...render.camera_view import camera_of
 from ...render.gizmo import Tool
 from ...render.grid_and_legends import COMPASS_DIRECTIONS
@@ -42,6 +43,12 @@ class MouseControls(QObject):
 
     def _hit(self, pointer: Pointer) -> Hit:
         return Hit() if pointer.alt or self.flight.active else self._canvas.pick(pointer.pixel)
+
+    def _whole(self, name: str) -> str:
+        """What a click on an object selects: its model, unless a part of that is selected."""
+        models = parts_of_models(self._workspace.scene)
+        within = models.get(self._workspace.selection.name or "")
+        return name if models.get(name) in (None, within) else models[name]
 
     def _pressed(self, press: Pointer) -> Gesture:
         hit = self._hit(press)
@@ -92,9 +99,9 @@ class MouseControls(QObject):
         elif press.ctrl and hit.part not in (Part.BALL, Part.RIM):
             self._place_weld(press)
         elif press.shift and (hit.name or hit.part in _ON_OBJECT):
-            workspace.toggle_object(hit.name or workspace.active_name)
+            workspace.toggle_object(self._whole(hit.name or workspace.active_name))
         elif hit.name is not None:
-            workspace.select_object(hit.name)
+            workspace.select_object(self._whole(hit.name))
         elif hit.part in _ON_OBJECT:
             workspace.select_object(workspace.selection.name)
         elif not press.shift and hit.part != Part.GIZMO:

@@ -4,8 +4,10 @@ from dataclasses import replace
 
 from PySide6.QtCore import Qt
 
+from ...model import Scene
 from ...render import camera_view, grid_and_legends
 from ...render.draw_list import Inset, Item
+from ...render.scene_display import SceneDisplay
 from .canvas import Canvas
 
 _NO_CAMERA = "No camera yet: find a view of the set, and press K"
@@ -28,6 +30,7 @@ class ShotView(Canvas):
 
     def _follow_workspace(self) -> None:
         source = self._viewport.display
+        source = source if camera_view.camera_of(source) else SceneDisplay(Scene())
         bare = replace(source.layers, overlays=False)
         self.display = replace(source, layers=bare)
         self._follow_camera()
@@ -39,7 +42,7 @@ class ShotView(Canvas):
             body = display.current_body(name, self.time)
             self.view = camera_view.framed_view(body, view.size, display.scene.up_vector)
         else:
-            self.view = replace(self._viewport.view, size=view.size, through=None)
+            self.view = replace(view, through=None)
         self.update()
 
     def _camera_overlays(self) -> tuple[list[Item], Inset | None]:

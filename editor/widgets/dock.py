@@ -1,7 +1,7 @@
 """A dock whose title bar does a second job, as a tab bar or a tool bar, to leave room for work."""
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QColor, QIcon, QPainter, QPaintEvent
+from PySide6.QtGui import QCloseEvent, QColor, QIcon, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QDialog,
     QDockWidget,
@@ -74,6 +74,14 @@ class TabbedDock(Dock):
         self.tabs.currentChanged.connect(self._stack.setCurrentIndex)
         super().__init__(title, self._stack, self.tabs)
         self.guest: QDialog | None = None
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        """While a dialog has its place, its close button cancels that and leaves the dock open."""
+        if self.guest:
+            self.guest.reject()
+            event.ignore()
+        else:
+            super().closeEvent(event)
 
     def lend_to(self, dialog: QDialog) -> None:
         """Show a dialog in place of the pages, with its title for the tabs, until it closes."""

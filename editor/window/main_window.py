@@ -94,6 +94,7 @@ class Window(QMainWindow):
         self.menuBar().setNativeMenuBar(False)
         commands.fill(self.menuBar(), actions.MENU_BAR)
         self._tools = ToolCorner(self.menuBar())
+        commands.fill(self._tools.layouts, actions.LAYOUTS)
         commands.fill(self._tools.bar, actions.TOOLS)
         commands.fill(docks.scene_tools, actions.SCENE_TOOLS)
         commands.fill(docks.playback_tools, actions.PLAYBACK)

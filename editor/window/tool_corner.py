@@ -1,4 +1,4 @@
-"""The tool bar at the far end of the menu bar."""
+"""The choice of layout and the tool bar, at the far end of the menu bar."""
 
 from PySide6.QtCore import QSize
 from PySide6.QtWidgets import QHBoxLayout, QMenuBar, QToolButton, QWidget
@@ -14,7 +14,10 @@ class ToolCorner(QWidget):
         super().__init__(menus)
         self._menus, self._menus_width, self.bar = menus, menus.sizeHint().width(), tool_bar()
         layout = QHBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
+        layout.setContentsMargins(8, 0, 0, 0)
+        self.layouts = tool_bar()
+        self.layouts.setObjectName("layouts")
+        layout.addWidget(self.layouts)
         layout.addWidget(self.bar)
         self.bar.setSizePolicy(self.sizePolicy())
         if overflow := self.bar.findChild(QToolButton, "qt_toolbar_ext_button"):

@@ -49,8 +49,10 @@ class PresetDefaults:
         obj, frame = scene[name], scene.transform(name, time)
 
         own = box_corners(scene, scene.family(name), time, geometries)
-        around = (each for each in scene.outside_family(name) if not each.hidden)
-        others = box_corners(scene, filter(_is_no_floor, around), time, geometries)
+        around = (
+            each for each in scene.outside_family(name) if not (each.hidden or each.traits.is_flat)
+        )
+        others = box_corners(scene, around, time, geometries)
         place = frame.to_world(np.array(obj.pivot))
         size = box_size(own) or box_size(others) / 2 or 1.0
         subject = _subject(scene, obj, time, others)
@@ -100,11 +102,6 @@ def _subject(scene: Scene, obj: SceneObject, time: float, others: Array) -> Arra
     if aim and not aim.follows_path:
         return aim_point(scene, aim, time)
     return box_centre(others) if len(others) else np.array(point_to_look_at(scene, obj.name, time))
-
-
-def _is_no_floor(obj: SceneObject) -> bool:
-    """A flat stand-in is a floor or a wall, and never the subject."""
-    return obj.traits.shape is None or bool(np.ptp(obj.traits.shape().bounds, axis=0).all())
 
 
 def _nearest_share(

@@ -7,6 +7,8 @@ the window, drawn, picked, saved and exported. Otherwise give it a drawer in ren
 from collections.abc import Callable
 from dataclasses import dataclass
 
+import numpy as np
+
 from . import shapes
 from .geometry import Geometry
 
@@ -32,6 +34,11 @@ class KindTraits:
     def has_surface(self) -> bool:
         """Whether it has a size and a colour, and shows in a render."""
         return self.needs_file or self.shape is not None
+
+    @property
+    def is_flat(self) -> bool:
+        """Whether its shape has no thickness. Such a floor or wall is never what a view frames."""
+        return self.shape is not None and not np.ptp(self.shape().bounds, axis=0).all()
 
     @property
     def is_bare(self) -> bool:

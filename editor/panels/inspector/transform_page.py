@@ -20,6 +20,8 @@ from ...wording import counted
 from .channel_row import ChannelRow
 from .page import KeyPage
 
+_AIMED, _FOLLOWING = "This rotation adds to its aim.", "This pose adds to its leader's."
+
 
 class TransformPage(KeyPage):
     """Edits the pose at the playhead, and the rotation key and the turn that lead there."""
@@ -35,6 +37,7 @@ class TransformPage(KeyPage):
         self._position = add("Position", ChannelRow(workspace, "position"))
         self._euler = add("Rotation", ChannelRow(workspace, "rotation", angles))
         self._scale = add("Scale", ChannelRow(workspace, "scale"))
+        self._added = add("", label(role="quiet", wrap=True))
         self._forms = add("", Disclosure("Quaternion and axis"))
         self._forms.toggled.connect(self.mark_stale)
         self._quaternion = self.add_numbers("Quaternion", self._set_quaternion, PLAIN, "WXYZ")
@@ -70,6 +73,8 @@ class TransformPage(KeyPage):
         keys = selected if len(selected) > 1 else NO_KEYS if key is None else np.array([key])
         self.show_keys(track, keys)
         self.heading.setText(obj.name)
+        if self.form.show_row(self._added, obj.follow or obj.aim):
+            self._added.setText(_FOLLOWING if obj.follow else _AIMED)
         self._position.refresh()
         self._scale.refresh()
         self.form.show_row(self._key_heading, len(keys) or obj.animates("rotation"))

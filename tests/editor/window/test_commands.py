@@ -17,7 +17,7 @@ def test_no_two_commands_share_an_id_or_a_key():
 def test_every_tool_has_an_icon_and_is_in_a_menu_too():
     for tool in actions.actions_in((*actions.TOOLS, *actions.PLAYBACK, *actions.KEYING)):
         assert tool in IN_MENUS
-        assert tool.icon or tool.live_icon or tool in actions.view.LAYOUT_CHOICES
+        assert tool.icon or tool.live_icon
 
 
 def test_the_manual_lists_the_controls_that_there_are():

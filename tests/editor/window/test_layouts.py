@@ -115,6 +115,10 @@ def test_the_fox_arrives_as_one_folded_selected_framed_object(user, samples):
     corners = user.canvas.view.project(user.canvas.display.bodies(0)["fox"].corners)
     assert (corners > 0).all() and (corners < user.canvas.view.size).all()
 
+    user.workspace.select_object("Cube")
+    user.click(corners.mean(axis=0))
+    assert user.workspace.selection.name == "Fox"
+
     user.keys("Ctrl+F")
     user.write("hip")
     assert scene_list.items["Cube"].isHidden() and scene_list.items["Fox"].isExpanded()
