@@ -111,10 +111,10 @@ def _detour_scales(
     bends = accelerations[:, None] * (durations**2 * (-1, 1))[..., None]
     vectors = (moves, reaches, bends)
     pairs = zip(_FIRST, _SECOND, strict=True)
-    products = np.stack([dot(vectors[a], vectors[b]).T for a, b in pairs], axis=1)
-    direct = np.sqrt(products[:, 0]).sum(axis=0) / 2
+    products = np.array([dot(vectors[a], vectors[b]).T for a, b in pairs])
+    direct = np.sqrt(products[0]).sum(axis=0) / 2
     # Each key hands its allowance to its neighbours: the tip of a hairpin needs more than its own.
-    allowed = direct + detour * np.mean(around.beside(direct), axis=0)
+    allowed = direct + detour * (np.add(*around.beside(direct)) / 2)
 
     scales = np.ones((len(direct), 2), order="F")
     wide = np.flatnonzero(_part_lengths(products, scales) > allowed)
@@ -143,14 +143,17 @@ def _part_lengths(products: Array, scales: Array) -> Array:
 
     `products` are the dot products of its chord, velocity and acceleration on each side.
     """
-    totals, factors = np.empty(len(scales)), np.vstack([np.ones(len(scales)), scales.T])
+    totals, factors = np.empty(len(scales)), np.ones((3, 1, len(scales)))
+    factors[1:, 0] = scales.T
+    factors = factors.take(_FIRST, axis=0) * factors.take(_SECOND, axis=0)
     for start in range(0, len(scales), _BLOCK):
         block = slice(start, start + _BLOCK)
-        scaled = products[..., block] * (factors[_FIRST, block] * factors[_SECOND, block])
+        scaled = products[..., block] * factors[..., block]
         # BLAS rounds a product with a vector by its place in memory, so none is left to it. A key
         # then gets the same digits in an excerpt or a bundle as in its own track.
-        speeds = _SQUARED_PART @ np.hstack([*scaled])
+        speeds = _SQUARED_PART @ scaled.reshape(len(scaled), -1)
         np.sqrt(np.abs(speeds, speeds), speeds)
         speeds *= _WEIGHTS[:, None]
-        totals[block] = np.add(*speeds.sum(axis=0).reshape(2, -1))
+        sides = np.add.reduce(speeds).reshape(2, -1)
+        totals[block] = sides[IN] + sides[OUT]
     return totals / 2

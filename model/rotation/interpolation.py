@@ -51,6 +51,14 @@ class SegmentEnds:
         q = self.arrivals if end else self.keys[:-1]
         return rates.with_rates(q, self.shapes.rates[:, end, 0], self.shapes.rates[:, end, 1])
 
+    def asked_jet(self) -> Jet:
+        """The `jet` of all starts and then of all ends, as far as the keys ask for derivatives."""
+        q = _joined_rows(self.keys[:-1], self.arrivals)
+        if not (order := self.shapes.counts.max(initial=0)):
+            return [q]
+        asked = (_joined_rows(*self.shapes.rates[:, :, k].swapaxes(0, 1)) for k in (0, 1))
+        return rates.with_rates(q, *asked)[: order + 1]
+
     def curve(self, start: Jet, end: Jet, holds: Array) -> Piecewise:
         """The Hermite polynomial that joins two jets in each segment.
 
@@ -81,13 +89,14 @@ class ExponentialArcs:
         self._middles = np.concatenate([ends.keys[:1], middles, ends.keys[-1:]]).T.copy()
         # By curve, then by end and derivative. In blocks, as the temporaries are many.
         widths = (4, 3) if shares.any() else (4,)
-        joined = [np.empty((2, 3, width, len(middles))) for width in widths]
+        joined = [np.zeros((2, 3, width, len(middles))) for width in widths]
         for block in blocks(len(middles)):
             own = _turns(
                 ends.part(block), middles[block], shares[block] if len(widths) > 1 else None
             )
             for whole, part in zip(joined, own, strict=True):
-                whole[..., block] = np.array(part).swapaxes(2, 3)
+                for order, rows in enumerate(part):
+                    whole[:, order, :, block] = rows.T.reshape(rows.shape[1], 2, -1).swapaxes(0, 1)
         self._curves = [
             ends.curve([*start.mT], [*end.mT], np.zeros((2, start.shape[1])))
             for start, end in joined
@@ -103,18 +112,26 @@ class ExponentialArcs:
         return rates.multiply(q, rates.from_turn(others[0])) if others else q
 
 
-def _turns(ends: SegmentEnds, middles: Array, shares: Array | None) -> list[list[Jet]]:
-    """The jets at both ends of the carrier, if there is one, and of the polynomial."""
-    left, turns = [_times(quaternion.conjugate(middles), ends.jet(end)) for end in (0, 1)], []
+def _turns(ends: SegmentEnds, middles: Array, shares: Array | None) -> list[Jet]:
+    """The jets of the carrier, if there is one, and of the polynomial: at the starts, then ends."""
+    middles = _joined_rows(middles, middles)
+    left, turns = _times(quaternion.conjugate(middles), ends.asked_jet()), []
     if shares is not None:
-        turns.append(carried := [_carried(ends, end, shares) for end in (0, 1)])
-        spins = (rates.conjugate(rates.from_turn(each)) for each in carried)
-        left = list(map(rates.multiply, spins, left))
-    turns.append(list(map(rates.to_turn, left)))
+        carried = list(map(_joined_rows, *(_carried(ends, end, shares) for end in (0, 1))))
+        turns.append(carried[: len(left)])
+        left = rates.multiply(rates.conjugate(rates.from_turn(turns[0])), left)
+    turns.append(rates.to_turn(left))
     # middle * exp(turn) = cos * middle + sin * (middle * turn), so with the middle multiplied into
     # the first curve, playing it needs no product of quaternions.
-    turns[0] = [_times(middles, [quaternion.join(0.0, v) for v in end]) for end in turns[0]]
+    turns[0] = _times(middles, [quaternion.join(0.0, part) for part in turns[0]])
     return turns
+
+
+def _joined_rows(first: Array, second: Array) -> Array:
+    """Two tables as one, with each component lying together in memory."""
+    joined = np.empty((2 * len(first), first.shape[1]), order="F")
+    joined[: len(first)], joined[len(first) :] = first, second
+    return joined
 
 
 def _carried(ends: SegmentEnds, end: int, shares: Array) -> Jet:

@@ -8,12 +8,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..arrays import Array, cross, dot, lengths, numbers, ratio, unit
+from ..curves.blocks import blocks
 from ..errors import WeldlineError
 
 IDENTITY = np.array([1.0, 0.0, 0.0, 0.0])
 IDENTITY.flags.writeable = False
 # Within this, a quaternion counts as unit length, and a turn as exactly half way round.
 ROUNDING = 1e-12
+_POWER_STEPS = 3  # enough for a matrix that is rounded to five digits
 
 # The Hamilton product as a table, by term and component. It is quicker for up to `_FEW` numbers.
 _LEFT = np.array([[0, 0, 0, 0], [1, 1, 2, 3], [2, 2, 3, 1], [3, 3, 1, 2]])
@@ -194,9 +196,24 @@ def to_matrix(q: ArrayLike) -> Array:
 def from_matrix(matrices: ArrayLike) -> Array:
     """The quaternion nearest to each matrix, which may have drifted (Bar-Itzhack's method)."""
     m = _floats(matrices)
-    transposed, trace = m.swapaxes(-1, -2), np.trace(m, axis1=-2, axis2=-1)
-    form = np.empty((*m.shape[:-2], 4, 4))
-    form[..., 0, 0] = trace
-    form[..., 0, 1:] = form[..., 1:, 0] = (m - transposed)[..., (2, 0, 1), (1, 2, 0)]
-    form[..., 1:, 1:] = m + transposed - trace[..., None, None] * np.eye(3)
-    return short_way(np.linalg.eigh(form)[1][..., -1])
+    flat = m.reshape(-1, 3, 3)
+    found = [_nearest_quaternions(flat[block].T) for block in blocks(len(flat))]
+    return short_way(np.concatenate([np.empty((0, 4)), *found]).reshape(*m.shape[:-2], 4))
+
+
+def _nearest_quaternions(columns: Array) -> Array:
+    """The leading eigenvectors of Bar-Itzhack's forms. The matrices lie along the last axis."""
+    m, trace = columns.swapaxes(0, 1), np.trace(columns)
+    form = np.empty((4, 4, len(trace)))
+    form[0, 0] = 1 + trace
+    form[0, 1:] = form[1:, 0] = (m - columns)[(2, 0, 1), (1, 2, 0)]
+    form[1:, 1:] = m + columns + (1 - trace) * np.eye(3)[..., None]
+    # For a true rotation the form is 4 q q^T. Near one, power iteration settles at once.
+    q = last = form[np.diagonal(form).argmax(axis=1), :, np.arange(len(trace))]
+    for _ in range(_POWER_STEPS):
+        last = unit(q)
+        q = np.einsum("ijn,nj->ni", form, last)
+    rough = (np.abs(lengths(q) - 4) > 0.01) | (lengths((q := unit(q)) - last) > ROUNDING)
+    if rough.any():
+        q[rough] = np.linalg.eigh(form[..., rough].T)[1][..., -1]
+    return q

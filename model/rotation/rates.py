@@ -15,7 +15,9 @@ from . import quaternion
 _SINE_SERIES = [(-1) ** k / (2 ** (2 * k + 1) * factorial(2 * k + 1)) for k in range(11)]
 _ARC_SERIES = 2 * np.cumprod([1.0, *(k / (2 * k + 1) for k in range(1, 19))])
 _SINE_DERIVATIVES = [polyder(_SINE_SERIES, order) for order in range(MAX_JET_ORDER + 1)]
-_ARC_DERIVATIVES = [polyder(_ARC_SERIES, order, scl=-1) for order in range(MAX_JET_ORDER + 1)]
+_ARC_DERIVATIVES = np.array(
+    [np.pad(polyder(_ARC_SERIES, k, scl=-1), (0, k)) for k in range(MAX_JET_ORDER + 1)]
+)
 _SMALL_SQUARE, _NEAR_ONE = 4.0, 0.85
 
 
@@ -74,8 +76,11 @@ def to_turn(q: Jet) -> Jet:
     for order in range(len(q) - 1):
         earlier = order**2 * closed[-2] if order else -2.0
         closed.append(((2 * order + 1) * w * closed[-1] + earlier) / sine_squares)
-    factors = [np.where(near, polyval(1 - w, _ARC_DERIVATIVES[k]), f) for k, f in enumerate(closed)]
-    scale = jets.compose(factors, [part[..., 0] for part in q])
+    factors = np.array(closed)
+    if near.any():
+        series = _ARC_DERIVATIVES[: len(q)].T
+        factors = np.where(near, polyval(1 - w, series), factors)
+    scale = jets.compose(list(factors), [part[..., 0] for part in q])
     return jets.scaled(scale, [part[..., 1:] for part in q])
 
 

@@ -1,5 +1,6 @@
 """The times of a table's rows, and the moment on the recording's clock that they count from."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property, partial
@@ -116,7 +117,7 @@ class Clock:
         # A float cannot hold all the digits of a stamp, so the first is subtracted exactly.
         stamps = days.astype(object) * DAY if days.any() else 0
         for text, _, factor in parts:
-            picked = np.array(text.split(cells.JOINT), object)[rows]
+            picked = np.array(text().split(cells.JOINT), object)[rows]
             exact = np.fromiter(map(cells.exact, picked), object, len(rows))
             stamps += exact if factor == 1 else exact * Decimal(repr(factor))
         origin = np.min(stamps)
@@ -131,18 +132,17 @@ class Clock:
             raise WeldlineError(f"{place}: the time is empty or NaN")
         return values
 
-    def _part(self, role: str, rows: Indices) -> tuple[str, Array, float]:
+    def _part(self, role: str, rows: Indices) -> tuple[Callable[[], str], Array, float]:
         """One of the columns whose sum is the time: as plain text, as values, and its seconds."""
         reader, column = self.reader, self.columns[role]
         if reader.is_clock(column):
             hours = role == "t" and self.unit == "h"
             text = dates.clock_seconds(reader.texts[column], self.date_order or "dmy", hours)
             values = cells.numbers_in(text, partial(reader.grid.place, column=column))
-            return text, self._present(role, rows, values), 1.0
+            return lambda: text, self._present(role, rows, values), 1.0
         fine = "us" if heading(reader.columns.names[column]).unit == "us" else "ns"
         unit = {"date": "d", "nanosec": fine}.get(role) or self.unit or "s"
-        text = cells.plain(reader.texts[column], reader.decimal)
-        return text, self._present(role, rows), TIME_UNITS[unit]
+        return partial(reader.plain_text, column), self._present(role, rows), TIME_UNITS[unit]
 
     def _midnights(self, times: Array) -> Indices:
         """The day of each row, where times of day leap nearly a day against the run of the rows."""

@@ -4,9 +4,14 @@ import csv
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import chain, islice
 from statistics import mode
 
+import msgspec
+import numpy as np
+
+from ...arrays import LARGEST, Array
 from ...errors import WeldlineError
 from ...scene.capacity import MOST_ROWS, check_size
 from ..text import OPENING, counted, decoded, opening
@@ -127,13 +132,45 @@ class Grid:
         """A column's name for a message, or its number if it has none."""
         return repr(self.headers[column][:80]) if self.headers[column] else str(column + 1)
 
+    @cached_property
+    def numbers(self) -> Array | None:
+        """The whole table, if it is all full rows of plain numbers, as most long ones are.
+
+        Such a table is JSON but for its punctuation, and that parser is by far the fastest.
+        """
+        parts, width, rows = [], len(self.headers), 0
+        for text in self._chunks():
+            if "[" in text or (self.separator != "," and "," in text):
+                return None
+            listed = text.replace(self.separator, ",").replace("\n", "],[")
+            try:
+                table = msgspec.json.decode(f"[[{listed}]]", type=list[list[float]])
+            except msgspec.DecodeError:
+                return None
+            if set(map(len, table)) != {width}:
+                return None
+            check_size(rows := rows + len(table), MOST_ROWS, "rows")
+            parts.append(np.fromiter(chain.from_iterable(table), float, width * len(table)))
+        values = np.concatenate([[], *parts]).reshape(-1, width)
+        return values if rows and np.abs(values).max() <= LARGEST else None
+
+    def number_text(self, column: int) -> str:
+        """One column's cells as `columns` gives them, from a table that is all `numbers`."""
+        between = re.escape(self.separator)
+        cell = rf"[^{between}\n]+"
+        row = re.compile(rf"(?m)^(?:{cell}{between}){{{column}}}({cell}).*")
+        return JOINT.join(row.findall(self.text, self.start))
+
+    def _chunks(self) -> Iterator[str]:
+        """The text from the first row on, in runs of whole lines."""
+        return filter(None, (each.strip("\n") for each in chunks(self.text, "\n", self.start)))
+
     def _plain_columns(self, wanted: Sequence[int]) -> list[str] | None:
         """`columns` in half the time, if the rows are full, with no quotes, padding or comment."""
         width, between = len(self.headers) + 1, self.separator
         parts: list[list[str]] = [[] for _ in wanted]
         rows, marks = 0, {'"', SPACES, *_COMMENT_MARKS} - {between}
-        texts = (each.strip("\n") for each in chunks(self.text, "\n", self.start))
-        for text in filter(None, texts):
+        for text in self._chunks():
             # Each row is followed by a cell that no text holds, which shows where it ends.
             marked = f"{text}\n".replace("\n", between + JOINT + between)
             count = text.count("\n") + 1

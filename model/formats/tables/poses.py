@@ -6,7 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from ...arrays import Array, Flags, Indices, agreeing_signs, dot, first_true, lengths
+from ...arrays import Array, Flags, Indices, agreeing_signs, cross, dot, first_true, lengths
 from ...curves.columns import SHORTEST_INTERVAL
 from ...curves.spline import Spline
 from ...errors import WeldlineError
@@ -161,10 +161,11 @@ def checked_quaternions(q: Array, place: Place, notes: list[str]) -> Array:
 
 def rotations_of(matrices: Array, place: Place) -> Array:
     """The quaternions of 3 by 3 matrices, which may be rounded or evenly scaled."""
-    squares = matrices @ matrices.swapaxes(1, 2)
-    scales = np.trace(squares, axis1=1, axis2=2) / 3
-    drift = np.abs(squares - scales[:, None, None] * np.eye(3)).max(axis=(1, 2))
-    handed = dot(np.cross(matrices[:, 0], matrices[:, 1]), matrices[:, 2]) > 0
+    matrices = np.asfortranarray(matrices)  # Each entry lies together, as the arithmetic reads it.
+    squares = np.einsum("nik,njk->ijn", matrices, matrices, order="C")
+    scales = np.trace(squares) / 3
+    drift = np.abs(squares - scales * np.eye(3)[..., None]).max(axis=(0, 1))
+    handed = dot(cross(matrices[:, 0], matrices[:, 1]), matrices[:, 2]) > 0
     if (row := first_true(~handed | (drift > 0.05 * scales))) is not None:
         raise WeldlineError(f"{place(row)}: the matrix is not a rotation")
     return continuous(quaternion.from_matrix(matrices / np.sqrt(scales)[:, None, None]))

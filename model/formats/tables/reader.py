@@ -187,10 +187,25 @@ class TableReader:
         given = self.setting("decimal", DECIMAL_MARKS)
         return given or cells.decimal_mark(numeric, self.grid.separator)
 
+    @cached_property
+    def _table(self) -> Array | None:
+        """All the values at once, if the table is plain and a point in it is a decimal point."""
+        fits = len(self.proposed) <= len(self.grid.headers)
+        pointed = self.setting("decimal", DECIMAL_MARKS) != "comma"
+        return self.grid.numbers if fits and pointed else None
+
+    def plain_text(self, column: int) -> str:
+        """A column of numbers as text, with decimal points and nothing between thousands."""
+        if self._table is not None:
+            return self.grid.number_text(column)
+        return cells.plain(self.texts[column], self.decimal)
+
     def numbers(self, column: int) -> Array:
         """A column's values as the file has them. Missing ones are NaN."""
+        if self._table is not None:
+            return self._table[:, column].copy()
         if column not in self._numbers:
-            text = cells.plain(self.texts[column], self.decimal)
+            text = self.plain_text(column)
             self._numbers[column] = cells.numbers_in(text, partial(self.grid.place, column=column))
         return self._numbers[column]
 
