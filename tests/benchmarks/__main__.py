@@ -11,6 +11,9 @@ from measuring import Settings
 
 SECTIONS = (
     "evaluation",
+    "layered",
+    "crowds",
+    "long_files",
     "editing",
     "importing",
     "starting",

@@ -26,7 +26,43 @@ def animate(path: str) -> None:
     rows = np.load(path)
     bpy.ops.wm.read_factory_settings(use_empty=True)
     bpy.ops.object.empty_add()
-    obj = bpy.context.object
+    _set_keys(bpy.context.object, rows)
+    scene = bpy.context.scene
+    scene.frame_start, scene.frame_end = 0, int(rows[-1, 0])
+    bpy.ops.object.paths_calculate(display_type="RANGE", range="SCENE")
+
+
+def animate_crowd(path: str, fps: int) -> None:
+    """From such rows for each of many cubes, with their times in seconds."""
+    crowd = np.load(path) * (fps, *[1] * 7)
+    bpy.ops.wm.read_factory_settings(use_empty=True)
+    bpy.ops.mesh.primitive_cube_add()
+    scene, mesh = bpy.context.scene, bpy.context.object.data
+    bpy.data.objects.remove(bpy.context.object)
+    for rows in crowd:
+        scene.collection.objects.link(obj := bpy.data.objects.new("Cube", mesh))
+        _set_keys(obj, rows)
+    scene.render.fps, scene.frame_start, scene.frame_end = fps, 0, round(crowd[0, -1, 0])
+
+
+def step_frames() -> float:
+    scene, start = bpy.context.scene, clock()
+    matrices = np.empty((scene.frame_end + 1, 16 * len(scene.objects)), np.float32)
+    for frame, row in enumerate(matrices):
+        scene.frame_set(frame)
+        scene.objects.foreach_get("matrix_world", row)
+    seconds = clock() - start
+    assert (matrices[0] != matrices[-1]).any()
+    return seconds
+
+
+def export_gltf(path: str) -> float:
+    start = clock()
+    bpy.ops.export_scene.gltf(filepath=path)
+    return clock() - start
+
+
+def _set_keys(obj: bpy.types.Object, rows: np.ndarray) -> None:
     obj.rotation_mode = "QUATERNION"
     obj.keyframe_insert("location", frame=0)
     obj.keyframe_insert("rotation_quaternion", frame=0)
@@ -34,9 +70,6 @@ def animate(path: str) -> None:
         curve.keyframe_points.add(len(rows) - 1)
         curve.keyframe_points.foreach_set("co", np.column_stack([rows[:, 0], values]).ravel())
         curve.update()
-    scene = bpy.context.scene
-    scene.frame_start, scene.frame_end = 0, int(rows[-1, 0])
-    bpy.ops.object.paths_calculate(display_type="RANGE", range="SCENE")
 
 
 def move_key() -> float:
@@ -60,7 +93,10 @@ def _curves(obj: bpy.types.Object) -> list[bpy.types.FCurve]:
     return list(action.layers[0].strips[0].channelbags[0].fcurves)
 
 
-REQUESTS = {each.__name__: each for each in (import_gltf, animate, move_key)}
+REQUESTS = {
+    each.__name__: each
+    for each in (import_gltf, animate, move_key, animate_crowd, step_frames, export_gltf)
+}
 for line in sys.stdin:
     name, *arguments = json.loads(line)
     reply(REQUESTS[name](*arguments))

@@ -32,7 +32,7 @@ def run(settings: Settings) -> None:
                 blender.ask("animate", str(path))
                 runners.append(blender.runner("move_key"))
             ours, *theirs = race(runners, settings.rounds)
-        peer, target = "bpy: key and motion path", 5 if count == 10_000 else None
+        peer, target = "bpy: key and motion path", {100: 1, 10_000: 5}.get(count)
         print_rivalry(work, ours, peer, *theirs or [None], target)
 
 

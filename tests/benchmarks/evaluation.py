@@ -41,7 +41,7 @@ def run(settings: Settings) -> None:
 
 
 def _rows() -> Iterator[Row]:
-    for order, target in (("sorted", 10), ("shuffled", 4)):
+    for order, target in (("sorted", 12), ("shuffled", 4)):
         for keys in KEY_COUNTS:
             work = f"Poses at 1,000,000 {order} times, {keys:,} keys"
             yield Row(work, partial(_poses, keys, order == "shuffled"), target)
@@ -52,7 +52,7 @@ def _rows() -> Iterator[Row]:
         yield Row(f"One pose, {keys:,} keys", partial(_single, keys), 1, repeats=SINGLE_POSES)
     for keys in KEY_COUNTS:
         work = f"Build a rotation spline of {keys:,} keys and sample it once"
-        yield Row(work, partial(_build, keys), 4 if keys == 100_000 else None)
+        yield Row(work, partial(_build, keys), {10: 1, 100_000: 4}.get(keys))
     for mode in ("linear", "squad"):
         work = f"Build `{mode}` rotation of 1,000 keys and sample 1,000,000 times"
         yield Row(work, partial(_classic, mode, 1_000), None, NUMPY_QUATERNION)

@@ -81,7 +81,12 @@ class Process:
 
     def __call__(self) -> Cost:
         start, words = self._clock(), list(map(str, self.command))
-        self.output = subprocess.run(words, capture_output=True, text=True, check=True).stdout
+        folder = self.settings.folder
+        done = subprocess.run(words, capture_output=True, text=True, cwd=folder, check=False)
+        # `check` ends with 1 when it finds a jolt, and Python does after a traceback.
+        if done.returncode > 1 or (done.returncode and "Traceback" in done.stderr):
+            raise SystemExit(f"{words} failed:\n{done.stderr}")
+        self.output = done.stdout
         return Cost(self._clock() - start)
 
     def _clock(self) -> float:

@@ -36,6 +36,12 @@ def blender_program() -> str | None:
     return program
 
 
+def evo_program() -> str | None:
+    if not (program := shutil.which("evo_traj")):
+        _skip("evo", "`pip install evo`, and put `evo_traj` on the PATH")
+    return program
+
+
 @dataclass(frozen=True)
 class Bpy:
     """Blender as a package, in a process that stays up, so that its start is not timed."""

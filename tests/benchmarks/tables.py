@@ -22,15 +22,19 @@ def print_rivalry(
     theirs: Cost | None,
     times: float | None = None,
     most_bytes: float | None = None,
+    most_seconds: float | None = None,
 ) -> None:
-    """A row of `RIVALRY`. The target is to be so many times as fast, within so much memory."""
+    """A row of `RIVALRY`. The target is to be so many times as fast, within some bounds."""
     target = "none" if times is None else "no slower" if times == 1 else f"{times:g} times"
+    target = f"at most {1 / times:g} times as long" if times and times < 1 else target
+    target += f", within {duration(most_seconds)}" if most_seconds else ""
     target += f", within {size(most_bytes)}" if most_bytes else ""
     if theirs is None:
         print_row(work, cost(ours), peer, "not installed", "", target, "not measured")
         return
     ratio = theirs.seconds / ours.seconds
     small = most_bytes is None or (ours.peak or 0) <= most_bytes
+    small &= most_seconds is None or ours.seconds <= most_seconds
     result = "" if times is None else verdict(ratio >= times and small)
     print_row(work, cost(ours), peer, cost(theirs), figure(ratio), target, result)
 

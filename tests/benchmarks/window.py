@@ -44,7 +44,7 @@ def _frames(driver: Driver) -> dict[str, float]:
 def frames(driver: Driver) -> Iterator[Row]:
     driver.open(example().scene)
     small = _frames(driver)
-    for (work, seconds), most in zip(small.items(), (0.020, 0.033, 0.033), strict=True):
+    for (work, seconds), most in zip(small.items(), (0.020, 0.016, 0.016), strict=True):
         yield within(f"{work}, opening example", seconds, most)
     driver.open(scenes.long_track(KEYS))
     for work, seconds in _frames(driver).items():

@@ -1,0 +1,56 @@
+"""Converting and opening long files, each in a new process. Conversion is beside evo."""
+
+import sys
+
+from input_files import input_file
+from measuring import Cost, Process, Settings, race
+from peers import WELDLINE, evo_program, reply_in
+from tables import RIVALRY, cost, duration, print_heading, print_rivalry, print_row, size, verdict
+from window_scenes import limited
+
+from weldline.model import save
+
+# Asking for the scene's end makes it plan any timing.
+OPEN = """
+import sys
+sys.path.append(sys.argv[1])
+from measuring import Settings
+from probe import peak_memory, reply
+from weldline.model import load
+
+clock = Settings(cpu=sys.argv[2] == "cpu").clock
+start = clock()
+load(sys.argv[3]).stop
+reply([clock() - start, peak_memory()])
+"""
+
+
+def run(settings: Settings) -> None:
+    evo = evo_program()
+    print_heading("Long files", *RIVALRY)
+    if settings.wants(work := "200,000 TUM rows to KITTI"):
+        source = input_file(settings.folder, 200_000, "tum")
+        commands = [[*WELDLINE, "convert", source, "rows.kitti"]]
+        commands += [[evo, "tum", source, "--save_as_kitti", "--no_warnings"]] if evo else []
+        ours, *theirs = race([Process(each, settings) for each in commands], settings.rounds // 2)
+        print_rivalry(work, ours, "evo", *theirs or [None], 5)
+    if settings.wants(work := "Open a `.weld` of 1,000,000 keys"):
+        _opening_row(work, input_file(settings.folder, 1_000_000, "weld"), settings, 500e6)
+    if settings.wants(work := "Open 30,000 keys that are timed to limits"):
+        save(limited(30_000), path := settings.folder / "limited.weld")
+        _opening_row(work, path, settings)
+
+
+def _opening_row(work: str, path: object, settings: Settings, most_bytes: float = 0) -> None:
+    process = Process(
+        [sys.executable, "-c", OPEN, sys.path[0], settings.clock_name, path], settings
+    )
+
+    def opening() -> Cost:
+        process()
+        return Cost(*reply_in(iter(process.output.splitlines())))
+
+    (ours,) = race([opening], settings.rounds // 2)
+    met = ours.seconds <= 1 and not (most_bytes and (ours.peak or 0) > most_bytes)
+    target = duration(1) + f", {size(most_bytes)}" * bool(most_bytes)
+    print_row(work, cost(ours), "", "", "", target, verdict(met))
