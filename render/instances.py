@@ -31,7 +31,9 @@ class InstanceTable:
         self.rows = {name: row for row, name in enumerate(self.names)}
         self.geometries = [geometry_to_draw(each.authored, geometries) for each in objects]
         self.scans = np.array([bool(each and each.splats) for each in self.geometries], bool)
-        self.cameras = [each.name for each in objects if each.authored.traits.has_lens]
+        self.cameras = [
+            x.name for x in objects if x.authored.traits.has_lens and not x.authored.is_reference
+        ]
         self.still = np.ones(len(objects), bool)
         self.still[[row for channel in _POSING for row in self.object_table.varying(channel)]] = (
             False

@@ -118,13 +118,15 @@ def zoom_goal(display: SceneDisplay, view: View, time: float, pixel: Array) -> A
     return point_under(display, view, time, pixel) if row is None else welds[row]
 
 
-def surface_under(display: SceneDisplay, view: View, time: float, pixel: Array) -> Array | None:
-    """The point of a mesh or a cloud under a pixel, apart from the active object's own."""
+def surface_under(
+    display: SceneDisplay, view: View, time: float, pixel: Array, of_active: bool = False
+) -> Array | None:
+    """The point of a mesh, a cloud or a scan under a pixel. The active object's only if asked."""
     instances = display.bodies(time)
     found = (
         instances[name].point_under(view, pixel)
         for name, geometry in zip(instances, instances.table.geometries, strict=True)
-        if geometry and name != display.active
+        if geometry and (of_active or name != display.active)
     )
     return min((point for point in found if point is not None), key=view.depth, default=None)
 

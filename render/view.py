@@ -136,7 +136,7 @@ class View:
         right, up, front = self.ground @ direction
         # Adding zero turns -0.0 into 0.0, so that a view from above is not upside down.
         yaw = float(np.arctan2(right + 0.0, front + 0.0))
-        return replace(self, yaw=yaw, pitch=float(np.arcsin(up)), roll=0.0)
+        return replace(self, yaw=yaw, pitch=float(np.arcsin(np.clip(up, -1, 1))), roll=0.0)
 
     def panned(self, grabbed: Array, pixel: Array) -> Self:
         """The view slid sideways, so that the grabbed point lies under the pixel."""
@@ -149,6 +149,13 @@ class View:
             return self
         distance = max(depth, self.framed * _CLOSEST)
         return replace(self, target=self.eye - distance * self.axes[2], distance=distance)
+
+    def centred(self, point: Array) -> Self:
+        """The view from the same eye, turned so that it orbits about a point."""
+        if self.orthographic:
+            return replace(self, target=point)
+        offset = self.eye - point
+        return replace(self.seen_from(unit(offset)), target=point, distance=float(lengths(offset)))
 
     def zoomed(self, factor: float, pixel: Array) -> Self:
         """Scale the distance by `factor`, with what is under the pixel staying there."""

@@ -119,7 +119,23 @@ def seeds() -> dict[str, list[bytes]]:
         "kitti": [written("kitti", fps=3)],
         "euroc": [written("euroc", stamped, fps=3)],
         "nerfstudio": [_dumped({"camera_path": path, "seconds": 2, "fps": 2, "crop": None} | size)],
-        "colmap": [_IMAGES.encode()],
+        "colmap": [_IMAGES.encode(), struct.pack("<QI7dI6sQ", 1, 1, 1, *[0] * 6, 1, b"a.png", 0)],
+        "cameras": [
+            _dumped(
+                [
+                    {
+                        "img_name": "a",
+                        "position": [0, 1, 2],
+                        "rotation": np.eye(3).tolist(),
+                        "width": 4,
+                        "height": 3,
+                        "fy": 5,
+                    }
+                ]
+            ),
+            _dumped([{"file_path": "a", "transform": each[:3]} for each in matrices]),
+        ],
+        "supersplat": [written("supersplat", fps=2)],
         "transforms": [
             _dumped({"frames": frames, "camera_angle_x": 0.7}),
             _dumped({"frames": [each | lens for each in frames]}),

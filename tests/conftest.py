@@ -192,3 +192,30 @@ def write_sound():
         return path
 
     return write
+
+
+@pytest.fixture
+def write_splats(tmp_path):
+    """Writes a PLY file of Gaussians. Each value is one for all, or one for each."""
+
+    def written(centres, scales=0.05, colours=1.0, name="scan.ply", **more):
+        count = len(centres)
+        higher = more.get("higher", np.empty((count, 0))).reshape(count, -1)
+        opacities = np.clip(more.get("opacities", 0.999), 1e-6, 1 - 1e-6)
+        groups = {
+            "f_dc": np.broadcast_to((np.asarray(colours) - 0.5) * 2 * np.sqrt(np.pi), (count, 3)),
+            "f_rest": higher,
+            "scale": np.broadcast_to(np.log(scales), (count, 3)),
+            "rot": np.broadcast_to(more.get("rotations", (1, 0, 0, 0)), (count, 4)),
+        }
+        columns = dict(zip("xyz", np.transpose(centres), strict=True))
+        columns["opacity"] = np.broadcast_to(np.log(opacities / (1 - opacities)), count)
+        for stem, rows in groups.items():
+            columns |= {f"{stem}_{number}": each for number, each in enumerate(rows.T)}
+        header = f"ply\nformat binary_little_endian 1.0\n{more.get('comment', '')}"
+        header += f"element vertex {count}\n" + "".join(f"property float {x}\n" for x in columns)
+        body = np.column_stack(list(columns.values())).astype("<f4").tobytes()
+        (tmp_path / name).write_bytes(f"{header}end_header\n".encode() + body)
+        return tmp_path / name
+
+    return written

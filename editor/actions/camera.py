@@ -16,6 +16,8 @@ def _look_through(context: Context) -> None:
     canvas = context.canvas
     if canvas.view.through:
         canvas.look_through(None)
+    elif (active := context.workspace.active) and active.is_reference and not active.hidden:
+        canvas.look_through(active.name)
     elif name := camera_of(canvas.display):
         canvas.look_through(name)
     else:
@@ -25,14 +27,16 @@ def _look_through(context: Context) -> None:
 def _chosen_camera(context: Context) -> str | None:
     """The selected camera, or else the one in use."""
     active = context.workspace.active
-    return active.name if active and active.traits.has_lens else camera_of(context.canvas.display)
+    is_shot = active and active.traits.has_lens and not active.is_reference
+    return active.name if active and is_shot else camera_of(context.canvas.display)
 
 
 def _key_camera(context: Context) -> None:
     """Key the camera at the view. After a new last key the playhead moves on, ready for another."""
     workspace, clock, view = context.workspace, context.clock, context.canvas.view
     clock.pause()
-    name, time = view.through or _chosen_camera(context), clock.time
+    through = None if view.through and context.scene[view.through].is_reference else view.through
+    name, time = through or _chosen_camera(context), clock.time
 
     def key(scene: Scene) -> Scene:
         if name is None:

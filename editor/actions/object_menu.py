@@ -13,6 +13,7 @@ from ..state.workspace import Flag
 from ..wording import plural
 from .context import Context, has_object
 from .record import Action, Menu
+from .scans import REFERENCE, STAND_SCAN
 from .tools import TOOL_MENU
 
 # A new camera stands this share of the way from the view's centre to the eye, and to the right
@@ -111,7 +112,7 @@ ADDITIONS = (
     ),
     Action(
         "add.file",
-        "&Mesh or Point Cloud…",
+        "&Mesh, Point Cloud or Splats…",
         lambda c: c.transfers.choose_and_import(),
         icon=KINDS["mesh"].icon,
     ),
@@ -130,7 +131,7 @@ KEY_POSE = Action(
 )
 POSES = (
     KEY_POSE,
-    Menu("&Stand Upright", [_stand_upright(up) for up in get_args(UpAxis)]),
+    Menu("&Stand Upright", [STAND_SCAN, None, *map(_stand_upright, get_args(UpAxis))]),
     Action(
         "object.reset",
         "&Reset the Pose",
@@ -161,6 +162,7 @@ HOUSEKEEPING = (
     ),
     _toggle("hidden", "&Hidden", "H"),
     _toggle("locked", "&Locked", "Ctrl+L"),
+    REFERENCE,
     Action(
         "object.parent",
         "Parent to the Acti&ve Object",

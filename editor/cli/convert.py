@@ -36,6 +36,11 @@ def _add_options(parser: ArgumentParser) -> None:
         action="store_true",
         help="where a format holds one object, write a camera that follows the cuts",
     )
+    add(
+        "--dataparser",
+        metavar="FILE",
+        help="nerfstudio's dataparser_transforms.json, to write in the trained model's coordinates",
+    )
     add("--derivatives", action="store_true", default=None, help="add rates to a CSV or TSV table")
     usual = WriteOptions.tolerance, WriteOptions.angle_tolerance
     add_tolerance_options(parser, "how far glTF or GLSL may stray", usual)
@@ -51,7 +56,14 @@ def _run(options: Namespace) -> int:
     chosen, scene = output_format(options.output, options.to), read_scene(options)
     given = {
         name: value
-        for name in ("fps", "derivatives", "tolerance", "angle_tolerance", "for_blender")
+        for name in (
+            "fps",
+            "derivatives",
+            "tolerance",
+            "angle_tolerance",
+            "for_blender",
+            "dataparser",
+        )
         if (value := getattr(options, name)) is not None
     }
     if chosen is NATIVE and "fps" in given:

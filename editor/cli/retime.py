@@ -47,7 +47,8 @@ def _run(options: Namespace) -> int:
     limits = given_limits(options)
     _check_choices(options, bool(limits))
     before = scene = read_scene(options, output_format(options.output))
-    names = list(dict.fromkeys(options.names or [each.name for each in scene if each.animated]))
+    moving = [each.name for each in scene if each.animated and not each.is_reference]
+    names = list(dict.fromkeys(options.names or moving))
     if not names:
         raise WeldlineError(f"nothing moves in {options.file}")
     _check_pauses(scene, names, [time for time, _ in options.pause])

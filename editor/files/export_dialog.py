@@ -1,15 +1,16 @@
 """Asks what to export, in which format and how exactly."""
 
+from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import QSettings
-from PySide6.QtWidgets import QCheckBox, QWidget
+from PySide6.QtWidgets import QCheckBox, QFileDialog, QWidget
 
 from ...model import Scene
 from ...model.formats import NATIVE, Format, WriteOptions, all_formats
 from ...model.formats.tables.poses import rate_of
 from ...model.formats.tables.sampled_motion import recorded_times
-from ..widgets.form import Form
+from ..widgets.form import Form, button
 from ..widgets.form_dialog import FormDialog
 from ..widgets.units import DEGREES
 
@@ -50,6 +51,9 @@ class ExportDialog(FormDialog):
         self.form.add("", self._derivatives)
         self._for_blender = self.form.add("", QCheckBox("Keys for Blender"))
         self._for_blender.setToolTip("Many linear keys, as Blender does not play cubic ones right")
+        self._dataparser: str | None = None
+        tip = "The trained model's dataparser_transforms.json, if the scene has its input's cameras"
+        self._parser_button = self.form.add("Dataparser", button("None…", tip, self._choose_parser))
         self._format.currentIndexChanged.connect(self._follow_format)
         self._objects.currentIndexChanged.connect(self._show_rate)
         self._own_times.toggled.connect(self._show_rate)
@@ -70,6 +74,7 @@ class ExportDialog(FormDialog):
             "tolerance": self._distance.value / _MILLIMETRES,
             "angle_tolerance": self._angle.value / DEGREES.factor,
             "for_blender": self._for_blender.isChecked(),
+            "dataparser": self._dataparser,
         }
         wanted = {
             option: value for option, value in given.items() if option in self.format.write_options
@@ -89,6 +94,7 @@ class ExportDialog(FormDialog):
             "tolerance": self._distance,
             "angle_tolerance": self._angle,
             "for_blender": self._for_blender,
+            "dataparser": self._parser_button,
         }
         for option, control in rows.items():
             self.form.show_row(control, option in self.format.write_options)
@@ -100,8 +106,22 @@ class ExportDialog(FormDialog):
         for each in self._scene:
             self._objects.addItem(each.name, each.name)
         if self.format.one_object and not (self.format.one_camera and self._scene.cuts):
-            self._objects.setCurrentIndex(max(self._objects.findData(self._active), 0))
+            self._objects.setCurrentIndex(max(self._objects.findData(self._usual_object()), 0))
         self._show_rate()
+
+    def _usual_object(self) -> str | None:
+        """The active object, unless that is a scan or its references, which are never the shot."""
+        scene, active = self._scene, self._scene.by_name.get(self._active or "")
+        if active and (active.is_reference or (active.asset and not active.animated)):
+            lead = scene.lead.name if scene.lead else None
+            return (scene.camera_at(scene.start) if self.format.one_camera else None) or lead
+        return self._active
+
+    def _choose_parser(self) -> None:
+        """Cancelling the choice goes back to having none."""
+        name, _ = QFileDialog.getOpenFileName(self, "Dataparser", "", "Transforms (*.json)")
+        self._dataparser = name or None
+        self._parser_button.setText(f"{Path(name).name.replace('&', '&&') or 'None'}…")
 
     def _take_rate(self) -> None:
         if self._fps.value != self._recorded_fps:

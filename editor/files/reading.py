@@ -42,10 +42,11 @@ class OpenedFile:
 def choose_file(window: QWidget, title: str, folder: Path) -> Path | None:
     """Ask for a file in any format that can be read. None if the user cancels."""
     readable = [each for each in all_formats() if each.readable]
-    everything = dict.fromkeys(suffix for each in readable for suffix in each.suffixes)
+    endings = {each.title: (*each.suffixes, *each.file_names[1:]) for each in readable}
+    everything = dict.fromkeys(ending for each in endings.values() for ending in each)
     kinds = [
         ("Scenes, motions and meshes", everything),
-        *((each.title, each.suffixes) for each in readable),
+        *endings.items(),
     ]
     filters = [
         f"{title} ({' '.join(f'*{suffix}' for suffix in suffixes)})" for title, suffixes in kinds

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QFileDialog, QWidget
 
-from ...model import Asset, WeldlineError, edits, formats
+from ...model import Asset, Scene, WeldlineError, edits, formats
 from ...model.audio.decoding import SUFFIXES
 from ...model.formats import ReadOptions
 from ...model.formats.inputs import Input
@@ -19,6 +19,8 @@ from .documents import Documents
 from .export_dialog import ExportDialog
 from .permission import run_permitted
 from .reading import choose_file, read_file
+
+_REFERENCES = "The scan's cameras are references: K, renders and exports leave them alone."
 
 
 class Transfers:
@@ -58,8 +60,10 @@ class Transfers:
                 shown = [each for each in added if each.animated or not each.traits.is_bare]
                 lead = next((each for each in shown if each.animated), (shown or added)[0])
                 workspace.select_object(parts_of_models(workspace.scene).get(lead.name, lead.name))
+                if _references(workspace.scene) > _references(base):
+                    notes.append(_REFERENCES)
                 workspace.imported.emit([each.name for each in added])
-                if lead.asset and not opened.loaded.format.has_up_axis:
+                if lead.traits.is_scan or (lead.asset and not opened.loaded.format.has_up_axis):
                     notes.append("If it lies the wrong way, choose Object > Stand Upright.")
                 workspace.notice.emit(path.name, notes)
 
@@ -111,6 +115,10 @@ class Transfers:
                 workspace.add_geometries(geometries)
                 workspace.apply("Relink", partial(edits.replace_assets, changes=changes))
                 workspace.notice.emit("", [])
+
+
+def _references(scene: Scene) -> int:
+    return sum(each.is_reference for each in scene)
 
 
 def _read_relinked(assets: set[Asset], path: str) -> tuple[dict[Asset, Asset], Geometries]:

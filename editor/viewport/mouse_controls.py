@@ -166,14 +166,27 @@ class MouseControls(QObject):
         return level_with(canvas.view, level, press.pixel) if surface is None else surface
 
     def _double_clicked(self, press: Pointer) -> bool:
-        """Insert a weld on the path, on the nearest frame unless a weld is there already."""
-        workspace, time, obj = self._workspace, self._hit(press).time, self._workspace.active
-        if press.button != Button.LeftButton or time is None or not (obj and obj.position):
+        """Insert a weld on the path, on the nearest frame unless a weld is there already.
+
+        Away from the path, the surface under the pointer becomes the orbit's centre.
+        """
+        workspace, hit, obj = self._workspace, self._hit(press), self._workspace.active
+        if press.button != Button.LeftButton:
             return False
+        if (time := hit.time) is None or not (obj and obj.position):
+            on_body = hit.part in (Part.NOTHING, *_ON_OBJECT) and hit.weld is None
+            return on_body and not press.ctrl and self._centre_on(press.pixel)
         on_frame = snapped(time, workspace.scene.fps)
         taken = key_near(workspace, "position", on_frame, 1e-9) is not None
         add_key(workspace, TrackId(obj.name, "position"), time if taken else on_frame)
         return True
+
+    def _centre_on(self, pixel: Array) -> bool:
+        canvas = self._canvas
+        point = surface_under(canvas.display, canvas.view, canvas.time, pixel, of_active=True)
+        if point is not None:
+            canvas.set_view(canvas.view.centred(point))
+        return point is not None
 
     def _hovered(self, pointer: Pointer | None) -> None:
         hit = self._hit(pointer) if pointer else Hit()

@@ -58,7 +58,7 @@ def repairable(
 ) -> list[Problem]:
     """Every jolt, with those that a motion timed by its limits hides by stopping at them."""
     names = listed(names)
-    objects = scene if names is None else scene.only(names)
+    objects = scene.without_references() if names is None else scene.only(names)
     problems = _worst_first(each for obj in objects for each in _jolts_of(scene, obj, to))
     for name in scene.by_name if names is None else names:
         if (warp := scene.played(name).warp) and len(warp.corners):
@@ -95,7 +95,7 @@ def _checked_objects(
     scene: Scene, names: list[str] | None, limits: Limits | None
 ) -> Iterator[tuple[SceneObject, Limits]]:
     """Each object to check, with those of the given limits that apply to it."""
-    for obj in scene if names is None else scene.only(names):
+    for obj in scene.without_references() if names is None else scene.only(names):
         yield obj, limits if limits and _takes_given_limits(obj, names) else Limits()
 
 

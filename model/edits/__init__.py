@@ -74,6 +74,7 @@ from .pose import (
 )
 from .repair import repair
 from .rotation_angles import euler_angles, set_axis_angle, set_euler
+from .scans import set_reference, stand_scan_upright
 from .scene_time import slide_scene, stretch_scene
 from .several_keys import scale_groups, shift_groups
 from .several_objects import (
@@ -182,6 +183,7 @@ __all__ = [
     "set_pause",
     "set_pivot",
     "set_play_range",
+    "set_reference",
     "set_shake",
     "set_sound",
     "set_tcb",
@@ -200,6 +202,7 @@ __all__ = [
     "smooth",
     "speed_points",
     "stand_on_corner",
+    "stand_scan_upright",
     "stand_upright",
     "stop_following",
     "stretch_scene",

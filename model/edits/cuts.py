@@ -41,7 +41,10 @@ def cut_on_markers(scene: Scene, every: int = 1) -> Scene:
 
 def next_camera(scene: Scene, time: float) -> str:
     """The camera that comes after the one in use at a time, in the scene's order."""
-    names, live = [each.name for each in scene if each.traits.has_lens], scene.camera_at(time)
+    names, live = (
+        [x.name for x in scene.without_references() if x.traits.has_lens],
+        scene.camera_at(time),
+    )
     return names[(names.index(live) + 1) % len(names) if live else 0]
 
 

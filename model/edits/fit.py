@@ -45,7 +45,7 @@ def fit(
     names, raw = listed(names), scene
     if tolerance is None and angle_tolerance is None:
         scene = without_noise(scene, names, total)
-    chosen = scene if names is None else [scene[name] for name in names]
+    chosen = scene.without_references() if names is None else [scene[name] for name in names]
     tracks = {
         TrackId(each.name, channel): track
         for each in chosen
@@ -75,7 +75,9 @@ def fit(
 
 def without_noise(scene: Scene, names: Iterable[str] | None, total: Tolerance) -> Scene:
     """Replace those recordings whose noise is above a tolerance by their estimates."""
-    recordings = recordings_in(scene, scene.by_name if names is None else names)
+    recordings = recordings_in(
+        scene, scene.without_references().by_name if names is None else names
+    )
     found = estimates(scene, [each for each in recordings if is_noisy(scene, each)])
     noisy = {}
     for which, allowed in (track_tolerances(scene, found, total) if found else {}).items():

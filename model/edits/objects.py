@@ -15,6 +15,7 @@ from ..scene.objects import Rest, SceneObject
 from .aims import aim_point
 from .constraints import without_follow
 from .markers import add_markers
+from .scans import belongs_to_scan, joined_to_scan, with_references
 
 
 def add_objects(scene: Scene, *added: SceneObject) -> Scene:
@@ -27,21 +28,31 @@ def add_objects(scene: Scene, *added: SceneObject) -> Scene:
 def add_scene(scene: Scene, other: Scene, title: str = "Import") -> Scene:
     """Import another scene's objects, with their numbers unchanged.
 
-    If its up axis differs, they get a turned parent, which is named after `title`.
+    If its up axis differs, they get a turned parent, which is named after `title`. A scan and
+    its cameras are put in one space instead, and the cameras become references.
     """
+    joins_scan, other = belongs_to_scan(scene, other), with_references(other, scene)
     added = other.objects
-    if other.up != scene.up and added:
+    if other.up != scene.up and added and not joins_scan:
         (name,) = unique_names([f"{title} ({other.up.upper()} up)"], (each.name for each in added))
         turn = quaternion.aligning(other.up_vector, scene.up_vector)
         root = facing_as(SceneObject(name, kind="empty", rest=Rest(rotation=tuple(turn))), other)
         added = (root, *(_under_root(root, each) for each in added))
     merged = add_objects(scene, *added)
+    if joins_scan:
+        merged = joined_to_scan(scene, merged)
+        if any(each.traits.is_scan for each in other):  # The scene's cameras may take no time now.
+            return merged
     if not scene.cuts:
         placed = zip(added, merged.objects[len(scene.objects) :], strict=True)
         cuts = _renamed_cuts(other, {old.name: new.name for old, new in placed})
         merged = merged.changed(cuts=cuts)
     # The first motion in a scene brings its clock with it.
-    timed = scene if any(each.animated for each in scene) or not other.duration else other
+    timed = (
+        scene
+        if any(x.animated and not x.is_reference for x in scene) or not other.duration
+        else other
+    )
     stop = max(timed.stop, other.stop)
     end = None if stop == merged.last_key_time or stop <= 0 else stop
     stamped = scene if scene.time_origin else timed

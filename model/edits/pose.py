@@ -149,6 +149,8 @@ def stand_upright(scene: Scene, name: str, time: float, axis: Array) -> Scene:
 
 def key_view(scene: Scene, name: str, time: float, eye: Array, rotation: Array) -> Scene:
     """Key a camera to stand at `eye`, turned as a camera that looks along -Z would be."""
+    if scene[name].is_reference:
+        raise WeldlineError(f"{name!r} is a reference; key another camera")
     scene, key_time = ready_to_key(scene, name, time, "position", "rotation")
     before = scene[name]
     frame = scene.transform(before.parent, time)

@@ -57,7 +57,7 @@ def retimed_scene(scene: Scene, change: TimeMap) -> Scene:
     """The scene with every moment of it moved."""
     if change.factor == 1 and change.seconds == 0:
         return scene
-    objects = tuple(retimed_object(scene, obj, change) for obj in scene)
+    objects = tuple(x if x.is_reference else retimed_object(scene, x, change) for x in scene)
     return _with_cues_retimed(scene, change).changed(
         objects=objects, end=change.unless_none(scene.end)
     )

@@ -78,7 +78,7 @@ def denoise_and_calm(
     """All that `smooth` does before it repairs."""
     if seconds is None and (span is not None or level):
         raise WeldlineError("a range of time and a level horizon are for calming: give its seconds")
-    needed = list((scene if names is None else scene.only(names)).by_name)
+    needed = list((scene.without_references() if names is None else scene.only(names)).by_name)
     done = denoise(scene, needed, _channels(only, CHANNELS), keyed=seconds is None)
     if seconds is None:
         return done
@@ -144,7 +144,11 @@ def calm(
             motion = f"the motion runs from {scene.start:g} to {scene.last_key_time:g} s"
             raise WeldlineError(f"there is nothing to calm from {start:g} to {stop:g} s: {motion}")
     chosen, channels = listed(names), _channels(only, POSE_CHANNELS)
-    wanted = set(scene.by_name if chosen is None else (scene[name].name for name in chosen))
+    wanted = set(
+        scene.without_references().by_name
+        if chosen is None
+        else (scene[name].name for name in chosen)
+    )
     # Parents go first, as a child is levelled against their calm motion.
     order = [each.name for each in scene.family(None) if each.name in wanted]
     scene = denoise(scene, order, channels, keyed=False).scene

@@ -140,5 +140,5 @@ def with_fitting_end(before: Scene, after: Scene) -> Scene:
 def _with_retimed_object(scene: Scene, obj: SceneObject) -> Scene:
     """Put an object in the scene. If it alone moves, the scene lasts as long as it does."""
     changed = scene.with_object(obj)
-    alone = sum(each.animated for each in scene) == 1
+    alone = sum(each.animated and not each.is_reference for each in scene) == 1
     return with_fitting_end(scene, changed) if alone else changed.grown_from(scene)

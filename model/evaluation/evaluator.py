@@ -99,6 +99,8 @@ class Evaluator:
         """When the last of the timed motions ends, with whatever follows it or lags behind it."""
         ends = [0.0]
         for obj in self._authored.values():
+            if obj.is_reference:  # Its keys are photographs, which take no time.
+                continue
             if obj.timing and (warp := self._timed(obj).warp):
                 ends.append(float(warp.events[-1]))
             else:

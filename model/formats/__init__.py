@@ -2,8 +2,8 @@
 
 import os
 import warnings
-from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +14,7 @@ from ..scene.capacity import check_size
 from ..scene.geometry import Asset, Geometry
 from .catalogue import FORMATS, NATIVE, all_formats, format_to_read, format_to_write
 from .exchange import ReadOptions, Routine, Source, Survey, Target, WriteOptions, options_from
+from .folders import entry_file
 from .format import Format
 from .inputs import (
     Input,
@@ -62,11 +63,18 @@ class Encoded:
     data: bytes
     notes: tuple[str, ...]
     backup: bool = False  # whether to keep the file that it replaces
+    beside: Mapping[Path, bytes] = field(default_factory=dict)  # the format's further files
 
     def write(self) -> None:
         """Put the bytes in the file's place, or leave the file as it is."""
         with within(f"Cannot save {self.path}"):
-            storage.write_atomically(self.path, self.data, backup=self.backup)
+            if not self.beside:
+                storage.write_atomically(self.path, self.data, backup=self.backup)
+                return
+            files = {**self.beside, self.path: self.data}
+            with storage.drafts_of(list(files), make_folder=True) as drafts:
+                for draft, data in zip(drafts, files.values(), strict=True):
+                    draft.write_bytes(data)
 
 
 def load(path: FileName, format: str | None = None, **options: Any) -> Scene:
@@ -95,7 +103,7 @@ def save(scene: Scene, path: FileName, format: str | None = None, **options: Any
         checked = options_from(WriteOptions, format=format, **options)
     encoded = encode(scene, path, checked, _script_inputs)
     encoded.write()
-    _script_inputs.written.add(storage.stamp_of(encoded.path))
+    _script_inputs.written.update(map(storage.stamp_of, (encoded.path, *encoded.beside)))
     _warn(path, encoded.notes)
 
 
@@ -135,6 +143,15 @@ def encode(
     with within(f"Cannot save {path}"):
         target = Target(scene, _as_path(path).absolute(), options, load_geometry=_load_geometry)
         chosen = format_to_write(target)
+        if chosen.as_folder and (not target.path.suffix or os.path.isdir(path)):  # noqa: PTH112
+            path = Path(path, chosen.file_names[0])
+            target = replace(target, path=path.absolute())
+        if chosen.for_scans:
+            from .cameras.scan_space import in_scan_space
+
+            target = in_scan_space(target)
+        elif chosen is not NATIVE and not options.names:
+            target = replace(target, scene=scene.without_references())
         if options.range is not None:
             target = _kept_to_range(target, chosen, *options.range)
         backup = inputs.check_overwrite(scene, [target.path], native=chosen is NATIVE)
@@ -158,7 +175,9 @@ def encode(
             raise WeldlineError(f"the name {error.object[:200]!r} is not valid Unicode") from None
         # A larger file could never be opened again.
         check_size(len(data), storage.LARGEST_FILE, "bytes")
-        return Encoded(Path(path), data, tuple(target.notes), backup)
+        beside = {Path(path).with_name(name): each for name, each in target.beside.items()}
+        inputs.check_overwrite(scene, list(beside))
+        return Encoded(Path(path), data, tuple(target.notes), backup, beside)
 
 
 def _kept_to_range(target: Target, chosen: Format, start: float, stop: float) -> Target:
@@ -180,7 +199,7 @@ def _as_path(name: FileName) -> Path:
 
 
 def _source(path: Path, options: ReadOptions) -> Source:
-    data = storage.read_bytes(path)
+    data = storage.read_bytes(path := entry_file(path))
     if not data or data.isspace():
         raise WeldlineError("the file is empty")
     return Source(data, path.absolute(), options)

@@ -18,6 +18,7 @@ from ..scene.authored import UpAxis
 from ..scene.capacity import TooLargeError
 from ..scene.geometry import Asset, Geometry
 from ..scene.objects import SceneObject
+from .cameras import colmap_points
 from .catalogue import format_by_signature
 from .exchange import Source, Survey
 from .gltf.file import GltfFile
@@ -31,7 +32,12 @@ from .splats import sog, splat, spz
 
 MOST_CACHED_FILES, MOST_CACHED_BYTES = 256, 2**30
 CacheKey = tuple[Path, storage.Stamp]
-_PLAIN_READERS = {"obj": obj.read_parts, "ply": ply.read_parts, "stl": stl.read_parts}
+_PLAIN_READERS = {
+    "obj": obj.read_parts,
+    "ply": ply.read_parts,
+    "stl": stl.read_parts,
+    "colmap": colmap_points.read_parts,
+}
 _SPLAT_READERS = {"splat": splat.read_splats, "spz": spz.read_splats, "sog": sog.read_splats}
 
 
@@ -207,6 +213,8 @@ def _only_geometry(kind: str, data: bytes, path: Path, notes: list[str]) -> Geom
 
 def _format_name(path: Path, data: bytes) -> str:
     """An asset does not record its format, so it goes by its content and its suffix."""
+    if path.name.lower() in ("points3d.bin", "points3d.txt"):
+        return "colmap"
     if not (proven := format_by_signature(data)):
         refuse_known_binary(data)
     kind = proven.name if proven else path.suffix.lower().removeprefix(".")

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import partial
+from pathlib import Path
 
 from ..errors import WeldlineError
 from .exchange import Source, Target
@@ -14,8 +15,7 @@ _FITTED, _TABLE = ("tolerance", "angle_tolerance"), ("fps", "derivatives")
 _gltf = partial(Format, binary=True, holds_meshes=True, write_options=(*_FITTED, "for_blender"))
 _samples = partial(Format, syntax="rows", one_object=True, keeps_rows=True, write_options=("fps",))
 _table = partial(_samples, last_resort=True, has_up_axis=False, write_options=_TABLE)
-_path = partial(_samples, syntax="json", keeps_rows=False, module=".cameras.nerfstudio")
-_rows = partial(Format, writable=False, syntax="rows")
+_shot = partial(_samples, syntax="json", keeps_rows=False, one_camera=True, for_scans=True)
 _json = partial(Format, writable=False, syntax="json")
 _mesh = partial(Format, module=".assets", writable=False, has_up_axis=False)
 _splats = partial(Format, module=".assets", writable=False, binary=True)
@@ -32,12 +32,41 @@ FORMATS = (
     _gltf("gltf", "glTF", (".gltf",), ".gltf.gltf", syntax="json"),
     _table("csv", "CSV table", (".csv",), ".tables.csv"),
     _table("tsv", "TSV table", (".tsv", ".tab"), ".tables.tsv"),
-    _rows("colmap", "COLMAP images", (".txt", ".colmap"), ".cameras.colmap"),
+    _shot(
+        "colmap",
+        "COLMAP model",
+        (".txt", ".colmap"),
+        ".cameras.colmap",
+        syntax="rows",
+        binary=True,
+        file_names=("images.txt", "images.bin"),
+        as_folder=True,
+    ),
     _samples("tum", "TUM trajectory", (".txt", ".tum"), ".tables.tum"),
     _samples("kitti", "KITTI poses", (".txt", ".kitti"), ".tables.kitti", usual_fps=10.0),
     _samples("euroc", "EuRoC ground truth", (".csv", ".euroc"), ".tables.euroc"),
-    _path("nerfstudio", "nerfstudio camera path", (".json", ".nerfstudio"), one_camera=True),
-    _json("transforms", "NeRF transforms", (".json", ".transforms"), ".cameras.transforms"),
+    _json("cameras", "A trained scan's cameras", (".json",), ".cameras.camera_lists"),
+    _shot(
+        "nerfstudio",
+        "nerfstudio camera path",
+        (".json", ".nerfstudio"),
+        ".cameras.nerfstudio",
+        write_options=("fps", "dataparser"),
+    ),
+    _shot(
+        "transforms",
+        "NeRF transforms",
+        (".json", ".transforms"),
+        ".cameras.transforms",
+        file_names=("transforms.json",),
+    ),
+    _shot(
+        "supersplat",
+        "SuperSplat viewer settings",
+        (".json", ".supersplat"),
+        ".cameras.supersplat",
+        file_names=("settings.json",),
+    ),
     _mesh("obj", "OBJ mesh", (".obj",)),
     _mesh("stl", "STL mesh", (".stl",), binary=True, signature=is_binary_stl),
     _mesh("ply", "PLY mesh, point cloud or splats", (".ply",), binary=True, signature=_is_ply),
@@ -64,15 +93,21 @@ def format_to_read(source: Source) -> Format:
     proven, name = format_by_signature(source.data), source.options.format
     by_suffix = [each for each in FORMATS if source.path.suffix.lower() in each.suffixes]
     chosen = _named(name, "readable") if name else proven
+    if chosen is None and source.path.suffix.lower() == ".bin":
+        chosen = _by_file_name(source.path)
     if chosen is None:
         chosen = by_suffix[0] if len(by_suffix) == 1 else _recognised(source, bool(by_suffix))
     if not chosen.readable:
         raise WeldlineError(f"Weldline writes {chosen.name} files, but does not read them")
     if chosen in FORMATS and not proven:
         refuse_known_binary(source.data)
-    if proven and not chosen.binary:
+    if proven and (not chosen.binary or chosen.syntax == "rows"):
         raise WeldlineError(f"its format is {proven.name}, not {chosen.name}")
     return chosen
+
+
+def _by_file_name(path: Path) -> Format | None:
+    return next((each for each in FORMATS if path.name.lower() in each.file_names), None)
 
 
 def _recognised(source: Source, known_suffix: bool) -> Format:
@@ -114,7 +149,11 @@ def format_to_write(target: Target) -> Format:
     if target.options.format:
         return _named(target.options.format, "writable")
     suffix = target.path.suffix.lower()
+    if (named := _by_file_name(target.path)) and suffix in named.suffixes:
+        return named
+    # A format that has a file name of its own lays no claim to a suffix that others have.
     fitting = [each for each in FORMATS if each.writable and suffix in each.suffixes]
+    fitting = [each for each in fitting if not each.file_names] or fitting
     fitting = fitting or [
         each for each in all_formats() if each.writable and suffix in each.suffixes
     ]

@@ -40,6 +40,8 @@ def with_cuts_applied(target: Target, chosen: Format) -> Target:
     shapes = {(scene[each].lens.aspect, scene[each].lens.projection) for each in cameras}
     if chosen.one_camera and shapes != {(lens.aspect, lens.projection)}:
         target.notes.append(f"Every shot has the picture shape and projection of {cameras[0]!r}.")
+    if target.space:
+        sequence = sequence.with_objects([*scene.only([target.space]), *sequence])
     options = replace(options, names=(SEQUENCE_NAME,), fps=fps, cuts=True)
     return replace(target, scene=sequence, options=options)
 

@@ -56,6 +56,7 @@ class WriteOptions:
     for_blender: bool = False  # linear glTF keys, as Blender's importer drops a cubic's tangents
     allow: tuple[str, ...] = ()  # further folders whose meshes and textures may be embedded
     cuts: bool = False  # for a format of one object: one camera that follows the scene's cuts
+    dataparser: str | None = None  # nerfstudio's dataparser_transforms.json, for its model's space
 
 
 Parsed = TypeVar("Parsed")
@@ -77,6 +78,8 @@ def options_from(kind: type[Options], /, **keywords: Any) -> Options:
             raise WeldlineError(f"{name} must be more than zero, and finite, not {value}")
     if plain.get("names") in ([], ()):
         raise WeldlineError("names must list at least one object")
+    if isinstance(plain.get("dataparser"), os.PathLike):
+        plain["dataparser"] = os.fspath(plain["dataparser"])
     if "allow" in plain:
         plain["allow"] = _folder_names(plain["allow"])
     try:
@@ -138,6 +141,10 @@ class Target:
     load_geometry: Callable[[Asset], Geometry] = field(kw_only=True, default=_not_read)
     # The `GltfFile` at a linked path, for a writer that carries over what Weldline does not edit.
     load_model: Callable[[str], Any] = field(kw_only=True, default=_not_read)
+    # For a scan's own formats: the object whose space has the coordinates to write in.
+    space: str | None = field(kw_only=True, default=None)
+    # Further files that the writer adds, by their names in the same folder.
+    beside: dict[str, bytes] = field(kw_only=True, default_factory=dict)
 
 
 @dataclass(frozen=True)

@@ -35,5 +35,5 @@ def note_choice(target: Target, obj: SceneObject) -> None:
     """Name the object that is written by default, if there were others to choose from."""
     if any(each.animated and each is not obj for each in target.scene.shown):
         target.notes.append(f"Of the animated objects, only {obj.name!r} is written.")
-    elif len(target.scene.objects) > 1:
+    elif len(target.scene.objects) > (2 if target.space else 1):
         target.notes.append(Routine(f"Of the objects, only {obj.name!r} is written."))

@@ -41,6 +41,10 @@ class Format:
     usual_fps: float | None = None  # what it is written at by default, if not the scene's rate
     keeps_rows: bool = False  # by default, a recording is written at its own times
     has_up_axis: bool = True  # its files or its conventions say which way is up
+    for_scans: bool = False  # it is written in the coordinates of the scene's scan, if there is one
+    # Whole names that its programs look for, in lower case. The first is the one to write.
+    file_names: tuple[str, ...] = ()
+    as_folder: bool = False  # it has several files, so a folder may be named in place of the first
     holds_meshes: bool = False  # writing it embeds the scene's meshes and textures
 
     def read(self, source: Source) -> Scene:

@@ -129,9 +129,14 @@ def _colmap_links(file: Path) -> Iterator[Path]:
 
 def _colmap_images(file: Path) -> Iterator[Path]:
     """A model does not say where its images are, but usually lies in `PROJECT/sparse/0`."""
-    rows = (line.split(maxsplit=9) for line in decoded(storage.read_bytes(file)).splitlines())
-    # The rest of a line of points passes for a name too, unless it is too long for a path.
-    names = [row[9].strip() for row in rows if len(row) == 10 and len(row[9]) < 4096]
+    if file.suffix.lower() == ".bin":
+        from .cameras.colmap_binary import images
+
+        names = [each.name for each in images(storage.read_bytes(file))]
+    else:
+        rows = (line.split(maxsplit=9) for line in decoded(storage.read_bytes(file)).splitlines())
+        # The rest of a line of points passes for a name too, unless it is too long for a path.
+        names = [row[9].strip() for row in rows if len(row) == 10 and len(row[9]) < 4096]
     for project in file.parents[:3]:
         for folder in (project, *project.glob("images*/")):
             yield from _existing(folder, names)

@@ -72,8 +72,8 @@ _SIGNATURES = (
 )
 # Binary files that have no signature, by a pattern for their name.
 _NAMES = {
-    r"(images|cameras|points3d|rigs|frames)\.bin": (
-        "part of a binary COLMAP model; convert it with colmap model_converter --output_type TXT"
+    r"(cameras|points3d|rigs|frames)\.bin": (
+        "part of a binary COLMAP model; open its images.bin or its folder"
     ),
     r".*\.ksplat": "a KSPLAT file of Gaussian splats; convert it to PLY with splat-transform",
     r".*\.bin": "raw binary data; if it is the buffer of a glTF model, open the .gltf file",

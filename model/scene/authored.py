@@ -123,6 +123,12 @@ class AuthoredScene:
         kept = self.needed_by(names)
         return self.with_objects(each for each in self if each.name in kept)
 
+    def without_references(self) -> Self:
+        """A copy without a scan's reference cameras, but for those that something else needs."""
+        if not any(each.is_reference for each in self):
+            return self
+        return self.only(each.name for each in self if not each.is_reference)
+
     def needed_by(self, names: Iterable[str]) -> set[str]:
         """These names, and those of all the objects that their motion depends on."""
         kept, waiting = set[str](), list(names)
@@ -143,9 +149,9 @@ class AuthoredScene:
 
     @property
     def shown(self) -> list[SceneObject]:
-        """The objects that are neither hidden nor beneath a hidden one, in the scene's order."""
+        """The objects, in order, but for references and what is hidden or beneath a hidden one."""
         names = {each.name for each in self.family(None, unless=lambda each: each.hidden)}
-        return [each for each in self if each.name in names]
+        return [each for each in self if each.name in names and not each.is_reference]
 
     @property
     def lead(self) -> SceneObject | None:

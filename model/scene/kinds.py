@@ -21,7 +21,8 @@ class KindTraits:
     icon: str  # from the Material Design set
     has_lens: bool = False  # it can be looked through, and has a field of view
     needs_file: bool = False  # it shows the mesh or the points that its asset links
-    is_scan: bool = False  # its file's coordinates are those of the programs that made it
+    is_scan: bool = False  # it shows Gaussian splats
+    is_cloud: bool = False  # it shows bare points
     shape: Callable[[], Geometry] | None = None  # makes its built-in mesh, once
     stand_in: bool = False  # it blocks out the set, so a drag across it moves the view
 
@@ -51,7 +52,7 @@ KINDS = {
     "cube": KindTraits("&Cube", "cube-outline", shape=shapes.unit_cube),
     "empty": KindTraits("&Empty", "axis-arrow"),
     "mesh": KindTraits("&Mesh", "pyramid", needs_file=True),
-    "point_cloud": KindTraits("&Point cloud", "blur", needs_file=True),
+    "point_cloud": KindTraits("&Point cloud", "blur", needs_file=True, is_cloud=True),
     "splats": KindTraits("&Splats", "blur-radial", needs_file=True, is_scan=True),
     "camera": KindTraits("C&amera", "video-outline", has_lens=True),
     "plane": KindTraits("P&lane", "square-outline", shape=shapes.plane, stand_in=True),

@@ -23,6 +23,7 @@ from ..rotation import quaternion
 from ..rotation.look_at import Aim
 from ..rotation.spline import QuaternionSpline
 from ..timing.settings import Limits, Pace, Timing
+from .capture import Capture
 from .channels import CHANNELS, TRANSFORM, Channel, Numbers
 from .constraints import Axis, Follow, Shake, axis_vector
 from .geometry import Asset
@@ -77,6 +78,7 @@ _FIELD_TYPES: dict[str, type | UnionType] = {
     "asset": Asset | None,
     "source": SourceNode | None,
     "lens": Lens,
+    "capture": Capture | None,
     "timing": Timing | None,
     "limits": Limits,
     "follow": Follow | None,
@@ -121,6 +123,7 @@ class SceneObject:
     forward: Axis = "-z"  # its nose, which an aim points; a camera goes by its lens instead
     top: Axis = "+y"
     stamps: Stamps | None = None  # of the recording that its keys were made from
+    capture: Capture | None = None  # if it is among the cameras or points of a scan
     hidden: bool = False
     locked: bool = False  # the editor leaves it alone
 
@@ -193,6 +196,11 @@ class SceneObject:
     def unconstrained(self) -> Self:
         """A copy with no constraints."""
         return replace(self, **dict.fromkeys(CONSTRAINTS))  # type: ignore[arg-type]
+
+    @property
+    def is_reference(self) -> bool:
+        """Whether it only shows where a scan's photographs were taken, and is never the shot."""
+        return self.capture is not None and self.capture.reference
 
     def track(self, channel: Channel) -> Track | None:
         """The keys of a channel, or None if it has none."""

@@ -1,1 +1,1 @@
-"""Formats that hold one camera's path: nerfstudio, transforms.json and COLMAP."""
+"""Formats of cameras alone: those of nerfstudio, COLMAP, 3D Gaussian Splatting and SuperSplat."""

@@ -8,20 +8,25 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from ...arrays import LARGEST, Array, first_true
+from ...arrays import LARGEST, Array, Indices, first_true
 from ...curves.spline import Spline
 from ...errors import WeldlineError
 from ...evaluation.scene import Scene
+from ...rotation import quaternion
 from ...scene.authored import UpAxis
 from ...scene.capacity import MOST_CAMERA_FRAMES, check_size
+from ...scene.capture import Capture
 from ...scene.lens import Lens, Projection
 from ...scene.objects import SceneObject
+from ...scene.scans import path_checksum
 from ..exchange import Source, Survey
 from ..json_text import check_field_count, parsed
 from ..tables.cells import Place
 from ..tables.poses import USUAL_FPS, Poses, continuous, input_fps, is_dense, rotations_of
 from ..text import decoded
 
+_AXES: tuple[UpAxis, ...] = ("+x", "+y", "+z", "-x", "-y", "-z")
+_PLAIN_CAPTURE = Capture()
 _DIGITS = re.compile("[0-9]+")
 Record = TypeVar("Record")
 Matrix = list[float | list[float]]  # by rows, flat or nested
@@ -99,19 +104,45 @@ def scene_from_images(
     lens: Lens,
     up: UpAxis,
     place: Place,
+    capture: Capture = _PLAIN_CAPTURE,
 ) -> Scene:
     """A scene whose camera visits one image in each frame, in the order of their names."""
-    order = np.array(sorted(range(len(names)), key=lambda row: _natural_sort_key(names[row])))
-    fps = input_fps(source.options)
+    order = np.array(sorted(range(len(names)), key=lambda row: natural_sort_key(names[row])))
+    visits = order, np.arange(len(order))
+    camera = camera_of_images(source, visits, poses, views, lens, place, capture)
+    return scene_of_capture(source, [camera], up)
+
+
+def scene_of_capture(source: Source, objects: Sequence[SceneObject], up: UpAxis) -> Scene:
+    """The scene of a scan's cameras, at the frame rate that the user gave or else the usual one."""
     if source.options.input_fps is None:
         source.notes.append(f"The images have no times, so they play by name at {USUAL_FPS:g} fps.")
-    times = np.arange(len(order)) / fps
+    return Scene(tuple(objects), up=source.options.up or up, fps=input_fps(source.options))
+
+
+def camera_of_images(
+    source: Source,
+    visits: tuple[Indices, Indices],
+    poses: tuple[Array, Array],
+    views: Array | None,
+    lens: Lens,
+    place: Place,
+    capture: Capture = _PLAIN_CAPTURE,
+) -> SceneObject:
+    """A scan's camera. `visits` has the rows of the images that it is at, and the frame of each."""
+    order, times = visits[0], visits[1] / input_fps(source.options)
     path = Poses(order, times, poses[0][order], continuous(poses[1][order]))
     # A panorama sees all round, whatever focal length its file gives.
     views = None if views is None or lens.projection == "equirectangular" else views[order]
     recording = source.options.is_recording(is_dense(times, timed=False))
     camera = camera_along(path, views, lens, recording, place)
-    return Scene((camera,), up=source.options.up or up, fps=fps)
+    return replace(camera, capture=replace(capture, checksum=path_checksum(camera)))
+
+
+def up_of_pictures(rotations: Array) -> UpAxis:
+    """The axis nearest the top of pictures taken along +Z. Most photographs are taken upright."""
+    top = quaternion.rotate(rotations, (0, -1, 0)).mean(axis=0)
+    return _AXES[int(np.append(top, -top).argmax())]
 
 
 def survey_images(source: Source, up: UpAxis) -> Survey:
@@ -121,7 +152,7 @@ def survey_images(source: Source, up: UpAxis) -> Survey:
     return Survey(filled, ("up", "input_fps", "read_as"))
 
 
-def _natural_sort_key(name: str) -> str:
+def natural_sort_key(name: str) -> str:
     """A key that sorts r_2 before r_10, by putting each number's length in front of it."""
 
     def sortable(found: re.Match[str]) -> str:

@@ -1,39 +1,45 @@
-"""COLMAP's images.txt, with the cameras.txt beside it. Its poses take the world to the camera."""
+"""A COLMAP model, by its images.txt or images.bin. Its poses take the world to the camera."""
 
 import os
 import re
-from typing import NamedTuple
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 
 from ... import storage
-from ...arrays import LARGEST, Array, read_only
+from ...arrays import LARGEST, Indices
 from ...errors import WeldlineError, within
 from ...evaluation.scene import Scene
 from ...rotation import quaternion
-from ...scene.authored import UpAxis
 from ...scene.capacity import MOST_CAMERA_FRAMES, check_size
+from ...scene.capture import Capture
+from ...scene.geometry import Asset
 from ...scene.lens import Lens
-from ..exchange import Source, Survey
+from ...scene.objects import SceneObject
+from ..exchange import Parsed, Source, Survey, Target
 from ..tables.cells import is_number
 from ..tables.poses import checked_quaternions
 from ..text import counted, decoded, opening, shown
-from .camera_path import CAMERA_MODELS, scene_from_images, shared_lens, survey_images, vertical_view
+from . import colmap_binary
+from .camera_path import (
+    CAMERA_MODELS,
+    camera_of_images,
+    scene_of_capture,
+    shared_lens,
+    survey_images,
+    up_of_pictures,
+    vertical_view,
+)
+from .colmap_binary import Image
+from .colmap_points import has_points
+from .colmap_rigs import paths_of, rigs_in_text
 
+Lenses = dict[str, tuple[Lens, float]]  # by id, each with its picture's height in focal lengths
 _FIELDS = "IMAGE_ID QW QX QY QZ TX TY TZ CAMERA_ID NAME"
 _IMAGE = re.compile(r"\d+(?: [-+.\deE]+){7} \d+ \S*[^-+.\deE\s]")
 _OTHER_PART = re.compile(r"^# (Camera|3D point|Rig|Frame) list with", re.MULTILINE)
-_AXES: tuple[UpAxis, ...] = ("+x", "+y", "+z", "-x", "-y", "-z")
-_TOP_OF_PICTURE = read_only((0, -1, 0))
-
-
-class Image(NamedTuple):
-    """One image's line: its number, its seven numbers, its camera's id and its file's name."""
-
-    line: int
-    pose: list[float]
-    camera: str
-    name: str
 
 
 def recognises(source: Source) -> bool:
@@ -44,33 +50,52 @@ def recognises(source: Source) -> bool:
 
 
 def read(source: Source) -> Scene:
-    """A camera through the images, one at a time."""
-    if _OTHER_PART.search(source.parsed_once(opening)):
-        raise WeldlineError("this part of a COLMAP model has no images; open its images.txt")
-    # Each image has two lines, which are quick to count.
-    lines = source.data.count(b"\n") - source.data.count(b"#")
-    check_size(lines // 2, MOST_CAMERA_FRAMES, "images")
-    images = _images(decoded(source.data))
+    """A camera through the images, or one for each camera of a rig, and the model's points."""
+    # A binary model begins with a count in 64 bits, and no text has four zeros in a row.
+    binary = source.data[4:8] == bytes(4)
+    images = colmap_binary.images(source.data) if binary else _images_in_text(source)
+    if not images:
+        raise WeldlineError("it lists no images")
+    cameras, rigs, points = (
+        source.path.with_name(f"{part}.{'bin' if binary else 'txt'}")
+        for part in ("cameras", "rigs", "points3D")
+    )
+    lenses = _beside(cameras, _lenses) or {}
+    paths = paths_of(images, _beside(rigs, _rigs) or [])
+    if not all(image.camera in lenses for image in images):
+        source.notes.append(
+            f"No {cameras.name} lists these cameras, so the field of view is not known."
+        )
+    scene = _scene(source, images, lenses, paths)
+    if not has_points(points):
+        return scene
+    link = Asset(storage.linked(points.name, points.parent))
+    return scene.with_object(
+        SceneObject("Points", kind="point_cloud", asset=link, capture=Capture())
+    )
 
+
+def _scene(
+    source: Source, images: list[Image], lenses: Lenses, paths: dict[str, tuple[Indices, Indices]]
+) -> Scene:
     def place(row: int) -> str:
-        return f"line {images[row].line}"
+        return images[row].place
 
     table = np.array([image.pose for image in images])
     to_camera = quaternion.normalise(checked_quaternions(table[:, :4], place, source.notes))
     rotations = quaternion.conjugate(to_camera)
     poses = -quaternion.rotate(rotations, table[:, 4:]), rotations
-    cameras, lens, views = _cameras(source), Lens(looks="+z"), None
-    if all(image.camera in cameras for image in images):
-        used = {image.camera: cameras[image.camera] for image in images}
-        lens = shared_lens([lens for lens, _ in used.values()], source.notes)
-        view_of = {key: vertical_view(lens.projection, height) for key, (_, height) in used.items()}
-        views = np.array([view_of[image.camera] for image in images])
-    else:
-        source.notes.append(
-            "No cameras.txt lists these cameras, so the field of view is not known."
-        )
-    names = [image.name for image in images]
-    return scene_from_images(source, names, poses, views, lens, _up(rotations), place)
+    objects, all_views = [], np.empty(len(images))
+    for name, visits in paths.items():
+        ids, lens, views = [images[row].camera for row in visits[0]], Lens(looks="+z"), None
+        if lenses.keys() >= set(ids):
+            used = {key: lenses[key] for key in ids}
+            lens, views = shared_lens([lens for lens, _ in used.values()], source.notes), all_views
+            view_of = {key: vertical_view(lens.projection, tall) for key, (_, tall) in used.items()}
+            views[visits[0]] = [view_of[key] for key in ids]
+        camera = camera_of_images(source, visits, poses, views, lens, place)
+        objects.append(replace(camera, name=name))
+    return scene_of_capture(source, objects, up_of_pictures(rotations))
 
 
 def survey(source: Source) -> Survey:
@@ -78,10 +103,30 @@ def survey(source: Source) -> Survey:
     return survey_images(source, read(source).up)
 
 
-def _up(rotations: Array) -> UpAxis:
-    """The axis nearest the top of the pictures. Most photographs are taken upright."""
-    top = quaternion.rotate(rotations, _TOP_OF_PICTURE).mean(axis=0)
-    return _AXES[int(np.append(top, -top).argmax())]
+def write(target: Target) -> bytes:
+    """images.txt, with a cameras.txt and a points3D.txt beside it."""
+    from .colmap_writer import model_files  # Reading needs none of what writers share.
+    from .shot import Shot
+
+    shot = Shot.of(target, "COLMAP", ["perspective", "fisheye", "equirectangular"], looks="+z")
+    images, cameras = (each.encode() for each in model_files(target, shot))
+    target.beside["cameras.txt"] = cameras
+
+    def read_back(source: Source) -> Scene:
+        rows = np.arange(len(found := _images_in_text(source)))
+        return _scene(source, found, _lenses(cameras, False), {"Camera": (rows, rows)})
+
+    shot.report(target, images, read_back)
+    return images
+
+
+def _images_in_text(source: Source) -> list[Image]:
+    if _OTHER_PART.search(source.parsed_once(opening)):
+        raise WeldlineError("this part of a COLMAP model has no images; open its images.txt")
+    # Each image has two lines, which are quick to count.
+    lines = source.data.count(b"\n") - source.data.count(b"#")
+    check_size(lines // 2, MOST_CAMERA_FRAMES, "images")
+    return _images(decoded(source.data))
 
 
 def _images(text: str) -> list[Image]:
@@ -102,49 +147,58 @@ def _images(text: str) -> list[Image]:
         if not named:
             found = counted(len(line.split()), "value")
             raise WeldlineError(f"line {number} has {found}, where an image has {_FIELDS}")
-        pose = _numbers(words[1:8], number)
-        images.append(Image(number, pose, words[8], " ".join(words[9:]).strip()))
+        pose = _numbers(words[1:8], place := f"line {number}")
+        images.append(Image(place, pose, words[8], " ".join(words[9:]).strip()))
         check_size(len(images), MOST_CAMERA_FRAMES, "images")
         points_due = True
-    if not images:
-        raise WeldlineError("it lists no images")
     return images
 
 
-def _numbers(words: list[str], line: int) -> list[float]:
+def _numbers(words: list[str], place: str) -> list[float]:
     values = []
     for word in words:
         try:
             values.append(float(word))
         except ValueError:
-            raise WeldlineError(f"line {line}: {shown(word)} is not a number") from None
+            raise WeldlineError(f"{place}: {shown(word)} is not a number") from None
         if not abs(values[-1]) <= LARGEST:
-            raise WeldlineError(f"line {line}: {shown(word)} is not a finite number")
+            raise WeldlineError(f"{place}: {shown(word)} is not a finite number")
     return values
 
 
-def _cameras(source: Source) -> dict[str, tuple[Lens, float]]:
-    """By id, each lens and its picture's height in focal lengths."""
-    file, cameras = source.path.with_name("cameras.txt"), dict[str, tuple[Lens, float]]()
+def _beside(file: Path, parse: Callable[[bytes, bool], Parsed]) -> Parsed | None:
+    """Another part of the model, if it is there."""
     if not os.path.isfile(file):  # noqa: PTH113 (it never raises)
-        return cameras
+        return None
     with within(file.name):
-        for number, line in enumerate(decoded(storage.read_bytes(file)).split("\n"), 1):
-            if (words := line.split()) and not words[0].startswith("#"):
-                cameras[words[0]] = _camera(words, number)
-    return cameras
+        return parse(storage.read_bytes(file), file.suffix == ".bin")
 
 
-def _camera(words: list[str], line: int) -> tuple[Lens, float]:
+def _lines(data: bytes) -> list[tuple[str, list[str]]]:
+    """The place and the words of each line that is not blank or a comment."""
+    numbered = enumerate(map(str.split, decoded(data).split("\n")), 1)
+    return [(f"line {n}", words) for n, words in numbered if words and not words[0].startswith("#")]
+
+
+def _lenses(data: bytes, binary: bool) -> Lenses:
+    records = colmap_binary.cameras(data) if binary else _lines(data)
+    return {words[0]: _camera(words, place) for place, words in records}
+
+
+def _rigs(data: bytes, binary: bool) -> list[list[str]]:
+    return colmap_binary.rigs(data) if binary else rigs_in_text(words for _, words in _lines(data))
+
+
+def _camera(words: list[str], place: str) -> tuple[Lens, float]:
     if len(words) < 6:
-        raise WeldlineError(f"line {line} needs an id, a model, a size and the model's parameters")
+        raise WeldlineError(f"{place} needs an id, a model, a size and the model's parameters")
     if (model := CAMERA_MODELS.get(name := words[1].upper())) is None:
-        raise WeldlineError(f"line {line}: {shown(words[1])} is not one of COLMAP's camera models")
-    width, height, *parameters = _numbers(words[2:], line)
+        raise WeldlineError(f"{place}: {shown(words[1])} is not one of COLMAP's camera models")
+    width, height, *parameters = _numbers(words[2:], place)
     # A panorama has no focal length, and its parameters repeat its size.
     projection, focal = model.projection, parameters[model.focal_lengths - 1]
     if min(width, height, focal) <= 0:
-        raise WeldlineError(f"line {line}: the size and the focal length must be more than zero")
+        raise WeldlineError(f"{place}: the size and the focal length must be more than zero")
     # The unified model is a pinhole where alpha times beta is 0, and to the third order an
     # equidistant fisheye where it is 2/3. The nearer of the two is taken.
     if name == "EUCM" and len(parameters) == 6 and parameters[4] * parameters[5] > 1 / 3:

@@ -16,17 +16,14 @@ import numpy as np
 from ...arrays import Array
 from ...errors import WeldlineError
 from ...evaluation.scene import Scene
-from ...rotation import quaternion
 from ...scene.authored import check_rate
-from ...scene.capacity import MOST_CAMERA_FRAMES
 from ...scene.lens import Lens, Projection
-from ...scene.objects import SceneObject
-from ..exchange import ReadOptions, Source, Survey, Target
-from ..export_selection import note_choice, single_object
+from ..exchange import Source, Survey, Target
 from ..json_text import top_fields
 from ..tables.poses import Poses, input_fps
-from ..tables.sampled_motion import SampledMotion, evenly_spaced, is_looping, report_samples
+from ..tables.sampled_motion import is_looping
 from .camera_path import Matrix, camera_along, from_json, poses_from_matrices
+from .shot import Shot
 
 _WIDE = ("fisheye", "equirectangular", "omnidirectional", "vr180")
 _KEYS_A_SECOND, _FEWEST_KEYS, _MOST_KEYS = 2, 9, 100
@@ -105,85 +102,64 @@ def survey(source: Source) -> Survey:
 
 def write(target: Target) -> bytes:
     """A frame for each pose from the first to the last. Each is shown for one frame's length."""
-    camera, scene = _camera(target), target.scene
-    fps = scene.fps if target.options.fps is None else target.options.fps
-    motion = replace(evenly_spaced(scene, camera, fps, MOST_CAMERA_FRAMES), up="+z", looks="-z")
-    seconds = len(motion.times) / fps
-    if _ends_with_a_repeat(motion, fps):
-        motion, seconds = replace(motion, times=motion.times[:-1]), scene.duration
-    lens = camera.lens if camera.lens.projection != "orthographic" else Lens()
-    if lens is not camera.lens:
-        target.notes.append("nerfstudio has no orthographic camera, so this one has perspective.")
-    width, height = (max(round(size), 1) for size in (lens.width, lens.height))
+    shot, scene = Shot.of(target, "nerfstudio", ["perspective", *_WIDE], up="+z"), target.scene
+    (width, height), fps, times = shot.size, shot.fps, shot.motion.times
+    seconds = len(times) / fps
+    if _ends_with_a_repeat(shot):
+        shot, seconds = replace(shot, motion=replace(shot.motion, times=times[:-1])), scene.duration
     file = {
-        "camera_type": lens.projection,
+        "camera_type": shot.projection,
         "render_width": width,
         "render_height": height,
         "fps": float(fps),
         "seconds": float(seconds),
         "is_cycle": False,
         "smoothness_value": 0.0,
-        **_keys(motion, seconds, width / height),
+        **_keys(shot, seconds, width / height),
         "camera_path": [
             {"camera_to_world": matrix, "fov": view, "aspect": width / height}
-            for matrix, view in _views(motion, motion.times)
+            for matrix, view in _views(shot, shot.motion.times)
         ],
     }
     data = msgspec.json.format(msgspec.json.encode(file), indent=1) + b"\n"
-    report_samples(
-        target, [motion], data, read, ReadOptions(), ("position", "rotation", "field_of_view")
-    )
+    shot.report(target, data, read)
     return data
 
 
-def _ends_with_a_repeat(motion: SampledMotion, fps: float) -> bool:
+def _ends_with_a_repeat(shot: Shot) -> bool:
     """Whether the last frame only closes a loop, or only prolongs a hold up to a set duration.
 
     Without it the path lasts just as long as the scene, as one that was read from a file did.
     """
-    scene = motion.scene
+    motion, scene, fps = shot.motion, shot.motion.scene, shot.fps
     if len(motion.times) < 2 or abs(len(motion.times) - 1 - scene.duration * fps) > 1e-6:
         return False
     looping = is_looping(scene, motion.name)
     if not looping and scene.last_key_time > motion.times[-2] + 1e-9:
         return False
     earlier, last = (
-        np.hstack(each) for each in _views(motion, motion.times[[0 if looping else -2, -1]])
+        np.hstack(each) for each in _views(shot, motion.times[[0 if looping else -2, -1]])
     )
     return np.allclose(earlier, last, rtol=0, atol=1e-7)
 
 
-def _camera(target: Target) -> SceneObject:
-    """A camera that moves, or rides on something that does, comes before the lead object."""
-    scene = target.scene
-    cameras = [each for each in scene.shown if each.traits.has_lens]
-    moving = [x for x in cameras if any(each.animated for each in scene.played(x.name).lineage)]
-    if not moving or target.options.names:
-        return single_object(target)
-    note_choice(target, moving[0])
-    return moving[0]
-
-
-def _keys(motion: SampledMotion, seconds: float, aspect: float) -> dict[str, Any]:
+def _keys(shot: Shot, seconds: float, aspect: float) -> dict[str, Any]:
     """Evenly spaced, so the viewer's own timing holds. With no default_fov, each keeps its own."""
     count = int(np.clip(seconds * _KEYS_A_SECOND + 1, _FEWEST_KEYS, _MOST_KEYS))
-    times = np.linspace(motion.scene.start, motion.scene.stop, count)
+    times = np.linspace(shot.motion.scene.start, shot.motion.scene.stop, count)
     transition = {"override_transition_enabled": False, "override_transition_sec": None}
     return {
         "default_transition_sec": seconds / (count - 1),
         "keyframes": [
             {"matrix": matrix, "fov": view, "aspect": aspect, **transition}
-            for matrix, view in _views(motion, times)
+            for matrix, view in _views(shot, times)
         ],
     }
 
 
-def _views(motion: SampledMotion, times: Array) -> list[tuple[list[float], float]]:
-    positions, rotations = motion.poses(times)
-    matrices = np.tile(np.eye(4), (len(times), 1, 1))
-    matrices[:, :3, :3], matrices[:, :3, 3] = quaternion.to_matrix(rotations), positions
-    views = motion.scene.played(motion.name).jet("field_of_view", times, 0, "right")[0][:, 0]
-    if motion.scene[motion.name].lens.projection == "fisheye":
+def _views(shot: Shot, times: Array) -> list[tuple[list[float], float]]:
+    views = shot.fields_of_view(times)
+    if shot.projection == "fisheye":
         views = 2 * np.arctan(views / 2)
-    rows = (matrices + 0.0).reshape(-1, 16).tolist()
+    rows = shot.matrices(times).reshape(-1, 16).tolist()
     return list(zip(rows, np.degrees(views).round(11).tolist(), strict=True))

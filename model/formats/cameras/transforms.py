@@ -1,7 +1,7 @@
 """transforms.json, as nerfstudio, instant-ngp and the synthetic Blender scenes write it."""
 
 from contextlib import suppress
-from math import nan, tan
+from math import atan, nan, tan
 from operator import attrgetter
 from pathlib import Path
 from typing import Annotated, Any
@@ -11,8 +11,9 @@ import numpy as np
 
 from ...errors import WeldlineError
 from ...evaluation.scene import Scene
+from ...scene.capture import Capture
 from ...scene.lens import Lens, Projection
-from ..exchange import Source, Survey
+from ..exchange import Source, Survey, Target
 from ..json_text import top_fields
 from ..meshes.parts import file_beside
 from ..meshes.textures import picture_size
@@ -30,6 +31,11 @@ from .camera_path import (
 Size = Annotated[float, msgspec.Meta(ge=0, le=1e12)]
 Angle = Annotated[float, msgspec.Meta(ge=0, lt=7)]
 _BLENDER_SIZE = 800
+_MODEL_NAMES = {
+    "perspective": "OPENCV",
+    "fisheye": "OPENCV_FISHEYE",
+    "equirectangular": "EQUIRECTANGULAR",
+}
 
 
 class Intrinsics(msgspec.Struct, kw_only=True):
@@ -64,6 +70,7 @@ class File(Intrinsics):
     """The whole file. Fields that are not listed are skipped."""
 
     frames: list[Frame]
+    applied_transform: list[tuple[float, float, float, float]] | None = None
 
 
 def recognises(source: Source) -> bool:
@@ -97,12 +104,39 @@ def read(source: Source) -> Scene:
     if (unknown := np.isnan(views).any()) and lens.projection != "equirectangular":
         source.notes.append("Not every frame has a field of view, so the camera has the usual one.")
     names = [frame.file_path for frame in file.frames]
-    return scene_from_images(source, names, poses, None if unknown else views, lens, "+z", _place)
+    applied = tuple(each for row in (file.applied_transform or ())[:3] for each in row)
+    known, capture = None if unknown else views, Capture(applied_transform=applied or None)
+    return scene_from_images(source, names, poses, known, lens, "+z", _place, capture)
 
 
 def survey(source: Source) -> Survey:
     """How the frames would be read."""
     return survey_images(source, "+z")
+
+
+def write(target: Target) -> bytes:
+    """An entry for each frame, as nerfstudio and instant-ngp read it. The pictures do not exist."""
+    from .shot import Shot, image_names  # Reading needs none of what writers share.
+
+    shot = Shot.of(target, "transforms.json", _MODEL_NAMES, up="+z")
+    (width, height), focals = shot.size, shot.focal_lengths().tolist()
+    rows = zip(image_names(len(focals)), shot.matrices().tolist(), focals, strict=True)
+    # A focal length at the top of the file would win over those of a zoom.
+    zooms, lens = len(set(focals)) > 1, {"fl_x": focals[0], "fl_y": focals[0]}
+    lens["camera_angle_x"] = 2 * atan(width / focals[0] / 2)
+    file = {
+        "camera_model": _MODEL_NAMES[shot.projection],
+        **{"w": width, "h": height, "cx": width / 2, "cy": height / 2},
+        **({} if zooms else lens),
+        "frames": [
+            {"file_path": f"images/{name}", "transform_matrix": matrix}
+            | ({"fl_x": focal, "fl_y": focal} if zooms else {})
+            for name, matrix, focal in rows
+        ],
+    }
+    data = msgspec.json.format(msgspec.json.encode(file), indent=1) + b"\n"
+    shot.report(target, data, read)
+    return data
 
 
 def _place(row: int) -> str:

@@ -12,6 +12,7 @@ from ...analysis.difference import differences
 from ...arrays import Array, Flags
 from ...curves.modes import Mode
 from ...errors import WeldlineError
+from ...evaluation.sampling import Sampler
 from ...evaluation.scene import Scene
 from ...evaluation.stamps import origin_of
 from ...rotation import quaternion
@@ -49,10 +50,18 @@ class SampledMotion:
     fps: float | None  # None for a recording at its own times
     up: UpAxis | None = None  # if the format fixes it
     looks: Looks | None = None  # if the format holds a camera
+    space: str | None = None  # the object in whose own space the poses are, if not in the world
 
     def poses(self, times: Array | None = None) -> tuple[Array, Array]:
         """Positions and quaternions in the format's axes, for the rows or for other times."""
-        positions, rotations = self.scene.pose(self.name, self.times if times is None else times)
+        times = self.times if times is None else times
+        positions, rotations = self.scene.pose(self.name, times)
+        if self.space is not None:
+            space = Sampler(times, 0).transform(self.scene.played(self.space))
+            positions = (np.linalg.pinv(space.matrix) @ (positions - space.origin)[..., None])[
+                ..., 0
+            ]
+            (rotations,) = space.relative([rotations])
         if self.turns_world:
             positions = self.in_file_axes(positions)
             rotations = quaternion.multiply(self._world_turn, rotations)
@@ -84,7 +93,7 @@ class SampledMotion:
     def restored(self, read_back: SceneObject) -> SceneObject:
         """The object that was read from the file, with the scene's name, clock and axes again."""
         assert read_back.position is not None and read_back.rotation is not None
-        obj = replace(read_back, name=self.name)
+        obj = replace(read_back, name=self.name, parent=self.space)
         if self.turns_camera:
             unturned = quaternion.multiply(read_back.rotation.values, _HALF_TURN_ABOUT_X)
             obj = replace(obj, rotation=replace(read_back.rotation, values=unturned))
@@ -201,7 +210,9 @@ def _accuracy_text(
     scene, times = motion.scene, motion.times
     if played.position is None or len(played.position) != len(times):
         raise WeldlineError("some keys are too close in time for this format; give a frame rate")
-    compare = partial(differences, scene, Scene((played,)), [motion.name])
+    carriers = scene.only([motion.space]).objects if motion.space else ()
+    written = Scene((*(each for each in carriers if each.name != played.name), played), up=scene.up)
+    compare = partial(differences, scene, written, [motion.name])
     rate, frames = "its own stamps", times
     if motion.fps is not None:
         # A last frame that comes late is not at any time of the scene.

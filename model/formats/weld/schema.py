@@ -7,6 +7,7 @@ import msgspec
 from msgspec import Meta, Struct
 
 from ...rotation.look_at import Aim
+from ...scene.capture import Capture
 from ...scene.channels import CHANNELS
 from ...scene.constraints import Axis, Follow, Shake
 from ...scene.kinds import KINDS
@@ -102,6 +103,7 @@ PLAIN_FIELDS = ("name", "kind", "parent", "pivot", "forward", "top", "hidden", "
 GROUPS = {
     "source": SourceNode,
     "lens": Lens,
+    "capture": Capture,
     "rest": Rest,
     "timing": Timing,
     "limits": Limits,

@@ -70,7 +70,7 @@ def test_notes_go_to_standard_error(weldline):
     ("line", "cause"),
     [
         ("convert move.weld out.txt", "could mean tum or kitti"),
-        ("convert move.weld out.txt --to colmap", "'colmap' is not one of"),
+        ("convert move.weld out.txt --to ply", "'ply' is not one of"),
         ("convert move.weld out.txt --to tum --fps 0", "frame rate must be"),
         ("convert move.weld out.txt --to glb --tolerance 0", "more than zero"),
         ("convert move.weld out.txt --to tum --object Cone", "no object 'Cone'"),

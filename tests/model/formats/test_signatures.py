@@ -67,9 +67,9 @@ def test_it_is_named_under_any_suffix_and_as_a_linked_mesh(file_of, what):
             load_geometry(Asset(str(file)))
 
 
-def test_a_binary_colmap_model_says_how_to_convert_it(file_of):
-    with pytest.raises(WeldlineError, match=r"binary COLMAP model.*model_converter"):
-        load(file_of(bytes([1, *[0] * 80]), "images.bin"))
+def test_a_binary_colmap_model_says_which_part_to_open(file_of):
+    with pytest.raises(WeldlineError, match=r"binary COLMAP model.*images.bin"):
+        load(file_of(bytes([1, *[0] * 80]), "cameras.bin"))
 
 
 def test_a_model_under_the_wrong_suffix_opens_unless_a_format_is_named(tmp_path):
