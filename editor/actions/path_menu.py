@@ -90,7 +90,7 @@ INSERT = Action(
     "&Insert a Weld",
     _insert,
     ["Ins"],
-    "map-marker-plus",
+    "plus-circle-outline",
     "Insert a weld at the playhead, without changing the motion",
     enabled=_has_path,
 )

@@ -77,8 +77,7 @@ class SceneList(Panel):
         self.tree = tree = _Tree(columnCount=3)
         self.items: dict[str | None, QTreeWidgetItem] = {}
         self._listed: list[object] | None = None
-        self._unfolded: dict[str | None, bool] = {}  # as the user left them, outside a search
-        self._searching = False
+        self._unfolded: dict[str | None, bool] = {}  # as the user left them
         tree.setHeaderHidden(True)
         tree.setIndentation(12)
         tree.setUniformRowHeights(True)
@@ -140,58 +139,40 @@ class SceneList(Panel):
         self.tree.editItem(self.items[self.workspace.selection.name])
 
     def _rebuild(self) -> None:
-        scene, bar = self.workspace.scene, self.tree.verticalScrollBar()
-        self._note_folds()
-        scrolled = bar.value()
-        self.tree.clear()
+        """Make the rows of the tree, or during a search a flat list of those that match."""
+        scene, tree, bar = self.workspace.scene, self.tree, self.tree.verticalScrollBar()
+        self._unfolded |= {x: row.isExpanded() for x, row in self.items.items() if row.childCount()}
+        scrolled, words = bar.value(), self.search.text().casefold().split()
+        tree.clear()
         self.items = {}
         for each in scene.family(None):
             item = self.items[each.name] = self._item(each)
-            self.items.get(each.parent, self.tree.invisibleRootItem()).addChild(item)
-        self.tree.setRootIsDecorated(any(each.parent for each in scene))
+            above = None if words else each.parent
+            self.items.get(above, tree.invisibleRootItem()).addChild(item)
+            if not all(word in each.name.casefold() for word in words):
+                item.setHidden(True)
         for model in set(parts_of_models(scene).values()):
             self._unfolded.setdefault(model, False)
             self.items[model].setIcon(NAME, icon(KINDS["mesh"].icon))
-        self._show_rows()
+        tree.setRootIsDecorated(not words and any(each.parent for each in scene))
+        tree.expandAll()
+        for name in self._unfolded.keys() & self.items.keys():
+            self.items[name].setExpanded(self._unfolded[name])
+        tree.fit_names()
         bar.setValue(scrolled)
+        self._advice.setText("No object has such a name." if self.items else _EMPTY)
+        self._advice.setVisible(self._first_match() is None)
 
-    def _note_folds(self) -> None:
-        if not self._searching:
-            self._unfolded = {
-                x: row.isExpanded() for x, row in self.items.items() if row.childCount()
-            }
-
-    def _matches(self) -> list[str]:
-        words = self.search.text().casefold().split()
-        return [x for x in self.items if x and all(word in x.casefold() for word in words)]
+    def _first_match(self) -> str | None:
+        return next((name for name, item in self.items.items() if not item.isHidden()), None)
 
     def _filter(self) -> None:
+        self._listed = None
         self.refresh()
-        self._note_folds()
-        self._show_rows()
-
-    def _show_rows(self) -> None:
-        """Show what matches the search with the way down to it, or else all that is not folded."""
-        scene, matches = self.workspace.scene, self._matches()
-        self._searching, wanted = bool(self.search.text().strip()), set[str]()
-        for name in matches:
-            above: str | None = name
-            while above and above not in wanted:
-                wanted.add(above)
-                above = scene[above].parent
-        with QSignalBlocker(self.tree):
-            self.tree.expandAll()
-            for each, item in self.items.items():
-                item.setHidden(each not in wanted)
-                if not (self._searching or self._unfolded.get(each, True)):
-                    item.setExpanded(False)
-        self.tree.fit_names()
-        self._advice.setText("No object has such a name." if self.items else _EMPTY)
-        self._advice.setVisible(not matches)
 
     def _select_first_match(self) -> None:
-        if matches := self._matches():
-            self.workspace.select_object(matches[0])
+        if name := self._first_match():
+            self.workspace.select_object(name)
             self.search.clearFocus()
 
     def _item(self, obj: SceneObject) -> QTreeWidgetItem:

@@ -121,8 +121,10 @@ def test_the_fox_arrives_as_one_folded_selected_framed_object(user, samples):
 
     user.keys("Ctrl+F")
     user.write("hip")
-    assert scene_list.items["Cube"].isHidden() and scene_list.items["Fox"].isExpanded()
+    assert scene_list.items["Cube"].isHidden() and not scene_list.items["b_Hip_01"].isHidden()
     user.keys("Return")
     assert user.workspace.selection.name == "b_Hip_01"
     assert user.find("Position X").text() == "0.000"
+    user.keys("Ctrl+F", "Backspace")
+    assert not scene_list.items["Cube"].isHidden() and scene_list.items["b_Hip_01"].parent()
     assert scene_list.tree.columnWidth(0) >= scene_list.tree.sizeHintForColumn(0)

@@ -92,7 +92,7 @@ def test_an_import_is_scaled_as_a_whole_or_stands_still():
     path = Spline.through([0, 2], [(100, 0, 0), (0, 100, 50)])
     body = SceneObject("Body", path, kind="mesh", asset=Asset("/a.obj"))
     eye = SceneObject("Eye", path, kind="camera", aim=Aim(point=(0, 0, 300)))
-    other = Scene((body, eye), up="+z")
+    other = edits.follow(Scene((body, eye), up="+z"), "Eye", "Body", 0.5, (0, 0, 40))
     plain, small = (edits.import_scene(Scene(), other, "A", scale=x) for x in (1, 0.01))
     assert len(small.children(None)) == 1
     assert small.pose("Eye", 1)[0] == approx(plain.pose("Eye", 1)[0] / 100)
