@@ -59,6 +59,6 @@ def test_rows_can_be_kept_as_a_recording(user, tmp_path):
         user.choose(choices["Rows are"], "A recording, to keep as it is")
         dialog.accept_button.click()
 
-    in_dialog(user, "Read", reply)
+    in_dialog(user, "Import", reply)
     user.window.transfers.import_file(file, review=True)
     assert np.allclose(user.scene.pose("A", 0.5)[0], (1, 0, 0))
