@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QMainWindow, QSlider
+from PySide6.QtWidgets import QMainWindow, QPushButton, QSlider
 
 from ...model import Scene
 from ..state.workspace import Workspace
@@ -57,6 +57,14 @@ class ProposalDialog(FormDialog):
             event.setAccepted(sliding or event.key() in _DIALOG_KEYS)
             return event.isAccepted()
         return super().event(event)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """Enter presses the focused button, or else Apply. Only a window has a default button."""
+        if event.key() in (Key.Key_Return, Key.Key_Enter):
+            focused = self.focusWidget()
+            (focused if isinstance(focused, QPushButton) else self.accept_button).click()
+        else:
+            super().keyPressEvent(event)
 
     def propose(self, label: str, scene: Scene | None) -> None:
         """Propose a scene under an undo label, or with None take the proposal back."""

@@ -53,6 +53,7 @@ class FormDialog(QDialog):
         """Stop being a window, and fill whatever place in a layout it is given."""
         self.setWindowFlags(Qt.WindowType.Widget)
         self._rows.setMinimumWidth(0)
+        self.accept_button.setProperty("primary", True)
         self._whole.setSizeConstraint(QLayout.SizeConstraint.SetDefaultConstraint)
         self._whole.setContentsMargins(11, 6, 10, 8)
 

@@ -28,7 +28,7 @@ def test_a_product_shot(user, tmp_path):
     user.enter("Sweep", "120")
     user.enter("Duration", "6", within=user.docks.inspector)
     user.push("Ease in and out")
-    user.push("Apply")
+    user.keys("Return")
     user.pick("Path", "Presets", "Push In")
     user.push("Apply")
 
