@@ -34,10 +34,10 @@ def likeliest_filter(times: Array, values: Array) -> Bandwidth:
     """The filter under which these samples are likeliest. There must be more than `ORDER`."""
     start, stop, steps = times[0], times[-1], np.diff(times)
     step = steps[steps <= np.quantile(steps, 0.95)].mean()
-    spacing = max(step, min(_FINEST_KNOTS, (stop - start) / _FEWEST_INTERVALS))
+    spacing = max(step, min(_FINEST_KNOTS, step * len(steps) / _FEWEST_INTERVALS))
     smoother = Smoother(EvenKnots.spaced(start, stop, spacing), times, values, ORDER)
     ignored, freedom = 0.0, len(times) - ORDER
-    if len(times) > 1.5 * smoother.filled.sum() + ORDER:
+    if _FEWEST_INTERVALS <= smoother.filled.sum() < len(times) / 1.5:
         ignored, freedom = smoother.least_squares, int(smoother.filled.sum())
 
     def squares_and_cost(width: float) -> tuple[float, float]:

@@ -14,6 +14,7 @@ from numpy.polynomial import Polynomial
 
 from ..arrays import Array, Flags, agreeing_signs, lengths
 from ..curves import jets
+from ..curves.easing import SegmentPace
 from ..curves.jets import Jet
 from ..curves.key_modes import with_fixed_rates
 from ..curves.knots import Side
@@ -48,7 +49,9 @@ def calmed(
     track: Track, seconds: float, span: Span, tolerance: float, correct: Correction | None = None
 ) -> Track:
     """The track with what is quicker than `seconds` removed within a span. Steps stay sharp."""
-    if track.retimed and (span[0] > track.times[0] or span[1] < track.times[-1]):
+    joins = [time for time in span if track.times[0] < time < track.times[-1]]
+    beside = [track.segment_at(time + step) for time in joins for step in (-_SHORTEST, _SHORTEST)]
+    if track.retimed and track.cached(SegmentPace).segments[beside].any():
         # An ease paces whole segments, so one that is cut must first be spelled out in keys.
         track = _hermite(track, track.times, track.loop)
     steps, times = np.flatnonzero(track.holds), track.times
@@ -122,6 +125,7 @@ class _Piece:
             parts = np.ceil(3 * np.diff(bounds) / np.ptp(zone)).astype(np.intp)
             times += [bounds, even_cuts(bounds, parts)]
         moments = np.unique(np.concatenate(times))
+        moments = moments[np.diff(moments, append=np.inf) > _SHORTEST / 1000]
         jet = curve.spline.jet(moments)
         for end in np.flatnonzero(fades).tolist():
             jet = self._faded(jet, moments, end, fades[end])

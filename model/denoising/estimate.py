@@ -31,7 +31,7 @@ _FEWEST_SAMPLES = 12  # Fewer say too little about their noise.
 _MOST_ROUNDS = 4
 # An outlier is this many times the ninth decile of the residuals, and of those round it.
 _OUTLIER = 2.5
-# A dropout of this many seconds and this many samples says nothing of the motion within it.
+# A dropout of this many seconds and this many samples, or longer than all the rest, parts the samples.
 _LONG_DROPOUT, _MANY_MISSING = 5.0, 50
 # A filter this many times as wide as shake is quick leaves a thousandth of it.
 _CALM_WIDTH = 2
@@ -60,13 +60,11 @@ def estimate(track: Track, tolerance: float, shake: float, closeness: float) -> 
     Noisy ones are smoothed at least until their quick accelerations are below `shake`.
     """
     samples = Samples.of(track)
-    kept, jumps = _without_jumping_outliers(
-        samples, noise := noise_of(samples, tolerance), tolerance
-    )
-    level, clean = noise if kept is samples else noise_of(kept, tolerance)
+    kept, jumps, (level, clean) = screened(samples, tolerance)
     steps = np.diff(kept.times)
     cuts = jumps.cuts | track.holds[track.times.searchsorted(kept.times[1:]) - 1]
-    long = steps > max(_LONG_DROPOUT, _MANY_MISSING * kept.usual_step)
+    covered = len(kept) * kept.usual_step
+    long = steps > min(max(_LONG_DROPOUT, _MANY_MISSING * kept.usual_step), covered)
     breaks = np.flatnonzero(cuts if clean else cuts | jumps.leaps | long)
     bounds = np.concatenate([[0], breaks + 1, [len(kept)]])
     pieces, outliers, holds = [], [np.setdiff1d(samples.times, kept.times, True)], 0
@@ -96,6 +94,18 @@ def estimate(track: Track, tolerance: float, shake: float, closeness: float) -> 
         int((track.durations > 2 * DROPOUT * samples.usual_step).sum()),
         holds,
     )
+
+
+def screened(samples: Samples, tolerance: float) -> tuple[Samples, Jumps, Noise]:
+    """The samples less their gross outliers, with the jumps and the noise that remain."""
+    noise = noise_of(samples, tolerance)
+    # Many outliers come in bursts, as an animation's keys do. Without them, the noise shows.
+    for clean in (False, True) if noise.clean else (False,):
+        kept, jumps = _without_jumping_outliers(samples, noise._replace(clean=clean), tolerance)
+        left = noise if kept is samples else noise_of(kept, tolerance)
+        if not left.clean:
+            break
+    return kept, jumps, left
 
 
 def _without_jumping_outliers(

@@ -12,8 +12,8 @@ from ..fitting.error_budget import Tolerance, channel_values, track_tolerances
 from ..fitting.recordings import follows_path, recordings_in
 from ..scene.objects import TrackId
 from ..scene.stamps import Stamps
-from .estimate import Estimate, estimate
-from .samples import Samples, find_jumps, noise_of
+from .estimate import Estimate, estimate, screened
+from .samples import Samples
 
 # Clean samples come back within 0.1 mm and 0.01°, with room for the motion between them.
 CLEAN = Tolerance(0.00008, radians(0.008))
@@ -41,8 +41,8 @@ def is_noisy(scene: Scene, which: TrackId) -> bool:
         Samples.of(scene.track(which)),
         CLEAN.of(which.channel) / _scale_of(scene, which),
     )
-    noise = noise_of(samples, tolerance)
-    return not noise.clean or bool(find_jumps(samples, noise, tolerance).outliers.any())
+    kept, _, noise = screened(samples, tolerance)
+    return kept is not samples or not noise.clean
 
 
 def with_tracks(scene: Scene, tracks: Mapping[TrackId, Track]) -> Scene:

@@ -198,13 +198,15 @@ def find_jumps(samples: Samples, noise: Noise, tolerance: float) -> Jumps:
 
     # Only one of the two jumps round some outliers may have been found, so a cut must last.
     nets = np.minimum(net_over(1), net_over(_BURST // 2))
+    # Where samples are sparse for the motion, a lone outlier can pass for a small cut.
+    strides = np.maximum(lengths(expected) / 2, _JUMP * bend * spans**2)
     for event, net in zip(np.split(jumps, parted + 1), nets, strict=True):
         first, last = event[[0, -1]]
         if noise.clean and len(event) > _BURST // 2:
             continue
         if strays[event].sum() > 1.5 * net:
             found.outliers[_between(samples, event, travelled, strays)] = True
-        elif net < _LEAST_CUT * tolerance:
+        elif net < max(_LEAST_CUT * tolerance, _JUMP * strides[first]):
             continue
         elif first < last or spans[first] > DROPOUT:
             found.leaps[event] = True

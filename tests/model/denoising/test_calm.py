@@ -69,6 +69,14 @@ def test_a_range_has_c2_joins_and_the_rest_stays(obj, span):
         assert old.distance(old(T), new(T))[~outside].max() > 1e-3
 
 
+@pytest.mark.parametrize("eased", [[0, 6], [2, 5]])
+def test_eases_outside_a_range_stay(eased):
+    scene = Scene([SceneObject("A", Spline.through(np.arange(8) * 3, SPARSE, "level"))])
+    scene = edits.ease(scene, "A", eased)
+    calm, outside = edits.calm(scene, 2, span=(7, 13)), T[(T < 7) | (T > 13)]
+    assert np.allclose(calm.pose("A", outside)[0], scene.pose("A", outside)[0], atol=1e-6)
+
+
 def test_a_range_is_in_the_scenes_time():
     timed = edits.set_timing(SCENE, "A", duration=10)
     calm, times = edits.calm(timed, 0.5, span=(2, 6)), T / 2

@@ -95,6 +95,13 @@ def test_a_dropout_is_bridged_without_a_wide_swing(seconds, allowed):
     assert rms(estimate.track(times) - wave(times)) < 1.5 * rms(unbroken(T) - wave(T))
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_two_brief_bursts_of_samples_are_bridged_tamely(seed):
+    times = np.append(T[:15], T[15:30] + 0.6) / 2
+    track = found(times, 25 * noisy(np.zeros((30, 3)), seed)).track
+    assert np.abs(track(np.linspace(0, times[-1], 200))).max() < 3
+
+
 def test_holds_are_exactly_still_but_a_slow_drift_is_not_one():
     true = Spline.through([0, 2, 4, 6, 10], [(0, 0, 0)] * 2 + [(1, 1, 0)] * 2 + [(2, 0, 1)], "rest")
     estimate = found(T, noisy(true(T)))
