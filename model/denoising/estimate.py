@@ -31,7 +31,7 @@ _FEWEST_SAMPLES = 12  # Fewer say too little about their noise.
 _MOST_ROUNDS = 4
 # An outlier is this many times the ninth decile of the residuals, and of those round it.
 _OUTLIER = 2.5
-# A dropout of this many seconds and this many samples, or longer than all the rest, parts the samples.
+# A dropout of this many seconds and samples, or one longer than all the rest, parts the samples.
 _LONG_DROPOUT, _MANY_MISSING = 5.0, 50
 # A filter this many times as wide as shake is quick leaves a thousandth of it.
 _CALM_WIDTH = 2

@@ -111,7 +111,7 @@ class Smoother:
         self._close = np.tile(values[:1].T, self._size)
         self._set_residuals(times, values)
         # The change must be small within a dropout too, so there the fit is held nearly straight.
-        straight = {2: np.pad(~self.filled, (2, 1)) * _SLIGHT}
+        straight = {2: np.pad(np.where(self.filled, 0.0, _SLIGHT), (2, 1))}
         self._close = self.spline(NARROWEST * knots.spacing, straight).coefficients
         self._set_residuals(times, values)
 
