@@ -187,7 +187,9 @@ class SceneDisplay:
     def has_ball(self, view: View) -> bool:
         """Whether a drag on the active object turns it like a trackball."""
         rotating = self.tool == Tool.ROTATE and not len(self.selected)
-        turning = self.tool == Tool.TRACKBALL or rotating
+        # A scan is the whole set, and a drag across it is meant to orbit.
+        is_set = self.editable and self.scene[self.active or ""].traits.is_scan
+        turning = (self.tool == Tool.TRACKBALL and not is_set) or rotating
         return self.editable and turning and view.through != self.active
 
     def gizmo(self, view: View, time: float) -> Gizmo | None:

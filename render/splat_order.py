@@ -18,7 +18,7 @@ from .view import View
 Rows = NDArray[np.uint32]
 # A draft is chosen, for each view, from this many splats that were chosen once. It is empirical:
 # more give detail in close views, but take longer to look through in each frame.
-_CANDIDATES = 150_000
+_CANDIDATES = 80_000
 # Scans that overlap take turns, in this many slabs of depth, as each has buffers of its own.
 _SLABS = 128
 
@@ -64,12 +64,14 @@ class SeenScan:
 
     def depths(self, offsets: Floats) -> Floats:
         """How far ahead of the eye some offsets lie."""
-        return self.depth_gradient @ offsets + np.float32(self.view.depth(self._origin))
+        return np.einsum("i,ij->j", self.depth_gradient, offsets) + np.float32(
+            self.view.depth(self._origin)
+        )
 
     def in_sight(self, offsets: Floats, radii: Floats) -> tuple[Rows, Floats]:
         """Those of some spheres that may show, and the w of each in clip space."""
         to_clip = self.to_clip[[0, 1, 3]].astype(np.float32)
-        x, y, w = to_clip[:, :3] @ offsets + to_clip[:, 3:]
+        x, y, w = (np.einsum("i,ij->j", row[:3], offsets) + row[3] for row in to_clip)
         # Off the axis a splat is stretched, by at most what the shader's Jacobian allows.
         wide, tall, deep = np.linalg.norm(to_clip[:, :3], axis=1)
         edge = w * np.float32(1.02)

@@ -20,7 +20,8 @@ from .splats import SplatPainter
 _SOFTWARE = (b"llvmpipe", b"softpipe", b"SwiftShader", b"Software", b"Basic Render")
 # The most points of clouds to draw in a frame, so that navigation stays smooth. It is empirical.
 _POINTS_A_FRAME = {True: 50_000, False: 4_000_000}  # by whether it draws in software
-_POINTS_A_SPLAT = {True: 3, False: 1}  # how many points take as long to draw as one splat
+_POINTS_A_SPLAT = {True: 4, False: 1}  # how many points take as long to draw as one splat
+_DRAFT_PIXELS = 120_000  # the most in a draft that is drawn in software; it is empirical
 _HEAVY = 20_000  # vertices that are worth a copy of the whole picture
 
 
@@ -86,7 +87,8 @@ class ProgressiveRenderer(Renderer):
             painter.show_layer()
         else:
             # A draft has no fine detail, and software pays for every pixel.
-            with painter.shrunk(self._screen, round(2 * self._ratio), True, covered) as screen:
+            factor = max(ceil((self._screen.prod() / _DRAFT_PIXELS) ** 0.5), 2)
+            with painter.shrunk(self._screen, factor, True, covered) as screen:
                 painter.draw_draft(scans, screen, 1 / part.parts)
             self._has_draft = True
 

@@ -19,6 +19,7 @@ flat out vec4 paint;
 
 const float REACH = 3.0;
 const float FLOOR = 0.011109;    // the Gaussian at REACH
+const float DRAFT_OPACITY = 0.25; // a faint splat in a draft grows this dense before it widens
 const float FAINTEST = 1.0 / 255.0;
 
 mat3 matrix_of(vec4 q) {
@@ -78,7 +79,15 @@ void main() {
     vec2 middle = clip.xy / clip.w, held = clamp(middle, -1.3, 1.3);
     mat4 rows = transpose(to_clip);
     mat3 axes = matrix_of(texelFetch(shapes, 3 * row + 2));
-    vec3 sizes = scales.xyz * sqrt(max(least_mass * clip.w * clip.w / max(scales.w, 1e-30), 1.0));
+    vec3 sizes = scales.xyz;
+    float opacity = centre.w, mass = least_mass * clip.w * clip.w;
+    if (mass > scales.w) {
+        // It grows equally along its two longer axes, so it stays flat but becomes no spear.
+        vec3 longer = mix(vec3(0.1), vec3(1.0), greaterThanEqual(sizes, min(sizes.yzx, sizes.zxy)));
+        float area = scales.w / max(opacity, 1e-9);
+        opacity = max(opacity, min(mass / max(area, 1e-30), DRAFT_OPACITY));
+        sizes = sqrt(sizes * sizes + longer * max(mass / opacity - area, 0.0));
+    }
     vec3 across = (rows[0].xyz - held.x * rows[3].xyz) * axes * sizes * (0.5 * screen.x / clip.w);
     vec3 upward = (rows[1].xyz - held.y * rows[3].xyz) * axes * sizes * (0.5 * screen.y / clip.w);
 
@@ -90,7 +99,7 @@ void main() {
     vec2 sharp = vec2(larger, dot(area, area) / max(larger, 1e-20)), variances = sharp + blur;
     vec2 major = a > c ? vec2(larger - c, b) : vec2(b, larger - a);
     major = dot(major, major) > 1e-20 ? normalize(major) : vec2(1.0, 0.0);
-    float opacity = centre.w * tint.a;
+    opacity *= tint.a;
     if (antialiased > 0.0) opacity *= sqrt(sharp.x * sharp.y / (variances.x * variances.y));
     if (opacity <= FAINTEST) return;
 

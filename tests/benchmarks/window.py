@@ -9,7 +9,9 @@ import sys
 import tempfile
 from collections.abc import Callable, Iterator
 from functools import partial
+from pathlib import Path
 from statistics import median
+from time import perf_counter
 
 import window_scenes as scenes
 from PySide6.QtWidgets import QWidget
@@ -17,8 +19,10 @@ from window_driver import Driver, drain, empty_frame
 
 from weldline.editor.actions import MENU_BAR, actions_in
 from weldline.editor.examples import example
+from weldline.editor.files.reading import open_file
 from weldline.editor.requirements import create_application
 from weldline.editor.style import apply_style
+from weldline.model.formats import ReadOptions
 
 Row = tuple[str, str, str, bool]  # the work, what was measured, the target, and whether it is met
 KEYS = 100_000
@@ -162,6 +166,17 @@ def cloud(driver: Driver) -> Iterator[Row]:
     yield from _moving(driver, "a moving cloud of 1,000,000 points")
 
 
+def splats(driver: Driver) -> Iterator[Row]:
+    with tempfile.TemporaryDirectory() as folder:
+        file = scenes.splat_file(Path(folder), 1_000_000)
+        start = perf_counter()
+        opened = open_file(file, ReadOptions())
+        driver.open(opened.scene, opened.geometries)
+        driver.canvas.grabFramebuffer()
+        yield within("Open 1,000,000 splats, to the first frame", perf_counter() - start, 2.0)
+        yield within("Orbit frame, 1,000,000 splats", driver.orbit(), SLOWEST_FRAME)
+
+
 def commands(driver: Driver) -> Iterator[Row]:
     workspace, scene, holds = driver.workspace, scenes.long_track(KEYS), {}
     display, view = driver.canvas.display, driver.canvas.view
@@ -201,6 +216,7 @@ _ORDER = (
     responses,
     objects,
     cloud,
+    splats,
     idle,
     timed_drag,
     recording,

@@ -1,6 +1,7 @@
 """The seeded scenes that the window is measured with."""
 
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 
@@ -46,3 +47,20 @@ def cloud(points: int) -> tuple[Scene, dict[Asset, Geometry]]:
     land = SceneObject("Landscape", drift, kind="point_cloud", asset=asset)
     geometry = Geometry((Part(np.c_[x, y, z], colours=colours),))
     return replace(scene, objects=(*scene.objects, land)), {asset: geometry}
+
+
+def splat_file(folder: Path, count: int) -> Path:
+    """A PLY file of flat splats on rolling ground, with harmonics of degree 3."""
+    random = np.random.default_rng(0)
+    groups = {"f_dc": 3, "f_rest": 45, "scale": 3, "rot": 4}
+    names = [*"xyz", "opacity", *(f"{x}_{n}" for x, size in groups.items() for n in range(size))]
+    rows = random.standard_normal((count, len(names)), np.float32)
+    rows[:, 1] = 0.2 * np.sin(3 * rows[:, 0]) * np.cos(2 * rows[:, 2])
+    rows[:, 7:52] *= 0.05
+    rows[:, 52:55] = 0.6 * rows[:, 52:55] + (-5, -5, -7)
+    header = f"ply\nformat binary_little_endian 1.0\nelement vertex {count}\n"
+    header += "".join(f"property float {name}\n" for name in names) + "end_header\n"
+    with (folder / "scan.ply").open("wb") as file:
+        file.write(header.encode())
+        rows.tofile(file)
+    return folder / "scan.ply"
