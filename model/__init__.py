@@ -18,6 +18,7 @@ from .rotation.look_at import Aim
 from .rotation.spline import QuaternionSpline
 from .scene.constraints import Follow, Shake
 from .scene.cuts import Cut
+from .scene.geodesy import GeoOrigin
 from .scene.geometry import Asset
 from .scene.lens import Lens
 from .scene.markers import Marker, PlayRange
@@ -44,6 +45,7 @@ __all__ = [
     "Cut",
     "Difference",
     "Follow",
+    "GeoOrigin",
     "Handle",
     "Lens",
     "Limits",

@@ -38,10 +38,25 @@ def recording_reads() -> Iterator[set[Path]]:
         _files_read.reset(token)
 
 
-def read_bytes(path: Path) -> bytes:
-    """The whole file, if it is within the limit on size."""
+def record_read(path: Path) -> None:
+    """Count a file among those that were read, which writers then protect."""
     if (files := _files_read.get()) is not None:
         files.add(path.absolute())
+
+
+def read_opening(path: Path, count: int) -> bytes:
+    """The first `count` bytes of a file of any size."""
+    record_read(path)
+    try:
+        with path.open("rb") as file:
+            return file.read(count)
+    except OSError as error:
+        raise WeldlineError(_cause(error)) from error
+
+
+def read_bytes(path: Path) -> bytes:
+    """The whole file, if it is within the limit on size."""
+    record_read(path)
     try:
         with path.open("rb") as file:
             size = os.fstat(file.fileno()).st_size

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from fuzz_robotics import PLACES, robotics_seeds
 from fuzz_splats import splat_seeds
 from PIL import Image
 
@@ -98,7 +99,7 @@ def seeds() -> dict[str, list[bytes]]:
         return encode(source, "seed", WriteOptions(name, **options)).data
 
     stamped = Scene(scene.objects, time_origin=1.4e9)
-    tables = [written("csv", fps=3), *map(str.encode, _TABLES)]
+    tables = [written("csv", fps=3), *map(str.encode, (*_TABLES, PLACES))]
     matrices = [np.eye(4)[[*order, 3]].tolist() for order in ((0, 1, 2), (1, 2, 0), (2, 0, 1))]
     path = [
         {"camera_to_world": each, "fov": 50 + i} for i, each in enumerate([*matrices, [*_FLAT]])
@@ -110,6 +111,7 @@ def seeds() -> dict[str, list[bytes]]:
     text_rows = "".join(" ".join(map(str, row)) + "\n" for row in rows)
     scans = splat_seeds()
     return scans | {
+        **robotics_seeds(),
         "weld": [EVERY_FIELD.read_bytes(), written("weld"), written("weld", _layered(scene))],
         "gltf": [_dumped(gltf)],
         "glb": [_wrapped(gltf)],

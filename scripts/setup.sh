@@ -103,7 +103,7 @@ set_up() {
     case $1 in
     run)
         install_system_packages "${window_packages[@]}"
-        install_python_packages run .
+        install_python_packages run '.[all]'
         ;;
     test)
         install_system_packages "${window_packages[@]}" "${test_packages[@]}"

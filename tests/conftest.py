@@ -1,9 +1,11 @@
 import importlib
 import os
 import re
+import runpy
 import sys
 import wave
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -40,6 +42,13 @@ class Page:
     @property
     def prose(self):
         return FENCED.sub("", self.text)
+
+
+@pytest.fixture(scope="session")
+def robotics():
+    """Writes ROS bags, and has a GPX track."""
+    script = Path(__file__).parents[1] / "scripts/fuzz_robotics.py"
+    return SimpleNamespace(**runpy.run_path(str(script)))
 
 
 @pytest.fixture(scope="session")

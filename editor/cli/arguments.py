@@ -1,7 +1,7 @@
 """Options that several commands share, and the readers of their values."""
 
 import re
-from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from argparse import ArgumentParser, ArgumentTypeError, Namespace, _MutuallyExclusiveGroup
 from math import degrees, radians
 
 from ...model import Scene, WeldlineError
@@ -41,6 +41,12 @@ def add_range_options(parser: ArgumentParser) -> None:
     meaning = "only the part between these times: seconds, or stamps on a recording's clock"
     add("--range", type=number, nargs=2, metavar=("FROM", "TO"), help=meaning)
     add("--play-range", action="store_true", help="only the play range that is saved in the file")
+
+
+def add_times_option(group: _MutuallyExclusiveGroup) -> None:
+    """Add `--times` to the other ways of choosing the times of rows."""
+    meaning = "the times in this file's first column: seconds, or stamps on a recording's clock"
+    group.add_argument("--times", metavar="FILE", help=meaning)
 
 
 def given_range(options: Namespace, scene: Scene) -> tuple[float, float] | None:

@@ -6,6 +6,7 @@ from ...model.formats import NATIVE, WriteOptions
 from .arguments import (
     add_objects_option,
     add_range_options,
+    add_times_option,
     add_tolerance_options,
     given_range,
     number,
@@ -23,12 +24,14 @@ def _add_options(parser: ArgumentParser) -> None:
         choices=FormatNames("writable"),
         help="the format, if not the suffix's: %(choices)s",
     )
-    add(
+    when = parser.add_mutually_exclusive_group()
+    when.add_argument(
         "--fps",
         type=number,
         metavar="N",
         help="the rate of the samples (default: a recording's own stamps, else the scene's rate)",
     )
+    add_times_option(when)
     add_range_options(parser)
     add_objects_option(parser, "all, or the first animated object where a format holds one")
     add(
@@ -42,6 +45,19 @@ def _add_options(parser: ArgumentParser) -> None:
         help="nerfstudio's dataparser_transforms.json, to write in the trained model's coordinates",
     )
     add("--derivatives", action="store_true", default=None, help="add rates to a CSV or TSV table")
+    add(
+        "--gravity",
+        type=number,
+        metavar="M/S2",
+        help=f"what an IMU feels at rest (default: {WriteOptions.gravity:g})",
+    )
+    add(
+        "--sensor-offset",
+        type=number,
+        nargs=3,
+        metavar=("X", "Y", "Z"),
+        help="where an IMU sits, in metres along the object's own axes",
+    )
     usual = WriteOptions.tolerance, WriteOptions.angle_tolerance
     add_tolerance_options(parser, "how far glTF or GLSL may stray", usual)
     add(
@@ -58,6 +74,9 @@ def _run(options: Namespace) -> int:
         name: value
         for name in (
             "fps",
+            "times",
+            "gravity",
+            "sensor_offset",
             "derivatives",
             "tolerance",
             "angle_tolerance",

@@ -1,6 +1,7 @@
 """`weldline info`: what a file holds."""
 
 from argparse import ArgumentParser, Namespace
+from dataclasses import asdict
 from datetime import UTC, datetime
 from decimal import Decimal
 from pathlib import Path
@@ -32,11 +33,15 @@ def _run(options: Namespace) -> int:
     if options.json:
         timing = {"duration": scene.duration, "start": scene.start, "fps": scene.fps}
         timing["time_origin"] = scene.time_origin
-        print_json({**timing, "up": scene.up, "objects": [_record(each) for each in objects]})
+        place = {"geo_origin": asdict(scene.geo_origin)} if scene.geo_origin else {}
+        records = [_record(each) for each in objects]
+        print_json({**timing, **place, "up": scene.up, "objects": records})
         return 0
     print(f"{scene.duration:g} s at {scene.fps:g} fps, {scene.up.upper()} up")
     if origin := origin_of(scene):
         print(f"Time 0 is {origin.normalize():f} s on the recording's clock{_date_of(origin)}")
+    if scene.geo_origin:
+        print(f"The origin is at {scene.geo_origin}")
     if scene.cuts:
         print(f"{counted(len(scene.cuts), 'camera cut')}, from {scene.cuts[0].time:g} s on")
     if scene.sound:

@@ -44,6 +44,12 @@ def add_reading_options(parser: argparse.ArgumentParser) -> None:
     add("--clip", type=int, metavar="N", help="which animation of a glTF file, counted from 0")
     add("--loop", action="store_true", help="repeat that animation")
     add(
+        "--topic",
+        metavar="NAME",
+        help="which topic of a ROS bag: /odom, /odom@map for its poses in the frame map, /tf for "
+        "every frame, or /tf:base_link for one",
+    )
+    add(
         "--input-fps",
         type=number,
         metavar="N",

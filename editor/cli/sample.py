@@ -2,17 +2,20 @@
 
 import sys
 from argparse import ArgumentParser, Namespace
+from collections.abc import Sequence
+from decimal import Decimal
 
 import numpy as np
 
 from ...model import Scene, WeldlineError
+from ...model.arrays import Array
 from ...model.errors import within
 from ...model.evaluation.scene import excerpt
 from ...model.evaluation.stamps import scene_time
 from ...model.formats.tables import rows
 from ...model.formats.tables.cells import name_cells
 from ...model.runtime.jobs import report_progress
-from .arguments import add_objects_option, add_range_options, given_range, number
+from .arguments import add_objects_option, add_range_options, add_times_option, given_range, number
 from .command import Command
 from .progress import working
 from .reading import read_scene
@@ -30,10 +33,11 @@ def _add_options(parser: ArgumentParser) -> None:
         metavar="T",
         help="these times: seconds into the scene, or stamps on a recording's clock",
     )
+    add_times_option(when)
     parser.add_argument(
         "--derivatives",
         action="store_true",
-        help="add velocity and acceleration, linear and angular",
+        help="add velocity and acceleration, linear and angular, in the world frame",
     )
     add_range_options(parser)
     add_objects_option(parser, "the first animated object that is not hidden")
@@ -58,8 +62,8 @@ def _run(options: Namespace) -> int:
         header, endings = rows.header(options.derivatives), ["\n"]
         if len(names) > 1:
             header, endings = [*header, "object"], [f",{cell}\n" for cell in name_cells(names)]
-        asked = [np.array([scene_time(scene, time) for time in options.at or ()])]
-        schedules = [asked if options.at else rows.frame_times(scene, options.fps) for _ in names]
+        asked, stamps = _asked_times(scene, options)
+        schedules = [[asked] if stamps else rows.frame_times(scene, options.fps) for _ in names]
         if scene.up != "+y":
             print_notes([f"The printed rows name no up axis: read them with --up {scene.up}."])
         if options.derivatives:
@@ -72,11 +76,23 @@ def _run(options: Namespace) -> int:
             for done, (name, blocks) in enumerate(zip(names, schedules, strict=True)):
                 for times in blocks:
                     table = rows.sampled(scene, name, times, options.derivatives)
-                    table[:, 0] = options.at or times
-                    sys.stdout.write(rows.lines(table).decode().replace("\n", endings[done]))
-                    share = 0 if options.at else (times[-1] - scene.start) / (scene.duration or 1)
+                    text = rows.lines(table, ",", stamps or None).decode()
+                    sys.stdout.write(text.replace("\n", endings[done]))
+                    share = 0 if stamps else (times[-1] - scene.start) / (scene.duration or 1)
                     report_progress((done + share) / len(names))
     return 0
+
+
+def _asked_times(scene: Scene, options: Namespace) -> tuple[Array, Sequence[float | Decimal]]:
+    """The times of `--at` or `--times`: as seconds into the scene, and as they were given."""
+    if options.times is None:
+        return np.array([scene_time(scene, time) for time in options.at or ()]), options.at or ()
+    from ...model.formats.tables.time_list import time_list  # Most runs read no table.
+
+    notes: list[str] = []
+    given = time_list(scene, options.times, notes)
+    print_notes(notes)
+    return given.times, given.stamps()
 
 
 def _names(scene: Scene, given: list[str] | None) -> list[str]:

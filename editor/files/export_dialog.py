@@ -13,6 +13,7 @@ from ...model.formats.tables.sampled_motion import recorded_times
 from ..widgets.form import Form, button
 from ..widgets.form_dialog import FormDialog
 from ..widgets.units import DEGREES
+from .sensor_rows import SensorRows
 
 _MILLIMETRES = 1000.0
 
@@ -44,6 +45,7 @@ class ExportDialog(FormDialog):
         self._recorded_fps: float | None = None  # while a recording is to keep its own times
         self._own_times = self.form.add("", QCheckBox("Keep the recording's own times"))
         self._own_times.setChecked(True)
+        self._sensor = SensorRows(self, self._show_rate)
         self._distance = self.number("Position within", "mm", usual.tolerance * _MILLIMETRES, 0.002)
         self._angle = self.number(
             "Rotation within", "°", usual.angle_tolerance * DEGREES.factor, 0.001
@@ -75,6 +77,7 @@ class ExportDialog(FormDialog):
             "angle_tolerance": self._angle.value / DEGREES.factor,
             "for_blender": self._for_blender.isChecked(),
             "dataparser": self._dataparser,
+            **self._sensor.given,
         }
         wanted = {
             option: value for option, value in given.items() if option in self.format.write_options
@@ -98,6 +101,7 @@ class ExportDialog(FormDialog):
         }
         for option, control in rows.items():
             self.form.show_row(control, option in self.format.write_options)
+        self._sensor.show_for(self.format.write_options)
         self._objects.clear()
         if not self.format.one_object:
             self._objects.addItem("All")
@@ -133,7 +137,9 @@ class ExportDialog(FormDialog):
         scene, name = self._scene, self._objects.currentData()
         obj = scene[name] if name else None if self.format.one_object else scene.lead
         stamps = recorded_times(scene, obj) if obj and self.format.keeps_rows else None
-        self.form.show_row(self._own_times, stamps is not None)
+        by_rate = "fps" in self.format.write_options and not self._sensor.applies
+        self.form.show_row(self._fps, by_rate)
+        self.form.show_row(self._own_times, by_rate and stamps is not None)
         kept = self._own_times.isChecked()
         self._recorded_fps = rate_of(stamps) if kept and stamps is not None else None
         self._fps.show_value(

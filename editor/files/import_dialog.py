@@ -58,6 +58,10 @@ class ImportDialog(FormDialog):
         self.form.add("Clip", self._choices["clip"]).activated.connect(
             partial(self._change, "clip")
         )
+        self._choices["topic"] = self.form.choice("Topic", survey.topics)
+        self._choices["topic"].setPlaceholderText("Choose…")
+        self._choices["topic"].setToolTip("/odom@map is /odom, placed in the frame map by tf")
+        self._choices["topic"].textActivated.connect(partial(self._change, "topic"))
         for option, (caption, words) in _CHOICES.items():
             choice = self._choices[option] = self.form.choice(caption, words)
             choice.setPlaceholderText("Choose…")

@@ -65,14 +65,16 @@ class FormDialog(QDialog):
         self.deleteLater()
         return answer
 
-    def number(self, caption: str, unit: str, value: float, step: float) -> NumberField:
-        """Add a row for a number above zero."""
+    def number(
+        self, caption: str, unit: str, value: float, step: float, signed: bool = False
+    ) -> NumberField:
+        """Add a row for a number, which must be above zero unless it is `signed`."""
         field = self.form.add(caption, NumberField(caption, unit, step, decimals=6))
         field.trims_zeros = True
         field.show_value(value)
 
         def take(proposed: float) -> None:
-            if proposed > 0:
+            if signed or proposed > 0:
                 field.show_value(proposed)
             else:
                 field.refuse("it must be more than zero")

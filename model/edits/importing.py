@@ -52,4 +52,4 @@ def _still(scene: Scene) -> Scene:
         source = obj.source and replace(obj.source, clip=None)
         return replace(obj.unconstrained(), rest=rest, timing=None, source=source, **unkeyed)
 
-    return Scene(tuple(map(posed, scene)), up=scene.up, fps=scene.fps)
+    return Scene(tuple(map(posed, scene)), up=scene.up, fps=scene.fps, geo_origin=scene.geo_origin)

@@ -1,12 +1,15 @@
 """Edits to the list of objects, and to the scene as a whole."""
 
 from collections.abc import Mapping
-from dataclasses import replace
+from dataclasses import astuple, replace
 from typing import Any
+
+import numpy as np
 
 from ..errors import WeldlineError
 from ..evaluation.scene import Scene
 from ..rotation import quaternion
+from ..scene.constraints import axis_vector
 from ..scene.cuts import Cut
 from ..scene.dependencies import needs_of
 from ..scene.geometry import Asset
@@ -28,15 +31,16 @@ def add_objects(scene: Scene, *added: SceneObject) -> Scene:
 def add_scene(scene: Scene, other: Scene, title: str = "Import") -> Scene:
     """Import another scene's objects, with their numbers unchanged.
 
-    If its up axis differs, they get a turned parent, which is named after `title`. A scan and
-    its cameras are put in one space instead, and the cameras become references.
+    If its up axis or its origin on the Earth differs, they get a parent that puts them in their
+    place, which is named after `title`. A scan and its cameras are put in one space instead, and
+    the cameras become references.
     """
     joins_scan, other = belongs_to_scan(scene, other), with_references(other, scene)
-    added = other.objects
-    if other.up != scene.up and added and not joins_scan:
-        (name,) = unique_names([f"{title} ({other.up.upper()} up)"], (each.name for each in added))
-        turn = quaternion.aligning(other.up_vector, scene.up_vector)
-        root = facing_as(SceneObject(name, kind="empty", rest=Rest(rotation=tuple(turn))), other)
+    added, rest = other.objects, _placement(scene, other)
+    if rest != Rest() and added and not joins_scan:
+        remark = "origin" if other.up == scene.up else f"{other.up.upper()} up"
+        (name,) = unique_names([f"{title} ({remark})"], (each.name for each in added))
+        root = facing_as(SceneObject(name, kind="empty", rest=rest), other)
         added = (root, *(_under_root(root, each) for each in added))
     merged = add_objects(scene, *added)
     if joins_scan:
@@ -62,10 +66,24 @@ def add_scene(scene: Scene, other: Scene, title: str = "Import") -> Scene:
         end=end,
         fps=timed.fps,
         sound=scene.sound or other.sound,
+        geo_origin=scene.geo_origin or other.geo_origin,
         clip_name=scene.clip_name or timed.clip_name,
         time_origin=stamped.time_origin,
         time_origin_remainder=stamped.time_origin_remainder,
     )
+
+
+def _placement(scene: Scene, other: Scene) -> Rest:
+    """The pose of another scene's world within this one."""
+    here, there = scene.geo_origin, other.geo_origin
+    if here is None or there is None or here == there:
+        return Rest(rotation=tuple(quaternion.aligning(other.up_vector, scene.up_vector)))
+    z = axis_vector("+z")
+    to_scene = quaternion.aligning(z, scene.up_vector)
+    curvature = quaternion.from_matrix(here.axes.T @ there.axes)
+    turn = quaternion.multiply(curvature, quaternion.aligning(other.up_vector, z))
+    offset = quaternion.rotate(to_scene, here.to_local(np.array([astuple(there)]))[0])
+    return Rest(tuple(offset), tuple(quaternion.multiply(to_scene, turn)))
 
 
 def facing_as(root: SceneObject, model: Scene) -> SceneObject:
@@ -78,7 +96,9 @@ def _under_root(root: SceneObject, each: SceneObject) -> SceneObject:
     """An object beneath a turned root, with what its constraints say in the world turned too."""
     aim = each.aim
     if aim and aim.point:
-        aim = replace(aim, point=tuple(quaternion.rotate(root.rest.rotation, aim.point)))
+        aim = replace(
+            aim, point=tuple(quaternion.rotate(root.rest.rotation, aim.point) + root.rest.position)
+        )
     if (follow := each.follow) and not follow.turns:
         follow = replace(follow, offset=tuple(quaternion.rotate(root.rest.rotation, follow.offset)))
     return replace(each, parent=each.parent or root.name, aim=aim, follow=follow)

@@ -26,6 +26,7 @@ from .inputs import (
     mesh_files,
     refuse_outside,
 )
+from .signatures import BAG_OPENING, BAG_SUFFIXES, is_bag
 
 __all__ = [
     "FORMATS",
@@ -154,6 +155,8 @@ def encode(
             target = replace(target, scene=scene.without_references())
         if options.range is not None:
             target = _kept_to_range(target, chosen, *options.range)
+        if isinstance(options.times, str):
+            inputs.add(Input(_as_path(options.times).absolute(), "csv"))
         backup = inputs.check_overwrite(scene, [target.path], native=chosen is NATIVE)
         if chosen is NATIVE:
             written = scene if options.names is None else scene.only(options.names)
@@ -199,7 +202,13 @@ def _as_path(name: FileName) -> Path:
 
 
 def _source(path: Path, options: ReadOptions) -> Source:
-    data = storage.read_bytes(path := entry_file(path))
+    path = entry_file(path)
+    # With its pictures a bag may be far larger than memory, so its reader takes only the poses.
+    if path.suffix in BAG_SUFFIXES and (options.format or "rosbag").lower() == "rosbag":
+        opening = storage.read_opening(path, BAG_OPENING)
+        if is_bag(opening):
+            return Source(opening, path.absolute(), options)
+    data = storage.read_bytes(path)
     if not data or data.isspace():
         raise WeldlineError("the file is empty")
     return Source(data, path.absolute(), options)

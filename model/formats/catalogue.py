@@ -9,11 +9,24 @@ from ..errors import WeldlineError
 from .exchange import Source, Target
 from .format import Format
 from .plugins import load_plugins
-from .signatures import is_binary_stl, is_sog, is_spz, refuse_known_binary, refuse_known_name
+from .signatures import (
+    BAG_SUFFIXES,
+    is_bag,
+    is_binary_stl,
+    is_gpx,
+    is_sog,
+    is_spz,
+    refuse_known_binary,
+    refuse_known_name,
+)
 
-_FITTED, _TABLE = ("tolerance", "angle_tolerance"), ("fps", "derivatives")
+_FITTED, _TABLE = ("tolerance", "angle_tolerance"), ("fps", "times", "derivatives")
 _gltf = partial(Format, binary=True, holds_meshes=True, write_options=(*_FITTED, "for_blender"))
 _samples = partial(Format, syntax="rows", one_object=True, keeps_rows=True, write_options=("fps",))
+_stamped = partial(_samples, write_options=("fps", "times"))
+_IMU = ("fps", "times", "gravity", "sensor_offset")
+_imu = partial(Format, readable=False, one_object=True, usual_fps=200.0, write_options=_IMU)
+_bag = partial(Format, writable=False, binary=True, signature=is_bag)
 _table = partial(_samples, last_resort=True, has_up_axis=False, write_options=_TABLE)
 _shot = partial(_samples, syntax="json", keeps_rows=False, one_camera=True, for_scans=True)
 _json = partial(Format, writable=False, syntax="json")
@@ -42,9 +55,12 @@ FORMATS = (
         file_names=("images.txt", "images.bin"),
         as_folder=True,
     ),
-    _samples("tum", "TUM trajectory", (".txt", ".tum"), ".tables.tum"),
+    _stamped("tum", "TUM trajectory", (".txt", ".tum"), ".tables.tum"),
     _samples("kitti", "KITTI poses", (".txt", ".kitti"), ".tables.kitti", usual_fps=10.0),
-    _samples("euroc", "EuRoC ground truth", (".csv", ".euroc"), ".tables.euroc"),
+    _stamped("euroc", "EuRoC ground truth", (".csv", ".euroc"), ".tables.euroc"),
+    _imu("imu", "IMU readings (EuRoC)", (".csv", ".imu"), ".tables.imu"),
+    _bag("rosbag", "ROS bag or MCAP", BAG_SUFFIXES, ".ros.reader"),
+    _stamped("gpx", "GPX track", (".gpx",), ".gpx", syntax=None, signature=is_gpx),
     _json("cameras", "A trained scan's cameras", (".json",), ".cameras.camera_lists"),
     _shot(
         "nerfstudio",
@@ -101,7 +117,7 @@ def format_to_read(source: Source) -> Format:
         raise WeldlineError(f"Weldline writes {chosen.name} files, but does not read them")
     if chosen in FORMATS and not proven:
         refuse_known_binary(source.data)
-    if proven and (not chosen.binary or chosen.syntax == "rows"):
+    if proven and proven is not chosen and (not chosen.binary or chosen.syntax == "rows"):
         raise WeldlineError(f"its format is {proven.name}, not {chosen.name}")
     return chosen
 

@@ -11,6 +11,7 @@ import msgspec
 import numpy as np
 
 from ..errors import WeldlineError
+from ..evaluation.aim import GRAVITY
 from ..evaluation.scene import Scene
 from ..scene.authored import UpAxis
 from ..scene.geometry import Asset, Geometry
@@ -36,6 +37,7 @@ class ReadOptions:
     date_order: str | None = None  # "dmy", "mdy" or "ymd"
     allow: tuple[str, ...] = ()  # folders, besides its own, whose meshes and textures it may use
     read_as: RowKind | None = None  # what the rows of a table are
+    topic: str | None = None  # of a ROS bag, such as "/odom", "/odom@map" or "/tf:base_link"
 
     def is_recording(self, guess: bool = True) -> bool:
         """Whether to read poses as a recording: as `read_as` says, or else as guessed."""
@@ -57,6 +59,9 @@ class WriteOptions:
     allow: tuple[str, ...] = ()  # further folders whose meshes and textures may be embedded
     cuts: bool = False  # for a format of one object: one camera that follows the scene's cuts
     dataparser: str | None = None  # nerfstudio's dataparser_transforms.json, for its model's space
+    times: str | tuple[float, ...] | None = None  # the rows' times, or a file whose first column is
+    gravity: float = GRAVITY  # that an IMU feels, in m/s²
+    sensor_offset: tuple[float, float, float] = (0.0, 0.0, 0.0)  # of an IMU, in the object's axes
 
 
 Parsed = TypeVar("Parsed")
@@ -78,8 +83,9 @@ def options_from(kind: type[Options], /, **keywords: Any) -> Options:
             raise WeldlineError(f"{name} must be more than zero, and finite, not {value}")
     if plain.get("names") in ([], ()):
         raise WeldlineError("names must list at least one object")
-    if isinstance(plain.get("dataparser"), os.PathLike):
-        plain["dataparser"] = os.fspath(plain["dataparser"])
+    for name in ("dataparser", "times"):
+        if isinstance(plain.get(name), os.PathLike):
+            plain[name] = os.fspath(plain[name])
     if "allow" in plain:
         plain["allow"] = _folder_names(plain["allow"])
     try:
@@ -107,7 +113,7 @@ class Routine(str):
 class Source:
     """What a reader is given: the bytes of a file, and a list to add its notes to."""
 
-    data: bytes
+    data: bytes  # Of a ROS bag, which is read piece by piece, only the first few.
     path: Path  # absolute
     options: ReadOptions = ReadOptions()
     notes: list[str] = field(default_factory=list)  # sentences on what was mended or left out
@@ -154,6 +160,7 @@ class Survey:
     options: ReadOptions  # as given, with whatever the file settles filled in
     offered: tuple[str, ...] = ()  # the names of the options that apply to this file
     clips: tuple[str, ...] = ()
+    topics: tuple[str, ...] = field(default=(), kw_only=True)
     headers: tuple[str, ...] = ()  # one for each column of a table, even if blank
     rows: tuple[tuple[str, ...], ...] = ()  # its first few
     question: str = ""  # what must be answered before it can be read

@@ -10,13 +10,14 @@ _COLMAP_PLACES = ("", "0/", "sparse/", "sparse/0/", "colmap/sparse/0/")
 _ENTRIES = (
     *(f"{place}images.{suffix}" for place in _COLMAP_PLACES for suffix in ("bin", "txt")),
     "meta.json",
+    "metadata.yaml",
 )
 
 
 def entry_file(path: Path) -> Path:
-    """A file as it is, or the file by which a COLMAP model or a folder of SOG splats is read."""
+    """A file as it is, or the file by which a COLMAP model, SOG splats or a ROS 2 bag is read."""
     if not os.path.isdir(path):  # noqa: PTH112 (it never raises)
         return path
     if found := next(filter(os.path.isfile, (path / each for each in _ENTRIES)), None):
         return found
-    raise WeldlineError("it is a directory, with no COLMAP model or SOG splats in it")
+    raise WeldlineError("it is a directory, with no COLMAP model, SOG splats or ROS 2 bag in it")

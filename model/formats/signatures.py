@@ -32,9 +32,7 @@ _SIGNATURES = (
     (rb"\xabKTX ", "a KTX texture", ""),
     (rb"DDS \x7c\0", "a DDS texture", ""),
     (rb"%PDF-", "a PDF document", ""),
-    (rb"#ROSBAG V", "a ROS bag", _EXPORT_POSES),
-    (rb"\x89MCAP", "an MCAP recording, as in a ROS 2 bag", _EXPORT_POSES),
-    (rb"SQLite format 3\0", "an SQLite database, such as a ROS 2 bag or COLMAP's features", ""),
+    (rb"SQLite format 3\0", "an SQLite database, such as COLMAP's features", ""),
     (rb"ULog\x01\x125", "a PX4 ULog", "convert it with ulog2csv"),
     (rb"\xa3\x95\x80", "an ArduPilot log", _EXPORT_POSES),
     (rb"[\x01-\x10]\x50.{0,8}\0", "a C3D motion capture", _EXPORT_POSES),
@@ -52,7 +50,6 @@ _SIGNATURES = (
     (rb"LASF.{0,20}\0", "a LAS or LAZ point cloud", "export it as PLY"),
     (rb"ASTM-E57", "an E57 point cloud", "export it as PLY"),
     (rb"# \.PCD", "a PCD point cloud", "export it as PLY"),
-    (rb"(\xef\xbb\xbf)?<(\?xml.{0,400})?\bgpx\b", "a GPX track", ""),
     (rb"PK\x03\x04.{26}[^\0]{1,200}\.usd", "a USDZ file", _EXPORT_GLTF),
     (rb"PK\x03\x04.{26}\w+\.npy", "an archive of NumPy arrays", _SAVE_AS_CSV),
     (
@@ -82,6 +79,9 @@ _ANY_SIGNATURE = re.compile(
     b"|".join(b"(?P<row%d>%b)" % (row, each[0]) for row, each in enumerate(_SIGNATURES)), re.DOTALL
 )
 _OPENING = 1024
+BAG_SUFFIXES = (".bag", ".mcap", ".db3")
+BAG_OPENING = 2**16  # bytes, within which an SQLite file names its tables' columns
+is_gpx = re.compile(rb"(\xef\xbb\xbf)?\s{0,99}<(\?xml[^\0]{0,400}?<)?gpx[\s>]").match
 STL_HEADER, STL_FACET = 84, 50  # in bytes; the header ends with the number of facets
 
 
@@ -107,6 +107,13 @@ def stated_facets(data: bytes) -> int:
 def is_binary_stl(data: bytes) -> bool:
     """Its header is free text, which may look like any signature, so only its length tells."""
     return STL_HEADER < len(data) == STL_HEADER + STL_FACET * stated_facets(data)
+
+
+def is_bag(data: bytes) -> bool:
+    """Whether a file is a ROS bag, an MCAP recording, or the `metadata.yaml` of a ROS 2 bag."""
+    if data.startswith(b"SQLite format 3\0"):
+        return b"serialization_format" in data[:BAG_OPENING]
+    return data.startswith((b"#ROSBAG V", b"\x89MCAP", b"rosbag2_bagfile_information:"))
 
 
 def is_spz(data: bytes) -> bool:

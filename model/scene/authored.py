@@ -18,6 +18,7 @@ from .capacity import MOST_KEYS, MOST_OBJECTS, check_size
 from .constraints import Axis, axis_vector
 from .cuts import ON_CUT, Cut, sorted_cuts
 from .dependencies import check_dependencies, needs_of
+from .geodesy import GeoOrigin
 from .markers import WHOLE_SCENE, Marker, PlayRange, sorted_markers
 from .objects import SceneObject, TrackId
 from .sound import Sound
@@ -44,6 +45,7 @@ class AuthoredScene:
     # One float cannot hold a stamp in nanoseconds. The exact origin is `time_origin` as it is
     # printed in decimal, plus this.
     time_origin_remainder: float = 0.0
+    geo_origin: GeoOrigin | None = None  # where on the Earth its (0, 0, 0) lies
     # What the animation is called in formats that name it, such as glTF.
     clip_name: str = ""
     markers: tuple[Marker, ...] = ()  # in the order of their times
@@ -65,6 +67,7 @@ class AuthoredScene:
             raise WeldlineError(f"a scene's clip name must be text, not {self.clip_name!r}")
         object.__setattr__(self, "markers", sorted_markers(self.markers))
         check_types(self, "a scene", play_range=PlayRange, sound=Sound | None)
+        check_types(self, "a scene", geo_origin=GeoOrigin | None)
         check_rate(self.fps)
         check_size(len(self.objects), MOST_OBJECTS, "objects")
         # A file is refused by the count of its names, before it is parsed.

@@ -12,7 +12,7 @@ from .dialects import Dialect
 from .grid import Grid
 from .headings import heading
 from .naming import roles_named
-from .roles import ANGLES, CLOCK, POSE, POSITION, QUATERNION, ROLES
+from .roles import ANGLES, CLOCK, GLOBE, POSE, POSITION, QUATERNION, ROLES
 
 Roles = tuple[str, ...]  # one for each column
 Body = dict[str, int]  # the column of each role that one object has
@@ -145,7 +145,9 @@ def _fault_in_body(body: Body, chosen: bool) -> str:
         return "Times come either from t or from frame, not both."
     if "t" not in given and given & {"date", "nanosec"}:
         return "A date or nanoseconds are added to t, and no column is t."
-    for group in (QUATERNION,) if chosen else (POSITION, QUATERNION):
+    if given & set(GLOBE) and given & {"x", "y"}:
+        return "A position is either x and y or a latitude and a longitude, not both."
+    for group in (QUATERNION, GLOBE) if chosen or "lat" in given else (POSITION, QUATERNION):
         if given & set(group) and (missing := [role for role in group if role not in given]):
             return f"No column is known to be {' or '.join(missing)}."
     return ""

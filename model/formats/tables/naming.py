@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from .geographic import geographic_columns
 from .headings import Heading, Match, heading
 from .roles import ANGLES, POSITION, QUATERNION
 
@@ -65,6 +66,10 @@ def _in_context(names: Sequence[str]) -> list[Heading]:
     if not set(POSITION) & set(roles):
         for place, axis in compass_frame(names)[0].items():
             roles[place], headings[place] = axis, Heading()
+    if not {"x", "y"} <= set(roles) and (places := geographic_columns(names)):
+        roles = ["" if role in POSITION else role for role in roles]
+        for place, role in places.items():
+            roles[place], headings[place] = role, Heading()
     return [replace(each, role=role) for each, role in zip(headings, roles, strict=True)]
 
 

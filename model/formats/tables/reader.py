@@ -258,9 +258,16 @@ class TableReader:
         check_rate(float(rate))
         return float(rate)
 
+    @property
+    def is_geographic(self) -> bool:
+        """Whether its positions are latitudes and longitudes."""
+        return "lat" in self.proposed
+
     @cached_property
     def up(self) -> UpAxis:
         """The up axis. Where nothing says, it is +Y, or +Z for a table with roll, pitch or yaw."""
+        if self.is_geographic:
+            return "+z"
         aircraft = any(heading(name).aircraft for name in self.grid.headers)
         up: UpAxis | None = self.setting("up", get_args(UpAxis))
         return up or ("+z" if aircraft else "+y")

@@ -19,15 +19,25 @@ from ...scene.names import unique_names
 from ...scene.objects import Rest, SceneObject
 from ..exchange import Source
 from ..text import shown
-from . import cells, poses, remarks
+from . import cells, geographic, poses, remarks
 from .clock import Clock, clocks_of
 from .columns import Body
 from .dialects import Dialect
 from .grid import whole_grid
+from .headings import heading
 from .labels import numbered
 from .poses import Poses
 from .reader import TableReader
-from .roles import ANGLE_UNITS, ANGLES, LENGTH_UNITS, POSE, POSITION, QUATERNION, USUAL_EULER_ORDER
+from .roles import (
+    ANGLE_UNITS,
+    ANGLES,
+    GLOBE,
+    LENGTH_UNITS,
+    POSE,
+    POSITION,
+    QUATERNION,
+    USUAL_EULER_ORDER,
+)
 from .row_kinds import are_samples
 
 _MOST_NOTES = 10  # on single objects, of which a table may have thousands
@@ -40,6 +50,9 @@ def read_table(source: Source, dialect: Dialect | None = None) -> Scene:
     remarks.on_columns(reader)
     notes: list[str] = []
     found, origin, stamped = _timed_poses(reader, clocks, notes)
+    place_on_earth = None
+    if reader.is_geographic:
+        found, place_on_earth = geographic.in_metres(found, reader.notes)
     named = [each for owner in found for each in _objects_of(reader, owner, found[owner])]
     camera: dict[str, Any] = {}
     if dialect.lens:
@@ -69,7 +82,8 @@ def read_table(source: Source, dialect: Dialect | None = None) -> Scene:
     source.notes.extend([*dict.fromkeys(reader.notes), *notes[:_MOST_NOTES]])
     if len(notes) > _MOST_NOTES:
         source.notes.append(f"There are {len(notes) - _MOST_NOTES:,} more such notes.")
-    return with_origin(Scene(tuple(objects), up=reader.up, fps=fps), origin)
+    scene = Scene(tuple(objects), up=reader.up, fps=fps, geo_origin=place_on_earth)
+    return with_origin(scene, origin)
 
 
 def _about(name: str, notes: list[str]) -> list[str]:
@@ -141,7 +155,11 @@ def _poses(reader: TableReader, body: Body, notes: list[str], quiet: bool) -> Po
             if order == "vector"
             else from_euler(gathered(["r" + axis for axis in order]), order)
         )
-    positions = gathered(POSITION) if values.keys() & set(POSITION) else None
+        if "lat" in values and heading(grid.headers[body.get("rz", places[0])]).aircraft:
+            rotations = geographic.from_attitudes(rotations)
+            notes.append("Read the angles as an aircraft's: its yaw is clockwise from north.")
+    axes = (*GLOBE, "z") if "lat" in values else POSITION
+    positions = gathered(axes) if values.keys() & set(axes) else None
     return Poses(rows, np.zeros(len(rows)), positions, rotations)
 
 

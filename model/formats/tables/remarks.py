@@ -10,8 +10,10 @@ from ..exchange import Routine
 from .columns import Body
 from .headings import Match, heading
 from .reader import TableReader
-from .roles import ANGLE_UNITS, ANGLES, POSITION
+from .roles import ANGLE_UNITS, ANGLES, GLOBE, POSITION
 from .statements import up_column
+
+_PLACE = (*GLOBE, "z")
 
 
 def on_columns(reader: TableReader) -> None:
@@ -23,7 +25,10 @@ def on_columns(reader: TableReader) -> None:
         loose = [
             f"{grid.label(n)} as {role}"
             for n, (role, name) in enumerate(zip(roles, grid.headers, strict=True))
-            if role and name and _is_loose(role, name)
+            if role
+            and name
+            and _is_loose(role, name)
+            and not (reader.is_geographic and role in _PLACE)
         ]
         if loose:
             notes.append(f"Read {', '.join(loose)}.")
@@ -31,7 +36,10 @@ def on_columns(reader: TableReader) -> None:
         notes.append(f"Left out column {', '.join(left_out)}.")
     if reader.euler_order is None and len(set(roles) & set(ANGLES)) > 1:
         notes.append("Read the Euler angles as Rz Ry Rx: about the fixed X, then Y, then Z.")
-    if 0 < len(absent := [axis for axis in POSITION if axis not in roles]) < 3:
+    if reader.is_geographic:
+        if "z" not in roles:
+            notes.append("No column is a height, so that is zero throughout.")
+    elif 0 < len(absent := [axis for axis in POSITION if axis not in roles]) < 3:
         notes.append(f"No column is {' or '.join(absent)}, so that is zero throughout.")
 
 

@@ -8,7 +8,8 @@ from ...rotation.euler import ORDERS
 POSITION = ("x", "y", "z")
 QUATERNION = ("qw", "qx", "qy", "qz")
 ANGLES = ("rx", "ry", "rz")
-POSE = (*POSITION, *QUATERNION, *ANGLES)
+GLOBE = ("lat", "lon")  # in degrees, in place of x and y; z is then the height
+POSE = (*POSITION, *QUATERNION, *ANGLES, *GLOBE)
 # "date" and "nanosec" are added to "t". An empty role leaves a column out.
 CLOCK = ("t", "frame", "date", "nanosec")
 LABELS = ("id", "parent")

@@ -35,6 +35,7 @@ from ..export_report import (
 from ..text import counted
 from .poses import is_dense, usual_step
 from .rows import frame_times
+from .time_list import time_list
 
 SAME_TIME = 1e-6  # seconds; rows any closer would only repeat one another
 _HALF_TURN_ABOUT_X = (0.0, 1.0, 0.0, 0.0)
@@ -47,7 +48,7 @@ class SampledMotion:
     scene: Scene
     name: str
     times: Array
-    fps: float | None  # None for a recording at its own times
+    fps: float | None  # None for a recording's own times, or for times that were given
     up: UpAxis | None = None  # if the format fixes it
     looks: Looks | None = None  # if the format holds a camera
     space: str | None = None  # the object in whose own space the poses are, if not in the world
@@ -115,9 +116,17 @@ class SampledMotion:
 
 
 def with_stamps(target: Target, obj: SceneObject) -> SampledMotion:
-    """Rows for a format with stamps: a recording's own, or the frames and the scene's two ends."""
+    """Rows for a format with stamps: those given, a recording's own, or the frames and the ends."""
     scene, fps = target.scene, target.options.fps
-    if fps is None and (times := recorded_times(scene, obj)) is not None:
+    if (given := target.options.times) is not None:
+        if fps is not None:
+            raise WeldlineError("give either a frame rate or times, not both")
+        notes: list[str] = []
+        times = time_list(scene, given, notes).times
+        target.notes.extend(each for each in notes if each not in target.notes)
+        return SampledMotion(scene, obj.name, times, None)
+    if fps is None and (recorded := recorded_times(scene, obj)) is not None:
+        times = recorded
         if times[-1] > scene.stop:
             times = np.append(times[times < scene.stop - SAME_TIME], scene.stop)
         if times[0] < scene.start:
@@ -185,6 +194,7 @@ def report_samples(
 ) -> None:
     """Read the bytes back, and note what is lost and how far the `held` channels are off."""
     scene, notes = target.scene, target.notes
+    stamps = "its own stamps" if target.options.times is None else "the given times"
     notes.extend(loss_notes(scene, {each.name: held for each in motions}))
     for motion, read_back in zip(motions, read(Source(data, target.path, options)), strict=True):
         if motion.turns_world:
@@ -194,7 +204,8 @@ def report_samples(
             axis = str(motion.looks).upper()
             notes.append(f"Turned the camera's own axes, as the format's look along {axis}.")
         cuts = [each.time for each in scene.cuts if target.options.cuts]
-        notes.append(Routine(_accuracy_text(motion, motion.restored(read_back), held, cuts)))
+        text = _accuracy_text(motion, motion.restored(read_back), held, cuts, stamps)
+        notes.append(Routine(text))
 
 
 def note_up_axis(target: Target, usual: UpAxis) -> None:
@@ -205,7 +216,11 @@ def note_up_axis(target: Target, usual: UpAxis) -> None:
 
 
 def _accuracy_text(
-    motion: SampledMotion, played: SceneObject, held: tuple[Channel, ...], cuts: list[float]
+    motion: SampledMotion,
+    played: SceneObject,
+    held: tuple[Channel, ...],
+    cuts: list[float],
+    stamps: str,
 ) -> str:
     scene, times = motion.scene, motion.times
     if played.position is None or len(played.position) != len(times):
@@ -213,7 +228,7 @@ def _accuracy_text(
     carriers = scene.only([motion.space]).objects if motion.space else ()
     written = Scene((*(each for each in carriers if each.name != played.name), played), up=scene.up)
     compare = partial(differences, scene, written, [motion.name])
-    rate, frames = "its own stamps", times
+    rate, frames = stamps, times
     if motion.fps is not None:
         # A last frame that comes late is not at any time of the scene.
         rate, frames = (

@@ -73,7 +73,8 @@ def _survey(reader: TableReader) -> Survey:
     surveyor = Surveyor(reader)
     settle = surveyor.settle
     has_roles = settle("columns", lambda: reader.roles)
-    settle("up", lambda: reader.up)
+    if not (has_roles and reader.is_geographic):
+        settle("up", lambda: reader.up)
     if has_roles:
         roles = set(reader.roles)
         surveyor.settle_decimal()

@@ -26,6 +26,7 @@ from ...rotation.spline import QuaternionSpline
 from ...scene.capacity import MOST_KEYS, MOST_OBJECTS, check_size
 from ...scene.channels import CHANNELS, Channel
 from ...scene.cuts import Cut
+from ...scene.geodesy import GeoOrigin
 from ...scene.geometry import Asset
 from ...scene.markers import Marker, PlayRange
 from ...scene.objects import SceneObject
@@ -56,12 +57,14 @@ def read(source: Source) -> Scene:
 def decode(data: bytes, folder: Path = Path()) -> Scene:
     """The scene in a file's bytes. The files that it links are found from `folder`."""
     file = _decode(data)
+    place = file.geo_origin
     settings: dict[str, Any] = {"up": file.up.lower() or None, "fps": file.fps, "end": file.end}
     given = {name: value for name, value in settings.items() if value is not None}
     scene = Scene(
         tuple(_read_object(each, folder) for each in file.objects),
         time_origin=file.time_origin,
         time_origin_remainder=file.time_origin_remainder,
+        geo_origin=GeoOrigin(*msgspec.structs.astuple(place)) if place else None,
         clip_name=file.clip_name,
         cuts=tuple(Cut(each.time, each.camera) for each in file.cuts or ()),
         markers=tuple(Marker(each.time, each.name) for each in file.markers or ()),

@@ -159,6 +159,14 @@ class RangeRecord(Record):
     stop: float | None = None
 
 
+class GeoRecord(Record):
+    """Where on the Earth the scene lies, in degrees and metres."""
+
+    latitude: float
+    longitude: float
+    height: float = 0.0
+
+
 class SoundRecord(Record):
     """The link to a sound track."""
 
@@ -177,6 +185,7 @@ class File(Record, kw_only=True):
     end: float | None = None
     time_origin: float = 0.0
     time_origin_remainder: float = 0.0
+    geo_origin: GeoRecord | None = None
     clip_name: str = ""
     cuts: list[CutRecord] | None = None
     play_range: RangeRecord | None = None

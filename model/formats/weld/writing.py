@@ -42,6 +42,7 @@ def encode(scene: Scene, folder: Path = Path()) -> bytes:
         end=None if scene.end is None else float(scene.end),
         time_origin=float(scene.time_origin),
         time_origin_remainder=float(scene.time_origin_remainder),
+        geo_origin=schema.GeoRecord(**asdict(scene.geo_origin)) if scene.geo_origin else None,
         clip_name=scene.clip_name,
         cuts=[schema.CutRecord(each.time, each.camera) for each in scene.cuts] or None,
         play_range=None if play_range == schema.RangeRecord() else play_range,

@@ -34,10 +34,13 @@ def split(line):
 
 
 @pytest.fixture
-def files(weldline, page):
+def files(weldline, page, robotics):
     """What the pages take their reader to have."""
     Path("move.weld").write_text(page("file-format").blocks("json")[0], encoding="utf-8")
     Path("flight.csv").write_text("0,0,0,0\n1,500,0,0\n2,500,800,0\n")
+    robotics.write_bag(Path("drive.bag"), robotics.drive())
+    Path("estimate.tum").write_text("1000.25 0 0 0 0 0 0 1\n1000.75 0 0 0 0 0 0 1\n")
+    Path("walk.gpx").write_text(robotics.GPX)
     Path("point_cloud.ply").write_text(CLOUD)
     save(load("move.weld"), "baked.glb", for_blender=True)
 

@@ -62,3 +62,22 @@ def test_rows_can_be_kept_as_a_recording(user, tmp_path):
     in_dialog(user, "Import", reply)
     user.window.transfers.import_file(file, review=True)
     assert np.allclose(user.scene.pose("A", 0.5)[0], (1, 0, 0))
+
+
+def test_a_bag_with_several_topics_asks_which(user, tmp_path, robotics):
+    messages = robotics.drive()
+    messages += [("/odom", "odometry", rows) for _, _, rows in messages[1:]]
+    offered = []
+
+    def reply(dialog):
+        topic = {each.accessibleName(): each for each in dialog.findChildren(QComboBox)}["Topic"]
+        offered.extend(
+            [dialog.accept_button.isEnabled(), *map(topic.itemText, range(topic.count()))]
+        )
+        user.choose(topic, "/odom@map")
+        dialog.done(dialog.accept_button.isEnabled())
+
+    in_dialog(user, "Read", reply)
+    user.drop(robotics.write_bag(tmp_path / "A.bag", messages), held="shift")
+    assert offered == [False, "/odom", "/odom@map", "/tf"]
+    assert np.allclose(user.scene.pose("base_link", 1)[0], (1, 5, 0))

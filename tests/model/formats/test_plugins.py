@@ -30,8 +30,8 @@ def test_the_commands_list_it_and_take_its_name(way_plugin, file_of, tmp_path, c
 
 def test_it_may_read_a_file_that_would_be_refused_by_its_signature(install_plugin, file_of):
     code = "from weldline.model import Scene\ndef read(source): return Scene(fps=7)"
-    install_plugin("bag", HEAD.format("'bag', 'Bag', ('.bag',)") + code)
-    assert load(file_of(b"#ROSBAG V2.0\n" + bytes(20), "a.bag")).fps == 7
+    install_plugin("ulog", HEAD.format("'ulog', 'ULog', ('.ulg',)") + code)
+    assert load(file_of(b"ULog\x01\x125" + bytes(20), "a.ulg")).fps == 7
 
 
 def test_a_scene_and_a_recording_open_without_looking_for_plugins(way_plugin, flight, tmp_path):

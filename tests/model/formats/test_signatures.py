@@ -42,8 +42,6 @@ def database():
 
 FILES = {
     "a WAV sound file": written(sound),
-    "a ROS bag": b"#ROSBAG V2.0\nE\0\0\0" + b" " * 100,
-    "an MCAP recording": b"\x89MCAP0\r\n\1",
     "an SQLite database": database(),
     "a PX4 ULog": b"ULog\x01\x12\x35\x01" + bytes(8),
     "a JPEG picture": written(lambda file: Image.new("RGB", (2, 2)).save(file, "JPEG")),
