@@ -71,6 +71,7 @@ EASE = Action(
     tip="Come to rest at these keys. The path and the times of the keys stay",
     enabled=has_keys,
     checked=_is_eased,
+    live_text=lambda _: "Ease\tto rest (F9)",  # Its term takes the column of the shortcut.
 )
 _SMOOTH = Action(
     "mode.smooth",

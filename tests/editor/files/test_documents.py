@@ -77,6 +77,7 @@ def test_a_failed_save_leaves_the_work_unsaved(user, other):
 def test_a_number_still_being_typed_is_saved(user, other):
     user.drop(other)
     user.click(user.weld(1))
+    user.open_page("Weld")
     field = user.find("Position Y")
     user.click(field.rect().center(), on=field)
     user.write("4.5")

@@ -2,6 +2,8 @@
 
 import numpy as np
 import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QComboBox, QPushButton
 
 from .test_transfers import in_dialog
@@ -81,3 +83,19 @@ def test_a_bag_with_several_topics_asks_which(user, tmp_path, robotics):
     user.drop(robotics.write_bag(tmp_path / "A.bag", messages), held="shift")
     assert offered == [False, "/odom", "/odom@map", "/tf"]
     assert np.allclose(user.scene.pose("base_link", 1)[0], (1, 5, 0))
+
+
+def test_an_import_can_be_scaled_and_stand_still(user, tmp_path):
+    (file := tmp_path / "A.csv").write_text("t,x,y,z\n0,300,0,0\n1,2,0,0\n2,2,2,0\n")
+
+    def reply(dialog):
+        scale = user.find("Scale", within=dialog)
+        scale.selectAll()
+        QTest.keyClicks(scale, "0.01")
+        QTest.keyClick(scale, Qt.Key_Return)
+        user.find("No animation", within=dialog).click()
+        dialog.accept_button.click()
+
+    in_dialog(user, "Import", reply)
+    user.window.transfers.import_file(file, review=True)
+    assert np.allclose(user.scene.poses([0, 1])[0][-1], (3, 0, 0))
