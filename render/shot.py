@@ -107,7 +107,7 @@ class Shot:
         if self.part or self.camera_at(start) != self.camera_at(stop):
             return False
         display = self._display
-        names = [*display.shown, *self.used_cameras]
+        names = [*(each.name for each in self.scene.shown), *self.used_cameras]
 
         def look(name: str, time: float) -> Array:
             body = display.body(name, time)

@@ -4,13 +4,18 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..arrays import Array, lengths, unit
+from ..arrays import Array, Flags, lengths, unit
 from ..rotation import quaternion
 
 # These are empirical.
 _SAMPLES, _TRIALS = 3000, 1500
 _THICKNESS = 0.015  # of the ground, as a share of the scan's size
 _LEAST_GROUND = 0.08  # the share of the points that must lie in a plane for it to count
+_TALL = 6  # times the thickness; grass and rubble are lower than this
+# A plane that is tilted further than usual may be a wall. It counts only if this share of the
+# points stands tall on one side of it.
+_USUAL_TILT, _LEAST_ABOVE = np.radians(55), 0.06
+_LEAST_WIDTH = 8  # times the thickness; such a plane must also be wider than the back of a figure
 _USUAL_ROLL = 0.1  # radians; a camera that is rolled by much more is given little weight
 _TOP_WEIGHT = 0.01  # of the pictures' mean top, which decides if the cameras never turn
 
@@ -46,13 +51,22 @@ def up_from_ground(points: Array, expected: Array) -> Array | None:
     a, b, c = points[random.integers(_SAMPLES, size=(3, _TRIALS))]
     normals = unit(np.cross(b - a, c - a))
     heights = normals @ points.T - (normals * a).sum(axis=1, keepdims=True)
-    above, below = ((sign * heights > thickness).mean(axis=1) for sign in (1, -1))
-    within, facing = (1 - above - below) * (lengths(normals) > 0), normals @ unit(expected)
+    within = (np.abs(heights) <= thickness).mean(axis=1) * (lengths(normals) > 0)
+    ahead, behind = ((sign * heights > _TALL * thickness).mean(axis=1) for sign in (1, -1))
+    above, below = np.maximum(ahead, behind), np.minimum(ahead, behind)
     # With nothing on either side, only the expected way can tell which is the top.
-    sides = np.where(above - below + 0.02 * facing >= 0, 1, -1)
-    scores = within * (1 - 2 * np.minimum(above, below)) * (1 + (sides * facing).clip(0) ** 2)
-    if within[best := scores.argmax()] < _LEAST_GROUND:
+    facing = normals @ unit(expected)
+    sides = np.where(ahead - behind + 0.02 * facing >= 0, 1, -1)
+    facing *= sides
+    is_wide = _widths(points, np.abs(heights) <= thickness) > _LEAST_WIDTH * thickness
+    plainly_ground = (above > _LEAST_ABOVE) & (below < 0.1 * above) & is_wide
+    # A slice through a body holds about as many points as the two slices beside it.
+    beside = (np.abs(heights) <= 3 * thickness).mean(axis=1) - within
+    possible = within >= np.maximum(_LEAST_GROUND, 1.5 * beside)
+    possible &= (facing > np.cos(_USUAL_TILT)) | plainly_ground
+    if not possible.any():
         return None
+    best = (possible * within * (1 - 2 * below) * (1 + facing.clip(0) ** 2)).argmax()
     up, offsets = sides[best] * normals[best], heights[best]
     for narrowing in (1, 0.7, 0.5):
         ground = points[np.abs(offsets) <= max(narrowing * thickness, np.sort(np.abs(offsets))[9])]
@@ -60,3 +74,11 @@ def up_from_ground(points: Array, expected: Array) -> Array | None:
         up = normal if normal @ up >= 0 else -normal
         offsets = (points - ground.mean(axis=0)) @ up
     return up
+
+
+def _widths(points: Array, members: Flags) -> Array:
+    """For each row of flags, the standard deviation of its points along their middle axis."""
+    weights = members / members.sum(axis=1, keepdims=True).clip(1)
+    means = weights @ points
+    squares = (weights @ (points[:, :, None] * points[:, None]).reshape(-1, 9)).reshape(-1, 3, 3)
+    return np.sqrt(np.linalg.eigvalsh(squares - means[:, :, None] * means[:, None])[:, 1].clip(0))

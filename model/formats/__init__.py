@@ -147,12 +147,12 @@ def encode(
         if chosen.as_folder and (not target.path.suffix or os.path.isdir(path)):  # noqa: PTH112
             path = Path(path, chosen.file_names[0])
             target = replace(target, path=path.absolute())
+        if chosen is not NATIVE:
+            target = replace(target, scene=_references_resolved(scene, options.names, chosen))
         if chosen.for_scans:
             from .cameras.scan_space import in_scan_space
 
             target = in_scan_space(target)
-        elif chosen is not NATIVE and not options.names:
-            target = replace(target, scene=scene.without_references())
         if options.range is not None:
             target = _kept_to_range(target, chosen, *options.range)
         if isinstance(options.times, str):
@@ -181,6 +181,14 @@ def encode(
         beside = {Path(path).with_name(name): each for name, each in target.beside.items()}
         inputs.check_overwrite(scene, list(beside))
         return Encoded(Path(path), data, tuple(target.notes), backup, beside)
+
+
+def _references_resolved(scene: Scene, names: tuple[str, ...] | None, chosen: Format) -> Scene:
+    """A reference that is named plays to its end. Others stay only to give a scan its axes."""
+    for obj in map(scene.__getitem__, names or ()):
+        if obj.capture and obj.is_reference:
+            scene = scene.with_settings(obj.name, capture=replace(obj.capture, reference=False))
+    return scene if names or chosen.for_scans else scene.without_references()
 
 
 def _kept_to_range(target: Target, chosen: Format, start: float, stop: float) -> Target:

@@ -87,7 +87,9 @@ def sliding(workspace: Workspace) -> Callable[[float, float | None], Edit]:
     """A function from some seconds, and the time of a key that is held, to the selection's move."""
     if workspace.selection.whole_scene:
         scene = workspace.scene
-        starts = (scene.played(each.name).span[0] for each in scene if each.animated)
+        starts = (
+            scene.played(each.name).span[0] for each in scene.without_references() if each.animated
+        )
         least = min(scene.start - min([*starts, *scene.marker_times[:1]], default=scene.start), 0)
         return lambda seconds, _: partial(edits.slide_scene, seconds=max(seconds, least))
     groups, pushing = selected_groups(workspace), workspace.ripple_edit

@@ -31,13 +31,14 @@ class Row:
         return 8 if self.name is None else 19 + _INDENT * min(self.depth, _DEEPEST_INDENT)
 
     def tracks(self, scene: Scene) -> list[TrackId]:
-        """The tracks whose keys it shows. A folded object shows its children's too."""
+        """The tracks whose keys it shows. A folded object shows its children's, but no reference's."""
         if self.name and self.channel:
             return (
                 [TrackId(self.name, self.channel)] if scene[self.name].track(self.channel) else []
             )
         objects = scene.family(self.name) if self.folded or not self.name else [scene[self.name]]
-        return [TrackId(obj.name, channel) for obj in objects for channel in obj.tracks]
+        own = (each for each in objects if each.name == self.name or not each.is_reference)
+        return [TrackId(obj.name, channel) for obj in own for channel in obj.tracks]
 
 
 SUMMARY = Row()

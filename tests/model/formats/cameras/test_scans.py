@@ -20,6 +20,7 @@ from weldline.model import (
     quaternion,
     save,
 )
+from weldline.model.analysis.upright import up_from_ground
 from weldline.model.formats.assets import load_geometry
 
 TILT = Rotation.from_rotvec((0.5, -0.2, 0.4))  # from an upright world with Y down to the scan's
@@ -88,6 +89,8 @@ def test_beside_their_scan_they_are_references(scan, cameras, tmp_path, scan_fir
         edits.key_view(scene, reference.name, 0, np.zeros(3), quaternion.IDENTITY)
     with pytest.raises(WeldlineError, match="no shot"):
         save(scene, tmp_path / "path.json")
+    save(scene, tmp_path / "named.json", names=[reference.name])
+    assert np.allclose(written_poses(tmp_path / "named.json", "nerfstudio")[0], PLACES)
     scene = with_shot(scene)
     assert (scene.camera_at(0), scene.lead.name, scene.duration) == ("Shot", "Shot", 0.5)
     for edit in (edits.smooth, edits.fit):
@@ -117,6 +120,17 @@ def test_a_scan_with_no_ground_is_not_guessed_at(write_splats):
     scene = load(write_splats(np.random.default_rng(0).uniform(size=(3000, 3))))
     with pytest.raises(WeldlineError, match="no flat ground"):
         edits.stand_scan_upright(scene, geometry=load_geometry(scene.objects[0].asset))
+
+
+def test_ground_is_found_however_the_scan_lies_but_a_body_is_no_ground(samples):
+    bot, biker = (
+        load_geometry(load(samples / each).objects[-1].asset).parts[0].positions.copy()
+        for each in ("splats/playbot_lod3.sog", "splats/biker_every6th.spz")
+    )
+    usual = np.array([0, -1.0, 0])
+    for turn in Rotation.from_rotvec([(0.4, 0.2, 0.3), (1.6, 0, 0), (3, 0.2, 0)]):
+        assert np.allclose(up_from_ground(turn.apply(bot), usual), turn.apply(usual), atol=0.01)
+    assert up_from_ground(biker, usual) is None
 
 
 def written_poses(path, name):
