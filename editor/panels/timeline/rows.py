@@ -31,7 +31,7 @@ class Row:
         return 8 if self.name is None else 19 + _INDENT * min(self.depth, _DEEPEST_INDENT)
 
     def tracks(self, scene: Scene) -> list[TrackId]:
-        """The tracks whose keys it shows. A folded object shows its children's, but no reference's."""
+        """The tracks whose keys it shows. A folded object adds its children but references."""
         if self.name and self.channel:
             return (
                 [TrackId(self.name, self.channel)] if scene[self.name].track(self.channel) else []

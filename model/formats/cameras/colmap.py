@@ -105,18 +105,20 @@ def survey(source: Source) -> Survey:
 
 def write(target: Target) -> bytes:
     """images.txt, with a cameras.txt and a points3D.txt beside it."""
+    from .camera_move import CameraMove
     from .colmap_writer import model_files  # Reading needs none of what writers share.
-    from .shot import Shot
 
-    shot = Shot.of(target, "COLMAP", ["perspective", "fisheye", "equirectangular"], looks="+z")
-    images, cameras = (each.encode() for each in model_files(target, shot))
+    move = CameraMove.of(
+        target, "COLMAP", ["perspective", "fisheye", "equirectangular"], looks="+z"
+    )
+    images, cameras = (each.encode() for each in model_files(target, move))
     target.beside["cameras.txt"] = cameras
 
     def read_back(source: Source) -> Scene:
         rows = np.arange(len(found := _images_in_text(source)))
         return _scene(source, found, _lenses(cameras, False), {"Camera": (rows, rows)})
 
-    shot.report(target, images, read_back)
+    move.report(target, images, read_back)
     return images
 
 

@@ -7,26 +7,26 @@ import numpy as np
 from ...errors import WeldlineError
 from ...rotation import quaternion
 from ..exchange import Target
-from .shot import Shot, image_names
+from .camera_move import CameraMove, image_names
 
 _MARK = "# Written by Weldline\n"
 _MODELS = {"perspective": "PINHOLE", "fisheye": "OPENCV_FISHEYE"}
 _OTHER_PARTS = ("cameras.txt", "points3D.txt", "rigs.txt", "frames.txt", "images.bin")
 
 
-def model_files(target: Target, shot: Shot) -> tuple[str, str]:
+def model_files(target: Target, move: CameraMove) -> tuple[str, str]:
     """The text of images.txt and of cameras.txt. An empty points3D.txt completes the model."""
     _refuse_another_model(target)
-    positions, rotations = shot.motion.poses()
+    positions, rotations = move.motion.poses()
     to_camera = quaternion.conjugate(rotations)
     poses = np.hstack([to_camera, -quaternion.rotate(to_camera, positions)]) + 0.0
-    focals, lenses = np.unique(shot.focal_lengths(), return_inverse=True)
+    focals, lenses = np.unique(move.focal_lengths(), return_inverse=True)
     rows = zip(poses.tolist(), lenses.tolist(), image_names(len(poses)), strict=True)
     images = (
         f"{number} {' '.join(map(repr, pose))} {lens + 1} {name}\n\n"
         for number, (pose, lens, name) in enumerate(rows, 1)
     )
-    cameras = (f"{number} {_camera(shot, f)}\n" for number, f in enumerate(focals.tolist(), 1))
+    cameras = (f"{number} {_camera(move, f)}\n" for number, f in enumerate(focals.tolist(), 1))
     target.beside["points3D.txt"] = _MARK.encode()
     return (
         f"{_MARK}# IMAGE_ID, QW, QX, QY, QZ, TX, TY, TZ, CAMERA_ID, NAME\n{''.join(images)}",
@@ -34,11 +34,11 @@ def model_files(target: Target, shot: Shot) -> tuple[str, str]:
     )
 
 
-def _camera(shot: Shot, focal: float) -> str:
-    width, height = shot.size
-    if (model := _MODELS.get(shot.projection)) is None:
+def _camera(move: CameraMove, focal: float) -> str:
+    width, height = move.size
+    if (model := _MODELS.get(move.projection)) is None:
         return f"EQUIRECTANGULAR {width} {height} {width} {height}"
-    undistorted = " 0 0 0 0" if shot.projection == "fisheye" else ""
+    undistorted = " 0 0 0 0" if move.projection == "fisheye" else ""
     return f"{model} {width} {height} {focal!r} {focal!r} {width / 2} {height / 2}{undistorted}"
 
 

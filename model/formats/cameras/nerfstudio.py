@@ -22,8 +22,8 @@ from ..exchange import Source, Survey, Target
 from ..json_text import top_fields
 from ..tables.poses import Poses, input_fps
 from ..tables.sampled_motion import is_looping
+from .camera_move import CameraMove
 from .camera_path import Matrix, camera_along, from_json, poses_from_matrices
-from .shot import Shot
 
 _WIDE = ("fisheye", "equirectangular", "omnidirectional", "vr180")
 _KEYS_A_SECOND, _FEWEST_KEYS, _MOST_KEYS = 2, 9, 100
@@ -102,64 +102,67 @@ def survey(source: Source) -> Survey:
 
 def write(target: Target) -> bytes:
     """A frame for each pose from the first to the last. Each is shown for one frame's length."""
-    shot, scene = Shot.of(target, "nerfstudio", ["perspective", *_WIDE], up="+z"), target.scene
-    (width, height), fps, times = shot.size, shot.fps, shot.motion.times
+    move, scene = (
+        CameraMove.of(target, "nerfstudio", ["perspective", *_WIDE], up="+z"),
+        target.scene,
+    )
+    (width, height), fps, times = move.size, move.fps, move.motion.times
     seconds = len(times) / fps
-    if _ends_with_a_repeat(shot):
-        shot, seconds = replace(shot, motion=replace(shot.motion, times=times[:-1])), scene.duration
+    if _ends_with_a_repeat(move):
+        move, seconds = replace(move, motion=replace(move.motion, times=times[:-1])), scene.duration
     file = {
-        "camera_type": shot.projection,
+        "camera_type": move.projection,
         "render_width": width,
         "render_height": height,
         "fps": float(fps),
         "seconds": float(seconds),
         "is_cycle": False,
         "smoothness_value": 0.0,
-        **_keys(shot, seconds, width / height),
+        **_keys(move, seconds, width / height),
         "camera_path": [
             {"camera_to_world": matrix, "fov": view, "aspect": width / height}
-            for matrix, view in _views(shot, shot.motion.times)
+            for matrix, view in _views(move, move.motion.times)
         ],
     }
     data = msgspec.json.format(msgspec.json.encode(file), indent=1) + b"\n"
-    shot.report(target, data, read)
+    move.report(target, data, read)
     return data
 
 
-def _ends_with_a_repeat(shot: Shot) -> bool:
+def _ends_with_a_repeat(move: CameraMove) -> bool:
     """Whether the last frame only closes a loop, or only prolongs a hold up to a set duration.
 
     Without it the path lasts just as long as the scene, as one that was read from a file did.
     """
-    motion, scene, fps = shot.motion, shot.motion.scene, shot.fps
+    motion, scene, fps = move.motion, move.motion.scene, move.fps
     if len(motion.times) < 2 or abs(len(motion.times) - 1 - scene.duration * fps) > 1e-6:
         return False
     looping = is_looping(scene, motion.name)
     if not looping and scene.last_key_time > motion.times[-2] + 1e-9:
         return False
     earlier, last = (
-        np.hstack(each) for each in _views(shot, motion.times[[0 if looping else -2, -1]])
+        np.hstack(each) for each in _views(move, motion.times[[0 if looping else -2, -1]])
     )
     return np.allclose(earlier, last, rtol=0, atol=1e-7)
 
 
-def _keys(shot: Shot, seconds: float, aspect: float) -> dict[str, Any]:
+def _keys(move: CameraMove, seconds: float, aspect: float) -> dict[str, Any]:
     """Evenly spaced, so the viewer's own timing holds. With no default_fov, each keeps its own."""
     count = int(np.clip(seconds * _KEYS_A_SECOND + 1, _FEWEST_KEYS, _MOST_KEYS))
-    times = np.linspace(shot.motion.scene.start, shot.motion.scene.stop, count)
+    times = np.linspace(move.motion.scene.start, move.motion.scene.stop, count)
     transition = {"override_transition_enabled": False, "override_transition_sec": None}
     return {
         "default_transition_sec": seconds / (count - 1),
         "keyframes": [
             {"matrix": matrix, "fov": view, "aspect": aspect, **transition}
-            for matrix, view in _views(shot, times)
+            for matrix, view in _views(move, times)
         ],
     }
 
 
-def _views(shot: Shot, times: Array) -> list[tuple[list[float], float]]:
-    views = shot.fields_of_view(times)
-    if shot.projection == "fisheye":
+def _views(move: CameraMove, times: Array) -> list[tuple[list[float], float]]:
+    views = move.fields_of_view(times)
+    if move.projection == "fisheye":
         views = 2 * np.arctan(views / 2)
-    rows = shot.matrices(times).reshape(-1, 16).tolist()
+    rows = move.matrices(times).reshape(-1, 16).tolist()
     return list(zip(rows, np.degrees(views).round(11).tolist(), strict=True))

@@ -21,9 +21,9 @@ from ..exchange import Source, Target
 from ..json_text import top_fields
 from ..tables.poses import Poses, continuous, input_fps
 from ..tables.sampled_motion import is_looping
+from .camera_move import CameraMove
 from .camera_path import camera_along, from_json
 from .scan_space import with_space
-from .shot import Shot
 
 _TO_VIEWER, _HALF_TURN_ABOUT_Z = np.array([-1.0, -1.0, 1.0]), (0.0, 0.0, 0.0, 1.0)
 _UP = (0.0, -1.0, 0.0)  # the viewer's, in the scan's axes
@@ -132,34 +132,34 @@ def write(target: Target) -> bytes:
         upright = quaternion.aligning((0, 1, 0), target.scene.up_vector)
         turn = quaternion.multiply(upright, _HALF_TURN_ABOUT_Z)
         target = with_space(target, None, Rest(rotation=tuple(turn)))
-    shot = Shot.of(target, "SuperSplat", ["perspective"])
-    positions, rotations = shot.motion.poses()
+    move = CameraMove.of(target, "SuperSplat", ["perspective"])
+    positions, rotations = move.motion.poses()
     ahead = quaternion.rotate(rotations, (0, 0, -1))
     roll = quaternion.angle_between(rotations, _level(ahead)).max()
     if roll > _NOTICEABLE_ROLL:
         target.notes.append(
             f"SuperSplat keeps the scan's -Y up, so up to {np.degrees(roll):.3g}° of roll is lost."
         )
-    lens = Lens(*shot.size)
+    lens = Lens(*move.size)
     fields = np.degrees(
-        2 * np.arctan(max(lens.aspect, 1) * shot.size[1] / shot.focal_lengths() / 2)
+        2 * np.arctan(max(lens.aspect, 1) * move.size[1] / move.focal_lengths() / 2)
     )
     # The viewer orbits about the target when it is paused, and a scan lies round its origin.
     targets = positions + ahead * max(float(np.median(lengths(positions))), 1.0)
     rows = np.column_stack([positions * _TO_VIEWER, targets * _TO_VIEWER, fields]) + 0.0
-    duration = (len(rows) - 1) / shot.fps
+    duration = (len(rows) - 1) / move.fps
     closes = len(rows) > 2 and np.allclose(rows[0], rows[-1], rtol=0, atol=1e-7)
-    loops = closes and is_looping(target.scene, shot.motion.name)
+    loops = closes and is_looping(target.scene, move.motion.name)
     if len(rows := rows[:-1] if loops else rows) > _MOST_PUBLISHED_KEYS:
         target.notes.append(
             f"SuperSplat's viewer plays all {len(rows):,} keys, but its site takes at most"
             f" {_MOST_PUBLISHED_KEYS:,}. A lower frame rate gives fewer."
         )
     if not duration:  # A still view is held for one frame.
-        data = _encoded(rows, 1 / shot.fps, shot.fps, False)
+        data = _encoded(rows, 1 / move.fps, move.fps, False)
     else:
-        data = _encoded(rows, duration, shot.fps, loops)
-        shot.report(target, data, lambda source: read(source, lens))
+        data = _encoded(rows, duration, move.fps, loops)
+        move.report(target, data, lambda source: read(source, lens))
     return data
 
 

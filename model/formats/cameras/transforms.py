@@ -116,16 +116,16 @@ def survey(source: Source) -> Survey:
 
 def write(target: Target) -> bytes:
     """An entry for each frame, as nerfstudio and instant-ngp read it. The pictures do not exist."""
-    from .shot import Shot, image_names  # Reading needs none of what writers share.
+    from .camera_move import CameraMove, image_names  # Reading needs none of what writers share.
 
-    shot = Shot.of(target, "transforms.json", _MODEL_NAMES, up="+z")
-    (width, height), focals = shot.size, shot.focal_lengths().tolist()
-    rows = zip(image_names(len(focals)), shot.matrices().tolist(), focals, strict=True)
+    move = CameraMove.of(target, "transforms.json", _MODEL_NAMES, up="+z")
+    (width, height), focals = move.size, move.focal_lengths().tolist()
+    rows = zip(image_names(len(focals)), move.matrices().tolist(), focals, strict=True)
     # A focal length at the top of the file would win over those of a zoom.
     zooms, lens = len(set(focals)) > 1, {"fl_x": focals[0], "fl_y": focals[0]}
     lens["camera_angle_x"] = 2 * atan(width / focals[0] / 2)
     file = {
-        "camera_model": _MODEL_NAMES[shot.projection],
+        "camera_model": _MODEL_NAMES[move.projection],
         **{"w": width, "h": height, "cx": width / 2, "cy": height / 2},
         **({} if zooms else lens),
         "frames": [
@@ -135,7 +135,7 @@ def write(target: Target) -> bytes:
         ],
     }
     data = msgspec.json.format(msgspec.json.encode(file), indent=1) + b"\n"
-    shot.report(target, data, read)
+    move.report(target, data, read)
     return data
 
 

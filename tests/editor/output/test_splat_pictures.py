@@ -1,7 +1,9 @@
 """Renders of Gaussian splats, against a plain rasteriser and against splat-transform."""
 
+import json
 import os
 import subprocess
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -96,21 +98,46 @@ def playbot(samples, tmp_path):
     return load(tmp_path / "bot.sog")
 
 
+def as_track(file):
+    """An export's first frame as splat-transform's own list of poses, which can hold a roll."""
+    if file == "images.txt":
+        row, lens = (
+            np.loadtxt(file, usecols=range(1, 8))[0],
+            np.loadtxt("cameras.txt", usecols=(3, 5)),
+        )
+        turn = Rotation.from_quat(row[:4], scalar_first=True).inv()
+        matrix = np.column_stack([turn.as_matrix() * (1, -1, -1), -turn.apply(row[4:])])
+        angle = np.degrees(2 * np.arctan(lens[0] / lens[1] / 2))
+    elif frames := (read := json.loads(Path(file).read_bytes())).get("frames"):
+        matrix = np.array(frames[0]["transform_matrix"])
+        angle = np.degrees(2 * np.arctan(read["h"] / read["fl_y"] / 2))
+    else:
+        first = read["camera_path"][0]
+        matrix, angle = np.reshape(first["camera_to_world"], (4, 4)), first["fov"]
+    _, up, back, eye = matrix[:3].T * (-1, -1, 1)
+    pose = {"position": eye.tolist(), "target": (eye - back).tolist(), "up": up.tolist()}
+    Path("track.json").write_text(json.dumps({"frames": [pose | {"fov": angle}]}))
+    return "track.json"
+
+
 @pytest.mark.skipif("SPLAT_TRANSFORM" not in os.environ, reason="needs splat-transform's path")
-def test_an_export_shows_the_same_picture_in_splat_transform(render, playbot):
+@pytest.mark.parametrize("file", ["settings.json", "path.json", "transforms.json", "images.txt"])
+def test_an_export_shows_the_same_picture_in_splat_transform(render, playbot, file):
     scene = edits.add_scene(Scene(up="+z"), playbot)
-    scene = scene.with_settings("bot", rest=Rest((1, 0, 0), (0.8, 0, 0.6, 0), (2, 2, 2)))
+    turn = (0.8, 0, 0.6, 0) if file == "settings.json" else (0.8, 0.2, 0.6, 0.1)
+    scene = scene.with_settings("bot", rest=Rest((1, 0, 0), turn, (2, 2, 2)))
     scene = scene.with_object(SceneObject("Shot", kind="camera", lens=Lens(360, 480)))
     middle = scene.transform("bot", 0).to_world(np.array([0, -0.4, 0]))
     for time, offset in enumerate([(4, 0, 2), (1, 3, 1)]):
         view = quaternion.looking(np.negative(offset), (0, 0, 1))
         scene = edits.key_view(scene, "Shot", time, middle + offset, view)
-    save(scene, "settings.json", fps=2)
+    save(scene, file, fps=2)
     picture = render(scene, "360x480", "--at 0")
+    track = file if file == "settings.json" else as_track(file)
+    options = f"--camera-track {track} --frames 0 --resolution 360x480 --background"
     background = ",".join(map(str, picture[0, 0]))
-    track = (
-        f"--camera-track settings.json --frames 0 --resolution 360x480 --background {background}"
-    )
-    subprocess.run([os.environ["SPLAT_TRANSFORM"], "bot.sog", *track.split(), "a.webp"], check=True)
+    judge = os.environ["SPLAT_TRANSFORM"]
+    subprocess.run([judge, "-q", "bot.sog", *options.split(), background, "a.webp"], check=True)
     assert picture.std() > 0.1
-    assert decibels(picture, picture_in("a.0000.webp")) > 40
+    print(file, figure := decibels(picture, picture_in(next(Path().glob("a*.webp")))))
+    assert figure > 40

@@ -19,7 +19,7 @@ from ..tables.sampled_motion import SampledMotion, evenly_spaced, report_samples
 
 
 @dataclass(frozen=True)
-class Shot:
+class CameraMove:
     """One camera's frames, with the picture's size in whole pixels."""
 
     motion: SampledMotion
@@ -35,7 +35,7 @@ class Shot:
         projections: Collection[str],
         looks: Looks = "-z",
         up: UpAxis | None = None,
-    ) -> "Shot":
+    ) -> "CameraMove":
         """The shot of a target's scene. A projection that the program lacks becomes perspective.
 
         The world is turned to have the axis `up` only if there is no scan to keep to.
