@@ -2,7 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 
-from ...model.formats import NATIVE, WriteOptions
+from ...model.formats import FORMATS, NATIVE, WriteOptions
 from .arguments import (
     add_objects_option,
     add_range_options,
@@ -64,7 +64,13 @@ def _add_options(parser: ArgumentParser) -> None:
         "--for-blender",
         action="store_true",
         default=None,
-        help="write glTF with many linear keys, as Blender does not play its cubic ones right",
+        help="write glTF with many linear keys, which Blender plays right between frames too",
+    )
+    add(
+        "--compact",
+        action="store_true",
+        default=None,
+        help="write glTF with few keys, for three.js; Blender and Godot play those wrongly",
     )
 
 
@@ -72,18 +78,8 @@ def _run(options: Namespace) -> int:
     chosen, scene = output_format(options.output, options.to), read_scene(options)
     given = {
         name: value
-        for name in (
-            "fps",
-            "times",
-            "gravity",
-            "sensor_offset",
-            "derivatives",
-            "tolerance",
-            "angle_tolerance",
-            "for_blender",
-            "dataparser",
-        )
-        if (value := getattr(options, name)) is not None
+        for name in dict.fromkeys(name for each in FORMATS for name in each.write_options)
+        if (value := getattr(options, name, None)) is not None
     }
     if chosen is NATIVE and "fps" in given:
         scene = scene.changed(fps=given.pop("fps"))

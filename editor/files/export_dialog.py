@@ -1,6 +1,7 @@
 """Asks what to export, in which format and how exactly."""
 
 from pathlib import Path
+from itertools import permutations
 from typing import Any
 
 from PySide6.QtCore import QSettings
@@ -52,10 +53,14 @@ class ExportDialog(FormDialog):
         )
         self.form.add("", self._derivatives)
         self._for_blender = self.form.add("", QCheckBox("Keys for Blender"))
-        self._for_blender.setToolTip("Many linear keys, as Blender does not play cubic ones right")
         self._dataparser: str | None = None
         tip = "The trained model's dataparser_transforms.json, if the scene has its input's cameras"
         self._parser_button = self.form.add("Dataparser", button("None…", tip, self._choose_parser))
+        self._for_blender.setToolTip("Many linear keys, which are right between frames too")
+        self._compact = self.form.add("", QCheckBox("Compact keys"))
+        self._compact.setToolTip("A small file for three.js. Blender and Godot play it wrongly")
+        for box, other in permutations((self._for_blender, self._compact)):
+            box.toggled.connect(lambda on, other=other: on and other.setChecked(False))
         self._format.currentIndexChanged.connect(self._follow_format)
         self._objects.currentIndexChanged.connect(self._show_rate)
         self._own_times.toggled.connect(self._show_rate)
@@ -78,6 +83,7 @@ class ExportDialog(FormDialog):
             "for_blender": self._for_blender.isChecked(),
             "dataparser": self._dataparser,
             **self._sensor.given,
+            "compact": self._compact.isChecked(),
         }
         wanted = {
             option: value for option, value in given.items() if option in self.format.write_options
@@ -98,6 +104,7 @@ class ExportDialog(FormDialog):
             "angle_tolerance": self._angle,
             "for_blender": self._for_blender,
             "dataparser": self._parser_button,
+            "compact": self._compact,
         }
         for option, control in rows.items():
             self.form.show_row(control, option in self.format.write_options)

@@ -21,7 +21,8 @@ from .signatures import (
 )
 
 _FITTED, _TABLE = ("tolerance", "angle_tolerance"), ("fps", "times", "derivatives")
-_gltf = partial(Format, binary=True, holds_meshes=True, write_options=(*_FITTED, "for_blender"))
+_GLTF = (*_FITTED, "fps", "compact", "for_blender")
+_gltf = partial(Format, binary=True, holds_meshes=True, write_options=_GLTF)
 _samples = partial(Format, syntax="rows", one_object=True, keeps_rows=True, write_options=("fps",))
 _stamped = partial(_samples, write_options=("fps", "times"))
 _IMU = ("fps", "times", "gravity", "sensor_offset")

@@ -55,7 +55,8 @@ class WriteOptions:
     range: tuple[float, float] | None = None  # only the motion between these times of the scene
     tolerance: float = 1e-4
     angle_tolerance: float = radians(0.01)
-    for_blender: bool = False  # linear glTF keys, as Blender's importer drops a cubic's tangents
+    compact: bool = False  # few glTF keys, which Blender and Godot play wrongly, not one a frame
+    for_blender: bool = False  # linear glTF keys, which Blender plays rightly between frames too
     allow: tuple[str, ...] = ()  # further folders whose meshes and textures may be embedded
     cuts: bool = False  # for a format of one object: one camera that follows the scene's cuts
     dataparser: str | None = None  # nerfstudio's dataparser_transforms.json, for its model's space

@@ -13,7 +13,7 @@ from ..exchange import Target
 from ..meshes.colours import linear_slope, to_linear
 from .builder import Builder, Json
 from .keys import Keys
-from .players import players_of
+from .players import KeyRates, players_of
 from .scene_keys import SceneKeys
 from .unrolled_track import Conversion, UnrolledTrack
 
@@ -44,8 +44,8 @@ _CONVERSIONS: dict[Channel, Conversion] = {
 class ClipWriter:
     """Writes channels into a clip that covers the target's scene, and starts at zero."""
 
-    def __init__(self, builder: Builder, target: Target, keys: SceneKeys) -> None:
-        self._builder, self._keys = builder, keys
+    def __init__(self, builder: Builder, target: Target, keys: SceneKeys, rates: KeyRates) -> None:
+        self._builder, self._keys, self._rates = builder, keys, rates
         self.start, self.stop = target.scene.start, target.scene.stop
         self.key_count, self._for_blender = 0, target.options.for_blender
         self._channels: list[Json] = []
@@ -72,11 +72,6 @@ class ClipWriter:
                 self._builder.set(pointer, value.squeeze().tolist())
             if keys is not None:
                 self._animate(channel, owner, pointer, keys)
-
-    @property
-    def suits_blender(self) -> bool:
-        """Whether Blender plays the clip rightly. It gets even ordinary linear keys wrong."""
-        return self._for_blender or all(each["interpolation"] == "STEP" for each in self._samplers)
 
     def sampler(self, keys: Keys, rows: Array) -> Json:
         """Store some keys, whose output is `rows`."""
@@ -129,7 +124,9 @@ class ClipWriter:
                 hold_after=which == self._spanning,
             )
             share = 1 / _SRGB_GAIN if channel == "colour" else 1.0
-            return self._keys.fit(which, unrolled, players_of(channel, self._for_blender), share)
+            rates = self._rates.limited if self._keys.bears_limits(which) else self._rates.free
+            players = players_of(channel, self._for_blender, rates)
+            return self._keys.fit(which, unrolled, players, share)
 
     def _animate(self, channel: Channel, owner: int, pointer: str, keys: Keys) -> None:
         target: Json = {"node": owner, "path": pointer.rpartition("/")[2]}

@@ -56,14 +56,18 @@ def spaced_apart(times: Array, kept: Array, gap: float) -> Array:
     """The `kept` times, and as many of the others as leave `gap` between each two."""
     if (np.diff(times) >= gap).all():
         return times
-    fences = np.concatenate([[-np.inf], kept, [np.inf]])
-    after = fences.searchsorted(times)
-    room = np.minimum(times - fences[after - 1], fences[after] - times)
     spaced = [-np.inf]
-    for time in times[room >= gap].tolist():
+    for time in times[room_around(times, kept) >= gap].tolist():
         if time - spaced[-1] >= gap:
             spaced.append(time)
     return np.union1d(spaced[1:], kept)
+
+
+def room_around(times: Array, others: Array) -> Array:
+    """How far each time is from the nearest of some others, which are in order."""
+    fences = np.concatenate([[-np.inf], others, [np.inf]])
+    after = fences.searchsorted(times)
+    return np.minimum(times - fences[after - 1], fences[after] - times)
 
 
 def interior_times(times: Array, count: int) -> Array:

@@ -20,16 +20,19 @@ from .float32 import (
     as_float32,
     interior_times,
     jump_windows,
+    room_around,
     spaced_apart,
     split_intervals,
     within_jump_window,
 )
 from .keys import Keys
-from .players import Players
+from .players import FRAME_GAP, Players
 from .unrolled_track import UnrolledTrack
 
 # How many points inside each interval are compared with the track.
 _PROBES = {"STEP": 0, "LINEAR": 3, "CUBICSPLINE": 11}
+# An interval of a frame or less has so plain an error that fewer points find it.
+_FRAME_PROBES = 3
 # Respacing adds this share of keys to spare, since the errors never come out quite even.
 _SPARE = 1.03
 # One round cuts an interval into at most this many. A larger error says little about the need.
@@ -99,12 +102,29 @@ class _Fit:
         kept = (corners & (not thin)) | jumps | np.append(still, True) | np.append(True, still)
         self.fixed = np.intersect1d(self.first_times, np.append(stored[kept], before_jumps))
         self.fixed = np.union1d(self.fixed, self.first_times[[0, -1]])
+        self.probe_count = _PROBES[unrolled.interpolation]
+        is_cubic = unrolled.interpolation == "CUBICSPLINE"
+        # Lines play rightly everywhere, but Blender merges the two keys of a jump.
+        if players.rates and self.probe_count and (jumps.any() or is_cubic):
+            self._key_every_frame(players)
         # A long interval must not step over any of the track's own segments unseen.
         self.probes = np.append(
             knots, interior_times(self.first_times, 0 if self.keeps_keys else 3)
         )
         self.probes = self.probes[~self._in_jump_window(self.probes)]
         self.wanted = np.asfortranarray(in_blocks(lambda times: unrolled.at(times)[0], self.probes))
+
+    def _key_every_frame(self, players: Players) -> None:
+        """Start from the frames, the keys that must stay, and such others as have room."""
+        frames = players.frames(self.fixed[0], self.fixed[-1])
+        rounding = 4 * np.spacing(frames.astype(np.float32))
+        frames = frames[room_around(frames, self.fixed) > rounding]
+        self.fixed = np.union1d(self.fixed, frames)
+        own = self.first_times if self.keeps_keys else np.empty(0)
+        roomy = room_around(own, self.fixed) >= max(self.gap, FRAME_GAP)
+        self.first_times = np.union1d(self.fixed, own[roomy])
+        self.keeps_keys, self.interpolators = True, self.interpolators[:1]
+        self.probe_count = _FRAME_PROBES
 
     def keys(self, times: Array) -> Keys:
         """The track's values and tangents at these float32 times, rounded to float32."""
@@ -143,10 +163,10 @@ class _Fit:
         unrolled, keys = self.unrolled, self.keys(times)
         errors = np.zeros(len(times) - 1)
         for first in range(0, len(errors), BLOCK):
-            probes = interior_times(times[first : first + BLOCK + 1], _PROBES[keys.interpolation])
+            probes = interior_times(times[first : first + BLOCK + 1], self.probe_count)
             apart = self._errors(keys, probes, unrolled.at(probes)[0])
             apart[self._in_jump_window(probes)] = 0
-            errors[first : first + BLOCK] = apart.reshape(-1, _PROBES[keys.interpolation]).max(1)
+            errors[first : first + BLOCK] = apart.reshape(-1, self.probe_count).max(1)
         for rows in blocks(len(self.probes)):
             probes = self.probes[rows]
             owners = (times.searchsorted(probes, "right") - 1).clip(0, len(errors) - 1)

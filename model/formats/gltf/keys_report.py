@@ -12,7 +12,7 @@ from ...evaluation.scene import Scene
 from ...scene.channels import Channel
 from ..exchange import Routine, Target
 from ..export_report import loss_notes, other_errors_text, pose_error_text, worst_pose_error
-from .players import least_gap
+from .players import MOST_FRAME_KEYS, KeyRates, least_gap
 from .scene_keys import SceneKeys
 from .unrolled_track import UnrolledTrack
 
@@ -28,10 +28,11 @@ def report_keys(
     played: Scene,
     held: Mapping[str, Collection[Channel]],
     opening: str,
-) -> None:
+) -> bool:
     """Compare the scene with the one that its file plays, and refuse a file that breaks limits.
 
-    `held` has the channels that the file holds of each object that was asked for.
+    `held` has the channels that the file holds of each object that was asked for. The result says
+    whether the tolerances hold.
     """
     scene, options, names = target.scene, target.options, list(held)
     limit_notes = scene_keys.check_limits(played)
@@ -47,11 +48,39 @@ def report_keys(
     part = f" (for one object in {stride})" if stride > 1 else ""
     figures = f"Read back, the worst error is {worst}{part}.{other_errors_text(found)}"
     target.notes.extend([Routine(f"{opening} {figures}"), *loss_notes(scene, held), *limit_notes])
-    if distance > options.tolerance or angle > options.angle_tolerance:
+    holds = distance <= options.tolerance and angle <= options.angle_tolerance
+    if not holds:
         means = "Float32 times and values"
         if options.for_blender:
             means = f"Float32 keys {gap * 1000:g} ms apart, the closest that Blender keeps,"
         target.notes.append(f"{means} cannot hold the tolerances here. They hold {worst}.")
+    return holds
+
+
+def player_notes(target: Target, scene_keys: SceneKeys, rates: KeyRates) -> list[str]:
+    """What Blender, Godot and three.js will make of a glTF file, where that is worth knowing."""
+    notes, options, written = list[str](), target.options, scene_keys.written
+    cubic = [which for which, keys in written.items() if keys.interpolation == "CUBICSPLINE"]
+    wrong = "which Blender and Godot play wrongly; --for-blender writes keys for them"
+    limited = next(filter(scene_keys.bears_limits, cubic), None)
+    if cubic and options.compact:
+        notes.append(Routine(f"The keys are compact ones, {wrong}."))
+    elif cubic and not rates.free:
+        many = f"Keys on every frame would number over {MOST_FRAME_KEYS:,}"
+        notes.append(f"{many}, so the file has compact ones, {wrong}.")
+    elif limited and not rates.limited:
+        cause = f"With a float32 key on every frame, {limited.name!r} would pass its limits"
+        notes.append(f"{cause}. So it has compact keys, {wrong}.")
+    elif cubic:
+        fps = rates.free[0]
+        notes.append(Routine(f"Set Blender, or Godot's import, to {fps:g} fps before importing."))
+    if zooms := [name for name, channel in written if channel == "field_of_view"]:
+        notes.append(
+            f"The zoom of {zooms[0]!r} uses KHR_animation_pointer, which Blender 5 plays, but"
+            " Blender 3, Godot 3 and three.js ignore. docs/recipes.md has the lines that play it"
+            " in three.js."
+        )
+    return notes
 
 
 class _UncertainMoments:

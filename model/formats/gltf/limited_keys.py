@@ -75,7 +75,8 @@ def fit_keys_within_limits(
     rounding = plain.roundings[::3].max() / _ROUNDING_SHARE
     gaps = [((2, 12, 24)[x.order - 1] * rounding / x.most) ** (1 / x.order) for x in limits]
     players, trials = replace(players, gap=max(players.gap, *gaps)), []
-    for share in _SHARES:
+    # Keys on every frame are close enough already, and more would only add rounding.
+    for share in _SHARES[:1] if players.rates else _SHARES:
         trial = _Trial(fit_keys(unrolled, share * allowance, players, thin), unrolled, bounds)
         for done in range(_ROUNDS):
             if trial.worst_share > 1 or (bounds.on_jerk and not done):

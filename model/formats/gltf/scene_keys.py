@@ -1,5 +1,6 @@
 """How a scene becomes float32 keys, for glTF and GLSL alike: within tolerances and limits."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from math import isfinite
 
@@ -37,10 +38,20 @@ _KEYS_SHARE = 0.8
 _CARRIED_SHARE = 0.01
 
 
+class LimitError(WeldlineError):
+    """Keys would break a limit that the scene keeps."""
+
+
 class SceneKeys:
     """Fits keys to the tracks of some objects, and remembers them for the report."""
 
-    def __init__(self, target: Target, names: tuple[str, ...] | None, linear: bool = False) -> None:
+    def __init__(
+        self,
+        target: Target,
+        names: tuple[str, ...] | None,
+        linear: bool = False,
+        without_pivot: Callable[[SceneObject], bool] = lambda _: False,
+    ) -> None:
         """Prepare the named objects, or all. `linear` keys can hold only limits on speeds."""
         self._target, self._linear, options = target, linear, target.options
         asked = Tolerance(options.tolerance, options.angle_tolerance)
@@ -48,6 +59,8 @@ class SceneKeys:
         # With timing and aims baked. Its start and stop may differ from those of the whole.
         self.scene = bake_all(whole, closely, _BAKING_SHARE * options.angle_tolerance)
         self.scene = self.scene if names is None else self.scene.only(names)
+        for each in filter(without_pivot, self.scene):
+            self._drop_pivot(each.name)
         # A limit that the scene itself breaks is not the export's to keep.
         self._limits = {
             each.name: [x for x in each.limits.given if not any(excesses(whole, each.name, [x]))]
@@ -56,9 +69,7 @@ class SceneKeys:
         }
         self._bounds, self._carried = dict[TrackId, Bounds](), set[str]()
         for name, limits in self._limits.items():
-            self._assign_limits(
-                name, [each for each in limits if each.order == 1 or not linear], closely
-            )
+            self._assign_limits(name, [each for each in limits if each.order == 1 or not linear])
         moving = [TrackId(x.name, c) for x in self.scene for c, t in x.tracks.items() if len(t) > 1]
         total = Tolerance(_KEYS_SHARE * asked.distance, _KEYS_SHARE * asked.angle)
         # The error that each track with more than one key may have, in its own unit.
@@ -68,6 +79,24 @@ class SceneKeys:
     def is_limited(self, name: str, channel: Channel) -> bool:
         """Whether a track's keys must keep a limit."""
         return (name, channel) in self._bounds
+
+    def bears_limits(self, which: TrackId) -> bool:
+        """Whether a track's rounding counts against a limit, its own or that of a child."""
+        return which in self._bounds or (which.name in self._carried and which.channel in TRANSFORM)
+
+    def _drop_pivot(self, name: str) -> None:
+        """Put the swing about an object's pivot into its position keys."""
+        obj, options = self.scene[name], self._target.options
+        if not any(obj.pivot):
+            return
+        if not _moves(obj, TRANSFORM):
+            origin = EvaluatedObject(obj).motion(np.zeros(1), 0).linear[0][0]
+            obj = replace(obj, position=None, pivot=(0, 0, 0)).with_rest("position", origin)
+        else:
+            size = float(np.linalg.norm(self.scene.parent_transform(name, 0.0).matrix, 2))
+            closely = _BAKING_SHARE * options.tolerance / max(size, 1.0)
+            obj = _without_pivot(obj, self._target.scene, closely)
+        self.scene = self.scene.with_object(obj)
 
     def fit(
         self,
@@ -99,7 +128,7 @@ class SceneKeys:
                 # Jumps are the scene's own, as where a loop is cut off, or those of rounding.
                 peaks = [x.size for x in excesses(played, name, [limit]) if isfinite(x.size)]
                 if peaks:
-                    raise WeldlineError(
+                    raise LimitError(
                         f"as float32 keys, {name!r} would pass its limit on {limit.title} by"
                         f" {max(peaks) / limit.most - 1:.2%}; slow the motion or raise the limit"
                     )
@@ -108,7 +137,7 @@ class SceneKeys:
                     notes.append(Routine(note))
         return notes
 
-    def _assign_limits(self, name: str, limits: list[Limit], tolerance: float) -> None:
+    def _assign_limits(self, name: str, limits: list[Limit]) -> None:
         """Hand an object's limits to the tracks that set its rates."""
         obj, *ancestors = self.scene.ancestry(name)
         carriers = [each.name for each in ancestors if _moves(each, TRANSFORM)]
@@ -120,10 +149,8 @@ class SceneKeys:
         if moving := [each for each in limits if not each.turning]:
             matrix = self.scene.transform(obj.parent, 0.0).matrix
             self._bounds[TrackId(name, "position")] = Bounds(moving, matrix)
-            if any(obj.pivot) and _moves(obj, ("rotation", "scale")):
-                closely = tolerance / max(float(np.linalg.norm(matrix, 2)), 1.0)
-                unpivoted = _without_pivot(obj, self._target.scene, closely)
-                self.scene = self.scene.with_object(unpivoted)
+            if _moves(obj, ("rotation", "scale")):
+                self._drop_pivot(name)
 
 
 def _moves(obj: SceneObject, channels: tuple[Channel, ...]) -> bool:

@@ -1,9 +1,10 @@
 """A scene as glTF nodes. The node with an object's name always has that object's pose.
 
 What one node cannot hold goes to an extra one: a pivot or a far origin above it, and a turned lens
-or a far mesh below it.
+or a far mesh below it. For Blender, a camera's own node takes its pivot and its turn instead.
 """
 
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -26,11 +27,12 @@ from .clip_copier import add_other_clips, add_to_own_clip
 from .clip_writer import ClipWriter
 from .clips import as_track
 from .float32 import centre_if_far
-from .keys_report import report_keys
+from .keys_report import player_notes, report_keys
 from .mesh_writer import MeshWriter
 from .pass_through import PassThrough
+from .players import KeyRates, key_rates
 from .reader import read
-from .scene_keys import SceneKeys
+from .scene_keys import LimitError, SceneKeys
 from .schema import SHAPE_PREFIX
 
 _HALF_TURN_ABOUT_X = np.array([0.0, 1, 0, 0])
@@ -38,10 +40,24 @@ _HALF_TURN_ABOUT_X = np.array([0.0, 1, 0, 0])
 
 def export(target: Target, binary: bool) -> bytes:
     """The scene, or the chosen objects of it, as a GLB or a glTF file."""
+    if target.options.compact and target.options.for_blender:
+        raise WeldlineError("choose either compact keys or keys for Blender, not both")
+    *denser, sparsest = key_rates(target)
+    for rates in denser:
+        with suppress(LimitError):
+            data, holds = _encoded(trial := replace(target, notes=[]), rates, binary)
+            if holds:
+                target.notes.extend(trial.notes)
+                return data
+    return _encoded(target, sparsest, binary)[0]
+
+
+def _encoded(target: Target, rates: KeyRates, binary: bool) -> tuple[bytes, bool]:
+    """The file with keys at some rates, and False if fewer keys might be more exact."""
     kept = PassThrough(builder := Builder(), target)
-    target = kept.as_in_files()
-    keys = SceneKeys(target, target.options.names, linear=target.options.for_blender)
-    writer = _NodeWriter(target, keys, builder, kept)
+    target, linear = kept.as_in_files(), target.options.for_blender
+    keys = SceneKeys(target, target.options.names, linear, lambda x: linear and x.traits.has_lens)
+    writer = _NodeWriter(target, keys, builder, kept, rates)
     data = writer.builder.packed(binary)
     if (start := target.scene.start) < 0:
         target.notes.append(f"Every time is {-start:g} s later, as a clip starts at 0.")
@@ -54,21 +70,19 @@ def export(target: Target, binary: bool) -> bytes:
     read_back = read(Source(data, target.path))
     # With no clip of its own, the file's first is one that was only carried over.
     played = writer.restored(read_back if writer.is_animated else _at_rest(read_back))
-    report_keys(target, keys, played, held, f"Wrote {writer.clip.key_count:,} keys.")
-    if not writer.clip.suits_blender:
-        tip = "To play it as closely in Blender, use Keys for Blender (--for-blender)."
-        target.notes.append(Routine(tip))
-    return data
+    holds = report_keys(target, keys, played, held, f"Wrote {writer.clip.key_count:,} keys.")
+    target.notes.extend(player_notes(target, keys, rates))
+    return data, holds or not any(map(keys.bears_limits, keys.written))
 
 
 class _NodeWriter:
     """Builds the whole file. The first nodes are the objects, in the scene's order."""
 
     def __init__(
-        self, target: Target, keys: SceneKeys, builder: Builder, kept: PassThrough
+        self, target: Target, keys: SceneKeys, builder: Builder, kept: PassThrough, rates: KeyRates
     ) -> None:
         self.builder, self._target, self._keys, self._kept = builder, target, keys, kept
-        self.clip, scene = ClipWriter(self.builder, target, keys), keys.scene
+        self.clip, scene = ClipWriter(self.builder, target, keys, rates), keys.scene
         self._meshes = MeshWriter(self.builder, target.options.tolerance)
         # Upside down, the half turn is about X, as it is the quarter turn from Z.
         to_y = quaternion.aligning(scene.up_vector, (0, 1, 0))
@@ -76,6 +90,14 @@ class _NodeWriter:
         self._nodes = self.builder.lists["nodes"]
         self._nodes += [{"name": _valid_text(obj.name)} for obj in scene]
         places, roots = {obj.name: index for index, obj in enumerate(scene)}, list[int]()
+        # Cameras whose own node is turned to look along -Z. A child of it has their own axes.
+        self._own_axes = dict[str, Array]()
+        for index, obj in enumerate(scene):
+            if target.options.for_blender and obj.traits.has_lens and obj.lens.looks != "-z":
+                self._own_axes[obj.name] = back = quaternion.conjugate(obj.lens.to_graphics)
+                if scene.children(obj.name):
+                    turn = np.roll(back, -1).tolist()
+                    places[obj.name] = self._extra_child(index, obj, "axes", rotation=turn)
         kept.begin(scene)
         for index, obj in enumerate(scene):
             siblings = roots if obj.parent is None else self._children(places[obj.parent])
@@ -98,15 +120,22 @@ class _NodeWriter:
         """
         own = [obj.name for obj in self._keys.scene]
         names = unique_names([*own, *["extra"] * (len(read_back.objects) - len(own))])
-        renamed = dict(zip((obj.name for obj in read_back), names, strict=True))
+        carriers = unique_names(("camera" for _ in self._own_axes), [*names, "camera"])
+        carrier_of = dict(zip(self._own_axes, carriers, strict=True))
+        renamed = {x.name: carrier_of.get(n, n) for x, n in zip(read_back, names, strict=True)}
         objects = []
         for obj, name in zip(read_back, names, strict=True):
-            obj = replace(obj, name=name, parent=obj.parent and renamed[obj.parent])
+            obj = replace(obj, name=renamed[obj.name], parent=obj.parent and renamed[obj.parent])
             for channel in CHANNELS.keys() - TRANSFORM:
                 if keys := self._keys.written.get(TrackId(name, channel)):
                     obj = obj.with_track(channel, as_track(channel, keys))
             obj = obj if obj.parent else turned(obj, quaternion.conjugate(self._upright))
-            objects.append(delayed(obj, self.clip.start))
+            objects.append(obj := delayed(obj, self.clip.start))
+            if name in carrier_of:
+                rest = replace(obj.rest, position=(0, 0, 0), scale=(1, 1, 1))
+                still = replace(obj, position=None, rotation=None, scale=None, rest=rest)
+                still = still.with_rest("rotation", self._own_axes[name])
+                objects.append(replace(still, name=name, parent=obj.name))
         return replace(read_back, objects=tuple(objects))
 
     def _children(self, node: int) -> list[int]:
@@ -134,6 +163,8 @@ class _NodeWriter:
             return [(jet[0] + pivot) @ axes - origin, *(rate @ axes for rate in jet[1:])]
 
         def upright(jet: list[Array]) -> list[Array]:
+            if obj.name in self._own_axes:
+                jet = [quaternion.multiply(part, obj.lens.to_graphics) for part in jet]
             return [quaternion.multiply(turn, part) for part in jet]
 
         self.clip.write(obj, "position", [node], placed)
@@ -162,7 +193,7 @@ class _NodeWriter:
     def _add_camera(self, obj: SceneObject, node: int) -> int:
         camera = self.builder.add("cameras", camera_record(obj, self._target.notes))
         self._kept.add_camera(obj, camera)
-        if obj.lens.looks != "-z":
+        if obj.lens.looks != "-z" and obj.name not in self._own_axes:
             rotation = np.roll(obj.lens.to_graphics, -1).tolist()
             node = self._extra_child(node, obj, "lens", rotation=rotation)
         self._nodes[node]["camera"] = camera
