@@ -1,7 +1,7 @@
 """Asks what to export, in which format and how exactly."""
 
-from pathlib import Path
 from itertools import permutations
+from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import QSettings

@@ -1,10 +1,13 @@
 """Keys for Blender, judged without it by a player that does what it was seen to do."""
 
+import json
+
 import numpy as np
 import pytest
 from scipy.interpolate import make_interp_spline
+from scipy.spatial.transform import Rotation
 
-from weldline.model import QuaternionSpline, Scene, SceneObject, Spline, edits
+from weldline.model import Lens, QuaternionSpline, Scene, SceneObject, Spline, edits, load
 
 TOLERANCES = (1e-4, 0.01)
 MERGED_WITHIN = 0.01 / 24  # seconds
@@ -88,8 +91,43 @@ def test_keys_too_close_for_blender_are_thinned_and_it_is_said(for_blender, make
     assert len(played.keys(0, "translation")[1]) > 80
 
 
-def test_other_exports_point_to_it(export, make):
+def test_compact_exports_point_to_it(export, make):
     path = Spline.through([0, 1, 2], make.points(3))
-    assert "--for-blender" in export(cube(path)).notes
+    assert "--for-blender" in export(cube(path), compact=True).notes
     assert "Blender" not in export(cube(path), for_blender=True).notes
     assert "Blender" not in export(cube(Spline.through(path.times, path.values, "step"))).notes
+
+
+@pytest.mark.parametrize("fps", [24, 25, 30, 60])
+def test_the_default_has_a_cubic_key_on_every_frame_that_an_importer_samples(export, make, fps):
+    scene = cube(Spline.through([0, 0.71, 2], make.points(3))).changed(fps=fps)
+    kind, times, _ = export(scene).keys(0, "translation")
+    frames = np.concatenate([np.arange(2 * rate + 1) / rate for rate in (fps, 30)])
+    assert kind == "CUBICSPLINE"
+    assert np.abs(times[:, None] - frames).min(axis=0).max() < 2e-7
+
+
+def test_a_zoom_is_said_to_need_more_in_three_js(export):
+    zoom = Spline.through([0, 1], [0.5, 0.9])
+    assert "three.js ignore" in export(cube(kind="camera", field_of_view=zoom)).notes
+
+
+def test_for_blender_a_camera_has_its_own_keys(export, make):
+    tracks = (
+        Spline.through([0, 1], make.points(2)),
+        QuaternionSpline.through([0, 1], make.quaternions(2)),
+    )
+    camera = SceneObject("Eye", *tracks, kind="camera", lens=Lens(looks="+z"), pivot=(1, 2, 0))
+    scene = Scene((camera, SceneObject("Lamp", tracks[0], parent="Eye")))
+    played = export(scene, "out.gltf", for_blender=True)
+    file = json.loads(played.path.read_bytes())
+    assert (file["nodes"][0]["name"], file["nodes"][0]["camera"]) == ("Eye", 0)
+    assert [each["target"]["node"] for each in file["animations"][0]["channels"]] == [0, 0, 1]
+    assert "cannot hold" not in played.notes
+    back, t = load(played.path), np.linspace(0, 1, 9)
+    assert back.pose("Lamp", t)[0] == pytest.approx(scene.pose("Lamp", t)[0], abs=1e-4)
+    forward = (
+        Rotation.from_quat(each.pose("Eye", t)[1], scalar_first=True).apply([0, 0, z])
+        for each, z in ((back, -1), (scene, 1))
+    )
+    assert next(forward) == pytest.approx(next(forward), abs=2e-4)

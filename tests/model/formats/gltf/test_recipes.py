@@ -99,7 +99,7 @@ def from_blender(obj, rows):
 def test_to_blender_and_back(blender, scene, page, errors, tmp_path):
     save(scene, tmp_path / "usual.glb")
     save(scene, tmp_path / "blender.glb", for_blender=True)
-    files = [("usual.glb", 30), ("blender.glb", 30), ("blender.glb", 24)]
+    files = [("usual.glb", 30), ("usual.glb", 24), ("blender.glb", 30), ("blender.glb", 24)]
     job = dict(zip(("import", "export"), page("recipes").blocks("python"), strict=True))
     (tmp_path / "job.json").write_text(json.dumps({**job, "files": files}))
     run([*blender, Path(__file__).with_name("in_blender.py")], tmp_path)
@@ -111,11 +111,14 @@ def test_to_blender_and_back(blender, scene, page, errors, tmp_path):
             poses = from_blender(each, played[each.name])
             found = shown(f"{file} at {fps} fps, {each.name}", errors(scene, each.name, *poses))
             assert poses[0][[0, -1]].tolist() == [0, 4]
-            assert file == "usual.glb" or (found < TOLERANCES).all(), each.name
+            if file == "usual.glb":
+                found = shown("  on frames", errors(scene, each.name, *(x[::2] for x in poses)))
+            assert (found < TOLERANCES).all(), each.name
         t, views = np.array(played["Camera"])[:, [0, -1]].T
-        zoom = np.degrees(np.abs(scene["Camera"].field_of_view(t)[:, 0] - views).max())
+        apart = np.abs(scene["Camera"].field_of_view(t)[:, 0] - views)
+        zoom = np.degrees(apart[:: 2 if file == "usual.glb" else 1].max())
         print(f"Its zoom is off by {zoom:.3g}°")
-        assert file == "usual.glb" or result["version"] < [5] or zoom < TOLERANCES[1]
+        assert result["version"] < [5] or zoom < TOLERANCES[1]
 
     baked = load(tmp_path / "baked.glb")
     assert (baked["Camera"].kind, baked["Camera"].animated) == ("camera", True)

@@ -139,8 +139,8 @@ def test_the_validator_and_three_agree(awkward, family, export, judges, shared, 
 
 def test_neighbouring_quaternions_keep_their_sign(export, yaw):
     played = export(cube(None, QuaternionSpline.through([0, 1], yaw([170, -170]), "linear")))
-    first, second = played.keys(0, "rotation")[2]
-    assert first @ second > 0
+    rows = played.keys(0, "rotation")[2]
+    assert ((rows[:-1] * rows[1:]).sum(axis=1) > 0).all()
 
 
 @pytest.mark.parametrize("mode", ["linear", "auto", "rest"])
@@ -172,7 +172,7 @@ def test_a_z_up_point(export):
 )
 def test_curves_that_gltf_has_keep_their_keys(export, make, mode, kind):
     path = Spline.through(make.times(20), make.points(20), mode)
-    found, times, rows = export(cube(path)).keys(0, "translation")
+    found, times, rows = export(cube(path), compact=True).keys(0, "translation")
     assert found == kind
     assert times == pytest.approx(path.times, rel=2e-7)
     assert (rows[1::3] if len(rows) > 20 else rows) == pytest.approx(path.values, abs=2e-5)
@@ -182,7 +182,7 @@ def test_an_imported_cubic_rotation_goes_out_as_it_came(draft, export, make, rng
     rows = np.stack([rng.normal(size=(6, 4)), make.quaternions(6), rng.normal(size=(6, 4))], 1)
     rows[0, 0] = rows[-1, 2] = 0
     draft.animate("rotation", np.arange(6), rows.reshape(-1, 4), "CUBICSPLINE")
-    assert export(draft.read().scene).keys(0, "rotation")[2] == pytest.approx(
+    assert export(draft.read().scene, compact=True).keys(0, "rotation")[2] == pytest.approx(
         rows.reshape(-1, 4), abs=1e-6
     )
 
@@ -192,7 +192,8 @@ def test_a_dense_circle_gets_about_the_fewest_keys_that_cubics_allow(export):
     path = Spline.through(t, np.column_stack([np.cos(t), np.sin(t), 0 * t]), loop=True)
     # A Hermite cubic over an arc h of the unit circle is off by h^4 / 384.
     fewest = 2 * np.pi / (384 * 1e-4) ** 0.25
-    assert fewest < len(export(cube(path)).keys(0, "translation")[1]) < 1.1 * fewest + 2
+    played = export(cube(path), compact=True)
+    assert fewest < len(played.keys(0, "translation")[1]) < 1.1 * fewest + 2
 
 
 def test_a_long_arm_under_a_large_scale_tightens_the_keys(export, make, worst):
@@ -202,7 +203,7 @@ def test_a_long_arm_under_a_large_scale_tightens_the_keys(export, make, worst):
         (hub, SceneObject("Tip", Spline.through([0, 1, 2], 2 * make.points(3)), parent="Hub"))
     )
     assert (worst(scene, export(scene)) < TOLERANCES).all()
-    loose = export(scene, tolerance=0.01, angle_tolerance=0.01)
+    loose = export(scene, tolerance=0.01, angle_tolerance=0.01, compact=True)
     assert 1e-3 < worst(scene, loose)[0] < 0.01
 
 
