@@ -4,16 +4,18 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..model import euler, quaternion
+from ..model import Lens, euler, quaternion
 from ..model.arrays import Array
 from ..model.scene.channels import CHANNELS
 from .bodies import Body
 from .draw_list import Item, Label, Lines, Space, rectangle
+from .look import BACKDROP, Look
 from .scene_display import Layers, SceneDisplay
 from .theme import THEME, rgba
 from .view import View
 
 SAFE_AREAS = 0.93, 0.9  # for action and for titles, of the frame's sides, from SMPTE ST 2046-1
+_NEAREST = 1e-4  # in glyph sizes; with a nearer plane, depth could not tell surfaces apart
 _FILL = 0.9  # the share of the viewport that a camera's frame fills
 # The small view's share of the viewport's width, and its margins in pixels.
 _INSET_SHARE, _INSET_MARGIN = 0.26, np.array([12, 30])
@@ -32,8 +34,13 @@ def view_through(body: Body, size: tuple[int, int], up: Array | None = None) -> 
     distance = max(height / max(-float(np.sin(dip)), 0.3), 6 * body.glyph_size)
     field = np.clip(body.value("field_of_view")[0], *CHANNELS["field_of_view"].range)
     parallel = lens.projection == "orthographic"
+    # A lens whose near plane was never set gets one that suits the size of the scene.
+    near = body.glyph_size / 200 if lens.near == Lens.near else lens.near
+    near = max(near, _NEAREST * body.glyph_size)
     return replace(
         level,
+        near_plane=near,
+        far_plane=lens.far if (lens.far or 0) > near else None,
         target=frame.origin - distance * frame.matrix[:, 2],
         distance=distance,
         framed=body.glyph_size,
@@ -45,6 +52,13 @@ def view_through(body: Body, size: tuple[int, int], up: Array | None = None) -> 
         half_height=lens.height / 2 / distance if parallel else np.tan(field / 2),
         through=body.obj.name,
     )
+
+
+def with_look(view: View, display: SceneDisplay, look: Look, bare: bool = False) -> View:
+    """A view in some look. If it is `bare` of overlays, a studio has its own backdrop."""
+    if bare and look.studio and look.background is None:
+        look = replace(look, background=BACKDROP)
+    return replace(view, look=look, floor=display.floor if look.has_shadows else 0.0)
 
 
 def frame_size(aspect: float, size: tuple[int, int]) -> Array:

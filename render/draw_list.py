@@ -133,7 +133,13 @@ class Inset:
     corner: Array
 
 
-def is_scan(item: Item) -> bool:
+def appearance(item: Solid | Cubes) -> object:
+    """A value that is equal for two items only if they look the same."""
+    numbers = (*item.placement.columns, item.opacity, item.glow)
+    return getattr(item, "geometry", None), [np.asarray(each).tobytes() for each in numbers]
+
+
+def is_scan(item: object) -> bool:
     """Whether an item is drawn as Gaussian splats."""
     return isinstance(item, Solid) and item.geometry.splats is not None
 

@@ -8,10 +8,13 @@ import numpy as np
 
 from ..model import Asset
 from ..model.arrays import Array, Flags, Indices, lengths
+from ..model.evaluation.deformation import deformed
+from ..model.evaluation.evaluator import Evaluator
 from ..model.evaluation.object_table import ObjectTable
 from ..model.evaluation.sampling import EvaluatedObject, Snapshot
 from ..model.scene.channels import Channel
 from ..model.scene.geometry import Geometry
+from . import cube
 from .bodies import Body
 from .draw_list import Placement
 from .drawers import GLYPH_REACH, Drawer, drawer_for, geometry_to_draw
@@ -40,6 +43,7 @@ class InstanceTable:
         )
         for rows in self.object_table.generations:
             self.still[rows] &= self.still[self.object_table.parents[rows]]
+        self.still &= np.array([not (each and each.rig) for each in self.geometries], bool)
         # For each drawer in use, which rows it draws.
         self.drawers = defaultdict[Drawer, Flags](lambda: np.zeros(len(objects), bool))
         self.glyphs: Flags = np.zeros(len(objects), bool)
@@ -51,7 +55,10 @@ class InstanceTable:
 class InstanceTransforms(Mapping[str, Body]):
     """Where every instance is at one moment. By name, it gives a body on demand."""
 
-    def __init__(self, table: InstanceTable, snapshot: Snapshot, glyph_size: float) -> None:
+    def __init__(
+        self, table: InstanceTable, snapshot: Snapshot, glyph_size: float, evaluator: Evaluator
+    ) -> None:
+        self._evaluator = evaluator
         self.table, self.snapshot, self.glyph_size = table, snapshot, glyph_size
         self._bodies: dict[str, Body] = {}
 
@@ -64,8 +71,9 @@ class InstanceTransforms(Mapping[str, Body]):
     def __getitem__(self, name: str) -> Body:
         if name not in self._bodies:
             table, row = self.table, self.table.rows[name]
-            body = Body(table.objects[row], self.snapshot, table.geometries[row], self.glyph_size)
-            self._bodies[name] = body
+            if geometry := table.geometries[row]:
+                geometry = deformed(self._evaluator, name, geometry, self.snapshot)
+            self._bodies[name] = Body(table.objects[row], self.snapshot, geometry, self.glyph_size)
         return self._bodies[name]
 
     def at_rows(self, rows: Indices) -> list[Body]:
@@ -81,12 +89,26 @@ class InstanceTransforms(Mapping[str, Body]):
         return Placement(*(np.ascontiguousarray(each[:, 0]) for each in parts))
 
     @cached_property
+    def _bounds(self) -> Array:
+        """The low and the high corner of each instance, in its own space."""
+        bounds = np.tile(cube.CORNERS[[0, -1]], (len(self), 1, 1))
+        for row, geometry in enumerate(self.table.geometries):
+            if geometry:
+                bent = self[self.table.names[row]].geometry if geometry.rig else None
+                bounds[row] = (bent or geometry).bounds
+        return bounds
+
+    @cached_property
+    def corners(self) -> Array:
+        """The eight corners of each instance's box, in the world."""
+        low, high = self._bounds[:, :1], self._bounds[:, 1:]
+        own = cube.CORNERS * (high - low) + (low + high) / 2
+        return self.placements.origin[:, None] + own @ self.placements.matrix.mT
+
+    @cached_property
     def radii(self) -> Array:
         """The radius of a bounding sphere about each instance's origin."""
-        table, reaches = self.table, np.full((len(self), 3), 0.5)
-        for row, geometry in enumerate(table.geometries):
-            if geometry:
-                reaches[row] = np.abs(geometry.bounds).max(axis=0)
+        table, reaches = self.table, np.abs(self._bounds).max(axis=1)
         solid = (np.linalg.norm(self.placements.matrix, axis=1) * reaches).sum(axis=1)
         return np.where(table.glyphs, GLYPH_REACH * self.glyph_size, solid)
 

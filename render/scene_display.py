@@ -11,6 +11,7 @@ from ..model import Asset, Problem, Scene, quaternion
 from ..model.arrays import Array, Indices, lengths
 from ..model.curves.handles import Handles
 from ..model.edits.centres import weld_centre
+from ..model.evaluation.deformation import deformed
 from ..model.evaluation.evaluator import Evaluator, evaluate
 from ..model.evaluation.sampling import Snapshot
 from ..model.scene.geometry import Geometry
@@ -18,9 +19,12 @@ from .bodies import Body
 from .drawers import geometry_to_draw
 from .gizmo import Gizmo, Tool
 from .instances import InstanceTable, InstanceTransforms
+from .look import Look
 from .motion_path import SECTION, MotionPath
 from .trackball import Ball
 from .view import View
+
+_FLOOR_MOMENTS = 9  # at which the objects are measured, to find the lowest
 
 
 @dataclass(frozen=True)
@@ -61,6 +65,7 @@ class SceneDisplay:
     problems: Sequence[Problem] = ()  # of the active object
     camera: str | None = None  # the one that was last looked through or selected
     draft: Evaluator | None = None  # plays the scene in place of its own, during a slow drag
+    look: Look = field(default=Look())  # of the view through a camera
     _paths: dict[str, MotionPath] = field(default_factory=dict)
     # The latest moment that was drawn. It lasts through edits, so only what changed is sampled.
     _snapshots: dict[float, Snapshot] = field(default_factory=dict)
@@ -145,14 +150,28 @@ class SceneDisplay:
             snapshot = self._snapshots.get(time) or Snapshot(time)
             self._snapshots.clear()
             self._snapshots[time] = snapshot
-            self._latest[time] = InstanceTransforms(self.table, snapshot, self.glyph_size)
+            self._latest[time] = InstanceTransforms(
+                self.table, snapshot, self.glyph_size, self.evaluator
+            )
         return self._latest[time]
 
     def body(self, name: str, time: float, scene: Scene | None = None) -> Body:
         """One object at a moment, visible or not, in this scene or in another."""
-        obj = scene.played(name) if scene else self.evaluator[name]
-        geometry = geometry_to_draw(obj.authored, self.geometries)
-        return Body(obj, Snapshot(time), geometry, self.glyph_size)
+        evaluator, moment = evaluate(scene) if scene else self.evaluator, Snapshot(time)
+        geometry = geometry_to_draw(evaluator[name].authored, self.geometries)
+        geometry = geometry and deformed(evaluator, name, geometry, moment)
+        return Body(evaluator[name], moment, geometry, self.glyph_size)
+
+    @cached_property
+    def floor(self) -> float:
+        """The height of the studio's ground: zero, unless objects go below or stay far above."""
+        table, heights = self.table, list[Array]()
+        for time in np.linspace(self.evaluator.start, self.evaluator.stop, _FLOOR_MOMENTS).tolist():
+            bodies = InstanceTransforms(table, Snapshot(time), self.glyph_size, self.evaluator)
+            heights.append(bodies.corners[~table.glyphs & ~table.scans] @ self.scene.up_vector)
+        if not (found := np.concatenate(heights)).size:
+            return 0.0
+        return 0.0 if 0 < found.min() < 4 * np.ptp(found) else float(found.min())
 
     def current_body(self, name: str, time: float) -> Body:
         """Like `body` in this scene, and the one that is drawn if it is visible."""

@@ -3,18 +3,20 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from math import ceil
 from typing import cast
 
 import numpy as np
 
-from ..model import Asset, Scene, WeldlineError
-from ..model.arrays import Array
+from ..model import Asset, Lens, Scene, WeldlineError
+from ..model.arrays import Array, lengths
 from ..model.scene.authored import check_rate
 from ..model.scene.channels import CHANNELS, TRANSFORM
 from ..model.scene.geometry import Geometry
 from . import framing
-from .camera_view import view_through
-from .draw_list import Item
+from .camera_view import view_through, with_look
+from .draw_list import Item, Label, Lines, Space
+from .look import Look
 from .picking import Hit
 from .scene_display import Layers, SceneDisplay
 from .scene_drawing import scene_items
@@ -27,6 +29,10 @@ MOST_FRAMES = 1_000_000
 # Beyond this many pixels on the shorter side, lines and text grow with the picture.
 _NATURAL_SIDE = 720
 _FRAMING_MOMENTS = 16  # at which the objects are measured, to frame the overview
+_SHUTTER = 0.5  # the share of a frame for which it is open, as in most films
+_MOST_MOMENTS = 32  # in one blurred frame, which otherwise has one for each pixel of motion
+_FEWEST_PIXELS = 16  # A lens with no longer side than this gives only a shape.
+_BURN_IN_HEIGHT = 24  # pixels
 
 
 class _ReadOnlyDisplay(SceneDisplay):
@@ -49,6 +55,9 @@ class Shot:
     subject: str | None = None  # whose path the overlays explain, if not the first that moves
     part: tuple[float, float] | None = None  # the stretch of time to show, if not all
     cuts: bool = False  # whether the camera changes at the scene's cuts
+    look: Look = field(default=Look())
+    motion_blur: bool = False
+    burn_in: bool = False  # whether the frame's number and the lens are written on each picture
 
     def __post_init__(self) -> None:
         check_size(self.size)
@@ -73,14 +82,60 @@ class Shot:
         moments = [self.scene.start, *(each.time for each in self.scene.cuts)]
         return list(dict.fromkeys(filter(None, map(self.camera_at, moments))))
 
-    def at(self, time: float) -> tuple[list[Item], View]:
-        """The draw list and the view at a moment."""
+    @property
+    def is_transparent(self) -> bool:
+        """Whether its background shows through."""
+        return self.look.background is not None and self.look.background[3] < 1
+
+    def at(self, time: float, frame_time: float | None = None) -> tuple[list[Item], View]:
+        """The draw list and the view at a moment, by the camera that has the frame's time."""
+        view, bare = self._view(time, time if frame_time is None else frame_time), not self.overlays
+        view = with_look(view, self._display, self.look, bare)
+        return scene_items(self._display, view, time, Hit(), bare), view
+
+    def exposure_times(self, time: float, fps: float) -> list[float]:
+        """The moments whose mean is the frame at a time: as many as its motion needs."""
+        if not self.motion_blur:
+            return [time]
+        offsets = np.array([-0.5, 0, 0.5]) * _SHUTTER / fps
+        middle, pixels = self._view(time, time), []
+        # These stand for whatever surrounds the eye, whose corners are out of sight.
+        around = [middle.beside(middle.target, np.multiply(middle.size, x)) for x in (0, 0.5, 1)]
+        for moment in (time + offsets).tolist():
+            corners = self._display.bodies(moment).corners.reshape(-1, 3)
+            pixels.append(self._view(moment, time).project(np.vstack([corners, *around])))
+        travel = np.nansum(lengths(np.diff(pixels, axis=0)), axis=0).max() * self.pixel_ratio
+        # A limb or a morph can move within a box that stands still.
+        fewest = 8 if any(each and each.rig for each in self._display.table.geometries) else 1
+        count = int(np.clip(np.ceil(travel), fewest, _MOST_MOMENTS))
+        return (time + ((np.arange(count) + 0.5) / count - 0.5) * _SHUTTER / fps).tolist()
+
+    def burn_in_items(self, time: float, fps: float) -> list[Item]:
+        """A strip along the bottom, with the frame and the time, and the camera and its lens."""
+        if not self.burn_in:
+            return []
+        (width, height), white = self._view_size, np.ones(4)
+        middle, lens = height - _BURN_IN_HEIGHT / 2, ""
         if name := self.camera_at(time):
-            camera = self._display.body(name, time)
-            view = view_through(camera, self._view_size, self.scene.up_vector)
-        else:
-            view = self._fixed_view
-        return scene_items(self._display, view, time, Hit(), bare=self.overlays is None), view
+            lens = f"{name[:40]}  ·  {self.scene[name].lens.projection}"
+            if self.scene[name].has_channel("field_of_view"):
+                angle = self._display.body(name, time).value("field_of_view")[0]
+                lens = f"{name[:40]}  ·  {self.scene[name].lens.focal_length(angle):.1f} mm"
+        strip = np.array([[(0, middle), (width, middle)]])
+        texts = {0: f"Frame {round(time * fps)}  ·  {time:.2f} s", 1: lens}
+        return [
+            Lines(strip, (0, 0, 0, 0.6), _BURN_IN_HEIGHT, Space.SCREEN),
+            *(
+                Label(text, np.array([10 + side * (width - 20), middle]), white, (side, 0.5), False)
+                for side, text in texts.items()
+                if text
+            ),
+        ]
+
+    def _view(self, time: float, frame_time: float) -> View:
+        if (name := self.camera_at(frame_time)) is None:
+            return self._fixed_view
+        return view_through(self._display.body(name, time), self._view_size, self.scene.up_vector)
 
     @property
     def duration(self) -> float:
@@ -88,7 +143,7 @@ class Shot:
         return self.part[1] - self.part[0] if self.part else self.scene.duration
 
     def frame_times(self, fps: float) -> Array:
-        """The time of each frame from start to end, but for an end that repeats the start."""
+        """The time of each frame. The last one is on show until the end, so no time is added."""
         check_rate(fps)
         start, duration = self.part[0] if self.part else self.scene.start, self.duration
         if duration * fps > MOST_FRAMES:
@@ -98,7 +153,7 @@ class Shot:
             # A whole number of equal steps, so that the one across the seam is like the rest.
             count = max(round(duration * fps), 1)
             return start + np.arange(count) * duration / count
-        return start + np.arange(int(duration * fps + 1e-3) + 1) / fps
+        return start + np.arange(max(ceil(duration * fps - 1e-3), 1)) / fps
 
     @cached_property
     def closes(self) -> bool:
@@ -165,13 +220,15 @@ def has_scenery(scene: Scene) -> bool:
 
 
 def usual_size(scene: Scene, camera: str | None) -> Size:
-    """A size in the shape of a camera's frame, with even sides as video players need."""
+    """A camera's own size in pixels. If it has none, or too large a one, a size of its shape."""
     if camera is None or camera not in scene:
         return USUAL_SIZE
-    aspect = scene[camera].lens.aspect
-    sides = max(USUAL_SIZE) * min(aspect, 1), max(USUAL_SIZE) * min(1 / aspect, 1)
-    width, height = (max(2 * round(side / 2), 2) for side in sides)
-    return width, height
+    lens = scene[camera].lens
+    sides = np.array([lens.width, lens.height])
+    if lens.projection == "orthographic" or sides.max() < _FEWEST_PIXELS:
+        sides = 2 * np.round(sides * Lens.width / sides.max() / 2)
+    width, height = np.maximum(np.round(sides * min(LONGEST_SIDE / sides.max(), 1)), 1)
+    return int(width), int(height)
 
 
 def check_size(size: Size) -> None:

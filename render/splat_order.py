@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from ..model.arrays import Array
 from ..model.scene.splats import Floats, Splats
-from .draw_list import Item, Solid
+from .draw_list import Solid
 from .view import View
 
 Rows = NDArray[np.uint32]
@@ -32,7 +32,7 @@ class SeenScan:
     view: View
 
     @classmethod
-    def among(cls, items: Sequence[Item], view: View) -> list["SeenScan"]:
+    def among(cls, items: Sequence[object], view: View) -> list["SeenScan"]:
         """The scans in a draw list."""
         solids = (each for each in items if isinstance(each, Solid))
         return [cls(each, each.geometry.splats, view) for each in solids if each.geometry.splats]

@@ -8,6 +8,7 @@ import numpy as np
 
 from ..model import euler, quaternion
 from ..model.arrays import Array, lengths, ratio, unit
+from .look import FLAT, Look
 
 RADIANS_PER_PIXEL = 0.008
 # Within this share of what was last framed, zooming travels on instead of creeping closer.
@@ -29,6 +30,11 @@ class View:
     roll: float = 0.0
     half_height: float = np.tan(np.radians(35) / 2)  # of the picture, at a depth of one
     through: str | None = None  # the camera that it is the view of
+    # That camera's near and far planes. Without them, the near plane suits what is framed.
+    near_plane: float | None = None
+    far_plane: float | None = None
+    look: Look = FLAT
+    floor: float = 0.0  # the height of the ground that shadows fall on
     axial: bool = False  # it is orthographic only for as long as it looks along an axis
 
     @cached_property
@@ -55,6 +61,8 @@ class View:
     @property
     def near(self) -> float:
         """The depth of the near clipping plane. In an orthographic view it lies behind the eye."""
+        if self.near_plane is not None:
+            return self.near_plane
         if self.orthographic:
             return -1000 * self.distance
         # A camera may pass close to things, however far away the ground is.
@@ -100,11 +108,16 @@ class View:
         to_eye[:3, :3], to_eye[:3, 3] = self.axes, self.axes @ (origin - self.eye)
         tall = 1 / self.half_height
         lens = np.diag([tall * self.size[1] / self.size[0], tall, 0.0, 0.0])
+        near, far = self.near, self.far_plane
         if self.orthographic:
-            lens[2, 2], lens[3, 3] = self.distance / self.near, self.distance
+            far = far or 1000 * self.distance
+            lens[2, 2:] = np.array([2, far + near]) * self.distance / (near - far)
+            lens[3, 3] = self.distance
+        elif far:
+            lens[2, 2:], lens[3, 2] = np.array([far + near, 2 * far * near]) / (near - far), -1.0
         else:
-            # No far plane: precision depends on the near one alone.
-            lens[2, 2:], lens[3, 2] = (-0.999999, -2 * self.near), -1.0
+            # With no far plane, precision depends on the near one alone.
+            lens[2, 2:], lens[3, 2] = (-0.999999, -2 * near), -1.0
         return lens @ to_eye / self.distance
 
     def orbited(self, pixels: Array) -> Self:

@@ -1,6 +1,7 @@
 """`weldline render`: pictures and video, with no display."""
 
-from argparse import ArgumentParser, Namespace
+import re
+from argparse import ArgumentParser, ArgumentTypeError, BooleanOptionalAction, Namespace
 
 from ...model import WeldlineError
 from ...model.errors import within
@@ -21,7 +22,7 @@ def _add_options(parser: ArgumentParser) -> None:
         "--size",
         type=pixel_size,
         metavar="WxH",
-        help="up to 8192 pixels a side (default: 1280x720, or the camera's shape)",
+        help="up to 8192 pixels a side (default: the camera's own, or 1280x720)",
     )
     when = parser.add_mutually_exclusive_group().add_argument
     when("--at", type=number, metavar="T", help="the time of a single PNG (default: the start)")
@@ -35,8 +36,28 @@ def _add_options(parser: ArgumentParser) -> None:
     where = parser.add_mutually_exclusive_group().add_argument
     where("--camera", metavar="NAME", help="look through this camera (default: the cuts)")
     where("--overview", action="store_true", help="frame the whole motion, through no camera")
-    add("--no-overlays", action="store_true", help="only the objects: no grid, paths or labels")
+    add(
+        "--overlays",
+        action=BooleanOptionalAction,
+        help="draw the grid, paths and labels (default: only where there is no camera)",
+    )
     add("--object", metavar="NAME", help="whose path is marked (default: the first animated)")
+    add = parser.add_argument_group("the look").add_argument
+    add("--look", choices=("studio", "flat"), default="studio", help="lit, or as when editing")
+    add("--ground", action="store_true", help="cast shadows, on objects and on a ground")
+    add("--exposure", type=number, default=0.0, metavar="STOPS", help="+1 is twice the light")
+    add("--background", type=_background, metavar="COLOUR", help="transparent, or #RRGGBB")
+    add("--motion-blur", action="store_true", help="keep the shutter open for half of each frame")
+    add("--burn-in", action="store_true", help="write the frame and the lens on each picture")
+
+
+def _background(text: str) -> tuple[float, ...]:
+    """A colour's red, green, blue and alpha."""
+    if text.lower() == "transparent":
+        return 0.0, 0.0, 0.0, 0.0
+    if not re.fullmatch(r"#?[0-9a-fA-F]{6}", text):
+        raise ArgumentTypeError(f"{text!r} is neither transparent nor a colour such as '#f0f0f0'")
+    return *(level / 255 for level in bytes.fromhex(text[-6:])), 1.0
 
 
 def _run(options: Namespace) -> int:
@@ -53,6 +74,7 @@ def _run(options: Namespace) -> int:
         part = excerpt(scene, *asked).play_span if asked else (scene.start, scene.stop)
     print_notes(start_qt())
 
+    from ...render.look import Look
     from ...render.scene_display import Layers
     from ...render.shot import Shot, cameras, has_scenery, usual_size
     from ..files.reading import read_geometries
@@ -66,14 +88,20 @@ def _run(options: Namespace) -> int:
         print_notes(["The scene has nothing for the camera to see. --overview shows its path."])
     geometries, faults = read_geometries(assets_of(scene))
     print_notes(f"{each}. It is left out of the picture." for each in faults)
+    overlays = camera is None if options.overlays is None else options.overlays
+    if options.look == "flat" and (options.ground or options.exposure):
+        print_notes(["--ground and --exposure belong to the studio look, so they do nothing."])
     shot = Shot(
         scene,
         options.size or usual_size(scene, camera),
         camera,
-        None if options.no_overlays else Layers(),
+        Layers() if overlays else None,
         geometries,
         None if options.object is None else scene[options.object].name,
         cuts=cuts,
+        look=Look(options.look == "studio", options.exposure, options.ground, options.background),
+        motion_blur=options.motion_blur,
+        burn_in=options.burn_in,
         part=None if part == (scene.start, scene.stop) else part,
     )
     if shot.overlays and shot.marked not in (None, shot.subject) and len(scene.objects) > 1:
@@ -95,7 +123,7 @@ def _run(options: Namespace) -> int:
 COMMAND = Command(
     "render",
     "Draw a PNG, a PNG sequence, a GIF or an MP4.",
-    "move.weld move.mp4 --size 1920x1080 --no-overlays",
+    "move.weld move.mp4 --ground --motion-blur",
     _add_options,
     _run,
     "a .png, .gif or .mp4; for a sequence, a folder or a name such as shot_####.png",

@@ -1,6 +1,6 @@
 """Draws a shot with the viewport's renderer, and writes its frames to files."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -17,11 +17,10 @@ from ...model.formats.inputs import Inputs, assets_of
 from ...model.runtime.jobs import report_progress
 from ...model.scene.authored import check_rate
 from ...model.storage import drafts_of
-from ...render.gl.offscreen import Framebuffer, Pixels
-from ...render.gl.renderer import Renderer
+from ...render.gl.offscreen import Pixels
 from ...render.shot import Shot
-from ..viewport.text_rendering import render_text
 from . import video
+from .frames import FrameDrawer, encoders
 from .gif import write_gif
 from .offscreen_context import DrawingContext
 from .render_files import RenderFiles, RenderFormat
@@ -29,8 +28,6 @@ from .render_files import RenderFiles, RenderFormat
 # Browsers slow a GIF down to a tenth of a second a frame if it asks for less than a fiftieth.
 FASTEST_GIF = 50.0
 _PALETTE_FRAMES = 10  # A GIF's colours are chosen from about this many frames.
-# Up to this side, a single picture can afford 16 samples a pixel instead of 4.
-_FINEST_SIDE = 2048
 
 
 @dataclass(frozen=True)
@@ -43,9 +40,11 @@ class RenderJob:
     moment: float  # the time of a single picture
 
     def check(self) -> None:
-        """Refuse a format that needs a missing library, or that needs a scene that moves."""
+        """Refuse a format that needs a missing library or a scene that moves, or has no alpha."""
         if self.format is RenderFormat.MP4 and not video.can_write_video():
             raise WeldlineError(video.MISSING)
+        if self.shot.is_transparent and self.format.suffix != ".png":
+            raise WeldlineError("only PNG can have a transparent background")
         if self.format is not RenderFormat.PICTURE and self.shot.scene.duration <= 0:
             raise WeldlineError("nothing in the scene moves, so it makes only a PNG picture")
 
@@ -70,8 +69,11 @@ class RenderJob:
             notes.append(
                 f"A GIF plays at most {FASTEST_GIF:g} frames a second, so it has that rate."
             )
-        if self.format is RenderFormat.MP4 and video.is_odd(self.shot.size):
-            notes.append("An odd size needs 4:4:4 colour, which some players refuse.")
+        if (
+            self.format is RenderFormat.MP4
+            and (even := video.even_size(self.shot.size)) != self.shot.size
+        ):
+            notes.append("Players need even sides, so the video is {}x{}.".format(*even))
         if self._sound and not self._sound_source():
             notes.append(f"The sound {self._sound.path} cannot be read, so the video is silent.")
         for camera in self.shot.used_cameras:
@@ -115,40 +117,41 @@ class RenderJob:
             drafts_of(files, make_folder=in_sequence) as drafts,
             context,
         ):
-            self._encode(drafts, self._drawer())
+            self._encode(drafts)
         following = RenderFiles(path, self.format).files(len(files) + 1)[-1]
         if in_sequence and following.exists():
             left = f"{following.name} and any later frames are left from an earlier render."
             return [*self.notes, left]
         return self.notes
 
-    def _drawer(self) -> Callable[[float], Pixels]:
-        """A function from a time to its pixels. It needs a current OpenGL context."""
-        shot = self.shot
-        finest = self.format is RenderFormat.PICTURE and max(shot.size) <= _FINEST_SIDE
-        buffer = Framebuffer(shot.size, 2 if finest else 1)
-        renderer = Renderer(render_text, buffer.oversampling)
+    def _encode(self, drafts: list[Path]) -> None:
+        times, size = self.times.tolist(), self.shot.size
+        drawer = FrameDrawer(self.shot, self.rate, single=self.format is RenderFormat.PICTURE)
 
-        def draw(time: float) -> Pixels:
-            buffer.bind()
-            renderer.draw(*shot.at(time), shot.pixel_ratio * buffer.oversampling)
-            return buffer.read()
-
-        return draw
-
-    def _encode(self, drafts: list[Path], draw: Callable[[float], Pixels]) -> None:
-        times = self.times.tolist()
-
-        def frames() -> Iterator[Pixels]:
+        def counted() -> Iterator[float]:
             for done, time in enumerate(times):
                 report_progress(done / len(times), f"Frame {done + 1:,} of {len(times):,}")
-                yield draw(time)
+                yield time
 
+        frames = drawer.frames(counted())
         if self.format is RenderFormat.MP4:
-            video.write_video(drafts[0], frames(), self.rate, self.shot.size, self._sound_source())
+            video.write_video(drafts[0], frames, self.rate, size, self._sound_source())
         elif self.format is RenderFormat.GIF:
-            samples = map(draw, times[:: 1 + len(times) // _PALETTE_FRAMES])
-            write_gif(drafts[0], frames(), self.rate, samples)
+            samples = drawer.frames(times[:: 1 + len(times) // _PALETTE_FRAMES])
+            write_gif(drafts[0], map(_opaque, frames), self.rate, map(_opaque, samples))
         else:
-            for pixels, draft in zip(frames(), drafts, strict=True):
-                Image.fromarray(pixels).save(draft, "PNG", compress_level=3)
+            with encoders(size, in_order=False) as submit:
+                for pixels, draft in zip(frames, drafts, strict=True):
+                    submit(_write_png, draft, pixels, self.shot.is_transparent)
+
+
+def _opaque(pixels: Pixels) -> Pixels:
+    return pixels[..., :3].copy()
+
+
+def _write_png(path: Path, pixels: Pixels, transparent: bool) -> None:
+    """Pillow's "RGBa" is premultiplied, as the pixels are, and its "RGBX" ignores the alpha."""
+    mode, layout = ("RGBa", "RGBa") if transparent else ("RGB", "RGBX")
+    picture = Image.frombytes(mode, pixels.shape[1::-1], pixels.tobytes(), "raw", layout)
+    picture = picture.convert("RGBA") if transparent else picture
+    picture.save(path, "PNG", compress_level=3)

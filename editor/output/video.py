@@ -13,6 +13,7 @@ from ...model.arrays import Array
 from ...model.audio.decoding import RATE, Samples
 from ...render.gl.offscreen import Pixels
 from ...render.shot import Size
+from .frames import encoders
 
 # The samples at some seconds from the start of the video.
 SoundSource = Callable[[Array], Samples]
@@ -28,38 +29,46 @@ def can_write_video() -> bool:
     return find_spec("av") is not None
 
 
-def is_odd(size: Size) -> bool:
-    """Whether either side has an odd number of pixels."""
-    return bool(size[0] % 2 or size[1] % 2)
+def even_size(size: Size) -> Size:
+    """A video's size. The one layout that all players take shares colour between pixel pairs."""
+    return size[0] + size[0] % 2, size[1] + size[1] % 2
 
 
 def write_video(
     path: Path, frames: Iterable[Pixels], fps: float, size: Size, sound: SoundSource | None = None
 ) -> None:
-    """Encode RGB frames as an MP4 file, with a sound that lasts just as long."""
+    """Encode RGBA frames as an MP4 file, with a sound that lasts just as long."""
     import av
 
-    # The usual layout shares colour between pairs of pixels, so it cannot have an odd side.
-    layout = "yuv444p" if is_odd(size) else "yuv420p"
+    layout, (width, height) = "yuv420p", even_size(size)
     rate = Fraction(fps).limit_denominator(1001)
     try:
         with av.open(str(path), "w", "mp4", options={"movflags": "+faststart"}) as container:
             # A rate factor of 17 is about where the eye stops seeing any loss.
             stream = container.add_stream("h264", rate, {"crf": "17", "preset": "faster"})
             codec = stream.codec_context
-            codec.width, codec.height, codec.pix_fmt = *size, layout
+            codec.width, codec.height, codec.pix_fmt = width, height, layout
+            codec.thread_type = "AUTO"
             # Left unsaid, players guess the colour space from the size.
             codec.colorspace = codec.color_primaries = codec.color_trc = _BT709
             codec.color_range = _LIMITED_RANGE
             track = container.add_stream("aac", RATE, layout="stereo") if sound else None
-            for count, pixels in enumerate(frames):
+
+            def encode(count: int, pixels: Pixels) -> None:
                 first, end = (round(each * RATE / rate) for each in (count, count + 1))
                 if sound and track and end > first:
                     container.mux(track.encode(_audio_frame(sound, first, end)))
-                frame = av.VideoFrame.from_ndarray(pixels, "rgb24").reformat(
+                pixels = np.pad(
+                    pixels, ((0, height - size[1]), (0, width - size[0]), (0, 0)), "edge"
+                )
+                frame = av.VideoFrame.from_ndarray(pixels, "rgba").reformat(
                     format=layout, dst_colorspace="ITU709", dst_color_range=_LIMITED_RANGE
                 )
                 container.mux(stream.encode(frame))
+
+            with encoders(size, in_order=True) as submit:
+                for count, pixels in enumerate(frames):
+                    submit(encode, count, pixels)
             container.mux(stream.encode(None))
             container.mux(track.encode(None) if track else [])
     except av.FFmpegError as error:

@@ -219,7 +219,12 @@ class Canvas(QOpenGLWidget):
         items = scene_items(display, small, self.time, Hit(), bare=True)
         ground = grid_and_legends.grid(small) if display.layers.grid else []
         frame = camera_view.inset_frame(name, *box, hovered=self.hover.part == Part.INSET)
-        return frame + caption, Inset(items + ground, small, box[0])
+        return frame + caption, Inset(items + ground, self._lit(small), box[0])
+
+    def _lit(self, view: View, bare: bool = False) -> View:
+        """A view through a camera has the look of a render. Any other stays flat."""
+        display = self.display
+        return camera_view.with_look(view, display, display.look, bare) if view.through else view
 
     def _frame_guides(self) -> list[Item]:
         if not self.view.through:
@@ -244,7 +249,9 @@ class Canvas(QOpenGLWidget):
         bare = not self.display.layers.overlays
         items = scene_items(self.display, self.view, self.time, self.hover, bare) + self.overlay
         around, inset = self._camera_overlays()
-        self._renderer.draw(items + around, self.view, self.devicePixelRatioF(), inset)
+        self._renderer.draw(
+            items + around, self._lit(self.view, bare), self.devicePixelRatioF(), inset
+        )
 
     def _refine_later(self) -> None:
         """Ask for another frame, if this one showed only a sample of a large cloud."""

@@ -2,14 +2,21 @@
 
 import ctypes
 from collections.abc import Iterable
+from functools import cached_property
 from math import ceil
-from typing import NamedTuple
+from typing import NamedTuple, get_args
 
 import numpy as np
 from OpenGL import GL
 
+from ...model.arrays import Array
 from ...model.scene.geometry import Part
+from ...model.scene.materials import MapRole, Sampling, TextureMap
 from .resources import Texture
+
+# The texture unit of each map, which is also the place of its coordinates among the attributes.
+MAP_UNITS: dict[MapRole, int] = {role: unit for unit, role in enumerate(get_args(MapRole), 4)}
+_MOST_SORTED = 200_000  # triangles of one part; more would take too long in each frame
 
 
 class CloudPart(NamedTuple):
@@ -33,7 +40,8 @@ class MeshBuffer:
         self._samples: dict[int, int] = {}  # buffers of indices, by their length
         GL.glBindVertexArray(self._array)
         columns = (part.positions - self.origin, part.normals, part.colours, part.uvs)
-        for place, column in enumerate(columns):
+        maps = {MAP_UNITS[role]: each.uvs for role, each in part.material.maps.items()}
+        for place, column in (*enumerate(columns), *maps.items()):
             if column is not None:
                 in_bytes = column.dtype == np.uint8
                 self._upload(GL.GL_ARRAY_BUFFER, column if in_bytes else column.astype(np.float32))
@@ -48,6 +56,22 @@ class MeshBuffer:
         self._buffers.append(GL.glGenBuffers(1))
         GL.glBindBuffer(target, self._buffers[-1])
         GL.glBufferData(target, rows.nbytes, np.ascontiguousarray(rows), GL.GL_STATIC_DRAW)
+
+    @cached_property
+    def centre(self) -> Array:
+        """The middle of its bounds."""
+        return (self._part.positions.min(axis=0) + self._part.positions.max(axis=0)) / 2
+
+    @cached_property
+    def _triangle_centres(self) -> Array:
+        return self._part.positions[self._part.triangles].mean(axis=1) - self.origin
+
+    def sort_along(self, direction: Array) -> None:
+        """From now on, draw its triangles in the order in which they lie along a direction."""
+        if (triangles := self._part.triangles) is not None and len(triangles) <= _MOST_SORTED:
+            rows = triangles[(self._triangle_centres @ direction).argsort()].astype(np.uint32)
+            GL.glBindVertexArray(self._array)
+            GL.glBufferSubData(GL.GL_ELEMENT_ARRAY_BUFFER, 0, rows.nbytes, rows)
 
     def draw(self, cloud_part: CloudPart) -> None:
         """Draw all its triangles, or some of its points, with the program in use."""
@@ -84,31 +108,39 @@ class Meshes:
 
     def __init__(self) -> None:
         self._buffers: dict[Part, MeshBuffer] = {}
-        self._textures: dict[int, Texture] = {}  # by the identity of pixels, which parts share
-        self._white = Texture(np.full((1, 1, 4), 255, np.uint8))
+        # By the identity of pixels, which parts share. The pixels are held so that it stays theirs.
+        self._textures: dict[tuple[int, Sampling], tuple[Texture, object]] = {}
 
     def delete(self) -> None:
         """Free all their memory on the GPU."""
         self.keep_only(())
-        self._white.delete()
 
     def keep_only(self, parts: Iterable[Part]) -> None:
         """Free the buffers and textures of all other parts than these."""
         kept = set(parts)
         for part in self._buffers.keys() - kept:
             self._buffers.pop(part).delete()
-        for key in self._textures.keys() - {id(part.texture) for part in self._buffers}:
-            self._textures.pop(key).delete()
+        used = {(id(x.pixels), x.sampling) for part in kept for x in _maps(part).values()}
+        for key in self._textures.keys() - used:
+            self._textures.pop(key)[0].delete()
 
     def bound(self, part: Part) -> MeshBuffer:
-        """A part's buffer, uploaded on first use, with its texture bound."""
+        """A part's buffer, uploaded on first use, with its textures bound."""
         if part not in self._buffers:
             self._buffers[part] = MeshBuffer(part)
-        if part.texture is None or part.uvs is None:
-            self._white.bind()
-        else:
-            if id(part.texture) not in self._textures:
-                skip = ceil(max(part.texture.shape) / int(GL.glGetIntegerv(GL.GL_MAX_TEXTURE_SIZE)))
-                self._textures[id(part.texture)] = Texture(part.texture[::skip, ::skip])
-            self._textures[id(part.texture)].bind()
+        for unit, (pixels, _, sampling) in _maps(part).items():
+            GL.glActiveTexture(GL.GL_TEXTURE0 + unit)
+            if (key := (id(pixels), sampling)) not in self._textures:
+                skip = ceil(max(pixels.shape) / int(GL.glGetIntegerv(GL.GL_MAX_TEXTURE_SIZE)))
+                self._textures[key] = Texture(pixels[::skip, ::skip], sampling), pixels
+            self._textures[key][0].bind()
+            GL.glActiveTexture(GL.GL_TEXTURE0)
         return self._buffers[part]
+
+
+def _maps(part: Part) -> dict[int, TextureMap]:
+    """All of a part's textures, by their unit."""
+    maps = {MAP_UNITS[role]: each for role, each in part.material.maps.items()}
+    if part.texture is not None and part.uvs is not None:
+        maps[0] = TextureMap(part.texture, part.uvs, part.material.sampling)
+    return maps

@@ -1,19 +1,22 @@
 """Drawing with no window: a context that needs no display, and a framebuffer to read back."""
 
 import ctypes
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from itertools import pairwise
+from functools import cached_property
+from itertools import cycle, pairwise
 
 import numpy as np
 from numpy.typing import NDArray
 from OpenGL import GL
 
 from ...model import WeldlineError
-from .resources import attach_buffers
+from .resources import Program, attach_buffers
 
-Pixels = NDArray[np.uint8]  # (rows, columns, 3) in sRGB, top row first
+Pixels = NDArray[np.uint8]  # (rows, columns, channels) in sRGB, top row first
 
+_SAMPLES = 4  # of each pixel, which every driver of OpenGL 3.3 offers
+_GAMMA = 2.2  # near enough to sRGB for a blur, as it is undone again
 _SURFACELESS = 0x31DD  # EGL_PLATFORM_SURFACELESS_MESA
 _NO_DRIVER = (
     "no graphics driver offers OpenGL 3.3 through EGL. "
@@ -52,18 +55,26 @@ def surfaceless_context() -> Iterator[None]:
 
 
 class Framebuffer:
-    """A supersampled picture: drawn larger, and halved on the way out.
+    """A smoothed picture, which may be the mean of several moments. It lasts as its context does.
 
-    That smooths textures and points as well as edges. It lasts as long as its context.
+    It is drawn larger and halved on the way out, which smooths textures and points as well as
+    edges. With no halvings it is multisampled instead.
     """
 
     def __init__(self, size: tuple[int, int], halvings: int) -> None:
-        self.oversampling = 2**halvings
+        self.oversampling, self._size = 2**halvings, size
         largest = int(GL.glGetIntegerv(GL.GL_MAX_RENDERBUFFER_SIZE)) // self.oversampling
         if max(size) > largest:
             raise WeldlineError(f"the graphics driver draws at most {largest} pixels a side")
-        sizes = [(size[0] << level, size[1] << level) for level in range(halvings, -1, -1)]
-        self._levels = [(_allocate(each, with_depth=each == sizes[0]), each) for each in sizes]
+        sizes = [(size[0] << level, size[1] << level) for level in range(halvings, 0, -1)] or [size]
+        self._levels = []
+        for each in sizes:
+            with _new_framebuffer() as name:
+                attach_buffers(each, each == sizes[0], 0 if halvings else _SAMPLES)
+            self._levels.append((name, each))
+        self._result = _Picture(size, GL.GL_RGBA8)
+        self._levels.append((self._result.name, size))
+        self._transfers = cycle(GL.glGenBuffers(2).tolist())
 
     def bind(self) -> None:
         """Draw into it from now on."""
@@ -71,26 +82,82 @@ class Framebuffer:
         GL.glBindFramebuffer(GL.GL_FRAMEBUFFER, name)
         GL.glViewport(0, 0, *size)
 
-    def read(self) -> Pixels:
-        """The picture that was drawn, at its final size."""
+    def resolve(self, moment: int = 0, moments: int = 1, in_linear_light: bool = True) -> None:
+        """Bring what was drawn to its final size, as one of some moments, counted from 0."""
         for (source, large), (target, small) in pairwise(self._levels):
             GL.glBindFramebuffer(GL.GL_READ_FRAMEBUFFER, source)
             GL.glBindFramebuffer(GL.GL_DRAW_FRAMEBUFFER, target)
             # At exactly half the size, a linear filter is the mean of four pixels.
-            GL.glBlitFramebuffer(0, 0, *large, 0, 0, *small, GL.GL_COLOR_BUFFER_BIT, GL.GL_LINEAR)
-        name, (width, height) = self._levels[-1]
-        pixels = np.empty((height, width, 3), np.uint8)
-        GL.glBindFramebuffer(GL.GL_READ_FRAMEBUFFER, name)
-        GL.glPixelStorei(GL.GL_PACK_ALIGNMENT, 1)
-        GL.glReadPixels(0, 0, width, height, GL.GL_RGB, GL.GL_UNSIGNED_BYTE, pixels)
-        return pixels[::-1].copy()
+            mean = GL.GL_NEAREST if large == small else GL.GL_LINEAR
+            GL.glBlitFramebuffer(0, 0, *large, 0, 0, *small, GL.GL_COLOR_BUFFER_BIT, mean)
+        if moments > 1:
+            gamma = _GAMMA if in_linear_light else 1
+            self._copy(self._result, self._sum, 1 / moments, gamma, adding=moment > 0)
+            if moment == moments - 1:
+                self._copy(self._sum, self._result, 1, 1 / gamma, adding=False)
+
+    def start_reading(self) -> Callable[[], Pixels]:
+        """Ask for the picture, and return a function that waits for it. Two may be under way."""
+        (width, height), transfer, role = self._size, next(self._transfers), GL.GL_PIXEL_PACK_BUFFER
+        GL.glBindFramebuffer(GL.GL_READ_FRAMEBUFFER, self._result.name)
+        GL.glBindBuffer(role, transfer)
+        GL.glBufferData(role, 4 * width * height, None, GL.GL_STREAM_READ)
+        GL.glReadPixels(0, 0, width, height, GL.GL_RGBA, GL.GL_UNSIGNED_BYTE, ctypes.c_void_p())
+        GL.glBindBuffer(role, 0)
+
+        def pixels() -> Pixels:
+            rows = np.empty((height, width, 4), np.uint8)
+            GL.glBindBuffer(role, transfer)
+            GL.glGetBufferSubData(role, 0, rows.nbytes, rows.ctypes.data_as(ctypes.c_void_p))
+            GL.glBindBuffer(role, 0)
+            return rows[::-1]
+
+        return pixels
+
+    def read(self) -> Pixels:
+        """The picture that was drawn, without its alpha."""
+        self.resolve()
+        return self.start_reading()()[..., :3].copy()
+
+    @cached_property
+    def _sum(self) -> "_Picture":
+        return _Picture(self._size, GL.GL_RGBA32F)
+
+    @cached_property
+    def _shutter(self) -> tuple[Program, int]:
+        return Program("shutter"), GL.glGenVertexArrays(1)
+
+    def _copy(
+        self, source: "_Picture", target: "_Picture", weight: float, gamma: float, adding: bool
+    ) -> None:
+        program, no_vertices = self._shutter
+        GL.glBindFramebuffer(GL.GL_FRAMEBUFFER, target.name)
+        GL.glViewport(0, 0, *self._size)
+        GL.glBindTexture(GL.GL_TEXTURE_2D, source.texture)
+        GL.glBindVertexArray(no_vertices)
+        GL.glBlendFunc(GL.GL_ONE, GL.GL_ONE if adding else GL.GL_ZERO)
+        program.use(weight=weight, gamma=gamma)
+        GL.glDrawArrays(GL.GL_TRIANGLES, 0, 3)
 
 
-def _allocate(size: tuple[int, int], with_depth: bool) -> int:
+class _Picture:
+    """A framebuffer whose colours are a texture."""
+
+    def __init__(self, size: tuple[int, int], storage: int) -> None:
+        self.texture, target = GL.glGenTextures(1), GL.GL_TEXTURE_2D
+        with _new_framebuffer() as self.name:
+            GL.glBindTexture(target, self.texture)
+            GL.glTexImage2D(target, 0, storage, *size, 0, GL.GL_RGBA, GL.GL_UNSIGNED_BYTE, None)
+            GL.glTexParameteri(target, GL.GL_TEXTURE_MIN_FILTER, GL.GL_NEAREST)
+            GL.glFramebufferTexture(GL.GL_FRAMEBUFFER, GL.GL_COLOR_ATTACHMENT0, self.texture, 0)
+
+
+@contextmanager
+def _new_framebuffer() -> Iterator[int]:
+    """Bind a new framebuffer, and check it once the block has given it its buffers."""
     name = GL.glGenFramebuffers(1)
     GL.glBindFramebuffer(GL.GL_FRAMEBUFFER, name)
-    attach_buffers(size, with_depth)
+    yield name
     complete = GL.glCheckFramebufferStatus(GL.GL_FRAMEBUFFER) == GL.GL_FRAMEBUFFER_COMPLETE
     if GL.glGetError() or not complete:
         raise WeldlineError("the graphics driver has no room for a picture of this size")
-    return name

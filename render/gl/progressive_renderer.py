@@ -8,12 +8,12 @@ from operator import mul
 import numpy as np
 from OpenGL import GL
 
-from ..draw_list import Cubes, Inset, Item, Label, Lines, Solid, is_scan
+from ..draw_list import Cubes, Inset, Lines, Solid, appearance, is_scan
 from ..splat_order import SeenScan
 from ..theme import THEME
 from ..view import View
 from .meshes import CloudPart
-from .renderer import Renderer, TextRasteriser, is_beneath_splats, is_opaque
+from .renderer import Renderer, Step, TextRasteriser, is_beneath_splats, is_opaque
 from .resources import FrameCache
 from .splats import SplatPainter
 
@@ -49,7 +49,7 @@ class ProgressiveRenderer(Renderer):
         if self._cache:
             self._cache.delete()
 
-    def _draw_main(self, items: Sequence[Item]) -> None:
+    def _draw_main(self, items: Sequence[Step]) -> None:
         parts, with_splats = ceil(self._frames_for(items)), any(map(is_scan, items))
         cached = [_is_still(each) or (parts > 1 and _points_in(each) > 0) for each in items]
         if with_splats and parts > 1:
@@ -70,7 +70,7 @@ class ProgressiveRenderer(Renderer):
         self._in_inset = True
         super()._draw_inset(inset, CloudPart(None, ceil(3 * self._frames_for(inset.items)) or 1))
 
-    def _frames_for(self, items: Sequence[Item]) -> float:
+    def _frames_for(self, items: Sequence[Step]) -> float:
         """How many frames it takes to draw all the clouds and scans among some items."""
         costs = (_POINTS_A_SPLAT[self._in_software] if is_scan(each) else 1 for each in items)
         return sum(map(mul, costs, map(_points_in, items))) / self._budget
@@ -92,9 +92,13 @@ class ProgressiveRenderer(Renderer):
                 painter.draw_draft(scans, screen, 1 / part.parts)
             self._has_draft = True
 
-    def _draw_still(self, items: list[Item], parts: int) -> None:
+    def _draw_still(self, items: list[Step], parts: int) -> None:
         width, height = self._screen.astype(int).tolist()
-        wanted = _view_key(self._view), THEME.viewport, width, height, list(map(_identity, items))
+        view = self._view
+        # What moves may cast a shadow on what is still.
+        shadows = view.look.has_shadows and (view.floor, self._surfaces.casters)
+        seen = _view_key(view), view.look, shadows, THEME.viewport
+        wanted = *seen, width, height, list(map(_identity, items))
         if wanted != self._cached_for:
             # It may well change again at once, and then a copy would be wasted.
             self._cached_for, self.parts_done, self._has_draft = wanted, 0, False
@@ -112,7 +116,7 @@ class ProgressiveRenderer(Renderer):
             self._draw_items(items, CloudPart(None, parts))
             self.unfinished = parts > 1
 
-    def _add_part(self, items: list[Item], parts: int) -> None:
+    def _add_part(self, items: list[Step], parts: int) -> None:
         if not self.parts_done:
             self._clear()
         first, last = self.parts_done == 0, self.parts_done == parts - 1
@@ -122,17 +126,17 @@ class ProgressiveRenderer(Renderer):
         self.parts_done += 1
 
 
-def _points_in(item: Item) -> int:
+def _points_in(item: Step) -> int:
     if not (isinstance(item, Solid) and item.geometry.is_cloud):
         return 0
     return sum(len(part.positions) for part in item.geometry.parts)
 
 
-def _is_still(item: Item) -> bool:
-    return not isinstance(item, Label) and item.still
+def _is_still(item: Step) -> bool:
+    return getattr(item, "still", False)
 
 
-def _is_heavy(item: Item) -> bool:
+def _is_heavy(item: Step) -> bool:
     if isinstance(item, Solid):
         return sum(len(part.positions) for part in item.geometry.parts) > _HEAVY
     return not isinstance(item, Cubes)
@@ -142,11 +146,8 @@ def _view_key(view: View) -> bytes:
     return view.clip_matrix(np.zeros(3)).tobytes()
 
 
-def _identity(item: Item) -> object:
+def _identity(item: Step) -> object:
     """What tells whether an item has changed. What is still is reused, but bodies are not."""
     if isinstance(item, Lines) and not item.still:
         return item.ends.tobytes()
-    if not isinstance(item, Solid | Cubes):
-        return item
-    numbers = (*item.placement.columns, item.opacity, item.glow)
-    return getattr(item, "geometry", None), [np.asarray(each).tobytes() for each in numbers]
+    return appearance(item) if isinstance(item, Solid | Cubes) else item

@@ -7,24 +7,26 @@ import numpy as np
 from OpenGL import GL
 
 from ...model.arrays import Array
-from ..cube import FACE_NAMES, face_vertices
+from ..cube import FACE_NAMES
 from ..draw_list import Cubes, Inset, Item, Label, Lines, Markers, Solid, Space, is_scan
 from ..splat_order import SeenScan
 from ..theme import THEME, rgba
 from ..view import View
-from .meshes import CloudPart, Meshes
+from .meshes import CloudPart
 from .resources import Coverage, InstanceBuffer, Program, Texture
 from .splats import SplatPainter
+from .surfaces import Blended, GroundShadow, SurfacePainter
 
 # Takes a text, its height in pixels and whether it is bold. Returns each pixel's opacity.
 TextRasteriser = Callable[[str, int, bool], Coverage]
 Batch = Lines | Markers
+Step = Item | GroundShadow | Blended
 
 LABEL_HEIGHT = 11  # pixels
 FAINT = 0.3  # the opacity of what shows through an object
 _FACE_PIXELS = 128  # the side of the texture for one face of a cube
 _MOST_LABELS = 256  # textures of text to keep
-_PROGRAMS = "lines", "markers", "cube", "mesh", "points", "label"
+_PROGRAMS = "lines", "markers", "label"
 # The widths of the attributes: two ends and a colour; or a point, a colour and a shape.
 _LAYOUTS = {Lines: (3, 3, 4), Markers: (3, 4, 1)}
 
@@ -37,12 +39,9 @@ class Renderer:
         self._rasterise, self._oversampling = rasterise, oversampling
         self._splats: SplatPainter | None = None  # made for the first scan, as it is slow to make
         self._programs = {name: Program(name) for name in _PROGRAMS}
-        self._meshes = Meshes()
-        self._cube = InstanceBuffer((3, 4, 3, 4, 3, 3, 3), face_vertices())
+        self._surfaces = SurfacePainter(Texture(np.hstack(list(map(self._face_name, FACE_NAMES)))))
         self._quad = InstanceBuffer(())
         self._quad.fill(np.zeros((1, 1)))
-        self._face_names = Texture(np.hstack([self._face_name(name) for name in FACE_NAMES]))
-        self._programs["cube"].use(face_colours=[rgba(colour)[:3] for colour in THEME.faces])
         self._uploaded: dict[Batch, tuple[InstanceBuffer, Array]] = {}
         self._spare: dict[type, list[InstanceBuffer]] = {Lines: [], Markers: []}
         self._labels: dict[tuple[str, int], Texture] = {}
@@ -53,7 +52,7 @@ class Renderer:
         if self._splats:
             self._splats.delete()
         pools = self._programs.values(), self._labels.values(), *self._spare.values()
-        for each in (self._meshes, self._cube, self._quad, self._face_names, *chain(*pools)):
+        for each in (self._surfaces, self._quad, *chain(*pools)):
             each.delete()  # type: ignore[attr-defined]
 
     def _face_name(self, name: str) -> Coverage:
@@ -71,14 +70,13 @@ class Renderer:
         """Draw a new picture of some items, with `pixel_ratio` pixels for each of the view's."""
         self._ratio = pixel_ratio
         self._recycle([*items, *(inset.items if inset else ())])
-        self._use_view(view)
-        self._draw_main(items)
+        self._draw_main(self._begin(items, view))
         if inset:
             self._draw_inset(inset)
         if error := GL.glGetError():
             raise RuntimeError(f"OpenGL reported error {error:#x}")
 
-    def _draw_main(self, items: Sequence[Item]) -> None:
+    def _draw_main(self, items: Sequence[Step]) -> None:
         self._clear()
         if any(map(is_scan, items)):  # Splats write no depth, so all that may hide them goes first.
             self._draw_items(items)
@@ -90,28 +88,31 @@ class Renderer:
     def _draw_inset(self, inset: Inset, cloud_part: CloudPart | None = None) -> None:
         (left, top), size = inset.corner, inset.view.size
         box = np.multiply((left, self._view.size[1] - top - size[1], *size), self._ratio)
+        steps = self._begin(inset.items, inset.view)
         for limit in (GL.glViewport, GL.glScissor):
             limit(*box.round().astype(int).tolist())
         GL.glEnable(GL.GL_SCISSOR_TEST)
-        self._use_view(inset.view)
         self._clear()
-        self._draw_items(inset.items, cloud_part)
+        self._draw_items(steps, cloud_part)
         GL.glDisable(GL.GL_SCISSOR_TEST)
 
-    def _use_view(self, view: View) -> None:
+    def _begin(self, items: Sequence[Item], view: View) -> list[Step]:
+        """Take up a view, and return all the steps that draw some items in it."""
         self._view = view
         self._screen: Array = np.round(np.array(view.size, float) * self._ratio)
         GL.glEnable(GL.GL_BLEND)
-        GL.glBlendFuncSeparate(GL.GL_SRC_ALPHA, GL.GL_ONE_MINUS_SRC_ALPHA, GL.GL_ZERO, GL.GL_ONE)
+        over = GL.GL_ONE_MINUS_SRC_ALPHA  # The screen holds colours that are premultiplied.
+        GL.glBlendFuncSeparate(GL.GL_SRC_ALPHA, over, GL.GL_ONE, over)
         GL.glEnable(GL.GL_DEPTH_TEST)
         GL.glEnable(GL.GL_PROGRAM_POINT_SIZE)
+        return [*self._surfaces.begin(items, view, self._ratio), *items]
 
     def _clear(self) -> None:
-        GL.glClearColor(*rgba(THEME.viewport))
+        GL.glClearColor(*(self._view.look.background or rgba(THEME.viewport)))
         GL.glDepthMask(True)
         GL.glClear(GL.GL_COLOR_BUFFER_BIT | GL.GL_DEPTH_BUFFER_BIT)
 
-    def _draw_items(self, items: Sequence[Item], cloud_part: CloudPart | None = None) -> None:
+    def _draw_items(self, items: Sequence[Step], cloud_part: CloudPart | None = None) -> None:
         covered = any(map(is_opaque, items))
         scans = SeenScan.among(items, self._view)
         # Whatever is opaque goes first, as only it writes depth.
@@ -122,9 +123,13 @@ class Renderer:
                     self._splats = self._splats or SplatPainter()
                     self._draw_scans(self._splats, scans, cloud_part or CloudPart(), covered)
             elif isinstance(item, Solid):
-                self._draw_solid(item, cloud_part or CloudPart())
+                self._surfaces.draw_solid(item, cloud_part or CloudPart())
             elif isinstance(item, Cubes):
-                self._draw_cubes(item)
+                self._surfaces.draw_cubes(item)
+            elif isinstance(item, GroundShadow):
+                self._surfaces.draw_ground()
+            elif isinstance(item, Blended):
+                self._surfaces.draw_blended(item)
             elif isinstance(item, Label):
                 self._draw_label(item)
             elif len(_points(item)):
@@ -149,47 +154,10 @@ class Renderer:
         shown = [each.geometry for each in items if isinstance(each, Solid)]
         if self._splats:
             self._splats.keep_only(each.splats for each in shown if each.splats)
-        self._meshes.keep_only(part for geometry in shown for part in geometry.parts)
+        self._surfaces.meshes.keep_only(part for geometry in shown for part in geometry.parts)
         if len(self._labels) > _MOST_LABELS:
             while self._labels:
                 self._labels.popitem()[1].delete()
-
-    def _draw_solid(self, solid: Solid, cloud_part: CloudPart) -> None:
-        placed, tint = solid.placement, np.append(solid.placement.tint, solid.opacity)
-        GL.glDepthFunc(GL.GL_LESS)
-        for part in solid.geometry.parts:
-            buffer = self._meshes.bound(part)
-            program = self._programs["points" if part.triangles is None else "mesh"]
-            shown = len(part.positions) / (cloud_part.parts if cloud_part.number is None else 1)
-            program.use(
-                rotation=placed.rotation,
-                scale=placed.scale,
-                parent=placed.parent,
-                to_view=self._view.axes,
-                to_clip=self._view.clip_matrix(placed.origin + placed.matrix @ buffer.origin),
-                tint=tint * (*part.base_colour[:3], 1),
-                glow=solid.glow,
-                point_size=min(max(900 / shown**0.5, 1), 3) * self._ratio,
-            )
-            buffer.draw(cloud_part)
-
-    def _draw_cubes(self, cubes: Cubes) -> None:
-        placed, view = cubes.placement, self._view
-        glows, parents = np.broadcast_to(cubes.glow, len(placed.origin)), placed.parent
-        columns = placed.origin - view.target, placed.rotation, placed.scale, placed.tint, glows
-        rows = np.column_stack([*columns, parents.transpose(0, 2, 1).reshape(-1, 9)])
-        to_clip = view.clip_matrix(view.target)
-        self._programs["cube"].use(to_clip=to_clip, to_view=view.axes, opacity=cubes.opacity)
-        self._face_names.bind()
-        GL.glDepthFunc(GL.GL_LESS)
-        GL.glEnable(GL.GL_CULL_FACE)
-        mirrored = np.linalg.det(parents) * placed.scale.prod(axis=1) < 0
-        for winding, alike in ((GL.GL_CCW, ~mirrored), (GL.GL_CW, mirrored)):
-            if alike.any():
-                GL.glFrontFace(winding)
-                self._cube.fill(rows[alike])
-                self._cube.draw()
-        GL.glDisable(GL.GL_CULL_FACE)
 
     def _draw_batch(self, batch: Batch, may_be_hidden: bool) -> None:
         buffer, origin = self._uploaded.get(batch) or self._upload(batch)
@@ -248,17 +216,18 @@ class Renderer:
         self._quad.draw()
 
 
-def is_opaque(item: Item) -> bool:
+def is_opaque(item: Step) -> bool:
     """Whether an item hides what is behind it, and so writes depth."""
     return isinstance(item, Solid | Cubes) and item.opacity == 1 and not is_scan(item)
 
 
-def is_beneath_splats(item: Item) -> bool:
+def is_beneath_splats(item: Step) -> bool:
     """Whether an item is drawn before splats: what is opaque, and lines that objects hide."""
-    return is_opaque(item) or (isinstance(item, Lines) and item.space == Space.SOLID)
+    is_solid_line = isinstance(item, Lines) and item.space == Space.SOLID
+    return is_opaque(item) or is_solid_line or isinstance(item, GroundShadow)
 
 
-def _place_among_splats(item: Item) -> tuple[bool, ...]:
+def _place_among_splats(item: Step) -> tuple[bool, ...]:
     return not is_opaque(item), not is_beneath_splats(item), not is_scan(item)
 
 

@@ -1,7 +1,8 @@
 """Thin owners of OpenGL's shader programs, buffers, textures and framebuffers."""
 
 import ctypes
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from importlib.resources import files
 from typing import Any
@@ -12,18 +13,28 @@ from OpenGL import GL
 from OpenGL.GL import shaders
 
 from ...model.arrays import Array
+from ...model.scene.materials import Sampling
 
 Coverage = NDArray[np.uint8]  # how much of each pixel is covered, top row first
+_WRAPS = {"repeat": GL.GL_REPEAT, "clamp": GL.GL_CLAMP_TO_EDGE, "mirror": GL.GL_MIRRORED_REPEAT}
+_CLAMPED = Sampling(("clamp", "clamp"))
 
 
 class Program:
     """A shader program, compiled from the files of that name in resources/shaders."""
 
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, *defined: str) -> None:
+        """`defined` are names for the shaders' `#ifdef`."""
         folder = files(__package__.rsplit(".", 2)[0] + ".resources") / "shaders"
-        sources = f"{name}.vert", f"{name}.frag", "placed.glsl"
-        vertex, fragment, shared = ((folder / each).read_text("utf-8") for each in sources)
-        vertex = vertex.replace('#include "placed.glsl"', shared)
+
+        def source(file: str) -> str:
+            text = (folder / file).read_text("utf-8")
+            return re.sub(r'#include "(.+)"', lambda found: source(found[1]), text)
+
+        macros = "".join(f"\n#define {each}" for each in defined) + "\n"
+        vertex, fragment = (
+            source(f"{name}.{x}").replace("\n", macros, 1) for x in ("vert", "frag")
+        )
         compiled = (
             shaders.compileShader(vertex, GL.GL_VERTEX_SHADER),
             shaders.compileShader(fragment, GL.GL_FRAGMENT_SHADER),
@@ -46,6 +57,12 @@ class Program:
                 getattr(GL, f"glUniformMatrix{len(value)}fv")(place, 1, True, value.copy())
             else:
                 getattr(GL, f"glUniform{value.shape[1]}fv")(place, len(value), value)
+
+    def read_from(self, units: Mapping[str, int]) -> None:
+        """Say which texture unit each of some samplers reads."""
+        self.use()
+        for name, unit in units.items():
+            GL.glUniform1i(GL.glGetUniformLocation(self._id, name), unit)
 
     def delete(self) -> None:
         """Free it on the GPU."""
@@ -103,15 +120,14 @@ def _mipmaps(coverage: Coverage) -> list[Coverage]:
 class Texture:
     """An image on the GPU, with mipmaps."""
 
-    def __init__(self, pixels: Coverage) -> None:
-        """`pixels` are coverage, which stops at its edges, or four channels, which repeat."""
+    def __init__(self, pixels: Coverage, sampling: Sampling = _CLAMPED) -> None:
+        """`pixels` are coverage, or four channels."""
         self.size: Any = np.array(pixels.shape[1::-1])
         self._id = GL.glGenTextures(1)
         self.bind()
         GL.glPixelStorei(GL.GL_UNPACK_ALIGNMENT, 1)
         target, data = GL.GL_TEXTURE_2D, np.ascontiguousarray(pixels)
         stored, given = (GL.GL_R8, GL.GL_RED) if pixels.ndim == 2 else (GL.GL_RGBA8, GL.GL_RGBA)
-        wrap = GL.GL_CLAMP_TO_EDGE if pixels.ndim == 2 else GL.GL_REPEAT
         # A software renderer compiles shaders to make mipmaps, which would delay the first frame.
         levels = _mipmaps(data) if pixels.ndim == 2 else [data]
         for level, each in enumerate(levels):
@@ -122,8 +138,10 @@ class Texture:
         else:
             GL.glGenerateMipmap(target)
         GL.glTexParameteri(target, GL.GL_TEXTURE_MIN_FILTER, GL.GL_LINEAR_MIPMAP_LINEAR)
-        for direction in (GL.GL_TEXTURE_WRAP_S, GL.GL_TEXTURE_WRAP_T):
-            GL.glTexParameteri(target, direction, wrap)
+        if sampling.nearest:
+            GL.glTexParameteri(target, GL.GL_TEXTURE_MAG_FILTER, GL.GL_NEAREST)
+        GL.glTexParameteri(target, GL.GL_TEXTURE_WRAP_S, _WRAPS[sampling.wraps[0]])
+        GL.glTexParameteri(target, GL.GL_TEXTURE_WRAP_T, _WRAPS[sampling.wraps[1]])
 
     def bind(self) -> None:
         """Make it the texture that shaders read."""
@@ -134,7 +152,7 @@ class Texture:
         GL.glDeleteTextures([self._id])
 
 
-def attach_buffers(size: tuple[int, int], with_depth: bool = True) -> list[int]:
+def attach_buffers(size: tuple[int, int], with_depth: bool = True, samples: int = 0) -> list[int]:
     """Give the bound framebuffer new buffers for colour and depth, and return their names."""
     layers = [(GL.GL_RGBA8, GL.GL_COLOR_ATTACHMENT0)]
     if with_depth:
@@ -143,7 +161,7 @@ def attach_buffers(size: tuple[int, int], with_depth: bool = True) -> list[int]:
     names = [GL.glGenRenderbuffers(1) for _ in layers]
     for name, (storage, attachment) in zip(names, layers, strict=True):
         GL.glBindRenderbuffer(GL.GL_RENDERBUFFER, name)
-        GL.glRenderbufferStorage(GL.GL_RENDERBUFFER, storage, *size)
+        GL.glRenderbufferStorageMultisample(GL.GL_RENDERBUFFER, samples, storage, *size)
         GL.glFramebufferRenderbuffer(GL.GL_FRAMEBUFFER, attachment, GL.GL_RENDERBUFFER, name)
     return names
 

@@ -1,0 +1,74 @@
+"""Draws a shot's frames, and hands them on so that drawing, reading and encoding all overlap."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
+
+from ...render.gl.offscreen import Framebuffer, Pixels
+from ...render.gl.renderer import Renderer
+from ...render.shot import Shot
+from ..viewport.text_rendering import render_text
+
+# Up to this side, a single picture can afford 16 samples a pixel instead of 4.
+_FINEST_SIDE = 2048
+_MOST_WAITING_BYTES = 2**28  # of frames that have been drawn and not yet encoded
+
+
+class FrameDrawer:
+    """Draws frames with the viewport's renderer. It needs a current OpenGL context."""
+
+    def __init__(self, shot: Shot, fps: float, single: bool) -> None:
+        """A `single` picture is drawn more finely than the frames of a film."""
+        self._shot, self._fps = shot, fps
+        finest = single and max(shot.size) <= _FINEST_SIDE and not shot.motion_blur
+        # Multisampling smooths only the edges of triangles, but shades each pixel just once.
+        fine_grained = any(each.is_cloud for each in shot.geometries.values())
+        self._buffer = Framebuffer(shot.size, 2 if finest else int(fine_grained))
+        self._renderer = Renderer(render_text, self._buffer.oversampling)
+
+    def frames(self, times: Iterable[float]) -> Iterator[Pixels]:
+        """The frame at each time. Each is read back while the next is being drawn."""
+        reading: Callable[[], Pixels] | None = None
+        for time in times:
+            self._draw(time)
+            earlier, reading = reading, self._buffer.start_reading()
+            if earlier:
+                yield earlier()
+        if reading:
+            yield reading()
+
+    def _draw(self, time: float) -> None:
+        shot, buffer = self._shot, self._buffer
+        moments = shot.exposure_times(time, self._fps)
+        for count, moment in enumerate(moments):
+            buffer.bind()
+            items, view = shot.at(moment, time)
+            items += shot.burn_in_items(time, self._fps)
+            self._renderer.draw(items, view, shot.pixel_ratio * buffer.oversampling)
+            buffer.resolve(count, len(moments), in_linear_light=not shot.is_transparent)
+
+
+@contextmanager
+def encoders(size: tuple[int, int], in_order: bool) -> Iterator[Callable[..., None]]:
+    """Gives a function that runs work on other threads, and that waits while too much is queued.
+
+    The work's errors are raised there, or on leaving the block, by when all of it is done.
+    """
+    room = max(_MOST_WAITING_BYTES // (4 * size[0] * size[1]), 1)
+    threads = 1 if in_order else min(os.cpu_count() or 1, room)
+    waiting = deque[Future[object]]()
+
+    def submit(work: Callable[..., object], *arguments: object) -> None:
+        while len(waiting) >= min(2 * threads + 2, room):
+            waiting.popleft().result()
+        waiting.append(pool.submit(work, *arguments))
+
+    pool = ThreadPoolExecutor(threads)
+    try:
+        yield submit
+        for each in waiting:
+            each.result()
+    finally:
+        pool.shutdown(cancel_futures=True)

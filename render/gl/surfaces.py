@@ -1,0 +1,206 @@
+"""Draws what is solid, in the flat look or in the studio's: meshes, clouds, cubes and shadows."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from OpenGL import GL
+
+from ...model.arrays import Array
+from ...model.scene.geometry import Part
+from ..cube import CORNERS, face_vertices
+from ..draw_list import Cubes, Item, Solid, appearance, is_scan
+from ..look import KEY_LIGHT
+from ..theme import THEME, rgba
+from ..view import View
+from . import shadows
+from .meshes import MAP_UNITS, CloudPart, Meshes
+from .resources import InstanceBuffer, Program, Texture
+from .shadows import LightBox, ShadowMap
+
+_UNITS = {f"{role}_map": unit for role, unit in MAP_UNITS.items()} | {"shadow_map": shadows.UNIT}
+
+
+@dataclass(frozen=True)
+class GroundShadow:
+    """The step that darkens the ground, once all that is opaque has been drawn."""
+
+
+@dataclass(frozen=True, eq=False)
+class Blended:
+    """The step that draws the parts of all solids through which something shows."""
+
+    parts: list[tuple[Solid, Part]]
+
+
+class SurfacePainter:
+    """Holds the meshes, the shadow map, and a shader for each kind of material that it has met."""
+
+    def __init__(self, face_names: Texture) -> None:
+        self.meshes, self._face_names = Meshes(), face_names
+        self._programs: dict[tuple[str, ...], Program] = {}
+        self._cube = InstanceBuffer((3, 4, 3, 4, 3, 3, 3), face_vertices())
+        self._quad = InstanceBuffer(())
+        self._quad.fill(np.zeros((1, 1)))
+        self._shadow_map: ShadowMap | None = None
+        self._light: LightBox | None = None
+        self._casting = False
+        self.casters: object = None  # what the shadow map was last drawn from
+
+    def delete(self) -> None:
+        """Free all that it holds on the GPU."""
+        held = self.meshes, self._face_names, self._cube, self._quad, self._shadow_map
+        for each in filter(None, (*held, *self._programs.values())):
+            each.delete()  # type: ignore[attr-defined]
+
+    def begin(
+        self, items: Sequence[Item], view: View, ratio: float
+    ) -> list[GroundShadow | Blended]:
+        """Start a picture, with any shadows that it has. Returns the steps that it needs."""
+        self._view, self._ratio = view, ratio
+        solids = [x for x in items if isinstance(x, Solid | Cubes) and x.opacity == 1]
+        solids = [each for each in solids if not is_scan(each)]
+        self._shadowed = view.look.has_shadows and self._cast_shadows(solids)
+        parts = [(x, part) for x in solids if isinstance(x, Solid) for part in x.geometry.parts]
+        blended = [(solid, part) for solid, part in parts if _is_see_through(part)]
+        return [*[GroundShadow()] * self._shadowed, *[Blended(blended)] * bool(blended)]
+
+    def draw_solid(self, solid: Solid, cloud_part: CloudPart) -> None:
+        """Draw a mesh or a cloud, but for the parts that wait for `Blended`."""
+        for part in solid.geometry.parts:
+            if solid.opacity < 1 or not _is_see_through(part):
+                self._draw_part(solid, part, cloud_part)
+
+    def draw_blended(self, step: Blended) -> None:
+        """Draw parts from far to near, and the triangles of each in that order too."""
+        view = self._view
+
+        def depth(each: tuple[Solid, Part]) -> float:
+            placed, centre = each[0].placement, self.meshes.bound(each[1]).centre
+            return float(view.depth(placed.origin + placed.matrix @ centre))
+
+        for solid, part in sorted(step.parts, key=depth, reverse=True):
+            matrix = solid.placement.matrix
+            self.meshes.bound(part).sort_along(view.axes[2] @ matrix)
+            if not part.material.double_sided:
+                GL.glEnable(GL.GL_CULL_FACE)
+                GL.glFrontFace(GL.GL_CW if np.linalg.det(matrix) < 0 else GL.GL_CCW)
+            self._draw_part(solid, part, CloudPart())
+            GL.glDisable(GL.GL_CULL_FACE)
+
+    def draw_cubes(self, cubes: Cubes) -> None:
+        """Draw all the cubes of one item."""
+        placed, view = cubes.placement, self._view
+        glows, parents = np.broadcast_to(cubes.glow, len(placed.origin)), placed.parent
+        columns = placed.origin - view.target, placed.rotation, placed.scale, placed.tint, glows
+        rows = np.column_stack([*columns, parents.transpose(0, 2, 1).reshape(-1, 9)])
+        colours = [rgba(colour)[:3] for colour in THEME.faces]
+        self._use("cube", view.target).use(opacity=cubes.opacity, face_colours=colours)
+        self._face_names.bind()
+        GL.glEnable(GL.GL_CULL_FACE)
+        mirrored = np.linalg.det(parents) * placed.scale.prod(axis=1) < 0
+        for winding, alike in ((GL.GL_CCW, ~mirrored), (GL.GL_CW, mirrored)):
+            if alike.any():
+                GL.glFrontFace(winding)
+                self._cube.fill(rows[alike])
+                self._cube.draw()
+        GL.glDisable(GL.GL_CULL_FACE)
+
+    def draw_ground(self) -> None:
+        """Darken the ground where it is in shadow. It cannot be seen from below."""
+        view = self._view
+        if self._light and view.eye @ view.up > view.floor:
+            corners = self._light.footprint(self._corners, view.up, view.floor)
+            self._use("ground", view.eye).use(corners=corners - view.eye)
+            # A floor of the scene's own, at the same height, takes its place.
+            GL.glEnable(GL.GL_POLYGON_OFFSET_FILL)
+            GL.glPolygonOffset(2, 16)
+            self._quad.draw()
+            GL.glDisable(GL.GL_POLYGON_OFFSET_FILL)
+
+    def _cast_shadows(self, solids: list[Solid | Cubes]) -> bool:
+        """Fill the shadow map, unless nothing has moved. Points and glass cast no shadow."""
+        solids = [x for x in solids if isinstance(x, Cubes) or not x.geometry.is_cloud]
+        casters = self._view.up.tobytes(), list(map(appearance, solids))
+        if solids and casters != self.casters:
+            self._corners = np.vstack([_corners(each) for each in solids])
+            self._light = LightBox.around(self._corners, self._view)
+            self._shadow_map, self._casting = self._shadow_map or ShadowMap(), True
+            with self._shadow_map.cleared():
+                for each in solids:
+                    if isinstance(each, Cubes):
+                        self.draw_cubes(each)
+                    else:
+                        self.draw_solid(each, CloudPart())
+            self._shadow_map.bind()
+            self._casting, self.casters = False, casters
+        return bool(solids)
+
+    def _draw_part(self, solid: Solid, part: Part, cloud_part: CloudPart) -> None:
+        placed, buffer, material = solid.placement, self.meshes.bound(part), part.material
+        origin, tint = placed.origin + placed.matrix @ buffer.origin, (*placed.tint, solid.opacity)
+        if part.triangles is None:
+            program = self._use("points", origin)
+            shown = len(part.positions) / (cloud_part.parts if cloud_part.number is None else 1)
+            program.use(point_size=min(max(900 / shown**0.5, 1), 3) * self._ratio)
+            program.use(tint=np.multiply(tint, (*part.base_colour[:3], 1)))
+        else:
+            program = self._use("mesh", origin, *self._features(part))
+            program.use(tint=tint, base_colour=part.base_colour, cutoff=material.cutoff or 0)
+            if self._is_lit:
+                strengths = material.normal_scale, material.occlusion_strength
+                factors = material.metallic, material.roughness, *strengths
+                program.use(factors=factors, emissive=material.emissive)
+        program.use(rotation=placed.rotation, scale=placed.scale, parent=placed.parent)
+        program.use(glow=solid.glow)
+        buffer.draw(cloud_part)
+
+    @property
+    def _is_lit(self) -> bool:
+        return self._view.look.studio and not self._casting
+
+    def _features(self, part: Part) -> list[str]:
+        """What a part's shader must do. Software pays even for a step that does nothing."""
+        material = part.material
+        features = {"PICTURE": part.texture is not None, "CUTOFF": material.cutoff is not None}
+        if self._is_lit:
+            features |= {f"{role.upper()}_MAP": True for role in material.maps}
+            features["UNLIT"] = material.unlit
+        return [name for name, wanted in features.items() if wanted]
+
+    def _use(self, name: str, origin: Array, *features: str) -> Program:
+        """Draw with a shader, whose positions are offsets from `origin`."""
+        view, light, lit = self._view, self._light, self._is_lit and name != "points"
+        key = (name, *features, *["STUDIO"] * lit, *["SHADOWS"] * (lit and self._shadowed))
+        if key not in self._programs:
+            self._programs[key] = Program(*key)
+            self._programs[key].read_from(_UNITS)
+        seen_by = light if light and self._casting else view
+        uniforms: dict[str, Any] = {"to_clip": seen_by.clip_matrix(origin), "to_view": view.axes}
+        if lit:
+            uniforms |= {
+                "from_eye": view.axes @ (origin - view.eye),
+                "up": view.axes @ view.up,
+                "key": view.axes @ (KEY_LIGHT @ view.ground),
+                "exposure": 2**view.look.exposure,
+                "parallel": view.orthographic,
+            }
+            if light and self._shadowed:
+                uniforms |= {"to_shadow": light.from_view(view), "shadow_texel": light.texel}
+        self._programs[key].use(**uniforms)
+        GL.glDepthFunc(GL.GL_LESS)
+        return self._programs[key]
+
+
+def _is_see_through(part: Part) -> bool:
+    return part.triangles is not None and part.is_blended
+
+
+def _corners(item: Solid | Cubes) -> Array:
+    """The corners of the boxes round an item, in the world."""
+    placed, corners = item.placement, CORNERS
+    if isinstance(item, Solid):
+        low, high = item.geometry.bounds
+        corners = CORNERS * (high - low) + (low + high) / 2
+    return (placed.origin[..., None, :] + corners @ placed.matrix.mT).reshape(-1, 3)

@@ -1,0 +1,5 @@
+#version 330 core
+// One triangle that covers the screen.
+void main() {
+    gl_Position = vec4(gl_VertexID % 2 * 4 - 1, gl_VertexID / 2 * 4 - 1, 0.0, 1.0);
+}
