@@ -25,6 +25,7 @@ def _render(context: Context) -> None:
     shot = Shot(
         workspace.scene,
         overlays=canvas.display.layers,
+        look=canvas.display.look,
         geometries=workspace.geometries,
         subject=workspace.selection.name,
         part=workspace.clock.range if workspace.clock.has_range else None,
@@ -35,6 +36,7 @@ def _render(context: Context) -> None:
     if not dialog.exec():
         return
     job = dialog.job
+    canvas.update_display(look=job.shot.look)
     path = _choose_file(
         context, "Render", job.format.title, job.format.suffix, (".png", ".gif", ".mp4")
     )

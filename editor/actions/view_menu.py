@@ -11,6 +11,7 @@ from ..layouts import LAYOUTS
 from ..style import is_light
 from .camera import CAMERA_MENU
 from .context import Context
+from .look import LOOK_MENU
 from .record import Action, Entries, Menu
 
 
@@ -97,7 +98,7 @@ CONSTRUCTION = _layer("construction", "&Construction", "vector-polyline", _CONST
 COMB = _layer("comb", "Curvature Co&mb", "sine-wave", "A step in the comb is a jump in curvature")
 _ENTRIES = (
     *(FRAME_SELECTION, FRAME_ALL, None),
-    *(*DIRECTIONS, CAMERA_MENU, None),
+    *(*DIRECTIONS, CAMERA_MENU, LOOK_MENU, None),
     OVERLAYS,
     _layer("grid", "&Grid"),
     _layer("path", "Path"),

@@ -62,6 +62,8 @@ class ImportDialog(FormDialog):
         self._choices["topic"].setPlaceholderText("Choose…")
         self._choices["topic"].setToolTip("/odom@map is /odom, placed in the frame map by tf")
         self._choices["topic"].textActivated.connect(partial(self._change, "topic"))
+        self._loop = self.form.add("", QCheckBox("Loop the clip", checked=options.loop))
+        self._loop.toggled.connect(lambda on: self._change("loop", on))
         for option, (caption, words) in _CHOICES.items():
             choice = self._choices[option] = self.form.choice(caption, words)
             choice.setPlaceholderText("Choose…")
@@ -149,6 +151,7 @@ class ImportDialog(FormDialog):
                 choice.setCurrentIndex(
                     value or 0 if option == "clip" else choice.findText(value or "")
                 )
+        self.form.show_row(self._loop, "loop" in survey.offered)
         self.form.show_row(self._read_as, "read_as" in survey.offered)
         self.form.show_row(self._fps, "input_fps" in survey.offered)
         if detected.input_fps:

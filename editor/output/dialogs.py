@@ -15,6 +15,7 @@ from ..widgets.number_field import NumberField
 from ..widgets.text import label, sentence
 from ..wording import counted, rough_number
 from . import plot_page
+from .look_rows import LookRows
 from .render_files import RenderFormat
 from .render_job import RenderJob
 from .video import can_write_video
@@ -58,7 +59,7 @@ class _SizedDialog(FormDialog):
 
 
 class RenderDialog(_SizedDialog):
-    """Asks for a render's format, view, size and rate. The result is in `job`."""
+    """Asks for a render's format, view, size, rate and look. The result is in `job`."""
 
     def __init__(
         self, parent: QWidget, shot: Shot, viewport: View, playhead: float, camera: str | None
@@ -80,6 +81,9 @@ class RenderDialog(_SizedDialog):
         self._fps = self.number("Frame rate", "fps", scene.fps, 0.1)
         self._keep_to_range = add_range_box(self.form, scene)
         self._keep_to_range.toggled.connect(self._describe)
+        self._look = LookRows(self.form, shot.look)
+        self._blur = self.form.add("", QCheckBox("Motion blur"))
+        self._burn_in = self.form.add("", QCheckBox("Burn in the frame and the lens"))
         self._overlays = self.form.add("", QCheckBox("Overlays: grid, paths and labels"))
         self._summary = self.form.add("", label("", "quiet", wrap=True))
         self._summary.setAccessibleName("Summary")
@@ -94,6 +98,7 @@ class RenderDialog(_SizedDialog):
         elif camera:
             self._view.setCurrentIndex(self._viewpoints.index(camera))
         self._format.currentIndexChanged.connect(self._describe)
+        self._look.changed.connect(self._describe)
         self._view.currentIndexChanged.connect(self._follow_view)
         for field in (*self._sides, self._fps):
             field.accepted.connect(self._describe)
@@ -126,6 +131,9 @@ class RenderDialog(_SizedDialog):
             size=self.pixel_size,
             part=self._shot.part if self._keep_to_range.isChecked() else None,
             viewpoint=self._viewpoints[self._view.currentIndex()],
+            look=self._look.look,
+            motion_blur=self._blur.isChecked(),
+            burn_in=self._burn_in.isChecked(),
             cuts=self._view.currentText() == _CUTS,
             overlays=self._shot.overlays if self._overlays.isChecked() else None,
         )

@@ -223,8 +223,8 @@ class Canvas(QOpenGLWidget):
 
     def _lit(self, view: View, bare: bool = False) -> View:
         """A view through a camera has the look of a render. Any other stays flat."""
-        display = self.display
-        return camera_view.with_look(view, display, display.look, bare) if view.through else view
+        look = replace(self.display.look, background=None)  # That is for renders alone.
+        return camera_view.with_look(view, self.display, look, bare) if view.through else view
 
     def _frame_guides(self) -> list[Item]:
         if not self.view.through:

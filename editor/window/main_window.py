@@ -138,7 +138,7 @@ class Window(QMainWindow):
         self.docks.copy_state_from(old.docks)
         self.notes.copy_state_from(old.notes)
         self.documents.folder = old.documents.folder
-        kept = ("layers", "tool", "local_axes", "camera")
+        kept = ("layers", "look", "tool", "local_axes", "camera")
         self.canvas.update_display(**{name: getattr(display, name) for name in kept})
         self.canvas.set_view(old.canvas.view)
         self.keep_open()

@@ -1,4 +1,4 @@
-"""The active object's parent, colour, file and pivot."""
+"""The active object's parent, colour, file, clip and pivot."""
 
 from pathlib import Path
 
@@ -12,6 +12,7 @@ from ...state.workspace import Workspace
 from ...widgets.text import label, plain_tip
 from ...widgets.units import METRES
 from .channel_row import KEY_BUTTON_ROOM, ChannelRow
+from .clip_row import ClipRow
 from .page import Page
 
 
@@ -32,6 +33,7 @@ class ObjectPage(Page):
         }
         self._file = self.form.add("File", label())
         self._file.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self._clip = self.form.add("Clip", ClipRow(workspace))
         self._swatch = self.add_button("Choose Colour…", "It tints the object", self._choose_colour)
         self._pivot = self.add_numbers("Pivot", self._set_pivot, METRES)
         self._pivot.setContentsMargins(0, 0, KEY_BUTTON_ROOM, 0)
@@ -48,6 +50,7 @@ class ObjectPage(Page):
             lost = " (missing)" if self.workspace.lacks_geometry(obj) else ""
             self._file.setText(Path(obj.asset.path).name + lost)
             self._file.setToolTip(plain_tip(obj.asset.path, as_is=True))
+        self.form.show_row(self._clip, self._clip.refresh())
         swatch = QPixmap(14, 14)
         swatch.fill(self._colour())
         self._swatch.setIcon(QIcon(swatch))

@@ -6,7 +6,6 @@ from pathlib import Path
 from ... import storage
 from ...errors import WeldlineError, within
 from ...evaluation.scene import Scene
-from ...scene.objects import SceneObject
 from ...scene.relatives import Relatives
 from ..exchange import ReadOptions, Source
 from .clips import clip_names
@@ -14,14 +13,10 @@ from .file import GltfFile
 from .reader import read
 
 
-def model_part(scene: Scene, name: str) -> SceneObject | None:
-    """The object itself if it was read from a glTF file, or else the first such one beneath it."""
-    return next((each for each in scene.family(name) if each.source), None)
-
-
 def with_clip(scene: Scene, name: str, clip: int | str | None, loop: bool) -> Scene:
     """The work of `choose_clip`."""
-    if (part := model_part(scene, name)) is None or part.source is None:
+    part = next((each for each in scene.family(name) if each.source), None)
+    if part is None or part.source is None:
         raise WeldlineError(f"{name!r} is not part of a model that has clips")
     path, former = Path(part.source.path), part.source.clip
     with within(f"Cannot open {path}"):
