@@ -16,6 +16,7 @@ from api_reference import api_markdown
 from PIL import Image, ImageQt
 from PySide6.QtCore import QSettings
 from PySide6.QtTest import QTest
+from studio_picture import studio_picture
 
 from weldline.editor.examples import example
 from weldline.editor.requirements import create_application
@@ -104,3 +105,4 @@ if __name__ == "__main__":
         apply_style(create_application())
         film_the_editor()
         film_the_recording()
+    studio_picture().save(DOCS / "studio.png", optimize=True)

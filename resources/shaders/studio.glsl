@@ -45,7 +45,9 @@ vec3 tone_mapped(vec3 light) {
     float peak = max(light.r, max(light.g, light.b));
     if (peak < 0.76) return light;
     float squeezed = 1.0 - 0.0576 / (peak - 0.52);
-    return mix(vec3(squeezed), light * squeezed / peak, 1.0 / (0.15 * (peak - squeezed) + 1.0));
+    // Only a highlight fades to white. The standard curve would also pale a fully lit colour.
+    float kept = 1.0 / (0.15 * max(peak - GROUND - SKY - FILL, 0.0) + 1.0);
+    return mix(vec3(squeezed), light * squeezed / peak, kept);
 }
 
 // A surface's colour on the screen. `colour` and `emitted` are in linear light.
@@ -69,7 +71,8 @@ vec3 lit(vec3 point, vec3 normal, vec3 colour, float metallic, float roughness, 
     reflected += direct * mix(spread * spread * visible, 1.0, width);
 
     // Schlick's Fresnel term, which roughness weakens. What is not reflected is diffused.
-    vec3 head_on = mix(vec3(0.04), colour, metallic);
+    // Under these lights, 0.03 gives the 0.04 of reflection that the tone map takes off.
+    vec3 head_on = mix(vec3(0.03), colour, metallic);
     vec3 share = head_on + (max(vec3(1.0 - roughness), head_on) - head_on) * pow(1.0 - facing, 5.0);
     vec3 light = share * reflected + (1.0 - share) * (1.0 - metallic) * colour * (diffused + direct);
     return to_srgb(tone_mapped((light + emitted) * exposure));

@@ -7,15 +7,16 @@ import numpy as np
 import pytest
 
 from weldline.model import Lens, Rest, Scene, SceneObject, Spline, WeldlineError
+from weldline.render.look import FLAT
 from weldline.render.shot import Shot, usual_size
 from weldline.render.theme import THEME, rgba
 
 CAMERA = SceneObject("Camera", kind="camera", rest=Rest((0, 0, 5.5), field_of_view=(np.pi / 2,)))
 
 
-def test_frames_run_from_end_to_end_unless_the_end_repeats_the_start(scene):
-    assert Shot(scene).frame_times(2) == pytest.approx(np.arange(7) / 2)
-    assert Shot(scene, part=(1, 2)).frame_times(2) == pytest.approx([1, 1.5, 2])
+def test_frames_add_no_time(scene):
+    assert Shot(scene).frame_times(2) == pytest.approx(np.arange(6) / 2)
+    assert Shot(scene, part=(1, 2)).frame_times(2) == pytest.approx([1, 1.5])
     there_and_back = Spline.through([0, 1, 2], [(0, 0, 0), (1, 0, 0), (0, 0, 0)])
     closed = Shot(Scene((SceneObject("Cube", there_and_back),)))
     assert closed.frame_times(2) == pytest.approx([0, 0.5, 1, 1.5])
@@ -27,8 +28,11 @@ def test_the_overview_keeps_every_frame_in_the_picture(scene, track, pinhole):
     assert shares.min() > 0 and shares.max() < 1
 
 
-@pytest.mark.parametrize(("lens", "size"), [((1000, 1000), (1280, 1280)), ((9, 21), (548, 1280))])
-def test_the_usual_size_has_the_cameras_shape_and_even_sides(lens, size):
+@pytest.mark.parametrize(
+    ("lens", "size"),
+    [((1001, 500), (1001, 500)), ((4, 3), (1920, 1440)), ((16384, 100), (8192, 50))],
+)
+def test_the_usual_size_is_the_cameras_own_or_has_its_shape(lens, size):
     assert usual_size(Scene((replace(CAMERA, lens=Lens(*lens)),)), "Camera") == size
 
 
@@ -48,7 +52,7 @@ def test_a_cube_covers_the_pixels_that_a_pinhole_gives_and_hides_what_is_behind_
 
     near = SceneObject("Near", rest=Rest((1, 0.5, 0), scale=(3, 2, 1), colour=(1, 0, 0)))
     far = SceneObject("Far", rest=Rest((1, 0.5, -3), colour=(0, 1, 0)))
-    items, view = Shot(Scene((CAMERA, near, far)), (300, 200), "Camera", None).at(0)
+    items, view = Shot(Scene((CAMERA, near, far)), (300, 200), "Camera", None, look=FLAT).at(0)
     with surfaceless_context():
         picture = Framebuffer((300, 200), halvings=0)
         picture.bind()

@@ -19,7 +19,7 @@ def test_sample_and_convert_keep_to_a_range(weldline, scene, tmp_path):
 
 def test_a_render_keeps_to_a_range(weldline, qapp, tmp_path):
     assert weldline("render move.weld f_##.png --size 16x9 --fps 4 --range 1 1.5").status == 0
-    assert len(list(tmp_path.glob("f_*.png"))) == 3
+    assert len(list(tmp_path.glob("f_*.png"))) == 2
 
 
 def test_a_range_outside_the_scene_is_refused(weldline):

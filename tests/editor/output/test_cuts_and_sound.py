@@ -45,6 +45,6 @@ def test_a_video_has_the_sound_if_its_folder_is_allowed(weldline, write_sound):
         frames = list(container.decode(audio=0))
     left, rate = np.concatenate([each.to_ndarray()[0] for each in frames]), frames[0].sample_rate
     assert frames[0].time + (np.abs(left) > 0.1).argmax() / rate == pytest.approx(0.85, abs=0.002)
-    assert len(left) / rate == pytest.approx(1.8, abs=0.03)
+    assert len(left) / rate == pytest.approx(1.6, abs=0.03)
     Path("a.wav").unlink()
     assert "the video is silent" in weldline(f"{command} --allow .")[1]

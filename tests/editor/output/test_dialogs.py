@@ -16,10 +16,10 @@ def test_a_video_through_the_camera(user, filmed, tmp_path):
     user.load(filmed)
     fields = {"Width": "96", "Height": "54", "Frame rate": "10"}
     summary = user.through_dialog("Render", {}, fields, "Render…", tmp_path / "move")
-    assert summary == "11 frames, 1 s."
+    assert summary == "10 frames, 1 s."
     with av.open(tmp_path / "move.mp4") as video:
         frames = [each.to_ndarray(format="rgb24") for each in video.decode(video=0)]
-    assert [each.shape for each in frames] == [(54, 96, 3)] * 11
+    assert [each.shape for each in frames] == [(54, 96, 3)] * 10
     # The cube crosses the middle, and with no overlays nothing else is there.
     assert [bool(frames[n][:, 44:52].std((0, 1)).max() > 5) for n in (0, 5)] == [False, True]
     assert user.pixels().std() > 0  # The viewport still draws.
@@ -78,5 +78,5 @@ def test_a_render_covers_the_play_range_in_the_format_that_is_typed(user, tmp_pa
     user.workspace.apply("Set play range", lambda scene: edits.set_play_range(scene, 1, 2))
     fields = {"Width": "32", "Height": "18", "Frame rate": "4"}
     summary = user.through_dialog("Render", {}, fields, "Render…", tmp_path / "part.gif")
-    assert summary == "5 frames, 1 s: the play range."
+    assert summary == "4 frames, 1 s: the play range."
     assert (tmp_path / "part.gif").read_bytes().startswith(b"GIF")

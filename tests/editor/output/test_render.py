@@ -66,8 +66,8 @@ def test_the_object_that_the_overlays_mark_is_named(render):
     path = Spline.through([0, 1], [(0, 0, 0), (1, 0, 0)])
     objects = [SceneObject("Eye", path, kind="camera"), SceneObject("Ghost", path, hidden=True)]
     save(Scene((*objects, SceneObject("A", path), SceneObject("B", path))), "several.weld")
-    assert "The overlays mark 'A'" in render("several.weld a.png --size 32x32")
-    assert "The overlays mark" not in render("several.weld a.png --size 32x32 --no-overlays")
+    assert "The overlays mark 'A'" in render("several.weld a.png --size 32x32 --overlays")
+    assert "The overlays mark" not in render("several.weld a.png --size 32x32")
 
 
 def test_overlays_can_be_left_out(render):
@@ -93,7 +93,7 @@ def test_names_of_frames(name, last):
 
 def test_frames_left_from_a_longer_render_are_named(render):
     Path("s_0002.png").touch()
-    assert "s_0002.png and any later" in render("filmed.weld s.png --size 8x8 --fps 1")
+    assert "s_0002.png and any later" in render("filmed.weld s.png --size 8x8 --fps 2")
 
 
 @pytest.mark.parametrize(("fps", "frames"), [(30, 60), (120, 100), (0.5, 1)])
@@ -125,21 +125,29 @@ def test_video_has_the_size_the_rate_and_the_colours(render, size):
     with av.open("a.mp4") as video:
         assert (video.duration, video.streams.video[0].average_rate) == (2 * av.time_base, 10)
         frames = [each.to_ndarray(format="rgb24") for each in video.decode(video=0)]
+        codec = video.streams.video[0].codec_context
+        assert (codec.name, codec.pix_fmt, codec.width % 2, codec.height % 2) == (
+            "h264",
+            "yuv420p",
+            0,
+            0,
+        )
     still = pixels("a.png")
+    frames = [each[: len(still), : still.shape[1]] for each in frames]
     assert len(frames) == 20
     assert np.abs(frames[5] - still).mean() < 3
     assert np.median(np.abs(frames[5] - still)[drawn(still)]) < 6
 
 
-def test_only_a_motion_that_closes_loses_its_last_frame(loop, filmed):
+def test_frames_last_as_long_as_the_scene_and_a_loop_has_equal_steps(loop, filmed):
     def turning(angle):
         spin = QuaternionSpline.turning([0, 2], (1, 0, 0, 0), [(0, angle, 0)])
         return Shot(Scene((SceneObject("Cube", rotation=spin),)))
 
     assert len(turning(2 * np.pi).frame_times(30)) == 60
-    assert len(turning(np.pi).frame_times(30)) == 61
-    assert len(Shot(replace(loop, end=3)).frame_times(30)) == 91
-    assert Shot(filmed).frame_times(4).tolist() == [0, 0.25, 0.5, 0.75, 1]
+    assert len(turning(np.pi).frame_times(30)) == 60
+    assert len(Shot(replace(loop, end=3)).frame_times(30)) == 90
+    assert Shot(filmed).frame_times(4).tolist() == [0, 0.25, 0.5, 0.75]
     steps = np.diff([*Shot(loop).frame_times(10.1), 2])
     assert steps == pytest.approx([0.1] * 20)
 
@@ -149,7 +157,7 @@ def test_textures_are_drawn_and_edges_are_smooth(render):
     Path("m.mtl").write_text("newmtl m\nKd 1 1 1\nmap_Kd green.png\n")
     faces = "v 0 0 0\nv 1 0.2 0\nv 0.3 1 0\nvt 0 0\nvt 1 0\nvt 0 1\nf 1/1 2/2 3/3\n"
     Path("m.obj").write_text(f"mtllib m.mtl\nusemtl m\n{faces}")
-    render("m.obj a.png --size 120x120 --no-overlays")
+    render("m.obj a.png --size 120x120 --no-overlays --look flat")
     picture = pixels("a.png")
     greens = picture[drawn(picture)]
     assert np.median(greens, axis=0)[[0, 2]].tolist() == [0, 0]

@@ -29,7 +29,9 @@ def picture_in(file):
 def render(weldline):
     def rendered(scene, size=f"{SIDE}x{SIDE}", more=""):
         save(scene, "scan.weld")
-        status, err = weldline(f"render scan.weld scan.png --size {size} --no-overlays {more}")
+        status, err = weldline(
+            f"render scan.weld scan.png --size {size} --background #2b2e35 {more}"
+        )
         assert status == 0, err
         return picture_in("scan.png")
 
