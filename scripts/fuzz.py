@@ -24,7 +24,7 @@ from fuzz_damage import damaged
 from fuzz_seeds import neighbours, seeds
 
 from weldline.model import Scene, WeldlineError, find_problems
-from weldline.model.formats import FORMATS, ReadOptions, read, survey, weld
+from weldline.model.formats import FORMATS, ReadOptions, WriteOptions, encode, read, survey, weld
 from weldline.model.formats.assets import load_geometry
 
 SLOWEST = 2.0  # seconds of processor time for one input
@@ -97,6 +97,12 @@ def exercise(path: Path, name: str, random: Random, played: set[int]) -> bool:
         _play(scene)
         if random.random() < _SHARE:
             find_problems(scene)
+    # An export copies from the file much that the reader never looks at.
+    if any(each.source for each in scene) and random.random() < _SHARE:
+        with suppress(WeldlineError):
+            encode(
+                scene, path.with_name("copy.glb"), WriteOptions(tolerance=0.1, angle_tolerance=0.1)
+            )
     return True
 
 

@@ -7,6 +7,7 @@ from io import BytesIO
 from pathlib import Path
 from typing import Any
 
+import meshopt
 import numpy as np
 from fuzz_robotics import PLACES, robotics_seeds
 from fuzz_splats import splat_seeds
@@ -113,7 +114,7 @@ def seeds() -> dict[str, list[bytes]]:
     return scans | {
         **robotics_seeds(),
         "weld": [EVERY_FIELD.read_bytes(), written("weld"), written("weld", _layered(scene))],
-        "gltf": [_dumped(gltf)],
+        "gltf": [_dumped(gltf), _dumped(_rigged())],
         "glb": [_wrapped(gltf)],
         "csv": tables,
         "tsv": [written("tsv", fps=3), *(each.replace(b";", b"\t") for each in tables[1:2])],
@@ -228,6 +229,40 @@ def _gltf() -> dict[str, Any]:
         "accessors": accessors,
         "bufferViews": views,
         "buffers": [{"byteLength": len(buffer), "uri": uri}],
+    }
+
+
+def _rigged() -> dict[str, Any]:
+    """That file with a skin, a morph, maps, a light, more clips and scenes, and meshopt."""
+    root = _gltf()
+    (primitive,), (clip,), views = (
+        root["meshes"][0]["primitives"],
+        root["animations"],
+        root["bufferViews"],
+    )
+    corners, turns = primitive["attributes"]["POSITION"], clip["samplers"][2]["output"]
+    joints = {"componentType": 5121, "count": 3, "type": "VEC4"}
+    primitive["attributes"] |= {"JOINTS_0": len(root["accessors"]), "WEIGHTS_0": turns}
+    primitive["targets"] = [{"POSITION": corners}]
+    root["accessors"].append(joints)
+    clip["channels"].append({"sampler": 3, "target": {"node": 0, "path": "weights"}})
+    lights = "KHR_lights_punctual"
+    root["nodes"][0] |= {"skin": 0, "weights": [0.5], "extensions": {lights: {"light": 0}}}
+    root["nodes"].append({"name": "Spare", "mesh": 0, "skin": 0, "camera": 0})
+    root["materials"][0] |= {"normalTexture": {"index": 0, "scale": 2}, "alphaMode": "MASK"}
+    root["textures"][0]["sampler"] = 0
+    packed = bytes(meshopt.encode_vertex_buffer(np.array(_CORNERS, "<f4").view(np.uint8)))
+    uri = "data:;base64," + base64.b64encode(packed).decode()
+    root["buffers"].append({"byteLength": len(packed), "uri": uri})
+    place = {"buffer": 1, "byteLength": len(packed), "byteStride": 12, "count": 3}
+    views[corners]["extensions"] = {"EXT_meshopt_compression": place | {"mode": "ATTRIBUTES"}}
+    return root | {
+        "animations": [clip, clip],
+        "skins": [{"joints": [1, 2], "skeleton": 0}],
+        "samplers": [{"wrapS": 33071}],
+        "scenes": [{"name": "Set", "nodes": [0]}, {"nodes": [3]}],
+        "extensions": {lights: {"lights": [{"type": "point"}]}},
+        "extensionsUsed": [lights],
     }
 
 

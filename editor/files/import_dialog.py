@@ -62,7 +62,8 @@ class ImportDialog(FormDialog):
         self._choices["topic"].setPlaceholderText("Choose…")
         self._choices["topic"].setToolTip("/odom@map is /odom, placed in the frame map by tf")
         self._choices["topic"].textActivated.connect(partial(self._change, "topic"))
-        self._loop = self.form.add("", QCheckBox("Loop the clip", checked=options.loop))
+        self._loop = self.form.add("", QCheckBox("Loop the clip"))
+        self._loop.setChecked(options.loop)
         self._loop.toggled.connect(lambda on: self._change("loop", on))
         for option, (caption, words) in _CHOICES.items():
             choice = self._choices[option] = self.form.choice(caption, words)

@@ -12,7 +12,7 @@ from ...render.shot import Shot
 from ..viewport.text_rendering import render_text
 
 # Up to this side, a single picture can afford 16 samples a pixel instead of 4.
-_FINEST_SIDE = 2048
+_FINEST_SIDE = 1280
 _MOST_WAITING_BYTES = 2**28  # of frames that have been drawn and not yet encoded
 
 
@@ -22,9 +22,10 @@ class FrameDrawer:
     def __init__(self, shot: Shot, fps: float, single: bool) -> None:
         """A `single` picture is drawn more finely than the frames of a film."""
         self._shot, self._fps = shot, fps
-        finest = single and max(shot.size) <= _FINEST_SIDE and not shot.motion_blur
+        single = single and not shot.motion_blur
+        finest = single and max(shot.size) <= _FINEST_SIDE
         # Multisampling smooths only the edges of triangles, but shades each pixel just once.
-        fine_grained = any(each.is_cloud for each in shot.geometries.values())
+        fine_grained = single or any(each.is_cloud for each in shot.geometries.values())
         self._buffer = Framebuffer(shot.size, 2 if finest else int(fine_grained))
         self._renderer = Renderer(render_text, self._buffer.oversampling)
 

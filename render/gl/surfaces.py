@@ -52,7 +52,7 @@ class SurfacePainter:
         """Free all that it holds on the GPU."""
         held = self.meshes, self._face_names, self._cube, self._quad, self._shadow_map
         for each in filter(None, (*held, *self._programs.values())):
-            each.delete()  # type: ignore[attr-defined]
+            each.delete()
 
     def begin(
         self, items: Sequence[Item], view: View, ratio: float

@@ -17,7 +17,7 @@ class ClipRow(QWidget):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._workspace, self._clip = workspace, Choice("Clip")
-        self._loop = check_box("Loop", self._choose)
+        self._loop = check_box("Loop", lambda _: self._choose())
         self._clip.activated.connect(self._choose)
         row = row_layout(self, spacing=8)
         row.addWidget(self._clip, 1)
