@@ -38,7 +38,7 @@ def point_on_splats(splats: Splats, frame: Transform, view: View, pixel: Array) 
     misses = arms - reaches[:, None] * steps
     alphas = splats.opacities[rows] * np.exp(-dot(misses, misses) / 2)
     order = reaches.argsort()
-    cover = 1 - np.cumprod(1 - alphas[order])
+    cover = 1 - np.cumprod(1 - alphas[order].clip(0, 1))
     if not len(cover) or cover[-1] < _LEAST_COVER:
         return None
     return origin + direction * reaches[order[cover.searchsorted(cover[-1] / 2)]]

@@ -22,7 +22,7 @@ class Splats:
     centres: Array
     scales: Floats  # the standard deviation along each of its own axes
     rotations: Floats  # unit quaternions
-    opacities: Floats
+    opacities: Floats  # above 1, a splat has a flat top
     # (splats, 3, terms): spherical harmonics for red, green and blue, with 1, 4, 9, 16 or 25 terms.
     harmonics: NDArray[np.float16]
     antialiased: bool = False  # trained with Mip-Splatting's filter, and so to be drawn with it

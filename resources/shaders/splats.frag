@@ -1,6 +1,7 @@
 #version 330 core
 in vec2 place;
 flat in vec4 paint;
+flat in float core;
 
 out vec4 colour;
 
@@ -8,6 +9,7 @@ out vec4 colour;
 const float FLOOR = 0.011109;
 
 void main() {
-    float alpha = min(paint.a * (exp(-0.5 * dot(place, place)) - FLOOR), 0.99);
+    float radius = max(length(place) - 3.0 * core, 0.0) / (1.0 - core);
+    float alpha = min(paint.a * (exp(-0.5 * radius * radius) - FLOOR), 0.99);
     colour = vec4(paint.rgb, 1.0) * (alpha < 1.0 / 255.0 ? 0.0 : alpha);
 }

@@ -16,6 +16,7 @@ uniform vec4 tint;
 
 out vec2 place;                  // in standard deviations from the centre
 flat out vec4 paint;
+flat out float core;             // the share of the radius that is fully opaque
 
 const float REACH = 3.0;
 const float FLOOR = 0.011109;    // the Gaussian at REACH
@@ -73,6 +74,7 @@ void main() {
     gl_Position = vec4(0.0, 0.0, 2.0, 1.0);
     place = vec2(0.0);
     paint = vec4(0.0);
+    core = 0.0;
     if (clip.w <= 0.0 || abs(clip.z) > clip.w) return;
 
     // The Jacobian of the projection. Far outside the picture it would smear a splat across it.
@@ -103,11 +105,17 @@ void main() {
     if (antialiased > 0.0) opacity *= sqrt(sharp.x * sharp.y / (variances.x * variances.y));
     if (opacity <= FAINTEST) return;
 
+    // Merged splats can have an opacity above 1. They get a flat top that gives them that much more
+    // mass, which is a quadratic in its radius. The constants are integrals of the Gaussian to REACH.
+    core = sqrt(0.259551 + 0.539877 * max(opacity - 1.0, 0.0)) - sqrt(0.259551);
+    opacity = min(opacity, 1.0);
+
     // As in other viewers, a splat that is larger than the picture shrinks, or it would fog it.
     vec2 deviations = sqrt(variances);
     deviations *= min(min(screen.x, screen.y) / (REACH * deviations.x), 1.0);
     // A faint splat fades out sooner, so its quad can be smaller.
     float reach = sqrt(max(-2.0 * log(FAINTEST / opacity + FLOOR), 0.0));
+    reach = mix(reach, REACH, core);
     place = reach * (2.0 * vec2(gl_VertexID & 1, (gl_VertexID >> 1) & 1) - 1.0);
     vec2 pixels = mat2(major, -major.y, major.x) * (place * deviations);
     gl_Position = vec4(middle + 2.0 * pixels / screen, clip.z / clip.w, 1.0);

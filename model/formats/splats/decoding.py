@@ -18,6 +18,7 @@ TERM_COUNTS = (1, 4, 9, 16, 25)  # of spherical harmonics, by their degree
 _BLOCK = 8192  # splats to decode at once, so that the work stays in the processor's cache
 # Past these, squares would overflow a float32 and harmonics a float16.
 _LARGEST_LENGTH, _LARGEST_HARMONIC = 1e9, 6e4
+_MOST_OPAQUE = 1.5625  # splat-transform's limit for the splats that it merges
 # For each component that a quaternion may omit, where the other three and then that one belong.
 _ORDERS = np.array([(3, 0, 1, 2), (0, 3, 1, 2), (0, 1, 3, 2), (0, 1, 2, 3)])
 
@@ -71,7 +72,8 @@ def _sound_blocks(count: int, decode: Callable[[slice], Block]) -> Iterator[Bloc
         block = decode(slice(start, min(start + _BLOCK, count)))
         lengths = np.sqrt(np.einsum("ij,ij->i", block.rotations, block.rotations))
         block = block._replace(
-            rotations=block.rotations / lengths[:, None], opacities=block.opacities.clip(0, 1)
+            rotations=block.rotations / lengths[:, None],
+            opacities=block.opacities.clip(0, _MOST_OPAQUE),
         )
         limits = _LARGEST_LENGTH, _LARGEST_LENGTH, 2, 2, _LARGEST_HARMONIC
         sound = (lengths > 0) & (lengths < np.inf)
