@@ -86,6 +86,7 @@ class _Fit:
         order = np.lexsort((knots, jumps, stored))
         order = order[np.append(np.diff(stored[order]) >= SHORTEST_GAP / 2, True)]
         self.stored, self.exact, self.at_jump = stored[order], knots[order], jumps[order]
+        self.knot_tangents = tangents[order]
 
         before_jumps = before_jumps[
             (before_jumps > self.stored[0]) & (unrolled.interpolation != "STEP")
@@ -132,14 +133,17 @@ class _Fit:
         place = self.stored.searchsorted(times).clip(max=len(self.stored) - 1)
         on_knot = self.stored[place] == times
         at_jump, exact = on_knot & self.at_jump[place], np.where(on_knot, self.exact[place], times)
-        _, values, tangents = unrolled.sides(exact)
+        values, slopes = unrolled.at(exact, 1)
+        # Only at a knot can the two sides differ.
+        tangents = np.where(on_knot[:, None, None], self.knot_tangents[place], slopes[:, None])
         # A key keeps its own value, unless the track moves on noticeably while its time rounds.
         moved = np.flatnonzero((exact != times) & ~at_jump & ~self._in_jump_window(times))
-        there = unrolled.at(times[moved])[0]
-        far = unrolled.distance(there, values[moved]) > self.allowance / 8
-        if unrolled.is_rotation:
-            there = there * agreeing_signs(there, values[moved])[:, None]
-        values[moved[far]] = there[far]
+        if len(moved):
+            there = unrolled.at(times[moved])[0]
+            far = unrolled.distance(there, values[moved]) > self.allowance / 8
+            if unrolled.is_rotation:
+                there = there * agreeing_signs(there, values[moved])[:, None]
+            values[moved[far]] = there[far]
         if isinstance(unrolled.track, QuaternionSpline):
             whole = np.flatnonzero(on_knot[:-1] & on_knot[1:])
             segments = unrolled.segments_at(exact[whole])

@@ -6,7 +6,6 @@ from functools import cached_property
 import numpy as np
 
 from ...arrays import Array, Flags, Indices, agreeing_signs, lengths
-from ...curves.blocks import in_blocks
 from ...curves.knots import Side
 from ...curves.modes import Mode
 from ...curves.segments import by_segment
@@ -80,11 +79,7 @@ class UnrolledTrack:
         else:
             local = np.where(times == self._ends[spans], high, local)
             local = local.clip(np.nextafter(low, np.inf), high)
-        if isinstance(track, QuaternionSpline):
-            both = in_blocks(lambda block: np.hstack(track.jet(block, order, side)), local)
-            jet = np.hsplit(both, order + 1)
-        else:
-            jet = [track(local, each, side) for each in range(order + 1)]
+        jet = track.jet(local, order, side)
         waiting = times < self._begins[0] if side == "right" else times <= self._begins[0]
         for rate in jet[1:]:
             rate[waiting | (segments == len(track) - 1)] = 0
