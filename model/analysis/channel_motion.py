@@ -10,7 +10,7 @@ from ..curves.jets import Jet
 from ..curves.knots import Side
 from ..curves.sampling_grids import Timeline
 from ..curves.track import Track
-from ..evaluation.aim import analysed_motion
+from ..evaluation.aim import Samplers, analysed_motion
 from ..evaluation.evaluator import evaluate
 from ..evaluation.scene import Scene
 from ..rotation import rates
@@ -109,9 +109,11 @@ class ChannelMotion:
         """Its motion without its parents'. A constraint acts in the world, so is taken there."""
         return self.world_jet(times, side) if self.constraint else self.keyed_jet(times, side)
 
-    def world_jet(self, times: Array, side: Side = "right", order: int = 2) -> Jet:
+    def world_jet(
+        self, times: Array, side: Side = "right", order: int = 2, shared: Samplers | None = None
+    ) -> Jet:
         """The position or rotation that `sample` reports, with its rates."""
-        motion = analysed_motion(self.obj, times, order, side)
+        motion = analysed_motion(self.obj, times, order, side, shared)
         return motion.angular if self.which.channel == "rotation" else motion.linear
 
 

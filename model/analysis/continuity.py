@@ -101,8 +101,7 @@ class Continuity:
 def continuity(track: Track) -> Continuity:
     """Measure a track at each of its keys, in its own space and time."""
     if member := member_of(track):
-        whole = member.bundle.cached(_of_bundle)
-        return Continuity(*(each[member.rows] for each in vars(whole).values()))
+        return member.own(member.bundle.cached(_of_bundle))
     return _measured(track, track.times, per_side(np.zeros(len(track) - 1, bool), track.loop, True))
 
 

@@ -13,6 +13,8 @@ from ..arrays import EPSILON, Array, Flags, Indices, angle_between, lengths
 from ..curves.jets import Jet
 from ..curves.sampling_grids import knots_between, subdivided
 from ..curves.track import IN, OUT
+from ..evaluation.aim import Samplers
+from ..evaluation.evaluator import evaluate
 from ..evaluation.scene import Scene
 from ..rotation import quaternion
 from ..scene.objects import TrackId
@@ -132,7 +134,8 @@ def _moment(times: Array, interval: float) -> Array:
 def _around(motion: ChannelMotion, times: Array, interval: float) -> tuple[Jet, Jet]:
     """The motion in the world a moment before and a moment after some times."""
     moment = _moment(times, interval)
-    jet = motion.world_jet(np.append(times - moment, times + moment))
+    shared: Samplers = evaluate(motion.scene).cached("samplers of joints", dict)
+    jet = motion.world_jet(np.append(times - moment, times + moment), shared=shared)
     return [part[: len(times)] for part in jet], [part[len(times) :] for part in jet]
 
 

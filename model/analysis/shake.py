@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Array, Indices, lengths, ratio
+from ..arrays import Array, Flags, Indices, lengths, ratio
 from ..curves.segments import by_segment
 from ..curves.spline import is_polyline
 from ..curves.track import Track, incremental
@@ -56,6 +56,8 @@ def shake_of(scene: Scene, which: TrackId) -> list[Problem]:
     if track is None or (len(track) < _FEWEST_KEYS and not track.loop):
         return []
     motion = ChannelMotion(scene, which)
+    if not (track.loop or _crowded(motion.key_times).any()):
+        return []
     # Most tracks have too little jerk to shake, which their keys show at once.
     if not (motion.layered or motion.obj.parent or track.loop or track.retimed):
         restless = track.times[:-1][_jerks(track) > _LEAST_JERK * LIMITS[which.channel]]
@@ -95,6 +97,11 @@ def _jerks(track: Track) -> Array:
     return (lengths(bulges) + lengths(a0 - changes) + lengths(a1 - changes)) / track.durations
 
 
+def _crowded(keys: Array) -> Flags:
+    """Which of some times in order start a window that has enough keys to shake."""
+    return np.abs(keys[_FEWEST_KEYS - 1 :] - keys[: 1 - _FEWEST_KEYS]) <= _WINDOW
+
+
 def _is_exempt(track: Track) -> bool:
     return bool(track.intended.all()) or is_polyline(track)
 
@@ -106,7 +113,7 @@ def shakes(
 
     With the `values` of the keys, a long motion is only looked at where it is most likely to shake.
     """
-    crowded = keys[_FEWEST_KEYS - 1 :] - keys[: 1 - _FEWEST_KEYS] <= _WINDOW
+    crowded = _crowded(keys)
     if not crowded.any():
         return None
     halves = np.floor((keys[: len(crowded)][crowded] - keys[0]) * 2 / _WINDOW)

@@ -137,6 +137,10 @@ class Member(NamedTuple):
     number: int
     rows: slice  # those of its keys in the joined track
 
+    def own(self, whole: Result) -> Result:
+        """Its own rows of a record that has a row for each key of the joined track."""
+        return type(whole)(*(each[self.rows] for each in vars(whole).values()))
+
 
 def member_of(track: Track) -> Member | None:
     """Where a track was bundled, if it was."""

@@ -174,6 +174,8 @@ class Spline(Track):
     @incremental("key")
     def derivatives(self) -> Derivatives:
         """Each weld's rates: by the local rules first, and then by the global solve."""
+        if member := member_of(self):
+            return member.own(member.bundle.joined.derivatives)
         rules = ModeRules(self, self.tcb)
         chosen = rules.derivatives()
         free = np.ones(len(self), bool)

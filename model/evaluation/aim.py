@@ -28,6 +28,9 @@ _BANK_LAG = 0.12  # seconds over which the lean is averaged, so that it is smoot
 _AT_REST = 1e-6  # of the top speed
 _MOST_EVENTS, _MOST_BANK_KEYS = 4_000_000, 200_000
 _MOST_LAPPED_KEYS = 100_000  # A few keys in a loop can stand for any amount of work.
+_MOST_SHARED_TIMES, _MOST_SHARED_SAMPLERS = 64, 8  # Each keeps all that it has sampled.
+
+Samplers = dict[object, Sampler]
 
 
 class AimConstraint:
@@ -207,10 +210,18 @@ class _ChainSampler(Sampler):
         return None
 
 
-def analysed_motion(obj: EvaluatedObject, times: Array, order: int, side: Side) -> Motion:
+def analysed_motion(
+    obj: EvaluatedObject, times: Array, order: int, side: Side, shared: Samplers | None = None
+) -> Motion:
     """An object's motion, for work that samples every object many times, each at its own times.
 
     Deep in a chain of aims it is right to about ten digits, and costs no more than near the top.
-    Anywhere else it is exact.
+    Anywhere else it is exact. `shared` keeps the last few samplers, so that objects with keys at
+    the same times, such as the bones of a skeleton, sample their ancestors once between them.
     """
-    return Motion(obj, _ChainSampler(obj.constraint_on("rotation"), times, order, side))
+    sampler: Sampler = _ChainSampler(exact := obj.constraint_on("rotation"), times, order, side)
+    if shared is not None and len(times) <= _MOST_SHARED_TIMES:
+        if len(shared) > _MOST_SHARED_SAMPLERS:
+            shared.clear()
+        sampler = shared.setdefault((exact, times.tobytes(), order, side), sampler)
+    return Motion(obj, sampler)

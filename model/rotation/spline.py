@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 from ..arrays import Array, Flags, Indices, dot, lengths, numbers, read_only, vector
 from ..curves.auto_mode import ROTATION_DETOUR_LIMIT
 from ..curves.blocks import jet_in_blocks
+from ..curves.bundle import member_of
 from ..curves.columns import UNSET, Column, rising_times
 from ..curves.easing import SegmentPace, apply_weights
 from ..curves.jets import MAX_JET_ORDER, Jet, compose_vectors
@@ -127,6 +128,8 @@ class QuaternionSpline(Track):
     @incremental("key")
     def derivatives(self) -> Derivatives:
         """The angular rates that each key's mode has chosen."""
+        if member := member_of(self):
+            return member.own(member.bundle.joined.derivatives)
         chosen = ModeRules(self, detour=ROTATION_DETOUR_LIMIT).derivatives(natural_as=Mode.AUTO)
         apply_weights(chosen, self)
         if (natural := self.modes == Mode.NATURAL).any() and len(self) > 1:

@@ -51,6 +51,11 @@ def test_bundled_tracks_play_and_join_as_they_do_alone(kind, modes, loop):
         bundle, number, _ = member_of(track)
         for rates in (*bundle.rates([number], [times]), track.rates(times)):
             np.testing.assert_allclose(rates, own.rates(times), rtol=1e-9, atol=1e-8)
+        asked = own.derivatives.counts > 0
+        assert np.array_equal(track.derivatives.counts, own.derivatives.counts)
+        np.testing.assert_allclose(
+            track.derivatives.rates[asked], own.derivatives.rates[asked], atol=1e-9
+        )
         for name, expected in vars(continuity(own)).items():
             found = getattr(continuity(track), name)
             np.testing.assert_allclose(found, expected, rtol=1e-7, atol=1e-9, err_msg=name)
