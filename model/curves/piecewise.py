@@ -13,6 +13,7 @@ from .knots import SIDES, Knots, Side
 
 # So many samples in a row of one piece are quicker as a matrix product than gathered one by one.
 _LONG_RUN = 300
+_BEYOND_CACHE = 30_000  # pieces, whose tables no longer fit in the processor's cache
 
 
 class Piecewise:
@@ -40,9 +41,7 @@ class Piecewise:
     def evaluate(self, pieces: Indices, fractions: Array, order: int = 0) -> Array:
         """The value or a derivative at a fraction of each piece, as `Knots.locate` gives them."""
         table = self._table(order)
-        weights = bernstein(table.shape[1] - 1, fractions)
-        if order == 0:
-            weights[0] = 1.0
+        weights = _weights(table, fractions, order)
         if not pieces.ndim:
             return table[..., pieces].dot(weights)
         stop_if_cancelled()
@@ -53,20 +52,40 @@ class Piecewise:
             np.matmul(table[..., pieces[start]], weights[:, start:end], values[:, start:end])
         return values.T
 
-    def jet(self, pieces: Indices, fractions: Array, order: int) -> list[Array]:
-        """The value and every derivative up to `order`."""
-        return [self.evaluate(pieces, fractions, each) for each in range(order + 1)]
+    def jet(self, pieces: Indices, fractions: Array, order: int, lowest: int = 0) -> list[Array]:
+        """The derivatives from one order up to another, where the value is that of order zero."""
+        if lowest == order or pieces.size < 2 or len(self.knots.rates) < _BEYOND_CACHE:
+            return [self.evaluate(pieces, fractions, each) for each in range(lowest, order + 1)]
+        # Each order has its own table, and reading them all would be slower than working them out.
+        stop_if_cancelled()
+        points, rates, jet = self._tables[0].take(pieces, axis=2), self.knots.rates.take(pieces), []
+        for each in range(order + 1):
+            points = _hodograph(points, rates, each) if each else points
+            if each >= lowest:
+                jet.append(np.einsum("dkn,kn->dn", points, _weights(points, fractions, each)).T)
+        return jet
 
     def _table(self, order: int) -> Array:
-        """A derivative's control points (the hodograph): differences of those an order below."""
         if order not in self._tables:
-            lower = self._table(order - 1)
-            degree = lower.shape[1] - 1
-            steps = np.diff(lower, axis=1) if degree else lower
-            if order == 1:
-                steps[:, 0] = lower[:, 1]
-            self._tables[order] = steps * (degree * self.knots.rates)
+            self._tables[order] = _hodograph(self._table(order - 1), self.knots.rates, order)
         return self._tables[order]
+
+
+def _hodograph(lower: Array, rates: Array, order: int) -> Array:
+    """The control points of a derivative, which are differences of those an order below."""
+    degree = lower.shape[1] - 1
+    steps = lower[:, 1:] - lower[:, :-1] if degree else lower.copy()
+    if order == 1:
+        steps[:, 0] = lower[:, 1]
+    steps *= degree * rates
+    return steps
+
+
+def _weights(table: Array, fractions: Array, order: int) -> Array:
+    weights = bernstein(table.shape[1] - 1, fractions)
+    if order == 0:
+        weights[0] = 1.0  # The first row holds the start, from which the others are offsets.
+    return weights
 
 
 def _long_runs(pieces: Indices) -> list[int] | None:

@@ -255,11 +255,16 @@ class Spline(Track):
         (source, _, own), *rest = (
             self.patch.sources(pieces) if self.patch else [(self, ..., pieces)]
         )
-        found = [source._evaluate(own, fractions, order) for order in orders]
+        found = source._evaluate_all(own, fractions, orders)
         for source, mine, own in rest:
             for whole, order in zip(found, orders, strict=True):
                 whole[mine] = source._evaluate(own, fractions[mine], order)
         return found
+
+    def _evaluate_all(self, pieces: Indices, fractions: Array, orders: Sequence[int]) -> Jet:
+        if self.retimed:
+            return [self._evaluate(pieces, fractions, order) for order in orders]
+        return self.curve.jet(pieces, fractions, orders[-1], orders[0])
 
     def _evaluate(self, pieces: Indices, fractions: Array, order: int) -> Array:
         if not self.retimed:
