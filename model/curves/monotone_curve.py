@@ -47,6 +47,8 @@ class MonotoneCurve:
 
     def jet(self, times: Array, order: int = 0, side: Side = "right") -> Jet:
         """The value and its derivatives up to some order."""
+        if times.shape == (1,):  # Arithmetic on single numbers is several times as quick.
+            return self._curve.jet(*self._knots.locate(times[0], side, inner_ends=True), order)
         located = self._knots.locate(times, side, inner_ends=True)
         return [part[:, 0] for part in self._curve.jet(*located, order)]
 
@@ -88,7 +90,7 @@ class MonotoneCurve:
     def _fractions(self, pieces: Indices, values: Array) -> Array:
         """Solve within pieces by Newton's method, with bisection when a step leaves the bracket."""
         stop_if_cancelled()
-        rises, targets = self.offsets[:, -1].take(pieces), values - self.levels.take(pieces)
+        rises, targets = self._points[-1].take(pieces), values - self.levels.take(pieces)
         now = fractions = ratio(targets, rises).clip(0, 1)
         if (degree := self.offsets.shape[1] - 1) == 1:
             return fractions

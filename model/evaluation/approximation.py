@@ -62,6 +62,13 @@ def _flat(transform: Transform) -> Jet:
     """All of a transform's numbers side by side, for each order of derivative."""
     parts = zip(transform.matrices, transform.origins, transform.rotations, strict=True)
     return [
-        np.hstack([matrix.reshape(-1, 9), origin, rotation, transform.signs * (order == 0)])
+        np.hstack(
+            [
+                matrix.reshape(-1, 9),
+                origin,
+                rotation,
+                transform.signs * np.full(origin.shape, order == 0),
+            ]
+        )
         for order, (matrix, origin, rotation) in enumerate(parts)
     ]

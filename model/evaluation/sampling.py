@@ -74,6 +74,12 @@ class EvaluatedObject(TimedObject):
         """Whether it may move within its parent."""
         return self.layered or self.authored.animated
 
+    @cached_property
+    def scaled(self) -> bool:
+        """Whether its scale may be anything but one."""
+        own = self.authored
+        return bool(own.scale or self.constraint_on("scale")) or own.rest.scale != (1.0, 1.0, 1.0)
+
     @property
     def carried(self) -> bool:
         """Whether any of its ancestors may move."""
@@ -233,8 +239,9 @@ class Sampler:
         return obj.keyed_jet(channel, self.times, self.order, self.side, self._readings)
 
     def _world_transform(self, obj: EvaluatedObject) -> Transform:
-        parts = self.local(obj, "position"), self.local(obj, "rotation"), self.local(obj, "scale")
-        own = Transform.of(*parts, np.array(obj.authored.pivot))
+        pose = self.local(obj, "position"), self.local(obj, "rotation")
+        scale = self.local(obj, "scale") if obj.scaled else None
+        own = Transform.of(*pose, scale, np.array(obj.authored.pivot))
         return self._transforms[obj.parent] @ own if obj.parent else own
 
     def _needs(self, obj: EvaluatedObject) -> list[EvaluatedObject]:

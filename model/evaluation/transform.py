@@ -6,13 +6,14 @@ from typing import Any, Self
 
 import numpy as np
 
-from ..arrays import Array
+from ..arrays import Array, read_only
 from ..curves import jets
 from ..curves.jets import Jet
 from ..rotation import quaternion, rates
 
 _times_vector = partial(np.einsum, "...ij,...j->...i")
 _times_matrix = partial(np.einsum, "...ij,...jk->...ik")
+_UNMIRRORED = read_only(np.ones(3))
 
 
 @dataclass(frozen=True)
@@ -27,23 +28,24 @@ class Transform:
     origins: Jet
     # Without stretch and shear, the matrix is this rotation after a flip of the negative axes.
     rotations: Jet
-    signs: Array
+    signs: Array  # without leading axes, if they are the same throughout
 
     @classmethod
     def fixed(cls, matrix: Array, origin: Array, rotation: Array) -> Self:
         """A transform with no derivatives and no mirroring."""
-        return cls([matrix], [origin], [rotation], np.ones(3))
+        return cls([matrix], [origin], [rotation], _UNMIRRORED)
 
     @classmethod
-    def of(cls, position: Jet, rotation: Jet, scale: Jet, pivot: Array) -> Self:
-        """Translation * rotation * scale, the last two about the pivot."""
-        columns = [part[..., None, :] for part in scale]
-        matrices = jets.product(np.multiply, _rotation_matrices(rotation), columns)
+    def of(cls, position: Jet, rotation: Jet, scale: Jet | None, pivot: Array) -> Self:
+        """Translation * rotation * scale, the last two about the pivot. None is a scale of one."""
+        matrices, signs = _rotation_matrices(rotation), _UNMIRRORED
+        if scale is not None:
+            matrices = jets.product(np.multiply, matrices, [part[..., None, :] for part in scale])
+            signs = np.where(scale[0] < 0, -1.0, 1.0)
         if np.count_nonzero(pivot):
             arms = [-_times_vector(matrix, pivot) for matrix in matrices]
             position = jets.added([position[0] + pivot, *position[1:]], arms)
-        # Adding zero takes the sign off a negative zero, which mirrors nothing.
-        return cls(matrices, position, rotation, np.copysign(1.0, scale[0] + 0.0))
+        return cls(matrices, position, rotation, signs)
 
     def __matmul__(self, child: "Transform") -> "Transform":
         """The transform of a child of this space, given the child's transform within it."""
@@ -58,7 +60,9 @@ class Transform:
         """Some rows of the leading axes."""
         parts = (self.matrices, self.origins, self.rotations)
         matrices, origins, rotations = ([part[rows] for part in jet] for jet in parts)
-        return Transform(matrices, origins, rotations, self.signs[rows])
+        return Transform(
+            matrices, origins, rotations, self.signs[rows] if self.signs.ndim > 1 else self.signs
+        )
 
     @property
     def matrix(self) -> Array:
@@ -143,7 +147,7 @@ class Transform:
 
     @property
     def _mirrors(self) -> bool:
-        return bool(np.minimum.reduce(self.signs, axis=None, initial=1.0) < 0)
+        return self.signs is not _UNMIRRORED and bool(self.signs.min(initial=1.0) < 0)
 
     def _rotate(self, q: Jet) -> Jet:
         if self._mirrors:

@@ -36,8 +36,8 @@ def run(settings: Settings) -> None:
         print_rivalry(work, ours, "evo", *theirs or [None], 5)
     if settings.wants(work := "Open a `.weld` of 1,000,000 keys"):
         _opening_row(work, input_file(settings.folder, 1_000_000, "weld"), settings, 500e6)
-    if settings.wants(work := "Open 30,000 keys that are timed to limits"):
-        save(limited(30_000), path := settings.folder / "limited.weld")
+    if settings.wants(work := "Open a noisy recording of 30,000 keys that is timed to limits"):
+        save(limited(30_000, "linear", noise=0.002), path := settings.folder / "limited.weld")
         _opening_row(work, path, settings)
 
 

@@ -21,8 +21,8 @@ def long_track(keys: int, mode: str = "auto", noise: float = 0.0) -> Scene:
     return Scene((SceneObject("Cube", Spline.through(t, path, mode), spin),))
 
 
-def limited(keys: int) -> Scene:
-    scene = edits.set_limits(long_track(keys), "Cube", speed=2.0, acceleration=3.0)
+def limited(keys: int, mode: str = "auto", noise: float = 0.0) -> Scene:
+    scene = edits.set_limits(long_track(keys, mode, noise), "Cube", speed=2.0, acceleration=3.0)
     return edits.set_timing(scene, "Cube", pace="limits")
 
 

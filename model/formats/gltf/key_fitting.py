@@ -35,6 +35,9 @@ _PROBES = {"STEP": 0, "LINEAR": 3, "CUBICSPLINE": 11}
 _FRAME_PROBES = 3
 # Respacing adds this share of keys to spare, since the errors never come out quite even.
 _SPARE = 1.03
+# Empirical: once respacing needs this many times the keys that splitting the track's own does,
+# later rounds do not make up for it. That is usual for a few smooth keys.
+_HOPELESS = 1.5
 # One round cuts an interval into at most this many. A larger error says little about the need.
 _MOST_PARTS = 64
 # Neighbouring quaternions stay this far short of a half turn, whose direction is in doubt.
@@ -52,9 +55,12 @@ def fit_keys(
     fit = _Fit(unrolled, allowance, players, thin)
     if len(fit.first_times) < 2 or unrolled.interpolation == "STEP":
         return fit.keys(fit.first_times)
-    return refine(
-        fit.attempt(fit.first_times), fit.split, fit.respaced, lambda x: x.parts.sum()
-    ).keys
+    first = fit.attempt(fit.first_times)
+
+    def respaced(attempt: _Attempt) -> _Attempt | None:
+        return None if attempt.needs > _HOPELESS * first.needs else fit.respaced(attempt)
+
+    return refine(first, fit.split, respaced, lambda attempt: attempt.needs).keys
 
 
 class _Attempt(NamedTuple):
@@ -64,6 +70,10 @@ class _Attempt(NamedTuple):
     @property
     def parts(self) -> Array:
         return np.ceil(self.demands).clip(1, _MOST_PARTS)
+
+    @property
+    def needs(self) -> float:
+        return float(self.parts.sum())
 
 
 class _Fit:
