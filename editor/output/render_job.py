@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
+from math import prod
 from pathlib import Path
 
 import numpy as np
@@ -74,6 +75,8 @@ class RenderJob:
             and (even := video.even_size(self.shot.size)) != self.shot.size
         ):
             notes.append("Players need even sides, so the video is {}x{}.".format(*even))
+        if self.format is RenderFormat.MP4 and prod(self.shot.size) > video.MOST_PLAYED:
+            notes.append("Many players refuse a video that is larger than 4096x2304.")
         if self._sound and not self._sound_source():
             notes.append(f"The sound {self._sound.path} cannot be read, so the video is silent.")
         for camera in self.shot.used_cameras:

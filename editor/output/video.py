@@ -21,6 +21,7 @@ MISSING = (
     'MP4 needs the video extra. Run `pip install ".[video]"` in Weldline\'s folder, '
     "or `pip install av`."
 )
+MOST_PLAYED = 4096 * 2304  # pixels; the most of H.264's level 5.2, where decoders in hardware stop
 _BT709, _LIMITED_RANGE = 1, 1  # FFmpeg's codes for a colour space and a range
 
 

@@ -33,8 +33,8 @@ class ObjectPage(Page):
         }
         self._file = self.form.add("File", label())
         self._file.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        self._clip = self.form.add("Clip", ClipRow(workspace))
         self._swatch = self.add_button("Choose Colour…", "It tints the object", self._choose_colour)
+        self._clip = self.form.add("Clip", ClipRow(workspace))
         self._pivot = self.add_numbers("Pivot", self._set_pivot, METRES)
         self._pivot.setContentsMargins(0, 0, KEY_BUTTON_ROOM, 0)
 

@@ -10,6 +10,7 @@ import numpy as np
 from ...arrays import Array, lengths, numbers
 from ...errors import WeldlineError, within
 from ...rotation import quaternion
+from ...scene.names import unique_names
 from ...scene.source_node import NodeKey
 from .schema import Node, Root, entry
 
@@ -37,6 +38,12 @@ class Hierarchy:
     def by_key(self) -> dict[NodeKey, int]:
         """The index of the node that each key stands for."""
         return {key: index for index, key in enumerate(self.keys)}
+
+    def object_names(self) -> dict[int, str]:
+        """What each node of the default scene is called as an object, where no two may be alike."""
+        shown = self.default_scene()
+        wanted = (self._root.nodes[index].name or f"node{index}" for index in shown)
+        return dict(zip(shown, unique_names(wanted), strict=True))
 
     def invisible(self) -> set[int]:
         """The nodes that KHR_node_visibility hides, which includes all beneath them."""

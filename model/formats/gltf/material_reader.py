@@ -29,7 +29,9 @@ class MaterialReader:
 
     def __init__(self, file: GltfFile, notes: list[str]) -> None:
         self._file, self._root, self._notes = file, file.root, notes
-        self._decoder, self._pictures = TextureDecoder(), dict[int, Pixels | None]()
+        self._pictures = dict[int, Pixels | None]()
+        # Maps have a limit of their own. A model is shown without those that pass it.
+        self._colours, self._maps = TextureDecoder(), TextureDecoder()
         self._without_alpha: dict[int, Pixels] = {}  # by the identity of the picture
 
     def painted(self, part: Part, index: int | None, attributes: Mapping[str, Array]) -> Part:
@@ -44,7 +46,10 @@ class MaterialReader:
             "occlusion": given.occlusion_texture,
             "emissive": given.emissive_texture,
         }
-        base, kept = self._map(pbr.base_color_texture, attributes), 3 if opaque else 4
+        base, kept = (
+            self._map(pbr.base_color_texture, attributes, self._colours),
+            3 if opaque else 4,
+        )
         emissive = np.multiply(given.emissive_factor, given.extensions.emission.emissive_strength)
         factors = numbers([pbr.metallic_factor, pbr.roughness_factor], "a material").clip(0, 1)
         material = Material(
@@ -53,7 +58,11 @@ class MaterialReader:
             emissive=tuple(numbers(emissive, "a material").clip(0)),
             normal_scale=given.normal_texture.scale if given.normal_texture else 1.0,
             occlusion_strength=given.occlusion_texture.strength if given.occlusion_texture else 1.0,
-            maps={role: x for role, use in uses.items() if (x := self._map(use, attributes))},
+            maps={
+                role: x
+                for role, use in uses.items()
+                if (x := self._map(use, attributes, self._maps))
+            },
             sampling=base.sampling if base else Sampling(),
             cutoff=given.alpha_cutoff if given.alpha_mode == "MASK" else None,
             double_sided=given.double_sided,
@@ -67,7 +76,9 @@ class MaterialReader:
         colour = (*to_srgb(pbr.base_color_factor)[:kept], 1.0)[:4]
         return replace(part, base_colour=colour, material=material)
 
-    def _map(self, use: TextureInfo | None, attributes: Mapping[str, Array]) -> TextureMap | None:
+    def _map(
+        self, use: TextureInfo | None, attributes: Mapping[str, Array], decoder: TextureDecoder
+    ) -> TextureMap | None:
         if use is None:
             return None
         texture, transform = (
@@ -77,7 +88,11 @@ class MaterialReader:
         name = f"TEXCOORD_{use.tex_coord if transform.tex_coord is None else transform.tex_coord}"
         sources = (each.source for each in (texture, *texture.extensions.values()))
         source = next((each for each in sources if each is not None), None)
-        if source is None or (pixels := self._picture(source)) is None or name not in attributes:
+        if (
+            source is None
+            or (pixels := self._picture(source, decoder)) is None
+            or name not in attributes
+        ):
             return None
         if (rows := len(attributes[name])) != (vertices := len(attributes["POSITION"])):
             raise WeldlineError(f"there are {rows} uvs for {vertices} vertices")
@@ -88,14 +103,14 @@ class MaterialReader:
         uvs = as_float32(_transformed_uvs(attributes[name], transform))
         return TextureMap(pixels, uvs, Sampling(wraps, sampler.mag_filter == _NEAREST))
 
-    def _picture(self, index: int) -> Pixels | None:
+    def _picture(self, index: int, decoder: TextureDecoder) -> Pixels | None:
         if index not in self._pictures:
             entry(self._root.images, index, "image")
             try:
-                self._pictures[index] = self._decoder.decode(self._file.image(index))
-            except TooLargeError:
-                raise
+                self._pictures[index] = decoder.decode(self._file.image(index))
             except WeldlineError as error:
+                if isinstance(error, TooLargeError) and decoder is self._colours:
+                    raise
                 self._notes.append(f"Picture {index} was left out: {error}.")
                 self._pictures[index] = None
         return self._pictures[index]

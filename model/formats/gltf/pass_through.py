@@ -152,6 +152,14 @@ class PassThrough:
         self._builder.add("scenes", scene := {"nodes": roots} if roots else {})
         for model in reversed(self.models.values()):
             root = model.file.root
+            # A name that was numbered only because the file repeats it is as it was.
+            for index, name in model.hierarchy.object_names().items():
+                if (
+                    root.nodes[index].name
+                    and self._origins.get(name) == (model, index)
+                    and name in self.nodes
+                ):
+                    self.node(self.nodes[name])["name"] = root.nodes[index].name
             if root.scene < len(root.scenes):
                 scene |= model.copied(without(model.json["scenes"][root.scene], "nodes"))
         for model in filter(self._is_whole, self.models.values()):

@@ -12,7 +12,6 @@ from ...scene.channels import CHANNELS, TRANSFORM
 from ...scene.geometry import Asset
 from ...scene.kinds import KINDS
 from ...scene.lens import Lens
-from ...scene.names import unique_names
 from ...scene.objects import Rest, SceneObject
 from ...scene.source_node import SourceNode
 from ..exchange import Source, Survey
@@ -56,9 +55,7 @@ def read(source: Source) -> Scene:
     check_size(len(root.nodes), MOST_OBJECTS, "nodes")
     hierarchy, table = Hierarchy(root), MeshTable(root)
     check_meshes(file, table)
-    shown = hierarchy.default_scene()
-    wanted = (root.nodes[index].name or f"node{index}" for index in shown)
-    names = dict[int | None, str](zip(shown, unique_names(wanted), strict=True))
+    shown = hierarchy.object_names()
     tracks = read_clip(file, options.clip, options.loop, source.notes)
     left_out = _left_out(file, source.notes)
     left_out["nodes that are not in the default scene"] = len(root.nodes) - len(shown)
@@ -74,9 +71,9 @@ def read(source: Source) -> Scene:
             if linked:
                 key = hierarchy.keys[index]
                 fields["source"] = SourceNode(str(file.path), key, number, options.loop)
-            fields["parent"] = names.get(hierarchy.parents.get(index))
+            fields["parent"] = shown.get(hierarchy.parents.get(index, -1))
             fields["rest"] = Rest(**rest)
-            objects[index] = SceneObject(names[index], hidden=index in hidden, **fields)
+            objects[index] = SceneObject(shown[index], hidden=index in hidden, **fields)
     tinted = {id(each.colour) for each in objects.values()}
     left_out["animated colours of materials"] = sum(
         channel == "colour" and id(track) not in tinted for (channel, _), track in tracks.items()

@@ -184,3 +184,16 @@ def test_the_dialog_offers_the_look(user, filmed, tmp_path):
     user.through_dialog("Render", choices, fields, "Render…", tmp_path / "a")
     with Image.open(tmp_path / "a.png") as opened:
         assert opened.getextrema()[3] == (0, 255)
+
+
+def test_the_inspector_chooses_and_loops_a_clip(user, shared):
+    user.load(load(shared / "samples/gltf/Fox/Fox.gltf"))
+    user.workspace.select_object("fox")
+    user.open_page("Object")
+    user.choose("Clip", "Walk")
+    user.wait()
+    user.push("Loop")
+    user.wait()
+    assert user.scene.duration == approx(17 / 24) and user.scene["b_Hip_01"].rotation.loop
+    user.keys("Ctrl+Z", "Ctrl+Z")
+    assert user.scene.clip_name == "Survey"

@@ -116,6 +116,11 @@ def test_an_unknown_extension_finds_everything_at_its_old_number(rich, export):
     assert played.rows(3) == approx(TRIANGLE)
 
 
+def test_repeated_names_are_kept(rich, export):
+    rich.root["nodes"][1]["name"] = "Leaf"
+    assert [each["name"] for each in export(rich.read().scene).nodes] == ["Leaf", "Leaf", "Spare"]
+
+
 def test_what_is_not_a_picture_stays_out(rich, export):
     (rich.path.parent / "bumps.jpg").write_bytes(b"\xff\xd8\xff a private note")
     played = export(rich.read().scene)
