@@ -53,9 +53,21 @@ def add_other_clips(kept: PassThrough, builder: Builder) -> None:
                         sampler = used.setdefault(channel.sampler, len(used))
                         channels.append(_copied_channel(model, raw, target) | {"sampler": sampler})
             if channels:
+                _note_displaced(kept, model, channels, source.name)
                 samplers = [model.copied(entry(record["samplers"], x, "sampler")) for x in used]
                 own = model.copied(without(record, "channels", "samplers"))
                 builder.add("animations", own | {"channels": channels, "samplers": samplers})
+
+
+def _note_displaced(kept: PassThrough, model: Model, channels: list[Json], title: str) -> None:
+    """Another clip's keys are copied as they are, so they know nothing of a pivot or a new up."""
+    animated = {each["target"].get("node") for each in channels}
+    for obj in (obj for copies in model.objects.values() for obj in copies):
+        turned = obj.parent is None and kept.scene.up != "+y"
+        if kept.nodes[obj.name] in animated and (turned or any(obj.pivot)):
+            lost = "up axis" if turned else "pivot"
+            kept.notes.append(f"The clip {title[:40]!r} moves {obj.name!r} without its {lost}.")
+            return
 
 
 def _chosen_clips(model: Model) -> list[int]:

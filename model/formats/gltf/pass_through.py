@@ -54,6 +54,7 @@ class PassThrough:
         self._origins: dict[str, tuple[Model, int]] = {}
         self._relatives = Relatives(target.scene.by_name)
         self.nodes: dict[str, int] = {}
+        self.scene, self.notes = target.scene, target.notes
         for obj in target.scene:
             if obj.source and (model := self._model(obj.source.path)):
                 if (index := model.hierarchy.by_key.get(obj.source.node)) is None:
@@ -64,7 +65,7 @@ class PassThrough:
 
     def as_in_files(self) -> Target:
         """The target with skeletons beside their unmoved meshes again, and chosen with them."""
-        scene, options = self._target.scene, self._target.options
+        scene, options = self.scene, self._target.options
 
         def placed(obj: SceneObject) -> SceneObject:
             own, above = self._origins.get(obj.name), self._origins.get(obj.parent or "")
@@ -94,7 +95,7 @@ class PassThrough:
             if self._is_whole(model) and foreign and not self._builder.lists["meshes"]:
                 model.copy_in_order()
             elif model.unknown:
-                self._target.notes.append(
+                self.notes.append(
                     f"The records of {model.file.path.name} have new numbers, which the extensions"
                     f" {', '.join(each[:60] for each in model.unknown[:20])} may not follow."
                 )
@@ -179,13 +180,11 @@ class PassThrough:
         if path not in self.models and path not in self._unreadable:
             try:
                 file = self._target.load_model(path)
-                self.models[path] = Model(file, self._builder, self._target.notes)
+                self.models[path] = Model(file, self._builder, self.notes)
             except WeldlineError as error:
                 self._unreadable.add(path)
                 if not quiet:
-                    self._target.notes.append(
-                        f"{error}. All that it holds besides motion is left out."
-                    )
+                    self.notes.append(f"{error}. All that it holds besides motion is left out.")
         return self.models.get(path)
 
     def _is_whole(self, model: Model) -> bool:
@@ -230,7 +229,7 @@ class PassThrough:
         top = self._relatives.of(name, model.hierarchy.keys[int(hint)])
         if top is None or top not in self.nodes:
             return {}
-        family = {each.name for each in self._target.scene.family(top)}
+        family = {each.name for each in self.scene.family(top)}
         return {"skeleton": self.nodes[top]} if family.issuperset(self._joints(name) or ()) else {}
 
     def _resting_joints(self, obj: SceneObject, model: Model, user: int) -> list[int]:
