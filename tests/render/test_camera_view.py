@@ -6,7 +6,7 @@ from scipy.spatial.transform import Rotation
 
 from weldline.model import Lens, Rest, Scene, SceneObject
 from weldline.render import camera_view
-from weldline.render.scene_display import SceneDisplay
+from weldline.render.scene_display import Layers, SceneDisplay
 from weldline.render.view import View
 
 TURN, EYE, FIELD = Rotation.from_rotvec((0.3, -0.8, 0.4)), np.array([3.0, 2.0, 7.0]), 0.9
@@ -42,7 +42,7 @@ def test_the_frame_is_drawn_round_what_the_camera_sees(size):
     view = camera_view.framed_view(body, size, np.array([0.0, 1.0, 0.0]))
     corners = np.array([(-16 / 9, 1, 0), (16 / 9, -1, 0)]) * np.tan(FIELD / 2) - (0, 0, 1)
     seen = view.project(EYE + TURN.apply(corners))
-    *shades, _, outline = camera_view.frame_and_thirds(view, 16 / 9)
+    *shades, _, outline = camera_view.frame_guides(view, 16 / 9, Layers())
     ends = outline.ends.reshape(-1, 2)
     assert np.array([ends.min(axis=0), ends.max(axis=0)]) == pytest.approx(seen, abs=0.51)
     shaded = sum(np.abs(np.diff(each.ends, axis=1)).sum() * each.width for each in shades)

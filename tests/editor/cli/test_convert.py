@@ -53,7 +53,8 @@ def test_the_editor_takes_every_reading_option(weldline, monkeypatch):
     }
     for name, stub in stubs.items():
         monkeypatch.setitem(sys.modules, f"weldline.editor.{name}", stub)
-    assert cli.main(["log", *EVERY_OPTION.split(), "--allow", ".", "--date-order", "dmy"]) == 0
+    others = "--allow . --date-order dmy --loop --read-as recording --topic /odom"
+    assert cli.main(["log", *EVERY_OPTION.split(), *others.split()]) == 0
     ((_, file, options),) = calls
     assert file == Path("log")
     assert all(getattr(options, each.name) for each in fields(ReadOptions))

@@ -2,6 +2,7 @@
 
 import doctest
 import gc
+import json
 import re
 import shlex
 from pathlib import Path
@@ -42,6 +43,12 @@ def files(weldline, page, robotics):
     Path("estimate.tum").write_text("1000.25 0 0 0 0 0 0 1\n1000.75 0 0 0 0 0 0 1\n")
     Path("walk.gpx").write_text(robotics.GPX)
     Path("point_cloud.ply").write_text(CLOUD)
+    axes = [[1, 0, 0], [0, 1, 0], [0, 0, 1]]
+    camera = {"rotation": axes, "width": 4, "height": 3, "fy": 3, "img_name": "a"}
+    Path("cameras.json").write_text(json.dumps([camera | {"position": [x, 0, -4]} for x in (0, 1)]))
+    Path("outputs/run").mkdir(parents=True)
+    dataparser = {"transform": [[*row, 0] for row in axes], "scale": 0.5}
+    Path("outputs/run/dataparser_transforms.json").write_text(json.dumps(dataparser))
     save(load("move.weld"), "baked.glb", for_blender=True)
 
 

@@ -76,9 +76,9 @@ def test_refusals(weldline, line, complaint):
     assert complaint in said
 
 
-def test_the_page_counts_every_jump_of_a_recording(weldline):
+def test_the_page_counts_every_jump_of_a_long_path(weldline):
     points = np.random.default_rng(0).random((900, 3))
-    save(Scene((SceneObject("Log", Spline.through(np.arange(900), points, "linear")),)), "l.weld")
+    save(Scene((SceneObject("Log", Spline.through(np.arange(900), points, "corner")),)), "l.weld")
     weldline("plot l.weld a.svg")
     assert any("898 jumps" in each for each in texts("a.svg"))
 

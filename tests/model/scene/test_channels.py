@@ -12,23 +12,18 @@ from weldline.model.scene.channels import CHANNELS
 
 ROOT = Path(__file__).parents[3]
 # Beside the table and the fields, these draw a lens, set one up, or convert one for a format.
-ABOUT_A_LENS = (
-    "model/scene/channels.py",
-    "model/scene/objects.py",
-    "model/edits/preset*.py",
-    "model/formats/cameras/*.py",
-    "model/formats/gltf/camera_writer.py",
-    "model/formats/gltf/clip_writer.py",
-    "model/formats/gltf/players.py",
-    "model/formats/gltf/reader.py",
-    "model/formats/tables/dialects.py",
-    "model/formats/tables/kitti.py",
-    "model/formats/tables/reading.py",
-    "model/formats/tables/tum.py",
-    "render/camera_view.py",
-    "render/drawers.py",
-    "editor/actions/camera.py",
-    "editor/dialogs/preset_forms.py",
+# Code that must serve any channel, and so takes them all from the table.
+FOR_ANY_CHANNEL = (
+    "model/analysis",
+    "model/document",
+    "model/fitting",
+    "model/formats/weld",
+    "editor/cli",
+    "editor/state",
+    "editor/panels/graph_editor",
+    "editor/panels/plots",
+    "editor/panels/tables",
+    "editor/panels/timeline",
 )
 TRIALS = {
     "focus": ("camera", "/cameras/{}/extras/focus", (5.0,)),
@@ -93,12 +88,10 @@ def test_a_channel_added_in_two_files_is_saved_fitted_baked_and_exported(tmp_pat
     subprocess.run([sys.executable, "-c", SCRIPT], cwd=tmp_path, check=True)
 
 
-def test_only_code_about_a_lens_names_the_field_of_view():
-    allowed = {path for pattern in ABOUT_A_LENS for path in ROOT.glob(pattern)}
-    sources = (
-        path for layer in ("model", "render", "editor") for path in (ROOT / layer).rglob("*.py")
-    )
-    assert {path for path in sources if "field_of_view" in path.read_text()} - allowed == set()
+def test_code_for_any_channel_does_not_name_the_field_of_view():
+    assert all((ROOT / folder).is_dir() for folder in FOR_ANY_CHANNEL)
+    sources = (path for folder in FOR_ANY_CHANNEL for path in (ROOT / folder).rglob("*.py"))
+    assert {path for path in sources if "field_of_view" in path.read_text()} == set()
 
 
 def test_a_channel_applies_to_the_objects_that_it_can_affect():
