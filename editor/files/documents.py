@@ -112,6 +112,7 @@ class Documents:
         """Ask for a file to write. The suggested name is never one that would be refused."""
         document, suffix = self._workspace.document, kind.suffixes[0]
         stem = Path(document.title.removesuffix(".bak")).stem
+        stem = Path(kind.file_names[0]).stem if kind.file_names else stem
         names = chain([stem], (f"{stem}-{number}" for number in count(2)))
         suggested = next(
             path

@@ -164,6 +164,8 @@ def encode(
         elif chosen.holds_meshes:
             # The parents of the chosen objects are written without their meshes.
             named = scene if options.names is None else map(scene.__getitem__, options.names)
+            if any(each.traits.is_scan for each in target.scene.shown):
+                target.notes.append("Of Gaussian splats, only the centres are written, as points.")
             inputs.check_embedding(assets_of(named, shown_only=True), options.allow)
             scene = inputs.without_outside_sources(target.scene, options.allow, target.notes)
             target = replace(target, scene=scene, load_model=_load_model)

@@ -17,6 +17,8 @@ _OTHER_PARTS = ("cameras.txt", "points3D.txt", "rigs.txt", "frames.txt", "images
 def model_files(target: Target, move: CameraMove) -> tuple[str, str]:
     """The text of images.txt and of cameras.txt. An empty points3D.txt completes the model."""
     _refuse_another_model(target)
+    if target.path.name != "images.txt":
+        target.notes.append(f"COLMAP finds {target.path.name} only if it is renamed to images.txt.")
     positions, rotations = move.motion.poses()
     to_camera = quaternion.conjugate(rotations)
     poses = np.hstack([to_camera, -quaternion.rotate(to_camera, positions)]) + 0.0

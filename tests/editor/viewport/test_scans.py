@@ -4,9 +4,12 @@ import json
 
 import numpy as np
 import pytest
+from PySide6.QtWidgets import QAbstractButton, QComboBox
 from scipy.spatial.transform import Rotation
 
-from weldline.model import Scene, SceneObject
+from weldline.editor.files.export_dialog import ExportDialog
+from weldline.model import Rest, Scene, SceneObject, load
+from weldline.model.formats import encode
 
 TILT = Rotation.from_rotvec((0.3, 0, 0.2))
 
@@ -56,3 +59,20 @@ def test_k_makes_a_new_camera_even_through_a_reference(user, write_splats, tmp_p
     assert user.scene["Reference"] == reference
     assert np.allclose(user.scene.pose("Camera", 0)[0], user.scene.pose("Reference", 0)[0])
     assert user.scene.camera_at(0) == "Camera"
+
+
+def test_the_export_dialog_takes_the_shot_through_a_dataparser(user, write_splats, tmp_path):
+    scene = load(write_splats([(0, 0, 0), (1, 1, 1)]))
+    user.load(scene.with_object(SceneObject("Shot", kind="camera", rest=Rest((1, 2, 3)))))
+    user.workspace.select_object("scan")
+    (parser := tmp_path / "parser.json").write_text(
+        json.dumps({"transform": np.eye(4)[:3].tolist(), "scale": 2})
+    )
+    dialog = ExportDialog(user.window, user.scene, "scan")
+    dialog.show()
+    user.choose(user.find("Format", QComboBox, dialog), "nerfstudio camera path")
+    user.answer(parser)
+    user.find("None…", QAbstractButton, dialog).click()
+    dialog.accept()
+    written = json.loads(encode(user.scene, tmp_path / "path.json", dialog.options).data)
+    assert np.allclose(written["camera_path"][0]["camera_to_world"][3:12:4], (2, 4, 6))
