@@ -3,36 +3,71 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from .analysis.continuity import Continuity, Smoothness, continuity
-from .analysis.difference import Difference, differences
-from .analysis.problem import Problem
+from .analysis.continuity import Continuity, Smoothness, SmoothnessName, continuity
+from .analysis.difference import Difference, TimeMap, differences
+from .analysis.problem import Problem, ProblemType
 from .analysis.problem_search import find_problems
+from .arrays import Array, Flags, Indices, QuaternionLike, RotationLike
+from .curves.columns import Column
 from .curves.handles import Handle
-from .curves.modes import Mode
+from .curves.jets import Jet
+from .curves.key_table import KeyTable
+from .curves.knots import Knots, Side
+from .curves.modes import Mode, Modes, RotationMode, WeldMode
+from .curves.monotone_curve import MonotoneCurve
+from .curves.patch import Patch
+from .curves.piecewise import Piecewise
+from .curves.sampling_grids import Timeline
+from .curves.segments import Segments
 from .curves.spline import Spline
+from .curves.track import Derivatives, Track
 from .errors import WeldlineError, WeldlineWarning
+from .evaluation.bare_tracks import SceneOrSpline
+from .evaluation.sampling import Constraint, EvaluatedObject, Motion, Sampler
 from .evaluation.scene import Scene
+from .evaluation.timed_object import Span
+from .evaluation.transform import Transform
 from .formats import choose_clip, load, save
+from .formats.exchange import RowKind
+from .formats.keywords import FileName, LoadKeywords, SaveKeywords
 from .rotation import euler, quaternion
-from .rotation.look_at import Aim
-from .rotation.spline import QuaternionSpline
-from .scene.constraints import Follow, Shake
+from .rotation.euler import EulerOrder
+from .rotation.look_at import Aim, Twist
+from .rotation.spline import QuaternionSpline, RateFrame
+from .scene.authored import UpAxis
+from .scene.capture import Capture
+from .scene.changes import LensChanges, LimitChanges, PaceChanges, ShakeChanges, TimingChanges
+from .scene.channels import Channel, Numbers
+from .scene.constraints import Axis, Follow, Shake
 from .scene.cuts import Cut
 from .scene.geodesy import GeoOrigin
-from .scene.geometry import Asset
-from .scene.lens import Lens
+from .scene.geometry import Asset, Geometry, Part
+from .scene.kinds import KindTraits
+from .scene.lens import Lens, Looks, Projection
 from .scene.markers import Marker, PlayRange
+from .scene.materials import Material, Sampling, TextureMap
 from .scene.objects import Rest, SceneObject, TrackId
+from .scene.rig import BoundPart, Morphed, Rig
 from .scene.sound import Sound
-from .scene.source_node import SourceNode
-from .timing.settings import Limits, Pause, Timing
+from .scene.source_node import NodeKey, SourceNode
+from .scene.splats import Splats
+from .scene.stamps import Stamps
+from .timing.arc_length_path import ArcLengthPath
+from .timing.monotone_blend import Blend, MonotoneBlends
+from .timing.settings import Limit, Limits, Pace, Pause, SpeedPoint, Timing
+from .timing.time_warp import TimeWarp
+from .timing.track_clock import TrackClock
 
 if TYPE_CHECKING:
     from . import edits
+
+    __version__: str
 else:
 
     def __getattr__(name: str) -> object:
-        """Import the edits on first use, as a program that only reads and plays needs none."""
+        """Find the edits and the version on first use, as each takes a while."""
+        if name == "__version__":
+            return import_module("importlib.metadata").version("weldline")
         if name != "edits":
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
         return import_module(".edits", __name__)
@@ -76,4 +111,76 @@ __all__ = [
     "load",
     "quaternion",
     "save",
+]
+# The further types that public signatures name, for programs to use in their annotations.
+__all__ += [
+    "ArcLengthPath",
+    "Array",
+    "Axis",
+    "Blend",
+    "BoundPart",
+    "Capture",
+    "Channel",
+    "Column",
+    "Constraint",
+    "Derivatives",
+    "EulerOrder",
+    "EvaluatedObject",
+    "FileName",
+    "Flags",
+    "Geometry",
+    "Indices",
+    "Jet",
+    "KeyTable",
+    "KindTraits",
+    "Knots",
+    "LensChanges",
+    "Limit",
+    "LimitChanges",
+    "LoadKeywords",
+    "Looks",
+    "Material",
+    "Modes",
+    "MonotoneBlends",
+    "MonotoneCurve",
+    "Morphed",
+    "Motion",
+    "NodeKey",
+    "Numbers",
+    "Pace",
+    "PaceChanges",
+    "Part",
+    "Patch",
+    "Piecewise",
+    "ProblemType",
+    "Projection",
+    "QuaternionLike",
+    "RateFrame",
+    "Rig",
+    "RotationLike",
+    "RotationMode",
+    "RowKind",
+    "Sampler",
+    "Sampling",
+    "SaveKeywords",
+    "SceneOrSpline",
+    "Segments",
+    "ShakeChanges",
+    "Side",
+    "SmoothnessName",
+    "Span",
+    "SpeedPoint",
+    "Splats",
+    "Stamps",
+    "TextureMap",
+    "TimeMap",
+    "TimeWarp",
+    "Timeline",
+    "TimingChanges",
+    "Track",
+    "TrackClock",
+    "Transform",
+    "Twist",
+    "UpAxis",
+    "WeldMode",
 ]

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
@@ -12,6 +12,16 @@ from .errors import WeldlineError
 Array = NDArray[np.float64]
 Indices = NDArray[np.intp]
 Flags = NDArray[np.bool_]
+
+
+class RotationLike(Protocol):
+    """A SciPy `Rotation`, described by what is used of it, as SciPy is slow to import."""
+
+    def as_quat(self, *, scalar_first: bool) -> Any:
+        """Its quaternions."""
+
+
+QuaternionLike = ArrayLike | RotationLike
 
 EPSILON = float(np.finfo(np.float64).eps)
 # Far beyond real use, and small enough that squares of derivatives cannot overflow.
@@ -27,14 +37,21 @@ def read_only(values: ArrayLike, dtype: DTypeLike = np.float64) -> NDArray[Any]:
     return array
 
 
-def numbers(values: ArrayLike, what: str) -> Array:
+def floats(values: QuaternionLike, what: str = "the values") -> Array:
+    """The values as an array of floats. A SciPy `Rotation` gives its quaternions, with w first."""
+    try:
+        if hasattr(values, "as_quat"):
+            return np.asarray(values.as_quat(scalar_first=True))
+        return np.asarray(values, dtype=np.float64)
+    except (TypeError, ValueError, OverflowError):
+        raise WeldlineError(f"{what} must be numbers, in rows of equal length") from None
+
+
+def numbers(values: QuaternionLike, what: str) -> Array:
     """The values as finite floats, or an error that calls them `what`."""
     if isinstance(values, float) and abs(values) <= LARGEST:
         return np.array(values)
-    try:
-        array = np.asarray(values, dtype=np.float64)
-    except (TypeError, ValueError, OverflowError):
-        raise WeldlineError(f"{what} must be numbers, in rows of equal length") from None
+    array = floats(values, what)
     if not -LARGEST <= array.min(initial=0) <= array.max(initial=0) <= LARGEST:
         place = np.argwhere(np.atleast_1d(~(np.abs(array) <= LARGEST)))[0]
         where = f" at index {place[0]}" if array.ndim else ""
@@ -63,7 +80,7 @@ def number(value: ArrayLike, what: str) -> float:
     return float(vector(value, 1, what)[0])
 
 
-def vector(values: ArrayLike, count: int, what: str) -> Array:
+def vector(values: QuaternionLike, count: int, what: str) -> Array:
     """Exactly `count` finite numbers, or an error that calls them `what`."""
     array = np.atleast_1d(numbers(values, what))
     if array.shape != (count,):
@@ -88,6 +105,20 @@ def indices(given: ArrayLike, count: int, what: str) -> Indices:
     if len(outside):
         raise WeldlineError(f"there is no {what} {outside[0]} among {count}")
     return array.astype(np.intp) % max(count, 1)
+
+
+def one_index(given: int, count: int, what: str) -> int:
+    """Check one index into `count` things. A negative one counts from the end."""
+    if len(found := indices(given, count, what)) != 1:
+        raise WeldlineError(f"one {what} must be named, not {len(found)}")
+    return int(found[0])
+
+
+def matrix_of(values: ArrayLike, what: str) -> Array:
+    """Three rows of three finite numbers, or an error that calls them `what`."""
+    if (array := numbers(values, what)).shape != (3, 3):
+        raise WeldlineError(f"{what} must be three rows of three numbers")
+    return array
 
 
 def first_true(flags: Flags) -> int | None:

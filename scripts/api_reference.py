@@ -21,7 +21,10 @@ Units are metres, seconds and radians, and quaternions are (w, x, y, z).
 
 def api_markdown() -> str:
     """The whole page: classes, then functions, then each module's functions."""
-    public = {name: getattr(model, name) for name in model.__all__}
+    # Most further types are aliases, or serve only those who extend Weldline, and are just listed.
+    (further,) = (each for each in _module_tree(model).body if isinstance(each, ast.AugAssign))
+    brief = set(ast.literal_eval(further.value)) - {"LoadKeywords", "Motion", "SaveKeywords"}
+    public = {name: getattr(model, name) for name in model.__all__ if name not in brief}
     parts = [INTRODUCTION]
     for name, each in public.items():
         if inspect.isclass(each):
@@ -30,7 +33,8 @@ def api_markdown() -> str:
         prefix = "" if module is model else f"{module.__name__.rpartition('.')[2]}."
         parts += [f"## {prefix.rstrip('.') or 'Functions'}\n", _paragraph(module.__doc__)]
         parts += [_entry(_definition(each), prefix) for each in _functions(module)]
-    return "\n".join(parts)
+    parts += ["## Further types\n", "Signatures name these too, and programs may import them.\n"]
+    return "\n".join([*parts, ", ".join(f"`{name}`" for name in sorted(brief)) + "\n"])
 
 
 def _functions(module: ModuleType) -> list:

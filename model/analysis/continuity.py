@@ -2,11 +2,13 @@
 
 from dataclasses import dataclass, replace
 from enum import IntEnum
-from typing import Self
+from numbers import Integral
+from typing import Literal, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ..arguments import checked
 from ..arrays import EPSILON, Array, Flags, Indices, angle_between, lengths, ratio
 from ..curves.bundle import Bundle, member_of
 from ..curves.knots import SIDES
@@ -17,6 +19,7 @@ from ..errors import WeldlineError
 
 # A jump counts when it exceeds this share of the motion around it.
 TOLERANCE = 1e-6
+SmoothnessName = Literal["c0", "g1", "c1", "c2", "C0", "G1", "C1", "C2"]
 
 
 class Smoothness(IntEnum):
@@ -31,7 +34,8 @@ class Smoothness(IntEnum):
     @classmethod
     def of(cls, given: "Smoothness | str") -> "Smoothness":
         """The class that is given as itself, or by its name as the command line spells it."""
-        if (found := cls.__members__.get(str(given).upper(), given)) not in list(cls):
+        found = cls.__members__.get(str(given).upper(), given)
+        if not isinstance(found, Integral) or found not in list(cls):
             raise WeldlineError(f"the class must be c0, g1, c1 or c2, not {given!r}")
         return cls(found)
 
@@ -97,9 +101,11 @@ class Continuity:
         return Smoothness(self.classes.min(initial=Smoothness.C2))
 
 
+@checked
 @incremental("key")
 def continuity(track: Track) -> Continuity:
     """Measure a track at each of its keys, in its own space and time."""
+    track = track.as_rows if isinstance(track, Spline) else track
     if member := member_of(track):
         return member.own(member.bundle.cached(_of_bundle))
     return _measured(track, track.times, per_side(np.zeros(len(track) - 1, bool), track.loop, True))

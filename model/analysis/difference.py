@@ -7,6 +7,7 @@ from functools import partial
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ..arguments import checked
 from ..arrays import Array, Flags, lengths, numbers
 from ..curves.blocks import in_blocks
 from ..evaluation.sampling import EvaluatedObject, Sampler
@@ -37,6 +38,7 @@ class Difference:
     rms: float
 
 
+@checked
 def differences(
     before: Scene,
     after: Scene,

@@ -6,15 +6,19 @@ from dataclasses import replace
 
 import numpy as np
 
+from ..arguments import checked
 from ..arrays import Indices
 from ..curves.knots import SIDES
+from ..curves.spline import Spline
+from ..evaluation.bare_tracks import scene_of
 from ..evaluation.scene import Scene
+from ..rotation.spline import QuaternionSpline
 from ..scene.channels import CHANNELS
 from ..scene.names import listed
 from ..scene.objects import SceneObject, TrackId
 from ..timing.settings import Limits
 from .channel_motion import POSE_CHANNELS
-from .continuity import Smoothness
+from .continuity import Smoothness, SmoothnessName
 from .joints import Joints, joints_of
 from .limit_excesses import excesses
 from .problem import MOST_LISTED, Problem, ProblemType
@@ -22,9 +26,10 @@ from .shake import shake_of
 from .spikes import SpikeSearch
 
 
+@checked
 def find_problems(
-    scene: Scene,
-    require: Smoothness | str = Smoothness.C2,
+    scene: Scene | Spline | QuaternionSpline,
+    require: Smoothness | SmoothnessName = Smoothness.C2,
     names: Iterable[str] | None = None,
     limits: Limits | None = None,
 ) -> list[Problem]:
@@ -32,12 +37,14 @@ def find_problems(
 
     Named objects bring the problems of their parents and targets, which they feel too. `limits`
     replace like ones of the named objects, or of all, without changing how they are timed.
+    A bare spline is judged as a path, or as a rotation.
     """
+    scene = scene_of(scene) if isinstance(scene, Spline | QuaternionSpline) else scene
     problems: list[Problem] = []
     require, names = Smoothness.of(require), listed(names)
-    checked = list(_checked_objects(scene, names, limits))
-    search = SpikeSearch(scene, (TrackId(obj.name, c) for obj, _ in checked for c in POSE_CHANNELS))
-    for obj, asked in checked:
+    judged = list(_checked_objects(scene, names, limits))
+    search = SpikeSearch(scene, (TrackId(obj.name, c) for obj, _ in judged for c in POSE_CHANNELS))
+    for obj, asked in judged:
         problems += _jolts_of(scene, obj, require)
         problems += _excesses_of(scene, obj, asked)
         for channel in POSE_CHANNELS:
@@ -49,8 +56,8 @@ def find_problems(
 
 def find_excesses(scene: Scene, names: list[str] | None, limits: Limits) -> list[Problem]:
     """Those of `find_problems` that are over a limit."""
-    checked = _checked_objects(scene, names, limits)
-    return _worst_first(each for obj, asked in checked for each in _excesses_of(scene, obj, asked))
+    judged = _checked_objects(scene, names, limits)
+    return _worst_first(each for obj, asked in judged for each in _excesses_of(scene, obj, asked))
 
 
 def repairable(

@@ -9,7 +9,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ..arrays import Array, Flags, Indices, indices, is_set, read_only
+from ..arrays import Array, Flags, Indices, indices, is_set, one_index, read_only
 from ..errors import WeldlineError
 from ..runtime.jobs import stop_if_cancelled
 from .columns import UNSET, Column, is_blank, key_values, rising_times
@@ -142,7 +142,9 @@ class KeyTable(ABC):
         return self is other or (
             type(other) is type(self)
             and all(
-                _same(getattr(self, each.name), getattr(other, each.name)) for each in fields(self)
+                _same(getattr(self, each.name), getattr(other, each.name))
+                for each in fields(self)
+                if each.compare
             )
         )
 
@@ -175,11 +177,11 @@ class KeyTable(ABC):
 
     def key_index(self, key: int) -> int:
         """Check one key's number. A negative one counts from the end."""
-        return int(self.key_indices(key)[0])
+        return one_index(key, len(self), "key")
 
     def segment_index(self, segment: int) -> int:
         """Check a segment's number. Segment n runs from key n to key n + 1."""
-        return int(indices(segment, len(self) - 1, "segment")[0])
+        return one_index(segment, len(self) - 1, "segment")
 
     def mode(self, key: int) -> Mode:
         """The mode of one key."""

@@ -2,6 +2,7 @@
 
 from enum import IntEnum
 from functools import cache
+from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,6 +11,10 @@ from ..arrays import Flags
 from ..errors import WeldlineError
 
 Modes = NDArray[np.uint8]
+_SharedMode = Literal["auto", "rest", "c2", "c1", "linear", "step", "natural"]
+# The names of the modes that suit a `Spline`, and of those that suit a `QuaternionSpline`.
+WeldMode = Literal[_SharedMode, "level", "aligned", "corner", "min-jerk", "catmull-rom"]
+RotationMode = Literal[_SharedMode, "squad", "normalised"]
 
 
 class Mode(IntEnum):

@@ -1,7 +1,7 @@
 """A spline as its author sees it: keys with modes, compiled to one playable curve."""
 
 from collections.abc import Sequence
-from dataclasses import KW_ONLY, dataclass, replace
+from dataclasses import KW_ONLY, dataclass, field, replace
 from functools import cache, cached_property, partial
 from typing import Any, Self, cast
 
@@ -22,6 +22,7 @@ from ..arrays import (
 )
 from ..errors import WeldlineError
 from . import jets
+from .arc_length import total_length
 from .bezier import MAX_DEGREE, checked_degree
 from .blocks import jet_in_blocks
 from .bundle import member_of
@@ -32,10 +33,11 @@ from .jets import Jet
 from .knots import Side
 from .level_mode import limit_heights
 from .mode_rules import ModeRules
-from .modes import SOLVED_TOGETHER, WELD_MODES, Mode, Modes, among
+from .modes import SOLVED_TOGETHER, WELD_MODES, Mode, Modes, WeldMode, among
 from .neighbours import Neighbours
 from .piecewise import Piecewise
 from .segments import Segments
+from .svg_plot import svg_plot
 from .track import IN, OUT, Derivatives, Track, incremental
 
 # Handles that agree to this many parts are one velocity, or one direction.
@@ -57,6 +59,8 @@ class Spline(Track):
     # The direction of height for `level` welds, and empty without any. By default it is the second
     # axis. A scene sets that of each path to its own up axis.
     up: tuple[float, ...] = ()
+    # Its values were given as a flat list, so a call gives a number for each time, not a row.
+    scalar: bool = field(default=False, compare=False)
 
     MODES = WELD_MODES
     MAX_ORDER = MAX_DEGREE
@@ -66,12 +70,15 @@ class Spline(Track):
         cls,
         times: ArrayLike,
         values: ArrayLike,
-        mode: str | Sequence[str] = "auto",
+        mode: WeldMode | Mode | Sequence[WeldMode | Mode] = "auto",
         loop: bool = False,
     ) -> Self:
         """A spline through each value at its time, in one mode or in a mode for each weld."""
-        times = rising_times(times)
-        spline = cls(times, numbers(values, "values"), cls.modes_from(mode, len(times)), loop=loop)
+        if hasattr(values, "as_quat"):
+            raise WeldlineError("rotations need a QuaternionSpline")
+        times, values = rising_times(times), numbers(values, "values")
+        modes = cls.modes_from(mode, len(times))
+        spline = cls(times, values, modes, loop=loop, scalar=values.ndim == 1)
         corners = np.flatnonzero(spline.modes == Mode.CORNER)
         if not len(corners):
             return spline
@@ -93,11 +100,11 @@ class Spline(Track):
         count, spare = divmod(len(points) - 1, degree)
         if spare or count < 1:
             raise WeldlineError(f"degree {degree} needs {degree} * n + 1 points, not {len(points)}")
-        points = key_values(points, len(points), "points")
+        flat, points = points.ndim == 1, key_values(points, len(points), "points")
         times = np.arange(count + 1.0) if times is None else rising_times(times)
         if len(times) != count + 1:
             raise WeldlineError(f"{count} segments need {count + 1} times, not {len(times)}")
-        line = cls.through(times, points[::degree], "linear")
+        line = cls.through(times, points[::degree, 0] if flat else points[::degree], "linear")
         if degree == 1:
             return line
         offsets = points[:-1].reshape(count, degree, -1) - line.values[:-1, None]
@@ -113,6 +120,29 @@ class Spline(Track):
         modes = _modes_of_handles(velocities)
         return replace(line, modes=modes, velocities=velocities, inner=inner)
 
+    def __call__(self, t: ArrayLike, order: int = 0, side: Side = "right") -> Array:
+        """The value at a time or at an array of times, or its derivative of some order.
+
+        Each time gives a row, or a number if the spline was made from a flat list. Where the motion
+        jumps, `side="left"` gives the limit from before and "right" from after.
+        """
+        values = Track.__call__(self, t, order, side)
+        return values[..., 0][()] if self.scalar else values
+
+    @property
+    def as_rows(self) -> Self:
+        """The same spline, which gives a row for each time even if it has one component."""
+        return replace(self, scalar=False) if self.scalar else self
+
+    @property
+    def length(self) -> float:
+        """The distance that it travels from its first key to its last. Jumps do not count."""
+        return total_length(self.as_rows)
+
+    def _repr_svg_(self) -> str:
+        """The plot that a notebook shows."""
+        return svg_plot(self, ("Value", "Velocity", "Acceleration"))
+
     def columns(self) -> dict[str, Column]:
         """The common columns, and those for Catmull-Rom welds and for shaped segments."""
         most_inner = (
@@ -122,6 +152,7 @@ class Spline(Track):
 
     def __post_init__(self) -> None:
         super().__post_init__()
+        self._store("scalar", self.scalar and self.rate_dimensions == 1)
         if self.inner.size:
             most_inner = int(is_set(self.inner).any(axis=0).sum())
             self.check_size(len(self), most_inner)
@@ -137,7 +168,7 @@ class Spline(Track):
 
     def with_rows(self, rows: dict[str, Any], loop: bool) -> Self:
         """A spline with these columns and the same `up`. Those that are left out are blank."""
-        return super().with_rows({"up": self.up, **rows}, loop)
+        return super().with_rows({"up": self.up, "scalar": self.scalar, **rows}, loop)
 
     @staticmethod
     def check_size(welds: int, most_inner: int) -> None:
@@ -287,7 +318,10 @@ def quintic_through(times: Array, values: Array, velocities: Array, acceleration
     """A quintic Hermite spline: `c2` welds with these values and rates."""
     both = np.stack([velocities, velocities], axis=1)
     return replace(
-        Spline.through(times, values, "c2"), velocities=both, accelerations=accelerations
+        Spline.through(times, values, "c2"),
+        velocities=both,
+        accelerations=accelerations,
+        scalar=False,
     )
 
 

@@ -148,7 +148,7 @@ def _fitted(samples: Samples, tolerance: float, loop: bool) -> Track:
     """Few keys that meet every sample within a tolerance."""
     kind = QuaternionSpline if samples.turning else Spline
     if len(samples) < 3:
-        return kind.through(samples.times, samples.values, Mode.AUTO.label)
+        return kind.through(samples.times, samples.values, Mode.AUTO)
     lines = kind.through(samples.times, samples.values, "linear", loop)
     return fit_track(lines, tolerance, np.empty(0), lambda _: None)
 

@@ -1,7 +1,10 @@
 """Every change that a user can make: a scene goes in, and a new scene comes out."""
 
+from ..arguments import checked
+from ..fitting.refinement import Progress as Progress
 from .aims import clear_rotation, look_at, point_to_look_at, set_aim
 from .baking import bake
+from .centres import Geometries as Geometries
 from .constraints import clear_shake, follow, set_forward, set_shake, stop_following
 from .copying import copy_keys, copy_object, duplicate_keys, paste_keys, paste_objects
 from .cuts import add_cut, cut_on_markers, delete_cut, move_cut
@@ -10,6 +13,7 @@ from .easing_ends import set_pace
 from .fit import fit
 from .importing import import_scene
 from .key_components import shift_component, tilt_component
+from .key_groups import Group as Group
 from .key_groups import delete_group, scale_group, set_group_mode, shift_group
 from .keys import (
     close_loop,
@@ -72,10 +76,12 @@ from .pose import (
     turn_by,
     turn_to,
 )
+from .repair import RepairMethod as RepairMethod
 from .repair import repair
 from .rotation_angles import euler_angles, set_axis_angle, set_euler
 from .scans import set_reference, stand_scan_upright
 from .scene_time import slide_scene, stretch_scene
+from .several_keys import Groups as Groups
 from .several_keys import scale_groups, shift_groups
 from .several_objects import (
     move_objects,
@@ -212,3 +218,8 @@ __all__ = [
     "turn_objects",
     "turn_to",
 ]
+
+# Every edit names a wrong argument. Within this package they call one another directly.
+for _name in __all__:
+    globals()[_name] = checked(globals()[_name])
+    globals()[_name].__module__ = __name__  # This is where `pickle` finds it.

@@ -1,7 +1,7 @@
 """Edits that make an object follow another, shake, or face along another of its axes."""
 
 from dataclasses import replace
-from typing import Any
+from typing import Unpack
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,6 +10,7 @@ from ..arrays import number
 from ..errors import WeldlineError
 from ..evaluation.sampling import EvaluatedObject
 from ..evaluation.scene import Scene
+from ..scene.changes import ShakeChanges
 from ..scene.channels import CHANNELS, Channel
 from ..scene.constraints import Axis, Follow, Shake
 from ..scene.objects import SceneObject, as_numbers
@@ -57,11 +58,8 @@ def without_follow(follower: EvaluatedObject, time: float) -> SceneObject:
     return replace(obj, follow=None)
 
 
-def set_shake(scene: Scene, name: str, **changes: Any) -> Scene:
+def set_shake(scene: Scene, name: str, **changes: Unpack[ShakeChanges]) -> Scene:
     """Give an object a handheld shake, or change some fields of the `Shake` that it has."""
-    if unknown := changes.keys() - Shake.__dataclass_fields__:
-        known = ", ".join(Shake.__dataclass_fields__)
-        raise WeldlineError(f"a shake has no setting {min(unknown)!r}; choose from {known}")
     return scene.with_settings(name, shake=replace(scene[name].shake or Shake(), **changes))
 
 

@@ -6,7 +6,7 @@ turns with the path's shape, so the path must also run straight as it comes to r
 
 from dataclasses import replace
 from itertools import compress
-from typing import Any
+from typing import Unpack
 
 from ..analysis.problem import Problem
 from ..arrays import dot, unit
@@ -15,6 +15,7 @@ from ..curves.knots import SIDES, Side
 from ..curves.modes import Mode
 from ..curves.spline_edits import with_control_points
 from ..evaluation.scene import Scene
+from ..scene.changes import PaceChanges
 from ..scene.objects import TrackId
 from ..timing.settings import Pace, Timing
 from .timing import set_timing
@@ -70,7 +71,7 @@ def with_straight_end(scene: Scene, name: str, last: bool) -> Scene:
     return scene.with_track(TrackId(name, "position"), with_control_points(path, segment, points))
 
 
-def set_pace(scene: Scene, name: str, pace: Pace, **changes: Any) -> Scene:
+def set_pace(scene: Scene, name: str, pace: Pace, **changes: Unpack[PaceChanges]) -> Scene:
     """Like `set_timing`, but a path that starts or ends at rest still does at a constant speed.
 
     It would otherwise start dead, and at full speed through the tight bend beside a `rest` weld.

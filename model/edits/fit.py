@@ -6,13 +6,16 @@ from math import radians
 
 import numpy as np
 
+from ..curves.spline import Spline
 from ..curves.track import Track
 from ..denoising.recordings import estimates, is_noisy, with_stamps_of, with_tracks
+from ..evaluation.bare_tracks import SceneOrSpline, edit_of_track
 from ..evaluation.scene import Scene
 from ..fitting.error_budget import Tolerance, carried_times, tighten, track_tolerances
 from ..fitting.fit_track import fit_track
 from ..fitting.recordings import follows_path, is_recording, recordings_in, sample_times
 from ..fitting.refinement import Progress
+from ..rotation.spline import QuaternionSpline
 from ..scene.names import listed
 from ..scene.objects import TrackId
 
@@ -25,19 +28,24 @@ _Fitter = Callable[[TrackId, float], Track]
 
 
 def fit(
-    scene: Scene,
+    scene: SceneOrSpline,
     names: Iterable[str] | None = None,
     tolerance: float | None = None,
     angle_tolerance: float | None = None,
     progress: Progress = lambda _: None,
-) -> Scene:
+) -> SceneOrSpline:
     """Replace the tracks of these objects, or of all, by few C2 keys that stay near them.
 
     The tolerances are metres and radians in the world. A recording is held to them at its samples.
     Keyed motion is held to them at all times as it plays, and a track that cannot be is left alone.
     They are 1 mm and 0.1° unless given. If neither is given, noise above them is removed first.
     `progress` is called often with the share that is done, and may raise to stop the work.
+    Given a bare spline, it returns one.
     """
+    if isinstance(scene, Spline | QuaternionSpline):
+        return edit_of_track(
+            scene, lambda alone: fit(alone, names, tolerance, angle_tolerance, progress)
+        )
     total = Tolerance(
         TOLERANCE if tolerance is None else tolerance,
         ANGLE_TOLERANCE if angle_tolerance is None else angle_tolerance,

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..analysis.component_curves import components_at, euler_rate_matrix, to_euler_order
-from ..arrays import Indices, number
+from ..arrays import Indices, number, one_index
 from ..curves.key_modes import rates_at
 from ..evaluation.scene import Scene
 from ..rotation import euler, quaternion
@@ -21,6 +21,7 @@ def shift_component(
     """Add to one component of some keys. `order` is that of a rotation's Euler angles."""
     track = scene.track(which)
     keys = track.key_indices(keys)
+    component = one_index(component, track.rate_dimensions, "component")
     if not number(amount, "the change"):
         return scene
     if isinstance(track, QuaternionSpline):
@@ -68,6 +69,8 @@ def tilt_component(
 ) -> Scene:
     """Add to the slope of one component at a key. The other side follows as its mode demands."""
     track = scene.track(which)
+    key, side = track.key_index(key), one_index(side, 2, "side")
+    component = one_index(component, track.rate_dimensions, "component")
     axes = np.eye(track.rate_dimensions)
     if isinstance(track, QuaternionSpline):
         axes = euler_rate_matrix(components_at(track, track.times[[key]], order)[0], order)

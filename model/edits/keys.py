@@ -5,10 +5,10 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..arrays import Array, number, numbers, vector
+from ..arrays import Array, QuaternionLike, number, numbers, vector
 from ..curves import key_modes, keying
 from ..curves.keying import with_passing_seam, with_resting_ends, with_resting_seam
-from ..curves.modes import SOLVED_TOGETHER, Mode, among
+from ..curves.modes import SOLVED_TOGETHER, Mode, RotationMode, WeldMode, among
 from ..curves.spline import Spline
 from ..curves.spline_edits import with_rest_at, with_weld_mode
 from ..curves.track import Track
@@ -27,7 +27,9 @@ from .track_transforms import without_drift
 _SAME_POSE, _SAME_POSE_SHARE = 1e-9, 1e-14
 
 
-def set_key(scene: Scene, which: TrackId, time: float, value: ArrayLike | None = None) -> Scene:
+def set_key(
+    scene: Scene, which: TrackId, time: float, value: QuaternionLike | None = None
+) -> Scene:
     """Key a value, by default the present one, at a time of the keys.
 
     A key that is there keeps its mode and handles. Outside the first lap of a loop the laps become
@@ -39,7 +41,7 @@ def set_key(scene: Scene, which: TrackId, time: float, value: ArrayLike | None =
     value = vector(value, CHANNELS[which.channel].width, f"the {which.channel}")
     if track is None:
         kind = QuaternionSpline if which.channel == "rotation" else Spline
-        return scene.with_track(which, kind.through([time], [value], _usual_mode(which).label))
+        return scene.with_track(which, kind.through([time], [value], _usual_mode(which)))
     if repeats_at(track, time):
         scene = unroll(scene, which, time)
         track = scene.track(which)
@@ -86,20 +88,22 @@ def with_holds_beside(track: Track, time: float) -> Track:
     return track
 
 
-def key_channel(scene: Scene, which: TrackId, time: float, value: ArrayLike | None = None) -> Scene:
+def key_channel(
+    scene: Scene, which: TrackId, time: float, value: QuaternionLike | None = None
+) -> Scene:
     """Like `set_key`, at a time of the scene."""
     scene, time = ready_to_key(scene, which.name, time, which.channel)
     return set_key(scene, which, time, value)
 
 
-def set_channel(scene: Scene, which: TrackId, time: float, value: ArrayLike) -> Scene:
+def set_channel(scene: Scene, which: TrackId, time: float, value: QuaternionLike) -> Scene:
     """Like `set_at`, at a time of the scene."""
     if scene[which.name].track(which.channel) or which.channel in ("position", "rotation"):
         return key_channel(scene, which, time, value)
     return set_at(scene, which, time, value)
 
 
-def set_at(scene: Scene, which: TrackId, time: float, value: ArrayLike) -> Scene:
+def set_at(scene: Scene, which: TrackId, time: float, value: QuaternionLike) -> Scene:
     """Set a channel at a time of the keys.
 
     A position or a rotation always gets a key. Any other channel gets one only if it has keys
@@ -125,7 +129,7 @@ def _with_new_key(track: Track, time: float, value: Array, usual: Mode) -> Track
 
 
 def set_value(
-    scene: Scene, which: TrackId, key: int, value: ArrayLike, keep_hold: bool = True
+    scene: Scene, which: TrackId, key: int, value: QuaternionLike, keep_hold: bool = True
 ) -> Scene:
     """Give a key a new value. Its time and its mode stay, and a weld takes its hold along."""
     track = scene.track(which)
@@ -165,7 +169,9 @@ def delete_keys(scene: Scene, which: TrackId, keys: ArrayLike) -> Scene:
     return scene.with_track(which, remaining and with_resting_ends(remaining, track))
 
 
-def set_mode(scene: Scene, which: TrackId, keys: ArrayLike, mode: Mode | str) -> Scene:
+def set_mode(
+    scene: Scene, which: TrackId, keys: ArrayLike, mode: Mode | WeldMode | RotationMode
+) -> Scene:
     """Set the mode of keys, which is the rule for their velocity and acceleration."""
     track = scene.track(which)
     if isinstance(track, Spline):

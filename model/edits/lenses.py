@@ -1,13 +1,14 @@
 """Edits to a camera in a cinematographer's terms: focal length, sensor and aspect."""
 
 from dataclasses import replace
-from typing import Any
+from typing import Unpack
 
 import numpy as np
 
 from ..curves.spline import Spline
 from ..errors import WeldlineError
 from ..evaluation.scene import Scene
+from ..scene.changes import LensChanges
 from ..scene.objects import TrackId
 from ..timing.settings import positive
 from .keys import set_channel
@@ -23,7 +24,7 @@ def set_focal_length(scene: Scene, name: str, millimetres: float, time: float = 
     return set_channel(scene, which, time, obj.clamped("field_of_view", angle))
 
 
-def set_film_back(scene: Scene, name: str, **changes: Any) -> Scene:
+def set_film_back(scene: Scene, name: str, **changes: Unpack[LensChanges]) -> Scene:
     """Change a camera's `sensor_width`, or its picture's `width` and `height`.
 
     The focal length stays, at every key, so a smaller sensor or a wider aspect crops the picture.

@@ -2,13 +2,14 @@
 
 from collections.abc import Mapping
 from dataclasses import astuple, replace
-from typing import Any
+from typing import Unpack
 
 import numpy as np
 
 from ..errors import WeldlineError
 from ..evaluation.scene import Scene
 from ..rotation import quaternion
+from ..scene.changes import LensChanges
 from ..scene.constraints import axis_vector
 from ..scene.cuts import Cut
 from ..scene.dependencies import needs_of
@@ -147,7 +148,7 @@ def set_locked(scene: Scene, name: str, locked: bool) -> Scene:
     return scene.with_settings(name, locked=locked)
 
 
-def set_lens(scene: Scene, name: str, **changes: Any) -> Scene:
+def set_lens(scene: Scene, name: str, **changes: Unpack[LensChanges]) -> Scene:
     """Change some fields of a camera's `Lens`."""
     return scene.with_settings(name, lens=replace(scene[name].lens, **changes))
 

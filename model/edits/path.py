@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..arrays import Array, Indices, lengths, running_total, vector
+from ..arrays import Array, Indices, lengths, matrix_of, numbers, running_total, vector
 from ..curves import spline_edits
 from ..curves.handles import Handle, with_handle_at
 from ..curves.spline import Spline
@@ -89,6 +89,8 @@ def transform_welds(
     """Map welds with their handles about a centre, then shift them; all in the world at `time`."""
     obj, path = scene[name], path_of(scene, name)
     frame = scene.transform(obj.parent, time)
+    welds, matrix = path.key_indices(welds), matrix_of(matrix, "the matrix")
+    centre, offset = vector(centre, 3, "the centre"), vector(offset, 3, "the offset")
     placed = frame.to_world(path.values[welds] + obj.pivot)
     moves = (placed - centre) @ (matrix - np.eye(3)).T + offset
     local = frame.offset_from_world((matrix @ frame.matrix).T)
@@ -99,6 +101,8 @@ def transform_welds(
 
 def draw_path(scene: Scene, name: str, stroke: Array, tolerance: float) -> Scene:
     """Replace the path by few smooth welds near a stroke in the world, from rest to rest."""
+    if (stroke := numbers(stroke, "the stroke")).shape[1:] != (3,):
+        raise WeldlineError("a stroke must be rows of three numbers")
     along = running_total(lengths(np.diff(stroke, axis=0)))
     if along[-1] <= 4 * tolerance:
         raise WeldlineError("draw a longer stroke")

@@ -8,7 +8,7 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..arrays import Array, lengths, unit, vector
+from ..arrays import Array, QuaternionLike, lengths, numbers, unit, vector
 from ..errors import WeldlineError
 from ..evaluation.scene import Scene
 from ..rotation import quaternion, winding
@@ -35,7 +35,7 @@ def key_pose(scene: Scene, name: str, time: float) -> Scene:
     return set_key(set_key(scene, TrackId(name, "position"), time), TrackId(name, "rotation"), time)
 
 
-def move_by(scene: Scene, name: str, time: float, offset: Array) -> Scene:
+def move_by(scene: Scene, name: str, time: float, offset: ArrayLike) -> Scene:
     """Key the position, moved by an offset in the world.
 
     A follower with no position keys gets another offset from its leader instead.
@@ -53,7 +53,7 @@ def move_by(scene: Scene, name: str, time: float, offset: Array) -> Scene:
 
 
 def turn_to(
-    scene: Scene, name: str, time: float, rotation: ArrayLike, via: ArrayLike | None = None
+    scene: Scene, name: str, time: float, rotation: QuaternionLike, via: ArrayLike | None = None
 ) -> Scene:
     """Key a rotation. `via` is the turn that led there, in the parent's space, however long."""
     which = TrackId(name, "rotation")
@@ -68,7 +68,7 @@ def turn_to(
     return scene.with_track(which, winding.with_arrival(track, key, value, via))
 
 
-def turn_by(scene: Scene, name: str, time: float, turn: Array) -> Scene:
+def turn_by(scene: Scene, name: str, time: float, turn: ArrayLike) -> Scene:
     """Turn by a rotation vector in the world. More than half a turn is kept as it was wound."""
     local = scene.parent_transform(name, time).turn_from_world(vector(turn, 3, "the turn"))
     local = quaternion.unrotate(scene.played(name).aim_at(time), local)
@@ -130,15 +130,16 @@ def flip_turn(scene: Scene, name: str, segment: int) -> Scene:
     return add_turns(scene, name, segment, -2 * laps - (not exact))
 
 
-def scale_by(scene: Scene, name: str, time: float, factors: Array) -> Scene:
+def scale_by(scene: Scene, name: str, time: float, factors: ArrayLike) -> Scene:
     """Multiply an object's scale along its own axes."""
-    if not np.all(factors):
+    factors = numbers(factors, "the factors")
+    if not np.all(factors := vector(factors, 3, "the factors") if factors.ndim else factors):
         raise WeldlineError("a scale of zero could not be scaled back; hide the object instead")
     scale = scene.played(name).value("scale", time) * factors
     return set_channel(scene, TrackId(name, "scale"), time, scale)
 
 
-def stand_upright(scene: Scene, name: str, time: float, axis: Array) -> Scene:
+def stand_upright(scene: Scene, name: str, time: float, axis: ArrayLike) -> Scene:
     """Turn it so that one of its own axes points up. If it has no rotation keys, it gets none."""
     upright = quaternion.aligning(axis, scene.up_vector)
     own = scene.parent_transform(name, time).rotation_from_world(upright)
@@ -147,7 +148,7 @@ def stand_upright(scene: Scene, name: str, time: float, axis: Array) -> Scene:
     return turn_to(scene, name, time, own)
 
 
-def key_view(scene: Scene, name: str, time: float, eye: Array, rotation: Array) -> Scene:
+def key_view(scene: Scene, name: str, time: float, eye: Array, rotation: QuaternionLike) -> Scene:
     """Key a camera to stand at `eye`, turned as a camera that looks along -Z would be."""
     if scene[name].is_reference:
         raise WeldlineError(f"{name!r} is a reference; key another camera")
@@ -163,7 +164,7 @@ def key_view(scene: Scene, name: str, time: float, eye: Array, rotation: Array) 
         scene = turn_to(scene, name, time, quaternion.relative(obj.aim_at(time), own))
     obj = scene.played(name)
     arm = quaternion.rotate(obj.value("rotation", time), obj.value("scale", time) * before.pivot)
-    position = obj.path_transform(time).from_world(eye) - before.pivot + arm
+    position = obj.path_transform(time).from_world(vector(eye, 3, "the eye")) - before.pivot + arm
     scene = key_channel(scene, TrackId(name, "position"), time, position)
     scene = _held_around(scene, before, "position", "rotation", key_time)
     return _held_around(scene, before, "rotation", "position", key_time)

@@ -228,8 +228,8 @@ def dolly_zoom(
         limits = f"from {np.degrees(narrowest):g}° to {np.degrees(widest):g}°"
         raise WeldlineError(f"the field of view must be {limits}")
     times = [0, positive(duration, "the duration")]
-    mode = "rest" if eased else "linear"
-    distances = Spline.through(times, [first, positive(distance, "the distance")], mode)
+    mode = Mode.REST if eased else Mode.LINEAR
+    distances = Spline.through(times, [first, positive(distance, "the distance")], mode).as_rows
     path = Spline.through(times, subject + distances.values * unit(start - subject), mode)
     half_height = first * np.tan(field_of_view / 2)
     last = 2 * np.arctan(half_height / distance)
@@ -299,7 +299,7 @@ def _eased_arc(
     """An arc whose angle follows the quintic from rest to rest. The ease is in its own keys."""
     radius, duration = positive(radius, "the radius"), positive(duration, "the duration")
     outward, onward, up = ground_axes(scene, angle)
-    ease = Spline.through([0, duration], [0, turns * WHOLE_TURN], "rest")
+    ease = Spline.through([0, duration], [0, turns * WHOLE_TURN], "rest").as_rows
     times = np.linspace(0, duration, max(ceil(abs(turns) * _EASED_WELDS_PER_TURN), 6) + 1)
     rate, acceleration = ease(times, 1), ease(times, 2)
     place, along, inward = _wave(ease(times)[:, 0], 1.0, outward * radius, onward * radius)

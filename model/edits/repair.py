@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..analysis.channel_motion import ChannelMotion, dependency_delays
-from ..analysis.continuity import Smoothness, continuity
+from ..analysis.continuity import Smoothness, SmoothnessName, continuity
 from ..analysis.problem import Problem
 from ..analysis.problem_search import count_repaired, repairable, required_class
 from ..arrays import Array, Flags, Indices, dot, lengths, unit
@@ -22,8 +22,10 @@ from ..curves.spline import Spline
 from ..curves.spline_edits import with_inner_points_of
 from ..curves.track import OUT, Track
 from ..errors import WeldlineError
+from ..evaluation.bare_tracks import SceneOrSpline, edit_of_track
 from ..evaluation.scene import Scene
 from ..fitting.trial_keys import still_segments
+from ..rotation.spline import QuaternionSpline
 from ..scene.names import unique_names
 from ..scene.objects import SceneObject, TrackId
 from .easing_ends import needs_timing_ease, with_straight_end, with_timing_eases
@@ -37,16 +39,19 @@ _MOST_ROUNDS = 8  # a safeguard: a second round is already rare
 
 
 def repair(
-    scene: Scene,
-    to: Smoothness | str = Smoothness.C2,
+    scene: SceneOrSpline,
+    to: Smoothness | SmoothnessName = Smoothness.C2,
     problems: Iterable[Problem] | None = None,
     method: RepairMethod = "least-change",
-) -> Scene:
+) -> SceneOrSpline:
     """Repair these problems, or all, up to the continuity class `to`.
 
     Keys keep their times and poses. Gaps stay, as closing one would move a key. The `method`
     "least-change" stays nearest to the old motion, and "gentlest" accelerates least.
+    Given a bare spline, it returns one.
     """
+    if isinstance(scene, Spline | QuaternionSpline):
+        return edit_of_track(scene, lambda alone: repair(alone, to, problems, method))
     if method not in get_args(RepairMethod):
         raise WeldlineError(f"the method must be least-change or gentlest, not {method!r}")
     to = Smoothness.of(to)

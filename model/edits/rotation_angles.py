@@ -33,7 +33,8 @@ def set_euler(
     `shown` are the angles that were changed, if not those of `euler_angles`.
     """
     in_order = euler.axes(order)
-    before = (euler_angles(scene, name, time, order) if shown is None else shown)[in_order]
+    shown = euler_angles(scene, name, time, order) if shown is None else shown
+    before = vector(shown, 3, "the angles shown")[in_order]
     after = vector(angles, 3, "the angles")[in_order]
     via = euler.change_as_turn(before, after, order)
     return turn_to(scene, name, time, euler.from_euler(after, order), via)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..arrays import Array, lengths, vector
+from ..arrays import Array, lengths, matrix_of, vector
 from ..evaluation.scene import Scene
 from ..rotation import quaternion
 from .parenting import set_parent
@@ -63,7 +63,7 @@ def scale_objects(
 
     An object cannot shear, so each of its own axes grows as much as the body does that way.
     """
-    scales, rows = vector(factors, 3, "the factors"), np.asarray(axes, float)
+    scales, rows = vector(factors, 3, "the factors"), matrix_of(axes, "the axes")
 
     def scaled(part: Scene, name: str) -> Scene:
         shares = rows @ quaternion.to_matrix(part.pose(name, time)[1])

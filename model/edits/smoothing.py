@@ -8,21 +8,24 @@ from math import inf, radians
 import numpy as np
 
 from ..analysis.channel_motion import POSE_CHANNELS
-from ..analysis.continuity import Smoothness
+from ..analysis.continuity import Smoothness, SmoothnessName
 from ..analysis.problem import Problem
 from ..analysis.problem_search import repairable
 from ..analysis.shake import shake_of
 from ..arrays import Array, dot, number, vector
+from ..curves.spline import Spline
 from ..denoising.calm import Span, calmed
 from ..denoising.estimate import Estimate
 from ..denoising.keys import with_run_out
 from ..denoising.recordings import CLEAN, estimates, with_tracks
 from ..denoising.samples import DROPOUT
 from ..errors import WeldlineError
+from ..evaluation.bare_tracks import SceneOrSpline, edit_of_track
 from ..evaluation.scene import Scene
 from ..fitting.error_budget import track_tolerances
 from ..fitting.recordings import recordings_in
 from ..rotation import quaternion
+from ..rotation.spline import QuaternionSpline
 from ..scene.channels import CHANNELS, Channel
 from ..scene.names import listed
 from ..scene.objects import TrackId
@@ -45,23 +48,31 @@ class Denoised:
 
 
 def smooth(
-    scene: Scene,
+    scene: SceneOrSpline,
     calm: float | None = None,
     *,
     names: Iterable[str] | None = None,
     span: Span | None = None,
     only: Channel | None = None,
     level: bool = False,
-    to: Smoothness | str = Smoothness.C2,
+    to: Smoothness | SmoothnessName = Smoothness.C2,
     method: RepairMethod = "least-change",
-) -> Scene:
+) -> SceneOrSpline:
     """What `weldline smooth` does, to these objects or to all.
 
     Each recording becomes the estimate of its true motion, and shake is removed. With `calm`, so is
     all motion that is quicker than that many seconds, as by `edits.calm` with `span` and `level`.
     The jolts that are left are repaired, as by `edits.repair` with `to` and `method`. With `only`,
     which is "position" or "rotation", nothing else changes.
+    Given a bare spline, it returns one.
     """
+    if isinstance(scene, Spline | QuaternionSpline):
+        return edit_of_track(
+            scene,
+            lambda alone: smooth(
+                alone, calm, names=names, span=span, only=only, level=level, to=to, method=method
+            ),
+        )
     names, to = listed(names), Smoothness.of(to)
     scene = denoise_and_calm(scene, calm, names, span, only, level).scene
     return repair(scene, to, jolts_in(scene, to, names, only), method)
@@ -121,19 +132,25 @@ def denoise(
 
 
 def calm(
-    scene: Scene,
+    scene: SceneOrSpline,
     seconds: float,
     *,
     names: Iterable[str] | None = None,
     span: Span | None = None,
     only: Channel | None = None,
     level: bool = False,
-) -> Scene:
+) -> SceneOrSpline:
     """Remove the motion that is quicker than `seconds`, with no lag, from these objects or all.
 
     `span` limits that to a range of the scene's time, and `only` to "position" or "rotation".
     `level` takes out the roll about the line of sight. A recording is first freed of its noise.
+    Given a bare spline, it returns one.
     """
+    if isinstance(scene, Spline | QuaternionSpline):
+        return edit_of_track(
+            scene,
+            lambda alone: calm(alone, seconds, names=names, span=span, only=only, level=level),
+        )
     if (seconds := number(seconds, "the calming time")) < LEAST_CALM:
         raise WeldlineError(f"the calming time must be at least {LEAST_CALM:g} s, not {seconds:g}")
     if level and only == "position":

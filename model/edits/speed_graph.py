@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..arrays import Array
+from ..arrays import Array, one_index
 from ..errors import WeldlineError
 from ..evaluation.sampling import EvaluatedObject
 from ..evaluation.scene import Scene
@@ -47,6 +47,8 @@ def add_speed_point(scene: Scene, name: str, time: float) -> Scene:
 def move_speed_point(scene: Scene, name: str, index: int, time: float, speed: float) -> Scene:
     """Give a point a time and a speed. The duration stays, so the other points make up for it."""
     points = list(_points(scene, name))
+    shown = speed_points(scene, name)
+    index = one_index(index, len(shown), "speed point")
     place = points[index].progress
     if 0 < index < len(points) - 1:
         room = (
@@ -54,11 +56,7 @@ def move_speed_point(scene: Scene, name: str, index: int, time: float, speed: fl
             points[index + 1].progress - _CLOSEST_POINTS,
         )
         place = float(np.clip(_progress(scene, name, time), *room))
-    unit = (
-        speed_points(scene, name)[index, 1]
-        / points[index].speed
-        * distance_graph(tuple(points)).levels[-1]
-    )
+    unit = shown[index, 1] / points[index].speed * distance_graph(tuple(points)).levels[-1]
     others = np.mean([each.speed for k, each in enumerate(points) if k != index])
     low, high = SLOWEST_SHARE * others, FASTEST_SHARE * others
     # Bisection on the logarithm of its share, since the share also changes the mean speed.
@@ -72,6 +70,7 @@ def move_speed_point(scene: Scene, name: str, index: int, time: float, speed: fl
 def delete_speed_point(scene: Scene, name: str, index: int) -> Scene:
     """Delete a point of the speed graph. An end stays, and takes the speed of its neighbour."""
     points = list(_points(scene, name))
+    index = one_index(index, len(points), "speed point")
     if 0 < index < len(points) - 1:
         del points[index]
     else:

@@ -3,24 +3,26 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from math import isclose
-from typing import Any
+from typing import Any, Unpack
 
 from ..arrays import indices, number
 from ..errors import WeldlineError
 from ..evaluation.sampling import EvaluatedObject
 from ..evaluation.scene import Scene
+from ..scene.changes import LimitChanges, TimingChanges
 from ..scene.objects import SceneObject
 from ..timing.settings import Pause, Timing
 
 _ROUNDING = 1e-10  # Times that differ by this share of their size are the same.
 
 
-def set_timing(scene: Scene, name: str, **changes: Any) -> Scene:
+def set_timing(scene: Scene, name: str, **changes: Unpack[TimingChanges]) -> Scene:
     """Change some fields of `Timing`. Any change but switching it off switches it on."""
     obj = scene[name]
     if not obj.animated:
         raise WeldlineError(f"{name!r} has no motion to time")
-    timing = replace(obj.timing or Timing(), **{"enabled": True, **changes})
+    settings: dict[str, Any] = {"enabled": True, **changes}
+    timing = replace(obj.timing or Timing(), **settings)
     if timing.pace == "limits" and timing.enabled and not obj.limits.given:
         raise WeldlineError("set at least one limit first")
     return _with_retimed_object(scene, replace(obj, timing=timing))
@@ -117,7 +119,7 @@ def set_pause(scene: Scene, name: str, index: int, length: float | None) -> Scen
     return set_timing(scene, name, pauses=pauses, duration=duration)
 
 
-def set_limits(scene: Scene, name: str, **changes: float | None) -> Scene:
+def set_limits(scene: Scene, name: str, **changes: Unpack[LimitChanges]) -> Scene:
     """Change some fields of an object's `Limits`. None removes a limit."""
     obj = scene[name]
     return _with_retimed_object(scene, replace(obj, limits=replace(obj.limits, **changes)))

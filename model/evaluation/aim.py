@@ -8,6 +8,7 @@ from ..arrays import Array, dot, lengths, midpoints, within_range
 from ..curves import jets
 from ..curves.jets import Jet
 from ..curves.knots import Knots, Side
+from ..curves.modes import Mode
 from ..curves.sampling_grids import knots_between
 from ..curves.spline import Spline
 from ..errors import WeldlineError
@@ -183,7 +184,9 @@ class AimConstraint:
         ends = _ChainSampler(self, np.array(self.span), 1, "right").pivot(self._subject)[1]
         resting = (lengths(ends) <= _AT_REST * lengths(velocities).max()) & self._inner_ends
         first, last = np.where(resting & (not self.loop), "rest", "auto").tolist()
-        return Spline.through(times, leans, [first, *["auto"] * (count - 1), last], self.loop)
+        return Spline.through(
+            times, leans, [first, *[Mode.AUTO] * (count - 1), last], self.loop
+        ).as_rows
 
 
 class _ChainSampler(Sampler):

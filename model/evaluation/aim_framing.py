@@ -5,6 +5,7 @@ import numpy as np
 from ..arrays import Array
 from ..curves import jets
 from ..curves.jets import Jet
+from ..curves.modes import Mode
 from ..curves.spline import Spline
 from ..rotation import quaternion, rates
 from ..scene.channels import CHANNELS
@@ -104,6 +105,6 @@ def lagging(target: EvaluatedObject, lag: float, span: Span, loop: bool) -> Eval
         behind += np.sin(np.pi * share) ** 2 * (then - now)
     places = now + behind / (taps / 2)
     places[-1] = places[0] if loop else places[-1]
-    first, last = ("auto" if loop or behind[end].any() else "rest" for end in (0, -1))
-    path = Spline.through(times, places, [first, *["auto"] * (count - 1), last], loop)
+    first, last = (Mode.AUTO if loop or behind[end].any() else Mode.REST for end in (0, -1))
+    path = Spline.through(times, places, [first, *[Mode.AUTO] * (count - 1), last], loop)
     return EvaluatedObject(SceneObject(target.name, path))

@@ -306,6 +306,11 @@ class Motion:
         return [self.rotation[0], *rates.angular_rates(self.rotation)]
 
     @cached_property
+    def body_angular(self) -> Jet:
+        """Like `angular`, but with the rates in the object's own frame, as SciPy has them."""
+        return [self.rotation[0], *rates.body_rates(self.rotation)]
+
+    @cached_property
     def rotation(self) -> Jet:
         """The quaternion and its own derivatives."""
         return self.sampler.orientation(self.obj)

@@ -1,7 +1,7 @@
 """The scene that programs use: what was authored, with methods that ask its evaluator."""
 
 from dataclasses import fields
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from numpy.typing import ArrayLike
 
@@ -11,12 +11,16 @@ from ..curves.knots import Side
 from ..curves.piecewise import check_sampling
 from ..curves.track import Track
 from ..errors import WeldlineError
+from ..rotation.quaternion import to_rotation
 from ..scene.authored import AuthoredScene
 from ..scene.markers import PlayRange
 from ..scene.objects import TrackId
 from .evaluator import evaluate, hand_over
 from .sampling import EvaluatedObject, Motion
 from .transform import Transform
+
+if TYPE_CHECKING:
+    from scipy.spatial.transform import Rotation
 
 
 class Scene(AuthoredScene):
@@ -74,7 +78,10 @@ class Scene(AuthoredScene):
         return self.transform(self[name].parent, time)
 
     def motion(self, name: str, times: ArrayLike, order: int = 2, side: Side = "right") -> Motion:
-        """An object's pose in the world and its derivatives, with a row for each time."""
+        """An object's pose in the world and its derivatives, with a row for each time.
+
+        Its `angular` rates are in the world frame, and its `body_angular` ones in the object's.
+        """
         check_sampling(order, MAX_JET_ORDER, side)
         return self.played(name).motion(numbers(times, "times").reshape(-1), order, side)
 
@@ -87,6 +94,10 @@ class Scene(AuthoredScene):
             return obj.position(t, 0, side), obj.rotation(t, 0, side)
         check_sampling(0, MAX_JET_ORDER, side)
         return evaluate(self).pose(name, numbers(t, "times"), side)
+
+    def as_rotation(self, name: str, t: ArrayLike, side: Side = "right") -> "Rotation":
+        """An object's orientation in the world, as a SciPy `Rotation`."""
+        return to_rotation(self.pose(name, t, side)[1])
 
     def poses(self, times: ArrayLike, side: Side = "right") -> tuple[Array, Array]:
         """Every object's pose in the world, in the scene's order.

@@ -5,7 +5,7 @@ import warnings
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import Unpack
 
 from .. import storage
 from ..errors import WeldlineError, WeldlineWarning, within
@@ -26,6 +26,7 @@ from .inputs import (
     mesh_files,
     refuse_outside,
 )
+from .keywords import FileName, LoadKeywords, SaveKeywords
 from .signatures import BAG_OPENING, BAG_SUFFIXES, is_bag
 
 __all__ = [
@@ -42,7 +43,6 @@ __all__ = [
     "WriteOptions",
     "all_formats",
 ]
-FileName = str | os.PathLike[str]
 _script_inputs = ScriptInputs()
 
 
@@ -78,8 +78,8 @@ class Encoded:
                     draft.write_bytes(data)
 
 
-def load(path: FileName, format: str | None = None, **options: Any) -> Scene:
-    """Read a scene. The keywords are the fields of `ReadOptions`.
+def load(path: FileName, format: str | None = None, **options: Unpack[LoadKeywords]) -> Scene:
+    """Read a scene. The keywords are the fields of `LoadKeywords`.
 
     Whatever is guessed, mended or left out is given as a `WeldlineWarning`.
     """
@@ -91,8 +91,10 @@ def load(path: FileName, format: str | None = None, **options: Any) -> Scene:
     return loaded.scene
 
 
-def save(scene: Scene, path: FileName, format: str | None = None, **options: Any) -> None:
-    """Write a scene. The keywords are the fields of `WriteOptions`.
+def save(
+    scene: Scene, path: FileName, format: str | None = None, **options: Unpack[SaveKeywords]
+) -> None:
+    """Write a scene. The keywords are the fields of `SaveKeywords`.
 
     It refuses to replace a file that `load` has read, or one that such a file links, except that
     a `.weld` file keeps a backup. Meshes and textures from outside the loaded file's folder need

@@ -1,31 +1,34 @@
 """Euler angles. The order "xyz" means the product Rx Ry Rz, and the angles follow the letters."""
 
-from itertools import permutations
+from typing import Literal, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..arrays import Array
+from ..arrays import Array, QuaternionLike, floats
 from ..errors import WeldlineError
 from . import quaternion
 
-ORDERS = tuple("".join(letters) for letters in permutations("xyz"))
+EulerOrder = Literal["xyz", "xzy", "yxz", "yzx", "zxy", "zyx"]
+ORDERS: tuple[str, ...] = get_args(EulerOrder)
 
 
 def from_euler(angles: ArrayLike, order: str = "xyz") -> Array:
     """The quaternions of angles in radians, whose last axis follows the letters of `order`."""
-    angles, q = np.asarray(angles, np.float64), quaternion.IDENTITY
+    angles, q = floats(angles, "Euler angles"), quaternion.IDENTITY
+    if angles.shape[-1:] != (3,):
+        raise WeldlineError("Euler angles come in threes")
     for place, axis in enumerate(axes(order)):
         q = quaternion.multiply(q, quaternion.from_axis_angle(np.eye(3)[axis], angles[..., place]))
     return q
 
 
-def to_euler(q: ArrayLike, order: str = "xyz") -> Array:
+def to_euler(q: QuaternionLike, order: str = "xyz") -> Array:
     """The Euler angles of quaternions, by the direct method of Bernardes and Viollet.
 
     The middle angle lies within a quarter turn. In gimbal lock the last one is zero.
     """
-    q, (i, j, k) = np.asarray(q, np.float64), axes(order)
+    q, (i, j, k) = quaternion.as_array(q), axes(order)
     handedness = 1 if (j - i) % 3 == 1 else -1
     w, a, b, c = q[..., 0], q[..., 1 + i], q[..., 1 + j], q[..., 1 + k] * handedness
     # Half the sum and half the difference of the outer angles each have a plane of their own.
@@ -39,7 +42,7 @@ def to_euler(q: ArrayLike, order: str = "xyz") -> Array:
 
 def axes(order: str) -> list[int]:
     """The index of the axis for each letter of an order, such as [2, 1, 0] for "zyx"."""
-    if order.lower() not in ORDERS:
+    if str(order).lower() not in ORDERS:
         raise WeldlineError(f"the order of Euler angles must be one of {', '.join(ORDERS)}")
     return ["xyz".index(letter) for letter in order.lower()]
 

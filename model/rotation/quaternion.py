@@ -4,12 +4,17 @@ Sums and multiples of quaternions are those of their arrays. A turn is a rotatio
 times the angle.
 """
 
+from typing import TYPE_CHECKING
+
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..arrays import Array, cross, dot, lengths, numbers, ratio, unit
+from ..arrays import Array, QuaternionLike, cross, dot, floats, lengths, numbers, ratio, unit
 from ..curves.blocks import blocks
 from ..errors import WeldlineError
+
+if TYPE_CHECKING:
+    from scipy.spatial.transform import Rotation
 
 IDENTITY = np.array([1.0, 0.0, 0.0, 0.0])
 IDENTITY.flags.writeable = False
@@ -24,8 +29,17 @@ _SIGNS = np.array([[1.0, 1, 1, 1], [-1, 1, 1, 1], [-1, 1, 1, 1], [-1, -1, -1, -1
 _FEW = 4 * 40
 
 
-def _floats(values: ArrayLike) -> Array:
-    return np.asarray(values, np.float64)
+def as_array(q: QuaternionLike) -> Array:
+    """Quaternions, or a SciPy `Rotation`, as an array whose last axis is (w, x, y, z)."""
+    if (q := floats(q, "quaternions")).shape[-1:] != (4,):
+        raise WeldlineError("a quaternion has four numbers: w, x, y, z")
+    return q
+
+
+def _vectors(vectors: ArrayLike) -> Array:
+    if (vectors := floats(vectors, "vectors")).shape[-1:] != (3,):
+        raise WeldlineError("a vector has three numbers: x, y, z")
+    return vectors
 
 
 def join(scalar: ArrayLike, vector: Array) -> Array:
@@ -36,9 +50,9 @@ def join(scalar: ArrayLike, vector: Array) -> Array:
     return q
 
 
-def multiply(a: ArrayLike, b: ArrayLike) -> Array:
+def multiply(a: QuaternionLike, b: QuaternionLike) -> Array:
     """The Hamilton product ab, which turns by b first and then by a."""
-    a, b = _floats(a), _floats(b)
+    a, b = as_array(a), as_array(b)
     if a.size <= _FEW and b.size <= _FEW:
         # The same sums in the same order, in far fewer calls of numpy.
         terms = a.take(_LEFT, axis=-1) * _SIGNS * b.take(_RIGHT, axis=-1)
@@ -54,26 +68,24 @@ def multiply(a: ArrayLike, b: ArrayLike) -> Array:
     return q
 
 
-def conjugate(q: ArrayLike) -> Array:
+def conjugate(q: QuaternionLike) -> Array:
     """The conjugate, which for a unit quaternion is the inverse rotation."""
-    return _floats(q) * (1.0, -1.0, -1.0, -1.0)
+    return as_array(q) * (1.0, -1.0, -1.0, -1.0)
 
 
-def norm(q: ArrayLike) -> Array:
+def norm(q: QuaternionLike) -> Array:
     """The length of each quaternion."""
-    return lengths(_floats(q))
+    return lengths(as_array(q))
 
 
-def inverse(q: ArrayLike) -> Array:
+def inverse(q: QuaternionLike) -> Array:
     """The inverse of quaternions of any length but zero."""
-    return conjugate(q) / _nonzero_norm(_floats(q))[..., None] ** 2
+    return conjugate(q) / _nonzero_norm(as_array(q))[..., None] ** 2
 
 
-def normalise(q: ArrayLike) -> Array:
+def normalise(q: QuaternionLike) -> Array:
     """Check quaternions and scale them to unit length. Those that have it keep their digits."""
-    q = numbers(q, "quaternions")
-    if q.shape[-1:] != (4,):
-        raise WeldlineError("a quaternion has four numbers: w, x, y, z")
+    q = as_array(numbers(q, "quaternions"))
     sizes = _nonzero_norm(q)
     drifted = np.abs(sizes - 1) > ROUNDING
     return q / np.where(drifted, sizes, 1.0)[..., None] if drifted.any() else q
@@ -88,29 +100,29 @@ def _nonzero_norm(q: Array) -> Array:
     return sizes
 
 
-def rotate(q: ArrayLike, points: ArrayLike) -> Array:
+def rotate(q: QuaternionLike, points: ArrayLike) -> Array:
     """Turn points or vectors by unit quaternions: q p q*, multiplied out."""
-    q, points = _floats(q), _floats(points)
+    q, points = as_array(q), _vectors(points)
     twice = 2 * cross(q[..., 1:], points)
     return points + q[..., :1] * twice + cross(q[..., 1:], twice)
 
 
-def unrotate(q: ArrayLike, points: ArrayLike) -> Array:
+def unrotate(q: QuaternionLike, points: ArrayLike) -> Array:
     """Turn points or vectors back: from the world into the frame that each quaternion gives."""
     return rotate(conjugate(q), points)
 
 
-def relative(start: ArrayLike, end: ArrayLike) -> Array:
+def relative(start: QuaternionLike, end: QuaternionLike) -> Array:
     """The rotation that leads from `start` to `end`, in the frame of `start`."""
     return multiply(conjugate(start), end)
 
 
-def short_way(q: ArrayLike) -> Array:
+def short_way(q: QuaternionLike) -> Array:
     """Whichever of q and -q turns less.
 
     For exactly half a turn, the one whose largest component is positive is taken.
     """
-    q = _floats(q)
+    q = as_array(q)
     deciding = q[..., :1]
     tied = np.abs(deciding) < ROUNDING
     if tied.any():
@@ -121,7 +133,7 @@ def short_way(q: ArrayLike) -> Array:
 
 def from_turn(turns: ArrayLike) -> Array:
     """The quaternions of rotation vectors of any size: the exponential map."""
-    turns = _floats(turns)
+    turns = _vectors(turns)
     cosines, sines = half_angle(dot(turns, turns))
     return join(cosines, turns * sines[..., None])
 
@@ -138,7 +150,7 @@ def half_angle(squares: Array) -> tuple[Array, Array]:
     return shares - 1, shares * tangents / (4 * quarters)
 
 
-def to_turn(q: ArrayLike) -> Array:
+def to_turn(q: QuaternionLike) -> Array:
     """The shortest rotation vectors that give these orientations: the logarithm."""
     q = short_way(q)
     sines = lengths(q[..., 1:])
@@ -147,33 +159,33 @@ def to_turn(q: ArrayLike) -> Array:
 
 def from_axis_angle(axis: ArrayLike, angle: ArrayLike) -> Array:
     """The rotation by an angle about an axis, which may have any length but zero."""
-    axis = _floats(axis)
+    axis = _vectors(axis)
     if not lengths(axis).all():
         raise WeldlineError("an axis of rotation cannot be zero")
-    return from_turn(unit(axis) * _floats(angle)[..., None])
+    return from_turn(unit(axis) * floats(angle)[..., None])
 
 
-def to_axis_angle(q: ArrayLike) -> tuple[Array, Array]:
+def to_axis_angle(q: QuaternionLike) -> tuple[Array, Array]:
     """A unit axis and an angle from 0 to pi. With no turn the axis is +X."""
     turns = to_turn(q)
     angles = lengths(turns)
     return np.where(angles[..., None] > 0, unit(turns), (1.0, 0.0, 0.0)), angles
 
 
-def angle_between(a: ArrayLike, b: ArrayLike) -> Array:
+def angle_between(a: QuaternionLike, b: QuaternionLike) -> Array:
     """The angle, from 0 to pi, of the rotation from one orientation to another."""
     step = relative(a, b)
     return 2 * np.arctan2(lengths(step[..., 1:]), np.abs(step[..., 0]))
 
 
-def slerp(start: ArrayLike, end: ArrayLike, fraction: ArrayLike) -> Array:
+def slerp(start: QuaternionLike, end: QuaternionLike, fraction: ArrayLike) -> Array:
     """Spherical linear interpolation: a fraction of the shortest way from `start` to `end`."""
-    return multiply(start, from_turn(to_turn(relative(start, end)) * _floats(fraction)[..., None]))
+    return multiply(start, from_turn(to_turn(relative(start, end)) * floats(fraction)[..., None]))
 
 
 def aligning(source: ArrayLike, target: ArrayLike) -> Array:
     """The least rotation that takes one direction to another."""
-    source, target = unit(_floats(source)), unit(_floats(target))
+    source, target = unit(_vectors(source)), unit(_vectors(target))
     halfway = source + target
     if lengths(halfway) < ROUNDING:
         halfway = np.cross(source, np.eye(3)[np.abs(source).argmin()])
@@ -183,19 +195,28 @@ def aligning(source: ArrayLike, target: ArrayLike) -> Array:
 
 def looking(direction: ArrayLike, up: ArrayLike) -> Array:
     """The rotation that points -Z along a direction, with +Y as near to `up` as it can be."""
-    back = -unit(_floats(direction))
-    right = unit(np.cross(_floats(up), back))
+    back = -unit(_vectors(direction))
+    right = unit(np.cross(_vectors(up), back))
     return from_matrix(np.stack([right, np.cross(back, right), back], axis=-1))
 
 
-def to_matrix(q: ArrayLike) -> Array:
+def to_matrix(q: QuaternionLike) -> Array:
     """The rotation matrices, which act on column vectors."""
-    return rotate(_floats(q)[..., None, :], np.eye(3)).swapaxes(-1, -2)
+    return rotate(as_array(q)[..., None, :], np.eye(3)).swapaxes(-1, -2)
+
+
+def to_rotation(q: QuaternionLike) -> "Rotation":
+    """Quaternions as a SciPy `Rotation`. The other functions here take one as it is."""
+    from scipy.spatial.transform import Rotation
+
+    return Rotation.from_quat(np.array(normalise(q), order="C"), scalar_first=True)
 
 
 def from_matrix(matrices: ArrayLike) -> Array:
     """The quaternion nearest to each matrix, which may have drifted (Bar-Itzhack's method)."""
-    m = _floats(matrices)
+    m = floats(matrices)
+    if m.shape[-2:] != (3, 3):
+        raise WeldlineError("a rotation matrix has three rows of three numbers")
     flat = m.reshape(-1, 3, 3)
     found = [_nearest_quaternions(flat[block].T) for block in blocks(len(flat))]
     return short_way(np.concatenate([np.empty((0, 4)), *found]).reshape(*m.shape[:-2], 4))

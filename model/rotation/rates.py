@@ -101,6 +101,11 @@ def angular_rates(q: Jet) -> Jet:
     return [angular_rate(q, order) for order in range(1, len(q))]
 
 
+def body_rates(q: Jet) -> Jet:
+    """The angular velocity in the object's own frame, 2 q* q', and its derivatives."""
+    return [-rate for rate in angular_rates(conjugate(q))]
+
+
 def angular_rate(q: Jet, order: int) -> Array:
     """The angular velocity (order 1), acceleration (2) or jerk (3) in the world.
 

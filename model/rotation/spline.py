@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass, replace
 from functools import cached_property
-from typing import Self
+from typing import TYPE_CHECKING, Literal, Self, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..arrays import Array, Flags, Indices, dot, lengths, numbers, read_only, vector
+from ..arrays import Array, Flags, Indices, QuaternionLike, dot, lengths, numbers, read_only, vector
+from ..curves.arc_length import total_length
 from ..curves.auto_mode import ROTATION_DETOUR_LIMIT
 from ..curves.blocks import jet_in_blocks
 from ..curves.bundle import member_of
@@ -17,16 +18,22 @@ from ..curves.easing import SegmentPace, apply_weights
 from ..curves.jets import MAX_JET_ORDER, Jet, compose_vectors
 from ..curves.knots import Side
 from ..curves.mode_rules import ModeRules
-from ..curves.modes import ROTATION_MODES, Mode
+from ..curves.modes import ROTATION_MODES, Mode, RotationMode
+from ..curves.piecewise import check_sampling
 from ..curves.segments import Segments, by_segment, no_inner_points
+from ..curves.svg_plot import svg_plot
 from ..curves.track import Derivatives, Track, incremental
 from ..errors import WeldlineError
 from . import quaternion
 from .interpolation import Arcs, ExponentialArcs, NormalisedArcs, SegmentEnds, SquadArcs
 from .natural_mode import solve_keys
-from .rates import angular_rate, angular_rates
+from .rates import angular_rate, angular_rates, body_rates
 from .segment_turns import as_windings, nearest_turns
 
+if TYPE_CHECKING:
+    from scipy.spatial.transform import Rotation
+
+RateFrame = Literal["world", "body"]
 _ROUNDING_TILT = 1e-9  # radians. A smaller tilt is only rounding.
 _OWN_COLUMNS = {
     "stretches": Column(0.0, (2,), (Mode.NORMALISED,)),
@@ -54,11 +61,14 @@ class QuaternionSpline(Track):
     def through(
         cls,
         times: ArrayLike,
-        quaternions: ArrayLike,
-        mode: str | Sequence[str] = "auto",
+        quaternions: QuaternionLike,
+        mode: RotationMode | Mode | Sequence[RotationMode | Mode] = "auto",
         loop: bool = False,
     ) -> Self:
-        """A spline through each orientation at its time, by the shortest way."""
+        """A spline through each orientation at its time, by the shortest way.
+
+        The orientations are quaternions (w, x, y, z), or a SciPy `Rotation`.
+        """
         times, keys = rising_times(times), numbers(quaternions, "quaternions")
         return cls(times, keys, cls.modes_from(mode, len(times)), loop=loop)
 
@@ -66,9 +76,9 @@ class QuaternionSpline(Track):
     def turning(
         cls,
         times: ArrayLike,
-        start: ArrayLike,
+        start: QuaternionLike,
         turns: ArrayLike,
-        mode: str | Sequence[str] = "auto",
+        mode: RotationMode | Mode | Sequence[RotationMode | Mode] = "auto",
         loop: bool = False,
     ) -> Self:
         """A spline that starts at one orientation and makes one turn in each segment.
@@ -93,6 +103,36 @@ class QuaternionSpline(Track):
     def columns(self) -> dict[str, Column]:
         """The common columns, and those for windings and for `normalised` keys."""
         return super().columns() | _OWN_COLUMNS
+
+    def __call__(
+        self, t: ArrayLike, order: int = 0, side: Side = "right", frame: RateFrame = "world"
+    ) -> Array:
+        """The quaternion at a time or at an array of times, or the angular rate of some order.
+
+        Rates are in the world frame by default. With `frame="body"` they are in the object's own,
+        as a gyroscope reads them and as SciPy's `RotationSpline` gives them.
+        """
+        if not isinstance(frame, str) or frame not in get_args(RateFrame):
+            raise WeldlineError(f'the frame must be "world" or "body", not {frame!r}')
+        check_sampling(order, self.MAX_ORDER, side)
+        if frame == "world" or not order:
+            return super().__call__(t, order, side)
+        times = numbers(t, "times")
+        return body_rates(self.jet(times.ravel(), int(order), side))[-1].reshape(*times.shape, 3)
+
+    def as_rotation(self, t: ArrayLike, side: Side = "right") -> "Rotation":
+        """The orientation at a time or at an array of times, as a SciPy `Rotation`."""
+        return quaternion.to_rotation(self(t, 0, side))
+
+    @property
+    def length(self) -> float:
+        """The angle that it turns through from its first key to its last, in radians."""
+        return total_length(self)
+
+    def _repr_svg_(self) -> str:
+        """The plot that a notebook shows."""
+        rates = "Angular velocity, in the world frame", "Angular acceleration, in the world frame"
+        return svg_plot(self, ("Quaternion", *rates))
 
     @property
     def rate_dimensions(self) -> int:

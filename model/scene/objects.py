@@ -8,9 +8,8 @@ from types import UnionType
 from typing import Any, NamedTuple, Self, get_args
 
 import numpy as np
-from numpy.typing import ArrayLike
 
-from ..arrays import Array, number, read_only, vector
+from ..arrays import Array, QuaternionLike, number, read_only, vector
 from ..curves import jets
 from ..curves.jets import Jet
 from ..curves.keying import value_to_edit
@@ -40,7 +39,7 @@ class TrackId(NamedTuple):
     channel: Channel
 
 
-def as_numbers(values: ArrayLike, count: int, what: str) -> Numbers:
+def as_numbers(values: QuaternionLike, count: int, what: str) -> Numbers:
     """A tuple of `count` finite floats, or an error that calls them `what`."""
     return tuple(vector(values, count, what).tolist())
 
@@ -144,6 +143,8 @@ class SceneObject:
             if not isinstance(track, wanted) or track.values.shape[1] != CHANNELS[channel].width:
                 needs = f"a {wanted.__name__} with {CHANNELS[channel].width} numbers per key"
                 raise WeldlineError(f"the {channel} of {self.name!r} must be {needs}")
+            if isinstance(track, Spline) and track.scalar:
+                object.__setattr__(self, channel, track.as_rows)
 
     @property
     def traits(self) -> KindTraits:
@@ -269,7 +270,7 @@ class SceneObject:
             highest = radians(360)
         return values.clip(lowest, highest)
 
-    def with_rest(self, channel: Channel, value: ArrayLike) -> Self:
+    def with_rest(self, channel: Channel, value: QuaternionLike) -> Self:
         """A copy with another value for a channel to have when it has no keys."""
         return replace(self, rest=replace(self.rest, **{channel: value}))  # type: ignore[arg-type]
 

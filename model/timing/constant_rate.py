@@ -53,7 +53,7 @@ class ConstantRate:
 def distance_graph(points: tuple[SpeedPoint, ...]) -> MonotoneCurve:
     """The integral of a speed graph. An `auto` spline joins its points, so none overshoots."""
     places, speeds = np.array(points).T
-    graph = Spline.through(places, speeds)
+    graph = Spline.through(places, speeds).as_rows
     return MonotoneCurve.integral(places, graph.values[:-1] + graph.segments.offsets()[..., 0])
 
 

@@ -1,145 +1,119 @@
-"""A script that passes the wrong thing gets the one documented kind of error."""
+"""Each public function, with each argument wrong in turn, works or raises `WeldlineError`."""
 
-from contextlib import suppress
+import inspect
+import pickle
 
 import numpy as np
 import pytest
 
+from weldline import model
 from weldline.model import (
     Aim,
-    Asset,
-    Lens,
-    Limits,
+    Cut,
+    Handle,
+    Marker,
     QuaternionSpline,
     Scene,
     SceneObject,
     Spline,
     Timing,
+    TrackId,
     WeldlineError,
     edits,
-    find_problems,
-    load,
-    save,
-    storage,
+    euler,
+    quaternion,
 )
 
-POINTS = [(0, 0, 0), (1, 0, 0)]
-PATH = Spline.through([0, 1], POINTS)
-SCENE = Scene((SceneObject("A", PATH),))
-WRONG = {
-    "none": None,
-    "whole": 7,
-    "negative": -1.5,
-    "complex": 1j,
-    "nan": np.nan,
-    "text": "?",
-    "null": "\0",
-    "surrogate": "\ud800",
-    "bytes": b"x",
-    "empty": [],
-    "ragged": [[1], []],
-    "dict": {1: 2},
-    "matrix": np.eye(2),
-    "function": len,
+PATH = Spline.through([0, 1, 2], [(0, 0, 0), (1, 1, 0), (2, 0, 1)], "corner")
+SPIN = QuaternionSpline.turning([0, 1, 2], (1, 0, 0, 0), [(0, 1, 0), (1, 0, 0)])
+CUBE = SceneObject("Cube", PATH, SPIN, timing=Timing(pauses=[(1, 1)]))
+SCENE = Scene((CUBE, SceneObject("Eye", kind="camera")), cuts=[Cut(1, "Eye")], markers=[Marker(1)])
+WRONG = [None, "oops", [1.5, 2.5], [], 99, np.nan, PATH]
+RIGHT = {
+    "scene other copy before after": SCENE,
+    "name": "Cube",
+    "camera leader parent": "Eye",
+    "names": ["Cube"],
+    "which": TrackId("Cube", "position"),
+    "track": PATH,
+    "group": {"position": np.array([1])},
+    "groups": {"Cube": {"position": np.array([1])}},
+    "keys welds": [1],
+    "key side order segment component degree count": 1,
+    "index": 0,
+    "value offset position centre turn factors velocity tcb pivot angles eye rate": (1, 0.5, 0),
+    "points vector direction source turns": (1, 0.5, 0),
+    "axis up target": (0, 0, 1),
+    "rotation q a b start end": (1, 0, 0, 0),
+    "matrix matrices": np.eye(3),
+    "stroke": np.eye(3),
+    "mode": model.Mode.AUTO,
+    "aim": Aim("Eye"),
+    "handle": Handle(0, 1),
+    "pace": "constant",
+    "forward": "+x",
+    "channel": "position",
+    "title new_name old_path new_path": "New",
+    "hidden locked": True,
+    "changes": {},
+    "times": [0, 1.2, 2],
 }
-TIMES, NAME = "whole negative empty matrix", "text null surrogate"
-# Each call, its sound arguments, and for each argument those of the values above that are right.
-CALLS = [
-    (
-        load,
-        {"path": "a.csv"},
-        dict.fromkeys(["format", "up", "columns", "time_unit"], "none")
-        | {"clip": "none whole", "input_fps": "none whole", "allow": "none empty", "colour": ""},
-    ),
-    (
-        save,
-        {"scene": SCENE, "path": "b.csv"},
-        {"names": "none", "fps": "none whole", "derivatives": "", "tolerance": "whole"},
-    ),
-    (
-        Spline.through,
-        {"times": [0, 1], "values": POINTS},
-        {"values": "matrix", "mode": "", "loop": ""},
-    ),
-    (Spline.hermite, {"times": [0, 1], "values": POINTS, "velocities": POINTS}, {}),
-    (Spline.bezier, {"points": POINTS, "degree": 1}, {"points": "matrix", "times": "none"}),
-    (QuaternionSpline.through, {"times": [0], "quaternions": [(1, 0, 0, 0)]}, {"mode": ""}),
-    (QuaternionSpline.turning, {"times": [0, 1], "start": (1, 0, 0, 0), "turns": [(0, 1, 0)]}, {}),
-    (PATH, {"t": 0}, {"t": TIMES, "order": "whole", "side": ""}),
-    (SCENE.pose, {"name": "A", "t": 0}, {"t": TIMES, "side": ""}),
-    (
-        Scene,
-        {},
-        {"objects": "empty", "up": "", "fps": "whole", "end": "none whole"}
-        | {"time_origin": "whole negative"},
-    ),
-    (
-        SceneObject,
-        {"name": "A"},
-        {"name": NAME, "position": "none", "kind": "", "parent": f"none {NAME}"}
-        | {"rest": "", "aim": "none", "hidden": ""},
-    ),
-    (Timing, {}, {"pace": "", "reverse": "", "pauses": "empty", "duration": "none whole"}),
-    (Limits, {}, {"speed": "none whole"}),
-    (Aim, {}, {"target": f"none {NAME}", "point": "none", "twist": ""}),
-    (Lens, {}, {"width": "whole", "looks": "", "projection": ""}),
-    (
-        Asset,
-        {"path": "a.obj"},
-        {"path": "text surrogate", "mesh": "none whole", "mesh_name": f"none {NAME}"},
-    ),
-]
+VALUES = {name: value for names, value in RIGHT.items() for name in names.split()}
+CALLS = {
+    **{name: getattr(edits, name) for name in edits.__all__},
+    **{name: getattr(model, name) for name in ("continuity", "differences", "find_problems")},
+    **{name: getattr(SCENE, name) for name in ("pose", "poses", "motion", "as_rotation", "only")},
+    **{name: getattr(SCENE, name) for name in ("with_object", "with_objects", "camera_at")},
+    **{name: getattr(quaternion, name) for name in ("multiply", "rotate", "slerp", "to_matrix")},
+    **{name: getattr(PATH, name) for name in ("hermite", "bezier", "control_points", "shifted")},
+    **{name: getattr(model, name) for name in ("Scene", "SceneObject", "Timing", "Limits", "Aim")},
+    "to_euler": euler.to_euler,
+    "from_euler": euler.from_euler,
+    "path": PATH,
+    "spin": SPIN,
+    "through": Spline.through,
+    "turning": QuaternionSpline.turning,
+}
+
+
+@pytest.mark.parametrize("name", CALLS)
+def test_no_wrong_argument_fails_deep_inside(name):
+    call, escaped = CALLS[name], []
+    parameters = inspect.signature(call).parameters.values()
+    named = [x for x in parameters if x.kind in (x.POSITIONAL_OR_KEYWORD, x.KEYWORD_ONLY)]
+    right = {x.name: VALUES.get(x.name, 1.0) for x in named if x.default is x.empty}
+    right |= {x.name: "xyz" for x in named if x.name == "order" and x.annotation is str}
+    right |= {x.name: 0 for x in named if x.name == "axis" and x.annotation is int}
+    for parameter in named:
+        for wrong in WRONG:
+            try:
+                call(**right | {parameter.name: wrong})
+            except WeldlineError:
+                pass
+            except Exception as error:
+                escaped.append(f"{parameter.name}={wrong!r}: {error!r}"[:110])
+    assert not escaped, "\n".join(escaped)
 
 
 @pytest.mark.parametrize(
-    ("call", "sound", "right"),
-    CALLS,
-    ids=[getattr(row[0], "__qualname__", "call") for row in CALLS],
-)
-def test_every_wrong_argument_is_refused(tmp_path, monkeypatch, call, sound, right):
-    monkeypatch.chdir(tmp_path)
-    save(SCENE, "a.csv")
-    call(**sound)
-    for name in sound | right:
-        accepted = set()
-        for label, value in WRONG.items():
-            with suppress(WeldlineError):
-                call(**sound | {name: value})
-                accepted.add(label)
-        assert accepted == set(right.get(name, "").split()), name
-
-
-def test_options_may_be_lists_and_numpy_numbers(tmp_path):
-    save(SCENE, tmp_path / "a.csv", names=["A"], fps=np.int64(2), derivatives=np.True_)
-    assert len(load(tmp_path / "a.csv", columns=["t", "x", "y", "z"])["a"].position) == 3
-
-
-def test_a_lack_of_memory_is_told_with_the_name_of_the_file(monkeypatch):
-    def exhaust(_):
-        raise MemoryError
-
-    monkeypatch.setattr(storage, "read_bytes", exhaust)
-    with pytest.raises(WeldlineError, match=r"a\.weld: there is not enough memory"):
-        load("a.weld")
-
-
-def test_a_class_and_one_name_may_be_plain_strings():
-    corner = Spline.through([0, 1, 2], [*POINTS, (1, 1, 0)], "linear")
-    scene = Scene((SceneObject("Cube", corner),))
-    assert [len(find_problems(scene, each, "Cube")) for each in ("c0", "C1")] == [0, 1]
-    assert not find_problems(edits.repair(scene, "c1"), "c1")
-
-
-@pytest.mark.parametrize(
-    ("edit", "arguments"),
+    ("call", "message"),
     [
-        (edits.repair, ["c3"]),
-        (edits.set_mode, ["A", [0], "auto"]),
-        (edits.set_pause, ["A", 0, 1]),
-        (edits.set_euler, ["A", 0, (0, 0, 0), "abc"]),
-        (edits.scale_time, ["A", -1]),
+        (lambda: edits.smooth("move.weld"), "`scene` must be a Scene or a Spline or a Quat"),
+        (lambda: edits.set_mode(SCENE, "Cube", [1], "auto"), "TrackId"),
+        (lambda: edits.set_timing(SCENE, "Cube", pase="constant"), "no setting 'pase'; choose"),
+        (lambda: edits.add_objects(SCENE, PATH), "`added` must be a SceneObject, not <Spline"),
+        (lambda: edits.set_limits(SCENE, "Cube", speed="fast"), "limit on speed"),
     ],
 )
-def test_an_edit_refuses_what_names_nothing(edit, arguments):
-    with pytest.raises(WeldlineError):
-        edit(SCENE, *arguments)
+def test_the_message_names_the_argument(call, message):
+    with pytest.raises(WeldlineError, match=message):
+        call()
+
+
+def test_a_bug_is_not_blamed_on_right_arguments():
+    with pytest.raises(ZeroDivisionError):
+        edits.fit(SCENE, ["Cube"], 0.01, progress=lambda _: 1 / 0)
+
+
+def test_edits_can_be_sent_to_other_processes():
+    assert pickle.loads(pickle.dumps(edits.fit)) is edits.fit

@@ -90,6 +90,5 @@ class RigPage(Page):
 
     def _set_shake(self, field: str, scene: Scene, values: Array) -> Scene:
         value = max(values[0], 0.0)
-        return edits.set_shake(
-            scene, self.name, **{field: round(value) if field == "seed" else value}
-        )
+        changes: dict[str, Any] = {field: round(value) if field == "seed" else value}
+        return edits.set_shake(scene, self.name, **changes)

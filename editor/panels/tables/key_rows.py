@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from ....model import Handle, Scene, Smoothness, Spline, TrackId, edits
 from ....model.arrays import Array, Indices
 from ....model.curves.handles import handle_counts, handles_of
+from ....model.curves.modes import parse_mode
 from ....model.curves.track import Track
 from ....model.evaluation.sampling import EvaluatedObject
 from ....model.scene.channels import CHANNELS
@@ -133,7 +134,8 @@ class KeyRows:
         """The scene after a text is typed in a cell."""
         name, key = self.which.name, self.owner(row)
         if column == MODE:
-            return edits.set_mode(scene, self.which, [key], text)
+            mode = parse_mode(text, scene.track(self.which).MODES)
+            return edits.set_mode(scene, self.which, [key], mode)
         if column == TIME:
             return edits.set_times(scene, self.which, [key], [parse_number(text, "s")])
         values = self._values(row).copy()

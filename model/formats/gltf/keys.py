@@ -76,7 +76,7 @@ def rotation_error(a: Array, b: Array) -> Array:
 def as_spline(keys: Keys) -> Spline:
     """The spline that plays as these keys do."""
     if keys.interpolation != "CUBICSPLINE":
-        return Spline.through(keys.times, keys.values, keys.interpolation.lower())
+        return Spline.through(keys.times, keys.values, Mode[keys.interpolation])
     velocities, smooth = _joined(keys.tangents, lengths(keys.tangents))
     modes = np.where(smooth, Mode.C1, Mode.CORNER).astype(np.uint8)
     return Spline(keys.times, keys.values, modes, velocities=velocities)

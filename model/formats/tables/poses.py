@@ -8,6 +8,7 @@ import numpy as np
 
 from ...arrays import Array, Flags, Indices, agreeing_signs, cross, dot, first_true, lengths
 from ...curves.columns import SHORTEST_INTERVAL
+from ...curves.modes import Mode
 from ...curves.spline import Spline
 from ...errors import WeldlineError
 from ...rotation import quaternion
@@ -43,7 +44,7 @@ class Poses:
 
     def as_object(self, name: str, recording: bool, **more: Any) -> SceneObject:
         """An object through the poses: in straight lines if they are a recording."""
-        mode, tracks = "linear" if recording else "auto", dict[str, Any]()
+        mode, tracks = Mode.LINEAR if recording else Mode.AUTO, dict[str, Any]()
         if self.positions is not None:
             tracks["position"] = Spline.through(
                 self.times, self.positions, "linear" if recording else "level"

@@ -172,6 +172,6 @@ def test_a_search_finds_no_overshoot(measure, rng, loop):
         places = np.append(0, np.cumsum(np.sinh(2 * trial[4:])))
         places[-1] *= not loop
         path = Spline.through(times_from(trial[:4]), places, loop=loop)
-        return (-np.diff(path(measure.grid(path, 40))[..., 0]) / np.diff(places)[:, None]).max()
+        return (-np.diff(path(measure.grid(path, 40))) / np.diff(places)[:, None]).max()
 
     assert climb(score, 8, rng, steps=400) <= 0

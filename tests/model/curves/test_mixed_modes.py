@@ -55,8 +55,8 @@ def test_smooth_welds_take_their_velocity_from_a_straight_segment(make, mode):
 
 def test_a_step_holds_until_its_next_weld():
     path = Spline.through([0, 1, 2], [0, 5, 7], "step")
-    assert path([0, 0.999, 1, 1.5, 2, 9])[:, 0].tolist() == [0, 0, 5, 5, 7, 7]
-    assert path([1, 2], side="left")[:, 0].tolist() == [0, 5]
+    assert path([0, 0.999, 1, 1.5, 2, 9]).tolist() == [0, 0, 5, 5, 7, 7]
+    assert path([1, 2], side="left").tolist() == [0, 5]
 
 
 def test_rest_has_no_velocity_or_acceleration(make, measure):

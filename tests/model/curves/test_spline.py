@@ -75,7 +75,7 @@ def test_min_jerk_loop(make, measure):
 
 def test_rest_to_rest_is_the_classic_move_of_least_jerk(measure):
     u = np.linspace(0, 1, 11)
-    moved = Spline.through([0, 2], [0, 1], "rest")(2 * u)[:, 0]
+    moved = Spline.through([0, 2], [0, 1], "rest")(2 * u)
     measure.assert_close(moved, 10 * u**3 - 15 * u**4 + 6 * u**5)
 
 
@@ -134,9 +134,9 @@ def test_length(ten_points):
 
 def test_open_ends_hold_and_give_the_inner_derivative_from_both_sides():
     line = Spline.through([1, 3], [5, 9])
-    assert line([-4, 1, 3, 8])[:, 0].tolist() == [5, 5, 9, 9]
+    assert line([-4, 1, 3, 8]).tolist() == [5, 5, 9, 9]
     for side in ("left", "right"):
-        assert line([-4, 1, 3, 8], 1, side)[:, 0] == pytest.approx([0, 2, 2, 0])
+        assert line([-4, 1, 3, 8], 1, side) == pytest.approx([0, 2, 2, 0])
 
 
 def test_a_loop_wraps_both_ways(make, measure):

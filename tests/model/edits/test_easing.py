@@ -127,7 +127,9 @@ def test_a_hold_survives_moving_either_key(key):
         edits.set_value(scene, PATH, key, (1, 2, 0)),
         edits.shift_component(scene, PATH, [key], 1, 1.0),
         edits.move_by(scene, "Cube", key, np.array([0, 1, 0])),
-        edits.transform_welds(scene, "Cube", np.array([key]), 0, np.eye(3), 0, np.eye(3)[1]),
+        edits.transform_welds(
+            scene, "Cube", np.array([key]), 0, np.eye(3), np.zeros(3), np.eye(3)[1]
+        ),
     ):
         assert np.allclose(moved.pose("Cube", [0, 1, 1.5, 2])[0][:, 1], (0, 2, 2, 2))
     assert holds(edits.slide_keys(scene, PATH, [key], 0.4).track(PATH)).tolist() == [[1, 2]]

@@ -68,7 +68,7 @@ def test_a_zoom_holds_by_focal_length_too(for_blender):
     played, _ = for_blender(cube(kind="camera", field_of_view=zoom))
     _, times, views = played.keys(None, "pointer")
     lenses = np.interp(t, times, 1 / np.tan(views[:, 0] / 2))
-    assert 2 * np.arctan(1 / lenses) == pytest.approx(zoom(t)[:, 0], abs=np.radians(0.01))
+    assert 2 * np.arctan(1 / lenses) == pytest.approx(zoom(t), abs=np.radians(0.01))
 
 
 @pytest.mark.parametrize("retimed", [False, True])
