@@ -47,7 +47,11 @@ def in_dialog(user, title, act):
             and dialog.windowTitle().startswith(title)
             and hasattr(dialog, "accept_button")
         ):
-            act(dialog)
+            try:
+                act(dialog)
+            except BaseException:
+                dialog.reject()  # Or the test would wait for it for ever.
+                raise
         else:
             QTimer.singleShot(10, user.window, look)
 
