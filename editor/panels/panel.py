@@ -7,6 +7,8 @@ from PySide6.QtWidgets import QWidget
 from ..state.workspace import Workspace
 
 _PRESSES = QEvent.Type.MouseButtonPress, QEvent.Type.MouseButtonDblClick, QEvent.Type.KeyPress
+# A panel follows a drag elsewhere this often. It looks live, and leaves that view its frames.
+FOLLOWING_MS = 40
 
 
 class Panel(QWidget):

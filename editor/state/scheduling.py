@@ -26,17 +26,13 @@ def is_slow_to_plan(obj: SceneObject) -> bool:
 
 
 def is_crowded(scene: Scene) -> bool:
-    """Whether there are too many objects to list their problems at each step of a drag."""
-    return len(scene.objects) > _MANY_OBJECTS
+    """Whether there are too many objects or keys to list their problems at each step of a drag."""
+    return len(scene.objects) > _MANY_OBJECTS or sum(x.key_count for x in scene) > _MANY_KEYS
 
 
 def is_heavy(scene: Scene) -> bool:
     """Whether edits of a scene should be made on another thread."""
-    return (
-        is_crowded(scene)
-        or sum(each.key_count for each in scene) > _MANY_KEYS
-        or any(map(is_slow_to_plan, scene))
-    )
+    return is_crowded(scene) or any(map(is_slow_to_plan, scene))
 
 
 def recompiles(before: Scene, after: Scene) -> bool:

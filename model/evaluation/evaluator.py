@@ -82,7 +82,13 @@ class Evaluator:
         if not isinstance(name, str) or name not in self._authored:
             raise no_such_object(name, self._authored)
         if name not in self._objects:
-            for each in in_dependency_order(name, self._needs, self._objects.__contains__):
+            ready = all(map(self._objects.__contains__, self._needs(name)))
+            order = (
+                [name]
+                if ready
+                else in_dependency_order(name, self._needs, self._objects.__contains__)
+            )
+            for each in order:
                 self._objects[each] = self._compile(self._authored[each])
         return self._objects[name]
 

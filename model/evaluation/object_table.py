@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 
@@ -74,30 +75,20 @@ class ObjectTable:
     def _group(self, channel: Channel) -> tuple[Indices, Group, list[int]]:
         """The rows that play as they are keyed, their tracks, and the rows to sample one by one."""
         if channel not in self._groups:
-            varying, objects = self.varying(channel), self.objects
-            layered = [
-                row for row in varying if objects[row].warp or objects[row].constraint_on(channel)
-            ]
-            rows = sorted(set(varying).difference(layered))
-            group = Group([getattr(objects[row].authored, channel) for row in rows])
+            tracks = {row: self.objects[row].varying[channel] for row in self.varying(channel)}
+            rows = [row for row, track in tracks.items() if track is not None]
+            layered = [row for row, track in tracks.items() if track is None]
+            group = Group([track for track in tracks.values() if track is not None])
             others = layered + [rows[place] for place in group.alone]
             self._groups[channel] = np.array(rows, np.intp), group, others
         return self._groups[channel]
 
     def _channel(self, channel: Channel) -> tuple[Array, list[int]]:
         if channel not in self._channels:
-            rests = np.reshape(
-                [getattr(obj.authored.rest, channel) for obj in self.objects],
-                (-1, 1, CHANNELS[channel].width),
-            )
-            self._channels[channel] = (
-                rests,
-                [
-                    row
-                    for row, obj in enumerate(self.objects)
-                    if obj.authored.track(channel) or obj.constraint_on(channel)
-                ],
-            )
+            rests = chain.from_iterable(getattr(x.authored.rest, channel) for x in self.objects)
+            varying = [row for row, obj in enumerate(self.objects) if channel in obj.varying]
+            width = CHANNELS[channel].width
+            self._channels[channel] = np.fromiter(rests, float).reshape(-1, 1, width), varying
         return self._channels[channel]
 
 

@@ -16,6 +16,7 @@ from ..arrays import Array, number
 from ..curves.jets import Jet
 from ..curves.knots import Side
 from ..curves.sampling_grids import Timeline
+from ..curves.track import Track
 from ..rotation import quaternion, rates
 from ..scene.channels import Channel
 from ..scene.objects import Rest, SceneObject
@@ -73,6 +74,12 @@ class EvaluatedObject(TimedObject):
     def animated(self) -> bool:
         """Whether it may move within its parent."""
         return self.layered or self.authored.animated
+
+    @cached_property
+    def varying(self) -> dict[Channel, Track | None]:
+        """Each channel that has keys or a constraint, with its track if that plays as it is."""
+        keyed = {name: None if self.warp else track for name, track in self.authored.tracks.items()}
+        return keyed | {each.channel: None for each in self.constraints}
 
     @cached_property
     def scaled(self) -> bool:

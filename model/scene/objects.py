@@ -161,7 +161,7 @@ class SceneObject:
         """Multiplied on the right of a rotation that looks along -Z, it points the nose there."""
         return self.lens.to_graphics if self.traits.has_lens else _facing(self.forward, self.top)
 
-    @property
+    @cached_property
     def constraints(self) -> dict[str, Any]:
         """The settings of each constraint that it has, by the name of their field."""
         return {field: each for field in CONSTRAINTS if (each := getattr(self, field))}
@@ -218,9 +218,9 @@ class SceneObject:
             return self.traits.has_lens and self.lens.projection != "orthographic"
         return owner == "object" or self.traits.has_surface or self.asset is not None
 
-    @property
+    @cached_property
     def tracks(self) -> dict[Channel, Track]:
-        """The channels that have keys, with their tracks."""
+        """The channels that have keys, with their tracks. It is kept, so it must not be changed."""
         return {each: track for each in CHANNELS if (track := self.track(each)) is not None}
 
     @cached_property

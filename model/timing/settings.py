@@ -1,7 +1,7 @@
 """The settings of an object's timing layer, and its limits."""
 
 from dataclasses import dataclass, fields
-from functools import partial
+from functools import cached_property, partial
 from typing import Literal, NamedTuple, get_args
 
 import numpy as np
@@ -123,7 +123,7 @@ class Limits:
                 what = f"the limit on {each.name.replace('_', ' ')}"
                 object.__setattr__(self, each.name, positive(given, what))
 
-    @property
+    @cached_property
     def given(self) -> list[Limit]:
         """The limits that are set."""
         names = (name for name in LIMITED if getattr(self, name))

@@ -13,7 +13,7 @@ from ....render.quantities import USUAL_PLOTS
 from ....render.theme import THEME
 from ...state.workspace import Workspace
 from ...widgets.dock import TabbedDock
-from ..panel import Panel
+from ..panel import FOLLOWING_MS, Panel
 from .plot import Plot
 
 _SAMPLES = 720  # about one for each pixel of a plot's width
@@ -51,9 +51,10 @@ class Plots(Panel):
         }
         for plot in self.plots:
             plot.show_trace(*traces[plot.quantity.channel], is_estimate=shown is not None)
-        # They follow a drag as closely as the viewport does, unless they show a crowd of keys.
         crowded = any(trace and trace.crowded for trace, _ in traces.values())
-        self.busy_interval_ms = Panel.busy_interval_ms if crowded else 0
+        self.busy_interval_ms = (
+            Panel.busy_interval_ms if crowded else 0 if self.underMouse() else FOLLOWING_MS
+        )
 
     def resizeEvent(self, _: QResizeEvent) -> None:
         """Fit the axes to the new size."""

@@ -2,16 +2,18 @@
 
 from collections.abc import Callable, Generator
 
-from PySide6.QtCore import QPointF, QRectF, Qt, Signal
+from PySide6.QtCore import QPointF, QRectF, Qt, QTimer, Signal
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPixmap
 from PySide6.QtWidgets import QWidget
 
 from ....model.arrays import Indices
 from ....model.scene.channels import Channel
 from ....render.theme import THEME
+from ...state.scheduling import is_crowded
 from ...state.workspace import Workspace
 from ...style import small_font, tinted
 from ...widgets.mouse import Drag, Gesture, Mouse, Pointer
+from ..panel import FOLLOWING_MS, Panel
 from .key_drags import add_to_selection, select_for_menu
 from .time_axis import TimeAxis
 
@@ -29,6 +31,8 @@ class TimeCanvas(QWidget):
         self.mouse = Mouse(self, self.gesture, self.double_clicked, self.hovered)
         self._backdrop: QPixmap | None = None
         self._box: QRectF | None = None
+        self._following = QTimer(self, singleShot=True)
+        self._following.timeout.connect(self._drop_backdrop)
         self.setAccessibleName(name)
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
@@ -66,7 +70,16 @@ class TimeCanvas(QWidget):
         self.workspace.hint_changed.emit(hint)
 
     def redraw(self) -> None:
-        """Draw the backdrop afresh."""
+        """Draw the backdrop afresh: at once, unless it only follows a drag in another view."""
+        if not self.workspace.previewing or self.mouse.dragging:
+            self._drop_backdrop()
+        elif not self._following.isActive():
+            self._following.start(
+                Panel.busy_interval_ms if is_crowded(self.workspace.scene) else FOLLOWING_MS
+            )
+
+    def _drop_backdrop(self) -> None:
+        self._following.stop()
         self._backdrop = None
         self.update()
 
