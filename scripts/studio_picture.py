@@ -1,4 +1,4 @@
-"""The README's studio render: a ball that hops through a ring, past a row of materials."""
+"""The README's studio render: a ball that hops past a row of materials."""
 
 from dataclasses import replace
 

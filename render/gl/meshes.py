@@ -134,7 +134,7 @@ class Meshes:
                 skip = ceil(max(pixels.shape) / int(GL.glGetIntegerv(GL.GL_MAX_TEXTURE_SIZE)))
                 self._textures[key] = Texture(pixels[::skip, ::skip], sampling), pixels
             self._textures[key][0].bind()
-            GL.glActiveTexture(GL.GL_TEXTURE0)
+        GL.glActiveTexture(GL.GL_TEXTURE0)
         return self._buffers[part]
 
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 from OpenGL import GL
@@ -59,6 +58,7 @@ class SurfacePainter:
     ) -> list[GroundShadow | Blended]:
         """Start a picture, with any shadows that it has. Returns the steps that it needs."""
         self._view, self._ratio = view, ratio
+        self._prepared = set[tuple[str, ...]]()  # the shaders that have this view's uniforms
         solids = [x for x in items if isinstance(x, Solid | Cubes) and x.opacity == 1]
         solids = [each for each in solids if not is_scan(each)]
         self._shadowed = view.look.has_shadows and self._cast_shadows(solids)
@@ -152,8 +152,9 @@ class SurfacePainter:
                 strengths = material.normal_scale, material.occlusion_strength
                 factors = material.metallic, material.roughness, *strengths
                 program.use(factors=factors, emissive=material.emissive)
-        program.use(rotation=placed.rotation, scale=placed.scale, parent=placed.parent)
-        program.use(glow=solid.glow)
+        program.use(
+            rotation=placed.rotation, scale=placed.scale, parent=placed.parent, glow=solid.glow
+        )
         buffer.draw(cloud_part)
 
     @property
@@ -176,21 +177,18 @@ class SurfacePainter:
         if key not in self._programs:
             self._programs[key] = Program(*key)
             self._programs[key].read_from(_UNITS)
-        seen_by = light if light and self._casting else view
-        uniforms: dict[str, Any] = {"to_clip": seen_by.clip_matrix(origin), "to_view": view.axes}
+        program, seen_by = self._programs[key], light if light and self._casting else view
+        if key not in self._prepared:
+            self._prepared.add(key)
+            program.use(to_view=view.axes, up=view.axes @ view.up, parallel=view.orthographic)
+            program.use(key=view.axes @ (KEY_LIGHT @ view.ground), exposure=2**view.look.exposure)
+            if light and "SHADOWS" in key:
+                program.use(to_shadow=light.from_view(view), shadow_texel=light.texel)
+        program.use(to_clip=seen_by.clip_matrix(origin))
         if lit:
-            uniforms |= {
-                "from_eye": view.axes @ (origin - view.eye),
-                "up": view.axes @ view.up,
-                "key": view.axes @ (KEY_LIGHT @ view.ground),
-                "exposure": 2**view.look.exposure,
-                "parallel": view.orthographic,
-            }
-            if light and self._shadowed:
-                uniforms |= {"to_shadow": light.from_view(view), "shadow_texel": light.texel}
-        self._programs[key].use(**uniforms)
+            program.use(from_eye=view.axes @ (origin - view.eye))
         GL.glDepthFunc(GL.GL_LESS)
-        return self._programs[key]
+        return program
 
 
 def _is_see_through(part: Part) -> bool:
