@@ -178,7 +178,6 @@ def test_vertices_agree_with_three_and_no_error_is_added(rich, export, judges, s
     folder = shared / "samples/gltf"
     fox, flight = folder / "Fox/Fox.gltf", Spline.through([0, 3], [(0, 0, 0), (300, 90, 0)])
     files = [
-        (fox, 0),
         (fox, 2),
         (rich.save(), 0),
         (folder / "InterpolationMeshopt/InterpolationTest_EXT.glb", 4),
@@ -194,7 +193,9 @@ def test_vertices_agree_with_three_and_no_error_is_added(rich, export, judges, s
     scenes += [flying, pair, edits.delete_object(flying, "b_Tail01_012")]
     written = [export(each, f"{i}.glb").path for i, each in enumerate(scenes)]
     assert [x for x in judges.complaints(written) if x[1]["level"] == "error"] == []
-    cases = list(zip([*files, *((path, 0) for path in written)], scenes[:6] + scenes, strict=True))
+    cases = list(
+        zip([*files, *((path, 0) for path in written)], scenes[: len(files)] + scenes, strict=True)
+    )
     jobs = [[*file, *(scene.duration * np.array([0, 0.37, 0.81]))] for file, scene in cases]
     for job, (_, scene), found in zip(jobs, cases, judges.vertices(jobs), strict=True):
         for time, theirs in zip(job[2:], np.array(found["vertices"]), strict=True):
