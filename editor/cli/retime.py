@@ -1,6 +1,7 @@
 """`weldline retime`: change when a motion is where, and leave its path alone."""
 
 from argparse import ArgumentParser, Namespace
+from dataclasses import replace
 from math import isclose
 from typing import Any
 
@@ -9,7 +10,13 @@ from ...model.analysis.difference import path_difference
 from ...model.analysis.problem_search import find_excesses
 from ...model.analysis.wording import amount_text, summary_text
 from ...model.edits.scene_time import in_step_with_timing
-from ...model.edits.timing import reverse_together, set_length, span_of, with_fitting_end
+from ...model.edits.timing import (
+    one_for_each_clock,
+    reverse_together,
+    set_length,
+    span_of,
+    with_fitting_end,
+)
 from ..wording import rough_number, stops_text
 from .arguments import add_limit_options, add_objects_option, given_limits, number
 from .check import problem_lines
@@ -19,7 +26,7 @@ from .reading import read_scene
 from .terminal import print_notes
 
 _SAME_PATH = 1e-6  # metres; timing solves equations, so it is a little less exact than keys
-_UNMET = "Not met, because of a gap, a parent, a target, banking or a set duration"
+_UNMET = "Not met, because of a gap, a set duration, or motion that is not retimed"
 _OVER_SAVED = "Over the limits that are saved in the file"
 
 
@@ -39,6 +46,7 @@ def _add_options(parser: ArgumentParser) -> None:
         metavar=("T", "S"),
         help="stop for S seconds where it is at time T; may be repeated",
     )
+    add("--each", action="store_true", help="time objects to limits apart, and not on one clock")
     add_objects_option(parser, "all that move")
     add_limit_options(parser)
 
@@ -53,8 +61,14 @@ def _run(options: Namespace) -> int:
         raise WeldlineError(f"nothing moves in {options.file}")
     _check_pauses(scene, names, [time for time, _ in options.pause])
     with working("Retiming"):
-        for name in names:
-            scene = _retimed(scene, name, options, limits)
+        riders = [] if options.names or options.each or not limits else _riders(scene, names)
+        if limits and len(names + riders) > 1 and not options.each:
+            for name in names + riders:
+                scene = scene.with_settings(name, limits=replace(scene[name].limits, **limits))
+            scene = edits.retime_together(scene, names, options.pause)
+        else:
+            for name in names if limits else one_for_each_clock(scene, names):
+                scene = _retimed(scene, name, options, limits)
         if options.reverse:
             scene = reverse_together(scene, names)
         (start, stop), factor = span_of(scene, names), options.scale
@@ -63,7 +77,7 @@ def _run(options: Namespace) -> int:
             scene = set_length(scene, names, options.duration)
             _check_length(scene, names, options.duration)
         if options.scale is not None:
-            for name in names:
+            for name in one_for_each_clock(scene, names):
                 scene = edits.scale_time(scene, name, options.scale, start)
         if factor and not options.names:
             scene = in_step_with_timing(scene, factor, start)
@@ -86,6 +100,12 @@ def _check_choices(options: Namespace, limited: bool) -> None:
         raise WeldlineError(
             "say how to retime: --constant-speed, --duration S, or a limit such as --max-speed"
         )
+
+
+def _riders(scene: Scene, names: list[str]) -> list[str]:
+    """The objects without keys that the named ones carry or aim."""
+    still = (each.name for each in scene if not each.animated and not each.is_reference)
+    return [name for name in still if not scene.needed_by([name]).isdisjoint(names)]
 
 
 def _check_pauses(scene: Scene, names: list[str], times: list[float]) -> None:
@@ -121,7 +141,7 @@ def _retimed(scene: Scene, name: str, options: Namespace, limits: dict[str, floa
     changes: dict[str, Any] = {}
     if limits:
         scene = edits.set_limits(scene, name, **limits)
-        changes |= {"pace": "limits", "duration": None}
+        changes |= {"pace": "limits", "duration": None, "clock": 0}
     if options.constant_speed:
         changes |= {"pace": "constant", "speeds": ()}
     if options.ease is not None:
@@ -132,7 +152,9 @@ def _retimed(scene: Scene, name: str, options: Namespace, limits: dict[str, floa
                 "add --constant-speed to time it that way instead"
             )
         changes |= {"ease_in": options.ease, "ease_out": options.ease}
-    return edits.set_timing(scene, name, **changes)
+    for each in scene.in_step_with(name) if options.constant_speed else [name]:
+        scene = edits.set_timing(scene, each, **changes)
+    return scene
 
 
 def _report(

@@ -30,7 +30,7 @@ def changed_channels(before: Scene, after: Scene) -> dict[str, set[Channel]]:
         new = after[name]
         own = set() if old is new else {each for each in CHANNELS if _edited(old, new, each)}
         # Any key of a parent or a target has a say in where an aim blends its corners.
-        if (old is new or old == new) and untouched.issuperset(needs_of(old)):
+        if (old is new or old == new) and not old.clock and untouched.issuperset(needs_of(old)):
             untouched.add(name)
         replanned = setting or name not in untouched
         if (old.timing or new.timing) and replanned:

@@ -9,21 +9,14 @@ from ..arrays import Array, lengths, runs_of
 from ..curves.blocks import in_blocks
 from ..curves.jets import Jet
 from ..curves.knots import SIDES
-from ..curves.sampling_grids import (
-    SAMPLE_BUDGET,
-    both_sides,
-    distinct,
-    knots_between,
-    peaks_over,
-    probe_count,
-    subdivided,
-)
+from ..curves.sampling_grids import peaks_over
+from ..evaluation.allowance import probe_times
 from ..evaluation.scene import Scene
 from ..scene.objects import TrackId
 from ..timing.settings import LIMITED, Limit
 from .channel_motion import ChannelMotion, without_shake
 from .continuity import TOLERANCE, Smoothness
-from .joints import MOST_JOINTS, joints_of, jumps_in_world
+from .joints import joints_of, jumps_in_world
 from .problem import MOST_LISTED, Problem, ProblemType
 
 # A peak within this share of its limit counts as at the limit, and not over it.
@@ -70,16 +63,7 @@ def _limited(scene: Scene, name: str, turning: bool) -> ChannelMotion:
 
 def _sample_times(scene: Scene, name: str) -> Array | None:
     """Times between which no peak of an object's rates can hide, or None if it never moves."""
-    obj, start, stop = scene.played(name), scene.start, scene.stop
-    if not (lines := obj.world_timelines) or stop <= start:
-        return None
-    if (events := knots_between(lines, start, stop, MOST_JOINTS)) is None:
-        return np.linspace(start, stop, SAMPLE_BUDGET)
-    grids = [subdivided(events, probe_count(events, 24))]
-    grids += [each.warp.grid for each in obj.lineage if each.warp]
-    grids += [subdivided(step.grid, 3) for each in obj.lineage for step in each.constraints]
-    # A rate may be at its highest just before it jumps. What follows the last moment never plays.
-    return both_sides(distinct(np.concatenate(grids).clip(start, stop)), events)[:-1]
+    return probe_times(scene.played(name), scene.start, scene.stop)
 
 
 def _sizes(motion: ChannelMotion, order: int, times: Array) -> Array:

@@ -20,7 +20,7 @@ ALL: Any = slice(None)  # As flags that are all set, but it copies nothing.
 class ModeRules:
     """The rates that each key chooses from the keys near it.
 
-    `natural` and `min-jerk` keys depend on all the others, and are left to `global_modes`.
+    Keys that depend on all the others are left to `global_modes` and `least_snap`.
     """
 
     def __init__(
@@ -141,4 +141,5 @@ _RULES: dict[Mode, tuple[int, Callable[[ModeRules, Any], Array] | None]] = {
     Mode.SQUAD: (1, ModeRules._across),
     Mode.NATURAL: (1, None),
     Mode.MIN_JERK: (2, None),
+    Mode.MIN_SNAP: (2, None),
 }

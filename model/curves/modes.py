@@ -34,6 +34,7 @@ class Mode(IntEnum):
     SQUAD = 11
     NORMALISED = 12
     LEVEL = 13
+    MIN_SNAP = 14
 
     @property
     def label(self) -> str:
@@ -63,6 +64,7 @@ _SUMMARIES = {
     Mode.STEP: "Holds until the next key",
     Mode.NATURAL: "C2: the spline of least acceleration",
     Mode.MIN_JERK: "C4: the quintic spline of least jerk",
+    Mode.MIN_SNAP: "C6: the spline of least snap, as quadrotors fly",
     Mode.CATMULL_ROM: "C1, with tension, continuity and bias",
     Mode.SQUAD: "C1: Shoemake's spherical cubic",
     Mode.NORMALISED: "Blends the four components, as glTF does",
@@ -70,8 +72,8 @@ _SUMMARIES = {
 
 _BY_LABEL = {mode.label: mode for mode in Mode}
 _COMMON = (Mode.AUTO, Mode.REST, Mode.C2, Mode.C1)
-# In the order of the menus, where `level` is next to `auto`.
-MODES = tuple(dict.fromkeys((Mode.LEVEL, *Mode)))
+# In the order of the menus, where `level` is next to `auto`, and `min-snap` to `min-jerk`.
+MODES = tuple(dict.fromkeys((Mode.LEVEL, *list(Mode)[: Mode.MIN_JERK + 1], Mode.MIN_SNAP, *Mode)))
 WELD_MODES = tuple(mode for mode in MODES if mode not in (Mode.SQUAD, Mode.NORMALISED))
 ROTATION_MODES = (*_COMMON, Mode.NATURAL, Mode.SQUAD, Mode.LINEAR, Mode.STEP, Mode.NORMALISED)
 
@@ -80,7 +82,8 @@ ONE_VELOCITY = (Mode.C1, Mode.C2)
 USER_VELOCITY = (*ONE_VELOCITY, Mode.ALIGNED, Mode.CORNER, Mode.NORMALISED)
 # A step may store one too, at which it is reached with no acceleration. Repairs set it to zero.
 STORED_VELOCITY = (*USER_VELOCITY, Mode.STEP)
-SOLVED_TOGETHER = (Mode.NATURAL, Mode.MIN_JERK)  # each such key depends on all the others
+# Each such key depends on all the others.
+SOLVED_TOGETHER = (Mode.NATURAL, Mode.MIN_JERK, Mode.MIN_SNAP)
 # Modes that promise a continuous acceleration.
 AUTOMATIC = (Mode.AUTO, Mode.LEVEL)
 SMOOTHEST = (*AUTOMATIC, Mode.REST, Mode.C2, *SOLVED_TOGETHER)

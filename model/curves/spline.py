@@ -31,10 +31,11 @@ from .easing import SegmentPace, apply_weights
 from .global_modes import solve_welds
 from .jets import Jet
 from .knots import Side
+from .least_snap import SnapRuns
 from .level_mode import limit_heights
 from .mode_rules import ModeRules
 from .modes import SOLVED_TOGETHER, WELD_MODES, Mode, Modes, WeldMode, among
-from .neighbours import Neighbours
+from .neighbours import Neighbours, per_side
 from .piecewise import Piecewise
 from .segments import Segments
 from .svg_plot import svg_plot
@@ -220,12 +221,24 @@ class Spline(Track):
             natural = solved & (self.modes == Mode.NATURAL)
             shapes = self._segments_with(chosen)
             solve_welds(chosen, rules.around, natural, solved & ~natural, shapes, self._curved)
+            if self.snap_runs:
+                self.snap_runs.solve_rates(chosen, shapes)
         return chosen
+
+    @cached_property
+    def snap_runs(self) -> SnapRuns | None:
+        """The segments that `min-snap` welds shape, if it has any such welds."""
+        if Mode.MIN_SNAP.value not in self.modes or len(self) < 2:
+            return None
+        free = np.asarray(~per_side(self.straight[:-1], self.loop, False).any(axis=1))
+        plain = self._curved & ~is_set(self.inner[:-1]).any(axis=1)
+        return SnapRuns(self.modes, self.loop, free, plain, self._curved & ~plain)
 
     @cached_property
     def segments(self) -> Segments:
         """The Bezier form of every segment."""
-        return self._segments_with(self.derivatives)
+        shapes = self._segments_with(self.derivatives)
+        return self.snap_runs.shaped(self.derivatives, shapes) if self.snap_runs else shapes
 
     def shapes(self, segments: ArrayLike) -> Segments:
         """The Bezier form of some segments, without compiling the rest after a local edit."""

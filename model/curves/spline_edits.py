@@ -32,7 +32,7 @@ def with_weld_at(spline: Spline, time: float) -> Spline:
         raise WeldlineError(f"there is a weld at {time:g} s already")
     segment = spline.segment_at(time)
     if spline.retimed and spline.cached(SegmentPace).segments[segment]:
-        spline = _with_pace_in_points(spline, segment)
+        spline = _with_pace_in_points(without_min_snap(spline), segment)
     weld, mode = segment + 1, _mode_for_cut(spline, segment)
     cut = with_new_key(spline, time, spline(time), mode)
     if mode == Mode.C2:
@@ -47,13 +47,28 @@ def with_weld_at(spline: Spline, time: float) -> Spline:
     if mode == Mode.C2:
         # The min-jerk ends of a lone segment chose nothing, but would now have a weld to follow.
         ends = np.array([segment, segment + 1])
-        idle = ends[(spline.modes[ends] == Mode.MIN_JERK) & (spline.segments.counts[segment] == 0)]
+        solved = among(spline.modes[ends], Mode.MIN_JERK, Mode.MIN_SNAP)
+        idle = ends[solved & (spline.segments.counts[segment] == 0)]
         cut = with_fixed_rates(cut, idle + (idle >= weld), spline, idle)
+    if mode == Mode.MIN_SNAP:
+        return cut
 
     fraction = (time - spline.times[segment]) / spline.durations[segment]
     for half, points in enumerate(bezier.split(spline.control_points(segment), fraction)):
         cut = with_control_points(cut, segment + half, points)
     return cut
+
+
+def without_min_snap(spline: Spline) -> Spline:
+    """The same motion with what its `min-snap` welds chose stored, so that it can be edited."""
+    if spline.snap_runs is None:
+        return spline
+    welds = np.flatnonzero(among(spline.modes, *SOLVED_TOGETHER))
+    fixed = with_fixed_rates(spline, welds, spline, welds)
+    for segment in spline.segments_beside(welds).tolist():
+        if not (spline.holds[segment] or spline.straight[segment]):
+            fixed = with_control_points(fixed, segment, spline.control_points(segment))
+    return fixed
 
 
 def _with_pace_in_points(spline: Spline, segment: int) -> Spline:
@@ -117,6 +132,8 @@ def _mode_for_cut(spline: Spline, segment: int) -> Mode:
         return Mode.STEP
     if degree == 1:
         return Mode.LINEAR
+    if spline.snap_runs and spline.snap_runs.segments[segment]:
+        return Mode.MIN_SNAP
     # These two would have chosen this very curve with the new weld in place.
     if start == end and (start, degree) in ((Mode.NATURAL, 3), (Mode.MIN_JERK, 5)):
         return start
@@ -179,6 +196,9 @@ def with_degree(spline: Spline, segment: int, degree: int) -> Spline:
         raise WeldlineError("a step has no degree: give its weld another mode first")
     if degree == 1:
         return spline.updated([segment], straight=True, inner=np.nan)
+    spline = (
+        without_min_snap(spline) if Mode.MIN_SNAP in spline.modes[segment : segment + 2] else spline
+    )
     changed, pinned = spline, np.array([], np.intp)
     if spline.straight[segment] or degree < spline.segments.degrees[segment]:
         pinned = _dependent_welds(spline, segment)

@@ -12,6 +12,7 @@ from .easing import ease, ease_group, set_weight
 from .easing_ends import set_pace
 from .fit import fit
 from .importing import import_scene
+from .in_step import retime_together
 from .key_components import shift_component, tilt_component
 from .key_groups import Group as Group
 from .key_groups import delete_group, scale_group, set_group_mode, shift_group
@@ -159,6 +160,7 @@ __all__ = [
     "repair",
     "replace_assets",
     "reset_pose",
+    "retime_together",
     "scale_by",
     "scale_group",
     "scale_groups",

@@ -41,7 +41,7 @@ def bake(
     The tolerances are metres and radians, and hold for everything in the world. Another object is
     baked too if it would play differently beside the new keys.
     """
-    total, names = Tolerance(tolerance, angle_tolerance), {name}
+    total, names = Tolerance(tolerance, angle_tolerance), {*scene.in_step_with(name)}
     while True:
         allowed = _budget(scene, names, total)
         baked, overruns = tighten(scene, partial(_baked, scene), allowed, total)

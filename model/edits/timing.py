@@ -17,14 +17,21 @@ _ROUNDING = 1e-10  # Times that differ by this share of their size are the same.
 
 
 def set_timing(scene: Scene, name: str, **changes: Unpack[TimingChanges]) -> Scene:
-    """Change some fields of `Timing`. Any change but switching it off switches it on."""
+    """Change some fields of `Timing`. Any change but switching it off switches it on.
+
+    Objects on one clock change together, unless this one leaves it or takes another pace.
+    """
     obj = scene[name]
     if not obj.animated:
         raise WeldlineError(f"{name!r} has no motion to time")
     settings: dict[str, Any] = {"enabled": True, **changes}
     timing = replace(obj.timing or Timing(), **settings)
-    if timing.pace == "limits" and timing.enabled and not obj.limits.given:
+    timing = timing if timing.pace == "limits" else replace(timing, clock=0)
+    if timing.pace == "limits" and timing.enabled and not (obj.limits.given or timing.clock):
         raise WeldlineError("set at least one limit first")
+    if obj.clock and timing.enabled and timing.clock == obj.clock:
+        changed = (replace(x, timing=timing) if x.clock == obj.clock else x for x in scene)
+        return scene.with_objects(changed).grown_from(scene)
     return _with_retimed_object(scene, replace(obj, timing=timing))
 
 
@@ -68,13 +75,18 @@ def span_of(scene: Scene, names: Sequence[str]) -> tuple[float, float]:
     return min(starts), max(stops)
 
 
+def one_for_each_clock(scene: Scene, names: Sequence[str]) -> list[str]:
+    """These names, less those whose timing changes along with that of another among them."""
+    return list({scene[name].clock or name: name for name in names}.values())
+
+
 def set_length(scene: Scene, names: Sequence[str], seconds: float) -> Scene:
     """Make the motion of some objects last this long.
 
     A single object keeps the lengths of its holds and pauses. Several stretch evenly, so as to stay
     in step.
     """
-    if len(names) == 1:
+    if len(names := one_for_each_clock(scene, names)) == 1:
         return set_timing(scene, names[0], duration=seconds, stretch_holds=False)
     start, stop = span_of(scene, names)
     for name in names:
@@ -85,7 +97,7 @@ def set_length(scene: Scene, names: Sequence[str], seconds: float) -> Scene:
 def reverse_together(scene: Scene, names: Sequence[str]) -> Scene:
     """Play objects backwards as one: that which ended first now starts last."""
     first, last = span_of(scene, names)
-    for name in names:
+    for name in one_for_each_clock(scene, names):
         obj, start = scene[name], first + (last - scene.played(name).span[1])
         timing = obj.active_timing or Timing()
         scene = set_timing(

@@ -21,6 +21,7 @@ from ..scene.relatives import Relatives
 from ..timing.settings import Timing
 from .aim import AimConstraint
 from .aim_framing import LAGS_TO_SETTLE, lag_span, lagging
+from .clock_planning import Clock, Timed
 from .constraint_span import aim_span, shared_lap
 from .follow import Trail, follow_span, following
 from .object_table import ObjectTable
@@ -59,7 +60,8 @@ class Evaluator:
     ) -> None:
         # It keeps no hold on the scene itself, so that `evaluate` can tell when that is gone.
         self._authored, self._up, self._end = scene.by_name, scene.up_vector, scene.end
-        self.fps = scene.fps
+        self.fps, self._up_axis = scene.fps, scene.up
+        self._planned: dict[str, TimedObject] = {}  # by the plans that depend on other objects
         self._objects: dict[str, EvaluatedObject] = {}
         self._stills: dict[str, EvaluatedObject] = {}
         self._at_zero = Snapshot(0.0)
@@ -205,13 +207,41 @@ class Evaluator:
     def _timed(self, obj: SceneObject) -> TimedObject:
         if obj.timing is None or not obj.timing.enabled:
             return TimedObject(obj)
+        if obj.name in self._planned:
+            return self._planned[obj.name]
+        clock = Clock.of(obj, self._authored) if obj.pace == "limits" and obj.animated else None
+        if clock and (obj.clock or clock.needs_trial):
+            inputs = clock.involved, self._up_axis, self._end
+            planned = self._step("planned", clock.members[0], inputs, partial(self._plan, clock))
+            # What is reused was made from equal objects, which need not be the very same.
+            self._planned |= {
+                name: each
+                if each.authored is self._authored[name]
+                else replace(each, authored=self._authored[name])
+                for name, each in planned.items()
+            }
+            return self._planned[obj.name]
         matrix, aimed = self._transform_at_zero(obj.parent).matrix, self._aimed_in_key_time(obj)
 
         def plan() -> TimedObject:
             with within_range(f"the timing of {obj.name!r}"):
-                return with_timing(obj, matrix, aimed)
+                return with_timing(obj, matrix, aimed)(1.0)
 
         return self._step("timed", obj, (matrix.tobytes(), aimed), plan)
+
+    def _plan(self, clock: Clock) -> Timed:
+        obj = clock.members[0]
+        with within_range(f"the timing of {obj.name!r}"):
+            if obj.clock:
+                return clock.within_limits(clock.shared_plan(self._trial), self._trial)
+            matrix = self._transform_at_zero(obj.parent).matrix
+            alone = with_timing(obj, matrix, self._aimed_in_key_time(obj))
+            return clock.within_limits(lambda stretch: {obj.name: alone(stretch)}, self._trial)
+
+    def _trial(self, objects: tuple[SceneObject, ...], planned: Timed) -> "Evaluator":
+        trial = Evaluator(AuthoredScene(objects, up=self._up_axis, end=self._end), self)
+        trial._planned = {**self._planned, **planned} if planned else {}
+        return trial
 
     def _parented(self, obj: SceneObject, parent: EvaluatedObject | None) -> EvaluatedObject:
         timed, horizon = self._timed(obj), None

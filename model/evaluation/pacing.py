@@ -3,8 +3,9 @@
 Distances are those in the world, as its parents scale them at time zero.
 """
 
+from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from ..curves import jets
 from ..curves.arc_length import total_length
 from ..curves.jets import Jet
 from ..curves.knots import SIDES, Side
-from ..curves.sampling_grids import knots_between, refined, subdivided
+from ..curves.sampling_grids import Timeline, knots_between, refined, subdivided
 from ..curves.track import Track
 from ..rotation import rates
 from ..rotation.spline import QuaternionSpline
@@ -23,8 +24,7 @@ from ..timing.arc_length_path import ArcLengthPath
 from ..timing.limit_check import LimitCheck
 from ..timing.settings import Timing
 from ..timing.standstills import without_standstills
-from ..timing.time_optimal import time_optimal_warp
-from ..timing.time_warp import TimeWarp
+from ..timing.time_optimal import Stretchable, time_optimal_warp
 from .sampling import EvaluatedObject
 
 _MOST_KNOTS = 20_000_000
@@ -43,6 +43,16 @@ class Pacer:
     aimed: EvaluatedObject | None  # itself with its aim and no timing, if limits can allow for that
 
     @property
+    def tracks(self) -> Mapping[Channel, Track]:
+        """Each of its tracks that has more than one key."""
+        return {channel: track for channel, track in self.obj.tracks.items() if len(track) > 1}
+
+    @property
+    def span(self) -> tuple[float, float]:
+        """From its first key to its last."""
+        return self.obj.span
+
+    @property
     def limited(self) -> bool:
         """Whether its limits set its pace."""
         return self.timing.pace == "limits" and bool(self.obj.limits.given)
@@ -55,29 +65,20 @@ class Pacer:
 
     def path(self, start: float, stop: float) -> ArcLengthPath:
         """The motion between two key times, by distance unless it keeps the pace of its keys."""
-        knots = knots_between(self.obj.timelines, start, stop, _MOST_KNOTS)
-        knots = np.array([start, stop]) if knots is None else knots
         parts = [(self.obj.tracks[name], weight) for name, weight in self._weights.items()]
-        if not parts or not self.matrix.any():
-            return ArcLengthPath(None, knots)
+        knots = knots_of(self.obj.timelines, start, stop)
+        return joint_path(parts if self.matrix.any() else [], knots)
 
-        def velocities(times: Array, order: int, side: Side) -> Jet:
-            found = [
-                [part @ weight.T for part in _rates(track, times, order + 1, side)]
-                for track, weight in parts
-            ]
-            return [np.hstack(alike) for alike in zip(*found, strict=True)]
-
-        return ArcLengthPath(velocities, knots, sum(_rounding(*part) for part in parts))
-
-    def fastest(self, path: ArcLengthPath, timing: Timing, stretch: float = 1.0) -> TimeWarp:
-        """The quickest way along a path within the limits, slowed by `stretch`."""
+    def fastest(self, path: ArcLengthPath, timing: Timing) -> Stretchable:
+        """The quickest way along a path within the limits."""
         holding = self._in_hold(midpoints(path.knots))
         stops = np.append(path.knots[1:-1][holding[:-1] != holding[1:]], self._jolts(path))
         if len(aim_grid := self._aim_grid(path)) and path.standing.any():
             stops, path = np.append(stops, path.standstills), without_standstills(path)
-        check = LimitCheck(path, self.obj.limits.given, self._world_rates, aim_grid)
-        return time_optimal_warp(check, timing, stops, self._in_hold, stretch)
+        check = LimitCheck(
+            path, self.obj.limits.given, lambda *at: partial(self._world_rates, *at), aim_grid
+        )
+        return time_optimal_warp(check, timing, stops, self._in_hold)
 
     @property
     def _swings(self) -> bool:
@@ -109,7 +110,7 @@ class Pacer:
             weights["scale"] = size * np.diag(obj.pivot)
         return weights
 
-    def _world_rates(self, turning: bool, inner: Jet, side: Side) -> Jet:
+    def _world_rates(self, inner: Jet, side: Side, _owner: int, turning: bool) -> Jet:
         motion = (self.aimed or EvaluatedObject(self.obj)).motion(inner[0], len(inner) - 1, side)
         if turning:
             return rates.angular_rates(jets.compose_vectors(motion.rotation, inner))
@@ -122,13 +123,8 @@ class Pacer:
     def _jolts(self, path: ArcLengthPath) -> Array:
         """Key times to stop at that the path cannot see: steps, and jolts of an aim's swing."""
         tracks = self.obj.position, self.obj.rotation, self.obj.scale if self._swings else None
-        inner, middles = path.knots[1:], midpoints(path.knots)
-        stops = np.zeros(len(inner), bool)
-        for track in (each for each in tracks if each and each.holds.any()):
-            # A step comes at the end of its segment, which is where the next one begins.
-            pieces, fractions = track.knots.locate(middles, "right", inner_ends=False)
-            leaves = np.append((np.diff(pieces) != 0) | (np.diff(fractions) < 0), True)
-            stops |= np.pad(track.holds, 1)[pieces] & leaves
+        inner = path.knots[1:]
+        stops = np.isin(inner, np.concatenate([[], *(step_times(x, path) for x in tracks if x)]))
         if self._swings and self.aimed and self.obj.limits.jerk:
             # An aim along a path is one class less smooth than the path is.
             before, after = (self.aimed.motion(inner, 2, side).linear[2] for side in SIDES)
@@ -148,9 +144,40 @@ class Pacer:
     def _turn_sets_in(self, starts: Array, ends: Array) -> Flags:
         """The cells across which the turn rate more than doubles, or halves."""
         times = np.append(starts, ends)
-        turning = self._world_rates(True, [times, np.ones(len(times))], "right")[0]
+        turning = self._world_rates([times, np.ones(len(times))], "right", 0, True)[0]
         slower, faster = np.sort(lengths(turning).reshape(2, -1), axis=0)
         return (faster > 2 * slower) & (faster * (ends - starts) > 1e-9)
+
+
+def knots_of(timelines: list[Timeline], start: float, stop: float) -> Array:
+    """The knots of some timelines between two key times, or just those two if too many."""
+    knots = knots_between(timelines, start, stop, _MOST_KNOTS)
+    return np.array([start, stop]) if knots is None else knots
+
+
+def joint_path(parts: list[tuple[Track, Array]], knots: Array) -> ArcLengthPath:
+    """Tracks as one path, each with the matrix that makes metres of its rate."""
+    if not parts:
+        return ArcLengthPath(None, knots)
+
+    def velocities(times: Array, order: int, side: Side) -> Jet:
+        found = [
+            [part @ weight.T for part in _rates(track, times, order + 1, side)]
+            for track, weight in parts
+        ]
+        return [np.hstack(alike) for alike in zip(*found, strict=True)]
+
+    return ArcLengthPath(velocities, knots, sum(_rounding(*part) for part in parts))
+
+
+def step_times(track: Track, path: ArcLengthPath) -> Array:
+    """The knots of a path at which a track steps."""
+    if not track.holds.any():
+        return np.empty(0)
+    # A step comes at the end of its segment, which is where the next one begins.
+    pieces, fractions = track.knots.locate(midpoints(path.knots), "right", inner_ends=False)
+    leaves = np.append((np.diff(pieces) != 0) | (np.diff(fractions) < 0), True)
+    return path.knots[1:][np.pad(track.holds, 1)[pieces] & leaves]
 
 
 def _rates(track: Track, times: Array, order: int, side: Side) -> Jet:

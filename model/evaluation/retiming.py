@@ -1,25 +1,27 @@
 """Compiles an object's timing layer: its warp, and a clock for each track that needs its own."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from fractions import Fraction
 from math import lcm
+from typing import Protocol, TypeVar
 
 import numpy as np
 
 from ..arrays import Array, Flags
 from ..curves.track import Track
-from ..scene.channels import Channel
 from ..scene.objects import SceneObject
 from ..timing.arc_length_path import ArcLengthPath
 from ..timing.clock_blends import end_blends, hold_blends, placed_beyond
 from ..timing.constant_rate import constant_rate
 from ..timing.monotone_blend import MonotoneBlends
 from ..timing.settings import Pause, Timing
+from ..timing.time_optimal import Stretchable
 from ..timing.time_warp import TimeWarp
 from ..timing.track_clock import TrackClock, fits
 from .pacing import Pacer
 from .sampling import EvaluatedObject
+from .shared_clock import GroupPacer
 from .timed_object import TimedObject, counted_from
 
 _FAR_FROM_ZERO = 100  # times the motion's length; beyond that, key times lose too many digits
@@ -28,6 +30,29 @@ _MOST_JOINT_LAPS = 32
 
 # A looping warp along a path, at the pace of an object's own warp.
 Continuation = Callable[[ArcLengthPath], TimeWarp]
+Key = TypeVar("Key")
+
+
+class Paced(Protocol[Key]):
+    """The tracks that one warp times: those of a `Pacer`, or of a `GroupPacer`."""
+
+    @property
+    def tracks(self) -> Mapping[Key, Track]:
+        """The tracks that have more than one key."""
+
+    @property
+    def measured(self) -> list[Key]:
+        """Those of them on which the pace depends."""
+
+    @property
+    def span(self) -> tuple[float, float]:
+        """From their first key to their last."""
+
+    def path(self, start: float, stop: float) -> ArcLengthPath:
+        """Their motion between two key times."""
+
+    def fastest(self, path: ArcLengthPath, timing: Timing) -> Stretchable:
+        """The quickest way along a path within the limits."""
 
 
 def origin_of(obj: SceneObject) -> float:
@@ -36,48 +61,78 @@ def origin_of(obj: SceneObject) -> float:
     return start if abs(start) > _FAR_FROM_ZERO * (stop - start) else 0.0
 
 
-def with_timing(obj: SceneObject, matrix: Array, aimed: EvaluatedObject | None) -> TimedObject:
-    """An object as its timing layer plays it. `matrix` takes its parent's space to the world.
+def with_timing(
+    obj: SceneObject, matrix: Array, aimed: EvaluatedObject | None
+) -> Callable[[float], TimedObject]:
+    """An object as its timing layer plays it, for any stretch of a plan under limits.
 
-    `aimed` is itself with its aim, untimed, and with its keys counted from their origin.
+    `matrix` takes its parent's space to the world. `aimed` is itself with its aim, untimed, and
+    with its keys counted from their origin.
     """
     timing = obj.timing
     if timing is None or not timing.enabled or not obj.animated:
-        return TimedObject(obj)
+        return lambda _: TimedObject(obj)
     time_origin = 0.0
     if origin := origin_of(obj):
         time_origin = timing.start_of(origin)
         pauses = tuple(Pause(at - origin, length) for at, length in timing.pauses)
         timing = replace(timing, start=None, pauses=pauses)
     pacer = Pacer(counted_from(obj, origin), timing, matrix, aimed)
-    warp, continued = _compiled_warp(pacer)
-    warp = replace(warp, key_origin=origin, time_origin=time_origin)
-    warp = replace(warp, loop=_loops(pacer), ramp=timing.pause_ease)
-    return TimedObject(obj, warp, _clocks(pacer, warp, continued))
+    path = pacer.path(*pacer.span)
+    fastest = pacer.fastest(path, timing) if pacer.limited and path.velocities else None
+    settings = timing
+
+    def timed(stretch: float) -> TimedObject:
+        if fastest:
+            warp = fastest(stretch)
+            continued = _continuation(pacer, settings, warp)
+        else:
+            played = constant_rate(path, settings, _kept_holds(pacer.obj, settings, path))
+            warp, continued = played.warp, played.continued
+        warp = replace(warp, key_origin=origin, time_origin=time_origin)
+        warp = replace(warp, loop=_loops(pacer), ramp=settings.pause_ease)
+        return TimedObject(obj, warp, _clocks(pacer, warp, continued))
+
+    return timed
 
 
-def _compiled_warp(pacer: Pacer) -> tuple[TimeWarp, Continuation]:
-    """The warp over the object's keys, and a way to carry its pace on along other keys."""
-    timing, path = pacer.timing, pacer.path(*pacer.obj.span)
-    if not pacer.limited or path.velocities is None:
-        played = constant_rate(path, timing, _kept_holds(pacer.obj, timing, path))
-        return played.warp, played.continued
-    plan = pacer.fastest(path, timing)
+def with_shared_timing(pacer: GroupPacer) -> Callable[[float], dict[str, TimedObject]]:
+    """The members of a clock, all with the same warp, for any stretch of their plan."""
+    timing, path = pacer.timing, pacer.path(*pacer.span)
+    if path.velocities is None:
+        return lambda _: {obj.name: TimedObject(obj) for obj in pacer.members}
+    fastest = pacer.fastest(path, timing)
+
+    def timed(stretch: float) -> dict[str, TimedObject]:
+        warp = replace(fastest(stretch), loop=_loops(pacer), ramp=timing.pause_ease)
+        clocks = _clocks(pacer, warp, _continuation(pacer, timing, warp))
+        return {
+            obj.name: TimedObject(
+                obj, warp, {x.channel: clock for x, clock in clocks.items() if x.name == obj.name}
+            )
+            for obj in pacer.members
+        }
+
+    return timed
+
+
+def _continuation(pacer: Paced[Key], timing: Timing, plan: TimeWarp) -> Continuation:
+    """A way to carry the pace of a plan on along other keys."""
 
     def continued(lap: ArcLengthPath) -> TimeWarp:
         if lap.velocities is not None:
             again = Timing("limits", stretch_holds=timing.stretch_holds or timing.stretch != 1)
-            return pacer.fastest(lap, again, plan.stretch)
+            return pacer.fastest(lap, again)(plan.stretch)
         moving = np.ptp(plan.span) - sum(each.length for each in timing.pauses)
-        return TimeWarp.at_speeds(lap, np.array([np.ptp(path.knots) / moving]))
+        return TimeWarp.at_speeds(lap, np.array([np.ptp(plan.path.knots) / moving]))
 
-    return plan, continued
+    return continued
 
 
-def _loops(pacer: Pacer) -> bool:
+def _loops(pacer: Paced[Key]) -> bool:
     """Whether its first track is a loop that spans it, and what sets its pace repeats too."""
-    tracks, span = pacer.obj.tracks, np.array(pacer.obj.span)
-    first = next(track for track in tracks.values() if len(track) > 1)
+    tracks, span = pacer.tracks, np.array(pacer.span)
+    first = next(iter(tracks.values()))
     leading = [first, *(tracks[name] for name in pacer.measured)]
     spanned = np.array_equal(first.times[[0, -1]], span)
     return spanned and all(each.loop and fits(each.times, span) for each in leading)
@@ -102,9 +157,9 @@ def _changing_intervals(track: Track, path: ArcLengthPath) -> Flags:
     return np.abs(track(times, 1)).max(axis=(0, 2)) > 0
 
 
-def _clocks(pacer: Pacer, warp: TimeWarp, continued: Continuation) -> dict[Channel, TrackClock]:
+def _clocks(pacer: Paced[Key], warp: TimeWarp, continued: Continuation) -> dict[Key, TrackClock]:
     """A clock for each track that cannot simply follow the warp."""
-    tracks = {name: track for name, track in pacer.obj.tracks.items() if len(track) > 1}
+    tracks = pacer.tracks
     runs_on = not warp.loop and any(track.loop for track in tracks.values())
     laps = placed_beyond(warp, _laps_beyond(pacer, warp, continued)) if runs_on else []
     clocks = {}
@@ -130,9 +185,9 @@ def _clock(
     return TrackClock(warp, curves, beyond, in_step=measured and not drifts)
 
 
-def _laps_beyond(pacer: Pacer, warp: TimeWarp, continued: Continuation) -> list[TimeWarp]:
+def _laps_beyond(pacer: Paced[Key], warp: TimeWarp, continued: Continuation) -> list[TimeWarp]:
     """Looping warps for the keys that play before a warp, and for those that play after it."""
-    tracks, (first, last) = pacer.obj.tracks, pacer.obj.span
+    tracks, (first, last) = pacer.tracks, pacer.span
     periods = [float(np.ptp(tracks[name].times)) for name in pacer.measured if tracks[name].loop]
     period = _joint_period(periods) if periods else last - first
     laps = []

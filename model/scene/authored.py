@@ -128,6 +128,14 @@ class AuthoredScene:
     def only(self, names: Iterable[str]) -> Self:
         """These objects, with the parents that carry them and the targets that they depend on."""
         kept = self.needed_by(names)
+        # Without the others on its clock, an object would be timed anew.
+        while clocks := {self[name].clock for name in kept} - {0}:
+            timing = self.needed_by(each.name for each in self if each.clock in clocks)
+            riders = (x.name for x in self if x.limits.given and not x.animated)
+            timing |= self.needed_by(x for x in riders if timing & self.needed_by([x]))
+            if timing <= kept:
+                break
+            kept |= timing
         return self.with_objects(each for each in self if each.name in kept)
 
     def without_references(self) -> Self:
@@ -135,6 +143,11 @@ class AuthoredScene:
         if not any(each.is_reference for each in self):
             return self
         return self.only(each.name for each in self if not each.is_reference)
+
+    def in_step_with(self, name: str) -> list[str]:
+        """The objects on this one's clock, itself included."""
+        clock = self[name].clock
+        return [each.name for each in self if each.clock == clock] if clock else [name]
 
     def needed_by(self, names: Iterable[str]) -> set[str]:
         """These names, and those of all the objects that their motion depends on."""

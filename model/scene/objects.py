@@ -243,6 +243,11 @@ class SceneObject:
         return self.timing if self.timing and self.timing.enabled else None
 
     @property
+    def clock(self) -> int:
+        """The number of the clock that it shares with others under limits, or else 0."""
+        return self.timing.clock if self.timing and self.pace == "limits" and self.animated else 0
+
+    @property
     def pace(self) -> Pace:
         """What sets its speed: its keys, unless a timing layer is on and says otherwise."""
         return timing.pace if (timing := self.active_timing) else "keys"

@@ -18,12 +18,11 @@ from .jerk_filter import Plan
 from .phases import Phases
 from .settings import Limit
 
-# Gives the angular (True) or linear rates in the world, from the first up, for a jet of key time.
-WorldRates = Callable[[bool, Jet, Side], Jet]
+# For a jet of key time, gives a way to get the rates in the world of a `Limit.motion`, from the
+# first up.
+WorldRates = Callable[[Jet, Side], Callable[[int, bool], Jet]]
+Rates = dict[tuple[int, bool], Jet]
 _UNSEEN = 1e-5  # A peak that could pass the worst sample by no more than this is not looked for.
-# The share of a limit that a plan uses, by order. Float32 cubics need the rest to follow a motion
-# that stays at its limit, such as an orbit.
-_USED = {1: 0.9995, 2: 0.998, 3: 0.998}
 
 
 class Excesses(NamedTuple):
@@ -43,8 +42,8 @@ class LimitCheck:
     world_rates: WorldRates
     aim_grid: Array  # key times that lie close together wherever an aim turns
 
-    def derivatives(self, times: Array) -> dict[bool, Jet]:
-        """The angular (True) and linear derivatives by distance, at some key times."""
+    def derivatives(self, times: Array) -> Rates:
+        """The derivatives by distance of each limited motion, at some key times."""
         unit_speed = [np.ones(len(times)), np.zeros(len(times)), np.zeros(len(times))]
         order = max(self._orders.values())
         return self._limited_rates(self.path.jet_at(times, unit_speed[:order], "right"))
@@ -67,7 +66,7 @@ class LimitCheck:
 
         times = distinct(np.append(subdivided(progress.times, 2), progress.inverse(nodes)))
         jumps = progress.inverse(self.path.distances(self.path.knots))
-        if self._orders.get(False) == 3:
+        if 3 in self._orders.values():
             # An aim swings the object, and its jerk may jump at any node of its grid.
             turns = progress.inverse(self.path.distances(self.aim_grid))
             jumps = np.concatenate([jumps, progress.times, turns])
@@ -80,26 +79,21 @@ class LimitCheck:
         return Excesses(progress(times), stretches, worst)
 
     @cached_property
-    def _orders(self) -> dict[bool, int]:
-        """The highest limited derivative, of turning (True) and of moving."""
-        return {each.turning: each.order for each in sorted(self.limits, key=lambda x: x.order)}
+    def _orders(self) -> dict[tuple[int, bool], int]:
+        """The highest limited derivative of each motion."""
+        return {each.motion: each.order for each in sorted(self.limits, key=lambda x: x.order)}
 
-    def _limited_rates(self, jet: Jet) -> dict[bool, Jet]:
-        return {
-            turning: self.world_rates(turning, jet[: order + 1], "right")
-            for turning, order in self._orders.items()
-        }
+    def _limited_rates(self, jet: Jet) -> Rates:
+        by_order = {n: self.world_rates(jet[: n + 1], "right") for n in {*self._orders.values()}}
+        return {motion: by_order[order](*motion) for motion, order in self._orders.items()}
 
     def _stretches(self, progress: MonotoneCurve, times: Array) -> Array:
-        """Playing k times as slowly divides a derivative of order n by k to the power n."""
-
         def stretches(block: Array) -> Array:
             _, jet = self.path.key_times(progress, block, max(self._orders.values()), "right")
             rates, needed = self._limited_rates(jet), np.zeros(len(block))
             for limit in self.limits:
-                sizes = lengths(rates[limit.turning][limit.order - 1])
-                share = sizes / limit.most / _USED[limit.order]
-                needed = np.maximum(needed, share ** (1 / limit.order))
+                sizes = lengths(rates[limit.motion][limit.order - 1])
+                needed = np.maximum(needed, limit.stretch_for(sizes))
             return needed[:, None]
 
         return in_blocks(stretches, times)[:, 0]

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple, get_args
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..arrays import number, numbers
+from ..arrays import Array, number, numbers
 from ..errors import WeldlineError, check_types
 
 # As the keys are timed; at a constant speed, or by the speed graph; or as fast as the limits allow.
@@ -15,6 +15,9 @@ Pace = Literal["keys", "constant", "limits"]
 # How slow and how fast a point of a speed graph can be dragged, as a share of the others.
 SLOWEST_SHARE, FASTEST_SHARE = 0.01, 100.0
 _PAUSE_EASE = 0.5  # seconds
+# The share of a limit that a plan uses, by order. Float32 cubics need the rest to follow a motion
+# that stays at its limit, such as an orbit.
+_USED = {1: 0.9995, 2: 0.998, 3: 0.998}
 
 
 class Pause(NamedTuple):
@@ -51,6 +54,8 @@ class Timing:
     stretch_holds: bool = False  # a set duration stretches holds too
     # How far a set duration has been scaled. Kept holds and the slowing for a pause scale with it.
     stretch: float = 1.0
+    # Under limits, objects with the same number here stay in step. With 0 it is timed by itself.
+    clock: int = 0
 
     @property
     def pause_ease(self) -> float:
@@ -65,6 +70,8 @@ class Timing:
         check_types(self, "a timing", pace=str, reverse=bool, enabled=bool, stretch_holds=bool)
         if self.pace not in get_args(Pace):
             raise WeldlineError(f"the pace must be one of {', '.join(get_args(Pace))}")
+        if not isinstance(self.clock, int) or self.clock < 0:
+            raise WeldlineError("a timing's clock must be a whole number, from 0 up")
         store = partial(object.__setattr__, self)
         if self.duration is not None:
             store("duration", positive(self.duration, "the duration"))
@@ -97,6 +104,19 @@ class Limit:
     turning: bool  # on the rotation, and not on the position
     order: int  # of the derivative: 1 for a speed
     most: float  # in metres or radians, and seconds
+    owner: int = 0  # which of the objects in a plan it is for
+
+    @property
+    def motion(self) -> tuple[int, bool]:
+        """The motion that it is on: whose, and whether that is its turning."""
+        return self.owner, self.turning
+
+    def stretch_for(self, sizes: Array) -> Array:
+        """How many times as slowly to play, for rates of these sizes to fit a plan's share of it.
+
+        Playing k times as slowly divides a derivative of order n by k to the power n.
+        """
+        return (sizes / self.most / _USED[self.order]) ** (1 / self.order)
 
     @property
     def title(self) -> str:

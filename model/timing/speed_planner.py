@@ -33,7 +33,7 @@ class SpeedPlanner:
 
     def __init__(self, check: LimitCheck, phases: Phases) -> None:
         self._check, self._phases = check, phases
-        self._jerk_limit = next((each for each in check.limits if each.order == 3), None)
+        self._jerk_limits = [each for each in check.limits if each.order == 3]
         times = _nodes(np.union1d(check.path.grid, check.aim_grid), phases.bounds)
         self._distances = np.maximum.accumulate(check.path.distances(times))
         self._firsts = nearest_rows(times, phases.bounds)  # the node at each bound
@@ -68,9 +68,9 @@ class SpeedPlanner:
         assert best is not None
         return best
 
-    def _step_rates(self, turning: bool) -> Array:
+    def _step_rates(self, limit: Limit) -> Array:
         """The most that it turns or moves for a unit of distance, in each step."""
-        sizes = lengths(self._derivatives[turning][0])
+        sizes = lengths(self._derivatives[limit.motion][0])
         return np.maximum(sizes[:-1], sizes[1:])
 
     def _highest_in_phases(self, by_step: Array) -> Array:
@@ -78,7 +78,7 @@ class SpeedPlanner:
 
     def _least_times(self, limit: Limit) -> Array:
         """Roughly the time that each phase needs on account of one limit."""
-        covered = np.diff(self._distances) * self._step_rates(limit.turning)
+        covered = np.diff(self._distances) * self._step_rates(limit)
         return (np.bincount(self._phase_of, covered) / limit.most) ** (1 / limit.order)
 
     def _fastest(self, tightening: Array, more_caps: Array | float = np.inf) -> SpeedProfile:
@@ -88,18 +88,21 @@ class SpeedPlanner:
         caps, bounds = np.append(free_speed[self._phase_of], 0.0) ** 2, []
         hardest = (_FREE_ACCELERATION * free_speed / self._least)[self._phase_of]
         for limit in self._check.limits:
-            jet = self._derivatives[limit.turning]
+            jet = self._derivatives[limit.motion]
             room = ratio(limit.most, lengths(jet[limit.order - 1]), np.inf)
             caps = np.minimum(caps, room ** (2 / limit.order))
             if limit.order == 2:
                 scale = (tightening**2 / limit.most)[:, None]
                 bounds.append((jet[0] * scale, jet[1] * scale))
         caps /= tightening**2
-        if jerk := self._jerk_limit:
+        for jerk in self._jerk_limits:
             # A harder acceleration could not be built up and taken off again, before the top speed
             # or before the end of the phase.
-            by_speed = np.sqrt(jerk.most * np.sqrt(self._highest_in_phases(caps[:-1])))
-            useful = np.minimum(by_speed, np.cbrt(jerk.most**2 * phase_lengths / 4))
+            most = np.full(len(phase_lengths), jerk.most)
+            if len(self._jerk_limits) > 1:  # Each object covers only its share of the distance.
+                most /= self._highest_in_phases(self._step_rates(jerk)).clip(1e-9)
+            by_speed = np.sqrt(most * np.sqrt(self._highest_in_phases(caps[:-1])))
+            useful = np.minimum(by_speed, np.cbrt(most**2 * phase_lengths / 4))
             useful = np.where(self._least_times(jerk) > 0, useful, np.inf)
             hardest = np.minimum(hardest, useful[self._phase_of] / tightening[1:] ** 2)
         caps[self._firsts] = 0.0
@@ -115,9 +118,9 @@ class SpeedPlanner:
         top_speeds = np.sqrt(self._highest_in_phases(profile.squares[:-1]))
         ramps = ratio(top_speeds, 2 * self._highest_in_phases(accelerations))
         ramps = np.clip(ramps, longest / 4, longest)
-        if self._jerk_limit:
-            hardest = self._highest_in_phases(accelerations * self._step_rates(False))
-            ramps = np.maximum(ramps, jerk_ramp * hardest / self._jerk_limit.most)
+        for jerk in self._jerk_limits:
+            hardest = self._highest_in_phases(accelerations * self._step_rates(jerk))
+            ramps = np.maximum(ramps, jerk_ramp * hardest / jerk.most)
         return ramps
 
     def _widened_dips(self, profile: SpeedProfile, ramps: Array) -> Array:

@@ -22,11 +22,14 @@ from .time_warp import TimeWarp
 # Smaller jumps are rounding: of the unit tangent, and of curvature as a share of its usual size.
 _SMALLEST_CORNER, _SMALLEST_CURVATURE_JUMP = 1e-6, 1e-5
 
+# Gives a plan with its moves so many times as long.
+Stretchable = Callable[[float], TimeWarp]
+
 
 def time_optimal_warp(
-    check: LimitCheck, timing: Timing, stops: Array, holds: Callable[[Array], Flags], stretch: float
-) -> TimeWarp:
-    """The fastest warp, made `stretch` times as long unless the timing sets a duration.
+    check: LimitCheck, timing: Timing, stops: Array, holds: Callable[[Array], Flags]
+) -> Stretchable:
+    """The fastest warp, which can be made longer unless the timing sets a duration.
 
     `stops` are more key times to stop at. `holds` tells which key times lie in a hold of the
     position, which lasts at least as long as it was keyed even if the object turns in it.
@@ -46,15 +49,17 @@ def time_optimal_warp(
     durations[holding] = np.maximum(durations, phases.keyed_durations)[holding]
     kept = holding & (not timing.stretch_holds)
     durations[kept] *= timing.stretch
-    if timing.duration and not kept.all():
-        left = timing.duration - durations[kept].sum() - phases.pauses.sum()
-        stretch = max(left, LEAST_MOVING_SHARE * timing.duration) / durations[~kept].sum()
-    durations[~kept] *= stretch
 
-    start = timing.start_of(path.knots[0])
-    progress, phase_times = plan.progress(phases, durations / plan.phase_durations, start)
-    warp = TimeWarp(path, progress, phase_times, timing.reverse)
-    return replace(warp, corners=np.setdiff1d(corners, stops), planned=True, stretch=stretch)
+    def stretched(stretch: float) -> TimeWarp:
+        if timing.duration and not kept.all():
+            left = timing.duration - durations[kept].sum() - phases.pauses.sum()
+            stretch = max(left, LEAST_MOVING_SHARE * timing.duration) / durations[~kept].sum()
+        stretches = durations * np.where(kept, 1.0, stretch) / plan.phase_durations
+        progress, phase_times = plan.progress(phases, stretches, timing.start_of(path.knots[0]))
+        warp = TimeWarp(path, progress, phase_times, timing.reverse)
+        return replace(warp, corners=np.setdiff1d(corners, stops), planned=True, stretch=stretch)
+
+    return stretched
 
 
 def _forced_stops(path: ArcLengthPath) -> tuple[Array, Array]:

@@ -37,6 +37,15 @@ class LimitsPage(Page):
         )
         self._retime.setProperty("primary", True)
         self.form.addRow(self._retime)
+        self._together = button(
+            "Retime the Selected in Step",
+            "One clock for all the selected objects, so that they come no closer. "
+            "Those with no limits get these",
+            self._retime_together,
+        )
+        self.form.addRow(self._together)
+        self._in_step = label("", "quiet", wrap=True)
+        self.form.addRow(self._in_step)
         self._bend_warning = label(
             "With no limit on acceleration, it takes every bend at full speed.", "quiet", wrap=True
         )
@@ -55,6 +64,13 @@ class LimitsPage(Page):
         self._bend_warning.setVisible(bool(unbraked))
         self._retime.setText("Timed by These Limits" if timed else "Retime to Limits")
         self._retime.setEnabled(bool(obj.limits.given) and obj.animated and not timed)
+        several = len(self.workspace.selection.names) > 1
+        self._retime.setVisible(not several)
+        self._together.setVisible(several)
+        self._together.setEnabled(bool(obj.limits.given))
+        others = len(self.workspace.scene.in_step_with(obj.name)) - 1
+        self._in_step.setVisible(others > 0)
+        self._in_step.setText(f"On one clock with {others} more, whose limits count too.")
 
     def _switch(self, name: str, on: bool) -> None:
         """Switch a limit on or off. It starts at 80% of the motion's peak, to have an effect."""
@@ -71,6 +87,17 @@ class LimitsPage(Page):
 
     def _set(self, name: str, scene: Scene, values: Array) -> Scene:
         return edits.set_limits(scene, self.name, **{name: values[0]})
+
+    def _retime_together(self) -> None:
+        names, limits = self.workspace.selection.names, self.workspace.scene[self.name].limits
+
+        def retime(scene: Scene) -> Scene:
+            for name in names:
+                if not scene[name].limits.given:
+                    scene = scene.with_settings(name, limits=limits)
+            return edits.retime_together(scene, names)
+
+        self.workspace.apply_as_job("Retime in step", retime)
 
     def _retime_now(self) -> None:
         edit = partial(edits.set_timing, name=self.name, pace="limits", duration=None)

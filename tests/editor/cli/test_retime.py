@@ -139,7 +139,9 @@ def test_an_ease_of_zero_takes_it_out(weldline):
 def test_a_limit_that_an_unkeyed_camera_breaks_is_named(weldline):
     camera = SceneObject("Camera", parent="Rig", aim=Aim(point=(0, 0, 1)))
     save(Scene((line("Rig", [0, 1], [-2, 2]), camera)), "in.weld")
-    assert "Camera  turn rate over" in weldline("retime in.weld out.weld --max-turn-rate 9").err
+    command = "retime in.weld out.weld --max-turn-rate 9"
+    assert "Camera  turn rate over" in weldline(f"{command} --each").err
+    assert "Not met" not in weldline(command).err
 
 
 def test_it_says_how_the_motion_differs_and_whether_the_path_is_kept(weldline):

@@ -1,0 +1,47 @@
+"""Retiming several objects to their limits on one clock."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+from ..errors import WeldlineError
+from ..evaluation.scene import Scene
+from ..timing.settings import Pause, Timing
+from .baking import bake
+from .timing import with_fitting_end
+
+
+def retime_together(
+    scene: Scene, names: Sequence[str], pauses: Iterable[tuple[float, float]] = ()
+) -> Scene:
+    """Time objects by their limits on one clock, so that they stay in step and come no closer.
+
+    It keeps the limits of any object without keys that they carry or aim, too. A timing that one of
+    them has to itself is baked into its keys first. `pauses` are pairs of a time and a length.
+    """
+    moving = [name for name in dict.fromkeys(names) if scene[name].animated]
+    if not moving:
+        raise WeldlineError("none of these objects has a motion to time")
+    if not any(obj.limits.given and scene.needed_by([obj.name]) & {*moving} for obj in scene):
+        raise WeldlineError("set at least one limit first")
+    before, timing = scene, scene[moving[0]].active_timing
+    if timing is None or not timing.clock or {*scene.in_step_with(moving[0])} != {*moving}:
+        for name in moving:
+            if before[name].active_timing:
+                scene = scene.with_object(_with_timing_baked(before, name)[name])
+        timing = Timing("limits", clock=1 + max(obj.clock for obj in scene))
+        added = [Pause(*each) for each in pauses]
+    else:
+        added = [Pause(scene.played(moving[0]).key_time(at), length) for at, length in pauses]
+    timing = replace(timing, duration=None, pauses=(*timing.pauses, *added))
+    scene = scene.with_objects(replace(x, timing=timing) if x.name in moving else x for x in scene)
+    alone = all(obj.name in moving for obj in scene if obj.animated and not obj.is_reference)
+    return with_fitting_end(before, scene) if alone else scene.grown_from(before)
+
+
+def _with_timing_baked(scene: Scene, name: str) -> Scene:
+    """A scene in which an object's keys play as its timing does. Its constraints stay."""
+    obj = scene[name]
+    # Limits may be planned with the constraints, which are then baked as well.
+    kept = {} if obj.pace == "limits" else obj.constraints
+    baked = bake(scene.with_settings(name, **dict.fromkeys(kept)), name)
+    return baked.with_settings(name, timing=None, **kept)

@@ -1,0 +1,114 @@
+"""Times the objects that limits set the pace of, where other objects or a lean have a say in it."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from ..scene.channels import TRANSFORM
+from ..scene.dependencies import needs_of
+from ..scene.objects import Rest, SceneObject
+from .allowance import excess, least_stretch
+from .retiming import with_shared_timing
+from .sampling import in_dependency_order
+from .shared_clock import GroupPacer
+from .timed_object import TimedObject
+
+if TYPE_CHECKING:
+    from .evaluator import Evaluator
+
+Timed = Mapping[str, TimedObject]
+
+
+@dataclass(frozen=True)
+class Clock:
+    """The objects that one plan under limits times, and all others that bear on that plan."""
+
+    members: list[SceneObject]
+    limited: list[SceneObject]  # those whose limits it keeps
+    involved: tuple[SceneObject, ...]  # all of the above, with their parents and targets
+
+    @classmethod
+    def of(cls, obj: SceneObject, objects: Mapping[str, SceneObject]) -> "Clock":
+        """An object's clock. A shared one keeps the limits of what it carries or aims, too."""
+        members = limited = [obj]
+        if obj.clock:
+            members = [each for each in objects.values() if each.clock == obj.clock]
+            names = {each.name for each in members}
+            limited = [
+                each
+                for each in objects.values()
+                if each.limits.given
+                and (each.name in names or not each.animated)
+                and not names.isdisjoint(_with_needs([each], objects))
+            ]
+        involved = _with_needs(members + limited, objects)
+        if {each.clock for each in involved.values()} - {0, obj.clock}:
+            involved = dict(objects)  # Any of them may bear on that other clock.
+        return cls(members, limited, tuple(involved.values()))
+
+    @cached_property
+    def needs_trial(self) -> bool:
+        """Whether the world may move otherwise than a plan in the time of the keys expects."""
+        names = {each.name for each in self.members}
+        turning = len(self.involved) > 1 or any(
+            any(obj.pivot) or any(each.turning for each in obj.limits.given) for obj in self.limited
+        )
+        return any(
+            (obj.animated and obj.name not in names)
+            or obj.follow
+            or (turning and obj.aim and (obj.aim.banking or obj.aim.target or obj.clock))
+            or (obj.aim and not obj.animated)
+            for obj in self.involved
+        )
+
+    def shared_plan(self, trial: "Trial") -> Callable[[float], Timed]:
+        """The members as one plan times them, for any stretch of it."""
+        timing, names = self.members[0].timing, {each.name for each in self.members}
+        assert timing is not None
+        untimed = trial(tuple(_in_key_time(x, x.name in names) for x in self.involved), {})
+        limited = [untimed[each.name] for each in self.limited]
+        return with_shared_timing(GroupPacer(self.members, timing, limited))
+
+    def within_limits(self, plan: Callable[[float], Timed], trial: "Trial") -> Timed:
+        """A plan, slowed by as much as the limits need in the world."""
+        timing = self.members[0].timing
+        if not (self.needs_trial and self.limited and timing and timing.duration is None):
+            return plan(1.0)
+
+        def excess_at(stretch: float) -> float:
+            world = trial(self.involved, plan(stretch))
+            first = world[self.members[0].name]
+            # Once the members are done, no plan of theirs can help. Their loops are never done.
+            lasting = any(loop for obj in self.members for _, loop in obj.timelines)
+            stop = world.stop if lasting or len(self.limited) > 1 else first.span[1]
+            return excess((world[each.name] for each in self.limited), first.span[0], stop)
+
+        return plan(least_stretch(excess_at))
+
+
+# Plays some objects by themselves, with these timings in place of their own.
+Trial = Callable[[tuple[SceneObject, ...], Timed], "Evaluator"]
+
+
+def _with_needs(
+    some: list[SceneObject], objects: Mapping[str, SceneObject]
+) -> dict[str, SceneObject]:
+    found = dict[str, SceneObject]()
+    for obj in some:
+        for name in in_dependency_order(
+            obj.name, lambda x: needs_of(objects[x]), found.__contains__
+        ):
+            found[name] = objects[name]
+    return found
+
+
+def _in_key_time(obj: SceneObject, member: bool) -> SceneObject:
+    """An object without all that goes by the scene's time. Only members keep their keys."""
+    aim = obj.aim and replace(obj.aim, banking=0.0, lag=0.0)
+    follow = obj.follow and replace(obj.follow, delay=0.0)
+    obj = replace(obj, timing=None, shake=None, aim=aim, follow=follow)
+    if member:
+        return obj
+    rest = Rest(*(tuple(obj.value(channel, 0.0)) for channel in TRANSFORM))
+    return replace(obj, position=None, rotation=None, scale=None, rest=rest)

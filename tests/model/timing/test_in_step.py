@@ -1,0 +1,81 @@
+"""Limits on one clock, and limits that other objects or a lean bear on."""
+
+import numpy as np
+import pytest
+
+from weldline.model import Aim, Limits, Scene, SceneObject, Spline, edits, load, save
+
+LIMITS = Limits(speed=1, acceleration=2, jerk=10)
+
+
+def wander(seed, count=5, size=2.0, loop=False):
+    points = np.random.default_rng(seed).uniform(-size, size, (count, 3))
+    points[-1] = points[0] if loop else points[-1]
+    modes = "auto" if loop else ["rest", *["auto"] * (count - 2), "rest"]
+    return Spline.through(np.arange(count), points, modes, loop=loop)
+
+
+def used(scene, name):
+    """The highest share of any limit, from samples."""
+    motion = scene.motion(name, np.linspace(scene.start, scene.stop, 6001), order=3)
+    return max(
+        np.linalg.norm((motion.angular if x.turning else motion.linear)[x.order], axis=1).max()
+        / x.most
+        for x in scene[name].limits.given
+    )
+
+
+def closest(scene):
+    positions = scene.poses(np.linspace(scene.start, scene.stop, 20001))[0]
+    return np.linalg.norm(positions[0] - positions[1], axis=1).min()
+
+
+@pytest.fixture
+def pair():
+    paths = wander(1), wander(2, 4)
+    return Scene([SceneObject(n, p, limits=LIMITS) for n, p in zip("AB", paths, strict=True)])
+
+
+@pytest.mark.parametrize("timing", [{}, {"pace": "constant", "start": 1.0}])
+def test_objects_on_one_clock_keep_their_limits_and_their_distance(pair, timing, tmp_path):
+    pair = edits.set_timing(pair, "B", **timing) if timing else pair
+    save(edits.retime_together(pair, ["A", "B"]), tmp_path / "pair.weld")
+    timed = load(tmp_path / "pair.weld")
+    assert closest(timed) == pytest.approx(closest(pair), abs=1e-3)
+    assert 0.95 < max(used(timed, "A"), used(timed, "B")) <= 1
+    assert timed.only(["B"]).duration == timed.duration
+
+
+def test_a_clock_follows_edits_to_any_member(pair):
+    timed = edits.retime_together(pair, ["A", "B"])
+    slower = edits.set_limits(timed, "B", speed=0.3)
+    assert slower.played("A").span[1] > 1.3 * timed.played("A").span[1]
+    assert edits.set_timing(timed, "B", duration=50).played("A").span[1] == pytest.approx(50)
+    baked = edits.bake(timed, "B")
+    assert baked.pose("A", 3.0)[0] == pytest.approx(timed.pose("A", 3.0)[0], abs=2e-4)
+
+
+def test_loops_share_a_clock():
+    scene = Scene([SceneObject(n, wander(ord(n), loop=True), limits=LIMITS) for n in "AB"])
+    timed = edits.retime_together(scene, ["A", "B"])
+    assert closest(timed) == pytest.approx(closest(scene), abs=1e-3)
+    assert timed.pose("B", timed.duration + 2)[0] == pytest.approx(timed.pose("B", 2)[0])
+
+
+@pytest.mark.parametrize("together", [True, False])
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"parent": "Other", "limits": Limits(speed=1, acceleration=2)},
+        {"aim": Aim("Other", offset=(0, 0, 5)), "limits": Limits(speed=9, turn_rate=0.2)},
+        {"aim": Aim(banking=1), "limits": Limits(speed=9, turn_rate=1, turn_acceleration=2)},
+    ],
+)
+def test_limits_allow_for_a_parent_a_target_and_banking(settings, together):
+    other = SceneObject("Other", wander(3, size=0.15))
+    scene = Scene((other, SceneObject("Drone", wander(4), **settings)))
+    if together:
+        scene = edits.retime_together(scene, ["Other", "Drone"])
+    else:
+        scene = edits.set_timing(scene, "Drone", pace="limits")
+    assert 0.8 < used(scene, "Drone") <= 1
