@@ -99,6 +99,7 @@ def seeds() -> dict[str, list[bytes]]:
     def written(name: str, source: Scene = scene, **options: Any) -> bytes:
         return encode(source, "seed", WriteOptions(name, **options)).data
 
+    drone = Scene((SceneObject("Drone", Spline.through([0, 1, 2], np.eye(3)), aim=Aim()),))
     stamped = Scene(scene.objects, time_origin=1.4e9)
     tables = [written("csv", fps=3), *map(str.encode, (*_TABLES, PLACES))]
     matrices = [np.eye(4)[[*order, 3]].tolist() for order in ((0, 1, 2), (1, 2, 0), (2, 0, 1))]
@@ -119,6 +120,8 @@ def seeds() -> dict[str, list[bytes]]:
         "csv": tables,
         "tsv": [written("tsv", fps=3), *(each.replace(b";", b"\t") for each in tables[1:2])],
         "tum": [written("tum", fps=3), written("tum", stamped, fps=12)],
+        "crazyflie": [written("crazyflie", drone)],
+        "skybrush": [written("skybrush", drone)],
         "kitti": [written("kitti", fps=3)],
         "euroc": [written("euroc", stamped, fps=3)],
         "nerfstudio": [_dumped({"camera_path": path, "seconds": 2, "fps": 2, "crop": None} | size)],

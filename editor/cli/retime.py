@@ -46,6 +46,11 @@ def _add_options(parser: ArgumentParser) -> None:
         metavar=("T", "S"),
         help="stop for S seconds where it is at time T; may be repeated",
     )
+    add(
+        "--choose-times",
+        action="store_true",
+        help="with limits: pick the key times too, and reshape the path between the waypoints",
+    )
     add("--each", action="store_true", help="time objects to limits apart, and not on one clock")
     add_objects_option(parser, "all that move")
     add_limit_options(parser)
@@ -62,7 +67,9 @@ def _run(options: Namespace) -> int:
     _check_pauses(scene, names, [time for time, _ in options.pause])
     with working("Retiming"):
         riders = [] if options.names or options.each or not limits else _riders(scene, names)
-        if limits and len(names + riders) > 1 and not options.each:
+        if options.choose_times:
+            scene = _with_chosen_times(scene, names, options, limits)
+        elif limits and len(names + riders) > 1 and not options.each:
             for name in names + riders:
                 scene = scene.with_settings(name, limits=replace(scene[name].limits, **limits))
             scene = edits.retime_together(scene, names, options.pause)
@@ -96,10 +103,28 @@ def _check_choices(options: Namespace, limited: bool) -> None:
             "choose either --duration or --scale, and either limits or --constant-speed and --ease"
         )
     changes = options.constant_speed, options.reverse, options.pause, options.ease is not None
-    if not (limited or stretches or any(changes)):
+    if options.choose_times and (
+        options.constant_speed or options.ease is not None or options.pause
+    ):
+        raise WeldlineError("--choose-times sets the pace itself; for a pause, repeat a waypoint")
+    if not (limited or stretches or any(changes) or options.choose_times):
         raise WeldlineError(
             "say how to retime: --constant-speed, --duration S, or a limit such as --max-speed"
         )
+
+
+def _with_chosen_times(
+    scene: Scene, names: list[str], options: Namespace, limits: dict[str, float]
+) -> Scene:
+    flying = [name for name in names if options.names or scene[name].animates("position")] or names
+    if len(flying) > 1 and not options.each:
+        raise WeldlineError(
+            "--choose-times plans each object by itself, so they could meet. Add --each to accept "
+            "that, name one with --object, or leave --choose-times out to keep them in step"
+        )
+    for name in flying:
+        scene = edits.choose_times(edits.set_limits(scene, name, **limits), name)
+    return scene
 
 
 def _riders(scene: Scene, names: list[str]) -> list[str]:
@@ -183,7 +208,10 @@ def _change_text(before: Scene, after: Scene, name: str) -> str:
     path = "Its path is kept"
     if (moved := path_difference(before, after, name)) > _SAME_PATH:
         amount = amount_text("position", moved)
-        path = f"Its path in the world moves by at most {amount}, through its parents or its pivot"
+        cause = "through its parents or its pivot"
+        if before[name].position != after[name].position:
+            cause = "between its keys"
+        path = f"Its path in the world moves by at most {amount}, {cause}"
     return f"{path}. At equal times it differs by {change}."
 
 

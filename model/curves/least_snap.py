@@ -41,7 +41,7 @@ class SnapRuns:
     """
 
     def __init__(self, modes: Modes, loop: bool, free: Flags, plain: Flags, shaped: Flags) -> None:
-        """`free` welds may choose their rates, `plain` segments may bend, and `shaped` have points."""
+        """`free` welds choose their rates. `plain` segments may bend; `shaped` ones are set."""
         self._loop = loop
         free = free & ~(per_side(shaped, loop, False).any(axis=1) & among(modes, *SOLVED_TOGETHER))
         solved = free & among(modes, Mode.MIN_SNAP, Mode.MIN_JERK)

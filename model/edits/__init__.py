@@ -11,6 +11,7 @@ from .cuts import add_cut, cut_on_markers, delete_cut, move_cut
 from .easing import ease, ease_group, set_weight
 from .easing_ends import set_pace
 from .fit import fit
+from .flight_times import choose_times
 from .importing import import_scene
 from .in_step import retime_together
 from .key_components import shift_component, tilt_component
@@ -108,6 +109,7 @@ __all__ = [
     "bake",
     "calm",
     "change_world_rate",
+    "choose_times",
     "clear_rotation",
     "clear_shake",
     "clear_timing",

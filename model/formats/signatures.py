@@ -132,3 +132,8 @@ def is_sog(data: bytes) -> bool:
         return False
     ends = data[:_OPENING] + data[-16 * _OPENING :]  # The list of members comes last.
     return b"means_l.webp" in ends or (b"meta.json" in ends and b".webp" in ends)
+
+
+def is_zip_of_tables(data: bytes) -> bool:
+    """Whether a file is a ZIP archive that lists a CSV table among its last members."""
+    return data.startswith(b"PK\x03\x04") and b".csv" in data[-_OPENING:].lower()

@@ -3,7 +3,7 @@
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import KW_ONLY, dataclass, replace
+from dataclasses import KW_ONLY, dataclass, field, replace
 from functools import cached_property
 from itertools import islice
 from operator import attrgetter
@@ -36,6 +36,8 @@ class AuthoredScene:
     objects: tuple[SceneObject, ...] = ()
     _: KW_ONLY
     up: UpAxis = "+y"
+    # Whether `up` is only the default for a table that named none. No drone is flown on that.
+    up_is_guess: bool = field(default=False, compare=False)
     fps: float = 30.0
     sound: Sound | None = None
     cuts: tuple[Cut, ...] = ()  # in the order of their times
@@ -106,6 +108,8 @@ class AuthoredScene:
 
     def changed(self, **fields: Any) -> Self:
         """A copy with other values in some fields."""
+        if "up" in fields:
+            fields.setdefault("up_is_guess", False)
         return replace(self, **fields)
 
     @checked

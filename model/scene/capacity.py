@@ -2,6 +2,7 @@
 
 from ..errors import WeldlineError
 
+MOST_FLIGHT_PIECES = 31  # A Crazyflie has 4,096 bytes for them, and each takes 132.
 MOST_OBJECTS = 100_000
 MOST_KEYS = 10_000_000  # in all tracks together
 MOST_ROWS = MOST_KEYS // 2  # A row of a table holds a position and a rotation.

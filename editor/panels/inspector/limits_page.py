@@ -10,7 +10,7 @@ from ...state.workspace import Workspace
 from ...widgets.form import button, check_box, side_by_side
 from ...widgets.text import label, sentence
 from ...widgets.units import DEGREES, METRES, rate_of
-from ...wording import stops_text
+from ...wording import rough_number, stops_text
 from .page import Page
 
 
@@ -44,6 +44,12 @@ class LimitsPage(Page):
             self._retime_together,
         )
         self.form.addRow(self._together)
+        self._choose = button(
+            "Choose Times and Shape",
+            "The quickest flight through the welds. It moves them in time, and reshapes the path",
+            self._choose_times,
+        )
+        self.form.addRow(self._choose)
         self._in_step = label("", "quiet", wrap=True)
         self.form.addRow(self._in_step)
         self._bend_warning = label(
@@ -68,6 +74,9 @@ class LimitsPage(Page):
         self._retime.setVisible(not several)
         self._together.setVisible(several)
         self._together.setEnabled(bool(obj.limits.given))
+        self._choose.setVisible(not several)
+        travel = any(not each.turning for each in obj.limits.given)
+        self._choose.setEnabled(travel and obj.animates("position"))
         others = len(self.workspace.scene.in_step_with(obj.name)) - 1
         self._in_step.setVisible(others > 0)
         self._in_step.setText(f"On one clock with {others} more, whose limits count too.")
@@ -98,6 +107,11 @@ class LimitsPage(Page):
             return edits.retime_together(scene, names)
 
         self.workspace.apply_as_job("Retime in step", retime)
+
+    def _choose_times(self) -> None:
+        if self.workspace.apply_as_job("Choose times", partial(edits.choose_times, name=self.name)):
+            start, stop = self.workspace.evaluator[self.name].span
+            self.workspace.status_message.emit(f"The flight takes {rough_number(stop - start)} s.")
 
     def _retime_now(self) -> None:
         edit = partial(edits.set_timing, name=self.name, pace="limits", duration=None)

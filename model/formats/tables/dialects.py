@@ -177,7 +177,7 @@ SPLIT_CLOCK = Dialect(
 CRAZYFLIE = Dialect(
     signature=r"\tx\^0\tx\^1\t",
     refusal="it is a Crazyflie trajectory, whose rows are the coefficients of polynomial "
-    "pieces and not poses. Open its waypoints, or a table sampled from it",
+    "pieces and not poses. Read it with --from crazyflie",
 )
 
 # The first that matches is taken.

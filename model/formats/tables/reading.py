@@ -82,7 +82,10 @@ def read_table(source: Source, dialect: Dialect | None = None) -> Scene:
     source.notes.extend([*dict.fromkeys(reader.notes), *notes[:_MOST_NOTES]])
     if len(notes) > _MOST_NOTES:
         source.notes.append(f"There are {len(notes) - _MOST_NOTES:,} more such notes.")
-    scene = Scene(tuple(objects), up=reader.up, fps=fps, geo_origin=place_on_earth)
+    guess = reader.up != "+z" and not reader.setting("up", None)
+    scene = Scene(
+        tuple(objects), up=reader.up, up_is_guess=guess, fps=fps, geo_origin=place_on_earth
+    )
     return with_origin(scene, origin)
 
 

@@ -51,7 +51,8 @@ def recognises(source: Source) -> bool:
 
 def read(source: Source) -> Scene:
     """The scene in a file. Its links start from the real file, not from a symbolic link to it."""
-    return decode(source.data, storage.real_folder(source.path))
+    scene = decode(source.data, storage.real_folder(source.path))
+    return scene.changed(up=source.options.up) if source.options.up and scene.up_is_guess else scene
 
 
 def decode(data: bytes, folder: Path = Path()) -> Scene:
@@ -65,6 +66,7 @@ def decode(data: bytes, folder: Path = Path()) -> Scene:
         time_origin=file.time_origin,
         time_origin_remainder=file.time_origin_remainder,
         geo_origin=GeoOrigin(*msgspec.structs.astuple(place)) if place else None,
+        up_is_guess=file.up_is_guess,
         clip_name=file.clip_name,
         cuts=tuple(Cut(each.time, each.camera) for each in file.cuts or ()),
         markers=tuple(Marker(each.time, each.name) for each in file.markers or ()),

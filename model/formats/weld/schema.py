@@ -181,6 +181,7 @@ class File(Record, kw_only=True):
     format: Literal["weldline"]
     version: Annotated[int, Meta(ge=1, le=VERSION)]
     up: str = ""
+    up_is_guess: bool = False
     fps: float | None = None
     end: float | None = None
     time_origin: float = 0.0

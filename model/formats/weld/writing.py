@@ -38,6 +38,7 @@ def encode(scene: Scene, folder: Path = Path()) -> bytes:
         format="weldline",
         version=schema.VERSION,
         up=scene.up,
+        up_is_guess=scene.up_is_guess,
         fps=float(scene.fps),
         end=None if scene.end is None else float(scene.end),
         time_origin=float(scene.time_origin),

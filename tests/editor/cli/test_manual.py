@@ -42,6 +42,7 @@ def files(weldline, page, robotics):
     robotics.write_bag(Path("drive.bag"), robotics.drive())
     Path("estimate.tum").write_text("1000.25 0 0 0 0 0 0 1\n1000.75 0 0 0 0 0 0 1\n")
     Path("walk.gpx").write_text(robotics.GPX)
+    Path("waypoints.csv").write_text(page("drones").blocks("csv")[0])
     Path("point_cloud.ply").write_text(CLOUD)
     axes = [[1, 0, 0], [0, 1, 0], [0, 0, 1]]
     camera = {"rotation": axes, "width": 4, "height": 3, "fy": 3, "img_name": "a"}

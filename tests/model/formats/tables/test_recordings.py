@@ -139,4 +139,4 @@ def test_the_public_drone_files(samples):
     bare = folder / "uav_trajectories_waypoints1.csv"
     assert np.array_equal(load(bare).lead.position.values, np.loadtxt(bare, delimiter=","))
     with pytest.raises(WeldlineError, match="polynomial"):
-        read(folder / "crazyswarm_figure8.csv", ReadOptions())
+        read(folder / "crazyswarm_figure8.csv", ReadOptions("csv"))

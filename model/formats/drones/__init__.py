@@ -1,0 +1,1 @@
+"""The files that drones fly from. They are in metres, with +Z up."""
