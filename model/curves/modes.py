@@ -13,7 +13,7 @@ from ..errors import WeldlineError
 Modes = NDArray[np.uint8]
 _SharedMode = Literal["auto", "rest", "c2", "c1", "linear", "step", "natural"]
 # The names of the modes that suit a `Spline`, and of those that suit a `QuaternionSpline`.
-WeldMode = Literal[_SharedMode, "level", "aligned", "corner", "min-jerk", "catmull-rom"]
+WeldMode = Literal[_SharedMode, "level", "aligned", "corner", "min-jerk", "min-snap", "catmull-rom"]
 RotationMode = Literal[_SharedMode, "squad", "normalised"]
 
 

@@ -3,21 +3,28 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 from ..scene.channels import TRANSFORM
 from ..scene.dependencies import needs_of
 from ..scene.objects import Rest, SceneObject
 from .allowance import excess, least_stretch
 from .retiming import with_shared_timing
-from .sampling import in_dependency_order
+from .sampling import EvaluatedObject, in_dependency_order
 from .shared_clock import GroupPacer
 from .timed_object import TimedObject
 
-if TYPE_CHECKING:
-    from .evaluator import Evaluator
-
 Timed = Mapping[str, TimedObject]
+
+
+class World(Protocol):
+    """Some objects as they play: an `Evaluator`."""
+
+    def __getitem__(self, name: str) -> EvaluatedObject: ...
+
+    @property
+    def stop(self) -> float:
+        """When they end."""
 
 
 @dataclass(frozen=True)
@@ -88,7 +95,7 @@ class Clock:
 
 
 # Plays some objects by themselves, with these timings in place of their own.
-Trial = Callable[[tuple[SceneObject, ...], Timed], "Evaluator"]
+Trial = Callable[[tuple[SceneObject, ...], Timed], World]
 
 
 def _with_needs(

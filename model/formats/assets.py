@@ -26,7 +26,7 @@ from .gltf.mesh_reader import MeshReader
 from .json_text import top_fields
 from .meshes import obj, ply, stl
 from .meshes.ply_elements import PlyFile
-from .signatures import refuse_known_binary
+from .signatures import is_zip_of_tables, refuse_known_binary
 from .splats import ply as splat_ply
 from .splats import sog, splat, spz
 
@@ -215,7 +215,7 @@ def _format_name(path: Path, data: bytes) -> str:
     """An asset does not record its format, so it goes by its content and its suffix."""
     if path.name.lower() in ("points3d.bin", "points3d.txt"):
         return "colmap"
-    if not (proven := format_by_signature(data)):
+    if not (proven := format_by_signature(data)) or proven.signature is is_zip_of_tables:
         refuse_known_binary(data)
     kind = proven.name if proven else path.suffix.lower().removeprefix(".")
     if kind in _PLAIN_READERS or kind in _SPLAT_READERS:

@@ -136,7 +136,7 @@ def format_to_read(source: Source) -> Format:
         chosen = by_suffix[0] if len(by_suffix) == 1 else _recognised(source, bool(by_suffix))
     if not chosen.readable:
         raise WeldlineError(f"Weldline writes {chosen.name} files, but does not read them")
-    if chosen in FORMATS and not proven:
+    if chosen in FORMATS and chosen is not proven:
         refuse_known_binary(source.data)
     if proven and proven is not chosen and (not chosen.binary or chosen.syntax == "rows"):
         raise WeldlineError(f"its format is {proven.name}, not {chosen.name}")

@@ -26,6 +26,7 @@ class TimingChanges(PaceChanges, total=False):
     """Any fields of a `Timing`."""
 
     pace: Pace
+    clock: int
 
 
 class LimitChanges(TypedDict, total=False):

@@ -14,6 +14,7 @@ import numpy as np
 
 from ...analysis.difference import differences
 from ...arrays import Array
+from ...curves.modes import WeldMode
 from ...curves.spline import Spline, is_polyline
 from ...errors import WeldlineError, within
 from ...evaluation.scene import Scene
@@ -38,7 +39,7 @@ _MOST_UNPACKED = 2**28  # bytes
 def read(source: Source) -> Scene:
     """Read a show, with an object for each drone."""
     drones = []
-    mode = "linear" if source.options.is_recording() else "auto"
+    mode: WeldMode = "linear" if source.options.is_recording() else "auto"
     for done, (name, data) in enumerate((tables := _tables(source.data)).items()):
         report_progress(done / len(tables))
         lines = decoded(data).strip().splitlines() or [""]

@@ -1,5 +1,6 @@
 import json
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -166,3 +167,15 @@ def test_scaling_everything_keeps_followers_and_cuts_in_step(weldline, scene):
     assert weldline("retime shot.weld slow.weld --scale 2").status == 0
     slow = load("slow.weld")
     assert (slow["Eye"].follow.delay, slow.cuts[0].time, slow.stop) == (1, 2, 5)
+
+
+def test_several_objects_share_a_clock_unless_each_is_timed_apart(weldline):
+    rows = ["id,t,x,y,z", "a,0,0,0,1", "a,2,4,0,1", "b,0,2,-1,1", "b,1,2,-0.9,1", "b,2,2,1,1"]
+    Path("in.csv").write_text("\n".join(rows))
+    for options, clocks in ("", 1), ("--each", 2), ("--scale 2 --reverse --pause 1 1", 1):
+        done = weldline(f"retime in.csv out.weld --max-speed 1 --max-acceleration 2 {options}")
+        assert done.status == 0
+        scene = load("out.weld")
+        assert len({scene.played(name).span for name in "ab"}) == clocks
+        assert weldline("check out.weld").status == 0
+    assert "--each" in weldline("retime in.csv out.weld --max-speed 1 --choose-times").err

@@ -87,6 +87,15 @@ def test_a_limit_is_drawn_listed_and_then_met(user):
     assert plot.signal.sizes.max() == pytest.approx(3, rel=1e-3)
 
 
+def test_times_are_chosen_for_the_quickest_flight(user):
+    user.pick("Motion", "Timing", "Limits")
+    user.enter("Speed limit", "3")
+    user.push("Acceleration")
+    user.push("Choose Times and Shape")
+    user.until(lambda: "The flight takes" in user.status and not user.docks.problems.problems)
+    assert speed(user, np.linspace(0, user.scene.stop, 500)).max() == pytest.approx(3, rel=0.01)
+
+
 def test_needless_stops_are_named_and_repaired(user):
     user.pick("Examples", "Ten-Point")
     user.pick("Motion", "Timing", "Limits")
