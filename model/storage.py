@@ -2,7 +2,7 @@
 
 import os
 import shutil
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from pathlib import Path
@@ -40,8 +40,7 @@ def recording_reads() -> Iterator[set[Path]]:
 
 def record_read(path: Path) -> None:
     """Count a file among those that were read, which writers then protect."""
-    if (files := _files_read.get()) is not None:
-        files.add(path.absolute())
+    record_reads([path])
 
 
 def read_opening(path: Path, count: int) -> bytes:
@@ -52,6 +51,12 @@ def read_opening(path: Path, count: int) -> bytes:
             return file.read(count)
     except OSError as error:
         raise WeldlineError(_cause(error)) from error
+
+
+def record_reads(paths: Iterable[Path]) -> None:
+    """Add files that a library has opened to those of `recording_reads`."""
+    if (files := _files_read.get()) is not None:
+        files.update(each.absolute() for each in paths)
 
 
 def read_bytes(path: Path) -> bytes:

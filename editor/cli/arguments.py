@@ -3,9 +3,12 @@
 import re
 from argparse import ArgumentParser, ArgumentTypeError, Namespace, _MutuallyExclusiveGroup
 from math import degrees, radians
+from typing import get_args
 
 from ...model import Scene, WeldlineError
 from ...model.evaluation.stamps import scene_time
+from ...model.formats.exchange import ExtraColumn
+from ...model.rotation.euler import ORDERS
 from ...model.timing.settings import LIMITED
 from ..wording import parse_number
 
@@ -33,6 +36,30 @@ def add_objects_option(parser: ArgumentParser, default: str = "all") -> None:
     """Add `--object`, which is stored as the list `names`."""
     meaning = f"only this object; may be repeated (default: {default})"
     parser.add_argument("--object", action="append", dest="names", metavar="NAME", help=meaning)
+
+
+def add_columns_options(parser: ArgumentParser) -> None:
+    """Add `--add-columns` and `--angle-order`, stored as `extra_columns` and `angle_order`."""
+    parser.add_argument(
+        "--add-columns",
+        dest="extra_columns",
+        type=_extra_columns,
+        metavar="KINDS",
+        help="further columns of a table: any of frame,euler,scale,lens",
+    )
+    parser.add_argument(
+        "--angle-order",
+        choices=ORDERS,
+        metavar="ORDER",
+        help="of the Euler angles that are written (default: zyx, or Rz Ry Rx; for chan, yxz)",
+    )
+
+
+def _extra_columns(text: str) -> tuple[str, ...]:
+    kinds, known = tuple(text.lower().replace(",", " ").split()), get_args(ExtraColumn)
+    if not kinds or set(kinds) - set(known):
+        raise ArgumentTypeError(f"{text!r} is not a list of some of {','.join(known)}")
+    return kinds
 
 
 def add_range_options(parser: ArgumentParser) -> None:

@@ -4,6 +4,7 @@ from argparse import ArgumentParser, Namespace
 
 from ...model.formats import FORMATS, NATIVE, WriteOptions
 from .arguments import (
+    add_columns_options,
     add_objects_option,
     add_range_options,
     add_times_option,
@@ -14,6 +15,9 @@ from .arguments import (
 from .command import Command, output_format, write_scene
 from .reading import FormatNames, read_scene
 from .terminal import print_notes
+
+# The options whose flags have other names than their fields.
+_FLAGS = {"extra_columns": "add_columns", "euler_order": "angle_order"}
 
 
 def _add_options(parser: ArgumentParser) -> None:
@@ -45,6 +49,7 @@ def _add_options(parser: ArgumentParser) -> None:
         help="nerfstudio's dataparser_transforms.json, to write in the trained model's coordinates",
     )
     add("--derivatives", action="store_true", default=None, help="add rates to a CSV or TSV table")
+    add_columns_options(parser)
     add(
         "--gravity",
         type=number,
@@ -76,19 +81,21 @@ def _add_options(parser: ArgumentParser) -> None:
 
 def _run(options: Namespace) -> int:
     chosen, scene = output_format(options.output, options.to), read_scene(options)
+    typed = vars(options) | {"euler_order": options.angle_order}  # The other is the input's.
     given = {
         name: value
         for name in dict.fromkeys(name for each in FORMATS for name in each.write_options)
-        if (value := getattr(options, name, None)) is not None
+        if (value := typed.get(name)) is not None
     }
     if chosen is NATIVE and "fps" in given:
         scene = scene.changed(fps=given.pop("fps"))
     print_notes(
-        f"--{name.replace('_', '-')} has no effect on {chosen.name}."
+        f"--{_FLAGS.get(name, name).replace('_', '-')} has no effect on {chosen.name}."
         for name in given
         if name not in chosen.write_options
     )
     names = tuple(options.names) if options.names else None
+    given = {**chosen.defaults, **given}
     how = WriteOptions(
         chosen.name, names, range=given_range(options, scene), cuts=options.cuts, **given
     )

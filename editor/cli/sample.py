@@ -14,8 +14,16 @@ from ...model.evaluation.scene import excerpt
 from ...model.evaluation.stamps import scene_time
 from ...model.formats.tables import rows
 from ...model.formats.tables.cells import name_cells
+from ...model.formats.tables.extra_columns import ExtraColumns, extra_header
 from ...model.runtime.jobs import report_progress
-from .arguments import add_objects_option, add_range_options, add_times_option, given_range, number
+from .arguments import (
+    add_columns_options,
+    add_objects_option,
+    add_range_options,
+    add_times_option,
+    given_range,
+    number,
+)
 from .command import Command
 from .progress import working
 from .reading import read_scene
@@ -39,6 +47,7 @@ def _add_options(parser: ArgumentParser) -> None:
         action="store_true",
         help="add velocity and acceleration, linear and angular, in the world frame",
     )
+    add_columns_options(parser)
     add_range_options(parser)
     add_objects_option(parser, "the first animated object that is not hidden")
     parser.add_argument("--cuts", action="store_true", help="one camera that follows the cuts")
@@ -59,7 +68,9 @@ def _run(options: Namespace) -> int:
                 raise WeldlineError("--at names its own times, so it takes no range")
             scene = excerpt(scene, *part)
         names = _names(scene, options.names)
-        header, endings = rows.header(options.derivatives), ["\n"]
+        wanted = options.extra_columns or ()
+        extras = [ExtraColumns(scene, x, wanted, options.fps, options.angle_order) for x in names]
+        header, endings = [*rows.header(options.derivatives), *extra_header(wanted)], ["\n"]
         if len(names) > 1:
             header, endings = [*header, "object"], [f",{cell}\n" for cell in name_cells(names)]
         asked, stamps = _asked_times(scene, options)
@@ -75,7 +86,9 @@ def _run(options: Namespace) -> int:
         with working("Sampling", hidden=sys.stdout.isatty()):
             for done, (name, blocks) in enumerate(zip(names, schedules, strict=True)):
                 for times in blocks:
-                    table = rows.sampled(scene, name, times, options.derivatives)
+                    table = extras[done].added_to(
+                        rows.sampled(scene, name, times, options.derivatives)
+                    )
                     text = rows.lines(table, ",", stamps or None).decode()
                     sys.stdout.write(text.replace("\n", endings[done]))
                     share = 0 if stamps else (times[-1] - scene.start) / (scene.duration or 1)

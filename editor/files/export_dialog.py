@@ -10,13 +10,21 @@ from PySide6.QtWidgets import QCheckBox, QFileDialog, QWidget
 from ...model import Scene
 from ...model.formats import NATIVE, Format, WriteOptions, all_formats
 from ...model.formats.tables.poses import rate_of
+from ...model.formats.tables.roles import USUAL_EULER_ORDER
 from ...model.formats.tables.sampled_motion import recorded_times
+from ...model.rotation.euler import ORDERS
 from ..widgets.form import Form, button
 from ..widgets.form_dialog import FormDialog
 from ..widgets.units import DEGREES
 from .sensor_rows import SensorRows
 
 _MILLIMETRES = 1000.0
+_COLUMNS = {
+    "frame": "Add frame numbers",
+    "euler": "Add Euler angles",
+    "scale": "Add the scale",
+    "lens": "Add the field of view and focal length",
+}
 
 
 def add_range_box(form: Form, scene: Scene) -> QCheckBox:
@@ -52,6 +60,11 @@ class ExportDialog(FormDialog):
             "Rotation within", "°", usual.angle_tolerance * DEGREES.factor, 0.001
         )
         self.form.add("", self._derivatives)
+        self._columns = {kind: self.form.add("", QCheckBox(x)) for kind, x in _COLUMNS.items()}
+        self._order = self.form.choice("Euler order", ORDERS)
+        self._order.setToolTip("zyx is Rz Ry Rx, the XYZ of Blender and Maya. Nuke's ZXY is yxz")
+        self._columns["euler"].toggled.connect(self._show_order)
+        self._defaults: dict[str, Any] = {}  # those of the format that was chosen last
         self._for_blender = self.form.add("", QCheckBox("Keys for Blender"))
         self._dataparser: str | None = None
         tip = "The trained model's dataparser_transforms.json, if the scene has its input's cameras"
@@ -84,6 +97,8 @@ class ExportDialog(FormDialog):
             "dataparser": self._dataparser,
             **self._sensor.given,
             "compact": self._compact.isChecked(),
+            "extra_columns": tuple(kind for kind, box in self._columns.items() if box.isChecked()),
+            "euler_order": self._order.currentText(),
         }
         wanted = {
             option: value for option, value in given.items() if option in self.format.write_options
@@ -108,6 +123,10 @@ class ExportDialog(FormDialog):
         }
         for option, control in rows.items():
             self.form.show_row(control, option in self.format.write_options)
+        for box in self._columns.values():
+            self.form.show_row(box, "extra_columns" in self.format.write_options)
+        self._show_defaults()
+        self._show_order()
         self._sensor.show_for(self.format.write_options)
         self._objects.clear()
         if not self.format.one_object:
@@ -119,6 +138,20 @@ class ExportDialog(FormDialog):
         if self.format.one_object and not (self.format.one_camera and self._scene.cuts):
             self._objects.setCurrentIndex(max(self._objects.findData(self._usual_object()), 0))
         self._show_rate()
+
+    def _show_defaults(self) -> None:
+        """Show the format's own defaults, where they are not those of the format before it."""
+        usual = {**vars(WriteOptions()), "euler_order": USUAL_EULER_ORDER, **self.format.defaults}
+        if usual != self._defaults:
+            self._distance.show_value(usual["tolerance"] * _MILLIMETRES)
+            self._angle.show_value(usual["angle_tolerance"] * DEGREES.factor)
+            self._order.setCurrentText(usual["euler_order"])
+        self._defaults = usual
+
+    def _show_order(self) -> None:
+        options = self.format.write_options
+        has_angles = "extra_columns" not in options or self._columns["euler"].isChecked()
+        self.form.show_row(self._order, "euler_order" in options and has_angles)
 
     def _usual_object(self) -> str | None:
         """The active object, unless that is a scan or its references, which are never the shot."""

@@ -104,6 +104,8 @@ def save(
         if not isinstance(scene, Scene):
             raise WeldlineError(f"only a Scene can be saved, not a {type(scene).__name__}")
         checked = options_from(WriteOptions, format=format, **options)
+        usual = format_to_write(Target(scene, _as_path(path), checked)).defaults
+        checked = replace(checked, **{x: usual[x] for x in usual if x not in options})
     encoded = encode(scene, path, checked, _script_inputs)
     encoded.write()
     _script_inputs.written.update(map(storage.stamp_of, (encoded.path, *encoded.beside)))

@@ -38,6 +38,7 @@ _PLAIN_READERS = {
     "stl": stl.read_parts,
     "colmap": colmap_points.read_parts,
 }
+_USD = ("usd", "usda", "usdc", "usdz")
 _SPLAT_READERS = {"splat": splat.read_splats, "spz": spz.read_splats, "sog": sog.read_splats}
 
 
@@ -185,6 +186,11 @@ def _parse(path: Path, data: bytes) -> MeshFile:
                 raise
             except WeldlineError as error:
                 found.meshes.append(str(error))
+    elif kind in _USD:
+        from .usd.files import read_meshes
+
+        meshes = read_meshes(path, found.notes)
+        found.names, found.meshes = {x: i for i, x in enumerate(meshes)}, [*meshes.values()]
     else:
         # What is not finite is refused by name, or is a point that a depth camera did not see.
         with np.errstate(all="ignore"):
@@ -218,7 +224,7 @@ def _format_name(path: Path, data: bytes) -> str:
     if not (proven := format_by_signature(data)) or proven.signature is is_zip_of_tables:
         refuse_known_binary(data)
     kind = proven.name if proven else path.suffix.lower().removeprefix(".")
-    if kind in _PLAIN_READERS or kind in _SPLAT_READERS:
+    if kind in _PLAIN_READERS or kind in _SPLAT_READERS or kind in _USD:
         return kind
     if kind == "json" and b'"quats"' in data:
         return "sog"

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import partial
+from math import radians
 from pathlib import Path
 
 from ..errors import WeldlineError
@@ -17,13 +18,16 @@ from .signatures import (
     is_sog,
     is_spz,
     is_zip_of_tables,
+    is_usdz,
     refuse_known_binary,
     refuse_known_name,
 )
 
-_FITTED, _TABLE = ("tolerance", "angle_tolerance"), ("fps", "times", "derivatives")
+_FITTED = ("tolerance", "angle_tolerance")
+_TABLE = ("fps", "times", "derivatives", "extra_columns", "euler_order")
 _GLTF = (*_FITTED, "fps", "compact", "for_blender")
 _gltf = partial(Format, binary=True, holds_meshes=True, write_options=_GLTF)
+_usd = partial(Format, module=".usd.files", binary=True, holds_meshes=True, write_options=("fps",))
 _samples = partial(Format, syntax="rows", one_object=True, keeps_rows=True, write_options=("fps",))
 _stamped = partial(_samples, write_options=("fps", "times"))
 _IMU = ("fps", "times", "gravity", "sensor_offset")
@@ -45,6 +49,30 @@ FORMATS = (
     NATIVE,
     _gltf("glb", "glTF binary", (".glb",), ".gltf.glb", signature=_is_glb),
     _gltf("gltf", "glTF", (".gltf",), ".gltf.gltf", syntax="json"),
+    _usd("usd", "USD", (".usd",)),
+    _usd("usda", "USD text", (".usda",), signature=re.compile(rb"#usda \d").match),
+    _usd("usdc", "USD binary", (".usdc",), signature=re.compile(rb"PXR-USDC").match),
+    _usd("usdz", "USD package", (".usdz",), signature=is_usdz),
+    Format("fbx", "FBX", (".fbx",), ".film.fbx", readable=False, write_options=("fps",)),
+    Format(
+        "chan",
+        "Nuke channel file",
+        (".chan",),
+        ".film.chan",
+        one_object=True,
+        one_camera=True,
+        write_options=("fps", "euler_order"),
+        defaults={"euler_order": "yxz"},
+    ),
+    Format(
+        "blender",
+        "Blender script, with editable keys",
+        (".py",),
+        ".film.blender",
+        readable=False,
+        write_options=(*_FITTED, "fps"),
+        defaults={"tolerance": 1e-3, "angle_tolerance": radians(0.1)},
+    ),
     _table("csv", "CSV table", (".csv",), ".tables.csv"),
     _table("tsv", "TSV table", (".tsv", ".tab"), ".tables.tsv"),
     _shot(
@@ -135,6 +163,7 @@ def format_to_read(source: Source) -> Format:
     if chosen is None:
         chosen = by_suffix[0] if len(by_suffix) == 1 else _recognised(source, bool(by_suffix))
     if not chosen.readable:
+        refuse_known_binary(source.data)  # That may know what to do instead.
         raise WeldlineError(f"Weldline writes {chosen.name} files, but does not read them")
     if chosen in FORMATS and chosen is not proven:
         refuse_known_binary(source.data)
@@ -202,7 +231,8 @@ def format_to_write(target: Target) -> Format:
         fault = f"could mean {' or '.join(each.name for each in fitting)}"
     writable = (each for each in all_formats() if each.writable)
     suffixes = ", ".join(
-        f".{each.name}" if each in FORMATS else each.suffixes[0] for each in writable
+        f".{each.name}" if f".{each.name}" in each.suffixes else each.suffixes[0]
+        for each in writable
     )
     raise _with_plugin_faults(f"its suffix {fault}; name the format, or use one of {suffixes}")
 

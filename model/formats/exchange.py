@@ -16,6 +16,7 @@ from ..evaluation.scene import Scene
 from ..scene.authored import UpAxis
 from ..scene.geometry import Asset, Geometry
 
+ExtraColumn = Literal["frame", "euler", "scale", "lens"]
 RowKind = Literal["waypoints", "recording"]
 
 
@@ -55,6 +56,8 @@ class WriteOptions:
     range: tuple[float, float] | None = None  # only the motion between these times of the scene
     tolerance: float = 1e-4
     angle_tolerance: float = radians(0.01)
+    extra_columns: tuple[ExtraColumn, ...] = ()  # for a CSV or TSV table
+    euler_order: str | None = None  # of those columns or of a .chan file, as for reading
     compact: bool = False  # few glTF keys, which Blender and Godot play wrongly, not one a frame
     for_blender: bool = False  # linear glTF keys, which Blender plays rightly between frames too
     allow: tuple[str, ...] = ()  # further folders whose meshes and textures may be embedded

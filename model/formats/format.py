@@ -1,7 +1,7 @@
 """The record that describes a file format, whether it is built in or comes from a plug-in."""
 
-from collections.abc import Callable
-from dataclasses import KW_ONLY, dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import KW_ONLY, dataclass, field
 from importlib import import_module
 from typing import Any, Literal
 
@@ -36,6 +36,8 @@ class Format:
     signature: Callable[[bytes], object] | None = None
     last_resort: bool = False  # it accepts so much that all other formats are asked first
     write_options: tuple[str, ...] = ()  # the fields of `WriteOptions` that apply
+    # Those of them that have other defaults here than in `WriteOptions`.
+    defaults: Mapping[str, Any] = field(default_factory=dict, compare=False)
     one_object: bool = False  # it holds a single object's motion
     one_camera: bool = False  # that object is a camera, so by default it follows the cuts
     usual_fps: float | None = None  # what it is written at by default, if not the scene's rate

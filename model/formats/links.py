@@ -60,6 +60,10 @@ def _mesh_links(file: Path) -> Iterator[Path]:
         if data[:4] == b"glTF":
             end = _GLB_JSON_START + int.from_bytes(data[12:16], "little")
             yield from _gltf_links(file, data[_GLB_JSON_START:end].rstrip(b"\0"))
+        elif data[:5] in (b"#usda", b"PXR-U") or file.suffix.lower() == ".usdz":
+            from .usd.files import linked_files as usd_links
+
+            yield from usd_links(file)
         elif file.suffix.lower() == ".json" and data.find(b'"quats"') >= 0:
             yield from _sog_links(file, data[:])
         elif file.suffix.lower() in _SELF_CONTAINED:
@@ -147,7 +151,9 @@ def _kitti_links(file: Path) -> Iterator[Path]:
 
 
 _LINK_LISTERS: dict[str, Lister] = {
-    **dict.fromkeys(("gltf", "glb", "obj", "ply", "sog"), _mesh_links),
+    **dict.fromkeys(
+        ("gltf", "glb", "obj", "ply", "sog", "usd", "usda", "usdc", "usdz"), _mesh_links
+    ),
     "colmap": _colmap_links,
     "kitti": _kitti_links,
 }

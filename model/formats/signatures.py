@@ -42,15 +42,17 @@ _SIGNATURES = (
     (rb"\x93NUMPY", "a NumPy array", _SAVE_AS_CSV),
     (rb"PAR1\x15", "a Parquet table", _SAVE_AS_CSV),
     (rb"\x80[\x04\5]\x95", "a Python pickle", ""),
-    (rb"Kaydara FBX Binary|; FBX \d", "an FBX file", _EXPORT_GLTF),
+    (
+        rb"Kaydara FBX Binary|; FBX \d",
+        "an FBX file, which Weldline only writes",
+        "export it as glTF or USD",
+    ),
     (rb"BLENDER[-_\d]", "a Blender file", _EXPORT_GLTF),
-    (rb"PXR-USDC|#usda \d", "a USD file", _EXPORT_GLTF),
     (rb"Ogawa[\0\xff]", "an Alembic file", _EXPORT_GLTF),
     (rb"DRACO[\x01\x02]", "a bare Draco mesh", _EXPORT_GLTF),
     (rb"LASF.{0,20}\0", "a LAS or LAZ point cloud", "export it as PLY"),
     (rb"ASTM-E57", "an E57 point cloud", "export it as PLY"),
     (rb"# \.PCD", "a PCD point cloud", "export it as PLY"),
-    (rb"PK\x03\x04.{26}[^\0]{1,200}\.usd", "a USDZ file", _EXPORT_GLTF),
     (rb"PK\x03\x04.{26}\w+\.npy", "an archive of NumPy arrays", _SAVE_AS_CSV),
     (
         rb"PK\x03\x04.*(\[Content_Types\]|xl/|docProps/|opendocument)",
@@ -124,6 +126,12 @@ def is_spz(data: bytes) -> bool:
         except zlib.error:
             return False
     return bool(re.match(rb"NGSP.\0", data, re.DOTALL))
+
+
+def is_usdz(data: bytes) -> bool:
+    """Whether a file is a ZIP archive whose first member is a USD layer."""
+    name = data[30 : 30 + int.from_bytes(data[26:28], "little")]
+    return data.startswith(b"PK\x03\x04") and name.lower().endswith((b".usd", b".usda", b".usdc"))
 
 
 def is_sog(data: bytes) -> bool:

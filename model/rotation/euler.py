@@ -65,6 +65,13 @@ def continuous_euler(q: Array, order: str) -> Array:
     return np.unwrap(np.where(swapped[:, None], _twin(angles), angles), axis=0)
 
 
+def continuing(angles: Array, before: Array, order: str) -> Array:
+    """A run from `continuous_euler`, restated so that it goes on from some earlier angles."""
+    first = nearest_euler(from_euler(angles[0], order), before, order)
+    run = min(angles, _twin(angles), key=lambda each: np.abs(_wrapped(each[0] - first)).sum())
+    return run + 2 * np.pi * np.round((first - run[0]) / (2 * np.pi))
+
+
 def change_as_turn(before: Array, after: Array, order: str) -> Array:
     """A change of Euler angles as a rotation vector in the world, whole turns included."""
     turn = np.zeros(3)

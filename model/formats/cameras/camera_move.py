@@ -40,7 +40,7 @@ class CameraMove:
 
         The world is turned to have the axis `up` only if there is no scan to keep to.
         """
-        camera, scene = _camera(target), target.scene
+        camera, scene = chosen_camera(target), target.scene
         fps = scene.fps if target.options.fps is None else target.options.fps
         motion = evenly_spaced(scene, camera, fps, MOST_CAMERA_FRAMES)
         lens = camera.lens if camera.lens.projection != "orthographic" else Lens()
@@ -86,7 +86,7 @@ def image_names(count: int) -> list[str]:
     return [f"frame_{number:0{max(len(str(count)), 5)}}.png" for number in range(count)]
 
 
-def _camera(target: Target) -> SceneObject:
+def chosen_camera(target: Target) -> SceneObject:
     """A camera that moves, or rides on something that does, comes before the lead object."""
     scene = target.scene
     cameras = [each for each in scene.shown if each.traits.has_lens]

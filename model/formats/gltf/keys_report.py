@@ -28,16 +28,17 @@ def report_keys(
     played: Scene,
     held: Mapping[str, Collection[Channel]],
     opening: str,
+    gap: float | None = None,
 ) -> bool:
     """Compare the scene with the one that its file plays, and refuse a file that breaks limits.
 
     `held` has the channels that the file holds of each object that was asked for. The result says
-    whether the tolerances hold.
+    whether the tolerances hold. `gap` is the least time between keys, if not glTF's.
     """
     scene, options, names = target.scene, target.options, list(held)
     limit_notes = scene_keys.check_limits(played)
     stride = max(ceil(sum(len(scene.ancestry(name)) for name in names) / _MOST_LINKS), 1)
-    gap, checked = least_gap(options.for_blender), names[::-stride]
+    gap, checked = gap or least_gap(options.for_blender), names[::-stride]
     channels = {channel for name in checked for channel in held[name]}
     span = scene.start, scene.stop
     skipped = _UncertainMoments(scene_keys.scene, *span, gap)

@@ -4,10 +4,11 @@ import numpy as np
 
 from ...curves.blocks import BLOCK
 from ...evaluation.scene import Scene
-from ..exchange import ReadOptions, Source, Survey, Target
+from ..exchange import ReadOptions, Source, Survey, Target, WriteOptions
 from ..export_selection import chosen_objects
 from . import rows
 from .cells import name_cells
+from .extra_columns import HELD, ExtraColumns, extra_header
 from .grid import opening_grid
 from .reading import read_table
 from .sampled_motion import SampledMotion, check_frame_count, report_samples, with_stamps
@@ -36,26 +37,32 @@ def write(target: Target, separator: str = ",") -> bytes:
     derivatives, named, up = target.options.derivatives, len(motions) > 1, target.scene.up
     # A table is read as +Y up, unless a column such as up_z holds 1 or -1.
     upright = {} if up == "+y" else {f"up_{up[1]}": "1" if up[0] == "+" else "-1"}
-    header = [*rows.header(derivatives), *upright]
+    extra = target.options.extra_columns
+    header = [*rows.header(derivatives), *extra_header(extra), *upright]
     roles = rows.header(False) + [""] * (len(header) - len(rows.header(False)))
     if named:
         header, roles = [*header, "object"], [*roles, "id"]
     parts = [(separator.join(header) + "\n").encode()]
     for motion, name in zip(motions, name_cells(motion.name for motion in motions), strict=True):
-        text = _lines(motion, derivatives, separator)
+        text = _lines(motion, target.options, separator)
         last_cells = [*upright.values(), name] if named else upright.values()
         ending = separator.join(["", *last_cells]) + "\n"
         parts.append(text.replace(b"\n", ending.encode()))
     data = b"".join(parts)
     if derivatives:
         target.notes.extend(rows.estimate_notes(target.scene, (each.name for each in motions)))
-    report_samples(target, motions, data, read, ReadOptions(columns=tuple(roles), time_unit="s"))
+    stated = ReadOptions(columns=tuple(roles), time_unit="s")
+    report_samples(
+        target, motions, data, read, stated, unread=[HELD[x] for x in extra if x in HELD]
+    )
     return data
 
 
-def _lines(motion: SampledMotion, derivatives: bool, separator: str) -> bytes:
+def _lines(motion: SampledMotion, options: WriteOptions, separator: str) -> bytes:
+    scene, name = motion.scene, motion.name
+    extra = ExtraColumns(scene, name, options.extra_columns, options.fps, options.euler_order)
     blocks = np.split(motion.times, range(BLOCK, len(motion.times), BLOCK))
     table = np.vstack(
-        [rows.sampled(motion.scene, motion.name, each, derivatives) for each in blocks]
+        [extra.added_to(rows.sampled(scene, name, each, options.derivatives)) for each in blocks]
     )
     return rows.lines(table, separator, motion.stamps())

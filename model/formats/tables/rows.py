@@ -9,6 +9,7 @@ import numpy as np
 from ...arrays import Array
 from ...curves.blocks import BLOCK
 from ...evaluation.scene import Scene
+from ...rotation import euler
 from ...scene.frames import frames_within
 
 _POSE = "t x y z qw qx qy qz"
@@ -44,6 +45,14 @@ def sampled(scene: Scene, name: str, times: Array, derivatives: bool) -> Array:
     poses = rates if smooth is scene else scene.motion(name, times, order=0)
     columns = poses.linear[0], poses.angular[0], *rates.linear[1:], *rates.angular[1:]
     return np.column_stack([times, *columns])
+
+
+def euler_degrees(q: Array, order: str, before: Array | None = None) -> Array:
+    """The columns rx, ry and rz, which never jump. They go on from the row `before`, if any."""
+    axes, angles = euler.axes(order), euler.continuous_euler(q, order)
+    if before is not None:
+        angles = euler.continuing(angles, np.radians(before[axes]), order)
+    return np.degrees(angles[:, np.argsort(axes)])
 
 
 def rates_scene(scene: Scene, name: str) -> Scene:

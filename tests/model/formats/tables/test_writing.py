@@ -125,3 +125,21 @@ def test_kitti_says_that_it_cannot_hold_a_gap(opened):
     scene = opened("\n".join(["t,x,y,z", *rows])).scene
     assert "unevenly spaced" in str(written(scene, "kitti").notes)
     assert "unevenly spaced" not in str(written(scene, "kitti", fps=10).notes)
+
+
+def test_a_table_can_have_frame_euler_scale_and_lens_columns(tmp_path, flight, apart):
+    ramp = Spline.through([0, 2], [(1, 1, 1), (2, 3, 4)], "linear")
+    zoom = Spline.through([0, 2], [[0.5], [1.0]], "linear")
+    scene = flight.with_settings("Flyer", scale=ramp, field_of_view=zoom)
+    kinds = "frame", "euler", "scale", "lens"
+    # So many rows that the angles must count on from one block of them to the next.
+    written = encode(scene, tmp_path / "a.csv", WriteOptions(fps=10_000, extra_columns=kinds))
+    written.write()
+    table = np.genfromtxt(written.path, delimiter=",", names=True)
+    t, angles = table["t"], np.column_stack([table[f"r{axis}_deg"] for axis in "xyz"])
+    assert table["frame"].tolist() == list(range(20_001))
+    assert apart(scene.pose("Flyer", t)[1], Rotation.from_euler("xyz", angles, degrees=True)) < 1e-9
+    assert np.abs(np.diff(angles, axis=0)).max() < 10
+    assert table["scale_z"] == pytest.approx(1 + 1.5 * t)
+    assert table["focal_length_mm"] == pytest.approx(10.125 / np.tan(0.25 + t / 8))
+    assert "lost" not in " ".join(written.notes)

@@ -1,0 +1,154 @@
+"""A Python script that builds the scene in Blender, with few keys on its own Bezier F-curves.
+
+An F-curve whose handles lie a third of the way to each neighbour is a cubic Hermite curve, and
+Blender normalises a quaternion's four curves. That is just how glTF defines cubic keys, so they are
+fitted by the same code.
+"""
+
+from dataclasses import replace
+from importlib.resources import files
+from typing import Any
+
+import numpy as np
+
+from ...arrays import Array
+from ...curves.sampling_grids import subdivided
+from ...errors import within
+from ...evaluation.scene import Scene
+from ...scene.channels import TRANSFORM, Channel
+from ...scene.cuts import ON_CUT
+from ...scene.objects import SceneObject, TrackId
+from ..exchange import Routine, Target
+from ..gltf.keys import Keys, as_rotation, as_spline
+from ..gltf.keys_report import report_keys
+from ..gltf.players import Players
+from ..gltf.scene_keys import SceneKeys
+from ..gltf.unrolled_track import UnrolledTrack
+from .nodes import Node, nodes_of, whole_frames
+
+_PROPERTIES: dict[Channel, str] = {
+    "position": "location",
+    "rotation": "rotation_quaternion",
+    "scale": "scale",
+    "field_of_view": "lens",
+}
+_INTERPOLATIONS = {"STEP": "CONSTANT", "LINEAR": "LINEAR", "CUBICSPLINE": "BEZIER"}
+# In frames. Blender takes keys within a hundredth of a frame for one.
+_LEAST_GAP = 0.012
+# A track with more keys than this was recorded or baked, so even its corners may go.
+_FEW = 50
+
+
+def write(target: Target) -> bytes:
+    """The script: a table of the scene, and the few functions that build it."""
+    scene, names = target.scene, target.options.names
+    names = names or tuple(each.name for each in scene if not each.is_reference)
+    keys = SceneKeys(target, names, without_pivot=lambda _: True)
+    fps = target.options.fps or scene.fps
+    frames, curves = whole_frames(scene, fps), _Curves(scene, keys, fps)
+    objects = [curves.record(node) for node in nodes_of(keys.scene, "+z")]
+    held = {x: [c for c in _PROPERTIES if scene[x].has_channel(c)] for x in names}
+    count = sum(map(len, keys.written.values()))
+    played = Scene(tuple(curves.played), up=scene.up)
+    report_keys(target, keys, played, held, f"Wrote {count:,} keys.", curves.gap)
+    if any(scene[name].traits.needs_file for name in names):
+        target.notes.append(Routine("Linked meshes are empties. Import each, and parent it there."))
+    shots = keys.scene.shots(scene.start, scene.stop)
+    table = {
+        "fps": fps,
+        "frames": frames[[0, -1]].tolist(),
+        "camera": shots[0][2] if shots else None,
+        "cuts": [(int(np.ceil((t - ON_CUT) * fps)), x) for t, _, x in shots if keys.scene.cuts],
+        "markers": [(round(each.time * fps), each.name) for each in scene.markers],
+    }
+    rows = "".join(f"    {each!a},\n" for each in objects)
+    template = files("weldline.resources").joinpath("blender_script.txt").read_text("utf-8")
+    return f"{template}\nSCENE = {table!a}\nOBJECTS = [\n{rows}]\nbuild(SCENE, OBJECTS)\n".encode()
+
+
+class _Curves:
+    """Fits each object's F-curves, and keeps the objects that they play."""
+
+    def __init__(self, scene: Scene, keys: SceneKeys, fps: float) -> None:
+        self._scene, self._keys, self._fps, self.gap = scene, keys, fps, _LEAST_GAP / fps
+        self.played = list[SceneObject]()
+
+    def record(self, node: Node) -> dict[str, Any]:
+        """All that the script needs to know of one object."""
+        obj = played = node.obj
+        values, curves = {}, {}
+        for channel, name in _PROPERTIES.items():
+            if not obj.has_channel(channel):
+                continue
+            first = obj.jet(channel, np.array([self._scene.start]), 0, "right")[0]
+            if channel in TRANSFORM:
+                values[name] = node.converted(channel, first)[0].tolist()
+            else:
+                values[name] = float(obj.lens.focal_length(obj.clamped(channel, first))[0, 0])
+            if obj.animates(channel):
+                with within(f"the {name} of {obj.name!r}"):
+                    keys = self._fitted(obj, channel)
+                seen = keys if channel in TRANSFORM else _as_angles(obj, keys)
+                track = as_rotation(seen) if channel == "rotation" else as_spline(seen)
+                played = played.with_track(channel, track)
+                curves[name] = self._curve(node, channel, keys)
+        self.played.append(played)
+        record = {"name": obj.name, "parent": obj.parent, "values": values, "curves": curves}
+        return record | _content(obj)
+
+    def _fitted(self, obj: SceneObject, channel: Channel) -> Keys:
+        which, span = TrackId(obj.name, channel), (self._scene.start, self._scene.stop)
+        track, share = self._keys.scene.track(which), 1.0
+        unrolled = UnrolledTrack(track, *span)
+        # Lines suit a position or a scale, but Blender has no slerp, and zooms by focal length.
+        if channel in ("rotation", "field_of_view") or unrolled.interpolation != "LINEAR":
+            unrolled = UnrolledTrack(track, *span, curve="CUBICSPLINE")
+        if channel == "field_of_view":
+
+            def in_millimetres(jet: list[Array]) -> list[Array]:
+                angle = obj.clamped(channel, jet[0])
+                return [obj.lens.focal_length(angle), *(x * _slope(obj, angle) for x in jet[1:])]
+
+            unrolled = UnrolledTrack(track, *span, convert=in_millimetres, curve="CUBICSPLINE")
+            share = float(np.abs(_slope(obj, obj.clamped(channel, track.values))).min())
+        return self._keys.fit(which, unrolled, Players(gap=self.gap), share, thin=len(track) > _FEW)
+
+    def _curve(self, node: Node, channel: Channel, keys: Keys) -> dict[str, Any]:
+        """Frames, and for each component the values and the slopes per frame on both sides."""
+        values, slopes = (node.converted(channel, x) for x in (keys.values, keys.tangents))
+        return {
+            "interpolation": _INTERPOLATIONS[keys.interpolation],
+            "frames": (keys.times * self._fps).round(5).tolist(),
+            "values": values.T.tolist(),
+            "slopes": (slopes / self._fps).transpose(2, 0, 1).tolist(),
+        }
+
+
+def _slope(obj: SceneObject, angle: Array) -> Array:
+    """How the focal length changes with the field of view."""
+    return -obj.lens.sensor_height / 4 / np.sin(angle / 2) ** 2
+
+
+def _as_angles(obj: SceneObject, keys: Keys) -> Keys:
+    """Keys of focal length as the field of view that they play, in many short lines."""
+    if keys.interpolation != "STEP":
+        times = subdivided(keys.times, 32)
+        keys = Keys("LINEAR", times, keys.play(times), np.empty(0))
+    return replace(keys, values=obj.lens.field_of_view(keys.values))
+
+
+def _content(obj: SceneObject) -> dict[str, Any]:
+    """A camera's settings or a built-in shape's mesh, by Blender's names."""
+    lens = obj.lens
+    if obj.traits.has_lens:
+        camera = {"sensor_fit": "HORIZONTAL", "sensor_width": lens.sensor_width}
+        camera |= {"sensor_height": lens.sensor_height, "clip_start": lens.near}
+        camera |= {"clip_end": lens.far} if lens.far else {}
+        if lens.projection == "orthographic":
+            return {"camera": camera | {"type": "ORTHO", "ortho_scale": lens.width}}
+        return {"camera": camera, "size": (round(lens.width), round(lens.height))}
+    if obj.traits.shape and not obj.hidden:
+        (part,) = obj.traits.shape().parts
+        assert part.triangles is not None
+        return {"mesh": (part.positions.round(6).tolist(), [], part.triangles.tolist())}
+    return {}

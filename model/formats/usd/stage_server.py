@@ -1,0 +1,81 @@
+"""The child process of worker.py: it opens stages and answers, until its input is closed."""
+
+import os
+import pickle
+import re
+import shutil
+import sys
+from contextlib import suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+from pxr import Ar, Sdf, Tf, Usd, UsdUtils
+
+from ...errors import WeldlineError
+from ...storage import LARGEST_FILE
+from .mesh_reader import MeshReader
+from .stage_reader import StageReader
+from .worker import Answer, Question
+
+_SUFFIXES = {b"#usd": (".usda", ".usd"), b"PXR-": (".usdc", ".usd"), b"PK\3\4": (".usdz",)}
+_MOST_NAMED = 5
+
+
+def answer(question: Question, path: Path, spare_folder: Path) -> Answer:
+    """Open a file and read what was asked for."""
+    with path.open("rb") as file:
+        suffixes = _SUFFIXES.get(file.read(4))
+    if suffixes is None:
+        raise WeldlineError("it does not begin as a USD file does")
+    opened = path
+    if path.suffix.lower() not in suffixes:  # The library goes by the suffix alone.
+        opened = shutil.copy(path, spare_folder / f"layer{suffixes[0]}")
+    if not (root := Sdf.Layer.FindOrOpen(str(opened))):
+        raise WeldlineError("the USD library cannot open it")
+    layers, assets, missing = UsdUtils.ComputeAllDependencies(root.identifier)
+    files = {_on_disk(each.realPath) for each in layers} - {opened, opened.resolve()}
+    if question == "links":
+        return Answer([*files, *map(_on_disk, assets)], [], set())
+    if any(each.stat().st_size > LARGEST_FILE for each in files):
+        raise WeldlineError(f"one of its layers is over the limit of {LARGEST_FILE:,} bytes")
+    notes = [
+        f"{Path(each).name[:80]!r} is missing, and left out." for each in missing[:_MOST_NAMED]
+    ]
+    stage = Usd.Stage.Open(root, load=Usd.Stage.LoadAll)
+    if question == "scene":
+        return Answer(StageReader(stage, path, notes).scene(), notes, files)
+    reader = MeshReader(stage, notes)
+    meshes = reader.meshes()
+    return Answer(meshes, notes, files | set(map(_on_disk, reader.pictures)) - {opened})
+
+
+def _on_disk(name: str) -> Path:
+    """The file itself, or the package that holds it."""
+    return Path(Ar.SplitPackageRelativePathOuter(name)[0])
+
+
+def _serve() -> None:
+    # Whatever the library prints must not mix with the answers.
+    replies = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)
+    with suppress(EOFError), np.errstate(all="ignore"):
+        while True:
+            question, path = pickle.load(sys.stdin.buffer)
+            with TemporaryDirectory() as folder:
+                try:
+                    reply: object = answer(question, path, Path(folder))
+                except (WeldlineError, MemoryError) as error:
+                    reply = error
+                except Tf.ErrorException as error:
+                    cause = re.sub(r"\s+", " ", error.args[0].commentary).replace(str(path), "")
+                    reply = WeldlineError(f"it is damaged: {cause.strip(' :')[:200]}")
+                # A value may have any type, whatever the schema says of its name.
+                except (OSError, RuntimeError, TypeError, ValueError, LookupError) as error:
+                    reply = WeldlineError(f"it is damaged: {str(error).strip()[:200]}")
+            pickle.dump(reply, replies)
+            replies.flush()
+
+
+if __name__ == "__main__":
+    _serve()

@@ -1,0 +1,34 @@
+import ast
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from scipy.interpolate import CubicHermiteSpline
+
+from weldline.model import Lens, Scene, SceneObject, Spline, save
+
+
+def objects_in(scene, path, **options):
+    save(scene, path, **options)
+    return {x["name"]: x for x in ast.literal_eval(ast.parse(path.read_text()).body[-2].value)}
+
+
+def test_few_keys_on_the_camera_itself_hold_a_millimetre(flight, tmp_path):
+    scene = flight.with_object(replace(flight.lead, lens=Lens(looks="+z")))
+    (camera,) = objects_in(scene, tmp_path / "a.py").values()
+    curve, t = camera["curves"]["location"], np.linspace(0, 2, 500)
+    slopes = np.array(curve["slopes"])[..., 1]
+    slopes[:, -1] = np.array(curve["slopes"])[:, -1, 0]
+    played = CubicHermiteSpline(curve["frames"], curve["values"], slopes, axis=1)(30 * t).T
+    apart = np.linalg.norm(played[:, [0, 2, 1]] * (1, 1, -1) - scene.pose("Flyer", t)[0], axis=1)
+    assert "camera" in camera
+    assert apart.max() < 1e-3
+    assert sum(len(each["frames"]) for each in camera["curves"].values()) < 25
+    finer = objects_in(scene, tmp_path / "a.py", tolerance=1e-5)["Flyer"]["curves"]["location"]
+    assert len(finer["frames"]) > len(curve["frames"])
+
+
+@pytest.mark.parametrize("name", ["'); import os #", 'a"""\n\\', "é\udc80"])
+def test_a_name_stays_text(tmp_path, name):
+    scene = Scene((SceneObject(name, Spline.through([0, 1], np.eye(3)[:2])),))
+    assert list(objects_in(scene, tmp_path / "a.py")) == [name]
