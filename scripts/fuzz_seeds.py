@@ -78,6 +78,25 @@ element face {}
 property list uchar int vertex_indices
 end_header
 """
+_USD = """#usda 1.0
+(
+    metersPerUnit = 0.01
+    timeCodesPerSecond = 2
+)
+def Xform "Arm" {
+    float3 xformOp:rotateXYZ.timeSamples = {0: (0, 0, 0), 4: (0, 400, 10)}
+    uniform token[] xformOpOrder = ["xformOp:rotateXYZ"]
+    def Mesh "Quad" {
+        int[] faceVertexCounts = [4]
+        int[] faceVertexIndices = [0, 1, 2, 3]
+        point3f[] points = [(0, 0, 0), (1, 0, 0), (1, 1, 0), (0, 1, 0)]
+        color3f[] primvars:displayColor = [(1, 0, 0)]
+    }
+    def Camera "Eye" {
+        float focalLength.timeSamples = {0: 20, 4: 50}
+    }
+}
+"""
 _CORNERS = ((0, 0, 0), (1, 0, 0), (0, 1, 0))
 
 
@@ -115,6 +134,12 @@ def seeds() -> dict[str, list[bytes]]:
     return scans | {
         **robotics_seeds(),
         "weld": [EVERY_FIELD.read_bytes(), written("weld"), written("weld", _layered(scene))],
+        "chan": [
+            written("chan", _layered(scene), fps=2),
+            b"# a null\n1 0 0 0 0 0 0\n2 1 0 0 0 90 0\n",
+        ],
+        "usd": [_USD.encode()],
+        **{x: [written(x, _layered(scene), fps=2)] for x in ("usda", "usdc", "usdz")},
         "gltf": [_dumped(gltf), _dumped(_rigged())],
         "glb": [_wrapped(gltf)],
         "csv": tables,

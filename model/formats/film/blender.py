@@ -17,6 +17,7 @@ from ...errors import within
 from ...evaluation.scene import Scene
 from ...scene.channels import TRANSFORM, Channel
 from ...scene.cuts import ON_CUT
+from ...scene.geometry import Geometry
 from ...scene.objects import SceneObject, TrackId
 from ..exchange import Routine, Target
 from ..gltf.keys import Keys, as_rotation, as_spline
@@ -54,12 +55,14 @@ def write(target: Target) -> bytes:
     if any(scene[name].traits.needs_file for name in names):
         target.notes.append(Routine("Linked meshes are empties. Import each, and parent it there."))
     shots = keys.scene.shots(scene.start, scene.stop)
+    shapes = {each.kind: each.traits.shape for each in keys.scene}
     table = {
         "fps": fps,
         "frames": frames[[0, -1]].tolist(),
         "camera": shots[0][2] if shots else None,
         "cuts": [(int(np.ceil((t - ON_CUT) * fps)), x) for t, _, x in shots if keys.scene.cuts],
         "markers": [(round(each.time * fps), each.name) for each in scene.markers],
+        "meshes": {kind: _mesh(shape()) for kind, shape in shapes.items() if shape},
     }
     rows = "".join(f"    {each!a},\n" for each in objects)
     template = files("weldline.resources").joinpath("blender_script.txt").read_text("utf-8")
@@ -138,7 +141,7 @@ def _as_angles(obj: SceneObject, keys: Keys) -> Keys:
 
 
 def _content(obj: SceneObject) -> dict[str, Any]:
-    """A camera's settings or a built-in shape's mesh, by Blender's names."""
+    """A camera's settings or a built-in shape's name."""
     lens = obj.lens
     if obj.traits.has_lens:
         camera = {"sensor_fit": "HORIZONTAL", "sensor_width": lens.sensor_width}
@@ -148,7 +151,12 @@ def _content(obj: SceneObject) -> dict[str, Any]:
             return {"camera": camera | {"type": "ORTHO", "ortho_scale": lens.width}}
         return {"camera": camera, "size": (round(lens.width), round(lens.height))}
     if obj.traits.shape and not obj.hidden:
-        (part,) = obj.traits.shape().parts
-        assert part.triangles is not None
-        return {"mesh": (part.positions.round(6).tolist(), [], part.triangles.tolist())}
+        return {"mesh": obj.kind}
     return {}
+
+
+def _mesh(geometry: Geometry) -> tuple[Any, ...]:
+    """The vertices, the loose edges and the faces of a built-in shape."""
+    (part,) = geometry.parts
+    assert part.triangles is not None
+    return part.positions.round(6).tolist(), [], part.triangles.tolist()

@@ -12,12 +12,11 @@ from ...rotation import euler
 from ...scene.capacity import MOST_CAMERA_FRAMES, check_size
 from ...scene.channels import CHANNELS, Channel
 from ...scene.markers import PlayRange
-from ...scene.objects import SceneObject
-from ..exchange import ReadOptions, Routine, Source, Survey, Target
 from ..cameras.camera_move import chosen_camera
+from ..exchange import ReadOptions, Routine, Source, Survey, Target
 from ..tables import rows
 from ..tables.cells import JOINT, numbers_in
-from ..tables.poses import Poses, continuous, in_order, input_fps, scaled
+from ..tables.poses import Poses, in_order, input_fps, scaled
 from ..tables.roles import LENGTH_UNITS
 from ..tables.sampled_motion import SampledMotion, report_samples
 from ..text import decoded
@@ -83,8 +82,8 @@ def _table(data: bytes) -> tuple[Array, list[int]]:
             )
             raise WeldlineError(f"line {line} has {len(cells)} columns, not {wanted}")
     columns = []
-    for name, cells in zip(_COLUMNS, zip(*found.values(), strict=True), strict=False):
-        columns.append(numbers_in(JOINT.join(cells), lambda row: f"line {lines[row]}"))
+    for name, column in zip(_COLUMNS, zip(*found.values(), strict=True), strict=False):
+        columns.append(numbers_in(JOINT.join(column), lambda row: f"line {lines[row]}"))
         if (row := first_true(np.isnan(columns[-1]))) is not None:
             raise WeldlineError(f"line {lines[row]}: its {name} is not a number")
     return numbers(np.column_stack(columns), "its numbers"), lines

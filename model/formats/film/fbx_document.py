@@ -42,8 +42,15 @@ def choices(**values: int) -> list[Record]:
 
 
 def animatable(name: str, values: Array, animated: bool = False) -> Record:
-    """A property that curves can drive. Its type has its own name."""
-    return record("P", name, name, "", "A+" if animated else "A", *values.tolist())
+    """A property that curves can drive. But for a plain number, its type has its own name."""
+    return record(
+        "P",
+        name,
+        "Number" if name == "FocalLength" else name,
+        "",
+        "A+" if animated else "A",
+        *values.tolist(),
+    )
 
 
 class Document:

@@ -7,7 +7,7 @@ from math import ceil
 import numpy as np
 
 from ...analysis.difference import differences
-from ...arrays import Array, Flags, lengths, midpoints
+from ...arrays import Array, Flags, Indices, lengths, midpoints
 from ...curves.sampling_grids import refined
 from ...curves.spline import Spline
 from ...evaluation.sampling import Sampler
@@ -36,7 +36,7 @@ _FLAT = ("perspective", "orthographic")
 _HALF_TURN_ABOUT_X = np.array([0.0, 1, 0, 0])
 
 
-def whole_frames(scene: Scene, fps: float) -> Array:
+def whole_frames(scene: Scene, fps: float) -> Indices:
     """The numbers of the frames that cover a scene, so that its end pose is always there."""
     check_size(len(frames_between(scene.start, scene.stop, fps)), MOST_CAMERA_FRAMES, "frames")
     first = frame_at(scene.start, fps)

@@ -30,7 +30,7 @@ def answer(question: Question, path: Path, spare_folder: Path) -> Answer:
         raise WeldlineError("it does not begin as a USD file does")
     opened = path
     if path.suffix.lower() not in suffixes:  # The library goes by the suffix alone.
-        opened = shutil.copy(path, spare_folder / f"layer{suffixes[0]}")
+        opened = Path(shutil.copy(path, spare_folder / f"layer{suffixes[0]}"))
     if not (root := Sdf.Layer.FindOrOpen(str(opened))):
         raise WeldlineError("the USD library cannot open it")
     layers, assets, missing = UsdUtils.ComputeAllDependencies(root.identifier)

@@ -136,7 +136,7 @@ def test_saving_an_opened_table_never_writes_over_it(user, tmp_path):
 @pytest.mark.parametrize("for_blender", [False, True])
 def test_an_export_plays_the_same_and_says_how_closely(user, tmp_path, for_blender):
     def reply(dialog):
-        (box,) = (each for each in dialog.findChildren(QCheckBox) if each.isVisible())
+        (box,) = (x for x in dialog.findChildren(QCheckBox) if x.text() == "Keys for Blender")
         box.setChecked(for_blender)
         user.answer(tmp_path / "flight")
         dialog.accept_button.click()

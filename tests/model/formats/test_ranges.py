@@ -41,11 +41,23 @@ def saved(scene, path, **options):
 @pytest.mark.filterwarnings("ignore::weldline.model.WeldlineWarning")
 @pytest.mark.parametrize(
     "name",
-    ["glb", "csv", "tum", "euroc", "kitti", "nerfstudio", "colmap", "transforms", "supersplat"],
+    [
+        "glb",
+        "csv",
+        "tum",
+        "euroc",
+        "kitti",
+        "nerfstudio",
+        "chan",
+        "usda",
+        "colmap",
+        "transforms",
+        "supersplat",
+    ],
 )
 def test_an_export_keeps_to_a_range(tmp_path, name):
     back = load(saved(SCENE, tmp_path / f"part.{name}", range=(1.5, 3), fps=10), name, input_fps=10)
-    obj = back["Eye"] if name == "glb" else back.lead
+    obj = back["Eye"] if name in ("glb", "usda") else back.lead
     first = 0 if name == "glb" else obj.position.times[0]
     assert back.last_key_time - first == pytest.approx(1.5)
     times = np.linspace(0, 1.5, 16)

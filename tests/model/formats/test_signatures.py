@@ -49,7 +49,6 @@ FILES = {
     "a NumPy array": written(lambda file: np.save(file, np.eye(4))),
     "an archive of NumPy arrays": written(lambda file: np.savez(file, np.eye(4))),
     "a workbook.*save the table as CSV": archive("[Content_Types].xml"),
-    "a USDZ file": archive("scene.usdc"),
     "a ZIP archive": archive("drone 1.csv"),
     "compressed with gzip": gzip.compress(b"t,x,y,z"),
 }

@@ -13,7 +13,7 @@ from weldline.model.scene.objects import Rest
 
 @pytest.fixture(scope="session")
 def shoot():
-    """Two seconds at 25 fps with +Z up: parents, a pivot, a loop, an aim, timing, zoom and a cut."""
+    """Two seconds at 25 fps with +Z up: parents, a pivot, a loop, aim, timing, zoom and a cut."""
     t = np.array([0, 0.5, 1.1, 1.5, 2])
     points = np.array([(0, 0, 0), (2, 1, 0), (3, 0, -2), (1, 2, -3), (-1, 1, 0)])
     angles = [(0, 0, 0), (80, 20, 0), (150, -30, 40), (260, 45, 90), (-20, 0, 30)]

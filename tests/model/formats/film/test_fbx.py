@@ -10,7 +10,7 @@ TICKS = 46_186_158_000
 SCALARS = {b"C": "<?", b"I": "<i", b"L": "<q", b"D": "<d"}
 
 
-def records(data, at=27):
+def records(data, at=27, skipped=None):
     """A list of records as (name, values, children), read as the format is described."""
     found = []
     while (end := struct.unpack_from("<I", data, at)[0]) != 0:
@@ -31,7 +31,9 @@ def records(data, at=27):
                 value, size = np.frombuffer(data[at + 12 : at + 12 + size], kind), size + 12
             values.append(value)
             at += size
-        found.append((name, values, records(data, at) if at < end else []))
+        found.append(
+            (name, values, records(data, at, skipped) if at < end and name != skipped else [])
+        )
         at = end
     return found
 
@@ -78,7 +80,8 @@ def test_its_seal_is_that_of_a_file_that_autodesk_programs_open(shoot, shared, t
         x.read_bytes() for x in (tmp_path / "a.fbx", shared / "samples/fbx/fr1_camera_blender5.fbx")
     ]
     own, sample = (
-        [x for x in records(each) if x[0] in ("FileId", "CreationTime")] for each in files
+        [x for x in records(each, skipped="Objects") if x[0] in ("FileId", "CreationTime")]
+        for each in files
     )
     assert own == sample
     own, sample = (each[:-140].rstrip(b"\0")[-16:] + each[-140:] for each in files)

@@ -16,7 +16,7 @@ def test_blender_plays_each_export_as_the_manual_imports_it(shoot, judge, errors
         save(shoot, tmp_path / f"move.{suffix}")
     recipes = page("recipes").blocks("python")
     usd, fbx = (next(x for x in recipes if f"move.{each}" in x) for each in ("usdc", "fbx"))
-    results = judge("in_blender.py", usd, fbx, (tmp_path / "move.py").read_text())
+    results = judge("in_blender.py", usd, fbx, "import runpy; runpy.run_path('move.py')")
     for title, found, rows, most in zip(
         ("USD", "FBX", "Script"),
         results,

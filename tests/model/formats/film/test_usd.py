@@ -1,10 +1,8 @@
-import os
 from dataclasses import replace
 
 import numpy as np
 import pytest
 from PIL import Image
-from scipy.spatial.transform import Rotation
 
 from weldline.model import Scene, WeldlineError, load, save
 from weldline.model.formats.assets import load_geometry

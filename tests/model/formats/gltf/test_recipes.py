@@ -24,13 +24,14 @@ globalThis.fetch = async ({ url }) => new Response(readFileSync(url));
 class Printer {
   setSize() {}
   setAnimationLoop(draw) { for (let i = 0; i < 240; i++) draw(1000 * (this.time = i / 60)); }
-  render(scene) {
+  render(scene, camera) {
     const poses = {};
     scene.traverse((each) => poses[each.userData.name] = [
       this.time,
       ...each.getWorldPosition(new THREE.Vector3()),
       ...each.getWorldQuaternion(new THREE.Quaternion()),
     ]);
+    poses.zoom = 2 * Math.atan(1 / camera.projectionMatrix.elements[5]);
     console.log(JSON.stringify(poses));
   }
 }
@@ -100,7 +101,8 @@ def test_to_blender_and_back(blender, scene, page, errors, tmp_path):
     save(scene, tmp_path / "usual.glb")
     save(scene, tmp_path / "blender.glb", for_blender=True)
     files = [("usual.glb", 30), ("usual.glb", 24), ("blender.glb", 30), ("blender.glb", 24)]
-    job = dict(zip(("import", "export"), page("recipes").blocks("python"), strict=True))
+    blocks = page("recipes").blocks("python")
+    job = {way: next(x for x in blocks if f"{way}_scene.gltf" in x) for way in ("import", "export")}
     (tmp_path / "job.json").write_text(json.dumps({**job, "files": files}))
     run([*blender, Path(__file__).with_name("in_blender.py")], tmp_path)
     result = json.loads((tmp_path / "played.json").read_bytes())
@@ -130,10 +132,35 @@ def test_to_blender_and_back(blender, scene, page, errors, tmp_path):
     assert len(fitted["Cube"].position) + len(fitted["Cube"].rotation) < 30
 
 
+@pytest.mark.parametrize(("fps", "for_blender"), [(25, False), (15, False), (25, True)])
+def test_godot(scene, errors, tmp_path, monkeypatch, fps, for_blender):
+    if not (godot := shutil.which("godot3-server")):
+        pytest.skip("godot3-server is not on the PATH")
+    for folder in ("CONFIG", "DATA", "CACHE"):
+        monkeypatch.setenv(f"XDG_{folder}_HOME", str(tmp_path / ".home"))
+    scene = scene.only(["Path", "Spin", "Loop", "Child", "Camera", "Aim"]).changed(fps=25)
+    save(scene, tmp_path / "move.glb", for_blender=for_blender)
+    (tmp_path / "project.godot").write_text("config_version=4\n")
+    settings = f"[params]\nanimation/fps={fps}\nanimation/optimizer/enabled=false\n"
+    (tmp_path / "move.glb.import").write_text(f'[remap]\nimporter="scene"\n{settings}')
+    shutil.copy(Path(__file__).with_name("in_godot.gd"), tmp_path)
+    run([godot, "--editor", "--quit"], tmp_path)
+    run([godot, "--script", "in_godot.gd", f"--fps={fps}"], tmp_path)
+    played = json.loads((tmp_path / "played.json").read_bytes())
+    print()
+    for each in scene:
+        t, positions, rotations = np.hsplit(np.array(played[each.name]), [1, 4])
+        found = errors(scene, each.name, t[:, 0], positions, rotations)
+        assert (
+            shown(f"Godot at {fps} fps, {each.name}", found) < (1e-4 if for_blender else 0.01, 0.01)
+        ).all()
+
+
 @pytest.mark.parametrize("for_blender", [False, True])
 def test_three(scene, judges, page, errors, tmp_path, for_blender):
     save(scene, tmp_path / "move.glb", for_blender=for_blender)
-    (code,) = page("recipes").blocks("js")
+    code, zoom = page("recipes").blocks("js")
+    code = code.replace("const mixer", zoom + "const mixer")
     script = judges.folder / "recipe.mjs"
     script.write_text(BROWSER + code.replace("THREE.WebGLRenderer", "Printer"), encoding="utf-8")
     frames = [json.loads(line) for line in run(["node", script], tmp_path).splitlines()]
@@ -142,4 +169,7 @@ def test_three(scene, judges, page, errors, tmp_path, for_blender):
         t, positions, rotations = np.hsplit(np.array([at[each.name] for at in frames]), [1, 4])
         found = errors(scene, each.name, t[:, 0], positions, rotations)
         assert (shown(f"three.js, {each.name}", found) < TOLERANCES).all()
-    assert not for_blender or judges.complaints([tmp_path / "move.glb"]) == []
+    views = np.array([at["zoom"] for at in frames[::2]])
+    wanted = scene["Camera"].field_of_view(np.arange(120) / 30)[:, 0]
+    assert np.degrees(np.abs(views - wanted)).max() < TOLERANCES[1]
+    assert judges.complaints([tmp_path / "move.glb"]) == []

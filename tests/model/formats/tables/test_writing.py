@@ -10,7 +10,7 @@ import pytest
 from pytest import approx
 from scipy.spatial.transform import Rotation
 
-from weldline.model import QuaternionSpline, Rest, Scene, SceneObject, WeldlineError, euler
+from weldline.model import QuaternionSpline, Rest, Scene, SceneObject, Spline, WeldlineError, euler
 from weldline.model.formats import WriteOptions, encode
 
 TIMES = np.arange(61) / 30
