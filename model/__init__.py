@@ -28,7 +28,7 @@ from .evaluation.scene import Scene
 from .evaluation.timed_object import Span
 from .evaluation.transform import Transform
 from .formats import choose_clip, load, save
-from .formats.exchange import RowKind
+from .formats.exchange import ExtraColumn, RowKind
 from .formats.keywords import FileName, LoadKeywords, SaveKeywords
 from .rotation import euler, quaternion
 from .rotation.euler import EulerOrder
@@ -126,6 +126,7 @@ __all__ += [
     "Derivatives",
     "EulerOrder",
     "EvaluatedObject",
+    "ExtraColumn",
     "FileName",
     "Flags",
     "Geometry",

@@ -39,10 +39,9 @@ def add_objects_option(parser: ArgumentParser, default: str = "all") -> None:
 
 
 def add_columns_options(parser: ArgumentParser) -> None:
-    """Add `--add-columns` and `--angle-order`, stored as `extra_columns` and `angle_order`."""
+    """Add `--extra-columns` and `--angle-order`."""
     parser.add_argument(
-        "--add-columns",
-        dest="extra_columns",
+        "--extra-columns",
         type=_extra_columns,
         metavar="KINDS",
         help="further columns of a table: any of frame,euler,scale,lens",

@@ -16,9 +16,6 @@ from .command import Command, output_format, write_scene
 from .reading import FormatNames, read_scene
 from .terminal import print_notes
 
-# The options whose flags have other names than their fields.
-_FLAGS = {"extra_columns": "add_columns", "euler_order": "angle_order"}
-
 
 def _add_options(parser: ArgumentParser) -> None:
     add = parser.add_argument
@@ -81,16 +78,15 @@ def _add_options(parser: ArgumentParser) -> None:
 
 def _run(options: Namespace) -> int:
     chosen, scene = output_format(options.output, options.to), read_scene(options)
-    typed = vars(options) | {"euler_order": options.angle_order}  # The other is the input's.
     given = {
         name: value
         for name in dict.fromkeys(name for each in FORMATS for name in each.write_options)
-        if (value := typed.get(name)) is not None
+        if (value := getattr(options, name, None)) is not None
     }
     if chosen is NATIVE and "fps" in given:
         scene = scene.changed(fps=given.pop("fps"))
     print_notes(
-        f"--{_FLAGS.get(name, name).replace('_', '-')} has no effect on {chosen.name}."
+        f"--{name.replace('_', '-')} has no effect on {chosen.name}."
         for name in given
         if name not in chosen.write_options
     )

@@ -98,7 +98,7 @@ class ExportDialog(FormDialog):
             **self._sensor.given,
             "compact": self._compact.isChecked(),
             "extra_columns": tuple(kind for kind, box in self._columns.items() if box.isChecked()),
-            "euler_order": self._order.currentText(),
+            "angle_order": self._order.currentText(),
         }
         wanted = {
             option: value for option, value in given.items() if option in self.format.write_options
@@ -141,17 +141,17 @@ class ExportDialog(FormDialog):
 
     def _show_defaults(self) -> None:
         """Show the format's own defaults, where they are not those of the format before it."""
-        usual = {**vars(WriteOptions()), "euler_order": USUAL_EULER_ORDER, **self.format.defaults}
+        usual = {**vars(WriteOptions()), "angle_order": USUAL_EULER_ORDER, **self.format.defaults}
         if usual != self._defaults:
             self._distance.show_value(usual["tolerance"] * _MILLIMETRES)
             self._angle.show_value(usual["angle_tolerance"] * DEGREES.factor)
-            self._order.setCurrentText(usual["euler_order"])
+            self._order.setCurrentText(usual["angle_order"])
         self._defaults = usual
 
     def _show_order(self) -> None:
         options = self.format.write_options
         has_angles = "extra_columns" not in options or self._columns["euler"].isChecked()
-        self.form.show_row(self._order, "euler_order" in options and has_angles)
+        self.form.show_row(self._order, "angle_order" in options and has_angles)
 
     def _usual_object(self) -> str | None:
         """The active object, unless that is a scan or its references, which are never the shot."""

@@ -24,7 +24,7 @@ from .signatures import (
 )
 
 _FITTED = ("tolerance", "angle_tolerance")
-_TABLE = ("fps", "times", "derivatives", "extra_columns", "euler_order")
+_TABLE = ("fps", "times", "derivatives", "extra_columns", "angle_order")
 _GLTF = (*_FITTED, "fps", "compact", "for_blender")
 _gltf = partial(Format, binary=True, holds_meshes=True, write_options=_GLTF)
 _usd = partial(Format, module=".usd.files", binary=True, holds_meshes=True, write_options=("fps",))
@@ -61,8 +61,8 @@ FORMATS = (
         ".film.chan",
         one_object=True,
         one_camera=True,
-        write_options=("fps", "euler_order"),
-        defaults={"euler_order": "yxz"},
+        write_options=("fps", "angle_order"),
+        defaults={"angle_order": "yxz"},
     ),
     Format(
         "blender",

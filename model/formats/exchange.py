@@ -57,7 +57,7 @@ class WriteOptions:
     tolerance: float = 1e-4
     angle_tolerance: float = radians(0.01)
     extra_columns: tuple[ExtraColumn, ...] = ()  # for a CSV or TSV table
-    euler_order: str | None = None  # of those columns or of a .chan file, as for reading
+    angle_order: str | None = None  # of the Euler angles in those columns, or in a .chan file
     compact: bool = False  # few glTF keys, which Blender and Godot play wrongly, not one a frame
     for_blender: bool = False  # linear glTF keys, which Blender plays rightly between frames too
     allow: tuple[str, ...] = ()  # further folders whose meshes and textures may be embedded

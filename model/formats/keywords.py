@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from ..rotation.euler import EulerOrder
 from ..scene.authored import UpAxis
-from .exchange import RowKind
+from .exchange import ExtraColumn, RowKind
 
 FileName = str | os.PathLike[str]
 
@@ -45,6 +45,8 @@ class SaveKeywords(TypedDict, total=False):
     angle_tolerance: float
     compact: bool
     for_blender: bool
+    extra_columns: Sequence[ExtraColumn]
+    angle_order: EulerOrder | None
     dataparser: FileName | None
     gravity: float
     sensor_offset: ArrayLike

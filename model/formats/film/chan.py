@@ -83,7 +83,9 @@ def _table(data: bytes) -> tuple[Array, list[int]]:
             raise WeldlineError(f"line {line} has {len(cells)} columns, not {wanted}")
     columns = []
     for name, column in zip(_COLUMNS, zip(*found.values(), strict=True), strict=False):
-        columns.append(numbers_in(JOINT.join(column), lambda row: f"line {lines[row]}"))
+        columns.append(
+            numbers_in(JOINT.join(column).replace(",", "."), lambda row: f"line {lines[row]}")
+        )
         if (row := first_true(np.isnan(columns[-1]))) is not None:
             raise WeldlineError(f"line {lines[row]}: its {name} is not a number")
     return numbers(np.column_stack(columns), "its numbers"), lines
@@ -92,7 +94,7 @@ def _table(data: bytes) -> tuple[Array, list[int]]:
 def write(target: Target) -> bytes:
     """One object's world poses on whole frames, with +Y up and angles that never jump."""
     scene, obj, options = target.scene, chosen_camera(target), target.options
-    fps, order = options.fps or scene.fps, options.euler_order or NUKE_ORDER
+    fps, order = options.fps or scene.fps, options.angle_order or NUKE_ORDER
     frames = whole_frames(scene, fps)
     motion = SampledMotion(scene, obj.name, frames / fps, fps, up="+y", looks="-z")
     positions, rotations = motion.poses()

@@ -60,7 +60,7 @@ def write(target: Target, separator: str = ",") -> bytes:
 
 def _lines(motion: SampledMotion, options: WriteOptions, separator: str) -> bytes:
     scene, name = motion.scene, motion.name
-    extra = ExtraColumns(scene, name, options.extra_columns, options.fps, options.euler_order)
+    extra = ExtraColumns(scene, name, options.extra_columns, options.fps, options.angle_order)
     blocks = np.split(motion.times, range(BLOCK, len(motion.times), BLOCK))
     table = np.vstack(
         [extra.added_to(rows.sampled(scene, name, each, options.derivatives)) for each in blocks]

@@ -38,10 +38,10 @@ class ExtraColumns:
         name: str,
         wanted: Collection[ExtraColumn],
         fps: float | None,
-        euler_order: str | None,
+        angle_order: str | None,
     ) -> None:
         self._played, self._wanted, self._fps = scene.played(name), wanted, fps or scene.fps
-        self._order = euler_order or USUAL_EULER_ORDER
+        self._order = angle_order or USUAL_EULER_ORDER
         self._last_angles: Array | None = None
         euler.axes(self._order)
         if "lens" in wanted and not scene[name].has_channel("field_of_view"):

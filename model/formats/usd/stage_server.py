@@ -1,8 +1,8 @@
 """The child process of worker.py: it opens stages and answers, until its input is closed."""
 
+import gc
 import os
 import pickle
-import re
 import shutil
 import sys
 from contextlib import suppress
@@ -20,6 +20,8 @@ from .worker import Answer, Question
 
 _SUFFIXES = {b"#usd": (".usda", ".usd"), b"PXR-": (".usdc", ".usd"), b"PK\3\4": (".usdz",)}
 _MOST_NAMED = 5
+# Empirical: the library needs under half this to start, and a layer grows less than this in memory.
+_BASE_MEMORY, _MOST_GROWTH = 2**29, 200
 
 
 def answer(question: Question, path: Path, spare_folder: Path) -> Answer:
@@ -31,8 +33,11 @@ def answer(question: Question, path: Path, spare_folder: Path) -> Answer:
     opened = path
     if path.suffix.lower() not in suffixes:  # The library goes by the suffix alone.
         opened = Path(shutil.copy(path, spare_folder / f"layer{suffixes[0]}"))
+    _allow_memory(path.stat().st_size)
     if not (root := Sdf.Layer.FindOrOpen(str(opened))):
         raise WeldlineError("the USD library cannot open it")
+    # Other layers, instances and pictures can rightly need far more than the file itself.
+    _allow_memory(LARGEST_FILE // 16 + path.stat().st_size)
     layers, assets, missing = UsdUtils.ComputeAllDependencies(root.identifier)
     files = {_on_disk(each.realPath) for each in layers} - {opened, opened.resolve()}
     if question == "links":
@@ -55,25 +60,47 @@ def _on_disk(name: str) -> Path:
     return Path(Ar.SplitPackageRelativePathOuter(name)[0])
 
 
+def _allow_memory(file_bytes: int) -> None:
+    """Make larger allocations fail at once, as a damaged count can ask for all there is."""
+    if sys.platform == "linux":
+        import resource
+
+        most, hard = (
+            _BASE_MEMORY + _MOST_GROWTH * file_bytes,
+            resource.getrlimit(resource.RLIMIT_DATA)[1],
+        )
+        resource.setrlimit(resource.RLIMIT_DATA, (most if hard < 0 else min(most, hard), hard))
+
+
+def _reply(question: Question, path: Path, spare_folder: Path) -> bytes:
+    """The answer or the error, pickled."""
+    try:
+        return pickle.dumps(answer(question, path, spare_folder))
+    except (WeldlineError, MemoryError) as error:
+        return pickle.dumps(error)
+    except Tf.ErrorException as error:
+        cause = error.args[0].commentary.replace(str(path), "")
+    # A value may have any type, whatever the schema says of its name.
+    except (OSError, RuntimeError, TypeError, ValueError, LookupError, AttributeError) as error:
+        cause = str(error)
+    return pickle.dumps(
+        WeldlineError(f"it is damaged: {' '.join(cause.split()).strip(': ')[:200]}")
+    )
+
+
 def _serve() -> None:
     # Whatever the library prints must not mix with the answers.
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
+    gc.freeze()
     with suppress(EOFError), np.errstate(all="ignore"):
         while True:
             question, path = pickle.load(sys.stdin.buffer)
             with TemporaryDirectory() as folder:
-                try:
-                    reply: object = answer(question, path, Path(folder))
-                except (WeldlineError, MemoryError) as error:
-                    reply = error
-                except Tf.ErrorException as error:
-                    cause = re.sub(r"\s+", " ", error.args[0].commentary).replace(str(path), "")
-                    reply = WeldlineError(f"it is damaged: {cause.strip(' :')[:200]}")
-                # A value may have any type, whatever the schema says of its name.
-                except (OSError, RuntimeError, TypeError, ValueError, LookupError) as error:
-                    reply = WeldlineError(f"it is damaged: {str(error).strip()[:200]}")
-            pickle.dump(reply, replies)
+                reply = _reply(question, path, Path(folder))
+                # The library hands out a layer again while it lives, even if its file has changed.
+                gc.collect()
+            replies.write(reply)
             replies.flush()
 
 

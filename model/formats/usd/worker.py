@@ -5,6 +5,7 @@ within this process.
 """
 
 import atexit
+import os
 import pickle
 import subprocess
 import sys
@@ -75,8 +76,11 @@ def _exchange(child: subprocess.Popen[bytes], request: object) -> Any:
 def _child() -> subprocess.Popen[bytes]:
     # -P keeps the current folder, which may hold anybody's files, off the path of modules.
     command = [sys.executable, "-P", "-m", f"{__package__}.stage_server"]
-    pipe = subprocess.PIPE
-    return subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL)
+    # Each thread reserves memory, which counts against the child's limit.
+    pipe, threads = subprocess.PIPE, {"OPENBLAS_NUM_THREADS": "1", "PXR_WORK_THREAD_LIMIT": "2"}
+    return subprocess.Popen(
+        command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, env=os.environ | threads
+    )
 
 
 @atexit.register

@@ -128,6 +128,8 @@ def test_layers_obey_the_rule_for_writing(file_of, tmp_path):
 
 def test_a_changed_file_is_read_anew_whatever_its_suffix(file_of):
     for name in ("a.usda", "a.txt"):
+        with pytest.raises(WeldlineError, match="focal length"):
+            load(file_of(CRANE.replace("96: 100", "96: 0"), name))
         assert "Base" in load(file_of(CRANE, name))
         assert "Foot" in load(file_of(CRANE.replace("Base", "Foot"), name))
 
