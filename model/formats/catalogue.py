@@ -17,8 +17,8 @@ from .signatures import (
     is_gpx,
     is_sog,
     is_spz,
-    is_zip_of_tables,
     is_usdz,
+    is_zip_of_tables,
     refuse_known_binary,
     refuse_known_name,
 )
