@@ -11,6 +11,7 @@ Side = Literal["left", "right"]
 SIDES: tuple[Side, Side] = ("left", "right")
 
 _MANY_TIMES = 4096  # From so many times on, a look-up table beats a binary search.
+_TIMES_PER_KNOT = 32  # With fewer, that table is the quicker even for rising times.
 _FEWEST_CELLS = 4096  # in that table, so that few cells hold more than one knot
 
 
@@ -43,7 +44,7 @@ class Knots:
         if self.loop:
             times = self.wrapped(times, side)
         many = times.size >= _MANY_TIMES and len(self.times) > 1
-        pieces = self._look_up(times, side) if many else self.times.searchsorted(times, side)
+        pieces = self._search_many(times, side) if many else self.times.searchsorted(times, side)
         if inner_ends or self.loop:
             pieces += times == self.times[0] if side == "left" else -1 * (times == self.times[-1])
         return pieces, (times - self.starts.take(pieces)) * self.rates.take(pieces)
@@ -51,6 +52,17 @@ class Knots:
     def wrapped(self, times: Array, side: Side) -> Array:
         """Times brought into a loop's first lap. On the seam, "left" gives the lap's end."""
         return wrapped(times, self.times[0], self.times[-1], side)
+
+    def _search_many(self, times: Array, side: Side) -> Indices:
+        """Among rising times that pass few knots, it is quicker to look for the knots."""
+        first, end = self.times.searchsorted((times.flat[0], times.flat[-1]), side)
+        few = times.ndim == 1 and 0 <= end - first <= len(times) // _TIMES_PER_KNOT
+        if not (few and (times[1:] >= times[:-1]).all()):
+            return self._look_up(times, side)
+        bounds = np.empty(end - first + 2, np.intp)
+        bounds[0], bounds[-1] = 0, len(times)
+        bounds[1:-1] = times.searchsorted(self.times[first:end], SIDES[side == "left"])
+        return np.arange(first, end + 1).repeat(bounds[1:] - bounds[:-1])
 
     def _look_up(self, times: Array, side: Side) -> Indices:
         """Find pieces in an even grid that lists the first piece of each cell.
