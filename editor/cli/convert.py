@@ -45,7 +45,12 @@ def _add_options(parser: ArgumentParser) -> None:
         metavar="FILE",
         help="nerfstudio's dataparser_transforms.json, to write in the trained model's coordinates",
     )
-    add("--derivatives", action="store_true", default=None, help="add rates to a CSV or TSV table")
+    add(
+        "--derivatives",
+        action="store_true",
+        default=None,
+        help="add rates, in the world frame, to a CSV or TSV table",
+    )
     add_columns_options(parser)
     add(
         "--gravity",

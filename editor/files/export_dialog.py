@@ -49,6 +49,7 @@ class ExportDialog(FormDialog):
         self._objects = self.form.choice("Objects")
         self._keep_to_range = add_range_box(self.form, scene)
         self._derivatives = QCheckBox("Add velocities and accelerations")
+        self._derivatives.setToolTip("In the world frame. IMU readings are in the object's own")
         self._fps = self.number("Frame rate", "fps", scene.fps, 0.1)
         self._typed_fps: float | None = None
         self._recorded_fps: float | None = None  # while a recording is to keep its own times

@@ -158,7 +158,9 @@ def copy_object(scene: Scene, name: str, time: float = 0.0, others: Iterable[str
         missing = {x: STAND_IN + x for x in each.targets.values() if x not in names}
         stand_ins |= {target: _stand_in(scene, target, time) for target in missing}
         copies.append(replace(each.retargeted(missing), locked=False))
-    return Scene((*copies, *stand_ins.values()), up=scene.up, fps=scene.fps)
+    return Scene(
+        (*copies, *stand_ins.values()), up=scene.up, fps=scene.fps, geo_origin=scene.geo_origin
+    )
 
 
 def _stand_in(scene: Scene, name: str, time: float) -> SceneObject:

@@ -167,7 +167,7 @@ class QuaternionSpline(Track):
     @property
     @incremental("key")
     def derivatives(self) -> Derivatives:
-        """The angular rates that each key's mode has chosen."""
+        """The angular rates, in the world frame, that each key's mode has chosen."""
         if member := member_of(self):
             return member.own(member.bundle.joined.derivatives)
         chosen = ModeRules(self, detour=ROTATION_DETOUR_LIMIT).derivatives(natural_as=Mode.AUTO)
@@ -177,11 +177,11 @@ class QuaternionSpline(Track):
         return chosen
 
     def rates(self, times: Array, side: Side = "right") -> Jet:
-        """The angular velocity and acceleration at a flat array of times."""
+        """The angular velocity and acceleration in the world frame, at a flat array of times."""
         return jet_in_blocks(lambda block: angular_rates(self._jet(block, 2, side)), times)
 
     def within(self, pieces: Indices, fractions: Array, order: int, firsts: Indices) -> Jet:
-        """The quaternion and the angular rates at a fraction of each piece.
+        """The quaternion and the angular rates in the world frame, at a fraction of each piece.
 
         The quaternion has the sign that follows on from each of the keys `firsts`.
         """

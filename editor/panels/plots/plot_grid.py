@@ -96,7 +96,7 @@ class PlotsDock(TabbedDock):
         super().__init__("Plots", {"Plots": plots, "Graph": graph_editor})
         self.setFeatures(self.features() | QDockWidget.DockWidgetFeature.DockWidgetVerticalTitleBar)
         self.tabs.setShape(QTabBar.Shape.RoundedWest)
-        self.tabs.setTabToolTip(0, "Velocities and accelerations  (G)")
+        self.tabs.setTabToolTip(0, "Velocities and accelerations in the world frame  (G)")
         self.tabs.setTabToolTip(
             1, "Graph editor: the values of a track, with keys and handles  (G)"
         )

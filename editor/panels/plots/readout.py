@@ -19,7 +19,7 @@ class Readout(QWidget):
         self.parts: list[tuple[str, str]] = []
         self.setFont(small_font())
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
-        self.setToolTip("X, Y, Z and the magnitude")
+        self.setToolTip("X, Y and Z in the world frame, and the magnitude")
 
     def show_parts(self, parts: list[tuple[str, str]]) -> None:
         """Show these texts, each with its colour."""

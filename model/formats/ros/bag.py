@@ -92,10 +92,13 @@ def opened(source: Source) -> Iterator[Bag]:
 
 @contextmanager
 def _library_errors() -> Iterator[None]:
-    """Damage shows as the error of whichever parser meets it: SQLite, YAML, zstd or struct."""
+    """Damage shows as the error of whichever parser meets it: SQLite, YAML, zstd or struct.
+
+    A damaged length shows as a lack of memory.
+    """
     try:
         yield
-    except (WeldlineError, MemoryError):
+    except WeldlineError:
         raise
     except Exception as error:
         cause = " ".join(str(error).split())[:200] or type(error).__name__

@@ -8,6 +8,7 @@ from statistics import mode
 
 from ...errors import WeldlineError
 from .cells import is_number
+from .geographic import geographic_columns
 from .headings import heading, is_unit
 
 Row = list[str]
@@ -63,7 +64,9 @@ def find_header(rows: list[Row], comments: list[bool], separator: str) -> tuple[
         fits = len(rows[line]) == width if separator == SPACES else len(rows[line]) >= width
         if counts[line] or (comments[line] and not fits):
             return 0
-        return len({heading(cell).role for cell in rows[line][:2000]} - {"", "other"})
+        names = rows[line][:2000]
+        roles = {*(heading(cell).role for cell in names), *geographic_columns(names).values()}
+        return len(roles - {"", "other"})
 
     if numeric[-1] and score(header := max(range(numeric[-1]), key=score)) >= 2:
         return header, next(line for line in range(header + 1, len(rows)) if counts[line])

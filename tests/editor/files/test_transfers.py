@@ -7,7 +7,7 @@ import pytest
 from PIL import Image
 from PySide6.QtCore import QTimer
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QCheckBox, QComboBox, QDialog, QLabel
+from PySide6.QtWidgets import QApplication, QCheckBox, QComboBox, QDialog, QLabel, QPushButton
 
 from weldline.editor.files.export_dialog import ExportDialog
 from weldline.editor.widgets.job import run_job
@@ -175,6 +175,27 @@ def test_the_export_dialog_writes_the_rate_that_it_shows(user, tmp_path, typed, 
     t = np.minimum(np.arange(np.ceil(user.scene.stop * fps) + 1) / fps, user.scene.stop)
     assert shown == fps
     assert rows[:, 3::4] == pytest.approx(user.scene.pose("Cube", t)[0])
+
+
+def test_imu_readings_are_exported_at_the_times_of_a_file(user, tmp_path):
+    (times := tmp_path / "times.txt").write_text("0.25\n0.5\n")
+    user.workspace.apply("Rest", lambda _: Scene((SceneObject("Cube"),), end=1))
+
+    def reply(dialog):
+        user.choose(user.find("Format", within=dialog), "IMU readings (EuRoC)")
+        (button,) = (x for x in dialog.findChildren(QPushButton) if "frame rate" in x.text())
+        user.answer(times)
+        button.click()
+        gravity = user.find("Gravity", within=dialog)
+        gravity.selectAll()
+        QTest.keyClicks(gravity, "1.62\r")
+        user.answer(tmp_path / "imu.csv")
+        dialog.accept_button.click()
+
+    in_dialog(user, "Export", reply)
+    user.keys("Ctrl+E")
+    rows = np.loadtxt(tmp_path / "imu.csv", delimiter=",")
+    assert rows[:, [0, 5]].tolist() == [[250e6, 1.62], [500e6, 1.62]]
 
 
 def test_a_recording_keeps_its_times_until_a_rate_is_typed(user, tmp_path):

@@ -31,6 +31,11 @@ def test_feet_attitudes_and_rows_with_no_fix(robotics, file_of):
     assert noses == pytest.approx(np.array([(0, 1, 0), (1, 0, 0)]))  # north, and then east
 
 
+def test_a_header_is_found_above_an_empty_column(file_of):
+    with pytest.raises(WeldlineError, match="line 2, column 'alt'"):
+        load(file_of("time,lat,lon,alt\n0,47.1,8.2,\n1,47.2,8.2,\n"))
+
+
 def test_local_columns_are_preferred(file_of):
     scene = load(file_of("t,lat,lon,x,y,z\n0,47,8,1,2,3\n1,47,8,2,2,3\n"))
     assert (scene.geo_origin, scene.lead.position.values[0].tolist()) == (None, [1, 2, 3])
