@@ -13,6 +13,7 @@ from .curves.handles import Handle
 from .curves.jets import Jet
 from .curves.key_table import KeyTable
 from .curves.knots import Knots, Side
+from .curves.least_snap import SnapRuns
 from .curves.modes import Mode, Modes, RotationMode, WeldMode
 from .curves.monotone_curve import MonotoneCurve
 from .curves.patch import Patch
@@ -169,6 +170,7 @@ __all__ += [
     "ShakeChanges",
     "Side",
     "SmoothnessName",
+    "SnapRuns",
     "Span",
     "SpeedPoint",
     "Splats",
