@@ -82,9 +82,25 @@ def problems_text(problems: Iterable[Problem]) -> str:
     return " and ".join(counted(count, noun) for noun, count in sorted(counts.items()))
 
 
+def other_text(problem: Problem) -> str:
+    """The other thing in a problem, as in "to Pillar" or "behind Wall"."""
+    words = {
+        ProblemType.TOO_CLOSE: "beyond" if problem.size < 0 else "to",
+        ProblemType.THROUGH_SET: "through",
+        ProblemType.HIDDEN: "behind",
+        ProblemType.OUT_OF_FRAME: "loses",
+    }
+    return f"{words[problem.type]} {problem.other}" if problem.type in words else ""
+
+
 def span_text(problem: Problem) -> str:
-    """When a problem that lasts for a while begins and ends. Empty for one at a single moment."""
+    """What a problem is with, and when it begins and ends. Empty for a jolt at a single moment."""
     first, last = problem.span
+    if problem.type == ProblemType.UNREADABLE:
+        return str(problem.other)
+    if problem.other:
+        needs = f" (needs {rough_number(problem.needed)} m)" if problem.needed else ""
+        return f"{other_text(problem)}{needs}, from {first:.6g} to {last:.6g} s"
     worst = f"the worst of {problem.count:,} " if problem.count > 1 else ""
     return f"{worst}from {first:.6g} to {last:.6g} s" if first < last else ""
 

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 from .analysis.continuity import Continuity, Smoothness, SmoothnessName, continuity
 from .analysis.difference import Difference, TimeMap, differences
 from .analysis.problem import Problem, ProblemType
-from .analysis.problem_search import find_problems
 from .arrays import Array, Flags, Indices, QuaternionLike, RotationLike
+from .checking import find_problems
 from .curves.columns import Column
 from .curves.handles import Handle
 from .curves.jets import Jet
@@ -41,6 +41,7 @@ from .scene.changes import LensChanges, LimitChanges, PaceChanges, ShakeChanges,
 from .scene.channels import Channel, Numbers
 from .scene.constraints import Axis, Follow, Shake
 from .scene.cuts import Cut
+from .scene.flight_space import Volume
 from .scene.geodesy import GeoOrigin
 from .scene.geometry import Asset, Geometry, Part
 from .scene.kinds import KindTraits
@@ -61,6 +62,7 @@ from .timing.track_clock import TrackClock
 
 if TYPE_CHECKING:
     from . import edits
+    from .clearance.repair import Bent, bend_clear
 
     __version__: str
 else:
@@ -69,6 +71,8 @@ else:
         """Find the edits and the version on first use, as each takes a while."""
         if name == "__version__":
             return import_module("importlib.metadata").version("weldline")
+        if name in ("Bent", "bend_clear"):
+            return getattr(import_module(".clearance.repair", __name__), name)
         if name != "edits":
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
         return import_module(".edits", __name__)
@@ -77,6 +81,7 @@ else:
 __all__ = [
     "Aim",
     "Asset",
+    "Bent",
     "Continuity",
     "Cut",
     "Difference",
@@ -101,8 +106,10 @@ __all__ = [
     "Spline",
     "Timing",
     "TrackId",
+    "Volume",
     "WeldlineError",
     "WeldlineWarning",
+    "bend_clear",
     "choose_clip",
     "continuity",
     "differences",

@@ -61,6 +61,16 @@ def _extra_columns(text: str) -> tuple[str, ...]:
     return kinds
 
 
+def add_distance_options(parser: ArgumentParser) -> None:
+    """Add `--separation` and `--clearance`, which replace the objects' radii."""
+    for option, meaning in (
+        ("--separation", "between the origins of moving objects"),
+        ("--clearance", "from a moving object's origin to the set, the floor and the volume"),
+    ):
+        meaning = f"the least distance {meaning} (default: by their radii)"
+        parser.add_argument(option, type=number, metavar="METRES", help=meaning)
+
+
 def add_range_options(parser: ArgumentParser) -> None:
     """Add `--range` and `--play-range`, which `given_range` reads."""
     add = parser.add_mutually_exclusive_group().add_argument

@@ -9,7 +9,7 @@ from ...model import Limits, Problem, Smoothness, find_problems
 from ...model.analysis.problem import ProblemType
 from ...model.fitting.recordings import with_recordings_as_rows
 from ..wording import problems_text, span_text
-from .arguments import add_limit_options, add_objects_option, given_limits
+from .arguments import add_distance_options, add_limit_options, add_objects_option, given_limits
 from .command import Command
 from .progress import working
 from .reading import read_scene
@@ -24,7 +24,10 @@ def _add_options(parser: ArgumentParser) -> None:
         default="c2",
         help="the continuity that every weld must have (default: c2)",
     )
-    parser.add_argument("--strict", action="store_true", help="fail on spikes too")
+    parser.add_argument(
+        "--strict", action="store_true", help="fail on spikes and on a camera's view too"
+    )
+    add_distance_options(parser)
     parser.add_argument("--json", action="store_true", help="print JSON for programs to read")
     add_objects_option(parser)
     add_limit_options(parser)
@@ -33,7 +36,15 @@ def _add_options(parser: ArgumentParser) -> None:
 def _run(options: Namespace) -> int:
     scene, require = read_scene(options), Smoothness.of(options.require)
     with working("Checking"):
-        problems = find_problems(scene, require, options.names, Limits(**given_limits(options)))
+        limits = Limits(**given_limits(options))
+        problems = find_problems(
+            scene,
+            require,
+            options.names,
+            limits,
+            separation=options.separation,
+            clearance=options.clearance,
+        )
     # The verdict stands even if nobody reads the list to its end.
     with suppress(BrokenPipeError):
         _report(
@@ -41,7 +52,7 @@ def _run(options: Namespace) -> int:
             require,
             options.json,
         )
-    return int(any(options.strict or each.type != ProblemType.SPIKE for each in problems))
+    return int(any(options.strict or not each.may_be_meant for each in problems))
 
 
 def _report(problems: list[Problem], require: Smoothness, as_json: bool) -> None:
@@ -56,6 +67,8 @@ def _report(problems: list[Problem], require: Smoothness, as_json: bool) -> None
 
 
 def _verdict(problems: list[Problem], require: Smoothness) -> str:
+    if any(each.other and not each.may_be_meant for each in problems):
+        return "the motion is not clear"
     if any(each.type == ProblemType.RECORDING for each in problems):
         return f"the motion is not {require.label}. `weldline smooth` mends a recording"
     if any(each.limit is None and each.smoothness < Smoothness.C2 for each in problems):
@@ -64,6 +77,8 @@ def _verdict(problems: list[Problem], require: Smoothness) -> str:
         return "the motion shakes, which `weldline smooth` removes"
     if any(each.limit for each in problems):
         return "the motion is not within its limits"
+    if any(each.other for each in problems):
+        return "a camera's view may be meant, so it fails only with --strict"
     return "a brief acceleration may be meant, so it fails only with --strict"
 
 
@@ -91,12 +106,12 @@ def _record(problem: Problem) -> dict[str, Any]:
         "count": problem.count,
         "from": first,
         "to": last,
-    }
+    } | ({"with": problem.other, "needed": problem.needed} if problem.other else {})
 
 
 COMMAND = Command(
     "check",
-    "List jolts and spikes, worst first. Exits with 1 if there is a jolt.",
+    "List jolts, spikes and what is too close, worst first. Exits with 1 if there is a problem.",
     "move.weld --require c1",
     _add_options,
     _run,

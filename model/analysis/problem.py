@@ -9,7 +9,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from ..arrays import Indices
+from ..arrays import Array, Indices
 from ..curves.knots import Side
 from ..curves.track import Track
 from ..scene.channels import CHANNELS
@@ -26,6 +26,8 @@ _PER = ("", "/s", "/s²", "/s³")
 class ProblemType(Enum):
     """The kinds of problem, worst first."""
 
+    TOO_CLOSE = "too close"
+    UNREADABLE = "unreadable obstacle"
     RECORDING = "recording"
     OPEN_LOOP = "open loop"
     GAP = "gap"
@@ -36,9 +38,14 @@ class ProblemType(Enum):
     EXCESS = "over its limit"
     SHAKE = "shake"
     ACCELERATION = "acceleration jump"
+    THROUGH_SET = "through the set"
+    HIDDEN = "subject hidden"
+    OUT_OF_FRAME = "subject out of frame"
     SPIKE = "spike"
 
 
+# What is wrong with a camera's view. The size of each is the seconds for which it lasts.
+VIEW_PROBLEMS = (ProblemType.THROUGH_SET, ProblemType.HIDDEN, ProblemType.OUT_OF_FRAME)
 _DEAD = (ProblemType.DEAD_STOP, ProblemType.DEAD_START)
 # Which derivative each kind's size is of, where it is not of the value itself.
 _ORDERS = {
@@ -68,6 +75,19 @@ class Problem:
     # The keys to mark if it is intended. For an aim, they may be another track's.
     cause: tuple[TrackId, Indices] | None = None
     standstill: Side | None = None  # the side on which the channel stands still, if it does
+    other: str | None = None  # what it is too close to, or what a camera meets or loses
+    needed: float | None = None  # the distance to keep from that; `size` is the distance kept
+    closest: Array | None = None  # its own point and the other's at `time`, in the world
+
+    @property
+    def severity(self) -> float:
+        """Its size, or by how much it is too close."""
+        return self.size if self.needed is None else self.needed - self.size
+
+    @property
+    def may_be_meant(self) -> bool:
+        """Whether it fails only a strict check, as a spike and a camera's view do."""
+        return self.type == ProblemType.SPIKE or self.type in VIEW_PROBLEMS
 
     def among(self, track: TrackId, keys: Indices) -> Self | None:
         """The part of this row that concerns some keys."""
@@ -89,6 +109,8 @@ class Problem:
         channel = self.track.channel
         if self.limit:
             return f"{self.limit.title} over limit"
+        if self.other is not None:
+            return self.type.value
         if self.type == ProblemType.RECORDING:
             return "raw recording"
         prefix = _PREFIXES.get(channel, f"{CHANNELS[channel].noun} ")
@@ -111,6 +133,8 @@ class Problem:
     def reading(self) -> tuple[float, str]:
         """The size as a person reads it, and its unit."""
         order, unit = self.order, CHANNELS[self.track.channel].unit
+        if self.type in VIEW_PROBLEMS:
+            return self.size, " s"
         if unit == "rad" or self.type == ProblemType.KINK:
             return degrees(self.size), "°" + _PER[order]
         return self.size, f" {unit}".rstrip() + _PER[order]
@@ -120,6 +144,8 @@ class Problem:
         """The size to three digits, with its unit."""
         if self.type == ProblemType.RECORDING:
             return f"{self.size:,.0f} samples"
+        if self.type == ProblemType.UNREADABLE:
+            return "not checked"
         size, unit = self.reading
         return "unbounded" if isinf(size) else rough_number(size) + unit
 

@@ -6,13 +6,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..arguments import checked
 from ..arrays import Indices
 from ..curves.knots import SIDES
-from ..curves.spline import Spline
-from ..evaluation.bare_tracks import scene_of
 from ..evaluation.scene import Scene
-from ..rotation.spline import QuaternionSpline
 from ..scene.channels import CHANNELS
 from ..scene.names import listed
 from ..scene.objects import SceneObject, TrackId
@@ -26,20 +22,13 @@ from .shake import shake_of
 from .spikes import SpikeSearch
 
 
-@checked
-def find_problems(
-    scene: Scene | Spline | QuaternionSpline,
+def motion_problems(
+    scene: Scene,
     require: Smoothness | SmoothnessName = Smoothness.C2,
     names: Iterable[str] | None = None,
     limits: Limits | None = None,
 ) -> list[Problem]:
-    """What plays less smoothly than required, spikes or is over a limit, worst first.
-
-    Named objects bring the problems of their parents and targets, which they feel too. `limits`
-    replace like ones of the named objects, or of all, without changing how they are timed.
-    A bare spline is judged as a path, or as a rotation.
-    """
-    scene = scene_of(scene) if isinstance(scene, Spline | QuaternionSpline) else scene
+    """What plays less smoothly than required, spikes or is over a limit, worst first."""
     problems: list[Problem] = []
     require, names = Smoothness.of(require), listed(names)
     judged = list(_checked_objects(scene, names, limits))
@@ -51,13 +40,13 @@ def find_problems(
             which = TrackId(obj.name, channel)
             # Each peak of a shake would be a spike too.
             problems += shake_of(scene, which) or search.spikes(which, asked)
-    return _worst_first(problems)
+    return worst_first(problems)
 
 
 def find_excesses(scene: Scene, names: list[str] | None, limits: Limits) -> list[Problem]:
-    """Those of `find_problems` that are over a limit."""
+    """Those of `motion_problems` that are over a limit."""
     judged = _checked_objects(scene, names, limits)
-    return _worst_first(each for obj, asked in judged for each in _excesses_of(scene, obj, asked))
+    return worst_first(each for obj, asked in judged for each in _excesses_of(scene, obj, asked))
 
 
 def repairable(
@@ -66,7 +55,7 @@ def repairable(
     """Every jolt, with those that a motion timed by its limits hides by stopping at them."""
     names = listed(names)
     objects = scene.without_references() if names is None else scene.only(names)
-    problems = _worst_first(each for obj in objects for each in _jolts_of(scene, obj, to))
+    problems = worst_first(each for obj in objects for each in _jolts_of(scene, obj, to))
     for name in scene.by_name if names is None else names:
         if (warp := scene.played(name).warp) and len(warp.corners):
             plain = replace(scene[name].unconstrained(), timing=None)
@@ -88,9 +77,10 @@ def count_repaired(before: Iterable[Problem], after: Iterable[Problem]) -> int:
     return (+counts).total()
 
 
-def _worst_first(problems: Iterable[Problem]) -> list[Problem]:
-    ranks = list(ProblemType)
-    return sorted(problems, key=lambda p: (ranks.index(p.type), p.track.channel, -p.size, p.time))
+def worst_first(problems: Iterable[Problem]) -> list[Problem]:
+    """Problems in the order of their kinds, and then of their sizes."""
+    ranks = {kind: rank for rank, kind in enumerate(ProblemType)}
+    return sorted(problems, key=lambda p: (ranks[p.type], p.track.channel, -p.severity, p.time))
 
 
 def _at_end(scene: Scene, problem: Problem) -> bool:

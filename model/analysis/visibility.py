@@ -18,7 +18,7 @@ _LEAST_SHARE = 1 / 2000  # of the extent of a track, which is a pixel when that 
 def is_visible(problem: Problem, scene: Scene) -> bool:
     """Whether it moves the picture by a pixel or so. An excess over a limit always counts."""
     name, channel = problem.track
-    if problem.limit or name not in scene:
+    if problem.limit or problem.other or name not in scene:
         return True
     if problem.type == ProblemType.KINK:
         return problem.size >= _LEAST_KINK

@@ -11,6 +11,7 @@ from .cuts import add_cut, cut_on_markers, delete_cut, move_cut
 from .easing import ease, ease_group, set_weight
 from .easing_ends import set_pace
 from .fit import fit
+from .flight_space import set_floor, set_radius, set_volume
 from .flight_times import choose_times
 from .importing import import_scene
 from .in_step import retime_together
@@ -177,6 +178,7 @@ __all__ = [
     "set_duration",
     "set_euler",
     "set_film_back",
+    "set_floor",
     "set_focal_length",
     "set_forward",
     "set_frame_rate",
@@ -193,6 +195,7 @@ __all__ = [
     "set_pause",
     "set_pivot",
     "set_play_range",
+    "set_radius",
     "set_reference",
     "set_shake",
     "set_sound",
@@ -202,6 +205,7 @@ __all__ = [
     "set_turn",
     "set_value",
     "set_velocity",
+    "set_volume",
     "set_weight",
     "set_world_rate",
     "shift_component",

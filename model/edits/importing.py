@@ -10,6 +10,7 @@ from ..scene.channels import CHANNELS
 from ..scene.names import unique_names
 from ..scene.objects import Rest, SceneObject
 from ..timing.settings import positive
+from .flight_space import set_volume
 from .objects import add_scene, facing_as
 
 
@@ -28,6 +29,9 @@ def import_scene(
         root = SceneObject(name, kind="empty", rest=Rest(scale=(scale,) * 3))
         root = facing_as(root, other)
         other = other.with_objects([root, *(_beneath(root, each) for each in other)])
+        other = other.changed(floor=other.floor and other.floor * scale)
+        if volume := other.volume:
+            other = set_volume(other, *np.multiply([volume.low, volume.high], scale))
     return add_scene(scene, other, title)
 
 
@@ -39,7 +43,9 @@ def _beneath(root: SceneObject, obj: SceneObject) -> SceneObject:
     aim = obj.aim
     if aim and aim.point:
         aim = replace(aim, point=tuple(np.multiply(aim.point, root.rest.scale)))
-    return replace(obj, parent=obj.parent or root.name, aim=aim)
+    return replace(
+        obj, parent=obj.parent or root.name, aim=aim, radius=obj.radius * root.rest.scale[0]
+    )
 
 
 def _still(scene: Scene) -> Scene:

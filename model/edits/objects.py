@@ -18,6 +18,7 @@ from ..scene.names import unique_names
 from ..scene.objects import Rest, SceneObject
 from .aims import aim_point
 from .constraints import without_follow
+from .flight_space import set_volume
 from .markers import add_markers
 from .scans import belongs_to_scan, joined_to_scan, with_references
 
@@ -52,6 +53,12 @@ def add_scene(scene: Scene, other: Scene, title: str = "Import") -> Scene:
         placed = zip(added, merged.objects[len(scene.objects) :], strict=True)
         cuts = _renamed_cuts(other, {old.name: new.name for old, new in placed})
         merged = merged.changed(cuts=cuts)
+    if scene.floor is None and other.floor is not None:
+        merged = merged.changed(floor=other.floor)
+    if other.volume and not scene.volume:
+        turn = quaternion.aligning(other.up_vector, scene.up_vector)
+        corners = quaternion.rotate(turn, [other.volume.low, other.volume.high]).round(12)
+        merged = set_volume(merged, corners.min(axis=0), corners.max(axis=0))
     # The first motion in a scene brings its clock with it.
     timed = (
         scene

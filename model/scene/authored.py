@@ -19,6 +19,7 @@ from .capacity import MOST_KEYS, MOST_OBJECTS, check_size
 from .constraints import Axis, axis_vector
 from .cuts import ON_CUT, Cut, sorted_cuts
 from .dependencies import check_dependencies, needs_of
+from .flight_space import Volume
 from .geodesy import GeoOrigin
 from .markers import WHOLE_SCENE, Marker, PlayRange, sorted_markers
 from .objects import SceneObject, TrackId
@@ -53,13 +54,15 @@ class AuthoredScene:
     clip_name: str = ""
     markers: tuple[Marker, ...] = ()  # in the order of their times
     play_range: PlayRange = WHOLE_SCENE
+    floor: float | None = None  # its height along the up axis
+    volume: Volume | None = None  # that moving objects must stay within
 
     def __post_init__(self) -> None:
         if not isinstance(self.objects, Iterable):
             raise WeldlineError("a scene's objects must be given as a tuple or a list")
         object.__setattr__(self, "objects", tuple(self.objects))
-        for name in ("fps", "time_origin", "time_origin_remainder", "end"):
-            if name != "end" or self.end is not None:
+        for name in ("fps", "time_origin", "time_origin_remainder", "end", "floor"):
+            if name not in ("end", "floor") or getattr(self, name) is not None:
                 what = f"a scene's {name.replace('_', ' ')}"
                 object.__setattr__(self, name, number(getattr(self, name), what))
         if str(self.up) not in get_args(UpAxis):
@@ -70,7 +73,7 @@ class AuthoredScene:
             raise WeldlineError(f"a scene's clip name must be text, not {self.clip_name!r}")
         object.__setattr__(self, "markers", sorted_markers(self.markers))
         check_types(self, "a scene", play_range=PlayRange, sound=Sound | None)
-        check_types(self, "a scene", geo_origin=GeoOrigin | None)
+        check_types(self, "a scene", geo_origin=GeoOrigin | None, volume=Volume | None)
         check_rate(self.fps)
         check_size(len(self.objects), MOST_OBJECTS, "objects")
         # A file is refused by the count of its names, before it is parsed.

@@ -123,6 +123,7 @@ class SceneObject:
     top: Axis = "+y"
     stamps: Stamps | None = None  # of the recording that its keys were made from
     capture: Capture | None = None  # if it is among the cameras or points of a scan
+    radius: float = 0.0  # of the ball round its origin that must stay clear, in the world
     hidden: bool = False
     locked: bool = False  # the editor leaves it alone
 
@@ -138,6 +139,10 @@ class SceneObject:
         if self.traits.needs_file and self.asset is None:
             raise WeldlineError(f"{self.name!r}: a {self.kind} needs a file")
         object.__setattr__(self, "pivot", as_numbers(self.pivot, 3, f"the pivot of {self.name!r}"))
+        if type(self.radius) is not float or self.radius:
+            object.__setattr__(self, "radius", number(self.radius, f"the radius of {self.name!r}"))
+            if self.radius < 0:
+                raise WeldlineError(f"the radius of {self.name!r} cannot be less than zero")
         for channel, track in self.tracks.items():
             wanted = QuaternionSpline if channel == "rotation" else Spline
             if not isinstance(track, wanted) or track.values.shape[1] != CHANNELS[channel].width:

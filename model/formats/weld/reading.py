@@ -26,6 +26,7 @@ from ...rotation.spline import QuaternionSpline
 from ...scene.capacity import MOST_KEYS, MOST_OBJECTS, check_size
 from ...scene.channels import CHANNELS, Channel
 from ...scene.cuts import Cut
+from ...scene.flight_space import Volume
 from ...scene.geodesy import GeoOrigin
 from ...scene.geometry import Asset
 from ...scene.markers import Marker, PlayRange
@@ -72,6 +73,8 @@ def decode(data: bytes, folder: Path = Path()) -> Scene:
         markers=tuple(Marker(each.time, each.name) for each in file.markers or ()),
         play_range=PlayRange(*msgspec.structs.astuple(file.play_range or schema.RangeRecord())),
         sound=_read_sound(file.sound, folder) if file.sound else None,
+        floor=file.floor,
+        volume=Volume(file.volume.low, file.volume.high) if file.volume else None,
         **given,
     )
     return with_mesh_names(scene) if file.version == 1 else scene

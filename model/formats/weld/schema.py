@@ -99,7 +99,7 @@ def _record_for(group: type) -> Any:
 
 # The fields of an object that are copied as they are, and those that have a record of their own.
 # A field that is added to one of those dataclasses, with a default, is then saved and loaded.
-PLAIN_FIELDS = ("name", "kind", "parent", "pivot", "forward", "top", "hidden", "locked")
+PLAIN_FIELDS = ("name", "kind", "parent", "pivot", "forward", "top", "radius", "hidden", "locked")
 GROUPS = {
     "source": SourceNode,
     "lens": Lens,
@@ -133,6 +133,7 @@ class Object(_GroupsAndTracks):  # type: ignore[misc,valid-type]
     mesh_name: str | None = None
     forward: Axis = "-z"
     top: Axis = "+y"
+    radius: Annotated[float, Meta(ge=0)] = 0.0
     hidden: bool = False
     locked: bool = False
     stamps: Vector | None = None
@@ -175,6 +176,13 @@ class SoundRecord(Record):
     speed: float = 1.0
 
 
+class VolumeRecord(Record):
+    """The flight volume."""
+
+    low: Vector
+    high: Vector
+
+
 class File(Record, kw_only=True):
     """A whole scene."""
 
@@ -192,6 +200,8 @@ class File(Record, kw_only=True):
     play_range: RangeRecord | None = None
     markers: list[MarkerRecord] | None = None
     sound: SoundRecord | None = None
+    floor: float | None = None
+    volume: VolumeRecord | None = None
     objects: list[Object]
 
 

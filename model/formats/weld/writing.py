@@ -49,6 +49,8 @@ def encode(scene: Scene, folder: Path = Path()) -> bytes:
         play_range=None if play_range == schema.RangeRecord() else play_range,
         markers=[schema.MarkerRecord(each.time, each.name) for each in scene.markers] or None,
         sound=_sound_record(scene.sound, folder) if scene.sound else None,
+        floor=scene.floor,
+        volume=schema.VolumeRecord(**asdict(scene.volume)) if scene.volume else None,
         objects=[_object_record(each, folder) for each in scene],
     )
     return b"".join([*_json_pieces(file, b""), b"\n"])
