@@ -56,6 +56,11 @@ EXAMPLES = {
         "It flies as fast as 5 m/s and 4 m/s² allow, and slows for the bends. "
         "Drag a weld and it is timed again.",
     ),
+    "swarm": Example(
+        "Swarm",
+        "Five drones weave round pillars and each other. Drag a weld into a pillar: Problems lists "
+        "it as too close, and Bend Clear mends it.",
+    ),
     "chase": Example(
         "Chase",
         "The follower flies half a second behind the leader, and two cameras cut on the beat. "

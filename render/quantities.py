@@ -23,7 +23,7 @@ class Quantity:
     @property
     def has_components(self) -> bool:
         """Whether its X, Y and Z are worth plotting beside its size."""
-        return not self.is_curvature
+        return not self.is_curvature and self is not CLEARANCE
 
     def limit_of(self, limits: Limits) -> float | None:
         """The limit on it in the unit that is shown, if one is set."""
@@ -44,6 +44,8 @@ VELOCITY = Quantity("Velocity", "v", "m/s", "position", 1)
 ACCELERATION = Quantity("Acceleration", "a", "m/s²", "position", 2)
 ANGULAR_VELOCITY = Quantity("Angular velocity", "ω", "°/s", "rotation", 1)
 ANGULAR_ACCELERATION = Quantity("Angular acceleration", "α", "°/s²", "rotation", 2)
+# It needs the whole scene and not just a trace, so it is not among the `QUANTITIES`.
+CLEARANCE = Quantity("Clearance", "d", "m", "position", 1)
 QUANTITIES = (
     VELOCITY,
     ACCELERATION,

@@ -63,6 +63,7 @@ class SceneDisplay:
     tool: Tool = Tool.TRACKBALL
     local_axes: bool = False
     problems: Sequence[Problem] = ()  # of the active object
+    close_calls: Sequence[Problem] = field(default=(), kw_only=True)  # those with a closest pair
     camera: str | None = None  # the one that was last looked through or selected
     draft: Evaluator | None = None  # plays the scene in place of its own, during a slow drag
     look: Look = field(default=Look())  # of the view through a camera

@@ -11,6 +11,7 @@ from ..model import Problem
 from ..model.arrays import Flags, lengths
 from ..model.evaluation.evaluator import evaluate
 from . import grid_and_legends, object_drawing, path_drawing
+from .clearance_drawing import clearance_items
 from .draw_list import Item, Markers
 from .gizmo import Tool
 from .instances import InstanceTransforms
@@ -43,6 +44,7 @@ def scene_items(
     if path is None or view.through != display.active:
         items += _paths_and_ghosts(display)
         items += _active_overlays(display, path, view, time, hover) if path else []
+    items += [] if view.through else clearance_items(display, view, time)
     return items if view.through else items + grid_and_legends.compass(view, hover.way)
 
 

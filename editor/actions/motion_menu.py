@@ -7,6 +7,7 @@ from ..dialogs.calm import CalmDialog
 from ..dialogs.fit import FitDialog
 from ..dialogs.live import editable_motions
 from ..panels.problems.problem_list import Problems
+from ..state.scheduling import problems_in
 from . import playback, scene_time, timing
 from .context import Context, has_keys
 from .key_timing import KEY_TIMING_MENU
@@ -90,6 +91,13 @@ _ENTRIES = (
         enabled=lambda c: any(editable_motions(c.scene)),
     ),
     *(*timing.ENTRIES, SOUND_MENU, None, SMOOTH_ALL, REPAIR),
+    Action(
+        "repair.clear",
+        "&Bend Clear",
+        lambda c: _show_problems(c).bend_all(),
+        tip="Preview the least change that keeps every path clear",
+        enabled=lambda c: any(x.needed is not None for x in problems_in(c.workspace.checked_scene)),
+    ),
     _for_proposal(
         "repair.apply",
         "Apply the Preview",

@@ -11,7 +11,18 @@ from .command import Command, new_parser
 from .reading import add_reading_options, read_options
 
 # Each is the name of a module here. Only the one that runs is imported.
-COMMANDS = ("info", "sample", "check", "smooth", "retime", "fit", "convert", "render", "plot")
+COMMANDS = (
+    "info",
+    "sample",
+    "check",
+    "smooth",
+    "clear",
+    "retime",
+    "fit",
+    "convert",
+    "render",
+    "plot",
+)
 # Negative numbers, except the plain ones such as -1 and -0.5, which argparse accepts as they are.
 _NEGATIVE = re.compile(r"-(?!\d*\.?\d+$)[.,]?\d[-+\d.,/eE]*")
 

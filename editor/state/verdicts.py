@@ -1,8 +1,11 @@
 """The active object's problems, as the timeline, the plots and the viewport mark them."""
 
+from functools import partial
+
 from ...model import Problem, Scene
 from ...model.analysis.problem import ProblemType
 from ...model.analysis.visibility import is_visible
+from ...model.checking import clearance_problems
 from ...model.evaluation.evaluator import evaluate
 from ...model.scene.channels import Channel
 from ...model.scene.models import parts_of_models
@@ -21,6 +24,25 @@ def marked_problems(workspace: Workspace, channel: Channel | None = None) -> lis
         for each in problems_in(workspace.checked_scene)
         if each.track.name == workspace.selection.name and channel in (None, each.track.channel)
     ]
+
+
+def close_calls(workspace: Workspace) -> list[Problem]:
+    """The problems with a closest pair, in what is on show.
+
+    While that is a draft or a proposal, only the active object's are looked for.
+    """
+    scene, evaluator, name = (
+        workspace.shown_scene,
+        workspace.shown_evaluator,
+        workspace.selection.name,
+    )
+    if scene is workspace.checked_scene:
+        found = problems_in(scene)
+    else:
+        names = [name] if name is not None and name in scene else []
+        work = partial(clearance_problems, scene, names, evaluator=evaluator)
+        found = evaluator.cached(("close calls", name), work) if names else []
+    return [each for each in found if each.closest is not None]
 
 
 def spike_spans(problems: list[Problem]) -> list[tuple[float, float]]:

@@ -17,7 +17,7 @@ from ...render.picking import Hit, Part, pick, zoom_goal
 from ...render.scene_display import SceneDisplay
 from ...render.scene_drawing import scene_items
 from ...render.view import View
-from ..state.verdicts import marked_problems
+from ..state.verdicts import close_calls, marked_problems
 from ..state.workspace import Workspace
 from .text_rendering import render_text
 
@@ -173,6 +173,7 @@ class Canvas(QOpenGLWidget):
             companions=tuple(selection.companions),
             camera=picked if is_camera else self.display.camera,
             selected=selection.keys_of("position"),
+            close_calls=close_calls(self.workspace),
             problems=[x for x in marked_problems(self.workspace) if is_visible(x, scene)],
         )
         self._follow_camera()

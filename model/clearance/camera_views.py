@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 
 from ..analysis.problem import Problem, ProblemType
-from ..arrays import Array, Flags, lengths, runs_of, unit
+from ..arrays import Array, Flags, Indices, lengths, runs_of, unit
 from ..evaluation.sampling import EvaluatedObject, Sampler
 from ..rotation import quaternion
 from ..runtime.jobs import stop_if_cancelled
@@ -89,7 +89,7 @@ def _subject_problems(
         low, high = surface.boxes(frames)
         if not ((sights.max(axis=1) >= low) & (sights.min(axis=1) <= high)).all(axis=1).any():
             continue
-        eye_within, within = ((sights >= low[:, None]) & (sights <= high[:, None])).all(axis=2).T
+        eye_within, within = (((x >= low) & (x <= high)).all(axis=1) for x in sights.swapaxes(0, 1))
         # An empty that stays within a thing only marks where on it to look.
         if not (around.scene[aim.target].traits.is_bare and within.all() and not eye_within.any()):
             yield from listed(ProblemType.HIDDEN, surface.name, partial(_blocked, surface, ends))
@@ -124,7 +124,7 @@ def _blocked(surface: Surface, ends: Callable[[Array], Array], times: Array) -> 
     spare = np.maximum(_BESIDE_SUBJECT * lengths(sight), 4 * touch).clip(0, lengths(sight))
     lines[:, 1] -= unit(sight) * spare[:, None]
 
-    def distances(points: Array, rows: Array) -> Array:
+    def distances(points: Array, rows: Indices) -> Array:
         return surface.nearest(points, times[rows], np.full(len(rows), 2 * touch)).reading.distances
 
     rows, blocked = np.arange(len(times)), np.zeros(len(times), bool)

@@ -128,7 +128,7 @@ class Surface:
         else:
             distances, vectors = self._on_surface(offsets, shape, reach)
             if solid:
-                local = _apply(np.linalg.pinv(shape), offsets)
+                local = _apply(np.linalg.pinv(shape).astype(float), offsets)
                 inside = (solid(local, np.full(3, 0.5)) == local).all(axis=1)
                 inside &= np.linalg.det(shape) != 0
                 distances[inside], vectors[inside] = 0, 0

@@ -7,7 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ..analysis.problem import Problem, ProblemType
-from ..arrays import Array, lengths
+from ..analysis.problem_search import motion_problems
+from ..arrays import Array, Flags, lengths
 from ..curves.displacement import QuinticBasis, displaced
 from ..curves.modes import Mode, among
 from ..curves.spline import Spline, is_polyline
@@ -24,7 +25,8 @@ from .too_close import too_close
 
 # How long before and after a stretch a detour may last, as multiples of the stretch. Each is tried
 # until one is gentle: it strays by less than a share of its length, or adds little acceleration.
-_LEAD_INS = (1.5, 4.0, 12.0, 40.0, 150.0, 1000.0)
+# It must also add no spike, and break no limit.
+_LEAD_INS = (1.5, 3.0, 6.0, 15.0, 40.0, 150.0, 1000.0)
 _GENTLE_SHARE, _GENTLE_ACCELERATION = 0.15, 1.0
 _SAMPLES, _MOST_LAPS, _MOST_NODES = 160, 12, 60
 _MOST_PASSES = 4  # A timed path plays a little differently once it is bent, and needs another.
@@ -97,6 +99,7 @@ def _bent(around: Surroundings, name: str, span: Span) -> Surroundings:
         return around
     track, best, before = carrier.authored.position, around, _overlap(around, name)
     assert track is not None
+    spikes = _spikes(around.scene, name)
     for detour in _detours(around, name, carrier, span) if before else ():
         if (change := detour.solve()) is None:
             continue
@@ -105,9 +108,15 @@ def _bent(around: Surroundings, name: str, span: Span) -> Surroundings:
         changed = Surroundings(scene, around.separation, around.clearance)
         if _overlap(changed, name) < before:
             best = changed
-            if _is_gentle(detour, change, track):
+            if _is_gentle(detour, change, track) and _spikes(scene, name) <= spikes:
                 break
     return best
+
+
+def _spikes(scene: Scene, name: str) -> int:
+    """How many spikes and excesses over limits an object has."""
+    found = motion_problems(scene, names=[name])
+    return sum(each.type in (ProblemType.SPIKE, ProblemType.EXCESS) for each in found)
 
 
 def _with_change(track: Spline, basis: QuinticBasis, change: Array) -> Spline:
@@ -123,7 +132,7 @@ def _is_samples(track: Spline) -> bool:
 
 
 def _is_gentle(detour: Detour, change: Array, track: Spline) -> bool:
-    times = np.linspace(*detour.basis.nodes[[0, -1]], _SAMPLES)
+    times = np.linspace(detour.basis.nodes[0], detour.basis.nodes[-1], _SAMPLES)
     strays, pushes = (lengths(detour.basis.at(times, order) @ change).max() for order in (0, 2))
     length = lengths(np.diff(track(times), axis=0)).sum()
     return bool(strays <= _GENTLE_SHARE * length or pushes <= _GENTLE_ACCELERATION)
@@ -201,7 +210,7 @@ def _nodes(track: Spline, first: float, last: float, lead: float) -> Array:
     return nodes
 
 
-def _free(track: Spline, nodes: Array, within: Array) -> Array:
+def _free(track: Spline, nodes: Array, within: Flags) -> Flags:
     """Which of the value, velocity and acceleration at each node may change."""
     free = np.ones((len(nodes), 3), bool)
     resting = among(track.modes, Mode.REST, Mode.STEP) | (track.eases == 1)

@@ -95,7 +95,7 @@ def _search(
         touched, brief = close.any(axis=1), np.ptp(cells.times, axis=1) <= instant
         doubtful = ~touched & ~brief & (cells.least < limit - slack)
         rows = np.flatnonzero(touched)
-        near = _Bounded(*(column[rows] for column in cells))
+        near = _Bounded._make(column[rows] for column in cells)
         firsts, closest = _runs(near, close[rows])
         rough = doubtful.copy()
         rough[rows] = _unsettled(near, close[rows], limit[rows], firsts, closest) & ~brief[rows]
@@ -103,7 +103,7 @@ def _search(
             return _listed(near, close[rows], limit[rows], firsts, closest)
         parts = _split(measure, cells.pairs[rough], cells.times[rough], signed)
         kept = np.repeat(np.arange(len(rough)), np.where(rough, len(_PARTS) - 1, touched))
-        cells, new = _Bounded(*(column[kept] for column in cells)), rough[kept]
+        cells, new = _Bounded._make(column[kept] for column in cells), rough[kept]
         for column, part in zip(cells, parts, strict=True):
             column[new] = part
 

@@ -58,7 +58,7 @@ def near_surface(
         if not around.related(sweeps.objects[x].name, surface.name)
     ]
     kept = np.isin(cells.pairs, apart)
-    return _near(sweeps, surface, Cells(*(column[kept] for column in cells)), needed)
+    return _near(sweeps, surface, Cells._make(column[kept] for column in cells), needed)
 
 
 def problem(

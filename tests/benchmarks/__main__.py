@@ -20,6 +20,7 @@ SECTIONS = (
     "frames",
     "fit",
     "denoising",
+    "clearance",
     "scaling",
 )
 

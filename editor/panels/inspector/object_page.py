@@ -13,6 +13,7 @@ from ...widgets.text import label, plain_tip
 from ...widgets.units import METRES
 from .channel_row import KEY_BUTTON_ROOM, ChannelRow
 from .clip_row import ClipRow
+from .flight_space_rows import FlightSpaceRows
 from .page import Page
 
 
@@ -37,6 +38,7 @@ class ObjectPage(Page):
         self._clip = self.form.add("Clip", ClipRow(workspace))
         self._pivot = self.add_numbers("Pivot", self._set_pivot, METRES)
         self._pivot.setContentsMargins(0, 0, KEY_BUTTON_ROOM, 0)
+        self._flight_space = FlightSpaceRows(self)
 
     def show_object(self, obj: SceneObject) -> None:
         """Show its values at the playhead, and only the rows that suit its kind."""
@@ -55,6 +57,7 @@ class ObjectPage(Page):
         swatch.fill(self._colour())
         self._swatch.setIcon(QIcon(swatch))
         self._pivot.show_values(obj.pivot)
+        self._flight_space.show_object(obj)
 
     def _show_parent(self, obj: SceneObject) -> None:
         others = self.workspace.scene.outside_family(obj.name)

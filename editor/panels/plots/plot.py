@@ -11,9 +11,12 @@ from ....model import Smoothness
 from ....model.analysis.problem import key_classes
 from ....model.analysis.trace import Signal, Trace
 from ....model.arrays import Array, nearest_within
-from ....render.quantities import QUANTITIES, VELOCITY, Quantity
+from ....model.clearance.profile import clearance_profile
+from ....model.clearance.surroundings import Surroundings
+from ....render.quantities import CLEARANCE, QUANTITIES, VELOCITY, Quantity
 from ....render.theme import THEME
-from ...state.verdicts import marked_problems, spike_spans
+from ...state.selection import NO_KEYS
+from ...state.verdicts import close_calls, marked_problems, spike_spans
 from ...state.workspace import Workspace
 from ...widgets.form import Choice, lay_out_column, side_by_side
 from ...widgets.mouse import Mouse, Pointer
@@ -26,6 +29,7 @@ from .readout import Readout
 from .signal_view import SignalView
 from .speed_graph import SpeedGraph
 
+_CHOICES = (*QUANTITIES, CLEARANCE)
 _ADVICE = {
     "position": "Ctrl+click in the viewport to make a path",
     "rotation": "Turn it at two different times",
@@ -46,9 +50,9 @@ class Plot(QWidget):
         self._trace: Trace | None = None
         self._signals: WeakKeyDictionary[Trace, Signal] = WeakKeyDictionary()
         self._pointed: float | None = None
-        self.choice = Choice("Plot", [f"{each.title} ({each.unit})" for each in QUANTITIES])
+        self.choice = Choice("Plot", [f"{each.title} ({each.unit})" for each in _CHOICES])
         self.choice.setProperty("quiet", True)
-        self.choice.setCurrentIndex(QUANTITIES.index(quantity))
+        self.set_quantity(quantity)
         self.choice.currentIndexChanged.connect(self._choose)
         self._choose()
         self.axis = TimeAxis(self.graph.viewport(), workspace, self.graph.edges)
@@ -77,7 +81,11 @@ class Plot(QWidget):
     @property
     def quantity(self) -> Quantity:
         """What is plotted."""
-        return QUANTITIES[self.choice.currentIndex()]
+        return _CHOICES[self.choice.currentIndex()]
+
+    def set_quantity(self, quantity: Quantity) -> None:
+        """Plot something else."""
+        self.choice.setCurrentIndex(_CHOICES.index(quantity))
 
     def _choose(self) -> None:
         metrics = self.choice.fontMetrics()
@@ -91,6 +99,9 @@ class Plot(QWidget):
     def show_trace(self, trace: Trace | None, former: Trace | None, is_estimate: bool) -> None:
         """Plot a sampled motion or a recording's estimate, and dashed what it would replace."""
         workspace, quantity = self._workspace, self.quantity
+        if quantity is CLEARANCE:
+            self._show_clearance(trace)
+            return
         track = workspace.track(quantity.channel)
         self._trace = trace
         self.times, self.signal = self._sampled(trace) if trace else (np.empty(0), None)
@@ -114,6 +125,31 @@ class Plot(QWidget):
         problems = marked_problems(workspace, quantity.channel)
         self.graph.marks.show_keys(key_classes(track, problems), *keys)
         self.graph.marks.show_spikes(spike_spans(problems))
+        self._follow_playhead()
+
+    def _show_clearance(self, trace: Trace | None) -> None:
+        """Plot the distance to the nearest thing, over a line at the object's radius."""
+        workspace, obj = self._workspace, self._workspace.active
+        self._trace, self.times, self.signal = None, np.empty(0), None
+        calls = [x for x in close_calls(workspace) if obj and obj.name in (x.track.name, x.other)]
+        calls = [each for each in calls if each.needed is not None]
+        if trace and obj and obj.name in workspace.shown_scene:
+            # A brief approach would fall between the samples.
+            times = np.union1d(trace.times, [t for x in calls for t in (*x.span, x.time)])
+            around = Surroundings(workspace.shown_scene, evaluator=workspace.shown_evaluator)
+            if (distances := clearance_profile(around, obj.name, times)) is not None:
+                values = np.outer(distances, (1, 0, 0))
+                self.times, self.signal = times, Signal(values, np.empty(0, np.intp))
+        self.graph.show_advice("" if self.signal else "There is nothing to keep clear of")
+        self.graph.show_signal(self.times, self.signal, False, False)
+        self.graph.show_former(None, CLEARANCE)
+        self.graph.show_limit((obj.radius or None) if obj and self.signal else None)
+        self.speed_graph.show(False)
+        self.rate_points.show(CLEARANCE, False)
+        self._estimate_label.hide()
+        self.graph.fit(workspace.clock.span, workspace.previewing)
+        self.graph.marks.show_keys(key_classes(None, ()), np.empty(0), NO_KEYS)
+        self.graph.marks.show_spikes([each.span for each in calls])
         self._follow_playhead()
 
     def _sampled(self, trace: Trace) -> tuple[Array, Signal]:

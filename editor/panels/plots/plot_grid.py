@@ -9,7 +9,7 @@ from ....model.analysis.trace import Trace
 from ....model.denoising.recordings import estimated
 from ....model.evaluation.evaluator import Evaluator, evaluate
 from ....model.scene.channels import Channel
-from ....render.quantities import USUAL_PLOTS
+from ....render.quantities import CLEARANCE, USUAL_PLOTS
 from ....render.theme import THEME
 from ...state.workspace import Workspace
 from ...widgets.dock import TabbedDock
@@ -27,6 +27,7 @@ class Plots(Panel):
         self.plots: list[Plot] = []
         self._traces: dict[Channel, tuple[object, Trace]] = {}
         self._estimated: tuple[str, Evaluator | None] = "", None
+        self._had_radii = False
         grid = QGridLayout(self)
         grid.setContentsMargins(0, 0, 0, 0)
         grid.setSpacing(2)
@@ -40,6 +41,7 @@ class Plots(Panel):
     def refresh(self) -> None:
         """Sample the active object's motion if it has changed, and plot it."""
         workspace = self.workspace
+        self._offer_clearance()
         shown = self._estimate(workspace.shown_scene)
         former = self._estimate(workspace.scene) if workspace.proposal else None
         traces = {
@@ -59,6 +61,13 @@ class Plots(Panel):
     def resizeEvent(self, _: QResizeEvent) -> None:
         """Fit the axes to the new size."""
         self.mark_stale()
+
+    def _offer_clearance(self) -> None:
+        """The last plot turns to the clearance when a scene gets radii, and back when they go."""
+        has_radii, last = any(each.radius for each in self.workspace.scene), self.plots[-1]
+        if has_radii != self._had_radii and last.quantity in (CLEARANCE, USUAL_PLOTS[-1]):
+            last.set_quantity(CLEARANCE if has_radii else USUAL_PLOTS[-1])
+        self._had_radii = has_radii
 
     def _estimate(self, scene: Scene) -> Evaluator | None:
         """How the active object plays with its recordings estimated, if it has any."""

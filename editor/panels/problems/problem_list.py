@@ -57,6 +57,10 @@ class Problems(Panel):
             "Smooth All", "Preview a repair of every problem", self.repair_all
         )
         self._repair_all.setProperty("primary", True)
+        self._bend_all = button(
+            "Bend Clear", "Preview the least change that keeps every path clear", self.bend_all
+        )
+        self._bend_all.setProperty("primary", True)
         self._for_selected = side_by_side(self._repair, self._mark_button, stretched=(0, 1))
         self.repair_box = RepairBox(workspace)
         controls = (
@@ -64,6 +68,7 @@ class Problems(Panel):
             self._advice_label,
             self._fold,
             self._for_selected,
+            self._bend_all,
             self._repair_all,
             self.repair_box,
         )
@@ -84,9 +89,10 @@ class Problems(Panel):
         self._advice_label.setText(advice or (_ALL_CLEAR if self._fold.isHidden() else _ALL_FOLDED))
         only_raw = all(each.type == ProblemType.RECORDING for each in self.problems)
         self._for_selected.setVisible(idle and not only_raw)
-        self._repair.setEnabled(any(each.mendable for each in self._chosen()))
+        self._repair.setEnabled(any(x.mendable or x.needed is not None for x in self._chosen()))
         self._mark_button.setEnabled(any(each.cause for each in self._chosen()))
-        self._repair_all.setVisible(idle)
+        self._bend_all.setVisible(idle and any(x.needed is not None for x in self.problems))
+        self._repair_all.setVisible(idle and not all(each.other for each in self.problems))
         self._repair_all.setEnabled(
             any(each.mendable or each.type in _NOISY for each in self.problems)
         )
@@ -95,9 +101,17 @@ class Problems(Panel):
         """Preview the true motion of every recording, and a repair of every other problem."""
         self.repair_box.propose(_unlocked, denoising=True)
 
+    def bend_all(self) -> None:
+        """Preview paths that are bent clear of all that they come too close to."""
+        self.repair_box.propose_detours(None)
+
     def repair_selected(self) -> None:
         """Preview a repair of the selected rows, or else of the selected keys."""
         selection, chosen = self.workspace.selection, self._chosen() if self.isVisible() else []
+
+        if close := [each for each in chosen if each.needed is not None]:
+            self.repair_box.propose_detours(close)
+            return
 
         def find(scene: Scene) -> list[Problem]:
             if chosen or not len(selection.keys):
@@ -179,6 +193,9 @@ def _advice(scene: Scene, problems: list[Problem]) -> str:
 
 
 def _icon(problem: Problem) -> QIcon:
+    if problem.other:
+        viewed = problem.may_be_meant
+        return icon("eye-off", THEME.former) if viewed else icon("arrow-collapse", THEME.error)
     if problem.type in _NOISY:
         return icon("waveform", THEME.acceleration)
     if problem.type == ProblemType.SPIKE:
@@ -191,4 +208,6 @@ def _text(problem: Problem) -> str:
     facts = problem.size_text, f"{problem.time:.2f} s", problem.track.name
     if problem.type == ProblemType.RECORDING:
         return f"Raw recording\n{problem.size_text} · {problem.track.name}"
+    if problem.needed is not None:
+        return f"Too close to {problem.other}\n{' · '.join(facts)}"
     return f"{sentence(count + problem.title)}\n{' · '.join(facts)}"

@@ -13,7 +13,7 @@ from ....model.analysis.problem_search import count_repaired, repairable
 from ....model.analysis.wording import difference_text
 from ....model.edits.repair import RepairMethod
 from ....model.edits.smoothing import Denoised, denoise
-from ...state.scheduling import precompute
+from ...state.scheduling import precompute, problems_in
 from ...state.workspace import Workspace
 from ...widgets.form import Choice, button, lay_out_column, side_by_side
 from ...widgets.job import run_job
@@ -39,6 +39,22 @@ def _repaired(
     lines = denoising_lines(start) + [f"{sentence(difference_text(each))}." for each in changes]
     changed = names if start.scene is scene else None
     return repaired, lines + acceleration_lines(scene, repaired, changed), count
+
+
+def _bent(scene: Scene, problems: list[Problem] | None) -> tuple[Scene, str, list[str]]:
+    """The scene with its detours, a heading, and sentences on what changes and what cannot."""
+    from ....model.clearance.repair import bend_clear  # It loads SciPy.
+
+    bent, remaining = bend_clear(scene, problems)
+    total = sum(each.needed is not None for each in problems or problems_in(scene))
+    lines = [
+        f"Found no way to keep {x.track.name} clear of {x.other} at {x.time:.2f} s."
+        for x in remaining
+    ]
+    changes = worst_by_channel(differences(scene, precompute(bent))).values()
+    lines += [f"{sentence(difference_text(each))}." for each in changes]
+    heading = f"Bend {max(total - len(remaining), 0):,} of {total:,} clear"
+    return bent, heading, lines + acceleration_lines(scene, bent)
 
 
 def _searched(
@@ -92,6 +108,19 @@ class RepairBox(QWidget):
         else:
             self._workspace.status_message.emit("There is no jolt to repair")
 
+    def propose_detours(self, problems: list[Problem] | None) -> None:
+        """Preview paths that are bent clear of these problems, or of all that are too close."""
+        work = partial(_bent, self._workspace.scene, problems)
+        if (result := run_job(self, "Bending clear…", work)) is None:
+            return
+        bent, heading, lines = result
+        self._heading.setText(heading)
+        self._goal.hide()
+        self._method.hide()
+        self.outcome.setText("\n".join(lines))
+        self._apply.setEnabled(bent is not self._workspace.scene)
+        self._workspace.propose("Bend clear", bent)
+
     def _preview(self) -> None:
         scene, goal = self._workspace.scene, _GOALS[self._goal.currentText()]
         method = _METHODS[self._method.currentText()]
@@ -114,4 +143,4 @@ class RepairBox(QWidget):
 
     def _show_while_proposed(self) -> None:
         proposal = self._workspace.proposal
-        self.setVisible(proposal is not None and proposal.label == "Repair")
+        self.setVisible(proposal is not None and proposal.label in ("Repair", "Bend clear"))
