@@ -8,6 +8,7 @@ import numpy as np
 
 from ..analysis.problem import Problem, ProblemType
 from ..analysis.problem_search import motion_problems
+from ..arguments import checked
 from ..arrays import Array, Flags, lengths
 from ..curves.displacement import QuinticBasis, displaced
 from ..curves.modes import Mode, among
@@ -39,6 +40,7 @@ class Bent(NamedTuple):
     remaining: list[Problem]
 
 
+@checked
 def bend_clear(
     scene: Scene,
     problems: Iterable[Problem] | None = None,
