@@ -10,10 +10,8 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy.linalg import null_space, solve_triangular
-from scipy.optimize import nnls
 
-from ..arrays import Array, Flags, dot, lengths, unit
+from ..arrays import Array, Flags, dot, lengths
 from ..curves.displacement import QuinticBasis
 from ..curves.sampling_grids import subdivided
 from ..runtime.jobs import stop_if_cancelled
@@ -66,7 +64,7 @@ class Detour:
         weights = np.sqrt(np.gradient(times))[:, None]
         parts = self.basis.at(times), self.stiffness**2 * self.basis.at(times, 2)
         factor = np.linalg.qr(np.vstack([weights * x[:, self.free] for x in parts]), "r")
-        return np.eye(len(self.free))[:, self.free] @ solve_triangular(factor, np.eye(len(factor)))
+        return np.eye(len(self.free))[:, self.free] @ np.linalg.inv(factor)
 
     @cached_property
     def _shapes(self) -> Array:
@@ -146,7 +144,7 @@ class Detour:
 def _sideways(heading: Array) -> Iterator[Array]:
     """Directions all round a heading, or none if it is zero."""
     if heading.any():
-        across, up = null_space(unit(heading)[None]).T
+        across, up = np.linalg.svd(heading[None])[2][1:]
         yield from (np.cos(angle) * across + np.sin(angle) * up for angle in _SIDES)
 
 
@@ -154,6 +152,8 @@ def _least_norm(matrix: Array, floors: Array) -> Array | None:
     """The shortest x with matrix @ x >= floors: Lawson and Hanson's least distance programming."""
     if not len(floors) or (scale := floors.max()) <= 0:
         return np.zeros(matrix.shape[1])
+    from scipy.optimize import nnls
+
     system, target = np.vstack([matrix.T, floors / scale]), np.eye(matrix.shape[1] + 1)[-1]
     try:
         residual = system @ nnls(system, target)[0] - target

@@ -10,6 +10,7 @@ LINES = [
     "sample a.weld --fps 1",
     "check a.weld",
     "smooth a.weld b.weld",
+    "clear a.weld b.weld",
     "retime a.weld b.weld --scale 2",
     "fit a.weld b.weld",
     "convert a.weld b.glb",
