@@ -19,6 +19,7 @@ from ..fitting.fit_track import fit_track
 from ..rotation.spline import QuaternionSpline
 from .bandwidth import ORDER, WIDEST, Bandwidth, likeliest_filter
 from .holds import Hold, find_holds
+from .in_betweens import has_in_betweens
 from .keys import SmoothCurve, c2_keys, joined, looped_like
 from .penalised_spline import BSpline, EvenKnots, Smoother
 from .samples import DROPOUT, Jumps, Noise, Samples, find_jumps, noise_of, running_median
@@ -99,6 +100,9 @@ def estimate(track: Track, tolerance: float, shake: float, closeness: float) -> 
 def screened(samples: Samples, tolerance: float) -> tuple[Samples, Jumps, Noise]:
     """The samples less their gross outliers, with the jumps and the noise that remain."""
     noise = noise_of(samples, tolerance)
+    if noise.level > _ROUNDED * tolerance and has_in_betweens(samples, noise.level):
+        noise = noise._replace(clean=True)
+        return samples, find_jumps(samples, noise, tolerance), noise
     # Many outliers come in bursts, as an animation's keys do. Without them, the noise shows.
     for clean in (False, True) if noise.clean else (False,):
         kept, jumps = _without_jumping_outliers(samples, noise._replace(clean=clean), tolerance)

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from scipy.interpolate import make_smoothing_spline
+from scipy.interpolate import make_interp_spline, make_smoothing_spline
 from scipy.spatial.transform import Rotation
 
 from weldline.model import (
@@ -212,3 +212,13 @@ def test_a_real_recording_has_no_shake_once_smoothed_or_fitted(samples):
     assert np.linalg.norm(smooth.lead.position(scene.lead.position.times, 2), axis=1).max() < 3
     assert "shake" not in kinds(edits.fit(scene, None, 0.005, np.radians(1)))
     assert kinds(edits.repair(scene)).count("shake") == 2
+
+
+@pytest.mark.parametrize("degree", [1, 3])
+@pytest.mark.parametrize("gaps", [[2], [3], [2, 3]])
+def test_an_animation_with_keys_every_few_frames_is_not_noise(degree, gaps):
+    random, frames = np.random.default_rng(1), np.arange(90) / 30
+    keys = np.append(0, random.choice(gaps, 50).cumsum()) / 30
+    baked = make_interp_spline(keys, wave(keys) + random.normal(0, 0.02, (51, 3)), degree)(frames)
+    played = edits.smooth(recorded(frames, baked)).pose("A", frames)[0]
+    assert np.linalg.norm(played - baked, axis=1).max() < 1e-4
