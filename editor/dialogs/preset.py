@@ -7,11 +7,13 @@ from typing import Any
 from PySide6.QtWidgets import QCheckBox, QDialogButtonBox, QMainWindow, QWidget
 
 from ...model import WeldlineError
+from ...model.analysis.acceleration import acceleration_lines
 from ...model.edits.objects import check_locks
 from ...model.edits.preset_defaults import PresetDefaults
 from ...render.theme import THEME
 from ..state.workspace import Workspace
 from ..widgets.form import Choice, button, side_by_side
+from ..widgets.job import BackgroundJobs
 from ..widgets.number_field import NumberField
 from ..widgets.text import label, sentence
 from ..widgets.units import DEGREES, SECONDS, Unit
@@ -44,6 +46,11 @@ class PresetDialog(ProposalDialog):
         self.status = label(role="quiet", wrap=True)
         self.status.setAccessibleName("Status")
         self.column.insertWidget(1, self.status)
+        self._figures = label(role="quiet", wrap=True)
+        self._figures.setAccessibleName("Acceleration")
+        self.column.insertWidget(2, self._figures)
+        self._jobs = BackgroundJobs(self)
+        self._jobs.finished.connect(lambda lines: self._figures.setText("\n".join(lines)))
         self._play = button("Play", "Watch the preview move", self._play_or_pause)
         self._play.setAutoDefault(False)
         buttons = self.findChild(QDialogButtonBox)
@@ -59,6 +66,7 @@ class PresetDialog(ProposalDialog):
 
     def conclude(self, accepted: bool) -> None:
         """Also put the playhead at the start of the new motion, or back where it was."""
+        self._jobs.cancel()
         super().conclude(accepted)
         if self.proposed is not None:
             self.workspace.clock.go_to(0.0 if accepted else self._time)
@@ -127,6 +135,7 @@ class PresetDialog(ProposalDialog):
             return str(error)
         self._arguments = arguments
         self.status.setText(f"{self._preset.tip}.")
+        self._jobs.submit(partial(acceleration_lines, self.scene, scene, [self._name]))
         self.propose(self._preset.name.capitalize(), scene)
         return ""
 

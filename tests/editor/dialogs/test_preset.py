@@ -3,7 +3,7 @@ import pytest
 from PIL import Image
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QLineEdit
+from PySide6.QtWidgets import QApplication, QLabel, QLineEdit
 
 from weldline.editor.dialogs.preset import PresetDialog
 from weldline.model import Rest, Scene, SceneObject, load, quaternion
@@ -49,6 +49,14 @@ def test_an_orbit_follows_its_numbers_and_is_one_undo_step(user):
     user.push("Apply")
     assert user.scene.duration == 9 and user.scene["Cube"].aim.point
     assert user.workspace.document.history.labels == ["Orbit"]
+
+
+def test_the_preview_gives_the_acceleration(user, qtbot):
+    dialog = open_preset(user, "Orbit")
+    type_in(user, "Radius", "2")
+    type_in(user, "Duration", "6.283")
+    figures = user.find("Acceleration", QLabel, dialog)
+    qtbot.waitUntil(lambda: figures.text().count("→ 2 m/s²") == 2)
 
 
 def test_nonsense_is_refused_in_place_and_cancel_leaves_all_as_it_was(user):
