@@ -8,7 +8,9 @@ from ..curves.track import AnyTrack, Track
 from ..fitting.recordings import is_recording
 from ..fitting.trial_keys import still_segments
 
-_SAME_PLACE = 1e-6  # metres. Welds further apart are no hold, however far from the origin.
+_SAME_PLACE = (
+    1e-6  # metres or radians. Keys further apart are no hold, however far from the origin.
+)
 
 
 def holds(track: Track) -> Indices:
@@ -21,24 +23,41 @@ def _still_runs(track: Track) -> Indices:
 
 
 def with_holds_kept(moved: AnyTrack, before: Track, welds: ArrayLike) -> AnyTrack:
-    """Bring along the other welds of each hold of which some have moved, so that it still holds.
+    """Bring along the other welds of each hold of which some have moved, so that it still holds."""
+    others, leaders = _partners(before, before.key_indices(welds))
+    return moved.updated(others, values=moved.values[leaders]) if len(others) else moved
 
-    A path that never moves has no holds yet, and equal samples of a recording are not meant as one.
+
+def held_with(track: Track, keys: ArrayLike) -> Indices:
+    """Some keys and the other keys of their holds, in order."""
+    keys = track.key_indices(keys)
+    return np.union1d(keys, _partners(track, keys)[0])
+
+
+def between_moves(track: Track, key: int) -> bool:
+    """Whether a track moves both before and after a key, or the hold that it belongs to."""
+    first, last = held_with(track, [key])[[0, -1]]
+    return bool(first > 0 and last < len(track) - 1)
+
+
+def _partners(track: Track, keys: Indices) -> tuple[Indices, Indices]:
+    """The other keys of the holds that some keys are in, and which of those keys each one follows.
+
+    A track that never moves has no holds yet. Nor are equal samples of a recording meant as one.
     """
-    welds = before.key_indices(welds)
-    # Finding holds compiles the whole path, which most drags can be spared.
-    if lengths(before.chords[before.segments_beside(welds)]).min(initial=np.inf) > _SAME_PLACE:
-        return moved
-    runs = holds(before)
-    if is_recording(before) or runs.tolist() == [[0, len(before) - 1]]:
-        return moved
-    # Number the places, so that the welds of a hold share one.
-    followers = np.zeros(len(before) + 1, np.intp)
+    # Finding holds compiles the whole track, which most drags can be spared.
+    if lengths(track.chords[track.segments_beside(keys)]).min(initial=np.inf) > _SAME_PLACE:
+        return keys[:0], keys[:0]
+    runs = holds(track)
+    if is_recording(track) or runs.tolist() == [[0, len(track) - 1]]:
+        return keys[:0], keys[:0]
+    # Number the places, so that the keys of a hold share one.
+    followers = np.zeros(len(track) + 1, np.intp)
     np.add.at(followers, runs + 1, (1, -1))
     places = np.cumsum(followers.cumsum()[:-1] == 0)
-    if before.loop and before.closed:
+    if track.loop and track.closed:
         places[places == places[-1]] = places[0]
     leaders = np.full(places.max() + 1, -1)
-    leaders[places[welds]] = welds
-    others = np.setdiff1d(np.flatnonzero(leaders[places] >= 0), welds)
-    return moved.updated(others, values=moved.values[leaders[places[others]]])
+    leaders[places[keys]] = keys
+    others = np.setdiff1d(np.flatnonzero(leaders[places] >= 0), keys)
+    return others, leaders[places[others]]

@@ -11,16 +11,16 @@ from ..rotation import euler, quaternion
 from ..rotation.spline import QuaternionSpline
 from ..rotation.winding import with_world_turns
 from ..scene.objects import TrackId
-from .holds import with_holds_kept
+from .holds import held_with
 from .keys import set_velocity
 
 
 def shift_component(
     scene: Scene, which: TrackId, keys: ArrayLike, component: int, amount: float, order: str = "xyz"
 ) -> Scene:
-    """Add to one component of some keys. `order` is that of a rotation's Euler angles."""
+    """Add to one component of some keys and their holds. `order` is that of Euler angles."""
     track = scene.track(which)
-    keys = track.key_indices(keys)
+    keys = held_with(track, keys)
     component = one_index(component, track.rate_dimensions, "component")
     if not number(amount, "the change"):
         return scene
@@ -28,10 +28,7 @@ def shift_component(
         return scene.with_track(which, _with_angle_added(track, keys, component, amount, order))
     values = track.values[keys].copy()
     values[:, component] = scene[which.name].clamped(which.channel, values[:, component] + amount)
-    moved = track.updated(keys, values=values)
-    return scene.with_track(
-        which, with_holds_kept(moved, track, keys) if which.channel == "position" else moved
-    )
+    return scene.with_track(which, track.updated(keys, values=values))
 
 
 def _with_angle_added(

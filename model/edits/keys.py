@@ -18,7 +18,7 @@ from ..rotation.spline import QuaternionSpline
 from ..scene.channels import CHANNELS
 from ..scene.frames import snapped
 from ..scene.objects import TrackId
-from .holds import with_holds_kept
+from .holds import between_moves, held_with
 from .loop_unrolling import ready_to_key, repeats_at, unroll
 from .track_transforms import without_drift
 
@@ -53,7 +53,10 @@ def set_key(
             scene = set_mode(scene, which, [cut], Mode.REST)
     if (key := track.key_at(time)) is not None:
         # Keying a pose twice and then changing it is how a path is usually extended.
-        return set_value(scene, which, key, value, keep_hold=0 < key < len(track) - 1)
+        # Other channels are keyed along with the path, so they often start or end with equal keys.
+        inner = 0 < key < len(track) - 1
+        keep_hold = inner if which.channel == "position" else between_moves(track, key)
+        return set_value(scene, which, key, value, keep_hold)
     keyed = _with_new_key(track, time, value, _usual_mode(which))
     held = with_holds_beside(keyed, time)
     if held is not keyed and len(solved := np.flatnonzero(among(track.modes, *SOLVED_TOGETHER))):
@@ -131,15 +134,13 @@ def _with_new_key(track: Track, time: float, value: Array, usual: Mode) -> Track
 def set_value(
     scene: Scene, which: TrackId, key: int, value: QuaternionLike, keep_hold: bool = True
 ) -> Scene:
-    """Give a key a new value. Its time and its mode stay, and a weld takes its hold along."""
+    """Give a key a new value. Its time and its mode stay, and it takes its hold along."""
     track = scene.track(which)
     value = vector(value, CHANNELS[which.channel].width, f"the {which.channel}")
+    keys = held_with(track, [key]) if keep_hold else [key]
     if isinstance(track, QuaternionSpline):
-        return scene.with_track(which, winding.with_value(track, key, value))
-    moved = track.updated([key], values=value)
-    if keep_hold and which.channel == "position":
-        moved = with_holds_kept(moved, track, [key])
-    return scene.with_track(which, moved)
+        return scene.with_track(which, winding.with_value(track, keys, value))
+    return scene.with_track(which, track.updated(keys, values=value))
 
 
 def set_times(scene: Scene, which: TrackId, keys: ArrayLike, times: ArrayLike) -> Scene:

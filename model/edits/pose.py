@@ -16,6 +16,7 @@ from ..rotation.segment_turns import WHOLE_TURN
 from ..rotation.spline import QuaternionSpline
 from ..scene.channels import Channel
 from ..scene.objects import SceneObject, TrackId, as_numbers
+from .holds import between_moves, held_with
 from .keys import key_channel, set_channel, set_key
 from .loop_unrolling import ready_to_key, time_played
 
@@ -65,7 +66,8 @@ def turn_to(
     key = track.key_at(time)
     assert key is not None
     value, via = quaternion.normalise(rotation), vector(via, 3, "the turn")
-    return scene.with_track(which, winding.with_arrival(track, key, value, via))
+    keys = held_with(track, [key]) if between_moves(track, key) else np.array([key])
+    return scene.with_track(which, winding.with_arrival(track, keys, value, via))
 
 
 def turn_by(scene: Scene, name: str, time: float, turn: ArrayLike) -> Scene:

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..arrays import Array, lengths, running_total, vector
+from ..arrays import Array, Indices, lengths, running_total, vector
 from ..curves import keying
 from ..curves.modes import Mode
 from . import euler, quaternion
@@ -52,25 +52,27 @@ def without_keys(spline: QuaternionSpline, removed: ArrayLike) -> QuaternionSpli
     return with_world_turns(thinned, merged, chords[merged])
 
 
-def with_value(spline: QuaternionSpline, key: int, value: ArrayLike) -> QuaternionSpline:
-    """Give a key a new orientation.
+def with_value(spline: QuaternionSpline, keys: ArrayLike, value: ArrayLike) -> QuaternionSpline:
+    """Give a key, or the keys of a hold, a new orientation.
 
     Wound segments beside it follow, so that many small turns of the key add up to one large one.
     """
-    turned = spline.updated([key], values=value)
-    beside = spline.segments_beside([spline.key_index(key)])
+    turned = spline.updated(keys, values=value)
+    beside = spline.segments_beside(spline.key_indices(keys))
     wound = beside[spline.windings[beside].any(axis=1)]
     if not len(wound) or turned == spline:
         return turned
     return turned.updated(wound, windings=as_windings(turned.main_turns[wound]))
 
 
-def with_arrival(spline: QuaternionSpline, key: int, value: Array, via: Array) -> QuaternionSpline:
-    """Give a key a new orientation, which it reaches by the rotation vector `via` in the world.
+def with_arrival(
+    spline: QuaternionSpline, keys: Indices, value: Array, via: Array
+) -> QuaternionSpline:
+    """Give a key or a hold a new orientation, reached by the rotation vector `via` in the world.
 
-    That vector, whole turns included, is added to the segment that leads to the key.
+    That vector, whole turns included, is added to the segment that leads to the first key.
     """
-    turned = with_value(spline, key, value)
+    turned, key = with_value(spline, keys, value), int(keys[0])
     if key == 0 and spline.loop and spline.closed:
         key = len(spline) - 1
     return with_world_turns(turned, [key - 1], spline.chords[key - 1] + via) if key else turned

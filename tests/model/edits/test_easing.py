@@ -135,6 +135,28 @@ def test_a_hold_survives_moving_either_key(key):
     assert holds(edits.slide_keys(scene, PATH, [key], 0.4).track(PATH)).tolist() == [[1, 2]]
 
 
+@pytest.mark.parametrize("key", [1, 2])
+def test_a_hold_of_rotation_or_scale_survives_changing_either_key(key):
+    turn, size = TrackId("Cube", "rotation"), TrackId("Cube", "scale")
+    scene, up, times = Scene((SceneObject("Cube"),)), np.eye(3)[1], [1, 1.3, 1.5, 2]
+
+    def heading(angle):
+        return Rotation.from_rotvec(angle * up).as_quat(scalar_first=True)
+
+    for time, amount in enumerate([1, 1.5, 1.5, 2]):
+        scene = edits.set_key(scene, turn, time, heading(amount))
+        scene = edits.set_key(scene, size, time, [amount] * 3)
+    for turned in (
+        edits.set_value(scene, turn, key, heading(1.2)),
+        edits.shift_component(scene, turn, [key], 1, -0.3, "yxz"),
+        edits.turn_by(scene, "Cube", key, -0.3 * up),
+        edits.set_euler(scene, "Cube", key, (1.2 + 2 * np.pi) * up, "yxz"),
+    ):
+        assert np.allclose(abs(turned.pose("Cube", times)[1] @ heading(1.2)), 1)
+        assert holds(turned.track(turn)).tolist() == [[1, 2]]
+    assert np.allclose(edits.scale_by(scene, "Cube", key, np.full(3, 2)).track(size)(times), 3)
+
+
 def test_a_pose_that_is_keyed_ahead_can_still_be_changed():
     scene = Scene((SceneObject("Cube"),))
     for time in range(4):
