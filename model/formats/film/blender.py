@@ -25,7 +25,7 @@ from ..gltf.keys_report import report_keys
 from ..gltf.players import Players
 from ..gltf.scene_keys import SceneKeys
 from ..gltf.unrolled_track import UnrolledTrack
-from .nodes import Node, nodes_of, whole_frames
+from .nodes import Node, nodes_of, projection_notes, whole_frames
 
 _PROPERTIES: dict[Channel, str] = {
     "position": "location",
@@ -46,12 +46,17 @@ def write(target: Target) -> bytes:
     names = names or tuple(each.name for each in scene if not each.is_reference)
     keys = SceneKeys(target, names, without_pivot=lambda _: True)
     fps = target.options.fps or scene.fps
-    frames, curves = whole_frames(scene, fps), _Curves(scene, keys, fps)
-    objects = [curves.record(node) for node in nodes_of(keys.scene, "+z")]
+    frames = whole_frames(scene, fps)
     held = {x: [c for c in _PROPERTIES if scene[x].has_channel(c)] for x in names}
-    count = sum(map(len, keys.written.values()))
-    played = Scene(tuple(curves.played), up=scene.up)
-    report_keys(target, keys, played, held, f"Wrote {count:,} keys.", curves.gap)
+    # Without its corners a fast track can miss the tolerances, and then they are kept after all.
+    for thin in (True, False):
+        curves, trial = _Curves(scene, keys, fps, thin), replace(target, notes=[])
+        objects = [curves.record(node) for node in nodes_of(keys.scene, "+z")]
+        count = sum(map(len, keys.written.values()))
+        played = Scene(tuple(curves.played), up=scene.up)
+        if report_keys(trial, keys, played, held, f"Wrote {count:,} keys.", curves.gap):
+            break
+    target.notes.extend([*trial.notes, *projection_notes(keys.scene)])
     if any(scene[name].traits.needs_file for name in names):
         target.notes.append(Routine("Linked meshes are empties. Import each, and parent it there."))
     shots = keys.scene.shots(scene.start, scene.stop)
@@ -72,9 +77,9 @@ def write(target: Target) -> bytes:
 class _Curves:
     """Fits each object's F-curves, and keeps the objects that they play."""
 
-    def __init__(self, scene: Scene, keys: SceneKeys, fps: float) -> None:
+    def __init__(self, scene: Scene, keys: SceneKeys, fps: float, thin: bool) -> None:
         self._scene, self._keys, self._fps, self.gap = scene, keys, fps, _LEAST_GAP / fps
-        self.played = list[SceneObject]()
+        self._thin, self.played = thin, list[SceneObject]()
 
     def record(self, node: Node) -> dict[str, Any]:
         """All that the script needs to know of one object."""
@@ -114,7 +119,8 @@ class _Curves:
 
             unrolled = UnrolledTrack(track, *span, convert=in_millimetres, curve="CUBICSPLINE")
             share = float(np.abs(_slope(obj, obj.clamped(channel, track.values))).min())
-        return self._keys.fit(which, unrolled, Players(gap=self.gap), share, thin=len(track) > _FEW)
+        thin = self._thin and len(track) > _FEW
+        return self._keys.fit(which, unrolled, Players(gap=self.gap), share, thin)
 
     def _curve(self, node: Node, channel: Channel, keys: Keys) -> dict[str, Any]:
         """Frames, and for each component the values and the slopes per frame on both sides."""

@@ -20,7 +20,7 @@ from ..tables.poses import Poses, in_order, input_fps, scaled
 from ..tables.roles import LENGTH_UNITS
 from ..tables.sampled_motion import SampledMotion, report_samples
 from ..text import decoded
-from .nodes import Samples, whole_frames
+from .nodes import Samples, projection_notes, whole_frames
 
 # Ry Rx Rz. Nuke lists the turns in the order in which they are made, and so calls this ZXY.
 NUKE_ORDER = "yxz"
@@ -107,6 +107,7 @@ def write(target: Target) -> bytes:
         held += ("field_of_view",)
         advice += f", with apertures of {obj.lens.sensor_width:g} by {obj.lens.sensor_height:g} mm"
     data = rows.lines(np.column_stack(columns), "\t", frames.tolist())
+    target.notes.extend(projection_notes([obj]))
     stated = ReadOptions(input_fps=fps, euler_order=order)
     report_samples(target, [motion], data, read, stated, held)
     target.notes.append(Routine(f"{advice}."))

@@ -43,6 +43,15 @@ def whole_frames(scene: Scene, fps: float) -> Indices:
     return np.arange(first, max(ceil(scene.stop * fps - _NEAR_FRAME), first) + 1)
 
 
+def projection_notes(objects: Iterable[SceneObject]) -> list[str]:
+    """A note for each camera with a round picture, which these formats do not have."""
+    return [
+        f"{each.name!r} is a perspective camera, as the format has no {each.lens.projection}."
+        for each in objects
+        if each.traits.has_lens and each.lens.projection not in _FLAT
+    ]
+
+
 @dataclass(frozen=True)
 class Node:
     """An object, with the quarter turns that take its parent's axes and its own to a program's."""
@@ -158,9 +167,7 @@ class FrameExport:
         """The nodes, with progress reported as they are taken."""
         for done, node in enumerate(self.nodes):
             report_progress(done / len(self.nodes))
-            if node.obj.traits.has_lens and node.obj.lens.projection not in _FLAT:
-                kind = f"as the format has no {node.obj.lens.projection}"
-                self._target.notes.append(f"{node.obj.name!r} is a perspective camera, {kind}.")
+            self._target.notes.extend(projection_notes([node.obj]))
             yield node
 
     def report(self, played: Iterable[SceneObject], how: str) -> None:

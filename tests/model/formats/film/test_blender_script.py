@@ -6,6 +6,7 @@ import pytest
 from scipy.interpolate import CubicHermiteSpline
 
 from weldline.model import Lens, Scene, SceneObject, Spline, save
+from weldline.model.formats import ReadOptions, read
 
 
 def objects_in(scene, path, **options):
@@ -32,3 +33,9 @@ def test_few_keys_on_the_camera_itself_hold_a_millimetre(flight, tmp_path):
 def test_a_name_stays_text(tmp_path, name):
     scene = Scene((SceneObject(name, Spline.through([0, 1], np.eye(3)[:2])),))
     assert list(objects_in(scene, tmp_path / "a.py")) == [name]
+
+
+@pytest.mark.filterwarnings("error::weldline.model.WeldlineWarning")
+def test_a_long_chain_of_bones_holds_the_tolerances(shared, tmp_path):
+    fox = read(shared / "samples/gltf/Fox/Fox.gltf", ReadOptions()).scene
+    assert len(objects_in(fox, tmp_path / "a.py")) == len(fox.objects)
