@@ -206,12 +206,11 @@ def _change_text(before: Scene, after: Scene, name: str) -> str:
     if not (change := summary_text(differences(before, after, [name]))):
         return "It plays as it did."
     path = "Its path is kept"
-    if (moved := path_difference(before, after, name)) > _SAME_PATH:
+    if before[name].position != after[name].position and not after[name].clock:
+        path = "It passes its waypoints, on a new path between them"
+    elif (moved := path_difference(before, after, name)) > _SAME_PATH:
         amount = amount_text("position", moved)
-        cause = "through its parents or its pivot"
-        if before[name].position != after[name].position:
-            cause = "between its keys"
-        path = f"Its path in the world moves by at most {amount}, {cause}"
+        path = f"Its path in the world moves by at most {amount}, through its parents or its pivot"
     return f"{path}. At equal times it differs by {change}."
 
 

@@ -10,7 +10,7 @@ from ..curves import key_modes, keying
 from ..curves.keying import with_passing_seam, with_resting_ends, with_resting_seam
 from ..curves.modes import SOLVED_TOGETHER, Mode, RotationMode, WeldMode, among
 from ..curves.spline import Spline
-from ..curves.spline_edits import with_rest_at, with_weld_mode
+from ..curves.spline_edits import with_rest_at, with_weld_mode, without_min_snap
 from ..curves.track import Track
 from ..evaluation.scene import Scene
 from ..rotation import winding
@@ -61,7 +61,8 @@ def set_key(
     held = with_holds_beside(keyed, time)
     if held is not keyed and len(solved := np.flatnonzero(among(track.modes, *SOLVED_TOGETHER))):
         # These welds would all choose afresh, and reshape the whole path, for a mere hold.
-        pinned = key_modes.with_fixed_rates(track, solved, track, solved)
+        plain = without_min_snap(track) if isinstance(track, Spline) else track
+        pinned = key_modes.with_fixed_rates(plain, solved, plain, solved)
         held = with_holds_beside(_with_new_key(pinned, time, value, _usual_mode(which)), time)
     return scene.with_track(which, held)
 

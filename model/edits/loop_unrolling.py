@@ -11,7 +11,7 @@ from ..curves import keying
 from ..curves.key_modes import with_fixed_rates
 from ..curves.modes import AUTOMATIC, SOLVED_TOGETHER, Mode, among
 from ..curves.spline import Spline
-from ..curves.spline_edits import with_weld_at
+from ..curves.spline_edits import with_weld_at, without_min_snap
 from ..curves.track import Track
 from ..evaluation.evaluator import evaluate
 from ..evaluation.sampling import EvaluatedObject
@@ -117,6 +117,7 @@ def unroll(scene: Scene, which: TrackId, *times: float) -> Scene:
 
 def _repeated(track: Track, start: float, stop: float, changing: Sequence[float]) -> Track:
     """Whole laps from `start` to `stop`, whose keys will not follow a change at some times."""
+    track = without_min_snap(track) if isinstance(track, Spline) else track
     period, per_lap = track.times[-1] - track.times[0], len(track) - track.closed
     first = floor((start - track.times[0] + _SAME_TIME) / period)
     count = max(ceil((stop - track.times[0] - _SAME_TIME) / period), 1) - first

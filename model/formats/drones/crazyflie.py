@@ -6,11 +6,12 @@ the seconds since the piece began.
 
 import re
 from dataclasses import replace
-from math import comb
+from math import comb, perm
 
 import numpy as np
+from numpy.polynomial.polynomial import polyder, polyval
 
-from ...analysis.problem_search import find_excesses
+from ...analysis.problem_search import find_excesses, find_problems
 from ...arrays import LARGEST, Array, group_ranks, lengths, running_total
 from ...curves.least_snap import DEGREE
 from ...curves.modes import Mode
@@ -40,7 +41,8 @@ _MOST_READ, _MOST_JUMPS = 100_000, 100
 _MOST_YAW_KEYS = 32  # in each piece
 _STEP_SECONDS = 1e-8
 _YAW_ERROR = 1e-8  # radians, that quintic keys may leave
-_ROUNDING = 1e-3  # Files have six decimals, so a smaller jump in metres or radians is not meant.
+_DECIMALS = 6  # as most programs write them
+_ROUNDING = 1e-3  # With so few, a smaller jump in metres or radians is not meant.
 
 
 def recognises(source: Source) -> bool:
@@ -63,6 +65,8 @@ def read(source: Source) -> Scene:
     turns = np.round(gaps[:, 3] / (2 * np.pi)) * 2 * np.pi
     gaps[:, 3] -= turns
     points[1:, :, 3] -= turns.cumsum()[:, None]
+    if np.array_equal(table, table.round(_DECIMALS)):
+        _mend_rounded_rates(points, durations)
     times = running_total(durations)
     path, yaw = (
         _joined(times, points[..., part], gaps[:, part]) for part in (np.s_[:3], np.s_[3:])
@@ -71,6 +75,22 @@ def read(source: Source) -> Scene:
         source.notes.append(f"Its pieces do not all meet: it jumps by up to {jump:.3g} m.")
     rotation = _rotation(yaw) if points[..., 3].any() else None
     return Scene((SceneObject(source.object_name, path, rotation),), up=source.options.up or "+z")
+
+
+def _mend_rounded_rates(points: Array, durations: Array) -> None:
+    """Make each piece end with the next one's rates, where rounding explains the difference."""
+    for order in 1, 2:
+        scales = perm(DEGREE, order) / durations**order
+        rates = np.diff(points, order, axis=1) * scales[:, None, None]
+        jumps = np.append(rates[1:, 0], 0 * rates[:1, 0], axis=0) - rates[:, -1]
+        # Each coefficient may be off by a last digit, and so may the duration.
+        weights = polyval(durations, polyder(np.ones(DEGREE + 1), order))
+        blur = 10.0**-_DECIMALS * (weights + order + np.abs(rates).max(axis=(1, 2)))
+        shifts = jumps * (np.abs(jumps) <= blur[:, None]) * (-1) ** order / scales[:, None]
+        shifts[np.abs(shifts) > _ROUNDING / 4] = 0.0  # Rounding could hide much in a long piece.
+        # A velocity moves the third point twice as far, so that the acceleration stays.
+        points[:, -2] += shifts * (order == 1)
+        points[:, -3] += shifts * (3 - order)
 
 
 def _joined(times: Array, points: Array, gaps: Array) -> Spline:
@@ -126,6 +146,11 @@ def write(target: Target) -> bytes:
         raise WeldlineError(
             f"{obj.name!r} breaks its limit on {broken[0]}; retime it to its limits"
         )
+    if any(
+        each.kind == "gap" and each.track.channel == "position"
+        for each in find_problems(scene, names=[obj.name])
+    ):
+        raise WeldlineError(f"{obj.name!r} jumps, which no drone can; `check` lists where")
     span, tolerances = (scene.start, scene.stop), (options.tolerance, options.angle_tolerance)
     pieces = fitted_pieces(scene.played(obj.name), axes, span, *tolerances)
     if (error := pieces.distances.max()) > options.tolerance:
@@ -134,11 +159,10 @@ def write(target: Target) -> bytes:
             f"{1000 * error:.3g} mm. Plan up to 30 waypoints with retime --choose-times, write it "
             f"in parts with --range, or accept that with --tolerance {1.1 * error:.2g}"
         )
-    if lengths(pieces.points[1:, 0, :3] - pieces.points[:-1, -1, :3]).max(initial=0) > _ROUNDING:
-        raise WeldlineError(f"{obj.name!r} jumps, which no drone can; give its steps another mode")
     stretch = _stretch_for_limits(target, obj, pieces)
     errors = pose_error_text(error, pieces.angles.max())
-    report = f"{len(pieces.points)} of {MOST_FLIGHT_PIECES} pieces, within {errors} of yaw."
+    count = f"{len(pieces.points)} of {MOST_FLIGHT_PIECES} pieces"
+    report = f"{count}. Position and yaw are within {errors}."
     exact = pieces.angles.max() <= options.angle_tolerance
     target.notes.append(Routine(report) if exact else report)
     target.notes.extend(loss_notes(scene, {obj.name: ("position", "rotation")}))

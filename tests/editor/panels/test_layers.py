@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
 
+from weldline.model import Scene, SceneObject, Spline, find_problems
 from weldline.render.theme import THEME
 
 
@@ -94,6 +95,18 @@ def test_times_are_chosen_for_the_quickest_flight(user):
     user.push("Choose Times and Shape")
     user.until(lambda: "The flight takes" in user.status and not user.docks.problems.problems)
     assert speed(user, np.linspace(0, user.scene.stop, 500)).max() == pytest.approx(3, rel=0.01)
+
+
+def test_selected_objects_are_retimed_in_step(user):
+    paths = (Spline.through([0, 1], [(x, 0, 0), (x, 1, x)], "rest") for x in (-2, 4))
+    user.load(Scene(tuple(map(SceneObject, "AB", paths))))
+    user.pick("Motion", "Timing", "Limits")
+    user.enter("Speed limit", "1")
+    user.workspace.select_objects(["B", "A"])
+    user.push("Retime the Selected in Step")
+    user.until(lambda: user.scene.in_step_with("A") == ["A", "B"])
+    assert user.scene.played("A").span == user.scene.played("B").span
+    assert not find_problems(user.scene)
 
 
 def test_needless_stops_are_named_and_repaired(user):

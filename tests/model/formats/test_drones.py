@@ -15,6 +15,7 @@ from weldline.model import (
     WeldlineError,
     WeldlineWarning,
     edits,
+    find_problems,
     load,
     save,
 )
@@ -61,8 +62,12 @@ def test_polynomials_with_yaw_are_read_and_written_exactly(tmp_path):
 )
 def test_public_trajectories_play_as_their_rows_say(samples, name):
     scene, (times, states) = load(samples / f"{name}.csv"), flown(table_of(samples / f"{name}.csv"))
-    # Their six decimals leave gaps of up to 0.15 mm, which are closed.
-    assert np.abs(scene.pose(scene.lead.name, times + 1e-12)[0] - states[:, :3]).max() < 1.6e-4
+    # Their six decimals leave gaps of up to 0.15 mm and small kinks, which are closed.
+    assert np.abs(scene.pose(scene.lead.name, times + 1e-12)[0] - states[:, :3]).max() < 4e-4
+
+
+def test_the_rounding_of_a_public_trajectory_is_not_listed_as_jolts(samples):
+    assert not find_problems(load(samples / "drone_csv/crazyswarm_figure8.csv"))
 
 
 def test_a_scene_is_stood_with_z_up_and_yaw_is_where_it_looks(tmp_path):
