@@ -64,7 +64,7 @@ class Clock:
         return any(
             (obj.animated and obj.name not in names)
             or obj.follow
-            or (turning and obj.aim and (obj.aim.banking or obj.aim.target or obj.clock))
+            or (turning and obj.aim and (obj.aim.banking or obj.clock))
             or (obj.aim and not obj.animated)
             for obj in self.involved
         )

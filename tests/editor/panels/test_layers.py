@@ -100,9 +100,9 @@ def test_times_are_chosen_for_the_quickest_flight(user):
 def test_selected_objects_are_retimed_in_step(user):
     paths = (Spline.through([0, 1], [(x, 0, 0), (x, 1, x)], "rest") for x in (-2, 4))
     user.load(Scene(tuple(map(SceneObject, "AB", paths))))
+    user.workspace.select_objects(["B", "A"])
     user.pick("Motion", "Timing", "Limits")
     user.enter("Speed limit", "1")
-    user.workspace.select_objects(["B", "A"])
     user.push("Retime the Selected in Step")
     user.until(lambda: user.scene.in_step_with("A") == ["A", "B"])
     assert user.scene.played("A").span == user.scene.played("B").span
