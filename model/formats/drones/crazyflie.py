@@ -11,7 +11,9 @@ from math import comb, perm
 import numpy as np
 from numpy.polynomial.polynomial import polyder, polyval
 
-from ...analysis.problem_search import find_excesses, find_problems
+from ...analysis.continuity import Smoothness
+from ...analysis.joints import joints_of
+from ...analysis.problem_search import find_excesses
 from ...arrays import LARGEST, Array, group_ranks, lengths, running_total
 from ...curves.least_snap import DEGREE
 from ...curves.modes import Mode
@@ -23,7 +25,7 @@ from ...evaluation.scene import Scene
 from ...rotation import quaternion
 from ...rotation.spline import QuaternionSpline
 from ...scene.capacity import MOST_FLIGHT_PIECES, check_size
-from ...scene.objects import SceneObject
+from ...scene.objects import SceneObject, TrackId
 from ...timing.settings import Limits
 from ..exchange import Routine, Source, Target
 from ..export_report import loss_notes, pose_error_text
@@ -146,10 +148,8 @@ def write(target: Target) -> bytes:
         raise WeldlineError(
             f"{obj.name!r} breaks its limit on {broken[0]}; retime it to its limits"
         )
-    if any(
-        each.kind == "gap" and each.track.channel == "position"
-        for each in find_problems(scene, names=[obj.name])
-    ):
+    paths = (joints_of(scene, TrackId(each.name, "position")) for each in scene.ancestry(obj.name))
+    if any(joints and joints.worst == Smoothness.GAP for joints in paths):
         raise WeldlineError(f"{obj.name!r} jumps, which no drone can; `check` lists where")
     span, tolerances = (scene.start, scene.stop), (options.tolerance, options.angle_tolerance)
     pieces = fitted_pieces(scene.played(obj.name), axes, span, *tolerances)
