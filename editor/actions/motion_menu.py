@@ -93,7 +93,7 @@ _ENTRIES = (
     *(*timing.ENTRIES, SOUND_MENU, None, SMOOTH_ALL, REPAIR),
     Action(
         "repair.clear",
-        "&Bend Clear",
+        "Bend Clear",
         lambda c: _show_problems(c).bend_all(),
         tip="Preview the least change that keeps every path clear",
         enabled=lambda c: any(x.needed is not None for x in problems_in(c.workspace.checked_scene)),

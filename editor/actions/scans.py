@@ -40,7 +40,7 @@ STAND_SCAN = Action(
 )
 REFERENCE = Action(
     "object.reference",
-    "Re&ference Camera",
+    "Reference Camera",
     _toggle_reference,
     tip="A reference shows where a scan's photographs were taken, and is never the shot",
     enabled=lambda c: has_object(c) and c.obj.capture and c.obj.traits.has_lens,

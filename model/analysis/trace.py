@@ -18,6 +18,7 @@ from .decimation import peak_times
 # Samples stop this share of an interval short of its ends, which gives the one-sided limits.
 _INSET = 1e-10
 _MOST_PER_INTERVAL = 96  # samples, unless a quarter of all of them is more
+_CUT = 1e-4  # seconds; keys that are closer make a jump, and set no pace for the others
 _KEYS_IN_CLOSE_UP = 24
 # A sample that is this many times the eighth highest would flatten the rest of a plot.
 _LONE_PEAK = 30
@@ -92,10 +93,7 @@ class Trace:
             self._joins: Indices = np.empty(0, np.intp)
         else:
             self.times, self._joins = _times_by_interval(knots, samples)
-        tracks = [track for each in obj.lineage for track in each.authored.tracks.values()]
-        self._shortest_interval = min(
-            (track.cached(_shortest_interval) for track in tracks), default=np.inf
-        )
+        self._intervals = _key_intervals(obj, self.times)
         self.motion = obj.motion(self.times, order)
         self._linear: dict[int, Signal] = {}
 
@@ -126,7 +124,7 @@ class Trace:
             self._noise(self.motion.linear, order, self._extent) for order in (1, 2)
         )
         speeds = lengths(velocity)
-        speeds[speeds <= max(_CRAWL * speeds.max(), speed_noise)] = 0.0
+        speeds[speeds <= np.maximum(_CRAWL * speeds.max(), speed_noise)] = 0.0
         across = acceleration - unit(velocity) * dot(unit(velocity), acceleration)[:, None]
         uncertainty = noise + lengths(acceleration) * (1e-9 + ratio(speed_noise, speeds))
         across[lengths(across) <= uncertainty] = 0.0
@@ -136,23 +134,23 @@ class Trace:
     def _extent(self) -> float:
         return np.abs(self.motion.linear[0]).max()
 
-    def _noise(self, jet: Jet, order: int, extent: float) -> float:
-        """The most that rounding the keys' values and times can add to a derivative."""
-        noise = 16 * EPSILON * extent
+    def _noise(self, jet: Jet, order: int, extent: float) -> Array:
+        """At each sample, the most that rounding keys' values and times adds to a derivative."""
+        noise = np.full(len(self.times), 16 * EPSILON * extent)
         if order:
             noise += EPSILON * np.abs(self.times).max() * np.abs(jet[1]).max()
         for lower in range(order):
-            noise = (
-                8 * noise + 1e-12 * bool(lower) * np.abs(jet[lower]).max()
-            ) / self._shortest_interval
+            noise = (8 * noise + 1e-12 * bool(lower) * np.abs(jet[lower]).max()) / self._intervals
         return noise
 
     def _signal(self, jet: Jet, order: int, extent: float) -> Signal:
         """One order of a jet, with rounding noise levelled so that a plot never magnifies it."""
         values, noise = jet[order], self._noise(jet, order, extent)
         if order:
-            values = np.where(np.ptp(values, axis=0) <= 2 * noise, values.mean(axis=0), values)
-            values = np.where(np.abs(values) > noise, values, 0.0)
+            values = np.where(
+                np.ptp(values, axis=0) <= 2 * noise.min(), values.mean(axis=0), values
+            )
+            values = np.where(np.abs(values) > noise[:, None], values, 0.0)
         return self._with_breaks(values, noise)
 
     def _with_breaks(self, values: Array, noise: Array | float) -> Signal:
@@ -167,6 +165,21 @@ class Trace:
         scale = min(np.ptp(values, axis=0).max(), 2 * display_peak(lengths(values)))
         floor = drift + noises[joins] + noises[joins + 1] + TOLERANCE * scale
         return Signal(values, joins[steps[joins] > floor])
+
+
+def _key_intervals(obj: EvaluatedObject, times: Array) -> Array:
+    """For each sample, the shortest interval between keys whose rounding it can feel."""
+    intervals = np.full(len(times), np.inf)
+    for each in obj.lineage:
+        for channel, track in each.authored.tracks.items():
+            shortest = track.cached(_shortest_interval)
+            if shortest < _CUT:
+                # One cut must not pass off the rates of all the rest as its own noise.
+                key_times = each.key_jet(times, 0, "right", channel)[0]
+                pieces = track.knots.locate(key_times, "right", inner_ends=True)[0]
+                shortest = track.durations.take(pieces - 1, mode="clip")
+            intervals = np.minimum(intervals, shortest)
+    return intervals
 
 
 def _shortest_interval(track: Track) -> float:

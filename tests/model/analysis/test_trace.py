@@ -96,3 +96,11 @@ def test_an_object_at_rest(stop):
     trace = Trace(played(SceneObject("A")), 0, stop, 100, order=3)
     for signal in (trace.linear(0), trace.linear(3), trace.angular(2), trace.bending()):
         assert not signal.values.any()
+
+
+def test_one_cut_does_not_flatten_the_plot_of_the_rest():
+    times = np.array([0, 1, 2, 2 + 1e-7, 3, 4])
+    path = Spline.through(times, np.outer([0, 1, 3, 3, 2, 0], (1, 0, 0)) + 50, "rest")
+    trace = Trace(played(SceneObject("A", path)), 0, 4, 400, order=2)
+    first = trace.times < 1
+    assert trace.linear(2).values[first] == pytest.approx(path(trace.times[first], 2), abs=1e-9)
