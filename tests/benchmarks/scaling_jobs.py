@@ -23,6 +23,11 @@ from weldline.model.errors import WeldlineError
 from weldline.model.formats import FORMATS
 
 Work = Callable[[], object]
+# These hold something other than one long flight, or need more than a scene to be written.
+_OTHER_CONTENT = (
+    *("blender", "crazyflie", "skybrush", "rosbag", "gpx", "cameras", "supersplat"),
+    *("splat", "spz", "sog"),
+)
 _ENOUGH_SECONDS = 0.3
 _JERK = "retime out.weld --max-speed 2 --max-acceleration 1 --max-jerk 2"
 
@@ -36,7 +41,7 @@ class Job:
 
 
 def _formats() -> Iterator[Job]:
-    for each in FORMATS:
+    for each in (each for each in FORMATS if each.name not in _OTHER_CONTENT):
         # The other formats treat all modes alike.
         for mode in SAMPLERS if each.name == "glb" else ("linear",):
             name = f"glb, {SAMPLERS[mode]}" if each.name == "glb" else each.name
