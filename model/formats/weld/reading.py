@@ -33,7 +33,7 @@ from ...scene.markers import Marker, PlayRange
 from ...scene.objects import SceneObject
 from ...scene.sound import Sound
 from ...scene.stamps import Stamps
-from ..exchange import Source
+from ..exchange import Source, Survey
 from ..json_text import check_field_count, check_no_repeats, parsed, top_fields
 from ..text import as_utf8
 from . import schema
@@ -54,6 +54,11 @@ def read(source: Source) -> Scene:
     """The scene in a file. Its links start from the real file, not from a symbolic link to it."""
     scene = decode(source.data, storage.real_folder(source.path))
     return scene.changed(up=source.options.up) if source.options.up and scene.up_is_guess else scene
+
+
+def survey(source: Source) -> Survey:
+    """Offers the up axis, if the file's is only a guess. Weldline says so in its first lines."""
+    return Survey(source.options, ("up",) * (b'"up_is_guess": true' in source.data[:1024]))
 
 
 def decode(data: bytes, folder: Path = Path()) -> Scene:

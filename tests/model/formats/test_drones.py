@@ -19,6 +19,7 @@ from weldline.model import (
     load,
     save,
 )
+from weldline.model.formats import ReadOptions, survey
 
 
 def table_of(file):
@@ -106,6 +107,7 @@ def test_the_polynomials_of_a_retimed_path_keep_its_limits(tmp_path):
 def test_a_table_is_never_turned_on_a_guess(name, tmp_path):
     (tmp_path / "in.csv").write_text("t,x,y,z\n0,0,0,1\n1,1,0,1\n2,1,1,2\n")
     save(load(tmp_path / "in.csv"), tmp_path / "plan.weld")
+    assert survey(tmp_path / "plan.weld", ReadOptions())[1].offered == ("up",)
     for file in "in.csv", "plan.weld":
         with pytest.raises(WeldlineError, match="--up"):
             save(load(tmp_path / file), tmp_path / name)
