@@ -81,7 +81,7 @@ def test_reported_figures_are_those_of_dense_sampling(random_scene, export, erro
 
 
 def test_a_zoom_has_its_own_figure_or_is_reported_as_lost(export):
-    zoom = Spline.through([0, 1, 2], [0.5, 1, 0.7])
+    zoom = Spline.through([0, 1, 2], [0.5, 1, 0.7]).as_rows
     played = export(cube(field_of_view=zoom, kind="camera", lens=Lens(looks="+z")))
     t = np.linspace(0, 2, 2001)
     true = np.degrees(np.abs(played.channel(None, "pointer", t) - zoom(t)).max())
@@ -238,7 +238,10 @@ def test_impossible_requests_are_refused(export, make):
 
 
 def test_a_vision_camera_keeps_its_pose_and_looks_the_right_way(export, make):
-    rest, zoom = Rest(rotation=make.quaternions(1)[0]), Spline.through([0, 1, 2], [0.5, 1, 0.7])
+    rest, zoom = (
+        Rest(rotation=make.quaternions(1)[0]),
+        Spline.through([0, 1, 2], [0.5, 1, 0.7]).as_rows,
+    )
     played = export(cube(field_of_view=zoom, kind="camera", lens=Lens(4, 3, "+z"), rest=rest))
     seeing = next(i for i, node in enumerate(played.nodes) if "camera" in node)
     own, lens = (Rotation.from_quat(played.pose(i, [0])[1][0]) for i in (0, seeing))
