@@ -35,7 +35,7 @@ def clearance_items(display: SceneDisplay, view: View, time: float) -> list[Item
             above = 1 + int((np.abs(taken - pixel) < (130, 16)).all(axis=1).sum())
             taken = np.vstack([taken, pixel])
             text = f"{each.size_text} to {each.other}" if each.needed is not None else each.title
-            items.append(Label(text, pixel - (0, 4 + 15 * above), _colour(each)))
+            items.append(Label(text, pixel - (0, 4 + 15 * above), rgba(THEME.text)))
     return items
 
 

@@ -118,6 +118,8 @@ class Surroundings:
 
     def related(self, name: str, other: str) -> bool:
         """Whether two objects are one, or the one carries the other. They may then touch."""
+        if self.scene[name].parent is self.scene[other].parent is None:
+            return name == other
         pairs = (name, other), (other, name)
         return any(each.name == b for a, b in pairs for each in self.scene.ancestry(a))
 
