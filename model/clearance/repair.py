@@ -13,6 +13,7 @@ from ..arrays import Array, Flags, lengths
 from ..curves.displacement import QuinticBasis, displaced
 from ..curves.modes import Mode, among
 from ..curves.spline import Spline, is_polyline
+from ..curves.track import Track
 from ..evaluation.sampling import EvaluatedObject, Sampler
 from ..evaluation.scene import Scene
 from ..evaluation.timed_object import Span
@@ -25,10 +26,10 @@ from .surroundings import Surroundings
 from .too_close import too_close
 
 # How long before and after a stretch a detour may last, as multiples of the stretch. Each is tried
-# until one is gentle: it strays by less than a share of its length, or adds little acceleration.
-# It must also add no spike, and break no limit.
+# until one is gentle: it adds no spike, breaks no limit, and adds no more acceleration than the
+# path has there already, or than a little.
 _LEAD_INS = (1.5, 3.0, 6.0, 15.0, 40.0, 150.0, 1000.0)
-_GENTLE_SHARE, _GENTLE_ACCELERATION = 0.15, 1.0
+_GENTLE_ACCELERATION = 2.5  # m/s²
 _SAMPLES, _MOST_LAPS, _MOST_NODES = 160, 12, 60
 _MOST_PASSES = 4  # A timed path plays a little differently once it is bent, and needs another.
 
@@ -66,7 +67,7 @@ def bend_clear(
         for done, name in enumerate(names):
             report_progress(done / len(names), name)
             for span in _joined(each.span for each in found(around, [name])):
-                around = _bent(around, name, span)
+                around = _bent(around, scene, name, span)
         if around is before:
             return Bent(around.scene, close)
     return Bent(around.scene, found(around))
@@ -93,7 +94,7 @@ def _overlap(around: Surroundings, name: str) -> float:
     return sum(x.severity * (x.span[1] - x.span[0] + 1e-9) for x in too_close(around, [name]))
 
 
-def _bent(around: Surroundings, name: str, span: Span) -> Surroundings:
+def _bent(around: Surroundings, original: Scene, name: str, span: Span) -> Surroundings:
     """The scene with a detour round one stretch, if one is found that truly helps."""
     lineage = around.evaluator[name].lineage
     carrier = next((each for each in lineage if each.authored.animates("position")), None)
@@ -102,7 +103,9 @@ def _bent(around: Surroundings, name: str, span: Span) -> Surroundings:
     track, best, before = carrier.authored.position, around, _overlap(around, name)
     assert track is not None
     spikes = _spikes(around.scene, name)
-    for detour in _detours(around, name, carrier, span) if before else ():
+    for draft in _detours(around, name, carrier, span) if before else ():
+        # The welds that earlier detours have added may move again.
+        detour = _keeping_clear_keys(draft, original.track(TrackId(carrier.name, "position")))
         if (change := detour.solve()) is None:
             continue
         path = _with_change(track, detour.basis, change)
@@ -128,16 +131,15 @@ def _with_change(track: Spline, basis: QuinticBasis, change: Array) -> Spline:
     return track.shifted(within, basis.at(track.times[within]) @ change)
 
 
-def _is_samples(track: Spline) -> bool:
+def _is_samples(track: Track) -> bool:
     """Whether its keys are only the samples of a recording, which all bend with the path."""
     return is_polyline(track) and is_recording(track)
 
 
 def _is_gentle(detour: Detour, change: Array, track: Spline) -> bool:
     times = np.linspace(detour.basis.nodes[0], detour.basis.nodes[-1], _SAMPLES)
-    strays, pushes = (lengths(detour.basis.at(times, order) @ change).max() for order in (0, 2))
-    length = lengths(np.diff(track(times), axis=0)).sum()
-    return bool(strays <= _GENTLE_SHARE * length or pushes <= _GENTLE_ACCELERATION)
+    added, own = (lengths(x).max() for x in (detour.basis.at(times, 2) @ change, track(times, 2)))
+    return bool(added <= max(own, _GENTLE_ACCELERATION))
 
 
 def _detours(
@@ -162,7 +164,7 @@ def _detours(
         times = np.union1d(close, _when_played(around, carrier, wanted, span))
         key_times, sampler = _key_times(carrier, times), Sampler(times, 0)
         matrices = sampler.transform(carrier.parent).matrix if carrier.parent else np.eye(3)
-        detour = Detour(
+        yield Detour(
             QuinticBasis(nodes),
             _free(track, nodes, (nodes >= first) & (nodes <= last)),
             min(lead, (nodes[-1] - nodes[0]) / 2) / 5,
@@ -173,7 +175,6 @@ def _detours(
             (key_times >= first) & (key_times <= last),
             [each for each in obstacles if each[1] > 0 or each[0] in around.bounds],
         )
-        yield _keeping_clear_keys(detour, track)
 
 
 def _key_times(obj: EvaluatedObject, times: Array) -> Array:
@@ -222,7 +223,7 @@ def _free(track: Spline, nodes: Array, within: Flags) -> Flags:
     return free.ravel()
 
 
-def _keeping_clear_keys(detour: Detour, track: Spline) -> Detour:
+def _keeping_clear_keys(detour: Detour, track: Track) -> Detour:
     """The detour, with no change of place at any key that is clear already."""
     close = np.zeros(len(detour.times), bool)
     for obstacle, needed in detour.obstacles:

@@ -19,7 +19,8 @@ from .search import Cells
 MOST_KNOTS = 20_000_000  # keys of one object that play, through all the laps of its loops
 # Empirical: samples for each interval between keys. An odd count is seldom in step with a spin.
 _FEWEST_PARTS, _MOST_PARTS, _USUAL_SAMPLES = 4, 61, 1200
-_FEWEST_SLABS, _MOST_SLABS, _MOST_CAPSULES = 48, 4000, 2_000_000
+# Empirical: shorter slabs make tighter capsules, which pays up to about the usual count.
+_FEWEST_SLABS, _USUAL_SLABS, _MOST_SLABS, _MOST_CAPSULES = 48, 500, 4000, 2_000_000
 _PAIRS_AT_ONCE = 4_000_000
 _FEW = 16  # objects, for which trying every pair is quicker than loading SciPy
 # An edit leaves most objects as they were, and so their capsules.
@@ -51,7 +52,8 @@ class Sweeps:
         self.objects, self.span = objects, span
         self._knots = [knots_of(each, span) for each in objects]
         most = max(min(_MOST_SLABS, _MOST_CAPSULES // len(objects)), _FEWEST_SLABS)
-        count = int(np.clip(2 * np.median(list(map(len, self._knots))), _FEWEST_SLABS, most))
+        keys = np.median(list(map(len, self._knots)))
+        count = int(np.clip(max(2 * keys, min(8 * keys, _USUAL_SLABS)), _FEWEST_SLABS, most))
         self.edges = np.linspace(*span, count + 1)
         capsules = []
         for obj, knots in zip(objects, self._knots, strict=True):

@@ -149,7 +149,7 @@ class Plot(QWidget):
         self._estimate_label.hide()
         self.graph.fit(workspace.clock.span, workspace.previewing)
         self.graph.marks.show_keys(key_classes(None, ()), np.empty(0), NO_KEYS)
-        self.graph.marks.show_spikes([each.span for each in calls])
+        self.graph.marks.show_spikes([each.span for each in calls], "")
         self._follow_playhead()
 
     def _sampled(self, trace: Trace) -> tuple[Array, Signal]:

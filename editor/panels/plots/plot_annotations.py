@@ -41,6 +41,7 @@ class PlotAnnotations(pg.GraphicsObject):  # type: ignore[misc]
         self._classes: Any = ()
         self._keys = self._selected = np.empty(0)
         self.spikes: list[tuple[float, float]] = []
+        self._word = ""
 
     def show_breaks(self, times: Array, signal: Signal | None, with_components: bool) -> None:
         """Mark the largest jumps of a signal."""
@@ -55,10 +56,10 @@ class PlotAnnotations(pg.GraphicsObject):  # type: ignore[misc]
             self.jumps, self._components = jumps[largest], sides[:, : 3 if with_components else 0]
         self.update()
 
-    def show_spikes(self, spans: list[tuple[float, float]]) -> None:
-        """Shade these stretches of time."""
+    def show_spikes(self, spans: list[tuple[float, float]], word: str = "spike") -> None:
+        """Shade these stretches of time, with a word beside each."""
         if spans != self.spikes:
-            self.spikes = spans
+            self.spikes, self._word = spans, word
             self.update()
 
     def show_keys(self, classes: NDArray[np.uint8], times: Array, selected: Indices) -> None:
@@ -92,7 +93,7 @@ class PlotAnnotations(pg.GraphicsObject):  # type: ignore[misc]
             return
         for span in self.spikes:
             left, right = (to_pixels.map(QPointF(time, 0)).x() for time in span)
-            draw_spike(painter, QRectF(left, box.top(), right - left, box.height()), "spike")
+            draw_spike(painter, QRectF(left, box.top(), right - left, box.height()), self._word)
         zero = to_pixels.map(QPointF(0, 0)).y()
         painter.setPen(tinted(THEME.grid, 0.3))
         painter.drawLine(QLineF(box.left(), zero, box.right(), zero))

@@ -142,6 +142,16 @@ def test_a_cloud_matches_a_search_of_its_points(tmp_path):
     assert_matches(close(scene), times, distances, 0.5)
 
 
+def test_splats_count_by_their_centres_unless_they_are_faint(tmp_path):
+    rows = np.zeros(2, [("centre", "<f4", 3), ("scale", "<f4", 3), ("bytes", "u1", 8)])
+    rows["centre"], rows["scale"], rows["bytes"] = [(0, 0.3, 0), (1, 0, 0)], 0.01, 255
+    rows["bytes"][:, 5:], rows["bytes"][1, 3] = 128, 5
+    rows.tofile(tmp_path / "scan.splat")
+    scan = prop("splats", asset=Asset(str(tmp_path / "scan.splat")))
+    (found,) = close(Scene((flyer("A", [(-2, 0, 0), (2, 0, 0)], radius=0.5), scan)))
+    assert (found.size, *found.span) == pytest.approx((0.3, 0.4, 0.6), abs=1e-4)
+
+
 @pytest.mark.parametrize(("kind", "distance"), [("sphere", 0.4), ("cylinder", 0.4), ("box", 0.4)])
 def test_stand_ins_are_true_solids(kind, distance):
     solid = prop(kind, scale=(6, 9, 8))

@@ -125,7 +125,7 @@ BAD_FILES = {
     "nested too deeply": b'{"a": ' + b"[" * 1_000_000,
     "version is 3.*newer Weldline": changed('"version": 2', '"version": 3, "timing": []'),
     "missing required field `version`": changed('"version": 2,', ""),
-    "line 55: .*NaN": changed("[0.0, 0.0, 0.0]", "[0.0, NaN, 0.0]"),
+    "line 60: .*NaN": changed("[0.0, 0.0, 0.0]", "[0.0, NaN, 0.0]"),
     "line 6: .*29,97": changed("29.97", "29,97"),
     "out of range.*fps": changed("29.97", "1e999"),
     "'Cube': position: value must be finite": changed("[0.0, 0.0, 0.0]", "[0.0, 1e300, 0.0]"),
