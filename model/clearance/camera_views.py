@@ -81,7 +81,9 @@ def _subject_problems(
             stretch = Stretch(0, first, last, (first + last) / 2, last - first)
             yield problem(obj.name, kind, stretch, other, None, ends(np.array([stretch.time]))[0])
 
-    if obj.lens.projection in ("perspective", "orthographic"):
+    # A plain aim holds its subject in the frame, which saves sampling it.
+    strays = obj.rotation or obj.shake or aim.lag or obj.lens.far or abs(obj.rest.rotation[0]) < 1
+    if strays and obj.lens.projection in ("perspective", "orthographic"):
         test = partial(_out_of_frame, camera, subject)
         yield from listed(ProblemType.OUT_OF_FRAME, aim.target, test)
     sights = ends(frames) if surfaces else np.empty(0)
@@ -114,7 +116,7 @@ def _out_of_frame(camera: EvaluatedObject, subject: EvaluatedObject, times: Arra
         half = depths * np.tan(sampler.local(camera, "field_of_view")[0] / 2)
     # An aim may hold its subject on the very edge.
     beside = np.abs(seen[:, :2]) > half * (lens.aspect, 1) * (1 + 1e-3)
-    return (beside | (depths < lens.near) | (depths > (lens.far or np.inf))).any(axis=1)
+    return (beside | (depths <= 0) | (depths > (lens.far or np.inf))).any(axis=1)
 
 
 def _blocked(surface: Surface, ends: Callable[[Array], Array], times: Array) -> Flags:
