@@ -24,7 +24,7 @@ def _add_options(parser: ArgumentParser) -> None:
 
 def _run(options: Namespace) -> int:
     chosen = output_format(options.output)
-    if "fps" in chosen.write_options:
+    if chosen.holds_only_samples:
         loss = f"{chosen.name} holds only samples, so the keys would be lost"
         raise WeldlineError(
             f"Cannot save {options.output}: {loss}. Fit to a .weld file, then convert that"

@@ -74,7 +74,7 @@ def _run(options: Namespace) -> int:
         lines += ["", f"Left {counted(total_keys(left), 'problem')} from {UNMENDABLE}:"]
         lines += problem_lines(left)
     print_notes([*lines, *notes])
-    if "fps" in chosen.write_options:
+    if chosen.holds_only_samples:
         print_notes(
             [f"{chosen.name} holds only samples of the smooth motion. A .weld file has its keys."]
         )

@@ -172,7 +172,7 @@ def _key_intervals(obj: EvaluatedObject, times: Array) -> Array:
     intervals = np.full(len(times), np.inf)
     for each in obj.lineage:
         for channel, track in each.authored.tracks.items():
-            shortest = track.cached(_shortest_interval)
+            shortest: Array | float = track.cached(_shortest_interval)
             if shortest < _CUT:
                 # One cut must not pass off the rates of all the rest as its own noise.
                 key_times = each.key_jet(times, 0, "right", channel)[0]

@@ -12,7 +12,7 @@ from ..errors import WeldlineError
 from .key_modes import with_acceleration, with_editable_velocity, with_velocity
 from .modes import Mode, among
 from .spline import Spline
-from .spline_edits import with_control_points
+from .spline_edits import with_control_points, without_min_snap
 from .track import IN, OUT, incremental
 
 
@@ -98,6 +98,9 @@ def with_handle_at(spline: Spline, handle: Handle, position: ArrayLike) -> Splin
     """Move a handle to a position. Its weld stays as smooth as its mode promises."""
     segment, place = spline.segment_index(handle[0]), handle[1]
     position = vector(position, spline.rate_dimensions, "the handle")
+    if spline.snap_runs and spline.snap_runs.segments[segment]:
+        # Its inner points are solved for, and would not stay where they are put.
+        spline = without_min_snap(spline)
     points = spline.control_points(segment)
     leading, trailing = spline.shapes(segment).counts[0]
     from_end = len(points) - 1 - place

@@ -31,6 +31,9 @@ def with_weld_at(spline: Spline, time: float) -> Spline:
     if spline.key_at(time) is not None:
         raise WeldlineError(f"there is a weld at {time:g} s already")
     segment = spline.segment_at(time)
+    if not among(spline.modes, Mode.MIN_SNAP, Mode.REST).all():
+        # Only a path that is all of least snap stays the same when that is solved anew.
+        spline = without_min_snap(spline)
     if spline.retimed and spline.cached(SegmentPace).segments[segment]:
         spline = _with_pace_in_points(without_min_snap(spline), segment)
     weld, mode = segment + 1, _mode_for_cut(spline, segment)
@@ -196,9 +199,7 @@ def with_degree(spline: Spline, segment: int, degree: int) -> Spline:
         raise WeldlineError("a step has no degree: give its weld another mode first")
     if degree == 1:
         return spline.updated([segment], straight=True, inner=np.nan)
-    spline = (
-        without_min_snap(spline) if Mode.MIN_SNAP in spline.modes[segment : segment + 2] else spline
-    )
+    spline = without_min_snap(spline)
     changed, pinned = spline, np.array([], np.intp)
     if spline.straight[segment] or degree < spline.segments.degrees[segment]:
         pinned = _dependent_welds(spline, segment)

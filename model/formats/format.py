@@ -49,6 +49,11 @@ class Format:
     as_folder: bool = False  # it has several files, so a folder may be named in place of the first
     holds_meshes: bool = False  # writing it embeds the scene's meshes and textures
 
+    @property
+    def holds_only_samples(self) -> bool:
+        """Whether it is written as a pose for each frame, and not as curves within a tolerance."""
+        return "fps" in self.write_options and "tolerance" not in self.write_options
+
     def read(self, source: Source) -> Scene:
         """The scene in a file of this format."""
         # No text has eight zeros in a row, and a failed download can be a gigabyte of them.

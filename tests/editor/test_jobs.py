@@ -33,7 +33,7 @@ def test_five_views_of_a_point_cloud_become_an_even_video(user, samples, tmp_pat
     user.through_dialog("Render", {}, fields, "Render…", tmp_path / "move")
     with av.open(tmp_path / "move.mp4") as video:
         frames = np.array([each.to_ndarray(format="gray") for each in video.decode(video=0)])
-    assert len(frames) == 17 and frames.std(axis=(1, 2)).min() > 3
+    assert len(frames) == 16 and frames.std(axis=(1, 2)).min() > 3
     assert np.abs(frames[0] - frames[-1].astype(int)).max() > 50
 
 

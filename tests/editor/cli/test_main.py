@@ -25,7 +25,7 @@ START = [sys.executable, "-c", "import sys, weldline.editor.cli as cli; sys.exit
         ("info move.weld --from fbx", "'fbx' is not one of weld"),
         ("check move.weld --require c3", "invalid choice"),
         ("check move.weld --object Cone", "no object 'Cone'; the scene has 'Arm', 'Cube'"),
-        ("sample move.weld", "--fps --at is required"),
+        ("sample move.weld", "--fps --at --times is required"),
         ("sample move.weld --fps 1 --at 1", "not allowed with"),
         ("sample move.weld --fps 0", "frame rate must be"),
         ("sample move.weld --at nan", "not a finite number"),

@@ -34,7 +34,7 @@ def test_a_drag_is_one_undo_step_and_the_plots_follow_it(user):
     user.press(start)
     for step in (20, 60, 120):
         user.move(start - (0, step))
-    assert plot.signal.sizes.max() > 1.1 * peak
+    user.until(lambda: plot.signal.sizes.max() > 1.1 * peak)
     user.release(start - (0, 120))
     assert np.allclose(user.weld(3), start - (0, 120))
     user.keys("Ctrl+Z")
