@@ -8,7 +8,9 @@ With --text-only it leaves out the README's animations, and needs no screen.
 
 import sys
 import tempfile
+from concurrent.futures import ProcessPoolExecutor
 from functools import partial
+from multiprocessing import get_context
 from pathlib import Path
 
 import numpy as np
@@ -105,4 +107,6 @@ if __name__ == "__main__":
         apply_style(create_application())
         film_the_editor()
         film_the_recording()
-    studio_picture().save(DOCS / "studio.png", optimize=True)
+    # Rendering without a window needs a process in which no window has used OpenGL.
+    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+        pool.submit(studio_picture).result().save(DOCS / "studio.png", optimize=True)
