@@ -15,6 +15,7 @@ from ...model.evaluation.stamps import scene_time
 from ...model.formats.tables import rows
 from ...model.formats.tables.cells import name_cells
 from ...model.formats.tables.extra_columns import ExtraColumns, extra_header
+from ...model.formats.tables.up_mark import with_up_mark
 from ...model.runtime.jobs import report_progress
 from .arguments import (
     add_columns_options,
@@ -75,13 +76,12 @@ def _run(options: Namespace) -> int:
             header, endings = [*header, "object"], [f",{cell}\n" for cell in name_cells(names)]
         asked, stamps = _asked_times(scene, options)
         schedules = [[asked] if stamps else rows.frame_times(scene, options.fps) for _ in names]
-        if scene.up != "+y":
-            print_notes([f"The printed rows name no up axis: read them with --up {scene.up}."])
         if options.derivatives:
             with working("Estimating"):
                 notes = rows.estimate_notes(scene, names)
             print_notes(notes)
         print(",".join(header))
+        unmarked = scene.up != "+y"  # A table is read as +Y up unless it says otherwise.
         # Rows that reach the terminal are progress enough.
         with working("Sampling", hidden=sys.stdout.isatty()):
             for done, (name, blocks) in enumerate(zip(names, schedules, strict=True)):
@@ -90,6 +90,7 @@ def _run(options: Namespace) -> int:
                         rows.sampled(scene, name, times, options.derivatives)
                     )
                     text = rows.lines(table, ",", stamps or None).decode()
+                    text, unmarked = with_up_mark(text, scene.up) if unmarked else text, False
                     sys.stdout.write(text.replace("\n", endings[done]))
                     share = 0 if stamps else (times[-1] - scene.start) / (scene.duration or 1)
                     report_progress((done + share) / len(names))

@@ -9,6 +9,7 @@ from .grid import Grid
 from .headings import UNIT_WORDS, heading
 from .naming import compass_frame
 from .roles import TIME_UNITS, UNITS
+from .up_mark import marked_up_axis
 
 _IS = r"[ \t]*[:=,;\t][ \t]*"
 _NUMBER = r"(\d+(?:[.,]\d+)?(?:e[-+]?\d+)?)"
@@ -91,6 +92,8 @@ def _axes(text: str, grid: Grid) -> Iterator[tuple[str, str]]:
         yield "up", up
     if column := up_column(grid):
         yield "up", column[1]
+    if marked := marked_up_axis(grid.headers, grid.first_rows[0]):
+        yield "up", marked
 
 
 def up_column(grid: Grid) -> tuple[int, str] | None:

@@ -56,3 +56,23 @@ def test_a_recording_stays_upright_through_a_table(weldline):
     assert weldline("convert up.txt up.csv").status == weldline("convert up.csv up.glb").status == 0
     assert Path("up.csv").read_text().startswith("t,x,y,z,qw,qx,qy,qz")
     assert np.allclose(load("up.glb").pose("up", 1)[0], (0, 5, 0), atol=1e-6)
+
+
+@pytest.mark.parametrize("up", ["+x", "-x", "+y", "-y", "+z", "-z"])
+@pytest.mark.parametrize("start", [0, -2.5, 1e-7])
+def test_printed_rows_stay_upright_when_converted(weldline, up, start):
+    climb = Scene(up=up).up_vector
+    rows = [f"{t},{','.join(map(str, start + t * climb))}\n" for t in range(3)]
+    Path("climb.csv").write_text("t,x,y,z\n" + "".join(rows))
+    printed = weldline(f"sample climb.csv --up={up} --at 0 1 2").out
+    Path("rows.csv").write_text(printed)
+    assert printed.startswith("t,x,y,z,qw,qx,qy,qz\n")
+    assert np.loadtxt("rows.csv", delimiter=",", skiprows=1)[0, 1:4].tolist() == [start] * 3
+    assert weldline("convert rows.csv rows.glb").status == 0
+    first, last = load("rows.glb").motion("rows", [0, 2]).linear[0]
+    assert last - first == approx([0, 2, 0], abs=1e-5)
+
+
+def test_exponents_in_every_column_name_no_up_axis(weldline):
+    Path("a.csv").write_text("t,x,y,z\n0.0E+0,1.0E+1,2.0E+1,3.0E+0\n1.0E+0,1.0E+1,2.0E+1,4.0E+0\n")
+    assert load("a.csv").up == "+y"
