@@ -20,6 +20,7 @@ from ..rotation import quaternion
 from ..scene.objects import TrackId
 from .channel_motion import POSE_CHANNELS, ChannelMotion, resolution, without_shake
 from .continuity import TOLERANCE, Continuity, Smoothness, continuity
+from .float32_keys import continuity_beyond_rounding
 
 # A channel that plays more keys than this, through all its laps, is not looked at one by one.
 MOST_JOINTS = 4_000_000
@@ -95,7 +96,7 @@ def _keyed_joints(motion: ChannelMotion) -> Joints:
     """The joints of a track that plays as it is keyed, which are its keys."""
     track, (started, stopping, _) = motion.track, _edges(motion.scene)
     inside = (track.times > started) & (track.times < stopping)
-    measured = continuity(track).with_standstill_beyond(inside)
+    measured = continuity_beyond_rounding(track).with_standstill_beyond(inside)
     times, plays = _as_played(motion, track.times, measured)
     plays[0] &= not track.loop
     seam = len(track) - 1 if track.loop and not track.closed else None

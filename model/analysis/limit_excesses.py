@@ -16,6 +16,7 @@ from ..scene.objects import TrackId
 from ..timing.settings import LIMITED, Limit
 from .channel_motion import ChannelMotion, without_shake
 from .continuity import TOLERANCE, Smoothness
+from .float32_keys import continuity_beyond_rounding
 from .joints import joints_of, jumps_in_world
 from .problem import MOST_LISTED, Problem, ProblemType
 
@@ -110,6 +111,13 @@ def _moves_at_first(jet: Jet, order: int) -> bool:
 
 
 def _is_excused(motion: ChannelMotion, last: bool) -> bool:
-    """Whether a keyed channel loops, or the key that it plays first or last is intended."""
+    """Whether a keyed channel loops, or the key that it plays first or last is intended.
+
+    So is one that the scene starts or stops with, if it is at rest there but for rounding.
+    """
     key = motion.key_times.argmax() if last else motion.key_times.argmin()
-    return motion.track.loop or motion.lap is not None or bool(motion.track.intended[key])
+    if motion.track.loop or motion.lap is not None or motion.track.intended[key]:
+        return True
+    at_edge = motion.key_times[key] == (motion.scene.stop if last else motion.scene.start)
+    rates = continuity_beyond_rounding(motion.track).end_rates[key]
+    return bool(at_edge and not motion.layered and not rates.any())

@@ -22,7 +22,7 @@ from ...scene.capacity import MOST_KEYS
 from ...scene.channels import TRANSFORM, Channel
 from ...scene.objects import SceneObject, TrackId
 from ...timing.settings import Limit
-from ..exchange import Routine, Target
+from ..exchange import Target
 from .key_fitting import fit_keys
 from .keys import Keys
 from .limited_keys import Bounds, fit_keys_within_limits
@@ -125,16 +125,15 @@ class SceneKeys:
                     note = f"Linear keys cannot express the limit on {limit.title} of {name!r}."
                     notes.append(note)
                     continue
-                # Jumps are the scene's own, as where a loop is cut off, or those of rounding.
-                peaks = [x.size for x in excesses(played, name, [limit]) if isfinite(x.size)]
-                if peaks:
+                sizes = [each.size for each in excesses(played, name, [limit])]
+                if peaks := list(filter(isfinite, sizes)):
                     raise LimitError(
                         f"as float32 keys, {name!r} would pass its limit on {limit.title} by"
                         f" {max(peaks) / limit.most - 1:.2%}; slow the motion or raise the limit"
                     )
-                if limit.order == 3:
-                    note = f"{name!r} keeps its limit on jerk, but for rounding at the keys."
-                    notes.append(Routine(note))
+                # A jump may be the scene's own, as where a loop is cut off.
+                if sizes and limit.order == 3:
+                    notes.append(f"{name!r} keeps its limit on jerk only between its keys.")
         return notes
 
     def _assign_limits(self, name: str, limits: list[Limit]) -> None:
