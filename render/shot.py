@@ -15,6 +15,7 @@ from ..model.scene.channels import CHANNELS, TRANSFORM
 from ..model.scene.geometry import Geometry
 from . import framing
 from .camera_view import view_through, with_look
+from .curved_lens import CurvedLens
 from .draw_list import Item, Label, Lines, Space
 from .look import Look
 from .picking import Hit
@@ -91,7 +92,17 @@ class Shot:
         """The draw list and the view at a moment, by the camera that has the frame's time."""
         view, bare = self._view(time, time if frame_time is None else frame_time), not self.overlays
         view = with_look(view, self._display, self.look, bare)
-        return scene_items(self._display, view, time, Hit(), bare), view
+        return self.items(view, time), view
+
+    def items(self, view: View, time: float) -> list[Item]:
+        """The draw list for a view at a moment."""
+        return scene_items(self._display, view, time, Hit(), not self.overlays)
+
+    def curved_lens(self, view: View, time: float) -> CurvedLens | None:
+        """The lens that a view is through at a moment, if it is a fisheye or a panorama."""
+        if view.through is None or not isinstance(self.viewpoint, str):
+            return None
+        return CurvedLens.of(self._display.body(view.through, time), self.size[0] / self.size[1])
 
     def exposure_times(self, time: float, fps: float) -> list[float]:
         """The moments whose mean is the frame at a time: as many as its motion needs."""
@@ -118,7 +129,7 @@ class Shot:
         middle, lens = height - _BURN_IN_HEIGHT / 2, ""
         if name := self.camera_at(time):
             lens = f"{name[:40]}  ·  {self.scene[name].lens.projection}"
-            if self.scene[name].has_channel("field_of_view"):
+            if self.scene[name].lens.projection == "perspective":
                 angle = self._display.body(name, time).value("field_of_view")[0]
                 lens = f"{name[:40]}  ·  {self.scene[name].lens.focal_length(angle):.1f} mm"
         strip = np.array([[(0, middle), (width, middle)]])

@@ -126,6 +126,12 @@ class View:
         pitch = self.pitch + pixels[1] * RADIANS_PER_PIXEL
         return self.off_axis(yaw, float(np.clip(pitch, -np.pi / 2, np.pi / 2)))
 
+    def with_axes(self, axes: Array) -> Self:
+        """The view from the same eye with other `axes`, which are rows of a rotation."""
+        yaw, dip, roll = euler.to_euler(quaternion.from_matrix(self.ground @ axes.T), "yxz")
+        target = self.eye - self.distance * axes[2]
+        return replace(self, target=target, yaw=yaw, pitch=-dip, roll=roll)
+
     def flattened(self) -> Self:
         """The view made orthographic until it next turns, as a view along an axis should be."""
         return self if self.orthographic else replace(self, orthographic=True, axial=True)

@@ -6,9 +6,11 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 
+from ...render.curved_lens import CurvedLens
 from ...render.gl.offscreen import Framebuffer, Pixels
 from ...render.gl.renderer import Renderer
 from ...render.shot import Shot
+from ...render.view import View
 from ..viewport.text_rendering import render_text
 
 # Up to this side, a single picture can afford 16 samples a pixel instead of 4.
@@ -23,10 +25,14 @@ class FrameDrawer:
         """A `single` picture is drawn more finely than the frames of a film."""
         self._shot, self._fps = shot, fps
         single = single and not shot.motion_blur
-        finest = single and max(shot.size) <= _FINEST_SIDE
+        # The faces of a curved lens's cube map may be much larger than its picture.
+        curved = any(shot.scene[each].lens.is_curved for each in shot.used_cameras)
+        finest = single and max(shot.size) <= _FINEST_SIDE and not curved
         # Multisampling smooths only the edges of triangles, but shades each pixel just once.
         fine_grained = single or any(each.is_cloud for each in shot.geometries.values())
-        self._buffer = Framebuffer(shot.size, 2 if finest else int(fine_grained))
+        self._halvings = 2 if finest else int(fine_grained)
+        self._buffer = Framebuffer(shot.size, self._halvings)
+        self._faces: dict[int, Framebuffer] = {}  # of a curved lens's cube map, by their side
         self._renderer = Renderer(render_text, self._buffer.oversampling)
 
     def frames(self, times: Iterable[float]) -> Iterator[Pixels]:
@@ -44,11 +50,25 @@ class FrameDrawer:
         shot, buffer = self._shot, self._buffer
         moments = shot.exposure_times(time, self._fps)
         for count, moment in enumerate(moments):
-            buffer.bind()
-            items, view = shot.at(moment, time)
-            items += shot.burn_in_items(time, self._fps)
-            self._renderer.draw(items, view, shot.pixel_ratio * buffer.oversampling)
+            (items, view), burn_in = shot.at(moment, time), shot.burn_in_items(time, self._fps)
+            if lens := shot.curved_lens(view, moment):
+                self._draw_faces(lens, view, moment)
+                self._renderer.draw_over(burn_in, view)
+            else:
+                buffer.bind()
+                self._renderer.draw(items + burn_in, view, shot.pixel_ratio * buffer.oversampling)
             buffer.resolve(count, len(moments), in_linear_light=not shot.is_transparent)
+
+    def _draw_faces(self, lens: CurvedLens, view: View, moment: float) -> None:
+        """Draw each face of a cube map in turn, and warp it into the picture."""
+        shot, side = self._shot, lens.face_side(self._shot.size)
+        if side not in self._faces:
+            self._faces[side] = Framebuffer((side, side), self._halvings)
+        for axes, face in lens.faces(view, round(side / shot.pixel_ratio)):
+            self._faces[side].bind()
+            ratio = shot.pixel_ratio * self._buffer.oversampling
+            self._renderer.draw(shot.items(face, moment), face, ratio)
+            self._faces[side].warp_onto(self._buffer, lens, axes)
 
 
 @contextmanager

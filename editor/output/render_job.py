@@ -81,8 +81,8 @@ class RenderJob:
             notes.append(f"The sound {self._sound.path} cannot be read, so the video is silent.")
         for camera in self.shot.used_cameras:
             projection = self.shot.scene[camera].lens.projection
-            if projection not in ("perspective", "orthographic"):
-                notes.append(f"The {projection} lens of {camera!r} is drawn in perspective.")
+            if projection in ("omnidirectional", "vr180"):
+                notes.append(f"The {projection} lens of {camera!r} is drawn for one eye.")
         return notes
 
     @property

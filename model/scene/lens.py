@@ -47,6 +47,11 @@ class Lens:
         return self.width / self.height
 
     @property
+    def is_curved(self) -> bool:
+        """Whether it is a fisheye or a panorama, which bend straight lines."""
+        return self.projection not in ("perspective", "orthographic")
+
+    @property
     def sensor_height(self) -> float:
         """The height in millimetres of the part of the sensor that the picture covers."""
         return self.sensor_width / self.aspect

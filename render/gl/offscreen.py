@@ -11,6 +11,8 @@ from numpy.typing import NDArray
 from OpenGL import GL
 
 from ...model import WeldlineError
+from ...model.arrays import Array
+from ..curved_lens import CurvedLens
 from .resources import Program, attach_buffers
 
 Pixels = NDArray[np.uint8]  # (rows, columns, channels) in sRGB, top row first
@@ -96,6 +98,16 @@ class Framebuffer:
             if moment == moments - 1:
                 self._copy(self._sum, self._result, 1, 1 / gamma, adding=False)
 
+    def warp_onto(self, other: "Framebuffer", lens: CurvedLens, axes: Array) -> None:
+        """Draw this face of a cube map, which has some `axes`, where a lens shows it in another."""
+        self.resolve()
+        other.bind()
+        GL.glDepthFunc(GL.GL_ALWAYS)
+        GL.glBlendFunc(GL.GL_ONE, GL.GL_ZERO)
+        self._warp.use(to_face=axes, face_half_height=lens.face_half_height)
+        self._warp.use(half_angles=lens.half_angles, is_fisheye=lens.is_fisheye)
+        self._cover_with(self._result)
+
     def start_reading(self) -> Callable[[], Pixels]:
         """Ask for the picture, and return a function that waits for it. Two may be under way."""
         (width, height), transfer, role = self._size, next(self._transfers), GL.GL_PIXEL_PACK_BUFFER
@@ -124,19 +136,30 @@ class Framebuffer:
         return _Picture(self._size, GL.GL_RGBA32F)
 
     @cached_property
-    def _shutter(self) -> tuple[Program, int]:
-        return Program("shutter"), GL.glGenVertexArrays(1)
+    def _shutter(self) -> Program:
+        return Program("shutter")
+
+    @cached_property
+    def _warp(self) -> Program:
+        return Program("curved_lens")
+
+    @cached_property
+    def _no_vertices(self) -> int:
+        return GL.glGenVertexArrays(1)
 
     def _copy(
         self, source: "_Picture", target: "_Picture", weight: float, gamma: float, adding: bool
     ) -> None:
-        program, no_vertices = self._shutter
         GL.glBindFramebuffer(GL.GL_FRAMEBUFFER, target.name)
         GL.glViewport(0, 0, *self._size)
-        GL.glBindTexture(GL.GL_TEXTURE_2D, source.texture)
-        GL.glBindVertexArray(no_vertices)
         GL.glBlendFunc(GL.GL_ONE, GL.GL_ONE if adding else GL.GL_ZERO)
-        program.use(weight=weight, gamma=gamma)
+        self._shutter.use(weight=weight, gamma=gamma)
+        self._cover_with(source)
+
+    def _cover_with(self, source: "_Picture") -> None:
+        """Run the shader in use for every pixel, with a picture as its texture."""
+        GL.glBindTexture(GL.GL_TEXTURE_2D, source.texture)
+        GL.glBindVertexArray(self._no_vertices)
         GL.glDrawArrays(GL.GL_TRIANGLES, 0, 3)
 
 
@@ -148,7 +171,7 @@ class _Picture:
         with _new_framebuffer() as self.name:
             GL.glBindTexture(target, self.texture)
             GL.glTexImage2D(target, 0, storage, *size, 0, GL.GL_RGBA, GL.GL_UNSIGNED_BYTE, None)
-            GL.glTexParameteri(target, GL.GL_TEXTURE_MIN_FILTER, GL.GL_NEAREST)
+            GL.glTexParameteri(target, GL.GL_TEXTURE_MIN_FILTER, GL.GL_LINEAR)
             GL.glFramebufferTexture(GL.GL_FRAMEBUFFER, GL.GL_COLOR_ATTACHMENT0, self.texture, 0)
 
 

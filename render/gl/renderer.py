@@ -76,6 +76,10 @@ class Renderer:
         if error := GL.glGetError():
             raise RuntimeError(f"OpenGL reported error {error:#x}")
 
+    def draw_over(self, items: Sequence[Item], view: View) -> None:
+        """Add some flat items, such as labels, to a picture that is already there."""
+        self._draw_items(self._begin(items, view))
+
     def _draw_main(self, items: Sequence[Step]) -> None:
         self._clear()
         if any(map(is_scan, items)):  # Splats write no depth, so all that may hide them goes first.
