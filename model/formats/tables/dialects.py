@@ -85,6 +85,7 @@ MOTIVE = Dialect(
     | _REST_LEFT_OUT,
     statements={
         r"Rotation Type\t([XYZ]{3})\b": r"rotation order: \1 intrinsic",
+        r"Capture Start Time\t(\S+ \d+)\.(\d+)\.": r"start time: \1:\2:",
         r"Take (?:Name|Notes)\t[^\t\n]*": "",
     },
     defaults=ReadOptions(up="+y", angle_unit="deg"),

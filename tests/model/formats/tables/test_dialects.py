@@ -88,6 +88,10 @@ EXPORTS = {
     "Vicon, cropped": (vicon(first=1251), "rig", "+z", BOOT),
     "Vicon Nexus": (FORCES + vicon("Segments", "Ann:Root", "deg") + MARKERS, "Ann:Root", "+z", 0),
     "Motive": (motive(), "rig", "+y", 0),
+    "Motive, with its clock": (
+        motive().replace(",Length", ",Capture Start Time,2023-11-14 10.13.20.980 PM,Length"),
+        "rig", "+y", UNIX,
+    ),
     "Motive XYZ": (motive("XYZ"), "rig", "+y", 0),
     "Motive YZX": (motive("YZX"), "rig", "+y", 0),
     "rostopic": (
