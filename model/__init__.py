@@ -4,8 +4,9 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from .analysis.continuity import Continuity, Smoothness, SmoothnessName, continuity
-from .analysis.difference import Difference, TimeMap, differences
+from .analysis.difference import Difference, Skipped, TimeMap, differences
 from .analysis.problem import Problem, ProblemType
+from .arguments import check_exports
 from .arrays import Array, Flags, Indices, QuaternionLike, RotationLike
 from .checking import find_problems
 from .curves.columns import Column
@@ -26,11 +27,18 @@ from .errors import WeldlineError, WeldlineWarning
 from .evaluation.bare_tracks import SceneOrSpline
 from .evaluation.sampling import Constraint, EvaluatedObject, Motion, Sampler
 from .evaluation.scene import Scene
-from .evaluation.timed_object import Span
+from .evaluation.timed_object import Readings, Span
 from .evaluation.transform import Transform
 from .formats import choose_clip, load, save
-from .formats.exchange import ExtraColumn, RowKind
-from .formats.keywords import FileName, LoadKeywords, SaveKeywords
+from .formats.exchange import ColumnRole, ExtraColumn, RowKind
+from .formats.keywords import (
+    FileName,
+    FormatName,
+    LoadKeywords,
+    ReadFormat,
+    SaveKeywords,
+    WriteFormat,
+)
 from .rotation import euler, quaternion
 from .rotation.euler import EulerOrder
 from .rotation.look_at import Aim, Twist
@@ -47,12 +55,12 @@ from .scene.geometry import Asset, Geometry, Part
 from .scene.kinds import KindTraits
 from .scene.lens import Lens, Looks, Projection
 from .scene.markers import Marker, PlayRange
-from .scene.materials import Material, Sampling, TextureMap
+from .scene.materials import MapRole, Material, Sampling, TextureMap, Wrap
 from .scene.objects import Rest, SceneObject, TrackId
 from .scene.rig import BoundPart, Morphed, Rig
 from .scene.sound import Sound
 from .scene.source_node import NodeKey, SourceNode
-from .scene.splats import Splats
+from .scene.splats import Floats, Splats
 from .scene.stamps import Stamps
 from .timing.arc_length_path import ArcLengthPath
 from .timing.monotone_blend import Blend, MonotoneBlends
@@ -130,6 +138,7 @@ __all__ += [
     "Capture",
     "Channel",
     "Column",
+    "ColumnRole",
     "Constraint",
     "Derivatives",
     "EulerOrder",
@@ -137,6 +146,8 @@ __all__ += [
     "ExtraColumn",
     "FileName",
     "Flags",
+    "Floats",
+    "FormatName",
     "Geometry",
     "Indices",
     "Jet",
@@ -148,6 +159,7 @@ __all__ += [
     "LimitChanges",
     "LoadKeywords",
     "Looks",
+    "MapRole",
     "Material",
     "Modes",
     "MonotoneBlends",
@@ -165,6 +177,8 @@ __all__ += [
     "Projection",
     "QuaternionLike",
     "RateFrame",
+    "ReadFormat",
+    "Readings",
     "Rig",
     "RotationLike",
     "RotationMode",
@@ -176,6 +190,7 @@ __all__ += [
     "Segments",
     "ShakeChanges",
     "Side",
+    "Skipped",
     "SmoothnessName",
     "SnapRuns",
     "Span",
@@ -193,4 +208,14 @@ __all__ += [
     "Twist",
     "UpAxis",
     "WeldMode",
+    "Wrap",
+    "WriteFormat",
 ]
+
+# One pose is too quick for a wrapper, and the warnings of files must point to their caller's line.
+_CHECK_THEMSELVES = (
+    *("Scene.pose", "AuthoredScene.__getitem__"),
+    *("Track.__call__", "Spline.__call__", "QuaternionSpline.__call__"),
+    *("load", "save"),
+)
+check_exports(__name__, but=_CHECK_THEMSELVES)

@@ -5,7 +5,6 @@ from collections.abc import Iterable
 from .analysis.continuity import Smoothness, SmoothnessName
 from .analysis.problem import Problem
 from .analysis.problem_search import motion_problems, worst_first
-from .arguments import checked
 from .curves.spline import Spline
 from .evaluation.bare_tracks import scene_of
 from .evaluation.evaluator import Evaluator
@@ -15,7 +14,6 @@ from .scene.names import listed
 from .timing.settings import Limits
 
 
-@checked
 def find_problems(
     scene: Scene | Spline | QuaternionSpline,
     require: Smoothness | SmoothnessName = Smoothness.C2,

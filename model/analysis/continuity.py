@@ -8,7 +8,6 @@ from typing import Literal, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from ..arguments import checked
 from ..arrays import EPSILON, Array, Flags, Indices, angle_between, lengths, ratio
 from ..curves.bundle import Bundle, member_of
 from ..curves.knots import SIDES
@@ -101,7 +100,6 @@ class Continuity:
         return Smoothness(self.classes.min(initial=Smoothness.C2))
 
 
-@checked
 @incremental("key")
 def continuity(track: Track) -> Continuity:
     """Measure a track at each of its keys, in its own space and time."""

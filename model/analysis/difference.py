@@ -7,7 +7,6 @@ from functools import partial
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..arguments import checked
 from ..arrays import Array, Flags, lengths, numbers
 from ..curves.blocks import in_blocks
 from ..evaluation.sampling import EvaluatedObject, Sampler
@@ -20,7 +19,7 @@ from .changes import changed_channels
 from .max_and_rms import ROUNDING, first_cells, max_and_rms
 
 TimeMap = Callable[[Array], Array]
-_Skipped = Callable[[str, Array], Flags]
+Skipped = Callable[[str, Array], Flags]
 
 
 @dataclass(frozen=True)
@@ -38,7 +37,6 @@ class Difference:
     rms: float
 
 
-@checked
 def differences(
     before: Scene,
     after: Scene,
@@ -47,7 +45,7 @@ def differences(
     channels: Collection[Channel] = CHANNELS,
     times: ArrayLike | Mapping[TrackId, Array] | None = None,
     span: tuple[float, float] | None = None,
-    skipped: _Skipped | None = None,
+    skipped: Skipped | None = None,
     retimed: TimeMap = lambda times: times,
 ) -> list[Difference]:
     """Every channel that plays differently, of the named objects or of all that both scenes have.
@@ -124,7 +122,7 @@ class _Comparison:
         rms = np.sqrt((sizes**2).mean(axis=1))
         return self._listed(np.column_stack([sizes.max(axis=1), times[sizes.argmax(axis=1)], rms]))
 
-    def over_span(self, start: float, stop: float, skipped: _Skipped | None) -> list[Difference]:
+    def over_span(self, start: float, stop: float, skipped: Skipped | None) -> list[Difference]:
         old, new = self.before.played(self.name), self.after.played(self.name)
         knots = first_cells(old.world_timelines + new.world_timelines, start, stop)
         return self._listed(max_and_rms(partial(self._sampled, skipped), knots))
@@ -133,7 +131,7 @@ class _Comparison:
         rows = zip(self.channels, figures.tolist(), strict=True)
         return [Difference(self.name, channel, *row) for channel, row in rows if row[0] > ROUNDING]
 
-    def _sampled(self, skipped: _Skipped | None, times: Array) -> tuple[Array, list[Array]]:
+    def _sampled(self, skipped: Skipped | None, times: Array) -> tuple[Array, list[Array]]:
         stop_if_cancelled()
         scenes = (self.before, times), (self.after, self.retimed(times))
         both = [(Sampler(moments, 0), scene.played(self.name)) for scene, moments in scenes]

@@ -1,6 +1,6 @@
 """Every change that a user can make: a scene goes in, and a new scene comes out."""
 
-from ..arguments import checked
+from ..arguments import check_exports
 from ..fitting.refinement import Progress as Progress
 from .aims import clear_rotation, look_at, point_to_look_at, set_aim
 from .baking import bake
@@ -227,7 +227,4 @@ __all__ = [
     "turn_to",
 ]
 
-# Every edit names a wrong argument. Within this package they call one another directly.
-for _name in __all__:
-    globals()[_name] = checked(globals()[_name])
-    globals()[_name].__module__ = __name__  # This is where `pickle` finds it.
+check_exports(__name__)

@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 
 from ..arrays import Array, Flags, Indices, number
-from ..curves.modes import Mode
+from ..curves.modes import Mode, RotationMode, WeldMode, parse_mode
 from ..curves.track import Track
 from ..errors import WeldlineError
 from ..evaluation.sampling import EvaluatedObject
@@ -142,8 +142,11 @@ def delete_group(scene: Scene, name: str, group: Group) -> Scene:
     return scene
 
 
-def set_group_mode(scene: Scene, name: str, group: Group, mode: Mode) -> Scene:
+def set_group_mode(
+    scene: Scene, name: str, group: Group, mode: Mode | WeldMode | RotationMode
+) -> Scene:
     """Set the mode of keys of several tracks. A track that has no such mode is left as it is."""
+    mode = parse_mode(mode, tuple(Mode))
     for channel, keys in group.items():
         if mode in scene[name].tracks[channel].MODES:
             scene = set_mode(scene, TrackId(name, channel), keys, mode)

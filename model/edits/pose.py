@@ -143,7 +143,7 @@ def scale_by(scene: Scene, name: str, time: float, factors: ArrayLike) -> Scene:
 
 def stand_upright(scene: Scene, name: str, time: float, axis: ArrayLike) -> Scene:
     """Turn it so that one of its own axes points up. If it has no rotation keys, it gets none."""
-    upright = quaternion.aligning(axis, scene.up_vector)
+    upright = quaternion.aligning(vector(axis, 3, "the axis"), scene.up_vector)
     own = scene.parent_transform(name, time).rotation_from_world(upright)
     if scene[name].rotation is None:
         return scene.with_object(scene[name].with_rest("rotation", own))

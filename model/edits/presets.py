@@ -11,6 +11,7 @@ from typing import Literal, get_args
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ..arguments import check_exports
 from ..arrays import Array, lengths, number, unit, vector
 from ..curves.jets import Jet
 from ..curves.key_modes import with_mode
@@ -339,3 +340,6 @@ def _with_path(scene: Scene, name: str, path: Spline, look: Look, centre: Array)
         scene = looking_at(scene, name, centre if look == "centre" else Aim())
     position = path_in_parent(scene, name, path)
     return with_motion(scene, scene[name], float(path.times[-1]), position=position)
+
+
+check_exports(__name__)

@@ -26,6 +26,8 @@ def is_paced(scene: Scene, which: TrackId) -> bool:
 
 def world_rates(obj: EvaluatedObject, channel: Channel, sides: KeyTangents, order: int) -> Array:
     """The velocity (order 1) or acceleration (2) beside some keys, as the plots show it."""
+    if order not in (1, 2):
+        raise WeldlineError(f"the order must be 1 or 2, not {order!r}")
     motion = obj.motion(sides.inside, order)
     return (motion.angular if channel == "rotation" else motion.linear)[order]
 

@@ -26,7 +26,7 @@ from .inputs import (
     mesh_files,
     refuse_outside,
 )
-from .keywords import FileName, LoadKeywords, SaveKeywords
+from .keywords import FileName, FormatName, LoadKeywords, ReadFormat, SaveKeywords, WriteFormat
 from .signatures import BAG_OPENING, BAG_SUFFIXES, is_bag
 
 __all__ = [
@@ -78,7 +78,9 @@ class Encoded:
                     draft.write_bytes(data)
 
 
-def load(path: FileName, format: str | None = None, **options: Unpack[LoadKeywords]) -> Scene:
+def load(
+    path: FileName, format: ReadFormat | FormatName | None = None, **options: Unpack[LoadKeywords]
+) -> Scene:
     """Read a scene. The keywords are the fields of `LoadKeywords`.
 
     Whatever is guessed, mended or left out is given as a `WeldlineWarning`.
@@ -92,7 +94,10 @@ def load(path: FileName, format: str | None = None, **options: Unpack[LoadKeywor
 
 
 def save(
-    scene: Scene, path: FileName, format: str | None = None, **options: Unpack[SaveKeywords]
+    scene: Scene,
+    path: FileName,
+    format: WriteFormat | FormatName | None = None,
+    **options: Unpack[SaveKeywords],
 ) -> None:
     """Write a scene. The keywords are the fields of `SaveKeywords`.
 

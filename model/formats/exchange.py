@@ -17,6 +17,10 @@ from ..scene.authored import UpAxis
 from ..scene.geometry import Asset, Geometry
 
 ExtraColumn = Literal["frame", "euler", "scale", "lens"]
+ColumnRole = Literal[
+    "", "t", "frame", "x", "y", "z", "qw", "qx", "qy", "qz", "rx", "ry", "rz", "lat", "lon",
+    "id", "parent", "date", "nanosec",
+]  # fmt: skip
 RowKind = Literal["waypoints", "recording"]
 
 

@@ -2,15 +2,25 @@
 
 import os
 from collections.abc import Sequence
-from typing import Literal, TypedDict
+from typing import Literal, NewType, TypedDict
 
 from numpy.typing import ArrayLike
 
 from ..rotation.euler import EulerOrder
 from ..scene.authored import UpAxis
-from .exchange import ExtraColumn, RowKind
+from .exchange import ColumnRole, ExtraColumn, RowKind
 
 FileName = str | os.PathLike[str]
+# The built-in formats that go both ways, and then those that only go one.
+_TwoWayFormat = Literal[
+    "weld", "glb", "gltf", "usd", "usda", "usdc", "usdz", "chan", "csv", "tsv", "colmap",
+    "crazyflie", "skybrush", "tum", "kitti", "euroc", "gpx", "nerfstudio", "transforms",
+    "supersplat",
+]  # fmt: skip
+ReadFormat = Literal[_TwoWayFormat, "rosbag", "cameras", "obj", "stl", "ply", "splat", "spz", "sog"]
+WriteFormat = Literal[_TwoWayFormat, "fbx", "blender", "imu", "glsl"]
+# The name of a plug-in's format, or any name that is known only at run time: `FormatName("abc")`.
+FormatName = NewType("FormatName", str)
 
 
 class LoadKeywords(TypedDict, total=False):
@@ -22,7 +32,7 @@ class LoadKeywords(TypedDict, total=False):
     input_fps: float | None
     up: UpAxis | None
     read_as: RowKind | None
-    columns: Sequence[str] | None
+    columns: Sequence[ColumnRole] | None
     length_unit: Literal["m", "cm", "mm", "um", "km", "in", "ft"] | None
     angle_unit: Literal["deg", "rad"] | None
     time_unit: Literal["s", "ms", "us", "ns", "min", "h", "d"] | None

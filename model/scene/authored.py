@@ -11,7 +11,6 @@ from typing import Any, Self, get_args
 
 import numpy as np
 
-from ..arguments import checked
 from ..arrays import Array, nearest_index, number
 from ..curves.track import Track
 from ..errors import WeldlineError, check_types
@@ -115,12 +114,10 @@ class AuthoredScene:
             fields.setdefault("up_is_guess", False)
         return replace(self, **fields)
 
-    @checked
     def with_object(self, obj: SceneObject) -> Self:
         """A copy in which this replaces the object of its name, or else is added."""
         return self.with_objects({**self.by_name, obj.name: obj}.values())
 
-    @checked
     def with_objects(self, objects: Iterable[SceneObject]) -> Self:
         """A copy that has these objects and no others. Cuts to a camera that is gone go too."""
         kept = tuple(objects)
@@ -131,7 +128,6 @@ class AuthoredScene:
         """A copy with other values in some fields of one object."""
         return self.with_object(replace(self[name], **fields))
 
-    @checked
     def only(self, names: Iterable[str]) -> Self:
         """These objects, with the parents that carry them and the targets that they depend on."""
         kept = self.needed_by(names)

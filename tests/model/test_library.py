@@ -26,7 +26,7 @@ from weldline.model import (
     find_problems,
     quaternion,
 )
-from weldline.model.formats import ReadOptions, WriteOptions
+from weldline.model.formats import FORMATS, ReadOptions, WriteOptions
 from weldline.model.formats.tables import roles
 
 TIMES, BETWEEN = np.array([0, 1, 2.5, 3]), np.linspace(0.05, 2.95, 12)
@@ -134,6 +134,8 @@ def test_the_typed_names_are_the_real_ones():
         model.ShakeChanges: model.Shake,
     }.items():
         assert keywords.__annotations__.keys() == {x.name for x in fields(record)} - {"format"}
+    assert set(get_args(model.ReadFormat)) == {each.name for each in FORMATS if each.readable}
+    assert set(get_args(model.WriteFormat)) == {each.name for each in FORMATS if each.writable}
     for option, (_, units) in roles.UNITS.items():
         assert get_args(get_args(model.LoadKeywords.__annotations__[option])[0]) == tuple(units)
 

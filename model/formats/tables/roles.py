@@ -2,8 +2,10 @@
 
 from collections.abc import Container, Iterable
 from math import pi
+from typing import get_args
 
 from ...rotation.euler import ORDERS
+from ..exchange import ColumnRole
 
 POSITION = ("x", "y", "z")
 QUATERNION = ("qw", "qx", "qy", "qz")
@@ -13,7 +15,7 @@ POSE = (*POSITION, *QUATERNION, *ANGLES, *GLOBE)
 # "date" and "nanosec" are added to "t". An empty role leaves a column out.
 CLOCK = ("t", "frame", "date", "nanosec")
 LABELS = ("id", "parent")
-ROLES = ("", "t", "frame", *POSE, "id", "parent", "date", "nanosec")
+ROLES: tuple[str, ...] = get_args(ColumnRole)
 
 # Each gives metres, radians or seconds.
 LENGTH_UNITS = {
