@@ -8,6 +8,7 @@ from typing import Protocol
 from ..scene.channels import TRANSFORM
 from ..scene.dependencies import needs_of
 from ..scene.objects import Rest, SceneObject
+from ..timing.saved_plan import SavedPlan
 from .allowance import excess, least_stretch
 from .retiming import with_shared_timing
 from .sampling import EvaluatedObject, in_dependency_order
@@ -69,13 +70,13 @@ class Clock:
             for obj in self.involved
         )
 
-    def shared_plan(self, trial: "Trial") -> Callable[[float], Timed]:
+    def shared_plan(self, trial: "Trial", saved: SavedPlan | None) -> Callable[[float], Timed]:
         """The members as one plan times them, for any stretch of it."""
         timing, names = self.members[0].timing, {each.name for each in self.members}
         assert timing is not None
         untimed = trial(tuple(_in_key_time(x, x.name in names) for x in self.involved), {})
         limited = [untimed[each.name] for each in self.limited]
-        return with_shared_timing(GroupPacer(self.members, timing, limited))
+        return with_shared_timing(GroupPacer(self.members, timing, limited), saved)
 
     def within_limits(self, plan: Callable[[float], Timed], trial: "Trial") -> Timed:
         """A plan, slowed by as much as the limits need in the world."""

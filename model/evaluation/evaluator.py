@@ -1,6 +1,7 @@
 """Compiles a scene's objects into what plays, and owns everything that is cached about a scene."""
 
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property, partial, reduce
 from typing import Any, TypeVar, cast
@@ -11,6 +12,7 @@ import numpy as np
 from ..arrays import Array, within_range
 from ..curves.blocks import BLOCK, blocks, copy_columns
 from ..curves.knots import Side
+from ..errors import WeldlineError
 from ..rotation.look_at import Aim
 from ..scene.authored import AuthoredScene, no_such_object
 from ..scene.channels import TRANSFORM
@@ -18,6 +20,7 @@ from ..scene.constraints import Follow
 from ..scene.dependencies import needs_of
 from ..scene.objects import Rest, SceneObject
 from ..scene.relatives import Relatives
+from ..timing.saved_plan import SavedPlan
 from ..timing.settings import Timing
 from .aim import AimConstraint
 from .aim_framing import LAGS_TO_SETTLE, lag_span, lagging
@@ -62,6 +65,7 @@ class Evaluator:
         self._authored, self._up, self._end = scene.by_name, scene.up_vector, scene.end
         self.fps, self._up_axis = scene.fps, scene.up
         self._planned: dict[str, TimedObject] = {}  # by the plans that depend on other objects
+        self._saved: Mapping[str, SavedPlan] = {}  # only within `restore`
         self._objects: dict[str, EvaluatedObject] = {}
         self._stills: dict[str, EvaluatedObject] = {}
         self._at_zero = Snapshot(0.0)
@@ -166,6 +170,19 @@ class Evaluator:
             positions[:, block], quaternions[:, block] = placed.positions, placed.orientations
         return positions, quaternions
 
+    def restore(self, plans: Mapping[str, SavedPlan]) -> None:
+        """Take up the plans under limits that were made for an equal scene, by their objects.
+
+        One that does not fit its path is left out, and is made anew when it is needed.
+        """
+        self._saved = plans
+        try:
+            for name in plans.keys() & self._authored.keys():
+                with suppress(WeldlineError):
+                    self._timed(self._authored[name])
+        finally:
+            self._saved = {}
+
     def cached(self, key: Hashable, work: Callable[[], Result]) -> Result:
         """Something that is worked out from this scene once, such as its list of problems."""
         if key not in self._results:
@@ -225,18 +242,24 @@ class Evaluator:
 
         def plan() -> TimedObject:
             with within_range(f"the timing of {obj.name!r}"):
-                return with_timing(obj, matrix, aimed)(1.0)
+                return with_timing(obj, matrix, aimed, self._saved.get(obj.name))(1.0)
 
         return self._step("timed", obj, (matrix.tobytes(), aimed), plan)
 
     def _plan(self, clock: Clock) -> Timed:
         obj = clock.members[0]
+        saved = self._saved.get(obj.name)
         with within_range(f"the timing of {obj.name!r}"):
             if obj.clock:
-                return clock.within_limits(clock.shared_plan(self._trial), self._trial)
-            matrix = self._transform_at_zero(obj.parent).matrix
-            alone = with_timing(obj, matrix, self._aimed_in_key_time(obj))
-            return clock.within_limits(lambda stretch: {obj.name: alone(stretch)}, self._trial)
+                plan = clock.shared_plan(self._trial, saved)
+            else:
+                matrix = self._transform_at_zero(obj.parent).matrix
+                alone = with_timing(obj, matrix, self._aimed_in_key_time(obj), saved)
+
+                def plan(stretch: float, /) -> Timed:
+                    return {obj.name: alone(stretch)}
+
+            return plan(1.0) if saved else clock.within_limits(plan, self._trial)
 
     def _trial(self, objects: tuple[SceneObject, ...], planned: Timed) -> "Evaluator":
         trial = Evaluator(AuthoredScene(objects, up=self._up_axis, end=self._end), self)

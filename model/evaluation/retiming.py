@@ -15,6 +15,7 @@ from ..timing.arc_length_path import ArcLengthPath
 from ..timing.clock_blends import end_blends, hold_blends, placed_beyond
 from ..timing.constant_rate import constant_rate
 from ..timing.monotone_blend import MonotoneBlends
+from ..timing.saved_plan import SavedPlan
 from ..timing.settings import Pause, Timing
 from ..timing.time_optimal import Stretchable
 from ..timing.time_warp import TimeWarp
@@ -62,12 +63,12 @@ def origin_of(obj: SceneObject) -> float:
 
 
 def with_timing(
-    obj: SceneObject, matrix: Array, aimed: EvaluatedObject | None
+    obj: SceneObject, matrix: Array, aimed: EvaluatedObject | None, saved: SavedPlan | None = None
 ) -> Callable[[float], TimedObject]:
     """An object as its timing layer plays it, for any stretch of a plan under limits.
 
     `matrix` takes its parent's space to the world. `aimed` is itself with its aim, untimed, and
-    with its keys counted from their origin.
+    with its keys counted from their origin. A `saved` plan is played in place of a new one.
     """
     timing = obj.timing
     if timing is None or not timing.enabled or not obj.animated:
@@ -79,8 +80,9 @@ def with_timing(
         timing = replace(timing, start=None, pauses=pauses)
     pacer = Pacer(counted_from(obj, origin), timing, matrix, aimed)
     path = pacer.path(*pacer.span)
-    fastest = pacer.fastest(path, timing) if pacer.limited and path.velocities else None
-    settings = timing
+    settings, fastest = timing, None
+    if pacer.limited and path.velocities:
+        fastest = saved.along(path, timing.reverse) if saved else pacer.fastest(path, timing)
 
     def timed(stretch: float) -> TimedObject:
         if fastest:
@@ -96,12 +98,14 @@ def with_timing(
     return timed
 
 
-def with_shared_timing(pacer: GroupPacer) -> Callable[[float], dict[str, TimedObject]]:
+def with_shared_timing(
+    pacer: GroupPacer, saved: SavedPlan | None = None
+) -> Callable[[float], dict[str, TimedObject]]:
     """The members of a clock, all with the same warp, for any stretch of their plan."""
     timing, path = pacer.timing, pacer.path(*pacer.span)
     if path.velocities is None:
         return lambda _: {obj.name: TimedObject(obj) for obj in pacer.members}
-    fastest = pacer.fastest(path, timing)
+    fastest = saved.along(path, timing.reverse) if saved else pacer.fastest(path, timing)
 
     def timed(stretch: float) -> dict[str, TimedObject]:
         warp = replace(fastest(stretch), loop=_loops(pacer), ramp=timing.pause_ease)

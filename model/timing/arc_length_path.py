@@ -25,6 +25,7 @@ _NODES = (np.polynomial.legendre.leggauss(8)[0] + 1) / 2
 _TO_CONTROL_POINTS = np.linalg.inv(bernstein(len(_NODES) - 1, _NODES))
 _CHECKED_FRACTIONS = np.array([0.003, 0.5, 0.997])  # Interpolation is worst near the ends.
 _ACCURACY = 1e-8  # of the speed, as a share of it
+_MOST_HALVINGS = 20
 _MOST_PROBES = 16  # in each interval, to look for reversals and tight turns
 # A standstill has no direction, so rates are taken this share of an interval away from it.
 _CLEARANCE = 1e-3
@@ -52,12 +53,12 @@ class ArcLengthPath:
             self.distances = MonotoneCurve.integral(knots, np.ones((len(knots) - 1, 1)))
             return
         self.knots = distinct(np.append(knots, self._reversals()))
-        fastest = self._speeds(self.knots[:-1], self.knots[1:], _NODES).max(axis=1)
+        speeds = self._speeds(self.knots[:-1], self.knots[1:], _NODES)
+        fastest = speeds.max(axis=1)
         self.still = fastest * np.diff(self.knots) <= rounding
         at_ends = [lengths(velocities(times, 0, side)[0]) for times, side in self.interval_ends()]
         self.standing = (np.array(at_ends) <= _STANDSTILL_SPEED * fastest).T & ~self.still[:, None]
-        grid = refined(self.knots, self._is_inaccurate, 20)
-        self.distances = MonotoneCurve.integral(grid, self._speed_polynomials(grid[:-1], grid[1:]))
+        self.distances = self._integral(speeds)
 
     @property
     def holds(self) -> Flags:
@@ -152,15 +153,21 @@ class ArcLengthPath:
         fastest = lengths(rates[rows]).max(axis=1)
         return low[lengths(self._velocity(low)) <= _STANDSTILL_SPEED / 2 * fastest]
 
-    def _speed_polynomials(self, starts: Array, ends: Array) -> Array:
-        """The Bezier control points of the speed in each piece."""
-        points = self._speeds(starts, ends, _NODES) @ _TO_CONTROL_POINTS
-        points[self.still[self.intervals(starts, "right")]] = 1.0
-        return points
-
-    def _is_inaccurate(self, starts: Array, ends: Array) -> Flags:
-        true = self._speeds(starts, ends, _CHECKED_FRACTIONS)
+    def _integral(self, speeds: Array) -> MonotoneCurve:
+        """Distance against key time, given the speeds at the nodes of each interval."""
+        starts, ends, accurate = self.knots[:-1], self.knots[1:], []
         basis = bernstein(len(_NODES) - 1, _CHECKED_FRACTIONS)
-        errors = np.abs(self._speed_polynomials(starts, ends) @ basis - true).max(axis=1)
-        moving = ~self.still[self.intervals(starts, "right")]
-        return moving & (errors > _ACCURACY * true.max(axis=1))
+        for halvings in range(_MOST_HALVINGS + 1):
+            points, still = speeds @ _TO_CONTROL_POINTS, self.still[self.intervals(starts, "right")]
+            points[still], true = 1.0, self._speeds(starts, ends, _CHECKED_FRACTIONS)
+            split = np.abs(points @ basis - true).max(axis=1) > _ACCURACY * true.max(axis=1)
+            split &= ~still & (ends - starts > 1e-11 * np.abs(ends)) & (halvings < _MOST_HALVINGS)
+            accurate.append((starts[~split], points[~split]))
+            if not split.any():
+                break
+            middles = (starts[split] + ends[split]) / 2
+            starts, ends = np.append(starts[split], middles), np.append(middles, ends[split])
+            speeds = self._speeds(starts, ends, _NODES)
+        starts, points = map(np.concatenate, zip(*accurate, strict=True))
+        order = starts.argsort()
+        return MonotoneCurve.integral(np.append(starts[order], self.knots[-1]), points[order])

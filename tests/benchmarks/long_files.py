@@ -10,7 +10,7 @@ from window_scenes import limited
 
 from weldline.model import save
 
-# Asking for the scene's end makes it plan any timing.
+# Asking for the scene's end makes it plan any timing that the file has not kept.
 OPEN = """
 import sys
 sys.path.append(sys.argv[1])

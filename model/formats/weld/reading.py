@@ -63,7 +63,7 @@ def survey(source: Source) -> Survey:
 
 def decode(data: bytes, folder: Path = Path()) -> Scene:
     """The scene in a file's bytes. The files that it links are found from `folder`."""
-    file = _decode(data)
+    file = _decode(text := as_utf8(data))
     place = file.geo_origin
     settings: dict[str, Any] = {"up": file.up.lower() or None, "fps": file.fps, "end": file.end}
     given = {name: value for name, value in settings.items() if value is not None}
@@ -82,13 +82,16 @@ def decode(data: bytes, folder: Path = Path()) -> Scene:
         volume=Volume(file.volume.low, file.volume.high) if file.volume else None,
         **given,
     )
+    if file.plans:
+        from .plans import restore_plans  # Most files have none.
+
+        restore_plans(scene, text, file.plans, file.checksum)
     return with_mesh_names(scene) if file.version == 1 else scene
 
 
-def _decode(data: bytes) -> schema.File:
-    check_field_count(data, "name", MOST_OBJECTS, "objects")
-    check_field_count(data, "value", MOST_KEYS, "keys")
-    text = as_utf8(data)
+def _decode(text: bytes) -> schema.File:
+    check_field_count(text, "name", MOST_OBJECTS, "objects")
+    check_field_count(text, "value", MOST_KEYS, "keys")
     try:
         file: schema.File = parsed(text, schema.File)
     except WeldlineError:

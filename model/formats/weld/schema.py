@@ -203,6 +203,9 @@ class File(Record, kw_only=True):
     floor: float | None = None
     volume: VolumeRecord | None = None
     objects: list[Object]
+    # A cache. It is looked at only if its checksum holds, and nothing in it can refuse a file.
+    plans: Any = None
+    checksum: str = ""
 
 
 def json_schema() -> bytes:

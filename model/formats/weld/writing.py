@@ -28,7 +28,13 @@ from .packing import packed
 def write(target: Target) -> bytes:
     """The bytes of a file. Its links start from the real file, not from a symbolic link to it."""
     scene, names = target.scene, target.options.names
-    return encode(scene if names is None else scene.only(names), storage.real_folder(target.path))
+    scene = scene if names is None else scene.only(names)
+    text = encode(scene, storage.real_folder(target.path))
+    if any(each.pace == "limits" for each in scene):
+        from .plans import with_plans  # Most scenes have none.
+
+        return with_plans(text, scene)
+    return text
 
 
 def encode(scene: Scene, folder: Path = Path()) -> bytes:

@@ -45,8 +45,8 @@ def test_the_version_2_file_uses_every_field_and_mode():
         if hasattr(each, "__struct_fields__")
     ]
     names = {name for each in records for name in each.__struct_fields__}
-    # Only a very long track is saved packed, so that has tests of its own.
-    names -= {"packed", *weld.schema.Packed.__struct_fields__}
+    # Only a very long track is saved packed or with plans, so those have tests of their own.
+    names -= {"plans", "checksum", "packed", *weld.schema.Packed.__struct_fields__}
     assert names | {mode.label for mode in Mode} <= set(re.findall(r'"([\w-]+)"', TEXT))
 
 
