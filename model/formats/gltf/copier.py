@@ -40,18 +40,27 @@ class Copier:
         self._offsets: dict[str, int] = {}  # of its entries in the lists of top-level extensions
         self._picture = cache(self._checked_picture)
         self.unknown = [x for x in file.root.extensions_used if not x.startswith(_KNOWN)]
+        self.keeps_numbers = False  # see source_numbers.py
 
     def copy_in_order(self) -> None:
         """Copy all materials and meshes, which keep their numbers if nothing came before them.
 
         An unknown extension may refer to anything by its number, so then all the data is kept too.
         """
+        self.keeps_numbers = bool(self.unknown)
         for index in range(len(self.file.root.buffer_views) if self.unknown else 0):
             self.place("bufferViews", index)
         kinds = ("accessors", *_SURFACES) if self.unknown else _SURFACES
         self._copy((kind, x) for kind in kinds for x in range(len(self.json.get(kind, ()))))
         for name in self.file.root.extensions_used:
             self._declare(name)
+
+    def note_new_numbers(self, records: str = "records") -> None:
+        """Warn that unknown extensions may refer to the wrong records."""
+        self._notes.append(
+            f"The {records} of {self.file.path.name} have new numbers, which the extensions"
+            f" {', '.join(each[:60] for each in self.unknown[:20])} may not follow."
+        )
 
     def copy_top_level(self) -> None:
         """Copy the copyright, the extras and the top-level extensions, after any other file's."""
@@ -107,7 +116,7 @@ class Copier:
         return found if isinstance(found, dict) else {}
 
     def _property(self, key: str, value: Any) -> Any:
-        if key == "extras":
+        if key == "extras" or (key == "node" and self.keeps_numbers):
             return value
         if key == "extensions" and isinstance(value, dict):
             return self._copied_extensions(value) or (None if value else {})

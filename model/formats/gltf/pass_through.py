@@ -20,6 +20,7 @@ from .hierarchy import Hierarchy, decompose
 from .mesh_table import MeshTable
 from .schema import GENERATOR, WHITE, entry
 from .skeletons import is_unmoved
+from .source_numbers import restore_numbers
 
 # What Weldline writes itself, or renumbers for each object.
 _OWN = ("name", "children", "translation", "rotation", "scale", "matrix", "camera", "mesh", "skin")
@@ -92,13 +93,11 @@ class PassThrough:
         for model in self.models.values():
             # A file of Weldline's own would pile up the meshes of its cubes with each export.
             foreign = model.unknown or model.file.root.asset.generator != GENERATOR
-            if self._is_whole(model) and foreign and not self._builder.lists["meshes"]:
+            first = not (self._builder.lists["meshes"] or self._numbered)
+            if self._is_whole(model) and foreign and first:
                 model.copy_in_order()
             elif model.unknown:
-                self.notes.append(
-                    f"The records of {model.file.path.name} have new numbers, which the extensions"
-                    f" {', '.join(each[:60] for each in model.unknown[:20])} may not follow."
-                )
+                model.note_new_numbers()
             model.copy_top_level()
 
     def add_node(self, obj: SceneObject, node: Json) -> None:
@@ -165,6 +164,21 @@ class PassThrough:
                 scene |= model.copied(without(model.json["scenes"][root.scene], "nodes"))
         for model in filter(self._is_whole, self.models.values()):
             self._copy_other_scenes(model)
+
+    def restore_numbers(self) -> bool:
+        """Last of all, put records where unknown extensions expect them. True if any has moved."""
+        if (model := self._numbered) is None:
+            return False
+        chosen = {x.source.clip for copies in model.objects.values() for x in copies if x.source}
+        clips = len(model.file.root.animations)
+        # The clip that plays comes first.
+        if clips and (chosen - {0, None} or clips != len(self._builder.lists["animations"])):
+            model.note_new_numbers("clips")
+        return restore_numbers(self._builder, model)
+
+    @property
+    def _numbered(self) -> Model | None:
+        return next((each for each in self.models.values() if each.keeps_numbers), None)
 
     def _has_parted_joints(self, roots: list[int]) -> bool:
         """Whether any skin's joints lie under different roots, which glTF forbids."""
@@ -255,6 +269,7 @@ class PassThrough:
             source = model.json["skins"][index]
             skin = model.copied(without(source, "joints", "skeleton")) | {"joints": joints}
             self._skins[key] = self._builder.add("skins", skin)
+            model.places.setdefault(("skins", index), self._skins[key])
         return self._skins[key]
 
     def _own_materials(self, node: Json) -> list[int]:

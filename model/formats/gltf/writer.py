@@ -72,6 +72,8 @@ def _encoded(target: Target, rates: KeyRates, binary: bool) -> tuple[bytes, bool
     played = writer.restored(read_back if writer.is_animated else _at_rest(read_back))
     holds = report_keys(target, keys, played, held, f"Wrote {writer.clip.key_count:,} keys.")
     target.notes.extend(player_notes(target, keys, rates))
+    if kept.restore_numbers():
+        data = builder.packed(binary)
     return data, holds or not any(map(keys.bears_limits, keys.written))
 
 

@@ -9,7 +9,7 @@ import pytest
 from PIL import Image
 from pytest import approx
 
-from weldline.model import Spline, TrackId, choose_clip, edits, load, save
+from weldline.model import SceneObject, Spline, TrackId, choose_clip, edits, load, save
 from weldline.model.formats import ReadOptions, read
 from weldline.model.formats.assets import posed_geometry
 
@@ -114,6 +114,31 @@ def test_an_unknown_extension_finds_everything_at_its_old_number(rich, export):
     assert played.nodes[0]["extensions"] == own and "ACME_dust" in played.root["extensionsUsed"]
     assert played.root["materials"] == rich.root["materials"]
     assert played.rows(3) == approx(TRIANGLE)
+
+
+@pytest.mark.parametrize("pivot", [(0, 0, 0), (0, 1, 0)])
+def test_an_unknown_extension_finds_nodes_and_cameras_at_their_old_numbers(rich, export, pivot):
+    rich.root["cameras"].insert(0, rich.root["cameras"][0] | {"name": "Far"})
+    rich.root["nodes"] = [
+        {"name": "Spare", "camera": 0, "children": [3]},
+        {"name": "Lamp", "camera": 1},
+        {"name": "Leaf", "mesh": 0, "children": [1]},
+        {"name": "Screw"},
+    ]
+    rich.root["scenes"] = [{"nodes": [2]}, {"nodes": [0]}]
+    for channel in (each for clip in rich.root["animations"] for each in clip["channels"]):
+        channel["target"] |= {"node": 2} if "node" in channel["target"] else {}
+    own = {"ACME_springs": {"anchors": [0, 1, 2], "node": 3, "view": 1}}
+    rich.root["nodes"][2]["extensions"] = own
+    rich.root["extensionsUsed"].append("ACME_springs")
+    scene = edits.set_pivot(rich.read().scene, "Leaf", pivot)
+    played = export(edits.add_objects(scene, SceneObject("New")))
+    assert [each["name"] for each in played.nodes[:4]] == ["Spare", "Lamp", "Leaf", "Screw"]
+    assert [each["name"] for each in played.root["cameras"]] == ["Far", "Wide"]
+    assert [played.nodes[0][key] for key in ("camera", "children")] == [0, [3]]
+    assert played.nodes[2]["extensions"] == own and "new numbers" not in played.notes
+    again = load(played.path)
+    assert again.pose("Lamp", 1.5)[0] == approx(scene.pose("Lamp", 1.5)[0], abs=1e-4)
 
 
 def test_repeated_names_are_kept(rich, export):
