@@ -14,7 +14,7 @@ from ...model.evaluation.scene import excerpt
 from ...model.evaluation.stamps import scene_time
 from ...model.formats.tables import rows
 from ...model.formats.tables.cells import name_cells
-from ...model.formats.tables.extra_columns import ExtraColumns, extra_header
+from ...model.formats.tables.extra_columns import ExtraColumns
 from ...model.formats.tables.up_mark import with_up_mark
 from ...model.runtime.jobs import report_progress
 from .arguments import (
@@ -70,8 +70,8 @@ def _run(options: Namespace) -> int:
             scene = excerpt(scene, *part)
         names = _names(scene, options.names)
         wanted = options.extra_columns or ()
-        extras = [ExtraColumns(scene, x, wanted, options.fps, options.angle_order) for x in names]
-        header, endings = [*rows.header(options.derivatives), *extra_header(wanted)], ["\n"]
+        extra = ExtraColumns(scene, names, wanted, options.fps, options.angle_order)
+        header, endings = [*rows.header(options.derivatives), *extra.header], ["\n"]
         if len(names) > 1:
             header, endings = [*header, "object"], [f",{cell}\n" for cell in name_cells(names)]
         asked, stamps = _asked_times(scene, options)
@@ -86,8 +86,8 @@ def _run(options: Namespace) -> int:
         with working("Sampling", hidden=sys.stdout.isatty()):
             for done, (name, blocks) in enumerate(zip(names, schedules, strict=True)):
                 for times in blocks:
-                    table = extras[done].added_to(
-                        rows.sampled(scene, name, times, options.derivatives)
+                    table = extra.added_to(
+                        rows.sampled(scene, name, times, options.derivatives), name
                     )
                     text = rows.lines(table, ",", stamps or None).decode()
                     text, unmarked = with_up_mark(text, scene.up) if unmarked else text, False

@@ -19,7 +19,7 @@ from ..scene.geometry import Asset, Geometry
 ExtraColumn = Literal["frame", "euler", "scale", "lens"]
 ColumnRole = Literal[
     "", "t", "frame", "x", "y", "z", "qw", "qx", "qy", "qz", "rx", "ry", "rz", "lat", "lon",
-    "id", "parent", "date", "nanosec",
+    "id", "parent", "date", "nanosec", "sx", "sy", "sz", "fov", "focal", "looks",
 ]  # fmt: skip
 RowKind = Literal["waypoints", "recording"]
 

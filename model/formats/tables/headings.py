@@ -48,6 +48,9 @@ _OTHER = _words(
     "exposure shutter step"
 )
 _AIRCRAFT = {"roll": "rx", "pitch": "ry", "yaw": "rz", "heading": "rz"}
+# The columns of `extra_columns.py` that are read back.
+_EXTRA = {f"scale {axis}": f"s{axis}" for axis in "xyz"}
+_EXTRA |= {"fov": "fov", "focal length": "focal", "looks z": "looks"}
 # Words that a name may have in brackets, besides its unit.
 _NOT_UNITS = {*_AXES, *_AIRCRAFT, *"0123-", "", "up", "down", "north", "east", "ned", "enu", "utc"}
 _STEMS = "|".join(sorted(_PLACE | _QUATERNION | _TURN | _OTHER | {"w"}))
@@ -104,6 +107,8 @@ def heading(name: str) -> Heading:
     exact = "".join(words)
     words = [part for word in words for part in _unglued(word)]
     role, known = _role(words)
+    if role in ("fov", "focal") and unit not in ("deg", "mm"):
+        return Heading("other")  # It may as well be in radians or in pixels.
     match = Match.LOOSE if known <= _AXES else Match.QUALIFIED
     if set(words) <= known | _FILLER:
         match = Match.EXACT if exact in (role, "time", "roll", "pitch", "yaw") else Match.KNOWN
@@ -118,6 +123,8 @@ def _unglued(word: str) -> list[str]:
 def _role(words: list[str]) -> tuple[str, frozenset[str]]:
     """The role, and the words that gave it away."""
     present, axes = set(words), [word for word in words if word in _AXES]
+    if extra := _EXTRA.get(" ".join(words)):
+        return extra, frozenset(words)
     # One letter is a rate only in front, as in v_x. Further on it names a frame of reference.
     if {word for word in words if len(word) > 1 or word == words[0]} & _OTHER:
         return "other", _OTHER

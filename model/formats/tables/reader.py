@@ -11,7 +11,7 @@ from typing import Any, get_args
 
 import numpy as np
 
-from ...arrays import Array
+from ...arrays import Array, Indices
 from ...errors import WeldlineError
 from ...scene.authored import UpAxis, check_rate
 from ..exchange import ReadOptions
@@ -200,14 +200,14 @@ class TableReader:
             return self.grid.number_text(column)
         return cells.plain(self.texts[column], self.decimal)
 
-    def numbers(self, column: int) -> Array:
+    def numbers(self, column: int, rows: Indices | slice = slice(None)) -> Array:
         """A column's values as the file has them. Missing ones are NaN."""
         if self._table is not None:
-            return self._table[:, column].copy()
+            return self._table[rows, column].copy()
         if column not in self._numbers:
             text = self.plain_text(column)
             self._numbers[column] = cells.numbers_in(text, partial(self.grid.place, column=column))
-        return self._numbers[column]
+        return self._numbers[column][rows]
 
     def stated_units(self, option: str) -> dict[int, str | None]:
         """The unit of each column that an option in `UNITS` covers, or None if nothing says."""

@@ -39,6 +39,7 @@ from .roles import (
     USUAL_EULER_ORDER,
 )
 from .row_kinds import are_samples
+from .scale_and_lens import with_scale_and_lens
 
 _MOST_NOTES = 10  # on single objects, of which a table may have thousands
 
@@ -76,7 +77,8 @@ def read_table(source: Source, dialect: Dialect | None = None) -> Scene:
             own_notes += remarks.on_long_turns(reader, body, own.rows)
         notes += _about(name, own_notes) if len(names) > 1 else own_notes
         parent = _parent(reader, body, own.rows, names)
-        objects.append(own.as_object(name, recording, parent=parent, **camera))
+        obj = own.as_object(name, recording, parent=parent, **camera)
+        objects.append(with_scale_and_lens(obj, reader, body, own, recording))
     clock = next(iter(clocks.values()))
     fps = max(rates, default=poses.USUAL_FPS) if "t" in clock.columns else clock.rate
     source.notes.extend([*dict.fromkeys(reader.notes), *notes[:_MOST_NOTES]])

@@ -12,6 +12,7 @@ QUATERNION = ("qw", "qx", "qy", "qz")
 ANGLES = ("rx", "ry", "rz")
 GLOBE = ("lat", "lon")  # in degrees, in place of x and y; z is then the height
 POSE = (*POSITION, *QUATERNION, *ANGLES, *GLOBE)
+SCALE = ("sx", "sy", "sz")
 # "date" and "nanosec" are added to "t". An empty role leaves a column out.
 CLOCK = ("t", "frame", "date", "nanosec")
 LABELS = ("id", "parent")

@@ -70,7 +70,10 @@ def estimate_notes(scene: Scene, names: Iterable[str]) -> list[str]:
 
 
 def lines(table: Array, separator: str = ",", stamps: Sequence[Any] | None = None) -> bytes:
-    """A table as lines of text. Integers or decimals in `stamps` replace the first column."""
+    """A table as lines of text. Integers or decimals in `stamps` replace the first column.
+
+    NaN is an empty cell.
+    """
     parts = []
     for first in range(0, len(table), BLOCK):
         block = table[first : first + BLOCK] + 0.0  # No negative zeros.
@@ -79,5 +82,5 @@ def lines(table: Array, separator: str = ",", stamps: Sequence[Any] | None = Non
             block[:, 0] = stamps[first : first + BLOCK]
         # A JSON encoder writes the shortest exact digits many times faster than Python does.
         text = _ENCODER.encode_lines(block.tolist())
-        parts.append(text.translate(bytes.maketrans(b",", separator.encode()), b"[]"))
+        parts.append(text.translate(bytes.maketrans(b",", separator.encode()), b"[]null"))
     return b"".join(parts)

@@ -1,6 +1,6 @@
 """An object's motion as rows of poses in a format's axes, and the report on their export."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import partial
@@ -191,15 +191,11 @@ def report_samples(
     read: Callable[[Source], Scene],
     options: ReadOptions,
     held: tuple[Channel, ...] = POSE_CHANNELS,
-    unread: Sequence[Channel] = (),
 ) -> None:
-    """Read the bytes back, and note what is lost and how far the `held` channels are off.
-
-    The file also has the `unread` channels, which its reader passes over.
-    """
+    """Read the bytes back, and note what is lost and how far the `held` channels are off."""
     scene, notes = target.scene, target.notes
     stamps = "its own stamps" if target.options.times is None else "the given times"
-    notes.extend(loss_notes(scene, {each.name: (*held, *unread) for each in motions}))
+    notes.extend(loss_notes(scene, {each.name: held for each in motions}))
     for motion, read_back in zip(motions, read(Source(data, target.path, options)), strict=True):
         if motion.turns_world:
             turn = f"{scene.up.upper()} up to {str(motion.up).upper()} up"

@@ -24,7 +24,7 @@ ROS = "field.pose.position.x,field.pose.position.y,field.pose.position.z"
         ("timestamp,tx,ty,tz,qx,qy,qz,qw", "t x y z qx qy qz qw"),
         ("stamp,px,py,pz,ox,oy,oz,ow", "t x y z qx qy qz qw"),
         ("seconds,posX,posY,posZ,rotX,rotY,rotZ,rotW", "t x y z qx qy qz qw"),
-        ("Frame,translateX,translateY,translateZ,rotateX,scaleX", "frame x y z rx _"),
+        ("Frame,translateX,translateY,translateZ,rotateX,scaleX", "frame x y z rx sx"),
         ("frame,t,XPOS,YPOS,ZPOS,Roll,Pitch,Yaw,yaw_rate", "_ t x y z rx ry rz _"),
         ("t,tx,ty,tz,x,y,z,w", "t x y z qx qy qz qw"),
         ("t,x,y,z,q[0],q[1],q[2],q[3],roll", "t x y z qw qx qy qz _"),

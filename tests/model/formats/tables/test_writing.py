@@ -10,7 +10,18 @@ import pytest
 from pytest import approx
 from scipy.spatial.transform import Rotation
 
-from weldline.model import QuaternionSpline, Rest, Scene, SceneObject, Spline, WeldlineError, euler
+from weldline.model import (
+    Lens,
+    QuaternionSpline,
+    Rest,
+    Scene,
+    SceneObject,
+    Spline,
+    WeldlineError,
+    euler,
+    load,
+    save,
+)
 from weldline.model.formats import WriteOptions, encode
 
 TIMES = np.arange(61) / 30
@@ -143,3 +154,29 @@ def test_a_table_can_have_frame_euler_scale_and_lens_columns(tmp_path, flight, a
     assert table["scale_z"] == pytest.approx(1 + 1.5 * t)
     assert table["focal_length_mm"] == pytest.approx(10.125 / np.tan(0.25 + t / 8))
     assert "lost" not in " ".join(written.notes)
+
+
+@pytest.mark.filterwarnings("ignore::weldline.model.WeldlineWarning")
+@pytest.mark.parametrize("looks", ["-z", "+z"])
+def test_scale_and_lens_columns_are_read_back(tmp_path, looks):
+    zoom, growth = Spline.through([0, 2], [0.4, 1]), Spline.through([0, 2], [(1, 1, 1), (2, -3, 4)])
+    lens = Lens(sensor_width=24.89, looks=looks)
+    eye = SceneObject("Eye", field_of_view=zoom, kind="camera", lens=lens)
+    scene, path = Scene((SceneObject("Box", scale=growth), eye)), tmp_path / "shot.csv"
+    save(scene, path, names=["Box", "Eye"], extra_columns=["frame", "euler", "scale", "lens"])
+    box, eye = load(path)
+    assert (box.kind, eye.kind, eye.lens, eye.scale) == ("cube", "camera", lens, None)
+    assert box.scale(TIMES) == approx(growth(TIMES))
+    assert eye.field_of_view(TIMES)[:, 0] == approx(zoom(TIMES))
+
+
+@pytest.mark.filterwarnings("ignore::weldline.model.WeldlineWarning")
+@pytest.mark.parametrize(
+    ("column", "cell", "view"),
+    [("Focal Length (mm)", 10.125, np.pi / 2), ("fov_deg", 200, None), ("fov", 1, None)],
+)
+def test_only_a_plain_lens_makes_a_camera(tmp_path, column, cell, view):
+    (path := tmp_path / "a.csv").write_text(f"t,x,y,z,{column}\n0,0,0,0,{cell}\n1,1,0,0,{cell}\n")
+    (obj,) = load(path)
+    assert obj.kind == ("camera" if view else "cube")
+    assert view is None or obj.rest.field_of_view == approx((view,))
