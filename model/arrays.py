@@ -215,6 +215,12 @@ def group_ranks(sizes: Indices) -> tuple[Indices, Indices]:
     return groups, np.arange(len(groups)) - (np.cumsum(sizes) - sizes)[groups]
 
 
+def even_cuts(bounds: Array, parts: Indices) -> Array:
+    """The points that cut each interval between some bounds into its own number of equal parts."""
+    intervals, places = group_ranks(np.maximum(parts - 1, 0))
+    return bounds[intervals] + np.diff(bounds)[intervals] * (places + 1) / parts[intervals]
+
+
 def agreeing_signs(a: Array, b: Array) -> Array:
     """For each pair of vectors, -1 if they point away from each other, and otherwise 1."""
     return np.where(dot(a, b) < 0, -1.0, 1.0)

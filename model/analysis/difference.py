@@ -1,14 +1,18 @@
 """The one measure of change: how two scenes differ as they play, in the world."""
 
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import groupby
+from operator import itemgetter
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from ..arrays import Array, Flags, lengths, numbers
 from ..curves.blocks import in_blocks
+from ..curves.bundle import bundle_up
+from ..curves.track import Track
 from ..evaluation.sampling import EvaluatedObject, Sampler
 from ..evaluation.scene import Scene
 from ..rotation import quaternion
@@ -20,6 +24,7 @@ from .max_and_rms import ROUNDING, first_cells, max_and_rms
 
 TimeMap = Callable[[Array], Array]
 Skipped = Callable[[str, Array], Flags]
+_KEYS_AT_ONCE = 8000  # few enough to stay in the cache while they are compiled and compared
 
 
 @dataclass(frozen=True)
@@ -56,23 +61,68 @@ def differences(
     which a file's rounded times miss a jump. `retimed` gives the times at which to look at
     `after`, so that a path can be compared apart from its timing.
     """
-    start, stop = span or (min(before.start, after.start), max(before.stop, after.stop))
+    span = span or (min(before.start, after.start), max(before.stop, after.stop))
     changed, found = changed_channels(before, after), list[Difference]()
-    for name in before.by_name if names is None else dict.fromkeys(names):
-        wanted = [each for each in CHANNELS if each in channels and each in changed.get(name, ())]
+    names = [x for x in dict.fromkeys(before.by_name if names is None else names) if changed.get(x)]
+    for scene in (before, after):
+        bundle_up(track for name in names for track in scene[name].tracks.values())
+    for name in names:
+        wanted = [each for each in CHANNELS if each in channels and each in changed[name]]
         if isinstance(times, Mapping):
             for channel in (each for each in wanted if (name, each) in times):
                 comparison = _Comparison(before, after, name, [channel], retimed)
                 found += comparison.at_times(times[TrackId(name, channel)])
         elif wanted:
             comparison = _Comparison(before, after, name, wanted, retimed)
-            if times is None and stop > start:
-                found += comparison.over_span(start, stop, skipped)
+            if times is None:
+                found += comparison.over_span(*span, skipped)
             else:
-                found += comparison.at_times(
-                    numbers(start if times is None else times, "times").ravel()
-                )
+                found += comparison.at_times(numbers(times, "times").ravel())
     return found
+
+
+def worst_differences(
+    scene: Scene,
+    copy: Scene,
+    held: Mapping[str, Collection[Channel]],
+    times: Array | None = None,
+    skipped: Skipped | None = None,
+) -> list[Difference]:
+    """The largest of the `differences` in each channel, between a scene and a file's copy of it.
+
+    `held` has the channels to compare of each object. They are compared at `times`, or else for as
+    long as the scene lasts. This is quicker than listing them all, as only a difference that could
+    be the largest is sought closely.
+    """
+    changed, worst = changed_channels(scene, copy), dict[Channel, Difference]()
+    bundle_up(track for name in held for track in scene[name].tracks.values())
+    for name in _compiled_in_turn(copy, [each for each in held if changed.get(each)]):
+        if wanted := [each for each in CHANNELS if each in held[name] and each in changed[name]]:
+            comparison = _Comparison(scene, copy, name, wanted)
+            if times is None:
+                floors = np.array([worst[x].largest if x in worst else 0.0 for x in wanted])
+                found = comparison.over_span(scene.start, scene.stop, skipped, floors)
+            else:
+                found = comparison.at_times(times)
+            worst = worst_by_channel([*worst.values(), *found])
+    return list(worst.values())
+
+
+def _compiled_in_turn(scene: Scene, names: list[str]) -> Iterator[str]:
+    """Some names, with only the tracks of a few at a time compiled.
+
+    With a key on every frame, all of them together would take many times the memory of the file.
+    """
+    passed = np.cumsum([scene[name].key_count for name in names]) // _KEYS_AT_ONCE
+    compiled = dict[int, Track]()
+    for _, turn in groupby(zip(passed.tolist(), names, strict=True), itemgetter(0)):
+        group = [name for _, name in turn]
+        objects = (obj for name in group for obj in scene.ancestry(name))
+        needed = {id(track): track for obj in objects for track in obj.tracks.values()}
+        for done in compiled.keys() - needed.keys():
+            compiled[done].release()
+        bundle_up((compiled := needed).values())
+        yield from group
 
 
 def path_difference(before: Scene, after: Scene, name: str) -> float:
@@ -113,7 +163,7 @@ class _Comparison:
     after: Scene
     name: str
     channels: Sequence[Channel]
-    retimed: TimeMap
+    retimed: TimeMap = np.asarray
 
     def at_times(self, times: Array) -> list[Difference]:
         if not len(times):
@@ -122,10 +172,14 @@ class _Comparison:
         rms = np.sqrt((sizes**2).mean(axis=1))
         return self._listed(np.column_stack([sizes.max(axis=1), times[sizes.argmax(axis=1)], rms]))
 
-    def over_span(self, start: float, stop: float, skipped: Skipped | None) -> list[Difference]:
+    def over_span(
+        self, start: float, stop: float, skipped: Skipped | None, floors: Array | float = 0.0
+    ) -> list[Difference]:
+        if stop <= start:
+            return self.at_times(np.array([start]))
         old, new = self.before.played(self.name), self.after.played(self.name)
         knots = first_cells(old.world_timelines + new.world_timelines, start, stop)
-        return self._listed(max_and_rms(partial(self._sampled, skipped), knots))
+        return self._listed(max_and_rms(partial(self._sampled, skipped), knots, floors))
 
     def _listed(self, figures: Array) -> list[Difference]:
         rows = zip(self.channels, figures.tolist(), strict=True)

@@ -10,7 +10,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ..arrays import EPSILON, Array, dot
+from ..arrays import EPSILON, Array, dot, even_cuts
 from ..curves.blocks import BLOCK
 from ..curves.sampling_grids import Timeline, knots_between, subdivided
 
@@ -47,11 +47,17 @@ def first_cells(timelines: list[Timeline], start: float, stop: float) -> Array:
     knots = np.unique(np.concatenate(found))
     parts = int(np.clip(_ENOUGH_CELLS // len(knots), 1, _MOST_PARTS))
     # A long stretch without keys still deserves its share of the samples.
-    return np.union1d(subdivided(knots, parts), np.linspace(start, stop, 8 * _MOST_PARTS))
+    knots, share = subdivided(knots, parts), (stop - start) / (8 * _MOST_PARTS)
+    if (steps := np.diff(knots)).max() <= share:
+        return knots
+    return np.union1d(knots, even_cuts(knots, np.ceil(steps / share).astype(np.intp)))
 
 
-def max_and_rms(compare: Compare, knots: Array) -> Array:
-    """For each channel: the largest difference between the knots, its time, and the RMS."""
+def max_and_rms(compare: Compare, knots: Array, floors: Array | float = 0.0) -> Array:
+    """For each channel: the largest difference between the knots, its time, and the RMS.
+
+    A peak that cannot top its channel's floor is not sought closely.
+    """
     # Samples keep this far inside their cells, or rounding could put them beyond a jump.
     inset = 1e-10 + 8 * EPSILON * np.abs(knots).max()
     starts, ends = knots[:-1], knots[1:]
@@ -69,7 +75,7 @@ def max_and_rms(compare: Compare, knots: Array) -> Array:
         tops, moments, bounds, integrals = np.concatenate(parts, axis=2)
         peaks.append(tops.max(axis=1))
         peak_times.append(moments[np.arange(len(tops)), tops.argmax(axis=1)])
-        bar = np.max(peaks, axis=0) * (1 + _PRECISION) + ROUNDING
+        bar = np.maximum(np.max(peaks, axis=0), floors) * (1 + _PRECISION) + ROUNDING
         promise = (bounds / bar[:, None]).max(axis=0)
         split = np.flatnonzero(promise > 1) if remaining else np.empty(0, np.intp)
         split = split[np.argsort(-promise[split])[:_MOST_SPLIT]]

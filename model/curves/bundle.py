@@ -83,7 +83,7 @@ class Bundle:
         return self._results[compute]
 
     def sample(self, members: Indices, times: Array, order: int, side: Side) -> Jet:
-        """The value and the rates up to `order`, of one of its tracks at each time."""
+        """The value and its derivatives up to `order`, of one of its tracks at each time."""
 
         def block(rows: Any) -> Jet:
             return self._block(members[rows], times[rows], order, side)
@@ -101,7 +101,8 @@ class Bundle:
     def rates(self, members: Sequence[int], times: Sequence[Array]) -> Iterator[Jet]:
         """`Track.rates` for some of its tracks, each at its own array of times."""
         counts = np.array([len(each) for each in times])
-        _, *rates = self.sample(np.repeat(members, counts), np.concatenate(times), 2, "right")
+        jet = self.sample(np.repeat(members, counts), np.concatenate(times), 2, "right")
+        rates = self.joined.rates_of(jet)
         for start, end in pairwise([0, *counts.cumsum().tolist()]):
             yield [each[start:end] for each in rates]
 

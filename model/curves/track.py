@@ -71,7 +71,11 @@ class Track(KeyTable):
 
     @abstractmethod
     def within(self, pieces: Indices, fractions: Array, order: int, firsts: Indices) -> Jet:
-        """The value and its rates at a fraction of each piece, as if begun at the keys `firsts`."""
+        """The `jet` at a fraction of each piece, as if the track began at the keys `firsts`."""
+
+    def rates_of(self, jet: Jet) -> Jet:
+        """The rates that follow from a `jet` of this track."""
+        return jet[1:]
 
     def jet(self, times: Array, order: int, side: Side = "right") -> Jet:
         """The value and its own derivatives up to `order`, at a flat array of times."""

@@ -12,7 +12,7 @@ from math import ceil
 import numpy as np
 from numpy.polynomial import Polynomial
 
-from ..arrays import Array, Flags, agreeing_signs, lengths
+from ..arrays import Array, Flags, agreeing_signs, even_cuts, lengths
 from ..curves import jets
 from ..curves.easing import SegmentPace
 from ..curves.jets import Jet
@@ -22,7 +22,6 @@ from ..curves.modes import SOLVED_TOGETHER, Mode, among
 from ..curves.track import Track
 from ..errors import WeldlineError
 from ..fitting.hermite import Hermite
-from ..fitting.refinement import even_cuts
 from ..rotation.spline import QuaternionSpline
 from .keys import SmoothCurve, c2_keys, concatenated, looped_like, played_jet
 from .penalised_spline import NARROWEST, EvenKnots, Smoother

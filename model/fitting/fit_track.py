@@ -5,6 +5,7 @@ round takes time in proportion to the samples, and there are about log n rounds.
 """
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -68,7 +69,8 @@ def place_keys(reference: Reference, keys: TrialKeys, progress: Progress) -> Tri
     if not keys.moving.any():
         return keys
     fit = refine(TrialFit(reference, keys), _bisected, progress=lambda done: progress(0.2 * done))
-    fit = refine(fit, _split, _respaced, _keys_needed, lambda done: progress(0.2 + 0.4 * done))
+    fewer = partial(min, key=_keys_needed)
+    fit = refine(fit, _split, _respaced, fewer, lambda done: progress(0.2 + 0.4 * done))
     keys, errors, fruitless = fit.keys, fit.errors, 0
     for turn, width in enumerate(_REMOVAL_WINDOWS):
         progress(0.6 + 0.4 * turn / len(_REMOVAL_WINDOWS))

@@ -5,13 +5,12 @@ from functools import cached_property
 
 import numpy as np
 
-from ..arrays import EPSILON, Array, Indices, group_ranks, lengths
+from ..arrays import EPSILON, Array, Indices, even_cuts, group_ranks, lengths
 from ..curves.spline import Spline
 from ..curves.track import OUT, Track
 from ..rotation import quaternion
 from ..rotation.spline import QuaternionSpline
 from .recordings import is_recording
-from .refinement import even_cuts
 
 # Between two samples, a fit may leave the straight line by this share of the line's length.
 _SWING = 0.25

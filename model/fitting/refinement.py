@@ -6,12 +6,13 @@ splits the segments that still fail. What a key holds, and where it may go, is u
 """
 
 from collections.abc import Callable, Iterator
+from functools import reduce
 from itertools import count, islice
 from typing import TypeVar
 
 import numpy as np
 
-from ..arrays import Array, Indices, group_ranks, running_total
+from ..arrays import Array, Indices, even_cuts, running_total
 from ..runtime.jobs import stop_if_cancelled
 
 Approximation = TypeVar("Approximation")
@@ -30,12 +31,12 @@ def refine(
     approximation: Approximation,
     split: Step[Approximation],
     respace: Step[Approximation] = lambda _: None,
-    keys_needed: Callable[[Approximation], float] = lambda _: 0,
+    better: Callable[[Approximation, Approximation], Approximation] = lambda first, _: first,
     progress: Progress = lambda _: None,
 ) -> Approximation:
     """Respace the keys a few times, then split segments until none fails or none can be split.
 
-    Noise defeats respacing, so splitting starts from the try with the fewest `keys_needed`.
+    Noise defeats respacing, so splitting starts from the best try. `better` chooses among two.
     """
     rounds = count()
 
@@ -48,7 +49,7 @@ def refine(
             yield latest
             latest = step(latest)
 
-    best = min(islice(repeated(respace, approximation), 1 + _RESPACING_ROUNDS), key=keys_needed)
+    best = reduce(better, islice(repeated(respace, approximation), 1 + _RESPACING_ROUNDS))
     for finer in repeated(split, best):
         best = finer
     return best
@@ -67,9 +68,3 @@ def equidistribute(
     if parts is None:
         parts = np.ceil(np.diff(marks) * spare).astype(np.intp)
     return np.interp(even_cuts(marks, parts), total, times)
-
-
-def even_cuts(bounds: Array, parts: Indices) -> Array:
-    """The points that cut each interval between some bounds into its own number of equal parts."""
-    intervals, places = group_ranks(np.maximum(parts - 1, 0))
-    return bounds[intervals] + np.diff(bounds)[intervals] * (places + 1) / parts[intervals]

@@ -166,8 +166,9 @@ class _Shader:
             # A normalised blend of two quaternions turns faster in its middle than a slerp does.
             uneven = channel == "rotation" and self._scene_keys.is_limited(*which)
             unrolled = UnrolledTrack(track, first, last, curve="CUBICSPLINE" if uneven else None)
-            thin = unrolled.native and len(track) > _DENSE
-            keys = self._scene_keys.fit(which, unrolled, Players(), thin=thin)
+        thin = unrolled.native and len(track) > _DENSE
+        self._scene_keys.ask(which, unrolled, Players(), thin=thin)
+        keys = self._scene_keys.written[which]
         self.played = self.played.with_track(which, _as_played(keys, track))
         if len(keys) < 2:
             return _vector(keys.values[0])

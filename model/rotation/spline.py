@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Literal, Self, get_args
+from typing import TYPE_CHECKING, Any, Literal, Self, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -181,12 +181,16 @@ class QuaternionSpline(Track):
         return jet_in_blocks(lambda block: angular_rates(self._jet(block, 2, side)), times)
 
     def within(self, pieces: Indices, fractions: Array, order: int, firsts: Indices) -> Jet:
-        """The quaternion and the angular rates in the world frame, at a fraction of each piece.
+        """The quaternion and its own derivatives, at a fraction of each piece.
 
         The quaternion has the sign that follows on from each of the keys `firsts`.
         """
-        jet = self._jet_within(pieces, fractions, order)
-        return [jet[0] * self._signs.take(firsts)[:, None], *angular_rates(jet)]
+        jet, signs = self._jet_within(pieces, fractions, order), self._signs.take(firsts)
+        return [part * signs[..., None] for part in jet] if signs.min(initial=1) < 0 else jet
+
+    def rates_of(self, jet: Jet) -> Jet:
+        """The angular rates in the world frame."""
+        return angular_rates(jet)
 
     def _jet(self, times: Array, order: int, side: Side) -> Jet:
         pieces, fractions = self.knots.locate(times, side, inner_ends=order > 0)
@@ -208,6 +212,9 @@ class QuaternionSpline(Track):
         return jet
 
     def _jet_within(self, pieces: Indices, fractions: Array, order: int) -> Jet:
+        if member := member_of(self):
+            first: Any = member.rows.start
+            return member.bundle.joined.within(pieces + first, fractions, order, first)
         if not self.retimed:
             return self._arcs_jet(pieces, fractions, order)
         fractions, pace = self.cached(SegmentPace).parameters(pieces, fractions, order)
@@ -279,6 +286,8 @@ class QuaternionSpline(Track):
                     else NormalisedArcs(ends, by_segment(self.stretches))
                 )
                 served = np.pad(between & arcs.usable & ~ends.tilted, 1)
+                if mode == Mode.NORMALISED and (served[1:-1] | self.holds).all():
+                    return [(arcs, remaining)]  # They can hold still too, so no others are needed.
                 special.append((arcs, served))
                 remaining &= ~served
         return [(ExponentialArcs(ends), remaining), *special]

@@ -23,7 +23,7 @@ from ..exchange import Routine, Target
 from ..gltf.keys import Keys, as_rotation, as_spline
 from ..gltf.keys_report import report_keys
 from ..gltf.players import Players
-from ..gltf.scene_keys import SceneKeys
+from ..gltf.scene_keys import SceneKeys, track_title
 from ..gltf.unrolled_track import UnrolledTrack
 from .nodes import Node, nodes_of, projection_notes, whole_frames
 
@@ -80,6 +80,9 @@ class _Curves:
     def __init__(self, scene: Scene, keys: SceneKeys, fps: float, thin: bool) -> None:
         self._scene, self._keys, self._fps, self.gap = scene, keys, fps, _LEAST_GAP / fps
         self._thin, self.played = thin, list[SceneObject]()
+        for obj in keys.scene:
+            for channel in (x for x in _PROPERTIES if obj.has_channel(x) and obj.animates(x)):
+                self._ask_for_keys(obj, channel)
 
     def record(self, node: Node) -> dict[str, Any]:
         """All that the script needs to know of one object."""
@@ -94,8 +97,7 @@ class _Curves:
             else:
                 values[name] = float(obj.lens.focal_length(obj.clamped(channel, first))[0, 0])
             if obj.animates(channel):
-                with within(f"the {name} of {obj.name!r}"):
-                    keys = self._fitted(obj, channel)
+                keys = self._keys.written[TrackId(obj.name, channel)]
                 seen = keys if channel in TRANSFORM else _as_angles(obj, keys)
                 track = as_rotation(seen) if channel == "rotation" else as_spline(seen)
                 played = played.with_track(channel, track)
@@ -104,10 +106,11 @@ class _Curves:
         record = {"name": obj.name, "parent": obj.parent, "values": values, "curves": curves}
         return record | _content(obj)
 
-    def _fitted(self, obj: SceneObject, channel: Channel) -> Keys:
+    def _ask_for_keys(self, obj: SceneObject, channel: Channel) -> None:
         which, span = TrackId(obj.name, channel), (self._scene.start, self._scene.stop)
         track, share = self._keys.scene.track(which), 1.0
-        unrolled = UnrolledTrack(track, *span)
+        with within(track_title(which)):
+            unrolled = UnrolledTrack(track, *span)
         # Lines suit a position or a scale, but Blender has no slerp, and zooms by focal length.
         if channel in ("rotation", "field_of_view") or unrolled.interpolation != "LINEAR":
             unrolled = UnrolledTrack(track, *span, curve="CUBICSPLINE")
@@ -120,7 +123,7 @@ class _Curves:
             unrolled = UnrolledTrack(track, *span, convert=in_millimetres, curve="CUBICSPLINE")
             share = float(np.abs(_slope(obj, obj.clamped(channel, track.values))).min())
         thin = self._thin and len(track) > _FEW
-        return self._keys.fit(which, unrolled, Players(gap=self.gap), share, thin)
+        self._keys.ask(which, unrolled, Players(gap=self.gap), share, thin)
 
     def _curve(self, node: Node, channel: Channel, keys: Keys) -> dict[str, Any]:
         """Frames, and for each component the values and the slopes per frame on both sides."""

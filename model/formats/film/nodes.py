@@ -6,7 +6,7 @@ from math import ceil
 
 import numpy as np
 
-from ...analysis.difference import differences
+from ...analysis.difference import worst_differences
 from ...arrays import Array, Flags, Indices, lengths, midpoints
 from ...curves.sampling_grids import refined
 from ...curves.spline import Spline
@@ -176,7 +176,7 @@ class FrameExport:
         file, held = Scene(tuple(played), up=scene.up), (*TRANSFORM, "field_of_view")
 
         def compare(times: Array) -> tuple[str, str]:
-            found = differences(scene, file, names, channels=held, times=times)
+            found = worst_differences(scene, file, dict.fromkeys(names, held), times)
             return pose_error_text(*worst_pose_error(found)), other_errors_text(found)
 
         on_frames, others = compare(self.times)

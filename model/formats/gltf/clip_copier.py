@@ -12,7 +12,7 @@ from .clip_writer import ClipWriter
 from .clips import clip_length, sampler_keys, spanning, track_target
 from .copier import without
 from .file import SHAPES
-from .key_fitting import fit_keys
+from .key_fitting import Request, fit_keys
 from .keys import as_spline
 from .pass_through import Model, PassThrough
 from .players import Players
@@ -128,5 +128,5 @@ def _timed_sampler(model: Model, clip: ClipWriter, link: SourceNode, index: int)
     unrolled = UnrolledTrack(
         replace(track, loop=link.loop), clip.start, clip.stop, -clip.start, hold_after=True
     )
-    fitted = fit_keys(unrolled, _ALLOWANCE, Players(), False)
+    (fitted,) = fit_keys(Request(unrolled, _ALLOWANCE, Players()))
     return clip.sampler(fitted, fitted.rows.reshape(-1, width))

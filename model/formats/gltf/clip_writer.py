@@ -14,7 +14,7 @@ from ..meshes.colours import linear_slope, to_linear
 from .builder import Builder, Json
 from .keys import Keys
 from .players import KeyRates, players_of
-from .scene_keys import SceneKeys
+from .scene_keys import SceneKeys, track_title
 from .unrolled_track import Conversion, UnrolledTrack
 
 _POINTER_EXTENSION = "KHR_animation_pointer"
@@ -22,6 +22,7 @@ _POINTER_EXTENSION = "KHR_animation_pointer"
 _NARROWEST, _WIDEST = 1e-6, np.pi - 1e-6
 # Near black, an error in linear light is this many times as large in sRGB.
 _SRGB_GAIN = 12.92
+_W_LAST = np.array([1, 2, 3, 0])  # the order of a quaternion in the file
 
 
 def _in_linear_light(jet: list[Array]) -> list[Array]:
@@ -51,27 +52,54 @@ class ClipWriter:
         self._channels: list[Json] = []
         self._samplers: list[Json] = []
         self._inputs: dict[bytes, int] = {}  # the accessor of each array of times
+        self._animated: list[tuple[TrackId, int]] = []  # each track, and what it animates
         self._spanning = self._track_to_span_the_clip()
 
     def write(
-        self, obj: SceneObject, channel: Channel, owners: list[int], convert: Conversion = list
+        self,
+        obj: SceneObject,
+        channel: Channel,
+        owners: list[int],
+        convert: Conversion = list,
+        offset: Array | float = 0.0,
     ) -> None:
-        """Set a channel's property on some nodes, cameras or materials, and animate it there."""
-        convert = _CONVERSIONS.get(channel, convert)
-        first = convert(obj.jet(channel, np.array([self.start]), 0, "right"))[0][0]
-        fitted = self._fitted(obj, channel, convert)
-        if fitted is not None and obj.source and channel in TRANSFORM:
-            # The model's other clips count on its resting pose.
-            first = convert([np.array([getattr(obj.rest, channel)])])[0][0]
+        """Set a channel's property on some nodes, cameras or materials, for `animate` to animate.
+
+        Tracks that have the very same `convert` are fitted together. `offset` is added after it.
+        """
+        convert, track = _CONVERSIONS.get(channel, convert), obj.track(channel)
+        first = np.array(getattr(obj.rest, channel))
+        if track and len(track) > 1:
+            self._ask_for_keys(which := TrackId(obj.name, channel), convert, offset)
+            self._animated += [(which, owner) for owner in owners]
+        # The other clips of a model count on its resting pose.
+        if track and not (len(track) > 1 and obj.source and channel in TRANSFORM):
+            first = track.values[0] if track.times[0] == self.start else track(self.start)
+        first = convert([first[None]])[0][0] + offset
         for owner in owners:
-            pointer, value, keys = CHANNELS[channel].gltf_pointer.format(owner), first, fitted
+            value = first
             if channel == "colour":
-                value, keys = _tinted(self._builder.base_colours[owner], first, fitted)
-            if channel not in TRANSFORM or (value != CHANNELS[channel].default).any():
-                value = np.roll(value, -1).clip(-1, 1) if channel == "rotation" else value
+                value = self._builder.base_colours[owner] * np.append(first, 1)
+            if channel not in TRANSFORM or tuple(value.tolist()) != CHANNELS[channel].default:
+                value = value[_W_LAST].clip(-1, 1) if channel == "rotation" else value
+                pointer = CHANNELS[channel].gltf_pointer.format(owner)
                 self._builder.set(pointer, value.squeeze().tolist())
-            if keys is not None:
-                self._animate(channel, owner, pointer, keys)
+
+    def animate(self) -> None:
+        """Add the keys of all that was written to the clip."""
+        written = self._keys.written
+        for which, owner in self._animated:
+            channel, keys = which.channel, written[which]
+            if channel == "colour":
+                keys = _tinted(self._builder.base_colours[owner], keys)
+            pointer = CHANNELS[channel].gltf_pointer.format(owner)
+            target: Json = {"node": owner, "path": pointer.rpartition("/")[2]}
+            if channel not in TRANSFORM:
+                self._builder.uses(_POINTER_EXTENSION)
+                extensions = {_POINTER_EXTENSION: {"pointer": pointer}}
+                target = {"path": "pointer", "extensions": extensions}
+            rows = keys.rows.take(_W_LAST, axis=1) if channel == "rotation" else keys.rows
+            self.add_channel({"target": target}, self.sampler(keys, rows))
 
     def sampler(self, keys: Keys, rows: Array) -> Json:
         """Store some keys, whose output is `rows`."""
@@ -107,13 +135,10 @@ class ClipWriter:
                 ranks[which] = which.channel not in TRANSFORM, ends_early
         return min(ranks, key=ranks.__getitem__, default=None)
 
-    def _fitted(self, obj: SceneObject, channel: Channel, convert: Conversion) -> Keys | None:
-        which, track = TrackId(obj.name, channel), obj.track(channel)
-        if track is None or len(track) < 2:
-            return None
-        with within(f"the {CHANNELS[channel].title.lower()} of {obj.name!r}"):
+    def _ask_for_keys(self, which: TrackId, convert: Conversion, offset: Array | float) -> None:
+        with within(track_title(which)):
             unrolled = UnrolledTrack(
-                track,
+                self._keys.scene.track(which),
                 self.start,
                 self.stop,
                 -self.start,
@@ -122,25 +147,15 @@ class ClipWriter:
                 # The scene starts before anything moves if early keys are timed to start later.
                 hold_before=which == self._spanning and self.start < self._keys.scene.start,
                 hold_after=which == self._spanning,
+                offset=offset,
             )
-            share = 1 / _SRGB_GAIN if channel == "colour" else 1.0
-            rates = self._rates.limited if self._keys.bears_limits(which) else self._rates.free
-            players = players_of(channel, self._for_blender, rates)
-            return self._keys.fit(which, unrolled, players, share)
-
-    def _animate(self, channel: Channel, owner: int, pointer: str, keys: Keys) -> None:
-        target: Json = {"node": owner, "path": pointer.rpartition("/")[2]}
-        if channel not in TRANSFORM:
-            self._builder.uses(_POINTER_EXTENSION)
-            target = {"path": "pointer", "extensions": {_POINTER_EXTENSION: {"pointer": pointer}}}
-        rows = np.roll(keys.rows, -1, axis=1) if channel == "rotation" else keys.rows
-        self.add_channel({"target": target}, self.sampler(keys, rows))
+        share = 1 / _SRGB_GAIN if which.channel == "colour" else 1.0
+        rates = self._rates.limited if self._keys.bears_limits(which) else self._rates.free
+        self._keys.ask(which, unrolled, players_of(which.channel, self._for_blender, rates), share)
 
 
-def _tinted(base_colour: Array, tint: Array, keys: Keys | None) -> tuple[Array, Keys | None]:
-    """A material's factor and its keys: its own colour and alpha, times the tint."""
-    if keys is not None:
-        values = np.pad(keys.values, ((0, 0), (0, 1)), constant_values=1) * base_colour
-        tangents = np.pad(keys.tangents, ((0, 0), (0, 0), (0, 1))) * base_colour
-        keys = replace(keys, values=values, tangents=tangents)
-    return base_colour * np.append(tint, 1), keys
+def _tinted(base_colour: Array, tints: Keys) -> Keys:
+    """The keys of a material's factor: its own colour and alpha, times the tint."""
+    values = np.pad(tints.values, ((0, 0), (0, 1)), constant_values=1) * base_colour
+    tangents = np.pad(tints.tangents, ((0, 0), (0, 0), (0, 1))) * base_colour
+    return replace(tints, values=values, tangents=tangents)

@@ -3,36 +3,39 @@
 Every key has the track's own value and velocities, so only the times are chosen. A cubic's error
 grows with the fourth power of its length, and a line's with the square, which tells how many keys
 each stretch needs. Errors are always measured on the rounded keys, as players join them.
+
+Like tracks are fitted in one pass, in arrays of `moments`. None has a say in the keys of another.
 """
 
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from ...arrays import Array, Flags, agreeing_signs, dot, lengths, midpoints
-from ...curves.blocks import BLOCK, blocks, in_blocks
+from ...arrays import Array, Flags, Indices, agreeing_signs, dot, lengths
+from ...curves.blocks import BLOCK, blocks
 from ...curves.track import IN, OUT
 from ...fitting.refinement import equidistribute, refine
-from ...rotation.spline import QuaternionSpline
 from ...scene.capacity import MOST_KEYS, check_size
-from .float32 import (
-    SHORTEST_GAP,
-    as_float32,
-    interior_times,
-    jump_windows,
-    room_around,
-    spaced_apart,
-    split_intervals,
-    within_jump_window,
-)
+from .float32 import as_float32, rounded, split_intervals
+from .key_times import LEAST_DOT, KeyTimes
 from .keys import Keys
-from .players import FRAME_GAP, Players
-from .unrolled_track import UnrolledTrack
+from .moments import (
+    Moments,
+    interior,
+    merged,
+    places_among,
+    spaced_apart,
+    track_ends,
+    tracks_of,
+)
+from .players import Players
+from .unrolled_track import UnrolledTrack, UnrolledTracks
 
-# How many points inside each interval are compared with the track.
-_PROBES = {"STEP": 0, "LINEAR": 3, "CUBICSPLINE": 11}
-# An interval of a frame or less has so plain an error that fewer points find it.
-_FRAME_PROBES = 3
+# How many points inside each interval are compared with the track. Fewer find the error of a
+# line, or of an interval of a frame or less.
+_PROBES, _PLAIN_PROBES = 11, 3
 # Respacing adds this share of keys to spare, since the errors never come out quite even.
 _SPARE = 1.03
 # Empirical: once respacing needs this many times the keys that splitting the track's own does,
@@ -40,189 +43,193 @@ _SPARE = 1.03
 _HOPELESS = 1.5
 # One round cuts an interval into at most this many. A larger error says little about the need.
 _MOST_PARTS = 64
-# Neighbouring quaternions stay this far short of a half turn, whose direction is in doubt.
-_LEAST_DOT = 1e-3
-_WIDEST_TURN = 2 * np.arccos(2 * _LEAST_DOT)
 
 
-def fit_keys(
-    unrolled: UnrolledTrack, allowance: float, players: Players, thin: bool = False
-) -> Keys:
-    """Keys within the allowance of a track, or as close as float32 can hold.
+class Request(NamedTuple):
+    """A track to be given keys within an allowance, or as close as float32 can hold."""
 
-    With `thin`, even corners and the keys of glTF's own curves may go, as in a dense recording.
-    """
-    fit = _Fit(unrolled, allowance, players, thin)
-    if len(fit.first_times) < 2 or unrolled.interpolation == "STEP":
-        return fit.keys(fit.first_times)
-    first = fit.attempt(fit.first_times)
+    unrolled: UnrolledTrack
+    allowance: float
+    players: Players
+    thin: bool = False  # Even corners and the keys of glTF's own curves may go, as in a recording.
 
-    def respaced(attempt: _Attempt) -> _Attempt | None:
-        return None if attempt.needs > _HOPELESS * first.needs else fit.respaced(attempt)
 
-    return refine(first, fit.split, respaced, lambda attempt: attempt.needs).keys
+def fit_keys(*requests: Request) -> list[Keys]:
+    """The keys for each request."""
+    alike = defaultdict[object, list[int]](list)
+    for place, (unrolled, _, players, thin) in enumerate(requests):
+        alike[unrolled.kind, players, thin].append(place)
+    found = dict[int, Keys]()
+    for places in alike.values():
+        places.sort(key=lambda place: id(requests[place].unrolled.source))
+        found |= zip(places, _Fit([requests[place] for place in places]).result(), strict=True)
+    return [found[place] for place in range(len(requests))]
 
 
 class _Attempt(NamedTuple):
-    keys: Keys
-    demands: Array  # how many intervals each of theirs would have to become
+    """Keys for some of the tracks, with a row for each key."""
+
+    moments: Moments
+    values: Array
+    tangents: Array
+    demands: Array  # how many intervals the one after each key would have to become
 
     @property
     def parts(self) -> Array:
         return np.ceil(self.demands).clip(1, _MOST_PARTS)
 
-    @property
-    def needs(self) -> float:
-        return float(self.parts.sum())
+    def updated(self, other: "_Attempt", tracks: Flags) -> "_Attempt":
+        """The same, but with the keys that `other` has for some tracks."""
+        if tracks.all() or not tracks.any():
+            return other if tracks.any() else self
+        old, new = tracks_of(self.moments), tracks_of(other.moments)
+        rows = np.flatnonzero(np.append(~tracks[old], tracks[new]))
+        rows = rows[np.append(old, new)[rows].argsort(kind="stable")]
+        return _Attempt(*(np.concatenate(both)[rows] for both in zip(self, other, strict=True)))
 
 
 class _Fit:
-    """One track's fit: the times that must stay, and the points at which errors are measured."""
+    """The fit of some like tracks, with the points at which their errors are measured."""
 
-    def __init__(
-        self, unrolled: UnrolledTrack, allowance: float, players: Players, thin: bool
-    ) -> None:
-        self.unrolled, self.allowance = unrolled, allowance
-        self.interpolators, self.gap = players.interpolators, players.gap
-        self.keeps_keys = unrolled.native and not thin
-        knots = unrolled.knots
-        before, after, tangents = unrolled.sides(knots)
-        jumps = np.append(False, unrolled.distance(before, after)[1:] > allowance / 100)
-        self.jumps = knots[jumps]
-        before_jumps, after_jumps = jump_windows(self.jumps, self.gap)
-        # Each knot's time in the file. Of those that round to one time, a jump or the last counts.
-        stored = as_float32(knots)
-        stored[jumps] = after_jumps
-        order = np.lexsort((knots, jumps, stored))
-        order = order[np.append(np.diff(stored[order]) >= SHORTEST_GAP / 2, True)]
-        self.stored, self.exact, self.at_jump = stored[order], knots[order], jumps[order]
-        self.knot_tangents = tangents[order]
+    def __init__(self, requests: Sequence[Request]) -> None:
+        _, _, self.players, thin = requests[0]
+        self.tracks = UnrolledTracks([each.unrolled for each in requests])
+        self.allowances, self.count = np.array([x.allowance for x in requests]), len(requests)
+        self.times = KeyTimes(self.tracks, self.allowances, self.players, thin)
 
-        before_jumps = before_jumps[
-            (before_jumps > self.stored[0]) & (unrolled.interpolation != "STEP")
-        ]
-        self.first_times = np.union1d(self.stored, before_jumps)
-        if unrolled.is_rotation and unrolled.interpolation != "STEP":
-            self.first_times = self._in_half_turns(self.first_times)
-        bounds = np.concatenate([self.stored[[0, -1]], self.stored[self.at_jump], before_jumps])
-        self.first_times = spaced_apart(self.first_times, np.unique(bounds), self.gap)
-        # Keys stay where the velocity jumps, and around a pause, which should be quite still.
-        speeds = lengths(tangents)
-        corners = lengths(tangents[:, OUT] - tangents[:, IN]) > 1e-6 * speeds.max(axis=1) + 1e-12
-        still = (unrolled.distance(after[:-1], before[1:]) < 1e-14) & (speeds[:-1, OUT] < 1e-14)
-        kept = (corners & (not thin)) | jumps | np.append(still, True) | np.append(True, still)
-        self.fixed = np.intersect1d(self.first_times, np.append(stored[kept], before_jumps))
-        self.fixed = np.union1d(self.fixed, self.first_times[[0, -1]])
-        self.probe_count = _PROBES[unrolled.interpolation]
-        is_cubic = unrolled.interpolation == "CUBICSPLINE"
-        # Lines play rightly everywhere, but Blender merges the two keys of a jump.
-        if players.rates and self.probe_count and (jumps.any() or is_cubic):
-            self._key_every_frame(players)
+    def result(self) -> Iterator[Keys]:
+        """The keys of each track."""
+        first, interpolation = self.times.first, self.tracks.interpolation
+        if interpolation == "STEP" or len(first) == self.count:
+            moments, (values, tangents) = first, self.rows(first)
+        else:
+            moments, values, tangents, _ = self._refined(first)
+        times, starts = moments.imag.copy(), track_ends(moments)[0].nonzero()[0].tolist()
+        for rows in map(slice, starts, [*starts[1:], None]):
+            curve = interpolation if len(times[rows]) > 1 else "STEP"
+            yield Keys(curve, times[rows], values[rows], tangents[rows])
+
+    def _refined(self, first: Moments) -> _Attempt:
         # A long interval must not step over any of the track's own segments unseen.
-        self.probes = np.append(
-            knots, interior_times(self.first_times, 0 if self.keeps_keys else 3)
-        )
-        self.probes = self.probes[~self._in_jump_window(self.probes)]
-        self.wanted = np.asfortranarray(in_blocks(lambda times: unrolled.at(times)[0], self.probes))
+        movable = ~(self.times.keeps_keys[tracks_of(first)] | track_ends(first)[1])
+        probes = merged(self.tracks.knots, interior(first, movable.nonzero()[0], _PLAIN_PROBES))
+        self.probes = probes[~self.times.in_jump_window(probes)]
+        (self.wanted,) = self.tracks.at(self.probes)
+        attempt = self.attempt(first)
+        self.most_needs = _HOPELESS * self.needs(attempt) * ~self.times.keeps_keys
 
-    def _key_every_frame(self, players: Players) -> None:
-        """Start from the frames, the keys that must stay, and such others as have room."""
-        frames = players.frames(self.fixed[0], self.fixed[-1])
-        rounding = 4 * np.spacing(frames.astype(np.float32))
-        frames = frames[room_around(frames, self.fixed) > rounding]
-        self.fixed = np.union1d(self.fixed, frames)
-        own = self.first_times if self.keeps_keys else np.empty(0)
-        roomy = room_around(own, self.fixed) >= max(self.gap, FRAME_GAP)
-        self.first_times = np.union1d(self.fixed, own[roomy])
-        self.keeps_keys, self.interpolators = True, self.interpolators[:1]
-        self.probe_count = _FRAME_PROBES
+        def better(old: _Attempt, new: _Attempt) -> _Attempt:
+            return old.updated(new, self.needs(new) < self.needs(old))
 
-    def keys(self, times: Array) -> Keys:
-        """The track's values and tangents at these float32 times, rounded to float32."""
-        unrolled = self.unrolled
-        place = self.stored.searchsorted(times).clip(max=len(self.stored) - 1)
-        on_knot = self.stored[place] == times
-        at_jump, exact = on_knot & self.at_jump[place], np.where(on_knot, self.exact[place], times)
-        values, slopes = unrolled.at(exact, 1)
+        return refine(attempt, self.split, self.respaced, better)
+
+    def needs(self, attempt: _Attempt) -> Array:
+        """How many intervals each track would have once split, or infinity if it is left out."""
+        keys = np.bincount(tracks_of(attempt.moments), attempt.parts, self.count)
+        return np.where(keys > 0, keys - 1, np.inf)
+
+    def rows(self, moments: Moments) -> tuple[Array, Array]:
+        """The tracks' values and tangents at these float32 moments, rounded to float32."""
+        tracks, times = self.tracks, self.times
+        knots = places_among(times.stored, moments).clip(max=len(times.stored) - 1)
+        on_knot = times.stored[knots] == moments
+        rows, exact, at_jump = on_knot.nonzero()[0], moments.copy(), np.zeros_like(on_knot)
+        exact[rows], at_jump[rows] = times.exact[knots[rows]], times.at_jump[knots[rows]]
+        values, slopes = tracks.at(exact, 1)
         # Only at a knot can the two sides differ.
-        tangents = np.where(on_knot[:, None, None], self.knot_tangents[place], slopes[:, None])
+        tangents = np.stack([slopes, slopes], axis=1)
+        tangents[rows] = times.knot_tangents[knots[rows]]
         # A key keeps its own value, unless the track moves on noticeably while its time rounds.
-        moved = np.flatnonzero((exact != times) & ~at_jump & ~self._in_jump_window(times))
-        if len(moved):
-            there = unrolled.at(times[moved])[0]
-            far = unrolled.distance(there, values[moved]) > self.allowance / 8
-            if unrolled.is_rotation:
+        moved = rows[(exact[rows] != moments[rows]) & ~at_jump[rows]]
+        if len(moved := moved[~times.in_jump_window(moments[moved])]):
+            (there,), allowed = (
+                tracks.at(moments[moved]),
+                self.allowances[tracks_of(moments[moved])],
+            )
+            far = tracks.distance(there, values[moved]) > allowed / 8
+            if tracks.is_rotation:
                 there = there * agreeing_signs(there, values[moved])[:, None]
             values[moved[far]] = there[far]
-        if isinstance(unrolled.track, QuaternionSpline):
-            whole = np.flatnonzero(on_knot[:-1] & on_knot[1:])
-            segments = unrolled.segments_at(exact[whole])
-            whole, segments = (
-                whole[unrolled.blended[segments]],
-                segments[unrolled.blended[segments]],
-            )
-            for side, step in ((OUT, 0), (IN, 1)):
-                stretches = unrolled.track.stretches[segments + step, side, None]
-                tangents[whole + step, side] += stretches * values[whole + step]
-            signs = np.cumprod(np.append(1, np.where(dot(values[:-1], values[1:]) < 0, -1, 1)))
-            values, tangents = values * signs[:, None], tangents * signs[:, None, None]
-        tangents[np.append(True, at_jump[1:]), IN] = tangents[np.append(at_jump[1:], True), OUT] = 0
-        interpolation = unrolled.interpolation if len(times) > 1 else "STEP"
+        firsts, lasts = track_ends(moments)
+        if tracks.is_rotation:
+            whole = np.flatnonzero(on_knot[:-1] & on_knot[1:] & ~lasts[:-1])
+            stretches = tracks.stretches(exact[whole])
+            tangents[whole, OUT] += stretches[:, :1] * values[whole]
+            tangents[whole + 1, IN] += stretches[:, 1:] * values[whole + 1]
+            if (flips := (dot(values[:-1], values[1:]) < 0) & ~lasts[:-1]).any():
+                signs = np.cumprod(np.append(1, 1 - 2 * flips))
+                signs *= signs[firsts][firsts.cumsum() - 1]
+                values, tangents = values * signs[:, None], tangents * signs[:, None, None]
+        tangents[firsts | at_jump, IN] = tangents[lasts | np.append(at_jump[1:], True), OUT] = 0
         # By rows, or each `take` in playing them would first copy them all.
-        values, tangents = (np.ascontiguousarray(as_float32(each)) for each in (values, tangents))
-        return Keys(interpolation, times, values, tangents)
+        return as_float32(values, "C"), as_float32(tangents, "C")
 
-    def attempt(self, times: Array) -> _Attempt:
-        """Keys at these times, with their errors as demands for more keys."""
-        unrolled, keys = self.unrolled, self.keys(times)
-        errors = np.zeros(len(times) - 1)
-        for first in range(0, len(errors), BLOCK):
-            probes = interior_times(times[first : first + BLOCK + 1], self.probe_count)
-            apart = self._errors(keys, probes, unrolled.at(probes)[0])
-            apart[self._in_jump_window(probes)] = 0
-            errors[first : first + BLOCK] = apart.reshape(-1, self.probe_count).max(1)
-        for rows in blocks(len(self.probes)):
-            probes = self.probes[rows]
-            owners = (times.searchsorted(probes, "right") - 1).clip(0, len(errors) - 1)
-            np.maximum.at(errors, owners, self._errors(keys, probes, self.wanted[rows]))
+    def attempt(self, moments: Moments) -> _Attempt:
+        """Keys at these moments, with their errors as demands for more keys."""
+        tracks, (firsts, lasts) = self.tracks, track_ends(moments)
+        keys = Keys(tracks.interpolation, moments.imag.copy(), *self.rows(moments))
+        errors, intervals = np.zeros(len(keys)), np.flatnonzero(~lasts)
+        is_cubic = keys.interpolation == "CUBICSPLINE"
+        count = _PROBES if is_cubic and not self.players.rates else _PLAIN_PROBES
+        for start in range(0, len(intervals), size := BLOCK // count):
+            probes = interior(moments, own := intervals[start : start + size], count)
+            apart = self._errors(keys, own.repeat(count), probes, tracks.at(probes)[0])
+            apart[self.times.in_jump_window(probes)] = 0
+            errors[own] = np.asfortranarray(apart.reshape(-1, count)).max(axis=1)
+        present = np.zeros(self.count, bool)
+        present[tracks_of(moments[firsts & ~lasts])] = True
+        chosen = np.flatnonzero(present[tracks_of(self.probes)])
+        for rows in (chosen[block] for block in blocks(len(chosen))):
+            # A probe beyond the ends of its track counts for the nearest interval.
+            own = (moments.searchsorted(probes := self.probes[rows], "right") - 1).clip(0)
+            own += moments.real[own] != probes.real
+            own -= lasts[own]
+            np.maximum.at(errors, own, self._errors(keys, own, probes, self.wanted[rows]))
 
+        demands = errors / self.allowances[tracks_of(moments)]
         steps = lengths(np.spacing(np.abs(keys.values).astype(np.float32)).astype(np.float64))
-        floors = np.maximum(steps[:-1], steps[1:]) * (2 if unrolled.is_rotation else 0.75)
-        power = 4 if keys.interpolation == "CUBICSPLINE" else 2
-        demands = (errors / np.maximum(floors, self.allowance)) ** (1 / power)
-        if unrolled.is_rotation:
-            wide = dot(keys.values[:-1], keys.values[1:]) < _LEAST_DOT
+        floors = np.maximum(steps[:-1], steps[1:]) * (2 if tracks.is_rotation else 0.75)
+        demands[:-1] = np.minimum(demands[:-1], errors[:-1] / floors)
+        demands = np.sqrt(np.sqrt(demands) if is_cubic else demands)
+        if tracks.is_rotation:
+            wide = np.flatnonzero(
+                (dot(keys.values[:-1], keys.values[1:]) < LEAST_DOT) & ~lasts[:-1]
+            )
             demands[wide] = np.maximum(demands[wide], 1.5)
-        return _Attempt(keys, demands)
+        return _Attempt(moments, keys.values, keys.tangents, demands)
 
     def respaced(self, attempt: _Attempt) -> _Attempt | None:
         """Keys that share out the demand evenly, between each two that must stay."""
-        if self.keeps_keys:
+        hopeful = (self.needs(attempt) <= self.most_needs) & (self.most_needs > 0)
+        if not hopeful.any():
             return None
-        times, demands = attempt.keys.times, attempt.demands.clip(1e-3, _MOST_PARTS)
+        rows, fixed = hopeful[tracks_of(attempt.moments)], self.times.fixed
+        moments, fixed = attempt.moments[rows], fixed[hopeful[tracks_of(fixed)]]
+        demands, numbers = (
+            attempt.demands[rows].clip(1e-3, _MOST_PARTS),
+            np.arange(rows.sum() * 1.0),
+        )
         check_size(int(demands.sum()), MOST_KEYS, "keys")
-        inner = as_float32(equidistribute(times, demands, self.fixed, spare=_SPARE))
-        spread = spaced_apart(np.union1d(self.fixed, inner), self.fixed, self.gap)
-        return None if np.array_equal(spread, times) else self.attempt(spread)
+        cuts = equidistribute(
+            numbers, demands[:-1], numbers[moments.searchsorted(fixed)], None, _SPARE
+        )
+        inner = rounded(np.interp(cuts, numbers, moments))
+        spread = spaced_apart(merged(fixed, inner), fixed, self.players.gap)
+        return None if np.array_equal(spread, moments) else self.attempt(spread)
 
     def split(self, attempt: _Attempt) -> _Attempt | None:
         """Keys with the failing intervals split, as far as float32 has times for that."""
-        times = split_intervals(attempt.keys.times, attempt.parts, self.gap)
-        return self.attempt(times) if len(times) > len(attempt.keys) else None
+        moments = split_intervals(attempt.moments, attempt.parts[:-1], self.players.gap)
+        if len(moments) == len(attempt.moments):
+            return None
+        grown = np.bincount(tracks_of(moments)) > np.bincount(tracks_of(attempt.moments))
+        return attempt.updated(self.attempt(moments[grown[tracks_of(moments)]]), grown)
 
-    def _errors(self, keys: Keys, times: Array, wanted: Array) -> Array:
-        return np.max(
-            [self.unrolled.distance(play(keys, times), wanted) for play in self.interpolators],
-            axis=0,
-        )
-
-    def _in_jump_window(self, times: Array) -> Flags:
-        """Which times are so close to a jump that float32 cannot tell on which side they are."""
-        return within_jump_window(times, self.jumps, self.gap)
-
-    def _in_half_turns(self, times: Array) -> Array:
-        """The times with more between them, so that no whole turn can hide between two keys."""
-        track = self.unrolled.track
-        turn_rates = np.append(lengths(track.chords) * ~track.holds / track.durations, 0)
-        turns = turn_rates[self.unrolled.segments_at(midpoints(times))] * np.diff(times)
-        return split_intervals(times, np.ceil(turns / _WIDEST_TURN), self.gap)
+    def _errors(self, keys: Keys, intervals: Indices, moments: Moments, wanted: Array) -> Array:
+        main, *others = self.players.interpolators
+        errors = self.tracks.distance(main(keys, moments.imag, intervals), wanted)
+        # The other players show nothing but frames, so keys on all of those suit them.
+        for play in () if self.times.framed.all() else others:
+            theirs = self.tracks.distance(play(keys, moments.imag, intervals), wanted)
+            errors = np.maximum(errors, theirs * ~self.times.framed[tracks_of(moments)])
+        return errors

@@ -38,12 +38,16 @@ class Keys:
         rows = np.stack([self.tangents[:, IN], self.values, self.tangents[:, OUT]], axis=1)
         return rows.reshape(3 * len(self), -1)
 
-    def play(self, times: Array, blend_above: float = -np.inf) -> Array:
+    def play(
+        self, times: Array, first: Indices | None = None, blend_above: float = -np.inf
+    ) -> Array:
         """The values at some times, for two keys or more. Quaternions come out not normalised.
 
-        Linear quaternions whose dot product is below `blend_above` are joined by a slerp.
+        `first` has the key before each time, if that is known. Linear quaternions whose dot product
+        is below `blend_above` are joined by a slerp.
         """
-        first = (self.times.searchsorted(times, "right") - 1).clip(0, len(self) - 2)
+        if first is None:
+            first = (self.times.searchsorted(times, "right") - 1).clip(0, len(self) - 2)
         begins = self.times.take(first)
         durations = (self.times.take(first + 1) - begins)[:, None]
         u = ((times - begins)[:, None] / durations).clip(0, 1)

@@ -6,7 +6,7 @@ from math import ceil
 
 import numpy as np
 
-from ...analysis.difference import differences
+from ...analysis.difference import worst_differences
 from ...arrays import Array, Flags
 from ...evaluation.scene import Scene
 from ...scene.channels import Channel
@@ -14,7 +14,7 @@ from ..exchange import Routine, Target
 from ..export_report import loss_notes, other_errors_text, pose_error_text, worst_pose_error
 from .players import MOST_FRAME_KEYS, KeyRates, least_gap
 from .scene_keys import SceneKeys
-from .unrolled_track import UnrolledTrack
+from .unrolled_track import UnrolledTrack, UnrolledTracks
 
 # The check of a very large scene is thinned to about this many objects, parents counted each time.
 _MOST_LINKS = 6000
@@ -39,11 +39,8 @@ def report_keys(
     limit_notes = scene_keys.check_limits(played)
     stride = max(ceil(sum(len(scene.ancestry(name)) for name in names) / _MOST_LINKS), 1)
     gap, checked = gap or least_gap(options.for_blender), names[::-stride]
-    channels = {channel for name in checked for channel in held[name]}
-    span = scene.start, scene.stop
-    skipped = _UncertainMoments(scene_keys.scene, *span, gap)
-    found = differences(scene, played, checked, channels=channels, span=span, skipped=skipped)
-    found = [each for each in found if each.channel in held[each.name]]
+    skipped = _UncertainMoments(scene_keys.scene, scene.start, scene.stop, gap)
+    found = worst_differences(scene, played, {x: held[x] for x in checked}, skipped=skipped)
     distance, angle = worst_pose_error(found)
     worst = pose_error_text(distance, angle)
     part = f" (for one object in {stride})" if stride > 1 else ""
@@ -108,7 +105,7 @@ class _UncertainMoments:
         found = [np.array([np.inf])]
         for track in self._scene[name].tracks.values():
             if len(track) > 1 and (track.holds.any() or track.loop):
-                unrolled = UnrolledTrack(track, *self._span)
+                unrolled = UnrolledTracks([UnrolledTrack(track, *self._span)])
                 before, after, _ = unrolled.sides(unrolled.knots)
-                found.append(unrolled.knots[unrolled.distance(before, after) > 1e-9])
+                found.append(unrolled.knots.imag[unrolled.distance(before, after) > 1e-9])
         return np.unique(np.concatenate(found))

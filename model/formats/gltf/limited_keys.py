@@ -20,10 +20,10 @@ from ...fitting.interior_point import Affine, least_squares_within
 from ...rotation import quaternion
 from ...timing.settings import Limit
 from .float32 import as_float32
-from .key_fitting import fit_keys
+from .key_fitting import Request, fit_keys
 from .keys import Keys, as_rotation, as_spline
-from .players import Players
-from .unrolled_track import UnrolledTrack
+from .moments import moments_at
+from .unrolled_track import UnrolledTrack, UnrolledTracks
 
 # The weights of a segment's first value and tangent, then its last, by powers of the fraction.
 _BASES = {
@@ -57,11 +57,12 @@ class Bounds:
         return any(each.order == 3 for each in self.limits)
 
 
-def fit_keys_within_limits(
-    unrolled: UnrolledTrack, allowance: float, players: Players, bounds: Bounds, thin: bool = False
-) -> Keys:
-    """Like `fit_keys`, but within limits. Where the allowance cannot be kept too, it gives way."""
-    keys = fit_keys(unrolled, allowance, players, thin)
+def keys_within_limits(keys: Keys, request: Request, bounds: Bounds) -> Keys:
+    """The keys that were fitted for a request, or others if those break a limit.
+
+    Where the allowance cannot be kept too, it gives way.
+    """
+    unrolled, allowance, players, thin = request
     limits = [
         each for each in bounds.limits if each.order < len(_BASES.get(keys.interpolation, ()))
     ]
@@ -77,7 +78,8 @@ def fit_keys_within_limits(
     players, trials = replace(players, gap=max(players.gap, *gaps)), []
     # Keys on every frame are close enough already, and more would only add rounding.
     for share in _SHARES[:1] if players.rates else _SHARES:
-        trial = _Trial(fit_keys(unrolled, share * allowance, players, thin), unrolled, bounds)
+        (closer,) = fit_keys(Request(unrolled, share * allowance, players, thin))
+        trial = _Trial(closer, unrolled, bounds)
         for done in range(_ROUNDS):
             if trial.worst_share > 1 or (bounds.on_jerk and not done):
                 trial = _Trial(trial.nudged(allowance), unrolled, bounds)
@@ -128,8 +130,8 @@ class _Trial:
             # A step of 1 m/s² counts as an error of 1 m, which leaves only those of rounding.
             ends, pushes = self._weights(2, np.eye(9)[[0, -1]]), self._played(2) @ matrix.T
             # The track's own acceleration at its ends leaves no step from rest, or at a seam.
-            first = self.unrolled.at(keys.times[:1], 2)[2] @ matrix.T
-            last = self.unrolled.at(keys.times[-1:], 2, "left")[2] @ matrix.T
+            first = self._wanted.at(moments_at(0, keys.times[:1]), 2)[2] @ matrix.T
+            last = self._wanted.at(moments_at(0, keys.times[-1:]), 2, "left")[2] @ matrix.T
             weights = vstack([weights, ends[:1], ends[2::2] - ends[1:-1:2], -ends[-1:]])
             steps = np.vstack([pushes[:, 0], last]) - np.vstack([first, pushes[:, -1]])
             errors = np.vstack([errors, steps])
@@ -153,6 +155,10 @@ class _Trial:
         return np.concatenate([self.keys.values[:, None], self.keys.tangents], axis=1)
 
     @cached_property
+    def _wanted(self) -> UnrolledTracks:
+        return UnrolledTracks([self.unrolled])
+
+    @cached_property
     def _track(self) -> Track:
         return as_rotation(self.keys) if self.unrolled.is_rotation else as_spline(self.keys)
 
@@ -171,7 +177,7 @@ class _Trial:
 
     @cached_property
     def _errors(self) -> Array:
-        wanted = self.unrolled.at(self._times.ravel())[0]
+        wanted = self._wanted.at(moments_at(0, self._times.ravel()))[0]
         found = self._played(0).reshape(wanted.shape)
         if not self.unrolled.is_rotation:
             return found - wanted
@@ -202,7 +208,7 @@ class _Trial:
         numbers[1:, 0] = np.maximum.accumulate(numbers[1:, 0] * ~held)
         smooth = lengths(np.diff(keys.tangents, axis=1)[:, 0]) <= 1e-6 * speeds[:, IN]
         numbers[smooth, 1 + OUT] = numbers[smooth, 1 + IN]
-        if self.unrolled.track.loop and self.unrolled.distance(*keys.values[[[0], [-1]]]) < 1e-9:
+        if self.unrolled.track.loop and self._wanted.distance(*keys.values[[[0], [-1]]]) < 1e-9:
             numbers[numbers == numbers[-1, 0]] = 0
             if np.isclose(speeds[0, OUT], speeds[-1, IN]):
                 numbers[-1, 1 + IN] = numbers[0, 1 + OUT]

@@ -6,15 +6,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...arrays import Array
+from ...arrays import Array, Indices
 from ...scene.authored import check_rate
 from ...scene.channels import Channel
 from ...scene.frames import frames_between
 from ..exchange import Target
-from .float32 import SHORTEST_GAP, as_float32, room_around
+from .float32 import SHORTEST_GAP, as_float32
 from .keys import Keys
+from .moments import merged, moments_at, room_around
 
-Interpolator = Callable[[Keys, Array], Array]
+# Gives the values at some times, each in the interval that starts at the key of that number.
+Interpolator = Callable[[Keys, Array, Indices], Array]
 
 # Above this dot product three.js blends two quaternions and normalises, in place of a slerp.
 _THREE_BLENDS_ABOVE = 0.9995
@@ -40,12 +42,12 @@ class Players:
 
     def frames(self, start: float, stop: float) -> Array:
         """The frames between two times, less those that crowd the frames of an earlier rate."""
-        times = np.empty(0)
+        kept = np.empty(0, complex)
         for rate in self.rates:
             frames = frames_between(start, stop, rate)
-            more = np.arange(frames.start, frames.stop) / rate
-            times = np.union1d(times, more[room_around(more, times) >= FRAME_GAP])
-        return np.unique(as_float32(times))
+            more = moments_at(0, np.arange(frames.start, frames.stop) / rate)
+            kept = merged(kept, more[room_around(more, kept) >= FRAME_GAP])
+        return np.unique(as_float32(kept.imag))
 
 
 class KeyRates(NamedTuple):
@@ -87,12 +89,12 @@ def least_gap(for_blender: bool) -> float:
     return _BLENDER_GAP if for_blender else SHORTEST_GAP
 
 
-def _as_three_js(keys: Keys, times: Array) -> Array:
-    return keys.play(times, _THREE_BLENDS_ABOVE)
+def _as_three_js(keys: Keys, times: Array, intervals: Indices) -> Array:
+    return keys.play(times, intervals, _THREE_BLENDS_ABOVE)
 
 
-def _by_focal_length(keys: Keys, times: Array) -> Array:
+def _by_focal_length(keys: Keys, times: Array, intervals: Indices) -> Array:
     if keys.interpolation == "CUBICSPLINE":  # Blender is right only at such keys.
-        return keys.play(times)
+        return keys.play(times, intervals)
     lenses = replace(keys, values=1 / np.tan(keys.values / 2))
-    return 2 * np.arctan2(1, lenses.play(times))
+    return 2 * np.arctan2(1, lenses.play(times, intervals))

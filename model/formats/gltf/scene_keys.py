@@ -1,6 +1,7 @@
 """How a scene becomes float32 keys, for glTF and GLSL alike: within tolerances and limits."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from math import isfinite
 
@@ -8,24 +9,25 @@ import numpy as np
 
 from ...analysis.limit_excesses import excesses
 from ...arrays import Array
+from ...curves.bundle import bundle_up
 from ...curves.jets import Jet
 from ...curves.knots import Side
 from ...curves.sampling_grids import knots_between
 from ...curves.spline import Spline
 from ...edits.baking import bake_all
-from ...errors import WeldlineError
+from ...errors import WeldlineError, within
 from ...evaluation.sampling import EvaluatedObject
 from ...evaluation.scene import Scene
 from ...fitting.error_budget import Tolerance, track_tolerances
 from ...fitting.hermite import Hermite
-from ...scene.capacity import MOST_KEYS
-from ...scene.channels import TRANSFORM, Channel
+from ...scene.capacity import MOST_KEYS, check_size
+from ...scene.channels import CHANNELS, TRANSFORM, Channel
 from ...scene.objects import SceneObject, TrackId
 from ...timing.settings import Limit
 from ..exchange import Target
-from .key_fitting import fit_keys
+from .key_fitting import Request, fit_keys
 from .keys import Keys
-from .limited_keys import Bounds, fit_keys_within_limits
+from .limited_keys import Bounds, keys_within_limits
 from .players import Players
 from .unrolled_track import UnrolledTrack
 
@@ -36,6 +38,8 @@ _KEYS_SHARE = 0.8
 # Under a moving parent no one track sets an object's rates, so all that bear on them are fitted to
 # this share of their allowance. Closer than that, rounding adds more to the rates than it saves.
 _CARRIED_SHARE = 0.01
+# Tracks wait to be fitted together until they need about this many keys.
+_KEYS_AT_ONCE = 50_000
 
 
 class LimitError(WeldlineError):
@@ -71,10 +75,18 @@ class SceneKeys:
         for name, limits in self._limits.items():
             self._assign_limits(name, [each for each in limits if each.order == 1 or not linear])
         moving = [TrackId(x.name, c) for x in self.scene for c, t in x.tracks.items() if len(t) > 1]
+        bundle_up(map(self.scene.track, moving))
         total = Tolerance(_KEYS_SHARE * asked.distance, _KEYS_SHARE * asked.angle)
         # The error that each track with more than one key may have, in its own unit.
         self.allowances = track_tolerances(self.scene, dict.fromkeys(moving), total)
-        self.written = dict[TrackId, Keys]()
+        self._written, self._waiting = dict[TrackId, Keys](), dict[TrackId, Request]()
+        self._written_keys = self._waiting_keys = 0
+
+    @property
+    def written(self) -> dict[TrackId, Keys]:
+        """The keys of each track that was asked for."""
+        self._fit_waiting()
+        return self._written
 
     def is_limited(self, name: str, channel: Channel) -> bool:
         """Whether a track's keys must keep a limit."""
@@ -98,23 +110,41 @@ class SceneKeys:
             obj = _without_pivot(obj, self._target.scene, closely)
         self.scene = self.scene.with_object(obj)
 
-    def fit(
+    def ask(
         self,
         which: TrackId,
         unrolled: UnrolledTrack,
         players: Players,
         share: float = 1.0,
         thin: bool = False,
-    ) -> Keys:
-        """Keys for one track, within `share` of its allowance. `thin` is as for `fit_keys`."""
+    ) -> None:
+        """Have keys for a track in `written`, within `share` of its allowance.
+
+        It is much quicker to ask for many tracks before looking there. See `Request` for `thin`.
+        """
         allowance = share * self.allowances[which]
         if which.name in self._carried and which.channel in TRANSFORM and not self._linear:
             allowance *= _CARRIED_SHARE
-        if bounds := self._bounds.get(which):
-            self.written[which] = fit_keys_within_limits(unrolled, allowance, players, bounds, thin)
-        else:
-            self.written[which] = fit_keys(unrolled, allowance, players, thin)
-        return self.written[which]
+        self._waiting[which] = Request(unrolled, allowance, players, thin)
+        knots = unrolled.knots
+        self._waiting_keys += len(knots) + int((knots[-1] - knots[0]) * sum(players.rates))
+        if self._waiting_keys > _KEYS_AT_ONCE:
+            self._fit_waiting()
+
+    def _fit_waiting(self) -> None:
+        waiting, self._waiting, self._waiting_keys = self._waiting, {}, 0
+        together = dict[TrackId, Keys]()
+        with suppress(WeldlineError):  # One by one, the error then names its track.
+            if len(waiting) > 1:
+                together |= zip(waiting, fit_keys(*waiting.values()), strict=True)
+        for which, request in waiting.items():
+            with within(track_title(which)):
+                keys = together.get(which) or fit_keys(request)[0]
+                if bounds := self._bounds.get(which):
+                    keys = keys_within_limits(keys, request, bounds)
+            self._written[which] = keys
+            self._written_keys += len(keys)
+            check_size(self._written_keys, MOST_KEYS, "keys")
 
     def check_limits(self, played: Scene) -> list[str]:
         """Refuse a file that breaks a limit which it could express. The notes name the others."""
@@ -150,6 +180,11 @@ class SceneKeys:
             self._bounds[TrackId(name, "position")] = Bounds(moving, matrix)
             if _moves(obj, ("rotation", "scale")):
                 self._drop_pivot(name)
+
+
+def track_title(which: TrackId) -> str:
+    """How an error names a track."""
+    return f"the {CHANNELS[which.channel].title.lower()} of {which.name!r}"
 
 
 def _moves(obj: SceneObject, channels: tuple[Channel, ...]) -> bool:

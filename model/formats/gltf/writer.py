@@ -11,6 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from ...arrays import Array
+from ...curves.jets import Jet
 from ...errors import WeldlineError
 from ...evaluation.scene import Scene
 from ...fitting.error_budget import channel_values
@@ -89,6 +90,7 @@ class _NodeWriter:
         # Upside down, the half turn is about X, as it is the quarter turn from Z.
         to_y = quaternion.aligning(scene.up_vector, (0, 1, 0))
         self._upright = _HALF_TURN_ABOUT_X if scene.up == "-y" else to_y
+        self._upright_axes = quaternion.to_matrix(self._upright).round().T
         self._nodes = self.builder.lists["nodes"]
         self._nodes += [{"name": _valid_text(obj.name)} for obj in scene]
         places, roots = {obj.name: index for index, obj in enumerate(scene)}, list[int]()
@@ -109,6 +111,7 @@ class _NodeWriter:
         unique = unique_names(node["name"] for node in self._nodes)
         for node, name in zip(self._nodes, unique, strict=True):
             node["name"] = name
+        self.clip.animate()
         kept.finish(roots)
         extras = add_to_own_clip(kept, self.clip)
         self.clip.finish(_valid_text(scene.clip_name or target.path.stem), extras)
@@ -153,24 +156,24 @@ class _NodeWriter:
 
     def _add_transform(self, obj: SceneObject, node: int) -> int:
         """Place and animate an object. Returns the node that goes under its parent."""
-        turn = self._upright if obj.parent is None else quaternion.IDENTITY
-        axes, pivot, origin = quaternion.to_matrix(turn).round().T, np.array(obj.pivot), np.zeros(3)
+        turns = obj.parent is None and self._upright[0] != 1
+        axes, pivot = self._upright_axes if turns else np.eye(3), np.array(obj.pivot)
+        origin = np.zeros(3)
         if allowance := self._keys.allowances.get(TrackId(obj.name, "position")):
             origin = centre_if_far((channel_values(obj, "position") + pivot) @ axes, allowance)
         if pivot.any():
             self._nodes[node]["translation"] = (-pivot).tolist()
             node = self._extra_node(obj, "pivot", children=[node])
 
-        def placed(jet: list[Array]) -> list[Array]:
-            return [(jet[0] + pivot) @ axes - origin, *(rate @ axes for rate in jet[1:])]
+        placed, upright = (self._placed, self._turned) if turns else (list, list)
 
-        def upright(jet: list[Array]) -> list[Array]:
-            if obj.name in self._own_axes:
-                jet = [quaternion.multiply(part, obj.lens.to_graphics) for part in jet]
-            return [quaternion.multiply(turn, part) for part in jet]
+        def with_lens(jet: Jet) -> Jet:
+            return upright([quaternion.multiply(part, obj.lens.to_graphics) for part in jet])
 
-        self.clip.write(obj, "position", [node], placed)
-        self.clip.write(obj, "rotation", [node], upright)
+        self.clip.write(obj, "position", [node], placed, pivot @ axes - origin)
+        self.clip.write(
+            obj, "rotation", [node], with_lens if obj.name in self._own_axes else upright
+        )
         self.clip.write(obj, "scale", [node])
         if not origin.any():
             return node
@@ -179,6 +182,12 @@ class _NodeWriter:
             " A player that works in float32 must reset that parent to play it steadily."
         )
         return self._extra_node(obj, "origin", translation=origin.tolist(), children=[node])
+
+    def _placed(self, jet: Jet) -> Jet:
+        return [part @ self._upright_axes for part in jet]
+
+    def _turned(self, jet: Jet) -> Jet:
+        return [quaternion.multiply(self._upright, part) for part in jet]
 
     def _add_content(self, obj: SceneObject, node: int) -> None:
         """Give an object its camera or its mesh, and write its channels beyond the transform."""

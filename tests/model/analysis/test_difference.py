@@ -4,7 +4,12 @@ import numpy as np
 import pytest
 
 from weldline.model import Aim, QuaternionSpline, Rest, Scene, SceneObject, Spline, TrackId, edits
-from weldline.model.analysis.difference import differences, path_difference, worst_by_channel
+from weldline.model.analysis.difference import (
+    differences,
+    path_difference,
+    worst_by_channel,
+    worst_differences,
+)
 from weldline.model.analysis.wording import difference_text
 from weldline.model.scene.channels import CHANNELS
 
@@ -40,6 +45,25 @@ def test_figures_agree_with_dense_sampling(random_scene, sampled_difference, see
             assert said.rms == pytest.approx(rms, rel=0.05, abs=1e-9)
             there = sampled_difference(before, after, name, channel, np.array([said.time]))[0]
             assert there == pytest.approx(said.largest, rel=1e-3, abs=1e-9)
+
+
+def test_the_worst_of_many_objects_is_that_of_dense_sampling(rng):
+    """The copy has more keys than are compiled at once, and its objects share a parent."""
+    frames, dense = np.linspace(0, 4, 400), np.linspace(0, 4, 40_000)
+    paths = [line(*rng.normal(size=(5, 3)), mode="auto") for _ in range(30)]
+    coarse = [Spline.through(frames, path(frames), "linear") for path in paths]
+    scene, copy = (
+        Scene([SceneObject(str(n), x, parent="0" if n else None) for n, x in enumerate(tracks)])
+        for tracks in (paths, coarse)
+    )
+    (worst,) = worst_differences(scene, copy, dict.fromkeys(scene.by_name, CHANNELS))
+    apart = {
+        name: np.linalg.norm(scene.pose(name, dense)[0] - copy.pose(name, dense)[0], axis=1).max()
+        for name in scene.by_name
+    }
+    assert worst.name == max(apart, key=apart.get)
+    assert worst.largest == pytest.approx(apart[worst.name], rel=0.005)
+    assert worst_differences(scene, copy, dict.fromkeys(scene.by_name, ("rotation",))) == []
 
 
 def test_a_scaled_parent_magnifies_and_an_aimer_follows():
