@@ -25,8 +25,8 @@ _ROOM = 1 + 5e-5  # for the peaks between a flight's own samples
 def choose_times(scene: Scene, name: str) -> Scene:
     """Fly through an object's welds as quickly as its limits allow, from rest to rest.
 
-    The welds get new times and the path between them a new shape, and a long leg may gain a weld or
-    two. Holds and `rest` welds stay. Other keys move in step, and a timing layer is removed.
+    The welds get new times and the path between them a new shape, and a leg may gain up to three
+    welds. Holds and `rest` welds stay. Other keys move in step, and a timing layer is removed.
     """
     obj = scene[name]
     limits = [each for each in obj.limits.given if not each.turning]

@@ -17,15 +17,14 @@ from ..curves.least_snap import DEGREE, POINTS_FROM_ENDS
 from ..runtime.jobs import report_progress
 from .settings import Limit
 
-# Closer towards the ends, where a polynomial swings most between samples.
-_FRACTIONS = np.sin(np.linspace(0, np.pi / 2, 41)) ** 2 * 0.6 + np.linspace(0, 0.4, 41)
-_BARRIER_WEIGHTS = np.geomspace(0.3, 0.001, 7)  # as shares of a usual piece's time
-_STEPS = 14  # at most, for each weight
+# For each round: the barrier's weight as a share of a piece's time, the samples in a piece, and the
+# most steps. The first rounds find the shape, and the last only press it against the limits.
+_ROUNDS = (0.2, 17, 30), (0.05, 25, 15), (0.012, 33, 10), (0.003, 49, 10), (0.001, 81, 10)
 _STEP_SIZES = 0.5 ** np.arange(12)
 _DAMPING = 1e-7
 _SHORTEST = 0.02  # of its first duration; with no limit on acceleration a piece would vanish
-_MOST_SPLITS = 3  # A long leg turns, cruises and turns.
-_WORTH_A_SPLIT = 1.01  # how many times as quick more pieces must be
+_MOST_SPLITS = 4  # of a leg; twelve would gain only another 0.2%
+_WORTH_A_SPLIT = 1.003  # how many times as quick more pieces must be
 # A piece's rows: its start's position, velocity and acceleration, both its jerks, and then the
 # same three of its end. Its unknowns are these, with its duration's logarithm before the end's.
 _ORDERS = np.array([0, 1, 2, 3, 3, 0, 1, 2])
@@ -85,7 +84,7 @@ class Flight:
 def quickest_flight(points: Array, resting: Flags, limits: list[Limit], spare: int) -> Flight:
     """A flight that stops at the `resting` points. No two in a row may be the same.
 
-    It has a piece for each leg, and up to `spare` more for legs that are long enough to cruise in.
+    It has a piece for each leg, and up to `spare` more where they gain most.
     """
     chords = np.diff(points, axis=0)
     by_limit = {x.order: (lengths(chords) / x.most) ** (1 / x.order) * x.order for x in limits}
@@ -95,22 +94,25 @@ def quickest_flight(points: Array, resting: Flags, limits: list[Limit], spare: i
     joints[:, 0] = points
     joints[1:-1, 1] = (slopes[:-1] + slopes[1:]) / 2 * (slower / faster * ~resting[1:-1])[:, None]
     flight = _optimised(Flight(alone, joints, np.arange(len(points))), resting, limits)
-    # A leg gains from a cruise by as much as it takes longer than its top speed needs.
-    gains = (flight.durations - by_limit.get(1, 0)) * (by_limit.get(1, 0) > alone / 2)
-    offers = (gains[:, None] / np.arange(1, _MOST_SPLITS) ** 2).ravel()
-    taken = np.argsort(-offers, kind="stable")[: min(spare, np.count_nonzero(offers))]
-    if not len(taken):
+    if not spare:
         return flight
+    # Long legs gain most, and those that take much longer than their top speed needs.
+    gains = flight.durations * (flight.durations - by_limit.get(1, 0))
+    offers = (gains[:, None] / np.arange(1, _MOST_SPLITS) ** 3).ravel()
+    taken = np.argsort(-offers, kind="stable")[:spare]
     counts = 1 + np.bincount(taken // (_MOST_SPLITS - 1), minlength=len(chords))
     finer = _optimised(flight.split(counts), resting, limits)
     return finer if finer.durations.sum() * _WORTH_A_SPLIT < flight.durations.sum() else flight
 
 
 def _optimised(flight: Flight, resting: Flags, limits: list[Limit]) -> Flight:
-    barrier = _Barrier(flight := flight.slowed(flight.excess(limits) * 1.1), resting, limits)
-    for done, weight in enumerate(_BARRIER_WEIGHTS):
-        report_progress(done / len(_BARRIER_WEIGHTS))
-        for _ in range(_STEPS):
+    shortest = _SHORTEST * flight.durations * flight.excess(limits)
+    for done, (weight, samples, steps) in enumerate(_ROUNDS):
+        report_progress(done / len(_ROUNDS))
+        # New samples may find peaks that lay between the old ones.
+        flight = flight.slowed(max(flight.excess(limits) * (1 + weight / 2), done > 0))
+        barrier = _Barrier(flight, resting, limits, samples, shortest)
+        for _ in range(steps):
             if (better := barrier.improved(flight, weight)) is None:
                 break
             flight = better
@@ -126,11 +128,15 @@ def _basis(order: int, fractions: Array) -> Array:
 class _Barrier:
     """The flight's time, plus a cost that grows without bound as any sample nears its limit."""
 
-    def __init__(self, flight: Flight, resting: Flags, limits: list[Limit]) -> None:
-        self._basis = np.vstack([_basis(each.order, _FRACTIONS) / each.most for each in limits])
-        self._orders = np.repeat([each.order for each in limits], len(_FRACTIONS))
-        self._shortest = _SHORTEST * flight.durations
-        self._usual = flight.durations / len(_FRACTIONS) / 2
+    def __init__(
+        self, flight: Flight, resting: Flags, limits: list[Limit], samples: int, shortest: Array
+    ) -> None:
+        # Closer towards the ends, where a polynomial swings most between samples.
+        even = np.linspace(0, 1, samples)
+        fractions = 0.6 * np.sin(even * np.pi / 2) ** 2 + 0.4 * even
+        self._basis = np.vstack([_basis(each.order, fractions) / each.most for each in limits])
+        self._orders = np.repeat([each.order for each in limits], samples)
+        self._shortest, self._usual = shortest, flight.durations / samples / 2
         self._free = np.ones((len(flight.joints), _PER_PIECE), bool)
         self._free[flight.waypoints, :3] = False
         self._free[flight.waypoints[resting], :9] = self._free[-1, 9:] = False

@@ -21,6 +21,7 @@ SECTIONS = (
     "fit",
     "denoising",
     "clearance",
+    "flights",
     "scaling",
 )
 

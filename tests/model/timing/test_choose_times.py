@@ -33,12 +33,19 @@ def test_the_public_waypoints_take_at_most_10_6_seconds(samples):
     assert not find_problems(flown)
 
 
-@pytest.mark.parametrize(("size", "share"), [(1, 0.85), (4, 0.96)])
+# What Retime to Limits of release 0.1.0 takes for these waypoints, by the side of their cube.
+RELEASE_SECONDS = {
+    1: [10.432, 11.528, 13.016],
+    2: [15.221, 16.53, 20.016],
+    4: [26.483, 28.586, 35.216],
+}
+
+
+@pytest.mark.parametrize(("size", "share"), [(1, 0.85), (2, 0.90), (4, 0.96)])
 def test_random_waypoints_are_quicker_than_along_their_own_path(size, share):
-    scenes = [through(each) for each in np.random.default_rng(1).uniform(0, size, (3, 10, 3))]
+    scenes = map(through, np.random.default_rng(1).uniform(0, size, (3, 10, 3)))
     chosen = [edits.choose_times(each, "Drone").duration for each in scenes]
-    along = [edits.set_timing(each, "Drone", pace="limits").duration for each in scenes]
-    assert np.median(np.divide(chosen, along)) <= share
+    assert np.median(np.divide(chosen, RELEASE_SECONDS[size])) <= share
 
 
 @pytest.mark.parametrize(
