@@ -10,6 +10,7 @@ from ..model import Scene
 from ..model.document import Document
 from ..model.formats import ReadOptions
 from ..model.runtime.garbage import collect_manually
+from ..model.runtime.jobs import share_interpreter
 from .examples import example
 from .safety.raising import with_whole_exceptions
 from .session.faults import Faults
@@ -23,6 +24,7 @@ def run_editor(application: QApplication, file: Path | None, options: ReadOption
     """Show the window, and return the exit status when the last one closes."""
     keep_work_at_shutdown(application)
     apply_style(application)
+    share_interpreter()
     Faults(application).install()
     QAbstractEventDispatcher.instance().aboutToBlock.connect(collect_manually())
     window = Window(example() if file is None else Document(Scene()))

@@ -1,16 +1,14 @@
 """Copy, cut, paste and duplicate. The system clipboard carries .weld text between windows."""
 
-from collections.abc import Mapping, Sized
+from collections.abc import Callable, Mapping, Sized
 from functools import partial
 from pathlib import Path
 
-import numpy as np
 from PySide6.QtGui import QGuiApplication
 
-from ...model import Scene, WeldlineError, edits
-from ...model.arrays import Array
-from ...model.edits.copying import keys_in, landing_times
-from ...model.edits.loop_unrolling import ready_to_key
+from ...model import Scene, TrackId, WeldlineError, edits
+from ...model.edits.several_copies import holds_keys
+from ...model.edits.several_keys import Groups
 from ...model.formats import weld
 from ...model.scene.channels import Channel
 from ..files.reading import read_geometries
@@ -23,16 +21,19 @@ from .context import Context
 _ROOT = Path(Path.home().anchor)
 
 
-def _counted(tracks: Mapping[Channel, Sized]) -> str:
-    noun = key_noun(*tracks) if len(tracks) == 1 else "key"
-    return counted(sum(map(len, tracks.values())), noun)
+def _counted(groups: Mapping[str, Mapping[Channel, Sized]]) -> str:
+    """Such as "3 welds", or "12 keys of 2 objects"."""
+    channels = {channel for group in groups.values() for channel in group}
+    count = sum(len(keys) for group in groups.values() for keys in group.values())
+    keys = counted(count, key_noun(*channels) if len(channels) == 1 else "key")
+    return f"{keys} of {counted(len(groups), 'object')}" if len(groups) > 1 else keys
 
 
 def copy(context: Context) -> bool:
-    """Copy the selected keys, or else the active object. Returns whether that worked."""
+    """Copy the selected keys, or else the objects. Returns whether that worked."""
     workspace, scene, name = context.workspace, context.scene, context.name
-    if group := workspace.selection.group:
-        copied, what = partial(edits.copy_keys, scene, name, group), _counted(group)
+    if groups := workspace.selection.groups:
+        copied, what = partial(edits.copy_groups, scene, groups), _counted(groups)
     else:
         others = list(workspace.selection.companions)
         copied = partial(edits.copy_object, scene, name, workspace.clock.time, others)
@@ -49,25 +50,25 @@ def copy(context: Context) -> bool:
 
 
 def cut(context: Context) -> None:
-    """Copy the selected keys, or else the active object, and then delete them."""
-    channel, group = context.selection.channel, context.selection.group
+    """Copy the selected keys, or else the objects, and then delete them."""
+    channel, groups = context.selection.channel, context.selection.groups
     if not copy(context):
         return
-    if not group:
+    if not groups:
         names = context.selection.names
         context.workspace.apply("Cut object", lambda scene: edits.delete_object(scene, *names))
-    elif context.edit_active(f"Cut {_counted(group)}", edits.delete_group, group=group):
+    elif context.edit_groups(f"Cut {_counted(groups)}", edits.delete_group):
         context.workspace.select(channel)
 
 
 def paste(context: Context) -> None:
-    """Paste keys on the active object at the playhead, or add copied objects to the scene."""
+    """Paste keys at the playhead, or add copied objects to the scene."""
     text = QGuiApplication.clipboard().text()
     try:
         copied = run_job(context.window, "Pasting…", partial(_decode, text))
         if copied is None:
             return
-        if keys_in(copied):
+        if holds_keys(copied):
             _paste_keys(context, copied)
         else:
             _paste_objects(context, copied)
@@ -77,16 +78,10 @@ def paste(context: Context) -> None:
 
 def duplicate_keys(context: Context) -> None:
     """Repeat the selected keys after themselves, and select the copies."""
-    name, group = context.name, context.selection.group
-    landed: dict[Channel, Array] = {}
-
-    def edit(scene: Scene) -> Scene:
-        scene, times = edits.duplicate_keys(scene, name, group)
-        landed.update(times)
-        return scene
-
-    if context.workspace.apply(f"Duplicate {_counted(group)}", edit):
-        _select_keys_at(context, landed)
+    groups = context.selection.groups
+    _add_keys(
+        context, f"Duplicate {_counted(groups)}", partial(edits.duplicate_groups, groups=groups)
+    )
 
 
 def _decode(text: str) -> Scene:
@@ -99,34 +94,31 @@ def _decode(text: str) -> Scene:
 
 
 def _paste_keys(context: Context, copied: Scene) -> None:
-    workspace = context.workspace
-    if (name := workspace.selection.name) is None:
-        raise WeldlineError("select an object to paste these keys on")
+    workspace, before = context.workspace, context.scene
     workspace.clock.pause()
-    tracks, time, landed = keys_in(copied), workspace.clock.time, dict[Channel, Array]()
-    length = np.ptp([track.times[[0, -1]] for track in tracks.values()])
+    time, names = workspace.clock.time, workspace.selection.names
+    label = f"Paste {_counted({each.name: each.tracks for each in copied})}"
+    added = _add_keys(context, label, lambda scene: edits.paste_groups(scene, copied, time, names))
+    tracks = (TrackId(name, channel) for name in added for channel in before[name].tracks)
+    if any(before.track(each).loop and not context.scene.track(each).loop for each in tracks):
+        workspace.status_message.emit(
+            "The pasted keys reach past an end of the loop, so it is now open"
+        )
+
+
+def _add_keys(context: Context, label: str, add: Callable[[Scene], tuple[Scene, Groups]]) -> Groups:
+    """Make an edit that adds keys, and select them. Gives those keys, or none if it is refused."""
+    workspace, added = context.workspace, Groups()
 
     def edit(scene: Scene) -> Scene:
-        # Either end of the pasted keys may lie in a later lap of a loop.
-        scene, _ = ready_to_key(scene, name, time + length, *tracks)
-        scene, key_time = ready_to_key(scene, name, time, *tracks)
-        landed.update(landing_times(copied, key_time, scene.fps))
-        return edits.paste_keys(scene, name, copied, key_time)
+        scene, groups = add(scene)
+        added.update(groups)
+        return scene
 
-    before = workspace.scene[name].tracks
-    if workspace.apply(f"Paste {_counted(tracks)}", edit):
-        _select_keys_at(context, landed)
-        after = workspace.scene[name].tracks
-        if any(track.loop and not after[channel].loop for channel, track in before.items()):
-            workspace.status_message.emit(
-                "The pasted keys reach past an end of the loop, so it is now open"
-            )
-
-
-def _select_keys_at(context: Context, key_times: dict[Channel, Array]) -> None:
-    tracks = context.obj.tracks
-    group = {each: tracks[each].times.searchsorted(times) for each, times in key_times.items()}
-    context.workspace.select_group(group, context.selection.channel)
+    if not workspace.apply(label, edit):
+        return {}
+    workspace.set_selection(workspace.selection.with_groups(added, workspace.selection.channel))
+    return added
 
 
 def _paste_objects(context: Context, copied: Scene) -> None:

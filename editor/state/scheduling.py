@@ -1,6 +1,6 @@
 """Which scenes are too much work for the window's thread, and that work, to do on another."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sized
 
 from ...model import Problem, Scene, SceneObject, Smoothness, Spline, TrackId, edits, find_problems
 from ...model.analysis.channel_motion import POSE_CHANNELS
@@ -9,6 +9,7 @@ from ...model.analysis.joints import joints_of
 from ...model.curves.arc_length import total_length
 from ...model.curves.handles import handle_counts
 from ...model.denoising.recordings import estimated
+from ...model.edits.objects import check_locks
 from ...model.edits.rotation_angles import usual_order
 from ...model.evaluation.evaluator import Evaluator, evaluate
 from ...model.fitting.recordings import with_recordings_as_rows
@@ -25,9 +26,14 @@ def is_slow_to_plan(obj: SceneObject) -> bool:
     return obj.pace == "limits" or (bool(layered) and obj.key_count > _MANY_LAYERED_KEYS)
 
 
+def are_many(objects: Sized) -> bool:
+    """Whether these are too many objects to edit, or to check, between two frames."""
+    return len(objects) > _MANY_OBJECTS
+
+
 def is_crowded(scene: Scene) -> bool:
     """Whether there are too many objects or keys to list their problems at each step of a drag."""
-    return len(scene.objects) > _MANY_OBJECTS or sum(x.key_count for x in scene) > _MANY_KEYS
+    return are_many(scene.objects) or sum(x.key_count for x in scene) > _MANY_KEYS
 
 
 def is_heavy(scene: Scene) -> bool:
@@ -68,10 +74,17 @@ def verdicts_on(scene: Scene, name: str | None) -> Verdicts:
     return evaluate(scene).cached(("verdicts", name), lambda: judge(scene[name])) if name else []
 
 
-def precompute(scene: Scene) -> Scene:
-    """Work out all that the panels will ask of a scene, so that they find it cached."""
-    problems_in(scene)
-    for name in (each.name for each in scene if each.key_count > _MANY_LAYERED_KEYS):
+def precompute(scene: Scene, problems: bool = True) -> Scene:
+    """Work out all that the panels will ask of a scene, so that they find it cached.
+
+    Without `problems`, it is only what they need to draw it.
+    """
+    if problems:
+        problems_in(scene)
+    else:
+        scene.poses([scene.start])
+    fewest = _MANY_LAYERED_KEYS if problems else _MANY_KEYS
+    for name in (each.name for each in scene if each.key_count > fewest):
         # The plots show the lead's estimate at once. Another's is made when it is selected.
         obj = (estimated(scene, name) if scene[name] is scene.lead else scene).played(name)
         verdicts_on(scene, name)
@@ -90,9 +103,17 @@ def drag_step(edit: Callable[[Scene], Scene], before: Scene) -> Scene:
     # How far the laps of a loop are turned into keys depends on the duration.
     loops = any(track.loop for obj in before for track in obj.tracks.values())
     if before.end is None or loops or not any(map(is_slow_to_plan, before)):
-        return edit(before)
-    edited = edit(endless := before.changed(end=None))
-    return before if edited is endless else edited.changed(end=edited.end or before.end)
+        edited = edit(before)
+    else:
+        edited = edit(endless := before.changed(end=None))
+        edited = before if edited is endless else edited.changed(end=edited.end or before.end)
+    check_locks(before, edited)
+    return edited
+
+
+def late_drag_step(edit: Callable[[Scene], Scene], before: Scene) -> Scene:
+    """A step of a drag of many objects, ready to be drawn. It is for another thread."""
+    return precompute(drag_step(edit, before), problems=False)
 
 
 def _layers(obj: SceneObject) -> object:

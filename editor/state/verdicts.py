@@ -19,11 +19,16 @@ def marked_problems(workspace: Workspace, channel: Channel | None = None) -> lis
     """Those of one channel or of all. There are none while a draft or a proposal is on show."""
     if workspace.shown_scene is not workspace.checked_scene:
         return []
-    return [
-        each
-        for each in problems_in(workspace.checked_scene)
-        if each.track.name == workspace.selection.name and channel in (None, each.track.channel)
-    ]
+    scene = workspace.checked_scene
+    own = evaluate(scene).cached("problems by object", partial(_by_object, scene))
+    return [x for x in own.get(workspace.selection.name, []) if channel in (None, x.track.channel)]
+
+
+def _by_object(scene: Scene) -> dict[str | None, list[Problem]]:
+    grouped: dict[str | None, list[Problem]] = {}
+    for each in problems_in(scene):
+        grouped.setdefault(each.track.name, []).append(each)
+    return grouped
 
 
 def close_calls(workspace: Workspace) -> list[Problem]:

@@ -26,8 +26,17 @@ from ...model.scene.channels import Channel
 from ...model.scene.geometry import Geometry
 from ..widgets.job import BackgroundJobs, finish_job, run_job
 from .clock import Clock
+from .late_check import LateCheck
 from .rotation_forms import RotationForms
-from .scheduling import drag_step, is_crowded, is_heavy, precompute, quick_evaluator
+from .scheduling import (
+    are_many,
+    drag_step,
+    is_crowded,
+    is_heavy,
+    late_drag_step,
+    precompute,
+    quick_evaluator,
+)
 from .selection import NO_KEYS, Selection, sorted_union
 from .sound_player import SoundPlayer
 
@@ -58,8 +67,12 @@ class Workspace(QObject):
     def __init__(self, document: Document, window: QWidget) -> None:
         super().__init__(window)
         self._window, self._late = window, BackgroundJobs(self)  # slow steps of a drag
-        self._late.finished.connect(self._show)
+        self._late.finished.connect(self._show_late_step)
         self._late.failed.connect(self.refused)
+        self._check = LateCheck(self)
+        self._check.finished.connect(self.scene_changed)
+        self._check.failed.connect(self.undo)
+        self._check.failed.connect(self.refused)
         # The document's scene, or a preview of an edit to it. Ask the evaluator how it plays, and
         # not the scene: during a drag it may be a draft, which spares the slow planning.
         self.scene, self.evaluator = document.scene, evaluate(document.scene)
@@ -78,6 +91,7 @@ class Workspace(QObject):
         """Replace the document, and start afresh with the selection and the clock."""
         self.geometries = geometries or {}
         self._stop_previewing()
+        self._check.cancel()
         self.drop_proposal()
         self.document, self.scene = document, document.scene
         self.evaluator = evaluate(self.scene)
@@ -142,6 +156,8 @@ class Workspace(QObject):
     @property
     def checked_scene(self) -> Scene:
         """The scene whose problems are listed. That is the preview, if it is quick to check."""
+        if self._check.running:
+            return self._check.last_checked
         passing = self.evaluator.is_draft or is_crowded(self.scene)
         return self.document.scene if passing else self.scene
 
@@ -177,13 +193,13 @@ class Workspace(QObject):
             return self.apply_as_job(label, edit)
         return self.preview(edit) and self.commit(label)
 
-    def apply_as_job(self, label: str, edit: Edit) -> bool:
+    def apply_as_job(self, label: str, edit: Edit, check_later: bool = False) -> bool:
         """Like `apply`, on another thread, so that it can be cancelled."""
         before = self.document.scene
 
         def work() -> Scene:
             check_locks(before, edited := edit(before))
-            return before if edited == before else precompute(edited)
+            return before if edited == before else precompute(edited, problems=not check_later)
 
         self._stop_previewing()
         try:
@@ -192,14 +208,28 @@ class Workspace(QObject):
             self.drop_preview()
             self.refused.emit(str(error))
             return False
+        if check_later and scene is not None and scene is not before:
+            self._check.start(scene, self.checked_scene)
         self._keep(label, scene or before)
         return scene is not None
 
+    @property
+    def edits_many(self) -> bool:
+        """Whether so many objects are selected that each step of a drag is shown late."""
+        selection, scene = self.selection, self.document.scene
+        if selection.whole_scene or not are_many(scene.objects):
+            return are_many(scene.objects)
+        several = selection.whole and selection.companions
+        return are_many(scene.families(selection.names) if several else selection.names)
+
     def preview(self, edit: Edit) -> bool:
         """Show an edit of the document's scene, in place of any earlier preview."""
+        if self.edits_many:
+            self._late_edit = edit
+            self._late.submit(partial(late_drag_step, edit, self.document.scene))
+            return True
         try:
             scene = drag_step(edit, self.document.scene)
-            check_locks(self.document.scene, scene)
         except WeldlineError as error:
             self.refused.emit(str(error))
             return False
@@ -214,7 +244,8 @@ class Workspace(QObject):
     def commit(self, label: str) -> bool:
         """Make the newest preview an undo step."""
         if self._late_edit or is_heavy(self.scene):
-            return self.apply_as_job(label, self._late_edit or self.scene.grown_from)
+            edit, crowd = self._late_edit or self.scene.grown_from, self.document.scene.objects
+            return self.apply_as_job(label, edit, check_later=are_many(crowd))
         self._keep(label, self.scene)
         return True
 
@@ -228,8 +259,10 @@ class Workspace(QObject):
         """Drop any preview, and show the document as it is."""
         self._stop_previewing()
         evaluate(scene := self.document.scene, previous=self.evaluator)
-        if scene is not self.scene and is_heavy(scene):
-            finish_job(self._window, "Working…", partial(precompute, scene))
+        if not self._check.awaits(scene):
+            self._check.cancel()
+            if scene is not self.scene and is_heavy(scene):
+                finish_job(self._window, "Working…", partial(precompute, scene))
         self._show(self.document.scene)
         self._note_selection()
         self.clock.follow_scene()
@@ -325,6 +358,11 @@ class Workspace(QObject):
     def _stop_previewing(self) -> None:
         self._late.cancel()
         self._late_edit = None
+
+    def _show_late_step(self, scene: Scene) -> None:
+        if not self._late.running:
+            self._late_edit = None  # The release need not make it again.
+        self._show(scene)
 
     def _show(self, scene: Scene, evaluator: Evaluator | None = None) -> None:
         evaluator = evaluator or evaluate(scene)

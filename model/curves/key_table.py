@@ -44,7 +44,12 @@ class KeyTable(ABC):
 
     def __getstate__(self) -> dict[str, Any]:
         """Its fields, without what it has cached, which may not pickle."""
-        return {each.name: getattr(self, each.name) for each in fields(self)}
+        return {name: getattr(self, name) for name in self._field_names()}
+
+    @classmethod
+    @cache
+    def _field_names(cls) -> tuple[str, ...]:
+        return tuple(each.name for each in fields(cls))
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         """Pickling fills a blank column out, so the columns are tidied again."""
@@ -215,6 +220,15 @@ class KeyTable(ABC):
     def with_rows(self, rows: dict[str, Any], loop: bool) -> Self:
         """A table of the same kind with these columns. Those that are left out are blank."""
         return type(self)(**rows, loop=loop).reusing(self)
+
+    def at_times(self, times: Array) -> Self:
+        """A copy with a new time for every key. Only the times are checked, so it is quick."""
+        stop_if_cancelled()
+        if len(times := rising_times(times)) != len(self):
+            raise WeldlineError(f"{len(times)} times were given for {len(self)} keys")
+        table = object.__new__(type(self))
+        vars(table).update(self.__getstate__(), times=read_only(times))
+        return table
 
     def updated(self, keys: ArrayLike, **changes: ArrayLike) -> Self:
         """A copy with new entries for some keys, as in `updated([2], modes=Mode.REST)`.

@@ -4,6 +4,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
+import numpy as np
+
+from ..curves.columns import is_blank
 from ..curves.track import Track
 from ..evaluation.evaluator import release
 from ..evaluation.scene import Scene
@@ -25,7 +28,8 @@ class Step:
     def sizes(self) -> dict[int, int]:
         """The bytes in each array of keys, by the array's id, since steps share most of them."""
         tracks = (track for each in self.scene for track in each.tracks.values())
-        return {id(rows): rows.nbytes for track in tracks for rows in track.filled_rows().values()}
+        columns = (each for track in tracks for each in track.__getstate__().values())
+        return {id(x): x.nbytes for x in columns if isinstance(x, np.ndarray) and not is_blank(x)}
 
 
 class History:

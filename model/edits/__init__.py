@@ -84,6 +84,7 @@ from .repair import repair
 from .rotation_angles import euler_angles, set_axis_angle, set_euler
 from .scans import set_reference, stand_scan_upright
 from .scene_time import slide_scene, stretch_scene
+from .several_copies import copy_groups, duplicate_groups, paste_groups
 from .several_keys import Groups as Groups
 from .several_keys import scale_groups, shift_groups
 from .several_objects import (
@@ -115,6 +116,7 @@ __all__ = [
     "clear_shake",
     "clear_timing",
     "close_loop",
+    "copy_groups",
     "copy_keys",
     "copy_object",
     "cut_on_markers",
@@ -126,6 +128,7 @@ __all__ = [
     "delete_speed_point",
     "draw_path",
     "duplicate",
+    "duplicate_groups",
     "duplicate_keys",
     "ease",
     "ease_group",
@@ -153,6 +156,7 @@ __all__ = [
     "move_speed_point",
     "move_welds",
     "open_loop",
+    "paste_groups",
     "paste_keys",
     "paste_objects",
     "path_of",

@@ -13,7 +13,7 @@ from ..errors import WeldlineError
 from ..evaluation.scene import Scene
 from ..scene.channels import CHANNELS, Channel
 from ..scene.objects import Rest, SceneObject, TrackId
-from .key_groups import Group
+from .key_groups import Group, group_span
 from .keys import delete_keys, set_key, with_holds_beside
 from .loop_unrolling import repeats_at, unroll
 from .objects import add_scene, delete_object
@@ -85,20 +85,18 @@ def _pasted(scene: Scene, which: TrackId, source: Track, times: Array) -> Scene:
     return scene.with_track(which, with_resting_ends(spliced, track))
 
 
-def duplicate_keys(scene: Scene, name: str, group: Group) -> tuple[Scene, dict[Channel, Array]]:
-    """Repeat keys after the last of them, and push later keys along.
+def duplicate_keys(
+    scene: Scene, name: str, group: Group, later_by: float | None = None
+) -> tuple[Scene, dict[Channel, Array]]:
+    """Repeat keys after the last of them, or `later_by` so many seconds, and push later keys along.
 
     Gives the new scene and the times of the copies. Keys that end where they began repeat with no
     pause.
     """
     copy, tracks = copy_keys(scene, name, group), scene[name].tracks
-    sources = keys_in(copy)
-    lead = max(sources, key=lambda channel: sources[channel].times[-1])
-    end = sources[lead].times[-1]
-    gap = min(_interval_after(tracks[each], source.times[-1]) for each, source in sources.items())
-    joined = all(source.closed for source in sources.values())
-    new_times = landing_times(copy, end + (0 if joined else gap), scene.fps)
-    shift = new_times[lead][-1] - end
+    sources, (start, end) = keys_in(copy), group_span(scene[name], group)
+    shift = max(end - start + pause_before_repeat(scene[name], copy), later_by or 0)
+    new_times = landing_times(copy, start + shift, scene.fps)
     for channel, track in tracks.items():
         if channel in sources:
             track = _repeated(track, sources[channel], new_times[channel])
@@ -107,6 +105,13 @@ def duplicate_keys(scene: Scene, name: str, group: Group) -> tuple[Scene, dict[C
             track = with_times(track, later, track.times[later] + shift)
         scene = scene.with_track(TrackId(name, channel), track)
     return scene, new_times
+
+
+def pause_before_repeat(obj: SceneObject, copy: Scene) -> float:
+    """The seconds from the last of some of an object's keys to the first of their copies."""
+    if all(source.closed for source in keys_in(copy).values()):
+        return 0.0
+    return min(_interval_after(obj.tracks[each], x.times[-1]) for each, x in keys_in(copy).items())
 
 
 def _interval_after(track: Track, time: float) -> float:

@@ -1,7 +1,6 @@
 """Moving and scaling keys of several tracks together in time. Times are the keys' own."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import replace
+from collections.abc import Callable, Iterable, Mapping
 from typing import Self
 
 import numpy as np
@@ -35,11 +34,11 @@ class KeyMove:
     ) -> None:
         """`shares_of` takes a track's times and its chosen keys. Rates are slowed in `scaled`."""
         self.obj, self._scaled = obj, scaled
-        self._plans: list[tuple[Channel, Track, Array, Flags]] = []
+        self.plans: list[tuple[Channel, Track, Array, Flags]] = []
         for channel, track in obj.tracks.items():
             chosen = np.zeros(len(track), bool)
             chosen[np.asarray(group.get(channel, ()), np.intp)] = True
-            self._plans.append((channel, track, shares_of(track.times, chosen), chosen))
+            self.plans.append((channel, track, shares_of(track.times, chosen), chosen))
 
     @classmethod
     def shift(cls, obj: SceneObject, group: Group, first: float, pushing: bool) -> Self:
@@ -62,16 +61,10 @@ class KeyMove:
 
         return cls(obj, group, shares, span)
 
-    def within_room(self, scene: Scene, amount: float) -> float:
-        """As much of an amount as every track has room for."""
-        for _, track, shares, chosen in self._plans:
-            amount = _within_room(scene, track, shares, chosen, amount)
-        return amount
-
     def made(self, amount: float, fps: float, on_frames: bool) -> SceneObject:
         """The object with its keys moved."""
         obj, scaled = self.obj, self._scaled
-        for channel, track, shares, chosen in self._plans:
+        for channel, track, shares, chosen in self.plans:
             if not amount or not shares.any():
                 continue
             if scaled and amount > -1:
@@ -79,7 +72,7 @@ class KeyMove:
                 slowed = np.flatnonzero(inside & (chosen | (shares != 0)))
                 track = with_rates_slowed(track, slowed, 1 + amount)
             times = _on_frames(track.times, track.times + shares * amount, fps, on_frames)
-            obj = obj.with_track(channel, replace(track, times=times))
+            obj = obj.with_track(channel, track.at_times(times))
         return obj
 
 
@@ -154,7 +147,7 @@ def set_group_mode(
 
 
 def _moved_in_time(scene: Scene, move: KeyMove, amount: float, on_frames: bool = False) -> Scene:
-    obj = move.made(move.within_room(scene, amount), scene.fps, on_frames)
+    obj = move.made(within_room(scene, [(move, 1.0)], amount), scene.fps, on_frames)
     if obj is move.obj:
         return scene
     moved = scene.with_object(obj).grown_from(scene)
@@ -162,12 +155,21 @@ def _moved_in_time(scene: Scene, move: KeyMove, amount: float, on_frames: bool =
     return moved
 
 
-def _within_room(scene: Scene, track: Track, shares: Array, chosen: Flags, amount: float) -> float:
-    """As much of an amount as keeps a track's keys apart, and after the scene's start."""
-    gaps, moving = track.durations, chosen | (shares != 0)
-    least = np.minimum(np.where(moving[:-1] & moving[1:], gaps / MOST_SQUEEZE, gaps), 1 / scene.fps)
-    rooms = np.append(track.times[0] - scene.start, gaps - least)
-    closing = -np.diff(shares, prepend=0) * np.sign(amount)
+def within_room(scene: Scene, moves: Iterable[tuple[KeyMove, float]], amount: float) -> float:
+    """As much of an amount as keeps each track's keys apart, and after the scene's start.
+
+    Each move comes with the gain from this amount to its own. All tracks are done as one.
+    """
+    columns = [(t.times, s * gain, c) for move, gain in moves for _, t, s, c in move.plans]
+    if not columns:
+        return amount
+    times, shares, chosen = map(np.concatenate, zip(*columns, strict=True))
+    firsts = np.cumsum([0, *(len(each[0]) for each in columns[:-1])])
+    gaps, moving = np.diff(times, prepend=0), chosen | (shares != 0)
+    least = np.where(moving & np.roll(moving, 1), gaps / MOST_SQUEEZE, gaps).clip(max=1 / scene.fps)
+    rooms, closing = gaps - least, -np.diff(shares, prepend=0)
+    rooms[firsts], closing[firsts] = times[firsts] - scene.start, -shares[firsts]
+    closing *= np.sign(amount)
     most = (rooms[closing > 0] / closing[closing > 0]).min(initial=np.inf)
     return float(np.clip(amount, -most, most))
 

@@ -1,6 +1,7 @@
 """Sliding and stretching whole objects in time, or the whole scene."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -113,9 +114,11 @@ def _with_constraints_retimed(obj: SceneObject, change: TimeMap) -> SceneObject:
 def _with_keys_retimed(obj: SceneObject, change: TimeMap) -> SceneObject:
     """An object with its keys moved, and with them the times that its timing layer names."""
     factor = change.factor
+    tracks: dict[str, Any] = {}
     for channel, track in obj.tracks.items():
         slowed = track if factor == 1 else with_rates_slowed(track, np.arange(len(track)), factor)
-        obj = obj.with_track(channel, replace(slowed, times=change.times(track.times)))
+        tracks[channel] = slowed.at_times(change.times(track.times)).reusing(track)
+    obj = replace(obj, **tracks) if tracks else obj
     if obj.stamps:
         obj = replace(obj, stamps=Stamps(change.times(obj.stamps.times)))
     if (timing := obj.timing) is None:

@@ -11,7 +11,7 @@ from ..evaluation.sampling import EvaluatedObject
 from ..evaluation.scene import Scene
 from ..scene.channels import Channel
 from ..scene.objects import SceneObject
-from .key_groups import MOST_SQUEEZE, Group, KeyMove, group_span, time_for_key
+from .key_groups import MOST_SQUEEZE, Group, KeyMove, group_span, time_for_key, within_room
 from .scene_time import TimeMap, retimed_object
 
 Groups = dict[str, dict[Channel, Indices]]  # some keys of each of some objects
@@ -36,7 +36,8 @@ def groups_span(evaluator: Evaluator, groups: Groups) -> Span:
 
 
 def _played_span(obj: EvaluatedObject, group: Group) -> list[float]:
-    return sorted(obj.scene_times(np.array(group_span(obj.authored, group))).tolist())
+    span = group_span(obj.authored, group)
+    return sorted(obj.scene_times(np.array(span)).tolist() if obj.warp else span)
 
 
 def shift_groups(
@@ -127,10 +128,7 @@ def _moved(
         for name, group in groups.items()
         if not _moves_by_timing(scene.played(name), group)
     }
-    for move, gain in plans.values():
-        if (room := move.within_room(scene, amount * gain)) != amount * gain:
-            amount = room / gain
-    if amount == 0:
+    if (amount := within_room(scene, plans.values(), amount)) == 0:
         return scene
     objects = dict(scene.by_name)
     for name, group in groups.items():

@@ -1,7 +1,5 @@
 """Transforming keys in space and in time together with their rates, so that the shape follows."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from ..arrays import Array, Indices
@@ -39,9 +37,9 @@ def with_welds_mapped(path: Spline, welds: Indices, values: Array, matrix: Array
 
 def with_rates_slowed(track: Track, keys: Indices, factor: float) -> Track:
     """Give keys the rates that keep their shape when they play `factor` times as slowly."""
-    rows = track.rows()
+    rows = track.filled_rows()
     rates = {x: rows[x][keys] / factor**order for x, order in _RATE_ORDERS.items() if x in rows}
-    return track.updated(keys, **rates)
+    return track.updated(keys, **rates) if rates else track
 
 
 def stretched(track: Track, start: float, factor: float) -> Track:
@@ -49,7 +47,7 @@ def stretched(track: Track, start: float, factor: float) -> Track:
     if start == 0 and factor == 1:
         return track
     slowed = with_rates_slowed(track, np.arange(len(track)), factor)
-    return replace(slowed, times=((track.times - start) * factor).round(12))
+    return slowed.at_times(((track.times - start) * factor).round(12))
 
 
 def without_drift(times: Array, fps: float) -> Array:

@@ -4,6 +4,7 @@ Work needs no argument for any of this. It calls `report_progress` or `stop_if_c
 do nothing outside a job. Sampling a curve calls the latter, so most work can be cancelled as it is.
 """
 
+import sys
 from collections.abc import Callable
 from contextvars import ContextVar
 from dataclasses import dataclass
@@ -42,6 +43,14 @@ def report_progress(fraction: float, detail: str = "") -> None:
     if progress := current_progress.get():
         progress.fraction, progress.detail = fraction, detail
     stop_if_cancelled()
+
+
+def share_interpreter() -> None:
+    """Have threads take shorter turns than Python's 5 ms.
+
+    Each of the many calls from Qt into Python waits for a turn, as does the sound device.
+    """
+    sys.setswitchinterval(0.0005)
 
 
 class Job(Generic[Result]):

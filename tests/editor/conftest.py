@@ -156,7 +156,7 @@ class User:
         if row < 0:
             return np.array([timeline.axis.x_at(time), 10])
         own = [index for index, each in enumerate(timeline.rows.rows) if each.name == name]
-        timeline.scroll_to(own[1], own[max(row + 1, 2)])
+        timeline.scroll_to(own[max(row - 1, 0)], own[max(row + 1, 2)])
         return np.array([timeline.axis.x_at(time), timeline.rows.top_of(own[row + 1]) + 9])
 
     def in_lane(self, title, time):

@@ -81,6 +81,8 @@ class Problems(Panel):
         with QSignalBlocker(self.list):
             self._show_problems()
             self._show_selection()
+        # The rows of an earlier scene must not be repaired in this one.
+        self.setEnabled(self.workspace.previewing or self._listed is self.workspace.scene)
         idle = bool(self.problems) and self.workspace.proposal is None
         # A preview's figures need the room.
         self.list.setVisible(bool(self.problems) and self.repair_box.isHidden())

@@ -8,6 +8,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from ....model import edits
+from ....model.edits.scene_time import TimeMap
 from ....model.edits.several_keys import Groups, Span, every_key, groups_span
 from ....model.scene.channels import Channel
 from ...state.selection import NO_KEYS, Selection, key_noun, sorted_union
@@ -16,6 +17,7 @@ from ...widgets.mouse import Drag, Pointer
 from .key_drags import DRAG_HINT, dragged_time, time_text
 from .time_axis import TimeAxis
 
+Watcher = Callable[[TimeMap], None]  # is told the move that the pointer asks for at each step
 _LEAST_FACTOR = 0.01  # A drag past the fixed end squeezes the scene no further than this.
 
 
@@ -112,13 +114,21 @@ def stretching(workspace: Workspace) -> Callable[[float, float, bool], Edit]:
     return edit_for
 
 
-def slide(workspace: Workspace, axis: TimeAxis, press: Pointer, time: float, note: str) -> Drag:
+def slide(
+    workspace: Workspace,
+    axis: TimeAxis,
+    press: Pointer,
+    time: float,
+    note: str,
+    heading_for: Watcher,
+) -> Drag:
     """Drag the selection by its key that plays at `time`. A note goes into the status line."""
     edit_for, fps = sliding(workspace), workspace.scene.fps
     note = note or ("  ·  Later keys are pushed along" if workspace.ripple_edit else "")
     with workspace.editing(f"Move {_noun(workspace)} in time"):
         while pointer := (yield):
             goal = dragged_time(axis, fps, press, pointer, time)
+            heading_for(TimeMap(fps, seconds=goal - time))
             if workspace.preview(edit_for(goal - time, time)):
                 reached = time_text(workspace, goal)
                 workspace.hint_changed.emit(
@@ -126,7 +136,9 @@ def slide(workspace: Workspace, axis: TimeAxis, press: Pointer, time: float, not
                 )
 
 
-def stretch(workspace: Workspace, axis: TimeAxis, press: Pointer, end: int) -> Drag:
+def stretch(
+    workspace: Workspace, axis: TimeAxis, press: Pointer, end: int, heading_for: Watcher
+) -> Drag:
     """Scale the selection by its first (0) or last (1) end."""
     span, scene, playhead = selected_span(workspace), workspace.scene, workspace.clock.time
     assert span is not None
@@ -140,10 +152,13 @@ def stretch(workspace: Workspace, axis: TimeAxis, press: Pointer, end: int) -> D
             factor = pointer.value or (goal - about) / (held - about)
             # Rounding would take a key off a marker, or put objects out of step.
             on_frames = alone and not pointer.ctrl and scene.marker_near(goal) is None
+            heading_for(TimeMap(scene.fps, max(factor, _LEAST_FACTOR), about))
             if workspace.preview(edit_for(about, factor, on_frames)):
-                start, stop = selected_span(workspace) or span
+                if not workspace.edits_many:  # The keys may have run out of room.
+                    factor = np.ptp(selected_span(workspace) or span) / np.ptp(span)
+                factor = max(factor, _LEAST_FACTOR)
                 workspace.hint_changed.emit(
-                    f"{(stop - start) / (span[1] - span[0]):.0%}, {stop - start:.3f} s"
+                    f"{factor:.0%}, {factor * np.ptp(span):.3f} s"
                     f"  ·  Shift scales about the playhead  ·  Type a factor  ·  {DRAG_HINT}"
                 )
 

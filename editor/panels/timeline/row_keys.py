@@ -21,20 +21,34 @@ _MOST_HOLDING_TRACKS = 100
 
 def row_tracks(workspace: Workspace, row: Row) -> list[TrackId]:
     """The tracks whose keys a row shows."""
-    return workspace.evaluator.cached(("tracks", row), lambda: row.tracks(workspace.scene))
+    return workspace.shown_evaluator.cached(
+        ("tracks", row), lambda: row.tracks(workspace.shown_scene)
+    )
+
+
+def is_proposed(workspace: Workspace, row: Row) -> bool:
+    """Whether a row shows keys of a proposal that the scene lacks, so that they cannot be taken."""
+    scene, shown = workspace.scene, workspace.shown_scene
+    return shown is not scene and (
+        (row.name is not None and row.name not in scene)
+        or row_tracks(workspace, row) != row.tracks(scene)
+        or any(shown.track(each) is not scene.track(each) for each in row_tracks(workspace, row))
+    )
 
 
 def row_times(workspace: Workspace, row: Row) -> list[Array]:
     """When a row's keys play, as a few rising arrays."""
-    evaluator, tracks = workspace.evaluator, row_tracks(workspace, row)
+    evaluator, tracks = workspace.shown_evaluator, row_tracks(workspace, row)
     times = (evaluator[name].key_times(channel) for name, channel in tracks)
     return evaluator.cached(("key times", row), lambda: _merged(times))
 
 
 def selected_times(workspace: Workspace, row: Row, groups: Groups) -> list[Array]:
     """Like `row_times`, for those of a row's keys that are in some groups."""
+    if is_proposed(workspace, row):
+        return []
     return _merged(
-        workspace.evaluator[name].key_times(channel)[groups[name][channel]]
+        workspace.shown_evaluator[name].key_times(channel)[groups[name][channel]]
         for name, channel in (row_tracks(workspace, row) if groups else ())
         if channel in groups.get(name, ())
     )
@@ -63,18 +77,18 @@ def keys_between(workspace: Workspace, rows: Iterable[Row], start: float, stop: 
     A locked object's keys are left out of a row that sums up several objects.
     """
     found: Groups = {}
-    for row in rows:
+    for row in (each for each in rows if not is_proposed(workspace, each)):
         for name, channel in row_tracks(workspace, row):
-            times = workspace.evaluator[name].key_times(channel)
+            times = workspace.shown_evaluator[name].key_times(channel)
             keys = np.flatnonzero((times >= start - SAME_TIME) & (times <= stop + SAME_TIME))
-            if len(keys) and (name == row.name or not workspace.scene[name].locked):
+            if len(keys) and (name == row.name or not workspace.shown_scene[name].locked):
                 found.setdefault(name, {})[channel] = keys
     return found
 
 
 def row_holds(workspace: Workspace, row: Row) -> Array:
     """The start and stop of each stretch between a row's keys in which none of its tracks moves."""
-    evaluator, tracks = workspace.evaluator, row_tracks(workspace, row)
+    evaluator, tracks = workspace.shown_evaluator, row_tracks(workspace, row)
     if not 0 < len(tracks) <= _MOST_HOLDING_TRACKS:
         return np.empty((0, 2))
     return evaluator.cached(
@@ -85,7 +99,10 @@ def row_holds(workspace: Workspace, row: Row) -> Array:
 
 def _moves(workspace: Workspace, which: TrackId) -> Array:
     """The spans between a track's holds and pauses. The first and the last may have no length."""
-    obj, before = workspace.evaluator[which.name], workspace.document.scene.by_name.get(which.name)
+    obj, before = (
+        workspace.shown_evaluator[which.name],
+        workspace.document.scene.by_name.get(which.name),
+    )
     track, times = obj.authored.tracks[which.channel], obj.key_times(which.channel)
     if len(track) < 2:
         return np.empty((0, 2))

@@ -1,12 +1,16 @@
 """What the mouse does in the timeline, depending on what is under the pointer."""
 
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QObject, QPointF, QRectF, Signal
+from PySide6.QtGui import QPainter
 
 from ....model import TrackId, edits
 from ....model.edits.markers import move_range_end
+from ....model.edits.scene_time import TimeMap
 from ....model.edits.world_rates import is_paced
 from ...state.keying import add_key
 from ...state.selection import Selection, key_noun
@@ -15,7 +19,7 @@ from ...widgets.text import sentence
 from . import group_drags
 from .group_drags import holds_keys, select_keys, selected_groups
 from .key_drags import time_text
-from .row_keys import keys_between, time_near
+from .row_keys import is_proposed, keys_between, time_near
 from .rows import GUTTER, ROW_HEIGHT, RULER_HEIGHT, SUMMARY, Row, RowLayout
 from .ruler import Ruler
 from .time_axis import HINT
@@ -41,10 +45,13 @@ class TimelineMouse(QObject):
         super().__init__(canvas)
         self._canvas, self._workspace, self._axis = canvas, canvas.workspace, canvas.axis
         self._rows, self._ruler, self._painter = rows, ruler, painter
+        self.outline: Callable[[QPainter], None] | None = None  # draws where a drag is heading
 
     def _under(self, pointer: Pointer) -> tuple[Row | None, float | None]:
         """The row under the pointer, and the time of the key there."""
         row = self._rows.row_at(pointer.pixel[1])
+        if row and is_proposed(self._workspace, row):
+            return None, None
         if row is None or pointer.x < GUTTER:
             return row, None
         reach = KEY_REACH * self._axis.seconds_per_pixel
@@ -71,7 +78,7 @@ class TimelineMouse(QObject):
             )
         click = partial(self._click_row, press, row)
         if (end := _grip_under(press, self._painter.group_grips)) is not None:
-            return Gesture(group_drags.stretch(workspace, self._axis, press, end), click)
+            return Gesture(self._stretch(press, end), click)
         return Gesture(self._select_box(press), click)
 
     def _take(self, row: Row, time: float, adding: bool = False) -> None:
@@ -85,7 +92,30 @@ class TimelineMouse(QObject):
         self._take(row, time, press.shift)
         if row.name and row.channel and is_paced(workspace.scene, TrackId(row.name, row.channel)):
             note = "  ·  The timing sets when this plays"
-        yield from group_drags.slide(workspace, self._axis, press, time, note)
+        with self._outlining() as heading_for:
+            yield from group_drags.slide(workspace, self._axis, press, time, note, heading_for)
+
+    def _stretch(self, press: Pointer, end: int) -> Drag:
+        with self._outlining() as heading_for:
+            yield from group_drags.stretch(self._workspace, self._axis, press, end, heading_for)
+
+    @contextmanager
+    def _outlining(self) -> Iterator[Callable[[TimeMap], None]]:
+        """The keys of many objects follow a drag late, so outlines of them follow it at once."""
+        if late := self._workspace.edits_many:
+            self._canvas.repaint()  # The press may just have selected them.
+        draw = self._painter.outliner()
+
+        def heading_for(move: TimeMap) -> None:
+            if late:
+                self.outline = lambda painter: draw(painter, move)
+                self._canvas.update()
+
+        try:
+            yield heading_for
+        finally:
+            self.outline = None
+            self._canvas.update()
 
     def _click_key(self, press: Pointer, row: Row, time: float) -> None:
         workspace, found = self._workspace, keys_between(self._workspace, [row], time, time)
@@ -193,6 +223,11 @@ class TimelineMouse(QObject):
     def hint(self, pointer: Pointer) -> tuple[str, Cursor]:
         """Name what is under the pointer, and say what the mouse does there."""
         (row, time), lane = self._under(pointer), self._rows.lane_at(pointer.pixel[1])
+        if row is None and self._rows.row_at(pointer.pixel[1]):
+            return (
+                "These keys are a preview  ·  Apply or cancel it to move them",
+                Cursor.ArrowCursor,
+            )
         if pointer.x < GUTTER:
             return self._name_hint(pointer, row), Cursor.ArrowCursor
         if (end := _grip_under(pointer, self._ruler.range_grips())) is not None:

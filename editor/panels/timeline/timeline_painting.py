@@ -1,5 +1,6 @@
 """How the timeline's rows are drawn. Only those in sight cost anything."""
 
+from collections.abc import Callable
 from functools import cache
 
 import numpy as np
@@ -10,6 +11,7 @@ from PySide6.QtGui import QColor, QPainter, QPen, QPixmap, QPolygonF
 from ....model import Smoothness
 from ....model.analysis.problem import key_classes
 from ....model.arrays import Array
+from ....model.edits.scene_time import TimeMap
 from ....model.scene.channels import CHANNELS
 from ....render.theme import THEME
 from ...state.verdicts import marked_problems, spike_spans
@@ -17,7 +19,7 @@ from ...state.workspace import Workspace
 from ...style import tinted
 from ...widgets.marks import draw_mark, draw_spike
 from .group_drags import selected_groups, selected_span
-from .row_keys import row_holds, row_times, row_tracks, selected_times
+from .row_keys import is_proposed, row_holds, row_times, row_tracks, selected_times
 from .rows import GUTTER, ROW_HEIGHT, RULER_HEIGHT, SUMMARY, Row, RowLayout, draw_arrow
 from .ruler import Ruler
 from .time_axis import SLOT, TimeAxis
@@ -35,12 +37,15 @@ class TimelinePainter:
     ) -> None:
         self._workspace, self._axis, self._layout, self._ruler = workspace, axis, layout, ruler
         self.group_grips: list[QRectF] = []  # by which the selected keys are stretched
+        self._selected: list[tuple[int, list[Array]]] = []  # the top of each row, with its times
 
     def draw(self, painter: QPainter, size: QSize) -> None:
         """Draw the rows' names and backgrounds, then the scale, and then what lies in the rows."""
         layout, groups = self._layout, selected_groups(self._workspace)
         rows = [(SUMMARY, layout.summary_top), *layout.between(layout.body_top, size.height())]
-        end = float(np.clip(self._axis.x_at(self._workspace.evaluator.stop), GUTTER, size.width()))
+        end = float(
+            np.clip(self._axis.x_at(self._workspace.shown_evaluator.stop), GUTTER, size.width())
+        )
         for lane, top in layout.lanes:
             painter.setPen(QColor(THEME.muted))
             painter.drawText(
@@ -61,10 +66,29 @@ class TimelinePainter:
         self._clip(painter, size, GUTTER, SUMMARY)
         self._draw_marker_lines(painter, size)
         chosen = [selected_times(self._workspace, row, groups) for row, _ in rows]
-        self._draw_group(painter, [top for (_, top), x in zip(rows, chosen, strict=True) if x])
+        self._selected = [(top, x) for (_, top), x in zip(rows, chosen, strict=True) if x]
+        self._draw_group(painter, [top for top, _ in self._selected])
         for (row, top), selected in zip(rows, chosen, strict=True):
             self._clip(painter, size, GUTTER, row)
             self._draw_row(painter, row, top + ROW_HEIGHT / 2 - 0.5, selected)
+
+    def outliner(self) -> Callable[[QPainter, TimeMap], None]:
+        """A function that outlines where a move takes the selected keys that are now in sight."""
+        selected = self._selected
+
+        def draw(painter: QPainter, move: TimeMap) -> None:
+            for top, arrays in selected:
+                self._clip(painter, painter.window().size(), GUTTER, SUMMARY)
+                moved = [np.sort(move.times(each)) for each in arrays]
+                self._draw_rings(painter, top + ROW_HEIGHT / 2 - 0.5, moved)
+
+        return draw
+
+    def _draw_rings(self, painter: QPainter, y: float, selected: list[Array]) -> None:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setPen(QPen(QColor(THEME.accent), 1.5))
+        for first, last, _ in (run for each in selected for run in self._runs(each)):
+            painter.drawRoundedRect(QRectF(first - 7.5, y - 7.5, last - first + 15, 15), 7.5, 7.5)
 
     def _clip(self, painter: QPainter, size: QSize, left: int, row: Row) -> None:
         """Keep a row that has scrolled from showing beneath the summary."""
@@ -78,13 +102,15 @@ class TimelinePainter:
             title = CHANNELS[row.channel].short_title or CHANNELS[row.channel].title
         else:
             title, ground = row.name or "Scene", THEME.window if row.name else THEME.raised
-            hidden = row.name and self._workspace.scene[row.name].hidden
+            hidden = row.name and self._workspace.shown_scene[row.name].hidden
             colour = THEME.muted if hidden else THEME.text
             if selection.has_object(row.name) if row.name else selection.whole_scene:
                 painter.fillRect(QRectF(2, top, GUTTER - 3, ROW_HEIGHT - 1), THEME.selection)
             if row.name:
                 draw_arrow(painter, QPointF(row.indent - 8, top + ROW_HEIGHT / 2), not row.folded)
-        painter.fillRect(QRectF(GUTTER, top, end - GUTTER, ROW_HEIGHT - 1), ground)
+        painter.fillRect(box := QRectF(GUTTER, top, end - GUTTER, ROW_HEIGHT - 1), ground)
+        if is_proposed(self._workspace, row):
+            painter.fillRect(box, tinted(THEME.accent, 0.12))
         box = QRectF(row.indent, top, GUTTER - row.indent - 4, ROW_HEIGHT - 1)
         # Numbered copies differ at their ends.
         title = painter.fontMetrics().elidedText(
@@ -147,14 +173,11 @@ class TimelinePainter:
             draw_spike(
                 painter, QRectF(left, y - ROW_HEIGHT / 2 + 0.5, right - left, ROW_HEIGHT - 1)
             )
-        times = workspace.evaluator[which.name].key_times(which.channel)
-        classes = key_classes(workspace.scene.track(which), problems)
+        times = workspace.shown_evaluator[which.name].key_times(which.channel)
+        classes = key_classes(workspace.shown_scene.track(which), problems)
         if times[0] > times[-1]:
             times, classes = times[::-1], classes[::-1]
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        painter.setPen(QPen(QColor(THEME.accent), 1.5))
-        for first, last, _ in (run for each in selected for run in self._runs(each)):
-            painter.drawRoundedRect(QRectF(first - 7.5, y - 7.5, last - first + 15, 15), 7.5, 7.5)
+        self._draw_rings(painter, y, selected)
         # The roughest go last, so that they show through a crowd.
         for first, last, worst in sorted(self._runs(times, classes), key=lambda run: -run[2]):
             if last > first:

@@ -14,7 +14,7 @@ from .time_canvas import Cursor, TimeCanvas
 from .timeline_mouse import TimelineMouse
 from .timeline_painting import TimelinePainter, draw_grips
 
-_FEWEST_ROWS, _USUAL_ROWS = 2, 3  # beneath the summary; an open object has three
+_OPEN_ROWS = 3  # of an open object: its own, its position's and its rotation's
 _ROWS_PER_NOTCH, _BAR_WIDTH = 3, 8
 
 
@@ -37,6 +37,7 @@ class Timeline(TimeCanvas):
         self.installEventFilter(self)  # The last filter comes first, so it is ahead of the zoom.
         workspace.opened.connect(self._start_afresh)
         workspace.scene_changed.connect(self._follow_scene)
+        workspace.proposal_changed.connect(self._list_rows)
         workspace.selection_changed.connect(self._follow_selection)
         self._controls.folded.connect(self._list_rows)
         for signal in (workspace.clock.span_changed, workspace.clock.state_changed):
@@ -48,12 +49,12 @@ class Timeline(TimeCanvas):
         return GUTTER + 10.0, self.width() - 10.0
 
     def sizeHint(self) -> QSize:
-        """Room for one open object."""
-        return QSize(2 * GUTTER, self.rows.body_top + _USUAL_ROWS * ROW_HEIGHT)
+        """As low as it can be. Layouts give it more."""
+        return self.minimumSizeHint()
 
     def minimumSizeHint(self) -> QSize:
-        """Room for the ruler, the lanes, the summary and two tracks."""
-        return QSize(GUTTER, self.rows.body_top + _FEWEST_ROWS * ROW_HEIGHT)
+        """Room for the ruler, the lanes, the summary and one open object."""
+        return QSize(GUTTER, self.rows.body_top + _OPEN_ROWS * ROW_HEIGHT)
 
     def set_ruler_unit(self, unit: RulerUnit) -> None:
         """Count the ruler in seconds, frames or timecode."""
@@ -61,9 +62,9 @@ class Timeline(TimeCanvas):
         self.redraw()
 
     def scroll_to(self, first: int, last: int) -> None:
-        """Bring some of the objects' rows into sight. If they do not all fit, the last do."""
+        """Bring some of the objects' rows into sight. If they do not all fit, the first do."""
         least = (last + 1) * ROW_HEIGHT - self._bar.pageStep()
-        self._bar.setValue(max(min(self._bar.value(), first * ROW_HEIGHT), least))
+        self._bar.setValue(min(max(self._bar.value(), least), first * ROW_HEIGHT))
 
     def _start_afresh(self) -> None:
         self.rows.reset()
@@ -93,11 +94,11 @@ class Timeline(TimeCanvas):
     def _show_active(self) -> None:
         rows: list[Row] = self.rows.rows
         if own := [index for index, row in enumerate(rows) if row.name == self._active]:
-            self.scroll_to(own[0], min(own[-1], own[0] + _USUAL_ROWS - 1))
+            self.scroll_to(own[0], min(own[-1], own[0] + _OPEN_ROWS - 1))
 
     def _list_rows(self) -> None:
         top = self.rows.body_top
-        self.rows.update(self.workspace.scene)
+        self.rows.update(self.workspace.shown_scene)
         if self.rows.body_top != top:
             self.updateGeometry()
         self._fit_bar()
@@ -136,7 +137,11 @@ class Timeline(TimeCanvas):
         self._painter.draw(painter, self.size())
 
     def draw_overlay(self, painter: QPainter) -> None:
-        """Draw the playhead and the ends of the play range."""
+        """Draw where a slow drag is heading, the playhead and the ends of the play range."""
+        if self._controls.outline:
+            painter.save()
+            self._controls.outline(painter)
+            painter.restore()
         self.ruler.draw_playhead(painter, self.height())
         colour = THEME.text if self.workspace.clock.has_range else THEME.faint
         draw_grips(painter, self.ruler.range_grips(), colour)

@@ -1,9 +1,12 @@
+import threading
+
 import numpy as np
 import pytest
 from PySide6.QtWidgets import QApplication, QLineEdit
 
 from weldline.editor.panels.timeline.row_keys import row_holds
 from weldline.editor.panels.timeline.rows import SUMMARY, Row
+from weldline.editor.state import scheduling
 from weldline.model import Marker, Rest, Scene, SceneObject, Spline, Timing, edits
 from weldline.model.scene.frames import timecode
 from weldline.render.theme import THEME
@@ -140,3 +143,65 @@ def test_many_rows_scroll_and_the_active_one_comes_into_sight(user):
     assert sheet.rows.row_at(sheet.height() - 5).name == "N40"
     user.wheel((50, sheet.height() - 5), -5, on=sheet)
     assert sheet.rows.row_at(sheet.height() - 5).name > "N40"
+
+
+def test_keys_of_several_objects_are_copied_cut_and_repeated_in_step(user, sheet):
+    def times():
+        return [user.scene.played(name).key_times("position").tolist() for name in "AB"]
+
+    user.drag(place(sheet, "A", 1.5) - (0, 4), place(sheet, "B", 4.3), on=sheet)
+    user.keys("Ctrl+C")
+    assert user.status == "Copied 3 welds of 2 objects"
+    user.go_to(5)
+    user.keys("Ctrl+V")
+    assert times() == [[0, 1, 2, 4, 5, 7], [1, 3, 6]]
+    user.keys("Ctrl+D")
+    assert times() == [[0, 1, 2, 4, 5, 7, 9, 11], [1, 3, 6, 10]]
+    user.keys("Ctrl+X")
+    assert times() == [[0, 1, 2, 4, 5, 7], [1, 3, 6]]
+    user.workspace.select_objects(["C", "B"])
+    user.go_to(7)
+    user.keys("Ctrl+V")
+    assert times()[1] == [1, 3, 6, 7, 9] and user.scene["C"].position.times.tolist() == [8]
+
+
+def test_a_preview_shows_its_keys_and_they_cannot_be_taken(user, sheet):
+    proposed = SCENE.with_settings("B", position=Spline.through([0.5, 2.5, 4.5], np.eye(3)))
+    user.workspace.propose("Fit", proposed.with_object(SceneObject("New", LINE)))
+    user.wait()
+    for name, time in (None, 4.5), ("B", 2.5), ("New", 3):
+        assert user.shows(THEME.handle, place(sheet, name, time), 1, sheet)
+    assert not user.shows(THEME.handle, place(sheet, "B", 3), 1, sheet)
+    user.drag(place(sheet, "B", 2.5), place(sheet, "New", 3.2), on=sheet)
+    user.click(place(sheet, "New"), on=sheet)
+    assert user.scene is SCENE and user.workspace.proposal and not user.workspace.selection.groups
+    user.workspace.drop_proposal()
+    assert user.shows(THEME.handle, place(sheet, "B", 3), 1, sheet)
+
+
+@pytest.mark.parametrize("ending", ["release", "Esc"])
+def test_a_crowds_keys_are_moved_and_checked_on_another_thread(user, monkeypatch, ending):
+    user.load(crowd := Scene(tuple(SceneObject(f"Drone {n}", HELD) for n in range(120))))
+    sheet, ready, threads = user.docks.timeline, threading.Event(), set()
+
+    def held_up(work):
+        def call(*given, **named):
+            threads.add(threading.current_thread())
+            return ready.wait(60) and work(*given, **named)
+
+        return call
+
+    monkeypatch.setattr(edits, "shift_groups", held_up(edits.shift_groups))
+    monkeypatch.setattr(scheduling, "find_problems", held_up(scheduling.find_problems))
+    user.press(place(sheet, None, 2), on=sheet)
+    user.move(goal := place(sheet, None, 3), on=sheet)
+    assert user.scene is crowd and user.shows(THEME.accent, goal + (7, 0), 1, sheet, 40)
+    ready.set()
+    user.until(lambda: user.workspace.previewing)
+    user.move(goal := place(sheet, None, 3.5), on=sheet)
+    if ending == "Esc":
+        user.keys("Esc")
+    user.release(goal, on=sheet)
+    user.until(lambda: user.workspace.checked_scene is user.scene)
+    assert {each.position.times[2] for each in user.scene} == {2 if ending == "Esc" else 3.5}
+    assert threading.main_thread() not in threads
