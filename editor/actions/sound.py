@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from ...model import Scene, edits
+from ..state.sound_player import DELAYS_MS
 from ..wording import counted
 from .context import Context
 from .record import Action, Menu
@@ -27,6 +28,15 @@ def _at_own_speed(scene: Scene) -> Scene:
 
 def _applying(label: str, edit: Callable[[Scene], Scene]) -> Callable[[Context], object]:
     return lambda context: context.workspace.apply(label, edit)
+
+
+def _delay(milliseconds: int) -> Action:
+    return Action(
+        "",
+        f"{milliseconds} ms",
+        lambda c: c.workspace.sound_player.set_delay(milliseconds),
+        checked=lambda c: c.workspace.sound_player.delay_ms == milliseconds,
+    )
 
 
 _for_sound = partial(Action, enabled=lambda c: c.workspace.sound_player.audio)
@@ -58,6 +68,7 @@ SOUND = (
         lambda c: c.workspace.sound_player.set_muted(not c.workspace.sound_player.muted),
         checked=lambda c: c.workspace.sound_player.muted,
     ),
+    Menu("&Delay of Wireless Loudspeakers", lambda _: tuple(map(_delay, DELAYS_MS))),
     Action(
         "sound.remove",
         "&Remove the Sound",

@@ -32,7 +32,7 @@ class Clock(QObject):
     ) -> None:
         """`scene` gives the evaluator of the scene that is on show, and `play_range` its range."""
         super().__init__(parent)
-        self.now = perf_counter
+        self.now = perf_counter  # The sound player puts its own clock here.
         self.time = 0.0
         self.span = (0.0, 1.0)
         self.looping = True
@@ -58,8 +58,12 @@ class Clock(QObject):
 
     @property
     def moment(self) -> float:
-        """The time by the wall clock at which the playhead was last moved by playback."""
+        """The moment, by `now`, at which playback is where the playhead is."""
         return self._last_tick
+
+    def wait_until(self, moment: float) -> None:
+        """Keep the playhead where it is until a moment, and play on from then."""
+        self._last_tick = moment
 
     @property
     def range(self) -> tuple[float, float]:
@@ -131,8 +135,8 @@ class Clock(QObject):
         self.jump_to(frames.stepped(self.time, self._scene().fps, count))
 
     def _tick(self) -> None:
-        # Time comes from the wall clock, so dropped frames do not slow the motion.
-        (start, stop), now = self.range, self.now()
+        # Time comes from a clock, so dropped frames do not slow the motion.
+        (start, stop), now = self.range, max(self.now(), self._last_tick)
         length, gone = stop - start, max(self.time - start, 0.0)
         # A lap of ping-pong is there and back.
         lap = length * (1 + self.bouncing)

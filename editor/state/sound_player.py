@@ -1,79 +1,63 @@
-"""Plays the sound track in step with the playhead, which is the master.
+"""Plays the sound track. The playhead goes by the sound's clock, so the two cannot drift apart.
 
-The device's thread asks for samples, and reads only the newest `Cue`. So with no device, or a slow
-one, the picture plays just the same.
+The device's thread asks for samples, and reads only the newest `Cue`.
 """
 
+from collections import deque
 from collections.abc import Callable, Generator
 from dataclasses import dataclass
+from math import inf
+from time import perf_counter
 from typing import Any, ClassVar
 
 import numpy as np
-from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtCore import QObject, QSettings, QTimer, Signal
 
 from ...model import Sound, WeldlineError
 from ...model.audio.decoding import RATE, Audio, Samples, load_audio
-from .clock import Clock
+from .clock import TICK_MS, Clock
+from .sound_clock import SoundClock
 
-_PERIOD_MS, _PERIODS = 10, 3
-LATENCY = _PERIOD_MS * (_PERIODS - 1) / 1000  # seconds from asking for samples to hearing them
+# PulseAudio queues only one period, which must outlast a busy moment. More would delay scrubbing.
+_PERIOD_MS, _PERIODS = 40, 2
 _GRAIN, _FADE = 0.08, 0.002  # seconds of sound for a step of scrubbing, and of fading at its ends
-# The device has a clock of its own. Drift from the playhead is averaged over about ten periods, and
-# taken up by a change of speed that is too small to hear. Past so many seconds, the sound jumps.
-_AVERAGING, _MOST_SLEW, _MOST_DRIFT = 0.1, 0.005, 0.025
+_TICKS_KEPT = 9  # A frame shows about as long after its tick as the last few ticks lay apart.
 _IDLE_MS = 3000  # after which the device is given back
+_DELAY_SETTING = "loudspeaker delay"
+DELAYS_MS = range(0, 301, 25)
 
 
 @dataclass(frozen=True)
 class Cue:
-    """What is to be heard: where the playhead was at one moment, and how it was moving."""
+    """What is to be heard: where the playhead is at one moment, and how it is moving."""
 
     sound: Sound
     audio: Audio
     time: float
-    moment: float  # by the wall clock
+    moment: float  # by the sound's clock
     rate: float  # seconds of the scene in each second, or 0 while scrubbing
     lap: tuple[float, float] | None  # the stretch that playback repeats
 
-
-class Mixer:
-    """Turns the newest cue into one block of samples after another. It knows nothing of Qt."""
-
-    def __init__(self) -> None:
-        self.cue: Cue | None = None
-        self._heard: Cue | None = None
-        self._next, self._drift = 0.0, 0.0  # the scene's time of the next sample, and its error
-
-    def block(self, count: int, now: float) -> Samples:
-        """The next samples, which the device asks for at a moment of the wall clock."""
-        cue, before = self.cue, self._heard
-        self._heard = cue
-        if cue is None:
-            return np.zeros((count, 2), np.int16)
-        if before is None or (cue is not before and not (cue.rate and before.rate)):
-            # It starts on the playhead itself, so that a beat there is not lost.
-            self._next, self._drift = cue.time, 0.0
-        rate = self._keep_step(cue, now) if cue.rate else 1.0
-        times = self._next + np.arange(count) * rate / RATE
-        self._next += count * rate / RATE
-        if cue.rate and cue.lap:
-            times = cue.lap[0] + (times - cue.lap[0]) % (cue.lap[1] - cue.lap[0])
-        samples = cue.audio.at(cue.sound.file_times(times))
-        if cue.rate:
+    def samples(self, moment: float, count: int) -> Samples:
+        """The samples that are heard from a moment on."""
+        rate = self.rate or 1.0
+        first = self.time + (moment - self.moment) * rate
+        start, stop = self.lap if self.rate and self.lap else (-inf, inf)
+        if not start <= first < stop:
+            first = start + (first - start) % (stop - start)
+        if self.rate * self.sound.speed == 1 and first + count * rate / RATE <= stop:
+            # The usual case does no arithmetic, which would give the window's thread its turn.
+            row = round((first - self.sound.start) * self.sound.speed * RATE)
+            if 0 <= row <= len(self.audio.samples) - count:
+                return self.audio.samples[row : row + count]
+        times = first + np.arange(count) * rate / RATE
+        if not start <= times[-1] < stop:
+            times = start + (times - start) % (stop - start)
+        samples = self.audio.at(self.sound.file_times(times))
+        if self.rate:
             return samples
-        gain = (np.minimum(times - cue.time, cue.time + _GRAIN - times) / _FADE).clip(0, 1)
+        gain = (np.minimum(times - self.time, self.time + _GRAIN - times) / _FADE).clip(0, 1)
         return (samples * gain[:, None]).astype(np.int16)
-
-    def _keep_step(self, cue: Cue, now: float) -> float:
-        """The rate at which to play on, after a jump if the sound is too far off."""
-        error = cue.time + (now + LATENCY - cue.moment) * cue.rate - self._next
-        if cue.lap:
-            period = cue.lap[1] - cue.lap[0]
-            error = (error + period / 2) % period - period / 2
-        self._drift += _AVERAGING * (error / cue.rate - self._drift)
-        if abs(self._drift) > _MOST_DRIFT:
-            self._next, self._drift = self._next + error, 0.0
-        return cue.rate * (1 + float(np.clip(self._drift, -_MOST_SLEW, _MOST_SLEW)))
 
 
 class SoundPlayer(QObject):
@@ -87,7 +71,13 @@ class SoundPlayer(QObject):
         super().__init__(parent)
         self.audio: Audio | None = None  # None also if the file cannot be read
         self.muted = False
-        self._clock, self._sound, self._mixer = clock, sound, Mixer()
+        self._clock, self._sound, self._sound_clock = clock, sound, SoundClock()
+        self._heard: Cue | None = None
+        kept = str(QSettings().value(_DELAY_SETTING))
+        self.delay_ms = next((each for each in DELAYS_MS if str(each) == kept), 0)
+        self._tick_gaps = deque([TICK_MS / 1000] * _TICKS_KEPT, _TICKS_KEPT)
+        self._last_tick = 0.0
+        clock.now = self._on_screen
         self._path: str | None = None
         self._device: Any = None
         self._lacks_device, self._was_playing, self._last_time = False, False, clock.time
@@ -100,7 +90,7 @@ class SoundPlayer(QObject):
         """Load the scene's sound if it is another file than before, or if asked to."""
         sound = self._sound()
         if (path := sound.path if sound else None) != self._path or reread:
-            self._path, self.audio, self._mixer.cue = path, None, None
+            self._path, self.audio, self._heard = path, None, None
             try:
                 self.audio = None if path is None else load_audio(path)
             except WeldlineError as error:
@@ -108,41 +98,68 @@ class SoundPlayer(QObject):
 
     def set_muted(self, muted: bool) -> None:
         """Keep this window silent, or not. Renders still have the sound."""
-        self.muted, self._mixer.cue = muted, None
+        self.muted, self._heard = muted, None
+
+    def set_delay(self, milliseconds: int) -> None:
+        """Hold the picture back for loudspeakers that add a delay, as wireless ones do."""
+        self.delay_ms = milliseconds
+        QSettings().setValue(_DELAY_SETTING, milliseconds)
 
     def close(self) -> None:
         """Give the device back, until there is something to hear again."""
-        self._mixer.cue = None
+        self._heard = None
         if self._device is not None:
             self._device.close()
             self._device = None
+            self._sound_clock.let_go()
+
+    def _on_screen(self) -> float:
+        """The moment that will be heard when a frame that is begun now is seen."""
+        drawing = sorted(self._tick_gaps)[_TICKS_KEPT // 2]
+        return self._sound_clock.heard() + drawing - self.delay_ms / 1000
 
     def _follow_playback(self) -> None:
-        if self._clock.playing:
+        if not self._clock.playing:
+            self._heard = None
+        elif not (self._heard and self._heard.rate):
+            # The picture waits for the first samples, so that a beat on the playhead is not lost.
+            if self._open():
+                self._clock.wait_until(self._sound_clock.unsent())
             self._cue()
-        else:
-            self._mixer.cue = None
 
     def _follow_playhead(self) -> None:
         clock = self._clock
         # The step onto a frame that ends playback is no scrubbing.
         if clock.playing or (clock.time != self._last_time and not self._was_playing):
             self._cue()
+        before, self._last_tick = self._last_tick, perf_counter()
+        if clock.playing and self._was_playing and self._heard:
+            self._tick_gaps.append(self._last_tick - before)
         self._was_playing, self._last_time = clock.playing, clock.time
 
     def _cue(self) -> None:
         clock, sound = self._clock, self._sound()
-        if sound and self.audio and not self.muted and self._open():
+        if sound and self.audio and self._open():
             lap = clock.range if clock.looping and not clock.bouncing else None
-            self._mixer.cue = Cue(sound, self.audio, clock.time, clock.moment, clock.rate, lap)
+            moment = clock.moment if clock.playing else self._sound_clock.unsent()
+            self._heard = Cue(sound, self.audio, clock.time, moment, clock.rate, lap)
             self._idle.start()
 
+    def _blocks(self) -> Generator[bytes, int]:
+        """Answers each count of samples that the device sends, on the device's thread."""
+        count = yield b""
+        while True:
+            moment, cue = self._sound_clock.hand_over(count / RATE), self._heard
+            count = yield cue.samples(moment, count).tobytes() if cue else bytes(4 * count)
+
     def _open(self) -> bool:
-        """Open the device, unless that has been done or has failed before."""
+        """Whether there is something to hear, on a device that is opened if need be."""
+        if self.muted or not self.audio:
+            return False
         if self._device is None and not self._lacks_device:
             import miniaudio  # Most scenes have no sound.
 
-            next(blocks := _blocks(self._mixer, self._clock.now))
+            next(blocks := self._blocks())
             try:
                 device = miniaudio.PlaybackDevice(
                     sample_rate=RATE,
@@ -151,16 +168,11 @@ class SoundPlayer(QObject):
                     backends=[miniaudio.Backend[name] for name in self.BACKENDS],
                     app_name="Weldline",
                 )
+                self._sound_clock.hand_over(0)  # The picture waits for it from here on.
                 device.start(blocks)
                 self._device = device
             except miniaudio.MiniaudioError:
                 self._lacks_device = True
+                self._sound_clock.let_go()
                 self.failed.emit("there is no sound device, so the scene plays in silence")
         return self._device is not None
-
-
-def _blocks(mixer: Mixer, now: Callable[[], float]) -> Generator[bytes, int]:
-    """Answers each count of samples that the device sends."""
-    count = yield b""
-    while True:
-        count = yield mixer.block(count, now()).tobytes()

@@ -1,11 +1,14 @@
 """Cuts, rigs and sound in the window."""
 
+from types import SimpleNamespace
+
 import miniaudio
 import numpy as np
 import pytest
 from PIL import Image
 
-from weldline.editor.state.sound_player import LATENCY, Cue, Mixer
+from weldline.editor.state.sound_clock import SoundClock
+from weldline.editor.state.sound_player import Cue
 from weldline.model import (
     Aim,
     Cut,
@@ -83,8 +86,8 @@ def test_the_inspector_sets_up_a_rig(user):
 
 
 def test_a_dropped_sound_is_drawn_slid_marked_and_heard(user, write_sound, tmp_path, monkeypatch):
-    heard, block = [], Mixer.block
-    monkeypatch.setattr(Mixer, "block", lambda *given: heard.append(block(*given)) or heard[-1])
+    heard, block = [], Cue.samples
+    monkeypatch.setattr(Cue, "samples", lambda *given: heard.append(block(*given)) or heard[-1])
     user.load(SCENE)
     user.drop(write_sound(tmp_path / "a.wav", [0.5, 1.0], 1.5))
     timeline = user.docks.timeline
@@ -111,16 +114,58 @@ def test_with_no_sound_device_the_scene_still_plays(user, write_sound, tmp_path,
     user.until(lambda: user.clock.time > 0.1)
 
 
-@pytest.mark.parametrize("speed", [1, 0.5])
-def test_the_sound_keeps_within_a_frame_of_the_playhead(speed):
-    """The sound is a ramp that tells the time. The device runs fast, unevenly, and once stalls."""
-    ramp = np.linspace(0, 30_000, 3 * RATE).astype(np.int16)
-    audio, mixer, rng = Audio(np.column_stack([ramp, ramp])), Mixer(), np.random.default_rng(0)
-    errors = []
-    for step in range(1500):
-        now = step * 0.00999 + 0.2 * (step > 700)
-        mixer.cue = Cue(Sound("a"), audio, now * speed % 3, now, speed, (0, 3))
-        heard = mixer.block(480, now + rng.uniform(-0.004, 0.004))[0, 0] / 10_000
-        errors.append((heard - (now + LATENCY) * speed + 1.5) % 3 - 1.5)
-    assert np.abs(errors[:700]).max() < 1 / 30
-    assert np.abs(errors[710:]).max() < 1 / 60
+def test_the_picture_waits_for_a_device_and_starts_with_its_first_sample(
+    user, write_sound, tmp_path, monkeypatch
+):
+    streams, now = [], [0.0]
+    device = SimpleNamespace(start=streams.append, close=lambda: None)
+    monkeypatch.setattr(miniaudio, "PlaybackDevice", lambda **_: device)
+    user.load(edits.set_sound(SCENE, write_sound(tmp_path / "a.wav", [0.0], 2)))
+    player = user.workspace.sound_player
+    player._sound_clock._wall = lambda: now[0]
+    user.pick("Motion", "Sound", "Delay", "200 ms")
+    user.keys("Space")
+    now[0] += 0.5
+    user.idle(50)
+    assert user.clock.time == 0
+    assert streams[0].send(RATE // 2) == player.audio.samples[: RATE // 2].tobytes()
+    now[0] += 0.9  # The device has run dry after half a second.
+    user.until(lambda: user.clock.time > 0)
+    assert user.clock.time == pytest.approx(0.5 - 0.2 + 0.016, abs=0.002)
+
+
+@pytest.mark.parametrize(("period", "periods"), [(0.04, 2), (0.01, 3), (0.02, 12)])
+@pytest.mark.parametrize("speed", [0.999, 1.001])
+def test_the_sounds_clock_tells_what_a_device_is_playing(period, periods, speed):
+    """The device has a queue and a rate of its own. It starts late, asks late, and once stalls."""
+    rng, step, now = np.random.default_rng(0), 0.002, 0.0
+    clock, played, handed, errors = SoundClock(lambda: now), 0.0, 0.0, []
+    start = clock.hand_over(0)
+    for now in np.arange(0, 30, step).tolist():
+        played = min(played + step * speed, handed)
+        awake = now > 0.3 and not 20 < now < 20.6 and rng.random() < 0.4
+        while awake and handed - played <= period * (periods - 1):
+            assert clock.hand_over(period) == pytest.approx(start + handed)
+            handed += period
+        errors.append(clock.heard() - start - played)
+    assert np.abs(errors).max() < 0.012
+
+
+def test_the_sounds_clock_goes_on_without_a_device_that_has_died():
+    now = 0.0
+    clock = SoundClock(lambda: now)
+    start, now = clock.hand_over(0.04), 5.0
+    assert clock.heard() - start == pytest.approx(4)
+    clock.let_go()
+    now = 6.0
+    assert clock.heard() - start == pytest.approx(5)
+
+
+@pytest.mark.parametrize(("rate", "speed"), [(1, 1), (0.5, 1), (2, 0.5), (-1, 1)])
+def test_a_cue_plays_on_round_a_lap_at_any_rate(rate, speed):
+    ramp = np.arange(RATE * 3) // 5
+    audio = Audio(np.column_stack([ramp, ramp]).astype(np.int16))
+    cue = Cue(Sound("a", 0.25, speed), audio, 1.5, 100.0, rate, (1.0, 2.0))
+    heard = np.vstack([cue.samples(99.3 + block / 48, 1000) for block in range(96)])[:, 0]
+    times = 1 + (0.5 + (np.arange(96_000) / RATE - 0.7) * rate) % 1
+    assert np.percentile(np.abs(heard - (times - 0.25) * speed * RATE / 5), 99.99) <= 1
