@@ -188,6 +188,12 @@ def set_or(vectors: Array, default: ArrayLike) -> Array:
     return np.where(np.isnan(vectors), default, vectors)
 
 
+def median(values: Array) -> float:
+    """The median of a flat array. numpy's loads its masked arrays, and is slow on a few values."""
+    ordered = np.sort(values)
+    return float(ordered[(len(values) - 1) // 2] + ordered[len(values) // 2]) / 2
+
+
 def midpoints(bounds: Array) -> Array:
     """The middle of each interval between neighbouring bounds."""
     return (bounds[:-1] + bounds[1:]) / 2

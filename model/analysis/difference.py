@@ -21,6 +21,7 @@ from ..scene.channels import CHANNELS, Channel
 from ..scene.objects import TrackId
 from .changes import changed_channels
 from .max_and_rms import ROUNDING, first_cells, max_and_rms
+from .straight_difference import straight_figures
 
 TimeMap = Callable[[Array], Array]
 Skipped = Callable[[str, Array], Flags]
@@ -42,6 +43,10 @@ class Difference:
     rms: float
 
 
+def _same_times(times: Array) -> Array:
+    return times
+
+
 def differences(
     before: Scene,
     after: Scene,
@@ -51,7 +56,7 @@ def differences(
     times: ArrayLike | Mapping[TrackId, Array] | None = None,
     span: tuple[float, float] | None = None,
     skipped: Skipped | None = None,
-    retimed: TimeMap = lambda times: times,
+    retimed: TimeMap = _same_times,
 ) -> list[Difference]:
     """Every channel that plays differently, of the named objects or of all that both scenes have.
 
@@ -163,7 +168,7 @@ class _Comparison:
     after: Scene
     name: str
     channels: Sequence[Channel]
-    retimed: TimeMap = np.asarray
+    retimed: TimeMap = _same_times
 
     def at_times(self, times: Array) -> list[Difference]:
         if not len(times):
@@ -179,7 +184,11 @@ class _Comparison:
             return self.at_times(np.array([start]))
         old, new = self.before.played(self.name), self.after.played(self.name)
         knots = first_cells(old.world_timelines + new.world_timelines, start, stop)
-        return self._listed(max_and_rms(partial(self._sampled, skipped), knots, floors))
+        plain = skipped is None and self.retimed is _same_times
+        figures = straight_figures(old, new, self.channels, knots) if plain else None
+        if figures is None:
+            figures = max_and_rms(partial(self._sampled, skipped), knots, floors)
+        return self._listed(figures)
 
     def _listed(self, figures: Array) -> list[Difference]:
         rows = zip(self.channels, figures.tolist(), strict=True)

@@ -171,6 +171,12 @@ class KeyTable(ABC):
         """Whether an ease or a weight plays some segment's curve at an uneven pace."""
         return len(self) > 1 and not (is_blank(self.eases) and is_blank(self.weights))
 
+    @cached_property
+    def is_linear(self) -> bool:
+        """Whether its keys are bare `linear` ones and steps, as a recording's are."""
+        bare = among(self.modes, Mode.LINEAR, Mode.STEP).all()
+        return bool(bare) and self.filled_rows().keys() <= {"times", "values", "modes", "intended"}
+
     @property
     def closed(self) -> bool:
         """Whether the track ends on the value that it starts with."""

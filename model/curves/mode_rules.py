@@ -29,7 +29,11 @@ class ModeRules:
         self.track = track
         self.tcb = tcb
         self.detour = detour
-        self.around = Neighbours.of(track)
+
+    @cached_property
+    def around(self) -> Neighbours:
+        """The segments beside each key."""
+        return Neighbours.of(self.track)
 
     def derivatives(self, natural_as: Mode = Mode.NATURAL) -> Derivatives:
         """Apply each key's rule. `natural` keys may start from the rule of another mode."""
@@ -38,6 +42,8 @@ class ModeRules:
             np.zeros((len(track), 2), np.intp),
             np.zeros((len(track), 2, 2, track.rate_dimensions), order="F"),
         )
+        if track.is_linear:
+            return chosen
         for code in np.flatnonzero(np.bincount(track.modes)).tolist():
             mode, keys = Mode(code), track.modes == code
             mode = natural_as if mode == Mode.NATURAL else mode

@@ -1,11 +1,10 @@
 """The one playable curve: Bezier pieces in time, of any degree and dimension."""
 
-from copy import copy
 from itertools import pairwise
 
 import numpy as np
 
-from ..arrays import Array, Indices
+from ..arrays import Array, Flags, Indices
 from ..errors import WeldlineError
 from ..runtime.jobs import stop_if_cancelled
 from .bezier import bernstein
@@ -32,11 +31,23 @@ class Piecewise:
         table[..., 1:-1], table[:, 0] = offsets.T, starts.T
         self._tables = {0: table}
 
+    @classmethod
+    def lines(cls, knots: Knots, values: Array, holds: Flags) -> "Piecewise":
+        """Straight lines from each value to the next, except in the segments that hold."""
+        table = np.zeros((values.shape[1], 2, len(values) + 1))
+        table[:, 0, 0], table[:, 0, 1:] = values[0], values.T
+        np.subtract(table[:, 0, 2:], table[:, 0, 1:-1], out=table[:, 1, 1:-1], where=~holds)
+        return cls._of_table(knots, table)
+
+    @classmethod
+    def _of_table(cls, knots: Knots, table: Array) -> "Piecewise":
+        curve = cls.__new__(cls)
+        curve.knots, curve._tables = knots, {0: table}
+        return curve
+
     def part(self, pieces: slice, knots: Knots) -> "Piecewise":
         """A run of its pieces, as a curve of its own. The first and the last stand for holds."""
-        part = copy(self)
-        part.knots, part._tables = knots, {0: self._tables[0][..., pieces].copy()}
-        return part
+        return self._of_table(knots, self._tables[0][..., pieces].copy())
 
     def evaluate(self, pieces: Indices, fractions: Array, order: int = 0) -> Array:
         """The value or a derivative at a fraction of each piece, as `Knots.locate` gives them."""

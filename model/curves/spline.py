@@ -259,6 +259,8 @@ class Spline(Track):
         if member := member_of(self):
             pieces = slice(member.rows.start, member.rows.stop + 1)
             return cast(Spline, member.bundle.joined).curve.part(pieces, self.knots)
+        if self.is_linear:
+            return Piecewise.lines(self.knots, self.values, self.holds)
         starts = np.concatenate([self.values[:1], self.values])
         return Piecewise(self.knots, starts, self.segments.offsets())
 
@@ -341,7 +343,7 @@ def quintic_through(times: Array, values: Array, velocities: Array, acceleration
 def is_polyline(track: Track) -> bool:
     """Whether a track only joins its keys with lines or steps."""
     shaped = isinstance(track, Spline) and track.inner.size
-    return not (shaped or track.retimed or track.derivatives.counts.any())
+    return track.is_linear or not (shaped or track.retimed or track.derivatives.counts.any())
 
 
 def _modes_of_handles(velocities: Array) -> Modes:

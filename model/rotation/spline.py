@@ -13,7 +13,7 @@ from ..curves.arc_length import total_length
 from ..curves.auto_mode import ROTATION_DETOUR_LIMIT
 from ..curves.blocks import jet_in_blocks
 from ..curves.bundle import member_of
-from ..curves.columns import UNSET, Column, rising_times
+from ..curves.columns import UNSET, Column, is_blank, rising_times
 from ..curves.easing import SegmentPace, apply_weights
 from ..curves.jets import MAX_JET_ORDER, Jet, compose_vectors
 from ..curves.knots import Side
@@ -25,7 +25,7 @@ from ..curves.svg_plot import svg_plot
 from ..curves.track import Derivatives, Track, incremental
 from ..errors import WeldlineError
 from . import quaternion
-from .interpolation import Arcs, ExponentialArcs, NormalisedArcs, SegmentEnds, SquadArcs
+from .interpolation import Arcs, ExponentialArcs, NormalisedArcs, SegmentEnds, SlerpArcs, SquadArcs
 from .natural_mode import solve_keys
 from .rates import angular_rate, angular_rates, body_rates
 from .segment_turns import as_windings, nearest_turns
@@ -149,6 +149,11 @@ class QuaternionSpline(Track):
         return len(self) > 1 and bool(self.distance(*self.values[[0, -1]]) < quaternion.ROUNDING)
 
     @property
+    def played_values(self) -> Array:
+        """The keys' quaternions, each with the sign in which it plays."""
+        return np.multiply(self.values, self._signs[:, None], order="F")
+
+    @property
     def turns(self) -> Array:
         """Each segment's rotation vector, in the frame of its first key."""
         return self._turns_and_tilts[0] + self._turns_and_tilts[1]
@@ -249,6 +254,9 @@ class QuaternionSpline(Track):
     @incremental("segment")
     def _flips(self) -> Flags:
         """Which segments arrive at the negative of their last key's quaternion."""
+        agreement = dot(self.values[:-1], self.values[1:])
+        if is_blank(self.windings) and np.abs(agreement).min(initial=1) > 2 * quaternion.ROUNDING:
+            return agreement < 0  # Each takes the shortest way, and none is in doubt.
         reached = quaternion.multiply(self.values[:-1], quaternion.from_turn(self.main_turns))
         return dot(reached, self.values[1:]) < 0
 
@@ -259,8 +267,7 @@ class QuaternionSpline(Track):
 
     def _ends(self, chosen: Derivatives) -> SegmentEnds:
         turns, tilts = self._turns_and_tilts
-        keys = np.multiply(self.values, self._signs[:, None], order="F")
-        holds = self.holds[:, None]
+        keys, holds = self.played_values, self.holds[:, None]
 
         return SegmentEnds(
             self.knots,
@@ -275,8 +282,11 @@ class QuaternionSpline(Track):
     @cached_property
     def _arcs(self) -> list[tuple[Arcs, Flags]]:
         """Each form of arc in use, with the pieces that it plays."""
+        remaining = np.ones(len(self) + 1, bool)
+        if self.is_linear:
+            return [(SlerpArcs(self.knots, self.played_values, self.holds), remaining)]
         special: list[tuple[Arcs, Flags]] = []
-        ends, remaining = self._ends(self.derivatives), np.ones(len(self) + 1, bool)
+        ends = self._ends(self.derivatives)
         for mode in (Mode.SQUAD, Mode.NORMALISED):
             between = (self.modes[:-1] == mode) & (self.modes[1:] == mode) & ~self.holds
             if between.any():

@@ -115,9 +115,13 @@ class Clock:
         if not (self._is_stamped(times) or days.any()):
             return times, self._stated_start()
         # A float cannot hold all the digits of a stamp, so the first is subtracted exactly.
+        texts = [text() for text, _, _ in parts]
+        plain = len(parts) == 1 and parts[0][2] <= 1 and not days.any()
+        if plain and (found := _fixed_point_times(texts[0], rows, Decimal(repr(parts[0][2])))):
+            return found
         stamps = days.astype(object) * DAY if days.any() else 0
-        for text, _, factor in parts:
-            picked = np.array(text().split(cells.JOINT), object)[rows]
+        for text, (_, _, factor) in zip(texts, parts, strict=True):
+            picked = np.array(text.split(cells.JOINT), object)[rows]
             exact = np.fromiter(map(cells.exact, picked), object, len(rows))
             stamps += exact if factor == 1 else exact * Decimal(repr(factor))
         origin = np.min(stamps)
@@ -176,6 +180,25 @@ class Clock:
             start = dates.clock_seconds(start, "ymd", hours=True)
         is_seconds = start.replace(".", "", 1).isdecimal() and float(start) < 1e10
         return Decimal(start if is_seconds else 0)
+
+
+def _fixed_point_times(column: str, rows: Indices, unit: Decimal) -> tuple[Array, Decimal] | None:
+    """`Clock.times` in whole ticks, if every stamp is written in the same digits, as most are."""
+    column += cells.JOINT
+    text, width = np.frombuffer(column.encode(), np.uint8), column.index(cells.JOINT) + 1
+    if len(text) % width:
+        return None
+    table, point = text.reshape(-1, width), column.find(".", 0, width)
+    marks = [point, width - 1] if point >= 0 else [width - 1]
+    digits = np.delete(table, marks, axis=1) - ord("0")
+    if digits.shape[1] > 19 or digits.max() > 9 or (table[:, marks] != table[0, marks]).any():
+        return None
+    ticks = np.einsum("nk,k", digits, 10 ** np.arange(digits.shape[1], dtype=np.uint64)[::-1])[rows]
+    tick, first = unit.scaleb(marks[0] + 2 - width if point >= 0 else 0), ticks.min()
+    # A quotient of two floats that are exact is rounded once, as the decimal would be.
+    if (per_second := 1 / tick) > 10**22 or np.ptp(ticks) > 2**53:
+        return None
+    return (ticks - first) / float(per_second), int(first) * tick
 
 
 def clocks_of(reader: TableReader) -> dict[str, Clock]:

@@ -2,10 +2,11 @@
 
 import csv
 import re
+import struct
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain, islice
+from itertools import chain, islice, starmap
 from statistics import mode
 
 import msgspec
@@ -23,6 +24,7 @@ MOST_COLUMNS = 10_000
 SEARCHED_LINES = 300  # The header lies within these.
 _COMMENT_MARKS = "#%/`"
 _FIRST_ROWS, _BLOCK = 8, 128
+_ROWS = msgspec.json.Decoder(list[list[float]])
 # A spreadsheet's #N/A or #DIV/0! is a bad cell, not a comment.
 _COMMENT = re.compile(r'^[ \t]*("?)(?:#(?!N/A|[A-Z/0]+[!?])|%|//|```)+', re.MULTILINE)
 _COMMENT_LINE = re.compile(_COMMENT.pattern + ".*", re.MULTILINE)
@@ -138,28 +140,25 @@ class Grid:
 
         Such a table is JSON but for its punctuation, and that parser is by far the fastest.
         """
-        parts, width, rows = [], len(self.headers), 0
+        packed, row = bytearray(), struct.Struct(f"{len(self.headers)}d")
         for text in self._chunks():
             if "[" in text or (self.separator != "," and "," in text):
                 return None
-            listed = text.replace(self.separator, ",").replace("\n", "],[")
+            listed = "],[".join(text.replace(self.separator, ",").split("\n"))
             try:
-                table = msgspec.json.decode(f"[[{listed}]]", type=list[list[float]])
-            except msgspec.DecodeError:
+                packed += b"".join(starmap(row.pack, _ROWS.decode(f"[[{listed}]]")))
+            except (msgspec.DecodeError, struct.error):  # not numbers, or not a full row
                 return None
-            if set(map(len, table)) != {width}:
-                return None
-            check_size(rows := rows + len(table), MOST_ROWS, "rows")
-            parts.append(np.fromiter(chain.from_iterable(table), float, width * len(table)))
-        values = np.concatenate([[], *parts]).reshape(-1, width)
-        return values if rows and np.abs(values).max() <= LARGEST else None
+            check_size(len(packed) // row.size, MOST_ROWS, "rows")
+        values = np.frombuffer(packed).reshape(-1, len(self.headers))
+        return values if packed and -LARGEST <= values.min() <= values.max() <= LARGEST else None
 
     def number_text(self, column: int) -> str:
         """One column's cells as `columns` gives them, from a table that is all `numbers`."""
         between = re.escape(self.separator)
         cell = rf"[^{between}\n]+"
-        row = re.compile(rf"(?m)^(?:{cell}{between}){{{column}}}({cell}).*")
-        return JOINT.join(row.findall(self.text, self.start))
+        row = re.compile(rf"\n(?:{cell}{between}){{{column}}}({cell})")
+        return JOINT.join(JOINT.join(row.findall("\n" + text)) for text in self._chunks())
 
     def _chunks(self) -> Iterator[str]:
         """The text from the first row on, in runs of whole lines."""

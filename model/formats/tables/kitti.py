@@ -9,6 +9,7 @@ import numpy as np
 
 from ... import storage
 from ...arrays import Array
+from ...curves.blocks import blocks
 from ...errors import within
 from ...evaluation.scene import Scene
 from ...evaluation.stamps import with_origin
@@ -48,9 +49,13 @@ def recognises(source: Source) -> bool:
 def read(source: Source) -> Scene:
     """Read the poses, with the times of times.txt if there is one."""
     reader = _reader(whole_grid(source.data, source.notes), source)
-    grid, values = reader.grid, np.column_stack([reader.numbers(n) for n in range(WIDTH)])
+    return _scene_of(reader.all_numbers(), reader, source)
+
+
+def _scene_of(values: Array, reader: TableReader, source: Source) -> Scene:
+    grid = reader.grid
     kept = poses.present_rows(values, grid.place, source.notes)
-    matrices = values[kept].reshape(-1, 3, 4)
+    matrices = (values if len(kept) == len(values) else values[kept]).reshape(-1, 3, 4)
     rotations = poses.rotations_of(matrices[..., :3], lambda row: grid.place(int(kept[row])))
     positions = poses.scaled(matrices[..., 3], LENGTH_UNITS[_length_unit(reader)])
     given, fps = _given_times(source, len(values)), reader.rate or USUAL_FPS
@@ -123,8 +128,11 @@ def write(target: Target) -> bytes:
         motion = with_stamps(target, obj)
     motion = replace(motion, looks="+z")
     positions, rotations = motion.poses()
-    matrices = np.concatenate([quaternion.to_matrix(rotations), positions[..., None]], axis=2)
-    data = rows.lines(matrices.reshape(-1, WIDTH), " ")
+    matrices = np.empty((len(positions), 3, 4))
+    for block in blocks(len(positions)):
+        matrices[block, :, :3] = quaternion.to_matrix(rotations[block])
+    matrices[..., 3] = positions
+    data = rows.lines(table := matrices.reshape(-1, WIDTH), " ")
     note_up_axis(target, "-y")
     fps = motion.fps or poses.rate_of(motion.times)
     if motion.fps is None and (np.abs(np.diff(motion.times) * fps - 1) > 0.5).any():
@@ -134,5 +142,10 @@ def write(target: Target) -> bytes:
         )
     elif fps != USUAL_FPS:
         target.notes.append(f"The file holds no times: its rate is {fps:g} fps, not the usual 10.")
-    report_samples(target, [motion], data, read, ReadOptions(input_fps=fps))
+
+    def read_back(source: Source) -> Scene:
+        # The text has every digit, so parsing it would take long to give this very table.
+        return _scene_of(table, _reader(opening_grid(data), source), source)
+
+    report_samples(target, [motion], data, read_back, ReadOptions(input_fps=fps))
     return data

@@ -6,7 +6,8 @@ from typing import Any, Self
 
 import numpy as np
 
-from ...arrays import Array, Flags, Indices, agreeing_signs, cross, dot, first_true, lengths
+from ...arrays import Array, Flags, Indices, agreeing_signs, cross, dot, first_true, lengths, median
+from ...curves.blocks import blocks
 from ...curves.columns import SHORTEST_INTERVAL
 from ...curves.modes import Mode
 from ...curves.spline import Spline
@@ -72,7 +73,7 @@ def is_at_frame_rate(times: Array) -> bool:
 
 def usual_step(times: Array) -> float:
     """The median interval between times."""
-    return float(np.median(np.diff(times))) if len(times) > 1 else 1 / USUAL_FPS
+    return median(np.diff(times)) if len(times) > 1 else 1 / USUAL_FPS
 
 
 def rate_of(times: Array) -> float:
@@ -162,14 +163,21 @@ def checked_quaternions(q: Array, place: Place, notes: list[str]) -> Array:
 
 def rotations_of(matrices: Array, place: Place) -> Array:
     """The quaternions of 3 by 3 matrices, which may be rounded or evenly scaled."""
+    found = np.empty((len(matrices), 4))
+    for block in blocks(len(matrices)):
+        found[block] = _quaternions_of(matrices[block], place, block.start)
+    return continuous(found)
+
+
+def _quaternions_of(matrices: Array, place: Place, first: int) -> Array:
     matrices = np.asfortranarray(matrices)  # Each entry lies together, as the arithmetic reads it.
     squares = np.einsum("nik,njk->ijn", matrices, matrices, order="C")
     scales = np.trace(squares) / 3
     drift = np.abs(squares - scales * np.eye(3)[..., None]).max(axis=(0, 1))
     handed = dot(cross(matrices[:, 0], matrices[:, 1]), matrices[:, 2]) > 0
     if (row := first_true(~handed | (drift > 0.05 * scales))) is not None:
-        raise WeldlineError(f"{place(row)}: the matrix is not a rotation")
-    return continuous(quaternion.from_matrix(matrices / np.sqrt(scales)[:, None, None]))
+        raise WeldlineError(f"{place(first + row)}: the matrix is not a rotation")
+    return quaternion.from_matrix(matrices / np.sqrt(scales)[:, None, None])
 
 
 def continuous(q: Array) -> Array:
@@ -179,7 +187,8 @@ def continuous(q: Array) -> Array:
 
 def present_rows(values: Array, place: Callable[[int, int], str], notes: list[str]) -> Indices:
     """The rows with a pose. A tracker that loses sight leaves all of it out, never a part."""
-    missing = np.isnan(values)
+    if not (missing := np.isnan(values)).any():
+        return np.arange(len(values))
     dropouts = np.asarray(missing.all(axis=1))
     if (row := first_true(np.asarray(missing.any(axis=1)) & ~dropouts)) is not None:
         cause = "the value is empty or NaN, but the rest of the pose is there"

@@ -209,6 +209,12 @@ class TableReader:
             self._numbers[column] = cells.numbers_in(text, partial(self.grid.place, column=column))
         return self._numbers[column][rows]
 
+    def all_numbers(self) -> Array:
+        """Every column's `numbers`, side by side."""
+        if self._table is not None:
+            return self._table
+        return np.column_stack([self.numbers(n) for n in range(len(self.grid.headers))])
+
     def stated_units(self, option: str) -> dict[int, str | None]:
         """The unit of each column that an option in `UNITS` covers, or None if nothing says."""
         roles, known = UNITS[option]

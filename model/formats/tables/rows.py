@@ -1,5 +1,6 @@
 """Poses as rows of text, with every digit. `weldline sample` and the writers share this."""
 
+import io
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
@@ -14,6 +15,7 @@ from ...scene.frames import frames_within
 
 _POSE = "t x y z qw qx qy qz"
 _DERIVATIVES = "vx vy vz ax ay az wx wy wz alphax alphay alphaz"
+_LINES = 512  # at a time, so that their numbers and their text stay in the cache
 _ENCODER = msgspec.json.Encoder(decimal_format="number")
 
 
@@ -74,13 +76,13 @@ def lines(table: Array, separator: str = ",", stamps: Sequence[Any] | None = Non
 
     NaN is an empty cell.
     """
-    parts = []
-    for first in range(0, len(table), BLOCK):
-        block = table[first : first + BLOCK] + 0.0  # No negative zeros.
+    written = io.BytesIO()
+    for first in range(0, len(table), _LINES):
+        block = table[first : first + _LINES] + 0.0  # No negative zeros.
         if stamps is not None:
             block = block.astype(object)
-            block[:, 0] = stamps[first : first + BLOCK]
+            block[:, 0] = stamps[first : first + _LINES]
         # A JSON encoder writes the shortest exact digits many times faster than Python does.
         text = _ENCODER.encode_lines(block.tolist())
-        parts.append(text.translate(bytes.maketrans(b",", separator.encode()), b"[]null"))
-    return b"".join(parts)
+        written.write(text.translate(bytes.maketrans(b",", separator.encode()), b"[]null"))
+    return written.getvalue()

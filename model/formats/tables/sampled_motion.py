@@ -56,7 +56,7 @@ class SampledMotion:
     def poses(self, times: Array | None = None) -> tuple[Array, Array]:
         """Positions and quaternions in the format's axes, for the rows or for other times."""
         times = self.times if times is None else times
-        positions, rotations = self.scene.pose(self.name, times)
+        positions, rotations = self._keys_at(times) or self.scene.pose(self.name, times)
         if self.space is not None:
             space = Sampler(times, 0).transform(self.scene.played(self.space))
             positions = (np.linalg.pinv(space.matrix) @ (positions - space.origin)[..., None])[
@@ -69,6 +69,16 @@ class SampledMotion:
         if self.turns_camera:
             rotations = quaternion.multiply(rotations, _HALF_TURN_ABOUT_X)
         return positions, rotations
+
+    def _keys_at(self, times: Array) -> tuple[Array, Array] | None:
+        """A recording's own rows, if these are its stamps. They keep every digit that they have."""
+        played = self.scene.played(self.name)
+        path, spin = played.authored.position, played.authored.rotation
+        if played.layered or played.parent or any(played.authored.pivot) or not (path and spin):
+            return None
+        if any(track.loop or not np.array_equal(track.times, times) for track in (path, spin)):
+            return None
+        return path.values, spin.played_values
 
     def in_file_axes(self, vectors: Array) -> Array:
         """Vectors of the scene's world, turned to the format's up axis."""

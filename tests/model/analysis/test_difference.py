@@ -119,3 +119,24 @@ def test_a_recording_differs_from_its_copy_by_anything_above_rounding():
     assert not differences(recording((0, 1, 0, 0)), recording((0, -1, 0, 0)))
     (change,) = differences(recording((0, 1, 0, 0)), recording((0, 1, 1e-9, 0)))
     assert change.largest == pytest.approx(2e-9, rel=0.01)
+
+
+@pytest.mark.parametrize(("step", "offset"), [(0.02, 0.0), (0.05, 1.5), (0.8, 0.0)])
+def test_two_recordings_agree_with_dense_sampling(step, offset):
+    rng = np.random.default_rng(1)
+    points, turns = rng.normal(size=(30, 3)).cumsum(axis=0), rng.uniform(-step, step, (29, 3))
+
+    def recording(times, start):
+        spin = QuaternionSpline.turning(times, start, turns, "linear")
+        return Scene([SceneObject("A", Spline.through(times, points, "linear"), spin)])
+
+    before = recording(np.arange(30.0), (1, 0, 0, 0))
+    late = np.arange(30.0) + rng.uniform(0, 0.8, 30)
+    after = recording(late, (-np.cos(offset / 2), np.sin(offset / 2), 0, 0))
+    found = differences(before, after)
+    times = np.linspace(0, late[-1], 60_001)
+    moved = np.linalg.norm(after.pose("A", times)[0] - before.pose("A", times)[0], axis=1)
+    turned = (after.as_rotation("A", times) * before.as_rotation("A", times).inv()).magnitude()
+    for each, sizes in zip(found, (moved, turned), strict=True):
+        wanted = sizes.max(), np.sqrt(np.mean(sizes**2))
+        assert (each.largest, each.rms) == pytest.approx(wanted, rel=0.002)

@@ -104,3 +104,17 @@ def test_whole_turns_join_their_neighbours_smoothly(make, measure, degrees):
 def test_bad_input_is_named(attempt, cause):
     with pytest.raises(WeldlineError, match=cause):
         attempt()
+
+
+@pytest.mark.parametrize("loop", [False, True])
+def test_a_track_of_slerps_plays_as_it_does_beside_a_curved_key(loop):
+    rng = np.random.default_rng(3)
+    times, keys = rng.uniform(0.2, 1, 12).cumsum(), rng.normal(size=(12, 4))
+    keys[2], keys[5:7] = keys[1], [(1, 0, 0, 0), (0, 0, -1, 0)]  # a hold, and exactly half a turn
+    modes = ["linear"] * 3 + ["step"] + ["linear"] * 8
+    bare = QuaternionSpline.through(times, keys, modes, loop)
+    mixed = QuaternionSpline.through(times, keys, [*modes[:10], "auto", "linear"], loop)
+    t = np.append(np.linspace(times[0], times[8], 99)[1:], times[1:9])
+    for side in ("left", "right"):
+        for order in range(4):
+            np.testing.assert_allclose(bare(t, order, side), mixed(t, order, side), atol=1e-9)

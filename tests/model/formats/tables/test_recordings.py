@@ -1,11 +1,16 @@
 """Reading TUM, KITTI and EuRoC, and telling them apart."""
 
+from decimal import Decimal
+
 import numpy as np
 import pytest
 from pytest import approx
 
 from weldline.model import Mode, WeldlineError, load, save
+from weldline.model.evaluation.stamps import origin_of
 from weldline.model.formats import ReadOptions, read, survey
+from weldline.model.formats.tables import rows
+from weldline.model.formats.tables.grid import whole_grid
 
 TUM_ROW, KITTI_ROW = "1 2 3 4 0 0 0 1\n", "1 0 0 5 0 1 0 6 0 0 1 7\n"
 EUROC_ROW = "1403636579763555527,1,2,3,1,0,0,0"
@@ -140,3 +145,26 @@ def test_the_public_drone_files(samples):
     assert np.array_equal(load(bare).lead.position.values, np.loadtxt(bare, delimiter=","))
     with pytest.raises(WeldlineError, match="polynomial"):
         read(folder / "crazyswarm_figure8.csv", ReadOptions("csv"))
+
+
+@pytest.mark.parametrize(
+    "stamps",
+    [
+        ("1305031098.6659", "1305031098.6758", "1305031099.0001"),
+        ("1403636579.763555527", "1403636579.768555521", "1403636580.000000003"),
+        ("1305031098.5", "1305031098.625", "1305031099"),
+        ("99.75", "100.5", "101.0"),
+        ("1.3050e+09", "1.3051e+09", "1.3052e+09"),
+    ],
+)
+def test_stamps_count_from_the_first_with_one_rounding(opened, stamps):
+    scene = opened(tum_of(*stamps), "run.tum").scene
+    assert origin_of(scene) == Decimal(stamps[0])
+    wanted = [float(Decimal(each) - Decimal(stamps[0])) for each in stamps]
+    assert scene["run"].position.times.tolist() == wanted
+
+
+def test_written_rows_are_read_to_the_last_digit():
+    rng = np.random.default_rng(0)
+    table = rng.normal(size=(1200, 12)) * 10.0 ** rng.integers(-300, 29, (1200, 12))
+    np.testing.assert_array_equal(whole_grid(rows.lines(table, " "), []).numbers, table)
