@@ -12,8 +12,10 @@ from ..model.formats import ReadOptions
 from ..model.runtime.garbage import collect_manually
 from ..model.runtime.jobs import share_interpreter
 from .examples import example
+from .qt_application import Application
 from .safety.raising import with_whole_exceptions
 from .session.faults import Faults
+from .session.opening import OpenRequests
 from .session.shutdown import keep_work_at_shutdown
 from .session.start import resume
 from .style import apply_style
@@ -26,6 +28,8 @@ def run_editor(application: QApplication, file: Path | None, options: ReadOption
     apply_style(application)
     share_interpreter()
     Faults(application).install()
+    if isinstance(application, Application):
+        OpenRequests(application)
     QAbstractEventDispatcher.instance().aboutToBlock.connect(collect_manually())
     window = Window(example() if file is None else Document(Scene()))
     window.keep_open()

@@ -51,6 +51,8 @@ def create_application() -> QApplication:
         from PySide6.QtCore import Qt
         from PySide6.QtGui import QSurfaceFormat
         from PySide6.QtWidgets import QApplication
+
+        from .qt_application import Application
     except ModuleNotFoundError as error:
         raise WeldlineError(
             f"The Python package {error.name} is missing. Run `pip install .` in Weldline's folder."
@@ -61,6 +63,8 @@ def create_application() -> QApplication:
     QApplication.setApplicationName("Weldline")
     QApplication.setOrganizationName("Weldline")
     QApplication.setDesktopFileName("weldline")
+    if sys.platform == "win32":  # Or the taskbar takes the window for Python's, and shows its icon.
+        ctypes.windll.shell32.SetCurrentProcessExplicitAppUserModelID("Weldline")
     # The viewport is a native window; its neighbours repaint faster if they are not.
     QApplication.setAttribute(Qt.ApplicationAttribute.AA_DontCreateNativeWidgetSiblings)
     with _quiet_qt():
@@ -70,7 +74,8 @@ def create_application() -> QApplication:
             QApplication.setAttribute(Qt.ApplicationAttribute.AA_ShareOpenGLContexts)
             QSurfaceFormat.setDefaultFormat(viewport_format())
             with _reachable_display():
-                application = QApplication(sys.argv[:1])
+                # macOS sends each argument as a file to open, and Qt drops those that it was given.
+                application = Application(sys.argv if sys.platform == "darwin" else sys.argv[:1])
         _require_opengl()
     return application
 

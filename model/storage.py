@@ -1,7 +1,10 @@
 """Reading files, and writing them so that a failure leaves the old one whole."""
 
+import errno
 import os
 import shutil
+import sys
+import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
@@ -12,6 +15,9 @@ from .errors import WeldlineError
 
 LARGEST_FILE = 2**30  # bytes
 Stamp = tuple[int, ...]  # a file's time of change, size and inode
+# Empirical: time enough for a virus scanner, an indexer or a viewer to read a file and let it go.
+_READERS_GRACE, _RETRY_PAUSE = 1.0, 0.02  # seconds
+_OPEN_FILES_STAY = sys.platform == "win32"  # An open file cannot be renamed or replaced there.
 _files_read = ContextVar[set[Path] | None]("files read", default=None)
 
 
@@ -148,7 +154,7 @@ def drafts_of(
                 os.fsync(written.fileno())
         folder.mkdir(exist_ok=True)
         for file, draft in zip(files, drafts, strict=True):
-            draft.replace(file)
+            _replace(file, draft)
     except OSError as error:
         if begun and isinstance(error, FileNotFoundError) and beside.exists():
             raise ConcurrentSaveError("another program wrote the same file meanwhile") from error
@@ -174,6 +180,35 @@ def _prepare_draft(file: Path, draft: Path, like: Path) -> None:
         with suppress(OSError, AttributeError):  # Not everyone may, and Windows has no owners.
             os.chown(draft, like.stat().st_uid, like.stat().st_gid)
         shutil.copymode(like, draft)
+
+
+def _replace(file: Path, draft: Path) -> None:
+    """Rename a draft into place. Where a reader prevents that, wait for it, and then copy."""
+    deadline = time.monotonic() + _READERS_GRACE
+    while _OPEN_FILES_STAY and time.monotonic() < deadline:
+        with suppress(PermissionError):
+            draft.replace(file)
+            return
+        time.sleep(_RETRY_PAUSE)
+    if _OPEN_FILES_STAY and file.exists():
+        _copy_into(file, draft)
+    else:
+        draft.replace(file)
+
+
+def _copy_into(file: Path, draft: Path) -> None:
+    """Write over a file in place, which most readers allow."""
+    with draft.open("rb") as source:
+        try:
+            with file.open("r+b") as target:
+                # First, so that a full disk or a mapped file is met before a byte has changed.
+                target.truncate(draft.stat().st_size)
+                shutil.copyfileobj(source, target)
+                target.flush()
+                os.fsync(target.fileno())
+        except PermissionError as error:
+            cause = f"another program has locked {file.name}, or you may not change it"
+            raise WeldlineError(cause) from error
 
 
 def _flush_folder(folder: Path) -> None:
@@ -204,4 +239,7 @@ def linked(link: str, folder: Path) -> str:
 
 
 def _cause(error: OSError) -> str:
+    """The system's words for an error. Those for a missing file are the same on every system."""
+    if isinstance(error, FileNotFoundError):
+        return os.strerror(errno.ENOENT).lower()
     return (error.strerror or str(error)).lower()

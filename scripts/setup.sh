@@ -85,11 +85,14 @@ install_python_packages() {
     [[ -x $venv/bin/python && -f $stamp && $(<"$stamp") == "$inputs" ]] && return
 
     environment_is_usable || create_environment
+    local pins=constraints.txt
+    # The pinned numpy and SciPy have no wheels for a later Python, and pip would compile them.
+    "$venv/bin/python" -c 'import sys; sys.exit(sys.version_info >= (3, 15))' || pins=/dev/null
     say "installing Python packages into $venv"
     (
         cd "$checkout" &&
             "$venv/bin/pip" install --quiet --disable-pip-version-check --compile \
-                --constraint constraints.txt --editable "$requirement" &&
+                --constraint "$pins" --editable "$requirement" &&
             # pip compiles the dependencies, but not an editable project.
             "$venv/bin/python" -m compileall -q model render editor resources
     ) || fail "the Python packages could not be installed; the cause is above."

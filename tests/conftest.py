@@ -4,6 +4,7 @@ import re
 import runpy
 import sys
 import wave
+from contextlib import suppress
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -27,6 +28,20 @@ def shared():
 @pytest.fixture(scope="session")
 def samples(shared):
     return shared / "samples"
+
+
+@pytest.fixture(scope="session")
+def symlink():
+    """Makes a symbolic link, or skips the test: on Windows that takes a privilege."""
+
+    def make(link, target):
+        with suppress(OSError):
+            Path(link).symlink_to(Path(target))
+        if not Path(link).is_symlink():
+            pytest.skip("symbolic links cannot be made here")
+        return link
+
+    return make
 
 
 class Page:

@@ -4,20 +4,46 @@ import io
 import os
 import sys
 from collections.abc import Sequence
+from contextlib import redirect_stderr
 
-from .signals import exiting_on_signals
-from .terminal import discard, print_notes
+from ..stop_signals import exiting_on_signals
+from .terminal import discard, is_closed_pipe, prepare_streams, print_notes, show_in_box
 
 BAD_INPUT = 2  # the exit status for bad input, bad usage or a failed write
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run a command or the editor, and return the exit status."""
-    _prepare_streams()
-    # The matrices here are too thin to share out, and idle threads spin as numpy loads.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    prepare_streams()
+    _prepare_environment()
     with exiting_on_signals():
         return _run(list(sys.argv[1:] if argv is None else argv))
+
+
+def gui_main() -> int:
+    """Run `weldline-gui`. On Windows it has no console, so a box says why it could not start."""
+    if sys.stderr is not None:
+        return main()
+    with redirect_stderr(io.StringIO()) as messages:
+        try:
+            status = main()
+        except SystemExit as stop:  # argparse's way to end
+            status = int(stop.code or 0)
+        except Exception as error:
+            sys.excepthook(type(error), error, error.__traceback__)
+            status = BAD_INPUT
+    if status == BAD_INPUT:
+        show_in_box(messages.getvalue())
+    return status
+
+
+def _prepare_environment() -> None:
+    """Set what the libraries read as they load."""
+    # The matrices here are too thin to share out, and idle threads spin as numpy loads.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Other programs set these for another Qt, or for another way to reach OpenGL.
+    os.environ.update(PYQTGRAPH_QT_LIB="PySide6", QT_API="pyside6")
+    os.environ.pop("PYOPENGL_PLATFORM", None)
 
 
 def _run(arguments: list[str]) -> int:
@@ -31,22 +57,12 @@ def _run(arguments: list[str]) -> int:
             status = run(arguments)
         finally:
             sys.stdout.flush()
-    except BrokenPipeError:
-        discard(sys.stdout)
-        discard(sys.stderr)
     except (WeldlineError, MemoryError, OSError) as error:
+        closed = is_closed_pipe(error)
         if isinstance(error, OSError):
             discard(sys.stdout)
-        cause = "there is not enough memory" if isinstance(error, MemoryError) else error
-        print_notes([f"weldline: {cause}"])
-        return BAD_INPUT
+        if not closed:
+            cause = "there is not enough memory" if isinstance(error, MemoryError) else error
+            print_notes([f"weldline: {cause}"])
+            return BAD_INPUT
     return status
-
-
-def _prepare_streams() -> None:
-    for name in ("stdout", "stderr"):
-        if getattr(sys, name) is None:  # It was closed before the start.
-            setattr(sys, name, open(os.devnull, "w"))  # noqa: PTH123, SIM115
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        # Names and units may hold characters that the terminal's encoding lacks.
-        sys.stdout.reconfigure(errors="backslashreplace")

@@ -1,7 +1,6 @@
 """`weldline check`: every jolt, with an exit status for build scripts."""
 
 from argparse import ArgumentParser, Namespace
-from contextlib import suppress
 from math import isfinite
 from typing import Any
 
@@ -13,7 +12,7 @@ from .arguments import add_distance_options, add_limit_options, add_objects_opti
 from .command import Command
 from .progress import working
 from .reading import read_scene
-from .terminal import print_json, table_lines
+from .terminal import is_closed_pipe, print_json, table_lines
 
 
 def _add_options(parser: ArgumentParser) -> None:
@@ -45,13 +44,16 @@ def _run(options: Namespace) -> int:
             separation=options.separation,
             clearance=options.clearance,
         )
-    # The verdict stands even if nobody reads the list to its end.
-    with suppress(BrokenPipeError):
+    try:
         _report(
             problems if options.json else with_recordings_as_rows(scene, problems),
             require,
             options.json,
         )
+    except OSError as error:
+        # The verdict stands even if nobody reads the list to its end.
+        if not is_closed_pipe(error):
+            raise
     return int(any(options.strict or not each.may_be_meant for each in problems))
 
 

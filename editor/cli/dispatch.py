@@ -1,7 +1,6 @@
 """Which command to run. Qt is imported only when a window is wanted."""
 
 import re
-import sys
 from argparse import ArgumentParser
 from importlib import import_module
 from itertools import pairwise
@@ -9,6 +8,7 @@ from pathlib import Path
 
 from .command import Command, new_parser
 from .reading import add_reading_options, read_options
+from .terminal import print_notes
 
 # Each is the name of a module here. Only the one that runs is imported.
 COMMANDS = (
@@ -45,7 +45,7 @@ def run(arguments: list[str]) -> int:
     if options.add_to_desktop:
         from ..desktop_entry import install_desktop_entry
 
-        print("Wrote", *install_desktop_entry(), sep="\n  ", file=sys.stderr)
+        print_notes(["Wrote", *(f"  {each}" for each in install_desktop_entry())])
         return 0
     from ..requirements import create_application
 

@@ -6,7 +6,7 @@ from contextlib import contextmanager, suppress
 from threading import Event
 
 from ...model.runtime.jobs import Job, Progress, current_progress
-from .signals import unwinding_on_signals
+from ..stop_signals import unwinding_on_signals
 
 QUIET_SECONDS = 0.5  # Quicker work needs no line.
 _REFRESH_SECONDS = 0.2

@@ -1,10 +1,45 @@
 """Printing. A terminal obeys control characters, and a pipe may have been closed."""
 
+import errno
+import io
 import json
 import os
+import stat
 import sys
 from collections.abc import Iterable
 from typing import TextIO
+
+_ERROR_ICON = 0x10  # Windows' MB_ICONERROR
+_LONGEST_BOX = 2000  # characters
+
+
+def prepare_streams() -> None:
+    """Make what is redirected the same on every system: UTF-8, with a line feed after each line."""
+    for name in ("stdout", "stderr"):
+        stream = getattr(sys, name)
+        if stream is None:  # It was closed before the start, or there is no console.
+            setattr(sys, name, open(os.devnull, "w", encoding="utf-8"))  # noqa: PTH123, SIM115
+        elif isinstance(stream, io.TextIOWrapper):
+            if not (stream.isatty() or os.environ.get("PYTHONIOENCODING")):
+                stream.reconfigure(encoding="utf-8", newline="\n")
+            # Names and units may hold characters that a terminal's encoding lacks.
+            stream.reconfigure(errors="backslashreplace")
+
+
+def is_closed_pipe(error: BaseException) -> bool:
+    """Whether an error says that the reader of standard output has left."""
+    if sys.platform == "win32" and isinstance(error, OSError) and error.errno == errno.EINVAL:
+        # Windows calls that an invalid argument.
+        return not error.filename and stat.S_ISFIFO(os.fstat(sys.stdout.fileno()).st_mode)
+    return isinstance(error, BrokenPipeError)
+
+
+def show_in_box(message: str) -> None:
+    """Show a message on Windows with no console. It needs no Qt, which may be what failed."""
+    if sys.platform == "win32":
+        from ctypes import windll
+
+        windll.user32.MessageBoxW(None, message[-_LONGEST_BOX:], "Weldline", _ERROR_ICON)
 
 
 def printable(text: str) -> str:

@@ -6,9 +6,8 @@ import socket
 from PySide6.QtCore import QSocketNotifier
 from PySide6.QtWidgets import QApplication
 
+from ..stop_signals import stop_signals
 from ..window import open_windows
-
-_STOP_SIGNALS = [each for each in signal.Signals if each.name in ("SIGTERM", "SIGHUP", "SIGINT")]
 
 
 def keep_work_at_shutdown(application: QApplication) -> None:
@@ -32,9 +31,8 @@ def keep_work_at_shutdown(application: QApplication) -> None:
 
     notifier = QSocketNotifier(receiver.fileno(), QSocketNotifier.Type.Read, application)
     notifier.activated.connect(stop)
-    for each in _STOP_SIGNALS:
-        if signal.getsignal(each) is not signal.SIG_IGN:  # as under nohup
-            signal.signal(each, _on_signal)
+    for each in stop_signals():
+        signal.signal(each, _on_signal)
 
 
 def _on_signal(number: int, _: object) -> None:

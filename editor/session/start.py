@@ -16,6 +16,7 @@ from ..state.workspace import Geometries
 from ..widgets.job import run_job
 from ..widgets.message_boxes import ask, message_box
 from ..window import Window
+from .opening import has_open
 
 
 def resume(window: Window, file: Path | None, options: ReadOptions) -> None:
@@ -31,13 +32,8 @@ def resume(window: Window, file: Path | None, options: ReadOptions) -> None:
     if file is None:
         if not recovered:
             window.documents.reopen_last()
-    elif not any(_is_open(each, file) for each in recovered):
+    elif not any(has_open(each, file) for each in recovered):
         (window.another() if recovered else window).documents.open(file, options)
-
-
-def _is_open(window: Window, file: Path) -> bool:
-    path = window.workspace.document.path
-    return path is not None and path.resolve() == file.resolve()
 
 
 def _offer(window: Window, slot: Slot, recovered: list[Window]) -> bool:

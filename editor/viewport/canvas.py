@@ -1,5 +1,6 @@
 """The OpenGL widget: it shows the workspace from a view, and knows nothing of the mouse."""
 
+import sys
 from dataclasses import replace
 from typing import Any
 
@@ -42,9 +43,10 @@ class Canvas(QOpenGLWidget):
         self._refine_timer = QTimer(self, singleShot=True)
         self._refine_timer.timeout.connect(self.update)
         self.frameSwapped.connect(self._refine_later)
-        # Otherwise a change to any label repaints the whole window.
-        self.setAttribute(Qt.WidgetAttribute.WA_DontCreateNativeAncestors)
-        self.setAttribute(Qt.WidgetAttribute.WA_NativeWindow)
+        # Otherwise a change to any label repaints the whole window. On Windows it stays black.
+        if sys.platform == "linux":
+            self.setAttribute(Qt.WidgetAttribute.WA_DontCreateNativeAncestors)
+            self.setAttribute(Qt.WidgetAttribute.WA_NativeWindow)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setAccessibleName("Viewport")
         self.setMinimumSize(240, 80)

@@ -9,6 +9,7 @@ What was read from where is recorded here, since a scene holds only what was aut
 """
 
 import shlex
+import sys
 import weakref
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
@@ -239,7 +240,10 @@ def refuse_outside(files: list[Path]) -> None:
     """Raise `OutsideFolderError` if there are any, naming them and the option that allows them."""
     if files:
         folders = list(dict.fromkeys(each.parent for each in files))[:_MOST_NAMED]
-        options = " ".join(f"--allow {shlex.quote(str(each))}" for each in folders)
+        from subprocess import list2cmdline  # Slow to import, for so rare a need.
+
+        words = [word for each in folders for word in ("--allow", str(each))]
+        options = list2cmdline(words) if sys.platform == "win32" else shlex.join(words)
         raise OutsideFolderError(
             f"it would use {listed(files)}, from outside the input's folder."
             f" If that is meant, add {options} (allow= in a script)",

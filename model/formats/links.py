@@ -47,7 +47,9 @@ def _listed(file: Path, lister: Lister | None) -> set[Path]:
 
 
 def _existing(folder: Path, names: Iterable[str]) -> Iterator[Path]:
-    paths = (folder / name.replace("\\", "/") for name in set(names))
+    slashed = {name.replace("\\", "/") for name in names}
+    # Windows would log in to the server that `//server/share` names, just to look for a file.
+    paths = (folder / name for name in slashed if not name.startswith("//"))
     return filter(os.path.isfile, paths)
 
 

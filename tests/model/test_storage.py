@@ -2,6 +2,7 @@ import errno
 import os
 import subprocess
 import sys
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -57,6 +58,51 @@ def test_folders_and_read_only_files_are_not_replaced(file, monkeypatch):
     with pytest.raises(WeldlineError, match="read-only"):
         storage.write_atomically(file, b"new")
     assert file.read_bytes() == b"old"
+
+
+@pytest.fixture
+def held(file, monkeypatch):
+    """The file is open elsewhere. Other systems then refuse to replace it, as Windows does."""
+    with file.open("rb") as reader:
+
+        def replace(draft, target, usual=os.replace):
+            if target == file and not reader.closed:
+                raise PermissionError(errno.EACCES, "Access is denied")
+            usual(draft, target)
+
+        if sys.platform != "win32":
+            monkeypatch.setattr(storage, "_OPEN_FILES_STAY", True)
+            monkeypatch.setattr(os, "replace", replace)
+        yield reader
+
+
+def test_a_save_waits_for_a_brief_reader_who_sees_the_old_file_whole(file, held, monkeypatch):
+    seen = []
+    monkeypatch.setattr(time, "sleep", lambda _: (seen.append(held.read()), held.close()))
+    storage.write_atomically(file, b"new")
+    assert (seen, file.read_bytes()) == ([b"old"], b"new")
+
+
+@pytest.mark.parametrize("data", [b"n", b"much longer"])
+def test_a_file_that_stays_open_elsewhere_is_still_saved(file, held, monkeypatch, data):
+    monkeypatch.setattr(storage, "_READERS_GRACE", 0.05)
+    storage.write_atomically(file, data, backup=True)
+    found = {each.name: each.read_bytes() for each in file.parent.iterdir()}
+    assert found == {"move.weld": data, "move.weld.bak": b"old"}
+
+
+@pytest.mark.skipif(sys.platform != "win32", reason="only Windows lets a reader forbid writing")
+def test_a_file_that_is_locked_is_left_as_it_is(file):
+    import _winapi
+
+    share_read = 1
+    handle = _winapi.CreateFile(
+        str(file), _winapi.GENERIC_READ, share_read, 0, _winapi.OPEN_EXISTING, 0, 0
+    )
+    with pytest.raises(WeldlineError, match="another program has locked move"):
+        storage.write_atomically(file, b"new")
+    _winapi.CloseHandle(handle)
+    assert [each.read_bytes() for each in file.parent.iterdir()] == [b"old"]
 
 
 def test_an_oversized_file_is_refused(file, monkeypatch):

@@ -40,6 +40,14 @@ MESHOPT = ("KHR_meshopt_compression", "EXT_meshopt_compression")
 _BUFFER_SUFFIXES = (".bin", ".glbin", ".glbuf")
 
 
+def missing_decoder(compression: str, package: str) -> WeldlineError:
+    """The error for a package that is left out on systems for which it has no wheel."""
+    return WeldlineError(
+        f"it is compressed with {compression}. Run `pip install {package}`, which may need a C++"
+        " compiler, or export it again without compression"
+    )
+
+
 class GltfFile:
     """A file's JSON as `root`, with its buffers read on first use."""
 
@@ -128,7 +136,10 @@ class GltfFile:
         return buffer[place.byte_offset : end]
 
     def _unpack(self, packed: Meshopt, data: memoryview) -> memoryview:
-        from meshopt import decode_gltf_buffer
+        try:
+            from meshopt import decode_gltf_buffer
+        except ImportError:
+            raise missing_decoder("meshopt", "meshopt") from None
 
         count, stride = packed.count, packed.byte_stride
         self._numbers += count * stride // 4

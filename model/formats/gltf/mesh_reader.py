@@ -10,7 +10,7 @@ from ...errors import WeldlineError, within
 from ...scene.capacity import check_size
 from ...scene.geometry import MOST_VERTICES, Geometry, Part
 from ..meshes.parts import MOST_TRIANGLES, checked_part
-from .file import GltfFile, denormalised
+from .file import GltfFile, denormalised, missing_decoder
 from .material_reader import MaterialReader
 from .mesh_table import MeshTable, MeshUse
 from .rig_reader import RigReader
@@ -119,7 +119,10 @@ class MeshReader:
 def _decode_draco(
     file: GltfFile, draco: Draco
 ) -> tuple[dict[str, NDArray[Any]], NDArray[Any] | None]:
-    import DracoPy
+    try:
+        import DracoPy
+    except ImportError:
+        raise missing_decoder("Draco", "DracoPy") from None
 
     data = bytes(file.view(draco.buffer_view))
     try:

@@ -25,6 +25,13 @@ _MISSING = (
     'USD needs the usd extra. Run `pip install ".[usd]"` in Weldline\'s folder, '
     "or `pip install usd-core`"
 )
+# The child runs this very copy of Weldline, which may be a clone that is not installed.
+_START = """
+import runpy, sys, types
+sys.modules["weldline"] = types.ModuleType("weldline")
+sys.modules["weldline"].__path__ = sys.argv[1:]
+runpy.run_module("weldline.model.formats.usd.stage_server", run_name="__main__")
+"""
 _POLL = 0.05  # seconds between looks at whether the user has cancelled
 _one_at_a_time = threading.Lock()
 
@@ -75,7 +82,7 @@ def _exchange(child: subprocess.Popen[bytes], request: object) -> Any:
 @cache
 def _child() -> subprocess.Popen[bytes]:
     # -P keeps the current folder, which may hold anybody's files, off the path of modules.
-    command = [sys.executable, "-P", "-m", f"{__package__}.stage_server"]
+    command = [sys.executable, "-P", "-c", _START, str(Path(__file__).parents[3])]
     # Each thread reserves memory, which counts against the child's limit.
     pipe, threads = subprocess.PIPE, {"OPENBLAS_NUM_THREADS": "1", "PXR_WORK_THREAD_LIMIT": "2"}
     return subprocess.Popen(

@@ -5,10 +5,12 @@ import os
 import signal
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 
 import pytest
 
+from weldline.editor import cli
 from weldline.editor.cli import dispatch
 
 START = [sys.executable, "-c", "import sys, weldline.editor.cli as cli; sys.exit(cli.main())"]
@@ -107,3 +109,38 @@ def test_output_survives_a_narrow_encoding(scene):
     )
     assert (text.stderr, b"2 problems" in text.stdout) == (b"", True)
     assert json.loads(data.stdout)["problems"][0]["object"] == "Bäll"
+
+
+def test_redirected_output_is_the_same_bytes_on_every_system(scene):
+    narrow = {"LC_ALL": "C", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0", "PYTHONIOENCODING": ""}
+    run = partial(subprocess.run, capture_output=True, env=os.environ | narrow)
+    printed = run([*START, "info", "move.weld"]).stdout
+    assert "Bäll".encode() in printed and b"\r" not in printed
+    assert "Bäll".encode() in run([*START, "check", "move.weld", "--object", "Cone"]).stderr
+
+
+@pytest.mark.parametrize(
+    ("line", "status", "shown"),
+    [("check move.weld", 1, ""), ("info gone", 2, "Cannot open gone"), ("-x", 2, "unrecognized")],
+)
+def test_with_no_console_only_a_failure_shows_a_box(scene, monkeypatch, line, status, shown):
+    boxes = []
+    monkeypatch.setattr(cli, "show_in_box", boxes.append)
+    for name, value in (("stdout", None), ("stderr", None), ("argv", ["gui", *line.split()])):
+        monkeypatch.setattr(sys, name, value)
+    assert cli.gui_main() == status
+    sys.stdout.close()
+    assert [shown in each for each in boxes] == [True] * bool(shown)
+
+
+def test_settings_that_were_meant_for_another_program_do_no_harm(qapp):
+    others = {"PYQTGRAPH_QT_LIB": "PyQt5", "QT_API": "pyqt4", "PYOPENGL_PLATFORM": "osmesa"}
+    script = (
+        "from weldline.editor.cli import dispatch, main\n"
+        "dispatch.run = lambda _: print(__import__('weldline.editor.application').__name__)\n"
+        "main([])"
+    )
+    result = subprocess.run(
+        [sys.executable, "-c", script], capture_output=True, text=True, env=os.environ | others
+    )
+    assert (result.stdout, result.stderr) == ("weldline\n", "")

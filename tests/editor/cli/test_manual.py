@@ -5,6 +5,7 @@ import gc
 import json
 import re
 import shlex
+import sys
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
@@ -67,6 +68,8 @@ def run(weldline, files, qapp, monkeypatch):
 
     def output(line):
         words = split(line)
+        if words == ["--add-to-desktop"] and sys.platform != "linux":
+            return ""
         if words[:1] in (["render"], ["plot"]) and "--help" not in words:
             words += ["--size", "96x54" if words[0] == "render" else "640x480"]
             words += ["--fps", "1"] * (Path(words[2]).suffix in (".gif", ".mp4"))

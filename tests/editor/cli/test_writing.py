@@ -42,7 +42,7 @@ def every_file():
 
 
 @pytest.fixture(autouse=True)
-def files(scene, qapp):
+def files(scene, qapp, symlink, request):
     """Inputs of each kind in `in`, and private files in `other`."""
     frames = [{"file_path": f"images/{name}", "transform_matrix": POSE} for name in "ab"]
     texts = {
@@ -75,9 +75,14 @@ def files(scene, qapp):
         save(with_mesh(scene, f"in/{mesh}"), f"in/{name}.weld")
     os.link("in/log.csv", "hard.csv")
     os.link("in/normal map.png", "normal.png")
-    Path("soft.csv").symlink_to("in/log.csv")
-    Path("alias").symlink_to("in")
-    Path("in/shortcut.png").symlink_to("../other/a.png")
+    links = {
+        "soft.csv": ("soft.csv", "in/log.csv"),
+        "alias/": ("alias", "in"),
+        "symbolic.gltf": ("in/shortcut.png", "../other/a.png"),
+    }
+    for word, link in links.items():  # Only the cases that name one are skipped without it.
+        if word in request.node.name:
+            symlink(*link)
 
 
 @pytest.mark.parametrize(
@@ -136,8 +141,8 @@ def test_a_scene_written_over_itself_keeps_a_backup(weldline, command):
     assert Path("move.weld.bak").read_bytes() == before
 
 
-def test_a_backup_never_follows_a_symbolic_link(weldline):
-    Path("move.weld.bak").symlink_to("other/a.obj")
+def test_a_backup_never_follows_a_symbolic_link(weldline, symlink):
+    symlink("move.weld.bak", "other/a.obj")
     assert weldline("fit move.weld move.weld").status == 0
     assert Path("other/a.obj").read_text() == TRIANGLE
 

@@ -15,9 +15,11 @@ def test_a_snapshot_holds_the_whole_scene(make, tmp_path, monkeypatch, long):
         assert Snapshot.read(tmp_path / "work") == snapshot
 
 
-def test_a_recovery_file_of_an_earlier_release_still_opens():
+@pytest.mark.parametrize("name", ["version-1", "release-0.2.0"])
+def test_the_files_of_each_release_still_open(name):
+    # Never write these again: they stand for the files that people have.
     folder = Path(__file__).parents[1] / "formats" / "weld"
-    assert Snapshot.read(folder / "version-1.recovery").scene == load(folder / "version-1.weld")
+    assert Snapshot.read(folder / f"{name}.recovery").scene == load(folder / f"{name}.weld")
 
 
 def test_a_full_disk_leaves_the_earlier_snapshot(make, tmp_path):

@@ -3,6 +3,7 @@
 import json
 import os
 import socket
+import sys
 from contextlib import suppress
 
 import pytest
@@ -44,7 +45,8 @@ def folder(tmp_path, monkeypatch):
     for file in (tmp_path / "secret.bin", inner / "secret"):
         file.write_bytes(SECRET)
     (inner / "zeros.bin").write_bytes(bytes(36))
-    os.mkfifo(inner / "pipe.bin")
+    if hasattr(os, "mkfifo"):
+        os.mkfifo(inner / "pipe.bin")
     return inner
 
 
@@ -82,6 +84,7 @@ def test_a_link_brings_no_other_file_into_an_export(folder, link):
         assert SECRET[:12] not in (folder / "out.glb").read_bytes()
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere a file's name must be Unicode")
 def test_a_file_whose_name_is_not_unicode_opens(tmp_path):
     (table := tmp_path / os.fsdecode(b"caf\xe9.csv")).write_text("x,y,z\n0,0,0\n")
     save(load(table), tmp_path / "a.weld")

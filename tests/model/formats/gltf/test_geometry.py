@@ -1,8 +1,8 @@
 import struct
+import sys
 import zlib
 from concurrent.futures import ThreadPoolExecutor
 
-import DracoPy
 import numpy as np
 import pytest
 import trimesh
@@ -193,8 +193,17 @@ def test_gltf_colours_become_srgb_and_the_texture_picks_its_coordinates(draft, p
     assert np.array_equal(part.texture, pixels)
 
 
+def test_a_missing_decoder_names_its_install_command(draft, monkeypatch):
+    monkeypatch.setitem(sys.modules, "DracoPy", None)
+    draco = {"bufferView": draft.view(b"DRACO"), "attributes": {"POSITION": 0}}
+    draft.mesh(np.zeros((4, 3)), extensions={"KHR_draco_mesh_compression": draco})
+    with pytest.raises(WeldlineError, match="pip install DracoPy"):
+        parts(draft.read().scene)
+
+
 def test_draco(draft):
-    packed = DracoPy.encode(np.array(SQUARE, float), np.array([(0, 1, 2), (1, 3, 2)]))
+    encode = pytest.importorskip("DracoPy").encode
+    packed = encode(np.array(SQUARE, float), np.array([(0, 1, 2), (1, 3, 2)]))
     draco = {"bufferView": draft.view(packed), "attributes": {"POSITION": 0}}
     draft.mesh(np.zeros((4, 3)), extensions={"KHR_draco_mesh_compression": draco})
     (part,) = parts(draft.read().scene)

@@ -1,6 +1,5 @@
 import re
 
-import meshopt
 import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
@@ -124,6 +123,7 @@ def test_one_clip_is_read_and_the_rest_is_named(draft):
 
 @pytest.mark.parametrize("name", ["EXT_meshopt_compression", "KHR_meshopt_compression"])
 def test_meshopt_is_unpacked_and_damage_is_named(draft, name):
+    meshopt = pytest.importorskip("meshopt")
     draft.animate("translation", [0, 1], SLIDE)
     rows = np.array(SLIDE, "<f4").view(np.uint8)
     packed = draft.root["bufferViews"][draft.view(meshopt.encode_vertex_buffer(rows))]
@@ -179,22 +179,24 @@ def test_bad_structure_is_explained(draft, change, cause):
         draft.read()
 
 
-def test_buffers_come_only_from_relative_paths_and_not_from_private_files(draft, tmp_path):
+def test_buffers_come_only_from_relative_paths_and_not_from_private_files(draft, tmp_path, symlink):
     draft.animate("translation", [0, 1], SLIDE)
     (inner := tmp_path / "inner").mkdir()
     draft.path = inner / "scene.gltf"
     for file in (inner / "my keys.bin", inner / ".private", outside := tmp_path / "other.bin"):
         file.write_bytes(draft.buffer)
-    (inner / "link.bin").symlink_to(outside)
 
     def through(uri):
         draft.root["buffers"] = [{"byteLength": 32, "uri": uri}]
         return draft.read().scene
 
     assert through("my%20keys.bin").duration == 1
-    for uri in (str(outside), outside.as_uri(), "../other.bin", "link.bin", ".private"):
+    for uri in (str(outside), outside.as_uri(), "../other.bin", ".private"):
         with pytest.raises(WeldlineError, match=r"not a path relative|outside the|not a \.bin"):
             through(uri)
+    symlink(inner / "link.bin", outside)
+    with pytest.raises(WeldlineError, match="outside the"):
+        through("link.bin")
 
 
 def test_deep_nesting_is_refused(draft):

@@ -38,6 +38,14 @@ def test_a_version_1_file_means_what_it_says(measure):
     assert scene["Cube"].value("colour", 1) == approx([0.75, 0, 0.25])
 
 
+def test_a_version_1_file_plays_as_it_did(measure):
+    recorded = np.loadtxt(VERSION_1.with_suffix(".poses.csv"), delimiter=",")
+    for name, rows in zip(("Cube", "Camera"), np.split(recorded, 2), strict=True):
+        positions, quaternions = load(VERSION_1).pose(name, rows[:, 0])
+        assert positions == approx(rows[:, 1:4], abs=1e-8)
+        assert measure.angles(quaternions, rows[:, 4:]).max() < 1e-8
+
+
 def test_the_version_2_file_uses_every_field_and_mode():
     records = [
         each
@@ -59,11 +67,11 @@ def test_saving_a_version_1_file_changes_only_its_version():
     assert saved == json.loads(VERSION_1.read_bytes()) | {"version": 2}
 
 
-def test_links_start_from_the_real_file_behind_a_symbolic_link(tmp_path):
+def test_links_start_from_the_real_file_behind_a_symbolic_link(tmp_path, symlink):
     (real := tmp_path / "deep" / "project").mkdir(parents=True)
     (real / "a.obj").write_text("v 0 0 0")
     save(scene := load(real / "a.obj"), real / "a.weld")
-    (link := tmp_path / "link.weld").symlink_to(real / "a.weld")
+    link = symlink(tmp_path / "link.weld", real / "a.weld")
     assert load(link) == scene
     save(scene, link)
     assert link.is_symlink()

@@ -6,8 +6,15 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 
-STOP_SIGNALS = [each for each in signal.Signals if each.name in ("SIGINT", "SIGTERM", "SIGHUP")]
+# Not every system has them all. SIGBREAK is Windows' Ctrl+Break, and the closing of its console.
+_NAMES = ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK")
 SIGNAL_STATUS = 128  # As in a shell, the exit status is this plus the signal's number.
+
+
+def stop_signals() -> list[signal.Signals]:
+    """The signals that ask a program to stop, except those that are ignored, as under nohup."""
+    known = (each for each in signal.Signals if each.name in _NAMES)
+    return [each for each in known if signal.getsignal(each) is not signal.SIG_IGN]
 
 
 def exiting_on_signals() -> AbstractContextManager[None]:
@@ -24,8 +31,7 @@ def unwinding_on_signals() -> AbstractContextManager[None]:
 def _handling(leave: Callable[[int], object]) -> Iterator[None]:
     previous = {
         each: signal.signal(each, lambda number, _: leave(SIGNAL_STATUS + number))
-        for each in STOP_SIGNALS
-        if signal.getsignal(each) is not signal.SIG_IGN  # as under nohup
+        for each in stop_signals()
     }
     try:
         yield
