@@ -44,7 +44,7 @@ def _is_chain(track: Track | None) -> bool:
 
 
 def _figures(before: Track, after: Track, knots: Array, turning: bool) -> list[float] | None:
-    largest, time, integral = 0.0, knots[0], 0.0
+    largest, time, integral = 0.0, float(knots[0]), 0.0
     for first in range(0, len(knots) - 1, BLOCK):
         stop_if_cancelled()
         times = knots[first : first + BLOCK + 1]
@@ -59,7 +59,7 @@ def _figures(before: Track, after: Track, knots: Array, turning: bool) -> list[f
             chords, sizes = sizes, 4 * np.arcsin(sizes / 2)
             offsets *= (sizes / np.maximum(chords, 1e-300))[:, None]
         squares = sizes[:-1] ** 2 + dot(offsets[:-1], offsets[1:]) + sizes[1:] ** 2
-        integral += squares @ np.diff(times) / 3
+        integral += float(squares @ np.diff(times)) / 3
         if sizes[worst := sizes.argmax()] > largest:
             largest, time = sizes[worst], times[worst]
     return [largest, time, np.sqrt(integral / (knots[-1] - knots[0]))]
