@@ -1,10 +1,12 @@
 """The `weldline` command: how it starts and how it ends."""
 
+import gc
 import io
 import os
 import sys
 from collections.abc import Sequence
 from contextlib import redirect_stderr
+from importlib import import_module
 
 from ..stop_signals import exiting_on_signals
 from .terminal import discard, is_closed_pipe, prepare_streams, print_notes, show_in_box
@@ -17,6 +19,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     prepare_streams()
     _prepare_environment()
     with exiting_on_signals():
+        if argv is None:
+            _import_for_good()
         return _run(list(sys.argv[1:] if argv is None else argv))
 
 
@@ -44,6 +48,17 @@ def _prepare_environment() -> None:
     # Other programs set these for another Qt, or for another way to reach OpenGL.
     os.environ.update(PYQTGRAPH_QT_LIB="PySide6", QT_API="pyside6")
     os.environ.pop("PYOPENGL_PLATFORM", None)
+
+
+def _import_for_good() -> None:
+    """Load the modules, which last as long as the process, out of the garbage collector's sight.
+
+    Searching them as they load, and again at the exit, takes a tenth of a short command's time.
+    """
+    gc.disable()
+    import_module(".dispatch", __name__)
+    gc.freeze()
+    gc.enable()
 
 
 def _run(arguments: list[str]) -> int:

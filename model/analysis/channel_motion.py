@@ -41,7 +41,7 @@ class ChannelMotion:
     @property
     def track(self) -> Track:
         """Its track, which it must have."""
-        return self.scene.track(self.which)
+        return getattr(self.obj.authored, self.which.channel) or self.scene.track(self.which)
 
     @property
     def key_times(self) -> Array:

@@ -1,6 +1,6 @@
 """How smooth a track really is at each key, whatever its modes promise."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from enum import IntEnum
 from numbers import Integral
 from typing import Literal, Self
@@ -87,12 +87,13 @@ class Continuity:
             return self
         classes, jumps = self.classes.copy(), self.jumps.copy()
         jumps[ends, 1:] = rates
-        reached = np.select(list(rates.T > 0), [Smoothness.C0, Smoothness.C1], Smoothness.C2)
-        classes[ends] = np.minimum(classes[ends], reached)
-        return replace(self, classes=classes, jumps=jumps)
+        for end, (speed, acceleration) in zip(ends.tolist(), rates.tolist(), strict=True):
+            reached = Smoothness.C0 if speed else Smoothness.C1 if acceleration else Smoothness.C2
+            classes[end] = min(int(classes[end]), int(reached))
+        return type(self)(classes, jumps, self.kinks, self.still, self.ends, self.end_rates)
 
     def __getitem__(self, key: int) -> Smoothness:
-        return Smoothness(self.classes[key])
+        return Smoothness(int(self.classes[key]))
 
     @property
     def worst(self) -> Smoothness:

@@ -34,7 +34,7 @@ def continuity_beyond_rounding(track: Track) -> Continuity:
 
 
 def _has_float32_cubics(track: Spline) -> bool:
-    if len(track) < 2 or track.modes[0] not in (Mode.C1, Mode.CORNER):
+    if len(track) < 2 or int(track.modes[0]) not in (Mode.C1, Mode.CORNER):
         return False
     with np.errstate(over="ignore"):
         return all((x == x.astype(np.float32)).all() for x in (track.values, track.velocities))

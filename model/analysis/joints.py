@@ -27,6 +27,7 @@ MOST_JOINTS = 4_000_000
 # Timing and aiming solve equations, so they are a little less exact than tracks.
 _LAYERED_TOLERANCE = 1e-5
 _SCALE_SAMPLES = 4000  # enough to tell the usual rates, against which jumps are measured
+_Edges = tuple[float, float, float]
 
 
 @dataclass(frozen=True)
@@ -44,11 +45,11 @@ class Joints:
     @property
     def worst(self) -> Smoothness:
         """The lowest continuity class among the joints that the scene reaches."""
-        return Smoothness(self.measured.classes[self.plays].min(initial=Smoothness.C2))
+        return Smoothness(int(self.measured.classes[self.plays].min(initial=Smoothness.C2.value)))
 
     def failing(self, required: Smoothness) -> Indices:
         """The rows that play and are less smooth than required, intended or not."""
-        return np.flatnonzero((self.measured.classes < required) & self.plays)
+        return ((self.measured.classes < int(required)) & self.plays).nonzero()[0]
 
 
 def joints_of(scene: Scene, which: TrackId) -> Joints | None:
@@ -74,30 +75,34 @@ def jumps_in_world(motion: ChannelMotion, times: Array, order: int) -> Flags:
     return np.any([jump > TOLERANCE * scale for jump, scale in jumps], axis=0)
 
 
-def _edges(scene: Scene) -> tuple[float, float, float]:
+def _edges(scene: Scene) -> _Edges:
     """Just after the scene's start, and just before and after its stop, allowing for rounding."""
-    rounding = 1e-10 * scene.duration + 8 * EPSILON * abs(scene.stop)
-    return scene.start + rounding, scene.stop - rounding, scene.stop + rounding
+    start, stop = scene.start, scene.stop
+    rounding = 1e-10 * (stop - start) + 8 * EPSILON * abs(stop)
+    return start + rounding, stop - rounding, stop + rounding
 
 
-def _as_played(motion: ChannelMotion, times: Array, measured: Continuity) -> tuple[Array, Flags]:
+def _as_played(
+    motion: ChannelMotion, times: Array, measured: Continuity, edges: _Edges
+) -> tuple[Array, Flags]:
     """When each joint plays, and whether it does: a set duration may cut the keys short."""
-    started, stopping, stopped = _edges(motion.scene)
+    started, stopping, stopped = edges
     outside = (times <= started) | (times > stopped)
     if lap := motion.lap:
         period = lap[1] - lap[0]
         times = np.where(outside, times - np.floor((times - started) / period) * period, times)
         return times, times <= stopped
     # Nothing follows the last moment, so only a jump of the pose itself shows there.
-    return times, ~outside & ((times < stopping) | (measured.classes == Smoothness.GAP))
+    return times, ~outside & ((times < stopping) | (measured.classes == Smoothness.GAP.value))
 
 
 def _keyed_joints(motion: ChannelMotion) -> Joints:
     """The joints of a track that plays as it is keyed, which are its keys."""
-    track, (started, stopping, _) = motion.track, _edges(motion.scene)
+    track = motion.track
+    started, stopping, _ = edges = _edges(motion.scene)
     inside = (track.times > started) & (track.times < stopping)
     measured = continuity_beyond_rounding(track).with_standstill_beyond(inside)
-    times, plays = _as_played(motion, track.times, measured)
+    times, plays = _as_played(motion, track.times, measured, edges)
     plays[0] &= not track.loop
     seam = len(track) - 1 if track.loop and not track.closed else None
     keys, mendable = {motion.which: np.arange(len(track))}, np.ones(len(track), bool)
@@ -122,7 +127,7 @@ def _layered_joints(motion: ChannelMotion) -> Joints | None:
             rough = continuity(track).with_standstill_beyond(True).classes < Smoothness.C2
             mendable = rough[found] & (found >= 0)
     measured = _sampled_continuity(motion, events, outside)
-    times, plays = _as_played(motion, events[1:], measured)
+    times, plays = _as_played(motion, events[1:], measured, _edges(motion.scene))
     seam = len(times) - 1 if motion.lap else None
     return Joints(times, measured, plays, keys, intended, mendable, seam)
 

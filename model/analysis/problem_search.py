@@ -21,6 +21,9 @@ from .problem import MOST_LISTED, Problem, ProblemType
 from .shake import shake_of
 from .spikes import SpikeSearch
 
+# For a gap, and for the classes C0, G1 and C1: the lowest derivative that jumps.
+_JUMPING_ORDERS = np.array([0, 1, 1, 2])
+
 
 def motion_problems(
     scene: Scene,
@@ -143,23 +146,24 @@ def required_class(scene: Scene, which: TrackId, require: Smoothness) -> Smoothn
 def _jolts(which: TrackId, joints: Joints, failing: Indices) -> Iterator[Problem]:
     """A problem for each failing joint, or one for all of a kind where there are too many."""
     measured = joints.measured
-    classes, ends = measured.classes[failing], measured.ends[failing]
-    rough = (classes == Smoothness.C0) | (classes == Smoothness.G1)
-    for order, alike in enumerate((classes == Smoothness.GAP, rough, classes == Smoothness.C1)):
-        for rows in failing[alike & ends], failing[alike & ~ends]:
-            for run in [rows] if len(rows) > MOST_LISTED else rows[:, None]:
-                yield _problem(which, joints, run, int(run[measured.jumps[run, order].argmax()]))
+    kinds = 2 * _JUMPING_ORDERS[measured.classes[failing]] + ~measured.ends[failing]
+    for kind in np.bincount(kinds).nonzero()[0].tolist():
+        if len(rows := failing[kinds == kind]) > MOST_LISTED:
+            yield _problem(which, joints, rows, int(rows[measured.jumps[rows, kind // 2].argmax()]))
+        else:
+            yield from (_problem(which, joints, np.array([row]), row) for row in rows.tolist())
 
 
 def _problem(which: TrackId, joints: Joints, run: Indices, worst: int) -> Problem:
     """The row that stands for some joints, named and sized by the worst of them."""
     measured = joints.measured
+    smoothness, (gap, velocity, acceleration) = measured[worst], measured.jumps[worst].tolist()
     # Of a row that stands for many jolts, one standstill says nothing.
-    still = measured.still[worst] & (len(run) == 1 and measured[worst] > Smoothness.GAP)
-    (gap, velocity, acceleration), kink = measured.jumps[worst], measured.kinks[worst]
+    still = measured.still[worst].tolist() if len(run) == 1 and smoothness > Smoothness.GAP else []
+    kink, times = measured.kinks[worst], joints.times[run]
     if gap:
         kind, size = ProblemType.OPEN_LOOP if worst == joints.open_seam else ProblemType.GAP, gap
-    elif velocity and still.any():
+    elif velocity and any(still):
         kind, size = ProblemType.DEAD_START if still[0] else ProblemType.DEAD_STOP, velocity
     elif kink and which.channel in POSE_CHANNELS:
         kind, size = ProblemType.KINK, kink
@@ -174,11 +178,11 @@ def _problem(which: TrackId, joints: Joints, run: Indices, worst: int) -> Proble
         kind,
         float(joints.times[worst]),
         float(size),
-        measured[worst],
-        (float(joints.times[run].min()), float(joints.times[run].max())),
+        smoothness,
+        (float(times[times.argmin()]), float(times[times.argmax()])),
         len(run),
         int(joints.keys[which][worst]) if which in causes else None,
         np.sort(own[joints.mendable[run] & (own >= 0)]),
         cause=next(((track, keys[keys >= 0]) for track, keys in causes.items()), None),
-        standstill=SIDES[int(still.argmax())] if still.any() else None,
+        standstill=SIDES[still.index(True)] if any(still) else None,
     )

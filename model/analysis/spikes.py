@@ -8,13 +8,14 @@ empirical: they pass eased moves and paths drawn by hand, and catch a key that i
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from itertools import pairwise, starmap
 
 import numpy as np
 
-from ..arrays import Array, lengths, runs_of
+from ..arrays import Array, Flags, Indices, lengths, runs_of
 from ..curves.bundle import Bundle, bundle_up, member_of
 from ..curves.jets import Jet
-from ..curves.modes import Mode, among
+from ..curves.modes import Mode
 from ..curves.sampling_grids import distinct, knots_between, with_peaks
 from ..curves.spline import Spline
 from ..curves.track import Track
@@ -45,6 +46,7 @@ _CELLS, _FEW_CELLS, _FEW_INTERVALS = 6, 2, 100
 # Beyond the first of these, keys are not all looked at, and the rest is sampled evenly.
 _MOST_INTERVALS, _EVEN_INTERVALS = 2000, 200
 _PLACES = {cells: np.append(0, (np.arange(cells) + 0.5) / cells) for cells in (_CELLS, _FEW_CELLS)}
+_STRAIGHT = frozenset((Mode.LINEAR, Mode.STEP))
 
 # Some times, the seconds that each stands for, and a channel's own values and rates.
 _Samples = tuple[Array, Array, Jet]
@@ -70,7 +72,8 @@ class SpikeSearch:
         for motion in keyed:
             if member := member_of(motion.track):
                 self._unsampled[member.bundle].append((motion, member.number))
-        self._sampled: dict[TrackId, _Samples] = {}
+        # What was found with the bundle: the samples to look into, or None if it has no spike.
+        self._sampled: dict[TrackId, _Samples | None] = {}
 
     def spikes(self, which: TrackId, limits: Limits | None = None) -> list[Problem]:
         """What the function `spikes` gives, for one of its channels."""
@@ -96,8 +99,8 @@ class SpikeSearch:
     def _samples(self, motion: ChannelMotion) -> _Samples | None:
         if motion.keyed and (member := member_of(motion.track)):
             self._sample_bundle(member.bundle)
-        if samples := self._sampled.pop(motion.which, None):
-            return samples
+        if motion.which in self._sampled:
+            return self._sampled.pop(motion.which)
         if (grid := _grid(motion)) is None:
             return None
         if motion.layered:
@@ -105,23 +108,53 @@ class SpikeSearch:
         return *grid, [motion.track.values, *motion.track.rates(grid[0])]
 
     def _sample_bundle(self, bundle: Bundle) -> None:
-        waiting = self._unsampled.pop(bundle, ())
-        if found := [(each, number, grid) for each, number in waiting if (grid := _grid(each))]:
-            motions, numbers, grids = zip(*found, strict=True)
-            rates = bundle.rates(numbers, [times for times, _ in grids])
-            for motion, (times, weights), own in zip(motions, grids, rates, strict=True):
-                self._sampled[motion.which] = times, weights, [motion.track.values, *own]
+        found = []
+        for motion, number in self._unsampled.pop(bundle, ()):
+            self._sampled[motion.which] = None
+            if grid := _grid(motion):
+                found.append((motion, number, *grid))
+        if not found:
+            return
+        motions, numbers, times, weights = zip(*found, strict=True)
+        counts = np.array([len(each) for each in times])
+        rates = bundle.rates(np.repeat(numbers, counts), np.concatenate(times))
+        uneven = _are_uneven(counts, np.concatenate(weights), *map(lengths, rates)).tolist()
+        for place, rows in enumerate(starmap(slice, pairwise([0, *counts.cumsum().tolist()]))):
+            if uneven[place] or _is_stretched(motions[place]):
+                jet = [motions[place].track.values, *(each[rows] for each in rates)]
+                self._sampled[motions[place].which] = times[place], weights[place], jet
+
+
+def _are_uneven(counts: Indices, weights: Array, speeds: Array, accelerations: Array) -> Flags:
+    """Which of some tracks have a move whose peak may be `FACTOR` times its median acceleration.
+
+    Their samples lie end to end. This needs no sorting, and spares most tracks a closer look.
+    """
+    firsts = counts.cumsum() - counts
+    moving = _in_moves(speeds, np.maximum.reduceat(speeds, firsts).repeat(counts), weights)
+    borders = np.append(True, moving[1:] != moving[:-1])
+    borders[firsts] = True
+    starts, runs = borders.nonzero()[0], borders.cumsum() - 1
+    low = FACTOR * accelerations < np.maximum.reduceat(accelerations, starts)[runs]
+    # Just under half, to leave a tie to the closer look.
+    mostly_low = np.bincount(runs, weights * low) > 0.499 * np.bincount(runs, weights)
+    return np.logical_or.reduceat(mostly_low & moving[starts], runs[firsts])
+
+
+def _in_moves(speeds: Array, top_speeds: Array, weights: Array) -> Flags:
+    """Which samples belong to a move. A stop that takes no time does not end one."""
+    return (speeds > TOLERANCE * top_speeds) | (weights == 0)
 
 
 def _grid(motion: ChannelMotion) -> tuple[Array, Array] | None:
     """The times to sample, and the seconds that each stands for."""
     if (knots := _knots(motion)) is None:
         return None
-    steps = (knots[1:] - knots[:-1])[:, None]
-    cells = _CELLS if len(steps) <= _FEW_INTERVALS or motion.layered else _FEW_CELLS
-    places, count = _PLACES[cells], len(steps) * (cells + 1)
-    times = (knots[:, None] + np.concatenate([steps, [[0.0]]]) * places).ravel()[: count + 1]
-    return times, np.concatenate([(steps * (places > 0) / cells).ravel(), [0.0]])
+    steps = np.zeros((len(knots), 1))  # The last knot is sampled too, and stands for no time.
+    steps[:-1, 0] = knots[1:] - knots[:-1]
+    cells = _CELLS if len(knots) - 1 <= _FEW_INTERVALS or motion.layered else _FEW_CELLS
+    times, weights = knots[:, None] + steps * _PLACES[cells], steps * (_PLACES[cells] > 0) / cells
+    return times.ravel()[:-cells], weights.ravel()[:-cells]
 
 
 def _unintended_spikes(
@@ -156,7 +189,7 @@ def _unintended_spikes(
 
 def _knots(motion: ChannelMotion) -> Array | None:
     """Times between which no spike can hide, or None if the channel never accelerates."""
-    if not motion.sources or not (motion.layered or _is_curved(motion.track)):
+    if not (motion.sources if motion.layered else motion.keyed and _is_curved(motion.track)):
         return None
     start, stop = motion.scene.start, motion.scene.stop
     if lap := motion.lap:
@@ -183,17 +216,23 @@ def _knots(motion: ChannelMotion) -> Array | None:
 def _is_curved(track: Track) -> bool:
     """False for straight lines and steps, as in a recording, which only jolt at their keys."""
     raised = isinstance(track, Spline) and track.inner.size > 0
-    return raised or track.retimed or not among(track.modes, Mode.LINEAR, Mode.STEP).all()
+    return raised or track.retimed or not _STRAIGHT.issuperset(track.modes.tobytes())
 
 
 def _own_rates(motion: ChannelMotion, times: Array, jet: Jet) -> tuple[Array, Array, float]:
     """The channel's own speeds and accelerations, and the least move that counts."""
-    parents = [each.authored for each in motion.obj.lineage[1:]]
-    stretched = any(each.scale or len(set(each.rest.scale)) > 1 for each in parents)
-    if stretched and motion.which.channel == "position":
+    if _is_stretched(motion):
         matrix = motion.obj.parent_transform(times[len(times) // 2]).matrix
         jet = [part @ matrix.T for part in jet]
     return lengths(jet[1]), lengths(jet[2]), resolution(jet[0])
+
+
+def _is_stretched(motion: ChannelMotion) -> bool:
+    """Whether it is a path that a parent may scale more along one axis than along another."""
+    if motion.obj.parent is None or motion.which.channel != "position":
+        return False
+    parents = [each.authored for each in motion.obj.lineage[1:]]
+    return any(each.scale or len(set(each.rest.scale)) > 1 for each in parents)
 
 
 def _quantile(values: Array, weights: Array, share: float) -> float:
@@ -207,9 +246,9 @@ def _bursts(
     times: Array, weights: Array, speeds: Array, accelerations: Array, least: float
 ) -> Iterator[tuple[slice, slice]]:
     """The samples of a move and those of a spike within it, for each spike."""
-    stopped = speeds <= TOLERANCE * speeds.max()
+    stopped = speeds <= TOLERANCE * (top_speed := speeds.max())
     stops = np.concatenate([[-np.inf], times[stopped], [np.inf]])
-    for first, end in runs_of(~stopped | (weights == 0)):
+    for first, end in runs_of(_in_moves(speeds, top_speed, weights)):
         move = slice(first, end)
         duration = weights[move].sum()
         if speeds[move] @ weights[move] <= least:

@@ -1,8 +1,10 @@
 """How far a track travels, by Gauss-Legendre quadrature of its speed."""
 
+from functools import cache
+
 import numpy as np
 
-from ..arrays import Array, lengths
+from ..arrays import Array
 from .track import Track, incremental
 
 _NODES, _WEIGHTS = np.polynomial.legendre.leggauss(4)
@@ -20,7 +22,13 @@ def _summed_lengths(track: Track) -> float:
 
 @incremental("segment")
 def _segment_lengths(track: Track) -> Array:
-    parts = int(np.clip(_SAMPLE_BUDGET // (len(track) * len(_NODES)), 1, 32))
+    parts = min(max(_SAMPLE_BUDGET // (len(track) * len(_NODES)), 1), 32)
+    fractions, weights = _rule(parts)
+    return track.durations * (track.speeds_within(fractions) @ weights)
+
+
+@cache
+def _rule(parts: int) -> tuple[Array, Array]:
+    """The nodes and weights for the interval from 0 to 1, cut into equal parts."""
     fractions = (np.arange(parts)[:, None] + (_NODES + 1) / 2).ravel() / parts
-    speeds = lengths(track(track.times[:-1, None] + track.durations[:, None] * fractions, 1))
-    return track.durations * (speeds @ np.tile(_WEIGHTS, parts)) / (2 * parts)
+    return fractions, np.tile(_WEIGHTS, parts) / (2 * parts)

@@ -14,6 +14,7 @@ import numpy as np
 
 from ..arrays import Array, Flags, Indices
 from .blocks import jet_in_blocks
+from .columns import blank_column
 from .jets import Jet
 from .key_table import SAME_KEY
 from .knots import SIDES, Knots, Side, wrapped
@@ -61,11 +62,16 @@ class Bundle:
         self.times = times[starts[owners] + places.clip(0, lasts)]  # the true time of each row
         self.outer: Flags = np.column_stack([places == 0, places == lasts]) & (not self.loop)
         cuts = places == lasts + trail if self.loop else (places < 0) | (places == lasts)
-        rows: dict[str, Any] = {name: column[keys] for name, column in columns.items()}
+        rows: dict[str, Any] = {name: each.take(keys, axis=0) for name, each in columns.items()}
         for name, column in first.columns().items():
-            if column.of_segment and name in rows:
+            if name not in rows:
+                rows[name] = blank_column(column.blank, (len(keys), *column.shape))
+            elif column.of_segment:
                 rows[name][cuts] = column.blank
-        self.joined = type(first)(times=np.arange(float(len(keys))), **rows)
+        # Every row comes from a track that was checked, and checking them again would be slow.
+        self.joined = object.__new__(type(first))
+        rows |= {"times": np.arange(float(len(keys))), "loop": False}
+        vars(self.joined).update(rows)
         durations = np.where(cuts, 1.0, np.diff(times, append=np.inf)[keys])[:-1]
         knots = _RowKnots(self.joined.times, durations, self.outer)
         vars(self.joined).update(
@@ -98,13 +104,9 @@ class Bundle:
             (keys.real == members) & (abs(keys.imag - times) <= SAME_KEY), keys.imag, times
         )
 
-    def rates(self, members: Sequence[int], times: Sequence[Array]) -> Iterator[Jet]:
-        """`Track.rates` for some of its tracks, each at its own array of times."""
-        counts = np.array([len(each) for each in times])
-        jet = self.sample(np.repeat(members, counts), np.concatenate(times), 2, "right")
-        rates = self.joined.rates_of(jet)
-        for start, end in pairwise([0, *counts.cumsum().tolist()]):
-            yield [each[start:end] for each in rates]
+    def rates(self, members: Indices, times: Array) -> Jet:
+        """`Track.rates`, of one of its tracks at each time."""
+        return self.joined.rates_of(self.sample(members, times, 2, "right"))
 
     def _block(self, members: Indices, times: Array, order: int, side: Side) -> Jet:
         first, last = self._spans.take(members, axis=1)
@@ -140,7 +142,7 @@ class Member(NamedTuple):
 
     def own(self, whole: Result) -> Result:
         """Its own rows of a record that has a row for each key of the joined track."""
-        return type(whole)(*(each[self.rows] for each in vars(whole).values()))
+        return type(whole)(*[each[self.rows] for each in vars(whole).values()])
 
 
 def member_of(track: Track) -> Member | None:
@@ -166,7 +168,7 @@ def bundle_up(tracks: Iterable[Track]) -> None:
 
 def _kind(track: Track) -> object:
     """What tracks must have in common to be joined, or None if this one must be played alone."""
-    modes, columns = frozenset(track.modes.tolist()), frozenset(track.filled_rows())
+    modes, columns = frozenset(track.modes.tobytes()), frozenset(track.filled_rows())
     if modes <= _LOCAL_MODES and columns <= _LOCAL_COLUMNS and (not track.loop or track.closed):
         return type(track), track.values.shape[1], track.loop, modes, columns
     return None

@@ -63,6 +63,11 @@ class Piecewise:
             np.matmul(table[..., pieces[start]], weights[:, start:end], values[:, start:end])
         return values.T
 
+    def across(self, pieces: slice, fractions: Array, order: int) -> Array:
+        """Like `evaluate`, by piece and then by fraction, where pieces share their fractions."""
+        table = self._table(order)[..., pieces]
+        return (table.mT @ _weights(table, fractions, order)).transpose(1, 2, 0)
+
     def jet(self, pieces: Indices, fractions: Array, order: int, lowest: int = 0) -> list[Array]:
         """The derivatives from one order up to another, where the value is that of order zero."""
         if lowest == order or pieces.size < 2 or len(self.knots.rates) < _BEYOND_CACHE:

@@ -25,27 +25,29 @@ def knots_between(
 
     The result is None if there are more than `most`, or if the span is empty.
     """
-    found = [np.array([start, stop])]
+    found = [ends := np.array([start, stop])]
     for times, loop in timelines:
-        first, period = times[0], times[-1] - times[0]
-        laps = range(1)
+        laps, period = range(1), 0.0
         if loop:
+            first, period = times[0], times[-1] - times[0]
             laps = range(int((start - first) // period), int((stop - first) // period) + 1)
         if laps.stop - laps.start > most:
             return None
         for lap in laps:
-            low, high = times.searchsorted(np.array([start, stop]) - lap * period)
-            found.append(times[low:high] + lap * period)
+            low, high = times.searchsorted(ends - lap * period if lap else ends).tolist()
+            own = times[low:high]
+            found.append((own + lap * period).clip(start, stop) if lap else own)
         if sum(map(len, found)) > 4 * most:
             return None
-    knots = distinct(np.concatenate(found).clip(start, stop))
-    return knots if 1 < len(knots) <= most else None
+    knots = distinct(np.concatenate(found))
+    return knots if start < stop and 1 < len(knots) <= most else None
 
 
 def distinct(times: Array) -> Array:
     """Sort times, and merge those that differ by rounding alone. The two ends stay exact."""
-    times = np.sort(times)
-    kept = times[np.append(True, np.diff(times) > 1e-12 * np.abs(times).max())]
+    times, apart = np.sort(times), np.ones(len(times), bool)
+    apart[1:] = times[1:] - times[:-1] > 1e-12 * max(-times[0], times[-1])
+    kept = times[apart]
     kept[-1] = times[-1]
     return kept
 

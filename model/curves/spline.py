@@ -283,6 +283,17 @@ class Spline(Track):
         """The value and its rates at a fraction of each piece. Earlier keys have no say in them."""
         return self._within(pieces, fractions, range(order + 1))
 
+    def speeds_within(self, fractions: Array) -> Array:
+        """The speed at the same fractions of each segment's time, with a row for each segment."""
+        if self.retimed:
+            return super().speeds_within(fractions)
+        if member := member_of(self):
+            whole = cast(Spline, member.bundle.joined).curve
+            return lengths(
+                whole.across(slice(member.rows.start + 1, member.rows.stop), fractions, 1)
+            )
+        return lengths(self.curve.across(slice(1, -1), fractions, 1))
+
     def _sample(self, times: Array, order: int, side: Side) -> Array:
         pieces, fractions = self.knots.locate(times, side, inner_ends=order > 0)
         if self.patch is None:

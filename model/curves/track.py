@@ -9,7 +9,7 @@ from typing import Any, ClassVar, Literal, Self, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..arrays import LARGEST, Array, Indices, numbers
+from ..arrays import LARGEST, Array, Indices, lengths, numbers
 from .blocks import BLOCK, in_blocks, in_grouped_blocks, jet_in_blocks
 from .jets import Jet
 from .key_table import IN, OUT, KeyTable
@@ -76,6 +76,10 @@ class Track(KeyTable):
     def rates_of(self, jet: Jet) -> Jet:
         """The rates that follow from a `jet` of this track."""
         return jet[1:]
+
+    def speeds_within(self, fractions: Array) -> Array:
+        """The speed at the same fractions of each segment's time, with a row for each segment."""
+        return lengths(self(self.times[:-1, None] + self.durations[:, None] * fractions, 1))
 
     def jet(self, times: Array, order: int, side: Side = "right") -> Jet:
         """The value and its own derivatives up to `order`, at a flat array of times."""

@@ -1,4 +1,4 @@
-"""The only place that steers Python's collector of cyclic garbage."""
+"""Steers Python's collector of cyclic garbage, once the modules are loaded."""
 
 import gc
 from collections.abc import Callable, Iterator

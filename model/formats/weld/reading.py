@@ -203,19 +203,24 @@ def _column(
 ) -> Array:
     """One field of every key, with `blank` where it is absent. Only modes `used_by` may have it."""
     entries = list(map(attrgetter(field), keys))
-    if entries.count(None) == len(keys):
+    if (absent := entries.count(None)) == len(keys):
         return blank_column(blank, (len(keys), width))
-    given = [entry for entry in entries if entry is not None]
-    rows = np.flatnonzero(np.fromiter(map(is_not, entries, repeat(None)), bool, len(keys)))
-    if len(unused := rows[~among(modes[rows], *used_by)]):
+    given, rows = entries, np.arange(len(keys))
+    if absent:
+        given = [entry for entry in entries if entry is not None]
+        rows = rows[np.fromiter(map(is_not, entries, repeat(None)), bool, len(keys))]
+    if used_by is not _ANY_MODE and len(unused := rows[~among(modes[rows], *used_by)]):
         row = unused[0]
         raise WeldlineError(f"key {row}: mode {Mode(modes[row]).label!r} has no {field}")
-    if len(misshapen := rows[np.fromiter(map(len, given), np.intp, len(given)) != width]):
-        row = misshapen[0]
+    if set(map(len, given)) != {width}:
+        row = next(row for row in rows if len(entries[row]) != width)
         raise WeldlineError(f"key {row}: {field} needs {width} numbers, not {len(entries[row])}")
     flat = np.fromiter(chain.from_iterable(given), float, width * len(given))
+    filled = numbers(flat.reshape(-1, width), field)
+    if not absent:
+        return filled
     column = np.full((len(keys), width), blank)
-    column[rows] = numbers(flat.reshape(-1, width), field)
+    column[rows] = filled
     return column
 
 

@@ -117,3 +117,26 @@ def test_no_preset_has_a_problem_however_long_the_scene(look):
         presets.turntable(CAMERA, "A", 5),
     ):
         assert not find_problems(replace(scene, end=12))
+
+
+def test_each_of_a_crowd_has_the_spikes_that_it_has_alone(rng):
+    """Some hold half way, some have a key out of step, and some lie under a stretched parent."""
+    parent, crowd = SceneObject("Parent", rest=Rest(scale=(1, 40, 1))), []
+    for number in range(24):
+        times = np.arange(30.0) + rng.uniform(0, 0.2, 30)
+        places = along_x(times + 0.05 * np.sin(times))
+        places[rng.integers(3, 27), 1] += (0, 0.02, 3)[number % 3]
+        places[15] = places[15 - number % 2]
+        path = Spline.through(times, places)
+        crowd.append(SceneObject(str(number), path, parent="Parent" if number > 15 else None))
+
+    def found(*objects):
+        listed = spikes(Scene((parent, *objects), end=31))
+        return sorted((each.track.name, round(each.time, 6)) for each in listed)
+
+    singly = [found(replace(each, position=replace(each.position))) for each in crowd]
+    assert any(singly) and not all(singly)
+    assert found(*crowd) == sorted(spike for own in singly for spike in own)
+    assert [each.position.length for each in crowd] == approx(
+        [replace(each.position).length for each in crowd]
+    )

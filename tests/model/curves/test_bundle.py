@@ -49,7 +49,7 @@ def test_bundled_tracks_play_and_join_as_they_do_alone(kind, modes, loop):
             np.testing.assert_allclose(values, expected, rtol=0, atol=1e-11)
     for track, own in zip(tracks, alone, strict=True):
         bundle, number, _ = member_of(track)
-        for rates in (*bundle.rates([number], [times]), track.rates(times)):
+        for rates in (bundle.rates(np.full(len(times), number), times), track.rates(times)):
             np.testing.assert_allclose(rates, own.rates(times), rtol=1e-9, atol=1e-8)
         asked = own.derivatives.counts > 0
         assert np.array_equal(track.derivatives.counts, own.derivatives.counts)
