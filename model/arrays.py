@@ -26,6 +26,7 @@ QuaternionLike = ArrayLike | RotationLike
 EPSILON = float(np.finfo(np.float64).eps)
 # Far beyond real use, and small enough that squares of derivatives cannot overflow.
 LARGEST = 1e30
+_FEW = 1000  # numbers. On fewer, the call of a numpy function costs more than its work.
 
 
 def read_only(values: ArrayLike, dtype: DTypeLike = np.float64) -> NDArray[Any]:
@@ -52,12 +53,18 @@ def numbers(values: QuaternionLike, what: str) -> Array:
     if isinstance(values, float) and abs(values) <= LARGEST:
         return np.array(values)
     array = floats(values, what)
-    if not -LARGEST <= array.min(initial=0) <= array.max(initial=0) <= LARGEST:
+    if not _within_largest(array):
         place = np.argwhere(np.atleast_1d(~(np.abs(array) <= LARGEST)))[0]
         where = f" at index {place[0]}" if array.ndim else ""
         found = np.atleast_1d(array)[tuple(place)]
         raise WeldlineError(f"{what} must be finite and within ±{LARGEST:g}: found {found}{where}")
     return array
+
+
+def _within_largest(array: Array) -> bool:
+    if array.size < _FEW:
+        return np.count_nonzero(np.abs(array) <= LARGEST) == array.size
+    return bool(-LARGEST <= array.min() <= array.max() <= LARGEST)
 
 
 @contextmanager
@@ -101,6 +108,8 @@ def indices(given: ArrayLike, count: int, what: str) -> Indices:
         raise WeldlineError(
             f"the {what} must be named by a whole number, not {array.tolist()[0]!r}"
         )
+    if array.size == 1 and 0 <= array[0] < count:
+        return array.astype(np.intp)
     outside = array[(array < -count) | (array >= count)]
     if len(outside):
         raise WeldlineError(f"there is no {what} {outside[0]} among {count}")
@@ -158,7 +167,8 @@ def lengths(vectors: Array) -> Array:
 
 def ratio(top: ArrayLike, bottom: ArrayLike, otherwise: float = 0.0) -> Array:
     """The quotient top / bottom, or `otherwise` where the bottom is zero."""
-    if np.asarray(bottom).all():
+    bottom = np.asarray(bottom)
+    if np.count_nonzero(bottom) == bottom.size if bottom.size < _FEW else bottom.all():
         return np.asarray(np.divide(top, bottom))
     result = np.full(np.broadcast(top, bottom).shape, otherwise, order="F")
     return np.divide(top, bottom, out=result, where=np.not_equal(bottom, 0))

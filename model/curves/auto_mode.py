@@ -7,7 +7,7 @@ lie on a line, and open as the keys leave it.
 
 import numpy as np
 
-from ..arrays import Array, dot, lengths, ratio, unit
+from ..arrays import Array, dot, lengths, ratio
 from .neighbours import Neighbours
 from .track import IN, OUT
 
@@ -25,7 +25,11 @@ _U = (_NODES + 1) / 2
 # One end's part of a quintic's velocity: the weights of the chord, velocity and acceleration.
 _PART = np.array([15 * _U**2, 1 + 2 * _U - 15 * _U**2, _U - 2.5 * _U**2]) * (1 - _U) ** 2
 _FIRST, _SECOND = np.triu_indices(3)
+_PAIRS = list(zip(_FIRST.tolist(), _SECOND.tolist(), strict=True))
 _SQUARED_PART = (_PART[_FIRST] * _PART[_SECOND]).T * np.where(_FIRST == _SECOND, 1, 2)
+_WEIGHTED_PART = _SQUARED_PART * (_WEIGHTS[:, None] / 2) ** 2
+_SPARSE_GAINS, _BEND_SIGNS = np.array([[0.6], [0.4]]), np.array([-1.0, 1.0])
+_TINY = 1e-300  # It keeps a quotient of lengths defined, and is lost in the rounding of any other.
 _BLOCK = 2048  # keys, so that the samples of their quadrature stay in the cache
 
 
@@ -34,47 +38,59 @@ def auto_derivatives(around: Neighbours, detour: float = DETOUR_LIMIT) -> tuple[
 
     The track may be longer than its chords by the share `detour`.
     """
-    speeds, directions = lengths(around.slopes), unit(around.slopes)
-    half_turn_cosine = lengths(directions[:, IN] + directions[:, OUT]) / 2
-    turn_sine = half_turn_cosine * lengths(directions[:, IN] - directions[:, OUT])
+    speeds = lengths(around.slopes)
+    directions = ratio(around.slopes, speeds[..., None])
+    arriving, leaving = directions[:, IN], directions[:, OUT]
+    half_turn_cosine = lengths(arriving + leaving) / 2
+    turn_sine = half_turn_cosine * lengths(arriving - leaving)
     # A key at which the path turns right back is a stop. The 8 starts slowing it at a turn of 166°.
-    top_speeds = np.interp(turn_sine, (0, 1), SPEED_LIMITS) * np.minimum(1, 8 * half_turn_cosine)
-    top_speeds *= speeds.min(axis=1)
-    top_accelerations = np.interp(turn_sine, (0, 1), ACCELERATION_LIMITS)
-    top_accelerations *= (speeds / around.durations).min(axis=1)
+    top_speeds = _between(SPEED_LIMITS, turn_sine) * np.minimum(1, 8 * half_turn_cosine)
+    top_speeds *= _lesser(speeds)
+    top_accelerations = _between(ACCELERATION_LIMITS, turn_sine) * _lesser(
+        speeds / around.durations
+    )
 
-    velocities, accelerations = _estimates(around, turn_sine)
-    velocities = _no_longer_than(velocities, top_speeds)
-    velocities = around.with_relaxed_ends(np.stack([velocities, velocities], axis=1))[:, OUT]
+    velocities, accelerations = _estimates(around, turn_sine, dot(arriving, leaving))
+    velocities = around.with_relaxed_ends(_no_longer_than(velocities, top_speeds)[:, None])[:, 0]
     accelerations = _no_longer_than(accelerations, top_accelerations)
     scales = _detour_scales(around, velocities, accelerations, turn_sine, detour)
-    return velocities * scales[:, :1], accelerations * scales[:, 1:]
+    return velocities * scales[1, :, None], accelerations * scales[2, :, None]
+
+
+def _between(limits: tuple[float, float], shares: Array) -> Array:
+    return limits[0] + (limits[1] - limits[0]) * shares
+
+
+def _lesser(sides: Array) -> Array:
+    return np.minimum(sides[:, IN], sides[:, OUT])
 
 
 def _no_longer_than(vectors: Array, limits: Array) -> Array:
-    sizes = lengths(vectors)
-    return vectors * ratio(np.minimum(sizes, limits), sizes)[:, None]
+    sizes = lengths(vectors) + _TINY
+    return vectors * (np.minimum(sizes, limits) / sizes)[..., None]
 
 
-def _estimates(around: Neighbours, turn_sine: Array) -> tuple[Array, Array]:
+def _estimates(around: Neighbours, turn_sine: Array, turn_cosine: Array) -> tuple[Array, Array]:
     """The rates of the parabola through three keys, corrected towards those of the quartic."""
-    spans, velocities = around.durations.sum(axis=1), around.parabola_velocities()
-    bends = 2 * (around.slopes[:, OUT] - around.slopes[:, IN]) / spans[:, None]
-    faster, harder = _quartic_excess(around, bends)
+    half_spans = (around.durations[:, IN] + around.durations[:, OUT]) / 2
+    velocities = around.parabola_velocities()
+    bends = (around.slopes[:, OUT] - around.slopes[:, IN]) / half_spans[:, None]
+    # Both corrections lie side by side, which halves the calls of numpy.
+    excess = _quartic_excess(around, bends)
     # A polynomial falls short on a circle with few keys. The empirical 0.6 and 0.4 make up for it.
-    sparseness = np.minimum(1 - dot(*unit(around.slopes).swapaxes(0, 1)), 1)[:, None]
-    faster, harder = faster * (1 + 0.6 * sparseness), harder * (1 + 0.4 * sparseness)
+    excess *= (1 + np.minimum(1 - turn_cosine, 1) * _SPARSE_GAINS).T[..., None]
     # A bend further on must not reach into a straight run, nor a new pace into a steady one.
-    heading, bend_size, swerve = unit(bends), lengths(bends), turn_sine * lengths(velocities)
-    return (
-        velocities
-        + _limited_excess(faster, heading, bend_size * around.durations.min(axis=1) / 2, swerve),
-        bends + _limited_excess(harder, heading, bend_size, 4 * swerve / spans),
-    )
+    bend_size, swerve = lengths(bends), turn_sine * lengths(velocities)
+    heading = ratio(bends, bend_size[:, None])[:, None]
+    along = heading * dot(excess, heading)[..., None]
+    across = _no_longer_than(excess - along, np.array([swerve, 2 * swerve / half_spans]).T)
+    most = np.array([bend_size * _lesser(around.durations) / 2, bend_size]).T
+    excess = _no_longer_than(along + across, most)
+    return velocities + excess[:, 0], bends + excess[:, 1]
 
 
-def _quartic_excess(around: Neighbours, bends: Array) -> tuple[Array, Array]:
-    """What the quartic through five keys adds to the parabola's velocity and acceleration.
+def _quartic_excess(around: Neighbours, bends: Array) -> Array:
+    """What the quartic through five keys adds to the parabola's velocity and acceleration, by key.
 
     Past an end the keys are mirrored through it, so the end has no bend, as a natural cubic's.
     """
@@ -88,19 +104,15 @@ def _quartic_excess(around: Neighbours, bends: Array) -> tuple[Array, Array]:
     leaving = (after - bends) / (2 * (back + far_forth))
     fourth = (leaving - arriving) / (far_back + far_forth)
     third = arriving + fourth * far_back
-    return -back * forth * third, 2 * (back - forth) * third - 2 * back * forth * fourth
-
-
-def _limited_excess(excess: Array, heading: Array, most: Array, most_across: Array) -> Array:
-    """A correction, shortened to `most_across` at right angles to `heading` and `most` in all."""
-    along = heading * dot(excess, heading)[:, None]
-    return _no_longer_than(along + _no_longer_than(excess - along, most_across), most)
+    excess, both = np.empty((len(bends), 2, bends.shape[1]), order="F"), back * forth
+    excess[:, 0], excess[:, 1] = -both * third, 2 * ((back - forth) * third - both * fourth)
+    return excess
 
 
 def _detour_scales(
     around: Neighbours, velocities: Array, accelerations: Array, turn_sine: Array, detour: float
 ) -> Array:
-    """How far to shrink each key's derivatives so that the track does not swing wide.
+    """The factors on each key's chord, velocity and acceleration that keep it from swinging wide.
 
     A quintic's velocity is the sum of two parts, one for each end, so their lengths bound its own.
     Each key answers for its two parts alone, which keeps the rule local.
@@ -108,52 +120,56 @@ def _detour_scales(
     durations = around.durations * around.present
     moves = around.slopes * durations[..., None]
     reaches = velocities[:, None] * durations[..., None]
-    bends = accelerations[:, None] * (durations**2 * (-1, 1))[..., None]
+    bends = accelerations[:, None] * (durations * durations * _BEND_SIGNS)[..., None]
     vectors = (moves, reaches, bends)
-    pairs = zip(_FIRST, _SECOND, strict=True)
-    products = np.array([dot(vectors[a], vectors[b]).T for a, b in pairs])
-    direct = np.sqrt(products[0]).sum(axis=0) / 2
+    products = np.array([dot(vectors[a], vectors[b]).T for a, b in _PAIRS])
+    direct = np.add(*np.sqrt(products[0])) / 2
     # Each key hands its allowance to its neighbours: the tip of a hairpin needs more than its own.
-    allowed = direct + detour * (np.add(*around.beside(direct)) / 2)
+    allowed = direct + np.add(*around.beside(direct)) * (detour / 2)
 
-    scales = np.ones((len(direct), 2), order="F")
-    wide = np.flatnonzero(_part_lengths(products, scales) > allowed)
-    if len(wide):
+    scales, full = np.ones((3, len(direct))), _part_lengths(products)
+    if len(wide := (full > allowed).nonzero()[0]):
         # In a bend, slowing down is gentler than straightening, so the acceleration gives way last.
-        products, slowed = products.take(wide, axis=2), np.outer((0, 1), turn_sine[wide]).T
-        slowed = _towards(0 * slowed, slowed, products, (direct + allowed)[wide] / 2)
-        scales[wide] = _towards(slowed, np.ones_like(slowed), products, allowed[wide])
+        products, direct, allowed = products.take(wide, axis=2), direct[wide], allowed[wide]
+        stopped = np.zeros((3, len(wide)))
+        stopped[0] = 1.0
+        slowed, halfway = stopped.copy(), (direct + allowed) / 2
+        slowed[2] = turn_sine[wide]
+        reached = _part_lengths(products, slowed)
+        if np.count_nonzero(reached > halfway):
+            slowed = _towards((stopped, direct), (slowed, reached), products, halfway)
+            reached = _part_lengths(products, slowed)
+        scales[:, wide] = _towards((slowed, reached), (1.0, full[wide]), products, allowed)
     return scales
 
 
-def _towards(scales: Array, goal: Array, products: Array, allowed: Array) -> Array:
-    """Move scales as far towards `goal` as the allowed length permits, by the secant method.
+def _towards(
+    start: tuple[Array, Array], goal: tuple[Array | float, Array], products: Array, allowed: Array
+) -> Array:
+    """Move scales as far towards a goal as the allowed length permits, by the secant method.
 
-    Length is convex in the scales, so no step overshoots, and three steps come close enough.
+    Both come with their lengths. Length is convex in the scales, so no step overshoots, and three
+    steps come close enough.
     """
-    full = np.maximum(_part_lengths(products, goal), allowed)
-    for _ in range(3):
-        reached = np.minimum(_part_lengths(products, scales), allowed)
-        scales = scales + (goal - scales) * ratio(allowed - reached, full - reached, 1.0)[:, None]
+    (scales, reached), full = start, np.maximum(goal[1], allowed)
+    for step in range(3):
+        reached = np.minimum(_part_lengths(products, scales) if step else reached, allowed)
+        scales = scales + (goal[0] - scales) * ratio(allowed - reached, full - reached, 1.0)
     return scales
 
 
-def _part_lengths(products: Array, scales: Array) -> Array:
+def _part_lengths(products: Array, scales: Array | None = None) -> Array:
     """The length that each key answers for, by Gauss-Legendre quadrature.
 
     `products` are the dot products of its chord, velocity and acceleration on each side.
     """
-    totals, factors = np.empty(len(scales)), np.ones((3, 1, len(scales)))
-    factors[1:, 0] = scales.T
-    factors = factors.take(_FIRST, axis=0) * factors.take(_SECOND, axis=0)
-    for start in range(0, len(scales), _BLOCK):
-        block = slice(start, start + _BLOCK)
-        scaled = products[..., block] * factors[..., block]
+    if scales is not None:
+        products = products * (scales.take(_FIRST, axis=0) * scales.take(_SECOND, axis=0))[:, None]
+    totals = np.empty(products.shape[2])
+    for start in range(0, len(totals), _BLOCK):
         # BLAS rounds a product with a vector by its place in memory, so none is left to it. A key
         # then gets the same digits in an excerpt or a bundle as in its own track.
-        speeds = _SQUARED_PART @ scaled.reshape(len(scaled), -1)
-        np.sqrt(np.abs(speeds, speeds), speeds)
-        speeds *= _WEIGHTS[:, None]
-        sides = np.add.reduce(speeds).reshape(2, -1)
-        totals[block] = sides[IN] + sides[OUT]
-    return totals / 2
+        speeds = _WEIGHTED_PART.dot(products[..., start : start + _BLOCK].reshape(len(_PAIRS), -1))
+        sides = np.add.reduce(np.sqrt(np.abs(speeds, speeds), speeds)).reshape(2, -1)
+        totals[start : start + _BLOCK] = sides[IN] + sides[OUT]
+    return totals

@@ -42,6 +42,12 @@ class KeyTable(ABC):
 
     MODES: ClassVar[tuple[Mode, ...]]
 
+    @cached_property
+    def used_modes(self) -> frozenset[int]:
+        """The modes that its keys have."""
+        codes = self.modes.tobytes()
+        return frozenset(codes if len(codes) < 64 else filter(codes.__contains__, range(len(Mode))))
+
     def __getstate__(self) -> dict[str, Any]:
         """Its fields, without what it has cached, which may not pickle."""
         return {name: getattr(self, name) for name in self._field_names()}
@@ -159,12 +165,12 @@ class KeyTable(ABC):
     @cached_property
     def durations(self) -> Array:
         """The length of each segment, in seconds."""
-        return np.diff(self.times)
+        return self.times[1:] - self.times[:-1]
 
     @cached_property
     def holds(self) -> Flags:
         """Which segments stand still until their end, and then jump."""
-        return self.modes[:-1] == Mode.STEP
+        return self.modes[:-1] == Mode.STEP.value
 
     @cached_property
     def retimed(self) -> bool:
@@ -174,8 +180,8 @@ class KeyTable(ABC):
     @cached_property
     def is_linear(self) -> bool:
         """Whether its keys are bare `linear` ones and steps, as a recording's are."""
-        bare = among(self.modes, Mode.LINEAR, Mode.STEP).all()
-        return bool(bare) and self.filled_rows().keys() <= {"times", "values", "modes", "intended"}
+        bare = self.used_modes <= {Mode.LINEAR, Mode.STEP}
+        return bare and self.filled_rows().keys() <= {"times", "values", "modes", "intended"}
 
     @property
     def closed(self) -> bool:

@@ -33,7 +33,8 @@ class Knots:
         self.times = times
         self.loop = loop
         self.starts = np.concatenate([times[:1], times])
-        self.rates = np.concatenate([[0.0], 1 / np.diff(times), [0.0]])
+        self.rates = np.zeros(len(times) + 1)
+        self.rates[1:-1] = 1 / (times[1:] - times[:-1])
 
     def locate(self, times: Array, side: Side, inner_ends: bool) -> tuple[Indices, Array]:
         """The piece that plays at each time, and the fraction of it that has passed.

@@ -39,24 +39,25 @@ class ModeRules:
         """Apply each key's rule. `natural` keys may start from the rule of another mode."""
         track = self.track
         chosen = Derivatives(
-            np.zeros((len(track), 2), np.intp),
+            np.zeros((len(track), 2), np.intp, "F"),
             np.zeros((len(track), 2, 2, track.rate_dimensions), order="F"),
         )
         if track.is_linear:
             return chosen
-        for code in np.flatnonzero(np.bincount(track.modes)).tolist():
-            mode, keys = Mode(code), track.modes == code
-            mode = natural_as if mode == Mode.NATURAL else mode
-            keys = ALL if keys.all() else keys
-            count, rule = _RULES[mode]
-            chosen.counts[keys] = count
-            if rule:
+        for code in track.used_modes:
+            mode = natural_as if code == Mode.NATURAL else Mode(code)
+            keys = track.modes == code if len(track.used_modes) > 1 else ALL
+            chosen.counts[keys], rule = _RULES[mode]
+            if mode in AUTOMATIC:
+                for order, rates in enumerate(self.auto_rates):
+                    chosen.rates[keys, :, order] = rates[keys, None]
+            elif rule:
                 velocities = rule(self, keys)
                 chosen.counts[keys] *= is_set(velocities)
                 chosen.rates[keys, :, 0] = set_or(velocities, 0.0)
-            if mode in (*AUTOMATIC, Mode.C2):
+            if mode == Mode.C2:
                 chosen.rates[keys, :, 1] = self._acceleration(keys)[:, None]
-        chosen.counts[~self.around.present] = 0
+        chosen.counts *= self.around.present
         return chosen
 
     def follow_straight(self, chosen: Derivatives, straight: Flags) -> Flags:
@@ -94,15 +95,12 @@ class ModeRules:
                 whole[:, start : start + _STRETCH] = part[REACH:-REACH].T
         return chosen[0].T, chosen[1].T
 
-    def _automatic(self, keys: Flags) -> Array:
-        return self.auto_rates[0][keys, None]
-
     def _stored(self, keys: Flags) -> Array:
         return self.track.velocities[keys]
 
     def _stored_or_automatic(self, keys: Flags) -> Array:
         stored = self._stored(keys)
-        return stored if is_set(stored).all() else set_or(stored, self._automatic(keys))
+        return stored if is_set(stored).all() else set_or(stored, self.auto_rates[0][keys, None])
 
     def _aligned(self, keys: Flags) -> Array:
         """Stored velocities turned to their mean direction, as a file's may not agree."""
@@ -131,7 +129,7 @@ class ModeRules:
         return moves.sum(axis=1, keepdims=True) / durations.sum(axis=1, keepdims=True)
 
 
-# How many derivatives each mode sets on a side, and where its velocity comes from.
+# How many derivatives each mode sets on a side, and where any velocity of its own comes from.
 _RULES: dict[Mode, tuple[int, Callable[[ModeRules, Any], Array] | None]] = {
     Mode.STEP: (2, ModeRules._stored),
     Mode.LINEAR: (0, None),
@@ -140,8 +138,8 @@ _RULES: dict[Mode, tuple[int, Callable[[ModeRules, Any], Array] | None]] = {
     Mode.ALIGNED: (1, ModeRules._aligned),
     Mode.C1: (1, ModeRules._stored_or_automatic),
     Mode.C2: (2, ModeRules._stored_or_automatic),
-    Mode.AUTO: (2, ModeRules._automatic),
-    Mode.LEVEL: (2, ModeRules._automatic),
+    Mode.AUTO: (2, None),
+    Mode.LEVEL: (2, None),
     Mode.REST: (2, None),
     Mode.CATMULL_ROM: (1, ModeRules._kochanek_bartels),
     Mode.SQUAD: (1, ModeRules._across),

@@ -1,6 +1,7 @@
 """The segments on the two sides of each key, from which the local modes choose their rates."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -8,6 +9,8 @@ from numpy.typing import NDArray
 
 from ..arrays import Array, Flags, Indices
 from .track import IN, OUT, Track
+
+_STEPS = np.array([[-1], [1]])
 
 
 def per_side(per_segment: NDArray[Any], loop: bool, beyond: float | bool) -> NDArray[Any]:
@@ -36,11 +39,11 @@ class Neighbours:
     @classmethod
     def of(cls, track: Track) -> Self:
         """Measure the segments of a track."""
-        present = per_side(~track.holds, track.loop, False)
-        slopes = np.where(track.holds[:, None], 0.0, track.chords / track.durations[:, None])
-        sides = per_side(slopes, track.loop, 0.0)
-        sides[~present] = sides[:, ::-1][~present]
-        return cls(present, per_side(track.durations, track.loop, 1.0), sides, track.loop)
+        moving = ~track.holds
+        present = per_side(moving, track.loop, False)
+        slopes = per_side((track.chords.T / track.durations * moving).T, track.loop, 0.0)
+        slopes = np.where(present[..., None], slopes, slopes[:, ::-1])
+        return cls(present, per_side(track.durations, track.loop, 1.0), slopes, track.loop)
 
     def at(self, keys: Indices) -> Self:
         """The same for a run of keys, as if it were a whole open track.
@@ -59,26 +62,34 @@ class Neighbours:
 
     def beside(self, per_key: Array) -> tuple[Array, Array]:
         """The entries of the keys before and after each key, or its own where there is none."""
-        before = per_side(per_key[:-1], self.loop, 0.0)[:, IN]
-        after = per_side(per_key[1:], self.loop, 0.0)[:, OUT]
-        for side, entries in ((IN, before), (OUT, after)):
-            entries[~self.present[:, side]] = per_key[~self.present[:, side]]
-        return before, after
+        both = per_key.T.take(self._keys_beside, axis=-1).T
+        return both[:, IN], both[:, OUT]
+
+    @cached_property
+    def _keys_beside(self) -> Indices:
+        """By side and key: the number of the next key that way, or its own if there is none."""
+        count = len(self.present)
+        keys = np.arange(count) + self.present.T * _STEPS
+        if self.loop:
+            keys[IN, 0] %= count - 1
+            keys[OUT, -1] -= (count - 1) * self.present[-1, OUT]
+        return keys
 
     def parabola_velocities(self, before: Array | float = 1.0, after: Array | float = 1.0) -> Array:
         """The velocity of the parabola through each key and its two neighbours.
 
         `before` and `after` weight the two sides, as Kochanek-Bartels splines do.
         """
-        share = self.durations[:, OUT, None] / self.durations.sum(axis=1, keepdims=True)
+        share = (self.durations[:, OUT] / (self.durations[:, IN] + self.durations[:, OUT]))[:, None]
         return before * share * self.slopes[:, IN] + after * (1 - share) * self.slopes[:, OUT]
 
     def with_relaxed_ends(self, velocities: Array) -> Array:
-        """Give each end the velocity at which a cubic has no acceleration there."""
-        relaxed, count = velocities.copy("F"), len(velocities)
-        for side, step in ((OUT, 1), (IN, -1)):
-            ends = np.flatnonzero(self.present[:, side] & ~self.interior)
-            inward = (ends + step) % (count - 1 if self.loop else count)
-            velocity = 1.5 * self.slopes[ends, side] - 0.5 * velocities[inward, 1 - side]
-            relaxed[ends] = velocity[:, None]
+        """Give each end the velocity at which a cubic has no acceleration there.
+
+        `velocities` has two for each key, or one for both of its sides.
+        """
+        relaxed = velocities.copy("F")
+        sides, ends = (self.present > self.present[:, ::-1]).T.nonzero()
+        inward = velocities[self._keys_beside[sides, ends], (1 - sides) % velocities.shape[1]]
+        relaxed[ends] = (1.5 * self.slopes[ends, sides] - 0.5 * inward)[:, None]
         return relaxed

@@ -1,19 +1,18 @@
 """From derivatives at welds to the control points of the segments between them."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
-from numpy.lib.stride_tricks import as_strided
 
 from ..arrays import Array, Indices, is_set
 from .bezier import at_degree
-from .blocks import blocks
+from .blocks import BLOCK, blocks
 from .knots import Knots
 from .piecewise import Piecewise
-from .track import OUT, Derivatives
+from .track import Derivatives
 
 
 @dataclass(frozen=True)
@@ -39,11 +38,13 @@ class Segments:
     @cached_property
     def degrees(self) -> Indices:
         """Each segment's degree: one for the line, and one more for each rate and inner point."""
-        return 1 + self.counts[:, 0] + self.counts[:, 1] + is_set(self.inner).sum(axis=1)
+        degrees = 1 + self.counts[:, 0] + self.counts[:, 1]
+        return degrees + is_set(self.inner).sum(axis=1) if self.inner.size else degrees
 
     def select(self, segments: Indices | slice) -> "Segments":
         """Only these segments."""
-        return Segments(*(getattr(self, each.name)[segments] for each in fields(self)))
+        columns = self.durations, self.chords, self.counts, self.rates, self.inner
+        return Segments(*(each[segments] for each in columns))
 
     def responses(self) -> "Segments":
         """The basis of each segment: component k is what its kth end rate adds, at size one.
@@ -60,14 +61,21 @@ class Segments:
 
         The control points are offsets from each segment's start.
         """
-        kinds = (self.degrees * 3 + self.counts[:, 0]) * 3 + self.counts[:, 1]
-        present = np.flatnonzero(np.bincount(kinds))
-        for kind in present.tolist():
+        kinds, present = self._kinds
+        for kind in present:
             members = np.flatnonzero(kinds == kind) if len(present) > 1 else slice(None)
             yield members, self._offsets(members, kind // 9, kind // 3 % 3, kind % 3)
 
+    @cached_property
+    def _kinds(self) -> tuple[Indices, list[int]]:
+        """A number for the degree and the counts of each segment, and the numbers that occur."""
+        kinds = (self.degrees * 3 + self.counts[:, 0]) * 3 + self.counts[:, 1]
+        return kinds, np.bincount(kinds).nonzero()[0].tolist()
+
     def offsets(self) -> Array:
         """The control points of every segment, raised to one degree, as offsets from its start."""
+        if len(self.chords) <= BLOCK and len(self._kinds[1]) == 1:
+            return next(self.groups())[1]
         degree = int(self.degrees.max(initial=1))
         offsets = np.empty((len(self.chords), degree + 1, self.chords.shape[1]), order="F")
         for block in blocks(len(offsets)):
@@ -78,9 +86,8 @@ class Segments:
     def _offsets(self, members: Any, degree: int, leading: int, trailing: int) -> Array:
         chords, rates = self.chords[members], self.rates[members]
         points = np.multiply(chords[:, None], np.arange(degree + 1)[:, None] / degree, order="F")
-        points[:, 1 + leading : degree - trailing] += self.inner[
-            members, : degree - 1 - leading - trailing
-        ]
+        if free := degree - 1 - leading - trailing:
+            points[:, 1 + leading : degree - trailing] += self.inner[members, :free]
         durations = self.durations[members, None]
         for end, count, sign, run in ((0, leading, 1, points), (1, trailing, -1, points[:, ::-1])):
             if count:
@@ -111,6 +118,10 @@ def quintics(times: Array, ends: Array, loop: bool = False) -> Piecewise:
 def by_segment(by_side: Any) -> Any:
     """Regroup entries for the two sides of each key into the two ends of each segment."""
     # A view: from one key's way out, the next key's way in is one row on and one side back.
-    row, side, *rest = by_side.strides
-    shape = (len(by_side) - 1, *by_side.shape[1:])
-    return as_strided(by_side[:, OUT], shape, (row, row - side, *rest), writeable=False)
+    table = np.asfortranarray(by_side)
+    (count, *shape), (row, side, *rest) = table.shape, table.strides
+    if count < 2 or not table.size:
+        return table[1:]
+    view = np.ndarray((count - 1, *shape), table.dtype, table.T, side, (row, row - side, *rest))
+    view.flags.writeable = False
+    return view

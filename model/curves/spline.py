@@ -26,7 +26,7 @@ from .arc_length import total_length
 from .bezier import MAX_DEGREE, checked_degree
 from .blocks import jet_in_blocks
 from .bundle import member_of
-from .columns import UNSET, Column, key_values, rising_times
+from .columns import UNSET, Column, is_blank, key_values, rising_times
 from .easing import SegmentPace, apply_weights
 from .global_modes import solve_welds
 from .jets import Jet
@@ -158,7 +158,7 @@ class Spline(Track):
             most_inner = int(is_set(self.inner).any(axis=0).sum())
             self.check_size(len(self), most_inner)
             self._store("inner", self.inner[:, :most_inner])
-        self._store("up", self._checked_up() if Mode.LEVEL.value in self.modes else ())
+        self._store("up", self._checked_up() if Mode.LEVEL in self.used_modes else ())
 
     def _checked_up(self) -> tuple[float, ...]:
         width = self.rate_dimensions
@@ -190,7 +190,7 @@ class Spline(Track):
     @cached_property
     def chords(self) -> Array:
         """The straight move from each weld to the next."""
-        return np.diff(self.values, axis=0)
+        return self.values[1:] - self.values[:-1]
 
     def distance(self, a: Array, b: Array) -> Array:
         """The Euclidean distance between values."""
@@ -211,13 +211,14 @@ class Spline(Track):
         rules = ModeRules(self, self.tcb)
         chosen = rules.derivatives()
         free = np.ones(len(self), bool)
-        if self.straight.any():
+        if not is_blank(self.straight):
             free = ~rules.follow_straight(chosen, self.straight[:-1])
         if self.up:
             level = free & (self.modes == Mode.LEVEL)
             limit_heights(chosen, rules.around, level, unit(np.array(self.up)), rules.auto_rates[0])
         apply_weights(chosen, self)
-        if (solved := free & among(self.modes, *SOLVED_TOGETHER)).any():
+        together = not self.used_modes.isdisjoint(SOLVED_TOGETHER)
+        if together and (solved := free & among(self.modes, *SOLVED_TOGETHER)).any():
             natural = solved & (self.modes == Mode.NATURAL)
             shapes = self._segments_with(chosen)
             solve_welds(chosen, rules.around, natural, solved & ~natural, shapes, self._curved)
@@ -228,7 +229,7 @@ class Spline(Track):
     @cached_property
     def snap_runs(self) -> SnapRuns | None:
         """The segments that `min-snap` welds shape, if it has any such welds."""
-        if Mode.MIN_SNAP.value not in self.modes or len(self) < 2:
+        if Mode.MIN_SNAP not in self.used_modes or len(self) < 2:
             return None
         free = np.asarray(~per_side(self.straight[:-1], self.loop, False).any(axis=1))
         plain = self._curved & ~is_set(self.inner[:-1]).any(axis=1)
@@ -270,8 +271,11 @@ class Spline(Track):
         return ~(self.holds | self.straight[:-1])
 
     def _segments_with(self, chosen: Derivatives) -> Segments:
-        chords = np.where(self.holds[:, None], 0.0, self.chords)
-        inner = np.where(self._curved[:, None, None], self.inner[:-1], np.nan)
+        chords, inner = self.chords, self.inner[:-1]
+        if Mode.STEP in self.used_modes:
+            chords = np.where(self.holds[:, None], 0.0, chords)
+        if inner.size:
+            inner = np.where(self._curved[:, None, None], inner, np.nan)
         return Segments.between(chosen, self.durations, chords, inner)
 
     def rates(self, times: Array, side: Side = "right") -> Jet:

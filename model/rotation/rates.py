@@ -1,10 +1,9 @@
 """Quaternion algebra on jets, and the angular rates that follow from it."""
 
 from math import factorial
-from typing import Any
 
 import numpy as np
-from numpy.polynomial.polynomial import polyder, polyval
+from numpy.polynomial.polynomial import polyder
 
 from ..arrays import Array, cross, dot
 from ..curves import jets
@@ -14,10 +13,10 @@ from . import quaternion
 # The closed forms below cancel badly for small turns, where these series take over.
 _SINE_SERIES = [(-1) ** k / (2 ** (2 * k + 1) * factorial(2 * k + 1)) for k in range(11)]
 _ARC_SERIES = 2 * np.cumprod([1.0, *(k / (2 * k + 1) for k in range(1, 19))])
-_SINE_DERIVATIVES = [polyder(_SINE_SERIES, order) for order in range(MAX_JET_ORDER + 1)]
-_ARC_DERIVATIVES = np.array(
-    [np.pad(polyder(_ARC_SERIES, k, scl=-1), (0, k)) for k in range(MAX_JET_ORDER + 1)]
-)
+# So many terms of each derivative reach the last digit.
+_SINE_DERIVATIVES = np.array([polyder(_SINE_SERIES, k)[:8] for k in range(MAX_JET_ORDER + 1)])
+_ARC_DERIVATIVES = np.array([polyder(_ARC_SERIES, k, -1)[:16] for k in range(MAX_JET_ORDER + 1)])
+_FEW = 300  # For more, the length of each call of numpy counts for more than their number.
 _SMALL_SQUARE, _NEAR_ONE = 4.0, 0.85
 
 
@@ -52,10 +51,12 @@ def from_turn(turn: Jet) -> Jet:
 def half_angle(squares: Jet) -> tuple[Jet, Jet]:
     """The jets of cos(a / 2) and sin(a / 2) / a, from a squared, in which they are smooth at 0."""
     cosines, sines = ([each] for each in quaternion.half_angle(squares[0]))
-    for order in range(1, len(squares)):
+    if len(squares) == 1:
+        return cosines, sines
+    large, small = squares[0] > _SMALL_SQUARE, np.minimum(squares[0], _SMALL_SQUARE)
+    for order, sine in enumerate(_sums(_SINE_DERIVATIVES[1 : len(squares)], small), start=1):
         cosines.append(-sines[-1] / 4)
-        sine: Any = polyval(np.minimum(squares[0], _SMALL_SQUARE), _SINE_DERIVATIVES[order])
-        if (large := squares[0] > _SMALL_SQUARE).any():
+        if np.count_nonzero(large):
             closed = cosines[order - 1] / 2 - (2 * order - 1) * sines[-1]
             sine = np.where(large, closed / (2 * np.maximum(squares[0], _SMALL_SQUARE)), sine)
         sines.append(sine)
@@ -77,11 +78,24 @@ def to_turn(q: Jet) -> Jet:
         earlier = order**2 * closed[-2] if order else -2.0
         closed.append(((2 * order + 1) * w * closed[-1] + earlier) / sine_squares)
     factors = np.array(closed)
-    if near.any():
-        series = _ARC_DERIVATIVES[: len(q)].T
-        factors = np.where(near, polyval(1 - w, series), factors)
+    if np.count_nonzero(near):
+        factors = np.where(near, _sums(_ARC_DERIVATIVES[: len(q)], 1 - w), factors)
     scale = jets.compose(list(factors), [part[..., 0] for part in q])
     return jets.scaled(scale, [part[..., 1:] for part in q])
+
+
+def _sums(series: Array, x: Array) -> Array:
+    """Some power series at each x, by Estrin's scheme for a few and by Horner's for many."""
+    terms = series.T.reshape(*series.T.shape, *[1] * x.ndim)
+    if x.size > _FEW:
+        total = terms[-1] * x
+        for term in terms[-2:0:-1]:
+            total += term
+            total *= x
+        return total + terms[0]
+    while len(terms) > 1:
+        terms, x = terms[::2] + terms[1::2] * x, x * x
+    return terms[0]
 
 
 def steady_turn(turns: Array, fractions: Array, paces: Array, order: int) -> Jet:

@@ -177,8 +177,8 @@ class QuaternionSpline(Track):
             return member.own(member.bundle.joined.derivatives)
         chosen = ModeRules(self, detour=ROTATION_DETOUR_LIMIT).derivatives(natural_as=Mode.AUTO)
         apply_weights(chosen, self)
-        if (natural := self.modes == Mode.NATURAL).any() and len(self) > 1:
-            solve_keys(chosen, self._ends(chosen), natural, self.loop)
+        if Mode.NATURAL in self.used_modes and len(self) > 1:
+            solve_keys(chosen, self._ends(chosen), self.modes == Mode.NATURAL, self.loop)
         return chosen
 
     def rates(self, times: Array, side: Side = "right") -> Jet:
@@ -199,7 +199,7 @@ class QuaternionSpline(Track):
 
     def _jet(self, times: Array, order: int, side: Side) -> Jet:
         pieces, fractions = self.knots.locate(times, side, inner_ends=order > 0)
-        if order and side == "right" and not self.loop and Mode.STEP in self.modes[-2:-1]:
+        if order and side == "right" and not self.loop and Mode.STEP in self.modes[-2:-1].tobytes():
             # A last step has jumped by its end, and is as still as the hold that follows it.
             pieces += times == self.times[-1]
         if self.patch is None:
@@ -268,14 +268,14 @@ class QuaternionSpline(Track):
     def _ends(self, chosen: Derivatives) -> SegmentEnds:
         turns, tilts = self._turns_and_tilts
         keys, holds = self.played_values, self.holds[:, None]
-
+        natural = self.modes == Mode.NATURAL.value
         return SegmentEnds(
             self.knots,
             keys,
             arrivals=np.where(holds, keys[:-1], keys[1:]),
             turns=np.where(holds, 0.0, turns),
             tilted=lengths(tilts) > _ROUNDING_TILT,
-            swinging=(self.modes[:-1] == Mode.NATURAL) | (self.modes[1:] == Mode.NATURAL),
+            swinging=natural[:-1] | natural[1:],
             shapes=Segments.between(chosen, self.durations, turns, no_inner_points(turns)),
         )
 
@@ -287,7 +287,7 @@ class QuaternionSpline(Track):
             return [(SlerpArcs(self.knots, self.played_values, self.holds), remaining)]
         special: list[tuple[Arcs, Flags]] = []
         ends = self._ends(self.derivatives)
-        for mode in (Mode.SQUAD, Mode.NORMALISED):
+        for mode in (each for each in (Mode.SQUAD, Mode.NORMALISED) if each in self.used_modes):
             between = (self.modes[:-1] == mode) & (self.modes[1:] == mode) & ~self.holds
             if between.any():
                 arcs = (
