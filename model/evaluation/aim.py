@@ -26,6 +26,7 @@ from .transform import Transform
 
 GRAVITY = 9.80665
 _BANK_LAG = 0.12  # seconds over which the lean is averaged, so that it is smooth
+_BANK_REACH = 6  # samples to each side, at two for each of those lags
 _AT_REST = 1e-6  # of the top speed
 _MOST_EVENTS, _MOST_BANK_KEYS = 4_000_000, 200_000
 _MOST_LAPPED_KEYS = 100_000  # A few keys in a loop can stand for any amount of work.
@@ -177,16 +178,21 @@ class AimConstraint:
         q = self._unbanked(middles, _ChainSampler(self, middles, 0, "right"))[0]
         _, velocities, accelerations = _ChainSampler(self, middles, 2, "right").pivot(self._subject)
         leans = -np.arctan2(dot(accelerations, quaternion.rotate(q, (1, 0, 0))), GRAVITY)
-        weights = np.exp(-((np.arange(-5.5, 6) / 2) ** 2) / 2)
-        padded = np.pad(leans, 6, "wrap") if self.loop else np.pad(leans, 6, "edge")
-        leans = np.convolve(padded, weights / weights.sum(), "valid") * self._aim.banking
         # Where the object starts from rest or comes to rest, a lean that did not would be a jolt.
         ends = _ChainSampler(self, np.array(self.span), 1, "right").pivot(self._subject)[1]
         resting = (lengths(ends) <= _AT_REST * lengths(velocities).max()) & self._inner_ends
-        first, last = np.where(resting & (not self.loop), "rest", "auto").tolist()
-        return Spline.through(
-            times, leans, [first, *[Mode.AUTO] * (count - 1), last], self.loop
-        ).as_rows
+        resting &= not self.loop
+        # An `auto` key stops at a peak, and so the samples of a smooth curve would ripple there.
+        modes = np.full(count + 1, Mode.AUTO if self._aim.flat_peaks else Mode.MIN_JERK, np.uint8)
+        for end, within_reach in (0, slice(_BANK_REACH)), (-1, slice(-_BANK_REACH, None)):
+            if resting[end]:
+                modes[end] = Mode.REST
+            if resting[end] and not self._aim.flat_peaks:
+                leans[within_reach] = leans[within_reach].mean()  # The filter then rests there too.
+        weights = np.exp(-(((np.arange(2 * _BANK_REACH) - _BANK_REACH + 0.5) / 2) ** 2) / 2)
+        padded = np.pad(leans, _BANK_REACH, "wrap" if self.loop else "edge")
+        leans = np.convolve(padded, weights / weights.sum(), "valid") * self._aim.banking
+        return Spline(times, leans, modes, loop=self.loop)
 
 
 class _ChainSampler(Sampler):

@@ -52,9 +52,11 @@ class Aim:
     # Where a camera keeps that point in its frame: from -1 to 1, to the right and then upwards.
     place: tuple[float, ...] = (0.0, 0.0)
     lag: float = 0.0  # the seconds by which it trails a moving target, smoothly
+    # The lean pauses at each of its peaks, which ripples. Version 1 files play so.
+    flat_peaks: bool = False
 
     def __post_init__(self) -> None:
-        check_types(self, "an aim", target=str | None, twist=str)
+        check_types(self, "an aim", target=str | None, twist=str, flat_peaks=bool)
         if self.target is not None and self.point is not None:
             raise WeldlineError("an aim has a target or a point, not both")
         if self.point is not None:

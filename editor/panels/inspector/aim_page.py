@@ -103,7 +103,7 @@ class AimPage(Page):
         return self._with(scene, point=tuple(values))
 
     def _set_banking(self, scene: Scene, values: Array) -> Scene:
-        return self._with(scene, banking=values[0])
+        return self._with(scene, banking=values[0], flat_peaks=False)
 
     def _set_place(self, scene: Scene, values: Array) -> Scene:
         return self._with(scene, place=tuple(values.clip(-1, 1)))

@@ -86,7 +86,17 @@ def decode(data: bytes, folder: Path = Path()) -> Scene:
         from .plans import restore_plans  # Most files have none.
 
         restore_plans(scene, text, file.plans, file.checksum)
-    return with_mesh_names(scene) if file.version == 1 else scene
+    return with_mesh_names(_leaning_as_in_version_1(scene)) if file.version == 1 else scene
+
+
+def _leaning_as_in_version_1(scene: Scene) -> Scene:
+    banked = {
+        x.name: dataclasses.replace(x.aim, flat_peaks=True)
+        for x in scene
+        if x.aim and x.aim.banking
+    }
+    objects = (dataclasses.replace(x, aim=banked[x.name]) if x.name in banked else x for x in scene)
+    return scene.with_objects(objects) if banked else scene
 
 
 def _decode(text: bytes) -> schema.File:

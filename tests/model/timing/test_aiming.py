@@ -154,6 +154,18 @@ def test_banking_leans_into_a_circle_as_a_bicycle_would(one):
     assert np.allclose(turned(scene, t).apply((0, 1, 0)), felt, atol=1e-4)
 
 
+@pytest.mark.parametrize("rate", [1.3, 2.1])
+def test_the_lean_through_a_slalom_has_no_ripples(one, rate):
+    times = np.linspace(0, 12, 121)
+    points = np.column_stack([9 * times, 0 * times, np.sin(rate * times)])
+    scene = one(Spline.through(times, points, "min-jerk"), aim=Aim(banking=1))
+    t, step = np.linspace(1, 11, 2001, retstep=True)
+    lean = np.arcsin(turned(scene, t).apply((1, 0, 0))[:, 1])
+    peaks = np.diff(np.sign(np.diff(lean, 3))) != 0
+    assert peaks.sum() <= 10 * rate / np.pi + 1
+    assert np.abs(np.diff(lean, 2)).max() / step**2 < rate**4 / 9.80665
+
+
 def test_following_a_c2_path_shows_its_jumps_of_angular_acceleration(one, make):
     scene = one(
         Spline.through(range(5), make.points(5) * (1, 0, 1) + np.outer(range(5), (3, 0, 0))),

@@ -62,8 +62,9 @@ def test_saving_what_was_read_gives_the_same_text():
     assert weld.encode(load(VERSION_2), VERSION_2.parent).decode() == TEXT
 
 
-def test_saving_a_version_1_file_changes_only_its_version():
+def test_saving_a_version_1_file_changes_only_its_version_and_keeps_its_lean():
     saved = json.loads(weld.encode(load(VERSION_1), VERSION_1.parent))
+    assert [x["aim"].pop("flat_peaks") for x in saved["objects"] if "banking" in x.get("aim", ())]
     assert saved == json.loads(VERSION_1.read_bytes()) | {"version": 2}
 
 
