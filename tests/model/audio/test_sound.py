@@ -5,7 +5,8 @@ import pytest
 
 from weldline.model import Scene, SceneObject, Sound, Spline, WeldlineError, edits, load, save
 from weldline.model.audio import decoding
-from weldline.model.audio.decoding import load_audio
+from weldline.model.audio.beats import beat_times
+from weldline.model.audio.decoding import RATE, Audio, load_audio
 
 SCENE = Scene((SceneObject("Cube", Spline.through([0, 4], [(0, 0, 0), (1, 0, 0)], "rest")),))
 
@@ -63,6 +64,26 @@ def test_the_beats_of_music_are_its_pulse(write_sound, tmp_path, tempo):
     between = (beats[:-1, None] + np.arange(1, 4) * 15 / tempo).ravel()
     file = write_sound(tmp_path / "a.wav", beats, 12, ticks=between, noise=0.01)
     assert marked(file) == pytest.approx(beats, abs=0.01)
+
+
+@pytest.mark.parametrize(
+    ("tempo", "hats", "drift"),
+    [(126, [2 / 3], 0), (104, [2 / 3], 0.04), (112, [0.5], 0.05), (170, [0.5], 0)],
+)
+def test_the_beats_of_a_band_are_not_its_louder_offbeats(tempo, hats, drift):
+    """Pads change chord on every other beat, and a bass plays each, under louder cymbals."""
+    rng, t = np.random.default_rng(tempo), np.arange(14 * RATE) / RATE
+    beat = (t + drift * 2 * np.sin(t / 2)) * tempo / 60
+    roots = 55 * 2 ** (rng.choice([0, 3, 5, 7, 10], 50).cumsum() % 12 / 12)
+    root = roots[beat.astype(int) // 2]
+    signal = sum(np.sin(2 * np.pi * root * each * t) for each in (4, 5, 6)) / 12
+    signal += np.sin(2 * np.pi * root * t) * np.exp(-4 * (beat % 1)) / 3
+    for place, loudness in [(0, 0.05), *((each, 0.08) for each in hats)]:
+        signal += rng.normal(0, loudness, len(t)) * np.exp(-25 * ((beat - place) % 1))
+    found = beat_times(Audio((np.column_stack([signal, signal]) * 30_000).astype(np.int16)))
+    counts = np.interp(found, t, beat)
+    assert np.abs(counts - counts.round()).max() < 0.05
+    assert set(np.diff(counts.round())) in ({1}, {2}) and np.ptp(found) > 12
 
 
 def test_silence_has_no_beats(write_sound, tmp_path):
