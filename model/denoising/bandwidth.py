@@ -30,12 +30,17 @@ class Bandwidth(NamedTuple):
     variance: float  # of white noise that is as strong near that width, summed over components
 
 
+def finest_knots(times: Array) -> EvenKnots:
+    """Knots that can follow all the motion that samples at these times show."""
+    steps = np.sort(np.diff(times))
+    step = steps[: 1 + int(0.95 * (len(steps) - 1))].mean()
+    spacing = max(step, min(_FINEST_KNOTS, step * len(steps) / _FEWEST_INTERVALS))
+    return EvenKnots.spaced(times[0], times[-1], spacing)
+
+
 def likeliest_filter(times: Array, values: Array) -> Bandwidth:
     """The filter under which these samples are likeliest. There must be more than `ORDER`."""
-    start, stop, steps = times[0], times[-1], np.diff(times)
-    step = steps[steps <= np.quantile(steps, 0.95)].mean()
-    spacing = max(step, min(_FINEST_KNOTS, step * len(steps) / _FEWEST_INTERVALS))
-    smoother = Smoother(EvenKnots.spaced(start, stop, spacing), times, values, ORDER)
+    start, stop, smoother = times[0], times[-1], Smoother(finest_knots(times), times, values, ORDER)
     ignored, freedom = 0.0, len(times) - ORDER
     if _FEWEST_INTERVALS <= smoother.filled.sum() < len(times) / 1.5:
         ignored, freedom = smoother.least_squares, int(smoother.filled.sum())

@@ -12,20 +12,19 @@ import numpy as np
 
 from ..analysis.shake import SHAKE_FREQUENCY, shakes
 from ..arrays import Array, Flags, lengths
-from ..curves.modes import Mode
-from ..curves.spline import Spline
 from ..curves.track import Track
-from ..fitting.fit_track import fit_track
-from ..rotation.spline import QuaternionSpline
 from .bandwidth import ORDER, WIDEST, Bandwidth, likeliest_filter
+from .clean_samples import fitted
 from .holds import Hold, find_holds
-from .in_betweens import has_in_betweens
 from .keys import SmoothCurve, c2_keys, joined, looped_like
+from .noise import ROUNDED
+from .outliers import find_outliers
 from .penalised_spline import BSpline, EvenKnots, Smoother
-from .samples import DROPOUT, Jumps, Noise, Samples, find_jumps, noise_of, running_median
+from .samples import DROPOUT, MEDIAN_LENGTH, Samples, median
+from .screening import screened
+from .whittaker import Roughness
 
-# All of these are empirical. Rounding to about the tolerance makes noise of up to this share of it.
-_ROUNDED = 0.7
+# All of these are empirical.
 # A change of this many times the noise, and so many tolerances, took away a frantic animation.
 _FRANTIC = 5, 1000
 _FEWEST_SAMPLES = 12  # Fewer say too little about their noise.
@@ -61,7 +60,7 @@ def estimate(track: Track, tolerance: float, shake: float, closeness: float) -> 
     Noisy ones are smoothed at least until their quick accelerations are below `shake`.
     """
     samples = Samples.of(track)
-    kept, jumps, (level, clean) = screened(samples, tolerance)
+    kept, jumps, (level, clean, _) = screened(samples, tolerance)
     steps = np.diff(kept.times)
     cuts = jumps.cuts | track.holds[track.times.searchsorted(kept.times[1:]) - 1]
     covered = len(kept) * kept.usual_step
@@ -76,13 +75,13 @@ def estimate(track: Track, tolerance: float, shake: float, closeness: float) -> 
         stop = samples.times[-1] if end == len(kept) else part.times[-1]
         if clean or len(part) < _FEWEST_SAMPLES:
             loop = track.loop and not len(breaks)
-            pieces.append(_fitted(part, closeness if clean else 2 * level, loop))
+            pieces.append(fitted(part, closeness if clean else 2 * level, loop))
             continue
         cyclic = track.loop and track.closed and not len(breaks)
         around = _three_laps(part, stop - start) if cyclic else part
         piece, dropped, held = _smoothed(around, (start, stop), shake)
-        if _removes_motion(piece, part, level, tolerance):
-            piece, dropped, held = _fitted(part, closeness, False), np.empty(0), 0
+        if slack := _close_fit_needed(piece, part, level, tolerance):
+            piece, dropped, held = fitted(part, slack * closeness, False), np.empty(0), 0
         pieces.append(piece)
         outliers.append(dropped)
         holds += held
@@ -97,41 +96,6 @@ def estimate(track: Track, tolerance: float, shake: float, closeness: float) -> 
     )
 
 
-def screened(samples: Samples, tolerance: float) -> tuple[Samples, Jumps, Noise]:
-    """The samples less their gross outliers, with the jumps and the noise that remain."""
-    noise = noise_of(samples, tolerance)
-    if noise.level > _ROUNDED * tolerance and has_in_betweens(samples, noise.level):
-        noise = noise._replace(clean=True)
-        return samples, find_jumps(samples, noise, tolerance), noise
-    # Many outliers come in bursts, as an animation's keys do. Without them, the noise shows.
-    for clean in (False, True) if noise.clean else (False,):
-        kept, jumps = _without_jumping_outliers(samples, noise._replace(clean=clean), tolerance)
-        left = noise if kept is samples else noise_of(kept, tolerance)
-        if not left.clean:
-            break
-    return kept, jumps, left
-
-
-def _without_jumping_outliers(
-    samples: Samples, noise: Noise, tolerance: float
-) -> tuple[Samples, Jumps]:
-    """The samples less those that jump away and back, and the jumps that remain."""
-    for _ in range(_MOST_ROUNDS):
-        jumps = find_jumps(samples, noise, tolerance)
-        if not noise.clean and len(breaks := np.flatnonzero(jumps.cuts | jumps.leaps)):
-            # An outlier at an end, or beside a dropout, has no jump back.
-            gaps = np.flatnonzero(np.diff(samples.times) > DROPOUT * samples.usual_step)
-            bounds = np.unique(np.concatenate([[-1, len(samples) - 1], breaks, gaps]))
-            for first, last in pairwise(bounds):
-                lone = last - first <= 2 and (first in breaks or last in breaks)
-                edge = first < 0 or last == len(samples) - 1 or first in gaps or last in gaps
-                jumps.outliers[first + 1 : last + 1] |= lone and edge
-        if not jumps.outliers.any():
-            return samples, jumps
-        samples = samples.taken(~jumps.outliers)
-    return samples, find_jumps(samples, noise, tolerance)
-
-
 def _three_laps(samples: Samples, period: float) -> Samples:
     """A closed loop with a lap before and after it, so that its seam is like any other place."""
     lap = samples.taken(samples.times < samples.times[0] + period)
@@ -139,22 +103,15 @@ def _three_laps(samples: Samples, period: float) -> Samples:
     return Samples(times, np.tile(lap.values, (3, 1)), lap.turning)
 
 
-def _removes_motion(smooth: Track, samples: Samples, noise: float, tolerance: float) -> bool:
-    """Whether smoothing took more than noise can explain from samples that only seemed noisy."""
-    some = samples.taken(slice(None, None, 1 if noise < _ROUNDED * tolerance else 8))
+def _close_fit_needed(smooth: Track, samples: Samples, noise: float, tolerance: float) -> float:
+    """If smoothing took more than noise can explain: how many tolerances off a sample may be."""
+    step = max(tolerance, 0 if samples.turning else samples.rounding(6 * noise))
+    rounded = noise < ROUNDED * step
+    some = samples.taken(slice(None, None, 1 if rounded else 8))
     distances = smooth.distance(smooth(some.times), some.values)
-    if noise < _ROUNDED * tolerance:
-        return bool(distances.max() > 1.25 * tolerance)
-    return bool(np.median(distances) > max(_FRANTIC[0] * noise, _FRANTIC[1] * tolerance))
-
-
-def _fitted(samples: Samples, tolerance: float, loop: bool) -> Track:
-    """Few keys that meet every sample within a tolerance."""
-    kind = QuaternionSpline if samples.turning else Spline
-    if len(samples) < 3:
-        return kind.through(samples.times, samples.values, Mode.AUTO)
-    lines = kind.through(samples.times, samples.values, "linear", loop)
-    return fit_track(lines, tolerance, np.empty(0), lambda _: None)
+    if rounded:
+        return step / tolerance * bool(distances.max() > 1.25 * step)
+    return float(median(distances) > max(_FRANTIC[0] * noise, _FRANTIC[1] * tolerance))
 
 
 def _smoothed(
@@ -165,7 +122,8 @@ def _smoothed(
     for attempt in range(_MOST_ROUNDS):
         band = likeliest_filter(samples.times, samples.coordinates)
         spline = _restrained(samples, band)
-        outliers = _stray(lengths(samples.coordinates - spline.jet(samples.times, 0)[0]))
+        residuals = lengths(samples.coordinates - spline.jet(samples.times, 0)[0])
+        outliers = _stray(samples, residuals, band)
         if not outliers.any() or attempt == _MOST_ROUNDS - 1 or (~outliers).sum() <= ORDER + 1:
             break
         samples = samples.taken(~outliers)
@@ -197,15 +155,16 @@ def _smoothed(
     return keys, np.setdiff1d(all_times, samples.times, True), len(holds)
 
 
-def _stray(residuals: Array) -> Flags:
-    """Which residuals stand out from the rest, and from those round them."""
-    outliers = residuals > _OUTLIER * np.quantile(residuals, 0.9)
-    if outliers.any():
-        outliers &= residuals > _OUTLIER * running_median(residuals, 11)
-        # An outlier drags the spline away from its neighbours too, but they stray less.
-        nearby = np.maximum.reduce([np.roll(residuals, shift) for shift in (-2, -1, 1, 2)])
-        outliers &= residuals > nearby / 2
-    return outliers
+def _stray(samples: Samples, residuals: Array, band: Bandwidth) -> Flags:
+    """The outliers that only show against the smoothed motion."""
+    suspicion = residuals / (_OUTLIER * np.quantile(residuals, 0.9) + 1e-300)
+    # The spline bends to meet an outlier at an end.
+    suspicion[[0, 1, 2, -3, -2, -1]] *= 2
+    if suspicion.max() <= 1:
+        return suspicion > 1
+    return find_outliers(
+        samples, Roughness.of(samples, median(residuals) / MEDIAN_LENGTH), suspicion
+    )
 
 
 def _restrained(samples: Samples, band: Bandwidth) -> BSpline:

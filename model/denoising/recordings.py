@@ -12,8 +12,9 @@ from ..fitting.error_budget import Tolerance, channel_values, track_tolerances
 from ..fitting.recordings import follows_path, recordings_in
 from ..scene.objects import TrackId
 from ..scene.stamps import Stamps
-from .estimate import Estimate, estimate, screened
+from .estimate import Estimate, estimate
 from .samples import Samples
+from .screening import screened
 
 # Clean samples come back within 0.1 mm and 0.01°, with room for the motion between them.
 CLEAN = Tolerance(0.00008, radians(0.008))
@@ -63,20 +64,26 @@ def with_stamps_of(raw: Scene, smooth: Scene) -> Scene:
     return smooth.with_objects({**smooth.by_name, **stamped}.values()) if stamped else smooth
 
 
-def estimated(scene: Scene, name: str) -> Scene:
-    """The scene that gives an object's derivatives: the recordings that move it, estimated.
+def recordings_behind(scene: Scene, name: str) -> list[TrackId]:
+    """The recordings whose estimates give an object's derivatives.
 
-    It is the scene itself if there are none. A timing or an aim that follows the shape of a
-    recorded path would play differently on its estimate, so such a path is left as it is.
+    A timing or an aim that follows the shape of a recorded path would play differently on its
+    estimate, so such a path is left as it is.
+    """
+    found = recordings_in(scene, scene.needed_by([name]))
+    return [each for each in found if each.channel in LIMITS and not follows_path(scene[each.name])]
+
+
+def estimated(scene: Scene, name: str, turning: bool = True) -> Scene:
+    """The scene that gives an object's derivatives, which is itself if no recording moves it.
+
+    Without `turning`, it is good only for those of the position.
     """
 
     def work() -> Scene | None:
-        recordings = [
-            which
-            for which in recordings_in(scene, scene.needed_by([name]))
-            if which.channel in LIMITS and not follows_path(scene[which.name])
-        ]
-        found = {which: each.track for which, each in estimates(scene, recordings).items()}
-        return with_tracks(scene, found) if found else None
+        unneeded = None if turning or any(scene[name].pivot) else TrackId(name, "rotation")
+        found = estimates(scene, [x for x in recordings_behind(scene, name) if x != unneeded])
+        tracks = {which: each.track for which, each in found.items()}
+        return with_tracks(scene, tracks) if found else None
 
-    return evaluate(scene).cached(("estimated", name), work) or scene
+    return evaluate(scene).cached(("estimated", name, turning), work) or scene

@@ -59,7 +59,7 @@ def survey(source: Source) -> Survey:
 def write(target: Target) -> bytes:
     """All 17 columns, as some readers need them. The sensor's biases are zero."""
     motion = replace(with_stamps(target, single_object(target)), up="+z")
-    smooth = rows.rates_scene(motion.scene, motion.name)
+    smooth = rows.rates_scene(motion.scene, motion.name, turning=False)
     target.notes.extend(rows.estimate_notes(motion.scene, [motion.name]))
     velocities = in_blocks(lambda t: smooth.motion(motion.name, t, 1).linear[1], motion.times)
     biases = np.zeros((len(motion.times), 6))

@@ -57,16 +57,18 @@ def euler_degrees(q: Array, order: str, before: Array | None = None) -> Array:
     return np.degrees(angles[:, np.argsort(axes)])
 
 
-def rates_scene(scene: Scene, name: str) -> Scene:
-    """The scene to take an object's derivatives from."""
+def rates_scene(scene: Scene, name: str, turning: bool = True) -> Scene:
+    """The scene to take an object's derivatives from, or without `turning` its position's."""
     from ...denoising.recordings import estimated  # Slow to import, and reading needs none of it.
 
-    return estimated(scene, name)
+    return estimated(scene, name, turning)
 
 
 def estimate_notes(scene: Scene, names: Iterable[str]) -> list[str]:
     """A note if the derivatives of some of these objects are those of an estimate."""
-    if all(rates_scene(scene, name) is scene for name in names):
+    from ...denoising.recordings import recordings_behind
+
+    if not any(recordings_behind(scene, name) for name in names):
         return []
     return ["The derivatives of a recording are those of its estimate, which `smooth` writes."]
 

@@ -1,0 +1,47 @@
+"""Few keys that meet samples with no noise to remove."""
+
+import numpy as np
+
+from ..arrays import lengths
+from ..curves.modes import Mode
+from ..curves.spline import Spline
+from ..curves.track import Track
+from ..fitting.fit_track import fit_track
+from ..rotation.spline import QuaternionSpline
+from .bandwidth import ORDER, finest_knots
+from .keys import SmoothCurve, c2_keys
+from .penalised_spline import Smoother
+from .samples import DROPOUT, Samples
+
+# Empirical shares of the tolerance: for the B-spline, and for the keys that stand in for it.
+_SPLINE_ERROR, _KEY_ERROR = 0.2, 0.6
+_WIDTH = 0.6  # knot spacings. A narrower filter would also follow a corner, and ring beside it
+
+
+def fitted(samples: Samples, tolerance: float, loop: bool) -> Track:
+    """Few keys that meet every sample within a tolerance."""
+    kind = QuaternionSpline if samples.turning else Spline
+    if len(samples) < 3:
+        return kind.through(samples.times, samples.values, Mode.AUTO)
+    if not loop and (keys := _from_b_spline(samples, tolerance)):
+        return keys
+    lines = kind.through(samples.times, samples.values, "linear", loop)
+    return fit_track(lines, tolerance, np.empty(0), lambda _: None)
+
+
+def _from_b_spline(samples: Samples, tolerance: float) -> Track | None:
+    """The keys of a motion that is smooth throughout, which one solve finds. A fit takes dozens."""
+    times, values, allowed = samples.times, samples.coordinates, tolerance / samples.unit
+    holds = not (values[1:] != values[:-1]).any(axis=1).all()
+    if holds or len(samples) <= ORDER or np.diff(times).max() > DROPOUT * samples.usual_step:
+        return None
+    knots = finest_knots(times)
+    spline = Smoother(knots, times, values, ORDER).spline(_WIDTH * knots.spacing)
+    if lengths(spline.jet(times, 0)[0] - values).max() > _SPLINE_ERROR * allowed:
+        return None
+    curve = SmoothCurve(spline, samples.turning)
+    moments = curve.key_times(times[[0, -1]], _KEY_ERROR * allowed / 2, np.inf)
+    jet = curve.jet(moments)
+    jet[0][[0, -1]] = values[[0, -1]]
+    keys = c2_keys(moments, jet, samples.turning)
+    return keys if keys.distance(keys(times), samples.values).max() <= tolerance else None

@@ -1,0 +1,53 @@
+"""The first look at some samples: whether they are noisy, their gross outliers, and their cuts."""
+
+from typing import NamedTuple
+
+from .in_betweens import has_in_betweens
+from .jumps import Jumps, find_jumps, stranded
+from .noise import ROUNDED, Noise, noise_of
+from .outliers import find_outliers
+from .samples import Samples
+from .whittaker import Roughness
+
+_MOST_ROUNDS = 4
+_MOST_OUTLIERS = 0.15  # Empirical: a larger share is the motion itself.
+
+
+class Screened(NamedTuple):
+    """Samples less their gross outliers, with the jumps and the noise that remain."""
+
+    samples: Samples
+    jumps: Jumps
+    noise: Noise
+
+
+def screened(samples: Samples, tolerance: float) -> Screened:
+    """Screen the samples of a track. Noise and jumps are judged against `tolerance`."""
+    noise = noise_of(samples, tolerance)
+    # Many outliers come in bursts, as an animation's keys do. Without them, the noise shows.
+    if not noise.clean or noise.bursts:
+        kept, jumps = _without_outliers(samples, noise._replace(clean=False), tolerance)
+        left = noise if kept is samples else noise_of(kept, tolerance)
+        excessive = noise.clean and len(kept) < (1 - _MOST_OUTLIERS) * len(samples)
+        rough = left.level > ROUNDED * tolerance
+        if not (left.clean or excessive or (rough and has_in_betweens(samples, left.level))):
+            return Screened(kept, jumps, left)
+    noise = noise._replace(clean=True)
+    return Screened(*_without_outliers(samples, noise, tolerance), noise)
+
+
+def _without_outliers(samples: Samples, noise: Noise, tolerance: float) -> tuple[Samples, Jumps]:
+    suspicion, level = None, noise.level / samples.unit
+    roughness = None if noise.clean else Roughness.of(samples, level)
+    for attempt in range(_MOST_ROUNDS + 1):
+        if roughness:
+            suspicion = roughness.suspicion(samples)
+            if (found := find_outliers(samples, roughness, suspicion)).any():
+                samples = samples.taken(~found)
+                suspicion = roughness.suspicion(samples)
+        jumps = find_jumps(samples, noise, tolerance, suspicion)
+        found = jumps.outliers if noise.clean else jumps.outliers | stranded(samples, jumps)
+        if not found.any() or attempt == _MOST_ROUNDS:
+            break
+        samples = samples.taken(~found)
+    return samples, jumps
