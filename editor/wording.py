@@ -17,7 +17,7 @@ if TYPE_CHECKING:  # Every command imports this module, and few of them fit.
     from ..model.fitting.error_budget import Tolerance
     from ..model.fitting.report import FitReport
 
-UNMENDABLE = "a step, an open loop, the timing or an aim"
+UNMENDABLE = "a step, an open loop, the timing, an aim or a leader"
 # The modes that an animator reaches for, by the words that they know.
 MODE_WORDS = {
     Mode.LEVEL: "Smooth",

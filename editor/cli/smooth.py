@@ -56,9 +56,9 @@ def _run(options: Namespace) -> int:
     span = given_range(options, scene)
     with working("Smoothing"), within(f"Cannot smooth {options.file}"):
         done = denoise_and_calm(scene, options.calm, names, span, only, options.level)
-        found = jolts_in(done.scene, wanted, names, only)
-        smooth = edits.repair(done.scene, wanted, found, options.method)
-        left = jolts_in(smooth, wanted, names, only) if found else []
+        found = jolts_in(done.scene, wanted, names, only, span)
+        smooth = edits.repair(done.scene, wanted, done.to_repair(found), options.method)
+        left = jolts_in(smooth, wanted, names, only, span) if found else []
     with working("Measuring"):
         changes = [f"{each.name!r}: {difference_text(each)}" for each in differences(scene, smooth)]
         changes += acceleration_lines(scene, smooth)
@@ -80,7 +80,7 @@ def _run(options: Namespace) -> int:
         )
     elif chosen is not NATIVE and chosen.readable and not left:
         kept = read(options.output, ReadOptions()).scene
-        if lost := total_keys(jolts_in(kept, wanted, names, only)):
+        if lost := total_keys(jolts_in(kept, wanted, names, only, span)):
             fault = f"The keys of {chosen.name} cannot stay {wanted.label}"
             print_notes([f"{fault}: check will list {counted(lost, 'problem')}. A .weld file can."])
     return 0

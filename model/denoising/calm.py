@@ -23,12 +23,13 @@ from ..curves.track import Track
 from ..errors import WeldlineError
 from ..fitting.hermite import Hermite
 from ..rotation.spline import QuaternionSpline
+from .horizon import FADE
 from .keys import SmoothCurve, c2_keys, concatenated, looped_like, played_jet
 from .penalised_spline import NARROWEST, EvenKnots, Smoother
 from .samples import Samples
 
 Span = tuple[float, float]
-# Is given times and the orientations at them, and returns others, such as level ones.
+# Is given even times and the orientations at them, and returns others, such as level ones.
 Correction = Callable[[Array, Array], Array]
 
 # The penalty is on jerk. A higher derivative would ring more at a sudden move.
@@ -135,7 +136,8 @@ class _Piece:
         """The filtered motion, and the RMS of what the filter removed."""
         # Nothing is left to remove once the calming time is a few times the whole motion.
         seconds = min(self.seconds, 3 * (self.extent[1] - self.extent[0]))
-        start, stop = self.span[0] - _REACH * seconds, self.span[1] + _REACH * seconds
+        reach = _REACH * (max(seconds, FADE) if correct else seconds)
+        start, stop = self.span[0] - reach, self.span[1] + reach
         # A loop goes on beyond its ends, and an end at rest stays there. Others have no beyond.
         low, high = np.where(self.rests | self.cyclic, (start, stop), self.extent)
         knots = EvenKnots.spaced(max(start, low), min(stop, high), seconds / _KNOTS)
@@ -147,16 +149,15 @@ class _Piece:
         count = min(ceil((knots.stop - knots.start) / step), _MOST_SAMPLES)
         times = np.linspace(knots.start, knots.stop, max(count, 16))
         within = times if self.cyclic else times.clip(self.extent[0], self.extent[1] - 1e-9)
-        values = self.track(within)
-        coordinates = Samples(times, correct(within, values) if correct else values, self.turning)
-        smoother = Smoother(knots, times, coordinates.coordinates, _ORDER)
-        spline = smoother.spline(_WIDTH * seconds)
+        samples = Samples(times, self.track(within), self.turning)
+        spline = Smoother(knots, times, samples.coordinates, _ORDER).spline(_WIDTH * seconds)
         smooth = spline.jet(times, 0)[0]
-        change = coordinates.unit * np.sqrt(np.mean(lengths(smooth - coordinates.coordinates) ** 2))
+        change = samples.unit * np.sqrt(np.mean(lengths(smooth - samples.coordinates) ** 2))
         if correct:
-            # Smoothing undoes a little of the correction, so it is made again.
-            again = correct(within, smooth / lengths(smooth)[:, None])
-            spline = Smoother(knots, times, again, _ORDER).spline(NARROWEST * knots.spacing)
+            corrected = Samples(
+                times, correct(times, smooth / lengths(smooth)[:, None]), True
+            ).coordinates
+            spline = Smoother(knots, times, corrected, _ORDER).spline(NARROWEST * knots.spacing)
         return SmoothCurve(spline, self.turning), float(change)
 
     def _faded(self, calm: Jet, times: Array, end: int, seconds: float) -> Jet:

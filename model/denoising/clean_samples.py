@@ -15,7 +15,9 @@ from .samples import DROPOUT, Samples
 
 # Empirical shares of the tolerance: for the B-spline, and for the keys that stand in for it.
 _SPLINE_ERROR, _KEY_ERROR = 0.2, 0.6
-_WIDTH = 0.6  # knot spacings. A narrower filter would also follow a corner, and ring beside it
+# In knot spacings. The first leaves no rounding to place keys for. One narrower than the last would
+# also follow a corner, and ring beside it.
+_WIDTHS = 3.0, 0.6
 
 
 def fitted(samples: Samples, tolerance: float, loop: bool) -> Track:
@@ -36,8 +38,12 @@ def _from_b_spline(samples: Samples, tolerance: float) -> Track | None:
     if holds or len(samples) <= ORDER or np.diff(times).max() > DROPOUT * samples.usual_step:
         return None
     knots = finest_knots(times)
-    spline = Smoother(knots, times, values, ORDER).spline(_WIDTH * knots.spacing)
-    if lengths(spline.jet(times, 0)[0] - values).max() > _SPLINE_ERROR * allowed:
+    smoother = Smoother(knots, times, values, ORDER)
+    for width in _WIDTHS:
+        spline = smoother.spline(width * knots.spacing)
+        if lengths(spline.jet(times, 0)[0] - values).max() <= _SPLINE_ERROR * allowed:
+            break
+    else:
         return None
     curve = SmoothCurve(spline, samples.turning)
     moments = curve.key_times(times[[0, -1]], _KEY_ERROR * allowed / 2, np.inf)

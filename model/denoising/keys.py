@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..arrays import Array, Flags, lengths, midpoints
+from ..arrays import EPSILON, Array, Flags, lengths, midpoints
 from ..curves import jets
 from ..curves.jets import Jet
 from ..curves.modes import Mode
@@ -24,6 +24,7 @@ _WIDEST_TURN = 1.5
 # The seconds for which a piece coasts into a long dropout, to turn towards its far side.
 _COAST = 0.5
 _BRAKING = 2.0  # m/s² or rad/s², at which a slow motion comes to rest in less time than that
+_BRIEFEST = 1e-3  # seconds: a segment that is not split further
 _INSTANT = 1e-7  # seconds: how long the step of a cut lasts
 
 
@@ -43,6 +44,7 @@ class SmoothCurve:
         knots, spacing = self.spline.knots.times, self.spline.knots.spacing
         sixth = lengths(np.diff(np.pad(self.spline.coefficients, ((0, 0), (1, 1)), "edge"), 6).T)
         sixth[[0, -1]] = sixth[[1, -2]] if len(sixth) > 2 else 0.0
+        sixth[sixth < 100 * EPSILON * np.ptp(self.spline.coefficients, 1).max()] = 0.0  # rounding
         demands = np.maximum(
             (sixth / (_VALUE_DIVISOR * tolerance)) ** (1 / 6),
             (sixth / (_ACCELERATION_DIVISOR * acceleration_tolerance * spacing**2)) ** (1 / 4),
@@ -80,6 +82,24 @@ def c2_keys(times: Array, jet: Jet, turning: bool, resting: Flags | bool = False
     modes = np.where(resting, Mode.REST, np.full(len(times), Mode.C2)).astype(np.uint8)
     velocities = np.stack([jet[1], jet[1]], axis=1)
     return kind(times, jet[0], modes, velocities=velocities, accelerations=jet[2])
+
+
+def with_continuous_jerk(path: Track, tolerance: float) -> Track:
+    """A path within `tolerance` of another, with `min-jerk` keys in place of its inner C2 keys."""
+    inner = (path.modes == Mode.C2) & ~path.intended
+    inner[[0, -1]] &= path.loop
+
+    def split(keys: Track) -> Track | None:
+        middles = midpoints(keys.times)
+        failing = path.distance(keys(middles), path(middles)) > tolerance
+        if not (failing := failing & (keys.durations > _BRIEFEST)).any():
+            return None
+        added = Spline.through(middles[failing], path(middles[failing]), Mode.MIN_JERK).rows()
+        places = np.flatnonzero(failing) + 1
+        rows = {name: np.insert(x, places, added[name], 0) for name, x in keys.rows().items()}
+        return keys.with_rows(rows, loop=keys.loop)
+
+    return refine(path.updated(np.flatnonzero(inner), modes=Mode.MIN_JERK), split)
 
 
 def joined(pieces: Sequence[Track], cuts: Flags) -> Track:

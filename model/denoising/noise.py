@@ -35,7 +35,7 @@ class Noise(NamedTuple):
 
     level: float
     clean: bool
-    bursts: bool = False  # it only counts as none as it comes in bursts, which outliers do too
+    surely_clean: bool = True  # or else it has outliers, which can pass for an animation's keys
 
 
 def noise_of(samples: Samples, tolerance: float, posed: bool = False) -> Noise:
@@ -72,7 +72,7 @@ def noise_of(samples: Samples, tolerance: float, posed: bool = False) -> Noise:
     faint = level < tolerance * np.clip(
         _FAINT * (_FILM_RATE * samples.usual_step) ** 2, _CLEAN, _FAINT
     )
-    return Noise(level, bool(faint or falling or bursts or zigzag), not (faint or zigzag))
+    return Noise(level, bool(faint or falling or bursts or zigzag), bool(faint or zigzag))
 
 
 def _differences(samples: Samples, order: int) -> Array:

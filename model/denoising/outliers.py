@@ -36,8 +36,10 @@ def find_outliers(samples: Samples, roughness: Roughness, suspicion: Array) -> F
         found = np.zeros(len(rest), bool)
         # Lone outliers go first. They are quick to judge, and would mislead the search for runs.
         for length in 1, longest:
-            for peaks in _batches(_peaks(suspicion, length + ORDER)):
-                found[_best_runs(rest, peaks, length, roughness)] = True
+            peaks = _peaks(suspicion, length + ORDER)
+            inner = (peaks >= ORDER) & (peaks < len(rest) - ORDER)
+            for batch in _batches(peaks[inner | (length > 1)]):
+                found[_best_runs(rest, batch, length, roughness)] = True
             if found.any():
                 break
         if not found.any() or len(rest) - found.sum() < max(_MARGIN, count / 2):
@@ -77,14 +79,12 @@ def _best_runs(samples: Samples, peaks: Indices, longest: int, roughness: Roughn
     whitened = np.linalg.solve(factors, windows.residuals[each[:, None, None], runs])
     savings = np.where(inside, lengths(whitened) ** 2 - _PRICE, -np.inf).cumsum(axis=2)
     best, last = np.divmod(savings.reshape(len(peaks), -1).argmax(axis=1), longest)
+    places = (peaks[:, None] + np.arange(-ORDER, ORDER + 1)).clip(0, len(samples) - 1)
+    # So few samples beyond a break are outliers.
+    inner = (places > longest) & (places < len(samples) - longest)
+    rivals = (windows.break_savings(places) - 2 * _PRICE).max(axis=1, initial=0, where=inner)
     if longest == 1:
-        rivals = np.maximum(_EXPLAINED * windows.squares - 2 * size - _PRICE, 0)
-        rivals[(peaks < ORDER) | (peaks >= len(samples) - ORDER)] = np.inf
-    else:
-        places = (peaks[:, None] + np.arange(-ORDER, ORDER + 1)).clip(0, len(samples) - 1)
-        # So few samples beyond a break are outliers.
-        inner = (places > longest) & (places < len(samples) - longest)
-        rivals = (windows.break_savings(places) - 2 * _PRICE).max(axis=1, initial=0, where=inner)
+        rivals = np.maximum(rivals, _EXPLAINED * windows.squares - 2 * size - _PRICE)
     worthwhile = savings[each, best, last] > rivals
     first = firsts + starts[each, best]
     end = first + last + 1

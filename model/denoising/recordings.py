@@ -10,7 +10,7 @@ from ..evaluation.evaluator import evaluate
 from ..evaluation.scene import Scene
 from ..fitting.error_budget import Tolerance, channel_values, track_tolerances
 from ..fitting.recordings import follows_path, recordings_in
-from ..scene.objects import TrackId
+from ..scene.objects import SceneObject, TrackId
 from ..scene.stamps import Stamps
 from .estimate import Estimate, estimate
 from .samples import Samples
@@ -51,17 +51,24 @@ def with_tracks(scene: Scene, tracks: Mapping[TrackId, Track]) -> Scene:
     objects = dict(scene.by_name)
     for (name, channel), track in tracks.items():
         objects[name] = objects[name].with_track(channel, track)
-    return with_stamps_of(scene, scene.with_objects(objects.values())) if tracks else scene
+    if not tracks:
+        return scene
+    return scene.with_objects({**objects, **_stamped(scene, objects)}.values())
 
 
 def with_stamps_of(raw: Scene, smooth: Scene) -> Scene:
     """The smooth scene, in which each object whose recording was replaced remembers its stamps."""
+    stamped = _stamped(raw, smooth.by_name)
+    return smooth.with_objects({**smooth.by_name, **stamped}.values()) if stamped else smooth
+
+
+def _stamped(raw: Scene, smooth: Mapping[str, SceneObject]) -> dict[str, SceneObject]:
     stamped = {}
     for name, channel in reversed(recordings_in(raw, raw.by_name)):
         track = raw.track(TrackId(name, channel))
         if channel in LIMITS and smooth[name].track(channel) is not track:
             stamped[name] = replace(smooth[name], stamps=Stamps(track.times))
-    return smooth.with_objects({**smooth.by_name, **stamped}.values()) if stamped else smooth
+    return stamped
 
 
 def recordings_behind(scene: Scene, name: str) -> list[TrackId]:

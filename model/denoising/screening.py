@@ -25,14 +25,19 @@ def screened(samples: Samples, tolerance: float) -> Screened:
     """Screen the samples of a track. Noise and jumps are judged against `tolerance`."""
     noise = noise_of(samples, tolerance)
     # Many outliers come in bursts, as an animation's keys do. Without them, the noise shows.
-    if not noise.clean or noise.bursts:
+    if not noise.surely_clean:
         kept, jumps = _without_outliers(samples, noise._replace(clean=False), tolerance)
         left = noise if kept is samples else noise_of(kept, tolerance)
         excessive = noise.clean and len(kept) < (1 - _MOST_OUTLIERS) * len(samples)
         rough = left.level > ROUNDED * tolerance
         if not (left.clean or excessive or (rough and has_in_betweens(samples, left.level))):
             return Screened(kept, jumps, left)
-    noise = noise._replace(clean=True)
+    return screened_as_clean(samples, noise.level, tolerance)
+
+
+def screened_as_clean(samples: Samples, roughness: float, tolerance: float) -> Screened:
+    """Screen samples whose roughness is their motion, and no noise."""
+    noise = Noise(roughness, True)
     return Screened(*_without_outliers(samples, noise, tolerance), noise)
 
 

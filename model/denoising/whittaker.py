@@ -43,7 +43,7 @@ class Roughness(NamedTuple):
         """For each sample, the difference round it as a multiple of what would be suspect."""
         found = samples.differences(np.arange(len(samples) - ORDER) + _STENCIL)
         sizes = lengths(found.values) / np.sqrt(1 + self.motion * found.gains**2)
-        sizes /= _SUSPECT * max(median(sizes), self.noise / 2)
+        sizes /= _SUSPECT * np.maximum(median(sizes), self.noise / 2)
         return np.concatenate([sizes[:1].repeat(2), sizes, sizes[-1:].repeat(3)])
 
 

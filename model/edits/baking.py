@@ -52,6 +52,15 @@ def bake(
         names |= more
 
 
+def with_timing_baked(scene: Scene, name: str, *tolerances: float) -> Scene:
+    """A scene in which an object's keys play as its timing does. Its constraints stay."""
+    obj = scene[name]
+    # Limits may be planned with the constraints, which are then baked as well.
+    kept = {} if obj.pace == "limits" else obj.constraints
+    baked = bake(scene.with_settings(name, **dict.fromkeys(kept)), name, *tolerances)
+    return baked.with_settings(name, timing=None, **kept)
+
+
 def bake_all(scene: Scene, tolerance: float, angle_tolerance: float) -> Scene:
     """Bake every object, for a writer that goes on to measure its result and to keep limits."""
     total = Tolerance(tolerance, angle_tolerance)

@@ -22,6 +22,8 @@ from ..scene.objects import TrackId
 TOLERANCE, ANGLE_TOLERANCE = 0.001, radians(0.1)
 # Noise is within a tolerance if this share of the samples is, and none is so many times as far.
 _WITHIN, _GROSS = 0.95, 10
+# The shares of its tolerance at which a path is tried, if an aim or a timing follows it.
+_CLOSER = 1, 1e-2, 1e-4
 
 # Gives the fit of a track within a tolerance of its own.
 _Fitter = Callable[[TrackId, float], Track]
@@ -127,9 +129,20 @@ def _fit_keyed(
     approximate = partial(_with_fits, scene, fitted)
 
     @cache
-    def fails_alone(which: TrackId) -> bool:
-        return bool(tighten(scene, approximate, {which: allowed[which]}, total)[1])
+    def fails_alone(which: TrackId, own: float) -> bool:
+        return bool(tighten(scene, approximate, {which: own}, total)[1])
 
+    def close_enough(which: TrackId, own: float) -> float:
+        """An aim goes by a path's rates, which at its ends may only settle in a far closer fit."""
+        if which.channel == "position" and follows_path(scene[which.name]):
+            for closer in own * np.array(_CLOSER):
+                if 2 * len(fitted(which, closer)) > len(scene.track(which)):
+                    break
+                if not fails_alone(which, closer):
+                    return float(closer)
+        return own
+
+    allowed = {which: close_enough(which, own) for which, own in allowed.items()}
     while allowed:
         result, overruns = tighten(scene, approximate, allowed, total)
         if not overruns:
@@ -138,6 +151,6 @@ def _fit_keyed(
         for moved in overruns:
             needed = scene.only([moved.name])
             suspects = [which for which in allowed if which.name in needed] or list(allowed)
-            left.update(list(filter(fails_alone, suspects)) or suspects)
+            left.update([x for x in suspects if fails_alone(x, allowed[x])] or suspects)
         allowed = {which: own for which, own in allowed.items() if which not in left}
     return scene

@@ -6,7 +6,7 @@ from dataclasses import replace
 from ..errors import WeldlineError
 from ..evaluation.scene import Scene
 from ..timing.settings import Pause, Timing
-from .baking import bake
+from .baking import with_timing_baked
 from .timing import with_fitting_end
 
 
@@ -27,7 +27,7 @@ def retime_together(
     if timing is None or not timing.clock or {*scene.in_step_with(moving[0])} != {*moving}:
         for name in moving:
             if before[name].active_timing:
-                scene = scene.with_object(_with_timing_baked(before, name)[name])
+                scene = scene.with_object(with_timing_baked(before, name)[name])
         timing = Timing("limits", clock=1 + max(obj.clock for obj in scene))
         added = [Pause(*each) for each in pauses]
     else:
@@ -36,12 +36,3 @@ def retime_together(
     scene = scene.with_objects(replace(x, timing=timing) if x.name in moving else x for x in scene)
     alone = all(obj.name in moving for obj in scene if obj.animated and not obj.is_reference)
     return with_fitting_end(before, scene) if alone else scene.grown_from(before)
-
-
-def _with_timing_baked(scene: Scene, name: str) -> Scene:
-    """A scene in which an object's keys play as its timing does. Its constraints stay."""
-    obj = scene[name]
-    # Limits may be planned with the constraints, which are then baked as well.
-    kept = {} if obj.pace == "limits" else obj.constraints
-    baked = bake(scene.with_settings(name, **dict.fromkeys(kept)), name)
-    return baked.with_settings(name, timing=None, **kept)

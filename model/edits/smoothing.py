@@ -2,40 +2,37 @@
 
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
-from functools import partial
-from math import inf, radians
+from math import inf, isclose
 
 import numpy as np
 
-from ..analysis.channel_motion import POSE_CHANNELS
+from ..analysis.channel_motion import POSE_CHANNELS, dependency_delays
 from ..analysis.continuity import Smoothness, SmoothnessName
 from ..analysis.problem import Problem
 from ..analysis.problem_search import repairable
 from ..analysis.shake import shake_of
-from ..arrays import Array, dot, number, vector
+from ..arrays import number, vector
 from ..curves.spline import Spline
-from ..denoising.calm import Span, calmed
+from ..denoising.calm import Span
 from ..denoising.estimate import Estimate
-from ..denoising.keys import with_run_out
+from ..denoising.keys import with_continuous_jerk
 from ..denoising.recordings import CLEAN, estimates, with_tracks
 from ..denoising.samples import DROPOUT
 from ..errors import WeldlineError
 from ..evaluation.bare_tracks import SceneOrSpline, edit_of_track
 from ..evaluation.scene import Scene
-from ..fitting.error_budget import track_tolerances
 from ..fitting.recordings import recordings_in
-from ..rotation import quaternion
 from ..rotation.spline import QuaternionSpline
 from ..scene.channels import CHANNELS, Channel
 from ..scene.names import listed
 from ..scene.objects import TrackId
+from .calming import calm_objects
 from .repair import RepairMethod, repair
+from .run_outs import with_run_outs
 
 LEAST_CALM = 0.01  # seconds
 # The calming time that removes what is listed as shake, and leaves deliberate motion.
 _SHAKE_CALM = 0.25
-# A camera that looks straight up or down has no horizon. Levelling fades out between these angles.
-_NO_HORIZON, _CLEAR_HORIZON = radians(3), radians(12)
 
 
 @dataclass(frozen=True)
@@ -45,6 +42,24 @@ class Denoised:
     scene: Scene
     estimates: dict[TrackId, Estimate]
     shakes: list[Problem]  # of keyed motion
+
+    def to_repair(self, problems: list[Problem]) -> list[Problem]:
+        """The problems less those whose repair would bend a recording away from its samples.
+
+        A follower starts dead if its leader's recording starts in motion, with the scene.
+        """
+        scene, starts = self.scene, {which.name for which in self.estimates}
+
+        def follows_from_start(problem: Problem) -> bool:
+            delays = dependency_delays(scene, problem.track.name).items()
+            return any(
+                name in starts
+                and delay
+                and isclose(problem.time - delay, scene.start, abs_tol=1e-9)
+                for name, delay in delays
+            )
+
+        return [x for x in problems if not (starts and x.standstill and follows_from_start(x))]
 
 
 def smooth(
@@ -63,7 +78,7 @@ def smooth(
     Each recording becomes the estimate of its true motion, and shake is removed. With `calm`, so is
     all motion that is quicker than that many seconds, as by `edits.calm` with `span` and `level`.
     The jolts that are left are repaired, as by `edits.repair` with `to` and `method`. With `only`,
-    which is "position" or "rotation", nothing else changes.
+    which is "position" or "rotation", nothing else changes. Nor does keyed motion outside `span`.
     Given a bare spline, it returns one.
     """
     if isinstance(scene, Spline | QuaternionSpline):
@@ -74,8 +89,10 @@ def smooth(
             ),
         )
     names, to = listed(names), Smoothness.of(to)
-    scene = denoise_and_calm(scene, calm, names, span, only, level).scene
-    return repair(scene, to, jolts_in(scene, to, names, only), method)
+    done = denoise_and_calm(scene, calm, names, span, only, level)
+    return repair(
+        done.scene, to, done.to_repair(jolts_in(done.scene, to, names, only, span)), method
+    )
 
 
 def denoise_and_calm(
@@ -94,40 +111,58 @@ def denoise_and_calm(
     if seconds is None:
         return done
     result = calm(done.scene, seconds, names=names, span=span, only=only, level=level)
-    rest = denoise(result, needed, _channels(only, CHANNELS))
+    rest = denoise(result, needed, _channels(only, CHANNELS), span=span)
     return Denoised(rest.scene, done.estimates, rest.shakes)
 
 
 def jolts_in(
-    scene: Scene, to: Smoothness, names: list[str] | None, only: Channel | None
+    scene: Scene, to: Smoothness, names: list[str] | None, only: Channel | None, span: Span | None
 ) -> list[Problem]:
-    """The jolts that `smooth` goes on to repair."""
-    return [each for each in repairable(scene, to, names) if only in (None, each.track.channel)]
+    """The jolts that `smooth` is asked to repair."""
+    found = _within(repairable(scene, to, names), span)
+    return [each for each in found if only in (None, each.track.channel)]
+
+
+def _within(problems: list[Problem], span: Span | None) -> list[Problem]:
+    return [x for x in problems if not span or (span[0] < x.span[0] and x.span[1] < span[1])]
 
 
 def denoise(
-    scene: Scene, names: list[str], channels: Collection[Channel] = CHANNELS, keyed: bool = True
+    scene: Scene,
+    names: list[str],
+    channels: Collection[Channel] = CHANNELS,
+    keyed: bool = True,
+    span: Span | None = None,
 ) -> Denoised:
-    """Replace some objects' recordings by their estimates, and rid `keyed` motion of shake."""
+    """Replace some objects' recordings by their estimates, and rid `keyed` motion of shake.
+
+    With a `span`, keyed motion changes only within it.
+    """
     recordings = [which for which in recordings_in(scene, names) if which.channel in channels]
     posing = [TrackId(name, each) for name in names for each in POSE_CHANNELS if each in channels]
+    start, stop = span or (-inf, inf)
     shakes = [each for which in posing if keyed for each in shake_of(scene, which)]
+    shakes = [each for each in shakes if start < each.time < stop]
     # Keys that are as even as samples most likely were samples, before a spline went through them.
-    steps = {each.track: scene.track(each.track).durations for each in shakes}
+    steps = {each.track: scene.track(each.track).durations for each in shakes if not span}
     sampled = [which for which, own in steps.items() if own.mean() < DROPOUT / 2 * np.median(own)]
     found = estimates(scene, recordings + sampled)
     found = {which: each for which, each in found.items() if each.noise or which in recordings}
-    tracks = {which: each.track for which, each in found.items()}
-    for which in recordings:
-        if not (scene[which.name].active_timing or tracks[which].loop):
-            tracks[which] = with_run_out(tracks[which], scene.start, scene.stop)
-    scene = with_tracks(scene, tracks)
-    for shake in (each for which in steps for each in shake_of(scene, which)):
-        around = shake.span[0] - 2 * _SHAKE_CALM, shake.span[1] + 2 * _SHAKE_CALM
-        for span in around, None:
-            if shake_of(scene, shake.track):
-                name, channel = shake.track
-                scene = calm(scene, _SHAKE_CALM, names=[name], span=span, only=channel)
+    scene = with_tracks(scene, {which: each.track for which, each in found.items()})
+    scene = with_run_outs(scene, recordings)
+    for which, each in found.items():
+        if which.channel == "position" and (aim := scene[which.name].aim) and aim.follows_path:
+            # An aim along a path is C2 only where the path is C3.
+            tolerance = max(CLEAN.distance, each.noise) / 8
+            scene = scene.with_track(which, with_continuous_jerk(scene.track(which), tolerance))
+    for which in (each.track for each in shakes):
+        for shake in shake_of(scene, which):
+            around = shake.span[0] - 2 * _SHAKE_CALM, shake.span[1] + 2 * _SHAKE_CALM
+            # Calming only a part would bake a timing, or unroll a loop.
+            timed = scene[which.name].pace != "keys" or scene.track(which).loop
+            for part in [span] if span or timed else [around, None]:
+                if shake_of(scene, which):
+                    scene = calm_objects(scene, _SHAKE_CALM, [which.name], [which.channel], part)
     return Denoised(scene, found, shakes)
 
 
@@ -144,6 +179,7 @@ def calm(
 
     `span` limits that to a range of the scene's time, and `only` to "position" or "rotation".
     `level` takes out the roll about the line of sight. A recording is first freed of its noise.
+    For a range, a loop is unrolled, and a timing that goes by the whole path is baked into keys.
     Given a bare spline, it returns one.
     """
     if isinstance(scene, Spline | QuaternionSpline):
@@ -157,8 +193,10 @@ def calm(
         raise WeldlineError("levelling the horizon changes the rotation, not only the position")
     if span is not None:
         start, stop = vector(span, 2, "the range")
-        if not max(start, scene.start) < min(stop, scene.last_key_time):
-            motion = f"the motion runs from {scene.start:g} to {scene.last_key_time:g} s"
+        loops = any(loop for each in scene for _, loop in each.timelines)
+        last = max(scene.last_key_time, scene.stop) if loops else scene.last_key_time
+        if not max(start, scene.start) < min(stop, last):
+            motion = f"the motion runs from {scene.start:g} to {last:g} s"
             raise WeldlineError(f"there is nothing to calm from {start:g} to {stop:g} s: {motion}")
     chosen, channels = listed(names), _channels(only, POSE_CHANNELS)
     wanted = set(
@@ -169,48 +207,10 @@ def calm(
     # Parents go first, as a child is levelled against their calm motion.
     order = [each.name for each in scene.family(None) if each.name in wanted]
     scene = denoise(scene, order, channels, keyed=False).scene
-    tracks = [TrackId(name, each) for name in order for each in channels]
-    tolerances = track_tolerances(
-        scene, [w for w in tracks if scene[w.name].animates(w.channel)], CLEAN
-    )
-    for which, tolerance in tolerances.items():
-        track, played = scene.track(which), scene.played(which.name)
-        # The seconds and the span are the scene's, but a timing gives the keys their own clock.
-        pace = np.ptp(track.times) / (np.ptp(played.key_times(which.channel)) or 1.0)
-        own = (-inf, inf)
-        if span is not None:
-            ends = played.key_jet(np.array(span, float), 0, "right", which.channel)[0]
-            own = ends.min(), ends.max()
-        levelled = level and which.channel == "rotation"
-        correct = partial(_levelled, scene, which.name) if levelled else None
-        scene = scene.with_track(which, calmed(track, seconds * pace, own, tolerance, correct))
-    return scene
+    return calm_objects(scene, seconds, order, channels, span, level)
 
 
 def _channels(only: Channel | None, usual: Collection[Channel]) -> Collection[Channel]:
     if only not in (None, *POSE_CHANNELS):
         raise WeldlineError(f'only must be "position" or "rotation", not {only!r}')
     return usual if only is None else (only,)
-
-
-def _levelled(scene: Scene, name: str, key_times: Array, rotations: Array) -> Array:
-    """Values for an object's rotation track, rolled about its line of sight until it is level."""
-    obj = scene[name]
-    world = rotations
-    if obj.parent or obj.aim or obj.follow:
-        # A shake that is added on purpose is no part of what is levelled.
-        posed = scene.with_settings(name, shake=None).pose(
-            name, scene.played(name).scene_times(key_times)
-        )[1]
-        keyed = scene.track(TrackId(name, "rotation"))(key_times)
-        world = quaternion.multiply(posed, quaternion.relative(keyed, rotations))
-    # In the axes of a camera that looks along -Z, with +Y at the top of its picture.
-    up = quaternion.rotate(obj.facing, quaternion.unrotate(world, scene.up_vector))
-    rolls = np.arctan2(-up[:, 0], up[:, 1])
-    pitches = np.arcsin(np.sqrt(dot(up[:, :2], up[:, :2])).clip(0, 1))
-    shares = np.interp(pitches, (_NO_HORIZON, _CLEAR_HORIZON), (0, 1))
-    shares = shares * shares * (3 - 2 * shares)
-    rolled = quaternion.from_axis_angle(
-        quaternion.unrotate(obj.facing, np.eye(3)[2]), rolls * shares
-    )
-    return quaternion.multiply(rotations, rolled)

@@ -33,7 +33,7 @@ def _repaired(
     scene: Scene, start: Denoised, goal: Smoothness, problems: list[Problem], method: RepairMethod
 ) -> tuple[Scene, list[str], int]:
     """The repaired scene, sentences on how it differs, and how many problems have gone."""
-    repaired = precompute(edits.repair(start.scene, goal, problems, method))
+    repaired = precompute(edits.repair(start.scene, goal, start.to_repair(problems), method))
     names = {each.track.name for each in problems}
     count = count_repaired(*(repairable(each, goal, names) for each in (start.scene, repaired)))
     changes = worst_by_channel(differences(scene, repaired)).values()

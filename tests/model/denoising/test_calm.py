@@ -5,12 +5,14 @@ import pytest
 from scipy.spatial.transform import Rotation
 
 from weldline.model import (
+    Limits,
     QuaternionSpline,
     Rest,
     Scene,
     SceneObject,
     Smoothness,
     Spline,
+    Timing,
     WeldlineError,
     continuity,
     edits,
@@ -83,6 +85,39 @@ def test_a_range_is_in_the_scenes_time():
     moved = np.abs(calm.pose("A", times)[0] - (SLOW + WOBBLE)).max(axis=1)
     assert moved[(times < 2) | (times > 6)].max() < 1e-6
     assert np.abs(calm.pose("A", times)[0] - SLOW)[(times > 2.5) & (times < 5.5)].max() < 0.002
+
+
+KEYED = Spline.through(T[::10], (SLOW + 3 * WOBBLE)[::10])
+RING = Spline.through(np.arange(9.0), SPARSE[[*range(8), 0]], loop=True)
+
+
+@pytest.mark.parametrize(
+    "obj",
+    [
+        SceneObject("A", KEYED, timing=Timing("constant")),
+        SceneObject("A", KEYED, timing=Timing("limits"), limits=Limits(speed=1)),
+        SceneObject("A", RING),
+        SceneObject("A", Spline.through(np.arange(8.0) * 2, SPARSE, "linear")),
+        SceneObject("A", Spline.through(T, SLOW + 0.002 * np.sin(np.outer(T, (60, 70, 0))))),
+    ],
+    ids=["constant speed", "limits", "loop", "corners", "shake"],
+)
+def test_nothing_moves_outside_a_range(obj):
+    scene = Scene([obj], end=20)
+    calm = edits.smooth(scene, 1, span=(9, 13))
+    moved = np.linalg.norm(calm.pose("A", T)[0] - scene.pose("A", T)[0], axis=1)
+    assert moved[(T <= 9) | (T >= 13)].max() < 2e-6 and moved.max() > 1e-3
+
+
+@pytest.mark.parametrize("miss", [0, 2, 8, 20])
+def test_levelling_does_not_whip_past_straight_up(miss):
+    over = Rotation.from_euler("ZX", np.c_[miss + 0 * T, 9 * T], degrees=True)
+    scene = Scene([SceneObject("A", rotation=spin_through(over * Rotation.from_rotvec(WOBBLE)))])
+    turns, rates, accelerations = edits.calm(scene, 1.5, level=True).motion("A", T, 2).angular
+    assert np.degrees(np.linalg.norm(rates, axis=1).max()) < 50
+    assert np.degrees(np.linalg.norm(accelerations, axis=1).max()) < 120
+    rights = Rotation.from_quat(turns, scalar_first=True).apply((1, 0, 0))
+    assert np.abs(rights[np.abs(T - 10) > 4, 1]).max() < 0.002
 
 
 def test_one_channel_alone():

@@ -6,11 +6,13 @@ from scipy.interpolate import make_interp_spline, make_smoothing_spline
 from scipy.spatial.transform import Rotation
 
 from weldline.model import (
+    Aim,
     QuaternionSpline,
     Rest,
     Scene,
     SceneObject,
     Spline,
+    Timing,
     TrackId,
     edits,
     find_problems,
@@ -74,6 +76,39 @@ def test_outliers_are_found_wherever_they_are(size):
     assert rms(estimate.track(T) - wave(T)) < NOISE / 2
 
 
+@pytest.mark.parametrize("together", [True, False])
+@pytest.mark.parametrize("first", [0, 417, 991])
+def test_a_run_of_outliers_is_found_beside_a_lone_one(first, together):
+    random, rows = np.random.default_rng(first), [*range(first, first + 9), abs(first - 25)]
+    times, values = T + random.uniform(0, 0.009, len(T)), np.zeros((len(T), 3))
+    values[rows] = random.normal(0, 0.3, (1 if together else 10, 3))
+    estimate = found(times, noisy(wave(times)) + values)
+    assert estimate.outliers.tolist() == sorted(times[rows]) and not estimate.cuts
+    assert rms(estimate.track(times) - wave(times)) < NOISE / 2
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_outliers_are_told_from_motion_at_sparse_random_stamps(seed):
+    random = np.random.default_rng(seed)
+    times = np.sort(random.uniform(0, 60, 600))
+    values = noisy(wave(times), seed)
+    plain, rows = found(times, values), np.arange(50, 600, 100)
+    values[rows] += (0.05, -0.05, 0.05)
+    spoilt = found(times, values)
+    assert not len(plain.outliers) and spoilt.outliers.tolist() == times[rows].tolist()
+    errors = [rms(each.track(times, 2) - wave(times, 2)) for each in (plain, spoilt)]
+    assert errors[1] < 1.2 * errors[0]
+
+
+@pytest.mark.parametrize(
+    "height",
+    [np.abs(np.sin(2 * T)), 0.1 * np.exp(-(((T - 5) / 0.03) ** 2))],
+    ids=["bounce", "knock"],
+)
+def test_quick_real_motion_is_no_outlier(height):
+    assert not len(found(T, noisy(wave(T) + np.outer(height, (0, 1, 0)))).outliers)
+
+
 def test_a_spin_keeps_its_turns_through_outliers_and_a_dropout():
     true = Rotation.from_rotvec(np.outer(9 * T, (0, 1, 0))) * Rotation.from_rotvec(wave(T) / 5)
     quaternions = (true * Rotation.from_rotvec(noisy(0 * wave(T)))).as_quat()
@@ -128,6 +163,11 @@ CLEAN = {
     "bounce": np.c_[FRAMES, np.abs(np.sin(3 * FRAMES)), 0 * FRAMES],
     "snap": np.outer(np.interp(FRAMES, [5, 5.1], [0, 1]), (1, 2, 0)),
     "stop motion": wave(np.floor(FRAMES * 8 + 1e-9) / 8),
+    "poses": KEYS[np.arange(241) // 6],
+    "poses on twos": np.random.default_rng(3).normal(size=(121, 3))[np.arange(241) // 2],
+    "eased in": KEYS[0]
+    + np.cumsum(KEYS[np.arange(241) // 3 % 41] * np.resize([1, 3, 5], 241)[:, None], 0) / 99,
+    "float32": (100 + wave(FRAMES)).astype(np.float32),
     **{m: Spline.through(FRAMES[::6], KEYS, m)(FRAMES) for m in ("auto", "catmull-rom", "linear")},
 }
 
@@ -136,6 +176,17 @@ CLEAN = {
 def test_clean_samples_come_back(name):
     path = edits.smooth(recorded(FRAMES, CLEAN[name]))["A"].position
     assert np.linalg.norm(path(FRAMES) - CLEAN[name], axis=1).max() <= 1e-4
+
+
+def test_rounding_is_removed_but_a_bounce_stays_within_it():
+    coarse = wave(T).round(3)
+    assert rms(edits.smooth(recorded(T, coarse))["A"].position(T) - wave(T)) < 2e-4
+    coarse = (wave(T) / 10 + np.outer(np.abs(T - 5), (0, 0.2, 0))).round(3)
+    assert np.abs(edits.smooth(recorded(T, coarse))["A"].position(T) - coarse).max() < 1e-3
+
+
+def test_a_clean_straight_line_becomes_two_keys():
+    assert len(edits.smooth(recorded(T, np.outer(T, (10, 20, 30))))["A"].position) == 2
 
 
 def test_clean_samples_come_back_in_the_world():
@@ -164,6 +215,42 @@ def test_a_recording_within_a_longer_scene_is_eased_outside_its_samples(start):
     scene = edits.smooth(recorded(T + start, noisy(wave(T))).changed(end=20))
     assert not find_problems(scene)
     assert rms(scene["A"].position(T + start, 2) - wave(T, 2)) < 0.15
+
+
+@pytest.mark.parametrize(
+    "timing",
+    [Timing(duration=4, start=1), Timing(reverse=True), Timing(ease_in=1, pauses=[(3, 1)])],
+)
+def test_a_timed_recording_is_eased_outside_its_samples(timing):
+    scene = recorded(T, noisy(wave(T))).with_settings("A", timing=timing).changed(end=20)
+    smooth, times = edits.smooth(scene), scene.played("A").scene_times(T)
+    assert not find_problems(smooth) and smooth.start == 0
+    assert np.abs(smooth.pose("A", times)[0] - wave(T)).max() < 2 * NOISE
+
+
+def test_a_recording_is_not_bent_to_ease_its_follower():
+    scene = recorded(T, noisy(wave(T))).with_object(SceneObject("B"))
+    smooth = edits.smooth(edits.follow(scene, "B", "A", 0.5))
+    assert np.abs(smooth.pose("A", T)[0] - wave(T)).max() < 2 * NOISE
+    assert kinds(smooth) == ["dead start"]
+
+
+HELIX = np.c_[2 * np.sin(T), 0.3 * np.sin(2 * T), 2 * np.cos(T)]
+
+
+@pytest.mark.parametrize(("noise", "allowed"), [(noisy, 2 * NOISE), (np.array, 1e-4)])
+def test_an_aim_along_a_smoothed_recording_has_no_jolt(noise, allowed):
+    smooth = edits.smooth(recorded(T, noise(HELIX)).with_settings("A", aim=Aim()))
+    assert not find_problems(smooth) and len(smooth["A"].position) < 50
+    assert np.linalg.norm(smooth.pose("A", T)[0] - HELIX, axis=1).max() < allowed
+
+
+def test_a_dense_path_is_fitted_under_a_banking_aim():
+    scene = Scene([SceneObject("A", Spline.through(T[::2], HELIX[::2]), aim=Aim(banking=1))])
+    fitted = edits.fit(scene)
+    turns = (Rotation.from_quat(each.pose("A", T)[1]) for each in (scene, fitted))
+    assert len(fitted["A"].position) < 80
+    assert (next(turns) * next(turns).inv()).magnitude().max() < np.radians(0.1)
 
 
 def kinds(scene):
