@@ -9,6 +9,7 @@ from ...model import Limits, Scene, WeldlineError, differences, edits
 from ...model.analysis.difference import path_difference
 from ...model.analysis.problem_search import find_excesses
 from ...model.analysis.wording import amount_text, summary_text
+from ...model.edits.easing_ends import uneased_rests
 from ...model.edits.scene_time import in_step_with_timing
 from ...model.edits.timing import (
     one_for_each_clock,
@@ -27,6 +28,10 @@ from .terminal import print_notes
 
 _SAME_PATH = 1e-6  # metres; timing solves equations, so it is a little less exact than keys
 _UNMET = "Not met, because of a gap, a set duration, or motion that is not retimed"
+_FULL_SPEED = (
+    "{!r} rested at an end, which it passes at full speed, with a spike if its path curves there. "
+    "Add --ease S to start and stop gently."
+)
 _OVER_SAVED = "Over the limits that are saved in the file"
 
 
@@ -92,6 +97,8 @@ def _run(options: Namespace) -> int:
     notes = write_scene(scene, options)
     # An object with no keys of its own can be carried or aimed past the limits too.
     _report(before, scene, names, options.names if limits else names, Limits(**limits))
+    if options.constant_speed and options.ease is None:
+        notes = [*(_FULL_SPEED.format(x) for x in names if uneased_rests(scene[x])), *notes]
     print_notes(notes)
     return 0
 

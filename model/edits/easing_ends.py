@@ -8,6 +8,8 @@ from dataclasses import replace
 from itertools import compress
 from typing import Unpack
 
+import numpy as np
+
 from ..analysis.problem import Problem
 from ..arrays import dot, unit
 from ..curves import bezier
@@ -16,7 +18,7 @@ from ..curves.modes import Mode
 from ..curves.spline_edits import with_control_points
 from ..evaluation.scene import Scene
 from ..scene.changes import PaceChanges
-from ..scene.objects import TrackId
+from ..scene.objects import SceneObject, TrackId
 from ..timing.settings import Pace, Timing
 from .timing import set_timing
 
@@ -77,9 +79,15 @@ def set_pace(scene: Scene, name: str, pace: Pace, **changes: Unpack[PaceChanges]
     It would otherwise start dead, and at full speed through the tight bend beside a `rest` weld.
     """
     paced = set_timing(scene, name, pace=pace, **changes)
-    path, timing = paced[name].position or paced[name].rotation, paced[name].timing
-    if pace != "constant" or scene[name].pace == pace or not (path and timing) or path.loop:
-        return paced
+    sides = uneased_rests(paced[name]) if scene[name].pace != pace else None
+    return with_timing_eases(paced, name, sides) if sides else paced
+
+
+def uneased_rests(obj: SceneObject) -> set[Side]:
+    """The ends at which an object's keys rest, but which its constant speed passes with no ease."""
+    path, timing = obj.position or obj.rotation, obj.timing
+    if obj.pace != "constant" or not (path and timing) or path.loop:
+        return set()
     resting = (path.modes[[0, -1]] == Mode.REST) | (path.eases[[0, -1]] == 1)
-    sides = set(compress(SIDES, resting[::-1] if timing.reverse else resting))
-    return with_timing_eases(paced, name, sides)
+    eased = np.array([timing.ease_in, timing.ease_out]) > 0
+    return set(compress(SIDES, (resting[::-1] if timing.reverse else resting) & ~eased))
