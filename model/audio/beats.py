@@ -27,7 +27,6 @@ _TIGHTNESS = 150.0  # how much a beat that is out of step costs, beside a strong
 _SWING = 0.7  # the share of a short note's strength that goes to the long one after it
 _COARSENING, _CHORD = 8, 30  # Harmony is read at 6 kHz, over so many steps to each side.
 _LEAST_CHANGE = 0.1  # of harmony, so that drums alone still count
-_CLEAR_SWELL = 0.2  # of the level; held notes swell by less as they beat against each other
 _REACH = 4  # steps, within which two peaks are one onset
 
 
@@ -139,9 +138,8 @@ def _tracked(flux: Array, period: int) -> Indices:
 def _attack(audio: Audio, time: float) -> float:
     """The millisecond near a time at which the sound swells most, as a step is too coarse."""
     memory = 10  # milliseconds, which is about a cycle of a bass drum
-    edges = round(time * 1000) + np.arange(-20 - memory, 21)
+    # The flux rises as a hit enters its window, so the hit is seldom much before the step.
+    edges = round(time * 1000) + np.arange(-8 - memory, 16)
     peaks = audio.peaks((edges + 0.5) / 1000)
     swells = peaks[memory:] - sliding_window_view(peaks[:-1], memory).max(axis=1)
-    if swells.max() < _CLEAR_SWELL * peaks.max():
-        return time
     return max(float(edges[memory + (swells >= swells.max() / 2).argmax()]) / 1000, 0.0)
