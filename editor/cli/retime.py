@@ -98,7 +98,7 @@ def _run(options: Namespace) -> int:
     # An object with no keys of its own can be carried or aimed past the limits too.
     _report(before, scene, names, options.names if limits else names, Limits(**limits))
     if options.constant_speed and options.ease is None:
-        notes = [*(_FULL_SPEED.format(x) for x in names if uneased_rests(scene[x])), *notes]
+        print_notes([_FULL_SPEED.format(x) for x in names if uneased_rests(scene[x])])
     print_notes(notes)
     return 0
 

@@ -179,3 +179,10 @@ def test_several_objects_share_a_clock_unless_each_is_timed_apart(weldline):
         assert len({scene.played(name).span for name in "ab"}) == clocks
         assert weldline("check out.weld").status == 0
     assert "--each" in weldline("retime in.csv out.weld --max-speed 1 --choose-times").err
+
+
+def test_a_constant_speed_says_when_it_takes_away_a_rest(weldline):
+    path = Spline.through([0, 1, 2], [(0, 0, 0), (1, 0, 0), (1, 1, 0)], ["rest", "auto", "rest"])
+    save(Scene([SceneObject("A", path)]), "rests.weld")
+    assert "--ease" in weldline("retime rests.weld out.weld --constant-speed").err
+    assert "--ease" not in weldline("retime rests.weld out.weld --constant-speed --ease 0.4").err
