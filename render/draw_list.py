@@ -4,7 +4,6 @@ An item is never changed, so the renderer uploads it once and keeps it while it 
 that is `still` is likely to stay through playback, and is drawn before whatever moves.
 """
 
-from collections.abc import Iterable
 from dataclasses import dataclass, field
 from enum import Enum, auto
 
@@ -64,11 +63,6 @@ class Placement:
     rotation: Array
     scale: Array
     tint: Array
-
-    @classmethod
-    def stacked(cls, placements: Iterable["Placement"]) -> "Placement":
-        """One placement with a row for each of several."""
-        return cls(*map(np.array, zip(*(each.columns for each in placements), strict=True)))
 
     def __getitem__(self, rows: int | Indices | Flags) -> "Placement":
         return Placement(*(column[rows] for column in self.columns))

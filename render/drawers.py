@@ -96,7 +96,9 @@ class Drawer:
         meshes = [x.geometry for x in batch.bodies() if x.geometry and not x.geometry.splats]
         parts = [part for each in meshes for part in each.parts]
         is_light = 0 < sum(len(part.positions) for part in parts) < _MOST_GHOST_VERTICES
-        return self.surfaces(batch) if is_light else [_ghost_lines(batch)]
+        if is_light:
+            return self.surfaces(batch)
+        return [_ghost_lines(np.vstack([body.wire for body in batch.bodies()]))]
 
 
 class CubeDrawer(Drawer):
@@ -116,12 +118,14 @@ class CubeDrawer(Drawer):
         """Lines over the edges, which smooth them at a fraction of the cost of multisampling."""
         if len(batch.glows) > _MOST_EDGED_CUBES:
             return []
-        edges = _in_world(cube.EDGES, batch.placements.origin, batch.placements.matrix.mT)
-        return [Lines(edges, rgba(DARK.field), 1.5, Space.SOLID)]
+        return [Lines(self._edges(batch), rgba(DARK.field), 1.5, Space.SOLID)]
 
     def ghosts(self, batch: Batch) -> list[Item]:
         """Faces and edges."""
-        return [*self.surfaces(batch), _ghost_lines(batch)]
+        return [*self.surfaces(batch), _ghost_lines(self._edges(batch))]
+
+    def _edges(self, batch: Batch) -> Array:
+        return _in_world(cube.EDGES, batch.placements.origin, batch.placements.matrix.mT)
 
 
 class GlyphDrawer(Drawer):
@@ -226,8 +230,7 @@ def _in_world(segments: Array, origins: Array, axes: Array) -> Array:
     return (origins[:, None] + ends).reshape(-1, 2, 3)
 
 
-def _ghost_lines(batch: Batch) -> Lines:
-    edges = np.vstack([body.wire for body in batch.bodies()])
+def _ghost_lines(edges: Array) -> Lines:
     return Lines(edges, rgba(THEME.text, 0.22), 1.0, Space.SOLID)
 
 

@@ -31,8 +31,11 @@ def grid(view: View) -> list[Item]:
     centre, reach = plane @ view.target, min(1.25 * view.distance, _CELLS * step)
     ends, colours = [], []
     for across, along in ((0, 1), (1, 0)):
-        numbers = np.arange((centre[across] - reach) // step, (centre[across] + reach) // step + 1)
-        run = (centre[along] + np.array([-reach, reach]))[:, None] * plane[along]
+        first, last = (centre[across] - reach) / step, (centre[across] + reach) / step
+        numbers = np.arange(np.floor(first) + 1, np.ceil(last))
+        # Each line ends where it has faded away, as software pays for every pixel.
+        halves = np.sqrt(np.maximum(reach**2 - (numbers * step - centre[across]) ** 2, 0))
+        run = (centre[along] + np.outer(halves, (-1, 1)))[..., None] * plane[along]
         ends.append(numbers[:, None, None] * step * plane[across] + run)
         colour = np.where(numbers[:, None] % 10, rgba(THEME.grid, 0.2), rgba(THEME.grid, 0.38))
         colour[numbers == 0] = rgba(THEME.axes[np.abs(plane[along]).argmax()], 0.8)
@@ -43,17 +46,25 @@ def grid(view: View) -> list[Item]:
 @latest_drawing
 def compass(view: View, hovered: int | None = None) -> list[Item]:
     """The world's axes as the view sees them, in the top right corner. A click looks along one."""
-    centre, items = compass_tips(view).mean(axis=0), list[Item]()
-    for way in np.argsort(COMPASS_DIRECTIONS @ view.axes[2]):
-        tip, positive = compass_tips(view)[way], way < 3
-        opacity = 1 if positive or way == hovered else 0.45
-        colour = rgba(THEME.velocity if way == hovered else THEME.axes[way % 3], opacity)
-        size = 17 if positive else 12
-        dot = Markers(tip[None], colour, size, Shape.CIRCLE, Space.SCREEN, outlined=False)
-        arm = Lines(np.array([[centre, tip]]), colour, 2.0, Space.SCREEN)
-        letter = Label("XYZ"[way % 3], tip, rgba(THEME.field), halo=False)
-        items += [arm, dot, letter] if positive else [dot]
+    tips, items = compass_tips(view), list[Item]()
+    colours = np.array([_compass_colour(way, hovered) for way in range(6)])
+    # Neither the far three nor the near three overlap one another, so each are drawn together.
+    for ways in np.argsort(COMPASS_DIRECTIONS @ view.axes[2]).reshape(2, 3):
+        named, plain = ways[ways < 3], ways[ways >= 3]
+        arms = np.stack(np.broadcast_arrays(tips.mean(axis=0), tips[named]), axis=1)
+        items.append(Lines(arms, colours[named], 2.0, Space.SCREEN))
+        items += [
+            Markers(tips[each], colours[each], size, Shape.CIRCLE, Space.SCREEN, outlined=False)
+            for each, size in ((plain, 12), (named, 17))
+        ]
+        items += [Label("XYZ"[way], tips[way], rgba(THEME.field), halo=False) for way in named]
     return items
+
+
+def _compass_colour(way: int, hovered: int | None) -> Array:
+    if way == hovered:
+        return rgba(THEME.velocity)
+    return rgba(THEME.axes[way % 3], 1.0 if way < 3 else 0.45)
 
 
 def compass_tips(view: View) -> Array:
@@ -61,14 +72,19 @@ def compass_tips(view: View) -> Array:
     return (view.size[0] - 46.0, 46.0) + 28 * COMPASS_DIRECTIONS @ view.axes[:2].T * (1, -1)
 
 
+@latest_drawing
+def _ramp_bar(view: View, width: float) -> Lines:
+    fractions = np.linspace(0, 1, 34)
+    bar: Array = (_MARGIN, view.size[1] - _MARGIN) + np.outer(fractions, (width, 0))
+    return Lines(polyline(bar), along_ramp(fractions[1:]), 4.0, Space.SCREEN)
+
+
 def ramp_legend(view: View, title: str, highest: str) -> list[Item]:
     """The key to the path's colours, in the bottom left corner."""
     corner, width = np.array([_MARGIN, view.size[1] - _MARGIN]), 132.0
-    fractions = np.linspace(0, 1, 34)
-    bar: Array = corner + np.outer(fractions, (width, 0))
     muted, above = rgba(THEME.muted), corner - (0, 6)
     return [
-        Lines(polyline(bar), along_ramp(fractions[1:]), 4.0, Space.SCREEN),
+        _ramp_bar(view, width),
         Label(title, above, muted, (0, 1)),
         Label(f"0 to {highest}", corner + np.array([width + 8, -1]), muted, (0, 0.5)),
     ]

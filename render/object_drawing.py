@@ -1,14 +1,17 @@
 """The draw items of objects: their bodies, their ghosts, and the marks on the active one."""
 
 from collections.abc import Iterator
-from functools import partial
+from functools import cache, partial
 
 import numpy as np
 
 from ..model.arrays import Array, Flags, Indices, lengths, ratio, unit
+from ..model.curves.jets import Jet
+from ..model.evaluation.sampling import EvaluatedObject, Sampler
+from ..model.scene.channels import Channel
 from .bodies import Body
 from .draw_list import Item, Label, Lines, Markers, Placement, Space, circle
-from .drawers import Batch, Drawer
+from .drawers import Batch, Drawer, drawer_for, geometry_to_draw
 from .gizmo import arrow_head
 from .instances import InstanceTransforms
 from .motion_path import MotionPath
@@ -62,10 +65,25 @@ def ghosts(display: SceneDisplay, name: str) -> list[Item]:
     track = rotation if rotation and len(rotation) > 1 else obj.authored.position
     if track is None or not 2 <= len(track) <= MOST_GHOSTS:
         return []
-    bodies = [display.body(name, time) for time in obj.scene_times(track.times).tolist()]
-    placements, unlit = Placement.stacked(each.placement for each in bodies), np.zeros(len(bodies))
-    batch = Batch(placements, lambda: bodies, display.glyph_size, unlit, unlit > 0, _GHOST_OPACITY)
-    return bodies[0].drawer.ghosts(batch)
+    moments = _KeyMoments(obj.scene_times(track.times), 0)
+    rotations, scales, tints = (moments.local(obj, x)[0] for x in ("rotation", "scale", "colour"))
+    parents = moments.transform(obj.parent).matrix if obj.parent else np.eye(3)
+    parents, unlit = np.broadcast_to(parents, (len(track), 3, 3)), np.zeros(len(track))
+    placements = Placement(parents, moments.origin(obj)[0], rotations, scales, tints.clip(0, 1))
+    bodies = cache(lambda: [display.body(name, time) for time in moments.times.tolist()])
+    batch = Batch(placements, bodies, display.glyph_size, unlit, unlit > 0, _GHOST_OPACITY)
+    geometry = geometry_to_draw(obj.authored, display.geometries)
+    return drawer_for(obj.authored, geometry).ghosts(batch)
+
+
+class _KeyMoments(Sampler):
+    """Samples several moments as a `Snapshot` does one: on a key, that key's own value."""
+
+    def _at(self, times: Array) -> Sampler:
+        return _KeyMoments(times, 0)
+
+    def _keyed(self, obj: EvaluatedObject, channel: Channel) -> Jet:
+        return [np.array([obj.keyed_value(channel, time) for time in self.times.tolist()])]
 
 
 def outline(body: Body) -> list[Item]:

@@ -115,8 +115,10 @@ def problem_marks(path: MotionPath, problems: Sequence[Problem], view: View) -> 
 def handles(shown: Handles, selected: Indices) -> list[Item]:
     """Bezier handles with their arms, bright beside the selected welds."""
     bright, quiet = rgba(THEME.accent), rgba(THEME.handle, 0.85)
-    colours = np.where(np.isin(shown.welds, selected)[:, None], bright, quiet)
-    arms = np.where(np.isin(shown.arm_welds, selected)[:, None], bright, rgba(THEME.handle, 0.5))
+    colours, arms = (
+        np.where((welds[:, None] == selected).any(axis=1, keepdims=True), bright, otherwise)
+        for welds, otherwise in ((shown.welds, quiet), (shown.arm_welds, rgba(THEME.handle, 0.5)))
+    )
     return [
         Lines(shown.arms, arms, 1.2),
         Markers(shown.positions, colours, HANDLE_SIZE, Shape.RING),

@@ -59,8 +59,8 @@ def _bodies(display: SceneDisplay, view: View, time: float, hover: Hit) -> list[
     instances = display.bodies(time)
     shown, rows = _clear_of_eye(instances, view), instances.table.rows
     active, hovered = rows.get(display.active or "", -1), rows.get(hover.name or "", -1)
-    lit = [hovered, active if hover.part in (Part.BALL, Part.RIM) else -1]
-    glows = np.where(np.isin(np.arange(len(instances)), lit), 0.12, 0.0)
+    turned, each = active if hover.part in (Part.BALL, Part.RIM) else -1, np.arange(len(instances))
+    glows = 0.12 * ((each == hovered) | (each == turned))
     opacity = 0.35 if display.layers.construction else 1
     return object_drawing.bodies(instances, view, shown, active, glows, opacity)
 

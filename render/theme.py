@@ -9,7 +9,7 @@ from typing import Any, TypeVar, cast
 import numpy as np
 
 from ..model import Smoothness
-from ..model.arrays import Array
+from ..model.arrays import Array, read_only
 
 Cached = TypeVar("Cached", bound=Callable[..., Any])
 
@@ -111,14 +111,16 @@ def shape_of(smoothness: Smoothness) -> Shape:
     return Shape(smoothness.value)
 
 
+@lru_cache(maxsize=512)
 def rgba(colour: str, alpha: float = 1.0) -> Array:
     """A colour written as "#rrggbb", as four numbers from 0 to 1."""
-    return np.array([*(byte / 255 for byte in bytes.fromhex(colour[1:])), alpha])
+    return read_only(np.array([*(byte / 255 for byte in bytes.fromhex(colour[1:])), alpha]))
 
 
+@lru_cache(maxsize=64)
 def rgbas(colours: tuple[str, ...]) -> Array:
     """Opaque colours as rows of four numbers from 0 to 1."""
-    return np.array([rgba(colour) for colour in colours])
+    return read_only(np.array([rgba(colour) for colour in colours]))
 
 
 def along_ramp(fractions: Array) -> Array:

@@ -104,8 +104,14 @@ class View:
 
         With an origin near what is drawn, the GPU never sees a large coordinate.
         """
+        matrix = self._clip_from_eye.copy()
+        matrix[:, 3] += matrix[:, :3] @ (origin - self.eye)
+        return matrix
+
+    @cached_property
+    def _clip_from_eye(self) -> Array:
         to_eye = np.eye(4)
-        to_eye[:3, :3], to_eye[:3, 3] = self.axes, self.axes @ (origin - self.eye)
+        to_eye[:3, :3] = self.axes
         tall = 1 / self.half_height
         lens = np.diag([tall * self.size[1] / self.size[0], tall, 0.0, 0.0])
         near, far = self.near, self.far_plane

@@ -6,6 +6,7 @@ from importlib import import_module
 from itertools import pairwise
 from pathlib import Path
 
+from ...model.runtime.garbage import collection_paused
 from .command import Command, new_parser
 from .reading import add_reading_options, read_options
 from .terminal import print_notes
@@ -33,7 +34,7 @@ def run(arguments: list[str]) -> int:
     if arguments and arguments[0] in COMMANDS:
         command = command_named(arguments[0])
         return command.run(command.parser().parse_args(arguments[1:]))
-    parser = _editor_parser()
+    parser = _editor_parser(with_help=bool({"-h", "--help"} & set(arguments)))
     options, extra = parser.parse_known_args(arguments)
     if extra and options.file and not options.file.suffix:
         names = ", ".join(COMMANDS)
@@ -49,10 +50,11 @@ def run(arguments: list[str]) -> int:
         return 0
     from ..requirements import create_application
 
-    application = create_application()  # It explains a missing Qt, so it comes before the rest.
-    from ..application import run_editor
+    with collection_paused():  # until the editor takes charge of it
+        application = create_application()  # It explains a missing Qt, so it comes before the rest.
+        from ..application import run_editor
 
-    return run_editor(application, options.file, read_options(options))
+        return run_editor(application, options.file, read_options(options))
 
 
 def command_named(name: str) -> Command:
@@ -80,8 +82,9 @@ def _version() -> str:
         return "(not installed)"
 
 
-def _editor_parser() -> ArgumentParser:
-    listing = "\n".join(f"  {name:<9}{command_named(name).summary}" for name in COMMANDS)
+def _editor_parser(with_help: bool) -> ArgumentParser:
+    listed = COMMANDS if with_help else ()  # A summary takes the import of its whole command.
+    listing = "\n".join(f"  {name:<9}{command_named(name).summary}" for name in listed)
     parser = new_parser(
         "weldline",
         "Edit the motion of objects and cameras, and see every jolt in it.",

@@ -16,7 +16,6 @@ from ..widgets.job import finish_job, run_job
 from ..widgets.message_boxes import reporting_errors
 from ..widgets.text import finish_typing
 from .documents import Documents
-from .export_dialog import ExportDialog
 from .permission import run_permitted
 from .reading import choose_file, read_file
 
@@ -85,6 +84,8 @@ class Transfers:
 
     def export(self) -> None:
         """Ask for a format and a name, and write the scene there."""
+        from .export_dialog import ExportDialog  # It loads the code for tables.
+
         workspace = self._workspace
         dialog = ExportDialog(self._window, workspace.scene, workspace.selection.name)
         if not dialog.exec() or not (

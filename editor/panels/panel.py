@@ -1,26 +1,24 @@
 """What all panels share: they catch up with the workspace only when they can be seen."""
 
-from PySide6.QtCore import QEvent, QObject, QTimer, SignalInstance
+from PySide6.QtCore import QEvent, QObject, SignalInstance
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
+from ..state.beat import READING_MS, BeatTimer
 from ..state.workspace import Workspace
 
 _PRESSES = QEvent.Type.MouseButtonPress, QEvent.Type.MouseButtonDblClick, QEvent.Type.KeyPress
-# A panel follows a drag elsewhere this often. It looks live, and leaves that view its frames.
-FOLLOWING_MS = 40
 
 
 class Panel(QWidget):
     """A widget that refreshes soon after the workspace changes, but only while it is visible."""
 
-    # During a drag or playback, text need not change as often as the picture does.
-    busy_interval_ms = 100
+    busy_interval_ms = READING_MS  # between refreshes during a drag or playback
 
     def __init__(self, workspace: Workspace, *also_on: SignalInstance) -> None:
         super().__init__()
         self.workspace = workspace
-        self._timer = QTimer(self, singleShot=True)
+        self._timer = BeatTimer(self)
         self._timer.timeout.connect(self.refresh)
         always = workspace.scene_changed, workspace.selection_changed, workspace.document_changed
         for signal in (*always, *also_on):
@@ -32,9 +30,12 @@ class Panel(QWidget):
 
     def mark_stale(self) -> None:
         """Have `refresh` called once the pending events are handled."""
-        busy = self.workspace.previewing or self.workspace.clock.playing
-        if self.isVisible() and not (busy and self._timer.isActive()):
-            self._timer.start(self.busy_interval_ms if busy else 0)
+        if not self.isVisible():
+            return
+        if self.workspace.previewing or self.workspace.clock.playing:
+            self._timer.await_beat(self.busy_interval_ms)
+        else:
+            self._timer.start(0)
 
     def showEvent(self, event: QShowEvent) -> None:
         """Catch up with what happened while it was hidden."""

@@ -1,12 +1,14 @@
 """The status line: what the mouse would do, what just happened, and how smooth the motion is."""
 
 from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QHBoxLayout, QSizePolicy
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QHBoxLayout, QLabel, QWidget
 
 from ...model import Problem, Scene, Smoothness
 from ...model.analysis.channel_motion import dependency_delays
 from ...model.curves.arc_length import total_length
 from ...model.scene.channels import Channel
+from ..state.beat import FOLLOWING_MS, BeatTimer
 from ..state.scheduling import verdicts_on
 from ..state.verdicts import split_problems
 from ..state.workspace import Workspace
@@ -35,22 +37,35 @@ def _verdicts(scene: Scene, name: str | None, problems: list[Problem]) -> list[s
     return [*parts, problems_text(problems)]
 
 
+class _Unmeasured(QWidget):
+    """Holds a label outside any layout, or each new text would lay out the whole window again."""
+
+    def __init__(self, held: QLabel) -> None:
+        super().__init__()
+        self._held = held
+        held.setParent(self)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._held.resize(event.size())
+
+
 class Status(Panel):
     """A hint or a message on the left, and a summary of the motion on the right."""
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self.message, self.summary = label(_AT_LEISURE, "quiet"), label()
-        self.message.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self._hint = ""
         self._notice = QTimer(self, singleShot=True, interval=NOTICE_MS)
         self._notice.timeout.connect(self._show_hint)
+        self._hinting = BeatTimer(self)
+        self._hinting.timeout.connect(self._show_hint)
         workspace.hint_changed.connect(self._hinted)
         workspace.status_message.connect(self._tell)
         workspace.refused.connect(self._refuse)
         layout = QHBoxLayout(self)
         layout.setContentsMargins(9, 0, 8, 2)
-        layout.addWidget(self.message, 1)
+        layout.addWidget(_Unmeasured(self.message), 1)
         layout.addWidget(self.summary)
 
     def refresh(self) -> None:
@@ -67,7 +82,9 @@ class Status(Panel):
 
     def _hinted(self, hint: str) -> None:
         self._hint = hint
-        if self.workspace.previewing or not self._notice.isActive():
+        if self.workspace.previewing:
+            self._hinting.await_beat(FOLLOWING_MS)
+        elif not self._notice.isActive():
             self._show_hint()
 
     def _show_hint(self) -> None:
@@ -86,6 +103,7 @@ class Status(Panel):
         self._show(sentence(reason), "error")
 
     def _show(self, text: str, role: str) -> None:
+        self._hinting.stop()
         self.message.setText(text)
         if role != self.message.property("role"):
             self.message.setProperty("role", role)

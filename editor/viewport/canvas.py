@@ -18,6 +18,7 @@ from ...render.picking import Hit, Part, pick, zoom_goal
 from ...render.scene_display import SceneDisplay
 from ...render.scene_drawing import scene_items
 from ...render.view import View
+from ..state.beat import FOLLOWING_MS, BeatTimer
 from ..state.verdicts import close_calls, marked_problems
 from ..state.workspace import Workspace
 from .text_rendering import render_text
@@ -43,6 +44,8 @@ class Canvas(QOpenGLWidget):
         self._refine_timer = QTimer(self, singleShot=True)
         self._refine_timer.timeout.connect(self.update)
         self.frameSwapped.connect(self._refine_later)
+        self._verdict_timer = BeatTimer(self)
+        self._verdict_timer.timeout.connect(self._follow_verdicts)
         # Otherwise a change to any label repaints the whole window. On Windows it stays black.
         if sys.platform == "linux":
             self.setAttribute(Qt.WidgetAttribute.WA_DontCreateNativeAncestors)
@@ -158,7 +161,8 @@ class Canvas(QOpenGLWidget):
 
     def _finish_drag(self) -> None:
         """During a drag only part of a long path is redrawn, so now redraw all of it."""
-        if self.display.active_path and self.display.active_path.previous:
+        path = self.display.active_path
+        if self._verdict_timer.isActive() or (path and path.previous):
             self._follow_workspace()
 
     def _follow_workspace(self) -> None:
@@ -175,10 +179,22 @@ class Canvas(QOpenGLWidget):
             companions=tuple(selection.companions),
             camera=picked if is_camera else self.display.camera,
             selected=selection.keys_of("position"),
-            close_calls=close_calls(self.workspace),
-            problems=[x for x in marked_problems(self.workspace) if is_visible(x, scene)],
         )
+        if picked or not self.workspace.previewing:
+            self._follow_verdicts()
+        else:
+            self._verdict_timer.await_beat(FOLLOWING_MS)
         self._follow_camera()
+
+    def _follow_verdicts(self) -> None:
+        """Mark the problems. In a drag they are looked for as often as the plots follow it."""
+        self._verdict_timer.stop()
+        workspace, display = self.workspace, self.display
+        problems = [x for x in marked_problems(workspace) if is_visible(x, workspace.scene)]
+        calls = close_calls(workspace)
+        if (problems, calls) != (list(display.problems), list(display.close_calls)):
+            self.display = replace(display, problems=problems, close_calls=calls)
+            self.update()
 
     def _follow_camera(self) -> None:
         scene = self.display.scene

@@ -11,7 +11,7 @@ _COLLECTIONS_PER_GENERATION = 10, 100
 
 @contextmanager
 def collection_paused() -> Iterator[None]:
-    """For parsing or writing a file, which makes millions of objects and no cycles.
+    """For parsing, writing or importing, which make a great many objects and no garbage.
 
     Searching them for cycles again and again makes the JSON formats up to 40% slower.
     """

@@ -171,9 +171,12 @@ class Renderer:
         else:
             program, outline = self._programs["markers"], rgba(THEME.field, 0.85 * batch.outlined)
             program.use(size=batch.size * self._ratio, pixel_ratio=self._ratio, outline=outline)
-        program.use(to_clip=self._clip_matrix(batch.space, origin), screen=self._screen, opacity=1)
         # Lifted a little towards the eye, so that a line on a surface is not half buried in it.
-        program.use(lift=2e-6 if self._view.orthographic else 2e-5)
+        lift, to_clip = (
+            2e-6 if self._view.orthographic else 2e-5,
+            self._to_clip(batch.space, origin),
+        )
+        program.use(to_clip=to_clip, screen=self._screen, opacity=1, lift=lift)
         in_depth = batch.space in (Space.SOLID, Space.GHOSTED)
         GL.glDepthFunc(GL.GL_LEQUAL if in_depth else GL.GL_ALWAYS)
         buffer.draw()
@@ -182,13 +185,12 @@ class Renderer:
             GL.glDepthFunc(GL.GL_GREATER)
             buffer.draw()
 
-    def _clip_matrix(self, space: Space, origin: Array) -> Array:
+    def _to_clip(self, space: Space, origin: Array) -> Array:
         if space != Space.SCREEN:
             return self._view.clip_matrix(origin)
-        scales = np.array([2, -2]) / self._view.size
-        matrix = np.diag([*scales, 0.0, 1.0])
-        matrix[:2, 3] = origin[:2] * scales + (-1, 1)
-        return matrix
+        x, y = 2 / self._view.size[0], -2 / self._view.size[1]
+        rows = (x, 0, 0, x * origin[0] - 1), (0, y, 0, y * origin[1] + 1), (0,) * 4, (0, 0, 0, 1)
+        return np.array(rows)
 
     def _upload(self, batch: Batch) -> tuple[InstanceBuffer, Array]:
         points, spare = _points(batch), self._spare[type(batch)]

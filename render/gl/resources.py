@@ -41,22 +41,29 @@ class Program:
         )
         self._id = shaders.compileProgram(*compiled, validate=False)
         self._locations: dict[str, int] = {}
+        self._values: dict[str, object] = {}  # of the uniforms, as they were last set
 
     def use(self, **uniforms: ArrayLike) -> None:
         """Draw with this program, and set some uniforms. Each one's type follows from its shape."""
         GL.glUseProgram(self._id)
         for name, given in uniforms.items():
-            if name not in self._locations:
-                self._locations[name] = GL.glGetUniformLocation(self._id, name)
-            place, value = self._locations[name], np.asarray(given, np.float32)
-            if value.ndim == 0:
-                GL.glUniform1f(place, float(value))
-            elif value.ndim == 1:
-                getattr(GL, f"glUniform{len(value)}f")(place, *value.tolist())
-            elif value.shape[0] == value.shape[1]:
-                getattr(GL, f"glUniformMatrix{len(value)}fv")(place, 1, True, value.copy())
-            else:
-                getattr(GL, f"glUniform{value.shape[1]}fv")(place, len(value), value)
+            mark = given if isinstance(given, float | int) else np.asarray(given).tobytes()
+            if self._values.get(name) != mark:
+                self._values[name] = mark
+                self._set(name, np.asarray(given, np.float32))
+
+    def _set(self, name: str, value: NDArray[np.float32]) -> None:
+        if name not in self._locations:
+            self._locations[name] = GL.glGetUniformLocation(self._id, name)
+        place = self._locations[name]
+        if value.ndim == 0:
+            GL.glUniform1f(place, float(value))
+        elif value.ndim == 1:
+            getattr(GL, f"glUniform{len(value)}f")(place, *value.tolist())
+        elif value.shape[0] == value.shape[1]:
+            getattr(GL, f"glUniformMatrix{len(value)}fv")(place, 1, True, value.copy())
+        else:
+            getattr(GL, f"glUniform{value.shape[1]}fv")(place, len(value), value)
 
     def read_from(self, units: Mapping[str, int]) -> None:
         """Say which texture unit each of some samplers reads."""

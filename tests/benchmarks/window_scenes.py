@@ -1,12 +1,22 @@
 """The seeded scenes that the window is measured with."""
 
+import wave
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from weldline.editor.examples import example
-from weldline.model import Asset, QuaternionSpline, Scene, SceneObject, Spline, edits, quaternion
+from weldline.model import (
+    Aim,
+    Asset,
+    QuaternionSpline,
+    Scene,
+    SceneObject,
+    Spline,
+    edits,
+    quaternion,
+)
 from weldline.model.scene.geometry import Geometry, Part
 
 
@@ -64,3 +74,51 @@ def splat_file(folder: Path, count: int) -> Path:
         file.write(header.encode())
         rows.tofile(file)
     return folder / "scan.ply"
+
+
+def handheld(keys: int) -> Scene:
+    """A camera's raw recording, with a prop to look at."""
+    (cube,) = long_track(keys, "linear", noise=0.002).objects
+    return Scene((replace(cube, name="Camera", kind="camera"), SceneObject("Prop", kind="sphere")))
+
+
+def drones(count: int, keys: int) -> Scene:
+    """A swarm with radii and limits, some of which comes too close."""
+    random, times, objects = np.random.default_rng(0), np.arange(keys) * 2.0, []
+    for index in range(count):
+        walk = random.normal(0, 0.6, (keys, 3)).cumsum(axis=0)
+        path = Spline.through(times, walk + random.uniform(0, 3, 3) * count**0.5)
+        objects.append(SceneObject(f"Drone {index + 1}", path, radius=0.3))
+    return edits.set_limits(Scene(tuple(objects)), "Drone 1", speed=2.0, acceleration=3.0)
+
+
+def film(folder: Path, seconds: int) -> Scene:
+    """A leader, followers and shaking cameras that aim at it, cut to a sound on its markers."""
+    times = np.arange(seconds * 44_100) / 44_100
+    with wave.open(str(folder / "music.wav"), "wb") as file:
+        file.setparams((1, 2, 44_100, 0, "NONE", ""))
+        file.writeframes((2e4 * np.sin(700 * times) * np.exp(-(times % 0.5) * 20)).astype("<i2"))
+    moments = np.linspace(0, seconds, 80)
+    path = Spline.through(moments, np.random.default_rng(0).normal(0, 3, (80, 3)).cumsum(axis=0))
+    cameras = [SceneObject(f"Camera {number}", kind="camera") for number in range(1, 5)]
+    scene = edits.set_aim(Scene((SceneObject("Leader", path), *cameras)), "Leader", Aim())
+    for number, name in enumerate((each.name for each in cameras), 1):
+        scene = edits.follow(scene, name, "Leader", delay=0.5 * number, offset=(number, 2, 0))
+        scene = edits.set_shake(edits.set_aim(scene, name, Aim("Leader")), name)
+    scene = edits.mark_beats(edits.set_sound(scene, folder / "music.wav"))
+    return edits.cut_on_markers(scene, every=4)
+
+
+def terrain_file(folder: Path, side: int) -> Path:
+    """A PLY file of rolling ground, with two triangles for each of `side` squared cells."""
+    x, z = np.meshgrid(*[np.linspace(-12, 12, side + 1)] * 2)
+    points = np.stack([x, 0.6 * np.sin(x) * np.cos(0.7 * z) - 1.5, z], axis=-1).astype("<f4")
+    first = (np.arange(side)[:, None] * (side + 1) + np.arange(side)).reshape(-1, 1, 1)
+    faces = np.zeros(2 * side**2, [("count", "u1"), ("corners", "<i4", 3)])
+    corners = first + np.array([(0, side + 1, 1), (1, side + 1, side + 2)])
+    faces["count"], faces["corners"] = 3, corners.reshape(-1, 3)
+    header = f"ply\nformat binary_little_endian 1.0\nelement vertex {x.size}\n"
+    header += "".join(f"property float {name}\n" for name in "xyz")
+    header += f"element face {len(faces)}\nproperty list uchar int vertex_indices\nend_header\n"
+    (folder / "terrain.ply").write_bytes(header.encode() + points.tobytes() + faces.tobytes())
+    return folder / "terrain.ply"

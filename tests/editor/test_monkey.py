@@ -26,6 +26,7 @@ from PySide6.QtWidgets import (
 )
 
 from weldline.editor.examples import example
+from weldline.editor.panels.inspector.inspector_dock import PAGES
 from weldline.model.formats import weld
 
 ACTIONS, SEED = int(os.environ.get("MONKEY_ACTIONS", 150)), int(os.environ.get("MONKEY_SEED", 1))
@@ -154,6 +155,8 @@ class Monkey:
 def census(user):
     """Qt's and OpenGL's objects, with the same scene on show in the same way."""
     user.docks.reset()
+    for page in reversed(PAGES):
+        user.docks.inspector.show_page(page)
     for dialog in user.window.findChildren(QDialog):
         dialog.reject()
     user.workspace.open(example())

@@ -32,6 +32,7 @@ class ChannelRow(QWidget):
         self.numbers = numbers or NumberRow(
             workspace, traits.title, self._set, unit_of(channel), parts
         )
+        self._keyed: bool | None = None
         self._key = tool_button(f"Key {traits.title.lower()}", self._toggle_key)
         layout = QHBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
@@ -47,6 +48,9 @@ class ChannelRow(QWidget):
             values = played.keyed_value(channel, workspace.clock.time)
         self.numbers.show_values(values)
         keyed = key_at_playhead(workspace, channel) is not None
+        if keyed == self._keyed:
+            return  # Setting an icon would lay out the page again.
+        self._keyed = keyed
         self._key.setIcon(icon("rhombus" if keyed else "rhombus-outline"))
         self._key.setToolTip(f"{'Delete the' if keyed else 'Set a'} {key_noun(channel)} here")
 

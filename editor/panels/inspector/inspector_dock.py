@@ -1,5 +1,8 @@
 """The inspector: a page for each side of the active object."""
 
+from collections.abc import Iterator
+from itertools import pairwise
+
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QScrollArea, QWidget
 
@@ -28,22 +31,42 @@ PAGES: dict[str, type[Page]] = {
 
 
 class Inspector(TabbedDock):
-    """The dock of pages. Only the user turns them."""
+    """The dock of pages. Only the user turns them, and each is made when it is first turned to."""
 
     def __init__(self, workspace: Workspace) -> None:
-        self.pages = {name: kind(workspace) for name, kind in PAGES.items()}
-        super().__init__("Inspector", {name: _scrolling(page) for name, page in self.pages.items()})
+        self._workspace, self._areas = workspace, {name: _scroll_area() for name in PAGES}
+        super().__init__("Inspector", dict(self._areas))
+        self.pages: dict[str, Page] = {}
         self.tabs.setUsesScrollButtons(True)
+        self.tabs.currentChanged.connect(self._make_page)
+        self._make_page(0)
 
     def show_page(self, name: str) -> None:
         """Bring the page with this title into view."""
         self.show()
-        self.tabs.setCurrentIndex(list(self.pages).index(name))
+        self.tabs.setCurrentIndex(list(PAGES).index(name))
+
+    def _make_page(self, index: int) -> None:
+        if (name := list(PAGES)[index]) not in self.pages:
+            page = self.pages[name] = PAGES[name](self._workspace)
+            controls = list(_tab_stops(page))
+            self._areas[name].setWidget(page)
+            # Qt puts what is new last in the whole window's order.
+            for pair in pairwise([self.tabs, *controls]):
+                self.setTabOrder(*pair)
 
 
-def _scrolling(page: QWidget) -> QScrollArea:
+def _tab_stops(page: QWidget) -> Iterator[QWidget]:
+    """The controls of a page that has no parent yet, in the order in which Tab reaches them."""
+    each = page.nextInFocusChain()
+    while each and each is not page:
+        if each.focusPolicy() & Qt.FocusPolicy.TabFocus:
+            yield each
+        each = each.nextInFocusChain()
+
+
+def _scroll_area() -> QScrollArea:
     area = QScrollArea(widgetResizable=True)
     area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
     area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-    area.setWidget(page)
     return area

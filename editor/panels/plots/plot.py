@@ -11,8 +11,6 @@ from ....model import Smoothness
 from ....model.analysis.problem import key_classes
 from ....model.analysis.trace import Signal, Trace
 from ....model.arrays import Array, nearest_within
-from ....model.clearance.profile import clearance_profile
-from ....model.clearance.surroundings import Surroundings
 from ....render.quantities import CLEARANCE, QUANTITIES, VELOCITY, Quantity
 from ....render.theme import THEME
 from ...state.selection import NO_KEYS
@@ -116,7 +114,7 @@ class Plot(QWidget):
             quantity.limit_of(workspace.active.limits) if workspace.active and not unmade else None
         )
         self.speed_graph.show(quantity is VELOCITY)
-        self.rate_points.show(quantity, self.signal is not None and not is_estimate)
+        self.rate_points.show(quantity, None if self.signal is None or is_estimate else trace)
         self._estimate_label.setVisible(is_estimate and self.signal is not None)
         # Its points need room to be dragged up into.
         headroom = 1.4 if len(self.speed_graph.points) else 1.0
@@ -129,6 +127,10 @@ class Plot(QWidget):
 
     def _show_clearance(self, trace: Trace | None) -> None:
         """Plot the distance to the nearest thing, over a line at the object's radius."""
+        # These load every reader of meshes, which most scenes never need.
+        from ....model.clearance.profile import clearance_profile
+        from ....model.clearance.surroundings import Surroundings
+
         workspace, obj = self._workspace, self._workspace.active
         self._trace, self.times, self.signal = None, np.empty(0), None
         calls = [x for x in close_calls(workspace) if obj and obj.name in (x.track.name, x.other)]
@@ -145,7 +147,7 @@ class Plot(QWidget):
         self.graph.show_former(None, CLEARANCE)
         self.graph.show_limit((obj.radius or None) if obj and self.signal else None)
         self.speed_graph.show(False)
-        self.rate_points.show(CLEARANCE, False)
+        self.rate_points.show(CLEARANCE, None)
         self._estimate_label.hide()
         self.graph.fit(workspace.clock.span, workspace.previewing)
         self.graph.marks.show_keys(key_classes(None, ()), np.empty(0), NO_KEYS)

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
-import pyqtgraph as pg
 from numpy.typing import NDArray
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen, QTransform
@@ -16,6 +15,7 @@ from ....render.theme import THEME
 from ...style import small_font, tinted
 from ...widgets.marks import draw_mark, draw_spike
 from .jump_labels import jump_texts, place_labels
+from .plot_items import PixelItem
 
 MOST_MARKED = 60  # keys in view; the marks of more would merge
 MOST_JUMPS = 12  # The others still break the curves.
@@ -29,7 +29,7 @@ def fill_band(painter: QPainter, outline: QPainterPath, colour: QColor) -> None:
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
 
 
-class PlotAnnotations(pg.GraphicsObject):  # type: ignore[misc]
+class PlotAnnotations(PixelItem):
     """The item that draws a plot's zero line, keys, spikes and jumps."""
 
     def __init__(self) -> None:
@@ -71,21 +71,10 @@ class PlotAnnotations(pg.GraphicsObject):  # type: ignore[misc]
             self._keys, self._selected, self._classes = shown
             self.update()
 
-    def boundingRect(self) -> QRectF:
-        """The whole view."""
-        return self.viewRect() or QRectF()
-
-    def viewTransformChanged(self) -> None:
-        """Tell Qt that the bounds have changed with the view."""
-        super().viewTransformChanged()
-        self.prepareGeometryChange()
-
-    def paint(self, painter: QPainter, *_: object) -> None:
+    def draw(self, painter: QPainter, to_pixels: QTransform) -> None:
         """Draw the marks, or the advice if there is any."""
-        # In pixels, so that dots and text are not stretched with the axes.
-        to_pixels, view = painter.transform(), self.boundingRect()
+        view = self.boundingRect()
         box = to_pixels.mapRect(view)
-        painter.setTransform(QTransform())
         painter.setFont(small_font())
         if self.advice:
             painter.setPen(QColor(THEME.muted))

@@ -11,9 +11,10 @@ from ....model.evaluation.evaluator import Evaluator, evaluate
 from ....model.scene.channels import Channel
 from ....render.quantities import CLEARANCE, USUAL_PLOTS
 from ....render.theme import THEME
+from ...state.beat import FOLLOWING_MS, READING_MS
 from ...state.workspace import Workspace
 from ...widgets.dock import TabbedDock
-from ..panel import FOLLOWING_MS, Panel
+from ..panel import Panel
 from .plot import Plot
 
 _SAMPLES = 720  # about one for each pixel of a plot's width
@@ -54,9 +55,7 @@ class Plots(Panel):
         for plot in self.plots:
             plot.show_trace(*traces[plot.quantity.channel], is_estimate=shown is not None)
         crowded = any(trace and trace.crowded for trace, _ in traces.values())
-        self.busy_interval_ms = (
-            Panel.busy_interval_ms if crowded else 0 if self.underMouse() else FOLLOWING_MS
-        )
+        self.busy_interval_ms = READING_MS if crowded else 0 if self.underMouse() else FOLLOWING_MS
 
     def resizeEvent(self, _: QResizeEvent) -> None:
         """Fit the axes to the new size."""

@@ -2,15 +2,17 @@
 
 from functools import partial
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
-import pyqtgraph as pg
 from PySide6.QtCore import QPointF
 
 from ....model import TrackId, edits
 from ....model.analysis.component_curves import KeyTangents
+from ....model.analysis.trace import Trace
 from ....model.arrays import Array, lengths
-from ....model.edits.world_rates import is_paced, world_rates
+from ....model.curves.jets import Jet
+from ....model.edits.world_rates import is_paced
 from ....render.quantities import Quantity
 from ....render.theme import THEME
 from ...state.selection import key_noun
@@ -20,11 +22,14 @@ from ...widgets.text import sentence
 from ...wording import rough_number
 from ..timeline.key_drags import click_key
 from .plot_annotations import MOST_MARKED
+from .plot_items import Dot, Dots
 from .signal_view import SignalView
 
 REACH = 6.0  # pixels within which the pointer takes a point
 MAGNITUDE = 3  # the part that follows X, Y and Z
 _MOST_WITH_COMPONENTS = 12  # selected keys; the points of more would hide the curves
+# The sides of the keys in sight and the rates there, for as long as a trace of them is plotted.
+_rates_at_keys = WeakKeyDictionary[Trace, tuple[KeyTangents, Jet] | None]()
 
 
 class Point(NamedTuple):
@@ -43,41 +48,49 @@ class RatePoints:
     def __init__(self, workspace: Workspace, graph: SignalView) -> None:
         self._workspace, self._graph = workspace, graph
         self.points: list[Point] = []
-        self._dots = pg.ScatterPlotItem(pen=pg.mkPen(THEME.plot), symbol="s")
-        self._brushes = [pg.mkBrush(colour) for colour in (*THEME.axes, THEME.text)]
-        graph.addItem(self._dots, ignoreBounds=True)
+        self._dots = Dots(THEME.plot, square=True)
+        graph.box.addItem(self._dots, ignoreBounds=True)
 
-    def show(self, quantity: Quantity, wanted: bool) -> None:
-        """Find and draw the points for a quantity, or none."""
-        self._quantity, had = quantity, bool(self.points)
+    def show(self, quantity: Quantity, trace: Trace | None) -> None:
+        """Find and draw the points for a quantity on the plot of a trace, or none."""
+        self._quantity = quantity
         self._factor = 180 / np.pi if quantity.channel == "rotation" else 1.0
-        self.points = (
-            self._find() if wanted and quantity.has_components and quantity.order < 3 else []
-        )
-        if self.points or had:
-            selected, drawn = self._workspace.selection.keys_of(quantity.channel), self.points[::-1]
-            self._dots.setData(
-                x=[each.time for each in drawn],
-                y=[each.values[each.part] for each in drawn],
-                size=[8 if each.key in selected else 6 for each in drawn],
-                brush=[self._brushes[each.part] for each in drawn] or None,
-            )
+        wanted = quantity.has_components and quantity.order < 3
+        self.points = self._find(trace) if trace and wanted else []
+        selected = self._workspace.selection.keys_of(quantity.channel)
+        colours = *THEME.axes, THEME.text
+        dots = [
+            Dot(x.time, x.values[x.part], 8 if x.key in selected else 6, colours[x.part])
+            for x in self.points
+        ]
+        self._dots.show_dots(dots[::-1])
 
     @property
     def _which(self) -> TrackId:
         return TrackId(self._workspace.active_name, self._quantity.channel)
 
-    def _find(self) -> list[Point]:
+    def _rates(self) -> tuple[KeyTangents, Jet] | None:
+        """The sides of the keys in sight and the world's rates there, unless they are too many."""
         workspace, channel = self._workspace, self._quantity.channel
-        track = workspace.track(channel)
-        if not track or workspace.proposal or is_paced(workspace.scene, self._which):
-            return []
-        played = workspace.evaluator[workspace.active_name]
+        track, played = workspace.track(channel), workspace.evaluator[workspace.active_name]
         times, (start, stop) = workspace.times_of(channel), workspace.clock.span
         keys = np.flatnonzero((times >= start) & (times <= stop))
-        if len(keys) > MOST_MARKED or not len((sides := KeyTangents.of(played, track, keys)).keys):
+        if not track or len(keys) > MOST_MARKED:
+            return None
+        if not len((sides := KeyTangents.of(played, track, keys)).keys):
+            return None
+        motion = played.motion(sides.inside, 2)
+        return sides, motion.angular if channel == "rotation" else motion.linear
+
+    def _find(self, trace: Trace) -> list[Point]:
+        workspace, channel = self._workspace, self._quantity.channel
+        if workspace.proposal or is_paced(workspace.scene, self._which):
             return []
-        rates = world_rates(played, channel, sides, self._quantity.order)
+        if trace not in _rates_at_keys:
+            _rates_at_keys[trace] = self._rates()
+        if (found := _rates_at_keys[trace]) is None:
+            return []
+        sides, rates = found[0], found[1][self._quantity.order]
         values = np.column_stack([rates, lengths(rates)]) * self._factor
         chosen = np.isin(sides.keys, workspace.selection.keys_of(channel))
         chosen &= chosen.sum() <= 2 * _MOST_WITH_COMPONENTS
@@ -90,7 +103,7 @@ class RatePoints:
     def pixel(self, point: Point) -> Array:
         """Where a point lies in the plot."""
         place = QPointF(point.time, point.values[point.part])
-        return np.array(self._graph.getViewBox().mapViewToScene(place).toTuple())
+        return np.array(self._graph.box.mapViewToScene(place).toTuple())
 
     def under(self, pointer: Pointer) -> Point | None:
         """The nearest point within reach of the pointer."""
@@ -122,7 +135,7 @@ class RatePoints:
     def _drag(self, press: Pointer, point: Point) -> Drag:
         workspace, quantity = self._workspace, self._quantity
         # By the scale at the press: the plot's own changes as the curve outgrows it.
-        scale = self._graph.getViewBox().viewPixelSize()[1]
+        scale = self._graph.box.viewPixelSize()[1]
         workspace.select(quantity.channel, [point.key])
         with workspace.editing(f"Set {quantity.title.lower()}"):
             while pointer := (yield):

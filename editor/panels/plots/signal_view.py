@@ -6,7 +6,7 @@ import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QRectF, QSize, Qt
 from PySide6.QtGui import QPainter
-from PySide6.QtWidgets import QGraphicsItem
+from PySide6.QtWidgets import QGraphicsItem, QSizePolicy
 
 from ....model.analysis.decimation import envelope
 from ....model.analysis.trace import Signal, Trace, display_peak
@@ -43,19 +43,22 @@ class _Curve(pg.PlotCurveItem):  # type: ignore[misc]
         return box.viewRect() if box else QRectF()
 
 
-class SignalView(pg.PlotWidget):  # type: ignore[misc]
-    """The curves of a vector's three components and its magnitude, with their axes."""
+class SignalView(pg.GraphicsView):  # type: ignore[misc]
+    """The curves of a vector's three components and its magnitude, with their axes.
+
+    It is not a `PlotWidget`, which would build a hundred widgets for a menu that is never shown.
+    """
 
     def __init__(self, with_time_labels: bool) -> None:
-        super().__init__(background=THEME.plot, enableMenu=False)
-        self.setMouseEnabled(False, False)
-        self.hideButtons()
-        self.disableAutoRange()
+        super().__init__(background=THEME.plot)
+        self.box = pg.ViewBox(enableMouse=False, enableMenu=False)
+        self.box.disableAutoRange()
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
         self.setMinimumHeight(36)
-        self.plotItem.layout.setContentsMargins(0, 1, 6, 0)
-        for side in ("left", "bottom"):
-            axis = self.getAxis(side)
+        self._value_axis = pg.AxisItem("left", linkView=self.box)
+        self._time_axis = pg.AxisItem("bottom", linkView=self.box)
+        for axis in (self._value_axis, self._time_axis):
             axis.setPen(None)
             axis.setTickPen(tinted(THEME.plot, 0))
             axis.setTextPen(THEME.muted)
@@ -63,9 +66,16 @@ class SignalView(pg.PlotWidget):  # type: ignore[misc]
                 tickFont=small_font(), tickLength=0, maxTickLevel=0, hideOverlappingLabels=False
             )
             axis.setCacheMode(_CACHED)
-        self.getAxis("left").setWidth(AXIS_WIDTH)
-        self.getAxis("bottom").setHeight(16)
-        self.showAxis("bottom", with_time_labels)
+        self._value_axis.setWidth(AXIS_WIDTH)
+        self._time_axis.setHeight(16)
+        grid = pg.GraphicsLayout()
+        grid.setContentsMargins(0, 1, 6, 0)
+        grid.setSpacing(0)
+        grid.addItem(self._value_axis, 0, 0)
+        grid.addItem(self.box, 0, 1)
+        if with_time_labels:
+            grid.addItem(self._time_axis, 1, 1)
+        self.setCentralItem(grid)
         # Wider pens take many times as long.
         colours = [*(tinted(colour, 0.85) for colour in THEME.axes), THEME.text]
         self.curves = [_Curve(pen=pg.mkPen(colour), antialias=True) for colour in colours]
@@ -81,7 +91,7 @@ class SignalView(pg.PlotWidget):  # type: ignore[misc]
         self.limit.hide()
         cached: tuple[Any, ...] = (self.former, *self.curves, self.marks)
         for item in (*cached, self.limit, self._pointer, self.playhead):
-            self.addItem(item, ignoreBounds=True)
+            self.box.addItem(item, ignoreBounds=True)
         for item in cached:
             item.setCacheMode(_CACHED)
 
@@ -91,7 +101,7 @@ class SignalView(pg.PlotWidget):  # type: ignore[misc]
 
     def edges(self) -> tuple[float, float]:
         """The pixels at which the time axis starts and stops."""
-        box = self.getViewBox().sceneBoundingRect()
+        box = self.box.sceneBoundingRect()
         return box.left(), box.right()
 
     def show_pointer(self, time: float | None) -> None:
@@ -106,7 +116,7 @@ class SignalView(pg.PlotWidget):  # type: ignore[misc]
         self.marks.advice = text
         self.marks.update()
         self.playhead.setVisible(not text)
-        self.getAxis("left").setStyle(showValues=not text)
+        self._value_axis.setStyle(showValues=not text)
 
     def show_signal(
         self, times: Array, signal: Signal | None, with_components: bool, crowded: bool
@@ -151,20 +161,20 @@ class SignalView(pg.PlotWidget):  # type: ignore[misc]
         # A limit far above the curve would flatten it, and matters little.
         high = (max(high, self.limit.value()) if self.limit.value() < 4 * high else high) or 1.0
         high *= headroom
-        room, (bottom, top) = 0.14 * (high - low), self.viewRange()[1]
+        room, (bottom, top) = 0.14 * (high - low), self.box.viewRange()[1]
         if not (steady and bottom <= low and top / 3 < high / headroom <= top):
             bottom, top = low - room, high + room
         if (span, bottom, top, self.height()) == self._fitted:
             return
         self._fitted = span, bottom, top, self.height()
-        self.setRange(xRange=span, yRange=(bottom, top), padding=0)
+        self.box.setRange(xRange=span, yRange=(bottom, top), padding=0)
         step = round_step(min(high, 2.5 * (high - low) * _LABEL_SPACING / self.height()))
         levels = multiples(step, low, high + 1e-9 * step)
-        self.getAxis("left").setTicks([[(level, _brief(level)) for level in levels]])
+        self._value_axis.setTicks([[(level, _brief(level)) for level in levels]])
         start, stop = span
         step = round_step((stop - start) / 4)
         moments = multiples(step, start, 0.02 * start + 0.98 * stop)
-        self.getAxis("bottom").setTicks([[(time, f"{time:z.10g} s") for time in moments]])
+        self._time_axis.setTicks([[(time, f"{time:z.10g} s") for time in moments]])
 
 
 def _brief(value: float) -> str:

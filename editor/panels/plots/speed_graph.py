@@ -3,7 +3,6 @@
 from functools import partial
 
 import numpy as np
-import pyqtgraph as pg
 from PySide6.QtCore import QPointF
 
 from ....model import edits
@@ -13,6 +12,7 @@ from ....render.theme import THEME
 from ...state.workspace import Workspace
 from ...widgets.mouse import Button, Drag, Gesture, Pointer
 from ...wording import rough_number
+from .plot_items import Dot, Dots
 from .signal_view import SignalView
 
 REACH = 8.0  # pixels within which the pointer takes a point
@@ -28,22 +28,20 @@ class SpeedGraph:
         self._workspace, self._graph = workspace, graph
         self.points: Array = np.empty((0, 2))
         self._offered = False
-        self._dots = pg.ScatterPlotItem(size=9, pen=pg.mkPen(THEME.field), brush=THEME.accent)
-        graph.addItem(self._dots, ignoreBounds=True)
+        self._dots = Dots(THEME.field, square=False)
+        graph.box.addItem(self._dots, ignoreBounds=True)
 
     def show(self, wanted: bool) -> None:
         """Draw the active object's points, or none."""
         workspace, obj = self._workspace, self._workspace.active
         self._offered = wanted and obj is not None and obj.animates("position")
         played = workspace.played if self._offered else None
-        points = speed_points_of(played) if played else np.empty((0, 2))
-        if not np.array_equal(points, self.points):
-            self.points = points
-            self._dots.setData(pos=points)
+        self.points = speed_points_of(played) if played else np.empty((0, 2))
+        self._dots.show_dots([Dot(time, speed, 9, THEME.accent) for time, speed in self.points])
 
     def pixels(self) -> Array:
         """Where the points lie in the plot."""
-        box = self._graph.getViewBox()
+        box = self._graph.box
         places = (
             self._graph.mapFromScene(box.mapViewToScene(QPointF(*point))) for point in self.points
         )
@@ -76,7 +74,7 @@ class SpeedGraph:
     def _drag(self, press: Pointer, name: str, index: int) -> Drag:
         # By the scale at the press: the plot's own changes as the curve outgrows it.
         start = self.points[index]
-        scale = np.array(self._graph.getViewBox().viewPixelSize()) * (1, -1)
+        scale = np.array(self._graph.box.viewPixelSize()) * (1, -1)
         with self._workspace.editing("Shape the speed"):
             while pointer := (yield):
                 time, speed = start + (pointer.pixel - press.pixel) * scale

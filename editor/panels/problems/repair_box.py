@@ -11,7 +11,6 @@ from ....model.analysis.acceleration import acceleration_lines
 from ....model.analysis.difference import differences, worst_by_channel
 from ....model.analysis.problem_search import count_repaired, repairable
 from ....model.analysis.wording import difference_text
-from ....model.clearance.repair import bend_clear
 from ....model.edits.repair import RepairMethod
 from ....model.edits.smoothing import Denoised, denoise
 from ...state.scheduling import precompute, problems_in
@@ -44,6 +43,8 @@ def _repaired(
 
 def _bent(scene: Scene, problems: list[Problem] | None) -> tuple[Scene, str, list[str]]:
     """The scene with its detours, a heading, and sentences on what changes and what cannot."""
+    from ....model.clearance.repair import bend_clear  # It loads every reader of meshes.
+
     bent, remaining = bend_clear(scene, problems)
     total = sum(each.needed is not None for each in problems or problems_in(scene))
     lines = [

@@ -36,11 +36,18 @@ Align = Qt.AlignmentFlag
 _ROOT = QModelIndex()
 _FIXED = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
 _EDITABLE = _FIXED | Qt.ItemFlag.ItemIsEditable
+# As numbers, since Python's flags take longer to combine than a cell takes to draw.
+_SELECTED, _FOCUSED = QStyle.StateFlag.State_Selected.value, QStyle.StateFlag.State_HasFocus.value
 
 
 @cache
 def _alignment(column: int) -> Align:
     return (Align.AlignRight if column < MODE else Align.AlignLeft) | Align.AlignVCenter
+
+
+@cache
+def _text_flags(column: int) -> int:
+    return _alignment(column).value | Qt.TextFlag.TextDontClip.value
 
 
 class KeyModel(QAbstractTableModel):
@@ -122,23 +129,25 @@ class KeyDelegate(QStyledItemDelegate):
         # Qt's own painting would ask the model for eight roles a cell.
         rows, row, column = self._model.rows, index.row(), index.column()
         assert rows is not None
-        smoothness, box = rows.smoothness(row), option.rect.adjusted(5, 0, -5, 0)
-        more, key = self._model.also_selected, rows.owner(row)
-        selected = bool(option.state & QStyle.StateFlag.State_Selected)
-        selected |= bool(len(more) and more.take(more.searchsorted(key), mode="clip") == key)
+        smoothness, cell, state = rows.smoothness(row), option.rect, option.state.value
+        more, box = self._model.also_selected, cell.adjusted(5, 0, -5, 0)
+        selected = bool(state & _SELECTED)
+        if len(more) and not selected:
+            selected = more.take(more.searchsorted(key := rows.owner(row)), mode="clip") == key
         if selected:
-            painter.fillRect(option.rect, QColor(THEME.selection))
-        if option.state & QStyle.StateFlag.State_HasFocus:
+            painter.fillRect(cell, QColor(THEME.selection))
+        if state & _FOCUSED:
             painter.setPen(QColor(THEME.accent))
-            painter.drawRect(option.rect.adjusted(0, 0, -1, -1))
+            painter.drawRect(cell.adjusted(0, 0, -1, -1))
         if column == CLASS and smoothness is not None:
             draw_mark(painter, QPointF(box.left() + 4, box.center().y() + 1), smoothness)
             box.setLeft(box.left() + 13)
-        painter.setPen(QColor(THEME.text if selected or smoothness is not None else THEME.muted))
-        text = option.fontMetrics.elidedText(
-            rows.text(row, column), Qt.TextElideMode.ElideRight, box.width() + 8
-        )
-        painter.drawText(box, _alignment(column) | Qt.TextFlag.TextDontClip, text)
+        if text := rows.text(row, column):
+            painter.setPen(
+                QColor(THEME.muted if smoothness is None and not selected else THEME.text)
+            )
+            text = option.fontMetrics.elidedText(text, Qt.TextElideMode.ElideRight, box.width() + 8)
+            painter.drawText(box, _text_flags(column), text)
 
     def createEditor(self, parent: QWidget, option: QStyleOptionViewItem, index: Index) -> QWidget:
         """A menu for the mode, and a text field for a number."""

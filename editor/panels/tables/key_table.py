@@ -95,6 +95,8 @@ class KeyTable(Panel):
         workspace, name = self.workspace, self.workspace.selection.name
         obj = workspace.shown_scene[name] if name and name in workspace.shown_scene else None
         track = obj.track(self.channel) if obj else None
+        if workspace.previewing and (shown := self.model.rows) and shown.track is track:
+            return  # The drag is of something else.
         self.view.setVisible(track is not None)
         self._advice.setVisible(track is None)
         self._syncing = True

@@ -2,18 +2,18 @@
 
 from collections.abc import Callable, Generator
 
-from PySide6.QtCore import QPointF, QRectF, Qt, QTimer, Signal
+from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPixmap
 from PySide6.QtWidgets import QWidget
 
 from ....model.arrays import Indices
 from ....model.scene.channels import Channel
 from ....render.theme import THEME
+from ...state.beat import FOLLOWING_MS, READING_MS, BeatTimer
 from ...state.scheduling import is_crowded
 from ...state.workspace import Workspace
 from ...style import small_font, tinted
 from ...widgets.mouse import Drag, Gesture, Mouse, Pointer
-from ..panel import FOLLOWING_MS, Panel
 from .key_drags import add_to_selection, select_for_menu
 from .time_axis import TimeAxis
 
@@ -31,7 +31,7 @@ class TimeCanvas(QWidget):
         self.mouse = Mouse(self, self.gesture, self.double_clicked, self.hovered)
         self._backdrop: QPixmap | None = None
         self._box: QRectF | None = None
-        self._following = QTimer(self, singleShot=True)
+        self._following = BeatTimer(self)
         self._following.timeout.connect(self._drop_backdrop)
         self.setAccessibleName(name)
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
@@ -74,9 +74,12 @@ class TimeCanvas(QWidget):
         if not self.workspace.previewing or self.mouse.dragging:
             self._drop_backdrop()
         elif not self._following.isActive():
-            self._following.start(
-                Panel.busy_interval_ms if is_crowded(self.workspace.scene) else FOLLOWING_MS
-            )
+            keeps_up = not is_crowded(self.workspace.scene) and self.shows_movement()
+            self._following.await_beat(FOLLOWING_MS if keeps_up else READING_MS)
+
+    def shows_movement(self) -> bool:
+        """Whether the edit under way moves anything in it, and does not just change some marks."""
+        return True
 
     def _drop_backdrop(self) -> None:
         self._following.stop()

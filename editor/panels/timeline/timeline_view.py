@@ -26,6 +26,7 @@ class Timeline(TimeCanvas):
         self.rows = RowLayout([lane(workspace, self.axis) for lane in LANES])
         self.ruler, self._active = Ruler(workspace, self.axis), ""
         self._parent: str | None = None  # of the active object
+        self._drawn_times: list[bytes] = []
         self._painter = TimelinePainter(workspace, self.axis, self.rows, self.ruler)
         self._controls = TimelineMouse(self, self.rows, self.ruler, self._painter)
         self._bar = QScrollBar(Qt.Orientation.Vertical, self)
@@ -135,6 +136,15 @@ class Timeline(TimeCanvas):
     def draw_backdrop(self, painter: QPainter) -> None:
         """Draw the ruler, the rows and their keys."""
         self._painter.draw(painter, self.size())
+        self._drawn_times = self._key_times()
+
+    def shows_movement(self) -> bool:
+        """Whether the active object's keys play at other times than were last drawn."""
+        return self._key_times() != self._drawn_times
+
+    def _key_times(self) -> list[bytes]:
+        obj = self.workspace.active
+        return [self.workspace.times_of(each).tobytes() for each in (obj.tracks if obj else ())]
 
     def draw_overlay(self, painter: QPainter) -> None:
         """Draw where a slow drag is heading, the playhead and the ends of the play range."""

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QHBoxLayout, QLabel, QToolBar, QWidget
 from ....model import Scene, edits
 from ....model.arrays import Array
 from ....model.scene.frames import frame_at
+from ...state.beat import FOLLOWING_MS
 from ...state.workspace import Workspace
 from ...widgets.number_field import NumberField
 from ...widgets.text import label
@@ -29,7 +30,7 @@ def _set_frame_rate(scene: Scene, values: Array) -> Scene:
 class Transport(Panel):
     """The bar of playback controls, which drops the least needed as it narrows."""
 
-    busy_interval_ms = 50
+    busy_interval_ms = FOLLOWING_MS
 
     def __init__(
         self, workspace: Workspace, playback: QToolBar, keying: QToolBar, manner: QToolBar

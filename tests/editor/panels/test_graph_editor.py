@@ -102,7 +102,7 @@ def lower_a_point(user, plot):
         user.workspace.active.track(channel)(point.time, order),
         plot.rate_points.pixel(point),
     )
-    drop = 5 * plot.graph.getViewBox().viewPixelSize()[1]
+    drop = 5 * plot.graph.box.viewPixelSize()[1]
     user.drag(place.round(), place.round() + (0, 5), on=plot.graph.viewport())
     track = user.workspace.active.track(channel)
     assert np.allclose(

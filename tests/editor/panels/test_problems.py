@@ -43,7 +43,7 @@ def test_a_click_shows_the_weld_even_if_it_was_out_of_sight(user, problems):
     click_row(user, problems, 0)
     assert (user.selected, user.clock.time) == ([2], 2)
     assert user.shows(THEME.continuity[Smoothness.C1], user.weld(2))
-    start, stop = user.docks.plots.plots[2].graph.viewRange()[0]
+    start, stop = user.docks.plots.plots[2].graph.box.viewRange()[0]
     assert start < 2 < stop
 
 

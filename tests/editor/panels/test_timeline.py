@@ -77,7 +77,7 @@ def test_a_longer_duration_leaves_the_keys_and_widens_the_plots(user):
     path = user.path
     user.enter("Duration", "10")
     assert user.scene.duration == 10 and user.path is path
-    assert user.docks.plots.plots[0].graph.viewRange()[0][1] >= 10
+    assert user.docks.plots.plots[0].graph.box.viewRange()[0][1] >= 10
 
 
 def test_zooming_keeps_the_time_under_the_pointer(user):
@@ -85,7 +85,7 @@ def test_zooming_keeps_the_time_under_the_pointer(user):
     time = user.docks.timeline.axis.time_at(place[0])
     user.wheel(place, 5, on=user.docks.timeline)
     assert user.docks.timeline.axis.time_at(place[0]) == pytest.approx(time)
-    start, stop = user.docks.plots.plots[3].graph.viewRange()[0]
+    start, stop = user.docks.plots.plots[3].graph.box.viewRange()[0]
     assert stop - start < 3
 
 
@@ -112,5 +112,5 @@ def test_curves_are_drawn_to_their_ends_when_the_scales_grow(user):
     path = Spline.hermite([0, 20], [(0, 0, 0), (2000, 0, 0)], [(0, 0, 0), (200, 0, 0)])
     user.load(Scene((SceneObject("Cube", path),)))
     graph = user.docks.plots.plots[0].graph
-    place = graph.mapFromScene(graph.getViewBox().mapViewToScene(QPointF(19, 190)))
+    place = graph.mapFromScene(graph.box.mapViewToScene(QPointF(19, 190)))
     assert user.shows(THEME.text, place.toTuple(), widget=graph, tolerance=70)

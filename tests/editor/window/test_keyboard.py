@@ -22,6 +22,7 @@ from PySide6.QtWidgets import (
 
 from weldline.editor import actions
 from weldline.editor.actions.record import Menu
+from weldline.editor.panels.inspector.inspector_dock import PAGES
 from weldline.editor.widgets.dock import TabbedDock
 from weldline.model import Aim, Scene, SceneObject, Spline, Timing, edits
 from weldline.render.theme import THEME
@@ -71,6 +72,8 @@ def busy(user):
 
 
 def test_every_control_has_an_accessible_name(busy):
+    for title in PAGES:
+        busy.open_page(title)
     nameless = [
         (type(each).__name__, type(each.parent()).__name__)
         for each in controls_in(busy.window)
