@@ -43,7 +43,7 @@ class Segments:
 
     def select(self, segments: Indices | slice) -> "Segments":
         """Only these segments."""
-        columns = self.durations, self.chords, self.counts, self.rates, self.inner
+        columns: Any = self.durations, self.chords, self.counts, self.rates, self.inner
         return Segments(*(each[segments] for each in columns))
 
     def responses(self) -> "Segments":

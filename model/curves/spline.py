@@ -272,7 +272,7 @@ class Spline(Track):
 
     def _segments_with(self, chosen: Derivatives) -> Segments:
         chords, inner = self.chords, self.inner[:-1]
-        if Mode.STEP in self.used_modes:
+        if np.count_nonzero(self.holds):
             chords = np.where(self.holds[:, None], 0.0, chords)
         if inner.size:
             inner = np.where(self._curved[:, None, None], inner, np.nan)

@@ -1,6 +1,7 @@
 """Quaternion algebra on jets, and the angular rates that follow from it."""
 
 from math import factorial
+from typing import Any
 
 import numpy as np
 from numpy.polynomial.polynomial import polyder
@@ -84,7 +85,7 @@ def to_turn(q: Jet) -> Jet:
     return jets.scaled(scale, [part[..., 1:] for part in q])
 
 
-def _sums(series: Array, x: Array) -> Array:
+def _sums(series: Array, x: Any) -> Array:
     """Some power series at each x, by Estrin's scheme for a few and by Horner's for many."""
     terms = series.T.reshape(*series.T.shape, *[1] * x.ndim)
     if x.size > _FEW:
