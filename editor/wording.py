@@ -10,6 +10,7 @@ from ..model.analysis.wording import amount_text
 from ..model.analysis.wording import rough_number as rough_number
 from ..model.arrays import LARGEST
 from ..model.evaluation.sampling import EvaluatedObject
+from ..model.formats.text import counted as counted
 from ..model.scene.channels import CHANNELS, Channel
 
 if TYPE_CHECKING:  # Every command imports this module, and few of them fit.
@@ -57,11 +58,6 @@ def format_number(value: float, decimals: int = 3, beside: float = 0.0) -> str:
 def plural(noun: str, count: int) -> str:
     """A regular noun in the form that goes with a count."""
     return noun if count == 1 else f"{noun}s"
-
-
-def counted(count: int, noun: str) -> str:
-    """A count with its noun, as in "1 key" or "2,000 keys"."""
-    return f"{count:,} {plural(noun, count)}"
 
 
 def channel_title(channel: Channel) -> str:

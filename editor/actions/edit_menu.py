@@ -12,7 +12,7 @@ from .context import Context, has_keys, has_object
 from .key_modes import INTENDED, MODES
 from .mirror import MIRROR_MENU
 from .object_menu import delete_object, duplicate_object
-from .record import Action, Menu
+from .record import Action, Menu, for_object
 
 
 def _tracks(context: Context) -> dict[Channel, Track]:
@@ -100,24 +100,22 @@ PASTE = Action(
 )
 COPYING = (
     Action("edit.cut", "Cu&t", clipboard.cut, ["Ctrl+X"], "content-cut", enabled=_has_selection),
-    Action(
+    for_object(
         "edit.copy",
         "&Copy",
         clipboard.copy,
         ["Ctrl+C"],
         "content-copy",
         "Copy the selected keys, or else the object",
-        enabled=has_object,
     ),
     PASTE,
-    Action(
+    for_object(
         "edit.duplicate",
         "Dup&licate",
         _duplicate,
         ["Ctrl+D"],
         "content-duplicate",
         "Repeat the selected keys, or else add a copy of the object",
-        enabled=has_object,
     ),
 )
 _ENTRIES = (

@@ -14,8 +14,8 @@ from ..panels.timeline.group_drags import (
 from ..panels.timeline.row_keys import keys_between
 from ..panels.timeline.rows import SUMMARY, Row
 from ..widgets.form_dialog import FormDialog
-from .context import Context, has_object
-from .record import Action, Menu
+from .context import Context
+from .record import Action, Menu, for_object
 
 
 def keys_span_time(context: Context) -> bool:
@@ -82,7 +82,6 @@ PUSH = Action(
 )
 _for_keys = partial(Action, enabled=lambda c: selected_groups(c.workspace))
 _for_span = partial(Action, enabled=keys_span_time)
-_for_object = partial(Action, enabled=has_object)
 _ENTRIES = (
     _for_keys("keys.earlier", "A Frame &Earlier", partial(_nudge, -1), ["Alt+Left"]),
     _for_keys("keys.later", "A Frame &Later", partial(_nudge, 1), ["Alt+Right"]),
@@ -93,10 +92,10 @@ _ENTRIES = (
     PUSH,
     None,
     _for_span("keys.frame", "&Zoom to the Selected Keys", _zoom_to_keys, ["Alt+Z"]),
-    _for_object(
+    for_object(
         "keys.before", "Select Keys &up to the Playhead", partial(_select_beyond, -1), ["Ctrl+["]
     ),
-    _for_object(
+    for_object(
         "keys.after", "Select Keys &from the Playhead On", partial(_select_beyond, 1), ["Ctrl+]"]
     ),
 )

@@ -3,8 +3,8 @@
 from functools import partial
 
 from ...model import edits
-from .context import Context, has_object
-from .record import Action, Entries, Menu
+from .context import Context
+from .record import Action, Entries, Menu, for_object
 
 _TIP = "Flip the selected welds, or the whole motion"
 
@@ -23,7 +23,7 @@ def _mirror(axis: int, at: float | None, context: Context) -> None:
 def _for_each_axis(prefix: str, text: str, at: float | None, tip: str) -> list[Action]:
     runs = {letter: partial(_mirror, axis, at) for axis, letter in enumerate("XYZ")}
     return [
-        Action(f"{prefix}.{letter}", f"{text} &{letter}", run, tip=tip, enabled=has_object)
+        for_object(f"{prefix}.{letter}", f"{text} &{letter}", run, tip=tip)
         for letter, run in runs.items()
     ]
 
@@ -32,13 +32,12 @@ MIRRORS: Entries = (
     *_for_each_axis("mirror", "In", None, f"{_TIP}, about their middle"),
     Menu("Across the &Origin", _for_each_axis("mirror.origin", "Across the Origin in", 0.0, _TIP)),
 )
-_CHOOSE_AXIS = Action(
+_CHOOSE_AXIS = for_object(
     "edit.mirror",
     "Mirror in an &Axis…",
     lambda c: c.pop_up("mirror"),
     ["Ctrl+M"],
     "flip-horizontal",
     "Then press X, Y or Z",
-    enabled=has_object,
 )
 MIRROR_MENU = Menu("Mirr&or", (*MIRRORS, None, _CHOOSE_AXIS))

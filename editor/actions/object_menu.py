@@ -12,7 +12,7 @@ from ...render.view import View
 from ..state.workspace import Flag
 from ..wording import plural
 from .context import Context, has_object
-from .record import Action, Menu
+from .record import Action, Menu, for_object
 from .scans import REFERENCE, STAND_SCAN
 from .tools import TOOL_MENU
 
@@ -87,12 +87,11 @@ def _find(context: Context) -> None:
 
 
 def _toggle(flag: Flag, text: str, key: str) -> Action:
-    return Action(
+    return for_object(
         f"object.{flag}",
         text,
         lambda c: c.workspace.toggle_flag(c.name, flag),
         [key],
-        enabled=has_object,
         checked=lambda c: has_object(c) and getattr(c.obj, flag),
     )
 
@@ -101,7 +100,7 @@ def _stand_upright(up: UpAxis) -> Action:
     def run(context: Context) -> None:
         context.edit_at_playhead("Stand upright", edits.stand_upright, axis=Scene(up=up).up_vector)
 
-    return Action(f"object.upright.{up}", f"With Its {up.upper()} Up", run, enabled=has_object)
+    return for_object(f"object.upright.{up}", f"With Its {up.upper()} Up", run)
 
 
 ADDITIONS = (
@@ -120,45 +119,37 @@ ADDITIONS = (
 ADD = Action(
     "object.add", "&Show This Menu", lambda c: c.pop_up("add"), ["Shift+A"], "plus", "Add an object"
 )
-KEY_POSE = Action(
+KEY_POSE = for_object(
     "object.key",
     "&Key the Pose",
     _key_pose,
     ["I"],
     "rhombus-medium",
     "Key the position and rotation at the playhead",
-    enabled=has_object,
 )
 POSES = (
     KEY_POSE,
     Menu("&Stand Upright", [STAND_SCAN, None, *map(_stand_upright, get_args(UpAxis))]),
-    Action(
+    for_object(
         "object.reset",
         "&Reset the Pose",
         lambda c: c.edit_at_playhead("Reset the pose", edits.reset_pose),
         ["Alt+R"],
         "restore",
         "Upright and at its own size",
-        enabled=has_object,
     ),
-    Action(
+    for_object(
         "object.corner",
         "Stand on a &Corner",
         lambda c: c.edit_at_playhead("Stand on a corner", edits.stand_on_corner),
         icon="rhombus-outline",
         tip="Make the long diagonal vertical",
-        enabled=has_object,
     ),
 )
 HOUSEKEEPING = (
-    Action("object.rename", "Re&name", _rename, ["F2"], enabled=has_object),
-    Action(
-        "object.duplicate",
-        "D&uplicate",
-        duplicate_object,
-        ["Shift+D"],
-        "content-duplicate",
-        enabled=has_object,
+    for_object("object.rename", "Re&name", _rename, ["F2"]),
+    for_object(
+        "object.duplicate", "D&uplicate", duplicate_object, ["Shift+D"], "content-duplicate"
     ),
     _toggle("hidden", "&Hidden", "H"),
     _toggle("locked", "&Locked", "Ctrl+L"),
@@ -186,7 +177,7 @@ HOUSEKEEPING = (
         tip="Find its mesh's file again",
         enabled=lambda c: has_object(c) and c.obj.asset,
     ),
-    Action("object.delete", "&Delete Object", delete_object, ["Shift+Del"], enabled=has_object),
+    for_object("object.delete", "&Delete Object", delete_object, ["Shift+Del"]),
 )
 _ADD_MENU = Menu("&Add", (*ADDITIONS, None, ADD))
 _FIND = Action("object.find", "&Find an Object", _find, ["Ctrl+F"], "magnify")

@@ -9,8 +9,8 @@ from ...model.scene.channels import Channel
 from ..dialogs.preset import PresetDialog
 from ..dialogs.preset_forms import PRESETS, Preset
 from ..state.keying import add_key
-from .context import Context, has_object
-from .record import Action, Menu
+from .context import Context
+from .record import Action, Menu, for_object
 
 _DEGREES = ("Straight", "Quadratic", "Cubic", "Quartic", "Quintic", "Degree 6", "Degree 7")
 
@@ -81,7 +81,7 @@ def _loop(channel: Channel, text: str, icon: str = "", *keys: str) -> Action:
 
 def _preset(name: str, preset: Preset) -> Action:
     run = partial(_open_preset, preset)
-    return Action(f"preset.{name}", f"{preset.title}…", run, tip=preset.tip, enabled=has_object)
+    return for_object(f"preset.{name}", f"{preset.title}…", run, tip=preset.tip)
 
 
 PRESET_MENU = Menu("&Presets", [_preset(name, preset) for name, preset in PRESETS.items()])

@@ -2,8 +2,9 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import KW_ONLY, dataclass
+from functools import partial
 
-from .context import Context
+from .context import Context, has_object
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,9 @@ class Action:
     captioned: bool = False  # a tool bar shows its text too
     live_text: Callable[[Context], str] | None = None
     live_icon: Callable[[Context], str] | None = None
+
+
+for_object = partial(Action, enabled=has_object)  # an action that needs an active object
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from ...model import edits
 from ...model.scene.constraints import Axis
 from ..state.rigging import follow_leader, set_shaking
 from .context import Context, has_object
-from .record import Action, Entries, Menu
+from .record import Action, Entries, Menu, for_object
 
 _MOST_LISTED = 30  # leaders; the inspector lists them all
 
@@ -63,19 +63,17 @@ RIG = Menu(
             lambda c: follow_leader(c.workspace, None),
             enabled=lambda c: has_object(c) and c.obj.follow,
         ),
-        Action(
+        for_object(
             "rig.shake",
             "&Handheld Shake",
             lambda c: set_shaking(c.workspace, c.obj.shake is None),
             tip="A seeded sway on top of the motion",
-            enabled=has_object,
             checked=lambda c: has_object(c) and c.obj.shake,
         ),
-        Action(
+        for_object(
             "rig.settings",
             "&Delay, Offset and Shake…",
             lambda c: c.docks.inspector.show_page("Rig"),
-            enabled=has_object,
         ),
     ),
 )

@@ -53,14 +53,9 @@ def _to_marker(direction: int, context: Context) -> None:
 
 def _ask_for_stretch(context: Context) -> None:
     """Ask for the new length as a share of the old or in seconds. Each field follows the other."""
-    dialog, duration = (
-        FormDialog(context.window, "Stretch the Scene", "Stretch", 260),
-        context.scene.duration,
-    )
-    length, seconds = (
-        dialog.number("Length", "%", 100, 0.5),
-        dialog.number("Lasts", "s", duration, 0.05),
-    )
+    dialog = FormDialog(context.window, "Stretch the Scene", "Stretch", 260)
+    length, duration = dialog.number("Length", "%", 100, 0.5), context.scene.duration
+    seconds = dialog.number("Lasts", "s", duration, 0.05)
     length.proposed.connect(lambda _: seconds.show_value(duration * length.value / 100))
     seconds.proposed.connect(lambda _: length.show_value(100 * seconds.value / duration))
     note = "Keys, timing, markers and all else stay in step. 120% is a fifth slower."

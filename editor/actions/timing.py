@@ -8,7 +8,7 @@ from ...model.timing.settings import Pace
 from ..state.baking import bake
 from ..state.keying import aim_active
 from .context import Context, has_object
-from .record import Action, Menu
+from .record import Action, Menu, for_object
 from .rig import FORWARD_AXIS, RIG
 
 _USUAL_EASE = _USUAL_PAUSE = 1.0  # seconds
@@ -85,7 +85,7 @@ _TIMING = (
     _for_motion("timing.ease", "&Ease In and Out", _toggle_ease, checked=_is_eased),
     _for_motion("timing.reverse", "&Reverse", _toggle_reverse, checked=_is_reversed),
     _for_motion("timing.pause", "Add a &Pause", _add_pause),
-    Action("timing.limits", "&Limits…", partial(_show_page, "Limits"), enabled=has_object),
+    for_object("timing.limits", "&Limits…", partial(_show_page, "Limits")),
     None,
     Action(
         "timing.clear",
@@ -95,10 +95,8 @@ _TIMING = (
     ),
 )
 _AIM = (
-    Action(
-        "aim.follow", "&Follow the Path", _toggle_follow, enabled=has_object, checked=_follows_path
-    ),
-    Action("aim.look", "&Look At…", partial(_show_page, "Aim"), enabled=has_object),
+    for_object("aim.follow", "&Follow the Path", _toggle_follow, checked=_follows_path),
+    for_object("aim.look", "&Look At…", partial(_show_page, "Aim")),
     FORWARD_AXIS,
 )
 _BAKE = Action(

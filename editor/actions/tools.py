@@ -1,8 +1,8 @@
 """Commands that choose the viewport's tool."""
 
 from ...render.gizmo import Tool
-from .context import Context, has_object
-from .record import Action, Menu
+from .context import Context
+from .record import Action, Menu, for_object
 
 
 def _tool(tool: Tool, text: str, key: str, icon: str, tip: str) -> Action:
@@ -15,7 +15,7 @@ def _tool(tool: Tool, text: str, key: str, icon: str, tip: str) -> Action:
         context.canvas.update_display(tool=Tool.TRACKBALL if leaving else tool)
 
     name = f"tool.{tool.value}"
-    return Action(name, text, choose, [key], icon, tip, enabled=has_object, checked=is_chosen)
+    return for_object(name, text, choose, [key], icon, tip, checked=is_chosen)
 
 
 _SUBJECT = "the object or the selected welds"

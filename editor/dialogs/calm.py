@@ -75,8 +75,6 @@ class CalmDialog(LiveDialog):
         )
 
     def _time_field(self, name: str, time: float) -> NumberField:
-        field = NumberField(name, "s", 0.02)
-        field.show_value(time)
-        field.proposed.connect(field.show_value)
+        field = NumberField(name, "s", 0.02).hold(time)
         field.proposed.connect(self.restart)
         return field

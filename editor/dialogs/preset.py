@@ -101,22 +101,15 @@ class PresetDialog(ProposalDialog):
         """A field whose values go to `propose_value`, which returns a refusal or an empty text."""
         field = NumberField(name, unit.symbol, unit.step, unit.decimals)
         field.trims_zeros = True
-        field.show_value(value * unit.factor)
+        field.hold(value * unit.factor, lambda shown: propose_value(shown / unit.factor))
         accepted_value = field.value
-
-        def propose(shown: float) -> None:
-            if refusal := propose_value(shown / unit.factor):
-                field.refuse(refusal)
-            else:
-                field.show_value(shown)
 
         def remember() -> None:
             nonlocal accepted_value
             accepted_value = field.value
 
-        field.proposed.connect(propose)
         field.accepted.connect(remember)
-        field.dropped.connect(lambda: propose(accepted_value))
+        field.dropped.connect(lambda: field.proposed.emit(accepted_value))
         return field
 
     def _set_coordinate(self, key: str, axis: int, value: float) -> str:

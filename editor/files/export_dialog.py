@@ -4,7 +4,6 @@ from itertools import permutations
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import QSettings
 from PySide6.QtWidgets import QCheckBox, QFileDialog, QWidget
 
 from ...model import Scene
@@ -44,8 +43,7 @@ class ExportDialog(FormDialog):
         self._scene, self._active, usual = scene, active, WriteOptions()
         self._formats = [each for each in all_formats() if each.writable and each is not NATIVE]
         titles = [each.title for each in self._formats]
-        self._format = self.form.choice("Format", titles)
-        self._format.setCurrentText(str(QSettings().value("export format")))
+        self._format = self.lasting_choice("Format", titles, "export format", "")
         self._objects = self.form.choice("Objects")
         self._keep_to_range = add_range_box(self.form, scene)
         self._derivatives = QCheckBox("Add velocities and accelerations")
@@ -87,7 +85,7 @@ class ExportDialog(FormDialog):
         return self._formats[self._format.currentIndex()]
 
     def accept(self) -> None:
-        """Set `options` from the controls, and remember the format for next time."""
+        """Set `options` from the controls, and close."""
         name = self._objects.currentData()
         given: dict[str, Any] = {
             "fps": None if self._fps.value == self._recorded_fps else self._fps.value,
@@ -109,7 +107,6 @@ class ExportDialog(FormDialog):
         self.options = WriteOptions(
             self.format.name, name and (name,), range=part, cuts=cuts, **wanted
         )
-        QSettings().setValue("export format", self.format.title)
         super().accept()
 
     def _follow_format(self) -> None:

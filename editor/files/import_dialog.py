@@ -54,10 +54,8 @@ class ImportDialog(FormDialog):
         if survey.headers:
             self.column.insertWidget(0, self._table(survey))
         self.form.add("Format", label(kind.title))
-        self._choices = {"clip": Choice("Clip", survey.clips)}
-        self.form.add("Clip", self._choices["clip"]).activated.connect(
-            partial(self._change, "clip")
-        )
+        self._choices = {"clip": self.form.choice("Clip", survey.clips)}
+        self._choices["clip"].activated.connect(partial(self._change, "clip"))
         self._choices["topic"] = self.form.choice("Topic", survey.topics)
         self._choices["topic"].setPlaceholderText("Choose…")
         self._choices["topic"].setToolTip("/odom@map is /odom, placed in the frame map by tf")
@@ -69,7 +67,7 @@ class ImportDialog(FormDialog):
             choice = self._choices[option] = self.form.choice(caption, words)
             choice.setPlaceholderText("Choose…")
             choice.textActivated.connect(partial(self._change, option))
-        self._read_as = self.form.add("Rows are", Choice("Rows are", list(_ROW_KINDS)))
+        self._read_as = self.form.choice("Rows are", list(_ROW_KINDS))
         self._read_as.setCurrentIndex(list(_ROW_KINDS.values()).index(options.read_as))
         self._read_as.textActivated.connect(lambda text: self._change("read_as", _ROW_KINDS[text]))
         self._fps = self.number("Frame rate", "fps", survey.options.input_fps or 30, 0.1)

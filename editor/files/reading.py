@@ -44,16 +44,9 @@ def choose_file(window: QWidget, title: str, folder: Path) -> Path | None:
     readable = [each for each in all_formats() if each.readable]
     endings = {each.title: (*each.suffixes, *each.file_names[1:]) for each in readable}
     everything = dict.fromkeys(ending for each in endings.values() for ending in each)
-    kinds = [
-        ("Scenes, motions and meshes", everything),
-        *endings.items(),
-    ]
-    filters = [
-        f"{title} ({' '.join(f'*{suffix}' for suffix in suffixes)})" for title, suffixes in kinds
-    ]
-    name, _ = QFileDialog.getOpenFileName(
-        window, title, str(folder), ";;".join([*filters, "All files (*)"])
-    )
+    kinds = {"Scenes, motions and meshes": everything, **endings, "All files": [""]}
+    filters = (f"{kind} (*{' *'.join(suffixes)})" for kind, suffixes in kinds.items())
+    name, _ = QFileDialog.getOpenFileName(window, title, str(folder), ";;".join(filters))
     return Path(name) if name else None
 
 

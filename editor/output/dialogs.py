@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-from PySide6.QtCore import QSettings
 from PySide6.QtWidgets import QCheckBox, QWidget
 
 from ...model import Scene, WeldlineError
@@ -29,26 +28,18 @@ class _SizedDialog(FormDialog):
     def add_size(self) -> None:
         """Add the row."""
         self._sides = [self._side(name) for name in ("Width", "Height")]
-        self._size_chosen = False
+        self._suggested = self.pixel_size
         row = side_by_side(self._sides[0], label("×", "quiet"), self._sides[1], stretched=(0, 2))
         self.form.add("Size", row)
 
     def _side(self, name: str) -> NumberField:
-        field = NumberField(name, "px", 2, decimals=0)
-
-        def take(proposed: float) -> None:
-            if 1 <= proposed <= LONGEST_SIDE:
-                field.show_value(round(proposed))
-                self._size_chosen = True
-            else:
-                field.refuse(f"it must be from 1 to {LONGEST_SIDE}")
-
-        field.proposed.connect(take)
-        return field
+        field, outside = NumberField(name, "px", 2, 0), f"it must be from 1 to {LONGEST_SIDE}"
+        return field.hold(1, lambda side: "" if 1 <= side <= LONGEST_SIDE else outside)
 
     def suggest_size(self, size: Size) -> None:
-        """Show a size, unless the user has typed one."""
-        if not self._size_chosen:
+        """Show a size, unless the user has typed another than the last one suggested."""
+        if self.pixel_size == self._suggested:
+            self._suggested = size
             for field, side in zip(self._sides, size, strict=True):
                 field.show_value(side)
 
@@ -75,7 +66,9 @@ class RenderDialog(_SizedDialog):
         if scene.cuts:
             views.append(_CUTS)
             self._viewpoints.append(scene.camera_at(scene.start))
-        self._format = self.form.choice("Format", [each.title for each in RenderFormat])
+        usual = RenderFormat.MP4 if can_write_video() else RenderFormat.GIF
+        titles = [each.title for each in RenderFormat]
+        self._format = self.lasting_choice("Format", titles, "render format", usual.title)
         self._view = self.form.choice("View", views)
         self.add_size()
         self._fps = self.number("Frame rate", "fps", scene.fps, 0.1)
@@ -88,9 +81,8 @@ class RenderDialog(_SizedDialog):
         self._summary = self.form.add("", label("", "quiet", wrap=True))
         self._summary.setAccessibleName("Summary")
 
-        usual = RenderFormat.MP4 if can_write_video() else RenderFormat.GIF
-        title = str(QSettings().value("render format", usual.title))
-        self._format.setCurrentText(title if scene.duration > 0 else RenderFormat.PICTURE.title)
+        if scene.duration <= 0:
+            self._format.setCurrentText(RenderFormat.PICTURE.title)
         if not (has_scenery(scene) or viewport.through):
             self._view.setCurrentIndex(self._viewpoints.index(None))
         elif scene.cuts:
@@ -110,10 +102,9 @@ class RenderDialog(_SizedDialog):
         return list(RenderFormat)[self._format.currentIndex()]
 
     def accept(self) -> None:
-        """Close and remember the format, unless the render is not possible."""
+        """Close, unless the render is not possible."""
         self._describe()
         if self.accept_button.isEnabled():
-            QSettings().setValue("render format", self.format.title)
             super().accept()
 
     def _follow_view(self) -> None:
@@ -166,8 +157,7 @@ class PlotsDialog(_SizedDialog):
 
     def __init__(self, parent: QWidget, scene: Scene, active: str | None) -> None:
         super().__init__(parent, "Export Plots", "Export…")
-        self._format = self.form.choice("Format", list(dict(self._FORMATS)))
-        self._format.setCurrentText(str(QSettings().value("plots format")))
+        self._format = self.lasting_choice("Format", list(dict(self._FORMATS)), "plots format", "")
         self._objects = self.form.choice("Object", [each.name for each in scene])
         self._groups, moving = [[each.name] for each in scene], plot_page.moving_objects(scene)
         if 1 < len(moving) <= plot_page.MOST_OBJECTS:
@@ -186,8 +176,7 @@ class PlotsDialog(_SizedDialog):
         self.suggest_size(plot_page.usual_size(len(self.names)))
 
     def accept(self) -> None:
-        """Close, and remember the format."""
+        """Take the result from the controls, and close."""
         self.kind, self.suffix = self._FORMATS[self._format.currentIndex()]
         self.chosen_size = self.pixel_size
-        QSettings().setValue("plots format", self.kind)
         super().accept()

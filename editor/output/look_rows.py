@@ -28,13 +28,14 @@ class LookRows(QObject):
         self._lighting = form.choice("Look", ["Studio", "Flat"])
         self._lighting.setCurrentIndex(not look.studio)
         self._exposure = form.add("Exposure", NumberField("Exposure", "stops", 0.05, decimals=2))
-        self._exposure.show_value(look.exposure)
+        too_far = f"it must be within {MOST_STOPS:g} stops of zero"
+        self._exposure.hold(look.exposure, lambda stops: too_far * (abs(stops) > MOST_STOPS))
         self._background = form.choice("Background", [*_BACKGROUNDS, _OTHER])
         self._show_background()
         self._ground = form.add("", QCheckBox("Ground and shadows"))
         self._ground.setChecked(look.ground)
         self._lighting.currentIndexChanged.connect(self._follow_lighting)
-        self._exposure.proposed.connect(self._take_exposure)
+        self._exposure.proposed.connect(self.changed)
         self._background.activated.connect(self._choose_background)
         self._ground.toggled.connect(self.changed)
         self._follow_lighting()
@@ -49,13 +50,6 @@ class LookRows(QObject):
         for control in (self._exposure, self._ground):
             self._form.show_row(control, self.look.studio)
         self.changed.emit()
-
-    def _take_exposure(self, stops: float) -> None:
-        if abs(stops) <= MOST_STOPS:
-            self._exposure.show_value(stops)
-            self.changed.emit()
-        else:
-            self._exposure.refuse(f"it must be within {MOST_STOPS:g} stops of zero")
 
     def _choose_background(self) -> None:
         if (title := self._background.currentText()) in _BACKGROUNDS:

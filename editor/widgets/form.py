@@ -43,8 +43,7 @@ class Form(QFormLayout):
     def add(self, caption: str, control: Control) -> Control:
         """Add a row, and return its control."""
         title = label(caption, "quiet")
-        title.setMinimumWidth(CAPTION_WIDTH)
-        title.setMinimumHeight(22)
+        title.setMinimumSize(CAPTION_WIDTH, 22)
         self.addRow(title, control)
         return control
 

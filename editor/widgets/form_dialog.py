@@ -1,11 +1,11 @@
 """A dialog of captioned rows, with a button that goes on and one that cancels."""
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSettings, Qt
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QLayout, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QLayout, QWidget
 
-from .form import Form
-from .number_field import NumberField
+from .form import Choice, Form, lay_out_column
+from .number_field import NumberField, unless_positive
 from .screen import ScrollsIfTall, fit_to_screen
 from .text import finish_typing
 
@@ -27,17 +27,13 @@ class FormDialog(QDialog):
         buttons.accepted.connect(self._proceed)
         buttons.rejected.connect(self.reject)
         contents = QWidget()
-        self.column = QVBoxLayout(contents)  # the form, and what a dialog adds round it
-        self.column.setContentsMargins(0, 0, 0, 0)
-        self.column.setSpacing(_GAP)
-        self.column.addWidget(rows)
+        # The form, and what a dialog adds round it.
+        self.column = lay_out_column(contents, rows, spacing=_GAP)
         self.column.addStretch()
-        self._rows, self._whole = rows, (whole := QVBoxLayout(self))
-        whole.setContentsMargins(16, _MARGIN, 16, _MARGIN)
-        whole.setSpacing(_GAP)
+        scroller = ScrollsIfTall(contents, buttons.sizeHint().height() + _GAP + 2 * _MARGIN)
+        whole = lay_out_column(self, scroller, buttons, margins=(16, _MARGIN) * 2, spacing=_GAP)
         whole.setSizeConstraint(QLayout.SizeConstraint.SetFixedSize)
-        whole.addWidget(ScrollsIfTall(contents, buttons.sizeHint().height() + _GAP + 2 * _MARGIN))
-        whole.addWidget(buttons)
+        self._rows, self._whole = rows, whole
         # Any earlier, and Cancel would stay the default once the focus had passed over it.
         self.accept_button.setDefault(True)
 
@@ -71,16 +67,14 @@ class FormDialog(QDialog):
         """Add a row for a number, which must be above zero unless it is `signed`."""
         field = self.form.add(caption, NumberField(caption, unit, step, decimals=6))
         field.trims_zeros = True
-        field.show_value(value)
+        return field.hold(value) if signed else field.hold(value, unless_positive)
 
-        def take(proposed: float) -> None:
-            if signed or proposed > 0:
-                field.show_value(proposed)
-            else:
-                field.refuse("it must be more than zero")
-
-        field.proposed.connect(take)
-        return field
+    def lasting_choice(self, caption: str, options: list[str], setting: str, usual: str) -> Choice:
+        """Add a drop-down list that starts on the option which was accepted last time."""
+        choice = self.form.choice(caption, options)
+        choice.setCurrentText(str(QSettings().value(setting, usual)))
+        self.accepted.connect(lambda: QSettings().setValue(setting, choice.currentText()))
+        return choice
 
     def _proceed(self) -> None:
         finish_typing(self)

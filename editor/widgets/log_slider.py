@@ -5,7 +5,7 @@ from math import log10
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import QGridLayout, QSlider, QWidget
 
-from .number_field import NumberField
+from .number_field import NumberField, unless_positive
 from .text import label
 
 _NOTCHES = 20  # for each factor of ten
@@ -32,30 +32,27 @@ class LogSlider(QWidget):
         self._slider.setPageStep(_NOTCHES // 2)
         self.field = NumberField(name, unit, value / 50, decimals=9)
         self.field.trims_zeros = True
+        self.field.hold(value, unless_positive)
         grid = QGridLayout(self)
-        grid.setContentsMargins(0, 0, 0, 0)
         grid.setHorizontalSpacing(10)
         grid.setVerticalSpacing(0)
+        grid.setContentsMargins(0, 0, 0, 0)
         for column, (control, share) in enumerate(((self._slider, 2), (self.field, 1))):
             grid.addWidget(control, 0, column)
             grid.setColumnStretch(column, share)
         sides = Qt.AlignmentFlag.AlignLeft, Qt.AlignmentFlag.AlignRight
         for word, side in zip(ends, sides, strict=False):
             grid.addWidget(label(word, "quiet"), 1, 0, side)
-        self._set_value(value)
+        self._follow_field()
         self.setFocusProxy(self._slider)
         self._slider.valueChanged.connect(self._slide)
-        self.field.proposed.connect(self._set_value)
+        self.field.proposed.connect(self._follow_field)
 
     def _slide(self, notch: int) -> None:
         self.field.show_value(float(f"{10 ** (notch / _NOTCHES):.2g}"))
         self.changed.emit()
 
-    def _set_value(self, value: float) -> None:
-        if value <= 0:
-            self.field.refuse("it must be more than zero")
-            return
-        self.field.show_value(value)
+    def _follow_field(self) -> None:
         with QSignalBlocker(self._slider):
-            self._slider.setValue(round(log10(value) * _NOTCHES))
+            self._slider.setValue(round(log10(self.field.value) * _NOTCHES))
         self.changed.emit()

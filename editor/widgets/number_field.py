@@ -1,5 +1,8 @@
 """A number that can be typed, or scrubbed by dragging."""
 
+from collections.abc import Callable
+from typing import Self
+
 from PySide6.QtCore import QEvent, QRect, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QFocusEvent, QFontMetrics, QKeyEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QLineEdit, QSizePolicy
@@ -12,6 +15,11 @@ from .mouse import Button, Drag, Gesture, Key, Mouse, Pointer
 from .text import mark_refusal
 
 
+def unless_positive(value: float) -> str:
+    """The refusal of a field whose number must be above zero."""
+    return "" if value > 0 else "it must be more than zero"
+
+
 class NumberField(QLineEdit):
     """A field that only proposes values. It shows whatever `show_value` was last given."""
 
@@ -21,7 +29,7 @@ class NumberField(QLineEdit):
 
     def __init__(self, name: str, unit: str = "", step: float = 0.01, decimals: int = 3) -> None:
         """`step` is the change for each pixel of a drag."""
-        super().__init__()
+        super().__init__(alignment=Qt.AlignmentFlag.AlignRight)
         self.value = 0.0
         self.stripe: str | None = None  # the colour of its axis
         self.trims_zeros = False
@@ -30,7 +38,6 @@ class NumberField(QLineEdit):
         self.refusal = ""
         self._mouse = Mouse(self, self._pressed)
         self.setAccessibleName(name)
-        self.setAlignment(Qt.AlignmentFlag.AlignRight)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         # A click must not give it the focus before it is known not to be a drag.
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
@@ -59,6 +66,18 @@ class NumberField(QLineEdit):
         self.setPlaceholderText(f"{word}\N{NO-BREAK SPACE}")  # or it runs into the unit
         if blank and not self.isModified():
             self.setText("")
+
+    def hold(self, value: float, refusal: Callable[[float], str] = lambda _: "") -> Self:
+        """Keep a value of its own, as in a dialog: this one, then any that has no `refusal`."""
+
+        def take(proposed: float) -> None:
+            self.refusal = refusal(proposed)
+            if not self.refusal:
+                self.show_value(proposed if self._decimals else round(proposed))
+
+        self.show_value(value)
+        self.proposed.connect(take)
+        return self
 
     def refuse(self, reason: str) -> None:
         """Reject the value that is being proposed, with a reason to show beside the field."""

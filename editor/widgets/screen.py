@@ -22,16 +22,23 @@ def fit_to_screen(window: QWidget) -> None:
         window.setGeometry(left, top, size.width(), size.height())
 
 
-class ScrollsIfTall(QScrollArea):
+class Scroller(QScrollArea):
+    """A frameless area in which its contents scroll up and down."""
+
+    def __init__(self) -> None:
+        super().__init__(widgetResizable=True)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setFrameShape(QScrollArea.Shape.NoFrame)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+
+
+class ScrollsIfTall(Scroller):
     """As large as its contents, unless that would make its dialog taller than the screen."""
 
     def __init__(self, contents: QWidget, others_height: int) -> None:
         """`others_height` is what the rest of the dialog takes."""
-        super().__init__(widgetResizable=True)
+        super().__init__()
         self._contents, self._others_height = contents, others_height
-        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.setFrameShape(QScrollArea.Shape.NoFrame)
-        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setWidget(contents)
         contents.setAutoFillBackground(False)
 

@@ -2,11 +2,12 @@
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QColor, QTextDocument, QTextLength, QTextTable
-from PySide6.QtWidgets import QDialog, QTextBrowser, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QDialog, QTextBrowser, QWidget
 
 from ...render.theme import THEME
 from ..actions import MENU_BAR, actions_in
 from ..style import RESOURCES
+from ..widgets.form import lay_out_column
 from ..widgets.screen import room_for
 
 
@@ -35,9 +36,7 @@ class ControlsSheet(QDialog):
         text.document().setDocumentMargin(16)
         text.setMarkdown(controls_markdown())
         _lay_out_tables(text.document())
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.addWidget(text)
+        lay_out_column(self, text)
 
 
 def _lay_out_tables(document: QTextDocument) -> None:

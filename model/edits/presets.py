@@ -36,6 +36,7 @@ from .preset_placement import ground_axes, looking_at, path_in_parent, with_moti
 from .track_transforms import invertible_space
 
 Look = Literal["unchanged", "centre", "path"]
+_Circle = tuple[Array, Array, Array]  # its middle, and its radii at 0° and at 90°
 MOST_TURNS = 1000
 _WELDS_PER_TURN = 4  # Four quintic arcs stay within 0.00001 of the radius of a circle.
 _EASED_WELDS_PER_TURN = 12  # These stay within 0.0001, though the middle ones lie farther apart.
@@ -82,10 +83,11 @@ def orbit(
     if not 0.001 <= turns <= MOST_TURNS:
         raise WeldlineError(f"the sweep must be from 0.36° to {360 * MOST_TURNS:,}°")
     centre, loops = vector(centre, 3, "the centre"), abs(turns - 1) < 1e-9 and not eased
-    arc = scene, centre, radius, duration, height, angle, -turns if clockwise else turns
+    circle, turns = _circle(scene, centre, radius, height, angle), -turns if clockwise else turns
+    duration = positive(duration, "the duration")
     # An aim along the path needs the steady arc's continuous jerk, so there the timing eases it.
     keyed_ease = eased and look != "path"
-    path = _eased_arc(*arc) if keyed_ease else _coil(*arc, 0.0)
+    path = (_eased_arc if keyed_ease else _coil)(circle, turns, duration)
     scene = _with_path(scene, name, _closed(path) if loops else path, look, centre)
     return with_timing_eases(scene, name, set(SIDES)) if eased and not keyed_ease else scene
 
@@ -142,7 +144,8 @@ def helix(
     if not 0.001 <= number(turns, "the number of turns") <= MOST_TURNS:
         raise WeldlineError(f"a helix needs from 0.001 to {MOST_TURNS} turns, not {turns:g}")
     centre, turns = vector(centre, 3, "the centre"), -turns if clockwise else turns
-    path = _coil(scene, centre, radius, duration, height, angle, turns, number(rise, "the rise"))
+    circle, climb = _circle(scene, centre, radius, height, angle), number(rise, "the rise")
+    path = _coil(circle, turns, positive(duration, "the duration"), climb * scene.up_vector)
     scene = _with_path(scene, name, path, look, centre)
     return with_timing_eases(scene, name, set(SIDES)) if eased else scene
 
@@ -268,45 +271,29 @@ def _zoom(distances: Spline, half_height: float) -> Spline:
     return refine(keyed(distances.times), split)
 
 
-def _coil(
-    scene: Scene,
-    centre: Array,
-    radius: float,
-    duration: float,
-    height: float,
-    angle: float,
-    turns: float,
-    rise: float,
-) -> Spline:
+def _circle(scene: Scene, centre: Array, radius: float, height: float, angle: float) -> _Circle:
+    outward, onward, up = ground_axes(scene, angle)
+    radius = positive(radius, "the radius")
+    return centre + up * number(height, "the height"), outward * radius, onward * radius
+
+
+def _coil(circle: _Circle, turns: float, duration: float, rise: Array | float = 0.0) -> Spline:
     """A helix of quintic arcs, which is a circle if it has no rise."""
-    radius, duration = positive(radius, "the radius"), positive(duration, "the duration")
-    outward, onward, up = ground_axes(scene, angle)
     times = np.linspace(0, duration, ceil(abs(turns) * _WELDS_PER_TURN) + 1)
-    jet = _wave(times, turns * WHOLE_TURN / duration, outward * radius, onward * radius)
-    jet[0] += centre + np.outer(number(height, "the height") + rise * times / duration, up)
+    place, along, inward = _wave(times, turns * WHOLE_TURN / duration, *circle[1:])
     faster, tighter = _circle_factors(abs(turns) * WHOLE_TURN / (len(times) - 1))
-    return quintic_through(times, jet[0], jet[1] * faster + up * rise / duration, jet[2] * tighter)
+    places = circle[0] + place + rise * times[:, None] / duration
+    return quintic_through(times, places, along * faster + rise / duration, inward * tighter)
 
 
-def _eased_arc(
-    scene: Scene,
-    centre: Array,
-    radius: float,
-    duration: float,
-    height: float,
-    angle: float,
-    turns: float,
-) -> Spline:
+def _eased_arc(circle: _Circle, turns: float, duration: float) -> Spline:
     """An arc whose angle follows the quintic from rest to rest. The ease is in its own keys."""
-    radius, duration = positive(radius, "the radius"), positive(duration, "the duration")
-    outward, onward, up = ground_axes(scene, angle)
     ease = Spline.through([0, duration], [0, turns * WHOLE_TURN], "rest").as_rows
     times = np.linspace(0, duration, max(ceil(abs(turns) * _EASED_WELDS_PER_TURN), 6) + 1)
     rate, acceleration = ease(times, 1), ease(times, 2)
-    place, along, inward = _wave(ease(times)[:, 0], 1.0, outward * radius, onward * radius)
-    places = centre + up * number(height, "the height") + place
-    path = quintic_through(times, places, along * rate, along * acceleration + inward * rate**2)
-    return with_mode(path, np.array([0, len(path) - 1]), Mode.REST)
+    place, along, inward = _wave(ease(times)[:, 0], 1.0, *circle[1:])
+    rates = along * rate, along * acceleration + inward * rate**2
+    return with_mode(quintic_through(times, circle[0] + place, *rates), [0, -1], Mode.REST)
 
 
 def _circle_factors(arc: float) -> Array:

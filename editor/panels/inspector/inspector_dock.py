@@ -4,10 +4,11 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QScrollArea, QWidget
+from PySide6.QtWidgets import QWidget
 
 from ...state.workspace import Workspace
 from ...widgets.dock import TabbedDock
+from ...widgets.screen import Scroller
 from .aim_page import AimPage
 from .lens_page import LensPage
 from .limits_page import LimitsPage
@@ -34,7 +35,7 @@ class Inspector(TabbedDock):
     """The dock of pages. Only the user turns them, and each is made when it is first turned to."""
 
     def __init__(self, workspace: Workspace) -> None:
-        self._workspace, self._areas = workspace, {name: _scroll_area() for name in PAGES}
+        self._workspace, self._areas = workspace, {name: Scroller() for name in PAGES}
         super().__init__("Inspector", dict(self._areas))
         self.pages: dict[str, Page] = {}
         self.tabs.setUsesScrollButtons(True)
@@ -63,10 +64,3 @@ def _tab_stops(page: QWidget) -> Iterator[QWidget]:
         if each.focusPolicy() & Qt.FocusPolicy.TabFocus:
             yield each
         each = each.nextInFocusChain()
-
-
-def _scroll_area() -> QScrollArea:
-    area = QScrollArea(widgetResizable=True)
-    area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-    area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-    return area

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QScrollArea, QWidget
+from PySide6.QtWidgets import QWidget
 
 from ....model import Problem, Scene, Smoothness, edits
 from ....model.analysis.acceleration import acceleration_lines
@@ -17,6 +17,7 @@ from ...state.scheduling import precompute, problems_in
 from ...state.workspace import Workspace
 from ...widgets.form import Choice, button, lay_out_column, side_by_side
 from ...widgets.job import run_job
+from ...widgets.screen import Scroller
 from ...widgets.text import label, sentence
 from ...wording import UNMENDABLE, denoising_lines, total_keys
 
@@ -75,8 +76,7 @@ class RepairBox(QWidget):
         self._start = Denoised(Scene(), {}, [])
         self._heading = label(role="heading", wrap=True)
         self.outcome = label(role="quiet", wrap=True)
-        scroller = QScrollArea(widgetResizable=True)
-        scroller.setFrameShape(QScrollArea.Shape.NoFrame)
+        scroller = Scroller()
         scroller.setWidget(self.outcome)
         self.outcome.setAlignment(Qt.AlignmentFlag.AlignTop)
         self._goal = Choice("Repair to", list(_GOALS))
