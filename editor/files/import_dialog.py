@@ -100,15 +100,9 @@ class ImportDialog(FormDialog):
             choice.activated.connect(self._change_columns)
             self._columns.append(choice)
             grid.addWidget(choice, 0, column)
-            cells = [
-                header,
-                *(row[column] if column < len(row) else "" for row in survey.rows[:_SHOWN_ROWS]),
-            ]
-            for row, cell in enumerate(cells):
-                text = label(
-                    _shortened(cell) if row else _shortened_name(cell),
-                    "quiet" if row else "heading",
-                )
+            cells = (row[column] if column < len(row) else "" for row in survey.rows[:_SHOWN_ROWS])
+            texts = [label(_shortened(cell), "quiet") for cell in cells]
+            for row, text in enumerate([label(_shortened_name(header), "heading"), *texts]):
                 text.setIndent(7)
                 text.setVisible(bool(row) or any(survey.headers))
                 grid.addWidget(text, row + 1, column)
@@ -119,10 +113,8 @@ class ImportDialog(FormDialog):
         return area
 
     def _change_columns(self) -> None:
-        roles = [
-            ROLES[choice.currentIndex()] if choice.currentIndex() >= 0 else ""
-            for choice in self._columns
-        ]
+        # A column with no choice yet has the index -1, and is ignored like those with the first.
+        roles = [ROLES[max(choice.currentIndex(), 0)] for choice in self._columns]
         self._change("columns", (*roles, *self._roles[len(roles) :]))
 
     def _change(self, option: str, value: Any) -> None:

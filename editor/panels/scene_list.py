@@ -1,6 +1,7 @@
 """The scene's objects, as a tree in which they are picked, named, hidden, locked and parented."""
 
 from functools import partial
+from operator import attrgetter
 
 from PySide6.QtCore import QItemSelection, QItemSelectionModel, QPoint, QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QColor, QDropEvent, QMouseEvent, QResizeEvent
@@ -22,6 +23,11 @@ from ..widgets.text import plain_tip
 from .panel import Panel
 
 NAME, EYE, LOCK = range(3)
+# For each switch, off and then on: its icon, and what a click on it does.
+_SWITCHES = {
+    EYE: (("eye-outline", "Hide"), ("eye-off-outline", "Show")),
+    LOCK: (("lock-open-variant-outline", "Lock"), ("lock", "Unlock")),
+}
 _SWITCH_WIDTH = 20  # pixels
 _EMPTY = "Add an object with +, or drop a file on the window."
 _OWN_NAME = Qt.ItemDataRole.UserRole
@@ -115,17 +121,8 @@ class SceneList(Panel):
     def refresh(self) -> None:
         """Build the tree again if any row has changed, and mark the active object."""
         workspace = self.workspace
-        listing: list[object] = [
-            (
-                each.name,
-                each.kind,
-                each.parent,
-                each.hidden,
-                each.locked,
-                workspace.lacks_geometry(each),
-            )
-            for each in workspace.scene
-        ]
+        shown = attrgetter("name", "kind", "parent", "hidden", "locked")
+        listing: list[object] = [(shown(x), workspace.lacks_geometry(x)) for x in workspace.scene]
         with QSignalBlocker(self.tree):
             if listing != self._listed:
                 self._listed = listing
@@ -184,14 +181,10 @@ class SceneList(Panel):
         item.setToolTip(NAME, plain_tip(tip, as_is=True))
         if obj.hidden:
             item.setForeground(NAME, QColor(THEME.muted))
-        item.setIcon(
-            EYE, icon("eye-off-outline") if obj.hidden else icon("eye-outline", THEME.faint)
-        )
-        item.setIcon(
-            LOCK, icon("lock") if obj.locked else icon("lock-open-variant-outline", THEME.faint)
-        )
-        item.setToolTip(EYE, "Show" if obj.hidden else "Hide")
-        item.setToolTip(LOCK, "Unlock" if obj.locked else "Lock")
+        for column, on in ((EYE, obj.hidden), (LOCK, obj.locked)):
+            picture, action = _SWITCHES[column][on]
+            item.setIcon(column, icon(picture, THEME.text if on else THEME.faint))
+            item.setToolTip(column, action)
         return item
 
     def _selected_names(self) -> list[str]:

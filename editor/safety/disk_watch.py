@@ -45,11 +45,8 @@ class DiskWatch(QObject):
     def _watch(self) -> None:
         """Watch the folder too, since replacing a file ends the watch on it."""
         path = self._workspace.document.path
-        wanted = (
-            {str(each) for each in (path, path.resolve().parent) if each.exists()}
-            if path
-            else set()
-        )
+        places = (path, path.resolve().parent) if path else ()
+        wanted = {str(each) for each in places if each.exists()}
         watched = {*self._watcher.files(), *self._watcher.directories()}
         for each in watched - wanted:
             self._watcher.removePath(each)

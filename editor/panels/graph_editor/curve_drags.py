@@ -63,29 +63,22 @@ def tilt_handle(
     side, weighed = int(sides.sides[row]), float(graph.weights()[row])
     usual = graph.usual_reaches()[row] / graph.axis.seconds_per_pixel
 
-    def weighted(tilt: Edit, weight: float, scene: Scene) -> Scene:
-        return edits.set_weight(tilt(scene), graph.which, point.key, side, weight)
+    # From a slope as it is shown to one of the track, in its own units and time.
+    factor = graph.signs(sides.keys[[row]])[0, component] / graph.unit.factor / sides.paces[row]
+    handle, order = (graph.which, point.key, side), workspace.rotations.order
+
+    def tilted(slope: float, weight: float, scene: Scene) -> Scene:
+        scene = edits.tilt_component(scene, *handle, component, (slope - before) * factor, order)
+        return edits.set_weight(scene, *handle, weight)
 
     with workspace.editing("Move handle"):
         while pointer := (yield):
             across, down = tip + pointer.pixel - press.pixel - root
             slope = 0.0 if pointer.ctrl else scale * down / (forwards * max(across * forwards, 1))
             slope = slope if pointer.value is None else pointer.value
-            edit = partial(
-                edits.tilt_component,
-                which=graph.which,
-                key=point.key,
-                side=side,
-                component=component,
-                change=(slope - before)
-                * graph.signs(sides.keys[[row]])[0, component]
-                / graph.unit.factor
-                / sides.paces[row],
-                order=workspace.rotations.order,
-            )
             gained = 0.0 if pointer.shift or pointer.typed else (pointer.x - press.x) / usual
             weight = float(np.clip(weighed + gained, *WEIGHT_RANGE))
-            if workspace.preview(partial(weighted, edit, weight)):
+            if workspace.preview(partial(tilted, slope, weight)):
                 workspace.hint_changed.emit(
                     f"{graph.names[component]} slope {rough_number(slope)} {graph.unit.symbol}/s"
                     f", weight {weight:.2f}  ·  Ctrl flattens it  ·  Shift keeps the weight"

@@ -40,11 +40,8 @@ class GraphEditor(Panel):
             toggle.setCheckable(True)
         selected = tool_button("Frame the selected keys", self.view.frame_selection)
         whole = tool_button("Frame the curves", self.view.frame_all)
-        tools = (
-            (selected, "image-filter-center-focus", "F"),
-            (whole, "fit-to-screen-outline", "Home"),
-        )
-        for tool, picture, shortcut in tools:
+        pictures = "image-filter-center-focus", "fit-to-screen-outline"
+        for tool, picture, shortcut in zip((selected, whole), pictures, ("F", "Home"), strict=True):
             tool.setIcon(icon(picture))
             tool.setIconSize(QSize(16, 16))
             tool.setToolTip(f"{tool.accessibleName()}  ({shortcut}, in the graph)")

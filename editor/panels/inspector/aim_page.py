@@ -33,17 +33,18 @@ class AimPage(Page):
         self._targets: list[str] = []
         self._kind = self.form.choice("Looks")
         self._kind.activated.connect(self._choose)
-        self._point = self.add_numbers("Point", self._set_point, METRES)
+        self._point = self.add_numbers("Point", self.setter(_change_aim, "point"), METRES)
         self._twist = self.form.choice("Horizon", list(_TWISTS))
         self._twist.textActivated.connect(
-            lambda text: self.apply("Set horizon", self._with, twist=_TWISTS[text])
+            lambda text: self.apply("Set horizon", _change_aim, name=self.name, twist=_TWISTS[text])
         )
-        self._banking = self.add_numbers("Banking", self._set_banking, _PERCENT, "")
+        set_banking = self.setter(partial(_change_aim, flat_peaks=False), "banking")
+        self._banking = self.add_numbers("Banking", set_banking, _PERCENT, "")
         self._banking.fields[0].setToolTip("100% leans into a bend as far as a bicycle would")
         self._place = self.add_numbers("In frame", self._set_place, _PERCENT, ("across", "up"))
         for field, ends in zip(self._place.fields, ("left to right", "bottom to top"), strict=True):
             field.setToolTip(f"Where the subject sits: −100% to 100% is {ends}, and 33% a third")
-        self._lag = self.add_numbers("Lag", self._set_lag, SECONDS, "")
+        self._lag = self.add_numbers("Lag", self.setter(_change_aim, "lag", least=0), SECONDS, "")
         self._lag.fields[0].setToolTip("It trails its target smoothly, by about this long")
         self._forward = self.form.choice("Nose", list(_AXES))
         self._top_axis = self.form.choice("Top", list(_AXES))
@@ -54,9 +55,8 @@ class AimPage(Page):
         self._clear = self.add_button(
             "Delete the Rotation Keys", "Leave the aim alone to turn it", self._clear_keys
         )
-        self._bake = self.add_button(
-            "Bake to Keys", "Replace its aim, rig and timing by plain keys", self._bake_now
-        )
+        tip = "Replace its aim, rig and timing by plain keys"
+        self._bake = self.add_button("Bake to Keys", tip, lambda: bake(workspace, self.name))
 
     def show_object(self, obj: SceneObject) -> None:
         """Offer every object that it could look at, and show its present aim."""
@@ -96,20 +96,8 @@ class AimPage(Page):
         aim_active(self.workspace, aim if index else None)
         self.mark_stale()
 
-    def _with(self, scene: Scene, **changes: Any) -> Scene:
-        return edits.set_aim(scene, self.name, replace(scene[self.name].aim or Aim(), **changes))
-
-    def _set_point(self, scene: Scene, values: Array) -> Scene:
-        return self._with(scene, point=tuple(values))
-
-    def _set_banking(self, scene: Scene, values: Array) -> Scene:
-        return self._with(scene, banking=values[0], flat_peaks=False)
-
     def _set_place(self, scene: Scene, values: Array) -> Scene:
-        return self._with(scene, place=tuple(values.clip(-1, 1)))
-
-    def _set_lag(self, scene: Scene, values: Array) -> Scene:
-        return self._with(scene, lag=max(values[0], 0.0))
+        return _change_aim(scene, self.name, place=tuple(values.clip(-1, 1)))
 
     def _set_axes(self, with_top: bool, _: int) -> None:
         forward, top = (_AXES[each.currentText()] for each in (self._forward, self._top_axis))
@@ -119,5 +107,6 @@ class AimPage(Page):
     def _clear_keys(self) -> None:
         self.apply("Delete rotation keys", edits.clear_rotation, name=self.name)
 
-    def _bake_now(self) -> None:
-        bake(self.workspace, self.name)
+
+def _change_aim(scene: Scene, name: str, **changes: Any) -> Scene:
+    return edits.set_aim(scene, name, replace(scene[name].aim or Aim(), **changes))

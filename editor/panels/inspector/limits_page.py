@@ -4,7 +4,6 @@ from functools import partial
 
 from ....model import Scene, SceneObject, edits
 from ....model.analysis.limit_excesses import typical_peak
-from ....model.arrays import Array
 from ....model.timing.settings import LIMITED
 from ...state.workspace import Workspace
 from ...widgets.form import button, check_box, side_by_side
@@ -27,35 +26,29 @@ class LimitsPage(Page):
             switch = check_box(title, partial(self._switch, name))
             switch.setFixedWidth(150)
             unit = rate_of(DEGREES if turning else METRES, order)
-            most = self.numbers(f"{title} limit", partial(self._set, name), unit, "")
+            most = self.numbers(f"{title} limit", self.setter(edits.set_limits, name), unit, "")
             self.form.addRow(side_by_side(switch, most, stretched=(1,)))
             self._rows[name] = switch, most
-        self._retime = button(
-            "Retime to Limits",
-            "The fastest motion along the same path, from rest to rest",
-            self._retime_now,
-        )
+        tip = "The fastest motion along the same path, from rest to rest"
+        self._retime = button("Retime to Limits", tip, self._retime_now)
         self._retime.setProperty("primary", True)
-        self.form.addRow(self._retime)
         self._together = button(
             "Retime the Selected in Step",
             "One clock for all the selected objects, so that they come no closer. "
             "Those with no limits get these",
             self._retime_together,
         )
-        self.form.addRow(self._together)
         self._choose = button(
             "Choose Times and Shape",
             "The quickest flight through the welds. It moves them in time, and reshapes the path",
             self._choose_times,
         )
-        self.form.addRow(self._choose)
         self._in_step = label("", "quiet", wrap=True)
-        self.form.addRow(self._in_step)
         self._bend_warning = label(
             "With no limit on acceleration, it takes every bend at full speed.", "quiet", wrap=True
         )
-        self.form.addRow(self._bend_warning)
+        for row in (self._retime, self._together, self._choose, self._in_step, self._bend_warning):
+            self.form.addRow(row)
 
     def show_object(self, obj: SceneObject) -> None:
         """Show each limit, and whether the object is timed by them."""
@@ -81,21 +74,14 @@ class LimitsPage(Page):
         self._in_step.setVisible(others > 0)
         self._in_step.setText(f"On one clock with {others} more, whose limits count too.")
 
-    def _switch(self, name: str, on: bool) -> None:
+    def _switch(self, limit: str, on: bool) -> None:
         """Switch a limit on or off. It starts at 80% of the motion's peak, to have an effect."""
-        object_name = self.name
 
-        def switch(scene: Scene) -> Scene:
-            most = None
-            if on:
-                most = float(f"{0.8 * typical_peak(scene, object_name, name):.2g}") or 1.0
-            return edits.set_limits(scene, object_name, **{name: most})
+        def switch(scene: Scene, name: str) -> Scene:
+            most = (float(f"{0.8 * typical_peak(scene, name, limit):.2g}") or 1.0) if on else None
+            return edits.set_limits(scene, name, **{limit: most})
 
-        self.workspace.apply_as_job("Set limit", switch)
-        self.mark_stale()
-
-    def _set(self, name: str, scene: Scene, values: Array) -> Scene:
-        return edits.set_limits(scene, self.name, **{name: values[0]})
+        self.apply_as_job("Set limit", switch)
 
     def _retime_together(self) -> None:
         names, limits = self.workspace.selection.names, self.workspace.scene[self.name].limits
@@ -109,11 +95,10 @@ class LimitsPage(Page):
         self.workspace.apply_as_job("Retime in step", retime)
 
     def _choose_times(self) -> None:
-        if self.workspace.apply_as_job("Choose times", partial(edits.choose_times, name=self.name)):
+        if self.apply_as_job("Choose times", edits.choose_times):
             start, stop = self.workspace.evaluator[self.name].span
             self.workspace.status_message.emit(f"The flight takes {rough_number(stop - start)} s.")
 
     def _retime_now(self) -> None:
-        edit = partial(edits.set_timing, name=self.name, pace="limits", duration=None)
-        if self.workspace.apply_as_job("Retime to limits", edit):
+        if self.apply_as_job("Retime to limits", edits.set_timing, pace="limits", duration=None):
             self.workspace.status_message.emit(stops_text(self.workspace.evaluator[self.name]))

@@ -5,8 +5,7 @@ from pathlib import Path
 from PySide6.QtGui import QColor, QIcon, QPixmap
 from PySide6.QtWidgets import QColorDialog, QSizePolicy
 
-from ....model import Scene, SceneObject, TrackId, edits
-from ....model.arrays import Array
+from ....model import SceneObject, TrackId, edits
 from ....model.scene.channels import CHANNELS, TRANSFORM
 from ...state.workspace import Workspace
 from ...widgets.text import label, plain_tip
@@ -36,7 +35,7 @@ class ObjectPage(Page):
         self._file.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self._swatch = self.add_button("Choose Colour…", "It tints the object", self._choose_colour)
         self._clip = self.form.add("Clip", ClipRow(workspace))
-        self._pivot = self.add_numbers("Pivot", self._set_pivot, METRES)
+        self._pivot = self.add_numbers("Pivot", self.setter(edits.set_pivot, "pivot"), METRES)
         self._pivot.setContentsMargins(0, 0, KEY_BUTTON_ROOM, 0)
         self._flight_space = FlightSpaceRows(self)
 
@@ -83,6 +82,3 @@ class ObjectPage(Page):
             values = [round(part, 4) for part in (colour.redF(), colour.greenF(), colour.blueF())]
             which = TrackId(self.name, "colour")
             self.apply("Set colour", edits.set_channel, which=which, time=self.time, value=values)
-
-    def _set_pivot(self, scene: Scene, values: Array) -> Scene:
-        return edits.set_pivot(scene, self.name, values)

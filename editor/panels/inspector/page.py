@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
+from math import inf
 from typing import Any
 
 import numpy as np
@@ -62,6 +63,18 @@ class Page(Panel):
         """Make an edit as one undo step. If it is refused, the controls go back as they were."""
         self.workspace.apply(title, partial(edit, **arguments))
         self.mark_stale()
+
+    def apply_as_job(self, title: str, edit: Callable[..., Scene], **arguments: Any) -> bool:
+        """Apply `edit(scene, name, **arguments)`, which may be slow, to the active object."""
+        done = self.workspace.apply_as_job(title, partial(edit, name=self.name, **arguments))
+        self.mark_stale()
+        return done
+
+    def setter(self, edit: Callable[..., Scene], keyword: str, least: float = -inf) -> ValuesEdit:
+        """What a row does to pass its number, or its numbers, to an edit of the active object."""
+        return lambda scene, values: edit(
+            scene, self.name, **{keyword: values.clip(least).squeeze().tolist()}
+        )
 
     @property
     def name(self) -> str:

@@ -1,7 +1,6 @@
 """The active object's timing layer."""
 
 from functools import partial
-from typing import Any
 
 import numpy as np
 from PySide6.QtWidgets import QWidget
@@ -35,9 +34,12 @@ class TimingPage(Page):
         super().__init__(workspace)
         add = self.form.add
         self._pace = self.form.choice("Pace", list(_PACES))
-        self._pace.textActivated.connect(self._set_pace)
-        self._duration = self.numbers("Timed duration", self._set_duration, SECONDS, "")
-        automatic = partial(self._change, "Set duration", duration=None)
+        set_pace = partial(self.apply_as_job, "Set pace", edits.set_pace, duration=None)
+        self._pace.textActivated.connect(lambda text: set_pace(pace=_PACES[text]))
+        change = partial(self.apply_as_job, edit=edits.set_timing)
+        set_duration = self.setter(edits.set_timing, "duration")
+        self._duration = self.numbers("Timed duration", set_duration, SECONDS, "")
+        automatic = partial(change, "Set duration", duration=None)
         self._auto_duration = button("Auto", "Let the keys or the limits decide", automatic)
         scalings = (
             button("÷2", "Play it twice as fast", partial(self._scale, 0.5)),
@@ -47,8 +49,8 @@ class TimingPage(Page):
         self._eases = add(
             "Ease in, out", self.numbers("Ease", self._set_eases, Unit("s", 0.01, 2), ("in", "out"))
         )
-        self._reverse = check_box("Reverse", lambda on: self._change("Reverse", reverse=on))
-        self._enabled = check_box("Timing on", lambda on: self._change("Switch timing", enabled=on))
+        self._reverse = check_box("Reverse", lambda on: change("Reverse", reverse=on))
+        self._enabled = check_box("Timing on", lambda on: change("Switch timing", enabled=on))
         pause = button("Add Pause", "Stop for a second where it is now", self._add_pause)
         add("", side_by_side(self._enabled, self._reverse, pause, stretched=(0, 1)))
         self._pauses: list[tuple[QWidget, NumberRow]] = []
@@ -91,20 +93,8 @@ class TimingPage(Page):
         remove = button("Remove", "Take this pause out", partial(self._remove_pause, index))
         self._pauses.append((self.form.add("Pause", side_by_side(length, remove)), length))
 
-    def _change(self, title: str, **changes: Any) -> None:
-        self.workspace.apply_as_job(title, partial(edits.set_timing, name=self.name, **changes))
-        self.mark_stale()
-
-    def _set_pace(self, text: str) -> None:
-        edit = partial(edits.set_pace, name=self.name, pace=_PACES[text], duration=None)
-        self.workspace.apply_as_job("Set pace", edit)
-        self.mark_stale()
-
     def _scale(self, factor: float) -> None:
         self.apply("Scale duration", edits.scale_time, name=self.name, factor=factor)
-
-    def _set_duration(self, scene: Scene, values: Array) -> Scene:
-        return edits.set_timing(scene, self.name, duration=values[0])
 
     def _set_eases(self, scene: Scene, values: Array) -> Scene:
         ease_in, ease_out = values.clip(0)
