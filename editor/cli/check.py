@@ -44,12 +44,9 @@ def _run(options: Namespace) -> int:
             separation=options.separation,
             clearance=options.clearance,
         )
+    listed = problems if options.json else with_recordings_as_rows(scene, problems)
     try:
-        _report(
-            problems if options.json else with_recordings_as_rows(scene, problems),
-            require,
-            options.json,
-        )
+        _report(listed, require, options.json)
     except OSError as error:
         # The verdict stands even if nobody reads the list to its end.
         if not is_closed_pipe(error):

@@ -13,7 +13,7 @@ from OpenGL import GL
 from ...model import WeldlineError
 from ...model.arrays import Array
 from ..curved_lens import CurvedLens
-from .resources import Program, attach_buffers
+from .resources import Program, attach_buffers, empty_texture
 
 Pixels = NDArray[np.uint8]  # (rows, columns, channels) in sRGB, top row first
 
@@ -167,11 +167,8 @@ class _Picture:
     """A framebuffer whose colours are a texture."""
 
     def __init__(self, size: tuple[int, int], storage: int) -> None:
-        self.texture, target = GL.glGenTextures(1), GL.GL_TEXTURE_2D
+        self.texture = empty_texture(size, storage)
         with _new_framebuffer() as self.name:
-            GL.glBindTexture(target, self.texture)
-            GL.glTexImage2D(target, 0, storage, *size, 0, GL.GL_RGBA, GL.GL_UNSIGNED_BYTE, None)
-            GL.glTexParameteri(target, GL.GL_TEXTURE_MIN_FILTER, GL.GL_LINEAR)
             GL.glFramebufferTexture(GL.GL_FRAMEBUFFER, GL.GL_COLOR_ATTACHMENT0, self.texture, 0)
 
 

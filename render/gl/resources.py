@@ -159,6 +159,40 @@ class Texture:
         GL.glDeleteTextures([self._id])
 
 
+def empty_texture(size: tuple[int, int], storage: int, smooth: bool = True) -> int:
+    """A texture to draw into, which is left bound. If `smooth`, its pixels blend when read."""
+    name, target = GL.glGenTextures(1), GL.GL_TEXTURE_2D
+    layout = GL.GL_DEPTH_COMPONENT if storage == GL.GL_DEPTH_COMPONENT16 else GL.GL_RGBA
+    GL.glBindTexture(target, name)
+    GL.glTexImage2D(target, 0, storage, *size, 0, layout, GL.GL_UNSIGNED_BYTE, None)
+    for scaling in (GL.GL_TEXTURE_MIN_FILTER, GL.GL_TEXTURE_MAG_FILTER):
+        GL.glTexParameteri(target, scaling, GL.GL_LINEAR if smooth else GL.GL_NEAREST)
+    for direction in (GL.GL_TEXTURE_WRAP_S, GL.GL_TEXTURE_WRAP_T):
+        GL.glTexParameteri(target, direction, GL.GL_CLAMP_TO_EDGE)
+    return name
+
+
+def bind_in_unit(unit: int, target: int, texture: int) -> None:
+    """Put a texture in a texture unit, and leave the first unit active."""
+    GL.glActiveTexture(GL.GL_TEXTURE0 + unit)
+    GL.glBindTexture(target, texture)
+    GL.glActiveTexture(GL.GL_TEXTURE0)
+
+
+@contextmanager
+def drawing_into(framebuffer: int, size: tuple[int, int]) -> Iterator[list[int]]:
+    """Draw into a framebuffer within a block, which is given the viewport that it returns to."""
+    screen = int(GL.glGetIntegerv(GL.GL_DRAW_FRAMEBUFFER_BINDING))
+    viewport = list(map(int, GL.glGetIntegerv(GL.GL_VIEWPORT)))
+    GL.glBindFramebuffer(GL.GL_DRAW_FRAMEBUFFER, framebuffer)
+    GL.glViewport(0, 0, *size)
+    try:
+        yield viewport
+    finally:
+        GL.glBindFramebuffer(GL.GL_DRAW_FRAMEBUFFER, screen)
+        GL.glViewport(*viewport)
+
+
 def attach_buffers(size: tuple[int, int], with_depth: bool = True, samples: int = 0) -> list[int]:
     """Give the bound framebuffer new buffers for colour and depth, and return their names."""
     layers = [(GL.GL_RGBA8, GL.GL_COLOR_ATTACHMENT0)]

@@ -10,6 +10,7 @@ from OpenGL import GL
 from ...model.arrays import Array, unit
 from ..look import KEY_LIGHT
 from ..view import View
+from .resources import bind_in_unit, drawing_into, empty_texture
 
 SIDE = 1536  # texels
 UNIT = 8  # the texture unit that holds it
@@ -71,42 +72,27 @@ class ShadowMap:
     """A depth texture that shaders compare against, and the framebuffer that fills it."""
 
     def __init__(self) -> None:
-        self._name, self._texture = GL.glGenFramebuffers(1), GL.glGenTextures(1)
+        self._name = GL.glGenFramebuffers(1)
+        self._texture = empty_texture((SIDE, SIDE), GL.GL_DEPTH_COMPONENT16)
+        target = GL.GL_TEXTURE_2D
+        GL.glTexParameteri(target, GL.GL_TEXTURE_COMPARE_MODE, GL.GL_COMPARE_REF_TO_TEXTURE)
+        GL.glBindTexture(target, 0)  # The first unit is for colours.
         self.bind()
-        GL.glActiveTexture(GL.GL_TEXTURE0 + UNIT)
-        target, depth = GL.GL_TEXTURE_2D, GL.GL_DEPTH_COMPONENT
-        GL.glTexImage2D(target, 0, GL.GL_DEPTH_COMPONENT16, SIDE, SIDE, 0, depth, GL.GL_FLOAT, None)
-        for setting, value in (
-            (GL.GL_TEXTURE_MIN_FILTER, GL.GL_LINEAR),
-            (GL.GL_TEXTURE_WRAP_S, GL.GL_CLAMP_TO_EDGE),
-            (GL.GL_TEXTURE_WRAP_T, GL.GL_CLAMP_TO_EDGE),
-            (GL.GL_TEXTURE_COMPARE_MODE, GL.GL_COMPARE_REF_TO_TEXTURE),
-        ):
-            GL.glTexParameteri(target, setting, value)
-        GL.glActiveTexture(GL.GL_TEXTURE0)
 
     def bind(self) -> None:
         """Make it the map that shaders read."""
-        GL.glActiveTexture(GL.GL_TEXTURE0 + UNIT)
-        GL.glBindTexture(GL.GL_TEXTURE_2D, self._texture)
-        GL.glActiveTexture(GL.GL_TEXTURE0)
+        bind_in_unit(UNIT, GL.GL_TEXTURE_2D, self._texture)
 
     @contextmanager
     def cleared(self) -> Iterator[None]:
         """Draw into it within a block, and then into whatever was being drawn into."""
-        screen, role = int(GL.glGetIntegerv(GL.GL_DRAW_FRAMEBUFFER_BINDING)), GL.GL_DRAW_FRAMEBUFFER
-        viewport = GL.glGetIntegerv(GL.GL_VIEWPORT)
-        GL.glBindFramebuffer(role, self._name)
-        GL.glFramebufferTexture(role, GL.GL_DEPTH_ATTACHMENT, self._texture, 0)
-        GL.glDrawBuffer(GL.GL_NONE)
-        GL.glViewport(0, 0, SIDE, SIDE)
-        GL.glDepthMask(True)
-        GL.glClear(GL.GL_DEPTH_BUFFER_BIT)
-        try:
+        with drawing_into(self._name, (SIDE, SIDE)):
+            role = GL.GL_DRAW_FRAMEBUFFER
+            GL.glFramebufferTexture(role, GL.GL_DEPTH_ATTACHMENT, self._texture, 0)
+            GL.glDrawBuffer(GL.GL_NONE)
+            GL.glDepthMask(True)
+            GL.glClear(GL.GL_DEPTH_BUFFER_BIT)
             yield
-        finally:
-            GL.glBindFramebuffer(role, screen)
-            GL.glViewport(*map(int, viewport))
 
     def delete(self) -> None:
         """Free its memory on the GPU."""

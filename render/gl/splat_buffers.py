@@ -10,6 +10,7 @@ from OpenGL import GL
 
 from ...model import WeldlineError
 from ...model.scene.splats import Splats
+from .resources import bind_in_unit, drawing_into, empty_texture
 
 _BLOCK = 65_536  # splats to lay out at once, so that no second copy of a whole scan is made
 
@@ -37,9 +38,7 @@ class BufferTexture:
 
     def bind(self, unit: int) -> None:
         """Put it in a texture unit."""
-        GL.glActiveTexture(GL.GL_TEXTURE0 + unit)
-        GL.glBindTexture(GL.GL_TEXTURE_BUFFER, self._texture)
-        GL.glActiveTexture(GL.GL_TEXTURE0)
+        bind_in_unit(unit, GL.GL_TEXTURE_BUFFER, self._texture)
 
     def delete(self) -> None:
         """Free its memory on the GPU."""
@@ -79,38 +78,22 @@ class Layer:
         """If `smooth`, its pixels blend into one another when it is enlarged."""
         self.size, self.smooth = size, smooth
         self._name, self._depth = GL.glGenFramebuffers(1), GL.glGenRenderbuffers(1)
-        self.texture, target = GL.glGenTextures(1), GL.GL_TEXTURE_2D
-        GL.glBindTexture(target, self.texture)
-        GL.glTexImage2D(target, 0, GL.GL_RGBA8, *size, 0, GL.GL_RGBA, GL.GL_UNSIGNED_BYTE, None)
-        for scaling in (GL.GL_TEXTURE_MIN_FILTER, GL.GL_TEXTURE_MAG_FILTER):
-            GL.glTexParameteri(target, scaling, GL.GL_LINEAR if smooth else GL.GL_NEAREST)
-        for direction in (GL.GL_TEXTURE_WRAP_S, GL.GL_TEXTURE_WRAP_T):
-            GL.glTexParameteri(target, direction, GL.GL_CLAMP_TO_EDGE)
+        self.texture = empty_texture(size, GL.GL_RGBA8, smooth)
         GL.glBindRenderbuffer(GL.GL_RENDERBUFFER, self._depth)
         GL.glRenderbufferStorage(GL.GL_RENDERBUFFER, GL.GL_DEPTH24_STENCIL8, *size)
 
     @contextmanager
     def cleared(self, with_depth: bool) -> Iterator[None]:
         """Draw into it within a block. `with_depth`, what is on the screen hides what is drawn."""
-        screen, role = int(GL.glGetIntegerv(GL.GL_DRAW_FRAMEBUFFER_BINDING)), GL.GL_DRAW_FRAMEBUFFER
-        left, bottom, width, height = map(int, GL.glGetIntegerv(GL.GL_VIEWPORT))
-        GL.glBindFramebuffer(role, self._name)
-        GL.glFramebufferTexture(role, GL.GL_COLOR_ATTACHMENT0, self.texture, 0)
-        depth = self._depth if with_depth else 0
-        GL.glFramebufferRenderbuffer(
-            role, GL.GL_DEPTH_STENCIL_ATTACHMENT, GL.GL_RENDERBUFFER, depth
-        )
-        GL.glViewport(0, 0, *self.size)
-        GL.glClearBufferfv(GL.GL_COLOR, 0, np.zeros(4, np.float32))
-        if with_depth:
-            GL.glBlitFramebuffer(
-                0, 0, width, height, 0, 0, *self.size, GL.GL_DEPTH_BUFFER_BIT, GL.GL_NEAREST
-            )
-        try:
+        role, depth = GL.GL_DRAW_FRAMEBUFFER, (GL.GL_RENDERBUFFER, self._depth if with_depth else 0)
+        with drawing_into(self._name, self.size) as screen:
+            GL.glFramebufferTexture(role, GL.GL_COLOR_ATTACHMENT0, self.texture, 0)
+            GL.glFramebufferRenderbuffer(role, GL.GL_DEPTH_STENCIL_ATTACHMENT, *depth)
+            GL.glClearBufferfv(GL.GL_COLOR, 0, np.zeros(4, np.float32))
+            if with_depth:
+                boxes = 0, 0, *screen[2:], 0, 0, *self.size
+                GL.glBlitFramebuffer(*boxes, GL.GL_DEPTH_BUFFER_BIT, GL.GL_NEAREST)
             yield
-        finally:
-            GL.glBindFramebuffer(role, screen)
-            GL.glViewport(left, bottom, width, height)
 
     def delete(self) -> None:
         """Free its memory on the GPU."""

@@ -102,11 +102,8 @@ def survey(source: Source) -> Survey:
 
 def write(target: Target) -> bytes:
     """A frame for each pose from the first to the last. Each is shown for one frame's length."""
-    move, scene = (
-        CameraMove.of(target, "nerfstudio", ["perspective", *_WIDE], up="+z"),
-        target.scene,
-    )
-    (width, height), fps, times = move.size, move.fps, move.motion.times
+    move = CameraMove.of(target, "nerfstudio", ["perspective", *_WIDE], up="+z")
+    (width, height), fps, times, scene = move.size, move.fps, move.motion.times, target.scene
     seconds = len(times) / fps
     if _ends_with_a_repeat(move):
         move, seconds = replace(move, motion=replace(move.motion, times=times[:-1])), scene.duration
