@@ -90,6 +90,8 @@ def _in_json(data: bytes, random: Random) -> bytes:
         node[key] = random.choice(_STRAYS)
     elif chance < 0.25:
         node[key] = json.loads(json.dumps(other[other_key]))
+    elif isinstance(value, str) and key in ("times", "values", "modes"):  # of a packed track
+        node[key] = base64.b64encode(_in_bytes(base64.b64decode(value), random)).decode()
     elif isinstance(value, str):
         node[key] = random.choice(_STRINGS)
     elif isinstance(value, bool):

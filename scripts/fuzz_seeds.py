@@ -6,6 +6,7 @@ import struct
 from io import BytesIO
 from pathlib import Path
 from typing import Any
+from unittest.mock import patch
 
 import meshopt
 import numpy as np
@@ -25,8 +26,9 @@ from weldline.model import (
     Timing,
 )
 from weldline.model.formats import WriteOptions, encode
+from weldline.model.formats.weld import packing
 
-EVERY_FIELD = Path(__file__).resolve().parents[1] / "tests/model/formats/weld/version-1.weld"
+EVERY_FIELD = Path(__file__).resolve().parents[1] / "tests/model/formats/weld"
 _TABLES = (
     "Flight 7\nTime (ms);X (mm);Y (mm);Z (mm);roll (deg);pitch (deg);yaw (deg)\n"
     "0;1.234,5;0;0;0;0;0\n40;1.240,5;2,5;1;5;0;90\n80;1.250,0;5;2;10;5;170\n",
@@ -121,6 +123,11 @@ def seeds() -> dict[str, list[bytes]]:
     drone = Scene((SceneObject("Drone", Spline.through([0, 1, 2], np.eye(3)), aim=Aim()),))
     stamped = Scene(scene.objects, time_origin=1.4e9)
     tables = [written("csv", fps=3), *map(str.encode, (*_TABLES, PLACES))]
+    wide = {"names": ("Cube", "Chase"), "extra_columns": ("frame", "euler", "scale", "lens")}
+    tables.append(written("csv", _layered(scene), fps=2, **wide))
+    with patch.object(packing, "MOST_UNPACKED", 1):  # Only very long tracks are packed otherwise.
+        marked = scene["Cube"].position.updated([1], intended=True)
+        packed = written("weld", scene.with_settings("Cube", position=marked))
     matrices = [np.eye(4)[[*order, 3]].tolist() for order in ((0, 1, 2), (1, 2, 0), (2, 0, 1))]
     path = [
         {"camera_to_world": each, "fov": 50 + i} for i, each in enumerate([*matrices, [*_FLAT]])
@@ -133,7 +140,10 @@ def seeds() -> dict[str, list[bytes]]:
     scans = splat_seeds()
     return scans | {
         **robotics_seeds(),
-        "weld": [EVERY_FIELD.read_bytes(), written("weld"), written("weld", _layered(scene))],
+        "weld": [
+            *(path.read_bytes() for path in sorted(EVERY_FIELD.glob("version-*.weld"))),
+            *(written("weld"), written("weld", _layered(scene)), packed),
+        ],
         "chan": [
             written("chan", _layered(scene), fps=2),
             b"# a null\n1 0 0 0 0 0 0\n2 1 0 0 0 90 0\n",
@@ -290,7 +300,7 @@ def _rigged() -> dict[str, Any]:
         "samplers": [{"wrapS": 33071}],
         "scenes": [{"name": "Set", "nodes": [0]}, {"nodes": [3]}],
         "extensions": {lights: {"lights": [{"type": "point"}]}},
-        "extensionsUsed": [lights],
+        "extensionsUsed": [lights, "ACME_unknown"],
     }
 
 

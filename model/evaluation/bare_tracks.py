@@ -7,8 +7,8 @@ from typing import Any, TypeVar, cast, get_args
 import numpy as np
 
 from ..curves.spline import Spline
-from ..errors import WeldlineError
 from ..rotation.spline import QuaternionSpline
+from ..scene.channels import Channel
 from ..scene.constraints import Axis, axis_vector
 from ..scene.objects import SceneObject
 from .scene import Scene
@@ -19,15 +19,19 @@ Bare = TypeVar("Bare", Spline, QuaternionSpline)
 _NAME = "Spline"
 
 
+class _Point(SceneObject):
+    """A point in more than three dimensions. Nothing carries or turns it, so its path is its motion."""
+
+    def _takes(self, channel: Channel, width: int) -> bool:
+        return True
+
+
 def scene_of(track: Spline | QuaternionSpline) -> Scene:
     """A scene whose one object has a spline as its rotation, or as its path."""
     if isinstance(track, QuaternionSpline):
         return Scene((SceneObject(_NAME, rotation=track),))
     if track.rate_dimensions > 3:
-        raise WeldlineError(
-            f"this takes a spline of up to 3 components, not {track.rate_dimensions}; "
-            "give them in groups"
-        )
+        return Scene((_Point(_NAME, track),))
     path = _resized(track, 3)
     up = max(get_args(Axis), key=lambda axis: axis_vector(axis) @ (path.up or (0, 1, 0)))
     return Scene((SceneObject(_NAME, path),), up=up)

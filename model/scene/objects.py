@@ -145,11 +145,14 @@ class SceneObject:
                 raise WeldlineError(f"the radius of {self.name!r} cannot be less than zero")
         for channel, track in self.tracks.items():
             wanted = QuaternionSpline if channel == "rotation" else Spline
-            if not isinstance(track, wanted) or track.values.shape[1] != CHANNELS[channel].width:
+            if not isinstance(track, wanted) or not self._takes(channel, track.values.shape[1]):
                 needs = f"a {wanted.__name__} with {CHANNELS[channel].width} numbers per key"
                 raise WeldlineError(f"the {channel} of {self.name!r} must be {needs}")
             if isinstance(track, Spline) and track.scalar:
                 object.__setattr__(self, channel, track.as_rows)
+
+    def _takes(self, channel: Channel, width: int) -> bool:
+        return width == CHANNELS[channel].width
 
     @property
     def traits(self) -> KindTraits:

@@ -19,7 +19,7 @@ def with_up_directions(objects: Mapping[str, SceneObject], up: Array) -> dict[st
     known: dict[str | None, Array] = {None: up}
     mended = {}
     for obj in objects.values():
-        if obj.position is None or not obj.position.up:
+        if obj.position is None or len(obj.position.up) != len(up):
             continue
         chain, name = [], obj.parent
         while name not in known:

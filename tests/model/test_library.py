@@ -94,16 +94,16 @@ def test_a_notebook_gets_a_line_for_each_component_and_rate(track):
     assert np.ptp(points[:, 1]) > 5 or len(track) == 1
 
 
-@pytest.mark.parametrize("width", [0, 1, 2, 3, 4])
+@pytest.mark.parametrize("width", [0, 1, 2, 3, 7, "rotation"])
 def test_edits_take_a_bare_spline(width):
     times = np.linspace(0, 4, 241)
-    waves = np.sin(np.outer(times, [1, 1.5, 2]))
+    waves = np.sin(np.outer(times, [1, 1.5, 2, 0.7, 1.2, 1.8, 0.4]))
     noise = np.random.default_rng(1).normal(0, 0.005, waves.shape)
 
     def made(values, rows=slice(None)):
-        if width == 4:
+        if width == "rotation":
             return QuaternionSpline.through(
-                times[rows], Rotation.from_rotvec(values[rows]), "linear"
+                times[rows], Rotation.from_rotvec(values[rows, :3]), "linear"
             )
         return Spline.through(
             times[rows], values[rows, :width] if width else values[rows, 0], "linear"
@@ -114,11 +114,19 @@ def test_edits_take_a_bare_spline(width):
 
     clean, noisy, keyed = made(waves), made(waves + noise), made(waves, slice(None, None, 60))
     fitted, repaired = edits.fit(clean, tolerance=0.001), edits.repair(keyed)
-    assert len(fitted) < 30 and error(fitted).max() < 0.001
+    assert len(fitted) < 30 and np.linalg.norm(np.c_[error(fitted)], axis=1).max() < 0.001
     assert error(edits.smooth(noisy)).mean() < error(noisy).mean() / 2
     assert find_problems(keyed) and not find_problems(repaired)
     assert np.shape(repaired(1.0)) == np.shape(keyed(1.0))
     assert repaired(keyed.times) == pytest.approx(keyed(keyed.times))
+
+
+def test_a_spline_of_many_components_is_judged_as_a_whole():
+    values = np.zeros((3, 5))
+    values[:, 0], values[2, 4] = (0, 1, 2), 1
+    bent = Spline.through([0, 1, 2], values, ["linear", "linear", "level"])
+    assert [(each.time, each.kind) for each in find_problems(bent)] == [(1, "kink")]
+    assert edits.calm(bent, 0.3)(1.0).shape == (5,) and edits.repair(bent).up == bent.up
 
 
 def test_the_typed_names_are_the_real_ones():

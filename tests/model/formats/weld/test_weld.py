@@ -123,6 +123,11 @@ def test_an_aligned_weld_keeps_its_promise_whatever_the_file_says(measure):
     measure.assert_promises_kept(scene["Cube"].position)
 
 
+def line_of(text):
+    """The sample gains lines with each new field, so they are counted."""
+    return TEXT[: TEXT.index(text)].count("\n") + 1
+
+
 BAD_FILES = {
     "the file is empty": b" \n",
     "cut short": TEXT[:900].encode(),
@@ -134,8 +139,8 @@ BAD_FILES = {
     "nested too deeply": b'{"a": ' + b"[" * 1_000_000,
     "version is 3.*newer Weldline": changed('"version": 2', '"version": 3, "timing": []'),
     "missing required field `version`": changed('"version": 2,', ""),
-    "line 60: .*NaN": changed("[0.0, 0.0, 0.0]", "[0.0, NaN, 0.0]"),
-    "line 6: .*29,97": changed("29.97", "29,97"),
+    f"line {line_of('[0.0, 0.0, 0.0]')}: .*NaN": changed("[0.0, 0.0, 0.0]", "[0.0, NaN, 0.0]"),
+    f"line {line_of('29.97')}: .*29,97": changed("29.97", "29,97"),
     "out of range.*fps": changed("29.97", "1e999"),
     "'Cube': position: value must be finite": changed("[0.0, 0.0, 0.0]", "[0.0, 1e300, 0.0]"),
     r"'Cube': rotation: a zero quaternion \(index 2": changed("0.8, 0.6", "0, 0"),
