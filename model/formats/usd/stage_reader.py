@@ -139,11 +139,9 @@ class StageReader:
 
     def _plain(self, operation: Any) -> tuple[Channel, Samples]:
         channel, codes = _PLAIN[operation.GetOpName()], self._codes([operation.GetAttr()])
-        values = [operation.Get(code) for code in codes.tolist()]
-        if channel == "rotation":
-            values = [None if q is None else (q.real, *q.imaginary) for q in values]
-        default = CHANNELS[channel].default
-        rows = numbers([default if each is None else tuple(each) for each in values], channel)
+        values, default = map(operation.Get, codes.tolist()), CHANNELS[channel].default
+        as_row = _quaternion_row if channel == "rotation" else _vector_row
+        rows = numbers([default if each is None else as_row(each) for each in values], channel)
         return channel, Samples(codes / self._rate, rows)
 
     def _codes(self, attributes: list[Any], every_frame: bool = False) -> Array:
@@ -194,6 +192,15 @@ class StageReader:
         return views.set_on(
             replace(obj, lens=replace(lens, width=width, height=tall)), "field_of_view"
         )
+
+
+def _vector_row(vector: Any) -> tuple[float, ...]:
+    """Iterating would end in a C++ exception, which takes longer than all the rest."""
+    return vector[0], vector[1], vector[2]
+
+
+def _quaternion_row(q: Any) -> tuple[float, ...]:
+    return q.real, *_vector_row(q.imaginary)
 
 
 def _as_typed(value: float) -> float:
