@@ -141,11 +141,13 @@ class AimConstraint:
 
     @cached_property
     def _outlasted(self) -> bool:
-        """Whether a loop that it depends on runs on beyond its span."""
+        """Whether a loop or a constraint that it depends on runs on beyond its span."""
         objects = [obj for each in (self._subject, *self.targets) for obj in each.lineage]
         tracks = [track for obj in objects for track in obj.authored.tracks.values()]
-        aims = [aim for obj in objects for aim in obj.constraints]
-        return not self.loop and (any(t.loop for t in tracks) or any(aim.loop for aim in aims))
+        steps = [step for obj in objects for step in obj.constraints]
+        loops = [each.loop for each in tracks] + [x for step in steps for _, x in step.timelines]
+        longer = any(step.loop or step.span[1] > self.span[1] for step in steps)
+        return not self.loop and (any(loops) or longer)
 
     @cached_property
     def _plan(self) -> LookAtCurve:

@@ -287,3 +287,13 @@ def test_a_followers_dead_start_is_mended_by_easing_its_leader(aim):
     assert {each.track.name for each in find_problems(edits.repair(scene, problems=late))} == {
         "Lead"
     }
+
+
+def test_an_aim_holds_beyond_the_end_although_its_leader_loops_on():
+    lap = Spline.through([0, 0.5, 1.3], [(0, 0, 0), (2, 1, 0), (0, 0, 0)], loop=True)
+    chase = SceneObject("Chase", follow=Follow("Wheel", 0.3, (0, 2, 5)), aim=Aim("Hub"))
+    hub = SceneObject("Hub", Spline.through([0, 3], [(9, 0, 0), (9, 3, 0)]))
+    scene = Scene((SceneObject("Wheel", lap, parent="Hub"), hub, chase), end=4)
+    # Otherwise its values would move while its rates did not, and no bake could follow them.
+    rotations, rates = scene.motion("Chase", [4.2, 4.7], order=1).angular
+    assert rotations[0] == pytest.approx(rotations[1]) and not rates.any()
