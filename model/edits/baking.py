@@ -31,6 +31,7 @@ from ..timing.settings import Limit
 _LIMIT_PROBES = np.linspace(0.001, 0.999, 7)
 # Empirical: limits seldom double the keys. Far more is a sign that rounding is what breaks them.
 _MOST_GROWTH, _SPARE_KEYS = 10, 5000
+_OUTSIDE = 1e-13  # of a time: beyond its rounding, but too little to move anything
 
 
 def bake(
@@ -138,6 +139,11 @@ def _layered_channels(obj: EvaluatedObject) -> list[Channel]:
 
 
 def _sampled(obj: EvaluatedObject, channel: Channel, times: Array, side: Side) -> Jet:
+    """At the ends of an open track both sides give its inner rates, so it looks just outside."""
+    end, outwards = (-1, _OUTSIDE) if side == "right" else (0, -_OUTSIDE)
+    inner = {keys[end] for keys, loop in obj.timelines if not loop} - {*obj.extent(channel)[0]}
+    if inner:
+        times = times + np.isin(times, [*inner]) * outwards * np.maximum(np.abs(times), 1)
     jet = obj.jet(channel, times, 2, side)
     return [jet[0], *rates.angular_rates(jet)] if channel == "rotation" else jet
 

@@ -38,3 +38,11 @@ def test_limits_are_kept(limits, aim):
     for limit in limits.given:
         rates = (motion.angular if limit.turning else motion.linear)[limit.order]
         assert np.linalg.norm(rates, axis=1).max() <= limit.most * 1.0001
+
+
+def test_a_target_that_stops_dead_leaves_one_corner():
+    stopping = Spline.through([0.5, 2], [(0, 0, -3), (4, 1, -3)], "linear")
+    eye = SceneObject("Eye", Spline.through([0, 3], [(0, 0, 0), (1, 0, 0)]), aim=Aim("Cube"))
+    baked = edits.bake(Scene((SceneObject("Cube", stopping), eye)), "Eye", 1e-6, 1e-6)
+    # Keys that crowded in on it would be merged by Blender, and the frame there would be off.
+    assert baked["Eye"].rotation.durations.min() > 0.01
