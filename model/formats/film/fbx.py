@@ -39,6 +39,7 @@ def write(target: Target) -> bytes:
     export = FrameExport(target, "+y", _CAMERA_TURN)
     document = Document(export.fps, export.times[0], export.times[-1])
     models, played = dict[str | None, Long]({None: ROOT}), list[SceneObject]()
+    written = {node.obj.name for node in export.nodes}
     for node in export.each_node():
         obj, parent = node.obj, models[node.obj.parent]
         order, samples = _sampled(export, node)
@@ -58,6 +59,10 @@ def write(target: Target) -> bytes:
         rows = {c: x[:1] if (x == x[0]).all() else as_float32(x) for c, x in rows.items()}
         camera = obj if obj.traits.has_lens else None
         models[obj.name] = _add_model(document, obj.name, parent, times, rows, order, camera)
+        if camera and any(each.name in written for each in export.scene.children(obj.name)):
+            # Blender 5 turns a camera to its own axes, and the camera's children along with it.
+            (name,) = unique_names([f"{obj.name} mount"], export.scene.by_name)
+            models[obj.name] = _add_model(document, name, parent, times, rows, order)
         played.append(node.restored(_as_played(obj, times, rows, order, origin)))
     export.report(played, "As stored")
     if any(x.obj.traits.has_surface and x.obj.name in export.chosen for x in export.nodes):

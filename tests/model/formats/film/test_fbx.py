@@ -93,3 +93,10 @@ def test_reading_one_is_refused_with_advice(shoot, tmp_path, name):
     save(shoot, tmp_path / name, "fbx")
     with pytest.raises(WeldlineError, match=r"an FBX file.*glTF or USD"):
         load(tmp_path / name)
+
+
+def test_the_children_of_a_camera_hang_from_a_null_that_moves_with_it(tmp_path):
+    eye = SceneObject("Eye", Spline.through([0, 1], np.eye(2, 3)), kind="camera")
+    curves, models = written(Scene((eye, SceneObject("Lamp", parent="Eye"))), tmp_path / "a.fbx")
+    assert len(models) == 3 and models[0] == models[1]
+    assert np.array_equal(curves[:3], curves[3:])
