@@ -20,7 +20,7 @@ _NAME = "Spline"
 
 
 class _Point(SceneObject):
-    """A point in more than three dimensions. Nothing carries or turns it, so its path is its motion."""
+    """A point in more than three dimensions. Its path is the whole of its motion."""
 
     def _takes(self, channel: Channel, width: int) -> bool:
         return True
