@@ -1,5 +1,6 @@
 """Which channels an edit can have changed in the world, worked out without sampling."""
 
+from collections.abc import Iterable
 from graphlib import TopologicalSorter
 
 import numpy as np
@@ -15,14 +16,20 @@ from ..scene.objects import SceneObject
 POSING: frozenset[Channel] = frozenset(TRANSFORM)
 
 
-def changed_channels(before: Scene, after: Scene) -> dict[str, set[Channel]]:
-    """For each object in both scenes, the channels that may play differently. The rest cannot."""
+def changed_channels(
+    before: Scene, after: Scene, names: Iterable[str] | None = None
+) -> dict[str, set[Channel]]:
+    """For each object in both scenes, the channels that may play differently. The rest cannot.
+
+    With `names`, only those objects and what they depend on are looked at.
+    """
+    names = before.by_name if names is None else before.needed_by(x for x in names if x in before)
     changed: dict[str, set[Channel]] = {}
     # A constraint may depend on which way is up, and on how long the scene lasts.
     setting = (before.up, before.start, before.stop) != (after.up, after.start, after.stop)
     untouched = set[str]()
     stretched = dict[str | None, bool]()  # whether an object or an ancestor is scaled unevenly
-    for name in TopologicalSorter({each.name: needs_of(each) for each in before}).static_order():
+    for name in TopologicalSorter({each: needs_of(before[each]) for each in names}).static_order():
         old = before[name]
         stretched[name] = stretched.get(old.parent, False) or _scaled_unevenly(old)
         if name not in after:
@@ -60,7 +67,7 @@ def _edited(old: SceneObject, new: SceneObject, channel: Channel) -> bool:
 
 def _same_recording(old: QuaternionSpline | None, new: QuaternionSpline | None) -> bool:
     """Whether two chains of slerps differ only as a file's copy does, by normalising once more."""
-    if old is None or new is None or old.loop != new.loop:
+    if old is None or new is None or old is new or (old.loop, len(old)) != (new.loop, len(new)):
         return False
     if not all((x.modes == Mode.LINEAR).all() and not x.windings.any() for x in (old, new)):
         return False
@@ -72,4 +79,4 @@ def _same_recording(old: QuaternionSpline | None, new: QuaternionSpline | None) 
 
 
 def _scaled_unevenly(obj: SceneObject) -> bool:
-    return obj.scale is not None or bool(np.ptp(obj.rest.scale))
+    return obj.scale is not None or len(set(obj.rest.scale)) > 1

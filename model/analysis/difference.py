@@ -25,6 +25,7 @@ from .straight_difference import straight_figures
 
 TimeMap = Callable[[Array], Array]
 Skipped = Callable[[str, Array], Flags]
+_SAME_PLACE = 1e-7  # metres. No other pairing is worth a try, as timing is hardly more exact.
 _KEYS_AT_ONCE = 8000  # few enough to stay in the cache while they are compiled and compared
 
 
@@ -67,8 +68,9 @@ def differences(
     `after`, so that a path can be compared apart from its timing.
     """
     span = span or (min(before.start, after.start), max(before.stop, after.stop))
-    changed, found = changed_channels(before, after), list[Difference]()
-    names = [x for x in dict.fromkeys(before.by_name if names is None else names) if changed.get(x)]
+    names = list(dict.fromkeys(before.by_name if names is None else names))
+    changed, found = changed_channels(before, after, names), list[Difference]()
+    names = [name for name in names if changed.get(name)]
     for scene in (before, after):
         bundle_up(track for name in names for track in scene[name].tracks.values())
     for name in names:
@@ -99,7 +101,7 @@ def worst_differences(
     long as the scene lasts. This is quicker than listing them all, as only a difference that could
     be the largest is sought closely.
     """
-    changed, worst = changed_channels(scene, copy), dict[Channel, Difference]()
+    changed, worst = changed_channels(scene, copy, held), dict[Channel, Difference]()
     bundle_up(track for name in held for track in scene[name].tracks.values())
     for name in _compiled_in_turn(copy, [each for each in held if changed.get(each)]):
         if wanted := [each for each in CHANNELS if each in held[name] and each in changed[name]]:
@@ -147,8 +149,11 @@ def path_difference(before: Scene, after: Scene, name: str) -> float:
         )
         return found[0].largest if found else 0.0
 
+    by_keys = apart(lambda times: new.scene_times(old.key_jet(times, 0, "right")[0]))
+    if by_keys < _SAME_PLACE:
+        return by_keys
     return min(
-        apart(lambda times: new.scene_times(old.key_jet(times, 0, "right")[0])),
+        by_keys,
         apart(lambda times: np.interp(times, old.span, new.span)),
         apart(lambda times: np.interp(times, old.span, new.span[::-1])),
     )

@@ -7,6 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from ..arrays import Indices
+from ..curves.bundle import bundle_up
 from ..curves.knots import SIDES
 from ..evaluation.scene import Scene
 from ..scene.channels import CHANNELS
@@ -58,6 +59,7 @@ def repairable(
     """Every jolt, with those that a motion timed by its limits hides by stopping at them."""
     names = listed(names)
     objects = scene.without_references() if names is None else scene.only(names)
+    bundle_up(track for obj in objects for track in obj.tracks.values())
     problems = worst_first(each for obj in objects for each in _jolts_of(scene, obj, to))
     for name in scene.by_name if names is None else names:
         if (warp := scene.played(name).warp) and len(warp.corners):

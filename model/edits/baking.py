@@ -9,6 +9,7 @@ import numpy as np
 
 from ..analysis.limit_excesses import ALLOWANCE, excesses
 from ..arrays import Array, lengths
+from ..curves.bundle import bundle_up
 from ..curves.jets import Jet
 from ..curves.knots import Side
 from ..curves.modes import Mode
@@ -70,6 +71,7 @@ def bake_all(scene: Scene, tolerance: float, angle_tolerance: float) -> Scene:
 
 def _budget(scene: Scene, names: Collection[str], total: Tolerance) -> dict[TrackId, float]:
     layered = [TrackId(name, c) for name in names for c in _layered_channels(scene.played(name))]
+    bundle_up(track for name in names for track in scene[name].tracks.values())
     return track_tolerances(scene, layered, total) if layered else {}
 
 

@@ -11,6 +11,7 @@ from ..analysis.continuity import Smoothness, SmoothnessName, continuity
 from ..analysis.problem import Problem
 from ..analysis.problem_search import count_repaired, repairable, required_class
 from ..arrays import Array, Flags, Indices, dot, lengths, unit
+from ..curves.bundle import bundle_up
 from ..curves.key_modes import uneased_rates_at
 from ..curves.knots import Side
 from ..curves.least_acceleration import least_acceleration
@@ -61,15 +62,20 @@ def repair(
     for problem in (each for each in keyed if len(each.keys)):
         keys = chosen.setdefault(problem.track, np.zeros(len(scene.track(problem.track)), bool))
         keys[problem.keys] = True
-    for which, keys in chosen.items():
-        track = _repaired(scene.track(which), keys, required_class(scene, which, to), method)
+    objects, timed = dict(scene.by_name), dict[TrackId, Track]()
+    for which, track in _repaired(scene, chosen, to, method).items():
         if which.channel == "position" and (aim := scene[which.name].aim) and aim.follows_path:
             # The aim is C2 only where the path is C3, which a pinned neighbour would not be.
-            neighbours = (scene.track(which).modes == Mode.MIN_JERK) & ~keys
+            neighbours = (scene.track(which).modes == Mode.MIN_JERK) & ~chosen[which]
             track = track.updated(np.flatnonzero(neighbours), modes=Mode.MIN_JERK)
-        changed = scene.with_track(which, track)
-        timed = scene.played(which.name).warp
-        scene = _if_better(scene, changed, which.name, to) if timed else changed
+        if scene.played(which.name).warp:
+            timed[which] = track
+        else:
+            objects[which.name] = objects[which.name].with_track(which.channel, track)
+    if len(timed) < len(chosen):
+        scene = scene.with_objects(objects.values())
+    for which, track in timed.items():
+        scene = _if_better(scene, scene.with_track(which, track), which.name, to)
     for name in dict.fromkeys(each.track.name for each in found if each.standstill):
         for last in False, True:
             scene = _if_better(scene, with_straight_end(scene, name, last), name, to)
@@ -158,22 +164,31 @@ def _classes(track: Track, chosen: Flags) -> NDArray[np.uint8]:
     return continuity(track).with_standstill_beyond(chosen).classes
 
 
-def _repaired(track: Track, chosen: Flags, to: Smoothness, method: RepairMethod) -> Track:
-    before = _classes(track, chosen)
-    if track.loop:
-        chosen[[0, -1]] = chosen[0] | chosen[-1]
-    wanted = np.where(chosen & (before > Smoothness.GAP), np.maximum(before, to), before)
-    wanted[track.intended] = np.minimum(before, Smoothness.C0)[track.intended]
+def _repaired(
+    scene: Scene, chosen: dict[TrackId, Flags], to: Smoothness, method: RepairMethod
+) -> dict[TrackId, Track]:
+    """Some tracks with their chosen keys repaired. Each round measures them all together."""
+    tracks, wanted = {which: scene.track(which) for which in chosen}, dict[TrackId, Indices]()
+    for which, track in tracks.items():
+        before = _classes(track, keys := chosen[which])
+        if track.loop:
+            keys[[0, -1]] = keys[0] | keys[-1]
+        raised = np.maximum(before, required_class(scene, which, to))
+        wanted[which] = np.where(keys & (before > Smoothness.GAP), raised, before)
+        wanted[which][track.intended] = np.minimum(before, Smoothness.C0)[track.intended]
     # One round nearly always does it. More are for a key that was smooth only by chance, and for
     # one that turns right back, which has no direction to share.
     for attempt in range(_MOST_ROUNDS):
-        failing = _classes(track, chosen) < wanted
-        if not failing.any():
-            break
-        aligning = isinstance(track, Spline) and not attempt
-        levels = wanted if aligning else np.maximum(wanted, Smoothness.C1)
-        track = _with_rates_joined(track, failing, levels, method == "gentlest")
-    return track
+        bundle_up(tracks[which] for which in wanted)
+        for which, levels in list(wanted.items()):
+            failing = _classes(track := tracks[which], chosen[which]) < levels
+            if not failing.any():
+                del wanted[which]
+                continue
+            if attempt or not isinstance(track, Spline):
+                levels = np.maximum(levels, Smoothness.C1)
+            tracks[which] = _with_rates_joined(track, failing, levels, method == "gentlest")
+    return tracks
 
 
 def _with_rates_joined(track: Track, failing: Flags, levels: Indices, gentlest: bool) -> Track:

@@ -103,8 +103,7 @@ class Evaluator:
         """When the scene starts: at zero, unless a key or a timing comes earlier."""
         objects = self._authored.values()
         starts = [obj.timing.start_of(0.0) for obj in objects if obj.timing and obj.timing.enabled]
-        firsts = [float(track.times[0]) for obj in objects for track in obj.tracks.values()]
-        return min([0.0, *starts, *firsts])
+        return min([0.0, *starts, *(obj.key_range[0] for obj in objects)])
 
     @cached_property
     def last_key_time(self) -> float:
@@ -116,7 +115,7 @@ class Evaluator:
             if obj.timing and (warp := self._timed(obj).warp):
                 ends.append(float(warp.events[-1]))
             else:
-                ends += [float(track.times[-1]) for track in obj.tracks.values()]
+                ends.append(obj.key_range[1])
         late = [name for name, x in self._authored.items() if x.follow or (x.aim and x.aim.lag)]
         return max(ends + self._arrivals(late))
 

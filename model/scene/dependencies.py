@@ -1,6 +1,7 @@
 """An object's pose needs those of its parent and its targets, which must not need its own."""
 
 from collections.abc import Mapping
+from functools import lru_cache
 from graphlib import CycleError, TopologicalSorter
 
 from ..errors import WeldlineError
@@ -13,18 +14,14 @@ MOST_FOLLOWERS_IN_LINE = 50
 
 def needs_of(obj: SceneObject) -> list[str]:
     """The names of the objects that must be evaluated before this one."""
-    return [name for name in (obj.parent, *obj.targets.values()) if name is not None]
+    return list(obj.links[1])
 
 
 def check_dependencies(named: Mapping[str, SceneObject]) -> None:
     """Refuse objects that need a missing one, need each other, or form too long a chain."""
-    graph = {name: needs for name, obj in named.items() if (needs := needs_of(obj))}
-    for name, needs in graph.items():
-        if missing := [need for need in needs if need not in named]:
-            role = "parent" if missing[0] == named[name].parent else "target"
-            raise WeldlineError(f"the {role} of {name!r}, {missing[0]!r}, does not exist")
+    links = tuple(x.links for x in named.values() if x.parent is not None or x.aim or x.follow)
     try:
-        order = list(TopologicalSorter(graph).static_order())
+        needed = _needed_objects(links)
     except CycleError as error:
         cycle = error.args[1]
         for name in cycle:
@@ -34,13 +31,24 @@ def check_dependencies(named: Mapping[str, SceneObject]) -> None:
                     message = f"{name!r} cannot {verb} something that moves with it"
                     raise WeldlineError(message) from None
         raise WeldlineError(f"{cycle[0]!r} is its own ancestor") from None
-    depths, followers = dict[str, int](), dict[str, int]()
-    for name in order:
-        needs = graph.get(name, [])
-        depths[name] = 1 + max(map(depths.__getitem__, needs), default=0)
-        followers[name] = bool(named[name].follow) + max(
-            map(followers.__getitem__, needs), default=0
+    if not needed <= named.keys():
+        name, need = next(
+            (x, need) for x in named for need in needs_of(named[x]) if need not in named
         )
+        role = "parent" if need == named[name].parent else "target"
+        raise WeldlineError(f"the {role} of {name!r}, {need!r}, does not exist")
+
+
+@lru_cache(2)  # Most edits leave every link as it was.
+def _needed_objects(links: tuple[tuple[str, tuple[str, ...], bool], ...]) -> frozenset[str]:
+    """The names that some objects need. It refuses a circle, and a chain that is too long."""
+    graph = {name: needs for name, needs, _ in links}
+    following = {name for name, _, follows in links if follows}
+    depths, followers = dict[str, int](), dict[str, int]()
+    for name in TopologicalSorter(graph).static_order():
+        needs = graph.get(name, ())
+        depths[name] = 1 + max(map(depths.__getitem__, needs), default=0)
+        followers[name] = (name in following) + max(map(followers.__getitem__, needs), default=0)
     if max(depths.values(), default=0) > DEEPEST_NESTING:
         raise WeldlineError(f"objects are nested more than {DEEPEST_NESTING} deep")
     if max(followers.values(), default=0) > MOST_FOLLOWERS_IN_LINE:
@@ -48,3 +56,4 @@ def check_dependencies(named: Mapping[str, SceneObject]) -> None:
             f"more than {MOST_FOLLOWERS_IN_LINE} objects follow one another in a line;"
             " have each follow the first, with a longer delay"
         )
+    return frozenset(depths)

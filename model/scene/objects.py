@@ -193,6 +193,12 @@ class SceneObject:
         )
         return {field: target for field, target in targets if target is not None}
 
+    @cached_property
+    def links(self) -> tuple[str, tuple[str, ...], bool]:
+        """Its name, the names of its parent and its targets, and whether it follows one of them."""
+        needs = tuple(name for name in (self.parent, *self.targets.values()) if name is not None)
+        return self.name, needs, self.follow is not None
+
     def retargeted(self, names: Mapping[str, str]) -> Self:
         """A copy whose constraints have new targets. `names` gives them for the old ones."""
         changed = {
@@ -236,7 +242,13 @@ class SceneObject:
         """How many keys it has, on all its tracks."""
         return sum(map(len, self.tracks.values()))
 
-    @property
+    @cached_property
+    def key_range(self) -> tuple[float, float]:
+        """The times of its earliest key and of its latest. With no keys, both are zero."""
+        ends = [float(x.times[end]) for x in self.tracks.values() for end in (0, -1)] or [0.0]
+        return min(ends), max(ends)
+
+    @cached_property
     def animated(self) -> bool:
         """Whether any track has more than one key."""
         return any(len(track) > 1 for track in self.tracks.values())

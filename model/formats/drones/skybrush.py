@@ -12,8 +12,9 @@ from pathlib import PurePosixPath
 
 import numpy as np
 
-from ...analysis.difference import differences
+from ...analysis.difference import worst_differences
 from ...arrays import Array
+from ...curves.bundle import bundle_up
 from ...curves.modes import WeldMode
 from ...curves.spline import Spline, is_polyline
 from ...errors import WeldlineError, within
@@ -85,7 +86,8 @@ def write(target: Target) -> bytes:
         raise WeldlineError("its times are whole milliseconds, so the rate may be at most 1,000")
     frames = frames_within(0, scene.duration, fps or USUAL_FPS)
     check_size(len(frames) * len(names) * 2, MOST_KEYS, "keys")
-    error, taken = 0.0, set[str]()
+    flown, taken = list[SceneObject](), set[str]()
+    bundle_up(track for obj in scene for track in obj.tracks.values())
     with zipfile.ZipFile(buffer, "w") as archive:
         for done, name in enumerate(names):
             report_progress(done / len(names))
@@ -103,10 +105,9 @@ def write(target: Target) -> bytes:
             # A member with no date of its own, so that equal scenes give equal files.
             member = zipfile.ZipInfo(_file_name(name, taken))
             archive.writestr(member, _HEADER + text.encode(), zipfile.ZIP_DEFLATED)
-            flown = Scene((SceneObject(name, Spline.through(times, positions, "linear")),))
-            span = scene.start, scene.stop
-            found = differences(scene, flown, [name], channels=["position"], span=span)
-            error = max(error, worst_pose_error(found)[0])
+            flown.append(SceneObject(name, Spline.through(times, positions, "linear")))
+    found = worst_differences(scene, Scene(tuple(flown)), {name: ["position"] for name in names})
+    error = worst_pose_error(found)[0]
     report = f"straight lines between their rows are within {round(1000 * error, 6):.3g} mm"
     target.notes.append(Routine(f"{counted(len(names), 'drone')}, with no rotation; {report}."))
     return buffer.getvalue()

@@ -8,6 +8,7 @@ import numpy as np
 
 from ...analysis.difference import worst_differences
 from ...arrays import Array, Flags, Indices, lengths, midpoints
+from ...curves.bundle import bundle_up
 from ...curves.sampling_grids import refined
 from ...curves.spline import Spline
 from ...evaluation.sampling import Sampler
@@ -128,6 +129,7 @@ class FrameExport:
         written = {each.name for name in self.chosen for each in self.scene.ancestry(name)}
         every = nodes_of(self.scene, up, camera_turn)
         self.nodes = [each for each in every if each.obj.name in written]
+        bundle_up(track for name in written for track in self.scene[name].tracks.values())
         moving = sum(self.scene.played(name).animated for name in written)
         check_size(2 * moving * len(self.times), MOST_KEYS, "keys")
         if up != self.scene.up:
