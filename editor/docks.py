@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from PySide6.QtCore import QByteArray, QSettings, QSize, Qt
+from PySide6.QtCore import QByteArray, QSettings, QSize, Qt, QTimer
 from PySide6.QtWidgets import QMainWindow, QSplitter, QStackedWidget, QWidget
 
 from .layouts import FIRST_LAYOUT, LAYOUTS, Column, Layout
@@ -48,6 +48,9 @@ class Docks:
         self.playback_tools, self.keying_tools, self.playback_options = bars
         self.transport = Transport(workspace, *bars)
         self.problems.visited.connect(canvas.bring_into_view)
+        self._after_layout = QTimer(window, singleShot=True)
+        self._after_layout.timeout.connect(self._make_room_for_lanes)
+        self.timeline.grew.connect(self._after_layout.start)
 
         for panel in (self.scene_list, self.history, self.problems):
             panel.setMinimumHeight(_LEAST_LIST_HEIGHT)
@@ -108,6 +111,22 @@ class Docks:
             if dock.isFloating():
                 fit_to_screen(dock)
         self._show_shot(LAYOUTS[self.layout].shows_shot)
+        self._after_layout.start()
+
+    def _make_room_for_lanes(self) -> None:
+        """Have the viewport give the timeline's lanes their height. Qt takes it from the plots."""
+        shares, window = LAYOUTS[self.layout].bottom, self._window
+        docks = [x for x in self.all if x.windowTitle() in shares and x.isVisible()]
+        if self.timeline.rows.lanes and len(docks) > 1:
+            heights = [
+                max(
+                    x.height(),
+                    x.minimumSizeHint().height(),
+                    round(shares[x.windowTitle()] * window.height()),
+                )
+                for x in docks
+            ]
+            window.resizeDocks(docks, heights, Qt.Orientation.Vertical)
 
     def _show_shot(self, wanted: bool) -> None:
         """The second view exists only while it is on show, so that it costs nothing otherwise."""

@@ -149,7 +149,7 @@ def inset_frame(name: str, corner: Array, size: Array, hovered: bool) -> list[It
     colour = rgba(THEME.camera if hovered else THEME.muted)
     return [
         Lines(rectangle(corner - 1, corner + size + 1), colour, 1.4, Space.SCREEN),
-        Label(name[:30], corner - (0, 3), colour, (0, 1)),
+        Label(name[:30], corner - (0, 3), rgba(THEME.camera), (0, 1)),
     ]
 
 

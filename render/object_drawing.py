@@ -21,6 +21,7 @@ from .trackball import Ball
 from .view import View
 
 MOST_GHOSTS = 60  # With more keys than this, ghosts would hide the path.
+_GHOST_GAP = 1.6  # between two ghosts on a path, in radii of the object
 _GHOST_OPACITY = 0.16
 _MOST_OUTLINES = 100  # More would slow playback.
 
@@ -59,21 +60,33 @@ def bodies(
 
 
 def ghosts(display: SceneDisplay, name: str) -> list[Item]:
-    """The object as it stands at each key of its rotation, or else of its path."""
+    """The object at each key of its rotation, or else at each of its path that has room."""
     obj = display.evaluator[name]
     rotation = obj.authored.rotation
     track = rotation if rotation and len(rotation) > 1 else obj.authored.position
     if track is None or not 2 <= len(track) <= MOST_GHOSTS:
         return []
-    moments = _KeyMoments(obj.scene_times(track.times), 0)
+    times = obj.scene_times(track.times)
+    if track is not rotation and obj.authored.traits.has_surface:
+        times = times[_apart(_KeyMoments(times, 0).origin(obj)[0], display.body(name, times[0]))]
+    moments = _KeyMoments(times, 0)
     rotations, scales, tints = (moments.local(obj, x)[0] for x in ("rotation", "scale", "colour"))
     parents = moments.transform(obj.parent).matrix if obj.parent else np.eye(3)
-    parents, unlit = np.broadcast_to(parents, (len(track), 3, 3)), np.zeros(len(track))
+    parents, unlit = np.broadcast_to(parents, (len(times), 3, 3)), np.zeros(len(times))
     placements = Placement(parents, moments.origin(obj)[0], rotations, scales, tints.clip(0, 1))
     bodies = cache(lambda: [display.body(name, time) for time in moments.times.tolist()])
     batch = Batch(placements, bodies, display.glyph_size, unlit, unlit > 0, _GHOST_OPACITY)
     geometry = geometry_to_draw(obj.authored, display.geometries)
     return drawer_for(obj.authored, geometry).ghosts(batch)
+
+
+def _apart(places: Array, body: Body) -> list[int]:
+    """Those of some places at which a body would not run into an earlier one, or would barely."""
+    size, kept = lengths(body.corners - body.corners.mean(axis=0)).max() * _GHOST_GAP, [0]
+    for row in range(1, len(places)):
+        if lengths(places[kept] - places[row]).min() >= size:
+            kept.append(row)
+    return kept
 
 
 class _KeyMoments(Sampler):

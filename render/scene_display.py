@@ -8,13 +8,14 @@ from typing import Any, Self
 import numpy as np
 
 from ..model import Asset, Problem, Scene, quaternion
-from ..model.arrays import Array, Indices, lengths
+from ..model.arrays import Array, Flags, Indices, lengths
 from ..model.curves.handles import Handles
 from ..model.edits.centres import weld_centre
 from ..model.evaluation.deformation import deformed
 from ..model.evaluation.evaluator import Evaluator, evaluate
 from ..model.evaluation.sampling import Snapshot
 from ..model.scene.geometry import Geometry
+from ..model.scene.models import parts_of_models
 from .bodies import Body
 from .drawers import geometry_to_draw
 from .gizmo import Gizmo, Tool
@@ -139,6 +140,15 @@ class SceneDisplay:
     def table(self) -> InstanceTable:
         """The visible objects, with a row for each."""
         return InstanceTable([self.evaluator[name] for name in self.shown], self.geometries)
+
+    @cached_property
+    def bones_out_of_use(self) -> Flags:
+        """The rows of the empties within models, whose axes show only while a part is active."""
+        parts = parts_of_models(self.scene) if self.geometries else {}
+        open_model, bones = parts.get(self.active or ""), np.zeros(len(self.shown), bool)
+        closed = (name for name, model in parts.items() if model != open_model)
+        bones[[self.table.rows[name] for name in closed if name in self.table.rows]] = True
+        return bones & self.table.glyphs
 
     @cached_property
     def _latest(self) -> dict[float, InstanceTransforms]:

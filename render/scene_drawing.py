@@ -57,7 +57,7 @@ def _clear_of_eye(instances: InstanceTransforms, view: View) -> Flags:
 
 def _bodies(display: SceneDisplay, view: View, time: float, hover: Hit) -> list[Item]:
     instances = display.bodies(time)
-    shown, rows = _clear_of_eye(instances, view), instances.table.rows
+    shown, rows = _clear_of_eye(instances, view) & ~display.bones_out_of_use, instances.table.rows
     active, hovered = rows.get(display.active or "", -1), rows.get(hover.name or "", -1)
     turned, each = active if hover.part in (Part.BALL, Part.RIM) else -1, np.arange(len(instances))
     glows = 0.12 * ((each == hovered) | (each == turned))

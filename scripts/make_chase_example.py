@@ -40,12 +40,13 @@ def chase(sound: Path) -> Scene:
     wing, upright = (1.1, 0.16, 1.5), quaternion.IDENTITY
     turns = [(0, 4 * np.pi / 2**0.5, 4 * np.pi / 2**0.5)]
     tumble = QuaternionSpline.turning([0, SECONDS], upright, turns, "linear", loop=True)
-    floor = Rest(scale=(26, 1, 18), colour=(0.5, 0.53, 0.57))
+    floor = Rest(scale=(26, 1, 18), colour=(0.27, 0.29, 0.33))
+    pillar = Rest((-4.5, 2, 0), scale=(1, 4, 1), colour=(0.72, 0.55, 0.43))
     objects = (
         SceneObject("Leader", kind="box", rest=Rest(scale=wing, colour=(1, 0.55, 0.2))),
         SceneObject("Follower", kind="box", rest=Rest(scale=wing, colour=(0.3, 0.65, 1))),
         SceneObject("Tumbler", rotation=tumble, rest=Rest((4.5, 2.2, 0), scale=(1.3,) * 3)),
-        SceneObject("Pillar", kind="cylinder", rest=Rest((-4.5, 2, 0), scale=(1, 4, 1))),
+        SceneObject("Pillar", kind="cylinder", rest=pillar),
         SceneObject("Floor", kind="plane", rest=floor),
         SceneObject("Wide", kind="camera", rest=Rest((1, 5, 15)), aim=Aim(point=(0, 1.8, 0))),
         SceneObject("Chase", kind="camera"),

@@ -1,8 +1,9 @@
 """Commands that set the mode of the selected keys, and mark their jolts as intended."""
 
-from ...model import Mode, Scene, edits
+from ...model import Mode, Scene, TrackId, edits
 from ...model.curves import modes
 from ...model.curves.modes import ROTATION_MODES, WELD_MODES
+from ...model.edits.key_groups import Group
 from ..wording import MODE_WORDS
 from .context import Context, has_keys
 from .record import Action, Entries, Menu
@@ -36,20 +37,24 @@ def _is_intended(context: Context) -> bool:
 
 
 def _toggle_intended(context: Context) -> None:
-    which, keys = context.selection.track_id, context.selection.keys
     wanted = not _is_intended(context)
-    label = "Mark as intended" if wanted else "Mark as unintended"
-    context.workspace.apply(label, lambda scene: edits.mark_intended(scene, which, keys, wanted))
+
+    def edit(scene: Scene, name: str, group: Group) -> Scene:
+        for channel, keys in group.items():
+            scene = edits.mark_intended(scene, TrackId(name, channel), keys, wanted)
+        return scene
+
+    context.edit_groups("Mark as intended" if wanted else "Mark as unintended", edit)
 
 
 def _smooth(context: Context) -> None:
-    def edit(scene: Scene, name: str) -> Scene:
-        for channel, keys in context.selection.group.items():
+    def edit(scene: Scene, name: str, group: Group) -> Scene:
+        for channel, keys in group.items():
             mode = Mode.LEVEL if channel == "position" else Mode.AUTO
             scene = edits.set_group_mode(scene, name, {channel: keys}, mode)
         return scene
 
-    context.edit_active("Set mode", edit)
+    context.edit_groups("Set mode", edit)
 
 
 def _is_eased(context: Context) -> bool:

@@ -19,7 +19,8 @@ from .tools import TOOL_MENU
 # A new camera stands this share of the way from the view's centre to the eye, and to the right
 # by this share of that, so that it is in sight and hides nothing.
 _CAMERA_BACK, _CAMERA_ASIDE = 0.4, 0.45
-_SOLID, _FLOOR = 0.8, 0.53  # the greys of new stand-ins
+# The colours of new stand-ins. Clay and slate show against a dark view and the light studio alike.
+_SOLID, _FLOOR = (0.72, 0.55, 0.43), (0.27, 0.29, 0.33)
 
 
 def _add(kind: str, context: Context) -> None:
@@ -44,8 +45,8 @@ def _on_the_ground(traits: KindTraits, view: View) -> Rest:
     # A solid takes about a tenth of the view's distance, and a floor ten times that.
     size = 10.0 ** (round(log10(view.distance)) - (not traits.is_flat))
     place = view.target + view.up * (size * half_height - view.target @ view.up)
-    upright, grey = quaternion.aligning((0, 1, 0), view.up), _FLOOR if traits.is_flat else _SOLID
-    return Rest(tuple(place.round(6)), tuple(upright), (size,) * 3, (grey,) * 3)
+    upright, colour = quaternion.aligning((0, 1, 0), view.up), _FLOOR if traits.is_flat else _SOLID
+    return Rest(tuple(place.round(6)), tuple(upright), (size,) * 3, colour)
 
 
 def duplicate_object(context: Context) -> None:

@@ -8,6 +8,7 @@ from PySide6.QtGui import QColor, QPainter, QPolygonF
 
 from ....model import Scene, SceneObject, TrackId
 from ....model.scene.channels import CHANNELS, Channel
+from ....model.scene.models import parts_of_models
 from ....render.theme import THEME
 from .lane import Lane
 
@@ -62,6 +63,8 @@ class RowLayout:
     def reveal(self, scene: Scene, name: str | None) -> None:
         """Open an object and its parents, in place of the one that was last revealed."""
         self._revealed = {each.name for each in scene.ancestry(name)}
+        if name in parts_of_models(scene).values() and not scene[name or ""].tracks:
+            self._revealed.clear()  # A model is one row, until it has keys of its own.
         for each in self._revealed - {name}:
             self._chosen.pop(each, None)
 

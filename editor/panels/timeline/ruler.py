@@ -95,10 +95,10 @@ class Ruler:
         return [QRectF(x, RULER_HEIGHT - 6, 8, 6) for x in (left - 9, right + 1)]
 
     def draw_playhead(self, painter: QPainter, height: int) -> None:
-        """Draw the playhead with its frame or its timecode, and the ruler's labels beside it."""
+        """Draw the playhead with its time, and the ruler's labels beside it."""
         time = self._workspace.clock.time
         x = float(self._axis.x_at(time))
-        text = self._text(time, "frames" if self.unit == "seconds" else self.unit)
+        text = f"{time:z.2f} s" if self.unit == "seconds" else self._text(time, self.unit)
         painter.setFont(small_font())
         width = max(painter.fontMetrics().horizontalAdvance(text) + 10, 24)
         flag, in_sight = QRectF(x - 0.75, 2, width, RULER_HEIGHT - 5), GUTTER <= x < 1e5

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from PySide6.QtCore import QLineF, QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QPainter, QPen, QPixmap, QPolygonF
 
-from ....model import Smoothness
+from ....model import SceneObject, Smoothness
 from ....model.analysis.problem import key_classes
 from ....model.arrays import Array
 from ....model.edits.scene_time import TimeMap
@@ -62,6 +62,7 @@ class TimelinePainter:
             painter.save()
             painter.setClipRect(box := QRectF(GUTTER, top, size.width() - GUTTER, lane.height - 1))
             lane.paint(painter, box)
+            painter.fillRect(box.adjusted(end - GUTTER + 6, 0, 0, 0), tinted(THEME.panel, 0.6))
             painter.restore()
         self._clip(painter, size, GUTTER, SUMMARY)
         self._draw_marker_lines(painter, size)
@@ -142,6 +143,8 @@ class TimelinePainter:
     def _draw_row(self, painter: QPainter, row: Row, y: float, selected: list[Array]) -> None:
         workspace = self._workspace
         if not (times := row_times(workspace, row)):
+            if note := row.name and _driven_by(workspace.shown_scene[row.name], row):
+                self._draw_note(painter, note, y)
             return
         left, right = self._axis.places((min(t[0] for t in times), max(t[-1] for t in times)))
         painter.fillRect(QRectF(left, y - 1, right - left, 2), QColor(THEME.border))
@@ -162,6 +165,12 @@ class TimelinePainter:
                     painter.drawPixmap(
                         QPointF(x - _DIAMOND_SIZE / 2, y - _DIAMOND_SIZE / 2), diamond
                     )
+
+    def _draw_note(self, painter: QPainter, note: str, y: float) -> None:
+        box = QRectF(GUTTER + 16, y - 7, painter.fontMetrics().horizontalAdvance(note), 15)
+        painter.fillRect(box, THEME.field)
+        painter.setPen(QColor(THEME.muted))
+        painter.drawText(box, Align.AlignVCenter | Qt.TextFlag.TextSingleLine, note)
 
     def _draw_track(self, painter: QPainter, row: Row, y: float, selected: list[Array]) -> None:
         """Draw each key as the mark of its continuity, with a ring if it is selected."""
@@ -200,6 +209,17 @@ class TimelinePainter:
         begins, ends = np.append(True, parted), np.append(parted, True)
         columns = firsts[begins], lasts[ends], worst[begins]
         return list(zip(*(each.tolist() for each in columns), strict=True))
+
+
+def _driven_by(obj: SceneObject, row: Row) -> str:
+    """What moves a row that has no keys."""
+    if obj.aim and (row.channel == "rotation" or (row.folded and not obj.follow)):
+        goal = obj.aim.target or "a point"
+        return "Looks along its path" if obj.aim.follows_path else f"Looks at {goal}"
+    if obj.follow and (row.channel == "position" or row.folded):
+        delay = f", {obj.follow.delay:.3g} s behind" if obj.follow.delay else ""
+        return f"Follows {obj.follow.target}{delay}"
+    return ""
 
 
 @cache

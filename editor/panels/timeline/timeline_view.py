@@ -1,6 +1,6 @@
 """The timeline: a dope sheet of the whole scene, whose rows fold and scroll."""
 
-from PySide6.QtCore import QEvent, QObject, QSize, Qt
+from PySide6.QtCore import QEvent, QObject, QSize, Qt, Signal
 from PySide6.QtGui import QPainter, QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import QScrollBar, QSizePolicy
 
@@ -20,6 +20,8 @@ _ROWS_PER_NOTCH, _BAR_WIDTH = 3, 8
 
 class Timeline(TimeCanvas):
     """A ruler, the scene's lanes and a summary, over a row for each object and its tracks."""
+
+    grew = Signal()  # it needs more height, as it has another lane
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace, "Timeline")
@@ -102,6 +104,8 @@ class Timeline(TimeCanvas):
         self.rows.update(self.workspace.shown_scene)
         if self.rows.body_top != top:
             self.updateGeometry()
+        if self.rows.body_top > top:
+            self.grew.emit()
         self._fit_bar()
         self.redraw()
 

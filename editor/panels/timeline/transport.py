@@ -101,5 +101,5 @@ class Transport(Panel):
         self.time.show_value(time)
         self.speed.show_value(self.workspace.clock.speed)
         self.frame.show_value(frame_at(time, scene.fps))
-        self.duration.show_values(self.workspace.evaluator.duration)
+        self.duration.show_values(self.workspace.shown_evaluator.duration)
         self.rate.show_values(scene.fps)

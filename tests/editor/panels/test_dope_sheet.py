@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QApplication, QLineEdit
 from weldline.editor.panels.timeline.row_keys import row_holds
 from weldline.editor.panels.timeline.rows import SUMMARY, Row
 from weldline.editor.state import scheduling
-from weldline.model import Marker, Rest, Scene, SceneObject, Spline, Timing, edits
+from weldline.model import Marker, Mode, Rest, Scene, SceneObject, Spline, Timing, edits
 from weldline.model.scene.frames import timecode
 from weldline.render.theme import THEME
 
@@ -163,6 +163,25 @@ def test_keys_of_several_objects_are_copied_cut_and_repeated_in_step(user, sheet
     user.go_to(7)
     user.keys("Ctrl+V")
     assert times()[1] == [1, 3, 6, 7, 9] and user.scene["C"].position.times.tolist() == [8]
+
+
+def test_smooth_and_intended_take_the_keys_of_every_selected_object(user, sheet):
+    user.click(place(sheet, None, 1), on=sheet)
+    user.pick("Edit", "Mode", "Corner")
+    user.pick("Edit", "Intended")
+    assert user.scene["A"].position.intended[1] and user.scene["B"].position.intended[0]
+    user.pick("Edit", "Mode", "Smooth")
+    assert user.scene["A"].position.modes[1] == user.scene["B"].position.modes[0] == Mode.LEVEL
+
+
+def test_lanes_take_their_height_from_the_viewport_and_not_from_the_plots(user):
+    timeline, height = user.docks.timeline, user.docks.plots.height()
+    cameras = (SceneObject(name, kind="camera") for name in "EF")
+    user.load(edits.add_objects(SCENE, *cameras))
+    user.wait()
+    assert len(timeline.rows.lanes) == 2 and user.docks.plots.height() >= height
+    assert timeline.rows.top_of(0) == timeline.rows.body_top
+    assert timeline.rows.top_of(3) <= timeline.height()
 
 
 def test_a_preview_shows_its_keys_and_they_cannot_be_taken(user, sheet):
