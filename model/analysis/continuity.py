@@ -33,6 +33,8 @@ class Smoothness(IntEnum):
     @classmethod
     def of(cls, given: "Smoothness | str") -> "Smoothness":
         """The class that is given as itself, or by its name as the command line spells it."""
+        if isinstance(given, cls):
+            return given
         found = cls.__members__.get(str(given).upper(), given)
         if not isinstance(found, Integral) or found not in list(cls):
             raise WeldlineError(f"the class must be c0, g1, c1 or c2, not {given!r}")

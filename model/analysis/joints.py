@@ -63,6 +63,17 @@ def joints_of(scene: Scene, which: TrackId) -> Joints | None:
     return joints
 
 
+def cannot_jolt(scene: Scene, which: TrackId) -> bool:
+    """Whether a channel's modes show at once that none of its joints can fail."""
+    varying = scene.played(which.name).varying
+    if which.channel not in varying:
+        return True
+    if (track := varying[which.channel]) is None or not track.is_seamless:
+        return False
+    started, stopping, _ = _edges(scene)
+    return track.loop or bool(track.times[0] <= started and stopping <= track.times[-1])
+
+
 def jumps_in_world(motion: ChannelMotion, times: Array, order: int) -> Flags:
     """Whether a position or rotation, or a rate of it below `order`, jumps at some times."""
     scene = motion.scene

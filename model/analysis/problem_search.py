@@ -16,7 +16,7 @@ from ..scene.objects import SceneObject, TrackId
 from ..timing.settings import Limits
 from .channel_motion import POSE_CHANNELS
 from .continuity import Smoothness, SmoothnessName
-from .joints import Joints, joints_of
+from .joints import Joints, cannot_jolt, joints_of
 from .limit_excesses import excesses
 from .problem import MOST_LISTED, Problem, ProblemType
 from .shake import shake_of
@@ -24,6 +24,8 @@ from .spikes import SpikeSearch
 
 # For a gap, and for the classes C0, G1 and C1: the lowest derivative that jumps.
 _JUMPING_ORDERS = np.array([0, 1, 1, 2])
+_NO_LIMITS = Limits()
+_RANKS = {kind: rank for rank, kind in enumerate(ProblemType)}
 
 
 def motion_problems(
@@ -84,8 +86,7 @@ def count_repaired(before: Iterable[Problem], after: Iterable[Problem]) -> int:
 
 def worst_first(problems: Iterable[Problem]) -> list[Problem]:
     """Problems in the order of their kinds, and then of their sizes."""
-    ranks = {kind: rank for rank, kind in enumerate(ProblemType)}
-    return sorted(problems, key=lambda p: (ranks[p.type], p.track.channel, -p.severity, p.time))
+    return sorted(problems, key=lambda p: (_RANKS[p.type], p.track.channel, -p.severity, p.time))
 
 
 def _at_end(scene: Scene, problem: Problem) -> bool:
@@ -98,7 +99,7 @@ def _checked_objects(
 ) -> Iterator[tuple[SceneObject, Limits]]:
     """Each object to check, with those of the given limits that apply to it."""
     for obj in scene.without_references() if names is None else scene.only(names):
-        yield obj, limits if limits and _takes_given_limits(obj, names) else Limits()
+        yield obj, limits if limits and _takes_given_limits(obj, names) else _NO_LIMITS
 
 
 def _excesses_of(scene: Scene, obj: SceneObject, asked: Limits) -> list[Problem]:
@@ -125,7 +126,7 @@ def _jolts_of(scene: Scene, obj: SceneObject, require: Smoothness) -> Iterator[P
     """
     for channel in (c for c, traits in CHANNELS.items() if traits.checked and obj.has_channel(c)):
         which = TrackId(obj.name, channel)
-        if joints := joints_of(scene, which):
+        if not cannot_jolt(scene, which) and (joints := joints_of(scene, which)):
             rows = joints.failing(required_class(scene, which, require))
             rows = rows[~joints.intended[rows]]
             if channel == "scale" and not (scene.children(obj.name) or any(obj.pivot)):

@@ -8,6 +8,7 @@ empirical: they pass eased moves and paths drawn by hand, and catch a key that i
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from functools import lru_cache
 from itertools import pairwise, starmap
 
 import numpy as np
@@ -16,6 +17,7 @@ from ..arrays import Array, Flags, Indices, lengths, runs_of
 from ..curves.bundle import Bundle, bundle_up, member_of
 from ..curves.jets import Jet
 from ..curves.modes import Mode
+from ..curves.resampling import FixedTimes, resampled
 from ..curves.sampling_grids import distinct, knots_between, with_peaks
 from ..curves.spline import Spline
 from ..curves.track import Track
@@ -39,6 +41,9 @@ _HORIZON = 0.1
 _CRUISE = 0.8
 # A spike lasts at most this share of the move. Bursts a quarter as far apart are one spike.
 _BRIEF = 0.25
+# A move that is far below its peak for no more of its time than this has no spike, which shows with
+# no sorting for the median. A tie is left to that closer look.
+_NEARLY_HALF = 0.499
 
 # Each interval is sampled at its start, to find stops, and in the middles of equal cells.
 # Two cells come close to a quintic's two peaks. More are cheap where there are few intervals.
@@ -101,18 +106,25 @@ class SpikeSearch:
             self._sample_bundle(member.bundle)
         if motion.which in self._sampled:
             return self._sampled.pop(motion.which)
-        if (grid := _grid(motion)) is None:
+        if (knots := _knots(motion)) is None:
             return None
         if motion.layered:
-            return *grid, motion.own_jet(grid[0])
-        return *grid, [motion.track.values, *motion.track.rates(grid[0])]
+            times, weights = _grid(knots, _CELLS)
+            return times, weights, motion.own_jet(times)
+        if len(track := motion.track) < _MOST_INTERVALS:
+            fixed, weights = _fixed_grid(knots.tobytes())
+            times, jet = fixed.times, fixed.jet(track, 2)
+        else:
+            times, weights = _grid(knots)
+            jet = resampled(track, times, 2, "spikes")
+        return times, weights, [track.values, *track.rates_of(jet)]
 
     def _sample_bundle(self, bundle: Bundle) -> None:
         found = []
         for motion, number in self._unsampled.pop(bundle, ()):
             self._sampled[motion.which] = None
-            if grid := _grid(motion):
-                found.append((motion, number, *grid))
+            if (knots := _knots(motion)) is not None:
+                found.append((motion, number, *_grid(knots)))
         if not found:
             return
         motions, numbers, times, weights = zip(*found, strict=True)
@@ -136,8 +148,7 @@ def _are_uneven(counts: Indices, weights: Array, speeds: Array, accelerations: A
     borders[firsts] = True
     starts, runs = borders.nonzero()[0], borders.cumsum() - 1
     low = FACTOR * accelerations < np.maximum.reduceat(accelerations, starts)[runs]
-    # Just under half, to leave a tie to the closer look.
-    mostly_low = np.bincount(runs, weights * low) > 0.499 * np.bincount(runs, weights)
+    mostly_low = np.bincount(runs, weights * low) > _NEARLY_HALF * np.bincount(runs, weights)
     return np.logical_or.reduceat(mostly_low & moving[starts], runs[firsts])
 
 
@@ -146,13 +157,18 @@ def _in_moves(speeds: Array, top_speeds: Array, weights: Array) -> Flags:
     return (speeds > TOLERANCE * top_speeds) | (weights == 0)
 
 
-def _grid(motion: ChannelMotion) -> tuple[Array, Array] | None:
+@lru_cache(4)
+def _fixed_grid(knots: bytes) -> tuple[FixedTimes, Array]:
+    """A `_grid` that is kept, as a drag asks for the same one at each step."""
+    times, weights = _grid(np.frombuffer(knots))
+    return FixedTimes(times), weights
+
+
+def _grid(knots: Array, fewest_cells: int = _FEW_CELLS) -> tuple[Array, Array]:
     """The times to sample, and the seconds that each stands for."""
-    if (knots := _knots(motion)) is None:
-        return None
     steps = np.zeros((len(knots), 1))  # The last knot is sampled too, and stands for no time.
     steps[:-1, 0] = knots[1:] - knots[:-1]
-    cells = _CELLS if len(knots) - 1 <= _FEW_INTERVALS or motion.layered else _FEW_CELLS
+    cells = _CELLS if len(knots) - 1 <= _FEW_INTERVALS else fewest_cells
     times, weights = knots[:, None] + steps * _PLACES[cells], steps * (_PLACES[cells] > 0) / cells
     return times.ravel()[:-cells], weights.ravel()[:-cells]
 
@@ -216,7 +232,7 @@ def _knots(motion: ChannelMotion) -> Array | None:
 def _is_curved(track: Track) -> bool:
     """False for straight lines and steps, as in a recording, which only jolt at their keys."""
     raised = isinstance(track, Spline) and track.inner.size > 0
-    return raised or track.retimed or not _STRAIGHT.issuperset(track.modes.tobytes())
+    return raised or track.retimed or not track.used_modes <= _STRAIGHT
 
 
 def _own_rates(motion: ChannelMotion, times: Array, jet: Jet) -> tuple[Array, Array, float]:
@@ -246,16 +262,15 @@ def _bursts(
     times: Array, weights: Array, speeds: Array, accelerations: Array, least: float
 ) -> Iterator[tuple[slice, slice]]:
     """The samples of a move and those of a spike within it, for each spike."""
-    stopped = speeds <= TOLERANCE * (top_speed := speeds.max())
-    stops = np.concatenate([[-np.inf], times[stopped], [np.inf]])
-    for first, end in runs_of(_in_moves(speeds, top_speed, weights)):
+    top_speed = speeds.max()
+    stops = np.concatenate([[-np.inf], times[speeds <= TOLERANCE * top_speed], [np.inf]])
+    for first, end in runs_of(_in_moves(speeds, top_speed, weights)).tolist():
         move = slice(first, end)
         duration = weights[move].sum()
-        if speeds[move] @ weights[move] <= least:
+        low = weights[move].dot(FACTOR * accelerations[move] < accelerations[move].max())
+        if low <= _NEARLY_HALF * duration or speeds[move] @ weights[move] <= least:
             continue
         over = accelerations[move] > FACTOR * _quantile(accelerations[move], weights[move], 0.5)
-        if not over.any():
-            continue
         following = stops.searchsorted(times[move])
         to_stop = np.minimum(stops[following] - times[move], times[move] - stops[following - 1])
         gains = accelerations[move] * np.minimum(to_stop, _HORIZON * duration)

@@ -1,15 +1,17 @@
 """An object's motion sampled for drawing, with every jump kept as a jump."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache, partial
 
 import numpy as np
 
 from ..arrays import EPSILON, Array, Flags, Indices, dot, group_ranks, lengths, ratio, unit
 from ..curves.jets import Jet
+from ..curves.resampling import FixedTimes, resampled
 from ..curves.sampling_grids import knots_between
 from ..curves.track import Track
-from ..evaluation.sampling import EvaluatedObject
+from ..evaluation.sampling import EvaluatedObject, Motion, Sampler
 from ..scene.channels import Channel
 from .channel_motion import POSE_CHANNELS
 from .continuity import TOLERANCE
@@ -89,13 +91,14 @@ class Trace:
         self.crowded = knots is None and bool(self._timelines) and start < stop
         self._close_up: tuple[float, Trace] | None = None
         if knots is None:
+            self._fixed, self._joins = None, np.empty(0, np.intp)
             self.times = _decimated_times(obj, (start, stop), samples, order, channel)
-            self._joins: Indices = np.empty(0, np.intp)
+            jet_of = partial(resampled, times=self.times, order=order, purpose=(samples, channel))
         else:
-            self.times, self._joins = _times_by_interval(knots, samples)
-        self._intervals = _key_intervals(obj, self.times)
-        self.motion = obj.motion(self.times, order)
-        self._linear: dict[int, Signal] = {}
+            self._fixed, self._joins = _times_by_interval(knots.tobytes(), samples)
+            self.times, jet_of = self._fixed.times, partial(self._fixed.jet, order=order)
+        self.motion = Motion(obj, _Resampler(self.times, order, jet_of))
+        self._signals: dict[tuple[Channel, int], Signal] = {}
 
     def close_up(self, time: float) -> "Trace":
         """A few dozen keys round a time, for reading a value that a crowded trace passes over."""
@@ -109,13 +112,26 @@ class Trace:
 
     def linear(self, order: int) -> Signal:
         """The position (order 0) or one of its derivatives."""
-        if order not in self._linear:
-            self._linear[order] = self._signal(self.motion.linear, order, self._extent)
-        return self._linear[order]
+        return self._kept("position", order)
 
     def angular(self, order: int) -> Signal:
         """The angular velocity (order 1) or one of its derivatives."""
-        return self._signal(self.motion.angular, order, np.pi)
+        return self._kept("rotation", order)
+
+    def _kept(self, channel: Channel, order: int) -> Signal:
+        """A signal that comes from one track alone is kept with it, for edits to any other."""
+        if (channel, order) not in self._signals:
+            work, track = partial(self._signal, channel, order), self._only_source(channel)
+            if track and self._fixed and isinstance(self._intervals, float):
+                inputs = self._fixed, self._intervals
+                work = partial(track.latest, f"{channel} signal {order}", inputs, work)
+            self._signals[channel, order] = work()
+        return self._signals[channel, order]
+
+    def _only_source(self, channel: Channel) -> Track | None:
+        """The track of a channel, if it plays in the world just as it is keyed."""
+        obj = self.motion.obj
+        return None if obj.parent or any(obj.authored.pivot) else obj.varying.get(channel)
 
     def bending(self) -> Signal:
         """The curvature vector, which points to the centre of the bend. Zero where it stands."""
@@ -132,25 +148,38 @@ class Trace:
 
     @cached_property
     def _extent(self) -> float:
-        return np.abs(self.motion.linear[0]).max()
+        return _largest(self.motion.linear[0])
 
-    def _noise(self, jet: Jet, order: int, extent: float) -> Array:
-        """At each sample, the most that rounding keys' values and times adds to a derivative."""
-        noise = np.full(len(self.times), 16 * EPSILON * extent)
+    @cached_property
+    def _intervals(self) -> Array | float:
+        return _key_intervals(self.motion.obj, self.times)
+
+    def _noise(self, jet: Jet, order: int, extent: float) -> Array | float:
+        """The most that rounding keys' values and times adds to a derivative, at each sample."""
+        noise: Array | float = 16 * EPSILON * extent
+        sizes = [0.0, *map(_largest, jet[1 : max(order, 2)])] if order else []
         if order:
-            noise += EPSILON * np.abs(self.times).max() * np.abs(jet[1]).max()
-        for lower in range(order):
-            noise = (8 * noise + 1e-12 * bool(lower) * np.abs(jet[lower]).max()) / self._intervals
+            noise += EPSILON * max(-self.times[0], self.times[-1]) * sizes[1]
+        for size in sizes[:order]:
+            noise = (8 * noise + 1e-12 * size) / self._intervals
         return noise
 
-    def _signal(self, jet: Jet, order: int, extent: float) -> Signal:
-        """One order of a jet, with rounding noise levelled so that a plot never magnifies it."""
-        values, noise = jet[order], self._noise(jet, order, extent)
+    def _signal(self, channel: Channel, order: int) -> Signal:
+        """A derivative, with rounding noise levelled so that a plot never magnifies it."""
+        turning = channel == "rotation"
+        jet = self.motion.angular if turning else self.motion.linear
+        values, noise = jet[order], self._noise(jet, order, np.pi if turning else self._extent)
         if order:
-            values = np.where(
-                np.ptp(values, axis=0) <= 2 * noise.min(), values.mean(axis=0), values
-            )
-            values = np.where(np.abs(values) > noise[:, None], values, 0.0)
+            floors = np.array(noise, ndmin=2).T
+            if np.count_nonzero(level := values.max(0) - values.min(0) <= 2 * floors.min()):
+                values = np.where(level, values.mean(axis=0), values)
+            if np.count_nonzero(faint := np.abs(values) <= floors):
+                values = np.where(faint, 0.0, values)
+        track = self._only_source(channel)
+        if order <= 2 and track and track.is_seamless:
+            within = track.times[0] <= self.times[0] and self.times[-1] <= track.times[-1]
+            if within or track.loop:
+                return Signal(values, self._joins[:0])
         return self._with_breaks(values, noise)
 
     def _with_breaks(self, values: Array, noise: Array | float) -> Signal:
@@ -167,9 +196,25 @@ class Trace:
         return Signal(values, joins[steps[joins] > floor])
 
 
-def _key_intervals(obj: EvaluatedObject, times: Array) -> Array:
+class _Resampler(Sampler):
+    """Samples the tracks that have no timing in a way that gains from earlier traces."""
+
+    def __init__(self, times: Array, order: int, jet_of: Callable[[Track], Jet]) -> None:
+        super().__init__(times, order)
+        self._jet_of = jet_of
+
+    def _keyed(self, obj: EvaluatedObject, channel: Channel) -> Jet:
+        track = obj.authored.track(channel)
+        return self._jet_of(track) if track and not obj.warp else super()._keyed(obj, channel)
+
+
+def _largest(values: Array) -> float:
+    return float(np.abs(values).max())
+
+
+def _key_intervals(obj: EvaluatedObject, times: Array) -> Array | float:
     """For each sample, the shortest interval between keys whose rounding it can feel."""
-    intervals = np.full(len(times), np.inf)
+    intervals: Array | float = np.inf
     for each in obj.lineage:
         for channel, track in each.authored.tracks.items():
             shortest: Array | float = track.cached(_shortest_interval)
@@ -202,13 +247,18 @@ def _decimated_times(
     return np.unique(np.concatenate(found))
 
 
-def _times_by_interval(knots: Array, samples: int) -> tuple[Array, Indices]:
-    """Times within each interval, and the last sample of each interval but the last."""
-    spans = np.diff(knots)
+@lru_cache(8)
+def _times_by_interval(packed_knots: bytes, samples: int) -> tuple[FixedTimes, Indices]:
+    """Times within each interval, and the last sample of each interval but the last.
+
+    They are kept, as a drag asks for the same ones at each step.
+    """
+    spans = np.diff(knots := np.frombuffer(packed_knots))
     # Half of the samples go by length; the rest go evenly, so that brief intervals keep a shape.
     shares = (spans / spans.sum() + 1 / len(spans)) / 2
     counts = np.clip((shares * samples).astype(np.intp), 3, max(_MOST_PER_INTERVAL, samples // 4))
     interval, places = group_ranks(counts)
     fractions, joins = places / (counts - 1)[interval], np.cumsum(counts)[:-1] - 1
     inset = np.clip(8 * EPSILON * np.abs(knots).max() / spans, _INSET, 0.25)[interval]
-    return knots[interval] + spans[interval] * np.clip(fractions, inset, 1 - inset), joins
+    times = knots[interval] + spans[interval] * np.clip(fractions, inset, 1 - inset)
+    return FixedTimes(times), joins

@@ -153,7 +153,8 @@ def member_of(track: Track) -> Member | None:
 def bundle_up(tracks: Iterable[Track]) -> None:
     """Join those of some tracks that gain by it. They play the same either way."""
     alike = defaultdict[object, list[Track]](list)
-    for track in {id(each): each for each in tracks if not member_of(each)}.values():
+    loose = {id(each): each for each in tracks if not member_of(each)}
+    for track in loose.values() if len(loose) >= _FEWEST_TRACKS else ():
         if 1 < len(track.times) <= _LONGEST_TRACK and (kind := track.cached(_kind)):
             alike[kind].append(track)
     for group in (each for each in alike.values() if len(each) >= _FEWEST_TRACKS):

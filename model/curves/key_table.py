@@ -13,12 +13,22 @@ from ..arrays import Array, Flags, Indices, indices, is_set, one_index, read_onl
 from ..errors import WeldlineError
 from ..runtime.jobs import stop_if_cancelled
 from .columns import UNSET, Column, is_blank, key_values, rising_times
-from .modes import ONE_VELOCITY, STORED_VELOCITY, USER_VELOCITY, Mode, Modes, among, parse_mode
+from .modes import (
+    AUTOMATIC,
+    ONE_VELOCITY,
+    STORED_VELOCITY,
+    USER_VELOCITY,
+    Mode,
+    Modes,
+    among,
+    parse_mode,
+)
 
 SAME_KEY = 1e-9  # seconds; a time this close to a key is on it
 IN, OUT = 0, 1  # The two sides of a key, as indices.
 # Two handles of more weight could make a segment's time run backwards.
 WEIGHT_RANGE = (0.1, 2.0)
+_SHARING_RATES = frozenset((*AUTOMATIC, Mode.REST, Mode.C2))
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -89,7 +99,7 @@ class KeyTable(ABC):
     def __post_init__(self) -> None:
         stop_if_cancelled()
         self._store("times", read_only(rising_times(self.times)))
-        self._store("values", read_only(key_values(self.values, len(self))))
+        self._store("values", self._checked_values(self.values))
         self._store("modes", read_only(self.modes, np.uint8))
         if self.modes.shape != (len(self),) or not among(self.modes, *self.MODES).all():
             raise WeldlineError("each key needs one mode that suits its track")
@@ -180,8 +190,21 @@ class KeyTable(ABC):
     @cached_property
     def is_linear(self) -> bool:
         """Whether its keys are bare `linear` ones and steps, as a recording's are."""
-        bare = self.used_modes <= {Mode.LINEAR, Mode.STEP}
-        return bare and self.filled_rows().keys() <= {"times", "values", "modes", "intended"}
+        return self.used_modes <= {Mode.LINEAR, Mode.STEP} and self._filled <= {"intended"}
+
+    @cached_property
+    def is_seamless(self) -> bool:
+        """Whether it is C2 between its ends by construction, so that nothing need be measured.
+
+        That is so if both sides of every key take the same velocity and acceleration.
+        """
+        plain = self.used_modes <= _SHARING_RATES and (self.closed if self.loop else True)
+        return plain and self._filled <= {"velocities", "accelerations", "intended"}
+
+    @cached_property
+    def _filled(self) -> set[str]:
+        """The names of the optional columns in which something is set."""
+        return {name for name in self.columns() if not is_blank(getattr(self, name))}
 
     @property
     def closed(self) -> bool:
@@ -213,10 +236,12 @@ class KeyTable(ABC):
 
     def segments_beside(self, keys: ArrayLike) -> Indices:
         """The sorted numbers of the segments that start or end at these keys."""
-        beside = np.concatenate([np.atleast_1d(keys) - 1, np.atleast_1d(keys)]).astype(np.intp)
+        beside = np.add.outer(np.asarray(keys, np.intp), (-1, 0)).ravel()
         if self.loop:
             beside %= len(self) - 1
-        return np.unique(beside[(beside >= 0) & (beside < len(self) - 1)])
+        chosen = np.zeros(len(self) + 1, bool)
+        chosen[beside.clip(-1, len(self))] = True
+        return chosen[:-2].nonzero()[0]
 
     def rows(self) -> dict[str, NDArray[Any]]:
         """Every column's array, by name."""
@@ -224,10 +249,8 @@ class KeyTable(ABC):
 
     def filled_rows(self) -> dict[str, NDArray[Any]]:
         """Every column's array, less the optional columns in which nothing is set."""
-        optional = self.columns()
-        return {
-            n: rows for n, rows in self.rows().items() if not (n in optional and is_blank(rows))
-        }
+        optional = (name for name in self.columns() if name in self._filled)
+        return {name: getattr(self, name) for name in ("times", "values", "modes", *optional)}
 
     def with_rows(self, rows: dict[str, Any], loop: bool) -> Self:
         """A table of the same kind with these columns. Those that are left out are blank."""
@@ -238,9 +261,17 @@ class KeyTable(ABC):
         stop_if_cancelled()
         if len(times := rising_times(times)) != len(self):
             raise WeldlineError(f"{len(times)} times were given for {len(self)} keys")
-        table = object.__new__(type(self))
-        vars(table).update(self.__getstate__(), times=read_only(times))
+        return self._with_checked(times=read_only(times))
+
+    def _with_checked(self, **columns: Array) -> Self:
+        """A copy with other times or values, which the caller has checked."""
+        table, known = object.__new__(type(self)), vars(self)
+        kept = (*self._field_names(), *(x for x in ("used_modes", "_filled") if x in known))
+        vars(table).update({name: known[name] for name in kept}, **columns)
         return table
+
+    def _checked_values(self, values: Array) -> Array:
+        return read_only(key_values(values, len(self)))
 
     def updated(self, keys: ArrayLike, **changes: ArrayLike) -> Self:
         """A copy with new entries for some keys, as in `updated([2], modes=Mode.REST)`.
@@ -258,6 +289,8 @@ class KeyTable(ABC):
             if name in shared and np.isin(keys, (0, len(self) - 1)).any():
                 array[[0, -1]] = array[0 if (keys == 0).any() else -1]
             array.flags.writeable = False
+        if arrays.keys() == {"values"}:  # No other column depends on them.
+            return self._with_checked(values=self._checked_values(arrays["values"])).reusing(self)
         return replace(self, **arrays).reusing(self)
 
     def taken(self, keys: Indices, times: Array, loop: bool) -> Self:

@@ -39,11 +39,12 @@ class Patch(Generic[Table]):
 
         That is so if too much has changed, or if a change reaches a mode that is solved globally.
         """
-        rows = np.arange(len(track))
         aligned = base.times is track.times or np.array_equal(base.times, track.times)
-        if not aligned:
+        if aligned:
+            rows = np.arange(len(track))
+        else:
             rows = base.times.searchsorted(track.times).clip(max=len(base) - 1)
-        changed = _changed_keys(base, track, rows)
+        changed = _changed_keys(base, track, None if aligned else rows)
         if changed is None or len(changed) > _LARGEST_SHARE * len(track):
             return None
         fresh = _near(changed, REACH + 1, len(track))
@@ -94,23 +95,25 @@ class Patch(Generic[Table]):
         return join(measure(self.base), measure(self.excerpt))
 
 
-def _changed_keys(base: KeyTable, track: KeyTable, rows: Indices) -> Indices | None:
+def _changed_keys(base: KeyTable, track: KeyTable, rows: Indices | None) -> Indices | None:
     """The keys that differ from their `rows` in the base, or None if the columns do.
 
-    The two ends always count, so that the excerpt holds or loops as the track does.
+    With no `rows`, each key has the same number in both. The two ends always count, so that the
+    excerpt holds or loops as the track does.
     """
     if getattr(base, "up", ()) != getattr(track, "up", ()):
         return None
-    before, aligned = base.rows(), len(base) == len(track) and (np.diff(rows) == 1).all()
-    changed = np.append(np.diff(rows) != 1, True)
-    changed[0] = True
+    before, changed = base.rows(), np.ones(len(track), bool)
+    changed[1:-1] = False if rows is None else np.diff(rows[1:]) != 1
     for name, new in track.rows().items():
         old = before[name]
         if old.shape[1:] != new.shape[1:]:
             return None
-        if not (new is old or (is_blank(new) and is_blank(old))):
-            old = old if aligned else old[rows]
-            differs = (new != old) & ((new == new) | (old == old))
+        if not ((new is old and rows is None) or (is_blank(new) and is_blank(old))):
+            old = old if rows is None else old[rows]
+            differs = new != old
+            if name not in ("times", "values", "modes"):  # The others may hold NaN.
+                differs &= (new == new) | (old == old)
             changed[np.flatnonzero(differs) // (new.size // len(new))] = True
     return np.flatnonzero(changed)
 

@@ -49,6 +49,15 @@ class Piecewise:
         """A run of its pieces, as a curve of its own. The first and the last stand for holds."""
         return self._of_table(knots, self._tables[0][..., pieces].copy())
 
+    @property
+    def degree(self) -> int:
+        """The degree that every piece is raised to."""
+        return self._tables[0].shape[1] - 1
+
+    def weighted(self, pieces: Indices, weights: Array) -> list[Array]:
+        """For each set of weights, the sum of each piece's start and offsets by them."""
+        return list(np.einsum("dkn,skn->sdn", self._tables[0].take(pieces, axis=2), weights).mT)
+
     def evaluate(self, pieces: Indices, fractions: Array, order: int = 0) -> Array:
         """The value or a derivative at a fraction of each piece, as `Knots.locate` gives them."""
         table = self._table(order)

@@ -25,7 +25,7 @@ def knots_between(
 
     The result is None if there are more than `most`, or if the span is empty.
     """
-    found = [ends := np.array([start, stop])]
+    found = [ends := np.array([start, stop], float)]
     for times, loop in timelines:
         laps, period = range(1), 0.0
         if loop:

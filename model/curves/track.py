@@ -130,8 +130,12 @@ class Track(KeyTable):
     def reusing(self, earlier: KeyTable | None) -> Self:
         """Let this track borrow what an earlier version has compiled, and return it.
 
-        It plays the same either way. Only a long track that has not been used yet borrows.
+        It plays the same either way. Only a long track that has not been used yet borrows more
+        than the index of its times.
         """
+        if earlier and earlier.times is self.times and earlier.loop == self.loop:
+            known = vars(earlier)
+            vars(self).update({x: known[x] for x in ("knots", "durations") if x in known})
         if len(self) >= FEWEST_KEYS and isinstance(earlier, type(self)) and earlier is not self:
             base = earlier._lend()
             if base is not None and base is not self and not self._is_in_use:

@@ -146,7 +146,10 @@ class EvaluatedObject(TimedObject):
 
     def constraint_on(self, channel: Channel) -> Constraint | None:
         """The last of its constraints that changes a channel."""
-        return next((each for each in self.constraints[::-1] if each.channel == channel), None)
+        for each in reversed(self.constraints):
+            if each.channel == channel:
+                return each
+        return None
 
     def jet(self, channel: Channel, times: Array, order: int, side: Side = "right") -> Jet:
         """One of its channels in its parent's space, with derivatives."""

@@ -85,7 +85,7 @@ def to_turn(q: Jet) -> Jet:
     return jets.scaled(scale, [part[..., 1:] for part in q])
 
 
-def _sums(series: Array, x: Any) -> Array:
+def _sums(series: Any, x: Array) -> Array:
     """Some power series at each x, by Estrin's scheme for a few and by Horner's for many."""
     terms = series.T.reshape(*series.T.shape, *[1] * x.ndim)
     if x.size > _FEW:

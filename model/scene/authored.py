@@ -27,6 +27,16 @@ from .up_directions import with_up_directions
 
 UpAxis = Axis
 SLOWEST_RATE, FASTEST_RATE = 0.001, 1_000_000.0
+_NUMBERS = {
+    name: f"a scene's {name.replace('_', ' ')}"
+    for name in ("fps", "time_origin", "time_origin_remainder", "end", "floor")
+}
+_FIELD_TYPES: dict[str, Any] = {
+    "play_range": PlayRange,
+    "sound": Sound | None,
+    "geo_origin": GeoOrigin | None,
+    "volume": Volume | None,
+}
 
 
 @dataclass(frozen=True)
@@ -60,10 +70,9 @@ class AuthoredScene:
         if not isinstance(self.objects, Iterable):
             raise WeldlineError("a scene's objects must be given as a tuple or a list")
         object.__setattr__(self, "objects", tuple(self.objects))
-        for name in ("fps", "time_origin", "time_origin_remainder", "end", "floor"):
-            if name not in ("end", "floor") or getattr(self, name) is not None:
-                what = f"a scene's {name.replace('_', ' ')}"
-                object.__setattr__(self, name, number(getattr(self, name), what))
+        for name, what in _NUMBERS.items():
+            if (value := getattr(self, name)) is not None or name not in ("end", "floor"):
+                object.__setattr__(self, name, number(value, what))
         if str(self.up) not in get_args(UpAxis):
             raise WeldlineError(f"up must be one of {', '.join(get_args(UpAxis))}, not {self.up!r}")
         if not all(isinstance(each, SceneObject) for each in self.objects):
@@ -71,8 +80,7 @@ class AuthoredScene:
         if not isinstance(self.clip_name, str):
             raise WeldlineError(f"a scene's clip name must be text, not {self.clip_name!r}")
         object.__setattr__(self, "markers", sorted_markers(self.markers))
-        check_types(self, "a scene", play_range=PlayRange, sound=Sound | None)
-        check_types(self, "a scene", geo_origin=GeoOrigin | None, volume=Volume | None)
+        check_types(self, "a scene", **_FIELD_TYPES)
         check_rate(self.fps)
         check_size(len(self.objects), MOST_OBJECTS, "objects")
         # A file is refused by the count of its names, before it is parsed.

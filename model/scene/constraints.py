@@ -16,7 +16,9 @@ SLOWEST_SHAKE, FASTEST_SHAKE = 1e-3, 100.0  # hertz
 
 def axis_vector(axis: Axis) -> Array:
     """The unit vector along a signed axis."""
-    return np.eye(3)["xyz".index(axis[1])] * (1 if axis[0] == "+" else -1)
+    vector = np.zeros(3)
+    vector["xyz".index(axis[1])] = 1.0
+    return vector if axis[0] == "+" else -vector
 
 
 @dataclass(frozen=True)

@@ -143,6 +143,9 @@ class SceneObject:
             object.__setattr__(self, "radius", number(self.radius, f"the radius of {self.name!r}"))
             if self.radius < 0:
                 raise WeldlineError(f"the radius of {self.name!r} cannot be less than zero")
+        self._check_tracks()
+
+    def _check_tracks(self) -> None:
         for channel, track in self.tracks.items():
             wanted = QuaternionSpline if channel == "rotation" else Spline
             if not isinstance(track, wanted) or not self._takes(channel, track.values.shape[1]):
@@ -285,8 +288,15 @@ class SceneObject:
 
     def with_track(self, channel: Channel, track: Track | None) -> Self:
         """A copy with the keys of a channel replaced, or removed if `track` is None."""
-        track = track.reusing(self.track(channel)) if isinstance(track, Track) else track
-        return replace(self, **{channel: track})  # type: ignore[arg-type]
+        earlier = self.track(channel)
+        track = track.reusing(earlier) if isinstance(track, Track) else track
+        # No other field depends on the tracks, and checking them all would slow each drag.
+        copy, own = object.__new__(type(self)), vars(self)
+        vars(copy).update(
+            {name: own[name] for name in self.__dataclass_fields__}, **{channel: track}
+        )
+        copy._check_tracks()
+        return copy
 
     def clamped(self, channel: Channel, values: Array) -> Array:
         """The nearest values that an editor may give a channel."""

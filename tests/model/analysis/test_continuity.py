@@ -72,3 +72,18 @@ def test_starting_and_ending_in_motion_is_no_jolt():
     measured = continuity(Spline.hermite([0, 1], [0, 1], [5, -3]))
     assert measured.worst == Smoothness.C2
     assert measured.ends.all()
+
+
+@pytest.mark.parametrize("kind", [Spline, QuaternionSpline])
+def test_a_track_that_is_seamless_by_construction_measures_c2(rng, kind):
+    seamless = 0
+    for _ in range(40):
+        values, loop = rng.normal(size=(6, 3 if kind is Spline else 4)), bool(rng.integers(2))
+        values[-1] = values[rng.choice([0, -1])]
+        likely = [x for x in ("auto", "level", "rest", "c2") if kind is Spline or x != "level"]
+        modes = rng.choice(likely * 12 + [each.label for each in kind.MODES], 6)
+        track = kind.through(rng.uniform(0.01, 2, 6).cumsum(), values, list(modes), loop)
+        if track.is_seamless:
+            seamless += 1
+            assert continuity(track).worst == Smoothness.C2
+    assert 5 < seamless < 35

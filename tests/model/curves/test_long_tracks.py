@@ -18,6 +18,7 @@ from weldline.model import (
 )
 from weldline.model.curves.arc_length import total_length
 from weldline.model.curves.knots import Knots
+from weldline.model.curves.resampling import FixedTimes, resampled
 from weldline.model.document import history
 
 COUNT = 2500
@@ -132,3 +133,25 @@ def test_compiling_in_stretches_changes_nothing(make, rng, monkeypatch, loop):
             patch.setattr("weldline.model.curves.blocks.BLOCK", 70)
             stretched = replace(track)(times, 1)
         assert np.allclose(stretched, track(times, 1), 1e-11, 1e-11)
+
+
+@pytest.mark.parametrize("loop", [False, True])
+def test_resampling_after_an_edit_gives_the_new_motion(make, rng, loop):
+    scene = long_scene(make, rng, loop)
+    times = np.sort(rng.uniform(scene.start - 5, scene.stop + 5, 4 * COUNT))
+    for _ in range(12):
+        for track in scene["Cube"].tracks.values():
+            wanted = replace(track).jet(times, 2)
+            assert np.allclose(resampled(track, times, 2, "test"), wanted, 1e-9, 1e-9)
+        scene = edited(scene, rng)
+        times = np.union1d(times[50:], rng.uniform(scene.start, scene.stop, 50))
+
+
+@pytest.mark.parametrize("mode", ["auto", "linear", "step", "c1", "min-snap"])
+def test_fixed_times_sample_each_version_of_a_spline(make, rng, mode):
+    path = Spline.through(make.times(9), make.points(9), mode)
+    fixed = FixedTimes(np.sort(rng.uniform(path.times[0] - 1, path.times[-1] + 1, 80)))
+    for version in range(4):
+        assert np.allclose(fixed.jet(path, 3), path.jet(fixed.times, 3), 1e-9, 1e-9)
+        moved = path.shifted([4], rng.normal(size=3))
+        path = moved.at_times(path.times * 1.1) if version == 1 else moved

@@ -1,0 +1,88 @@
+"""Sampling a track again after an edit, as a path or a plot does at each step of a drag.
+
+A short spline is sampled whole, with weights that depend only on the times of its keys. A long
+track keeps the samples of its earlier version, except where it has changed.
+"""
+
+from collections.abc import Hashable
+from math import perm
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from ..arrays import Array, Flags, Indices, read_only, runs_of
+from .bezier import bernstein
+from .blocks import BLOCK
+from .jets import Jet
+from .knots import Knots
+from .spline import Spline
+from .track import Track
+
+_HIGHEST_DEGREE = 7  # The weights of a higher one would take more memory than they are worth.
+_MOST_PURPOSES = 8  # for which one track keeps samples
+
+
+class FixedTimes:
+    """Some times, with the weights that sample each spline there."""
+
+    def __init__(self, times: Array) -> None:
+        self.times = read_only(times)
+        self._bases = WeakKeyDictionary[Knots, dict[tuple[int, int], tuple[Indices, Array]]]()
+
+    def jet(self, track: Track, order: int) -> Jet:
+        """`track.jet`, to rounding. On the last key it may give the value before a step."""
+        plain = len(self.times) <= 2 * BLOCK and not (track.patch or track.retimed)
+        if not (plain and isinstance(track, Spline)) or track.curve.degree > _HIGHEST_DEGREE:
+            return track.jet(self.times, order)
+        degree = track.curve.degree
+        bases = self._bases.setdefault(track.knots, {})
+        if (degree, order) not in bases:
+            bases[degree, order] = self._basis(track.knots, degree, order)
+        return track.curve.weighted(*bases[degree, order])
+
+    def _basis(self, knots: Knots, degree: int, order: int) -> tuple[Indices, Array]:
+        """The piece at each time, and its weights by order of derivative, point and time."""
+        pieces, fractions = knots.locate(self.times, "right", inner_ends=True)
+        weights, rates = np.zeros((order + 1, degree + 1, len(pieces))), knots.rates.take(pieces)
+        for k in range(min(order, degree) + 1):
+            differences = np.diff(np.eye(degree + 1), k) * perm(degree, k)
+            weights[k] = differences @ bernstein(degree - k, fractions) * rates**k
+        weights[:, 0] = 0.0
+        weights[0, 0] = 1.0  # The first point is the start, and the others are offsets from it.
+        return pieces, weights
+
+
+def resampled(track: Track, times: Array, order: int, purpose: Hashable) -> Jet:
+    """`track.jet` at rising times, most of which may be those of the last call for this purpose."""
+    patch = track.patch
+    # An edit of a rotation may change the sign of all that follows.
+    if patch and not isinstance(track, Spline):
+        return track.jet(times, order)
+    base, key = patch.base if patch else track, (purpose, order)
+    kept = base.cached(_kept_samples)
+    old_times, old = kept.get(key) or (times[:0], [])
+    rows = old_times.searchsorted(times).clip(max=len(old_times) - 1)
+    missing = old_times.take(rows) != times if old else np.ones(len(times), bool)
+    if np.count_nonzero(missing) > len(times) / 4:
+        if len(kept) >= _MOST_PURPOSES:
+            kept.clear()
+        old_times, old = kept[key] = times, base.jet(times, order)
+        rows, missing = np.arange(len(times)), np.zeros(len(times), bool)
+    if patch:
+        missing |= _in_segments(track, patch.fresh, times)
+    jet = [part.T.take(rows, axis=1).T for part in old]
+    if len(rows := missing.nonzero()[0]):
+        for whole, part in zip(jet, track.jet(times[rows], order), strict=True):
+            whole[rows] = part
+    return jet
+
+
+def _kept_samples(_: Track) -> dict[Hashable, tuple[Array, Jet]]:
+    return {}
+
+
+def _in_segments(track: Track, chosen: Flags, times: Array) -> Flags:
+    """Which of some rising times lie in the segments after the chosen keys, or beyond the keys."""
+    bounds = times.searchsorted(track.times.take(runs_of(chosen).ravel(), mode="clip"))
+    bounds[0], bounds[-1] = 0, len(times)  # A patch always has the first key and the last.
+    return np.resize([True, False], len(bounds) - 1).repeat(np.diff(bounds))
