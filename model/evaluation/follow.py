@@ -8,6 +8,7 @@ import numpy as np
 from ..arrays import EPSILON, Array, nearest_rows
 from ..curves import jets
 from ..curves.jets import Jet
+from ..curves.knots import Side
 from ..curves.sampling_grids import Timeline, distinct
 from ..rotation import quaternion, rates
 from ..scene.channels import Channel
@@ -26,17 +27,22 @@ class Trail:
 
     def sampler(self, now: Sampler) -> Sampler:
         """The sampler that shows the leader as it was. The steps of one follower share it."""
-        return now.shifted(self, lambda: self._earlier(now)) if self.delay else now
+        if not self.delay:
+            return now
+        return now.shifted(self, lambda: self.earlier(now.times, self.delay, now.side))
 
-    def _earlier(self, now: Sampler) -> Array:
-        """Each time less the delay, and on the right side of any key that rounding brings near."""
-        times = now.times - self.delay
+    def earlier(self, now: Array, delays: Array | float, side: Side, links: int = 1) -> Array:
+        """Each time less its delay, and on the right side of any key that rounding brings near.
+
+        A delay may be the sum of so many `links`.
+        """
+        times = now - delays
         if not len(keys := self._keys):
             return times
-        rounding = 4 * EPSILON * (np.abs(now.times) + self.delay)
+        rounding = 4 * links * EPSILON * (np.abs(now) + delays)
         nearest = keys[nearest_rows(keys, times)]
         # The keys of later laps are not listed, so any other time steps aside by that rounding.
-        aside = times + (rounding if now.side == "right" else -rounding) * self._loops
+        aside = times + (rounding if side == "right" else -rounding) * self._loops
         return np.where(np.abs(nearest - times) <= rounding, nearest, aside)
 
     @cached_property

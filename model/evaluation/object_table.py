@@ -9,6 +9,7 @@ import numpy as np
 from ..arrays import Array, Indices
 from ..curves.bundle import Group
 from ..scene.channels import CHANNELS, Channel
+from .flock import flocks_among
 from .sampling import EvaluatedObject, Sampler
 from .transform import WORLD, Transform
 
@@ -35,6 +36,7 @@ class ObjectTable:
         self.objects = objects
         rows = {obj: row for row, obj in enumerate(objects)}
         self.parents = np.array([rows[o.parent] if o.parent else -1 for o in objects], np.intp)
+        self._flocks = flocks_among(rows)
         self._pivots = np.reshape([obj.authored.pivot for obj in objects], (-1, 1, 3))
         self._channels: dict[Channel, tuple[Array, list[int]]] = {}
         self._groups: dict[Channel, tuple[Indices, Group, list[int]]] = {}
@@ -57,6 +59,11 @@ class ObjectTable:
             values[rows[places]] = found
         for row in others:
             values[row] = sampler.local(self.objects[row], channel)[0]
+        for flock in self._flocks:
+            if channel == "position":
+                values[flock.rows] = flock.positions(sampler)
+            elif channel == "rotation" and flock.turning.any():
+                values[flock.rows[flock.turning]] = flock.rotations(sampler)
         return values
 
     def placements(self, sampler: Sampler) -> Placements:
@@ -78,6 +85,8 @@ class ObjectTable:
             tracks = {row: self.objects[row].varying[channel] for row in self.varying(channel)}
             rows = [row for row, track in tracks.items() if track is not None]
             layered = [row for row, track in tracks.items() if track is None]
+            if channel in ("position", "rotation"):
+                layered = sorted(set(layered).difference(*(x.rows.tolist() for x in self._flocks)))
             group = Group([track for track in tracks.values() if track is not None])
             others = layered + [rows[place] for place in group.alone]
             self._groups[channel] = np.array(rows, np.intp), group, others

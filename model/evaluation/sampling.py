@@ -284,7 +284,7 @@ class Snapshot(Sampler):
         return self.local(obj, channel)[0][0]
 
     def _at(self, times: Array) -> Sampler:
-        return Snapshot(times[0])
+        return Snapshot(times[0]) if len(times) == 1 else Sampler(times, 0)
 
     def _keyed(self, obj: EvaluatedObject, channel: Channel) -> Jet:
         return [obj.keyed_value(channel, self.time)[None]]

@@ -9,10 +9,12 @@ import re
 import tempfile
 import threading
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from time import perf_counter, process_time
 
+import numpy as np
 import window_scenes as scenes
 from PySide6.QtCore import QAbstractEventDispatcher, QEventLoop, QSettings, QTimer
 from PySide6.QtWidgets import (
@@ -27,6 +29,8 @@ from window_driver import Driver
 from weldline.editor.actions import MENU_BAR, actions_in
 from weldline.editor.examples import example
 from weldline.editor.panels.inspector.inspector_dock import PAGES
+from weldline.editor.panels.timeline.row_keys import row_times
+from weldline.editor.panels.timeline.rows import SUMMARY
 from weldline.editor.requirements import create_application
 from weldline.editor.style import apply_style
 from weldline.editor.widgets.form_dialog import FormDialog
@@ -161,6 +165,20 @@ def _gestures(driver: Driver) -> Iterator[Deed]:
             wait(60)
             slider.setValue(slider.value() + 2)
 
+    def slide_keys(by_scene: bool) -> None:
+        """Drag the first key of the summary, with every object or the whole scene selected."""
+        timeline = window.docks.timeline
+        workspace.select_objects([each.name for each in workspace.scene])
+        if by_scene:
+            workspace.set_selection(replace(workspace.selection, whole_scene=True))
+        wait()
+        time = row_times(workspace, SUMMARY)[0][0] if row_times(workspace, SUMMARY) else 0.0
+        pixel = np.array([timeline.axis.x_at(time), timeline.rows.summary_top + 9])
+        with driver.holding(pixel, timeline) as move:
+            for step in range(4):
+                move(5 * step)
+                wait(60)
+
     def play(layout: str) -> None:
         window.docks.switch_to(layout)
         for _ in range(4):
@@ -169,6 +187,8 @@ def _gestures(driver: Driver) -> Iterator[Deed]:
 
     yield "drag.weld", partial(drag, driver.weld)
     yield "drag.trackball", partial(drag, driver.ball)
+    yield "drag.keys", partial(slide_keys, False)
+    yield "drag.scene", partial(slide_keys, True)
     for command in ("motion.calm", "motion.fit_keys"):
         yield f"slide.{command}", partial(slide, command)
     for layout in ("Camera", "Analyse"):

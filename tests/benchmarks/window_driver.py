@@ -116,10 +116,11 @@ class Driver:
         QTest.wheelEvent(host.windowHandle(), place, QPoint(0, 120 * notches))
 
     @contextmanager
-    def holding(self, pixel: Array) -> Iterator[Callable[[int], None]]:
-        """Holds the left button in the viewport, and gives a move of the pointer for each step."""
+    def holding(self, pixel: Array, on: QWidget | None = None) -> Iterator[Callable[[int], None]]:
+        """Holds the left button in the viewport or `on` a panel, and gives a move for each step."""
         handle, start = self.canvas.windowHandle(), QPoint(*pixel.round().astype(int).tolist())
-
+        if on:
+            handle, start = self.window.windowHandle(), on.mapTo(self.window, start)
         place = start
 
         def move(step: int) -> None:
