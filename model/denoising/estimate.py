@@ -12,7 +12,7 @@ import numpy as np
 from ..arrays import Array
 from ..curves.track import Track
 from .clean_samples import fitted
-from .keys import joined, looped_like
+from .keys import joined, looped_like, reaching
 from .noise import ROUNDED
 from .noisy_samples import Piece, smoothed
 from .samples import DROPOUT, Samples
@@ -21,6 +21,8 @@ from .screening import Screened, screened, screened_as_clean
 # All of these are empirical.
 # A change of this many times the noise, and so many tolerances, took away a frantic animation.
 _FRANTIC = 5, 1000
+_FINE = 2  # tolerances. Rounding that makes more noise than this is removed like any other
+_LEEWAY = 1.25  # The tolerance keeps some room for the motion between the samples.
 _FEWEST_SAMPLES = 12  # Fewer say too little about their noise.
 # A dropout of this many seconds and samples, or one longer than all the rest, parts the samples.
 _LONG_DROPOUT, _MANY_MISSING = 5.0, 50
@@ -45,8 +47,15 @@ def estimate(track: Track, tolerance: float, shake: float, closeness: float) -> 
     Clean samples are met within `closeness`, which a long lever makes the smaller of the two.
     Noisy ones are smoothed at least until their quick accelerations are below `shake`.
     """
-    found = screened(Samples.of(track), tolerance)
-    return _estimate(track, found, tolerance, shake, closeness)
+    samples = Samples.of(track)
+    found = screened(samples, tolerance)
+    result = _estimate(track, found, tolerance, shake, closeness)
+    if 0 < result.noise < _FINE * tolerance and _only_rounded(samples, result.noise):
+        # Such samples are clean, and are smoothed only if that keeps them so.
+        found = screened_as_clean(samples, result.noise, tolerance)
+        if _furthest(result.track, found.samples) > _LEEWAY * tolerance:
+            return _estimate(track, found, tolerance, shake, closeness)
+    return result
 
 
 def _estimate(
@@ -81,8 +90,9 @@ def _estimate(
             piece = Piece(fitted(part, closeness * step / tolerance, loop))
         pieces.append(piece)
     outliers = [np.setdiff1d(samples.times, kept.times, True), *(each.outliers for each in pieces)]
+    whole = joined([each.keys for each in pieces], cuts[breaks])
     return Estimate(
-        looped_like(track, joined([each.keys for each in pieces], cuts[breaks])),
+        looped_like(track, reaching(whole, *track.times[[0, -1]])),
         len(track),
         0.0 if clean else level,
         np.sort(np.concatenate(outliers)),
@@ -104,4 +114,13 @@ def _rounding_exceeded(keys: Track, samples: Samples, noise: float, tolerance: f
     step = max(tolerance, 0 if samples.turning else samples.rounding(6 * noise))
     if noise >= ROUNDED * step:
         return 0.0
-    return step * bool(keys.distance(keys(samples.times), samples.values).max() > 1.25 * step)
+    return step * (_furthest(keys, samples) > _LEEWAY * step)
+
+
+def _only_rounded(samples: Samples, noise: float) -> bool:
+    """Whether the rounding of values and of stamps explains a noise."""
+    return bool(noise < ROUNDED * np.hypot(samples.rounding(6 * noise), samples.stamp_rounding()))
+
+
+def _furthest(keys: Track, samples: Samples) -> float:
+    return float(keys.distance(keys(samples.times), samples.values).max())

@@ -75,7 +75,7 @@ def find_jumps(
     # Only one of the two jumps round some outliers may have been found, so a cut must last.
     nets = np.minimum(net_over(1), net_over(_BURST // 2))
     # Where samples are sparse for the motion, a lone outlier can pass for a small cut.
-    strides = np.maximum(lengths(expected) / 2, _JUMP * bend * spans**2)
+    strides = np.maximum(noise.clean * lengths(expected) / 2, _JUMP * bend * spans**2)
     for event, net in zip(np.split(jumps, parted + 1), nets, strict=True):
         first, last = event[[0, -1]]
         if noise.clean and len(event) > _BURST // 2:

@@ -120,6 +120,14 @@ def joined(pieces: Sequence[Track], cuts: Flags) -> Track:
     return concatenated(parts)
 
 
+def reaching(track: Track, start: float, stop: float) -> Track:
+    """The track run on to a start and a stop, where outliers took its first or last samples."""
+    first, last = track.times[[0, -1]]
+    before = [_coasted(track, first, start, 1.0, Mode.C2)] if start < first else []
+    after = [_coasted(track, last, stop, 1.0, Mode.C2)] if last < stop else []
+    return concatenated([*before, track, *after])
+
+
 def with_run_out(track: Track, start: float, stop: float) -> Track:
     """The track with an ease from rest before it and to rest after it, within a longer span.
 

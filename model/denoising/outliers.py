@@ -79,20 +79,35 @@ def _best_runs(samples: Samples, peaks: Indices, longest: int, roughness: Roughn
     whitened = np.linalg.solve(factors, windows.residuals[each[:, None, None], runs])
     savings = np.where(inside, lengths(whitened) ** 2 - _PRICE, -np.inf).cumsum(axis=2)
     best, last = np.divmod(savings.reshape(len(peaks), -1).argmax(axis=1), longest)
-    places = (peaks[:, None] + np.arange(-ORDER, ORDER + 1)).clip(0, len(samples) - 1)
-    # So few samples beyond a break are outliers.
-    inner = (places > longest) & (places < len(samples) - longest)
-    rivals = (windows.break_savings(places) - 2 * _PRICE).max(axis=1, initial=0, where=inner)
-    if longest == 1:
-        rivals = np.maximum(rivals, _EXPLAINED * windows.squares - 2 * size - _PRICE)
-    worthwhile = savings[each, best, last] > rivals
+    saving = savings[each, best, last]
+    rival, beside = _best_rival(windows, peaks, longest, len(samples))
+    worthwhile = saving > rival
     first = firsts + starts[each, best]
     end = first + last + 1
     # Between a run and an end, a few samples can pass for any motion.
     reach = np.minimum(last + 1, ORDER)
     first, end = np.where(first <= reach, 0, first), end + reach * (end + reach >= len(samples))
     chosen = (windows.rows >= first[:, None]) & (windows.rows < end[:, None])
-    return windows.rows[chosen & worthwhile[:, None]]
+    return np.append(
+        windows.rows[chosen & worthwhile[:, None]], beside[~worthwhile & (beside >= 0)]
+    )
+
+
+def _best_rival(
+    windows: Windows, peaks: Indices, longest: int, count: int
+) -> tuple[Array, Indices]:
+    """What a run must save to beat a cut or a bounce, and any outlier beside that, or else -1."""
+    reach = max(longest, ORDER)
+    places = (peaks[:, None] + np.arange(-reach, reach + 1)).clip(0, count - 1)
+    # So few samples beyond a break are outliers.
+    inner = (places > longest) & (places < count - longest)
+    saving = windows.best_break(places, inner, longest > 1) - 2 * _PRICE
+    if longest == 1:
+        explained = _EXPLAINED * windows.squares - 2 * windows.rows.shape[1] - _PRICE
+        return np.maximum(saving, explained).clip(0), np.full(len(peaks), -1)
+    (worst, first), (_, second) = windows.best_outlier(), windows.best_outlier()
+    saving += (saving > 0) * (np.array([first, second]) - 2 * _PRICE).clip(0).sum(axis=0)
+    return saving.clip(0), np.where(first > 4 * _PRICE, worst, -1)
 
 
 def _innocent(samples: Samples, outliers: Flags, runs: Indices, roughness: Roughness) -> Indices:

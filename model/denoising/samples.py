@@ -85,11 +85,13 @@ class Samples:
 
     def rounding(self, most: float) -> float:
         """The step of the last decimal place, if the values are rounded to one near `most`."""
-        step = 10.0 ** np.floor(np.log10(most / self.unit))
-        values = self.values[:: -(-len(self) // _PROBES)]
-        # Quaternions were normalised since, which blurs their larger components.
-        near = np.cos(2 * np.pi / step * values[:, np.ptp(values, axis=0) > 0])
-        return self.unit * step * bool(near.sum() > 0.4 * near.size)
+        return self.unit * _last_place(self.values, most / self.unit)
+
+    def stamp_rounding(self) -> float:
+        """How far it usually moves in a step of the last decimal place of stamps with few."""
+        speed = median(lengths(self.moves(slice(-1), slice(1, None)))) / self.usual_step
+        step = _last_place(self.times[:, None], self.usual_step / 30)
+        return float(step * speed * (np.ptp(np.diff(self.times)) > step / 2))
 
     def differences(self, rows: Indices) -> Differences:
         """The divided difference of the samples in each column of `rows`."""
@@ -104,6 +106,13 @@ class Samples:
         offsets = self.coordinates.take(rows[1:], 0) - self.coordinates.take(rows[0], 0)
         gains = np.sqrt(order / times[-1]) / (factorial(order) * norms)
         return Differences(np.einsum("kn,knd->nd", weights[1:], offsets), weights, gains)
+
+
+def _last_place(values: Array, most: float) -> float:
+    step, some = 10.0 ** np.floor(np.log10(most)), values[:: -(-len(values) // _PROBES)]
+    # Quaternions were normalised since, which blurs their larger components.
+    near = np.cos(2 * np.pi / step * some[:, np.ptp(some, axis=0) > 0])
+    return step * bool(near.sum() > 0.4 * near.size)
 
 
 def median(values: Array) -> Array:

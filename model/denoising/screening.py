@@ -51,7 +51,8 @@ def _without_outliers(samples: Samples, noise: Noise, tolerance: float) -> tuple
                 samples = samples.taken(~found)
                 suspicion = roughness.suspicion(samples)
         jumps = find_jumps(samples, noise, tolerance, suspicion)
-        found = jumps.outliers if noise.clean else jumps.outliers | stranded(samples, jumps)
+        # A clean clip may end on a jump back to its start, so it must have shown other outliers.
+        found = jumps.outliers | (stranded(samples, jumps) & (attempt > 0 or not noise.clean))
         if not found.any() or attempt == _MOST_ROUNDS:
             break
         samples = samples.taken(~found)

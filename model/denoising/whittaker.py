@@ -8,7 +8,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from ..arrays import Array, Indices, lengths
+from ..arrays import Array, Flags, Indices, dot, lengths
 from .samples import MEDIAN_LENGTH, Samples, median
 
 ORDER = 5
@@ -74,11 +74,37 @@ class Windows:
         self.precision = whitened.mT @ whitened
         self.residuals = whitened.mT @ misses
 
-    def break_savings(self, places: Indices) -> Array:
-        """How much a jump of value and velocity at some samples would lower the sum of squares."""
-        steps = self.rows[:, None] >= places[..., None]
+    def best_break(self, places: Indices, allowed: Flags, with_outlier: bool) -> Array:
+        """Allow a jump of value and velocity at the best of some samples, and give the saving.
+
+        `with_outlier` chooses the one that is best together with leaving out a sample.
+        """
+        steps = (self.rows[:, None] >= places[..., None]) & allowed[..., None]
         starts = np.take_along_axis(self._times, places - self.rows[:, :1], axis=1)
         shapes = np.stack([steps, steps * (self._times[:, None] - starts[..., None])], axis=2)
-        blocks = shapes @ self.precision[:, None] @ shapes.mT + 1e-9 * np.eye(2)
-        pulls = shapes @ self.residuals[:, None]
-        return (pulls * np.linalg.solve(blocks, pulls)).sum(axis=(2, 3))
+        return self._sweep(shapes, with_outlier)
+
+    def best_outlier(self) -> tuple[Indices, Array]:
+        """Leave out the sample that saves most, and give it with that saving."""
+        savings = _savings(self.residuals, np.einsum("nii->ni", self.precision))
+        rows = np.take_along_axis(self.rows, savings.argmax(axis=1)[:, None], axis=1)
+        return rows[:, 0], self._sweep((self.rows == rows)[:, None, None].astype(float), False)
+
+    def _sweep(self, shapes: Array, with_outlier: bool) -> Array:
+        """Let each window add that one of some sets of shapes which lowers its squares most."""
+        columns, pulls = shapes @ self.precision[:, None], shapes @ self.residuals[:, None]
+        inverses = np.linalg.inv(columns @ shapes.mT + 1e-9 * np.eye(shapes.shape[2]))
+        scores = savings = (pulls * (inverses @ pulls)).sum(axis=(2, 3))
+        gains = columns.mT @ inverses
+        if with_outlier:
+            diagonals = np.einsum("nii->ni", self.precision)[:, None] - dot(gains, columns.mT)
+            scores = savings + _savings(self.residuals[:, None] - gains @ pulls, diagonals).max(2)
+        best = np.arange(len(shapes)), scores.argmax(axis=1)
+        self.precision = self.precision - gains[best] @ columns[best]
+        self.residuals = self.residuals - gains[best] @ pulls[best]
+        return savings[best]
+
+
+def _savings(residuals: Array, diagonals: Array) -> Array:
+    """How much leaving out each sample alone would lower the sum of squares."""
+    return dot(residuals, residuals) / (diagonals + 1e-6)

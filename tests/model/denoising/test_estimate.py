@@ -155,6 +155,28 @@ def test_a_cut_stays_sharp_and_is_no_problem(noise):
     assert not find_problems(scene)
 
 
+@pytest.mark.parametrize("row", [385, 396, 402, 410])
+def test_an_outlier_beside_a_cut_does_not_hide_it(row):
+    true = wave(T) + np.outer(T > 4.005, (0.5, 0, 0))
+    estimate = found(T, noisy(true) + np.outer(T[row] == T, (0.2, 0.4, -0.3)))
+    assert estimate.cuts == 1 and estimate.outliers.tolist() == [T[row]]
+    assert np.abs(estimate.track(T) - true).max() < 2 * NOISE
+
+
+def test_outliers_go_from_samples_with_no_noise():
+    rows = [0, 300, 700, 999]
+    estimate = found(T, wave(T) + np.isin(T, T[rows])[:, None])
+    assert estimate.outliers.tolist() == T[rows].tolist()
+    assert np.abs(estimate.track(T) - wave(T)).max() < 1e-3
+
+
+def test_a_clean_bounce_comes_back_when_its_stamps_are_rounded_too():
+    times = np.arange(480) / 120
+    values = np.c_[1.4 * times, 0.04 * np.abs(np.sin(6 * times)), 0.02 * np.sin(times)].round(4)
+    path = found(times.round(4), values).track
+    assert np.linalg.norm(path(times.round(4)) - values, axis=1).max() <= 1e-4
+
+
 FRAMES = np.arange(241) / 24
 KEYS = np.random.default_rng(2).normal(size=(41, 3))
 CLEAN = {
