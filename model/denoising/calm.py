@@ -42,6 +42,7 @@ _MOST_KNOTS, _MOST_SAMPLES = 1_000_000, 2_000_000
 _EASE = Polynomial([0, 0, 0, 10, -15, 6])
 _UNCHANGED = 1e-7  # how closely new keys follow the rest of a segment that a span cuts
 _SHORTEST = 1e-3  # seconds. A span that ends this near a key ends on it
+_NEAR = 0.9  # The product of two quaternions that are under about 50° apart is more than this.
 _KEY_ERROR = 0.01  # The keys may add this share of the change that the filter makes.
 
 
@@ -128,7 +129,7 @@ class _Piece:
         moments = moments[np.diff(moments, append=np.inf) > _SHORTEST / 1000]
         jet = curve.spline.jet(moments)
         for end in np.flatnonzero(fades).tolist():
-            jet = self._faded(jet, moments, end, fades[end])
+            jet = self._faded(jet, moments, end, fades[end], correct)
         resting = np.isin(moments, np.array(self.span)[self.rests])
         return c2_keys(moments, played_jet(jet, self.turning), self.turning, resting)
 
@@ -160,7 +161,9 @@ class _Piece:
             spline = Smoother(knots, times, corrected, _ORDER).spline(NARROWEST * knots.spacing)
         return SmoothCurve(spline, self.turning), float(change)
 
-    def _faded(self, calm: Jet, times: Array, end: int, seconds: float) -> Jet:
+    def _faded(
+        self, calm: Jet, times: Array, end: int, seconds: float, correct: Correction | None
+    ) -> Jet:
         """The calm motion, easing in from the old one at the start (0) or out to it (1)."""
         pace = (-1 if end else 1) / seconds
         progress = ((times - self.span[end]) * pace).clip(0, 1)
@@ -168,7 +171,12 @@ class _Piece:
         side: Side = "left" if end else "right"
         old = self.track.jet(times, 2, side)
         if self.rests[end]:
-            old = jets.constant(old[0][[-end] * len(times)], 2)
+            pose = old[0][[-end, -end]]
+            if correct:
+                # Alone, a pose cannot show whether it is upside down for having passed a pole.
+                pose, near = correct(self.span[end] + np.array([0, _SHORTEST]), pose), calm[0][-end]
+                pose = pose if abs(pose[0] @ near) > _NEAR else near[None]
+            old = jets.constant(pose[[0] * len(times)], 2)
         signs = agreeing_signs(old[0], calm[0])[:, None] if self.turning else 1.0
         return jets.added(
             calm, jets.scaled(shares, [signs * a - b for a, b in zip(old, calm, strict=True)])

@@ -42,8 +42,8 @@ class SmoothCurve:
     def key_times(self, fixed: Array, tolerance: float, acceleration_tolerance: float) -> Array:
         """Few times, with the `fixed` ones, whose keys keep the B-spline within the tolerances."""
         knots, spacing = self.spline.knots.times, self.spline.knots.spacing
-        sixth = lengths(np.diff(np.pad(self.spline.coefficients, ((0, 0), (1, 1)), "edge"), 6).T)
-        sixth[[0, -1]] = sixth[[1, -2]] if len(sixth) > 2 else 0.0
+        sixth = lengths(np.diff(self.spline.coefficients, 6).T)
+        sixth = sixth.take(np.arange(-1, len(sixth) + 1), mode="clip") if len(sixth) else 0 * knots
         sixth[sixth < 100 * EPSILON * np.ptp(self.spline.coefficients, 1).max()] = 0.0  # rounding
         demands = np.maximum(
             (sixth / (_VALUE_DIVISOR * tolerance)) ** (1 / 6),

@@ -73,7 +73,7 @@ def smoothed(samples: Samples, span: tuple[float, float], shake: float) -> Piece
         held = times.searchsorted(hold[:2])
         jet[0][held], resting[held] = hold.value, True
     keys = c2_keys(ends, jet, samples.turning, resting)
-    dropped = np.setdiff1d(all_times, samples.times, True)
+    dropped = np.setdiff1d(all_times, samples.times, True) if attempt else np.empty(0)
     return Piece(keys, dropped, len(holds), samples.unit * float(median(residuals)))
 
 

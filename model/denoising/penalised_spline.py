@@ -88,8 +88,8 @@ class BSpline:
             bases = (_BASIS_RATES[k].T @ powers[: 6 - k] for k in range(order + 1))
             return np.vstack([np.einsum("dbn,bn->dn", near, basis) for basis in bases]).T
 
-        parts = np.split(in_blocks(sample, times), order + 1, axis=1)
-        return [part / self.knots.spacing**k for k, part in enumerate(parts)]
+        parts = in_blocks(sample, times).reshape(len(times), order + 1, len(self.coefficients))
+        return [parts[:, k] / self.knots.spacing**k for k in range(order + 1)]
 
 
 class Smoother:
@@ -104,16 +104,15 @@ class Smoother:
         self._density = len(times) / self.filled.sum()
         self._gram = np.zeros((6, self._size), order="F")
         for row in range(6):
-            for band in range(6 - row):
-                self._gram[band] += self._summed(row, self._basis[row] * self._basis[row + band])
+            self._add(self._gram[: 6 - row], row, self._basis[row] * self._basis[row:])
         self._penalty = self._bands(order, np.ones(self._size - order))
         # Everything is solved as a change to a close fit. Large values then cost no precision.
         self._close = np.tile(values[:1].T, self._size)
-        self._set_residuals(times, values)
+        self._set_residuals(values)
         # The change must be small within a dropout too, so there the fit is held nearly straight.
-        straight = {2: np.pad(np.where(self.filled, 0.0, _SLIGHT), (2, 1))}
+        straight = {} if self.filled.all() else {2: np.pad(~self.filled * _SLIGHT, (2, 1))}
         self._close = self.spline(NARROWEST * knots.spacing, straight).coefficients
-        self._set_residuals(times, values)
+        self._set_residuals(values)
 
     def spline(self, width: float, priors: Mapping[int, Array] | None = None) -> BSpline:
         """The smoothed spline.
@@ -138,21 +137,21 @@ class Smoother:
     def _weight(self, width: float) -> float:
         return float(self._density * (width / self.knots.spacing) ** (2 * self.order))
 
-    def _set_residuals(self, times: Array, values: Array) -> None:
-        residuals = (values - BSpline(self.knots, self._close).jet(times, 0)[0]).T
+    def _set_residuals(self, values: Array) -> None:
+        residuals = values.T.copy()
+        for offset, weights in enumerate(self._basis):
+            residuals -= self._close.take(self._cells + offset, axis=1) * weights
         differences = np.diff(self._close, self.order)
         self.least_squares = float((residuals**2).sum())
         self._rough_squares = float((differences**2).sum())
         self._roughness = _spread(differences, self.order)
-        self._pull = np.array(
-            [sum(self._summed(k, self._basis[k] * part) for k in range(6)) for part in residuals]
-        )
+        self._pull = np.zeros((len(residuals), self._size))
+        for offset, weights in enumerate(self._basis):
+            self._add(self._pull, offset, weights * residuals)
 
-    def _summed(self, offset: int, terms: Array) -> Array:
-        """For each coefficient, the sum of the terms of those samples that it is `offset` of."""
-        totals = np.zeros(self._size)
-        totals[offset + self._occupied] = np.add.reduceat(terms, self._firsts)
-        return totals
+    def _add(self, totals: Array, offset: int, terms: Array) -> None:
+        """Add to each coefficient's column the terms of those samples that it is `offset` of."""
+        totals[:, offset + self._occupied] += np.add.reduceat(terms, self._firsts, axis=1)
 
     @cached_property
     def _occupied(self) -> Indices:

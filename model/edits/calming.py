@@ -14,12 +14,14 @@ from ..denoising.recordings import CLEAN
 from ..evaluation.scene import Scene
 from ..fitting.error_budget import track_tolerances
 from ..rotation import quaternion
+from ..rotation.spline import QuaternionSpline
 from ..scene.channels import Channel
 from ..scene.objects import TrackId
 from .baking import with_timing_baked
 from .loop_unrolling import repeats_at, unroll
 
 _UNMOVED = 1e-6  # metres, radians or seconds, outside a range
+_PROBES = 100
 
 
 def calm_objects(
@@ -33,6 +35,8 @@ def calm_objects(
     """Calm some channels of some objects, of which parents come first, within a span."""
     if span and span[0] <= scene.start and max(scene.stop, scene.last_key_time) <= span[1]:
         span = None
+    if level and "rotation" in channels:
+        scene = _with_keys_to_level(scene, names)
     tracks = [TrackId(name, c) for name in names for c in channels if scene[name].animates(c)]
     tolerances = track_tolerances(scene, set(tracks), CLEAN)
     for name, own in groupby(tracks, lambda which: which.name):
@@ -49,9 +53,24 @@ def calm_objects(
     return scene
 
 
+def _with_keys_to_level(scene: Scene, names: list[str]) -> Scene:
+    """Give rotation keys to the cameras that have none, if they are ever off level."""
+    for obj in (scene[name] for name in names):
+        if not obj.traits.has_lens or obj.aim or obj.animates("rotation") or not scene.duration:
+            continue
+        times = np.array(obj.span if obj.animated else (scene.start, scene.stop))
+        keyed = QuaternionSpline.through(times, [obj.value("rotation", times[0])] * 2, "rest")
+        changed = scene.with_object(obj.with_track("rotation", keyed))
+        probes = np.linspace(times[0], times[1], _PROBES)
+        level = _levelled(changed, obj.name, 0.0, probes, keyed(probes))
+        if keyed.distance(level, keyed(probes)).max() > CLEAN.angle:
+            scene = changed
+    return scene
+
+
 def _keeps_time(before: Scene, after: Scene, name: str) -> bool:
     """Whether an object's timing plays each time of its keys when it did."""
-    times = np.linspace(*before[name].span, 100)
+    times = np.linspace(*before[name].span, _PROBES)
     old, new = (each.played(name).scene_times(times) for each in (before, after))
     return bool(abs(new - old).max() < _UNMOVED)
 

@@ -12,6 +12,7 @@ from ..analysis.problem import Problem
 from ..analysis.problem_search import repairable
 from ..analysis.shake import shake_of
 from ..arrays import number, vector
+from ..curves.modes import Mode, among
 from ..curves.spline import Spline
 from ..denoising.calm import Span
 from ..denoising.estimate import Estimate
@@ -42,6 +43,22 @@ class Denoised:
     scene: Scene
     estimates: dict[TrackId, Estimate]
     shakes: list[Problem]  # of keyed motion
+
+    @property
+    def is_c2(self) -> bool:
+        """Whether all that moves is estimates with C2 keys from the scene's start to its end."""
+        scene = self.scene
+        return all(
+            not (obj.timing or obj.constraints)
+            and all(
+                (found := self.estimates.get(TrackId(obj.name, channel)))
+                and found.track is track
+                and among(track.modes, Mode.C2, Mode.REST).all()
+                and (not track.loop and (*track.times[[0, -1]],) == (scene.start, scene.stop))
+                for channel, track in obj.tracks.items()
+            )
+            for obj in scene
+        )
 
     def to_repair(self, problems: list[Problem]) -> list[Problem]:
         """The problems less those whose repair would bend a recording away from its samples.
@@ -90,9 +107,8 @@ def smooth(
         )
     names, to = listed(names), Smoothness.of(to)
     done = denoise_and_calm(scene, calm, names, span, only, level)
-    return repair(
-        done.scene, to, done.to_repair(jolts_in(done.scene, to, names, only, span)), method
-    )
+    jolts = [] if done.is_c2 else jolts_in(done.scene, to, names, only, span)
+    return repair(done.scene, to, done.to_repair(jolts), method)
 
 
 def denoise_and_calm(
@@ -141,13 +157,14 @@ def denoise(
     recordings = [which for which in recordings_in(scene, names) if which.channel in channels]
     posing = [TrackId(name, each) for name in names for each in POSE_CHANNELS if each in channels]
     start, stop = span or (-inf, inf)
-    shakes = [each for which in posing if keyed for each in shake_of(scene, which)]
+    raw = set(recordings)
+    shakes = [x for which in posing if keyed and which not in raw for x in shake_of(scene, which)]
     shakes = [each for each in shakes if start < each.time < stop]
     # Keys that are as even as samples most likely were samples, before a spline went through them.
     steps = {each.track: scene.track(each.track).durations for each in shakes if not span}
     sampled = [which for which, own in steps.items() if own.mean() < DROPOUT / 2 * np.median(own)]
     found = estimates(scene, recordings + sampled)
-    found = {which: each for which, each in found.items() if each.noise or which in recordings}
+    found = {which: each for which, each in found.items() if each.noise or which in raw}
     scene = with_tracks(scene, {which: each.track for which, each in found.items()})
     scene = with_run_outs(scene, recordings)
     for which, each in found.items():

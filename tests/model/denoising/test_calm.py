@@ -120,6 +120,15 @@ def test_levelling_does_not_whip_past_straight_up(miss):
     assert np.abs(rights[np.abs(T - 10) > 4, 1]).max() < 0.002
 
 
+def test_a_camera_with_no_rotation_keys_is_levelled_on_its_rig():
+    scene = Scene([SHAKY, SceneObject("Camera", kind="camera", parent="A")])
+    turns = edits.calm(scene, 0.3, names=["Camera"], level=True).pose("Camera", T)[1]
+    tilts = np.abs(Rotation.from_quat(turns, scalar_first=True).apply((1, 0, 0))[:, 1])
+    assert tilts[10:-10].max() < 0.002 and tilts[[0, -1]].max() < 1e-9
+    level = Scene([SceneObject("Camera", SHAKY.position, kind="camera")])
+    assert edits.calm(level, 1, level=True)["Camera"].rotation is None
+
+
 def test_one_channel_alone():
     assert edits.smooth(SCENE, 1, only="position")["A"].rotation is SHAKY.rotation
     assert edits.smooth(SCENE, 1, only="rotation")["A"].position is SHAKY.position
