@@ -104,8 +104,10 @@ class Docks:
             window.resizeDocks([docks[title] for title in column], heights, vertical)
 
     def _arrange(self) -> None:
-        self.reset()
-        if state := self._states.get(self.layout):
+        state = self._states.get(self.layout)
+        if not (state and self._window.isVisible()):
+            self.reset()
+        if state:
             self._window.restoreState(state, LAYOUT_VERSION)
         for dock in self.all:
             if dock.isFloating():

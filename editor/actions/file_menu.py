@@ -5,7 +5,10 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QApplication
 
+from ...model.document import Document
 from ..examples import EXAMPLES, blank, example
+from ..files.reading import prepare_scene
+from ..widgets.job import run_job
 from .context import Context
 from .output import EXPORT_PLOTS, RENDER
 from .record import Action, Entries, Menu
@@ -20,7 +23,12 @@ def _choose_and_open(context: Context) -> None:
 
 
 def _open_example(name: str, context: Context) -> None:
-    if context.documents.replace_with(example(name)):
+    def read() -> Document:
+        prepare_scene((document := example(name)).scene)
+        return document
+
+    document = run_job(context.window, "Opening the example…", read)
+    if document and context.documents.replace_with(document):
         context.workspace.notice.emit(EXAMPLES[name].title, [EXAMPLES[name].lesson])
 
 

@@ -69,8 +69,10 @@ def _export_plots(context: Context) -> None:
     if path := _choose_file(context, "Export Plots", dialog.kind, dialog.suffix, (".png", ".svg")):
         with reporting_errors(window):
             source, inputs = workspace.document.title, workspace.document.inputs
-            write_plots(path, inputs, workspace.scene, dialog.names, source, dialog.chosen_size)
-            workspace.notice.emit(f"Exported {path.name}", [f"The plots are in {path.parent}."])
+            what = workspace.scene, dialog.names, source, dialog.chosen_size
+            work = partial(write_plots, path, inputs, *what)
+            if run_job(window, f"Exporting {path.name}…", work, cleans_up=True):
+                workspace.notice.emit(f"Exported {path.name}", [f"The plots are in {path.parent}."])
 
 
 def _choose_file(

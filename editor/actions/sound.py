@@ -12,7 +12,7 @@ from .record import Action, Menu
 
 def _mark_beats(context: Context) -> None:
     before = len(context.scene.markers)
-    if context.workspace.apply_as_job("Mark beats", edits.mark_beats):
+    if context.workspace.apply("Mark beats", edits.mark_beats):
         added = counted(len(context.scene.markers) - before, "marker")
         context.workspace.status_message.emit(f"Added {added} on the beats")
 

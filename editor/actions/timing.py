@@ -29,7 +29,7 @@ def _show_page(page: str, context: Context) -> None:
 
 def _change_timing(context: Context, label: str, **changes: Any) -> None:
     edit = partial(edits.set_timing, name=context.name, **changes)
-    context.workspace.apply_as_job(label, edit)
+    context.workspace.apply(label, edit)
 
 
 def _is_constant(context: Context) -> bool:
@@ -39,7 +39,7 @@ def _is_constant(context: Context) -> bool:
 def _toggle_constant(context: Context) -> None:
     pace: Pace = "keys" if _is_constant(context) else "constant"
     edit = partial(edits.set_pace, name=context.name, pace=pace)
-    context.workspace.apply_as_job("Set pace", edit)
+    context.workspace.apply("Set pace", edit)
 
 
 def _is_eased(context: Context) -> bool:

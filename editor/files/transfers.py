@@ -77,7 +77,7 @@ class Transfers:
         """Make a file the sound track, from where the last one started or else from the start."""
         workspace, file = self._workspace, str(path.resolve())
         start = workspace.scene.sound.start if workspace.scene.sound else workspace.evaluator.start
-        if workspace.apply_as_job("Set sound", partial(edits.set_sound, file=file, start=start)):
+        if workspace.apply("Set sound", partial(edits.set_sound, file=file, start=start)):
             workspace.document.inputs.add(Input(Path(file), "", meshes=frozenset({file})))
             workspace.sound_player.follow_scene(reread=True)
             workspace.scene_changed.emit()

@@ -11,6 +11,7 @@ from ...model import Scene, WeldlineError
 from ...model.denoising.recordings import estimated
 from ...model.errors import within
 from ...model.formats import Inputs
+from ...model.runtime.jobs import report_progress, stop_if_cancelled
 from ...model.storage import write_atomically
 from ...render.quantities import USUAL_PLOTS
 from ...render.shot import LONGEST_SIDE, Size, check_size
@@ -49,8 +50,8 @@ def write_plots(
     names: Sequence[str],
     source: str,
     size: Size | None = None,
-) -> None:
-    """Write the plots as PNG or SVG. `source` names the file that the scene came from."""
+) -> Path:
+    """Write the plots as PNG or SVG, and return the path. `source` names the scene's file."""
     with within(f"Cannot save {path}"):
         if path.suffix.lower() not in (".png", ".svg"):
             raise WeldlineError("the name must end in .png or .svg")
@@ -75,7 +76,9 @@ def write_plots(
             with QPainter(image) as painter:
                 _draw_page(painter, size, scene, names, source)
             image.save(buffer, "PNG")  # type: ignore[call-overload]
+        stop_if_cancelled()
         write_atomically(path, bytes(buffer.data().data()))
+    return path
 
 
 def _draw_page(
@@ -87,6 +90,7 @@ def _draw_page(
     painter.scale(scale, scale)
     width, height = size[0] / scale, size[1] / scale / len(names)
     for row, name in enumerate(names):
+        report_progress(row / len(names))
         room = QRectF(0, row * height, width, height)
         room.adjust(_MARGIN, _MARGIN - 6, -_MARGIN, -_MARGIN + 10)
         _draw_object(PagePainter(painter), room, scene, name, source)

@@ -19,5 +19,5 @@ def bake(workspace: Workspace, name: str) -> None:
         )
         return baked
 
-    if workspace.apply_as_job("Bake", edit):
+    if workspace.apply("Bake", edit):
         workspace.status_message.emit(report)

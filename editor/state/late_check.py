@@ -1,4 +1,4 @@
-"""Looks for the problems of a crowd after a drag, while the window is in use again."""
+"""Looks for the problems of a slow scene after a drag, while the window is in use again."""
 
 from functools import partial
 

@@ -36,11 +36,6 @@ def is_crowded(scene: Scene) -> bool:
     return are_many(scene.objects) or sum(x.key_count for x in scene) > _MANY_KEYS
 
 
-def is_heavy(scene: Scene) -> bool:
-    """Whether edits of a scene should be made on another thread."""
-    return is_crowded(scene) or any(map(is_slow_to_plan, scene))
-
-
 def recompiles(before: Scene, after: Scene) -> bool:
     """Whether a long track has changed in more than a few places."""
     return any(

@@ -34,7 +34,8 @@ def _by_object(scene: Scene) -> dict[str | None, list[Problem]]:
 def close_calls(workspace: Workspace) -> list[Problem]:
     """The problems with a closest pair, in what is on show.
 
-    While that is a draft or a proposal, only the active object's are looked for.
+    While that is a draft or a proposal, only the active object's are looked for, if that
+    is quick.
     """
     scene, evaluator, name = (
         workspace.shown_scene,
@@ -46,7 +47,8 @@ def close_calls(workspace: Workspace) -> list[Problem]:
     else:
         names = [name] if name is not None and name in scene else []
         work = partial(clearance_problems, scene, names, evaluator=evaluator)
-        found = evaluator.cached(("close calls", name), work) if names else []
+        search = partial(evaluator.cached, ("close calls", name), work)
+        found = (workspace.budget.attempt("close calls", search) if names else None) or []
     return [each for each in found if each.closest is not None]
 
 

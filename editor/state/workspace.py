@@ -25,6 +25,7 @@ from ...model.evaluation.sampling import EvaluatedObject
 from ...model.scene.channels import Channel
 from ...model.scene.geometry import Geometry
 from ..widgets.job import BackgroundJobs, finish_job, run_job
+from .budget import DragBudget
 from .clock import Clock
 from .late_check import LateCheck
 from .rotation_forms import RotationForms
@@ -32,9 +33,9 @@ from .scheduling import (
     are_many,
     drag_step,
     is_crowded,
-    is_heavy,
     late_drag_step,
     precompute,
+    problems_in,
     quick_evaluator,
 )
 from .selection import NO_KEYS, Selection, sorted_union
@@ -69,7 +70,7 @@ class Workspace(QObject):
         self._window, self._late = window, BackgroundJobs(self)  # slow steps of a drag
         self._late.finished.connect(self._show_late_step)
         self._late.failed.connect(self.refused)
-        self._check = LateCheck(self)
+        self._check, self.budget = LateCheck(self), DragBudget()
         self._check.finished.connect(self.scene_changed)
         self._check.failed.connect(self.undo)
         self._check.failed.connect(self.refused)
@@ -158,12 +159,15 @@ class Workspace(QObject):
         """The scene whose problems are listed. That is the preview, if it is quick to check."""
         if self._check.running:
             return self._check.last_checked
-        passing = self.evaluator.is_draft or is_crowded(self.scene)
-        return self.document.scene if passing else self.scene
+        if not self.previewing or self.evaluator.is_draft or is_crowded(self.scene):
+            return self.document.scene
+        found = self.budget.attempt("problems", partial(problems_in, self.scene))
+        return self.document.scene if found is None else self.scene
 
     def propose(self, label: str, scene: Scene) -> None:
         """Show a change beside the scene, until it is accepted or any other edit drops it."""
         self.proposal = Step(label, scene)
+        self.budget.given_up.clear()
         if self.selection.has_missing_keys(scene):
             self.set_selection(self.selection)
         self.clock.follow_scene()
@@ -187,14 +191,11 @@ class Workspace(QObject):
         """The name of the active object, for code that runs only while there is one."""
         return self.selection.track_id.name
 
-    def apply(self, label: str, edit: Edit) -> bool:
-        """Make an edit as one undo step, or say why it cannot be made."""
-        if is_heavy(self.document.scene):
-            return self.apply_as_job(label, edit)
-        return self.preview(edit) and self.commit(label)
+    def apply(self, label: str, edit: Edit, check_later: bool = False) -> bool:
+        """Make an edit as one undo step, or say why it cannot be made.
 
-    def apply_as_job(self, label: str, edit: Edit, check_later: bool = False) -> bool:
-        """Like `apply`, on another thread, so that it can be cancelled."""
+        It is made on another thread, since a small edit may take long to check.
+        """
         before = self.document.scene
 
         def work() -> Scene:
@@ -243,11 +244,8 @@ class Workspace(QObject):
 
     def commit(self, label: str) -> bool:
         """Make the newest preview an undo step."""
-        if self._late_edit or is_heavy(self.scene):
-            edit, crowd = self._late_edit or self.scene.grown_from, self.document.scene.objects
-            return self.apply_as_job(label, edit, check_later=are_many(crowd))
-        self._keep(label, self.scene)
-        return True
+        later = are_many(self.document.scene.objects) or "problems" in self.budget.given_up
+        return self.apply(label, self._late_edit or self.scene.grown_from, check_later=later)
 
     def _keep(self, label: str, scene: Scene) -> None:
         notice = _lap_notice(self.document.scene, scene, self.selection.name, self.clock.time)
@@ -261,8 +259,9 @@ class Workspace(QObject):
         evaluate(scene := self.document.scene, previous=self.evaluator)
         if not self._check.awaits(scene):
             self._check.cancel()
-            if scene is not self.scene and is_heavy(scene):
+            if scene is not self.scene:
                 finish_job(self._window, "Working…", partial(precompute, scene))
+        self.budget.given_up.clear()
         self._show(self.document.scene)
         self._note_selection()
         self.clock.follow_scene()

@@ -44,6 +44,7 @@ class Canvas(QOpenGLWidget):
         self._refine_timer = QTimer(self, singleShot=True)
         self._refine_timer.timeout.connect(self.update)
         self.frameSwapped.connect(self._refine_later)
+        self._whole_scene: Array | None = None  # its extent, for as long as the view frames that
         self._verdict_timer = BeatTimer(self)
         self._verdict_timer.timeout.connect(self._follow_verdicts)
         # Otherwise a change to any label repaints the whole window. On Windows it stays black.
@@ -84,7 +85,7 @@ class Canvas(QOpenGLWidget):
 
     def set_view(self, view: View) -> None:
         """Look from somewhere else."""
-        self.view, self._framed_all = view, False
+        self.view, self._whole_scene = view, None
         self.update()
 
     def show_hover(self, hover: Hit) -> None:
@@ -134,8 +135,8 @@ class Canvas(QOpenGLWidget):
         """Fill the view with some objects and their paths, or with the whole scene."""
         self.look_through(None)
         self.display = framing.with_glyphs_sized(self.display, self.time, names)
-        self._frame(framing.scene_extent(self.display, self.time, names))
-        self._framed_all = names is None
+        self._frame(points := framing.scene_extent(self.display, self.time, names))
+        self._whole_scene = points if names is None else None
 
     def frame_selection(self) -> None:
         """Fill the view with the selected welds, or else with the active object."""
@@ -212,8 +213,10 @@ class Canvas(QOpenGLWidget):
         """Keep the view in step with the widget's size."""
         self.view = replace(self.view, size=(max(self.width(), 1), max(self.height(), 1)))
         # The window settles on its size in steps, and the first framing should fit the last.
-        if self._framed_all and self.workspace.document.history.undo_label is None:
-            self.frame_all()
+        points = self._whole_scene
+        if points is not None and self.workspace.document.history.undo_label is None:
+            self._frame(points)
+            self._whole_scene = points
         self._follow_camera()
         super().resizeEvent(event)
 

@@ -17,7 +17,7 @@ class ShotView(Canvas):
     """Looks through whichever camera the viewport's small view would, and takes no input."""
 
     def __init__(self, viewport: Canvas) -> None:
-        self._viewport, self._framed_all = viewport, False
+        self._viewport = viewport
         super().__init__(viewport.workspace)
         self.setAccessibleName("Shot")
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)

@@ -10,7 +10,7 @@ from contextvars import ContextVar
 from dataclasses import dataclass
 from math import inf
 from threading import Event, Thread
-from time import monotonic
+from time import monotonic, thread_time
 from typing import Generic, TypeVar
 
 Result = TypeVar("Result")
@@ -28,13 +28,27 @@ class Progress:
     detail: str = ""  # such as "Frame 3 of 90"
     stop_at: float = inf  # when the work should give up, by `time.monotonic`
 
+    @property
+    def is_cancelled(self) -> bool:
+        """Whether the work should give up now."""
+        return monotonic() >= self.stop_at
+
+
+@dataclass
+class _Budget(Progress):
+    """Its `stop_at` is in the thread's processor time, which other programs do not use up."""
+
+    @property
+    def is_cancelled(self) -> bool:
+        return thread_time() >= self.stop_at
+
 
 current_progress = ContextVar[Progress | None]("current progress", default=None)
 
 
 def stop_if_cancelled() -> None:
     """Raise `Cancelled` if the job that is running this code has been cancelled."""
-    if (progress := current_progress.get()) and monotonic() >= progress.stop_at:
+    if (progress := current_progress.get()) and progress.is_cancelled:
         raise Cancelled
 
 
@@ -51,6 +65,17 @@ def share_interpreter() -> None:
     Each of the many calls from Qt into Python waits for a turn, as does the sound device.
     """
     sys.setswitchinterval(0.0005)
+
+
+def within_budget(seconds: float, work: Callable[[], Result]) -> Result | None:
+    """Do some work on this thread, or give up with None once it has taken so long."""
+    token = current_progress.set(_Budget(stop_at=thread_time() + seconds))
+    try:
+        return work()
+    except Cancelled:
+        return None
+    finally:
+        current_progress.reset(token)
 
 
 class Job(Generic[Result]):

@@ -38,9 +38,7 @@ class ClipRow(QWidget):
     def _choose(self) -> None:
         place, name = self._clip.currentIndex(), self._workspace.active_name
         clip, loop = place - 1 if place > 0 else None, self._loop.isChecked()
-        self._workspace.apply_as_job(
-            "Choose clip", partial(choose_clip, name=name, clip=clip, loop=loop)
-        )
+        self._workspace.apply("Choose clip", partial(choose_clip, name=name, clip=clip, loop=loop))
         self.refresh()
 
 

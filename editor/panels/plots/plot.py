@@ -1,5 +1,6 @@
 """One plot, with its title and readout."""
 
+from functools import partial
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -7,12 +8,14 @@ from PySide6.QtCore import Qt
 from PySide6.QtCore import Signal as QtSignal
 from PySide6.QtWidgets import QWidget
 
-from ....model import Smoothness
+from ....model import Scene, Smoothness
 from ....model.analysis.problem import key_classes
 from ....model.analysis.trace import Signal, Trace
 from ....model.arrays import Array, nearest_within
+from ....model.evaluation.evaluator import Evaluator
 from ....render.quantities import CLEARANCE, QUANTITIES, VELOCITY, Quantity
 from ....render.theme import THEME
+from ...state.budget import NowOrLater
 from ...state.selection import NO_KEYS
 from ...state.verdicts import close_calls, marked_problems, spike_spans
 from ...state.workspace import Workspace
@@ -27,6 +30,7 @@ from .readout import Readout
 from .signal_view import SignalView
 from .speed_graph import SpeedGraph
 
+_Profile = tuple[Array, Signal | None]
 _CHOICES = (*QUANTITIES, CLEARANCE)
 _ADVICE = {
     "position": "Ctrl+click in the viewport to make a path",
@@ -37,7 +41,7 @@ _ADVICE = {
 class Plot(QWidget):
     """One quantity against time, with a menu that picks it and a readout of its values."""
 
-    quantity_changed = QtSignal()
+    outdated = QtSignal()  # it has another quantity, or slow work for it has ended
 
     def __init__(self, workspace: Workspace, quantity: Quantity, with_time_labels: bool) -> None:
         super().__init__()
@@ -48,6 +52,8 @@ class Plot(QWidget):
         self._trace: Trace | None = None
         self._signals: WeakKeyDictionary[Trace, Signal] = WeakKeyDictionary()
         self._pointed: float | None = None
+        self._measuring = NowOrLater(self)
+        self._measuring.finished.connect(self.outdated)
         self.choice = Choice("Plot", [f"{each.title} ({each.unit})" for each in _CHOICES])
         self.choice.setProperty("quiet", True)
         self.set_quantity(quantity)
@@ -92,7 +98,7 @@ class Plot(QWidget):
         self.graph.setAccessibleName(f"{self.quantity.title} plot")
         self.graph.marks.symbol = self.quantity.symbol
         self._signals.clear()
-        self.quantity_changed.emit()
+        self.outdated.emit()
 
     def show_trace(self, trace: Trace | None, former: Trace | None, is_estimate: bool) -> None:
         """Plot a sampled motion or a recording's estimate, and dashed what it would replace."""
@@ -125,32 +131,43 @@ class Plot(QWidget):
         self.graph.marks.show_spikes(spike_spans(problems))
         self._follow_playhead()
 
+    def show_waiting(self, text: str) -> None:
+        """Show a text in place of any curves."""
+        self._show_plain(np.empty(0), None, text)
+        self.graph.show_limit(None)
+        self._follow_playhead()
+
+    def _show_plain(self, times: Array, signal: Signal | None, advice: str) -> None:
+        """Plot a magnitude with no keys and no points to drag, or else some advice."""
+        self._trace, self.times, self.signal = None, times, signal
+        self.graph.show_advice("" if signal else advice)
+        self.graph.show_signal(times, signal, False, False)
+        self.graph.show_former(None, self.quantity)
+        self.graph.marks.show_keys(key_classes(None, ()), np.empty(0), NO_KEYS)
+        self.speed_graph.show(False)
+        self.rate_points.show(self.quantity, None)
+        self._estimate_label.hide()
+
     def _show_clearance(self, trace: Trace | None) -> None:
         """Plot the distance to the nearest thing, over a line at the object's radius."""
-        # These load every reader of meshes, which most scenes never need.
-        from ....model.clearance.profile import clearance_profile
-        from ....model.clearance.surroundings import Surroundings
-
         workspace, obj = self._workspace, self._workspace.active
-        self._trace, self.times, self.signal = None, np.empty(0), None
         calls = [x for x in close_calls(workspace) if obj and obj.name in (x.track.name, x.other)]
         calls = [each for each in calls if each.needed is not None]
+        profile: _Profile | None = np.empty(0), None
         if trace and obj and obj.name in workspace.shown_scene:
             # A brief approach would fall between the samples.
             times = np.union1d(trace.times, [t for x in calls for t in (*x.span, x.time)])
-            around = Surroundings(workspace.shown_scene, evaluator=workspace.shown_evaluator)
-            if (distances := clearance_profile(around, obj.name, times)) is not None:
-                values = np.outer(distances, (1, 0, 0))
-                self.times, self.signal = times, Signal(values, np.empty(0, np.intp))
-        self.graph.show_advice("" if self.signal else "There is nothing to keep clear of")
-        self.graph.show_signal(self.times, self.signal, False, False)
-        self.graph.show_former(None, CLEARANCE)
+            work = partial(
+                _profile, workspace.shown_scene, workspace.shown_evaluator, obj.name, times
+            )
+            profile = self._measuring.attempt(work, hurried=workspace.previewing)
+        if profile is None:
+            if not workspace.previewing:
+                self.show_waiting("Measuring the clearance…")
+            return
+        self._show_plain(*profile, "There is nothing to keep clear of")
         self.graph.show_limit((obj.radius or None) if obj and self.signal else None)
-        self.speed_graph.show(False)
-        self.rate_points.show(CLEARANCE, None)
-        self._estimate_label.hide()
         self.graph.fit(workspace.clock.span, workspace.previewing)
-        self.graph.marks.show_keys(key_classes(None, ()), np.empty(0), NO_KEYS)
         self.graph.marks.show_spikes([each.span for each in calls], "")
         self._follow_playhead()
 
@@ -204,3 +221,20 @@ class Plot(QWidget):
         texts = [(f"{value:z.{decimals}f}", colour) for value, colour in shown]
         parts += texts if self.quantity.has_components else texts[3:]
         self.readout.show_parts(parts)
+
+
+def _profile(scene: Scene, evaluator: Evaluator, name: str, times: Array) -> _Profile:
+    """An object's clearance at some times. The latest is kept."""
+    # These load every reader of meshes, which most scenes never need.
+    from ....model.clearance.profile import clearance_profile
+    from ....model.clearance.surroundings import Surroundings
+
+    known, key = evaluator.cached("clearance plot", dict[object, _Profile]), (name, times.tobytes())
+    if (profile := known.get(key)) is None:
+        distances = clearance_profile(Surroundings(scene, evaluator=evaluator), name, times)
+        profile = np.empty(0), None
+        if distances is not None:
+            profile = times, Signal(np.outer(distances, (1, 0, 0)), np.empty(0, np.intp))
+        known.clear()
+        known[key] = profile
+    return profile

@@ -12,11 +12,13 @@ from ....model.scene.channels import Channel
 from ....render.quantities import CLEARANCE, USUAL_PLOTS
 from ....render.theme import THEME
 from ...state.beat import FOLLOWING_MS, READING_MS
+from ...state.budget import NowOrLater
 from ...state.workspace import Workspace
 from ...widgets.dock import TabbedDock
 from ..panel import Panel
 from .plot import Plot
 
+_Estimates = tuple[Evaluator | None, Evaluator | None]
 _SAMPLES = 720  # about one for each pixel of a plot's width
 
 
@@ -27,15 +29,16 @@ class Plots(Panel):
         super().__init__(workspace, workspace.clock.span_changed, workspace.proposal_changed)
         self.plots: list[Plot] = []
         self._traces: dict[Channel, tuple[object, Trace]] = {}
-        self._estimated: tuple[str, Evaluator | None] = "", None
-        self._had_radii = False
+        self._estimated: tuple[str, _Estimates | None] = "", None
+        self._had_radii, self._estimating = False, NowOrLater(self)
+        self._estimating.finished.connect(self.mark_stale)
         grid = QGridLayout(self)
         grid.setContentsMargins(0, 0, 0, 0)
         grid.setSpacing(2)
         for index, quantity in enumerate(USUAL_PLOTS):
             row, column = divmod(index, 2)
             plot = Plot(workspace, quantity, with_time_labels=row == 1)
-            plot.quantity_changed.connect(self.mark_stale)
+            plot.outdated.connect(self.mark_stale)
             grid.addWidget(plot, row, column)
             self.plots.append(plot)
 
@@ -43,8 +46,11 @@ class Plots(Panel):
         """Sample the active object's motion if it has changed, and plot it."""
         workspace = self.workspace
         self._offer_clearance()
-        shown = self._estimate(workspace.shown_scene)
-        former = self._estimate(workspace.scene) if workspace.proposal else None
+        if (estimates := self._estimates()) is None:
+            for plot in self.plots:
+                plot.show_waiting("Estimating the true motion…")
+            return
+        shown, former = estimates
         traces = {
             channel: (
                 self._trace(shown or workspace.shown_evaluator, channel),
@@ -68,15 +74,16 @@ class Plots(Panel):
             last.set_quantity(CLEARANCE if has_radii else USUAL_PLOTS[-1])
         self._had_radii = has_radii
 
-    def _estimate(self, scene: Scene) -> Evaluator | None:
-        """How the active object plays with its recordings estimated, if it has any."""
-        name = self.workspace.selection.name
-        if name is None or name not in scene:
-            return None
+    def _estimates(self) -> _Estimates | None:
+        """Those of what is shown and of what a proposal replaces, or None while they are made."""
+        workspace, name = self.workspace, self.workspace.selection.name or ""
         # An estimate takes too long for each step of a drag, so the last one stays meanwhile.
-        if not (self.workspace.previewing and self._estimated[0] == name):
-            smooth = estimated(scene, name)
-            self._estimated = name, None if smooth is scene else evaluate(smooth)
+        if not (workspace.previewing and self._estimated[0] == name and self._estimated[1]):
+            shown, former = workspace.shown_scene, workspace.scene if workspace.proposal else None
+            self._estimated = (
+                name,
+                self._estimating.attempt(lambda: (_estimate(shown, name), _estimate(former, name))),
+            )
         return self._estimated[1]
 
     def _trace(self, evaluator: Evaluator, channel: Channel) -> Trace | None:
@@ -95,6 +102,12 @@ class Plots(Panel):
             trace = Trace(obj, start, stop, _SAMPLES, order, None if swings else channel)
             known = self._traces[channel] = subject, trace
         return known[1]
+
+
+def _estimate(scene: Scene | None, name: str) -> Evaluator | None:
+    """How an object plays with its recordings estimated, if it has any."""
+    smooth = estimated(scene, name) if scene is not None and name in scene else scene
+    return None if smooth is None or smooth is scene else evaluate(smooth)
 
 
 class PlotsDock(TabbedDock):

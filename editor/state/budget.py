@@ -1,0 +1,35 @@
+"""Work that is tried between two frames, as only trying tells whether it is quick."""
+
+from collections.abc import Callable
+from typing import TypeVar
+
+from ...model.runtime.jobs import within_budget
+from ..widgets.job import BackgroundJobs
+
+Result = TypeVar("Result")
+_SECONDS = 0.035  # Two such pieces of work and a frame still take under 100 ms.
+
+
+class DragBudget:
+    """Work for the steps of one drag. A kind that has once been too slow is not tried again."""
+
+    def __init__(self) -> None:
+        self.given_up: set[str] = set()
+
+    def attempt(self, kind: str, work: Callable[[], Result]) -> Result | None:
+        """The result of the work, or None if it has to wait for the release."""
+        result = None if kind in self.given_up else within_budget(_SECONDS, work)
+        if result is None:
+            self.given_up.add(kind)
+        return result
+
+
+class NowOrLater(BackgroundJobs):
+    """For work that caches its result. If it is slow, it goes on in the background."""
+
+    def attempt(self, work: Callable[[], Result], hurried: bool = False) -> Result | None:
+        """The result, or None to ask again at `finished`. If `hurried`, it tries only when idle."""
+        result = None if hurried and self.running else within_budget(_SECONDS, work)
+        if result is None and not self.running:
+            self.submit(work)
+        return result
