@@ -5,10 +5,12 @@ from functools import partial
 from ...model import Spline, TrackId, WeldlineError, edits
 from ...model.curves.track import Track
 from ...model.edits import presets
+from ...model.edits.preset_defaults import PresetDefaults
 from ...model.scene.channels import Channel
 from ..dialogs.preset import PresetDialog
 from ..dialogs.preset_forms import PRESETS, Preset
 from ..state.keying import add_key
+from ..widgets.job import run_job
 from .context import Context
 from .record import Action, Menu, for_object
 
@@ -24,7 +26,11 @@ def _open_preset(preset: Preset, context: Context) -> None:
             return
     for other in context.window.findChildren(PresetDialog):
         other.reject()
-    dialog = PresetDialog(context.window, context.workspace, preset)
+    about = context.scene, context.name, context.clock.time, context.workspace.geometries
+    sizes = run_job(context.window, "Measuring the scene…", partial(PresetDefaults.of, *about))
+    if sizes is None:
+        return
+    dialog = PresetDialog(context.window, context.workspace, preset, sizes)
     if context.workspace.proposal and preset.edit is not presets.turntable:
         context.canvas.frame_all()
     dialog.show_aside()

@@ -24,11 +24,12 @@ from .proposal import ProposalDialog
 class PresetDialog(ProposalDialog):
     """Asks for a preset's numbers, and proposes the motion that they give the active object."""
 
-    def __init__(self, window: QMainWindow, workspace: Workspace, preset: Preset) -> None:
+    def __init__(
+        self, window: QMainWindow, workspace: Workspace, preset: Preset, sizes: PresetDefaults
+    ) -> None:
         name = workspace.active_name
         super().__init__(window, workspace, f"{preset.name}: {name}", width=320)
         self._preset, self._name, self._time = preset, name, workspace.clock.time
-        sizes = PresetDefaults.of(self.scene, name, self._time, workspace.geometries)
         given = preset.arguments(sizes, self.scene[name], self._time)
         self._arguments: dict[str, Any] = {"duration": sizes.duration, **given}
         self._units = {

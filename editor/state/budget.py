@@ -7,7 +7,8 @@ from ...model.runtime.jobs import within_budget
 from ..widgets.job import BackgroundJobs
 
 Result = TypeVar("Result")
-_SECONDS = 0.035  # Two such pieces of work and a frame still take under 100 ms.
+# Seconds of processor time. With both spent, a frame still takes under 100 ms.
+_FOR_DRAG, _FOR_PANEL = 0.035, 0.02
 
 
 class DragBudget:
@@ -18,7 +19,7 @@ class DragBudget:
 
     def attempt(self, kind: str, work: Callable[[], Result]) -> Result | None:
         """The result of the work, or None if it has to wait for the release."""
-        result = None if kind in self.given_up else within_budget(_SECONDS, work)
+        result = None if kind in self.given_up else within_budget(_FOR_DRAG, work)
         if result is None:
             self.given_up.add(kind)
         return result
@@ -29,7 +30,7 @@ class NowOrLater(BackgroundJobs):
 
     def attempt(self, work: Callable[[], Result], hurried: bool = False) -> Result | None:
         """The result, or None to ask again at `finished`. If `hurried`, it tries only when idle."""
-        result = None if hurried and self.running else within_budget(_SECONDS, work)
+        result = None if hurried and self.running else within_budget(_FOR_PANEL, work)
         if result is None and not self.running:
             self.submit(work)
         return result

@@ -12,13 +12,14 @@ import numpy as np
 
 from ..arrays import Array, Indices, cross, dot, lengths, ratio
 from ..curves.blocks import blocks
-from ..runtime.jobs import stop_if_cancelled
+from ..runtime.jobs import stop_if_cancelled, stop_if_hurried
 from ..scene.geometry import Geometry
 
 if TYPE_CHECKING:
     from scipy.spatial import KDTree
 
 _FAINTEST_SPLAT = 0.1  # of full opacity; scans are full of fainter ones that float in the air
+_QUICK_TO_INDEX = 20_000  # triangles or points, which take about 10 ms
 _SIZE_STEP = 4.0  # between the triangles of one tree and those of the next
 # Far from a surface many centres are nearly as near, so a search may be this share too long.
 _ROUGHNESS = 0.05
@@ -52,6 +53,8 @@ class SurfaceIndex:
 
     @cached_property
     def _trees(self) -> list[_Tree]:
+        if len(self._triangles) > _QUICK_TO_INDEX:
+            stop_if_hurried()
         from scipy.spatial import KDTree
 
         centres, radii = np.empty((len(self._triangles), 3)), np.empty(len(self._triangles))

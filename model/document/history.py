@@ -1,8 +1,7 @@
 """Undo and redo: a list of labelled scenes, which share all that did not change."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
@@ -10,6 +9,7 @@ from ..curves.columns import is_blank
 from ..curves.track import Track
 from ..evaluation.evaluator import release
 from ..evaluation.scene import Scene
+from ..scene.objects import SceneObject
 
 MOST_STEPS = 1000
 # Of the keys that all steps hold. The last edit can be undone whatever its size.
@@ -23,20 +23,15 @@ class Step:
 
     label: str  # the edit that led to this scene
     scene: Scene
-
-    @cached_property
-    def sizes(self) -> dict[int, int]:
-        """The bytes in each array of keys, by the array's id, since steps share most of them."""
-        tracks = (track for each in self.scene for track in each.tracks.values())
-        columns = (each for track in tracks for each in track.__getstate__().values())
-        return {id(x): x.nbytes for x in columns if isinstance(x, np.ndarray) and not is_blank(x)}
+    size: int = 0  # the bytes of its keys
+    replaced: int = 0  # the bytes of keys that only the step before it holds
 
 
 class History:
     """The steps that can be undone or redone, within `MOST_STEPS` and `MOST_BYTES`."""
 
     def __init__(self, scene: Scene) -> None:
-        self._steps = [Step("", scene)]
+        self._steps = [Step("", scene, sum(_sizes(scene).values()))]
         self._place = 0
 
     @property
@@ -72,7 +67,10 @@ class History:
     def commit(self, label: str, scene: Scene) -> None:
         """Add a step in place of any that were undone. An equal scene adds none."""
         if scene != self.scene:
-            self._steps = [*self._steps[: self._place + 1], Step(label, scene)][-MOST_STEPS - 1 :]
+            old, new = _sizes(_only_in(self.scene, scene)), _sizes(_only_in(scene, self.scene))
+            size = self.step.size - sum(old.values()) + sum(new.values())
+            step = Step(label, scene, size, sum(old[each] for each in old.keys() - new.keys()))
+            self._steps = [*self._steps[: self._place + 1], step][-MOST_STEPS - 1 :]
             del self._steps[: self._oldest_affordable()]
             self._place = len(self._steps) - 1
             self._release(self._steps[-_NEARBY - 2 :])
@@ -89,7 +87,7 @@ class History:
         """Go to the step at which this many edits are done, or to the nearest that exists."""
         left, before = self._nearby, self.scene
         self._place = min(max(place, 0), len(self._steps) - 1)
-        for obj in self.scene:
+        for obj in _only_in(self.scene, before):
             if obj.name in before:
                 for channel, track in obj.tracks.items():
                     track.reusing(before[obj.name].track(channel))
@@ -101,27 +99,39 @@ class History:
 
     def _oldest_affordable(self) -> int:
         """The index of the oldest step that fits in `MOST_BYTES` with all the newer ones."""
-        counted: dict[int, int] = {}
-        total = 0
-        for place, step in reversed(list(enumerate(self._steps))):
-            total += sum(step.sizes[array] for array in step.sizes.keys() - counted.keys())
-            counted |= step.sizes
+        total = self._steps[-1].size
+        for place in range(len(self._steps) - 1, 0, -1):
+            total += self._steps[place].replaced
             if total > MOST_BYTES:
-                return min(place + 1, len(self._steps) - 2)
+                return min(place, len(self._steps) - 2)
         return 0
 
     def _release(self, steps: list[Step]) -> None:
         """Free what was compiled from distant steps. It is many times larger than their keys."""
-        needed = {id(track) for step in self._nearby for track in _tracks_of(step.scene)}
-        for step in steps:
-            if step not in self._nearby:
-                release(step.scene)
-            for track in _tracks_of(step.scene):
-                if id(track) not in needed:
+        nearby = self._nearby
+        for step in (each for each in steps if each not in nearby):
+            release(step.scene)
+            if gone := _only_in(step.scene, *(each.scene for each in nearby)):
+                kept = {id(obj): obj for each in nearby for obj in each.scene.objects}
+                needed = set(map(id, _tracks_of(kept.values())))
+                for track in (each for each in _tracks_of(gone) if id(each) not in needed):
                     track.release()
 
 
-def _tracks_of(scene: Scene) -> Iterator[Track]:
-    for each in scene:
+def _only_in(scene: Scene, *others: Scene) -> list[SceneObject]:
+    """The objects that a scene does not share with some others. Most steps change only a few."""
+    shared = {id(obj) for each in others for obj in each.objects}
+    return [obj for obj in scene.objects if id(obj) not in shared]
+
+
+def _sizes(objects: Iterable[SceneObject]) -> dict[int, int]:
+    """The bytes in each array of keys, by the array's id, since steps share most of them."""
+    tracks = (track for each in objects for track in each.tracks.values())
+    columns = (each for track in tracks for each in track.__getstate__().values())
+    return {id(x): x.nbytes for x in columns if isinstance(x, np.ndarray) and not is_blank(x)}
+
+
+def _tracks_of(objects: Iterable[SceneObject]) -> Iterator[Track]:
+    for each in objects:
         for track in each.tracks.values():
             yield from filter(None, (track, track.base))

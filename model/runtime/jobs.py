@@ -52,6 +52,12 @@ def stop_if_cancelled() -> None:
         raise Cancelled
 
 
+def stop_if_hurried() -> None:
+    """Raise `Cancelled` within any budget. It goes before a long step that cannot be stopped."""
+    if isinstance(current_progress.get(), _Budget):
+        raise Cancelled
+
+
 def report_progress(fraction: float, detail: str = "") -> None:
     """Say how much of the work is done, from 0 to 1, and stop if it has been cancelled."""
     if progress := current_progress.get():

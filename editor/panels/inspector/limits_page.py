@@ -81,7 +81,7 @@ class LimitsPage(Page):
             most = (float(f"{0.8 * typical_peak(scene, name, limit):.2g}") or 1.0) if on else None
             return edits.set_limits(scene, name, **{limit: most})
 
-        self.apply_as_job("Set limit", switch)
+        self.edit_active("Set limit", switch)
 
     def _retime_together(self) -> None:
         names, limits = self.workspace.selection.names, self.workspace.scene[self.name].limits
@@ -92,13 +92,13 @@ class LimitsPage(Page):
                     scene = scene.with_settings(name, limits=limits)
             return edits.retime_together(scene, names)
 
-        self.workspace.apply_as_job("Retime in step", retime)
+        self.workspace.apply("Retime in step", retime)
 
     def _choose_times(self) -> None:
-        if self.apply_as_job("Choose times", edits.choose_times):
+        if self.edit_active("Choose times", edits.choose_times):
             start, stop = self.workspace.evaluator[self.name].span
             self.workspace.status_message.emit(f"The flight takes {rough_number(stop - start)} s.")
 
     def _retime_now(self) -> None:
-        if self.apply_as_job("Retime to limits", edits.set_timing, pace="limits", duration=None):
+        if self.edit_active("Retime to limits", edits.set_timing, pace="limits", duration=None):
             self.workspace.status_message.emit(stops_text(self.workspace.evaluator[self.name]))

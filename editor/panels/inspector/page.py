@@ -64,9 +64,9 @@ class Page(Panel):
         self.workspace.apply(title, partial(edit, **arguments))
         self.mark_stale()
 
-    def apply_as_job(self, title: str, edit: Callable[..., Scene], **arguments: Any) -> bool:
-        """Apply `edit(scene, name, **arguments)`, which may be slow, to the active object."""
-        done = self.workspace.apply_as_job(title, partial(edit, name=self.name, **arguments))
+    def edit_active(self, title: str, edit: Callable[..., Scene], **arguments: Any) -> bool:
+        """Apply `edit(scene, name, **arguments)` to the active object."""
+        done = self.workspace.apply(title, partial(edit, name=self.name, **arguments))
         self.mark_stale()
         return done
 

@@ -34,9 +34,9 @@ class TimingPage(Page):
         super().__init__(workspace)
         add = self.form.add
         self._pace = self.form.choice("Pace", list(_PACES))
-        set_pace = partial(self.apply_as_job, "Set pace", edits.set_pace, duration=None)
+        set_pace = partial(self.edit_active, "Set pace", edits.set_pace, duration=None)
         self._pace.textActivated.connect(lambda text: set_pace(pace=_PACES[text]))
-        change = partial(self.apply_as_job, edit=edits.set_timing)
+        change = partial(self.edit_active, edit=edits.set_timing)
         set_duration = self.setter(edits.set_timing, "duration")
         self._duration = self.numbers("Timed duration", set_duration, SECONDS, "")
         automatic = partial(change, "Set duration", duration=None)

@@ -98,6 +98,7 @@ class Plot(QWidget):
         self.graph.setAccessibleName(f"{self.quantity.title} plot")
         self.graph.marks.symbol = self.quantity.symbol
         self._signals.clear()
+        self._measured: str | None = None  # the object whose clearance is on show
         self.outdated.emit()
 
     def show_trace(self, trace: Trace | None, former: Trace | None, is_estimate: bool) -> None:
@@ -162,9 +163,10 @@ class Plot(QWidget):
             )
             profile = self._measuring.attempt(work, hurried=workspace.previewing)
         if profile is None:
-            if not workspace.previewing:
+            if self._measured != workspace.selection.name:  # or its last curve stays meanwhile
                 self.show_waiting("Measuring the clearance…")
             return
+        self._measured = workspace.selection.name
         self._show_plain(*profile, "There is nothing to keep clear of")
         self.graph.show_limit((obj.radius or None) if obj and self.signal else None)
         self.graph.fit(workspace.clock.span, workspace.previewing)

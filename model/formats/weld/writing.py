@@ -24,6 +24,9 @@ from ..exchange import Target
 from . import schema
 from .packing import packed
 
+# The text of a track of up to this many keys is kept, as recovery writes a crowd after each edit.
+_SHORT_TRACK = 50
+
 
 def write(target: Target) -> bytes:
     """The bytes of a file. Its links start from the real file, not from a symbolic link to it."""
@@ -67,7 +70,10 @@ def _sound_record(sound: Sound, folder: Path) -> schema.SoundRecord:
 
 
 def _object_record(each: SceneObject, folder: Path) -> schema.Object:
-    tracks: dict[str, Any] = {name: _track_record(track) for name, track in each.tracks.items()}
+    tracks: dict[str, Any] = {
+        name: track.cached(_track_text) if len(track) <= _SHORT_TRACK else _track_record(track)
+        for name, track in each.tracks.items()
+    }
     fields = {name: getattr(each, name) for name in schema.PLAIN_FIELDS}
     for name, record in schema.GROUP_RECORDS.items():
         if (group := getattr(each, name)) != getattr(SceneObject, name):
@@ -94,6 +100,15 @@ def _track_record(track: Track) -> schema.Curve | schema.RotationCurve:
     kind = schema.RotationCurve if isinstance(track, QuaternionSpline) else schema.Curve
     record, keys = packed(track) or (None, np.arange(len(track)))
     return kind(loop=track.loop, packed=record, keys=cast(Any, _ListedKeys(track, keys)))
+
+
+class _Text(bytes):
+    """A part of the file that is already written."""
+
+
+def _track_text(track: Track) -> _Text:
+    """A track as it stands in the file, within an object of the list of objects."""
+    return _Text(b"".join(_json_pieces(_track_record(track), 3 * b"  ")))
 
 
 def _key_records(track: Track, rows: Indices) -> list[schema.Key]:
@@ -157,7 +172,8 @@ def _json_pieces(node: Any, indent: bytes) -> Iterator[bytes]:
     elif isinstance(node, list):
         entries = [_json_pieces(item, inner) for item in node]
     else:
-        yield msgspec.json.format(msgspec.json.encode(node), indent=0)
+        written = isinstance(node, _Text)
+        yield node if written else msgspec.json.format(msgspec.json.encode(node), indent=0)
         return
     opening, closing = (b"{", b"}") if isinstance(node, msgspec.Struct) else (b"[", b"]")
     yield opening
