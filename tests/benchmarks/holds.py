@@ -1,6 +1,6 @@
 """The longest time for which each command, button and drag holds the window, in several scenes.
 
-Run it as `python tests/benchmarks/holds.py [SCENE ...]`. It needs a display.
+Run it as `python tests/benchmarks/holds.py [SCENE ...]`. With no display it starts Xvfb.
 """
 
 import argparse
@@ -16,6 +16,7 @@ from time import perf_counter, process_time
 
 import numpy as np
 import window_scenes as scenes
+from display import display
 from PySide6.QtCore import QAbstractEventDispatcher, QEventLoop, QSettings, QTimer
 from PySide6.QtWidgets import (
     QAbstractButton,
@@ -32,6 +33,7 @@ from weldline.editor.panels.inspector.inspector_dock import PAGES
 from weldline.editor.panels.timeline.row_keys import row_times
 from weldline.editor.panels.timeline.rows import SUMMARY
 from weldline.editor.requirements import create_application
+from weldline.editor.state.sound_player import SoundPlayer
 from weldline.editor.style import apply_style
 from weldline.editor.widgets.form_dialog import FormDialog
 from weldline.editor.widgets.job import BackgroundJobs
@@ -218,7 +220,7 @@ def holds(driver: Driver, watch: Stopwatch, name: str, folder: Path, only: str) 
     )
     workspace.document.history.go_to(0)
     found = {"file.open": watch.longest_hold(partial(window.documents.open, path))}
-    scene, active, display, view = (
+    scene, active, shown, view = (
         workspace.scene,
         workspace.selection.name,
         canvas.display,
@@ -232,7 +234,7 @@ def holds(driver: Driver, watch: Stopwatch, name: str, folder: Path, only: str) 
         workspace.clock.pause()
         window.docks.switch_to("Analyse") if window.docks.layout != "Analyse" else None
         window.docks.reveal(window.docks.plots)
-        canvas.update_display(layers=display.layers, tool=display.tool, look=display.look)
+        canvas.update_display(layers=shown.layers, tool=shown.tool, look=shown.look)
         canvas.set_view(view) if canvas.view is not view else None
         workspace.clock.go_to(scene.stop / 2 + 0.01)
         workspace.select_object(active)
@@ -256,8 +258,9 @@ def main() -> None:
     parser.add_argument("--only", default="", metavar="REGEX", help="the deeds to try")
     parser.add_argument("--cpu", action="store_true", help="for a busy machine with Linux")
     options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as folder:
+    with tempfile.TemporaryDirectory() as folder, display():
         os.environ.update(XDG_CONFIG_HOME=folder, XDG_DATA_HOME=folder)
+        SoundPlayer.BACKENDS = ("NULL",)
         apply_style(create_application())
         QAbstractEventDispatcher.instance().aboutToBlock.connect(collect_manually())
         watch = Stopwatch(driver := Driver(), options.cpu)

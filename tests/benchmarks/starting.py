@@ -27,7 +27,7 @@ def run(settings: Settings) -> None:
             commands.append([blender, "--factory-startup", *size, *script])
         with display():
             ours, *theirs = race([_window(each, settings) for each in commands], settings.rounds)
-        print_rivalry(work, ours, "Blender", *theirs or [None], 2, 300e6)
+        print_rivalry(work, ours, "Blender", *theirs or [None], 1)
     if settings.wants(work := "`weldline info` on the opening example"):
         example = files("weldline.resources") / "examples" / "first-flight.weld"
         commands = [[*WELDLINE, "info", example], [sys.executable, "-c", "import numpy"]]

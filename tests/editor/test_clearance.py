@@ -1,5 +1,8 @@
+from dataclasses import replace
+
 import numpy as np
 
+from weldline.editor.state import budget
 from weldline.model import Rest, Scene, SceneObject, Spline, find_problems
 from weldline.render.quantities import CLEARANCE
 from weldline.render.theme import THEME
@@ -36,10 +39,26 @@ def test_the_stretch_and_the_plot_follow_a_drag(user):
     user.press(start)
     user.move(start + (0, -12))
     user.move(start + (0, -25))
-    (call,) = canvas.display.close_calls
+    (call,) = find_problems(user.scene)
     assert abs(call.size - 0.2) > 1e-3
+    user.until(lambda: [each.size for each in canvas.display.close_calls] == [call.size])
     user.until(lambda: np.isclose(plot.signal.sizes.min(), call.size, atol=1e-3))
     user.release(start + (0, -25))
+
+
+def test_what_is_slow_to_check_waits_for_the_release_and_is_plotted_later(user, monkeypatch):
+    for name in ("_FOR_DRAG", "_FOR_PANEL"):
+        monkeypatch.setattr(budget, name, 0.0)
+    user.load(scene := past_a_pillar().with_settings("Drone", radius=0.5))
+    plot, problems, start = user.docks.plots.plots[-1], user.docks.problems, user.weld(1)
+    user.press(start)
+    user.move(start + (0, -25))
+    assert user.workspace.previewing and user.workspace.checked_scene is scene
+    (call,) = find_problems(replace(user.scene))
+    user.until(lambda: plot.signal and np.isclose(plot.signal.sizes.min(), call.size, atol=1e-2))
+    user.release(start + (0, -25))
+    user.until(lambda: [each.size for each in problems.problems] == [call.size])
+    assert [each.size for each in user.canvas.display.close_calls] == [call.size]
 
 
 def test_the_floor_and_the_volume_are_edited(user):

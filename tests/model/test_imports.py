@@ -42,3 +42,10 @@ def test_the_model_and_the_commands_load_nothing_heavy(tmp_path):
     )
     assert "numpy" in by_script and "scipy" not in by_script
     assert not by_commands & {"PySide6", "shiboken6", "pyqtgraph", "OpenGL"}
+
+
+def test_the_window_loads_no_reader_of_meshes_or_tables_until_it_needs_one():
+    script = "import sys, weldline.editor.application; print(*sys.modules)"
+    loaded = set(subprocess.check_output([sys.executable, "-c", script], text=True).split())
+    readers = {f"weldline.model.formats.{each}" for each in ("assets", "tables.reader")}
+    assert "pyqtgraph" in loaded and not loaded & {"scipy", "PIL", *readers}

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from scipy.spatial import KDTree
 
-from weldline.model import Scene, SceneObject, Spline
-from weldline.render import framing, path_drawing
+from weldline.model import QuaternionSpline, Rest, Scene, SceneObject, Spline, quaternion
+from weldline.render import framing, object_drawing, path_drawing
 from weldline.render.draw_list import Cubes, Label, Lines, Markers, Space
 from weldline.render.grid_and_legends import grid
 from weldline.render.picking import Hit
@@ -111,3 +111,18 @@ def test_framing_shows_the_whole_motion_and_little_else(carried, track, view, pi
 def test_framing_a_selection_centres_on_its_weld(scene, track, view):
     points = framing.selection_extent(SceneDisplay(scene, "Cube", np.array([2])), 0.0)
     assert points.mean(axis=0) == pytest.approx(track.values[2])
+
+
+@pytest.mark.parametrize("mode", ["auto", "step"])
+def test_ghosts_stand_where_the_object_does_at_its_keys(mode):
+    times, turns = [0, 1, 3], quaternion.from_turn([(0, 0, 0), (0, 1, 0), (1, 1, 0)])
+    path = Spline.through(times, [(0, 0, 0), (1, 2, 0), (4, 0, 1)], mode)
+    spin = QuaternionSpline.through(times, turns, mode)
+    arm = SceneObject("Arm", path, spin, rest=Rest(scale=(1, 2, 3)))
+    cube = SceneObject("Cube", replace(path, loop=True), spin, parent="Arm", pivot=(0.5, 0, 0))
+    display = SceneDisplay(Scene((arm, cube)), "Cube")
+    (cubes,) = of_type(Cubes, object_drawing.ghosts(display, "Cube"))
+    for row, time in enumerate(times):
+        frame = display.body("Cube", time).frame
+        assert cubes.placement[row].origin == pytest.approx(frame.origin)
+        assert cubes.placement[row].matrix == pytest.approx(frame.matrix)

@@ -5,7 +5,15 @@ from threading import Event
 
 import pytest
 
-from weldline.model.runtime.jobs import Cancelled, Job, JobRunner, report_progress
+from weldline.model.runtime.jobs import (
+    Cancelled,
+    Job,
+    JobRunner,
+    report_progress,
+    stop_if_cancelled,
+    stop_if_hurried,
+    within_budget,
+)
 
 
 def test_a_job_shows_its_progress_and_stops_when_cancelled():
@@ -54,3 +62,15 @@ def test_nothing_is_collected_after_a_cancel():
     job = runner.running
     runner.cancel()
     assert job.wait(30) and runner.collect() is None
+
+
+def test_work_within_a_budget_gives_its_result_or_gives_up():
+    def endless():
+        while True:
+            stop_if_cancelled()
+
+    assert within_budget(10.0, lambda: stop_if_cancelled() or 7) == 7
+    assert within_budget(0.001, endless) is None
+    assert within_budget(10.0, lambda: stop_if_hurried() or 7) is None
+    assert Job(lambda: stop_if_hurried() or 7).result() == 7
+    stop_if_cancelled()
