@@ -76,7 +76,7 @@ def create_application() -> QApplication:
             with _reachable_display():
                 # macOS sends each argument as a file to open, and Qt drops those that it was given.
                 application = Application(sys.argv if sys.platform == "darwin" else sys.argv[:1])
-        _require_opengl()
+        require_opengl()
     return application
 
 
@@ -159,7 +159,7 @@ def _x_connection() -> Iterator[None]:
         xcb.xcb_disconnect(connection)
 
 
-def _require_opengl() -> None:
+def require_opengl() -> None:
     """Try a context, because a widget claims to be valid even when it cannot draw."""
     from PySide6.QtGui import QOpenGLContext
 

@@ -5,7 +5,6 @@
 
 import argparse
 import os
-import resource
 import signal
 import sys
 import tempfile
@@ -147,6 +146,8 @@ def main() -> int:
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--keep", type=Path, help="a folder for an example of each finding")
     options, failed = parser.parse_args(), False
+    import resource  # Windows has none, and the tests import this file there too.
+
     resource.setrlimit(resource.RLIMIT_AS, (_MOST_MEMORY, _MOST_MEMORY))
     for name in options.names:
         start, inputs = time.process_time(), inputs_from(sound[name], options.seed, options.count)

@@ -46,7 +46,7 @@ def _prepare_environment() -> None:
     # The matrices here are too thin to share out, and idle threads spin as numpy loads.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Other programs set these for another Qt, or for another way to reach OpenGL.
-    os.environ.update(PYQTGRAPH_QT_LIB="PySide6", QT_API="pyside6")
+    os.environ.update(PYQTGRAPH_QT_LIB="PySide6", QT_API="pyside6", QT_OPENGL="desktop")
     os.environ.pop("PYOPENGL_PLATFORM", None)
 
 

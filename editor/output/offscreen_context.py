@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 
 from ...model import WeldlineError
-from ..requirements import DEBIAN_PACKAGES, viewport_format
+from ..requirements import DEBIAN_PACKAGES, require_opengl, viewport_format
 
 DrawingContext = AbstractContextManager[None]
 
@@ -43,6 +43,7 @@ def qt_context() -> DrawingContext:
     """A context from Qt, whose surface can only be made on the main thread."""
     from PySide6.QtGui import QOffscreenSurface, QOpenGLContext
 
+    require_opengl()
     surface = QOffscreenSurface()
     surface.setFormat(viewport_format())
     surface.create()

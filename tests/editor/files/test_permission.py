@@ -1,5 +1,7 @@
 """The window follows the rule for writing, and asks before it passes on outside files."""
 
+from pathlib import Path
+
 import pytest
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication, QFileDialog
@@ -32,7 +34,7 @@ def test_an_export_suggests_a_new_name(user, log):
 
     def look():
         if isinstance(dialog := QApplication.activeModalWidget(), QFileDialog):
-            suggested.extend(dialog.selectedFiles())
+            suggested.extend(map(Path, dialog.selectedFiles()))
             dialog.reject()
         else:
             QTimer.singleShot(10, user.window, look)
@@ -40,7 +42,7 @@ def test_an_export_suggests_a_new_name(user, log):
     user.drop(log, held="shift")
     look()
     export(user, "CSV table")
-    assert suggested == [str(log.with_name("log-2.csv"))]
+    assert suggested == [log.with_name("log-2.csv")]
 
 
 @pytest.mark.parametrize("held", ["shift", ""])

@@ -1,4 +1,3 @@
-import os
 import subprocess
 import sys
 import threading
@@ -80,7 +79,8 @@ def test_a_fault_keeps_the_scene_and_is_told_once(user, monkeypatch, provoke):
 
 
 CRASHING = """
-from PySide6.QtCore import QTimer
+import sys
+from PySide6.QtCore import QSettings, QStandardPaths, QTimer
 from PySide6.QtWidgets import QApplication
 from weldline.editor import application, requirements
 from weldline.editor.panels.timeline.timeline_view import Timeline
@@ -91,6 +91,9 @@ def provoke():
     QTimer.singleShot(0, lambda: QApplication.exit(7))
     open_windows()[0].docks.timeline.resize(50, 50)
 
+QStandardPaths.writableLocation = lambda _: sys.argv[1]
+QSettings.setDefaultFormat(QSettings.IniFormat)
+QSettings.setPath(QSettings.IniFormat, QSettings.UserScope, sys.argv[1])
 Timeline.resizeEvent = lambda *_: [][0] if ready else None
 ready, running = [], requirements.create_application()
 QTimer.singleShot(100, lambda: (ready.append(1), provoke()))
@@ -99,9 +102,8 @@ raise SystemExit(application.run_editor(running, None, ReadOptions()))
 
 
 def test_a_fault_from_c_code_beneath_a_call_into_qt_is_no_crash(tmp_path):
-    homes = dict.fromkeys(("XDG_DATA_HOME", "XDG_CONFIG_HOME"), str(tmp_path))
-    command = [sys.executable, "-c", CRASHING]
-    ended = subprocess.run(command, env=os.environ | homes, capture_output=True, timeout=60)
+    command = [sys.executable, "-c", CRASHING, tmp_path]
+    ended = subprocess.run(command, capture_output=True, timeout=60)
     assert ended.returncode == 7, ended.stderr
     (log,) = tmp_path.rglob("faults.log")
     assert "IndexError" in log.read_text() and log.read_text().count("Traceback") == 1
