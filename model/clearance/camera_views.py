@@ -1,27 +1,30 @@
 """Where a camera passes through the set, and where its subject is hidden or out of frame."""
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
 from ..analysis.problem import Problem, ProblemType
-from ..arrays import Array, Flags, Indices, lengths, runs_of, unit
+from ..arrays import Array, Indices, lengths, ratio, unit
 from ..evaluation.sampling import EvaluatedObject, Sampler
 from ..rotation import quaternion
 from ..runtime.jobs import stop_if_cancelled
 from .obstacles import Surface, origins
-from .search import Stretch, least_on_chord
+from .search import Cells, Effort, Reading, Stretch, least_on_chord, stretches
 from .surroundings import Surroundings
-from .sweeps import Sweeps
+from .sweeps import Sweeps, grid_of, knots_of
 from .too_close import near_surface, problem
 
 _TOUCH = 1e-3  # metres; a camera or a line of sight that is this near to a surface meets it
 # The end of a line of sight is not judged, as the subject may stand on the set. It is this share.
 _BESIDE_SUBJECT = 0.02
-_MOST_FRAMES = 20_000
-_EDGE_PARTS = 16  # of a frame, to which the ends of a stretch are found
+_EDGE = 1e-3  # of half the picture; an aim may hold its subject on the very edge
+# The subject may be in sight again for two frames, or this share of a long scene, unnoticed.
+_GLIMPSE_FRAMES, _GLIMPSE_SHARE = 2, 1e-4
+_MOST_CELLS = 5000  # A line of sight that skims along a surface would need far more.
+_TIGHT = 0.5  # of a line's distance, that its lower bound must reach; empirical
 
 
 def camera_problems(around: Surroundings, names: Collection[str] | None = None) -> list[Problem]:
@@ -35,9 +38,7 @@ def camera_problems(around: Surroundings, names: Collection[str] | None = None) 
                 for x in around.surfaces
                 if x.name in shown and not around.related(each.name, x.name)
             ]
-            camera = around.evaluator[each.name]
-            problems += _through_set(around, camera, surfaces)
-            problems += _subject_problems(around, camera, surfaces)
+            problems += _problems_of(around, around.evaluator[each.name], surfaces)
     if not scene.cuts:
         return problems
     shots = scene.shots(*around.span)
@@ -51,99 +52,135 @@ def camera_problems(around: Surroundings, names: Collection[str] | None = None) 
     ]
 
 
-def _through_set(
+def _problems_of(
     around: Surroundings, camera: EvaluatedObject, surfaces: list[Surface]
 ) -> Iterator[Problem]:
-    if surfaces := [each for each in surfaces if each.moves or around.travels(camera.name)]:
-        sweeps = Sweeps([camera], around.span)
-        for surface in surfaces:
-            reach = np.array([max(_TOUCH, surface.graininess)])
-            for each in near_surface(around, sweeps, surface, np.zeros(1, np.intp), reach):
+    aim, travels = camera.authored.aim, around.travels(camera.name)
+    subjects = [around.evaluator[aim.target].point(aim.offset)] if aim and aim.target else []
+    glimpse = max(_GLIMPSE_FRAMES / around.scene.fps, _GLIMPSE_SHARE * np.ptp(around.span))
+    effort = Effort(glimpse, _MOST_CELLS)
+    for subject in subjects:
+        found = _out_of_frame(around, camera, subject, effort)
+        yield from _listed(ProblemType.OUT_OF_FRAME, subject.name, camera, subject, found)
+    if not (surfaces := [each for each in surfaces if each.moves or travels or subjects]):
+        return
+    sweeps = Sweeps([camera, *subjects], around.span)
+    for surface in surfaces:
+        touch = np.array([max(_TOUCH, surface.graininess)])
+        if surface.moves or travels:
+            for each in near_surface(around, sweeps, surface, np.zeros(1, np.intp), touch):
                 duration = each.span[1] - each.span[0]
                 yield replace(each, type=ProblemType.THROUGH_SET, size=duration, needed=None)
+        for subject in (each for each in subjects if not around.related(each.name, surface.name)):
+            cells = sweeps.across_surface(surface, touch[0], 1 - _BESIDE_SUBJECT)
+            if len(cells.pairs) and not _marks(around, sweeps, surface):
+                measure = partial(_sight_lines, surface, touch[0], camera, subject)
+                found = stretches(measure, cells, touch, effort=effort)
+                yield from _listed(ProblemType.HIDDEN, surface.name, camera, subject, found)
 
 
-def _subject_problems(
-    around: Surroundings, camera: EvaluatedObject, surfaces: list[Surface]
+def _listed(
+    kind: ProblemType,
+    other: str,
+    camera: EvaluatedObject,
+    subject: EvaluatedObject,
+    found: list[Stretch],
 ) -> Iterator[Problem]:
-    obj = camera.authored
-    if not (aim := obj.aim) or aim.target is None:
-        return
-    subject, (start, stop) = around.evaluator[aim.target].point(aim.offset), around.span
-    count = int(np.clip(np.ceil((stop - start) * around.scene.fps), 1, _MOST_FRAMES))
-    frames = np.linspace(start, stop, count + 1)
+    times = np.array([(each.start + each.stop) / 2 for each in found])
+    for each, time, line in zip(
+        found, times.tolist(), _ends(camera, subject, times) if found else (), strict=True
+    ):
+        stretch = each._replace(time=time, distance=each.stop - each.start)
+        yield problem(camera.name, kind, stretch, other, None, line)
 
-    def ends(times: Array) -> Array:
-        return np.stack([origins(camera, times), origins(subject, times)], axis=1)
 
-    def listed(kind: ProblemType, other: str, test: Callable[[Array], Flags]) -> Iterator[Problem]:
-        for first, last in _spans(test, frames):
-            stretch = Stretch(0, first, last, (first + last) / 2, last - first)
-            yield problem(obj.name, kind, stretch, other, None, ends(np.array([stretch.time]))[0])
+def _ends(camera: EvaluatedObject, subject: EvaluatedObject, times: Array) -> Array:
+    sampler = Sampler(times, 0)
+    return np.stack([sampler.origin(camera)[0], sampler.origin(subject)[0]], axis=1)
 
+
+def _marks(around: Surroundings, sweeps: Sweeps, surface: Surface) -> bool:
+    """Whether the subject is an empty that stays within a thing, and only marks where to look."""
+    if not around.scene[sweeps.objects[1].name].traits.is_bare:
+        return False
+    low, high = surface.boxes(sweeps.edges)
+    eye, subject = (
+        ((x >= low) & (x <= high)).all(axis=1)
+        for x in (origins(each, sweeps.edges[:-1]) for each in sweeps.objects)
+    )
+    return bool(subject.all() and not eye.any())
+
+
+def _out_of_frame(
+    around: Surroundings, camera: EvaluatedObject, subject: EvaluatedObject, effort: Effort
+) -> list[Stretch]:
+    obj, lens = camera.authored, camera.authored.lens
+    lag = obj.aim and obj.aim.lag
     # A plain aim holds its subject in the frame, which saves sampling it.
-    strays = obj.rotation or obj.shake or aim.lag or obj.lens.far or abs(obj.rest.rotation[0]) < 1
-    if strays and obj.lens.projection in ("perspective", "orthographic"):
-        test = partial(_out_of_frame, camera, subject)
-        yield from listed(ProblemType.OUT_OF_FRAME, aim.target, test)
-    sights = ends(frames) if surfaces else np.empty(0)
-    for surface in (each for each in surfaces if not around.related(aim.target, each.name)):
-        low, high = surface.boxes(frames)
-        if not ((sights.max(axis=1) >= low) & (sights.min(axis=1) <= high)).all(axis=1).any():
-            continue
-        eye_within, within = (((x >= low) & (x <= high)).all(axis=1) for x in sights.swapaxes(0, 1))
-        # An empty that stays within a thing only marks where on it to look.
-        if not (around.scene[aim.target].traits.is_bare and within.all() and not eye_within.any()):
-            yield from listed(ProblemType.HIDDEN, surface.name, partial(_blocked, surface, ends))
+    strays = obj.rotation or obj.shake or lag or lens.far or abs(obj.rest.rotation[0]) < 1
+    if not (strays and lens.projection in ("perspective", "orthographic")):
+        return []
+
+    def measure(_: Indices, times: Array) -> Reading:
+        """How far it is within each side of the view, over its distance from the camera."""
+        sampler = Sampler(times, 0)
+        turn = quaternion.multiply(sampler.orientation(camera)[0], lens.to_graphics)
+        seen = quaternion.unrotate(turn, sampler.origin(subject)[0] - sampler.origin(camera)[0])
+        depths, half = -seen[:, 2:], np.full((len(times), 1), lens.height / 2)
+        if lens.projection == "perspective":
+            half = depths * np.tan(sampler.local(camera, "field_of_view")[0] / 2)
+        half = half * (lens.aspect, 1) * (1 + _EDGE)
+        sides = [half - seen[:, :2], half + seen[:, :2], depths]
+        sides += [lens.far - depths] if lens.far else []
+        margins = ratio(np.hstack(sides), lengths(seen)[:, None])
+        return Reading(margins.min(axis=1), margins)
+
+    knots = np.union1d(knots_of(camera, around.span, turning=True), knots_of(subject, around.span))
+    edges = np.union1d(knots, grid_of(camera, knots, turning=True)[::4])
+    cells = Cells(np.zeros(len(edges) - 1, np.intp), edges[:-1], edges[1:])
+    return stretches(measure, cells, np.zeros(1), signed=True, effort=effort)
 
 
-def _spans(test: Callable[[Array], Flags], frames: Array) -> list[tuple[float, float]]:
-    """The start and the stop of each run of frames for which a test holds."""
-    holds = test(frames)
-    if len(edges := np.flatnonzero(np.diff(holds))):
-        between = np.linspace(frames[edges], frames[edges + 1], _EDGE_PARTS + 1)[1:-1].T.ravel()
-        places = (edges + 1).repeat(_EDGE_PARTS - 1)
-        frames, holds = np.insert(frames, places, between), np.insert(holds, places, test(between))
-    return [(float(frames[first]), float(frames[end - 1])) for first, end in runs_of(holds)]
+def _sight_lines(
+    surface: Surface,
+    touch: float,
+    camera: EvaluatedObject,
+    subject: EvaluatedObject,
+    _: Indices,
+    times: Array,
+) -> Reading:
+    """At least how far each line of sight is from a surface, or zero if it comes within `touch`.
 
-
-def _out_of_frame(camera: EvaluatedObject, subject: EvaluatedObject, times: Array) -> Flags:
-    lens, sampler = camera.authored.lens, Sampler(times, 0)
-    turn = quaternion.multiply(sampler.orientation(camera)[0], lens.to_graphics)
-    seen = quaternion.unrotate(turn, sampler.origin(subject)[0] - sampler.origin(camera)[0])
-    depths, half = -seen[:, 2:], np.full((len(times), 1), lens.height / 2)
-    if lens.projection == "perspective":
-        half = depths * np.tan(sampler.local(camera, "field_of_view")[0] / 2)
-    # An aim may hold its subject on the very edge.
-    beside = np.abs(seen[:, :2]) > half * (lens.aspect, 1) * (1 + 1e-3)
-    return (beside | (depths <= 0) | (depths > (lens.far or np.inf))).any(axis=1)
-
-
-def _blocked(surface: Surface, ends: Callable[[Array], Array], times: Array) -> Flags:
-    """Whether each line of sight meets a surface. Lines are halved until their parts are clear."""
-    touch, lines = max(_TOUCH, surface.graininess), ends(times)
+    Lines are cut, where the distances at their ends put the surface, until each part is clear.
+    """
+    lines = _ends(camera, subject, times)
     sight = lines[:, 1] - lines[:, 0]
     spare = np.maximum(_BESIDE_SUBJECT * lengths(sight), 4 * touch).clip(0, lengths(sight))
     lines[:, 1] -= unit(sight) * spare[:, None]
 
-    def distances(points: Array, rows: Indices) -> Array:
-        return surface.nearest(points, times[rows], np.full(len(rows), 2 * touch)).reading.distances
+    def read(points: Array, rows: Indices) -> Reading:
+        return surface.nearest(points, times[rows], np.full(len(rows), 2 * touch)).reading
 
-    rows, blocked = np.arange(len(times)), np.zeros(len(times), bool)
-    away = np.column_stack([distances(lines[:, end], rows) for end in (0, 1)])
+    rows = np.arange(len(times))
+    ends = read(lines.reshape(-1, 3), rows.repeat(2))
+    away, nearest, least = ends.distances.reshape(-1, 2), *np.full((2, len(times)), np.inf)
     while True:
         stop_if_cancelled()
-        blocked[rows[away.min(axis=1) < touch]] = True
-        least = least_on_chord(away[:, 0], away[:, 1], lengths(lines[:, 1] - lines[:, 0]))
-        if not (doubtful := (least < touch / 2) & ~blocked[rows]).any():
-            return blocked
-        rows, lines, away = rows[doubtful], lines[doubtful], away[doubtful]
-        middles = lines.mean(axis=1)
-        lines, away = _halves(lines, middles), _halves(away, distances(middles, rows))
+        np.minimum.at(nearest, rows, away.min(axis=1))
+        bounds = least_on_chord(away[:, 0], away[:, 1], lengths(lines[:, 1] - lines[:, 0]))
+        cut = (bounds < _TIGHT * nearest[rows]) & (nearest[rows] >= touch)
+        np.minimum.at(least, rows[~cut], bounds[~cut])
+        if not cut.any():
+            break
+        rows, lines, away = rows[cut], lines[cut], away[cut]
+        shares = (away[:, :1] / away.sum(axis=1, keepdims=True)).clip(0.05, 0.95)
+        cuts = lines[:, 0] + shares * (lines[:, 1] - lines[:, 0])
+        lines, away = _parts(lines, cuts), _parts(away, read(cuts, rows).distances)
         rows = np.tile(rows, 2)
+    distances = np.where(nearest < touch, 0.0, np.maximum(least, touch))
+    swelling = None if ends.swelling is None else ends.swelling[::2]
+    return Reading(distances, ends.offsets.reshape(-1, 6), swelling)
 
 
-def _halves(ends: Array, middles: Array) -> Array:
-    return np.concatenate(
-        [np.stack(x, axis=1) for x in ((ends[:, 0], middles), (middles, ends[:, 1]))]
-    )
+def _parts(ends: Array, cuts: Array) -> Array:
+    return np.concatenate([np.stack(x, axis=1) for x in ((ends[:, 0], cuts), (cuts, ends[:, 1]))])

@@ -104,11 +104,29 @@ class Surface:
             _boxes[self.geometry] = np.array(list(product(*ranges)), float)
         return _boxes[self.geometry]
 
-    def boxes(self, times: Array) -> tuple[Array, Array]:
-        """The low and the high corner of a box round it in the world, at each time if it moves."""
-        placed = self._transform(times)
-        corners = self.corners @ placed.matrix.mT + placed.origin[:, None]
-        return corners.min(axis=1), corners.max(axis=1)
+    def boxes(self, edges: Array) -> tuple[Array, Array]:
+        """The low and the high corner of a box that holds it, for each slab of time if it moves."""
+        low, high = self._boxes_on_grid
+        if not self.moves:
+            return low, high
+        # A step of its grid may lie across the edge between two slabs.
+        firsts = (self.grid.searchsorted(edges, "right") - 1).clip(0, len(low) - 1)
+        return (
+            np.minimum(np.minimum.reduceat(low, firsts)[:-1], low[firsts[1:]]),
+            np.maximum(np.maximum.reduceat(high, firsts)[:-1], high[firsts[1:]]),
+        )
+
+    @cached_property
+    def _boxes_on_grid(self) -> tuple[Array, Array]:
+        placed, (first, last) = self._on_grid, self.corners[[0, -1]]
+        centres = placed.matrix @ (first + last) / 2 + placed.origin
+        halves = np.abs(placed.matrix) @ (last - first) / 2
+        low, high = centres - halves, centres + halves
+        if not self.moves:
+            return low, high
+        # Between two samples, it is taken to go no farther than from the one to the other.
+        steps = np.maximum(*(lengths(np.diff(x, axis=0)) for x in (low, high)))[:, None]
+        return low[:-1] - 2 * steps, high[:-1] + 2 * steps
 
     @cached_property
     def graininess(self) -> float:

@@ -18,6 +18,7 @@ TOLERANCE = 2e-4  # metres; the least distance is right within this
 ROUNDING = 1e-9  # metres; a distance that is this little under its limit keeps it
 _PARTS = np.linspace(0, 1, 5)
 _SHORTEST_ESCAPE = 0.01  # metres; two stretches with less travel between them may be listed as one
+_FINEST = 1e-9  # of the longest travel; finer detail in a leap of light years would take for ever
 _CELLS_AT_ONCE = 100_000
 
 
@@ -67,7 +68,20 @@ def least_on_chord(first: Array, last: Array, length: Array) -> Array:
     return np.where(along < length, between, np.minimum(first, last))
 
 
-def stretches(measure: Measure, cells: Cells, limits: Array, signed: bool = False) -> list[Stretch]:
+class Effort(NamedTuple):
+    """Bounds on the work of a search that only needs to know when its stretches are."""
+
+    shortest_escape: float  # seconds; two stretches that are nearer may be listed as one
+    most_cells: int  # that it splits in search of new stretches, the longest first
+
+
+def stretches(
+    measure: Measure,
+    cells: Cells,
+    limits: Array,
+    signed: bool = False,
+    effort: Effort | None = None,
+) -> list[Stretch]:
     """Where each pair is closer than its limit, within some cells.
 
     A `signed` distance is the depth within a convex region, which is negative outside it.
@@ -77,28 +91,40 @@ def stretches(measure: Measure, cells: Cells, limits: Array, signed: bool = Fals
     for rows in np.split(np.arange(len(cells.pairs)), np.unique(cuts)[1:]):
         if len(rows):
             times = np.column_stack([cells.starts[rows], cells.stops[rows]])
-            found += _search(measure, cells.pairs[rows], times, limits - ROUNDING, signed)
+            found += _search(measure, cells.pairs[rows], times, limits - ROUNDING, signed, effort)
     return found
 
 
 def _search(
-    measure: Measure, pairs: Indices, times: Array, limits: Array, signed: bool
+    measure: Measure,
+    pairs: Indices,
+    times: Array,
+    limits: Array,
+    signed: bool,
+    effort: Effort | None,
 ) -> list[Stretch]:
     # What happens in less time than this is a jump, which passes through nothing.
     instant = max(1e-9, 1e-14 * np.abs(times).max())
-    cells = _split(measure, pairs, times, signed)
+    cells, (escape, spare) = _split(measure, pairs, times, signed), effort or (0.0, np.inf)
+    blur = _FINEST * cells.travel.max()
     while True:
         stop_if_cancelled()
         limit = limits[cells.pairs]
         slack = TOLERANCE if signed else np.minimum(TOLERANCE, limit / 2)
         close = cells.distances < limit[:, None]
-        touched, brief = close.any(axis=1), np.ptp(cells.times, axis=1) <= instant
-        doubtful = ~touched & ~brief & (cells.least < limit - slack)
-        rows = np.flatnonzero(touched)
+        touched, seconds = close.any(axis=1), np.ptp(cells.times, axis=1)
+        brief = seconds <= instant
+        doubtful = ~touched & ~brief & (cells.least < limit - slack - blur)
+        if doubtful.sum() > spare:
+            doubtful[np.argsort(-seconds * doubtful, kind="stable")[int(spare) :]] = False
+        rows, spare = np.flatnonzero(touched), spare - doubtful.sum()
         near = _Bounded._make(column[rows] for column in cells)
         firsts, closest = _runs(near, close[rows])
         rough = doubtful.copy()
-        rough[rows] = _unsettled(near, close[rows], limit[rows], firsts, closest) & ~brief[rows]
+        rough[rows] = (
+            _unsettled(near, close[rows], limit[rows], firsts, closest, blur) & ~brief[rows]
+        )
+        rough &= ~close.all(axis=1) | (seconds > escape)
         if not rough.any():
             return _listed(near, close[rows], limit[rows], firsts, closest)
         parts = _split(measure, cells.pairs[rough], cells.times[rough], signed)
@@ -156,17 +182,17 @@ def _runs(cells: _Bounded, close: Flags) -> tuple[Indices, Indices]:
 
 
 def _unsettled(
-    cells: _Bounded, close: Flags, limit: Array, firsts: Indices, closest: Indices
+    cells: _Bounded, close: Flags, limit: Array, firsts: Indices, closest: Indices, blur: float
 ) -> Flags:
     """Which cells of the stretches may hide a closer approach, an end or an escape."""
     sizes = np.diff(firsts, append=len(close))
     best, when = (each.ravel()[closest].repeat(sizes) for each in (cells.distances, cells.times))
     within = close.all(axis=1)
     telling = ~within | (cells.times == when[:, None]).any(axis=1)
-    may_escape = cells.distances.sum(axis=1) + cells.travel > 2 * limit
+    may_escape = cells.distances.sum(axis=1) + cells.travel > 2 * (limit + blur)
     return (
-        (cells.least < best - TOLERANCE)
-        | (telling & (cells.travel > 5 * TOLERANCE))
+        (cells.least < best - TOLERANCE - blur)
+        | (telling & (cells.travel > 5 * TOLERANCE + blur))
         | (may_escape & (cells.travel > _SHORTEST_ESCAPE))
     )
 

@@ -86,7 +86,8 @@ class SurfaceIndex:
         """The distance from each point, and the vector to the nearest point of the surface.
 
         Both are exact within `reach`. Beyond it the distance may be too short and the vector too
-        long. `skews` are matrices that shorten no vector, through which each is measured.
+        long, by up to four times. `skews` are matrices that shorten no vector, through which each
+        is measured.
         """
         least, vectors = np.full(len(points), np.inf), np.full(points.shape, np.inf)
         everyone, bounds = np.arange(len(points)), []
@@ -106,7 +107,8 @@ class SurfaceIndex:
             bounds.append(np.maximum(away / (1 + _ROUGHNESS) - tree.radius, 0))
             offer(everyone, tree.rows[rows])
         for tree, bound in zip(self._trees, bounds, strict=True):
-            open_to_doubt = np.flatnonzero(bound < np.minimum(reach, lengths(vectors)))
+            found = lengths(vectors)
+            open_to_doubt = np.flatnonzero(bound < np.minimum(np.maximum(reach, found / 4), found))
             for first in range(0, len(open_to_doubt), _POINTS_AT_ONCE):
                 stop_if_cancelled()
                 owners = open_to_doubt[first : first + _POINTS_AT_ONCE]

@@ -101,7 +101,7 @@ class Surroundings:
                 continue
             obj, grid = self.evaluator[each.name], np.array(self.span[:1])
             if obj.world_timelines:
-                grid = grid_of(obj, knots_of(obj, self.span), turning=True)
+                grid = grid_of(obj, knots_of(obj, self.span, turning=True), turning=True)
             found.append(Surface(obj, geometry, grid))
         return found
 

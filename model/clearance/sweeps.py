@@ -27,10 +27,15 @@ _FEW = 16  # objects, for which trying every pair is quicker than loading SciPy
 _latest = WeakKeyDictionary[EvaluatedObject, tuple[object, tuple[Array, Array]]]()
 
 
-def knots_of(obj: EvaluatedObject, span: Span) -> Array:
-    """The times between which an object's motion in the world is simple."""
-    lines = obj.world_timelines
-    lines += [(each.grid, each.loop) for link in obj.lineage for each in link.constraints]
+def knots_of(obj: EvaluatedObject, span: Span, turning: bool = False) -> Array:
+    """The times between which an object's path in the world is simple, or its `turning` too."""
+    own = [
+        x for x in obj.constraints if turning or any(obj.authored.pivot) or x.channel != "rotation"
+    ]
+    lines = obj.keyed_timelines + (obj.parent.world_timelines if obj.parent else [])
+    lines += [line for each in own for line in each.timelines]
+    steps = own + [each for link in obj.lineage[1:] for each in link.constraints]
+    lines += [(each.grid, each.loop) for each in steps]
     if (knots := knots_between((x for x in lines if len(x[0]) > 1), *span, MOST_KNOTS)) is None:
         raise WeldlineError(f"{obj.name!r} plays over {MOST_KNOTS:,} keys, too many to keep clear")
     return knots
@@ -65,15 +70,18 @@ class Sweeps:
     def _capsules(self, obj: EvaluatedObject, knots: Array) -> tuple[Array, Array]:
         """Its positions at the slabs' edges, and how far it strays from the lines between them."""
         stop_if_cancelled()
+        if not obj.world_timelines:
+            still = origins(obj, self.edges[:1]).repeat(len(self.edges), axis=0)
+            return still, np.zeros(len(self.edges) - 1)
         grid = grid_of(obj, knots)
         times = np.union1d(self.edges, grid)
-        points, firsts = origins(obj, times), times.searchsorted(self.edges)
+        sampled = origins(obj, times if grid is knots else subdivided(times, 2))
+        points, firsts = sampled[:: 1 if grid is knots else 2], times.searchsorted(self.edges)
         lines = [np.interp(times, self.edges, column) for column in points[firsts].T]
         strays = lengths(points - np.column_stack(lines))
         cells = np.maximum(strays[:-1], strays[1:])
         if grid is not knots:
-            middles = origins(obj, (times[:-1] + times[1:]) / 2)
-            cells += 2 * lengths(middles - (points[:-1] + points[1:]) / 2)
+            cells += 2 * lengths(sampled[1::2] - (points[:-1] + points[1:]) / 2)
         return points[firsts], np.maximum.reduceat(cells, firsts[:-1])
 
     def positions(self, rows: Indices, times: Array) -> Array:
@@ -95,23 +103,26 @@ class Sweeps:
 
     def near_surface(self, surface: Surface, rows: Indices, reach: Array) -> Cells:
         """The cells in which some objects may be within their reach of a surface."""
-        times = np.union1d(self.edges, surface.grid) if surface.moves else surface.grid
-        low, high = surface.boxes(times)
-        if surface.moves:
-            # Between two samples, it is taken to go no farther than from the one to the other.
-            steps = np.maximum(*(lengths(np.diff(x, axis=0)) for x in (low, high)))[:, None]
-            firsts = times.searchsorted(self.edges[:-1])
-            low = np.minimum.reduceat(low[:-1] - 2 * steps, firsts)
-            high = np.maximum.reduceat(high[:-1] + 2 * steps, firsts)
+        low, high = surface.boxes(self.edges)
         gaps = np.maximum(self._extents[0] - high.max(axis=0), low.min(axis=0) - self._extents[1])
         rows = rows[gaps[rows].max(axis=1) < reach[rows]]
         gaps = np.maximum(self.boxes[0][rows] - high, low - self.boxes[1][rows])
         owners, slabs = np.nonzero((gaps < reach[rows, None, None]).all(axis=2))
-        cells = self.cells(rows[owners], slabs, rows[owners])
-        if not surface.moves:
-            return cells
-        firsts = surface.grid.searchsorted(cells.starts, "right")
-        return _cut(cells, surface.grid, firsts, surface.grid.searchsorted(cells.stops))
+        return _cut_for(surface, self.cells(rows[owners], slabs, rows[owners]))
+
+    def across_surface(self, surface: Surface, reach: float, share: float) -> Cells:
+        """The cells in which a line from the first object to the second may come near a surface.
+
+        Only the first `share` of the line counts. Each point of it stays in a box that lies so far
+        between those of the two objects, so this is the slab test of a ray against a box.
+        """
+        low, high = surface.boxes(self.edges)
+        first, last = np.concatenate([self.boxes[0] - high, low - self.boxes[1]], axis=2) - reach
+        crossings = ratio(first, first - last)
+        enters = np.where(first > 0, np.where(last < 0, crossings, np.inf), 0.0).max(axis=1)
+        leaves = np.where((first <= 0) & (last > 0), crossings, 1.0).min(axis=1)
+        eyes = 0 * (slabs := np.flatnonzero(enters <= np.minimum(leaves, share)))
+        return _cut_for(surface, self.cells(eyes, slabs, eyes, eyes + 1))
 
     def near_each_other(
         self, radii: Array, asked: Flags
@@ -140,6 +151,8 @@ class Sweeps:
     def cells(self, pairs: Indices, slabs: Indices, *rows: Indices) -> Cells:
         """Some slabs as cells, which are cut at the keys of the objects in `rows`."""
         cells = Cells(np.arange(len(pairs)), self.edges[slabs], self.edges[slabs + 1])
+        if not len(pairs):
+            return cells
         knots, keys = self._joined_knots
         for owners in rows:
             starts, stops = (owners[cells.pairs] + 1j * x for x in (cells.starts, cells.stops))
@@ -167,6 +180,14 @@ def _pairs_within(centres: Array, reaches: Array, asked: Flags) -> tuple[Indices
     points = np.concatenate([centres / reaches[:, None], apart], axis=2).reshape(-1, 4)
     a, b = KDTree(points, balanced_tree=False).query_pairs(1.0, output_type="ndarray").T
     return a // slabs, b // slabs, a % slabs
+
+
+def _cut_for(surface: Surface, cells: Cells) -> Cells:
+    """Cut cells at the times that show a surface's motion."""
+    if not (surface.moves and len(cells.pairs)):
+        return cells
+    firsts = surface.grid.searchsorted(cells.starts, "right")
+    return _cut(cells, surface.grid, firsts, surface.grid.searchsorted(cells.stops))
 
 
 def _cut(cells: Cells, knots: Array, firsts: Indices, ends: Indices) -> Cells:

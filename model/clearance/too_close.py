@@ -51,7 +51,8 @@ def near_surface(
     around: Surroundings, sweeps: Sweeps, surface: Surface, rows: Indices, needed: Array
 ) -> list[Problem]:
     """Where the objects of some rows are closer to a surface than each needs to be."""
-    cells = sweeps.near_surface(surface, rows, needed)
+    if not len((cells := sweeps.near_surface(surface, rows, needed)).pairs):
+        return []
     apart = [
         x
         for x in np.unique(cells.pairs)

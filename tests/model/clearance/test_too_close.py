@@ -76,6 +76,12 @@ def test_a_thin_wall_crossed_between_frames_is_found(tmp_path, kind, clearance):
     assert found and all(x.size == 0 and abs(x.time - 0.517) < 2e-5 for x in found)
 
 
+def test_a_key_that_is_absurdly_far_away_is_judged_quickly():
+    leaper = flyer("A", [(0, 1, 0), (1, 1, 0), (2, 1e18, 0), (3, 1, 0)], mode="rest")
+    (found,) = close(edits.set_volume(Scene((leaper,)), (-9, -9, -9), (9, 9, 9)))
+    assert found.size == pytest.approx(-1e18)
+
+
 def test_a_step_passes_through_nothing():
     jumper = flyer("A", [(-2, 0, 0), (2, 0, 0), (2, 0, 0)], mode="step", radius=0.1)
     assert not close(Scene((jumper, prop("box"))))
@@ -197,3 +203,41 @@ def test_a_camera_meets_the_set_and_loses_its_subject():
     half = np.arctan(np.tan(camera.rest.field_of_view[0] / 2) * 16 / 9)
     (lost,) = close(scene, "subject out of frame")
     assert lost.span == pytest.approx((10 * half, 10), abs=0.01)
+
+
+@pytest.mark.parametrize("kind", ["box", "mesh"])
+def test_a_subject_that_is_hidden_only_between_two_frames_is_found(tmp_path, kind):
+    trimesh.creation.box().export(tmp_path / "pole.stl")
+    asset = Asset(str(tmp_path / "pole.stl")) if kind == "mesh" else None
+    pole = prop(kind, (51.7, 0, -5), (0.01, 4, 0.01), asset=asset)
+    subject = flyer("Subject", [(0, 0, -10), (100, 0, -10)])
+    camera = flyer("Camera", [(0, 0, 0), (100, 0, 0)], kind="camera", aim=Aim("Subject"))
+    (hidden,) = close(Scene((camera, subject, pole)), "subject hidden")
+    assert hidden.span == pytest.approx((0.51695, 0.51705), abs=2e-5)
+
+
+def test_a_subject_that_leaves_the_frame_only_between_two_frames_is_found():
+    turns = Rotation.from_rotvec(np.outer([0, 0, 1, 0, 0], (0, 1, 0)))
+    flick = QuaternionSpline.through([0, 0.51, 0.515, 0.52, 1], turns, "linear")
+    camera = SceneObject("Camera", rotation=flick, kind="camera", aim=Aim("Subject"))
+    scene = Scene((camera, SceneObject("Subject", rest=Rest((0, 0, -10)))))
+    out = 0.005 * (1 - np.arctan(np.tan(camera.rest.field_of_view[0] / 2) * 16 / 9))
+    (lost,) = close(scene, "subject out of frame")
+    assert lost.span == pytest.approx((0.515 - out, 0.515 + out), abs=1e-5)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_moving_ball_hides_the_subject_when_dense_sampling_says_so(seed):
+    random = np.random.default_rng(seed)
+    eye, middle, far = (random.uniform(-1, 1, (6, 3)) + (0, 0, z) for z in (4, 0, -4))
+    ball = replace(prop("sphere"), position=Spline.through(range(6), middle))
+    camera = flyer("Camera", eye, mode="auto", kind="camera", aim=Aim("Subject"))
+    scene = Scene((camera, flyer("Subject", far, mode="auto"), ball))
+    times = np.linspace(0, 5, 50_001)
+    a, b, centre = scene.poses(times)[0]
+    misses = np.linalg.norm(np.cross(centre - a, b - a), axis=1) / np.linalg.norm(b - a, axis=1)
+    listed = np.zeros(len(times), bool)
+    for each in close(scene, "subject hidden"):
+        listed |= (each.span[0] <= times) & (times <= each.span[1])
+    assert listed.any() and listed[misses < 0.5 - MM].all()
+    assert not listed[misses > 0.5 + 2 * MM].any()
