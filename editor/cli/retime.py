@@ -2,7 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 from dataclasses import replace
-from math import isclose
+from math import isclose, isfinite
 from typing import Any
 
 from ...model import Limits, Scene, WeldlineError, differences, edits
@@ -27,7 +27,7 @@ from .reading import read_scene
 from .terminal import print_notes
 
 _SAME_PATH = 1e-6  # metres; timing solves equations, so it is a little less exact than keys
-_UNMET = "Not met, because of a gap, a set duration, or motion that is not retimed"
+_UNMET = "Not met, because of a gap or a set duration"
 _FULL_SPEED = (
     "{!r} rested at an end, which it passes at full speed, with a spike if its path curves there. "
     "Add --ease S to start and stop gently."
@@ -71,18 +71,25 @@ def _run(options: Namespace) -> int:
         raise WeldlineError(f"nothing moves in {options.file}")
     _check_pauses(scene, names, [time for time, _ in options.pause])
     with working("Retiming"):
-        riders = [] if options.names or options.each or not limits else _riders(scene, names)
+        riders = [] if options.names or not limits else _riders(scene, names)
+        for name in riders:
+            scene = scene.with_settings(name, limits=replace(scene[name].limits, **limits))
         if options.choose_times:
             scene = _with_chosen_times(scene, names, options, limits)
         elif limits and len(names + riders) > 1 and not options.each:
-            for name in names + riders:
+            for name in names:
                 scene = scene.with_settings(name, limits=replace(scene[name].limits, **limits))
             scene = edits.retime_together(scene, names, options.pause)
         else:
             for name in names if limits else one_for_each_clock(scene, names):
                 scene = _retimed(scene, name, options, limits)
+                # A clock of its own keeps the limits of what it alone carries or aims.
+                if any(scene.needed_by([each]) & {*names} == {name} for each in riders):
+                    scene = edits.set_timing(scene, name, clock=1 + max(x.clock for x in scene))
         if options.reverse:
             scene = reverse_together(scene, names)
+        if limits or options.choose_times:
+            _check_limits(scene, options.names, Limits(**limits))
         (start, stop), factor = span_of(scene, names), options.scale
         if options.duration is not None:
             factor = options.duration / (stop - start) if stop > start else None
@@ -138,6 +145,24 @@ def _riders(scene: Scene, names: list[str]) -> list[str]:
     """The objects without keys that the named ones carry or aim."""
     still = (each.name for each in scene if not each.animated and not each.is_reference)
     return [name for name in still if not scene.needed_by([name]).isdisjoint(names)]
+
+
+def _check_limits(scene: Scene, names: list[str] | None, limits: Limits) -> None:
+    """Refuse limits that a shake, or an object on another clock, breaks however slow the plan."""
+    for problem in find_excesses(scene, names, limits):
+        name, needs = problem.track.name, scene.only([problem.track.name])
+        own = next((x for x in (scene[name], *needs) if x.animated and x.pace == "limits"), None)
+        timed = [name] if own is None or scene[name].animated else [own.name]
+        shaken = [x.name for x in needs if x.shake]
+        apart = [x.name for x in needs if x.animated and x.name not in scene.in_step_with(*timed)]
+        causes = [f"the shake of {x!r}" for x in shaken] + [f"the motion of {x!r}" for x in apart]
+        if causes and (apart or isfinite(problem.size)):
+            remedies = ["lessen the shake"] * bool(shaken) + ["retime them in step"] * bool(apart)
+            raise WeldlineError(
+                f"{name!r} cannot be slowed into its limits, because of {' or '.join(causes)}: "
+                f"{problem.title} at {problem.time:.3f} s, {problem.size_text}. "
+                f"Raise that limit, or {' or '.join(remedies)}"
+            )
 
 
 def _check_pauses(scene: Scene, names: list[str], times: list[float]) -> None:

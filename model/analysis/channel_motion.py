@@ -17,6 +17,7 @@ from ..rotation import rates
 from ..scene.channels import TRANSFORM, Channel
 from ..scene.dependencies import needs_of
 from ..scene.objects import TrackId
+from ..timing.saved_plan import SavedPlan
 
 POSE_CHANNELS: tuple[Channel, ...] = ("position", "rotation")
 
@@ -135,7 +136,14 @@ def without_shake(scene: Scene) -> Scene:
     def steadied() -> Scene | None:
         if not any(each.shake for each in scene):
             return None  # The evaluator must keep no hold on its own scene.
-        return scene.with_objects(replace(x, shake=None) if x.shake else x for x in scene)
+        limited = {x.name: scene.played(x.name).warp for x in scene if x.pace == "limits"}
+        steady = scene.with_objects(
+            replace(x, shake=None) if x.shake or x.name in limited else x for x in scene
+        )
+        # A plan under limits allows for a shake, and must not be made anew without it.
+        plans = {name: SavedPlan.of(x) for name, x in limited.items() if x and x.planned}
+        evaluate(steady).restore(plans)
+        return steady
 
     return evaluate(scene).cached("without shake", steadied) or scene
 

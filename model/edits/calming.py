@@ -7,6 +7,7 @@ from math import inf
 
 import numpy as np
 
+from ..analysis.channel_motion import without_shake
 from ..arrays import Array, cross
 from ..denoising.calm import Span, calmed
 from ..denoising.horizon import levelling_rolls
@@ -112,8 +113,7 @@ def _levelled(scene: Scene, name: str, seconds: float, key_times: Array, rotatio
         track = scene.track(TrackId(name, "rotation"))
         within = key_times if track.loop else key_times.clip(*track.times[[0, -1]])
         # A shake that is added on purpose is no part of what is levelled.
-        steady = scene.with_settings(name, shake=None)
-        posed = steady.pose(name, scene.played(name).scene_times(within))[1]
+        posed = without_shake(scene).pose(name, scene.played(name).scene_times(within))[1]
         world = quaternion.multiply(posed, quaternion.relative(track(within), rotations))
     up, backwards = scene.up_vector, quaternion.unrotate(obj.facing, np.eye(3)[2])
     ups = quaternion.rotate(obj.facing, quaternion.unrotate(world, up))

@@ -9,7 +9,7 @@ from ..curves.least_snap import DEGREE
 from ..curves.modes import Mode
 from ..curves.spline import Spline
 from ..errors import WeldlineError
-from ..evaluation.allowance import excess, least_stretch
+from ..evaluation.allowance import Played, needed_slowing
 from ..evaluation.scene import Scene
 from ..scene.capacity import MOST_FLIGHT_PIECES
 from ..scene.objects import SceneObject
@@ -53,11 +53,17 @@ def choose_times(scene: Scene, name: str) -> Scene:
         new, welds = _as_path(plan, path, places, resting[places], matrix)
         return scene.with_object(_with_path(obj, path, new, new.times[welds]))
 
-    def excess_at(stretch: float) -> float:
-        played = flown(stretch).played(name)
-        return excess([played], *played.span)
+    # What it carries or aims has limits too, if it has no keys to be retimed by.
+    limited = [x.name for x in scene if x.limits.given and (x is obj or not x.animated)]
+    limited = [each for each in limited if name in scene.needed_by([each])]
 
-    timed = flown(least_stretch(excess_at))
+    def played(slowing: Array) -> Played:
+        world = flown(slowing[0])
+        start, stop = world.played(name).span
+        span = start, world.last_key_time if len(limited) > 1 else stop
+        return Played(None, list(map(world.played, limited)), [{0.0}] * len(limited), span)
+
+    timed = flown(needed_slowing(played)[0])
     alone = sum(each.animated and not each.is_reference for each in scene) == 1
     return with_fitting_end(scene, timed) if alone else timed.grown_from(scene)
 

@@ -25,6 +25,8 @@ def set_timing(scene: Scene, name: str, **changes: Unpack[TimingChanges]) -> Sce
     if not obj.animated:
         raise WeldlineError(f"{name!r} has no motion to time")
     settings: dict[str, Any] = {"enabled": True, **changes}
+    if changes.get("duration") and obj.pace == "limits":
+        settings.setdefault("slowing", _slowing_of(scene.played(name)))
     timing = replace(obj.timing or Timing(), **settings)
     timing = timing if timing.pace == "limits" else replace(timing, clock=0)
     if timing.pace == "limits" and timing.enabled and not (obj.limits.given or timing.clock):
@@ -64,9 +66,14 @@ def scaled_timing(obj: EvaluatedObject, factor: float) -> Timing:
         ease_out=timing.ease_out * factor,
         pauses=tuple(Pause(at, length * factor) for at, length in timing.pauses),
         stretch=timing.stretch * factor,
+        slowing=_slowing_of(obj),
         # At the pace of its keys, a hold is no different from a move until a duration is set.
         stretch_holds=timing.stretch_holds or (timing.duration is None and not measured),
     )
+
+
+def _slowing_of(obj: EvaluatedObject) -> tuple[float, ...]:
+    return tuple(obj.warp.slowing.tolist()) if obj.warp and obj.warp.slowing.max() > 1 else ()
 
 
 def span_of(scene: Scene, names: Sequence[str]) -> tuple[float, float]:

@@ -182,14 +182,16 @@ class AimConstraint:
         leans = -np.arctan2(dot(accelerations, quaternion.rotate(q, (1, 0, 0))), GRAVITY)
         # Where the object starts from rest or comes to rest, a lean that did not would be a jolt.
         ends = _ChainSampler(self, np.array(self.span), 1, "right").pivot(self._subject)[1]
-        resting = (lengths(ends) <= _AT_REST * lengths(velocities).max()) & self._inner_ends
-        resting &= not self.loop
+        resting = (lengths(ends) <= _AT_REST * lengths(velocities).max()) & (not self.loop)
+        # A plan under limits is from rest to rest, even at the scene's ends.
+        planned = any(each.warp and each.warp.planned for each in self._subject.lineage)
+        resting &= np.array(self._inner_ends) | planned
         # An `auto` key stops at a peak, and so the samples of a smooth curve would ripple there.
         modes = np.full(count + 1, Mode.AUTO if self._aim.flat_peaks else Mode.MIN_JERK, np.uint8)
         for end, within_reach in (0, slice(_BANK_REACH)), (-1, slice(-_BANK_REACH, None)):
             if resting[end]:
                 modes[end] = Mode.REST
-            if resting[end] and not self._aim.flat_peaks:
+            if resting[end] and (planned or not self._aim.flat_peaks):
                 leans[within_reach] = leans[within_reach].mean()  # The filter then rests there too.
         weights = np.exp(-(((np.arange(2 * _BANK_REACH) - _BANK_REACH + 0.5) / 2) ** 2) / 2)
         padded = np.pad(leans, _BANK_REACH, "wrap" if self.loop else "edge")

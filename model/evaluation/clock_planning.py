@@ -5,17 +5,21 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Protocol
 
+from ..arrays import Array
 from ..scene.channels import TRANSFORM
 from ..scene.dependencies import needs_of
 from ..scene.objects import Rest, SceneObject
 from ..timing.saved_plan import SavedPlan
-from .allowance import excess, least_stretch
+from ..timing.slowing import UNSLOWED
+from .aim_framing import LAGS_TO_SETTLE
+from .allowance import Played, needed_slowing
 from .retiming import with_shared_timing
 from .sampling import EvaluatedObject, in_dependency_order
 from .shared_clock import GroupPacer
 from .timed_object import TimedObject
 
 Timed = Mapping[str, TimedObject]
+_MOST_DELAYS = 8  # for one object; in a long line of followers an even choice of them will do
 
 
 class World(Protocol):
@@ -65,34 +69,52 @@ class Clock:
         return any(
             (obj.animated and obj.name not in names)
             or obj.follow
+            or obj.shake
             or (turning and obj.aim and (obj.aim.banking or obj.clock))
             or (obj.aim and not obj.animated)
             for obj in self.involved
         )
 
-    def shared_plan(self, trial: "Trial", saved: SavedPlan | None) -> Callable[[float], Timed]:
-        """The members as one plan times them, for any stretch of it."""
+    def shared_plan(self, trial: "Trial", saved: SavedPlan | None) -> Callable[[Array], Timed]:
+        """The members as one plan times them, for any slowing of it."""
         timing, names = self.members[0].timing, {each.name for each in self.members}
         assert timing is not None
         untimed = trial(tuple(_in_key_time(x, x.name in names) for x in self.involved), {})
         limited = [untimed[each.name] for each in self.limited]
         return with_shared_timing(GroupPacer(self.members, timing, limited), saved)
 
-    def within_limits(self, plan: Callable[[float], Timed], trial: "Trial") -> Timed:
-        """A plan, slowed by as much as the limits need in the world."""
+    def within_limits(self, plan: Callable[[Array], Timed], trial: "Trial") -> Timed:
+        """A plan, slowed wherever the limits need that in the world."""
         timing = self.members[0].timing
         if not (self.needs_trial and self.limited and timing and timing.duration is None):
-            return plan(1.0)
+            return plan(UNSLOWED)
 
-        def excess_at(stretch: float) -> float:
-            world = trial(self.involved, plan(stretch))
+        def played(slowing: Array) -> Played:
+            world = trial(self.involved, plan(slowing))
             first = world[self.members[0].name]
             # Once the members are done, no plan of theirs can help. Their loops are never done.
             lasting = any(loop for obj in self.members for _, loop in obj.timelines)
             stop = world.stop if lasting or len(self.limited) > 1 else first.span[1]
-            return excess((world[each.name] for each in self.limited), first.span[0], stop)
+            limited = [world[each.name] for each in self.limited]
+            delays = [self._delays[each.name] for each in self.limited]
+            stop = max(stop, first.span[1] + max(map(max, delays)))
+            return Played(first.warp, limited, delays, (first.span[0], stop))
 
-        return plan(least_stretch(excess_at))
+        return plan(needed_slowing(played))
+
+    @cached_property
+    def _delays(self) -> dict[str, set[float]]:
+        """For each object, how long after the members do something it may feel that."""
+        objects, delays = {each.name: each for each in self.involved}, dict[str, set[float]]()
+        for name, obj in _with_needs(self.limited, objects).items():
+            own = delays[name] = {0.0, *delays.get(obj.parent or "", ())}
+            if follow := obj.follow:
+                own |= {each + follow.delay for each in delays[follow.target]}
+            if (aim := obj.aim) and aim.target:
+                lags = [aim.lag * each for each in range(LAGS_TO_SETTLE + 1)]
+                own |= {each + lag for each in delays[aim.target] for lag in lags}
+            delays[name] = {0.0, *sorted(own)[:: -1 - len(own) // _MOST_DELAYS]}
+        return delays
 
 
 # Plays some objects by themselves, with these timings in place of their own.

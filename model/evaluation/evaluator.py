@@ -22,6 +22,7 @@ from ..scene.objects import Rest, SceneObject
 from ..scene.relatives import Relatives
 from ..timing.saved_plan import SavedPlan
 from ..timing.settings import Timing
+from ..timing.slowing import UNSLOWED
 from .aim import AimConstraint
 from .aim_framing import LAGS_TO_SETTLE, lag_span, lagging
 from .clock_planning import Clock, Timed
@@ -241,7 +242,7 @@ class Evaluator:
 
         def plan() -> TimedObject:
             with within_range(f"the timing of {obj.name!r}"):
-                return with_timing(obj, matrix, aimed, self._saved.get(obj.name))(1.0)
+                return with_timing(obj, matrix, aimed, self._saved.get(obj.name))(UNSLOWED)
 
         return self._step("timed", obj, (matrix.tobytes(), aimed), plan)
 
@@ -255,10 +256,10 @@ class Evaluator:
                 matrix = self._transform_at_zero(obj.parent).matrix
                 alone = with_timing(obj, matrix, self._aimed_in_key_time(obj), saved)
 
-                def plan(stretch: float, /) -> Timed:
-                    return {obj.name: alone(stretch)}
+                def plan(slowing: Array, /) -> Timed:
+                    return {obj.name: alone(slowing)}
 
-            return plan(1.0) if saved else clock.within_limits(plan, self._trial)
+            return plan(UNSLOWED) if saved else clock.within_limits(plan, self._trial)
 
     def _trial(self, objects: tuple[SceneObject, ...], planned: Timed) -> "Evaluator":
         trial = Evaluator(AuthoredScene(objects, up=self._up_axis, end=self._end), self)

@@ -13,7 +13,7 @@ from ..arrays import EPSILON, Array, Flags, lengths, midpoints
 from ..curves import jets
 from ..curves.arc_length import total_length
 from ..curves.jets import Jet
-from ..curves.knots import SIDES, Side
+from ..curves.knots import Side
 from ..curves.sampling_grids import Timeline, knots_between, refined, subdivided
 from ..curves.track import Track
 from ..rotation import rates
@@ -72,12 +72,15 @@ class Pacer:
     def fastest(self, path: ArcLengthPath, timing: Timing) -> Stretchable:
         """The quickest way along a path within the limits."""
         holding = self._in_hold(midpoints(path.knots))
-        stops = np.append(path.knots[1:-1][holding[:-1] != holding[1:]], self._jolts(path))
+        stops = np.append(path.knots[1:-1][holding[:-1] != holding[1:]], self._steps(path))
         if len(aim_grid := self._aim_grid(path)) and path.standing.any():
             stops, path = np.append(stops, path.standstills), without_standstills(path)
         check = LimitCheck(
             path, self.obj.limits.given, lambda *at: partial(self._world_rates, *at), aim_grid
         )
+        if self._swings and self.aimed and self.obj.limits.jerk:
+            # An aim along a path is one class less smooth than the path is.
+            stops = np.append(stops, check.jolts())
         return time_optimal_warp(check, timing, stops, self._in_hold)
 
     @property
@@ -120,16 +123,12 @@ class Pacer:
         still = lengths(self.obj.jet("position", times, 1, "right")[1]) == 0
         return still & ("position" in self._weights)
 
-    def _jolts(self, path: ArcLengthPath) -> Array:
-        """Key times to stop at that the path cannot see: steps, and jolts of an aim's swing."""
+    def _steps(self, path: ArcLengthPath) -> Array:
+        """Key times to stop at that the path cannot see."""
         tracks = self.obj.position, self.obj.rotation, self.obj.scale if self._swings else None
         inner = path.knots[1:]
-        stops = np.isin(inner, np.concatenate([[], *(step_times(x, path) for x in tracks if x)]))
-        if self._swings and self.aimed and self.obj.limits.jerk:
-            # An aim along a path is one class less smooth than the path is.
-            before, after = (self.aimed.motion(inner, 2, side).linear[2] for side in SIDES)
-            stops |= lengths(after - before) > 1e-7 * lengths(after + before)
-        return inner[stops]
+        steps = np.concatenate([[], *(step_times(x, path) for x in tracks if x)])
+        return inner[np.isin(inner, steps)]
 
     def _aim_grid(self, path: ArcLengthPath) -> Array:
         """Key times that lie close together wherever a limited aim turns."""

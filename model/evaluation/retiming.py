@@ -64,8 +64,8 @@ def origin_of(obj: SceneObject) -> float:
 
 def with_timing(
     obj: SceneObject, matrix: Array, aimed: EvaluatedObject | None, saved: SavedPlan | None = None
-) -> Callable[[float], TimedObject]:
-    """An object as its timing layer plays it, for any stretch of a plan under limits.
+) -> Callable[[Array], TimedObject]:
+    """An object as its timing layer plays it, for any slowing of a plan under limits.
 
     `matrix` takes its parent's space to the world. `aimed` is itself with its aim, untimed, and
     with its keys counted from their origin. A `saved` plan is played in place of a new one.
@@ -84,9 +84,9 @@ def with_timing(
     if pacer.limited and path.velocities:
         fastest = saved.along(path, timing.reverse) if saved else pacer.fastest(path, timing)
 
-    def timed(stretch: float) -> TimedObject:
+    def timed(slowing: Array) -> TimedObject:
         if fastest:
-            warp = fastest(stretch)
+            warp = fastest(1.0, slowing)
             continued = _continuation(pacer, settings, warp)
         else:
             played = constant_rate(path, settings, _kept_holds(pacer.obj, settings, path))
@@ -100,15 +100,15 @@ def with_timing(
 
 def with_shared_timing(
     pacer: GroupPacer, saved: SavedPlan | None = None
-) -> Callable[[float], dict[str, TimedObject]]:
-    """The members of a clock, all with the same warp, for any stretch of their plan."""
+) -> Callable[[Array], dict[str, TimedObject]]:
+    """The members of a clock, all with the same warp, for any slowing of their plan."""
     timing, path = pacer.timing, pacer.path(*pacer.span)
     if path.velocities is None:
         return lambda _: {obj.name: TimedObject(obj) for obj in pacer.members}
     fastest = saved.along(path, timing.reverse) if saved else pacer.fastest(path, timing)
 
-    def timed(stretch: float) -> dict[str, TimedObject]:
-        warp = replace(fastest(stretch), loop=_loops(pacer), ramp=timing.pause_ease)
+    def timed(slowing: Array) -> dict[str, TimedObject]:
+        warp = replace(fastest(1.0, slowing), loop=_loops(pacer), ramp=timing.pause_ease)
         clocks = _clocks(pacer, warp, _continuation(pacer, timing, warp))
         return {
             obj.name: TimedObject(
@@ -126,7 +126,7 @@ def _continuation(pacer: Paced[Key], timing: Timing, plan: TimeWarp) -> Continua
     def continued(lap: ArcLengthPath) -> TimeWarp:
         if lap.velocities is not None:
             again = Timing("limits", stretch_holds=timing.stretch_holds or timing.stretch != 1)
-            return pacer.fastest(lap, again)(plan.stretch)
+            return pacer.fastest(lap, again)(plan.stretch, plan.slowing[[0, -1]].max(keepdims=True))
         moving = np.ptp(plan.span) - sum(each.length for each in timing.pauses)
         return TimeWarp.at_speeds(lap, np.array([np.ptp(plan.path.knots) / moving]))
 

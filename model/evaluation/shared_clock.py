@@ -96,6 +96,9 @@ class GroupPacer:
             for limit in obj.authored.limits.given
         ]
         check = LimitCheck(path, limits, self._world_rates, aim_grid)
+        if any(each.constraints for obj in self.untimed for each in obj.lineage):
+            # An aim along a path is one class less smooth than the path, and so is what it swings.
+            stops = np.append(stops, check.jolts())
         return time_optimal_warp(check, timing, stops, self._in_hold)
 
     def _world_rates(self, inner: Jet, side: Side) -> Callable[[int, bool], Jet]:

@@ -20,6 +20,7 @@ class PaceChanges(TypedDict, total=False):
     enabled: bool
     stretch_holds: bool
     stretch: float
+    slowing: Sequence[float]
 
 
 class TimingChanges(PaceChanges, total=False):

@@ -22,6 +22,7 @@ from .settings import Limit
 # first up.
 WorldRates = Callable[[Jet, Side], Callable[[int, bool], Jet]]
 Rates = dict[tuple[int, bool], Jet]
+_SMALLEST_JOLT = 1e-6  # of a rate's usual size; anything less is rounding
 _UNSEEN = 1e-5  # A peak that could pass the worst sample by no more than this is not looked for.
 
 
@@ -56,6 +57,21 @@ class LimitCheck:
         rates = sum(lengths(jet[0]) for jet in self.derivatives(times.ravel()).values())
         fastest = np.reshape(rates, times.shape).max(axis=1)
         return phases.held & (fastest * phases.keyed_durations > 1e-9)
+
+    def jolts(self) -> Array:
+        """The knots at which the rate below a limited one jumps, unless the motion stops there."""
+        rates, order = [], max(self._orders.values()) - 1
+        if not order:
+            return np.empty(0)
+        for times, side in self.path.interval_ends():
+            jet = self.path.jet_at(times, [np.ones(len(times)), np.zeros(len(times))][:order], side)
+            of = self.world_rates(jet, side)
+            rates.append([x for motion, n in self._orders.items() for x in of(*motion)[: n - 1]])
+        jumps = np.zeros(len(self.path.knots) - 2, bool)
+        for leaving, arriving in zip(*rates, strict=True):
+            usual = lengths(leaving[1:] + arriving[:-1]) + np.median(lengths(leaving))
+            jumps |= lengths(leaving[1:] - arriving[:-1]) > _SMALLEST_JOLT * usual + 1e-9
+        return self.path.knots[1:-1][jumps]
 
     def excesses(self, plan: Plan, phases: Phases, nodes: Array) -> Excesses:
         """Sample a plan at some distances and more, and find the true peak in each phase."""

@@ -25,11 +25,12 @@ class SavedPlan:
     phase_times: Array
     corners: Array
     stretch: float
+    slowing: Array
 
     @classmethod
     def of(cls, warp: TimeWarp) -> Self:
         """The plan that a warp plays."""
-        return cls(warp.progress, warp.phase_times, warp.corners, warp.stretch)
+        return cls(warp.progress, warp.phase_times, warp.corners, warp.stretch, warp.slowing)
 
     def along(self, path: ArcLengthPath, reverse: bool) -> Stretchable:
         """The warp again, which has its stretch already. It is an error if the path is another."""
@@ -38,7 +39,7 @@ class SavedPlan:
         if not self._covers(path):
             raise WeldlineError("the plan was made for another path")
         warp = TimeWarp(path, reverse=reverse, planned=True, **vars(self))
-        return lambda _: warp
+        return lambda *_: warp
 
     def _covers(self, path: ArcLengthPath) -> bool:
         return isclose(self.progress.levels[-1], path.distances.levels[-1], rel_tol=_SAME_LENGTH)

@@ -56,6 +56,9 @@ class Timing:
     stretch: float = 1.0
     # Under limits, objects with the same number here stay in step. With 0 it is timed by itself.
     clock: int = 0
+    # How a plan under limits was slowed along its way when its duration was set, so that it keeps
+    # that shape: factors that are evenly spread through the time that it moves for.
+    slowing: tuple[float, ...] = ()
 
     @property
     def pause_ease(self) -> float:
@@ -76,6 +79,8 @@ class Timing:
         if self.duration is not None:
             store("duration", positive(self.duration, "the duration"))
         store("stretch", 1.0 if self.duration is None else positive(self.stretch, "the stretch"))
+        slowing = numbers(self.slowing if self.duration else (), "the slowing").ravel().tolist()
+        store("slowing", tuple(positive(each, "the slowing") for each in slowing))
         store("start", None if self.start is None else number(self.start, "start"))
         store("ease_in", number(self.ease_in, "ease in"))
         store("ease_out", number(self.ease_out, "ease out"))

@@ -16,14 +16,15 @@ from .jerk_filter import Plan
 from .limit_check import LimitCheck
 from .phases import LEAST_MOVING_SHARE, Phases
 from .settings import Timing
+from .slowing import slowed
 from .speed_planner import SpeedPlanner
 from .time_warp import TimeWarp
 
 # Smaller jumps are rounding: of the unit tangent, and of curvature as a share of its usual size.
 _SMALLEST_CORNER, _SMALLEST_CURVATURE_JUMP = 1e-6, 1e-5
 
-# Gives a plan with its moves so many times as long.
-Stretchable = Callable[[float], TimeWarp]
+# Gives a plan with its moves so many times as long, and then `slowed` by some factors along it.
+Stretchable = Callable[[float, Array], TimeWarp]
 
 
 def time_optimal_warp(
@@ -50,14 +51,19 @@ def time_optimal_warp(
     kept = holding & (not timing.stretch_holds)
     durations[kept] *= timing.stretch
 
-    def stretched(stretch: float) -> TimeWarp:
+    def stretched(stretch: float, slowing: Array) -> TimeWarp:
+        slowing = np.array(timing.slowing) if timing.slowing else slowing
+        played, centres = slowed(plan, phases, slowing)
+        needed = durations * (played.phase_durations / plan.phase_durations)
         if timing.duration and not kept.all():
-            left = timing.duration - durations[kept].sum() - phases.pauses.sum()
-            stretch = max(left, LEAST_MOVING_SHARE * timing.duration) / durations[~kept].sum()
-        stretches = durations * np.where(kept, 1.0, stretch) / plan.phase_durations
-        progress, phase_times = plan.progress(phases, stretches, timing.start_of(path.knots[0]))
-        warp = TimeWarp(path, progress, phase_times, timing.reverse)
-        return replace(warp, corners=np.setdiff1d(corners, stops), planned=True, stretch=stretch)
+            left = timing.duration - needed[kept].sum() - phases.pauses.sum()
+            stretch = max(left, LEAST_MOVING_SHARE * timing.duration) / needed[~kept].sum()
+        stretches = needed * np.where(kept, 1.0, stretch) / played.phase_durations
+        progress, phase_times = played.progress(phases, stretches, timing.start_of(path.knots[0]))
+        warp = TimeWarp(path, progress, phase_times, timing.reverse, planned=True, stretch=stretch)
+        return replace(
+            warp, corners=np.setdiff1d(corners, stops), slowing=slowing, slowed_at=centres
+        )
 
     return stretched
 

@@ -37,6 +37,9 @@ class TimeWarp:
     time_origin: float = 0.0
     planned: bool = False  # under limits, from rest to rest
     stretch: float = 1.0  # how many times as long a set duration makes such a plan
+    # The factors by which the world demands that such a plan be slowed, and the distance at each.
+    slowing: Array = field(default_factory=lambda: np.ones(1))
+    slowed_at: Array = field(default_factory=lambda: np.zeros(1))
     ramp: float = 0.0  # the seconds in which loops that run on beyond it reach their own rate
 
     @classmethod

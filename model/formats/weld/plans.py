@@ -34,6 +34,7 @@ class _Plan(Record):
     progress: bytes
     phase_times: bytes
     corners: bytes
+    slowing: list[float]
 
 
 def with_plans(text: bytes, scene: Scene) -> bytes:
@@ -92,7 +93,8 @@ def _record(name: str, plan: SavedPlan) -> _Plan:
     misses = _bits(offsets[:, 2:].T) ^ _bits(_last_offsets(times, levels, offsets[:, 1]))
     parts = [_steps(times), _steps(levels), _bits(offsets[:, 1]), *misses]
     lists = (_deflated(_steps(each)) for each in (plan.phase_times, plan.corners))
-    return _Plan(name, float(plan.stretch), len(offsets), _deflated(np.concatenate(parts)), *lists)
+    packed = _deflated(np.concatenate(parts)), next(lists), next(lists)
+    return _Plan(name, float(plan.stretch), len(offsets), *packed, plan.slowing.tolist())
 
 
 def _saved_plan(record: _Plan) -> SavedPlan:
@@ -108,7 +110,8 @@ def _saved_plan(record: _Plan) -> SavedPlan:
     if len(phase_times) < 2 or (np.diff(times) <= 0).any() or (np.diff(levels) < 0).any():
         raise WeldlineError("a plan must go forwards")
     progress = MonotoneCurve(times, levels, offsets.T)
-    return SavedPlan(progress, phase_times, corners, positive(record.stretch, "the stretch"))
+    stretch, *slowing = (positive(x, "a stretch") for x in (record.stretch, *record.slowing))
+    return SavedPlan(progress, phase_times, corners, stretch, np.array(slowing or [1.0]))
 
 
 def _last_offsets(times: Array, levels: Array, firsts: Array) -> Array:

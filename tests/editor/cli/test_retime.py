@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from weldline.model import Aim, Limits, Scene, SceneObject, Spline, Timing, edits, load, save
+from weldline.model import Aim, Limits, Scene, SceneObject, Shake, Spline, Timing, edits, load, save
 
 
 def test_limits_that_failed_a_check_pass_it_after_a_retime(weldline):
@@ -137,12 +137,24 @@ def test_an_ease_of_zero_takes_it_out(weldline):
     assert xs(retimed(weldline, scene, "--ease 0"), "A", [1]) == pytest.approx(1)
 
 
-def test_a_limit_that_an_unkeyed_camera_breaks_is_named(weldline):
+@pytest.mark.parametrize("options", ["", "--each", "--choose-times --max-speed 9"])
+def test_an_unkeyed_camera_is_kept_within_the_limits(weldline, options):
     camera = SceneObject("Camera", parent="Rig", aim=Aim(point=(0, 0, 1)))
     save(Scene((line("Rig", [0, 1], [-2, 2]), camera)), "in.weld")
-    command = "retime in.weld out.weld --max-turn-rate 9"
-    assert "Camera  turn rate over" in weldline(f"{command} --each").err
-    assert "Not met" not in weldline(command).err
+    assert weldline(f"retime in.weld out.weld --max-turn-rate 9 {options}").status == 0
+    assert "over limit" not in weldline("check out.weld --max-turn-rate 9").out
+
+
+def test_a_limit_that_no_slowing_keeps_is_refused_with_its_cause(weldline):
+    lift = replace(line("Lift", [0, 2], [0, 1]), parent="Cart")
+    save(Scene((line("Cart", [0, 2], [0, 4]), lift)), "lift.weld")
+    save(Scene((replace(line("Eye", [0, 2], [0, 1]), shake=Shake()),)), "eye.weld")
+    for options, words in (
+        ("lift.weld out.weld --max-speed 1 --object Lift", "the motion of 'Cart': speed over"),
+        ("eye.weld out.weld --max-jerk 1", "the shake of 'Eye': jerk over"),
+    ):
+        result = weldline(f"retime {options}")
+        assert result.status == 2 and words in result.err and not Path("out.weld").exists()
 
 
 def test_it_says_how_the_motion_differs_and_whether_the_path_is_kept(weldline):

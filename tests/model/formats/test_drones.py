@@ -1,5 +1,7 @@
 """Crazyflie and Skybrush files, against their rows as NumPy and `zipfile` read them."""
 
+import os
+import subprocess
 import zipfile
 
 import numpy as np
@@ -101,6 +103,34 @@ def test_the_polynomials_of_a_retimed_path_keep_its_limits(tmp_path):
     peaks = [np.linalg.norm(flown(table, k)[1][:, :3], axis=1).max() for k in (1, 2, 3)]
     assert len(table) <= 31
     assert (np.divide(peaks, (1, 2, 10)) <= 1 + 1e-6).all()
+
+
+# What cflib's examples do with a file's rows, short of sending them.
+PACK = """
+import csv, sys
+from cflib.crazyflie.mem import Poly4D
+for row in list(csv.reader(open(sys.argv[1])))[1:]:
+    row = [float(each) for each in row]
+    parts = [Poly4D.Poly(row[first : first + 8]) for first in (1, 9, 17, 25)]
+    sys.stdout.buffer.write(Poly4D(row[0], *parts).pack())
+"""
+
+
+@pytest.mark.parametrize(("count", "size"), [(3, 1), (30, 2), (30, 8)])
+def test_a_flight_as_cflib_packs_it_fits_the_memory_and_keeps_its_limits(count, size, tmp_path):
+    if not (python := os.environ.get("WELDLINE_CFLIB_PYTHON")):
+        pytest.skip("WELDLINE_CFLIB_PYTHON does not name a Python that has cflib")
+    path = Spline.through(range(count), np.random.default_rng(size).uniform(0, size, (count, 3)))
+    drone = SceneObject("Drone", path, limits=Limits(1, 2, 10))
+    scene = edits.choose_times(Scene((drone,), up="+z"), "Drone")
+    save(scene, file := tmp_path / "out.crazyflie")
+    memory = subprocess.run([python, "-c", PACK, file], capture_output=True, check=True).stdout
+    table = np.roll(np.frombuffer(memory, "<f4").reshape(-1, 33), 1, axis=1).astype(float)
+    times, states = flown(table)
+    peaks = [np.linalg.norm(flown(table, k)[1][:, :3], axis=1).max() for k in (1, 2, 3)]
+    assert len(memory) <= 4096
+    assert np.abs(states[:, :3] - scene.pose("Drone", times)[0]).max() < 1e-4
+    assert (np.divide(peaks, (1, 2, 10)) <= 1).all()
 
 
 @pytest.mark.parametrize("name", ["out.crazyflie", "out.zip"])

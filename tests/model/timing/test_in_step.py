@@ -3,7 +3,8 @@
 import numpy as np
 import pytest
 
-from weldline.model import Aim, Limits, Scene, SceneObject, Spline, edits, load, save
+from weldline.model import Aim, Follow, Limits, Scene, SceneObject, Shake, Spline, edits, load, save
+from weldline.model.analysis.problem_search import find_excesses
 
 LIMITS = Limits(speed=1, acceleration=2, jerk=10)
 
@@ -79,3 +80,48 @@ def test_limits_allow_for_a_parent_a_target_and_banking(settings, together):
     else:
         scene = edits.set_timing(scene, "Drone", pace="limits")
     assert 0.8 < used(scene, "Drone") <= 1
+
+
+def test_a_lean_slows_the_plan_only_where_it_must():
+    """A slalom, and then a long straight run that is still taken at the top speed."""
+    points = [(0, 0, 0), (1, 0, 1), (2, 0, 0), (3, 0, 1), (6, 0, 1), (20, 0, 1), (40, 0, 1)]
+    path = Spline.through([0, 1, 2, 3, 5, 10, 17], points, "min-jerk")
+    drone = SceneObject("Drone", path, aim=Aim(banking=3), limits=Limits(3, 9, None, 3, 6))
+    scene = edits.set_timing(Scene((drone,)), "Drone", pace="limits")
+    assert not find_excesses(scene, None, Limits())
+    played = scene.played("Drone")
+    assert played.warp.slowing.max() > 1.1
+    speed = played.motion(played.key_times("position")[[5]], 1).linear[1]
+    assert np.linalg.norm(speed) == pytest.approx(3, rel=0.02)
+    # A set duration keeps that shape.
+    times, slower = np.linspace(0, scene.stop, 30), edits.scale_time(scene, "Drone", 1.5)
+    assert slower.pose("Drone", 1.5 * times)[0] == pytest.approx(scene.pose("Drone", times)[0])
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"shake": Shake(), "parent": "Drone", "limits": Limits(1, 1.5, 30)},
+        {"aim": Aim("Drone", lag=0.3), "follow": Follow("Drone", 0.5, (0, 1, 2), turns=False)},
+        {"follow": Follow("Drone", 0.5, (0, 0, 0.5)), "limits": Limits(1, 2, 10)},
+        {
+            "follow": Follow("Drone", 1.0, turns=False),
+            "position": wander(5),
+            "limits": Limits(1, 2),
+        },
+    ],
+)
+def test_limits_allow_for_a_shake_a_lag_and_a_follow(settings):
+    drone = SceneObject("Drone", wander(4), aim=Aim(), limits=Limits(1, 2))
+    camera = SceneObject("Camera", **({"limits": Limits(turn_rate=0.1)} | settings))
+    scene = edits.retime_together(Scene((drone, camera)), ["Drone", "Camera"])
+    assert not find_excesses(scene, None, Limits())
+    assert 0.9 < used(scene, "Camera") <= 1
+
+
+def test_a_limit_that_a_shake_breaks_by_itself_does_not_slow_the_plan():
+    drone = SceneObject("Drone", wander(4), limits=Limits(1, 2, 0.5))
+    steady = edits.set_timing(Scene((drone,)), "Drone", pace="limits")
+    shaken = steady.with_settings("Drone", shake=Shake())
+    assert {each.limit.name for each in find_excesses(shaken, None, Limits())} == {"jerk"}
+    assert shaken.duration < 1.2 * steady.duration
