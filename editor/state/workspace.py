@@ -220,8 +220,8 @@ class Workspace(QObject):
         selection, scene = self.selection, self.document.scene
         if selection.whole_scene or not are_many(scene.objects):
             return are_many(scene.objects)
-        several = selection.whole and selection.companions
-        return are_many(scene.families(selection.names) if several else selection.names)
+        names, with_children = selection.names, bool(selection.whole and selection.companions)
+        return are_many(names) or (with_children and are_many(scene.families(names)))
 
     def preview(self, edit: Edit) -> bool:
         """Show an edit of the document's scene, in place of any earlier preview."""

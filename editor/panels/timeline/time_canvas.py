@@ -70,8 +70,8 @@ class TimeCanvas(QWidget):
         self.workspace.hint_changed.emit(hint)
 
     def redraw(self) -> None:
-        """Draw the backdrop afresh: at once, unless it only follows a drag in another view."""
-        if not self.workspace.previewing or self.mouse.dragging:
+        """Draw the backdrop afresh: at once, unless it follows a slow drag or another view's."""
+        if not self.workspace.previewing or (self.mouse.dragging and not self.workspace.edits_many):
             self._drop_backdrop()
         elif not self._following.isActive():
             keeps_up = not is_crowded(self.workspace.scene) and self.shows_movement()
