@@ -4,7 +4,7 @@ from functools import partial
 
 from ...model import Scene
 from ..widgets.job import BackgroundJobs
-from .scheduling import precompute
+from .scheduling import after_painting, precompute
 
 
 class LateCheck(BackgroundJobs):
@@ -17,7 +17,7 @@ class LateCheck(BackgroundJobs):
         """Check a scene, in place of any that is being checked."""
         self.cancel()
         self._awaited, self.last_checked = scene, last_checked
-        self.submit(partial(precompute, scene))
+        self.submit(partial(after_painting, partial(precompute, scene)))
 
     def awaits(self, scene: Scene) -> bool:
         """Whether this scene is being checked."""

@@ -1,6 +1,7 @@
 """Which scenes are too much work for the window's thread, and that work, to do on another."""
 
 from collections.abc import Callable, Sized
+from time import sleep
 
 from ...model import Problem, Scene, SceneObject, Smoothness, Spline, TrackId, edits, find_problems
 from ...model.analysis.channel_motion import POSE_CHANNELS
@@ -13,9 +14,11 @@ from ...model.edits.objects import check_locks
 from ...model.edits.rotation_angles import usual_order
 from ...model.evaluation.evaluator import Evaluator, evaluate
 from ...model.fitting.recordings import with_recordings_as_rows
+from ...model.runtime.jobs import stop_if_cancelled
 from ...model.scene.channels import Channel
 
 Verdicts = list[tuple[Channel, Smoothness]]
+_PAINTING_SECONDS = 0.1  # Threads share one interpreter, so a job would make that twice as slow.
 # Beyond these sizes, an edit was measured to hold the window for more than a few frames.
 _MANY_KEYS, _MANY_LAYERED_KEYS, _MANY_OBJECTS = 10_000, 100, 100
 
@@ -106,9 +109,16 @@ def drag_step(edit: Callable[[Scene], Scene], before: Scene) -> Scene:
     return edited
 
 
+def after_painting(work: Callable[[], Scene]) -> Scene:
+    """Do some work on another thread, once the window has had time to show the last result."""
+    sleep(_PAINTING_SECONDS)
+    stop_if_cancelled()
+    return work()
+
+
 def late_drag_step(edit: Callable[[Scene], Scene], before: Scene) -> Scene:
     """A step of a drag of many objects, ready to be drawn. It is for another thread."""
-    return precompute(drag_step(edit, before), problems=False)
+    return after_painting(lambda: precompute(drag_step(edit, before), problems=False))
 
 
 def _layers(obj: SceneObject) -> object:

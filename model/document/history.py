@@ -134,4 +134,6 @@ def _sizes(objects: Iterable[SceneObject]) -> dict[int, int]:
 def _tracks_of(objects: Iterable[SceneObject]) -> Iterator[Track]:
     for each in objects:
         for track in each.tracks.values():
-            yield from filter(None, (track, track.base))
+            yield track
+            if (base := track.base) is not None:
+                yield base

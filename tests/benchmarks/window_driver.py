@@ -20,6 +20,7 @@ from weldline.editor.window.main_window import FIRST_SIZE
 from weldline.model import Scene
 from weldline.model.arrays import Array
 from weldline.model.document import Document
+from weldline.model.runtime.jobs import share_interpreter
 from weldline.render.picking import welds_drawn
 
 LEFT, PLAIN = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
@@ -87,6 +88,7 @@ class _Paints(QObject):
 class Driver:
     def __init__(self) -> None:
         clock.TICK_MS = 10**6  # `play` sends the ticks, as fast as frames can be drawn.
+        share_interpreter()
         self.window = Window(example())
         self.workspace, self.canvas = self.window.workspace, self.window.canvas
         self.frames = Frames(self.canvas)
