@@ -29,6 +29,7 @@ from weldline.model.formats.assets import load_geometry
 SLOWEST = 2.0  # seconds of processor time for one input
 _MOST_MEMORY = 3 * 10**9
 _SHARE = 0.1  # of the inputs, on which each of the costly extras is tried
+_ROS_2_SUFFIXES = {b"\x89MCAP": ".mcap", b"SQLit": ".db3"}  # Its bags are read only by those names.
 
 
 @dataclass
@@ -46,8 +47,9 @@ def fuzz(name: str, inputs: Iterator[tuple[bytes, Random]], folder: Path) -> Tal
     for file, data in neighbours().items():
         (folder / file).write_bytes(data)
     suffix = next(each.suffixes[0] for each in FORMATS if each.name == name)
-    path, tally, played = folder / f"input{suffix}", Tally(), set[int]()
+    tally, played = Tally(), set[int]()
     for index, (data, random) in enumerate(inputs):
+        path = folder / f"input{_ROS_2_SUFFIXES.get(data[:5], suffix)}"
         path.write_bytes(data)
         os.utime(path, (index, index))  # Meshes are cached by their size and time.
         start = time.process_time()

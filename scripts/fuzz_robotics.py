@@ -95,4 +95,6 @@ def robotics_seeds() -> dict[str, list[bytes]]:
     path = [("/plan", "path", [rows[0] for _, _, rows in drive()[1:]])]
     with TemporaryDirectory() as folder:
         bags = [write_bag(Path(folder, f"{n}.bag"), x) for n, x in enumerate((drive(), path))]
+        for mcap, suffix in ((True, "mcap"), (False, "db3")):
+            bags += write_bag(Path(folder, suffix), drive(), mcap).glob(f"*.{suffix}")
         return {"rosbag": [each.read_bytes() for each in bags], "gpx": [GPX.encode()]}

@@ -174,7 +174,7 @@ class Track(KeyTable):
 
     def segment_at(self, time: float) -> int:
         """The number of the segment that plays at a time, or of the nearest one."""
-        pieces, _ = self.knots.locate(np.array([time]), "right", inner_ends=True)
+        pieces, _ = self.knots.locate(numbers([time], "the time"), "right", inner_ends=True)
         return int(np.clip(pieces[0] - 1, 0, len(self) - 2))
 
 

@@ -227,6 +227,7 @@ class AuthoredScene:
 
     def marker_near(self, time: float, reach: float = 1e-9) -> int | None:
         """The index of the marker that is nearest to a time, if it is within `reach` seconds."""
+        time = number(time, "the time")
         index = nearest_index(self.marker_times, time) if self.markers else None
         return None if index is None or abs(self.markers[index].time - time) > reach else index
 

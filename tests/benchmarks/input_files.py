@@ -9,7 +9,7 @@ import msgspec
 import numpy as np
 from inputs import NAME, scene_of, smooth_move
 
-from weldline.model import Scene, quaternion, save
+from weldline.model import GeoOrigin, Scene, quaternion, save
 from weldline.model.arrays import Array
 from weldline.model.formats.tables.rows import lines
 
@@ -36,7 +36,10 @@ def input_file(folder: Path, keys: int, format: str, mode: str = "linear") -> Pa
 
 def write(scene: Scene, path: Path) -> None:
     """With a row for each key. KITTI has a rate of its own, unless it is given one."""
-    save(scene, path, **{"fps": 30} if path.suffix == ".kitti" else {})
+    format = path.suffix[1:]
+    if format == "gpx":
+        scene = scene.changed(geo_origin=GeoOrigin(47, 8, 400))
+    save(scene, path, format, **{"fps": 30} if format == "kitti" else {})
 
 
 def _gltf(keys: int, sampler: str, binary: bool) -> bytes:

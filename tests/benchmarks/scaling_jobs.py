@@ -25,7 +25,7 @@ from weldline.model.formats import FORMATS
 Work = Callable[[], object]
 # These hold something other than one long flight, or need more than a scene to be written.
 _OTHER_CONTENT = (
-    *("blender", "crazyflie", "skybrush", "rosbag", "gpx", "cameras", "supersplat"),
+    *("crazyflie", "skybrush", "rosbag", "cameras", "supersplat"),
     *("splat", "spz", "sog"),
 )
 _ENOUGH_SECONDS = 0.3
