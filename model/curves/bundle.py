@@ -104,9 +104,9 @@ class Bundle:
             (keys.real == members) & (abs(keys.imag - times) <= SAME_KEY), keys.imag, times
         )
 
-    def rates(self, members: Indices, times: Array) -> Jet:
-        """`Track.rates`, of one of its tracks at each time."""
-        return self.joined.rates_of(self.sample(members, times, 2, "right"))
+    def rates(self, members: Indices, times: Array, order: int = 2, side: Side = "right") -> Jet:
+        """The velocity and the rates above it up to `order`, of one of its tracks at each time."""
+        return self.joined.rates_of(self.sample(members, times, order, side))
 
     def _block(self, members: Indices, times: Array, order: int, side: Side) -> Jet:
         first, last = self._spans.take(members, axis=1)
@@ -188,6 +188,15 @@ class Group:
             else:
                 self.alone.append(place)
         self._bundled = {bundle: np.array(pairs).T for bundle, pairs in found.items()}
+
+    def rates(self, times: Array, order: int, side: Side) -> Iterator[tuple[int, Jet]]:
+        """The place of each track that is in a bundle, and its `Bundle.rates` at some times."""
+        for bundle, (places, numbers) in self._bundled.items():
+            moments = numbers.repeat(len(times)), np.tile(times, len(numbers))
+            by_track = [
+                np.split(each, len(numbers)) for each in bundle.rates(*moments, order, side)
+            ]
+            yield from zip(places.tolist(), map(list, zip(*by_track, strict=True)), strict=True)
 
     def values(self, times: Array, side: Side, on_keys: bool) -> Iterator[tuple[Indices, Array]]:
         """For each bundle, the places of its tracks, and their values by track and time."""

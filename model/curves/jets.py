@@ -80,7 +80,7 @@ def invert(values: Array, slopes: Jet, rates: Jet) -> Jet:
 
 def length(vectors: Jet) -> Jet:
     """The jet of the length of vectors, which must not be zero."""
-    return product(dot, vectors, normalised(vectors))
+    return power(product(dot, vectors, vectors), 0.5)
 
 
 def normalised(vectors: Jet) -> Jet:

@@ -12,6 +12,7 @@ import numpy as np
 from ..arrays import EPSILON, Array, Flags, lengths, midpoints
 from ..curves import jets
 from ..curves.arc_length import total_length
+from ..curves.bundle import Group
 from ..curves.jets import Jet
 from ..curves.knots import Side
 from ..curves.sampling_grids import Timeline, knots_between, refined, subdivided
@@ -28,6 +29,7 @@ from ..timing.time_optimal import Stretchable, time_optimal_warp
 from .sampling import EvaluatedObject
 
 _MOST_KNOTS = 20_000_000
+_MANY_TIMES = 500  # For more, tracks are quicker to sample one by one than in bundles.
 # Under limits, turning counts as distance too, so that a turn on the spot takes time. All the
 # turning together counts for this share of the path's length.
 _TURN_SHARE = 0.1
@@ -159,10 +161,13 @@ def joint_path(parts: list[tuple[Track, Array]], knots: Array) -> ArcLengthPath:
     if not parts:
         return ArcLengthPath(None, knots)
 
+    group = Group([track for track, _ in parts])
+
     def velocities(times: Array, order: int, side: Side) -> Jet:
+        bundled = dict(group.rates(times, order + 1, side)) if len(times) < _MANY_TIMES else {}
         found = [
-            [part @ weight.T for part in _rates(track, times, order + 1, side)]
-            for track, weight in parts
+            [x @ weight.T for x in bundled.get(place) or _rates(track, times, order + 1, side)]
+            for place, (track, weight) in enumerate(parts)
         ]
         return [np.hstack(alike) for alike in zip(*found, strict=True)]
 

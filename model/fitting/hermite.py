@@ -16,6 +16,7 @@ from ..curves.knots import SIDES, Side
 from ..curves.modes import Mode
 from ..curves.sampling_grids import refined
 from ..curves.track import Track
+from ..rotation import quaternion
 from ..rotation.spline import QuaternionSpline
 from .refinement import refine
 
@@ -31,6 +32,7 @@ _WIDEST_TURN = 1.5
 
 class _Attempt(NamedTuple):
     times: Array  # those of the track, without the steps that it has before gaps
+    sides: list[Jet]  # the motion just before those times, and just after
     track: Track
     unchecked: Flags  # by segment
 
@@ -50,52 +52,69 @@ class Hermite:
         """Keys at these times, which include every jump of a rate, and as many more as it takes."""
         if self.kind is QuaternionSpline:
             times = refined(times, self._turns_far, _MOST_ROUNDS)
-        everything = np.ones(len(times) - 1, bool)
-        return refine(_Attempt(times, self._through(times), everything), self._split).track
+        before, after = sides = [self.sample(times, side) for side in SIDES]
+        # An open track's ends take the inner rates, but its last value may still be a step away.
+        for left, right in zip(before[1:], after[1:], strict=True):
+            right[-1], left[0] = (right[-1], left[0]) if self.loop else (left[-1], right[0])
+        first = _Attempt(times, sides, self._through(times, *sides), np.ones(len(times) - 1, bool))
+        return refine(first, self._split).track
 
     def _split(self, attempt: _Attempt) -> _Attempt | None:
-        times, track, unchecked = attempt
+        times, sides, track, unchecked = attempt
         starts, spans = times[:-1], np.diff(times)
         probes = (starts[unchecked] + np.outer(_PROBES, spans[unchecked])).ravel()
-        errors = track.distance(track(probes), self.sample(probes, "right")[0])
+        wanted = self.sample(probes, "right")
+        errors = track.distance(track(probes), wanted[0])
         failing = unchecked & (spans > SHORTEST_SEGMENT)
         failing[unchecked] &= errors.reshape(len(_PROBES), -1).max(0) > _MARGIN * self.tolerance
         if not failing.any() or len(times) > MOST_KEYS:
             return None
-        times = np.insert(times, np.flatnonzero(failing) + 1, (starts + spans / 2)[failing])
-        return _Attempt(times, self._through(times), failing.repeat(1 + failing))
+        # The middle probe becomes a key. No rate jumps there, so it serves for both sides.
+        middles = np.flatnonzero(failing[unchecked]) + len(_PROBES) // 2 * unchecked.sum()
+        order = (times := np.append(times, probes[middles])).argsort(kind="stable")
+        sides = [
+            [
+                np.concatenate([old, new[middles]])[order]
+                for old, new in zip(jet, wanted, strict=True)
+            ]
+            for jet in sides
+        ]
+        track = self._through(times[order], *sides)
+        return _Attempt(times[order], sides, track, failing.repeat(1 + failing))
 
     def _turns_far(self, starts: Array, ends: Array) -> Flags:
         speeds = lengths(self.sample((starts + ends) / 2, "right")[1])
         return speeds * (ends - starts) > _WIDEST_TURN
 
-    def _through(self, times: Array) -> Track:
+    def _through(self, times: Array, before: Jet, after: Jet) -> Track:
         """C2 keys, but for a corner where the velocity jumps and a step just before each gap."""
         kind, loop = self.kind, self.loop
-        before, after = (self.sample(times, side) for side in SIDES)
-        # An open track's ends take the inner rates, but its last value may still be a step away.
-        for left, right in zip(before[1:], after[1:], strict=True):
-            right[-1], left[0] = (right[-1], left[0]) if loop else (left[-1], right[0])
-        shape = kind(times, after[0], np.zeros(len(times), np.uint8))
-        usual_speed = np.quantile(lengths(after[1]) + lengths(before[1]), 0.9)
-        sharp = lengths(after[1] - before[1]) > 1e-5 * usual_speed
-        gaps = 1 + np.flatnonzero(shape.distance(before[0][1:], after[0][1:]) > self.tolerance / 10)
-        usual_acceleration = np.quantile(lengths(after[2]) + lengths(before[2]), 0.9)
-        jumps = self.exact_jumps & (lengths(after[2] - before[2]) > 1e-4 * usual_acceleration)
+        distance = (
+            quaternion.angle_between if kind is QuaternionSpline else lambda a, b: lengths(a - b)
+        )
+        gaps = 1 + np.flatnonzero(distance(before[0][1:], after[0][1:]) > self.tolerance / 10)
+        sharp = _jumps(before[1], after[1], 1e-5)
+        jumps = _jumps(before[2], after[2], 1e-4) if self.exact_jumps else False
         two_sided = Mode.NORMALISED if kind is QuaternionSpline else Mode.CORNER
         columns = (
             times,
             after[0],
-            np.select([sharp, jumps], [two_sided, Mode.C1], Mode.C2),
+            np.where(sharp, two_sided, np.where(jumps, Mode.C1, Mode.C2)),
             np.stack([before[1], after[1]], axis=1),
             (before[2] + after[2]) / 2,
         )
         early = times[gaps] - np.minimum(SHORTEST_SEGMENT / 10, np.diff(times)[gaps - 1] / 4)
         steps: tuple[Any, ...] = (early, before[0][gaps], Mode.STEP, before[1][gaps, None], 0.0)
         times, values, modes, velocities, accelerations = (
-            np.insert(column, gaps, step, axis=0)
+            np.insert(column, gaps, step, axis=0) if len(gaps) else column
             for column, step in zip(columns, steps, strict=True)
         )
         return kind(
             times, values, modes, loop=loop, velocities=velocities, accelerations=accelerations
         )
+
+
+def _jumps(before: Array, after: Array, share: float) -> Flags:
+    """Where a rate jumps by more than a share of its usual size, which is the 90th percentile."""
+    sizes = np.sort(lengths(before) + lengths(after))
+    return lengths(after - before) > share * np.interp(0.9, np.linspace(0, 1, len(sizes)), sizes)

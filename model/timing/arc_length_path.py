@@ -13,6 +13,7 @@ import numpy as np
 from ..arrays import EPSILON, Array, Flags, Indices, angle_between, dot, lengths
 from ..curves import jets
 from ..curves.bezier import bernstein
+from ..curves.blocks import BLOCK
 from ..curves.jets import Jet
 from ..curves.knots import Side
 from ..curves.monotone_curve import MonotoneCurve
@@ -33,6 +34,9 @@ _STANDSTILL_SPEED = 1e-8  # as a share of the interval's highest speed
 # The most that direction and speed may change across a cell of the grid. These are empirical: fine
 # enough for a plan under limits to come within a few percent of the shortest time.
 _MOST_TURN, _MOST_SPEED_RATIO = np.radians(3), 1.15
+# The objects on one clock all ask for its speed at the same times, and that takes the tracks of
+# them all. So a path of more dimensions than one object has keeps its latest results.
+_ONE_OBJECT, _MOST_KEPT = 9, 128
 
 
 class ArcLengthPath:
@@ -45,6 +49,7 @@ class ArcLengthPath:
     def __init__(self, velocities: Velocities | None, knots: Array, rounding: float = 0.0) -> None:
         """With no velocities, all of it is measured by time. A move within `rounding` is a hold."""
         self.velocities, self.knots, self.rounding = velocities, knots, rounding
+        self._speed_jets: dict[object, Jet] = {}
         self._probes = probe_count(knots, _MOST_PROBES)
         self._inset = 8 * EPSILON * np.abs(knots).max()
         self.still: Flags = np.ones(len(knots) - 1, bool)  # the intervals that are measured by time
@@ -129,13 +134,24 @@ class ArcLengthPath:
         return lengths(self._velocity(starts[:, None] + np.outer(ends - starts, fractions)))
 
     def _speed_jet(self, times: Array, order: int, side: Side) -> Jet:
+        key, kept = (
+            (times.tobytes() if len(times) <= BLOCK else None, order, side),
+            self._speed_jets,
+        )
+        if known := kept.pop(key, None):
+            return kept.setdefault(key, known)  # The last to be used is the last to go.
         still = self.still[self.intervals(times, side)]
         if self.velocities is None or still.all():
             return jets.constant(np.ones(len(times)), order)
         velocity = self.velocities(times, order, side)
         by_time = (still | ~velocity[0].any(axis=1))[:, None]
-        unit = jets.constant(np.eye(velocity[0].shape[1])[:1], order)
-        return jets.length([np.where(by_time, a, b) for a, b in zip(unit, velocity, strict=True)])
+        if by_time.any():
+            unit = jets.constant(np.eye(1, velocity[0].shape[1]), order)
+            velocity = [np.where(by_time, a, b) for a, b in zip(unit, velocity, strict=True)]
+        speeds = jets.length(velocity)
+        if key[0] and velocity[0].shape[1] > _ONE_OBJECT:
+            self._speed_jets = dict([*kept.items(), (key, speeds)][-_MOST_KEPT:])
+        return speeds
 
     def _reversals(self) -> Array:
         """Where it stops between keys and goes back the way it came, found by bisection."""

@@ -125,3 +125,19 @@ def test_a_limit_that_a_shake_breaks_by_itself_does_not_slow_the_plan():
     shaken = steady.with_settings("Drone", shake=Shake())
     assert {each.limit.name for each in find_excesses(shaken, None, Limits())} == {"jerk"}
     assert shaken.duration < 1.2 * steady.duration
+
+
+def test_a_crowd_on_one_clock_has_the_rates_that_its_poses_show(rng):
+    """Its members share the clock's speeds, which are taken from their tracks in a bundle."""
+    paths = (
+        Spline.through(np.cumsum(rng.uniform(0.5, 1.5, 4)), rng.normal(size=(4, 3)), "rest")
+        for _ in range(7)
+    )
+    crowd = Scene([SceneObject(str(n), x, limits=Limits(1, 1)) for n, x in enumerate(paths)])
+    timed = edits.retime_together(crowd, list(crowd.by_name))
+    times, step = rng.uniform(timed.start, timed.stop, 200), 1e-6
+    for name in timed.by_name:
+        slopes = (timed.pose(name, times + step)[0] - timed.pose(name, times - step)[0]) / 2 / step
+        _, velocities, accelerations = timed.motion(name, times).linear
+        np.testing.assert_allclose(velocities, slopes, atol=1e-5)
+        assert np.linalg.norm([velocities, accelerations], axis=2).max() <= 1
