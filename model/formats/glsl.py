@@ -7,11 +7,13 @@ its own period. There is no trigonometry, since GLSL promises little about its a
 import re
 from dataclasses import replace
 from textwrap import indent
+from typing import Any
 
 import numpy as np
 
-from ..arrays import Array
+from ..arrays import Array, lengths
 from ..curves.modes import Mode
+from ..curves.neighbours import per_side
 from ..curves.track import IN, Track
 from ..errors import WeldlineError, within
 from ..evaluation.scene import Excerpt, Scene
@@ -179,8 +181,8 @@ class _Shader:
                 f"its tables would have more than the limit of {MOST_NUMBERS:,} numbers;"
                 " widen the tolerance and the angle tolerance"
             )
-        period = _number(last - first)
-        wrap = f"    time -= {period} * floor((time - ({_number(first)})) / {period});\n"
+        period, start = _numbers(np.array([last - first, first]))
+        wrap = f"    time -= {period} * floor((time - ({start})) / {period});\n"
         name = f"{self.name}_{channel}{depth}"
         self.tables.append(_table(name, keys, wrap if track.loop else ""))
         return f"{name}(time)"
@@ -192,8 +194,7 @@ def _as_played(keys: Keys, original: Track) -> Track:
     if turning and keys.interpolation == "LINEAR":
         # A cubic with these tangents is the straight line, which the shader then normalises.
         slopes = np.diff(keys.values, axis=0) / np.diff(keys.times)[:, None]
-        tangents = np.stack([np.roll(np.pad(slopes, ((0, 1), (0, 0))), k, 0) for k in (1, 0)], 1)
-        keys = replace(keys, interpolation="CUBICSPLINE", tangents=tangents)
+        keys = replace(keys, interpolation="CUBICSPLINE", tangents=per_side(slopes, False, 0.0))
     track = as_rotation(keys) if turning else as_spline(keys)
     if not original.loop or len(track) < 2:
         return track
@@ -214,8 +215,8 @@ def _table(name: str, keys: Keys, wrap: str) -> str:
         last=len(keys) - 1,
         size=len(keys.rows),
         halvings=(len(keys) - 2).bit_length(),
-        times=_listed([_number(each) for each in keys.times], 6),
-        rows=_listed([_vector(each) for each in keys.rows], 1),
+        times=_listed(_numbers(keys.times), 6),
+        rows=_listed(_vectors(keys.rows), 1),
         wrap=wrap,
         blend=indent(_BLENDS[keys.interpolation].format(name=name, kind=kind), "    "),
     )
@@ -227,13 +228,18 @@ def _listed(items: list[str], per_line: int) -> str:
 
 
 def _vector(values: Array) -> str:
-    """A GLSL vector. A quaternion gets its w last, where GLSL's own names have it."""
-    values = np.roll(values, -1) if len(values) == 4 else values
-    return f"vec{len(values)}({', '.join(map(_number, as_float32(values)))})"
+    return _vectors(values[None])[0]
 
 
-def _number(value: float) -> str:
-    return str(np.float32(value) + 0)
+def _vectors(rows: Array) -> list[str]:
+    """GLSL vectors. A quaternion gets its w last, where GLSL's own names have it."""
+    rows = rows[:, [1, 2, 3, 0]] if rows.shape[1] == 4 else rows
+    return [f"vec{len(row)}({', '.join(row)})" for row in _numbers(rows)]
+
+
+def _numbers(values: Array) -> list[Any]:
+    """The shortest text that gives each float32, in lists of the array's shape."""
+    return (as_float32(values).astype(np.float32) + 0).astype(str).tolist()
 
 
 def _note_rounding(target: Target, lead: SceneObject) -> None:
@@ -244,8 +250,9 @@ def _note_rounding(target: Target, lead: SceneObject) -> None:
     furthest = max(
         np.abs(each).max() for each in (motion.linear[0], channel_values(lead, "position"))
     )
-    distance = step * furthest + instant * np.linalg.norm(motion.linear[1], axis=1).max()
-    angle = 4 * step + instant * np.linalg.norm(motion.angular[1], axis=1).max()
+    distance = step * furthest + instant * lengths(motion.linear[1]).max()
+    # A rotation turns twice as fast as its quaternion moves.
+    angle = 4 * step + instant * 2 * lengths(motion.rotation[1]).max()
     if distance > target.options.tolerance or angle > target.options.angle_tolerance:
         target.notes.append(
             "GLSL's float32 times and values cannot hold the tolerances everywhere."
