@@ -225,7 +225,9 @@ def _report(
     lines = []
     for name, change in zip(names, changes, strict=True):
         start, stop = (obj := scene.played(name)).span
-        length = f"{name!r} takes {rough_number(stop - start)} s. {stops_text(obj)}"
+        waits = obj.authored.pace == "limits" and start > before.played(name).span[0]
+        since = f", from {rough_number(start)} s" * waits
+        length = f"{name!r} takes {rough_number(stop - start)} s{since}. {stops_text(obj)}"
         lines += [length.strip(), f"  {change}"]
     if carried := summary_text(followers):
         lines.append(f"Other objects are carried or aimed along, and differ by {carried}.")

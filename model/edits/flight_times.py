@@ -72,7 +72,7 @@ def _spare_pieces(scene: Scene, obj: SceneObject, path: Spline) -> int:
     """How many welds may be added. A path that fits a Crazyflie's memory must go on fitting."""
     if len(path) - 1 > MOST_FLIGHT_PIECES:
         return 2 * len(path)
-    others = any(each.animated and each is not obj for each in scene)
+    others = any((each.animated or each.constraints) and each is not obj for each in scene)
     waits = int(path.times[0] > scene.start) + int(others or obj.span[1] > path.times[-1])
     return max(MOST_FLIGHT_PIECES - (len(path) - 1) - waits, 0)
 

@@ -26,7 +26,12 @@ def set_timing(scene: Scene, name: str, **changes: Unpack[TimingChanges]) -> Sce
         raise WeldlineError(f"{name!r} has no motion to time")
     settings: dict[str, Any] = {"enabled": True, **changes}
     if changes.get("duration") and obj.pace == "limits":
-        settings.setdefault("slowing", _slowing_of(scene.played(name)))
+        # With a duration it is not tried in the world, so it keeps what it was found to need.
+        played = scene.played(name)
+        settings.setdefault("slowing", _slowing_of(played))
+        first_key = min(scene[each].span[0] for each in scene.in_step_with(name))
+        if played.span[0] > (obj.timing or Timing()).start_of(first_key):
+            settings.setdefault("start", played.span[0])
     timing = replace(obj.timing or Timing(), **settings)
     timing = timing if timing.pace == "limits" else replace(timing, clock=0)
     if timing.pace == "limits" and timing.enabled and not (obj.limits.given or timing.clock):
@@ -83,8 +88,12 @@ def span_of(scene: Scene, names: Sequence[str]) -> tuple[float, float]:
 
 
 def one_for_each_clock(scene: Scene, names: Sequence[str]) -> list[str]:
-    """These names, less those whose timing changes along with that of another among them."""
-    return list({scene[name].clock or name: name for name in names}.values())
+    """These names, less those whose timing changes along with that of another among them.
+
+    Each comes before those that it depends on, as a change to them would plan it anew.
+    """
+    chosen = {scene[name].clock or name: name for name in names}.values()
+    return sorted(chosen, key=lambda name: -len(scene.needed_by([name])))
 
 
 def set_length(scene: Scene, names: Sequence[str], seconds: float) -> Scene:

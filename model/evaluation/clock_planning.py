@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
+from math import inf
 from typing import Protocol
 
 from ..arrays import Array
@@ -75,22 +76,22 @@ class Clock:
             for obj in self.involved
         )
 
-    def shared_plan(self, trial: "Trial", saved: SavedPlan | None) -> Callable[[Array], Timed]:
-        """The members as one plan times them, for any slowing of it."""
+    def shared_plan(self, trial: "Trial", saved: SavedPlan | None) -> "Plan":
+        """The members as one plan times them, for any slowing and wait of it."""
         timing, names = self.members[0].timing, {each.name for each in self.members}
         assert timing is not None
         untimed = trial(tuple(_in_key_time(x, x.name in names) for x in self.involved), {})
         limited = [untimed[each.name] for each in self.limited]
         return with_shared_timing(GroupPacer(self.members, timing, limited), saved)
 
-    def within_limits(self, plan: Callable[[Array], Timed], trial: "Trial") -> Timed:
+    def within_limits(self, plan: "Plan", trial: "Trial") -> Timed:
         """A plan, slowed wherever the limits need that in the world."""
         timing = self.members[0].timing
         if not (self.needs_trial and self.limited and timing and timing.duration is None):
-            return plan(UNSLOWED)
+            return plan(UNSLOWED, 0.0)
 
-        def played(slowing: Array) -> Played:
-            world = trial(self.involved, plan(slowing))
+        def played(slowing: Array, wait: float = 0.0) -> Played:
+            world = trial(self.involved, plan(slowing, wait))
             first = world[self.members[0].name]
             # Once the members are done, no plan of theirs can help. Their loops are never done.
             lasting = any(loop for obj in self.members for _, loop in obj.timelines)
@@ -100,7 +101,26 @@ class Clock:
             stop = max(stop, first.span[1] + max(map(max, delays)))
             return Played(first.warp, limited, delays, (first.span[0], stop))
 
-        return plan(needed_slowing(played))
+        name, slowing = self.members[0].name, needed_slowing(played)
+        slowed = plan(slowing, 0.0)
+        if slowing.max() == 1:
+            return slowed
+        # A parent that goes at the very limit leaves no room, and it is quicker to wait for it.
+        start, stop = plan(UNSLOWED, 0.0)[name].span
+        wait = self._others_done(trial(self.involved, slowed)) - start
+        if wait <= 0 or slowed[name].span[1] <= stop + wait:
+            return slowed
+        waited = plan(needed_slowing(partial(played, wait=wait)), wait)
+        return min(slowed, waited, key=lambda each: each[name].span[1])
+
+    def _others_done(self, world: World) -> float:
+        """When the last is felt of the motion that this clock does not time, if that ever ends."""
+        names = {each.name for each in self.members}
+        others = [world[x.name] for x in self.involved if x.animated and x.name not in names]
+        if any(loop for each in others for _, loop in each.keyed_timelines):
+            return inf
+        last = max((each.span[1] for each in others), default=-inf)
+        return last + max(map(max, self._delays.values()))
 
     @cached_property
     def _delays(self) -> dict[str, set[float]]:
@@ -117,6 +137,8 @@ class Clock:
         return delays
 
 
+# Gives the members as they play with these factors of slowing, after a wait of so many seconds.
+Plan = Callable[[Array, float], Timed]
 # Plays some objects by themselves, with these timings in place of their own.
 Trial = Callable[[tuple[SceneObject, ...], Timed], World]
 

@@ -242,7 +242,7 @@ class Evaluator:
 
         def plan() -> TimedObject:
             with within_range(f"the timing of {obj.name!r}"):
-                return with_timing(obj, matrix, aimed, self._saved.get(obj.name))(UNSLOWED)
+                return with_timing(obj, matrix, aimed, self._saved.get(obj.name))(UNSLOWED, 0.0)
 
         return self._step("timed", obj, (matrix.tobytes(), aimed), plan)
 
@@ -256,10 +256,10 @@ class Evaluator:
                 matrix = self._transform_at_zero(obj.parent).matrix
                 alone = with_timing(obj, matrix, self._aimed_in_key_time(obj), saved)
 
-                def plan(slowing: Array, /) -> Timed:
-                    return {obj.name: alone(slowing)}
+                def plan(slowing: Array, wait: float, /) -> Timed:
+                    return {obj.name: alone(slowing, wait)}
 
-            return plan(UNSLOWED) if saved else clock.within_limits(plan, self._trial)
+            return plan(UNSLOWED, 0.0) if saved else clock.within_limits(plan, self._trial)
 
     def _trial(self, objects: tuple[SceneObject, ...], planned: Timed) -> "Evaluator":
         trial = Evaluator(AuthoredScene(objects, up=self._up_axis, end=self._end), self)

@@ -64,15 +64,15 @@ def origin_of(obj: SceneObject) -> float:
 
 def with_timing(
     obj: SceneObject, matrix: Array, aimed: EvaluatedObject | None, saved: SavedPlan | None = None
-) -> Callable[[Array], TimedObject]:
-    """An object as its timing layer plays it, for any slowing of a plan under limits.
+) -> Callable[[Array, float], TimedObject]:
+    """An object as its timing layer plays it, for any slowing and wait of a plan under limits.
 
     `matrix` takes its parent's space to the world. `aimed` is itself with its aim, untimed, and
     with its keys counted from their origin. A `saved` plan is played in place of a new one.
     """
     timing = obj.timing
     if timing is None or not timing.enabled or not obj.animated:
-        return lambda _: TimedObject(obj)
+        return lambda *_: TimedObject(obj)
     time_origin = 0.0
     if origin := origin_of(obj):
         time_origin = timing.start_of(origin)
@@ -84,9 +84,9 @@ def with_timing(
     if pacer.limited and path.velocities:
         fastest = saved.along(path, timing.reverse) if saved else pacer.fastest(path, timing)
 
-    def timed(slowing: Array) -> TimedObject:
+    def timed(slowing: Array, wait: float) -> TimedObject:
         if fastest:
-            warp = fastest(1.0, slowing)
+            warp = fastest(1.0, slowing).later(wait)
             continued = _continuation(pacer, settings, warp)
         else:
             played = constant_rate(path, settings, _kept_holds(pacer.obj, settings, path))
@@ -100,15 +100,17 @@ def with_timing(
 
 def with_shared_timing(
     pacer: GroupPacer, saved: SavedPlan | None = None
-) -> Callable[[Array], dict[str, TimedObject]]:
-    """The members of a clock, all with the same warp, for any slowing of their plan."""
+) -> Callable[[Array, float], dict[str, TimedObject]]:
+    """The members of a clock, all with the same warp, for any slowing and wait of their plan."""
     timing, path = pacer.timing, pacer.path(*pacer.span)
     if path.velocities is None:
-        return lambda _: {obj.name: TimedObject(obj) for obj in pacer.members}
+        return lambda *_: {obj.name: TimedObject(obj) for obj in pacer.members}
     fastest = saved.along(path, timing.reverse) if saved else pacer.fastest(path, timing)
 
-    def timed(slowing: Array) -> dict[str, TimedObject]:
-        warp = replace(fastest(1.0, slowing), loop=_loops(pacer), ramp=timing.pause_ease)
+    def timed(slowing: Array, wait: float) -> dict[str, TimedObject]:
+        warp = replace(
+            fastest(1.0, slowing).later(wait), loop=_loops(pacer), ramp=timing.pause_ease
+        )
         clocks = _clocks(pacer, warp, _continuation(pacer, timing, warp))
         return {
             obj.name: TimedObject(

@@ -1,6 +1,6 @@
 """The compiled timing layer: which time of the keys plays at each time of the scene."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Self
 
@@ -47,6 +47,14 @@ class TimeWarp:
         """A warp from time zero, with one constant speed for each interval of a path."""
         times = running_total(np.diff(path.distances(path.knots)) / speeds)
         return cls(path, MonotoneCurve.integral(times, speeds[:, None]), times)
+
+    def later(self, seconds: float) -> Self:
+        """The same warp, started so much later."""
+        if not seconds:
+            return self
+        old = self.progress
+        progress = MonotoneCurve(old.times + seconds, old.levels, old.offsets)
+        return replace(self, progress=progress, phase_times=self.phase_times + seconds)
 
     @cached_property
     def uniform(self) -> bool:

@@ -157,6 +157,15 @@ def test_a_limit_that_no_slowing_keeps_is_refused_with_its_cause(weldline):
         assert result.status == 2 and words in result.err and not Path("out.weld").exists()
 
 
+@pytest.mark.parametrize("options", ["--scale 1.1", "--reverse"])
+def test_a_child_that_is_timed_apart_stays_within_its_limits(weldline, options):
+    lift = replace(line("Lift", [0, 2], [0, 1]), parent="Cart")
+    save(Scene((line("Cart", [0, 2], [0, 4]), lift)), "lift.weld")
+    assert weldline(f"retime lift.weld out.weld --each --max-speed 1 {options}").status == 0
+    assert "over limit" not in weldline("check out.weld").out
+    assert load("out.weld").duration < 6
+
+
 def test_it_says_how_the_motion_differs_and_whether_the_path_is_kept(weldline):
     cart = SceneObject("Cart", Spline.through([0, 2], [(0, 0, 0), (4, 0, 0)], "linear"))
     lift = SceneObject(

@@ -85,6 +85,12 @@ def test_limits_hold_in_the_world_under_a_scaled_parent_and_with_an_aim():
     assert find_excesses(edits.stretch_scene(flown, 0.98), None, Limits())
 
 
+def test_a_piece_is_kept_for_waiting_while_a_follower_arrives():
+    scene = through(np.random.default_rng(0).uniform(0, 4, (28, 3)))
+    scene = edits.follow(scene.with_object(SceneObject("Tail")), "Tail", "Drone", 1)
+    assert len(edits.choose_times(scene, "Drone")["Drone"].position.durations) == 30
+
+
 def test_it_needs_a_limit_and_a_path():
     with pytest.raises(WeldlineError, match="set a limit"):
         edits.choose_times(through(np.eye(3), limits=Limits()), "Drone")

@@ -141,3 +141,12 @@ def test_a_crowd_on_one_clock_has_the_rates_that_its_poses_show(rng):
         _, velocities, accelerations = timed.motion(name, times).linear
         np.testing.assert_allclose(velocities, slopes, atol=1e-5)
         assert np.linalg.norm([velocities, accelerations], axis=2).max() <= 1
+
+
+def test_it_waits_for_a_parent_that_leaves_it_no_room(pair):
+    alone = edits.set_timing(pair, "B", pace="limits").played("B").span[1]
+    scene = edits.set_timing(pair.with_settings("B", parent="A"), "A", pace="limits")
+    scene = edits.set_timing(scene, "B", pace="limits")
+    assert not find_excesses(scene, None, Limits())
+    assert scene.duration <= scene.played("A").span[1] + alone + 1e-9
+    assert not find_excesses(edits.set_timing(scene, "B", duration=alone + 1), None, Limits())
