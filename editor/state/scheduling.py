@@ -18,7 +18,9 @@ from ...model.runtime.jobs import stop_if_cancelled
 from ...model.scene.channels import Channel
 
 Verdicts = list[tuple[Channel, Smoothness]]
-_PAINTING_SECONDS = 0.1  # Threads share one interpreter, so a job would make that twice as slow.
+# The viewport, and on the next beat the panels, show a crowd within this time. Threads share one
+# interpreter, so a job that ran meanwhile would make both twice as slow.
+_PAINTING_SECONDS = 0.25
 # Beyond these sizes, an edit was measured to hold the window for more than a few frames.
 _MANY_KEYS, _MANY_LAYERED_KEYS, _MANY_OBJECTS = 10_000, 100, 100
 

@@ -1,6 +1,7 @@
 """What the timeline and the graph editor share: a cached picture of keys, and the mouse in it."""
 
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Generator, Iterator
+from contextlib import contextmanager
 
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPixmap
@@ -18,6 +19,7 @@ from .key_drags import add_to_selection, select_for_menu
 from .time_axis import TimeAxis
 
 Cursor = Qt.CursorShape
+Drawing = Callable[[QPainter], None]
 
 
 class TimeCanvas(QWidget):
@@ -31,6 +33,8 @@ class TimeCanvas(QWidget):
         self.mouse = Mouse(self, self.gesture, self.double_clicked, self.hovered)
         self._backdrop: QPixmap | None = None
         self._box: QRectF | None = None
+        self._outline: Drawing | None = None  # of where a slow drag is heading
+        self._outline_ends = False
         self._following = BeatTimer(self)
         self._following.timeout.connect(self._drop_backdrop)
         self.setAccessibleName(name)
@@ -71,7 +75,7 @@ class TimeCanvas(QWidget):
 
     def redraw(self) -> None:
         """Draw the backdrop afresh: at once, unless it follows a slow drag or another view's."""
-        if not self.workspace.previewing or (self.mouse.dragging and not self.workspace.edits_many):
+        if not self._outline and (not self.workspace.previewing or self.mouse.dragging):
             self._drop_backdrop()
         elif not self._following.isActive():
             keeps_up = not is_crowded(self.workspace.scene) and self.shows_movement()
@@ -83,8 +87,22 @@ class TimeCanvas(QWidget):
 
     def _drop_backdrop(self) -> None:
         self._following.stop()
-        self._backdrop = None
+        self._backdrop, self._outline = None, None if self._outline_ends else self._outline
         self.update()
+
+    @contextmanager
+    def outlining(self) -> Iterator[Callable[[Drawing], None]]:
+        """Gives a function that shows an outline. The last stays until the keys are redrawn."""
+
+        def show(outline: Drawing) -> None:
+            self._outline, self._outline_ends = outline, False
+            self.update()
+
+        try:
+            yield show
+        finally:
+            self._outline_ends = True
+            self.redraw()
 
     def paintEvent(self, _: QPaintEvent) -> None:
         """Copy the backdrop, and draw the overlay and any selection box over it."""
@@ -98,6 +116,10 @@ class TimeCanvas(QWidget):
                 self.draw_backdrop(painter)
         with QPainter(self) as painter:
             painter.drawPixmap(0, 0, self._backdrop)
+            if self._outline:
+                painter.save()
+                self._outline(painter)
+                painter.restore()
             self.draw_overlay(painter)
             if self._box:
                 painter.setPen(QColor(THEME.accent))

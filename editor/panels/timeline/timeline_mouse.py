@@ -6,7 +6,6 @@ from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QObject, QPointF, QRectF, Signal
-from PySide6.QtGui import QPainter
 
 from ....model import TrackId, edits
 from ....model.edits.markers import move_range_end
@@ -45,7 +44,6 @@ class TimelineMouse(QObject):
         super().__init__(canvas)
         self._canvas, self._workspace, self._axis = canvas, canvas.workspace, canvas.axis
         self._rows, self._ruler, self._painter = rows, ruler, painter
-        self.outline: Callable[[QPainter], None] | None = None  # draws where a drag is heading
 
     def _under(self, pointer: Pointer) -> tuple[Row | None, float | None]:
         """The row under the pointer, and the time of the key there."""
@@ -102,20 +100,13 @@ class TimelineMouse(QObject):
     @contextmanager
     def _outlining(self) -> Iterator[Callable[[TimeMap], None]]:
         """The keys of many objects follow a drag late, so outlines of them follow it at once."""
-        if late := self._workspace.edits_many:
-            self._canvas.repaint()  # The press may just have selected them.
+        if not self._workspace.edits_many:
+            yield lambda _: None
+            return
+        self._canvas.repaint()  # The press may just have selected them.
         draw = self._painter.outliner()
-
-        def heading_for(move: TimeMap) -> None:
-            if late:
-                self.outline = lambda painter: draw(painter, move)
-                self._canvas.update()
-
-        try:
-            yield heading_for
-        finally:
-            self.outline = None
-            self._canvas.update()
+        with self._canvas.outlining() as show:
+            yield lambda move: show(lambda painter: draw(painter, move))
 
     def _click_key(self, press: Pointer, row: Row, time: float) -> None:
         workspace, found = self._workspace, keys_between(self._workspace, [row], time, time)

@@ -151,11 +151,7 @@ class Timeline(TimeCanvas):
         return [self.workspace.times_of(each).tobytes() for each in (obj.tracks if obj else ())]
 
     def draw_overlay(self, painter: QPainter) -> None:
-        """Draw where a slow drag is heading, the playhead and the ends of the play range."""
-        if self._controls.outline:
-            painter.save()
-            self._controls.outline(painter)
-            painter.restore()
+        """Draw the playhead and the ends of the play range."""
         self.ruler.draw_playhead(painter, self.height())
         colour = THEME.text if self.workspace.clock.has_range else THEME.faint
         draw_grips(painter, self.ruler.range_grips(), colour)

@@ -224,3 +224,4 @@ def test_a_crowds_keys_are_moved_and_checked_on_another_thread(user, monkeypatch
     user.until(lambda: user.workspace.checked_scene is user.scene)
     assert {each.position.times[2] for each in user.scene} == {2 if ending == "Esc" else 3.5}
     assert threading.main_thread() not in threads
+    user.until(lambda: not user.shows(THEME.accent, goal + (7, 0), 0, sheet, 40))
