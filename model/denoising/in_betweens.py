@@ -9,7 +9,7 @@ from math import comb
 
 import numpy as np
 
-from ..arrays import Array, Indices, cross, lengths
+from ..arrays import Array, Indices, cross, lengths, unit
 from .samples import Samples, median
 
 # Weights of six successive steps, which sum to nothing round a frame between two keys.
@@ -60,14 +60,17 @@ def has_in_betweens(samples: Samples, roughness: float) -> bool:
         0, 1
     )
     # The fewer directions noise has, the more often it comes near zero.
+    alike = unit((fifths[:, rough] / scales[rough]).clip(-2, 2).T)
+    directions = rough.sum() ** 2 / ((alike @ alike.T) ** 2).sum()
     strengths = np.linalg.eigvalsh(fifths.T @ fifths)
-    directions = min(strengths.sum() / strengths[-1], rough.sum())
     chances = [alone.max(axis=2) ** directions, rough.sum() * alone.min(axis=2)]
     if steps.shape[2] == 3 and strengths[1] > _ROUGH * strengths[2]:
         before, after = (windows[k].reshape(-1, 3) for k in (2, 3))
         aside = lengths(cross(before, after)) / (lengths(before) + lengths(after))
         spread = roughness * np.sqrt(strengths[1] / strengths.sum())
-        chances.append([(2 * (aside + grid.max()) / spread) ** max(directions - 1, 1)])
+        chances.append(
+            [(2 * (aside + grid.max()) / spread) ** max(strengths.sum() / strengths[2] - 1, 1)]
+        )
     least = _RUN * np.vstack(chances).reshape(-1, _RUN, runs).min(axis=1)
     # Keys at uneven intervals take several rules between them.
     least = np.vstack([least, len(_RULES) * least.min(axis=0)])
