@@ -91,7 +91,7 @@ class Layer:
             GL.glFramebufferRenderbuffer(role, GL.GL_DEPTH_STENCIL_ATTACHMENT, *depth)
             GL.glClearBufferfv(GL.GL_COLOR, 0, np.zeros(4, np.float32))
             if with_depth:
-                boxes = 0, 0, *screen[2:], 0, 0, *self.size
+                boxes = [0, 0, *screen[2:], 0, 0, *self.size]
                 GL.glBlitFramebuffer(*boxes, GL.GL_DEPTH_BUFFER_BIT, GL.GL_NEAREST)
             yield
 
