@@ -6,7 +6,7 @@ replaces the obstacles by their tangent planes, and solves for the least change 
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -53,6 +53,19 @@ class Detour:
             if step < 1e-3 * np.abs(latest).max():
                 break
         return self._coefficients @ best
+
+    def played_at(self, times: Array) -> "Detour":
+        """The same samples at other times. Those that were clear must be clear then too."""
+        left = np.any([np.isinf(aim) for _, _, aim in self._goals], axis=0)
+        return replace(self, times=times, to_clear=self.to_clear | (self.too_close(times) & ~left))
+
+    def too_close(self, times: Array) -> Flags:
+        """Which samples are too close to anything, if they are passed at these times."""
+        close = np.zeros(len(times), bool)
+        for obstacle, needed in self.obstacles:
+            reading = obstacle.nearest(self.points, times, np.full(len(times), needed)).reading
+            close |= reading.distances < needed - 1e-9
+        return close
 
     @cached_property
     def _coefficients(self) -> Array:

@@ -31,6 +31,7 @@ from .too_close import too_close
 _LEAD_INS = (1.5, 3.0, 6.0, 15.0, 40.0, 150.0, 1000.0)
 _GENTLE_ACCELERATION = 2.5  # m/s²
 _SAMPLES, _MOST_LAPS, _MOST_NODES = 160, 12, 60
+_SAME_TIME = 1e-3  # seconds
 _MOST_PASSES = 4  # A timed path plays a little differently once it is bent, and needs another.
 
 
@@ -106,16 +107,36 @@ def _bent(around: Surroundings, original: Scene, name: str, span: Span) -> Surro
     for draft in _detours(around, name, carrier, span) if before else ():
         # The welds that earlier detours have added may move again.
         detour = _keeping_clear_keys(draft, original.track(TrackId(carrier.name, "position")))
-        if (change := detour.solve()) is None:
+        if (solved := _solved(around, carrier, detour)) is None:
             continue
-        path = _with_change(track, detour.basis, change)
-        scene = around.scene.with_track(TrackId(carrier.name, "position"), path)
+        scene, change = solved
         changed = Surroundings(scene, around.separation, around.clearance)
         if _overlap(changed, name) < before:
             best = changed
             if _is_gentle(detour, change, track) and _spikes(scene, name) <= spikes:
                 break
     return best
+
+
+def _solved(
+    around: Surroundings, carrier: EvaluatedObject, detour: Detour
+) -> tuple[Scene, Array] | None:
+    """The scene with a detour, and the change to the path.
+
+    A timed path that is bent passes each place at another time, so it is solved again with those.
+    """
+    which, first, solved = TrackId(carrier.name, "position"), detour, None
+    for _ in range(_MOST_PASSES if carrier.warp else 1):
+        if (change := detour.solve()) is None:
+            break
+        path = _with_change(around.scene.track(which), detour.basis, change)
+        solved = around.scene.with_track(which, path), change
+        bent = solved[0].played(carrier.name)
+        later = bent.scene_times(first.key_times) - carrier.scene_times(first.key_times)
+        if np.abs(first.times + later - detour.times).max() < _SAME_TIME:
+            break
+        detour = first.played_at(first.times + later)
+    return solved
 
 
 def _spikes(scene: Scene, name: str) -> int:
@@ -225,12 +246,7 @@ def _free(track: Spline, nodes: Array, within: Flags) -> Flags:
 
 def _keeping_clear_keys(detour: Detour, track: Track) -> Detour:
     """The detour, with no change of place at any key that is clear already."""
-    close = np.zeros(len(detour.times), bool)
-    for obstacle, needed in detour.obstacles:
-        reach = np.full(len(close), needed)
-        close |= (
-            obstacle.nearest(detour.points, detour.times, reach).reading.distances < needed - 1e-9
-        )
+    close = detour.too_close(detour.times)
     nodes, free = detour.basis.nodes, detour.free.copy()
     at_node = np.abs(detour.key_times - nodes[:, None]) <= 1e-6 * np.ptp(nodes)
     keys = np.isin(nodes, track.times[[0, -1]] if _is_samples(track) else track.times)

@@ -104,3 +104,20 @@ def test_it_says_when_it_cannot():
     for scene in boxed, Scene((replace(drone(), locked=True), PILLAR)):
         bent, remaining = bend_clear(scene)
         assert bent == scene and len(remaining) == 1
+
+
+def test_a_timed_path_goes_round_a_pillar_and_another_object_without_a_spike():
+    """Bending it round the pillar makes it meet the other object later."""
+    modes = ["rest", "auto", "auto", "rest"]
+    red, blue = (
+        SceneObject(name, Spline.through([0, 2, 4, 6], points, modes), radius=0.25)
+        for name, points in (
+            ("Red", [(-3, 1, 0.1), (-1.5, 1.2, 0.7), (1.5, 1, -0.2), (3, 1, 0.1)]),
+            ("Blue", [(2, 1, -3), (1.6, 1.3, -1.6), (1.5, 1, -0.1), (1, 1, 3)]),
+        )
+    )
+    pillar = SceneObject("Pillar", kind="cylinder", rest=Rest((0, 1, 0), scale=(0.6, 2, 0.6)))
+    scene = Scene((red, blue, pillar))
+    scene = edits.set_timing(scene, "Red", pace="constant", ease_in=1, ease_out=1)
+    assert len(find_problems(scene)) == 2
+    assert not find_problems(bend_clear(scene).scene)
