@@ -64,6 +64,15 @@ def _binomials(degree: int) -> list[float]:
     return [float(comb(degree, k)) for k in range(degree + 1)]
 
 
+@cache
+def to_powers(degree: int) -> Array:
+    """The matrix that takes control points to the coefficients of 1, u, u² and so on."""
+    span = range(degree + 1)
+    return np.array(
+        [[comb(degree, k) * comb(k, j) * (-1.0) ** (k + j) for j in span] for k in span]
+    )
+
+
 def at_degree(points: Array, degree: int) -> Array:
     """The same curve at a higher degree, or the least-squares fit to its points at a lower one."""
     present = points.shape[-2] - 1

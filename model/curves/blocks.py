@@ -9,6 +9,8 @@ from ..arrays import Array
 from .jets import Jet
 
 BLOCK = 8192  # rows, whose temporaries fit in a processor's second-level cache
+# So many samples in a row of one piece are quicker as a matrix product than gathered one by one.
+LONG_RUN = 300
 _FEW_ROWS = 200  # For fewer, the number of calls counts for more than the order in memory.
 _WORTH_SHARING = 16 * BLOCK  # Fewer times do not repay the start of a thread.
 
@@ -42,41 +44,50 @@ def jet_in_blocks(function: Callable[[Array], Jet], times: Array) -> Jet:
     return jet
 
 
-def _in_halves(function: Sampler, times: Array) -> Array:
-    """Like `in_blocks`, with a second thread for very many times.
+def sample_curve(function: Sampler, times: Array, keys: int) -> Array:
+    """Like `in_blocks`, in the quickest way for a curve of so many keys.
 
-    numpy lets go of the interpreter only within each call, so a third thread would mostly wait,
-    and so would a second among the many small calls that play a short curve.
+    If the curve is too long for the cache, scattered times are first grouped by a bucket sort, so
+    that each block reads one stretch of it.
     """
-    if times.size < _WORTH_SHARING:
+    if len(flat := times.reshape(-1)) <= BLOCK:
         return in_blocks(function, times)
+    rising = (np.diff(flat[:64]) >= 0).all()
+    if rising and keys * LONG_RUN < len(flat):
+        return in_blocks(function, times)  # A second thread would wait among its many small calls.
+    # One time goes first, so that two threads do not both compile the curve.
+    rows = np.empty((len(flat), function(flat[:1]).shape[1]))
+    if rising or keys <= BLOCK:
+        _in_halves(lambda part: _fill(function, flat[part], rows[part], 2 * BLOCK), len(flat))
+        return rows.reshape(*times.shape, -1)
+    first = flat.min()
+    buckets = ((flat - first) * (255 / (flat.max() - first + 1e-300))).astype(np.uint8)
+    order, places = buckets.argsort(kind="stable"), np.empty(len(flat), np.intp)
+    grouped = np.empty_like(rows)
+
+    def fill(part: slice) -> None:
+        places[order[part]] = np.arange(part.start, part.stop)
+        _fill(function, flat.take(order[part]), grouped[part], 2 * BLOCK)
+
+    _in_halves(fill, len(flat))
+    _in_halves(lambda part: grouped.take(places[part], 0, rows[part], "clip"), len(flat))
+    return rows.reshape(*times.shape, -1)
+
+
+def _in_halves(work: Callable[[slice], object], count: int) -> None:
+    """Work on so many rows, with a second thread if they are very many.
+
+    numpy lets go of the interpreter only within each call, so a third thread would mostly wait.
+    """
+    if count < _WORTH_SHARING:
+        work(slice(0, count))
+        return
     from concurrent.futures import ThreadPoolExecutor  # Slow to import.
 
-    flat, half = times.reshape(-1), times.size // 2
-    # One time goes first, so that the two threads do not both compile the curve.
-    rows = np.empty((len(flat), function(flat[:1]).shape[1]))
     with ThreadPoolExecutor(1) as helper:
-        late = helper.submit(
-            copy_context().run, _fill, function, flat[half:], rows[half:], 2 * BLOCK
-        )
-        _fill(function, flat[:half], rows[:half], 2 * BLOCK)
+        late = helper.submit(copy_context().run, work, slice(count // 2, count))
+        work(slice(0, count // 2))
         late.result()
-    return rows.reshape(*times.shape, rows.shape[1])
-
-
-def in_grouped_blocks(function: Sampler, times: Array) -> Array:
-    """Like `in_blocks`, for a curve that is too long for the cache.
-
-    Scattered times are first grouped by a bucket sort, so that each block reads one stretch of the
-    curve.
-    """
-    flat = times.reshape(-1)
-    if len(flat) <= BLOCK or (np.diff(flat[:64]) >= 0).all():
-        return _in_halves(function, times)
-    order = ((flat - flat.min()) / np.ptp(flat) * 255).astype(np.uint8).argsort(kind="stable")
-    places = np.empty_like(order)
-    places[order] = np.arange(len(order))
-    return _in_halves(function, flat.take(order)).take(places.reshape(times.shape), axis=0)
 
 
 def _fill(function: Sampler, times: Array, rows: Array, size: int) -> None:

@@ -6,6 +6,7 @@ along with its value, up to the third derivative.
 
 from collections.abc import Callable, Sequence
 from math import comb
+from operator import mul
 
 import numpy as np
 
@@ -17,12 +18,14 @@ MAX_JET_ORDER = 3
 
 def constant(value: Array, order: int) -> Jet:
     """The jet of a value that does not change."""
-    return [value] + [np.zeros_like(value)] * order
+    return [value] + [np.zeros_like(value)] * order if order else [value]
 
 
 def product(multiply: Callable[[Array, Array], Array], a: Jet, b: Jet) -> Jet:
     """The jet of a product that is linear in both factors, by Leibniz's rule."""
     jet = [multiply(a[0], b[0])]
+    if len(a) == 1:
+        return jet
     for order in range(1, len(a)):
         total = multiply(a[0], b[order])
         for part in range(1, order + 1):
@@ -34,7 +37,7 @@ def product(multiply: Callable[[Array, Array], Array], a: Jet, b: Jet) -> Jet:
 
 def scaled(factors: Jet, vectors: Jet) -> Jet:
     """The jet of vectors times numbers."""
-    return product(np.multiply, [factor[..., None] for factor in factors], vectors)
+    return product(mul, [each[..., None] if each.ndim else each for each in factors], vectors)
 
 
 def added(a: Jet, b: Jet) -> Jet:

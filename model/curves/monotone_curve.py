@@ -1,6 +1,7 @@
 """Curves of one component that never fall, such as distance in time, and their inverses."""
 
 from functools import cached_property
+from itertools import pairwise
 from typing import Any, Self
 
 import numpy as np
@@ -18,6 +19,7 @@ _AT_KNOT = 1e-13
 # Newton's method squares the error, so after a move this small there is none left to find.
 _LAST_MOVE = 1e-8
 _MOST_STEPS = 80  # Halving alone exhausts a float's digits in fewer.
+_FEW_STEPS = 8  # enough for Newton's method anywhere but beside a standstill
 
 
 class MonotoneCurve:
@@ -63,7 +65,7 @@ class MonotoneCurve:
         return 1.0 * (values - self.levels[ends - 1] <= near) - (self.levels[ends] - values <= near)
 
     def _rounding(self, values: Array) -> Array:
-        return _AT_KNOT * (self.levels[-1] - self.levels[0]) + 4 * EPSILON * np.abs(values)
+        return _AT_KNOT * (self.levels[-1] - self.levels[0]) + 4 * EPSILON * abs(values)
 
     def inverse(self, values: Array, side: Side = "left") -> Array:
         """The time at which it reaches each value.
@@ -71,6 +73,8 @@ class MonotoneCurve:
         Where it stays at that value for a while, "left" gives the first moment and "right" the
         last.
         """
+        if values.shape == (1,) and (time := self._inverse_between_knots(values[0])) is not None:
+            return np.array([time])
         values = values.clip(self.levels[0], self.levels[-1])
         rounding = self._rounding(values)
         first = self.levels.searchsorted(values - rounding, "left")
@@ -86,6 +90,33 @@ class MonotoneCurve:
         fractions = self._fractions(pieces, values[between])
         times[between] = starts + (times[between] - starts) * fractions
         return times
+
+    def _inverse_between_knots(self, value: Any) -> float | None:
+        """Newton's method for one value, in Python's floats, which are ten times as quick on one.
+
+        The result is None at a knot, and where a step leaves the piece or they do not settle.
+        """
+        end = int(self.levels.searchsorted(value))
+        if not 0 < end < len(self.levels):
+            return None
+        low, high = self.levels[end - 1 : end + 1].tolist()
+        offsets, target = self.offsets[end - 1].tolist(), float(value) - low
+        if min(target, high - value) <= self._rounding(value) or offsets[-1] <= 0:
+            return None
+        degree, now = len(offsets) - 1, target / offsets[-1]
+        for _ in range(_FEW_STEPS):
+            points = offsets
+            while len(points) > 2:  # de Casteljau's algorithm
+                points = [a + now * (b - a) for a, b in pairwise(points)]
+            if (slope := points[1] - points[0]) <= 0:
+                return None
+            now -= (move := (points[0] + now * slope - target) / (degree * slope))
+            if not 0 <= now <= 1:
+                return None
+            if abs(move) <= _LAST_MOVE:
+                start, stop = self.times[end - 1 : end + 1].tolist()
+                return start + (stop - start) * now
+        return None
 
     def _fractions(self, pieces: Indices, values: Array) -> Array:
         """Solve within pieces by Newton's method, with bisection when a step leaves the bracket."""

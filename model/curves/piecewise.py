@@ -7,11 +7,13 @@ import numpy as np
 from ..arrays import Array, Flags, Indices
 from ..errors import WeldlineError
 from ..runtime.jobs import stop_if_cancelled
-from .bezier import bernstein
+from .bezier import bernstein, to_powers
+from .blocks import LONG_RUN
 from .knots import SIDES, Knots, Side
 
-# So many samples in a row of one piece are quicker as a matrix product than gathered one by one.
-_LONG_RUN = 300
+# Powers are quicker than Bernstein's basis on so many samples, with so many in each piece. Up to a
+# quintic they lose no more than a digit or two, but a rate that dies away needs all of its own.
+_MANY_SAMPLES, _SAMPLES_PER_PIECE, _MOST_POWERS = 2048, 6, 6
 _BEYOND_CACHE = 30_000  # pieces, whose tables no longer fit in the processor's cache
 
 
@@ -61,16 +63,17 @@ class Piecewise:
     def evaluate(self, pieces: Indices, fractions: Array, order: int = 0) -> Array:
         """The value or a derivative at a fraction of each piece, as `Knots.locate` gives them."""
         table = self._table(order)
-        weights = _weights(table, fractions, order)
         if not pieces.ndim:
-            return table[..., pieces].dot(weights)
+            return table[..., pieces].dot(_weights(table, fractions, order))
         stop_if_cancelled()
+        if not order and len(pieces) >= _MANY_SAMPLES and table.shape[1] <= _MOST_POWERS:
+            first, end = int(pieces.min()), int(pieces.max()) + 1
+            if (end - first) * _SAMPLES_PER_PIECE <= len(pieces) and len(table) <= 4:
+                return _densely(table[..., first:end], pieces - first, fractions)
+        weights = _weights(table, fractions, order)
         if (bounds := _long_runs(pieces)) is None:
             return np.einsum("dkn,kn->dn", table.take(pieces, axis=2), weights).T
-        values = np.empty((len(table), len(pieces)))
-        for start, end in pairwise(bounds):
-            np.matmul(table[..., pieces[start]], weights[:, start:end], values[:, start:end])
-        return values.T
+        return _by_runs(table, pieces, weights, bounds)
 
     def across(self, pieces: slice, fractions: Array, order: int) -> Array:
         """Like `evaluate`, by piece and then by fraction, where pieces share their fractions."""
@@ -113,9 +116,38 @@ def _weights(table: Array, fractions: Array, order: int) -> Array:
     return weights
 
 
+def _densely(table: Array, pieces: Indices, fractions: Array) -> Array:
+    """Many values of few pieces, which repays turning those into sums of powers."""
+    width, count, _ = table.shape
+    terms = to_powers(count - 1).copy()
+    terms[1:, 0] = 0.0  # The first row holds the start, from which the others are offsets.
+    if (bounds := _long_runs(pieces)) is not None:
+        powers = np.empty((count, len(pieces)))
+        powers[0] = 1.0
+        for lower, power in pairwise(powers):
+            np.multiply(lower, fractions, power)
+        return _by_runs(terms @ table, pieces, powers, bounds)
+    # Horner's rule, on rows of one, two or four numbers, which numpy gathers as fast as one number.
+    rows = np.zeros((count, table.shape[2], width + (width == 3)))
+    rows[..., :width] = (terms @ table).transpose(1, 2, 0)
+    total, term = rows[-1].take(pieces, axis=0), None
+    fractions = fractions.repeat(total.shape[1]).reshape(total.shape)
+    for lower in rows[-2::-1]:
+        total *= fractions
+        total += (term := lower.take(pieces, 0, term, "clip"))
+    return np.asfortranarray(total[:, :width])
+
+
+def _by_runs(table: Array, pieces: Indices, weights: Array, bounds: list[int]) -> Array:
+    values = np.empty((len(table), len(pieces)))
+    for start, end in pairwise(bounds):
+        np.matmul(table[..., pieces[start]], weights[:, start:end], values[:, start:end])
+    return values.T
+
+
 def _long_runs(pieces: Indices) -> list[int] | None:
     """The bounds of each run of one piece, if the runs are long."""
-    most = len(pieces) // _LONG_RUN
+    most = len(pieces) // LONG_RUN
     if not most or np.count_nonzero(changes := pieces[1:] != pieces[:-1]) >= most:
         return None
     return [0, *(changes.nonzero()[0] + 1).tolist(), len(pieces)]

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..arrays import LARGEST, Array, Indices, lengths, numbers
-from .blocks import BLOCK, in_blocks, in_grouped_blocks, jet_in_blocks
+from .blocks import jet_in_blocks, sample_curve
 from .jets import Jet
 from .key_table import IN, OUT, KeyTable
 from .knots import Knots, Side
@@ -95,8 +95,8 @@ class Track(KeyTable):
         check_sampling(order, self.MAX_ORDER, side)
         if isinstance(t, float | int) and abs(t) <= LARGEST:
             return self._sample(np.float64(t), int(order), side)
-        sampled = in_grouped_blocks if len(self) > BLOCK else in_blocks
-        return sampled(lambda block: self._sample(block, int(order), side), numbers(t, "times"))
+        times = numbers(t, "times")
+        return sample_curve(lambda block: self._sample(block, int(order), side), times, len(self))
 
     def cached(self, compute: Callable[..., Result], *arguments: Hashable) -> Result:
         """The result of `compute(self, *arguments)`, worked out once and kept until `release`.

@@ -122,7 +122,11 @@ class AimConstraint:
                 q += jets.compose_vectors(in_key_time, inner)[1:]
             return q
         # Outside its span the direction holds or repeats as the aim does, unless a loop runs on.
-        if self._outlasted and not np.array_equal(within, sampler.times):
+        if (
+            self._outlasted
+            and within is not sampler.times
+            and not np.array_equal(within, sampler.times)
+        ):
             sampler = Sampler(within, order, side)
         vectors = self._direction.vectors(sampler)
         return self._plan.jet(within, order, side, vectors)
@@ -130,6 +134,8 @@ class AimConstraint:
     def _within(self, times: Array, side: Side) -> Array:
         if self.loop:
             return Knots(np.array(self.span), loop=True).wrapped(times, side)
+        if len(times) == 1 and self.span[0] <= times[0] <= self.span[1]:
+            return times
         return times.clip(*self.span)
 
     @cached_property

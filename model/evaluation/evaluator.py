@@ -152,6 +152,9 @@ class Evaluator:
     def pose(self, name: str, times: Array, side: Side = "right") -> tuple[Array, Array]:
         """One object's positions and quaternions in the world, in the shape of `times`."""
         obj, flat = self[name], times.reshape(-1)
+        if not times.ndim:
+            sampler = Sampler(flat, 0, side)
+            return sampler.origin(obj)[0][0], sampler.orientation(obj)[0][0]
         positions, quaternions = np.empty((len(flat), 3)), np.empty((len(flat), 4))
         for block in blocks(len(flat)):
             sampler = Sampler(flat[block], 0, side)

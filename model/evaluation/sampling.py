@@ -218,6 +218,8 @@ class Sampler:
 
     def transform(self, obj: EvaluatedObject) -> Transform:
         """From an object's own space to the world."""
+        if obj not in self._transforms and not (obj.parent or obj.constraints):
+            self._transforms[obj] = self._world_transform(obj)
         if obj not in self._transforms:
             for each in in_dependency_order(obj, self._needs, self._transforms.__contains__):
                 self._transforms[each] = self._world_transform(each)

@@ -68,10 +68,13 @@ class AimDirection:
         if self._bridges is not None:
             segments = self._bridges.times.searchsorted(times, side) - 1
             on_bridge = self._bridged.take(segments, mode="clip")
-            vectors = [part.copy() for part in vectors]
-            for k, part in enumerate(vectors):
-                part[on_bridge] = self._bridges(times[on_bridge], k, side)
+            if np.count_nonzero(on_bridge):
+                vectors = [part.copy() for part in vectors]
+                for k, part in enumerate(vectors):
+                    part[on_bridge] = self._bridges(times[on_bridge], k, side)
         # A lone instant may have no direction, though no sample of the grid has met it.
+        if len(times) == 1 and np.count_nonzero(vectors[0]):  # Single numbers are quicker.
+            return [part[None] for part in jets.normalised([part[0] for part in vectors])]
         if not (known := vectors[0].any(axis=1, keepdims=True)).all():
             vectors[0] = np.where(known, vectors[0], (0.0, 0.0, -1.0))
         return jets.normalised(vectors)

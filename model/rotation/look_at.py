@@ -7,6 +7,7 @@ except near the vertical. The least twist gives a rotation-minimising (Bishop) f
 
 from dataclasses import dataclass
 from functools import partial
+from operator import mul
 from typing import Literal, get_args
 
 import numpy as np
@@ -102,7 +103,7 @@ class LookAtCurve:
         pitches = np.arcsin((ahead @ up).clip(-1, 1))
         flat = quaternion.multiply(frames, quaternion.from_turn(np.outer(-pitches, _RIGHT)))
         sides = (quaternion.rotate(flat, axis) for axis in (_AHEAD, -_RIGHT))
-        self._headings = [np.ascontiguousarray(each.T) for each in (flat, *sides)]
+        self._headings = np.ascontiguousarray(np.hstack([flat, *sides]).T)
         self._cells = Knots(self.grid, loop=False)
         self._level = np.full(len(self._frames), twist == "level")
         if twist == "least":
@@ -119,9 +120,14 @@ class LookAtCurve:
 
         `vectors` are the raw directions at these times, if the caller has them already.
         """
+        ahead = self._direction.jet(times, order, side, vectors)
+        if len(times) == 1:  # Arithmetic on single numbers is several times as quick.
+            cell = self.grid[1:-1].searchsorted(times[0], side)
+            if self._level[cell]:
+                q = self._levelled(cell, [part[0] for part in ahead])
+                return [part[None] * self._signs[cell] for part in q]
         cells = self._cells.locate(times, side, inner_ends=False)[0].clip(1, len(self._frames)) - 1
-        ahead, level = self._direction.jet(times, order, side, vectors), self._level.take(cells)
-        if level.all():
+        if (level := self._level.take(cells)).all():
             q = self._levelled(cells, ahead)
         else:
             located = self._twists.knots.locate(times, side, inner_ends=True)
@@ -134,14 +140,15 @@ class LookAtCurve:
         signs = self._signs.take(cells)[:, None]
         return [part * signs for part in q]
 
-    def _levelled(self, nodes: Indices, ahead: Jet) -> Jet:
+    def _levelled(self, nodes: Indices | np.intp, ahead: Jet) -> Jet:
         """Orientations with a level horizon: a yaw from the heading at some nodes, and a pitch.
 
         Half an angle has its cosine and sine in the ratio of 1 + cos to sin of the whole.
         """
-        flat, front, left = (each.take(nodes, axis=1).T for each in self._headings)
-        on, across, up = ([dot(part, axis) for part in ahead] for axis in (front, left, self._up))
-        times = partial(jets.product, np.multiply)
+        headings = self._headings.take(nodes, axis=1).T
+        flat, axes = headings[..., :4], (headings[..., 4:7], headings[..., 7:], self._up)
+        on, across, up = [[dot(part, axis) for part in ahead] for axis in axes]
+        times = partial(jets.product, mul)
         level = jets.power(jets.added(times(on, on), times(across, across)), 0.5)
         yaw, pitch = jets.added(level, on), [level[0] + 1, *level[1:]]
         parts = times(yaw, pitch), times(yaw, up), times(across, pitch), times(across, up)

@@ -4,7 +4,8 @@ Sums and multiples of quaternions are those of their arrays. A turn is a rotatio
 times the angle.
 """
 
-from typing import TYPE_CHECKING
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -53,19 +54,25 @@ def join(scalar: ArrayLike, vector: Array) -> Array:
 def multiply(a: QuaternionLike, b: QuaternionLike) -> Array:
     """The Hamilton product ab, which turns by b first and then by a."""
     a, b = as_array(a), as_array(b)
+    if a.size == 4 == b.size:  # Python's floats are quickest for one.
+        q = np.array(list(_product(*a.ravel().tolist(), *b.ravel().tolist())))
+        return q.reshape(max(a.shape, b.shape, key=len))
     if a.size <= _FEW and b.size <= _FEW:
         # The same sums in the same order, in far fewer calls of numpy.
         terms = a.take(_LEFT, axis=-1) * _SIGNS * b.take(_RIGHT, axis=-1)
         return np.asfortranarray(np.add.reduce(terms, axis=-2))
-    aw, ax, ay, az = a[..., 0], a[..., 1], a[..., 2], a[..., 3]
-    bw, bx, by, bz = b[..., 0], b[..., 1], b[..., 2], b[..., 3]
-    w = aw * bw - ax * bx - ay * by - az * bz
-    q = np.empty((*w.shape, 4), order="F")
-    q[..., 0] = w
-    q[..., 1] = aw * bx + ax * bw + ay * bz - az * by
-    q[..., 2] = aw * by + ay * bw + az * bx - ax * bz
-    q[..., 3] = aw * bz + az * bw + ax * by - ay * bx
+    q = np.empty(np.broadcast(a, b).shape, order="F")
+    for index, part in enumerate(_product(*(each[..., k] for each in (a, b) for k in range(4)))):
+        q[..., index] = part
     return q
+
+
+def _product(*components: Any) -> Iterator[Any]:
+    aw, ax, ay, az, bw, bx, by, bz = components
+    yield aw * bw - ax * bx - ay * by - az * bz
+    yield aw * bx + ax * bw + ay * bz - az * by
+    yield aw * by + ay * bw + az * bx - ax * bz
+    yield aw * bz + az * bw + ax * by - ay * bx
 
 
 def conjugate(q: QuaternionLike) -> Array:

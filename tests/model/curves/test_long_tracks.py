@@ -116,12 +116,14 @@ def test_the_grid_finds_the_pieces_that_a_search_does(make, rng, side, unevennes
 
 
 @pytest.mark.parametrize("count", [5, 9000])
-def test_times_give_the_same_in_any_order_and_one_by_one(make, rng, count):
+@pytest.mark.parametrize("rate", [0, 1])
+def test_times_give_the_same_in_any_order_and_one_by_one(make, rng, count, rate):
     path = Spline.through(make.times(count), make.points(count))
     times, order = np.linspace(-1, path.times[-1] + 1, 140_000), rng.permutation(140_000)
-    wanted = path(times, 1)
-    assert np.allclose(path(times[order].reshape(2, -1), 1), wanted[order].reshape(2, -1, 3))
-    assert np.allclose([path(each, 1) for each in times[::999]], wanted[::999])
+    wanted = path(times, rate)
+    shuffled = path(times[order].reshape(2, -1), rate)
+    assert np.allclose(shuffled, wanted[order].reshape(2, -1, 3), 1e-12, 1e-12)
+    assert np.allclose([path(each, rate) for each in times[::999]], wanted[::999], 1e-12, 1e-12)
 
 
 @pytest.mark.parametrize("loop", [False, True])
