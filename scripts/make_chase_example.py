@@ -40,7 +40,7 @@ def chase(sound: Path) -> Scene:
     wing, upright = (1.1, 0.16, 1.5), quaternion.IDENTITY
     turns = [(0, 4 * np.pi / 2**0.5, 4 * np.pi / 2**0.5)]
     tumble = QuaternionSpline.turning([0, SECONDS], upright, turns, "linear", loop=True)
-    floor = Rest(scale=(26, 1, 18), colour=(0.27, 0.29, 0.33))
+    floor = Rest(scale=(26, 1, 18), colour=(0.36, 0.38, 0.42))
     pillar = Rest((-4.5, 2, 0), scale=(1, 4, 1), colour=(0.72, 0.55, 0.43))
     objects = (
         SceneObject("Leader", kind="box", rest=Rest(scale=wing, colour=(1, 0.55, 0.2))),

@@ -20,7 +20,7 @@ from .tools import TOOL_MENU
 # by this share of that, so that it is in sight and hides nothing.
 _CAMERA_BACK, _CAMERA_ASIDE = 0.4, 0.45
 # The colours of new stand-ins. Clay and slate show against a dark view and the light studio alike.
-_SOLID, _FLOOR = (0.72, 0.55, 0.43), (0.27, 0.29, 0.33)
+_SOLID, _FLOOR = (0.72, 0.55, 0.43), (0.36, 0.38, 0.42)
 
 
 def _add(kind: str, context: Context) -> None:

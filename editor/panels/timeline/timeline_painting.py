@@ -144,7 +144,7 @@ class TimelinePainter:
         workspace = self._workspace
         if not (times := row_times(workspace, row)):
             if note := row.name and _driven_by(workspace.shown_scene[row.name], row):
-                self._draw_note(painter, note, y)
+                self._draw_note(painter, note, y, THEME.field if row.channel else THEME.window)
             return
         left, right = self._axis.places((min(t[0] for t in times), max(t[-1] for t in times)))
         painter.fillRect(QRectF(left, y - 1, right - left, 2), QColor(THEME.border))
@@ -166,9 +166,9 @@ class TimelinePainter:
                         QPointF(x - _DIAMOND_SIZE / 2, y - _DIAMOND_SIZE / 2), diamond
                     )
 
-    def _draw_note(self, painter: QPainter, note: str, y: float) -> None:
+    def _draw_note(self, painter: QPainter, note: str, y: float, ground: str) -> None:
         box = QRectF(GUTTER + 16, y - 7, painter.fontMetrics().horizontalAdvance(note), 15)
-        painter.fillRect(box, THEME.field)
+        painter.fillRect(box, ground)  # over the ruler's lines
         painter.setPen(QColor(THEME.muted))
         painter.drawText(box, Align.AlignVCenter | Qt.TextFlag.TextSingleLine, note)
 
