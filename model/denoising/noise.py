@@ -7,6 +7,7 @@ uneven stamps, and on baked animations with bounces and quick moves.
 from typing import NamedTuple
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from ..arrays import Array, lengths
 from .samples import MEDIAN_LENGTH, Samples, median
@@ -28,6 +29,9 @@ _BURSTS = 6.0, 20.0
 _MOST_PLACED, _SLOW_STEP = 200, 0.25
 # The poses of stop motion are at least this many tolerances apart.
 _LEAST_POSE = 25
+# A spring that swings in a few frames is as rough as noise. From this many tolerances it is looked
+# for, by predicting each frame from so many before it.
+_LEAST_SPRING, _PREDICTORS = 50, 6
 
 
 class Noise(NamedTuple):
@@ -69,10 +73,22 @@ def noise_of(samples: Samples, tolerance: float, posed: bool = False) -> Noise:
     falling |= brief and least < 0.7 * second
     placed = len(samples) <= _MOST_PLACED and samples.usual_step > _SLOW_STEP
     zigzag = (posed or placed) and least > 0.25 * first
+    zigzag |= level > _LEAST_SPRING * tolerance and _unpredictable_part(samples) < tolerance
     faint = level < tolerance * np.clip(
         _FAINT * (_FILM_RATE * samples.usual_step) ** 2, _CLEAN, _FAINT
     )
     return Noise(level, bool(faint or falling or bursts or zigzag), bool(faint or zigzag))
+
+
+def _unpredictable_part(samples: Samples) -> float:
+    """The RMS error of linear prediction, which is exact for a few springs and fails on noise."""
+    accelerations = np.diff(samples.coordinates[:_MOST_WINDOWS], 2, axis=0)
+    moving = accelerations[:, accelerations.any(axis=0)]
+    if len(moving) < 4 * _PREDICTORS or not moving.size:
+        return np.inf
+    runs = sliding_window_view(moving, _PREDICTORS + 1, axis=0).reshape(-1, _PREDICTORS + 1)
+    weights = np.linalg.lstsq(runs[:, :-1], runs[:, -1], rcond=None)[0]
+    return float(samples.unit * np.sqrt(np.mean((runs[:, :-1] @ weights - runs[:, -1]) ** 2)))
 
 
 def _differences(samples: Samples, order: int) -> Array:

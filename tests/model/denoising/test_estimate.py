@@ -331,3 +331,10 @@ def test_an_animation_with_keys_every_few_frames_is_not_noise(degree, gaps):
     baked = make_interp_spline(keys, wave(keys) + random.normal(0, 0.02, (51, 3)), degree)(frames)
     played = edits.smooth(recorded(frames, baked)).pose("A", frames)[0]
     assert np.linalg.norm(played - baked, axis=1).max() < 1e-4
+
+
+@pytest.mark.parametrize(("fps", "rate"), [(12, 25), (15, 38), (24, 55)])
+def test_a_spring_that_swings_in_a_few_frames_is_not_noise(fps, rate):
+    times = np.arange(4 * fps + 1) / fps
+    spring = np.outer(np.exp(-times) * np.sin(rate * times), (1, 0.3, 0))
+    assert np.abs(found(times, spring).track(times) - spring).max() < 1e-4
