@@ -225,7 +225,7 @@ def _time_on_path(display: SceneDisplay, view: View, time: float, pixel: Array) 
     if path.long:
         overview = overview_of(path.base, view)
         lines.append((overview.times, overview.points, overview.joined))
-    found = (_time_on(*line, view, pixel) for line in lines if len(line[0]))
+    found = (_time_on(*line, view, pixel) for line in lines if len(line[0]) > 1)
     return next((each for each in found if each is not None), None)
 
 

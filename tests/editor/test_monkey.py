@@ -138,11 +138,13 @@ class Monkey:
             return user.wheel(pixel, self.choose((-3, 3)), on=widget)
         user.press(pixel, button, held, widget)
         for _ in range(self.choose((0, 2, 3))):
+            if not isValid(widget):  # Its dialog has closed.
+                break
             pixel = np.add(pixel, [self.random.randint(-70, 70) for _ in "xy"])
             user.move(pixel, held, widget)
             if self.random.random() < 0.15:
                 user.keys(self.choose(("X", "Y", "0", "2", "Esc", "Del", "Ctrl+Z")))
-        return user.release(pixel, button, held, widget)
+        return user.release(pixel, button, held, widget if isValid(widget) else None)
 
     def viewport(self):
         canvas = self.user.canvas

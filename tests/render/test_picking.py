@@ -5,7 +5,7 @@ import pytest
 from scipy.spatial import ConvexHull, Delaunay
 from scipy.spatial.transform import Rotation
 
-from weldline.model import Asset, Rest, Scene, SceneObject
+from weldline.model import Asset, Follow, Rest, Scene, SceneObject
 from weldline.model.scene.geometry import Geometry
 from weldline.model.scene.geometry import Part as MeshPart
 from weldline.render.gizmo import Grip, Tool
@@ -86,3 +86,8 @@ def test_the_point_of_a_mesh_under_a_pixel_lies_on_its_surface(view, pinhole):
     for find in surface_under, point_under:
         assert find(display, view, 0, pinhole(view, inside)) == pytest.approx(inside)
     assert surface_under(display, view, 0, pinhole(view, outside)) is None
+
+
+def test_a_follower_of_something_still_has_no_path_to_pick(view):
+    scene = Scene((SceneObject("Post"), SceneObject("Cube", follow=Follow("Post"))))
+    assert pick(SceneDisplay(scene, "Cube"), view, 0.0, np.array([3.0, 3.0])).part == Part.NOTHING
