@@ -73,9 +73,7 @@ class Docks:
     def switch_to(self, name: str) -> None:
         """Change to one of the `LAYOUTS`, as the user last left it."""
         self._states, self.layout = self._all_states(), name
-        self._window.setUpdatesEnabled(False)  # or the viewport is drawn at each size on the way
         self._arrange()
-        self._window.setUpdatesEnabled(True)
 
     def reset(self) -> None:
         """Put every dock in its usual place in this layout, at its usual size."""

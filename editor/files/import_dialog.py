@@ -104,8 +104,9 @@ class ImportDialog(FormDialog):
             texts = [label(_shortened(cell), "quiet") for cell in cells]
             for row, text in enumerate([label(_shortened_name(header), "heading"), *texts]):
                 text.setIndent(7)
-                text.setVisible(bool(row) or any(survey.headers))
                 grid.addWidget(text, row + 1, column)
+                # Only now, as with no parent it would open as a window of its own.
+                text.setVisible(bool(row) or any(survey.headers))
         area = QScrollArea(widgetResizable=True)
         area.setWidget(sheet)
         area.setMinimumWidth(min(sheet.sizeHint().width(), 860))

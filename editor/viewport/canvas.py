@@ -218,7 +218,10 @@ class Canvas(QOpenGLWidget):
             self._frame(points)
             self._whole_scene = points
         self._follow_camera()
+        # Qt would draw at once, and again with the rest of the window, at each size on the way.
+        self.setUpdatesEnabled(False)
         super().resizeEvent(event)
+        self.setUpdatesEnabled(True)
 
     def _camera_overlays(self) -> tuple[list[Item], Inset | None]:
         """The caption with a camera's frame or the small view's border, and that small view."""

@@ -145,10 +145,8 @@ def _buttons(driver: Driver) -> Iterator[Deed]:
 
     for page in PAGES:
         yield f"page.{page}", partial(inspector.show_page, page)
-        buttons = (
-            inspector.pages[page].findChildren(QAbstractButton) if page in inspector.pages else ()
-        )
-        for each in buttons:
+        inspector.show_page(page)
+        for each in inspector.pages[page].findChildren(QAbstractButton):
             yield f"button.{each.text() or each.accessibleName()}", partial(press, page, each)
 
 
