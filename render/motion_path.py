@@ -14,7 +14,7 @@ from ..model.evaluation.transform import Transform
 from ..model.scene.frames import frames_between
 
 # A path is sampled 12 times for each weld, but within these counts: smooth to see, quick to drag.
-PATH_SAMPLES, MOST_SAMPLES = 900, 12_000
+PATH_SAMPLES, MOST_SAMPLES = 600, 12_000
 # A longer path is drawn in full only in sections: round the playhead, and round the selection.
 MOST_WELDS_IN_FULL, SECTION = 400, 16
 MOST_DOTS = 1500  # More frames than this would merge into the line.

@@ -5,6 +5,7 @@ beyond it rolls about the line of sight.
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -28,15 +29,20 @@ class Ball:
 
     centre: Array  # in pixels
     ring: float  # the rim's radius in pixels
-    axes: Array  # rows: right, up and towards the eye, in the world
+    view: View
+    pivot: Array  # in the world
 
     @classmethod
     def around(cls, view: View, centre: Array, radius: float, widest: float = np.inf) -> "Ball":
         """The ball round a sphere of the world, with a ring of at most `widest` pixels."""
-        towards = view.towards_eye(centre)
-        axes = quaternion.rotate(quaternion.aligning(view.axes[2], towards), view.axes)
         ring = max(min(float(_RIM * radius / view.pixel_size(centre)), widest), SMALLEST_RING)
-        return cls(view.project(centre), ring, axes)
+        return cls(view.project(centre), ring, view, centre)
+
+    @cached_property
+    def axes(self) -> Array:
+        """As rows: right, up and towards the eye, in the world."""
+        axes, towards = self.view.axes, self.view.towards_eye(self.pivot)
+        return quaternion.rotate(quaternion.aligning(axes[2], towards), axes)
 
     def distance(self, pixel: Array) -> float:
         """How many pixels outside the ring a pixel lies. Inside it, that is negative."""

@@ -6,10 +6,12 @@ from functools import partial
 from pathlib import Path
 from typing import Any, get_args
 
+from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QPushButton, QScrollArea, QWidget
 
 from ...model import WeldlineError, formats
 from ...model.formats import Format, ReadOptions, Survey
+from ...model.formats.exchange import ColumnRole
 from ...model.formats.tables.roles import (
     ANGLE_ORDERS,
     ANGLE_UNITS,
@@ -40,6 +42,7 @@ _ROW_KINDS = {
     "A recording, to keep as it is": "recording",
 }
 _SHOWN_ROWS, _MOST_COLUMNS, _LONGEST_CELL, _LONGEST_NAME = 4, 200, 14, 24
+_COLUMNS_AT_ONCE = 20  # Each takes a few milliseconds to make.
 
 
 class ImportDialog(FormDialog):
@@ -51,6 +54,7 @@ class ImportDialog(FormDialog):
         super().__init__(parent, f"Read {path.name}", "Read")
         self.options, self._path = options, path
         self._columns: list[Choice] = []
+        self._roles: Sequence[ColumnRole] = ()
         if survey.headers:
             self.column.insertWidget(0, self._table(survey))
         self.form.add("Format", label(kind.title))
@@ -93,7 +97,17 @@ class ImportDialog(FormDialog):
         sheet = QWidget()
         grid = QGridLayout(sheet)
         grid.setContentsMargins(0, 0, 0, 10)
-        for column, header in enumerate(survey.headers[:_MOST_COLUMNS]):
+        self._add_columns(grid, survey)
+        area = QScrollArea(widgetResizable=True)
+        area.setWidget(sheet)
+        area.setMinimumWidth(min(sheet.sizeHint().width(), 860))
+        area.setFixedHeight(sheet.sizeHint().height() + 8)
+        return area
+
+    def _add_columns(self, grid: QGridLayout, survey: Survey) -> None:
+        """Add more columns than can be seen at once, and any others once the window has drawn."""
+        headers, first = survey.headers[:_MOST_COLUMNS], len(self._columns)
+        for column, header in enumerate(headers[first : first + _COLUMNS_AT_ONCE], first):
             choice = Choice(f"Column {column + 1}", [role or "ignore" for role in ROLES])
             choice.setPlaceholderText("?")
             choice.setEnabled("columns" in survey.offered)
@@ -107,11 +121,14 @@ class ImportDialog(FormDialog):
                 grid.addWidget(text, row + 1, column)
                 # Only now, as with no parent it would open as a window of its own.
                 text.setVisible(bool(row) or any(survey.headers))
-        area = QScrollArea(widgetResizable=True)
-        area.setWidget(sheet)
-        area.setMinimumWidth(min(sheet.sizeHint().width(), 860))
-        area.setFixedHeight(sheet.sizeHint().height() + 8)
-        return area
+        self._show_roles()
+        if len(self._columns) < len(headers):
+            QTimer.singleShot(1, self, partial(self._add_columns, grid, survey))
+
+    def _show_roles(self) -> None:
+        for column, choice in enumerate(self._columns):
+            role = self._roles[column] if column < len(self._roles) else ""
+            choice.setCurrentIndex(ROLES.index(role) if self._roles else -1)
 
     def _change_columns(self) -> None:
         # A column with no choice yet has the index -1, and is ignored like those with the first.
@@ -133,9 +150,7 @@ class ImportDialog(FormDialog):
     def _show(self, survey: Survey) -> None:
         detected = survey.options
         self._roles = detected.columns or survey.suggested_columns
-        for column, choice in enumerate(self._columns):
-            role = self._roles[column] if column < len(self._roles) else ""
-            choice.setCurrentIndex(ROLES.index(role) if self._roles else -1)
+        self._show_roles()
         self._confirm.setVisible(bool(self._roles) and not detected.columns)
         for option, choice in self._choices.items():
             value = getattr(detected, option)

@@ -42,9 +42,9 @@ class ObjectTable:
         self._groups: dict[Channel, tuple[Indices, Group, list[int]]] = {}
         # The rows of the top level's children, then of their children, and so on.
         self.generations = []
-        generation = np.flatnonzero(self.parents < 0)
-        while len(generation := np.flatnonzero(np.isin(self.parents, generation))):
-            self.generations.append(generation)
+        generation = self.parents < 0
+        while (generation := generation[self.parents] & (self.parents >= 0)).any():
+            self.generations.append(np.flatnonzero(generation))
 
     def varying(self, channel: Channel) -> list[int]:
         """The rows in which a channel has keys or a constraint."""

@@ -1,7 +1,7 @@
 """Affine transforms with their derivatives in time: the one place where parents are applied."""
 
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from typing import Any, Self
 
 import numpy as np
@@ -127,7 +127,11 @@ class Transform:
 
     def offset_from_world(self, offsets: Array) -> Array:
         """Offsets outside this space, within it. What a scale of zero flattens is left out."""
-        return offsets @ np.linalg.pinv(self.matrix).T
+        return offsets @ self._inverse.T
+
+    @cached_property
+    def _inverse(self) -> Array:
+        return np.linalg.pinv(self.matrix)
 
     def turn_to_world(self, turns: Array) -> Array:
         """Rotation vectors of this space, outside it."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from itertools import chain
+from math import isfinite
 
 import numpy as np
 from OpenGL import GL
@@ -208,15 +209,17 @@ class Renderer:
         return buffer, origin
 
     def _draw_label(self, label: Label) -> None:
-        if not np.isfinite(label.pixel).all():
+        x, y = (label.pixel * self._ratio).tolist()
+        if not isfinite(x + y):
             return
         key = label.text, round(LABEL_HEIGHT * self._ratio)
         if key not in self._labels:
             self._labels[key] = Texture(self._rasterise(*key, False))
         texture = self._labels[key]
-        corner = np.round(label.pixel * self._ratio - texture.size * label.anchor)
+        (width, height), (left, above) = texture.size, label.anchor
+        box = round(x - width * left), round(y - height * above), width, height
         program, halo = self._programs["label"], rgba(THEME.viewport, 0.85 if label.halo else 0)
-        program.use(box=[*corner, *texture.size], screen=self._screen, tint=label.colour, halo=halo)
+        program.use(box=box, screen=self._screen, tint=label.colour, halo=halo)
         texture.bind()
         GL.glDepthFunc(GL.GL_ALWAYS)
         self._quad.draw()

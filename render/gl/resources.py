@@ -5,7 +5,6 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from importlib.resources import files
-from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -129,7 +128,7 @@ class Texture:
 
     def __init__(self, pixels: Coverage, sampling: Sampling = _CLAMPED) -> None:
         """`pixels` are coverage, or four channels."""
-        self.size: Any = np.array(pixels.shape[1::-1])
+        self.size = pixels.shape[1::-1]
         self._id = GL.glGenTextures(1)
         self.bind()
         GL.glPixelStorei(GL.GL_UNPACK_ALIGNMENT, 1)

@@ -63,8 +63,11 @@ class KeyModel(QAbstractTableModel):
     def show_rows(self, rows: KeyRows | None) -> None:
         """Show other rows. If as many are of the same track, the view keeps its place."""
         if rows and self.rows and len(rows) == len(self.rows) and rows.which == self.rows.which:
+            changed = rows.unlike(self.rows) if self._workspace.previewing else [0, len(rows) - 1]
             self.rows = rows
-            self.dataChanged.emit(self.index(0, 0), self.index(len(rows) - 1, COLUMNS - 1))
+            if changed:
+                first, last = self.index(min(changed), 0), self.index(max(changed), COLUMNS - 1)
+                self.dataChanged.emit(first, last)
         else:
             self.beginResetModel()
             self.rows = rows

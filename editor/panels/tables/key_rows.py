@@ -21,6 +21,7 @@ from ...wording import format_number, parse_number
 NUMBER, TIME, FIRST_VALUE, MODE, CLASS = 0, 1, 2, 5, 6
 COLUMNS = 7
 _PAGE = 16  # keys
+_MOST_COMPARED = 150  # rows; comparing more takes as long as drawing those in sight
 
 
 @dataclass
@@ -75,6 +76,17 @@ class KeyRows:
                     weld, position = int(handles.welds[index]), handles.positions[index]
                     self._known[at] = _Row(weld, handles[index], position)
         return self._known[row]
+
+    def unlike(self, before: "KeyRows") -> list[int]:
+        """The rows that may read otherwise than in a table of as many, of those that it showed."""
+        if self.which.channel == "rotation" or len(before._known) > _MOST_COMPARED:
+            return [0, len(self) - 1]
+        return [row for row in before._known if self._facts(row) != before._facts(row)]
+
+    def _facts(self, row: int) -> tuple[object, ...]:
+        key, track = self._row(row).key, self.track
+        about = key, self.handle(row), track.times[key], track.modes[key], self.classes[key]
+        return *about, self._values(row).tobytes()
 
     @property
     def unit(self) -> Unit:

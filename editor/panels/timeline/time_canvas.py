@@ -78,8 +78,8 @@ class TimeCanvas(QWidget):
         if not self._outline and (not self.workspace.previewing or self.mouse.dragging):
             self._drop_backdrop()
         elif not self._following.isActive():
-            keeps_up = not is_crowded(self.workspace.scene) and self.shows_movement()
-            self._following.await_beat(FOLLOWING_MS if keeps_up else READING_MS)
+            moving_ms = READING_MS if is_crowded(self.workspace.scene) else FOLLOWING_MS
+            self._following.await_beat(moving_ms if self.shows_movement() else 2 * READING_MS)
 
     def shows_movement(self) -> bool:
         """Whether the edit under way moves anything in it, and does not just change some marks."""

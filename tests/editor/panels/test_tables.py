@@ -83,3 +83,23 @@ def test_rotation_keys_are_edited_as_angles(user):
     assert np.allclose(
         np.degrees(edits.euler_angles(user.scene, "Cube", 2.2, "yxz")), (-15, 45, 20)
     )
+
+
+def test_the_table_is_redrawn_wherever_a_drag_changes_it(user):
+    table, start, painted = user.docks.tables.welds, user.weld(3), set()
+    user.press(start)
+    user.move(start + 20)
+    table.refresh()
+    user.wait()
+
+    def lines():
+        rows = table.model.rows
+        return [[rows.text(row, column) for column in range(7)] for row in range(len(rows))]
+
+    before = lines()
+    table.model.dataChanged.connect(lambda a, b: painted.update(range(a.row(), b.row() + 1)))
+    user.move(start + 60)
+    table.refresh()
+    changed = {row for row, line in enumerate(lines()) if line != before[row]}
+    assert changed and changed <= painted and len(painted) < len(before)
+    user.release(start + 60)
