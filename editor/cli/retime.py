@@ -14,7 +14,9 @@ from ...model.edits.scene_time import in_step_with_timing
 from ...model.edits.timing import (
     one_for_each_clock,
     reverse_together,
+    scale_times,
     set_length,
+    set_timings,
     span_of,
     with_fitting_end,
 )
@@ -81,11 +83,7 @@ def _run(options: Namespace) -> int:
                 scene = scene.with_settings(name, limits=replace(scene[name].limits, **limits))
             scene = edits.retime_together(scene, names, options.pause)
         else:
-            for name in names if limits else one_for_each_clock(scene, names):
-                scene = _retimed(scene, name, options, limits)
-                # A clock of its own keeps the limits of what it alone carries or aims.
-                if any(scene.needed_by([each]) & {*names} == {name} for each in riders):
-                    scene = edits.set_timing(scene, name, clock=1 + max(x.clock for x in scene))
+            scene = _retimed_apart(scene, names, riders, options, limits)
         if options.reverse:
             scene = reverse_together(scene, names)
         if limits or options.choose_times:
@@ -96,8 +94,7 @@ def _run(options: Namespace) -> int:
             scene = set_length(scene, names, options.duration)
             _check_length(scene, names, options.duration)
         if options.scale is not None:
-            for name in one_for_each_clock(scene, names):
-                scene = edits.scale_time(scene, name, options.scale, start)
+            scene = scale_times(scene, names, options.scale, start)
         if factor and not options.names:
             scene = in_step_with_timing(scene, factor, start)
         scene = scene if options.names else with_fitting_end(before, scene)
@@ -187,7 +184,31 @@ def _end_of(scene: Scene, name: str) -> float:
     return max(obj.span[1], scene.stop) if loops else obj.span[1]
 
 
-def _retimed(scene: Scene, name: str, options: Namespace, limits: dict[str, float]) -> Scene:
+def _retimed_apart(
+    scene: Scene, names: list[str], riders: list[str], options: Namespace, limits: dict[str, float]
+) -> Scene:
+    pace: dict[str, Any] = {"pace": "limits", "duration": None, "clock": 0} if limits else {}
+    if options.constant_speed:
+        pace |= {"pace": "constant", "speeds": ()}
+    if options.ease is not None:
+        pace |= {"ease_in": options.ease, "ease_out": options.ease}
+    changes = dict[str, dict[str, Any]]()
+    for name in names if limits else one_for_each_clock(scene, names):
+        scene = _prepared(scene, name, options, limits)
+        changes |= dict.fromkeys(
+            scene.in_step_with(name) if options.constant_speed else [name], pace
+        )
+    # A clock of its own keeps the limits of what it alone carries or aims.
+    carriers = (scene.needed_by([each]).intersection(names) for each in riders)
+    alone = {name for each in carriers if len(each) == 1 for name in each}
+    first_free = 1 + max(each.clock for each in scene)
+    for clock, name in enumerate(filter(alone.__contains__, names), first_free):
+        changes[name] = pace | {"clock": clock}
+    return set_timings(scene, changes)
+
+
+def _prepared(scene: Scene, name: str, options: Namespace, limits: dict[str, float]) -> Scene:
+    """The scene with an object's pauses and limits, ready for its new pace."""
     if (timing := scene[name].timing) and not timing.enabled:
         # What is retimed is the motion as it plays, not settings that were switched off.
         scene = edits.clear_timing(scene, name)
@@ -195,23 +216,12 @@ def _retimed(scene: Scene, name: str, options: Namespace, limits: dict[str, floa
     for time, length in sorted(options.pause, reverse=True):
         if time <= _end_of(scene, name):
             scene = edits.add_pause(scene, name, time, length)
-    changes: dict[str, Any] = {}
-    if limits:
-        scene = edits.set_limits(scene, name, **limits)
-        changes |= {"pace": "limits", "duration": None, "clock": 0}
-    if options.constant_speed:
-        changes |= {"pace": "constant", "speeds": ()}
-    if options.ease is not None:
-        timing = scene[name].timing
-        if timing and timing.pace == "limits" and not options.constant_speed:
-            raise WeldlineError(
-                f"{name!r} is timed by its limits, which leave no ease to set; "
-                "add --constant-speed to time it that way instead"
-            )
-        changes |= {"ease_in": options.ease, "ease_out": options.ease}
-    for each in scene.in_step_with(name) if options.constant_speed else [name]:
-        scene = edits.set_timing(scene, each, **changes)
-    return scene
+    if options.ease is not None and scene[name].pace == "limits" and not options.constant_speed:
+        raise WeldlineError(
+            f"{name!r} is timed by its limits, which leave no ease to set; "
+            "add --constant-speed to time it that way instead"
+        )
+    return edits.set_limits(scene, name, **limits) if limits else scene
 
 
 def _report(

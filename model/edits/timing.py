@@ -1,6 +1,6 @@
 """Edits to an object's timing layer and its limits."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from math import isclose
 from typing import Any, Unpack
@@ -21,6 +21,22 @@ def set_timing(scene: Scene, name: str, **changes: Unpack[TimingChanges]) -> Sce
 
     Objects on one clock change together, unless this one leaves it or takes another pace.
     """
+    return set_timings(scene, {name: dict(changes)})
+
+
+def set_timings(scene: Scene, changes: Mapping[str, dict[str, Any]]) -> Scene:
+    """Like `set_timing`, for many objects in one step. `changes` has the fields for each name."""
+    timings, by_clock = dict[str, Timing](), dict[int, Timing]()
+    for name, own in changes.items():
+        timing = timings[name] = _changed_timing(scene, name, own)
+        if timing.enabled and timing.clock and timing.clock == scene[name].clock:
+            by_clock[timing.clock] = timing
+    if by_clock:
+        timings = {x.name: by_clock[x.clock] for x in scene if x.clock in by_clock} | timings
+    return _with_retimed(scene, *(replace(scene[x], timing=own) for x, own in timings.items()))
+
+
+def _changed_timing(scene: Scene, name: str, changes: dict[str, Any]) -> Timing:
     obj = scene[name]
     if not obj.animated:
         raise WeldlineError(f"{name!r} has no motion to time")
@@ -36,28 +52,32 @@ def set_timing(scene: Scene, name: str, **changes: Unpack[TimingChanges]) -> Sce
     timing = timing if timing.pace == "limits" else replace(timing, clock=0)
     if timing.pace == "limits" and timing.enabled and not (obj.limits.given or timing.clock):
         raise WeldlineError("set at least one limit first")
-    if obj.clock and timing.enabled and timing.clock == obj.clock:
-        changed = (replace(x, timing=timing) if x.clock == obj.clock else x for x in scene)
-        return scene.with_objects(changed).grown_from(scene)
-    return _with_retimed_object(scene, replace(obj, timing=timing))
+    return timing
 
 
 def clear_timing(scene: Scene, name: str) -> Scene:
     """Remove an object's timing layer, so that it plays as it is keyed."""
-    return _with_retimed_object(scene, replace(scene[name], timing=None))
+    return _with_retimed(scene, replace(scene[name], timing=None))
 
 
 def scale_time(scene: Scene, name: str, factor: float, origin: float | None = None) -> Scene:
     """Play it `factor` times as slowly, measured from `origin` or else the scene's start."""
+    return scale_times(scene, [name], factor, scene.start if origin is None else origin)
+
+
+def scale_times(scene: Scene, names: Sequence[str], factor: float, origin: float) -> Scene:
+    """Like `scale_time`, for many objects in one step."""
     if number(factor, "the scale") <= 0:
         raise WeldlineError(f"the scale must be more than zero, not {factor:g}")
-    if not scene[name].animated:
-        raise WeldlineError(f"{name!r} has no motion to time")
-    start, timing = scene.played(name).span[0], scaled_timing(scene.played(name), factor)
-    origin = scene.start if origin is None else origin
-    if start != origin:
-        timing = replace(timing, start=origin + (start - origin) * factor)
-    return set_timing(scene, name, **vars(timing))
+    changes = {}
+    for name in one_for_each_clock(scene, names):
+        if not scene[name].animated:
+            raise WeldlineError(f"{name!r} has no motion to time")
+        start, timing = scene.played(name).span[0], scaled_timing(scene.played(name), factor)
+        if start != origin:
+            timing = replace(timing, start=origin + (start - origin) * factor)
+        changes[name] = vars(timing)
+    return set_timings(scene, changes)
 
 
 def scaled_timing(obj: EvaluatedObject, factor: float) -> Timing:
@@ -105,26 +125,22 @@ def set_length(scene: Scene, names: Sequence[str], seconds: float) -> Scene:
     if len(names := one_for_each_clock(scene, names)) == 1:
         return set_timing(scene, names[0], duration=seconds, stretch_holds=False)
     start, stop = span_of(scene, names)
-    for name in names:
-        scene = scale_time(scene, name, seconds / (stop - start), start)
-    return scene
+    return scale_times(scene, names, seconds / (stop - start), start)
 
 
 def reverse_together(scene: Scene, names: Sequence[str]) -> Scene:
     """Play objects backwards as one: that which ended first now starts last."""
-    first, last = span_of(scene, names)
+    (first, last), changes = span_of(scene, names), {}
     for name in one_for_each_clock(scene, names):
         obj, start = scene[name], first + (last - scene.played(name).span[1])
         timing = obj.active_timing or Timing()
-        scene = set_timing(
-            scene.with_settings(name, timing=timing),
-            name,
-            reverse=not timing.reverse,
-            ease_in=timing.ease_out,
-            ease_out=timing.ease_in,
-            start=None if abs(start - obj.span[0]) <= _ROUNDING * (last - first) else start,
-        )
-    return scene
+        changes[name] = vars(timing) | {
+            "reverse": not timing.reverse,
+            "ease_in": timing.ease_out,
+            "ease_out": timing.ease_in,
+            "start": None if abs(start - obj.span[0]) <= _ROUNDING * (last - first) else start,
+        }
+    return set_timings(scene, changes)
 
 
 def add_pause(scene: Scene, name: str, time: float, length: float) -> Scene:
@@ -150,7 +166,7 @@ def set_pause(scene: Scene, name: str, index: int, length: float | None) -> Scen
 def set_limits(scene: Scene, name: str, **changes: Unpack[LimitChanges]) -> Scene:
     """Change some fields of an object's `Limits`. None removes a limit."""
     obj = scene[name]
-    return _with_retimed_object(scene, replace(obj, limits=replace(obj.limits, **changes)))
+    return _with_retimed(scene, replace(obj, limits=replace(obj.limits, **changes)))
 
 
 def with_fitting_end(before: Scene, after: Scene) -> Scene:
@@ -167,8 +183,8 @@ def with_fitting_end(before: Scene, after: Scene) -> Scene:
     return kept.grown_from(before) if loops else after.changed(end=None)
 
 
-def _with_retimed_object(scene: Scene, obj: SceneObject) -> Scene:
-    """Put an object in the scene. If it alone moves, the scene lasts as long as it does."""
-    changed = scene.with_object(obj)
+def _with_retimed(scene: Scene, *objects: SceneObject) -> Scene:
+    """Put objects in the scene. If only one object moves, the scene lasts as long as it does."""
+    changed = scene.with_objects({**scene.by_name, **{x.name: x for x in objects}}.values())
     alone = sum(each.animated and not each.is_reference for each in scene) == 1
     return with_fitting_end(scene, changed) if alone else changed.grown_from(scene)
