@@ -107,7 +107,8 @@ def test_other_platforms_skip_the_x_checks():
 
 @pytest.mark.parametrize("version", ["2.1", "3.2"])
 def test_old_opengl(version):
-    message = refusal(MESA_GL_VERSION_OVERRIDE=version)
+    # Left to choose, a newer Mesa prints that it has tried Vulkan.
+    message = refusal(MESA_GL_VERSION_OVERRIDE=version, LIBGL_ALWAYS_SOFTWARE=1)
     assert f"needs OpenGL 3.3, but the graphics driver offers only {version}" in message
     assert "update the graphics driver" in message
 

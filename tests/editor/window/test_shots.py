@@ -1,5 +1,6 @@
 """Cuts, rigs and sound in the window."""
 
+from itertools import count
 from types import SimpleNamespace
 
 import miniaudio
@@ -123,6 +124,8 @@ def test_the_picture_waits_for_a_device_and_starts_with_its_first_sample(
     user.load(edits.set_sound(SCENE, write_sound(tmp_path / "a.wav", [0.0], 2)))
     player = user.workspace.sound_player
     player._sound_clock._wall = lambda: now[0]
+    # Frames count as 16 ms, however slow this machine is.
+    monkeypatch.setattr("weldline.editor.state.sound_player.perf_counter", count(0, 0.016).__next__)
     user.pick("Motion", "Sound", "Delay", "200 ms")
     user.keys("Space")
     now[0] += 0.5

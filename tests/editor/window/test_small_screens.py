@@ -28,7 +28,9 @@ def test_a_layout_from_a_larger_screen_fits(user, shrink):
     user.start()
     assert not user.docks.tables.isFloating()
     assert user.canvas.width() > 350
-    assert user.window.size().boundedTo(BELOW_THE_TITLE.size()) == user.window.size()
+    # A window manager maximises it to the real screen, which is not the small one.
+    size = user.window.normalGeometry().size()
+    assert size.isValid() and size.boundedTo(BELOW_THE_TITLE.size()) == size
 
 
 def test_the_fullest_window_fits(user):
