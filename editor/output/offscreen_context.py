@@ -40,11 +40,12 @@ def drawing_context() -> DrawingContext:
 
 
 def qt_context() -> DrawingContext:
-    """A context from Qt, whose surface can only be made on the main thread."""
-    from PySide6.QtGui import QOffscreenSurface, QOpenGLContext
+    """A context from Qt. Its surface may be a hidden window, which lives on the main thread."""
+    from PySide6.QtGui import QGuiApplication, QOffscreenSurface, QOpenGLContext
 
     require_opengl()
-    surface = QOffscreenSurface()
+    # With no parent, it would be destroyed by the thread that draws.
+    surface = QOffscreenSurface(parent=QGuiApplication.instance())
     surface.setFormat(viewport_format())
     surface.create()
 
@@ -52,13 +53,12 @@ def qt_context() -> DrawingContext:
     def current() -> Iterator[None]:
         context = QOpenGLContext()
         context.setFormat(viewport_format())
-        if not (context.create() and context.makeCurrent(surface)):
-            raise WeldlineError(
-                "no graphics driver offers OpenGL 3.3. Install or update the driver"
-            )
         try:
+            if not (context.create() and context.makeCurrent(surface)):
+                raise WeldlineError("the graphics driver cannot draw without a window")
             yield
         finally:
             context.doneCurrent()
+            surface.deleteLater()
 
     return current()
