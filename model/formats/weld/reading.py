@@ -36,8 +36,8 @@ from ...scene.stamps import Stamps
 from ..exchange import Source, Survey
 from ..json_text import check_field_count, check_no_repeats, parsed, top_fields
 from ..text import as_utf8
-from . import schema
-from .packing import unpacked
+from . import long_text, schema
+from .packing import unpacked, without_numbers
 
 _ANY_MODE = tuple(Mode)
 _TWO_SIDED = tuple(each for each in USER_VELOCITY if each not in ONE_VELOCITY)
@@ -63,7 +63,17 @@ def survey(source: Source) -> Survey:
 
 def decode(data: bytes, folder: Path = Path()) -> Scene:
     """The scene in a file's bytes. The files that it links are found from `folder`."""
-    file = _decode(text := as_utf8(data))
+    text = as_utf8(data)
+    if len(text) > long_text.SHORTEST:
+        # Whatever is amiss, reading it all in the usual way says so best.
+        with suppress(ValueError, RecursionError):
+            short, tracks = long_text.condensed(text)
+            if tracks:
+                return _scene_of(_decode(short, tracks), text, folder)
+    return _scene_of(_decode(text, {}), text, folder)
+
+
+def _scene_of(file: schema.File, text: bytes, folder: Path) -> Scene:
     place = file.geo_origin
     settings: dict[str, Any] = {"up": file.up.lower() or None, "fps": file.fps, "end": file.end}
     given = {name: value for name, value in settings.items() if value is not None}
@@ -99,7 +109,7 @@ def _leaning_as_in_version_1(scene: Scene) -> Scene:
     return scene.with_objects(objects) if banked else scene
 
 
-def _decode(text: bytes) -> schema.File:
+def _decode(text: bytes, taken_out: dict[tuple[str, ...], schema.Packed]) -> schema.File:
     check_field_count(text, "name", MOST_OBJECTS, "objects")
     check_field_count(text, "value", MOST_KEYS, "keys")
     try:
@@ -109,7 +119,9 @@ def _decode(text: bytes) -> schema.File:
         _check_header(parsed(text, schema.Header | list[msgspec.Raw]))
         raise
     check_no_repeats(text, _parts(file))
-    curves = filter(None, (getattr(each, channel) for each in file.objects for channel in CHANNELS))
+    curves = [x for each in file.objects for channel in CHANNELS if (x := getattr(each, channel))]
+    for curve in (each for each in curves if each.packed):
+        curve.packed = taken_out.pop(curve.packed.mode_names, curve.packed)
     counts = (len(curve.packed.modes if curve.packed else curve.keys) for curve in curves)
     check_size(sum(counts), MOST_KEYS, "keys")
     return file
@@ -123,7 +135,7 @@ def _parts(file: schema.File) -> Iterator[object]:
         for channel, curve in curves.items():
             if curve and (curve.packed or len(curve.keys) > BLOCK):
                 yield from (curve.keys[rows] for rows in blocks(len(curve.keys)))
-                emptied = curve.packed and replace(curve.packed, times=b"", values=b"", modes=b"")
+                emptied = curve.packed and without_numbers(curve.packed)
                 record = replace(record, **{channel: replace(curve, keys=[], packed=emptied)})
         objects.append(record)
     yield replace(file, objects=objects)

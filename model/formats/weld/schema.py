@@ -70,6 +70,8 @@ class Packed(Record):
     values: bytes
     mode_names: tuple[str, ...]
     modes: bytes  # for each key, the index of its mode's name
+    velocities: bytes | None = None  # in and out; NaN where there is none
+    accelerations: bytes | None = None
 
 
 class Curve(Record, kw_only=True):

@@ -1,12 +1,13 @@
 import json
 from base64 import b64decode, b64encode
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 from weldline.model import Scene, SceneObject, Spline, WeldlineError
 from weldline.model.formats import weld
-from weldline.model.formats.weld import packing
+from weldline.model.formats.weld import long_text, packing, reading
 
 
 @pytest.fixture(autouse=True)
@@ -53,3 +54,47 @@ def test_damage_is_refused_by_its_cause(field, damaged, cause):
     file["objects"][0]["position"]["packed"][field] = b64encode(damaged).decode()
     with pytest.raises(WeldlineError, match=cause):
         weld.decode(json.dumps(file).encode())
+
+
+def test_handles_are_packed_too(rng):
+    path = Spline.hermite(np.arange(6.0), rng.normal(size=(6, 3)), rng.normal(size=(6, 3)))
+    scene = Scene([SceneObject("A", path.updated([2], intended=True))])
+    track = json.loads(data := weld.encode(scene))["objects"][0]["position"]
+    assert b64decode(track["packed"]["velocities"]) == path.velocities.astype("<f8").tobytes()
+    assert len(track["keys"]) == 1
+    assert weld.decode(data) == scene
+
+
+@pytest.fixture
+def in_chunks(monkeypatch):
+    """Has every track saved as text, and read a few lines at a time."""
+    monkeypatch.setattr(packing, "MOST_UNPACKED", 1000)
+    monkeypatch.setattr(long_text, "SHORTEST", 100)
+    monkeypatch.setattr(long_text, "_CHUNK", 150)
+
+
+@pytest.mark.parametrize("ending", [b"\n", b"\r\n"])
+def test_long_text_loads_back_exactly(in_chunks, make, ending):
+    for scene in [marked_path(), *(make.scene(fewest=5) for _ in range(10))]:
+        text = weld.encode(scene).replace(b"\n", ending)
+        short, tracks = long_text.condensed(text)
+        assert bool(tracks) == any(len(x) > 1 for obj in scene for x in obj.tracks.values())
+        assert reading._scene_of(reading._decode(short, tracks), text, Path()) == scene
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "cause"),
+    [
+        (b'"time": 1.0,', b'"time": 1.0, "time": 1.0,', '"time" is given twice'),
+        (b'"time": 1.0,', b'"time": 1.0, "tim": 1,', "unknown field `tim`"),
+        (b'"time": 1.0,', b'"time": 0.5,', "times must rise"),
+        (b"[9.0, 10.0, 11.0]", b"[9.0, 10.0]", "key 3: value needs 3 numbers"),
+        (b"[9.0, 10.0, 11.0]", b"[9.0, 10.0, 11.0", "line 14"),
+        (b'"auto"}\n', b'"auto"},\n', "line 17"),
+    ],
+    ids=range(6),
+)
+def test_faults_in_long_text_are_refused_by_their_place(in_chunks, old, new, cause):
+    text = weld.encode(marked_path())
+    with pytest.raises(WeldlineError, match=cause):
+        weld.decode(text.replace(old, new))
