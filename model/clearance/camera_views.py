@@ -153,13 +153,14 @@ def _sight_lines(
 
     Lines are cut, where the distances at their ends put the surface, until each part is clear.
     """
-    lines = _ends(camera, subject, times)
+    lines, placed = _ends(camera, subject, times), surface.transform(times)
     sight = lines[:, 1] - lines[:, 0]
     spare = np.maximum(_BESIDE_SUBJECT * lengths(sight), 4 * touch).clip(0, lengths(sight))
     lines[:, 1] -= unit(sight) * spare[:, None]
 
     def read(points: Array, rows: Indices) -> Reading:
-        return surface.nearest(points, times[rows], np.full(len(rows), 2 * touch)).reading
+        then = placed[rows] if surface.moves else placed
+        return surface.nearest_when(then, points, np.full(len(rows), 2 * touch)).reading
 
     rows = np.arange(len(times))
     ends = read(lines.reshape(-1, 3), rows.repeat(2))

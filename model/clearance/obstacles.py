@@ -135,7 +135,10 @@ class Surface:
 
     def nearest(self, points: Array, times: Array, reach: Array) -> Nearest:
         """The distance to its surface. A built-in shape is solid, so within one it is zero."""
-        placed = self._transform(times)
+        return self.nearest_when(self.transform(times), points, reach)
+
+    def nearest_when(self, placed: Transform, points: Array, reach: Array) -> Nearest:
+        """`nearest`, given its `transform` for each point."""
         turn, arms = quaternion.to_matrix(placed.rotation), points - placed.origin
         offsets, shape = _apply(turn.mT, arms), turn.mT @ placed.matrix
         solid = SOLIDS.get(self.obj.authored.traits.shape)
@@ -167,7 +170,8 @@ class Surface:
             distances, vectors = self._index.nearest(local, reach / least, skews)
         return distances * least, vectors * least[:, None]
 
-    def _transform(self, times: Array) -> Transform:
+    def transform(self, times: Array) -> Transform:
+        """Where it is at each time, or just once if it never moves."""
         return Sampler(times, 0).transform(self.obj) if self.moves else self._on_grid
 
     @cached_property

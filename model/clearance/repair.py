@@ -107,7 +107,7 @@ def _bent(around: Surroundings, original: Scene, name: str, span: Span) -> Surro
     for draft in _detours(around, name, carrier, span) if before else ():
         # The welds that earlier detours have added may move again.
         detour = _keeping_clear_keys(draft, original.track(TrackId(carrier.name, "position")))
-        if (solved := _solved(around, carrier, detour)) is None:
+        if (solved := _solved(around, carrier, track, detour)) is None:
             continue
         scene, change = solved
         changed = Surroundings(scene, around.separation, around.clearance)
@@ -119,7 +119,7 @@ def _bent(around: Surroundings, original: Scene, name: str, span: Span) -> Surro
 
 
 def _solved(
-    around: Surroundings, carrier: EvaluatedObject, detour: Detour
+    around: Surroundings, carrier: EvaluatedObject, track: Spline, detour: Detour
 ) -> tuple[Scene, Array] | None:
     """The scene with a detour, and the change to the path.
 
@@ -129,7 +129,7 @@ def _solved(
     for _ in range(_MOST_PASSES if carrier.warp else 1):
         if (change := detour.solve()) is None:
             break
-        path = _with_change(around.scene.track(which), detour.basis, change)
+        path = _with_change(track, detour.basis, change)
         solved = around.scene.with_track(which, path), change
         bent = solved[0].played(carrier.name)
         later = bent.scene_times(first.key_times) - carrier.scene_times(first.key_times)
