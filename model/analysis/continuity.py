@@ -121,7 +121,7 @@ def _measured(track: Track, times: Array, outer: Flags) -> Continuity:
     jumps, sizes = [_gaps(track)], []
     for before, after in zip(*(track.rates(track.times, side) for side in SIDES), strict=True):
         jumps.append(lengths(after - before))
-        sizes.append(np.column_stack([lengths(before), lengths(after)]))
+        sizes.append(np.array([lengths(before), lengths(after)]).T)
     floors = _noise_floors(track, times, outer, sizes)
     for jump, floor in zip(jumps, floors, strict=False):
         jump[jump <= floor] = 0.0
@@ -168,10 +168,11 @@ def _noise_floors(track: Track, times: Array, outer: Flags, rate_sizes: list[Arr
     else:
         sizes, degrees = np.full(len(track), np.pi), np.array(5)
     rounding = 4 * EPSILON * (sizes[:, None] + moves + np.abs(times)[:, None] * speeds)
-    return [
-        (TOLERANCE * scale + rounding * (2 * degrees / durations) ** order).max(axis=1)
-        for order, scale in enumerate(local)
-    ]
+    floors, growth = [], 2 * degrees / durations
+    for scale in local:
+        floors.append(np.maximum(*(TOLERANCE * scale + rounding).T))
+        rounding *= growth
+    return floors
 
 
 def _headings(track: Track, keys: Indices, floors: list[Array]) -> tuple[Array, Array]:

@@ -56,7 +56,9 @@ class KeyTable(ABC):
     def used_modes(self) -> frozenset[int]:
         """The modes that its keys have."""
         codes = self.modes.tobytes()
-        return frozenset(codes if len(codes) < 64 else filter(codes.__contains__, range(len(Mode))))
+        if len(codes) < 64:
+            return frozenset(codes)
+        return frozenset(filter(codes.__contains__, range(int(self.modes.max()) + 1)))
 
     def __getstate__(self) -> dict[str, Any]:
         """Its fields, without what it has cached, which may not pickle."""
@@ -101,7 +103,7 @@ class KeyTable(ABC):
         self._store("times", read_only(rising_times(self.times)))
         self._store("values", self._checked_values(self.values))
         self._store("modes", read_only(self.modes, np.uint8))
-        if self.modes.shape != (len(self),) or not among(self.modes, *self.MODES).all():
+        if self.modes.shape != (len(self),) or not self.used_modes.issubset(self.MODES):
             raise WeldlineError("each key needs one mode that suits its track")
         for name, column in self.columns().items():
             self._store(name, column.tidied(getattr(self, name), self.modes, name))

@@ -80,9 +80,9 @@ class Spline(Track):
         times, values = rising_times(times), numbers(values, "values")
         modes = cls.modes_from(mode, len(times))
         spline = cls(times, values, modes, loop=loop, scalar=values.ndim == 1)
-        corners = np.flatnonzero(spline.modes == Mode.CORNER)
-        if not len(corners):
+        if Mode.CORNER not in spline.used_modes:
             return spline
+        corners = np.flatnonzero(spline.modes == Mode.CORNER.value)
         return spline.updated(corners, velocities=Neighbours.of(spline).slopes[corners])
 
     @classmethod

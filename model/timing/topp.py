@@ -15,6 +15,7 @@ from ..curves.blocks import blocks
 
 # The path's first and second derivatives by distance at each node, divided by a limit.
 AccelerationBound = tuple[Array, Array]
+_FEWEST_ABREAST = 30  # steps at once, which repay the calls of numpy
 
 
 def max_squared_speeds(
@@ -57,12 +58,26 @@ def _gains(steps: Array, forms: Array) -> Array:
     return np.stack([p, q, -mixed * reach], axis=1)
 
 
+def _reached(before: Array, gains: Array, most_gains: Array) -> Array:
+    """The highest b at the end of each step, given the one at its start."""
+    p, q, r = gains.swapaxes(0, 1)
+    allowed = (np.sqrt(np.maximum(p * before * before + q, 0)) + r * before).min(0, initial=np.inf)
+    return before + np.maximum(np.minimum(allowed, most_gains), 0)
+
+
 def _walk(squares: Array, gains: Array, most_gains: Array) -> None:
     """Each step depends on the last, so Python takes those that fall short of a cap one by one."""
-    before, (p, q, r) = squares[:-1], gains.swapaxes(0, 1)
-    at_caps = (np.sqrt(np.maximum(p * before * before + q, 0)) + r * before).min(0, initial=np.inf)
-    short = np.flatnonzero(before + np.minimum(at_caps, most_gains).clip(0) < squares[1:])
+    short = np.flatnonzero(_reached(squares[:-1], gains, most_gains) < squares[1:])
     if not len(short):
+        return
+    # What follows a stop does not depend on what came before, so many short moves can go abreast.
+    firsts = np.append(0, 1 + np.flatnonzero(squares[1:-1] == 0))
+    counts = np.diff(firsts, append=len(most_gains))
+    if counts.max() * _FEWEST_ABREAST < len(most_gains):
+        for step in range(counts.max()):
+            nodes = firsts[counts > step] + step
+            ends = _reached(squares[nodes], gains.take(nodes, axis=2), most_gains[nodes])
+            squares[nodes + 1] = np.minimum(squares[nodes + 1], ends)
         return
     # Memory views give Python's floats without a list of all those that are never read.
     bounds = [[np.ascontiguousarray(each).data for each in bound] for bound in gains]

@@ -15,6 +15,7 @@ import numpy as np
 from ...arrays import LARGEST, Array
 from ...errors import WeldlineError
 from ...scene.capacity import MOST_ROWS, check_size
+from ..exchange import Source
 from ..text import OPENING, counted, decoded, opening
 from .cells import JOINT, chunks, is_number
 from .headings import heading
@@ -229,6 +230,15 @@ def whole_grid(data: bytes, notes: list[str]) -> Grid:
     if crowded and (lines := _lines_in(data)) > MOST_ROWS + SEARCHED_LINES:
         check_size(lines, MOST_ROWS, "rows")
     return _grid_in(decoded(data), notes)
+
+
+def source_grid(source: Source) -> Grid:
+    """`whole_grid`. A short file with one table was located already, to be recognised."""
+    if len(source.data) < OPENING:
+        grid = source.parsed_once(opening_grid)
+        if not _SECTION.search("\n" + grid.text):
+            return grid
+    return whole_grid(source.data, source.notes)
 
 
 def _lines_in(data: bytes) -> int:

@@ -22,7 +22,7 @@ from ..text import counted
 from . import poses, rows
 from .clock import Clock
 from .dialects import Dialect
-from .grid import Grid, opening_grid, whole_grid
+from .grid import Grid, opening_grid, source_grid, whole_grid
 from .pose_headers import is_bare, names_a_pose
 from .poses import Poses
 from .reader import TableReader
@@ -48,7 +48,7 @@ def recognises(source: Source) -> bool:
 
 def read(source: Source) -> Scene:
     """Read the poses, with the times of times.txt if there is one."""
-    reader = _reader(whole_grid(source.data, source.notes), source)
+    reader = _reader(source_grid(source), source)
     return _scene_of(reader.all_numbers(), reader, source)
 
 

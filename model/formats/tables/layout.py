@@ -39,11 +39,15 @@ def cells_of(line: str, separator: str) -> Row:
 def find_separator(lines: list[str]) -> str:
     """The most trusted separator that splits the last of these lines into numbers."""
     lines = [line[:2000] for line in lines if line.strip()][-30:]
-    counts = {each: [_numbers_in(cells_of(line, each)) for line in lines] for each in _SEPARATORS}
+    # Those that never occur all split alike, so the first of them stands for the rest.
+    text = "".join(lines)
+    unused = [each for each in _SEPARATORS if each != SPACES and each not in text]
+    tried = [each for each in _SEPARATORS if each not in unused[1:]]
+    counts = {each: [_numbers_in(cells_of(line, each)) for line in lines] for each in tried}
     for enough in (3, 2, 1):
-        scores = {each: sum(count >= enough for count in counts[each]) for each in _SEPARATORS}
+        scores = {each: sum(count >= enough for count in counts[each]) for each in tried}
         if best := max(scores.values()):
-            return next(each for each in _SEPARATORS if 2 * scores[each] >= best)
+            return next(each for each in tried if 2 * scores[each] >= best)
     raise WeldlineError("it has no rows of numbers")
 
 

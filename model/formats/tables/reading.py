@@ -23,7 +23,7 @@ from . import cells, geographic, poses, remarks
 from .clock import Clock, clocks_of
 from .columns import Body
 from .dialects import Dialect
-from .grid import whole_grid
+from .grid import source_grid
 from .headings import heading
 from .labels import numbered
 from .poses import Poses
@@ -46,7 +46,7 @@ _MOST_NOTES = 10  # on single objects, of which a table may have thousands
 
 def read_table(source: Source, dialect: Dialect | None = None) -> Scene:
     """Read a table in the dialect of a format, or else in the one that it shows."""
-    reader = TableReader.of(whole_grid(source.data, source.notes), source.options, dialect)
+    reader = TableReader.of(source_grid(source), source.options, dialect)
     clocks, dialect = clocks_of(reader), reader.dialect
     remarks.on_columns(reader)
     notes: list[str] = []

@@ -26,6 +26,7 @@ from .packing import packed
 
 # The text of a track of up to this many keys is kept, as recovery writes a crowd after each edit.
 _SHORT_TRACK = 50
+_LABELS = [mode.label for mode in Mode]
 
 
 def write(target: Target) -> bytes:
@@ -112,13 +113,13 @@ def _track_text(track: Track) -> _Text:
 
 
 def _key_records(track: Track, rows: Indices) -> list[schema.Key]:
+    modes = [_LABELS[mode] for mode in track.modes[rows].tolist()]
+    fields = [track.times[rows].tolist(), track.values[rows].tolist(), modes]
+    if len(track.filled_rows()) == len(fields):
+        return list(map(schema.Key, *fields))
     arriving, leaving = track.velocities[rows, IN], track.velocities[rows, OUT]
     shared, accelerations = (arriving == leaving).all(axis=1), track.accelerations[rows]
-    labels = [mode.label for mode in Mode]
-    fields = [
-        track.times[rows].tolist(),
-        track.values[rows].tolist(),
-        [labels[mode] for mode in track.modes[rows].tolist()],
+    fields += [
         _rows_or_none(leaving, shared),
         _rows_or_none(arriving, is_set(arriving) & ~shared),
         _rows_or_none(leaving, is_set(leaving) & ~shared),

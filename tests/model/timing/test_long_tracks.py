@@ -37,3 +37,15 @@ def test_limits_hold_with_the_few_probes_of_a_very_long_track(monkeypatch, noise
     scene = edits.set_timing(scene, "Cube", pace="limits")
     rates = scene.motion("Cube", np.linspace(0, scene.stop, 50_000), order=3).linear[1:]
     assert (np.linalg.norm(rates, axis=2).max(axis=1) <= np.multiply([2, 1, 2], 1.0001)).all()
+
+
+def test_many_short_moves_are_planned_abreast_as_they_are_in_turn(monkeypatch):
+    rng = np.random.default_rng(0)
+    steps, caps = rng.uniform(0.01, 0.1, 2000), rng.uniform(0.5, 4, 2001)
+    caps[[0, -1, *rng.integers(2000, size=400)]] = 0.0
+    bounds = [(rng.normal(size=(2001, 3)), rng.normal(size=(2001, 3)))]
+    abreast = topp.max_squared_speeds(steps, caps, bounds, np.full(2000, 2.0))
+    monkeypatch.setattr(topp, "_FEWEST_ABREAST", 10**6)
+    in_turn = topp.max_squared_speeds(steps, caps, bounds, np.full(2000, 2.0))
+    assert (abreast < caps).mean() > 0.5
+    np.testing.assert_allclose(abreast, in_turn, rtol=1e-12)
