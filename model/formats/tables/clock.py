@@ -191,7 +191,8 @@ def _fixed_point_times(column: str, rows: Indices, unit: Decimal) -> tuple[Array
     table, point = text.reshape(-1, width), column.find(".", 0, width)
     marks = [point, width - 1] if point >= 0 else [width - 1]
     digits = np.delete(table, marks, axis=1) - ord("0")
-    if digits.shape[1] > 19 or digits.max() > 9 or (table[:, marks] != table[0, marks]).any():
+    even = (table[:, marks] == table[0, marks]).all()
+    if not (even and 0 < digits.shape[1] <= 19 and digits.max() <= 9):
         return None
     ticks = np.einsum("nk,k", digits, 10 ** np.arange(digits.shape[1], dtype=np.uint64)[::-1])[rows]
     tick, first = unit.scaleb(marks[0] + 2 - width if point >= 0 else 0), ticks.min()
