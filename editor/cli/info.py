@@ -13,6 +13,7 @@ from ...model.analysis.joints import joints_of
 from ...model.analysis.spikes import SpikeSearch
 from ...model.curves.arc_length import total_length
 from ...model.evaluation.stamps import UNIX_TIMES, origin_of
+from ...model.runtime.garbage import collection_paused
 from ...model.scene.channels import CHANNELS
 from ..wording import counted
 from .arguments import add_objects_option
@@ -26,6 +27,7 @@ def _add_options(parser: ArgumentParser) -> None:
     add_objects_option(parser)
 
 
+@collection_paused()
 def _run(options: Namespace) -> int:
     """Print the scene's length, rate, up axis and clock, and a row for each object."""
     scene = read_scene(options)

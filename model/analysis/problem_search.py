@@ -10,6 +10,7 @@ from ..arrays import Indices
 from ..curves.bundle import bundle_up
 from ..curves.knots import SIDES
 from ..evaluation.scene import Scene
+from ..runtime.garbage import collection_paused
 from ..scene.channels import CHANNELS
 from ..scene.names import listed
 from ..scene.objects import SceneObject, TrackId
@@ -28,6 +29,7 @@ _NO_LIMITS = Limits()
 _RANKS = {kind: rank for rank, kind in enumerate(ProblemType)}
 
 
+@collection_paused()
 def motion_problems(
     scene: Scene,
     require: Smoothness | SmoothnessName = Smoothness.C2,

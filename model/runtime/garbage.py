@@ -11,7 +11,7 @@ _COLLECTIONS_PER_GENERATION = 10, 100
 
 @contextmanager
 def collection_paused() -> Iterator[None]:
-    """For parsing, writing or importing, which make a great many objects and no garbage.
+    """For parsing, writing, importing or checking, which make many objects and little garbage.
 
     Searching them for cycles again and again makes the JSON formats up to 40% slower.
     """

@@ -142,11 +142,8 @@ class _Fit:
         # A key keeps its own value, unless the track moves on noticeably while its time rounds.
         moved = rows[(exact[rows] != moments[rows]) & ~at_jump[rows]]
         if len(moved := moved[~times.in_jump_window(moments[moved])]):
-            (there,), allowed = (
-                tracks.at(moments[moved]),
-                self.allowances[tracks_of(moments[moved])],
-            )
-            far = tracks.distance(there, values[moved]) > allowed / 8
+            (there,), owners = tracks.at(moments[moved]), tracks_of(moments[moved])
+            far = tracks.distance(there, values[moved]) > self.allowances[owners] / 8
             if tracks.is_rotation:
                 there = there * agreeing_signs(there, values[moved])[:, None]
             values[moved[far]] = there[far]
@@ -166,14 +163,25 @@ class _Fit:
 
     def attempt(self, moments: Moments) -> _Attempt:
         """Keys at these moments, with their errors as demands for more keys."""
-        tracks, (firsts, lasts) = self.tracks, track_ends(moments)
-        keys = Keys(tracks.interpolation, moments.imag.copy(), *self.rows(moments))
-        errors, intervals = np.zeros(len(keys)), np.flatnonzero(~lasts)
-        is_cubic = keys.interpolation == "CUBICSPLINE"
-        count = _PROBES if is_cubic and not self.players.rates else _PLAIN_PROBES
+        keys = Keys(self.tracks.interpolation, moments.imag.copy(), *self.rows(moments))
+        turning, demands = self.tracks.is_rotation, self._worst_errors(keys, moments)
+        steps = lengths(np.spacing(np.abs(keys.values).astype(np.float32)).astype(np.float64))
+        floors = np.maximum(steps[:-1], steps[1:]) * (2 if turning else 0.75)
+        demands[:-1] /= np.maximum(floors, self.allowances[tracks_of(moments[:-1])])
+        demands = np.sqrt(np.sqrt(demands) if keys.interpolation == "CUBICSPLINE" else demands)
+        if turning:
+            wide = np.append(dot(keys.values[:-1], keys.values[1:]) < LEAST_DOT, False)
+            np.maximum(demands, 1.5, out=demands, where=wide & ~track_ends(moments)[1])
+        return _Attempt(moments, keys.values, keys.tangents, demands)
+
+    def _worst_errors(self, keys: Keys, moments: Moments) -> Array:
+        """The largest error in the interval after each key. After a track's last key it is zero."""
+        (firsts, lasts), errors = track_ends(moments), np.zeros(len(keys))
+        plain = keys.interpolation != "CUBICSPLINE" or self.players.rates
+        intervals, count = np.flatnonzero(~lasts), _PLAIN_PROBES if plain else _PROBES
         for start in range(0, len(intervals), size := BLOCK // count):
             probes = interior(moments, own := intervals[start : start + size], count)
-            apart = self._errors(keys, own.repeat(count), probes, tracks.at(probes)[0])
+            apart = self._errors(keys, own.repeat(count), probes, self.tracks.at(probes)[0])
             apart[self.times.in_jump_window(probes)] = 0
             errors[own] = np.asfortranarray(apart.reshape(-1, count)).max(axis=1)
         present = np.zeros(self.count, bool)
@@ -185,18 +193,7 @@ class _Fit:
             own += moments.real[own] != probes.real
             own -= lasts[own]
             np.maximum.at(errors, own, self._errors(keys, own, probes, self.wanted[rows]))
-
-        demands = errors / self.allowances[tracks_of(moments)]
-        steps = lengths(np.spacing(np.abs(keys.values).astype(np.float32)).astype(np.float64))
-        floors = np.maximum(steps[:-1], steps[1:]) * (2 if tracks.is_rotation else 0.75)
-        demands[:-1] = np.minimum(demands[:-1], errors[:-1] / floors)
-        demands = np.sqrt(np.sqrt(demands) if is_cubic else demands)
-        if tracks.is_rotation:
-            wide = np.flatnonzero(
-                (dot(keys.values[:-1], keys.values[1:]) < LEAST_DOT) & ~lasts[:-1]
-            )
-            demands[wide] = np.maximum(demands[wide], 1.5)
-        return _Attempt(moments, keys.values, keys.tangents, demands)
+        return errors
 
     def respaced(self, attempt: _Attempt) -> _Attempt | None:
         """Keys that share out the demand evenly, between each two that must stay."""
@@ -205,14 +202,11 @@ class _Fit:
             return None
         rows, fixed = hopeful[tracks_of(attempt.moments)], self.times.fixed
         moments, fixed = attempt.moments[rows], fixed[hopeful[tracks_of(fixed)]]
-        demands, numbers = (
-            attempt.demands[rows].clip(1e-3, _MOST_PARTS),
-            np.arange(rows.sum() * 1.0),
-        )
+        demands = attempt.demands[rows][:-1].clip(1e-3, _MOST_PARTS)
         check_size(int(demands.sum()), MOST_KEYS, "keys")
-        cuts = equidistribute(
-            numbers, demands[:-1], numbers[moments.searchsorted(fixed)], None, _SPARE
-        )
+        # By the numbers of the keys, which rise from track to track as their times do not.
+        numbers = np.arange(float(len(moments)))
+        cuts = equidistribute(numbers, demands, numbers[moments.searchsorted(fixed)], spare=_SPARE)
         inner = rounded(np.interp(cuts, numbers, moments))
         spread = spaced_apart(merged(fixed, inner), fixed, self.players.gap)
         return None if np.array_equal(spread, moments) else self.attempt(spread)

@@ -62,3 +62,9 @@ def test_an_error_names_its_own_track_among_many(tmp_path):
     scene = Scene([SceneObject(f"Cube {n}", wild if n == 4 else calm) for n in range(8)])
     with pytest.raises(WeldlineError, match="the position of 'Cube 4': it moves too fast"):
         encode(scene, tmp_path / "crowd.glb", WriteOptions())
+
+
+def test_a_track_that_starts_a_rounding_after_a_frame_has_one_key_there():
+    unrolled = UnrolledTrack(Spline.through([1e-15, 1, 2], np.eye(3)), 0, 2)
+    (keys,) = fit_keys(Request(unrolled, 1e-3, players_of("position", False, (30.0,))))
+    np.testing.assert_allclose(keys.times, np.arange(61) / 30, atol=1e-6)
