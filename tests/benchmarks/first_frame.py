@@ -25,4 +25,4 @@ def watched(application: QApplication) -> int:
 
 
 QApplication.exec = watched
-main([])
+main()
