@@ -16,6 +16,7 @@ from .text import label
 Result = TypeVar("Result")
 _POLL_MS = 5
 _BLOCKING_SECONDS = 0.02  # A pause of about one frame goes unnoticed.
+_UNNOTICED_SECONDS = 0.1  # From here on, the pointer shows that the window is busy.
 _QUIET_SECONDS = 0.4  # For shorter work, a dialog would only flash.
 _BAR_STEPS = 10_000
 _awaited: set[Job[Any]] = set()
@@ -54,15 +55,23 @@ def is_busy() -> bool:
 
 def _wait(job: Job[Any], window: QWidget, text: str, cancellable: bool) -> bool:
     """False if the dialog is dismissed. Until it opens, the window paints but holds its input."""
-    deadline, seconds = monotonic() + _QUIET_SECONDS, _BLOCKING_SECONDS
+    if not (job.wait(_BLOCKING_SECONDS) or _wait_painting(job, _UNNOTICED_SECONDS)):
+        with QApplication.setOverrideCursor(Qt.CursorShape.BusyCursor):
+            _wait_painting(job, _QUIET_SECONDS)
+    return job.wait() or bool(_ProgressDialog(job, window, text, cancellable).exec())
+
+
+def _wait_painting(job: Job[Any], age: float) -> bool:
+    """Wait until a job has ended or is so many seconds old, and return whether it has ended."""
     _awaited.add(job)
     try:
-        while not job.wait(seconds) and monotonic() < deadline:
+        while monotonic() < job.started + age:
             QCoreApplication.processEvents(QEventLoop.ProcessEventsFlag.ExcludeUserInputEvents)
-            seconds = _POLL_MS / 1000
+            if job.wait(_POLL_MS / 1000):
+                return True
     finally:
         _awaited.remove(job)
-    return job.wait() or bool(_ProgressDialog(job, window, text, cancellable).exec())
+    return job.wait()
 
 
 class _ProgressDialog(QProgressDialog):
