@@ -161,8 +161,9 @@ class Monkey:
         others = (docks.timeline, docks.timeline, docks.graph_editor.view, docks.shot)
         others = [each for each in others if each and each.isVisible()]
         widget = self.choose(areas + others * 3 or [self.user.canvas])
+        name = type(widget.parent()).__name__
         self.gesture(widget, self.somewhere(widget))
-        return type(widget.parent()).__name__
+        return name
 
     def shortcut(self):
         self.user.keys(keys := self.choose([*self.keys, "Tab", "Esc", "Return"]))
