@@ -14,6 +14,7 @@ import numpy as np
 from ..arrays import Array, lengths
 from ..curves.modes import Mode
 from ..curves.neighbours import per_side
+from ..curves.sampling_grids import knots_between, subdivided
 from ..curves.track import IN, Track
 from ..errors import WeldlineError, within
 from ..evaluation.scene import Excerpt, Scene
@@ -34,6 +35,8 @@ from .gltf.unrolled_track import UnrolledTrack
 # Drivers keep constant tables in 64 KiB. Past that Mesa's compiler, for one, runs for minutes.
 MOST_NUMBERS = 16_000
 _DENSE = 200  # From this many keys, a track is thinned even if its own keys would do.
+# Top speeds are sought in so many parts of each segment, or evenly where that would be too many.
+_PARTS, _ROUNDING_SAMPLES = 32, 4000
 
 _HEADER = """\
 // The motion of "{label}", written by Weldline. For GLSL 330 and GLSL ES 300.
@@ -245,7 +248,10 @@ def _numbers(values: Array) -> list[Any]:
 def _note_rounding(target: Target, lead: SceneObject) -> None:
     """Note when the shader's float32 time and pose are too coarse, however close the keys are."""
     scene, step = target.scene, float(np.finfo(np.float32).eps)
-    motion = scene.motion(lead.name, np.linspace(scene.start, scene.stop, 4001), order=1)
+    lines = scene.played(lead.name).world_timelines
+    knots = knots_between(lines, scene.start, scene.stop, _ROUNDING_SAMPLES // _PARTS)
+    evenly = np.linspace(scene.start, scene.stop, _ROUNDING_SAMPLES + 1)
+    motion = scene.motion(lead.name, evenly if knots is None else subdivided(knots, _PARTS), 1)
     instant = step / 2 * max(-scene.start, scene.stop)
     furthest = max(
         np.abs(each).max() for each in (motion.linear[0], channel_values(lead, "position"))

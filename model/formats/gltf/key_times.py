@@ -96,6 +96,6 @@ def _frames(players: Players, starts: Moments, stops: Moments) -> Moments:
 
 def _in_half_turns(tracks: UnrolledTracks, moments: Moments, gap: float) -> Moments:
     """The moments with more between them, so that no whole turn can hide between two keys."""
-    durations = np.diff(moments.imag) * ~track_ends(moments)[1][:-1]
+    durations = (moments.imag[1:] - moments.imag[:-1]) * ~track_ends(moments)[1][:-1]
     turns = tracks.turn_rates(moments[:-1] + 0.5j * durations) * durations
     return split_intervals(moments, np.ceil(turns / _WIDEST_TURN), gap)
