@@ -17,8 +17,8 @@ from ..arrays import Array, Flags, Indices, lengths, runs_of
 from ..curves.bundle import Bundle, bundle_up, member_of
 from ..curves.jets import Jet
 from ..curves.modes import Mode
-from ..curves.resampling import FixedTimes, resampled
-from ..curves.sampling_grids import distinct, knots_between, with_peaks
+from ..curves.resampling import FixedTimes, resampled, same_knots_between
+from ..curves.sampling_grids import distinct, with_peaks
 from ..curves.spline import Spline
 from ..curves.track import Track
 from ..evaluation.scene import Scene
@@ -212,7 +212,7 @@ def _knots(motion: ChannelMotion) -> Array | None:
         stop = min(stop, start + lap[1] - lap[0])
     if stop <= start:
         return None
-    knots = knots_between(motion.timelines, start, stop, _MOST_INTERVALS)
+    knots = same_knots_between(motion.timelines, start, stop, _MOST_INTERVALS)
     if knots is not None and not motion.constraint:
         return knots
     if knots is None:

@@ -8,8 +8,7 @@ import numpy as np
 
 from ..arrays import EPSILON, Array, Flags, Indices, dot, group_ranks, lengths, ratio, unit
 from ..curves.jets import Jet
-from ..curves.resampling import FixedTimes, resampled
-from ..curves.sampling_grids import knots_between
+from ..curves.resampling import FixedTimes, resampled, same_knots_between
 from ..curves.track import Track
 from ..evaluation.sampling import EvaluatedObject, Motion, Sampler
 from ..scene.channels import Channel
@@ -87,7 +86,7 @@ class Trace:
         keeps the peaks of `channel`, or of both position and rotation.
         """
         self._timelines = obj.world_timelines
-        knots = knots_between(self._timelines, start, stop, most=samples // 3)
+        knots = same_knots_between(self._timelines, start, stop, most=samples // 3)
         self.crowded = knots is None and bool(self._timelines) and start < stop
         self._close_up: tuple[float, Trace] | None = None
         if knots is None:

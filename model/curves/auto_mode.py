@@ -96,17 +96,17 @@ def _quartic_excess(around: Neighbours, bends: Array) -> Array:
     """
     near = np.where(around.present, around.durations, around.durations[:, ::-1])
     earlier, later = around.beside(near)
-    back, forth = near[:, IN, None], near[:, OUT, None]
-    far_back, far_forth = back + earlier[:, IN, None], forth + later[:, OUT, None]
-    # Newton's divided differences, of the third order and the fourth.
+    back, forth = near[:, IN], near[:, OUT]
+    far_back, far_forth = back + earlier[:, IN], forth + later[:, OUT]
+    # Newton's divided differences of the third order and the fourth, doubled, by component.
     before, after = around.beside(bends)
-    arriving = (bends - before) / (2 * (far_back + forth))
-    leaving = (after - bends) / (2 * (back + far_forth))
+    arriving = (bends - before).T / (far_back + forth)
+    leaving = (after - bends).T / (back + far_forth)
     fourth = (leaving - arriving) / (far_back + far_forth)
-    third = arriving + fourth * far_back
-    excess, both = np.empty((len(bends), 2, bends.shape[1]), order="F"), back * forth
-    excess[:, 0], excess[:, 1] = -both * third, 2 * ((back - forth) * third - both * fourth)
-    return excess
+    third, both = arriving + fourth * far_back, back * forth
+    excess = np.empty((bends.shape[1], 2, len(bends)))
+    excess[:, 0], excess[:, 1] = -0.5 * both * third, (back - forth) * third - both * fourth
+    return excess.T
 
 
 def _detour_scales(

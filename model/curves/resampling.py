@@ -5,6 +5,7 @@ track keeps the samples of its earlier version, except where it has changed.
 """
 
 from collections.abc import Hashable
+from functools import lru_cache
 from math import perm
 from weakref import WeakKeyDictionary
 
@@ -15,6 +16,7 @@ from .bezier import bernstein
 from .blocks import BLOCK
 from .jets import Jet
 from .knots import Knots
+from .sampling_grids import Timeline, knots_between
 from .spline import Spline
 from .track import Track
 
@@ -50,6 +52,26 @@ class FixedTimes:
         weights[:, 0] = 0.0
         weights[0, 0] = 1.0  # The first point is the start, and the others are offsets from it.
         return pieces, weights
+
+
+def same_knots_between(
+    timelines: list[Timeline], start: float, stop: float, most: int
+) -> Array | None:
+    """`knots_between`, for work that asks again at each step of a drag. The result is read-only."""
+    if sum(len(times) for times, _ in timelines) > BLOCK:
+        return knots_between(timelines, start, stop, most)
+    return _kept_knots(
+        start,
+        stop,
+        most,
+        *((np.asarray(times, float).tobytes(), loop) for times, loop in timelines),
+    )
+
+
+@lru_cache(8)
+def _kept_knots(start: float, stop: float, most: int, *lines: tuple[bytes, bool]) -> Array | None:
+    knots = knots_between([(np.frombuffer(x), loop) for x, loop in lines], start, stop, most)
+    return None if knots is None else read_only(knots)
 
 
 def resampled(track: Track, times: Array, order: int, purpose: Hashable) -> Jet:

@@ -40,13 +40,18 @@ def between_moves(track: Track, key: int) -> bool:
     return bool(first > 0 and last < len(track) - 1)
 
 
+def _short_segments(track: Track) -> Indices:
+    return np.flatnonzero(lengths(track.chords) <= _SAME_PLACE)
+
+
 def _partners(track: Track, keys: Indices) -> tuple[Indices, Indices]:
     """The other keys of the holds that some keys are in, and which of those keys each one follows.
 
     A track that never moves has no holds yet. Nor are equal samples of a recording meant as one.
     """
     # Finding holds compiles the whole track, which most drags can be spared.
-    if lengths(track.chords[track.segments_beside(keys)]).min(initial=np.inf) > _SAME_PLACE:
+    short = track.cached(_short_segments)
+    if not len(short) or not np.isin(short, track.segments_beside(keys)).any():
         return keys[:0], keys[:0]
     runs = holds(track)
     if is_recording(track) or runs.tolist() == [[0, len(track) - 1]]:

@@ -1,14 +1,20 @@
 """Converting and opening long files, each in a new process. Conversion is beside evo."""
 
 import sys
+from pathlib import Path
+from unittest.mock import patch
 
-from input_files import input_file
+import numpy as np
+from input_files import flight, input_file
 from measuring import Cost, Process, Settings, race
 from peers import WELDLINE, evo_program, reply_in
 from tables import RIVALRY, cost, duration, print_heading, print_rivalry, print_row, size, verdict
 from window_scenes import limited
 
 from weldline.model import save
+from weldline.model.formats.weld import packing
+
+_STAMPED = "200,000 TUM rows with uneven stamps to KITTI"
 
 # Asking for the scene's end makes it plan any timing that the file has not kept.
 OPEN = """
@@ -28,17 +34,35 @@ reply([clock() - start, peak_memory()])
 def run(settings: Settings) -> None:
     evo = evo_program()
     print_heading("Long files", *RIVALRY)
-    if settings.wants(work := "200,000 TUM rows to KITTI"):
-        source = input_file(settings.folder, 200_000, "tum")
-        commands = [[*WELDLINE, "convert", source, "rows.kitti"]]
-        commands += [[evo, "tum", source, "--save_as_kitti", "--no_warnings"]] if evo else []
-        ours, *theirs = race([Process(each, settings) for each in commands], settings.rounds // 2)
-        print_rivalry(work, ours, "evo", *theirs or [None], 5)
+    for work, make in ("200,000 TUM rows to KITTI", _even_tum), (_STAMPED, _stamped_tum):
+        if settings.wants(work):
+            source = make(settings.folder)
+            commands = [[*WELDLINE, "convert", source, "rows.kitti"]]
+            commands += [[evo, "tum", source, "--save_as_kitti", "--no_warnings"]] if evo else []
+            runners = [Process(each, settings) for each in commands]
+            ours, *theirs = race(runners, settings.rounds // 2)
+            print_rivalry(work, ours, "evo", *theirs or [None], 5)
     if settings.wants(work := "Open a `.weld` of 1,000,000 keys"):
         _opening_row(work, input_file(settings.folder, 1_000_000, "weld"), settings, 500e6)
+    if settings.wants(work := "Open a `.weld` of 1,000,000 keys in text, as 0.1.0 saved it"):
+        with patch.object(packing, "MOST_UNPACKED", 1_000_000):
+            save(flight(1_000_000, "linear"), path := settings.folder / "text.weld")
+        _opening_row(work, path, settings, 500e6)
     if settings.wants(work := "Open a noisy recording of 30,000 keys that is timed to limits"):
         save(limited(30_000, "linear", noise=0.002), path := settings.folder / "limited.weld")
         _opening_row(work, path, settings)
+
+
+def _even_tum(folder: Path) -> Path:
+    return input_file(folder, 200_000, "tum")
+
+
+def _stamped_tum(folder: Path) -> Path:
+    """As a real one has them: stamps of a clock that jitters, and six decimals."""
+    rows = np.loadtxt(_even_tum(folder))
+    rows[:, 0] += 1305031098 + np.random.default_rng(0).normal(0, 0.001, len(rows))
+    np.savetxt(path := folder / "stamped.tum", rows, "%.6f")
+    return path
 
 
 def _opening_row(work: str, path: object, settings: Settings, most_bytes: float = 0) -> None:
