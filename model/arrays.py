@@ -148,9 +148,7 @@ def nearest_within(distances: Array, reach: float) -> int | None:
 
 def dot(a: Array, b: Array) -> Array:
     """The dot product along the last axis."""
-    if a.ndim == 1 == b.ndim:
-        return a.dot(b)
-    return np.vecdot(a, b) if a.size <= 4 >= b.size else np.einsum("...i,...i->...", a, b)
+    return a.dot(b) if a.ndim == 1 == b.ndim else np.einsum("...i,...i->...", a, b)
 
 
 def cross(a: Array, b: Array) -> Array:

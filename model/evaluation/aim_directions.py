@@ -35,8 +35,9 @@ class TowardsTarget:
         """Vectors of any length with their rates. Zero is no direction."""
         there, here = sampler.origin(self.target), sampler.pivot(self.subject)
         apart = [a - b for a, b in zip(there, here, strict=True)]
-        size = lengths(there[0]) + lengths(here[0]) + 1e-18
-        apart[0][lengths(apart[0]) <= _ROUNDING * size] = 0.0
+        rows = 0 if len(apart[0]) == 1 else slice(None)  # Single numbers are quicker.
+        size = lengths(there[0][rows]) + lengths(here[0][rows]) + 1e-18
+        apart[0][lengths(apart[0][rows]) <= _ROUNDING * size] = 0.0
         return apart
 
 

@@ -17,7 +17,6 @@ _ARC_SERIES = 2 * np.cumprod([1.0, *(k / (2 * k + 1) for k in range(1, 19))])
 # So many terms of each derivative reach the last digit.
 _SINE_DERIVATIVES = np.array([polyder(_SINE_SERIES, k)[:8] for k in range(MAX_JET_ORDER + 1)])
 _ARC_DERIVATIVES = np.array([polyder(_ARC_SERIES, k, -1)[:16] for k in range(MAX_JET_ORDER + 1)])
-_FEW = 300  # For more, the length of each call of numpy counts for more than their number.
 _SMALL_SQUARE, _NEAR_ONE = 4.0, 0.85
 
 
@@ -86,16 +85,12 @@ def to_turn(q: Jet) -> Jet:
 
 
 def _sums(series: Any, x: Array) -> Array:
-    """Some power series at each x, by Estrin's scheme for a few and by Horner's for many."""
+    """Some power series at each x, by Estrin's scheme, which takes few calls of numpy."""
     terms = series.T.reshape(*series.T.shape, *[1] * x.ndim)
-    if x.size > _FEW:
-        total = terms[-1] * x
-        for term in terms[-2:0:-1]:
-            total += term
-            total *= x
-        return total + terms[0]
     while len(terms) > 1:
-        terms, x = terms[::2] + terms[1::2] * x, x * x
+        pairs = terms[1::2] * x
+        pairs += terms[::2]
+        terms, x = pairs, x * x
     return terms[0]
 
 

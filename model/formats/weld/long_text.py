@@ -9,11 +9,12 @@ from collections.abc import Iterator
 from functools import cache
 from itertools import starmap
 from struct import Struct, pack
-from typing import Any
+from typing import Any, Literal
 
 import msgspec
 import numpy as np
 
+from ...curves.modes import Mode
 from ...runtime.jobs import stop_if_cancelled
 from ...scene.capacity import MOST_KEYS, check_size
 from .schema import Packed
@@ -92,6 +93,8 @@ def _plain_keys(lines: bytes, width: int) -> Any:
 
 @cache
 def _decoder(width: int, plain: bool) -> Any:
-    fields = [("time", float), ("value", tuple[(float,) * width]), ("mode", str)]  # type: ignore[misc]
+    # A name from a fixed list needs no new string for each key.
+    mode: Any = Literal[tuple(each.label for each in Mode)] if plain else str
+    fields = [("time", float), ("value", tuple[(float,) * width]), ("mode", mode)]  # type: ignore[misc]
     key = msgspec.defstruct("Key", fields, forbid_unknown_fields=plain, gc=False)
     return msgspec.json.Decoder(list[key])  # type: ignore[valid-type]
