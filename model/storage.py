@@ -141,7 +141,7 @@ def drafts_of(
     # On the same drive as the files, so that swapping is only renaming.
     beside = folder.parent if make_folder and not folder.exists() else folder
     prefix = f".weldline-{crc32(os.fsencode(files[0].name)):08x}-"
-    scratch, begun = beside / f"{prefix}{os.urandom(4).hex()}.tmp", False
+    scratch, begun = _scratch_in(beside, prefix), False
     drafts = [scratch / each.name for each in files]
     try:
         scratch.mkdir()
@@ -165,8 +165,15 @@ def drafts_of(
     with suppress(OSError):
         _flush_folder(folder)
     with suppress(OSError):
-        for leftover in beside.glob(f"{prefix}*.tmp"):
-            shutil.rmtree(leftover, ignore_errors=True)
+        for leftover in list(beside.glob(f"{prefix}*.tmp")):
+            # It may be another save's, still under way. Renamed first, it vanishes at one stroke,
+            # where Windows would refuse access to a draft that is being deleted.
+            with suppress(OSError):
+                shutil.rmtree(leftover.rename(_scratch_in(beside, prefix)))
+
+
+def _scratch_in(folder: Path, prefix: str) -> Path:
+    return folder / f"{prefix}{os.urandom(4).hex()}.tmp"
 
 
 def _prepare_draft(file: Path, draft: Path, like: Path) -> None:
