@@ -11,7 +11,6 @@ from PySide6.QtWidgets import QCheckBox, QGridLayout, QPushButton, QScrollArea, 
 
 from ...model import WeldlineError, formats
 from ...model.formats import Format, ReadOptions, Survey
-from ...model.formats.exchange import ColumnRole
 from ...model.formats.tables.roles import (
     ANGLE_ORDERS,
     ANGLE_UNITS,
@@ -54,7 +53,7 @@ class ImportDialog(FormDialog):
         super().__init__(parent, f"Read {path.name}", "Read")
         self.options, self._path = options, path
         self._columns: list[Choice] = []
-        self._roles: Sequence[ColumnRole] = ()
+        self._roles: Sequence[str] = ()
         if survey.headers:
             self.column.insertWidget(0, self._table(survey))
         self.form.add("Format", label(kind.title))

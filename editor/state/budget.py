@@ -3,12 +3,21 @@
 from collections.abc import Callable
 from typing import TypeVar
 
+from ...model import WeldlineError
 from ...model.runtime.jobs import within_budget
 from ..widgets.job import BackgroundJobs
 
 Result = TypeVar("Result")
 # Seconds of processor time. With both spent, a frame still takes under 100 ms.
 _FOR_DRAG, _FOR_PANEL = 0.035, 0.02
+
+
+def _tried(seconds: float, work: Callable[[], Result]) -> Result | None:
+    """Work that is refused gives None too. Whoever does it later says why."""
+    try:
+        return within_budget(seconds, work)
+    except WeldlineError:
+        return None
 
 
 class DragBudget:
@@ -19,7 +28,7 @@ class DragBudget:
 
     def attempt(self, kind: str, work: Callable[[], Result]) -> Result | None:
         """The result of the work, or None if it has to wait for the release."""
-        result = None if kind in self.given_up else within_budget(_FOR_DRAG, work)
+        result = None if kind in self.given_up else _tried(_FOR_DRAG, work)
         if result is None:
             self.given_up.add(kind)
         return result
@@ -30,7 +39,7 @@ class NowOrLater(BackgroundJobs):
 
     def attempt(self, work: Callable[[], Result], hurried: bool = False) -> Result | None:
         """The result, or None to ask again at `finished`. If `hurried`, it tries only when idle."""
-        result = None if hurried and self.running else within_budget(_FOR_PANEL, work)
+        result = None if hurried and self.running else _tried(_FOR_PANEL, work)
         if result is None and not self.running:
             self.submit(work)
         return result

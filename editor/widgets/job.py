@@ -56,8 +56,11 @@ def is_busy() -> bool:
 def _wait(job: Job[Any], window: QWidget, text: str, cancellable: bool) -> bool:
     """False if the dialog is dismissed. Until it opens, the window paints but holds its input."""
     if not (job.wait(_BLOCKING_SECONDS) or _wait_painting(job, _UNNOTICED_SECONDS)):
-        with QApplication.setOverrideCursor(Qt.CursorShape.BusyCursor):
+        QApplication.setOverrideCursor(Qt.CursorShape.BusyCursor)
+        try:
             _wait_painting(job, _QUIET_SECONDS)
+        finally:
+            QApplication.restoreOverrideCursor()
     return job.wait() or bool(_ProgressDialog(job, window, text, cancellable).exec())
 
 

@@ -1,9 +1,11 @@
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from weldline.editor.state import budget
-from weldline.model import Rest, Scene, SceneObject, Spline, find_problems
+from weldline.editor.state.verdicts import close_calls
+from weldline.model import Rest, Scene, SceneObject, Spline, edits, find_problems
 from weldline.render.quantities import CLEARANCE
 from weldline.render.theme import THEME
 
@@ -59,6 +61,16 @@ def test_what_is_slow_to_check_waits_for_the_release_and_is_plotted_later(user, 
     user.release(start + (0, -25))
     user.until(lambda: [each.size for each in problems.problems] == [call.size])
     assert [each.size for each in user.canvas.display.close_calls] == [call.size]
+
+
+def test_a_drag_to_a_scene_that_cannot_be_checked_is_refused_at_its_release(user):
+    path = Spline.through([0, 1, 2], [(0, 1, 0), (1, 1, 0), (0, 1, 0)], loop=True)
+    drones = (SceneObject(name, path, radius=0.1) for name in ("Drone", "Twin"))
+    user.load(scene := Scene(tuple(drones)))
+    with user.workspace.editing("Set duration"):
+        user.workspace.preview(partial(edits.set_duration, seconds=1e8))
+        assert user.workspace.checked_scene is scene and close_calls(user.workspace) == []
+    user.until(lambda: user.scene is scene and "too many to keep clear" in user.status)
 
 
 def test_the_floor_and_the_volume_are_edited(user):

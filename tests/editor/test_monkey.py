@@ -98,7 +98,8 @@ class Monkey:
                 QTimer.singleShot(0, self.user.window, partial(self.fill_in, dialog))
             elif box and box.buttons():
                 # Later, as a click may open another dialog that this timer has to answer.
-                QTimer.singleShot(0, dialog, self.choose(box.buttons()).click)
+                going_on = [each for each in box.buttons() if each.isDefault()]
+                QTimer.singleShot(0, dialog, self.choose(box.buttons() + 3 * going_on).click)
             else:
                 dialog.reject()
         return bool(dialogs)
@@ -178,6 +179,8 @@ class Monkey:
     def feature(self):
         """A command that opens much more, and that an even choice would seldom reach."""
         self.user.window.commands[name := self.choose(FEATURES)].trigger()
+        if name.startswith("repair") and self.random.random() < 0.6:
+            self.user.window.commands["repair.apply"].trigger()
         if self.random.random() < 0.5:
             self.user.open_page(self.choose(list(PAGES)))
         return name

@@ -54,6 +54,7 @@ class Plot(QWidget):
         self._pointed: float | None = None
         self._measuring = NowOrLater(self)
         self._measuring.finished.connect(self.outdated)
+        self._measuring.failed.connect(workspace.refused)
         self.choice = Choice("Plot", [f"{each.title} ({each.unit})" for each in _CHOICES])
         self.choice.setProperty("quiet", True)
         self.set_quantity(quantity)

@@ -32,6 +32,7 @@ class Plots(Panel):
         self._estimated: tuple[str, _Estimates | None] = "", None
         self._had_radii, self._estimating = False, NowOrLater(self)
         self._estimating.finished.connect(self.mark_stale)
+        self._estimating.failed.connect(workspace.refused)
         grid = QGridLayout(self)
         grid.setContentsMargins(0, 0, 0, 0)
         grid.setSpacing(2)
