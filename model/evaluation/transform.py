@@ -131,7 +131,7 @@ class Transform:
 
     @cached_property
     def _inverse(self) -> Array:
-        return np.linalg.pinv(self.matrix)
+        return np.asarray(np.linalg.pinv(self.matrix), float)
 
     def turn_to_world(self, turns: Array) -> Array:
         """Rotation vectors of this space, outside it."""
