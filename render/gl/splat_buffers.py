@@ -86,12 +86,12 @@ class Layer:
     def cleared(self, with_depth: bool) -> Iterator[None]:
         """Draw into it within a block. `with_depth`, what is on the screen hides what is drawn."""
         role, depth = GL.GL_DRAW_FRAMEBUFFER, (GL.GL_RENDERBUFFER, self._depth if with_depth else 0)
-        with drawing_into(self._name, self.size) as screen:
+        with drawing_into(self._name, self.size) as (_, _, width, height):
             GL.glFramebufferTexture(role, GL.GL_COLOR_ATTACHMENT0, self.texture, 0)
             GL.glFramebufferRenderbuffer(role, GL.GL_DEPTH_STENCIL_ATTACHMENT, *depth)
             GL.glClearBufferfv(GL.GL_COLOR, 0, np.zeros(4, np.float32))
             if with_depth:
-                boxes = [0, 0, *screen[2:], 0, 0, *self.size]
+                boxes = 0, 0, width, height, 0, 0, *self.size
                 GL.glBlitFramebuffer(*boxes, GL.GL_DEPTH_BUFFER_BIT, GL.GL_NEAREST)
             yield
 
