@@ -52,6 +52,9 @@ class AimDirection:
         undefined = ~(firsts.any(axis=1) & lasts.any(axis=1))
         broken = undefined | (angle_between(firsts, lasts) > 2 * _WIDEST_CELL)
         broken[1:] |= angle_between(lasts[:-1], firsts[1:]) > SMALLEST_JUMP
+        # A loop that it depends on may turn back just as it ends. A bridge keeps to the inner side.
+        broken[0] |= dot(firsts[:1], raw(grid[:1], 0, "left")[0])[0] < 0
+        broken[-1] |= dot(lasts[-1:], raw(grid[-1:], 0, "right")[0])[0] < 0
         self._bridges: Spline | None = None
         self._bridged = np.ones(1, bool)  # the segments of `_bridges` that are in use
         if undefined.all():
@@ -100,7 +103,9 @@ class AimDirection:
         """The unit direction's jet from whichever side has one, or else zeros."""
         left = self._raw((times - self._inset).clip(times[0]), 2, "left")
         right = self._raw((times + self._inset).clip(None, times[-1]), 2, "right")
-        jet = np.where(right[0].any(axis=1, keepdims=True), right, left)
+        onward = right[0].any(axis=1, keepdims=True)
+        onward[-1] &= dot(left[0], right[0])[-1] >= 0
+        jet = np.where(onward, right, left)
         known = jet[0].any(axis=1)
         jet[:, known], jet[:, ~known] = jets.normalised(list(jet[:, known])), 0.0
         return list(jet)
