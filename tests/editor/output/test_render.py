@@ -118,7 +118,7 @@ def test_a_gif_shows_what_the_pictures_do(render):
             assert np.quantile(errors, 0.99) < 16
 
 
-@pytest.mark.parametrize("size", ["160x120", "161x121"])
+@pytest.mark.parametrize("size", ["240x180", "241x181"])
 def test_video_has_the_size_the_rate_and_the_colours(render, size):
     render(f"loop.weld a.mp4 --size {size} --fps 10 --no-overlays")
     render(f"loop.weld a.png --size {size} --at 0.5 --no-overlays")

@@ -1,5 +1,6 @@
 """Keying, aiming, choosing and zooming cameras and views, with real input events."""
 
+import sys
 from dataclasses import replace
 
 import numpy as np
@@ -143,11 +144,13 @@ def test_euler_angles_read_as_typed_in_every_panel(user, typed, first):
 
 def russian(user, letter, scan_code, kind=QEvent.KeyPress):
     key = ord(letter.upper())
+    scan_code -= 8 * (sys.platform == "win32")  # They are given as X11 numbers them.
     event = QKeyEvent(kind, key, Qt.NoModifier, scan_code, 0, 0, letter)
     QApplication.sendEvent(user.window.windowHandle(), event)
     user.wait()
 
 
+@pytest.mark.skipif(sys.platform == "darwin", reason="macOS has no scan codes")
 def test_keys_go_by_their_place_on_a_russian_keyboard(user):
     russian(user, "ц", 25)
     assert user.canvas.display.tool.value == "move"

@@ -114,5 +114,6 @@ def test_few_smooth_keys_are_left_alone(recorded):
 def test_ends_at_rest_stay_at_rest(jolts):
     points, modes = [(0, 0, 0), (2, 0, 0), (2, 2, 0)], ["rest", "linear", "rest"]
     scene = edits.fit(Scene([SceneObject("Move", Spline.through([0, 1, 2], points, modes))], end=5))
-    assert not scene["Move"].position([0, 2], 1).any()
+    # Whether the sum of a polynomial's terms is exactly zero depends on the system's rounding.
+    assert np.abs(scene["Move"].position([0, 2], 1)).max() < 1e-24
     assert not jolts(scene)
