@@ -21,6 +21,9 @@ _LONGEST_STEP, _SLOWEST = 4.0, 1e5
 # It gives up when the plan has grown so many times as long, or after so many rounds, with no gain.
 _FUTILE_GROWTH, _FUTILE_ROUNDS, _GAIN = 6.0, 6, 0.9
 
+# Or when it is this many times its first length, and a round leaves this share of the excess.
+_DRAWN_OUT, _LEFT = 30.0, 0.75
+
 
 class Try(NamedTuple):
     """A plan with some factors."""
@@ -46,9 +49,10 @@ def least_slowing(
     logs, gains, was_over = np.zeros(count), np.ones(count), np.zeros(count, bool)
     tails = tail ** np.abs(np.arange(count) - np.c_[:count])
     best = nearest = None
+    tries: list[Try] = []
     for done in range(_MOST_ROUNDS):
         stop_if_cancelled()
-        last = tried(np.exp(logs))
+        tries.append(last := tried(np.exp(logs)))
         if last.kept and best and last.seconds * _CLOSE_ENOUGH > best.seconds:
             return min(best, last, key=lambda each: each.seconds)
         best = last if last.kept else best
@@ -62,8 +66,15 @@ def least_slowing(
         logs, was_over = (tails * logs).max(axis=1), over
         if best is None:
             futile = last.seconds > min(_FUTILE_GROWTH * nearest.seconds, _LONGEST_STEP * longest)
-            if futile or done - since >= _FUTILE_ROUNDS:
+            if futile or done - since >= _FUTILE_ROUNDS or _levels_off(tries):
                 break
         elif not easing or (last.kept and np.exp(logs).sum() * _CLOSE_ENOUGH > last.factors.sum()):
             break
     return best or last
+
+
+def _levels_off(tries: list[Try]) -> bool:
+    """Whether the excess that is left is not the plan's own. Ever longer plans are slow to try."""
+    if tries[-1].seconds <= _DRAWN_OUT * tries[0].seconds:
+        return False
+    return bool(tries[-1].excesses.max() - 1 > _LEFT * (tries[-2].excesses.max() - 1))
