@@ -100,15 +100,24 @@ def precompute(scene: Scene, problems: bool = True) -> Scene:
 
 def drag_step(edit: Callable[[Scene], Scene], before: Scene) -> Scene:
     """Apply one step of a drag. In a slow scene, a set duration grows only at the release."""
-    # How far the laps of a loop are turned into keys depends on the duration.
-    loops = any(track.loop for obj in before for track in obj.tracks.values())
-    if before.end is None or loops or not any(map(is_slow_to_plan, before)):
-        edited = edit(before)
-    else:
+    if _grows_at_release(before):
         edited = edit(endless := before.changed(end=None))
         edited = before if edited is endless else edited.changed(end=edited.end or before.end)
+    else:
+        edited = edit(before)
     check_locks(before, edited)
     return edited
+
+
+def drag_release(last_step: Scene, before: Scene) -> Scene:
+    """The scene that a drag leaves."""
+    return last_step.grown_from(before) if _grows_at_release(before) else last_step
+
+
+def _grows_at_release(scene: Scene) -> bool:
+    # How far the laps of a loop are turned into keys depends on the duration.
+    loops = (track.loop for obj in scene for track in obj.tracks.values())
+    return scene.end is not None and not any(loops) and any(map(is_slow_to_plan, scene))
 
 
 def after_painting(work: Callable[[], Scene]) -> Scene:

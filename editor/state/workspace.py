@@ -31,6 +31,7 @@ from .late_check import LateCheck
 from .rotation_forms import RotationForms
 from .scheduling import (
     are_many,
+    drag_release,
     drag_step,
     is_crowded,
     late_drag_step,
@@ -245,7 +246,8 @@ class Workspace(QObject):
     def commit(self, label: str) -> bool:
         """Make the newest preview an undo step."""
         later = are_many(self.document.scene.objects) or "problems" in self.budget.given_up
-        return self.apply(label, self._late_edit or self.scene.grown_from, check_later=later)
+        edit = self._late_edit or partial(drag_release, self.scene)
+        return self.apply(label, edit, check_later=later)
 
     def _keep(self, label: str, scene: Scene) -> None:
         notice = _lap_notice(self.document.scene, scene, self.selection.name, self.clock.time)
