@@ -103,7 +103,7 @@ class AimDirection:
         """The unit direction's jet from whichever side has one, or else zeros."""
         left = self._raw((times - self._inset).clip(times[0]), 2, "left")
         right = self._raw((times + self._inset).clip(None, times[-1]), 2, "right")
-        onward = right[0].any(axis=1, keepdims=True)
+        onward = lengths(right[0])[:, None] > 0
         onward[-1] &= dot(left[0], right[0])[-1] >= 0
         jet = np.where(onward, right, left)
         known = jet[0].any(axis=1)
