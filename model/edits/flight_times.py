@@ -46,7 +46,10 @@ def choose_times(scene: Scene, name: str) -> Scene:
     resting = (np.bincount(places) > 1) | (np.bincount(places, path.modes == Mode.REST) > 0)
     resting[[0, -1]] = True
     spare = _spare_pieces(scene, obj, path)
-    flight = quickest_flight(points[np.append(True, moves)], resting, limits, spare)
+    # An aim along a path is one class less smooth than the path.
+    riders = (x for x in scene if x is obj or (x.follow and x.follow.target == name))
+    steers = any(each.aim and each.aim.follows_path for each in riders)
+    flight = quickest_flight(points[np.append(True, moves)], resting, limits, spare, c3=steers)
 
     def flown(stretch: float) -> Scene:
         plan = flight.slowed(stretch * _ROOM)

@@ -29,6 +29,7 @@ _WORTH_A_SPLIT = 1.003  # how many times as quick more pieces must be
 # same three of its end. Its unknowns are these, with its duration's logarithm before the end's.
 _ORDERS = np.array([0, 1, 2, 3, 3, 0, 1, 2])
 _POINTS = POINTS_FROM_ENDS[:, [0, 1, 2, 3, 7, 4, 5, 6]]
+_START_JERK, _END_JERK = slice(9, 12), slice(12, 15)
 _TIME, _PER_PIECE, _TOUCHED = 15, 16, 25
 
 
@@ -81,10 +82,13 @@ class Flight:
         )
 
 
-def quickest_flight(points: Array, resting: Flags, limits: list[Limit], spare: int) -> Flight:
+def quickest_flight(
+    points: Array, resting: Flags, limits: list[Limit], spare: int, c3: bool = False
+) -> Flight:
     """A flight that stops at the `resting` points. No two in a row may be the same.
 
-    It has a piece for each leg, and up to `spare` more where they gain most.
+    It has a piece for each leg, and up to `spare` more where they gain most. With `c3`, its
+    jerk is continuous too, which takes a little longer.
     """
     chords = np.diff(points, axis=0)
     by_limit = {x.order: (lengths(chords) / x.most) ** (1 / x.order) * x.order for x in limits}
@@ -93,7 +97,7 @@ def quickest_flight(points: Array, resting: Flags, limits: list[Limit], spare: i
     slower, faster = np.sort([lengths(slopes[:-1]), lengths(slopes[1:])], axis=0)
     joints[:, 0] = points
     joints[1:-1, 1] = (slopes[:-1] + slopes[1:]) / 2 * (slower / faster * ~resting[1:-1])[:, None]
-    flight = _optimised(Flight(alone, joints, np.arange(len(points))), resting, limits)
+    flight = _optimised(Flight(alone, joints, np.arange(len(points))), resting, limits, c3)
     if not spare:
         return flight
     # Long legs gain most, and those that take much longer than their top speed needs.
@@ -101,22 +105,34 @@ def quickest_flight(points: Array, resting: Flags, limits: list[Limit], spare: i
     offers = (gains[:, None] / np.arange(1, _MOST_SPLITS) ** 3).ravel()
     taken = np.argsort(-offers, kind="stable")[:spare]
     counts = 1 + np.bincount(taken // (_MOST_SPLITS - 1), minlength=len(chords))
-    finer = _optimised(flight.split(counts), resting, limits)
+    finer = _optimised(flight.split(counts), resting, limits, c3)
     return finer if finer.durations.sum() * _WORTH_A_SPLIT < flight.durations.sum() else flight
 
 
-def _optimised(flight: Flight, resting: Flags, limits: list[Limit]) -> Flight:
+def _optimised(flight: Flight, resting: Flags, limits: list[Limit], c3: bool) -> Flight:
     shortest = _SHORTEST * flight.durations * flight.excess(limits)
     for done, (weight, samples, steps) in enumerate(_ROUNDS):
         report_progress(done / len(_ROUNDS))
         # New samples may find peaks that lay between the old ones.
         flight = flight.slowed(max(flight.excess(limits) * (1 + weight / 2), done > 0))
-        barrier = _Barrier(flight, resting, limits, samples, shortest)
+        barrier = _Barrier(flight, _unknowns(flight, resting, c3), limits, samples, shortest)
         for _ in range(steps):
             if (better := barrier.improved(flight, weight)) is None:
                 break
             flight = better
     return flight.slowed(flight.excess(limits))
+
+
+def _unknowns(flight: Flight, resting: Flags, c3: bool) -> tuple[Flags, Indices]:
+    """Which of all the joints' numbers may change, and the place among them of each piece's own."""
+    free = np.ones((len(flight.joints), _PER_PIECE), bool)
+    free[flight.waypoints, :3] = False
+    free[flight.waypoints[resting], :9] = free[-1, 9:] = False
+    places = _PER_PIECE * np.arange(len(flight.durations))[:, None] + np.arange(_TOUCHED)
+    if c3:  # A piece ends with the jerk that the next one starts with.
+        free[:, _END_JERK], free[-1, _START_JERK] = False, True
+        places[:, _END_JERK] = places[:, _START_JERK] + _PER_PIECE
+    return free.ravel(), places
 
 
 def _basis(order: int, fractions: Array) -> Array:
@@ -129,7 +145,12 @@ class _Barrier:
     """The flight's time, plus a cost that grows without bound as any sample nears its limit."""
 
     def __init__(
-        self, flight: Flight, resting: Flags, limits: list[Limit], samples: int, shortest: Array
+        self,
+        flight: Flight,
+        unknowns: tuple[Flags, Indices],
+        limits: list[Limit],
+        samples: int,
+        shortest: Array,
     ) -> None:
         # Closer towards the ends, where a polynomial swings most between samples.
         even = np.linspace(0, 1, samples)
@@ -137,9 +158,7 @@ class _Barrier:
         self._basis = np.vstack([_basis(each.order, fractions) / each.most for each in limits])
         self._orders = np.repeat([each.order for each in limits], samples)
         self._shortest, self._usual = shortest, flight.durations / samples / 2
-        self._free = np.ones((len(flight.joints), _PER_PIECE), bool)
-        self._free[flight.waypoints, :3] = False
-        self._free[flight.waypoints[resting], :9] = self._free[-1, 9:] = False
+        self._free, self._places = unknowns
 
     def _shares(self, flight: Flight) -> Array:
         """Each limited derivative over its limit, by piece, sample and axis."""
@@ -197,16 +216,16 @@ class _Barrier:
         hessian[:, _TIME, _TIME] += np.einsum("ls,lsa,lsa->l", pull, shares, bent).clip(0)
         gradient[:, _TIME] += flight.durations - brevity
 
-        free, places = (
-            self._free.ravel(),
-            _PER_PIECE * np.arange(pieces)[:, None] + np.arange(_TOUCHED),
-        )
+        free, places = self._free, self._places
         hessian *= free[places][:, None] * free[places][..., None]
         slope = np.bincount(places.ravel(), gradient.ravel(), len(free)) * free
         rows, columns = np.tril_indices(_TOUCHED)
-        cells = ((rows - columns) * len(free) + places[:, columns]).ravel()
-        bands = np.bincount(cells, hessian[:, rows, columns].ravel(), _TOUCHED * len(free))
-        bands = bands.reshape(_TOUCHED, -1)
+        offsets, width = np.abs(places[0, rows] - places[0, columns]), places[0].max() + 1
+        cells = (offsets * len(free) + np.minimum(places[:, rows], places[:, columns])).ravel()
+        bands = np.bincount(cells, hessian[:, rows, columns].ravel(), width * len(free))
+        bands = bands.reshape(width, -1)
         bands[0] = bands[0] * (1 + _DAMPING) + ~free
         step = -solveh_banded(bands, slope, lower=True)
-        return step.reshape(-1, _PER_PIECE), float(-step @ slope)
+        gain, by_joint = float(-step @ slope), step.reshape(-1, _PER_PIECE)
+        by_joint[:-1, _END_JERK] = step[places[:, _END_JERK]]
+        return by_joint, gain

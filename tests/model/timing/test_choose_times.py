@@ -96,3 +96,10 @@ def test_it_needs_a_limit_and_a_path():
         edits.choose_times(through(np.eye(3), limits=Limits()), "Drone")
     with pytest.raises(WeldlineError, match="no path"):
         edits.choose_times(through(np.ones((3, 3))), "Drone")
+
+
+def test_an_aim_along_the_chosen_path_has_no_jolts():
+    points = np.random.default_rng(4).uniform(0, 3, (7, 3)) * (1, 1, 0.2)
+    flown = edits.choose_times(through(points, aim=Aim()), "Drone")
+    assert [each for each in find_problems(flown) if not each.may_be_meant] == []
+    assert flown.duration < 1.02 * edits.choose_times(through(points), "Drone").duration
