@@ -65,6 +65,7 @@ class SoundPlayer(QObject):
 
     BACKENDS: ClassVar[tuple[str, ...]] = ()  # the names of miniaudio's, if it is not to choose
     failed = Signal(str)
+    went_silent = Signal(str)  # That is no mistake of the user's, so it is not shown as one.
 
     def __init__(self, clock: Clock, sound: Callable[[], Sound | None], parent: QObject) -> None:
         """`sound` gives that of the scene on show."""
@@ -174,5 +175,5 @@ class SoundPlayer(QObject):
             except miniaudio.MiniaudioError:
                 self._lacks_device = True
                 self._sound_clock.let_go()
-                self.failed.emit("there is no sound device, so the scene plays in silence")
+                self.went_silent.emit("There is no sound device, so the scene plays in silence")
         return self._device is not None

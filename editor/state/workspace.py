@@ -85,6 +85,7 @@ class Workspace(QObject):
         self.clock = Clock(lambda: self.shown_evaluator, lambda: self.scene.play_range, self)
         self.sound_player = SoundPlayer(self.clock, lambda: self.scene.sound, self)
         self.sound_player.failed.connect(self.refused)
+        self.sound_player.went_silent.connect(self.status_message)
         self.scene_changed.connect(self.sound_player.follow_scene)
         self.opened.connect(partial(self.sound_player.follow_scene, reread=True))
         self.open(document)
