@@ -13,6 +13,7 @@ BLOCK = 8192  # rows, whose temporaries fit in a processor's second-level cache
 LONG_RUN = 300
 _FEW_ROWS = 200  # For fewer, the number of calls counts for more than the order in memory.
 _WORTH_SHARING = 16 * BLOCK  # Fewer times do not repay the start of a thread.
+_SHARED = 4 * BLOCK  # rows. With longer calls, two threads wait less for the interpreter.
 
 Sampler = Callable[[Array], Array]  # a row for each of a flat array of times
 
@@ -58,7 +59,7 @@ def sample_curve(function: Sampler, times: Array, keys: int) -> Array:
     # One time goes first, so that two threads do not both compile the curve.
     rows = np.empty((len(flat), function(flat[:1]).shape[1]))
     if rising or keys <= BLOCK:
-        _in_halves(lambda part: _fill(function, flat[part], rows[part], 2 * BLOCK), len(flat))
+        _in_halves(lambda part: _fill(function, flat[part], rows[part], _SHARED), len(flat))
         return rows.reshape(*times.shape, -1)
     first = flat.min()
     buckets = ((flat - first) * (255 / (flat.max() - first + 1e-300))).astype(np.uint8)
@@ -67,7 +68,7 @@ def sample_curve(function: Sampler, times: Array, keys: int) -> Array:
 
     def fill(part: slice) -> None:
         places[order[part]] = np.arange(part.start, part.stop)
-        _fill(function, flat.take(order[part]), grouped[part], 2 * BLOCK)
+        _fill(function, flat.take(order[part]), grouped[part], _SHARED)
 
     _in_halves(fill, len(flat))
     _in_halves(lambda part: grouped.take(places[part], 0, rows[part], "clip"), len(flat))

@@ -251,7 +251,7 @@ class KeyTable(ABC):
 
     def filled_rows(self) -> dict[str, NDArray[Any]]:
         """Every column's array, less the optional columns in which nothing is set."""
-        optional = (name for name in self.columns() if name in self._filled)
+        optional = sorted(self._filled)
         return {name: getattr(self, name) for name in ("times", "values", "modes", *optional)}
 
     def with_rows(self, rows: dict[str, Any], loop: bool) -> Self:

@@ -38,6 +38,9 @@ class ObjectTable:
         self.parents = np.array([rows[o.parent] if o.parent else -1 for o in objects], np.intp)
         self._flocks = flocks_among(rows)
         self._pivots = np.reshape([obj.authored.pivot for obj in objects], (-1, 1, 3))
+        # Only these rows need a matrix of their own: those with a child or a pivot.
+        pivoted = np.flatnonzero(self._pivots.any(axis=(1, 2)))
+        self._transformed = np.union1d(self.parents[self.parents >= 0], pivoted)
         self._channels: dict[Channel, tuple[Array, list[int]]] = {}
         self._groups: dict[Channel, tuple[Indices, Group, list[int]]] = {}
         # The rows of the top level's children, then of their children, and so on.
@@ -70,14 +73,18 @@ class ObjectTable:
         """Where every object is at the sampler's times."""
         positions, rotations = self.local(sampler, "position"), self.local(sampler, "rotation")
         scales = self.local(sampler, "scale")
-        own = Transform.of([positions], [rotations], [scales], self._pivots)
+        own_rows = self._transformed
+        position, rotation, scale = ([each[own_rows]] for each in (positions, rotations, scales))
+        own = Transform.of(position, rotation, scale, self._pivots[own_rows])
+        positions[own_rows] = own.origin
         parts = [_tiled(part, positions.shape[:2] + part.shape) for part in _parts(WORLD)]
         parents = Transform([parts[0]], [parts[1]], [parts[2]], parts[3])
         for rows in self.generations:
             above = self.parents[rows]
-            for whole, part in zip(parts, _parts(parents[above] @ own[above]), strict=True):
+            spaces = parents[above] @ own[own_rows.searchsorted(above)]
+            for whole, part in zip(parts, _parts(spaces), strict=True):
                 whole[rows] = part
-        return Placements(parents, rotations, scales, parents.place(own.origins)[0])
+        return Placements(parents, rotations, scales, parents.place([positions])[0])
 
     def _group(self, channel: Channel) -> tuple[Indices, Group, list[int]]:
         """The rows that play as they are keyed, their tracks, and the rows to sample one by one."""
