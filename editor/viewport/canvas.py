@@ -195,7 +195,8 @@ class Canvas(QOpenGLWidget):
         calls = close_calls(workspace)
         if (problems, calls) != (list(display.problems), list(display.close_calls)):
             self.display = replace(display, problems=problems, close_calls=calls)
-            self.update()
+            # The drag's next step shows them, so they need a frame of their own only if it pauses.
+            self._refine_timer.start(FOLLOWING_MS)
 
     def _follow_camera(self) -> None:
         scene = self.display.scene
