@@ -156,9 +156,10 @@ def format_by_signature(data: bytes) -> Format | None:
 def format_to_read(source: Source) -> Format:
     """The format that is named; else the one that a file's signature, suffix or content shows."""
     proven, name = format_by_signature(source.data), source.options.format
-    by_suffix = [each for each in FORMATS if source.path.suffix.lower() in each.suffixes]
+    suffix = source.path.suffix.lower()
+    by_suffix = [each for each in FORMATS if suffix in each.suffixes]
     chosen = _named(name, "readable") if name else proven
-    if chosen is None and source.path.suffix.lower() == ".bin":
+    if chosen is None and suffix == ".bin":
         chosen = _by_file_name(source.path)
     if chosen is None:
         chosen = by_suffix[0] if len(by_suffix) == 1 else _recognised(source, bool(by_suffix))

@@ -215,7 +215,10 @@ class NormalisedArcs:
 
     def jet(self, pieces: Indices, fractions: Array, order: int) -> Jet:
         """The quaternion and its derivatives at a fraction of each piece."""
-        return jets.normalised(self._curve.jet(pieces, fractions, order))
+        blend = self._curve.jet(pieces, fractions, order)
+        # Wild tangents can take the blend through zero, which for that instant is no rotation.
+        blend[0][..., 0] += dot(blend[0], blend[0]) == 0
+        return jets.normalised(blend)
 
 
 # One form of interpolation, compiled for all the segments of a track.

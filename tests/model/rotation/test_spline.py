@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation, Slerp
@@ -118,3 +120,10 @@ def test_a_track_of_slerps_plays_as_it_does_beside_a_curved_key(loop):
     for side in ("left", "right"):
         for order in range(4):
             np.testing.assert_allclose(bare(t, order, side), mixed(t, order, side), atol=1e-9)
+
+
+def test_a_normalised_blend_through_zero_is_still_a_rotation():
+    spin = QuaternionSpline.through([0, 1], [(1, 0, 0, 0)] * 2, "normalised")
+    # The cubic 1 - 4u(1 - u) touches zero in its middle.
+    spin = replace(spin, velocities=np.zeros((2, 2, 3)), stretches=[(-4, -4), (4, 4)])
+    assert spin(np.array([0.25, 0.5])).tolist() == [[1, 0, 0, 0]] * 2
