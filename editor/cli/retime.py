@@ -20,6 +20,7 @@ from ...model.edits.timing import (
     span_of,
     with_fitting_end,
 )
+from ...model.scene.dependencies import needs_of
 from ..wording import rough_number, stops_text
 from .arguments import add_limit_options, add_objects_option, given_limits, number
 from .check import problem_lines
@@ -146,6 +147,8 @@ def _riders(scene: Scene, names: list[str]) -> list[str]:
 
 def _check_limits(scene: Scene, names: list[str] | None, limits: Limits) -> None:
     """Refuse limits that a shake, or an object on another clock, breaks however slow the plan."""
+    if not any(each.shake or needs_of(each) for each in scene):
+        return  # Neither cause is there, and the search is a large part of the command's time.
     for problem in find_excesses(scene, names, limits):
         name, needs = problem.track.name, scene.only([problem.track.name])
         own = next((x for x in (scene[name], *needs) if x.animated and x.pace == "limits"), None)
