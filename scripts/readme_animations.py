@@ -42,8 +42,8 @@ def film_the_editor(path: Path) -> None:
             workspace.clock.go_to(time)
             film.shoot(70)
 
-    path = TrackId("Cube", "position")
-    workspace.apply("Set mode", partial(edits.set_mode, which=path, keys=[4], mode="linear"))
+    track = TrackId("Cube", "position")
+    workspace.apply("Set mode", partial(edits.set_mode, which=track, keys=[4], mode="linear"))
     workspace.select("position", [4])
     play()
     film.window.commands["repair.all"].trigger()
