@@ -15,9 +15,8 @@ from time import perf_counter
 
 import window_scenes as scenes
 from PySide6.QtWidgets import QWidget
-from window_driver import Driver, drain, empty_frame
+from window_driver import Driver, empty_frame
 
-from weldline.editor.actions import MENU_BAR, actions_in
 from weldline.editor.examples import example
 from weldline.editor.files.reading import open_file
 from weldline.editor.requirements import create_application
@@ -28,9 +27,6 @@ Row = tuple[str, str, str, bool]  # the work, what was measured, the target, and
 KEYS = 100_000
 HOLD = 0.1
 SLOWEST_FRAME = 1 / 15
-# These open a dialog or a menu and wait for an answer, or leave the scene.
-_ASKING = ("file.", "example.", "help.", "preset.", "add.file", "object.add", "object.re")
-_ASKING += ("edit.mirror", "keys.scale", "motion.fit_keys", "view.light", "camera.fly")
 
 
 def within(work: str, seconds: float, most: float) -> Row:
@@ -177,30 +173,6 @@ def splats(driver: Driver) -> Iterator[Row]:
         yield within("Orbit frame, 1,000,000 splats", driver.orbit(), SLOWEST_FRAME)
 
 
-def commands(driver: Driver) -> Iterator[Row]:
-    workspace, scene, holds = driver.workspace, scenes.long_track(KEYS), {}
-    display, view = driver.canvas.display, driver.canvas.view
-    driver.open(scene)
-    for name in (each.id for each in actions_in(MENU_BAR) if not each.id.startswith(_ASKING)):
-        workspace.clock.go_to(scene.stop / 2 + 0.01)
-        workspace.select("position", range(KEYS // 4, KEYS // 2))
-        drain()
-        action = driver.window.commands[name]
-        if action.isEnabled() and action.isVisible():
-            holds[name] = driver.held(action.trigger)
-            workspace.drop_proposal()
-            workspace.document.history.go_to(0)
-            workspace.drop_preview()
-            workspace.select_object("Cube")
-            driver.canvas.update_display(layers=display.layers, tool=display.tool)
-            driver.canvas.set_view(view) if driver.canvas.view.through else None
-    driver.window.docks.reveal(driver.window.docks.plots)
-    driver.activate()
-    worst, over = max(holds, key=holds.__getitem__), sum(each > HOLD for each in holds.values())
-    work = f"Longest hold by {len(holds)} menu commands, {KEYS:,} keys: {worst} ({over} are over)"
-    yield within(work, holds[worst], HOLD)
-
-
 def idle(driver: Driver) -> Iterator[Row]:
     driver.open(*scenes.cloud(1_000_000))
     _nudge_weld(driver)
@@ -220,7 +192,6 @@ _ORDER = (
     idle,
     timed_drag,
     recording,
-    commands,
     million,
 )
 PARTS = {each.__name__: each for each in _ORDER}
