@@ -40,6 +40,7 @@ def viewport_format() -> QSurfaceFormat:
     surface.setProfile(QSurfaceFormat.OpenGLContextProfile.CoreProfile)
     surface.setVersion(*OPENGL_VERSION)
     surface.setDepthBufferSize(24)
+    surface.setStencilBufferSize(8)  # as in the renderer's own buffers, which spares a copy
     surface.setAlphaBufferSize(0)
     surface.setSamples(0)
     return surface
@@ -48,7 +49,6 @@ def viewport_format() -> QSurfaceFormat:
 def create_application() -> QApplication:
     """Return the one `QApplication`, or raise a `WeldlineError` that says what to install."""
     try:
-        from PySide6.QtCore import Qt
         from PySide6.QtGui import QSurfaceFormat
         from PySide6.QtWidgets import QApplication
 
@@ -65,13 +65,9 @@ def create_application() -> QApplication:
     QApplication.setDesktopFileName("weldline")
     if sys.platform == "win32":  # Or the taskbar takes the window for Python's, and shows its icon.
         ctypes.windll.shell32.SetCurrentProcessExplicitAppUserModelID("Weldline")
-    # The viewport is a native window; its neighbours repaint faster if they are not.
-    QApplication.setAttribute(Qt.ApplicationAttribute.AA_DontCreateNativeWidgetSiblings)
     with _quiet_qt():
         application = QApplication.instance()
         if not isinstance(application, QApplication):
-            # Floating a dock makes a new context, which must still see the uploaded buffers.
-            QApplication.setAttribute(Qt.ApplicationAttribute.AA_ShareOpenGLContexts)
             QSurfaceFormat.setDefaultFormat(viewport_format())
             with _reachable_display():
                 # macOS sends each argument as a file to open, and Qt drops those that it was given.

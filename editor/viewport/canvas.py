@@ -1,13 +1,12 @@
-"""The OpenGL widget: it shows the workspace from a view, and knows nothing of the mouse."""
+"""The 3D view: it shows the workspace from a view, and knows nothing of the mouse."""
 
-import sys
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from PySide6.QtCore import Qt, QTimer, Signal
-from PySide6.QtGui import QHideEvent, QResizeEvent
-from PySide6.QtOpenGLWidgets import QOpenGLWidget
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QWidget
 
 from ...model.analysis.visibility import is_visible
 from ...model.arrays import Array
@@ -22,6 +21,7 @@ from ..state.beat import FOLLOWING_MS, BeatTimer
 from ..state.verdicts import close_calls, marked_problems
 from ..state.workspace import Workspace
 from ..widgets.job import is_busy
+from .gl_surface import GLSurface
 from .text_rendering import render_text
 
 # A coarse picture is refined after this pause, in which an orbit or playback would have gone on.
@@ -29,8 +29,8 @@ _REFINE_AFTER_MS = 150
 _IN_SIGHT = 0.45  # of the view's size from its centre, which leaves a margin at the edges
 
 
-class Canvas(QOpenGLWidget):
-    """Draws the scene. `view` is where it is seen from, and `stage` is what is shown of it."""
+class Canvas(QWidget):
+    """Draws the scene. `view` is where it is seen from, and `display` is what is shown of it."""
 
     settings_changed = Signal()  # the tool, a layer or the camera in use has changed
 
@@ -39,19 +39,16 @@ class Canvas(QOpenGLWidget):
         self.workspace = workspace
         self.view, self.display, self.hover = View(), SceneDisplay(workspace.scene), Hit()
         self.follows_cuts = True  # or else it keeps to one camera, to work on that
-        self.overlay: list[Item] = []  # what a drag adds to the picture
+        self._overlay: list[Item] = []
+        self.surface = GLSurface(self, self._paint)
         self._renderer: ProgressiveRenderer | None = None
         self._free_view, self._caption = self.view, ""
         self._refine_timer = QTimer(self, singleShot=True)
         self._refine_timer.timeout.connect(self._refine)
-        self.frameSwapped.connect(self._refine_later)
+        self.surface.frame_shown.connect(self._refine_later)
         self._whole_scene: Array | None = None  # its extent, for as long as the view frames that
         self._verdict_timer = BeatTimer(self)
         self._verdict_timer.timeout.connect(self._follow_verdicts)
-        # Otherwise a change to any label repaints the whole window. On Windows it stays black.
-        if sys.platform == "linux":
-            self.setAttribute(Qt.WidgetAttribute.WA_DontCreateNativeAncestors)
-            self.setAttribute(Qt.WidgetAttribute.WA_NativeWindow)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setAccessibleName("Viewport")
         self.setMinimumSize(240, 80)
@@ -84,16 +81,21 @@ class Canvas(QOpenGLWidget):
             and self.display.ball(self.view, self.time).distance(pixel) < 0
         )
 
+    def show_overlay(self, items: list[Item]) -> None:
+        """Add a drag's guides to the picture, in place of any others."""
+        self._overlay = items
+        self.surface.redraw()
+
     def set_view(self, view: View) -> None:
         """Look from somewhere else."""
         self.view, self._whole_scene = view, None
-        self.update()
+        self.surface.redraw()
 
     def show_hover(self, hover: Hit) -> None:
         """Highlight what a press would take hold of."""
         if hover != self.hover:
             self.hover = hover
-            self.update()
+            self.surface.redraw()
 
     def look_through(self, name: str | None) -> None:
         """Look through a camera, or with None go back to the free view.
@@ -124,13 +126,13 @@ class Canvas(QOpenGLWidget):
         """Name a mode, such as flying, in the corner of the view."""
         self._caption = caption
         self.settings_changed.emit()
-        self.update()
+        self.surface.redraw()
 
     def update_display(self, **changes: Any) -> None:
-        """Change some fields of the stage, such as the tool or the layers."""
+        """Change some fields of the display, such as the tool or the layers."""
         self.display = self.display.changed(**changes)
         self.settings_changed.emit()
-        self.update()
+        self.surface.redraw()
 
     def frame_all(self, names: list[str] | None = None) -> None:
         """Fill the view with some objects and their paths, or with the whole scene."""
@@ -213,9 +215,9 @@ class Canvas(QOpenGLWidget):
                 self.view = camera_view.framed_view(body, self.view.size, self.view.up)
             else:
                 self.look_through(None)
-        self.update()
+        self.surface.redraw()
 
-    def resizeEvent(self, event: QResizeEvent) -> None:
+    def resizeEvent(self, _: QResizeEvent) -> None:
         """Keep the view in step with the widget's size."""
         self.view = replace(self.view, size=(max(self.width(), 1), max(self.height(), 1)))
         # The window settles on its size in steps, and the first framing should fit the last.
@@ -224,10 +226,6 @@ class Canvas(QOpenGLWidget):
             self._frame(points)
             self._whole_scene = points
         self._follow_camera()
-        # Qt would draw at once, and again with the rest of the window, at each size on the way.
-        self.setUpdatesEnabled(False)
-        super().resizeEvent(event)
-        self.setUpdatesEnabled(True)
 
     def _camera_overlays(self) -> tuple[list[Item], Inset | None]:
         """The caption with a camera's frame or the small view's border, and that small view."""
@@ -263,22 +261,10 @@ class Canvas(QOpenGLWidget):
         aspect = self.display.scene[self.view.through].lens.aspect
         return camera_view.frame_guides(self.view, aspect, self.display.layers)
 
-    def hideEvent(self, event: QHideEvent) -> None:
-        """Free the renderer's buffers while its OpenGL context still exists."""
-        if self._renderer and not event.spontaneous():
-            self.makeCurrent()
-            self._renderer.delete()
-            self._renderer = None
-
-    def initializeGL(self) -> None:
-        """Forget the renderer, as its buffers belonged to an earlier context."""
-        self._renderer = None
-
-    def paintGL(self) -> None:
-        """Draw a frame."""
+    def _paint(self) -> None:
         self._renderer = self._renderer or ProgressiveRenderer(render_text)
         bare = not self.display.layers.overlays
-        items = scene_items(self.display, self.view, self.time, self.hover, bare) + self.overlay
+        items = scene_items(self.display, self.view, self.time, self.hover, bare) + self._overlay
         around, inset = self._camera_overlays()
         self._renderer.draw(
             items + around, self._lit(self.view, bare), self.devicePixelRatioF(), inset
@@ -289,7 +275,7 @@ class Canvas(QOpenGLWidget):
         if is_busy() and self._renderer and self._renderer.unfinished:
             self._refine_timer.start(_REFINE_AFTER_MS)
         else:
-            self.update()
+            self.surface.redraw()
 
     def _refine_later(self) -> None:
         """Ask for another frame, if this one showed only a draft of something large."""

@@ -55,8 +55,8 @@ def select_box(canvas: Canvas, press: Pointer) -> Drag:
     corner = press.pixel
     with showing_guides(canvas):
         while pointer := (yield):
-            corner, canvas.overlay = pointer.pixel, drag_guides.box(press.pixel, pointer.pixel)
-            canvas.update()
+            corner = pointer.pixel
+            canvas.show_overlay(drag_guides.box(press.pixel, corner))
         inside = welds_in_box(canvas.display, canvas.view, press.pixel, corner)
     workspace, selection = canvas.workspace, canvas.workspace.selection
     names = objects_in_box(canvas.display, canvas.view, canvas.time, press.pixel, corner)
@@ -121,7 +121,7 @@ def turn_object(canvas: Canvas, press: Pointer, name: str) -> Drag:
             if pointer.value is not None:
                 axis = canvas.view.axes[2] if pointer.axis is None else pointer.axis
                 turn, laps = axis * np.radians(pointer.value), np.zeros(3)
-            canvas.overlay = drag_guides.axis(canvas.view, pivot, pointer.lock)
+            canvas.show_overlay(drag_guides.axis(canvas.view, pivot, pointer.lock))
             workspace.hint_changed.emit(f"Turn {np.degrees(lengths(turn + laps)):.1f}°  ·  {_KEYS}")
             workspace.preview(partial(_turned, names, time, pivot, (laps, turn)))
     if len(names) > 1:
@@ -163,7 +163,9 @@ def _dragged_point(canvas: Canvas, start: Array, press: Pointer, pointer: Pointe
     if pointer.axis is not None and pointer.value is not None:
         place = start + pointer.axis * pointer.value
     view = canvas.view
-    canvas.overlay = drag_guides.axis(view, start, pointer.lock) + drag_guides.plumb(view, place)
+    canvas.show_overlay(
+        drag_guides.axis(view, start, pointer.lock) + drag_guides.plumb(view, place)
+    )
     canvas.workspace.hint_changed.emit(f"{',  '.join(map(format_number, place))} m  ·  {_KEYS}")
     return place
 
@@ -174,8 +176,7 @@ def showing_guides(canvas: Canvas) -> Iterator[None]:
     try:
         yield
     finally:
-        canvas.overlay = []
-        canvas.update()
+        canvas.show_overlay([])
 
 
 @contextmanager

@@ -43,7 +43,7 @@ class ShotView(Canvas):
             self.view = camera_view.framed_view(body, view.size, display.scene.up_vector)
         else:
             self.view = replace(view, through=None)
-        self.update()
+        self.surface.redraw()
 
     def _camera_overlays(self) -> tuple[list[Item], Inset | None]:
         view, layers = self.view, self._viewport.display.layers

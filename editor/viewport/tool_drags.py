@@ -42,7 +42,7 @@ def use_gizmo(canvas: Canvas, press: Pointer, grip: Grip) -> Drag:
                 change = gizmo.factors(held, press.pixel, pointer.pixel, snap, typed)
                 amount = f"× {format_number(change[axis or 0])}"
             if axis is not None:
-                canvas.overlay = drag_guides.axis(canvas.view, gizmo.centre, axis, gizmo.axes)
+                canvas.show_overlay(drag_guides.axis(canvas.view, gizmo.centre, axis, gizmo.axes))
             workspace.preview(partial(_transformed, canvas, gizmo, change))
             workspace.hint_changed.emit(
                 f"{pointer.typed + '▏' if pointer.typed else amount}  ·  {_KEYS}"
@@ -79,8 +79,7 @@ def draw_path(canvas: Canvas, press: Pointer) -> Drag:
     with showing_guides(canvas):
         while pointer := (yield):
             stroke.append(level_with(canvas.view, level, pointer.pixel))
-            canvas.overlay = drag_guides.stroke(np.array(stroke))
-            canvas.update()
+            canvas.show_overlay(drag_guides.stroke(np.array(stroke)))
     points, name = np.array(stroke), workspace.active_name
     tolerance = _STROKE_TOLERANCE * float(np.median(canvas.view.pixel_size(points)))
     if workspace.apply("Draw path", lambda scene: edits.draw_path(scene, name, points, tolerance)):

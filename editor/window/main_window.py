@@ -170,11 +170,8 @@ class Window(QMainWindow):
         self.windowHandle().installEventFilter(self)
 
     def eventFilter(self, _: QObject, event: QEvent) -> bool:
-        """Repaint when uncovered, and look for changes to the file when the focus comes back."""
-        # Beside a native OpenGL child, Qt does not repaint what a menu or a dialog has uncovered.
-        if event.type() == QEvent.Type.Expose:
-            self.update()
-        elif event.type() == QEvent.Type.FocusIn:
+        """Look for changes to the file when the focus comes back."""
+        if event.type() == QEvent.Type.FocusIn:
             self.disk_watch.look_soon()  # A network drive tells of no changes by itself.
         return False
 

@@ -125,10 +125,6 @@ class Meshes:
         # By the identity of pixels, which parts share. The pixels are held so that it stays theirs.
         self._textures: dict[tuple[int, Sampling], tuple[Texture, object]] = {}
 
-    def delete(self) -> None:
-        """Free all their memory on the GPU."""
-        self.keep_only(())
-
     def keep_only(self, parts: Iterable[Part]) -> None:
         """Free the buffers and textures of all other parts than these."""
         kept = set(parts)

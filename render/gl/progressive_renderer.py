@@ -45,12 +45,6 @@ class ProgressiveRenderer(Renderer):
         self.parts_done = 0
         self.unfinished = False  # another frame would bring more of a cloud
 
-    def delete(self) -> None:
-        """Free all that it holds on the GPU, its cached frame included."""
-        super().delete()
-        if self._cache:
-            self._cache.delete()
-
     def _draw_main(self, items: Sequence[Step]) -> None:
         parts, with_splats = ceil(self._frames_for(items)), any(map(is_scan, items))
         cached = [_is_still(each) or (parts > 1 and _points_in(each) > 0) for each in items]
@@ -105,10 +99,7 @@ class ProgressiveRenderer(Renderer):
             # It may well change again at once, and then a copy would be wasted.
             self._cached_for, self.parts_done, self._has_draft = wanted, 0, False
         elif self.parts_done < parts:
-            if self._cache is None or self._cache.size != (width, height):
-                if self._cache:
-                    self._cache.delete()
-                self._cache = FrameCache((width, height))
+            self._cache = FrameCache.reusing(self._cache, (width, height))
             with self._cache.bound():
                 self._add_part(items, parts)
         if self._cache and self.parts_done == parts:

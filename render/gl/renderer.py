@@ -1,7 +1,6 @@
 """Draws a draw list with OpenGL 3.3 core, into whichever framebuffer is bound."""
 
 from collections.abc import Callable, Sequence
-from itertools import chain
 from math import isfinite
 
 import numpy as np
@@ -33,7 +32,10 @@ _LAYOUTS = {Lines: (3, 3, 4), Markers: (3, 4, 1)}
 
 
 class Renderer:
-    """Holds the shaders and uploaded items. Its context must be current whenever it is used."""
+    """Holds the shaders and uploaded items, which last as long as its context.
+
+    That context must be current whenever it is used.
+    """
 
     def __init__(self, rasterise: TextRasteriser, oversampling: int = 1) -> None:
         """`oversampling` is how many of the screen's pixels a side make one of the picture's."""
@@ -46,15 +48,6 @@ class Renderer:
         self._uploaded: dict[Batch, tuple[InstanceBuffer, Array]] = {}
         self._spare: dict[type, list[InstanceBuffer]] = {Lines: [], Markers: []}
         self._labels: dict[tuple[str, int], Texture] = {}
-
-    def delete(self) -> None:
-        """Free all that it holds on the GPU, which would outlive a context that windows share."""
-        self._recycle(())
-        if self._splats:
-            self._splats.delete()
-        pools = self._programs.values(), self._labels.values(), *self._spare.values()
-        for each in (self._surfaces, self._quad, *chain(*pools)):
-            each.delete()  # type: ignore[attr-defined]
 
     def _face_name(self, name: str) -> Coverage:
         coverage = self._rasterise(name, _FACE_PIXELS * 3 // 8, True)[:_FACE_PIXELS, :_FACE_PIXELS]

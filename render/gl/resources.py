@@ -70,10 +70,6 @@ class Program:
         for name, unit in units.items():
             GL.glUniform1i(GL.glGetUniformLocation(self._id, name), unit)
 
-    def delete(self) -> None:
-        """Free it on the GPU."""
-        GL.glDeleteProgram(self._id)
-
 
 class InstanceBuffer:
     """Rows of attributes for instanced drawing, one row for each copy of a shape."""
@@ -109,10 +105,6 @@ class InstanceBuffer:
         GL.glBindVertexArray(self._array)
         kind = GL.GL_TRIANGLES if self._corners else GL.GL_TRIANGLE_STRIP
         GL.glDrawArraysInstanced(kind, 0, self._corners or 4, self._count)
-
-    def delete(self) -> None:
-        """Free its memory on the GPU."""
-        GL.glDeleteBuffers(len(self._ids), self._ids)
 
 
 def _mipmaps(coverage: Coverage) -> list[Coverage]:
@@ -196,7 +188,7 @@ def attach_buffers(size: tuple[int, int], with_depth: bool = True, samples: int 
     """Give the bound framebuffer new buffers for colour and depth, and return their names."""
     layers = [(GL.GL_RGBA8, GL.GL_COLOR_ATTACHMENT0)]
     if with_depth:
-        # As in the framebuffer of Qt's widget: depth can be copied only between equal formats.
+        # The same everywhere, as depth can be copied only between equal formats.
         layers.append((GL.GL_DEPTH24_STENCIL8, GL.GL_DEPTH_STENCIL_ATTACHMENT))
     names = [GL.glGenRenderbuffers(1) for _ in layers]
     for name, (storage, attachment) in zip(names, layers, strict=True):
@@ -214,6 +206,15 @@ class FrameCache:
         with self.bound():
             self._buffers = attach_buffers(size)
 
+    @classmethod
+    def reusing(cls, old: "FrameCache | None", size: tuple[int, int]) -> "FrameCache":
+        """The old one if it has this size, or else a new one in its place."""
+        if old and old.size == size:
+            return old
+        if old:
+            old.delete()
+        return cls(size)
+
     @contextmanager
     def bound(self, role: int = GL.GL_FRAMEBUFFER) -> Iterator[None]:
         """Bind it within a block, and then bind again whatever was being drawn into."""
@@ -230,7 +231,11 @@ class FrameCache:
         GL.glDepthMask(True)
         if not with_depth:
             GL.glClear(depth)
-        box, layers = (0, 0, *self.size), GL.GL_COLOR_BUFFER_BIT | (depth if with_depth else 0)
+        self.copy_to_screen(GL.GL_COLOR_BUFFER_BIT | (depth if with_depth else 0))
+
+    def copy_to_screen(self, layers: int = GL.GL_COLOR_BUFFER_BIT) -> None:
+        """Copy some of its layers to whatever is being drawn into."""
+        box = 0, 0, *self.size
         with self.bound(GL.GL_READ_FRAMEBUFFER):
             GL.glBlitFramebuffer(*box, *box, layers, GL.GL_NEAREST)
 

@@ -93,8 +93,3 @@ class ShadowMap:
             GL.glDepthMask(True)
             GL.glClear(GL.GL_DEPTH_BUFFER_BIT)
             yield
-
-    def delete(self) -> None:
-        """Free its memory on the GPU."""
-        GL.glDeleteTextures([self._texture])
-        GL.glDeleteFramebuffers(1, [self._name])

@@ -51,15 +51,6 @@ class SplatPainter:
         self._sorted: tuple[object, list[Order]] = None, []
         self._sorter = LaggingSorter()
 
-    def delete(self) -> None:
-        """Free all that it holds on the GPU."""
-        self.keep_only(())
-        for each in (self._program, self._layer_program, self._order, self._layer):
-            if each:
-                each.delete()
-        GL.glDeleteBuffers(1, [self._indices])
-        GL.glDeleteVertexArrays(1, [self._array])
-
     def keep_only(self, scans: Iterable[Splats]) -> None:
         """Free the buffers of all other scans than these."""
         for splats in self._buffers.keys() - set(scans):

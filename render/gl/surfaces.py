@@ -48,12 +48,6 @@ class SurfacePainter:
         self._casting = False
         self.casters: object = None  # what the shadow map was last drawn from
 
-    def delete(self) -> None:
-        """Free all that it holds on the GPU."""
-        held = self.meshes, self._face_names, self._cube, self._quad, self._shadow_map
-        for each in filter(None, (*held, *self._programs.values())):
-            each.delete()
-
     def begin(
         self, items: Sequence[Item], view: View, ratio: float
     ) -> list[GroundShadow | Blended]:

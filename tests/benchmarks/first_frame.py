@@ -20,7 +20,7 @@ def watched(application: QApplication) -> int:
             application.processEvents()
         end_with_cost()
 
-    window.canvas.frameSwapped.connect(lambda: QTimer.singleShot(0, finish))
+    window.canvas.surface.frame_shown.connect(lambda: QTimer.singleShot(0, finish))
     return event_loop()
 
 

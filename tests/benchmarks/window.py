@@ -15,7 +15,7 @@ from time import perf_counter
 
 import window_scenes as scenes
 from PySide6.QtWidgets import QWidget
-from window_driver import Driver, empty_frame
+from window_driver import Driver, empty_frame, opengl
 
 from weldline.editor.examples import example
 from weldline.editor.files.reading import open_file
@@ -87,9 +87,9 @@ def _responses(driver: Driver, title: str) -> Iterator[Row]:
         return timed(work, lambda: driver.keys(keys), lambda: driver.keys(back))
 
     def by_wheel(work: str, widget: QWidget, notches: int = 1) -> Row:
-        before = widget.grab().toImage()
+        before = driver.screenshot(widget)
         driver.took(lambda: driver.wheel(widget, notches))
-        assert widget.grab().toImage() != before, f"{work}: nothing changed"
+        assert driver.screenshot(widget) != before, f"{work}: nothing changed"
         return timed(
             work, lambda: driver.wheel(widget, notches), lambda: driver.wheel(widget, -notches)
         )
@@ -168,7 +168,8 @@ def splats(driver: Driver) -> Iterator[Row]:
         start = perf_counter()
         opened = open_file(file, ReadOptions())
         driver.open(opened.scene, opened.geometries)
-        driver.canvas.grabFramebuffer()
+        driver.canvas.surface.draw_frame()
+        opengl().glFinish()
         yield within("Open 1,000,000 splats, to the first frame", perf_counter() - start, 2.0)
         yield within("Orbit frame, 1,000,000 splats", driver.orbit(), SLOWEST_FRAME)
 

@@ -7,14 +7,14 @@ from time import perf_counter, process_time
 
 import numpy as np
 from PySide6.QtCore import QEvent, QEventLoop, QObject, QPoint, QPointF, Qt, QTimer
-from PySide6.QtGui import QKeySequence
-from PySide6.QtOpenGLWidgets import QOpenGLWidget
+from PySide6.QtGui import QImage, QKeySequence, QOpenGLContext, QOpenGLFunctions
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QWidget
 
 from weldline.editor.examples import example
 from weldline.editor.state import clock
 from weldline.editor.state.scheduling import precompute
+from weldline.editor.viewport.gl_surface import GLSurface
 from weldline.editor.window import Window
 from weldline.editor.window.main_window import FIRST_SIZE
 from weldline.model import Scene
@@ -35,12 +35,16 @@ def drain() -> None:
     QApplication.sync()
 
 
+def opengl() -> QOpenGLFunctions:
+    return QOpenGLContext.currentContext().functions()
+
+
 class Frames:
     """Counts what a viewport has put on the screen."""
 
-    def __init__(self, viewport: QOpenGLWidget) -> None:
+    def __init__(self, surface: GLSurface) -> None:
         self.count = 0
-        viewport.frameSwapped.connect(self._swapped)
+        surface.frame_shown.connect(self._swapped)
 
     def _swapped(self) -> None:
         self.count += 1
@@ -62,17 +66,13 @@ class Frames:
         return median(means)
 
 
-class _Empty(QOpenGLWidget):
-    def paintGL(self) -> None:
-        self.context().functions().glClear(_COLOUR_AND_DEPTH)
-
-
 def empty_frame() -> float:
-    viewport = _Empty()
+    viewport = QWidget()
+    surface = GLSurface(viewport, lambda: opengl().glClear(_COLOUR_AND_DEPTH))
     viewport.resize(FIRST_SIZE)
     viewport.show()
-    assert QTest.qWaitForWindowExposed(viewport)
-    seconds = Frames(viewport).pace(lambda _: viewport.update())
+    assert QTest.qWaitForWindowExposed(surface)
+    seconds = Frames(surface).pace(lambda _: surface.redraw())
     viewport.close()
     return seconds
 
@@ -91,7 +91,7 @@ class Driver:
         share_interpreter()
         self.window = Window(example())
         self.workspace, self.canvas = self.window.workspace, self.window.canvas
-        self.frames = Frames(self.canvas)
+        self.frames = Frames(self.canvas.surface)
         self.window.show()
         assert QTest.qWaitForWindowExposed(self.window)
         assert self.window.size() == FIRST_SIZE, "the screen is too small"
@@ -113,16 +113,18 @@ class Driver:
         QTest.keyClick(self.window.windowHandle(), keys.key(), keys.keyboardModifiers())
 
     def wheel(self, widget: QWidget, notches: int) -> None:
-        host = widget if widget.windowHandle() else self.window
-        place = QPointF(widget.mapTo(host, widget.rect().center()))
-        QTest.wheelEvent(host.windowHandle(), place, QPoint(0, 120 * notches))
+        place = QPointF(widget.mapTo(self.window, widget.rect().center()))
+        QTest.wheelEvent(self.window.windowHandle(), place, QPoint(0, 120 * notches))
+
+    def screenshot(self, widget: QWidget) -> QImage:
+        area = widget.rect().translated(widget.mapTo(self.window, QPoint()))
+        return self.window.screen().grabWindow(self.window.winId(), *area.getRect()).toImage()
 
     @contextmanager
     def holding(self, pixel: Array, on: QWidget | None = None) -> Iterator[Callable[[int], None]]:
         """Holds the left button in the viewport or `on` a panel, and gives a move for each step."""
-        handle, start = self.canvas.windowHandle(), QPoint(*pixel.round().astype(int).tolist())
-        if on:
-            handle, start = self.window.windowHandle(), on.mapTo(self.window, start)
+        handle = self.window.windowHandle()
+        start = (on or self.canvas).mapTo(self.window, QPoint(*pixel.round().astype(int).tolist()))
         place = start
 
         def move(step: int) -> None:

@@ -35,6 +35,7 @@ from weldline.editor.requirements import create_application
 from weldline.editor.safety.raising import with_whole_exceptions
 from weldline.editor.state.sound_player import SoundPlayer
 from weldline.editor.style import apply_style
+from weldline.editor.viewport.canvas import Canvas
 from weldline.editor.window import Window
 from weldline.model.document import Document
 
@@ -175,7 +176,7 @@ class User:
         self.regain_focus()
         # Through the native window, as the system delivers it.
         widget = on or self.canvas
-        host = widget if widget.windowHandle() else widget.window()
+        host = widget.window()
         place = widget.mapTo(host, point(pixel))
         if act is QTest.mouseMove and not held:
             act(host.windowHandle(), place)
@@ -352,8 +353,15 @@ class User:
         return "".join(summary)
 
     def pixels(self, widget=None):
-        image = widget.grab().toImage() if widget else self.canvas.grabFramebuffer()
-        image = image.convertToFormat(QImage.Format_RGBA8888)
+        widget = widget or self.canvas
+        if isinstance(widget, Canvas):
+            from OpenGL import GL  # only after the renderer has set its options
+
+            widget.surface.draw_frame()
+            width, height = widget.surface.pixel_size
+            data = GL.glReadPixels(0, 0, width, height, GL.GL_RGBA, GL.GL_UNSIGNED_BYTE)
+            return np.frombuffer(data, np.uint8).reshape(height, width, 4)[::-1, :, :3].astype(int)
+        image = widget.grab().toImage().convertToFormat(QImage.Format_RGBA8888)
         rows = np.frombuffer(image.constBits(), np.uint8).reshape(image.height(), -1, 4)
         return rows[..., :3].astype(int)
 

@@ -242,7 +242,7 @@ def census(user):
     user.pixels()
     QApplication.sendPostedEvents(None, QEvent.DeferredDelete)
     gc.collect()
-    user.canvas.makeCurrent()
+    user.canvas.surface.draw_frame()
     alive = [
         sum(bool(test(name)) for name in range(1, 5000)) for test in (GL.glIsBuffer, GL.glIsTexture)
     ]

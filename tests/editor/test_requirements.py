@@ -47,21 +47,21 @@ def refusal(**conditions):
     return message
 
 
-def test_a_viewport_gets_shared_opengl_33_core():
+def test_a_viewport_gets_opengl_33_core():
     result = start(
         after="""
 from PySide6.QtGui import QOpenGLContext
-from PySide6.QtOpenGLWidgets import QOpenGLWidget
-widget = QOpenGLWidget()
+from PySide6.QtWidgets import QWidget
+from weldline.editor.viewport.gl_surface import GLSurface
+surface = GLSurface(widget := QWidget(), lambda: None)
 widget.show()
-widget.grabFramebuffer()
-surface = widget.context().format()
+surface.draw_frame()
+granted = QOpenGLContext.currentContext().format()
 print(application.applicationName(), application.organizationName())
-print(surface.profile().name, surface.version() >= (3, 3), surface.depthBufferSize() >= 24)
-print(QOpenGLContext.areSharing(widget.context(), QOpenGLContext.globalShareContext()))
+print(granted.profile().name, granted.version() >= (3, 3))
 """
     )
-    assert result.stdout.splitlines() == ["Weldline Weldline", "CoreProfile True True", "True"]
+    assert result.stdout.splitlines() == ["Weldline Weldline", "CoreProfile True"]
 
 
 def test_an_existing_application_is_reused():

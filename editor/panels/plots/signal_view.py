@@ -29,7 +29,8 @@ class _Curve(pg.PlotCurveItem):  # type: ignore[misc]
         """A busy crowd of keys is a band from the lowest values to the highest."""
         outline = envelope(times, values) if crowded and len(times) else None
         self._band, rows = outline is not None, slice(None) if outline is None else outline
-        connect = "all" if self._band or not len(times) else joined
+        # With no breaks, pyqtgraph makes its path several times as fast.
+        connect = "all" if self._band or joined[:-1].all() else joined
         self.setData(times[rows], values[rows], connect=connect, skipFiniteCheck=True)
 
     def paint(self, painter: QPainter, *rest: object) -> None:

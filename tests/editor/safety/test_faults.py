@@ -46,7 +46,7 @@ def in_a_drag(user, patch):
 def in_each_paint(user, patch):
     patch.setattr(canvas, "scene_items", fail)
     for _ in range(3):
-        user.canvas.update()
+        user.canvas.surface.redraw()
         run_event_loop()
 
 
@@ -69,7 +69,7 @@ def test_a_fault_keeps_the_scene_and_is_told_once(user, monkeypatch, provoke):
     (box,) = user.window.findChildren(QMessageBox)
     assert "<b>on purpose</b>" in box.text()
     box.close()
-    user.canvas.update()
+    user.canvas.surface.redraw()
     run_event_loop()
     assert not QApplication.activeModalWidget()
     (kept,) = data_folder().glob("recovery/*/work.recovery")

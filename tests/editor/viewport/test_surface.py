@@ -1,0 +1,51 @@
+"""What the screen itself shows of the viewport's native window."""
+
+import numpy as np
+import pytest
+from PySide6.QtCore import QPoint
+from PySide6.QtGui import QImage, QSurfaceFormat
+from PySide6.QtWidgets import QApplication
+
+
+def on_screen(user, widget):
+    area = widget.rect().translated(widget.mapTo(user.window, QPoint()))
+    image = user.window.screen().grabWindow(user.window.winId(), *area.getRect()).toImage()
+    image = image.convertToFormat(QImage.Format_RGBA8888)
+    rows = np.frombuffer(image.constBits(), np.uint8).reshape(image.height(), -1, 4)
+    return rows[..., :3].astype(int)
+
+
+@pytest.fixture(autouse=True)
+def screen_can_be_read(qapp):
+    if QApplication.platformName() != "xcb":
+        pytest.skip("only X11 lets a program read the screen")
+
+
+def test_the_screen_shows_the_frame_after_a_resize_and_a_menu(user):
+    user.window.resize(1200, 760)
+    user.idle(50)
+    panels = on_screen(user, user.docks.scene_list)
+    user.pick("File")
+    user.idle(50)
+    QApplication.activePopupWidget().close()
+    user.idle(50)
+    assert np.array_equal(on_screen(user, user.canvas), user.pixels())
+    assert np.array_equal(on_screen(user, user.docks.scene_list), panels)
+
+
+@pytest.mark.parametrize("depth_bits", [0, 16])
+def test_a_window_with_another_depth_buffer_shows_the_same(user, depth_bits):
+    user.idle(50)
+    expected, usual = on_screen(user, user.canvas), QSurfaceFormat.defaultFormat()
+    other = QSurfaceFormat(usual)
+    other.setDepthBufferSize(depth_bits)
+    other.setStencilBufferSize(0)
+    user.finish()
+    QSurfaceFormat.setDefaultFormat(other)
+    try:
+        user.start()
+    finally:
+        QSurfaceFormat.setDefaultFormat(usual)
+    user.idle(50)
+    assert not user.canvas.surface._screen._is_direct
+    assert (np.abs(on_screen(user, user.canvas) - expected).max(axis=2) > 2).mean() < 0.001
