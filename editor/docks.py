@@ -37,7 +37,7 @@ class Docks:
     def __init__(self, window: QMainWindow, workspace: Workspace, canvas: Canvas) -> None:
         self._window, self._canvas = window, canvas
         self.layout, self._states = FIRST_LAYOUT, dict[str, QByteArray]()
-        self.shot: ShotView | None = None
+        self._shot: ShotView | None = None  # made when it is first shown
         self.views = QSplitter(childrenCollapsible=False)
         self.views.addWidget(canvas)
         self.scene_list, self.history = SceneList(workspace), HistoryList(workspace)
@@ -69,6 +69,11 @@ class Docks:
             dock.setParent(window)
         window.setDockNestingEnabled(True)
         window.setAnimated(False)
+
+    @property
+    def shot(self) -> ShotView | None:
+        """The camera's picture, if the layout shows it."""
+        return self._shot if self._shot and not self._shot.isHidden() else None
 
     def switch_to(self, name: str) -> None:
         """Change to one of the `LAYOUTS`, as the user last left it."""
@@ -129,16 +134,13 @@ class Docks:
             window.resizeDocks(docks, heights, Qt.Orientation.Vertical)
 
     def _show_shot(self, wanted: bool) -> None:
-        """The second view exists only while it is on show, so that it costs nothing otherwise."""
         if wanted == bool(self.shot):
             return
-        if self.shot:
-            self.shot.hide()
-            self.shot.deleteLater()
-        self.shot = ShotView(self._canvas) if wanted else None
-        if self.shot:
-            self.views.addWidget(self.shot)
-            self.views.setSizes([self._window.width()] * 2)
+        if self._shot is None:
+            self._shot = ShotView(self._canvas)
+            self.views.addWidget(self._shot)
+        self._shot.setVisible(wanted)
+        self.views.setSizes([self._window.width()] * 2)
         layers = replace(self._canvas.display.layers, camera_view=not wanted)
         self._canvas.update_display(layers=layers)
 

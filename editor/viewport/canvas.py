@@ -21,7 +21,7 @@ from ..state.beat import FOLLOWING_MS, BeatTimer
 from ..state.verdicts import close_calls, marked_problems
 from ..state.workspace import Workspace
 from ..widgets.job import is_busy
-from .gl_surface import GLSurface
+from .gl_surface import surface_over
 from .text_rendering import render_text
 
 # A coarse picture is refined after this pause, in which an orbit or playback would have gone on.
@@ -40,11 +40,12 @@ class Canvas(QWidget):
         self.view, self.display, self.hover = View(), SceneDisplay(workspace.scene), Hit()
         self.follows_cuts = True  # or else it keeps to one camera, to work on that
         self._overlay: list[Item] = []
-        self.surface = GLSurface(self, self._paint)
+        self.surface = surface_over(self, self._paint)
         self._renderer: ProgressiveRenderer | None = None
         self._free_view, self._caption = self.view, ""
         self._refine_timer = QTimer(self, singleShot=True)
         self._refine_timer.timeout.connect(self._refine)
+        self.surface.context_made.connect(self._make_renderer)
         self.surface.frame_shown.connect(self._refine_later)
         self._whole_scene: Array | None = None  # its extent, for as long as the view frames that
         self._verdict_timer = BeatTimer(self)
@@ -261,8 +262,11 @@ class Canvas(QWidget):
         aspect = self.display.scene[self.view.through].lens.aspect
         return camera_view.frame_guides(self.view, aspect, self.display.layers)
 
+    def _make_renderer(self) -> None:
+        self._renderer = ProgressiveRenderer(render_text)
+
     def _paint(self) -> None:
-        self._renderer = self._renderer or ProgressiveRenderer(render_text)
+        assert self._renderer is not None
         bare = not self.display.layers.overlays
         items = scene_items(self.display, self.view, self.time, self.hover, bare) + self._overlay
         around, inset = self._camera_overlays()

@@ -1,22 +1,24 @@
-"""A native window for OpenGL, which lies over a widget and leaves all input to it.
+"""Where a view's OpenGL frames are shown. It lies over a widget, and leaves all input to that."""
 
-A `QOpenGLWidget` would blend its picture with the widgets' in each frame, which without a graphics
-card takes as long as drawing the scene.
-"""
-
+import sys
 from collections.abc import Callable
 
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QExposeEvent, QOpenGLContext, QSurface, QWindow
+from PySide6.QtOpenGLWidgets import QOpenGLWidget
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from ...render.gl.screen import Screen
 
 
-class GLSurface(QWindow):
-    """Shows what `paint` draws. Its context is its own, and frees everything when it goes."""
+class WindowSurface(QWindow):
+    """Shows what `paint` draws in a native window.
 
-    frame_shown = Signal()
+    A `QOpenGLWidget` blends its picture with the other widgets' in each frame, which without a
+    graphics card takes as long as drawing the scene.
+    """
+
+    context_made, frame_shown = Signal(), Signal()
 
     def __init__(self, host: QWidget, paint: Callable[[], None]) -> None:
         super().__init__()
@@ -28,12 +30,8 @@ class GLSurface(QWindow):
         self._timer = QTimer(self, singleShot=True, interval=0)
         self._timer.timeout.connect(self._show_frame)
         container = QWidget.createWindowContainer(self, host)
-        container.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
-        container.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         container.setAcceptDrops(False)  # They go on to the main window.
-        layout = QVBoxLayout(host)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.addWidget(container)
+        _cover(host, container)
 
     def redraw(self) -> None:
         """Show a new frame, once the pending events are handled."""
@@ -44,22 +42,71 @@ class GLSurface(QWindow):
         """Fill what has come into view."""
         self.redraw()
 
-    @property
-    def pixel_size(self) -> tuple[int, int]:
-        """Its width and height in the screen's own pixels."""
-        size = self.size() * self.devicePixelRatio()
-        return max(size.width(), 1), max(size.height(), 1)
-
-    def draw_frame(self) -> None:
-        """Draw into the back buffer, and leave the context current."""
+    def make_current(self) -> None:
+        """Have OpenGL's calls go to it."""
         context = self._context
         if not ((context.isValid() or context.create()) and context.makeCurrent(self)):
             raise RuntimeError("the graphics driver has refused a context for the viewport")
-        self._screen = self._screen or Screen()
-        self._screen.fill(self.pixel_size, self._paint)
+
+    def draw_frame(self) -> None:
+        """Draw a frame without showing it."""
+        self.make_current()
+        if self._screen is None:
+            self._screen = Screen()
+            self.context_made.emit()
+        size = self.size() * self.devicePixelRatio()
+        self._screen.fill((max(size.width(), 1), max(size.height(), 1)), self._paint)
 
     def _show_frame(self) -> None:
         if self.isExposed():
             self.draw_frame()
             self._context.swapBuffers(self)
             self.frame_shown.emit()
+
+
+class WidgetSurface(QOpenGLWidget):
+    """Shows what `paint` draws in a widget. Under Wine, a native window would stay black."""
+
+    context_made, frame_shown = Signal(), Signal()
+
+    def __init__(self, host: QWidget, paint: Callable[[], None]) -> None:
+        super().__init__()
+        self._paint = paint
+        self.frameSwapped.connect(self.frame_shown)
+        _cover(host, self)
+
+    def redraw(self) -> None:
+        """Show a new frame, once the pending events are handled."""
+        self.update()
+
+    def make_current(self) -> None:
+        """Have OpenGL's calls go to it."""
+        self.makeCurrent()
+
+    def draw_frame(self) -> None:
+        """Draw a frame without showing it."""
+        self.grabFramebuffer()
+
+    def initializeGL(self) -> None:
+        """Qt may replace the context, and all that it held is then gone."""
+        self.context_made.emit()
+
+    def paintGL(self) -> None:
+        """Draw a frame."""
+        self._paint()
+
+
+Surface = WindowSurface | WidgetSurface
+
+
+def surface_over(host: QWidget, paint: Callable[[], None]) -> Surface:
+    """The quickest kind that is known to work on this system."""
+    return (WindowSurface if sys.platform == "linux" else WidgetSurface)(host, paint)
+
+
+def _cover(host: QWidget, cover: QWidget) -> None:
+    cover.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+    cover.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    layout = QVBoxLayout(host)
+    layout.setContentsMargins(0, 0, 0, 0)
+    layout.addWidget(cover)

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QHideEvent, QShowEvent
 
 from ...model import Scene
 from ...render import camera_view, grid_and_legends
@@ -28,17 +29,30 @@ class ShotView(Canvas):
         """The camera alone decides what it frames."""
         self._follow_workspace()
 
+    def showEvent(self, _: QShowEvent) -> None:
+        """Catch up with what happened while it was hidden."""
+        self._follow_workspace()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        """Let go of the scene and its meshes. The shaders stay, as they are slow to compile."""
+        if self._renderer and not event.spontaneous():
+            self._follow_workspace()
+            self.surface.make_current()
+            self._renderer.keep_only(())
+
+    def _camera(self) -> str | None:
+        """The viewport hears of each change first, so its choice of camera is up to date."""
+        return camera_view.camera_of(self._viewport.display) if self.isVisible() else None
+
     def _follow_workspace(self) -> None:
-        source = self._viewport.display
-        source = source if camera_view.camera_of(source) else SceneDisplay(Scene())
+        source = self._viewport.display if self._camera() else SceneDisplay(Scene())
         bare = replace(source.layers, overlays=False)
         self.display = replace(source, layers=bare)
         self._follow_camera()
 
     def _follow_camera(self) -> None:
         display, view = self.display, self.view
-        # The viewport hears of each change first, so its choice of camera is up to date.
-        if name := camera_view.camera_of(self._viewport.display):
+        if name := self._camera():
             body = display.current_body(name, self.time)
             self.view = camera_view.framed_view(body, view.size, display.scene.up_vector)
         else:

@@ -63,7 +63,7 @@ class Renderer:
     ) -> None:
         """Draw a new picture of some items, with `pixel_ratio` pixels for each of the view's."""
         self._ratio = pixel_ratio
-        self._recycle([*items, *(inset.items if inset else ())])
+        self.keep_only([*items, *(inset.items if inset else ())])
         self._draw_main(self._begin(items, view))
         if inset:
             self._draw_inset(inset)
@@ -147,7 +147,7 @@ class Renderer:
             with painter.shrunk(self._screen, self._oversampling, False, False) as screen:
                 painter.draw_part(scans, screen, 0, 1)
 
-    def _recycle(self, items: Sequence[Item]) -> None:
+    def keep_only(self, items: Sequence[Item]) -> None:
         """Free the GPU data of items that are not among these, or keep it for reuse."""
         for batch in self._uploaded.keys() - {each for each in items if isinstance(each, Batch)}:
             self._spare[type(batch)].append(self._uploaded.pop(batch)[0])

@@ -14,7 +14,7 @@ from PySide6.QtWidgets import QApplication, QWidget
 from weldline.editor.examples import example
 from weldline.editor.state import clock
 from weldline.editor.state.scheduling import precompute
-from weldline.editor.viewport.gl_surface import GLSurface
+from weldline.editor.viewport.gl_surface import Surface, surface_over
 from weldline.editor.window import Window
 from weldline.editor.window.main_window import FIRST_SIZE
 from weldline.model import Scene
@@ -42,7 +42,7 @@ def opengl() -> QOpenGLFunctions:
 class Frames:
     """Counts what a viewport has put on the screen."""
 
-    def __init__(self, surface: GLSurface) -> None:
+    def __init__(self, surface: Surface) -> None:
         self.count = 0
         surface.frame_shown.connect(self._swapped)
 
@@ -68,10 +68,10 @@ class Frames:
 
 def empty_frame() -> float:
     viewport = QWidget()
-    surface = GLSurface(viewport, lambda: opengl().glClear(_COLOUR_AND_DEPTH))
+    surface = surface_over(viewport, lambda: opengl().glClear(_COLOUR_AND_DEPTH))
     viewport.resize(FIRST_SIZE)
     viewport.show()
-    assert QTest.qWaitForWindowExposed(surface)
+    assert QTest.qWaitForWindowExposed(viewport)
     seconds = Frames(surface).pace(lambda _: surface.redraw())
     viewport.close()
     return seconds

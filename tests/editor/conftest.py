@@ -358,7 +358,7 @@ class User:
             from OpenGL import GL  # only after the renderer has set its options
 
             widget.surface.draw_frame()
-            width, height = widget.surface.pixel_size
+            width, height = (widget.size() * widget.devicePixelRatioF()).toTuple()
             data = GL.glReadPixels(0, 0, width, height, GL.GL_RGBA, GL.GL_UNSIGNED_BYTE)
             return np.frombuffer(data, np.uint8).reshape(height, width, 4)[::-1, :, :3].astype(int)
         image = widget.grab().toImage().convertToFormat(QImage.Format_RGBA8888)

@@ -6,6 +6,9 @@ from PySide6.QtCore import QPoint
 from PySide6.QtGui import QImage, QSurfaceFormat
 from PySide6.QtWidgets import QApplication
 
+from weldline.editor.viewport import canvas
+from weldline.editor.viewport.gl_surface import WidgetSurface
+
 
 def on_screen(user, widget):
     area = widget.rect().translated(widget.mapTo(user.window, QPoint()))
@@ -49,3 +52,18 @@ def test_a_window_with_another_depth_buffer_shows_the_same(user, depth_bits):
     user.idle(50)
     assert not user.canvas.surface._screen._is_direct
     assert (np.abs(on_screen(user, user.canvas) - expected).max(axis=2) > 2).mean() < 0.001
+
+
+def test_the_widget_of_other_systems_shows_the_same_and_takes_a_drag(user, monkeypatch):
+    def after_a_drag():
+        user.drag(user.weld(2), user.weld(2) + 30)
+        assert user.workspace.document.history.undo_label == "Move weld"
+        user.idle(50)
+        return on_screen(user, user.canvas)
+
+    expected = after_a_drag()
+    user.finish()
+    monkeypatch.setattr(canvas, "surface_over", WidgetSurface)
+    user.start()
+    assert (np.abs(after_a_drag() - expected).max(axis=2) > 2).mean() < 0.001
+    assert (np.abs(user.pixels() - expected).max(axis=2) > 2).mean() < 0.001
