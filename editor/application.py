@@ -3,13 +3,12 @@
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QAbstractEventDispatcher, QTimer
+from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication
 
 from ..model import Scene
 from ..model.document import Document
 from ..model.formats import ReadOptions
-from ..model.runtime.garbage import collect_manually
 from ..model.runtime.jobs import share_interpreter
 from .examples import example
 from .qt_application import Application
@@ -19,6 +18,7 @@ from .session.opening import OpenRequests
 from .session.shutdown import keep_work_at_shutdown
 from .session.start import resume
 from .style import apply_style
+from .widgets.collector import Collector
 from .window import Window
 
 
@@ -30,7 +30,7 @@ def run_editor(application: QApplication, file: Path | None, options: ReadOption
     Faults(application).install()
     if isinstance(application, Application):
         OpenRequests(application)
-    QAbstractEventDispatcher.instance().aboutToBlock.connect(collect_manually())
+    Collector(application)
     window = Window(example() if file is None else Document(Scene()))
     window.keep_open()
     QTimer.singleShot(0, window, partial(resume, window, file, options))

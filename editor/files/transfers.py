@@ -52,7 +52,8 @@ class Transfers:
                 notes.append("The unused cube is hidden, so that it covers nothing.")
             self._documents.folder, count = path.parent, len(base.objects)
             workspace.document.inputs.add(opened.loaded.input)
-            workspace.add_geometries(opened.geometries)
+            if opened.geometries:
+                workspace.add_geometries(opened.geometries)
             edit = partial(edits.import_scene, base, opened.scene, path.stem, **opened.placement)
             if workspace.apply("Import", lambda _: edit()):
                 added = workspace.scene.objects[count:]

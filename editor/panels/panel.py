@@ -1,9 +1,6 @@
 """What all panels share: they catch up with the workspace only when they can be seen."""
 
-from time import perf_counter
-from typing import ClassVar
-
-from PySide6.QtCore import QEvent, QObject, QTimer, SignalInstance
+from PySide6.QtCore import QEvent, QObject, SignalInstance
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
@@ -11,20 +8,18 @@ from ..state.beat import READING_MS, BeatTimer
 from ..state.workspace import Workspace
 
 _PRESSES = QEvent.Type.MouseButtonPress, QEvent.Type.MouseButtonDblClick, QEvent.Type.KeyPress
-_TURN_SECONDS = 0.02  # Once panels have taken so long, the rest wait for the next turn.
 
 
 class Panel(QWidget):
     """A widget that refreshes soon after the workspace changes, but only while it is visible."""
 
     busy_interval_ms = READING_MS  # between refreshes during a drag or playback
-    _spent: ClassVar[list[float]] = []  # by each refresh in this turn of the event loop
 
     def __init__(self, workspace: Workspace, *also_on: SignalInstance) -> None:
         super().__init__()
         self.workspace = workspace
         self._timer = BeatTimer(self)
-        self._timer.timeout.connect(self._take_turn)
+        self._timer.due.connect(self.refresh)
         always = workspace.scene_changed, workspace.selection_changed, workspace.document_changed
         for signal in (*always, *also_on):
             signal.connect(self.mark_stale)
@@ -40,16 +35,7 @@ class Panel(QWidget):
         if self.workspace.previewing or self.workspace.clock.playing:
             self._timer.await_beat(self.busy_interval_ms)
         else:
-            self._timer.start(0)
-
-    def _take_turn(self) -> None:
-        if sum(self._spent) > _TURN_SECONDS:
-            self._timer.start(0)
-            return
-        start = perf_counter()
-        self.refresh()
-        self._spent.append(perf_counter() - start)
-        QTimer.singleShot(0, self._spent.clear)
+            self._timer.await_turn()
 
     def showEvent(self, event: QShowEvent) -> None:
         """Catch up with what happened while it was hidden."""

@@ -59,7 +59,7 @@ class Status(Panel):
         self._notice = QTimer(self, singleShot=True, interval=NOTICE_MS)
         self._notice.timeout.connect(self._show_hint)
         self._hinting = BeatTimer(self)
-        self._hinting.timeout.connect(self._show_hint)
+        self._hinting.due.connect(self._show_hint)
         workspace.hint_changed.connect(self._hinted)
         workspace.status_message.connect(self._tell)
         workspace.refused.connect(self._refuse)

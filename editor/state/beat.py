@@ -1,21 +1,46 @@
-"""The beat on which the panels follow a drag or playback."""
+"""When the views and panels catch up: on a common beat in a drag, and never all at once."""
 
 from time import monotonic
 
-from PySide6.QtCore import QObject, Qt, QTimer
+from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
 # Plots and verdicts follow this often: they look live, and leave the viewport its frames.
 FOLLOWING_MS = 50
 READING_MS = 2 * FOLLOWING_MS  # Text need not change as often as a picture.
+_TURN_SECONDS = 0.015  # Once a turn of the event loop has taken so long, input comes first.
+_MOST_PUT_OFF = 4  # turns, so that a stream of slow input cannot stop a panel for good
 
 
 class BeatTimer(QTimer):
-    """Fires once, together with all others, so that they share the work on one step of a drag."""
+    """Emits `due` once, together with all others, so that they share the work on a step of a drag.
+
+    If other work has made it late, it waits for the next turn of the event loop. So the time for
+    which the window takes no input is that of the slowest view, and not the sum of them all.
+    """
+
+    due = Signal()
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent, singleShot=True, timerType=Qt.TimerType.PreciseTimer)
+        self._due_at, self._patience = 0.0, 0
+        self.timeout.connect(self._fire)
 
     def await_beat(self, interval_ms: int) -> None:
         """Fire at the clock's next multiple of the interval, unless it is waiting already."""
         if not self.isActive():
-            self.start(interval_ms and interval_ms - int(1000 * monotonic()) % interval_ms)
+            self._wait(interval_ms and interval_ms - int(1000 * monotonic()) % interval_ms)
+
+    def await_turn(self, patience: int = _MOST_PUT_OFF) -> None:
+        """Fire once the pending events are handled, or at most `patience` turns later."""
+        if not self.isActive() or self.interval():
+            self._wait(0, patience)
+
+    def _wait(self, milliseconds: int, patience: int = _MOST_PUT_OFF) -> None:
+        self._due_at, self._patience = monotonic() + milliseconds / 1000, patience
+        self.start(milliseconds)
+
+    def _fire(self) -> None:
+        if self._patience and monotonic() > self._due_at + _TURN_SECONDS:
+            self._wait(0, self._patience - 1)
+        else:
+            self.due.emit()

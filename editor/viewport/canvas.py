@@ -49,7 +49,7 @@ class Canvas(QWidget):
         self.surface.frame_shown.connect(self._refine_later)
         self._whole_scene: Array | None = None  # its extent, for as long as the view frames that
         self._verdict_timer = BeatTimer(self)
-        self._verdict_timer.timeout.connect(self._follow_verdicts)
+        self._verdict_timer.due.connect(self._follow_verdicts)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setAccessibleName("Viewport")
         self.setMinimumSize(240, 80)

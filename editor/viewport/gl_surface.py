@@ -3,12 +3,13 @@
 import sys
 from collections.abc import Callable
 
-from PySide6.QtCore import Qt, QTimer, Signal
-from PySide6.QtGui import QExposeEvent, QOpenGLContext, QSurface, QWindow
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QExposeEvent, QGuiApplication, QOpenGLContext, QSurface, QWindow
 from PySide6.QtOpenGLWidgets import QOpenGLWidget
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from ...render.gl.screen import Screen
+from ..state.beat import BeatTimer
 
 
 class WindowSurface(QWindow):
@@ -27,16 +28,16 @@ class WindowSurface(QWindow):
         self._paint, self._context = paint, QOpenGLContext(self)
         self._screen: Screen | None = None
         # Qt's `requestUpdate` would first wait 5 ms on X11 and Windows.
-        self._timer = QTimer(self, singleShot=True, interval=0)
-        self._timer.timeout.connect(self._show_frame)
+        self._timer = BeatTimer(self)
+        self._timer.due.connect(self._show_frame)
         container = QWidget.createWindowContainer(self, host)
         container.setAcceptDrops(False)  # They go on to the main window.
         _cover(host, container)
 
     def redraw(self) -> None:
         """Show a new frame, once the pending events are handled."""
-        if not self._timer.isActive():
-            self._timer.start()
+        # In a drag, more input would only bring another step that is not shown.
+        self._timer.await_turn(patience=0 if QGuiApplication.mouseButtons() else 2)
 
     def exposeEvent(self, _: QExposeEvent) -> None:
         """Fill what has come into view."""

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QApplication, QProgressBar, QProgressDialog, QWidg
 
 from ...model import WeldlineError
 from ...model.runtime.jobs import Cancelled, Job, JobRunner
+from .collector import end_turn
 from .text import label
 
 Result = TypeVar("Result")
@@ -71,6 +72,7 @@ def _wait_painting(job: Job[Any], age: float) -> bool:
     try:
         while monotonic() < job.started + age:
             QCoreApplication.processEvents(QEventLoop.ProcessEventsFlag.ExcludeUserInputEvents)
+            end_turn()
             if job.wait(POLL_MS / 1000):
                 return True
     finally:

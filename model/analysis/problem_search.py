@@ -88,7 +88,12 @@ def count_repaired(before: Iterable[Problem], after: Iterable[Problem]) -> int:
 
 def worst_first(problems: Iterable[Problem]) -> list[Problem]:
     """Problems in the order of their kinds, and then of their sizes."""
-    return sorted(problems, key=lambda p: (_RANKS[p.type], p.track.channel, -p.severity, p.time))
+    # One sort by all four would hold the interpreter for long, as tuples are slow to compare.
+    ranked = sorted(problems, key=lambda p: p.time)
+    ranked.sort(key=lambda p: -p.severity)
+    ranked.sort(key=lambda p: p.track.channel)
+    ranked.sort(key=lambda p: _RANKS[p.type])
+    return ranked
 
 
 def _at_end(scene: Scene, problem: Problem) -> bool:

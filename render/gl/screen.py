@@ -15,7 +15,7 @@ class Screen:
     """
 
     def __init__(self) -> None:
-        trial = FrameCache((1, 1))
+        trial = FrameCache((0, 0))  # A copy of any pixels would compile a shader.
         trial.show(with_depth=True)
         self._is_direct = GL.glGetError() == GL.GL_NO_ERROR and _has_depth()
         trial.delete()

@@ -19,7 +19,7 @@ from time import perf_counter, process_time
 import numpy as np
 import window_scenes as scenes
 from display import ONE_BLAS_THREAD, display
-from PySide6.QtCore import QAbstractEventDispatcher, QEventLoop, QSettings, QTimer
+from PySide6.QtCore import QEventLoop, QSettings, QTimer
 from PySide6.QtWidgets import (
     QAbstractButton,
     QApplication,
@@ -37,11 +37,11 @@ from weldline.editor.panels.timeline.rows import SUMMARY
 from weldline.editor.requirements import create_application
 from weldline.editor.state.sound_player import SoundPlayer
 from weldline.editor.style import apply_style
+from weldline.editor.widgets.collector import Collector
 from weldline.editor.widgets.form_dialog import FormDialog
 from weldline.editor.widgets.job import BackgroundJobs
 from weldline.model import Scene, edits, load, save
 from weldline.model.formats import NATIVE, all_formats
-from weldline.model.runtime.garbage import collect_manually
 
 Deed = tuple[str, Callable[[], object]]
 HOLD = 0.1
@@ -264,8 +264,8 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder, display():
         os.environ.update(XDG_CONFIG_HOME=folder, XDG_DATA_HOME=folder)
         SoundPlayer.BACKENDS = ("NULL",)
-        apply_style(create_application())
-        QAbstractEventDispatcher.instance().aboutToBlock.connect(collect_manually())
+        apply_style(application := create_application())
+        Collector(application)
         watch = Stopwatch(driver := Driver(), options.cpu)
         print("| Scene | Deeds | Longest hold | Over 100 ms |\n|---|---|---|---|")
         for name in options.scenes or SCENES:

@@ -30,9 +30,9 @@ from PySide6.QtWidgets import (
 )
 
 from weldline.editor.examples import example
-from weldline.editor.panels import panel
 from weldline.editor.requirements import create_application
 from weldline.editor.safety.raising import with_whole_exceptions
+from weldline.editor.state.beat import BeatTimer
 from weldline.editor.state.sound_player import SoundPlayer
 from weldline.editor.style import apply_style
 from weldline.editor.viewport.canvas import Canvas
@@ -118,8 +118,12 @@ class User:
         """Handle what is pending. On a slow machine the panels take several turns over it."""
         for _ in range(3):
             QApplication.processEvents()
-            while sum(panel.Panel._spent) > panel._TURN_SECONDS:
+        for _ in range(8):
+            if any(x.isActive() and not x.interval() for x in self.window.findChildren(BeatTimer)):
                 QApplication.processEvents()
+                QApplication.processEvents()
+            else:
+                break
 
     def regain_focus(self):
         """No window manager does this after a progress dialog, which a slow machine may show."""

@@ -36,7 +36,7 @@ class TimeCanvas(QWidget):
         self._outline: Drawing | None = None  # of where a slow drag is heading
         self._outline_ends = False
         self._following = BeatTimer(self)
-        self._following.timeout.connect(self._drop_backdrop)
+        self._following.due.connect(self._drop_backdrop)
         self.setAccessibleName(name)
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)

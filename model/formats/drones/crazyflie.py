@@ -174,7 +174,7 @@ def _text(pieces: Pieces, stretch: float) -> bytes:
     powers = np.linalg.inv(_POINTS_FROM_POWERS) @ (pieces.points - firsts)
     powers[:, :1] = firsts
     coefficients = (powers.mT / durations[:, None, None] ** _POWERS).reshape(len(durations), -1)
-    return f"{','.join(_HEADER)}\n".encode() + rows.lines(np.c_[durations, coefficients])
+    return rows.lines(np.c_[durations, coefficients], header=",".join(_HEADER) + "\n")
 
 
 def _stretch_for_limits(target: Target, obj: SceneObject, pieces: Pieces) -> float:

@@ -67,6 +67,6 @@ def write(target: Target) -> bytes:
         [motion.times, *motion.poses(), motion.in_file_axes(velocities), biases]
     )
     header = ", ".join(["#timestamp [ns]", *_NAMES]) + "\n"
-    data = header.encode() + rows.lines(table, ",", motion.nanoseconds())
+    data = rows.lines(table, ",", motion.nanoseconds(), header)
     report_samples(target, [motion], data, read, ReadOptions())
     return data

@@ -55,7 +55,7 @@ def write(target: Target) -> bytes:
         target.notes.append(f"{text} {advice}" if max(drift) > _NOTABLE_DRIFT else Routine(text))
     table = np.column_stack([motion.times, rates, forces])
     header = ",".join(["#timestamp [ns]", *_NAMES]) + "\n"
-    return header.encode() + rows.lines(table, ",", motion.nanoseconds())
+    return rows.lines(table, ",", motion.nanoseconds(), header)
 
 
 def _sensor_states(scene: Scene, name: str, times: Array, offset: Array) -> Array:

@@ -74,12 +74,15 @@ def estimate_notes(scene: Scene, names: Iterable[str]) -> list[str]:
     return ["The derivatives of a recording are those of its estimate, which `smooth` writes."]
 
 
-def lines(table: Array, separator: str = ",", stamps: Sequence[Any] | None = None) -> bytes:
-    """A table as lines of text. Integers or decimals in `stamps` replace the first column.
+def lines(
+    table: Array, separator: str = ",", stamps: Sequence[Any] | None = None, header: str = ""
+) -> bytes:
+    """A table as lines of text, after any `header`.
 
-    NaN is an empty cell.
+    Integers or decimals in `stamps` replace the first column. NaN is an empty cell.
     """
     written = io.BytesIO()
+    written.write(header.encode())
     for first in range(0, len(table), _LINES):
         stop_if_cancelled()
         block = table[first : first + _LINES] + 0.0  # No negative zeros.

@@ -51,7 +51,7 @@ def write(target: Target) -> bytes:
     positions, rotations = motion.poses()
     table = np.column_stack([motion.times, positions, rotations[:, [1, 2, 3, 0]]])
     # evo splits on single spaces, and takes one at the end of a line for a ninth column.
-    data = b"# timestamp tx ty tz qx qy qz qw\n" + rows.lines(table, " ", motion.stamps())
+    data = rows.lines(table, " ", motion.stamps(), "# timestamp tx ty tz qx qy qz qw\n")
     note_up_axis(target, "+z")
     report_samples(target, [motion], data, read, ReadOptions(time_unit="s"))
     return data
