@@ -110,6 +110,8 @@ def _checked_objects(
 
 
 def _excesses_of(scene: Scene, obj: SceneObject, asked: Limits) -> list[Problem]:
+    if not (obj.limits.given or asked.given):
+        return []
     applying = {limit.name: limit for limit in (*obj.limits.given, *asked.given)}
     return list(excesses(scene, obj.name, list(applying.values())))
 

@@ -263,7 +263,7 @@ def _bursts(
 ) -> Iterator[tuple[slice, slice]]:
     """The samples of a move and those of a spike within it, for each spike."""
     top_speed = speeds.max()
-    stops = np.concatenate([[-np.inf], times[speeds <= TOLERANCE * top_speed], [np.inf]])
+    stops = None
     for first, end in runs_of(_in_moves(speeds, top_speed, weights)).tolist():
         move = slice(first, end)
         duration = weights[move].sum()
@@ -271,6 +271,8 @@ def _bursts(
         if low <= _NEARLY_HALF * duration or speeds[move] @ weights[move] <= least:
             continue
         over = accelerations[move] > FACTOR * _quantile(accelerations[move], weights[move], 0.5)
+        if stops is None:
+            stops = np.concatenate([[-np.inf], times[speeds <= TOLERANCE * top_speed], [np.inf]])
         following = stops.searchsorted(times[move])
         to_stop = np.minimum(stops[following] - times[move], times[move] - stops[following - 1])
         gains = accelerations[move] * np.minimum(to_stop, _HORIZON * duration)

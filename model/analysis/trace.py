@@ -99,6 +99,7 @@ class Trace:
             self.times, jet_of = self._fixed.times, partial(self._fixed.jet, order=order)
         self.motion = Motion(obj, _Resampler(self.times, order, jet_of))
         self._signals: dict[tuple[Channel, int], Signal] = {}
+        self._ranges: dict[tuple[Channel, int], tuple[list[float], list[float]]] = {}
 
     def close_up(self, time: float) -> "Trace":
         """A few dozen keys round a time, for reading a value that a crowded trace passes over."""
@@ -136,9 +137,7 @@ class Trace:
     def bending(self) -> Signal:
         """The curvature vector, which points to the centre of the bend. Zero where it stands."""
         _, velocity, acceleration = self.motion.linear[:3]
-        speed_noise, noise = (
-            self._noise(self.motion.linear, order, self._extent) for order in (1, 2)
-        )
+        speed_noise, noise = self._noise("position", 1), self._noise("position", 2)
         speeds = lengths(velocity)
         speeds[speeds <= np.maximum(_CRAWL * speeds.max(), speed_noise)] = 0.0
         across = acceleration - unit(velocity) * dot(unit(velocity), acceleration)[:, None]
@@ -146,32 +145,47 @@ class Trace:
         across[lengths(across) <= uncertainty] = 0.0
         return self._with_breaks(ratio(across, speeds[:, None] ** 2), ratio(uncertainty, speeds**2))
 
-    @cached_property
-    def _extent(self) -> float:
-        return _largest(self.motion.linear[0])
+    def _jet(self, channel: Channel) -> Jet:
+        return self.motion.angular if channel == "rotation" else self.motion.linear
+
+    def _range(self, channel: Channel, order: int) -> tuple[list[float], list[float]]:
+        """The lowest and the highest value of each component of a derivative."""
+        if (channel, order) not in self._ranges:
+            values = self._jet(channel)[order]
+            self._ranges[channel, order] = values.min(axis=0).tolist(), values.max(axis=0).tolist()
+        return self._ranges[channel, order]
+
+    def _largest(self, channel: Channel, order: int) -> float:
+        lows, highs = self._range(channel, order)
+        return max(-min(lows), *highs)
 
     @cached_property
     def _intervals(self) -> Array | float:
         return _key_intervals(self.motion.obj, self.times)
 
-    def _noise(self, jet: Jet, order: int, extent: float) -> Array | float:
+    def _noise(self, channel: Channel, order: int) -> Array | float:
         """The most that rounding keys' values and times adds to a derivative, at each sample."""
+        extent = np.pi if channel == "rotation" else self._largest(channel, 0)
         noise: Array | float = 16 * EPSILON * extent
-        sizes = [0.0, *map(_largest, jet[1 : max(order, 2)])] if order else []
         if order:
-            noise += EPSILON * max(-self.times[0], self.times[-1]) * sizes[1]
-        for size in sizes[:order]:
+            noise += EPSILON * max(-self.times[0], self.times[-1]) * self._largest(channel, 1)
+        for lower in range(order):
+            size = self._largest(channel, lower) if lower else 0.0
             noise = (8 * noise + 1e-12 * size) / self._intervals
         return noise
 
     def _signal(self, channel: Channel, order: int) -> Signal:
         """A derivative, with rounding noise levelled so that a plot never magnifies it."""
-        turning = channel == "rotation"
-        jet = self.motion.angular if turning else self.motion.linear
-        values, noise = jet[order], self._noise(jet, order, np.pi if turning else self._extent)
+        values, noise = self._jet(channel)[order], self._noise(channel, order)
         if order:
-            floors = np.array(noise, ndmin=2).T
-            if np.count_nonzero(level := values.max(0) - values.min(0) <= 2 * floors.min()):
+            least, floors = (
+                (noise, noise) if isinstance(noise, float) else (noise.min(), noise[:, None])
+            )
+            level = [
+                high - low <= 2 * least
+                for low, high in zip(*self._range(channel, order), strict=True)
+            ]
+            if any(level):
                 values = np.where(level, values.mean(axis=0), values)
             if np.count_nonzero(faint := np.abs(values) <= floors):
                 values = np.where(faint, 0.0, values)
@@ -206,10 +220,6 @@ class _Resampler(Sampler):
     def _keyed(self, obj: EvaluatedObject, channel: Channel) -> Jet:
         track = obj.authored.track(channel)
         return self._jet_of(track) if track and not obj.warp else super()._keyed(obj, channel)
-
-
-def _largest(values: Array) -> float:
-    return float(np.abs(values).max())
 
 
 def _key_intervals(obj: EvaluatedObject, times: Array) -> Array | float:

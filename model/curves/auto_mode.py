@@ -25,7 +25,6 @@ _U = (_NODES + 1) / 2
 # One end's part of a quintic's velocity: the weights of the chord, velocity and acceleration.
 _PART = np.array([15 * _U**2, 1 + 2 * _U - 15 * _U**2, _U - 2.5 * _U**2]) * (1 - _U) ** 2
 _FIRST, _SECOND = np.triu_indices(3)
-_PAIRS = list(zip(_FIRST.tolist(), _SECOND.tolist(), strict=True))
 _SQUARED_PART = (_PART[_FIRST] * _PART[_SECOND]).T * np.where(_FIRST == _SECOND, 1, 2)
 _WEIGHTED_PART = _SQUARED_PART * (_WEIGHTS[:, None] / 2) ** 2
 _SPARSE_GAINS, _BEND_SIGNS = np.array([[0.6], [0.4]]), np.array([-1.0, 1.0])
@@ -72,11 +71,13 @@ def _no_longer_than(vectors: Array, limits: Array) -> Array:
 
 def _estimates(around: Neighbours, turn_sine: Array, turn_cosine: Array) -> tuple[Array, Array]:
     """The rates of the parabola through three keys, corrected towards those of the quartic."""
-    half_spans = (around.durations[:, IN] + around.durations[:, OUT]) / 2
+    half_spans, half_nearest = around.from_times(_half_spans)
     velocities = around.parabola_velocities()
     bends = (around.slopes[:, OUT] - around.slopes[:, IN]) / half_spans[:, None]
     # Both corrections lie side by side, which halves the calls of numpy.
-    excess = _quartic_excess(around, bends)
+    before, after = around.beside(bends)
+    arriving, leaving = around.from_times(_quartic_weights)
+    excess = arriving * (bends - before)[:, None] + leaving * (after - bends)[:, None]
     # A polynomial falls short on a circle with few keys. The empirical 0.6 and 0.4 make up for it.
     excess *= (1 + np.minimum(1 - turn_cosine, 1) * _SPARSE_GAINS).T[..., None]
     # A bend further on must not reach into a straight run, nor a new pace into a steady one.
@@ -84,29 +85,32 @@ def _estimates(around: Neighbours, turn_sine: Array, turn_cosine: Array) -> tupl
     heading = ratio(bends, bend_size[:, None])[:, None]
     along = heading * dot(excess, heading)[..., None]
     across = _no_longer_than(excess - along, np.array([swerve, 2 * swerve / half_spans]).T)
-    most = np.array([bend_size * _lesser(around.durations) / 2, bend_size]).T
+    most = np.array([bend_size * half_nearest, bend_size]).T
     excess = _no_longer_than(along + across, most)
     return velocities + excess[:, 0], bends + excess[:, 1]
 
 
-def _quartic_excess(around: Neighbours, bends: Array) -> Array:
-    """What the quartic through five keys adds to the parabola's velocity and acceleration, by key.
+def _half_spans(around: Neighbours) -> tuple[Array, Array]:
+    """The mean of the durations on the two sides of each key, and half of the shorter."""
+    durations = around.durations
+    return (durations[:, IN] + durations[:, OUT]) / 2, _lesser(durations) / 2
 
+
+def _quartic_weights(around: Neighbours) -> tuple[Array, Array]:
+    """What the quartic through five keys adds to the parabola's velocity and acceleration.
+
+    These are the weights of the change of bend from the key before, and of that to the key after.
     Past an end the keys are mirrored through it, so the end has no bend, as a natural cubic's.
     """
     near = np.where(around.present, around.durations, around.durations[:, ::-1])
     earlier, later = around.beside(near)
     back, forth = near[:, IN], near[:, OUT]
     far_back, far_forth = back + earlier[:, IN], forth + later[:, OUT]
-    # Newton's divided differences of the third order and the fourth, doubled, by component.
-    before, after = around.beside(bends)
-    arriving = (bends - before).T / (far_back + forth)
-    leaving = (after - bends).T / (back + far_forth)
-    fourth = (leaving - arriving) / (far_back + far_forth)
-    third, both = arriving + fourth * far_back, back * forth
-    excess = np.empty((bends.shape[1], 2, len(bends)))
-    excess[:, 0], excess[:, 1] = -0.5 * both * third, (back - forth) * third - both * fourth
-    return excess.T
+    # Newton's divided differences of the third order and the fourth, doubled, for each change.
+    fourth = np.array([-1 / (far_back + forth), 1 / (back + far_forth)]) / (far_back + far_forth)
+    third, both = fourth * np.array([-far_forth, far_back]), back * forth
+    weights = np.array([-0.5 * both * third, (back - forth) * third - both * fourth])
+    return weights[:, IN].T[..., None], weights[:, OUT].T[..., None]
 
 
 def _detour_scales(
@@ -117,12 +121,14 @@ def _detour_scales(
     A quintic's velocity is the sum of two parts, one for each end, so their lengths bound its own.
     Each key answers for its two parts alone, which keeps the rule local.
     """
-    durations = around.durations * around.present
-    moves = around.slopes * durations[..., None]
-    reaches = velocities[:, None] * durations[..., None]
-    bends = accelerations[:, None] * (durations * durations * _BEND_SIGNS)[..., None]
-    vectors = (moves, reaches, bends)
-    products = np.array([dot(vectors[a], vectors[b]).T for a, b in _PAIRS])
+    vectors = np.empty((3, *around.slopes.T.shape))  # by kind, component, side and key
+    vectors[0], vectors[1], vectors[2] = (
+        around.slopes.T,
+        velocities.T[:, None],
+        accelerations.T[:, None],
+    )
+    vectors *= around.from_times(_reaches)
+    products = np.einsum("adsk,bdsk->absk", vectors, vectors)[_FIRST, _SECOND]
     direct = np.add(*np.sqrt(products[0])) / 2
     # Each key hands its allowance to its neighbours: the tip of a hairpin needs more than its own.
     allowed = direct + np.add(*around.beside(direct)) * (detour / 2)
@@ -141,6 +147,12 @@ def _detour_scales(
             reached = _part_lengths(products, slowed)
         scales[:, wide] = _towards((slowed, reached), (1.0, full[wide]), products, allowed)
     return scales
+
+
+def _reaches(around: Neighbours) -> Array:
+    """The factors that make distances of a slope, a velocity and an acceleration, on each side."""
+    durations = around.durations * around.present
+    return np.array([durations.T, durations.T, (durations * durations * _BEND_SIGNS).T])[:, None]
 
 
 def _towards(
@@ -169,7 +181,7 @@ def _part_lengths(products: Array, scales: Array | None = None) -> Array:
     for start in range(0, len(totals), _BLOCK):
         # BLAS rounds a product with a vector by its place in memory, so none is left to it. A key
         # then gets the same digits in an excerpt or a bundle as in its own track.
-        speeds = _WEIGHTED_PART.dot(products[..., start : start + _BLOCK].reshape(len(_PAIRS), -1))
+        speeds = _WEIGHTED_PART.dot(products[..., start : start + _BLOCK].reshape(len(_FIRST), -1))
         sides = np.add.reduce(np.sqrt(np.abs(speeds, speeds), speeds)).reshape(2, -1)
         totals[start : start + _BLOCK] = sides[IN] + sides[OUT]
     return totals

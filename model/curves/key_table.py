@@ -31,6 +31,9 @@ IN, OUT = 0, 1  # The two sides of a key, as indices.
 WEIGHT_RANGE = (0.1, 2.0)
 _SHARING_RATES = frozenset((*AUTOMATIC, Mode.REST, Mode.C2))
 
+# The cached properties that depend on neither times nor values.
+_FROM_MODES = "used_modes", "filled", "holds", "retimed", "is_linear"
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class KeyTable(ABC):
@@ -275,7 +278,7 @@ class KeyTable(ABC):
     def _with_checked(self, **columns: Array) -> Self:
         """A copy with other times or values, which the caller has checked."""
         table, known = object.__new__(type(self)), vars(self)
-        kept = (*self._field_names(), *(x for x in ("used_modes", "filled") if x in known))
+        kept = (*self._field_names(), *filter(known.__contains__, _FROM_MODES))
         vars(table).update({name: known[name] for name in kept}, **columns)
         return table
 

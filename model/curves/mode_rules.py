@@ -117,7 +117,7 @@ class ModeRules:
         tension, continuity, bias = self.tcb.T[..., None]
         past, future = (1 - tension) * (1 + bias), (1 - tension) * (1 - bias)
         weights = ((past * (1 - each), future * (1 + each)) for each in (continuity, -continuity))
-        sides = np.stack([self.around.parabola_velocities(*each) for each in weights], axis=1)
+        sides = np.stack([self.around.parabola_velocities(each) for each in weights], axis=1)
         ends = ~self.around.interior
         sides[ends] = self.around.slopes[ends]
         return self.around.with_relaxed_ends(sides)[keys]

@@ -1,16 +1,20 @@
 """The segments on the two sides of each key, from which the local modes choose their rates."""
 
-from dataclasses import dataclass
-from typing import Any, Self
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import Any, Self, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..arrays import Array, Flags, Indices
-from ..runtime.caching import cached_property
 from .track import IN, OUT, Track
 
+Result = TypeVar("Result")
+_Spacing = tuple[Flags, Array, Indices, dict[object, Any]]
 _STEPS = np.array([[-1], [1]])
+_MOST_KEPT = 2048  # segments, of a track whose spacing is remembered
 
 
 def per_side(per_segment: NDArray[Any], loop: bool, beyond: float | bool) -> NDArray[Any]:
@@ -35,15 +39,28 @@ class Neighbours:
     durations: Array  # (keys, 2)
     slopes: Array  # (keys, 2, dimensions): mean velocities. A missing side repeats the other.
     loop: bool
+    _from_times: dict[object, Any] = field(default_factory=dict)
 
     @classmethod
     def of(cls, track: Track) -> Self:
         """Measure the segments of a track."""
-        moving = ~track.holds
-        present = per_side(moving, track.loop, False)
-        slopes = per_side((track.chords.T / track.durations * moving).T, track.loop, 0.0)
-        slopes = np.where(present[..., None], slopes, slopes[:, ::-1])
-        return cls(present, per_side(track.durations, track.loop, 1.0), slopes, track.loop)
+        durations, holds, loop = track.durations, track.holds, track.loop
+        if len(durations) <= _MOST_KEPT:
+            present, sides, segments, kept = _kept_spacing(
+                durations.tobytes(), holds.tobytes(), loop
+            )
+        else:
+            present, sides, segments, kept = _spacing(durations, holds, loop)
+        # The last column is for a key with no moving segment on either side.
+        means = np.zeros((track.rate_dimensions, len(present)))
+        np.divide(track.chords.T, durations, out=means[:, :-1])
+        return cls(present, sides, means.take(segments, axis=1).T, loop, kept)
+
+    def from_times(self, work: Callable[["Neighbours"], Result]) -> Result:
+        """What `work` gives, which must not depend on the slopes, and so lasts through a drag."""
+        if work not in self._from_times:
+            self._from_times[work] = work(self)
+        return self._from_times[work]
 
     def at(self, keys: Indices) -> Self:
         """The same for a run of keys, as if it were a whole open track.
@@ -62,34 +79,62 @@ class Neighbours:
 
     def beside(self, per_key: Array) -> tuple[Array, Array]:
         """The entries of the keys before and after each key, or its own where there is none."""
-        both = per_key.T.take(self._keys_beside, axis=-1).T
+        both = per_key.T.take(self.from_times(_keys_beside), axis=-1).T
         return both[:, IN], both[:, OUT]
 
-    @cached_property
-    def _keys_beside(self) -> Indices:
-        """By side and key: the number of the next key that way, or its own if there is none."""
-        count = len(self.present)
-        keys = np.arange(count) + self.present.T * _STEPS
-        if self.loop:
-            keys[IN, 0] %= count - 1
-            keys[OUT, -1] -= (count - 1) * self.present[-1, OUT]
-        return keys
-
-    def parabola_velocities(self, before: Array | float = 1.0, after: Array | float = 1.0) -> Array:
+    def parabola_velocities(self, gains: tuple[Array, Array] | None = None) -> Array:
         """The velocity of the parabola through each key and its two neighbours.
 
-        `before` and `after` weight the two sides, as Kochanek-Bartels splines do.
+        `gains` weight the two sides, as Kochanek-Bartels splines do.
         """
-        share = (self.durations[:, OUT] / (self.durations[:, IN] + self.durations[:, OUT]))[:, None]
-        return before * share * self.slopes[:, IN] + after * (1 - share) * self.slopes[:, OUT]
+        before, after = self.from_times(_parabola_shares)
+        if gains:
+            before, after = gains[IN] * before, gains[OUT] * after
+        return before * self.slopes[:, IN] + after * self.slopes[:, OUT]
 
     def with_relaxed_ends(self, velocities: Array) -> Array:
         """Give each end the velocity at which a cubic has no acceleration there.
 
         `velocities` has two for each key, or one for both of its sides.
         """
-        relaxed = velocities.copy("F")
-        sides, ends = (self.present > self.present[:, ::-1]).T.nonzero()
-        inward = velocities[self._keys_beside[sides, ends], (1 - sides) % velocities.shape[1]]
-        relaxed[ends] = (1.5 * self.slopes[ends, sides] - 0.5 * inward)[:, None]
+        relaxed, (ends, sides, inward) = velocities.copy("F"), self.from_times(_ends)
+        beside = velocities[inward, 1 - sides if velocities.shape[1] > 1 else 0]
+        relaxed[ends] = (1.5 * self.slopes[ends, sides] - 0.5 * beside)[:, None]
         return relaxed
+
+
+def _spacing(durations: Array, holds: Flags, loop: bool) -> _Spacing:
+    """`present`, `durations`, the segment that gives each slope, and room for `from_times`."""
+    segments = per_side(np.where(holds, -1, np.arange(len(holds))), loop, -1)
+    present = segments >= 0
+    segments = np.where(present, segments, segments[:, ::-1])
+    sides = per_side(durations, loop, 1.0)
+    present.flags.writeable = sides.flags.writeable = False
+    return present, sides, segments.T, {}
+
+
+@lru_cache(8)
+def _kept_spacing(durations: bytes, holds: bytes, loop: bool) -> _Spacing:
+    return _spacing(np.frombuffer(durations), np.frombuffer(holds, bool), loop)
+
+
+def _keys_beside(around: Neighbours) -> Indices:
+    """By side and key: the number of the next key that way, or its own if there is none."""
+    count = len(around.present)
+    keys = np.arange(count) + around.present.T * _STEPS
+    if around.loop:
+        keys[IN, 0] %= count - 1
+        keys[OUT, -1] -= (count - 1) * around.present[-1, OUT]
+    return keys
+
+
+def _parabola_shares(around: Neighbours) -> tuple[Array, Array]:
+    durations = around.durations
+    share = (durations[:, OUT] / (durations[:, IN] + durations[:, OUT]))[:, None]
+    return share, 1 - share
+
+
+def _ends(around: Neighbours) -> tuple[Indices, Indices, Indices]:
+    """The keys that have a moving segment on just one side, that side, and the key beyond it."""
+    sides, ends = (around.present > around.present[:, ::-1]).T.nonzero()
+    return ends, sides, around.from_times(_keys_beside)[sides, ends]

@@ -16,4 +16,4 @@ else:
         def __get__(self, instance: Any, owner: type | None = None) -> Any:
             if instance is None:
                 return self
-            return vars(instance).setdefault(self.attrname, self.func(instance))
+            return instance.__dict__.setdefault(self.attrname, self.func(instance))

@@ -67,29 +67,33 @@ class AuthoredScene:
     volume: Volume | None = None  # that moving objects must stay within
 
     def __post_init__(self) -> None:
-        if not isinstance(self.objects, Iterable):
-            raise WeldlineError("a scene's objects must be given as a tuple or a list")
-        object.__setattr__(self, "objects", tuple(self.objects))
         for name, what in _NUMBERS.items():
             if (value := getattr(self, name)) is not None or name not in ("end", "floor"):
                 object.__setattr__(self, name, number(value, what))
         if str(self.up) not in get_args(UpAxis):
             raise WeldlineError(f"up must be one of {', '.join(get_args(UpAxis))}, not {self.up!r}")
-        if not all(isinstance(each, SceneObject) for each in self.objects):
-            raise WeldlineError("a scene's objects must each be a SceneObject")
         if not isinstance(self.clip_name, str):
             raise WeldlineError(f"a scene's clip name must be text, not {self.clip_name!r}")
         object.__setattr__(self, "markers", sorted_markers(self.markers))
         check_types(self, "a scene", **_FIELD_TYPES)
         check_rate(self.fps)
+        if self.end is not None and self.end <= 0:
+            raise WeldlineError(f"the duration must be more than zero, not {self.end:g}")
+        self._check_objects()
+
+    def _check_objects(self) -> None:
+        if not isinstance(self.objects, Iterable):
+            raise WeldlineError("a scene's objects must be given as a tuple or a list")
+        object.__setattr__(self, "objects", tuple(self.objects))
+        if not all(isinstance(each, SceneObject) for each in self.objects):
+            raise WeldlineError("a scene's objects must each be a SceneObject")
         check_size(len(self.objects), MOST_OBJECTS, "objects")
         # A file is refused by the count of its names, before it is parsed.
         check_size(len(self.objects) + len(self.markers), MOST_OBJECTS, "objects and markers")
         check_size(sum(each.key_count for each in self.objects), MOST_KEYS, "keys")
-        if self.end is not None and self.end <= 0:
-            raise WeldlineError(f"the duration must be more than zero, not {self.end:g}")
         self._check_family()
-        object.__setattr__(self, "cuts", sorted_cuts(self.cuts, self.by_name))
+        if self.cuts != ():
+            object.__setattr__(self, "cuts", sorted_cuts(self.cuts, self.by_name))
         if mended := with_up_directions(self.by_name, self.up_vector):
             object.__setattr__(self, "by_name", {**self.by_name, **mended})
             object.__setattr__(self, "objects", tuple(self.by_name.values()))
@@ -120,7 +124,13 @@ class AuthoredScene:
         """A copy with other values in some fields."""
         if "up" in fields:
             fields.setdefault("up_is_guess", False)
-        return replace(self, **fields)
+        if not fields.keys() <= {"objects", "cuts"}:
+            return replace(self, **fields)
+        # No other field depends on these, and checking them all would slow each drag.
+        copy, own = object.__new__(type(self)), vars(self)
+        vars(copy).update({name: own[name] for name in self.__dataclass_fields__}, **fields)
+        copy._check_objects()
+        return copy
 
     def with_object(self, obj: SceneObject) -> Self:
         """A copy in which this replaces the object of its name, or else is added."""

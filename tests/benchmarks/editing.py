@@ -31,7 +31,8 @@ def run(settings: Settings) -> None:
                 np.save(path := settings.folder / "keys.npy", np.column_stack(keys))
                 blender.ask("animate", str(path))
                 runners.append(blender.runner("move_key"))
-            ours, *theirs = race(runners, settings.rounds)
+            # A round of a few milliseconds is easily upset, so there are more of those.
+            ours, *theirs = race(runners, settings.rounds * (8 if count <= 100 else 1))
         peer, target = "bpy: key and motion path", {100: 1, 10_000: 5}.get(count)
         print_rivalry(work, ours, peer, *theirs or [None], target)
 
@@ -39,7 +40,7 @@ def run(settings: Settings) -> None:
 def _mover(scene: Scene, settings: Settings) -> Runner:
     """As in a drag, each move starts from the scene as it was shown at the press."""
     _refresh(scene)
-    steps, weld = itertools.count(1), np.array([len(scene[NAME].position) // 2])
+    steps, weld = itertools.cycle(range(1, 31)), np.array([len(scene[NAME].position) // 2])
 
     def moves() -> None:
         for step in itertools.islice(steps, MOVES):

@@ -28,6 +28,7 @@ from PySide6.QtWidgets import (
     QProgressDialog,
     QWidget,
 )
+from shiboken6 import isValid
 
 from weldline.editor.examples import example
 from weldline.editor.requirements import create_application
@@ -119,11 +120,11 @@ class User:
         for _ in range(3):
             QApplication.processEvents()
         for _ in range(8):
-            if any(x.isActive() and not x.interval() for x in self.window.findChildren(BeatTimer)):
-                QApplication.processEvents()
-                QApplication.processEvents()
-            else:
+            timers = self.window.findChildren(BeatTimer) if isValid(self.window) else []
+            if not any(each.isActive() and not each.interval() for each in timers):
                 break
+            for _ in range(2):
+                QApplication.processEvents()
 
     def regain_focus(self):
         """No window manager does this after a progress dialog, which a slow machine may show."""
