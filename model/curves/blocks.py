@@ -12,7 +12,7 @@ from .jets import Jet
 BLOCK = 8192  # rows, whose temporaries fit in a processor's second-level cache
 _FEW_ROWS = 200  # For fewer, the number of calls counts for more than the order in memory.
 _WORTH_SHARING = 16 * BLOCK  # Fewer times do not repay the start of a thread.
-_SHARED = 8 * BLOCK  # rows. With longer calls, two threads wait less for the interpreter.
+_SHARED = 4 * BLOCK  # rows. With longer calls, two threads wait less for the interpreter.
 _LARGEST_PRODUCT = 2**17  # multiplications. OpenBLAS starts to use threads at twice as many.
 _block_size = ContextVar("block size", default=BLOCK)  # so that a shared block is not cut again
 
@@ -47,31 +47,39 @@ def jet_in_blocks(function: Callable[[Array], Jet], times: Array) -> Jet:
     return jet
 
 
-def sample_curve(function: Sampler, times: Array, keys: int) -> Array:
-    """Like `in_blocks`, in the quickest way for a curve of so many keys.
+def sample_curves(function: Callable[[Array], list[Array]], times: Array, keys: int) -> list[Array]:
+    """Like `in_blocks`, in the quickest way for some curves of so many keys.
 
-    If the curve is too long for the cache, scattered times are first grouped by a bucket sort, so
-    that each block reads one stretch of it.
+    If they are too long for the cache, scattered times are first grouped by a bucket sort, so that
+    each block reads one stretch of them.
     """
-    if len(flat := times.reshape(-1)) <= BLOCK:
-        return in_blocks(function, times)
-    # One time goes first, so that two threads do not both compile the curve.
-    rows = np.empty((len(flat), function(flat[:1]).shape[1]))
+    flat = times.reshape(-1)
+    # One time goes first, so that two threads do not both compile the curves.
+    tables = [np.empty((len(flat), each.shape[1])) for each in function(flat[:1])]
+
+    def fill(wholes: list[Array], block: slice, moments: Array) -> None:
+        for whole, part in zip(wholes, function(moments), strict=True):
+            copy_columns(part, whole[block])
+
     if keys <= BLOCK or (np.diff(flat[:64]) >= 0).all():
-        for_each_block(lambda block: copy_columns(function(flat[block]), rows[block]), len(flat))
-        return rows.reshape(*times.shape, -1)
+        for_each_block(lambda block: fill(tables, block, flat[block]), len(flat))
+        return [each.reshape(*times.shape, -1) for each in tables]
     first = flat.min()
     buckets = ((flat - first) * (255 / (flat.max() - first + 1e-300))).astype(np.uint8)
     order, places = buckets.argsort(kind="stable"), np.empty(len(flat), np.intp)
-    grouped = np.empty_like(rows)
+    grouped = list(map(np.empty_like, tables))
 
-    def fill(block: slice) -> None:
+    def fill_grouped(block: slice) -> None:
         places[order[block]] = np.arange(block.start, block.stop)
-        copy_columns(function(flat.take(order[block])), grouped[block])
+        fill(grouped, block, flat.take(order[block]))
 
-    for_each_block(fill, len(flat))
-    for_each_block(lambda block: grouped.take(places[block], 0, rows[block], "clip"), len(flat))
-    return rows.reshape(*times.shape, -1)
+    def put_in_order(block: slice) -> None:
+        for source, table in zip(grouped, tables, strict=True):
+            source.take(places[block], 0, table[block], "clip")
+
+    for_each_block(fill_grouped, len(flat))
+    for_each_block(put_in_order, len(flat))
+    return [each.reshape(*times.shape, -1) for each in tables]
 
 
 def for_each_block(work: Callable[[slice], object], count: int) -> None:

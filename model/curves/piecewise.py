@@ -131,11 +131,14 @@ def _densely(table: Array, pieces: Indices, fractions: Array) -> Array:
         return _by_runs(terms @ table, pieces, powers, bounds)
     # Horner's rule, on rows of one, two or four numbers, which numpy gathers as fast as one number.
     rows = np.zeros((count, table.shape[2], width + (width == 3)))
-    rows[..., :width] = (terms @ table).transpose(1, 2, 0)
+    for component, own in enumerate(terms @ table):  # All at once, it would copy four at a time.
+        rows[..., component] = own
     total, term = rows[-1].take(pieces, axis=0), None
-    fractions = fractions.repeat(total.shape[1]).reshape(total.shape)
+    factors = np.empty_like(total)
+    for column in factors.T:  # `repeat` would keep the interpreter from the other thread.
+        column[:] = fractions
     for lower in rows[-2::-1]:
-        total *= fractions
+        total *= factors
         total += (term := lower.take(pieces, 0, term, "clip"))
     return np.asfortranarray(total[:, :width])
 

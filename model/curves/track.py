@@ -3,7 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
-from functools import wraps
+from functools import partial, wraps
 from typing import Any, ClassVar, Literal, Self, TypeVar
 
 import numpy as np
@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 from ..arrays import LARGEST, Array, Indices, lengths, numbers
 from ..runtime.caching import cached_property
 from ..runtime.jobs import stop_if_cancelled
-from .blocks import jet_in_blocks, sample_curve
+from .blocks import BLOCK, in_blocks, jet_in_blocks, sample_curves
 from .jets import Jet
 from .key_table import IN, OUT, KeyTable
 from .knots import Knots, Side
@@ -26,6 +26,7 @@ Result = TypeVar("Result")
 
 # Once edits have piled up to a patch of this many keys, one fresh compilation serves them better.
 _LARGEST_LENT_PATCH = 1500
+_FIRST_KEY = np.array(0)
 
 
 @dataclass
@@ -98,7 +99,10 @@ class Track(KeyTable):
         if isinstance(t, float | int) and abs(t) <= LARGEST:
             return self._sample(np.float64(t), int(order), side)
         times = numbers(t, "times")
-        return sample_curve(lambda block: self._sample(block, int(order), side), times, len(self))
+        sample = partial(self._sample, order=int(order), side=side)
+        if times.size <= BLOCK:
+            return in_blocks(sample, times)
+        return sample_curves(lambda block: [sample(block)], times, len(self))[0]
 
     def cached(self, compute: Callable[..., Result], *arguments: Hashable) -> Result:
         """The result of `compute(self, *arguments)`, worked out once and kept until `release`.
@@ -179,6 +183,21 @@ class Track(KeyTable):
         """The number of the segment that plays at a time, or of the nearest one."""
         pieces, _ = self.knots.locate(numbers([time], "the time"), "right", inner_ends=True)
         return int(np.clip(pieces[0] - 1, 0, len(self) - 2))
+
+
+def values_of_both(a: Track, b: Track, t: ArrayLike, side: Side) -> tuple[Array, Array]:
+    """Two tracks at the same times. If their keys have the same times, one search serves both."""
+    many = isinstance(t, np.ndarray) and t.size > BLOCK and not (a.patch or b.patch)
+    if not (many and a.loop == b.loop and np.array_equal(a.times, b.times)):
+        return a(t, 0, side), b(t, 0, side)
+    check_sampling(0, 0, side)
+
+    def sample(times: Array) -> list[Array]:
+        pieces, fractions = a.knots.locate(times, side, inner_ends=False)
+        return [each.within(pieces, fractions, 0, _FIRST_KEY)[0] for each in (a, b)]
+
+    first, second = sample_curves(sample, numbers(t, "times"), len(a))
+    return first, second
 
 
 def incremental(

@@ -9,7 +9,7 @@ from ..arrays import Array, numbers
 from ..curves.jets import MAX_JET_ORDER
 from ..curves.knots import Side
 from ..curves.piecewise import check_sampling
-from ..curves.track import Track
+from ..curves.track import Track, values_of_both
 from ..errors import WeldlineError
 from ..rotation.quaternion import to_rotation
 from ..scene.authored import AuthoredScene
@@ -91,7 +91,7 @@ class Scene(AuthoredScene):
         plain = not (obj.parent or obj.active_timing or obj.constraints or any(obj.pivot))
         if plain and obj.position and obj.rotation:
             # Its tracks are its motion in the world, and they sample themselves quickest.
-            return obj.position(t, 0, side), obj.rotation(t, 0, side)
+            return values_of_both(obj.position, obj.rotation, t, side)
         check_sampling(0, MAX_JET_ORDER, side)
         return evaluate(self).pose(name, numbers(t, "times"), side)
 

@@ -157,3 +157,16 @@ def test_fixed_times_sample_each_version_of_a_spline(make, rng, mode):
         assert np.allclose(fixed.jet(path, 3), path.jet(fixed.times, 3), 1e-9, 1e-9)
         moved = path.shifted([4], rng.normal(size=3))
         path = moved.at_times(path.times * 1.1) if version == 1 else moved
+
+
+@pytest.mark.parametrize("side", ["left", "right"])
+@pytest.mark.parametrize("mode", ["auto", "linear", "step"])
+@pytest.mark.parametrize("loop", [False, True])
+def test_many_poses_on_shared_key_times_are_those_of_each_track(rng, side, mode, loop):
+    keys = np.cumsum(rng.uniform(0.1, 1, 9000))
+    path = Spline.through(keys, rng.normal(size=(9000, 3)), mode, loop=loop)
+    spin = QuaternionSpline.through(keys, rng.normal(size=(9000, 4)), mode, loop=loop)
+    times = rng.permutation(np.append(keys, rng.uniform(-9, keys[-1] + 9, 11_000))).reshape(-1, 2)
+    positions, rotations = Scene((SceneObject("A", path, spin),)).pose("A", times, side)
+    assert np.allclose(positions, path(times, 0, side), rtol=0, atol=1e-11)
+    assert np.allclose(rotations, spin(times, 0, side), rtol=0, atol=1e-11)
