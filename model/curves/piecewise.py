@@ -73,9 +73,14 @@ class Piecewise:
             if (end - first) * _SAMPLES_PER_PIECE <= len(pieces) and len(table) <= 4:
                 return _densely(table[..., first:end], pieces - first, fractions)
         weights = _weights(table, fractions, order)
-        if (bounds := _long_runs(pieces)) is None:
+        if (bounds := _long_runs(pieces)) is not None:
+            return _by_runs(table, pieces, weights, bounds)
+        if len(pieces) < _MANY_SAMPLES:
             return np.einsum("dkn,kn->dn", table.take(pieces, axis=2), weights).T
-        return _by_runs(table, pieces, weights, bounds)
+        values = np.empty((len(table), len(pieces)))
+        for own, component in zip(table, values, strict=True):  # Each then stays in the cache.
+            np.einsum("kn,kn->n", own.take(pieces, axis=1), weights, out=component)
+        return values.T
 
     def across(self, pieces: slice, fractions: Array, order: int) -> Array:
         """Like `evaluate`, by piece and then by fraction, where pieces share their fractions."""
