@@ -5,6 +5,7 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QMainWindow, QPushButton, QSlider
 
 from ...model import Scene
+from ..state.beat import BeatTimer
 from ..state.workspace import Workspace
 from ..widgets.dock import Dock, TabbedDock
 from ..widgets.form_dialog import FormDialog
@@ -29,6 +30,14 @@ class ProposalDialog(FormDialog):
 
     def show_aside(self) -> None:
         """Show it in the inspector's place, where it covers nothing else."""
+        # Making it has had a turn of the event loop, and laying it out takes as long.
+        timer = BeatTimer(self)
+        timer.due.connect(self._take_place)
+        timer.await_turn()
+
+    def _take_place(self) -> None:
+        if self._closed:
+            return
         inspector = self._window.findChild(TabbedDock, "Inspector")
         assert inspector is not None
         first = self.focusWidget() or self.accept_button

@@ -265,14 +265,19 @@ class Canvas(QWidget):
     def _make_renderer(self) -> None:
         self._renderer = ProgressiveRenderer(render_text)
 
-    def _paint(self) -> None:
-        assert self._renderer is not None
+    def _paint(self) -> bool:
+        """Draw a frame, or return False after only preparing for it."""
+        renderer, ratio = self._renderer, self.devicePixelRatioF()
+        assert renderer is not None
         bare = not self.display.layers.overlays
         items = scene_items(self.display, self.view, self.time, self.hover, bare) + self._overlay
         around, inset = self._camera_overlays()
-        self._renderer.draw(
-            items + around, self._lit(self.view, bare), self.devicePixelRatioF(), inset
-        )
+        items, view = items + around, self._lit(self.view, bare)
+        pictures = [(items, view), *([(inset.items, inset.view)] if inset else [])]
+        if not all(renderer.rehearse(*each, ratio) for each in pictures):
+            return False
+        renderer.draw(items, view, ratio, inset)
+        return True
 
     def _refine(self) -> None:
         """Paint again, but not during a command. In software, a render would slow each frame."""

@@ -11,6 +11,8 @@ from PySide6.QtWidgets import QVBoxLayout, QWidget
 from ...render.gl.screen import Screen
 from ..state.beat import BeatTimer
 
+Paint = Callable[[], bool]  # It returns False if it must be called again to finish the frame.
+
 
 class WindowSurface(QWindow):
     """Shows what `paint` draws in a native window.
@@ -21,7 +23,7 @@ class WindowSurface(QWindow):
 
     context_made, frame_shown = Signal(), Signal()
 
-    def __init__(self, host: QWidget, paint: Callable[[], None]) -> None:
+    def __init__(self, host: QWidget, paint: Paint) -> None:
         super().__init__()
         self.setSurfaceType(QSurface.SurfaceType.OpenGLSurface)
         self.setFlag(Qt.WindowType.WindowTransparentForInput)
@@ -51,18 +53,25 @@ class WindowSurface(QWindow):
 
     def draw_frame(self) -> None:
         """Draw a frame without showing it."""
+        while not self._try_frame():
+            pass
+
+    def _try_frame(self) -> bool:
         self.make_current()
         if self._screen is None:
             self._screen = Screen()
             self.context_made.emit()
         size = self.size() * self.devicePixelRatio()
-        self._screen.fill((max(size.width(), 1), max(size.height(), 1)), self._paint)
+        return self._screen.fill((max(size.width(), 1), max(size.height(), 1)), self._paint)
 
     def _show_frame(self) -> None:
-        if self.isExposed():
-            self.draw_frame()
+        if not self.isExposed():
+            return
+        if self._try_frame():
             self._context.swapBuffers(self)
             self.frame_shown.emit()
+        else:
+            self.redraw()
 
 
 class WidgetSurface(QOpenGLWidget):
@@ -70,7 +79,7 @@ class WidgetSurface(QOpenGLWidget):
 
     context_made, frame_shown = Signal(), Signal()
 
-    def __init__(self, host: QWidget, paint: Callable[[], None]) -> None:
+    def __init__(self, host: QWidget, paint: Paint) -> None:
         super().__init__()
         self._paint = paint
         self.frameSwapped.connect(self.frame_shown)
@@ -93,14 +102,15 @@ class WidgetSurface(QOpenGLWidget):
         self.context_made.emit()
 
     def paintGL(self) -> None:
-        """Draw a frame."""
-        self._paint()
+        """Draw a whole frame, as Qt shows whatever is drawn."""
+        while not self._paint():
+            pass
 
 
 Surface = WindowSurface | WidgetSurface
 
 
-def surface_over(host: QWidget, paint: Callable[[], None]) -> Surface:
+def surface_over(host: QWidget, paint: Paint) -> Surface:
     """The quickest kind that is known to work on this system."""
     return (WindowSurface if sys.platform == "linux" else WidgetSurface)(host, paint)
 

@@ -9,12 +9,14 @@ from time import thread_time
 
 from PySide6.QtCore import QAbstractEventDispatcher, QCoreApplication, QObject, QTimer
 
-# A search takes about a microsecond for each object. The middle generation is searched before it
-# outgrows the first count. The oldest is due at the second, and cannot wait past the third.
-_MIDDLE_DUE, _OLDEST_DUE, _OLDEST_URGENT = 8_000, 5_000, 2_000_000  # objects that have joined it
+_SECONDS_AN_OBJECT = 1e-6  # that a search takes, roughly
+# The middle generation is searched once this many objects have joined it, and the oldest is due.
+_BATCH = 8_000
+_MOST_GROWTH = 2_000_000  # objects that may join the oldest before it must be searched at once
 _IDLE_TURN, _SLOW_TURN = 0.002, 0.02  # seconds of processor time
 _MOST_PUT_OFF = 5  # turns
-_REST_MS = 2000
+# A search of all waits for a rest this many times as long as itself, which it then seldom spoils.
+_RESTS_A_SEARCH, _LEAST_REST = 100, 2.0
 
 
 class Collector(QObject):
@@ -24,9 +26,9 @@ class Collector(QObject):
         super().__init__(application)
         gc.disable()
         gc.freeze()  # The modules hold no garbage, and searching them would stall frames.
-        self._in_middle = self._in_oldest = self._put_off = 0
+        self._in_middle = self._joined = self._survivors = self._put_off = 0
         self._last_turn = thread_time()
-        self._rest = QTimer(self, singleShot=True, interval=_REST_MS)
+        self._rest = QTimer(self, singleShot=True)
         self._rest.timeout.connect(self._collect_all)
         QAbstractEventDispatcher.instance().aboutToBlock.connect(self.end_turn)
 
@@ -37,24 +39,31 @@ class Collector(QObject):
         self._put_off = self._put_off + 1 if is_put_off else 0
         if not is_put_off:
             self._collect_new()
-        if self._in_oldest > _OLDEST_DUE and (took > _IDLE_TURN or not self._rest.isActive()):
-            self._rest.start()
+        if self._joined > _BATCH and (took > _IDLE_TURN or not self._rest.isActive()):
+            search = (self._survivors + self._joined) * _SECONDS_AN_OBJECT
+            self._rest.start(round(1000 * max(_RESTS_A_SEARCH * search, _LEAST_REST)))
         self._last_turn = thread_time()
 
     def _collect_new(self) -> None:
-        if self._in_oldest > _OLDEST_URGENT:
-            self._collect_all()
-        elif self._in_middle > _MIDDLE_DUE:
-            searched = self._in_middle + gc.get_count()[0]
-            self._in_oldest += searched - gc.collect(1)
+        if self._joined > _MOST_GROWTH + self._survivors:
+            # Most of those that joined may have been freed since, as they were in no cycle.
+            self._joined = max(_count_oldest() - self._survivors, 0)
+            if self._joined > (_MOST_GROWTH + self._survivors) / 2:
+                self._collect_all()
+        elif self._in_middle > _BATCH:
+            self._joined += self._in_middle + gc.get_count()[0] - gc.collect(1)
             self._in_middle = 0
         elif (new := gc.get_count()[0]) > gc.get_threshold()[0]:
             self._in_middle += max(new - gc.collect(0), 0)
 
     def _collect_all(self) -> None:
         self._rest.stop()
-        self._in_middle = self._in_oldest = 0
         gc.collect()
+        self._in_middle, self._joined, self._survivors = 0, 0, _count_oldest()
+
+
+def _count_oldest() -> int:
+    return len(gc.get_objects(generation=2))
 
 
 def end_turn() -> None:

@@ -59,7 +59,7 @@ def with_recordings_as_rows(scene: Scene, problems: list[Problem]) -> list[Probl
 
 def _is_raw(track: Track) -> bool:
     # The quick test first, as most tracks fail it.
-    lines = np.mean(track.modes == Mode.LINEAR) > _FEWEST_LINES
+    lines = Mode.LINEAR in track.used_modes and np.mean(track.modes == Mode.LINEAR) > _FEWEST_LINES
     return bool(lines and not track.intended[1:-1].all() and is_recording(track))
 
 

@@ -4,11 +4,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 from math import ceil
 from operator import mul
+from time import monotonic
 
 import numpy as np
 from OpenGL import GL
 
-from ..draw_list import Cubes, Inset, Lines, Solid, appearance, is_scan
+from ..draw_list import Cubes, Inset, Item, Lines, Solid, appearance, is_scan
 from ..mesh_drafts import drafted_triangles
 from ..splat_order import SeenScan
 from ..theme import THEME
@@ -25,6 +26,7 @@ _POINTS_A_SPLAT = {True: 4, False: 1}  # how many points take as long to draw as
 _TRIANGLES_A_POINT = 3  # in a large mesh, whose triangles are small
 _DRAFT_PIXELS = 120_000  # the most in a draft that is drawn in software; it is empirical
 _HEAVY = 20_000  # vertices that are worth a copy of the whole picture
+_REHEARSAL_SECONDS = 0.02  # after which the window gets a turn
 
 
 class ProgressiveRenderer(Renderer):
@@ -42,8 +44,26 @@ class ProgressiveRenderer(Renderer):
         self._in_inset = self._has_draft = False
         self._cache: FrameCache | None = None
         self._cached_for: object = None
+        self._rehearsed = set[object]()
         self.parts_done = 0
         self.unfinished = False  # another frame would bring more of a cloud
+
+    def rehearse(self, items: Sequence[Item], view: View, pixel_ratio: float) -> bool:
+        """Draw a few items of kinds that are new to it, and return whether none is left.
+
+        A driver compiles a shader when it first draws with it. In software each takes as long as a
+        slow frame, so a frame that needs several would hold the window. The picture is spoilt.
+        """
+        look = view.look.studio, view.look.has_shadows
+        new = {kind: x for x in items if (kind := (*_kind(x), *look)) not in self._rehearsed}
+        self._ratio, deadline = pixel_ratio, monotonic() + _REHEARSAL_SECONDS
+        for kind, item in new.items() if self._in_software else ():
+            self._rehearsed.add(kind)
+            if not _points_in(item):  # What is drawn in parts has frames of its own.
+                self._draw_items(self._begin([item], view))
+            if monotonic() > deadline:
+                return False
+        return True
 
     def _draw_main(self, items: Sequence[Step]) -> None:
         parts, with_splats = ceil(self._frames_for(items)), any(map(is_scan, items))
@@ -126,6 +146,11 @@ def _points_in(item: Step) -> int:
     if not item.geometry.is_cloud:
         return drafted_triangles(item.geometry) // _TRIANGLES_A_POINT if is_opaque(item) else 0
     return sum(len(part.positions) for part in item.geometry.parts)
+
+
+def _kind(item: Item) -> tuple[object, ...]:
+    """What tells items apart that are likely to need different shaders."""
+    return type(item), getattr(item, "space", None), is_opaque(item)
 
 
 def _without_glow(item: Step) -> Step:

@@ -1,10 +1,13 @@
 """Drawing into a window, whose buffers have whichever formats the driver likes."""
 
 from collections.abc import Callable
+from typing import TypeVar
 
 from OpenGL import GL
 
 from .resources import FrameCache
+
+Result = TypeVar("Result")
 
 
 class Screen:
@@ -21,16 +24,16 @@ class Screen:
         trial.delete()
         self._picture: FrameCache | None = None
 
-    def fill(self, size: tuple[int, int], draw: Callable[[], None]) -> None:
+    def fill(self, size: tuple[int, int], draw: Callable[[], Result]) -> Result:
         """Put what `draw` draws in the window, which has so many pixels."""
         GL.glViewport(0, 0, *size)
         if self._is_direct:
-            draw()
-            return
+            return draw()
         self._picture = FrameCache.reusing(self._picture, size)
         with self._picture.bound():
-            draw()
+            result = draw()
         self._picture.copy_to_screen()
+        return result
 
 
 def _has_depth() -> bool:

@@ -72,6 +72,7 @@ SCENES: dict[str, Callable[[Path], Scene]] = {
     "long track": lambda _: scenes.long_track(100_000),
     "drones": lambda _: scenes.drones(90, 40),
     "crowd": lambda _: scenes.crowd(1_000),
+    "multitude": lambda _: scenes.crowd(10_000),
     "film": partial(scenes.film, seconds=240),
     "model": lambda folder: _over(scenes.terrain_file(folder, 500)),
     "splats": lambda folder: _over(scenes.splat_file(folder, 500_000)),
@@ -86,13 +87,14 @@ class Stopwatch:
         self._timer, self._last, self._started = QTimer(interval=5), self._now(), process_time()
         self._timer.timeout.connect(self._tick)
 
-    def longest_hold(self, act: Callable[[], object]) -> float:
+    def longest_hold(self, act: Callable[[], object], patience: float = PATIENCE) -> float:
         """Do something, and wait until all the work that it starts is done and shown."""
         self._last, self._longest, self._started = self._now(), 0.0, process_time()
+        self._patience = patience
         self._timer.start()
         act()
         wait()
-        while self._is_working() and process_time() - self._started < PATIENCE:
+        while self._is_working() and process_time() - self._started < patience:
             wait()
         wait()
         self._timer.stop()
@@ -114,7 +116,7 @@ class Stopwatch:
         self.note(min(now - then for now, then in zip(self._last, before, strict=True)))
         dialog = QApplication.activeModalWidget()
         if isinstance(dialog, QProgressDialog):
-            if process_time() - self._started > PATIENCE:
+            if process_time() - self._started > self._patience:
                 dialog.canceled.emit()
         elif dialog and not dialog.property("answered"):
             dialog.setProperty("answered", True)
@@ -219,7 +221,8 @@ def holds(driver: Driver, watch: Stopwatch, name: str, folder: Path, only: str) 
         "",
     )
     workspace.document.history.go_to(0)
-    found = {"file.open": watch.longest_hold(partial(window.documents.open, path))}
+    found = {"file.open": watch.longest_hold(partial(window.documents.open, path), 120)}
+    assert workspace.document.path == path
     scene, active, shown, view = (
         workspace.scene,
         workspace.selection.name,

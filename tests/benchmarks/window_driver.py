@@ -68,7 +68,7 @@ class Frames:
 
 def empty_frame() -> float:
     viewport = QWidget()
-    surface = surface_over(viewport, lambda: opengl().glClear(_COLOUR_AND_DEPTH))
+    surface = surface_over(viewport, lambda: opengl().glClear(_COLOUR_AND_DEPTH) or True)
     viewport.resize(FIRST_SIZE)
     viewport.show()
     assert QTest.qWaitForWindowExposed(viewport)

@@ -1,6 +1,5 @@
 """Poses as rows of text, with every digit. `weldline sample` and the writers share this."""
 
-import io
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
@@ -81,8 +80,7 @@ def lines(
 
     Integers or decimals in `stamps` replace the first column. NaN is an empty cell.
     """
-    written = io.BytesIO()
-    written.write(header.encode())
+    written = [header.encode()]
     for first in range(0, len(table), _LINES):
         stop_if_cancelled()
         block = table[first : first + _LINES] + 0.0  # No negative zeros.
@@ -91,5 +89,5 @@ def lines(
             block[:, 0] = stamps[first : first + _LINES]
         # A JSON encoder writes the shortest exact digits many times faster than Python does.
         text = _ENCODER.encode_lines(block.tolist())
-        written.write(text.translate(bytes.maketrans(b",", separator.encode()), b"[]null"))
-    return written.getvalue()
+        written.append(text.translate(bytes.maketrans(b",", separator.encode()), b"[]null"))
+    return b"".join(written)  # Unlike a growing buffer, this lets other threads run.

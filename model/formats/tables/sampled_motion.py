@@ -114,7 +114,7 @@ class SampledMotion:
     def nanoseconds(self) -> list[int]:
         """The rows' times on the clock that the scene was recorded by."""
         origin = round(origin_of(self.scene).scaleb(9))
-        return [origin + int(each) for each in np.rint(self.times * 1e9).tolist()]
+        return [origin + int(each) for each in np.rint(self.times * 1e9)]
 
     def stamps(self) -> list[Decimal] | None:
         """Those times in seconds, with the fewest digits that hold them, if there is a clock."""
