@@ -33,6 +33,19 @@ def visible_objects(scene: Scene, evaluator: Evaluator) -> ObjectTable:
     return evaluator.cached("visible objects", work)
 
 
+def instance_table(
+    scene: Scene, evaluator: Evaluator, geometries: Mapping[Asset, Geometry]
+) -> "InstanceTable":
+    """The table of a scene's visible objects. It is kept for as long as their meshes stay."""
+    assets = evaluator.cached("assets", lambda: {each.asset for each in scene if each.asset})
+    meshes = frozenset((asset, geometries.get(asset)) for asset in assets)
+    known = evaluator.cached("instance table", dict[object, InstanceTable])
+    if (table := known.get(meshes)) is None:
+        known.clear()
+        table = known[meshes] = InstanceTable(visible_objects(scene, evaluator), geometries)
+    return table
+
+
 class InstanceTable:
     """What does not change with time. It has a row for each object, parents first."""
 

@@ -19,7 +19,7 @@ from ..model.scene.models import parts_of_models
 from .bodies import Body
 from .drawers import geometry_to_draw
 from .gizmo import Gizmo, Tool
-from .instances import InstanceTable, InstanceTransforms, visible_objects
+from .instances import InstanceTable, InstanceTransforms, instance_table
 from .look import Look
 from .motion_path import SECTION, MotionPath
 from .trackball import Ball
@@ -98,10 +98,10 @@ class SceneDisplay:
             paths[name] = MotionPath(new, name, before if local else None)
         return display
 
-    @cached_property
+    @property
     def shown(self) -> list[str]:
         """The names of the visible objects, parents first. A hidden parent hides its children."""
-        return [each.name for each in visible_objects(self.scene, self.evaluator).objects]
+        return self.table.names
 
     def path_of(self, name: str) -> MotionPath:
         """An object's motion path, sampled on first use."""
@@ -139,7 +139,7 @@ class SceneDisplay:
     @cached_property
     def table(self) -> InstanceTable:
         """The visible objects, with a row for each."""
-        return InstanceTable(visible_objects(self.scene, self.evaluator), self.geometries)
+        return instance_table(self.scene, self.evaluator, self.geometries)
 
     @cached_property
     def bones_out_of_use(self) -> Flags:

@@ -10,6 +10,7 @@ from ...model.analysis.joints import joints_of
 from ...model.curves.arc_length import total_length
 from ...model.curves.handles import handle_counts
 from ...model.denoising.recordings import estimated
+from ...model.document.history import measure_keys
 from ...model.edits.objects import check_locks
 from ...model.edits.rotation_angles import usual_order
 from ...model.evaluation.evaluator import Evaluator, evaluate
@@ -18,7 +19,7 @@ from ...model.fitting.recordings import with_recordings_as_rows
 from ...model.runtime.jobs import stop_if_cancelled
 from ...model.scene.channels import Channel
 from ...render.framing import MOST_FRAMED_EXACTLY
-from ...render.instances import visible_objects
+from ...render.instances import instance_table, visible_objects
 from ...render.motion_path import MotionPath
 from ...render.path_overview import from_afar
 from .budget import DragBudget
@@ -88,6 +89,10 @@ def precompute(scene: Scene, problems: bool = True) -> Scene:
     if problems:
         problems_in(scene)
     visible_objects(scene, evaluate(scene)).placements(Snapshot(scene.start))
+    if are_many(scene.objects):
+        measure_keys(scene)
+        if not any(each.asset for each in scene):  # Or else it depends on which could be read.
+            instance_table(scene, evaluate(scene), {})
     lead = scene.lead
     fewest = _MANY_LAYERED_KEYS if problems else _MANY_KEYS
     for name in (each.name for each in scene if each.key_count > fewest):

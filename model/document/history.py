@@ -31,7 +31,7 @@ class History:
     """The steps that can be undone or redone, within `MOST_STEPS` and `MOST_BYTES`."""
 
     def __init__(self, scene: Scene) -> None:
-        self._steps = [Step("", scene, sum(_sizes(scene).values()))]
+        self._steps = [Step("", scene, measure_keys(scene))]
         self._place = 0
 
     @property
@@ -124,10 +124,21 @@ def _only_in(scene: Scene, *others: Scene) -> list[SceneObject]:
     return [obj for obj in scene.objects if id(obj) not in shared]
 
 
+def measure_keys(scene: Scene) -> int:
+    """The bytes in a scene's keys. Each track is measured only once, so a job can do it first."""
+    return sum(_sizes(scene).values())
+
+
 def _sizes(objects: Iterable[SceneObject]) -> dict[int, int]:
     """The bytes in each array of keys, by the array's id, since steps share most of them."""
-    tracks = (track for each in objects for track in each.tracks.values())
-    columns = (each for track in tracks for each in track.__getstate__().values())
+    sizes = dict[int, int]()
+    for track in (track for each in objects for track in each.tracks.values()):
+        sizes |= track.cached(_column_sizes)
+    return sizes
+
+
+def _column_sizes(track: Track) -> dict[int, int]:
+    columns = track.__getstate__().values()
     return {id(x): x.nbytes for x in columns if isinstance(x, np.ndarray) and not is_blank(x)}
 
 

@@ -8,6 +8,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from ....model import edits
+from ....model.arrays import Indices
 from ....model.edits.scene_time import TimeMap
 from ....model.edits.several_keys import Groups, Span, every_key, groups_span
 from ....model.scene.channels import Channel
@@ -52,10 +53,17 @@ def _selected(workspace: Workspace) -> tuple[Groups, Span | None]:
 def holds_keys(groups: Groups, found: Groups) -> bool:
     """Whether all of the `found` keys are among those of some groups."""
     return all(
-        np.isin(keys, groups.get(name, {}).get(channel, NO_KEYS)).all()
+        _holds(groups.get(name, {}).get(channel, NO_KEYS), keys)
         for name, group in found.items()
         for channel, keys in group.items()
     )
+
+
+def _holds(rising: Indices, keys: Indices) -> bool:
+    """`np.isin` takes several times as long on a few keys, which counts with many objects."""
+    if not len(rising):
+        return not len(keys)
+    return not np.count_nonzero(rising.take(rising.searchsorted(keys), mode="clip") != keys)
 
 
 def select_keys(
