@@ -198,7 +198,9 @@ class SceneList(Panel):
         chosen = QItemSelection()
         for index in (tree.indexFromItem(self.items[name]) for name in names):
             chosen.select(index, index.siblingAtColumn(LOCK))
+        sideways = tree.horizontalScrollBar().value()
         tree.setCurrentItem(active)
+        tree.horizontalScrollBar().setValue(sideways)  # A long name would push the switches out.
         tree.selectionModel().select(chosen, QItemSelectionModel.SelectionFlag.ClearAndSelect)
 
     def _picked(self) -> None:

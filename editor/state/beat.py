@@ -4,7 +4,7 @@ from time import monotonic
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
-# Plots and verdicts follow this often: they look live, and leave the viewport its frames.
+# The plots and the timeline follow this often: they look live, and leave the viewport its frames.
 FOLLOWING_MS = 50
 READING_MS = 2 * FOLLOWING_MS  # Text need not change as often as a picture.
 _TURN_SECONDS = 0.015  # Once a turn of the event loop has taken so long, input comes first.

@@ -17,7 +17,7 @@ from ...render.picking import Hit, Part, pick, zoom_goal
 from ...render.scene_display import SceneDisplay
 from ...render.scene_drawing import scene_items
 from ...render.view import View
-from ..state.beat import FOLLOWING_MS, BeatTimer
+from ..state.beat import FOLLOWING_MS, READING_MS, BeatTimer
 from ..state.verdicts import close_calls, marked_problems
 from ..state.workspace import Workspace
 from ..widgets.job import is_busy
@@ -192,11 +192,11 @@ class Canvas(QWidget):
         elif picked or not self.workspace.previewing:
             self._follow_verdicts()
         else:
-            self._verdict_timer.await_beat(FOLLOWING_MS)
+            self._verdict_timer.await_beat(READING_MS)
         self._follow_camera()
 
     def _follow_verdicts(self) -> None:
-        """Mark the problems. In a drag they are looked for as often as the plots follow it."""
+        """Mark the problems. In a drag they are looked for as often as the text follows it."""
         self._verdict_timer.stop()
         workspace, display = self.workspace, self.display
         problems = [x for x in marked_problems(workspace) if is_visible(x, workspace.scene)]

@@ -18,8 +18,11 @@ class Screen:
     """
 
     def __init__(self) -> None:
-        trial = FrameCache((0, 0))  # A copy of any pixels would compile a shader.
-        trial.show(with_depth=True)
+        trial = FrameCache((1, 1))
+        with trial.bound(GL.GL_READ_FRAMEBUFFER):
+            # The formats are checked even for no pixels, and copying some would compile a shader.
+            layers = GL.GL_DEPTH_BUFFER_BIT | GL.GL_STENCIL_BUFFER_BIT
+            GL.glBlitFramebuffer(*(0,) * 8, layers, GL.GL_NEAREST)
         self._is_direct = GL.glGetError() == GL.GL_NO_ERROR and _has_depth()
         trial.delete()
         self._picture: FrameCache | None = None

@@ -13,6 +13,7 @@ from PySide6.QtWidgets import QApplication, QWidget
 
 from weldline.editor.examples import example
 from weldline.editor.state import clock
+from weldline.editor.state.beat import BeatTimer
 from weldline.editor.state.scheduling import precompute
 from weldline.editor.viewport.gl_surface import Surface, surface_over
 from weldline.editor.window import Window
@@ -26,12 +27,16 @@ from weldline.render.picking import welds_drawn
 LEFT, PLAIN = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
 ROUNDS, ROUND_SECONDS = 5, 0.5
 _COLOUR_AND_DEPTH = 0x4100
+_TIMERS: list[BeatTimer] = []  # those of the panels and the viewport
 
 
 def drain() -> None:
     """An event starts the panels' timers, those ask for painting, and X must take the pixels."""
     for _ in range(2):
         QApplication.processEvents()
+    while any(each.isActive() and not each.interval() for each in _TIMERS):  # put off for a turn
+        for _ in range(2):
+            QApplication.processEvents()
     QApplication.sync()
 
 
@@ -95,6 +100,7 @@ class Driver:
         self.window.show()
         assert QTest.qWaitForWindowExposed(self.window)
         assert self.window.size() == FIRST_SIZE, "the screen is too small"
+        _TIMERS[:] = self.window.findChildren(BeatTimer)
         self.activate()
 
     def activate(self) -> None:

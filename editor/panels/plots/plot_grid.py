@@ -1,5 +1,7 @@
 """Four plots of the active object's motion, on the timeline's time axis, and their dock."""
 
+from time import perf_counter
+
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QBoxLayout, QDockWidget, QGridLayout, QTabBar, QWidget
@@ -20,6 +22,8 @@ from .plot import Plot
 
 _Estimates = tuple[Evaluator | None, Evaluator | None]
 _SAMPLES = 720  # about one for each pixel of a plot's width
+# Painting takes twice as long again. Slower plots follow a drag half as often, to spare its frames.
+_QUICK_REFRESH_SECONDS = 0.0025
 
 
 class Plots(Panel):
@@ -45,7 +49,7 @@ class Plots(Panel):
 
     def refresh(self) -> None:
         """Sample the active object's motion if it has changed, and plot it."""
-        workspace = self.workspace
+        workspace, start = self.workspace, perf_counter()
         self._offer_clearance()
         if (estimates := self._estimates()) is None:
             for plot in self.plots:
@@ -62,7 +66,11 @@ class Plots(Panel):
         for plot in self.plots:
             plot.show_trace(*traces[plot.quantity.channel], is_estimate=shown is not None)
         crowded = any(trace and trace.crowded for trace, _ in traces.values())
-        self.busy_interval_ms = READING_MS if crowded else 0 if self.underMouse() else FOLLOWING_MS
+        if self.underMouse() and not crowded:
+            self.busy_interval_ms = 0
+        else:
+            is_quick = not crowded and perf_counter() - start < _QUICK_REFRESH_SECONDS
+            self.busy_interval_ms = FOLLOWING_MS if is_quick else READING_MS
 
     def resizeEvent(self, _: QResizeEvent) -> None:
         """Fit the axes to the new size."""

@@ -40,6 +40,7 @@ def test_the_screen_shows_the_frame_after_a_resize_and_a_menu(user):
 def test_a_window_with_another_depth_buffer_shows_the_same(user, depth_bits):
     user.idle(50)
     expected, usual = on_screen(user, user.canvas), QSurfaceFormat.defaultFormat()
+    assert user.canvas.surface._screen._is_direct
     other = QSurfaceFormat(usual)
     other.setDepthBufferSize(depth_bits)
     other.setStencilBufferSize(0)
