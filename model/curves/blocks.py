@@ -12,7 +12,7 @@ from .jets import Jet
 BLOCK = 8192  # rows, whose temporaries fit in a processor's second-level cache
 _FEW_ROWS = 200  # For fewer, the number of calls counts for more than the order in memory.
 _WORTH_SHARING = 16 * BLOCK  # Fewer times do not repay the start of a thread.
-_SHARED = 4 * BLOCK  # rows. With longer calls, two threads wait less for the interpreter.
+_SHARED = 8 * BLOCK  # rows. With longer calls, two threads wait less for the interpreter.
 _LARGEST_PRODUCT = 2**17  # multiplications. OpenBLAS starts to use threads at twice as many.
 _block_size = ContextVar("block size", default=BLOCK)  # so that a shared block is not cut again
 

@@ -71,3 +71,11 @@ def test_the_field_of_view_is_animated_and_widens_the_frustum(user):
     user.enter("Field of view", "90")
     assert np.allclose(user.scene["Camera"].field_of_view([0, 2]), [[0.8], [np.pi / 2]])
     assert (user.pixels() != narrow).any()
+
+
+def test_selecting_a_long_name_leaves_the_switches_in_sight(user):
+    user.load(Scene((SceneObject("A"), SceneObject("A very long name " * 6))))
+    user.workspace.select_object(user.scene.objects[1].name)
+    user.wait()
+    bar = user.docks.scene_list.tree.horizontalScrollBar()
+    assert bar.maximum() > 0 and bar.value() == 0

@@ -1,0 +1,105 @@
+"""Slow work is spread over turns of the event loop, so that input is handled in between."""
+
+import gc
+import weakref
+
+import pytest
+from PySide6.QtCore import QEvent, QObject
+from PySide6.QtWidgets import QApplication
+
+from weldline.editor.state import beat
+from weldline.editor.widgets import collector
+from weldline.render.gl import progressive_renderer
+
+
+@pytest.fixture
+def clock(monkeypatch):
+    now = [0.0]
+    monkeypatch.setattr(beat, "monotonic", lambda: now[0])
+    return now
+
+
+@pytest.mark.parametrize(("seconds", "turns"), [(0.001, [0, 0, 0]), (0.05, [0, 1, 2])])
+def test_slow_views_each_get_a_turn_and_quick_ones_share_it(qapp, clock, seconds, turns):
+    owner, fired, turn = QObject(), [], 0
+
+    def work():
+        fired.append(turn)
+        clock[0] += seconds
+
+    timers = [beat.BeatTimer(owner) for _ in range(3)]
+    for timer in timers:
+        timer.due.connect(work)
+        timer.await_turn()
+    while turn < 4:
+        for timer in [each for each in timers if each.isActive()]:
+            timer.stop()
+            timer.timeout.emit()
+        turn += 1
+    assert fired == turns
+
+
+def test_a_stream_of_slow_input_cannot_stop_a_view(qapp, clock):
+    timer, fired = beat.BeatTimer(owner := QObject()), []
+    timer.due.connect(lambda: fired.append(owner))
+    for _ in range(6):
+        timer.await_turn()
+        clock[0] += 1
+        QApplication.processEvents()
+    assert fired
+
+
+class Knot:
+    def __init__(self):
+        self.itself = self
+
+
+@pytest.fixture
+def collecting(qapp, monkeypatch):
+    monkeypatch.setattr(collector, "_LEAST_REST", 0.0)
+    monkeypatch.setattr(collector, "_RESTS_A_SEARCH", 0)
+    monkeypatch.setattr(collector, "_MOST_PUT_OFF", 0)
+    made = collector.Collector(qapp)
+    yield
+    made.deleteLater()
+    QApplication.sendPostedEvents(made, QEvent.DeferredDelete)
+    gc.unfreeze()
+    gc.enable()
+
+
+def test_new_garbage_goes_between_turns_and_old_garbage_at_a_rest(collecting, qtbot):
+    old, kept = Knot(), []
+    watched = weakref.ref(old), weakref.ref(Knot())
+    for _ in range(4):
+        kept += [[] for _ in range(9000)]
+        collector.end_turn()
+    del old
+    collector.end_turn()
+    assert [each() is None for each in watched] == [False, True]
+    qtbot.waitUntil(lambda: watched[0]() is None)
+
+
+def test_a_frame_that_meets_its_shaders_one_by_one_is_shown_whole(user, monkeypatch):
+    expected, renderer, shown = user.pixels(), user.canvas._renderer, []
+    monkeypatch.setattr(progressive_renderer, "_REHEARSAL_SECONDS", -1)
+    renderer._rehearsed.clear()
+    renderer._in_software = True
+    user.canvas.surface.frame_shown.connect(lambda: shown.append(len(renderer._rehearsed)))
+    user.canvas.surface.redraw()
+    user.until(lambda: shown)
+    assert (user.pixels() == expected).all() and shown[0] == len(renderer._rehearsed) > 4
+
+
+def test_the_hidden_shot_lets_go_of_the_scene_and_shows_it_again(user):
+    user.keys("K")
+    user.docks.switch_to("Camera")
+    user.wait()
+    shot = user.docks.shot
+    before = user.pixels(shot)
+    user.docks.switch_to("Analyse")
+    user.wait()
+    assert user.docks.shot is None and not shot.display.scene.objects
+    assert not shot._renderer._uploaded
+    user.docks.switch_to("Camera")
+    user.wait()
+    assert user.docks.shot is shot and (user.pixels(shot) == before).all()
