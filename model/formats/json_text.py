@@ -37,9 +37,10 @@ def parsed(text: bytes, kind: Any, strict: bool = True) -> Any:
 
 def top_fields(data: bytes) -> dict[str, msgspec.Raw]:
     """The fields of a file's outermost object, with their values left unparsed."""
-    text = decoded(data)
+    # Two copies of a long file would take longer than parsing it.
+    text = data if data.isascii() and b"\0" not in data else decoded(data).encode()
     stop_if_cancelled()
-    return parsed(text.encode(), dict[str, msgspec.Raw])
+    return parsed(text, dict[str, msgspec.Raw])
 
 
 def long_list(text: msgspec.Raw, kind: Any) -> list[Any]:

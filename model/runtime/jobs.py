@@ -130,6 +130,9 @@ class Job(Generic[Result]):
         current_progress.set(self.progress)
         try:
             self._result = work()
+        except Cancelled:
+            # Its traceback would keep all that the work had made, for the window's thread to free.
+            self._error = Cancelled()
         except BaseException as error:
             self._error = error
         self._ended.set()

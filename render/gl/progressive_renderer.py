@@ -61,6 +61,9 @@ class ProgressiveRenderer(Renderer):
             self._rehearsed.add(kind)
             if not _points_in(item):  # What is drawn in parts has frames of its own.
                 self._draw_items(self._begin([item], view))
+            if _points_in(item) or (_is_still(item) and _is_heavy(item)):
+                (trial := FrameCache((1, 1))).show(with_depth=True)  # Copying takes shaders too.
+                trial.delete()
             if monotonic() > deadline:
                 return False
         return True
@@ -150,7 +153,7 @@ def _points_in(item: Step) -> int:
 
 def _kind(item: Item) -> tuple[object, ...]:
     """What tells items apart that are likely to need different shaders."""
-    return type(item), getattr(item, "space", None), is_opaque(item)
+    return type(item), getattr(item, "space", None), is_opaque(item), _is_still(item)
 
 
 def _without_glow(item: Step) -> Step:
