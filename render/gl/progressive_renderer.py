@@ -49,7 +49,7 @@ class ProgressiveRenderer(Renderer):
         self.unfinished = False  # another frame would bring more of a cloud
 
     def rehearse(self, items: Sequence[Item], view: View, pixel_ratio: float) -> bool:
-        """Draw a few items of kinds that are new to it, and return whether none is left.
+        """Draw a few items of new kinds, or upload some splats. Returns whether none is left.
 
         A driver compiles a shader when it first draws with it. In software each takes as long as a
         slow frame, so a frame that needs several would hold the window. The picture is spoilt.
@@ -65,6 +65,12 @@ class ProgressiveRenderer(Renderer):
                 (trial := FrameCache((1, 1))).show(with_depth=True)  # Copying takes shaders too.
                 trial.delete()
             if monotonic() > deadline:
+                return False
+        for splats in (
+            x.geometry.splats for x in items if isinstance(x, Solid) and x.geometry.splats
+        ):
+            self._splats = self._splats or SplatPainter()
+            if not self._splats.buffer_of(splats).upload(deadline):
                 return False
         return True
 

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from math import inf
+from time import monotonic
 from typing import Any
 
 import numpy as np
@@ -58,12 +60,20 @@ class SplatBuffer:
             raise WeldlineError(f"the graphics driver draws at most {most:,} such splats in a scan")
         self.shapes = BufferTexture(GL.GL_RGBA32F, 48 * count)
         self.harmonics = BufferTexture(GL.GL_RGBA16F, 24 * self.texels * count)
+        self._splats, self._uploaded = splats, 0
+
+    def upload(self, deadline: float = inf) -> bool:
+        """Upload more of it until a time by `monotonic`, and return whether all is there."""
+        splats = self._splats
         columns = splats.offsets.T, splats.opacities, splats.scales, splats.masses, splats.rotations
-        padding = (0, 0), (0, 0), (0, -terms % 4)
-        for start in range(0, count, _BLOCK):
-            rows = slice(start, start + _BLOCK)
+        padding = (0, 0), (0, 0), (0, -splats.harmonics.shape[2] % 4)
+        while (start := self._uploaded) < len(splats):
+            rows, self._uploaded = slice(start, start + _BLOCK), start + _BLOCK
             self.shapes.write(start, np.column_stack([each[rows] for each in columns]))
             self.harmonics.write(start, np.pad(splats.harmonics[rows], padding))
+            if monotonic() > deadline:
+                return False
+        return True
 
     def delete(self) -> None:
         """Free its memory on the GPU."""

@@ -51,6 +51,12 @@ class SplatPainter:
         self._sorted: tuple[object, list[Order]] = None, []
         self._sorter = LaggingSorter()
 
+    def buffer_of(self, splats: Splats) -> SplatBuffer:
+        """A scan's buffer, which may still have to be uploaded."""
+        if splats not in self._buffers:
+            self._buffers[splats] = SplatBuffer(splats)
+        return self._buffers[splats]
+
     def keep_only(self, scans: Iterable[Splats]) -> None:
         """Free the buffers of all other scans than these."""
         for splats in self._buffers.keys() - set(scans):
@@ -132,9 +138,7 @@ class SplatPainter:
 
     def _use(self, scan: SeenScan, order: Order, screen: Array, pixel: float) -> None:
         splats, solid = scan.splats, scan.solid
-        if splats not in self._buffers:
-            self._buffers[splats] = SplatBuffer(splats)
-        buffer = self._buffers[splats]
+        (buffer := self.buffer_of(splats)).upload()
         buffer.shapes.bind(2)
         buffer.harmonics.bind(3)
         # In clip space the picture's area is 4, and a splat's is 2 pi times its mass.
