@@ -110,7 +110,7 @@ class KeyTable(ABC):
     def __post_init__(self) -> None:
         stop_if_cancelled()
         self._store("times", read_only(rising_times(self.times)))
-        self._store("values", self._checked_values(self.values))
+        self._store("values", self._checked_values(self.values, len(self)))
         self._store("modes", read_only(self.modes, np.uint8))
         if self.modes.shape != (len(self),) or not self.used_modes.issubset(self.MODES):
             raise WeldlineError("each key needs one mode that suits its track")
@@ -282,8 +282,8 @@ class KeyTable(ABC):
         vars(table).update({name: known[name] for name in kept}, **columns)
         return table
 
-    def _checked_values(self, values: Array) -> Array:
-        return read_only(key_values(values, len(self)))
+    def _checked_values(self, values: Array, count: int) -> Array:
+        return read_only(key_values(values, count))
 
     def updated(self, keys: ArrayLike, **changes: ArrayLike) -> Self:
         """A copy with new entries for some keys, as in `updated([2], modes=Mode.REST)`.
@@ -298,11 +298,13 @@ class KeyTable(ABC):
         for name, entries in changes.items():
             array = arrays[name] = getattr(self, name).copy()
             array[keys] = entries
+            if name == "values":  # The others were checked before, and may be very many.
+                array[keys] = self._checked_values(array[keys], len(keys))
             if name in shared and np.isin(keys, (0, len(self) - 1)).any():
                 array[[0, -1]] = array[0 if (keys == 0).any() else -1]
             array.flags.writeable = False
         if arrays.keys() == {"values"}:  # No other column depends on them.
-            return self._with_checked(values=self._checked_values(arrays["values"])).reusing(self)
+            return self._with_checked(values=arrays["values"]).reusing(self)
         return replace(self, **arrays).reusing(self)
 
     def taken(self, keys: Indices, times: Array, loop: bool) -> Self:

@@ -96,8 +96,8 @@ class QuaternionSpline(Track):
         windings = np.vstack([as_windings(turns), np.zeros(3)])
         return replace(cls.through(times, keys, mode, loop), windings=windings)
 
-    def _checked_values(self, values: Array) -> Array:
-        return read_only(quaternion.normalise(super()._checked_values(values)))
+    def _checked_values(self, values: Array, count: int) -> Array:
+        return read_only(quaternion.normalise(super()._checked_values(values, count)))
 
     def columns(self) -> dict[str, Column]:
         """The common columns, and those for windings and for `normalised` keys."""

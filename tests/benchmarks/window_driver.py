@@ -12,6 +12,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QWidget
 
 from weldline.editor.examples import example
+from weldline.editor.panels.status_line import NOTICE_MS
 from weldline.editor.state import clock
 from weldline.editor.state.beat import BeatTimer
 from weldline.editor.state.scheduling import precompute
@@ -199,16 +200,16 @@ class Driver:
         return float(np.diff([*beats, perf_counter()]).max())
 
     def idle(self, seconds: float) -> tuple[int, float]:
-        """How many widgets are painted, and the share of a core that is used."""
+        """How many widgets and frames are painted, and the share of a core that is used."""
 
         def wait(seconds: float) -> None:
             loop = QEventLoop()
             QTimer.singleShot(round(1000 * seconds), loop.quit)
             loop.exec()
 
-        wait(seconds)  # for the last notice to go, and unsaved work to be written
-        paints, start = _Paints(), process_time()
+        wait(1 + NOTICE_MS / 1000)  # for the last notice to go, and unsaved work to be written
+        paints, start, frames = _Paints(), process_time(), self.frames.count
         QApplication.instance().installEventFilter(paints)
         wait(seconds)
         QApplication.instance().removeEventFilter(paints)
-        return paints.count, (process_time() - start) / seconds
+        return paints.count + self.frames.count - frames, (process_time() - start) / seconds
