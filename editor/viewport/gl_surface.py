@@ -9,6 +9,7 @@ from PySide6.QtOpenGLWidgets import QOpenGLWidget
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from ...render.gl.screen import Screen
+from ..requirements import viewport_format
 from ..state.beat import BeatTimer
 
 Paint = Callable[[], bool]  # It returns False if it must be called again to finish the frame.
@@ -28,6 +29,8 @@ class WindowSurface(QWindow):
         self.setSurfaceType(QSurface.SurfaceType.OpenGLSurface)
         self.setFlag(Qt.WindowType.WindowTransparentForInput)
         self._paint, self._context = paint, QOpenGLContext(self)
+        for each in (self, self._context):
+            each.setFormat(viewport_format())
         self._screen: Screen | None = None
         # Qt's `requestUpdate` would first wait 5 ms on X11 and Windows.
         self._timer = BeatTimer(self)

@@ -208,6 +208,7 @@ class Driver:
             loop.exec()
 
         wait(1 + NOTICE_MS / 1000)  # for the last notice to go, and unsaved work to be written
+        wait(0.1)  # Qt deletes what the first loop left only in the next.
         paints, start, frames = _Paints(), process_time(), self.frames.count
         QApplication.instance().installEventFilter(paints)
         wait(seconds)

@@ -3,11 +3,10 @@
 import numpy as np
 import pytest
 from PySide6.QtCore import QPoint
-from PySide6.QtGui import QImage, QSurfaceFormat
+from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QApplication
 
-from weldline.editor.viewport import canvas
-from weldline.editor.viewport.gl_surface import WidgetSurface
+from weldline.editor.viewport import canvas, gl_surface
 
 
 def on_screen(user, widget):
@@ -37,19 +36,15 @@ def test_the_screen_shows_the_frame_after_a_resize_and_a_menu(user):
 
 
 @pytest.mark.parametrize("depth_bits", [0, 16])
-def test_a_window_with_another_depth_buffer_shows_the_same(user, depth_bits):
+def test_a_window_with_another_depth_buffer_shows_the_same(user, monkeypatch, depth_bits):
     user.idle(50)
-    expected, usual = on_screen(user, user.canvas), QSurfaceFormat.defaultFormat()
     assert user.canvas.surface._screen._is_direct
-    other = QSurfaceFormat(usual)
+    expected, other = on_screen(user, user.canvas), gl_surface.viewport_format()
     other.setDepthBufferSize(depth_bits)
     other.setStencilBufferSize(0)
     user.finish()
-    QSurfaceFormat.setDefaultFormat(other)
-    try:
-        user.start()
-    finally:
-        QSurfaceFormat.setDefaultFormat(usual)
+    monkeypatch.setattr(gl_surface, "viewport_format", lambda: other)
+    user.start()
     user.idle(50)
     assert not user.canvas.surface._screen._is_direct
     assert (np.abs(on_screen(user, user.canvas) - expected).max(axis=2) > 2).mean() < 0.001
@@ -64,7 +59,7 @@ def test_the_widget_of_other_systems_shows_the_same_and_takes_a_drag(user, monke
 
     expected = after_a_drag()
     user.finish()
-    monkeypatch.setattr(canvas, "surface_over", WidgetSurface)
+    monkeypatch.setattr(canvas, "surface_over", gl_surface.WidgetSurface)
     user.start()
     assert (np.abs(after_a_drag() - expected).max(axis=2) > 2).mean() < 0.001
     assert (np.abs(user.pixels() - expected).max(axis=2) > 2).mean() < 0.001
