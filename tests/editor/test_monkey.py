@@ -111,7 +111,7 @@ class Monkey:
         finally:
             self.filling = None
 
-    def answer_file_dialog(self, _parent, _title, offered, kinds):
+    def answer_file_dialog(self, _parent, _title, offered="", kinds=""):
         """Some file that was made for the run, or a name beside them, or Cancel."""
         if not Path(offered).suffix:
             sounds = kinds.startswith("Sounds") and self.random.random() < 0.8
