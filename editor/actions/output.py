@@ -2,13 +2,12 @@
 
 from dataclasses import replace
 from functools import partial
-from importlib import import_module
 from pathlib import Path
 
 from ...model.formats import Format
 from ...render.camera_view import camera_of
 from ..files.permission import run_permitted
-from ..widgets.job import finish_job, run_job
+from ..widgets.job import run_job
 from ..widgets.message_boxes import may_replace, reporting_errors
 from ..wording import counted
 from .context import Context
@@ -16,9 +15,6 @@ from .record import Action
 
 
 def _render(context: Context) -> None:
-    finish_job(
-        context.window, "Loading…", partial(import_module, "..output.render_job", __package__)
-    )
     from ...render.shot import Shot
     from ..output.dialogs import RenderDialog
     from ..output.offscreen_context import drawing_context
