@@ -30,7 +30,7 @@ class ProposalDialog(FormDialog):
 
     def show_aside(self) -> None:
         """Show it in the inspector's place, where it covers nothing else."""
-        # Making it has had a turn of the event loop, and laying it out takes as long.
+        # Laying it out takes as long as making it did, so input is handled in between.
         timer = BeatTimer(self)
         timer.due.connect(self._take_place)
         timer.await_turn()

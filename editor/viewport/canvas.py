@@ -274,7 +274,7 @@ class Canvas(QWidget):
         around, inset = self._camera_overlays()
         items, view = items + around, self._lit(self.view, bare)
         pictures = [(items, view), *([(inset.items, inset.view)] if inset else [])]
-        if not all(renderer.rehearse(*each, ratio) for each in pictures):
+        if not all(renderer.warm_up(*each, ratio) for each in pictures):
             return False
         renderer.draw(items, view, ratio, inset)
         return True

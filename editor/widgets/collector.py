@@ -15,7 +15,8 @@ _BATCH = 8_000
 _MOST_GROWTH = 2_000_000  # objects that may join the oldest before it must be searched at once
 _IDLE_TURN, _SLOW_TURN = 0.002, 0.02  # seconds of processor time
 _MOST_PUT_OFF = 5  # turns
-# A search of all waits for a rest this many times as long as itself, which it then seldom spoils.
+# A full collection waits until the window has been idle for this many times its own length, and at
+# least these seconds, so that input seldom arrives during one.
 _RESTS_A_SEARCH, _LEAST_REST = 100, 2.0
 
 

@@ -26,7 +26,7 @@ _POINTS_A_SPLAT = {True: 4, False: 1}  # how many points take as long to draw as
 _TRIANGLES_A_POINT = 3  # in a large mesh, whose triangles are small
 _DRAFT_PIXELS = 120_000  # the most in a draft that is drawn in software; it is empirical
 _HEAVY = 20_000  # vertices that are worth a copy of the whole picture
-_REHEARSAL_SECONDS = 0.02  # after which the window gets a turn
+_WARM_UP_SECONDS = 0.02  # after which the window gets a turn
 
 
 class ProgressiveRenderer(Renderer):
@@ -44,21 +44,22 @@ class ProgressiveRenderer(Renderer):
         self._in_inset = self._has_draft = False
         self._cache: FrameCache | None = None
         self._cached_for: object = None
-        self._rehearsed = set[object]()
+        self._warmed_up = set[object]()
         self.parts_done = 0
         self.unfinished = False  # another frame would bring more of a cloud
 
-    def rehearse(self, items: Sequence[Item], view: View, pixel_ratio: float) -> bool:
-        """Draw a few items of new kinds, or upload some splats. Returns whether none is left.
+    def warm_up(self, items: Sequence[Item], view: View, pixel_ratio: float) -> bool:
+        """Compile a few shaders or upload some splats, and return whether a frame can follow.
 
         A driver compiles a shader when it first draws with it. In software each takes as long as a
-        slow frame, so a frame that needs several would hold the window. The picture is spoilt.
+        slow frame, so a frame that needs several would hold the window. What this draws must
+        not be shown.
         """
         look = view.look.studio, view.look.has_shadows
-        new = {kind: x for x in items if (kind := (*_kind(x), *look)) not in self._rehearsed}
-        self._ratio, deadline = pixel_ratio, monotonic() + _REHEARSAL_SECONDS
+        new = {kind: x for x in items if (kind := (*_kind(x), *look)) not in self._warmed_up}
+        self._ratio, deadline = pixel_ratio, monotonic() + _WARM_UP_SECONDS
         for kind, item in new.items() if self._in_software else ():
-            self._rehearsed.add(kind)
+            self._warmed_up.add(kind)
             if not _points_in(item):  # What is drawn in parts has frames of its own.
                 self._draw_items(self._begin([item], view))
             if _points_in(item) or (_is_still(item) and _is_heavy(item)):

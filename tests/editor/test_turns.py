@@ -81,13 +81,13 @@ def test_new_garbage_goes_between_turns_and_old_garbage_at_a_rest(collecting, qt
 
 def test_a_frame_that_meets_its_shaders_one_by_one_is_shown_whole(user, monkeypatch):
     expected, renderer, shown = user.pixels(), user.canvas._renderer, []
-    monkeypatch.setattr(progressive_renderer, "_REHEARSAL_SECONDS", -1)
-    renderer._rehearsed.clear()
+    monkeypatch.setattr(progressive_renderer, "_WARM_UP_SECONDS", -1)
+    renderer._warmed_up.clear()
     renderer._in_software = True
-    user.canvas.surface.frame_shown.connect(lambda: shown.append(len(renderer._rehearsed)))
+    user.canvas.surface.frame_shown.connect(lambda: shown.append(len(renderer._warmed_up)))
     user.canvas.surface.redraw()
     user.until(lambda: shown)
-    assert (user.pixels() == expected).all() and shown[0] == len(renderer._rehearsed) > 4
+    assert (user.pixels() == expected).all() and shown[0] == len(renderer._warmed_up) > 4
 
 
 def test_the_hidden_shot_lets_go_of_the_scene_and_shows_it_again(user):

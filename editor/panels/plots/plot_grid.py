@@ -22,7 +22,7 @@ from .plot import Plot
 
 _Estimates = tuple[Evaluator | None, Evaluator | None]
 _SAMPLES = 720  # about one for each pixel of a plot's width
-# Painting takes twice as long again. Slower plots follow a drag half as often, to spare its frames.
+# Plots that take longer to refresh follow a drag half as often, which leaves the viewport its time.
 _QUICK_REFRESH_SECONDS = 0.0025
 
 
