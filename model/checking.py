@@ -44,10 +44,9 @@ def clearance_problems(
     evaluator: Evaluator | None = None,
 ) -> list[Problem]:
     """Where objects are too close, and what is wrong with the cameras' views."""
-    bounded = scene.floor is not None or scene.volume or any(each.radius for each in scene)
+    bounded = bool(scene.floor is not None or scene.volume or scene.outline.having("has_radius"))
     bounded = bounded or separation is not None or clearance is not None
-    cameras = [each for each in scene if each.traits.has_lens]
-    filmed = cameras and any(each.traits.has_surface or each.aim for each in scene)
+    filmed = scene.outline.cameras and any(each.traits.has_surface or each.aim for each in scene)
     if not (bounded or filmed):
         return []
     # Most scenes need none of this, and start sooner without it.

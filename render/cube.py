@@ -14,10 +14,13 @@ EDGES = np.array([(a, b) for a, b in combinations(CORNERS, 2) if np.abs(a - b).s
 
 
 def face_vertices() -> Array:
-    """Rows of position, normal, place on the face and face number, for twelve triangles."""
+    """Rows of position, normal, place on the face and face number, for six triangles.
+
+    They are the faces +X, +Y and +Z. The shader turns each into its opposite where that is seen.
+    """
     rows = []
-    for face in range(6):
-        normal = np.eye(3)[face // 2] * (-1) ** face
+    for face in (0, 2, 4):
+        normal = np.eye(3)[face // 2]
         top = np.array([0.0, 0.0, -normal[1]]) if normal[1] else np.eye(3)[1]
         right = np.cross(top, normal)
         for x, y in ((-1, -1), (1, -1), (1, 1), (-1, -1), (1, 1), (-1, 1)):

@@ -2,6 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
+from copy import copy
+from typing import Self
 
 import numpy as np
 
@@ -15,6 +17,7 @@ from ..model.evaluation.scene import Scene
 from ..model.runtime.caching import cached_property
 from ..model.scene.channels import Channel
 from ..model.scene.geometry import Geometry
+from ..model.scene.outline import Outline
 from . import cube
 from .bodies import Body
 from .draw_list import Placement
@@ -26,51 +29,68 @@ _POSING: tuple[Channel, ...] = ("position", "rotation", "scale", "colour")
 
 def visible_objects(scene: Scene, evaluator: Evaluator) -> ObjectTable:
     """A scene's visible objects, parents first. A hidden parent hides its children."""
+    outline = scene.outline
 
-    def work() -> ObjectTable:
-        return ObjectTable([evaluator[x.name] for x in scene.family(None, lambda x: x.hidden)])
+    def work(earlier: tuple[Outline, ObjectTable] | None) -> tuple[Outline, ObjectTable]:
+        objects = evaluator.each(outline.visible)
+        if earlier and earlier[0] is outline:
+            return outline, earlier[1].patched(objects)
+        return outline, ObjectTable(objects)
 
-    return evaluator.cached("visible objects", work)
+    return evaluator.revised("visible objects", work)[1]
 
 
 def instance_table(
     scene: Scene, evaluator: Evaluator, geometries: Mapping[Asset, Geometry]
 ) -> "InstanceTable":
     """The table of a scene's visible objects. It is kept for as long as their meshes stay."""
-    assets = evaluator.cached("assets", lambda: {each.asset for each in scene if each.asset})
-    meshes = frozenset((asset, geometries.get(asset)) for asset in assets)
-    known = evaluator.cached("instance table", dict[object, InstanceTable])
-    if (table := known.get(meshes)) is None:
+    key = scene.outline, frozenset((x, geometries.get(x)) for x in scene.outline.assets)
+    known: dict[object, InstanceTable] = evaluator.revised("instances", lambda old: dict(old or {}))
+    objects, table = visible_objects(scene, evaluator), known.get(key)
+    if table is None or table.object_table is not objects:
+        table = (
+            table.with_objects(objects)
+            if table
+            else InstanceTable(scene.outline, objects, geometries)
+        )
         known.clear()
-        table = known[meshes] = InstanceTable(visible_objects(scene, evaluator), geometries)
+        known[key] = table
     return table
 
 
 class InstanceTable:
     """What does not change with time. It has a row for each object, parents first."""
 
-    def __init__(self, table: ObjectTable, geometries: Mapping[Asset, Geometry]) -> None:
-        self.object_table, self.objects = table, (objects := table.objects)
-        self.names = [each.name for each in objects]
-        self.rows = {name: row for row, name in enumerate(self.names)}
+    def __init__(
+        self, outline: Outline, table: ObjectTable, geometries: Mapping[Asset, Geometry]
+    ) -> None:
+        objects = table.objects
+        self.names, self.rows = outline.visible, outline.visible_rows
         self.geometries = [geometry_to_draw(each.authored, geometries) for each in objects]
         self.scans = np.array([bool(each and each.splats) for each in self.geometries], bool)
         self.cameras = [
             x.name for x in objects if x.authored.traits.has_lens and not x.authored.is_reference
         ]
-        self.still = np.ones(len(objects), bool)
-        self.still[[row for channel in _POSING for row in self.object_table.varying(channel)]] = (
-            False
-        )
-        for rows in self.object_table.generations:
-            self.still[rows] &= self.still[self.object_table.parents[rows]]
-        self.still &= np.array([not (each and each.rig) for each in self.geometries], bool)
+        self._rigged = np.array([bool(each and each.rig) for each in self.geometries], bool)
         # For each drawer in use, which rows it draws.
         self.drawers = defaultdict[Drawer, Flags](lambda: np.zeros(len(objects), bool))
         self.glyphs: Flags = np.zeros(len(objects), bool)
         for row, (obj, geometry) in enumerate(zip(objects, self.geometries, strict=True)):
             drawer = drawer_for(obj.authored, geometry)
             self.drawers[drawer][row], self.glyphs[row] = True, drawer.is_glyph
+        self._set_objects(table)
+
+    def with_objects(self, table: ObjectTable) -> Self:
+        """A copy for later versions of its objects, in a scene with the same outline and meshes."""
+        (other := copy(self))._set_objects(table)
+        return other
+
+    def _set_objects(self, table: ObjectTable) -> None:
+        self.object_table, self.objects = table, table.objects
+        still = ~np.any([table.varying(channel) for channel in _POSING], axis=0)
+        for rows in table.generations:
+            still[rows] &= still[table.parents[rows]]
+        self.still: Flags = still & ~self._rigged
 
 
 class InstanceTransforms(Mapping[str, Body]):

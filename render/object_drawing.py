@@ -15,6 +15,7 @@ from .drawers import Batch, Drawer, drawer_for, geometry_to_draw
 from .gizmo import arrow_head
 from .instances import InstanceTransforms
 from .motion_path import MotionPath
+from .path_overview import spaced
 from .scene_display import SceneDisplay
 from .theme import THEME, Shape, rgba
 from .trackball import Ball
@@ -24,6 +25,7 @@ MOST_GHOSTS = 60  # With more keys than this, ghosts would hide the path.
 _GHOST_GAP = 1.6  # between two ghosts on a path, in radii of the object
 _GHOST_OPACITY = 0.16
 _MOST_OUTLINES = 100  # More would slow playback.
+_RING = 12  # pixels across
 
 
 def bodies(
@@ -104,11 +106,12 @@ def outline(body: Body) -> list[Item]:
     return [Lines(body.wire, rgba(THEME.former, 0.8), 1.2)]
 
 
-def selection_outlines(instances: InstanceTransforms, rows: Indices) -> list[Item]:
-    """A box round each of several selected objects, or a ring on each if they are many."""
+def selection_outlines(instances: InstanceTransforms, rows: Indices, view: View) -> list[Item]:
+    """A box round each of several selected objects, or of many a ring on each that has room."""
     colour = rgba(THEME.accent)
     if len(rows) > _MOST_OUTLINES:
-        return [Markers(instances.placements.origin[rows], colour, 12, Shape.RING)]
+        origins = instances.placements.origin
+        return [Markers(origins[spaced(origins, rows, view, _RING)], colour, _RING, Shape.RING)]
     wires = [each.wire for each in instances.at_rows(rows)]
     return [Lines(np.concatenate(wires), colour, 2.0, Space.ON_TOP)] if wires else []
 

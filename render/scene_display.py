@@ -112,7 +112,7 @@ class SceneDisplay:
     @cached_property
     def active_path(self) -> MotionPath | None:
         """The active object's motion path, or None if no visible object is active."""
-        return self.path_of(self.active) if self.active in self.shown and self.active else None
+        return self.path_of(self.active) if self.active in self.table.rows and self.active else None
 
     @property
     def editable(self) -> bool:

@@ -36,7 +36,9 @@ def scene_items(
         return object_drawing.bodies(instances, view, shown, -1, np.zeros(len(instances)), 1.0)
     items = _bodies(display, view, time, hover)
     if display.companions:
-        items += object_drawing.selection_outlines(display.bodies(time), display.selected_rows)
+        items += object_drawing.selection_outlines(
+            display.bodies(time), display.selected_rows, view
+        )
     if display.layers.grid:
         items += grid_and_legends.grid(view)
         items += [] if view.through else grid_and_legends.grid_legend(view)

@@ -1,7 +1,8 @@
 """What a rendered picture or film shows: from where, with what on top, and at which times."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from itertools import chain
 from math import ceil
 from typing import cast
 
@@ -9,6 +10,7 @@ import numpy as np
 
 from ..model import Asset, Lens, Scene, WeldlineError
 from ..model.arrays import Array, lengths
+from ..model.evaluation.evaluator import evaluate
 from ..model.runtime.caching import cached_property
 from ..model.scene.authored import check_rate
 from ..model.scene.channels import CHANNELS, TRANSFORM
@@ -29,6 +31,7 @@ LONGEST_SIDE = 8192
 MOST_FRAMES = 1_000_000
 # Beyond this many pixels on the shorter side, lines and text grow with the picture.
 _NATURAL_SIDE = 720
+_CLOSED = 1e-4  # It allows for keys that have been through 32-bit floats.
 _FRAMING_MOMENTS = 16  # at which the objects are measured, to frame the overview
 _SHUTTER = 0.5  # the share of a frame for which it is open, as in most films
 _MOST_MOMENTS = 32  # in one blurred frame, which otherwise has one for each pixel of motion
@@ -172,16 +175,30 @@ class Shot:
         start, stop = self.scene.start, self.scene.stop
         if self.part or self.camera_at(start) != self.camera_at(stop):
             return False
-        display = self._display
-        names = [*(each.name for each in self.scene.shown), *self.used_cameras]
+        key = "closes", frozenset(self.geometries.items())
+        return evaluate(self.scene).cached(key, self._objects_close) and self._close(
+            self.used_cameras
+        )
 
+    def _objects_close(self) -> bool:
+        display, ends = self._display, (self.scene.start, self.scene.stop)
+        first, last = (display.bodies(time) for time in ends)
+        moves = np.abs(first.corners - last.corners).max(axis=(1, 2)) / display.glyph_size
+        tints = np.abs(first.placements.tint - last.placements.tint).max(axis=1)
+        # Only a lens, and what has ended elsewhere or in another colour, needs a closer look.
+        changed = {display.shown[row] for row in np.flatnonzero(moves + tints > _CLOSED / 2)}
+        return self._close(
+            filter(changed.union(cameras(self.scene)).__contains__, self.scene.outline.shown)
+        )
+
+    def _close(self, names: Iterable[str]) -> bool:
         def look(name: str, time: float) -> Array:
-            body = display.body(name, time)
+            body = self._display.body(name, time)
             others = [body.value(each) for each in CHANNELS if each not in TRANSFORM]
-            return np.concatenate([body.corners.ravel() / display.glyph_size, *others])
+            return np.concatenate([body.corners.ravel() / self._display.glyph_size, *others])
 
-        # The tolerance allows for keys that have been through 32-bit floats.
-        return all(np.abs(look(name, start) - look(name, stop)).max() < 1e-4 for name in names)
+        start, stop = self.scene.start, self.scene.stop
+        return all(np.abs(look(name, start) - look(name, stop)).max() < _CLOSED for name in names)
 
     @property
     def _view_size(self) -> Size:
@@ -192,7 +209,9 @@ class Shot:
     def marked(self) -> str | None:
         """The object whose path the overlays mark. It is never the camera looked through."""
         moving = (each.name for each in self.scene.shown if each.animated)
-        return next((x for x in (self.subject, *moving) if x and x not in self.used_cameras), None)
+        return next(
+            (x for x in chain([self.subject], moving) if x and x not in self.used_cameras), None
+        )
 
     @cached_property
     def _display(self) -> SceneDisplay:
@@ -222,7 +241,7 @@ class Shot:
 
 def cameras(scene: Scene) -> list[str]:
     """The names of a scene's cameras."""
-    return [each.name for each in scene if each.traits.has_lens]
+    return scene.outline.cameras
 
 
 def has_scenery(scene: Scene) -> bool:

@@ -56,7 +56,8 @@ def _class(name: str, kind: type) -> Iterator[str]:
         lines = inspect.getsource(inspect.getmodule(base)).splitlines()
         for node in _definition(base).body:
             if isinstance(node, ast.FunctionDef):
-                methods[node.name] = node
+                if not (ast.get_docstring(node) or "").startswith("Internal:"):
+                    methods[node.name] = node
             elif isinstance(node, ast.AnnAssign | ast.Assign):
                 fields[ast.unparse(node).split()[0]] = _with_comments(lines, node)
     yield f"## {name}\n"

@@ -30,6 +30,7 @@ def _render(context: Context) -> None:
         subject=workspace.selection.name,
         part=workspace.clock.range if workspace.clock.has_range else None,
     )
+    workspace.work_out(lambda: shot.closes)
     dialog = RenderDialog(
         window, shot, canvas.view, workspace.clock.time, camera_of(canvas.display)
     )

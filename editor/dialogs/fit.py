@@ -83,7 +83,9 @@ class FitDialog(LiveDialog):
         self.form.add("Angle", self._angle)
         self._denoising = self.form.add("", check_box("Remove noise first", self.restart))
         self._denoising.setChecked(True)
-        self.form.show_row(self._denoising, recordings_in(self.scene, self.names))
+        self.form.show_row(
+            self._denoising, workspace.work_out(partial(recordings_in, self.scene, self.names))
+        )
         self.column.insertWidget(1, self._figures)
         self._distance.setFocus()
         for signal in (self._distance.changed, self._angle.changed):

@@ -12,9 +12,10 @@ from ...model.formats.tables.poses import rate_of
 from ...model.formats.tables.roles import USUAL_EULER_ORDER
 from ...model.formats.tables.sampled_motion import recorded_times
 from ...model.rotation.euler import ORDERS
-from ..widgets.form import Form, button
+from ..widgets.form import button
 from ..widgets.form_dialog import FormDialog
 from ..widgets.units import DEGREES
+from .range_box import add_range_box
 from .sensor_rows import SensorRows
 
 _MILLIMETRES = 1000.0
@@ -24,15 +25,6 @@ _COLUMNS = {
     "scale": "Add the scale",
     "lens": "Add the field of view and focal length",
 }
-
-
-def add_range_box(form: Form, scene: Scene) -> QCheckBox:
-    """Add the choice of keeping to the play range, which is on and shown if the scene has one."""
-    start, stop = scene.play_span
-    box = form.add("", QCheckBox(f"Only the play range, {start:.2f} s to {stop:.2f} s"))
-    box.setChecked((start, stop) != (scene.start, scene.stop))
-    form.show_row(box, box.isChecked())
-    return box
 
 
 class ExportDialog(FormDialog):
@@ -63,6 +55,7 @@ class ExportDialog(FormDialog):
         self._order = self.form.choice("Euler order", ORDERS)
         self._order.setToolTip("zyx is Rz Ry Rx, the XYZ of Blender and Maya. Nuke's ZXY is yxz")
         self._columns["euler"].toggled.connect(self._show_order)
+        self._names: list[str | None] = []  # for each row of the list of objects
         self._defaults: dict[str, Any] = {}  # those of the format that was chosen last
         self._for_blender = self.form.add("", QCheckBox("Keys for Blender"))
         self._dataparser: str | None = None
@@ -84,9 +77,15 @@ class ExportDialog(FormDialog):
         """The format that is chosen."""
         return self._formats[self._format.currentIndex()]
 
+    @property
+    def _name(self) -> str | None:
+        """The object that is chosen, or None for all objects or for the cuts."""
+        index = self._objects.currentIndex()
+        return self._names[index] if index >= 0 else None
+
     def accept(self) -> None:
         """Set `options` from the controls, and close."""
-        name = self._objects.currentData()
+        name = self._name
         given: dict[str, Any] = {
             "fps": None if self._fps.value == self._recorded_fps else self._fps.value,
             "derivatives": self._derivatives.isChecked(),
@@ -105,7 +104,7 @@ class ExportDialog(FormDialog):
         cuts = self.format.one_object and name is None
         part = self._scene.play_span if self._keep_to_range.isChecked() else None
         self.options = WriteOptions(
-            self.format.name, name and (name,), range=part, cuts=cuts, **wanted
+            self.format.name, (name,) if name else None, range=part, cuts=cuts, **wanted
         )
         super().accept()
 
@@ -126,15 +125,12 @@ class ExportDialog(FormDialog):
         self._show_defaults()
         self._show_order()
         self._sensor.show_for(self.format.write_options)
-        self._objects.clear()
-        if not self.format.one_object:
-            self._objects.addItem("All")
-        elif self._scene.cuts:
-            self._objects.addItem("The camera cuts")
-        for each in self._scene:
-            self._objects.addItem(each.name, each.name)
-        if self.format.one_object and not (self.format.one_camera and self._scene.cuts):
-            self._objects.setCurrentIndex(max(self._objects.findData(self._usual_object()), 0))
+        whole = ["The camera cuts"][: len(self._scene.cuts)] if self.format.one_object else ["All"]
+        self._names = [*[None] * len(whole), *self._scene.by_name]
+        self._objects.offer([*whole, *self._scene.by_name])
+        picks = self.format.one_object and not (self.format.one_camera and self._scene.cuts)
+        usual = self._usual_object() if picks else None
+        self._objects.setCurrentIndex(self._names.index(usual) if usual in self._names else 0)
         self._show_rate()
 
     def _show_defaults(self) -> None:
@@ -172,7 +168,7 @@ class ExportDialog(FormDialog):
 
     def _show_rate(self) -> None:
         """The rate of a recording that keeps its times, else the typed one, else the usual one."""
-        scene, name = self._scene, self._objects.currentData()
+        scene, name = self._scene, self._name
         obj = scene[name] if name else None if self.format.one_object else scene.lead
         stamps = recorded_times(scene, obj) if obj and self.format.keeps_rows else None
         by_rate = "fps" in self.format.write_options and not self._sensor.applies

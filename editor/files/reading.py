@@ -11,12 +11,15 @@ from PySide6.QtWidgets import QFileDialog, QWidget
 
 from ...model import Asset, Scene, WeldlineError, formats
 from ...model.audio.decoding import load_audio
+from ...model.document.history import measure_keys
+from ...model.evaluation.evaluator import evaluate
 from ...model.formats import Format, Loaded, ReadOptions, Survey, all_formats
 from ...model.formats.exchange import AmbiguousError
 from ...model.formats.inputs import Inputs, OutsideFolderError, assets_of, listed
 from ...model.scene.authored import UpAxis
 from ...model.scene.geometry import Geometry
 from ...model.storage import Stamp, stamp_of
+from ...render.instances import instance_table
 from ...render.mesh_drafts import drafts_of
 from ...render.splat_order import draft_candidates
 from ..state.scheduling import precompute
@@ -112,7 +115,8 @@ def open_file(path: Path, options: ReadOptions) -> OpenedFile:
 def prepare_scene(scene: Scene) -> tuple[dict[Asset, Geometry], list[str]]:
     """Do the slow work of showing a scene. Returns its meshes, and notes on missing ones."""
     geometries, faults = read_geometries(assets_of(scene))
-    precompute(scene)
+    measure_keys(precompute(scene))
+    instance_table(scene, evaluate(scene), geometries)
     if scene.sound:
         with suppress(WeldlineError):  # The timeline says so in the sound's row.
             load_audio(scene.sound.path)

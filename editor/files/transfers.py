@@ -120,7 +120,7 @@ class Transfers:
 
 
 def _references(scene: Scene) -> int:
-    return sum(each.is_reference for each in scene)
+    return len(scene.outline.having("is_reference"))
 
 
 def _read_relinked(assets: set[Asset], path: str) -> tuple[dict[Asset, Asset], Geometries]:

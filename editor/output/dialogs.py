@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QCheckBox, QWidget
 from ...model import Scene, WeldlineError
 from ...render.shot import LONGEST_SIDE, Shot, Size, cameras, has_scenery, usual_size
 from ...render.view import View
-from ..files.export_dialog import add_range_box
+from ..files.range_box import add_range_box
 from ..widgets.form import side_by_side
 from ..widgets.form_dialog import FormDialog
 from ..widgets.number_field import NumberField

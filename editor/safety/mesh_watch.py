@@ -44,7 +44,7 @@ class MeshWatch(QObject):
             return
         self._shown |= changed
         # Those that only the undo history still uses are read too.
-        known = (*workspace.geometries, *(each.asset for each in workspace.scene if each.asset))
+        known = (*workspace.geometries, *workspace.scene.outline.assets)
         assets = dict.fromkeys(each for each in known if each.path in changed)
         title = Path(next(iter(changed))).name
         if result := run_job(self._window, f"Reading {title}…", partial(read_geometries, assets)):
@@ -60,6 +60,6 @@ class MeshWatch(QObject):
         self._follow_links()
 
     def _follow_links(self) -> None:
-        for path in {each.asset.path for each in self._workspace.scene if each.asset}:
+        for path in {each.path for each in self._workspace.scene.outline.assets}:
             if path not in self._shown:
                 self._shown[path] = stamp_of(Path(path))

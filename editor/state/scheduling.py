@@ -1,28 +1,33 @@
 """Which scenes are too much work for the window's thread, and that work, to do on another."""
 
 from collections.abc import Callable, Sized
+from operator import attrgetter
 from time import sleep
+from typing import NamedTuple
 
 from ...model import Problem, Scene, SceneObject, Smoothness, Spline, TrackId, edits, find_problems
 from ...model.analysis.channel_motion import POSE_CHANNELS
 from ...model.analysis.decimation import peak_times
 from ...model.analysis.joints import joints_of
+from ...model.analysis.visibility import is_visible
 from ...model.curves.arc_length import total_length
 from ...model.curves.handles import handle_counts
 from ...model.denoising.recordings import estimated
-from ...model.document.history import measure_keys
 from ...model.edits.objects import check_locks
 from ...model.edits.rotation_angles import usual_order
 from ...model.evaluation.evaluator import Evaluator, evaluate
 from ...model.evaluation.sampling import Snapshot
 from ...model.fitting.recordings import with_recordings_as_rows
-from ...model.runtime.jobs import stop_if_cancelled
+from ...model.runtime.jobs import interruptible, stop_if_cancelled
 from ...model.scene.channels import Channel
-from ...render.framing import MOST_FRAMED_EXACTLY
+from ...model.scene.scans import main_scan
+from ...render.framing import MOST_FRAMED_EXACTLY, framed
 from ...render.instances import instance_table, visible_objects
 from ...render.motion_path import MotionPath
 from ...render.path_overview import from_afar
 from .budget import DragBudget
+from .scene_keys import selected_times_under, times_under, tracks_under
+from .selection import Selection
 
 Verdicts = list[tuple[Channel, Smoothness]]
 # The viewport, and on the next beat the panels, show a crowd within this time. Threads share one
@@ -32,15 +37,28 @@ _PAINTING_SECONDS = 0.25
 _MANY_KEYS, _MANY_LAYERED_KEYS, _MANY_OBJECTS = 10_000, 100, 100
 
 
+class SortedProblems(NamedTuple):
+    """What the panels ask about a scene's problems, of which a crowd has thousands."""
+
+    by_object: dict[str | None, list[Problem]]
+    seen: list[bool]  # for each problem, whether it is large enough to be seen
+    close_calls: list[Problem]  # those with a closest pair
+
+
 def is_slow_to_plan(obj: SceneObject) -> bool:
     """Whether timing an object, aiming it or checking its limits takes too long for a drag."""
     layered = obj.active_timing or obj.constraints or obj.limits.given
     return obj.pace == "limits" or (bool(layered) and obj.key_count > _MANY_LAYERED_KEYS)
 
 
-def are_many(objects: Sized) -> bool:
+def slow_to_plan(scene: Scene) -> list[str]:
+    """The names of the objects for which `is_slow_to_plan`."""
+    return [name for name in scene.outline.having("layered") if is_slow_to_plan(scene[name])]
+
+
+def are_many(objects: Sized | int) -> bool:
     """Whether these are too many objects to edit, or to check, between two frames."""
-    return len(objects) > _MANY_OBJECTS
+    return (objects if isinstance(objects, int) else len(objects)) > _MANY_OBJECTS
 
 
 def is_crowded(scene: Scene) -> bool:
@@ -50,11 +68,11 @@ def is_crowded(scene: Scene) -> bool:
 
 def recompiles(before: Scene, after: Scene) -> bool:
     """Whether a long track has changed in more than a few places."""
-    return any(
+    return max(map(attrgetter("key_count"), after.objects), default=0) > _MANY_KEYS and any(
         len(track) > _MANY_KEYS
         and not (each.name in before and before[each.name].track(channel) is track)
         and track.patch is None
-        for each in after
+        for each in after.objects
         if each.key_count > _MANY_KEYS
         for channel, track in each.tracks.items()
     )
@@ -65,6 +83,20 @@ def problems_in(scene: Scene) -> list[Problem]:
     return evaluate(scene).cached(
         "problems", lambda: with_recordings_as_rows(scene, find_problems(scene))
     )
+
+
+def sorted_problems(scene: Scene) -> SortedProblems:
+    """Every problem of a scene, sorted out once for all the panels."""
+
+    def sort() -> SortedProblems:
+        by_object, seen = dict[str | None, list[Problem]](), list[bool]()
+        for each in interruptible(problems_in(scene)):
+            by_object.setdefault(each.track.name, []).append(each)
+            seen.append(is_visible(each, scene))
+        pairs = [each for each in problems_in(scene) if each.closest is not None]
+        return SortedProblems(by_object, seen, pairs)
+
+    return evaluate(scene).cached("sorted problems", sort)
 
 
 def verdicts_on(scene: Scene, name: str | None) -> Verdicts:
@@ -90,9 +122,7 @@ def precompute(scene: Scene, problems: bool = True) -> Scene:
         problems_in(scene)
     visible_objects(scene, evaluate(scene)).placements(Snapshot(scene.start))
     if are_many(scene.objects):
-        measure_keys(scene)
-        if not any(each.asset for each in scene):  # Or else it depends on which could be read.
-            instance_table(scene, evaluate(scene), {})
+        _sum_up(scene, problems)
     lead = scene.lead
     fewest = _MANY_LAYERED_KEYS if problems else _MANY_KEYS
     for name in (each.name for each in scene if each.key_count > fewest):
@@ -109,6 +139,24 @@ def precompute(scene: Scene, problems: bool = True) -> Scene:
         edits.euler_angles(scene, name, scene.start, usual_order(scene))
     _sample_paths(scene, lead)
     return scene
+
+
+def _sum_up(scene: Scene, problems: bool) -> None:
+    """Do for each of many objects what a few leave to the window's thread."""
+    evaluator = evaluate(scene)
+    visible_objects(scene, evaluator).local(Snapshot(scene.start), "colour")
+    framed(scene, evaluator, scene.outline.visible)
+    if not scene.outline.assets:  # Or else it depends on which could be read.
+        instance_table(scene, evaluator, {})
+    tracks_under(scene, None), times_under(scene, evaluator, None), main_scan(scene), scene.stop
+    if problems:
+        sorted_problems(scene)
+
+
+def summed_up(scene: Scene, selection: Selection) -> Selection:
+    """Work out what the timeline and the commands will ask of a selection, and return it."""
+    selected_times_under(scene, evaluate(scene), selection, None)
+    return selection
 
 
 def _sample_paths(scene: Scene, lead: SceneObject | None) -> None:
@@ -140,7 +188,7 @@ def drag_release(last_step: Scene, before: Scene) -> Scene:
 def _grows_at_release(scene: Scene) -> bool:
     # How far the laps of a loop are turned into keys depends on the duration.
     loops = (track.loop for obj in scene for track in obj.tracks.values())
-    return scene.end is not None and not any(loops) and any(map(is_slow_to_plan, scene))
+    return scene.end is not None and bool(slow_to_plan(scene)) and not any(loops)
 
 
 def after_painting(work: Callable[[], Scene]) -> Scene:
@@ -150,9 +198,11 @@ def after_painting(work: Callable[[], Scene]) -> Scene:
     return work()
 
 
-def late_drag_step(edit: Callable[[Scene], Scene], before: Scene) -> Scene:
+def late_drag_step(edit: Callable[[Scene], Scene], before: Scene, selection: Selection) -> Scene:
     """A step of a drag of many objects, ready to be drawn. It is for another thread."""
-    return after_painting(lambda: precompute(drag_step(edit, before), problems=False))
+    scene = after_painting(lambda: precompute(drag_step(edit, before), problems=False))
+    summed_up(scene, selection.carried(before, scene))
+    return scene
 
 
 def _layers(obj: SceneObject) -> object:
@@ -167,9 +217,9 @@ def quick_evaluator(before: Scene, edited: Scene, budget: DragBudget) -> Evaluat
     """
     if edited is before:
         return evaluate(before)
-    slow = [obj.name for obj in edited if is_slow_to_plan(obj)]
+    slow = slow_to_plan(edited)
     evaluator = _drafted(before, edited, slow)
-    aimed = [obj.name for obj in edited if obj.aim and obj.name not in slow]
+    aimed = [x for x in edited.outline.having("layered") if edited[x].aim and x not in slow]
     if evaluator is None or not aimed:
         return evaluator
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
+from operator import attrgetter
 from typing import Self
 
 import numpy as np
@@ -12,6 +13,7 @@ from ...model.arrays import Indices
 from ...model.curves.track import Track
 from ...model.edits.several_keys import Groups
 from ...model.runtime.caching import cached_property
+from ...model.runtime.jobs import interruptible
 from ...model.scene.channels import CHANNELS, Channel
 from ..wording import channel_title
 
@@ -55,7 +57,7 @@ class Selection:
         """
         filled = (
             (name, {each: group[each] for each in CHANNELS if len(group.get(each, ()))})
-            for name, group in groups.items()
+            for name, group in interruptible(groups.items())
         )
         companions = {name: group for name, group in filled if group}
         name = self.name if self.name in companions else next(iter(companions), self.name)
@@ -92,9 +94,9 @@ class Selection:
 
     def has_missing_keys(self, scene: Scene) -> bool:
         """Whether some of the selected keys do not exist in a scene."""
-        return any(name not in scene for name in self.companions) or any(
+        return not self.companions.keys() <= scene.by_name.keys() or any(
             name not in scene or keys[-1] >= len(scene[name].track(channel) or ())
-            for name, group in self.groups.items()
+            for name, group in interruptible(self.groups.items())
             for channel, keys in group.items()
         )
 
@@ -102,10 +104,13 @@ class Selection:
         """The same selection after an edit. If keys were added or removed, it matches by time."""
         if self.name not in after:
             return type(self)(after.lead.name if after.lead else None)
+        if self.companions and _same_keys_in_number(before, after):
+            return self
+        old, new = before.by_name, after.by_name
         kept = {
-            name: group if _same_counts(before[name], after[name], group) else {}
-            for name, group in self.companions.items()
-            if name in after
+            name: group if not group or _same_counts(old[name], new[name], group) else {}
+            for name, group in interruptible(self.companions.items())
+            if name in new
         }
         if any(kept.get(name) is not group for name, group in self.companions.items()):
             return replace(self, companions=kept).carried(before, after)
@@ -113,7 +118,9 @@ class Selection:
             before[self.track_id.name], after[self.track_id.name], self.others
         ):
             return replace(self, others={}).carried(before, after)
-        old, new = self.track(before), self.track(after)
+        return self._with_keys_carried(self.track(before), self.track(after))
+
+    def _with_keys_carried(self, old: Track | None, new: Track | None) -> Self:
         if not len(self.keys) or (old and new and len(old) == len(new)):
             return self
         if old is None or new is None:
@@ -121,6 +128,12 @@ class Selection:
         times = old.times[self.keys]
         found = new.times.searchsorted(times).clip(max=len(new) - 1)
         return replace(self, keys=found[new.times[found] == times])
+
+
+def _same_keys_in_number(before: Scene, after: Scene) -> bool:
+    """Whether no object, track or key has come or gone. It is quick for very many objects."""
+    old, new = (map(attrgetter("key_counts"), each.objects) for each in (before, after))
+    return before.outline is after.outline and list(old) == list(new)
 
 
 def _same_counts(old: SceneObject, new: SceneObject, channels: Iterable[Channel]) -> bool:

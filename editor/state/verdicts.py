@@ -4,12 +4,11 @@ from functools import partial
 
 from ...model import Problem, Scene
 from ...model.analysis.problem import ProblemType
-from ...model.analysis.visibility import is_visible
 from ...model.checking import clearance_problems
 from ...model.evaluation.evaluator import evaluate
 from ...model.scene.channels import Channel
 from ...model.scene.models import parts_of_models
-from .scheduling import problems_in
+from .scheduling import problems_in, sorted_problems
 from .workspace import Workspace
 
 Split = tuple[list[Problem], list[Problem]]
@@ -19,16 +18,8 @@ def marked_problems(workspace: Workspace, channel: Channel | None = None) -> lis
     """Those of one channel or of all. There are none while a draft or a proposal is on show."""
     if workspace.shown_scene is not workspace.checked_scene:
         return []
-    scene = workspace.checked_scene
-    own = evaluate(scene).cached("problems by object", partial(_by_object, scene))
+    own = sorted_problems(workspace.checked_scene).by_object
     return [x for x in own.get(workspace.selection.name, []) if channel in (None, x.track.channel)]
-
-
-def _by_object(scene: Scene) -> dict[str | None, list[Problem]]:
-    grouped: dict[str | None, list[Problem]] = {}
-    for each in problems_in(scene):
-        grouped.setdefault(each.track.name, []).append(each)
-    return grouped
 
 
 def close_calls(workspace: Workspace) -> list[Problem]:
@@ -43,12 +34,11 @@ def close_calls(workspace: Workspace) -> list[Problem]:
         workspace.selection.name,
     )
     if scene is workspace.checked_scene:
-        found = problems_in(scene)
-    else:
-        names = [name] if name is not None and name in scene else []
-        work = partial(clearance_problems, scene, names, evaluator=evaluator)
-        search = partial(evaluator.cached, ("close calls", name), work)
-        found = (workspace.budget.attempt("close calls", search) if names else None) or []
+        return sorted_problems(scene).close_calls
+    names = [name] if name is not None and name in scene else []
+    work = partial(clearance_problems, scene, names, evaluator=evaluator)
+    search = partial(evaluator.cached, ("close calls", name), work)
+    found = (workspace.budget.attempt("close calls", search) if names else None) or []
     return [each for each in found if each.closest is not None]
 
 
@@ -75,7 +65,6 @@ def _split(scene: Scene, active: str | None) -> Split:
     listed, folded = list[Problem](), list[Problem]()
     if problems := problems_in(scene):
         inside = parts_of_models(scene).keys() - {active}
-        for each in problems:
-            seen = each.track.name not in inside and is_visible(each, scene)
-            (listed if seen else folded).append(each)
+        for each, seen in zip(problems, sorted_problems(scene).seen, strict=True):
+            (listed if seen and each.track.name not in inside else folded).append(each)
     return listed, folded

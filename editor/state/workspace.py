@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
-from typing import Literal
+from typing import Literal, TypeVar
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -24,7 +24,7 @@ from ...model.evaluation.evaluator import Evaluator, evaluate
 from ...model.evaluation.sampling import EvaluatedObject
 from ...model.scene.channels import Channel
 from ...model.scene.geometry import Geometry
-from ..widgets.job import BackgroundJobs, finish_job, run_job
+from ..widgets.job import BackgroundJobs, await_job, finish_job, run_job
 from .budget import DragBudget
 from .clock import Clock
 from .late_check import LateCheck
@@ -38,10 +38,12 @@ from .scheduling import (
     precompute,
     problems_in,
     quick_evaluator,
+    summed_up,
 )
 from .selection import NO_KEYS, Selection, sorted_union
 from .sound_player import SoundPlayer
 
+Result = TypeVar("Result")
 Edit = Callable[[Scene], Scene]
 Flag = Literal["hidden", "locked"]
 Geometries = dict[Asset, Geometry]
@@ -216,6 +218,11 @@ class Workspace(QObject):
         self._keep(label, scene or before)
         return scene is not None
 
+    def work_out(self, work: Callable[[], Result], objects: int | None = None) -> Result:
+        """The result of work on so many objects, or on all. For many, a job does it."""
+        is_long = are_many(self.scene.objects if objects is None else objects)
+        return await_job(work) if is_long else work()
+
     @property
     def edits_many(self) -> bool:
         """Whether so many objects are selected that each step of a drag is shown late."""
@@ -229,7 +236,7 @@ class Workspace(QObject):
         """Show an edit of the document's scene, in place of any earlier preview."""
         if self.edits_many:
             self._late_edit = edit
-            self._late.submit(partial(late_drag_step, edit, self.document.scene))
+            self._late.submit(partial(late_drag_step, edit, self.document.scene, self.selection))
             return True
         try:
             scene = drag_step(edit, self.document.scene)
@@ -252,7 +259,7 @@ class Workspace(QObject):
 
     def _keep(self, label: str, scene: Scene) -> None:
         notice = _lap_notice(self.document.scene, scene, self.selection.name, self.clock.time)
-        self.document.history.commit(label, scene)
+        self.document.history.commit(label, scene, self.work_out)
         self.drop_preview()
         self.status_message.emit(notice)
 
@@ -265,7 +272,11 @@ class Workspace(QObject):
             if scene is not self.scene:
                 finish_job(self._window, "Working…", partial(precompute, scene))
         self.budget.given_up.clear()
-        self._show(self.document.scene)
+        scene, carry = self.document.scene, partial(self.selection.carried, self.scene)
+        if evaluate(scene) is not self.evaluator:
+            self._show(
+                scene, selection=self._summed_up(scene, partial(carry, scene), self.selection)
+            )
         self._note_selection()
         self.clock.follow_scene()
         self.document_changed.emit()
@@ -306,7 +317,7 @@ class Workspace(QObject):
 
     def go_to_step(self, place: int) -> None:
         """Go to a step of the history, and select what was selected there."""
-        self.document.history.go_to(place)
+        self.document.history.go_to(place, self.work_out)
         selection = self._selections.get(self.document.history.step)
         self.drop_preview()
         self.set_selection(selection or self.selection)
@@ -346,12 +357,28 @@ class Workspace(QObject):
 
     def set_selection(self, selection: Selection) -> None:
         """Replace the selection. Its keys are dropped if any of them does not exist."""
-        # The views show a proposal and edits change the scene, so the keys must be in both.
-        if selection.has_missing_keys(self.scene) or selection.has_missing_keys(self.shown_scene):
-            selection = Selection(selection.name, selection.channel)
-        self.selection = selection
+        scene, shown = self.scene, self.shown_scene
+
+        def checked() -> Selection:
+            # The views show a proposal and edits change the scene, so the keys must be in both.
+            lacks = selection.has_missing_keys
+            is_whole = not (lacks(scene) or (shown is not scene and lacks(shown)))
+            return selection if is_whole else Selection(selection.name, selection.channel)
+
+        valid = self._summed_up(scene, checked, selection)
+        if self.scene is not scene or self.shown_scene is not shown:  # by a job, meanwhile
+            self.set_selection(valid.carried(scene, self.scene))
+            return
+        self.selection = valid
         self._note_selection()
         self.selection_changed.emit()
+
+    def _summed_up(self, scene: Scene, make: Callable[[], Selection], like: Selection) -> Selection:
+        """Make a selection. If one like it is large, a job does that, and sums up its keys."""
+        takes_families = like.whole_scene or (like.whole and like.companions)
+        if not are_many(scene.objects if takes_families else like.companions):
+            return make()
+        return await_job(lambda: summed_up(scene, make()))
 
     def _note_selection(self) -> None:
         if not self.previewing:
@@ -366,13 +393,15 @@ class Workspace(QObject):
             self._late_edit = None  # The release need not make it again.
         self._show(scene)
 
-    def _show(self, scene: Scene, evaluator: Evaluator | None = None) -> None:
+    def _show(
+        self, scene: Scene, evaluator: Evaluator | None = None, selection: Selection | None = None
+    ) -> None:
         evaluator = evaluator or evaluate(scene)
         if evaluator is self.evaluator:
             return
         self.drop_proposal()
         before, self.evaluator = self.selection, evaluator
-        self.selection, self.scene = before.carried(self.scene, scene), scene
+        self.selection, self.scene = selection or before.carried(self.scene, scene), scene
         self.scene_changed.emit()
         if self.selection is not before:
             self.selection_changed.emit()

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Callable
+from time import perf_counter
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QExposeEvent, QGuiApplication, QOpenGLContext, QSurface, QWindow
@@ -10,9 +11,12 @@ from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from ...render.gl.screen import Screen
 from ..requirements import viewport_format
-from ..state.beat import BeatTimer
+from ..state.beat import FOLLOWING_MS, BeatTimer
+from ..widgets.job import awaits_job
 
 Paint = Callable[[], bool]  # It returns False if it must be called again to finish the frame.
+# A slower frame waits for the end of a command's job, which it would slow, and be slowed by.
+_QUICK_FRAME = 0.025  # seconds
 
 
 class WindowSurface(QWindow):
@@ -32,6 +36,7 @@ class WindowSurface(QWindow):
         for each in (self, self._context):
             each.setFormat(viewport_format())
         self._screen: Screen | None = None
+        self._can_wait = False  # whether the last frame was slow, and is still on show
         # Qt's `requestUpdate` would first wait 5 ms on X11 and Windows.
         self._timer = BeatTimer(self)
         self._timer.due.connect(self._show_frame)
@@ -46,6 +51,7 @@ class WindowSurface(QWindow):
 
     def exposeEvent(self, _: QExposeEvent) -> None:
         """Fill what has come into view."""
+        self._can_wait = False
         self.redraw()
 
     def make_current(self) -> None:
@@ -70,8 +76,12 @@ class WindowSurface(QWindow):
     def _show_frame(self) -> None:
         if not self.isExposed():
             return
-        if self._try_frame():
+        start = perf_counter()
+        if self._can_wait and awaits_job():
+            self._timer.await_beat(FOLLOWING_MS)
+        elif self._try_frame():
             self._context.swapBuffers(self)
+            self._can_wait = perf_counter() - start > _QUICK_FRAME
             self.frame_shown.emit()
         else:
             self.redraw()

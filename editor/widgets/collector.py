@@ -5,19 +5,21 @@ is a worker. So automatic collection is off in the editor.
 """
 
 import gc
-from time import thread_time
+from sys import getallocatedblocks
+from time import monotonic, thread_time
 
-from PySide6.QtCore import QAbstractEventDispatcher, QCoreApplication, QObject, QTimer
+from PySide6.QtCore import QAbstractEventDispatcher, QCoreApplication, QObject, Qt, QTimer
+from PySide6.QtGui import QGuiApplication
 
-_SECONDS_AN_OBJECT = 1e-6  # that a search takes, roughly
-# The middle generation is searched once this many objects have joined it, and the oldest is due.
-_BATCH = 8_000
-_MOST_GROWTH = 2_000_000  # objects that may join the oldest before it must be searched at once
+# Python's count of new objects is less those freed, so a search's own time tells their number.
+_BATCH = 0.006  # seconds spent on new objects, after which those that are left are searched again
+_LONGEST_GAP = 0.03  # seconds between two searches of new objects, of which a job makes many
+_SECONDS_A_BLOCK = 3e-7  # of a full search, roughly, for each block of Python's memory
+_UNFELT = 0.08  # seconds. A longer search waits until the user is in another program.
+_MOST_GROWTH = 20_000_000  # blocks, or over a gigabyte, after which it cannot wait
 _IDLE_TURN, _SLOW_TURN = 0.002, 0.02  # seconds of processor time
-_MOST_PUT_OFF = 5  # turns
-# A full collection waits until the window has been idle for this many times its own length, and at
-# least these seconds, so that input seldom arrives during one.
-_RESTS_A_SEARCH, _LEAST_REST = 100, 2.0
+_MOST_PUT_OFF = 2  # turns
+_REST_MS = 5000  # for which the window must have been idle, before a full search
 
 
 class Collector(QObject):
@@ -27,10 +29,11 @@ class Collector(QObject):
         super().__init__(application)
         gc.disable()
         gc.freeze()  # The modules hold no garbage, and searching them would stall frames.
-        self._in_middle = self._joined = self._survivors = self._put_off = 0
+        self._in_middle, self._has_old, self._put_off, self._searched = 0.0, False, 0, monotonic()
+        self._frozen = self._surviving = getallocatedblocks()
         self._last_turn = thread_time()
         self._rest = QTimer(self, singleShot=True)
-        self._rest.timeout.connect(self._collect_all)
+        self._rest.timeout.connect(self._use_rest)
         QAbstractEventDispatcher.instance().aboutToBlock.connect(self.end_turn)
 
     def end_turn(self) -> None:
@@ -40,31 +43,35 @@ class Collector(QObject):
         self._put_off = self._put_off + 1 if is_put_off else 0
         if not is_put_off:
             self._collect_new()
-        if self._joined > _BATCH and (took > _IDLE_TURN or not self._rest.isActive()):
-            search = (self._survivors + self._joined) * _SECONDS_AN_OBJECT
-            self._rest.start(round(1000 * max(_RESTS_A_SEARCH * search, _LEAST_REST)))
+        if self._has_old and (took > _IDLE_TURN or not self._rest.isActive()):
+            self._rest.start(_REST_MS)
         self._last_turn = thread_time()
 
     def _collect_new(self) -> None:
-        if self._joined > _MOST_GROWTH + self._survivors:
-            # Most of those that joined may have been freed since, as they were in no cycle.
-            self._joined = max(_count_oldest() - self._survivors, 0)
-            if self._joined > (_MOST_GROWTH + self._survivors) / 2:
+        is_due = (
+            gc.get_count()[0] > gc.get_threshold()[0] or monotonic() > self._searched + _LONGEST_GAP
+        )
+        if self._in_middle > _BATCH:
+            gc.collect(1)
+            self._in_middle, self._has_old = 0.0, True
+            if getallocatedblocks() > 2 * self._surviving + _MOST_GROWTH:
                 self._collect_all()
-        elif self._in_middle > _BATCH:
-            self._joined += self._in_middle + gc.get_count()[0] - gc.collect(1)
-            self._in_middle = 0
-        elif (new := gc.get_count()[0]) > gc.get_threshold()[0]:
-            self._in_middle += max(new - gc.collect(0), 0)
+        elif is_due:
+            start = thread_time()
+            gc.collect(0)
+            self._in_middle += thread_time() - start
+            self._searched = monotonic()
+
+    def _use_rest(self) -> None:
+        """Scenes hold no cycles and are freed without a search, so a long one finds little."""
+        is_away = QGuiApplication.applicationState() != Qt.ApplicationState.ApplicationActive
+        if is_away or (getallocatedblocks() - self._frozen) * _SECONDS_A_BLOCK < _UNFELT:
+            self._collect_all()
 
     def _collect_all(self) -> None:
         self._rest.stop()
         gc.collect()
-        self._in_middle, self._joined, self._survivors = 0, 0, _count_oldest()
-
-
-def _count_oldest() -> int:
-    return len(gc.get_objects(generation=2))
+        self._in_middle, self._has_old, self._surviving = 0.0, False, getallocatedblocks()
 
 
 def end_turn() -> None:

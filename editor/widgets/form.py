@@ -28,6 +28,8 @@ from .text import label
 
 Control = TypeVar("Control", bound=QWidget)
 CAPTION_WIDTH = 78
+# Qt would measure every option of a list. A longer one goes by their letters, up to so many.
+_MOST_MEASURED, _WIDEST = 200, 30
 
 
 class Form(QFormLayout):
@@ -69,8 +71,8 @@ class Choice(QComboBox):
 
     def __init__(self, name: str, options: Sequence[str] = ()) -> None:
         super().__init__()
-        self._options = list(options)
-        self.addItems(self._options)
+        self._options: list[str] = []
+        self.offer(list(options))
         self.setAccessibleName(name)
         self.setMaxVisibleItems(16)
         # A long name among the choices must not widen the panel.
@@ -82,6 +84,12 @@ class Choice(QComboBox):
         if options != self._options:
             self._options = options
             self.clear()
+            if len(options) > _MOST_MEASURED:
+                self.setSizeAdjustPolicy(
+                    self.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
+                )
+                self.setMinimumContentsLength(min(max(map(len, options)), _WIDEST))
+                self.view().setProperty("uniformItemSizes", True)
             self.addItems(options)
 
     def wheelEvent(self, event: QWheelEvent) -> None:

@@ -50,20 +50,35 @@ def finish_job(window: QWidget, text: str, work: Callable[[], Result]) -> Result
     return job.result()
 
 
+def await_job(work: Callable[[], Result]) -> Result:
+    """Like `finish_job` with no dialog, which would take the mouse from a drag."""
+    _wait_with_busy_pointer(job := Job(work), inf)
+    return job.result()
+
+
 def is_busy() -> bool:
     """Whether a command is part way through, so that a timer must not change the scene."""
     return bool(_awaited or QApplication.activeModalWidget())
 
 
+def awaits_job() -> bool:
+    """Whether the window is waiting for a job, with a progress dialog or with none."""
+    return bool(_awaited) or isinstance(QApplication.activeModalWidget(), _ProgressDialog)
+
+
 def _wait(job: Job[Any], window: QWidget, text: str, cancellable: bool) -> bool:
     """False if the dialog is dismissed. Until it opens, the window paints but holds its input."""
+    _wait_with_busy_pointer(job, _QUIET_SECONDS)
+    return job.wait() or bool(_ProgressDialog(job, window, text, cancellable).exec())
+
+
+def _wait_with_busy_pointer(job: Job[Any], age: float) -> None:
     if not (job.wait(_BLOCKING_SECONDS) or _wait_painting(job, _UNNOTICED_SECONDS)):
         QApplication.setOverrideCursor(Qt.CursorShape.BusyCursor)
         try:
-            _wait_painting(job, _QUIET_SECONDS)
+            _wait_painting(job, age)
         finally:
             QApplication.restoreOverrideCursor()
-    return job.wait() or bool(_ProgressDialog(job, window, text, cancellable).exec())
 
 
 def _wait_painting(job: Job[Any], age: float) -> bool:

@@ -7,6 +7,7 @@ each move and None on release. Esc closes it, which abandons whatever block it i
 from collections.abc import Callable, Generator
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from inspect import GEN_RUNNING, getgeneratorstate
 
 import numpy as np
 from PySide6.QtCore import QEvent, QObject, Qt
@@ -161,6 +162,8 @@ class Mouse(QObject):
                 self.dragging = True
                 next(drag)
             drag.send(pointer)
+        if self._gesture is None:  # It was cancelled while it waited for a job.
+            drag.close()
 
     def _on_key(self, event: QKeyEvent) -> bool:
         event.accept()
@@ -193,7 +196,7 @@ class Mouse(QObject):
 
     def cancel(self) -> None:
         """Abandon the gesture, if there is one."""
-        if self._gesture is not None and (drag := self._end().drag):
+        if self._gesture is not None and (drag := self._end().drag) and not _is_running(drag):
             drag.close()
 
     def _end(self) -> Gesture:
@@ -202,3 +205,7 @@ class Mouse(QObject):
         if self._key_receiver is not self._widget:
             self._key_receiver.removeEventFilter(self)
         return gesture
+
+
+def _is_running(drag: Drag) -> bool:
+    return getgeneratorstate(drag) == GEN_RUNNING

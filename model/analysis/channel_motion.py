@@ -72,10 +72,15 @@ class ChannelMotion:
         parents = [self.of(obj.name, each) for obj in self.obj.lineage[1:] for each in channels]
         return [self.of(self.obj.name, each) for each in own] + parents
 
-    @cached_property
+    @property
     def sources(self) -> list["ChannelMotion"]:
         """The keyed channels behind it: itself first, then all that its constraint depends on."""
-        found = [self]
+        return [self, *self._other_sources] if self.keyed else self._other_sources
+
+    @cached_property
+    def _other_sources(self) -> list["ChannelMotion"]:
+        """Keeping itself among them would be a cycle, which would keep the whole scene alive."""
+        found = []
         if self.constraint:
             found.append(self.of(self.obj.name, "position"))
             found += [

@@ -11,6 +11,7 @@ from ..curves.bundle import bundle_up
 from ..curves.knots import SIDES
 from ..evaluation.scene import Scene
 from ..runtime.garbage import collection_paused
+from ..runtime.jobs import interruptible
 from ..scene.channels import CHANNELS
 from ..scene.names import listed
 from ..scene.objects import SceneObject, TrackId
@@ -40,8 +41,10 @@ def motion_problems(
     problems: list[Problem] = []
     require, names = Smoothness.of(require), listed(names)
     judged = list(_checked_objects(scene, names, limits))
-    search = SpikeSearch(scene, (TrackId(obj.name, c) for obj, _ in judged for c in POSE_CHANNELS))
-    for obj, asked in judged:
+    search = SpikeSearch(
+        scene, (TrackId(obj.name, c) for obj, _ in interruptible(judged) for c in POSE_CHANNELS)
+    )
+    for obj, asked in interruptible(judged):
         problems += _jolts_of(scene, obj, require)
         problems += _excesses_of(scene, obj, asked)
         for channel in POSE_CHANNELS:

@@ -22,6 +22,7 @@ from ..curves.sampling_grids import distinct, with_peaks
 from ..curves.spline import Spline
 from ..curves.track import Track
 from ..evaluation.scene import Scene
+from ..runtime.jobs import interruptible
 from ..scene.objects import TrackId
 from ..timing.settings import Limits
 from .channel_motion import ChannelMotion, resolution, without_shake
@@ -71,10 +72,14 @@ class SpikeSearch:
     def __init__(self, scene: Scene, channels: Iterable[TrackId]) -> None:
         self._scene = without_shake(scene)
         self._motions = {each: ChannelMotion(self._scene, each) for each in channels}
-        keyed = [each for each in self._motions.values() if each.keyed and not each.layered]
+        keyed = [
+            each
+            for each in interruptible(self._motions.values())
+            if each.keyed and not each.layered
+        ]
         bundle_up(each.track for each in keyed)
         self._unsampled = defaultdict[Bundle, list[tuple[ChannelMotion, int]]](list)
-        for motion in keyed:
+        for motion in interruptible(keyed):
             if member := member_of(motion.track):
                 self._unsampled[member.bundle].append((motion, member.number))
         # What was found with the bundle: the samples to look into, or None if it has no spike.

@@ -13,6 +13,7 @@ from typing import Any, NamedTuple, TypeVar, cast
 import numpy as np
 
 from ..arrays import Array, Flags, Indices
+from ..runtime.jobs import interruptible
 from .blocks import BLOCK, jet_in_blocks
 from .columns import blank_column
 from .jets import Jet
@@ -155,8 +156,8 @@ def member_of(track: Track) -> Member | None:
 def bundle_up(tracks: Iterable[Track]) -> None:
     """Join those of some tracks that gain by it. They play the same either way."""
     alike = defaultdict[object, list[Track]](list)
-    loose = {id(each): each for each in tracks if not member_of(each)}
-    for track in loose.values() if len(loose) >= _FEWEST_TRACKS else ():
+    loose = {id(each): each for each in interruptible(tracks) if not member_of(each)}
+    for track in interruptible(loose.values()) if len(loose) >= _FEWEST_TRACKS else ():
         if 1 < len(track.times) <= _LONGEST_TRACK and (kind := _kind(track)):
             alike[kind].append(track)
     for group in (each for each in alike.values() if len(each) >= _FEWEST_TRACKS):

@@ -64,7 +64,8 @@ def with_stamps_of(raw: Scene, smooth: Scene) -> Scene:
 
 def _stamped(raw: Scene, smooth: Mapping[str, SceneObject]) -> dict[str, SceneObject]:
     stamped = {}
-    for name, channel in reversed(recordings_in(raw, raw.by_name)):
+    changed = (name for name, obj in raw.by_name.items() if smooth.get(name) is not obj)
+    for name, channel in reversed(recordings_in(raw, changed)):
         track = raw.track(TrackId(name, channel))
         if channel in LIMITS and smooth[name].track(channel) is not track:
             stamped[name] = replace(smooth[name], stamps=Stamps(track.times))

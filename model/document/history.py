@@ -1,20 +1,26 @@
 """Undo and redo: a list of labelled scenes, which share all that did not change."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from functools import partial
+from operator import call
+from typing import Any
 
 import numpy as np
 
 from ..curves.columns import is_blank
 from ..curves.track import Track
-from ..evaluation.evaluator import release
+from ..evaluation.evaluator import evaluate, release
 from ..evaluation.scene import Scene
+from ..runtime.jobs import interruptible
 from ..scene.objects import SceneObject
 
 MOST_STEPS = 1000
 # Of the keys that all steps hold. The last edit can be undone whatever its size.
 MOST_BYTES = 600 * 2**20
 _NEARBY = 1  # This many steps to either side stay compiled, so that one Undo is quick.
+# Calls some work and returns its result. With many objects, a window has a job do so.
+Runner = Callable[[Callable[[], Any]], Any]
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,16 +70,13 @@ class History:
         """How many of those edits are done."""
         return self._place
 
-    def commit(self, label: str, scene: Scene) -> None:
+    def commit(self, label: str, scene: Scene, run: Runner = call) -> None:
         """Add a step in place of any that were undone. An equal scene adds none."""
-        if scene != self.scene:
-            old, new = _sizes(_only_in(self.scene, scene)), _sizes(_only_in(scene, self.scene))
-            size = self.step.size - sum(old.values()) + sum(new.values())
-            step = Step(label, scene, size, sum(old[each] for each in old.keys() - new.keys()))
+        if step := run(partial(_step_after, self.step, label, scene)):
             self._steps = [*self._steps[: self._place + 1], step][-MOST_STEPS - 1 :]
             del self._steps[: self._oldest_affordable()]
             self._place = len(self._steps) - 1
-            self._release(self._steps[-_NEARBY - 2 :])
+            run(partial(_release, self._steps[-_NEARBY - 2 :], self._nearby))
 
     def undo(self) -> None:
         """Go back one step, if there is one."""
@@ -83,15 +86,13 @@ class History:
         """Go forward one step, if there is one."""
         self.go_to(self._place + 1)
 
-    def go_to(self, place: int) -> None:
+    def go_to(self, place: int, run: Runner = call) -> None:
         """Go to the step at which this many edits are done, or to the nearest that exists."""
         left, before = self._nearby, self.scene
-        self._place = min(max(place, 0), len(self._steps) - 1)
-        for obj in _only_in(self.scene, before):
-            if obj.name in before:
-                for channel, track in obj.tracks.items():
-                    track.reusing(before[obj.name].track(channel))
-        self._release(left)
+        place = min(max(place, 0), len(self._steps) - 1)
+        run(partial(_lend_tracks, before, self._steps[place].scene))
+        self._place = place
+        run(partial(_release, left, self._nearby))
 
     @property
     def _nearby(self) -> list[Step]:
@@ -106,16 +107,32 @@ class History:
                 return min(place, len(self._steps) - 2)
         return 0
 
-    def _release(self, steps: list[Step]) -> None:
-        """Free what was compiled from distant steps. It is many times larger than their keys."""
-        nearby = self._nearby
-        for step in (each for each in steps if each not in nearby):
-            release(step.scene)
-            if gone := _only_in(step.scene, *(each.scene for each in nearby)):
-                kept = {id(obj): obj for each in nearby for obj in each.scene.objects}
-                needed = set(map(id, _tracks_of(kept.values())))
-                for track in (each for each in _tracks_of(gone) if id(each) not in needed):
-                    track.release()
+
+def _step_after(last: Step, label: str, scene: Scene) -> Step | None:
+    """The step that a scene would be, or None if it equals that of the last step."""
+    if scene == last.scene:
+        return None
+    old, new = _sizes(_only_in(last.scene, scene)), _sizes(_only_in(scene, last.scene))
+    size = last.size - sum(old.values()) + sum(new.values())
+    return Step(label, scene, size, sum(old[x] for x in interruptible(old) if x not in new))
+
+
+def _lend_tracks(before: Scene, after: Scene) -> None:
+    for obj in interruptible(_only_in(after, before)):
+        if obj.name in before:
+            for channel, track in obj.tracks.items():
+                track.reusing(before[obj.name].track(channel))
+
+
+def _release(steps: list[Step], nearby: list[Step]) -> None:
+    """Free what was compiled from distant steps. It is many times larger than their keys."""
+    for step in (each for each in steps if each not in nearby):
+        release(step.scene)
+        if gone := _only_in(step.scene, *(each.scene for each in nearby)):
+            kept = {id(obj): obj for each in nearby for obj in each.scene.objects}
+            needed = set(map(id, _tracks_of(kept.values())))
+            for track in (each for each in _tracks_of(gone) if id(each) not in needed):
+                track.release()
 
 
 def _only_in(scene: Scene, *others: Scene) -> list[SceneObject]:
@@ -125,14 +142,14 @@ def _only_in(scene: Scene, *others: Scene) -> list[SceneObject]:
 
 
 def measure_keys(scene: Scene) -> int:
-    """The bytes in a scene's keys. Each track is measured only once, so a job can do it first."""
-    return sum(_sizes(scene).values())
+    """The bytes in a scene's keys. They are measured only once, so a job can do it first."""
+    return evaluate(scene).cached("bytes of keys", lambda: sum(_sizes(scene).values()))
 
 
 def _sizes(objects: Iterable[SceneObject]) -> dict[int, int]:
     """The bytes in each array of keys, by the array's id, since steps share most of them."""
     sizes = dict[int, int]()
-    for track in (track for each in objects for track in each.tracks.values()):
+    for track in (track for each in interruptible(objects) for track in each.tracks.values()):
         sizes |= track.cached(_column_sizes)
     return sizes
 
@@ -143,7 +160,7 @@ def _column_sizes(track: Track) -> dict[int, int]:
 
 
 def _tracks_of(objects: Iterable[SceneObject]) -> Iterator[Track]:
-    for each in objects:
+    for each in interruptible(objects):
         for track in each.tracks.values():
             yield track
             if (base := track.base) is not None:

@@ -183,7 +183,7 @@ def replace_assets(scene: Scene, changes: Mapping[Asset, Asset]) -> Scene:
 
 def check_locks(before: Scene, after: Scene) -> None:
     """Refuse an edit that deletes or renames a locked object, or changes how it moves."""
-    for old in (each for each in before if each.locked):
+    for old in map(before.by_name.__getitem__, before.outline.having("locked")):
         if old.name not in after or _motion(old) != _motion(after[old.name]):
             raise WeldlineError(f"{old.name!r} is locked: open its lock in the scene list")
 

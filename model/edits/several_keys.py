@@ -9,6 +9,7 @@ from ..errors import WeldlineError
 from ..evaluation.evaluator import Evaluator, evaluate
 from ..evaluation.sampling import EvaluatedObject
 from ..evaluation.scene import Scene
+from ..runtime.jobs import interruptible
 from ..scene.channels import Channel
 from ..scene.objects import SceneObject
 from .key_groups import MOST_SQUEEZE, Group, KeyMove, group_span, time_for_key, within_room
@@ -31,7 +32,9 @@ def groups_span(evaluator: Evaluator, groups: Groups) -> Span:
     """When the first and the last of some keys play."""
     if not groups:
         raise WeldlineError("select some keys first")
-    ends = np.array([_played_span(evaluator[name], group) for name, group in groups.items()])
+    ends = np.array(
+        [_played_span(evaluator[x], group) for x, group in interruptible(groups.items())]
+    )
     return float(ends.min()), float(ends.max())
 
 
@@ -125,19 +128,20 @@ def _moved(
     """
     plans = {
         name: plan(scene.played(name), group)
-        for name, group in groups.items()
+        for name, group in interruptible(groups.items())
         if not _moves_by_timing(scene.played(name), group)
     }
     if (amount := within_room(scene, plans.values(), amount)) == 0:
         return scene
     objects = dict(scene.by_name)
-    for name, group in groups.items():
+    for name, group in interruptible(groups.items()):
         if name not in plans or (_is_whole(scene[name], group) and not on_frames):
             objects[name] = retimed_object(scene, scene[name], time_map(amount))
         else:
             move, gain = plans[name]
             objects[name] = move.made(amount * gain, scene.fps, on_frames)
     after = scene.with_objects(objects.values()).grown_from(scene)
-    for name in groups:
-        after.played(name)  # A timing that cannot follow is refused here, and not when it is drawn.
+    evaluate(after).each(
+        groups
+    )  # A timing that cannot follow is refused now, not when it is drawn.
     return after

@@ -1,5 +1,7 @@
 """The aim constraint: turns an object to look at a target, at a point, or along its path."""
 
+from weakref import ref
+
 import numpy as np
 
 from ..arrays import Array, dot, lengths, midpoints, within_range
@@ -166,8 +168,12 @@ class AimConstraint:
             )
         events = np.linspace(*self.span, 10_000) if events is None else events
 
+        owner = ref(self)  # A cycle would keep long tracks alive until a full search for garbage.
+
         def vectors(times: Array, order: int, side: Side) -> Jet:
-            return self._direction.vectors(_ChainSampler(self, times, order, side))
+            aim = owner()
+            assert aim is not None
+            return aim._direction.vectors(_ChainSampler(aim, times, order, side))
 
         with within_range(f"the aim of {name!r}"):
             return LookAtCurve(vectors, events, self._up, self._aim.twist, self.loop)

@@ -4,6 +4,7 @@ from collections.abc import Callable, Hashable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial, reduce
+from operator import attrgetter, itemgetter
 from typing import Any, TypeVar, cast
 from weakref import finalize
 
@@ -15,11 +16,13 @@ from ..curves.knots import Side
 from ..errors import WeldlineError
 from ..rotation.look_at import Aim
 from ..runtime.caching import cached_property
+from ..runtime.jobs import interruptible
 from ..scene.authored import AuthoredScene, no_such_object
 from ..scene.channels import TRANSFORM
 from ..scene.constraints import Follow
 from ..scene.dependencies import needs_of
 from ..scene.objects import Rest, SceneObject
+from ..scene.outline import FEW_OBJECTS
 from ..scene.relatives import Relatives
 from ..timing.saved_plan import SavedPlan
 from ..timing.settings import Timing
@@ -40,13 +43,13 @@ Result = TypeVar("Result")
 
 # Many objects are placed about this many poses at a time, which bounds the temporary arrays.
 _POSES_AT_ONCE = 500_000
+_key_range = attrgetter("key_range")
 
 
 @dataclass(frozen=True)
 class _Compiled:
     """The result of one step for one object, with all that it was made from."""
 
-    authored: SceneObject
     inputs: tuple[object, ...]
     result: Any
 
@@ -72,14 +75,27 @@ class Evaluator:
         self._stills: dict[str, EvaluatedObject] = {}
         self._at_zero = Snapshot(0.0)
         self._results: dict[Hashable, Any] = {}
-        self._compiled: dict[tuple[str, str], _Compiled] = {
-            key: step
-            for key, step in (previous._compiled.copy() if previous else {}).items()
-            if self._authored.get(step.authored.name) is step.authored
-        }
+        self._outline = scene.outline if len(scene.objects) > FEW_OBJECTS else None
+        self._compiled: dict[str, dict[str, _Compiled]] = {}  # by step, and then by object
+        self._revisions: dict[Hashable, Any] = {}  # the latest of each, from any earlier scene
         self._drafted = {name: previous[name] for name in draft} if previous else {}
-        if previous and self._drafted:
+        if previous:
+            self._take_over(previous)
+
+    def _take_over(self, previous: "Evaluator") -> None:
+        """Its tables are copied before they are read, as a job may be adding to them."""
+        stale = [x for x, obj in previous._authored.items() if self._authored.get(x) is not obj]
+        for step, results in previous._compiled.copy().items():
+            self._compiled[step] = _without(results, stale)
+        self._revisions = previous._revisions.copy()
+        if self._drafted:
             self.last_key_time = previous.last_key_time
+        if outline := self._outline:
+            # Without layers, an object plays as it did unless it or an ancestor has changed.
+            doubtful = {*stale, *outline.having("layered"), *previous._drafted}
+            beneath = (x for name in doubtful for x in outline.children.get(name, ()))
+            doubtful.update(list(outline.walk(beneath, unless=doubtful.__contains__)))
+            self._objects = _without(previous._objects, doubtful)
 
     @property
     def is_draft(self) -> bool:
@@ -103,23 +119,32 @@ class Evaluator:
     @cached_property
     def start(self) -> float:
         """When the scene starts: at zero, unless a key or a timing comes earlier."""
-        objects = self._authored.values()
-        starts = [obj.timing.start_of(0.0) for obj in objects if obj.timing and obj.timing.enabled]
-        return min([0.0, *starts, *(obj.key_range[0] for obj in objects)])
+        timings = (obj.active_timing for obj in self._maybe_layered)
+        starts = [timing.start_of(0.0) for timing in timings if timing]
+        return min([0.0, *starts, *map(itemgetter(0), map(_key_range, self._authored.values()))])
 
     @cached_property
     def last_key_time(self) -> float:
         """When the last of the timed motions ends, with whatever follows it or lags behind it."""
-        ends = [0.0]
-        for obj in self._authored.values():
+        ends, unusual = [0.0], {obj.name: obj for obj in self._maybe_layered}
+        for obj in unusual.values():
             if obj.is_reference:  # Its keys are photographs, which take no time.
                 continue
             if obj.timing and (warp := self._timed(obj).warp):
                 ends.append(float(warp.events[-1]))
             else:
                 ends.append(obj.key_range[1])
-        late = [name for name, x in self._authored.items() if x.follow or (x.aim and x.aim.lag)]
+        if self._outline:
+            others = _without(self._authored, [*unusual, *self._outline.having("is_reference")])
+            ends += map(itemgetter(1), map(_key_range, others.values()))
+        late = [name for name, x in unusual.items() if x.follow or (x.aim and x.aim.lag)]
         return max(ends + self._arrivals(late))
+
+    @property
+    def _maybe_layered(self) -> Iterable[SceneObject]:
+        """Some objects, among which are all that have a timing or a constraint."""
+        names = self._outline.having("layered") if self._outline else self._authored
+        return map(self._authored.__getitem__, names)
 
     def _arrivals(self, names: list[str]) -> list[float]:
         """When each of some objects has made its last move in the world, leaving loops aside."""
@@ -199,6 +224,17 @@ class Evaluator:
             self._results[key] = work()
         return self._results[key]
 
+    def revised(self, key: Hashable, work: Callable[[Result | None], Result]) -> Result:
+        """Like `cached`. The work is given its result for an earlier scene, if any, to build on."""
+        if key not in self._results:
+            self._results[key] = self._revisions[key] = work(self._revisions.get(key))
+        return self._results[key]
+
+    def each(self, names: Iterable[str]) -> list[EvaluatedObject]:
+        """Some objects as they play. It is quick for very many, if most are compiled already."""
+        known = self._objects.get
+        return [known(name) or self[name] for name in interruptible(names)]
+
     def derived(self, what: str, name: str, inputs: object, work: Callable[[], Result]) -> Result:
         """Like `cached`, for one object. Later scenes reuse it while that plays as it did."""
         return self._step(what, self._authored[name], (self[name], inputs), work)
@@ -210,7 +246,7 @@ class Evaluator:
 
     @cached_property
     def _table(self) -> ObjectTable:
-        return ObjectTable([self[name] for name in self._authored])
+        return ObjectTable(self.each(self._authored))
 
     def _needs(self, name: str) -> list[str]:
         return needs_of(self._authored[name])
@@ -371,10 +407,18 @@ class Evaluator:
         self, step: str, obj: SceneObject, inputs: tuple[object, ...], make: Callable[[], Result]
     ) -> Result:
         """The known result of a step, if its inputs are the same, or else a new one."""
-        known = self._compiled.get((step, obj.name))
+        results = self._compiled.setdefault(step, {})
+        known = results.get(obj.name)
         if known is None or known.inputs != inputs:
-            known = self._compiled[step, obj.name] = _Compiled(obj, inputs, make())
+            known = results[obj.name] = _Compiled(inputs, make())
         return known.result
+
+
+def _without(table: Mapping[str, Result], names: Iterable[str]) -> dict[str, Result]:
+    copy = dict(table)
+    for name in names:
+        copy.pop(name, None)
+    return copy
 
 
 # By the identity of each scene that is alive and has been played.
@@ -398,3 +442,4 @@ def hand_over(before: AuthoredScene, after: AuthoredScene) -> None:
 def release(scene: AuthoredScene) -> None:
     """Free what was compiled for a scene. It is worked out again if the scene is played."""
     _evaluators.pop(id(scene), None)
+    vars(scene).pop("outline", None)

@@ -1,17 +1,23 @@
 """Places many objects at once, with one array operation for each generation of children."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from copy import copy
 from dataclasses import dataclass
-from itertools import chain
+from itertools import chain, compress, count
+from operator import is_not
+from typing import Self
 
 import numpy as np
 
-from ..arrays import Array, Indices
+from ..arrays import Array, Flags, Indices
 from ..curves.bundle import Group
 from ..scene.channels import CHANNELS, Channel
 from .flock import flocks_among
 from .sampling import EvaluatedObject, Sampler
 from .transform import WORLD, Transform
+
+# Changed objects are sampled twice, so a table in which more have changed is made afresh.
+_MOST_PATCHED, _MOST_PATCHED_SHARE = 500, 0.2
 
 
 @dataclass(frozen=True)
@@ -48,13 +54,9 @@ class ObjectTable:
         self.objects = objects
         rows = {obj: row for row, obj in enumerate(objects)}
         self.parents = np.array([rows[o.parent] if o.parent else -1 for o in objects], np.intp)
-        self._flocks = flocks_among(rows)
-        self._pivots = np.reshape([obj.authored.pivot for obj in objects], (-1, 1, 3))
-        # Only these rows need a matrix of their own: those with a child or a pivot.
-        pivoted = np.flatnonzero(self._pivots.any(axis=(1, 2)))
-        self._transformed = np.union1d(self.parents[self.parents >= 0], pivoted)
-        self._channels: dict[Channel, tuple[Array, list[int]]] = {}
-        self._groups: dict[Channel, tuple[Indices, Group, list[int]]] = {}
+        self._every_row, self._patch = _Rows(rows), _Rows({})
+        self._set_pivots(np.reshape([obj.authored.pivot for obj in objects], (-1, 1, 3)))
+        self._channels: dict[Channel, tuple[Array, Flags]] = {}
         # The rows of the top level's children, then of their children, and so on.
         self.generations = []
         generation = self.parents < 0
@@ -62,7 +64,34 @@ class ObjectTable:
             self.generations.append(np.flatnonzero(generation))
         self._inner_generations = [np.intersect1d(x, self.parents) for x in self.generations[:-1]]
 
-    def varying(self, channel: Channel) -> list[int]:
+    def patched(self, objects: Sequence[EvaluatedObject]) -> Self:
+        """The table of later versions of its objects, which have the same order and parents.
+
+        If only a few have changed, as in a drag, those are sampled over what this table gives.
+        """
+        changed = list(compress(count(), map(is_not, objects, self.objects)))
+        patched = sorted({*self._patch.rows.values(), *changed})
+        if len(patched) > min(_MOST_PATCHED, _MOST_PATCHED_SHARE * len(objects)):
+            return type(self)(objects)
+        table, pivots = copy(self), self._pivots.copy()
+        table.objects, table._channels = objects, {}
+        table._patch = _Rows({objects[row]: row for row in patched})
+        for channel, known in self._channels.copy().items():
+            rests, varying = known[0].copy(), known[1].copy()
+            rests[changed], varying[changed] = _rests([objects[row] for row in changed], channel)
+            table._channels[channel] = rests, varying
+        for row in changed:
+            pivots[row] = objects[row].authored.pivot
+        table._set_pivots(pivots)
+        return table
+
+    def _set_pivots(self, pivots: Array) -> None:
+        # Only these rows need a matrix of their own: those with a child or a pivot.
+        needed = np.array(pivots.any(axis=(1, 2)))
+        needed[self.parents[self.parents >= 0]] = True
+        self._pivots, self._transformed = pivots, np.flatnonzero(needed)
+
+    def varying(self, channel: Channel) -> Flags:
         """The rows in which a channel has keys or a constraint."""
         return self._channel(channel)[1]
 
@@ -70,22 +99,13 @@ class ObjectTable:
         """A channel of every object, in its parent's space. It is read-only if none varies."""
         rests, varying = self._channel(channel)
         shape = len(self.objects), len(sampler.times), rests.shape[-1]
-        if not varying:
+        if not varying.any():
             return np.broadcast_to(rests, shape)
-        values, resting = np.empty(shape), np.ones(len(rests), bool)
-        resting[varying] = False
-        values[resting] = rests[resting]
-        rows, group, others = self._group(channel)
-        for places, found in group.values(sampler.times, sampler.side, sampler.on_keys):
-            for component, part in enumerate(found):
-                values[rows[places], :, component] = part
-        for row in others:
-            values[row] = sampler.local(self.objects[row], channel)[0]
-        for flock in self._flocks:
-            if channel == "position":
-                values[flock.rows] = flock.positions(sampler)
-            elif channel == "rotation" and flock.turning.any():
-                values[flock.rows[flock.turning]] = flock.rotations(sampler)
+        values = np.empty(shape)
+        self._every_row.fill(values, sampler, channel, spared=set(self._patch.rows.values()))
+        if self._patch.rows:
+            self._patch.fill(values, sampler, channel)
+        values[~varying] = rests[~varying]
         return values
 
     def placements(self, sampler: Sampler) -> Placements:
@@ -108,26 +128,56 @@ class ObjectTable:
         positions[children] = parents.place([_rows(positions, children)])[0]
         return Placements(children, parents, rotations, scales, positions)
 
-    def _group(self, channel: Channel) -> tuple[Indices, Group, list[int]]:
-        """The rows that play as they are keyed, their tracks, and the rows to sample one by one."""
+    def _channel(self, channel: Channel) -> tuple[Array, Flags]:
+        if channel not in self._channels:
+            self._channels[channel] = _rests(self.objects, channel)
+        return self._channels[channel]
+
+
+class _Rows:
+    """Some rows of a table, sorted by how they are sampled: in bundles, in flocks or alone."""
+
+    def __init__(self, rows: dict[EvaluatedObject, int]) -> None:
+        self.rows, self._flocks = rows, flocks_among(rows)
+        self._groups: dict[Channel, tuple[Indices, Group, list[EvaluatedObject]]] = {}
+
+    def fill(
+        self, values: Array, sampler: Sampler, channel: Channel, spared: Collection[int] = ()
+    ) -> None:
+        """Set a channel in the rows in which it varies. The `spared` ones may be left out."""
+        rows, group, alone = self._group(channel)
+        for places, found in group.values(sampler.times, sampler.side, sampler.on_keys):
+            for component, part in enumerate(found):
+                values[rows[places], :, component] = part
+        for obj in alone:
+            if (row := self.rows[obj]) not in spared:
+                values[row] = sampler.local(obj, channel)[0]
+        for flock in self._flocks:
+            if channel == "position":
+                values[flock.rows] = flock.positions(sampler)
+            elif channel == "rotation" and flock.turning.any():
+                values[flock.rows[flock.turning]] = flock.rotations(sampler)
+
+    def _group(self, channel: Channel) -> tuple[Indices, Group, list[EvaluatedObject]]:
+        """The rows that play as they are keyed, their tracks, and the objects to sample alone."""
         if channel not in self._groups:
-            tracks = {row: self.objects[row].varying[channel] for row in self.varying(channel)}
-            rows = [row for row, track in tracks.items() if track is not None]
-            layered = [row for row, track in tracks.items() if track is None]
+            tracks = {obj: obj.varying[channel] for obj in self.rows if channel in obj.varying}
+            keyed = [obj for obj, track in tracks.items() if track is not None]
+            layered = [obj for obj, track in tracks.items() if track is None]
             if channel in ("position", "rotation"):
-                layered = sorted(set(layered).difference(*(x.rows.tolist() for x in self._flocks)))
+                flocking = {row for each in self._flocks for row in each.rows.tolist()}
+                layered = [obj for obj in layered if self.rows[obj] not in flocking]
             group = Group([track for track in tracks.values() if track is not None])
-            others = layered + [rows[place] for place in group.alone]
-            self._groups[channel] = np.array(rows, np.intp), group, others
+            rows = np.array([self.rows[obj] for obj in keyed], np.intp)
+            self._groups[channel] = rows, group, layered + [keyed[place] for place in group.alone]
         return self._groups[channel]
 
-    def _channel(self, channel: Channel) -> tuple[Array, list[int]]:
-        if channel not in self._channels:
-            rests = chain.from_iterable(getattr(x.authored.rest, channel) for x in self.objects)
-            varying = [row for row, obj in enumerate(self.objects) if channel in obj.varying]
-            width = CHANNELS[channel].width
-            self._channels[channel] = np.fromiter(rests, float).reshape(-1, 1, width), varying
-        return self._channels[channel]
+
+def _rests(objects: Sequence[EvaluatedObject], channel: Channel) -> tuple[Array, Flags]:
+    """The value that a channel of each object has without keys, and whether it varies instead."""
+    rests = chain.from_iterable(getattr(each.authored.rest, channel) for each in objects)
+    varying = np.array([channel in each.varying for each in objects], bool)
+    return np.fromiter(rests, float).reshape(-1, 1, CHANNELS[channel].width), varying
 
 
 def _parts(transform: Transform) -> tuple[Array, ...]:

@@ -18,6 +18,8 @@ from ..timing.track_clock import TrackClock
 
 Span = tuple[float, float]
 Readings = dict[TimeWarp | TrackClock, tuple[Array, Jet, Side]]
+# So long a track is listed by itself, as joining it to others at each step of a drag is slow.
+LONG_TRACK = 10_000
 _MOST_KEYS = 4_000_000  # in all laps; more are too many to list
 _SAME_TIME = 1e-9  # seconds; a key this close to the playhead is under it
 
@@ -107,6 +109,12 @@ class TimedObject:
             track = self.authored.track(channel)
             self._key_times[channel] = self.scene_times(track.times) if track else np.empty(0)
         return self._key_times[channel]
+
+    @cached_property
+    def all_key_times(self) -> list[Array]:
+        """Internal: when the keys of all its tracks play, in one array unless they are many."""
+        times = [self.key_times(channel) for channel in self.authored.tracks]
+        return [np.concatenate(times)] if 0 < self.authored.key_count < LONG_TRACK else times
 
     @cached_property
     def _key_times(self) -> dict[Channel, Array]:

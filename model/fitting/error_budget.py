@@ -69,7 +69,8 @@ def track_tolerances(
     An error grows with the scale of the parents above it. An error of rotation or of scale also
     grows with the lever below it, which is the distance from the pivot to the farthest child.
     """
-    order = list(scene.family(None))
+    tops = {scene.ancestry(name)[-1].name for name in {each.name for each in fitted}}
+    order = scene.families(name for name in scene.outline.children.get(None, ()) if name in tops)
     sizes = {each.name: float(np.abs(channel_values(each, "scale")).max()) for each in order}
 
     # From the roots down: the parents' scale, and how many fitted tracks move and turn each object.

@@ -9,7 +9,7 @@ from typing import Any
 import msgspec
 
 from ..errors import WeldlineError
-from ..runtime.jobs import stop_if_cancelled
+from ..runtime.jobs import interruptible, stop_if_cancelled
 from ..scene.capacity import check_size
 from .text import decoded
 
@@ -43,9 +43,9 @@ def top_fields(data: bytes) -> dict[str, msgspec.Raw]:
     return parsed(text, dict[str, msgspec.Raw])
 
 
-def long_list(text: msgspec.Raw, kind: Any) -> list[Any]:
+def long_list(text: msgspec.Raw, kind: Any, strict: bool = False) -> list[Any]:
     """A list of records, parsed a few at a time. Its errors are the parser's own."""
-    decoder, records = msgspec.json.Decoder(kind, strict=False), list[Any]()
+    decoder, records = msgspec.json.Decoder(kind, strict=strict), list[Any]()
     for batch in _batches(msgspec.json.decode(text, type=list[msgspec.Raw])):
         records += map(decoder.decode, batch)
     return records
@@ -76,7 +76,7 @@ def check_no_repeats(text: bytes, parts: Iterable[object]) -> None:
 
     `parts` hold, between them, all that was parsed from the text.
     """
-    colons = sum(msgspec.json.encode(each).count(b":") for each in parts)
+    colons = sum(msgspec.json.encode(each).count(b":") for each in interruptible(parts))
     # Each field has a colon, which spares the slow search for the files that Weldline writes.
     if text.count(b":") != colons or b"\\u003" in text:
         json.loads(text, object_pairs_hook=_check_fields, parse_int=str)

@@ -5,19 +5,22 @@ do nothing outside a job. Sampling a curve calls the latter, so most work can be
 """
 
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from contextvars import ContextVar
 from dataclasses import dataclass
+from itertools import chain, islice
 from math import inf
 from threading import Event, Thread
 from time import monotonic, sleep, thread_time
 from typing import Generic, TypeVar
 
 Result = TypeVar("Result")
+Item = TypeVar("Item")
 # The window looks at its jobs every few milliseconds. When it is this many seconds late it is busy,
 # and when it is as late as the second it is more likely to have stopped looking.
 _BUSY, _ABSENT = 0.015, 0.15
 _PAUSE = 0.002  # seconds
+ITEMS_AT_ONCE = 64  # of a long loop, between two looks at its job
 
 
 class Cancelled(BaseException):
@@ -67,6 +70,18 @@ def stop_if_cancelled() -> None:
         progress.give_way()
 
 
+def interruptible(items: Iterable[Item]) -> Iterator[Item]:
+    """The same items, for a long loop. It calls `stop_if_cancelled` after every few."""
+
+    def batches(remaining: Iterator[Item]) -> Iterator[list[Item]]:
+        while batch := list(islice(remaining, ITEMS_AT_ONCE)):
+            yield batch
+            if len(batch) == ITEMS_AT_ONCE:
+                stop_if_cancelled()
+
+    return chain.from_iterable(batches(iter(items)))
+
+
 def stop_if_hurried() -> None:
     """Raise `Cancelled` within any budget. It goes before a long step that cannot be stopped."""
     if isinstance(current_progress.get(), _Budget):
@@ -85,7 +100,7 @@ def share_interpreter() -> None:
 
     Each of the many calls from Qt into Python waits for a turn, as does the sound device.
     """
-    sys.setswitchinterval(0.0005)
+    sys.setswitchinterval(0.0002)
 
 
 def within_budget(seconds: float, work: Callable[[], Result]) -> Result | None:
@@ -105,7 +120,7 @@ class Job(Generic[Result]):
     def __init__(self, work: Callable[[], Result]) -> None:
         self.progress, self.started = Progress(), monotonic()
         self._ended = Event()
-        self._error: BaseException | None = None
+        self._errors: list[BaseException] = []
         # A daemon, so that abandoned work cannot keep the program from quitting.
         Thread(target=self._run, args=(work,), daemon=True).start()
 
@@ -119,11 +134,15 @@ class Job(Generic[Result]):
         return self._ended.wait(seconds)
 
     def result(self) -> Result:
-        """Wait for what the work returns, or raise what it raised, which may be `Cancelled`."""
+        """Wait for what the work returns, or raise what it raised, which may be `Cancelled`.
+
+        It is for one call only.
+        """
         self.progress.watched_until = inf
         self._ended.wait()
-        if self._error:
-            raise self._error
+        if self._errors:
+            # Kept here, it would form a cycle with its traceback, and keep the work's scene alive.
+            raise self._errors.pop()
         return self._result
 
     def _run(self, work: Callable[[], Result]) -> None:
@@ -132,9 +151,9 @@ class Job(Generic[Result]):
             self._result = work()
         except Cancelled:
             # Its traceback would keep all that the work had made, for the window's thread to free.
-            self._error = Cancelled()
+            self._errors.append(Cancelled())
         except BaseException as error:
-            self._error = error
+            self._errors.append(error)
         self._ended.set()
 
 

@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field, replace
 from itertools import islice
 from operator import attrgetter
@@ -14,6 +14,7 @@ from ..arrays import Array, nearest_index, number
 from ..curves.track import Track
 from ..errors import WeldlineError, check_types
 from ..runtime.caching import cached_property
+from ..runtime.jobs import ITEMS_AT_ONCE, interruptible
 from .capacity import MOST_KEYS, MOST_OBJECTS, check_size
 from .constraints import Axis, axis_vector
 from .cuts import ON_CUT, Cut, sorted_cuts
@@ -22,6 +23,7 @@ from .flight_space import Volume
 from .geodesy import GeoOrigin
 from .markers import WHOLE_SCENE, Marker, PlayRange, sorted_markers
 from .objects import SceneObject, TrackId
+from .outline import FEW_OBJECTS, Flag, Outline, outline_of
 from .sound import Sound
 from .up_directions import with_up_directions
 
@@ -85,16 +87,16 @@ class AuthoredScene:
         if not isinstance(self.objects, Iterable):
             raise WeldlineError("a scene's objects must be given as a tuple or a list")
         object.__setattr__(self, "objects", tuple(self.objects))
-        if not all(isinstance(each, SceneObject) for each in self.objects):
+        if not all(issubclass(each, SceneObject) for each in set(map(type, self.objects))):
             raise WeldlineError("a scene's objects must each be a SceneObject")
         check_size(len(self.objects), MOST_OBJECTS, "objects")
         # A file is refused by the count of its names, before it is parsed.
         check_size(len(self.objects) + len(self.markers), MOST_OBJECTS, "objects and markers")
-        check_size(sum(each.key_count for each in self.objects), MOST_KEYS, "keys")
+        check_size(sum(map(attrgetter("key_count"), self.objects)), MOST_KEYS, "keys")
         self._check_family()
         if self.cuts != ():
             object.__setattr__(self, "cuts", sorted_cuts(self.cuts, self.by_name))
-        if mended := with_up_directions(self.by_name, self.up_vector):
+        if mended := with_up_directions(self._maybe("levelled"), self.by_name, self.up_vector):
             object.__setattr__(self, "by_name", {**self.by_name, **mended})
             object.__setattr__(self, "objects", tuple(self.by_name.values()))
 
@@ -103,17 +105,31 @@ class AuthoredScene:
         """The objects by their names, in order."""
         return {obj.name: obj for obj in self.objects}
 
+    @cached_property
+    def outline(self) -> Outline:
+        """Internal: what its objects are and how they nest, which most edits leave as it was."""
+        return outline_of(tuple(map(attrgetter("entry"), self.objects)))
+
+    def _maybe(self, flag: Flag) -> Sequence[SceneObject]:
+        """Some objects among which are all that have a flag in the outline."""
+        few = len(self.objects) <= FEW_OBJECTS
+        return self.objects if few else self._named(self.outline.having(flag))
+
+    def _named(self, names: Iterable[str]) -> list[SceneObject]:
+        return list(map(self.by_name.__getitem__, names))
+
     def _check_family(self) -> None:
         if len(self.by_name) < len(self.objects):
             [(name, _)] = Counter(obj.name for obj in self.objects).most_common(1)
             raise WeldlineError(f"two objects are named {name!r}")
-        check_dependencies(self.by_name)
+        check_dependencies(self._maybe("linked"), self.by_name)
 
     def __contains__(self, name: object) -> bool:
         return isinstance(name, str) and name in self.by_name
 
     def __iter__(self) -> Iterator[SceneObject]:
-        return iter(self.objects)
+        objects = self.objects
+        return interruptible(objects) if len(objects) > ITEMS_AT_ONCE else iter(objects)
 
     def __getitem__(self, name: str) -> SceneObject:
         if name not in self:
@@ -161,7 +177,7 @@ class AuthoredScene:
 
     def without_references(self) -> Self:
         """A copy without a scan's reference cameras, but for those that something else needs."""
-        if not any(each.is_reference for each in self):
+        if not self.outline.having("is_reference"):
             return self
         return self.only(each.name for each in self if not each.is_reference)
 
@@ -191,8 +207,7 @@ class AuthoredScene:
     @property
     def shown(self) -> list[SceneObject]:
         """The objects, in order, but for references and what is hidden or beneath a hidden one."""
-        names = {each.name for each in self.family(None, unless=lambda each: each.hidden)}
-        return [each for each in self if each.name in names and not each.is_reference]
+        return self._named(self.outline.shown)
 
     @property
     def lead(self) -> SceneObject | None:
@@ -200,8 +215,9 @@ class AuthoredScene:
 
         A hidden object is the lead only if it is the scene's one object.
         """
-        candidates = self.shown if len(self.objects) > 1 else self.objects
-        return next((each for each in candidates if each.animated), next(iter(candidates), None))
+        names = self.outline.shown if len(self.objects) > 1 else list(self.by_name)
+        animated = (obj for name in names if (obj := self.by_name[name]).animated)
+        return next(animated, self.by_name[names[0]] if names else None)
 
     def camera_at(self, time: float) -> str | None:
         """The name of the camera that the scene is seen through at a time.
@@ -251,33 +267,28 @@ class AuthoredScene:
 
     def children(self, name: str | None) -> list[SceneObject]:
         """The children of an object, or the top-level objects if `name` is None."""
-        return self._children.get(name, [])
-
-    @cached_property
-    def _children(self) -> dict[str | None, list[SceneObject]]:
-        children: dict[str | None, list[SceneObject]] = {}
-        for each in self:
-            children.setdefault(each.parent, []).append(each)
-        return children
+        return self._named(self.outline.children.get(name, ()))
 
     def family(
         self, name: str | None, unless: Callable[[SceneObject], bool] = lambda _: False
     ) -> Iterator[SceneObject]:
         """An object and all beneath it, or the whole scene, each before its children."""
-        waiting = self.children(None)[::-1] if name is None else [self[name]]
-        while waiting:
-            if not unless(each := waiting.pop()):
-                yield each
-                waiting += self.children(each.name)[::-1]
+        tops = self.outline.children.get(None, ()) if name is None else [self[name].name]
+        obj = self.by_name.__getitem__
+        yield from map(obj, self.outline.walk(tops, lambda each: unless(obj(each))))
 
     def topmost(self, names: Iterable[str]) -> list[str]:
         """The named objects that are not beneath another of them, in the order given."""
         chosen = dict.fromkeys(names)
-        return [x for x in chosen if not any(each.name in chosen for each in self.ancestry(x)[1:])]
+        return [
+            name
+            for name in chosen
+            if not ((up := self[name].parent) and any(x.name in chosen for x in self.ancestry(up)))
+        ]
 
     def families(self, names: Iterable[str]) -> list[SceneObject]:
         """The named objects and all beneath them, each once and before its children."""
-        return [each for name in self.topmost(names) for each in self.family(name)]
+        return self._named(self.outline.walk(self.topmost(names)))
 
     def outside_family(self, name: str) -> list[SceneObject]:
         """Every object but this one and those beneath it, in the scene's order."""

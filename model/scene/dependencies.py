@@ -1,6 +1,6 @@
 """An object's pose needs those of its parent and its targets, which must not need its own."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from graphlib import CycleError, TopologicalSorter
 
@@ -17,9 +17,9 @@ def needs_of(obj: SceneObject) -> list[str]:
     return list(obj.links[1])
 
 
-def check_dependencies(named: Mapping[str, SceneObject]) -> None:
+def check_dependencies(linked: Iterable[SceneObject], named: Mapping[str, SceneObject]) -> None:
     """Refuse objects that need a missing one, need each other, or form too long a chain."""
-    links = tuple(x.links for x in named.values() if x.parent is not None or x.aim or x.follow)
+    links = tuple(x.links for x in linked if x.parent is not None or x.aim or x.follow)
     try:
         needed = _needed_objects(links)
     except CycleError as error:

@@ -8,8 +8,12 @@ def parts_of_models(scene: AuthoredScene) -> dict[str, str]:
 
     A model is a top-level empty that carries a linked mesh or cloud, as an import makes one.
     """
+    return scene.outline.cached("parts of models", lambda: _parts(scene))
+
+
+def _parts(scene: AuthoredScene) -> dict[str, str]:
     parts: dict[str, str] = {}
-    for root in scene.children(None):
+    for root in scene.children(None) if scene.outline.assets else ():
         if root.traits.is_bare:
             _, *within = scene.family(root.name)
             if any(each.asset for each in within):

@@ -29,6 +29,7 @@ from .constraints import Axis, Follow, Shake, axis_vector
 from .geometry import Asset
 from .kinds import KINDS, KindTraits
 from .lens import Lens
+from .outline import Entry
 from .source_node import SourceNode
 from .stamps import Stamps
 
@@ -203,6 +204,15 @@ class SceneObject:
         needs = tuple(name for name in (self.parent, *self.targets.values()) if name is not None)
         return self.name, needs, self.follow is not None
 
+    @cached_property
+    def entry(self) -> Entry:
+        """Internal: what the scene's outline says of it."""
+        layered = bool(self.active_timing or self.constraints or self.limits.given)
+        listed = self.name, self.kind, self.parent, self.hidden, self.locked, self.asset
+        levelled = bool(self.position and self.position.up)
+        moves = tuple(self.tracks), self.animated, layered, bool(self.links[1]), levelled
+        return Entry(*listed, *moves, self.radius > 0, self.capture is not None, self.is_reference)
+
     def retargeted(self, names: Mapping[str, str]) -> Self:
         """A copy whose constraints have new targets. `names` gives them for the old ones."""
         changed = {
@@ -244,7 +254,12 @@ class SceneObject:
     @cached_property
     def key_count(self) -> int:
         """How many keys it has, on all its tracks."""
-        return sum(map(len, self.tracks.values()))
+        return sum(self.key_counts)
+
+    @cached_property
+    def key_counts(self) -> tuple[int, ...]:
+        """Internal: how many keys each of its `tracks` has."""
+        return tuple(map(len, self.tracks.values()))
 
     @cached_property
     def key_range(self) -> tuple[float, float]:

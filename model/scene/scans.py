@@ -11,12 +11,16 @@ def main_scan(scene: AuthoredScene) -> SceneObject | None:
 
     Among equals, one that carries cameras wins, and then one that is shown.
     """
+    return scene.by_name.get(scene.outline.cached("main scan", lambda: _main_scan(scene)))
+
+
+def _main_scan(scene: AuthoredScene) -> str:
     carriers = {each.name for x in scene if x.capture for each in scene.ancestry(x.parent)}
-    return min(
-        (each for each in scene if each.traits.is_scan or each.traits.is_cloud or each.capture),
-        key=lambda x: (not x.traits.is_scan, x.name not in carriers, not x.capture, x.hidden),
-        default=None,
+    scans = [each for each in scene if each.traits.is_scan or each.traits.is_cloud or each.capture]
+    scans.sort(
+        key=lambda x: (not x.traits.is_scan, x.name not in carriers, not x.capture, x.hidden)
     )
+    return scans[0].name if scans else ""
 
 
 def space_of(scan: SceneObject) -> str | None:

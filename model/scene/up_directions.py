@@ -1,6 +1,6 @@
 """Tells each path with `level` welds which way is up in its parent's space."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -11,14 +11,16 @@ from ..rotation import quaternion
 from .objects import SceneObject
 
 
-def with_up_directions(objects: Mapping[str, SceneObject], up: Array) -> dict[str, SceneObject]:
-    """The objects whose paths have another `up` than the scene gives them, with that mended.
+def with_up_directions(
+    candidates: Iterable[SceneObject], objects: Mapping[str, SceneObject], up: Array
+) -> dict[str, SceneObject]:
+    """The candidates whose paths have another `up` than the scene gives them, with that mended.
 
     Parents are taken as they stand at their first keys.
     """
     known: dict[str | None, Array] = {None: up}
     mended = {}
-    for obj in objects.values():
+    for obj in candidates:
         if obj.position is None or len(obj.position.up) != len(up):
             continue
         chain, name = [], obj.parent

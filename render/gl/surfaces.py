@@ -91,13 +91,14 @@ class SurfacePainter:
         columns = placed.origin - view.target, placed.rotation, placed.scale, placed.tint, glows
         rows = np.column_stack([*columns, parents.transpose(0, 2, 1).reshape(-1, 9)])
         colours = [rgba(colour)[:3] for colour in THEME.faces]
-        self._use("cube", view.target).use(opacity=cubes.opacity, face_colours=colours)
+        (program := self._use("cube", view.target)).use(opacity=cubes.opacity, face_colours=colours)
         self._face_names.bind()
         GL.glEnable(GL.GL_CULL_FACE)
         mirrored = np.linalg.det(parents) * placed.scale.prod(axis=1) < 0
         for winding, alike in ((GL.GL_CCW, ~mirrored), (GL.GL_CW, mirrored)):
             if alike.any():
                 GL.glFrontFace(winding)
+                program.use(winding=1.0 if winding == GL.GL_CCW else -1.0)
                 self._cube.fill(rows[alike])
                 self._cube.draw()
         GL.glDisable(GL.GL_CULL_FACE)

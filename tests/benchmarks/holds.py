@@ -210,7 +210,9 @@ def _files(driver: Driver, folder: Path) -> Iterator[Deed]:
             yield f"import.{kind.name}", partial(driver.window.transfers.import_file, path, True)
 
 
-def holds(driver: Driver, watch: Stopwatch, name: str, folder: Path, only: str) -> dict[str, float]:
+def holds(
+    driver: Driver, watch: Stopwatch, name: str, folder: Path, options: argparse.Namespace
+) -> dict[str, float]:
     """The longest hold by each deed in one scene, which is put back as it was after each."""
     workspace, window, canvas = driver.workspace, driver.window, driver.canvas
     save(SCENES[name](folder), path := folder / f"{name}.weld", allow=[folder])
@@ -242,10 +244,12 @@ def holds(driver: Driver, watch: Stopwatch, name: str, folder: Path, only: str) 
         workspace.clock.go_to(scene.stop / 2 + 0.01)
         workspace.select_object(active)
         workspace.select("position", range(keys // 4, keys // 2))
+        if options.every_object:
+            window.commands["edit.select_objects"].trigger()
 
     watch.longest_hold(put_back)
     for deeds in (_gestures(driver), _buttons(driver), _commands(driver), _files(driver, folder)):
-        for deed, act in (each for each in deeds if re.search(only, each[0])):
+        for deed, act in (each for each in deeds if re.search(options.only, each[0])):
             found[deed] = watch.longest_hold(act)
             if workspace.proposal:
                 found[f"{deed}, applied"] = watch.longest_hold(
@@ -259,6 +263,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("scenes", nargs="*", metavar="SCENE", help=", ".join(SCENES))
     parser.add_argument("--only", default="", metavar="REGEX", help="the deeds to try")
+    parser.add_argument("--every-object", action="store_true", help="select them all first")
     parser.add_argument("--cpu", action="store_true", help="for a busy machine with Linux")
     options = parser.parse_args()
     if not ONE_BLAS_THREAD.keys() <= os.environ.keys():
@@ -272,7 +277,7 @@ def main() -> None:
         watch = Stopwatch(driver := Driver(), options.cpu)
         print("| Scene | Deeds | Longest hold | Over 100 ms |\n|---|---|---|---|")
         for name in options.scenes or SCENES:
-            found = holds(driver, watch, name, Path(folder), options.only)
+            found = holds(driver, watch, name, Path(folder), options)
             ranked = [f"{x} {1000 * found[x]:.0f} ms" for x in sorted(found, key=found.get)[::-1]]
             over = ranked[: sum(each > HOLD for each in found.values())]
             print(f"| {name} | {len(found)} | {ranked[0]} | {', '.join(over)} |", flush=True)

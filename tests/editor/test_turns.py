@@ -2,9 +2,10 @@
 
 import gc
 import weakref
+from types import SimpleNamespace
 
 import pytest
-from PySide6.QtCore import QEvent, QObject
+from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtWidgets import QApplication
 
 from weldline.editor.state import beat
@@ -56,9 +57,9 @@ class Knot:
 
 @pytest.fixture
 def collecting(qapp, monkeypatch):
-    monkeypatch.setattr(collector, "_LEAST_REST", 0.0)
-    monkeypatch.setattr(collector, "_RESTS_A_SEARCH", 0)
+    monkeypatch.setattr(collector, "_REST_MS", 0)
     monkeypatch.setattr(collector, "_MOST_PUT_OFF", 0)
+    monkeypatch.setattr(collector, "_BATCH", 0.0)
     made = collector.Collector(qapp)
     yield
     made.deleteLater()
@@ -77,6 +78,27 @@ def test_new_garbage_goes_between_turns_and_old_garbage_at_a_rest(collecting, qt
     collector.end_turn()
     assert [each() is None for each in watched] == [False, True]
     qtbot.waitUntil(lambda: watched[0]() is None)
+
+
+@pytest.mark.parametrize("reason", ["away", "growth"])
+def test_a_search_that_would_be_felt_waits(collecting, qtbot, monkeypatch, reason):
+    state = [Qt.ApplicationActive]
+    monkeypatch.setattr(
+        collector, "QGuiApplication", SimpleNamespace(applicationState=lambda: state[0])
+    )
+    monkeypatch.setattr(collector, "_SECONDS_A_BLOCK", 1.0)
+    watched = weakref.ref((kept := [Knot()])[0])
+    for _ in range(4):
+        kept += [[] for _ in range(9000)]
+        collector.end_turn()
+    del kept[0]
+    qtbot.wait(50)
+    assert watched() is not None
+    if reason == "away":
+        state[0] = Qt.ApplicationInactive
+    else:
+        monkeypatch.setattr(collector, "_MOST_GROWTH", -(10**9))
+    qtbot.waitUntil(lambda: collector.end_turn() or watched() is None)
 
 
 def test_a_frame_that_meets_its_shaders_one_by_one_is_shown_whole(user, monkeypatch):

@@ -158,6 +158,8 @@ def annotations_of(public):
             ours = inspect.isroutine(member) and str(getattr(member, "__module__", "")).startswith(
                 home
             )
+            if str(member.__doc__).startswith("Internal:"):
+                continue
             if ours and (name[0] != "_" or name in ("__init__", "__call__")):
                 yield from annotations_of(member)
     elif inspect.isroutine(public):

@@ -6,6 +6,7 @@ import numpy as np
 
 from ....model import Scene, SceneObject, edits
 from ....model.arrays import Array
+from ....model.edits.several_objects import edit_each
 from ...widgets.form import check_box, side_by_side
 from ...widgets.text import label
 from ...widgets.units import METRES
@@ -44,9 +45,8 @@ class FlightSpaceRows:
 
     def _set_radius(self, scene: Scene, values: Array) -> Scene:
         """Every selected object gets it, so that a swarm is set at once."""
-        for name in self._page.workspace.selection.names:
-            scene = edits.set_radius(scene, name, max(values[0], 0))
-        return scene
+        edit = partial(edits.set_radius, radius=max(values[0], 0))
+        return edit_each(scene, self._page.workspace.selection.names, edit)
 
     def _set_floor(self, scene: Scene, values: Array) -> Scene:
         return edits.set_floor(scene, values[0])

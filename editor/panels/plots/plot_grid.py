@@ -78,7 +78,7 @@ class Plots(Panel):
 
     def _offer_clearance(self) -> None:
         """The last plot turns to the clearance when a scene gets radii, and back when they go."""
-        has_radii, last = any(each.radius for each in self.workspace.scene), self.plots[-1]
+        has_radii, last = bool(self.workspace.scene.outline.having("has_radius")), self.plots[-1]
         if has_radii != self._had_radii and last.quantity in (CLEARANCE, USUAL_PLOTS[-1]):
             last.set_quantity(CLEARANCE if has_radii else USUAL_PLOTS[-1])
         self._had_radii = has_radii

@@ -3,15 +3,16 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from ....model import edits
+from ....model import Scene, edits
 from ....model.arrays import Indices
 from ....model.edits.scene_time import TimeMap
-from ....model.edits.several_keys import Groups, Span, every_key, groups_span
+from ....model.edits.several_keys import Groups, Span
+from ....model.runtime.jobs import interruptible
 from ....model.scene.channels import Channel
+from ...state.scene_keys import SelectedKeys, selected_keys
 from ...state.selection import NO_KEYS, Selection, key_noun, sorted_union
 from ...state.workspace import Edit, Workspace
 from ...widgets.mouse import Drag, Pointer
@@ -24,37 +25,25 @@ _LEAST_FACTOR = 0.01  # A drag past the fixed end squeezes the scene no further 
 
 def selected_groups(workspace: Workspace) -> Groups:
     """The keys that a slide or a stretch takes. Several whole objects give all of theirs."""
-    return _selected(workspace)[0]
+    return _selected(workspace).groups
 
 
 def selected_span(workspace: Workspace) -> Span | None:
     """When the first and the last of the selected keys play, or the whole scene does."""
     if workspace.selection.whole_scene:
         return workspace.evaluator.start, workspace.evaluator.stop
-    return _selected(workspace)[1]
+    return _selected(workspace).span
 
 
-def _selected(workspace: Workspace) -> tuple[Groups, Span | None]:
-    """The keys and their span, found only once, as several commands and the timeline all ask."""
-    selection, scene, evaluator = workspace.selection, workspace.scene, workspace.evaluator
-    known = evaluator.cached(
-        "selected keys", WeakKeyDictionary[Selection, tuple[Groups, Span | None]]
-    )
-    if selection not in known:
-        groups = selection.groups
-        if selection.whole_scene:
-            groups = every_key(scene)
-        elif selection.whole and selection.companions:
-            groups = every_key(each for each in scene.families(selection.names) if not each.locked)
-        known[selection] = groups, groups_span(evaluator, groups) if groups else None
-    return known[selection]
+def _selected(workspace: Workspace) -> SelectedKeys:
+    return selected_keys(workspace.scene, workspace.evaluator, workspace.selection)
 
 
 def holds_keys(groups: Groups, found: Groups) -> bool:
     """Whether all of the `found` keys are among those of some groups."""
     return all(
         _holds(groups.get(name, {}).get(channel, NO_KEYS), keys)
-        for name, group in found.items()
+        for name, group in interruptible(found.items())
         for channel, keys in group.items()
     )
 
@@ -70,42 +59,50 @@ def select_keys(
     workspace: Workspace, found: Groups, adding: bool = False, lead: Channel = "position"
 ) -> None:
     """Select keys of any objects, in place of the selected ones or beside them."""
-    groups = {name: dict(group) for name, group in workspace.selection.groups.items() if adding}
-    for name, group in found.items():
-        for channel, keys in group.items():
-            own = groups.setdefault(name, {})
-            own[channel] = sorted_union(own.get(channel, NO_KEYS), keys)
-    workspace.set_selection(workspace.selection.with_groups(groups, lead))
+    selection = workspace.selection
+
+    def chosen() -> Selection:
+        groups = {name: dict(group) for name, group in selection.groups.items() if adding}
+        for name, group in interruptible(found.items()):
+            for channel, keys in group.items():
+                own = groups.setdefault(name, {})
+                own[channel] = sorted_union(own.get(channel, NO_KEYS), keys)
+        return selection.with_groups(groups, lead)
+
+    workspace.set_selection(workspace.work_out(chosen, len(found) + len(selection.companions)))
 
 
 def toggle_keys(workspace: Workspace, found: Groups) -> None:
     """Add keys to the selection, or take them out if they are all in it."""
     groups = workspace.selection.groups
-    if not holds_keys(groups, found):
-        select_keys(workspace, found, adding=True)
-        return
-    left = {
-        name: {
-            x: np.setdiff1d(keys, found.get(name, {}).get(x, NO_KEYS)) for x, keys in group.items()
+
+    def left() -> Groups | None:
+        if not holds_keys(groups, found):
+            return None
+        return {
+            name: {x: np.setdiff1d(own[x], found.get(name, {}).get(x, NO_KEYS)) for x in own}
+            for name, own in interruptible(groups.items())
         }
-        for name, group in groups.items()
-    }
-    select_keys(workspace, left)
+
+    kept = workspace.work_out(left, len(groups))
+    select_keys(workspace, found if kept is None else kept, adding=kept is None)
 
 
 def sliding(workspace: Workspace) -> Callable[[float, float | None], Edit]:
     """A function from some seconds, and the time of a key that is held, to the selection's move."""
     if workspace.selection.whole_scene:
-        scene = workspace.scene
-        starts = (
-            scene.played(each.name).span[0] for each in scene.without_references() if each.animated
-        )
-        least = min(scene.start - min([*starts, *scene.marker_times[:1]], default=scene.start), 0)
+        least = workspace.work_out(partial(_room_before, workspace.scene))
         return lambda seconds, _: partial(edits.slide_scene, seconds=max(seconds, least))
     groups, pushing = selected_groups(workspace), workspace.ripple_edit
     return lambda seconds, held: partial(
         edits.shift_groups, groups=groups, seconds=seconds, pushing=pushing, held=held
     )
+
+
+def _room_before(scene: Scene) -> float:
+    """The earliest shift, in seconds, that leaves all of a scene after its start."""
+    starts = (scene.played(x.name).span[0] for x in scene.without_references() if x.animated)
+    return min(scene.start - min([*starts, *scene.marker_times[:1]], default=scene.start), 0)
 
 
 def stretching(workspace: Workspace) -> Callable[[float, float, bool], Edit]:

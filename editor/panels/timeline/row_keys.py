@@ -6,62 +6,57 @@ import numpy as np
 
 from ....model import TrackId
 from ....model.arrays import Array, nearest_index
-from ....model.curves.sampling_grids import distinct
 from ....model.edits.holds import holds
 from ....model.edits.several_keys import Groups
+from ....model.evaluation.timed_object import LONG_TRACK
+from ....model.runtime.jobs import interruptible
+from ...state.scene_keys import merged, selected_keys, selected_times_under, times_under
 from ...state.workspace import Workspace
 from .rows import Row
 
 SAME_TIME = 1e-9  # seconds
-# A track this long is drawn by itself, as merging it with others at each step of a drag is slow.
-_LONG_TRACK = 10_000
 # Among more tracks than this, a moment at which all hold is too rare to be worth the search.
 _MOST_HOLDING_TRACKS = 100
 
 
 def row_tracks(workspace: Workspace, row: Row) -> list[TrackId]:
     """The tracks whose keys a row shows."""
-    return workspace.shown_evaluator.cached(
-        ("tracks", row), lambda: row.tracks(workspace.shown_scene)
-    )
+    return row.tracks(workspace.shown_scene)
 
 
 def is_proposed(workspace: Workspace, row: Row) -> bool:
     """Whether a row shows keys of a proposal that the scene lacks, so that they cannot be taken."""
     scene, shown = workspace.scene, workspace.shown_scene
-    return shown is not scene and (
-        (row.name is not None and row.name not in scene)
-        or row_tracks(workspace, row) != row.tracks(scene)
-        or any(shown.track(each) is not scene.track(each) for each in row_tracks(workspace, row))
+    if shown is scene or (row.name is not None and row.name not in scene):
+        return shown is not scene
+    old, new, tracks = scene.by_name, shown.by_name, row.tracks(shown)
+    return tracks != row.tracks(scene) or any(
+        old[name] is not new[name] and old[name].track(channel) is not new[name].track(channel)
+        for name, channel in tracks
     )
 
 
 def row_times(workspace: Workspace, row: Row) -> list[Array]:
     """When a row's keys play, as a few rising arrays."""
-    evaluator, tracks = workspace.shown_evaluator, row_tracks(workspace, row)
-    times = (evaluator[name].key_times(channel) for name, channel in tracks)
-    return evaluator.cached(("key times", row), lambda: _merged(times))
+    evaluator = workspace.shown_evaluator
+    if row.sums_up:
+        return times_under(workspace.shown_scene, evaluator, row.name)
+    times = (evaluator[name].key_times(channel) for name, channel in row_tracks(workspace, row))
+    return evaluator.cached(("key times", row), lambda: merged(times))
 
 
-def selected_times(workspace: Workspace, row: Row, groups: Groups) -> list[Array]:
-    """Like `row_times`, for those of a row's keys that are in some groups."""
-    if is_proposed(workspace, row):
+def selected_times(workspace: Workspace, row: Row) -> list[Array]:
+    """Like `row_times`, for those of a row's keys that are selected."""
+    selected = workspace.scene, workspace.evaluator, workspace.selection
+    if not (groups := selected_keys(*selected).groups) or is_proposed(workspace, row):
         return []
-    return _merged(
+    if row.sums_up and not workspace.proposal:
+        return selected_times_under(*selected, row.name)
+    return merged(
         workspace.shown_evaluator[name].key_times(channel)[groups[name][channel]]
-        for name, channel in (row_tracks(workspace, row) if groups else ())
+        for name, channel in row_tracks(workspace, row)
         if channel in groups.get(name, ())
     )
-
-
-def _merged(arrays: Iterable[Array]) -> list[Array]:
-    short, long = list[Array](), list[Array]()
-    for times in arrays:
-        if len(times) < _LONG_TRACK:
-            short.append(times)
-        else:
-            long.append(times if times[0] < times[-1] else times[::-1])
-    return [distinct(np.concatenate(short)), *long] if short else long
 
 
 def time_near(workspace: Workspace, row: Row, time: float, reach: float) -> float | None:
@@ -76,14 +71,20 @@ def keys_between(workspace: Workspace, rows: Iterable[Row], start: float, stop: 
 
     A locked object's keys are left out of a row that sums up several objects.
     """
-    found: Groups = {}
-    for row in (each for each in rows if not is_proposed(workspace, each)):
-        for name, channel in row_tracks(workspace, row):
-            times = workspace.shown_evaluator[name].key_times(channel)
-            keys = np.flatnonzero((times >= start - SAME_TIME) & (times <= stop + SAME_TIME))
-            if len(keys) and (name == row.name or not workspace.shown_scene[name].locked):
-                found.setdefault(name, {})[channel] = keys
-    return found
+    scene, evaluator = workspace.shown_scene, workspace.shown_evaluator
+    free = [each for each in rows if not is_proposed(workspace, each)]
+
+    def find() -> Groups:
+        found: Groups = {}
+        for row in free:
+            for name, channel in interruptible(row.tracks(scene)):
+                times = evaluator[name].key_times(channel)
+                keys = np.flatnonzero((times >= start - SAME_TIME) & (times <= stop + SAME_TIME))
+                if len(keys) and (name == row.name or not scene[name].locked):
+                    found.setdefault(name, {})[channel] = keys
+        return found
+
+    return workspace.work_out(find, sum(len(each.tracks(scene)) for each in free))
 
 
 def row_holds(workspace: Workspace, row: Row) -> Array:
@@ -106,7 +107,7 @@ def _moves(workspace: Workspace, which: TrackId) -> Array:
     track, times = obj.authored.tracks[which.channel], obj.key_times(which.channel)
     if len(track) < 2:
         return np.empty((0, 2))
-    if before and (old := before.track(which.channel)) and len(old) == len(track) >= _LONG_TRACK:
+    if before and (old := before.track(which.channel)) and len(old) == len(track) >= LONG_TRACK:
         track = old  # Until a drag is released, as a search of a long track would slow each step.
     still, (first, last) = np.sort(times[holds(track)]), np.sort(times[[0, -1]])
     if obj.warp and (timing := obj.authored.timing) and timing.pauses:

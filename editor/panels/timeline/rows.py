@@ -1,7 +1,7 @@
 """Which rows the timeline has, which of them are folded, and where each lies."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QColor, QPainter, QPolygonF
@@ -10,6 +10,7 @@ from ....model import Scene, SceneObject, TrackId
 from ....model.scene.channels import CHANNELS, Channel
 from ....model.scene.models import parts_of_models
 from ....render.theme import THEME
+from ...state.scene_keys import tracks_under
 from .lane import Lane
 
 # In pixels. The gutter holds the rows' names.
@@ -17,8 +18,7 @@ GUTTER, RULER_HEIGHT, ROW_HEIGHT = 136, 20, 19
 _INDENT, _DEEPEST_INDENT = 9, 4  # Deeper rows would leave no room for their names.
 
 
-@dataclass(frozen=True)
-class Row:
+class Row(NamedTuple):
     """A row of keys: of one track, of an object, or with no name of the whole scene."""
 
     name: str | None = None
@@ -31,15 +31,17 @@ class Row:
         """The pixel at which its name starts. An object's arrow lies before that."""
         return 8 if self.name is None else 19 + _INDENT * min(self.depth, _DEEPEST_INDENT)
 
+    @property
+    def sums_up(self) -> bool:
+        """Whether it shows the keys of a whole family or scene, but for those of references."""
+        return self.folded or self.name is None
+
     def tracks(self, scene: Scene) -> list[TrackId]:
-        """The tracks whose keys it shows. A folded object adds its children but references."""
-        if self.name and self.channel:
-            return (
-                [TrackId(self.name, self.channel)] if scene[self.name].track(self.channel) else []
-            )
-        objects = scene.family(self.name) if self.folded or not self.name else [scene[self.name]]
-        own = (each for each in objects if each.name == self.name or not each.is_reference)
-        return [TrackId(obj.name, channel) for obj in own for channel in obj.tracks]
+        """The tracks whose keys it shows."""
+        if self.sums_up or self.name is None:
+            return tracks_under(scene, self.name)
+        channels = scene[self.name].tracks
+        return [TrackId(self.name, each) for each in channels if self.channel in (None, each)]
 
 
 SUMMARY = Row()
@@ -55,6 +57,7 @@ class RowLayout:
         self.summary_top, self.scrolled = RULER_HEIGHT, 0  # pixels
         self._chosen: dict[str, bool] = {}  # whether the user has opened an object or folded it
         self._revealed: set[str] = set()  # open only for as long as the active object stays
+        self._listed: object = None  # all that `rows` was made from
 
     def reset(self) -> None:
         """Forget what was opened and folded."""
@@ -78,14 +81,20 @@ class RowLayout:
         for lane in (each for each in self._all_lanes if each.is_shown()):
             self.lanes.append((lane, self.summary_top))
             self.summary_top += lane.height
-        self.rows, waiting = [], [(each, 0) for each in reversed(scene.children(None))]
+        if (listed := (scene.outline, self._chosen.copy(), self._revealed)) != self._listed:
+            self._listed, self.rows = listed, self._list(scene)
+
+    def _list(self, scene: Scene) -> list[Row]:
+        children, rows = scene.outline.children, list[Row]()
+        opened = {x for x in (*self._chosen, *self._revealed) if self._chosen.get(x, True)}
+        waiting = [(name, 0) for name in reversed(children.get(None, ()))]
         while waiting:
-            obj, depth = waiting.pop()
-            opened = self._chosen.get(obj.name, obj.name in self._revealed)
-            self.rows.append(Row(obj.name, None, depth, not opened))
-            if opened:
-                self.rows += [Row(obj.name, each, depth + 1) for each in _channels(obj)]
-                waiting += [(each, depth + 1) for each in reversed(scene.children(obj.name))]
+            name, depth = waiting.pop()
+            rows.append(Row(name, None, depth, name not in opened))
+            if name in opened:
+                rows += [Row(name, each, depth + 1) for each in _channels(scene[name])]
+                waiting += [(each, depth + 1) for each in reversed(children.get(name, ()))]
+        return rows
 
     @property
     def body_top(self) -> int:

@@ -81,9 +81,10 @@ class TimelineMouse(QObject):
 
     def _take(self, row: Row, time: float, adding: bool = False) -> None:
         """Select a row's keys at a time, unless they are part of the selection already."""
-        found = keys_between(self._workspace, [row], time, time)
-        if not (found and holds_keys(selected_groups(self._workspace), found)):
-            select_keys(self._workspace, found, adding, row.channel or "position")
+        workspace, found = self._workspace, keys_between(self._workspace, [row], time, time)
+        is_held = partial(holds_keys, selected_groups(workspace), found)
+        if not workspace.work_out(is_held, len(found)) or not found:
+            select_keys(workspace, found, adding, row.channel or "position")
 
     def _slide(self, press: Pointer, row: Row, time: float) -> Drag:
         workspace, note = self._workspace, ""

@@ -18,7 +18,7 @@ from ...state.verdicts import marked_problems, spike_spans
 from ...state.workspace import Workspace
 from ...style import tinted
 from ...widgets.marks import draw_mark, draw_spike
-from .group_drags import selected_groups, selected_span
+from .group_drags import selected_span
 from .row_keys import is_proposed, row_holds, row_times, row_tracks, selected_times
 from .rows import GUTTER, ROW_HEIGHT, RULER_HEIGHT, SUMMARY, Row, RowLayout, draw_arrow
 from .ruler import Ruler
@@ -41,7 +41,7 @@ class TimelinePainter:
 
     def draw(self, painter: QPainter, size: QSize) -> None:
         """Draw the rows' names and backgrounds, then the scale, and then what lies in the rows."""
-        layout, groups = self._layout, selected_groups(self._workspace)
+        layout = self._layout
         rows = [(SUMMARY, layout.summary_top), *layout.between(layout.body_top, size.height())]
         end = float(
             np.clip(self._axis.x_at(self._workspace.shown_evaluator.stop), GUTTER, size.width())
@@ -66,7 +66,7 @@ class TimelinePainter:
             painter.restore()
         self._clip(painter, size, GUTTER, SUMMARY)
         self._draw_marker_lines(painter, size)
-        chosen = [selected_times(self._workspace, row, groups) for row, _ in rows]
+        chosen = [selected_times(self._workspace, row) for row, _ in rows]
         self._selected = [(top, x) for (_, top), x in zip(rows, chosen, strict=True) if x]
         self._draw_group(painter, [top for top, _ in self._selected])
         for (row, top), selected in zip(rows, chosen, strict=True):

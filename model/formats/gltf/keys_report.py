@@ -1,7 +1,6 @@
 """The report on a file of float32 keys: how closely it plays the scene, and what it leaves out."""
 
 from collections.abc import Collection, Mapping
-from functools import cache
 from math import ceil
 
 import numpy as np
@@ -88,12 +87,13 @@ class _UncertainMoments:
         self._scene, self._span, self._gap = scene, (start, stop), gap
         # A few float32 steps, at the latest time that the file has.
         self._rounding = 3 * float(np.finfo(np.float32).eps) * max(stop - start, abs(stop))
-        self._jumps = cache(self._jumps_of)
+        self._jumps: dict[str, Array] = {}
 
     def __call__(self, name: str, times: Array) -> Flags:
         marked = np.zeros(len(times), bool)
         for each in self._scene.ancestry(name):
-            jumps = self._jumps(each.name)
+            if (jumps := self._jumps.get(each.name)) is None:
+                jumps = self._jumps[each.name] = self._jumps_of(each.name)
             following = jumps[jumps.searchsorted(times - self._rounding)]
             marked |= following - times < self._gap + self._rounding
             if each.name != name and each.scale is not None:

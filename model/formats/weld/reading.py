@@ -34,11 +34,12 @@ from ...scene.objects import SceneObject
 from ...scene.sound import Sound
 from ...scene.stamps import Stamps
 from ..exchange import Source, Survey
-from ..json_text import check_field_count, check_no_repeats, parsed, top_fields
+from ..json_text import check_field_count, check_no_repeats, long_list, parsed, top_fields
 from ..text import as_utf8
 from . import long_text, schema
 from .packing import unpacked, without_numbers
 
+_LONGEST_AT_ONCE = 8 * 2**20  # bytes
 _ANY_MODE = tuple(Mode)
 _TWO_SIDED = tuple(each for each in USER_VELOCITY if each not in ONE_VELOCITY)
 
@@ -113,7 +114,7 @@ def _decode(text: bytes, taken_out: dict[tuple[str, ...], schema.Packed]) -> sch
     check_field_count(text, "name", MOST_OBJECTS, "objects")
     check_field_count(text, "value", MOST_KEYS, "keys")
     try:
-        file: schema.File = parsed(text, schema.File)
+        file = _parsed(text)
     except WeldlineError:
         # The wrong kind of file, or a newer one, is a better reason than its first odd field.
         _check_header(parsed(text, schema.Header | list[msgspec.Raw]))
@@ -127,9 +128,21 @@ def _decode(text: bytes, taken_out: dict[tuple[str, ...], schema.Packed]) -> sch
     return file
 
 
+def _parsed(text: bytes) -> schema.File:
+    """One call for very many objects would keep the interpreter from the window."""
+    if len(text) > _LONGEST_AT_ONCE:
+        with suppress(
+            LookupError, ValueError, RecursionError, msgspec.MsgspecError
+        ):  # It is said best below.
+            fields = msgspec.json.decode(text, type=dict[str, msgspec.Raw])
+            objects = long_list(fields["objects"], schema.Object, strict=True)
+            rest = msgspec.json.encode(fields | {"objects": []})
+            return replace(msgspec.json.decode(rest, type=schema.File), objects=objects)
+    return parsed(text, schema.File)
+
+
 def _parts(file: schema.File) -> Iterator[object]:
     """The parsed file in pieces. Encoding a long track whole would take the file's size again."""
-    objects = []
     for record in file.objects:
         curves = {channel: getattr(record, channel) for channel in CHANNELS}
         for channel, curve in curves.items():
@@ -137,8 +150,8 @@ def _parts(file: schema.File) -> Iterator[object]:
                 yield from (curve.keys[rows] for rows in blocks(len(curve.keys)))
                 emptied = curve.packed and without_numbers(curve.packed)
                 record = replace(record, **{channel: replace(curve, keys=[], packed=emptied)})
-        objects.append(record)
-    yield replace(file, objects=objects)
+        yield record
+    yield replace(file, objects=[])
 
 
 def _check_header(header: object) -> None:

@@ -1,14 +1,17 @@
+from functools import partial
+
 import numpy as np
 import pytest
 
-from weldline.editor.panels.scene_list import EYE, LOCK, NAME
-from weldline.model import Lens, Scene, SceneObject
+from weldline.editor.panels import scene_tree
+from weldline.editor.panels.scene_tree import EYE, LOCK, NAME
+from weldline.model import Lens, Scene, SceneObject, edits
 from weldline.render.theme import THEME
 
 
 def click_in_list(user, name, column=NAME):
     panel = user.docks.scene_list
-    index = panel.tree.indexFromItem(panel.items[name], column)
+    index = panel.tree.indexFromItem(panel.tree.rows[name], column)
     user.click(panel.tree.visualRect(index).center(), on=panel.tree.viewport())
 
 
@@ -79,3 +82,60 @@ def test_selecting_a_long_name_leaves_the_switches_in_sight(user):
     user.wait()
     bar = user.docks.scene_list.tree.horizontalScrollBar()
     assert bar.maximum() > 0 and bar.value() == 0
+
+
+def tree_as_listed(row):
+    children = map(row.child, range(row.childCount()))
+    return [(each.text(NAME), each.toolTip(EYE), tree_as_listed(each)) for each in children]
+
+
+def tree_of(scene, name=None):
+    children = (each for each in scene if each.parent == name)
+    return [(x.name, "Show" if x.hidden else "Hide", tree_of(scene, x.name)) for x in children]
+
+
+@pytest.mark.parametrize("at_once", [3, 600])
+def test_the_rows_follow_any_edits_and_the_selection(user, monkeypatch, at_once):
+    monkeypatch.setattr(scene_tree, "_ROWS_AT_ONCE", at_once)
+    rng, tree = np.random.default_rng(at_once), user.docks.scene_list.tree
+    user.load(
+        Scene(
+            tuple(SceneObject(f"N{n}", parent=f"N{n // 3}" if n > 2 else None) for n in range(24))
+        )
+    )
+    for step in range(40):
+        name, other = map(str, rng.choice(list(user.scene.by_name), 2, replace=False))
+        choices = (
+            partial(edits.set_parents, names=[name], parent=other),
+            partial(edits.set_parents, names=[name], parent=None),
+            partial(edits.set_hidden, name=name, hidden=not user.scene[name].hidden),
+            partial(edits.rename, name=name, new_name=f"R{step}"),
+            partial(edits.duplicate, name=name),
+            lambda scene: scene.with_objects(scene.objects[::-1]),
+            partial(
+                edits.delete_object if len(user.scene.objects) > 24 else edits.duplicate, name=name
+            ),
+        )
+        user.workspace.apply("Edit", choices[rng.integers(len(choices))])
+        if step % 5 == 4:
+            user.workspace.undo()
+        names = [each for each in user.scene.by_name if rng.random() < 0.6] or [
+            user.scene.lead.name
+        ]
+        user.workspace.select_objects(names)
+        user.until(lambda: user.docks.scene_list._marked == user.workspace.selection.names)
+        user.until(lambda: tree_as_listed(tree.invisibleRootItem()) == tree_of(user.scene))
+        user.wait()
+        assert sorted(tree.selected_names) == sorted(names)
+
+
+def test_a_folded_row_stays_folded_through_edits_and_a_search(user):
+    user.load(Scene((SceneObject("Arm"), SceneObject("Hand", parent="Arm"), SceneObject("Ball"))))
+    rows = user.docks.scene_list.tree.rows
+    rows["Arm"].setExpanded(False)
+    click_in_list(user, "Ball", LOCK)
+    user.keys("Ctrl+F")
+    user.write("h")
+    assert list(rows) == ["Hand"]
+    user.keys("Backspace")
+    assert len(rows) == 3 and not rows["Arm"].isExpanded()

@@ -84,7 +84,7 @@ def test_they_are_duplicated_parented_hidden_and_deleted_together(picked):
 
 def test_the_list_and_a_box_select_several(picked):
     listing = picked.docks.scene_list
-    tree, items = listing.tree, listing.items
+    tree, items = listing.tree, listing.tree.rows
     picked.until(lambda: len(tree.selectedItems()) == 2)
     for name in "CA":
         picked.click(tree.visualItemRect(items[name]).center(), held="ctrl", on=tree.viewport())

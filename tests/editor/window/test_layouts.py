@@ -110,7 +110,7 @@ def test_the_fox_arrives_as_one_folded_selected_framed_object(user, samples):
     user.until(lambda: "Fox" in user.scene)
     user.wait()
     scene_list = user.docks.scene_list
-    assert user.workspace.selection.name == "Fox" and not scene_list.items["Fox"].isExpanded()
+    assert user.workspace.selection.name == "Fox" and not scene_list.tree.rows["Fox"].isExpanded()
     assert not user.docks.problems.problems
     corners = user.canvas.view.project(user.canvas.display.bodies(0)["fox"].corners)
     assert (corners > 0).all() and (corners < user.canvas.view.size).all()
@@ -121,10 +121,10 @@ def test_the_fox_arrives_as_one_folded_selected_framed_object(user, samples):
 
     user.keys("Ctrl+F")
     user.write("hip")
-    assert scene_list.items["Cube"].isHidden() and not scene_list.items["b_Hip_01"].isHidden()
+    assert list(scene_list.tree.rows) == ["b_Hip_01"]
     user.keys("Return")
     assert user.workspace.selection.name == "b_Hip_01"
     assert user.find("Position X").text() == "0.000"
     user.keys("Ctrl+F", "Backspace")
-    assert not scene_list.items["Cube"].isHidden() and scene_list.items["b_Hip_01"].parent()
+    assert "Cube" in scene_list.tree.rows and scene_list.tree.rows["b_Hip_01"].parent()
     assert scene_list.tree.columnWidth(0) >= scene_list.tree.sizeHintForColumn(0)

@@ -1,0 +1,102 @@
+"""A scene of many objects builds on the tables of the one before it, which must change nothing."""
+
+import gc
+import weakref
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from weldline.editor.state.scheduling import precompute
+from weldline.model import Aim, Follow, Scene, SceneObject, Spline, Timing, edits
+from weldline.model.evaluation.evaluator import evaluate
+from weldline.render import framing
+from weldline.render.scene_display import SceneDisplay
+
+
+def families(random_scene, seed):
+    """Layered families and a flock, among enough plain objects for a table to be patched."""
+    rng, scene = np.random.default_rng(seed), Scene()
+    for each in range(3):
+        scene = edits.add_objects(scene, *random_scene(10 * seed + each, 4, jolts=False))
+    flock = [SceneObject(f"Bird {n}", follow=Follow("Plain 0", 0.1 * n)) for n in range(5)]
+    plain = [
+        SceneObject(
+            f"Plain {n}",
+            Spline.through([0, 1, 3], rng.normal(0, 5, (3, 3))) if n % 3 == 0 else None,
+            parent=f"Plain {n - 1}" if n % 4 else None,
+        )
+        for n in range(120)
+    ]
+    return scene.with_objects([*scene, *plain, *flock])
+
+
+def changed(obj, rng):
+    path = Spline.through([0, 2, rng.uniform(3, 9)], rng.normal(0, 5, (3, 3)))
+    is_plain = obj.name.startswith("Plain")
+    return rng.choice(
+        [
+            obj.with_track("position", path),
+            obj.with_track("position", path),
+            obj.with_track("position", None) if is_plain else obj,
+            obj.with_rest("scale", rng.uniform(0.5, 2, 3)),
+            obj.with_rest("colour", rng.uniform(0, 1, 3)),
+            replace(obj, pivot=tuple(rng.normal(size=3))),
+            replace(obj, timing=Timing(duration=rng.uniform(2, 9))) if obj.animated else obj,
+            replace(obj, aim=Aim(point=(0.0, 0.0, 99.0))) if is_plain else obj,
+            replace(obj, hidden=not obj.hidden),
+        ]
+    )
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_after_any_edits_objects_stand_as_in_a_fresh_scene(random_scene, seed):
+    rng, scene = np.random.default_rng(seed), families(random_scene, seed)
+    patched = 0
+    for _ in range(30):
+        name = rng.choice([*list(scene.by_name)[:20], "Plain 0", "Plain 0", "Bird 2"])
+        scene = scene.with_object(changed(scene[str(name)], rng))
+        time, fresh = rng.uniform(0, 4), Scene(tuple(scene))
+        built, expected = (SceneDisplay(each).bodies(time) for each in (scene, fresh))
+        patched += bool(built.table.object_table._patch.rows)
+        assert (scene.start, scene.stop) == (fresh.start, fresh.stop)
+        assert list(built) == list(expected)
+        assert (built.table.still == expected.table.still).all()
+        for part in ("origin", "matrix", "tint"):
+            found, wanted = (getattr(each.placements, part) for each in (built, expected))
+            np.testing.assert_allclose(found, wanted, atol=1e-9)
+    assert patched > 5
+
+
+def test_a_step_of_a_drag_compiles_only_the_family_that_it_moves(random_scene):
+    before = precompute(families(random_scene, 0), problems=False)
+    after = edits.move_by(before, "Plain 9", 1.0, (1, 0, 0))
+    assert after.outline is before.outline
+    missing = {each.name for each in after if each.name not in evaluate(after)._objects}
+    assert {name for name in missing if "Plain" in name} <= {"Plain 9", "Plain 10", "Plain 11"}
+    assert after.played("Plain 11") is not before.played("Plain 11")
+
+
+def test_a_scene_that_was_drawn_is_freed_with_no_search_for_cycles(random_scene):
+    gc.disable()
+    try:
+        scene = precompute(families(random_scene, 1))
+        assert len(SceneDisplay(scene).bodies(1.0).corners) > 100
+        parts = scene, evaluate(scene), scene.outline, scene.played("Plain 3"), scene["Plain 3"]
+        watched = list(map(weakref.ref, parts))
+        del scene, parts
+        assert [each() for each in watched] == [None] * 5
+    finally:
+        gc.enable()
+
+
+def test_the_extent_of_a_multitude_holds_its_strays(monkeypatch):
+    rng = np.random.default_rng(0)
+    paths = rng.normal(0, 3, (200, 4, 3))
+    paths[7, 2], paths[90, 1] = (400, 0, 0), (0, -50, 20)
+    objects = (SceneObject(str(n), Spline.through(range(4), x)) for n, x in enumerate(paths))
+    monkeypatch.setattr(framing, "_MOST_POINTS", 100)
+    points = framing.scene_extent(SceneDisplay(Scene(tuple(objects))), 0.0)
+    assert len(points) < 110
+    assert (points.min(axis=0) <= paths.min(axis=(0, 1))).all()
+    assert (points.max(axis=0) >= paths.max(axis=(0, 1))).all()
