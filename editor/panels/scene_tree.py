@@ -69,10 +69,11 @@ class SceneTree(QTreeWidget):
         """Change the rows that differ from those wanted, which list parents before children.
 
         Returns False if so many are missing that it must be called again. The rows of `folded`
-        start out closed, unless the user has opened them.
+        start out closed, unless the user has opened them. No row stays selected.
         """
         parents = self.rows.keys() & {each.parent for each in self._listed.values()}
         self._unfolded |= {name: self.rows[name].isExpanded() for name in parents}
+        self.clearSelection()  # Qt would go through all of it for each row that comes or goes.
         self._take_out_misplaced(wanted)
         listed, counts, made = dict[str, Listing](), dict[str | None, int](), 0
         for name, listing in wanted.items():

@@ -12,7 +12,7 @@ from ..curves.columns import is_blank
 from ..curves.track import Track
 from ..evaluation.evaluator import evaluate, release
 from ..evaluation.scene import Scene
-from ..runtime.jobs import interruptible
+from ..runtime.jobs import ITEMS_AT_ONCE, interruptible
 from ..scene.objects import SceneObject
 
 MOST_STEPS = 1000
@@ -73,10 +73,14 @@ class History:
     def commit(self, label: str, scene: Scene, run: Runner = call) -> None:
         """Add a step in place of any that were undone. An equal scene adds none."""
         if step := run(partial(_step_after, self.step, label, scene)):
-            self._steps = [*self._steps[: self._place + 1], step][-MOST_STEPS - 1 :]
-            del self._steps[: self._oldest_affordable()]
+            dropped = self._steps[self._place + 1 :]
+            self._steps[self._place + 1 :] = [step]
+            oldest = max(len(self._steps) - MOST_STEPS - 1, self._oldest_affordable())
+            dropped += self._steps[:oldest]
+            del self._steps[:oldest]
             self._place = len(self._steps) - 1
             run(partial(_release, self._steps[-_NEARBY - 2 :], self._nearby))
+            run(partial(_discard, dropped))
 
     def undo(self) -> None:
         """Go back one step, if there is one."""
@@ -133,6 +137,14 @@ def _release(steps: list[Step], nearby: list[Step]) -> None:
             needed = set(map(id, _tracks_of(kept.values())))
             for track in (each for each in _tracks_of(gone) if id(each) not in needed):
                 track.release()
+
+
+def _discard(steps: list[Step]) -> None:
+    """Empty a list. Freeing a crowd in one go would keep the interpreter from the window."""
+    while steps:
+        objects = list(steps.pop().scene.objects)
+        while objects:
+            del objects[-ITEMS_AT_ONCE:]
 
 
 def _only_in(scene: Scene, *others: Scene) -> list[SceneObject]:
