@@ -1,5 +1,8 @@
 """The one playable curve: Bezier pieces in time, of any degree and dimension."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from itertools import pairwise
 
 import numpy as np
@@ -17,6 +20,7 @@ _MANY_SAMPLES, _SAMPLES_PER_PIECE, _MOST_POWERS = 2048, 6, 6
 # So many samples in a row of one piece are quicker as a matrix product than gathered one by one.
 _LONG_RUN = 400
 _BEYOND_CACHE = 30_000  # pieces, whose tables no longer fit in the processor's cache
+_shared = ContextVar[tuple[Array, dict[int, Array]] | None]("shared weights", default=None)
 
 
 class Piecewise:
@@ -72,7 +76,7 @@ class Piecewise:
             first, end = int(pieces.min()), int(pieces.max()) + 1
             if (end - first) * _SAMPLES_PER_PIECE <= len(pieces) and len(table) <= 4:
                 return _densely(table[..., first:end], pieces - first, fractions)
-        weights = _weights(table, fractions, order)
+        weights = _shared_weights(table, fractions, order)
         if (bounds := _long_runs(pieces)) is not None:
             return _by_runs(table, pieces, weights, bounds)
         if len(pieces) < _MANY_SAMPLES:
@@ -121,6 +125,25 @@ def _weights(table: Array, fractions: Array, order: int) -> Array:
     if order == 0:
         weights[0] = 1.0  # The first row holds the start, from which the others are offsets.
     return weights
+
+
+@contextmanager
+def sharing_weights(fractions: Array) -> Iterator[None]:
+    """Within it, curves of one degree work out their weights at these very fractions only once."""
+    token = _shared.set((fractions, {}))
+    try:
+        yield
+    finally:
+        _shared.reset(token)
+
+
+def _shared_weights(table: Array, fractions: Array, order: int) -> Array:
+    if order or (shared := _shared.get()) is None or shared[0] is not fractions:
+        return _weights(table, fractions, order)
+    known, count = shared[1], table.shape[1]
+    if count not in known:
+        known[count] = _weights(table, fractions, order)
+    return known[count]
 
 
 def _densely(table: Array, pieces: Indices, fractions: Array) -> Array:

@@ -17,7 +17,7 @@ from .jets import Jet
 from .key_table import IN, OUT, KeyTable
 from .knots import Knots, Side
 from .patch import FEWEST_KEYS, Patch
-from .piecewise import check_sampling
+from .piecewise import check_sampling, sharing_weights
 
 __all__ = ["IN", "OUT", "AnyTrack", "Derivatives", "Track"]
 
@@ -194,7 +194,8 @@ def values_of_both(a: Track, b: Track, t: ArrayLike, side: Side) -> tuple[Array,
 
     def sample(times: Array) -> list[Array]:
         pieces, fractions = a.knots.locate(times, side, inner_ends=False)
-        return [each.within(pieces, fractions, 0, _FIRST_KEY)[0] for each in (a, b)]
+        with sharing_weights(fractions):
+            return [each.within(pieces, fractions, 0, _FIRST_KEY)[0] for each in (a, b)]
 
     first, second = sample_curves(sample, numbers(t, "times"), len(a))
     return first, second

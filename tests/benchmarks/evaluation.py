@@ -42,7 +42,7 @@ def run(settings: Settings) -> None:
 
 def _rows() -> Iterator[Row]:
     for order, target in (("sorted", 12), ("shuffled", 4)):
-        for keys in (10, 1_000, 5_000, 100_000):
+        for keys in (10, 1_000, 5_000, 100_000, 1_000_000):
             work = f"Poses at 1,000,000 {order} times, {keys:,} keys"
             yield Row(work, partial(_poses, keys, order == "shuffled"), target)
     for keys in KEY_COUNTS:
