@@ -4,6 +4,7 @@ An item is never changed, so the renderer uploads it once and keeps it while it 
 that is `still` is likely to stay through playback, and is drawn before whatever moves.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from enum import Enum, auto
 
@@ -12,6 +13,7 @@ from numpy.typing import ArrayLike
 
 from ..model import quaternion
 from ..model.arrays import Array, Flags, Indices
+from ..model.runtime.caching import cached_property
 from ..model.scene.geometry import Geometry
 from .view import View
 
@@ -67,6 +69,12 @@ class Placement:
     def __getitem__(self, rows: int | Indices | Flags) -> "Placement":
         return Placement(*(column[rows] for column in self.columns))
 
+    def one_by_one(self) -> Iterator["Placement"]:
+        """Its rows. Their matrices are worked out together, which is far quicker."""
+        for *columns, matrix in zip(*self.columns, self.matrix, strict=True):
+            vars(row := Placement(*columns))["matrix"] = matrix
+            yield row
+
     @property
     def columns(self) -> tuple[Array, ...]:
         """All its arrays, in the order of its fields."""
@@ -77,7 +85,7 @@ class Placement:
         """The object's axes in the world as columns, before its own scale."""
         return self.parent @ quaternion.to_matrix(self.rotation)
 
-    @property
+    @cached_property
     def matrix(self) -> Array:
         """The 3 by 3 matrix from the object's own space to the world."""
         return self.axes * self.scale[..., None, :]
@@ -85,13 +93,21 @@ class Placement:
 
 @dataclass(frozen=True, eq=False)
 class Solid:
-    """A mesh or a point cloud. `glow` lightens it, as when the pointer is over it."""
+    """A mesh or a point cloud. `glow` lightens it, as when the pointer is over it.
+
+    A placement with rows stands for that many copies of an opaque mesh, drawn in one call.
+    """
 
     placement: Placement
     geometry: Geometry
     opacity: float = 1.0
-    glow: float = 0.0
+    glow: ArrayLike = 0.0
     still: bool = False
+
+    @property
+    def copies(self) -> int:
+        """How many times it is drawn."""
+        return self.placement.origin.size // 3
 
 
 @dataclass(frozen=True, eq=False)

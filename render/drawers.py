@@ -4,6 +4,7 @@ A kind that has a mesh, built in or linked, needs no drawer of its own. One with
 as a glyph: lines whose size is the same for all objects, whatever their scale.
 """
 
+from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -13,7 +14,7 @@ from typing import Protocol
 import numpy as np
 
 from ..model import Asset, Lens, SceneObject, quaternion
-from ..model.arrays import Array, Flags, lengths, unit
+from ..model.arrays import Array, Flags, Indices, lengths, unit
 from ..model.scene.channels import Channel
 from ..model.scene.geometry import Geometry
 from . import cube
@@ -25,6 +26,7 @@ GLYPH_REACH = 1.3  # how far the largest glyph reaches from its origin, in glyph
 _AXIS_LENGTH = 0.3  # of an empty's axes, in glyph sizes
 # Past these counts, cubes lose their edge lines and ghosts become boxes, to keep frames quick.
 _MOST_EDGED_CUBES, _MOST_GHOST_VERTICES = 300, 200_000
+_FEWEST_COPIES = 16  # of one mesh, which repay a shader of their own
 _UNIT_BOUNDS = cube.CORNERS[[0, -1]]
 
 
@@ -53,6 +55,7 @@ class Batch:
 
     placements: Placement
     bodies: Callable[[], Sequence[Drawn]]  # a function, as a thousand cubes are drawn without them
+    geometries: Callable[[], Sequence[Geometry | None]]  # those of the bodies, at less cost
     glyph_size: float
     glows: Array  # how far each is brightened under the pointer
     active: Flags  # which is the active object
@@ -79,13 +82,17 @@ class Drawer:
 
     def surfaces(self, batch: Batch) -> list[Item]:
         """What is solid."""
-        return [
-            Solid(
-                batch.placements[row], body.geometry, batch.opacity, batch.glows[row], batch.still
-            )
-            for row, body in enumerate(batch.bodies())
-            if body.geometry
+        geometries = batch.geometries()
+        solids = [
+            Solid(batch.placements[rows], geometry, 1.0, batch.glows[rows], batch.still)
+            for geometry, rows in (_copies_among(geometries) if batch.opacity == 1 else {}).items()
         ]
+        copied = {each.geometry for each in solids}
+        alone = {row: x for row, x in enumerate(geometries) if x and x not in copied}
+        placements = batch.placements[np.fromiter(alone, np.intp)].one_by_one()
+        for (row, geometry), placed in zip(alone.items(), placements, strict=True):
+            solids.append(Solid(placed, geometry, batch.opacity, batch.glows[row], batch.still))
+        return [*solids]
 
     def lines(self, _batch: Batch, _view: View, /) -> list[Item]:
         """What is drawn after the surfaces of all objects."""
@@ -222,6 +229,19 @@ def geometry_to_draw(obj: SceneObject, geometries: Mapping[Asset, Geometry]) -> 
 def drawer_for(obj: SceneObject, geometry: Geometry | None) -> Drawer:
     """The drawer of an object, given its `geometry_to_draw`."""
     return _MESH if geometry else DRAWERS.get(obj.kind, _MISSING)
+
+
+def _copies_among(geometries: Sequence[Geometry | None]) -> dict[Geometry, Indices]:
+    """The rows of each mesh that comes many times, and through which nothing shows."""
+    alike = defaultdict[Geometry | None, list[int]](list)
+    for row, geometry in enumerate(geometries):
+        alike[geometry].append(row)
+    return {
+        geometry: np.array(rows)
+        for geometry, rows in alike.items()
+        if geometry and len(rows) >= _FEWEST_COPIES
+        if all(part.triangles is not None and not part.is_blended for part in geometry.parts)
+    }
 
 
 def _in_world(segments: Array, origins: Array, axes: Array) -> Array:

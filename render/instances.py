@@ -121,6 +121,12 @@ class InstanceTransforms(Mapping[str, Body]):
         """The bodies of some rows."""
         return [self[self.table.names[row]] for row in rows.tolist()]
 
+    def geometries(self, rows: Indices) -> list[Geometry | None]:
+        """The meshes of some rows, as any rig has bent them."""
+        table = self.table
+        at_rest = ((table.names[row], table.geometries[row]) for row in rows.tolist())
+        return [self[name].geometry if each and each.rig else each for name, each in at_rest]
+
     @cached_property
     def placements(self) -> Placement:
         """The pose and colour of every instance, in the table's order."""

@@ -15,23 +15,29 @@ from ..model.scene.geometry import Geometry, Part
 # the second gains too little from a draft.
 _DRAFT_TRIANGLES, _FEWEST_TRIANGLES = 30_000, 60_000
 _SAMPLES = 1000  # triangles, which show how large they usually are
-_drafts = WeakKeyDictionary[Geometry, dict[int, Indices]]()
+_LEAST_TRIANGLES = 80  # in the draft of one of many copies; fewer would not show its shape
+_drafts = WeakKeyDictionary[Geometry, dict[int, dict[int, Indices]]]()  # by the triangles wanted
 
 
-def drafted_triangles(geometry: Geometry) -> int:
-    """How many triangles a mesh has, or zero if it needs no draft."""
+def drafted_triangles(geometry: Geometry, copies: int = 1) -> int:
+    """How many triangles some copies of a mesh have, or zero if they need no draft."""
     lists = (each.triangles for each in geometry.parts if not each.is_blended)
     count = sum(len(each) for each in lists if each is not None)
-    return count if count >= _FEWEST_TRIANGLES and not geometry.is_posed else 0
+    gains = count * copies >= _FEWEST_TRIANGLES and count > 2 * _LEAST_TRIANGLES
+    return count * copies if gains and not geometry.is_posed else 0
 
 
-def drafts_of(geometry: Geometry) -> dict[int, Indices]:
+def drafts_of(geometry: Geometry, copies: int = 1) -> dict[int, Indices]:
     """The triangles of each part's draft, by the identity of the part."""
-    if geometry not in _drafts:
-        count = drafted_triangles(geometry)
-        parts = filter(_can_draft, geometry.parts) if count else ()
-        _drafts[geometry] = {id(each): _clustered(each, count / _DRAFT_TRIANGLES) for each in parts}
-    return _drafts[geometry]
+    if not (count := drafted_triangles(geometry, copies) // copies):
+        return {}
+    # A power of two, so that one copy more or less seldom needs another draft.
+    wanted = max(_DRAFT_TRIANGLES >> (copies.bit_length() - 1), _LEAST_TRIANGLES)
+    known = _drafts.setdefault(geometry, {})
+    if wanted not in known:
+        parts = filter(_can_draft, geometry.parts)
+        known[wanted] = {id(each): _clustered(each, count / wanted) for each in parts}
+    return known[wanted]
 
 
 def _can_draft(part: Part) -> bool:

@@ -47,7 +47,7 @@ def bodies(
             if len(chosen := np.flatnonzero(shown & rows & own)):
                 placed, bodies = instances.placements[chosen], partial(instances.at_rows, chosen)
                 look = instances.glyph_size, glows[chosen], is_active[chosen], opacity, still
-                yield drawer, Batch(placed, bodies, *look)
+                yield drawer, Batch(placed, bodies, partial(instances.geometries, chosen), *look)
 
     # What stands still is drawn first, so that its picture can be kept, and what may be
     # translucent is drawn last.
@@ -77,7 +77,15 @@ def ghosts(display: SceneDisplay, name: str) -> list[Item]:
     parents, unlit = np.broadcast_to(parents, (len(times), 3, 3)), np.zeros(len(times))
     placements = Placement(parents, moments.origin(obj)[0], rotations, scales, tints.clip(0, 1))
     bodies = cache(lambda: [display.body(name, time) for time in moments.times.tolist()])
-    batch = Batch(placements, bodies, display.glyph_size, unlit, unlit > 0, _GHOST_OPACITY)
+    batch = Batch(
+        placements,
+        bodies,
+        lambda: [each.geometry for each in bodies()],
+        display.glyph_size,
+        unlit,
+        unlit > 0,
+        _GHOST_OPACITY,
+    )
     geometry = geometry_to_draw(obj.authored, display.geometries)
     return drawer_for(obj.authored, geometry).ghosts(batch)
 

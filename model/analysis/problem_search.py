@@ -3,12 +3,15 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from functools import partial
+from itertools import chain
 
 import numpy as np
 
 from ..arrays import Indices
 from ..curves.bundle import bundle_up
 from ..curves.knots import SIDES
+from ..evaluation.evaluator import evaluate
 from ..evaluation.scene import Scene
 from ..runtime.garbage import collection_paused
 from ..runtime.jobs import interruptible
@@ -38,20 +41,32 @@ def motion_problems(
     limits: Limits | None = None,
 ) -> list[Problem]:
     """What plays less smoothly than required, spikes or is over a limit, worst first."""
-    problems: list[Problem] = []
-    require, names = Smoothness.of(require), listed(names)
-    judged = list(_checked_objects(scene, names, limits))
-    search = SpikeSearch(
-        scene, (TrackId(obj.name, c) for obj, _ in interruptible(judged) for c in POSE_CHANNELS)
-    )
-    for obj, asked in interruptible(judged):
-        problems += _jolts_of(scene, obj, require)
-        problems += _excesses_of(scene, obj, asked)
-        for channel in POSE_CHANNELS:
-            which = TrackId(obj.name, channel)
+    require, evaluator, span = Smoothness.of(require), evaluate(scene), (scene.start, scene.stop)
+    judged, parents = list(_checked_objects(scene, listed(names), limits)), scene.outline.children
+
+    def inputs(obj: SceneObject, asked: Limits) -> object:
+        """All that an object's problems depend on, apart from how it plays."""
+        return require, asked, span, obj.name in parents
+
+    def search_for(obj: SceneObject, asked: Limits) -> list[Problem]:
+        found = [*_jolts_of(scene, obj, require), *_excesses_of(scene, obj, asked)]
+        for which in (TrackId(obj.name, channel) for channel in POSE_CHANNELS):
             # Each peak of a shake would be a spike too.
-            problems += shake_of(scene, which) or search.spikes(which, asked)
-    return worst_first(problems)
+            found += shake_of(scene, which) or search.spikes(which, asked)
+        return found
+
+    known = {
+        obj.name: evaluator.known("problems", obj.name, inputs(obj, asked))
+        for obj, asked in interruptible(judged)
+    }
+    fresh = [(obj, asked) for obj, asked in judged if known[obj.name] is None]
+    search = SpikeSearch(
+        scene, (TrackId(x.name, c) for x, _ in interruptible(fresh) for c in POSE_CHANNELS)
+    )
+    for obj, asked in interruptible(fresh):
+        work = partial(search_for, obj, asked)
+        known[obj.name] = evaluator.derived("problems", obj.name, inputs(obj, asked), work)
+    return worst_first(chain.from_iterable(known.values()))
 
 
 def find_excesses(scene: Scene, names: list[str] | None, limits: Limits) -> list[Problem]:

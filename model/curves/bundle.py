@@ -192,6 +192,12 @@ class Group:
                 self.alone.append(place)
         self._bundled = {bundle: np.array(pairs).T for bundle, pairs in found.items()}
 
+    def values_on_keys(self, times: Array) -> Iterator[tuple[Indices, Array]]:
+        """Like `values` with `on_keys`, where each track has one time of its own."""
+        for bundle, (places, numbers) in self._bundled.items():
+            (values,) = bundle.sample(numbers, bundle.snapped(numbers, times[places]), 0, "right")
+            yield places, values.T[..., None]
+
     def values(self, times: Array, side: Side, on_keys: bool) -> Iterator[tuple[Indices, Array]]:
         """The places of a few tracks at a time, and their values by component, track and time."""
         size = max(1, BLOCK // max(len(times), 1))

@@ -239,6 +239,11 @@ class Evaluator:
         """Like `cached`, for one object. Later scenes reuse it while that plays as it did."""
         return self._step(what, self._authored[name], (self[name], inputs), work)
 
+    def known(self, what: str, name: str, inputs: object) -> Any:
+        """What `derived` would give with no work, or else None."""
+        played, step = self[name], self._compiled.get(what, {}).get(name)
+        return step.result if step and step.inputs == (played, inputs) else None
+
     @cached_property
     def relatives(self) -> Relatives:
         """Finds the other parts of the model that an object was read with."""

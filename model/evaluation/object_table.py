@@ -1,6 +1,6 @@
 """Places many objects at once, with one array operation for each generation of children."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from copy import copy
 from dataclasses import dataclass
 from itertools import chain, compress, count
@@ -10,9 +10,8 @@ from typing import Self
 import numpy as np
 
 from ..arrays import Array, Flags, Indices
-from ..curves.bundle import Group
 from ..scene.channels import CHANNELS, Channel
-from .flock import flocks_among
+from .row_sampler import RowSampler
 from .sampling import EvaluatedObject, Sampler
 from .transform import WORLD, Transform
 
@@ -54,7 +53,7 @@ class ObjectTable:
         self.objects = objects
         rows = {obj: row for row, obj in enumerate(objects)}
         self.parents = np.array([rows[o.parent] if o.parent else -1 for o in objects], np.intp)
-        self._every_row, self._patch = _Rows(rows), _Rows({})
+        self._every_row, self._patch = RowSampler(rows), RowSampler({})
         self._set_pivots(np.reshape([obj.authored.pivot for obj in objects], (-1, 1, 3)))
         self._channels: dict[Channel, tuple[Array, Flags]] = {}
         # The rows of the top level's children, then of their children, and so on.
@@ -75,7 +74,7 @@ class ObjectTable:
             return type(self)(objects)
         table, pivots = copy(self), self._pivots.copy()
         table.objects, table._channels = objects, {}
-        table._patch = _Rows({objects[row]: row for row in patched})
+        table._patch = RowSampler({objects[row]: row for row in patched})
         for channel, known in self._channels.copy().items():
             rests, varying = known[0].copy(), known[1].copy()
             rests[changed], varying[changed] = _rests([objects[row] for row in changed], channel)
@@ -132,45 +131,6 @@ class ObjectTable:
         if channel not in self._channels:
             self._channels[channel] = _rests(self.objects, channel)
         return self._channels[channel]
-
-
-class _Rows:
-    """Some rows of a table, sorted by how they are sampled: in bundles, in flocks or alone."""
-
-    def __init__(self, rows: dict[EvaluatedObject, int]) -> None:
-        self.rows, self._flocks = rows, flocks_among(rows)
-        self._groups: dict[Channel, tuple[Indices, Group, list[EvaluatedObject]]] = {}
-
-    def fill(
-        self, values: Array, sampler: Sampler, channel: Channel, spared: Collection[int] = ()
-    ) -> None:
-        """Set a channel in the rows in which it varies. The `spared` ones may be left out."""
-        rows, group, alone = self._group(channel)
-        for places, found in group.values(sampler.times, sampler.side, sampler.on_keys):
-            for component, part in enumerate(found):
-                values[rows[places], :, component] = part
-        for obj in alone:
-            if (row := self.rows[obj]) not in spared:
-                values[row] = sampler.local(obj, channel)[0]
-        for flock in self._flocks:
-            if channel == "position":
-                values[flock.rows] = flock.positions(sampler)
-            elif channel == "rotation" and flock.turning.any():
-                values[flock.rows[flock.turning]] = flock.rotations(sampler)
-
-    def _group(self, channel: Channel) -> tuple[Indices, Group, list[EvaluatedObject]]:
-        """The rows that play as they are keyed, their tracks, and the objects to sample alone."""
-        if channel not in self._groups:
-            tracks = {obj: obj.varying[channel] for obj in self.rows if channel in obj.varying}
-            keyed = [obj for obj, track in tracks.items() if track is not None]
-            layered = [obj for obj, track in tracks.items() if track is None]
-            if channel in ("position", "rotation"):
-                flocking = {row for each in self._flocks for row in each.rows.tolist()}
-                layered = [obj for obj in layered if self.rows[obj] not in flocking]
-            group = Group([track for track in tracks.values() if track is not None])
-            rows = np.array([self.rows[obj] for obj in keyed], np.intp)
-            self._groups[channel] = rows, group, layered + [keyed[place] for place in group.alone]
-        return self._groups[channel]
 
 
 def _rests(objects: Sequence[EvaluatedObject], channel: Channel) -> tuple[Array, Flags]:

@@ -20,6 +20,7 @@ from ..rotation import quaternion, rates
 from ..runtime.caching import cached_property
 from ..scene.channels import Channel
 from ..scene.objects import Rest, SceneObject
+from ..timing.time_warp import TimeWarp
 from ..timing.track_clock import fits
 from .timed_object import Readings, Span, TimedObject
 from .transform import WORLD, Transform
@@ -276,6 +277,15 @@ class Snapshot(Sampler):
         super().__init__(np.array([self.time]), 0)
         self._locals, self._transforms = WeakKeyDictionary(), WeakKeyDictionary()
         self._shifted = WeakKeyDictionary()
+        self._key_times = WeakKeyDictionary[TimeWarp, float]()
+
+    def key_time(self, obj: EvaluatedObject) -> float:
+        """The time of an object's keys that plays now. Objects in step find it only once."""
+        if obj.warp is None:
+            return self.time
+        if (time := self._key_times.get(obj.warp)) is None:
+            time = self._key_times[obj.warp] = obj.key_time(self.time)
+        return time
 
     def space(self, obj: EvaluatedObject | None) -> Transform:
         """`transform`, without its axis for the times. None stands for the world itself."""
@@ -289,7 +299,9 @@ class Snapshot(Sampler):
         return Snapshot(times[0]) if len(times) == 1 else Sampler(times, 0)
 
     def _keyed(self, obj: EvaluatedObject, channel: Channel) -> Jet:
-        return [obj.keyed_value(channel, self.time)[None]]
+        if channel in obj.clocks:
+            return [obj.keyed_value(channel, self.time)[None]]
+        return [obj.authored.value(channel, self.key_time(obj))[None]]
 
 
 @dataclass(frozen=True)

@@ -64,7 +64,7 @@ class Geometry:
     rig: Rig | None = field(default=None, kw_only=True)  # if so, the parts are at rest
     is_posed: bool = field(default=False, kw_only=True)  # by a rig, and so only for one moment
 
-    @property
+    @cached_property
     def is_cloud(self) -> bool:
         """Whether it has points alone."""
         return all(part.triangles is None for part in self.parts)

@@ -12,10 +12,11 @@ from ...model.arrays import Array, Indices
 from ...model.runtime.caching import cached_property
 from ...model.scene.geometry import Part
 from ...model.scene.materials import MapRole, Sampling, TextureMap
-from .resources import Texture
+from .resources import Texture, lay_out_rows
 
 # The texture unit of each map, which is also the place of its coordinates among the attributes.
 MAP_UNITS: dict[MapRole, int] = {role: unit for unit, role in enumerate(get_args(MapRole), 4)}
+COPY_COLUMNS = 3, 4, 3, 4, 3, 3, 3  # origin, rotation, scale, tint with glow, the parent's axes
 _MOST_SORTED = 200_000  # triangles of one part; more would take too long in each frame
 
 
@@ -38,7 +39,9 @@ class MeshBuffer:
         self._part, self._array = part, GL.glGenVertexArrays(1)
         self._buffers: list[int] = []
         self._samples: dict[int, int] = {}  # buffers of indices, by their length
-        self._draft: int | None = None  # the buffer of the draft's indices
+        self._drafts: dict[int, int] = {}  # buffers of their indices, by their length
+        self._copies: int | None = None  # the buffer with a row for each copy
+        self._count = 1  # of those rows
         GL.glBindVertexArray(self._array)
         columns = (part.positions - self.origin, part.normals, part.colours, part.uvs)
         maps = {MAP_UNITS[role]: each.uvs for role, each in part.material.maps.items()}
@@ -75,6 +78,20 @@ class MeshBuffer:
             GL.glBindVertexArray(self._array)
             GL.glBufferSubData(GL.GL_ELEMENT_ARRAY_BUFFER, 0, rows.nbytes, rows)
 
+    def place_copies(self, rows: Array | None) -> None:
+        """From now on, draw it once for each of some `COPY_COLUMNS`, or with None just once."""
+        self._count = 1 if rows is None else len(rows)
+        if rows is None:
+            return
+        if self._copies is None:
+            GL.glBindVertexArray(self._array)
+            self._upload(GL.GL_ARRAY_BUFFER, rows[:1])
+            self._copies = self._buffers[-1]
+            lay_out_rows(COPY_COLUMNS, max(MAP_UNITS.values()) + 1, by_instance=True)
+        data = np.ascontiguousarray(rows, np.float32)
+        GL.glBindBuffer(GL.GL_ARRAY_BUFFER, self._copies)
+        GL.glBufferData(GL.GL_ARRAY_BUFFER, data.nbytes, data, GL.GL_DYNAMIC_DRAW)
+
     def draw(self, cloud_part: CloudPart, draft: Indices | None = None) -> None:
         """Draw some of its triangles or points with the program in use, or else a `draft`."""
         GL.glBindVertexArray(self._array)
@@ -86,8 +103,7 @@ class MeshBuffer:
             self._draw_draft(draft)
         elif (triangles := self._part.triangles) is not None:
             first, end = (len(triangles) * ((number or 0) + end) // parts for end in (0, 1))
-            start = ctypes.c_void_p(12 * first)  # in bytes
-            GL.glDrawElements(GL.GL_TRIANGLES, 3 * (end - first), GL.GL_UNSIGNED_INT, start)
+            self._draw_triangles(first, end)
         elif number is None and total >= parts > 1:
             self._bind_sample(total // parts, parts)
             GL.glDrawElements(GL.GL_POINTS, total // parts, GL.GL_UNSIGNED_INT, None)
@@ -96,12 +112,16 @@ class MeshBuffer:
             GL.glDrawArrays(GL.GL_POINTS, first, end - first)
 
     def _draw_draft(self, triangles: Indices) -> None:
-        if self._draft is None:
+        if len(triangles) not in self._drafts:
             self._upload(GL.GL_ELEMENT_ARRAY_BUFFER, triangles.astype(np.uint32))
-            self._draft = self._buffers[-1]
-        GL.glBindBuffer(GL.GL_ELEMENT_ARRAY_BUFFER, self._draft)
-        GL.glDrawElements(GL.GL_TRIANGLES, triangles.size, GL.GL_UNSIGNED_INT, None)
+            self._drafts[len(triangles)] = self._buffers[-1]
+        GL.glBindBuffer(GL.GL_ELEMENT_ARRAY_BUFFER, self._drafts[len(triangles)])
+        self._draw_triangles(0, len(triangles))
         GL.glBindBuffer(GL.GL_ELEMENT_ARRAY_BUFFER, self._whole)
+
+    def _draw_triangles(self, first: int, end: int) -> None:
+        indices, start = 3 * (end - first), ctypes.c_void_p(12 * first)  # The start is in bytes.
+        GL.glDrawElementsInstanced(GL.GL_TRIANGLES, indices, GL.GL_UNSIGNED_INT, start, self._count)
 
     def _bind_sample(self, count: int, stride: int) -> None:
         if count not in self._samples:

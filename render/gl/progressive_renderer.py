@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from math import ceil
+from math import ceil, inf
 from operator import mul
 from time import monotonic
 
@@ -26,6 +26,7 @@ _POINTS_A_SPLAT = {True: 4, False: 1}  # how many points take as long to draw as
 _TRIANGLES_A_POINT = 3  # in a large mesh, whose triangles are small
 _DRAFT_PIXELS = 120_000  # the most in a draft that is drawn in software; it is empirical
 _HEAVY = 20_000  # vertices that are worth a copy of the whole picture
+_VERTICES_A_CALL = 300  # that take as long to draw as Python takes to ask for one part
 _WARM_UP_SECONDS = 0.02  # after which the window gets a turn
 
 
@@ -62,7 +63,7 @@ class ProgressiveRenderer(Renderer):
             self._warmed_up.add(kind)
             if not _points_in(item):  # What is drawn in parts has frames of its own.
                 self._draw_items(self._begin([item], view))
-            if _points_in(item) or (_is_still(item) and _is_heavy(item)):
+            if _points_in(item) or (_is_still(item) and _weight(item) > _HEAVY):
                 (trial := FrameCache((1, 1))).show(with_depth=True)  # Copying takes shaders too.
                 trial.delete()
             if monotonic() > deadline:
@@ -84,7 +85,7 @@ class ProgressiveRenderer(Renderer):
             items = [_without_glow(x) if kept else x for x, kept in zip(items, cached, strict=True)]
         still = [each for each, is_cached in zip(items, cached, strict=True) if is_cached]
         self.unfinished = self._in_inset = False
-        if parts <= 1 and (with_splats or not any(map(_is_heavy, still))):
+        if parts <= 1 and (with_splats or sum(map(_weight, still)) <= _HEAVY):
             super()._draw_main(items)
             return
         self._draw_still(still, max(parts, 1))
@@ -154,13 +155,15 @@ def _points_in(item: Step) -> int:
     if not isinstance(item, Solid):
         return 0
     if not item.geometry.is_cloud:
-        return drafted_triangles(item.geometry) // _TRIANGLES_A_POINT if is_opaque(item) else 0
+        triangles = drafted_triangles(item.geometry, item.copies) if is_opaque(item) else 0
+        return triangles // _TRIANGLES_A_POINT
     return sum(len(part.positions) for part in item.geometry.parts)
 
 
 def _kind(item: Item) -> tuple[object, ...]:
     """What tells items apart that are likely to need different shaders."""
-    return type(item), getattr(item, "space", None), is_opaque(item), _is_still(item)
+    copied = isinstance(item, Solid) and item.copies > 1
+    return type(item), getattr(item, "space", None), copied, is_opaque(item), _is_still(item)
 
 
 def _without_glow(item: Step) -> Step:
@@ -171,10 +174,11 @@ def _is_still(item: Step) -> bool:
     return getattr(item, "still", False)
 
 
-def _is_heavy(item: Step) -> bool:
+def _weight(item: Step) -> float:
+    """Its vertices, or as many as take as long to draw."""
     if isinstance(item, Solid):
-        return sum(len(part.positions) for part in item.geometry.parts) > _HEAVY
-    return not isinstance(item, Cubes)
+        return sum(item.copies * len(x.positions) + _VERTICES_A_CALL for x in item.geometry.parts)
+    return 0 if isinstance(item, Cubes) else inf
 
 
 def _view_key(view: View) -> bytes:

@@ -88,11 +88,7 @@ class InstanceBuffer:
     def _add(self, widths: Sequence[int], first: int, by_instance: bool) -> None:
         self._ids.append(GL.glGenBuffers(1))
         GL.glBindBuffer(GL.GL_ARRAY_BUFFER, self._ids[-1])
-        for index, width in enumerate(widths):
-            place, start = first + index, ctypes.c_void_p(4 * sum(widths[:index]))
-            GL.glEnableVertexAttribArray(place)
-            GL.glVertexAttribPointer(place, width, GL.GL_FLOAT, False, 4 * sum(widths), start)
-            GL.glVertexAttribDivisor(place, int(by_instance))
+        lay_out_rows(widths, first, by_instance)
 
     def fill(self, rows: Array) -> None:
         """Upload new rows in place of the old."""
@@ -105,6 +101,15 @@ class InstanceBuffer:
         GL.glBindVertexArray(self._array)
         kind = GL.GL_TRIANGLES if self._corners else GL.GL_TRIANGLE_STRIP
         GL.glDrawArraysInstanced(kind, 0, self._corners or 4, self._count)
+
+
+def lay_out_rows(widths: Sequence[int], first: int, by_instance: bool) -> None:
+    """Read attributes, from the place `first` on, from the rows of floats in the bound buffer."""
+    for index, width in enumerate(widths):
+        place, start = first + index, ctypes.c_void_p(4 * sum(widths[:index]))
+        GL.glEnableVertexAttribArray(place)
+        GL.glVertexAttribPointer(place, width, GL.GL_FLOAT, False, 4 * sum(widths), start)
+        GL.glVertexAttribDivisor(place, int(by_instance))
 
 
 def _mipmaps(coverage: Coverage) -> list[Coverage]:

@@ -4,18 +4,19 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import ArrayLike
 from OpenGL import GL
 
 from ...model.arrays import Array
 from ...model.scene.geometry import Part
 from ..cube import CORNERS, face_vertices
-from ..draw_list import Cubes, Item, Solid, appearance, is_scan
+from ..draw_list import Cubes, Item, Placement, Solid, appearance, is_scan
 from ..look import KEY_LIGHT
 from ..mesh_drafts import drafts_of
 from ..theme import THEME, rgba
 from ..view import View
 from . import shadows
-from .meshes import MAP_UNITS, CloudPart, Meshes
+from .meshes import COPY_COLUMNS, MAP_UNITS, CloudPart, Meshes
 from .resources import InstanceBuffer, Program, Texture
 from .shadows import LightBox, ShadowMap
 
@@ -40,7 +41,7 @@ class SurfacePainter:
     def __init__(self, face_names: Texture) -> None:
         self.meshes, self._face_names = Meshes(), face_names
         self._programs: dict[tuple[str, ...], Program] = {}
-        self._cube = InstanceBuffer((3, 4, 3, 4, 3, 3, 3), face_vertices())
+        self._cube = InstanceBuffer(COPY_COLUMNS, face_vertices())
         self._quad = InstanceBuffer(())
         self._quad.fill(np.zeros((1, 1)))
         self._shadow_map: ShadowMap | None = None
@@ -87,14 +88,12 @@ class SurfacePainter:
     def draw_cubes(self, cubes: Cubes) -> None:
         """Draw all the cubes of one item."""
         placed, view = cubes.placement, self._view
-        glows, parents = np.broadcast_to(cubes.glow, len(placed.origin)), placed.parent
-        columns = placed.origin - view.target, placed.rotation, placed.scale, placed.tint, glows
-        rows = np.column_stack([*columns, parents.transpose(0, 2, 1).reshape(-1, 9)])
+        rows = _rows_of(placed, placed.origin - view.target, cubes.glow)
         colours = [rgba(colour)[:3] for colour in THEME.faces]
         (program := self._use("cube", view.target)).use(opacity=cubes.opacity, face_colours=colours)
         self._face_names.bind()
         GL.glEnable(GL.GL_CULL_FACE)
-        mirrored = np.linalg.det(parents) * placed.scale.prod(axis=1) < 0
+        mirrored = np.linalg.det(placed.parent) * placed.scale.prod(axis=1) < 0
         for winding, alike in ((GL.GL_CCW, ~mirrored), (GL.GL_CW, mirrored)):
             if alike.any():
                 GL.glFrontFace(winding)
@@ -135,25 +134,33 @@ class SurfacePainter:
 
     def _draw_part(self, solid: Solid, part: Part, cloud_part: CloudPart) -> None:
         placed, buffer, material = solid.placement, self.meshes.bound(part), part.material
-        origin, tint = placed.origin + placed.matrix @ buffer.origin, (*placed.tint, solid.opacity)
+        origin, features = placed.origin + placed.matrix @ buffer.origin, self._features(part)
+        are_copies = origin.ndim > 1
+        buffer.place_copies(
+            _rows_of(placed, origin - self._view.target, solid.glow) if are_copies else None
+        )
+        if are_copies:
+            origin, features = self._view.target, [*features, "COPIES"]
+        tint = np.ones(4) if are_copies else np.append(placed.tint, solid.opacity)
         if part.triangles is None:
             program = self._use("points", origin)
             shown = len(part.positions) / (cloud_part.parts if cloud_part.number is None else 1)
             program.use(point_size=min(max(900 / shown**0.5, 1), 3) * self._ratio)
             program.use(tint=np.multiply(tint, (*part.base_colour[:3], 1)))
         else:
-            program = self._use("mesh", origin, *self._features(part))
+            program = self._use("mesh", origin, *features)
             program.use(tint=tint, base_colour=part.base_colour, cutoff=material.cutoff or 0)
             if self._is_lit:
                 strengths = material.normal_scale, material.occlusion_strength
                 factors = material.metallic, material.roughness, *strengths
                 program.use(factors=factors, emissive=material.emissive)
-        program.use(
-            rotation=placed.rotation, scale=placed.scale, parent=placed.parent, glow=solid.glow
-        )
+        if not are_copies:
+            program.use(
+                rotation=placed.rotation, scale=placed.scale, parent=placed.parent, glow=solid.glow
+            )
         if part.triangles is None or cloud_part.parts == 1:
             buffer.draw(cloud_part)
-        elif (draft := drafts_of(solid.geometry).get(id(part))) is None:
+        elif (draft := drafts_of(solid.geometry, solid.copies).get(id(part))) is None:
             buffer.draw(CloudPart())
         else:
             buffer.draw(cloud_part, draft if cloud_part.number is None else None)
@@ -190,6 +197,18 @@ class SurfacePainter:
             program.use(from_eye=view.axes @ (origin - view.eye))
         GL.glDepthFunc(GL.GL_LESS)
         return program
+
+
+def _rows_of(placed: Placement, origins: Array, glow: ArrayLike) -> Array:
+    """The `COPY_COLUMNS` of some copies."""
+    columns = (
+        origins,
+        placed.rotation,
+        placed.scale,
+        placed.tint,
+        np.broadcast_to(glow, len(origins)),
+    )
+    return np.column_stack([*columns, placed.parent.mT.reshape(-1, 9)])
 
 
 def _is_see_through(part: Part) -> bool:

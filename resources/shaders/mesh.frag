@@ -1,5 +1,5 @@
 #version 330 core
-in vec3 seen;  // from the mesh's own origin, which keeps its derivatives exact
+in vec3 seen;  // from the mesh's own origin or one nearby, which keeps its derivatives exact
 in vec3 facing;
 in vec4 paint;
 in vec2 place;
@@ -11,7 +11,11 @@ uniform vec4 factors;  // metalness, roughness, the normal map's scale and occlu
 uniform vec3 emissive;
 uniform vec4 tint;
 uniform float cutoff;
+#ifdef COPIES
+flat in float glow;
+#else
 uniform float glow;
+#endif
 #include "studio.glsl"
 
 out vec4 pixel;

@@ -7,9 +7,20 @@ layout(location = 4) in vec2 map_uvs[4];
 
 uniform mat4 to_clip;
 uniform mat3 to_view;
+#ifdef COPIES
+layout(location = 8) in vec3 origin;
+layout(location = 9) in vec4 rotation;
+layout(location = 10) in vec3 scale;
+layout(location = 11) in vec4 finish;  // its own tint, then its glow
+layout(location = 12) in mat3 parent;
+flat out float glow;
+#else
+const vec3 origin = vec3(0.0);
+const vec4 finish = vec4(1.0);
 uniform vec4 rotation;
 uniform vec3 scale;
 uniform mat3 parent;
+#endif
 uniform vec4 tint;
 uniform vec4 base_colour;
 #include "placed.glsl"
@@ -22,12 +33,15 @@ out vec2 place;
 out vec2 metallic_roughness_place, normal_place, occlusion_place, emissive_place;
 
 void main() {
-    gl_Position = to_clip * vec4(placed(point), 1.0);
-    seen = to_view * placed(point);
+    gl_Position = to_clip * vec4(origin + placed(point), 1.0);
+    seen = to_view * (origin + placed(point));
     facing = to_view * placed_normal(normal);
-    paint = colour * tint * base_colour;
+    paint = colour * tint * vec4(finish.rgb, 1.0) * base_colour;
 #ifdef STUDIO
-    paint.rgb = to_linear(colour.rgb) * to_linear(tint.rgb) * to_linear(base_colour.rgb);
+    paint.rgb = to_linear(colour.rgb) * to_linear(tint.rgb * finish.rgb) * to_linear(base_colour.rgb);
+#endif
+#ifdef COPIES
+    glow = finish.a;
 #endif
     place = uv;
     metallic_roughness_place = map_uvs[0];

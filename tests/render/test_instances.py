@@ -8,9 +8,22 @@ import numpy as np
 import pytest
 
 from weldline.editor.state.scheduling import precompute
-from weldline.model import Aim, Follow, Scene, SceneObject, Spline, Timing, edits
+from weldline.model import (
+    Aim,
+    Follow,
+    Limits,
+    QuaternionSpline,
+    Scene,
+    SceneObject,
+    Spline,
+    Timing,
+    edits,
+    find_problems,
+)
 from weldline.model.evaluation.evaluator import evaluate
+from weldline.model.scene import shapes
 from weldline.render import framing
+from weldline.render.mesh_drafts import drafts_of
 from weldline.render.scene_display import SceneDisplay
 
 
@@ -100,3 +113,57 @@ def test_the_extent_of_a_multitude_holds_its_strays(monkeypatch):
     assert len(points) < 110
     assert (points.min(axis=0) <= paths.min(axis=(0, 1))).all()
     assert (points.max(axis=0) >= paths.max(axis=(0, 1))).all()
+
+
+def test_after_any_edits_the_problems_are_those_of_a_fresh_scene(random_scene):
+    rng, scene = np.random.default_rng(5), random_scene(5, 5)
+    scene = edits.add_objects(scene, SceneObject("Plain", scale=scene["A"].position))
+
+    def summed_up(problems):
+        return [(each.track, each.type, each.time, each.size) for each in problems]
+
+    steps = [
+        lambda scene: edits.add_objects(scene, SceneObject("Child", parent="Plain")),
+        lambda scene: scene.changed(end=2.0),
+        lambda scene: scene.changed(end=None),
+        lambda scene: edits.set_limits(scene, "C", speed=0.1),
+        *[lambda scene: scene.with_object(changed(scene[rng.choice(list("ABCDE"))], rng))] * 6,
+    ]
+    for step in steps:
+        find_problems(scene), find_problems(scene, "C1")
+        scene = step(scene)
+        assert summed_up(find_problems(scene)) == summed_up(
+            find_problems(Scene(tuple(scene), end=scene.end))
+        )
+
+
+@pytest.mark.parametrize("in_step", [False, True])
+def test_a_timed_crowd_stands_where_each_of_its_objects_does(in_step):
+    rng = np.random.default_rng(0)
+    objects = [
+        SceneObject(
+            str(n),
+            Spline.through([0, rng.uniform(1, 2), 3], rng.normal(0, 2, (3, 3))),
+            QuaternionSpline.through([0, 2, 3], rng.normal(size=(3, 4))),
+            limits=Limits(speed=2, acceleration=3),
+            timing=None if in_step else Timing("constant", rng.uniform(2, 5), reverse=n % 3 == 0),
+        )
+        for n in range(8)
+    ]
+    scene = Scene(tuple(objects))
+    if in_step:
+        scene = edits.retime_together(scene, list(scene.by_name))
+    for time in (0.0, 0.7, 2.4, scene.stop, scene.stop + 1):
+        placed = SceneDisplay(scene).bodies(time).placements
+        positions, rotations = (each[:, 0] for each in scene.poses([time]))
+        np.testing.assert_allclose(placed.origin, positions, atol=1e-8)
+        np.testing.assert_allclose(np.abs((placed.rotation * rotations).sum(axis=1)), 1)
+
+
+def test_many_copies_of_a_small_mesh_have_a_draft():
+    ball = shapes.sphere()
+    (draft,) = drafts_of(ball, 1000).values()
+    corners = ball.parts[0].positions[draft]
+    volume = np.abs(np.linalg.det(corners).sum()) / 6
+    assert len(draft) < len(ball.parts[0].triangles) / 10 and volume > 0.75 * np.pi / 6
+    assert not drafts_of(ball, 16)

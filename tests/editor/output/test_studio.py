@@ -12,6 +12,7 @@ from PIL import Image
 from pytest import approx
 
 from weldline.model import Lens, Rest, Scene, SceneObject, Spline, load, save
+from weldline.render import drawers
 
 CORNERS = np.array([(-1, -1, 0), (1, -1, 0), (1, 1, 0), (-1, -1, 0), (1, 1, 0), (-1, 1, 0)], "<f4")
 EYE = SceneObject("Eye", kind="camera", rest=Rest((0, 0, 5.5), field_of_view=(np.pi / 2,)))
@@ -197,3 +198,36 @@ def test_the_inspector_chooses_and_loops_a_clip(user, shared):
     assert user.scene.duration == approx(17 / 24) and user.scene["b_Hip_01"].rotation.loop
     user.keys("Ctrl+Z", "Ctrl+Z")
     assert user.scene.clip_name == "Survey"
+
+
+@pytest.mark.parametrize("look", ["studio", "flat"])
+def test_copies_of_a_mesh_look_as_they_do_one_by_one(picture, monkeypatch, look):
+    rng, rig = (
+        np.random.default_rng(0),
+        SceneObject("Rig", kind="empty", rest=Rest(scale=(1, -1.3, 0.8))),
+    )
+    copies = (
+        SceneObject(
+            str(n),
+            kind="cylinder",
+            parent="Rig" if n % 2 else None,
+            rest=Rest(
+                *map(
+                    tuple,
+                    (
+                        rng.uniform(-2, 2, 3),
+                        rng.normal(size=4),
+                        rng.uniform(-1, 1, 3),
+                        rng.random(3),
+                    ),
+                )
+            ),
+        )
+        for n in range(24)
+    )
+    save(Scene((EYE, rig, *copies)), "a.weld")
+    line = f"a.weld --size 320x240 --look {look}"
+    together = picture(line).astype(int)
+    monkeypatch.setattr(drawers, "_FEWEST_COPIES", 100)
+    assert (np.abs(picture(line) - together).max(axis=2) > 3).mean() < 0.001
+    assert (together != together[0, 0]).any(axis=2).mean() > 0.03
