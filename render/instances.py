@@ -40,6 +40,15 @@ def visible_objects(scene: Scene, evaluator: Evaluator) -> ObjectTable:
     return evaluator.revised("visible objects", work)[1]
 
 
+def opening_snapshot(evaluator: Evaluator) -> Snapshot:
+    """A scene's first moment. A job samples it, and a view that shows it need not do so again."""
+
+    def work(earlier: Snapshot | None) -> Snapshot:
+        return earlier if earlier and earlier.time == evaluator.start else Snapshot(evaluator.start)
+
+    return evaluator.revised("opening", work)
+
+
 def instance_table(
     scene: Scene, evaluator: Evaluator, geometries: Mapping[Asset, Geometry]
 ) -> "InstanceTable":

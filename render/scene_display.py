@@ -19,7 +19,7 @@ from ..model.scene.models import parts_of_models
 from .bodies import Body
 from .drawers import geometry_to_draw
 from .gizmo import Gizmo, Tool
-from .instances import InstanceTable, InstanceTransforms, instance_table
+from .instances import InstanceTable, InstanceTransforms, instance_table, opening_snapshot
 from .look import Look
 from .motion_path import SECTION, MotionPath
 from .trackball import Ball
@@ -158,7 +158,9 @@ class SceneDisplay:
         """Where all the visible objects are at a moment. The latest moment is kept."""
         if time not in self._latest:
             self._latest.clear()
-            snapshot = self._snapshots.get(time) or Snapshot(time)
+            opening = opening_snapshot(self.evaluator)
+            snapshot = opening if time == opening.time else self._snapshots.get(time)
+            snapshot = snapshot or Snapshot(time)
             self._snapshots.clear()
             self._snapshots[time] = snapshot
             self._latest[time] = InstanceTransforms(

@@ -22,7 +22,7 @@ from ...model.runtime.jobs import interruptible, stop_if_cancelled
 from ...model.scene.channels import Channel
 from ...model.scene.scans import main_scan
 from ...render.framing import MOST_FRAMED_EXACTLY, framed
-from ...render.instances import instance_table, visible_objects
+from ...render.instances import instance_table, opening_snapshot, visible_objects
 from ...render.motion_path import MotionPath
 from ...render.path_overview import from_afar
 from .budget import DragBudget
@@ -120,7 +120,7 @@ def precompute(scene: Scene, problems: bool = True) -> Scene:
     """
     if problems:
         problems_in(scene)
-    visible_objects(scene, evaluate(scene)).placements(Snapshot(scene.start))
+    visible_objects(scene, evaluate(scene)).placements(opening_snapshot(evaluate(scene)))
     if are_many(scene.objects):
         _sum_up(scene, problems)
     lead = scene.lead
@@ -144,7 +144,7 @@ def precompute(scene: Scene, problems: bool = True) -> Scene:
 def _sum_up(scene: Scene, problems: bool) -> None:
     """Do for each of many objects what a few leave to the window's thread."""
     evaluator = evaluate(scene)
-    visible_objects(scene, evaluator).local(Snapshot(scene.start), "colour")
+    visible_objects(scene, evaluator).local(opening_snapshot(evaluator), "colour")
     framed(scene, evaluator, scene.outline.visible)
     if not scene.outline.assets:  # Or else it depends on which could be read.
         instance_table(scene, evaluator, {})

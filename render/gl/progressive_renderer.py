@@ -61,8 +61,8 @@ class ProgressiveRenderer(Renderer):
         self._ratio, deadline = pixel_ratio, monotonic() + _WARM_UP_SECONDS
         for kind, item in new.items() if self._in_software else ():
             self._warmed_up.add(kind)
-            if not _points_in(item):  # What is drawn in parts has frames of its own.
-                self._draw_items(self._begin([item], view))
+            if not _points_in(few := _few_copies(item)):  # The rest has frames of its own.
+                self._draw_items(self._begin([few], view))
             if _points_in(item) or (_is_still(item) and _weight(item) > _HEAVY):
                 (trial := FrameCache((1, 1))).show(with_depth=True)  # Copying takes shaders too.
                 trial.delete()
@@ -164,6 +164,13 @@ def _kind(item: Item) -> tuple[object, ...]:
     """What tells items apart that are likely to need different shaders."""
     copied = isinstance(item, Solid) and item.copies > 1
     return type(item), getattr(item, "space", None), copied, is_opaque(item), _is_still(item)
+
+
+def _few_copies(item: Item) -> Item:
+    """An item that needs the same shaders, and is quicker to draw if it has many copies."""
+    if isinstance(item, Solid) and item.copies > 1:
+        return replace(item, placement=item.placement[np.arange(2)], glow=0.0)
+    return item
 
 
 def _without_glow(item: Step) -> Step:

@@ -20,12 +20,16 @@ _BLOCK = 65_536  # splats to lay out at once, so that no second copy of a whole 
 class BufferTexture:
     """An array that a shader reads by index."""
 
-    def __init__(self, kind: int, size: int = 16) -> None:
+    def __init__(self, kind: int) -> None:
         self._buffer, self._texture = GL.glGenBuffers(1), GL.glGenTextures(1)
-        GL.glBindBuffer(GL.GL_TEXTURE_BUFFER, self._buffer)
-        GL.glBufferData(GL.GL_TEXTURE_BUFFER, size, None, GL.GL_STATIC_DRAW)
+        self.reserve(16)
         GL.glBindTexture(GL.GL_TEXTURE_BUFFER, self._texture)
         GL.glTexBuffer(GL.GL_TEXTURE_BUFFER, kind, self._buffer)
+
+    def reserve(self, size: int) -> None:
+        """Make room for so many bytes, in place of its values."""
+        GL.glBindBuffer(GL.GL_TEXTURE_BUFFER, self._buffer)
+        GL.glBufferData(GL.GL_TEXTURE_BUFFER, size, None, GL.GL_STATIC_DRAW)
 
     def fill(self, values: NDArray[Any]) -> None:
         """Replace all its values."""
@@ -58,12 +62,17 @@ class SplatBuffer:
             most := int(GL.glGetIntegerv(GL.GL_MAX_TEXTURE_BUFFER_SIZE)) // 3 // self.texels
         ):
             raise WeldlineError(f"the graphics driver draws at most {most:,} such splats in a scan")
-        self.shapes = BufferTexture(GL.GL_RGBA32F, 48 * count)
-        self.harmonics = BufferTexture(GL.GL_RGBA16F, 24 * self.texels * count)
+        self.shapes = BufferTexture(GL.GL_RGBA32F)
+        self.harmonics = BufferTexture(GL.GL_RGBA16F)
+        self._unreserved = [(self.shapes, 48 * count), (self.harmonics, 24 * self.texels * count)]
         self._splats, self._uploaded = splats, 0
 
     def upload(self, deadline: float = inf) -> bool:
         """Upload more of it until a time by `monotonic`, and return whether all is there."""
+        while self._unreserved:  # In software, clearing that much memory takes a frame or more.
+            BufferTexture.reserve(*self._unreserved.pop())
+            if monotonic() > deadline:
+                return False
         splats = self._splats
         columns = splats.offsets.T, splats.opacities, splats.scales, splats.masses, splats.rotations
         padding = (0, 0), (0, 0), (0, -splats.harmonics.shape[2] % 4)

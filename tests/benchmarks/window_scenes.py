@@ -14,6 +14,7 @@ from weldline.model import (
     Scene,
     SceneObject,
     Spline,
+    Timing,
     edits,
     quaternion,
 )
@@ -44,6 +45,14 @@ def crowd(count: int) -> Scene:
         spin = QuaternionSpline.through(times, quaternion.from_turn(random.normal(0, 1, (6, 3))))
         objects.append(SceneObject(f"Cube {index + 1}", path, spin))
     return Scene(tuple(objects))
+
+
+def flock(count: int) -> Scene:
+    """Spheres, of which a fifth look along their paths and a fifth go at constant speed."""
+    layers = {"aim": Aim(), "rotation": None}, {"timing": Timing("constant")}, {}, {}, {}
+    return Scene(
+        tuple(replace(x, kind="sphere", **layers[n % 5]) for n, x in enumerate(crowd(count)))
+    )
 
 
 def cloud(points: int) -> tuple[Scene, dict[Asset, Geometry]]:
