@@ -67,6 +67,8 @@ class SceneDisplay:
     close_calls: Sequence[Problem] = field(default=(), kw_only=True)  # those with a closest pair
     camera: str | None = None  # the one that was last looked through or selected
     draft: Evaluator | None = None  # plays the scene in place of its own, during a slow drag
+    # Whether it shows a step of a drag, which changes a path only near the playhead and selection.
+    dragging: bool = field(default=False, kw_only=True)
     look: Look = field(default=Look())  # of the view through a camera
     _paths: dict[str, MotionPath] = field(default_factory=dict)
     # The latest moment that was drawn. It lasts through edits, so only what changed is sampled.
@@ -78,13 +80,9 @@ class SceneDisplay:
         return self.draft or evaluate(self.scene)
 
     def changed(self, dragging: bool = False, **changes: Any) -> Self:
-        """A copy with some fields changed, which keeps the paths of objects that move as they did.
-
-        `dragging` is for a step of a drag, which changes a path only near the playhead and the
-        selection.
-        """
+        """A copy with some fields changed, which keeps the paths of objects that move as before."""
         paths = dict[str, MotionPath]()
-        display = replace(self, **changes, _paths=paths)
+        display = replace(self, **changes, dragging=dragging, _paths=paths)
         old, new = self.evaluator, display.evaluator
         same_span = (old.start, old.last_key_time) == (new.start, new.last_key_time)
         for name, path in self._paths.items():
@@ -96,6 +94,8 @@ class SceneDisplay:
         if before and (name := before.obj.name) in display.scene and name not in paths:
             local = not len(selected) or selected[-1] - selected[0] < 2 * SECTION
             paths[name] = MotionPath(new, name, before if local else None)
+        if dragging and "floor" in vars(self):  # It takes every object at several moments to find.
+            vars(display)["floor"] = self.floor
         return display
 
     @property
@@ -178,6 +178,9 @@ class SceneDisplay:
     @cached_property
     def floor(self) -> float:
         """The height of the studio's ground: zero, unless objects go below or stay far above."""
+        return self.evaluator.cached(("floor", self.table), self._lowest_height)
+
+    def _lowest_height(self) -> float:
         table, heights = self.table, list[Array]()
         for time in np.linspace(self.evaluator.start, self.evaluator.stop, _FLOOR_MOMENTS).tolist():
             bodies = InstanceTransforms(table, Snapshot(time), self.glyph_size, self.evaluator)

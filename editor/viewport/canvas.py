@@ -165,9 +165,8 @@ class Canvas(QWidget):
         self.frame_all()
 
     def _finish_drag(self) -> None:
-        """During a drag only part of a long path is redrawn, so now redraw all of it."""
-        path = self.display.active_path
-        if self._verdict_timer.isActive() or (path and path.previous):
+        """A drag redraws only part of a long path, and leaves the ground. Now redraw all."""
+        if self._verdict_timer.isActive() or self.display.dragging:
             self._follow_workspace()
 
     def _follow_workspace(self) -> None:
@@ -175,7 +174,7 @@ class Canvas(QWidget):
         picked = selection.name if selection.name != self.display.active else None
         is_camera = picked and not self.view.through and scene[picked].traits.has_lens
         self.display = self.display.changed(
-            self.workspace.previewing,
+            dragging=self.workspace.previewing,
             scene=self.workspace.shown_scene,
             draft=self.workspace.evaluator if self.workspace.evaluator.is_draft else None,
             former=self.workspace.scene if self.workspace.proposal else None,

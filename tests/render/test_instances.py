@@ -167,3 +167,10 @@ def test_many_copies_of_a_small_mesh_have_a_draft():
     volume = np.abs(np.linalg.det(corners).sum()) / 6
     assert len(draft) < len(ball.parts[0].triangles) / 10 and volume > 0.75 * np.pi / 6
     assert not drafts_of(ball, 16)
+
+
+def test_the_ground_stays_during_a_drag_and_follows_its_release():
+    before = SceneDisplay(Scene((SceneObject("Cube"),)))
+    assert before.floor == -0.5
+    step = before.changed(dragging=True, scene=edits.move_by(before.scene, "Cube", 0.0, (0, -2, 0)))
+    assert (step.floor, step.changed().floor) == (-0.5, -2.5)
