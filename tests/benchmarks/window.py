@@ -149,12 +149,14 @@ def _moving(driver: Driver, title: str, most: float = SLOWEST_FRAME) -> Iterator
 
 
 def objects(driver: Driver) -> Iterator[Row]:
-    for count, most in ((200, SLOWEST_FRAME), (1000, HOLD)):
+    for count, most in ((200, SLOWEST_FRAME), (1000, HOLD), (10_000, HOLD)):
         driver.open(scenes.crowd(count))
         yield from _moving(driver, f"{count:,} animated objects", most)
         driver.canvas.frame_selection()
         work = f"Frame of dragging the trackball, {count:,} animated objects"
         yield within(work, driver.drag(driver.ball(), "Turn"), HOLD)
+    driver.open(scenes.flock(1000))
+    yield from _moving(driver, "1,000 spheres, of which 200 aim and 200 are timed", HOLD)
 
 
 def cloud(driver: Driver) -> Iterator[Row]:
