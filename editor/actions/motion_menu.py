@@ -7,7 +7,7 @@ from ..dialogs.calm import CalmDialog
 from ..dialogs.fit import FitDialog
 from ..dialogs.live import editable_motions
 from ..panels.problems.problem_list import Problems
-from ..state.scheduling import problems_in
+from ..state.scene_problems import problems_in
 from . import playback, scene_time, timing
 from .context import Context, has_keys
 from .key_timing import KEY_TIMING_MENU

@@ -3,13 +3,11 @@
 from collections.abc import Callable, Sized
 from operator import attrgetter
 from time import sleep
-from typing import NamedTuple
 
-from ...model import Problem, Scene, SceneObject, Smoothness, Spline, TrackId, edits, find_problems
+from ...model import Scene, SceneObject, Smoothness, Spline, TrackId, edits
 from ...model.analysis.channel_motion import POSE_CHANNELS
 from ...model.analysis.decimation import peak_times
 from ...model.analysis.joints import joints_of
-from ...model.analysis.visibility import is_visible
 from ...model.curves.arc_length import total_length
 from ...model.curves.handles import handle_counts
 from ...model.denoising.recordings import estimated
@@ -17,8 +15,7 @@ from ...model.edits.objects import check_locks
 from ...model.edits.rotation_angles import usual_order
 from ...model.evaluation.evaluator import Evaluator, evaluate
 from ...model.evaluation.sampling import Snapshot
-from ...model.fitting.recordings import with_recordings_as_rows
-from ...model.runtime.jobs import interruptible, stop_if_cancelled
+from ...model.runtime.jobs import stop_if_cancelled
 from ...model.scene.channels import Channel
 from ...model.scene.scans import main_scan
 from ...render.framing import MOST_FRAMED_EXACTLY, framed
@@ -27,6 +24,7 @@ from ...render.motion_path import MotionPath
 from ...render.path_overview import from_afar
 from .budget import DragBudget
 from .scene_keys import selected_times_under, times_under, tracks_under
+from .scene_problems import problems_in, sorted_problems
 from .selection import Selection
 
 Verdicts = list[tuple[Channel, Smoothness]]
@@ -35,14 +33,6 @@ Verdicts = list[tuple[Channel, Smoothness]]
 _PAINTING_SECONDS = 0.25
 # Beyond these sizes, an edit was measured to hold the window for more than a few frames.
 _MANY_KEYS, _MANY_LAYERED_KEYS, _MANY_OBJECTS = 10_000, 100, 100
-
-
-class SortedProblems(NamedTuple):
-    """What the panels ask about a scene's problems, of which a crowd has thousands."""
-
-    by_object: dict[str | None, list[Problem]]
-    seen: list[bool]  # for each problem, whether it is large enough to be seen
-    close_calls: list[Problem]  # those with a closest pair
 
 
 def is_slow_to_plan(obj: SceneObject) -> bool:
@@ -76,27 +66,6 @@ def recompiles(before: Scene, after: Scene) -> bool:
         if each.key_count > _MANY_KEYS
         for channel, track in each.tracks.items()
     )
-
-
-def problems_in(scene: Scene) -> list[Problem]:
-    """Every problem of a scene, found once for all the panels."""
-    return evaluate(scene).cached(
-        "problems", lambda: with_recordings_as_rows(scene, find_problems(scene))
-    )
-
-
-def sorted_problems(scene: Scene) -> SortedProblems:
-    """Every problem of a scene, sorted out once for all the panels."""
-
-    def sort() -> SortedProblems:
-        by_object, seen = dict[str | None, list[Problem]](), list[bool]()
-        for each in interruptible(problems_in(scene)):
-            by_object.setdefault(each.track.name, []).append(each)
-            seen.append(is_visible(each, scene))
-        pairs = [each for each in problems_in(scene) if each.closest is not None]
-        return SortedProblems(by_object, seen, pairs)
-
-    return evaluate(scene).cached("sorted problems", sort)
 
 
 def verdicts_on(scene: Scene, name: str | None) -> Verdicts:

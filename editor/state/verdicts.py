@@ -8,7 +8,7 @@ from ...model.checking import clearance_problems
 from ...model.evaluation.evaluator import evaluate
 from ...model.scene.channels import Channel
 from ...model.scene.models import parts_of_models
-from .scheduling import problems_in, sorted_problems
+from .scene_problems import problems_in, sorted_problems
 from .workspace import Workspace
 
 Split = tuple[list[Problem], list[Problem]]

@@ -29,6 +29,7 @@ from .budget import DragBudget
 from .clock import Clock
 from .late_check import LateCheck
 from .rotation_forms import RotationForms
+from .scene_problems import problems_in
 from .scheduling import (
     are_many,
     drag_release,
@@ -36,7 +37,6 @@ from .scheduling import (
     is_crowded,
     late_drag_step,
     precompute,
-    problems_in,
     quick_evaluator,
     summed_up,
 )
@@ -272,11 +272,11 @@ class Workspace(QObject):
             if scene is not self.scene:
                 finish_job(self._window, "Working…", partial(precompute, scene))
         self.budget.given_up.clear()
-        scene, carry = self.document.scene, partial(self.selection.carried, self.scene)
-        if evaluate(scene) is not self.evaluator:
-            self._show(
-                scene, selection=self._summed_up(scene, partial(carry, scene), self.selection)
-            )
+        if evaluate(scene := self.document.scene) is not self.evaluator:
+            carried = partial(self.selection.carried, self.scene, scene)
+            selection = self._summed_up(scene, carried, self.selection)
+            if scene is self.document.scene:  # Or else a check has failed meanwhile, and undone it.
+                self._show(scene, selection=selection)
         self._note_selection()
         self.clock.follow_scene()
         self.document_changed.emit()

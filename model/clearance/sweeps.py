@@ -12,7 +12,7 @@ from ..errors import WeldlineError
 from ..evaluation.sampling import EvaluatedObject
 from ..evaluation.timed_object import Span
 from ..runtime.caching import cached_property
-from ..runtime.jobs import stop_if_cancelled
+from ..runtime.jobs import stop_if_cancelled, stop_if_hurried
 from .obstacles import Surface, origins
 from .search import Cells
 
@@ -22,6 +22,7 @@ _FEWEST_PARTS, _MOST_PARTS, _USUAL_SAMPLES = 4, 61, 1200
 # Empirical: shorter slabs make tighter capsules, which pays up to about the usual count.
 _FEWEST_SLABS, _USUAL_SLABS, _MOST_SLABS, _MOST_CAPSULES = 48, 500, 4000, 2_000_000
 _PAIRS_AT_ONCE = 4_000_000
+_QUICK_KNOTS = 20_000  # More take longer than a step of a drag may.
 _FEW = 16  # objects, for which trying every pair is quicker than loading SciPy
 # An edit leaves most objects as they were, and so their capsules.
 _latest = WeakKeyDictionary[EvaluatedObject, tuple[object, tuple[Array, Array]]]()
@@ -73,6 +74,8 @@ class Sweeps:
         if not obj.world_timelines:
             still = origins(obj, self.edges[:1]).repeat(len(self.edges), axis=0)
             return still, np.zeros(len(self.edges) - 1)
+        if len(knots) > _QUICK_KNOTS:
+            stop_if_hurried()
         grid = grid_of(obj, knots)
         times = np.union1d(self.edges, grid)
         sampled = origins(obj, times if grid is knots else subdivided(times, 2))

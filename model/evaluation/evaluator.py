@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial, reduce
 from operator import attrgetter, itemgetter
 from typing import Any, TypeVar, cast
@@ -36,6 +36,7 @@ from .object_table import ObjectTable
 from .retiming import origin_of, with_timing
 from .sampling import EvaluatedObject, Sampler, Snapshot, in_dependency_order
 from .shake import shaken
+from .step_cache import StepCache, without
 from .timed_object import Span, TimedObject, counted_from
 from .transform import Transform
 
@@ -44,14 +45,6 @@ Result = TypeVar("Result")
 # Many objects are placed about this many poses at a time, which bounds the temporary arrays.
 _POSES_AT_ONCE = 500_000
 _key_range = attrgetter("key_range")
-
-
-@dataclass(frozen=True)
-class _Compiled:
-    """The result of one step for one object, with all that it was made from."""
-
-    inputs: tuple[object, ...]
-    result: Any
 
 
 class Evaluator:
@@ -76,17 +69,16 @@ class Evaluator:
         self._at_zero = Snapshot(0.0)
         self._results: dict[Hashable, Any] = {}
         self._outline = scene.outline if len(scene.objects) > FEW_OBJECTS else None
-        self._compiled: dict[str, dict[str, _Compiled]] = {}  # by step, and then by object
+        self._steps = StepCache()
         self._revisions: dict[Hashable, Any] = {}  # the latest of each, from any earlier scene
         self._drafted = {name: previous[name] for name in draft} if previous else {}
         if previous:
             self._take_over(previous)
 
     def _take_over(self, previous: "Evaluator") -> None:
-        """Its tables are copied before they are read, as a job may be adding to them."""
+        """Keep what an earlier scene compiled for the objects that have not changed."""
         stale = [x for x, obj in previous._authored.items() if self._authored.get(x) is not obj]
-        for step, results in previous._compiled.copy().items():
-            self._compiled[step] = _without(results, stale)
+        self._steps = previous._steps.without(stale)
         self._revisions = previous._revisions.copy()
         if self._drafted:
             self.last_key_time = previous.last_key_time
@@ -95,7 +87,7 @@ class Evaluator:
             doubtful = {*stale, *outline.having("layered"), *previous._drafted}
             beneath = (x for name in doubtful for x in outline.children.get(name, ()))
             doubtful.update(list(outline.walk(beneath, unless=doubtful.__contains__)))
-            self._objects = _without(previous._objects, doubtful)
+            self._objects = without(previous._objects, doubtful)
 
     @property
     def is_draft(self) -> bool:
@@ -135,7 +127,7 @@ class Evaluator:
             else:
                 ends.append(obj.key_range[1])
         if self._outline:
-            others = _without(self._authored, [*unusual, *self._outline.having("is_reference")])
+            others = without(self._authored, [*unusual, *self._outline.having("is_reference")])
             ends += map(itemgetter(1), map(_key_range, others.values()))
         late = [name for name, x in unusual.items() if x.follow or (x.aim and x.aim.lag)]
         return max(ends + self._arrivals(late))
@@ -241,8 +233,7 @@ class Evaluator:
 
     def known(self, what: str, name: str, inputs: object) -> Any:
         """What `derived` would give with no work, or else None."""
-        played, step = self[name], self._compiled.get(what, {}).get(name)
-        return step.result if step and step.inputs == (played, inputs) else None
+        return self._steps.known(what, name, (self[name], inputs))
 
     @cached_property
     def relatives(self) -> Relatives:
@@ -412,18 +403,7 @@ class Evaluator:
         self, step: str, obj: SceneObject, inputs: tuple[object, ...], make: Callable[[], Result]
     ) -> Result:
         """The known result of a step, if its inputs are the same, or else a new one."""
-        results = self._compiled.setdefault(step, {})
-        known = results.get(obj.name)
-        if known is None or known.inputs != inputs:
-            known = results[obj.name] = _Compiled(inputs, make())
-        return known.result
-
-
-def _without(table: Mapping[str, Result], names: Iterable[str]) -> dict[str, Result]:
-    copy = dict(table)
-    for name in names:
-        copy.pop(name, None)
-    return copy
+        return self._steps.result(step, obj.name, inputs, make)
 
 
 # By the identity of each scene that is alive and has been played.

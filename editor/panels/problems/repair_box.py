@@ -13,7 +13,8 @@ from ....model.analysis.problem_search import count_repaired, repairable
 from ....model.analysis.wording import difference_text
 from ....model.edits.repair import RepairMethod
 from ....model.edits.smoothing import Denoised, denoise
-from ...state.scheduling import precompute, problems_in
+from ...state.scene_problems import problems_in
+from ...state.scheduling import precompute
 from ...state.workspace import Workspace
 from ...widgets.form import Choice, button, lay_out_column, side_by_side
 from ...widgets.job import run_job

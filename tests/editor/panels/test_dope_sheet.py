@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QApplication, QLineEdit
 
 from weldline.editor.panels.timeline.row_keys import row_holds
 from weldline.editor.panels.timeline.rows import SUMMARY, Row
-from weldline.editor.state import scheduling
+from weldline.editor.state import scene_problems
 from weldline.model import Marker, Mode, Rest, Scene, SceneObject, Spline, Timing, edits
 from weldline.model.scene.frames import timecode
 from weldline.render.theme import THEME
@@ -211,7 +211,7 @@ def test_a_crowds_keys_are_moved_and_checked_on_another_thread(user, monkeypatch
         return call
 
     monkeypatch.setattr(edits, "shift_groups", held_up(edits.shift_groups))
-    monkeypatch.setattr(scheduling, "find_problems", held_up(scheduling.find_problems))
+    monkeypatch.setattr(scene_problems, "find_problems", held_up(scene_problems.find_problems))
     user.press(place(sheet, None, 2), on=sheet)
     user.move(goal := place(sheet, None, 3), on=sheet)
     assert user.scene is crowd and user.shows(THEME.accent, goal + (7, 0), 1, sheet, 40)
