@@ -107,12 +107,17 @@ def _work_through(work: Callable[[slice], object], first: int, end: int, size: i
         _block_size.reset(token)
 
 
+def widest_product(matrix: Array) -> int:
+    """The most columns that a small matrix can multiply on one thread."""
+    return _LARGEST_PRODUCT // matrix.size
+
+
 def wide_product(matrix: Array, columns: Array, out: Array) -> Array:
     """A small matrix times very many columns, as a stack of products that each stay on one thread.
 
     BLAS would share one large product among threads of its own, which then spin and hold the cores.
     """
-    width = _LARGEST_PRODUCT // matrix.size
+    width = widest_product(matrix)
     if not (stacked := columns.shape[1] // width * width):
         return np.matmul(matrix, columns, out)
     stacks = [x[:, :stacked].reshape(len(x), -1, width).swapaxes(0, 1) for x in (columns, out)]

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from itertools import pairwise
+from math import isqrt
 
 import numpy as np
 
@@ -11,14 +12,15 @@ from ..arrays import Array, Flags, Indices
 from ..errors import WeldlineError
 from ..runtime.jobs import stop_if_cancelled
 from .bezier import bernstein, to_powers
-from .blocks import wide_product
+from .blocks import widest_product
 from .knots import SIDES, Knots, Side
 
 # Powers are quicker than Bernstein's basis on so many samples, with so many in each piece. Up to a
 # quintic they lose no more than a digit or two, but a rate that dies away needs all of its own.
 _MANY_SAMPLES, _SAMPLES_PER_PIECE, _MOST_POWERS = 2048, 6, 6
 # So many samples in a row of one piece are quicker as a matrix product than gathered one by one.
-_LONG_RUN = 400
+_LONG_RUN = 130
+_BALANCE = 32  # empirical: it weighs the cost of a product against that of the samples to mend
 _BEYOND_CACHE = 30_000  # pieces, whose tables no longer fit in the processor's cache
 _shared = ContextVar[tuple[Array, dict[int, Array]] | None]("shared weights", default=None)
 
@@ -77,8 +79,8 @@ class Piecewise:
             if (end - first) * _SAMPLES_PER_PIECE <= len(pieces) and len(table) <= 4:
                 return _densely(table[..., first:end], pieces - first, fractions)
         weights = _shared_weights(table, fractions, order)
-        if (bounds := _long_runs(pieces)) is not None:
-            return _by_runs(table, pieces, weights, bounds)
+        if length := _usual_run(pieces):
+            return _by_runs(table, pieces, weights, length)
         if len(pieces) < _MANY_SAMPLES:
             return np.einsum("dkn,kn->dn", table.take(pieces, axis=2), weights).T
         values = np.empty((len(table), len(pieces)))
@@ -151,12 +153,12 @@ def _densely(table: Array, pieces: Indices, fractions: Array) -> Array:
     width, count, _ = table.shape
     terms = to_powers(count - 1).copy()
     terms[1:, 0] = 0.0  # The first row holds the start, from which the others are offsets.
-    if (bounds := _long_runs(pieces)) is not None:
+    if length := _usual_run(pieces):
         powers = np.empty((count, len(pieces)))
         powers[0] = 1.0
         for lower, power in pairwise(powers):
             np.multiply(lower, fractions, power)
-        return _by_runs(terms @ table, pieces, powers, bounds)
+        return _by_runs(terms @ table, pieces, powers, length)
     # Horner's rule, on rows of one, two or four numbers, which numpy gathers as fast as one number.
     rows = np.zeros((count, table.shape[2], width + (width == 3)))
     for component, own in enumerate(terms @ table):  # All at once, it would copy four at a time.
@@ -171,19 +173,31 @@ def _densely(table: Array, pieces: Indices, fractions: Array) -> Array:
     return np.asfortranarray(total[:, :width])
 
 
-def _by_runs(table: Array, pieces: Indices, weights: Array, bounds: list[int]) -> Array:
-    values = np.empty((len(table), len(pieces)))
-    for start, end in pairwise(bounds):
-        wide_product(table[..., pieces[start]], weights[:, start:end], values[:, start:end])
+def _by_runs(table: Array, pieces: Indices, weights: Array, length: int) -> Array:
+    """One stack of matrix products, each for a stretch of samples as if all were in one piece.
+
+    The few that are in another piece than the middle of their stretch are then mended.
+    """
+    width = min(isqrt(_BALANCE * length), len(pieces), widest_product(table[..., 0]))
+    values, end = np.empty((len(table), len(pieces))), len(pieces) // width * width
+    middles = pieces[width // 2 : end : width]
+    stacks = [x[:, :end].reshape(len(x), -1, width).swapaxes(0, 1) for x in (weights, values)]
+    np.matmul(np.ascontiguousarray(table.take(middles, axis=2).transpose(2, 0, 1)), *stacks)
+    astray = np.ones(len(pieces), bool)
+    np.not_equal(pieces[:end].reshape(-1, width), middles[:, None], astray[:end].reshape(-1, width))
+    rows = astray.nonzero()[0]
+    own = table.take(pieces.take(rows), axis=2), weights.take(rows, axis=1)
+    for component, mended in zip(values, np.einsum("dkn,kn->dn", *own), strict=True):
+        component[rows] = mended
     return values.T
 
 
-def _long_runs(pieces: Indices) -> list[int] | None:
-    """The bounds of each run of one piece, if the runs are long."""
-    most = len(pieces) // _LONG_RUN
-    if not most or np.count_nonzero(changes := pieces[1:] != pieces[:-1]) >= most:
-        return None
-    return [0, *(changes.nonzero()[0] + 1).tolist(), len(pieces)]
+def _usual_run(pieces: Indices) -> int:
+    """How many samples in a row usually lie in one piece, or zero if they are few."""
+    if len(pieces) < _MANY_SAMPLES:
+        return 0
+    length = len(pieces) // (1 + int(np.count_nonzero(pieces[1:] != pieces[:-1])))
+    return length if length >= _LONG_RUN else 0
 
 
 def check_sampling(order: int, highest: int, side: Side) -> None:

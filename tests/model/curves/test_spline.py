@@ -190,3 +190,15 @@ def test_a_spline_is_a_value(make):
 def test_bad_input_is_named(attempt, cause):
     with pytest.raises(WeldlineError, match=cause):
         attempt()
+
+
+@pytest.mark.parametrize("count", [2048, 5001, 140_003])
+@pytest.mark.parametrize("order", [0, 2])
+def test_long_and_uneven_runs_of_samples_agree_with_scipy(count, order):
+    rng = np.random.default_rng(count)
+    times = np.append(0, rng.exponential(1, 11) ** 3 + 1e-3).cumsum()
+    path = Spline.through(times, values := rng.normal(size=(12, 3)), "natural")
+    moments = np.sort(rng.uniform(0, times[-1], count))
+    moments[::997] = rng.uniform(0, times[-1], len(moments[::997]))  # Some break the runs.
+    expected = CubicSpline(times, values, bc_type="natural")(moments, order)
+    np.testing.assert_allclose(path(moments, order), expected, atol=1e-9 * np.abs(expected).max())
