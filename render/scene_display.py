@@ -157,16 +157,19 @@ class SceneDisplay:
     def bodies(self, time: float) -> InstanceTransforms:
         """Where all the visible objects are at a moment. The latest moment is kept."""
         if time not in self._latest:
-            self._latest.clear()
             opening = opening_snapshot(self.evaluator)
-            snapshot = opening if time == opening.time else self._snapshots.get(time)
-            snapshot = snapshot or Snapshot(time)
-            self._snapshots.clear()
-            self._snapshots[time] = snapshot
-            self._latest[time] = InstanceTransforms(
-                self.table, snapshot, self.glyph_size, self.evaluator
-            )
+            known = opening if time == opening.time else self._snapshots.get(time)
+            self.return_to(known or Snapshot(time))
         return self._latest[time]
+
+    def return_to(self, moment: Snapshot) -> None:
+        """Make a moment the latest, so that `bodies` uses what it has sampled already."""
+        self._latest.clear()
+        self._snapshots.clear()
+        self._snapshots[moment.time] = moment
+        self._latest[moment.time] = InstanceTransforms(
+            self.table, moment, self.glyph_size, self.evaluator
+        )
 
     def body(self, name: str, time: float, scene: Scene | None = None) -> Body:
         """One object at a moment, visible or not, in this scene or in another."""

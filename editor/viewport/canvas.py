@@ -1,6 +1,7 @@
 """The 3D view: it shows the workspace from a view, and knows nothing of the mouse."""
 
 from dataclasses import replace
+from time import monotonic
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ from PySide6.QtWidgets import QWidget
 
 from ...model.analysis.visibility import is_visible
 from ...model.arrays import Array
+from ...model.evaluation.sampling import Snapshot
 from ...render import camera_view, framing, grid_and_legends
 from ...render.draw_list import Inset, Item
 from ...render.gl.progressive_renderer import ProgressiveRenderer
@@ -26,6 +28,7 @@ from .text_rendering import render_text
 
 # A coarse picture is refined after this pause, in which an orbit or playback would have gone on.
 _REFINE_AFTER_MS = 150
+_PLACING_SECONDS = 0.04  # for which objects are placed, before the window gets a turn
 _IN_SIGHT = 0.45  # of the view's size from its centre, which leaves a margin at the edges
 
 
@@ -40,6 +43,9 @@ class Canvas(QWidget):
         self.view, self.display, self.hover = View(), SceneDisplay(workspace.scene), Hit()
         self.follows_cuts = True  # or else it keeps to one camera, to work on that
         self._overlay: list[Item] = []
+        self._placing: Snapshot | None = None  # the next frame's moment, if it takes several turns
+        self._late_time: float | None = None  # only while a moment that has passed is drawn
+        self.is_late = False  # whether the picture lags behind the playhead
         self.surface = surface_over(self, self._paint)
         self._renderer: ProgressiveRenderer | None = None
         self._free_view, self._caption = self.view, ""
@@ -65,7 +71,7 @@ class Canvas(QWidget):
     @property
     def time(self) -> float:
         """The time at the playhead."""
-        return self.workspace.clock.time
+        return self.workspace.clock.time if self._late_time is None else self._late_time
 
     def pick(self, pixel: Array) -> Hit:
         """What lies under a pixel."""
@@ -265,7 +271,31 @@ class Canvas(QWidget):
         self._renderer = ProgressiveRenderer(render_text)
 
     def _paint(self) -> bool:
-        """Draw a frame, or return False after only preparing for it."""
+        """Draw a frame, or return False after only preparing for it.
+
+        Hundreds of aims take several turns to place. The frame keeps its moment meanwhile, or
+        during playback it would never be finished.
+        """
+        moment = self._placing or self.display.bodies(self.time).snapshot
+        is_placed = self.display.table.object_table.sample_ahead(
+            moment, monotonic() + _PLACING_SECONDS
+        )
+        is_first_turn, self._placing = self._placing is None, None if is_placed else moment
+        self.is_late = not is_placed or moment.time != self.time
+        if not is_placed or is_first_turn:
+            return is_placed and self._draw()
+        self.display.return_to(moment)
+        if not self.is_late:
+            return self._draw()
+        self._late_time = moment.time
+        try:
+            self._follow_camera()
+            return self._draw()
+        finally:
+            self._late_time = None
+            self._follow_camera()
+
+    def _draw(self) -> bool:
         renderer, ratio = self._renderer, self.devicePixelRatioF()
         assert renderer is not None
         bare = not self.display.layers.overlays

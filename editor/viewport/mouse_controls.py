@@ -189,7 +189,8 @@ class MouseControls(QObject):
         return point is not None
 
     def _hovered(self, pointer: Pointer | None) -> None:
-        hit = self._hit(pointer) if pointer else Hit()
+        # While the picture lags, finding what is under the pointer would hold the window.
+        hit = self._hit(pointer) if pointer and not self._canvas.is_late else Hit()
         self._canvas.show_hover(hit)
         self._canvas.setCursor(hints.cursor(hit))
         hint = flight.HINT if self.flight.active else hints.hint(self._canvas, hit)

@@ -12,7 +12,7 @@ import numpy as np
 from ..arrays import Array, Flags, Indices
 from ..scene.channels import CHANNELS, Channel
 from .row_sampler import RowSampler
-from .sampling import EvaluatedObject, Sampler
+from .sampling import EvaluatedObject, Sampler, Snapshot
 from .transform import WORLD, Transform
 
 # Changed objects are sampled twice, so a table in which more have changed is made afresh.
@@ -106,6 +106,13 @@ class ObjectTable:
             self._patch.fill(values, sampler, channel)
         values[~varying] = rests[~varying]
         return values
+
+    def sample_ahead(self, moment: Snapshot, deadline: float) -> bool:
+        """Do the slow part of `placements` until a time by `monotonic`. True once it is done."""
+        patched = set(self._patch.rows.values())
+        return self._every_row.sample_ahead(moment, deadline, patched) and self._patch.sample_ahead(
+            moment, deadline
+        )
 
     def placements(self, sampler: Sampler) -> Placements:
         """Where every object is at the sampler's times."""

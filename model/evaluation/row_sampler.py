@@ -1,6 +1,7 @@
 """Samples one channel of many objects: in bundles and flocks where it can, and else one by one."""
 
 from collections.abc import Collection
+from time import monotonic
 from typing import NamedTuple
 
 import numpy as np
@@ -8,9 +9,11 @@ import numpy as np
 from ..arrays import Array, Indices
 from ..curves.bundle import Group
 from ..curves.track import Track
-from ..scene.channels import Channel
+from ..scene.channels import TRANSFORM, Channel
 from .flock import flocks_among
 from .sampling import EvaluatedObject, Sampler, Snapshot
+
+_QUICK_ALONE = 100  # So many objects are sampled one by one within a frame.
 
 
 class _Sorted(NamedTuple):
@@ -52,6 +55,20 @@ class RowSampler:
                 values[flock.rows] = flock.positions(sampler)
             elif channel == "rotation" and flock.turning.any():
                 values[flock.rows[flock.turning]] = flock.rotations(sampler)
+
+    def sample_ahead(self, moment: Snapshot, deadline: float, spared: Collection[int] = ()) -> bool:
+        """Have a snapshot sample the poses that go one by one, until a time by `monotonic`.
+
+        Returns whether it has them all. Each call goes on where the last one stopped.
+        """
+        for channel in TRANSFORM:
+            alone = self._sort(channel, self._has_timing).alone
+            for obj in alone if len(alone) > _QUICK_ALONE else ():
+                if self.rows[obj] not in spared and not moment.knows(obj, channel):
+                    moment.local(obj, channel)
+                    if monotonic() > deadline:
+                        return False
+        return True
 
     def _sort(self, channel: Channel, with_timed: bool) -> _Sorted:
         if (channel, with_timed) not in self._sorted:

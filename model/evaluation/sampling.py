@@ -217,6 +217,10 @@ class Sampler:
             known[channel] = self._sample(obj, channel)
         return known[channel]
 
+    def knows(self, obj: EvaluatedObject, channel: Channel) -> bool:
+        """Whether it has sampled a channel already."""
+        return channel in self._locals.get(obj, ())
+
     def transform(self, obj: EvaluatedObject) -> Transform:
         """From an object's own space to the world."""
         if obj not in self._transforms and not (obj.parent or obj.constraints):

@@ -73,6 +73,7 @@ SCENES: dict[str, Callable[[Path], Scene]] = {
     "drones": lambda _: scenes.drones(90, 40),
     "crowd": lambda _: scenes.crowd(1_000),
     "flock": lambda _: scenes.flock(1_000),
+    "birds": lambda _: scenes.birds(1_000),
     "multitude": lambda _: scenes.crowd(10_000),
     "film": partial(scenes.film, seconds=240),
     "model": lambda folder: _over(scenes.terrain_file(folder, 500)),

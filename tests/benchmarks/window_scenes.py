@@ -55,6 +55,11 @@ def flock(count: int) -> Scene:
     )
 
 
+def birds(count: int) -> Scene:
+    """Cubes that all look along their paths, which is the slowest kind to place."""
+    return Scene(tuple(replace(each, rotation=None, aim=Aim()) for each in crowd(count)))
+
+
 def cloud(points: int) -> tuple[Scene, dict[Asset, Geometry]]:
     """The opening example over a landscape that moves too, so that no picture can be reused."""
     random, asset = np.random.default_rng(0), Asset("/landscape.ply")

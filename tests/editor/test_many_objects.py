@@ -10,8 +10,10 @@ from PySide6.QtWidgets import QApplication
 from weldline.editor.panels.timeline import group_drags, timeline_mouse
 from weldline.editor.panels.timeline.row_keys import row_times, selected_times
 from weldline.editor.panels.timeline.rows import SUMMARY
+from weldline.editor.viewport import canvas
 from weldline.editor.widgets import job
-from weldline.model import Scene, SceneObject, Spline
+from weldline.model import Aim, Scene, SceneObject, Spline
+from weldline.model.evaluation import row_sampler
 
 
 @pytest.fixture
@@ -64,3 +66,22 @@ def test_a_drag_can_be_cancelled_while_its_press_waits_for_a_job(crowd, monkeypa
     timer.stop()
     crowd.release(on_summary(crowd, 3), on=timeline)
     assert blocked.is_set() and crowd.scene is before and not timeline.mouse.is_busy
+
+
+def test_a_flock_that_takes_several_turns_to_place_plays_and_ends_on_time(user, monkeypatch):
+    paths = np.random.default_rng(0).normal(0, 3, (6, 3, 3))
+    birds = (
+        SceneObject(str(n), Spline.through([0, 30, 60], x), aim=Aim()) for n, x in enumerate(paths)
+    )
+    user.load(Scene(tuple(birds)))
+    user.go_to(20.0)
+    expected, shown = user.pixels(), []
+    monkeypatch.setattr(row_sampler, "_QUICK_ALONE", 0)
+    monkeypatch.setattr(canvas, "_PLACING_SECONDS", -1)
+    user.canvas.surface.frame_shown.connect(lambda: shown.append(user.canvas.is_late))
+    user.clock.play()
+    user.until(lambda: len(shown) > 2)
+    user.clock.go_to(20.0)
+    shown.clear()
+    user.until(lambda: shown and not shown[-1])
+    assert np.abs(user.pixels() - expected).max(axis=2).mean() < 0.5
