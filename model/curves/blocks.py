@@ -1,5 +1,6 @@
 """Working through many rows a block at a time, so that the temporaries stay in the cache."""
 
+from collections import deque
 from collections.abc import Callable, Iterator
 from contextvars import ContextVar, copy_context
 from itertools import islice
@@ -87,22 +88,33 @@ def for_each_block(work: Callable[[slice], object], count: int) -> None:
 
     numpy lets go of the interpreter only within each call, so a third thread would mostly wait.
     """
+    size = BLOCK if count < _WORTH_SHARING else _SHARED
+    waiting = deque(slice(start, min(start + size, count)) for start in range(0, count, size))
     if count < _WORTH_SHARING:
-        _work_through(work, 0, count, BLOCK)
+        _work_through(work, waiting.popleft, size)
         return
     from concurrent.futures import ThreadPoolExecutor  # Slow to import.
 
+    # They work from the two ends until they meet, as one core may be slower than the other.
     with ThreadPoolExecutor(1) as helper:
-        late = helper.submit(copy_context().run, _work_through, work, count // 2, count, _SHARED)
-        _work_through(work, 0, count // 2, _SHARED)
+        late = helper.submit(copy_context().run, _work_through, work, waiting.pop, size)
+        try:
+            _work_through(work, waiting.popleft, size)
+        finally:
+            waiting.clear()
         late.result()
 
 
-def _work_through(work: Callable[[slice], object], first: int, end: int, size: int) -> None:
+def _work_through(work: Callable[[slice], object], take: Callable[[], slice], size: int) -> None:
+    """Work on the blocks that `take` gives, until it has none left."""
     token = _block_size.set(size)
     try:
-        for start in range(first, end, size):
-            work(slice(start, min(start + size, end)))
+        while True:
+            try:
+                block = take()
+            except IndexError:
+                return
+            work(block)
     finally:
         _block_size.reset(token)
 
