@@ -273,21 +273,22 @@ class Canvas(QWidget):
     def _paint(self) -> bool:
         """Draw a frame, or return False after only preparing for it.
 
-        Hundreds of aims take several turns to place. The frame keeps its moment meanwhile, or
-        during playback it would never be finished.
+        Placing hundreds of aimed objects takes several turns of the event loop. The frame keeps its
+        moment meanwhile, or during playback it would never be finished.
         """
-        moment = self._placing or self.display.bodies(self.time).snapshot
-        is_placed = self.display.table.object_table.sample_ahead(
-            moment, monotonic() + _PLACING_SECONDS
-        )
-        is_first_turn, self._placing = self._placing is None, None if is_placed else moment
-        self.is_late = not is_placed or moment.time != self.time
-        if not is_placed or is_first_turn:
-            return is_placed and self._draw()
-        self.display.return_to(moment)
-        if not self.is_late:
-            return self._draw()
-        self._late_time = moment.time
+        resumed, table = self._placing, self.display.table.object_table
+        moment = resumed or self.display.bodies(self.time).snapshot
+        if not table.sample_ahead(moment, monotonic() + _PLACING_SECONDS):
+            self._placing, self.is_late = moment, True
+            return False
+        self._placing, self.is_late = None, moment.time != self.time
+        if resumed:
+            self.display.return_to(moment)
+        return self._draw_late(moment.time) if self.is_late else self._draw()
+
+    def _draw_late(self, time: float) -> bool:
+        """Draw a moment that the playhead has left, through the camera as it stood then."""
+        self._late_time = time
         try:
             self._follow_camera()
             return self._draw()

@@ -2,20 +2,19 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator
-from itertools import islice
+from collections.abc import Iterable
 from typing import Any
 
 import msgspec
 
 from ..errors import WeldlineError
-from ..runtime.jobs import interruptible, stop_if_cancelled
+from ..runtime.jobs import batches, interruptible, stop_if_cancelled
 from ..scene.capacity import check_size
 from .text import decoded
 
 # Fifty brackets that open in a row, which no real file has.
 _DEEP = re.compile(rb"(?:[\[{][^\[\]{}]*+){50}")
-_RECORDS_AT_ONCE = 1000
+_RECORDS_AT_ONCE = 1000  # One call for them all would keep the interpreter from the window.
 
 
 def check_field_count(data: bytes, field: str, most: int, what: str) -> None:
@@ -46,7 +45,7 @@ def top_fields(data: bytes) -> dict[str, msgspec.Raw]:
 def long_list(text: msgspec.Raw, kind: Any, strict: bool = False) -> list[Any]:
     """A list of records, parsed a few at a time. Its errors are the parser's own."""
     decoder, records = msgspec.json.Decoder(kind, strict=strict), list[Any]()
-    for batch in _batches(msgspec.json.decode(text, type=list[msgspec.Raw])):
+    for batch in batches(msgspec.json.decode(text, type=list[msgspec.Raw]), _RECORDS_AT_ONCE):
         records += map(decoder.decode, batch)
     return records
 
@@ -59,16 +58,8 @@ def indented(fields: dict[str, Any], name: str, records: Iterable[object]) -> by
         return text.removeprefix(b"[\n [\n").removesuffix(b"\n ]\n]")
 
     opening = msgspec.json.format(msgspec.json.encode(fields | {name: []}), indent=1)
-    lines = b",\n".join(map(lines_of, _batches(records)))
+    lines = b",\n".join(map(lines_of, batches(records, _RECORDS_AT_ONCE)))
     return b"".join([opening.removesuffix(b"]\n}"), b"\n", lines, b"\n ]\n}\n"])
-
-
-def _batches(records: Iterable[Any]) -> Iterator[list[Any]]:
-    """One call of the library for them all would keep the interpreter from the window."""
-    remaining = iter(records)
-    while batch := list(islice(remaining, _RECORDS_AT_ONCE)):
-        stop_if_cancelled()
-        yield batch
 
 
 def check_no_repeats(text: bytes, parts: Iterable[object]) -> None:

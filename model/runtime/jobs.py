@@ -70,16 +70,18 @@ def stop_if_cancelled() -> None:
         progress.give_way()
 
 
+def batches(items: Iterable[Item], size: int) -> Iterator[list[Item]]:
+    """Some items in lists of a size. It calls `stop_if_cancelled` after each full list."""
+    remaining = iter(items)
+    while batch := list(islice(remaining, size)):
+        yield batch
+        if len(batch) == size:
+            stop_if_cancelled()
+
+
 def interruptible(items: Iterable[Item]) -> Iterator[Item]:
     """The same items, for a long loop. It calls `stop_if_cancelled` after every few."""
-
-    def batches(remaining: Iterator[Item]) -> Iterator[list[Item]]:
-        while batch := list(islice(remaining, ITEMS_AT_ONCE)):
-            yield batch
-            if len(batch) == ITEMS_AT_ONCE:
-                stop_if_cancelled()
-
-    return chain.from_iterable(batches(iter(items)))
+    return chain.from_iterable(batches(items, ITEMS_AT_ONCE))
 
 
 def stop_if_hurried() -> None:
