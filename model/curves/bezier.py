@@ -47,15 +47,16 @@ def bernstein(degree: int, fractions: Array) -> Array:
         np.multiply.accumulate(powers, axis=1, out=powers)
         return powers[0] * powers[1, ::-1] * np.array(_binomials(degree))[:, None]
     weights = np.empty((degree + 1, len(fractions)))
-    weights[0] = 1.0
-    for index in range(degree):
+    weights[0], weights[1:2] = 1.0, fractions
+    for index in range(1, degree):
         np.multiply(weights[index], fractions, out=weights[index + 1])
-    remainders = power = 1.0 - fractions
+    remainders = 1.0 - fractions
     for index in range(degree - 1, -1, -1):
-        weights[index] *= power
+        # The first row holds the rising powers of the remainders, and ends as the highest.
+        weights[0] *= remainders
         if index:
-            weights[index] *= float(comb(degree, index))
-            power = power * remainders
+            weights[index] *= weights[0]
+    weights[1:-1] *= np.array(_binomials(degree))[1:-1, None]
     return weights
 
 

@@ -1,9 +1,10 @@
 """Working through many rows a block at a time, so that the temporaries stay in the cache."""
 
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from contextvars import ContextVar, copy_context
 from itertools import islice
+from typing import Any
 
 import numpy as np
 
@@ -13,15 +14,20 @@ from .jets import Jet
 BLOCK = 8192  # rows, whose temporaries fit in a processor's second-level cache
 _FEW_ROWS = 200  # For fewer, the number of calls counts for more than the order in memory.
 _WORTH_SHARING = 16 * BLOCK  # Fewer times do not repay the start of a thread.
-_SHARED = 8 * BLOCK  # rows. With longer calls, two threads wait less for the interpreter.
+# The rows of a block that two threads share. With longer calls they wait less for the interpreter.
+# At a power of two, the rows of an array would compete for the same lines of the cache.
+_SHARED = 50_000
+_WORKING_MEMORY = 30_000_000  # bytes. glibc takes no note of an allocation of over 32 MiB.
 _LARGEST_PRODUCT = 2**17  # multiplications. OpenBLAS starts to use threads at twice as many.
 _block_size = ContextVar("block size", default=BLOCK)  # so that a shared block is not cut again
+_memo = ContextVar[dict[Hashable, Any] | None]("memo", default=None)
 
 Sampler = Callable[[Array], Array]  # a row for each of a flat array of times
 
 
 def blocks(count: int) -> Iterator[slice]:
     """Slices that cover so many rows, a block at a time."""
+    _keep_working_memory(count)
     return (slice(first, first + BLOCK) for first in range(0, count, BLOCK))
 
 
@@ -88,6 +94,7 @@ def for_each_block(work: Callable[[slice], object], count: int) -> None:
 
     numpy lets go of the interpreter only within each call, so a third thread would mostly wait.
     """
+    _keep_working_memory(count)
     size = BLOCK if count < _WORTH_SHARING else _SHARED
     waiting = deque(slice(start, min(start + size, count)) for start in range(0, count, size))
     if count < _WORTH_SHARING:
@@ -107,7 +114,8 @@ def for_each_block(work: Callable[[slice], object], count: int) -> None:
 
 def _work_through(work: Callable[[slice], object], take: Callable[[], slice], size: int) -> None:
     """Work on the blocks that `take` gives, until it has none left."""
-    token = _block_size.set(size)
+    _keep_working_memory(size)
+    size_token, memo_token = _block_size.set(size), _memo.set({})
     try:
         while True:
             try:
@@ -116,7 +124,24 @@ def _work_through(work: Callable[[slice], object], take: Callable[[], slice], si
                 return
             work(block)
     finally:
-        _block_size.reset(token)
+        _block_size.reset(size_token)
+        _memo.reset(memo_token)
+
+
+def block_memo() -> dict[Hashable, Any] | None:
+    """Within `for_each_block`, where one curve leaves work that the next may need too."""
+    return _memo.get()
+
+
+def _keep_working_memory(rows: int) -> None:
+    """Have the allocator keep the temporaries of one block for the next, in this thread.
+
+    glibc gives free memory back to the kernel once it has twice as much as the largest allocation
+    that it has freed so far (see mallopt(3)). In a new process, each block would then fault all its
+    pages in again, which takes twice as long as the work. This array is never touched.
+    """
+    if rows > 2 * BLOCK:
+        np.empty(_WORKING_MEMORY, np.uint8)
 
 
 def widest_product(matrix: Array) -> int:
@@ -124,14 +149,15 @@ def widest_product(matrix: Array) -> int:
     return _LARGEST_PRODUCT // matrix.size
 
 
-def wide_product(matrix: Array, columns: Array, out: Array) -> Array:
+def wide_product(matrix: Array, columns: Array) -> Array:
     """A small matrix times very many columns, as a stack of products that each stay on one thread.
 
     BLAS would share one large product among threads of its own, which then spin and hold the cores.
     """
     width = widest_product(matrix)
     if not (stacked := columns.shape[1] // width * width):
-        return np.matmul(matrix, columns, out)
+        return matrix @ columns
+    out = np.empty((len(matrix), columns.shape[1]))
     stacks = [x[:, :stacked].reshape(len(x), -1, width).swapaxes(0, 1) for x in (columns, out)]
     np.matmul(matrix, *stacks)
     np.matmul(matrix, columns[:, stacked:], out[:, stacked:])

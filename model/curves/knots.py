@@ -1,11 +1,12 @@
 """Finds the piece of a curve that plays at a time."""
 
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 
 from ..arrays import Array, Indices
 from ..runtime.caching import cached_property
+from .blocks import block_memo
 
 Side = Literal["left", "right"]
 SIDES: tuple[Side, Side] = ("left", "right")
@@ -22,37 +23,16 @@ def wrapped(times: Array, first: Array, last: Array, side: Side) -> Array:
     return np.clip(times - whole * (last - first), first, last)
 
 
-class Knots:
-    """The times at which the pieces of a curve meet.
+class KnotSearch:
+    """Finds where values lie among some that never fall, as `np.searchsorted` does but sooner."""
 
-    Piece 0 holds before the first knot, piece i runs from knot i - 1 to knot i, and the last piece
-    holds after the last knot. So one search gives the piece, with no case for the ends.
-    """
-
-    def __init__(self, times: Array, loop: bool) -> None:
+    def __init__(self, times: Array) -> None:
         self.times = times
-        self.loop = loop
-        self.starts = np.concatenate([times[:1], times])
-        self.rates = np.zeros(len(times) + 1)
-        self.rates[1:-1] = 1 / (times[1:] - times[:-1])
 
-    def locate(self, times: Array, side: Side, inner_ends: bool) -> tuple[Indices, Array]:
-        """The piece that plays at each time, and the fraction of it that has passed.
-
-        With `inner_ends`, the first and last knots belong to the moving pieces beside them, not to
-        the holds.
-        """
-        if self.loop:
-            times = self.wrapped(times, side)
-        many = times.size >= _MANY_TIMES and len(self.times) > 1
-        pieces = self._search_many(times, side) if many else self.times.searchsorted(times, side)
-        if inner_ends or self.loop:
-            pieces += times == self.times[0] if side == "left" else -1 * (times == self.times[-1])
-        return pieces, (times - self.starts.take(pieces)) * self.rates.take(pieces)
-
-    def wrapped(self, times: Array, side: Side) -> Array:
-        """Times brought into a loop's first lap. On the seam, "left" gives the lap's end."""
-        return wrapped(times, self.times[0], self.times[-1], side)
+    def search(self, times: Array, side: Side) -> Indices:
+        """How many knots lie before each time. With "right", one at that very time counts too."""
+        many = times.size >= _MANY_TIMES and len(self.times) and self.times[0] < self.times[-1]
+        return self._search_many(times, side) if many else self.times.searchsorted(times, side)
 
     def _search_many(self, times: Array, side: Side) -> Indices:
         """Among rising times that pass few knots, it is quicker to look for the knots."""
@@ -89,3 +69,59 @@ class Knots:
         knots_within = np.bincount(self._cells(self.times))
         firsts = np.append(0, knots_within.cumsum())
         return firsts, np.append(self.times, np.inf), bool(knots_within.max() > 1)
+
+
+class Knots(KnotSearch):
+    """The times at which the pieces of a curve meet.
+
+    Piece 0 holds before the first knot, piece i runs from knot i - 1 to knot i, and the last piece
+    holds after the last knot. So one search gives the piece, with no case for the ends.
+    """
+
+    def __init__(self, times: Array, loop: bool) -> None:
+        super().__init__(times)
+        self.loop = loop
+        self.starts = np.concatenate([times[:1], times])
+        self.rates = np.zeros(len(times) + 1)
+        self.rates[1:-1] = 1 / (times[1:] - times[:-1])
+
+    def locate(self, times: Array, side: Side, inner_ends: bool) -> tuple[Indices, Array]:
+        """The piece that plays at each time, and the fraction of it that has passed.
+
+        With `inner_ends`, the first and last knots belong to the moving pieces beside them, not to
+        the holds. Without, the two arrays may be shared with other curves, and must not be changed.
+        """
+        if inner_ends or times.size < _MANY_TIMES or (memo := block_memo()) is None:
+            return self._locate(times, side, inner_ends)
+        # Tracks often have their keys at the same times, and then one search serves them all.
+        if (last := memo.get(Knots)) and last.asked is times and last.side == side:
+            if (pair := (self, last.knots)) not in memo:
+                memo[pair] = self._equals(last.knots)
+            if memo[pair]:
+                return last.found
+        memo[Knots] = last = _Search(self, times, side, self._locate(times, side, False))
+        return last.found
+
+    def _equals(self, other: "Knots") -> bool:
+        return self.loop == other.loop and np.array_equal(self.times, other.times)
+
+    def _locate(self, times: Array, side: Side, inner_ends: bool) -> tuple[Indices, Array]:
+        if self.loop:
+            times = self.wrapped(times, side)
+        pieces = self.search(times, side)
+        if inner_ends or self.loop:
+            pieces += times == self.times[0] if side == "left" else -1 * (times == self.times[-1])
+        fractions = times - self.starts.take(pieces)
+        fractions *= self.rates.take(pieces)
+        return pieces, fractions
+
+    def wrapped(self, times: Array, side: Side) -> Array:
+        """Times brought into a loop's first lap. On the seam, "left" gives the lap's end."""
+        return wrapped(times, self.times[0], self.times[-1], side)
+
+
+class _Search(NamedTuple):
+    knots: Knots
+    asked: Array
+    side: Side
+    found: tuple[Indices, Array]

@@ -10,7 +10,7 @@ from ..runtime.caching import cached_property
 from ..runtime.jobs import stop_if_cancelled
 from .bezier import bernstein
 from .jets import Jet
-from .knots import Knots, Side
+from .knots import Knots, KnotSearch, Side
 from .piecewise import Piecewise
 from .segments import Segments
 
@@ -18,6 +18,7 @@ from .segments import Segments
 _AT_KNOT = 1e-13
 # Newton's method squares the error, so after a move this small there is none left to find.
 _LAST_MOVE = 1e-8
+_SHORT_MOVE = 1e-5  # A longer one may have left its piece, in which alone the curvature is known.
 _MOST_STEPS = 80  # Halving alone exhausts a float's digits in fewer.
 _FEW_STEPS = 8  # enough for Newton's method anywhere but beside a standstill
 
@@ -28,7 +29,7 @@ class MonotoneCurve:
     def __init__(self, times: Array, levels: Array, offsets: Array) -> None:
         """`levels` are its values at `times`; `offsets` are each piece's points from its start."""
         self.times, self.levels, self.offsets = times, levels, offsets
-        self._knots = Knots(times, loop=False)
+        self._knots, self._levels = Knots(times, loop=False), KnotSearch(levels)
         starts = np.concatenate([levels[:1], levels])[:, None]
         self._curve = Piecewise(self._knots, starts, offsets[..., None])
 
@@ -77,7 +78,7 @@ class MonotoneCurve:
             return np.array([time])
         values = values.clip(self.levels[0], self.levels[-1])
         rounding = self._rounding(values)
-        first = self.levels.searchsorted(values - rounding, "left")
+        first = self._levels.search(values - rounding, "left")
         times, at_knot = self.times.take(first), self.levels.take(first) <= values + rounding
         between: Any = slice(None)
         if at_knot.any():
@@ -119,43 +120,37 @@ class MonotoneCurve:
         return None
 
     def _fractions(self, pieces: Indices, values: Array) -> Array:
-        """Solve within pieces by Newton's method, with bisection when a step leaves the bracket."""
+        """Solve within pieces. Two steps of Newton's method do for all but the sharpest bends."""
         stop_if_cancelled()
         rises, targets = self._points[-1].take(pieces), values - self.levels.take(pieces)
-        now = fractions = ratio(targets, rises).clip(0, 1)
-        if (degree := self.offsets.shape[1] - 1) == 1:
-            return fractions
-        points = self._points.take(pieces, axis=1)
-        points, steps = points[:-1], points[1:] - points[:-1]
+        shares = ratio(targets, rises).clip(0, 1)
+        if self.offsets.shape[1] == 2:
+            return shares
+        points, bends = self._points.take(pieces, axis=1), self._bends.take(pieces)
         # Start from the inverse of the parabola that has the piece's rise and middle value.
-        bends = self._bends.take(pieces)
-        now = fractions = ratio(
-            2 * now, 1 - bends + np.sqrt(np.abs((1 - bends) ** 2 + 4 * bends * now))
-        )
-        tolerances, rows = 4 * EPSILON * (np.abs(values) + rises), np.arange(len(pieces))
-        low, high = np.zeros(len(pieces)), np.ones(len(pieces))
-        for _ in range(_MOST_STEPS):
-            # The last step of de Casteljau's algorithm gives both the value and the slope.
-            weights = bernstein(degree - 1, now)
-            slopes = dot(steps.T, weights.T)
-            errors = dot(points.T, weights.T) + now * slopes - targets
-            moves = np.where(
-                np.abs(errors) > tolerances, ratio(errors, degree * slopes, np.inf), 0.0
-            )
-            stepped, unsettled = now - moves, np.abs(moves) > _LAST_MOVE
-            if count := np.count_nonzero(unsettled):
-                low, high = np.where(errors < 0, now, low), np.where(errors > 0, now, high)
-                stepped = np.where(
-                    unsettled & ((stepped <= low) | (stepped >= high)), (low + high) / 2, stepped
-                )
-            now = fractions[rows] = stepped
-            if not count:
-                break
-            if 2 * count < len(rows):
-                state = rows, now, low, high, targets, tolerances, points, steps
-                kept = [each.compress(unsettled, axis=-1) for each in state]
-                rows, now, low, high, targets, tolerances, points, steps = kept
-        return fractions.clip(0, 1)
+        slopes = 1 - bends
+        starts = ratio(2 * shares, slopes + np.sqrt(np.abs(slopes * slopes + 4 * bends * shares)))
+        fractions = starts
+        for _ in range(2):
+            errors, slopes = _values_and_slopes(points, fractions)
+            errors -= targets
+            moves = ratio(errors, slopes, np.inf)
+            fractions = (fractions - moves).clip(0, 1)
+        if len(rows := np.flatnonzero(np.abs(moves) > self._last_moves.take(pieces))):
+            tolerances = 4 * EPSILON * (np.abs(values[rows]) + rises[rows])
+            fractions[rows] = _solve(points[:, rows], targets[rows], starts[rows], tolerances)
+        return fractions
+
+    @cached_property
+    def _last_moves(self) -> Array:
+        """For each piece, a move after which what Newton's method leaves is lost in rounding.
+
+        It leaves at most the square of the move times half the largest second derivative.
+        """
+        degree = self.offsets.shape[1] - 1
+        curvatures = np.abs(np.diff(self._points, 2, axis=0)).max(axis=0) * degree * (degree - 1)
+        roundings = EPSILON * np.abs(self.levels[1:])
+        return np.sqrt(ratio(roundings, curvatures, np.inf)).clip(max=_SHORT_MOVE)
 
     @cached_property
     def _bends(self) -> Array:
@@ -167,3 +162,37 @@ class MonotoneCurve:
     def _points(self) -> Array:
         """The offsets with a row for each control point, as the solver reads them."""
         return np.ascontiguousarray(self.offsets.T)
+
+
+def _values_and_slopes(points: Array, fractions: Array) -> tuple[Array, Array]:
+    """Bezier polynomials, one in each column. The last step of de Casteljau's gives both."""
+    degree = len(points) - 1
+    weights = bernstein(degree - 1, fractions).T
+    values, chords = dot(points[:-1].T, weights), dot(points[1:].T, weights)
+    chords -= values
+    values += fractions * chords
+    return values, degree * chords
+
+
+def _solve(points: Array, targets: Array, fractions: Array, tolerances: Array) -> Array:
+    """Newton's method from some fractions, with bisection when a step leaves the bracket."""
+    now, rows = fractions, np.arange(len(fractions))
+    low, high = np.zeros(len(rows)), np.ones(len(rows))
+    for _ in range(_MOST_STEPS):
+        values, slopes = _values_and_slopes(points, now)
+        errors = values - targets
+        moves = np.where(np.abs(errors) > tolerances, ratio(errors, slopes, np.inf), 0.0)
+        stepped, unsettled = now - moves, np.abs(moves) > _LAST_MOVE
+        if count := np.count_nonzero(unsettled):
+            low, high = np.where(errors < 0, now, low), np.where(errors > 0, now, high)
+            stepped = np.where(
+                unsettled & ((stepped <= low) | (stepped >= high)), (low + high) / 2, stepped
+            )
+        now = fractions[rows] = stepped
+        if not count:
+            break
+        if 2 * count < len(rows):
+            state = rows, now, low, high, targets, tolerances, points
+            kept = [each.compress(unsettled, axis=-1) for each in state]
+            rows, now, low, high, targets, tolerances, points = kept
+    return fractions.clip(0, 1)

@@ -1,28 +1,14 @@
 """The one playable curve: Bezier pieces in time, of any degree and dimension."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-from contextvars import ContextVar
-from itertools import pairwise
-from math import isqrt
-
 import numpy as np
 
 from ..arrays import Array, Flags, Indices
 from ..errors import WeldlineError
 from ..runtime.jobs import stop_if_cancelled
-from .bezier import bernstein, to_powers
-from .blocks import widest_product
 from .knots import SIDES, Knots, Side
+from .sample_layouts import layout_of, weights_at
 
-# Powers are quicker than Bernstein's basis on so many samples, with so many in each piece. Up to a
-# quintic they lose no more than a digit or two, but a rate that dies away needs all of its own.
-_MANY_SAMPLES, _SAMPLES_PER_PIECE, _MOST_POWERS = 2048, 6, 6
-# So many samples in a row of one piece are quicker as a matrix product than gathered one by one.
-_LONG_RUN = 130
-_BALANCE = 32  # empirical: it weighs the cost of a product against that of the samples to mend
 _BEYOND_CACHE = 30_000  # pieces, whose tables no longer fit in the processor's cache
-_shared = ContextVar[tuple[Array, dict[int, Array]] | None]("shared weights", default=None)
 
 
 class Piecewise:
@@ -72,26 +58,14 @@ class Piecewise:
         """The value or a derivative at a fraction of each piece, as `Knots.locate` gives them."""
         table = self._table(order)
         if not pieces.ndim:
-            return table[..., pieces].dot(_weights(table, fractions, order))
+            return table[..., pieces].dot(weights_at(table.shape[1], fractions, order))
         stop_if_cancelled()
-        if not order and len(pieces) >= _MANY_SAMPLES and table.shape[1] <= _MOST_POWERS:
-            first, end = int(pieces.min()), int(pieces.max()) + 1
-            if (end - first) * _SAMPLES_PER_PIECE <= len(pieces) and len(table) <= 4:
-                return _densely(table[..., first:end], pieces - first, fractions)
-        weights = _shared_weights(table, fractions, order)
-        if length := _usual_run(pieces):
-            return _by_runs(table, pieces, weights, length)
-        if len(pieces) < _MANY_SAMPLES:
-            return np.einsum("dkn,kn->dn", table.take(pieces, axis=2), weights).T
-        values = np.empty((len(table), len(pieces)))
-        for own, component in zip(table, values, strict=True):  # Each then stays in the cache.
-            np.einsum("kn,kn->n", own.take(pieces, axis=1), weights, out=component)
-        return values.T
+        return layout_of(pieces, fractions).sums(table, order).T
 
     def across(self, pieces: slice, fractions: Array, order: int) -> Array:
         """Like `evaluate`, by piece and then by fraction, where pieces share their fractions."""
         table = self._table(order)[..., pieces]
-        return (table.mT @ _weights(table, fractions, order)).transpose(1, 2, 0)
+        return (table.mT @ weights_at(table.shape[1], fractions, order)).transpose(1, 2, 0)
 
     def jet(self, pieces: Indices, fractions: Array, order: int, lowest: int = 0) -> list[Array]:
         """The derivatives from one order up to another, where the value is that of order zero."""
@@ -103,7 +77,8 @@ class Piecewise:
         for each in range(order + 1):
             points = _hodograph(points, rates, each) if each else points
             if each >= lowest:
-                jet.append(np.einsum("dkn,kn->dn", points, _weights(points, fractions, each)).T)
+                weights = weights_at(points.shape[1], fractions, each)
+                jet.append(np.einsum("dkn,kn->dn", points, weights).T)
         return jet
 
     def _table(self, order: int) -> Array:
@@ -120,84 +95,6 @@ def _hodograph(lower: Array, rates: Array, order: int) -> Array:
         steps[:, 0] = lower[:, 1]
     steps *= degree * rates
     return steps
-
-
-def _weights(table: Array, fractions: Array, order: int) -> Array:
-    weights = bernstein(table.shape[1] - 1, fractions)
-    if order == 0:
-        weights[0] = 1.0  # The first row holds the start, from which the others are offsets.
-    return weights
-
-
-@contextmanager
-def sharing_weights(fractions: Array) -> Iterator[None]:
-    """Within it, curves of one degree work out their weights at these very fractions only once."""
-    token = _shared.set((fractions, {}))
-    try:
-        yield
-    finally:
-        _shared.reset(token)
-
-
-def _shared_weights(table: Array, fractions: Array, order: int) -> Array:
-    if order or (shared := _shared.get()) is None or shared[0] is not fractions:
-        return _weights(table, fractions, order)
-    known, count = shared[1], table.shape[1]
-    if count not in known:
-        known[count] = _weights(table, fractions, order)
-    return known[count]
-
-
-def _densely(table: Array, pieces: Indices, fractions: Array) -> Array:
-    """Many values of few pieces, which repays turning those into sums of powers."""
-    width, count, _ = table.shape
-    terms = to_powers(count - 1).copy()
-    terms[1:, 0] = 0.0  # The first row holds the start, from which the others are offsets.
-    if length := _usual_run(pieces):
-        powers = np.empty((count, len(pieces)))
-        powers[0] = 1.0
-        for lower, power in pairwise(powers):
-            np.multiply(lower, fractions, power)
-        return _by_runs(terms @ table, pieces, powers, length)
-    # Horner's rule, on rows of one, two or four numbers, which numpy gathers as fast as one number.
-    rows = np.zeros((count, table.shape[2], width + (width == 3)))
-    for component, own in enumerate(terms @ table):  # All at once, it would copy four at a time.
-        rows[..., component] = own
-    total, term = rows[-1].take(pieces, axis=0), None
-    factors = np.empty_like(total)
-    for column in factors.T:  # `repeat` would keep the interpreter from the other thread.
-        column[:] = fractions
-    for lower in rows[-2::-1]:
-        total *= factors
-        total += (term := lower.take(pieces, 0, term, "clip"))
-    return np.asfortranarray(total[:, :width])
-
-
-def _by_runs(table: Array, pieces: Indices, weights: Array, length: int) -> Array:
-    """One stack of matrix products, each for a stretch of samples as if all were in one piece.
-
-    The few that are in another piece than the middle of their stretch are then mended.
-    """
-    width = min(isqrt(_BALANCE * length), len(pieces), widest_product(table[..., 0]))
-    values, end = np.empty((len(table), len(pieces))), len(pieces) // width * width
-    middles = pieces[width // 2 : end : width]
-    stacks = [x[:, :end].reshape(len(x), -1, width).swapaxes(0, 1) for x in (weights, values)]
-    np.matmul(np.ascontiguousarray(table.take(middles, axis=2).transpose(2, 0, 1)), *stacks)
-    astray = np.ones(len(pieces), bool)
-    np.not_equal(pieces[:end].reshape(-1, width), middles[:, None], astray[:end].reshape(-1, width))
-    rows = astray.nonzero()[0]
-    own = table.take(pieces.take(rows), axis=2), weights.take(rows, axis=1)
-    for component, mended in zip(values, np.einsum("dkn,kn->dn", *own), strict=True):
-        component[rows] = mended
-    return values.T
-
-
-def _usual_run(pieces: Indices) -> int:
-    """How many samples in a row usually lie in one piece, or zero if they are few."""
-    if len(pieces) < _MANY_SAMPLES:
-        return 0
-    length = len(pieces) // (1 + int(np.count_nonzero(pieces[1:] != pieces[:-1])))
-    return length if length >= _LONG_RUN else 0
 
 
 def check_sampling(order: int, highest: int, side: Side) -> None:

@@ -17,7 +17,7 @@ from .jets import Jet
 from .key_table import IN, OUT, KeyTable
 from .knots import Knots, Side
 from .patch import FEWEST_KEYS, Patch
-from .piecewise import check_sampling, sharing_weights
+from .piecewise import check_sampling
 
 __all__ = ["IN", "OUT", "AnyTrack", "Derivatives", "Track"]
 
@@ -26,7 +26,6 @@ Result = TypeVar("Result")
 
 # Once edits have piled up to a patch of this many keys, one fresh compilation serves them better.
 _LARGEST_LENT_PATCH = 1500
-_FIRST_KEY = np.array(0)
 
 
 @dataclass
@@ -186,18 +185,15 @@ class Track(KeyTable):
 
 
 def values_of_both(a: Track, b: Track, t: ArrayLike, side: Side) -> tuple[Array, Array]:
-    """Two tracks at the same times. If their keys have the same times, one search serves both."""
-    many = isinstance(t, np.ndarray) and t.size > BLOCK and not (a.patch or b.patch)
-    if not (many and a.loop == b.loop and np.array_equal(a.times, b.times)):
+    """Two tracks at the same times, block by block together, so that they can share their work."""
+    if not (isinstance(t, np.ndarray) and t.size > BLOCK):
         return a(t, 0, side), b(t, 0, side)
     check_sampling(0, 0, side)
 
     def sample(times: Array) -> list[Array]:
-        pieces, fractions = a.knots.locate(times, side, inner_ends=False)
-        with sharing_weights(fractions):
-            return [each.within(pieces, fractions, 0, _FIRST_KEY)[0] for each in (a, b)]
+        return [each._sample(times, 0, side) for each in (a, b)]
 
-    first, second = sample_curves(sample, numbers(t, "times"), len(a))
+    first, second = sample_curves(sample, numbers(t, "times"), max(len(a), len(b)))
     return first, second
 
 

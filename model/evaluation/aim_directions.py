@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import EPSILON, Array, Flags, lengths
+from ..arrays import EPSILON, Array, Flags, dot
 from ..curves import jets
 from ..curves.easing import SegmentPace, without_eases
 from ..curves.jets import Jet
@@ -37,8 +37,8 @@ class TowardsTarget:
         there, here = sampler.origin(self.target), sampler.pivot(self.subject)
         apart = [a - b for a, b in zip(there, here, strict=True)]
         rows = 0 if len(apart[0]) == 1 else slice(None)  # Single numbers are quicker.
-        size = lengths(there[0][rows]) + lengths(here[0][rows]) + 1e-18
-        apart[0][lengths(apart[0][rows]) <= _ROUNDING * size] = 0.0
+        gaps, places = apart[0][rows], here[0][rows]
+        apart[0][dot(gaps, gaps) <= (2 * _ROUNDING) ** 2 * dot(places, places) + 1e-60] = 0.0
         return apart
 
 

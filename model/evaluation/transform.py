@@ -184,7 +184,8 @@ def _matrix_terms() -> Array:
     units = np.eye(4)
     turned = quaternion.multiply(units[:, None], units[1:, None, None])
     terms = quaternion.multiply(turned, quaternion.conjugate(units))[..., 1:]
-    return terms.transpose(0, 3, 1, 2).reshape(9, 16)
+    terms, (first, second) = terms.transpose(0, 3, 1, 2).reshape(9, 4, 4), np.triu_indices(4)
+    return terms[:, first, second] + terms[:, second, first] * (first != second)
 
 
 _MATRIX_TERMS = _matrix_terms()
@@ -193,8 +194,14 @@ _MATRIX_TERMS = _matrix_terms()
 def _rotation_matrices(q: Jet) -> Jet:
     # Transposed, so that each component lies together in memory and one product serves all times.
     rows = [part.T for part in q]
-    pairs = jets.product(lambda a, b: a[:, None] * b, rows, rows)
-    matrices = [np.empty((3, 3, *each.shape[2:])) for each in pairs]
-    for each, matrix in zip(pairs, matrices, strict=True):
-        wide_product(_MATRIX_TERMS, each.reshape(16, -1), matrix.reshape(9, -1))
-    return [each.T for each in matrices]
+    pairs = jets.product(_pair_products, rows, rows)
+    flat = (wide_product(_MATRIX_TERMS, each.reshape(len(each), -1)) for each in pairs)
+    return [each.reshape(3, 3, *rows[0].shape[1:]).T for each in flat]
+
+
+def _pair_products(a: Array, b: Array) -> Array:
+    """Each of four rows times itself and each later one, in the order of `np.triu_indices`."""
+    products = np.empty((10, *a.shape[1:]))
+    for row, own in enumerate((slice(0, 4), slice(4, 7), slice(7, 9), slice(9, 10))):
+        np.multiply(a[row], b[row:], products[own])
+    return products

@@ -139,9 +139,14 @@ class ExponentialArcs:
         """The quaternion and its derivatives at a fraction of each piece."""
         first, *others = [curve.jet(pieces, fractions, order) for curve in self._curves]
         cosines, sines = rates.half_angle(jets.product(dot, first, first))
-        q, middles = jets.scaled(sines, first), self._middles.take(pieces, axis=1).T
-        for part, cosine in zip(q, cosines, strict=True):
-            part += cosine[..., None] * middles
+        middles = self._middles.take(pieces, axis=1).T
+        if order:
+            q = jets.added(jets.scaled(sines, first), [x[..., None] * middles for x in cosines])
+        else:  # The same in place, which is twice as quick.
+            (value,) = q = first
+            value *= sines[0][..., None]
+            middles *= cosines[0][..., None]
+            value += middles
         return rates.multiply(q, rates.from_turn(others[0])) if others else q
 
 

@@ -26,7 +26,7 @@ from ..arrays import (
 )
 from ..curves import jets
 from ..curves.jets import Jet
-from ..curves.knots import SIDES, Knots, Side
+from ..curves.knots import SIDES, Knots, KnotSearch, Side
 from ..curves.piecewise import Piecewise
 from ..curves.segments import quintics
 from ..errors import WeldlineError, check_types
@@ -104,7 +104,7 @@ class LookAtCurve:
         flat = quaternion.multiply(frames, quaternion.from_turn(np.outer(-pitches, _RIGHT)))
         sides = (quaternion.rotate(flat, axis) for axis in (_AHEAD, -_RIGHT))
         self._headings = np.ascontiguousarray(np.hstack([flat, *sides]).T)
-        self._cells = Knots(self.grid, loop=False)
+        self._cells = KnotSearch(self.grid[1:-1])
         self._level = np.full(len(self._frames), twist == "level")
         if twist == "least":
             self._twists = self._least_twists(frames, loop)
@@ -122,11 +122,11 @@ class LookAtCurve:
         """
         ahead = self._direction.jet(times, order, side, vectors)
         if len(times) == 1:  # Arithmetic on single numbers is several times as quick.
-            cell = self.grid[1:-1].searchsorted(times[0], side)
+            cell = self._cells.search(times[0], side)
             if self._level[cell]:
                 q = self._levelled(cell, [part[0] for part in ahead])
                 return [part[None] * self._signs[cell] for part in q]
-        cells = self._cells.locate(times, side, inner_ends=False)[0].clip(1, len(self._frames)) - 1
+        cells = self._cells.search(times, side)
         if (level := self._level.take(cells)).all():
             q = self._levelled(cells, ahead)
         else:

@@ -153,8 +153,10 @@ def half_angle(squares: Array) -> tuple[Array, Array]:
     # The tiny term makes the ratio exact at zero without a branch.
     quarters = np.sqrt(squares * 0.0625 + 1e-200)
     tangents = np.tan(quarters)
-    shares = 2 / (1 + tangents * tangents)
-    return shares - 1, shares * tangents / (4 * quarters)
+    shares = 0.5 / (tangents * tangents + 1)
+    tangents *= shares
+    tangents /= quarters
+    return shares * 4 - 1, tangents
 
 
 def to_turn(q: QuaternionLike) -> Array:
