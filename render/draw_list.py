@@ -15,6 +15,7 @@ from ..model import quaternion
 from ..model.arrays import Array, Flags, Indices
 from ..model.runtime.caching import cached_property
 from ..model.scene.geometry import Geometry
+from .mesh_pools import MeshPool
 from .view import View
 
 
@@ -111,6 +112,24 @@ class Solid:
 
 
 @dataclass(frozen=True, eq=False)
+class PooledSolids(Solid):
+    """Many small opaque meshes of one pool, with a row of the placement for each."""
+
+    geometry: MeshPool
+    members: Indices = field(kw_only=True)  # by row: the number of its mesh in the pool
+
+    @property
+    def copies(self) -> int:
+        """Its rows are different meshes, and not copies of the whole pool."""
+        return 1
+
+    @property
+    def member_bounds(self) -> Array:
+        """The low and the high corner of each row's mesh, in its own space."""
+        return self.geometry.member_bounds[self.members]
+
+
+@dataclass(frozen=True, eq=False)
 class Cubes:
     """Unit cubes with coloured, named faces, all drawn in one call."""
 
@@ -145,7 +164,7 @@ class Inset:
 
 def appearance(item: Solid | Cubes) -> object:
     """A value that is equal for two items only if they look the same."""
-    numbers = (*item.placement.columns, item.opacity, item.glow)
+    numbers = (*item.placement.columns, item.opacity, item.glow, getattr(item, "members", 0))
     return getattr(item, "geometry", None), [np.asarray(each).tobytes() for each in numbers]
 
 

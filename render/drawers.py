@@ -18,7 +18,8 @@ from ..model.arrays import Array, Flags, Indices, lengths, unit
 from ..model.scene.channels import Channel
 from ..model.scene.geometry import Geometry
 from . import cube
-from .draw_list import Cubes, Item, Label, Lines, Placement, Solid, Space, polyline
+from .draw_list import Cubes, Item, Label, Lines, Placement, PooledSolids, Solid, Space, polyline
+from .mesh_pools import pooled_among
 from .theme import DARK, THEME, rgba, rgbas
 from .view import View
 
@@ -82,12 +83,17 @@ class Drawer:
 
     def surfaces(self, batch: Batch) -> list[Item]:
         """What is solid."""
-        geometries = batch.geometries()
-        solids = [
-            Solid(batch.placements[rows], geometry, 1.0, batch.glows[rows], batch.still)
-            for geometry, rows in (_copies_among(geometries) if batch.opacity == 1 else {}).items()
-        ]
-        copied = {each.geometry for each in solids}
+        geometries, solids = list(batch.geometries()), list[Solid]()
+        for pool, (rows, members) in (
+            pooled_among(geometries) if batch.opacity == 1 else {}
+        ).items():
+            look = 1.0, batch.glows[rows], batch.still
+            solids.append(PooledSolids(batch.placements[rows], pool, *look, members=members))
+            for row in rows.tolist():
+                geometries[row] = None
+        copied = _copies_among(geometries) if batch.opacity == 1 else {}
+        for mesh, rows in copied.items():
+            solids.append(Solid(batch.placements[rows], mesh, 1.0, batch.glows[rows], batch.still))
         alone = {row: x for row, x in enumerate(geometries) if x and x not in copied}
         placements = batch.placements[np.fromiter(alone, np.intp)].one_by_one()
         for (row, geometry), placed in zip(alone.items(), placements, strict=True):

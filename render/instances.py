@@ -15,6 +15,7 @@ from ..model.evaluation.object_table import ObjectTable
 from ..model.evaluation.sampling import Snapshot
 from ..model.evaluation.scene import Scene
 from ..model.runtime.caching import cached_property
+from ..model.runtime.jobs import interruptible
 from ..model.scene.channels import Channel
 from ..model.scene.geometry import Geometry
 from ..model.scene.outline import Outline
@@ -28,14 +29,22 @@ _POSING: tuple[Channel, ...] = ("position", "rotation", "scale", "colour")
 
 
 def visible_objects(scene: Scene, evaluator: Evaluator) -> ObjectTable:
-    """A scene's visible objects, parents first. A hidden parent hides its children."""
+    """A scene's visible objects, parents first. A hidden parent hides its children.
+
+    It reads each object only within its parent. So the thousands of parts of a model that is being
+    dragged keep their rows, whose links to their parents are then out of date.
+    """
     outline = scene.outline
 
     def work(earlier: tuple[Outline, ObjectTable] | None) -> tuple[Outline, ObjectTable]:
-        objects = evaluator.each(outline.visible)
-        if earlier and earlier[0] is outline:
-            return outline, earlier[1].patched(objects)
-        return outline, ObjectTable(objects)
+        if not earlier or earlier[0] is not outline:
+            return outline, ObjectTable(evaluator.each(outline.visible))
+        authored, layered = scene.by_name, set(outline.having("layered"))
+        objects = [
+            old if old.authored is authored[name] and name not in layered else evaluator[name]
+            for name, old in zip(interruptible(outline.visible), earlier[1].objects, strict=True)
+        ]
+        return outline, earlier[1].patched(objects)
 
     return evaluator.revised("visible objects", work)[1]
 
@@ -53,17 +62,13 @@ def instance_table(
     scene: Scene, evaluator: Evaluator, geometries: Mapping[Asset, Geometry]
 ) -> "InstanceTable":
     """The table of a scene's visible objects. It is kept for as long as their meshes stay."""
-    key = scene.outline, frozenset((x, geometries.get(x)) for x in scene.outline.assets)
-    known: dict[object, InstanceTable] = evaluator.revised("instances", lambda old: dict(old or {}))
-    objects, table = visible_objects(scene, evaluator), known.get(key)
-    if table is None or table.object_table is not objects:
-        table = (
-            table.with_objects(objects)
-            if table
-            else InstanceTable(scene.outline, objects, geometries)
-        )
-        known.clear()
-        known[key] = table
+    latest: list[InstanceTable] = evaluator.revised("instances", lambda old: list(old or ()))
+    objects, table = visible_objects(scene, evaluator), latest[0] if latest else None
+    if table is None or not table.suits(scene.outline, geometries):
+        table = InstanceTable(scene.outline, objects, geometries)
+    elif table.object_table is not objects:
+        table = table.with_objects(objects)
+    latest[:] = [table]
     return table
 
 
@@ -73,14 +78,16 @@ class InstanceTable:
     def __init__(
         self, outline: Outline, table: ObjectTable, geometries: Mapping[Asset, Geometry]
     ) -> None:
-        objects = table.objects
+        objects, self._outline, self._meshes = table.objects, outline, geometries
         self.names, self.rows = outline.visible, outline.visible_rows
         self.geometries = [geometry_to_draw(each.authored, geometries) for each in objects]
         self.scans = np.array([bool(each and each.splats) for each in self.geometries], bool)
         self.cameras = [
             x.name for x in objects if x.authored.traits.has_lens and not x.authored.is_reference
         ]
-        self._rigged = np.array([bool(each and each.rig) for each in self.geometries], bool)
+        self.rigged = np.array([bool(each and each.rig) for each in self.geometries], bool)
+        unit = cube.CORNERS[[0, -1]]
+        self.bounds = np.reshape([x.bounds if x else unit for x in self.geometries], (-1, 2, 3))
         # For each drawer in use, which rows it draws.
         self.drawers = defaultdict[Drawer, Flags](lambda: np.zeros(len(objects), bool))
         self.glyphs: Flags = np.zeros(len(objects), bool)
@@ -88,6 +95,18 @@ class InstanceTable:
             drawer = drawer_for(obj.authored, geometry)
             self.drawers[drawer][row], self.glyphs[row] = True, drawer.is_glyph
         self._set_objects(table)
+
+    def suits(self, outline: Outline, geometries: Mapping[Asset, Geometry]) -> bool:
+        """Whether it was made for an outline, and for the same meshes of its objects."""
+        if outline is not self._outline:
+            return False
+        own = self._meshes
+        if geometries is not own and any(
+            geometries.get(x) is not own.get(x) for x in outline.assets
+        ):
+            return False
+        self._meshes = geometries  # The next comparison is then quick.
+        return True
 
     def with_objects(self, table: ObjectTable) -> Self:
         """A copy for later versions of its objects, in a scene with the same outline and meshes."""
@@ -99,7 +118,7 @@ class InstanceTable:
         still = ~np.any([table.varying(channel) for channel in _POSING], axis=0)
         for rows in table.generations:
             still[rows] &= still[table.parents[rows]]
-        self.still: Flags = still & ~self._rigged
+        self.still: Flags = still & ~self.rigged
 
 
 class InstanceTransforms(Mapping[str, Body]):
@@ -123,7 +142,9 @@ class InstanceTransforms(Mapping[str, Body]):
             table, row = self.table, self.table.rows[name]
             if geometry := table.geometries[row]:
                 geometry = deformed(self._evaluator, name, geometry, self.snapshot)
-            self._bodies[name] = Body(table.objects[row], self.snapshot, geometry, self.glyph_size)
+            self._bodies[name] = Body(
+                self._evaluator[name], self.snapshot, geometry, self.glyph_size
+            )
         return self._bodies[name]
 
     def at_rows(self, rows: Indices) -> list[Body]:
@@ -132,9 +153,10 @@ class InstanceTransforms(Mapping[str, Body]):
 
     def geometries(self, rows: Indices) -> list[Geometry | None]:
         """The meshes of some rows, as any rig has bent them."""
-        table = self.table
-        at_rest = ((table.names[row], table.geometries[row]) for row in rows.tolist())
-        return [self[name].geometry if each and each.rig else each for name, each in at_rest]
+        found = list(map(self.table.geometries.__getitem__, rows.tolist()))
+        for place in np.flatnonzero(self.table.rigged[rows]).tolist():
+            found[place] = self[self.table.names[rows[place]]].geometry
+        return found
 
     @cached_property
     def placements(self) -> Placement:
@@ -147,11 +169,10 @@ class InstanceTransforms(Mapping[str, Body]):
     @cached_property
     def _bounds(self) -> Array:
         """The low and the high corner of each instance, in its own space."""
-        bounds = np.tile(cube.CORNERS[[0, -1]], (len(self), 1, 1))
-        for row, geometry in enumerate(self.table.geometries):
-            if geometry:
-                bent = self[self.table.names[row]].geometry if geometry.rig else None
-                bounds[row] = (bent or geometry).bounds
+        bounds = self.table.bounds.copy()
+        for row in np.flatnonzero(self.table.rigged).tolist():
+            if bent := self[self.table.names[row]].geometry:
+                bounds[row] = bent.bounds
         return bounds
 
     @cached_property

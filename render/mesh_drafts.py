@@ -4,12 +4,18 @@ The method is Rossignac and Borrel's vertex clustering: the vertices in each cel
 into one of them, and the triangles that collapse are dropped. So a draft needs no new vertices.
 """
 
+from collections.abc import Callable
+from functools import partial
+from typing import Any
 from weakref import WeakKeyDictionary
 
 import numpy as np
+from numpy.typing import NDArray
 
-from ..model.arrays import Indices, cross, lengths
+from ..model.arrays import Indices, cross, dot, lengths, ratio
 from ..model.scene.geometry import Geometry, Part
+from .draw_list import PooledSolids, Solid
+from .mesh_pools import JoinedPart, MeshPool
 
 # Empirical: software draws the first number of triangles in a few milliseconds. A mesh of under
 # the second gains too little from a draft.
@@ -19,25 +25,43 @@ _LEAST_TRIANGLES = 80  # in the draft of one of many copies; fewer would not sho
 _drafts = WeakKeyDictionary[Geometry, dict[int, dict[int, Indices]]]()  # by the triangles wanted
 
 
-def drafted_triangles(geometry: Geometry, copies: int = 1) -> int:
-    """How many triangles some copies of a mesh have, or zero if they need no draft."""
-    lists = (each.triangles for each in geometry.parts if not each.is_blended)
-    count = sum(len(each) for each in lists if each is not None)
-    gains = count * copies >= _FEWEST_TRIANGLES and count > 2 * _LEAST_TRIANGLES
-    return count * copies if gains and not geometry.is_posed else 0
+def drafted_triangles(solid: Solid) -> int:
+    """How many triangles an item draws, or zero if it needs no draft."""
+    if isinstance(solid, PooledSolids):
+        count = int(solid.geometry.member_triangles[solid.members].sum())
+        return count if _gains(count, len(solid.members)) else 0
+    return _triangles_to_draft(solid.geometry, solid.copies)
 
 
 def drafts_of(geometry: Geometry, copies: int = 1) -> dict[int, Indices]:
     """The triangles of each part's draft, by the identity of the part."""
-    if not (count := drafted_triangles(geometry, copies) // copies):
+    if isinstance(geometry, MeshPool):
+        wanted = _wanted_of_each(len(geometry.member_bounds))
+        make: Callable[[Any], Indices] = partial(_pieces_clustered, pool=geometry, wanted=wanted)
+    elif count := _triangles_to_draft(geometry, copies) // copies:
+        wanted = _wanted_of_each(copies)
+        make = partial(_clustered, factor=count / wanted)
+    else:
         return {}
-    # A power of two, so that one copy more or less seldom needs another draft.
-    wanted = max(_DRAFT_TRIANGLES >> (copies.bit_length() - 1), _LEAST_TRIANGLES)
     known = _drafts.setdefault(geometry, {})
     if wanted not in known:
-        parts = filter(_can_draft, geometry.parts)
-        known[wanted] = {id(each): _clustered(each, count / wanted) for each in parts}
+        known[wanted] = {id(each): make(each) for each in filter(_can_draft, geometry.parts)}
     return known[wanted]
+
+
+def _triangles_to_draft(geometry: Geometry, copies: int) -> int:
+    lists = (each.triangles for each in geometry.parts if not each.is_blended)
+    count = copies * sum(len(each) for each in lists if each is not None)
+    return count if _gains(count, copies) and not geometry.is_posed else 0
+
+
+def _gains(triangles: int, meshes: int) -> bool:
+    return triangles >= _FEWEST_TRIANGLES and triangles > 2 * _LEAST_TRIANGLES * meshes
+
+
+def _wanted_of_each(meshes: int) -> int:
+    """It goes by powers of two, so that one copy more or less seldom needs another draft."""
+    return max(_DRAFT_TRIANGLES >> (meshes.bit_length() - 1), _LEAST_TRIANGLES)
 
 
 def _can_draft(part: Part) -> bool:
@@ -52,6 +76,23 @@ def _clustered(part: Part, factor: float) -> Indices:
     # A cell holds two triangles, and a cross product is twice a triangle's area.
     side = np.sqrt(factor * np.median(lengths(cross(b - a, c - a)))) or 1.0
     cells = ((points - points[0]) / side).clip(-(2**19), 2**19).round().astype(np.int64)
-    _, firsts, places = np.unique(cells @ (1, 2**21, 2**42), return_index=True, return_inverse=True)
+    return _merged(triangles, cells @ (1, 2**21, 2**42))
+
+
+def _pieces_clustered(part: JoinedPart, pool: MeshPool, wanted: int) -> Indices:
+    """About `wanted` triangles for each mesh of a pool. One that has few keeps them all."""
+    assert part.triangles is not None
+    sizes = np.diff(pool.member_bounds[part.members], axis=1)[:, 0]
+    # Half the area of a mesh's box stands for its own.
+    sides = np.sqrt(2 * dot(sizes, np.roll(sizes, 1, axis=1)) / wanted)
+    cells = ratio(part.positions, sides[part.pieces, None]).clip(-(2**14), 2**14).round()
+    keys = cells.astype(np.int64) @ (1, 2**16, 2**32) + (2 * part.pieces + 1) * 2**48
+    has_few = (pool.member_triangles[part.members] <= 2 * wanted)[part.pieces]
+    return _merged(part.triangles, np.where(has_few, np.arange(len(keys)), keys))
+
+
+def _merged(triangles: NDArray[np.integer], cells: Indices) -> Indices:
+    """What is left of some triangles, once the vertices of each cell have become one."""
+    _, firsts, places = np.unique(cells, return_index=True, return_inverse=True)
     a, b, c = merged = firsts[places].take(triangles.T)
     return merged.T[(a != b) & (b != c) & (c != a)]

@@ -14,6 +14,9 @@ import pytest
 from weldline.model import Aim, QuaternionSpline, Rest, Scene, SceneObject, Spline, Timing
 from weldline.model.formats.plugins import load_plugins
 
+# It sets PyOpenGL's options, which must come before any test module imports that.
+importlib.import_module("weldline.render.gl")
+
 ROOT = Path(__file__).parents[1]
 FENCED = re.compile(r"^( *)```(\w*)\n(.*?)^\1```", re.DOTALL | re.MULTILINE)
 

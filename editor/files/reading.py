@@ -21,6 +21,7 @@ from ...model.scene.geometry import Geometry
 from ...model.storage import Stamp, stamp_of
 from ...render.instances import instance_table
 from ...render.mesh_drafts import drafts_of
+from ...render.mesh_pools import pool_small_meshes
 from ...render.splat_order import draft_candidates
 from ..state.scheduling import precompute
 from ..widgets.job import run_job
@@ -134,6 +135,8 @@ def read_geometries(assets: Iterable[Asset]) -> tuple[dict[Asset, Geometry], lis
             _prepare_drawing(geometry)
         except WeldlineError as error:
             faults.append(str(error))
+    if pool := pool_small_meshes(geometries.values()):
+        drafts_of(pool)
     return geometries, list(dict.fromkeys(faults))
 
 

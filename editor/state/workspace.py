@@ -259,7 +259,8 @@ class Workspace(QObject):
 
     def _keep(self, label: str, scene: Scene) -> None:
         notice = _lap_notice(self.document.scene, scene, self.selection.name, self.clock.time)
-        self.document.history.commit(label, scene, self.work_out)
+        listed = self._check.last_checked if self._check.running else None
+        self.document.history.commit(label, scene, self.work_out, listed)
         self.drop_preview()
         self.status_message.emit(notice)
 

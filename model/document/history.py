@@ -39,6 +39,7 @@ class History:
     def __init__(self, scene: Scene) -> None:
         self._steps = [Step("", scene, measure_keys(scene))]
         self._place = 0
+        self._compiled = self._nearby  # the steps that have not been released
 
     @property
     def step(self) -> Step:
@@ -70,8 +71,13 @@ class History:
         """How many of those edits are done."""
         return self._place
 
-    def commit(self, label: str, scene: Scene, run: Runner = call) -> None:
-        """Add a step in place of any that were undone. An equal scene adds none."""
+    def commit(
+        self, label: str, scene: Scene, run: Runner = call, shown: Scene | None = None
+    ) -> None:
+        """Add a step in place of any that were undone. An equal scene adds none.
+
+        `shown` is an earlier scene that is still in use, and so keeps what was compiled for it.
+        """
         if step := run(partial(_step_after, self.step, label, scene)):
             dropped = self._steps[self._place + 1 :]
             self._steps[self._place + 1 :] = [step]
@@ -79,7 +85,7 @@ class History:
             dropped += self._steps[:oldest]
             del self._steps[:oldest]
             self._place = len(self._steps) - 1
-            run(partial(_release, self._steps[-_NEARBY - 2 :], self._nearby))
+            self._release_distant(run, shown)
             run(partial(_discard, dropped))
 
     def undo(self) -> None:
@@ -92,11 +98,16 @@ class History:
 
     def go_to(self, place: int, run: Runner = call) -> None:
         """Go to the step at which this many edits are done, or to the nearest that exists."""
-        left, before = self._nearby, self.scene
+        before = self.scene
         place = min(max(place, 0), len(self._steps) - 1)
         run(partial(_lend_tracks, before, self._steps[place].scene))
         self._place = place
-        run(partial(_release, left, self._nearby))
+        self._release_distant(run)
+
+    def _release_distant(self, run: Runner, shown: Scene | None = None) -> None:
+        compiled = self._compiled
+        self._compiled = self._nearby + [step for step in compiled if step.scene is shown][:1]
+        run(partial(_release, compiled, self._compiled))
 
     @property
     def _nearby(self) -> list[Step]:

@@ -52,7 +52,8 @@ class ObjectTable:
     def __init__(self, objects: Sequence[EvaluatedObject]) -> None:
         self.objects = objects
         rows = {obj: row for row, obj in enumerate(objects)}
-        self.parents = np.array([rows[o.parent] if o.parent else -1 for o in objects], np.intp)
+        by_name = {obj.authored.name: row for obj, row in rows.items()} | {None: -1}
+        self.parents = np.array([by_name[obj.authored.parent] for obj in objects], np.intp)
         self._every_row, self._patch = RowSampler(rows), RowSampler({})
         self._set_pivots(np.reshape([obj.authored.pivot for obj in objects], (-1, 1, 3)))
         self._channels: dict[Channel, tuple[Array, Flags]] = {}

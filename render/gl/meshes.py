@@ -6,17 +6,20 @@ from math import ceil
 from typing import NamedTuple, get_args
 
 import numpy as np
+from numpy.typing import NDArray
 from OpenGL import GL
 
-from ...model.arrays import Array, Indices
+from ...model.arrays import Array, Flags, Indices, runs_of
 from ...model.runtime.caching import cached_property
 from ...model.scene.geometry import Part
 from ...model.scene.materials import MapRole, Sampling, TextureMap
+from ..mesh_pools import JoinedPart
 from .resources import Texture, lay_out_rows
 
 # The texture unit of each map, which is also the place of its coordinates among the attributes.
 MAP_UNITS: dict[MapRole, int] = {role: unit for unit, role in enumerate(get_args(MapRole), 4)}
 COPY_COLUMNS = 3, 4, 3, 4, 3, 3, 3  # origin, rotation, scale, tint with glow, the parent's axes
+_FIRST_FREE = max(MAP_UNITS.values()) + 1  # attribute, for copies or for the pieces of a pool
 _MOST_SORTED = 200_000  # triangles of one part; more would take too long in each frame
 
 
@@ -42,10 +45,13 @@ class MeshBuffer:
         self._drafts: dict[int, int] = {}  # buffers of their indices, by their length
         self._copies: int | None = None  # the buffer with a row for each copy
         self._count = 1  # of those rows
+        self._chosen: Flags = np.empty(0, bool)  # which pieces of a joined part to draw
+        self._piece_starts: dict[int, Indices] = {}  # among its own triangles or a draft's
         GL.glBindVertexArray(self._array)
         columns = (part.positions - self.origin, part.normals, part.colours, part.uvs)
         maps = {MAP_UNITS[role]: each.uvs for role, each in part.material.maps.items()}
-        for place, column in (*enumerate(columns), *maps.items()):
+        pieces = {_FIRST_FREE: part.pieces[:, None]} if isinstance(part, JoinedPart) else {}
+        for place, column in (*enumerate(columns), *maps.items(), *pieces.items()):
             if column is not None:
                 in_bytes = column.dtype == np.uint8
                 self._upload(GL.GL_ARRAY_BUFFER, column if in_bytes else column.astype(np.float32))
@@ -87,10 +93,14 @@ class MeshBuffer:
             GL.glBindVertexArray(self._array)
             self._upload(GL.GL_ARRAY_BUFFER, rows[:1])
             self._copies = self._buffers[-1]
-            lay_out_rows(COPY_COLUMNS, max(MAP_UNITS.values()) + 1, by_instance=True)
+            lay_out_rows(COPY_COLUMNS, _FIRST_FREE, by_instance=True)
         data = np.ascontiguousarray(rows, np.float32)
         GL.glBindBuffer(GL.GL_ARRAY_BUFFER, self._copies)
         GL.glBufferData(GL.GL_ARRAY_BUFFER, data.nbytes, data, GL.GL_DYNAMIC_DRAW)
+
+    def choose_pieces(self, chosen: Flags) -> None:
+        """From now on, draw only some pieces of a joined part."""
+        self._chosen = chosen
 
     def draw(self, cloud_part: CloudPart, draft: Indices | None = None) -> None:
         """Draw some of its triangles or points with the program in use, or else a `draft`."""
@@ -103,7 +113,7 @@ class MeshBuffer:
             self._draw_draft(draft)
         elif (triangles := self._part.triangles) is not None:
             first, end = (len(triangles) * ((number or 0) + end) // parts for end in (0, 1))
-            self._draw_triangles(first, end)
+            self._draw_triangles(triangles, first, end)
         elif number is None and total >= parts > 1:
             self._bind_sample(total // parts, parts)
             GL.glDrawElements(GL.GL_POINTS, total // parts, GL.GL_UNSIGNED_INT, None)
@@ -116,12 +126,29 @@ class MeshBuffer:
             self._upload(GL.GL_ELEMENT_ARRAY_BUFFER, triangles.astype(np.uint32))
             self._drafts[len(triangles)] = self._buffers[-1]
         GL.glBindBuffer(GL.GL_ELEMENT_ARRAY_BUFFER, self._drafts[len(triangles)])
-        self._draw_triangles(0, len(triangles))
+        self._draw_triangles(triangles, 0, len(triangles))
         GL.glBindBuffer(GL.GL_ELEMENT_ARRAY_BUFFER, self._whole)
 
-    def _draw_triangles(self, first: int, end: int) -> None:
+    def _draw_triangles(self, triangles: NDArray[np.integer], first: int, end: int) -> None:
+        if isinstance(self._part, JoinedPart):
+            self._draw_pieces(self._starts_among(self._part, triangles).clip(first, end))
+            return
         indices, start = 3 * (end - first), ctypes.c_void_p(12 * first)  # The start is in bytes.
         GL.glDrawElementsInstanced(GL.GL_TRIANGLES, indices, GL.GL_UNSIGNED_INT, start, self._count)
+
+    def _starts_among(self, part: JoinedPart, triangles: NDArray[np.integer]) -> Indices:
+        """The first triangle of each piece, and then the number of them all."""
+        if len(triangles) not in self._piece_starts:
+            owners = part.pieces[triangles[:, 0]]
+            self._piece_starts[len(triangles)] = owners.searchsorted(range(len(part.members) + 1))
+        return self._piece_starts[len(triangles)]
+
+    def _draw_pieces(self, starts: Indices) -> None:
+        """Draw each run of chosen pieces as one range."""
+        firsts, ends = starts[runs_of(self._chosen)].T
+        counts, places = (3 * (ends - firsts)).astype(np.int32), (12 * firsts).astype(np.uintp)
+        offsets = places.ctypes.data_as(ctypes.POINTER(ctypes.c_void_p))
+        GL.glMultiDrawElements(GL.GL_TRIANGLES, counts, GL.GL_UNSIGNED_INT, offsets, len(counts))
 
     def _bind_sample(self, count: int, stride: int) -> None:
         if count not in self._samples:
@@ -153,6 +180,10 @@ class Meshes:
         used = {(id(x.pixels), x.sampling) for part in kept for x in _maps(part).values()}
         for key in self._textures.keys() - used:
             self._textures.pop(key)[0].delete()
+
+    def has(self, part: Part) -> bool:
+        """Whether a part is on the GPU already."""
+        return part in self._buffers
 
     def bound(self, part: Part) -> MeshBuffer:
         """A part's buffer, uploaded on first use, with its textures bound."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import filterfalse
 from math import ceil, inf
 from operator import mul
 from time import monotonic
@@ -9,7 +10,8 @@ from time import monotonic
 import numpy as np
 from OpenGL import GL
 
-from ..draw_list import Cubes, Inset, Item, Lines, Solid, appearance, is_scan
+from ...model.scene.geometry import Geometry
+from ..draw_list import Cubes, Inset, Item, Lines, PooledSolids, Solid, appearance, is_scan
 from ..mesh_drafts import drafted_triangles
 from ..splat_order import SeenScan
 from ..theme import THEME
@@ -50,7 +52,7 @@ class ProgressiveRenderer(Renderer):
         self.unfinished = False  # another frame would bring more of a cloud
 
     def warm_up(self, items: Sequence[Item], view: View, pixel_ratio: float) -> bool:
-        """Compile a few shaders or upload some splats, and return whether a frame can follow.
+        """Compile a few shaders or upload some meshes, and return whether a frame can follow.
 
         A driver compiles a shader when it first draws with it. In software each takes as long as a
         slow frame, so a frame that needs several would hold the window. What this draws must
@@ -68,11 +70,18 @@ class ProgressiveRenderer(Renderer):
                 trial.delete()
             if monotonic() > deadline:
                 return False
-        for splats in (
-            x.geometry.splats for x in items if isinstance(x, Solid) and x.geometry.splats
-        ):
+        return all(self._upload_until(x.geometry, deadline) for x in items if isinstance(x, Solid))
+
+    def _upload_until(self, geometry: Geometry, deadline: float) -> bool:
+        """Send a mesh or a scan to the GPU, and return whether all of it is there."""
+        if geometry.splats:
             self._splats = self._splats or SplatPainter()
-            if not self._splats.buffer_of(splats).upload(deadline):
+            return self._splats.buffer_of(geometry.splats).upload(deadline)
+        meshes = self._surfaces.meshes
+        # A posed mesh is new in each frame, so one that waited would never be drawn.
+        for part in () if geometry.is_posed else filterfalse(meshes.has, geometry.parts):
+            meshes.bound(part)
+            if monotonic() > deadline:
                 return False
         return True
 
@@ -155,7 +164,7 @@ def _points_in(item: Step) -> int:
     if not isinstance(item, Solid):
         return 0
     if not item.geometry.is_cloud:
-        triangles = drafted_triangles(item.geometry, item.copies) if is_opaque(item) else 0
+        triangles = drafted_triangles(item) if is_opaque(item) else 0
         return triangles // _TRIANGLES_A_POINT
     return sum(len(part.positions) for part in item.geometry.parts)
 
@@ -168,8 +177,11 @@ def _kind(item: Item) -> tuple[object, ...]:
 
 def _few_copies(item: Item) -> Item:
     """An item that needs the same shaders, and is quicker to draw if it has many copies."""
+    two = np.arange(2)
+    if isinstance(item, PooledSolids):
+        return replace(item, placement=item.placement[two], members=item.members[two], glow=0.0)
     if isinstance(item, Solid) and item.copies > 1:
-        return replace(item, placement=item.placement[np.arange(2)], glow=0.0)
+        return replace(item, placement=item.placement[two], glow=0.0)
     return item
 
 

@@ -13,8 +13,9 @@ from OpenGL import GL
 from ...model.arrays import Array
 from ...model.scene.splats import Splats
 from ..splat_order import LaggingSorter, Order, SeenScan, draft_order, interleaved, visible_order
+from .buffer_texture import BufferTexture
 from .resources import Program
-from .splat_buffers import BufferTexture, Layer, SplatBuffer
+from .splat_buffers import Layer, SplatBuffer
 
 # The variance that training adds to each splat, in pixels squared, by whether it is antialiased.
 _BLUR = {False: 0.3, True: 0.1}

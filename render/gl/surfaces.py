@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import cast
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,17 +11,22 @@ from OpenGL import GL
 from ...model.arrays import Array
 from ...model.scene.geometry import Part
 from ..cube import CORNERS, face_vertices
-from ..draw_list import Cubes, Item, Placement, Solid, appearance, is_scan
+from ..draw_list import Cubes, Item, Placement, PooledSolids, Solid, appearance, is_scan
 from ..look import KEY_LIGHT
-from ..mesh_drafts import drafts_of
+from ..mesh_drafts import drafted_triangles, drafts_of
+from ..mesh_pools import JoinedPart, factors_of, rounds_of
 from ..theme import THEME, rgba
 from ..view import View
 from . import shadows
+from .buffer_texture import BufferTexture
 from .meshes import COPY_COLUMNS, MAP_UNITS, CloudPart, Meshes
 from .resources import InstanceBuffer, Program, Texture
 from .shadows import LightBox, ShadowMap
 
 _UNITS = {f"{role}_map": unit for role, unit in MAP_UNITS.items()} | {"shadow_map": shadows.UNIT}
+_UNITS["pieces"] = shadows.UNIT + 1
+# Where each of the `COPY_COLUMNS` lies among a pooled piece's texels, which have four numbers each.
+_IN_TEXELS = np.flatnonzero(np.arange(4) < np.array(COPY_COLUMNS)[:, None])
 
 
 @dataclass(frozen=True)
@@ -44,6 +50,7 @@ class SurfacePainter:
         self._cube = InstanceBuffer(COPY_COLUMNS, face_vertices())
         self._quad = InstanceBuffer(())
         self._quad.fill(np.zeros((1, 1)))
+        self._pieces = BufferTexture(GL.GL_RGBA32F)
         self._shadow_map: ShadowMap | None = None
         self._light: LightBox | None = None
         self._casting = False
@@ -64,6 +71,9 @@ class SurfacePainter:
 
     def draw_solid(self, solid: Solid, cloud_part: CloudPart) -> None:
         """Draw a mesh or a cloud, but for the parts that wait for `Blended`."""
+        if isinstance(solid, PooledSolids):
+            self._draw_pooled(solid, cloud_part)
+            return
         for part in solid.geometry.parts:
             if solid.opacity < 1 or not _is_see_through(part):
                 self._draw_part(solid, part, cloud_part)
@@ -151,19 +161,43 @@ class SurfacePainter:
             program = self._use("mesh", origin, *features)
             program.use(tint=tint, base_colour=part.base_colour, cutoff=material.cutoff or 0)
             if self._is_lit:
-                strengths = material.normal_scale, material.occlusion_strength
-                factors = material.metallic, material.roughness, *strengths
-                program.use(factors=factors, emissive=material.emissive)
+                program.use(factors=factors_of(material), emissive=material.emissive)
         if not are_copies:
             program.use(
                 rotation=placed.rotation, scale=placed.scale, parent=placed.parent, glow=solid.glow
             )
+        self._draw_share(solid, part, cloud_part)
+
+    def _draw_pooled(self, solids: PooledSolids, cloud_part: CloudPart) -> None:
+        placed, target = solids.placement, self._view.target
+        columns = _rows_of(placed, placed.origin - target, solids.glow)
+        for own in rounds_of(solids.geometry, solids.members):
+            for part in cast(tuple[JoinedPart, ...], solids.geometry.parts):
+                if not (chosen := own[part.members] >= 0).any():
+                    continue
+                rows = own[part.members[chosen]]
+                pieces = columns[rows]
+                pieces[:, :3] += np.einsum("nij,nj->ni", placed.matrix[rows], part.origins[chosen])
+                texels = np.zeros((len(chosen), 40), np.float32)
+                texels[np.ix_(chosen, _IN_TEXELS)], texels[:, 28:] = pieces, part.materials
+                self._pieces.fill(texels)
+                self._pieces.bind(_UNITS["pieces"])
+                self.meshes.bound(part).choose_pieces(chosen)
+                program = self._use("mesh", target, *self._features(part), "POOLED")
+                program.use(tint=np.ones(4), cutoff=part.material.cutoff or 0)
+                self._draw_share(solids, part, cloud_part)
+
+    def _draw_share(self, solid: Solid, part: Part, cloud_part: CloudPart) -> None:
+        """Draw as much of a part as is due in this frame, with the program in use."""
+        buffer = self.meshes.bound(part)
         if part.triangles is None or cloud_part.parts == 1:
             buffer.draw(cloud_part)
-        elif (draft := drafts_of(solid.geometry, solid.copies).get(id(part))) is None:
+        elif part.is_blended or not drafted_triangles(solid):
             buffer.draw(CloudPart())
+        elif cloud_part.number is None:
+            buffer.draw(cloud_part, drafts_of(solid.geometry, solid.copies)[id(part)])
         else:
-            buffer.draw(cloud_part, draft if cloud_part.number is None else None)
+            buffer.draw(cloud_part)
 
     @property
     def _is_lit(self) -> bool:
@@ -219,6 +253,7 @@ def _corners(item: Solid | Cubes) -> Array:
     """The corners of the boxes round an item, in the world."""
     placed, corners = item.placement, CORNERS
     if isinstance(item, Solid):
-        low, high = item.geometry.bounds
+        bounds = item.member_bounds if isinstance(item, PooledSolids) else item.geometry.bounds
+        low, high = bounds[..., :1, :], bounds[..., 1:, :]
         corners = CORNERS * (high - low) + (low + high) / 2
     return (placed.origin[..., None, :] + corners @ placed.matrix.mT).reshape(-1, 3)

@@ -7,11 +7,16 @@ in vec2 metallic_roughness_place, normal_place, occlusion_place, emissive_place;
 
 uniform sampler2D picture, metallic_roughness_map, normal_map, occlusion_map, emissive_map;
 uniform vec3 from_eye;  // to that origin
+#ifdef POOLED
+flat in vec4 factors;
+flat in vec3 emissive;
+#else
 uniform vec4 factors;  // metalness, roughness, the normal map's scale and occlusion's strength
 uniform vec3 emissive;
+#endif
 uniform vec4 tint;
 uniform float cutoff;
-#ifdef COPIES
+#if defined(COPIES) || defined(POOLED)
 flat in float glow;
 #else
 uniform float glow;

@@ -77,6 +77,7 @@ SCENES: dict[str, Callable[[Path], Scene]] = {
     "multitude": lambda _: scenes.crowd(10_000),
     "film": partial(scenes.film, seconds=240),
     "model": lambda folder: _over(scenes.terrain_file(folder, 500)),
+    "assembly": partial(scenes.assembly, count=5_000),
     "splats": lambda folder: _over(scenes.splat_file(folder, 500_000)),
 }
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+import trimesh
 
 from weldline.editor.examples import example
 from weldline.model import (
@@ -16,6 +17,7 @@ from weldline.model import (
     Spline,
     Timing,
     edits,
+    load,
     quaternion,
 )
 from weldline.model.scene.geometry import Geometry, Part
@@ -136,3 +138,20 @@ def terrain_file(folder: Path, side: int) -> Path:
     header += f"element face {len(faces)}\nproperty list uchar int vertex_indices\nend_header\n"
     (folder / "terrain.ply").write_bytes(header.encode() + points.tobytes() + faces.tobytes())
     return folder / "terrain.ply"
+
+
+def assembly(folder: Path, count: int) -> Scene:
+    """A flying model, as from CAD: each part has a small mesh and a colour of its own."""
+    random, model = np.random.default_rng(0), trimesh.Scene()
+    for index in range(count):
+        radius, height = random.uniform(0.2, 0.6), random.uniform(0.3, 2)
+        mesh = trimesh.creation.cylinder(radius, height, sections=int(random.integers(3, 20)))
+        paint = trimesh.visual.material.PBRMaterial(baseColorFactor=[*random.uniform(size=3), 1])
+        mesh.visual = trimesh.visual.TextureVisuals(material=paint)
+        place = trimesh.transformations.random_rotation_matrix(random.uniform(size=3))
+        place[:3, 3] = random.uniform(-1, 1, 3) * count ** (1 / 3)
+        model.add_geometry(mesh, f"Part {index + 1}", f"Mesh {index + 1}", transform=place)
+    model.export(file := folder / "assembly.glb")
+    carrier = replace(crowd(1).objects[0], name="Carrier", kind="empty")
+    parts = (replace(each, parent=each.parent or carrier.name) for each in load(file))
+    return Scene((carrier, *parts))

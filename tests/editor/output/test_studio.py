@@ -2,12 +2,14 @@
 
 import base64
 import json
+from dataclasses import replace
 from io import BytesIO
 from pathlib import Path
 
 import av
 import numpy as np
 import pytest
+import trimesh
 from PIL import Image
 from pytest import approx
 
@@ -231,3 +233,43 @@ def test_copies_of_a_mesh_look_as_they_do_one_by_one(picture, monkeypatch, look)
     monkeypatch.setattr(drawers, "_FEWEST_COPIES", 100)
     assert (np.abs(picture(line) - together).max(axis=2) > 3).mean() < 0.001
     assert (together != together[0, 0]).any(axis=2).mean() > 0.03
+
+
+@pytest.mark.parametrize("look", ["studio", "flat"])
+def test_pooled_meshes_look_as_they_do_one_by_one(picture, monkeypatch, look):
+    rng, model = np.random.default_rng(0), trimesh.Scene()
+    texture = Image.fromarray(rng.integers(0, 256, (4, 4, 3), np.uint8))
+    for n in range(70):
+        mesh = trimesh.creation.icosphere(n % 2, 0.25).apply_translation(rng.uniform(-1, 1, 3))
+        paint = trimesh.visual.material.PBRMaterial(
+            baseColorFactor=[*rng.random(3), 1],
+            baseColorTexture=None if n % 3 else texture,
+            metallicFactor=rng.random(),
+            roughnessFactor=rng.random(),
+            emissiveFactor=rng.random(3) / 5,
+        )
+        mesh.visual = trimesh.visual.TextureVisuals(rng.random((len(mesh.vertices), 2)), paint)
+        if n % 5 == 0:
+            mesh.vertex_normals = mesh.vertices - mesh.centroid
+        model.add_geometry(mesh, str(n), str(n))
+
+    def share_one_picture(tree):
+        tree["textures"] = [{"source": 0} for _ in tree["textures"]]
+
+    model.export("parts.glb", tree_postprocessor=share_one_picture)
+    rig = SceneObject("Rig", kind="empty", rest=Rest(scale=(1, -1.3, 0.8)))
+    parts = [each for each in load("parts.glb") if each.asset]
+    placed = []
+    for n, part in enumerate(parts[2:] + parts[5:9] * 3):  # Some are unused, and some repeat.
+        pose = rng.uniform(-2, 2, 3), rng.normal(size=4), rng.uniform(-2, 2, 3), rng.random(3)
+        parent = "Rig" if n % 2 else None
+        placed.append(replace(part, name=str(n), parent=parent, rest=Rest(*map(tuple, pose))))
+    save(Scene((EYE, rig, *placed)), "a.weld")
+    line, pools = f"a.weld --size 320x240 --look {look}", []
+    among = drawers.pooled_among
+    monkeypatch.setattr(drawers, "pooled_among", lambda x: pools.append(among(x)) or pools[-1])
+    together = picture(line).astype(int)
+    assert [len(rows) for rows, _ in pools[0].values()] == [len(placed)]
+    assert (together != together[0, 0]).any(axis=2).mean() > 0.05
+    monkeypatch.setattr(drawers, "pooled_among", lambda _: {})
+    assert (np.abs(picture(line) - together).max(axis=2) > 3).mean() < 0.001
