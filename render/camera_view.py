@@ -1,5 +1,6 @@
 """Looking through a camera: its view, the frame round that view, and the small live view."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -54,11 +55,14 @@ def view_through(body: Body, size: tuple[int, int], up: Array | None = None) -> 
     )
 
 
-def with_look(view: View, display: SceneDisplay, look: Look, bare: bool = False) -> View:
-    """A view in some look. If it is `bare` of overlays, a studio has its own backdrop."""
+def with_look(view: View, floor: Callable[[], float], look: Look, bare: bool = False) -> View:
+    """A view in some look. If it is `bare` of overlays, a studio has its own backdrop.
+
+    `floor` gives the height of the ground, which is slow to find and only needed for shadows.
+    """
     if bare and look.studio and look.background is None:
         look = replace(look, background=BACKDROP)
-    return replace(view, look=look, floor=display.floor if look.has_shadows else 0.0)
+    return replace(view, look=look, floor=floor() if look.has_shadows else 0.0)
 
 
 def frame_size(aspect: float, size: tuple[int, int]) -> Array:

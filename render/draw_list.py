@@ -5,8 +5,9 @@ that is `still` is likely to stay through playback, and is drawn before whatever
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import Enum, auto
+from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -122,6 +123,11 @@ class PooledSolids(Solid):
     def copies(self) -> int:
         """Its rows are different meshes, and not copies of the whole pool."""
         return 1
+
+    def only(self, rows: Indices) -> Self:
+        """The same, with only some of its rows."""
+        glow = np.broadcast_to(self.glow, len(self.members))[rows]
+        return replace(self, placement=self.placement[rows], members=self.members[rows], glow=glow)
 
     @property
     def member_bounds(self) -> Array:

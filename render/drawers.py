@@ -8,6 +8,7 @@ from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from math import inf
 from pathlib import PurePath
 from typing import Protocol
 
@@ -28,7 +29,9 @@ _AXIS_LENGTH = 0.3  # of an empty's axes, in glyph sizes
 # Past these counts, cubes lose their edge lines and ghosts become boxes, to keep frames quick.
 _MOST_EDGED_CUBES, _MOST_GHOST_VERTICES = 300, 200_000
 _FEWEST_COPIES = 16  # of one mesh, which repay a shader of their own
+_MOST_NAMED = 12  # missing meshes. A model's file may have held thousands.
 _UNIT_BOUNDS = cube.CORNERS[[0, -1]]
+_CROSSED_BOX = np.vstack([cube.EDGES, np.stack([cube.CORNERS[:4], -cube.CORNERS[:4]], axis=1)])
 
 
 class Drawn(Protocol):
@@ -68,6 +71,7 @@ class Drawer:
     """Draws meshes and point clouds, and is the base of the other drawers."""
 
     is_glyph = False
+    most_drawn = inf  # Of more objects, some are drawn as dots.
     # The trackball's largest radius, as a share of the view. Round a mesh that is the whole set,
     # a large one would leave nowhere to take hold of the view.
     trackball_share = 0.16
@@ -145,6 +149,7 @@ class GlyphDrawer(Drawer):
     """The base of the drawers of objects with no surface."""
 
     is_glyph = True
+    most_drawn = 400
 
     def surfaces(self, _batch: Batch, /) -> list[Item]:
         """A glyph has only lines."""
@@ -153,6 +158,8 @@ class GlyphDrawer(Drawer):
 
 class AxesDrawer(GlyphDrawer):
     """Draws an empty as three coloured axes."""
+
+    most_drawn = 2000
 
     def bounds(self, _body: Drawn, glyph_size: float, /) -> Array:
         """A small box about its origin."""
@@ -206,18 +213,20 @@ class MissingDrawer(GlyphDrawer):
 
     def wire(self, _body: Drawn, glyph_size: float, /) -> Array:
         """A box with its four diagonals."""
-        diagonals = np.stack([cube.CORNERS[:4], -cube.CORNERS[:4]], axis=1)
-        return np.vstack([cube.EDGES, diagonals]) * glyph_size
+        return _CROSSED_BOX * glyph_size
 
     def lines(self, batch: Batch, view: View, /) -> list[Item]:
-        """Each box, with the name of its file below it."""
-        items: list[Item] = []
-        for body, glow in zip(batch.bodies(), batch.glows, strict=True):
-            pixels, asset = view.project(body.wire.reshape(-1, 3)), body.authored.asset
+        """Each box, with the name of its file below it. Of many, only the first few have names."""
+        placed, colour = batch.placements, rgba(THEME.error)
+        ends = _in_world(_CROSSED_BOX * batch.glyph_size, placed.origin, unit(placed.axes.mT))
+        boxes, glows = ends.reshape(len(placed.origin), -1, 2, 3), batch.glows
+        items: list[Item] = [Lines(ends, colour, 1.6)]
+        items += [Lines(boxes[row], colour, 1.6 + 6 * glows[row]) for row in np.flatnonzero(glows)]
+        for body, box in zip(batch.bodies()[:_MOST_NAMED], boxes, strict=False):
+            pixels, asset = view.project(box.reshape(-1, 3)), body.authored.asset
             below = np.array([pixels[:, 0].mean(), pixels[:, 1].max() + 10])
             text = f"Missing: {PurePath(asset.path if asset else '').name[:60]}"
-            items.append(Lines(body.wire, rgba(THEME.error), 1.6 + 6 * glow))
-            items.append(Label(text, below, rgba(THEME.error)))
+            items.append(Label(text, below, colour))
         return items
 
 

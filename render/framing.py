@@ -15,6 +15,7 @@ from . import cube
 from .scene_display import SceneDisplay
 
 _GLYPH_SHARE = 0.09  # of the scene's size
+_ROOM = 50  # for so many glyphs. More are made smaller.
 MOST_FRAMED_EXACTLY = 40  # objects; sampling the paths of more would hold the window up
 _MOST_POINTS = 20_000
 
@@ -30,7 +31,8 @@ class Framed(NamedTuple):
 def with_glyphs_sized(display: SceneDisplay, time: float, names: list[str] | None) -> SceneDisplay:
     """The display with the symbols for cameras and empties scaled to the named objects' extent."""
     points = extent(replace(display, glyph_size=0.0), names or display.shown, time)
-    size = _GLYPH_SHARE * float(lengths(np.ptp(points, axis=0)))
+    crowding = max(np.count_nonzero(display.table.glyphs & ~display.bones_out_of_use) / _ROOM, 1)
+    size = _GLYPH_SHARE * float(lengths(np.ptp(points, axis=0))) / crowding ** (1 / 3)
     return display.changed(glyph_size=size if size > 1e-9 * np.abs(points).max() else 1.0)
 
 

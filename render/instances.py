@@ -59,11 +59,16 @@ def opening_snapshot(evaluator: Evaluator) -> Snapshot:
 
 
 def instance_table(
-    scene: Scene, evaluator: Evaluator, geometries: Mapping[Asset, Geometry]
+    scene: Scene, evaluator: Evaluator, geometries: Mapping[Asset, Geometry] | None = None
 ) -> "InstanceTable":
-    """The table of a scene's visible objects. It is kept for as long as their meshes stay."""
+    """The table of a scene's visible objects. It is kept for as long as their meshes stay.
+
+    Without `geometries`, it has those of the last table of this scene or of an earlier version.
+    """
     latest: list[InstanceTable] = evaluator.revised("instances", lambda old: list(old or ()))
     objects, table = visible_objects(scene, evaluator), latest[0] if latest else None
+    if geometries is None:
+        geometries = table.meshes if table else {}
     if table is None or not table.suits(scene.outline, geometries):
         table = InstanceTable(scene.outline, objects, geometries)
     elif table.object_table is not objects:
@@ -78,7 +83,7 @@ class InstanceTable:
     def __init__(
         self, outline: Outline, table: ObjectTable, geometries: Mapping[Asset, Geometry]
     ) -> None:
-        objects, self._outline, self._meshes = table.objects, outline, geometries
+        objects, self._outline, self.meshes = table.objects, outline, geometries
         self.names, self.rows = outline.visible, outline.visible_rows
         self.geometries = [geometry_to_draw(each.authored, geometries) for each in objects]
         self.scans = np.array([bool(each and each.splats) for each in self.geometries], bool)
@@ -100,12 +105,12 @@ class InstanceTable:
         """Whether it was made for an outline, and for the same meshes of its objects."""
         if outline is not self._outline:
             return False
-        own = self._meshes
+        own = self.meshes
         if geometries is not own and any(
             geometries.get(x) is not own.get(x) for x in outline.assets
         ):
             return False
-        self._meshes = geometries  # The next comparison is then quick.
+        self.meshes = geometries  # The next comparison is then quick.
         return True
 
     def with_objects(self, table: ObjectTable) -> Self:

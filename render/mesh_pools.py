@@ -17,10 +17,10 @@ from ..model.runtime.jobs import interruptible
 from ..model.scene.geometry import Geometry, Part
 from ..model.scene.materials import Material, TextureMap
 
-FEWEST_POOLED = 50  # meshes. Fewer are drawn as quickly one by one.
+_FEWEST_POOLED = 50  # parts. Fewer are drawn as quickly one by one.
 _FEWEST_PIECES = 4  # with the same textures, which repay a joined part of their own
 _MOST_COPIES = 64  # of one pooled mesh. Each takes a call, and more are drawn as copies.
-_LARGEST_MESH = 10_000  # vertices. For a larger one, the call is a small share of the cost.
+_LARGEST_PART = 10_000  # vertices. For a larger one, the call is a small share of the cost.
 # A joined part is sent to the GPU within one frame. Its table of pieces must fit the smallest
 # buffer texture that OpenGL 3.3 allows, which has 65,536 texels.
 _MOST_VERTICES, _MOST_PIECES = 200_000, 4096
@@ -41,7 +41,8 @@ class MeshPool(Geometry):
     """The joined parts of many meshes."""
 
     member_bounds: Array  # the low and the high corner of each mesh
-    member_triangles: Indices  # how many each has
+    member_parts: Indices  # how many each has
+    member_triangles: Indices
 
 
 _places = WeakKeyDictionary[Geometry, tuple[MeshPool, int]]()
@@ -52,7 +53,7 @@ def pool_small_meshes(geometries: Iterable[Geometry]) -> MeshPool | None:
     small = [x for x in dict.fromkeys(geometries) if x not in _places and _can_join(x)]
     uses = Counter(_textures_of(part) for each in interruptible(small) for part in each.parts)
     members = [x for x in small if all(uses[_textures_of(y)] >= _FEWEST_PIECES for y in x.parts)]
-    if len(members) < FEWEST_POOLED:
+    if sum(len(each.parts) for each in members) < _FEWEST_POOLED:
         return None
     alike = defaultdict[Hashable, list[tuple[int, Part]]](list)
     for number, member in enumerate(members):
@@ -62,23 +63,29 @@ def pool_small_meshes(geometries: Iterable[Geometry]) -> MeshPool | None:
     pool = MeshPool(
         tuple(_joined(*zip(*run, strict=True)) for run in interruptible(runs)),
         member_bounds=np.array([each.bounds for each in members]),
+        member_parts=np.array([len(each.parts) for each in members]),
         member_triangles=np.array([sum(len(_triangles(x)) for x in y.parts) for y in members]),
     )
     _places.update((member, (pool, number)) for number, member in enumerate(members))
     return pool
 
 
+def is_pooled(geometry: Geometry) -> bool:
+    """Whether a mesh is in some pool."""
+    return geometry in _places
+
+
 def pooled_among(geometries: Sequence[Geometry | None]) -> dict[MeshPool, tuple[Indices, Indices]]:
     """The rows that are worth drawing from each pool, with their meshes' numbers in it."""
     found = defaultdict[MeshPool, list[int]](list)
-    for row, geometry in enumerate(geometries if len(geometries) >= FEWEST_POOLED else ()):
+    for row, geometry in enumerate(geometries):
         if place := geometry and _places.get(geometry):
             found[place[0]] += row, place[1]
     pooled = {}
     for pool, pairs in found.items():
         rows, members = np.reshape(pairs, (-1, 2)).T
         seldom = np.bincount(members)[members] <= _MOST_COPIES
-        if np.count_nonzero(seldom) >= FEWEST_POOLED:
+        if pool.member_parts[members[seldom]].sum() >= _FEWEST_POOLED:
             pooled[pool] = rows[seldom], members[seldom]
     return pooled
 
@@ -103,7 +110,7 @@ def _can_join(geometry: Geometry) -> bool:
     parts = geometry.parts
     is_opaque = all(each.triangles is not None and not each.is_blended for each in parts)
     sizes = [len(each.positions) for each in parts]
-    return is_opaque and not geometry.rig and 0 < max(sizes, default=0) <= _LARGEST_MESH
+    return is_opaque and not geometry.rig and 0 < max(sizes, default=0) <= _LARGEST_PART
 
 
 def _textures_of(part: Part) -> Hashable:

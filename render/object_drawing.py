@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import cache, partial
+from math import ceil
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from .bodies import Body
 from .draw_list import Item, Label, Lines, Markers, Placement, Space, circle
 from .drawers import Batch, Drawer, drawer_for, geometry_to_draw
 from .gizmo import arrow_head
-from .instances import InstanceTransforms
+from .instances import InstanceTable, InstanceTransforms
 from .motion_path import MotionPath
 from .path_overview import spaced
 from .scene_display import SceneDisplay
@@ -56,9 +57,24 @@ def bodies(
     for group in (*groups, (is_active, opacity, False)):
         for drawer, batch in batches(*group):
             items += drawer.surfaces(batch)
-    for drawer, batch in batches(shown, 1.0, False):
+    dotted = _beyond_most_glyphs(instances.table, shown) & ~is_active & (glows == 0)
+    for drawer, batch in batches(~dotted, 1.0, False):
         items += drawer.lines(batch, view)
+    if dotted.any():
+        places = instances.placements.origin[dotted]
+        items.append(
+            Markers(places, rgba(THEME.muted), 4, Shape.CIRCLE, Space.SOLID, outlined=False)
+        )
     return items
+
+
+def _beyond_most_glyphs(table: InstanceTable, shown: Flags) -> Flags:
+    """The objects that are only dots, as there are too many of their kind to tell glyphs apart."""
+    beyond = np.zeros(len(shown), bool)
+    for drawer, own in table.drawers.items():
+        if len(rows := np.flatnonzero(shown & own)) > drawer.most_drawn:
+            beyond[rows] = np.arange(len(rows)) % ceil(len(rows) / drawer.most_drawn) > 0
+    return beyond
 
 
 def ghosts(display: SceneDisplay, name: str) -> list[Item]:

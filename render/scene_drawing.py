@@ -104,8 +104,8 @@ def _paths_and_ghosts(display: SceneDisplay) -> list[Item]:
     layers, path = display.layers, display.active_path
     items: list[Item] = []
     if layers.path:
-        others = (each for each in display.table.objects if each.name != display.active)
-        keyed = (each.name for each in others if each.authored.animates("position"))
+        scene, others = display.scene, display.scene.outline.visible_with_paths
+        keyed = (x for x in others if x != display.active and scene[x].animates("position"))
         items += _quiet_lines(tuple(map(display.path_of, islice(keyed, MOST_QUIET_PATHS))))
     if path is None:
         return items

@@ -94,7 +94,7 @@ class Shot:
     def at(self, time: float, frame_time: float | None = None) -> tuple[list[Item], View]:
         """The draw list and the view at a moment, by the camera that has the frame's time."""
         view, bare = self._view(time, time if frame_time is None else frame_time), not self.overlays
-        view = with_look(view, self._display, self.look, bare)
+        view = with_look(view, lambda: self._display.floor, self.look, bare)
         return self.items(view, time), view
 
     def items(self, view: View, time: float) -> list[Item]:

@@ -20,8 +20,7 @@ from ...model.scene.authored import UpAxis
 from ...model.scene.geometry import Geometry
 from ...model.storage import Stamp, stamp_of
 from ...render.instances import instance_table
-from ...render.mesh_drafts import drafts_of
-from ...render.mesh_pools import pool_small_meshes
+from ...render.mesh_drafts import prepare_drafts
 from ...render.splat_order import draft_candidates
 from ..state.scheduling import precompute
 from ..widgets.job import run_job
@@ -135,14 +134,13 @@ def read_geometries(assets: Iterable[Asset]) -> tuple[dict[Asset, Geometry], lis
             _prepare_drawing(geometry)
         except WeldlineError as error:
             faults.append(str(error))
-    if pool := pool_small_meshes(geometries.values()):
-        drafts_of(pool)
+    prepare_drafts(geometries.values())
     return geometries, list(dict.fromkeys(faults))
 
 
 def _prepare_drawing(geometry: Geometry) -> None:
     """Work out what the first frame would otherwise wait for."""
-    len(geometry.bounds), drafts_of(geometry)
+    len(geometry.bounds)
     if geometry.splats:
         draft_candidates(geometry.splats)
 

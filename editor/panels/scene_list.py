@@ -50,9 +50,7 @@ class SceneList(Panel):
         """Change the rows that differ from the scene, and mark the selected objects."""
         workspace, tree, words = self.workspace, self.tree, self.search.text().casefold().split()
         outline, names = workspace.scene.outline, workspace.selection.names
-        if (
-            listed := (outline, outline.assets - workspace.geometries.keys(), words)
-        ) != self._listed:
+        if (listed := (outline, workspace.geometries, words)) != self._listed:
             self._listed, self._wanted, self._is_complete = listed, self._listings(words), False
             self._advice.setText("No object has such a name." if outline.entries else _EMPTY)
             self._advice.setVisible(not self._wanted)
@@ -77,7 +75,8 @@ class SceneList(Panel):
 
     def _listings(self, words: list[str]) -> dict[str, Listing]:
         """The rows of the tree, or during a search a flat list of those that match."""
-        scene, geometries = self.workspace.scene, self.workspace.geometries
+        scene = self.workspace.scene
+        missing = scene.outline.assets.difference(self.workspace.geometries)
         models, entries = set(parts_of_models(scene).values()), scene.outline.by_name
         names = scene.outline.parents_first
         for word in words:
@@ -88,7 +87,7 @@ class SceneList(Panel):
                 KINDS["mesh" if each.name in models else each.kind].icon,
                 each.hidden,
                 each.locked,
-                each.asset is not None and each.asset not in geometries,
+                bool(missing) and each.asset in missing,
             )
             for each in map(entries.__getitem__, names)
         }

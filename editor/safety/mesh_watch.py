@@ -60,6 +60,6 @@ class MeshWatch(QObject):
         self._follow_links()
 
     def _follow_links(self) -> None:
-        for path in {each.path for each in self._workspace.scene.outline.assets}:
+        for path in self._workspace.scene.outline.asset_files:
             if path not in self._shown:
                 self._shown[path] = stamp_of(Path(path))

@@ -17,6 +17,7 @@ from ...model.evaluation.evaluator import Evaluator, evaluate
 from ...model.evaluation.sampling import Snapshot
 from ...model.runtime.jobs import stop_if_cancelled
 from ...model.scene.channels import Channel
+from ...model.scene.models import parts_of_models
 from ...model.scene.scans import main_scan
 from ...render.framing import MOST_FRAMED_EXACTLY, framed
 from ...render.instances import instance_table, opening_snapshot, visible_objects
@@ -115,8 +116,7 @@ def _sum_up(scene: Scene, problems: bool) -> None:
     evaluator = evaluate(scene)
     visible_objects(scene, evaluator).local(opening_snapshot(evaluator), "colour")
     framed(scene, evaluator, scene.outline.visible)
-    if not scene.outline.assets:  # Or else it depends on which could be read.
-        instance_table(scene, evaluator, {})
+    instance_table(scene, evaluator), parts_of_models(scene)
     tracks_under(scene, None), times_under(scene, evaluator, None), main_scan(scene), scene.stop
     if problems:
         sorted_problems(scene)

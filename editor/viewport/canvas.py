@@ -1,6 +1,7 @@
 """The 3D view: it shows the workspace from a view, and knows nothing of the mouse."""
 
 from dataclasses import replace
+from functools import partial
 from time import monotonic
 from typing import Any
 
@@ -24,6 +25,7 @@ from ..state.verdicts import close_calls, marked_problems
 from ..state.workspace import Workspace
 from ..widgets.job import is_busy
 from .gl_surface import surface_over
+from .studio_ground import StudioGround
 from .text_rendering import render_text
 
 # A coarse picture is refined after this pause, in which an orbit or playback would have gone on.
@@ -53,6 +55,8 @@ class Canvas(QWidget):
         self._refine_timer.timeout.connect(self._refine)
         self.surface.context_made.connect(self._make_renderer)
         self.surface.frame_shown.connect(self._refine_later)
+        self._ground = StudioGround(self)
+        self._ground.finished.connect(lambda: self.surface.redraw())
         self._whole_scene: Array | None = None  # its extent, for as long as the view frames that
         self._verdict_timer = BeatTimer(self)
         self._verdict_timer.due.connect(self._follow_verdicts)
@@ -259,7 +263,8 @@ class Canvas(QWidget):
     def _lit(self, view: View, bare: bool = False) -> View:
         """A view through a camera has the look of a render. Any other stays flat."""
         look = replace(self.display.look, background=None)  # That is for renders alone.
-        return camera_view.with_look(view, self.display, look, bare) if view.through else view
+        floor = partial(self._ground.height_in, self.display)
+        return camera_view.with_look(view, floor, look, bare) if view.through else view
 
     def _frame_guides(self) -> list[Item]:
         if not self.view.through:

@@ -6,7 +6,9 @@ from itertools import product
 import numpy as np
 
 from ..arrays import Array, Indices, lengths
+from ..evaluation.sampling import Snapshot
 from ..evaluation.scene import Scene
+from ..runtime.jobs import interruptible
 from ..scene.geometry import Asset, Geometry
 from ..scene.objects import SceneObject
 
@@ -29,12 +31,12 @@ def box_corners(
     scene: Scene, objects: Iterable[SceneObject], time: float, geometries: Geometries
 ) -> Array:
     """The corners, in the world, of the bounding boxes of those objects that have a body."""
-    found = [np.empty((0, 3))]
-    for obj in objects:
+    found, moment = [np.empty((0, 3))], Snapshot(time)
+    for obj in interruptible(objects):
         geometry = geometries.get(obj.asset) if obj.asset else None
         if geometry := geometry or (obj.traits.shape() if obj.traits.shape else None):
             box = np.array(list(product(*geometry.bounds.T)))
-            found.append(scene.transform(obj.name, time).to_world(box))
+            found.append(moment.space(scene.played(obj.name)).to_world(box))
     return np.vstack(found)
 
 

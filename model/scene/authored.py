@@ -122,7 +122,14 @@ class AuthoredScene:
         if len(self.by_name) < len(self.objects):
             [(name, _)] = Counter(obj.name for obj in self.objects).most_common(1)
             raise WeldlineError(f"two objects are named {name!r}")
-        check_dependencies(self._maybe("linked"), self.by_name)
+        if len(self.objects) <= FEW_OBJECTS:
+            check_dependencies(self.objects, self.by_name)
+            return
+        # The outline holds every link but the targets, so the steps of a drag share one check.
+        outline, targets = self.outline, tuple(each.links for each in self._maybe("layered"))
+        if outline.checked_targets != targets:
+            check_dependencies(self._maybe("linked"), self.by_name)
+            outline.checked_targets = targets
 
     def __contains__(self, name: object) -> bool:
         return isinstance(name, str) and name in self.by_name

@@ -44,6 +44,7 @@ class Outline:
 
     def __init__(self, entries: tuple[Entry, ...]) -> None:
         self.entries = entries
+        self.checked_targets: object = None  # those with which its links were last found sound
         self._results: dict[Hashable, Any] = {}
 
     def cached(self, key: Hashable, work: Callable[[], Result]) -> Result:
@@ -65,6 +66,11 @@ class Outline:
     def assets(self) -> frozenset[Asset]:
         """The meshes and clouds that its objects link."""
         return frozenset(each.asset for each in self.entries if each.asset)
+
+    @cached_property
+    def asset_files(self) -> frozenset[str]:
+        """The files that hold its `assets`."""
+        return frozenset(each.path for each in self.assets)
 
     @cached_property
     def cameras(self) -> list[str]:
@@ -110,6 +116,11 @@ class Outline:
     def visible_rows(self) -> dict[str, int]:
         """The place of each name in `visible`."""
         return {name: row for row, name in enumerate(self.visible)}
+
+    @cached_property
+    def visible_with_paths(self) -> list[str]:
+        """Those of `visible` that have keys of position."""
+        return [name for name in self.visible if "position" in self.by_name[name].channels]
 
     @cached_property
     def shown(self) -> list[str]:

@@ -177,11 +177,10 @@ def _kind(item: Item) -> tuple[object, ...]:
 
 def _few_copies(item: Item) -> Item:
     """An item that needs the same shaders, and is quicker to draw if it has many copies."""
-    two = np.arange(2)
     if isinstance(item, PooledSolids):
-        return replace(item, placement=item.placement[two], members=item.members[two], glow=0.0)
+        return item.only(np.arange(1))
     if isinstance(item, Solid) and item.copies > 1:
-        return replace(item, placement=item.placement[two], glow=0.0)
+        return replace(item, placement=item.placement[np.arange(2)], glow=0.0)
     return item
 
 

@@ -13,7 +13,7 @@ from ...model.scene.geometry import Part
 from ..cube import CORNERS, face_vertices
 from ..draw_list import Cubes, Item, Placement, PooledSolids, Solid, appearance, is_scan
 from ..look import KEY_LIGHT
-from ..mesh_drafts import drafted_triangles, drafts_of
+from ..mesh_drafts import drafted_triangles, drafts_of, rows_in_draft
 from ..mesh_pools import JoinedPart, factors_of, rounds_of
 from ..theme import THEME, rgba
 from ..view import View
@@ -169,9 +169,11 @@ class SurfacePainter:
         self._draw_share(solid, part, cloud_part)
 
     def _draw_pooled(self, solids: PooledSolids, cloud_part: CloudPart) -> None:
-        placed, target = solids.placement, self._view.target
-        columns = _rows_of(placed, placed.origin - target, solids.glow)
-        for own in rounds_of(solids.geometry, solids.members):
+        is_draft = cloud_part.number is None and cloud_part.parts > 1 and drafted_triangles(solids)
+        shown = solids.only(rows_in_draft(solids, self._view)) if is_draft else solids
+        placed, target = shown.placement, self._view.target
+        columns = _rows_of(placed, placed.origin - target, shown.glow)
+        for own in rounds_of(shown.geometry, shown.members):
             for part in cast(tuple[JoinedPart, ...], solids.geometry.parts):
                 if not (chosen := own[part.members] >= 0).any():
                     continue

@@ -3,6 +3,7 @@ in vec3 seen;  // from the mesh's own origin or one nearby, which keeps its deri
 in vec3 facing;
 in vec4 paint;
 in vec2 place;
+in vec2 height;  // in the picture, as a numerator and a denominator
 in vec2 metallic_roughness_place, normal_place, occlusion_place, emissive_place;
 
 uniform sampler2D picture, metallic_roughness_map, normal_map, occlusion_map, emissive_map;
@@ -25,6 +26,11 @@ uniform float glow;
 
 out vec4 pixel;
 
+// Mesa can keep the sign of `dFdy` from a framebuffer when it goes on to draw into the window.
+float upwards() {
+    return dFdy(height.x / height.y) < 0.0 ? -1.0 : 1.0;
+}
+
 // The tangents come from how the map's coordinates change across the screen, after Schueler.
 vec3 bumped(vec3 normal) {
     vec3 a = cross(dFdy(seen), normal), b = cross(normal, dFdx(seen));
@@ -32,7 +38,7 @@ vec3 bumped(vec3 normal) {
     // The map's green points up the picture, which is against its coordinates.
     vec3 right = a * across.x + b * down.x, top = -(a * across.y + b * down.y);
     vec3 bump = texture(normal_map, normal_place).xyz * 2.0 - 1.0;
-    bump.xy *= factors.z;
+    bump.xy *= factors.z * upwards();
     vec3 tangent = right / max(length(right), 1e-30), bitangent = top / max(length(top), 1e-30);
     return normalize(tangent * bump.x + bitangent * bump.y + normal * max(bump.z, 1e-3));
 }
@@ -57,7 +63,7 @@ vec3 in_studio(vec3 colour, vec3 normal) {
 }
 
 void main() {
-    vec3 flat_normal = cross(dFdx(seen), dFdy(seen));
+    vec3 flat_normal = cross(dFdx(seen), dFdy(seen)) * upwards();
     vec3 normal = dot(facing, facing) > 0.01 ? facing : flat_normal;
     // Both sides of a surface are lit, as scans and sets are often open.
     normal *= (dot(normal, flat_normal) < 0.0 ? -1.0 : 1.0) / max(length(normal), 1e-30);

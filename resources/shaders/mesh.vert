@@ -56,6 +56,7 @@ out vec3 seen;
 out vec3 facing;
 out vec4 paint;
 out vec2 place;
+out vec2 height;
 out vec2 metallic_roughness_place, normal_place, occlusion_place, emissive_place;
 
 void main() {
@@ -63,6 +64,7 @@ void main() {
     look_up_piece();
 #endif
     gl_Position = to_clip * vec4(origin + placed(point), 1.0);
+    height = gl_Position.yw;
     seen = to_view * (origin + placed(point));
     facing = to_view * placed_normal(normal);
     paint = colour * tint * vec4(finish.rgb, 1.0) * base_colour;

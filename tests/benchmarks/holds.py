@@ -4,6 +4,7 @@ Run it as `python tests/benchmarks/holds.py [SCENE ...]`. With no display it sta
 """
 
 import argparse
+import gc
 import os
 import re
 import subprocess
@@ -168,6 +169,7 @@ def _gestures(driver: Driver) -> Iterator[Deed]:
 
     def slide(command: str) -> None:
         window.commands[command].trigger()
+        wait(200)
         for slider in window.docks.inspector.findChildren(QSlider)[:1] * 4:
             wait(60)
             slider.setValue(slider.value() + 2)
@@ -219,6 +221,7 @@ def holds(
     """The longest hold by each deed in one scene, which is put back as it was after each."""
     workspace, window, canvas = driver.workspace, driver.window, driver.canvas
     save(SCENES[name](folder), path := folder / f"{name}.weld", allow=[folder])
+    gc.collect()  # What making the scene has left is not the window's garbage.
     counter = iter(range(10**6))
     QFileDialog.getOpenFileName = lambda *_: ("", "")
     QFileDialog.getSaveFileName = lambda _window, _title, offered, _kinds: (

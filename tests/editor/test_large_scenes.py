@@ -27,8 +27,11 @@ from weldline.model.curves.handles import handles_of
 from weldline.model.document import Document
 from weldline.model.evaluation import evaluator
 from weldline.model.scene.geometry import Geometry, Part
+from weldline.render import drawers
 from weldline.render.gl import progressive_renderer
+from weldline.render.look import Look
 from weldline.render.mesh_drafts import drafts_of
+from weldline.render.mesh_pools import pool_small_meshes
 from weldline.render.picking import welds_drawn
 from weldline.render.scene_display import SceneDisplay
 from weldline.render.theme import THEME
@@ -188,6 +191,50 @@ def test_what_is_large_fills_in_and_then_nothing_is_painted(user, monkeypatch, m
     )
     # A point exactly between two pixels may fall either way, as a window's rows run downwards.
     assert (np.abs(user.pixels() - kept).max(axis=2) > 1).sum() < 100
+
+
+def test_a_draft_keeps_its_light_while_the_mesh_fills_in(user):
+    asset, renderer = Asset("/large.ply"), user.canvas._renderer
+    renderer._budget = 4_000
+    scene = Scene((SceneObject("Cube"), SceneObject("Large", kind="mesh", asset=asset)))
+    user.workspace.open(Document(scene), {asset: Geometry((hills()[1],))})
+    user.canvas.set_view(replace(user.canvas.view, yaw=0.3))
+    lights = [user.pixels().mean() for _ in range(9)]
+    assert renderer.parts_done == 7 and np.ptp(lights) < 0.02 * lights[0]
+
+
+def test_a_pool_of_many_meshes_fills_in_to_the_picture_of_them_one_by_one(user, monkeypatch):
+    rng, renderer = np.random.default_rng(0), user.canvas._renderer
+    meshes = {Asset(f"/{n}.obj"): Geometry((hills(4 + n % 30)[1],)) for n in range(200)}
+    pool = pool_small_meshes(meshes.values())
+    assert 0 < sum(map(len, drafts_of(pool).values())) < pool.member_triangles.sum() / 3
+    parts = (
+        SceneObject(str(n), kind="mesh", asset=asset, rest=Rest(tuple(rng.uniform(-30, 30, 3))))
+        for n, asset in enumerate(meshes)
+    )
+    renderer._budget = 20_000
+    user.workspace.open(Document(Scene(tuple(parts))), meshes)
+    draft = user.pixels()
+    user.until(lambda: not renderer.unfinished)
+    kept = user.pixels()
+    assert renderer.parts_done == 3 and np.abs(draft - kept).mean() < 2
+    monkeypatch.setattr(drawers, "pooled_among", lambda _: {})
+    assert (np.abs(user.pixels() - kept).max(axis=2) > 3).mean() < 0.002
+
+
+def test_the_ground_beneath_many_objects_is_found_in_the_background(user):
+    cubes = [SceneObject(str(n), rest=Rest((n, -3, 0))) for n in range(150)]
+    user.workspace.open(Document(Scene((SceneObject("Eye", kind="camera"), *cubes))))
+    user.canvas.update_display(look=Look(ground=True))
+    user.canvas.look_through("Eye")
+
+    def height():
+        return user.canvas._lit(user.canvas.view).floor
+
+    assert height() == 0
+    user.until(lambda: height() == -3.5)
+    user.workspace.apply("Lower", lambda x: x.with_object(x["9"].with_rest("position", (0, -5, 0))))
+    user.until(lambda: height() == -5.5)
 
 
 def test_a_scattered_selection_is_whole_in_the_table(user):

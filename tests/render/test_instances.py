@@ -10,9 +10,11 @@ import pytest
 from weldline.editor.state.scheduling import precompute
 from weldline.model import (
     Aim,
+    Asset,
     Follow,
     Limits,
     QuaternionSpline,
+    Rest,
     Scene,
     SceneObject,
     Spline,
@@ -22,9 +24,11 @@ from weldline.model import (
 )
 from weldline.model.evaluation.evaluator import evaluate
 from weldline.model.scene import shapes
-from weldline.render import framing
+from weldline.render import framing, object_drawing
+from weldline.render.draw_list import Lines, Markers
 from weldline.render.mesh_drafts import drafts_of
 from weldline.render.scene_display import SceneDisplay
+from weldline.render.view import View
 
 
 def families(random_scene, seed):
@@ -174,3 +178,29 @@ def test_the_ground_stays_during_a_drag_and_follows_its_release():
     assert before.floor == -0.5
     step = before.changed(dragging=True, scene=edits.move_by(before.scene, "Cube", 0.0, (0, -2, 0)))
     assert (step.floor, step.changed().floor) == (-0.5, -2.5)
+
+
+def test_the_parts_of_a_model_follow_it_without_being_compiled_again():
+    parts = [SceneObject(f"Part {n}", parent="Model", rest=Rest((n, 0, 0))) for n in range(100)]
+    scene = Scene((SceneObject("Model", kind="empty"), *parts))
+    before = SceneDisplay(scene).table
+    moved = scene.with_object(scene["Model"].with_rest("position", (0, 2, 0)))
+    bodies = SceneDisplay(moved).bodies(0.0)
+    assert bodies.table.objects[1:] == before.objects[1:]
+    assert bodies.placements.origin[1:].tolist() == [[n, 2, 0] for n in range(100)]
+    assert bodies["Part 7"].frame.origin.tolist() == [7, 2, 0]
+
+
+@pytest.mark.parametrize("kind", ["camera", "empty", "mesh"])
+def test_of_thousands_of_glyphs_most_are_dots_but_never_the_active_one(kind):
+    asset = Asset("/missing.obj") if kind == "mesh" else None
+    objects = [
+        SceneObject(str(n), kind=kind, asset=asset, rest=Rest((n, 0, 0))) for n in range(4001)
+    ]
+    bodies = SceneDisplay(Scene(tuple(objects))).bodies(0.0)
+    items = object_drawing.bodies(bodies, View(), np.ones(4001, bool), 7, np.zeros(4001), 1.0)
+    (dots,) = (each.points[:, 0] for each in items if isinstance(each, Markers))
+    lines = np.concatenate([each.ends for each in items if isinstance(each, Lines)])
+    as_glyphs = np.setdiff1d(np.arange(4001), dots)
+    assert 7 in as_glyphs and 300 < len(as_glyphs) < 2000 and len(items) < 20
+    assert np.isin(as_glyphs, lines[..., 0].mean(axis=1).round()).all()

@@ -1,9 +1,9 @@
 """From the text of a `.weld` file to a scene."""
 
 import dataclasses
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from functools import partial
+from functools import cache, partial
 from itertools import chain, repeat
 from operator import attrgetter, is_not
 from pathlib import Path
@@ -75,11 +75,12 @@ def decode(data: bytes, folder: Path = Path()) -> Scene:
 
 
 def _scene_of(file: schema.File, text: bytes, folder: Path) -> Scene:
+    find = cache(partial(storage.linked, folder=folder))  # Thousands of parts share one file.
     place = file.geo_origin
     settings: dict[str, Any] = {"up": file.up.lower() or None, "fps": file.fps, "end": file.end}
     given = {name: value for name, value in settings.items() if value is not None}
     scene = Scene(
-        tuple(_read_object(each, folder) for each in file.objects),
+        tuple(_read_object(each, find) for each in file.objects),
         time_origin=file.time_origin,
         time_origin_remainder=file.time_origin_remainder,
         geo_origin=GeoOrigin(*msgspec.structs.astuple(place)) if place else None,
@@ -88,7 +89,7 @@ def _scene_of(file: schema.File, text: bytes, folder: Path) -> Scene:
         cuts=tuple(Cut(each.time, each.camera) for each in file.cuts or ()),
         markers=tuple(Marker(each.time, each.name) for each in file.markers or ()),
         play_range=PlayRange(*msgspec.structs.astuple(file.play_range or schema.RangeRecord())),
-        sound=_read_sound(file.sound, folder) if file.sound else None,
+        sound=_read_sound(file.sound, find) if file.sound else None,
         floor=file.floor,
         volume=Volume(file.volume.low, file.volume.high) if file.volume else None,
         **given,
@@ -162,11 +163,11 @@ def _check_header(header: object) -> None:
         raise WeldlineError(f"its format version is {header.version}, not {schema.VERSION}{advice}")
 
 
-def _read_sound(record: schema.SoundRecord, folder: Path) -> Sound:
-    return Sound(storage.linked(record.file, folder), record.start, record.speed)
+def _read_sound(record: schema.SoundRecord, find: Callable[[str], str]) -> Sound:
+    return Sound(find(record.file), record.start, record.speed)
 
 
-def _read_object(record: schema.Object, folder: Path) -> SceneObject:
+def _read_object(record: schema.Object, find: Callable[[str], str]) -> SceneObject:
     tracks: dict[str, Any] = {}
     with within(f"object {record.name!r}"):
         for channel in CHANNELS:
@@ -180,10 +181,10 @@ def _read_object(record: schema.Object, folder: Path) -> SceneObject:
             with within("stamps"):
                 tracks["stamps"] = Stamps(np.array(record.stamps))
         if source := tracks.get("source"):
-            tracks["source"] = dataclasses.replace(source, path=storage.linked(source.path, folder))
+            tracks["source"] = dataclasses.replace(source, path=find(source.path))
         asset = None
         if record.file:
-            asset = Asset(storage.linked(record.file, folder), record.mesh, record.mesh_name)
+            asset = Asset(find(record.file), record.mesh, record.mesh_name)
         elif record.mesh is not None or record.mesh_name is not None:
             raise WeldlineError('"mesh" and "mesh_name" pick from a "file", but it has none')
     plain = {name: getattr(record, name) for name in schema.PLAIN_FIELDS}

@@ -1,8 +1,8 @@
 """From a scene to the text of a `.weld` file."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import asdict, dataclass
-from functools import cache
+from functools import cache, partial
 from itertools import chain
 from pathlib import Path
 from typing import Any, cast
@@ -44,6 +44,7 @@ def write(target: Target) -> bytes:
 
 def encode(scene: Scene, folder: Path = Path()) -> bytes:
     """A scene as a file's bytes, with its links relative to `folder`."""
+    link = cache(partial(storage.link_to, folder=folder))  # Thousands of parts share one file.
     play_range = schema.RangeRecord(**asdict(scene.play_range))
     file = schema.File(
         format="weldline",
@@ -59,19 +60,19 @@ def encode(scene: Scene, folder: Path = Path()) -> bytes:
         cuts=[schema.CutRecord(each.time, each.camera) for each in scene.cuts] or None,
         play_range=None if play_range == schema.RangeRecord() else play_range,
         markers=[schema.MarkerRecord(each.time, each.name) for each in scene.markers] or None,
-        sound=_sound_record(scene.sound, folder) if scene.sound else None,
+        sound=_sound_record(scene.sound, link) if scene.sound else None,
         floor=scene.floor,
         volume=schema.VolumeRecord(**asdict(scene.volume)) if scene.volume else None,
-        objects=[_object_record(each, folder) for each in scene],
+        objects=[_object_record(each, link) for each in scene],
     )
     return b"".join([*_json_pieces(file, b""), b"\n"])
 
 
-def _sound_record(sound: Sound, folder: Path) -> schema.SoundRecord:
-    return schema.SoundRecord(storage.link_to(sound.path, folder), sound.start, sound.speed)
+def _sound_record(sound: Sound, link: Callable[[str], str]) -> schema.SoundRecord:
+    return schema.SoundRecord(link(sound.path), sound.start, sound.speed)
 
 
-def _object_record(each: SceneObject, folder: Path) -> schema.Object:
+def _object_record(each: SceneObject, link: Callable[[str], str]) -> schema.Object:
     stop_if_cancelled()
     tracks: dict[str, Any] = {
         name: track.cached(_track_text) if len(track) <= _SHORT_TRACK else _track_record(track)
@@ -84,9 +85,9 @@ def _object_record(each: SceneObject, folder: Path) -> schema.Object:
     if each.stamps:
         fields["stamps"] = tuple(each.stamps.times.tolist())
     if each.source:
-        fields["source"].path = storage.link_to(each.source.path, folder)
+        fields["source"].path = link(each.source.path)
     if asset := each.asset:
-        file = storage.link_to(asset.path, folder)
+        file = link(asset.path)
         fields |= {"file": file, "mesh": asset.mesh, "mesh_name": asset.mesh_name}
     return schema.Object(**fields, **tracks)
 

@@ -1,5 +1,6 @@
 from weldline.model import Scene, edits
 from weldline.model.document.history import MOST_STEPS, History
+from weldline.model.evaluation.evaluator import evaluate
 
 
 def test_undo_and_redo_walk_the_steps_and_stop_at_the_ends():
@@ -38,3 +39,13 @@ def test_steps_share_what_did_not_change(make):
     moved = edits.move_welds(scene, "Cube", [0], (1, 0, 0))
     assert moved["Cube"].rotation is scene["Cube"].rotation
     assert moved["Cube"].position.times is scene["Cube"].position.times
+
+
+def test_a_distant_step_stays_compiled_only_while_it_is_shown():
+    first = Scene(fps=1)
+    history, compiled = History(first), evaluate(first)
+    for fps in range(2, 6):
+        history.commit("Rate", Scene(fps=fps), shown=first)
+    assert evaluate(first) is compiled
+    history.commit("Rate", Scene(fps=9))
+    assert evaluate(first) is not compiled
