@@ -12,7 +12,7 @@ from ...model import WeldlineError
 from ...model.document import ChangedOnDiskError, Document, backup_of
 from ...model.formats import NATIVE, Format, ReadOptions
 from ..state.workspace import Geometries, Workspace
-from ..widgets.job import finish_job
+from ..widgets.job import await_job, finish_job
 from ..widgets.message_boxes import ask, may_replace, reporting_errors
 from ..widgets.text import finish_typing
 from .permission import run_permitted
@@ -114,12 +114,13 @@ class Documents:
         stem = Path(document.title.removesuffix(".bak")).stem
         stem = Path(kind.file_names[0]).stem if kind.file_names else stem
         names = chain([stem], (f"{stem}-{number}" for number in count(2)))
-        suggested = next(
+        free = (
             path
             for path in (self.folder / f"{name}{suffix}" for name in names)
             if (kind is NATIVE and path == document.path)
             or not document.inputs.protects(document.scene, path)
         )
+        suggested = await_job(lambda: next(free))  # It reads what each linked model links.
         patterns = " ".join(f"*{each}" for each in kind.suffixes)
         name, _ = QFileDialog.getSaveFileName(
             self._window, title, str(suggested), f"{kind.title} ({patterns})"

@@ -76,17 +76,23 @@ class SceneTree(QTreeWidget):
         self.clearSelection()  # Qt would go through all of it for each row that comes or goes.
         self._take_out_misplaced(wanted)
         listed, counts, made = dict[str, Listing](), dict[str | None, int](), 0
+        # Qt's cost for adding rows is by the call, so those that lie together go in as one run.
+        runs = dict[tuple[str | None, int], list[QTreeWidgetItem]]()
         for name, listing in wanted.items():
             place = counts.get(listing.parent, 0)
             if name not in self.rows:
                 if (made := made + 1) > _ROWS_AT_ONCE:
                     continue
                 _dress(self.rows.setdefault(name, _new_row(name)), name, listing)
-                above = self.rows[listing.parent] if listing.parent else self.invisibleRootItem()
-                above.insertChild(place, self.rows[name])
+                run = runs.pop((listing.parent, place), [])
+                runs[listing.parent, place + 1] = run
+                run.append(self.rows[name])
             elif listing != self._listed[name]:
                 _dress(self.rows[name], name, listing)
             listed[name], counts[listing.parent] = listing, place + 1
+        for (parent, end), run in runs.items():
+            above = self.rows[parent] if parent else self.invisibleRootItem()
+            above.insertChildren(end - len(run), run)
         self._listed = listed
         self.setRootIsDecorated(len(counts) > 1)
         for name in self.rows.keys() & counts.keys():

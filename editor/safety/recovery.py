@@ -1,12 +1,13 @@
 """Keeps a window's unsaved work on disk, where the next start can find it after a crash."""
 
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from math import inf
 from pathlib import Path
 from shutil import rmtree
 from time import monotonic
-from typing import Self
+from typing import Self, TypeVar
 from uuid import uuid4
 
 from PySide6.QtCore import QLockFile, QObject, QStandardPaths, QTimer, Signal
@@ -17,6 +18,7 @@ from ...model.runtime.jobs import Progress, current_progress
 from ..state.workspace import Workspace
 from ..widgets.job import POLL_MS
 
+Result = TypeVar("Result")
 # Short, since a logout may close the display without warning, and Qt then exits at once.
 DELAY_MS = 150
 # One thread, so that writes and removals happen in the order in which they were asked for.
@@ -104,7 +106,7 @@ class Recovery(QObject):
     def keep_now(self) -> bool:
         """Write any unsaved work and wait for it. False if that failed."""
         self._keep()
-        return _writer.submit(lambda: not self._fault).result()
+        return self._wait_for(lambda: not self._fault)
 
     def holds(self, slot: Slot) -> bool:
         """Whether this window keeps its work in that slot."""
@@ -119,7 +121,11 @@ class Recovery(QObject):
         """Remove the recovery file, as the work has been saved or given up."""
         self._timer.stop()
         self._kept = None
-        _writer.submit(self._slot.clear).result()
+        self._wait_for(self._slot.clear)
+
+    def _wait_for(self, work: Callable[[], Result]) -> Result:
+        self._progress.watched_until = inf  # Or the writer would give way to a waiting window.
+        return _writer.submit(work).result()
 
     def _follow(self) -> None:
         if not self._workspace.document.modified:

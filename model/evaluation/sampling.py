@@ -18,6 +18,7 @@ from ..curves.sampling_grids import Timeline
 from ..curves.track import Track
 from ..rotation import quaternion, rates
 from ..runtime.caching import cached_property
+from ..runtime.jobs import stop_if_cancelled
 from ..scene.channels import Channel
 from ..scene.objects import Rest, SceneObject
 from ..timing.time_warp import TimeWarp
@@ -195,6 +196,7 @@ class Sampler:
     on_keys = False  # whether a time that is next to a key gives that key's own value
 
     def __init__(self, times: Array, order: int, side: Side = "right") -> None:
+        stop_if_cancelled()  # Most long loops over objects make a sampler for each.
         self.times, self.order, self.side = times, order, side
         self._locals: MutableMapping[EvaluatedObject, dict[Channel, Jet]] = {}
         self._transforms: MutableMapping[EvaluatedObject, Transform] = {}

@@ -18,7 +18,7 @@ Result = TypeVar("Result")
 Item = TypeVar("Item")
 # The window looks at its jobs every few milliseconds. When it is this many seconds late it is busy,
 # and when it is as late as the second it is more likely to have stopped looking.
-_BUSY, _ABSENT = 0.015, 0.15
+_BUSY, _ABSENT = 0.015, 0.5
 _PAUSE = 0.002  # seconds
 ITEMS_AT_ONCE = 64  # of a long loop, between two looks at its job
 

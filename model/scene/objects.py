@@ -22,6 +22,7 @@ from ..rotation import quaternion
 from ..rotation.look_at import Aim
 from ..rotation.spline import QuaternionSpline
 from ..runtime.caching import cached_property
+from ..runtime.jobs import stop_if_cancelled
 from ..timing.settings import Limits, Pace, Timing
 from .capture import Capture
 from .channels import CHANNELS, TRANSFORM, Channel, Numbers
@@ -130,6 +131,7 @@ class SceneObject:
     locked: bool = False  # the editor leaves it alone
 
     def __post_init__(self) -> None:
+        stop_if_cancelled()  # Readers and edits make thousands, one after another.
         if not isinstance(self.name, str) or not self.name:
             raise WeldlineError("an object needs a name")
         if not isinstance(self.kind, str) or self.kind not in KINDS:
