@@ -1,12 +1,14 @@
 """Sampling and building splines, beside SciPy and numpy-quaternion."""
 
+import sys
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 from inputs import NAME, random_keys, scene_of
-from measuring import Settings, call, race
+from measuring import Cost, Process, Settings, call, race
 from peers import NUMPY_QUATERNION, SCIPY, has_numpy_quaternion
 from scipy.interpolate import CubicSpline
 from scipy.spatial.transform import Rotation, RotationSpline
@@ -38,13 +40,23 @@ def run(settings: Settings) -> None:
             runners = [call(work, settings, row.repeats) for work in row.prepare()]
             ours, theirs = race(runners, settings.rounds)
             print_rivalry(row.work, ours, row.peer, theirs, row.target)
+    if settings.wants(work := "The first 1,000,000 poses of a new process, 1,000 keys"):
+        runners = [partial(_first_call, who, settings) for who in ("weldline", "scipy")]
+        ours, theirs = race(runners, settings.rounds)
+        print_rivalry(work, ours, SCIPY, theirs, 12)
+
+
+def _first_call(who: str, settings: Settings) -> Cost:
+    script = Path(__file__).resolve().with_name("first_poses.py")
+    (process := Process([sys.executable, script, who, 1_000], settings))()
+    return Cost(float(process.output))
 
 
 def _rows() -> Iterator[Row]:
     for order, target in (("sorted", 12), ("shuffled", 4)):
-        for keys in (10, 1_000, 5_000, 100_000, 1_000_000):
+        for keys in (10, 1_000, 5_000, 30_000, 100_000, 1_000_000):
             work = f"Poses at 1,000,000 {order} times, {keys:,} keys"
-            yield Row(work, partial(_poses, keys, order == "shuffled"), target)
+            yield Row(work, partial(pose_rivals, keys, order == "shuffled"), target)
     for keys in KEY_COUNTS:
         work = f"Angular velocity and acceleration at 1,000,000 times, {keys:,} keys"
         yield Row(work, partial(_rates, keys), 3)
@@ -70,11 +82,12 @@ def _rotation_spline(times: Array, quaternions: Array) -> RotationSpline:
 def _posers(keys: int) -> tuple[Array, Callable[..., object], Callable[..., object]]:
     times, positions, quaternions = random_keys(keys)
     scene = scene_of(times, positions, quaternions)
+    scene.pose(NAME, 0.0)  # It is built on first use, and SciPy's at once.
     path, spin = CubicSpline(times, positions), _rotation_spline(times, quaternions)
     return times, partial(scene.pose, NAME), lambda t: (path(t), spin(t).as_quat())
 
 
-def _poses(keys: int, shuffled: bool) -> Rivals:
+def pose_rivals(keys: int, shuffled: bool) -> Rivals:
     times, ours, theirs = _posers(keys)
     t = _times(times, shuffled=shuffled)
     return partial(ours, t), partial(theirs, t)

@@ -18,7 +18,7 @@ from PySide6.QtWidgets import QWidget
 from window_driver import Driver, empty_frame, opengl
 
 from weldline.editor.examples import example
-from weldline.editor.files.reading import open_file
+from weldline.editor.files.reading import open_file, prepare_scene
 from weldline.editor.requirements import create_application
 from weldline.editor.style import apply_style
 from weldline.model.formats import ReadOptions
@@ -157,6 +157,12 @@ def objects(driver: Driver) -> Iterator[Row]:
         yield within(work, driver.drag(driver.ball(), "Turn"), HOLD)
     driver.open(scenes.flock(1000))
     yield from _moving(driver, "1,000 spheres, of which 200 aim and 200 are timed", HOLD)
+    with tempfile.TemporaryDirectory() as folder:
+        scene = scenes.assembly(Path(folder), 5000)
+        driver.open(scene, prepare_scene(scene)[0])
+    yield from _moving(driver, title := "a model of 5,000 different parts", HOLD)
+    work = f"Frame of dragging the trackball, {title}"
+    yield within(work, driver.drag(driver.ball(), "Turn"), HOLD)
 
 
 def cloud(driver: Driver) -> Iterator[Row]:
