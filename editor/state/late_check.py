@@ -2,6 +2,8 @@
 
 from functools import partial
 
+from PySide6.QtCore import QObject
+
 from ...model import Scene
 from ..widgets.job import BackgroundJobs
 from .scheduling import after_painting, precompute
@@ -10,8 +12,17 @@ from .scheduling import after_painting, precompute
 class LateCheck(BackgroundJobs):
     """While it is running, panels go on listing the problems of `last_checked`, as in the drag."""
 
-    last_checked: Scene
-    _awaited: Scene
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self.last_checked: Scene | None = None  # only while it is running
+        self._awaited: Scene | None = None
+        for signal in (self.finished, self.failed):
+            signal.connect(self.cancel)
+
+    def cancel(self) -> None:
+        """Stop, and let go of both scenes, which may be all that keeps a closed file in memory."""
+        super().cancel()
+        self._awaited = self.last_checked = None
 
     def start(self, scene: Scene, last_checked: Scene) -> None:
         """Check a scene, in place of any that is being checked."""

@@ -116,7 +116,7 @@ def _sum_up(scene: Scene, problems: bool) -> None:
     evaluator = evaluate(scene)
     visible_objects(scene, evaluator).local(opening_snapshot(evaluator), "colour")
     framed(scene, evaluator, scene.outline.visible)
-    instance_table(scene, evaluator), parts_of_models(scene)
+    instance_table(scene, evaluator), parts_of_models(scene), scene.outline.visible_with_paths
     tracks_under(scene, None), times_under(scene, evaluator, None), main_scan(scene), scene.stop
     if problems:
         sorted_problems(scene)

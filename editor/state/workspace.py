@@ -161,7 +161,7 @@ class Workspace(QObject):
     @property
     def checked_scene(self) -> Scene:
         """The scene whose problems are listed. That is the preview, if it is quick to check."""
-        if self._check.running:
+        if self._check.running and self._check.last_checked is not None:
             return self._check.last_checked
         if not self.previewing or self.evaluator.is_draft or is_crowded(self.scene):
             return self.document.scene
@@ -259,8 +259,7 @@ class Workspace(QObject):
 
     def _keep(self, label: str, scene: Scene) -> None:
         notice = _lap_notice(self.document.scene, scene, self.selection.name, self.clock.time)
-        listed = self._check.last_checked if self._check.running else None
-        self.document.history.commit(label, scene, self.work_out, listed)
+        self.document.history.commit(label, scene, self.work_out, self._check.last_checked)
         self.drop_preview()
         self.status_message.emit(notice)
 

@@ -16,6 +16,7 @@ from ..curves.sampling_grids import subdivided
 from ..curves.spline import is_polyline
 from ..errors import WeldlineError
 from ..evaluation.scene import Scene
+from ..runtime.jobs import interruptible, stop_if_cancelled
 from ..scene.channels import CHANNELS, Channel
 from ..scene.objects import SceneObject, TrackId
 
@@ -85,7 +86,7 @@ def track_tolerances(
         above[each.name] = scale, moves + len(posing), turning[each.name]
 
     # From the leaves up: the longest lever about each pivot, and the longest chain through it.
-    levers = {each.name: float(lengths(np.array(each.pivot))) for each in order}
+    levers = {each.name: float(lengths(np.array(each.pivot))) for each in interruptible(order)}
     for each in reversed(order):
         if (parent := each.parent) is not None:
             arm = lengths(channel_values(each, "position") + each.pivot - scene[parent].pivot).max()
@@ -121,6 +122,7 @@ def carried_times(scene: Scene, which: TrackId) -> Array:
 
 def channel_values(obj: SceneObject, channel: Channel) -> Array:
     """Enough of a channel's values, on and between its keys, to tell how far it goes."""
+    stop_if_cancelled()
     if (track := obj.track(channel)) is None:
         return np.array([getattr(obj.rest, channel)])
     if is_polyline(track):

@@ -25,7 +25,7 @@ _SOFTWARE = (b"llvmpipe", b"softpipe", b"SwiftShader", b"Software", b"Basic Rend
 # The most points of clouds to draw in a frame, so that navigation stays smooth. It is empirical.
 _POINTS_A_FRAME = {True: 50_000, False: 4_000_000}  # by whether it draws in software
 _POINTS_A_SPLAT = {True: 4, False: 1}  # how many points take as long to draw as one splat
-_TRIANGLES_A_POINT = 3  # in a large mesh, whose triangles are small
+_TRIANGLES_A_POINT = {False: 3, True: 2}  # if they are small, by whether they are pooled
 _DRAFT_PIXELS = 120_000  # the most in a draft that is drawn in software; it is empirical
 _HEAVY = 20_000  # vertices that are worth a copy of the whole picture
 _VERTICES_A_CALL = 300  # that take as long to draw as Python takes to ask for one part
@@ -165,7 +165,7 @@ def _points_in(item: Step) -> int:
         return 0
     if not item.geometry.is_cloud:
         triangles = drafted_triangles(item) if is_opaque(item) else 0
-        return triangles // _TRIANGLES_A_POINT
+        return triangles // _TRIANGLES_A_POINT[isinstance(item, PooledSolids)]
     return sum(len(part.positions) for part in item.geometry.parts)
 
 

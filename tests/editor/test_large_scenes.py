@@ -1,6 +1,7 @@
 """What keeps the window quick on large scenes must not change what it shows or does."""
 
 import threading
+import weakref
 from dataclasses import replace
 
 import numpy as np
@@ -212,7 +213,7 @@ def test_a_pool_of_many_meshes_fills_in_to_the_picture_of_them_one_by_one(user, 
         SceneObject(str(n), kind="mesh", asset=asset, rest=Rest(tuple(rng.uniform(-30, 30, 3))))
         for n, asset in enumerate(meshes)
     )
-    renderer._budget = 20_000
+    renderer._budget = 30_000
     user.workspace.open(Document(Scene(tuple(parts))), meshes)
     draft = user.pixels()
     user.until(lambda: not renderer.unfinished)
@@ -286,3 +287,14 @@ def test_a_crowd_stands_where_each_of_its_objects_does():
             np.linalg.norm(instances[name].corners - frame.origin, axis=1).max()
             <= instances.radii[row]
         )
+
+
+def test_a_crowd_that_was_dragged_is_freed_with_its_document(user):
+    path = Spline.through([0, 1, 2], [(0, 0, 0), (1, 1, 0), (2, 0, 0)])
+    user.load(Scene(tuple(SceneObject(str(n), path) for n in range(150))))
+    with user.workspace.editing("Move"):
+        user.workspace.preview(lambda scene: edits.move_welds(scene, "0", [1], (0, 1, 0)))
+    user.until(lambda: user.workspace.checked_scene is user.scene)
+    dragged = weakref.ref(user.scene)
+    user.load(Scene((SceneObject("Cube"),)))
+    user.until(lambda: dragged() is None)

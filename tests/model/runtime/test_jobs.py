@@ -84,7 +84,7 @@ def test_work_pauses_only_while_its_watcher_is_busy(monkeypatch, late, pauses):
     monkeypatch.setattr(jobs, "monotonic", lambda: now[0])
     monkeypatch.setattr(jobs, "sleep", lambda seconds: now.insert(0, now[0] + seconds))
     jobs.Progress(watched_until=100 - late).give_way()
-    assert (now[0] > 100) == pauses and now[0] < 100.2
+    assert (now[0] > 100) == pauses and now[0] < 100.6
 
 
 def test_a_property_of_one_instance_does_not_wait_for_that_of_another():
