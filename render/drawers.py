@@ -88,9 +88,8 @@ class Drawer:
     def surfaces(self, batch: Batch) -> list[Item]:
         """What is solid."""
         geometries, solids = list(batch.geometries()), list[Solid]()
-        for pool, (rows, members) in (
-            pooled_among(geometries) if batch.opacity == 1 else {}
-        ).items():
+        pooled = pooled_among(geometries) if batch.opacity == 1 else {}
+        for pool, (rows, members) in pooled.items():
             look = 1.0, batch.glows[rows], batch.still
             solids.append(PooledSolids(batch.placements[rows], pool, *look, members=members))
             for row in rows.tolist():

@@ -105,10 +105,8 @@ class InstanceTable:
         """Whether it was made for an outline, and for the same meshes of its objects."""
         if outline is not self._outline:
             return False
-        own = self.meshes
-        if geometries is not own and any(
-            geometries.get(x) is not own.get(x) for x in outline.assets
-        ):
+        differing = (geometries.get(x) is not self.meshes.get(x) for x in outline.assets)
+        if geometries is not self.meshes and any(differing):
             return False
         self.meshes = geometries  # The next comparison is then quick.
         return True

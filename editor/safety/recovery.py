@@ -143,6 +143,7 @@ class Recovery(QObject):
             self._kept = Snapshot.of(document)
             self._writing = _writer.submit(self._write, self._slot, self._kept)
             self._watch.start()
+            self._look()
 
     def _look(self) -> None:
         self._progress.watched_until = monotonic()

@@ -31,7 +31,7 @@ from weldline.model.scene.geometry import Geometry, Part
 from weldline.render import drawers
 from weldline.render.gl import progressive_renderer
 from weldline.render.look import Look
-from weldline.render.mesh_drafts import drafts_of
+from weldline.render.mesh_drafts import drafts_of, prepare_drafts
 from weldline.render.mesh_pools import pool_small_meshes
 from weldline.render.picking import welds_drawn
 from weldline.render.scene_display import SceneDisplay
@@ -221,6 +221,21 @@ def test_a_pool_of_many_meshes_fills_in_to_the_picture_of_them_one_by_one(user, 
     assert renderer.parts_done == 3 and np.abs(draft - kept).mean() < 2
     monkeypatch.setattr(drawers, "pooled_among", lambda _: {})
     assert (np.abs(user.pixels() - kept).max(axis=2) > 3).mean() < 0.002
+
+
+def test_meshes_that_are_read_together_share_one_draft(user):
+    meshes = {Asset(f"/{n}.obj"): Geometry((hills(120)[1],)) for n in range(8)}
+    rod = np.outer(np.arange(3000), (1e-3, 0, 0))  # Its draft has no triangles at all.
+    meshes[Asset("/rod.obj")] = Geometry((Part(rod, np.arange(3000).reshape(-1, 3)),))
+    prepare_drafts(meshes.values())
+    drafted = sum(len(x) for each in meshes.values() for x in drafts_of(each).values())
+    assert 60_000 < drafted < 100_000
+    objects = (SceneObject(each.path, kind="mesh", asset=each) for each in meshes)
+    user.workspace.open(Document(Scene(tuple(objects))), meshes)
+    draft = user.pixels()
+    assert user.canvas._renderer.unfinished
+    user.until(lambda: not user.canvas._renderer.unfinished)
+    assert np.abs(draft - user.pixels()).mean() < 2
 
 
 def test_the_ground_beneath_many_objects_is_found_in_the_background(user):
