@@ -98,7 +98,7 @@ def vector(values: QuaternionLike, count: int, what: str) -> Array:
 def rows_of(values: ArrayLike, rows: int, width: int, what: str) -> Array:
     """Finite numbers as one vector for each row, or as one vector that serves all the rows."""
     array = numbers(values, what)
-    return array if array.shape == (rows, width) else vector(array, width, what)
+    return array if array.shape in ((rows, width), (width,)) else vector(array, width, what)
 
 
 def indices(given: ArrayLike, count: int, what: str) -> Indices:

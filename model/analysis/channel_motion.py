@@ -30,7 +30,8 @@ class ChannelMotion:
         self.delay = delay
         self.scene, self.which, self.obj = scene, which, scene.played(which.name)
         self.constraint = self.obj.constraint_on(which.channel)
-        self.keyed = self.obj.authored.animates(which.channel)
+        self._track = self.obj.authored.track(which.channel)
+        self.keyed = self._track is not None and len(self._track.times) > 1
         # Whether a timing or a constraint makes it play differently from its keys.
         self.layered = bool(self.constraint or (self.keyed and self.obj.warp))
 
@@ -42,7 +43,7 @@ class ChannelMotion:
     @property
     def track(self) -> Track:
         """Its track, which it must have."""
-        return getattr(self.obj.authored, self.which.channel) or self.scene.track(self.which)
+        return self.scene.track(self.which) if self._track is None else self._track
 
     @property
     def key_times(self) -> Array:

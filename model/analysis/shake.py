@@ -55,9 +55,10 @@ def shake_of(scene: Scene, which: TrackId) -> list[Problem]:
     track = scene[which.name].track(which.channel)
     if track is None or (len(track) < _FEWEST_KEYS and not track.loop):
         return []
-    motion = ChannelMotion(scene, which)
-    if not (track.loop or _crowded(motion.key_times).any()):
+    obj = scene.played(which.name)
+    if not (track.loop or np.count_nonzero(_crowded(obj.key_times(which.channel)))):
         return []
+    motion = ChannelMotion(scene, which)
     # Most tracks have too little jerk to shake, which their keys show at once.
     if not (motion.layered or motion.obj.parent or track.loop or track.retimed):
         restless = track.times[:-1][_jerks(track) > _LEAST_JERK * LIMITS[which.channel]]

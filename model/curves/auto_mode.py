@@ -25,6 +25,7 @@ _U = (_NODES + 1) / 2
 # One end's part of a quintic's velocity: the weights of the chord, velocity and acceleration.
 _PART = np.array([15 * _U**2, 1 + 2 * _U - 15 * _U**2, _U - 2.5 * _U**2]) * (1 - _U) ** 2
 _FIRST, _SECOND = np.triu_indices(3)
+_PAIRS = 3 * _FIRST + _SECOND
 _SQUARED_PART = (_PART[_FIRST] * _PART[_SECOND]).T * np.where(_FIRST == _SECOND, 1, 2)
 _WEIGHTED_PART = _SQUARED_PART * (_WEIGHTS[:, None] / 2) ** 2
 _SPARSE_GAINS, _BEND_SIGNS = np.array([[0.6], [0.4]]), np.array([-1.0, 1.0])
@@ -82,7 +83,7 @@ def _estimates(around: Neighbours, turn_sine: Array, turn_cosine: Array) -> tupl
     excess *= (1 + np.minimum(1 - turn_cosine, 1) * _SPARSE_GAINS).T[..., None]
     # A bend further on must not reach into a straight run, nor a new pace into a steady one.
     bend_size, swerve = lengths(bends), turn_sine * lengths(velocities)
-    heading = ratio(bends, bend_size[:, None])[:, None]
+    heading = (bends / (bend_size + _TINY)[:, None])[:, None]
     along = heading * dot(excess, heading)[..., None]
     across = _no_longer_than(excess - along, np.array([swerve, 2 * swerve / half_spans]).T)
     most = np.array([bend_size * half_nearest, bend_size]).T
@@ -128,7 +129,7 @@ def _detour_scales(
         accelerations.T[:, None],
     )
     vectors *= around.from_times(_reaches)
-    products = np.einsum("adsk,bdsk->absk", vectors, vectors)[_FIRST, _SECOND]
+    products = np.einsum("adsk,bdsk->absk", vectors, vectors).reshape(9, 2, -1).take(_PAIRS, 0)
     direct = np.add(*np.sqrt(products[0])) / 2
     # Each key hands its allowance to its neighbours: the tip of a hairpin needs more than its own.
     allowed = direct + np.add(*around.beside(direct)) * (detour / 2)

@@ -50,9 +50,13 @@ class Piecewise:
         """The degree that every piece is raised to."""
         return self._tables[0].shape[1] - 1
 
-    def weighted(self, pieces: Indices, weights: Array) -> list[Array]:
-        """For each set of weights, the sum of each piece's start and offsets by them."""
-        return list(np.einsum("dkn,skn->sdn", self._tables[0].take(pieces, axis=2), weights).mT)
+    def weighted(self, pieces: Indices, weights: Array) -> Array:
+        """The sums of each piece's start and offsets, by set of weights, component and piece."""
+        return np.einsum("dkn,skn->sdn", self._tables[0].take(pieces, axis=2), weights)
+
+    def changed_from(self, earlier: "Piecewise") -> Flags:
+        """Which pieces differ from those of a curve with the same knots, degree and dimension."""
+        return np.logical_or.reduce(self._tables[0] != earlier._tables[0], axis=(0, 1))
 
     def evaluate(self, pieces: Indices, fractions: Array, order: int = 0) -> Array:
         """The value or a derivative at a fraction of each piece, as `Knots.locate` gives them."""

@@ -1,13 +1,13 @@
 """Sampling a track again after an edit, as a path or a plot does at each step of a drag.
 
-A short spline is sampled whole, with weights that depend only on the times of its keys. A long
-track keeps the samples of its earlier version, except where it has changed.
+A track keeps the samples of its earlier version, except where it has changed. A short spline takes
+the others with weights that depend only on the times of its keys.
 """
 
 from collections.abc import Hashable
 from functools import lru_cache
 from math import perm
-from weakref import WeakKeyDictionary
+from weakref import WeakKeyDictionary, ref
 
 import numpy as np
 
@@ -16,6 +16,7 @@ from .bezier import bernstein
 from .blocks import BLOCK
 from .jets import Jet
 from .knots import Knots
+from .piecewise import Piecewise
 from .sampling_grids import Timeline, knots_between
 from .spline import Spline
 from .track import Track
@@ -29,29 +30,51 @@ class FixedTimes:
 
     def __init__(self, times: Array) -> None:
         self.times = read_only(times)
-        self._bases = WeakKeyDictionary[Knots, dict[tuple[int, int], tuple[Indices, Array]]]()
+        self._bases = WeakKeyDictionary[Knots, dict[tuple[int, ...], _Basis]]()
 
     def jet(self, track: Track, order: int) -> Jet:
-        """`track.jet`, to rounding. On the last key it may give the value before a step."""
-        plain = len(self.times) <= 2 * BLOCK and not (track.patch or track.retimed)
-        if not (plain and isinstance(track, Spline)) or track.curve.degree > _HIGHEST_DEGREE:
-            return track.jet(self.times, order)
-        degree = track.curve.degree
-        bases = self._bases.setdefault(track.knots, {})
-        if (degree, order) not in bases:
-            bases[degree, order] = self._basis(track.knots, degree, order)
-        return track.curve.weighted(*bases[degree, order])
+        """`track.jet`, to rounding. On the last key it may give the value before a step.
 
-    def _basis(self, knots: Knots, degree: int, order: int) -> tuple[Indices, Array]:
-        """The piece at each time, and its weights by order of derivative, point and time."""
-        pieces, fractions = knots.locate(self.times, "right", inner_ends=True)
+        The arrays may be shared with later calls, and must not be changed.
+        """
+        plain = len(self.times) <= 2 * BLOCK and not (track.patch or track.retimed)
+        curve = track.curve if plain and isinstance(track, Spline) else None
+        if curve is None or (degree := curve.degree) > _HIGHEST_DEGREE:
+            return track.jet(self.times, order)
+        bases, key = self._bases.setdefault(track.knots, {}), (degree, order, track.values.shape[1])
+        if key not in bases:
+            bases[key] = _Basis(track.knots, self.times, degree, order)
+        return list(bases[key].sums(curve).mT)
+
+
+class _Basis:
+    """The piece at each of some times, and its weights by order of derivative, point and time."""
+
+    def __init__(self, knots: Knots, times: Array, degree: int, order: int) -> None:
+        pieces, fractions = knots.locate(times, "right", inner_ends=True)
         weights, rates = np.zeros((order + 1, degree + 1, len(pieces))), knots.rates.take(pieces)
         for k in range(min(order, degree) + 1):
             differences = np.diff(np.eye(degree + 1), k) * perm(degree, k)
             weights[k] = differences @ bernstein(degree - k, fractions) * rates**k
         weights[:, 0] = 0.0
         weights[0, 0] = 1.0  # The first point is the start, and the others are offsets from it.
-        return pieces, weights
+        self._pieces, self._weights = pieces, weights
+        # The curve that it last sampled whole. A strong hold would keep its knots, and so this.
+        self._kept: tuple[ref[Piecewise], Array] | None = None
+
+    def sums(self, curve: Piecewise) -> Array:
+        """A curve's samples, by order of derivative, component and time."""
+        if (kept := self._kept) and (earlier := kept[0]()):
+            (stale,) = curve.changed_from(earlier).take(self._pieces).nonzero()
+            rows = slice(stale[0], stale[-1] + 1) if len(stale) else slice(0, 0)
+            if rows.stop - rows.start <= len(self._pieces) // 2:
+                sums = kept[1].copy()
+                sums[..., rows] = curve.weighted(self._pieces[rows], self._weights[..., rows])
+                return sums
+        sums = curve.weighted(self._pieces, self._weights)
+        sums.flags.writeable = False
+        self._kept = ref(curve), sums
+        return sums
 
 
 def same_knots_between(

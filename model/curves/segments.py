@@ -89,13 +89,16 @@ class Segments:
         if free := degree - 1 - leading - trailing:
             points[:, 1 + leading : degree - trailing] += self.inner[members, :free]
         durations = self.durations[members, None]
-        for end, count, sign, run in ((0, leading, 1, points), (1, trailing, -1, points[:, ::-1])):
+        for end, count, inward, run in (
+            (0, leading, np.add, points),
+            (1, trailing, np.subtract, points[:, ::-1]),
+        ):
             if count:
-                reach = rates[:, end, 0] * (sign * durations / degree)
-                run[:, 1] = run[:, 0] + reach
+                reach = rates[:, end, 0] * (durations / degree)
+                run[:, 1] = handle = inward(run[:, 0], reach)
             if count > 1:
                 bend = rates[:, end, 1] * (durations**2 / (degree * (degree - 1)))
-                run[:, 2] = run[:, 1] + reach + bend
+                run[:, 2] = inward(handle, reach) + bend
         return points
 
 

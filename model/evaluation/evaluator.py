@@ -66,7 +66,6 @@ class Evaluator:
         self._saved: Mapping[str, SavedPlan] = {}  # only within `restore`
         self._objects: dict[str, EvaluatedObject] = {}
         self._stills: dict[str, EvaluatedObject] = {}
-        self._at_zero = Snapshot(0.0)
         self._results: dict[Hashable, Any] = {}
         self._outline = scene.outline if len(scene.objects) > FEW_OBJECTS else None
         self._steps = StepCache()
@@ -239,6 +238,10 @@ class Evaluator:
     def relatives(self) -> Relatives:
         """Finds the other parts of the model that an object was read with."""
         return Relatives(self._authored)
+
+    @cached_property
+    def _at_zero(self) -> Snapshot:
+        return Snapshot(0.0)
 
     @cached_property
     def _table(self) -> ObjectTable:

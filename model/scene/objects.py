@@ -251,7 +251,7 @@ class SceneObject:
     @cached_property
     def tracks(self) -> dict[Channel, Track]:
         """The channels that have keys, with their tracks. It is kept, so it must not be changed."""
-        return {each: track for each in CHANNELS if (track := self.track(each)) is not None}
+        return {each: track for each in CHANNELS if (track := getattr(self, each)) is not None}
 
     @cached_property
     def key_count(self) -> int:
@@ -276,7 +276,7 @@ class SceneObject:
 
     def animates(self, channel: Channel) -> bool:
         """Whether a channel has more than one key."""
-        return len(self.track(channel) or ()) > 1
+        return (track := self.track(channel)) is not None and len(track.times) > 1
 
     @property
     def active_timing(self) -> Timing | None:
