@@ -137,7 +137,8 @@ def first_true(flags: Flags) -> int | None:
 
 def runs_of(flags: Flags) -> Indices:
     """Each run of set flags, as a row of its first index and the one after its last."""
-    padded = np.concatenate([[False], flags, [False]])
+    padded = np.zeros(len(flags) + 2, bool)
+    padded[1:-1] = flags
     return (padded[1:] != padded[:-1]).nonzero()[0].reshape(-1, 2)
 
 

@@ -56,7 +56,8 @@ def shake_of(scene: Scene, which: TrackId) -> list[Problem]:
     if track is None or (len(track) < _FEWEST_KEYS and not track.loop):
         return []
     obj = scene.played(which.name)
-    if not (track.loop or np.count_nonzero(_crowded(obj.key_times(which.channel)))):
+    sparse = not obj.warp and track.shortest_duration * (_FEWEST_KEYS - 1) > _WINDOW
+    if not track.loop and (sparse or not _crowded(obj.key_times(which.channel)).any()):
         return []
     motion = ChannelMotion(scene, which)
     # Most tracks have too little jerk to shake, which their keys show at once.

@@ -182,8 +182,8 @@ def _unintended_spikes(
     motion: ChannelMotion, times: Array, weights: Array, jet: Jet
 ) -> list[Problem]:
     plain = not (motion.layered or motion.enclosed)
-    speeds, accelerations, least = _own_rates(motion, times, jet)
-    if not (bursts := list(_bursts(times, weights, speeds, accelerations, least))):
+    values, speeds, accelerations = _own_motion(motion, times, jet)
+    if not (bursts := list(_bursts(times, weights, values, speeds, accelerations))):
         return []
 
     def size_at(moments: Array) -> Array:
@@ -240,12 +240,12 @@ def _is_curved(track: Track) -> bool:
     return raised or track.retimed or not track.used_modes <= _STRAIGHT
 
 
-def _own_rates(motion: ChannelMotion, times: Array, jet: Jet) -> tuple[Array, Array, float]:
-    """The channel's own speeds and accelerations, and the least move that counts."""
+def _own_motion(motion: ChannelMotion, times: Array, jet: Jet) -> tuple[Array, Array, Array]:
+    """The channel's own values, and the sizes of its velocities and accelerations."""
     if _is_stretched(motion):
         matrix = motion.obj.parent_transform(times[len(times) // 2]).matrix
         jet = [part @ matrix.T for part in jet]
-    return lengths(jet[1]), lengths(jet[2]), resolution(jet[0])
+    return jet[0], lengths(jet[1]), lengths(jet[2])
 
 
 def _is_stretched(motion: ChannelMotion) -> bool:
@@ -264,16 +264,19 @@ def _quantile(values: Array, weights: Array, share: float) -> float:
 
 
 def _bursts(
-    times: Array, weights: Array, speeds: Array, accelerations: Array, least: float
+    times: Array, weights: Array, values: Array, speeds: Array, accelerations: Array
 ) -> Iterator[tuple[slice, slice]]:
     """The samples of a move and those of a spike within it, for each spike."""
     top_speed = speeds.max()
-    stops = None
+    least, stops = None, None
     for first, end in runs_of(_in_moves(speeds, top_speed, weights)).tolist():
         move = slice(first, end)
         duration = weights[move].sum()
         low = weights[move].dot(FACTOR * accelerations[move] < accelerations[move].max())
-        if low <= _NEARLY_HALF * duration or speeds[move] @ weights[move] <= least:
+        if low <= _NEARLY_HALF * duration:
+            continue
+        least = resolution(values) if least is None else least
+        if speeds[move] @ weights[move] <= least:
             continue
         over = accelerations[move] > FACTOR * _quantile(accelerations[move], weights[move], 0.5)
         if stops is None:

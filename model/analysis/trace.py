@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import lru_cache, partial
+from functools import lru_cache, partial, reduce
 
 import numpy as np
 
@@ -123,7 +123,7 @@ class Trace:
         """A signal that comes from one track alone is kept with it, for edits to any other."""
         if (channel, order) not in self._signals:
             work, track = partial(self._signal, channel, order), self._only_source(channel)
-            if track and self._fixed and isinstance(self._intervals, float):
+            if track is not None and self._fixed and isinstance(self._intervals, float):
                 inputs = self._fixed, self._intervals
                 work = partial(track.latest, f"{channel} signal {order}", inputs, work)
             self._signals[channel, order] = work()
@@ -152,7 +152,8 @@ class Trace:
         """The lowest and the highest value of each component of a derivative."""
         if (channel, order) not in self._ranges:
             values = self._jet(channel)[order]
-            self._ranges[channel, order] = values.min(axis=0).tolist(), values.max(axis=0).tolist()
+            lows, highs = np.minimum.reduce(values), np.maximum.reduce(values)
+            self._ranges[channel, order] = lows.tolist(), highs.tolist()
         return self._ranges[channel, order]
 
     def _largest(self, channel: Channel, order: int) -> float:
@@ -224,21 +225,17 @@ class _Resampler(Sampler):
 
 def _key_intervals(obj: EvaluatedObject, times: Array) -> Array | float:
     """For each sample, the shortest interval between keys whose rounding it can feel."""
-    intervals: Array | float = np.inf
+    shortest, with_cuts = np.inf, []
     for each in obj.lineage:
         for channel, track in each.authored.tracks.items():
-            shortest: Array | float = track.cached(_shortest_interval)
-            if shortest < _CUT:
-                # One cut must not pass off the rates of all the rest as its own noise.
-                key_times = each.key_jet(times, 0, "right", channel)[0]
-                pieces = track.knots.locate(key_times, "right", inner_ends=True)[0]
-                shortest = track.durations.take(pieces - 1, mode="clip")
-            intervals = np.minimum(intervals, shortest)
-    return intervals
-
-
-def _shortest_interval(track: Track) -> float:
-    return float(track.durations.min(initial=np.inf))
+            if track.shortest_duration >= _CUT:
+                shortest = min(shortest, track.shortest_duration)
+                continue
+            # One cut must not pass off the rates of all the rest as its own noise.
+            key_times = each.key_jet(times, 0, "right", channel)[0]
+            pieces = track.knots.locate(key_times, "right", inner_ends=True)[0]
+            with_cuts.append(track.durations.take(pieces - 1, mode="clip"))
+    return reduce(np.minimum, with_cuts, shortest)
 
 
 def _decimated_times(

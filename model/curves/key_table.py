@@ -189,6 +189,11 @@ class KeyTable(ABC):
         return self.times[1:] - self.times[:-1]
 
     @cached_property
+    def shortest_duration(self) -> float:
+        """Internal: the least of the `durations`, or infinity if there is just one key."""
+        return float(self.durations.min(initial=np.inf))
+
+    @cached_property
     def holds(self) -> Flags:
         """Which segments stand still until their end, and then jump."""
         return self.modes[:-1] == Mode.STEP.value

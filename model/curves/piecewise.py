@@ -1,5 +1,7 @@
 """The one playable curve: Bezier pieces in time, of any degree and dimension."""
 
+from weakref import ref
+
 import numpy as np
 
 from ..arrays import Array, Flags, Indices
@@ -17,6 +19,8 @@ class Piecewise:
     Control points are kept as offsets from their piece's start, which keeps holds exact and
     derivatives accurate far from the origin.
     """
+
+    _changes: "tuple[ref[Piecewise], Flags] | None" = None  # A path and the plots ask alike.
 
     def __init__(self, knots: Knots, starts: Array, offsets: Array) -> None:
         """`starts` has a row per piece; `offsets` has control points per segment."""
@@ -56,7 +60,10 @@ class Piecewise:
 
     def changed_from(self, earlier: "Piecewise") -> Flags:
         """Which pieces differ from those of a curve with the same knots, degree and dimension."""
-        return np.logical_or.reduce(self._tables[0] != earlier._tables[0], axis=(0, 1))
+        if (known := self._changes) is None or known[0]() is not earlier:
+            differs = self._tables[0] != earlier._tables[0]
+            known = self._changes = ref(earlier), np.logical_or.reduce(differs, axis=(0, 1))
+        return known[1]
 
     def evaluate(self, pieces: Indices, fractions: Array, order: int = 0) -> Array:
         """The value or a derivative at a fraction of each piece, as `Knots.locate` gives them."""

@@ -211,7 +211,7 @@ class Spline(Track):
             return member.own(member.bundle.joined.derivatives)
         rules = ModeRules(self, self.tcb)
         chosen = rules.derivatives()
-        free = np.ones(len(self), bool)
+        free: Flags | bool = True
         if not is_blank(self.straight):
             free = ~rules.follow_straight(chosen, self.straight[:-1])
         if self.up:

@@ -26,6 +26,7 @@ Result = TypeVar("Result")
 
 # Once edits have piled up to a patch of this many keys, one fresh compilation serves them better.
 _LARGEST_LENT_PATCH = 1500
+_FROM_TIMES = "knots", "durations", "shortest_duration"
 
 
 @dataclass
@@ -139,9 +140,9 @@ class Track(KeyTable):
         It plays the same either way. Only a long track that has not been used yet borrows more
         than the index of its times.
         """
-        if earlier and earlier.times is self.times and earlier.loop == self.loop:
+        if earlier is not None and earlier.times is self.times and earlier.loop == self.loop:
             known = vars(earlier)
-            vars(self).update({x: known[x] for x in ("knots", "durations") if x in known})
+            vars(self).update({x: known[x] for x in _FROM_TIMES if x in known})
         if len(self) >= FEWEST_KEYS and isinstance(earlier, type(self)) and earlier is not self:
             base = earlier._lend()
             if base is not None and base is not self and not self._is_in_use:
