@@ -5,10 +5,13 @@ Only lengths are limited, never components, so no axis is favoured. The limits a
 lie on a line, and open as the keys leave it.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
 from ..arrays import Array, dot, lengths, ratio
-from .neighbours import Neighbours
+from .blocks import wide_product
+from .neighbours import Neighbours, parabola_shares
 from .track import IN, OUT
 
 # Empirical limits, as multiples of the slower chord's speed and of that over its duration.
@@ -24,77 +27,82 @@ _NODES, _WEIGHTS = np.polynomial.legendre.leggauss(10)
 _U = (_NODES + 1) / 2
 # One end's part of a quintic's velocity: the weights of the chord, velocity and acceleration.
 _PART = np.array([15 * _U**2, 1 + 2 * _U - 15 * _U**2, _U - 2.5 * _U**2]) * (1 - _U) ** 2
-_FIRST, _SECOND = np.triu_indices(3)
-_PAIRS = 3 * _FIRST + _SECOND
-_SQUARED_PART = (_PART[_FIRST] * _PART[_SECOND]).T * np.where(_FIRST == _SECOND, 1, 2)
-_WEIGHTED_PART = _SQUARED_PART * (_WEIGHTS[:, None] / 2) ** 2
-_SPARSE_GAINS, _BEND_SIGNS = np.array([[0.6], [0.4]]), np.array([-1.0, 1.0])
+_WEIGHTED_PART = (_PART[:, None] * _PART * (_WEIGHTS / 2) ** 2).reshape(9, -1).T.copy()
+_SIGNS = np.array([-1.0, 1.0])
+# These have a row for the velocity and one for the acceleration.
+_ON_A_LINE, _IN_A_BEND = np.array([SPEED_LIMITS, ACCELERATION_LIMITS]).T[..., None]
+_OPENING, _SPARSE_GAINS = _IN_A_BEND - _ON_A_LINE, np.array([[0.6], [0.4]])
 _TINY = 1e-300  # It keeps a quotient of lengths defined, and is lost in the rounding of any other.
-_BLOCK = 2048  # keys, so that the samples of their quadrature stay in the cache
+
+
+class _Factors(NamedTuple):
+    """What the times of the keys alone decide. Each has a column for each of the two rates."""
+
+    arriving: Array  # the weight of the slope before a key in the parabola's rates
+    leaving: Array  # and that of the slope after it
+    from_speeds: Array  # by side too. It turns a chord's speed into the unit of a limit
+    from_swerve: Array  # It turns a change of velocity into the most to correct across the bend
+    from_bend: Array  # It turns the size of the bend into the most to correct in all
 
 
 def auto_derivatives(around: Neighbours, detour: float = DETOUR_LIMIT) -> tuple[Array, Array]:
     """The velocity and the acceleration of each key.
 
-    The track may be longer than its chords by the share `detour`.
+    The track may be longer than its chords by the share `detour`. Both rates are worked on side by
+    side, by key, rate and component, as a short track's time goes by the number of calls of numpy.
     """
     speeds = lengths(around.slopes)
     directions = ratio(around.slopes, speeds[..., None])
-    arriving, leaving = directions[:, IN], directions[:, OUT]
-    half_turn_cosine = lengths(arriving + leaving) / 2
-    turn_sine = half_turn_cosine * lengths(arriving - leaving)
+    # The lengths of the difference and of the sum of the two directions give half of the turn.
+    halves = lengths(directions[:, :1] + directions[:, 1:] * _SIGNS[:, None]) / 2
+    half_turn_sine, half_turn_cosine = halves.T
+    turn_sine = 2 * half_turn_sine * half_turn_cosine
+    units = speeds.T * around.from_times(_factors).from_speeds
+    limits = (_ON_A_LINE + _OPENING * turn_sine) * np.minimum(units[:, IN], units[:, OUT])
     # A key at which the path turns right back is a stop. The 8 starts slowing it at a turn of 166°.
-    top_speeds = _between(SPEED_LIMITS, turn_sine) * np.minimum(1, 8 * half_turn_cosine)
-    top_speeds *= _lesser(speeds)
-    top_accelerations = _between(ACCELERATION_LIMITS, turn_sine) * _lesser(
-        speeds / around.durations
-    )
+    limits[0] *= np.minimum(1, 8 * half_turn_cosine)
 
-    velocities, accelerations = _estimates(around, turn_sine, dot(arriving, leaving))
-    velocities = around.with_relaxed_ends(_no_longer_than(velocities, top_speeds)[:, None])[:, 0]
-    accelerations = _no_longer_than(accelerations, top_accelerations)
-    scales = _detour_scales(around, velocities, accelerations, turn_sine, detour)
-    return velocities * scales[1, :, None], accelerations * scales[2, :, None]
+    rates = _no_longer_than(_estimates(around, turn_sine, half_turn_sine), limits)
+    rates[:, :1] = around.with_relaxed_ends(rates[:, :1])
+    rates *= _detour_scales(around, rates, turn_sine, detour)[1:].T[..., None]
+    return rates[:, 0], rates[:, 1]
 
 
-def _between(limits: tuple[float, float], shares: Array) -> Array:
-    return limits[0] + (limits[1] - limits[0]) * shares
+def _no_longer_than(rates: Array, limits: Array) -> Array:
+    """Shorten rates to their limits, which have a row for each of the two rates."""
+    sizes = lengths(rates).T + _TINY
+    return rates * (np.minimum(sizes, limits) / sizes).T[..., None]
 
 
-def _lesser(sides: Array) -> Array:
-    return np.minimum(sides[:, IN], sides[:, OUT])
-
-
-def _no_longer_than(vectors: Array, limits: Array) -> Array:
-    sizes = lengths(vectors) + _TINY
-    return vectors * (np.minimum(sizes, limits) / sizes)[..., None]
-
-
-def _estimates(around: Neighbours, turn_sine: Array, turn_cosine: Array) -> tuple[Array, Array]:
+def _estimates(around: Neighbours, turn_sine: Array, half_turn_sine: Array) -> Array:
     """The rates of the parabola through three keys, corrected towards those of the quartic."""
-    half_spans, half_nearest = around.from_times(_half_spans)
-    velocities = around.parabola_velocities()
-    bends = (around.slopes[:, OUT] - around.slopes[:, IN]) / half_spans[:, None]
-    # Both corrections lie side by side, which halves the calls of numpy.
+    factors = around.from_times(_factors)
+    parabola = factors.arriving * around.slopes[:, :1] + factors.leaving * around.slopes[:, 1:]
+    bends = parabola[:, 1]
     before, after = around.beside(bends)
     arriving, leaving = around.from_times(_quartic_weights)
     excess = arriving * (bends - before)[:, None] + leaving * (after - bends)[:, None]
     # A polynomial falls short on a circle with few keys. The empirical 0.6 and 0.4 make up for it.
-    excess *= (1 + np.minimum(1 - turn_cosine, 1) * _SPARSE_GAINS).T[..., None]
+    excess *= (1 + np.minimum(2 * half_turn_sine**2, 1) * _SPARSE_GAINS).T[..., None]
     # A bend further on must not reach into a straight run, nor a new pace into a steady one.
-    bend_size, swerve = lengths(bends), turn_sine * lengths(velocities)
-    heading = (bends / (bend_size + _TINY)[:, None])[:, None]
+    speeds, bend_sizes = lengths(parabola).T
+    heading = (bends / (bend_sizes + _TINY)[:, None])[:, None]
     along = heading * dot(excess, heading)[..., None]
-    across = _no_longer_than(excess - along, np.array([swerve, 2 * swerve / half_spans]).T)
-    most = np.array([bend_size * half_nearest, bend_size]).T
-    excess = _no_longer_than(along + across, most)
-    return velocities + excess[:, 0], bends + excess[:, 1]
+    across = _no_longer_than(excess - along, turn_sine * speeds * factors.from_swerve)
+    return parabola + _no_longer_than(along + across, bend_sizes * factors.from_bend)
 
 
-def _half_spans(around: Neighbours) -> tuple[Array, Array]:
-    """The mean of the durations on the two sides of each key, and half of the shorter."""
-    durations = around.durations
-    return (durations[:, IN] + durations[:, OUT]) / 2, _lesser(durations) / 2
+def _factors(around: Neighbours) -> _Factors:
+    back, forth = durations = around.durations.T
+    span, ones = back + forth, np.ones(durations.shape)
+    before, after = parabola_shares(around)
+    return _Factors(
+        np.array([before[:, 0], -2 / span]).T[..., None],
+        np.array([after[:, 0], 2 / span]).T[..., None],
+        np.array([ones, 1 / durations]),
+        np.array([ones[0], 4 / span]),
+        np.array([np.minimum(back, forth) / 2, ones[0]]),
+    )
 
 
 def _quartic_weights(around: Neighbours) -> tuple[Array, Array]:
@@ -114,30 +122,24 @@ def _quartic_weights(around: Neighbours) -> tuple[Array, Array]:
     return weights[:, IN].T[..., None], weights[:, OUT].T[..., None]
 
 
-def _detour_scales(
-    around: Neighbours, velocities: Array, accelerations: Array, turn_sine: Array, detour: float
-) -> Array:
+def _detour_scales(around: Neighbours, rates: Array, turn_sine: Array, detour: float) -> Array:
     """The factors on each key's chord, velocity and acceleration that keep it from swinging wide.
 
     A quintic's velocity is the sum of two parts, one for each end, so their lengths bound its own.
     Each key answers for its two parts alone, which keeps the rule local.
     """
     vectors = np.empty((3, *around.slopes.T.shape))  # by kind, component, side and key
-    vectors[0], vectors[1], vectors[2] = (
-        around.slopes.T,
-        velocities.T[:, None],
-        accelerations.T[:, None],
-    )
+    vectors[0], vectors[1:] = around.slopes.T, rates.transpose(1, 2, 0)[:, :, None]
     vectors *= around.from_times(_reaches)
-    products = np.einsum("adsk,bdsk->absk", vectors, vectors).reshape(9, 2, -1).take(_PAIRS, 0)
-    direct = np.add(*np.sqrt(products[0])) / 2
+    products = np.einsum("adsk,bdsk->absk", vectors, vectors)
+    direct = np.add(*np.sqrt(products[0, 0])) / 2
     # Each key hands its allowance to its neighbours: the tip of a hairpin needs more than its own.
     allowed = direct + np.add(*around.beside(direct)) * (detour / 2)
 
     scales, full = np.ones((3, len(direct))), _part_lengths(products)
     if len(wide := (full > allowed).nonzero()[0]):
         # In a bend, slowing down is gentler than straightening, so the acceleration gives way last.
-        products, direct, allowed = products.take(wide, axis=2), direct[wide], allowed[wide]
+        products, direct, allowed = products.take(wide, axis=3), direct[wide], allowed[wide]
         stopped = np.zeros((3, len(wide)))
         stopped[0] = 1.0
         slowed, halfway = stopped.copy(), (direct + allowed) / 2
@@ -153,7 +155,7 @@ def _detour_scales(
 def _reaches(around: Neighbours) -> Array:
     """The factors that make distances of a slope, a velocity and an acceleration, on each side."""
     durations = around.durations * around.present
-    return np.array([durations.T, durations.T, (durations * durations * _BEND_SIGNS).T])[:, None]
+    return np.array([durations.T, durations.T, (durations * durations * _SIGNS).T])[:, None]
 
 
 def _towards(
@@ -177,12 +179,9 @@ def _part_lengths(products: Array, scales: Array | None = None) -> Array:
     `products` are the dot products of its chord, velocity and acceleration on each side.
     """
     if scales is not None:
-        products = products * (scales.take(_FIRST, axis=0) * scales.take(_SECOND, axis=0))[:, None]
-    totals = np.empty(products.shape[2])
-    for start in range(0, len(totals), _BLOCK):
-        # BLAS rounds a product with a vector by its place in memory, so none is left to it. A key
-        # then gets the same digits in an excerpt or a bundle as in its own track.
-        speeds = _WEIGHTED_PART.dot(products[..., start : start + _BLOCK].reshape(len(_FIRST), -1))
-        sides = np.add.reduce(np.sqrt(np.abs(speeds, speeds), speeds)).reshape(2, -1)
-        totals[start : start + _BLOCK] = sides[IN] + sides[OUT]
-    return totals
+        products = products * (scales[:, None] * scales)[:, :, None]
+    # BLAS rounds a product with a vector by its place in memory, so none is left to it. A key
+    # then gets the same digits in an excerpt or a bundle as in its own track.
+    speeds = wide_product(_WEIGHTED_PART, products.reshape(9, -1))
+    sides = np.add.reduce(np.sqrt(np.abs(speeds, speeds), speeds)).reshape(2, -1)
+    return sides[IN] + sides[OUT]

@@ -82,15 +82,13 @@ class Neighbours:
         both = per_key.T.take(self.from_times(_keys_beside), axis=-1).T
         return both[:, IN], both[:, OUT]
 
-    def parabola_velocities(self, gains: tuple[Array, Array] | None = None) -> Array:
+    def parabola_velocities(self, gains: tuple[Array, Array]) -> Array:
         """The velocity of the parabola through each key and its two neighbours.
 
         `gains` weight the two sides, as Kochanek-Bartels splines do.
         """
-        before, after = self.from_times(_parabola_shares)
-        if gains:
-            before, after = gains[IN] * before, gains[OUT] * after
-        return before * self.slopes[:, IN] + after * self.slopes[:, OUT]
+        before, after = self.from_times(parabola_shares)
+        return gains[IN] * before * self.slopes[:, IN] + gains[OUT] * after * self.slopes[:, OUT]
 
     def with_relaxed_ends(self, velocities: Array) -> Array:
         """Give each end the velocity at which a cubic has no acceleration there.
@@ -128,7 +126,8 @@ def _keys_beside(around: Neighbours) -> Indices:
     return keys
 
 
-def _parabola_shares(around: Neighbours) -> tuple[Array, Array]:
+def parabola_shares(around: Neighbours) -> tuple[Array, Array]:
+    """The weights of the slopes before and after each key, in the velocity of their parabola."""
     durations = around.durations
     share = (durations[:, OUT] / (durations[:, IN] + durations[:, OUT]))[:, None]
     return share, 1 - share

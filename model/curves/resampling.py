@@ -66,7 +66,7 @@ class _Basis:
         """A curve's samples, by order of derivative, component and time."""
         if (kept := self._kept) and (earlier := kept[0]()):
             (stale,) = curve.changed_from(earlier).take(self._pieces).nonzero()
-            rows = slice(stale[0], stale[-1] + 1) if len(stale) else slice(0, 0)
+            rows = slice(stale.item(0), stale.item(-1) + 1) if len(stale) else slice(0, 0)
             if rows.stop - rows.start <= len(self._pieces) // 2:
                 sums = kept[1].copy()
                 sums[..., rows] = curve.weighted(self._pieces[rows], self._weights[..., rows])
@@ -81,14 +81,10 @@ def same_knots_between(
     timelines: list[Timeline], start: float, stop: float, most: int
 ) -> Array | None:
     """`knots_between`, for work that asks again at each step of a drag. The result is read-only."""
-    if sum(len(times) for times, _ in timelines) > BLOCK:
+    if sum([len(times) for times, _ in timelines]) > BLOCK:
         return knots_between(timelines, start, stop, most)
-    return _kept_knots(
-        start,
-        stop,
-        most,
-        *((np.asarray(times, float).tobytes(), loop) for times, loop in timelines),
-    )
+    lines = [(np.asarray(times, float).tobytes(), loop) for times, loop in timelines]
+    return _kept_knots(start, stop, most, *lines)
 
 
 @lru_cache(8)
