@@ -14,7 +14,7 @@ from itertools import pairwise, starmap
 import numpy as np
 
 from ..arrays import Array, Flags, Indices, lengths, runs_of
-from ..curves.bundle import Bundle, bundle_up, member_of
+from ..curves.bundle import FEWEST_TRACKS, Bundle, bundle_up, member_of
 from ..curves.jets import Jet
 from ..curves.modes import Mode
 from ..curves.resampling import FixedTimes, resampled, same_knots_between
@@ -72,16 +72,8 @@ class SpikeSearch:
     def __init__(self, scene: Scene, channels: Iterable[TrackId]) -> None:
         self._scene = without_shake(scene)
         self._motions = {each: ChannelMotion(self._scene, each) for each in channels}
-        keyed = [
-            each
-            for each in interruptible(self._motions.values())
-            if each.keyed and not each.layered
-        ]
-        bundle_up(each.track for each in keyed)
-        self._unsampled = defaultdict[Bundle, list[tuple[ChannelMotion, int]]](list)
-        for motion in interruptible(keyed):
-            if member := member_of(motion.track):
-                self._unsampled[member.bundle].append((motion, member.number))
+        many = len(self._motions) >= FEWEST_TRACKS
+        self._unsampled = _by_bundle(self._motions.values()) if many else {}
         # What was found with the bundle: the samples to look into, or None if it has no spike.
         self._sampled: dict[TrackId, _Samples | None] = {}
 
@@ -140,6 +132,17 @@ class SpikeSearch:
             if uneven[place] or _is_stretched(motions[place]):
                 jet = [motions[place].track.values, *(each[rows] for each in rates)]
                 self._sampled[motions[place].which] = times[place], weights[place], jet
+
+
+def _by_bundle(motions: Iterable[ChannelMotion]) -> dict[Bundle, list[tuple[ChannelMotion, int]]]:
+    """Bundle the tracks of some channels, and list the channels in each with their numbers."""
+    keyed = [each for each in interruptible(motions) if each.keyed and not each.layered]
+    bundle_up(each.track for each in keyed)
+    members = defaultdict(list)
+    for motion in interruptible(keyed):
+        if member := member_of(motion.track):
+            members[member.bundle].append((motion, member.number))
+    return members
 
 
 def _are_uneven(counts: Indices, weights: Array, speeds: Array, accelerations: Array) -> Flags:

@@ -2,7 +2,9 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import lru_cache, partial, reduce
+from functools import lru_cache, partial
+from operator import sub
+from typing import NamedTuple
 
 import numpy as np
 
@@ -99,7 +101,7 @@ class Trace:
             self.times, jet_of = self._fixed.times, partial(self._fixed.jet, order=order)
         self.motion = Motion(obj, _Resampler(self.times, order, jet_of))
         self._signals: dict[tuple[Channel, int], Signal] = {}
-        self._ranges: dict[tuple[Channel, int], tuple[list[float], list[float]]] = {}
+        self._extents: dict[tuple[Channel, int], _Extent] = {}
 
     def close_up(self, time: float) -> "Trace":
         """A few dozen keys round a time, for reading a value that a crowded trace passes over."""
@@ -122,7 +124,8 @@ class Trace:
     def _kept(self, channel: Channel, order: int) -> Signal:
         """A signal that comes from one track alone is kept with it, for edits to any other."""
         if (channel, order) not in self._signals:
-            work, track = partial(self._signal, channel, order), self._only_source(channel)
+            track = self._only_source(channel)
+            work = partial(self._signal, channel, order, track)
             if track is not None and self._fixed and isinstance(self._intervals, float):
                 inputs = self._fixed, self._intervals
                 work = partial(track.latest, f"{channel} signal {order}", inputs, work)
@@ -148,17 +151,13 @@ class Trace:
     def _jet(self, channel: Channel) -> Jet:
         return self.motion.angular if channel == "rotation" else self.motion.linear
 
-    def _range(self, channel: Channel, order: int) -> tuple[list[float], list[float]]:
-        """The lowest and the highest value of each component of a derivative."""
-        if (channel, order) not in self._ranges:
+    def _extent(self, channel: Channel, order: int) -> "_Extent":
+        if (extent := self._extents.get((channel, order))) is None:
             values = self._jet(channel)[order]
-            lows, highs = np.minimum.reduce(values), np.maximum.reduce(values)
-            self._ranges[channel, order] = lows.tolist(), highs.tolist()
-        return self._ranges[channel, order]
-
-    def _largest(self, channel: Channel, order: int) -> float:
-        lows, highs = self._range(channel, order)
-        return max(-min(lows), *highs)
+            lows, highs = np.minimum.reduce(values).tolist(), np.maximum.reduce(values).tolist()
+            extent = _Extent(max(-min(lows), *highs), list(map(sub, highs, lows)))
+            self._extents[channel, order] = extent
+        return extent
 
     @cached_property
     def _intervals(self) -> Array | float:
@@ -166,32 +165,31 @@ class Trace:
 
     def _noise(self, channel: Channel, order: int) -> Array | float:
         """The most that rounding keys' values and times adds to a derivative, at each sample."""
-        extent = np.pi if channel == "rotation" else self._largest(channel, 0)
-        noise: Array | float = 16 * EPSILON * extent
+        reach = np.pi if channel == "rotation" else self._extent(channel, 0).largest
+        noise: Array | float = 16 * EPSILON * reach
         if order:
-            noise += EPSILON * max(-self.times[0], self.times[-1]) * self._largest(channel, 1)
+            latest = max(-self.times.item(0), self.times.item(-1))
+            noise += EPSILON * latest * self._extent(channel, 1).largest
         for lower in range(order):
-            size = self._largest(channel, lower) if lower else 0.0
+            size = self._extent(channel, lower).largest if lower else 0.0
             noise = (8 * noise + 1e-12 * size) / self._intervals
         return noise
 
-    def _signal(self, channel: Channel, order: int) -> Signal:
-        """A derivative, with rounding noise levelled so that a plot never magnifies it."""
+    def _signal(self, channel: Channel, order: int, track: Track | None) -> Signal:
+        """A derivative, with rounding noise levelled so that a plot never magnifies it.
+
+        `track` is its `_only_source`.
+        """
         values, noise = self._jet(channel)[order], self._noise(channel, order)
         if order:
             least, floors = (
                 (noise, noise) if isinstance(noise, float) else (noise.min(), noise[:, None])
             )
-            level = [
-                high - low <= 2 * least
-                for low, high in zip(*self._range(channel, order), strict=True)
-            ]
-            if any(level):
-                values = np.where(level, values.mean(axis=0), values)
+            if min(widths := self._extent(channel, order).widths) <= 2 * least:
+                values = np.where(np.less_equal(widths, 2 * least), values.mean(axis=0), values)
             if np.count_nonzero(faint := np.abs(values) <= floors):
                 values = np.where(faint, 0.0, values)
-        track = self._only_source(channel)
-        if order <= 2 and track and track.is_seamless:
+        if order <= 2 and track is not None and track.is_seamless:
             within = track.times[0] <= self.times[0] and self.times[-1] <= track.times[-1]
             if within or track.loop:
                 return Signal(values, self._joins[:0])
@@ -209,6 +207,13 @@ class Trace:
         scale = min(np.ptp(values, axis=0).max(), 2 * display_peak(lengths(values)))
         floor = drift + noises[joins] + noises[joins + 1] + TOLERANCE * scale
         return Signal(values, joins[steps[joins] > floor])
+
+
+class _Extent(NamedTuple):
+    """How far the components of a derivative reach over all the samples."""
+
+    largest: float  # of any of them, whatever its sign
+    widths: list[float]  # from the lowest of each to its highest
 
 
 class _Resampler(Sampler):
@@ -235,7 +240,7 @@ def _key_intervals(obj: EvaluatedObject, times: Array) -> Array | float:
             key_times = each.key_jet(times, 0, "right", channel)[0]
             pieces = track.knots.locate(key_times, "right", inner_ends=True)[0]
             with_cuts.append(track.durations.take(pieces - 1, mode="clip"))
-    return reduce(np.minimum, with_cuts, shortest)
+    return np.min(with_cuts, axis=0, initial=shortest) if with_cuts else shortest
 
 
 def _decimated_times(

@@ -25,7 +25,7 @@ from .track import Track
 
 Result = TypeVar("Result")
 
-_FEWEST_TRACKS = 6  # Fewer are as quick one by one.
+FEWEST_TRACKS = 6  # Fewer are as quick one by one.
 _LONGEST_TRACK = 500  # keys. A longer one outweighs the overhead by itself.
 _MOST_KEYS = 8192  # in one bundle, which any one of its tracks keeps alive
 # What is known to depend on nothing but the keys near it. Any other track is played alone.
@@ -157,10 +157,10 @@ def bundle_up(tracks: Iterable[Track]) -> None:
     """Join those of some tracks that gain by it. They play the same either way."""
     alike = defaultdict[object, list[Track]](list)
     loose = {id(each): each for each in interruptible(tracks) if not member_of(each)}
-    for track in interruptible(loose.values()) if len(loose) >= _FEWEST_TRACKS else ():
+    for track in interruptible(loose.values()) if len(loose) >= FEWEST_TRACKS else ():
         if 1 < len(track.times) <= _LONGEST_TRACK and (kind := _kind(track)):
             alike[kind].append(track)
-    for group in (each for each in alike.values() if len(each) >= _FEWEST_TRACKS):
+    for group in (each for each in alike.values() if len(each) >= FEWEST_TRACKS):
         numbers = np.cumsum([len(each.times) for each in group]) // _MOST_KEYS
         for start, end in pairwise([0, *np.flatnonzero(np.diff(numbers)) + 1, len(group)]):
             bundle = Bundle(group[start:end])

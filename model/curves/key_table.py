@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from ..arrays import Array, Flags, Indices, indices, is_set, one_index, read_only
 from ..errors import WeldlineError
-from ..runtime.caching import cached_property
+from ..runtime.caching import cached_property, field_names, unchecked_copy
 from ..runtime.jobs import stop_if_cancelled
 from .columns import UNSET, Column, is_blank, key_values, rising_times
 from .modes import (
@@ -66,12 +66,7 @@ class KeyTable(ABC):
 
     def __getstate__(self) -> dict[str, Any]:
         """Its fields, without what it has cached, which may not pickle."""
-        return {name: getattr(self, name) for name in self._field_names()}
-
-    @classmethod
-    @cache
-    def _field_names(cls) -> tuple[str, ...]:
-        return tuple(each.name for each in fields(cls))
+        return {name: getattr(self, name) for name in field_names(type(self))}
 
     @classmethod
     @cache
@@ -278,14 +273,7 @@ class KeyTable(ABC):
         stop_if_cancelled()
         if len(times := rising_times(times)) != len(self):
             raise WeldlineError(f"{len(times)} times were given for {len(self)} keys")
-        return self._with_checked(times=read_only(times))
-
-    def _with_checked(self, **columns: Array) -> Self:
-        """A copy with other times or values, which the caller has checked."""
-        table, known = object.__new__(type(self)), vars(self)
-        kept = (*self._field_names(), *filter(known.__contains__, _FROM_MODES))
-        vars(table).update({name: known[name] for name in kept}, **columns)
-        return table
+        return unchecked_copy(self, _FROM_MODES, times=read_only(times))
 
     def _checked_values(self, values: Array, count: int) -> Array:
         return read_only(key_values(values, count))
@@ -309,7 +297,7 @@ class KeyTable(ABC):
                 array[[0, -1]] = array[0 if (keys == 0).any() else -1]
             array.flags.writeable = False
         if arrays.keys() == {"values"}:  # No other column depends on them.
-            return self._with_checked(values=arrays["values"]).reusing(self)
+            return unchecked_copy(self, _FROM_MODES, **arrays).reusing(self)
         return replace(self, **arrays).reusing(self)
 
     def taken(self, keys: Indices, times: Array, loop: bool) -> Self:

@@ -11,7 +11,7 @@ from weakref import WeakKeyDictionary, ref
 
 import numpy as np
 
-from ..arrays import Array, Flags, Indices, read_only, runs_of
+from ..arrays import Array, Flags, read_only, runs_of
 from .bezier import bernstein
 from .blocks import BLOCK
 from .jets import Jet

@@ -1,7 +1,7 @@
 """The scene that programs use: what was authored, with methods that ask its evaluator."""
 
 from dataclasses import fields
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Self
 
 from numpy.typing import ArrayLike
 
@@ -26,9 +26,8 @@ if TYPE_CHECKING:
 class Scene(AuthoredScene):
     """Objects and settings, as one immutable value. Equal scenes play alike."""
 
-    def changed(self, **fields: Any) -> Self:
-        """A copy with other values in some fields, which reuses what was compiled for this one."""
-        hand_over(self, copy := super().changed(**fields))
+    def _succeeded_by(self, copy: Self) -> Self:
+        hand_over(self, copy)
         return copy
 
     def with_track(self, which: TrackId, track: Track | None) -> Self:

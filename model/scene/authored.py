@@ -13,7 +13,7 @@ import numpy as np
 from ..arrays import Array, nearest_index, number
 from ..curves.track import Track
 from ..errors import WeldlineError, check_types
-from ..runtime.caching import cached_property
+from ..runtime.caching import cached_property, unchecked_copy
 from ..runtime.jobs import ITEMS_AT_ONCE, interruptible
 from .capacity import MOST_KEYS, MOST_OBJECTS, check_size
 from .constraints import Axis, axis_vector
@@ -28,6 +28,8 @@ from .sound import Sound
 from .up_directions import with_up_directions
 
 UpAxis = Axis
+# All that a scene's checks read of an object, unless some path depends on which way is up.
+_as_checked = attrgetter("entry", "links", "key_count")
 SLOWEST_RATE, FASTEST_RATE = 0.001, 1_000_000.0
 _NUMBERS = {
     name: f"a scene's {name.replace('_', ' ')}"
@@ -148,16 +150,21 @@ class AuthoredScene:
         if "up" in fields:
             fields.setdefault("up_is_guess", False)
         if not fields.keys() <= {"objects", "cuts"}:
-            return replace(self, **fields)
-        # No other field depends on these, and checking them all would slow each drag.
-        copy, own = object.__new__(type(self)), vars(self)
-        vars(copy).update({name: own[name] for name in self.__dataclass_fields__}, **fields)
-        copy._check_objects()
+            return self._succeeded_by(replace(self, **fields))
+        (copy := unchecked_copy(self, **fields))._check_objects()  # Nothing else depends on these.
+        return self._succeeded_by(copy)
+
+    def _succeeded_by(self, copy: Self) -> Self:
+        """Every changed copy passes through here, so that a subclass can hand things on to it."""
         return copy
 
     def with_object(self, obj: SceneObject) -> Self:
         """A copy in which this replaces the object of its name, or else is added."""
-        return self.with_objects({**self.by_name, obj.name: obj}.values())
+        old, named = self.by_name.get(obj.name), {**self.by_name, obj.name: obj}
+        if old is None or _as_checked(old) != _as_checked(obj) or self.outline.having("levelled"):
+            return self.with_objects(named.values())
+        copy = unchecked_copy(self, ["outline"], objects=tuple(named.values()), by_name=named)
+        return self._succeeded_by(copy)
 
     def with_objects(self, objects: Iterable[SceneObject]) -> Self:
         """A copy that has these objects and no others. Cuts to a camera that is gone go too."""

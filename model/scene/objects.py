@@ -21,7 +21,7 @@ from ..errors import WeldlineError, check_types
 from ..rotation import quaternion
 from ..rotation.look_at import Aim
 from ..rotation.spline import QuaternionSpline
-from ..runtime.caching import cached_property
+from ..runtime.caching import cached_property, unchecked_copy
 from ..runtime.jobs import stop_if_cancelled
 from ..timing.settings import Limits, Pace, Timing
 from .capture import Capture
@@ -33,6 +33,9 @@ from .lens import Lens
 from .outline import Entry
 from .source_node import SourceNode
 from .stamps import Stamps
+
+# What an object has worked out that still holds when its keys get other values.
+_UNCHANGED_BY_VALUES = ("constraints", "links", "entry", "key_count", "key_counts", "key_range")
 
 
 class TrackId(NamedTuple):
@@ -308,12 +311,9 @@ class SceneObject:
         """A copy with the keys of a channel replaced, or removed if `track` is None."""
         earlier = self.track(channel)
         track = track.reusing(earlier) if isinstance(track, Track) else track
-        # No other field depends on the tracks, and checking them all would slow each drag.
-        copy, own = object.__new__(type(self)), vars(self)
-        vars(copy).update(
-            {name: own[name] for name in self.__dataclass_fields__}, **{channel: track}
-        )
-        copy._check_tracks()
+        kept = _UNCHANGED_BY_VALUES if _same_keys(earlier, track) else ()
+        copy = unchecked_copy(self, kept, **{channel: track})
+        copy._check_tracks()  # No other field depends on them.
         return copy
 
     def clamped(self, channel: Channel, values: Array) -> Array:
@@ -342,3 +342,10 @@ class SceneObject:
             values[:] = getattr(self.rest, channel)
             return jets.constant(values, order)
         return track.jet(times, order, side)
+
+
+def _same_keys(before: Track | None, after: object) -> bool:
+    """Whether two tracks have their keys at the very same times, and agree which way is up."""
+    if before is None or not isinstance(after, Track):
+        return False
+    return before.times is after.times and getattr(before, "up", ()) == getattr(after, "up", ())
