@@ -159,6 +159,19 @@ def test_fixed_times_sample_each_version_of_a_spline(make, rng, mode):
         path = moved.at_times(path.times * 1.1) if version == 1 else moved
 
 
+@pytest.mark.parametrize("mode", ["auto", "linear", "step", "natural"])
+@pytest.mark.parametrize("laps", [0, 1, 3])
+def test_fixed_times_follow_a_drag_and_leave_earlier_samples_alone(make, rng, mode, laps):
+    path = Spline.through(make.times(60), make.points(60), mode, loop=laps > 0)
+    first, last = path.times[[0, -1]]
+    fixed = FixedTimes(np.sort(rng.uniform(first - 1, last + laps * (last - first) + 1, 900)))
+    versions = [path]
+    for welds in ([30], [0], [59], [5, 50], [30], []):
+        versions += [each.shifted(welds, rng.normal(size=3)) for each in (path, versions[-1])]
+    for each, jet in [(each, fixed.jet(each, 2)) for each in versions]:
+        assert np.allclose(jet, replace(each).jet(fixed.times, 2), 1e-9, 1e-9)
+
+
 @pytest.mark.parametrize("side", ["left", "right"])
 @pytest.mark.parametrize("mode", ["auto", "linear", "step"])
 @pytest.mark.parametrize("loop", [False, True])

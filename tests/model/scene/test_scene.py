@@ -1,10 +1,11 @@
 import pickle
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
-from weldline.model import Rest, Scene, SceneObject, Spline, TrackId, WeldlineError, edits
-from weldline.model.scene import frames
+from weldline.model import Aim, Rest, Scene, SceneObject, Spline, TrackId, WeldlineError, edits
+from weldline.model.scene import authored, frames
 
 
 def moving(name, *times):
@@ -22,6 +23,25 @@ def test_a_set_duration_grows_only_for_new_keys_beyond_it():
     assert edits.set_key(scene, which, 3).duration == 2
     assert edits.set_key(scene, which, 6).duration == 6
     assert edits.set_duration(scene, None).duration == 4
+
+
+@pytest.mark.parametrize("others", [0, 40])
+def test_replacing_one_object_checks_all_that_building_a_scene_does(others, monkeypatch):
+    watcher = SceneObject("B", kind="camera", aim=Aim("A"))
+    rest = [SceneObject(f"{i}") for i in range(others)]
+    scene = edits.add_cut(Scene((moving("A", 0, 1), watcher, *rest)), 0.5, "B")
+    moved = edits.move_welds(scene, "A", [1], (0, 2, 0))
+    assert moved == replace(scene, objects=(moved["A"], watcher, *rest))
+    assert moved.pose("A", 1)[0].tolist() == [1, 2, 0]
+    assert edits.set_times(moved, TrackId("A", "position"), [1], [3]).duration == 3
+    assert moved.with_settings("B", kind="cube").cuts == ()
+    with pytest.raises(WeldlineError, match="does not exist"):
+        moved.with_settings("B", aim=Aim("C"))
+    with pytest.raises(WeldlineError, match="moves with it"):
+        moved.with_settings("A", parent="B")
+    monkeypatch.setattr(authored, "MOST_KEYS", 2)
+    with pytest.raises(WeldlineError, match="3 keys"):
+        edits.insert_weld(moved, "A", 0.5)
 
 
 def test_the_lead_is_the_first_animated_object():
