@@ -4,7 +4,7 @@ An item is never changed, so the renderer uploads it once and keeps it while it 
 that is `still` is likely to stay through playback, and is drawn before whatever moves.
 """
 
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from typing import Self
@@ -157,6 +157,9 @@ class Label:
 
 
 Item = Lines | Markers | Solid | Cubes | Label
+# Work on a frame, which can pause wherever it yields. It yields about how many seconds its next
+# step will take, or zero for a quick one.
+Drawing = Generator[float, None, None]
 
 
 @dataclass(frozen=True)

@@ -3,13 +3,14 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from copy import copy
+from time import monotonic
 from typing import Self
 
 import numpy as np
 
 from ..model import Asset
 from ..model.arrays import Array, Flags, Indices, lengths
-from ..model.evaluation.deformation import deformed
+from ..model.evaluation.deformation import deformed, spaces_at
 from ..model.evaluation.evaluator import Evaluator
 from ..model.evaluation.object_table import ObjectTable
 from ..model.evaluation.sampling import Snapshot
@@ -21,11 +22,12 @@ from ..model.scene.geometry import Geometry
 from ..model.scene.outline import Outline
 from . import cube
 from .bodies import Body
-from .draw_list import Placement
+from .draw_list import Drawing, Placement
 from .drawers import GLYPH_REACH, Drawer, drawer_for, geometry_to_draw
 from .view import View
 
 _POSING: tuple[Channel, ...] = ("position", "rotation", "scale", "colour")
+_PLACING_SECONDS = 0.02  # for which objects that go one by one are placed in one step
 
 
 def visible_objects(scene: Scene, evaluator: Evaluator) -> ObjectTable:
@@ -144,11 +146,27 @@ class InstanceTransforms(Mapping[str, Body]):
         if name not in self._bodies:
             table, row = self.table, self.table.rows[name]
             if geometry := table.geometries[row]:
-                geometry = deformed(self._evaluator, name, geometry, self.snapshot)
+                geometry = deformed(self._evaluator, name, geometry, self.snapshot, self._spaces)
             self._bodies[name] = Body(
                 self._evaluator[name], self.snapshot, geometry, self.glyph_size
             )
         return self._bodies[name]
+
+    def _spaces(self, names: list[str]) -> Array:
+        """The `Spaces` of a skin and its joints. Hidden joints have no rows, but still bend it."""
+        if not self.table.rows.keys() >= set(names):
+            return spaces_at(self._evaluator, self.snapshot, names)
+        placed, rows = self.placements, [self.table.rows[name] for name in names]
+        return np.concatenate([placed.matrix[rows], placed.origin[rows, :, None]], axis=2)
+
+    def prepare(self) -> Drawing:
+        """Do in steps what can take long: place objects that aim, and bend the rigged meshes."""
+        table = self.table
+        while not table.object_table.sample_ahead(self.snapshot, monotonic() + _PLACING_SECONDS):
+            yield _PLACING_SECONDS
+        for row in np.flatnonzero(table.rigged).tolist():
+            self[table.names[row]]
+            yield 0.0
 
     def at_rows(self, rows: Indices) -> list[Body]:
         """The bodies of some rows."""

@@ -159,17 +159,16 @@ class SceneDisplay:
         if time not in self._latest:
             opening = opening_snapshot(self.evaluator)
             known = opening if time == opening.time else self._snapshots.get(time)
-            self.return_to(known or Snapshot(time))
+            moment = known or Snapshot(time)
+            self.return_to(InstanceTransforms(self.table, moment, self.glyph_size, self.evaluator))
         return self._latest[time]
 
-    def return_to(self, moment: Snapshot) -> None:
-        """Make a moment the latest, so that `bodies` uses what it has sampled already."""
+    def return_to(self, bodies: InstanceTransforms) -> None:
+        """Have `bodies` give again what it gave earlier, with all that has been placed since."""
+        moment = bodies.snapshot
         self._latest.clear()
         self._snapshots.clear()
-        self._snapshots[moment.time] = moment
-        self._latest[moment.time] = InstanceTransforms(
-            self.table, moment, self.glyph_size, self.evaluator
-        )
+        self._snapshots[moment.time], self._latest[moment.time] = moment, bodies
 
     def body(self, name: str, time: float, scene: Scene | None = None) -> Body:
         """One object at a moment, visible or not, in this scene or in another."""

@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 from functools import partial
-from time import monotonic
 from typing import Any
 
 import numpy as np
@@ -12,9 +11,8 @@ from PySide6.QtWidgets import QWidget
 
 from ...model.analysis.visibility import is_visible
 from ...model.arrays import Array
-from ...model.evaluation.sampling import Snapshot
 from ...render import camera_view, framing, grid_and_legends
-from ...render.draw_list import Inset, Item
+from ...render.draw_list import Drawing, Inset, Item
 from ...render.gl.progressive_renderer import ProgressiveRenderer
 from ...render.picking import Hit, Part, pick, zoom_goal
 from ...render.scene_display import SceneDisplay
@@ -30,7 +28,6 @@ from .text_rendering import render_text
 
 # A coarse picture is refined after this pause, in which an orbit or playback would have gone on.
 _REFINE_AFTER_MS = 150
-_PLACING_SECONDS = 0.04  # for which objects are placed, before the window gets a turn
 _IN_SIGHT = 0.45  # of the view's size from its centre, which leaves a margin at the edges
 
 
@@ -45,8 +42,6 @@ class Canvas(QWidget):
         self.view, self.display, self.hover = View(), SceneDisplay(workspace.scene), Hit()
         self.follows_cuts = True  # or else it keeps to one camera, to work on that
         self._overlay: list[Item] = []
-        self._placing: Snapshot | None = None  # the next frame's moment, if it takes several turns
-        self._late_time: float | None = None  # only while a moment that has passed is drawn
         self.is_late = False  # whether the picture lags behind the playhead
         self.surface = surface_over(self, self._paint)
         self._renderer: ProgressiveRenderer | None = None
@@ -75,7 +70,7 @@ class Canvas(QWidget):
     @property
     def time(self) -> float:
         """The time at the playhead."""
-        return self.workspace.clock.time if self._late_time is None else self._late_time
+        return self.workspace.clock.time
 
     def pick(self, pixel: Array) -> Hit:
         """What lies under a pixel."""
@@ -237,82 +232,59 @@ class Canvas(QWidget):
             self._whole_scene = points
         self._follow_camera()
 
-    def _camera_overlays(self) -> tuple[list[Item], Inset | None]:
+    def _camera_overlays(
+        self, display: SceneDisplay, view: View, time: float
+    ) -> tuple[list[Item], Inset | None]:
         """The caption with a camera's frame or the small view's border, and that small view."""
-        display, view = self.display, self.view
         if not display.layers.overlays:
-            return self._frame_guides(), None
-        looking = camera_view.caption(display, view, self.time)
+            return _frame_guides(display, view), None
+        looking = camera_view.caption(display, view, time)
         caption = grid_and_legends.caption(
             view, "  ·  ".join(filter(None, (looking, self._caption)))
         )
         if view.through:
-            return self._frame_guides() + caption, None
+            return _frame_guides(display, view) + caption, None
         name, box = camera_view.camera_of(display), camera_view.inset_box(display, view)
         if name is None or box is None:
             return caption, None
         width, height = box[1].astype(int).tolist()
-        small = camera_view.view_through(
-            display.current_body(name, self.time), (width, height), view.up
-        )
-        items = scene_items(display, small, self.time, Hit(), bare=True)
+        small = camera_view.view_through(display.current_body(name, time), (width, height), view.up)
+        items = scene_items(display, small, time, Hit(), bare=True)
         ground = grid_and_legends.grid(small) if display.layers.grid else []
         frame = camera_view.inset_frame(name, *box, hovered=self.hover.part == Part.INSET)
-        return frame + caption, Inset(items + ground, self._lit(small), box[0])
+        return frame + caption, Inset(items + ground, self._lit(display, small), box[0])
 
-    def _lit(self, view: View, bare: bool = False) -> View:
+    def _lit(self, display: SceneDisplay, view: View, bare: bool = False) -> View:
         """A view through a camera has the look of a render. Any other stays flat."""
-        look = replace(self.display.look, background=None)  # That is for renders alone.
-        floor = partial(self._ground.height_in, self.display)
+        look = replace(display.look, background=None)  # That is for renders alone.
+        floor = partial(self._ground.height_in, display)
         return camera_view.with_look(view, floor, look, bare) if view.through else view
-
-    def _frame_guides(self) -> list[Item]:
-        if not self.view.through:
-            return []
-        aspect = self.display.scene[self.view.through].lens.aspect
-        return camera_view.frame_guides(self.view, aspect, self.display.layers)
 
     def _make_renderer(self) -> None:
         self._renderer = ProgressiveRenderer(render_text)
 
-    def _paint(self) -> bool:
-        """Draw a frame, or return False after only preparing for it.
+    def _paint(self) -> Drawing:
+        """A frame. If it takes several turns of the event loop, it shows things as they began.
 
-        Placing hundreds of aimed objects takes several turns of the event loop. The frame keeps its
-        moment meanwhile, or during playback it would never be finished.
+        Starting again for each change would never finish one during playback or a drag.
         """
-        resumed, table = self._placing, self.display.table.object_table
-        moment = resumed or self.display.bodies(self.time).snapshot
-        if not table.sample_ahead(moment, monotonic() + _PLACING_SECONDS):
-            self._placing, self.is_late = moment, True
-            return False
-        self._placing, self.is_late = None, moment.time != self.time
-        if resumed:
-            self.display.return_to(moment)
-        return self._draw_late(moment.time) if self.is_late else self._draw()
-
-    def _draw_late(self, time: float) -> bool:
-        """Draw a moment that the playhead has left, through the camera as it stood then."""
-        self._late_time = time
-        try:
-            self._follow_camera()
-            return self._draw()
-        finally:
-            self._late_time = None
-            self._follow_camera()
-
-    def _draw(self) -> bool:
-        renderer, ratio = self._renderer, self.devicePixelRatioF()
-        assert renderer is not None
-        bare = not self.display.layers.overlays
-        items = scene_items(self.display, self.view, self.time, self.hover, bare) + self._overlay
-        around, inset = self._camera_overlays()
-        items, view = items + around, self._lit(self.view, bare)
-        pictures = [(items, view), *([(inset.items, inset.view)] if inset else [])]
-        if not all(renderer.warm_up(*each, ratio) for each in pictures):
-            return False
-        renderer.draw(items, view, ratio, inset)
-        return True
+        assert self._renderer is not None
+        display, view, time, hover = self.display, self.view, self.time, self.hover
+        overlay, bodies, self.is_late = self._overlay, display.bodies(time), True
+        yield from bodies.prepare()
+        self.is_late = time != self.time
+        display.return_to(bodies)
+        bare = not display.layers.overlays
+        items = scene_items(display, view, time, hover, bare) + overlay
+        around, inset = self._camera_overlays(display, view, time)
+        items, view, ratio = (
+            items + around,
+            self._lit(display, view, bare),
+            self.devicePixelRatioF(),
+        )
+        for each in [(items, view), *([(inset.items, inset.view)] if inset else [])]:
+            yield from self._renderer.warm_up(*each, ratio)
+        yield from self._renderer.drawing(items, view, ratio, inset)
 
     def _refine(self) -> None:
         """Paint again, but not during a command. In software, a render would slow each frame."""
@@ -326,3 +298,9 @@ class Canvas(QWidget):
         self._refine_timer.stop()
         if self._renderer and self._renderer.unfinished:
             self._refine_timer.start(0 if self._renderer.parts_done else _REFINE_AFTER_MS)
+
+
+def _frame_guides(display: SceneDisplay, view: View) -> list[Item]:
+    if not view.through:
+        return []
+    return camera_view.frame_guides(view, display.scene[view.through].lens.aspect, display.layers)

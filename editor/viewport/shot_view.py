@@ -9,6 +9,7 @@ from ...model import Scene
 from ...render import camera_view, grid_and_legends
 from ...render.draw_list import Inset, Item
 from ...render.scene_display import SceneDisplay
+from ...render.view import View
 from .canvas import Canvas
 
 _NO_CAMERA = "No camera yet: find a view of the set, and press K"
@@ -37,6 +38,7 @@ class ShotView(Canvas):
         """Let go of the scene and its meshes. The shaders stay, as they are slow to compile."""
         if self._renderer and not event.spontaneous():
             self._follow_workspace()
+            self.surface.drop_frame()
             self.surface.make_current()
             self._renderer.keep_only(())
 
@@ -59,15 +61,15 @@ class ShotView(Canvas):
             self.view = replace(view, through=None)
         self.surface.redraw()
 
-    def _camera_overlays(self) -> tuple[list[Item], Inset | None]:
-        view, layers = self.view, self._viewport.display.layers
+    def _camera_overlays(
+        self, display: SceneDisplay, view: View, time: float
+    ) -> tuple[list[Item], Inset | None]:
+        layers = self._viewport.display.layers
         if view.through is None:
             return grid_and_legends.caption(view, _NO_CAMERA), None
-        guides = camera_view.frame_guides(
-            view, self.display.scene[view.through].lens.aspect, layers
-        )
+        guides = camera_view.frame_guides(view, display.scene[view.through].lens.aspect, layers)
         if not layers.overlays:
             return guides, None
-        name = camera_view.lens_text(self.display.current_body(view.through, self.time))
+        name = camera_view.lens_text(display.current_body(view.through, time))
         ground = grid_and_legends.grid(view) if layers.grid else []
         return ground + guides + grid_and_legends.caption(view, name), None

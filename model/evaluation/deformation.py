@@ -1,5 +1,8 @@
 """A linked mesh as its joints and its morph weights bend it at one moment."""
 
+from collections.abc import Callable
+from functools import partial
+
 import numpy as np
 
 from ..arrays import Array
@@ -7,9 +10,27 @@ from ..scene.geometry import Geometry
 from .evaluator import Evaluator
 from .sampling import Snapshot
 
+# For some objects, the 3 by 4 matrices from their own spaces to the world.
+Spaces = Callable[[list[str]], Array]
 
-def deformed(evaluator: Evaluator, name: str, geometry: Geometry, moment: Snapshot) -> Geometry:
-    """An object's mesh in its own space. If any joint has been deleted, the skin stays at rest."""
+
+def spaces_at(evaluator: Evaluator, moment: Snapshot, names: list[str]) -> Array:
+    """The `Spaces` of any objects, worked out one by one."""
+    spaces = (moment.space(evaluator[name]) for name in names)
+    return np.array([np.column_stack([each.matrix, each.origin]) for each in spaces])
+
+
+def deformed(
+    evaluator: Evaluator,
+    name: str,
+    geometry: Geometry,
+    moment: Snapshot,
+    spaces: Spaces | None = None,
+) -> Geometry:
+    """An object's mesh in its own space. If any joint has been deleted, the skin stays at rest.
+
+    `spaces` is for a caller that has placed the joints already.
+    """
     obj, rig = evaluator[name], geometry.rig
     if rig is None or (source := obj.authored.source) is None:
         return geometry
@@ -18,10 +39,9 @@ def deformed(evaluator: Evaluator, name: str, geometry: Geometry, moment: Snapsh
     )
     placed: Array = rig.resting_joints
     if joints:
-        own, placed = moment.space(obj), placed.copy()
+        in_world = (spaces or partial(spaces_at, evaluator, moment))([name, *joints])
+        own, in_world, placed = in_world[0], in_world[1:], placed.copy()
+        in_world[..., 3] -= own[:, 3]
         # The pseudo-inverse also answers for an object of scale zero.
-        to_own = np.linalg.pinv(own.matrix, rcond=0)
-        for row, joint in enumerate(joints):
-            space = moment.space(evaluator[joint])
-            placed[row, :3] = to_own @ np.column_stack([space.matrix, space.origin - own.origin])
+        placed[:, :3] = np.linalg.pinv(own[:, :3], rcond=0) @ in_world
     return geometry.posed(placed, rig.weights(source, moment.time))

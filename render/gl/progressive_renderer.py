@@ -11,7 +11,7 @@ import numpy as np
 from OpenGL import GL
 
 from ...model.scene.geometry import Geometry
-from ..draw_list import Cubes, Inset, Item, Lines, PooledSolids, Solid, appearance, is_scan
+from ..draw_list import Cubes, Drawing, Inset, Item, Lines, PooledSolids, Solid, appearance, is_scan
 from ..mesh_drafts import drafted_triangles
 from ..splat_order import SeenScan
 from ..theme import THEME
@@ -29,7 +29,9 @@ _TRIANGLES_A_POINT = {False: 3, True: 2}  # if they are small, by whether they a
 _DRAFT_PIXELS = 120_000  # the most in a draft that is drawn in software; it is empirical
 _HEAVY = 20_000  # vertices that are worth a copy of the whole picture
 _VERTICES_A_CALL = 300  # that take as long to draw as Python takes to ask for one part
-_WARM_UP_SECONDS = 0.02  # after which the window gets a turn
+_SHADER_SECONDS = 0.03  # that software may take to compile one
+_SECONDS_A_VERTEX = 1e-7  # that uploading a mesh takes, roughly
+_UPLOAD_SECONDS = 0.02  # for which a scan is uploaded in one step
 
 
 class ProgressiveRenderer(Renderer):
@@ -51,41 +53,39 @@ class ProgressiveRenderer(Renderer):
         self.parts_done = 0
         self.unfinished = False  # another frame would bring more of a cloud
 
-    def warm_up(self, items: Sequence[Item], view: View, pixel_ratio: float) -> bool:
-        """Compile a few shaders or upload some meshes, and return whether a frame can follow.
+    def warm_up(self, items: Sequence[Item], view: View, pixel_ratio: float) -> Drawing:
+        """Compile the shaders and upload the meshes that a picture needs, one in each step.
 
-        A driver compiles a shader when it first draws with it. In software each takes as long as a
-        slow frame, so a frame that needs several would hold the window. What this draws must
-        not be shown.
+        A driver compiles a shader when it first draws with it, and in software each takes as long
+        as a slow frame. What this draws must not be shown.
         """
         look = view.look.studio, view.look.has_shadows
         new = {kind: x for x in items if (kind := (*_kind(x), *look)) not in self._warmed_up}
-        self._ratio, deadline = pixel_ratio, monotonic() + _WARM_UP_SECONDS
+        self._ratio = pixel_ratio
         for kind, item in new.items() if self._in_software else ():
-            self._warmed_up.add(kind)
+            yield _SHADER_SECONDS
             if not _points_in(few := _few_copies(item)):  # The rest has frames of its own.
-                self._draw_items(self._begin([few], view))
+                yield from self._draw_over([few], view)
             if _points_in(item) or (_is_still(item) and _weight(item) > _HEAVY):
                 (trial := FrameCache((1, 1))).show(with_depth=True)  # Copying takes shaders too.
                 trial.delete()
-            if monotonic() > deadline:
-                return False
-        return all(self._upload_until(x.geometry, deadline) for x in items if isinstance(x, Solid))
+            self._warmed_up.add(kind)
+        for solid in (each for each in items if isinstance(each, Solid)):
+            yield from self._upload_mesh(solid.geometry)
 
-    def _upload_until(self, geometry: Geometry, deadline: float) -> bool:
-        """Send a mesh or a scan to the GPU, and return whether all of it is there."""
+    def _upload_mesh(self, geometry: Geometry) -> Drawing:
         if geometry.splats:
             self._splats = self._splats or SplatPainter()
-            return self._splats.buffer_of(geometry.splats).upload(deadline)
+            buffer = self._splats.buffer_of(geometry.splats)
+            while not buffer.upload(monotonic() + _UPLOAD_SECONDS):
+                yield _UPLOAD_SECONDS
+            return
         meshes = self._surfaces.meshes
-        # A posed mesh is new in each frame, so one that waited would never be drawn.
-        for part in () if geometry.is_posed else filterfalse(meshes.has, geometry.parts):
+        for part in filterfalse(meshes.has, geometry.parts):
+            yield len(part.positions) * _SECONDS_A_VERTEX
             meshes.bound(part)
-            if monotonic() > deadline:
-                return False
-        return True
 
-    def _draw_main(self, items: Sequence[Step]) -> None:
+    def _draw_main(self, items: Sequence[Step]) -> Drawing:
         parts, with_splats = ceil(self._frames_for(items)), any(map(is_scan, items))
         cached = [_is_still(each) or (parts > 1 and _points_in(each) > 0) for each in items]
         if with_splats and parts > 1:  # Splats need all that may hide them.
@@ -95,16 +95,18 @@ class ProgressiveRenderer(Renderer):
         still = [each for each, is_cached in zip(items, cached, strict=True) if is_cached]
         self.unfinished = self._in_inset = False
         if parts <= 1 and (with_splats or sum(map(_weight, still)) <= _HEAVY):
-            super()._draw_main(items)
+            yield from super()._draw_main(items)
             return
-        self._draw_still(still, max(parts, 1))
-        self._draw_items(
+        yield from self._draw_still(still, max(parts, 1))
+        yield from self._draw_items(
             [each for each, is_cached in zip(items, cached, strict=True) if not is_cached]
         )
 
-    def _draw_inset(self, inset: Inset, cloud_part: CloudPart | None = None) -> None:
+    def _draw_inset(self, inset: Inset, cloud_part: CloudPart | None = None) -> Drawing:
         self._in_inset = True
-        super()._draw_inset(inset, CloudPart(None, ceil(3 * self._frames_for(inset.items)) or 1))
+        yield from super()._draw_inset(
+            inset, CloudPart(None, ceil(3 * self._frames_for(inset.items)) or 1)
+        )
 
     def _frames_for(self, items: Sequence[Step]) -> float:
         """How many frames it takes to draw the clouds, scans and large meshes among some items."""
@@ -128,7 +130,7 @@ class ProgressiveRenderer(Renderer):
                 painter.draw_draft(scans, screen, 1 / part.parts)
             self._has_draft = True
 
-    def _draw_still(self, items: list[Step], parts: int) -> None:
+    def _draw_still(self, items: list[Step], parts: int) -> Drawing:
         width, height = self._screen.astype(int).tolist()
         view = self._view
         # What moves may cast a shadow on what is still.
@@ -140,22 +142,24 @@ class ProgressiveRenderer(Renderer):
             self._cached_for, self.parts_done, self._has_draft = wanted, 0, False
         elif self.parts_done < parts:
             self._cache = FrameCache.reusing(self._cache, (width, height))
+            self._cached_for = None  # The frame may be dropped half way.
             with self._cache.bound():
-                self._add_part(items, parts)
+                yield from self._add_part(items, parts)
+            self._cached_for = wanted
         if self._cache and self.parts_done == parts:
             self._cache.show(with_depth=any(map(is_opaque, items)))
         else:
             self._clear()
-            self._draw_items(items, CloudPart(None, parts))
+            yield from self._draw_items(items, CloudPart(None, parts))
             self.unfinished = parts > 1
 
-    def _add_part(self, items: list[Step], parts: int) -> None:
+    def _add_part(self, items: list[Step], parts: int) -> Drawing:
         if not self.parts_done:
             self._clear()
         first, last = self.parts_done == 0, self.parts_done == parts - 1
         is_early = is_beneath_splats if any(map(is_scan, items)) else is_opaque
         due = [each for each in items if _points_in(each) or (first if is_early(each) else last)]
-        self._draw_items(due, CloudPart(self.parts_done, parts))
+        yield from self._draw_items(due, CloudPart(self.parts_done, parts))
         self.parts_done += 1
 
 

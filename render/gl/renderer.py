@@ -1,6 +1,6 @@
 """Draws a draw list with OpenGL 3.3 core, into whichever framebuffer is bound."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Generator, Sequence
 from math import isfinite
 
 import numpy as np
@@ -8,7 +8,7 @@ from OpenGL import GL
 
 from ...model.arrays import Array
 from ..cube import FACE_NAMES
-from ..draw_list import Cubes, Inset, Item, Label, Lines, Markers, Solid, Space, is_scan
+from ..draw_list import Cubes, Drawing, Inset, Item, Label, Lines, Markers, Solid, Space, is_scan
 from ..splat_order import SeenScan
 from ..theme import THEME, rgba
 from ..view import View
@@ -54,47 +54,52 @@ class Renderer:
         room = _FACE_PIXELS - np.array(coverage.shape)
         return np.pad(coverage, np.stack([room // 2, room - room // 2], axis=1))
 
-    def draw(
-        self,
-        items: Sequence[Item],
-        view: View,
-        pixel_ratio: float = 1.0,
-        inset: Inset | None = None,
-    ) -> None:
+    def draw(self, items: Sequence[Item], view: View, pixel_ratio: float = 1.0) -> None:
         """Draw a new picture of some items, with `pixel_ratio` pixels for each of the view's."""
+        _finish(self.drawing(items, view, pixel_ratio))
+
+    def drawing(
+        self, items: Sequence[Item], view: View, pixel_ratio: float, inset: Inset | None = None
+    ) -> Drawing:
+        """Like `draw`, with pauses, and with any small picture over the large one."""
         self._ratio = pixel_ratio
         self.keep_only([*items, *(inset.items if inset else ())])
-        self._draw_main(self._begin(items, view))
+        yield from self._draw_main((yield from self._begin(items, view)))
         if inset:
-            self._draw_inset(inset)
+            yield from self._draw_inset(inset)
         if error := GL.glGetError():
             raise RuntimeError(f"OpenGL reported error {error:#x}")
 
     def draw_over(self, items: Sequence[Item], view: View) -> None:
         """Add some flat items, such as labels, to a picture that is already there."""
-        self._draw_items(self._begin(items, view))
+        _finish(self._draw_over(items, view))
 
-    def _draw_main(self, items: Sequence[Step]) -> None:
+    def _draw_over(self, items: Sequence[Item], view: View) -> Drawing:
+        yield from self._draw_items((yield from self._begin(items, view)))
+
+    def _draw_main(self, items: Sequence[Step]) -> Drawing:
         self._clear()
         if any(map(is_scan, items)):  # Splats write no depth, so all that may hide them goes first.
-            self._draw_items(items)
+            yield from self._draw_items(items)
             return
         still = [each for each in items if getattr(each, "still", False)]
-        self._draw_items(still)
-        self._draw_items([each for each in items if not getattr(each, "still", False)])
+        yield from self._draw_items(still)
+        yield from self._draw_items([each for each in items if not getattr(each, "still", False)])
 
-    def _draw_inset(self, inset: Inset, cloud_part: CloudPart | None = None) -> None:
+    def _draw_inset(self, inset: Inset, cloud_part: CloudPart | None = None) -> Drawing:
         (left, top), size = inset.corner, inset.view.size
         box = np.multiply((left, self._view.size[1] - top - size[1], *size), self._ratio)
-        steps = self._begin(inset.items, inset.view)
+        steps = yield from self._begin(inset.items, inset.view)
         for limit in (GL.glViewport, GL.glScissor):
             limit(*box.round().astype(int).tolist())
         GL.glEnable(GL.GL_SCISSOR_TEST)
         self._clear()
-        self._draw_items(steps, cloud_part)
-        GL.glDisable(GL.GL_SCISSOR_TEST)
+        try:
+            yield from self._draw_items(steps, cloud_part)
+        finally:
+            GL.glDisable(GL.GL_SCISSOR_TEST)
 
-    def _begin(self, items: Sequence[Item], view: View) -> list[Step]:
+    def _begin(self, items: Sequence[Item], view: View) -> Generator[float, None, list[Step]]:
         """Take up a view, and return all the steps that draw some items in it."""
         self._view = view
         self._screen: Array = np.round(np.array(view.size, float) * self._ratio)
@@ -103,31 +108,32 @@ class Renderer:
         GL.glBlendFuncSeparate(GL.GL_SRC_ALPHA, over, GL.GL_ONE, over)
         GL.glEnable(GL.GL_DEPTH_TEST)
         GL.glEnable(GL.GL_PROGRAM_POINT_SIZE)
-        return [*self._surfaces.begin(items, view, self._ratio), *items]
+        return [*(yield from self._surfaces.begin(items, view, self._ratio)), *items]
 
     def _clear(self) -> None:
         GL.glClearColor(*(self._view.look.background or rgba(THEME.viewport)))
         GL.glDepthMask(True)
         GL.glClear(GL.GL_COLOR_BUFFER_BIT | GL.GL_DEPTH_BUFFER_BIT)
 
-    def _draw_items(self, items: Sequence[Step], cloud_part: CloudPart | None = None) -> None:
+    def _draw_items(self, items: Sequence[Step], cloud_part: CloudPart | None = None) -> Drawing:
         covered = any(map(is_opaque, items))
         scans = SeenScan.among(items, self._view)
         # Whatever is opaque goes first, as only it writes depth.
         for item in sorted(items, key=_place_among_splats if scans else lambda x: not is_opaque(x)):
+            yield 0.0
             GL.glDepthMask(is_opaque(item))
             if is_scan(item):
                 if item is scans[0].solid:
                     self._splats = self._splats or SplatPainter()
                     self._draw_scans(self._splats, scans, cloud_part or CloudPart(), covered)
             elif isinstance(item, Solid):
-                self._surfaces.draw_solid(item, cloud_part or CloudPart())
+                yield from self._surfaces.draw_solid(item, cloud_part or CloudPart())
             elif isinstance(item, Cubes):
                 self._surfaces.draw_cubes(item)
             elif isinstance(item, GroundShadow):
                 self._surfaces.draw_ground()
             elif isinstance(item, Blended):
-                self._surfaces.draw_blended(item)
+                yield from self._surfaces.draw_blended(item)
             elif isinstance(item, Label):
                 self._draw_label(item)
             elif len(_points(item)):
@@ -218,6 +224,11 @@ class Renderer:
         texture.bind()
         GL.glDepthFunc(GL.GL_ALWAYS)
         self._quad.draw()
+
+
+def _finish(drawing: Drawing) -> None:
+    for _ in drawing:
+        pass
 
 
 def is_opaque(item: Step) -> bool:

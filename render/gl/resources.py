@@ -175,11 +175,16 @@ def bind_in_unit(unit: int, target: int, texture: int) -> None:
     GL.glActiveTexture(GL.GL_TEXTURE0)
 
 
+def drawn_into() -> tuple[int, list[int]]:
+    """The framebuffer that is being drawn into, and the viewport within it."""
+    framebuffer = int(GL.glGetIntegerv(GL.GL_DRAW_FRAMEBUFFER_BINDING))
+    return framebuffer, list(map(int, GL.glGetIntegerv(GL.GL_VIEWPORT)))
+
+
 @contextmanager
 def drawing_into(framebuffer: int, size: tuple[int, int]) -> Iterator[list[int]]:
     """Draw into a framebuffer within a block, which is given the viewport that it returns to."""
-    screen = int(GL.glGetIntegerv(GL.GL_DRAW_FRAMEBUFFER_BINDING))
-    viewport = list(map(int, GL.glGetIntegerv(GL.GL_VIEWPORT)))
+    screen, viewport = drawn_into()
     GL.glBindFramebuffer(GL.GL_DRAW_FRAMEBUFFER, framebuffer)
     GL.glViewport(0, 0, *size)
     try:
@@ -207,7 +212,7 @@ class FrameCache:
     """A framebuffer with colour and depth, to draw into once and copy to the screen often."""
 
     def __init__(self, size: tuple[int, int]) -> None:
-        self.size, self._name = size, GL.glGenFramebuffers(1)
+        self.size, self.name = size, GL.glGenFramebuffers(1)
         with self.bound():
             self._buffers = attach_buffers(size)
 
@@ -224,7 +229,7 @@ class FrameCache:
     def bound(self, role: int = GL.GL_FRAMEBUFFER) -> Iterator[None]:
         """Bind it within a block, and then bind again whatever was being drawn into."""
         screen = int(GL.glGetIntegerv(GL.GL_DRAW_FRAMEBUFFER_BINDING))
-        GL.glBindFramebuffer(role, self._name)
+        GL.glBindFramebuffer(role, self.name)
         try:
             yield
         finally:
@@ -247,4 +252,4 @@ class FrameCache:
     def delete(self) -> None:
         """Free its memory on the GPU."""
         GL.glDeleteRenderbuffers(len(self._buffers), self._buffers)
-        GL.glDeleteFramebuffers(1, [self._name])
+        GL.glDeleteFramebuffers(1, [self.name])

@@ -1,7 +1,8 @@
 """Draws what is solid, in the flat look or in the studio's: meshes, clouds, cubes and shadows."""
 
-from collections.abc import Sequence
+from collections.abc import Generator, Sequence
 from dataclasses import dataclass
+from math import ceil
 from typing import cast
 
 import numpy as np
@@ -11,7 +12,7 @@ from OpenGL import GL
 from ...model.arrays import Array
 from ...model.scene.geometry import Part
 from ..cube import CORNERS, face_vertices
-from ..draw_list import Cubes, Item, Placement, PooledSolids, Solid, appearance, is_scan
+from ..draw_list import Cubes, Drawing, Item, Placement, PooledSolids, Solid, appearance, is_scan
 from ..look import KEY_LIGHT
 from ..mesh_drafts import drafted_triangles, drafts_of, rows_in_draft
 from ..mesh_pools import JoinedPart, factors_of, rounds_of
@@ -27,6 +28,7 @@ _UNITS = {f"{role}_map": unit for role, unit in MAP_UNITS.items()} | {"shadow_ma
 _UNITS["pieces"] = shadows.UNIT + 1
 # Where each of the `COPY_COLUMNS` lies among a pooled piece's texels, which have four numbers each.
 _IN_TEXELS = np.flatnonzero(np.arange(4) < np.array(COPY_COLUMNS)[:, None])
+_TRIANGLES_A_STEP = 100_000  # Software takes about 10 ms for them, after which a frame can pause.
 
 
 @dataclass(frozen=True)
@@ -58,41 +60,45 @@ class SurfacePainter:
 
     def begin(
         self, items: Sequence[Item], view: View, ratio: float
-    ) -> list[GroundShadow | Blended]:
+    ) -> Generator[float, None, list[GroundShadow | Blended]]:
         """Start a picture, with any shadows that it has. Returns the steps that it needs."""
-        self._view, self._ratio = view, ratio
+        self._view, self._ratio, self._casting = view, ratio, False
         self._prepared = set[tuple[str, ...]]()  # the shaders that have this view's uniforms
         solids = [x for x in items if isinstance(x, Solid | Cubes) and x.opacity == 1]
         solids = [each for each in solids if not is_scan(each)]
-        self._shadowed = view.look.has_shadows and self._cast_shadows(solids)
+        self._shadowed = view.look.has_shadows and (yield from self._cast_shadows(solids))
         parts = [(x, part) for x in solids if isinstance(x, Solid) for part in x.geometry.parts]
         blended = [(solid, part) for solid, part in parts if _is_see_through(part)]
         return [*[GroundShadow()] * self._shadowed, *[Blended(blended)] * bool(blended)]
 
-    def draw_solid(self, solid: Solid, cloud_part: CloudPart) -> None:
+    def draw_solid(self, solid: Solid, cloud_part: CloudPart) -> Drawing:
         """Draw a mesh or a cloud, but for the parts that wait for `Blended`."""
         if isinstance(solid, PooledSolids):
-            self._draw_pooled(solid, cloud_part)
+            yield from self._draw_pooled(solid, cloud_part)
             return
         for part in solid.geometry.parts:
             if solid.opacity < 1 or not _is_see_through(part):
-                self._draw_part(solid, part, cloud_part)
+                yield from self._draw_part(solid, part, cloud_part)
 
-    def draw_blended(self, step: Blended) -> None:
+    def draw_blended(self, step: Blended) -> Drawing:
         """Draw parts from far to near, and the triangles of each in that order too."""
-        view = self._view
-
-        def depth(each: tuple[Solid, Part]) -> float:
-            placed, centre = each[0].placement, self.meshes.bound(each[1]).centre
-            return float(view.depth(placed.origin + placed.matrix @ centre))
-
-        for solid, part in sorted(step.parts, key=depth, reverse=True):
-            matrix = solid.placement.matrix
-            self.meshes.bound(part).sort_along(view.axes[2] @ matrix)
-            if not part.material.double_sided:
-                GL.glEnable(GL.GL_CULL_FACE)
-                GL.glFrontFace(GL.GL_CW if np.linalg.det(matrix) < 0 else GL.GL_CCW)
-            self._draw_part(solid, part, CloudPart())
+        centres = []
+        for _, part in step.parts:
+            yield 0.0
+            centres.append(self.meshes.bound(part).centre)
+        matrices = np.array([solid.placement.matrix for solid, _ in step.parts])
+        places = np.einsum("nij,nj->ni", matrices, centres) + [
+            solid.placement.origin for solid, _ in step.parts
+        ]
+        towards_eye, mirrored = self._view.axes[2] @ matrices, np.linalg.det(matrices) < 0
+        try:
+            for row in (-self._view.depth(places)).argsort(kind="stable").tolist():
+                solid, part = step.parts[row]
+                self.meshes.bound(part).sort_along(towards_eye[row])
+                (GL.glDisable if part.material.double_sided else GL.glEnable)(GL.GL_CULL_FACE)
+                GL.glFrontFace(GL.GL_CW if mirrored[row] else GL.GL_CCW)
+                yield from self._draw_part(solid, part, CloudPart())
+        finally:
             GL.glDisable(GL.GL_CULL_FACE)
 
     def draw_cubes(self, cubes: Cubes) -> None:
@@ -124,25 +130,26 @@ class SurfacePainter:
             self._quad.draw()
             GL.glDisable(GL.GL_POLYGON_OFFSET_FILL)
 
-    def _cast_shadows(self, solids: list[Solid | Cubes]) -> bool:
+    def _cast_shadows(self, solids: list[Solid | Cubes]) -> Generator[float, None, bool]:
         """Fill the shadow map, unless nothing has moved. Points and glass cast no shadow."""
         solids = [x for x in solids if isinstance(x, Cubes) or not x.geometry.is_cloud]
         casters = self._view.up.tobytes(), list(map(appearance, solids))
         if solids and casters != self.casters:
             self._corners = np.vstack([_corners(each) for each in solids])
             self._light = LightBox.around(self._corners, self._view)
-            self._shadow_map, self._casting = self._shadow_map or ShadowMap(), True
+            self._shadow_map = self._shadow_map or ShadowMap()
+            self._casting, self.casters = True, None  # The frame may be dropped half way.
             with self._shadow_map.cleared():
                 for each in solids:
                     if isinstance(each, Cubes):
                         self.draw_cubes(each)
                     else:
-                        self.draw_solid(each, CloudPart())
+                        yield from self.draw_solid(each, CloudPart())
             self._shadow_map.bind()
             self._casting, self.casters = False, casters
         return bool(solids)
 
-    def _draw_part(self, solid: Solid, part: Part, cloud_part: CloudPart) -> None:
+    def _draw_part(self, solid: Solid, part: Part, cloud_part: CloudPart) -> Drawing:
         placed, buffer, material = solid.placement, self.meshes.bound(part), part.material
         origin, features = placed.origin + placed.matrix @ buffer.origin, self._features(part)
         are_copies = origin.ndim > 1
@@ -166,9 +173,9 @@ class SurfacePainter:
             program.use(
                 rotation=placed.rotation, scale=placed.scale, parent=placed.parent, glow=solid.glow
             )
-        self._draw_share(solid, part, cloud_part)
+        yield from self._draw_share(solid, part, cloud_part)
 
-    def _draw_pooled(self, solids: PooledSolids, cloud_part: CloudPart) -> None:
+    def _draw_pooled(self, solids: PooledSolids, cloud_part: CloudPart) -> Drawing:
         is_draft = cloud_part.number is None and cloud_part.parts > 1 and drafted_triangles(solids)
         shown = solids.only(rows_in_draft(solids, self._view)) if is_draft else solids
         placed, target = shown.placement, self._view.target
@@ -187,19 +194,24 @@ class SurfacePainter:
                 self.meshes.bound(part).choose_pieces(chosen)
                 program = self._use("mesh", target, *self._features(part), "POOLED")
                 program.use(tint=np.ones(4), cutoff=part.material.cutoff or 0)
-                self._draw_share(solids, part, cloud_part)
+                yield from self._draw_share(solids, part, cloud_part)
 
-    def _draw_share(self, solid: Solid, part: Part, cloud_part: CloudPart) -> None:
+    def _draw_share(self, solid: Solid, part: Part, cloud_part: CloudPart) -> Drawing:
         """Draw as much of a part as is due in this frame, with the program in use."""
-        buffer = self.meshes.bound(part)
-        if part.triangles is None or cloud_part.parts == 1:
+        buffer, (number, parts) = self.meshes.bound(part), cloud_part
+        if part.triangles is None:
             buffer.draw(cloud_part)
-        elif part.is_blended or not drafted_triangles(solid):
-            buffer.draw(CloudPart())
-        elif cloud_part.number is None:
+            return
+        if parts == 1 or part.is_blended or not drafted_triangles(solid):
+            number, parts = 0, 1
+        if number is None:
             buffer.draw(cloud_part, drafts_of(solid.geometry, solid.copies)[id(part)])
-        else:
-            buffer.draw(cloud_part)
+            yield 0.0
+            return
+        steps = ceil(len(part.triangles) * solid.copies / parts / _TRIANGLES_A_STEP)
+        for step in range(steps):
+            buffer.draw(CloudPart(number * steps + step, parts * steps))
+            yield 0.0
 
     @property
     def _is_lit(self) -> bool:

@@ -73,8 +73,11 @@ class Frames:
 
 
 def empty_frame() -> float:
-    viewport = QWidget()
-    surface = surface_over(viewport, lambda: opengl().glClear(_COLOUR_AND_DEPTH) or True)
+    def clear() -> Iterator[float]:
+        opengl().glClear(_COLOUR_AND_DEPTH)
+        yield 0.0
+
+    surface = surface_over(viewport := QWidget(), clear)
     viewport.resize(FIRST_SIZE)
     viewport.show()
     assert QTest.qWaitForWindowExposed(viewport)

@@ -245,7 +245,7 @@ def test_the_ground_beneath_many_objects_is_found_in_the_background(user):
     user.canvas.look_through("Eye")
 
     def height():
-        return user.canvas._lit(user.canvas.view).floor
+        return user.canvas._lit(user.canvas.display, user.canvas.view).floor
 
     assert height() == 0
     user.until(lambda: height() == -3.5)

@@ -10,7 +10,6 @@ from PySide6.QtWidgets import QApplication
 from weldline.editor.panels.timeline import group_drags, timeline_mouse
 from weldline.editor.panels.timeline.row_keys import row_times, selected_times
 from weldline.editor.panels.timeline.rows import SUMMARY
-from weldline.editor.viewport import canvas
 from weldline.editor.widgets import job
 from weldline.model import Aim, Scene, SceneObject, Spline
 from weldline.model.evaluation import row_sampler
@@ -77,7 +76,8 @@ def test_a_flock_that_takes_several_turns_to_place_plays_and_ends_on_time(user, 
     user.go_to(20.0)
     expected, shown = user.pixels(), []
     monkeypatch.setattr(row_sampler, "_QUICK_ALONE", 0)
-    monkeypatch.setattr(canvas, "_PLACING_SECONDS", -1)
+    monkeypatch.setattr("weldline.render.instances._PLACING_SECONDS", -1)
+    monkeypatch.setattr("weldline.render.gl.screen._TURN_SECONDS", -2)
     user.canvas.surface.frame_shown.connect(lambda: shown.append(user.canvas.is_late))
     user.clock.play()
     user.until(lambda: len(shown) > 2)

@@ -53,7 +53,7 @@ def test_a_viewport_gets_opengl_33_core():
 from PySide6.QtGui import QOpenGLContext
 from PySide6.QtWidgets import QWidget
 from weldline.editor.viewport.gl_surface import surface_over
-surface = surface_over(widget := QWidget(), lambda: True)
+surface = surface_over(widget := QWidget(), lambda: iter(()))
 widget.show()
 surface.draw_frame()
 granted = QOpenGLContext.currentContext().format()

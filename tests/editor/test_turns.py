@@ -103,7 +103,7 @@ def test_a_search_that_would_be_felt_waits(collecting, qtbot, monkeypatch, reaso
 
 def test_a_frame_that_meets_its_shaders_one_by_one_is_shown_whole(user, monkeypatch):
     expected, renderer, shown = user.pixels(), user.canvas._renderer, []
-    monkeypatch.setattr(progressive_renderer, "_WARM_UP_SECONDS", -1)
+    monkeypatch.setattr(progressive_renderer, "_SHADER_SECONDS", 1)
     renderer._warmed_up.clear()
     renderer._in_software = True
     user.canvas.surface.frame_shown.connect(lambda: shown.append(len(renderer._warmed_up)))

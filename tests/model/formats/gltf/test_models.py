@@ -9,6 +9,7 @@ from scipy.spatial.transform import Rotation
 
 from weldline.model import WeldlineError, edits, load, save
 from weldline.model.formats.assets import load_geometry, posed_geometry, relinked
+from weldline.render.scene_display import SceneDisplay
 
 TRIANGLE = np.array([(0, 0, 0), (1, 0, 0), (0, 1, 0)], float)
 
@@ -68,6 +69,20 @@ def test_joints_alone_place_a_skinned_mesh(draft):
     draft.animate("translation", [0, 1], [(5, 6, 7), (9, 9, 9)], node=0)
     draft.animate("translation", [0, 1], [(0, 0, 1), (0, 3, 1)], node=1)
     assert world_vertices(draft.read().scene, 1) == approx(resting + np.array([0, 3, 0]))
+
+
+@pytest.mark.parametrize("hidden", [False, True])
+def test_the_viewport_bends_a_skin_by_its_joints_even_if_they_are_hidden(draft, hidden):
+    turn = Rotation.from_rotvec((0.3, 1, -2))
+    own = {"translation": [5, 6, 7], "rotation": turn.inv().as_quat().tolist(), "scale": [1, 2, 3]}
+    hips = {"rotation": turn.as_quat().tolist(), "scale": [2, 1, 1], "children": [2]}
+    skinned(draft, [own, hips, {"translation": [2, 0, 0]}], [(0, 1, 0, 0)] * 3, [np.eye(4)] * 2)
+    draft.animate("translation", [0, 1], [(0, 0, 1), (0, 3, 1)], node=1)
+    scene = draft.read().scene.with_settings("node1", hidden=hidden)
+    asset = scene["node0"].asset
+    body = SceneDisplay(scene, geometries={asset: load_geometry(asset)}).bodies(1.0)["node0"]
+    expected = turn.apply((TRIANGLE + np.array([2, 0, 0])) * (2, 1, 1)) + np.array([0, 3, 1])
+    assert body.frame.to_world(body.geometry.parts[0].positions) == approx(expected, abs=1e-6)
 
 
 def test_a_clip_keeps_its_name_through_edits_and_a_weld_file(draft, export, tmp_path):
