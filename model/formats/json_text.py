@@ -14,13 +14,23 @@ from .text import decoded
 
 # Fifty brackets that open in a row, which no real file has.
 _DEEP = re.compile(rb"(?:[\[{][^\[\]{}]*+){50}")
-_RECORDS_AT_ONCE = 1000  # One call for them all would keep the interpreter from the window.
+# One call for a whole file would keep the interpreter from the window.
+_RECORDS_AT_ONCE, _BYTES_AT_ONCE = 1000, 2**19
 
 
 def check_field_count(data: bytes, field: str, most: int, what: str) -> None:
     """Refuse a file that has a field more than `most` times, before it is parsed."""
     quoted = f'"{field}"'.encode()
-    check_size(data.count(quoted + b":") or data.count(quoted + b" :"), most, what)
+    check_size(_count(data, quoted + b":") or _count(data, quoted + b" :"), most, what)
+
+
+def _count(data: bytes, word: bytes) -> int:
+    """How often a word that cannot overlap itself occurs, counted a part at a time."""
+    total = 0
+    for start in range(0, len(data), _BYTES_AT_ONCE):
+        stop_if_cancelled()
+        total += data.count(word, start, start + _BYTES_AT_ONCE + len(word) - 1)
+    return total
 
 
 def parsed(text: bytes, kind: Any, strict: bool = True) -> Any:
@@ -45,7 +55,9 @@ def top_fields(data: bytes) -> dict[str, msgspec.Raw]:
 def long_list(text: msgspec.Raw, kind: Any, strict: bool = False) -> list[Any]:
     """A list of records, parsed a few at a time. Its errors are the parser's own."""
     decoder, records = msgspec.json.Decoder(kind, strict=strict), list[Any]()
-    for batch in batches(msgspec.json.decode(text, type=list[msgspec.Raw]), _RECORDS_AT_ONCE):
+    stop_if_cancelled()
+    unparsed = msgspec.json.decode(text, type=list[msgspec.Raw])
+    for batch in batches(unparsed, max(len(unparsed) * _BYTES_AT_ONCE // len(text), 1)):
         records += map(decoder.decode, batch)
     return records
 
@@ -69,7 +81,7 @@ def check_no_repeats(text: bytes, parts: Iterable[object]) -> None:
     """
     colons = sum(msgspec.json.encode(each).count(b":") for each in interruptible(parts))
     # Each field has a colon, which spares the slow search for the files that Weldline writes.
-    if text.count(b":") != colons or b"\\u003" in text:
+    if _count(text, b":") != colons or b"\\u003" in text:
         json.loads(text, object_pairs_hook=_check_fields, parse_int=str)
 
 

@@ -1,17 +1,19 @@
 """Converting and opening long files, each in a new process. Conversion is beside evo."""
 
 import sys
+from dataclasses import replace
 from pathlib import Path
 from unittest.mock import patch
 
 import numpy as np
 from input_files import flight, input_file
+from inputs import random_keys, scene_of
 from measuring import Cost, Process, Settings, race
 from peers import WELDLINE, evo_program, reply_in
 from tables import RIVALRY, cost, duration, print_heading, print_rivalry, print_row, size, verdict
 from window_scenes import limited
 
-from weldline.model import save
+from weldline.model import Scene, save
 from weldline.model.formats.weld import packing
 
 _STAMPED = "200,000 TUM rows with uneven stamps to KITTI"
@@ -44,8 +46,13 @@ def run(settings: Settings) -> None:
             print_rivalry(work, ours, "evo", *theirs or [None], 5)
     if settings.wants(work := "Open a `.weld` of 1,000,000 keys"):
         _opening_row(work, input_file(settings.folder, 1_000_000, "weld"), settings, 500e6)
+    if settings.wants(work := "Open a `.weld` of 1,000,000 keys in 500 objects"):
+        (one,) = scene_of(*random_keys(1000))
+        crowd = Scene([replace(one, name=str(number)) for number in range(500)])
+        save(crowd, path := settings.folder / "crowd.weld")
+        _opening_row(work, path, settings, 500e6)
     if settings.wants(work := "Open a `.weld` of 1,000,000 keys in text, as 0.1.0 saved it"):
-        with patch.object(packing, "MOST_UNPACKED", 1_000_000):
+        with patch.object(packing, "MOST_UNPACKED", 10**7):
             save(flight(1_000_000, "linear"), path := settings.folder / "text.weld")
         _opening_row(work, path, settings, 500e6)
     if settings.wants(work := "Open a noisy recording of 30,000 keys that is timed to limits"):

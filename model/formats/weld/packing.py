@@ -1,5 +1,6 @@
-"""The keys of a very long track as bytes, which read many times as fast."""
+"""The keys of long tracks as bytes, which read many times as fast."""
 
+from collections.abc import Iterable
 from math import prod
 from typing import Any
 
@@ -13,17 +14,22 @@ from ...curves.track import Track
 from ...errors import WeldlineError
 from .schema import Packed
 
-MOST_UNPACKED = 100_000  # keys. Nobody reads more as text, and they would take seconds to open.
+MOST_UNPACKED = 100_000  # keys of a scene. Nobody reads more as text, and they are slow to open.
 _NUMBER = np.dtype("<f8")
 # The shape of each key's entry, but for its components. Where more than this share of the keys have
 # one, bytes for all take less room than text for those.
 _RATES, _MANY_RATES = {"velocities": (2,), "accelerations": ()}, 0.2
 
 
+def longest_unpacked(lengths: Iterable[int]) -> int:
+    """Of a scene's tracks with so many keys, the longest are packed, until few keys are left."""
+    ordered = np.sort(np.fromiter(lengths, np.intp))
+    beyond = ordered[ordered.cumsum() > MOST_UNPACKED]
+    return max(int(beyond[0]) - 1, 1) if len(beyond) else MOST_UNPACKED
+
+
 def packed(track: Track) -> tuple[Packed, Indices] | None:
-    """A long track's packed keys, and those that have more to say. None if it stays as text."""
-    if len(track) <= MOST_UNPACKED:
-        return None
+    """A track's packed keys, and those that have more to say. None if most keys have."""
     detailed, rates = np.zeros(len(track), bool), {}
     for name, column in track.columns().items():
         if not is_blank(rows := getattr(track, name)):

@@ -23,7 +23,7 @@ from ...scene.objects import SceneObject
 from ...scene.sound import Sound
 from ..exchange import Target
 from . import schema
-from .packing import packed
+from .packing import longest_unpacked, packed
 
 # The text of a track of up to this many keys is kept, as recovery writes a crowd after each edit.
 _SHORT_TRACK = 50
@@ -46,6 +46,7 @@ def encode(scene: Scene, folder: Path = Path()) -> bytes:
     """A scene as a file's bytes, with its links relative to `folder`."""
     link = cache(partial(storage.link_to, folder=folder))  # Thousands of parts share one file.
     play_range = schema.RangeRecord(**asdict(scene.play_range))
+    longest = longest_unpacked(count for each in scene for count in each.key_counts)
     file = schema.File(
         format="weldline",
         version=schema.VERSION,
@@ -63,7 +64,7 @@ def encode(scene: Scene, folder: Path = Path()) -> bytes:
         sound=_sound_record(scene.sound, link) if scene.sound else None,
         floor=scene.floor,
         volume=schema.VolumeRecord(**asdict(scene.volume)) if scene.volume else None,
-        objects=[_object_record(each, link) for each in scene],
+        objects=[_object_record(each, link, longest) for each in scene],
     )
     return b"".join([*_json_pieces(file, b""), b"\n"])
 
@@ -72,12 +73,15 @@ def _sound_record(sound: Sound, link: Callable[[str], str]) -> schema.SoundRecor
     return schema.SoundRecord(link(sound.path), sound.start, sound.speed)
 
 
-def _object_record(each: SceneObject, link: Callable[[str], str]) -> schema.Object:
+def _object_record(each: SceneObject, link: Callable[[str], str], longest: int) -> schema.Object:
+    """Tracks of more than `longest` keys are packed."""
     stop_if_cancelled()
-    tracks: dict[str, Any] = {
-        name: track.cached(_track_text) if len(track) <= _SHORT_TRACK else _track_record(track)
-        for name, track in each.tracks.items()
-    }
+    tracks: dict[str, Any] = {}
+    for channel, track in each.tracks.items():
+        packs, is_short = len(track) > longest, len(track) <= _SHORT_TRACK
+        tracks[channel] = (
+            track.cached(_track_text, packs) if is_short else _track_record(track, packs)
+        )
     fields = {name: getattr(each, name) for name in schema.PLAIN_FIELDS}
     for name, record in schema.GROUP_RECORDS.items():
         if (group := getattr(each, name)) != getattr(SceneObject, name):
@@ -100,9 +104,9 @@ class _ListedKeys:
     keys: Indices
 
 
-def _track_record(track: Track) -> schema.Curve | schema.RotationCurve:
+def _track_record(track: Track, packs: bool) -> schema.Curve | schema.RotationCurve:
     kind = schema.RotationCurve if isinstance(track, QuaternionSpline) else schema.Curve
-    record, keys = packed(track) or (None, np.arange(len(track)))
+    record, keys = (packs and packed(track)) or (None, np.arange(len(track)))
     return kind(loop=track.loop, packed=record, keys=cast(Any, _ListedKeys(track, keys)))
 
 
@@ -110,9 +114,9 @@ class _Text(bytes):
     """A part of the file that is already written."""
 
 
-def _track_text(track: Track) -> _Text:
+def _track_text(track: Track, packs: bool) -> _Text:
     """A track as it stands in the file, within an object of the list of objects."""
-    return _Text(b"".join(_json_pieces(_track_record(track), 3 * b"  ")))
+    return _Text(b"".join(_json_pieces(_track_record(track, packs), 3 * b"  ")))
 
 
 def _key_records(track: Track, rows: Indices) -> list[schema.Key]:

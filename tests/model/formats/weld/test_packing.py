@@ -26,6 +26,20 @@ def test_packed_scenes_load_back_exactly(make):
     assert all(weld.decode(data) == scene for scene, data in saved)
 
 
+@pytest.mark.parametrize(
+    ("lengths", "expected"),
+    [((4, 6), ""), ((11,), "0"), ((3, 9, 4), "1"), ((4, 2, 4, 4), "023"), ((1,) * 12, "")],
+)
+def test_the_longest_tracks_are_packed_until_few_keys_are_text(monkeypatch, lengths, expected):
+    monkeypatch.setattr(packing, "MOST_UNPACKED", 10)
+    paths = (Spline.through(range(count), np.zeros((count, 3))) for count in lengths)
+    scene = Scene([SceneObject(str(number), path) for number, path in enumerate(paths)])
+    data = weld.encode(scene)
+    records = json.loads(data)["objects"]
+    assert "".join(x["name"] for x in records if "packed" in x["position"]) == expected
+    assert weld.decode(data) == scene
+
+
 def test_the_bytes_are_as_the_manual_says():
     data = weld.encode(scene := marked_path())
     track = json.loads(data)["objects"][0]["position"]
