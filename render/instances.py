@@ -10,7 +10,7 @@ import numpy as np
 
 from ..model import Asset
 from ..model.arrays import Array, Flags, Indices, lengths
-from ..model.evaluation.deformation import deformed, spaces_at
+from ..model.evaluation.deformation import RigPose, rig_pose, spaces_at
 from ..model.evaluation.evaluator import Evaluator
 from ..model.evaluation.object_table import ObjectTable
 from ..model.evaluation.sampling import Snapshot
@@ -20,6 +20,7 @@ from ..model.runtime.jobs import interruptible
 from ..model.scene.channels import Channel
 from ..model.scene.geometry import Geometry
 from ..model.scene.outline import Outline
+from ..model.scene.rig import Rig
 from . import cube
 from .bodies import Body
 from .draw_list import Drawing, Placement
@@ -135,6 +136,7 @@ class InstanceTransforms(Mapping[str, Body]):
         self._evaluator = evaluator
         self.table, self.snapshot, self.glyph_size = table, snapshot, glyph_size
         self._bodies: dict[str, Body] = {}
+        self._poses: dict[str, RigPose | None] = {}
 
     def __iter__(self) -> Iterator[str]:
         return iter(self.table.names)
@@ -145,12 +147,18 @@ class InstanceTransforms(Mapping[str, Body]):
     def __getitem__(self, name: str) -> Body:
         if name not in self._bodies:
             table, row = self.table, self.table.rows[name]
-            if geometry := table.geometries[row]:
-                geometry = deformed(self._evaluator, name, geometry, self.snapshot, self._spaces)
+            geometry = table.geometries[row]
+            if geometry and geometry.rig and (pose := self._pose(name, geometry.rig)):
+                geometry = geometry.posed(*pose)
             self._bodies[name] = Body(
                 self._evaluator[name], self.snapshot, geometry, self.glyph_size
             )
         return self._bodies[name]
+
+    def _pose(self, name: str, rig: Rig) -> RigPose | None:
+        if name not in self._poses:
+            self._poses[name] = rig_pose(self._evaluator, name, rig, self.snapshot, self._spaces)
+        return self._poses[name]
 
     def _spaces(self, names: list[str]) -> Array:
         """The `Spaces` of a skin and its joints. Hidden joints have no rows, but still bend it."""
@@ -206,13 +214,18 @@ class InstanceTransforms(Mapping[str, Body]):
     @cached_property
     def radii(self) -> Array:
         """The radius of a bounding sphere about each instance's origin."""
-        table, reaches = self.table, np.abs(self._bounds).max(axis=1)
+        table, reaches = self.table, np.abs(self.table.bounds).max(axis=1)
+        for row in np.flatnonzero(table.rigged).tolist():
+            # Bending every mesh would take far longer, and is not needed for a loose bound.
+            name, geometry = table.names[row], table.geometries[row]
+            if geometry and geometry.rig and (pose := self._pose(name, geometry.rig)):
+                reaches[row] = geometry.rig.reach(*pose)
         solid = (np.linalg.norm(self.placements.matrix, axis=1) * reaches).sum(axis=1)
         return np.where(table.glyphs, GLYPH_REACH * self.glyph_size, solid)
 
-    def near(self, view: View, pixel: Array) -> list[str]:
-        """The names of the objects whose bounding spheres lie under a pixel, and of scans."""
+    def near(self, view: View, pixel: Array, among: Flags) -> list[str]:
+        """Of some rows, the names of scans and of those with a bounding sphere under a pixel."""
         origin, direction = view.ray(pixel)
         apart = lengths(np.cross(self.placements.origin - origin, direction))
-        rows: Indices = np.flatnonzero((apart <= self.radii) | self.table.scans)
+        rows: Indices = np.flatnonzero(among & ((apart <= self.radii) | self.table.scans))
         return [self.table.names[row] for row in rows]

@@ -202,7 +202,8 @@ def _nearest(view: View, points: Array, pixel: Array, reach: float) -> int | Non
 
 def _depths_under(display: SceneDisplay, view: View, time: float, pixel: Array) -> dict[str, float]:
     instances = display.bodies(time)
-    near = (name for name in instances.near(view, pixel) if name != view.through)
+    drawn = ~display.bones_out_of_use
+    near = (name for name in instances.near(view, pixel, drawn) if name != view.through)
     depths = {name: instances[name].depth_under(view, pixel) for name in near}
     return {name: depth for name, depth in depths.items() if depth is not None}
 

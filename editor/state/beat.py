@@ -35,6 +35,11 @@ class BeatTimer(QTimer):
         if not self.isActive() or self.interval():
             self._wait(0, patience)
 
+    @property
+    def delay(self) -> float:
+        """For how many seconds other work kept it waiting, while it emits `due`."""
+        return monotonic() - self._due_at
+
     def _wait(self, milliseconds: int, patience: int = _MOST_PUT_OFF) -> None:
         self._due_at, self._patience = monotonic() + milliseconds / 1000, patience
         self.start(milliseconds)

@@ -25,6 +25,9 @@ from ..widgets.job import awaits_job
 Paint = Callable[[], Drawing]
 # A slower frame waits for the end of a command's job, which it would slow, and be slowed by.
 _QUICK_FRAME = 0.025  # seconds
+# A frame pauses for input once the event loop's turn has taken the first of these. However much
+# other work came before it, it gets the second.
+_TURN_SECONDS, _LEAST_SECONDS = 0.045, 0.02
 
 
 class WindowSurface(QWindow):
@@ -87,16 +90,16 @@ class WindowSurface(QWindow):
     def draw_frame(self) -> None:
         """Draw a frame without showing it."""
         self.drop_frame()
-        while not self._try_frame():
+        while not self._try_frame(_TURN_SECONDS):
             pass
 
-    def _try_frame(self) -> bool:
+    def _try_frame(self, seconds: float) -> bool:
         self.make_current()
         if self._screen is None:
             self._screen = Screen(self._paint)
             self.context_made.emit()
         self._is_stale &= self._screen.is_paused
-        return self._screen.fill(_in_pixels(self))
+        return self._screen.fill(_in_pixels(self), seconds)
 
     def _show_frame(self) -> None:
         if not self.isExposed():
@@ -104,7 +107,7 @@ class WindowSurface(QWindow):
         start, goes_on = perf_counter(), bool(self._screen and self._screen.is_paused)
         if self._can_wait and awaits_job():
             self._timer.await_beat(FOLLOWING_MS)
-        elif self._try_frame():
+        elif self._try_frame(max(_TURN_SECONDS - self._timer.delay, _LEAST_SECONDS)):
             self._context.swapBuffers(self)
             self._can_wait = goes_on or perf_counter() - start > _QUICK_FRAME
             if self._is_stale:
@@ -165,7 +168,7 @@ class WidgetSurface(QOpenGLWidget):
         """Start a frame, or go on with one."""
         assert self._screen is not None
         self._is_stale &= self._screen.is_paused
-        self._screen.fill(_in_pixels(self))
+        self._screen.fill(_in_pixels(self), _TURN_SECONDS)
 
     def _go_on(self) -> None:
         is_paused = self._screen and self._screen.is_paused

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from ..arrays import Array, Indices, unit
 from ..curves.spline import Spline
+from ..runtime.caching import cached_property
 from .source_node import NodeKey, SourceNode
 
 
@@ -57,6 +58,38 @@ class Rig:
     resting_weights: Array
     # The weights in each clip, for each node that shows the mesh. They span the whole clip.
     clips: Mapping[tuple[NodeKey, int | None], Spline]
+
+    def reach(self, joints: Array, weights: Array) -> Array:
+        """Along each axis, a distance from its origin that no vertex of the posed mesh exceeds.
+
+        A vertex lies among the places to which each of its joints alone would take it.
+        """
+        used, centres, halves, moves = self._boxes
+        matrices = np.concatenate([joints @ self.inverse_binds, np.eye(4)[None]])[used, :3]
+        linear, halves = matrices[..., :3], halves + np.abs(weights) @ moves
+        centres = np.einsum("jab,jb->ja", linear, centres) + matrices[..., 3]
+        return (np.abs(centres) + np.einsum("jab,jb->ja", np.abs(linear), halves)).max(axis=0)
+
+    @cached_property
+    def _boxes(self) -> tuple[Indices, Array, Array, Array]:
+        """The joints in use, the centre and half size of each one's vertices, and the most that
+        each morph target moves any vertex. One more joint stands for following none.
+        """
+        count, moves = len(self.inverse_binds), np.zeros((len(self.resting_weights), 3))
+        lows, highs = np.full((2, 3, count + 1), np.inf)
+        for part in self.parts:
+            shares = np.column_stack([part.shares, ~part.shares.any(axis=1)])
+            vertices, influences = shares.nonzero()
+            joints = np.column_stack([part.joints, np.full(len(shares), count)])
+            joints = joints[vertices, influences]
+            for axis, places in enumerate(part.positions.base[vertices].T):
+                np.minimum.at(lows[axis], joints, places)
+                np.minimum.at(highs[axis], joints, -places)
+            for target, offsets in part.positions.offsets.items():
+                moves[target] = np.maximum(moves[target], np.abs(offsets).max(axis=0))
+        used = np.isfinite(lows[0]).nonzero()[0]
+        lows, highs = lows.T[used], -highs.T[used]
+        return used, (lows + highs) / 2, (highs - lows) / 2, moves
 
     def weights(self, source: SourceNode, time: float) -> Array:
         """The weight of each morph target at a moment of the scene."""

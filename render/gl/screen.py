@@ -9,8 +9,6 @@ from OpenGL import GL
 from ..draw_list import Drawing
 from .resources import FrameCache, drawn_into
 
-_TURN_SECONDS = 0.05  # A frame that takes longer pauses, so that the window can take input.
-
 
 class _Frame(NamedTuple):
     """A frame's remaining work, and the state that it needs. Qt's widget resets all three."""
@@ -47,19 +45,19 @@ class Screen:
         """Whether a frame is half drawn."""
         return self._paused is not None
 
-    def fill(self, size: tuple[int, int]) -> bool:
-        """Start or go on with a frame of so many pixels, and return whether it is finished."""
+    def fill(self, size: tuple[int, int], seconds: float) -> bool:
+        """Start or go on with a frame of so many pixels for a time. True once it is finished."""
         if size != self._size:
             self.drop_frame()
-        deadline, (window, _) = monotonic() + _TURN_SECONDS, drawn_into()
+        deadline, (window, _) = monotonic() + seconds, drawn_into()
         drawing, framebuffer, viewport, program = self._paused or self._start(size, window)
         self._paused, self._size = None, size
         GL.glBindFramebuffer(GL.GL_FRAMEBUFFER, framebuffer)
         GL.glViewport(*viewport)
         GL.glUseProgram(program)
         try:
-            for seconds in drawing:
-                if monotonic() + seconds > deadline:
+            for next_step in drawing:
+                if monotonic() + next_step > deadline:
                     program = int(GL.glGetIntegerv(GL.GL_CURRENT_PROGRAM))
                     self._paused = _Frame(drawing, *drawn_into(), program)
                     GL.glFlush()  # The driver can work on meanwhile.

@@ -43,6 +43,7 @@ from weldline.editor.widgets.form_dialog import FormDialog
 from weldline.editor.widgets.job import BackgroundJobs
 from weldline.model import Scene, edits, load, save
 from weldline.model.formats import NATIVE, all_formats
+from weldline.render.look import Look
 
 Deed = tuple[str, Callable[[], object]]
 HOLD = 0.1
@@ -79,6 +80,8 @@ SCENES: dict[str, Callable[[Path], Scene]] = {
     "film": partial(scenes.film, seconds=240),
     "model": lambda folder: _over(scenes.terrain_file(folder, 500)),
     "assembly": partial(scenes.assembly, count=5_000),
+    "glasshouse": partial(scenes.assembly, count=3_000, separate=True),
+    "herd": partial(scenes.herd, count=100),
     "splats": lambda folder: _over(scenes.splat_file(folder, 500_000)),
 }
 
@@ -194,6 +197,11 @@ def _gestures(driver: Driver) -> Iterator[Deed]:
             wait()
             workspace.clock.go_to(workspace.clock.time + 0.1)
 
+    def cast_shadows() -> None:
+        window.commands["camera.key"].trigger()
+        driver.canvas.update_display(look=Look(ground=True))
+        play("Camera")
+
     yield "drag.weld", partial(drag, driver.weld)
     yield "drag.trackball", partial(drag, driver.ball)
     yield "drag.keys", partial(slide_keys, False)
@@ -202,6 +210,7 @@ def _gestures(driver: Driver) -> Iterator[Deed]:
         yield f"slide.{command}", partial(slide, command)
     for layout in ("Camera", "Analyse"):
         yield f"scrub.{layout}", partial(play, layout)
+    yield "scrub.shadows", cast_shadows
     for obj in workspace.scene.objects[1:3]:
         yield f"select.{obj.name}", partial(workspace.select_object, obj.name)
 

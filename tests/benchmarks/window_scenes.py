@@ -1,11 +1,15 @@
 """The seeded scenes that the window is measured with."""
 
+import base64
+import json
 import wave
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import trimesh
+from PIL import Image
+from scipy.spatial.transform import Rotation
 
 from weldline.editor.examples import example
 from weldline.model import (
@@ -140,18 +144,69 @@ def terrain_file(folder: Path, side: int) -> Path:
     return folder / "terrain.ply"
 
 
-def assembly(folder: Path, count: int) -> Scene:
-    """A flying model, as from CAD: each part has a small mesh and a colour of its own."""
+def assembly(folder: Path, count: int, separate: bool = False) -> Scene:
+    """A flying model, as from CAD: each part has a small mesh and a colour of its own.
+
+    If they are `separate`, no two can be drawn together: each is glass or has its own texture.
+    """
     random, model = np.random.default_rng(0), trimesh.Scene()
     for index in range(count):
         radius, height = random.uniform(0.2, 0.6), random.uniform(0.3, 2)
         mesh = trimesh.creation.cylinder(radius, height, sections=int(random.integers(3, 20)))
         paint = trimesh.visual.material.PBRMaterial(baseColorFactor=[*random.uniform(size=3), 1])
-        mesh.visual = trimesh.visual.TextureVisuals(material=paint)
+        if separate and index % 2:
+            paint.baseColorFactor, paint.alphaMode = [*random.uniform(size=3), 0.5], "BLEND"
+        elif separate:
+            paint.baseColorTexture = Image.fromarray(random.integers(0, 256, (8, 8, 3), np.uint8))
+        uvs = mesh.vertices[:, :2] if separate else None
+        mesh.visual = trimesh.visual.TextureVisuals(uvs, paint)
         place = trimesh.transformations.random_rotation_matrix(random.uniform(size=3))
         place[:3, 3] = random.uniform(-1, 1, 3) * count ** (1 / 3)
         model.add_geometry(mesh, f"Part {index + 1}", f"Mesh {index + 1}", transform=place)
-    model.export(file := folder / "assembly.glb")
+    model.export(file := folder / f"assembly {count}.glb")
     carrier = replace(crowd(1).objects[0], name="Carrier", kind="empty")
     parts = (replace(each, parent=each.parent or carrier.name) for each in load(file))
     return Scene((carrier, *parts))
+
+
+def herd(folder: Path, count: int, joints: int = 30) -> Scene:
+    """Characters on paths. Each is a skinned tube of 4,000 vertices, which its joints wave."""
+    root = {"asset": {"version": "2.0"}, "buffers": [], "bufferViews": [], "accessors": []}
+
+    def accessor(rows: np.ndarray, kind: str, dtype: str = "<f4") -> int:
+        data, index = rows.astype(dtype).tobytes(), len(root["accessors"])
+        uri = "data:application/octet-stream;base64," + base64.b64encode(data).decode()
+        root["buffers"].append({"byteLength": len(data), "uri": uri})
+        root["bufferViews"].append({"buffer": index, "byteLength": len(data)})
+        code = 5126 if dtype == "<f4" else 5123
+        root["accessors"].append(
+            {"bufferView": index, "componentType": code, "count": len(rows), "type": kind}
+        )
+        return index
+
+    tube = trimesh.creation.revolve([(0.2, z) for z in np.linspace(0, 2, 125)], sections=32)
+    lower, share = np.divmod(tube.vertices[:, 2:] / 2.001 * (joints - 1), 1)
+    attributes = {
+        "POSITION": accessor(tube.vertices, "VEC3"),
+        "JOINTS_0": accessor((lower + np.array([0, 1, 0, 0])), "VEC4", "<u2"),
+        "WEIGHTS_0": accessor(np.hstack([1 - share, share, 0 * share, 0 * share]), "VEC4"),
+    }
+    primitive = {"attributes": attributes, "indices": accessor(tube.faces.ravel(), "SCALAR", "<u2")}
+    times, bones = np.arange(300) / 30, range(1, joints + 1)
+    bends = Rotation.from_rotvec(np.outer(0.05 * np.sin(3 * times), (1, 0, 0))).as_quat()
+    wave = {"input": accessor(times, "SCALAR"), "output": accessor(bends, "VEC4")}
+    channels = [{"sampler": 0, "target": {"node": x, "path": "rotation"}} for x in bones]
+    root |= {
+        "nodes": [{"mesh": 0, "skin": 0}, *({"children": [x + 1][: joints - x]} for x in bones)],
+        "meshes": [{"primitives": [primitive]}],
+        "skins": [{"joints": list(bones)}],
+        "animations": [{"samplers": [wave], "channels": channels}],
+    }
+    (file := folder / "character.gltf").write_text(json.dumps(root))
+    character, objects = load(file), []
+    for carrier in crowd(count):
+        objects.append(replace(carrier, kind="empty"))
+        for each in character:
+            parent = f"{carrier.name} {each.parent}" if each.parent else carrier.name
+            objects.append(replace(each, name=f"{carrier.name} {each.name}", parent=parent))
+    return Scene(objects)

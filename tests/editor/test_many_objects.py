@@ -77,7 +77,8 @@ def test_a_flock_that_takes_several_turns_to_place_plays_and_ends_on_time(user, 
     expected, shown = user.pixels(), []
     monkeypatch.setattr(row_sampler, "_QUICK_ALONE", 0)
     monkeypatch.setattr("weldline.render.instances._PLACING_SECONDS", -1)
-    monkeypatch.setattr("weldline.render.gl.screen._TURN_SECONDS", -2)
+    for name in ("_TURN_SECONDS", "_LEAST_SECONDS"):
+        monkeypatch.setattr(f"weldline.editor.viewport.gl_surface.{name}", -2)
     user.canvas.surface.frame_shown.connect(lambda: shown.append(user.canvas.is_late))
     user.clock.play()
     user.until(lambda: len(shown) > 2)

@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from ...arrays import Array
 from ...errors import WeldlineError, within
+from ...runtime.jobs import stop_if_cancelled
 from ...scene.capacity import check_size
 from ...scene.geometry import MOST_VERTICES, Geometry, Part
 from ..meshes.parts import MOST_TRIANGLES, checked_part
@@ -52,6 +53,7 @@ class MeshReader:
 
     def geometry(self, use: MeshUse) -> Geometry:
         """One of the table's meshes, in the space of the nodes that show it."""
+        stop_if_cancelled()
         root = self._file.root
         skinned = use.node is not None and root.nodes[use.node].skin is not None
         primitives, parts, bound = drawn_primitives(root.meshes[use.mesh]), [], []

@@ -8,7 +8,7 @@ from weldline.model import Asset, Rest, Scene, SceneObject, Spline
 from weldline.model.document import Document
 from weldline.model.scene import shapes
 from weldline.model.scene.geometry import Geometry, Part
-from weldline.render.gl import progressive_renderer, screen, surfaces
+from weldline.render.gl import progressive_renderer, surfaces
 from weldline.render.look import Look
 
 
@@ -40,7 +40,8 @@ def studio(request, user, monkeypatch):
 
 
 def pause_at_every_step(monkeypatch):
-    monkeypatch.setattr(screen, "_TURN_SECONDS", -1)
+    monkeypatch.setattr(gl_surface, "_TURN_SECONDS", -1)
+    monkeypatch.setattr(gl_surface, "_LEAST_SECONDS", -1)
     monkeypatch.setattr(surfaces, "_TRIANGLES_A_STEP", 500)
 
 
@@ -64,7 +65,7 @@ def test_a_change_in_the_middle_of_a_frame_gets_one_more_frame(studio, monkeypat
     paint = surface._screen._paint
     surface._screen._paint = lambda: begun.append(studio.canvas.time) or paint()
     surface.frame_shown.connect(lambda: shown.append(begun[-1]))
-    monkeypatch.setattr(screen, "_TURN_SECONDS", -1)
+    pause_at_every_step(monkeypatch)
     studio.clock.go_to(1.0)
     while not begun:
         studio.idle(0)
@@ -88,7 +89,7 @@ def test_a_frame_that_is_dropped_at_any_step_leaves_no_trace(studio, monkeypatch
         with monkeypatch.context() as patch:
             pause_at_every_step(patch)
             surface.make_current()
-            if any(surface._screen.fill(size) for _ in range(steps)):
+            if any(surface._screen.fill(size, -1) for _ in range(steps)):
                 break
         assert not differs(studio.pixels(), expected[time]), steps
     assert 20 < steps < 999
@@ -96,7 +97,7 @@ def test_a_frame_that_is_dropped_at_any_step_leaves_no_trace(studio, monkeypatch
 
 def test_a_frame_starts_again_at_a_new_size(studio, monkeypatch):
     surface, shown = studio.canvas.surface, []
-    monkeypatch.setattr(screen, "_TURN_SECONDS", -1)
+    pause_at_every_step(monkeypatch)
     studio.clock.go_to(1.0)
     while not surface._screen.is_paused:
         studio.idle(0)
@@ -108,7 +109,7 @@ def test_a_frame_starts_again_at_a_new_size(studio, monkeypatch):
 
 
 def test_a_hidden_view_keeps_no_half_drawn_frame(studio, monkeypatch):
-    monkeypatch.setattr(screen, "_TURN_SECONDS", -1)
+    pause_at_every_step(monkeypatch)
     studio.clock.go_to(1.0)
     while not studio.canvas.surface._screen.is_paused:
         studio.idle(0)

@@ -9,7 +9,10 @@ from scipy.spatial.transform import Rotation
 
 from weldline.model import WeldlineError, edits, load, save
 from weldline.model.formats.assets import load_geometry, posed_geometry, relinked
+from weldline.model.scene.rig import BoundPart, Morphed, Rig
+from weldline.render.picking import pick
 from weldline.render.scene_display import SceneDisplay
+from weldline.render.view import View
 
 TRIANGLE = np.array([(0, 0, 0), (1, 0, 0), (0, 1, 0)], float)
 
@@ -83,6 +86,36 @@ def test_the_viewport_bends_a_skin_by_its_joints_even_if_they_are_hidden(draft, 
     body = SceneDisplay(scene, geometries={asset: load_geometry(asset)}).bodies(1.0)["node0"]
     expected = turn.apply((TRIANGLE + np.array([2, 0, 0])) * (2, 1, 1)) + np.array([0, 3, 1])
     assert body.frame.to_world(body.geometry.parts[0].positions) == approx(expected, abs=1e-6)
+
+
+def test_a_click_on_a_character_passes_over_the_bones_that_are_not_drawn(draft):
+    bone = {"translation": [0.3, 0.3, 0.5]}
+    skinned(draft, [{}, {"children": [0, 2]}, bone], [(1, 0, 0, 0)] * 3, [np.eye(4)])
+    scene = draft.read().scene
+    display = SceneDisplay(scene, geometries={(x := scene["node0"].asset): load_geometry(x)})
+    assert display.bones_out_of_use[display.table.rows["node2"]]
+    # The bone stands on the skin's corner, and its box lies in front of it.
+    pixel = (view := View(size=(800, 600))).project(np.array([0.35, 0.35, 0.5]))
+    assert pick(display, view, 0.0, pixel).name == "node0"
+
+
+@pytest.mark.parametrize("joints", [0, 1, 6])
+def test_no_posed_vertex_lies_beyond_the_reach_of_its_rig(rng, joints):
+    def transforms():
+        matrices = np.tile(np.eye(4), (joints, 1, 1))
+        matrices[:, :3] = rng.normal(size=(joints, 3, 4))
+        return matrices
+
+    points, shares = rng.normal(3, 1, (40, 3)), rng.dirichlet((1, 1), 40)[:, : 2 * bool(joints)]
+    shares[:3] = 0.0
+    morphed = Morphed(points, {1: rng.normal(size=(40, 3)).astype(np.float32)})
+    part = BoundPart(morphed, None, rng.integers(joints or 1, size=shares.shape), shares)
+    rig = Rig((part,), tuple(range(joints)), transforms(), transforms(), np.zeros(2), {})
+    for _ in range(20):
+        pose, weights = transforms(), rng.normal(size=2)
+        reached = np.abs(part.posed(pose @ rig.inverse_binds, weights)[0]).max(axis=0)
+        assert (reached <= (reach := rig.reach(pose, weights)) + 1e-6).all()
+        assert reach.max() < 4 * reached.max()
 
 
 def test_a_clip_keeps_its_name_through_edits_and_a_weld_file(draft, export, tmp_path):
