@@ -168,10 +168,12 @@ class InstanceTransforms(Mapping[str, Body]):
         return np.concatenate([placed.matrix[rows], placed.origin[rows, :, None]], axis=2)
 
     def prepare(self) -> Drawing:
-        """Do in steps what can take long: place objects that aim, and bend the rigged meshes."""
+        """Do in steps what can take long: place the objects, and bend the rigged meshes."""
         table = self.table
         while not table.object_table.sample_ahead(self.snapshot, monotonic() + _PLACING_SECONDS):
             yield _PLACING_SECONDS
+        len(self.placements.origin)
+        yield 0.0
         for row in np.flatnonzero(table.rigged).tolist():
             self[table.names[row]]
             yield 0.0

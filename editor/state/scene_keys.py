@@ -96,10 +96,10 @@ def _known_of(evaluator: Evaluator, selection: Selection) -> dict[Hashable, Any]
 
 def merged(arrays: Iterable[Array]) -> list[Array]:
     """Some times as a few rising arrays. A long one, which rises or falls, stays by itself."""
-    short, long = list[Array](), list[Array]()
+    short, long = dict[bytes, Array](), list[Array]()
     for times in arrays:
         if len(times) < LONG_TRACK:
-            short.append(times)
+            short[times.tobytes()] = times  # The joints of a character mostly have the same.
         else:
             long.append(times if times[0] < times[-1] else times[::-1])
-    return [distinct(np.concatenate(short)), *long] if short else long
+    return [distinct(np.concatenate(list(short.values()))), *long] if short else long

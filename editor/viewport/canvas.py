@@ -276,12 +276,11 @@ class Canvas(QWidget):
         display.return_to(bodies)
         bare = not display.layers.overlays
         items = scene_items(display, view, time, hover, bare) + overlay
+        yield 0.0
+        display.return_to(bodies)
         around, inset = self._camera_overlays(display, view, time)
-        items, view, ratio = (
-            items + around,
-            self._lit(display, view, bare),
-            self.devicePixelRatioF(),
-        )
+        items, view = items + around, self._lit(display, view, bare)
+        ratio = self.devicePixelRatioF()
         for each in [(items, view), *([(inset.items, inset.view)] if inset else [])]:
             yield from self._renderer.warm_up(*each, ratio)
         yield from self._renderer.drawing(items, view, ratio, inset)

@@ -42,11 +42,8 @@ def rig_pose(
     """None if an object is not linked to a node. If a joint has been deleted, the skin rests."""
     if (source := evaluator[name].authored.source) is None:
         return None
-    joints = evaluator.cached(
-        (name, rig.joints), lambda: evaluator.relatives.all_of(name, rig.joints)
-    )
     placed: Array = rig.resting_joints
-    if joints:
+    if joints := evaluator.relatives.all_of(name, rig.joints):
         in_world = spaces([name, *joints])
         own, in_world, placed = in_world[0], in_world[1:], placed.copy()
         in_world[..., 3] -= own[:, 3]

@@ -22,8 +22,8 @@ from ..scene.channels import TRANSFORM
 from ..scene.constraints import Follow
 from ..scene.dependencies import needs_of
 from ..scene.objects import Rest, SceneObject
-from ..scene.outline import FEW_OBJECTS
-from ..scene.relatives import Relatives
+from ..scene.outline import FEW_OBJECTS, outline_of
+from ..scene.relatives import Relatives, relatives_in
 from ..timing.saved_plan import SavedPlan
 from ..timing.settings import Timing
 from ..timing.slowing import UNSLOWED
@@ -237,7 +237,8 @@ class Evaluator:
     @cached_property
     def relatives(self) -> Relatives:
         """Finds the other parts of the model that an object was read with."""
-        return Relatives(self._authored)
+        entries = (each.entry for each in self._authored.values())
+        return relatives_in(self._outline or outline_of(tuple(entries)))
 
     @cached_property
     def _at_zero(self) -> Snapshot:

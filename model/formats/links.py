@@ -12,6 +12,8 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 
+import msgspec
+
 from .. import storage
 from ..errors import WeldlineError
 from .json_text import parsed
@@ -99,7 +101,11 @@ def _names_on(lines: bytes) -> Iterator[str]:
 
 
 def _gltf_links(file: Path, text: bytes) -> Iterator[Path]:
-    root = parsed(as_utf8(text), dict[str, Any])
+    # Its other fields take long to parse in a model of thousands of parts.
+    fields = parsed(as_utf8(text), dict[str, msgspec.Raw])
+    root = {
+        name: parsed(bytes(fields[name]), Any) for name in fields.keys() & {"buffers", "images"}
+    }
     uris = _strings([*_records(root, "buffers"), *_records(root, "images")], "uri")
     names = [uri for uri in uris if not uri.startswith("data:")]
     return _existing(file.parent, [*names, *map(unquote, names)])

@@ -86,7 +86,7 @@ class Geometry:
         corners = [
             np.percentile(part.positions[:: 1 + len(part.positions) // _BOUNDS_SAMPLES], (2, 98), 0)
             if part.triangles is None
-            else (part.positions.min(axis=0), part.positions.max(axis=0))
+            else np.transpose([(each.min(), each.max()) for each in part.positions.T])
             for part in self.parts
         ]
         return np.array([np.min(corners, axis=(0, 1)), np.max(corners, axis=(0, 1))])

@@ -213,7 +213,8 @@ class SceneObject:
     def entry(self) -> Entry:
         """Internal: what the scene's outline says of it."""
         layered = bool(self.active_timing or self.constraints or self.limits.given)
-        listed = self.name, self.kind, self.parent, self.hidden, self.locked, self.asset
+        node = (self.source.path, self.source.node) if self.source else None
+        listed = self.name, self.kind, self.parent, self.hidden, self.locked, self.asset, node
         levelled = bool(self.position and self.position.up)
         moves = tuple(self.tracks), self.animated, layered, bool(self.links[1]), levelled
         return Entry(*listed, *moves, self.radius > 0, self.capture is not None, self.is_reference)

@@ -12,6 +12,7 @@ from ..runtime.caching import cached_property
 from .channels import Channel
 from .geometry import Asset
 from .kinds import KINDS
+from .source_node import NodeKey
 
 Result = TypeVar("Result")
 FEW_OBJECTS = 30  # Walking through so few is as quick as finding their outline.
@@ -26,6 +27,7 @@ class Entry(NamedTuple):
     hidden: bool
     locked: bool
     asset: Asset | None
+    node: tuple[str, NodeKey] | None  # the file of a model, and the node that it was read from
     channels: tuple[Channel, ...]  # those that have keys
     animated: bool
     layered: bool  # whether it has a timing, limits or a constraint

@@ -38,12 +38,13 @@ class BoundPart(NamedTuple):
         positions = self.positions.at(weights)
         normals = None if self.normals is None else self.normals.at(weights)
         if self.joints.size:
-            blend = np.eye(3, 4) * (1 - self.shares.sum(axis=1))[:, None, None]
-            for joint, share in zip(self.joints.T, self.shares.T, strict=True):
-                blend += matrices[:, :3].take(joint, axis=0) * share[:, None, None]
-            positions = np.einsum("vij,vj->vi", blend[..., :3], positions) + blend[..., 3]
+            # Blending what the joints change leaves a vertex that follows none where it is.
+            changes = (matrices[:, :3] - np.eye(3, 4)).reshape(-1, 12)
+            blend = (self.shares[:, None] @ changes.take(self.joints, axis=0)).reshape(-1, 3, 4)
+            linear, shifts = blend[..., :3], blend[..., 3]
+            positions = np.einsum("vij,vj->vi", linear, positions) + shifts + positions
             if normals is not None:
-                normals = np.einsum("vij,vj->vi", blend[..., :3], normals)
+                normals = np.einsum("vij,vj->vi", linear, normals) + normals
         return positions, None if normals is None else unit(normals).astype(np.float32)
 
 

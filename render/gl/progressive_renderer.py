@@ -59,6 +59,7 @@ class ProgressiveRenderer(Renderer):
         A driver compiles a shader when it first draws with it, and in software each takes as long
         as a slow frame. What this draws must not be shown.
         """
+        yield 0.0
         look = view.look.studio, view.look.has_shadows
         new = {kind: x for x in items if (kind := (*_kind(x), *look)) not in self._warmed_up}
         self._ratio = pixel_ratio
@@ -86,6 +87,7 @@ class ProgressiveRenderer(Renderer):
             meshes.bound(part)
 
     def _draw_main(self, items: Sequence[Step]) -> Drawing:
+        yield 0.0
         parts, with_splats = ceil(self._frames_for(items)), any(map(is_scan, items))
         cached = [_is_still(each) or (parts > 1 and _points_in(each) > 0) for each in items]
         if with_splats and parts > 1:  # Splats need all that may hide them.

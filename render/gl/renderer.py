@@ -62,8 +62,10 @@ class Renderer:
         self, items: Sequence[Item], view: View, pixel_ratio: float, inset: Inset | None = None
     ) -> Drawing:
         """Like `draw`, with pauses, and with any small picture over the large one."""
+        yield 0.0
         self._ratio = pixel_ratio
         self.keep_only([*items, *(inset.items if inset else ())])
+        yield 0.0
         yield from self._draw_main((yield from self._begin(items, view)))
         if inset:
             yield from self._draw_inset(inset)

@@ -92,10 +92,18 @@ def row_holds(workspace: Workspace, row: Row) -> Array:
     evaluator, tracks = workspace.shown_evaluator, row_tracks(workspace, row)
     if not 0 < len(tracks) <= _MOST_HOLDING_TRACKS:
         return np.empty((0, 2))
-    return evaluator.cached(
-        ("holds", row, workspace.previewing),
-        lambda: _gaps(np.concatenate([_moves(workspace, each) for each in tracks])),
-    )
+
+    def find() -> Array:
+        times = row_times(workspace, row)
+        first, last = min(each[0] for each in times), max(each[-1] for each in times)
+        moves = np.empty((0, 2))
+        for each in tracks:
+            moves = np.concatenate([moves, _moves(workspace, each)])
+            if not len(_gaps(np.concatenate([[(first, first), (last, last)], moves]))):
+                break  # No gap is left for the other tracks to fill.
+        return _gaps(moves)
+
+    return evaluator.cached(("holds", row, workspace.previewing), find)
 
 
 def _moves(workspace: Workspace, which: TrackId) -> Array:

@@ -6,7 +6,7 @@ from pathlib import Path
 from ... import storage
 from ...errors import WeldlineError, within
 from ...evaluation.scene import Scene
-from ...scene.relatives import Relatives
+from ...scene.relatives import relatives_in
 from ..exchange import ReadOptions, Source
 from .clips import clip_names
 from .file import GltfFile
@@ -32,7 +32,7 @@ def with_clip(scene: Scene, name: str, clip: int | str | None, loop: bool) -> Sc
             Source(data, path, ReadOptions(clip=former if former in range(len(names)) else None))
         )
         new = read(Source(data, path, ReadOptions(clip=clip, loop=bool(loop))))
-    relatives, objects = Relatives(scene.by_name), dict(scene.by_name)
+    relatives, objects = relatives_in(scene.outline), dict(scene.by_name)
     for before, after in zip(old, new, strict=True):
         if after.source and (found := relatives.of(part.name, after.source.node)):
             obj = objects[found]

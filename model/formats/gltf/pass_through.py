@@ -11,7 +11,7 @@ from ...evaluation.scene import Scene
 from ...runtime.caching import cached_property
 from ...scene.geometry import Asset
 from ...scene.objects import SceneObject
-from ...scene.relatives import Relatives
+from ...scene.relatives import relatives_in
 from ..exchange import Target
 from .builder import Builder, Json
 from .copier import Copier, without
@@ -53,7 +53,7 @@ class PassThrough:
         self._builder, self._target, self.models = builder, target, dict[str, Model]()
         self._unreadable, self._skins = set[str](), dict[object, int]()
         self._origins: dict[str, tuple[Model, int]] = {}
-        self._relatives = Relatives(target.scene.by_name)
+        self._relatives = relatives_in(target.scene.outline)
         self.nodes: dict[str, int] = {}
         self.scene, self.notes = target.scene, target.notes
         for obj in target.scene:

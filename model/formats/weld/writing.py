@@ -110,8 +110,12 @@ def _track_record(track: Track, packs: bool) -> schema.Curve | schema.RotationCu
     return kind(loop=track.loop, packed=record, keys=cast(Any, _ListedKeys(track, keys)))
 
 
-class _Text(bytes):
+@dataclass(frozen=True, slots=True)
+class _Text:
     """A part of the file that is already written."""
+
+    # Only a join of plain bytes leaves the interpreter to other threads. A subclass would not.
+    data: bytes
 
 
 def _track_text(track: Track, packs: bool) -> _Text:
@@ -182,7 +186,7 @@ def _json_pieces(node: Any, indent: bytes) -> Iterator[bytes]:
         entries = [_json_pieces(item, inner) for item in node]
     else:
         written = isinstance(node, _Text)
-        yield node if written else msgspec.json.format(msgspec.json.encode(node), indent=0)
+        yield node.data if written else msgspec.json.format(msgspec.json.encode(node), indent=0)
         return
     opening, closing = (b"{", b"}") if isinstance(node, msgspec.Struct) else (b"[", b"]")
     yield opening
