@@ -168,7 +168,7 @@ HOUSEKEEPING = (
         "Clear the Paren&t",
         lambda c: _set_parent(c, "Clear the parent", c.selection.names, None),
         ["Alt+Shift+P"],
-        enabled=lambda c: not set(c.selection.names) <= set(c.scene.outline.children.get(None, ())),
+        enabled=lambda c: any(c.scene[name].parent for name in c.selection.names),
     ),
     Action(
         "object.relink",

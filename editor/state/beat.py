@@ -8,7 +8,7 @@ from PySide6.QtCore import QObject, Qt, QTimer, Signal
 FOLLOWING_MS = 50
 READING_MS = 2 * FOLLOWING_MS  # Text need not change as often as a picture.
 _TURN_SECONDS = 0.015  # Once a turn of the event loop has taken so long, input comes first.
-_MOST_PUT_OFF = 4  # turns, so that a stream of slow input cannot stop a panel for good
+_PATIENCE = 5  # turns, so that a stream of slow input cannot stop a panel for good
 
 
 class BeatTimer(QTimer):
@@ -19,6 +19,7 @@ class BeatTimer(QTimer):
     """
 
     due = Signal()
+    _last_overdue = 0.0  # when one of them last fired late, as it could be put off no more
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent, singleShot=True, timerType=Qt.TimerType.PreciseTimer)
@@ -30,8 +31,8 @@ class BeatTimer(QTimer):
         if not self.isActive():
             self._wait(interval_ms and interval_ms - int(1000 * monotonic()) % interval_ms)
 
-    def await_turn(self, patience: int = _MOST_PUT_OFF) -> None:
-        """Fire once the pending events are handled, or at most `patience` turns later."""
+    def await_turn(self, patience: int = _PATIENCE) -> None:
+        """Fire once the pending events are handled, or within about `patience` turns."""
         if not self.isActive() or self.interval():
             self._wait(0, patience)
 
@@ -40,12 +41,15 @@ class BeatTimer(QTimer):
         """For how many seconds other work kept it waiting, while it emits `due`."""
         return monotonic() - self._due_at
 
-    def _wait(self, milliseconds: int, patience: int = _MOST_PUT_OFF) -> None:
+    def _wait(self, milliseconds: int, patience: int = _PATIENCE) -> None:
         self._due_at, self._patience = monotonic() + milliseconds / 1000, patience
         self.start(milliseconds)
 
     def _fire(self) -> None:
         if self._patience and monotonic() > self._due_at + _TURN_SECONDS:
-            self._wait(0, self._patience - 1)
-        else:
-            self.due.emit()
+            # Those that began to wait together run out of patience together, and go one by one.
+            if self._patience > 1 or BeatTimer._last_overdue > self._due_at:
+                self._wait(0, max(self._patience - 1, 1))
+                return
+            BeatTimer._last_overdue = monotonic()
+        self.due.emit()

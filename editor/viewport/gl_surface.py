@@ -63,7 +63,7 @@ class WindowSurface(QWindow):
 
     def _await_turn(self) -> None:
         # In a drag, more input would only bring another step that is not shown.
-        self._timer.await_turn(patience=0 if QGuiApplication.mouseButtons() else 2)
+        self._timer.await_turn(patience=0 if QGuiApplication.mouseButtons() else 3)
 
     def exposeEvent(self, _: QExposeEvent) -> None:
         """Fill what has come into view."""

@@ -1,6 +1,7 @@
 """Finds the height of the studio's ground without holding the window."""
 
 from functools import partial
+from weakref import ref
 
 from PySide6.QtCore import QObject
 
@@ -16,7 +17,7 @@ class StudioGround(BackgroundJobs):
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent, grace=0.0)
         self._height = 0.0
-        self._asked: InstanceTable | None = None
+        self._asked: ref[InstanceTable] | None = None  # A strong hold would keep an old scene.
         self.finished.connect(self._take)
 
     def height_in(self, display: SceneDisplay) -> float:
@@ -24,8 +25,8 @@ class StudioGround(BackgroundJobs):
         if not are_many(display.shown):
             self.cancel()
             self._height, self._asked = display.floor, None
-        elif display.table is not self._asked and not display.dragging:
-            self._asked = display.table
+        elif not (display.dragging or (self._asked and self._asked() is display.table)):
+            self._asked = ref(display.table)
             self.submit(partial(getattr, display, "floor"))
         return self._height
 

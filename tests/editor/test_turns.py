@@ -17,6 +17,7 @@ from weldline.render.gl import progressive_renderer
 def clock(monkeypatch):
     now = [0.0]
     monkeypatch.setattr(beat, "monotonic", lambda: now[0])
+    monkeypatch.setattr(beat.BeatTimer, "_last_overdue", 0.0)
     return now
 
 
@@ -48,6 +49,20 @@ def test_a_stream_of_slow_input_cannot_stop_a_view(qapp, clock):
         clock[0] += 1
         QApplication.processEvents()
     assert fired
+
+
+def test_views_that_slow_frames_have_kept_waiting_do_not_all_go_in_one_turn(qapp, clock):
+    owner, fired = QObject(), []
+    timers = [beat.BeatTimer(owner) for _ in range(4)]
+    for timer in timers:
+        timer.due.connect(lambda: fired.append(clock[0]))
+        timer.await_turn()
+    for _ in range(10):
+        clock[0] += 0.05
+        for timer in [each for each in timers if each.isActive()]:
+            timer.stop()
+            timer.timeout.emit()
+    assert len(set(fired)) == len(fired) == 4
 
 
 class Knot:

@@ -9,6 +9,7 @@ from PySide6.QtGui import QColor, QPainter, QPolygonF
 from ....model import Scene, SceneObject, TrackId
 from ....model.scene.channels import CHANNELS, Channel
 from ....model.scene.models import parts_of_models
+from ....model.scene.outline import Outline
 from ....render.theme import THEME
 from ...state.scene_keys import tracks_under
 from .lane import Lane
@@ -85,15 +86,17 @@ class RowLayout:
             self._listed, self.rows = listed, self._list(scene)
 
     def _list(self, scene: Scene) -> list[Row]:
-        children, rows = scene.outline.children, list[Row]()
+        outline, rows = scene.outline, list[Row]()
         opened = {x for x in (*self._chosen, *self._revealed) if self._chosen.get(x, True)}
-        waiting = [(name, 0) for name in reversed(children.get(None, ()))]
+        waiting = outline.cached("top rows", lambda: _folded_under(outline, None, 0))[::-1]
         while waiting:
-            name, depth = waiting.pop()
-            rows.append(Row(name, None, depth, name not in opened))
-            if name in opened:
-                rows += [Row(name, each, depth + 1) for each in _channels(scene[name])]
-                waiting += [(each, depth + 1) for each in reversed(children.get(name, ()))]
+            row = waiting.pop()
+            if (name := row.name) in opened:
+                rows.append(row._replace(folded=False))
+                rows += [Row(name, each, row.depth + 1) for each in _channels(scene[name])]
+                waiting += _folded_under(outline, name, row.depth + 1)[::-1]
+            else:
+                rows.append(row)
         return rows
 
     @property
@@ -120,6 +123,10 @@ class RowLayout:
     def lane_at(self, y: float) -> Lane | None:
         """The lane at a pixel."""
         return next((lane for lane, top in self.lanes if top <= y < top + lane.height), None)
+
+
+def _folded_under(outline: Outline, parent: str | None, depth: int) -> list[Row]:
+    return [Row(name, None, depth, True) for name in outline.children.get(parent, ())]
 
 
 def _channels(obj: SceneObject) -> list[Channel]:
