@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from copy import copy
-from time import monotonic
+from time import perf_counter
 from typing import Self
 
 import numpy as np
@@ -170,7 +170,7 @@ class InstanceTransforms(Mapping[str, Body]):
     def prepare(self) -> Drawing:
         """Do in steps what can take long: place the objects, and bend the rigged meshes."""
         table = self.table
-        while not table.object_table.sample_ahead(self.snapshot, monotonic() + _PLACING_SECONDS):
+        while not table.object_table.sample_ahead(self.snapshot, perf_counter() + _PLACING_SECONDS):
             yield _PLACING_SECONDS
         len(self.placements.origin)
         yield 0.0

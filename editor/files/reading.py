@@ -125,10 +125,8 @@ def prepare_scene(scene: Scene) -> tuple[dict[Asset, Geometry], list[str]]:
 
 def read_geometries(assets: Iterable[Asset]) -> tuple[dict[Asset, Geometry], list[str]]:
     """The meshes that can be read, and the reasons why the others cannot."""
-    geometries, faults = {}, []
+    geometries, faults, load_geometry = {}, [], formats.geometry_loader()
     for asset in dict.fromkeys(assets):
-        from ...model.formats.assets import load_geometry  # Most scenes have no mesh.
-
         try:
             geometries[asset] = geometry = load_geometry(asset)
             _prepare_drawing(geometry)

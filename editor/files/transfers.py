@@ -124,7 +124,8 @@ def _references(scene: Scene) -> int:
 
 
 def _read_relinked(assets: set[Asset], path: str) -> tuple[dict[Asset, Asset], Geometries]:
-    from ...model.formats.assets import load_geometry, relinked  # Slow to import.
+    from ...model.formats.assets import MeshLoader  # Slow to import.
 
-    changes = {each: relinked(each, path) for each in assets}
-    return changes, {each: load_geometry(each) for each in changes.values()}
+    loader = MeshLoader()
+    changes = {each: loader.relinked(each, path) for each in assets}
+    return changes, {each: loader.geometry(each) for each in changes.values()}

@@ -6,7 +6,7 @@ from contextlib import suppress
 from math import inf
 from pathlib import Path
 from shutil import rmtree
-from time import monotonic
+from time import perf_counter
 from typing import Self, TypeVar
 from uuid import uuid4
 
@@ -146,7 +146,7 @@ class Recovery(QObject):
             self._look()
 
     def _look(self) -> None:
-        self._progress.watched_until = monotonic()
+        self._progress.watched_until = perf_counter()
         if self._writing.done():
             self._watch.stop()
             self._progress.watched_until = inf

@@ -1,6 +1,6 @@
 """When the views and panels catch up: on a common beat in a drag, and never all at once."""
 
-from time import monotonic
+from time import perf_counter
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
@@ -29,7 +29,7 @@ class BeatTimer(QTimer):
     def await_beat(self, interval_ms: int) -> None:
         """Fire at the clock's next multiple of the interval, unless it is waiting already."""
         if not self.isActive():
-            self._wait(interval_ms and interval_ms - int(1000 * monotonic()) % interval_ms)
+            self._wait(interval_ms and interval_ms - int(1000 * perf_counter()) % interval_ms)
 
     def await_turn(self, patience: int = _PATIENCE) -> None:
         """Fire once the pending events are handled, or within about `patience` turns."""
@@ -39,17 +39,17 @@ class BeatTimer(QTimer):
     @property
     def delay(self) -> float:
         """For how many seconds other work kept it waiting, while it emits `due`."""
-        return monotonic() - self._due_at
+        return perf_counter() - self._due_at
 
     def _wait(self, milliseconds: int, patience: int = _PATIENCE) -> None:
-        self._due_at, self._patience = monotonic() + milliseconds / 1000, patience
+        self._due_at, self._patience = perf_counter() + milliseconds / 1000, patience
         self.start(milliseconds)
 
     def _fire(self) -> None:
-        if self._patience and monotonic() > self._due_at + _TURN_SECONDS:
+        if self._patience and perf_counter() > self._due_at + _TURN_SECONDS:
             # Those that began to wait together run out of patience together, and go one by one.
             if self._patience > 1 or BeatTimer._last_overdue > self._due_at:
                 self._wait(0, max(self._patience - 1, 1))
                 return
-            BeatTimer._last_overdue = monotonic()
+            BeatTimer._last_overdue = perf_counter()
         self.due.emit()

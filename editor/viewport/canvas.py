@@ -22,7 +22,7 @@ from ..state.beat import FOLLOWING_MS, READING_MS, BeatTimer
 from ..state.verdicts import close_calls, marked_problems
 from ..state.workspace import Workspace
 from ..widgets.job import is_busy
-from .gl_surface import surface_over
+from .gl_surface import Surface
 from .studio_ground import StudioGround
 from .text_rendering import render_text
 
@@ -43,7 +43,7 @@ class Canvas(QWidget):
         self.follows_cuts = True  # or else it keeps to one camera, to work on that
         self._overlay: list[Item] = []
         self.is_late = False  # whether the picture lags behind the playhead
-        self.surface = surface_over(self, self._paint)
+        self.surface = Surface(self, self._paint)
         self._renderer: ProgressiveRenderer | None = None
         self._free_view, self._caption = self.view, ""
         self._refine_timer = QTimer(self, singleShot=True)

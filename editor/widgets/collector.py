@@ -6,7 +6,7 @@ is a worker. So automatic collection is off in the editor.
 
 import gc
 from sys import getallocatedblocks
-from time import monotonic, thread_time
+from time import perf_counter, thread_time
 
 from PySide6.QtCore import QAbstractEventDispatcher, QCoreApplication, QObject, Qt, QTimer
 from PySide6.QtGui import QGuiApplication
@@ -29,7 +29,12 @@ class Collector(QObject):
         super().__init__(application)
         gc.disable()
         gc.freeze()  # The modules hold no garbage, and searching them would stall frames.
-        self._in_middle, self._has_old, self._put_off, self._searched = 0.0, False, 0, monotonic()
+        self._in_middle, self._has_old, self._put_off, self._searched = (
+            0.0,
+            False,
+            0,
+            perf_counter(),
+        )
         self._frozen = self._surviving = getallocatedblocks()
         self._last_turn = thread_time()
         self._rest = QTimer(self, singleShot=True)
@@ -49,7 +54,8 @@ class Collector(QObject):
 
     def _collect_new(self) -> None:
         is_due = (
-            gc.get_count()[0] > gc.get_threshold()[0] or monotonic() > self._searched + _LONGEST_GAP
+            gc.get_count()[0] > gc.get_threshold()[0]
+            or perf_counter() > self._searched + _LONGEST_GAP
         )
         if self._in_middle > _BATCH:
             gc.collect(1)
@@ -60,7 +66,7 @@ class Collector(QObject):
             start = thread_time()
             gc.collect(0)
             self._in_middle += thread_time() - start
-            self._searched = monotonic()
+            self._searched = perf_counter()
 
     def _use_rest(self) -> None:
         """Scenes hold no cycles and are freed without a search, so a long one finds little."""

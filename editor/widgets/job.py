@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from contextlib import suppress
 from math import inf
-from time import monotonic
+from time import perf_counter
 from typing import Any, TypeVar
 
 from PySide6.QtCore import QCoreApplication, QEventLoop, QObject, Qt, QTimer, Signal
@@ -85,7 +85,7 @@ def _wait_painting(job: Job[Any], age: float) -> bool:
     """Wait until a job has ended or is so many seconds old, and return whether it has ended."""
     _awaited.add(job)
     try:
-        while monotonic() < job.started + age:
+        while perf_counter() < job.started + age:
             QCoreApplication.processEvents(QEventLoop.ProcessEventsFlag.ExcludeUserInputEvents)
             end_turn()
             if job.wait(POLL_MS / 1000):
@@ -126,11 +126,11 @@ class _ProgressDialog(QProgressDialog):
 
     def _time_left(self, fraction: float) -> str:
         """Timed from the first report, as the work before it also loads whatever is needed."""
-        self._first_report = self._first_report or (monotonic(), fraction)
+        self._first_report = self._first_report or (perf_counter(), fraction)
         since, first = self._first_report
         if fraction <= first:
             return ""
-        seconds = (monotonic() - since) / (fraction - first) * (1 - fraction)
+        seconds = (perf_counter() - since) / (fraction - first) * (1 - fraction)
         return "{}:{:02} left".format(*divmod(round(seconds), 60))
 
 
@@ -171,7 +171,7 @@ class BackgroundJobs(QObject):
         ended, running = self._runner.collect(), self._runner.running
         if running is None:
             self._timer.stop()
-        elif monotonic() - running.started > self._grace:
+        elif perf_counter() - running.started > self._grace:
             self.progressed.emit(running.progress.fraction)
         try:
             if ended:

@@ -8,7 +8,7 @@ from ..arrays import number
 from ..errors import WeldlineError
 from ..evaluation.evaluator import Evaluator, evaluate
 from ..evaluation.scene import Scene
-from ..formats.assets import load_geometry
+from ..formats.assets import MeshLoader
 from ..runtime.caching import cached_property
 from ..scene.models import parts_of_models
 from ..scene.objects import SceneObject
@@ -88,14 +88,14 @@ class Surroundings:
     @cached_property
     def surfaces(self) -> list[Surface]:
         """The set: all that has a shape and no radius, but for cubes that travel."""
-        found = []
+        found, loader = [], MeshLoader()
         for each in self.scene:
             if not each.traits.has_surface or each.radius:
                 continue
             if _is_token(each) and self.travels(each.name):
                 continue
             try:
-                geometry = load_geometry(each.asset) if each.asset else each.traits.shape()  # type: ignore[misc]
+                geometry = loader.geometry(each.asset) if each.asset else each.traits.shape()  # type: ignore[misc]
             except WeldlineError as error:
                 self.unreadable[each.name] = str(error)
                 continue

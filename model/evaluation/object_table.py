@@ -109,7 +109,7 @@ class ObjectTable:
         return values
 
     def sample_ahead(self, moment: Snapshot, deadline: float) -> bool:
-        """Do the slow part of `placements` until a time by `monotonic`. True once it is done."""
+        """Do the slow part of `placements` until a time by `perf_counter`. True once it is done."""
         patched = set(self._patch.rows.values())
         return self._every_row.sample_ahead(moment, deadline, patched) and self._patch.sample_ahead(
             moment, deadline

@@ -1,7 +1,7 @@
 """Samples one channel of many objects: in bundles and flocks where it can, and else one by one."""
 
 from collections.abc import Collection
-from time import monotonic
+from time import perf_counter
 from typing import NamedTuple
 
 import numpy as np
@@ -57,7 +57,7 @@ class RowSampler:
                 values[flock.rows[flock.turning]] = flock.rotations(sampler)
 
     def sample_ahead(self, moment: Snapshot, deadline: float, spared: Collection[int] = ()) -> bool:
-        """Have a snapshot sample the poses that go one by one, until a time by `monotonic`.
+        """Have a snapshot sample the poses that go one by one, until a time by `perf_counter`.
 
         Returns whether it has them all. Each call goes on where the last one stopped.
         """
@@ -66,7 +66,7 @@ class RowSampler:
             for obj in alone if len(alone) > _QUICK_ALONE else ():
                 if self.rows[obj] not in spared and not moment.knows(obj, channel):
                     moment.local(obj, channel)
-                    if monotonic() > deadline:
+                    if perf_counter() > deadline:
                         return False
         return True
 

@@ -2,8 +2,9 @@
 
 import os
 import warnings
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cache
 from pathlib import Path
 from typing import Unpack
 
@@ -151,7 +152,7 @@ def encode(
 ) -> Encoded:
     """A scene as a file's bytes, if the rule for writing permits that file."""
     with within(f"Cannot save {path}"):
-        target = Target(scene, _as_path(path).absolute(), options, load_geometry=_load_geometry)
+        target = Target(scene, _as_path(path).absolute(), options, load_geometry=geometry_loader())
         chosen = format_to_write(target)
         if chosen.as_folder and (not target.path.suffix or os.path.isdir(path)):  # noqa: PTH112
             path = Path(path, chosen.file_names[0])
@@ -233,10 +234,16 @@ def _source(path: Path, options: ReadOptions) -> Source:
     return Source(data, path.absolute(), options)
 
 
-def _load_geometry(asset: Asset) -> Geometry:
-    from .assets import load_geometry  # It is slow to import, and most scenes have no mesh.
+def geometry_loader() -> Callable[[Asset], Geometry]:
+    """The `geometry` of a `MeshLoader` that is made on first use."""
 
-    return load_geometry(asset)
+    @cache
+    def load() -> Callable[[Asset], Geometry]:
+        from .assets import MeshLoader  # It is slow to import, and most scenes have no mesh.
+
+        return MeshLoader().geometry
+
+    return lambda asset: load()(asset)
 
 
 def _load_model(path: str) -> object:

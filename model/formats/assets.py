@@ -3,6 +3,7 @@
 import re
 import stat
 import threading
+from copy import copy
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -58,20 +59,53 @@ _cache: dict[CacheKey, MeshFile] = {}  # the most recently used comes last
 _cache_lock, _parse_lock = threading.Lock(), threading.Lock()
 
 
+class MeshLoader:
+    """Loads the assets of one job. It asks the disk about each file once, and keeps the answer.
+
+    A model may have thousands of parts in one file, and that may be damaged or on a slow disk.
+    """
+
+    def __init__(self) -> None:
+        self._files: dict[str, MeshFile | WeldlineError] = {}
+
+    def geometry(self, asset: Asset) -> Geometry:
+        """An asset's triangles or points."""
+        with within(f"Cannot open {asset.path}"):
+            file, index = self._file(asset.path), asset.mesh or 0
+            meshes = file.meshes
+            if asset.mesh_name is not None and file.names is not None:
+                if asset.mesh_name not in file.names:
+                    raise WeldlineError(f"the mesh {asset.mesh_name[:80]!r} is missing from it")
+                index = file.names[asset.mesh_name]
+            if not 0 <= index < len(meshes):
+                raise WeldlineError(f"there is no mesh {index}; the file has {len(meshes)}")
+            if isinstance(found := meshes[index], str):
+                raise WeldlineError(found)
+            return found
+
+    def relinked(self, asset: Asset, path: str) -> Asset:
+        """A link to another file: to the mesh of the same name there, or else to its only mesh."""
+        with within(f"Cannot open {path}"):
+            file = self._file(path)
+        if len(file.meshes) > 1:
+            return replace(asset, path=path)
+        return Asset(path) if file.names is None else Asset(path, 0, next(iter(file.names), None))
+
+    def _file(self, path: str) -> MeshFile:
+        # An error is kept and raised as a copy, which has no traceback to hold the file's bytes.
+        if path not in self._files:
+            try:
+                self._files[path] = read_mesh_file(Path(path))
+            except WeldlineError as error:
+                self._files[path] = copy(error)
+        if isinstance(found := self._files[path], WeldlineError):
+            raise copy(found)
+        return found
+
+
 def load_geometry(asset: Asset) -> Geometry:
     """An asset's triangles or points. A file is parsed once, until it changes."""
-    with within(f"Cannot open {asset.path}"):
-        file, index = read_mesh_file(Path(asset.path)), asset.mesh or 0
-        meshes = file.meshes
-        if asset.mesh_name is not None and file.names is not None:
-            if asset.mesh_name not in file.names:
-                raise WeldlineError(f"the mesh {asset.mesh_name[:80]!r} is missing from it")
-            index = file.names[asset.mesh_name]
-        if not 0 <= index < len(meshes):
-            raise WeldlineError(f"there is no mesh {index}; the file has {len(meshes)}")
-        if isinstance(found := meshes[index], str):
-            raise WeldlineError(found)
-        return found
+    return MeshLoader().geometry(asset)
 
 
 def load_model(path: str) -> GltfFile:
@@ -87,15 +121,6 @@ def posed_geometry(scene: Scene, name: str, time: float) -> Geometry:
     if (asset := scene[name].asset) is None:
         raise WeldlineError(f"{name!r} has no linked mesh")
     return deformed(evaluate(scene), name, load_geometry(asset), Snapshot(time))
-
-
-def relinked(asset: Asset, path: str) -> Asset:
-    """A link to another file: to the mesh of the same name there, or else to its only mesh."""
-    with within(f"Cannot open {path}"):
-        file = read_mesh_file(Path(path))
-    if len(file.meshes) > 1:
-        return replace(asset, path=path)
-    return Asset(path) if file.names is None else Asset(path, 0, next(iter(file.names), None))
 
 
 def read(source: Source) -> Scene:

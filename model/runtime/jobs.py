@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from itertools import chain, islice
 from math import inf
 from threading import Event, Thread
-from time import monotonic, sleep, thread_time
+from time import perf_counter, sleep, thread_time
 from typing import Generic, TypeVar
 
 Result = TypeVar("Result")
@@ -33,20 +33,20 @@ class Progress:
 
     fraction: float = 0.0  # from 0 to 1; it stays 0 if the work cannot tell
     detail: str = ""  # such as "Frame 3 of 90"
-    stop_at: float = inf  # when the work should give up, by `time.monotonic`
+    stop_at: float = inf  # when the work should give up, by `time.perf_counter`
     watched_until: float = inf  # when whoever waits for it last looked, or will next
 
     @property
     def is_cancelled(self) -> bool:
         """Whether the work should give up now."""
-        return monotonic() >= self.stop_at
+        return perf_counter() >= self.stop_at
 
     def give_way(self) -> None:
         """Pause while whoever waits for the work is too busy to look at it.
 
         Threads share one interpreter, so work that went on would make a slow frame twice as slow.
         """
-        while _BUSY < monotonic() - self.watched_until < _ABSENT:
+        while _BUSY < perf_counter() - self.watched_until < _ABSENT:
             sleep(_PAUSE)
 
 
@@ -120,7 +120,7 @@ class Job(Generic[Result]):
     """One call of `work`, which starts at once on a new thread."""
 
     def __init__(self, work: Callable[[], Result]) -> None:
-        self.progress, self.started = Progress(), monotonic()
+        self.progress, self.started = Progress(), perf_counter()
         self._ended = Event()
         self._errors: list[BaseException] = []
         # A daemon, so that abandoned work cannot keep the program from quitting.
@@ -132,7 +132,7 @@ class Job(Generic[Result]):
 
     def wait(self, seconds: float = 0.0) -> bool:
         """Wait up to this long, and return whether the job has ended."""
-        self.progress.watched_until = monotonic() + seconds
+        self.progress.watched_until = perf_counter() + seconds
         return self._ended.wait(seconds)
 
     def result(self) -> Result:

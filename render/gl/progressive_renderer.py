@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import filterfalse
 from math import ceil, inf
 from operator import mul
-from time import monotonic
+from time import perf_counter
 
 import numpy as np
 from OpenGL import GL
@@ -78,7 +78,7 @@ class ProgressiveRenderer(Renderer):
         if geometry.splats:
             self._splats = self._splats or SplatPainter()
             buffer = self._splats.buffer_of(geometry.splats)
-            while not buffer.upload(monotonic() + _UPLOAD_SECONDS):
+            while not buffer.upload(perf_counter() + _UPLOAD_SECONDS):
                 yield _UPLOAD_SECONDS
             return
         meshes = self._surfaces.meshes

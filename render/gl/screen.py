@@ -1,7 +1,7 @@
 """Drawing into a window, whose buffers have whichever formats the driver likes."""
 
 from collections.abc import Callable
-from time import monotonic
+from time import perf_counter
 from typing import NamedTuple
 
 from OpenGL import GL
@@ -49,7 +49,7 @@ class Screen:
         """Start or go on with a frame of so many pixels for a time. True once it is finished."""
         if size != self._size:
             self.drop_frame()
-        deadline, (window, _) = monotonic() + seconds, drawn_into()
+        deadline, (window, _) = perf_counter() + seconds, drawn_into()
         drawing, framebuffer, viewport, program = self._paused or self._start(size, window)
         self._paused, self._size = None, size
         GL.glBindFramebuffer(GL.GL_FRAMEBUFFER, framebuffer)
@@ -57,7 +57,7 @@ class Screen:
         GL.glUseProgram(program)
         try:
             for next_step in drawing:
-                if monotonic() + next_step > deadline:
+                if perf_counter() + next_step > deadline:
                     program = int(GL.glGetIntegerv(GL.GL_CURRENT_PROGRAM))
                     self._paused = _Frame(drawing, *drawn_into(), program)
                     GL.glFlush()  # The driver can work on meanwhile.

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from math import inf
-from time import monotonic
+from time import perf_counter
 
 import numpy as np
 from OpenGL import GL
@@ -32,10 +32,10 @@ class SplatBuffer:
         self._splats, self._uploaded = splats, 0
 
     def upload(self, deadline: float = inf) -> bool:
-        """Upload more of it until a time by `monotonic`, and return whether all is there."""
+        """Upload more of it until a time by `perf_counter`, and return whether all is there."""
         while self._unreserved:  # In software, clearing that much memory takes a frame or more.
             BufferTexture.reserve(*self._unreserved.pop())
-            if monotonic() > deadline:
+            if perf_counter() > deadline:
                 return False
         splats = self._splats
         columns = splats.offsets.T, splats.opacities, splats.scales, splats.masses, splats.rotations
@@ -44,7 +44,7 @@ class SplatBuffer:
             rows, self._uploaded = slice(start, start + _BLOCK), start + _BLOCK
             self.shapes.write(start, np.column_stack([each[rows] for each in columns]))
             self.harmonics.write(start, np.pad(splats.harmonics[rows], padding))
-            if monotonic() > deadline:
+            if perf_counter() > deadline:
                 return False
         return True
 

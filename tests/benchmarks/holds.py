@@ -199,6 +199,7 @@ def _gestures(driver: Driver) -> Iterator[Deed]:
 
     def cast_shadows() -> None:
         window.commands["camera.key"].trigger()
+        wait()
         driver.canvas.update_display(look=Look(ground=True))
         play("Camera")
 
@@ -252,7 +253,10 @@ def holds(
         window.commands["repair.cancel"].trigger()
         workspace.go_to_step(0)
         workspace.clock.pause()
-        window.docks.switch_to("Analyse") if window.docks.layout != "Analyse" else None
+        if window.docks.layout != "Analyse":
+            wait()  # A user gives one command at a time.
+            window.docks.switch_to("Analyse")
+            wait()
         window.docks.reveal(window.docks.plots)
         canvas.update_display(layers=shown.layers, tool=shown.tool, look=shown.look)
         canvas.set_view(view) if canvas.view is not view else None

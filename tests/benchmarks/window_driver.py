@@ -16,7 +16,7 @@ from weldline.editor.panels.status_line import NOTICE_MS
 from weldline.editor.state import clock
 from weldline.editor.state.beat import BeatTimer
 from weldline.editor.state.scheduling import precompute
-from weldline.editor.viewport.gl_surface import Surface, surface_over
+from weldline.editor.viewport.gl_surface import Surface
 from weldline.editor.window import Window
 from weldline.editor.window.main_window import FIRST_SIZE
 from weldline.model import Scene
@@ -77,7 +77,7 @@ def empty_frame() -> float:
         opengl().glClear(_COLOUR_AND_DEPTH)
         yield 0.0
 
-    surface = surface_over(viewport := QWidget(), clear)
+    surface = Surface(viewport := QWidget(), clear)
     viewport.resize(FIRST_SIZE)
     viewport.show()
     assert QTest.qWaitForWindowExposed(viewport)

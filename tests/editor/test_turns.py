@@ -16,7 +16,7 @@ from weldline.render.gl import progressive_renderer
 @pytest.fixture
 def clock(monkeypatch):
     now = [0.0]
-    monkeypatch.setattr(beat, "monotonic", lambda: now[0])
+    monkeypatch.setattr(beat, "perf_counter", lambda: now[0])
     monkeypatch.setattr(beat.BeatTimer, "_last_overdue", 0.0)
     return now
 

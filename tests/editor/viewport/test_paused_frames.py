@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from weldline.editor.viewport import canvas, gl_surface
+from weldline.editor.viewport import gl_surface, gl_targets
 from weldline.model import Asset, Rest, Scene, SceneObject, Spline
 from weldline.model.document import Document
 from weldline.model.scene import shapes
@@ -17,7 +17,7 @@ def studio(request, user, monkeypatch):
     """Glass, a mesh that stands still and a moving cube, with shadows in the small view."""
     if request.param == "widget":
         user.finish()
-        monkeypatch.setattr(canvas, "surface_over", gl_surface.WidgetSurface)
+        monkeypatch.setattr(gl_surface, "target_over", gl_targets.WidgetTarget)
         user.start()
     ball = shapes.sphere().parts[0]
     meshes = {
@@ -77,7 +77,7 @@ def test_a_change_in_the_middle_of_a_frame_gets_one_more_frame(studio, monkeypat
 
 def test_a_frame_that_is_dropped_at_any_step_leaves_no_trace(studio, monkeypatch):
     surface, view = studio.canvas.surface, studio.canvas.view
-    size, expected = gl_surface._in_pixels(surface), {}
+    size, expected = surface.size, {}
     for time in (0.0, 1.0):
         studio.go_to(time)
         expected[time] = studio.pixels()
@@ -105,7 +105,7 @@ def test_a_frame_starts_again_at_a_new_size(studio, monkeypatch):
     studio.window.resize(1200, 760)
     surface.frame_shown.connect(lambda: shown.append(surface._screen._size))
     studio.until(lambda: shown)
-    assert shown[0] == gl_surface._in_pixels(surface) != size
+    assert shown[0] == surface.size != size
 
 
 def test_a_hidden_view_keeps_no_half_drawn_frame(studio, monkeypatch):

@@ -6,7 +6,7 @@ from PySide6.QtCore import QPoint
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QApplication
 
-from weldline.editor.viewport import canvas, gl_surface
+from weldline.editor.viewport import gl_surface, gl_targets
 
 
 def on_screen(user, widget):
@@ -39,11 +39,11 @@ def test_the_screen_shows_the_frame_after_a_resize_and_a_menu(user):
 def test_a_window_with_another_depth_buffer_shows_the_same(user, monkeypatch, depth_bits):
     user.idle(50)
     assert user.canvas.surface._screen._is_direct
-    expected, other = on_screen(user, user.canvas), gl_surface.viewport_format()
+    expected, other = on_screen(user, user.canvas), gl_targets.viewport_format()
     other.setDepthBufferSize(depth_bits)
     other.setStencilBufferSize(0)
     user.finish()
-    monkeypatch.setattr(gl_surface, "viewport_format", lambda: other)
+    monkeypatch.setattr(gl_targets, "viewport_format", lambda: other)
     user.start()
     user.idle(50)
     assert not user.canvas.surface._screen._is_direct
@@ -59,7 +59,7 @@ def test_the_widget_of_other_systems_shows_the_same_and_takes_a_drag(user, monke
 
     expected = after_a_drag()
     user.finish()
-    monkeypatch.setattr(canvas, "surface_over", gl_surface.WidgetSurface)
+    monkeypatch.setattr(gl_surface, "target_over", gl_targets.WidgetTarget)
     user.start()
     assert (np.abs(after_a_drag() - expected).max(axis=2) > 2).mean() < 0.001
     assert (np.abs(user.pixels() - expected).max(axis=2) > 2).mean() < 0.001

@@ -81,7 +81,7 @@ def test_work_within_a_budget_gives_its_result_or_gives_up():
 @pytest.mark.parametrize(("late", "pauses"), [(-1, False), (0.05, True), (1, False)])
 def test_work_pauses_only_while_its_watcher_is_busy(monkeypatch, late, pauses):
     now = [100.0]
-    monkeypatch.setattr(jobs, "monotonic", lambda: now[0])
+    monkeypatch.setattr(jobs, "perf_counter", lambda: now[0])
     monkeypatch.setattr(jobs, "sleep", lambda seconds: now.insert(0, now[0] + seconds))
     jobs.Progress(watched_until=100 - late).give_way()
     assert (now[0] > 100) == pauses and now[0] < 100.6

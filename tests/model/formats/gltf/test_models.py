@@ -1,14 +1,16 @@
 """Default scenes, skins, clip names, and meshes that are found again by name."""
 
 import json
+import os
 
 import numpy as np
 import pytest
 from pytest import approx
 from scipy.spatial.transform import Rotation
 
+from weldline.editor.files.reading import read_geometries
 from weldline.model import WeldlineError, edits, load, save
-from weldline.model.formats.assets import load_geometry, posed_geometry, relinked
+from weldline.model.formats.assets import MeshLoader, load_geometry, posed_geometry
 from weldline.model.scene.rig import BoundPart, Morphed, Rig
 from weldline.render.picking import pick
 from weldline.render.scene_display import SceneDisplay
@@ -157,7 +159,27 @@ def test_an_object_keeps_its_mesh_or_says_that_it_is_missing(write_meshes, tmp_p
     assert size_of(second) == 2
     with pytest.raises(WeldlineError, match=r"the mesh .* is missing"):
         size_of(first)
-    assert load_geometry(relinked(first.asset, str(other))).bounds.max() == 2
+    assert load_geometry(MeshLoader().relinked(first.asset, str(other))).bounds.max() == 2
+
+
+@pytest.mark.parametrize("damaged", [False, True])
+def test_more_parts_of_one_file_need_no_more_calls_to_the_disk(
+    write_meshes, tmp_path, monkeypatch, damaged
+):
+    def calls_for(count):
+        scene, calls = load(file := write_meshes(range(1, count + 1), "mesh")), []
+        if damaged:
+            file.write_bytes(file.read_bytes()[:-9])
+        with monkeypatch.context() as patch:
+            stat = os.stat
+            patch.setattr(os, "stat", lambda *a, **k: calls.append(a) or stat(*a, **k))
+            geometries, faults = read_geometries(each.asset for each in scene)
+            save(scene, tmp_path / f"{count}.glb", allow=[tmp_path])
+        assert (len(geometries), len(faults)) == ((0, 1) if damaged else (count, 0))
+        return len(calls)
+
+    calls_for(2)  # It imports what is needed.
+    assert calls_for(30) == calls_for(3)
 
 
 @pytest.mark.parametrize(
