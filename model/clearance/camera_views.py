@@ -65,18 +65,41 @@ def _problems_of(
     if not (surfaces := [each for each in surfaces if each.moves or travels or subjects]):
         return
     sweeps = Sweeps([camera, *subjects], around.span)
-    for surface in surfaces:
-        touch = np.array([max(_TOUCH, surface.graininess)])
-        if surface.moves or travels:
-            for each in near_surface(around, sweeps, surface, np.zeros(1, np.intp), touch):
-                duration = each.span[1] - each.span[0]
-                yield replace(each, type=ProblemType.THROUGH_SET, size=duration, needed=None)
-        for subject in (each for each in subjects if not around.related(each.name, surface.name)):
-            cells = sweeps.across_surface(surface, touch[0], 1 - _BESIDE_SUBJECT)
-            if len(cells.pairs) and not _marks(around, sweeps, surface):
-                measure = partial(_sight_lines, surface, touch[0], camera, subject)
-                found = stretches(measure, cells, touch, effort=effort)
-                yield from _listed(ProblemType.HIDDEN, surface.name, camera, subject, found)
+    yield from _through_set(around, sweeps, [each for each in surfaces if each.moves or travels])
+    for subject in subjects:
+        others = [each for each in surfaces if not around.related(subject.name, each.name)]
+        yield from _hidden(around, sweeps, others, effort)
+
+
+def _through_set(
+    around: Surroundings, sweeps: Sweeps, surfaces: list[Surface]
+) -> Iterator[Problem]:
+    eye = np.zeros(1, np.intp)
+
+    def is_near(hull: Surface) -> int:
+        return len(sweeps.near_surface(hull, eye, np.array([_TOUCH])).pairs)
+
+    for surface in around.narrowed(surfaces, is_near):
+        for each in near_surface(around, sweeps, surface, eye, _touch(surface)):
+            duration = each.span[1] - each.span[0]
+            yield replace(each, type=ProblemType.THROUGH_SET, size=duration, needed=None)
+
+
+def _hidden(
+    around: Surroundings, sweeps: Sweeps, surfaces: list[Surface], effort: Effort
+) -> Iterator[Problem]:
+    camera, subject = sweeps.objects
+    across = partial(sweeps.across_surface, share=1 - _BESIDE_SUBJECT)
+    for surface in around.narrowed(surfaces, lambda hull: len(across(hull, _TOUCH).pairs)):
+        cells = across(surface, (touch := _touch(surface))[0])
+        if len(cells.pairs) and not _marks(around, sweeps, surface):
+            measure = partial(_sight_lines, surface, touch[0], camera, subject)
+            found = stretches(measure, cells, touch, effort=effort)
+            yield from _listed(ProblemType.HIDDEN, surface.name, camera, subject, found)
+
+
+def _touch(surface: Surface) -> Array:
+    return np.array([max(_TOUCH, surface.graininess)])
 
 
 def _listed(

@@ -118,14 +118,15 @@ class Surface:
 
     @cached_property
     def _boxes_on_grid(self) -> tuple[Array, Array]:
-        placed, (first, last) = self._on_grid, self.corners[[0, -1]]
+        placed, (first, last) = self.transform(self.grid), self.corners[[0, -1]]
         centres = placed.matrix @ (first + last) / 2 + placed.origin
         halves = np.abs(placed.matrix) @ (last - first) / 2
         low, high = centres - halves, centres + halves
         if not self.moves:
             return low, high
-        # Between two samples, it is taken to go no farther than from the one to the other.
-        steps = np.maximum(*(lengths(np.diff(x, axis=0)) for x in (low, high)))[:, None]
+        # Between two samples, no point is taken to go much farther than from the one to the other.
+        swings = np.abs(np.diff(placed.matrix, axis=0)) @ (last - first) / 2
+        steps = lengths(np.abs(np.diff(centres, axis=0)) + swings)[:, None]
         return low[:-1] - 2 * steps, high[:-1] + 2 * steps
 
     @cached_property
@@ -172,10 +173,10 @@ class Surface:
 
     def transform(self, times: Array) -> Transform:
         """Where it is at each time, or just once if it never moves."""
-        return Sampler(times, 0).transform(self.obj) if self.moves else self._on_grid
+        return Sampler(times, 0).transform(self.obj) if self.moves else self._at_rest
 
     @cached_property
-    def _on_grid(self) -> Transform:
+    def _at_rest(self) -> Transform:
         return Sampler(self.grid, 0).transform(self.obj)
 
     @cached_property
@@ -187,7 +188,7 @@ class Surface:
     @cached_property
     def _stretch(self) -> tuple[Array, float]:
         """Its proportions when it is largest, as a symmetric matrix, and its scale then."""
-        matrices = self._on_grid.matrix
+        matrices = self.transform(self.grid).matrix
         _, sizes, axes = np.linalg.svd(matrices[np.abs(np.linalg.det(matrices)).argmax()])
         scale = max(float(sizes[0]), _THINNEST)
         stretch = axes.T * np.maximum(sizes / scale, _THINNEST) @ axes

@@ -1,17 +1,20 @@
 """Which objects of a scene must keep clear, what of, and by how much."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache, partial
 
 import numpy as np
 
-from ..arrays import number
+from ..arrays import Array, number
 from ..errors import WeldlineError
 from ..evaluation.evaluator import Evaluator, evaluate
+from ..evaluation.sampling import EvaluatedObject
 from ..evaluation.scene import Scene
 from ..formats.assets import MeshLoader
 from ..runtime.caching import cached_property
 from ..scene.models import parts_of_models
 from ..scene.objects import SceneObject
+from .hulls import carrier_of, hulls_of
 from .obstacles import Bounds, Obstacle, Origin, Surface, origins
 from .search import ROUNDING, TOLERANCE
 from .sweeps import grid_of, knots_of
@@ -88,7 +91,7 @@ class Surroundings:
     @cached_property
     def surfaces(self) -> list[Surface]:
         """The set: all that has a shape and no radius, but for cubes that travel."""
-        found, loader = [], MeshLoader()
+        found, loader, grid_for = [], MeshLoader(), cache(self._grid)
         for each in self.scene:
             if not each.traits.has_surface or each.radius:
                 continue
@@ -99,11 +102,30 @@ class Surroundings:
             except WeldlineError as error:
                 self.unreadable[each.name] = str(error)
                 continue
-            obj, grid = self.evaluator[each.name], np.array(self.span[:1])
-            if obj.world_timelines:
-                grid = grid_of(obj, knots_of(obj, self.span, turning=True), turning=True)
-            found.append(Surface(obj, geometry, grid))
+            obj = self.evaluator[each.name]
+            make = partial(Surface, obj, geometry, grid := grid_for(carrier_of(obj)))
+            # Of one that is still, what has been worked out is small, and lasts through edits.
+            is_still = len(grid) == 1
+            found.append(
+                self.evaluator.derived("surface", obj.name, geometry, make) if is_still else make()
+            )
         return found
+
+    def _grid(self, obj: EvaluatedObject) -> Array:
+        if not obj.world_timelines:
+            return np.array(self.span[:1])
+        return grid_of(obj, knots_of(obj, self.span, turning=True), turning=True)
+
+    def narrowed(
+        self, surfaces: Iterable[Surface], may_matter: Callable[[Surface], object]
+    ) -> list[Surface]:
+        """Some surfaces, without the parts of any model whose whole hull cannot matter."""
+        hulls, matters = self._hulls, cache(may_matter)
+        return [each for each in surfaces if each not in hulls or matters(hulls[each])]
+
+    @cached_property
+    def _hulls(self) -> dict[Surface, Surface]:
+        return hulls_of(self.surfaces)
 
     @cached_property
     def bounds(self) -> list[Bounds]:

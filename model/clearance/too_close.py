@@ -27,7 +27,13 @@ def too_close(around: Surroundings, names: Collection[str] | None = None) -> lis
     if needed.any():
         # Even what hovers can be struck by a part of the set that moves.
         hovers = np.array([around.scene[name].radius > 0 for name in balls])
-        for surface in around.surfaces:
+
+        def is_near(hull: Surface) -> int:
+            carriers = [each.name for each in hull.obj.lineage]
+            rows = np.flatnonzero((needed > 0) & ~np.isin(balls, carriers))
+            return len(sweeps.near_surface(hull, rows, needed).pairs)
+
+        for surface in around.narrowed(around.surfaces, is_near):
             named = names is not None and surface.name in names
             rows = np.flatnonzero(
                 (moves | (hovers & surface.moves)) & (asked | named) & (needed > 0)
