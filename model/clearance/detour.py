@@ -15,13 +15,15 @@ from ..curves.displacement import QuinticBasis
 from ..curves.sampling_grids import subdivided
 from ..runtime.caching import cached_property
 from ..runtime.jobs import stop_if_cancelled
-from .obstacles import Obstacle, away_from
+from .obstacles import Obstacle, away_from, lasting_box, no_nearer_than
 
 # It aims this much farther off than it must, as a share and in metres, as it sees only samples.
 _SPARE_SHARE, _SPARE = 0.005, 0.001
 _SIDES = np.linspace(0, 2 * np.pi, 12, endpoint=False)
 _GROWTH, _MOST_GROWTHS = 1.4, 28  # of the first bump, which can so reach 10,000 times the overlap
 _MOST_ROUNDS = 12
+# An obstacle, and for each sample the distance that is clear and the one to aim for.
+_Goal = tuple[Obstacle, Array, Array]
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,13 +58,13 @@ class Detour:
 
     def played_at(self, times: Array) -> "Detour":
         """The same samples at other times. Those that were clear must be clear then too."""
-        left = np.any([np.isinf(aim) for _, _, aim in self._goals], axis=0)
+        left = np.any([np.isinf(aim) for _, _, aim in self._goals_near(self.points)], axis=0)
         return replace(self, times=times, to_clear=self.to_clear | (self.too_close(times) & ~left))
 
     def too_close(self, times: Array) -> Flags:
         """Which samples are too close to anything, if they are passed at these times."""
         close = np.zeros(len(times), bool)
-        for obstacle, needed in self.obstacles:
+        for obstacle, needed in map(self.obstacles.__getitem__, self._near(self.points)):
             reading = obstacle.nearest(self.points, times, np.full(len(times), needed)).reading
             close |= reading.distances < needed - 1e-9
         return close
@@ -87,27 +89,49 @@ class Detour:
         return self.points + np.einsum("nij,nj->ni", self.matrices, self._shapes @ unknowns)
 
     @cached_property
-    def _goals(self) -> list[tuple[Obstacle, Array, Array]]:
-        """For each obstacle and sample: the distance that is clear, and the one to aim for."""
-        goals = []
-        for obstacle, needed in self.obstacles:
-            aim = np.full(len(self.times), needed * (1 + _SPARE_SHARE) + _SPARE)
-            now = obstacle.nearest(self.points, self.times, aim).reading.distances
-            # What is only just clear, as a key on the floor is, need not get any clearer.
-            aim = np.where((now >= needed - 1e-9) & ~self.to_clear, np.minimum(aim, now), aim)
-            aim[(now < needed - 1e-9) & ~self.to_clear] = -np.inf
-            goals.append((obstacle, np.minimum(needed + _SPARE / 2, aim - 1e-9), aim))
-        return goals
+    def _boxes(self) -> tuple[Array, Array]:
+        """The low and the high corners of the regions in which each obstacle can matter."""
+        boxes = np.reshape([lasting_box(each) for each, _ in self.obstacles], (-1, 2, 3))
+        margins = np.reshape([_with_spare(needed) for _, needed in self.obstacles], (-1, 1))
+        return boxes[:, 0] - margins, boxes[:, 1] + margins
+
+    def _near(self, points: Array, reach: float = 0.0) -> list[int]:
+        """Which obstacles can matter within a reach of some points. A set may have thousands."""
+        low, high = self._boxes
+        gaps = np.maximum(low - points.max(axis=0), points.min(axis=0) - high)
+        return np.flatnonzero(gaps.max(axis=1) <= reach).tolist()
+
+    @cached_property
+    def _goals(self) -> dict[int, _Goal]:
+        return {}
+
+    def _goals_near(self, points: Array, reach: float = 0.0) -> Iterator[_Goal]:
+        for index in self._near(points, reach):
+            if index not in self._goals:
+                self._goals[index] = self._goal(*self.obstacles[index])
+            yield self._goals[index]
+
+    def _goal(self, obstacle: Obstacle, needed: float) -> _Goal:
+        aim = np.full(len(self.times), _with_spare(needed))
+        now = obstacle.nearest(self.points, self.times, aim).reading.distances
+        # What is only just clear, as a key on the floor is, need not get any clearer.
+        aim = np.where((now >= needed - 1e-9) & ~self.to_clear, np.minimum(aim, now), aim)
+        aim[(now < needed - 1e-9) & ~self.to_clear] = -np.inf
+        return obstacle, np.minimum(needed + _SPARE / 2, aim - 1e-9), aim
 
     def _is_clear(self, unknowns: Array) -> bool:
         points = self._moved(unknowns)
-        return all(
-            (obstacle.nearest(points, self.times, aim).reading.distances >= enough).all()
-            for obstacle, enough, aim in self._goals
-        )
+        for obstacle, enough, aim in self._goals_near(points):
+            if (near := no_nearer_than(obstacle, points) < enough).any():
+                reading = obstacle.nearest(points[near], self.times[near], aim[near]).reading
+                if (reading.distances < enough[near]).any():
+                    return False
+        return True
 
     def _first_clear_bump(self) -> Array | None:
-        readings = [(x.nearest(self.points, self.times, aim), aim) for x, _, aim in self._goals]
+        if not (goals := list(self._goals_near(self.points))):
+            return None
+        readings = [(x.nearest(self.points, self.times, aim), aim) for x, _, aim in goals]
         overlaps = np.array([aim - each.reading.distances for each, aim in readings])
         worst, sample = np.unravel_index(overlaps.argmax(), overlaps.shape)
         depths = overlaps.max(axis=0)
@@ -132,7 +156,7 @@ class Detour:
         """Whether a surface may lie between two samples, which a large bump spreads out."""
         points = self._moved(unknowns)
         steps, joined = lengths(np.diff(points, axis=0)), np.diff(self.key_times) > 0
-        for obstacle, _, aim in self._goals:
+        for obstacle, _, aim in self._goals_near(points):
             nearest = obstacle.nearest(points, self.times, aim)
             away, normals = nearest.reading.distances, away_from(nearest, points)
             opposed = (dot(normals[:-1], normals[1:]) < -0.9) & np.isfinite(aim[:-1] + aim[1:])
@@ -142,16 +166,22 @@ class Detour:
 
     def _tangent_planes(self, unknowns: Array) -> tuple[Array, Array]:
         """A matrix and a vector. Their product with clear unknowns is at least that vector."""
-        points, rows, floors = self._moved(unknowns), [], []
+        points, rows, floors = self._moved(unknowns), [np.empty((0, unknowns.size))], [np.empty(0)]
         reach = lengths(points - self.points).max()
-        for obstacle, _, aim in self._goals:
-            nearest = obstacle.nearest(points, self.times, aim + 0.1 * reach)
-            near = nearest.reading.distances < aim + reach
-            normals = away_from(nearest, points)[near]
+        for obstacle, _, aim in self._goals_near(points, reach):
+            if not len(tried := np.flatnonzero(no_nearer_than(obstacle, points) < aim + reach)):
+                continue
+            nearest = obstacle.nearest(points[tried], self.times[tried], aim[tried] + 0.1 * reach)
+            kept = nearest.reading.distances < aim[tried] + reach
+            near, normals = tried[kept], away_from(nearest, points[tried])[kept]
             pushes = np.einsum("ni,nij->nj", normals, self.matrices[near])
             rows.append((self._shapes[near, :, None] * pushes[:, None]).reshape(-1, unknowns.size))
-            floors.append(aim[near] - dot(normals, (self.points - nearest.points)[near]))
+            floors.append(aim[near] - dot(normals, self.points[near] - nearest.points[kept]))
         return np.vstack(rows), np.concatenate(floors) - 1e-9
+
+
+def _with_spare(distance: float) -> float:
+    return distance * (1 + _SPARE_SHARE) + _SPARE
 
 
 def _sideways(heading: Array) -> Iterator[Array]:

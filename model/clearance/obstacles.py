@@ -12,6 +12,7 @@ from ..evaluation.sampling import EvaluatedObject, Sampler
 from ..evaluation.transform import Transform
 from ..rotation import quaternion
 from ..runtime.caching import cached_property
+from ..runtime.jobs import stop_if_cancelled
 from ..scene.geometry import Geometry
 from .search import Reading
 from .solids import SOLIDS
@@ -203,6 +204,20 @@ class Surface:
                 known.clear()
             index = known[stretch.tobytes()] = SurfaceIndex(self.geometry, stretch)
         return index
+
+
+def lasting_box(obstacle: Obstacle) -> Array:
+    """The low and the high corner of a box round a still surface. For all else it is endless."""
+    if isinstance(obstacle, Surface) and not obstacle.moves:
+        return np.vstack(obstacle.boxes(obstacle.grid))
+    return np.repeat([[-np.inf], [np.inf]], 3, axis=1)
+
+
+def no_nearer_than(obstacle: Obstacle, points: Array) -> Array:
+    """A quick lower bound on each point's distance. Within its `lasting_box` there is none."""
+    stop_if_cancelled()
+    away = lengths(points - points.clip(*lasting_box(obstacle)))
+    return np.where(away > 0, away, -np.inf)
 
 
 def origins(obj: EvaluatedObject, times: Array) -> Array:

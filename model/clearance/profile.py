@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..arrays import Array, lengths
-from .obstacles import Origin, origins
+from .obstacles import Origin, no_nearer_than, origins
 from .surroundings import Surroundings
 
 
@@ -15,10 +15,14 @@ def clearance_profile(around: Surroundings, name: str, times: Array) -> Array | 
     """
     points, least = origins(around.evaluator[name], times), np.full(len(times), np.inf)
     reach = np.full(len(times), around.clearance_of(name))
-    for obstacle, _ in around.obstacles_of(name):
-        nearest = obstacle.nearest(points, times, reach)
-        distances = np.copysign(lengths(nearest.points - points), nearest.reading.distances)
+    obstacles = [each for each, _ in around.obstacles_of(name)]
+    # With the nearest first, most parts of a large set are farther than something that is known.
+    for obstacle in sorted(obstacles, key=lambda each: no_nearer_than(each, points).min()):
+        if not len(rows := np.flatnonzero(no_nearer_than(obstacle, points) < least)):
+            continue
+        nearest = obstacle.nearest(points[rows], times[rows], reach[rows])
+        distances = np.copysign(lengths(nearest.points - points[rows]), nearest.reading.distances)
         if isinstance(obstacle, Origin):
             distances -= obstacle.obj.authored.radius
-        least = np.minimum(least, distances)
+        least[rows] = np.minimum(least[rows], distances)
     return np.maximum(least, 0) if np.isfinite(least).all() else None

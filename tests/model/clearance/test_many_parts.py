@@ -1,4 +1,4 @@
-"""Passing over the parts of a model together must lose nothing that trying each would find."""
+"""Passing over far parts of a set must lose nothing that trying each would find."""
 
 import numpy as np
 import pytest
@@ -15,6 +15,7 @@ from weldline.model import (
 )
 from weldline.model.checking import clearance_problems
 from weldline.model.clearance import hulls, obstacles
+from weldline.model.clearance.profile import clearance_profile
 from weldline.model.clearance.surroundings import Surroundings
 
 
@@ -100,3 +101,13 @@ def test_the_parts_of_a_far_model_are_not_sampled(monkeypatch):
     eye = SceneObject("Eye", Spline.through([0, 4], [(90, 0, 0), (90, 9, 0)]), kind="camera")
     find_problems(Scene([*random_model(np.random.default_rng(0), True), eye]))
     assert sampled == {"Model"}
+
+
+def test_the_clearance_among_many_still_parts_is_the_least_of_each_alone():
+    random = np.random.default_rng(0)
+    drone = SceneObject("Drone", Spline.through([0, 4], [(-9, 0, 0), (9, 1, 0)]), radius=0.2)
+    places, times = random.uniform(-6, 6, (30, 3)), np.linspace(0, 4, 50)
+    balls = [SceneObject(str(i), kind="sphere", rest=Rest(x)) for i, x in enumerate(places)]
+    found = clearance_profile(Surroundings(Scene([drone, *balls])), "Drone", times)
+    apart = np.linalg.norm(drone.position(times)[:, None] - places, axis=2)
+    assert found == pytest.approx((apart.min(axis=1) - 0.5).clip(0), abs=1e-9)
