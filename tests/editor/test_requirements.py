@@ -52,8 +52,8 @@ def test_a_viewport_gets_opengl_33_core():
         after="""
 from PySide6.QtGui import QOpenGLContext
 from PySide6.QtWidgets import QWidget
-from weldline.editor.viewport.gl_surface import surface_over
-surface = surface_over(widget := QWidget(), lambda: iter(()))
+from weldline.editor.viewport.gl_surface import Surface
+surface = Surface(widget := QWidget(), lambda: iter(()))
 widget.show()
 surface.draw_frame()
 granted = QOpenGLContext.currentContext().format()
