@@ -6,6 +6,7 @@ from numpy.typing import ArrayLike
 from ..arrays import Array, Indices, lengths, running_total, vector
 from ..curves import keying
 from ..curves.modes import Mode
+from ..curves.track import incremental
 from . import euler, quaternion
 from .segment_turns import as_windings
 from .spline import QuaternionSpline
@@ -112,8 +113,13 @@ def running_euler_of(
 
 def _continuous_angles(spline: QuaternionSpline, order: str) -> tuple[Array, Array]:
     """Times through the first lap, close enough to follow, and the Euler angles at them."""
-    steps = running_total(1 + lengths(spline.turns) // _UNWINDING_STEP)
+    steps = running_total(_unwinding_steps(spline))
     count = int(min(steps[-1], _MOST_UNWINDING_STEPS))
     times = np.interp(np.linspace(0, steps[-1], count + 1), steps, spline.times)
     samples = np.vstack([spline(times[:-1]), spline.values[-1]])
     return times, euler.continuous_euler(samples, order)
+
+
+@incremental("segment")
+def _unwinding_steps(spline: QuaternionSpline) -> Array:
+    return 1 + np.floor(lengths(spline.turns) / _UNWINDING_STEP)

@@ -47,6 +47,15 @@ def test_winding_twice_spins_twice(scene_of):
     assert np.degrees(running_euler(scene["Cube"].rotation, 2, "yxz")) == approx([720, 0, 0])
 
 
+def test_the_angles_of_a_long_track_count_the_spins_that_an_edit_adds(spinning):
+    scene = spinning(*[1] * 3000)
+    for spins in range(3):
+        last = running_euler(scene["Cube"].rotation, 6000, "yxz")
+        assert np.degrees(last) == approx([3000 + 360 * spins, 0, 0])
+        scene = edits.turn_by(scene, "Cube", 1000, about_y(360)[0])
+        assert scene["Cube"].rotation.patch
+
+
 def test_small_turns_add_to_a_wound_segment(spinning):
     scene = spinning(720)
     for _ in range(3):
