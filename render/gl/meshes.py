@@ -103,17 +103,15 @@ class MeshBuffer:
         self._chosen = chosen
 
     def draw(self, cloud_part: CloudPart, draft: Indices | None = None) -> None:
-        """Draw some of its triangles or points with the program in use, or else a `draft`."""
+        """Draw some of its points, its triangles or a `draft` of those, with the program in use."""
         GL.glBindVertexArray(self._array)
         # What a part does not have: no normal, which means flat faces, and white.
         GL.glVertexAttrib3f(1, 0, 0, 0)
         GL.glVertexAttrib4f(2, 1, 1, 1, 1)
         total, (number, parts) = len(self._part.positions), cloud_part
-        if draft is not None:
-            self._draw_draft(draft)
-        elif (triangles := self._part.triangles) is not None:
+        if (triangles := self._part.triangles if draft is None else draft) is not None:
             first, end = (len(triangles) * ((number or 0) + end) // parts for end in (0, 1))
-            self._draw_triangles(triangles, first, end)
+            (self._draw_triangles if draft is None else self._draw_draft)(triangles, first, end)
         elif number is None and total >= parts > 1:
             self._bind_sample(total // parts, parts)
             GL.glDrawElements(GL.GL_POINTS, total // parts, GL.GL_UNSIGNED_INT, None)
@@ -121,12 +119,12 @@ class MeshBuffer:
             first, end = (total * ((number or 0) + end) // parts for end in (0, 1))
             GL.glDrawArrays(GL.GL_POINTS, first, end - first)
 
-    def _draw_draft(self, triangles: Indices) -> None:
+    def _draw_draft(self, triangles: NDArray[np.integer], first: int, end: int) -> None:
         if len(triangles) not in self._drafts:
             self._upload(GL.GL_ELEMENT_ARRAY_BUFFER, triangles.astype(np.uint32))
             self._drafts[len(triangles)] = self._buffers[-1]
         GL.glBindBuffer(GL.GL_ELEMENT_ARRAY_BUFFER, self._drafts[len(triangles)])
-        self._draw_triangles(triangles, 0, len(triangles))
+        self._draw_triangles(triangles, first, end)
         GL.glBindBuffer(GL.GL_ELEMENT_ARRAY_BUFFER, self._whole)
 
     def _draw_triangles(self, triangles: NDArray[np.integer], first: int, end: int) -> None:

@@ -28,7 +28,8 @@ _UNITS = {f"{role}_map": unit for role, unit in MAP_UNITS.items()} | {"shadow_ma
 _UNITS["pieces"] = shadows.UNIT + 1
 # Where each of the `COPY_COLUMNS` lies among a pooled piece's texels, which have four numbers each.
 _IN_TEXELS = np.flatnonzero(np.arange(4) < np.array(COPY_COLUMNS)[:, None])
-_TRIANGLES_A_STEP = 100_000  # Software takes about 10 ms for them, after which a frame can pause.
+# A frame can pause after so many. Software takes 4 ms for them, or 25 if it needs new memory.
+_TRIANGLES_A_STEP = 30_000
 
 
 @dataclass(frozen=True)
@@ -204,13 +205,13 @@ class SurfacePainter:
             return
         if parts == 1 or part.is_blended or not drafted_triangles(solid):
             number, parts = 0, 1
+        draft, count = None, len(part.triangles)
         if number is None:
-            buffer.draw(cloud_part, drafts_of(solid.geometry, solid.copies)[id(part)])
-            yield 0.0
-            return
-        steps = ceil(len(part.triangles) * solid.copies / parts / _TRIANGLES_A_STEP)
+            draft = drafts_of(solid.geometry, solid.copies)[id(part)]
+            number, parts, count = 0, 1, len(draft)
+        steps = ceil(count * solid.copies / parts / _TRIANGLES_A_STEP)
         for step in range(steps):
-            buffer.draw(CloudPart(number * steps + step, parts * steps))
+            buffer.draw(CloudPart(number * steps + step, parts * steps), draft)
             yield 0.0
 
     @property
