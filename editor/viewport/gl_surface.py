@@ -31,6 +31,7 @@ class Surface(QObject):
         self._screen: Screen | None = None
         self._is_stale = False  # whether something has changed since the latest frame began
         self._can_wait = False  # whether the last frame was slow, and is still on show
+        self._shown_size = 0, 0  # that of the frame that is on show
         # Qt's `requestUpdate` would first wait 5 ms on X11 and Windows.
         self._timer = BeatTimer(self)
         self._timer.due.connect(self._take_turn)
@@ -74,7 +75,7 @@ class Surface(QObject):
         self._screen = None
 
     def _refill(self) -> None:
-        self._can_wait = False
+        self._can_wait, self._shown_size = False, (0, 0)
         self.redraw()
         if not self._target.is_buffered and self._target.is_on_show():
             self._timer.stop()
@@ -96,6 +97,9 @@ class Surface(QObject):
             return
         self._target.present()
         self._can_wait = was_paused or perf_counter() - start > _QUICK_FRAME
+        # Mesa may learn a window's new size only from a swap, and so cut off the first frame.
+        self._is_stale |= self._shown_size != self.size
+        self._shown_size = self.size
         if self._is_stale:
             self._await_turn()
         self.frame_shown.emit()

@@ -35,6 +35,16 @@ def test_the_screen_shows_the_frame_after_a_resize_and_a_menu(user):
     assert np.array_equal(on_screen(user, user.docks.scene_list), panels)
 
 
+def test_a_view_that_grows_after_a_frame_that_was_never_shown_is_filled(user):
+    user.window.resize(1000, 640)
+    user.idle(200)
+    user.canvas.surface.draw_frame()
+    user.window.resize(1300, 800)
+    user.idle(200)
+    user.wait()
+    assert on_screen(user, user.canvas).any(axis=2).mean() > 0.999
+
+
 @pytest.mark.parametrize("depth_bits", [0, 16])
 def test_a_window_with_another_depth_buffer_shows_the_same(user, monkeypatch, depth_bits):
     user.idle(50)
