@@ -1,5 +1,7 @@
 """Edits of a rotation's keys that keep its windings: whole turns, and the long way round."""
 
+from math import ceil
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -14,7 +16,9 @@ from .spline import QuaternionSpline
 _SAME_ORIENTATION = 1e-6  # radians
 # Euler angles are followed in steps this small, so that each sample's nearest set is the right one.
 _UNWINDING_STEP = np.radians(25)
-_MOST_UNWINDING_STEPS = 20_000
+_SPARE_STEPS = 10_000  # one for each segment that hardly turns, or shared out if there are more
+# A guard on memory. It allows any segment half a turn, and the track 100,000 whole turns besides.
+_MOST_STEPS_A_KEY, _MOST_FURTHER_STEPS = 8, 400_000
 
 
 def with_new_key(
@@ -113,8 +117,9 @@ def running_euler_of(
 
 def _continuous_angles(spline: QuaternionSpline, order: str) -> tuple[Array, Array]:
     """Times through the first lap, close enough to follow, and the Euler angles at them."""
-    steps = running_total(_unwinding_steps(spline))
-    count = int(min(steps[-1], _MOST_UNWINDING_STEPS))
+    fewest = min(1, _SPARE_STEPS / len(spline))
+    steps = running_total(np.maximum(_unwinding_steps(spline), fewest))
+    count = min(ceil(steps[-1]), _MOST_STEPS_A_KEY * len(spline) + _MOST_FURTHER_STEPS)
     times = np.interp(np.linspace(0, steps[-1], count + 1), steps, spline.times)
     samples = np.vstack([spline(times[:-1]), spline.values[-1]])
     return times, euler.continuous_euler(samples, order)
@@ -122,4 +127,4 @@ def _continuous_angles(spline: QuaternionSpline, order: str) -> tuple[Array, Arr
 
 @incremental("segment")
 def _unwinding_steps(spline: QuaternionSpline) -> Array:
-    return 1 + np.floor(lengths(spline.turns) / _UNWINDING_STEP)
+    return lengths(spline.turns) / _UNWINDING_STEP

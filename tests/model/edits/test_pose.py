@@ -56,6 +56,12 @@ def test_the_angles_of_a_long_track_count_the_spins_that_an_edit_adds(spinning):
         assert scene["Cube"].rotation.patch
 
 
+@pytest.mark.parametrize("degrees", [[170] * 30_000, [0.1, 0.1, 100] * 40_000, [360 * 50_000]])
+def test_the_angles_count_every_turn_of_a_very_long_spin(spinning, degrees):
+    last = edits.euler_angles(spinning(*degrees), "Cube", 2 * len(degrees), "yxz")
+    assert np.degrees(last) == approx([0, sum(degrees), 0], abs=1e-3)
+
+
 def test_small_turns_add_to_a_wound_segment(spinning):
     scene = spinning(720)
     for _ in range(3):
