@@ -19,7 +19,7 @@ class BeatTimer(QTimer):
     """
 
     due = Signal()
-    _last_overdue = 0.0  # when one of them last fired late, as it could be put off no more
+    _last_overdue = 0.0  # when any of these timers last ran out of patience and fired
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent, singleShot=True, timerType=Qt.TimerType.PreciseTimer)

@@ -29,12 +29,8 @@ class Collector(QObject):
         super().__init__(application)
         gc.disable()
         gc.freeze()  # The modules hold no garbage, and searching them would stall frames.
-        self._in_middle, self._has_old, self._put_off, self._searched = (
-            0.0,
-            False,
-            0,
-            perf_counter(),
-        )
+        self._in_middle, self._has_old, self._put_off = 0.0, False, 0
+        self._searched = perf_counter()
         self._frozen = self._surviving = getallocatedblocks()
         self._last_turn = thread_time()
         self._rest = QTimer(self, singleShot=True)

@@ -214,7 +214,7 @@ def lasting_box(obstacle: Obstacle) -> Array:
 
 
 def no_nearer_than(obstacle: Obstacle, points: Array) -> Array:
-    """A quick lower bound on each point's distance. Within its `lasting_box` there is none."""
+    """A quick lower bound on each point's distance; minus infinity within the `lasting_box`."""
     stop_if_cancelled()
     away = lengths(points - points.clip(*lasting_box(obstacle)))
     return np.where(away > 0, away, -np.inf)

@@ -104,7 +104,7 @@ class Surroundings:
                 continue
             obj = self.evaluator[each.name]
             make = partial(Surface, obj, geometry, grid := grid_for(carrier_of(obj)))
-            # Of one that is still, what has been worked out is small, and lasts through edits.
+            # A still surface holds little, so it is kept from one edit to the next.
             is_still = len(grid) == 1
             found.append(
                 self.evaluator.derived("surface", obj.name, geometry, make) if is_still else make()
